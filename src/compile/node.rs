@@ -1,0 +1,282 @@
+//! Compiling one node.
+
+use std::sync::Arc;
+
+use super::host::NodeHost;
+use super::query::Inlined;
+use super::{Body, Compiled, Compiler, Finished, Hook, SnapshotExpressions, unit_test};
+use crate::diagnostic::{Diagnostic, Result, listed, locked};
+use crate::dialect::Holes;
+use crate::jinja::{Fields, Map, Mode, Template, Value};
+use crate::live::{Effect, Explored, Session};
+use crate::manifest::{GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config};
+use crate::sql::{Column, Columns, RelationKind, types};
+use crate::step::{self, Guarded, Query, Rows};
+
+type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
+
+/// `None` for a node that is not selected, has no script, or fails.
+pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> {
+    let (node, dialect, selected) = (&compiler.manifest[id], compiler.manifest.dialect, compiler.selected[id.0]);
+    let session = Session::new(dialect.syntax(), compiler.catalog.clone(), compiler.options.clock);
+    let is_view = node.builds().is_some_and(|kind| kind != RelationKind::Table);
+    session.allow_holes(dialect.facts().holes >= if is_view { Holes::Everywhere } else { Holes::InQueries });
+    let host = NodeHost::new(compiler, id, &session, None);
+    let mut finished = Finished::default();
+    let result = node.errors.first().cloned().map_or(Ok(()), Err).and_then(|()| {
+        let (body, effects, columns) = body(&host, &mut finished)?;
+        finished.columns = columns.clone();
+        (selected && node.has_script()).then(|| complete(&host, body, effects, columns)).transpose()
+    });
+    if selected || node.is_ephemeral() {
+        locked(&compiler.wanted).queries.extend(session.probes());
+    }
+    let compiled = result.unwrap_or_else(|error| {
+        if selected {
+            compiler.diagnostics.extend(node.errors.iter().cloned().chain([error.clone().at(node.place.clone())]));
+            // The first look-up that failed hides the others.
+            let inputs =
+                node.parents.iter().map(|&parent| &compiler.manifest[parent]).filter(|parent| !parent.is_ephemeral());
+            locked(&compiler.wanted).relations.extend(inputs.map(|parent| parent.relation.clone()));
+        }
+        finished.error = Some(error);
+        None
+    });
+    let _ = compiler.finished[id.0].set(finished);
+    compiled
+}
+
+fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
+    let (node, compiler) = (host.node(), &host.compiler);
+    config::check_own_settings(node)?;
+    let excluded = |what: String| Diagnostic::error(what).help(format!("leave it out with `--exclude {}+`", node.name));
+    match &node.resource {
+        Resource::PythonModel => {
+            Err(excluded(format!("`{}` is a Python model, and delsert writes only SQL", node.name)))
+        }
+        Resource::Model(_) if node.materialization == Materialization::Other => {
+            let name = node.settings.text("materialized").unwrap_or_default();
+            let message = format!(
+                "`{}` has the materialization `{name}`, but delsert has only {}",
+                node.name,
+                listed(Materialization::NAMES.map(|(name, _)| name))
+            );
+            Err(excluded(message).at(node.locate("materialized")))
+        }
+        Resource::Model(template) if node.is_ephemeral() => {
+            let explored = host.session.explore(&node.place, |mode| host.query_of(template, mode))?;
+            let fixed = explored.effects.is_empty() && !host.session.reads_clock() && !node.reads_clock;
+            finished.inlined = explored
+                .results
+                .first()
+                .map(|only| only.item.clone())
+                .filter(|only| fixed && !step::has_holes(&only.sql));
+            Ok((Body::Nothing, vec![], explored.results.first().and_then(|first| first.item.columns.clone())))
+        }
+        Resource::Model(template) | Resource::SingularTest(template) => {
+            locked(&host.state).windowed = host.is_microbatch();
+            let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
+            locked(&host.state).windowed = false;
+            let built = contract_columns(host).or_else(|| columns.first().cloned().flatten());
+            Ok((Body::Query(query, columns), effects, built))
+        }
+        Resource::GenericTest(test) => {
+            let (query, columns, effects) = queries(host, |mode| generic_test(host, test, mode))?;
+            Ok((Body::Query(query, columns), effects, None))
+        }
+        Resource::Snapshot(template) => {
+            let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
+            let columns = columns.into_iter().next().flatten();
+            let added = config::HistoryColumns::of(node, compiler.manifest.dialect.syntax())?;
+            let stored = columns
+                .as_ref()
+                .map(|own| own.iter().cloned().chain(added.all().map(|name| Column::new(name, None))).collect());
+            Ok((Body::Snapshot(query, columns, snapshot_expressions(host, &added)?), effects, stored))
+        }
+        Resource::UnitTest(_) => unit_test::compile(host).map(|(test, effects)| (Body::UnitTest(test), effects, None)),
+        Resource::Seed(_) | Resource::Source(_) | Resource::Hook(..) | Resource::Exposure(_) => {
+            let Some(csv) = compiler.csv(host.id)? else { return Ok((Body::Nothing, vec![], None)) };
+            let survey = compiler.survey(host.id, &csv)?;
+            let given = node.settings.get("column_types").cloned().unwrap_or_default();
+            let types =
+                survey.columns.iter().map(|(name, found)| given.field(name).is_none().then_some(*found)).collect();
+            let columns = compiler.seed_columns(host.id, &survey)?;
+            Ok((Body::Seed(Rows { csv, types }, survey), vec![], Some(columns)))
+        }
+    }
+}
+
+/// Every form that a query takes, with the columns of each. The first is the first build's.
+pub(super) fn queries(
+    host: &Arc<NodeHost>,
+    render: impl Fn(Mode) -> Result<Inlined>,
+) -> Result<(Query, Vec<Option<Columns>>, Vec<Guarded<Effect>>)> {
+    let Explored { effects, mut results } = host.session.explore(&host.node().place, |mode| {
+        let query = render(mode)?;
+        let mut state = locked(&host.state);
+        state.own_columns = state.own_columns.take().or(query.columns.clone());
+        drop(state);
+        Ok((host.with_inputs(&query, mode)?, query.columns))
+    })?;
+    if results.iter().all(|other| other.item.0 == results[0].item.0) {
+        results.truncate(1);
+        results.iter_mut().for_each(|only| only.when.clear());
+    }
+    let (query, columns) = results
+        .into_iter()
+        .map(|Guarded { when, item: (sql, columns) }| (Guarded { when, item: sql }, columns))
+        .unzip();
+    Ok((query, columns, effects))
+}
+
+fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<Inlined> {
+    let (node, library, render) = (host.node(), &host.compiler.manifest.engine.globals().library, host.render(mode));
+    locked(&host.state).inlined.clear();
+    let plain = node.settings.get("where").is_none()
+        && ["get_where_subquery", "ref", "source"]
+            .iter()
+            .all(|name| library.replacement(&node.package, name).is_none());
+    let model = match &test.subject {
+        subject if plain => host.relation_of(subject.clone()).map_err(|error| Diagnostic::error(error.to_string()))?,
+        Subject::Source(source, table) => host
+            .render(mode)
+            .given("a", source.into())
+            .given("b", table.into())
+            .evaluate("get_where_subquery(source(a, b))", &node.place)?,
+        Subject::Ref(call) => {
+            let expression = if call.version.is_some() {
+                "get_where_subquery(ref(a, version=b))"
+            } else {
+                "get_where_subquery(ref(a))"
+            };
+            host.render(mode)
+                .given("a", call.name.as_str().into())
+                .given("b", call.version.clone().into())
+                .evaluate(expression, &node.place)?
+        }
+    };
+    let called = test.called(library, node)?;
+    let arguments: Map =
+        [("model".into(), model)].into_iter().chain(test.rendered_arguments(&render, &node.place)?).collect();
+    let text = render.call(called, vec![], arguments, &node.place)?.to_string();
+    host.checked(&text, !called.is_built_in(), &|_| node.place.find(&test.test))
+}
+
+/// An enforced contract fixes the columns, their order and their types.
+fn contract_columns(host: &NodeHost) -> Option<Columns> {
+    let (node, syntax) = (host.node(), host.compiler.manifest.dialect.syntax());
+    let column = |entry: &Value| {
+        Column::new(
+            &config::column_name(entry, syntax),
+            config::contract_type(node, entry).map(|it| types::canonical(&it, syntax)).as_deref(),
+        )
+    };
+    (config::has_contract(node) && node.materialization != Materialization::View)
+        .then(|| node.properties.list("columns").iter().map(column).collect())
+}
+
+fn snapshot_expressions(host: &Arc<NodeHost>, added: &config::HistoryColumns) -> Result<SnapshotExpressions> {
+    let (node, dialect) = (host.node(), host.compiler.manifest.dialect);
+    let native = |sql: String| dialect.with_native_casts(sql.trim()).map_err(|fault| Diagnostic::error(fault.message));
+    let now = native(host.render(Mode::Execute).evaluate("snapshot_get_time()", &node.place)?.to_string())?;
+    let updated_at = node
+        .settings
+        .text("updated_at")
+        .map_or(Ok(now.clone()), |sql| native(config::fragment(node, "updated_at", &sql, dialect.syntax())?))?;
+    let hash = |parts: Vec<String>| {
+        native(
+            host.render(Mode::Execute)
+                .given("parts", parts.into())
+                .evaluate("snapshot_hash_arguments(parts)", &node.place)?
+                .to_string(),
+        )
+    };
+    let key = config::key(node, "unique_key", dialect.syntax())?;
+    Ok(SnapshotExpressions {
+        version_id: hash(key.iter().map(|part| dialect.key_part(part)).chain([updated_at.clone()]).collect())?,
+        deletion_id: hash(vec![dialect.column(&added.id), now.clone()])?,
+        now,
+        updated_at,
+    })
+}
+
+/// Adds all that a script needs besides its body.
+fn complete(
+    host: &Arc<NodeHost>,
+    body: Body,
+    effects: Vec<Guarded<Effect>>,
+    columns: Option<Columns>,
+) -> Result<Compiled> {
+    let node = host.node();
+    locked(&host.state).own_columns = columns.clone();
+    host.session.allow_holes(host.compiler.manifest.dialect.facts().holes == Holes::Everywhere);
+    let mut pre_hooks = vec![];
+    if let Resource::Hook(_, template) = &node.resource {
+        pre_hooks.push(hook(host, template, false, "on-run")?);
+    }
+    let hooks = |key: &'static str| {
+        config::hooks(node, key)
+            .iter()
+            .map(|it| hook(host, &it.template, it.in_transaction, key))
+            .collect::<Result<Vec<_>>>()
+    };
+    let (mut post_hooks, mut descriptions, mut foreign_tables) = (vec![], vec![], vec![]);
+    if node.builds().is_some() {
+        pre_hooks.extend(hooks("pre_hook")?);
+        pre_hooks.extend(hooks("sql_header")?);
+        locked(&host.state).after_build = true;
+        post_hooks = hooks("post_hook")?;
+        descriptions = described(host, node)?;
+        for target in config::foreign_key_targets(node) {
+            foreign_tables.push((target.0, host.render(Mode::Execute).text(&target.1)?));
+        }
+    } else if node.kind() == Kind::Test {
+        pre_hooks.extend(hooks("sql_header")?);
+    }
+    let reads_clock = node.reads_clock || host.session.reads_clock();
+    Ok(Compiled {
+        id: host.id,
+        body,
+        effects,
+        columns,
+        pre_hooks,
+        post_hooks,
+        reads_clock,
+        descriptions,
+        foreign_tables,
+    })
+}
+
+fn hook(host: &Arc<NodeHost>, template: &Template, mut in_transaction: bool, key: &'static str) -> Result<Hook> {
+    let dialect = host.compiler.manifest.dialect;
+    let rendered = host.session.explore(&template.place(), |mode| {
+        let mut text = host.render(mode).text(template)?;
+        // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
+        let (inner, inside) = config::Hook::parts(&text.as_str().into());
+        if inner != text {
+            (text, in_transaction) = (host.render(mode).text(&Template::detached(inner, template.place()))?, inside);
+        }
+        let invalid = |fault: crate::sql::Fault| {
+            Diagnostic::error(format!("in a hook of `{}`: {}", host.node().label(), fault.message)).at(template.place())
+        };
+        crate::sql::statements(&text, dialect.syntax()).map_err(invalid)?;
+        Ok(host.session.settled(dialect.with_native_casts(&text).map_err(invalid)?))
+    })?;
+    Ok(Hook { rendered, in_transaction, key })
+}
+
+fn described(host: &Arc<NodeHost>, node: &Node) -> Result<Vec<(Option<String>, String)>> {
+    let wanted = config::dict(node, "persist_docs")?;
+    let persists = |part: &str| wanted.iter().any(|(key, value)| key == part && value.is_true());
+    let columns = node.properties.list("columns").into_iter().filter(|_| persists("columns"));
+    let syntax = host.compiler.manifest.dialect.syntax();
+    let owners = persists("relation")
+        .then(|| (None, node.properties.clone()))
+        .into_iter()
+        .chain(columns.map(|column| (Some(config::column_name(&column, syntax)), column)));
+    let place = || node.properties_place.clone().unwrap_or(node.place.clone());
+    let text = |owner: &Value| {
+        host.render(Mode::Setting).text(&Template::detached(owner.text("description").unwrap_or_default(), place()))
+    };
+    owners.map(|(name, owner)| Ok((name, text(&owner)?))).collect()
+}

@@ -1,0 +1,1 @@
+//! Shared by engines with no IF.

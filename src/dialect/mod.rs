@@ -1,0 +1,236 @@
+//! Facts and wording, per engine. Nothing outside this module knows which engine it compiles for.
+
+mod flat;
+mod postgres;
+mod rows;
+mod script;
+pub mod standard;
+
+use std::fmt::Debug;
+
+pub use script::{Part, Routine, Script};
+
+use crate::diagnostic::Result;
+use crate::project::Profile;
+use crate::project::seed::CellType;
+use crate::sql::casts::{self, CastForm};
+use crate::sql::edit::KeyPart;
+use crate::sql::{Fault, Relation, Statement, Syntax};
+use crate::step::{Guarded, Plan, Step};
+
+static ALL: [&dyn Dialect; 1] = [&postgres::Postgres];
+
+/// For a project with no profile.
+pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
+
+pub fn named(name: &str) -> Option<&'static dyn Dialect> {
+    ALL.into_iter().find(|dialect| {
+        [dialect.facts().name].iter().chain(dialect.facts().aliases).any(|known| known.eq_ignore_ascii_case(name))
+    })
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    ALL.into_iter().map(|dialect| dialect.facts().name)
+}
+
+#[derive(Debug)]
+pub struct Facts {
+    /// The profile's `type`.
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub syntax: Syntax,
+    /// Its versions of dbt's cross-database macros.
+    pub macros: &'static str,
+    pub default_schema: Option<&'static str>,
+    pub creates_schemas: bool,
+    /// A relation's name starts with its database.
+    pub names_databases: bool,
+    pub name_fits: fn(&str) -> bool,
+    /// How to write `x::type`, if the engine has no `::`.
+    pub casts: Option<CastForm>,
+    pub holes: Holes,
+    pub has_transactions: bool,
+    /// A script can add and drop columns as `on_schema_change` asks.
+    pub alters_columns: bool,
+    pub materialized_views: bool,
+    pub microbatch: Option<Microbatch>,
+    /// A quoted value can be inserted into a column of any type.
+    pub coerces_literals: bool,
+    pub client: Client,
+}
+
+/// Where a script can put a value that it has fetched into a statement's text.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Holes {
+    Nowhere,
+    /// In a query that it runs at once, so not in a view or a hook.
+    InQueries,
+    Everywhere,
+}
+
+/// What loading a microbatch means, which follows dbt's adapter.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Microbatch {
+    MergesByKey,
+    ReplacesWindow,
+}
+
+/// The engine's own command-line client.
+#[derive(Debug)]
+pub struct Client {
+    /// Runs the script on its standard input. `None` where it needs a file's name to be of any use.
+    pub command: Option<&'static str>,
+    /// Several may work on one database at once.
+    pub shares_database: bool,
+    /// Makes it stop at the first error and keep quiet.
+    pub preamble: &'static str,
+    /// Shows a line of progress.
+    pub announce: fn(&str) -> String,
+    /// Runs another file, named from the folder of the file that says so.
+    pub include: Option<fn(&str) -> String>,
+    /// Gives all the scripts of a stream one start time and one id.
+    pub begin_run: &'static str,
+    /// The same, with `%s` for the time, a space and the id.
+    pub resume_run: &'static str,
+    /// Stands before each statement that reads those.
+    pub pass_run: &'static str,
+    /// What goes before and after a probe, so that it only reads and prints bare lines.
+    pub probe: [&'static str; 2],
+}
+
+pub trait Dialect: Debug + Send + Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// Writes steps that apply whole or not at all.
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()>;
+
+    /// A table that lives only while the script of `owner` runs.
+    fn work_table(&self, owner: &Relation, purpose: &str) -> Relation;
+
+    fn seed_type(&self, cells: CellType) -> &'static str;
+
+    /// A query for `col_name`, `col_type` and `col_position`, with no rows if there is no such relation.
+    fn listed_columns(&self, relation: &Relation) -> String;
+
+    /// An expression for `table`, `view`, `materialized_view` or NULL.
+    fn kind_of(&self, relation: &Relation) -> String;
+
+    /// An expression for the name of a value's type.
+    fn type_of(&self, value: &str) -> String {
+        format!("typeof({value})")
+    }
+
+    /// Whether the present is later than a UTC time.
+    fn is_past(&self, time: &str) -> String;
+
+    fn syntax(&self) -> &'static Syntax {
+        &self.facts().syntax
+    }
+
+    /// The database that a profile names, given a way to read its fields.
+    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+        field("database")
+    }
+
+    /// What a session needs before any script runs.
+    fn connect(&self, _profile: &Profile, _schemas: &mut dyn Iterator<Item = &str>) -> String {
+        String::new()
+    }
+
+    /// Whether the statement cannot be part of a transaction.
+    fn stands_alone(&self, _statement: &Statement) -> bool {
+        false
+    }
+
+    fn with_native_casts(&self, sql: &str) -> std::result::Result<String, Fault> {
+        self.facts().casts.map_or_else(|| Ok(sql.to_owned()), |form| casts::rewrite(sql, self.syntax(), form))
+    }
+
+    fn name_of(&self, relation: &Relation) -> String {
+        match self.facts().names_databases {
+            true => relation.render(self.syntax()),
+            false => Relation { database: String::new(), ..relation.clone() }.render(self.syntax()),
+        }
+    }
+
+    /// A table as a foreign key names it.
+    fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
+        name
+    }
+
+    fn column(&self, name: &str) -> String {
+        self.syntax().quoted(name)
+    }
+
+    fn key_part(&self, part: &KeyPart) -> String {
+        match part {
+            KeyPart::Column(name) => self.column(name),
+            KeyPart::Expression(sql) => format!("({sql})"),
+        }
+    }
+
+    fn literal(&self, text: &str) -> String {
+        format!("'{}'", text.replace('\'', "''"))
+    }
+
+    fn character(&self, c: char) -> String {
+        if c.is_ascii_graphic() && c != '\\' { self.literal(&c.to_string()) } else { format!("chr({})", u32::from(c)) }
+    }
+
+    /// Whether a model's column type is not its contract's. As in dbt, sizes do not count.
+    fn breaks_contract(&self, selected: &str, declared: &str) -> String {
+        format!("split_part({selected}, '(', 1) <> split_part({declared}, '(', 1)")
+    }
+
+    /// As [`Dialect::listed_columns`], for a relation that exists.
+    fn columns_of(&self, relation: &Relation) -> String {
+        self.listed_columns(relation)
+    }
+
+    fn as_text(&self, value: &str) -> String {
+        format!("cast({value} as text)")
+    }
+
+    /// NULL if any part is.
+    fn concat(&self, parts: &[&str]) -> String {
+        parts.join(" || ")
+    }
+
+    /// Joins the texts of a group, which arrive in order unless `sorted` asks for their own.
+    fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
+        format!(
+            "string_agg({text}, {}{})",
+            self.literal(separator),
+            if sorted { format!(" order by {text}") } else { String::new() }
+        )
+    }
+
+    /// Equal or both NULL, in a form that a join can hash or index.
+    fn same(&self, a: &str, b: &str) -> String {
+        format!("{a} is not distinct from {b}")
+    }
+
+    /// The opposite of [`Dialect::same`], exact to the letter.
+    fn differs(&self, a: &str, b: &str) -> String {
+        format!("{a} is distinct from {b}")
+    }
+
+    /// `table` goes by `alias`. Each assignment is a quoted column and its value.
+    fn update_from(
+        &self,
+        table: &str,
+        alias: &str,
+        assignments: &[(String, String)],
+        source: &str,
+        condition: &str,
+    ) -> String {
+        let assignments: Vec<String> =
+            assignments.iter().map(|(column, value)| format!("{column} = {value}")).collect();
+        format!("update {table} as {alias}\nset {}\nfrom {source}\nwhere {condition}", assignments.join(", "))
+    }
+
+    /// A statement that prints one text. `on_error` makes another from an error's message, where the engine allows.
+    fn print(&self, text: &str, _on_error: Option<&dyn Fn(&str) -> String>) -> String {
+        format!("select {text} as {};\n", self.syntax().quoted(" "))
+    }
+}

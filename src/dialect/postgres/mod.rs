@@ -1,0 +1,179 @@
+//! PostgreSQL: each unit is one DO statement, so it applies whole or not at all under any client.
+
+mod block;
+mod routines;
+mod steps;
+mod values;
+
+use super::script::dollar_tag;
+use super::{Client, Dialect, Facts, Holes, Microbatch, Script};
+use crate::diagnostic::Result;
+use crate::project::seed::CellType;
+use crate::sql::{Relation, Statement, Syntax};
+use crate::step::{Guarded, Plan, Step};
+
+#[derive(Debug)]
+pub struct Postgres;
+
+static FACTS: Facts = Facts {
+    name: "postgres",
+    aliases: &["postgresql"],
+    syntax: Syntax {
+        grammar: "postgresql",
+        quote: '"',
+        folds_to_lower: true,
+        dollar_quotes: true,
+        backslash_strings: false,
+        bracket_names: false,
+        trailing_commas: false,
+        shared_columns_first: true,
+        known_expressions: true,
+    },
+    macros: include_str!("macros.sql"),
+    default_schema: Some("public"),
+    creates_schemas: true,
+    names_databases: true,
+    // https://www.postgresql.org/docs/current/limits.html
+    name_fits: |name| name.len() <= 63,
+    casts: None,
+    holes: Holes::Everywhere,
+    has_transactions: true,
+    alters_columns: true,
+    materialized_views: true,
+    microbatch: Some(Microbatch::MergesByKey),
+    coerces_literals: true,
+    client: Client {
+        command: Some("psql -X"),
+        shares_database: true,
+        preamble: "\\set ON_ERROR_STOP on\n\\set QUIET on\n\\set SHOW_CONTEXT never\n\\encoding UTF8\n",
+        announce: |text| format!("\\warn {}\n", argument(text)),
+        include: Some(|path| format!("\\ir {}\n", argument(path))),
+        begin_run: "select to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid() as delsert_run \\gset\n",
+        resume_run: "\\set delsert_run '%s'\n",
+        // `\;` sends these with the next statement as one transaction, so a pooler cannot pass the setting on.
+        pass_run: "set transaction isolation level read committed \\; set local delsert.run = :'delsert_run' \\;\n",
+        probe: [
+            "\\pset tuples_only on\n\\pset format unaligned\n\\pset expanded off\n\\timing off\nbegin read only;\n",
+            "rollback;\n",
+        ],
+    },
+};
+
+/// An argument of a psql command.
+fn argument(text: &str) -> String {
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "''").replace('\n', "\\n").replace('\r', "\\r"))
+}
+
+/// SQL as a string that psql and the server take letter for letter.
+fn dollar_quoted(word: &str, sql: &str) -> String {
+    let tag = dollar_tag(word, |tag| sql.contains(tag));
+    format!("{tag}{sql}{tag}")
+}
+
+/// Routines take a relation without its database, which the script checks once.
+fn local_name(relation: &Relation) -> String {
+    Relation { database: String::new(), ..relation.clone() }.render(&FACTS.syntax)
+}
+
+impl Dialect for Postgres {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+        block::write(plan, builds, steps, script);
+        Ok(())
+    }
+
+    fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
+        let quoting = crate::sql::Quoting { database: false, schema: false, identifier: false };
+        Relation {
+            database: String::new(),
+            schema: "pg_temp".into(),
+            identifier: format!("delsert_{purpose}"),
+            quoting,
+        }
+    }
+
+    fn seed_type(&self, cells: CellType) -> &'static str {
+        match cells {
+            CellType::Integer => "integer",
+            CellType::BigInteger => "bigint",
+            CellType::Decimal => "numeric",
+            CellType::Float => "double precision",
+            CellType::Date => "date",
+            CellType::Timestamp => "timestamp without time zone",
+            CellType::Boolean => "boolean",
+            CellType::Text => "text",
+        }
+    }
+
+    fn listed_columns(&self, relation: &Relation) -> String {
+        format!(
+            "select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position \
+             from pg_attribute where attrelid = to_regclass({}) and attnum > 0 and not attisdropped",
+            self.literal(&local_name(relation))
+        )
+    }
+
+    fn kind_of(&self, relation: &Relation) -> String {
+        format!(
+            "(select case relkind when 'v' then 'view' when 'm' then 'materialized_view' else 'table' end from pg_class where oid = to_regclass({}))",
+            self.literal(&local_name(relation))
+        )
+    }
+
+    fn type_of(&self, value: &str) -> String {
+        format!("pg_typeof({value})::text")
+    }
+
+    fn is_past(&self, time: &str) -> String {
+        format!("now() > '{time}+00'")
+    }
+
+    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+        field("dbname")?.map_or_else(|| field("database"), |name| Ok(Some(name)))
+    }
+
+    fn stands_alone(&self, statement: &Statement) -> bool {
+        let second = statement.tokens.get(1);
+        statement.starts_with_any("vacuum")
+            || statement.starts_with_any("create drop reindex alter") && statement.has("concurrently")
+            || statement.starts_with_any("create drop alter reindex")
+                && second.is_some_and(|word| word.is_any("system tablespace"))
+            || statement.starts_with_any("create drop reindex") && second.is_some_and(|word| word.is("database"))
+            || statement.starts_with_any("reindex") && second.is_some_and(|word| word.is("schema"))
+    }
+
+    /// With no `$` in it, so that it cannot close a dollar quote around it, whatever `standard_conforming_strings` is.
+    fn literal(&self, text: &str) -> String {
+        let quoted = text.replace('\'', "''");
+        if text.contains(['\\', '$']) {
+            format!("E'{}'", quoted.replace('\\', "\\\\").replace('$', "\\044"))
+        } else {
+            format!("'{quoted}'")
+        }
+    }
+
+    /// `is not distinct from` would make the join a nested loop.
+    fn same(&self, a: &str, b: &str) -> String {
+        format!("jsonb_build_array({a}) = jsonb_build_array({b})")
+    }
+
+    fn breaks_contract(&self, selected: &str, declared: &str) -> String {
+        let [selected, declared] =
+            [selected, declared].map(|name| format!("replace({name}::regtype::text, 'character varying', 'text')"));
+        format!("{selected} <> {declared}")
+    }
+
+    fn print(&self, text: &str, on_error: Option<&dyn Fn(&str) -> String>) -> String {
+        let Some(on_error) = on_error else { return format!("select {text};\n") };
+        let body = format!(
+            "\ndeclare\n  answer text;\nbegin\n  begin\n    execute {} into answer;\n  exception when others then\n    answer := {};\n  end;\n  \
+             perform set_config('delsert.answer', answer, true);\nend ",
+            dollar_quoted("sql", &format!("select {text}")),
+            on_error("sqlerrm")
+        );
+        format!("do {};\nselect current_setting('delsert.answer');\n", dollar_quoted("delsert", &body))
+    }
+}

@@ -1,0 +1,62 @@
+//! The fixed routines that scripts call. Each is a temporary function, so a script installs nothing.
+
+use crate::dialect::Routine;
+
+macro_rules! routines {
+    ($($name:literal),*) => {
+        [$(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*]
+    };
+}
+
+static ALL: [Routine; 22] = routines!(
+    "begin",
+    "reconcile",
+    "wider_type",
+    "would_change",
+    "alter",
+    "prepare_key",
+    "null_keys",
+    "merge",
+    "changed",
+    "replace_view",
+    "swap",
+    "lock_views",
+    "traits",
+    "restore",
+    "sweep",
+    "revoke",
+    "constrain",
+    "comment",
+    "session",
+    "reset_session",
+    "as_text",
+    "paste"
+);
+
+/// A set of routines, as one bit each.
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct Needed(u32);
+
+impl Needed {
+    /// Adds the routines that `sql` calls, and those that they call.
+    pub fn add_calls(&mut self, sql: &str) {
+        static CALLS: std::sync::LazyLock<Vec<u32>> =
+            std::sync::LazyLock::new(|| ALL.iter().map(|routine| called_by(routine.text)).collect());
+        let mut new = called_by(sql) & !self.0;
+        while new != 0 {
+            self.0 |= new;
+            new = (0..ALL.len()).filter(|at| new & (1 << at) != 0).fold(0, |all, at| all | CALLS[at]) & !self.0;
+        }
+    }
+
+    pub fn routines(self) -> impl Iterator<Item = &'static Routine> {
+        ALL.iter().enumerate().filter(move |(at, _)| self.0 & (1 << at) != 0).map(|(_, routine)| routine)
+    }
+}
+
+fn called_by(sql: &str) -> u32 {
+    let called = |rest: &str| {
+        ALL.iter().position(|routine| rest.strip_prefix(routine.name).is_some_and(|rest| rest.starts_with('(')))
+    };
+    sql.split("pg_temp.delsert_").skip(1).filter_map(called).fold(0, |all, at| all | (1 << at))
+}

@@ -1,0 +1,11 @@
+
+-- A fetched value as Python would print it, whatever DateStyle is.
+create or replace function pg_temp.delsert_as_text(value anyelement) returns text language plpgsql as $routine$
+declare
+  printed constant text := to_jsonb(value) #>> '{}';
+begin
+  return case when printed is null then 'None'
+              when pg_typeof(value) = 'boolean'::regtype then initcap(printed)
+              when pg_typeof(value) in ('timestamp'::regtype, 'timestamptz') then replace(printed, 'T', ' ')
+              else printed end;
+end $routine$;

@@ -1,0 +1,276 @@
+//! Each step in PL/pgSQL. Users' SQL is always run by EXECUTE, where no name can be taken for a variable.
+
+use super::block::Block;
+use super::values::array;
+use super::{Postgres, local_name};
+use crate::dialect::rows::Inserts;
+use crate::dialect::{Dialect, Part, standard};
+use crate::sql::{self, RelationKind};
+use crate::step::{Build, Comments, Content, Guarded, Load, NullKeys, Step, Updated, Window};
+
+/// The comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
+const REBUILT: &str = "'delsert: rebuilt by every run'";
+
+fn keyword(kind: RelationKind) -> &'static str {
+    if kind == RelationKind::MaterializedView { "materialized view" } else { kind.name() }
+}
+
+/// If the steps run statements that may change the session: an array of the custom settings that they name.
+pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {
+    let (mut names, mut may_change) = (vec![], false);
+    for sql in steps.iter().filter_map(|step| if let Step::Run(sql) = &step.item { Some(sql) } else { None }) {
+        for statement in sql::statements(sql, Postgres.syntax()).unwrap_or_default() {
+            may_change |= !statement.starts_with_any("insert update delete grant revoke comment analyze alter drop")
+                || statement.has("set_config");
+            let configured = statement
+                .tokens
+                .windows(3)
+                .filter(|three| three[0].is("set_config"))
+                .map(|three| three[2].text.trim_matches('\''));
+            names.extend(
+                statement.setting().into_iter().chain(configured).filter(|name| name.contains('.')).map(String::from),
+            );
+        }
+    }
+    may_change.then(|| array(names))
+}
+
+impl Block<'_> {
+    fn target(&self) -> String {
+        local_name(&self.plan.relation)
+    }
+
+    pub fn step(&mut self, step: &Step) {
+        match step {
+            Step::Run(sql) => self.execute(sql),
+            Step::Fetch(fetch) => self.fetch(fetch),
+            Step::Check { query, may_warn } => {
+                self.declare("failed", "int");
+                self.declare("message", "text");
+                self.start("execute ");
+                self.text("model", ["\n", query, "\n"]);
+                self.more(" into failed, message;\n");
+                self.line(&format!(
+                    "if failed = 1 then raise exception '%', message;{} end if;",
+                    if *may_warn { " elsif failed = 0 then raise warning '%', message;" } else { "" }
+                ));
+            }
+            Step::Protect(message) => {
+                self.marks_table = true;
+                self.line(&format!(
+                    "if stored and obj_description(to_regtype(target), 'pg_type') is distinct from {REBUILT} then"
+                ));
+                self.line(&format!("  raise exception '%', {};", Postgres.literal(message)));
+                self.line("end if;");
+            }
+            Step::Build(build) => self.build(build),
+            Step::Stage { table, query } => {
+                self.start("execute ");
+                self.query(&format!("create temp table delsert_{table} as "), query);
+                self.more(";\n");
+            }
+            Step::Declare { table, columns } => self.execute(&format!(
+                "create temp table delsert_{table} ({})",
+                standard::table_elements(&Postgres, columns, &[])
+            )),
+            Step::Reconcile(policy) => {
+                self.declare("columns", "text[]");
+                self.line(&format!("columns := pg_temp.delsert_reconcile(target, '{}', rebuilt_next);", policy.name()));
+            }
+            Step::Replace(load) => self.replace(load),
+            Step::Merge(load, updated) => self.merge(load, updated),
+            Step::ReplaceWindow(column) => {
+                self.execute(&standard::rows_in_batch(&self.target(), column).replacen("select *", "delete", 1));
+                self.append();
+            }
+            Step::Append(_) => {
+                self.append();
+                self.line("raise notice '%: inserted %', target, inserted;");
+            }
+            Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
+            Step::Batches(window, steps) => self.batches(window, steps),
+            Step::CarryOver if self.declares("kept") => self.line("call pg_temp.delsert_restore(target, kept);"),
+            Step::CarryOver => {}
+            Step::Grant(grants) => self.grant(grants),
+            Step::Comment(comments) => self.comment(comments),
+            Step::Commit => self.line("commit;"),
+        }
+    }
+
+    fn build(&mut self, build: &Build) {
+        let fresh = local_name(&self.plan.relation.sibling(self.plan.relation.work_name("new")));
+        let create = format!("create {}{} {fresh}", if build.unlogged { "unlogged " } else { "" }, keyword(build.kind));
+        self.declare("kept", "jsonb");
+        if let Some(definition) = &build.definition {
+            self.execute(&format!("{create} ({})", standard::table_elements(&Postgres, &definition.columns, &[])));
+        }
+        match &build.content {
+            Content::Query(query) if build.kind == RelationKind::View => {
+                self.start("kept := pg_temp.delsert_replace_view(target, ");
+                self.more(&format!("{}, rebuilt_next, ", Postgres.literal(&fresh)));
+                self.query("", query);
+                return self.more(");\n");
+            }
+            Content::Query(query) => {
+                self.start("execute ");
+                self.query(
+                    &if build.definition.is_some() { format!("insert into {fresh} ") } else { format!("{create} as ") },
+                    query,
+                );
+                self.more(";\n");
+            }
+            // Each statement is planned and forgotten, which a static one would not be.
+            Content::Rows(rows) => {
+                let head =
+                    format!("  execute {} || $rows$\n", Postgres.literal(&format!("insert into {fresh} values")));
+                self.body.parts.push(Part::Rows(Box::new(Inserts {
+                    rows: rows.clone(),
+                    dialect: &Postgres,
+                    head,
+                    tail: "\n$rows$;\n".into(),
+                })));
+            }
+        }
+        for index in &build.indexes {
+            let (unique, method) =
+                (if index.unique { "unique " } else { "" }, index.method.as_deref().unwrap_or("btree"));
+            self.execute(&format!(
+                "create {unique}index {}_new on {fresh} using {method} ({})",
+                index.name,
+                standard::index_columns(&Postgres, &index.columns)
+            ));
+        }
+        self.line(&format!("kept := pg_temp.delsert_swap(target, {}, rebuilt_next);", Postgres.literal(&fresh)));
+        if let Some(definition) = build.definition.as_ref().filter(|definition| !definition.constraints.is_empty()) {
+            self.line(&format!("call pg_temp.delsert_constrain(target, {});", array(&definition.constraints)));
+        }
+        if self.marks_table && build.kind == RelationKind::Table {
+            self.execute(&format!("comment on type {} is {REBUILT}", self.target()));
+        }
+    }
+
+    /// Readies the key, and gives its parts.
+    fn key(&mut self, load: &Load) -> Vec<String> {
+        let parts: Vec<String> = load.key.iter().map(|part| Postgres.key_part(part)).collect();
+        self.line(&format!(
+            "call pg_temp.delsert_prepare_key(target, {}, may_index => {});",
+            array(&parts),
+            load.indexes_key
+        ));
+        parts
+    }
+
+    fn replace(&mut self, load: &Load) {
+        let parts = self.key(load);
+        let (key, narrowed) =
+            (parts.join(", "), load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}")));
+        let (margin, alias) =
+            ("  ".repeat(self.depth + 1), if load.predicate.is_some() { " as dbt_internal_dest" } else { "" });
+        self.declare("deleted", "bigint");
+        // In a CTE, unlike a subquery, a column that the batch lacks cannot be taken for the table's.
+        self.execute(&format!(
+            "\n{margin}with batch_keys as (select distinct {key} from pg_temp.delsert_batch)\n\
+             {margin}delete from {}{alias} where ({key}) in (select * from batch_keys){narrowed}\n{}",
+            self.target(),
+            &margin[2..]
+        ));
+        self.line("get diagnostics deleted = row_count;");
+        if load.null_keys != NullKeys::Distinct {
+            let (predicate, guarded) =
+                (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys == NullKeys::Guarded);
+            self.line(&format!(
+                "deleted := deleted + pg_temp.delsert_null_keys(target, {}, {predicate}, guarded => {guarded});",
+                array(&parts)
+            ));
+        }
+        self.append();
+        self.line("raise notice '%: deleted %, inserted %', target, deleted, inserted;");
+    }
+
+    fn append(&mut self) {
+        self.declare("inserted", "bigint");
+        self.line(
+            "execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',",
+        );
+        self.line("               target, array_to_string(columns, ', '));");
+        self.line("get diagnostics inserted = row_count;");
+    }
+
+    fn merge(&mut self, load: &Load, updated: &Updated) {
+        let parts = array(self.key(load));
+        if load.null_keys == NullKeys::Guarded {
+            self.line(&format!(
+                "perform pg_temp.delsert_null_keys(target, {parts}, 'true', guarded => true, deletes => false);"
+            ));
+        }
+        let (argument, names) = match updated {
+            Updated::Only(names) => ("updated", names),
+            Updated::AllBut(names) => ("spared", names),
+        };
+        let (predicate, nulls_match) =
+            (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys != NullKeys::Distinct);
+        self.line(&format!("call pg_temp.delsert_merge(target, columns, {parts}, {predicate}, nulls_match => {nulls_match}, {argument} => {});", array(names)));
+    }
+
+    fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
+        let Window { period, begin, lookback, fixed, afresh } = window;
+        let time = |at: &jiff::civil::DateTime| format!("timestamp '{}'", at.strftime("%Y-%m-%d %H:%M:%S%.f"));
+        let (start, end) = match fixed {
+            Some((start, end)) => (time(start), time(end)),
+            None => {
+                let now = self.run_start();
+                (
+                    format!("case when stored then {now} - interval '{lookback} {period}' else {} end", time(begin)),
+                    now.to_owned(),
+                )
+            }
+        };
+        self.declare("batch_start", "timestamp");
+        self.declare("batch_end", "timestamp");
+        if *afresh {
+            self.line("stored := false;");
+        }
+        self.line(&format!("for batch_start in select generate_series(date_trunc('{period}', {start}),"));
+        self.line(&format!(
+            "                                          {end} - interval '1 microsecond', interval '1 {period}') loop"
+        ));
+        self.line(&format!("  batch_end := batch_start + interval '1 {period}';"));
+        self.indented(steps, 0);
+        self.line("  stored := true;");
+        self.line("end loop;");
+    }
+
+    fn grant(&mut self, grants: &[(String, Vec<String>)]) {
+        self.line("call pg_temp.delsert_revoke(target);");
+        let role = |name: &String| {
+            let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && !name.starts_with(|c: char| c.is_ascii_digit());
+            if is_plain { name.clone() } else { Postgres.column(name.trim_matches('"')) }
+        };
+        for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
+            self.execute(&format!(
+                "grant {privilege} on {} to {}",
+                self.target(),
+                roles.iter().map(role).collect::<Vec<_>>().join(", ")
+            ));
+        }
+    }
+
+    fn comment(&mut self, comments: &Comments) {
+        if let Some(text) = &comments.relation {
+            self.execute(&format!(
+                "comment on {} {} is {}",
+                keyword(comments.kind),
+                self.target(),
+                Postgres.literal(text)
+            ));
+        }
+        for (column, text) in &comments.columns {
+            self.line(&format!(
+                "call pg_temp.delsert_comment(target, {}, {});",
+                Postgres.literal(column),
+                Postgres.literal(text)
+            ));
+        }
+    }
+}

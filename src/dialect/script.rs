@@ -1,0 +1,139 @@
+//! A script's text, in the parts that writers and snapshots treat differently.
+
+use std::io::{self, Write};
+
+use super::rows::Inserts;
+
+/// Fixed SQL that many scripts share.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Routine {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    Text(String),
+    /// The user's query.
+    Query(String),
+    Routine(&'static Routine),
+    /// Depends on what else the compile selects, so snapshots leave it out.
+    OfSelection(String),
+    /// The statement that follows reads the run's start time or id, which a stream passes in here.
+    ReadsRun,
+    /// Read from the seed while the script is written.
+    Rows(Box<Inserts>),
+}
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub parts: Vec<Part>,
+}
+
+impl Script {
+    pub fn push(&mut self, text: &str) {
+        match self.parts.last_mut() {
+            Some(Part::Text(last)) => last.push_str(text),
+            _ => self.parts.push(Part::Text(text.to_owned())),
+        }
+    }
+
+    pub fn append(&mut self, other: Script) {
+        for part in other.parts {
+            if let Part::Text(text) = &part { self.push(text) } else { self.parts.push(part) }
+        }
+    }
+
+    pub fn reads_run(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::ReadsRun))
+    }
+
+    /// Whether any text but routines and rows contains `wanted`.
+    pub fn contains(&self, wanted: &str) -> bool {
+        self.parts.iter().any(|part| match part {
+            Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => text.contains(wanted),
+            Part::Rows(inserts) => inserts.head.contains(wanted),
+            Part::Routine(_) | Part::ReadsRun => false,
+        })
+    }
+
+    /// `pass_run` is what a stream puts at [`Part::ReadsRun`].
+    pub fn write_to(&self, out: &mut dyn Write, pass_run: &str) -> io::Result<()> {
+        self.parts.iter().try_for_each(|part| match part {
+            Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => out.write_all(text.as_bytes()),
+            Part::Routine(routine) => out.write_all(routine.text.as_bytes()),
+            Part::ReadsRun => out.write_all(pass_run.as_bytes()),
+            Part::Rows(inserts) => inserts.write_to(out),
+        })
+    }
+
+    /// Appends `template` with each `{{name}}` replaced. The value named `query` is the user's.
+    pub(super) fn fill(&mut self, template: &str, values: &[(&str, &str)]) {
+        let mut rest = template;
+        while let Some((before, (name, after))) =
+            rest.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)))
+        {
+            self.push(before);
+            let value = values.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+            debug_assert!(value.is_some(), "no value for {name}");
+            if name == "query" {
+                self.parts.extend(value.map(|sql| Part::Query(sql.into())))
+            } else {
+                self.push(value.unwrap_or_default())
+            }
+            rest = after;
+        }
+        self.push(rest);
+    }
+}
+
+/// A `.sql` file of templates, each under a line `--- name`.
+pub(super) struct Wording(pub &'static str);
+
+impl Wording {
+    pub fn get(&self, name: &str) -> &'static str {
+        let found = self.0.split("\n--- ").find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'));
+        debug_assert!(found.is_some(), "no section {name}");
+        found.unwrap_or_default().trim_end()
+    }
+
+    /// The statements of a section, without their semicolons.
+    pub fn statements(&self, name: &str) -> impl Iterator<Item = &'static str> + use<> {
+        self.get(name).trim_end_matches(';').split(";\n")
+    }
+
+    pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
+        filled(self.get(name), values)
+    }
+}
+
+pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
+    let mut script = Script::default();
+    script.fill(template, values);
+    script
+        .parts
+        .into_iter()
+        .filter_map(|part| if let Part::Text(text) | Part::Query(text) = part { Some(text) } else { None })
+        .collect()
+}
+
+/// A dollar quote that nothing in the text can close.
+pub(super) fn dollar_tag(word: &str, contains: impl Fn(&str) -> bool) -> String {
+    let mut tag = format!("${word}");
+    while contains(&tag) {
+        tag = format!("${word}_{}", &crate::sql::digest(&tag)[..8]);
+    }
+    tag + "$"
+}
+
+/// A `strftime` format in an engine's own notation: `fields` are for `%Y %m %d %H %M %S %f`.
+pub(super) fn time_format(format: &str, fields: [&str; 7], literal: impl Fn(char) -> String) -> String {
+    let (mut text, mut chars) = (String::new(), format.chars());
+    while let Some(c) = chars.next() {
+        match (c == '%').then(|| chars.next()).flatten().and_then(|field| "YmdHMSf".find(field)) {
+            Some(at) => text.push_str(fields[at]),
+            None => text.push_str(&literal(c)),
+        }
+    }
+    text
+}

@@ -1,0 +1,151 @@
+//! The SQL of a dbt snapshot. The batch has the table's own shape: a would-be new version for each source row.
+
+use crate::compile::SnapshotExpressions;
+use crate::dialect::Dialect;
+use crate::manifest::config::{HardDeletes, HistoryColumns};
+use crate::sql::Relation;
+use crate::sql::edit::KeyPart;
+use crate::step::{BATCH, Hole};
+
+/// What makes a source row a new version.
+pub enum Change {
+    Newer,
+    /// A difference in one of these columns.
+    Listed(Vec<String>),
+    /// The same, where the script works out the columns. See [`Hole::Changed`].
+    Found {
+        columns: Vec<String>,
+        except: Vec<String>,
+    },
+}
+
+pub struct History<'a> {
+    pub dialect: &'static dyn Dialect,
+    pub table: Relation,
+    pub key: Vec<KeyPart>,
+    pub change: Change,
+    pub added: HistoryColumns,
+    pub expressions: &'a SnapshotExpressions,
+    /// `dbt_valid_to_current`.
+    pub open_end: Option<String>,
+}
+
+impl History<'_> {
+    /// The work table that pairs each current version with its source row.
+    pub const MATCHED: &'static str = "matched";
+    /// The work table of current versions whose key the source has lost.
+    pub const GONE: &'static str = "gone";
+
+    fn work(&self, purpose: &str) -> String {
+        self.dialect.name_of(&self.dialect.work_table(&self.table, purpose))
+    }
+
+    fn is_current(&self, prefix: &str) -> String {
+        let valid_to = format!("{prefix}{}", self.dialect.column(&self.added.valid_to));
+        self.open_end
+            .as_ref()
+            .map_or(format!("{valid_to} is null"), |end| format!("({valid_to} is null or {valid_to} = {end})"))
+    }
+
+    pub fn versions(&self, source: &str) -> String {
+        let SnapshotExpressions { updated_at, version_id, .. } = self.expressions;
+        let never = format!("nullif({updated_at}, {updated_at})");
+        let valid_to = self.open_end.as_ref().map_or(never.clone(), |end| format!("coalesce({never}, {end})"));
+        let values = [version_id, updated_at, updated_at, &valid_to, "'False'"];
+        let added: String = self
+            .added
+            .all()
+            .zip(values)
+            .map(|(name, value)| format!(",\n  {value} as {}", self.dialect.column(name)))
+            .collect();
+        format!("select source.*{added}\nfrom (\n{source}\n) as source")
+    }
+
+    pub fn keys_are_unique(&self, node: &str) -> String {
+        let key = self.key.iter().map(|part| self.dialect.key_part(part)).collect::<Vec<_>>().join(", ");
+        let repeated = format!("exists (select 1 from {} group by {key} having count(*) > 1)", self.work(BATCH));
+        super::checks::failure_if(
+            self.dialect,
+            &format!("{node}: the source has several rows for one unique_key, so their history cannot be told apart"),
+            &repeated,
+        )
+    }
+
+    pub fn matched(&self) -> String {
+        let (dialect, added) = (self.dialect, &self.added);
+        let [id, from] = [&added.id, &added.valid_from].map(|name| dialect.column(name));
+        let differs = |name: &String| {
+            dialect.differs(&format!("t.{}", dialect.column(name)), &format!("s.{}", dialect.column(name)))
+        };
+        let changed = match &self.change {
+            Change::Newer => format!("t.{from} < s.{from}"),
+            Change::Listed(columns) => columns.iter().map(differs).collect::<Vec<_>>().join(" or "),
+            Change::Found { columns, except } => {
+                Hole::Changed { columns: columns.clone(), except: except.clone() }.marker()
+            }
+        };
+        let returned =
+            added.is_deleted.iter().map(|name| format!(" or t.{} = 'True'", dialect.column(name))).collect::<String>();
+        let keys: String = self
+            .key
+            .iter()
+            .enumerate()
+            .map(|(at, part)| format!(", {} as delsert_key_{at}", dialect.key_part(part)))
+            .collect();
+        let same: Vec<String> = (0..self.key.len())
+            .map(|at| dialect.same(&format!("t.delsert_key_{at}"), &format!("s.delsert_key_{at}")))
+            .collect();
+        format!(
+            "select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when {changed}{returned} then 1 else 0 end as changed\n\
+             from (select stored_rows.*{keys} from {} as stored_rows where {}) as t\n\
+             join (select source_rows.*{keys} from {} as source_rows) as s on {}",
+            dialect.name_of(&self.table),
+            self.is_current(""),
+            self.work(BATCH),
+            same.join(" and "),
+        )
+    }
+
+    pub fn gone(&self) -> String {
+        let not_recorded = self
+            .added
+            .is_deleted
+            .iter()
+            .map(|name| format!(" and coalesce(t.{}, '') <> 'True'", self.dialect.column(name)))
+            .collect::<String>();
+        let (table, matched, id) =
+            (self.dialect.name_of(&self.table), self.work(Self::MATCHED), self.dialect.column(&self.added.id));
+        format!(
+            "select t.* from {table} as t left join {matched} as m on m.stored_id = t.{id}\nwhere m.stored_id is null and {}{not_recorded}",
+            self.is_current("t.")
+        )
+    }
+
+    /// Closes the versions that ended, records deletions, and leaves in the batch only what is to be inserted.
+    pub fn changes(&self) -> Vec<String> {
+        let (dialect, added, now) = (self.dialect, &self.added, &self.expressions.now);
+        let [id, updated_at, from, to] =
+            [&added.id, &added.updated_at, &added.valid_from, &added.valid_to].map(|name| dialect.column(name));
+        let (table, batch, matched, gone) =
+            (dialect.name_of(&self.table), self.work(BATCH), self.work(Self::MATCHED), self.work(Self::GONE));
+        let ended = format!("m.changed = 1 and t.{id} = m.stored_id and {}", self.is_current("t."));
+        let mut statements = vec![
+            dialect.update_from(&table, "t", &[(to.clone(), "m.ends".into())], &format!("{matched} as m"), &ended),
+            format!("delete from {batch} where {id} in (select source_id from {matched} where changed = 0)"),
+        ];
+        if added.hard_deletes != HardDeletes::Ignore {
+            statements.push(format!(
+                "update {table} set {to} = {now}\nwhere {id} in (select {id} from {gone}) and {}",
+                self.is_current("")
+            ));
+        }
+        if let Some(is_deleted) = added.is_deleted.as_ref().map(|name| dialect.column(name)) {
+            statements.push(format!(
+                "update {gone}\nset {id} = {}, {updated_at} = {now}, {from} = {now}, {is_deleted} = 'True'",
+                self.expressions.deletion_id
+            ));
+            statements.push(format!("insert into {table} select * from {gone}"));
+        }
+        statements
+    }
+}

@@ -1,0 +1,56 @@
+//! SQL that every engine reads alike, written once over the few words that each dialect supplies.
+
+mod checks;
+mod history;
+mod probe;
+mod tests;
+
+pub(super) use checks::{column_changes, names_found, null_keys_keep_rows};
+pub use checks::{contract_holds, failure, not_expired, still_true};
+pub use history::{Change, History};
+pub use probe::probe;
+pub use tests::{Verdict, insert_row, same_rows, test_verdict};
+
+use super::Dialect;
+use crate::sql::Relation;
+use crate::sql::edit::KeyPart;
+use crate::step::Hole;
+
+pub fn column_list<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().map(|name| dialect.column(name)).collect::<Vec<_>>().join(", ")
+}
+
+/// The inside of CREATE TABLE's brackets.
+pub(super) fn table_elements(dialect: &dyn Dialect, columns: &[(String, String)], constraints: &[String]) -> String {
+    let columns = columns.iter().map(|(name, written)| format!("{} {written}", dialect.column(name)));
+    columns.chain(constraints.iter().cloned()).map(|element| format!("\n  {element}")).collect::<Vec<_>>().join(",")
+        + "\n"
+}
+
+pub(super) fn index_columns(dialect: &dyn Dialect, parts: &[KeyPart]) -> String {
+    let part = |part: &KeyPart| if let KeyPart::Expression(sql) = part { sql.clone() } else { dialect.key_part(part) };
+    parts.iter().map(part).collect::<Vec<_>>().join(", ")
+}
+
+pub fn all_rows(dialect: &dyn Dialect, relation: &Relation) -> String {
+    format!("select * from {}", dialect.name_of(relation))
+}
+
+pub fn first_rows(query: &str, count: u32) -> String {
+    format!("select * from (\n{query}\n) as all_rows limit {count}")
+}
+
+pub fn columns_from<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>, query: &str) -> String {
+    format!("select {} from (\n{query}\n) as model", column_list(dialect, names))
+}
+
+/// A query's columns with no rows. The outer join lets each of them be NULL.
+pub fn shape_of(query: &str) -> String {
+    format!("select shape.* from (select 1 as one) as one left join (\n{query}\n) as shape on false limit 0")
+}
+
+/// The rows of an input that fall in the current microbatch.
+pub fn rows_in_batch(input: &str, event_time: &str) -> String {
+    let [start, end] = [Hole::BatchStart, Hole::BatchEnd].map(|bound| bound("%Y-%m-%d %H:%M:%S+00:00".into()).marker());
+    format!("select * from {input} where {event_time} >= '{start}' and {event_time} < '{end}'")
+}

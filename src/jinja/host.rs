@@ -1,0 +1,117 @@
+//! What a template may ask of the project around it.
+
+use super::{Args, Outcome, Value, fail, none};
+use crate::diagnostic::Diagnostic;
+use crate::sql::{Column, Relation, RelationKind};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RefCall {
+    pub package: Option<String>,
+    pub name: String,
+    pub version: Option<String>,
+}
+
+/// What a template is about to do with a value, in [`Mode::Watch`](super::Mode::Watch).
+#[derive(Debug, Clone, Copy)]
+pub enum Use<'a> {
+    /// Anything whose result depends on the value's content.
+    Inspect,
+    Condition,
+    /// A comparison with a constant on the right.
+    Compare {
+        operator: &'a str,
+        constant: &'a Value,
+    },
+    Filter(&'a str),
+    Test(&'a str),
+    /// A method of a string.
+    Method(&'a str),
+}
+
+fn unavailable<T>(name: &str) -> Outcome<T> {
+    Err(fail(format!("`{name}` is not available here")))
+}
+
+/// Each stage that renders templates answers what it can. The rest is an error in the template.
+pub trait Host: Send + Sync + 'static {
+    /// `this`, `model`, `graph`, `run_started_at` and the other values that belong to a node or a run.
+    fn value(&self, _name: &str) -> Option<Value> {
+        None
+    }
+
+    fn reference(&self, _call: RefCall) -> Outcome {
+        unavailable("ref")
+    }
+
+    fn source(&self, _source: &str, _table: &str) -> Outcome {
+        unavailable("source")
+    }
+
+    fn doc(&self, _package: Option<&str>, _name: &str) -> Outcome {
+        unavailable("doc")
+    }
+
+    fn configure(&self, _settings: Vec<(Value, Value)>) {}
+
+    fn setting(&self, _name: &str) -> Option<Value> {
+        None
+    }
+
+    /// A value that replaces a variable or an environment variable, for a unit test.
+    fn replacement(&self, _section: &str, _name: &str) -> Option<Value> {
+        None
+    }
+
+    fn is_incremental(&self) -> Outcome<bool> {
+        Ok(false)
+    }
+
+    fn columns(&self, _relation: &Relation) -> Outcome<Vec<Column>> {
+        unavailable("get_columns_in_relation")
+    }
+
+    /// The type of a column that [`Host::columns`] gave.
+    fn column_type(&self, _relation: &Relation, _column: &str) -> Outcome<String> {
+        unavailable("data_type")
+    }
+
+    /// `None` if there is no such relation.
+    fn kind_of(&self, _relation: &Relation) -> Outcome<Option<RelationKind>> {
+        Ok(None)
+    }
+
+    /// Runs SQL, and gives its result table.
+    fn query(&self, _sql: &str) -> Outcome {
+        Ok(none())
+    }
+
+    /// The compile's clock. Reading it makes a script perishable.
+    fn clock(&self) -> Outcome<jiff::Timestamp> {
+        Err(fail("the clock is not available here: what is computed from it would go stale unnoticed"))
+    }
+
+    /// Sees each use of a value, and gives the value to go on with.
+    fn watch(&self, _use: Use, value: &Value) -> Value {
+        value.clone()
+    }
+
+    fn report(&self, _message: Diagnostic) {}
+}
+
+/// For settings, which see no project.
+pub struct NoProject;
+
+impl Host for NoProject {}
+
+impl RefCall {
+    pub(super) fn from_args(args: Args) -> Outcome<Self> {
+        let version = args.named("version").or_else(|| args.named("v")).filter(|v| !v.is_none()).map(|v| v.to_string());
+        let name =
+            |value: &Value| value.as_str().map(String::from).ok_or_else(|| fail("`ref` takes the name of a model"));
+        match args.positional {
+            [model] => Ok(Self { package: None, name: name(model)?, version }),
+            [package, model] => Ok(Self { package: Some(name(package)?), name: name(model)?, version }),
+            _ => Err(fail("`ref` takes a model's name, or a package's and a model's")),
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The edits that need a syntax tree: Python's `+`, `-` and `%`, and reporting how values are used.
+
+use minijinja::machinery::ast::{BinOpKind as Op, CallArg, Expr, Stmt, UnaryOpKind};
+use minijinja::machinery::{self, Token};
+
+use super::Outcome;
+use super::rewrite::{Edits, Lexeme, end, lex, start};
+
+pub(super) fn edits(source: &str, watched: bool) -> Outcome<Edits> {
+    let tree = machinery::parse(source, "", Default::default())?;
+    let mut walker = Walker { source, tokens: lex(source)?, edits: Edits::default(), watched };
+    walker.statement(&tree);
+    Ok(walker.edits)
+}
+
+struct Walker<'a> {
+    source: &'a str,
+    tokens: Vec<Lexeme<'a>>,
+    edits: Edits,
+    watched: bool,
+}
+
+impl Walker<'_> {
+    fn body(&mut self, statements: &[Stmt]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Template(it) => self.body(&it.children),
+            Stmt::EmitExpr(it) => self.expression(&it.expr),
+            Stmt::ForLoop(it) => {
+                self.used(&it.iter, "'filter', '__for'");
+                it.filter_expr.iter().for_each(|test| self.used(test, "'condition'"));
+                self.body(&it.body);
+                self.body(&it.else_body);
+            }
+            Stmt::IfCond(it) => {
+                self.used(&it.expr, "'condition'");
+                self.body(&it.true_body);
+                self.body(&it.false_body);
+            }
+            Stmt::WithBlock(it) => {
+                it.assignments.iter().for_each(|(_, value)| self.expression(value));
+                self.body(&it.body);
+            }
+            Stmt::Set(it) => self.expression(&it.expr),
+            Stmt::SetBlock(it) => {
+                it.filter.iter().for_each(|filter| self.expression(filter));
+                self.body(&it.body);
+            }
+            Stmt::FilterBlock(it) => {
+                self.expression(&it.filter);
+                self.body(&it.body);
+            }
+            Stmt::Macro(it) => self.body(&it.body),
+            Stmt::CallBlock(it) => {
+                arguments(&it.call.args).for_each(|argument| self.expression(argument));
+                self.body(&it.macro_decl.body);
+            }
+            _ => {}
+        }
+    }
+
+    fn inspected(&mut self, expr: &Expr) {
+        self.used(expr, "'inspect'");
+    }
+
+    /// Walks an expression whose value the host is to see, with `how` as the further arguments of `__watch`.
+    fn used(&mut self, expr: &Expr, how: &str) {
+        match self.extent(expr).filter(|_| self.watched && !matches!(expr, Expr::Const(_))) {
+            Some((first, last)) => {
+                self.edits.insert(start(&self.tokens[first]), " __watch(");
+                self.expression(expr);
+                self.edits.insert(end(&self.tokens[last]), format!(", {how})"));
+            }
+            None => self.expression(expr),
+        }
+    }
+
+    fn expression(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Var(_) | Expr::Const(_) => {}
+            Expr::Slice(it) => {
+                [&it.start, &it.stop, &it.step].into_iter().flatten().chain([&it.expr]).for_each(|e| self.inspected(e))
+            }
+            Expr::UnaryOp(it) => match (&it.op, &it.expr) {
+                // `a not in b` has no operand of its own to wrap.
+                (UnaryOpKind::Not, Expr::BinOp(_) | Expr::Test(_)) => self.expression(&it.expr),
+                (UnaryOpKind::Not, _) => self.used(&it.expr, "'condition'"),
+                (UnaryOpKind::Neg, _) => self.inspected(&it.expr),
+            },
+            Expr::BinOp(it) => self.binary(expr, it.op, &it.left, &it.right),
+            Expr::Compare(it) => {
+                [&it.expr].into_iter().chain(it.ops.iter().map(|op| &op.expr)).for_each(|e| self.inspected(e))
+            }
+            Expr::IfExpr(it) => {
+                self.expression(&it.true_expr);
+                self.used(&it.test_expr, "'condition'");
+                it.false_expr.iter().for_each(|other| self.expression(other));
+            }
+            Expr::Filter(it) => {
+                // `map('upper')` does more to each item than `map(attribute=...)`.
+                let effect = if it.name == "map" && matches!(it.args.first(), Some(CallArg::Pos(_))) {
+                    "__apply"
+                } else {
+                    it.name
+                };
+                match &it.expr {
+                    Some(input) if self.extent(input).is_some() => self.used(input, &format!("'filter', '{effect}'")),
+                    // The filters of a block have no operand to wrap, so a filter goes in front of each.
+                    input => {
+                        input.iter().for_each(|input| self.expression(input));
+                        let name = self.tokens[..=self.token_ending_at(expr)]
+                            .iter()
+                            .rfind(|t| matches!(t.0, Token::Ident(n) if n == it.name));
+                        if let Some(name) = name.filter(|_| self.watched) {
+                            self.edits.insert(start(name), format!("__watch('filter', '{}')|", it.name));
+                        }
+                    }
+                }
+                let passes_on = matches!(it.name, "default" | "d");
+                arguments(&it.args)
+                    .for_each(|argument| if passes_on { self.expression(argument) } else { self.inspected(argument) });
+            }
+            Expr::Test(it) => {
+                self.used(&it.expr, &format!("'test', '{}'", it.name));
+                arguments(&it.args).for_each(|argument| self.inspected(argument));
+            }
+            Expr::GetAttr(it) => self.expression(&it.expr),
+            Expr::GetItem(it) => {
+                self.used(&it.expr, "'filter', '__item'");
+                self.inspected(&it.subscript_expr);
+            }
+            Expr::Call(it) => [&it.expr].into_iter().chain(arguments(&it.args)).for_each(|e| self.expression(e)),
+            Expr::List(it) => it.items.iter().for_each(|item| self.expression(item)),
+            Expr::Tuple(it) => it.items.iter().for_each(|item| self.expression(item)),
+            Expr::Map(it) => it.keys.iter().zip(&it.values).for_each(|(key, value)| {
+                self.inspected(key);
+                self.expression(value);
+            }),
+        }
+    }
+
+    fn binary(&mut self, whole: &Expr, operator: Op, left: &Expr, right: &Expr) {
+        let function = match operator {
+            Op::Add => " __add(",
+            Op::Sub => " __subtract(",
+            Op::Rem => " __modulo(",
+            Op::Concat => return [left, right].into_iter().for_each(|side| self.expression(side)),
+            Op::ScAnd | Op::ScOr => {
+                self.used(left, "'condition'");
+                return self.expression(right);
+            }
+            _ => {
+                let symbol =
+                    [(Op::Eq, "=="), (Op::Ne, "!="), (Op::Lt, "<"), (Op::Lte, "<="), (Op::Gt, ">"), (Op::Gte, ">=")]
+                        .into_iter()
+                        .find(|(op, _)| std::mem::discriminant(op) == std::mem::discriminant(&operator));
+                return match (symbol, right) {
+                    (Some((_, symbol)), Expr::Const(constant)) if constant.value.as_str().is_none() => {
+                        let span = constant.span();
+                        self.used(
+                            left,
+                            &format!(
+                                "'{symbol}', {}",
+                                &self.source[span.start_offset as usize..span.end_offset as usize]
+                            ),
+                        );
+                    }
+                    _ => [left, right].into_iter().for_each(|side| self.inspected(side)),
+                };
+            }
+        };
+        let after_left = self.token_ending_at(left) + 1;
+        let symbol =
+            self.tokens[after_left..].iter().find(|token| matches!(token.0, Token::Plus | Token::Minus | Token::Mod));
+        let Some((symbol, (first, last))) = symbol.map(|symbol| (start(symbol), end(symbol))).zip(self.extent(whole))
+        else {
+            return;
+        };
+        self.edits.insert(start(&self.tokens[first]), function);
+        self.expression(left);
+        self.edits.replace(symbol.0, symbol.1, ",");
+        self.expression(right);
+        self.edits.insert(end(&self.tokens[last]), ")");
+    }
+
+    fn token_ending_at(&self, expr: &Expr) -> usize {
+        self.tokens.partition_point(|token| token.1.end_offset < expr.span().end_offset).min(self.tokens.len() - 1)
+    }
+
+    /// The first and last token of an expression. The tree's spans may start late, and they leave out brackets.
+    fn extent(&self, expr: &Expr) -> Option<(usize, usize)> {
+        let (mut first, mut last) = (self.first_token(expr)?, self.last_token(expr));
+        let (mut depth, mut lowest) = (0, 0);
+        for token in self.tokens.get(first..=last)? {
+            depth += i32::from(matches!(token.0, Token::ParenOpen)) - i32::from(matches!(token.0, Token::ParenClose));
+            lowest = lowest.min(depth);
+        }
+        first = first.checked_sub(lowest.unsigned_abs() as usize)?;
+        last += (depth - lowest) as usize;
+        (last < self.tokens.len()).then_some((first, last))
+    }
+
+    fn last_token(&self, expr: &Expr) -> usize {
+        match expr {
+            Expr::UnaryOp(it) => self.last_token(&it.expr),
+            _ => self.token_ending_at(expr),
+        }
+    }
+
+    fn first_token(&self, expr: &Expr) -> Option<usize> {
+        let leftmost = match expr {
+            Expr::Slice(it) => &it.expr,
+            Expr::BinOp(it) => &it.left,
+            Expr::Compare(it) => &it.expr,
+            Expr::IfExpr(it) => &it.true_expr,
+            Expr::Filter(it) => it.expr.as_ref()?,
+            Expr::Test(it) => &it.expr,
+            Expr::GetAttr(it) => &it.expr,
+            Expr::GetItem(it) => &it.expr,
+            Expr::Call(it) => &it.expr,
+            Expr::UnaryOp(it) => {
+                // The operator stands before its operand, except in `a not in b` and `a is not b`.
+                let operand = self.extent(&it.expr)?.0;
+                let before = self.tokens[..operand].iter().rposition(|token| !matches!(token.0, Token::ParenOpen))?;
+                let prefixed = matches!(
+                    (&it.op, &self.tokens[before].0),
+                    (UnaryOpKind::Neg, Token::Minus) | (UnaryOpKind::Not, Token::Ident("not"))
+                );
+                return Some(if prefixed && !self.is_infix_not(&it.expr) { before } else { operand });
+            }
+            _ => return Some(self.tokens.partition_point(|token| token.1.start_offset < expr.span().start_offset)),
+        };
+        self.first_token(leftmost)
+    }
+
+    fn is_infix_not(&self, operand: &Expr) -> bool {
+        let left = match operand {
+            Expr::BinOp(it) if matches!(it.op, Op::In) => &it.left,
+            Expr::Test(it) => &it.expr,
+            _ => return false,
+        };
+        let mut after = self.tokens[self.last_token(left) + 1..].iter().map(|token| &token.0);
+        matches!(
+            after.find(|token| !matches!(token, Token::ParenClose | Token::Ident("is"))),
+            Some(Token::Ident("not"))
+        )
+    }
+}
+
+fn arguments<'e, 'a>(all: &'e [CallArg<'a>]) -> impl Iterator<Item = &'e Expr<'a>> {
+    all.iter().map(|argument| {
+        let (CallArg::Pos(expr) | CallArg::Kwarg(_, expr) | CallArg::PosSplat(expr) | CallArg::KwargSplat(expr)) =
+            argument;
+        expr
+    })
+}

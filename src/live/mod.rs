@@ -1,0 +1,398 @@
+//! What templates ask of the database and the clock, answered without a connection.
+//!
+//! 1. A query gives a stand-in. Its cells become holes that the script fills, and a test on it becomes a branch: the
+//!    template is rendered once for each way.
+//! 2. A stand-in that is used for anything else is replaced by the probe's answer, which the script checks.
+//! 3. Otherwise it is an error.
+
+mod result;
+mod time;
+mod watch;
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustc_hash::FxHashSet;
+
+use crate::catalog::{Answer, Catalog};
+use crate::diagnostic::{Diagnostic, Location, Result, locked};
+use crate::jinja::{Mode, Outcome, Value, fail};
+use crate::limits;
+use crate::options::Clock;
+use crate::sql::{CheckedQuery, Columns, Relation, RelationKind, Syntax};
+use crate::step::{Condition, Fetch, Guarded, Hole, Question, Reading, has_holes};
+
+/// What a render leaves for the script to do.
+#[derive(Debug, Clone)]
+pub enum Effect {
+    Run(String),
+    Fetch(Fetch),
+    /// The template raised an error on this way through it.
+    Fail(String),
+    /// The render took this for granted.
+    Assume(Assumption),
+}
+
+#[derive(Debug, Clone)]
+pub enum Assumption {
+    Answer(Probe, Arc<Answer>),
+    Kind(Relation, Option<RelationKind>),
+    Columns(Relation, Vec<String>),
+    ColumnType { relation: Relation, column: String, data_type: String },
+}
+
+/// A query for the probe to ask.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Probe {
+    pub sql: String,
+    pub width: usize,
+}
+
+/// A template's result on each way through it.
+#[derive(Debug, Clone)]
+pub struct Explored<T> {
+    pub effects: Vec<Guarded<Effect>>,
+    pub results: Vec<Guarded<T>>,
+}
+
+/// The renders of one script.
+#[derive(Debug)]
+pub struct Session {
+    syntax: &'static Syntax,
+    catalog: Arc<Catalog>,
+    clock: Clock,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// The script can put a value into the text that is being rendered.
+    fills_holes: bool,
+    /// Everything that the renders so far have asked for. A query's place here is its number.
+    asked: Vec<Asked>,
+    /// Where the current template's part of `asked` starts.
+    first_asked: usize,
+    /// The way to take, and the way taken so far.
+    way: Vec<bool>,
+    taken: Vec<Condition>,
+    asked_on_way: usize,
+    made_stand_in: bool,
+    /// Stand-ins whose content this render needed, so that its result is worthless.
+    inspected: Vec<Hole>,
+    /// Queries that go to the probe.
+    answered: FxHashSet<String>,
+    /// The run's clock and id come from the compile.
+    clock_frozen: bool,
+    reads_clock: bool,
+    probes: Vec<Probe>,
+}
+
+#[derive(Debug)]
+struct Asked {
+    when: Vec<Condition>,
+    /// How many came before it on its way.
+    position: usize,
+    effect: Effect,
+    /// A name for each column, where that is known.
+    labels: Option<Vec<Option<String>>>,
+    single_row: Option<RangeInclusive<u8>>,
+    /// It changes something, so its result cannot be had beforehand.
+    writes: bool,
+    used: bool,
+}
+
+impl Session {
+    pub fn new(syntax: &'static Syntax, catalog: Arc<Catalog>, clock: Clock) -> Arc<Self> {
+        Arc::new(Self { syntax, catalog, clock, state: Mutex::default() })
+    }
+
+    pub fn allow_holes(&self, allowed: bool) {
+        let mut state = self.state();
+        (state.fills_holes, state.clock_frozen) = (allowed, state.clock_frozen || !allowed);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        locked(&self.state)
+    }
+
+    pub fn reads_clock(&self) -> bool {
+        self.state().reads_clock
+    }
+
+    /// The queries that only the probe can answer, whether or not it has.
+    pub fn probes(&self) -> Vec<Probe> {
+        self.state().probes.clone()
+    }
+
+    /// Renders a template once for each way that a run may take through it.
+    pub fn explore<T>(&self, place: &Location, mut render: impl FnMut(Mode) -> Result<T>) -> Result<Explored<T>> {
+        let (mut mode, first_asked) = (Mode::Execute, self.state().asked.len());
+        self.state().first_asked = first_asked;
+        'again: loop {
+            self.state().asked.truncate(first_asked);
+            let (mut ways, mut results, mut failures) = (vec![vec![]], vec![], vec![]);
+            while let Some(way) = ways.pop() {
+                self.begin(way.clone());
+                let result = render(mode);
+                let mut state = self.state();
+                if std::mem::take(&mut state.made_stand_in) && mode == Mode::Execute {
+                    mode = Mode::Watch;
+                    continue 'again;
+                }
+                let when = state.taken.clone();
+                let answers =
+                    |count: usize| when[..count].iter().map(|condition| condition.holds).chain([true]).collect();
+                ways.extend((way.len()..when.len()).map(answers));
+                let too_many = results.len() + failures.len() + ways.len() >= limits::RUN_TIME_BRANCHES;
+                state.inspected.extend(
+                    when.iter().filter(|_| too_many).filter_map(|condition| watch::hole_of(condition.question)),
+                );
+                if !state.inspected.is_empty() {
+                    self.give_up_stand_ins(&mut state).map_err(|error| error.at(place.clone()))?;
+                    continue 'again;
+                }
+                match result {
+                    Ok(item) => results.push(Guarded { when, item }),
+                    Err(error) if when.iter().any(|condition| condition.question != Question::Stored) => {
+                        failures.push(Guarded { when, item: error })
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            // A mistake on every way is the template's, not the data's.
+            let shares_run = |a: &[Condition], b: &[Condition]| {
+                !a.iter().any(|c| c.question == Question::Stored && b.contains(&Condition { holds: !c.holds, ..*c }))
+            };
+            if let Some(failure) =
+                failures.iter().find(|failure| !results.iter().any(|result| shares_run(&result.when, &failure.when)))
+            {
+                return Err(failure.item.clone());
+            }
+            let state = self.state();
+            let effect = |asked: &Asked| match &asked.effect {
+                Effect::Fetch(fetch) if !asked.used => Effect::Run(fetch.sql.clone()),
+                effect => effect.clone(),
+            };
+            let effects = state.asked[first_asked..]
+                .iter()
+                .map(|asked| Guarded { when: asked.when.clone(), item: effect(asked) });
+            let failures = failures
+                .into_iter()
+                .map(|failure| Guarded { when: failure.when, item: Effect::Fail(failure.item.message.clone()) });
+            return Ok(Explored { effects: effects.chain(failures).collect(), results });
+        }
+    }
+
+    fn begin(&self, way: Vec<bool>) {
+        let mut state = self.state();
+        (state.way, state.taken, state.asked_on_way, state.inspected) = (way, vec![], 0, vec![]);
+    }
+
+    /// Renders the current way once more, leaving no trace.
+    pub fn replay<T>(&self, render: impl FnOnce() -> T) -> T {
+        let (taken, asked_on_way, inspected) = {
+            let state = self.state();
+            (state.taken.clone(), state.asked_on_way, state.inspected.clone())
+        };
+        self.begin(taken.iter().map(|condition| condition.holds).collect());
+        let result = render();
+        let mut state = self.state();
+        (state.taken, state.asked_on_way, state.inspected) = (taken, asked_on_way, inspected);
+        result
+    }
+
+    /// Moves each inspected stand-in down a level.
+    fn give_up_stand_ins(&self, state: &mut State) -> Result<()> {
+        let (mut holes, mut unanswered, mut moved) = (std::mem::take(&mut state.inspected), None, false);
+        while let Some(hole) = holes.pop() {
+            let asked = match hole {
+                Hole::Fetched { fetch, .. } => state.asked.get(fetch),
+                Hole::RunId | Hole::RunStart(_) => {
+                    moved |= !std::mem::replace(&mut state.clock_frozen, true);
+                    continue;
+                }
+                _ => None,
+            };
+            let Some(Asked { effect: Effect::Fetch(Fetch { sql, width, .. }), labels, writes, when, position, .. }) =
+                asked
+            else {
+                continue;
+            };
+            if has_holes(sql) {
+                holes.extend(Hole::all_in(sql).map(|(_, hole)| hole));
+                continue;
+            }
+            let refused = |why: &str| {
+                Diagnostic::error(format!("the result of `run_query` shapes this SQL, but {why}"))
+                    .note(format!("the query is: {}", sql.trim()), None)
+            };
+            let written_before = state.asked[state.first_asked..]
+                .iter()
+                .any(|other| other.writes && other.position < *position && when.starts_with(&other.when));
+            if *writes || written_before {
+                let why = if *writes {
+                    "the query changes the database, which a probe never does"
+                } else {
+                    "it may depend on a statement before it, which a probe never runs"
+                };
+                return Err(refused(why).help("move the statement to a hook or a model, and query what it leaves"));
+            } else if labels.is_none() {
+                return Err(refused("its columns are not known")
+                    .help("list the columns in the query, or describe what it reads with --catalog"));
+            }
+            let (probe, answer) = (Probe { sql: sql.clone(), width: *width }, self.catalog.answer(sql));
+            match answer {
+                Some(Ok(_)) => moved |= state.answered.insert(probe.sql.clone()),
+                Some(Err(cause)) => {
+                    unanswered = Some(
+                        refused(&format!("the probe could not run the query: {cause}"))
+                            .help("build what it reads, then probe again"),
+                    )
+                }
+                None if self.catalog.is_probed => {
+                    let round = "run one more round, into a new file: `delsert probe --catalog CATALOG | CLIENT > NEW`, then compile with `--catalog NEW`";
+                    unanswered = Some(refused("the catalog has no answer to it").help(round));
+                }
+                None => {
+                    unanswered = Some(refused("delsert has no connection to ask").help(
+                        "run `delsert probe | CLIENT > delsert-catalog.json` and compile again, or --exclude this node",
+                    ))
+                }
+            }
+            state.probes.push(probe);
+        }
+        let stuck = || {
+            Diagnostic::error("a value that only the run knows is compared, measured or cut here")
+                .help("paste it into the SQL, and let the database do that")
+        };
+        if moved { Ok(()) } else { Err(unanswered.unwrap_or_else(stuck)) }
+    }
+
+    /// The answer on the current way. The other answer gets a render of its own.
+    pub fn decide(&self, question: Question) -> bool {
+        let mut state = self.state();
+        if let Some(known) = state.taken.iter().find(|condition| condition.question == question) {
+            return known.holds;
+        }
+        let holds = state.way.get(state.taken.len()).is_some_and(|holds| *holds);
+        state.taken.push(Condition { question, holds });
+        holds
+    }
+
+    /// Records something at the current point of the way, once however often the way's start is rendered.
+    fn record(
+        &self,
+        make: impl FnOnce(usize) -> (Effect, Option<Vec<Option<String>>>, Option<RangeInclusive<u8>>, bool),
+    ) -> usize {
+        let mut state = self.state();
+        let (first, position, when) = (state.first_asked, state.asked_on_way, state.taken.clone());
+        state.asked_on_way += 1;
+        // On the first way everything is new.
+        let earlier = if state.asked.len() - first == position { &[] } else { &state.asked[first..] };
+        if let Some(known) = earlier.iter().position(|asked| asked.position == position && asked.when == when) {
+            return first + known;
+        }
+        let (effect, labels, single_row, writes) = make(state.asked.len());
+        state.asked.push(Asked { when, position, effect, labels, single_row, writes, used: false });
+        state.asked.len() - 1
+    }
+
+    pub fn assume(&self, assumption: Assumption) {
+        self.record(|_| (Effect::Assume(assumption), None, None, false));
+    }
+
+    /// The result of `run_query`. `stored` gives the columns of the relations that it may read.
+    pub fn query(self: &Arc<Self>, sql: &str, stored: &dyn Fn(&[String]) -> Option<Columns>) -> Outcome {
+        let statements = crate::sql::statements(sql, self.syntax)
+            .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
+        let query = CheckedQuery::new(sql, self.syntax)
+            .ok()
+            .filter(|_| statements.iter().all(crate::sql::Statement::only_reads));
+        let parsed = query.as_ref().and_then(|query| query.parse().ok());
+        let inferred = parsed.as_ref().and_then(|parsed| parsed.columns(self.syntax, stored));
+        let labels = inferred
+            .map(|columns| columns.names().map(|name| Some(name.to_owned())).collect())
+            .or_else(|| parsed?.labels(self.syntax));
+        let probe = Probe {
+            sql: query.as_ref().map_or(sql, CheckedQuery::text).to_owned(),
+            width: labels.as_ref().map_or(0, Vec::len),
+        };
+        let answer = self
+            .catalog
+            .answer(&probe.sql)
+            .and_then(|answer| answer.clone().ok())
+            .filter(|_| self.state().answered.contains(&probe.sql));
+        let number = self.record(|number| {
+            let effect = match &answer {
+                Some(answer) => Effect::Assume(Assumption::Answer(probe, answer.clone())),
+                None => Effect::Fetch(Fetch { number, sql: probe.sql, width: probe.width, readings: vec![] }),
+            };
+            (effect, labels, query.as_ref().and_then(CheckedQuery::single_row), query.is_none())
+        });
+        self.state().made_stand_in |= answer.is_none();
+        Ok(result::table(self.clone(), number, answer))
+    }
+
+    /// Notes that the script is to read a query. `false` if it cannot, and then the stand-in is given up.
+    fn fetches(&self, fetch: usize) -> bool {
+        let mut state = self.state();
+        let fills_holes = state.fills_holes;
+        let able = state.asked.get_mut(fetch).is_some_and(|asked| {
+            asked.used = true;
+            fills_holes && !asked.writes && asked.labels.is_some()
+        });
+        state.inspected.extend((!able).then_some(Hole::Fetched { fetch, reading: 0 }));
+        able
+    }
+
+    /// The number of a reading of a column's first cell.
+    fn reading(&self, fetch: usize, column: usize, reading: Reading) -> usize {
+        self.fetches(fetch);
+        let mut state = self.state();
+        let Some(Effect::Fetch(Fetch { readings, .. })) = state.asked.get_mut(fetch).map(|asked| &mut asked.effect)
+        else {
+            return 0;
+        };
+        let wanted = (column, reading);
+        readings.iter().position(|known| *known == wanted).unwrap_or_else(|| {
+            readings.push(wanted);
+            readings.len() - 1
+        })
+    }
+
+    fn has_no_rows(&self, fetch: usize) -> bool {
+        let always_one = self.state().asked.get(fetch).is_some_and(|asked| asked.single_row == Some(1..=1));
+        !always_one && self.fetches(fetch) && self.decide(Question::NoRows { fetch })
+    }
+
+    /// Gives up on a query's stand-in.
+    fn inspect(&self, fetch: usize) {
+        self.state().inspected.push(Hole::Fetched { fetch, reading: 0 });
+    }
+
+    /// The compile's clock.
+    pub fn clock(&self) -> jiff::Timestamp {
+        self.state().reads_clock = true;
+        self.clock.now
+    }
+
+    /// `invocation_id`.
+    pub fn run_id(&self) -> Value {
+        if self.state().clock_frozen {
+            return self.frozen_id().into();
+        }
+        self.state().made_stand_in = true;
+        Hole::RunId.marker().into()
+    }
+
+    fn frozen_id(&self) -> String {
+        let digest = crate::sql::digest(self.clock().to_string());
+        [&digest[..8], &digest[8..12], &digest[12..16], &digest[16..20], &digest[20..]].join("-")
+    }
+
+    /// Text from discovery, where the run's id is always a hole.
+    pub fn settled(&self, text: String) -> String {
+        let frozen = has_holes(&text) && self.state().clock_frozen;
+        if frozen { text.replace(&Hole::RunId.marker(), &self.frozen_id()) } else { text }
+    }
+}

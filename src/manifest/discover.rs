@@ -1,0 +1,288 @@
+//! The first render of each node, with `execute` false, to learn its config and what it refers to.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::{GenericTest, Kind, Materialization, Node, Resource, Settings, Subject, config};
+use crate::diagnostic::{Diagnostic, Location, Result, locked};
+use crate::dialect::Dialect;
+use crate::jinja::{
+    BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Outcome, RefCall, RelationValue, Render, Template, Value,
+    python, record,
+};
+use crate::options::Clock;
+use crate::project::Project;
+use crate::sql::Relation;
+use crate::step::Hole;
+
+/// What discovery needs of the project.
+pub(super) struct Names<'a> {
+    engine: &'a Engine,
+    dialect: &'static dyn Dialect,
+    /// The default database and schema.
+    home: Relation,
+    clock: Clock,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(project: &Project, engine: &'a Engine, clock: Clock) -> Self {
+        let (database, schema) = (project.profile.database.clone(), project.profile.schema.clone());
+        Self {
+            engine,
+            dialect: project.profile.dialect,
+            home: Relation { database, schema, identifier: String::new(), quoting: engine.globals().quoting },
+            clock,
+        }
+    }
+}
+
+/// Collects what a template declares.
+struct Recorder {
+    /// Stands for every relation, since none has its name yet.
+    relation: RelationValue,
+    name: String,
+    package: Arc<str>,
+    kind: Kind,
+    clock: Clock,
+    incremental: AtomicBool,
+    state: Mutex<Recorded>,
+}
+
+#[derive(Default)]
+struct Recorded {
+    settings: Settings,
+    subjects: Vec<Subject>,
+    asked_incremental: bool,
+    read_clock: bool,
+    /// `config` was called after the clock was read.
+    clock_in_config: bool,
+    config_closed: bool,
+}
+
+impl Recorder {
+    fn wish(&self, subject: Subject) -> Outcome {
+        locked(&self.state).subjects.push(subject);
+        Ok(self.relation.clone().into())
+    }
+}
+
+impl Host for Recorder {
+    fn value(&self, name: &str) -> Option<Value> {
+        Some(match name {
+            "this" => self.relation.clone().into(),
+            "schema" | "database" => Value::from(self.relation.clone()).get_attr(name).ok()?,
+            "model" => {
+                let config = Value::from_object(locked(&self.state).settings.entries().collect::<Map>());
+                let names = ["name", "alias"].map(|key| (key, Value::from(self.name.as_str())));
+                let [name, alias] = names;
+                record([
+                    name,
+                    alias,
+                    ("package_name", self.package.clone().into()),
+                    ("resource_type", self.kind.name().into()),
+                    ("config", config),
+                ])
+            }
+            "invocation_id" => Hole::RunId.marker().into(),
+            "run_started_at" => {
+                locked(&self.state).read_clock = true;
+                python::datetime::instant(self.clock.now)
+            }
+            _ => return None,
+        })
+    }
+
+    fn reference(&self, call: RefCall) -> Outcome {
+        self.wish(Subject::Ref(call))
+    }
+
+    fn source(&self, source: &str, table: &str) -> Outcome {
+        self.wish(Subject::Source(source.into(), table.into()))
+    }
+
+    fn configure(&self, settings: Vec<(Value, Value)>) {
+        let mut state = locked(&self.state);
+        if !state.config_closed {
+            state.clock_in_config |= state.read_clock;
+            state.settings.apply(settings);
+        }
+    }
+
+    fn setting(&self, name: &str) -> Option<Value> {
+        locked(&self.state).settings.get(name).cloned()
+    }
+
+    fn is_incremental(&self) -> Outcome<bool> {
+        locked(&self.state).asked_incremental = true;
+        Ok(self.incremental.load(Relaxed))
+    }
+
+    fn clock(&self) -> Outcome<jiff::Timestamp> {
+        locked(&self.state).read_clock = true;
+        Ok(self.clock.now)
+    }
+}
+
+/// Completes the node's config and names its relation. Returns what it refers to.
+pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
+    let relation = RelationValue::new(
+        names.home.sibling(node.name.clone()),
+        names.dialect.syntax(),
+        names.dialect.facts().names_databases,
+    );
+    let overrides = std::mem::take(&mut node.settings.overrides);
+    let state = Mutex::new(Recorded { settings: std::mem::take(&mut node.settings), ..Recorded::default() });
+    let (name, package, kind) = (node.name.clone(), node.package.clone(), node.kind());
+    let recorder =
+        Arc::new(Recorder { relation, name, package, kind, clock: names.clock, incremental: false.into(), state });
+    let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
+
+    let body = render_body(node, &render, &recorder, &names.engine.globals().library);
+    let mut state = locked(&recorder.state);
+    state.settings.apply(overrides);
+    state.config_closed = true;
+    (node.settings, node.reads_clock) = (state.settings.clone(), state.clock_in_config);
+    state.read_clock = false;
+    drop(state);
+
+    node.enabled = config::flag(node, "enabled").unwrap_or_else(|error| {
+        node.errors.push(error);
+        None
+    }) != Some(false);
+    if kind == Kind::Model {
+        let named = node.settings.text("materialized").unwrap_or("view".into());
+        node.materialization = Materialization::NAMES
+            .iter()
+            .find(|(name, _)| *name == named)
+            .map_or(Materialization::Other, |(_, it)| *it);
+    }
+    let relation = if matches!(kind, Kind::Source | Kind::Exposure) || !node.enabled {
+        Ok(node.relation.clone())
+    } else {
+        relation_of(node, names, &render)
+    };
+    node.reads_clock |= locked(&recorder.state).read_clock;
+    match body.and(relation) {
+        Ok(relation) => node.relation = relation,
+        Err(error) => {
+            node.relation = names.home.sibling(node.name.clone());
+            node.errors.push(error);
+        }
+    }
+
+    // What only a later run or a hook refers to is a parent too. Faults there show when the node is compiled.
+    let hooks: Vec<Template> = ["pre_hook", "post_hook"]
+        .into_iter()
+        .flat_map(|key| config::hooks(node, key))
+        .map(|hook| hook.template)
+        .collect();
+    let constraints = config::foreign_key_targets(node);
+    hooks.iter().chain(constraints.iter().map(|(_, target)| target)).for_each(|template| drop(render.text(template)));
+    if locked(&recorder.state).asked_incremental && node.materialization == Materialization::Incremental {
+        recorder.incremental.store(true, Relaxed);
+        node.template().into_iter().chain(&hooks).for_each(|template| drop(render.text(template)));
+    }
+    std::mem::take(&mut locked(&recorder.state).subjects)
+}
+
+fn render_body(node: &Node, render: &Render, recorder: &Recorder, library: &Library) -> Result<()> {
+    match &node.resource {
+        Resource::UnitTest(model) => locked(&recorder.state).subjects.push(Subject::Ref(model.clone())),
+        Resource::GenericTest(test) => {
+            locked(&recorder.state).subjects.push(test.subject.clone());
+            let (arguments, called) = (test.rendered_arguments(render, &node.place)?, test.called(library, node)?);
+            if !called.is_built_in() {
+                // A test's own config outranks what its macro sets.
+                let own: Vec<_> = locked(&recorder.state)
+                    .settings
+                    .entries()
+                    .filter(|(key, _)| key.as_str() != Some("tags"))
+                    .collect();
+                let arguments =
+                    [("model".into(), recorder.relation.clone().into())].into_iter().chain(arguments).collect();
+                render.call(called, vec![], arguments, &node.place)?;
+                recorder.configure(own);
+            }
+        }
+        _ => drop(node.template().map(|template| render.text(template)).transpose()?),
+    }
+    Ok(())
+}
+
+impl GenericTest {
+    pub fn called<'a>(&self, library: &'a Library, node: &Node) -> Result<&'a Arc<Macro>> {
+        let name = format!("test_{}", self.test);
+        let found = match self.namespace.as_deref() {
+            Some(namespace) if namespace != BUILT_IN => library.get(namespace, &name),
+            _ => library
+                .of_project(&node.package, &name)
+                .or_else(|| library.dispatch(&name, Some(BUILT_IN), &node.package)),
+        };
+        found.ok_or_else(|| {
+            let known = library.names().filter_map(|name| name.strip_prefix("test_"));
+            Diagnostic::error(format!("there is no generic test named `{}`", self.test))
+                .at(node.place.find(&self.test))
+                .suggest(&self.test, known)
+        })
+    }
+
+    /// An argument may hold Jinja, or be a bare call such as `ref('orders')`.
+    pub fn rendered_arguments(&self, render: &Render, place: &Location) -> Result<Map> {
+        fn with_braces(value: &Value) -> Value {
+            let is_call = |text: &str| {
+                ["env_var", "ref", "var", "source", "doc"].iter().any(|name| {
+                    text.trim()
+                        .strip_prefix(name)
+                        .is_some_and(|rest| rest.trim_start().starts_with('(') && rest.ends_with(')'))
+                })
+            };
+            match (value.as_str(), value.downcast_object_ref::<Map>(), value.downcast_object_ref::<Vec<Value>>()) {
+                (Some(text), ..) if is_call(text) => format!("{{{{ {text} }}}}").into(),
+                (_, Some(map), _) => Value::from_object(
+                    map.iter().map(|(key, value)| (key.clone(), with_braces(value))).collect::<Map>(),
+                ),
+                (.., Some(items)) => items.iter().map(with_braces).collect::<Vec<_>>().into(),
+                _ => value.clone(),
+            }
+        }
+        let rendered = |(name, value): (&Value, &Value)| match name.as_str() {
+            Some("column_name") => Ok((name.clone(), value.clone())),
+            _ => Ok((name.clone(), render.settings(&with_braces(value), place, &[])?)),
+        };
+        self.arguments.iter().map(rendered).collect()
+    }
+}
+
+fn relation_of(node: &Node, names: &Names, render: &Render) -> Result<Relation> {
+    let (library, home) = (&names.engine.globals().library, &names.home);
+    let generated = |part: &str, custom: Option<String>, default: &dyn Fn(Option<&str>) -> String| {
+        let Some(called) = library.replacement(&node.package, &format!("generate_{part}_name")) else {
+            return Ok(default(custom.as_deref().map(str::trim)));
+        };
+        let name = render.call(
+            called,
+            vec![custom.into(), super::values::of_node(node, &[], names.dialect)],
+            Map::new(),
+            &node.place,
+        )?;
+        Ok::<_, Diagnostic>(if name.is_none() { String::new() } else { name.to_string().trim().to_owned() })
+    };
+    let setting = |key: &str| node.settings.text(key);
+    let audit_schema = (node.kind() == Kind::Test).then(|| "dbt_test__audit".to_owned());
+    let database = generated("database", setting("database"), &|custom| custom.unwrap_or(&home.database).to_owned())?;
+    let schema = generated("schema", setting("schema").or(audit_schema), &|custom| {
+        custom.map_or(home.schema.clone(), |custom| format!("{}_{custom}", home.schema))
+    })?;
+    let identifier = generated("alias", setting("alias"), &|custom| match (
+        custom.filter(|alias| !alias.is_empty()),
+        &node.version,
+    ) {
+        (Some(alias), _) => alias.to_owned(),
+        (None, Some((version, _))) => format!("{}_v{}", node.name, version.to_string().replace('.', "_")),
+        (None, None) => node.name.clone(),
+    })?;
+    let (database, schema) =
+        (setting("target_database").unwrap_or(database), setting("target_schema").unwrap_or(schema));
+    let quoting = super::quoting(home.quoting, node.settings.get("quoting").unwrap_or(&Value::UNDEFINED));
+    Ok(Relation { database, schema, identifier, quoting })
+}

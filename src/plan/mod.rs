@@ -1,0 +1,234 @@
+//! From a compiled node to its steps. Order and decisions are made here, once for every engine.
+
+mod contract;
+mod extras;
+mod history;
+mod hooks;
+mod incremental;
+mod overrides;
+mod tests;
+
+use crate::compile::{Body, Compiled};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::{Dialect, standard};
+use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, config};
+use crate::options::Options;
+use crate::sql::edit::KeyPart;
+use crate::sql::{Columns, Relation, RelationKind};
+use crate::step::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, Step, Unit};
+
+/// How many views further downstream than its own children a script names as rebuilt.
+const FURTHER_VIEWS: usize = 16;
+
+struct Planner<'a> {
+    node: &'a Node,
+    compiled: &'a Compiled,
+    manifest: &'a Manifest,
+    dialect: &'static dyn Dialect,
+    options: &'a Options,
+    /// With its name as stored.
+    relation: Relation,
+    steps: Vec<Guarded<Step>>,
+}
+
+/// `selected` tells, by node, what the same compile builds.
+pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options: &Options) -> Result<Plan> {
+    let (node, dialect) = (&manifest[compiled.id], manifest.dialect);
+    let planner = Planner {
+        node,
+        compiled,
+        manifest,
+        dialect,
+        options,
+        relation: node.relation.stored(dialect.syntax()),
+        steps: vec![],
+    };
+    let (name, relation) = (node.label(), planner.relation.clone());
+    let units = planner.units().map_err(|error| error.at(node.place.clone()))?;
+
+    let is_view = |node: &Node| node.builds().is_none_or(|kind| kind != RelationKind::Table);
+    let mut below = Graph::reach([compiled.id], 1, |id| manifest.graph.children(id));
+    let (children, mut at) = (below.len(), 0);
+    while at < below.len() {
+        let further = manifest.graph.children(below[at]).iter().filter(|&&id| {
+            is_view(&manifest[id]) && manifest[id].kind() == Kind::Model || manifest[below[at]].is_ephemeral()
+        });
+        let room = if manifest[below[at]].is_ephemeral() { 4 * FURTHER_VIEWS } else { FURTHER_VIEWS };
+        let new: Vec<_> =
+            further.take((children + room).saturating_sub(below.len())).filter(|id| !below.contains(id)).collect();
+        below.extend(new);
+        at += 1;
+    }
+    let rebuilt = below.into_iter().filter(|&id| selected[id.0] && manifest[id].builds().is_some());
+    Ok(Plan {
+        name,
+        summary: summary(node, &relation, &units),
+        relation,
+        units,
+        rebuilt_next: rebuilt.map(|id| manifest[id].relation.stored(dialect.syntax())).collect(),
+    })
+}
+
+fn summary(node: &Node, relation: &Relation, units: &[Unit]) -> String {
+    let key = |load: &Load| load.key.iter().map(KeyPart::as_written).collect::<Vec<_>>().join(", ");
+    let loading = |step: &Guarded<Step>| match &step.item {
+        _ if node.kind() == Kind::Snapshot => Some("Builds {}, or adds the new versions of its rows.".to_owned()),
+        Step::Replace(load) => {
+            Some(format!("Builds {{}}, or replaces the rows whose key ({}) the batch has.", key(load)))
+        }
+        Step::Merge(load, _) => Some(format!("Builds {{}}, or merges the batch by its key ({}).", key(load))),
+        Step::Append(_) => Some("Builds {}, or appends the batch.".to_owned()),
+        Step::Batches(window, _) => Some(format!("Loads {{}} one {} at a time.", window.period)),
+        _ => None,
+    };
+    let mut steps = units.iter().flat_map(|unit| if let Unit::Atomic { steps, .. } = unit { &steps[..] } else { &[] });
+    match (steps.find_map(loading), node.builds()) {
+        (Some(sentence), _) => sentence.replacen("{}", &relation.to_string(), 1),
+        (None, Some(kind)) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
+        (None, None) => {
+            format!("Runs the {} {}.", if node.kind() == Kind::Operation { "hook" } else { "test" }, node.label())
+        }
+    }
+}
+
+impl Planner<'_> {
+    fn push(&mut self, when: &[Condition], step: Step) {
+        self.steps.push(Guarded { when: when.to_vec(), item: step });
+    }
+
+    fn check(&mut self, when: &[Condition], query: String) {
+        self.push(when, Step::Check { query, may_warn: false });
+    }
+
+    fn atomic(&mut self, builds: bool) -> Option<Unit> {
+        (!self.steps.is_empty()).then(|| Unit::Atomic { builds, steps: std::mem::take(&mut self.steps) })
+    }
+
+    fn work_table(&self, purpose: &str) -> Relation {
+        self.dialect.work_table(&self.relation, purpose)
+    }
+
+    fn lacks(&self, feature: &str) -> Diagnostic {
+        Diagnostic::error(format!(
+            "`{}` uses {feature}, which delsert does not have on {}",
+            self.node.label(),
+            self.dialect.facts().name
+        ))
+    }
+
+    fn units(mut self) -> Result<Vec<Unit>> {
+        let compiled = self.compiled;
+        overrides::refuse(self.node, &self.manifest.engine.globals().library)?;
+        let mut units = vec![];
+        // A perishable script refuses before even its outer hooks.
+        let outer_hooks = compiled.pre_hooks.iter().any(|hook| !hook.in_transaction);
+        if compiled.reads_clock && !self.options.clock.pinned {
+            self.check(&[], standard::not_expired(self.dialect, &self.node.label(), self.options.clock.now));
+            units.extend(outer_hooks.then(|| self.atomic(false)).flatten());
+        }
+        units.extend(self.outer_hooks(&compiled.pre_hooks)?);
+        if !matches!(compiled.body, Body::UnitTest(_)) {
+            self.effects(&compiled.effects)?;
+        }
+        self.inner_hooks(&compiled.pre_hooks)?;
+        match &compiled.body {
+            Body::Query(query, _) if self.node.kind() == Kind::Test => {
+                return self.data_test(query).map(|more| units.into_iter().chain(more).collect());
+            }
+            Body::Query(query, columns) => self.model(query, columns)?,
+            Body::Snapshot(query, columns, expressions) => self.history(query, columns.as_ref(), expressions)?,
+            Body::Seed(rows, _) => {
+                let typed = |column: &crate::sql::Column| {
+                    (column.name.to_string(), column.data_type.as_deref().unwrap_or_default().to_owned())
+                };
+                let definition = Definition {
+                    columns: compiled.columns.iter().flat_map(|columns| columns.iter().map(typed)).collect(),
+                    constraints: vec![],
+                };
+                self.build(&[], RelationKind::Table, Content::Rows(rows.clone()), Some(definition))?;
+            }
+            Body::UnitTest(test) => self.unit_test(test)?,
+            Body::Nothing => {}
+        }
+        let builds = self.node.builds().is_some();
+        if builds {
+            self.inner_hooks(&compiled.post_hooks)?;
+            self.push(&[], Step::CarryOver);
+            self.grants_and_comments()?;
+        }
+        let after = self.hooks_after_commit(&compiled.post_hooks)?;
+        units.extend(self.atomic(builds));
+        units.extend(self.outer_hooks(after)?);
+        Ok(units)
+    }
+
+    fn model(&mut self, query: &Query, columns: &[Option<Columns>]) -> Result<()> {
+        self.refuse_repeated_columns(columns)?;
+        let kind = self.node.builds().unwrap_or(RelationKind::Table);
+        let protected = config::flag(self.node, "full_refresh")? == Some(false);
+        if self.node.materialization == Materialization::Incremental {
+            return self.incremental(query, columns);
+        }
+        config::choice(self.node, "on_schema_change", &crate::step::SchemaChange::NAMES)?;
+        if protected {
+            let message = format!(
+                "{} is a table, and `full_refresh: false` forbids replacing it; drop it, or take that config off `{}`",
+                self.relation,
+                self.node.label()
+            );
+            self.push(&[], Step::Protect(message));
+        }
+        self.build_from(&[], kind, query, columns)
+    }
+
+    fn refuse_repeated_columns(&self, alternatives: &[Option<Columns>]) -> Result<()> {
+        let syntax = self.dialect.syntax();
+        for columns in alternatives.iter().flatten() {
+            if let Some(twice) = columns
+                .iter()
+                .find(|column| columns.find(&column.name, syntax).is_some_and(|first| !std::ptr::eq(first, *column)))
+            {
+                let error =
+                    Diagnostic::error(format!("`{}` selects two columns named `{}`", self.node.label(), twice.name));
+                return Err(error.at(self.node.place.find(&twice.name)).help("give one of them an alias"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds the relation from a query, under its contract if it has one.
+    fn build_from(
+        &mut self,
+        when: &[Condition],
+        kind: RelationKind,
+        query: &Query,
+        columns: &[Option<Columns>],
+    ) -> Result<()> {
+        let (query, definition) = self.under_contract(when, query, columns)?;
+        self.build(when, kind, Content::Query(query), definition.filter(|_| kind == RelationKind::Table))
+    }
+
+    fn build(
+        &mut self,
+        when: &[Condition],
+        kind: RelationKind,
+        content: Content,
+        definition: Option<Definition>,
+    ) -> Result<()> {
+        let facts = self.dialect.facts();
+        if kind == RelationKind::MaterializedView && !facts.materialized_views {
+            return Err(self.lacks("a materialized view").at(self.node.locate("materialized")));
+        }
+        if let Some(long) = [&self.relation.schema, &self.relation.identifier]
+            .into_iter()
+            .find(|name| !(facts.name_fits)(name) || name.is_empty() || name.contains('\0'))
+        {
+            return Err(Diagnostic::error(format!("`{long}` is too long or too odd for a name on {}", facts.name))
+                .help("set a shorter `alias` or `schema`"));
+        }
+        let indexes = if kind == RelationKind::View { vec![] } else { self.indexes()? };
+        let unlogged = config::flag(self.node, "unlogged")? == Some(true) && kind == RelationKind::Table;
+        self.push(when, Step::Build(Build { kind, content, definition, indexes, unlogged }));
+        Ok(())
+    }
+}
