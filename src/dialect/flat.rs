@@ -1,1 +1,255 @@
-//! Shared by engines with no IF.
+//! Scripts for engines with no IF. Every statement runs, and one that is not wanted is made to do nothing.
+
+use super::rows::Inserts;
+use super::script::Wording;
+use super::{Dialect, Part, Script, standard};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::{self, Relation, Statement, edit};
+use crate::step::{self, BATCH, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step};
+
+/// Where the semicolons go.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    /// At the start of each line. The client then takes the script as one input, and drops the rest of it, COMMIT
+    /// included, at the first error. With one at the end of a line it would go on.
+    Leading,
+    Trailing,
+}
+
+pub(super) struct Writer<'a> {
+    pub dialect: &'static dyn Dialect,
+    pub plan: &'a Plan,
+    pub script: &'a mut Script,
+    wording: &'static Wording,
+    layout: Layout,
+    /// The values that every template may use.
+    names: Vec<(&'static str, String)>,
+    started: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        dialect: &'static dyn Dialect,
+        wording: &'static Wording,
+        layout: Layout,
+        plan: &'a Plan,
+        script: &'a mut Script,
+    ) -> Self {
+        let Relation { schema, identifier, .. } = &plan.relation;
+        let names = vec![
+            ("target", dialect.name_of(&plan.relation)),
+            ("schema", dialect.name_of(&plan.relation.sibling(String::new()))),
+            ("identifier", dialect.syntax().quoted(identifier)),
+            ("schema_text", dialect.literal(schema)),
+            ("identifier_text", dialect.literal(identifier)),
+            ("shown", dialect.literal(&plan.relation.to_string())),
+            ("batch", dialect.name_of(&dialect.work_table(&plan.relation, BATCH))),
+        ];
+        Self { dialect, plan, script, wording, layout, names, started: false }
+    }
+
+    pub fn target(&self) -> String {
+        self.dialect.name_of(&self.plan.relation)
+    }
+
+    pub fn work_table(&self, purpose: &str) -> Relation {
+        self.dialect.work_table(&self.plan.relation, purpose)
+    }
+
+    pub fn work(&self, purpose: &str) -> String {
+        self.dialect.name_of(&self.work_table(purpose))
+    }
+
+    pub fn lacks(&self, feature: &str) -> Diagnostic {
+        Diagnostic::error(format!(
+            "`{}` uses {feature}, which delsert does not have on {}",
+            self.plan.name,
+            self.dialect.facts().name
+        ))
+    }
+
+    fn values<'v>(&'v self, more: &[(&'v str, &'v str)]) -> Vec<(&'v str, &'v str)> {
+        more.iter().copied().chain(self.names.iter().map(|(name, value)| (*name, value.as_str()))).collect()
+    }
+
+    /// One statement from a template, whose first lines may be comments.
+    pub fn statement(&mut self, template: &str, values: &[(&str, &str)]) {
+        let comments: usize =
+            template.split_inclusive('\n').take_while(|line| line.starts_with("--")).map(str::len).sum();
+        let mut text = Script::default();
+        text.push(&template[..comments]);
+        text.push(if self.layout == Layout::Leading && self.started { "; " } else { "" });
+        text.fill(&template[comments..], &self.values(values));
+        text.push(if self.layout == Layout::Leading { "\n" } else { ";\n" });
+        self.script.append(text);
+        self.started = true;
+    }
+
+    pub fn sql(&mut self, statement: &str) {
+        self.statement("{{sql}}", &[("sql", statement)]);
+    }
+
+    /// Every statement of a section of the dialect's wording.
+    pub fn section(&mut self, name: &str, values: &[(&str, &str)]) {
+        self.wording.statements(name).for_each(|template| self.statement(template, values));
+    }
+
+    pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
+        self.wording.text(name, &self.values(values))
+    }
+
+    /// `head` and `tail` go around the rows of each INSERT.
+    pub fn rows(&mut self, rows: &Rows, head: &str, tail: &str) {
+        let (head, tail) = if self.layout == Layout::Leading {
+            (format!("; {head}\n"), format!("{tail}\n"))
+        } else {
+            (format!("{head}\n"), format!("{tail};\n"))
+        };
+        self.script.parts.push(Part::Rows(Box::new(Inserts { rows: rows.clone(), dialect: self.dialect, head, tail })));
+    }
+
+    /// Ends a script of the leading layout.
+    pub fn commit(&mut self) {
+        self.script.push("; commit;\n");
+    }
+
+    /// A statement of the user's or of [`standard`], made to do nothing unless `condition` holds.
+    pub fn conditional(&self, sql: &str, condition: Option<&str>) -> Result<String> {
+        if step::has_holes(sql) {
+            return Err(self.lacks("a statement that holds a value which only the run knows"));
+        }
+        let Some(condition) = condition else { return Ok(sql.to_owned()) };
+        let statements = sql::statements(sql, self.dialect.syntax()).unwrap_or_default();
+        let guarded = |statement: &Statement| match statement.tokens.iter().take(3).find(|token| token.is("index")) {
+            _ if statement.only_reads() => {
+                Some(format!("select * from (\n{}\n) as hook where {condition}", statement.text))
+            }
+            // Making an index once and making it if it is missing come to the same.
+            Some(index) if statement.starts_with_any("create") => Some(if statement.has("exists") {
+                sql.to_owned()
+            } else {
+                format!("{} if not exists{}", &sql[..index.end()], &sql[index.end()..])
+            }),
+            _ => edit::conditional(statement, condition),
+        };
+        statements.first().and_then(guarded).ok_or_else(|| {
+            let help = "only INSERT, UPDATE, DELETE, SELECT and CREATE INDEX can depend on the run here; make the statement safe to run every time";
+            self.lacks(&format!("a conditional `{}` statement", sql.split_whitespace().next().unwrap_or_default())).help(help)
+        })
+    }
+
+    /// The only alternative, on an engine that cannot choose between queries.
+    pub fn only<'q>(&self, query: &'q Query) -> Result<&'q str> {
+        match &query[..] {
+            [only] if !step::has_holes(&only.item) => Ok(&only.item),
+            _ => Err(self.lacks("a query that depends on what the run finds")),
+        }
+    }
+
+    /// The key as a select list with names of our own, and those names.
+    pub fn key(&self, load: &Load) -> (Vec<String>, String, Vec<String>) {
+        let parts: Vec<String> = load.key.iter().map(|part| self.dialect.key_part(part)).collect();
+        let names: Vec<String> = (1..=parts.len()).map(|at| format!("delsert_key_{at}")).collect();
+        let selected =
+            parts.iter().zip(&names).map(|(part, name)| format!("{part} as {name}")).collect::<Vec<_>>().join(", ");
+        (parts, selected, names)
+    }
+
+    /// Each pair is equal, as the model's setting for NULL has it.
+    pub fn matching<A: AsRef<str>, B: AsRef<str>>(
+        &self,
+        load: &Load,
+        pairs: impl IntoIterator<Item = (A, B)>,
+    ) -> String {
+        let equal = |(a, b): (A, B)| {
+            if load.null_keys == NullKeys::Distinct {
+                format!("{} = {}", a.as_ref(), b.as_ref())
+            } else {
+                self.dialect.same(a.as_ref(), b.as_ref())
+            }
+        };
+        pairs.into_iter().map(equal).chain(load.predicate.clone()).collect::<Vec<_>>().join(" and ")
+    }
+
+    /// The condition of a merge, whose key is columns.
+    pub fn merge_condition(&self, load: &Load) -> String {
+        self.matching(
+            load,
+            self.key(load)
+                .0
+                .iter()
+                .map(|part| (format!("DBT_INTERNAL_DEST.{part}"), format!("DBT_INTERNAL_SOURCE.{part}"))),
+        )
+    }
+
+    /// The checks that must pass before a load. `merges` if it updates rows in place.
+    pub fn load_checks(&self, load: &Load, merges: bool) -> Vec<String> {
+        let tables = [&self.plan.relation, &self.work_table(BATCH)];
+        let guard =
+            || standard::null_keys_keep_rows(self.dialect, tables, load, load.predicate.as_deref().filter(|_| !merges));
+        let ambiguous = || standard::merge_is_unambiguous(self.dialect, tables, load, &self.merge_condition(load));
+        (load.null_keys == NullKeys::Guarded).then(guard).into_iter().chain(merges.then(ambiguous)).collect()
+    }
+
+    /// Statements that undo what the steps' hooks leave in the session. `reset` words that for a setting.
+    pub fn session_cleanup(
+        &self,
+        steps: &[Guarded<Step>],
+        drop: &str,
+        reset: impl Fn(&str) -> Option<String>,
+    ) -> Vec<String> {
+        let texts = steps.iter().filter_map(|step| if let Step::Run(sql) = &step.item { Some(sql) } else { None });
+        let statements = texts.flat_map(|sql| sql::statements(sql, self.dialect.syntax()).unwrap_or_default());
+        let undo = |statement: Statement| match statement.temporary_object() {
+            Some((kind, name)) => {
+                Some(format!("{drop} {} if exists {}", kind.to_lowercase(), self.dialect.temporary_name(name)))
+            }
+            None => reset(statement.setting()?),
+        };
+        statements.filter_map(undo).collect::<Vec<_>>().into_iter().rev().collect()
+    }
+}
+
+/// The conditions as one, if there are any. `test` words each.
+pub(super) fn all_of(when: &[Condition], test: impl Fn(Condition) -> String) -> Option<String> {
+    (!when.is_empty()).then(|| when.iter().copied().map(test).collect::<Vec<_>>().join(" and "))
+}
+
+/// The first build, if a statement that needs the table to exist comes before it. Such a statement is bound even
+/// when it is to do nothing, so the table is made first, empty.
+pub(super) fn early_build(steps: &[Guarded<Step>]) -> Option<(usize, &step::Build)> {
+    let (build_at, build) = steps.iter().enumerate().find_map(|(at, step)| match &step.item {
+        Step::Build(build) if !step.when.is_empty() => Some((at, build)),
+        _ => None,
+    })?;
+    let needs_table = |step: &Guarded<Step>| matches!(step.item, Step::Run(_)) && step.when.contains(&step::LATER_RUN);
+    Some((steps[..build_at].iter().position(needs_table)?, build))
+}
+
+/// SQL with holes, as the arguments of a concatenation. `text` quotes a piece and `value` gives a hole's expression.
+pub(super) fn concatenated(
+    dialect: &dyn Dialect,
+    sql: &str,
+    text: impl Fn(&str) -> String,
+    mut value: impl FnMut(step::Hole) -> String,
+) -> Vec<String> {
+    let piece = |piece: Piece| match piece {
+        Piece::Text(piece) => text(piece),
+        Piece::Value(hole, enclosure) => {
+            let (is_data, value) = (matches!(hole, step::Hole::Fetched { .. }), value(hole));
+            let doubled =
+                |value: String, c: char| format!("replace({value}, {0}, repeat({0}, 2))", dialect.character(c));
+            // NULL makes the whole statement NULL, which fails.
+            let refused = |c: char| format!("case when instr({value}, {}) = 0 then {value} end", dialect.character(c));
+            match enclosure {
+                _ if !is_data => value,
+                step::Enclosure::Quotes { quote, backslashes } => {
+                    doubled(if backslashes { doubled(value, '\\') } else { value }, quote)
+                }
+                step::Enclosure::DollarQuotes => refused('$'),
+                step::Enclosure::Nothing => refused(';'),
+            }
+        }
+    };
+    step::pieces(sql, dialect.syntax()).into_iter().map(piece).collect()
+}

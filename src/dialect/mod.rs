@@ -1,10 +1,14 @@
 //! Facts and wording, per engine. Nothing outside this module knows which engine it compiles for.
 
+mod duckdb;
 mod flat;
+mod mysql;
 mod postgres;
 mod rows;
 mod script;
+mod sqlite;
 pub mod standard;
+mod trino;
 
 use std::fmt::Debug;
 
@@ -18,7 +22,7 @@ use crate::sql::edit::KeyPart;
 use crate::sql::{Fault, Relation, Statement, Syntax};
 use crate::step::{Guarded, Plan, Step};
 
-static ALL: [&dyn Dialect; 1] = [&postgres::Postgres];
+static ALL: [&dyn Dialect; 5] = [&postgres::Postgres, &duckdb::DuckDb, &sqlite::Sqlite, &mysql::MySql, &trino::Trino];
 
 /// For a project with no profile.
 pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
@@ -151,6 +155,11 @@ pub trait Dialect: Debug + Send + Sync {
             true => relation.render(self.syntax()),
             false => Relation { database: String::new(), ..relation.clone() }.render(self.syntax()),
         }
+    }
+
+    /// A name that can only be that of a temporary object.
+    fn temporary_name(&self, name: &str) -> String {
+        if name.contains('.') { name.to_owned() } else { format!("temp.{name}") }
     }
 
     /// A table as a foreign key names it.

@@ -99,6 +99,7 @@ impl Walker<'_> {
                 self.used(&it.test_expr, "'condition'");
                 it.false_expr.iter().for_each(|other| self.expression(other));
             }
+            Expr::Filter(it) if it.name.starts_with("__") => it.expr.iter().for_each(|input| self.expression(input)),
             Expr::Filter(it) => {
                 // `map('upper')` does more to each item than `map(attribute=...)`.
                 let effect = if it.name == "map" && matches!(it.args.first(), Some(CallArg::Pos(_))) {

@@ -213,18 +213,9 @@ impl Block<'_> {
     }
 
     fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
-        let Window { period, begin, lookback, fixed, afresh } = window;
-        let time = |at: &jiff::civil::DateTime| format!("timestamp '{}'", at.strftime("%Y-%m-%d %H:%M:%S%.f"));
-        let (start, end) = match fixed {
-            Some((start, end)) => (time(start), time(end)),
-            None => {
-                let now = self.run_start();
-                (
-                    format!("case when stored then {now} - interval '{lookback} {period}' else {} end", time(begin)),
-                    now.to_owned(),
-                )
-            }
-        };
+        let Window { period, afresh, .. } = window;
+        let [start, end] =
+            standard::window_bounds(window, "stored", if window.fixed.is_none() { self.run_start() } else { "" });
         self.declare("batch_start", "timestamp");
         self.declare("batch_end", "timestamp");
         if *afresh {

@@ -129,6 +129,33 @@ pub fn null_keys_keep_rows(
     )
 }
 
+/// Fails where several rows of the batch would update one stored row.
+pub fn merge_is_unambiguous(
+    dialect: &dyn Dialect,
+    [table, batch]: [&Relation; 2],
+    load: &Load,
+    matching: &str,
+) -> String {
+    let key = load
+        .key
+        .iter()
+        .map(|part| format!("DBT_INTERNAL_SOURCE.{}", dialect.key_part(part)))
+        .collect::<Vec<_>>()
+        .join(", ");
+    let condition = format!(
+        "exists (\n  select 1 from {batch} as DBT_INTERNAL_SOURCE group by {key} having count(*) > 1) and exists (\n  \
+         select 1 from (select *, count(*) over (partition by {key}) as delsert_copies from {batch} as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE\n  \
+         join {} as DBT_INTERNAL_DEST on {matching} where delsert_copies > 1)",
+        dialect.name_of(table),
+        batch = dialect.name_of(batch),
+    );
+    failure_if(
+        dialect,
+        &format!("{table}: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert"),
+        &condition,
+    )
+}
+
 /// Fails unless the database is still as the compile assumed. Several assumptions are the types of one relation.
 pub fn still_true(dialect: &dyn Dialect, node: &str, assumed: &[&Assumption]) -> String {
     let stale = |what: String| format!("{node}: {what} since the compile; probe again and recompile");

@@ -5,7 +5,7 @@ mod history;
 mod probe;
 mod tests;
 
-pub(super) use checks::{column_changes, names_found, null_keys_keep_rows};
+pub(super) use checks::{column_changes, merge_is_unambiguous, names_found, null_keys_keep_rows};
 pub use checks::{contract_holds, failure, not_expired, still_true};
 pub use history::{Change, History};
 pub use probe::probe;
@@ -14,7 +14,7 @@ pub use tests::{Verdict, insert_row, same_rows, test_verdict};
 use super::Dialect;
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
-use crate::step::Hole;
+use crate::step::{Hole, Window};
 
 pub fn column_list<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(|name| dialect.column(name)).collect::<Vec<_>>().join(", ")
@@ -47,6 +47,19 @@ pub fn columns_from<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &
 /// A query's columns with no rows. The outer join lets each of them be NULL.
 pub fn shape_of(query: &str) -> String {
     format!("select shape.* from (select 1 as one) as one left join (\n{query}\n) as shape on false limit 0")
+}
+
+/// The start and the end of a microbatch window, from expressions for "the table is stored" and for the run's start.
+pub(super) fn window_bounds(window: &Window, stored: &str, now: &str) -> [String; 2] {
+    let Window { period, begin, lookback, fixed, .. } = window;
+    let time = |at: &jiff::civil::DateTime| format!("timestamp '{}'", at.strftime("%Y-%m-%d %H:%M:%S%.f"));
+    match fixed {
+        Some((start, end)) => [time(start), time(end)],
+        None => [
+            format!("case when {stored} then {now} - interval '{lookback} {period}' else {} end", time(begin)),
+            now.to_owned(),
+        ],
+    }
 }
 
 /// The rows of an input that fall in the current microbatch.

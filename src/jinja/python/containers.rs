@@ -15,7 +15,7 @@ use crate::limits;
 #[derive(Debug)]
 struct Mutable<T> {
     content: Mutex<T>,
-    /// How many containers have enclosed this one. Bounding it also rules out a value that holds itself.
+    /// How many containers have enclosed this one.
     level: AtomicUsize,
 }
 
@@ -29,6 +29,20 @@ where
     Value::from_object(Mutable { content: Mutex::new(content), level: AtomicUsize::new(level) })
 }
 
+impl<T> Mutable<T> {
+    /// An item, ready to be stored in this container. One that holds the container would have raised its level.
+    fn adopt(&self, state: &State, item: Value) -> Outcome {
+        state.consume_fuel(1)?;
+        let level = self.level.load(Relaxed);
+        let item = own_at(state, item, level + 1)?;
+        if self.level.load(Relaxed) == level {
+            Ok(item)
+        } else {
+            Err(fail("this makes a list or dict that holds itself"))
+        }
+    }
+}
+
 /// The value with every list and dict in it mutable. Those that already are stay shared.
 pub fn own(state: &State, value: Value) -> Outcome {
     own_at(state, value, 0)
@@ -39,7 +53,7 @@ fn own_at(state: &State, value: Value, level: usize) -> Outcome {
         return Ok(value);
     }
     if level > limits::VALUE_DEPTH {
-        return Err(fail(format!("a list or dict holds itself, or nests more than {} deep", limits::VALUE_DEPTH)));
+        return Err(fail(format!("a list or dict nests more than {} deep", limits::VALUE_DEPTH)));
     }
     let inner = |item: Value| state.consume_fuel(1).and_then(|()| own_at(state, item, level + 1));
     if let Some(known) =
@@ -159,8 +173,7 @@ impl Object for List {
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
         let (args, this) = (Args::new(args), Value::from_dyn_object(self.clone()));
-        let stored =
-            |item: Value| state.consume_fuel(1).and_then(|()| own_at(state, item, self.level.load(Relaxed) + 1));
+        let stored = |item: Value| self.adopt(state, item);
         let length = locked(&self.content).len() as i64;
         let from_start = |index: i64| if index < 0 { index + length } else { index };
         if matches!(method, "remove" | "sort" | "add") {
@@ -233,8 +246,7 @@ impl Object for Dict {
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
         let args = Args::new(args);
-        let stored =
-            |item: Value| state.consume_fuel(1).and_then(|()| own_at(state, item, self.level.load(Relaxed) + 1));
+        let stored = |item: Value| self.adopt(state, item);
         let key = |key: Value| {
             if is_hashable(&key) {
                 Ok(Context::watch(state, Use::Inspect, &key))

@@ -1,0 +1,141 @@
+//! DuckDB: one transaction, with variables and `query()` in place of IF.
+
+mod steps;
+mod values;
+
+use super::script::Wording;
+use super::{Client, Dialect, Facts, Holes, Microbatch, Script};
+use crate::diagnostic::Result;
+use crate::project::seed::CellType;
+use crate::sql::{Quoting, Relation, Statement, Syntax};
+use crate::step::{Guarded, Plan, Step};
+
+#[derive(Debug)]
+pub struct DuckDb;
+
+static WORDING: Wording = Wording(include_str!("statements.sql"));
+
+static FACTS: Facts = Facts {
+    name: "duckdb",
+    aliases: &[],
+    syntax: Syntax {
+        grammar: "duckdb",
+        quote: '"',
+        folds_to_lower: false,
+        dollar_quotes: true,
+        backslash_strings: false,
+        bracket_names: false,
+        trailing_commas: true,
+        shared_columns_first: false,
+        known_expressions: false,
+    },
+    macros: include_str!("macros.sql"),
+    default_schema: Some("main"),
+    creates_schemas: true,
+    names_databases: true,
+    name_fits: |_| true,
+    casts: None,
+    holes: Holes::InQueries,
+    has_transactions: true,
+    alters_columns: true,
+    materialized_views: false,
+    microbatch: Some(Microbatch::ReplacesWindow),
+    coerces_literals: true,
+    client: Client {
+        command: None,
+        shares_database: false,
+        preamble: ".bail on\n.mode list\n.headers off\n",
+        announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
+        include: None,
+        begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
+        resume_run: "set variable delsert_run = '%s';\n",
+        pass_run: "",
+        probe: ["begin transaction read only;\n", "rollback;\n"],
+    },
+};
+
+impl DuckDb {
+    /// Picks a relation's rows from `duckdb_tables()` and its like, where `column` holds its name.
+    fn is_relation(&self, relation: &Relation, column: &str) -> String {
+        let database = if relation.database.is_empty() {
+            "current_database()".to_owned()
+        } else {
+            self.literal(&relation.database)
+        };
+        let [schema, name] = [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
+        format!(
+            "lower(database_name) = lower({database}) and lower(schema_name) = {schema} and lower({column}) = {name}"
+        )
+    }
+}
+
+impl Dialect for DuckDb {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+        steps::write(plan, builds, steps, script)
+    }
+
+    fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
+        let quoting = Quoting { database: false, schema: false, identifier: false };
+        Relation { database: "temp".into(), schema: "main".into(), identifier: format!("delsert_{purpose}"), quoting }
+    }
+
+    fn seed_type(&self, cells: CellType) -> &'static str {
+        match cells {
+            CellType::Integer => "INTEGER",
+            CellType::BigInteger => "BIGINT",
+            CellType::Float => "DOUBLE",
+            CellType::Date => "DATE",
+            CellType::Timestamp => "TIMESTAMP",
+            CellType::Boolean => "BOOLEAN",
+            // No number type is sure to keep all the digits of a decimal.
+            CellType::Decimal | CellType::Text => "VARCHAR",
+        }
+    }
+
+    fn listed_columns(&self, relation: &Relation) -> String {
+        format!(
+            "select column_name as col_name, data_type as col_type, column_index as col_position from duckdb_columns() where {}",
+            self.is_relation(relation, "table_name")
+        )
+    }
+
+    fn columns_of(&self, relation: &Relation) -> String {
+        format!(
+            "select name as col_name, type as col_type, cid as col_position from pragma_table_info({})",
+            self.literal(&self.name_of(relation))
+        )
+    }
+
+    fn kind_of(&self, relation: &Relation) -> String {
+        let [table, view] = ["table_name", "view_name"].map(|column| self.is_relation(relation, column));
+        format!(
+            "(select 'table' from duckdb_tables() where {table}\n  union all select 'view' from duckdb_views() where {view})"
+        )
+    }
+
+    fn is_past(&self, time: &str) -> String {
+        format!("epoch(now()) > epoch(timestamp '{time}')")
+    }
+
+    /// A file's database is named after the file.
+    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+        let of_file = |path: String| {
+            Some(path.rsplit(['/', '\\']).next()?.split('.').find(|part| !part.is_empty())?.to_owned())
+                .filter(|name| !name.contains(':'))
+        };
+        Ok(field("database")?.or(field("path")?.and_then(of_file)))
+    }
+
+    fn stands_alone(&self, statement: &Statement) -> bool {
+        statement.starts_with_any("checkpoint force attach detach")
+    }
+
+    fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
+        // A foreign key cannot name a database.
+        name.rmatch_indices("\".\"").nth(1).map_or(name, |(at, _)| &name[at + 2..])
+    }
+}

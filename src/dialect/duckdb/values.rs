@@ -1,0 +1,142 @@
+//! Conditions, and queries whose text is settled at run time.
+
+use super::DuckDb;
+use super::steps::Transaction;
+use crate::dialect::Dialect;
+use crate::dialect::flat::{all_of, concatenated};
+use crate::dialect::script::dollar_tag;
+use crate::step::{Condition, Fetch, Guarded, Hole, Query, Question, Reading, has_holes};
+
+/// A script that runs alone is its own run.
+const RUN: &str = "coalesce(getvariable('delsert_run'), getvariable('delsert_own_run'))";
+pub(super) const OWN_RUN: &str =
+    "set variable delsert_own_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid()";
+
+pub(super) fn test(condition: Condition) -> String {
+    let [is, equals] = if condition.holds { ["is", "="] } else { ["is not", "<>"] };
+    match condition.question {
+        Question::Stored => format!("getvariable('delsert_kind') {equals} 'table'"),
+        Question::NoRows { fetch } => format!("getvariable('delsert_fetched_{fetch}') {is} null"),
+        Question::Reading { fetch, reading } => {
+            format!("coalesce(getvariable('delsert_fetched_{fetch}')[{}], '') {equals} 'true'", reading + 1)
+        }
+    }
+}
+
+pub(super) fn run_start() -> String {
+    format!("left({RUN}, 26)::timestamp")
+}
+
+impl Transaction<'_> {
+    fn value(&mut self, hole: Hole) -> String {
+        let formatted = |time: &str, format: &str| format!("strftime({time}, {})", DuckDb.literal(format));
+        self.reads_run |= matches!(hole, Hole::RunId | Hole::RunStart(_));
+        match hole {
+            Hole::Fetched { fetch, reading } => {
+                format!(
+                    "coalesce(getvariable('delsert_fetched_{fetch}')[{}], error('a query that this script depends on gave no value'))",
+                    reading + 1
+                )
+            }
+            Hole::RunId => format!("substr({RUN}, 28)"),
+            Hole::RunStart(format) => formatted(&run_start(), &format),
+            Hole::BatchStart(format) => formatted("batch_start", &format),
+            Hole::BatchEnd(format) => formatted("batch_end", &format),
+            Hole::Changed { columns, except } => {
+                let listed = |names: &[String]| {
+                    names.iter().map(|name| DuckDb.literal(&name.to_lowercase())).collect::<Vec<_>>().join(", ")
+                };
+                let checked = match columns.is_empty() {
+                    true => format!(
+                        "select name from pragma_table_info('temp.main.delsert_batch') where lower(name) not in ({})",
+                        listed(&except)
+                    ),
+                    false => format!("select unnest([{}]) as name", listed(&columns)),
+                };
+                self.out.text("changed", &[("checked", &checked), ("target_text", &DuckDb.literal(&self.out.target()))])
+            }
+        }
+    }
+
+    /// An expression for the text of a query.
+    fn text_of(&mut self, sql: &str) -> String {
+        let tag = dollar_tag("model", |tag| sql.contains(tag));
+        let text =
+            concatenated(&DuckDb, &format!("\n{sql}\n"), |piece| format!("{tag}{piece}{tag}"), |hole| self.value(hole))
+                .join(" || ");
+        match self.period {
+            Some(period) => self.out.text("each_batch", &[("text", &text), ("period", period)]),
+            None => text,
+        }
+    }
+
+    /// A query that gives the rows of the alternative that applies, and `otherwise` if `when` does not hold.
+    /// `None` for `otherwise` means no rows, and that the query can be bound all the same.
+    pub fn chosen(&mut self, when: &[Condition], query: &Query, otherwise: Option<&str>) -> String {
+        let condition = all_of(when, test);
+        if let [only] = &query[..] {
+            // `query()` refuses a PIVOT that has to look at the data.
+            let is_static = condition.is_none() || otherwise.is_none() || only.item.to_lowercase().contains("pivot");
+            if is_static && !has_holes(&only.item) && self.period.is_none() {
+                return condition.map_or(only.item.clone(), |condition| {
+                    format!("select * from (\n{}\n) where {condition}", only.item)
+                });
+            }
+        }
+        let mut cases: Vec<(String, String)> = vec![];
+        for Guarded { when: own, item } in query {
+            cases.push((all_of(&[when, own].concat(), test).unwrap_or("true".into()), self.text_of(item)));
+        }
+        // An empty work table needs no columns of its own, but the steps after it must bind.
+        let fallback = otherwise
+            .map_or_else(|| DuckDb.literal(&format!("from {} limit 0", self.out.target())), |sql| DuckDb.literal(sql));
+        let text = match &cases[..] {
+            [(condition, text)] if condition == "true" => text.clone(),
+            // Rows that are matched on a first build are none, so the query itself can be bound.
+            [(_, text)]
+                if query
+                    .iter()
+                    .any(|it| Hole::all_in(&it.item).any(|(_, hole)| matches!(hole, Hole::Changed { .. }))) =>
+            {
+                text.clone()
+            }
+            _ => format!(
+                "case{} else {fallback} end",
+                cases.iter().map(|(condition, text)| format!("\n  when {condition} then {text}")).collect::<String>()
+            ),
+        };
+        self.out.statement("set variable delsert_query = {{query}}", &[("query", &text)]);
+        "from query(getvariable('delsert_query'))".into()
+    }
+
+    pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
+        let printed = |cell: &str| {
+            format!(
+                "coalesce(if(typeof({cell}) = 'BOOLEAN', replace(replace({cell}::varchar, 't', 'T'), 'f', 'F'), {cell}::varchar), 'None')"
+            )
+        };
+        let reading = |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
+            (cell, Reading::Text) => printed(&cell),
+            (cell, Reading::Trimmed) => format!("trim({}, ' ' || chr(9) || chr(10) || chr(13))", printed(&cell)),
+            (cell, Reading::Time(format)) => format!("strftime({cell}::timestamp, {})", DuckDb.literal(format)),
+            (cell, Reading::IsNone) => format!("({cell} is null)::varchar"),
+            (cell, Reading::IsFalse) => format!(
+                "coalesce(if(typeof({cell}) = 'VARCHAR', {cell}::varchar = '', regexp_full_match({cell}::varchar, 'false|-?0(\\.0*)?')), true)::varchar"
+            ),
+        };
+        let (columns, cells) = (
+            (1..=fetch.width).map(|at| format!("c{at}")).collect::<Vec<_>>(),
+            fetch.readings.iter().map(reading).collect::<Vec<_>>(),
+        );
+        let sql = format!(
+            "with asked ({}) as (\n{}\n) select [{}]::varchar[] from asked limit 1",
+            columns.join(", "),
+            fetch.sql,
+            cells.join(", ")
+        );
+        let period = self.period.take();
+        let query = self.chosen(when, &vec![Guarded::always(sql)], Some("select null::varchar[]"));
+        self.period = period;
+        self.out.sql(&format!("set variable delsert_fetched_{} = ({query})", fetch.number));
+    }
+}

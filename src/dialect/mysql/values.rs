@@ -1,0 +1,117 @@
+//! Conditions, and statements whose text is settled at run time.
+
+use super::MySql;
+use super::steps::Session;
+use crate::dialect::Dialect;
+use crate::dialect::flat::{all_of, concatenated};
+use crate::dialect::script::time_format;
+use crate::step::{Condition, Fetch, Hole, Query, Question, Reading};
+
+const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
+pub(super) const OWN_RUN: &str =
+    "set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n";
+
+pub(super) fn test(condition: Condition) -> String {
+    let not = if condition.holds { "" } else { "not " };
+    match condition.question {
+        Question::Stored => format!("@kind {} 'table'", if condition.holds { "=" } else { "<>" }),
+        Question::NoRows { fetch } => format!("@fetched_{fetch} is {not}null"),
+        Question::Reading { fetch, reading } => format!("{not}({} <=> '1')", cell(fetch, reading)),
+    }
+}
+
+fn cell(fetch: usize, reading: usize) -> String {
+    format!("cast(json_unquote(json_extract(@fetched_{fetch}, '$[{reading}]')) as char)")
+}
+
+fn formatted(time: &str, format: &str) -> String {
+    let format = time_format(format, ["%Y", "%m", "%d", "%H", "%i", "%s", "%f"], |c| c.to_string().replace('%', "%%"));
+    format!("date_format({time}, {})", MySql.literal(&format))
+}
+
+impl Session<'_> {
+    fn value(&mut self, hole: Hole) -> String {
+        self.reads_run |= matches!(hole, Hole::RunId | Hole::RunStart(_));
+        match hole {
+            Hole::Fetched { fetch, reading } => cell(fetch, reading),
+            Hole::RunId => format!("substr({RUN}, 28)"),
+            Hole::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
+            // Planning refuses microbatch on this engine.
+            Hole::BatchStart(_) | Hole::BatchEnd(_) => "null".into(),
+            Hole::Changed { columns, except } => {
+                let listed = |names: &[String]| {
+                    names.iter().map(|name| MySql.literal(&name.to_lowercase())).collect::<Vec<_>>().join(", ")
+                };
+                let checked = if columns.is_empty() {
+                    format!("not in ({})", listed(&except))
+                } else {
+                    format!("in ({})", listed(&columns))
+                };
+                let differs =
+                    format!("replace({}, '?', {})", MySql.literal(&MySql.differs("t.?", "s.?")), self.column("b"));
+                let complete =
+                    if columns.is_empty() { String::new() } else { format!(" having count(*) = {}", columns.len()) };
+                format!(
+                    "(select group_concat(if(t.column_name is null, 'true', {differs}) separator ' or ')\n  from {} where lower(b.column_name) {checked}{complete})",
+                    self.pairs("right join")
+                )
+            }
+        }
+    }
+
+    /// An expression for the text of a statement.
+    pub fn text_of(&mut self, sql: &str) -> String {
+        match &concatenated(&MySql, sql, |piece| MySql.literal(piece), |hole| self.value(hole))[..] {
+            [only] => only.clone(),
+            several => format!("concat({})", several.join(", ")),
+        }
+    }
+
+    /// An expression for `head` followed by the alternative that applies.
+    pub fn chosen(&mut self, head: &str, query: &Query) -> String {
+        if let [only] = &query[..] {
+            return if self.shared_query == Some(&only.item) {
+                format!("concat({}, @model)", MySql.literal(head))
+            } else {
+                self.text_of(&format!("{head}\n{}\n", only.item))
+            };
+        }
+        let cases = query.iter().map(|it| {
+            format!(
+                "\n  when {} then {}",
+                all_of(&it.when, test).unwrap_or("true".into()),
+                self.text_of(&format!("{head}\n{}\n", it.item))
+            )
+        });
+        format!("case{} end", cases.collect::<String>())
+    }
+
+    pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
+        let reading = |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
+            (cell, Reading::Text) => format!("coalesce(cast({cell} as char), 'None')"),
+            (cell, Reading::Trimmed) => {
+                format!("regexp_replace(coalesce(cast({cell} as char), 'None'), '^[[:space:]]+|[[:space:]]+$', '')")
+            }
+            (cell, Reading::Time(format)) => formatted(&cell, format),
+            (cell, Reading::IsNone) => format!("if({cell} is null, '1', '0')"),
+            (cell, Reading::IsFalse) => format!(
+                "if({cell} is null or length({cell}) = 0 or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
+            ),
+        };
+        let (columns, cells) = (
+            (1..=fetch.width).map(|at| format!("c{at}")).collect::<Vec<_>>(),
+            fetch.readings.iter().map(reading).collect::<Vec<_>>(),
+        );
+        self.out.sql(&format!("set @fetched_{} = null", fetch.number));
+        self.run(
+            when,
+            &format!(
+                "set @fetched_{} = (with asked ({}) as (\n{}\n) select json_array({}) from asked limit 1)",
+                fetch.number,
+                columns.join(", "),
+                fetch.sql,
+                cells.join(", ")
+            ),
+        );
+    }
+}

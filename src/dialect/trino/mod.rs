@@ -1,0 +1,139 @@
+//! Trino with Iceberg tables. There are no transactions, so each change to a table is one statement.
+
+mod steps;
+
+use super::script::Wording;
+use super::{Client, Dialect, Facts, Holes, Script};
+use crate::diagnostic::Result;
+use crate::project::seed::CellType;
+use crate::sql::{Relation, Syntax};
+use crate::step::{Guarded, Plan, Step};
+
+#[derive(Debug)]
+pub struct Trino;
+
+static WORDING: Wording = Wording(include_str!("statements.sql"));
+
+static FACTS: Facts = Facts {
+    name: "trino",
+    aliases: &[],
+    syntax: Syntax {
+        grammar: "generic",
+        quote: '"',
+        folds_to_lower: false,
+        dollar_quotes: false,
+        backslash_strings: false,
+        bracket_names: false,
+        trailing_commas: false,
+        shared_columns_first: true,
+        known_expressions: false,
+    },
+    macros: include_str!("macros.sql"),
+    default_schema: None,
+    creates_schemas: true,
+    names_databases: true,
+    name_fits: |name| name.chars().count() <= 128,
+    casts: Some(cast),
+    holes: Holes::Nowhere,
+    has_transactions: false,
+    alters_columns: false,
+    materialized_views: false,
+    microbatch: None,
+    coerces_literals: false,
+    client: Client {
+        command: Some("trino"),
+        shares_database: true,
+        preamble: "",
+        announce: |_| String::new(),
+        include: None,
+        begin_run: "",
+        resume_run: "-- %s\n",
+        pass_run: "",
+        probe: ["", ""],
+    },
+};
+
+/// Trino's CAST fails on a value that it cannot take, so only the names of types differ.
+fn cast(x: &str, data_type: &str, size: &str) -> Option<String> {
+    let name = match (data_type, size) {
+        ("text" | "character varying", _) => "varchar",
+        ("double precision", _) => "double",
+        ("timestamp without time zone", "") => "timestamp(6)",
+        ("timestamp without time zone", _) => "timestamp",
+        ("timestamp with time zone", "") => "timestamp(6) with time zone",
+        // A bare DECIMAL has no fraction here.
+        ("numeric", "") => return None,
+        ("numeric", _) => "decimal",
+        ("smallint" | "integer" | "bigint" | "real" | "boolean" | "uuid", _) => data_type,
+        ("date", _) => return Some(format!("cast(cast({x} as timestamp(6)) as date)")),
+        _ => return None,
+    };
+    Some(if size.is_empty() { format!("cast({x} as {name})") } else { format!("cast({x} as {name}({size}))") })
+}
+
+impl Trino {
+    /// The rows about a relation in a table of information_schema.
+    fn listing(&self, table: &str, relation: &Relation) -> String {
+        let catalog =
+            if relation.database.is_empty() { String::new() } else { self.syntax().quoted(&relation.database) + "." };
+        let [schema, name] = [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
+        format!("from {catalog}information_schema.{table} where table_schema = {schema} and table_name = {name}")
+    }
+}
+
+impl Dialect for Trino {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+        steps::write(plan, builds, steps, script)
+    }
+
+    fn work_table(&self, owner: &Relation, purpose: &str) -> Relation {
+        owner.sibling(owner.work_name(purpose))
+    }
+
+    fn seed_type(&self, cells: CellType) -> &'static str {
+        match cells {
+            CellType::Integer => "integer",
+            CellType::BigInteger => "bigint",
+            CellType::Float => "double",
+            CellType::Date => "date",
+            CellType::Timestamp => "timestamp(6)",
+            CellType::Boolean => "boolean",
+            CellType::Decimal | CellType::Text => "varchar",
+        }
+    }
+
+    fn listed_columns(&self, relation: &Relation) -> String {
+        format!(
+            "select column_name as col_name, data_type as col_type, ordinal_position as col_position {}",
+            self.listing("columns", relation)
+        )
+    }
+
+    fn kind_of(&self, relation: &Relation) -> String {
+        format!("(select if(table_type = 'VIEW', 'view', 'table') {})", self.listing("tables", relation))
+    }
+
+    fn is_past(&self, time: &str) -> String {
+        format!("current_timestamp > timestamp '{time} UTC'")
+    }
+
+    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+        field("database")?.map_or_else(|| field("catalog"), |name| Ok(Some(name)))
+    }
+
+    fn as_text(&self, value: &str) -> String {
+        format!("cast({value} as varchar)")
+    }
+
+    fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
+        format!(
+            "array_join(array_agg({text}{}), {})",
+            if sorted { format!(" order by {text}") } else { String::new() },
+            self.literal(separator)
+        )
+    }
+}

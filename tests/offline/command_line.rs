@@ -1,0 +1,216 @@
+//! The target directory, the stream, selection and messages.
+
+use std::process::Stdio;
+
+use crate::workspace::{Workspace, run};
+
+fn chain() -> Workspace {
+    Workspace::new(&[
+        (
+            "models/sources.yml",
+            "sources: [{name: app, tables: [{name: raw, columns: [{name: id, data_tests: [not_null]}]}]}]",
+        ),
+        ("models/staging/a.sql", "select id from {{ source('app', 'raw') }}"),
+        ("models/staging/b.sql", "{{ config(tags='money', materialized='table') }} select * from {{ ref('a') }}"),
+        ("models/marts/c.sql", "select b.id from {{ ref('b') }} as b, {{ ref('other') }} as o"),
+        ("models/marts/other.sql", "select 1 as id"),
+        (
+            "models/marts/schema.yml",
+            "models: [{name: c, columns: [{name: id, tests: [{relationships: {to: ref('a'), field: id, name: linked}}]}]}]",
+        ),
+    ])
+}
+
+#[test]
+fn selectors_pick_what_dbt_picks() {
+    let project = chain();
+    for (flags, expected) in [
+        ("-s b", "b"),
+        ("-s a", "a linked"),
+        ("-s a --indirect-selection cautious", "a"),
+        ("-s a c --indirect-selection cautious", "a c linked"),
+        ("-s c --indirect-selection buildable", "c linked"),
+        ("-s +b --resource-type model source", "a b app.raw"),
+        ("-s 1+c --exclude-resource-type test", "b c other"),
+        ("-s @b --resource-type model", "a b c other"),
+        ("-s staging --exclude tag:money test_type:generic", "a"),
+        ("-s 'shop.marts.o*' models/staging/b.sql", "b other"),
+        ("-s source:app+1,resource_type:model", "a linked"),
+        ("-s source:app.raw", "app.raw source_not_null_app_raw_id"),
+        ("-s config.materialized:table package:this,test_name:relationships", "b linked"),
+    ] {
+        assert_eq!(
+            project
+                .delsert(&format!("ls --format name {flags}"))
+                .succeeds()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+            expected,
+            "{flags}"
+        );
+    }
+    assert_eq!(project.delsert("ls -s colour:red").status, 2);
+    assert!(project.delsert("ls -s othr").stderr.contains("did you mean `other`"));
+}
+
+#[test]
+fn a_recompile_touches_only_what_changed() {
+    let project = chain();
+    project.delsert("compile").succeeds();
+    project.write("target/postgres/models/mine.sql", "select 'keep me'");
+    let modified = |path: &str| project.path(path).metadata().unwrap().modified().unwrap();
+    let before = modified("target/postgres/models/staging/a.sql");
+
+    project.remove("models/marts/c.sql");
+    project.remove("models/marts/schema.yml");
+    project.write("models/marts/other.sql", "select 2");
+    project.delsert("compile -s other").succeeds();
+    assert_eq!(modified("target/postgres/models/staging/a.sql"), before);
+    assert!(project.read("target/postgres/models/marts/other.sql").contains("\nselect 2\n"));
+    assert!(
+        !project.path("target/postgres/models/marts/c.sql").exists()
+            && !project.path("target/postgres/models/marts/schema.yml").exists()
+    );
+    assert_eq!(project.read("target/postgres/models/mine.sql"), "select 'keep me'");
+}
+
+#[test]
+fn a_failed_compile_changes_nothing() {
+    let project = chain();
+    project.delsert("compile").succeeds();
+    let before = project.read("target/postgres/models/marts/other.sql");
+    project.write("models/marts/other.sql", "select 2 as id");
+    project.write("models/mine.sql", "select 1 as id,");
+    project.delsert("compile").fails_with(&["models/mine.sql:1"]);
+
+    project.write("models/mine.sql", "select 1 as id");
+    project.write("target/postgres/models/mine.sql", "-- not delsert's");
+    project.delsert("compile").fails_with(&["mine.sql is in the way"]);
+    assert_eq!(project.read("target/postgres/models/marts/other.sql"), before);
+}
+
+#[test]
+fn output_is_the_same_in_any_folder() {
+    assert_eq!(chain().delsert("compile --stdout").succeeds(), chain().delsert("compile --stdout").succeeds());
+}
+
+#[test]
+fn one_run_tells_every_error_and_a_selection_avoids_them() {
+    let project = Workspace::new(&[
+        ("models/fine.sql", "select 1 as id"),
+        ("models/typo.sql", "select *\nfrom {{ ref('fien') }}"),
+        (
+            "models/comma.sql",
+            "{% set xs = [1, 2] %}\nselect\n{% for x in xs %}\n  {{ x }} as c{{ x }},\n{% endfor %}\nfrom t",
+        ),
+        ("models/x.sql", "select * from {{ ref('y') }}"),
+        ("models/y.sql", "select * from {{ ref('x') }}"),
+        ("models/python.py", "def model(dbt, session): pass"),
+        ("models/custom.sql", "{{ config(materialized='vault') }} select 1"),
+    ]);
+    let outcome = project.delsert("compile --stdout");
+    outcome.fails_with(&[
+        "models/typo.sql:2",
+        "did you mean `fine`",
+        "models/comma.sql:4",
+        "x -> y -> x",
+        "--exclude python",
+        "`vault`",
+    ]);
+    assert!(!outcome.stdout.contains("create") && outcome.stdout.contains("ON_ERROR_STOP"));
+    project.delsert("compile -s fine").succeeds();
+
+    let lines = project.delsert("compile -s typo -q --message-format json").stderr;
+    let message: serde_json::Value = serde_json::from_str(&lines).unwrap();
+    assert_eq!((&message["location"]["file"], &message["location"]["line"]), (&"models/typo.sql".into(), &2.into()));
+}
+
+#[test]
+fn sql_that_the_parser_lacks_is_a_warning_unless_asked() {
+    let project = Workspace::new(&[("models/m.sql", "select 1 as a\nwhere 1 between symmetric 2 and 0")]);
+    let outcome = project.delsert("compile --stdout");
+    assert!(outcome.stderr.contains("warning") && outcome.stderr.contains("models/m.sql:2"), "{}", outcome.stderr);
+    assert!(outcome.succeeds().contains("where 1 between symmetric 2 and 0"));
+    assert_eq!(project.delsert("compile --strict-sql").status, 1);
+    assert_eq!(project.delsert("compile --warn-error").status, 1);
+    project.write("models/s.yml", "models: [{name: m, config: {meta: {delsert: {check_sql: false}}}}]");
+    project.delsert("compile --warn-error").succeeds();
+}
+
+#[test]
+fn a_ref_in_the_incremental_branch_is_a_parent() {
+    let model = "{{ config(materialized='incremental') }} select 1 as id {% if is_incremental() %} from {{ ref('z') }} {% endif %}";
+    let project = Workspace::new(&[("models/a.sql", model), ("models/z.sql", "select 1 as id")]);
+    assert_eq!(project.delsert("ls -s +a --format name").succeeds(), "a\nz\n");
+}
+
+#[test]
+fn a_profile_never_shows_its_password() {
+    let profile = "shop:\n  target: dev\n  outputs:\n    dev: {type: postgres, password: hunter2, host: \"{{ env_var('UNSET') }}\", schema: s, dbname: d}\n";
+    let project = Workspace::new(&[("models/m.sql", "select 1 as id"), ("profiles.yml", profile)]);
+    assert!(project.delsert("compile --stdout").succeeds().contains(r#""s"."m""#));
+    for (from, to, cause) in [
+        ("type: postgres", "type: oracle", "the dialects are"),
+        ("oracle, password: hunter2", "postgres, password: hunter2: [", "invalid YAML"),
+    ] {
+        project.replace("profiles.yml", from, to);
+        let outcome = project.delsert("compile");
+        outcome.fails_with(&["profiles.yml:4", cause]);
+        assert!(!outcome.stderr.contains("hunter2"));
+    }
+}
+
+#[test]
+fn ignored_and_stray_files_are_no_models() {
+    let project = Workspace::new(&[
+        (".dbtignore", "drafts/\n*_old.sql\n"),
+        ("models/drafts/a.sql", "{{"),
+        ("models/b_old.sql", "{{"),
+        ("models/.#c.sql", "{{"),
+        ("models/D.SQL", "select 1"),
+    ]);
+    assert_eq!(project.delsert("ls --format name").succeeds(), "D\n");
+}
+
+#[test]
+fn bad_usage_still_fails_the_pipeline() {
+    let outcome = chain().delsert("compile --stdout --no-such-flag");
+    assert_eq!(outcome.status, 2);
+    assert!(outcome.stdout.contains("select delsert_could_not_compile"));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let project = chain();
+    let mut child = project
+        .command(env!("CARGO_BIN_EXE_delsert"))
+        .args(["compile", "--stdout", "-q"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn colour_is_for_those_who_want_it() {
+    let project = Workspace::new(&[("models/m.sql", "{{ nope() }}")]);
+    let coloured = |name: &str| {
+        run(project.command(env!("CARGO_BIN_EXE_delsert")).arg("compile").env("CLICOLOR_FORCE", "1").env(name, "1"), "")
+            .stderr
+            .contains('\x1b')
+    };
+    assert!(coloured("UNRELATED") && !coloured("NO_COLOR"));
+}
+
+#[test]
+fn the_graph_can_be_drawn_and_the_shell_completed() {
+    assert_eq!(
+        chain().delsert("ls -s a b --resource-type model --format mermaid").succeeds(),
+        "flowchart LR\n  n1[\"a\"]\n  n2[\"b\"]\n  n1 --> n2\n"
+    );
+    assert!(chain().delsert("completions bash").succeeds().contains("--full-refresh"));
+}

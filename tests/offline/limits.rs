@@ -1,0 +1,84 @@
+//! Input past a limit is refused by the name of its file, and nothing overflows the stack.
+
+use crate::workspace::Workspace;
+
+#[track_caller]
+fn refused(path: &str, text: &str, cause: &str) {
+    let project = Workspace::new(&[
+        ("models/m.sql", "select 1 as id"),
+        ("macros/f.sql", "{% macro f() %}{{ f() }}{% endmacro %}"),
+        (path, text),
+    ]);
+    let outcome = project.delsert("compile");
+    assert_eq!(outcome.status, 1, "{}", outcome.stderr);
+    outcome.fails_with(&[path, cause]);
+    assert!(!project.path("target").exists());
+}
+
+#[track_caller]
+fn model_refused(text: &str, cause: &str) {
+    refused("models/m.sql", text, cause);
+}
+
+#[test]
+fn a_huge_file() {
+    model_refused(&" ".repeat(17 << 20), "16 MiB");
+}
+
+#[test]
+fn a_huge_render() {
+    model_refused("select '{{ 'x' * 20000000 }}'", "MiB");
+    model_refused(&format!("{{% for i in range(99999) %}}{}{{% endfor %}}", "x".repeat(100_000)), "steps");
+}
+
+#[test]
+fn endless_work() {
+    model_refused(
+        "{% set s = namespace(t='x') %}{% for i in range(99) %}{% set s.t = s.t ~ s.t %}{% endfor %}",
+        "steps",
+    );
+    model_refused("{{ f() }}", "nest");
+    refused(
+        "dbt_project.yml",
+        "name: shop\nvars: {a: \"{{ var('a') }}\"}\non-run-start: \"{{ var('a') }}\"",
+        "each other",
+    );
+}
+
+#[test]
+fn values_that_hold_themselves() {
+    model_refused("{% set a = [] %}{% do a.append(a) %}select {{ a }}", "holds itself");
+    model_refused("{% set a = {} %}{% do a.update(me=(a,)) %}select {{ tojson(a) }}", "holds itself");
+    model_refused("{% set n = namespace() %}{% set n.me = n %}select {{ n }}", "too large");
+    model_refused("{% set n = namespace(a=[]) %}{% for i in range(99999) %}{% set n.a = [n.a] %}{% endfor %}", "nests");
+    model_refused(
+        "{% set n = namespace(a=['xxxxxxxxxxxxxxxx' * 99]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}{{ n.a }}",
+        "too large",
+    );
+}
+
+#[test]
+fn deep_nesting() {
+    model_refused(&format!("select {}1{}", "(".repeat(100_000), ")".repeat(100_000)), "nest");
+    model_refused(&format!("select {{{{ {}1{} }}}}", "(".repeat(100_000), ")".repeat(100_000)), "");
+    model_refused(&format!("select {{{{ 1{} }}}}", " + 1".repeat(100_000)), "operators");
+    refused("models/s.yml", &"[".repeat(100_000), "nest");
+}
+
+#[test]
+fn yaml_that_expands() {
+    refused("models/s.yml", &format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000)), "aliases");
+}
+
+#[test]
+fn long_chains_of_sql_compile() {
+    for sql in [
+        format!("select 1 as a where {}true", "true or ".repeat(99_000)),
+        format!("select {}1 as a", "1 + ".repeat(99_000)),
+        "select 1 as a union all ".repeat(30_000) + "select 2",
+    ] {
+        Workspace::new(&[("models/m.sql", &sql)]).delsert("compile").succeeds();
+    }
+    let broken = format!("select 1 as a where {} = = 1", "true or ".repeat(99_000));
+    assert!(Workspace::new(&[("models/m.sql", &broken)]).delsert("compile").stderr.contains("models/m.sql:1"));
+}

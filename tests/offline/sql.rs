@@ -1,0 +1,119 @@
+//! Checking queries, inferring their columns, and reading dumps.
+
+use delsert::dialect;
+use delsert::sql::{CheckedQuery, Column, Columns, ParsedQuery, Syntax, dump, edit, statements};
+
+fn postgres() -> &'static Syntax {
+    dialect::DEFAULT.syntax()
+}
+
+fn cases(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(|line| line.replace('⏎', "\n"))
+}
+
+/// Each column as `name` or `name type`. The table `t` has `a integer, b text`, and `u` has `a bigint, c date`.
+fn columns(sql: &str) -> Option<String> {
+    let stored = |name: &[String]| {
+        let columns = [("t", [("a", "integer"), ("b", "text")]), ("u", [("a", "bigint"), ("c", "date")])]
+            .into_iter()
+            .find(|(table, _)| name == [*table])?
+            .1;
+        Some(columns.iter().map(|(name, data_type)| Column::new(name, Some(data_type))).collect::<Columns>())
+    };
+    Some(shown(&CheckedQuery::new(sql, postgres()).unwrap().parse().unwrap().columns(postgres(), &stored)?))
+}
+
+fn shown(columns: &Columns) -> String {
+    columns
+        .iter()
+        .map(|it| format!("{} {}", it.name, it.data_type.as_deref().unwrap_or("")).trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+#[test]
+fn no_valid_query_is_refused_or_changed() {
+    for sql in cases(include_str!("../cases/valid-postgres.txt")) {
+        let query = CheckedQuery::new(&sql, postgres()).unwrap_or_else(|fault| panic!("{sql}: {fault:?}"));
+        assert_eq!(query.text(), sql);
+        assert!(query.parse().is_ok(), "{sql}");
+    }
+}
+
+#[test]
+fn most_broken_queries_are_reported() {
+    let passes = |sql: &String| {
+        CheckedQuery::new(sql, postgres()).is_ok_and(|query| matches!(query.parse(), Ok(ParsedQuery::Tree(_))))
+    };
+    let (passed, reported): (Vec<_>, Vec<_>) = cases(include_str!("../cases/broken-postgres.txt")).partition(passes);
+    assert!(reported.len() >= 48, "only {} reported; passed: {passed:#?}", reported.len());
+}
+
+#[test]
+fn certain_mistakes_are_errors_at_their_place() {
+    for (sql, at) in [
+        ("select a, from t", ","),
+        ("select (1", "("),
+        ("select 1; select 2", "select"),
+        ("select 'a", "'"),
+        ("select 1 \\g", "\\"),
+        ("with x as (delete from t returning *) table x", "delete"),
+    ] {
+        let fault = CheckedQuery::new(sql, postgres()).and_then(|query| query.parse().map(drop)).unwrap_err();
+        assert_eq!(&sql[fault.span], at, "{sql}");
+    }
+}
+
+#[test]
+fn columns_follow_ctes_joins_unions_and_stars() {
+    for (sql, expected) in [
+        ("with x as (select a as \"A\", B from t) select * from x", Some("A integer, b text")),
+        ("select * from u join t using (a)", Some("a bigint, c date, b text")),
+        ("select u.*, t.b from t, u", Some("a bigint, c date, b text")),
+        ("select a from t union all select a from u", Some("a bigint")),
+        ("select * from t as x (first)", Some("first integer, b text")),
+        ("with t as (select 1.5 as n) select * from t", Some("n numeric")),
+        (
+            "select count(*), sum(a), a::varchar(3), mystery(a) as m, 1 + 1 from t",
+            Some("count bigint, sum bigint, a character varying(3), m, ?column? integer"),
+        ),
+        ("with recursive t (n) as (select 1 union all select n + 1 from t) select n from t", Some("n")),
+        ("select * from t join elsewhere on true", None),
+        ("select (select x from (with t as (select 1 as x) table t) y) as s, t.* from t", Some("s, a integer, b text")),
+    ] {
+        assert_eq!(columns(sql).as_deref(), expected, "{sql}");
+    }
+}
+
+#[test]
+fn a_key_is_columns_or_expressions_but_never_a_constant() {
+    let parts = |key: &str| {
+        edit::key_parts(key, postgres())
+            .map(|parts| parts.iter().map(|part| dialect::DEFAULT.key_part(part)).collect::<Vec<_>>().join(" "))
+    };
+    assert_eq!(parts("(Tag, \"Depot\")").unwrap(), "\"tag\" \"Depot\"");
+    assert_eq!(parts("user").unwrap(), "\"user\"");
+    assert_eq!(parts("(a) || (b), f(c, d) -- note").unwrap(), "((a) || (b)) (f(c, d))");
+    for constant in ["'id'", "1", "now()", "a); drop table t; --"] {
+        assert!(parts(constant).is_err(), "{constant}");
+    }
+}
+
+#[test]
+fn a_routine_body_stays_one_statement() {
+    let sql =
+        "create function f() returns int begin atomic select case when true then 1 end; select 2; end; select ';'; ;";
+    assert_eq!(statements(sql, postgres()).unwrap().iter().map(|it| it.tokens.len()).collect::<Vec<_>>(), [21, 2]);
+}
+
+#[test]
+fn an_awkward_schema_gives_its_columns_or_none() {
+    let found = dump::read(include_str!("../cases/awkward-schema.sql"), postgres()).unwrap();
+    let of = |name: &str| found.iter().find(|it| it.name.join(".") == name).unwrap().columns.as_ref().map(shown);
+    assert_eq!(of("app.o1").as_deref(), Some("id integer, u bigint, d date, r tstzrange"));
+    assert_eq!(of("app.kid").as_deref(), Some("a integer, r int4range, z integer"));
+    assert_eq!(of("app.vc").as_deref(), Some("a integer, r int4range"));
+    assert_eq!(of("app.v18").as_deref(), Some("a integer, v integer"));
+    assert!(of("app.u").unwrap().contains("c character varying(5), g integer, ts timestamp(3) with time zone"));
+    assert_eq!(of("app.typed"), None);
+}
