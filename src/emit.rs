@@ -29,10 +29,7 @@ pub fn emit(compiled: Compiled, plan: &Plan, manifest: &Manifest) -> Result<Emit
     for (at, unit) in plan.units.iter().enumerate() {
         script.push(if at == 0 { "" } else { "\n" });
         match unit {
-            Unit::Atomic { builds, steps } => manifest
-                .dialect
-                .atomic(plan, *builds, steps, &mut script)
-                .map_err(|error| error.at(node.place.clone()))?,
+            Unit::Atomic { builds, steps } => manifest.dialect.atomic(plan, *builds, steps, &mut script)?,
             Unit::Bare(statement) => script.push(&format!("{statement};\n")),
         }
     }

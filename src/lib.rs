@@ -69,9 +69,11 @@ pub fn scripts(
 ) -> (Vec<Emitted>, Wanted) {
     let (compiled, wanted) = compile::compile(manifest, selection, catalog, options, diagnostics, progress);
     let selected = selection.by_node(manifest);
-    let script = |compiled| {
-        let plan = plan::plan(&compiled, manifest, &selected, options)?;
-        emit::emit(compiled, &plan, manifest)
+    let script = |compiled: compile::Compiled| {
+        let node = &manifest[compiled.id];
+        let plan = plan::plan(&compiled, manifest, &selected, options);
+        plan.and_then(|plan| emit::emit(compiled, &plan, manifest))
+            .map_err(|error| error.at(node.place.clone()).stops(node.label()))
     };
     (compiled.into_par_iter().filter_map(|compiled| diagnostics.keep(script(compiled))).collect(), wanted)
 }

@@ -86,7 +86,9 @@ impl Console {
     pub fn fail(&self) -> bool {
         let all = self.flush();
         let errors = all.iter().filter(|diagnostic| diagnostic.is_error()).count();
-        self.show(&Diagnostic::new(Level::Info, format!("Stopped by {}", counted(errors, "error"))));
+        let nodes = all.iter().flat_map(|diagnostic| &diagnostic.nodes).collect::<rustc_hash::FxHashSet<_>>().len();
+        let among = if nodes > 1 { format!(" in {nodes} nodes") } else { String::new() };
+        self.show(&Diagnostic::new(Level::Info, format!("Stopped by {}{among}", counted(errors, "error"))));
         all.iter().any(|diagnostic| diagnostic.level == Level::Fatal)
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct HostState {
     pub after_build: bool,
     /// Inputs are cut to the batch's window.
     pub windowed: bool,
+    /// The render asked whether its own relation exists, and was given each answer in turn.
+    pub guessed_existence: bool,
 }
 
 impl NodeHost {
@@ -242,8 +244,8 @@ impl Host for NodeHost {
     }
 
     fn query(&self, sql: &str) -> Outcome {
-        let inlined = locked(&self.state).inlined.iter().any(|&id| sql.contains(&self.cte_name(id)));
-        if inlined {
+        let inlined = locked(&self.state).inlined.clone();
+        if inlined.iter().any(|&id| sql.contains(&self.cte_name(id))) {
             return Err(fail(
                 "a query cannot read an ephemeral model, which exists only inside the models that refer to it",
             ));

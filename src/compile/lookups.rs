@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Compiler;
 use super::host::NodeHost;
-use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Holes;
-use crate::jinja::Fields;
-use crate::live::Assumption;
+use crate::jinja::{Fields, Mode};
+use crate::live::{Assumption, Explored};
 use crate::manifest::{Materialization, NodeId, Resource, config};
 use crate::project::seed::{Csv, Survey};
 use crate::sql::{Column, Columns, Relation, RelationKind, types};
@@ -139,13 +139,44 @@ impl NodeHost {
     }
 
     fn unknown(&self, relation: &Relation, what: &str) -> Diagnostic {
+        // If the node that builds it failed, that is the cause.
+        if let Some(error) =
+            self.upstream_builder(relation).and_then(|id| self.compiler.finished[id.0].get()?.error.clone())
+        {
+            return error;
+        }
         let help = "run `delsert probe | CLIENT > delsert-catalog.json`, or pass a schema dump with --catalog FILE";
         let built = self.compiler.manifest.builder(relation).is_some();
+        // A macro that asks about one unrelated model is likely to walk them all.
+        locked(&self.compiler.wanted).all_built |=
+            built && self.upstream_builder(relation).is_none() && !self.is_own(relation);
         Diagnostic::error(format!("{what} not known without a database")).help(if built {
             format!("once {relation} is built, {help}")
         } else {
             help.to_owned()
         })
+    }
+
+    /// Renders a template on each way through it. Results that are the same on all ways become one.
+    pub fn explore<T>(
+        &self,
+        place: &Location,
+        same: impl Fn(&T, &T) -> bool,
+        render: impl FnMut(Mode) -> Result<T>,
+    ) -> Result<Explored<T>> {
+        let mut explored = self.session.explore(place, render)?;
+        let results = &mut explored.results;
+        if results.iter().all(|other| same(&other.item, &results[0].item)) {
+            results.truncate(1);
+            results.iter_mut().for_each(|only| only.when.clear());
+        }
+        let depends = results.len() > 1 || explored.effects.iter().any(|effect| !effect.when.is_empty());
+        if std::mem::take(&mut locked(&self.state).guessed_existence) && depends {
+            let relation = &self.node().relation;
+            self.want(relation);
+            return Err(self.unknown(relation, &format!("whether {relation} exists is")));
+        }
+        Ok(explored)
     }
 
     fn want(&self, relation: &Relation) {
@@ -222,6 +253,10 @@ impl NodeHost {
                 return Ok(self.node().builds());
             } else if self.keeps_rows() || is_table && manifest.dialect.facts().holes != Holes::Nowhere {
                 return Ok(self.session.decide(Question::Stored).then_some(RelationKind::Table));
+            } else if self.compiler.catalog.relation(relation, manifest.dialect.syntax()).is_none() {
+                // The script cannot tell, but often the answer makes no difference. `explore` sees to that.
+                locked(&self.state).guessed_existence = true;
+                return Ok(self.node().builds().filter(|_| self.session.decide(Question::Stored)));
             }
         }
         let builder =

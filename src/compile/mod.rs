@@ -79,6 +79,8 @@ pub struct Hook {
 #[derive(Debug, Default)]
 pub struct Wanted {
     pub relations: Vec<Relation>,
+    /// Every relation that the project builds, too.
+    pub all_built: bool,
     pub queries: BTreeSet<Probe>,
 }
 

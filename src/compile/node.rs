@@ -15,6 +15,8 @@ use crate::step::{self, Guarded, Query, Rows};
 
 type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
 
+type Queries = (Query, Vec<Option<Columns>>, Vec<Guarded<Effect>>);
+
 /// `None` for a node that is not selected, has no script, or fails.
 pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> {
     let (node, dialect, selected) = (&compiler.manifest[id], compiler.manifest.dialect, compiler.selected[id.0]);
@@ -33,13 +35,16 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     }
     let compiled = result.unwrap_or_else(|error| {
         if selected {
-            compiler.diagnostics.extend(node.errors.iter().cloned().chain([error.clone().at(node.place.clone())]));
+            let errors = if node.errors.is_empty() { std::slice::from_ref(&error) } else { &node.errors[..] };
+            compiler
+                .diagnostics
+                .extend(errors.iter().map(|error| error.clone().at(node.place.clone()).stops(node.label())));
             // The first look-up that failed hides the others.
             let inputs =
                 node.parents.iter().map(|&parent| &compiler.manifest[parent]).filter(|parent| !parent.is_ephemeral());
             locked(&compiler.wanted).relations.extend(inputs.map(|parent| parent.relation.clone()));
         }
-        finished.error = Some(error);
+        finished.error = Some(error.at(node.place.clone()));
         None
     });
     let _ = compiler.finished[id.0].set(finished);
@@ -107,21 +112,15 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
 }
 
 /// Every form that a query takes, with the columns of each. The first is the first build's.
-pub(super) fn queries(
-    host: &Arc<NodeHost>,
-    render: impl Fn(Mode) -> Result<Inlined>,
-) -> Result<(Query, Vec<Option<Columns>>, Vec<Guarded<Effect>>)> {
-    let Explored { effects, mut results } = host.session.explore(&host.node().place, |mode| {
+pub(super) fn queries(host: &Arc<NodeHost>, render: impl Fn(Mode) -> Result<Inlined>) -> Result<Queries> {
+    let same = |a: &(String, _), b: &(String, _)| a.0 == b.0;
+    let Explored { effects, results } = host.explore(&host.node().place, same, |mode| {
         let query = render(mode)?;
         let mut state = locked(&host.state);
         state.own_columns = state.own_columns.take().or(query.columns.clone());
         drop(state);
         Ok((host.with_inputs(&query, mode)?, query.columns))
     })?;
-    if results.iter().all(|other| other.item.0 == results[0].item.0) {
-        results.truncate(1);
-        results.iter_mut().for_each(|only| only.when.clear());
-    }
     let (query, columns) = results
         .into_iter()
         .map(|Guarded { when, item: (sql, columns) }| (Guarded { when, item: sql }, columns))
@@ -249,19 +248,25 @@ fn complete(
 
 fn hook(host: &Arc<NodeHost>, template: &Template, mut in_transaction: bool, key: &'static str) -> Result<Hook> {
     let dialect = host.compiler.manifest.dialect;
-    let rendered = host.session.explore(&template.place(), |mode| {
-        let mut text = host.render(mode).text(template)?;
-        // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
-        let (inner, inside) = config::Hook::parts(&text.as_str().into());
-        if inner != text {
-            (text, in_transaction) = (host.render(mode).text(&Template::detached(inner, template.place()))?, inside);
-        }
-        let invalid = |fault: crate::sql::Fault| {
-            Diagnostic::error(format!("in a hook of `{}`: {}", host.node().label(), fault.message)).at(template.place())
-        };
-        crate::sql::statements(&text, dialect.syntax()).map_err(invalid)?;
-        Ok(host.session.settled(dialect.with_native_casts(&text).map_err(invalid)?))
-    })?;
+    let rendered = host.explore(
+        &template.place(),
+        |a: &String, b| a.trim() == b.trim(),
+        |mode| {
+            let mut text = host.render(mode).text(template)?;
+            // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
+            let (inner, inside) = config::Hook::parts(&text.as_str().into());
+            if inner != text {
+                (text, in_transaction) =
+                    (host.render(mode).text(&Template::detached(inner, template.place()))?, inside);
+            }
+            let invalid = |fault: crate::sql::Fault| {
+                Diagnostic::error(format!("in a hook of `{}`: {}", host.node().label(), fault.message))
+                    .at(template.place())
+            };
+            crate::sql::statements(&text, dialect.syntax()).map_err(invalid)?;
+            Ok(host.session.settled(dialect.with_native_casts(&text).map_err(invalid)?))
+        },
+    )?;
     Ok(Hook { rendered, in_transaction, key })
 }
 

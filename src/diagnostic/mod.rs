@@ -86,11 +86,20 @@ pub struct Details {
     /// Further facts, such as the chain of macro calls.
     pub notes: Vec<(String, Option<Location>)>,
     pub help: Option<String>,
+    /// The nodes that cannot compile because of it.
+    pub nodes: Vec<String>,
 }
 
 impl Diagnostic {
     pub fn new(level: Level, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { level, message: message.into(), location: None, notes: vec![], help: None }))
+        Self(Box::new(Details {
+            level,
+            message: message.into(),
+            location: None,
+            notes: vec![],
+            help: None,
+            nodes: vec![],
+        }))
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -122,6 +131,11 @@ impl Diagnostic {
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
+        self
+    }
+
+    pub fn stops(mut self, node: String) -> Self {
+        self.0.nodes = vec![node];
         self
     }
 
@@ -188,10 +202,20 @@ impl Diagnostics {
 
     /// Everything so far, errors last, by file and place, each message once.
     pub fn take(&self) -> Vec<Diagnostic> {
-        let mut all = std::mem::take(&mut *locked(&self.0));
         let place = |d: &Diagnostic| d.location.as_ref().map(|at| (at.file.path.clone(), at.span.start));
-        let mut seen = rustc_hash::FxHashSet::default();
-        all.retain(|d| seen.insert((place(d), d.message.clone())));
+        let mut collected = std::mem::take(&mut *locked(&self.0));
+        // Threads finish in any order. Of several alike, the one with the least detour is kept.
+        collected.sort_by_cached_key(|d| (d.is_error().then_some(d.notes.len()), d.nodes.clone()));
+        let mut distinct = indexmap::IndexMap::<_, Diagnostic>::new();
+        for diagnostic in collected {
+            let key = (
+                place(&diagnostic),
+                diagnostic.message.clone(),
+                diagnostic.notes.first().filter(|note| note.1.is_none()).map(|note| note.0.clone()),
+            );
+            distinct.entry(key).and_modify(|kept| kept.0.nodes.extend(diagnostic.nodes.clone())).or_insert(diagnostic);
+        }
+        let mut all: Vec<Diagnostic> = distinct.into_values().collect();
         all.sort_by_cached_key(|d| (d.is_error(), place(d), d.is_error().then(|| d.message.clone())));
         all
     }

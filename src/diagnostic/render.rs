@@ -17,6 +17,9 @@ impl Diagnostic {
         for (note, location) in &self.notes {
             groups.push(placed(Group::with_title(Style::NOTE.secondary_title(note)), location.as_ref()));
         }
+        let stopped =
+            (self.nodes.len() > 1).then(|| format!("this stops {} nodes: {}", self.nodes.len(), self.nodes.join(", ")));
+        groups.extend(stopped.iter().map(|note| Group::with_title(Style::NOTE.secondary_title(note))));
         groups.extend(self.help.iter().map(|help| Group::with_title(Style::HELP.secondary_title(help))));
         Renderer::styled().render(&groups) + "\n"
     }
@@ -35,7 +38,7 @@ impl Diagnostic {
         };
         let notes: Vec<_> =
             self.notes.iter().map(|(note, at)| json!({"message": note, "location": place(at)})).collect();
-        json!({"level": level, "message": self.message, "location": place(&self.location), "notes": notes, "help": self.help})
+        json!({"level": level, "message": self.message, "location": place(&self.location), "notes": notes, "help": self.help, "nodes": self.nodes})
     }
 }
 

@@ -185,7 +185,14 @@ impl Render {
                     .and_then(|rest| rest.strip_suffix("}}"));
                 match inner.filter(|inner| !inner.contains("{{") && !inner.contains("{%")) {
                     Some(inner) => self.evaluate(inner.strip_prefix('-').unwrap_or(inner).trim_end_matches('-'), place),
-                    None => self.text(&Template::detached(source, place.clone())).map(Value::from),
+                    None => {
+                        // Blocks around one expression leave it its type too.
+                        let text = self.text(&Template::detached(source, place.clone()))?;
+                        let is_typed =
+                            ["as_bool", "as_number", "as_native"].iter().any(|filter| source.contains(filter))
+                                || matches!(&*text, "True" | "False") && !source.contains(&text);
+                        Ok(python::literal(&text).filter(|_| is_typed).unwrap_or(text.into()))
+                    }
                 }
             }
         }

@@ -125,6 +125,9 @@ impl Library {
 
     /// `adapter.dispatch`, as called from a node of `package`.
     pub fn dispatch(&self, name: &str, namespace: Option<&str>, package: &str) -> Option<&Arc<Macro>> {
+        // As in dbt, a namespace that is no package is as good as none.
+        let namespace =
+            namespace.filter(|namespace| self.has_package(namespace) || self.search_orders.contains_key(*namespace));
         match namespace.map(|namespace| (namespace, self.search_orders.get(namespace))) {
             Some((namespace, Some(order))) => {
                 let built_in = (namespace == BUILT_IN).then_some(BUILT_IN);

@@ -44,8 +44,8 @@ pub(super) fn diagnose(error: &Error, top: &Template, library: &Library, watched
         }
     }
     let mut diagnostic = cause(error, library);
-    if let Some((_, first)) = frames.first().filter(|_| diagnostic.location.is_some()) {
-        diagnostic = diagnostic.note("reached from here", Some(first.clone()));
+    if let (Some(_), Some((_, call))) = (&diagnostic.location, frames.last()) {
+        return diagnostic.note("needed here", Some(call.clone()));
     }
     diagnostic = diagnostic.at(frames.first().map_or_else(|| top.place(), |(_, place)| place.clone()));
     for (index, pair) in frames.windows(2).enumerate() {
@@ -62,7 +62,7 @@ pub(super) fn message(error: &Error) -> String {
         (ErrorKind::OutOfFuel, _) => format!("this template does more than {} steps of work", limits::JINJA_STEPS),
         (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
         (ErrorKind::SyntaxError, Some(detail)) => format!("invalid Jinja: {detail}"),
-        (kind, Some(detail)) => format!("{kind}: {}", detail.replace("__watch", "")),
+        (kind, Some(detail)) => format!("{kind}: {}", detail.split(" (from ").next().unwrap_or(detail)),
         (kind, None) => kind.to_string(),
     }
 }

@@ -85,6 +85,8 @@ struct State {
     clock_frozen: bool,
     reads_clock: bool,
     probes: Vec<Probe>,
+    /// A query that is to fail, with its error.
+    refused: Option<(String, Diagnostic)>,
 }
 
 #[derive(Debug)]
@@ -148,8 +150,12 @@ impl Session {
                     when.iter().filter(|_| too_many).filter_map(|condition| watch::hole_of(condition.question)),
                 );
                 if !state.inspected.is_empty() {
-                    self.give_up_stand_ins(&mut state).map_err(|error| error.at(place.clone()))?;
-                    continue 'again;
+                    let Err((query, error)) = self.give_up_stand_ins(&mut state) else { continue 'again };
+                    // Once more, failing at the query, which gives the message its line and its chain of calls.
+                    state.refused = query.map(|sql| (sql, error.clone()));
+                    drop(state);
+                    let traced = self.replay(|| render(mode)).err().filter(|traced| traced.message == error.message);
+                    return Err(traced.unwrap_or(error).at(place.clone()));
                 }
                 match result {
                     Ok(item) => results.push(Guarded { when, item }),
@@ -201,8 +207,8 @@ impl Session {
         result
     }
 
-    /// Moves each inspected stand-in down a level.
-    fn give_up_stand_ins(&self, state: &mut State) -> Result<()> {
+    /// Moves each inspected stand-in down a level. An error comes with the query that it is about.
+    fn give_up_stand_ins(&self, state: &mut State) -> std::result::Result<(), (Option<String>, Diagnostic)> {
         let (mut holes, mut unanswered, mut moved) = (std::mem::take(&mut state.inspected), None, false);
         while let Some(hole) = holes.pop() {
             let asked = match hole {
@@ -222,9 +228,9 @@ impl Session {
                 holes.extend(Hole::all_in(sql).map(|(_, hole)| hole));
                 continue;
             }
-            let refused = |why: &str| {
-                Diagnostic::error(format!("the result of `run_query` shapes this SQL, but {why}"))
-                    .note(format!("the query is: {}", sql.trim()), None)
+            let refused = |why: &str, help: &str| {
+                let error = Diagnostic::error(format!("the result of `run_query` shapes this SQL, but {why}"));
+                (Some(sql.clone()), error.note(format!("the query is: {}", sql.trim()), None).help(help))
             };
             let written_before = state.asked[state.first_asked..]
                 .iter()
@@ -235,26 +241,29 @@ impl Session {
                 } else {
                     "it may depend on a statement before it, which a probe never runs"
                 };
-                return Err(refused(why).help("move the statement to a hook or a model, and query what it leaves"));
+                return Err(refused(why, "move the statement to a hook or a model, and query what it leaves"));
             } else if labels.is_none() {
-                return Err(refused("its columns are not known")
-                    .help("list the columns in the query, or describe what it reads with --catalog"));
+                return Err(refused(
+                    "its columns are not known",
+                    "list the columns in the query, or describe what it reads with --catalog",
+                ));
             }
             let (probe, answer) = (Probe { sql: sql.clone(), width: *width }, self.catalog.answer(sql));
             match answer {
                 Some(Ok(_)) => moved |= state.answered.insert(probe.sql.clone()),
                 Some(Err(cause)) => {
-                    unanswered = Some(
-                        refused(&format!("the probe could not run the query: {cause}"))
-                            .help("build what it reads, then probe again"),
-                    )
+                    unanswered = Some(refused(
+                        &format!("the probe could not run the query: {cause}"),
+                        "build what it reads, then probe again",
+                    ))
                 }
                 None if self.catalog.is_probed => {
                     let round = "run one more round, into a new file: `delsert probe --catalog CATALOG | CLIENT > NEW`, then compile with `--catalog NEW`";
-                    unanswered = Some(refused("the catalog has no answer to it").help(round));
+                    unanswered = Some(refused("the catalog has no answer to it", round));
                 }
                 None => {
-                    unanswered = Some(refused("delsert has no connection to ask").help(
+                    unanswered = Some(refused(
+                        "delsert has no connection to ask",
                         "run `delsert probe | CLIENT > delsert-catalog.json` and compile again, or --exclude this node",
                     ))
                 }
@@ -265,7 +274,7 @@ impl Session {
             Diagnostic::error("a value that only the run knows is compared, measured or cut here")
                 .help("paste it into the SQL, and let the database do that")
         };
-        if moved { Ok(()) } else { Err(unanswered.unwrap_or_else(stuck)) }
+        if moved { Ok(()) } else { Err(unanswered.unwrap_or_else(|| (None, stuck()))) }
     }
 
     /// The answer on the current way. The other answer gets a render of its own.
@@ -317,6 +326,9 @@ impl Session {
             sql: query.as_ref().map_or(sql, CheckedQuery::text).to_owned(),
             width: labels.as_ref().map_or(0, Vec::len),
         };
+        if let Some((_, error)) = self.state().refused.take_if(|(refused, _)| *refused == probe.sql) {
+            return Err(error.into());
+        }
         let answer = self
             .catalog
             .answer(&probe.sql)

@@ -28,10 +28,12 @@ pub(super) struct Part {
     pub fetch: usize,
     answer: Option<Arc<Answer>>,
     pub shape: Shape,
+    /// What `rename` was given: new names by old.
+    renamed: Value,
 }
 
 pub(super) fn table(session: Arc<Session>, fetch: usize, answer: Option<Arc<Answer>>) -> Value {
-    Value::from_object(Part { session, fetch, answer, shape: Shape::Table })
+    Value::from_object(Part { session, fetch, answer, shape: Shape::Table, renamed: Value::UNDEFINED })
 }
 
 impl Part {
@@ -45,7 +47,8 @@ impl Part {
 
     fn labels(&self) -> Vec<Option<String>> {
         let labels = self.session.state().asked.get(self.fetch).and_then(|asked| asked.labels.clone());
-        labels.unwrap_or_else(|| {
+        let rename = |label: Option<String>| label.map(|name| self.renamed.text(&name).unwrap_or(name));
+        labels.map(|labels| labels.into_iter().map(rename).collect()).unwrap_or_else(|| {
             self.session.inspect(self.fetch);
             vec![]
         })
@@ -174,6 +177,9 @@ impl Object for Part {
                 Value::UNDEFINED
             }
             (Shape::Table, "print_table" | "print_csv" | "print_json" | "print_structure") => "".into(),
+            (Shape::Table, "rename") if args.need(0, "column_names")?.kind() == minijinja::value::ValueKind::Map => {
+                Value::from_object(Self { renamed: args.need(0, "column_names")?, ..(**self).clone() })
+            }
             (_, "values") if self.is_stand_in() => this,
             (_, "values") => python::tuple(this.items()),
             (Shape::Row(_) | Shape::Columns, "keys") => python::tuple(self.names()),

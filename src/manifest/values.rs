@@ -35,6 +35,7 @@ pub(super) fn of_node(node: &Node, parents: &[&Node], dialect: &dyn Dialect) -> 
             ("description", "".into()),
             ("meta", column.field("config").and_then(|c| c.field("meta")).unwrap_or_else(dict)),
             ("tags", list()),
+            ("config", record([("meta", column.field("meta").unwrap_or_else(dict)), ("tags", list())])),
             ("data_type", none()),
             ("constraints", list()),
         ];

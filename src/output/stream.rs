@@ -81,8 +81,12 @@ pub fn failure(dialect: Option<&dyn Dialect>, plain: bool) -> String {
 /// The script that prints a catalog of these sources and of all that the compile asked about.
 pub fn probe(manifest: &Manifest, sources: impl Iterator<Item = Relation>, wanted: Wanted) -> String {
     let (dialect, syntax) = (manifest.dialect, manifest.dialect.syntax());
-    let mut relations: Vec<Relation> =
-        sources.chain(wanted.relations).map(|relation| relation.stored(syntax)).collect();
+    let built = manifest.nodes.iter().filter(|node| wanted.all_built && node.enabled && node.builds().is_some());
+    let mut relations: Vec<Relation> = sources
+        .chain(built.map(|node| node.relation.clone()))
+        .chain(wanted.relations)
+        .map(|relation| relation.stored(syntax))
+        .collect();
     relations
         .iter_mut()
         .filter(|relation| relation.schema.is_empty())

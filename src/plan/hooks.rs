@@ -79,10 +79,7 @@ impl Planner<'_> {
 
     fn hook(&mut self, hook: &Hook) -> Result<()> {
         self.effects(&hook.rendered.effects)?;
-        match alike(hook) {
-            Some(text) => self.statements(&[], text, hook.key),
-            None => hook.rendered.results.iter().try_for_each(|it| self.statements(&it.when, &it.item, hook.key)),
-        }
+        hook.rendered.results.iter().try_for_each(|it| self.statements(&it.when, &it.item, hook.key))
     }
 
     pub(super) fn inner_hooks(&mut self, hooks: &[Hook]) -> Result<()> {
@@ -157,6 +154,5 @@ impl Planner<'_> {
 
 /// A hook's text, if that is the same on every way through it.
 fn alike(hook: &Hook) -> Option<&str> {
-    let first = hook.rendered.results.first()?.item.trim();
-    hook.rendered.results.iter().all(|other| other.item.trim() == first).then_some(first)
+    if let [only] = &hook.rendered.results[..] { Some(&only.item) } else { None }
 }

@@ -44,7 +44,7 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
         steps: vec![],
     };
     let (name, relation) = (node.label(), planner.relation.clone());
-    let units = planner.units().map_err(|error| error.at(node.place.clone()))?;
+    let units = planner.units()?;
 
     let is_view = |node: &Node| node.builds().is_none_or(|kind| kind != RelationKind::Table);
     let mut below = Graph::reach([compiled.id], 1, |id| manifest.graph.children(id));

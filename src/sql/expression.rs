@@ -81,8 +81,8 @@ impl Inference<'_> {
                 op: Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq | Op::And | Op::Or,
                 ..
             } => named("boolean"),
-            Expr::BinaryOp { left, op: Op::Plus | Op::Minus | Op::Multiply | Op::Divide, right } => {
-                named(types::arithmetic(&self.type_of(left, scope)?, &self.type_of(right, scope)?)?)
+            Expr::BinaryOp { left, op: op @ (Op::Plus | Op::Minus | Op::Multiply | Op::Divide), right } => {
+                named(types::arithmetic(&self.type_of(left, scope)?, *op == Op::Minus, &self.type_of(right, scope)?)?)
             }
             Expr::BinaryOp { left, op: Op::StringConcat, right } => {
                 let texts = types::is_text(&self.type_of(left, scope)?) && types::is_text(&self.type_of(right, scope)?);

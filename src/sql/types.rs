@@ -83,7 +83,15 @@ pub(super) fn common(types: impl IntoIterator<Item = Option<Arc<str>>>, syntax: 
     })?
 }
 
-pub(super) fn arithmetic(left: &str, right: &str) -> Option<&'static str> {
+pub(super) fn arithmetic(left: &str, subtracts: bool, right: &str) -> Option<&'static str> {
+    match (left, right) {
+        ("date", "date") => return subtracts.then_some("integer"),
+        ("date", "integer") => return Some("date"),
+        ("date" | TIMESTAMP, "interval") => return Some(TIMESTAMP),
+        (TIMESTAMP_TZ, "interval") => return Some(TIMESTAMP_TZ),
+        ("interval", _) if rank(right).is_some() => return Some("interval"),
+        _ => {}
+    }
     let (left, right) = (rank(left)?, rank(right)?);
     let wider = NUMBERS[left.max(right)];
     Some(if wider == "real" && left != right { "double precision" } else { wider })

@@ -1,8 +1,10 @@
 //! The tests that need no database.
 
 mod command_line;
+mod fuzz;
 mod jinja;
 mod limits;
+mod review;
 mod sql;
 #[path = "../workspace.rs"]
 mod workspace;

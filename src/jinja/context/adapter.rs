@@ -4,7 +4,7 @@ use minijinja::{State, Value};
 
 use super::{Context, RelationValue, column_value};
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Args, Mode, Outcome, Use, fail, none, python};
+use crate::jinja::{Args, Fields, Mode, Outcome, Use, fail, none, python};
 use crate::sql::Relation;
 
 pub(super) const METHODS: &[&str] = &[
@@ -82,12 +82,27 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
         "execute" => {
             Ok(python::tuple(["OK".into(), if offline { none() } else { host.query(&args.text(0, "sql")?)? }]))
         }
-        "create_schema" => host
-            .query(&format!(
-                "create schema if not exists {}",
-                args.need(0, "relation")?.call_method(state, "without_identifier", &[])?
-            ))
-            .map(|_| "".into()),
+        "create_schema" | "drop_relation" | "truncate_relation" | "rename_relation" if !offline => {
+            let relation = args.need(0, if name == "rename_relation" { "from_relation" } else { "relation" })?;
+            let kind = relation.text("type").unwrap_or("table".into()).replace('_', " ");
+            // Unlike dbt's, this DROP has no CASCADE.
+            host.query(&match name {
+                "create_schema" => format!(
+                    "create schema if not exists {}",
+                    context
+                        .syntax()?
+                        .quoted(&RelationValue::from_argument(context, &relation)?.stored(context.syntax()?).schema)
+                ),
+                "drop_relation" => format!("drop {kind} if exists {relation}"),
+                "truncate_relation" => format!("delete from {relation}"),
+                _ => {
+                    let renamed =
+                        RelationValue::from_argument(context, &args.need(1, "to_relation")?)?.stored(context.syntax()?);
+                    format!("alter {kind} {relation} rename to {}", context.syntax()?.quoted(&renamed.identifier))
+                }
+            })?;
+            Ok("".into())
+        }
         "verify_database" | "commit" | "cache_added" | "cache_dropped" => Ok("".into()),
         _ if offline => Ok(none()),
         _ => {

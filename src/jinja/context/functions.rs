@@ -29,9 +29,6 @@ pub(super) fn get(name: &str) -> Option<Value> {
 
 fn all() -> FxHashMap<&'static str, Value> {
     let methods = |body, names| Value::from_object(Methods(body, names));
-    let as_set = |args: Args| {
-        Ok(args.need(0, "value")?.try_iter()?.collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>().into())
-    };
     FxHashMap::from_iter([
         ("ref", inspecting(|state, args| Context::of(state)?.host.reference(RefCall::from_args(args)?))),
         (
@@ -90,8 +87,8 @@ fn all() -> FxHashMap<&'static str, Value> {
             }),
         ),
         ("zip_strict", function(|state, args| state.apply_filter("zip", args.positional))),
-        ("set", inspecting(move |_, args| as_set(args).or_else(|_: minijinja::Error| or_default(args, None)))),
-        ("set_strict", inspecting(move |_, args| as_set(args))),
+        ("set", function(|state, args| or_default(args, python::set(state, &args.need(0, "value")?).ok()))),
+        ("set_strict", function(|state, args| python::set(state, &args.need(0, "value")?))),
         ("dbt_version", DBT_VERSION.into()),
         ("thread_id", "MainThread".into()),
     ])

@@ -14,8 +14,8 @@ pub use column::column_value;
 pub use relation::RelationValue;
 
 use super::macro_call::{Dispatched, Returned};
-use super::{Args, BUILT_IN, Engine, Host, Library, Map, Mode, Outcome, Use, fail, function, rewrite};
-use crate::diagnostic::Diagnostic;
+use super::{Args, BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, function, python, rewrite};
+use crate::diagnostic::{Diagnostic, locked};
 use crate::limits;
 use crate::sql::Syntax;
 
@@ -26,7 +26,7 @@ pub(super) struct Context {
     pub package: Arc<str>,
     pub mode: Mode,
     pub locals: Vec<(String, Value)>,
-    /// What `store_result` has stored.
+    /// What `store_result` has stored, and under `None` this render's copy of `graph`.
     results: Arc<Mutex<Map>>,
     /// How many variables are being rendered, one inside the other.
     nesting: usize,
@@ -129,6 +129,16 @@ impl Object for Context {
             "execute" => Some(self.executes().into()),
             "target" => Some(globals.target.clone()),
             "flags" => Some(globals.flags.clone()),
+            // Some packages keep a cache in it.
+            "graph" => {
+                let graph = self.host.value(name)?;
+                Some(
+                    locked(&self.results)
+                        .entry(().into())
+                        .or_insert_with(|| python::dict(graph.entries().into_iter().collect()))
+                        .clone(),
+                )
+            }
             "project_name" => Some(library.root().into()),
             _ if name.starts_with("__") || name == "return" => None,
             _ => functions::get(name).or_else(|| self.host.value(name)).or_else(|| self.built_in(name)),

@@ -12,6 +12,9 @@ use crate::sql::{Quoting, Relation, Syntax};
 
 const PARTS: [&str; 3] = ["database", "schema", "identifier"];
 
+/// Gives a value for one of [`PARTS`], from its position and its name.
+type ByPart<'a> = &'a dyn Fn(usize, &str) -> Option<Value>;
+
 #[derive(Debug, Clone)]
 pub struct RelationValue {
     relation: Relation,
@@ -65,7 +68,7 @@ impl RelationValue {
     }
 
     /// With the names, the quoting and the inclusion of the parts that the three look-ups give.
-    fn changed(&self, lookups: [&dyn Fn(usize, &str) -> Option<Value>; 3]) -> Self {
+    fn changed(&self, lookups: [ByPart; 3]) -> Self {
         let mut changed = Self { substitute: None, ..self.clone() };
         for (at, (name, quoted, included)) in changed.parts().into_iter().enumerate() {
             let [new_name, new_quoted, new_included] = lookups.map(|lookup| lookup(at, PARTS[at]));
@@ -79,7 +82,7 @@ impl RelationValue {
     }
 
     /// Takes the arguments that `create` and `incorporate` share.
-    fn incorporated(&self, name: &dyn Fn(usize, &str) -> Option<Value>, args: Args) -> Self {
+    fn incorporated(&self, name: ByPart, args: Args) -> Self {
         let policy = |policy: &'static str| move |_, part: &str| args.named(policy)?.field(part);
         let mut changed = self.changed([name, &policy("quote_policy"), &policy("include_policy")]);
         changed.kind = args.given(3, "type").map(|kind| kind.to_string().into()).or(changed.kind);

@@ -26,7 +26,7 @@ pub(super) fn add(state: &mut State, left: &Value, right: &Value) -> Outcome {
 
 pub(super) fn subtract(state: &mut State, left: &Value, right: &Value) -> Outcome {
     if is_list(left) && is_list(right) {
-        return left.call_method(state, "difference", std::slice::from_ref(right));
+        return super::set(state, left)?.call_method(state, "difference", std::slice::from_ref(right));
     }
     datetime::subtract(left, right).unwrap_or_else(|| numeric(state, "-", left, right, i128::checked_sub, |a, b| a - b))
 }

@@ -29,6 +29,11 @@ where
     Value::from_object(Mutable { content: Mutex::new(content), level: AtomicUsize::new(level) })
 }
 
+/// A mutable dict of values that need no copying.
+pub fn dict(entries: Map) -> Value {
+    mutable(entries, 0)
+}
+
 impl<T> Mutable<T> {
     /// An item, ready to be stored in this container. One that holds the container would have raised its level.
     fn adopt(&self, state: &State, item: Value) -> Outcome {
@@ -95,17 +100,7 @@ pub(super) fn is_frozen(value: &Value) -> bool {
 pub(super) fn mutates(method: &str) -> bool {
     matches!(
         method,
-        "append"
-            | "add"
-            | "extend"
-            | "insert"
-            | "pop"
-            | "remove"
-            | "clear"
-            | "reverse"
-            | "sort"
-            | "update"
-            | "setdefault"
+        "append" | "extend" | "insert" | "pop" | "remove" | "clear" | "reverse" | "sort" | "update" | "setdefault"
     )
 }
 
@@ -117,23 +112,17 @@ pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
     value.try_iter()?.map(|pair| Ok((pair.get_item_by_index(0)?, pair.get_item_by_index(1)?))).collect()
 }
 
-/// The methods of lists and sets that compare items.
+/// `index` and `count`.
 pub(super) fn search(state: &State, list: &Value, method: &str, other: &Value) -> Outcome {
     let items = list.items();
     state.consume_fuel(items.len() as u64)?;
-    let as_set = |value: &Value| value.items().into_iter().collect::<indexmap::IndexSet<Value>>();
     Ok(match method {
         "index" => items
             .iter()
             .position(|item| item == other)
             .ok_or_else(|| fail(format!("{other:?} is not in the list")))?
             .into(),
-        "count" => items.iter().filter(|item| *item == other).count().into(),
-        "union" => as_set(list).union(&as_set(other)).cloned().collect(),
-        "intersection" => as_set(list).intersection(&as_set(other)).cloned().collect(),
-        "difference" => as_set(list).difference(&as_set(other)).cloned().collect(),
-        "issubset" => as_set(list).is_subset(&as_set(other)).into(),
-        _ => as_set(list).is_superset(&as_set(other)).into(),
+        _ => items.iter().filter(|item| *item == other).count().into(),
     })
 }
 
@@ -176,15 +165,14 @@ impl Object for List {
         let stored = |item: Value| self.adopt(state, item);
         let length = locked(&self.content).len() as i64;
         let from_start = |index: i64| if index < 0 { index + length } else { index };
-        if matches!(method, "remove" | "sort" | "add") {
+        if matches!(method, "remove" | "sort") {
             [&this]
                 .into_iter()
                 .chain(args.positional)
                 .for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
         }
         match method {
-            "add" if search(state, &this, "count", &args.need(0, "item")?)?.is_true() => {}
-            "append" | "add" => {
+            "append" => {
                 let item = stored(args.need(0, "item")?)?;
                 locked(&self.content).push(item);
             }
@@ -278,10 +266,10 @@ impl Object for Dict {
     }
 }
 
-fn is_hashable(value: &Value) -> bool {
+pub(super) fn is_hashable(value: &Value) -> bool {
     match value.is_tuple() {
         true => value.items().iter().all(is_hashable),
-        false => value.downcast_object_ref::<List>().is_none() && value.downcast_object_ref::<Dict>().is_none(),
+        false => value.kind() != ValueKind::Seq && value.downcast_object_ref::<Dict>().is_none(),
     }
 }
 

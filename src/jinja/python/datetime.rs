@@ -164,7 +164,9 @@ impl Moment {
     }
 
     fn offset(&self) -> Option<Offset> {
-        Some(self.zone.as_ref()?.to_zoned_datetime(self.civil).ok()?.offset())
+        // The last day of 9999, a common "never", is past the last timestamp that jiff has.
+        let civil = self.civil.min(civil::date(9999, 12, 1).into());
+        Some(self.zone.as_ref()?.to_zoned_datetime(civil).ok()?.offset())
     }
 
     /// Since 1970, taking a naive value as UTC.
@@ -211,9 +213,12 @@ impl Moment {
 
     fn strftime(&self, format: &str) -> Outcome<String> {
         let format = format.split("%%").map(|piece| piece.replace("%f", "%6f")).collect::<Vec<_>>().join("%%");
-        checked(match &self.zone {
-            Some(zone) => jiff::fmt::strtime::format(format, &checked(zone.to_zoned_datetime(self.civil))?),
-            None => jiff::fmt::strtime::format(format.replace("%z", "").replace("%Z", ""), self.civil),
+        let mut parts = BrokenDownTime::from(self.civil);
+        parts.set_offset(self.offset());
+        checked(match self.zone.as_ref().map(|zone| zone.to_zoned_datetime(self.civil)) {
+            Some(Ok(zoned)) => jiff::fmt::strtime::format(format, &zoned),
+            Some(Err(_)) => parts.to_string(format),
+            None => parts.to_string(format.replace("%z", "").replace("%Z", "")),
         })
     }
 
@@ -265,15 +270,16 @@ impl Object for Moment {
                 tuple([week.year().into(), week.week().into(), (weekday + 1).into()])
             }
             "toordinal" => ((Self::naive(Kind::Date, self.civil).micros() / DAY) as i64 + 719_163).into(),
-            "timestamp" | "astimezone" => {
+            "timestamp" => {
+                let zone = Some(self.zone.clone().unwrap_or_else(TimeZone::system));
+                (Self { zone, ..(**self).clone() }.micros() as f64 / 1e6).into()
+            }
+            "astimezone" => {
                 let at = checked(self.zone.clone().unwrap_or_else(TimeZone::system).to_timestamp(self.civil))?;
-                match method {
-                    "timestamp" => (at.as_microsecond() as f64 / 1e6).into(),
-                    _ => Value::from_object(Self::in_zone(
-                        at,
-                        Zone::given(args.given(0, "tz"))?.unwrap_or_else(TimeZone::system),
-                    )),
-                }
+                Value::from_object(Self::in_zone(
+                    at,
+                    Zone::given(args.given(0, "tz"))?.unwrap_or_else(TimeZone::system),
+                ))
             }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         })

@@ -80,7 +80,7 @@ fn native(state: &mut State, value: &Value, wanted: Option<ValueKind>) -> Outcom
     if Context::of(state)?.mode != Mode::Setting {
         return Ok(value.clone());
     }
-    let literal = value.as_str().and_then(|text| minijinja::machinery::parse_expr(text.trim()).ok()?.as_const());
+    let literal = value.as_str().and_then(super::literal);
     match (literal.unwrap_or_else(|| value.clone()), wanted) {
         (converted, Some(kind)) if converted.kind() != kind => Err(fail(format!("{converted:?} is not a {kind}"))),
         (converted, _) => Ok(converted),

@@ -7,13 +7,15 @@ mod filters;
 mod itertools;
 mod printing;
 mod re;
+mod set;
 mod strings;
 
 use minijinja::value::{Tuple, ValueKind};
 use minijinja::{Environment, State, UndefinedBehavior, Value};
 
-pub use containers::{own, pairs};
+pub use containers::{dict, own, pairs};
 pub use printing::{from_json, json, repr, text};
+pub use set::set;
 
 use super::context::Context;
 use super::{Args, Fields, Map, Outcome, Use, function, record};
@@ -59,6 +61,11 @@ pub(super) fn modules() -> Value {
     ])
 }
 
+/// The value that text spells as a Python literal.
+pub(super) fn literal(text: &str) -> Option<Value> {
+    minijinja::machinery::parse_expr(text.trim()).ok()?.as_const()
+}
+
 pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
     Tuple::from(items.into_iter().collect::<Vec<_>>()).into()
 }
@@ -98,10 +105,7 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
             return own(state, Value::from_object(value.entries().into_iter().collect::<Map>()));
         }
         (ValueKind::Seq | ValueKind::Iterable, "copy") => return own(state, value.items().into()),
-        (
-            ValueKind::Seq | ValueKind::Iterable,
-            "index" | "count" | "union" | "intersection" | "difference" | "issubset" | "issuperset",
-        ) => {
+        (ValueKind::Seq | ValueKind::Iterable, "index" | "count") => {
             [value].into_iter().chain(all).for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
             return containers::search(state, value, name, &args.need(0, "value")?);
         }

@@ -82,6 +82,13 @@ impl Printer {
                 let brackets = match &opening {
                     Some(opening) => [opening.as_str(), "])"],
                     None if value.is_tuple() && !is_json => ["(", if value.len() == Some(1) { ",)" } else { ")" }],
+                    None if value.downcast_object_ref::<super::set::Set>().is_some() => {
+                        if value.is_true() {
+                            ["{", "}"]
+                        } else {
+                            ["set(", ")"]
+                        }
+                    }
                     None => ["[", "]"],
                 };
                 self.items(brackets, value.try_iter()?.map(|item| (None, item)), depth)?;

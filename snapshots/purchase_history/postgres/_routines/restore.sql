@@ -1,0 +1,25 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.restore"
+
+-- Gives a relation the saved traits that it does not have yet, or fails with the name of one that no longer fits.
+create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb) language plpgsql as $routine$
+declare
+  trait record; own_kind text;
+begin
+  if coalesce(saved, '[]') = '[]' then return; end if;
+  select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end into own_kind
+  from pg_class where oid = relation::regclass;
+  for trait in
+    with present as materialized (select * from pg_temp.delsert_traits(relation::regclass))
+    select * from jsonb_to_recordset(saved) as s (early boolean, kind text, name text, definition text, creation text)
+    where not exists (select from present p where p.kind = s.kind and (p.name = s.name or p.definition = s.definition))
+  loop
+    begin
+      execute regexp_replace(trait.creation, '^comment on \{kind\}', 'comment on ' || own_kind);
+    exception when others then
+      continue when trait.early and sqlstate = '42703';  -- a grant or a comment on a column that is gone
+      raise exception 'the % % of % cannot be kept: %', trait.kind, trait.name, relation, sqlerrm
+        using hint = 'Drop it, or make it again in a post-hook.';
+    end;
+  end loop;
+end $routine$;

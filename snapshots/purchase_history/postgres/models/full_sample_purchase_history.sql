@@ -1,0 +1,48 @@
+-- delsert snapshot 1
+-- node: "model.purchase_history.full_sample_purchase_history"
+-- relation: "public.full_sample_purchase_history"
+-- materialization: "incremental"
+-- strategy: "delete+insert"
+-- key: ["created_at"]
+-- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
+-- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
+-- digests: ["81eb9d05","f8854126"]
+
+do $delsert$ begin
+create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+declare
+  target constant text := '"public"."full_sample_purchase_history"';
+  model constant text := $model$
+WITH batch AS (
+  SELECT purchase_id, item_name, number, created_at::DATE AS created_at
+  FROM "public"."daily_sample_purchase_history"
+)
+SELECT * FROM batch
+$model$;
+  stored boolean; kept jsonb; columns text[]; deleted bigint; inserted bigint;
+begin
+  stored := pg_temp.delsert_begin(target, '');
+  if not stored then
+    execute 'create table "public"."delsert_new_2ad12f332a8c" as (' || model || ')';
+    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_2ad12f332a8c"', rebuilt_next);
+  else
+    execute 'create temp table delsert_batch as (' || model || ')';
+    columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
+    call pg_temp.delsert_prepare_key(target, array['"created_at"'], may_index => true);
+    execute $sql$
+      with batch_keys as (select distinct "created_at" from pg_temp.delsert_batch)
+      delete from "public"."full_sample_purchase_history" where ("created_at") in (select * from batch_keys)
+    $sql$;
+    get diagnostics deleted = row_count;
+    deleted := deleted + pg_temp.delsert_null_keys(target, array['"created_at"'], 'true', guarded => true);
+    execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
+                   target, array_to_string(columns, ', '));
+    get diagnostics inserted = row_count;
+    raise notice '%: deleted %, inserted %', target, deleted, inserted;
+    drop table pg_temp.delsert_batch;
+  end if;
+  call pg_temp.delsert_restore(target, kept);
+end $main$;
+-- routines: begin, reconcile, wider_type, would_change, alter, prepare_key, null_keys, swap, lock_views, traits, restore, sweep, revoke, isolation
+call pg_temp.delsert_main();
+end $delsert$;

@@ -1,0 +1,40 @@
+-- delsert snapshot 1
+-- node: "seed.shop.products"
+-- relation: "main.products"
+-- materialization: "seed"
+-- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE"}
+
+-- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+begin
+; create schema if not exists "main"
+-- Two runs at once would both make this schema, so it is the lock too.
+; create schema "delsert_decoy_f2e4160904d4"
+; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'products'
+  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'products'), '')
+-- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+; set variable delsert_path = current_setting('search_path')
+; create view "delsert_decoy_f2e4160904d4"."products" as select 0 limit 0
+; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_f2e4160904d4"')
+; drop view "products"
+; set search_path = getvariable('delsert_path')
+; drop view if exists "delsert_decoy_f2e4160904d4"."products"
+; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'products' and not starts_with(index_name, 'delsert_'))
+; create or replace table "main"."products" (
+  "sku" varchar(12),
+  "name" VARCHAR,
+  "price_cents" INTEGER,
+  "changed_on" DATE
+)
+; insert into "main"."products" values
+('tea', 'Green tea', 450, '2024-01-01'),
+('pot', 'Teapot', 900, '2024-01-01'),
+('cup', 'Cup', 350, '2024-01-01')
+; set variable delsert_checked = (select error(message) from (
+select 1 as failed, 'rebuilding main.products would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it' as message
+from (select string_agg(name, ', ') as names from (
+  select unnest(getvariable('delsert_indexes')::varchar[]) as name
+  except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'products'
+) as offending) as listed where names is not null
+) where true)
+; drop schema "delsert_decoy_f2e4160904d4" cascade
+; commit;

@@ -1,0 +1,39 @@
+-- delsert snapshot 1
+-- node: "seed.shop.raw_customers"
+-- relation: "main.raw_customers"
+-- materialization: "seed"
+-- columns: {"id":"INTEGER","name":"VARCHAR","email":"VARCHAR"}
+
+-- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+begin
+; create schema if not exists "main"
+-- Two runs at once would both make this schema, so it is the lock too.
+; create schema "delsert_decoy_db9e6f572e37"
+; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'raw_customers'), '')
+-- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+; set variable delsert_path = current_setting('search_path')
+; create view "delsert_decoy_db9e6f572e37"."raw_customers" as select 0 limit 0
+; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_db9e6f572e37"')
+; drop view "raw_customers"
+; set search_path = getvariable('delsert_path')
+; drop view if exists "delsert_decoy_db9e6f572e37"."raw_customers"
+; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers' and not starts_with(index_name, 'delsert_'))
+; create or replace table "main"."raw_customers" (
+  "id" INTEGER,
+  "name" VARCHAR,
+  "email" VARCHAR
+)
+; insert into "main"."raw_customers" values
+(1, 'Customer One', 'one@example.com'),
+(2, 'Customer Two', null),
+(3, 'Customer Three', 'three@example.com')
+; set variable delsert_checked = (select error(message) from (
+select 1 as failed, 'rebuilding main.raw_customers would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it' as message
+from (select string_agg(name, ', ') as names from (
+  select unnest(getvariable('delsert_indexes')::varchar[]) as name
+  except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+) as offending) as listed where names is not null
+) where true)
+; drop schema "delsert_decoy_db9e6f572e37" cascade
+; commit;

@@ -1,0 +1,18 @@
+-- delsert snapshot 1
+-- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
+-- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
+-- digests: ["be0a227c","4657f636"]
+
+-- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+begin
+; set variable delsert_checked = (select error(message) from (
+select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as text) as message
+from (select count(*) as failures from (
+select child.from_field
+from (select sku as from_field from "main"."raw_order_lines") as child
+left join (select sku as to_field from "main"."products") as parent on parent.to_field = child.from_field
+where child.from_field is not null and parent.to_field is null
+) as dbt_internal_test) as counted
+where failures != 0
+) where true)
+; commit;

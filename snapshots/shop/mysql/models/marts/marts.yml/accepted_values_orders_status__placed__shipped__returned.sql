@@ -1,0 +1,30 @@
+-- delsert snapshot 1
+-- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
+-- parents: ["model.shop.orders"]
+-- digests: ["c632721e","463456d3"]
+
+set names utf8mb4;
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+-- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+-- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
+set autocommit = 0;
+set @verdict = null;
+set @sql = if(@ok, 'set @verdict = (select concat(failed, message) from (
+select 0 as failed, concat(''test accepted_values_orders_status__placed__shipped__returned: failures = '', cast(failures as char)) as message
+from (select count(*) as failures from (
+select status as value_field, count(*) as n_records
+from `demo`.`orders`
+group by status
+having status not in (''placed'', ''shipped'', ''returned'')
+) as dbt_internal_test) as counted
+where failures != 0
+) as checked)', 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem), @ok = @ok and @problem is null;
+select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0';
+set @sql = if(@ok, 'commit', 'rollback');
+prepare step from @sql; execute step;
+set autocommit = 1;
+-- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('accepted_values_orders_status__placed__shipped__returned', ' failed; see the first error')), ',', ';'));

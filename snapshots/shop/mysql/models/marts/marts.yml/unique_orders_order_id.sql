@@ -1,0 +1,28 @@
+-- delsert snapshot 1
+-- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
+-- parents: ["model.shop.orders"]
+-- digests: ["8493e689","8c35e17c"]
+
+set names utf8mb4;
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+-- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+-- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
+set autocommit = 0;
+set @sql = if(@ok, 'set @problem = (select message from (
+select 1 as failed, concat(''test unique_orders_order_id: failures = '', cast(failures as char)) as message
+from (select count(*) as failures from (
+select order_id as unique_field, count(*) as n_records
+from `demo`.`orders`
+where order_id is not null
+group by order_id
+having count(*) > 1
+) as dbt_internal_test) as counted
+where failures != 0
+) as checked)', 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok, 'commit', 'rollback');
+prepare step from @sql; execute step;
+set autocommit = 1;
+-- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('unique_orders_order_id', ' failed; see the first error')), ',', ';'));

@@ -1,0 +1,24 @@
+-- delsert snapshot 1
+-- node: "test.shop.first_day_comes_first"
+-- parents: ["model.shop.customer_totals"]
+-- digests: ["0f48ad38","e430b031"]
+
+set names utf8mb4;
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+-- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+-- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
+set autocommit = 0;
+set @sql = if(@ok, 'set @problem = (select message from (
+select 1 as failed, concat(''test first_day_comes_first: failures = '', cast(failures as char)) as message
+from (select count(*) as failures from (
+select customer_id from `demo`.`customer_totals` where first_day > last_day
+) as dbt_internal_test) as counted
+where failures != 0
+) as checked)', 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok, 'commit', 'rollback');
+prepare step from @sql; execute step;
+set autocommit = 1;
+-- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('first_day_comes_first', ' failed; see the first error')), ',', ';'));

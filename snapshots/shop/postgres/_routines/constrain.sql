@@ -1,0 +1,17 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.constrain"
+
+-- Adds a contract's constraints, once the old table has given up their names. The comment marks them as the project's.
+create or replace procedure pg_temp.delsert_constrain(target text, constraints text[]) language plpgsql as $routine$
+declare
+  step text; others oid[];
+begin
+  for step in select format('alter table %s drop constraint %I', target, conname) from pg_constraint
+              where conrelid = target::regclass and obj_description(oid, 'pg_constraint') = 'delsert: contract'
+  loop execute step; end loop;
+  others := array(select oid from pg_constraint where conrelid = target::regclass);
+  execute format('alter table %s add %s', target, array_to_string(constraints, ', add '));
+  for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
+              from pg_constraint where conrelid = target::regclass and oid <> all (others)
+  loop execute step; end loop;
+end $routine$;

@@ -1,0 +1,35 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.merge"
+
+-- Updates the stored rows whose keys the batch has, and inserts the others.
+create or replace procedure pg_temp.delsert_merge(
+  target text, columns text[], parts text[], predicate text, nulls_match boolean, updated text[] = '{}', spared text[] = '{}')
+language plpgsql as $routine$
+declare
+  matching text; assignments text; unknown text; merged bigint;
+begin
+  select string_agg(name, ', ') into unknown from unnest(updated || spared) name
+  where lower(name) not in (select lower((parse_ident(unnest(columns)))[1]));
+  if unknown is not null then
+    raise exception '%: the merge config names %, which is not a column to load', target, unknown;
+  end if;
+  select string_agg(format('%s = dbt_internal_source.%1$s', name), ', ') into assignments
+  from unnest(columns) name, lower((parse_ident(name))[1]) as plain
+  where (updated = '{}' or plain = any (lower(updated::text)::text[])) and plain <> all (lower(spared::text)::text[])
+    and not exists (select from pg_attribute where attrelid = target::regclass and quote_ident(attname) = name and attidentity = 'a');
+  if nulls_match then
+    execute format('select exists (select from pg_temp.delsert_batch where num_nulls(%s) > 0)', array_to_string(parts, ', ')) into nulls_match;
+  end if;
+  -- As JSON, NULL equals NULL and the join can still be hashed.
+  select string_agg(format(case when nulls_match then 'jsonb_build_array(%s) = jsonb_build_array(%s)' else '%s = %s' end,
+                           'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')
+  into matching from unnest(parts) part;
+  execute format($sql$
+    merge into %s as dbt_internal_dest using pg_temp.delsert_batch as dbt_internal_source on %s and %s
+    when matched then %s
+    when not matched then insert (%s) overriding system value values (dbt_internal_source.%s)
+  $sql$, target, matching, predicate, coalesce('update set ' || assignments, 'do nothing'),
+         array_to_string(columns, ', '), array_to_string(columns, ', dbt_internal_source.'));
+  get diagnostics merged = row_count;
+  raise notice '%: merged %', target, merged;
+end $routine$;

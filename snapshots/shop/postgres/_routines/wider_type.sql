@@ -1,0 +1,34 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.wider_type"
+
+-- The type that a column should grow to for the batch, or null to keep it. It never narrows, nor changes a stored value.
+create or replace function pg_temp.delsert_wider_type(target text, name text, stored text, brought text) returns text
+language plpgsql as $routine$
+declare
+  old constant int[] := string_to_array(substring(stored from '\(([-\d,]+)\)'), ',');
+  new constant int[] := string_to_array(substring(brought from '\(([-\d,]+)\)'), ',');
+  shared regtype; wider text;
+begin
+  if not (select pg_has_role(relowner, 'usage') from pg_class where oid = target::regclass) then
+    return null;
+  elsif array[stored, brought]::regtype[] <@ array['text', 'varchar']::regtype[] then
+    return case when old is not null and (new is null or new > old) then brought end;
+  elsif stored::regtype = brought::regtype and old is not null then
+    wider := case when new is null then brought
+                  when stored ~ '^numeric' then regexp_replace(stored, '\(.*\)', format('(%s,%s)',
+                    greatest(old[1] - old[2], new[1] - new[2]) + greatest(old[2], new[2]), greatest(old[2], new[2])))
+                  when new > old then brought end;
+    return nullif(wider, stored);
+  end if;
+  begin
+    execute format('select pg_typeof(coalesce(null::%s, null::%s))', stored, brought) into shared;
+  exception when datatype_mismatch or cannot_coerce then  -- unrelated types: text holds anything, so only it stays
+    shared := case when stored::regtype in ('text'::regtype, 'varchar') then stored else brought end;
+  end;
+  if shared <> stored::regtype then
+    foreach wider in array array[brought, format_type(shared, -1)] loop
+      if not pg_temp.delsert_would_change(target, name, stored, wider) then return wider; end if;
+    end loop;
+  end if;
+  return null;
+end $routine$;

@@ -1,0 +1,38 @@
+-- delsert snapshot 1
+-- node: "model.shop.latest_order"
+-- relation: "public.latest_order"
+-- materialization: "incremental"
+-- strategy: "merge"
+-- key: ["customer_id"]
+-- parents: ["model.shop.orders"]
+-- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
+-- digests: ["4b6d5947","3e6d1de0"]
+
+do $delsert$ begin
+create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+declare
+  target constant text := '"public"."latest_order"';
+  model constant text := $model$
+select customer_id, max(order_id) as order_id, min(day) as first_seen
+from "public"."orders"
+group by customer_id
+$model$;
+  stored boolean; kept jsonb; columns text[];
+begin
+  stored := pg_temp.delsert_begin(target, '');
+  if not stored then
+    execute 'create table "public"."delsert_new_e530c7804b70" as (' || model || ')';
+    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_e530c7804b70"', rebuilt_next);
+  else
+    execute 'create temp table delsert_batch as (' || model || ')';
+    columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
+    call pg_temp.delsert_prepare_key(target, array['"customer_id"'], may_index => true);
+    perform pg_temp.delsert_null_keys(target, array['"customer_id"'], 'true', guarded => true, deletes => false);
+    call pg_temp.delsert_merge(target, columns, array['"customer_id"'], 'true', nulls_match => true, spared => array['first_seen']);
+    drop table pg_temp.delsert_batch;
+  end if;
+  call pg_temp.delsert_restore(target, kept);
+end $main$;
+-- routines: begin, reconcile, wider_type, would_change, alter, prepare_key, null_keys, merge, swap, lock_views, traits, restore, sweep, revoke, isolation
+call pg_temp.delsert_main();
+end $delsert$;

@@ -1,0 +1,21 @@
+-- delsert snapshot 1
+-- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
+-- parents: ["model.shop.orders"]
+-- digests: ["f06aeb1c","41c5d981"]
+
+do $delsert$
+declare
+  failed int; message text;
+begin
+  execute $model$
+select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as text) as message
+from (select count(*) as failures from (
+select status as value_field, count(*) as n_records
+from "public"."orders"
+group by status
+having status not in ('placed', 'shipped', 'returned')
+) as dbt_internal_test) as counted
+where failures != 0
+$model$ into failed, message;
+  if failed = 1 then raise exception '%', message; elsif failed = 0 then raise warning '%', message; end if;
+end $delsert$;

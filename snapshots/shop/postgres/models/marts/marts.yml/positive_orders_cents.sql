@@ -1,0 +1,18 @@
+-- delsert snapshot 1
+-- node: "test.shop.positive_orders_cents.499550b291"
+-- parents: ["model.shop.orders"]
+-- digests: ["009e014b","bc87e116"]
+
+do $delsert$
+declare
+  failed int; message text;
+begin
+  execute $model$
+select 1 as failed, 'test positive_orders_cents: failures = ' || cast(failures as text) as message
+from (select count(*) as failures from (
+select cents from "public"."orders" where cents <= 0
+) as dbt_internal_test) as counted
+where failures != 0
+$model$ into failed, message;
+  if failed = 1 then raise exception '%', message; end if;
+end $delsert$;

@@ -1,0 +1,22 @@
+-- delsert snapshot 1
+-- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
+-- parents: ["model.shop.orders"]
+-- digests: ["9afcbd98","bc87e116"]
+
+do $delsert$
+declare
+  failed int; message text;
+begin
+  execute $model$
+select 1 as failed, 'test unique_orders_order_id: failures = ' || cast(failures as text) as message
+from (select count(*) as failures from (
+select order_id as unique_field, count(*) as n_records
+from "public"."orders"
+where order_id is not null
+group by order_id
+having count(*) > 1
+) as dbt_internal_test) as counted
+where failures != 0
+$model$ into failed, message;
+  if failed = 1 then raise exception '%', message; end if;
+end $delsert$;

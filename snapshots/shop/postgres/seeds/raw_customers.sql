@@ -1,0 +1,29 @@
+-- delsert snapshot 1
+-- node: "seed.shop.raw_customers"
+-- relation: "public.raw_customers"
+-- materialization: "seed"
+-- columns: {"id":"integer","name":"text","email":"text"}
+
+do $delsert$ begin
+-- routines: begin, swap, lock_views, traits, restore, sweep, revoke, isolation
+
+declare rebuilt_next constant text[] := ;
+declare
+  target constant text := '"public"."raw_customers"';
+  kept jsonb;
+begin
+  perform pg_temp.delsert_begin(target, '');
+  execute $sql$create table "public"."delsert_new_c622180f78c2" (
+  "id" integer,
+  "name" text,
+  "email" text
+)$sql$;
+  execute 'insert into "public"."delsert_new_c622180f78c2" values' || $rows$
+(1, 'Customer One', 'one@example.com'),
+(2, 'Customer Two', null),
+(3, 'Customer Three', 'three@example.com')
+$rows$;
+  kept := pg_temp.delsert_swap(target, '"public"."delsert_new_c622180f78c2"', rebuilt_next);
+  call pg_temp.delsert_restore(target, kept);
+end;
+end $delsert$;

@@ -1,0 +1,60 @@
+-- delsert snapshot 1
+-- node: "snapshot.shop.price_history"
+-- relation: "public.price_history"
+-- materialization: "snapshot"
+-- key: ["sku"]
+-- parents: ["seed.shop.products"]
+-- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
+-- digests: ["ec24b53f","8fcc6774"]
+
+do $delsert$ begin
+create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+declare
+  target constant text := '"public"."price_history"';
+  model constant text := $model$
+select source.*,
+  md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
+  changed_on as "dbt_updated_at",
+  changed_on as "dbt_valid_from",
+  nullif(changed_on, changed_on) as "dbt_valid_to"
+from (
+select * from "public"."products"
+) as source
+$model$;
+  stored boolean; kept jsonb; failed int; message text; columns text[]; inserted bigint;
+begin
+  stored := pg_temp.delsert_begin(target, '');
+  if not stored then
+    execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
+    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_b066a38cb39c"', rebuilt_next);
+  else
+    execute 'create temp table delsert_batch as (' || model || ')';
+    execute $model$
+select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+from (select 1 as one) as one where exists (select 1 from pg_temp.delsert_batch group by "sku" having count(*) > 1)
+$model$ into failed, message;
+    if failed = 1 then raise exception '%', message; end if;
+    execute $model$create temp table delsert_matched as (
+select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
+  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0) = jsonb_build_array(s.delsert_key_0)
+)$model$;
+    columns := pg_temp.delsert_reconcile(target, 'append_new_columns', rebuilt_next);
+    execute $sql$update "public"."price_history" as t
+set "dbt_valid_to" = m.ends
+from pg_temp.delsert_matched as m
+where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null$sql$;
+    execute $sql$delete from pg_temp.delsert_batch where "dbt_scd_id" in (select source_id from pg_temp.delsert_matched where changed = 0)$sql$;
+    execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
+                   target, array_to_string(columns, ', '));
+    get diagnostics inserted = row_count;
+    raise notice '%: inserted %', target, inserted;
+    drop table pg_temp.delsert_batch;
+    drop table pg_temp.delsert_matched;
+  end if;
+  call pg_temp.delsert_restore(target, kept);
+end $main$;
+-- routines: begin, reconcile, wider_type, would_change, alter, swap, lock_views, traits, restore, sweep, revoke, isolation
+call pg_temp.delsert_main();
+end $delsert$;

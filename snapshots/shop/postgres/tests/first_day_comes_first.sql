@@ -1,0 +1,18 @@
+-- delsert snapshot 1
+-- node: "test.shop.first_day_comes_first"
+-- parents: ["model.shop.customer_totals"]
+-- digests: ["b79e6a02","bc87e116"]
+
+do $delsert$
+declare
+  failed int; message text;
+begin
+  execute $model$
+select 1 as failed, 'test first_day_comes_first: failures = ' || cast(failures as text) as message
+from (select count(*) as failures from (
+select customer_id from "public"."customer_totals" where first_day > last_day
+) as dbt_internal_test) as counted
+where failures != 0
+$model$ into failed, message;
+  if failed = 1 then raise exception '%', message; end if;
+end $delsert$;

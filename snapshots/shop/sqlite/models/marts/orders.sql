@@ -1,0 +1,71 @@
+-- delsert snapshot 1
+-- node: "model.shop.orders"
+-- relation: "main.orders"
+-- materialization: "incremental"
+-- strategy: "delete+insert"
+-- key: ["order_id"]
+-- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
+-- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
+-- digests: ["528b5d83","c0350f20"]
+
+-- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+begin immediate
+; create temp table delsert_state as select coalesce((select type from "main".sqlite_master where name = 'orders' collate nocase and type in ('table', 'view')), '') as kind
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.orders is a view, which a SQLite script cannot replace by the other kind; drop it first' as message
+) where (select kind = 'view' from temp.delsert_state)
+; create table if not exists "main"."orders" as
+with __dbt__cte__order_amounts as (
+select l.order_id, sum(l.quantity * p.price_cents) as cents
+from "main"."raw_order_lines" as l
+join "main"."products" as p on p.sku = l.sku
+group by l.order_id
+)
+-- An order keeps the price that it had when it was last loaded.
+select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(o.ordered_at, '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) = time(substr(o.ordered_at, 1, 19)) then date(o.ordered_at) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
+from "main"."raw_orders" as o
+join __dbt__cte__order_amounts as a on a.order_id = o.id
+; create temp table delsert_batch as
+select * from (
+with __dbt__cte__order_amounts as (
+select l.order_id, sum(l.quantity * p.price_cents) as cents
+from "main"."raw_order_lines" as l
+join "main"."products" as p on p.sku = l.sku
+group by l.order_id
+)
+-- An order keeps the price that it had when it was last loaded.
+select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(o.ordered_at, '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) = time(substr(o.ordered_at, 1, 19)) then date(o.ordered_at) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
+from "main"."raw_orders" as o
+join __dbt__cte__order_amounts as a on a.order_id = o.id
+where o.ordered_at >= (select datetime(max(day), ((0) * 86400) || ' seconds') from "main"."orders")
+) limit iif((select kind = 'table' from temp.delsert_state), -1, 0)
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.orders does not fit its model: ' || names || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
+from (select group_concat(name, ', ') as names from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+  from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('orders', 'main')) as a
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
+  where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> '' and a.col_type not like '%char%' and a.col_type not like '%text%' and a.col_type not like '%lob%' and a.col_type not like '%date%' and a.col_type not like '%time%'
+) as offending) as listed where names is not null
+) where (select kind = 'table' from temp.delsert_state)
+; create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`)
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.orders: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
+from (select 1 as one) as one where exists (select 1 from temp.delsert_batch where `order_id` is null) and exists (
+  select 1 from (
+    select `order_id` as key_1, 1 as is_old from "main"."orders" as DBT_INTERNAL_DEST where (`order_id` is null)
+    union all select `order_id` as key_1, 0 from temp.delsert_batch where `order_id` is null
+  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+) where (select kind = 'table' from temp.delsert_state)
+; create temp table delsert_keys as select distinct `order_id` as delsert_key_1 from temp.delsert_batch
+; delete from "main"."orders" as DBT_INTERNAL_DEST where (`order_id`) in (select * from temp.delsert_keys)
+; create index temp.delsert_keys_index on delsert_keys (delsert_key_1)
+; delete from "main"."orders" as DBT_INTERNAL_DEST
+  where exists (select 1 from temp.delsert_keys where delsert_key_1 is null) and (`order_id` is null)
+    and exists (select 1 from temp.delsert_keys where delsert_key_1 is `order_id`)
+-- Joining with no rows puts the batch's columns in the table's order, which makes this an insert by name.
+; insert into "main"."orders" select stored.* from (select * from "main"."orders" limit 0) as stored natural right join temp.delsert_batch
+; drop table temp.delsert_keys
+; drop table temp.delsert_batch
+; drop table temp.delsert_state
+; commit;

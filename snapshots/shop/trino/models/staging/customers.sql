@@ -1,0 +1,18 @@
+-- delsert snapshot 1
+-- node: "model.shop.customers"
+-- relation: "demo.customers"
+-- materialization: "view"
+-- parents: ["seed.shop.raw_customers"]
+-- columns: {"id":"integer","name":"varchar"}
+-- digests: ["885ea850","88baccb7"]
+
+create schema if not exists "lake"."demo";
+select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+select 1 as failed, 'customers: the columns of demo.raw_customers have changed since the compile; probe again and recompile' as message
+from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
+  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'raw_customers') as a)
+) as checked where true;
+create or replace view "lake"."demo"."customers" as
+-- Everything but the e-mail address.
+select id, name
+from "lake"."demo"."raw_customers";

@@ -1,0 +1,15 @@
+-- delsert snapshot 1
+-- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
+-- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
+-- digests: ["1baa535f","d6b45cd1"]
+
+select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as varchar) as message
+from (select count(*) as failures from (
+select child.from_field
+from (select sku as from_field from "lake"."demo"."raw_order_lines") as child
+left join (select sku as to_field from "lake"."demo"."products") as parent on parent.to_field = child.from_field
+where child.from_field is not null and parent.to_field is null
+) as dbt_internal_test) as counted
+where failures != 0
+) as checked where true;

@@ -1,0 +1,74 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.reconcile"
+
+-- Applies on_schema_change, makes sure that no value changes on its way in, and returns the columns to insert.
+create or replace function pg_temp.delsert_reconcile(target text, policy text, rebuilt_next text[]) returns text[]
+language plpgsql as $routine$
+declare
+  col record; wider text; inserted text[]; drift text[]; changes text[]; retyped int[]; dropped int[]; converted text[];
+begin
+  for col in
+    select quote_ident(attname) as name, t.attnum, t.attgenerated <> '' as generated, t.attidentity <> '' as numbered,
+           format_type(t.atttypid, t.atttypmod) as stored, format_type(b.atttypid, b.atttypmod) as brought,
+           t.atttypid = b.atttypid as same_base,
+           array[t.atttypid, b.atttypid] <@ array['text', 'varchar']::regtype[]::oid[] as texts,
+           coalesce(' collate ' || nullif(nullif(coalesce(t.attcollation, b.attcollation), 0), 100)::regcollation, '') as collated
+    from (select * from pg_attribute where attrelid = target::regclass and attnum > 0 and not attisdropped) t
+    full join (select * from pg_attribute where attrelid = 'pg_temp.delsert_batch'::regclass and attnum > 0) b using (attname)
+    order by t.attnum, b.attnum
+  loop
+    if col.generated or col.numbered and col.brought is null then
+      continue;  -- the table fills it
+    elsif col.brought is null then
+      if policy = 'sync_all_columns' then
+        changes := changes || ('drop ' || col.name);
+        dropped := dropped || col.attnum::int;
+      elsif policy <> 'append_new_columns' then
+        drift := drift || (col.name || ' is no longer selected');
+      end if;
+      continue;
+    elsif col.stored is null then
+      continue when policy = 'ignore';
+      if policy = 'fail' then drift := drift || (col.name || ' is new'); end if;
+      changes := changes || format('add %s %s%s', col.name, col.brought, col.collated);
+    elsif col.stored <> col.brought then
+      if policy = 'fail' and not col.texts then
+        drift := drift || format('%s is now %s, not %s', col.name, col.brought, col.stored);
+      end if;
+      wider := case when col.texts or policy = 'sync_all_columns'
+                    then pg_temp.delsert_wider_type(target, col.name, col.stored, col.brought) end;
+      if wider is not null then
+        changes := changes || format('alter %s type %s%s using %1$s::%2$s', col.name, wider,
+                                     case when col.texts then col.collated end);
+        retyped := retyped || col.attnum::int;
+      end if;
+      wider := coalesce(wider, col.stored);
+      if wider not in (col.brought, case when col.texts then 'text' else '' end)
+         and pg_temp.delsert_would_change('pg_temp.delsert_batch', col.name, col.brought, wider) then
+        raise exception '%: the column % is %, which would change a value of the batch (%)', target, col.name, wider, col.brought
+          using hint = 'Widen the column, cast it in the model, or use --full-refresh.';
+      end if;
+      -- Keys must be compared as they will be stored.
+      if not (col.same_base or col.texts or wider = col.brought) then
+        converted := converted || format('alter %s type %s using %1$s::%2$s', col.name, wider);
+      end if;
+    end if;
+    inserted := inserted || col.name;
+  end loop;
+
+  if drift is not null then
+    raise exception '% does not fit its model: %', target, array_to_string(drift, ', ')
+      using hint = format('on_schema_change is %s. Change that, alter the table, or use --full-refresh.', policy);
+  end if;
+  if changes is not null then
+    call pg_temp.delsert_alter(target, changes, retyped, dropped, rebuilt_next);
+  end if;
+  if converted is not null then
+    execute 'alter table pg_temp.delsert_batch ' || array_to_string(converted, ', ');
+  end if;
+  -- From now on the table holds rows that no rebuild can make again.
+  if obj_description(to_regtype(target), 'pg_type') = 'delsert: rebuilt by every run' then
+    execute format('comment on type %s is null', target);
+  end if;
+  return inserted;
+end $routine$;

@@ -1,0 +1,79 @@
+-- delsert snapshot 1
+-- node: "model.user_full.user_full"
+-- relation: "public.user_full"
+-- materialization: "incremental"
+-- strategy: "delete+insert"
+-- key: ["user_id"]
+-- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
+-- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
+-- digests: ["eb8da880","b4e534ff"]
+
+do $delsert$ begin
+create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+declare
+  target constant text := '"public"."user_full"';
+  stored boolean; kept jsonb; columns text[]; deleted bigint; inserted bigint;
+begin
+  stored := pg_temp.delsert_begin(target, '');
+  if not stored then
+    execute $model$create table "public"."delsert_new_72de2042178f" as (
+with users as (
+    select user_id from "public"."user_profile"
+    union
+    select user_id from "public"."user_pii"
+),
+
+batch as (
+    select users.user_id, p.name, u.gender, p.email, u.remarks
+    from users
+    left join "public"."user_profile" as u on u.user_id = users.user_id
+    left join "public"."user_pii" as p on p.user_id = users.user_id
+)
+
+select * from batch
+)$model$;
+    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_72de2042178f"', rebuilt_next);
+  else
+    execute $model$create temp table delsert_batch as (
+with users as (
+    select user_id from "public"."user_profile"
+    union
+    select user_id from "public"."user_pii"
+),
+
+batch as (
+    select users.user_id, p.name, u.gender, p.email, u.remarks
+    from users
+    left join "public"."user_profile" as u on u.user_id = users.user_id
+    left join "public"."user_pii" as p on p.user_id = users.user_id
+)
+
+-- A user may arrive in only one of the two sources. What is stored fills the gaps.
+select
+    b.user_id,
+    coalesce(b.name, f.name) as name,
+    coalesce(b.gender, f.gender) as gender,
+    coalesce(b.email, f.email) as email,
+    coalesce(b.remarks, f.remarks) as remarks
+from batch as b
+left join "public"."user_full" as f on f.user_id = b.user_id
+)$model$;
+    columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
+    call pg_temp.delsert_prepare_key(target, array['"user_id"'], may_index => true);
+    execute $sql$
+      with batch_keys as (select distinct "user_id" from pg_temp.delsert_batch)
+      delete from "public"."user_full" where ("user_id") in (select * from batch_keys)
+    $sql$;
+    get diagnostics deleted = row_count;
+    deleted := deleted + pg_temp.delsert_null_keys(target, array['"user_id"'], 'true', guarded => true);
+    execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
+                   target, array_to_string(columns, ', '));
+    get diagnostics inserted = row_count;
+    raise notice '%: deleted %, inserted %', target, deleted, inserted;
+    drop table pg_temp.delsert_batch;
+  end if;
+  call pg_temp.delsert_restore(target, kept);
+end $main$;
+-- routines: begin, reconcile, wider_type, would_change, alter, prepare_key, null_keys, swap, lock_views, traits, restore, sweep, revoke, isolation
+call pg_temp.delsert_main();
+end $delsert$;

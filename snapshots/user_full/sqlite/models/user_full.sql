@@ -1,0 +1,86 @@
+-- delsert snapshot 1
+-- node: "model.user_full.user_full"
+-- relation: "main.user_full"
+-- materialization: "incremental"
+-- strategy: "delete+insert"
+-- key: ["user_id"]
+-- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
+-- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
+-- digests: ["ca817e39","2e97b4cc"]
+
+-- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+begin immediate
+; create temp table delsert_state as select coalesce((select type from "main".sqlite_master where name = 'user_full' collate nocase and type in ('table', 'view')), '') as kind
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.user_full is a view, which a SQLite script cannot replace by the other kind; drop it first' as message
+) where (select kind = 'view' from temp.delsert_state)
+; create table if not exists "main"."user_full" as
+with users as (
+    select user_id from "main"."user_profile"
+    union
+    select user_id from "main"."user_pii"
+),
+
+batch as (
+    select users.user_id, p.name, u.gender, p.email, u.remarks
+    from users
+    left join "main"."user_profile" as u on u.user_id = users.user_id
+    left join "main"."user_pii" as p on p.user_id = users.user_id
+)
+
+select * from batch
+; create temp table delsert_batch as
+select * from (
+with users as (
+    select user_id from "main"."user_profile"
+    union
+    select user_id from "main"."user_pii"
+),
+
+batch as (
+    select users.user_id, p.name, u.gender, p.email, u.remarks
+    from users
+    left join "main"."user_profile" as u on u.user_id = users.user_id
+    left join "main"."user_pii" as p on p.user_id = users.user_id
+)
+
+-- A user may arrive in only one of the two sources. What is stored fills the gaps.
+select
+    b.user_id,
+    coalesce(b.name, f.name) as name,
+    coalesce(b.gender, f.gender) as gender,
+    coalesce(b.email, f.email) as email,
+    coalesce(b.remarks, f.remarks) as remarks
+from batch as b
+left join "main"."user_full" as f on f.user_id = b.user_id
+) limit iif((select kind = 'table' from temp.delsert_state), -1, 0)
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.user_full does not fit its model: ' || names || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
+from (select group_concat(name, ', ') as names from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+  from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('user_full', 'main')) as a
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
+  where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> '' and a.col_type not like '%char%' and a.col_type not like '%text%' and a.col_type not like '%lob%' and a.col_type not like '%date%' and a.col_type not like '%time%'
+) as offending) as listed where names is not null
+) where (select kind = 'table' from temp.delsert_state)
+; create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`)
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.user_full: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
+from (select 1 as one) as one where exists (select 1 from temp.delsert_batch where `user_id` is null) and exists (
+  select 1 from (
+    select `user_id` as key_1, 1 as is_old from "main"."user_full" as DBT_INTERNAL_DEST where (`user_id` is null)
+    union all select `user_id` as key_1, 0 from temp.delsert_batch where `user_id` is null
+  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+) where (select kind = 'table' from temp.delsert_state)
+; create temp table delsert_keys as select distinct `user_id` as delsert_key_1 from temp.delsert_batch
+; delete from "main"."user_full" as DBT_INTERNAL_DEST where (`user_id`) in (select * from temp.delsert_keys)
+; create index temp.delsert_keys_index on delsert_keys (delsert_key_1)
+; delete from "main"."user_full" as DBT_INTERNAL_DEST
+  where exists (select 1 from temp.delsert_keys where delsert_key_1 is null) and (`user_id` is null)
+    and exists (select 1 from temp.delsert_keys where delsert_key_1 is `user_id`)
+-- Joining with no rows puts the batch's columns in the table's order, which makes this an insert by name.
+; insert into "main"."user_full" select stored.* from (select * from "main"."user_full" limit 0) as stored natural right join temp.delsert_batch
+; drop table temp.delsert_keys
+; drop table temp.delsert_batch
+; drop table temp.delsert_state
+; commit;
