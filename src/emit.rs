@@ -1,9 +1,10 @@
 //! From a plan to its script.
 
 use crate::compile::Compiled;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Script;
 use crate::manifest::Manifest;
+use crate::sql::HOLE;
 use crate::step::{Plan, Unit};
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
@@ -15,6 +16,8 @@ pub struct Emitted {
     /// The comment that opens the script's file.
     pub heading: String,
     pub script: Script,
+    /// It leaves a relation behind, as a test that stores its failures does too.
+    pub builds: bool,
 }
 
 impl Emitted {
@@ -33,6 +36,10 @@ pub fn emit(compiled: Compiled, plan: &Plan, manifest: &Manifest) -> Result<Emit
             Unit::Bare(statement) => script.push(&format!("{statement};\n")),
         }
     }
+    if [HOLE.0, HOLE.1].iter().any(|mark| script.contains(mark.encode_utf8(&mut [0; 4]))) {
+        return Err(Diagnostic::error("a value that only the run knows is taken apart here")
+            .help("paste it into the SQL whole, and let the database do that"));
+    }
     let mut heading = comment(&format!("{SIGNATURE} from {}. Change that file, not this one.", node.place.file.path))
         + &comment(&plan.summary);
     if compiled.reads_clock {
@@ -40,7 +47,8 @@ pub fn emit(compiled: Compiled, plan: &Plan, manifest: &Manifest) -> Result<Emit
             "It holds a time computed from the compile's clock. Unless --clock pinned that, it runs only within the hour.",
         );
     }
-    Ok(Emitted { compiled, heading, script })
+    let builds = plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
+    Ok(Emitted { compiled, heading, script, builds })
 }
 
 /// One line, whatever the text holds.

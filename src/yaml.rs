@@ -69,12 +69,15 @@ impl<'de> DeserializeSeed<'de> for Reader<'de> {
     }
 }
 
-/// The booleans and numbers that YAML 1.1 has and 1.2 has not.
+/// The booleans, numbers and dates that YAML 1.1 has and 1.2 has not.
 fn older_scalar(text: &str) -> Option<Value> {
     match text {
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" => return Some(true.into()),
         "no" | "No" | "NO" | "off" | "Off" | "OFF" => return Some(false.into()),
         _ => {}
+    }
+    if text.as_bytes().get(4) == Some(&b'-') && (text.len() == 10 || text.as_bytes().get(16) == Some(&b':')) {
+        return crate::jinja::python::datetime::parsed(text);
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1, text.trim_start_matches('+')), |digits| (-1, digits));
     if !digits.starts_with(|c: char| c.is_ascii_digit())

@@ -27,10 +27,13 @@ pub struct Run<'a> {
     console: &'a Console,
 }
 
-/// The options under which SQL is the same on any day.
+/// The options under which SQL is the same on any day, and for any kind of run.
 pub fn for_review(options: Options) -> Options {
     Options {
         clock: if options.clock.pinned { options.clock } else { Clock { now: SNAPSHOT_CLOCK, pinned: true } },
+        full_refresh: false,
+        store_failures: false,
+        event_times: None,
         ..options
     }
 }
@@ -94,6 +97,7 @@ impl<'a> Run<'a> {
         if !checkout.project_dir.join(crate::project::PROJECT_FILE).is_file() {
             return Ok(Snapshots::default());
         }
+        crate::project::refuse_other_packages(&checkout.project_dir, &options.project_dir)?;
         let options = Options {
             project_dir: checkout.project_dir.clone(),
             working_dir: Some(options.project_dir.clone()),
@@ -104,21 +108,20 @@ impl<'a> Run<'a> {
         let snapshots = crate::load(&options, &at_base).and_then(|manifest| {
             snapshots(&manifest, &Selection::of(&manifest, |id| wanted(&manifest, id)), &options, &at_base)
         });
-        diagnostics.extend(at_base.take().into_iter().filter(Diagnostic::is_error).map(in_revision));
+        // The change under review may be the one that mends it.
+        let excused = |error: Diagnostic| {
+            Diagnostic::warning(format!(
+                "a node did not compile in the revision `{revision}`, so it shows as added: {}",
+                error.message
+            ))
+        };
+        diagnostics.extend(at_base.take().into_iter().filter(Diagnostic::is_error).map(excused));
         snapshots.map_err(in_revision)
     }
 
     /// What differs from the baseline. A node that does not compile, then or now, counts as different.
     fn state(&self) -> Result<crate::select::State> {
-        let (options, ignored) = (
-            Options {
-                full_refresh: false,
-                store_failures: false,
-                event_times: None,
-                ..for_review(self.options.clone())
-            },
-            Diagnostics::default(),
-        );
+        let (options, ignored) = (for_review(self.options.clone()), Diagnostics::default());
         let same_nodes = !self.options.full_refresh && self.manifest.nodes.iter().all(|node| !node.reads_clock);
         let manifest = if same_nodes { Arc::clone(&self.manifest) } else { crate::load(&options, &ignored)? };
         let new = snapshots(&manifest, &Selection::of(&manifest, |_| true), &options, &ignored)?;

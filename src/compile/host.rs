@@ -216,11 +216,7 @@ impl Host for NodeHost {
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
-        let default = || {
-            (name == "materialized")
-                .then(|| if self.node().kind() == Kind::Model { "view" } else { self.node().kind().name() }.into())
-        };
-        self.node().settings.get(name).cloned().or_else(default)
+        self.node().settings.or_default(name, self.node().kind())
     }
 
     fn replacement(&self, section: &str, name: &str) -> Option<Value> {

@@ -9,7 +9,7 @@ use crate::dialect::Holes;
 use crate::jinja::{Fields, Mode};
 use crate::live::{Assumption, Explored};
 use crate::manifest::{Materialization, NodeId, Resource, config};
-use crate::project::seed::{Csv, Survey};
+use crate::project::seed::{CellType, Csv, Survey};
 use crate::sql::{Column, Columns, Relation, RelationKind, types};
 use crate::step::Question;
 
@@ -42,6 +42,16 @@ impl Compiler {
                 .transpose()?;
             let data_type =
                 types::canonical(written.as_deref().unwrap_or(dialect.seed_type(*cell_type)), dialect.syntax());
+            // Some engines would round.
+            if *cell_type == CellType::Float
+                && matches!(types::standard_name(&data_type.to_lowercase()), "smallint" | "integer" | "bigint")
+            {
+                return Err(config::invalid(
+                    node,
+                    "column_types",
+                    format!("makes `{name}` a whole number, but it holds fractions"),
+                ));
+            }
             Ok(Column::new(&dialect.syntax().stored(name, quoted), Some(&data_type)))
         };
         survey.columns.iter().map(column).collect()

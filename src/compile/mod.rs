@@ -40,6 +40,8 @@ pub struct Compiled {
     pub post_hooks: Vec<Hook>,
     /// Its SQL holds something computed from the compile's clock.
     pub reads_clock: bool,
+    /// The `invocation_id` that it was compiled with, if it could not wait for the run's. The run then has to take it.
+    pub run_id: Option<String>,
     /// For `persist_docs`: the relation's description under `None`, and its columns'.
     pub descriptions: Vec<(Option<String>, String)>,
     /// Each foreign key's `to` as written, with its relation.

@@ -106,6 +106,13 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             let types =
                 survey.columns.iter().map(|(name, found)| given.field(name).is_none().then_some(*found)).collect();
             let columns = compiler.seed_columns(host.id, &survey)?;
+            if let Some(line) = survey.empty_row {
+                let warning = Diagnostic::warning(format!(
+                    "{}:{line}: this row has only empty cells, so it is loaded as NULLs",
+                    csv.shown
+                ));
+                compiler.diagnostics.push(warning.help("remove it if it is not meant as a row"));
+            }
             Ok((Body::Seed(Rows { csv, types }, survey), vec![], Some(columns)))
         }
     }
@@ -234,6 +241,7 @@ fn complete(
     }
     let reads_clock = node.reads_clock || host.session.reads_clock();
     Ok(Compiled {
+        run_id: host.session.settled_id(),
         id: host.id,
         body,
         effects,

@@ -5,7 +5,7 @@ use super::script::Wording;
 use super::{Dialect, Part, Script, standard};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::{self, Relation, Statement, edit};
-use crate::step::{self, BATCH, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step};
+use crate::step::{self, BATCH, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step, Updated};
 
 /// Where the semicolons go.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +42,15 @@ impl<'a> Writer<'a> {
             ("identifier", dialect.syntax().quoted(identifier)),
             ("schema_text", dialect.literal(schema)),
             ("identifier_text", dialect.literal(identifier)),
+            (
+                "remade",
+                plan.indexes_of_hooks
+                    .iter()
+                    .map(|name| dialect.literal(&name.to_lowercase()))
+                    .chain(["''".into()])
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
             ("shown", dialect.literal(&plan.relation.to_string())),
             ("batch", dialect.name_of(&dialect.work_table(&plan.relation, BATCH))),
         ];
@@ -182,13 +191,22 @@ impl<'a> Writer<'a> {
         )
     }
 
-    /// The checks that must pass before a load. `merges` if it updates rows in place.
-    pub fn load_checks(&self, load: &Load, merges: bool) -> Vec<String> {
+    /// The checks that must pass before a load. A merge has columns that it `updated`.
+    pub fn load_checks(&self, load: &Load, updated: Option<&Updated>) -> Vec<String> {
+        let merges = updated.is_some();
         let tables = [&self.plan.relation, &self.work_table(BATCH)];
         let guard =
             || standard::null_keys_keep_rows(self.dialect, tables, load, load.predicate.as_deref().filter(|_| !merges));
         let ambiguous = || standard::merge_is_unambiguous(self.dialect, tables, load, &self.merge_condition(load));
-        (load.null_keys == NullKeys::Guarded).then(guard).into_iter().chain(merges.then(ambiguous)).collect()
+        let names = updated
+            .map(|(Updated::Only(names) | Updated::AllBut(names))| names)
+            .filter(|names| !names.is_empty() && load.columns.is_none());
+        let misspelt = names.map(|names| standard::merged_columns_exist(self.dialect, tables, names));
+        misspelt
+            .into_iter()
+            .chain((load.null_keys == NullKeys::Guarded).then(guard))
+            .chain(merges.then(ambiguous))
+            .collect()
     }
 
     /// Statements that undo what the steps' hooks leave in the session. `reset` words that for a setting.

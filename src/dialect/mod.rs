@@ -94,6 +94,8 @@ pub struct Client {
     pub include: Option<fn(&str) -> String>,
     /// Gives all the scripts of a stream one start time and one id.
     pub begin_run: &'static str,
+    /// The expression in it that makes the id.
+    pub new_id: &'static str,
     /// The same, with `%s` for the time, a space and the id.
     pub resume_run: &'static str,
     /// Stands before each statement that reads those.
@@ -214,9 +216,19 @@ pub trait Dialect: Debug + Send + Sync {
         )
     }
 
-    /// Equal or both NULL, in a form that a join can hash or index.
+    /// Equal or both NULL, for keys that hold a NULL, in a form that a join can hash or index.
     fn same(&self, a: &str, b: &str) -> String {
         format!("{a} is not distinct from {b}")
+    }
+
+    /// A subquery in a form that a join looks rows up in, instead of scanning it for each row.
+    fn for_lookup(&self, query: &str) -> String {
+        query.to_owned()
+    }
+
+    /// What to group by so that only values which are the same to the letter fall together.
+    fn exactly(&self, column: &str) -> String {
+        column.to_owned()
     }
 
     /// The opposite of [`Dialect::same`], exact to the letter.

@@ -48,7 +48,8 @@ impl Inserts {
 
     fn push_value(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {
         let Some(text) = seed::cell(text) else { return statement.push_str("null") };
-        let bare = text.trim();
+        let number = cell_type.filter(|it| *it <= CellType::Float).map(|_| seed::bare_number(text.trim()));
+        let bare = number.as_deref().unwrap_or(text.trim());
         let moment =
             || seed::moment(bare).map(|(date, time)| time.map_or(date.to_string(), |time| format!("{date} {time}")));
         let (value, needs_quotes): (std::borrow::Cow<str>, bool) = match cell_type {

@@ -85,7 +85,7 @@ impl Judge<'_> {
                 for tokens in texts.iter().map(|sql| Scanner::new(sql, syntax).flatten().collect::<Vec<_>>()) {
                     for (at, token) in tokens.iter().enumerate().skip(1) {
                         let (before, after) = (&tokens[at - 1], tokens.get(at + 1));
-                        let is_other_name = before.is_any("as from join")
+                        let is_other_name = before.is_any("as join")
                             || after.is_some_and(|next| next.kind == Kind::Dot || next.text == "(");
                         reads |=
                             !is_other_name && token.name(syntax).is_some_and(|name| syntax.same_name(&name, column));

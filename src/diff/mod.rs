@@ -171,7 +171,10 @@ pub fn state(old: &Snapshots, new: &Snapshots, manifest: &Manifest) -> State {
         let node = manifest[id].unique_id();
         match (old.get(node.as_str()), new.get(node.as_str())) {
             (None, _) => state.new.insert(id),
-            (Some(old), new) => new.is_none_or(|new| new.body != old.body) && state.modified.insert(id),
+            (Some(old), new) => {
+                new.is_none_or(|new| new.body != old.body || new.header.columns != old.header.columns)
+                    && state.modified.insert(id)
+            }
         };
     }
     state

@@ -124,9 +124,9 @@ impl Snapshot {
             node: node.unique_id(),
             relation: builds.then(|| node.relation.stored(syntax).to_string()),
             materialization: builds.then(|| {
-                node.settings
-                    .text("materialized")
-                    .unwrap_or(if node.kind() == Kind::Model { "view" } else { node.kind().name() }.into())
+                let name = node.settings.or_default("materialized", node.kind()).unwrap_or_default();
+                let strategy = node.settings.text("strategy").filter(|_| node.kind() == Kind::Snapshot);
+                strategy.map_or(name.to_string(), |strategy| format!("{name} ({strategy})"))
             }),
             strategy: is_incremental.then_some(strategy),
             key: key.iter().filter(|_| is_keyed).map(|part| part.as_written().to_owned()).collect(),

@@ -86,7 +86,8 @@ impl Walker<'_> {
             }
             Expr::UnaryOp(it) => match (&it.op, &it.expr) {
                 // `a not in b` has no operand of its own to wrap.
-                (UnaryOpKind::Not, Expr::BinOp(_) | Expr::Test(_)) => self.expression(&it.expr),
+                (UnaryOpKind::Not, Expr::BinOp(inner)) if matches!(inner.op, Op::In) => self.expression(&it.expr),
+                (UnaryOpKind::Not, Expr::Test(_)) => self.expression(&it.expr),
                 (UnaryOpKind::Not, _) => self.used(&it.expr, "'condition'"),
                 (UnaryOpKind::Neg, _) => self.inspected(&it.expr),
             },
@@ -102,11 +103,12 @@ impl Walker<'_> {
             Expr::Filter(it) if it.name.starts_with("__") => it.expr.iter().for_each(|input| self.expression(input)),
             Expr::Filter(it) => {
                 // `map('upper')` does more to each item than `map(attribute=...)`.
-                let effect = if it.name == "map" && matches!(it.args.first(), Some(CallArg::Pos(_))) {
-                    "__apply"
-                } else {
-                    it.name
+                let does_more = match (it.name, it.args.first()) {
+                    ("map", Some(CallArg::Pos(_))) | ("trim", Some(_)) => true,
+                    ("map", Some(CallArg::Kwarg(_, Expr::Const(key)))) => key.value.is_number(),
+                    _ => false,
                 };
+                let effect = if does_more { "__apply" } else { it.name };
                 match &it.expr {
                     Some(input) if self.extent(input).is_some() => self.used(input, &format!("'filter', '{effect}'")),
                     // The filters of a block have no operand to wrap, so a filter goes in front of each.
@@ -133,7 +135,22 @@ impl Walker<'_> {
                 self.used(&it.expr, "'filter', '__item'");
                 self.inspected(&it.subscript_expr);
             }
-            Expr::Call(it) => [&it.expr].into_iter().chain(arguments(&it.args)).for_each(|e| self.expression(e)),
+            Expr::Call(it) => {
+                self.expression(&it.expr);
+                for (at, argument) in arguments(&it.args).enumerate() {
+                    match &it.expr {
+                        Expr::Var(name) if matches!(name.id, "var" | "env_var") && at == 0 => self.inspected(argument),
+                        Expr::Var(name) if matches!(name.id, "range" | "zip" | "zip_strict") => {
+                            self.inspected(argument)
+                        }
+                        Expr::Var(name) if name.id == "dict" && matches!(it.args[at], CallArg::Pos(_)) => {
+                            self.inspected(argument)
+                        }
+                        Expr::GetAttr(method) if method.name == "changed" => self.inspected(argument),
+                        _ => self.expression(argument),
+                    }
+                }
+            }
             Expr::List(it) => it.items.iter().for_each(|item| self.expression(item)),
             Expr::Tuple(it) => it.items.iter().for_each(|item| self.expression(item)),
             Expr::Map(it) => it.keys.iter().zip(&it.values).for_each(|(key, value)| {

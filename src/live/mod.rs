@@ -5,6 +5,7 @@
 //! 2. A stand-in that is used for anything else is replaced by the probe's answer, which the script checks.
 //! 3. Otherwise it is an error.
 
+mod decimal;
 mod result;
 mod time;
 mod watch;
@@ -84,6 +85,8 @@ struct State {
     /// The run's clock and id come from the compile.
     clock_frozen: bool,
     reads_clock: bool,
+    /// The run's id, if it had to be settled by the compile.
+    frozen_id: Option<String>,
     probes: Vec<Probe>,
     /// A query that is to fail, with its error.
     refused: Option<(String, Diagnostic)>,
@@ -119,6 +122,10 @@ impl Session {
 
     pub fn reads_clock(&self) -> bool {
         self.state().reads_clock
+    }
+
+    pub fn settled_id(&self) -> Option<String> {
+        self.state().frozen_id.clone()
     }
 
     /// The queries that only the probe can answer, whether or not it has.
@@ -341,7 +348,8 @@ impl Session {
             };
             (effect, labels, query.as_ref().and_then(CheckedQuery::single_row), query.is_none())
         });
-        self.state().made_stand_in |= answer.is_none();
+        // Even an answer has to be watched, for its decimals.
+        self.state().made_stand_in = true;
         Ok(result::table(self.clone(), number, answer))
     }
 
@@ -399,7 +407,8 @@ impl Session {
 
     fn frozen_id(&self) -> String {
         let digest = crate::sql::digest(self.clock().to_string());
-        [&digest[..8], &digest[8..12], &digest[12..16], &digest[16..20], &digest[20..]].join("-")
+        let id = [&digest[..8], &digest[8..12], &digest[12..16], &digest[16..20], &digest[20..]].join("-");
+        self.state().frozen_id.insert(id).clone()
     }
 
     /// Text from discovery, where the run's id is always a hole.

@@ -6,6 +6,7 @@ use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State};
 
 use super::Session;
+use super::decimal::Decimal;
 use crate::catalog::Answer;
 use crate::jinja::{Args, Fields, Map, Outcome, Value, fail, none, python};
 use crate::step::{Hole, Question, Reading};
@@ -87,18 +88,12 @@ impl Part {
         let Some(text) = answer.rows.get(row).and_then(|row| row.get(column)?.as_deref()) else { return none() };
         let data_type = answer.types.get(column).cloned().flatten().unwrap_or_default().to_lowercase();
         let is = |words: &[&str]| !data_type.ends_with(']') && words.iter().any(|word| data_type.contains(word));
-        // A decimal that a float would print differently stays text, so that its digits reach the SQL.
-        let float = || {
-            text.parse::<f64>()
-                .ok()
-                .map(Value::from)
-                .filter(|number| !is(&["numeric", "decimal"]) || python::text(number).is_ok_and(|it| it == text))
-        };
         let typed = match () {
             () if is(&["bool"]) => Some(matches!(text, "true" | "t" | "1").into()),
             () if is(&["date", "timestamp"]) => python::datetime::parsed(text),
-            () if is(&["int", "numeric", "decimal", "double", "real", "float"]) => {
-                text.parse::<i64>().map(Value::from).ok().or_else(float)
+            () if is(&["double", "real", "float"]) => text.parse::<f64>().ok().map(Value::from),
+            () if is(&["int", "numeric", "decimal"]) => {
+                text.parse::<i64>().map(Value::from).ok().or_else(|| Decimal::parse(text))
             }
             () => None,
         };
@@ -135,6 +130,9 @@ impl Object for Part {
             (Shape::Table, Some("rows")) => Some(self.part(Shape::Rows)),
             (Shape::Table, Some("columns")) => Some(self.part(Shape::Columns)),
             (Shape::Table, Some("column_names")) => Some(python::tuple(self.names())),
+            (Shape::Table, Some("column_types")) | (Shape::Column(_), Some("data_type")) => {
+                Some(fail("delsert does not have the types of a query's columns").into())
+            }
             (Shape::Column(column), Some("name")) => self.names().get(column).cloned(),
             (Shape::Table | Shape::Rows, _) => {
                 key.as_usize().filter(|&row| self.has_row(row)).map(|row| self.part(Shape::Row(row)))
@@ -157,7 +155,7 @@ impl Object for Part {
 
     fn is_true(self: &Arc<Self>) -> bool {
         match self.shape {
-            Shape::Cell(column) => !self.passes(column, Reading::IsFalse),
+            Shape::Cell(column) => !self.session.has_no_rows(self.fetch) && !self.passes(column, Reading::IsFalse),
             Shape::Row(_) if self.is_stand_in() => !self.session.has_no_rows(self.fetch),
             Shape::Row(_) | Shape::Columns => true,
             _ if self.is_stand_in() => !self.session.has_no_rows(self.fetch),

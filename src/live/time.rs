@@ -9,6 +9,8 @@ use super::Session;
 use crate::jinja::{Args, Outcome, Value, python};
 use crate::step::{Hole, TIME_FIELDS};
 
+const DATE: &str = "%Y-%m-%d";
+
 /// Whether every engine can write a time in this `strftime` format.
 pub(super) fn is_portable(format: &str) -> bool {
     format.replace("%%", "").split('%').skip(1).all(|rest| rest.starts_with(|field| TIME_FIELDS.contains(field)))
@@ -61,9 +63,13 @@ impl Object for Time {
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
         let written = |format: String| Ok((self.hole)(format).marker().into());
         match (method, Args::new(args).optional_text(0, "format")?) {
-            ("strftime", Some(format)) if is_portable(&format) => written(format),
+            ("strftime", Some(format))
+                if is_portable(&format) && (self.format != DATE || !format.contains(['H', 'M', 'S', 'f'])) =>
+            {
+                written(format)
+            }
             ("isoformat", None) if args.is_empty() => written(self.format.replace(' ', "T")),
-            ("date", None) => Ok(self.session.time(self.hole, "%Y-%m-%d")),
+            ("date", None) => Ok(self.session.time(self.hole, DATE)),
             ("astimezone", Some(zone)) if zone == "UTC" => Ok(Value::from_dyn_object(self.clone())),
             _ => {
                 self.inspect();

@@ -23,6 +23,19 @@ fn value(node: &Node, key: &str) -> Option<Value> {
     }
 }
 
+/// Refuses values that would otherwise be passed over, or taken for SQL.
+pub fn check_shapes(node: &Node) -> Result<()> {
+    choice(node, "access", &["private", "protected", "public"].map(|access| (access, ())))?;
+    if node.settings.get("contract").is_some_and(|given| given.kind() != ValueKind::Map) {
+        return Err(invalid(node, "contract", "must be a dict, such as `{enforced: true}`"));
+    }
+    let lacks_sql = |hook: &Value| hook.kind() == ValueKind::Map && hook.field("sql").is_none();
+    match ["pre_hook", "post_hook"].into_iter().find(|key| node.settings.list(key).iter().any(lacks_sql)) {
+        Some(key) => Err(invalid(node, key, "holds a dict without `sql`")),
+        None => Ok(()),
+    }
+}
+
 pub fn check_own_settings(node: &Node) -> Result<()> {
     let Some(own) = node.settings.get("meta").and_then(|meta| meta.field("delsert")) else { return Ok(()) };
     let unknown =

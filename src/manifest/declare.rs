@@ -292,13 +292,15 @@ impl<'a> Declarer<'a> {
             .into_iter()
             .filter(|call| !call.contains("metric("))
             .map(|call| format!("{{{{ {call} }}}}"));
-        self.node(
+        let mut node = self.node(
             &entry.name,
             Resource::Exposure(Template::detached(calls.collect::<String>(), entry.place.clone())),
             entry.file,
             entry.place.clone(),
             "",
-        )
+        );
+        node.settings.apply(properties::config_of(&entry.value));
+        node
     }
 
     fn hooks(&self) -> impl Iterator<Item = Node> {

@@ -44,6 +44,7 @@ struct Recorder {
     package: Arc<str>,
     kind: Kind,
     clock: Clock,
+    run_id: String,
     incremental: AtomicBool,
     state: Mutex<Recorded>,
 }
@@ -54,12 +55,30 @@ struct Recorded {
     subjects: Vec<Subject>,
     asked_incremental: bool,
     read_clock: bool,
-    /// `config` was called after the clock was read.
-    clock_in_config: bool,
+    read_id: bool,
+    /// `config` was called after the clock or the run's id was read.
+    run_in_config: bool,
     config_closed: bool,
 }
 
 impl Recorder {
+    fn new(node: &Node, names: &Names, settings: Settings, clock: Clock, run_id: String) -> Arc<Self> {
+        let (dialect, name) = (names.dialect, node.name.clone());
+        let relation =
+            RelationValue::new(names.home.sibling(name.clone()), dialect.syntax(), dialect.facts().names_databases);
+        let state = Mutex::new(Recorded { settings, ..Recorded::default() });
+        Arc::new(Self {
+            relation,
+            name,
+            package: node.package.clone(),
+            kind: node.kind(),
+            clock,
+            run_id,
+            incremental: false.into(),
+            state,
+        })
+    }
+
     fn wish(&self, subject: Subject) -> Outcome {
         locked(&self.state).subjects.push(subject);
         Ok(self.relation.clone().into())
@@ -83,7 +102,10 @@ impl Host for Recorder {
                     ("config", config),
                 ])
             }
-            "invocation_id" => Hole::RunId.marker().into(),
+            "invocation_id" => {
+                locked(&self.state).read_id = true;
+                self.run_id.as_str().into()
+            }
             "run_started_at" => {
                 locked(&self.state).read_clock = true;
                 python::datetime::instant(self.clock.now)
@@ -103,13 +125,13 @@ impl Host for Recorder {
     fn configure(&self, settings: Vec<(Value, Value)>) {
         let mut state = locked(&self.state);
         if !state.config_closed {
-            state.clock_in_config |= state.read_clock;
+            state.run_in_config |= state.read_clock || state.read_id;
             state.settings.apply(settings);
         }
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
-        locked(&self.state).settings.get(name).cloned()
+        locked(&self.state).settings.or_default(name, self.kind)
     }
 
     fn is_incremental(&self) -> Outcome<bool> {
@@ -125,25 +147,24 @@ impl Host for Recorder {
 
 /// Completes the node's config and names its relation. Returns what it refers to.
 pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
-    let relation = RelationValue::new(
-        names.home.sibling(node.name.clone()),
-        names.dialect.syntax(),
-        names.dialect.facts().names_databases,
-    );
     let overrides = std::mem::take(&mut node.settings.overrides);
-    let state = Mutex::new(Recorded { settings: std::mem::take(&mut node.settings), ..Recorded::default() });
-    let (name, package, kind) = (node.name.clone(), node.package.clone(), node.kind());
-    let recorder =
-        Arc::new(Recorder { relation, name, package, kind, clock: names.clock, incremental: false.into(), state });
+    let settings = std::mem::take(&mut node.settings);
+    let recorder = Recorder::new(node, names, settings, names.clock, Hole::RunId.marker());
+    let kind = node.kind();
     let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
 
     let body = render_body(node, &render, &recorder, &names.engine.globals().library);
     let mut state = locked(&recorder.state);
     state.settings.apply(overrides);
     state.config_closed = true;
-    (node.settings, node.reads_clock) = (state.settings.clone(), state.clock_in_config);
+    node.settings = state.settings.clone();
     state.read_clock = false;
+    let run_in_config = state.run_in_config;
     drop(state);
+    if run_in_config {
+        compare_runs(node, names);
+    }
+    node.errors.extend(config::check_shapes(node).err());
 
     node.enabled = config::flag(node, "enabled").unwrap_or_else(|error| {
         node.errors.push(error);
@@ -183,6 +204,31 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
         node.template().into_iter().chain(&hooks).for_each(|template| drop(render.text(template)));
     }
     std::mem::take(&mut locked(&recorder.state).subjects)
+}
+
+/// Finds out whether a config depends on the clock, or on more of the run's id than pasting it.
+fn compare_runs(node: &mut Node, names: &Names) {
+    const OTHER_ID: &str = "0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0";
+    let config_of = |clock: Clock, run_id: &str| {
+        let recorder = Recorder::new(node, names, Settings::default(), clock, run_id.into());
+        let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
+        drop(render_body(node, &render, &recorder, &names.engine.globals().library));
+        let values: Vec<String> =
+            locked(&recorder.state).settings.entries().map(|(_, value)| value.to_string()).collect();
+        values.join("\n").replace(run_id, "")
+    };
+    // Every field of a date and of a time differs between the two.
+    let apart = jiff::SignedDuration::new(500 * 86_400 + 13 * 3600 + 61, 1_001_000);
+    let later = Clock { now: names.clock.now.saturating_add(apart).unwrap_or_default(), ..names.clock };
+    let own = config_of(names.clock, &Hole::RunId.marker());
+    let (reads_clock, cuts_id) =
+        (own != config_of(later, &Hole::RunId.marker()), own != config_of(names.clock, OTHER_ID));
+    node.reads_clock = reads_clock;
+    if cuts_id {
+        let error = Diagnostic::error("`config` computes with `invocation_id`, which only the run knows")
+            .at(node.place.find("invocation_id"));
+        node.errors.push(error.help("in a hook, put the whole expression inside the hook's text, in `{{ }}`"));
+    }
 }
 
 fn render_body(node: &Node, render: &Render, recorder: &Recorder, library: &Library) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use minijinja::value::ValueKind;
 
+use super::Kind;
 use crate::diagnostic::Location;
 use crate::jinja::{Fields, Map, Value};
 
@@ -21,6 +22,25 @@ impl Settings {
             .find(|(name, _)| name.as_str() == Some(key))
             .map(|(_, value)| value)
             .filter(|value| !value.is_none() && !value.is_undefined())
+    }
+
+    /// As templates and selectors see a key: with dbt's default, if it has one.
+    pub fn or_default(&self, key: &str, kind: Kind) -> Option<Value> {
+        let default = || {
+            Some(match (key, kind) {
+                ("materialized", Kind::Model) => "view".into(),
+                ("materialized", kind) => kind.name().into(),
+                ("severity", Kind::Test) => "ERROR".into(),
+                ("schema", Kind::Test) => "dbt_test__audit".into(),
+                ("access", Kind::Model) => "protected".into(),
+                ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => "ignore".into(),
+                ("enabled", _) => true.into(),
+                ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
+                ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => Value::from_object(Map::new()),
+                _ => return None,
+            })
+        };
+        self.get(key).cloned().or_else(default)
     }
 
     pub fn text(&self, key: &str) -> Option<String> {

@@ -6,6 +6,10 @@ use super::{Job, SUPPORT};
 use crate::emit::{SIGNATURE, on_one_line};
 use crate::manifest::Manifest;
 
+/// A random UUID, in a recipe.
+const NEW_ID: &str =
+    r"$$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n' | sed -E 's/(.{8})(.{4}).(.{3}).(.{3})/\1-\2-4\3-8\4-/')";
+
 /// One word to the shell, in a recipe.
 fn word(text: &str) -> String {
     format!("'{}'", on_one_line(text).replace('\'', r"'\''").replace('$', "$$"))
@@ -23,6 +27,7 @@ pub(super) fn write(out: &mut dyn Write, manifest: &Manifest, jobs: &[Job]) -> i
             if client.shares_database { "" } else { "# Only one process can write to the database.\n.NOTPARALLEL:\n" },
         )
         .replace("@SUPPORT@", SUPPORT)
+        .replace("@ID@", jobs.iter().find_map(|job| job.emitted.compiled.run_id.as_deref()).unwrap_or(NEW_ID))
         .replace("@RESUME@", &word(&client.resume_run.replace('\\', "\\\\").replace('\n', "\\n")));
     out.write_all(filled.as_bytes())?;
     for (job, stamp) in jobs.iter().zip(&stamps) {

@@ -12,9 +12,11 @@ use crate::sql::Relation;
 /// The client's settings, and what the session needs for these scripts.
 pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
     let nodes = scripts.iter().map(|script| &manifest[script.compiled.id]);
+    let written = scripts.iter().filter(|script| script.builds).map(|script| &manifest[script.compiled.id]);
     let used = nodes.flat_map(|node| node.parents.iter().map(|&parent| &manifest[parent]).chain([node]));
     let mut schemas = used
         .filter(|node| node.builds().is_some() || node.kind() == Kind::Source)
+        .chain(written)
         .map(|node| node.relation.schema.as_str());
     manifest.dialect.facts().client.preamble.to_owned() + &manifest.dialect.connect(&manifest.profile, &mut schemas)
 }
@@ -29,7 +31,9 @@ fn write_run(
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
     if scripts.iter().any(|emitted| emitted.script.reads_run()) {
-        out.write_all(client.begin_run.as_bytes())?;
+        let settled = scripts.iter().find_map(|emitted| emitted.compiled.run_id.as_deref());
+        let id = settled.map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
+        out.write_all(client.begin_run.replace(client.new_id, &id).as_bytes())?;
     }
     for (at, emitted) in scripts.iter().enumerate() {
         let node = &manifest[emitted.compiled.id];

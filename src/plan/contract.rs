@@ -35,6 +35,22 @@ impl Planner<'_> {
         }
         let (shape, contract) = (self.work_table("shape"), self.work_table("contract"));
         self.push(when, Step::Stage { table: "shape".into(), query: step::mapped(query, standard::shape_of) });
+        // A first build rounds to the declared scale, so a batch has to do the same.
+        let column = |(name, data_type): &(String, String)| {
+            let (name, lower) = (self.dialect.column(name), data_type.to_lowercase());
+            match crate::sql::types::parts(&lower) {
+                (base, size)
+                    if when.contains(&step::LATER_RUN)
+                        && crate::sql::types::standard_name(&base) == "numeric"
+                        && !size.is_empty()
+                        && !lower.ends_with(']') =>
+                {
+                    format!("cast({name} as decimal({size})) as {name}")
+                }
+                _ => name,
+            }
+        };
+        let ordered = types.iter().map(column).collect::<Vec<_>>().join(", ");
         self.push(when, Step::Declare { table: "contract".into(), columns: types });
         self.check(when, standard::contract_holds(self.dialect, &name, &shape, &contract));
         ["shape", "contract"].into_iter().for_each(|table| self.push(when, Step::Drop(table.into())));
@@ -43,7 +59,7 @@ impl Planner<'_> {
             if keeps_order {
                 query.clone()
             } else {
-                step::mapped(query, |sql| standard::columns_from(self.dialect, declared.names(), sql))
+                step::mapped(query, |sql| format!("select {ordered} from (\n{sql}\n) as model"))
             },
             Some(definition),
         ))

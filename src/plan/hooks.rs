@@ -98,6 +98,24 @@ impl Planner<'_> {
         hooks.iter().filter(|hook| hook.in_transaction).try_for_each(|hook| self.hook(hook))
     }
 
+    pub(super) fn indexes_of_hooks(&self) -> Vec<String> {
+        let syntax = self.dialect.syntax();
+        let texts = self.compiled.post_hooks.iter().flat_map(|hook| &hook.rendered.results);
+        let statements = texts.flat_map(|text| sql::statements(&text.item, syntax).unwrap_or_default());
+        let names = |statement: Statement| {
+            let words =
+                statement.tokens.iter().filter(|token| !token.is_any("concurrently if not exists")).collect::<Vec<_>>();
+            let named = words
+                .windows(2)
+                .filter(|two| two[0].is_any("index key unique constraint") && !two[1].is_any("index key on"));
+            named
+                .filter(|_| statement.starts_with_any("create") || statement.has("add"))
+                .filter_map(|two| two[1].name(syntax))
+                .collect::<Vec<_>>()
+        };
+        statements.flat_map(names).collect()
+    }
+
     /// Outer post-hooks that ask what the script found have to stay in its unit. Returns the rest.
     pub(super) fn hooks_after_commit<'h>(&mut self, hooks: &'h [Hook]) -> Result<&'h [Hook]> {
         let asks = |hook: &Hook| {

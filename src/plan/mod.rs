@@ -44,6 +44,7 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
         steps: vec![],
     };
     let (name, relation) = (node.label(), planner.relation.clone());
+    let indexes_of_hooks = planner.indexes_of_hooks();
     let units = planner.units()?;
 
     let is_view = |node: &Node| node.builds().is_none_or(|kind| kind != RelationKind::Table);
@@ -65,6 +66,7 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
         summary: summary(node, &relation, &units),
         relation,
         units,
+        indexes_of_hooks,
         rebuilt_next: rebuilt.map(|id| manifest[id].relation.stored(dialect.syntax())).collect(),
     })
 }
@@ -152,6 +154,9 @@ impl Planner<'_> {
         }
         let builds = self.node.builds().is_some();
         if builds {
+            if !config::dict(self.node, "grants")?.is_empty() {
+                self.push(&[], Step::Revoke);
+            }
             self.inner_hooks(&compiled.post_hooks)?;
             self.push(&[], Step::CarryOver);
             self.grants_and_comments()?;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use minijinja::value::ValueKind;
 
 pub use files::{File, Role, read_text};
+pub use packages::refuse_other_packages;
 pub use profile::Profile;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};

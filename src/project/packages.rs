@@ -1,16 +1,16 @@
 //! Which packages a project has: those installed, and local ones where they lie.
 
+use std::path::Path;
+
 use super::{PROJECT_FILE, Package, read_yaml};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Render, Value};
 
-pub(super) fn with_dependencies(
-    root: Package,
-    working_dir: Option<&std::path::Path>,
-    render: &Render,
-) -> Result<Vec<Package>> {
+const INSTALL_PATH: &str = "dbt_packages";
+
+pub(super) fn with_dependencies(root: Package, working_dir: Option<&Path>, render: &Render) -> Result<Vec<Package>> {
     let install_path =
-        root.setting("packages-install-path", render)?.map_or("dbt_packages".to_owned(), |path| path.to_string());
+        root.setting("packages-install-path", render)?.map_or(INSTALL_PATH.to_owned(), |path| path.to_string());
     let own = root.dir.join(&install_path);
     let installed_in = working_dir.filter(|_| !own.is_dir()).map_or(own, |dir| dir.join(&install_path));
     let mut packages = vec![root];
@@ -70,6 +70,30 @@ pub(super) fn with_dependencies(
         }
         None => Ok(packages),
     }
+}
+
+/// A revision without packages of its own is compiled with today's, which is wrong if it asked for other ones.
+pub fn refuse_other_packages(revision: &Path, today: &Path) -> Result<()> {
+    if revision.join(INSTALL_PATH).is_dir() {
+        return Ok(());
+    }
+    for name in ["packages.yml", "dependencies.yml", "package-lock.yml"] {
+        let remote = |dir: &Path| {
+            let entries = read_yaml(&dir.join(name), name)?.map(|(_, yaml)| yaml.list("packages")).unwrap_or_default();
+            let pinned = |entry: &Value| {
+                Some((entry.text("package").or(entry.text("git"))?, entry.text("version").or(entry.text("revision"))))
+            };
+            Ok::<Vec<_>, Diagnostic>(entries.iter().filter_map(pinned).collect())
+        };
+        let now = remote(today)?;
+        if remote(revision)?.iter().any(|(name, was)| now.iter().any(|(same, is)| same == name && is != was)) {
+            let error = Diagnostic::fatal(format!(
+                "{name} asks for other versions than it did in the base revision, whose packages are not at hand"
+            ));
+            return Err(error.help("leave out --base, and compare with snapshots that were taken before the upgrade"));
+        }
+    }
+    Ok(())
 }
 
 fn add(packages: &mut Vec<Package>, package: Package) {

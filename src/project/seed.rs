@@ -1,5 +1,6 @@
 //! A seed's CSV file: its columns, their types, and its rows, which are read as a stream.
 
+use std::borrow::Cow;
 use std::io::{BufRead, Read};
 use std::path::PathBuf;
 
@@ -37,6 +38,8 @@ pub struct Csv {
 pub struct Survey {
     pub columns: Vec<(String, CellType)>,
     pub rows: u64,
+    /// The first line that has only separators, and is loaded as NULLs.
+    pub empty_row: Option<u64>,
 }
 
 /// `None` for what dbt loads as NULL.
@@ -59,7 +62,8 @@ impl Csv {
         Ok(std::io::BufReader::with_capacity(1 << 16, file))
     }
 
-    /// Gives `visit` the header, then each row that is not blank, with its line.
+    /// Gives `visit` the header, then each row with its line. Rows of empty cells count only above a row that has a value:
+    /// spreadsheets leave them at the end.
     pub fn read(&self, mut visit: impl FnMut(&csv::StringRecord, u64) -> Result<()>) -> Result<()> {
         // A line after the last one shows a quote that was never closed: the quote swallows it.
         const END: &str = "\u{FDD0}";
@@ -70,6 +74,8 @@ impl Csv {
             .flexible(true)
             .from_reader(input);
         let (mut record, mut seen_header) = (csv::StringRecord::new(), false);
+        // The first line of those held back, their number and their width.
+        let mut held: Option<(u64, u64, usize)> = None;
         loop {
             let line_of = |position: Option<&csv::Position>| position.map_or(1, csv::Position::line);
             match reader.read_record(&mut record) {
@@ -94,8 +100,14 @@ impl Csv {
             }
             // In a seed of one column, `""` is how a NULL is written.
             if !text.trim().is_empty() || seen_header && record.len() == 1 && text.is_empty() {
+                if let Some((first, count, width)) = held.take() {
+                    let empty = csv::StringRecord::from(vec![""; width]);
+                    (first..first + count).try_for_each(|line| visit(&empty, line))?;
+                }
                 seen_header = true;
                 visit(&record, line)?;
+            } else if seen_header && record.len() > 1 {
+                held.get_or_insert((line, 0, record.len())).1 += 1;
             }
         }
     }
@@ -103,7 +115,7 @@ impl Csv {
     /// Reads the whole file, so that writing its rows later cannot meet a fault.
     pub fn survey(&self) -> Result<Survey> {
         let (mut header, mut types, mut rows) = (Vec::<String>::new(), Vec::<Option<CellType>>::new(), 0);
-        let mut unnamed = 0;
+        let (mut unnamed, mut empty_row) = (0, None);
         self.read(|record, line| {
             if header.is_empty() {
                 header = record.iter().map(|name| name.trim().to_owned()).collect();
@@ -130,6 +142,7 @@ impl Csv {
                 }));
             }
             rows += 1;
+            empty_row = empty_row.or((record.len() > 1 && record.as_slice().is_empty()).then_some(line));
             for (known, text) in types.iter_mut().zip(record).filter(|(known, _)| **known != Some(CellType::Text)) {
                 *known = [*known, cell(text).map(type_of)].into_iter().flatten().reduce(wider);
             }
@@ -144,6 +157,7 @@ impl Csv {
                 .zip(types.into_iter().map(|known| known.unwrap_or(CellType::Integer)))
                 .collect(),
             rows,
+            empty_row,
         })
     }
 
@@ -176,9 +190,28 @@ fn wider(a: CellType, b: CellType) -> CellType {
     }
 }
 
+/// A number without the marks that dbt reads past: `$`, `€`, `£`, `%`, `+`, and commas between thousands.
+pub fn bare_number(text: &str) -> Cow<'_, str> {
+    /// From this length, what follows a `+` is a telephone number.
+    const TELEPHONE_DIGITS: usize = 10;
+    if !text.contains(['$', '€', '£', '%', '+', ',']) {
+        return text.into();
+    }
+    let (sign, rest) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let rest = rest.strip_prefix('+').filter(|digits| digits.len() < TELEPHONE_DIGITS).unwrap_or(rest);
+    let rest = rest.trim_matches(['$', '€', '£', '%']);
+    let mut groups = rest.split('.').next().unwrap_or_default().split(',');
+    let in_thousands = !rest.contains(',')
+        || groups.next().is_some_and(|first| (1..=3).contains(&first.len()))
+            && groups.all(|group| group.len() == 3)
+            && rest.rfind(',') < rest.find('.').or(Some(usize::MAX));
+    let is_number = in_thousands && rest.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
+    if is_number { format!("{sign}{}", rest.replace(',', "")).into() } else { text.into() }
+}
+
 fn type_of(text: &str) -> CellType {
     const FLOAT_DIGITS: usize = 17;
-    let text = text.trim();
+    let text = &*bare_number(text.trim());
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let is_code = unsigned.starts_with('0') && unsigned[1..].starts_with(|c: char| c.is_ascii_digit());
     if !is_code && unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {

@@ -53,9 +53,7 @@ pub(super) fn matcher<'a>(term: &'a Term, manifest: &'a Manifest, state: Option<
             .help(format!("choose from {}", listed(allowed)))
     };
     match term.method.as_str() {
-        "fqn" => {
-            by(Box::new(move |node| !matches!(node.kind(), Kind::Source | Kind::Exposure) && has_fqn(node, &pattern)))
-        }
+        "fqn" => by(Box::new(move |node| node.kind() != Kind::Source && has_fqn(node, &pattern))),
         "tag" => {
             by(Box::new(move |node| node.settings.list("tags").iter().any(|tag| pattern.matches(&tag.to_string()))))
         }
@@ -177,15 +175,7 @@ fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
 
 fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
     let mut keys = path.split('.');
-    let default = match (path, node.kind()) {
-        ("materialized", Kind::Model) => Some("view"),
-        ("materialized", kind) => Some(kind.name()),
-        ("severity", Kind::Test) => Some("error"),
-        ("on_schema_change", Kind::Model) => Some("ignore"),
-        ("enabled", _) => Some("true"),
-        _ => None,
-    };
-    let top = keys.next().and_then(|key| node.settings.get(key)).cloned().or(default.map(Into::into));
+    let top = keys.next().and_then(|key| node.settings.or_default(key, node.kind()));
     let found = top.and_then(|top| keys.try_fold(top, |value, key| value.field(key))).unwrap_or_default();
     found.items().iter().any(|item| {
         if item.as_str().is_some() && path != "severity" {

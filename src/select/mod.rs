@@ -138,7 +138,10 @@ impl Evaluator<'_> {
         let mut direct: Set = selectable(manifest).filter(|&id| matches(id)).collect();
         if direct.is_empty() && term.method != "state" {
             let warning = Diagnostic::warning(format!("`{}` selects nothing", term.written));
-            self.diagnostics.push(warning.suggest(&term.value, selectable(manifest).map(|id| &manifest[id].name)));
+            self.diagnostics.push(warning.suggest(
+                &term.value,
+                selectable(manifest).filter(|_| term.method == "fqn").map(|id| &manifest[id].name),
+            ));
         }
         let below =
             Graph::reach(direct.clone(), if term.children_with_parents { usize::MAX } else { term.children }, |id| {

@@ -41,15 +41,24 @@ pub fn rewrite(sql: &str, syntax: &Syntax, form: CastForm) -> Result<String, Fau
         let message =
             || format!("this engine has no `::`, and no cast to `{lower}` that is sure to give the same value");
         let mut text = form(&operand, types::standard_name(&name), size).ok_or_else(|| Fault::new(message(), span))?;
+        let is_sum = |at: usize| tokens.get(at).is_some_and(|token| matches!(token.text, "+" | "-"));
+        let adds_interval = tokens.get(end + 1).is_some_and(|next| next.is("interval"));
+        if (name == "date" || name.starts_with("timestamp"))
+            && (is_sum(end) && !adds_interval || is_sum(start.wrapping_sub(1)))
+        {
+            let message = "this engine has no `::`, and would not add or subtract a date as a date; use dbt.dateadd or dbt.datediff";
+            return Err(Fault::new(message, token.span()));
+        }
         written += text.len();
         if written > limits::RENDERED_BYTES {
             return Err(Fault::new("these casts nest too deeply to rewrite", token.span()));
         }
         // `day::date` as a whole select item is named `day`.
         let path: Vec<&Token> = tokens[start..end].iter().take_while(|token| token.kind != Kind::Cast).collect();
-        let plain = path
-            .iter()
-            .all(|token| matches!(token.kind, Kind::Word | Kind::QuotedName | Kind::Dot) && !token.is_any("case null"));
+        let plain = path.iter().all(|token| {
+            matches!(token.kind, Kind::Word | Kind::QuotedName | Kind::Dot)
+                && !token.is_any("case null true false current_date current_time current_timestamp")
+        });
         let begins_item =
             start > 0 && (tokens[start - 1].kind == Kind::Comma || tokens[start - 1].is_any("select distinct all"));
         let ends_item =

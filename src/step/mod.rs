@@ -24,6 +24,8 @@ pub struct Plan {
     pub units: Vec<Unit>,
     /// Relations downstream that the same compile builds again, and that may wait on this one's old form until then.
     pub rebuilt_next: Vec<Relation>,
+    /// The indexes that post-hooks make, so that a rebuild need not carry them over.
+    pub indexes_of_hooks: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -129,10 +131,12 @@ pub enum Step {
     Batches(Window, Vec<Guarded<Step>>),
     /// After the post-hooks: sees to the indexes, triggers and policies that [`Step::Build`] displaced.
     CarryOver,
-    /// Each privilege with exactly the roles that are to have it.
+    /// Before the post-hooks, which may grant too: takes back every privilege.
+    Revoke,
+    /// Each privilege with the roles that are to have it.
     Grant(Vec<(String, Vec<String>)>),
     Comment(Comments),
-    /// What follows is no longer undone with what came before.
+    /// What follows is no longer undone with what came before, where the engine can commit in mid-script.
     Commit,
 }
 

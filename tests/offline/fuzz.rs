@@ -105,7 +105,8 @@ fn the_cast_rewrite() {
             else {
                 continue;
             };
-            assert!(CheckedQuery::new(&rewritten, dialect.syntax()).is_ok(), "{rewritten}");
+            // A query that is one bracket with a cast on it becomes an expression.
+            assert!(CheckedQuery::new(&format!("select {rewritten}"), dialect.syntax()).is_ok(), "{rewritten}");
             assert!(
                 scan::scan(&rewritten, dialect.syntax()).unwrap().iter().all(|token| token.kind != scan::Kind::Cast),
                 "{rewritten}"

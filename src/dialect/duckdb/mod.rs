@@ -48,6 +48,7 @@ static FACTS: Facts = Facts {
         announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
         include: None,
         begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
+        new_id: "uuid()",
         resume_run: "set variable delsert_run = '%s';\n",
         pass_run: "",
         probe: ["begin transaction read only;\n", "rollback;\n"],
@@ -128,6 +129,16 @@ impl Dialect for DuckDb {
                 .filter(|name| !name.contains(':'))
         };
         Ok(field("database")?.or(field("path")?.and_then(of_file)))
+    }
+
+    /// The client drops a carriage return at the end of a line.
+    fn literal(&self, text: &str) -> String {
+        let quoted = text.replace('\'', "''");
+        if text.contains('\r') {
+            format!("e'{}'", quoted.replace('\\', "\\\\").replace('\r', "\\r"))
+        } else {
+            format!("'{quoted}'")
+        }
     }
 
     fn stands_alone(&self, statement: &Statement) -> bool {

@@ -23,7 +23,8 @@ set variable delsert_checked = (select error(message) from ({{query}}) where {{w
 select if(failed = 1, error(message), 'warning: ' || message) as warning from ({{query}}) where {{when}}
 
 --- note_indexes
-set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where {{is_target}} and not starts_with(index_name, 'delsert_'))
+set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where {{is_target}} and not starts_with(index_name, 'delsert_')
+  and lower(index_name) not in ({{remade}}))
 
 --- lost_indexes
   select unnest(getvariable('delsert_indexes')::varchar[]) as name
@@ -95,5 +96,6 @@ set variable delsert_batches = generate_series(
   from (select unnest(getvariable('delsert_batches')) as batch_start), (select batch_start + interval 1 {{period}} as batch_end))
 
 --- delete_window
-delete from {{target}} where {{when}} and {{column}} >= getvariable('delsert_batches')[1]
-  and {{column}} < getvariable('delsert_batches')[-1] + interval 1 {{period}}
+-- The bounds are UTC, whatever the session's zone and the column's type.
+delete from {{target}} where {{when}} and {{column}} >= cast_to_type(getvariable('delsert_batches')[1] || '+00', {{column}})
+  and {{column}} < cast_to_type((getvariable('delsert_batches')[-1] + interval 1 {{period}}) || '+00', {{column}})

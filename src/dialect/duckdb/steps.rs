@@ -22,6 +22,8 @@ pub(super) struct Transaction<'a> {
     /// The project's indexes, which a change of columns would lose.
     indexes: &'a [Index],
     noted_indexes: bool,
+    /// The columns of its contract, with their types.
+    declared: &'a [(String, String)],
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
@@ -36,6 +38,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         made_early: false,
         indexes: &[],
         noted_indexes: false,
+        declared: &[],
     };
     transaction.out.section("begin", &[]);
     std::mem::swap(transaction.out.script, &mut opening);
@@ -141,13 +144,16 @@ impl<'a> Transaction<'a> {
                     &[("name", table), ("query", &query)],
                 );
             }
-            Step::Declare { table, columns } => self.out.sql(&format!(
-                "create temp table delsert_{table} ({})",
-                standard::table_elements(&DuckDb, columns, &[])
-            )),
+            Step::Declare { table, columns } => {
+                self.declared = columns;
+                self.out.sql(&format!(
+                    "create temp table delsert_{table} ({})",
+                    standard::table_elements(&DuckDb, columns, &[])
+                ));
+            }
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => {
-                self.out.load_checks(load, false).iter().for_each(|query| self.check(when, query, false));
+                self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query, false));
                 let (parts, keys, names) = self.out.key(load);
                 let unnarrowed = Load { predicate: None, key: vec![], columns: None, ..*load };
                 let narrowed = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
@@ -187,7 +193,7 @@ impl<'a> Transaction<'a> {
                 self.check(&[], &standard::names_found(&DuckDb, message, &lost), false);
             }
             Step::CarryOver => {}
-            Step::Grant(_) => return Err(self.out.lacks("`grants`")),
+            Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Comment(comments) => {
                 let (target, known) = (
                     self.out.target(),
@@ -305,6 +311,16 @@ impl<'a> Transaction<'a> {
         if let Some(query) = standard::column_changes(&DuckDb, tables, policy, true, retyped) {
             self.check(when, &query, false);
         }
+        // Building the table again would lose the contract's constraints.
+        for (name, data_type) in
+            self.declared.iter().filter(|_| !matches!(policy, SchemaChange::Ignore | SchemaChange::Fail))
+        {
+            self.out.sql(&format!(
+                "alter table {} add column if not exists {} {data_type}",
+                self.out.target(),
+                DuckDb.column(name)
+            ));
+        }
         self.section("pair_columns", &[]);
         let when = all_of(when, test).unwrap_or("true".into());
         let join_wider = "join (select name as wide_name, type as wide from pragma_table_info('temp.main.delsert_wider')) on lower(wide_name) = lower(name)";
@@ -348,7 +364,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
-        self.out.load_checks(load, true).iter().for_each(|query| self.check(when, query, false));
+        self.out.load_checks(load, Some(updated)).iter().for_each(|query| self.check(when, query, false));
         let listed = |names: &mut dyn Iterator<Item = &str>| {
             names.map(|name| DuckDb.literal(&name.to_lowercase())).chain(["''".into()]).collect::<Vec<_>>().join(", ")
         };

@@ -9,7 +9,8 @@ pub(super) fn form(x: &str, data_type: &str, size: &str) -> Option<String> {
         }
         ("text" | "character varying", "") => cast("char"),
         ("character varying", _) => format!("left({}, {size})", cast("char")),
-        ("smallint" | "integer" | "bigint", _) => cast("signed"),
+        // A cast to SIGNED would wrap around.
+        ("smallint" | "integer" | "bigint" | "signed", _) => format!("({} div 1)", cast("decimal(65, 0)")),
         ("numeric", "") => cast("decimal(65, 30)"),
         ("numeric", _) => cast(&format!("decimal({size})")),
         ("real" | "double precision", _) => cast("double"),

@@ -50,6 +50,7 @@ static FACTS: Facts = Facts {
         announce: |text| format!("select {} as ` `;\n", MySql.literal(text)),
         include: None,
         begin_run: "set @delsert_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n",
+        new_id: "uuid()",
         resume_run: "set @delsert_run = '%s';\n",
         pass_run: "",
         probe: ["set session group_concat_max_len = 1073741824;\nstart transaction read only;\n", "rollback;\n"],
@@ -134,10 +135,20 @@ impl Dialect for MySql {
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
         let family = |name: &str| {
             format!(
-                "(({name} regexp 'char|text|enum') + 2 * ({name} regexp 'int|decimal|double|float') + 4 * ({name} regexp 'date|time'))"
+                "case when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2 \
+                 when {name} regexp 'decimal|double|float' then 3 when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
             )
         };
         format!("{} <> {}", family(selected), family(declared))
+    }
+
+    /// A LIMIT keeps the subquery apart, and the server then indexes it.
+    fn for_lookup(&self, query: &str) -> String {
+        format!("{query} limit {}", u64::MAX)
+    }
+
+    fn exactly(&self, column: &str) -> String {
+        format!("{column}, cast({column} as binary)")
     }
 
     fn as_text(&self, value: &str) -> String {

@@ -2,9 +2,10 @@ Each section is one or more statements. {{name}} is filled in by steps.rs.
 
 --- begin
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
+set @ok = @problem is null
 
 --- lock
 set session transaction isolation level read committed;
@@ -16,6 +17,17 @@ set @kind = coalesce({{kind}}, '')
 --- step
 set @sql = if(@ok{{when}}, {{query}}, 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and {{succeeded}}@problem is null, @sql = null
+
+--- strict
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
+set @sql = if(@ok{{when}}, {{query}}, 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null
+
+--- empty
+concat({{head}}, ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0')
 
 --- end
 set @sql = if(@ok, 'commit', 'rollback');
@@ -80,6 +92,8 @@ when t.data_type regexp '^(tiny|small|medium|big)?int' and b.data_type regexp '^
       and (b.numeric_scale > t.numeric_scale or b.numeric_precision - b.numeric_scale > t.numeric_precision - t.numeric_scale)
       then concat('decimal(', least(65, greatest(t.numeric_precision - t.numeric_scale, b.numeric_precision - b.numeric_scale)
                   + greatest(t.numeric_scale, b.numeric_scale)), ',', greatest(t.numeric_scale, b.numeric_scale), ')')
+    when b.data_type regexp 'double|float' and t.data_type regexp '^(tiny|small|medium)?int|float' then 'double'
+    when t.column_type regexp '^(var)?binary[(]0[)]' then b.column_type
     when b.data_type = 'datetime' and t.data_type regexp '^date' and b.datetime_precision > coalesce(t.datetime_precision, -1) then b.column_type
 
 --- attributes
@@ -91,7 +105,8 @@ coalesce(concat(' collate ', t.collation_name), ''), if(t.is_nullable = 'NO', ' 
 set @retyped = (select group_concat(concat('t.', {{t}}, ' as t', t.ordinal_position, ', b.', {{b}}, ' as b', t.ordinal_position) order by t.ordinal_position) from {{differing}}),
   @doubled = (select group_concat(concat({{b}}, ', ', {{b}}) order by t.ordinal_position) from {{differing}}),
   @changed = (select group_concat(concat('when not t', t.ordinal_position, ' <=> b', t.ordinal_position,
-    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as char) <> b', t.ordinal_position), ''),
+    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as binary) <> cast(b', t.ordinal_position, ' as binary)'), ''),
+    if(b.data_type regexp 'int$' and t.data_type regexp 'double|float', concat(' or cast(t', t.ordinal_position, ' as decimal(65, 0)) <> b', t.ordinal_position), ''),
     ' then ', quote(t.column_name)) separator ' ') from {{differing}})
 
 --- shared_columns

@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer, all_of};
 use crate::dialect::{Dialect, Part, Script, standard};
 use crate::sql::edit::KeyPart;
-use crate::sql::scan::Scanner;
+
 use crate::sql::{self, RelationKind};
 use crate::step::{self, BATCH, Build, Comments, Condition, Content, Guarded, Load, Plan, SchemaChange, Step, Updated};
 
@@ -14,8 +14,8 @@ pub(super) struct Session<'a> {
     pub out: Writer<'a>,
     pub reads_run: bool,
     pub shared_query: Option<&'a str>,
-    /// The names that hooks mention together with an index or a key.
-    indexes_of_hooks: Vec<String>,
+    /// The tables that stand ready, empty, because a hook writes rows before they are filled.
+    made_early: Vec<(String, Vec<Condition>)>,
     /// The work tables, as `table` or `view` with a name.
     leftovers: indexmap::IndexSet<(&'static str, String)>,
     /// An expression for the columns to drop. A dropped column cannot be brought back, so that waits for the commit.
@@ -23,26 +23,23 @@ pub(super) struct Session<'a> {
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
-    let hooks = steps.iter().filter_map(|step| {
-        if let Step::Run(sql) = &step.item {
-            Some(Scanner::new(sql, MySql.syntax()).flatten().collect::<Vec<_>>())
-        } else {
-            None
-        }
-    });
-    let about_indexes = hooks.filter(|tokens| tokens.iter().any(|token| token.is_any("index key unique")));
-    let indexes_of_hooks = about_indexes.flatten().filter_map(|token| token.name(MySql.syntax())).collect();
     let mut body = Script::default();
     let out = Writer::new(&MySql, &WORDING, Layout::Trailing, plan, &mut body);
     let mut session = Session {
         out,
         reads_run: false,
         shared_query: step::shared_query(steps),
-        indexes_of_hooks,
+        made_early: vec![],
         leftovers: Default::default(),
         lost_columns: None,
     };
-    steps.iter().try_for_each(|step| session.step(&step.when, &step.item))?;
+    let first_write = first_write(steps);
+    for (at, Guarded { when, item }) in steps.iter().enumerate() {
+        if first_write == Some(at) {
+            steps[at..].iter().for_each(|step| session.make_early(&step.when, &step.item));
+        }
+        session.step(when, item)?;
+    }
     if let Some(lost) = session.lost_columns.take() {
         session.out.sql(&format!("set @changes = {lost}"));
         session.alter(&[step::LATER_RUN], &session.out.target());
@@ -55,7 +52,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let cleanup = if builds { session.out.session_cleanup(steps, "drop temporary", reset) } else { vec![] };
     let Session { reads_run, leftovers, shared_query, .. } = session;
 
-    let drops: Vec<String> = ["table", "view"]
+    let drops: Vec<String> = ["temporary table", "table", "view"]
         .into_iter()
         .filter_map(|kind| {
             let names: Vec<&str> =
@@ -97,7 +94,78 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     Ok(())
 }
 
+/// Where the pre-hooks that only write rows begin. Making a table after them would commit what they did.
+fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
+    let load = steps.iter().position(|step| matches!(step.item, Step::Stage { .. } | Step::Build(_)))?;
+    let starts_with = |step: &Guarded<Step>, words: &str| matches!(&step.item, Step::Run(sql) if sql::statements(sql, MySql.syntax()).unwrap_or_default().iter().any(|it| it.starts_with_any(words)));
+    let after_ddl = steps[..load]
+        .iter()
+        .rposition(|step| starts_with(step, "create drop alter rename call set"))
+        .map_or(0, |at| at + 1);
+    (after_ddl..load).find(|&at| starts_with(&steps[at], "insert update delete replace with"))
+}
+
+/// Work tables that no check looks up in information_schema, and that can so be temporary.
+fn is_unlisted(table: &str) -> bool {
+    [standard::History::MATCHED, standard::History::GONE].contains(&table)
+}
+
 impl Session<'_> {
+    fn make_early(&mut self, when: &[Condition], step: &Step) {
+        let purpose = match step {
+            Step::Stage { table, .. } if is_unlisted(table) => return,
+            Step::Stage { table, .. } | Step::Declare { table, .. } => table,
+            Step::Build(build) if build.kind == RelationKind::Table => "new",
+            _ => return,
+        };
+        self.make_empty(when, purpose, step);
+        self.made_early.push((purpose.into(), when.to_vec()));
+    }
+
+    /// Makes a step's work table, unless it stands ready. Leaves the step's query in `@query`.
+    fn make_empty(&mut self, when: &[Condition], purpose: &str, step: &Step) {
+        let (query, elements) = match step {
+            Step::Stage { query, .. } => (Some(query), None),
+            Step::Declare { columns, .. } => (None, Some(standard::table_elements(&MySql, columns, &[]))),
+            Step::Build(Build { content, definition, .. }) => (
+                if let Content::Query(query) = content { Some(query) } else { None },
+                definition.as_ref().map(|it| standard::table_elements(&MySql, &it.columns, &it.constraints)),
+            ),
+            _ => return,
+        };
+        if let Some(query) = query {
+            let text = self.chosen("", query);
+            self.out.statement("set @query = {{query}}", &[("query", &text)]);
+        }
+        if !self.made_early.iter().any(|(made, made_when)| made == purpose && made_when == when) {
+            let head = format!("create table {}", self.work("table", purpose));
+            // Through the union, a column takes no NOT NULL, default or ON UPDATE from the table that it is read from.
+            let like_query = || self.out.text("empty", &[("head", &MySql.literal(&head))]);
+            self.execute(
+                when,
+                "",
+                &elements.map_or_else(like_query, |elements| MySql.literal(&format!("{head} ({elements})"))),
+            );
+        }
+    }
+
+    fn fill(&mut self, when: &[Condition], purpose: &str) {
+        self.execute(
+            when,
+            "",
+            &format!("concat({}, @query)", MySql.literal(&format!("insert into {}", self.out.work(purpose)))),
+        );
+    }
+
+    /// Runs a SET whose value comes from the user's query.
+    pub fn assign(&mut self, when: &[Condition], sql: &str) {
+        if !sql.to_ascii_lowercase().contains("cast(") || sql.contains("information_schema.") {
+            return self.run(when, sql);
+        }
+        let (text, when) = (self.text_of(sql), all_of(when, test).map_or(String::new(), |test| format!(" and {test}")));
+        self.out.section("strict", &[("when", &when), ("query", &text)]);
+    }
+
     /// Runs the statement whose text `expression` gives. `also` is a further condition.
     fn execute(&mut self, when: &[Condition], also: &str, expression: &str) {
         let when: String = all_of(when, test)
@@ -120,7 +188,7 @@ impl Session<'_> {
     }
 
     fn check(&mut self, when: &[Condition], query: &str) {
-        self.run(when, &format!("set @problem = (select message from (\n{query}\n) as checked)"));
+        self.assign(when, &format!("set @problem = (select message from (\n{query}\n) as checked)"));
     }
 
     fn is_target(&self) -> String {
@@ -159,7 +227,7 @@ impl Session<'_> {
                     &[
                         ("when", &when),
                         ("query", &text),
-                        ("succeeded", if gives_rows { "" } else { "row_count() >= 0 and " }),
+                        ("succeeded", if gives_rows { "@@error_count = 0 and " } else { "row_count() >= 0 and " }),
                     ],
                 );
             }
@@ -167,35 +235,38 @@ impl Session<'_> {
             Step::Check { query, may_warn: false } => self.check(when, query),
             Step::Check { query, may_warn: true } => {
                 self.out.sql("set @verdict = null");
-                self.run(
+                self.assign(
                     when,
                     &format!("set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"),
                 );
-                self.out.sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem), @ok = @ok and @problem is null");
+                self.out.sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
+                self.out.sql("set @ok = @ok and @problem is null");
                 self.out.sql("select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'");
             }
             Step::Protect(message) => self.check(&[step::LATER_RUN], &standard::failure(&MySql, message)),
-            Step::Build(build) => self.build(when, build),
-            Step::Stage { table, query } => {
-                let head = format!("create table {} as", self.work("table", table));
+            Step::Build(build) => {
+                if build.kind == RelationKind::Table {
+                    self.make_empty(when, "new", step);
+                }
+                self.build(when, build)
+            }
+            Step::Stage { table, query } if is_unlisted(table) => {
+                let head = format!("create temporary table {} as", self.work("temporary table", table));
                 let text = self.chosen(&head, query);
                 self.execute(when, "", &text);
             }
-            Step::Declare { table, columns } => {
-                let name = self.work("table", table);
-                self.execute(
-                    when,
-                    "",
-                    &MySql
-                        .literal(&format!("create table {name} ({})", standard::table_elements(&MySql, columns, &[]))),
-                );
+            Step::Stage { table, .. } => {
+                self.make_empty(when, table, step);
+                self.fill(when, table);
             }
+            Step::Declare { table, .. } => self.make_empty(when, table, step),
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
             Step::Append(_) => self.insert(when, &self.out.work(BATCH)),
             // Work tables go at the end, since a DROP would commit. Indexes were carried over before the swap.
-            Step::Drop(_) | Step::CarryOver => {}
+            // A REVOKE would commit too, so it waits for the grants.
+            Step::Drop(_) | Step::CarryOver | Step::Revoke => {}
             Step::Grant(grants) => self.grant(grants)?,
             Step::Comment(comments) => self.comment(comments)?,
             Step::Commit => self.run(&[], "commit"),
@@ -207,31 +278,15 @@ impl Session<'_> {
     fn build(&mut self, when: &[Condition], build: &Build) {
         let is_view = build.kind == RelationKind::View;
         let fresh = if is_view { self.work("view", "new_view") } else { self.work("table", "new") };
-        if let Some(it) = &build.definition {
-            self.execute(
-                when,
-                "",
-                &MySql.literal(&format!(
-                    "create table {fresh} ({})",
-                    standard::table_elements(&MySql, &it.columns, &it.constraints)
-                )),
-            );
-        }
         match &build.content {
             Content::Rows(rows) => {
                 self.out.rows(rows, &format!("insert into {fresh} values"), ";\nset @ok = @ok and row_count() >= 0")
             }
-            Content::Query(query) => {
-                let text = self.chosen(
-                    &if build.definition.is_some() {
-                        format!("insert into {fresh}")
-                    } else {
-                        format!("create {} {fresh} as", build.kind.name())
-                    },
-                    query,
-                );
+            Content::Query(query) if is_view => {
+                let text = self.chosen(&format!("create view {fresh} as"), query);
                 self.execute(when, "", &text);
             }
+            Content::Query(_) => self.fill(when, "new"),
         }
         for index in &build.indexes {
             let (kind, columns) =
@@ -248,19 +303,9 @@ impl Session<'_> {
             self.check(&[step::LATER_RUN], &standard::names_found(&MySql, message, &self.out.text("tied", &[])));
         }
         if when.is_empty() && !is_view {
-            let remade: Vec<String> = self
-                .indexes_of_hooks
-                .iter()
-                .map(|name| MySql.literal(&name.to_lowercase()))
-                .chain(["''".into()])
-                .collect();
             self.out.section(
                 "carry_indexes",
-                &[
-                    ("is_target", &self.is_target()),
-                    ("is_fresh", &MySql.is_relation(&self.out.work_table("new"))),
-                    ("remade", &remade.join(", ")),
-                ],
+                &[("is_target", &self.is_target()), ("is_fresh", &MySql.is_relation(&self.out.work_table("new")))],
             );
             self.alter(when, &fresh);
         }
@@ -335,7 +380,7 @@ impl Session<'_> {
         self.alter(when, &self.out.target());
 
         self.out.section("retyped_list", &values);
-        let (fit, batch) = (self.work("table", "fit"), self.out.work(BATCH));
+        let (fit, batch) = (self.work("temporary table", "fit"), self.out.work(BATCH));
         let around = |before: String, variable: &str, after: String| {
             format!("concat({}, {variable}, {})", MySql.literal(&before), MySql.literal(&after))
         };
@@ -346,7 +391,7 @@ impl Session<'_> {
         let message =
             MySql.literal(&format!(" in {relation} would be changed by its type; alter the column or cast it"));
         for statement in [
-            around(format!("create table {fit} as select "), "@retyped", nullable),
+            around(format!("create temporary table {fit} as select "), "@retyped", nullable),
             around(format!("insert ignore into {fit} select "), "@doubled", format!(" from {batch}")),
             around(
                 "set @problem = (select concat('a value of ', max(case ".into(),
@@ -360,7 +405,7 @@ impl Session<'_> {
         self.lost_columns = syncs.then(|| self.out.text("dropped", &values));
     }
 
-    fn prepare(&mut self, when: &[Condition], load: &Load, merges: bool) {
+    fn prepare(&mut self, when: &[Condition], load: &Load, updated: Option<&Updated>) {
         let (_, keys, _) = self.out.key(load);
         // On the batch alone, so that a key which it lacks is an error.
         self.run(
@@ -388,18 +433,20 @@ impl Session<'_> {
                     ("is_target", &self.is_target()),
                 ],
             );
+            // Without the index, a merge scans the table once for each row of the batch.
+            let rows = if updated.is_some() { "500" } else { "10 * @batch_rows + 10000" };
             let is_large = format!(
-                "concat({}, 10 * @batch_rows + 10000, ', 1), @changes, null)')",
+                "concat({}, {rows}, ', 1), @changes, null)')",
                 MySql.literal(&format!("set @changes = if(exists (select 1 from {} limit ", self.out.target()))
             );
             self.execute(when, "@changes is not null", &is_large);
             self.alter(when, &self.out.target());
         }
-        self.out.load_checks(load, merges).iter().for_each(|query| self.check(when, query));
+        self.out.load_checks(load, updated).iter().for_each(|query| self.check(when, query));
     }
 
     fn replace(&mut self, when: &[Condition], load: &Load) {
-        self.prepare(when, load, false);
+        self.prepare(when, load, None);
         let (parts, keys, names) = self.out.key(load);
         // An alias in a DELETE needs a current database, so there is one only for predicates.
         let (target, matching) = (self.out.target(), self.out.matching(load, names.iter().zip(&parts)));
@@ -419,13 +466,17 @@ impl Session<'_> {
     }
 
     fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
-        self.prepare(when, load, true);
-        let (fresh, target, batch, matching) =
-            (self.work("table", "unmatched"), self.out.target(), self.out.work(BATCH), self.out.merge_condition(load));
+        self.prepare(when, load, Some(updated));
+        let (fresh, target, batch, matching) = (
+            self.work("temporary table", "unmatched"),
+            self.out.target(),
+            self.out.work(BATCH),
+            self.out.merge_condition(load),
+        );
         let unmatched = format!(
             "select * from {batch} as DBT_INTERNAL_SOURCE\n  where not exists (select 1 from {target} as DBT_INTERNAL_DEST where {matching})"
         );
-        self.execute(when, "", &MySql.literal(&format!("create table {fresh} as {unmatched}")));
+        self.execute(when, "", &MySql.literal(&format!("create temporary table {fresh} as {unmatched}")));
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         let names = names
             .iter()

@@ -71,7 +71,7 @@ impl Session<'_> {
     pub fn chosen(&mut self, head: &str, query: &Query) -> String {
         if let [only] = &query[..] {
             return if self.shared_query == Some(&only.item) {
-                format!("concat({}, @model)", MySql.literal(head))
+                if head.is_empty() { "@model".into() } else { format!("concat({}, @model)", MySql.literal(head)) }
             } else {
                 self.text_of(&format!("{head}\n{}\n", only.item))
             };
@@ -103,7 +103,7 @@ impl Session<'_> {
             fetch.readings.iter().map(reading).collect::<Vec<_>>(),
         );
         self.out.sql(&format!("set @fetched_{} = null", fetch.number));
-        self.run(
+        self.assign(
             when,
             &format!(
                 "set @fetched_{} = (with asked ({}) as (\n{}\n) select json_array({}) from asked limit 1)",

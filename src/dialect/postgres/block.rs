@@ -16,6 +16,7 @@ pub(super) struct Block<'a> {
     /// A query that the first build and later runs share, and that is written once.
     pub shared_query: Option<&'a str>,
     pub reads_run: bool,
+    pub in_batches: bool,
     /// Mark the table as one that its script may replace.
     pub marks_table: bool,
 }
@@ -95,6 +96,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         needed: Needed::default(),
         shared_query,
         reads_run: false,
+        in_batches: false,
         marks_table: false,
     };
     let (name, asks_stored) = (Postgres.literal(&local_name(&plan.relation)), crate::step::asks_stored(steps));

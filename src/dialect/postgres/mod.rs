@@ -49,6 +49,7 @@ static FACTS: Facts = Facts {
         announce: |text| format!("\\warn {}\n", argument(text)),
         include: Some(|path| format!("\\ir {}\n", argument(path))),
         begin_run: "select to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid() as delsert_run \\gset\n",
+        new_id: "gen_random_uuid()",
         resume_run: "\\set delsert_run '%s'\n",
         // `\;` sends these with the next statement as one transaction, so a pooler cannot pass the setting on.
         pass_run: "set transaction isolation level read committed \\; set local delsert.run = :'delsert_run' \\;\n",

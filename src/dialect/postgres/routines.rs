@@ -8,18 +8,20 @@ macro_rules! routines {
     };
 }
 
-static ALL: [Routine; 22] = routines!(
+static ALL: [Routine; 24] = routines!(
     "begin",
     "reconcile",
     "wider_type",
     "would_change",
     "alter",
+    "park_copy",
     "prepare_key",
     "null_keys",
     "merge",
     "changed",
     "replace_view",
     "swap",
+    "refill",
     "lock_views",
     "traits",
     "restore",

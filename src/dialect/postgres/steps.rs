@@ -6,7 +6,7 @@ use super::{Postgres, local_name};
 use crate::dialect::rows::Inserts;
 use crate::dialect::{Dialect, Part, standard};
 use crate::sql::{self, RelationKind};
-use crate::step::{Build, Comments, Content, Guarded, Load, NullKeys, Step, Updated, Window};
+use crate::step::{BATCH, Build, Comments, Content, Guarded, Load, NullKeys, Step, Updated, Window};
 
 /// The comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
@@ -64,6 +64,17 @@ impl Block<'_> {
                 self.line("end if;");
             }
             Step::Build(build) => self.build(build),
+            // A table's locks outlive it, and a long window would use up the server's. So the batch is made once.
+            Step::Stage { table, query } if self.in_batches && table == BATCH => {
+                self.line("execute case when to_regclass('pg_temp.delsert_batch') is null then 'create temp table delsert_batch as '");
+                self.start("             else 'insert into pg_temp.delsert_batch ' end || ");
+                self.query("", query);
+                self.more(";\n");
+            }
+            Step::Drop(table) if self.in_batches && table == BATCH => {
+                self.line("if obj_description('pg_temp.delsert_batch'::regclass, 'pg_class') is null then truncate pg_temp.delsert_batch;");
+                self.line("else drop table pg_temp.delsert_batch; end if;  -- its types were changed to the table's");
+            }
             Step::Stage { table, query } => {
                 self.start("execute ");
                 self.query(&format!("create temp table delsert_{table} as "), query);
@@ -89,11 +100,15 @@ impl Block<'_> {
             }
             Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
             Step::Batches(window, steps) => self.batches(window, steps),
-            Step::CarryOver if self.declares("kept") => self.line("call pg_temp.delsert_restore(target, kept);"),
-            Step::CarryOver => {}
+            Step::CarryOver if self.declares("kept") => self.line(&match &self.plan.indexes_of_hooks[..] {
+                [] => "call pg_temp.delsert_restore(target, kept);".to_owned(),
+                names => format!("call pg_temp.delsert_restore(target, kept, remade => {});", array(names)),
+            }),
+            // A DO statement cannot commit inside its caller's transaction.
+            Step::CarryOver | Step::Commit => {}
+            Step::Revoke => self.line("call pg_temp.delsert_revoke(target);"),
             Step::Grant(grants) => self.grant(grants),
             Step::Comment(comments) => self.comment(comments),
-            Step::Commit => self.line("commit;"),
         }
     }
 
@@ -226,13 +241,15 @@ impl Block<'_> {
             "                                          {end} - interval '1 microsecond', interval '1 {period}') loop"
         ));
         self.line(&format!("  batch_end := batch_start + interval '1 {period}';"));
+        self.in_batches = true;
         self.indented(steps, 0);
+        self.in_batches = false;
         self.line("  stored := true;");
         self.line("end loop;");
+        self.line("if to_regclass('pg_temp.delsert_batch') is not null then drop table pg_temp.delsert_batch; end if;");
     }
 
     fn grant(&mut self, grants: &[(String, Vec<String>)]) {
-        self.line("call pg_temp.delsert_revoke(target);");
         let role = |name: &String| {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
                 && !name.starts_with(|c: char| c.is_ascii_digit());

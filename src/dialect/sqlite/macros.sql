@@ -35,6 +35,7 @@ There is no md5, so a version's id is its parts.
 {% macro sqlite__array_concat(array_1, array_2) %}{{ lacks('array_concat') }}{% endmacro %}
 
 {% macro sqlite__date_trunc(datepart, date) -%}
+  {%- set datepart = datepart | lower -%}
   {%- set formats = {'year': '%Y-01-01 00:00:00', 'month': '%Y-%m-01 00:00:00', 'day': '%Y-%m-%d 00:00:00',
                      'hour': '%Y-%m-%d %H:00:00', 'minute': '%Y-%m-%d %H:%M:00', 'second': '%Y-%m-%d %H:%M:%S'} -%}
   {%- if datepart == 'week' -%}
@@ -48,20 +49,20 @@ There is no md5, so a version's id is its parts.
 
 SQLite would carry 31 January plus a month into March. Other engines stop at the month's last day.
 {% macro sqlite__dateadd(datepart, interval, from_date_or_timestamp) -%}
-  {%- set moment, months = from_date_or_timestamp, {'month': 1, 'quarter': 3, 'year': 12}[datepart] -%}
-  {%- if months -%}
+  {%- set moment, months = from_date_or_timestamp, {'month': 1, 'quarter': 3, 'year': 12}[datepart | lower] -%}
+  ({%- if months -%}
     min(datetime({{ moment }}, (({{ interval }}) * {{ months }}) || ' months'),
         date({{ moment }}, 'start of month', (({{ interval }}) * {{ months }} + 1) || ' months', '-1 day') || ' ' || time({{ moment }}))
   {%- else -%}
-    {%- set seconds = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart] or lacks('dateadd in ' ~ datepart) -%}
-    datetime({{ moment }}, (({{ interval }}) * {{ seconds }}) || ' seconds')
-  {%- endif -%}
+    {%- set seconds = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart | lower] or lacks('dateadd in ' ~ datepart) -%}
+    datetime(iif(substr({{ moment }}, 20, 1) = '.', substr({{ moment }}, 1, 19), {{ moment }}), (({{ interval }}) * {{ seconds }}) || ' seconds')
+  {%- endif %} || iif(substr({{ moment }}, 20, 1) = '.', substr({{ moment }}, 20), ''))
 {%- endmacro %}
 
 Counts the boundaries crossed. Weeks start on Sunday.
 {% macro sqlite__datediff(first_date, second_date, datepart) -%}
-  {%- set months = {'month': 1, 'quarter': 3, 'year': 12}[datepart] -%}
-  {%- set seconds = months or {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart] or lacks('datediff in ' ~ datepart) -%}
+  {%- set months = {'month': 1, 'quarter': 3, 'year': 12}[datepart | lower] -%}
+  {%- set seconds = months or {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart | lower] or lacks('datediff in ' ~ datepart) -%}
   ({% for moment in [second_date, first_date] -%}
     {%- if months -%}
       (strftime('%Y', {{ moment }}) * 12 + strftime('%m', {{ moment }}) - 1) / {{ months }}

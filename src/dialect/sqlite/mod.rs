@@ -51,6 +51,7 @@ static FACTS: Facts = Facts {
         announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
         include: None,
         begin_run: "",
+        new_id: "",
         resume_run: "-- %s\n",
         pass_run: "",
         probe: ["pragma query_only = on;\nbegin;\n", "rollback;\n"],

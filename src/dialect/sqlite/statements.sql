@@ -22,7 +22,8 @@ select * from {{target}} limit 0
 
 --- swap
 create temp table delsert_kept as select name from {{schema}}.sqlite_master
-  where tbl_name = {{identifier_text}} collate nocase and type in ('index', 'trigger') and sql is not null and name not glob 'delsert_*';
+  where tbl_name = {{identifier_text}} collate nocase and type in ('index', 'trigger') and sql is not null and name not glob 'delsert_*'
+    and lower(name) not in ({{remade}});
 drop table if exists {{target}};
 -- Or the views on the table would stop the rename.
 pragma legacy_alter_table = on;
@@ -53,3 +54,12 @@ insert into {{target}} select stored.* from (select * from {{target}} limit 0) a
 --- new_rows
 create temp table delsert_new as select DBT_INTERNAL_SOURCE.* from {{batch}} as DBT_INTERNAL_SOURCE
   where not exists (select 1 from {{target}} as DBT_INTERNAL_DEST where {{matching}})
+
+--- fit
+-- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
+create temp table delsert_fit as select * from {{target}} limit 0;
+insert into temp.delsert_fit select stored.* from (select * from {{target}} limit 0) as stored natural right join {{batch}}
+
+--- unfit
+select 1 as failed, {{shown}} || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+from (select stored.* from (select * from {{target}} limit 0) as stored natural right join {{batch}} except select * from temp.delsert_fit)

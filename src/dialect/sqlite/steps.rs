@@ -121,8 +121,11 @@ impl Transaction<'_> {
                 standard::column_changes(&Sqlite, tables, *policy, false, Some(TEXT_INTO_NUMBER))
                     .iter()
                     .for_each(|query| self.check(condition, query, false));
+                self.out.section("fit", &[]);
+                self.check(condition, &self.out.text("unfit", &[]), false);
+                self.out.sql("drop table temp.delsert_fit");
             }
-            Step::Replace(load) => self.replace(condition, load, false),
+            Step::Replace(load) => self.replace(condition, load, None),
             Step::Merge(load, updated) => self.merge(condition, load, updated)?,
             Step::Append(_) => self.out.section("insert", &[("source", &self.out.work(BATCH))]),
             Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),
@@ -136,7 +139,7 @@ impl Transaction<'_> {
             }
             Step::CarryOver => {}
             Step::Commit => ["commit", "begin immediate"].into_iter().for_each(|statement| self.out.sql(statement)),
-            Step::Grant(_) => return Err(self.out.lacks("`grants`")),
+            Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Comment(_) => return Err(self.out.lacks("`persist_docs`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
                 return Err(self.out.lacks("a step that needs dynamic SQL"));
@@ -198,7 +201,16 @@ impl Transaction<'_> {
         }
         match &build.content {
             Content::Rows(rows) => self.out.rows(rows, &format!("insert into {name} values"), ""),
-            Content::Query(query) if self.made_early || build.definition.is_some() => {
+            // This is bound on later runs too, when the query may have other columns than the table.
+            Content::Query(query) if self.made_early || build.definition.is_some() && condition.is_some() => {
+                self.out.statement(
+                    "create temp table delsert_first as\n{{query}}",
+                    &[("query", &limited(self.out.only(query)?, condition))],
+                );
+                self.out.section("insert", &[("source", "temp.delsert_first")]);
+                self.out.sql("drop table temp.delsert_first");
+            }
+            Content::Query(query) if build.definition.is_some() => {
                 self.out.statement(
                     "insert into {{name}}\n{{query}}",
                     &[("name", &name), ("query", &limited(self.out.only(query)?, condition))],
@@ -230,7 +242,7 @@ impl Transaction<'_> {
     }
 
     /// Checks the load, and indexes its key so that a small batch does not scan the table.
-    fn prepare(&mut self, condition: Option<&str>, load: &Load, merges: bool) {
+    fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         if load.indexes_key && load.key.iter().all(|part| matches!(part, KeyPart::Column(_))) {
             self.index(
                 &self
@@ -242,11 +254,11 @@ impl Transaction<'_> {
                 &load.key,
             );
         }
-        self.out.load_checks(load, merges).iter().for_each(|query| self.check(condition, query, false));
+        self.out.load_checks(load, updated).iter().for_each(|query| self.check(condition, query, false));
     }
 
-    fn replace(&mut self, condition: Option<&str>, load: &Load, merges: bool) {
-        self.prepare(condition, load, merges);
+    fn replace(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
+        self.prepare(condition, load, updated);
         let (parts, keys, names) = self.out.key(load);
         let narrowed = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
         self.out.section("delete", &[("keys", &keys), ("parts", &parts.join(", ")), ("narrowed", &narrowed)]);
@@ -277,7 +289,7 @@ impl Transaction<'_> {
             (Updated::AllBut(spared), None)
                 if spared.is_empty() && load.predicate.is_none() && self.policy != SchemaChange::AppendNewColumns =>
             {
-                self.replace(condition, load, true);
+                self.replace(condition, load, Some(updated));
                 return Ok(());
             }
             _ => {
@@ -287,7 +299,7 @@ impl Transaction<'_> {
                     .help("list `merge_update_columns`, or describe its inputs with --catalog"));
             }
         };
-        self.prepare(condition, load, true);
+        self.prepare(condition, load, Some(updated));
         let matching = self.out.merge_condition(load);
         self.out.section("new_rows", &[("matching", &matching)]);
         let assignments: Vec<_> = columns

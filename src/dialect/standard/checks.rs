@@ -129,6 +129,17 @@ pub fn null_keys_keep_rows(
     )
 }
 
+pub fn merged_columns_exist(dialect: &dyn Dialect, [table, batch]: [&Relation; 2], names: &[String]) -> String {
+    let listed: Vec<String> =
+        names.iter().map(|name| format!("select {} as name", dialect.literal(&name.to_lowercase()))).collect();
+    let query = format!(
+        "  select name from ({}) as listed\n  where name not in (select lower(col_name) from ({}) as batch)",
+        listed.join(" union all "),
+        dialect.columns_of(batch)
+    );
+    names_found(dialect, [&format!("{table}: the merge config names "), ", which is not a column to load"], &query)
+}
+
 /// Fails where several rows of the batch would update one stored row.
 pub fn merge_is_unambiguous(
     dialect: &dyn Dialect,

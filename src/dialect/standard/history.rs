@@ -49,7 +49,7 @@ impl History<'_> {
 
     pub fn versions(&self, source: &str) -> String {
         let SnapshotExpressions { updated_at, version_id, .. } = self.expressions;
-        let never = format!("nullif({updated_at}, {updated_at})");
+        let never = format!("case when false then {updated_at} end");
         let valid_to = self.open_end.as_ref().map_or(never.clone(), |end| format!("coalesce({never}, {end})"));
         let values = [version_id, updated_at, updated_at, &valid_to, "'False'"];
         let added: String = self
@@ -63,7 +63,10 @@ impl History<'_> {
 
     pub fn keys_are_unique(&self, node: &str) -> String {
         let key = self.key.iter().map(|part| self.dialect.key_part(part)).collect::<Vec<_>>().join(", ");
-        let repeated = format!("exists (select 1 from {} group by {key} having count(*) > 1)", self.work(BATCH));
+        // As in dbt, a version's id does not tell NULL from '', nor ('a|b', 'c') from ('a', 'b|c').
+        let repeated = [key, self.dialect.column(&self.added.id)]
+            .map(|key| format!("exists (select 1 from {} group by {key} having count(*) > 1)", self.work(BATCH)))
+            .join("\n  or ");
         super::checks::failure_if(
             self.dialect,
             &format!("{node}: the source has several rows for one unique_key, so their history cannot be told apart"),
@@ -92,18 +95,33 @@ impl History<'_> {
             .enumerate()
             .map(|(at, part)| format!(", {} as delsert_key_{at}", dialect.key_part(part)))
             .collect();
-        let same: Vec<String> = (0..self.key.len())
-            .map(|at| dialect.same(&format!("t.delsert_key_{at}"), &format!("s.delsert_key_{at}")))
-            .collect();
+        let names: Vec<String> = (0..self.key.len()).map(|at| format!("delsert_key_{at}")).collect();
+        let pairs = |narrowed: &str, equal: &dyn Fn(&str, &str) -> String| {
+            let same: Vec<String> =
+                names.iter().map(|name| equal(&format!("t.{name}"), &format!("s.{name}"))).collect();
+            let source = format!("select source_rows.*{keys} from {} as source_rows", self.work(BATCH));
+            format!(
+                "select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when {changed}{returned} then 1 else 0 end as changed\n\
+                 from (select stored_rows.*{keys} from {} as stored_rows where {}) as t\n\
+                 join ({}) as s on {}{narrowed}",
+                dialect.name_of(&self.table),
+                self.is_current(""),
+                dialect.for_lookup(&source),
+                same.join(" and "),
+            )
+        };
+        // Only `=` is sure to be the key type's own equality.
+        let has_null = format!("\nwhere s.{} is null", names.join(" is null or s."));
         format!(
-            "select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when {changed}{returned} then 1 else 0 end as changed\n\
-             from (select stored_rows.*{keys} from {} as stored_rows where {}) as t\n\
-             join (select source_rows.*{keys} from {} as source_rows) as s on {}",
-            dialect.name_of(&self.table),
-            self.is_current(""),
-            self.work(BATCH),
-            same.join(" and "),
+            "{}\nunion all\n{}",
+            pairs("", &|a, b| format!("{a} = {b}")),
+            pairs(&has_null, &|a, b| dialect.same(a, b))
         )
+    }
+
+    /// A work table, or a query on one, as something to join with.
+    fn lookup(&self, columns: &str, from: &str) -> String {
+        format!("({})", self.dialect.for_lookup(&format!("select {columns} from {from}")))
     }
 
     pub fn gone(&self) -> String {
@@ -113,8 +131,11 @@ impl History<'_> {
             .iter()
             .map(|name| format!(" and coalesce(t.{}, '') <> 'True'", self.dialect.column(name)))
             .collect::<String>();
-        let (table, matched, id) =
-            (self.dialect.name_of(&self.table), self.work(Self::MATCHED), self.dialect.column(&self.added.id));
+        let (table, matched, id) = (
+            self.dialect.name_of(&self.table),
+            self.lookup("stored_id", &self.work(Self::MATCHED)),
+            self.dialect.column(&self.added.id),
+        );
         format!(
             "select t.* from {table} as t left join {matched} as m on m.stored_id = t.{id}\nwhere m.stored_id is null and {}{not_recorded}",
             self.is_current("t.")
@@ -130,12 +151,22 @@ impl History<'_> {
             (dialect.name_of(&self.table), self.work(BATCH), self.work(Self::MATCHED), self.work(Self::GONE));
         let ended = format!("m.changed = 1 and t.{id} = m.stored_id and {}", self.is_current("t."));
         let mut statements = vec![
-            dialect.update_from(&table, "t", &[(to.clone(), "m.ends".into())], &format!("{matched} as m"), &ended),
-            format!("delete from {batch} where {id} in (select source_id from {matched} where changed = 0)"),
+            dialect.update_from(
+                &table,
+                "t",
+                &[(to.clone(), "m.ends".into())],
+                &format!("{} as m", self.lookup("*", &matched)),
+                &ended,
+            ),
+            format!(
+                "delete from {batch} where {id} in (select * from {} as same)",
+                self.lookup("source_id", &format!("{matched} where changed = 0"))
+            ),
         ];
         if added.hard_deletes != HardDeletes::Ignore {
             statements.push(format!(
-                "update {table} set {to} = {now}\nwhere {id} in (select {id} from {gone}) and {}",
+                "update {table} set {to} = {now}\nwhere {id} in (select * from {} as gone) and {}",
+                self.lookup(&id, &gone),
                 self.is_current("")
             ));
         }

@@ -5,7 +5,7 @@ mod history;
 mod probe;
 mod tests;
 
-pub(super) use checks::{column_changes, merge_is_unambiguous, names_found, null_keys_keep_rows};
+pub(super) use checks::{column_changes, merge_is_unambiguous, merged_columns_exist, names_found, null_keys_keep_rows};
 pub use checks::{contract_holds, failure, not_expired, still_true};
 pub use history::{Change, History};
 pub use probe::probe;
@@ -38,10 +38,6 @@ pub fn all_rows(dialect: &dyn Dialect, relation: &Relation) -> String {
 
 pub fn first_rows(query: &str, count: u32) -> String {
     format!("select * from (\n{query}\n) as all_rows limit {count}")
-}
-
-pub fn columns_from<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>, query: &str) -> String {
-    format!("select {} from (\n{query}\n) as model", column_list(dialect, names))
 }
 
 /// A query's columns with no rows. The outer join lets each of them be NULL.

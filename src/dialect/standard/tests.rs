@@ -38,7 +38,7 @@ pub fn insert_row(dialect: &dyn Dialect, table: &Relation, row: &[(String, Value
     let literal = |(_, value): &(String, Value)| match value.kind() {
         ValueKind::None | ValueKind::Undefined => "null".to_owned(),
         ValueKind::Bool | ValueKind::Number => python::json(value, false, None).unwrap_or_default(),
-        ValueKind::String => dialect.literal(&value.to_string()),
+        ValueKind::String | ValueKind::Plain => dialect.literal(&value.to_string()),
         _ => dialect.literal(&python::json(value, false, None).unwrap_or_default()),
     };
     let (table, values) = (dialect.name_of(table), row.iter().map(literal).collect::<Vec<_>>().join(", "));
@@ -76,7 +76,13 @@ pub fn same_rows(
     let (selected, grouped) = if columns.is_empty() {
         (String::new(), String::new())
     } else {
-        (format!("{list}, "), format!("group by {list} "))
+        (
+            format!("{list}, "),
+            format!(
+                "group by {} ",
+                columns.iter().map(|name| dialect.exactly(&dialect.column(name))).collect::<Vec<_>>().join(", ")
+            ),
+        )
     };
     let query = format!(
         "  select {line} as name\n  from (select {selected}1 as delsert_side from {}\n    union all select {selected}-1 from {}) as both_sides\n  \

@@ -47,6 +47,7 @@ static FACTS: Facts = Facts {
         announce: |_| String::new(),
         include: None,
         begin_run: "",
+        new_id: "",
         resume_run: "-- %s\n",
         pass_run: "",
         probe: ["", ""],

@@ -101,7 +101,7 @@ impl Statements<'_> {
                     self.out.sql(&format!("comment on {object} is {}", Trino.literal(text)));
                 }
             }
-            Step::Grant(_) => return Err(self.out.lacks("`grants`")),
+            Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
                 return Err(self.out.lacks("a step that needs dynamic SQL"));
             }
@@ -180,7 +180,7 @@ impl Statements<'_> {
     }
 
     fn replace(&mut self, when: &[Condition], load: &Load) {
-        self.out.load_checks(load, false).iter().for_each(|query| self.check(when, query));
+        self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query));
         let complete = (load.null_keys == NullKeys::Distinct)
             .then(|| self.out.key(load).0.join(" is not null and ") + " is not null");
         let (key, narrowed) = (
@@ -209,7 +209,7 @@ impl Statements<'_> {
         let columns = load.columns.as_ref().ok_or_else(|| {
             self.out.lacks("a merge of unknown columns").help("name the columns in the model, or use --catalog")
         })?;
-        self.out.load_checks(load, true).iter().for_each(|query| self.check(when, query));
+        self.out.load_checks(load, Some(updated)).iter().for_each(|query| self.check(when, query));
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         let is_updated = |name: &&str| {
             names.iter().any(|listed| listed.eq_ignore_ascii_case(name)) == matches!(updated, Updated::Only(_))

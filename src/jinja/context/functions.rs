@@ -109,6 +109,9 @@ fn config(context: &Context, _: &mut State, method: &str, args: Args) -> Outcome
     let host = &context.host;
     match method {
         "" => {
+            if args.positional.iter().any(|given| given.as_str().is_some()) {
+                return Err(fail("`config` takes named arguments or a dict, as in `config(materialized='table')`"));
+            }
             let given = args.positional.iter().map(python::pairs).collect::<Outcome<Vec<_>>>()?;
             host.configure(given.into_iter().flatten().chain(args.all_named()).collect());
             Ok("".into())

@@ -4,7 +4,7 @@ use minijinja::formatting::{self, FormatStyle};
 use minijinja::value::ValueKind;
 use minijinja::{State, UndefinedBehavior, Value};
 
-use super::{datetime, printing, tuple};
+use super::{datetime, printing, strings, tuple};
 use crate::jinja::context::Context;
 use crate::jinja::{Fields, Outcome, Use, fail};
 
@@ -46,8 +46,19 @@ pub(super) fn modulo(state: &mut State, left: &Value, right: &Value) -> Outcome 
             plain.extend(pieces.next().into_iter().flat_map(|literal| ["%", literal]));
             continue;
         }
+        strings::refuse_huge_width(piece.split(char::is_alphabetic).next().unwrap_or_default())?;
         if let Some(value) = values.get_mut(position) {
-            Context::watch(state, if piece.starts_with('s') { Use::Method("__pasted") } else { Use::Inspect }, value);
+            *value = Context::watch(
+                state,
+                if piece.starts_with('s') { Use::Method("__pasted") } else { Use::Inspect },
+                value,
+            );
+            if piece.trim_start_matches(|c: char| c.is_ascii_digit() || "+- ".contains(c)).starts_with(['d', 'i'])
+                && value.is_number()
+                && !value.is_integer()
+            {
+                *value = (f64::try_from(value.clone())? as i64).into();
+            }
             if piece.starts_with(['r', 's']) {
                 *value = if piece.starts_with('r') { printing::repr(value)? } else { printing::text(value)? }.into();
             }

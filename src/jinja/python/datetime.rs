@@ -60,24 +60,24 @@ pub(super) fn add(left: &Value, right: &Value) -> Option<Outcome> {
         (_, Some(delta)) => (left, delta),
         (delta, None) => (right, delta?),
     };
-    shifted(other, delta.0)
+    shifted(other, delta.0, 1)
 }
 
 pub(super) fn subtract(left: &Value, right: &Value) -> Option<Outcome> {
     match right.downcast_object_ref::<Delta>() {
-        Some(delta) => shifted(left, -delta.0),
+        Some(delta) => shifted(left, delta.0, -1),
         None => Some(Ok(Value::from_object(Delta(
             left.downcast_object_ref::<Moment>()?.micros() - right.downcast_object_ref::<Moment>()?.micros(),
         )))),
     }
 }
 
-fn shifted(value: &Value, micros: i128) -> Option<Outcome> {
+fn shifted(value: &Value, micros: i128, sign: i128) -> Option<Outcome> {
     if let Some(delta) = value.downcast_object_ref::<Delta>() {
-        return Some(Ok(Value::from_object(Delta(delta.0.saturating_add(micros)))));
+        return Some(Ok(Value::from_object(Delta(delta.0.saturating_add(sign * micros)))));
     }
     let moment = value.downcast_object_ref::<Moment>()?;
-    let micros = if moment.kind == Kind::Date { micros - micros % DAY } else { micros };
+    let micros = sign * if moment.kind == Kind::Date { micros - micros.rem_euclid(DAY) } else { micros };
     let civil = checked(i64::try_from(micros))
         .and_then(|micros| checked(moment.civil.checked_add(SignedDuration::from_micros(micros))));
     Some(civil.map(|civil| Value::from_object(Moment { civil, ..moment.clone() })))
@@ -160,7 +160,10 @@ impl Moment {
     fn parse(kind: Kind, text: &str) -> Outcome<Self> {
         let pieces = checked(jiff::fmt::temporal::Pieces::parse(text))?;
         let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-        Ok(Self { zone: pieces.to_numeric_offset().map(TimeZone::fixed), ..Self::naive(kind, civil) })
+        Ok(Self {
+            zone: pieces.offset().map(|offset| offset.to_numeric_offset()).map(TimeZone::fixed),
+            ..Self::naive(kind, civil)
+        })
     }
 
     fn offset(&self) -> Option<Offset> {

@@ -35,6 +35,11 @@ const FILTERS: &[(&str, Filter)] = &[
             .count()
             .into())
     }),
+    ("format", |state, value, args| {
+        let named = || Value::from_object(args.all_named().into_iter().collect::<crate::jinja::Map>());
+        let values = if args.positional.is_empty() { named() } else { super::tuple(args.positional.to_vec()) };
+        super::arithmetic::modulo(state, &printing::text(value)?.into(), &values)
+    }),
     ("truncate", truncate),
     ("escape", escape),
     ("e", escape),
@@ -114,9 +119,11 @@ fn as_float(value: &Value) -> Option<f64> {
 fn int(_: &mut State, value: &Value, args: Args) -> Outcome {
     let base = args.integer(1, "base", 10)?.clamp(2, 36) as u32;
     let exact = match value.as_str() {
-        Some(text) => {
-            i128::from_str_radix(text.trim().trim_start_matches(if base == 16 { "0x" } else { "+" }), base).ok()
-        }
+        Some(text) => i128::from_str_radix(
+            text.replace('_', "").trim().trim_start_matches(if base == 16 { "0x" } else { "+" }),
+            base,
+        )
+        .ok(),
         None => i128::try_from(value.clone()).ok(),
     };
     let whole = exact.or_else(|| as_float(value).filter(|number| number.is_finite()).map(|number| number as i128));

@@ -79,11 +79,19 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
     }
     match (value.kind(), name) {
         (ValueKind::String, _) => {
-            let value = Context::watch(state, Use::Method(name), value);
+            let value = Context::watch(
+                state,
+                if name == "strip" && !all.is_empty() { Use::Inspect } else { Use::Method(name) },
+                value,
+            );
             for argument in all {
                 Context::watch(
                     state,
-                    if matches!(name, "format" | "join") { Use::Method("__pasted") } else { Use::Inspect },
+                    if name == "format" || name == "join" && argument.as_str().is_none() {
+                        Use::Method("__pasted")
+                    } else {
+                        Use::Inspect
+                    },
                     argument,
                 );
             }

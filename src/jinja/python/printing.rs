@@ -93,7 +93,11 @@ impl Printer {
                 };
                 self.items(brackets, value.try_iter()?.map(|item| (None, item)), depth)?;
             }
-            ValueKind::Plain if is_json => self.string(&value.to_string()),
+            ValueKind::Plain if is_json || depth > 0 => {
+                // Whether it gets quotes depends on its type, which a stand-in gives up when it is asked.
+                drop(value.get_attr("__class__"));
+                if is_json { self.string(&value.to_string()) } else { write!(self.text, "{value}")? }
+            }
             _ => write!(self.text, "{value}")?,
         }
         Ok(())

@@ -96,6 +96,14 @@ pub(super) fn repeated(text: &str, count: usize) -> Outcome<String> {
         .ok_or_else(|| fail("this text is too long"))
 }
 
+/// The formatter would fill all of memory to reach a width.
+pub(super) fn refuse_huge_width(layout: &str) -> Outcome<()> {
+    const DIGITS: usize = 4;
+    let is_huge =
+        layout.split(|c: char| !c.is_ascii_digit()).any(|number| number.trim_start_matches('0').len() > DIGITS);
+    if is_huge { Err(fail("this format's width or precision is above 9999")) } else { Ok(()) }
+}
+
 pub(super) fn pad(text: &str, method: &str, args: Args) -> Outcome<String> {
     let width = args.integer(0, "width", 80)?.max(0) as usize;
     let missing = width.saturating_sub(text.chars().count());
@@ -143,11 +151,13 @@ fn format(state: &mut State, mut rest: &str, args: Args) -> Outcome<String> {
         let value = args
             .get(position, first)
             .ok_or_else(|| fail(format!("the format string has no value for `{{{path}}}`")))?;
-        let value = steps
-            .try_fold(value, |value, step| value.get_item(&step.parse::<i64>().map_or(step.into(), Value::from)))?;
-        if !layout.is_empty() || conversion == "r" {
-            Context::watch(state, Use::Inspect, &value);
-        }
+        let value = steps.try_fold(value, |value, step| {
+            Context::watch(state, Use::Filter("__item"), &value)
+                .get_item(&step.parse::<i64>().map_or(step.into(), Value::from))
+        })?;
+        refuse_huge_width(layout)?;
+        let value =
+            if layout.is_empty() && conversion != "r" { value } else { Context::watch(state, Use::Inspect, &value) };
         let value = match conversion {
             "r" => printing::repr(&value)?.into(),
             _ if conversion == "s" || layout.is_empty() => printing::text(&value)?.into(),
@@ -155,6 +165,10 @@ fn format(state: &mut State, mut rest: &str, args: Args) -> Outcome<String> {
         };
         let formatted = match super::datetime::formatted(&value, layout) {
             Some(date) => date?,
+            None if layout.ends_with('%') => {
+                let layout = format!("{{:{}f}}%", &layout[..layout.len() - 1]);
+                formatting::format(FormatStyle::StrFormat, &layout, &[(f64::try_from(value)? * 100.0).into()])?
+            }
             None => formatting::format(FormatStyle::StrFormat, &format!("{{:{layout}}}"), &[value])?,
         };
         state.consume_fuel(formatted.len() as u64 / 64)?;

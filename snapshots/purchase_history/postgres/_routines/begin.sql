@@ -10,6 +10,9 @@ begin
     raise exception '% was compiled for the database %, not %', target, database, current_database();
   end if;
   perform pg_advisory_xact_lock(hashtextextended('delsert ' || target, 0));
+  -- Two models that read a table and drop their foreign keys to it would deadlock.
+  perform pg_advisory_xact_lock(hashtextextended('delsert keys to ' || refobjid, 0)) from (
+    select distinct confrelid as refobjid from pg_constraint where conrelid = to_regclass(target) and contype = 'f' order by 1) parents;
   -- Queries, not to_regclass(): its cache can be stale after the wait.
   if not exists (select from pg_namespace where nspname = parts[1]::name) then
     begin

@@ -5,7 +5,7 @@
 create or replace function pg_temp.delsert_lock_views(relation oid, columns int[]) returns jsonb language plpgsql as $routine$
 declare
   patience constant text := current_setting('lock_timeout');
-  ids oid[]; depths int[]; locked oid[]; step text;
+  ids oid[]; depths int[]; locked oid[]; step text; deadlocks int := 0;
 begin
   for attempt in 1..100 loop
     with recursive above (id, depth) as (
@@ -28,13 +28,17 @@ begin
       perform set_config('lock_timeout', patience, true);
       locked := ids;
     exception when lock_not_available or deadlock_detected or undefined_table then
-      if patience <> '0' or attempt >= 99 then raise; end if;
+      deadlocks := deadlocks + (sqlstate = '40P01')::int;
+      if patience <> '0' or attempt >= 99 or deadlocks > 2 then raise; end if;
       perform pg_sleep(0.5 * random());
     end;
   end loop;
   return (
     select jsonb_agg(jsonb_build_object('id', id, 'depth', depth, 'name', name, 'kind', kind, 'options', options, 'definition',
-             format('%s %s %s as %s %s', kind, name, options, rtrim(pg_get_viewdef(id), ';'), case when not relispopulated then 'with no data' end)))
+             format('%s %s %s as %s %s', kind, name, options, rtrim(pg_get_viewdef(id), ';'), case relkind when 'm' then 'with no data' end),
+             -- As a trait. A refresh, unlike a CREATE, reads with the rights of the view's owner.
+             'refresh', case when relkind = 'm' and relispopulated and pg_has_role(relowner, 'usage') then jsonb_build_array(jsonb_build_object(
+               'kind', 'rows of', 'name', name, 'creation', 'refresh materialized view ' || name)) else '[]' end))
     from unnest(ids, depths) as u (id, depth) join pg_class c on c.oid = id and id <> relation,
       lateral (select format('%s.%I', relnamespace::regnamespace, relname) as name, 'with (' || array_to_string(reloptions, ', ') || ')' as options,
                       case relkind when 'm' then 'materialized view' else 'view' end as kind) named);

@@ -26,14 +26,14 @@ begin
   end if;
   for own in select indexrelid::regclass as name from pg_index join pg_class c on c.oid = indexrelid
              where indrelid = target::regclass and relname like 'delsert\_key\_%' and pg_has_role(relowner, 'usage')
-               and (too_long or relname <> own_name)
+               and (too_long or not starts_with(relname, own_name))
   loop
     execute format('drop index %s', own.name);
   end loop;
 
   if may_index and not too_long and not exists (
     select from pg_index i join pg_class c on c.oid = indexrelid
-    where indrelid = target::regclass and (relname = own_name
+    where indrelid = target::regclass and (starts_with(relname, own_name)
       or indisvalid and indpred is null and (indisunique or indnkeyatts >= cardinality(parts))
          and relam in (select oid from pg_am where amname in ('btree', 'hash'))
          and parts @> array(select '"' || replace(coalesce(attname, ''), '"', '""') || '"'
@@ -41,7 +41,7 @@ begin
                             left join pg_attribute on (attrelid, attnum) = (indrelid, number))))
   then
     begin
-      execute format('create index %I on %s (%s)', own_name, target, key);
+      execute format('create index %I on %s (%s)', own_name || '_' || target::regclass::oid, target, key);
       if (select reltuples < 0 from pg_class where oid = target::regclass) then execute 'analyze ' || target; end if;
     exception when others then  -- not our table, or not a key that a btree takes: the delete scans, as it would have
     end;

@@ -2,9 +2,10 @@
 -- node: "routine.delsert.restore"
 
 -- Gives a relation the saved traits that it does not have yet, or fails with the name of one that no longer fits.
-create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb) language plpgsql as $routine$
+create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb, remade text[] = '{}')
+language plpgsql as $routine$
 declare
-  trait record; own_kind text;
+  trait record; own_kind text; made text[] := '{}';
 begin
   if coalesce(saved, '[]') = '[]' then return; end if;
   select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end into own_kind
@@ -14,6 +15,9 @@ begin
     select * from jsonb_to_recordset(saved) as s (early boolean, kind text, name text, definition text, creation text)
     where not exists (select from present p where p.kind = s.kind and (p.name = s.name or p.definition = s.definition))
   loop
+    -- A hook outside the transaction makes its index anew after each build, so copies must not pile up.
+    continue when trait.kind = 'index' and (trait.name = any (remade) or trait.definition = any (made));
+    made := made || trait.definition;
     begin
       execute regexp_replace(trait.creation, '^comment on \{kind\}', 'comment on ' || own_kind);
     exception when others then

@@ -4,7 +4,8 @@
 -- What a relation has besides its rows, each with the statement that gives it to another relation of the same name.
 -- Indexes and constraints that delsert made are left out: the script makes those that the project still wants.
 create or replace function pg_temp.delsert_traits(relation oid)
-returns table (early boolean, kind text, name text, definition text, creation text, removal text) language plpgsql as $routine$
+returns table (early boolean, kind text, name text, definition text, creation text, removal text)
+language plpgsql set search_path = pg_catalog as $routine$
 #variable_conflict use_column
 declare
   c pg_class; t text;
@@ -28,7 +29,8 @@ begin
     where (objoid, classoid) = (relation, 'pg_class'::regclass) and attisdropped is not true;
   if c.relhasindex or c.relchecks > 0 or c.relhastriggers then
     return query
-      select false, 'index', relname::text, indisunique || substring(pg_get_indexdef(indexrelid) from ' USING .*'), pg_get_indexdef(indexrelid), null
+      select false, 'index', relname::text, indisunique || substring(pg_get_indexdef(indexrelid) from ' USING .*'),
+             regexp_replace(pg_get_indexdef(indexrelid), ' ON ONLY ', ' ON '), 'drop index ' || indexrelid::regclass
       from pg_index join pg_class i on i.oid = indexrelid
       where indrelid = relation and indisvalid and (c.relkind = 'm' or relname !~ '^delsert_(key|index)_')
         and not exists (select from pg_constraint where conindid = indexrelid and conrelid = relation and contype <> 'f')
@@ -63,7 +65,13 @@ begin
     select false, 'row security', verb, null, format('alter table %s %s row level security', t, verb), null
     from (values ('enable', c.relrowsecurity), ('force', c.relforcerowsecurity)) as flags (verb, is_set) where is_set
     union all
-    select false, 'rule', rulename::text, null, pg_get_ruledef(oid), null from pg_rewrite where ev_class = relation and rulename <> '_RETURN'
+    select false, 'rule', rulename::text, null, pg_get_ruledef(oid), format('drop rule %I on %s', rulename, t)
+    from pg_rewrite where ev_class = relation and rulename <> '_RETURN'
+    union all
+    select false, 'replica identity', identity, null, format('alter table %s replica identity %s', t, identity), null
+    from (select 'full' where c.relreplident = 'f' union all select 'nothing' where c.relreplident = 'n' and c.relkind = 'r'
+          union all select format('using index %I', relname) from pg_index join pg_class i on i.oid = indexrelid
+          where indrelid = relation and indisreplident) as chosen (identity)
     union all
     select false, 'statistics', stxname::text, null, pg_get_statisticsobjdef(oid), format('drop statistics %s.%I', stxnamespace::regnamespace, stxname)
     from pg_statistic_ext where stxrelid = relation;

@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["571fd7f4","1424e07e"]
+-- digests: ["bc867caf","83ecbd72"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin immediate
@@ -16,14 +16,14 @@ select 1 as failed, 'main.full_sample_purchase_history is a view, which a SQLite
 ) where (select kind = 'view' from temp.delsert_state)
 ; create table if not exists "main"."full_sample_purchase_history" as
 WITH batch AS (
-  SELECT purchase_id, item_name, number, case when created_at is null or date(created_at, '+0 days') = substr(created_at, 1, 10) and time(created_at) = time(substr(created_at, 1, 19)) then date(created_at) else json_extract('{}', 'cannot cast to date: ' || created_at) end AS created_at
+  SELECT purchase_id, item_name, number, case when created_at is null or date(substr(created_at, 1, 10), '+0 days') = substr(created_at, 1, 10) and time(created_at) is not null and (ltrim(substr(created_at, 20), '.0123456789') in ('', 'Z', '+00:00') and substr(created_at, 17, 1) in ('', ':')) then date(substr(created_at, 1, 10)) else json_extract('{}', 'cannot cast to date: ' || created_at) end AS created_at
   FROM "main"."daily_sample_purchase_history"
 )
 SELECT * FROM batch
 ; create temp table delsert_batch as
 select * from (
 WITH batch AS (
-  SELECT purchase_id, item_name, number, case when created_at is null or date(created_at, '+0 days') = substr(created_at, 1, 10) and time(created_at) = time(substr(created_at, 1, 19)) then date(created_at) else json_extract('{}', 'cannot cast to date: ' || created_at) end AS created_at
+  SELECT purchase_id, item_name, number, case when created_at is null or date(substr(created_at, 1, 10), '+0 days') = substr(created_at, 1, 10) and time(created_at) is not null and (ltrim(substr(created_at, 20), '.0123456789') in ('', 'Z', '+00:00') and substr(created_at, 17, 1) in ('', ':')) then date(substr(created_at, 1, 10)) else json_extract('{}', 'cannot cast to date: ' || created_at) end AS created_at
   FROM "main"."daily_sample_purchase_history"
 )
 SELECT * FROM batch
@@ -37,6 +37,14 @@ from (select group_concat(name, ', ') as names from (
   where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> '' and a.col_type not like '%char%' and a.col_type not like '%text%' and a.col_type not like '%lob%' and a.col_type not like '%date%' and a.col_type not like '%time%'
 ) as offending) as listed where names is not null
 ) where (select kind = 'table' from temp.delsert_state)
+-- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
+; create temp table delsert_fit as select * from "main"."full_sample_purchase_history" limit 0
+; insert into temp.delsert_fit select stored.* from (select * from "main"."full_sample_purchase_history" limit 0) as stored natural right join temp.delsert_batch
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.full_sample_purchase_history' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+from (select stored.* from (select * from "main"."full_sample_purchase_history" limit 0) as stored natural right join temp.delsert_batch except select * from temp.delsert_fit)
+) where (select kind = 'table' from temp.delsert_state)
+; drop table temp.delsert_fit
 ; create index if not exists "main".delsert_key_1efa_0650ad9198bb on "full_sample_purchase_history" (`created_at`)
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.full_sample_purchase_history: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message

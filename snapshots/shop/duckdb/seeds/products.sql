@@ -18,7 +18,8 @@ begin
 ; drop view "products"
 ; set search_path = getvariable('delsert_path')
 ; drop view if exists "delsert_decoy_f2e4160904d4"."products"
-; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'products' and not starts_with(index_name, 'delsert_'))
+; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'products' and not starts_with(index_name, 'delsert_')
+  and lower(index_name) not in (''))
 ; create or replace table "main"."products" (
   "sku" varchar(12),
   "name" VARCHAR,

@@ -18,7 +18,8 @@ begin
 ; drop view "raw_orders"
 ; set search_path = getvariable('delsert_path')
 ; drop view if exists "delsert_decoy_4121387b1b02"."raw_orders"
-; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_orders' and not starts_with(index_name, 'delsert_'))
+; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_orders' and not starts_with(index_name, 'delsert_')
+  and lower(index_name) not in (''))
 ; create or replace table "main"."raw_orders" (
   "id" INTEGER,
   "customer_id" INTEGER,

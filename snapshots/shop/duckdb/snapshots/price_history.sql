@@ -1,11 +1,11 @@
 -- delsert snapshot 1
 -- node: "snapshot.shop.price_history"
 -- relation: "main.price_history"
--- materialization: "snapshot"
+-- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","caf13a77"]
+-- digests: ["814ca8a7","be59c657"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -26,7 +26,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  nullif(changed_on, changed_on) as "dbt_valid_to"
+  case when false then changed_on end as "dbt_valid_to"
 from (
 select * from "main"."products"
 ) as source
@@ -36,7 +36,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  nullif(changed_on, changed_on) as "dbt_valid_to"
+  case when false then changed_on end as "dbt_valid_to"
 from (
 select * from "main"."products"
 ) as source
@@ -44,13 +44,20 @@ select * from "main"."products"
 ; set variable delsert_checked = (select error(message) from (
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from temp.main.delsert_batch group by "sku" having count(*) > 1)
+  or exists (select 1 from temp.main.delsert_batch group by "dbt_scd_id" having count(*) > 1)
 ) where getvariable('delsert_kind') = 'table')
 ; create temp table delsert_matched as
 select * from (
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
   case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0 from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0 from temp.main.delsert_batch as source_rows) as s on t.delsert_key_0 = s.delsert_key_0
+union all
+select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
+  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0 from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0 from temp.main.delsert_batch as source_rows) as s on t.delsert_key_0 is not distinct from s.delsert_key_0
+where s.delsert_key_0 is null
 ) where getvariable('delsert_kind') = 'table'
 ; create or replace temp view delsert_columns as
   select coalesce(t.name, b.name) as name, '"' || replace(coalesce(t.name, b.name), '"', '""') || '"' as quoted,
@@ -81,9 +88,9 @@ join (select source_rows.*, "sku" as delsert_key_0 from temp.main.delsert_batch 
 ; drop view delsert_columns
 ; update "main"."price_history" as t
 set "dbt_valid_to" = m.ends
-from temp.main.delsert_matched as m
+from (select * from temp.main.delsert_matched) as m
 where getvariable('delsert_kind') = 'table' and (m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null)
-; delete from temp.main.delsert_batch where getvariable('delsert_kind') = 'table' and ("dbt_scd_id" in (select source_id from temp.main.delsert_matched where changed = 0))
+; delete from temp.main.delsert_batch where getvariable('delsert_kind') = 'table' and ("dbt_scd_id" in (select * from (select source_id from temp.main.delsert_matched where changed = 0) as same))
 ; insert into "main"."price_history" by name select columns(getvariable('delsert_names')) from temp.main.delsert_batch
 ; drop table temp.main.delsert_batch
 ; drop table temp.main.delsert_matched

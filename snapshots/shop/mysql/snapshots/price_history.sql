@@ -1,22 +1,23 @@
 -- delsert snapshot 1
 -- node: "snapshot.shop.price_history"
 -- relation: "demo.price_history"
--- materialization: "snapshot"
+-- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","1703df74"]
+-- digests: ["dd1d5000","04291cf1"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
+set @ok = @problem is null;
 set @model = '
 select source.*,
   left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''), coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  nullif(changed_on, changed_on) as `dbt_valid_to`
+  case when false then changed_on end as `dbt_valid_to`
 from (
 select * from `demo`.`products`
 ) as source
@@ -25,27 +26,43 @@ set session transaction isolation level read committed;
 set @ok = @ok and get_lock('delsert_lock_b399d1ccd1bd', 31536000) <=> 1;
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_old_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.`delsert_matched_b399d1ccd1bd`, `demo`.`delsert_fit_b399d1ccd1bd`;
+drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`, `demo`.`delsert_fit_b399d1ccd1bd`;
+drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_old_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 set @kind = coalesce((select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where table_schema = 'demo' and table_name = 'price_history'), '');
 -- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
 set autocommit = 0;
-set @sql = if(@ok and @kind <> 'table', concat('create table `demo`.`delsert_new_b399d1ccd1bd` as', @model), 'do 0');
+set @query = @model;
+set @sql = if(@ok and @kind <> 'table', concat('create table `demo`.`delsert_new_b399d1ccd1bd`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind <> 'table', concat('insert into `demo`.`delsert_new_b399d1ccd1bd`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind <> 'table', concat('rename table ', if(@kind = '', '', concat('`demo`.`price_history`', ' to ', if(@kind = 'view', '`demo`.`delsert_old_view_b399d1ccd1bd`', '`demo`.`delsert_old_b399d1ccd1bd`'), ', ')), '`demo`.`delsert_new_b399d1ccd1bd`', ' to ', '`demo`.`price_history`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_b399d1ccd1bd` as', @model), 'do 0');
+set @query = @model;
+set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_b399d1ccd1bd`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`delsert_batch_b399d1ccd1bd`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
 from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `sku` having count(*) > 1)
+  or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `dbt_scd_id` having count(*) > 1)
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', 'create table `demo`.`delsert_matched_b399d1ccd1bd` as
+set @sql = if(@ok and @kind = 'table', 'create temporary table `demo`.`delsert_matched_b399d1ccd1bd` as
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
   case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0 from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
-join (select source_rows.*, `sku` as delsert_key_0 from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows) as s on t.delsert_key_0 <=> s.delsert_key_0
+join (select source_rows.*, `sku` as delsert_key_0 from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s on t.delsert_key_0 = s.delsert_key_0
+union all
+select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
+  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0 from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0 from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s on t.delsert_key_0 <=> s.delsert_key_0
+where s.delsert_key_0 is null
 ', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
@@ -72,10 +89,11 @@ set @retyped = (select group_concat(concat('t.', concat('`', replace(t.column_na
   @doubled = (select group_concat(concat(concat('`', replace(b.column_name, '`', '``'), '`'), ', ', concat('`', replace(b.column_name, '`', '``'), '`')) order by t.ordinal_position) from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'price_history') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text')),
   @changed = (select group_concat(concat('when not t', t.ordinal_position, ' <=> b', t.ordinal_position,
-    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as char) <> b', t.ordinal_position), ''),
+    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as binary) <> cast(b', t.ordinal_position, ' as binary)'), ''),
+    if(b.data_type regexp 'int$' and t.data_type regexp 'double|float', concat(' or cast(t', t.ordinal_position, ' as decimal(65, 0)) <> b', t.ordinal_position), ''),
     ' then ', quote(t.column_name)) separator ' ') from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'price_history') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'));
-set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create table `demo`.`delsert_fit_b399d1ccd1bd` as select ', @retyped, ' from (select 1) as one left join `demo`.`price_history` as t on false left join `demo`.`delsert_batch_b399d1ccd1bd` as b on false limit 0'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create temporary table `demo`.`delsert_fit_b399d1ccd1bd` as select ', @retyped, ' from (select 1) as one left join `demo`.`price_history` as t on false left join `demo`.`delsert_batch_b399d1ccd1bd` as b on false limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('insert ignore into `demo`.`delsert_fit_b399d1ccd1bd` select ', @doubled, ' from `demo`.`delsert_batch_b399d1ccd1bd`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -84,17 +102,18 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 set @columns = (select group_concat(concat('`', replace(t.column_name, '`', '``'), '`') order by t.ordinal_position) from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'price_history') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd') as b on lower(b.column_name) = lower(t.column_name) where t.extra not regexp '(virtual|stored|persistent) generated');
 set @sql = if(@ok and @kind = 'table', 'update `demo`.`price_history` as t
-join `demo`.`delsert_matched_b399d1ccd1bd` as m on m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null
+join (select * from `demo`.`delsert_matched_b399d1ccd1bd` limit 18446744073709551615) as m on m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null
 set t.`dbt_valid_to` = m.ends', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', 'delete from `demo`.`delsert_batch_b399d1ccd1bd` where `dbt_scd_id` in (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0)', 'do 0');
+set @sql = if(@ok and @kind = 'table', 'delete from `demo`.`delsert_batch_b399d1ccd1bd` where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0 limit 18446744073709551615) as same)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`price_history` (', @columns, ') select ', @columns, ' from `demo`.`delsert_batch_b399d1ccd1bd`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step;
 set autocommit = 1;
-drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_old_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.`delsert_matched_b399d1ccd1bd`, `demo`.`delsert_fit_b399d1ccd1bd`;
+drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`, `demo`.`delsert_fit_b399d1ccd1bd`;
+drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_old_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 do release_lock('delsert_lock_b399d1ccd1bd');
 -- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.

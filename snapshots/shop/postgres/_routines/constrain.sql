@@ -12,6 +12,6 @@ begin
   others := array(select oid from pg_constraint where conrelid = target::regclass);
   execute format('alter table %s add %s', target, array_to_string(constraints, ', add '));
   for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
-              from pg_constraint where conrelid = target::regclass and oid <> all (others)
+              from pg_constraint where conrelid = target::regclass and oid <> all (others) and contype <> 'n'
   loop execute step; end loop;
 end $routine$;

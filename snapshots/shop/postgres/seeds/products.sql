@@ -5,7 +5,7 @@
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}
 
 do $delsert$ begin
--- routines: begin, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 
 declare rebuilt_next constant text[] := ;
 declare

@@ -5,7 +5,7 @@
 -- columns: {"order_id":"integer","sku":"text","quantity":"integer"}
 
 do $delsert$ begin
--- routines: begin, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 
 declare rebuilt_next constant text[] := ;
 declare

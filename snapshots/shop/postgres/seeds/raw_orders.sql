@@ -5,7 +5,7 @@
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp without time zone","status":"text"}
 
 do $delsert$ begin
--- routines: begin, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 
 declare rebuilt_next constant text[] := ;
 declare

@@ -1,11 +1,11 @@
 -- delsert snapshot 1
 -- node: "snapshot.shop.price_history"
 -- relation: "public.price_history"
--- materialization: "snapshot"
+-- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","8fcc6774"]
+-- digests: ["ec24b53f","2694591c"]
 
 do $delsert$ begin
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
@@ -16,7 +16,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  nullif(changed_on, changed_on) as "dbt_valid_to"
+  case when false then changed_on end as "dbt_valid_to"
 from (
 select * from "public"."products"
 ) as source
@@ -32,20 +32,27 @@ begin
     execute $model$
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from pg_temp.delsert_batch group by "sku" having count(*) > 1)
+  or exists (select 1 from pg_temp.delsert_batch group by "dbt_scd_id" having count(*) > 1)
 $model$ into failed, message;
     if failed = 1 then raise exception '%', message; end if;
     execute $model$create temp table delsert_matched as (
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
   case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on t.delsert_key_0 = s.delsert_key_0
+union all
+select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
+  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0) = jsonb_build_array(s.delsert_key_0)
+where s.delsert_key_0 is null
 )$model$;
     columns := pg_temp.delsert_reconcile(target, 'append_new_columns', rebuilt_next);
     execute $sql$update "public"."price_history" as t
 set "dbt_valid_to" = m.ends
-from pg_temp.delsert_matched as m
+from (select * from pg_temp.delsert_matched) as m
 where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null$sql$;
-    execute $sql$delete from pg_temp.delsert_batch where "dbt_scd_id" in (select source_id from pg_temp.delsert_matched where changed = 0)$sql$;
+    execute $sql$delete from pg_temp.delsert_batch where "dbt_scd_id" in (select * from (select source_id from pg_temp.delsert_matched where changed = 0) as same)$sql$;
     execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
                    target, array_to_string(columns, ', '));
     get diagnostics inserted = row_count;
@@ -55,6 +62,6 @@ where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is nul
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 call pg_temp.delsert_main();
 end $delsert$;

@@ -28,6 +28,7 @@ from (select group_concat(name, ', ') as names from (
 ) where true
 ; create temp table delsert_kept as select name from "main".sqlite_master
   where tbl_name = 'raw_customers' collate nocase and type in ('index', 'trigger') and sql is not null and name not glob 'delsert_*'
+    and lower(name) not in ('')
 ; drop table if exists "main"."raw_customers"
 -- Or the views on the table would stop the rename.
 ; pragma legacy_alter_table = on

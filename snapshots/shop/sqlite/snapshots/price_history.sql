@@ -1,11 +1,11 @@
 -- delsert snapshot 1
 -- node: "snapshot.shop.price_history"
 -- relation: "main.price_history"
--- materialization: "snapshot"
+-- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","ab0efc4d"]
+-- digests: ["814ca8a7","6d06c493"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin immediate
@@ -18,7 +18,7 @@ select source.*,
   quote(`sku`) || '|' || quote(changed_on) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  nullif(changed_on, changed_on) as `dbt_valid_to`
+  case when false then changed_on end as `dbt_valid_to`
 from (
 select * from "main"."products"
 ) as source
@@ -28,7 +28,7 @@ select source.*,
   quote(`sku`) || '|' || quote(changed_on) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  nullif(changed_on, changed_on) as `dbt_valid_to`
+  case when false then changed_on end as `dbt_valid_to`
 from (
 select * from "main"."products"
 ) as source
@@ -36,13 +36,20 @@ select * from "main"."products"
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from temp.delsert_batch group by `sku` having count(*) > 1)
+  or exists (select 1 from temp.delsert_batch group by `dbt_scd_id` having count(*) > 1)
 ) where (select kind = 'table' from temp.delsert_state)
 ; create temp table delsert_matched as
 select * from (
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
   case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0 from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0 from temp.delsert_batch as source_rows) as s on t.delsert_key_0 = s.delsert_key_0
+union all
+select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
+  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0 from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0 from temp.delsert_batch as source_rows) as s on t.delsert_key_0 is s.delsert_key_0
+where s.delsert_key_0 is null
 ) limit iif((select kind = 'table' from temp.delsert_state), -1, 0)
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.price_history does not fit its model: ' || names || ' (on_schema_change is append_new_columns); alter the table, or use --full-refresh' as message
@@ -58,11 +65,19 @@ from (select group_concat(name, ', ') as names from (
   where b.col_name is null
 ) as offending) as listed where names is not null
 ) where (select kind = 'table' from temp.delsert_state)
+-- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
+; create temp table delsert_fit as select * from "main"."price_history" limit 0
+; insert into temp.delsert_fit select stored.* from (select * from "main"."price_history" limit 0) as stored natural right join temp.delsert_batch
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.price_history' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+from (select stored.* from (select * from "main"."price_history" limit 0) as stored natural right join temp.delsert_batch except select * from temp.delsert_fit)
+) where (select kind = 'table' from temp.delsert_state)
+; drop table temp.delsert_fit
 ; update "main"."price_history" as t
 set `dbt_valid_to` = m.ends
-from temp.delsert_matched as m
+from (select * from temp.delsert_matched) as m
 where (select kind = 'table' from temp.delsert_state) and (m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null)
-; delete from temp.delsert_batch where (select kind = 'table' from temp.delsert_state) and (`dbt_scd_id` in (select source_id from temp.delsert_matched where changed = 0))
+; delete from temp.delsert_batch where (select kind = 'table' from temp.delsert_state) and (`dbt_scd_id` in (select * from (select source_id from temp.delsert_matched where changed = 0) as same))
 -- Joining with no rows puts the batch's columns in the table's order, which makes this an insert by name.
 ; insert into "main"."price_history" select stored.* from (select * from "main"."price_history" limit 0) as stored natural right join temp.delsert_batch
 ; drop table temp.delsert_batch

@@ -6,19 +6,12 @@ create or replace procedure pg_temp.delsert_alter(target text, changes text[], r
 language plpgsql as $routine$
 declare
   statement constant text := format('alter table %s %s', target, array_to_string(changes, ', '));
-  v record; step text; views jsonb; kept jsonb; traits jsonb := '{}';
+  v record; step text; views jsonb; kept jsonb; traits jsonb := '{}'; waiting text[];
 begin
-  if dropped is not null then
-    -- A view that this run rebuilds next waits on a copy of its rows until then.
-    for v in select * from jsonb_to_recordset(pg_temp.delsert_lock_views(target::regclass, dropped))
-                      as v (id oid, name text, kind text, options text, depth int)
-             where depth = 1 and kind = 'view' and id in (select to_regclass(unnest(rebuilt_next)))
-    loop
-      step := format('%I.delsert_old_rows', (parse_ident(target))[1]);
-      execute format('create table %s as table %s', step, v.name);
-      execute format('create or replace view %s %s as table %s', v.name, v.options, step);
-      execute format('alter table %s rename to delsert_old_%s', step, step::regclass::oid);
-    end loop;
+  select string_agg(indexrelid::regclass::text, ', ') into step from pg_index
+  where indrelid = target::regclass and indisunique and indkey::int2[]::int[] && dropped and not indkey::int2[]::int[] <@ dropped;
+  if step is not null then
+    raise exception 'dropping columns of % would drop the unique index % with them', target, step using hint = 'Drop or change it first.';
   end if;
   begin
     execute statement;
@@ -27,22 +20,27 @@ begin
     views := pg_temp.delsert_lock_views(target::regclass, retyped || dropped);
   end;
 
-  for v in select * from jsonb_to_recordset(views) as v (id oid, name text, kind text, depth int) order by depth desc loop
-    traits := traits || jsonb_build_object(v.name, (select jsonb_agg(t) from pg_temp.delsert_traits(v.id) t));
-    execute format('drop %s %s', v.kind, v.name);
-  end loop;
-  select jsonb_agg(t) into kept from pg_temp.delsert_traits(target::regclass) t where kind in ('trigger', 'policy');
-  for step in select jsonb_array_elements(kept) ->> 'removal' loop execute step; end loop;
-  execute statement;
-  call pg_temp.delsert_restore(target, kept);
-  for v in select * from jsonb_to_recordset(views) as v (name text, definition text, depth int) order by depth loop
-    begin
+  begin
+    for v in select * from jsonb_to_recordset(views) as v (id oid, name text, kind text, depth int) order by depth desc loop
+      traits := traits || jsonb_build_object(v.name, (select jsonb_agg(t) from pg_temp.delsert_traits(v.id) t));
+      execute format('drop %s %s', v.kind, v.name);
+    end loop;
+    select jsonb_agg(t) into kept from pg_temp.delsert_traits(target::regclass) t where kind in ('trigger', 'policy');
+    for step in select jsonb_array_elements(kept) ->> 'removal' loop execute step; end loop;
+    execute statement;
+    call pg_temp.delsert_restore(target, kept);
+    for v in select * from jsonb_to_recordset(views) as v (name text, definition text, refresh jsonb, depth int) order by depth loop
       execute 'create ' || v.definition;
-    exception when syntax_error_or_access_rule_violation then
-      raise exception 'changing the columns of % would break %: %', target, v.name, sqlerrm
-        using hint = 'Change or drop that view first.';
-    end;
-    call pg_temp.delsert_revoke(v.name);
-    call pg_temp.delsert_restore(v.name, nullif(traits -> v.name, 'null'));
-  end loop;
+      call pg_temp.delsert_revoke(v.name);
+      call pg_temp.delsert_restore(v.name, coalesce(nullif(traits -> v.name, 'null'), '[]') || v.refresh);
+    end loop;
+  exception when syntax_error_or_access_rule_violation then
+    waiting := array(select definition from jsonb_to_recordset(views) as w (id oid, kind text, definition text, depth int)
+                     where kind = 'view' and id in (select to_regclass(unnest(rebuilt_next))) order by depth);
+    if waiting = '{}' then
+      raise exception 'changing the columns of % would break %: %', target, v.name, sqlerrm using hint = 'Change or drop that view first.';
+    end if;
+    call pg_temp.delsert_park_copy(target, waiting);
+    call pg_temp.delsert_alter(target, changes, retyped, dropped, '{}');
+  end;
 end $routine$;

@@ -5,7 +5,7 @@
 create or replace function pg_temp.delsert_reconcile(target text, policy text, rebuilt_next text[]) returns text[]
 language plpgsql as $routine$
 declare
-  col record; wider text; inserted text[]; drift text[]; changes text[]; retyped int[]; dropped int[]; converted text[];
+  col record; says_nothing boolean; wider text; inserted text[]; drift text[]; changes text[]; retyped int[]; dropped int[]; converted text[];
 begin
   for col in
     select quote_ident(attname) as name, t.attnum, t.attgenerated <> '' as generated, t.attidentity <> '' as numbered,
@@ -35,7 +35,12 @@ begin
       if policy = 'fail' and not col.texts then
         drift := drift || format('%s is now %s, not %s', col.name, col.brought, col.stored);
       end if;
-      wider := case when col.texts or policy = 'sync_all_columns'
+      -- A bare NULL is text, and says nothing of the column's type.
+      says_nothing := false;
+      if col.brought = 'text' and not col.texts then
+        execute format('select count(%s) = 0 from pg_temp.delsert_batch', col.name) into says_nothing;
+      end if;
+      wider := case when col.texts or policy = 'sync_all_columns' and not says_nothing
                     then pg_temp.delsert_wider_type(target, col.name, col.stored, col.brought) end;
       if wider is not null then
         changes := changes || format('alter %s type %s%s using %1$s::%2$s', col.name, wider,
@@ -65,6 +70,7 @@ begin
   end if;
   if converted is not null then
     execute 'alter table pg_temp.delsert_batch ' || array_to_string(converted, ', ');
+    comment on table pg_temp.delsert_batch is 'converted';
   end if;
   -- From now on the table holds rows that no rebuild can make again.
   if obj_description(to_regtype(target), 'pg_type') = 'delsert: rebuilt by every run' then

@@ -74,6 +74,6 @@ left join "public"."user_full" as f on f.user_id = b.user_id
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, prepare_key, null_keys, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 call pg_temp.delsert_main();
 end $delsert$;

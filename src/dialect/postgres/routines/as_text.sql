@@ -7,5 +7,6 @@ begin
   return case when printed is null then 'None'
               when pg_typeof(value) = 'boolean'::regtype then initcap(printed)
               when pg_typeof(value) in ('timestamp'::regtype, 'timestamptz') then replace(printed, 'T', ' ')
+              when pg_typeof(value) in ('real'::regtype, 'float8') and printed ~ '^-?[0-9]+$' then printed || '.0'
               else printed end;
 end $routine$;

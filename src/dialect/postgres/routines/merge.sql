@@ -4,7 +4,7 @@ create or replace procedure pg_temp.delsert_merge(
   target text, columns text[], parts text[], predicate text, nulls_match boolean, updated text[] = '{}', spared text[] = '{}')
 language plpgsql as $routine$
 declare
-  matching text; assignments text; unknown text; merged bigint;
+  matching text; assignments text; unknown text; has_null boolean; in_pass bigint; merged bigint := 0;
 begin
   select string_agg(name, ', ') into unknown from unnest(updated || spared) name
   where lower(name) not in (select lower((parse_ident(unnest(columns)))[1]));
@@ -18,16 +18,23 @@ begin
   if nulls_match then
     execute format('select exists (select from pg_temp.delsert_batch where num_nulls(%s) > 0)', array_to_string(parts, ', ')) into nulls_match;
   end if;
-  -- As JSON, NULL equals NULL and the join can still be hashed.
-  select string_agg(format(case when nulls_match then 'jsonb_build_array(%s) = jsonb_build_array(%s)' else '%s = %s' end,
-                           'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')
-  into matching from unnest(parts) part;
-  execute format($sql$
-    merge into %s as dbt_internal_dest using pg_temp.delsert_batch as dbt_internal_source on %s and %s
-    when matched then %s
-    when not matched then insert (%s) overriding system value values (dbt_internal_source.%s)
-  $sql$, target, matching, predicate, coalesce('update set ' || assignments, 'do nothing'),
-         array_to_string(columns, ', '), array_to_string(columns, ', dbt_internal_source.'));
-  get diagnostics merged = row_count;
-  raise notice '%: merged %', target, merged;
+  -- Keys that hold a NULL get a pass of their own. As JSON, NULL equals NULL and the join can still be hashed.
+  foreach has_null in array case when nulls_match then array[false, true] else array[false] end loop
+    select string_agg(format(case when has_null then 'jsonb_build_array(%s) = jsonb_build_array(%s)' else '%s = %s' end,
+                             'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')
+    into matching from unnest(parts) part;
+    execute format($sql$
+      merge into %s as dbt_internal_dest using (select * from pg_temp.delsert_batch where %s) as dbt_internal_source on %s and %s
+      when matched then %s
+      when not matched then insert (%s) overriding system value values (dbt_internal_source.%s)
+    $sql$, target, case when nulls_match then format('(num_nulls(%s) > 0) = %L', array_to_string(parts, ', '), has_null) else 'true' end,
+           matching, predicate, coalesce('update set ' || assignments, 'do nothing'),
+           array_to_string(columns, ', '), array_to_string(columns, ', dbt_internal_source.'));
+    get diagnostics in_pass = row_count;
+    merged := merged + in_pass;
+  end loop;
+  if merged > 0 then raise notice '%: merged %', target, merged; end if;
+exception when cardinality_violation then
+  raise exception '%: the batch has several rows for one stored key: %', target, sqlerrm
+    using hint = 'Make the key unique. If NULLs in it are not to match, set meta: {delsert: {null_keys: distinct}}.';
 end $routine$;

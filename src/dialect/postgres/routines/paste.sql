@@ -4,7 +4,7 @@ create or replace function pg_temp.delsert_paste(value text, quote text, backsla
 language plpgsql as $routine$
 begin
   if value is null then
-    raise exception 'a query that this script depends on gave no value';
+    raise exception 'a query that this script depends on gave no value' using hint = 'A template reads the first row of a run_query that found none.';
   elsif quote = '' and strpos(value, ';') > 0 or quote = chr(36) and strpos(value, quote) > 0 then
     raise exception 'the fetched value % cannot be put into SQL safely', quote_literal(value);
   end if;

@@ -10,7 +10,8 @@ begin
   if not (select pg_has_role(relowner, 'usage') from pg_class where oid = target::regclass) then
     return null;
   elsif array[stored, brought]::regtype[] <@ array['text', 'varchar']::regtype[] then
-    return case when old is not null and (new is null or new > old) then brought end;
+    return case when new > old then brought
+                when old is not null and new is null and pg_temp.delsert_would_change('pg_temp.delsert_batch', name, brought, stored) then brought end;
   elsif stored::regtype = brought::regtype and old is not null then
     wider := case when new is null then brought
                   when stored ~ '^numeric' then regexp_replace(stored, '\(.*\)', format('(%s,%s)',
@@ -22,7 +23,14 @@ begin
     execute format('select pg_typeof(coalesce(null::%s, null::%s))', stored, brought) into shared;
   exception when datatype_mismatch or cannot_coerce then  -- unrelated types: text holds anything, so only it stays
     shared := case when stored::regtype in ('text'::regtype, 'varchar') then stored else brought end;
+  when not_null_violation then  -- a domain
+    shared := stored;
   end;
+  -- Today's numbers may fit a small decimal or a real by chance.
+  if stored::regtype::text ~ '^(smallint|integer|bigint|numeric)$' and shared::text ~ '^(numeric|real)$' then
+    shared := case shared::text when 'real' then 'double precision' else 'numeric' end;
+    brought := shared;
+  end if;
   if shared <> stored::regtype then
     foreach wider in array array[brought, format_type(shared, -1)] loop
       if not pg_temp.delsert_would_change(target, name, stored, wider) then return wider; end if;

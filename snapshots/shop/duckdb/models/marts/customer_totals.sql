@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["f28a75b7","90477a16"]
+-- digests: ["f28a75b7","bb34088f"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -51,7 +51,8 @@ from (select string_agg(name, ', ') as names from (
 ; drop view "customer_totals"
 ; set search_path = getvariable('delsert_path')
 ; drop view if exists "delsert_decoy_4d783bb3940b"."customer_totals"
-; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals' and not starts_with(index_name, 'delsert_'))
+; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals' and not starts_with(index_name, 'delsert_')
+  and lower(index_name) not in (''))
 ; create temp table delsert_new as
 select "customer_id", "first_day", "last_day", "orders", "spent_cents" from (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents

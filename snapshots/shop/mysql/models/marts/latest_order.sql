@@ -6,12 +6,13 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","d2466ba6"]
+-- digests: ["35e63537","df077219"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
+set @ok = @problem is null;
 set @model = '
 select customer_id, max(order_id) as order_id, min(day) as first_seen
 from `demo`.`orders`
@@ -21,16 +22,25 @@ set session transaction isolation level read committed;
 set @ok = @ok and get_lock('delsert_lock_138b9c95898f', 31536000) <=> 1;
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-drop table if exists `demo`.`delsert_new_138b9c95898f`, `demo`.`delsert_old_138b9c95898f`, `demo`.`delsert_batch_138b9c95898f`, `demo`.`delsert_fit_138b9c95898f`, `demo`.`delsert_unmatched_138b9c95898f`;
+drop temporary table if exists `demo`.`delsert_fit_138b9c95898f`, `demo`.`delsert_unmatched_138b9c95898f`;
+drop table if exists `demo`.`delsert_new_138b9c95898f`, `demo`.`delsert_old_138b9c95898f`, `demo`.`delsert_batch_138b9c95898f`;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 set @kind = coalesce((select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where table_schema = 'demo' and table_name = 'latest_order'), '');
 -- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
 set autocommit = 0;
-set @sql = if(@ok and @kind <> 'table', concat('create table `demo`.`delsert_new_138b9c95898f` as', @model), 'do 0');
+set @query = @model;
+set @sql = if(@ok and @kind <> 'table', concat('create table `demo`.`delsert_new_138b9c95898f`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind <> 'table', concat('insert into `demo`.`delsert_new_138b9c95898f`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind <> 'table', concat('rename table ', if(@kind = '', '', concat('`demo`.`latest_order`', ' to ', if(@kind = 'view', '`demo`.`delsert_old_view_138b9c95898f`', '`demo`.`delsert_old_138b9c95898f`'), ', ')), '`demo`.`delsert_new_138b9c95898f`', ' to ', '`demo`.`latest_order`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_138b9c95898f` as', @model), 'do 0');
+set @query = @model;
+set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_138b9c95898f`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`delsert_batch_138b9c95898f`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, concat(''demo.latest_order is a table of '', names, '' and not of InnoDB, so a failure could not be undone'') as message
@@ -64,10 +74,11 @@ set @retyped = (select group_concat(concat('t.', concat('`', replace(t.column_na
   @doubled = (select group_concat(concat(concat('`', replace(b.column_name, '`', '``'), '`'), ', ', concat('`', replace(b.column_name, '`', '``'), '`')) order by t.ordinal_position) from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'latest_order') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_138b9c95898f') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text')),
   @changed = (select group_concat(concat('when not t', t.ordinal_position, ' <=> b', t.ordinal_position,
-    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as char) <> b', t.ordinal_position), ''),
+    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as binary) <> cast(b', t.ordinal_position, ' as binary)'), ''),
+    if(b.data_type regexp 'int$' and t.data_type regexp 'double|float', concat(' or cast(t', t.ordinal_position, ' as decimal(65, 0)) <> b', t.ordinal_position), ''),
     ' then ', quote(t.column_name)) separator ' ') from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'latest_order') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_138b9c95898f') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'));
-set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create table `demo`.`delsert_fit_138b9c95898f` as select ', @retyped, ' from (select 1) as one left join `demo`.`latest_order` as t on false left join `demo`.`delsert_batch_138b9c95898f` as b on false limit 0'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create temporary table `demo`.`delsert_fit_138b9c95898f` as select ', @retyped, ' from (select 1) as one left join `demo`.`latest_order` as t on false left join `demo`.`delsert_batch_138b9c95898f` as b on false limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('insert ignore into `demo`.`delsert_fit_138b9c95898f` select ', @doubled, ' from `demo`.`delsert_batch_138b9c95898f`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -84,7 +95,7 @@ set @changes = (
   having count(*) = 1 and not exists (
     select 1 from information_schema.statistics where table_schema = 'demo' and table_name = 'latest_order' and seq_in_index <= 1 group by index_name
     having min(lower(column_name) in ('customer_id')) and (count(*) = 1 or max(non_unique) = 0)));
-set @sql = if(@ok and @kind = 'table' and @changes is not null, concat('set @changes = if(exists (select 1 from `demo`.`latest_order` limit ', 10 * @batch_rows + 10000, ', 1), @changes, null)'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @changes is not null, concat('set @changes = if(exists (select 1 from `demo`.`latest_order` limit ', 500, ', 1), @changes, null)'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @changes <> '', concat('alter table `demo`.`latest_order` ', @changes), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -105,7 +116,7 @@ from (select 1 as one) as one where exists (
   join `demo`.`latest_order` as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id` where delsert_copies > 1)
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', 'create table `demo`.`delsert_unmatched_138b9c95898f` as select * from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE
+set @sql = if(@ok and @kind = 'table', 'create temporary table `demo`.`delsert_unmatched_138b9c95898f` as select * from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE
   where not exists (select 1 from `demo`.`latest_order` as DBT_INTERNAL_DEST where DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @changes = (select group_concat('DBT_INTERNAL_DEST.', concat('`', replace(t.column_name, '`', '``'), '`'), ' = DBT_INTERNAL_SOURCE.', concat('`', replace(t.column_name, '`', '``'), '`'))
@@ -120,7 +131,8 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step;
 set autocommit = 1;
-drop table if exists `demo`.`delsert_new_138b9c95898f`, `demo`.`delsert_old_138b9c95898f`, `demo`.`delsert_batch_138b9c95898f`, `demo`.`delsert_fit_138b9c95898f`, `demo`.`delsert_unmatched_138b9c95898f`;
+drop temporary table if exists `demo`.`delsert_fit_138b9c95898f`, `demo`.`delsert_unmatched_138b9c95898f`;
+drop table if exists `demo`.`delsert_new_138b9c95898f`, `demo`.`delsert_old_138b9c95898f`, `demo`.`delsert_batch_138b9c95898f`;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 do release_lock('delsert_lock_138b9c95898f');
 -- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.

@@ -6,22 +6,24 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"DATE","status":"longtext","cents":null}
--- digests: ["6b544648","0fea85a3"]
+-- digests: ["6b544648","72740389"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
+set @ok = @problem is null;
 set session transaction isolation level read committed;
 set @ok = @ok and get_lock('delsert_lock_da2f7fd25744', 31536000) <=> 1;
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-drop table if exists `demo`.`delsert_new_da2f7fd25744`, `demo`.`delsert_old_da2f7fd25744`, `demo`.`delsert_batch_da2f7fd25744`, `demo`.`delsert_fit_da2f7fd25744`;
+drop temporary table if exists `demo`.`delsert_fit_da2f7fd25744`;
+drop table if exists `demo`.`delsert_new_da2f7fd25744`, `demo`.`delsert_old_da2f7fd25744`, `demo`.`delsert_batch_da2f7fd25744`;
 drop view if exists `demo`.`delsert_old_view_da2f7fd25744`;
 set @kind = coalesce((select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where table_schema = 'demo' and table_name = 'orders'), '');
 -- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
 set autocommit = 0;
-set @sql = if(@ok and @kind <> 'table', 'create table `demo`.`delsert_new_da2f7fd25744` as
+set @query = '
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
 from `demo`.`raw_order_lines` as l
@@ -32,11 +34,15 @@ group by l.order_id
 select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.status, a.cents
 from `demo`.`raw_orders` as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
-', 'do 0');
+';
+set @sql = if(@ok and @kind <> 'table', concat('create table `demo`.`delsert_new_da2f7fd25744`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind <> 'table', concat('insert into `demo`.`delsert_new_da2f7fd25744`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind <> 'table', concat('rename table ', if(@kind = '', '', concat('`demo`.`orders`', ' to ', if(@kind = 'view', '`demo`.`delsert_old_view_da2f7fd25744`', '`demo`.`delsert_old_da2f7fd25744`'), ', ')), '`demo`.`delsert_new_da2f7fd25744`', ' to ', '`demo`.`orders`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', 'create table `demo`.`delsert_batch_da2f7fd25744` as
+set @query = '
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
 from `demo`.`raw_order_lines` as l
@@ -48,7 +54,11 @@ select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.sta
 from `demo`.`raw_orders` as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 where o.ordered_at >= (select timestampadd(day, 0, cast(max(day) as datetime(6))) from `demo`.`orders`)
-', 'do 0');
+';
+set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_da2f7fd25744`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`delsert_batch_da2f7fd25744`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, concat(''demo.orders is a table of '', names, '' and not of InnoDB, so a failure could not be undone'') as message
@@ -82,10 +92,11 @@ set @retyped = (select group_concat(concat('t.', concat('`', replace(t.column_na
   @doubled = (select group_concat(concat(concat('`', replace(b.column_name, '`', '``'), '`'), ', ', concat('`', replace(b.column_name, '`', '``'), '`')) order by t.ordinal_position) from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'orders') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_da2f7fd25744') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text')),
   @changed = (select group_concat(concat('when not t', t.ordinal_position, ' <=> b', t.ordinal_position,
-    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as char) <> b', t.ordinal_position), ''),
+    if(b.character_maximum_length is not null and t.numeric_precision is not null, concat(' or cast(t', t.ordinal_position, ' as binary) <> cast(b', t.ordinal_position, ' as binary)'), ''),
+    if(b.data_type regexp 'int$' and t.data_type regexp 'double|float', concat(' or cast(t', t.ordinal_position, ' as decimal(65, 0)) <> b', t.ordinal_position), ''),
     ' then ', quote(t.column_name)) separator ' ') from (select * from information_schema.columns where table_schema = 'demo' and table_name = 'orders') as t
   join (select * from information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_da2f7fd25744') as b on lower(b.column_name) = lower(t.column_name) where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'));
-set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create table `demo`.`delsert_fit_da2f7fd25744` as select ', @retyped, ' from (select 1) as one left join `demo`.`orders` as t on false left join `demo`.`delsert_batch_da2f7fd25744` as b on false limit 0'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('create temporary table `demo`.`delsert_fit_da2f7fd25744` as select ', @retyped, ' from (select 1) as one left join `demo`.`orders` as t on false left join `demo`.`delsert_batch_da2f7fd25744` as b on false limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped is not null, concat('insert ignore into `demo`.`delsert_fit_da2f7fd25744` select ', @doubled, ' from `demo`.`delsert_batch_da2f7fd25744`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -124,7 +135,8 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step;
 set autocommit = 1;
-drop table if exists `demo`.`delsert_new_da2f7fd25744`, `demo`.`delsert_old_da2f7fd25744`, `demo`.`delsert_batch_da2f7fd25744`, `demo`.`delsert_fit_da2f7fd25744`;
+drop temporary table if exists `demo`.`delsert_fit_da2f7fd25744`;
+drop table if exists `demo`.`delsert_new_da2f7fd25744`, `demo`.`delsert_old_da2f7fd25744`, `demo`.`delsert_batch_da2f7fd25744`;
 drop view if exists `demo`.`delsert_old_view_da2f7fd25744`;
 do release_lock('delsert_lock_da2f7fd25744');
 -- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.

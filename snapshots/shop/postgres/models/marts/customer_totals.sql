@@ -67,6 +67,6 @@ group by c.id
   call pg_temp.delsert_restore(target, kept);
   execute $sql$comment on table "public"."customer_totals" is 'What each customer has bought and kept.'$sql$;
 end $main$;
--- routines: begin, swap, lock_views, traits, restore, sweep, revoke, constrain, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, constrain, isolation
 call pg_temp.delsert_main();
 end $delsert$;

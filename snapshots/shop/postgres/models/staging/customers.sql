@@ -26,6 +26,6 @@ from "public"."raw_customers"
 )$model$);
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, replace_view, swap, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, replace_view, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 call pg_temp.delsert_main();
 end $delsert$;

@@ -4,14 +4,14 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["c4a4e0af","e863afb1"]
+-- digests: ["ad178e66","6db7cc86"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin immediate
 ; create temp table delsert_state as select coalesce((select type from "main".sqlite_master where name = 'customer_totals' collate nocase and type in ('table', 'view')), '') as kind
 ; create temp table delsert_shape as
 select shape.* from (select 1 as one) as one left join (
-select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
+select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) and (cast(sum(o.cents) as integer) || '' = sum(o.cents) || '' or abs(cast(sum(o.cents) as real)) < 9e18) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
 from "main"."customers" as c
 join "main"."orders" as o on o.customer_id = c.id
 where o.status <> 'returned'
@@ -53,7 +53,7 @@ select 1 as failed, 'main.customer_totals is a view, which a SQLite script canno
 )
 ; insert into "main"."delsert_new_4d783bb3940b"
 select `customer_id`, `first_day`, `last_day`, `orders`, `spent_cents` from (
-select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
+select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) and (cast(sum(o.cents) as integer) || '' = sum(o.cents) || '' or abs(cast(sum(o.cents) as real)) < 9e18) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
 from "main"."customers" as c
 join "main"."orders" as o on o.customer_id = c.id
 where o.status <> 'returned'
@@ -68,6 +68,7 @@ from (select group_concat(name, ', ') as names from (
 ) where true
 ; create temp table delsert_kept as select name from "main".sqlite_master
   where tbl_name = 'customer_totals' collate nocase and type in ('index', 'trigger') and sql is not null and name not glob 'delsert_*'
+    and lower(name) not in ('')
 ; drop table if exists "main"."customer_totals"
 -- Or the views on the table would stop the rename.
 ; pragma legacy_alter_table = on

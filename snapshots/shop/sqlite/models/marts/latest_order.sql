@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","6b4691b3"]
+-- digests: ["684d9d19","a06a8051"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin immediate
@@ -33,6 +33,14 @@ from (select group_concat(name, ', ') as names from (
   where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> '' and a.col_type not like '%char%' and a.col_type not like '%text%' and a.col_type not like '%lob%' and a.col_type not like '%date%' and a.col_type not like '%time%'
 ) as offending) as listed where names is not null
 ) where (select kind = 'table' from temp.delsert_state)
+-- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
+; create temp table delsert_fit as select * from "main"."latest_order" limit 0
+; insert into temp.delsert_fit select stored.* from (select * from "main"."latest_order" limit 0) as stored natural right join temp.delsert_batch
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.latest_order' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+from (select stored.* from (select * from "main"."latest_order" limit 0) as stored natural right join temp.delsert_batch except select * from temp.delsert_fit)
+) where (select kind = 'table' from temp.delsert_state)
+; drop table temp.delsert_fit
 ; create index if not exists "main".delsert_key_00c9_814d05dc98a9 on "latest_order" (`customer_id`)
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message

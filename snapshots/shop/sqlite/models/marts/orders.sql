@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
--- digests: ["528b5d83","c0350f20"]
+-- digests: ["b114cf85","1c2be9d1"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin immediate
@@ -22,7 +22,7 @@ join "main"."products" as p on p.sku = l.sku
 group by l.order_id
 )
 -- An order keeps the price that it had when it was last loaded.
-select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(o.ordered_at, '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) = time(substr(o.ordered_at, 1, 19)) then date(o.ordered_at) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
+select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(substr(o.ordered_at, 1, 10), '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) is not null and (ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00') and substr(o.ordered_at, 17, 1) in ('', ':')) then date(substr(o.ordered_at, 1, 10)) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
 from "main"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 ; create temp table delsert_batch as
@@ -34,10 +34,10 @@ join "main"."products" as p on p.sku = l.sku
 group by l.order_id
 )
 -- An order keeps the price that it had when it was last loaded.
-select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(o.ordered_at, '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) = time(substr(o.ordered_at, 1, 19)) then date(o.ordered_at) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
+select o.id as order_id, o.customer_id, case when o.ordered_at is null or date(substr(o.ordered_at, 1, 10), '+0 days') = substr(o.ordered_at, 1, 10) and time(o.ordered_at) is not null and (ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00') and substr(o.ordered_at, 17, 1) in ('', ':')) then date(substr(o.ordered_at, 1, 10)) else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
 from "main"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
-where o.ordered_at >= (select datetime(max(day), ((0) * 86400) || ' seconds') from "main"."orders")
+where o.ordered_at >= (select (datetime(iif(substr(max(day), 20, 1) = '.', substr(max(day), 1, 19), max(day)), ((0) * 86400) || ' seconds') || iif(substr(max(day), 20, 1) = '.', substr(max(day), 20), '')) from "main"."orders")
 ) limit iif((select kind = 'table' from temp.delsert_state), -1, 0)
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.orders does not fit its model: ' || names || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
@@ -48,6 +48,14 @@ from (select group_concat(name, ', ') as names from (
   where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> '' and a.col_type not like '%char%' and a.col_type not like '%text%' and a.col_type not like '%lob%' and a.col_type not like '%date%' and a.col_type not like '%time%'
 ) as offending) as listed where names is not null
 ) where (select kind = 'table' from temp.delsert_state)
+-- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
+; create temp table delsert_fit as select * from "main"."orders" limit 0
+; insert into temp.delsert_fit select stored.* from (select * from "main"."orders" limit 0) as stored natural right join temp.delsert_batch
+; select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'main.orders' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+from (select stored.* from (select * from "main"."orders" limit 0) as stored natural right join temp.delsert_batch except select * from temp.delsert_fit)
+) where (select kind = 'table' from temp.delsert_state)
+; drop table temp.delsert_fit
 ; create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`)
 ; select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.orders: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message

@@ -3,9 +3,10 @@
 -- parents: ["model.shop.customer_totals"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES');
+set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null), @ok = @problem is null;
+set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
+set @ok = @problem is null;
 set session transaction isolation level read committed;
 set @ok = @ok and get_lock('delsert_lock_24da37d4df30', 31536000) <=> 1;
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
@@ -13,50 +14,69 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_given_2_24da37d4df30`, `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 -- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
 set autocommit = 0;
-set @sql = if(@ok, 'create table `demo`.`delsert_given_1_24da37d4df30` as
+set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`customers`
 ) as shape on false limit 0
-', 'do 0');
+';
+set @sql = if(@ok, concat('create table `demo`.`delsert_given_1_24da37d4df30`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok, concat('insert into `demo`.`delsert_given_1_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'insert into `demo`.`delsert_given_1_24da37d4df30` (`id`) values (1)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'create table `demo`.`delsert_given_2_24da37d4df30` as
+set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`orders`
 ) as shape on false limit 0
-', 'do 0');
+';
+set @sql = if(@ok, concat('create table `demo`.`delsert_given_2_24da37d4df30`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok, concat('insert into `demo`.`delsert_given_2_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`) values (1, ''2024-05-01'', ''shipped'', 100)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`) values (1, ''2024-05-02'', ''returned'', 900)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'create table `demo`.`delsert_actual_24da37d4df30` as
-select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, cast(sum(o.cents) as signed) as spent_cents
+set @query = '
+select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, (cast(sum(o.cents) as decimal(65, 0)) div 1) as spent_cents
 from `demo`.`delsert_given_1_24da37d4df30` as c
 join `demo`.`delsert_given_2_24da37d4df30` as o on o.customer_id = c.id
 where o.status <> ''returned''
 group by c.id
-', 'do 0');
+';
+set @sql = if(@ok, concat('create table `demo`.`delsert_actual_24da37d4df30`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'create table `demo`.`delsert_expected_24da37d4df30` as
+set @sql = if(@ok, concat('insert into `demo`.`delsert_actual_24da37d4df30`', @query), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`delsert_actual_24da37d4df30`
 ) as shape on false limit 0
-', 'do 0');
+';
+set @sql = if(@ok, concat('create table `demo`.`delsert_expected_24da37d4df30`', ' as with model as (', @query, ')
+  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+set @sql = if(@ok, concat('insert into `demo`.`delsert_expected_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'insert into `demo`.`delsert_expected_24da37d4df30` (`customer_id`, `last_day`, `orders`, `spent_cents`) values (1, ''2024-05-01'', 1, 100)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
 select 1 as failed, concat(''unit test returns_do_not_count failed: '', names, '''') as message
 from (select group_concat(name separator '', '') as names from (
   select concat(case when sum(delsert_side) > 0 then ''unexpected'' else ''missing'' end, '' x'', cast(abs(sum(delsert_side)) as char), '' customer_id='', coalesce(cast(`customer_id` as char), ''NULL''), '' last_day='', coalesce(cast(`last_day` as char), ''NULL''), '' orders='', coalesce(cast(`orders` as char), ''NULL''), '' spent_cents='', coalesce(cast(`spent_cents` as char), ''NULL'')) as name
   from (select `customer_id`, `last_day`, `orders`, `spent_cents`, 1 as delsert_side from `demo`.`delsert_actual_24da37d4df30`
     union all select `customer_id`, `last_day`, `orders`, `spent_cents`, -1 from `demo`.`delsert_expected_24da37d4df30`) as both_sides
-  group by `customer_id`, `last_day`, `orders`, `spent_cents` having sum(delsert_side) <> 0 order by 1 limit 20
+  group by `customer_id`, cast(`customer_id` as binary), `last_day`, cast(`last_day` as binary), `orders`, cast(`orders` as binary), `spent_cents`, cast(`spent_cents` as binary) having sum(delsert_side) <> 0 order by 1 limit 20
 ) as offending) as listed where names is not null
-) as checked)', 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step;
 set autocommit = 1;

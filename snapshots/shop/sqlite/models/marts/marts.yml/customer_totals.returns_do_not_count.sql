@@ -16,7 +16,7 @@ select * from "main"."orders"
 ; insert into temp.delsert_given_2 (`customer_id`, `day`, `status`, `cents`) values (1, '2024-05-01', 'shipped', 100)
 ; insert into temp.delsert_given_2 (`customer_id`, `day`, `status`, `cents`) values (1, '2024-05-02', 'returned', 900)
 ; create temp table delsert_actual as
-select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
+select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) and (cast(sum(o.cents) as integer) || '' = sum(o.cents) || '' or abs(cast(sum(o.cents) as real)) < 9e18) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
 from temp.delsert_given_1 as c
 join temp.delsert_given_2 as o on o.customer_id = c.id
 where o.status <> 'returned'

@@ -1,0 +1,103 @@
+"""The compiler, beside dbt and at scale."""
+
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import projects
+import servers
+import yaml
+from timing import DBT_1, DBT_2, DELSERT, Cost, duration, heading, median, once, ratio, require_same, row
+
+# dbt 2 refuses is_incremental() without a database.
+IS_INCREMENTAL = {"macros/offline.sql": "{% macro is_incremental() %}{{ return(true) }}{% endmacro %}"}
+
+
+def first_compile(command: list[str], project: Path, may_fail: bool = False) -> Cost:
+    def sample() -> Cost:
+        # Moved, not deleted: ext4 makes files slowly just after it has freed many.
+        if (project / "target").exists():
+            (project / "target").rename(project.parent / f"old-{len(list(project.parent.iterdir()))}")
+        return once(command, project, may_fail)
+
+    return median(sample)
+
+
+def require_same_queries(theirs: Path, ours: Path, models: int) -> None:
+    """Each query that dbt rendered stands in delsert's script for that model, but for white space."""
+    scripts = {path.name: path for path in (ours / "target/postgres").rglob("*.sql")}
+    rendered = [path for path in (theirs / "target/compiled").rglob("*.sql") if path.parent.name.startswith("group_")]
+    found = sum("".join(path.read_text().split()) in "".join(scripts[path.name].read_text().split()) for path in rendered)
+    require_same("rendered queries", models, found)
+
+
+def against_dbt(work: Path) -> None:
+    heading("First compile", "delsert", "dbt 2", "ratio", "dbt 1.11", "ratio")
+    with servers.postgres(work):
+        for models, tests in [(models, tests) for models in (10, 1000, 10_000) for tests in (False, True)]:
+            files, folder = projects.layered(models, tests), work / f"{models}-{tests}"
+            own = projects.write(folder / "delsert", files)
+            ours = first_compile([DELSERT, "compile", "-q"], own)
+            cells = []
+            for name, command, more in [
+                ("dbt2", [*DBT_2, "compile", "-q", "--no-version-check", "--no-introspect"], IS_INCREMENTAL),
+                ("dbt1", [DBT_1, "compile", "-q"], {}),
+            ]:
+                if name == "dbt1" and models > 1000:
+                    cells += ["not run", ""]
+                    continue
+                theirs = first_compile(command, projects.write(folder / name, {**files, **more}))
+                require_same_queries(folder / name, own, models)
+                cells += [str(theirs), ratio(theirs.seconds, ours.seconds)]
+            row(f"{models:,} models" + (f", {2 * models:,} tests" if tests else ""), ours, *cells)
+
+
+def scale(work: Path) -> None:
+    heading("First compile", "A tenth of it", "All of it")
+    shapes: list[tuple[str, Callable[[int], dict[str, object]], int]] = [
+        ("{:,} models", projects.layered, 100_000),
+        ("a chain {:,} deep", projects.chain, 5000),
+        ("a model of {:,} columns", projects.wide, 2000),
+        ("{:,} macros", projects.many_macros, 10_000),
+    ]
+    for label, make, size in shapes:
+        sized = [projects.write(work / f"{make.__name__}-{n}" / "project", make(n)) for n in (size // 10, size)]
+        row(label.format(size), *[first_compile([DELSERT, "compile", "-q"], project) for project in sized])
+
+
+def commands(work: Path) -> None:
+    heading("At 10,000 models", "delsert")
+    project = projects.write(work / "project", projects.layered(10_000))
+    row("first `compile`", first_compile([DELSERT, "compile", "-q"], project))
+    row("first `snapshot`", once([DELSERT, "snapshot", "-q"], project))
+    others = [f"compile --stdout --dialect {name}" for name in ("duckdb", "sqlite", "mysql")]
+    for line in ["compile", "compile --stdout", *others, "snapshot", "diff", "ls", "compile --stdout -s marts_9000"]:
+        command = [DELSERT, *line.split(), "-q"]
+        row(f"`{line}`", median(lambda: once(command, project), budget=3))  # noqa: B023
+
+
+def real_projects(work: Path, folders: list[Path], build: bool) -> None:
+    """Without `build`, each side may fail on nodes that need a database; only the times are compared."""
+    heading("Project", *(["delsert and psql", "`dbt build`"] if build else ["`compile`", "dbt 2 `parse`"]), "ratio")
+    profiles = projects.write(work / "profiles", {})
+    with servers.postgres(work) as psql:
+        for folder in folders:
+            project = shutil.copytree(folder, work / folder.name / "project", ignore=shutil.ignore_patterns("target"))
+            name = yaml.safe_load((project / "dbt_project.yml").read_text())["name"]
+            flags = ["-q", "--profiles-dir", str(profiles), "--profile", "bench"]
+            if build:
+                pipe = f"set -o pipefail; {shlex.join([DELSERT, 'compile', '--stdout', *flags])} | psql -X"
+                costs, dumps = [], []
+                for command in (["bash", "-c", pipe], [DBT_1, "build", *flags]):
+                    servers.ask(psql, "drop schema public cascade; create schema public")
+                    costs.append(first_compile(command, project))
+                    dump = subprocess.check_output(["pg_dump", "--data-only", "--inserts"], text=True)
+                    dumps.append(sorted(line for line in dump.splitlines() if line.startswith("INSERT")))
+                require_same(name, len(dumps[1]), len(dumps[0]))
+                ours, theirs = costs
+            else:
+                ours = first_compile([DELSERT, "compile", *flags], project, may_fail=True)
+                theirs = first_compile([*DBT_2, "parse", "--no-version-check", *flags], project, may_fail=True)
+            row(name, duration(ours.seconds), duration(theirs.seconds), ratio(theirs.seconds, ours.seconds))

@@ -1,0 +1,13 @@
+about: A materialized view on a rebuilt table holds what the post-hooks left.
+files:
+  models/t.sql: |
+    {{ config(materialized='table', post_hook="update {{ this }} set email = 'masked'") }}
+    select 'a@b'::text as email
+steps:
+- &id001
+  run:
+- sql: create materialized view mine as select * from t
+- *id001
+- query: select * from mine
+  rows:
+  - masked
