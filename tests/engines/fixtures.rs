@@ -6,7 +6,7 @@ use crate::workspace::Workspace;
 fn load_batch(database: &Database, dialect: &str, number: usize) {
     let sql = database.project.read(&format!("batches/{number}.sql"));
     // Trino does not turn text into a date by itself.
-    database.rows(&if dialect == "trino" { sql.replace("'2023-", "date '2023-") } else { sql });
+    database.rows(&database.setup(&sql));
     database.build("");
 }
 

@@ -84,7 +84,7 @@ fn play(scenario: &Scenario, dialect: &str) {
 impl Step {
     fn play(&self, database: &mut Database, stream: &mut String) {
         database.project.env = self.env.clone().into_iter().collect();
-        self.sql.iter().for_each(|sql| drop(database.rows(sql)));
+        self.sql.iter().for_each(|sql| drop(database.rows(&database.setup(sql))));
         for (path, text) in &self.write {
             text.as_ref().map_or_else(|| database.project.remove(path), |text| database.project.write(path, text));
         }

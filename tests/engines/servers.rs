@@ -101,6 +101,13 @@ impl Database {
         self.pipe_with(&self.careless, &kept.collect::<String>())
     }
 
+    /// A scenario's setup, in words that the engine has.
+    pub fn setup(&self, sql: &str) -> String {
+        let words = [(r" text\b", " varchar"), (" primary key", ""), ("truncate ", "delete from "), (r" add (?!column)", " add column "), (r"(?<!date )'\d{4}-\d\d-\d\d'", "date $0")];
+        let reword = |sql: String, (from, to): &(&str, &str)| fancy_regex::Regex::new(from).unwrap().replace_all(&sql, *to).into_owned();
+        words.iter().filter(|_| self.dialect == "trino").fold(sql.to_owned(), reword)
+    }
+
     /// Sorted, with `|` between cells.
     #[track_caller]
     pub fn rows(&self, sql: &str) -> Vec<String> {
@@ -164,7 +171,7 @@ fn start(command: &mut Command, signal: &'static str, client: &[String], query: 
         run(Command::new(&client[0]).args(&client[1..]), query).status == 0
             || (std::thread::sleep(Duration::from_millis(200)), false).1
     };
-    assert!((0..900).find(is_up).is_some(), "{}", std::fs::read_to_string(&log).unwrap());
+    assert!((0..300).find(is_up).is_some(), "{}", std::fs::read_to_string(&log).unwrap());
 }
 
 fn psql(port: u16, database: &str) -> Vec<String> {
@@ -265,7 +272,10 @@ fn trino_port() -> u16 {
         let (trino, shared, port) = (std::env::var("TRINO_HOME").expect("tests/run trino sets TRINO_HOME"), folder(), free_port());
         std::fs::create_dir(shared.join("plugin")).unwrap();
         std::os::unix::fs::symlink(format!("{trino}/plugin/iceberg"), shared.join("plugin/iceberg")).unwrap();
-        for (nodes, own_port, role) in [(1, port, "coordinator=true\nnode-scheduler.include-coordinator=false"), (2, free_port(), "coordinator=false")] {
+        let coordinator = "coordinator=true\nnode-scheduler.include-coordinator=false\nquery-manager.required-workers-max-wait=1s";
+        // Without a worker the coordinator answers nothing, so only the pair is waited for.
+        let two_nodes = "select if(count(*) = 2, 1, fail('waiting')) from system.runtime.nodes where state = 'active'";
+        for (own_port, role, is_up) in [(port, coordinator, ""), (free_port(), "coordinator=false", two_nodes)] {
             let (home, shared) = (folder(), shared.display());
             std::fs::create_dir_all(home.join("etc/catalog")).unwrap();
             let catalog = format!("connector.name=iceberg\niceberg.catalog.type=TESTING_FILE_METASTORE\nhive.metastore.catalog.dir=file://{shared}/lake\n");
@@ -276,8 +286,7 @@ fn trino_port() -> u16 {
             std::fs::write(home.join("etc/catalog/lake.properties"), catalog).unwrap();
             std::fs::write(home.join("etc/config.properties"), config).unwrap();
             let java = ["-Xmx2G", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties", "-cp", &format!("{trino}/lib/*"), "io.trino.server.TrinoServer"];
-            let all_there = format!("select if(count(*) = {nodes}, 1, fail('waiting')) from system.runtime.nodes where state = 'active'");
-            start(Command::new("java").current_dir(&home).args(java), "KILL", &trino_client(port, "none"), &all_there);
+            start(Command::new("java").current_dir(&home).args(java), "KILL", &trino_client(port, "none"), is_up);
         }
         port
     })

@@ -1,6 +1,8 @@
 //! MySQL and MariaDB. DDL commits, so it all comes first; each statement runs only if those before it succeeded.
 
+mod build;
 mod casts;
+mod load;
 mod steps;
 mod values;
 

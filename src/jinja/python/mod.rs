@@ -9,6 +9,7 @@ mod printing;
 mod re;
 mod set;
 mod strings;
+mod timedelta;
 
 use minijinja::value::{Tuple, ValueKind};
 use minijinja::{Environment, State, UndefinedBehavior, Value};
