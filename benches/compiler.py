@@ -29,7 +29,9 @@ def require_same_queries(theirs: Path, ours: Path, models: int) -> None:
     """Each query that dbt rendered stands in delsert's script for that model, but for white space."""
     scripts = {path.name: path for path in (ours / "target/postgres").rglob("*.sql")}
     rendered = [path for path in (theirs / "target/compiled").rglob("*.sql") if path.parent.name.startswith("group_")]
-    found = sum("".join(path.read_text().split()) in "".join(scripts[path.name].read_text().split()) for path in rendered)
+    found = sum(
+        "".join(path.read_text().split()) in "".join(scripts[path.name].read_text().split()) for path in rendered
+    )
     require_same("rendered queries", models, found)
 
 

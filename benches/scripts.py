@@ -90,7 +90,9 @@ def stream(work: Path) -> None:
     heading("1,000 small models in one stream", "First 100", "Last 100")
     kinds = ["view", "table", "incremental"]
     config = "{{{{ config(materialized='{}', unique_key='id') }}}} select {} as id"
-    project = projects.write(work / "project", {f"models/m{n:04}.sql": config.format(kinds[n % 3], n) for n in range(1000)})
+    project = projects.write(
+        work / "project", {f"models/m{n:04}.sql": config.format(kinds[n % 3], n) for n in range(1000)}
+    )
     # psql announces each model; the clock is read in its place.
     clock = "select extract(epoch from clock_timestamp());"
     script = "\n".join(clock if line.startswith("\\warn") else line for line in compiled(project).splitlines())
@@ -107,10 +109,14 @@ def seed(work: Path) -> None:
         for size in (100_000, 1_000_000):
             lines = "".join(f"{n},name {n % 977},2024-01-{n % 28 + 1:02},{n % 100}.25\n" for n in range(size))
             project = projects.write(work / str(size), {"seeds/people.csv": "id,name,day,amount\n" + lines})
-            checksum = "select count(*), sum(id), sum(amount), max(day), sum(hashtext(name)) from people; drop table people"
+            checksum = (
+                "select count(*), sum(id), sum(amount), max(day), sum(hashtext(name)) from people; drop table people"
+            )
             compiling = once([DELSERT, "compile", "-q"], project)
             loading = once([*psql, "-f", str(next(project.glob("target/postgres/**/people.sql")))], project)
             ours = ask(psql, checksum)
             theirs = once([DBT_1, "seed", "-q"], project)
             require_same("the seed", ask(psql, checksum), ours)
-            row(f"{size:,} rows", compiling, loading, theirs, ratio(theirs.seconds, compiling.seconds + loading.seconds))
+            row(
+                f"{size:,} rows", compiling, loading, theirs, ratio(theirs.seconds, compiling.seconds + loading.seconds)
+            )

@@ -91,7 +91,11 @@ impl<'a> Writer<'a> {
         text.fill(&template[comments..], &self.values(values));
         // The user's SQL may end in a comment.
         let is_users = matches!(text.parts.iter().rfind(|part| !matches!(part, Part::Text(text) if text.is_empty())), Some(Part::Query(sql)) if sql.lines().next_back().is_some_and(|line| line.contains("--")));
-        text.push(match self.layout { Layout::Leading => "\n", Layout::Trailing if is_users => "\n;\n", Layout::Trailing => ";\n" });
+        text.push(match self.layout {
+            Layout::Leading => "\n",
+            Layout::Trailing if is_users => "\n;\n",
+            Layout::Trailing => ";\n",
+        });
         self.script.append(text);
         self.started = true;
     }

@@ -3,9 +3,8 @@
 use crate::servers::Database;
 use crate::workspace::Workspace;
 
-fn load_batch(database: &Database, dialect: &str, number: usize) {
+fn load_batch(database: &Database, number: usize) {
     let sql = database.project.read(&format!("batches/{number}.sql"));
-    // Trino does not turn text into a date by itself.
     database.rows(&database.setup(&sql));
     database.build("");
 }
@@ -23,14 +22,14 @@ pub fn purchase_history(dialect: &str) {
         ],
     ];
     for (number, expected) in (1..).zip(results) {
-        load_batch(&database, dialect, number);
+        load_batch(&database, number);
         assert_eq!(database.rows("select * from full_sample_purchase_history"), expected);
     }
 }
 
 pub fn user_full(dialect: &str) {
     let database = Database::new(dialect, Workspace::of_fixture("user_full"));
-    (1..=2).for_each(|number| load_batch(&database, dialect, number));
+    (1..=2).for_each(|number| load_batch(&database, number));
     assert_eq!(
         database.rows("select * from user_full"),
         ["1|Aoi|F|aoi@example.org|first", "2|NULL|M|NULL|NULL", "3|Ren|M|NULL|常連", "4|Sora|NULL|NULL|NULL"]

@@ -19,6 +19,7 @@ static FOLDERS: Mutex<Vec<tempfile::TempDir>> = Mutex::new(vec![]);
 
 /// One empty database, and a project whose profile names it.
 pub struct Database {
+    dialect: String,
     pub project: Workspace,
     pub name: String,
     /// The client as a user pipes a stream into it, with no safety flags.
@@ -82,7 +83,7 @@ impl Database {
             "profiles.yml",
             ["shop", "purchase_history", "user_full"].map(|name| format!("{name}: {outputs}\n")).concat(),
         );
-        Self { project, name, client, strict, careless }
+        Self { dialect: dialect.into(), project, name, client, strict, careless }
     }
 
     pub fn pipe_with(&self, flags: &[&str], sql: &str) -> Outcome {
@@ -103,8 +104,16 @@ impl Database {
 
     /// A scenario's setup, in words that the engine has.
     pub fn setup(&self, sql: &str) -> String {
-        let words = [(r" text\b", " varchar"), (" primary key", ""), ("truncate ", "delete from "), (r" add (?!column)", " add column "), (r"(?<!date )'\d{4}-\d\d-\d\d'", "date $0")];
-        let reword = |sql: String, (from, to): &(&str, &str)| fancy_regex::Regex::new(from).unwrap().replace_all(&sql, *to).into_owned();
+        let words = [
+            (r" text\b", " varchar"),
+            (" primary key", ""),
+            ("truncate ", "delete from "),
+            (r" add (?!column)", " add column "),
+            (r"(?<!date )'\d{4}-\d\d-\d\d'", "date $0"),
+        ];
+        let reword = |sql: String, (from, to): &(&str, &str)| {
+            fancy_regex::Regex::new(from).unwrap().replace_all(&sql, *to).into_owned()
+        };
         words.iter().filter(|_| self.dialect == "trino").fold(sql.to_owned(), reword)
     }
 

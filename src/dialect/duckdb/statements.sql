@@ -73,6 +73,13 @@ drop view delsert_columns
 with batch_keys as (select distinct {{keys}} from {{batch}})
   delete from {{target}} as DBT_INTERNAL_DEST where exists (from batch_keys where {{matching}}){{narrowed}}
 
+--- delete_by_one
+with batch_keys as (select {{keys}} from {{batch}})
+  delete from {{target}} as DBT_INTERNAL_DEST where {{key}} in (from batch_keys){{narrowed}}
+
+--- delete_null
+delete from {{target}} as DBT_INTERNAL_DEST where {{key}} is null and exists (from {{batch}} where {{key}} is null){{narrowed}}
+
 --- insert
 insert into {{target}} by name select columns(getvariable('delsert_names')) from {{source}}
 

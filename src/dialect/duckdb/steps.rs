@@ -152,21 +152,7 @@ impl<'a> Transaction<'a> {
                 ));
             }
             Step::Reconcile(policy) => self.reconcile(when, *policy),
-            Step::Replace(load) => {
-                self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query, false));
-                let (parts, keys, names) = self.out.key(load);
-                let unnarrowed = Load { predicate: None, key: vec![], columns: None, ..*load };
-                let narrowed = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
-                self.section(
-                    "delete",
-                    &[
-                        ("keys", &keys),
-                        ("matching", &self.out.matching(&unnarrowed, names.iter().zip(&parts))),
-                        ("narrowed", &narrowed),
-                    ],
-                );
-                self.insert(BATCH);
-            }
+            Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
             Step::ReplaceWindow(column) => {
                 self.section(
@@ -357,6 +343,21 @@ impl<'a> Transaction<'a> {
             );
         }
         self.section("list_columns", &[]);
+    }
+
+    fn replace(&mut self, when: &[Condition], load: &Load) {
+        self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query, false));
+        let (parts, keys, names) = self.out.key(load);
+        let unnarrowed = Load { predicate: None, key: vec![], columns: None, ..*load };
+        let narrowed = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
+        let matching = self.out.matching(&unnarrowed, names.iter().zip(&parts));
+        let values = [("keys", &*keys), ("key", &parts[0]), ("matching", &matching), ("narrowed", &narrowed)];
+        // IN is the faster, but only on one column is its treatment of NULL certain.
+        self.section(if parts.len() == 1 { "delete_by_one" } else { "delete" }, &values);
+        if parts.len() == 1 && load.null_keys != step::NullKeys::Distinct {
+            self.section("delete_null", &values);
+        }
+        self.insert(BATCH);
     }
 
     fn insert(&mut self, source: &str) {

@@ -6,6 +6,9 @@ use crate::dialect::script::dollar_tag;
 use crate::dialect::{Dialect, Part, Script};
 use crate::step::{Condition, Guarded, Plan, Question, Step};
 
+/// Opens a script. Checking routines as they are made would take a third of a small model's time.
+const UNCHECKED: &str = "declare checks constant text := current_setting('check_function_bodies'); begin\nset local check_function_bodies = off;";
+
 pub(super) struct Block<'a> {
     pub plan: &'a Plan,
     pub body: Script,
@@ -186,11 +189,11 @@ impl Block<'_> {
             script.append(own);
             script.push(&format!("end;\nend {outer};\n"));
         } else {
-            script.push(&format!("do {outer} begin\ncreate or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{{}}') language plpgsql as {inner}\n"));
+            script.push(&format!("do {outer} {UNCHECKED}\ncreate or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{{}}') language plpgsql as {inner}\n"));
             script.append(own);
             script.push(&format!("end {inner};\n"));
             script.parts.extend(routines.into_iter().chain(builds.then_some(Part::Routine(&ISOLATION))));
-            script.push("call pg_temp.delsert_main(");
+            script.push("perform set_config('check_function_bodies', checks, true);\ncall pg_temp.delsert_main(");
             script.append(rebuilt);
             script.push(&format!(");\nend {outer};\n"));
         }

@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["25afde59","5a9ecc24"]
+-- digests: ["25afde59","f9348a72"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -66,8 +66,9 @@ from (select 1 as one) as one where exists (select 1 from temp.main.delsert_batc
     union all select "created_at" as key_1, 0 from temp.main.delsert_batch where "created_at" is null
   ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
 ) where getvariable('delsert_kind') = 'table')
-; with batch_keys as (select distinct "created_at" as delsert_key_1 from temp.main.delsert_batch)
-  delete from "main"."full_sample_purchase_history" as DBT_INTERNAL_DEST where exists (from batch_keys where delsert_key_1 is not distinct from "created_at")
+; with batch_keys as (select "created_at" as delsert_key_1 from temp.main.delsert_batch)
+  delete from "main"."full_sample_purchase_history" as DBT_INTERNAL_DEST where "created_at" in (from batch_keys)
+; delete from "main"."full_sample_purchase_history" as DBT_INTERNAL_DEST where "created_at" is null and exists (from temp.main.delsert_batch where "created_at" is null)
 ; insert into "main"."full_sample_purchase_history" by name select columns(getvariable('delsert_names')) from temp.main.delsert_batch
 ; drop table temp.main.delsert_batch
 ; drop schema "delsert_decoy_0650ad9198bb" cascade

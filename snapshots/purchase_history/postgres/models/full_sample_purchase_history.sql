@@ -6,9 +6,10 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","f8854126"]
+-- digests: ["81eb9d05","920ffe0f"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."full_sample_purchase_history"';
@@ -44,5 +45,6 @@ begin
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -5,9 +5,10 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","2694591c"]
+-- digests: ["ec24b53f","dc72ce28"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."price_history"';
@@ -63,5 +64,6 @@ where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is nul
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, reconcile, wider_type, would_change, alter, park_copy, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","330f44ad"]
+-- digests: ["ca817e39","7b68233e"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -96,8 +96,9 @@ from (select 1 as one) as one where exists (select 1 from temp.main.delsert_batc
     union all select "user_id" as key_1, 0 from temp.main.delsert_batch where "user_id" is null
   ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
 ) where getvariable('delsert_kind') = 'table')
-; with batch_keys as (select distinct "user_id" as delsert_key_1 from temp.main.delsert_batch)
-  delete from "main"."user_full" as DBT_INTERNAL_DEST where exists (from batch_keys where delsert_key_1 is not distinct from "user_id")
+; with batch_keys as (select "user_id" as delsert_key_1 from temp.main.delsert_batch)
+  delete from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" in (from batch_keys)
+; delete from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" is null and exists (from temp.main.delsert_batch where "user_id" is null)
 ; insert into "main"."user_full" by name select columns(getvariable('delsert_names')) from temp.main.delsert_batch
 ; drop table temp.main.delsert_batch
 ; drop schema "delsert_decoy_6ba1c5d731ae" cascade

@@ -6,9 +6,10 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","b4e534ff"]
+-- digests: ["eb8da880","d42fa497"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."user_full"';
@@ -75,5 +76,6 @@ left join "public"."user_full" as f on f.user_id = b.user_id
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
--- digests: ["00746a50","da2e7a7c"]
+-- digests: ["00746a50","4dc01228"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -81,8 +81,9 @@ from (select 1 as one) as one where exists (select 1 from temp.main.delsert_batc
     union all select "order_id" as key_1, 0 from temp.main.delsert_batch where "order_id" is null
   ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
 ) where getvariable('delsert_kind') = 'table')
-; with batch_keys as (select distinct "order_id" as delsert_key_1 from temp.main.delsert_batch)
-  delete from "main"."orders" as DBT_INTERNAL_DEST where exists (from batch_keys where delsert_key_1 is not distinct from "order_id")
+; with batch_keys as (select "order_id" as delsert_key_1 from temp.main.delsert_batch)
+  delete from "main"."orders" as DBT_INTERNAL_DEST where "order_id" in (from batch_keys)
+; delete from "main"."orders" as DBT_INTERNAL_DEST where "order_id" is null and exists (from temp.main.delsert_batch where "order_id" is null)
 ; insert into "main"."orders" by name select columns(getvariable('delsert_names')) from temp.main.delsert_batch
 ; drop table temp.main.delsert_batch
 ; drop schema "delsert_decoy_59c92abbe886" cascade

@@ -4,9 +4,10 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","b6ef26a4"]
+-- digests: ["50f269fe","dfe1fdb3"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."customer_totals"';
@@ -68,5 +69,6 @@ group by c.id
   execute $sql$comment on table "public"."customer_totals" is 'What each customer has bought and kept.'$sql$;
 end $main$;
 -- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, constrain, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

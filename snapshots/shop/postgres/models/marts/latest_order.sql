@@ -6,9 +6,10 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","3e6d1de0"]
+-- digests: ["4b6d5947","e3dbee7d"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."latest_order"';
@@ -34,5 +35,6 @@ begin
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, merge, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -6,9 +6,10 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","f0899e68"]
+-- digests: ["9421e953","d9f64439"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."orders"';
@@ -60,5 +61,6 @@ where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -4,9 +4,10 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","44363a35"]
+-- digests: ["7ea4a5d1","cd21e943"]
 
-do $delsert$ begin
+do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."customers"';
@@ -27,5 +28,6 @@ from "public"."raw_customers"
   call pg_temp.delsert_restore(target, kept);
 end $main$;
 -- routines: begin, replace_view, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;
