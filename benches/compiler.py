@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import projects
@@ -16,11 +17,11 @@ IS_INCREMENTAL = {"macros/offline.sql": "{% macro is_incremental() %}{{ return(t
 
 
 def first_compile(command: list[str], project: Path, may_fail: bool = False) -> Cost:
-    def sample() -> Cost:
+    def sample(weighed: bool) -> Cost:
         # Moved, not deleted: ext4 makes files slowly just after it has freed many.
         if (project / "target").exists():
             (project / "target").rename(project.parent / f"old-{len(list(project.parent.iterdir()))}")
-        return once(command, project, may_fail)
+        return once(command, project, may_fail, weighed)
 
     return median(sample)
 
@@ -77,7 +78,7 @@ def commands(work: Path) -> None:
     others = [f"compile --stdout --dialect {name}" for name in ("duckdb", "sqlite", "mysql")]
     for line in ["compile", "compile --stdout", *others, "snapshot", "diff", "ls", "compile --stdout -s marts_9000"]:
         command = [DELSERT, *line.split(), "-q"]
-        row(f"`{line}`", median(lambda: once(command, project), budget=3))  # noqa: B023
+        row(f"`{line}`", median(partial(once, command, project, False), budget=3))
 
 
 def real_projects(work: Path, folders: list[Path], build: bool) -> None:

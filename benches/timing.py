@@ -34,24 +34,24 @@ def ratio(theirs: float, ours: float) -> str:
     return f"{times:.2g}x" if times < 10 else f"{times:,.0f}x"
 
 
-def once(command: list[str], folder: Path, may_fail: bool = False) -> Cost:
-    """GNU time reports the memory: a child of this process would be charged with Python's own."""
+def once(command: list[str], folder: Path, may_fail: bool = False, weighed: bool = True) -> Cost:
+    """If `weighed`, GNU time reports the memory: a child of this process would be charged with Python's own."""
     with tempfile.NamedTemporaryFile("r") as memory, tempfile.TemporaryFile("w+") as printed:
         start = time.perf_counter()
-        timed = ["time", "-q", "-f", "%M", "-o", memory.name, *command]
+        timed = ["time", "-q", "-f", "%M", "-o", memory.name, *command] if weighed else command
         done = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=printed, check=False)
         seconds = time.perf_counter() - start
         if done.returncode != 0 and not may_fail:
             printed.seek(0)
             sys.exit(f"{' '.join(command)} failed in {folder}:\n{printed.read()[-2000:]}")
-        return Cost(seconds, int(memory.read()) / 1024)
+        return Cost(seconds, int(memory.read() or 0) / 1024)
 
 
-def median(sample: Callable[[], Cost], budget: float = 5) -> Cost:
-    """Of up to nine samples, as many as fit in `budget` seconds."""
-    costs = [sample()]
+def median(sample: Callable[[bool], Cost], budget: float = 5) -> Cost:
+    """Of up to nine samples, as many as fit in `budget` seconds. Only the first is weighed."""
+    costs = [sample(True)]
     while len(costs) < 9 and sum(cost.seconds for cost in costs) < budget:
-        costs.append(sample())
+        costs.append(sample(False))
     return Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
 
 

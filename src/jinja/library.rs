@@ -1,8 +1,8 @@
 //! Every macro of the project, its packages and dbt, and how a name finds one.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Template, blocks};
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
@@ -36,6 +36,8 @@ pub struct Library {
     /// The prefix of the macros written for this engine, such as `postgres__`.
     adapter: String,
     search_orders: FxHashMap<String, Vec<String>>,
+    /// The names of the macros that are not built in, without their adapter's prefix.
+    own_names: OnceLock<FxHashSet<String>>,
 }
 
 impl Library {
@@ -145,6 +147,10 @@ impl Library {
 
     /// The project's replacement for one of dbt's macros, as a node of `package` would reach it.
     pub fn replacement(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
+        // Each node asks about dozens of names, and nearly always in vain.
+        let own = self.macros.iter().filter(|it| !it.is_built_in());
+        let unprefixed = |it: &Arc<Macro>| it.name.split_once("__").map_or(&*it.name, |(_, name)| name).to_owned();
+        self.own_names.get_or_init(|| own.map(unprefixed).collect()).get(name)?;
         self.of_project(package, name)
             .or_else(|| self.dispatch(name, Some(BUILT_IN), package).filter(|found| !found.is_built_in()))
     }

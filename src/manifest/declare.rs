@@ -83,7 +83,13 @@ impl<'a> Declarer<'a> {
         let tests: Vec<Node> =
             described.par_iter().flat_map_iter(|(at, file)| test_nodes::of(self, &nodes[*at], file)).collect();
         nodes.extend(test_nodes::with_distinct_paths(tests));
-        nodes.extend(self.section(self.package, "unit_tests").iter().map(|entry| self.unit_test(entry)));
+        let mut versions = FxHashMap::<String, Vec<String>>::default();
+        for (node, (number, _)) in nodes.iter().filter_map(|node| Some((node, node.version.as_ref()?))) {
+            versions.entry(node.name.clone()).or_default().push(number.to_string());
+        }
+        nodes.extend(
+            self.section(self.package, "unit_tests").iter().flat_map(|entry| self.unit_tests(entry, &versions)),
+        );
         nodes.extend(self.section(self.package, "exposures").iter().map(|entry| self.exposure(entry)));
         nodes.extend(self.hooks());
         nodes.par_iter_mut().for_each(|node| self.configure(node));
@@ -275,11 +281,26 @@ impl<'a> Declarer<'a> {
             .collect()
     }
 
-    fn unit_test(&self, entry: &Entry) -> Node {
-        let model = RefCall { package: None, name: entry.value.text("model").unwrap_or_default(), version: None };
-        let script = format!("{}/{}.{}", entry.file.path, file_name(&model.name), file_name(&entry.name));
-        let mut node =
-            self.node(&entry.name, Resource::UnitTest(model.clone()), entry.file, entry.place.clone(), &script);
+    /// One for each version of the model that the entry does not leave out.
+    fn unit_tests(&self, entry: &Entry, versions: &FxHashMap<String, Vec<String>>) -> Vec<Node> {
+        let Some(all) = versions.get(&entry.value.text("model").unwrap_or_default()) else {
+            return vec![self.unit_test(entry, None)];
+        };
+        let rules = entry.value.field("versions").unwrap_or_default();
+        let (included, excluded) = (rules.texts("include"), rules.texts("exclude"));
+        let chosen = if included.is_empty() { all } else { &included };
+        chosen
+            .iter()
+            .filter(|number| !excluded.contains(number))
+            .map(|number| self.unit_test(entry, Some(number.clone())))
+            .collect()
+    }
+
+    fn unit_test(&self, entry: &Entry, version: Option<String>) -> Node {
+        let name = version.iter().fold(entry.name.clone(), |name, number| format!("{name}_v{number}"));
+        let model = RefCall { package: None, name: entry.value.text("model").unwrap_or_default(), version };
+        let script = format!("{}/{}.{}", entry.file.path, file_name(&model.name), file_name(&name));
+        let mut node = self.node(&name, Resource::UnitTest(model.clone()), entry.file, entry.place.clone(), &script);
         node.fqn.insert(node.fqn.len() - 1, model.name);
         node.properties = self.rendered(&entry.value, &entry.place, &mut node.errors);
         node

@@ -88,6 +88,10 @@ fn node(
         );
     }
 
+    if matches!(subject.resource, Resource::Source(_)) {
+        config.extend(subject.settings.get("tags").map(|tags| ("tags".into(), tags.clone())));
+    }
+
     let (namespace, test) = full_name
         .split_once('.')
         .map_or((None, full_name.as_str()), |(namespace, test)| (Some(namespace.to_owned()), test));

@@ -214,3 +214,33 @@ fn the_graph_can_be_drawn_and_the_shell_completed() {
     );
     assert!(chain().delsert("completions bash").succeeds().contains("--full-refresh"));
 }
+
+#[test]
+fn a_config_of_the_wrong_shape_is_refused() {
+    let cases = [
+        ("'table'", "named"),
+        ("contract=true", "dict"),
+        ("access='all'", "protected"),
+        ("pre_hook={'sqll': 'x'}", "sql"),
+    ];
+    for (arguments, cause) in cases {
+        let project = Workspace::new(&[("models/m.sql", &format!("{{{{ config({arguments}) }}}} select 1 as id"))]);
+        project.delsert("compile").fails_with(&["models/m.sql", cause]);
+    }
+}
+
+#[test]
+fn only_a_config_that_uses_the_clock_makes_a_script_expire() {
+    for (tag, expires) in [("'daily'", false), ("start.year | string", true)] {
+        let model =
+            format!("{{% set start = run_started_at %}}{{{{ config(tags={tag}) }}}} select '{{{{ start }}}}' as at");
+        let stream = Workspace::new(&[("models/m.sql", &model)]).delsert("compile --stdout").succeeds();
+        assert_eq!(stream.contains("within the hour"), expires, "{tag}");
+    }
+}
+
+#[test]
+fn sums_of_cast_dates_are_refused_where_they_would_be_numbers() {
+    let project = Workspace::new(&[("models/m.sql", "select a::date - b::date as days from raw")]);
+    project.delsert("compile --dialect sqlite").fails_with(&["models/m.sql", "datediff"]);
+}

@@ -61,3 +61,13 @@ fn text_between_macros_is_ignored() {
         "{% ##### %} it's {{ {# {% macro hidden() %} #}\n{% macro a() %}{{ '{% endmacro %}' }}{% endmacro %} }}";
     assert_eq!(render(macros, "{{ a() }}{{ hidden is defined }}", Mode::Execute).unwrap(), "{% endmacro %}False");
 }
+
+#[test]
+fn formats_and_dates_follow_python() {
+    let day = "modules.datetime.date(2024, 3, 1)";
+    let template = format!(
+        "{{{{ '%d' % 2.7 }}}} {{{{ '{{:.1%}}'.format(0.256) }}}} {{{{ '%s-%s' | format(none, 2) }}}} \
+         {{{{ {day} + modules.datetime.timedelta(hours=-1) }}}} {{{{ {day} - modules.datetime.timedelta(hours=1) }}}}"
+    );
+    assert_eq!(render("", &template, Mode::Execute).unwrap(), "2 25.6% None-2 2024-02-29 2024-03-01");
+}

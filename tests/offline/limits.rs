@@ -82,3 +82,10 @@ fn long_chains_of_sql_compile() {
     let broken = format!("select 1 as a where {} = = 1", "true or ".repeat(99_000));
     assert!(Workspace::new(&[("models/m.sql", &broken)]).delsert("compile").stderr.contains("models/m.sql:1"));
 }
+
+#[test]
+fn a_huge_width() {
+    for format in ["'%999999999999s' % 'a'", "'{:>999999999999}'.format('a')", "'%.999999999999f' | format(1)"] {
+        model_refused(&format!("select {{{{ {format} }}}}"), "width");
+    }
+}

@@ -187,21 +187,11 @@ fn what_cannot_be_compared_exits_with_two() {
 #[test]
 fn a_revision_serves_as_the_baseline_and_state_follows_the_sql() {
     let project = reviewed();
-    let git = |arguments: &str| {
-        run(
-            project
-                .command("git")
-                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
-                .args(arguments.split(' ')),
-            "",
-        )
-        .succeeds()
-    };
-    ["init -q", "add models macros dbt_project.yml", "commit -qm first"].into_iter().for_each(|step| drop(git(step)));
+    commit(&project, "models macros dbt_project.yml");
     project.replace("macros/euros.sql", "100", "1000");
     project.replace("models/copy.sql", "select", "{# no change to the SQL #}select");
     project.write("models/added.sql", "select 1 as id");
-    let before = git("status --porcelain");
+    let before = git(&project, "status --porcelain");
     assert_eq!(json(&project, "--base HEAD"), json(&project, ""));
     for baseline in ["", "--base HEAD"] {
         let listed = |selector: &str| {
@@ -212,7 +202,7 @@ fn a_revision_serves_as_the_baseline_and_state_follows_the_sql() {
             ["added ", "added orders ", "added all_orders ids orders "]
         );
     }
-    assert_eq!(git("status --porcelain"), before);
+    assert_eq!(git(&project, "status --porcelain"), before);
 }
 
 #[test]
@@ -234,4 +224,40 @@ fn the_fixtures_match_their_snapshots() {
     )
     .unwrap();
     assert!(example.lines().count() <= 60 && example.contains("delete from") && example.contains("insert into"));
+}
+
+#[test]
+fn a_column_is_read_after_from_too() {
+    let project = reviewed();
+    project.write("models/notes.sql", "select 'a' is distinct from note as odd from {{ ref('all_orders') }}");
+    project.delsert("snapshot").succeeds();
+    project.replace("models/all_orders.sql", "*", "id");
+    assert!(project.delsert("diff --fail-on never").succeeds().contains("`note` is still read by notes"));
+}
+
+#[test]
+fn snapshots_ignore_the_flags_of_a_run() {
+    assert_eq!(reviewed().delsert("diff --full-refresh --store-failures").status, 0);
+}
+
+#[test]
+fn a_broken_revision_can_be_compared_but_not_one_with_other_packages() {
+    let project = reviewed();
+    project.write("models/copy.sql", "select (");
+    project.write("packages.yml", "packages: [{package: someone/tools, version: 1.0.0}]");
+    project.write("dbt_packages/tools/dbt_project.yml", "name: tools");
+    commit(&project, "models macros dbt_project.yml packages.yml");
+    project.write("models/copy.sql", "select 1 as id");
+    assert_eq!(json(&project, "--base HEAD")["counts"]["added"], 1);
+    project.replace("packages.yml", "1.0.0", "2.0.0");
+    project.delsert("diff --base HEAD").fails_with(&["packages.yml", "other versions"]);
+}
+
+fn git(project: &Workspace, arguments: &str) -> String {
+    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+    run(project.command("git").args(identity).args(arguments.split(' ')), "").succeeds()
+}
+
+fn commit(project: &Workspace, paths: &str) {
+    ["init -q", &format!("add {paths}"), "commit -qm first"].into_iter().for_each(|step| drop(git(project, step)));
 }

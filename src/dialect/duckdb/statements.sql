@@ -8,7 +8,7 @@ begin
 set variable delsert_kind = coalesce({{kind}}, '')
 
 --- drop_other_kind
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 set variable delsert_path = current_setting('search_path');
 create {{other}} {{decoy}}.{{identifier}} as select 0 limit 0;
 set search_path = if(getvariable('delsert_kind') = '{{other}}', {{schema_path}}, {{decoy_path}});
@@ -26,9 +26,14 @@ select if(failed = 1, error(message), 'warning: ' || message) as warning from ({
 set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where {{is_target}} and not starts_with(index_name, 'delsert_')
   and lower(index_name) not in ({{remade}}))
 
+--- note_keys
+set variable delsert_indexes = list_concat(getvariable('delsert_indexes')::varchar[],
+  (select list(constraint_text) from duckdb_constraints() where {{is_target}} and constraint_type in ('PRIMARY KEY', 'UNIQUE')))
+
 --- lost_indexes
   select unnest(getvariable('delsert_indexes')::varchar[]) as name
   except select index_name from duckdb_indexes() where {{is_target}}
+  except select constraint_text from duckdb_constraints() where {{is_target}}
 
 --- pair_columns
 create or replace temp view delsert_columns as

@@ -174,7 +174,7 @@ impl<'a> Transaction<'a> {
                     .text("lost_indexes", &[("is_target", &DuckDb.is_relation(&self.out.plan.relation, "table_name"))]);
                 let message = [
                     &*format!("rebuilding {} would lose the index ", self.out.plan.relation),
-                    "; make it in a post-hook or with `indexes`, or drop it",
+                    "; make it in a post-hook or with `indexes`, or drop it or the table",
                 ];
                 self.check(&[], &standard::names_found(&DuckDb, message, &lost), false);
             }
@@ -237,6 +237,10 @@ impl<'a> Transaction<'a> {
         self.noted_indexes = !is_first && build.kind == RelationKind::Table;
         if self.noted_indexes {
             self.section("note_indexes", &[]);
+        }
+        // Under a contract, the keys are the contract's to change.
+        if self.noted_indexes && self.declared.is_empty() {
+            self.section("note_keys", &[]);
         }
         let elements = build.definition.as_ref().map(|it| {
             format!(

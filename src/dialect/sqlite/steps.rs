@@ -186,6 +186,12 @@ impl Transaction<'_> {
     fn build(&mut self, condition: Option<&str>, build: &Build) -> Result<()> {
         let relation = &self.out.plan.relation;
         if let (RelationKind::View, Content::Query(query)) = (build.kind, &build.content) {
+            if !relation.schema.eq_ignore_ascii_case("main") && self.out.only(query)?.contains("\"main\".") {
+                return Err(self
+                    .out
+                    .lacks("a view that reads another schema")
+                    .help("make it a table, or leave its `schema` unset"));
+            }
             self.refuse_other_kind("table");
             self.out.section("view", &[("query", self.out.only(query)?)]);
             return Ok(());

@@ -49,7 +49,7 @@ impl History<'_> {
 
     pub fn versions(&self, source: &str) -> String {
         let SnapshotExpressions { updated_at, version_id, .. } = self.expressions;
-        let never = format!("case when false then {updated_at} end");
+        let never = format!("case when false then {updated_at} end /* a NULL of its type */");
         let valid_to = self.open_end.as_ref().map_or(never.clone(), |end| format!("coalesce({never}, {end})"));
         let values = [version_id, updated_at, updated_at, &valid_to, "'False'"];
         let added: String = self

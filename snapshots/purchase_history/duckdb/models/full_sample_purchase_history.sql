@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["25afde59","f9348a72"]
+-- digests: ["25afde59","8bc04b03"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -15,7 +15,7 @@ begin
 ; create schema "delsert_decoy_0650ad9198bb"
 ; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'full_sample_purchase_history'
   union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'full_sample_purchase_history'), '')
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_0650ad9198bb"."full_sample_purchase_history" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_0650ad9198bb"')

@@ -11,7 +11,7 @@ begin
 ; create schema "delsert_decoy_db9e6f572e37"
 ; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
   union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'raw_customers'), '')
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_db9e6f572e37"."raw_customers" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_db9e6f572e37"')
@@ -20,6 +20,8 @@ begin
 ; drop view if exists "delsert_decoy_db9e6f572e37"."raw_customers"
 ; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers' and not starts_with(index_name, 'delsert_')
   and lower(index_name) not in (''))
+; set variable delsert_indexes = list_concat(getvariable('delsert_indexes')::varchar[],
+  (select list(constraint_text) from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers' and constraint_type in ('PRIMARY KEY', 'UNIQUE')))
 ; create or replace table "main"."raw_customers" (
   "id" INTEGER,
   "name" VARCHAR,
@@ -30,10 +32,11 @@ begin
 (2, 'Customer Two', null),
 (3, 'Customer Three', 'three@example.com')
 ; set variable delsert_checked = (select error(message) from (
-select 1 as failed, 'rebuilding main.raw_customers would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it' as message
+select 1 as failed, 'rebuilding main.raw_customers would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it or the table' as message
 from (select string_agg(name, ', ') as names from (
   select unnest(getvariable('delsert_indexes')::varchar[]) as name
   except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+  except select constraint_text from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
 ) as offending) as listed where names is not null
 ) where true)
 ; drop schema "delsert_decoy_db9e6f572e37" cascade

@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","be59c657"]
+-- digests: ["814ca8a7","a272aaf1"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -14,7 +14,7 @@ begin
 ; create schema "delsert_decoy_34c14a7d9417"
 ; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'price_history'
   union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'price_history'), '')
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_34c14a7d9417"."price_history" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_34c14a7d9417"')
@@ -26,7 +26,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  case when false then changed_on end as "dbt_valid_to"
+  case when false then changed_on end /* a NULL of its type */ as "dbt_valid_to"
 from (
 select * from "main"."products"
 ) as source
@@ -36,7 +36,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  case when false then changed_on end as "dbt_valid_to"
+  case when false then changed_on end /* a NULL of its type */ as "dbt_valid_to"
 from (
 select * from "main"."products"
 ) as source

@@ -17,7 +17,7 @@ select source.*,
   left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''), coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  case when false then changed_on end as `dbt_valid_to`
+  case when false then changed_on end /* a NULL of its type */ as `dbt_valid_to`
 from (
 select * from `demo`.`products`
 ) as source

@@ -17,7 +17,7 @@ select source.*,
   md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
-  case when false then changed_on end as "dbt_valid_to"
+  case when false then changed_on end /* a NULL of its type */ as "dbt_valid_to"
 from (
 select * from "public"."products"
 ) as source

@@ -18,7 +18,7 @@ select source.*,
   quote(`sku`) || '|' || quote(changed_on) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  case when false then changed_on end as `dbt_valid_to`
+  case when false then changed_on end /* a NULL of its type */ as `dbt_valid_to`
 from (
 select * from "main"."products"
 ) as source
@@ -28,7 +28,7 @@ select source.*,
   quote(`sku`) || '|' || quote(changed_on) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
-  case when false then changed_on end as `dbt_valid_to`
+  case when false then changed_on end /* a NULL of its type */ as `dbt_valid_to`
 from (
 select * from "main"."products"
 ) as source

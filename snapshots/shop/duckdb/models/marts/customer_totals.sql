@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["f28a75b7","bb34088f"]
+-- digests: ["f28a75b7","93408e02"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -44,7 +44,7 @@ from (select string_agg(name, ', ') as names from (
 ) where true)
 ; drop table temp.main.delsert_shape
 ; drop table temp.main.delsert_contract
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_4d783bb3940b"."customer_totals" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_4d783bb3940b"')
@@ -72,10 +72,11 @@ group by c.id
 ; insert into "main"."customer_totals" from temp.delsert_new
 ; drop table temp.delsert_new
 ; set variable delsert_checked = (select error(message) from (
-select 1 as failed, 'rebuilding main.customer_totals would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it' as message
+select 1 as failed, 'rebuilding main.customer_totals would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it or the table' as message
 from (select string_agg(name, ', ') as names from (
   select unnest(getvariable('delsert_indexes')::varchar[]) as name
   except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  except select constraint_text from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
 ) as offending) as listed where names is not null
 ) where true)
 ; comment on table "main"."customer_totals" is 'What each customer has bought and kept.'

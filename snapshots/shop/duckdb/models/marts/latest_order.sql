@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","c6d27995"]
+-- digests: ["684d9d19","d454c562"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -15,7 +15,7 @@ begin
 ; create schema "delsert_decoy_814d05dc98a9"
 ; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'latest_order'
   union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'latest_order'), '')
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_814d05dc98a9"."latest_order" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_814d05dc98a9"')

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
--- digests: ["00746a50","4dc01228"]
+-- digests: ["00746a50","959154ee"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -15,7 +15,7 @@ begin
 ; create schema "delsert_decoy_59c92abbe886"
 ; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'orders'
   union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'orders'), '')
--- DDL cannot be conditional, so an unqualified name finds either the {{other}} in the way or a decoy.
+-- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_59c92abbe886"."orders" as select 0 limit 0
 ; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_59c92abbe886"')
