@@ -55,7 +55,7 @@ impl NodeHost {
         };
         let query = CheckedQuery::new(text, dialect.syntax()).map_err(error)?;
         let mut columns = None;
-        if parses && config::flag(self.node(), "check_sql")? != Some(false) {
+        if parses && !self.session.is_void() && config::flag(self.node(), "check_sql")? != Some(false) {
             let parsed = query.parse().map_err(error)?;
             columns = parsed.columns(dialect.syntax(), &|name| self.columns_named(name));
             if let ParsedQuery::Unknown(fault) = parsed {

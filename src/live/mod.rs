@@ -124,6 +124,11 @@ impl Session {
         self.state().reads_clock
     }
 
+    /// The render in hand has looked into a stand-in, so its result will be thrown away.
+    pub fn is_void(&self) -> bool {
+        !self.state().inspected.is_empty()
+    }
+
     pub fn settled_id(&self) -> Option<String> {
         self.state().frozen_id.clone()
     }

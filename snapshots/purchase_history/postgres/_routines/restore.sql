@@ -12,8 +12,9 @@ begin
   from pg_class where oid = relation::regclass;
   for trait in
     with present as materialized (select * from pg_temp.delsert_traits(relation::regclass))
-    select * from jsonb_to_recordset(saved) as s (early boolean, kind text, name text, definition text, creation text)
+    select * from rows from (jsonb_to_recordset(saved) as (early boolean, kind text, name text, definition text, creation text)) with ordinality as s
     where not exists (select from present p where p.kind = s.kind and (p.name = s.name or p.definition = s.definition))
+    order by ordinality
   loop
     -- A hook outside the transaction makes its index anew after each build, so copies must not pile up.
     continue when trait.kind = 'index' and (trait.name = any (remade) or trait.definition = any (made));
