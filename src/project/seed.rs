@@ -134,7 +134,7 @@ impl Csv {
             {
                 let error = self
                     .fault(line, format!("this row has {} cells, but the header has {}", record.len(), header.len()));
-                let titled = rows == 0 && record.len() > header.len();
+                let titled = (rows == 0 || unnamed > 0) && record.len() > header.len();
                 return Err(error.help(if titled {
                     "if a title stands above the header, remove it"
                 } else {
