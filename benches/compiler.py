@@ -1,8 +1,9 @@
 """The compiler, beside dbt and at scale."""
 
+import os
 import shlex
-import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,12 +17,12 @@ from timing import DBT_1, DBT_2, DELSERT, Cost, duration, heading, median, once,
 IS_INCREMENTAL = {"macros/offline.sql": "{% macro is_incremental() %}{{ return(true) }}{% endmacro %}"}
 
 
-def first_compile(command: list[str], project: Path, may_fail: bool = False) -> Cost:
+def first_compile(command: list[str], project: Path) -> Cost:
     def sample(weighed: bool) -> Cost:
         # Moved, not deleted: ext4 makes files slowly just after it has freed many.
         if (project / "target").exists():
             (project / "target").rename(project.parent / f"old-{len(list(project.parent.iterdir()))}")
-        return once(command, project, may_fail, weighed)
+        return once(command, project, weighed=weighed)
 
     return median(sample)
 
@@ -82,25 +83,28 @@ def commands(work: Path) -> None:
 
 
 def real_projects(work: Path, folders: list[Path], build: bool) -> None:
-    """Without `build`, each side may fail on nodes that need a database; only the times are compared."""
+    """Without `build`, each side may fail on nodes that need a database, and only the times are compared."""
     heading("Project", *(["delsert and psql", "`dbt build`"] if build else ["`compile`", "dbt 2 `parse`"]), "ratio")
-    profiles = projects.write(work / "profiles", {})
+    flags = ["-q", "--profiles-dir", str(projects.write(work / "profiles", {})), "--profile", "bench"]
+    os.environ["DBT_LOG_PATH"] = str(work / "logs")
+
+    def cold(command: list[str], project: Path, weighed: bool) -> Cost:
+        os.environ["DBT_TARGET_PATH"] = tempfile.mkdtemp(dir=work)
+        return once(command, project, not build, weighed)
+
+    if build:
+        pipe = f"set -o pipefail; {shlex.join([DELSERT, 'compile', '--stdout', *flags])} | psql -X"
+        sides = [["bash", "-c", pipe], [DBT_1, "build", *flags]]
+    else:
+        sides = [[DELSERT, "compile", *flags], [*DBT_2, "parse", "--no-version-check", *flags]]
     with servers.postgres(work) as psql:
-        for folder in folders:
-            project = shutil.copytree(folder, work / folder.name / "project", ignore=shutil.ignore_patterns("target"))
+        for project in folders:
+            seconds, rows = [], []
+            for command in sides:
+                servers.ask(psql, "drop schema public cascade; create schema public")
+                seconds.append(median(partial(cold, command, project)).seconds)
+                dump = subprocess.check_output(["pg_dump", "--data-only", "--inserts"], text=True)
+                rows.append(sorted(line for line in dump.splitlines() if line.startswith("INSERT")))
             name = yaml.safe_load((project / "dbt_project.yml").read_text())["name"]
-            flags = ["-q", "--profiles-dir", str(profiles), "--profile", "bench"]
-            if build:
-                pipe = f"set -o pipefail; {shlex.join([DELSERT, 'compile', '--stdout', *flags])} | psql -X"
-                costs, dumps = [], []
-                for command in (["bash", "-c", pipe], [DBT_1, "build", *flags]):
-                    servers.ask(psql, "drop schema public cascade; create schema public")
-                    costs.append(first_compile(command, project))
-                    dump = subprocess.check_output(["pg_dump", "--data-only", "--inserts"], text=True)
-                    dumps.append(sorted(line for line in dump.splitlines() if line.startswith("INSERT")))
-                require_same(name, len(dumps[1]), len(dumps[0]))
-                ours, theirs = costs
-            else:
-                ours = first_compile([DELSERT, "compile", *flags], project, may_fail=True)
-                theirs = first_compile([*DBT_2, "parse", "--no-version-check", *flags], project, may_fail=True)
-            row(name, duration(ours.seconds), duration(theirs.seconds), ratio(theirs.seconds, ours.seconds))
+            require_same(name, rows[1], rows[0])
+            row(name, *map(duration, seconds), ratio(seconds[1], seconds[0]))

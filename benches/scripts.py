@@ -1,5 +1,6 @@
 """The scripts on PostgreSQL, beside dbt's SQL."""
 
+import os
 import statistics
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ import servers
 from servers import ask
 from timing import DBT_1, DELSERT, duration, heading, once, ratio, require_same, row
 
-ROWS = 2_000_000
+ROWS = int(os.environ.get("BENCH_ROWS", "2000000"))
 EVENTS = f"""
 create table events as
 select id, date '2024-01-01' + (id::bigint * 365 / {ROWS})::int as day, id % 50000 as customer, id / 50000 as line,

@@ -75,7 +75,7 @@ impl Snapshot {
                     match &compiled.body {
                         Body::Seed(_, survey) if survey.rows > SEED_ROWS_SHOWN => {
                             body += &format!(
-                                "-- {} rows, sha256:{}\n",
+                                "-- {} rows, xxh128:{}\n",
                                 survey.rows,
                                 crate::output::checksum(|out| inserts.write_to(out)).map_err(unreadable)?
                             );

@@ -10,7 +10,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
-use sha2::{Digest, Sha256};
+use twox_hash::XxHash3_128;
 
 pub use stream::{failure, probe, write_stream};
 
@@ -38,19 +38,21 @@ struct Job<'a> {
 pub fn write_directory(dir: &Path, manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) -> Result<Changes> {
     let client = &manifest.dialect.facts().client;
     let jobs = jobs(manifest, selection, scripts)?;
-    let mut files = vec![];
+    let start = comment(&format!("{SIGNATURE}. The Makefile puts this before each script."))
+        + &stream::opening(manifest, scripts);
+    // The large files come first, so that no thread is left to write them alone.
+    let mut files = vec![
+        File::new("manifest.json", |out| write_manifest(out, manifest, &jobs)),
+        File::new("Makefile", |out| makefile::write(out, manifest, &jobs)),
+        File::new("run.sql", |out| stream::write_run_file(out, manifest, scripts, &jobs)),
+        File::new(&format!("{SUPPORT}/start.sql"), move |out| out.write_all(start.as_bytes())),
+    ];
     for job in &jobs {
         files.push(File::new(&manifest[job.id].script_path, |out| job.emitted.write_to(out, "")));
         if job.path_in_run != manifest[job.id].script_path {
             files.push(File::new(&job.path_in_run, |out| job.emitted.write_to(out, client.pass_run)));
         }
     }
-    let start = comment(&format!("{SIGNATURE}. The Makefile puts this before each script."))
-        + &stream::opening(manifest, scripts);
-    files.push(File::new(&format!("{SUPPORT}/start.sql"), move |out| out.write_all(start.as_bytes())));
-    files.push(File::new("run.sql", |out| stream::write_run_file(out, manifest, scripts, &jobs)));
-    files.push(File::new("Makefile", |out| makefile::write(out, manifest, &jobs)));
-    files.push(File::new("manifest.json", |out| write_manifest(out, manifest, &jobs)));
     // The scripts of nodes that this compile left out stay.
     let current: FxHashSet<&str> =
         manifest.nodes.iter().filter(|node| node.has_script()).map(|node| node.script_path.as_str()).collect();
@@ -82,17 +84,17 @@ fn jobs<'a>(manifest: &Manifest, selection: &Selection, scripts: &'a [Emitted]) 
     scripts.par_iter().zip(&with_script).map(job).collect()
 }
 
-/// The SHA-256 of what `content` writes.
+/// The XXH128 of what `content` writes. SHA-256 would take a tenth of a compile.
 pub fn checksum(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<String> {
-    let mut hashing = Hashing(Sha256::new());
-    content(&mut hashing).map(|()| crate::sql::hexadecimal(&hashing.0.finalize()))
+    let mut hashing = Hashing(XxHash3_128::new());
+    content(&mut hashing).map(|()| crate::sql::hexadecimal(&hashing.0.finish_128().to_be_bytes()))
 }
 
-struct Hashing(Sha256);
+struct Hashing(XxHash3_128);
 
 impl Write for Hashing {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.update(bytes);
+        self.0.write(bytes);
         Ok(bytes.len())
     }
 
@@ -118,7 +120,7 @@ fn write_manifest(out: &mut dyn Write, manifest: &Manifest, jobs: &[Job]) -> io:
             "script": node.script_path,
             "relation": node.builds().map(|_| dialect.name_of(&node.relation.stored(dialect.syntax()))),
             "parents": job.waits_for.iter().map(|&parent| &ids[parent]).collect::<Vec<_>>(),
-            "checksum": format!("sha256:{}", job.checksum),
+            "checksum": format!("xxh128:{}", job.checksum),
         });
         out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
         serde_json::to_writer(&mut *out, &entry)?;

@@ -1,9 +1,13 @@
 //! Handing our tokens to sqlparser, and placing its complaints.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use sqlparser::ast;
 use sqlparser::dialect::{Dialect, GenericDialect, dialect_from_str};
+use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{Location, Token as Theirs, TokenWithSpan, Tokenizer};
+use sqlparser::tokenizer::{Location, Token as Theirs, TokenWithSpan, Tokenizer, Word};
 
 use super::scan::{Kind, Token};
 use super::{CheckedQuery, Fault, Syntax};
@@ -94,10 +98,22 @@ fn whole<'d, T>(
     }
 }
 
+/// A table is several times as fast as the library's own search.
+fn keyword(word: &str) -> Keyword {
+    static ALL: LazyLock<FxHashMap<&[u8], Keyword>> = LazyLock::new(|| {
+        ALL_KEYWORDS.iter().map(|name| name.as_bytes()).zip(ALL_KEYWORDS_INDEX.iter().copied()).collect()
+    });
+    let mut buffer = [0; 64];
+    let Some(upper) = buffer.get_mut(..word.len()) else { return Keyword::NoKeyword };
+    upper.copy_from_slice(word.as_bytes());
+    upper.make_ascii_uppercase();
+    ALL.get(&*upper).copied().unwrap_or(Keyword::NoKeyword)
+}
+
 /// The common tokens; sqlparser's tokenizer reads the rest.
 fn translate(token: &Token, syntax: &Syntax) -> Option<Theirs> {
     Some(match (token.kind, token.text) {
-        (Kind::Word, word) => Theirs::make_word(word, None),
+        (Kind::Word, word) => Theirs::Word(Word { value: word.into(), quote_style: None, keyword: keyword(word) }),
         (Kind::QuotedName, _) => Theirs::make_word(&token.name(syntax)?, Some(syntax.quote)),
         (Kind::String, text) if text.starts_with(['b', 'B', 'x', 'X']) => Theirs::HexStringLiteral(text.into()),
         (Kind::String, text) => Theirs::SingleQuotedString(text.trim_matches('\'').into()),
