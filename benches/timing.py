@@ -49,6 +49,7 @@ def once(command: list[str], folder: Path, may_fail: bool = False, weighed: bool
 
 def median(sample: Callable[[bool], Cost], budget: float = 5) -> Cost:
     """Of up to nine samples, as many as fit in `budget` seconds. Only the first is weighed."""
+    os.sync()  # or the files of the step before are written out during this one
     costs = [sample(True)]
     while len(costs) < 9 and sum(cost.seconds for cost in costs) < budget:
         costs.append(sample(False))

@@ -34,3 +34,7 @@ when not matched then insert ({{columns}}) values ({{values}})
 --- misplaced
   select coalesce(a.col_name, b.col_name) as name from ({{stored}}) as a
   full join ({{brought}}) as b on a.col_position = b.col_position where a.col_name is distinct from b.col_name
+
+--- partitioned
+select 1 as failed, {{shown}} || ' is partitioned, and would not be once written anew; name the columns in the model, or use --catalog' as message
+from (select "$path" as path from {{target}} limit 1) as one_file where regexp_like(path, '/data/.*=.*/')

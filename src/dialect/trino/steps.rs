@@ -189,6 +189,7 @@ impl Statements<'_> {
         );
         let Some(columns) = &load.columns else {
             self.check_order(when);
+            self.check(&[], &self.out.text("partitioned", &[]));
             self.out.statement("-- On the batch alone, so that a key which it lacks is an error.\nselect {{key}} from {{batch}} limit 0", &[("key", &key)]);
             return self.out.section("rewrite", &[("key", &key), ("narrowed", &narrowed)]);
         };
