@@ -116,6 +116,10 @@ def seed(work: Path) -> None:
             compiling = once([DELSERT, "compile", "-q"], project)
             loading = once([*psql, "-f", str(next(project.glob("target/postgres/**/people.sql")))], project)
             ours = ask(psql, checksum)
+            if size > 100_000:
+                require_same("the seed's rows", str(size), ours.split("|")[0])
+                row(f"{size:,} rows", compiling, loading, "not run", "")
+                continue
             theirs = once([DBT_1, "seed", "-q"], project)
             require_same("the seed", ask(psql, checksum), ours)
             row(

@@ -99,6 +99,8 @@ impl Layout {
             if previous.is_some_and(|previous| previous.kind == Kind::Dot) {
                 continue;
             }
+            // A CASE with no END cannot outlast its brackets.
+            while token.kind == Kind::Close && open.pop_if(|(start, _)| tokens[*start].is("case")).is_some() {}
             let in_case = open.last().is_some_and(|(start, _)| tokens[*start].is("case"));
             if token.kind == Kind::Open || token.is("case") {
                 open.push((at, std::mem::take(&mut listing)));

@@ -117,3 +117,9 @@ fn an_awkward_schema_gives_its_columns_or_none() {
     assert!(of("app.u").unwrap().contains("c character varying(5), g integer, ts timestamp(3) with time zone"));
     assert_eq!(of("app.typed"), None);
 }
+
+#[test]
+fn a_case_without_its_end_stays_inside_its_brackets() {
+    let rewritten = delsert::dialect::named("mysql").unwrap().with_native_casts("select (a + case b)::text c");
+    assert_eq!(rewritten.unwrap(), "select cast((a + case b) as char) c");
+}
