@@ -5,7 +5,7 @@ use super::script::Wording;
 use super::{Dialect, Part, Script, standard};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::{self, Relation, Statement, edit};
-use crate::step::{self, BATCH, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step, Updated};
+use crate::step::{self, BATCH, Comments, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step, Updated};
 
 /// Where the semicolons go.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,11 +70,18 @@ impl<'a> Writer<'a> {
     }
 
     pub fn lacks(&self, feature: &str) -> Diagnostic {
-        Diagnostic::error(format!(
-            "`{}` uses {feature}, which delsert does not have on {}",
-            self.plan.name,
-            self.dialect.facts().name
-        ))
+        self.dialect.lacks(&self.plan.name, feature)
+    }
+
+    /// For engines with COMMENT ON.
+    pub fn comment(&mut self, comments: &Comments) {
+        let (dialect, target) = (self.dialect, self.target());
+        let relation = comments.relation.iter().map(|text| (format!("{} {target}", comments.kind.name()), text));
+        let columns =
+            comments.columns.iter().map(|(name, text)| (format!("column {target}.{}", dialect.column(name)), text));
+        for (object, text) in relation.chain(columns) {
+            self.sql(&format!("comment on {object} is {}", dialect.literal(text)));
+        }
     }
 
     fn values<'v>(&'v self, more: &[(&'v str, &'v str)]) -> Vec<(&'v str, &'v str)> {

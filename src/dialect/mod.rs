@@ -14,7 +14,7 @@ use std::fmt::Debug;
 
 pub use script::{Part, Routine, Script};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Profile;
 use crate::project::seed::CellType;
 use crate::sql::casts::{self, CastForm};
@@ -146,6 +146,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// Whether the statement cannot be part of a transaction.
     fn stands_alone(&self, _statement: &Statement) -> bool {
         false
+    }
+
+    /// The error for a node that uses something which this engine's scripts cannot do.
+    fn lacks(&self, node: &str, feature: &str) -> Diagnostic {
+        Diagnostic::error(format!("`{node}` uses {feature}, which delsert does not have on {}", self.facts().name))
     }
 
     fn with_native_casts(&self, sql: &str) -> std::result::Result<String, Fault> {

@@ -111,11 +111,7 @@ impl Planner<'_> {
     }
 
     fn lacks(&self, feature: &str) -> Diagnostic {
-        Diagnostic::error(format!(
-            "`{}` uses {feature}, which delsert does not have on {}",
-            self.node.label(),
-            self.dialect.facts().name
-        ))
+        self.dialect.lacks(&self.node.label(), feature)
     }
 
     fn units(mut self) -> Result<Vec<Unit>> {

@@ -180,23 +180,7 @@ impl<'a> Transaction<'a> {
             }
             Step::CarryOver => {}
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
-            Step::Comment(comments) => {
-                let (target, known) = (
-                    self.out.target(),
-                    comments.columns.iter().map(|(column, text)| {
-                        (format!("column {}.{}", self.out.target(), DuckDb.column(column)), text)
-                    }),
-                );
-                for (object, text) in comments
-                    .relation
-                    .iter()
-                    .map(|text| (format!("{} {target}", comments.kind.name()), text))
-                    .chain(known)
-                    .collect::<Vec<_>>()
-                {
-                    self.out.sql(&format!("comment on {object} is {}", DuckDb.literal(text)));
-                }
-            }
+            Step::Comment(comments) => self.out.comment(comments),
             Step::Commit => ["commit", "begin"].into_iter().for_each(|statement| self.out.sql(statement)),
         }
         Ok(())

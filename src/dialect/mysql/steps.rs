@@ -94,24 +94,24 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     Ok(())
 }
 
+/// The conditions, as what follows `@ok` in a step.
+fn guard(when: &[Condition]) -> String {
+    all_of(when, test).map_or(String::new(), |test| format!(" and {test}"))
+}
+
 impl Session<'_> {
     /// Runs a SET whose value comes from the user's query.
     pub fn assign(&mut self, when: &[Condition], sql: &str) {
         if !sql.to_ascii_lowercase().contains("cast(") || sql.contains("information_schema.") {
             return self.run(when, sql);
         }
-        let (text, when) = (self.text_of(sql), all_of(when, test).map_or(String::new(), |test| format!(" and {test}")));
+        let (text, when) = (self.text_of(sql), guard(when));
         self.out.section("strict", &[("when", &when), ("query", &text)]);
     }
 
     /// Runs the statement whose text `expression` gives. `also` is a further condition.
     pub(super) fn execute(&mut self, when: &[Condition], also: &str, expression: &str) {
-        let when: String = all_of(when, test)
-            .iter()
-            .map(String::as_str)
-            .chain((!also.is_empty()).then_some(also))
-            .flat_map(|test| [" and ", test])
-            .collect();
+        let when = if also.is_empty() { guard(when) } else { format!("{} and {also}", guard(when)) };
         self.out.section("step", &[("when", &when), ("query", expression), ("succeeded", "row_count() >= 0 and ")]);
     }
 
@@ -158,8 +158,7 @@ impl Session<'_> {
                 let gives_rows = statements.iter().any(|it| {
                     it.only_reads() || it.starts_with_any("select show analyze optimize check repair explain")
                 });
-                let (text, when) =
-                    (self.text_of(sql), all_of(when, test).map_or(String::new(), |test| format!(" and {test}")));
+                let (text, when) = (self.text_of(sql), guard(when));
                 self.out.section(
                     "step",
                     &[

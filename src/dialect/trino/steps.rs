@@ -86,21 +86,7 @@ impl Statements<'_> {
             }
             Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),
             Step::CarryOver | Step::Commit => {}
-            Step::Comment(comments) => {
-                let target = self.out.target();
-                let columns = comments
-                    .columns
-                    .iter()
-                    .map(|(column, text)| (format!("column {target}.{}", Trino.column(column)), text));
-                for (object, text) in comments
-                    .relation
-                    .iter()
-                    .map(|text| (format!("{} {target}", comments.kind.name()), text))
-                    .chain(columns)
-                {
-                    self.out.sql(&format!("comment on {object} is {}", Trino.literal(text)));
-                }
-            }
+            Step::Comment(comments) => self.out.comment(comments),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
                 return Err(self.out.lacks("a step that needs dynamic SQL"));
