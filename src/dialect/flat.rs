@@ -215,11 +215,7 @@ impl<'a> Writer<'a> {
             .map(|(Updated::Only(names) | Updated::AllBut(names))| names)
             .filter(|names| !names.is_empty() && load.columns.is_none());
         let misspelt = names.map(|names| standard::merged_columns_exist(self.dialect, tables, names));
-        misspelt
-            .into_iter()
-            .chain((load.null_keys == NullKeys::Guarded).then(guard))
-            .chain(merges.then(ambiguous))
-            .collect()
+        misspelt.into_iter().chain(load.null_keys.keeps_count().then(guard)).chain(merges.then(ambiguous)).collect()
     }
 
     /// Statements that undo what the steps' hooks leave in the session. `reset` words that for a setting.

@@ -1,5 +1,6 @@
 //! Facts and wording, per engine. Nothing outside this module knows which engine it compiles for.
 
+mod client;
 mod duckdb;
 mod flat;
 mod mysql;
@@ -12,15 +13,17 @@ mod trino;
 
 use std::fmt::Debug;
 
+pub use client::Client;
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::jinja::Value;
 use crate::project::Profile;
 use crate::project::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
 use crate::sql::{Fault, Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Step};
+use crate::step::{Guarded, Plan, Setting, Step};
 
 static ALL: [&dyn Dialect; 5] = [&postgres::Postgres, &duckdb::DuckDb, &sqlite::Sqlite, &mysql::MySql, &trino::Trino];
 
@@ -79,31 +82,6 @@ pub enum Microbatch {
     ReplacesWindow,
 }
 
-/// The engine's own command-line client.
-#[derive(Debug)]
-pub struct Client {
-    /// Runs the script on its standard input. `None` where it needs a file's name to be of any use.
-    pub command: Option<&'static str>,
-    /// Several may work on one database at once.
-    pub shares_database: bool,
-    /// Makes it stop at the first error and keep quiet.
-    pub preamble: &'static str,
-    /// Shows a line of progress.
-    pub announce: fn(&str) -> String,
-    /// Runs another file, named from the folder of the file that says so.
-    pub include: Option<fn(&str) -> String>,
-    /// Gives all the scripts of a stream one start time and one id.
-    pub begin_run: &'static str,
-    /// The expression in it that makes the id.
-    pub new_id: &'static str,
-    /// The same, with `%s` for the time, a space and the id.
-    pub resume_run: &'static str,
-    /// Stands before each statement that reads those.
-    pub pass_run: &'static str,
-    /// What goes before and after a probe, so that it only reads and prints bare lines.
-    pub probe: [&'static str; 2],
-}
-
 pub trait Dialect: Debug + Send + Sync {
     fn facts(&self) -> &'static Facts;
 
@@ -136,6 +114,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// The database that a profile names, given a way to read its fields.
     fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
         field("database")
+    }
+
+    /// The settings of a session that a profile asks for, given a way to read its fields.
+    fn session(&self, _field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+        Ok(vec![])
     }
 
     /// What a session needs before any script runs.

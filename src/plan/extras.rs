@@ -4,9 +4,9 @@ use super::Planner;
 use crate::diagnostic::Result;
 use crate::jinja::{Fields, Value};
 use crate::manifest::config;
+use crate::sql::RelationKind;
 use crate::sql::edit::{self, KeyPart};
-use crate::sql::{RelationKind, digest};
-use crate::step::{Comments, Index, Step};
+use crate::step::{Comments, Index, Step, names};
 
 impl Planner<'_> {
     pub(super) fn indexes(&self) -> Result<Vec<Index>> {
@@ -27,10 +27,7 @@ impl Planner<'_> {
             {
                 return Err(invalid("takes a list of `{columns: [...], unique: false, type: btree}`"));
             }
-            let name = format!(
-                "delsert_index_{}",
-                &digest(format!("{} {columns:?} {unique} {method:?}", self.relation))[..16]
-            );
+            let name = names::configured_index(&self.relation, &columns, unique, method.as_deref());
             Ok(Index { name, columns, unique, method })
         };
         let mut indexes = self.node.settings.list("indexes").iter().map(index).collect::<Result<Vec<_>>>()?;

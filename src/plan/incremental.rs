@@ -9,7 +9,8 @@ use crate::manifest::config;
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, RelationKind};
 use crate::step::{
-    self, BATCH, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, SchemaChange, Step, Updated, Window,
+    self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, SchemaChange, Step, Updated,
+    Window,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -114,9 +115,10 @@ impl Planner<'_> {
             (Strategy::Microbatch, None) => {
                 Err(self.lacks("the microbatch strategy").at(node.locate("incremental_strategy")))
             }
-            (Strategy::Microbatch, Some(Microbatch::ReplacesWindow)) => Ok(Step::ReplaceWindow(
-                self.fragment("event_time", &config::required(node, "event_time", "microbatch")?)?,
-            )),
+            (Strategy::Microbatch, Some(Microbatch::ReplacesWindow)) => {
+                let column = self.fragment("event_time", &config::required(node, "event_time", "microbatch")?)?;
+                Ok(Step::ReplaceWindow(EventRange { column, predicate: load.predicate }))
+            }
             (Strategy::Microbatch, _) if load.key.is_empty() => {
                 Err(config::invalid(node, "unique_key", "is missing, and microbatch needs it"))
             }

@@ -67,6 +67,7 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
         relation,
         units,
         indexes_of_hooks,
+        session: manifest.profile.session.clone(),
         rebuilt_next: rebuilt.map(|id| manifest[id].relation.stored(dialect.syntax())).collect(),
     })
 }

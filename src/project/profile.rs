@@ -9,6 +9,7 @@ use crate::dialect::{self, Dialect};
 use crate::jinja::{Fields, Map, Render, Value};
 use crate::limits;
 use crate::options::Options;
+use crate::step::Setting;
 
 /// The further fields that templates may read from `target`.
 const PUBLIC_FIELDS: [&str; 11] = [
@@ -31,6 +32,8 @@ pub struct Profile {
     /// Empty where names need none.
     pub database: String,
     pub schema: String,
+    /// The settings that it asks of each session, such as a role.
+    pub session: Vec<Setting>,
     /// What templates see as `target`.
     pub target: Value,
 }
@@ -87,6 +90,7 @@ impl Profile {
             None if same_engine => dialect.database(&text)?.unwrap_or_default(),
             None => String::new(),
         };
+        let session = if same_engine { dialect.session(&field)? } else { vec![] };
 
         let name =
             output.as_ref().map(|output| output.name.clone()).or(options.target.clone()).unwrap_or("default".into());
@@ -108,7 +112,7 @@ impl Profile {
                     .map(|value| (key.into(), value)),
             );
         }
-        Ok(Self { dialect, database, schema, target: Value::from_object(target) })
+        Ok(Self { dialect, database, schema, session, target: Value::from_object(target) })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a script does, in words that every engine shares. `plan` makes steps and `dialect` writes them.
 
 mod hole;
+pub mod names;
 
 pub use hole::{Enclosure, Hole, Piece, has_holes, pieces};
 
@@ -26,6 +27,8 @@ pub struct Plan {
     pub rebuilt_next: Vec<Relation>,
     /// The indexes that post-hooks make, so that a rebuild need not carry them over.
     pub indexes_of_hooks: Vec<String>,
+    /// What must be in force while any of its SQL runs.
+    pub session: Vec<Setting>,
 }
 
 #[derive(Debug)]
@@ -116,14 +119,21 @@ pub enum Step {
         table: String,
         columns: Vec<(String, String)>,
     },
+    /// Inserts a seed's rows into a work table that [`Step::Declare`] made.
+    Fill {
+        table: String,
+        rows: Rows,
+    },
     /// Fits the table and the batch to each other.
     Reconcile(SchemaChange),
     /// Deletes the batch's keys and inserts the batch, as one change.
     Replace(Load),
     /// Updates the rows whose keys the batch has, and inserts the others.
     Merge(Load, Updated),
-    /// Deletes the rows whose value in this column is in the window of [`Step::Batches`], and inserts the batch.
-    ReplaceWindow(String),
+    /// Replaces the stored rows in the window of [`Step::Batches`] by the batch's rows in that window.
+    ReplaceWindow(EventRange),
+    /// Deletes every stored row and inserts the batch, as one change.
+    ReplaceAll,
     Append(Option<Columns>),
     /// Drops a work table.
     Drop(String),
@@ -239,10 +249,37 @@ pub struct Load {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum NullKeys {
-    /// NULL matches NULL, unless that would leave a key with fewer rows.
+    /// NULL matches NULL, but a key that is NULL throughout identifies nothing. So the run fails unless the batch
+    /// brings a copy of each such row that it would replace. The check of [`NullKeys::Grouped`] applies too.
     Guarded,
+    /// The key is the query's GROUP BY, so NULL is a group like any other. NULL matches NULL, but the run fails rather
+    /// than leave a key that holds a NULL with fewer rows.
+    Grouped,
     Match,
     Distinct,
+}
+
+impl NullKeys {
+    /// Whether a run must fail rather than leave a key that holds a NULL with fewer rows.
+    pub fn keeps_count(self) -> bool {
+        matches!(self, Self::Guarded | Self::Grouped)
+    }
+}
+
+/// The rows that a microbatch replaces.
+#[derive(Debug)]
+pub struct EventRange {
+    /// The model's `event_time`.
+    pub column: String,
+    /// Limits the stored rows that may change. In brackets.
+    pub predicate: Option<String>,
+}
+
+/// A setting of the session that the profile asks for.
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
 }
 
 /// The columns that a merge updates.

@@ -6,5 +6,6 @@ mod jinja;
 mod limits;
 mod review;
 mod sql;
+mod stored_names;
 #[path = "../workspace.rs"]
 mod workspace;

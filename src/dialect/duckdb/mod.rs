@@ -1,10 +1,11 @@
 //! DuckDB: one transaction, with variables and `query()` in place of IF.
 
+mod client;
 mod steps;
 mod values;
 
 use super::script::Wording;
-use super::{Client, Dialect, Facts, Holes, Microbatch, Script};
+use super::{Dialect, Facts, Holes, Microbatch, Script};
 use crate::diagnostic::Result;
 use crate::project::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
@@ -41,18 +42,7 @@ static FACTS: Facts = Facts {
     materialized_views: false,
     microbatch: Some(Microbatch::ReplacesWindow),
     coerces_literals: true,
-    client: Client {
-        command: None,
-        shares_database: false,
-        preamble: ".bail on\n.mode list\n.headers off\n",
-        announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
-        include: None,
-        begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
-        new_id: "uuid()",
-        resume_run: "set variable delsert_run = '%s';\n",
-        pass_run: "",
-        probe: ["begin transaction read only;\n", "rollback;\n"],
-    },
+    client: client::CLIENT,
 };
 
 impl DuckDb {

@@ -154,16 +154,27 @@ impl<'a> Transaction<'a> {
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
-            Step::ReplaceWindow(column) => {
+            Step::ReplaceWindow(range) => {
                 self.section(
                     "delete_window",
                     &[
-                        ("column", column),
+                        ("column", &range.column),
                         ("period", self.period.unwrap_or("day")),
                         ("when", &condition.unwrap_or("true".into())),
                     ],
                 );
                 self.insert(BATCH);
+            }
+            Step::ReplaceAll => {
+                self.out.sql(&format!(
+                    "delete from {} where {}",
+                    self.out.target(),
+                    condition.unwrap_or("true".into())
+                ));
+                self.insert(BATCH);
+            }
+            Step::Fill { table, rows } => {
+                self.out.rows(rows, &format!("insert into {} values", self.out.work(table)), "")
             }
             Step::Append(_) => self.insert(BATCH),
             Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),

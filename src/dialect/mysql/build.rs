@@ -4,7 +4,7 @@ use super::MySql;
 use super::steps::Session;
 use crate::dialect::{Dialect, standard};
 use crate::sql::{self, RelationKind};
-use crate::step::{self, Build, Condition, Content, Guarded, Step};
+use crate::step::{self, Build, Condition, Content, Guarded, Rows, Step};
 
 /// Where the pre-hooks that only write rows begin. Making a table after them would commit what they did.
 pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
@@ -69,13 +69,15 @@ impl Session<'_> {
         );
     }
 
+    pub(super) fn insert_rows(&mut self, table: &str, rows: &Rows) {
+        self.out.rows(rows, &format!("insert into {table} values"), ";\nset @ok = @ok and row_count() >= 0");
+    }
+
     pub(super) fn build(&mut self, when: &[Condition], build: &Build) {
         let is_view = build.kind == RelationKind::View;
         let fresh = if is_view { self.work("view", "new_view") } else { self.work("table", "new") };
         match &build.content {
-            Content::Rows(rows) => {
-                self.out.rows(rows, &format!("insert into {fresh} values"), ";\nset @ok = @ok and row_count() >= 0")
-            }
+            Content::Rows(rows) => self.insert_rows(&fresh, rows),
             Content::Query(query) if is_view => {
                 let text = self.chosen(&format!("create view {fresh} as"), query);
                 self.execute(when, "", &text);

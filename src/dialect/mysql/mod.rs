@@ -2,12 +2,13 @@
 
 mod build;
 mod casts;
+mod client;
 mod load;
 mod steps;
 mod values;
 
 use super::script::Wording;
-use super::{Client, Dialect, Facts, Holes, Script};
+use super::{Dialect, Facts, Holes, Script};
 use crate::diagnostic::Result;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Syntax};
@@ -45,18 +46,7 @@ static FACTS: Facts = Facts {
     materialized_views: false,
     microbatch: None,
     coerces_literals: true,
-    client: Client {
-        command: Some("mysql"),
-        shares_database: true,
-        preamble: "set names utf8mb4;\n",
-        announce: |text| format!("select {} as ` `;\n", MySql.literal(text)),
-        include: None,
-        begin_run: "set @delsert_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n",
-        new_id: "uuid()",
-        resume_run: "set @delsert_run = '%s';\n",
-        pass_run: "",
-        probe: ["set session group_concat_max_len = 1073741824;\nstart transaction read only;\n", "rollback;\n"],
-    },
+    client: client::CLIENT,
 };
 
 impl MySql {

@@ -200,6 +200,11 @@ impl Session<'_> {
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
+            Step::ReplaceAll => {
+                self.run(when, &format!("delete from {}", self.out.target()));
+                self.insert(when, &self.out.work(BATCH));
+            }
+            Step::Fill { table, rows } => self.insert_rows(&self.out.work(table), rows),
             Step::Append(_) => self.insert(when, &self.out.work(BATCH)),
             // Work tables go at the end, since a DROP would commit. Indexes were carried over before the swap.
             // A REVOKE would commit too, so it waits for the grants.

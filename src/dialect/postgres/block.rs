@@ -116,7 +116,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     if asks_stored {
         block.declare("stored", "boolean");
     }
-    let hooks = super::steps::session_settings(steps);
+    let hooks = super::session::session_settings(steps);
     if let Some(settings) = &hooks {
         block.declare("session", "jsonb");
         block.line(&format!("session := pg_temp.delsert_session({settings});"));
@@ -125,7 +125,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     if hooks.is_some() {
         block.line("call pg_temp.delsert_reset_session(session);");
     }
-    block.finish(builds, steps, script);
+    block.finish(builds, script);
 }
 
 impl Block<'_> {
@@ -148,7 +148,7 @@ impl Block<'_> {
         text
     }
 
-    fn finish(self, builds: bool, steps: &[Guarded<Step>], script: &mut Script) {
+    fn finish(self, builds: bool, script: &mut Script) {
         static ISOLATION: crate::dialect::Routine =
             crate::dialect::Routine { name: "isolation", text: include_str!("routines/isolation.sql") };
         let mut own = self.declarations();
@@ -172,9 +172,7 @@ impl Block<'_> {
 
         script.parts.extend(self.reads_run.then_some(Part::ReadsRun));
         let routines: Vec<Part> = self.needed.routines().map(Part::Routine).collect();
-        let has_rows = steps.iter().any(
-            |step| matches!(&step.item, Step::Build(build) if matches!(build.content, crate::step::Content::Rows(_))),
-        );
+        let has_rows = own.parts.iter().any(|part| matches!(part, Part::Rows(_)));
         if routines.is_empty() {
             script.push(&format!("do {outer}\n"));
             script.append(own);

@@ -1,12 +1,15 @@
 //! PostgreSQL: each unit is one DO statement, so it applies whole or not at all under any client.
 
 mod block;
+mod client;
+mod load;
 mod routines;
+mod session;
 mod steps;
 mod values;
 
 use super::script::dollar_tag;
-use super::{Client, Dialect, Facts, Holes, Microbatch, Script};
+use super::{Dialect, Facts, Holes, Microbatch, Script};
 use crate::diagnostic::Result;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Statement, Syntax};
@@ -42,28 +45,8 @@ static FACTS: Facts = Facts {
     materialized_views: true,
     microbatch: Some(Microbatch::MergesByKey),
     coerces_literals: true,
-    client: Client {
-        command: Some("psql -X"),
-        shares_database: true,
-        preamble: "\\set ON_ERROR_STOP on\n\\set QUIET on\n\\set SHOW_CONTEXT never\n\\encoding UTF8\n",
-        announce: |text| format!("\\warn {}\n", argument(text)),
-        include: Some(|path| format!("\\ir {}\n", argument(path))),
-        begin_run: "select to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid() as delsert_run \\gset\n",
-        new_id: "gen_random_uuid()",
-        resume_run: "\\set delsert_run '%s'\n",
-        // `\;` sends these with the next statement as one transaction, so a pooler cannot pass the setting on.
-        pass_run: "set transaction isolation level read committed \\; set local delsert.run = :'delsert_run' \\;\n",
-        probe: [
-            "\\pset tuples_only on\n\\pset format unaligned\n\\pset expanded off\n\\timing off\nbegin read only;\n",
-            "rollback;\n",
-        ],
-    },
+    client: client::CLIENT,
 };
-
-/// An argument of a psql command.
-fn argument(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "''").replace('\n', "\\n").replace('\r', "\\r"))
-}
 
 /// SQL as a string that psql and the server take letter for letter.
 fn dollar_quoted(word: &str, sql: &str) -> String {

@@ -5,8 +5,8 @@ use super::values::array;
 use super::{Postgres, local_name};
 use crate::dialect::rows::Inserts;
 use crate::dialect::{Dialect, Part, standard};
-use crate::sql::{self, RelationKind};
-use crate::step::{BATCH, Build, Comments, Content, Guarded, Load, NullKeys, Step, Updated, Window};
+use crate::sql::RelationKind;
+use crate::step::{BATCH, Build, Comments, Content, Rows, Step};
 
 /// The comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
@@ -15,28 +15,8 @@ fn keyword(kind: RelationKind) -> &'static str {
     if kind == RelationKind::MaterializedView { "materialized view" } else { kind.name() }
 }
 
-/// If the steps run statements that may change the session: an array of the custom settings that they name.
-pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {
-    let (mut names, mut may_change) = (vec![], false);
-    for sql in steps.iter().filter_map(|step| if let Step::Run(sql) = &step.item { Some(sql) } else { None }) {
-        for statement in sql::statements(sql, Postgres.syntax()).unwrap_or_default() {
-            may_change |= !statement.starts_with_any("insert update delete grant revoke comment analyze alter drop")
-                || statement.has("set_config");
-            let configured = statement
-                .tokens
-                .windows(3)
-                .filter(|three| three[0].is("set_config"))
-                .map(|three| three[2].text.trim_matches('\''));
-            names.extend(
-                statement.setting().into_iter().chain(configured).filter(|name| name.contains('.')).map(String::from),
-            );
-        }
-    }
-    may_change.then(|| array(names))
-}
-
 impl Block<'_> {
-    fn target(&self) -> String {
+    pub fn target(&self) -> String {
         local_name(&self.plan.relation)
     }
 
@@ -90,10 +70,9 @@ impl Block<'_> {
             }
             Step::Replace(load) => self.replace(load),
             Step::Merge(load, updated) => self.merge(load, updated),
-            Step::ReplaceWindow(column) => {
-                self.execute(&standard::rows_in_batch(&self.target(), column).replacen("select *", "delete", 1));
-                self.append();
-            }
+            Step::ReplaceWindow(period) => self.replace_window(period),
+            Step::ReplaceAll => self.replace_all(),
+            Step::Fill { table, rows } => self.insert_rows(&format!("pg_temp.delsert_{table}"), rows),
             Step::Append(_) => {
                 self.append();
                 self.line("raise notice '%: inserted %', target, inserted;");
@@ -134,17 +113,7 @@ impl Block<'_> {
                 );
                 self.more(";\n");
             }
-            // Each statement is planned and forgotten, which a static one would not be.
-            Content::Rows(rows) => {
-                let head =
-                    format!("  execute {} || $rows$\n", Postgres.literal(&format!("insert into {fresh} values")));
-                self.body.parts.push(Part::Rows(Box::new(Inserts {
-                    rows: rows.clone(),
-                    dialect: &Postgres,
-                    head,
-                    tail: "\n$rows$;\n".into(),
-                })));
-            }
+            Content::Rows(rows) => self.insert_rows(&fresh, rows),
         }
         for index in &build.indexes {
             let (unique, method) =
@@ -164,89 +133,11 @@ impl Block<'_> {
         }
     }
 
-    /// Readies the key, and gives its parts.
-    fn key(&mut self, load: &Load) -> Vec<String> {
-        let parts: Vec<String> = load.key.iter().map(|part| Postgres.key_part(part)).collect();
-        self.line(&format!(
-            "call pg_temp.delsert_prepare_key(target, {}, may_index => {});",
-            array(&parts),
-            load.indexes_key
-        ));
-        parts
-    }
-
-    fn replace(&mut self, load: &Load) {
-        let parts = self.key(load);
-        let (key, narrowed) =
-            (parts.join(", "), load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}")));
-        let (margin, alias) =
-            ("  ".repeat(self.depth + 1), if load.predicate.is_some() { " as dbt_internal_dest" } else { "" });
-        self.declare("deleted", "bigint");
-        // In a CTE, unlike a subquery, a column that the batch lacks cannot be taken for the table's.
-        self.execute(&format!(
-            "\n{margin}with batch_keys as (select distinct {key} from pg_temp.delsert_batch)\n\
-             {margin}delete from {}{alias} where ({key}) in (select * from batch_keys){narrowed}\n{}",
-            self.target(),
-            &margin[2..]
-        ));
-        self.line("get diagnostics deleted = row_count;");
-        if load.null_keys != NullKeys::Distinct {
-            let (predicate, guarded) =
-                (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys == NullKeys::Guarded);
-            self.line(&format!(
-                "deleted := deleted + pg_temp.delsert_null_keys(target, {}, {predicate}, guarded => {guarded});",
-                array(&parts)
-            ));
-        }
-        self.append();
-        self.line("raise notice '%: deleted %, inserted %', target, deleted, inserted;");
-    }
-
-    fn append(&mut self) {
-        self.declare("inserted", "bigint");
-        self.line(
-            "execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',",
-        );
-        self.line("               target, array_to_string(columns, ', '));");
-        self.line("get diagnostics inserted = row_count;");
-    }
-
-    fn merge(&mut self, load: &Load, updated: &Updated) {
-        let parts = array(self.key(load));
-        if load.null_keys == NullKeys::Guarded {
-            self.line(&format!(
-                "perform pg_temp.delsert_null_keys(target, {parts}, 'true', guarded => true, deletes => false);"
-            ));
-        }
-        let (argument, names) = match updated {
-            Updated::Only(names) => ("updated", names),
-            Updated::AllBut(names) => ("spared", names),
-        };
-        let (predicate, nulls_match) =
-            (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys != NullKeys::Distinct);
-        self.line(&format!("call pg_temp.delsert_merge(target, columns, {parts}, {predicate}, nulls_match => {nulls_match}, {argument} => {});", array(names)));
-    }
-
-    fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
-        let Window { period, afresh, .. } = window;
-        let [start, end] =
-            standard::window_bounds(window, "stored", if window.fixed.is_none() { self.run_start() } else { "" });
-        self.declare("batch_start", "timestamp");
-        self.declare("batch_end", "timestamp");
-        if *afresh {
-            self.line("stored := false;");
-        }
-        self.line(&format!("for batch_start in select generate_series(date_trunc('{period}', {start}),"));
-        self.line(&format!(
-            "                                          {end} - interval '1 microsecond', interval '1 {period}') loop"
-        ));
-        self.line(&format!("  batch_end := batch_start + interval '1 {period}';"));
-        self.in_batches = true;
-        self.indented(steps, 0);
-        self.in_batches = false;
-        self.line("  stored := true;");
-        self.line("end loop;");
-        self.line("if to_regclass('pg_temp.delsert_batch') is not null then drop table pg_temp.delsert_batch; end if;");
+    /// Each statement is planned and forgotten, which a static one would not be.
+    fn insert_rows(&mut self, table: &str, rows: &Rows) {
+        let head = format!("  execute {} || $rows$\n", Postgres.literal(&format!("insert into {table} values")));
+        let inserts = Inserts { rows: rows.clone(), dialect: &Postgres, head, tail: "\n$rows$;\n".into() };
+        self.body.parts.push(Part::Rows(Box::new(inserts)));
     }
 
     fn grant(&mut self, grants: &[(String, Vec<String>)]) {

@@ -1,10 +1,11 @@
 //! SQLite: one transaction, with no variables and no dynamic SQL.
 
 mod casts;
+mod client;
 mod steps;
 
 use super::script::Wording;
-use super::{Client, Dialect, Facts, Holes, Script};
+use super::{Dialect, Facts, Holes, Script};
 use crate::diagnostic::Result;
 use crate::jinja::Fields;
 use crate::project::Profile;
@@ -43,19 +44,7 @@ static FACTS: Facts = Facts {
     materialized_views: false,
     microbatch: None,
     coerces_literals: true,
-    client: Client {
-        command: None,
-        shares_database: true,
-        // Left on, double-quoted strings would turn a misspelt column into text. https://www.sqlite.org/quirks.html
-        preamble: ".bail on\n.timeout 3600000\n.mode list\n.headers off\n.output /dev/null\n.dbconfig dqs_dml off\n.output\n",
-        announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
-        include: None,
-        begin_run: "",
-        new_id: "",
-        resume_run: "-- %s\n",
-        pass_run: "",
-        probe: ["pragma query_only = on;\nbegin;\n", "rollback;\n"],
-    },
+    client: client::CLIENT,
 };
 
 impl Dialect for Sqlite {

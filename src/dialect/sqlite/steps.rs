@@ -127,6 +127,13 @@ impl Transaction<'_> {
             }
             Step::Replace(load) => self.replace(condition, load, None),
             Step::Merge(load, updated) => self.merge(condition, load, updated)?,
+            Step::ReplaceAll => {
+                self.out.sql(&format!("delete from {} where {}", self.out.target(), condition.unwrap_or("true")));
+                self.out.section("insert", &[("source", &self.out.work(BATCH))]);
+            }
+            Step::Fill { table, rows } => {
+                self.out.rows(rows, &format!("insert into {} values", self.out.work(table)), "")
+            }
             Step::Append(_) => self.out.section("insert", &[("source", &self.out.work(BATCH))]),
             Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),
             Step::CarryOver if self.swapped => {
@@ -250,15 +257,7 @@ impl Transaction<'_> {
     /// Checks the load, and indexes its key so that a small batch does not scan the table.
     fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         if load.indexes_key && load.key.iter().all(|part| matches!(part, KeyPart::Column(_))) {
-            self.index(
-                &self
-                    .out
-                    .plan
-                    .relation
-                    .work_name(&format!("key_{}", &crate::sql::digest(format!("{:?}", load.key))[..4])),
-                false,
-                &load.key,
-            );
+            self.index(&step::names::key_index(&self.out.plan.relation, &load.key), false, &load.key);
         }
         self.out.load_checks(load, updated).iter().for_each(|query| self.check(condition, query, false));
     }

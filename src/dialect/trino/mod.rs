@@ -1,9 +1,10 @@
 //! Trino with Iceberg tables. There are no transactions, so each change to a table is one statement.
 
+mod client;
 mod steps;
 
 use super::script::Wording;
-use super::{Client, Dialect, Facts, Holes, Script};
+use super::{Dialect, Facts, Holes, Script};
 use crate::diagnostic::Result;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Syntax};
@@ -40,18 +41,7 @@ static FACTS: Facts = Facts {
     materialized_views: false,
     microbatch: None,
     coerces_literals: false,
-    client: Client {
-        command: Some("trino"),
-        shares_database: true,
-        preamble: "",
-        announce: |_| String::new(),
-        include: None,
-        begin_run: "",
-        new_id: "",
-        resume_run: "-- %s\n",
-        pass_run: "",
-        probe: ["", ""],
-    },
+    client: client::CLIENT,
 };
 
 /// Trino's CAST fails on a value that it cannot take, so only the names of types differ.

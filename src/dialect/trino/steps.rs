@@ -88,6 +88,7 @@ impl Statements<'_> {
             Step::CarryOver | Step::Commit => {}
             Step::Comment(comments) => self.out.comment(comments),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
+            Step::Fill { .. } | Step::ReplaceAll => return Err(self.out.lacks("a seed with `full_refresh: false`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
                 return Err(self.out.lacks("a step that needs dynamic SQL"));
             }

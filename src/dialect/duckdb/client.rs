@@ -1,0 +1,16 @@
+//! DuckDB's client.
+
+use crate::dialect::Client;
+
+pub(super) const CLIENT: Client = Client {
+    command: None,
+    shares_database: false,
+    preamble: ".bail on\n.mode list\n.headers off\n",
+    announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
+    include: None,
+    begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
+    new_id: "uuid()",
+    resume_run: "set variable delsert_run = '%s';\n",
+    pass_run: "",
+    probe: ["begin transaction read only;\n", "rollback;\n"],
+};

@@ -1,0 +1,16 @@
+//! Trino's client.
+
+use crate::dialect::Client;
+
+pub(super) const CLIENT: Client = Client {
+    command: Some("trino"),
+    shares_database: true,
+    preamble: "",
+    announce: |_| String::new(),
+    include: None,
+    begin_run: "",
+    new_id: "",
+    resume_run: "-- %s\n",
+    pass_run: "",
+    probe: ["", ""],
+};
