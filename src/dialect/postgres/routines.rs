@@ -4,11 +4,11 @@ use crate::dialect::Routine;
 
 macro_rules! routines {
     ($($name:literal),*) => {
-        [$(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*]
+        &[$(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*]
     };
 }
 
-static ALL: [Routine; 24] = routines!(
+static ALL: &[Routine] = routines!(
     "begin",
     "reconcile",
     "wider_type",
@@ -35,14 +35,16 @@ static ALL: [Routine; 24] = routines!(
     "paste"
 );
 
+const _: () = assert!(ALL.len() <= u64::BITS as usize, "`Needed` has a bit for each routine");
+
 /// A set of routines, as one bit each.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Needed(u32);
+pub(super) struct Needed(u64);
 
 impl Needed {
     /// Adds the routines that `sql` calls, and those that they call.
     pub fn add_calls(&mut self, sql: &str) {
-        static CALLS: std::sync::LazyLock<Vec<u32>> =
+        static CALLS: std::sync::LazyLock<Vec<u64>> =
             std::sync::LazyLock::new(|| ALL.iter().map(|routine| called_by(routine.text)).collect());
         let mut new = called_by(sql) & !self.0;
         while new != 0 {
@@ -56,7 +58,7 @@ impl Needed {
     }
 }
 
-fn called_by(sql: &str) -> u32 {
+fn called_by(sql: &str) -> u64 {
     let called = |rest: &str| {
         ALL.iter().position(|routine| rest.strip_prefix(routine.name).is_some_and(|rest| rest.starts_with('(')))
     };
