@@ -1,5 +1,6 @@
 //! The tests that run scripts on real engines. They are ignored unless asked for, as tests/run does.
 
+mod checks;
 mod fixtures;
 mod postgres;
 mod properties;
@@ -22,6 +23,7 @@ fn trial(dialect: &'static str, name: &str, test: impl FnOnce(&'static str) + Se
 
 fn main() -> std::process::ExitCode {
     let mut trials = scenario::trials();
+    trials.extend(checks::trials());
     for dialect in WITH_TRANSACTIONS.into_iter().chain(["trino"]) {
         trials.push(trial(dialect, "purchase_history", fixtures::purchase_history));
         trials.push(trial(dialect, "user_full", fixtures::user_full));

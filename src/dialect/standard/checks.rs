@@ -23,14 +23,6 @@ pub fn names_found(dialect: &dyn Dialect, [before, after]: [&str; 2], query: &st
     )
 }
 
-pub fn not_expired(dialect: &dyn Dialect, node: &str, compiled_at: jiff::Timestamp) -> String {
-    let limit = compiled_at.saturating_add(jiff::SignedDuration::from_hours(1)).unwrap_or(compiled_at);
-    let message = format!(
-        "{node} holds a time computed from the compile's clock, over an hour ago; compile again, or pin the clock with --clock"
-    );
-    failure_if(dialect, &message, &dialect.is_past(&limit.strftime("%Y-%m-%d %H:%M:%S").to_string()))
-}
-
 /// A column's name, in the form in which two are compared.
 fn comparable(dialect: &dyn Dialect, table: &str) -> String {
     if dialect.syntax().folds_to_lower { format!("{table}.col_name") } else { format!("lower({table}.col_name)") }

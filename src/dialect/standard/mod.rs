@@ -1,12 +1,14 @@
 //! SQL that every engine reads alike, written once over the few words that each dialect supplies.
 
 mod checks;
+mod clock;
 mod history;
 mod probe;
 mod tests;
 
 pub(super) use checks::{column_changes, merge_is_unambiguous, merged_columns_exist, names_found, null_keys_keep_rows};
-pub use checks::{contract_holds, failure, not_expired, still_true};
+pub use checks::{contract_holds, failure, still_true};
+pub use clock::not_expired;
 pub use history::{Change, History};
 pub use probe::probe;
 pub use tests::{Verdict, insert_row, same_rows, test_verdict};
