@@ -185,7 +185,7 @@ impl<'a> Writer<'a> {
     ) -> String {
         let equal = |(a, b): (A, B)| {
             if load.null_keys == NullKeys::Distinct {
-                format!("{} = {}", a.as_ref(), b.as_ref())
+                self.dialect.equal(a.as_ref(), b.as_ref())
             } else {
                 self.dialect.same(a.as_ref(), b.as_ref())
             }

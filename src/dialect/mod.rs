@@ -204,6 +204,11 @@ pub trait Dialect: Debug + Send + Sync {
         )
     }
 
+    /// Two parts of a key are equal, and neither is NULL. `stored` is the table's.
+    fn equal(&self, stored: &str, brought: &str) -> String {
+        format!("{stored} = {brought}")
+    }
+
     /// Equal or both NULL, for keys that hold a NULL, in a form that a join can hash or index.
     fn same(&self, a: &str, b: &str) -> String {
         format!("{a} is not distinct from {b}")

@@ -47,24 +47,30 @@ impl Planner<'_> {
         if !grants.is_empty() {
             self.push(&[], Step::Grant(grants));
         }
-        let described = &self.compiled.descriptions;
-        if !described.is_empty() {
-            let relation = described.iter().find(|(column, _)| column.is_none()).map(|(_, text)| text.clone());
-            let exists = |name: &String| {
-                self.compiled
-                    .columns
-                    .as_ref()
-                    .is_none_or(|columns| columns.names().any(|known| known.eq_ignore_ascii_case(name)))
-            };
-            let columns = described
-                .iter()
-                .filter_map(|(column, text)| Some((column.clone().filter(exists)?, text.clone())))
-                .collect();
-            self.push(
-                &[],
-                Step::Comment(Comments { kind: self.node.builds().unwrap_or(RelationKind::Table), relation, columns }),
-            );
+
+        let comments = self.comments();
+        if comments.relation.is_some() || !comments.columns.is_empty() {
+            self.push(&[], Step::Comment(comments));
         }
         Ok(())
+    }
+
+    fn comments(&self) -> Comments {
+        let kind = self.node.builds().unwrap_or(RelationKind::Table);
+        let may_exist = |name: &str| match &self.compiled.columns {
+            Some(columns) => columns.names().any(|known| known.eq_ignore_ascii_case(name)),
+            None => true,
+        };
+
+        let mut comments = Comments { kind, relation: None, columns: vec![] };
+        for (column, text) in &self.compiled.descriptions {
+            match column {
+                Some(name) if may_exist(name) => comments.columns.push((name.clone(), text.clone())),
+                // A relation with no description keeps the comment that it has.
+                None if !text.is_empty() => comments.relation = Some(text.clone()),
+                _ => {}
+            }
+        }
+        comments
     }
 }

@@ -42,13 +42,14 @@ impl Planner<'_> {
         };
         let versions = step::mapped(query, |sql| history.versions(sql));
         self.build(&[FIRST_BUILD], RelationKind::Table, Content::Query(step::given(&versions, FIRST_BUILD)), None)?;
+        self.check(&[FIRST_BUILD], history.keys_are_unique(&node.label(), &self.relation));
 
         let stage = |table: &str, sql: String| Step::Stage { table: table.into(), query: vec![Guarded::always(sql)] };
         let deletes = history.added.hard_deletes != HardDeletes::Ignore;
         // Rows are matched before columns are added, since a new column makes every row a new version.
         let mut steps = vec![
             Step::Stage { table: BATCH.into(), query: step::given(&versions, LATER_RUN) },
-            Step::Check { query: history.keys_are_unique(&node.label()), may_warn: false },
+            Step::Check { query: history.keys_are_unique(&node.label(), &self.work_table(BATCH)), may_warn: false },
             stage(History::MATCHED, history.matched()),
             Step::Reconcile(SchemaChange::AppendNewColumns),
         ];

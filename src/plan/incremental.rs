@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::dialect::Microbatch;
 use crate::manifest::config;
 use crate::sql::edit::KeyPart;
-use crate::sql::{Columns, RelationKind};
+use crate::sql::{CheckedQuery, Columns, RelationKind};
 use crate::step::{
     self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, SchemaChange, Step, Updated,
     Window,
@@ -44,7 +44,8 @@ impl Planner<'_> {
         let (first_columns, later_columns) = (columns_given(FIRST_BUILD), columns_given(LATER_RUN));
         let key = if strategy == Strategy::Append { vec![] } else { self.key(columns)? };
         let batch_columns = later_columns.first().cloned().flatten().filter(|_| later_columns.len() == 1);
-        let load = self.load(strategy, key, batch_columns)?;
+        let null_keys = self.null_keys(&key, &step::given(query, LATER_RUN))?;
+        let load = self.load(strategy, key, null_keys, batch_columns)?;
 
         let afresh = self.node.is_refreshed(self.options.full_refresh);
         if afresh && strategy != Strategy::Microbatch {
@@ -98,11 +99,38 @@ impl Planner<'_> {
             .map_err(|fault| config::invalid(self.node, key, format!("cannot be used: {}", fault.message)))
     }
 
-    fn load(&self, strategy: Strategy, key: Vec<KeyPart>, columns: Option<Columns>) -> Result<Step> {
+    fn null_keys(&self, key: &[KeyPart], batch: &Query) -> Result<NullKeys> {
+        let choices = [("match", NullKeys::Match), ("distinct", NullKeys::Distinct)];
+        if let Some(chosen) = config::choice(self.node, "null_keys", &choices)? {
+            return Ok(chosen);
+        }
+
+        let mut columns = vec![];
+        for part in key {
+            let KeyPart::Column(name) = part else { return Ok(NullKeys::Guarded) };
+            columns.push(name.clone());
+        }
+        let syntax = self.dialect.syntax();
+        let is_grouped = |sql: &str| match CheckedQuery::new(sql, syntax) {
+            Ok(query) if query.has_word("group") => {
+                query.parse().is_ok_and(|tree| tree.is_grouped_by(&columns, syntax))
+            }
+            _ => false,
+        };
+        if !columns.is_empty() && batch.iter().all(|alternative| is_grouped(&alternative.item)) {
+            return Ok(NullKeys::Grouped);
+        }
+        Ok(NullKeys::Guarded)
+    }
+
+    fn load(
+        &self,
+        strategy: Strategy,
+        key: Vec<KeyPart>,
+        null_keys: NullKeys,
+        columns: Option<Columns>,
+    ) -> Result<Step> {
         let node = self.node;
-        let null_keys =
-            config::choice(node, "null_keys", &[("match", NullKeys::Match), ("distinct", NullKeys::Distinct)])?
-                .unwrap_or(NullKeys::Guarded);
         let name = if node.settings.get("predicates").is_some() { "predicates" } else { "incremental_predicates" };
         let predicates = config::texts(node, name)?
             .iter()

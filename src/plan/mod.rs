@@ -6,6 +6,7 @@ mod history;
 mod hooks;
 mod incremental;
 mod overrides;
+mod seed;
 mod tests;
 
 use crate::compile::{Body, Compiled};
@@ -136,32 +137,38 @@ impl Planner<'_> {
             }
             Body::Query(query, columns) => self.model(query, columns)?,
             Body::Snapshot(query, columns, expressions) => self.history(query, columns.as_ref(), expressions)?,
-            Body::Seed(rows, _) => {
-                let typed = |column: &crate::sql::Column| {
-                    (column.name.to_string(), column.data_type.as_deref().unwrap_or_default().to_owned())
-                };
-                let definition = Definition {
-                    columns: compiled.columns.iter().flat_map(|columns| columns.iter().map(typed)).collect(),
-                    constraints: vec![],
-                };
-                self.build(&[], RelationKind::Table, Content::Rows(rows.clone()), Some(definition))?;
-            }
+            Body::Seed(rows, _) => self.seed(rows)?,
             Body::UnitTest(test) => self.unit_test(test)?,
             Body::Nothing => {}
         }
         let builds = self.node.builds().is_some();
         if builds {
-            if !config::dict(self.node, "grants")?.is_empty() {
-                self.push(&[], Step::Revoke);
-            }
-            self.inner_hooks(&compiled.post_hooks)?;
-            self.push(&[], Step::CarryOver);
-            self.grants_and_comments()?;
+            self.finish_relation()?;
         }
         let after = self.hooks_after_commit(&compiled.post_hooks)?;
         units.extend(self.atomic(builds));
         units.extend(self.outer_hooks(after)?);
         Ok(units)
+    }
+
+    /// Runs the post-hooks, and applies `grants` and `persist_docs`. Whichever comes later has the last word, and as in
+    /// dbt that is the config on a table model, and the hooks on everything else.
+    fn finish_relation(&mut self) -> Result<()> {
+        let compiled = self.compiled;
+        let config_is_last = self.node.kind() == Kind::Model && self.node.materialization == Materialization::Table;
+
+        if !config::dict(self.node, "grants")?.is_empty() {
+            self.push(&[], Step::Revoke);
+        }
+        if !config_is_last {
+            self.grants_and_comments()?;
+        }
+        self.inner_hooks(&compiled.post_hooks)?;
+        self.push(&[], Step::CarryOver);
+        if config_is_last {
+            self.grants_and_comments()?;
+        }
+        Ok(())
     }
 
     fn model(&mut self, query: &Query, columns: &[Option<Columns>]) -> Result<()> {

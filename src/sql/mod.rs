@@ -6,6 +6,7 @@ mod columns;
 pub mod dump;
 pub mod edit;
 mod expression;
+mod grouping;
 mod infer;
 mod name;
 mod parse;

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod fuzz;
+mod grouping;
 mod jinja;
 mod limits;
 mod review;

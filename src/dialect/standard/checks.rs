@@ -76,6 +76,22 @@ pub fn column_changes(
     })
 }
 
+/// Fails if a seed has a column that its table lacks, or if the table keeps one of these `fractions` as text.
+pub fn seed_fits(dialect: &dyn Dialect, [table, batch]: [&Relation; 2], fractions: &[String]) -> String {
+    let described = |what: &str| dialect.concat(&["a.col_name", &dialect.literal(what)]);
+    let mut query = compared(dialect, [batch, table], &described(" is new"), "b.col_name is null");
+
+    if !fractions.is_empty() {
+        let names: Vec<String> = fractions.iter().map(|it| dialect.literal(&dialect.syntax().comparable(it))).collect();
+        let is_text = "(lower(b.col_type) like '%char%' or lower(b.col_type) like '%text%')";
+        let test = format!("{} in ({})\n    and {is_text}", comparable(dialect, "a"), names.join(", "));
+        let shown = described(" is stored as text, which column_types has to say");
+        query = format!("{query}\n  union all\n{}", compared(dialect, [batch, table], &shown, &test));
+    }
+    let advice = "; full_refresh is false, so the table keeps its columns";
+    names_found(dialect, [&format!("{table} does not fit its seed: "), advice], &query)
+}
+
 pub fn contract_holds(dialect: &dyn Dialect, node: &str, shape: &Relation, contract: &Relation) -> String {
     let retyped = format!("b.col_name is null or {}", dialect.breaks_contract("a.col_type", "b.col_type"));
     let selected =
@@ -101,8 +117,8 @@ pub fn null_keys_keep_rows(
     let listed = |each: &dyn Fn(usize, &String) -> String, separator: &str| {
         parts.iter().enumerate().map(|(at, part)| each(at + 1, part)).collect::<Vec<_>>().join(separator)
     };
-    let (keys, names) =
-        (listed(&|at, part| format!("{part} as key_{at}"), ", "), listed(&|at, _| format!("key_{at}"), ", "));
+    let keys = listed(&|at, part| format!("{part} as key_{at}"), ", ");
+    let names = listed(&|at, _| dialect.exactly(&format!("key_{at}")), ", ");
     let (has_null, batch) = (listed(&|_, part| format!("{part} is null"), " or "), dialect.name_of(batch));
     let narrowed = predicate.map_or(String::new(), |predicate| format!(" and {predicate}"));
     let condition = format!(
@@ -142,7 +158,7 @@ pub fn merge_is_unambiguous(
     let key = load
         .key
         .iter()
-        .map(|part| format!("DBT_INTERNAL_SOURCE.{}", dialect.key_part(part)))
+        .map(|part| dialect.exactly(&format!("DBT_INTERNAL_SOURCE.{}", dialect.key_part(part))))
         .collect::<Vec<_>>()
         .join(", ");
     let condition = format!(

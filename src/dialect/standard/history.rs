@@ -61,11 +61,15 @@ impl History<'_> {
         format!("select source.*{added}\nfrom (\n{source}\n) as source")
     }
 
-    pub fn keys_are_unique(&self, node: &str) -> String {
-        let key = self.key.iter().map(|part| self.dialect.key_part(part)).collect::<Vec<_>>().join(", ");
+    /// Fails if `versions`, which should hold one version of each key, holds more.
+    pub fn keys_are_unique(&self, node: &str, versions: &Relation) -> String {
+        let dialect = self.dialect;
+        let key: Vec<String> = self.key.iter().map(|part| dialect.exactly(&dialect.key_part(part))).collect();
+        let versions = dialect.name_of(versions);
+
         // As in dbt, a version's id does not tell NULL from '', nor ('a|b', 'c') from ('a', 'b|c').
-        let repeated = [key, self.dialect.column(&self.added.id)]
-            .map(|key| format!("exists (select 1 from {} group by {key} having count(*) > 1)", self.work(BATCH)))
+        let repeated = [key.join(", "), dialect.column(&self.added.id)]
+            .map(|key| format!("exists (select 1 from {versions} group by {key} having count(*) > 1)"))
             .join("\n  or ");
         super::checks::failure_if(
             self.dialect,
@@ -114,7 +118,7 @@ impl History<'_> {
         let has_null = format!("\nwhere s.{} is null", names.join(" is null or s."));
         format!(
             "{}\nunion all\n{}",
-            pairs("", &|a, b| format!("{a} = {b}")),
+            pairs("", &|a, b| dialect.equal(a, b)),
             pairs(&has_null, &|a, b| dialect.same(a, b))
         )
     }

@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["9b280ab5","5b20d9d2"]
+-- digests: ["9b280ab5","34968ca0"]
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
@@ -101,15 +101,18 @@ set @sql = if(@ok and @kind = 'table' and @changes is not null, concat('set @cha
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @changes <> '', concat('alter table `demo`.`full_sample_purchase_history` ', @changes), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''demo.full_sample_purchase_history: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct'' as message
 from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_a8ab019373c1` where `created_at` is null) and exists (
   select 1 from (
     select `created_at` as key_1, 1 as is_old from `demo`.`full_sample_purchase_history` as DBT_INTERNAL_DEST where (`created_at` is null)
     union all select `created_at` as key_1, 0 from `demo`.`delsert_batch_a8ab019373c1` where `created_at` is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
-) as checked)', 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', '
   delete `demo`.`full_sample_purchase_history` from `demo`.`full_sample_purchase_history`
   join (select distinct `created_at` as delsert_key_1 from `demo`.`delsert_batch_a8ab019373c1`) as batch_keys on delsert_key_1 <=> `created_at`', 'do 0');

@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","a272aaf1"]
+-- digests: ["814ca8a7","c4e4cde6"]
 
 -- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
 begin
@@ -30,6 +30,11 @@ select source.*,
 from (
 select * from "main"."products"
 ) as source
+; set variable delsert_checked = (select error(message) from (
+select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+from (select 1 as one) as one where exists (select 1 from "main"."price_history" group by "sku" having count(*) > 1)
+  or exists (select 1 from "main"."price_history" group by "dbt_scd_id" having count(*) > 1)
+) where getvariable('delsert_kind') <> 'table')
 ; create temp table delsert_batch as
 select * from (
 select source.*,

@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","04291cf1"]
+-- digests: ["dd1d5000","974ba87e"]
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
@@ -40,18 +40,30 @@ set @sql = if(@ok and @kind <> 'table', concat('insert into `demo`.`delsert_new_
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind <> 'table', concat('rename table ', if(@kind = '', '', concat('`demo`.`price_history`', ' to ', if(@kind = 'view', '`demo`.`delsert_old_view_b399d1ccd1bd`', '`demo`.`delsert_old_b399d1ccd1bd`'), ', ')), '`demo`.`delsert_new_b399d1ccd1bd`', ' to ', '`demo`.`price_history`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
+set @sql = if(@ok and @kind <> 'table', 'set @problem = (select message from (
+select 1 as failed, ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
+from (select 1 as one) as one where exists (select 1 from `demo`.`price_history` group by `sku`, cast(`sku` as binary) having count(*) > 1)
+  or exists (select 1 from `demo`.`price_history` group by `dbt_scd_id` having count(*) > 1)
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @query = @model;
 set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batch_b399d1ccd1bd`', ' as with model as (', @query, ')
   select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`delsert_batch_b399d1ccd1bd`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
-from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `sku` having count(*) > 1)
+from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `sku`, cast(`sku` as binary) having count(*) > 1)
   or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `dbt_scd_id` having count(*) > 1)
-) as checked)', 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'create temporary table `demo`.`delsert_matched_b399d1ccd1bd` as
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
   case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed

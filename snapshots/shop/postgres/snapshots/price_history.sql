@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","dc72ce28"]
+-- digests: ["ec24b53f","311c138b"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -28,6 +28,12 @@ begin
   if not stored then
     execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
     kept := pg_temp.delsert_swap(target, '"public"."delsert_new_b066a38cb39c"', rebuilt_next);
+    execute $model$
+select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+from (select 1 as one) as one where exists (select 1 from "public"."price_history" group by "sku" having count(*) > 1)
+  or exists (select 1 from "public"."price_history" group by "dbt_scd_id" having count(*) > 1)
+$model$ into failed, message;
+    if failed = 1 then raise exception '%', message; end if;
   else
     execute 'create temp table delsert_batch as (' || model || ')';
     execute $model$

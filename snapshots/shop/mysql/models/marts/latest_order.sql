@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","df077219"]
+-- digests: ["35e63537","1bba3755"]
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
@@ -99,23 +99,29 @@ set @sql = if(@ok and @kind = 'table' and @changes is not null, concat('set @cha
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @changes <> '', concat('alter table `demo`.`latest_order` ', @changes), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''demo.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct'' as message
 from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null) and exists (
   select 1 from (
     select `customer_id` as key_1, 1 as is_old from `demo`.`latest_order` as DBT_INTERNAL_DEST where (`customer_id` is null)
     union all select `customer_id` as key_1, 0 from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
-) as checked)', 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''demo.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert'' as message
 from (select 1 as one) as one where exists (
-  select 1 from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE group by DBT_INTERNAL_SOURCE.`customer_id` having count(*) > 1) and exists (
-  select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE.`customer_id`) as delsert_copies from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+  select 1 from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE group by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary) having count(*) > 1) and exists (
+  select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)) as delsert_copies from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
   join `demo`.`latest_order` as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id` where delsert_copies > 1)
-) as checked)', 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
+) as checked)', 'do 0'), @code = 0;
+prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'create temporary table `demo`.`delsert_unmatched_138b9c95898f` as select * from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE
   where not exists (select 1 from `demo`.`latest_order` as DBT_INTERNAL_DEST where DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
