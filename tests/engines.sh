@@ -59,6 +59,29 @@ install_engines() {
     install_python 'duckdb-cli>=2,<3' 'psycopg[binary]'
 }
 
+# Links PROGRAM into $tools/other-clients: the one that VARIABLE names, or else PACKAGE's from conda-forge.
+link_other_client() {
+    local program="$1" variable="$2" package="$3"
+    local client="${!variable:-}" prefix="$tools/${package//[^a-z0-9.]/-}"
+    if [ -z "$client" ]; then
+        client="$prefix/bin/$program"
+        if [ ! -x "$client" ]; then
+            command -v micromamba >/dev/null ||
+                { echo "The tests need $package too. Set $variable to its $program, or install micromamba." >&2; exit 1; }
+            micromamba create -qy -p "$prefix" --override-channels -c conda-forge "$package"
+        fi
+    fi
+    [ -f "$client" ] && [ -x "$client" ] || { echo "$client is not a program; see $variable." >&2; exit 1; }
+    mkdir -p "$tools/other-clients"
+    ln -sfn "$(realpath "$client")" "$tools/other-clients/$program"
+}
+
+# Versions of these two clients differ in what they run after an error, so both ends of the range are tested.
+install_other_clients() {
+    link_other_client sqlite3 NEWEST_SQLITE sqlite=3.53
+    link_other_client duckdb OLDEST_DUCKDB duckdb-cli=1.5
+}
+
 install_trino() {
     install_python trino
     if [ -z "${TRINO_HOME:-}" ]; then
