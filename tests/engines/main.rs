@@ -2,6 +2,7 @@
 
 mod checks;
 mod fixtures;
+mod keys;
 mod postgres;
 mod properties;
 mod scenario;
@@ -28,7 +29,8 @@ fn main() -> std::process::ExitCode {
         trials.push(trial(dialect, "purchase_history", fixtures::purchase_history));
         trials.push(trial(dialect, "user_full", fixtures::user_full));
         trials.push(trial(dialect, "shop", fixtures::shop));
-        trials.push(trial(dialect, "random_batches_agree_with_a_model", properties::random_batches));
+        trials.push(trial(dialect, "random_batches_agree_with_a_model", keys::null_keys));
+        trials.push(trial(dialect, "random_key_types_agree_with_a_model", keys::changing_types));
     }
     for dialect in WITH_TRANSACTIONS {
         trials.push(trial(dialect, "a_cut_stream_leaves_each_table_old_or_new", properties::cut_stream));

@@ -13,44 +13,53 @@ impl Block<'_> {
     }
 
     pub fn replace_all(&mut self) {
+        self.before_delete();
         self.execute(&format!("delete from {}", self.target()));
-        self.append();
-    }
-
-    /// Readies the key, and gives its parts.
-    fn key(&mut self, load: &Load) -> Vec<String> {
-        let parts: Vec<String> = load.key.iter().map(|part| Postgres.key_part(part)).collect();
-        self.line(&format!(
-            "call pg_temp.delsert_prepare_key(target, {}, may_index => {});",
-            array(&parts),
-            load.indexes_key
-        ));
-        parts
+        self.line("get diagnostics deleted = row_count;");
+        self.insert_after_delete();
     }
 
     pub fn replace(&mut self, load: &Load) {
-        let parts = self.key(load);
-        let (key, narrowed) =
-            (parts.join(", "), load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}")));
-        let (margin, alias) =
-            ("  ".repeat(self.depth + 1), if load.predicate.is_some() { " as dbt_internal_dest" } else { "" });
-        self.declare("deleted", "bigint");
-        // In a CTE, unlike a subquery, a column that the batch lacks cannot be taken for the table's.
-        self.execute(&format!(
-            "\n{margin}with batch_keys as (select distinct {key} from pg_temp.delsert_batch)\n\
-             {margin}delete from {}{alias} where ({key}) in (select * from batch_keys){narrowed}\n{}",
-            self.target(),
-            &margin[2..]
-        ));
-        self.line("get diagnostics deleted = row_count;");
-        if load.null_keys != NullKeys::Distinct {
-            let (predicate, guarded) =
-                (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys.keeps_count());
-            self.line(&format!(
-                "deleted := deleted + pg_temp.delsert_null_keys(target, {}, {predicate}, guarded => {guarded});",
-                array(&parts)
-            ));
+        let parts = self.ready_key(load);
+        self.before_delete();
+
+        // `delsert_ready_key` has seen that the batch has the key, so the subquery cannot take a name for the table's.
+        let key = parts.join(", ");
+        let margin = "  ".repeat(self.depth);
+        let mut delete = format!("\n{margin}  delete from {} as dbt_internal_dest\n", self.target());
+        delete += &format!("{margin}  where ({key}) in (select distinct {key} from pg_temp.delsert_batch)");
+        if let Some(predicate) = &load.predicate {
+            delete += &format!(" and {predicate}");
         }
+        self.start("execute ");
+        self.text("sql", ["", &delete, &format!("\n{margin}")]);
+        self.more(" || narrowing;\n");
+        self.line("get diagnostics deleted = row_count;");
+
+        if let Some(rule) = null_rule(load.null_keys) {
+            let arguments = format!("target, columns, {}, {}, '{rule}'", array(&parts), predicate_text(load));
+            self.line(&format!("deleted := deleted + pg_temp.delsert_match_nulls({arguments});"));
+        }
+        self.insert_after_delete();
+    }
+
+    /// Gives the parts of the key.
+    fn ready_key(&mut self, load: &Load) -> Vec<String> {
+        let parts: Vec<String> = load.key.iter().map(|part| Postgres.key_part(part)).collect();
+        let arguments = format!("target, {}, may_index => {}", array(&parts), load.indexes_key);
+        self.declare("narrowing", "text");
+        self.line(&format!("narrowing := pg_temp.delsert_ready_key({arguments});"));
+        parts
+    }
+
+    fn before_delete(&mut self) {
+        self.declare("cascades", "jsonb");
+        self.declare("deleted", "bigint");
+        self.line("cascades := pg_temp.delsert_before_delete(target);");
+    }
+
+    fn insert_after_delete(&mut self) {
+        self.line("call pg_temp.delsert_after_delete(target, cascades, deleted);");
         self.append();
         self.line("raise notice '%: deleted %, inserted %', target, deleted, inserted;");
     }
@@ -65,19 +74,22 @@ impl Block<'_> {
     }
 
     pub fn merge(&mut self, load: &Load, updated: &Updated) {
-        let parts = array(self.key(load));
-        if load.null_keys.keeps_count() {
-            self.line(&format!(
-                "perform pg_temp.delsert_null_keys(target, {parts}, 'true', guarded => true, deletes => false);"
-            ));
+        let parts = array(self.ready_key(load));
+
+        // The predicate of a merge may name the batch's columns, so the check looks at every stored row.
+        if let Some(rule) = null_rule(load.null_keys).filter(|_| load.null_keys.keeps_count()) {
+            let arguments = format!("target, columns, {parts}, 'true', '{rule}', deletes => false");
+            self.line(&format!("perform pg_temp.delsert_match_nulls({arguments});"));
         }
-        let (argument, names) = match updated {
-            Updated::Only(names) => ("updated", names),
-            Updated::AllBut(names) => ("spared", names),
+
+        let updated = match updated {
+            Updated::Only(names) => format!("updated => {}", array(names)),
+            Updated::AllBut(names) => format!("spared => {}", array(names)),
         };
-        let (predicate, nulls_match) =
-            (Postgres.literal(load.predicate.as_deref().unwrap_or("true")), load.null_keys != NullKeys::Distinct);
-        self.line(&format!("call pg_temp.delsert_merge(target, columns, {parts}, {predicate}, nulls_match => {nulls_match}, {argument} => {});", array(names)));
+        let predicate = predicate_text(load);
+        let nulls_match = load.null_keys != NullKeys::Distinct;
+        self.line(&format!("call pg_temp.delsert_merge_batch(target, columns, {parts}, narrowing, {predicate},"));
+        self.line(&format!("                                 nulls_match => {nulls_match}, {updated});"));
     }
 
     pub fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
@@ -101,4 +113,18 @@ impl Block<'_> {
         self.line("end loop;");
         self.line("if to_regclass('pg_temp.delsert_batch') is not null then drop table pg_temp.delsert_batch; end if;");
     }
+}
+
+/// The rule as `delsert_match_nulls` takes it, or `None` where NULL matches nothing.
+fn null_rule(null_keys: NullKeys) -> Option<&'static str> {
+    match null_keys {
+        NullKeys::Guarded => Some("guarded"),
+        NullKeys::Grouped => Some("grouped"),
+        NullKeys::Match => Some("match"),
+        NullKeys::Distinct => None,
+    }
+}
+
+fn predicate_text(load: &Load) -> String {
+    Postgres.literal(load.predicate.as_deref().unwrap_or("true"))
 }

@@ -139,9 +139,9 @@ impl Dialect for Postgres {
         }
     }
 
-    /// `is not distinct from` would make the join a nested loop.
+    /// `is not distinct from` would make the join a nested loop. The count tells NULL from JSON's own null.
     fn same(&self, a: &str, b: &str) -> String {
-        format!("jsonb_build_array({a}) = jsonb_build_array({b})")
+        format!("jsonb_build_array({a}, num_nulls({a})) = jsonb_build_array({b}, num_nulls({b}))")
     }
 
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
