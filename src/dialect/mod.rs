@@ -121,6 +121,16 @@ pub trait Dialect: Debug + Send + Sync {
         Ok(vec![])
     }
 
+    /// A statement that [stands alone](Dialect::stands_alone), with what puts it under these settings.
+    fn in_session(&self, _settings: &[Setting], statement: &str) -> String {
+        statement.to_owned()
+    }
+
+    /// What puts a probe under these settings, once its transaction has begun.
+    fn probe_session(&self, _settings: &[Setting]) -> String {
+        String::new()
+    }
+
     /// What a session needs before any script runs.
     fn connect(&self, _profile: &Profile, _schemas: &mut dyn Iterator<Item = &str>) -> String {
         String::new()

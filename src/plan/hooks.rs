@@ -157,7 +157,8 @@ impl Planner<'_> {
             for text in texts.into_iter().chain([text]) {
                 for statement in self.split(text, hook.key)? {
                     if self.dialect.stands_alone(&statement) {
-                        units.extend(self.atomic(false).into_iter().chain([Unit::Bare(statement.text.to_owned())]));
+                        units.extend(self.atomic(false));
+                        units.push(Unit::Bare(self.dialect.in_session(&self.manifest.profile.session, statement.text)));
                     } else {
                         self.push(&[], Step::Run(statement.text.to_owned()));
                     }

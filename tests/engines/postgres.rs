@@ -186,7 +186,9 @@ fn the_key_is_indexed_once_that_pays() {
     database.rows("insert into coded select string_agg(md5(n::text), ''), 0 from generate_series(1, 500) n");
     database.build("");
     assert_eq!((indexes(), database.rows("select count(*) from orders")), (vec!["1".into()], vec!["100001".into()]));
-    database.rows("drop table orders; create table orders as select md5(n::text) as code, n from generate_series(1, 100000) n");
+    database.rows(
+        "drop table orders; create table orders as select md5(n::text) as code, n from generate_series(1, 100000) n",
+    );
     database.rows("delete from coded where n = 0; create index mine on orders using hash (code)");
     database.build("");
     assert_eq!(indexes(), ["1"]);

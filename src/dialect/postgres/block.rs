@@ -1,6 +1,7 @@
 //! The DO statement around a unit's steps: its variables, its branches and its routines.
 
 use super::routines::Needed;
+use super::session::Frame;
 use super::{Postgres, local_name};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::{Dialect, Part, Script};
@@ -129,9 +130,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
 }
 
 impl Block<'_> {
-    fn declarations(&self) -> Script {
+    fn declarations(&self, frame: &Frame) -> Script {
         let mut text = Script::default();
-        text.push(if self.variables.is_empty() { "" } else { "declare\n" });
+        text.push(if self.variables.is_empty() && frame.declarations.is_empty() { "" } else { "declare\n" });
+        text.push(&frame.declarations);
         let (constants, plain): (Vec<_>, Vec<_>) =
             self.variables.iter().partition(|(_, declaration)| declaration.starts_with("constant"));
         constants.iter().for_each(|(name, declaration)| text.push(&format!("  {name} {declaration};\n")));
@@ -151,9 +153,12 @@ impl Block<'_> {
     fn finish(self, builds: bool, script: &mut Script) {
         static ISOLATION: crate::dialect::Routine =
             crate::dialect::Routine { name: "isolation", text: include_str!("routines/isolation.sql") };
-        let mut own = self.declarations();
+        let frame = Frame::new(&self.plan.session, self.declares("session"));
+        let mut own = self.declarations(&frame);
         own.push("begin\n");
+        own.push(&frame.opening);
         own.append(self.body);
+        own.push(&frame.closing);
         let mut rebuilt = Script::default();
         let names: Vec<String> = self
             .plan

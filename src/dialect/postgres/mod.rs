@@ -11,9 +11,10 @@ mod values;
 use super::script::dollar_tag;
 use super::{Dialect, Facts, Holes, Microbatch, Script};
 use crate::diagnostic::Result;
+use crate::jinja::Value;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Step};
+use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct Postgres;
@@ -117,6 +118,18 @@ impl Dialect for Postgres {
 
     fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
         field("dbname")?.map_or_else(|| field("database"), |name| Ok(Some(name)))
+    }
+
+    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+        session::of_profile(field)
+    }
+
+    fn in_session(&self, settings: &[Setting], statement: &str) -> String {
+        session::around(settings, statement)
+    }
+
+    fn probe_session(&self, settings: &[Setting]) -> String {
+        session::for_probe(settings)
     }
 
     fn stands_alone(&self, statement: &Statement) -> bool {

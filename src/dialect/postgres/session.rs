@@ -2,9 +2,78 @@
 
 use super::Postgres;
 use super::values::array;
+use crate::diagnostic::Result;
 use crate::dialect::Dialect;
+use crate::jinja::Value;
 use crate::sql;
-use crate::step::{Guarded, Step};
+use crate::step::{Guarded, Setting, Step};
+
+/// dbt's driver sets this on every connection, so a date that becomes text, as in a hashed key, is always in ISO form.
+/// It leaves the order of day and month in what is read as the server has it.
+/// <https://www.postgresql.org/docs/current/datatype-datetime.html#DATATYPE-DATETIME-OUTPUT>
+const ISO_DATES: &str = "set local datestyle = 'ISO';";
+
+/// The profile's `role` and `search_path`.
+pub(super) fn of_profile(field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+    let mut settings = vec![];
+    for name in ["role", "search_path"] {
+        let Some(given) = field(name)?.filter(Value::is_true) else { continue };
+        let value = if name == "role" { role_name(&given.to_string()) } else { given.to_string() };
+        settings.push(Setting { name: name.into(), value });
+    }
+    Ok(settings)
+}
+
+/// dbt writes the profile's text after SET ROLE, so it folds to lower case unless it is in quotes.
+fn role_name(written: &str) -> String {
+    let written = written.trim();
+    for quote in ["\"", "'"] {
+        if let Some(inner) = written.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
+            return inner.replace(&quote.repeat(2), quote);
+        }
+    }
+    Postgres.syntax().stored(written, false)
+}
+
+/// What a block says to run under the profile's settings, and to leave the caller's session as it was.
+pub(super) struct Frame {
+    pub declarations: String,
+    pub opening: String,
+    pub closing: String,
+}
+
+impl Frame {
+    /// Where hooks may have changed a setting for the whole session, it is put back for the whole session too.
+    pub fn new(settings: &[Setting], has_hooks: bool) -> Self {
+        let mut frame =
+            Self { declarations: String::new(), opening: format!("  {ISO_DATES}\n"), closing: String::new() };
+        for Setting { name, value } in settings {
+            frame.declarations += &format!("  callers_{name} constant text := current_setting('{name}');\n");
+            frame.opening += &format!("  perform set_config('{name}', {}, true);\n", Postgres.literal(value));
+            frame.closing += &format!("  perform set_config('{name}', callers_{name}, {});\n", !has_hooks);
+        }
+        frame
+    }
+}
+
+/// A statement that cannot be in a transaction, and so cannot have local settings.
+pub(super) fn around(settings: &[Setting], statement: &str) -> String {
+    let mut statements = vec![];
+    for Setting { name, value } in settings {
+        let set = format!("begin perform set_config('{name}', {}, false); end", Postgres.literal(value));
+        statements.push(format!("do $$ {set} $$"));
+    }
+    statements.push(statement.to_owned());
+    for Setting { name, .. } in settings {
+        statements.push(format!("reset {name}"));
+    }
+    statements.join(";\n")
+}
+
+/// The settings for the rest of a transaction that only reads.
+pub(super) fn for_probe(settings: &[Setting]) -> String {
+    format!("do $$ begin\n{}end $$;\n", Frame::new(settings, false).opening)
+}
 
 /// If the steps run statements that may change the session: an array of the custom settings that they name.
 pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {

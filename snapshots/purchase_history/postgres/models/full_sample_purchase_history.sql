@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","920ffe0f"]
+-- digests: ["81eb9d05","fd3c2589"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -20,8 +20,9 @@ WITH batch AS (
 )
 SELECT * FROM batch
 $model$;
-  stored boolean; kept jsonb; columns text[]; deleted bigint; inserted bigint;
+  stored boolean; kept jsonb; columns text[]; narrowing text; cascades jsonb; deleted bigint; inserted bigint;
 begin
+  set local datestyle = 'ISO';
   stored := pg_temp.delsert_begin(target, '');
   if not stored then
     execute 'create table "public"."delsert_new_2ad12f332a8c" as (' || model || ')';
@@ -29,13 +30,15 @@ begin
   else
     execute 'create temp table delsert_batch as (' || model || ')';
     columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
-    call pg_temp.delsert_prepare_key(target, array['"created_at"'], may_index => true);
+    narrowing := pg_temp.delsert_ready_key(target, array['"created_at"'], may_index => true);
+    cascades := pg_temp.delsert_before_delete(target);
     execute $sql$
-      with batch_keys as (select distinct "created_at" from pg_temp.delsert_batch)
-      delete from "public"."full_sample_purchase_history" where ("created_at") in (select * from batch_keys)
-    $sql$;
+      delete from "public"."full_sample_purchase_history" as dbt_internal_dest
+      where ("created_at") in (select distinct "created_at" from pg_temp.delsert_batch)
+    $sql$ || narrowing;
     get diagnostics deleted = row_count;
-    deleted := deleted + pg_temp.delsert_null_keys(target, array['"created_at"'], 'true', guarded => true);
+    deleted := deleted + pg_temp.delsert_match_nulls(target, columns, array['"created_at"'], 'true', 'guarded');
+    call pg_temp.delsert_after_delete(target, cascades, deleted);
     execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
                    target, array_to_string(columns, ', '));
     get diagnostics inserted = row_count;
@@ -44,7 +47,7 @@ begin
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -11,6 +11,8 @@ begin
     select quote_ident(attname) as name, t.attnum, t.attgenerated <> '' as generated, t.attidentity <> '' as numbered,
            format_type(t.atttypid, t.atttypmod) as stored, format_type(b.atttypid, b.atttypmod) as brought,
            t.atttypid = b.atttypid as same_base,
+           ' collate ' || nullif(t.attcollation, 0)::regcollation as stored_collation,
+           t.attcollation not in (0, b.attcollation) and b.attcollation <> 0 as collates_otherwise,
            array[t.atttypid, b.atttypid] <@ array['text', 'varchar']::regtype[]::oid[] as texts,
            coalesce(' collate ' || nullif(nullif(coalesce(t.attcollation, b.attcollation), 0), 100)::regcollation, '') as collated
     from (select * from pg_attribute where attrelid = target::regclass and attnum > 0 and not attisdropped) t
@@ -53,10 +55,14 @@ begin
         raise exception '%: the column % is %, which would change a value of the batch (%)', target, col.name, wider, col.brought
           using hint = 'Widen the column, cast it in the model, or use --full-refresh.';
       end if;
-      -- Keys must be compared as they will be stored.
-      if not (col.same_base or col.texts or wider = col.brought) then
-        converted := converted || format('alter %s type %s using %1$s::%2$s', col.name, wider);
-      end if;
+    end if;
+
+    -- Keys must be compared as they will be stored: in the type and the collation of the table's column.
+    if col.stored <> col.brought and not (col.same_base or col.texts or wider = col.brought) then
+      converted := converted || format('alter %s type %s%s using %1$s::%2$s', col.name, wider,
+                                       case when wider = col.stored then col.stored_collation end);
+    elsif col.collates_otherwise then
+      converted := converted || format('alter %s type %s%s', col.name, col.brought, col.stored_collation);
     end if;
     inserted := inserted || col.name;
   end loop;

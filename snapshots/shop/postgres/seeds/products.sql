@@ -12,6 +12,7 @@ declare
   target constant text := '"public"."products"';
   kept jsonb;
 begin
+  set local datestyle = 'ISO';
   perform pg_temp.delsert_begin(target, '');
   execute $sql$create table "public"."delsert_new_10cdc96fc855" (
   "sku" character varying(12),

@@ -12,6 +12,7 @@ declare
   target constant text := '"public"."raw_order_lines"';
   kept jsonb;
 begin
+  set local datestyle = 'ISO';
   perform pg_temp.delsert_begin(target, '');
   execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
   "order_id" integer,

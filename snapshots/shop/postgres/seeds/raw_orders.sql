@@ -12,6 +12,7 @@ declare
   target constant text := '"public"."raw_orders"';
   kept jsonb;
 begin
+  set local datestyle = 'ISO';
   perform pg_temp.delsert_begin(target, '');
   execute $sql$create table "public"."delsert_new_4d609f09cb9f" (
   "id" integer,

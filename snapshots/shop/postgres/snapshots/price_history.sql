@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","311c138b"]
+-- digests: ["ec24b53f","0afd8dac"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -24,6 +24,7 @@ select * from "public"."products"
 $model$;
   stored boolean; kept jsonb; failed int; message text; columns text[]; inserted bigint;
 begin
+  set local datestyle = 'ISO';
   stored := pg_temp.delsert_begin(target, '');
   if not stored then
     execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
@@ -51,7 +52,7 @@ union all
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
   case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
-join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0) = jsonb_build_array(s.delsert_key_0)
+join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0, num_nulls(s.delsert_key_0))
 where s.delsert_key_0 is null
 )$model$;
     columns := pg_temp.delsert_reconcile(target, 'append_new_columns', rebuilt_next);

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["b79e6a02","bc87e116"]
+-- digests: ["b79e6a02","1a93a839"]
 
 do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$
 select 1 as failed, 'test first_day_comes_first: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (

@@ -6,15 +6,16 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","d42fa497"]
+-- digests: ["eb8da880","f3e5e039"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."user_full"';
-  stored boolean; kept jsonb; columns text[]; deleted bigint; inserted bigint;
+  stored boolean; kept jsonb; columns text[]; narrowing text; cascades jsonb; deleted bigint; inserted bigint;
 begin
+  set local datestyle = 'ISO';
   stored := pg_temp.delsert_begin(target, '');
   if not stored then
     execute $model$create table "public"."delsert_new_72de2042178f" as (
@@ -60,13 +61,15 @@ from batch as b
 left join "public"."user_full" as f on f.user_id = b.user_id
 )$model$;
     columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
-    call pg_temp.delsert_prepare_key(target, array['"user_id"'], may_index => true);
+    narrowing := pg_temp.delsert_ready_key(target, array['"user_id"'], may_index => true);
+    cascades := pg_temp.delsert_before_delete(target);
     execute $sql$
-      with batch_keys as (select distinct "user_id" from pg_temp.delsert_batch)
-      delete from "public"."user_full" where ("user_id") in (select * from batch_keys)
-    $sql$;
+      delete from "public"."user_full" as dbt_internal_dest
+      where ("user_id") in (select distinct "user_id" from pg_temp.delsert_batch)
+    $sql$ || narrowing;
     get diagnostics deleted = row_count;
-    deleted := deleted + pg_temp.delsert_null_keys(target, array['"user_id"'], 'true', guarded => true);
+    deleted := deleted + pg_temp.delsert_match_nulls(target, columns, array['"user_id"'], 'true', 'guarded');
+    call pg_temp.delsert_after_delete(target, cascades, deleted);
     execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
                    target, array_to_string(columns, ', '));
     get diagnostics inserted = row_count;
@@ -75,7 +78,7 @@ left join "public"."user_full" as f on f.user_id = b.user_id
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

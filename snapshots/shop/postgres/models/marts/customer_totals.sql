@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","dfe1fdb3"]
+-- digests: ["50f269fe","107e1409"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -13,6 +13,7 @@ declare
   target constant text := '"public"."customer_totals"';
   failed int; message text; kept jsonb;
 begin
+  set local datestyle = 'ISO';
   perform pg_temp.delsert_begin(target, '');
   execute $model$create temp table delsert_shape as (
 select shape.* from (select 1 as one) as one left join (

@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","e3dbee7d"]
+-- digests: ["4b6d5947","bf58d7f2"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -18,8 +18,9 @@ select customer_id, max(order_id) as order_id, min(day) as first_seen
 from "public"."orders"
 group by customer_id
 $model$;
-  stored boolean; kept jsonb; columns text[];
+  stored boolean; kept jsonb; columns text[]; narrowing text;
 begin
+  set local datestyle = 'ISO';
   stored := pg_temp.delsert_begin(target, '');
   if not stored then
     execute 'create table "public"."delsert_new_e530c7804b70" as (' || model || ')';
@@ -27,14 +28,15 @@ begin
   else
     execute 'create temp table delsert_batch as (' || model || ')';
     columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
-    call pg_temp.delsert_prepare_key(target, array['"customer_id"'], may_index => true);
-    perform pg_temp.delsert_null_keys(target, array['"customer_id"'], 'true', guarded => true, deletes => false);
-    call pg_temp.delsert_merge(target, columns, array['"customer_id"'], 'true', nulls_match => true, spared => array['first_seen']);
+    narrowing := pg_temp.delsert_ready_key(target, array['"customer_id"'], may_index => true);
+    perform pg_temp.delsert_match_nulls(target, columns, array['"customer_id"'], 'true', 'grouped', deletes => false);
+    call pg_temp.delsert_merge_batch(target, columns, array['"customer_id"'], narrowing, 'true',
+                                     nulls_match => true, spared => array['first_seen']);
     drop table pg_temp.delsert_batch;
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, merge, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, refuse_hidden, match_nulls, merge_batch, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -6,15 +6,16 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","d9f64439"]
+-- digests: ["9421e953","c9c42eea"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
 create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
 declare
   target constant text := '"public"."orders"';
-  stored boolean; kept jsonb; columns text[]; deleted bigint; inserted bigint;
+  stored boolean; kept jsonb; columns text[]; narrowing text; cascades jsonb; deleted bigint; inserted bigint;
 begin
+  set local datestyle = 'ISO';
   stored := pg_temp.delsert_begin(target, '');
   if not stored then
     execute $model$create table "public"."delsert_new_3f03617b84bc" as (
@@ -45,13 +46,15 @@ join __dbt__cte__order_amounts as a on a.order_id = o.id
 where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public"."orders")
 )$model$;
     columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
-    call pg_temp.delsert_prepare_key(target, array['"order_id"'], may_index => true);
+    narrowing := pg_temp.delsert_ready_key(target, array['"order_id"'], may_index => true);
+    cascades := pg_temp.delsert_before_delete(target);
     execute $sql$
-      with batch_keys as (select distinct "order_id" from pg_temp.delsert_batch)
-      delete from "public"."orders" where ("order_id") in (select * from batch_keys)
-    $sql$;
+      delete from "public"."orders" as dbt_internal_dest
+      where ("order_id") in (select distinct "order_id" from pg_temp.delsert_batch)
+    $sql$ || narrowing;
     get diagnostics deleted = row_count;
-    deleted := deleted + pg_temp.delsert_null_keys(target, array['"order_id"'], 'true', guarded => true);
+    deleted := deleted + pg_temp.delsert_match_nulls(target, columns, array['"order_id"'], 'true', 'guarded');
+    call pg_temp.delsert_after_delete(target, cascades, deleted);
     execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
                    target, array_to_string(columns, ', '));
     get diagnostics inserted = row_count;
@@ -60,7 +63,7 @@ where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public
   end if;
   call pg_temp.delsert_restore(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, prepare_key, null_keys, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

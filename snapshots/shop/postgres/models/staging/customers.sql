@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","cd21e943"]
+-- digests: ["7ea4a5d1","2a392adf"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -13,6 +13,7 @@ declare
   target constant text := '"public"."customers"';
   failed int; message text; kept jsonb;
 begin
+  set local datestyle = 'ISO';
   perform pg_temp.delsert_begin(target, '');
   execute $model$
 select 1 as failed, 'customers: the columns of public.raw_customers have changed since the compile; probe again and recompile' as message

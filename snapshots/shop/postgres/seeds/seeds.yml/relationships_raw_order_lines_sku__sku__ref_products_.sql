@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["cf9bb37b","bc87e116"]
+-- digests: ["cf9bb37b","1a93a839"]
 
 do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$
 select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["f06aeb1c","41c5d981"]
+-- digests: ["f06aeb1c","46ff1256"]
 
 do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$
 select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (

@@ -6,6 +6,7 @@ do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$create temp table delsert_given_1 as (
 select shape.* from (select 1 as one) as one left join (
 select * from "public"."customers"

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["009e014b","bc87e116"]
+-- digests: ["009e014b","1a93a839"]
 
 do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$
 select 1 as failed, 'test positive_orders_cents: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9afcbd98","bc87e116"]
+-- digests: ["9afcbd98","1a93a839"]
 
 do $delsert$
 declare
   failed int; message text;
 begin
+  set local datestyle = 'ISO';
   execute $model$
 select 1 as failed, 'test unique_orders_order_id: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
