@@ -24,6 +24,7 @@ pub mod project;
 pub mod select;
 pub mod sql;
 pub mod step;
+pub mod variables;
 pub mod yaml;
 
 use std::sync::Arc;

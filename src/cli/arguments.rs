@@ -2,12 +2,18 @@
 
 use std::path::PathBuf;
 
-use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::Timestamp;
 
-use crate::diff;
 use crate::options::{Clock, Criteria, Indirect, Options};
+use crate::{diff, variables};
+
+/// The name of the variable that a flag is to read.
+macro_rules! variable {
+    ($setting:literal) => {
+        variable_name($setting, concat!("DBT_ENGINE_", $setting), concat!("DBT_", $setting))
+    };
+}
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +46,7 @@ pub enum Command {
         #[arg(long, requires = "stdout")]
         plain: bool,
         /// The folder that gets <dialect>/ [default: the project's target-path]
-        #[arg(long, env = "DBT_TARGET_PATH", value_name = "DIR")]
+        #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
         target_path: Option<PathBuf>,
         #[command(flatten)]
         project: ProjectFlags,
@@ -110,10 +116,10 @@ pub enum MessageFormat {
 #[command(next_help_heading = "Messages")]
 pub struct Messages {
     /// Print only errors
-    #[arg(short, long, global = true, env = "DBT_QUIET", value_parser = FalseyValueParser::new())]
+    #[arg(short, long, global = true, env = variable!("QUIET"), value_parser = switch("QUIET"))]
     pub quiet: bool,
     /// Treat warnings as errors
-    #[arg(long, global = true, env = "DBT_WARN_ERROR", value_parser = FalseyValueParser::new())]
+    #[arg(long, global = true, env = variable!("WARN_ERROR"), value_parser = switch("WARN_ERROR"))]
     pub warn_error: bool,
     #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
     pub message_format: MessageFormat,
@@ -122,16 +128,16 @@ pub struct Messages {
 #[derive(Debug, Args)]
 pub struct ProjectFlags {
     /// [default: the nearest folder upwards with a dbt_project.yml]
-    #[arg(long, env = "DBT_PROJECT_DIR", value_name = "DIR", help_heading = "Project")]
+    #[arg(long, env = variable!("PROJECT_DIR"), value_name = "DIR", help_heading = "Project")]
     project_dir: Option<PathBuf>,
     /// Where profiles.yml is [default: here, the project, then ~/.dbt]
-    #[arg(long, env = "DBT_PROFILES_DIR", value_name = "DIR", help_heading = "Project")]
+    #[arg(long, env = variable!("PROFILES_DIR"), value_name = "DIR", help_heading = "Project")]
     profiles_dir: Option<PathBuf>,
     /// The profile to use instead of the project's
-    #[arg(long, env = "DBT_PROFILE", help_heading = "Project")]
+    #[arg(long, env = variable!("PROFILE"), help_heading = "Project")]
     profile: Option<String>,
     /// The profile's output to use instead of its default
-    #[arg(short, long, env = "DBT_TARGET", help_heading = "Project")]
+    #[arg(short, long, env = variable!("TARGET"), help_heading = "Project")]
     target: Option<String>,
     /// The engine to compile for, instead of the profile's type
     #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(crate::dialect::names()), help_heading = "Project")]
@@ -159,16 +165,17 @@ pub struct ProjectFlags {
     #[arg(long, value_name = "NAME", conflicts_with = "select", help_heading = "Selection")]
     selector: Option<String>,
     /// Take only these: model, seed, snapshot, test, unit_test
-    #[arg(long, alias = "resource-types", env = "DBT_RESOURCE_TYPES", num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
+    #[arg(long, alias = "resource-types", env = variable!("RESOURCE_TYPES"), num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
     resource_type: Vec<String>,
     /// Leave these out
-    #[arg(long, alias = "exclude-resource-types", env = "DBT_EXCLUDE_RESOURCE_TYPES", num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
+    #[arg(long, alias = "exclude-resource-types", env = variable!("EXCLUDE_RESOURCE_TYPES"), num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
     exclude_resource_type: Vec<String>,
     /// Which tests come with the selected nodes
     #[arg(
         long,
-        env = "DBT_INDIRECT_SELECTION",
+        env = variable!("INDIRECT_SELECTION"),
         value_enum,
+        ignore_case = true,
         default_value_t,
         value_name = "MODE",
         help_heading = "Selection"
@@ -182,16 +189,16 @@ pub struct ProjectFlags {
     pub base: Option<String>,
 
     /// Build incremental models from nothing
-    #[arg(short, long, env = "DBT_FULL_REFRESH", value_parser = FalseyValueParser::new(), help_heading = "Scripts")]
+    #[arg(short, long, env = variable!("FULL_REFRESH"), value_parser = switch("FULL_REFRESH"), help_heading = "Scripts")]
     full_refresh: bool,
     /// Keep each test's failing rows in a table
-    #[arg(long, env = "DBT_STORE_FAILURES", value_parser = FalseyValueParser::new(), help_heading = "Scripts")]
+    #[arg(long, env = variable!("STORE_FAILURES"), value_parser = switch("STORE_FAILURES"), help_heading = "Scripts")]
     store_failures: bool,
     /// Where microbatch models start, in UTC [default: by the clock of the run]
-    #[arg(long, env = "DBT_EVENT_TIME_START", requires = "event_time_end", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
+    #[arg(long, env = variable!("EVENT_TIME_START"), requires = "event_time_end", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
     event_time_start: Option<Timestamp>,
     /// Where they end
-    #[arg(long, env = "DBT_EVENT_TIME_END", requires = "event_time_start", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
+    #[arg(long, env = variable!("EVENT_TIME_END"), requires = "event_time_start", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
     event_time_end: Option<Timestamp>,
     /// The time that templates see, in UTC. Scripts that depend on it then do not expire
     #[arg(long, value_parser = time, value_name = "TIME", help_heading = "Scripts")]
@@ -199,6 +206,24 @@ pub struct ProjectFlags {
     /// Fail on SQL that the parser does not know, instead of warning
     #[arg(long, help_heading = "Scripts")]
     strict_sql: bool,
+}
+
+fn variable_name(setting: &str, preferred: &'static str, plain: &'static str) -> Option<&'static str> {
+    match variables::find(setting) {
+        Some((name, _)) if name == preferred => Some(preferred),
+        // clap would take the empty text for a value.
+        None if std::env::var_os(plain).is_some() => None,
+        _ => Some(plain),
+    }
+}
+
+fn switch(setting: &'static str) -> impl Fn(&str) -> Result<bool, String> + Clone {
+    move |text| variables::switch(setting, text)
+}
+
+/// A variable holds its whole list in one value.
+fn words(values: &[String]) -> Vec<String> {
+    values.iter().flat_map(|value| value.split_whitespace()).map(String::from).collect()
 }
 
 fn time(text: &str) -> Result<Timestamp, String> {
@@ -209,6 +234,23 @@ fn time(text: &str) -> Result<Timestamp, String> {
 }
 
 impl ProjectFlags {
+    /// Fails if `state:` would compare with our snapshots while a variable names dbt's artifacts instead.
+    pub fn refuse_state_variable(&self) -> crate::diagnostic::Result<()> {
+        let selects_by_state = self.select.iter().chain(&self.exclude).any(|selector| selector.contains("state:"));
+        if !selects_by_state || self.base.is_some() || self.snapshot_dir.is_some() {
+            return Ok(());
+        }
+
+        match variables::find("STATE").or_else(|| variables::find("ARTIFACT_STATE_PATH")) {
+            Some((name, _)) => {
+                let message = format!("{name} names a manifest of dbt's for `state:`, which delsert cannot read");
+                let help = format!("unset {name}, or say what to compare with by --base or --snapshot-dir");
+                Err(crate::diagnostic::Diagnostic::fatal(message).help(help))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn options(&self) -> Options {
         let nearest = || {
             let depth = std::env::current_dir()
@@ -231,8 +273,8 @@ impl ProjectFlags {
                 select: self.select.clone(),
                 exclude: self.exclude.clone(),
                 selector: self.selector.clone(),
-                resource_types: self.resource_type.clone(),
-                excluded_resource_types: self.exclude_resource_type.clone(),
+                resource_types: words(&self.resource_type),
+                excluded_resource_types: words(&self.exclude_resource_type),
                 indirect: self.indirect_selection,
             },
             full_refresh: self.full_refresh,

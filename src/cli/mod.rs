@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Diagnostic;
-use crate::{limits, output};
+use crate::{limits, output, variables};
 use arguments::{Arguments, Command};
 use console::Console;
 
@@ -61,6 +61,11 @@ pub fn main() -> ExitCode {
 type Outcome<T = u8> = Result<T, Option<Diagnostic>>;
 
 fn execute(command: &Command, console: &Console) -> Outcome {
+    if let Command::Compile { project, .. } = command {
+        variables::refuse_lacking()?;
+        project.refuse_state_variable()?;
+    }
+
     match command {
         Command::Compile { stdout: true, plain, project, .. } => commands::stream(project, *plain, console),
         Command::Compile { target_path, project, .. } => commands::compile(project, target_path.as_deref(), console),

@@ -3,12 +3,15 @@
 use std::sync::{Arc, Mutex};
 
 use super::Compiler;
-use crate::diagnostic::{Diagnostic, locked};
+use super::query::cte_name;
+use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::dialect::unsupported;
 use crate::jinja::{
     Fields, Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, python, record,
 };
 use crate::live::Session;
-use crate::manifest::{Kind, Materialization, Node, NodeId, Subject};
+use crate::manifest::{Kind, Materialization, Node, NodeId, Subject, config};
+use crate::sql::scan::Scanner;
 use crate::sql::{Column, Columns, Relation, RelationKind};
 use crate::step::{Hole, Question};
 
@@ -61,8 +64,7 @@ impl NodeHost {
     }
 
     pub fn is_microbatch(&self) -> bool {
-        self.node().materialization == Materialization::Incremental
-            && self.node().settings.text("incremental_strategy").as_deref() == Some("microbatch")
+        self.node().is_microbatch()
     }
 
     /// Whether a run may find rows to keep.
@@ -105,13 +107,29 @@ impl NodeHost {
             ));
             return Err(error.help(format!("add the line `-- depends_on: {{{{ ref('{}') }}}}`", target.name)).into());
         }
-        let value = self.relation_value(id);
+        self.refuse_unsupported(target)?;
+
+        let mut value = self.relation_value(id);
         if self.pretence.is_some() || id == self.id || !self.reads_through_cte(id) {
             return Ok(value.into());
         }
         locked(&self.state).inlined.push(id);
-        let value = value.printed_as(self.cte_name(id));
-        Ok(if target.is_ephemeral() { value.of_kind("cte") } else { value }.into())
+        if target.is_ephemeral() {
+            value = value.printed_as(cte_name(&self.compiler, id, false)).of_kind("cte");
+        }
+        if self.is_windowed(id) {
+            // Being a CTE, a windowed input can take an alias.
+            value = value.cut_to(cte_name(&self.compiler, id, true));
+        }
+        Ok(value.into())
+    }
+
+    /// A source has no script of its own, so its config stops those that read it. A unit test reads its own rows.
+    fn refuse_unsupported(&self, input: &Node) -> Result<()> {
+        if input.kind() != Kind::Source || self.pretence.is_some() {
+            return Ok(());
+        }
+        unsupported::refuse(input, self.compiler.manifest.dialect)
     }
 
     pub fn is_windowed(&self, input: NodeId) -> bool {
@@ -122,9 +140,13 @@ impl NodeHost {
         self.compiler.manifest[input].is_ephemeral() || self.is_windowed(input)
     }
 
-    /// The CTE that stands for an input. Being a CTE, a windowed input can take an alias.
-    fn cte_name(&self, input: NodeId) -> String {
-        super::query::cte_name(&self.compiler, input, self.is_windowed(input))
+    /// Whether `sql` names the CTE of an input, outside its comments and strings.
+    fn names_cte(&self, sql: &str) -> bool {
+        let inlined = locked(&self.state).inlined.clone();
+        let names: Vec<String> =
+            inlined.iter().flat_map(|&id| [false, true].map(|cut| cte_name(&self.compiler, id, cut))).collect();
+        let mut tokens = Scanner::new(sql, self.compiler.manifest.dialect.syntax()).flatten();
+        !names.is_empty() && tokens.any(|token| names.iter().any(|name| name == token.text))
     }
 
     /// `results` in an `on-run-end` hook. The hook runs only once all else has succeeded; the rest is not known.
@@ -228,6 +250,10 @@ impl Host for NodeHost {
     }
 
     fn columns(&self, relation: &Relation) -> Outcome<Vec<Column>> {
+        let library = &self.compiler.manifest.engine.globals().library;
+        if let Some(own) = library.replacement(library.root(), "get_columns_in_relation") {
+            config::refuse_override(self.node(), own)?;
+        }
         Ok(self.look_up_columns(relation)?)
     }
 
@@ -240,10 +266,9 @@ impl Host for NodeHost {
     }
 
     fn query(&self, sql: &str) -> Outcome {
-        let inlined = locked(&self.state).inlined.clone();
-        if inlined.iter().any(|&id| sql.contains(&self.cte_name(id))) {
+        if self.names_cte(sql) {
             return Err(fail(
-                "a query cannot read an ephemeral model, which exists only inside the models that refer to it",
+                "a query cannot read an ephemeral model or a microbatch's window, which exist only inside the model",
             ));
         }
         let sql = self.compiler.manifest.dialect.with_native_casts(sql).map_err(|fault| fail(fault.message))?;

@@ -6,7 +6,7 @@ use super::host::NodeHost;
 use super::query::Inlined;
 use super::{Body, Compiled, Compiler, Finished, Hook, SnapshotExpressions, unit_test};
 use crate::diagnostic::{Diagnostic, Result, listed, locked};
-use crate::dialect::Holes;
+use crate::dialect::{Holes, unsupported};
 use crate::jinja::{Fields, Map, Mode, Template, Value};
 use crate::live::{Effect, Explored, Session};
 use crate::manifest::{GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config};
@@ -214,6 +214,7 @@ fn complete(
     columns: Option<Columns>,
 ) -> Result<Compiled> {
     let node = host.node();
+    unsupported::refuse(node, host.compiler.manifest.dialect)?;
     locked(&host.state).own_columns = columns.clone();
     host.session.allow_holes(host.compiler.manifest.dialect.facts().holes == Holes::Everywhere);
     let mut pre_hooks = vec![];

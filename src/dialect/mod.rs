@@ -10,6 +10,7 @@ mod script;
 mod sqlite;
 pub mod standard;
 mod trino;
+pub mod unsupported;
 
 use std::fmt::Debug;
 

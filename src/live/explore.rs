@@ -1,6 +1,6 @@
 //! Rendering a template once for each way through it, and again whenever a stand-in has to be given up.
 
-use super::{Asked, Effect, Explored, Probe, Session, State, watch};
+use super::{Access, Asked, Effect, Explored, Probe, Session, State, watch};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::Mode;
 use crate::limits;
@@ -100,7 +100,7 @@ impl Session {
                 }
                 _ => None,
             };
-            let Some(Asked { effect: Effect::Fetch(Fetch { sql, width, .. }), labels, writes, when, position, .. }) =
+            let Some(Asked { effect: Effect::Fetch(Fetch { sql, width, .. }), labels, access, when, position, .. }) =
                 asked
             else {
                 continue;
@@ -113,11 +113,16 @@ impl Session {
                 let error = Diagnostic::error(format!("the result of `run_query` shapes this SQL, but {why}"));
                 (Some(sql.clone()), error.note(format!("the query is: {}", sql.trim()), None).help(help))
             };
-            let written_before = state.asked[state.first_asked..]
-                .iter()
-                .any(|other| other.writes && other.position < *position && when.starts_with(&other.when));
-            if *writes || written_before {
-                let why = if *writes {
+            let written_before = state.asked[state.first_asked..].iter().any(|other| {
+                other.access != Access::Reads && other.position < *position && when.starts_with(&other.when)
+            });
+            if *access == Access::Unknown {
+                return Err(refused(
+                    "delsert cannot parse the query, and so cannot tell that it only reads",
+                    "move it to a model, and query that",
+                ));
+            } else if *access == Access::Writes || written_before {
+                let why = if *access == Access::Writes {
                     "the query changes the database, which a probe never does"
                 } else {
                     "it may depend on a statement before it, which a probe never runs"

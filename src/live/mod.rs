@@ -11,7 +11,6 @@ mod result;
 mod time;
 mod watch;
 
-use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashSet;
@@ -20,7 +19,7 @@ use crate::catalog::{Answer, Catalog};
 use crate::diagnostic::{Diagnostic, locked};
 use crate::jinja::{Outcome, Value, fail};
 use crate::options::Clock;
-use crate::sql::{CheckedQuery, Columns, Relation, RelationKind, Syntax};
+use crate::sql::{CheckedQuery, Columns, Relation, RelationKind, RowCount, Syntax};
 use crate::step::{Condition, Fetch, Guarded, Hole, Question, Reading, has_holes};
 
 /// What a render leaves for the script to do.
@@ -100,10 +99,18 @@ struct Asked {
     effect: Effect,
     /// A name for each column, where that is known.
     labels: Option<Vec<Option<String>>>,
-    single_row: Option<RangeInclusive<u8>>,
-    /// It changes something, so its result cannot be had beforehand.
-    writes: bool,
+    single_row: Option<RowCount>,
+    access: Access,
     used: bool,
+}
+
+/// What a statement does to the database. Only the result of one that reads can be had beforehand.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Access {
+    Reads,
+    Writes,
+    /// It looks like a query, but there is no syntax tree to show that it only reads.
+    Unknown,
 }
 
 impl Session {
@@ -152,7 +159,7 @@ impl Session {
     /// Records something at the current point of the way, once however often the way's start is rendered.
     fn record(
         &self,
-        make: impl FnOnce(usize) -> (Effect, Option<Vec<Option<String>>>, Option<RangeInclusive<u8>>, bool),
+        make: impl FnOnce(usize) -> (Effect, Option<Vec<Option<String>>>, Option<RowCount>, Access),
     ) -> usize {
         let mut state = self.state();
         let (first, position, when) = (state.first_asked, state.asked_on_way, state.taken.clone());
@@ -162,23 +169,28 @@ impl Session {
         if let Some(known) = earlier.iter().position(|asked| asked.position == position && asked.when == when) {
             return first + known;
         }
-        let (effect, labels, single_row, writes) = make(state.asked.len());
-        state.asked.push(Asked { when, position, effect, labels, single_row, writes, used: false });
+        let (effect, labels, single_row, access) = make(state.asked.len());
+        state.asked.push(Asked { when, position, effect, labels, single_row, access, used: false });
         state.asked.len() - 1
     }
 
     pub fn assume(&self, assumption: Assumption) {
-        self.record(|_| (Effect::Assume(assumption), None, None, false));
+        self.record(|_| (Effect::Assume(assumption), None, None, Access::Reads));
     }
 
     /// The result of `run_query`. `stored` gives the columns of the relations that it may read.
     pub fn query(self: &Arc<Self>, sql: &str, stored: &dyn Fn(&[String]) -> Option<Columns>) -> Outcome {
-        let statements = crate::sql::statements(sql, self.syntax)
+        crate::sql::statements(sql, self.syntax)
             .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
-        let query = CheckedQuery::new(sql, self.syntax)
-            .ok()
-            .filter(|_| statements.iter().all(crate::sql::Statement::only_reads));
+        let query = CheckedQuery::new(sql, self.syntax).ok();
         let parsed = query.as_ref().and_then(|query| query.parse().ok());
+        let form = query.as_ref().zip(parsed.as_ref()).and_then(|(query, parsed)| query.form_of(parsed));
+        let access = match form {
+            Some(form) if form.only_reads => Access::Reads,
+            None if query.is_some() => Access::Unknown,
+            _ => Access::Writes,
+        };
+
         let inferred = parsed.as_ref().and_then(|parsed| parsed.columns(self.syntax, stored));
         let labels = inferred
             .map(|columns| columns.names().map(|name| Some(name.to_owned())).collect())
@@ -200,7 +212,7 @@ impl Session {
                 Some(answer) => Effect::Assume(Assumption::Answer(probe, answer.clone())),
                 None => Effect::Fetch(Fetch { number, sql: probe.sql, width: probe.width, readings: vec![] }),
             };
-            (effect, labels, query.as_ref().and_then(CheckedQuery::single_row), query.is_none())
+            (effect, labels, form.and_then(|form| form.single_row), access)
         });
         // Even an answer has to be watched, for its decimals.
         self.state().made_stand_in = true;
@@ -213,7 +225,7 @@ impl Session {
         let fills_holes = state.fills_holes;
         let able = state.asked.get_mut(fetch).is_some_and(|asked| {
             asked.used = true;
-            fills_holes && !asked.writes && asked.labels.is_some()
+            fills_holes && asked.access == Access::Reads && asked.labels.is_some()
         });
         state.inspected.extend((!able).then_some(Hole::Fetched { fetch, reading: 0 }));
         able
@@ -235,7 +247,7 @@ impl Session {
     }
 
     fn has_no_rows(&self, fetch: usize) -> bool {
-        let always_one = self.state().asked.get(fetch).is_some_and(|asked| asked.single_row == Some(1..=1));
+        let always_one = self.state().asked.get(fetch).is_some_and(|asked| asked.single_row == Some(RowCount::One));
         !always_one && self.fetches(fetch) && self.decide(Question::NoRows { fetch })
     }
 

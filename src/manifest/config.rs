@@ -4,7 +4,7 @@ use minijinja::value::ValueKind;
 
 use super::Node;
 use crate::diagnostic::{Diagnostic, Result, listed};
-use crate::jinja::{Fields, Template, Value, python};
+use crate::jinja::{Fields, Library, Macro, Template, Value, python};
 use crate::sql::Syntax;
 use crate::sql::edit::{self, KeyPart};
 
@@ -34,6 +34,41 @@ pub fn check_shapes(node: &Node) -> Result<()> {
         Some(key) => Err(invalid(node, key, "holds a dict without `sql`")),
         None => Ok(()),
     }
+}
+
+/// Spells the keys that take one of a few words in lower case, so that all who read them agree.
+pub(super) fn fold_case(node: &mut Node, library: &Library) -> Result<()> {
+    for key in ["incremental_strategy", "on_schema_change", "strategy", "batch_size", "hard_deletes", "check_cols"] {
+        let Some(written) = node.settings.get(key).and_then(Value::as_str).map(String::from) else { continue };
+        let folded = written.to_ascii_lowercase();
+        if folded == written || key == "check_cols" && folded != "all" {
+            continue;
+        }
+        node.settings.apply([(key.into(), folded.into())]);
+
+        // To dbt, a strategy in other letters is the project's own.
+        let name = match key {
+            "incremental_strategy" => format!("get_incremental_{written}_sql"),
+            "strategy" => format!("snapshot_{written}_strategy"),
+            _ => continue,
+        };
+        if let Some(own) = library.of_project(&node.package, &name) {
+            refuse_override(node, own)?;
+        }
+    }
+    Ok(())
+}
+
+/// Fails for a macro of the project's that dbt would use for this node, unless the node says to do without it.
+pub fn refuse_override(node: &Node, own: &Macro) -> Result<()> {
+    if flag(node, "ignore_overrides")? == Some(true) {
+        return Ok(());
+    }
+
+    let message =
+        format!("dbt builds this kind of node with the project's `{}`, which delsert's scripts cannot use", own.name);
+    let help = "to build with delsert's own steps, set `+meta: {delsert: {ignore_overrides: true}}` in dbt_project.yml";
+    Err(Diagnostic::error(message).at(own.template.place()).help(help))
 }
 
 pub fn check_own_settings(node: &Node) -> Result<()> {

@@ -142,6 +142,7 @@ impl<'a> Declarer<'a> {
             relation: Relation::default(),
             parents: vec![],
             reads_clock: false,
+            own_refresh: None,
             errors: vec![],
         }
     }

@@ -165,6 +165,9 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
         compare_runs(node, names);
     }
     node.errors.extend(config::check_shapes(node).err());
+    if let Err(error) = config::fold_case(node, &names.engine.globals().library) {
+        node.errors.push(error);
+    }
 
     node.enabled = config::flag(node, "enabled").unwrap_or_else(|error| {
         node.errors.push(error);

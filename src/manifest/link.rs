@@ -130,10 +130,9 @@ pub(super) fn link(
     nodes: &mut [Node],
     wishes: &mut [Vec<Subject>],
     index: &Index,
-    full_refresh: bool,
     syntax: &Syntax,
     diagnostics: &Diagnostics,
-) -> Graph {
+) -> (Graph, Vec<OwnInput>) {
     // Each suggestion reads every name, so a project with a folder missing gets only the first few.
     let mut suggestions = 50usize;
     for (at, subjects) in wishes.iter().enumerate() {
@@ -168,6 +167,7 @@ pub(super) fn link(
         }
     }
     let mut graph = Graph::new(nodes);
+    let mut own_inputs = vec![];
     for at in 0..nodes.len() {
         let (Resource::Source(_), true) = (&nodes[at].resource, nodes[at].enabled) else { continue };
         let builder = index
@@ -179,19 +179,7 @@ pub(super) fn link(
             graph.add_order(builder, NodeId(at));
             continue;
         }
-        let (source, model) = (&nodes[at], &nodes[builder.0]);
-        let keeps_rows = model.kind() == Kind::Snapshot
-            || model.materialization == Materialization::Incremental && !model.is_refreshed(full_refresh);
-        if !keeps_rows {
-            let error = Diagnostic::error(format!(
-                "`{}` would replace {}, which it reads as the source `{}`",
-                model.label(),
-                model.relation,
-                source.label()
-            ));
-            let error = error.at(model.place.clone()).note("the source is declared here", Some(source.place.clone()));
-            nodes[builder.0].errors.push(error.help("give the model another alias or schema"));
-        }
+        own_inputs.push(OwnInput { source: NodeId(at), builder });
     }
     for cycle in graph.sort() {
         let path: Vec<String> = cycle.iter().chain(cycle.first()).map(|id| nodes[id.0].label()).collect();
@@ -201,5 +189,33 @@ pub(super) fn link(
         let error = if cycle.len() == 1 { error.help("a model reads its own table as `{{ this }}`") } else { error };
         cycle.iter().for_each(|id| nodes[id.0].errors.push(error.clone()));
     }
-    graph
+    (graph, own_inputs)
+}
+
+/// A source that is the relation of a node which reads it.
+pub(super) struct OwnInput {
+    source: NodeId,
+    builder: NodeId,
+}
+
+impl OwnInput {
+    /// Only a node that keeps its rows may do that.
+    pub fn check(&self, nodes: &mut [Node], full_refresh: bool) {
+        let source = &nodes[self.source.0];
+        let model = &nodes[self.builder.0];
+        let keeps_rows = model.kind() == Kind::Snapshot
+            || model.materialization == Materialization::Incremental && !model.is_refreshed(full_refresh);
+        if keeps_rows {
+            return;
+        }
+
+        let error = Diagnostic::error(format!(
+            "`{}` would replace {}, which it reads as the source `{}`",
+            model.label(),
+            model.relation,
+            source.label()
+        ));
+        let error = error.at(model.place.clone()).note("the source is declared here", Some(source.place.clone()));
+        nodes[self.builder.0].errors.push(error.help("give the model another alias or schema"));
+    }
 }

@@ -7,6 +7,7 @@ mod graph;
 mod link;
 mod node;
 mod properties;
+mod refresh;
 mod settings;
 mod test_nodes;
 mod values;
@@ -53,14 +54,8 @@ impl Manifest {
         let names = discover::Names::new(&project, &engine, options.clock);
         let mut wishes: Vec<_> = nodes.par_iter_mut().map(|node| discover::discover(node, &names)).collect();
         let index = link::Index::new(&mut nodes, project.profile.dialect.syntax(), &project.root().name);
-        let graph = link::link(
-            &mut nodes,
-            &mut wishes,
-            &index,
-            options.full_refresh,
-            project.profile.dialect.syntax(),
-            diagnostics,
-        );
+        let (graph, own_inputs) =
+            link::link(&mut nodes, &mut wishes, &index, project.profile.dialect.syntax(), diagnostics);
 
         let (mut docs, mut fixtures) = (FxHashMap::<String, Vec<_>>::default(), FxHashMap::default());
         for (package, file) in
@@ -81,7 +76,7 @@ impl Manifest {
             .setting("target-path", &engine.with(Arc::new(NoProject), "", Mode::Setting))?
             .map(|path| path.to_string());
         let Project { profile, selectors, .. } = project;
-        Ok(Self {
+        let mut manifest = Self {
             nodes,
             graph,
             engine,
@@ -93,7 +88,13 @@ impl Manifest {
             docs,
             fixtures,
             graph_value: OnceLock::new(),
-        })
+        };
+
+        refresh::ask_project(&mut manifest, options);
+        for input in own_inputs {
+            input.check(&mut manifest.nodes, options.full_refresh);
+        }
+        Ok(manifest)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {

@@ -36,6 +36,8 @@ pub struct Node {
     pub parents: Vec<NodeId>,
     /// Its config or its name was computed from the compile's clock.
     pub reads_clock: bool,
+    /// What the project's own `should_full_refresh` says of it in this run, if there is such a macro.
+    pub own_refresh: Option<bool>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -192,9 +194,15 @@ impl Node {
         }
     }
 
-    /// Whether this run starts it afresh: its own `full_refresh` outranks the flag.
+    pub fn is_microbatch(&self) -> bool {
+        self.materialization == Materialization::Incremental
+            && self.settings.text("incremental_strategy").as_deref() == Some("microbatch")
+    }
+
+    /// Whether this run starts it afresh. The project's macro outranks its `full_refresh`, which outranks the flag.
     pub fn is_refreshed(&self, flag: bool) -> bool {
-        self.settings.get("full_refresh").map_or(flag, |own| own.is_true())
+        let configured = self.settings.get("full_refresh").map(Value::is_true);
+        self.own_refresh.or(configured).unwrap_or(flag)
     }
 
     /// Where a config key was set, as near as the files tell.

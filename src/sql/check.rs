@@ -43,27 +43,6 @@ impl<'a> CheckedQuery<'a> {
         &text[text[..blank].rfind('\n').map_or(blank, |at| at + 1)..]
     }
 
-    /// Whether the query itself orders its rows.
-    pub fn is_ordered(&self) -> bool {
-        scan::outermost(&self.tokens).any(|(_, token)| token.is("order"))
-    }
-
-    pub fn is_limited(&self) -> bool {
-        scan::outermost(&self.tokens).any(|(_, token)| token.is_any("limit fetch offset"))
-    }
-
-    /// The fewest and the most rows that it gives, where its form shows that there cannot be two.
-    pub fn single_row(&self) -> Option<std::ops::RangeInclusive<u8>> {
-        let outer: Vec<&Token> = scan::outermost(&self.tokens).map(|(_, token)| token).collect();
-        let has = |words: &str| outer.iter().any(|token| token.is_any(words));
-        let aggregates = outer.windows(2).any(|two| two[0].is_any("max min count sum avg") && two[1].text == "(");
-        let may_multiply = self.tokens.iter().any(|token| token.is_any("unnest generate_series over"));
-        if aggregates && !may_multiply && !has("group union intersect except having limit offset fetch") {
-            return Some(1..=1);
-        }
-        outer.windows(2).any(|two| two[0].is("limit") && two[1].text == "1").then_some(0..=1)
-    }
-
     /// Two neighbours that no query can hold, such as a comma before FROM.
     pub(super) fn impossible_pair(&self) -> Option<Fault> {
         const CLAUSES: &str = "from where group having order limit union intersect except then else end";
@@ -124,6 +103,7 @@ fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
 pub struct Statement<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token<'a>>,
+    pub(super) syntax: &'a Syntax,
 }
 
 impl Statement<'_> {
@@ -160,24 +140,21 @@ impl Statement<'_> {
         name.first().zip(name.last()).map_or("", |(first, last)| &self.text[first.start - offset..last.end() - offset])
     }
 
-    /// Whether it only returns rows.
+    /// Whether its syntax tree shows that it only returns rows.
     pub fn only_reads(&self) -> bool {
-        let writes = || scan::outermost(&self.tokens).any(|(_, token)| token.is_any("into insert update delete merge"));
-        (self.tokens[0].text == "(" || self.starts_with_any("select with values table from"))
-            && first_write(&self.tokens).is_none()
-            && !writes()
+        CheckedQuery::new(self.text, self.syntax).is_ok_and(|query| query.form().is_some_and(|form| form.only_reads))
     }
 }
 
 /// The statements of `sql`. The body of a routine or trigger stays whole.
-pub fn statements<'a>(sql: &'a str, syntax: &Syntax) -> Result<Vec<Statement<'a>>, Fault> {
+pub fn statements<'a>(sql: &'a str, syntax: &'a Syntax) -> Result<Vec<Statement<'a>>, Fault> {
     let tokens = scan::scan(sql, syntax)?;
     check_brackets(&tokens)?;
     let (mut found, mut start, mut blocks, mut routine) = (vec![], 0, 0usize, false);
     let mut keep = |tokens: &[Token<'a>]| {
-        found.extend(
-            (!tokens.is_empty()).then(|| Statement { text: scan::text_of(sql, tokens), tokens: tokens.to_vec() }),
-        );
+        if !tokens.is_empty() {
+            found.push(Statement { text: scan::text_of(sql, tokens), tokens: tokens.to_vec(), syntax });
+        }
     };
     for (at, token) in scan::outermost(&tokens) {
         routine |= tokens[start].is("create") && token.is_any("function procedure trigger");

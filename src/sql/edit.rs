@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use sqlparser::ast;
+
 use super::scan::{self, Kind, Scanner};
 use super::{Fault, Statement, Syntax};
 
@@ -70,22 +72,41 @@ pub fn essence(sql: &str, syntax: &Syntax) -> String {
 }
 
 /// The statement, made to change no rows unless `condition` holds. `None` if it is not INSERT, UPDATE or DELETE.
+///
+/// All that follows the cut goes inside brackets, under the condition. So a clause that does not belong there is a
+/// syntax error, and can never escape the condition.
 pub fn conditional(statement: &Statement, condition: &str) -> Option<String> {
-    let Statement { text, tokens } = statement;
-    let find = |words: &str| scan::outermost(tokens).find(|(_, token)| token.is_any(words)).map(|(_, token)| token);
+    let Statement { text, tokens, syntax } = statement;
     let offset = tokens[0].start;
-    if find("returning conflict limit").is_some() {
+    let keyword = |words: &str| {
+        let is_name = |at: usize| at > 0 && (tokens[at - 1].kind == Kind::Dot || tokens[at - 1].is("as"));
+        scan::outermost(tokens).find(|(at, token)| token.is_any(words) && !is_name(*at)).map(|(_, token)| token)
+    };
+    if keyword("returning conflict limit").is_some() {
         return None;
     }
+
     if statement.starts_with_any("insert") {
-        let (head, rows) = text.split_at(find("select values with")?.start - offset);
+        let (head, rows) = text.split_at(keyword("select values with")?.start - offset);
+        if !lacks_only_rows(head, syntax) {
+            return None;
+        }
         return Some(format!("{head}select * from (\n{rows}\n) as new_rows where {condition}"));
     }
-    statement.starts_with_any("update delete").then(|| match find("where") {
-        Some(keyword) => {
-            let (head, test) = text.split_at(keyword.end() - offset);
-            format!("{head} {condition} and ({})", test.trim_start())
-        }
-        None => format!("{text} where {condition}"),
-    })
+
+    if !statement.starts_with_any("update delete") {
+        return None;
+    }
+    let Some(filter) = keyword("where") else { return Some(format!("{text} where {condition}")) };
+    let (head, test) = text.split_at(filter.end() - offset);
+    Some(format!("{head} {condition} and ({})", test.trim_start()))
+}
+
+/// Whether `head` is an INSERT up to its query, with no part of that query in it.
+fn lacks_only_rows(head: &str, syntax: &Syntax) -> bool {
+    const ROWS: &str = "SELECT 1";
+    match super::parse::statement(&format!("{head}{ROWS}"), syntax) {
+        Some(ast::Statement::Insert(insert)) => insert.source.is_some_and(|source| source.to_string() == ROWS),
+        _ => false,
+    }
 }

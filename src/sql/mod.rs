@@ -6,6 +6,7 @@ mod columns;
 pub mod dump;
 pub mod edit;
 mod expression;
+mod form;
 mod grouping;
 mod infer;
 mod name;
@@ -17,6 +18,7 @@ use std::ops::Range;
 
 pub use check::{CheckedQuery, Statement, statements};
 pub use columns::{Column, Columns};
+pub use form::{Form, RowCount};
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};
 pub use parse::ParsedQuery;
 

@@ -27,7 +27,7 @@ impl CheckedQuery<'_> {
             let message = format!("it has more than {} tokens", limits::PARSED_TOKENS);
             return Ok(ParsedQuery::Unknown(Fault::new(message, self.tokens[0].span())));
         }
-        let grammar = dialect_from_str(self.syntax.grammar).unwrap_or_else(|| Box::new(GenericDialect));
+        let grammar = grammar_of(self.syntax);
         match whole(&self.tokens, &*grammar, self.syntax, |parser| parser.parse_query()) {
             Ok(tree) => Ok(ParsedQuery::Tree(tree)),
             Err(error) => match self.impossible_pair() {
@@ -70,6 +70,16 @@ impl CheckedQuery<'_> {
         let token = self.tokens[self.tokens.partition_point(|token| token.start <= offset).saturating_sub(1)];
         Fault::new(message.replace("Expected:", "expected").replace("found:", "found"), token.span())
     }
+}
+
+fn grammar_of(syntax: &Syntax) -> Box<dyn Dialect> {
+    dialect_from_str(syntax.grammar).unwrap_or_else(|| Box::new(GenericDialect))
+}
+
+/// The tree of one statement, if the parser knows it.
+pub(super) fn statement(sql: &str, syntax: &Syntax) -> Option<ast::Statement> {
+    let tokens = super::scan::scan(sql, syntax).ok().filter(|tokens| tokens.len() <= limits::PARSED_TOKENS)?;
+    whole(&tokens, &*grammar_of(syntax), syntax, Parser::parse_statement).ok()
 }
 
 /// Parses `tokens` to their end.

@@ -6,6 +6,7 @@ mod grouping;
 mod jinja;
 mod limits;
 mod review;
+mod settings;
 mod sql;
 mod stored_names;
 #[path = "../workspace.rs"]

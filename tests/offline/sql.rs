@@ -1,7 +1,7 @@
 //! Checking queries, inferring their columns, and reading dumps.
 
 use delsert::dialect;
-use delsert::sql::{CheckedQuery, Column, Columns, ParsedQuery, Syntax, dump, edit, statements};
+use delsert::sql::{CheckedQuery, Column, Columns, Form, ParsedQuery, RowCount, Syntax, dump, edit, statements};
 
 fn postgres() -> &'static Syntax {
     dialect::DEFAULT.syntax()
@@ -122,4 +122,86 @@ fn an_awkward_schema_gives_its_columns_or_none() {
 fn a_case_without_its_end_stays_inside_its_brackets() {
     let rewritten = delsert::dialect::named("mysql").unwrap().with_native_casts("select (a + case b)::text c");
     assert_eq!(rewritten.unwrap(), "select cast((a + case b) as char) c");
+}
+
+fn form(engine: &str, sql: &str) -> Option<Form> {
+    CheckedQuery::new(sql, dialect::named(engine).unwrap().syntax()).unwrap().form()
+}
+
+#[test]
+fn only_the_tree_shows_that_a_query_has_a_single_row() {
+    let one = Some(RowCount::One);
+    let at_most_one = Some(RowCount::AtMostOne);
+    for (engine, sql, expected) in [
+        ("postgres", "select max(a) from t", one),
+        ("postgres", "select coalesce(MAX(mine(a)), 0)::text, count(*) from t, unnest(b)", one),
+        ("postgres", "with x as (select a from t group by a) select cast(min(a) as date) from x", one),
+        ("postgres", "select a from t order by a limit 1 offset 3", at_most_one),
+        ("postgres", "select a from t fetch first row only", at_most_one),
+        ("mysql", "select a from t limit 3, 1", at_most_one),
+        ("postgres", "select a from t limit 1 + 2", None),
+        ("postgres", "select a from t -- limit 1", None),
+        ("postgres", "select a from t order by a fetch first 1 row with ties", None),
+        ("postgres", "(select a from t limit 1) union all select 2", None),
+        ("postgres", "select (select max(a) from t) from u", None),
+        ("postgres", "select max(a) over () from t", None),
+        ("postgres", "select mine.max(a) from t", None),
+        ("postgres", "select max(a), jsonb_array_elements('[1, 2]') from t", None),
+        ("postgres", "select regexp_split_to_table(max(b), ',') from t", None),
+        ("postgres", "select max(a) from t order by generate_series(1, 3)", None),
+        ("postgres", "select max(a) from t having false", None),
+        ("duckdb", "select b, max(a) from t group by all", None),
+        ("duckdb", "select a from t limit 1%", None),
+        ("sqlite", "select max(a, b) from t", None),
+        ("mysql", "select a from t limit 1, 3", None),
+        ("mysql", "select max(a) from t /*! group by b */", None),
+    ] {
+        assert_eq!(form(engine, sql).and_then(|form| form.single_row), expected, "{sql}");
+    }
+}
+
+#[test]
+fn order_and_limit_are_the_outer_querys() {
+    for (sql, expected) in [
+        ("select t.order, t.offset from t", (false, false)),
+        ("select t.limit from t order by 1", (true, false)),
+        ("(select a from t order by a desc)", (true, false)),
+        ("(select a from t order by a limit 2)", (true, true)),
+        ("select a from t order by a limit all", (true, true)),
+        ("select rank() over (order by a) from (select a from t limit 2) x", (false, false)),
+    ] {
+        let form = form("postgres", sql).unwrap();
+        assert_eq!((form.is_ordered, form.is_limited), expected, "{sql}");
+    }
+}
+
+#[test]
+fn only_the_tree_shows_that_a_statement_only_reads() {
+    for (engine, sql, expected) in [
+        ("postgres", "select t.update, 'insert into' from t /* delete */", true),
+        ("postgres", "(select a into copy from t)", false),
+        ("postgres", "with x as (select 1) delete from t", false),
+        ("postgres", "select * from (select a from t for update) x", false),
+        ("postgres", "select a from t some words", false),
+        ("mysql", "select a /*!50000 into @a */ from t", false),
+    ] {
+        let syntax = dialect::named(engine).unwrap().syntax();
+        assert_eq!(statements(sql, syntax).unwrap()[0].only_reads(), expected, "{sql}");
+    }
+}
+
+#[test]
+fn no_part_of_a_statement_escapes_its_condition() {
+    let guarded = |sql: &str| {
+        let syntax = dialect::named("duckdb").unwrap().syntax();
+        edit::conditional(&statements(sql, syntax).unwrap()[0], "c").map(|sql| sql.replace('\n', ""))
+    };
+    assert_eq!(
+        guarded("insert or ignore into t by name select 1 as a union select 2").unwrap(),
+        "insert or ignore into t by name select * from (select 1 as a union select 2) as new_rows where c"
+    );
+    assert_eq!(guarded("delete from t where t.limit or b").unwrap(), "delete from t where c and (t.limit or b)");
+    assert_eq!(guarded("update t set a = u.where from u").unwrap(), "update t set a = u.where from u where c");
+    assert_eq!(guarded("insert into t (select 1) union all select 2"), None);
+    assert_eq!(guarded("insert into t default values"), None);
 }

@@ -22,10 +22,11 @@ fn json_array(dialect: &dyn Dialect, items: impl Iterator<Item = String>) -> Str
 
 /// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each column.
 pub(super) fn answer(dialect: &dyn Dialect, query: &Probe) -> String {
-    let checked = CheckedQuery::new(&query.sql, dialect.syntax()).ok();
-    let ordered = checked.as_ref().is_some_and(CheckedQuery::is_ordered);
+    let form = CheckedQuery::new(&query.sql, dialect.syntax()).ok().and_then(|checked| checked.form());
+    // Rows may be sorted only if the query is known to have no order of its own.
+    let ordered = form.is_none_or(|form| form.is_ordered);
     // Some engines drop the order of a subquery that has no limit.
-    let limit = if ordered && !checked.is_some_and(|it| it.is_limited()) { "\nlimit 2147483647" } else { "" };
+    let limit = if form.is_some_and(|form| form.is_ordered && !form.is_limited) { "\nlimit 2147483647" } else { "" };
     let each = |part: &dyn Fn(usize) -> String| (1..=query.width).map(part).collect::<Vec<_>>().join(", ");
     let line = json_array(dialect, (1..=query.width).map(|at| json_text(dialect, &dialect.as_text(&format!("c{at}")))));
     format!(

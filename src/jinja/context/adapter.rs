@@ -74,6 +74,10 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
                 identifier: part(2, "identifier")?,
                 quoting: globals.quoting,
             };
+            // This is the path of an ephemeral model, which is never in the database.
+            if relation.schema.is_empty() && relation.identifier.starts_with("__dbt__cte__") {
+                return Ok(none());
+            }
             match host.kind_of(&relation)? {
                 Some(kind) => Ok(RelationValue::in_context(context, relation)?.of_kind(kind.name()).into()),
                 None => Ok(none()),

@@ -6,6 +6,7 @@ use minijinja::value::{DynObject, Enumerator, Object};
 use minijinja::{ErrorKind, State, Value};
 
 use super::{Context, inspecting};
+use crate::diagnostic::Diagnostic;
 use crate::jinja::{Args, Fields, Outcome, fail, none, record};
 use crate::sql::scan::{self, Kind};
 use crate::sql::{Quoting, Relation, Syntax};
@@ -23,13 +24,15 @@ pub struct RelationValue {
     included: [bool; 3],
     /// `table`, `view`, `cte` and so on.
     kind: Option<Arc<str>>,
-    /// SQL that it prints instead of its name.
+    /// What stands for the table: an ephemeral model's CTE, or a unit test's rows.
     substitute: Option<String>,
+    /// The CTE that holds its rows of the current batch. It prints as this, and only `render()` gives all rows.
+    window: Option<String>,
 }
 
 impl RelationValue {
     pub fn new(relation: Relation, syntax: &'static Syntax, names_database: bool) -> Self {
-        Self { relation, syntax, included: [names_database, true, true], kind: None, substitute: None }
+        Self { relation, syntax, included: [names_database, true, true], kind: None, substitute: None, window: None }
     }
 
     pub(super) fn in_context(context: &Context, relation: Relation) -> Outcome<Self> {
@@ -42,6 +45,29 @@ impl RelationValue {
 
     pub fn printed_as(self, sql: String) -> Self {
         Self { substitute: Some(sql), ..self }
+    }
+
+    pub fn cut_to(self, window: String) -> Self {
+        Self { window: Some(window), ..self }
+    }
+
+    /// The name of an ephemeral model's CTE, without quotes.
+    fn cte(&self) -> Option<&str> {
+        let name = self.substitute.as_deref().filter(|_| self.kind.as_deref() == Some("cte"))?;
+        Some(name.trim_matches(self.syntax.quote))
+    }
+
+    /// The path that templates see. A CTE is in no schema.
+    fn path(&self) -> [&str; 3] {
+        match self.cte() {
+            Some(name) => ["", "", name],
+            None => [&self.relation.database, &self.relation.schema, &self.relation.identifier],
+        }
+    }
+
+    /// The SQL that reads all its rows.
+    fn whole(&self) -> String {
+        self.substitute.clone().unwrap_or_else(|| self.name())
     }
 
     /// A relation, or its name as SQL spells it.
@@ -68,25 +94,53 @@ impl RelationValue {
     }
 
     /// With the names, the quoting and the inclusion of the parts that the three look-ups give.
-    fn changed(&self, lookups: [ByPart; 3]) -> Self {
-        let mut changed = Self { substitute: None, ..self.clone() };
-        for (at, (name, quoted, included)) in changed.parts().into_iter().enumerate() {
-            let [new_name, new_quoted, new_included] = lookups.map(|lookup| lookup(at, PARTS[at]));
-            if let Some(new) = new_name {
-                *name = if new.is_none() { String::new() } else { new.to_string() };
+    fn changed(&self, [names, quoting, inclusion]: [ByPart; 3]) -> Outcome<Self> {
+        let mut changed = self.clone();
+        let mut path = self.path().map(String::from);
+        for (at, (_, quoted, included)) in changed.parts().into_iter().enumerate() {
+            if let Some(new) = names(at, PARTS[at]) {
+                path[at] = if new.is_none() { String::new() } else { new.to_string() };
             }
-            *quoted = new_quoted.map_or(*quoted, |new| new.is_true());
-            *included = new_included.map_or(*included, |new| new.is_true());
+            if let Some(new) = quoting(at, PARTS[at]) {
+                *quoted = new.is_true();
+            }
+            if let Some(new) = inclusion(at, PARTS[at]) {
+                *included = new.is_true();
+            }
         }
-        changed
+
+        // Another spelling of the same table is still read through what stands for it.
+        let names_table = changed.included[2] && !path[2].is_empty();
+        let is_same_table = match self.substitute {
+            Some(_) => path[2] == self.path()[2],
+            None => path[1..] == self.path()[1..] && (path[0].is_empty() || path[0] == self.relation.database),
+        };
+        if names_table && is_same_table && (self.substitute.is_some() || self.window.is_some()) {
+            return Ok(changed);
+        }
+        if names_table && self.window.is_some() {
+            let error = Diagnostic::error(format!(
+                "{} is cut to the window of the microbatch, which delsert cannot carry over to another path",
+                self.relation
+            ));
+            let help = "declare the other table as a source with an `event_time`, and read that";
+            return Err(error.help(help).into());
+        }
+
+        changed.substitute = None;
+        changed.window = None;
+        [changed.relation.database, changed.relation.schema, changed.relation.identifier] = path;
+        Ok(changed)
     }
 
     /// Takes the arguments that `create` and `incorporate` share.
-    fn incorporated(&self, name: ByPart, args: Args) -> Self {
+    fn incorporated(&self, name: ByPart, args: Args) -> Outcome<Self> {
         let policy = |policy: &'static str| move |_, part: &str| args.named(policy)?.field(part);
-        let mut changed = self.changed([name, &policy("quote_policy"), &policy("include_policy")]);
-        changed.kind = args.given(3, "type").map(|kind| kind.to_string().into()).or(changed.kind);
-        changed
+        let mut changed = self.changed([name, &policy("quote_policy"), &policy("include_policy")])?;
+        if let Some(kind) = args.given(3, "type").filter(|_| changed.cte().is_none()) {
+            changed.kind = Some(kind.to_string().into());
+        }
+        Ok(changed)
     }
 
     pub fn name(&self) -> String {
@@ -115,7 +169,7 @@ pub(super) fn class() -> Value {
             &context,
             Relation { quoting: context.engine.globals().quoting, ..Relation::default() },
         )?;
-        Ok(blank.incorporated(&|at, part| args.get(at, part), args).into())
+        Ok(blank.incorporated(&|at, part| args.get(at, part), args)?.into())
     });
     record([
         ("create", create),
@@ -128,8 +182,9 @@ pub(super) fn class() -> Value {
 
 impl Object for RelationValue {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let Relation { database, schema, identifier, quoting } = &self.relation;
-        let part = |name: &String| if name.is_empty() { none() } else { name.as_str().into() };
+        let [database, schema, identifier] = self.path();
+        let quoting = self.relation.quoting;
+        let part = |name: &str| if name.is_empty() { none() } else { name.into() };
         let by_part = |[a, b, c]: [Value; 3]| record([(PARTS[0], a), (PARTS[1], b), (PARTS[2], c)]);
         Some(match key.as_str()? {
             "database" => part(database),
@@ -155,13 +210,13 @@ impl Object for RelationValue {
         let args = Args::new(args);
         let (given, unchanged) = (|at, part: &str| args.given(at, part), |_, _: &str| None);
         Ok(match method {
-            "render" => self.name().into(),
-            "include" => self.changed([&unchanged, &unchanged, &given]).into(),
-            "quote" => self.changed([&unchanged, &given, &unchanged]).into(),
-            "replace_path" => self.changed([&|at, part| args.get(at, part), &unchanged, &unchanged]).into(),
-            "without_identifier" => self.changed([&|at, _| (at == 2).then(none), &unchanged, &unchanged]).into(),
+            "render" => self.whole().into(),
+            "include" => self.changed([&unchanged, &unchanged, &given])?.into(),
+            "quote" => self.changed([&unchanged, &given, &unchanged])?.into(),
+            "replace_path" => self.changed([&|at, part| args.get(at, part), &unchanged, &unchanged])?.into(),
+            "without_identifier" => self.changed([&|at, _| (at == 2).then(none), &unchanged, &unchanged])?.into(),
             "incorporate" => {
-                self.incorporated(&|_, part| args.named("path")?.as_object()?.get_value_by_str(part), args).into()
+                self.incorporated(&|_, part| args.named("path")?.as_object()?.get_value_by_str(part), args)?.into()
             }
             "quoted" => self.syntax.quoted(&args.text(0, "identifier")?).into(),
             "matches" => PARTS
@@ -189,9 +244,9 @@ impl Object for RelationValue {
     }
 
     fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match &self.substitute {
-            Some(sql) => f.write_str(sql),
-            None => f.write_str(&self.name()),
+        match &self.window {
+            Some(window) => f.write_str(window),
+            None => f.write_str(&self.whole()),
         }
     }
 }

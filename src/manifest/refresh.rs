@@ -1,0 +1,137 @@
+//! A project's own `should_full_refresh`, which decides whether a node's stored rows are thrown away.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Kind, Manifest, Materialization, NodeId, Settings, config};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::jinja::{Host, Macro, Map, Mode, Outcome, RelationValue, Value, fail, python, record};
+use crate::options::Options;
+use crate::sql::{Column, Relation, RelationKind};
+
+const MACRO: &str = "should_full_refresh";
+
+/// Gives each node that the macro has a say on its answer, or its error.
+pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
+    let library = manifest.engine.globals().library.clone();
+    for id in manifest.ids() {
+        let node = &manifest[id];
+        let keeps_rows = node.materialization == Materialization::Incremental || node.kind() == Kind::Seed;
+        if !keeps_rows || !node.enabled || !node.errors.is_empty() {
+            continue;
+        }
+        let Some(own) = library.of_project(&node.package, MACRO) else { continue };
+
+        let host = Arc::new(RefreshHost::new(manifest, id, options));
+        let answer = ask(manifest, id, own, host.clone(), options.full_refresh);
+
+        let node = &mut manifest.nodes[id.0];
+        node.reads_clock |= host.read_clock.load(Relaxed);
+        match answer {
+            Ok(refreshes) => node.own_refresh = Some(refreshes),
+            Err(error) => node.errors.push(error),
+        }
+    }
+}
+
+fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>, flag: bool) -> Result<bool> {
+    let node = &manifest[id];
+    let is_requested = node.is_refreshed(flag);
+
+    // dbt does not ask about a microbatch model unless a refresh is requested.
+    if node.is_microbatch() && !is_requested {
+        return Ok(false);
+    }
+
+    let render = manifest.engine.with(host, &node.package, Mode::Execute);
+    let refreshes = match render.call(own, vec![], Map::new(), &node.place) {
+        Ok(answer) => answer.is_true(),
+        // Doing without the macro is safe only where that keeps the rows.
+        Err(_) if !is_requested && config::flag(node, "ignore_overrides")? == Some(true) => false,
+        Err(error) => return Err(error.note(format!("the project's `{MACRO}` decides on `{}`", node.label()), None)),
+    };
+
+    if node.is_microbatch() && !refreshes {
+        let error = Diagnostic::error(format!(
+            "the project's `{MACRO}` keeps the rows of `{}`, so dbt would load every batch again over them",
+            node.label()
+        ));
+        let help = "to do that, give --event-time-start and --event-time-end instead of a full refresh";
+        return Err(error.at(own.template.place()).help(help));
+    }
+    Ok(refreshes)
+}
+
+/// What the macro may see. Its answer picks the script's steps, so it cannot wait for the database.
+struct RefreshHost {
+    this: Value,
+    model: Value,
+    settings: Settings,
+    kind: Kind,
+    relation: Relation,
+    full_refresh: bool,
+    now: jiff::Timestamp,
+    read_clock: AtomicBool,
+}
+
+impl RefreshHost {
+    fn new(manifest: &Manifest, id: NodeId, options: &Options) -> Self {
+        let node = &manifest[id];
+        let dialect = manifest.dialect;
+        Self {
+            this: RelationValue::new(node.relation.clone(), dialect.syntax(), dialect.facts().names_databases).into(),
+            model: manifest.node_value(id),
+            settings: node.settings.clone(),
+            kind: node.kind(),
+            relation: node.relation.clone(),
+            full_refresh: options.full_refresh,
+            now: options.clock.now,
+            read_clock: AtomicBool::new(false),
+        }
+    }
+}
+
+fn too_late(what: &str) -> minijinja::Error {
+    fail(format!("`{MACRO}` cannot depend on {what}, because delsert needs its answer before the run"))
+}
+
+impl Host for RefreshHost {
+    fn value(&self, name: &str) -> Option<Value> {
+        Some(match name {
+            "this" => self.this.clone(),
+            "model" => self.model.clone(),
+            "schema" => self.relation.schema.as_str().into(),
+            "database" => self.relation.database.as_str().into(),
+            "invocation_args_dict" => record([("which", "build".into()), ("full_refresh", self.full_refresh.into())]),
+            "run_started_at" => self.clock().map_or_else(Value::from, python::datetime::instant),
+            "graph" => record(["nodes", "sources", "exposures"].map(|part| (part, too_late("`graph`").into()))),
+            "selected_resources" | "invocation_id" => too_late(&format!("`{name}`")).into(),
+            _ => return None,
+        })
+    }
+
+    fn setting(&self, name: &str) -> Option<Value> {
+        self.settings.or_default(name, self.kind)
+    }
+
+    fn is_incremental(&self) -> Outcome<bool> {
+        Err(too_late("`is_incremental()`"))
+    }
+
+    fn columns(&self, _: &Relation) -> Outcome<Vec<Column>> {
+        Err(too_late("a relation's columns"))
+    }
+
+    fn kind_of(&self, _: &Relation) -> Outcome<Option<RelationKind>> {
+        Err(too_late("whether a relation exists"))
+    }
+
+    fn query(&self, _: &str) -> Outcome {
+        Err(too_late("a query"))
+    }
+
+    fn clock(&self) -> Outcome<jiff::Timestamp> {
+        self.read_clock.store(true, Relaxed);
+        Ok(self.now)
+    }
+}

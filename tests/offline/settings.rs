@@ -1,0 +1,207 @@
+//! Variables, overrides and config that change rows are used, or refused by name.
+
+use crate::workspace::{Outcome, Workspace};
+
+const PROFILE: &str = "
+shop:
+  target: dev
+  outputs:
+    dev: {type: postgres, dbname: db, schema: in_dev}
+    prod: {type: postgres, dbname: db, schema: in_prod}
+";
+const LEDGER: &str = "{{ config(materialized='incremental', unique_key='id') }}
+select id from inbox {% if is_incremental() %} where only_new {% endif %}";
+const MICROBATCH: &str = "{{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='id',
+    event_time='at', begin='2024-01-01', batch_size='day') }}";
+const EVENTS: &str = "{{ config(event_time='at') }} select 1 as id, now() as at";
+
+fn with_variables(variables: &[(&str, &str)], flags: &str) -> Outcome {
+    let mut project = Workspace::new(&[("profiles.yml", PROFILE), ("models/ledger.sql", LEDGER)]);
+    project.env = variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    project.delsert(&format!("compile --stdout {flags}"))
+}
+
+fn compile(files: &[(&str, &str)], flags: &str) -> Outcome {
+    let project = Workspace::new(files);
+    project.write("profiles.yml", PROFILE);
+    project.delsert(&format!("compile --stdout {flags}"))
+}
+
+#[test]
+fn the_engine_name_of_a_variable_wins_unless_it_is_empty() {
+    for (preferred, plain, flags, schema) in [
+        ("prod", "dev", "", "in_prod"),
+        ("", "prod", "", "in_prod"),
+        ("", "", "", "in_dev"),
+        ("prod", "prod", "--target dev", "in_dev"),
+    ] {
+        let stream = with_variables(&[("DBT_ENGINE_TARGET", preferred), ("DBT_TARGET", plain)], flags).succeeds();
+        assert!(stream.contains(schema), "{preferred:?} {plain:?} {flags}");
+    }
+}
+
+#[test]
+fn a_switch_is_true_or_false_or_an_error() {
+    for (value, keeps_rows) in [("Yes", false), (" FALSE ", true), ("off", true), (" ", true)] {
+        let stream = with_variables(&[("DBT_ENGINE_FULL_REFRESH", value), ("DBT_FULL_REFRESH", "1")], "").succeeds();
+        assert_eq!(stream.contains("only_new"), keeps_rows, "{value:?}");
+    }
+    with_variables(&[("DBT_FULL_REFRESH", "never")], "").fails_with(&["DBT_FULL_REFRESH", "never"]);
+}
+
+#[test]
+fn a_variable_may_hold_several_resource_types() {
+    let stream = with_variables(&[("DBT_ENGINE_RESOURCE_TYPES", "seed  model")], "").succeeds();
+    assert!(stream.contains("only_new"));
+}
+
+#[test]
+fn a_variable_that_we_lack_is_refused_when_it_is_on() {
+    for name in ["DBT_EMPTY", "DBT_ENGINE_DEFER", "DBT_DEFER_TO_STATE", "DBT_FAVOR_STATE"] {
+        with_variables(&[(name, "true")], "").fails_with(&[name]);
+        with_variables(&[(name, "false")], "").succeeds();
+    }
+    with_variables(&[("DBT_SAMPLE", "3 days")], "").fails_with(&["DBT_SAMPLE"]);
+    with_variables(&[("DBT_STATE", "old")], "-s state:modified").fails_with(&["DBT_STATE"]);
+    with_variables(&[("DBT_STATE", "old"), ("DBT_EMPTY", "1"), ("DBT_ENGINE_EMPTY", "0")], "").succeeds();
+}
+
+fn with_guard(body: &str, model: &str, flags: &str) -> Outcome {
+    let guard = format!("{{% macro should_full_refresh() %}}{body}{{% endmacro %}}");
+    compile(&[("macros/guard.sql", &guard), ("models/ledger.sql", model), ("models/events.sql", EVENTS)], flags)
+}
+
+#[test]
+fn the_projects_guard_decides_on_a_refresh() {
+    for (answer, flags, keeps_rows) in [
+        ("flags.FULL_REFRESH and var('really', false)", "-f", true),
+        ("flags.FULL_REFRESH and var('really', false)", "-f --vars 'really: true'", false),
+        ("dbt.should_full_refresh() and target.name != 'prod'", "-f -t prod", true),
+        ("execute and this.name == 'ledger' and model.config.unique_key == config.get('unique_key')", "", false),
+        ("run_started_at.day == 1", "--clock 2024-03-01", false),
+        ("run_started_at.day == 1", "--clock 2024-03-02", true),
+    ] {
+        let stream = with_guard(&format!("{{{{ return({answer}) }}}}"), LEDGER, flags).succeeds();
+        assert_eq!(stream.contains("only_new"), keeps_rows, "{answer} {flags}");
+    }
+}
+
+#[test]
+fn a_guard_that_cannot_be_followed_stops_the_model() {
+    for answer in [
+        "run_query('select 1')",
+        "load_relation(this) is none",
+        "graph.nodes | length > 1",
+        "this.name in selected_resources",
+    ] {
+        with_guard(&format!("{{{{ return({answer}) }}}}"), LEDGER, "").fails_with(&["should_full_refresh"]);
+    }
+    with_guard("{{ exceptions.raise_compiler_error('not here') }}", LEDGER, "-f").fails_with(&["not here"]);
+
+    let batches = format!("{MICROBATCH} select * from {{{{ ref('events') }}}}");
+    with_guard("{{ return(false) }}", &batches, "").succeeds();
+    with_guard("{{ return(false) }}", &batches, "-f").fails_with(&["should_full_refresh"]);
+}
+
+#[test]
+fn an_override_stops_only_the_nodes_that_it_can_change() {
+    for (name, config, stops) in [
+        ("get_columns_in_relation", "materialized='incremental'", true),
+        ("postgres__get_columns_in_relation", "materialized='table'", false),
+        ("default__get_merge_sql", "materialized='incremental', incremental_strategy='MERGE'", true),
+        ("default__get_merge_sql", "materialized='incremental', incremental_strategy='append'", false),
+        ("get_incremental_Merge_sql", "materialized='incremental', incremental_strategy='Merge'", true),
+        ("get_incremental_mine_sql", "materialized='incremental', incremental_strategy='mine'", true),
+        ("get_incremental_default_sql", "materialized='incremental', incremental_strategy='append'", false),
+        ("get_insert_into_sql", "materialized='incremental'", true),
+        ("should_revoke", "grants={'select': ['a']}", true),
+        ("should_revoke", "grants={}", false),
+        ("apply_grants", "materialized='table'", true),
+        ("snowflake__create_table_as", "materialized='table'", false),
+        ("postgres__make_temp_relation", "materialized='incremental'", false),
+        ("create_table_as", "materialized='table', meta={'delsert': {'ignore_overrides': true}}", false),
+    ] {
+        let own = format!("{{% macro {name}() %}}{{% endmacro %}}");
+        let model = format!("{{{{ config({config}) }}}} select 1 as id");
+        let outcome = compile(&[("macros/own.sql", &own), ("models/a.sql", &model)], "");
+        assert_eq!(outcome.status != 0, stops, "{name} {config}: {}", outcome.stderr);
+        assert_eq!(outcome.stderr.contains(name), stops, "{name} {config}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_packages_override_counts_for_its_own_models() {
+    let files = [
+        ("packages.yml", "packages: [{local: kit}]"),
+        ("kit/dbt_project.yml", "name: kit"),
+        ("kit/macros/own.sql", "{% macro create_view_as() %}{% endmacro %}"),
+        ("kit/models/theirs.sql", "select 1 as id"),
+        ("models/ours.sql", "select 1 as id"),
+    ];
+    compile(&files, "-s ours").succeeds();
+    compile(&files, "-s theirs").fails_with(&["create_view_as"]);
+}
+
+#[test]
+fn letter_case_of_a_choice_changes_no_script() {
+    let stream = |strategy: &str, columns: &str| {
+        let batches = MICROBATCH.replace("microbatch", strategy) + "select * from {{ ref('events') }}";
+        let history = format!(
+            "{{% snapshot history %}}{{{{ config(strategy='check', unique_key='id', check_cols='{columns}') }}}}
+            select 1 as id, 2 as n {{% endsnapshot %}}"
+        );
+        compile(&[("models/events.sql", EVENTS), ("models/a.sql", &batches), ("snapshots/h.sql", &history)], "")
+    };
+    assert_eq!(stream("MicroBatch", "ALL").succeeds(), stream("microbatch", "all").succeeds());
+}
+
+#[test]
+fn an_ephemeral_model_stays_a_cte() {
+    let rates = "{{ config(materialized='ephemeral') }} select 1 as id";
+    for change in [
+        ".include(database=false, schema=false)",
+        ".quote(identifier=true).render()",
+        ".incorporate(type='table')",
+        ".replace_path(database=none)",
+        ".identifier",
+    ] {
+        let reader = format!("select id as seen from {{{{ ref('rates'){change} }}}}");
+        let stream = compile(&[("models/rates.sql", rates), ("models/a.sql", &reader)], "").succeeds();
+        assert!(stream.contains("seen from __dbt__cte__rates"), "{change}");
+    }
+}
+
+#[test]
+fn an_input_keeps_its_window_until_it_is_rendered() {
+    let reading = |change: &str| {
+        let reader = format!("{MICROBATCH} select id as seen, * from {{{{ ref('events'){change} }}}}");
+        compile(&[("models/events.sql", EVENTS), ("models/a.sql", &reader)], "")
+    };
+    for change in [".include(database=false)", ".quote(schema=false)", ".incorporate(path={'schema': 'in_dev'})"] {
+        assert!(reading(change).succeeds().contains("seen, * from __dbt__window__events"), "{change}");
+    }
+    assert!(!reading(".render()").succeeds().contains("seen, * from __dbt__window__events"));
+    reading(".replace_path(schema='other')").fails_with(&["window"]);
+}
+
+#[test]
+fn config_that_we_lack_is_refused_where_dbt_would_use_it() {
+    let merge = "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
+        merge_update_condition='false', properties={'format': \"'ORC'\"}) }} select 1 as id";
+    compile(&[("models/a.sql", merge)], "--dialect duckdb").fails_with(&["merge_update_condition"]);
+    compile(&[("models/a.sql", merge)], "--dialect trino").fails_with(&["properties"]);
+    compile(&[("models/a.sql", merge)], "").succeeds();
+
+    for source in [
+        "sources: [{name: s, meta: {external_location: '{name}.csv'}, tables: [{name: t}]}]",
+        "sources: [{name: s, tables: [{name: t, config: {external_location: t.csv}}]}]",
+    ] {
+        let files = [
+            ("models/s.yml", source),
+            ("models/a.sql", "select * from {{ source('s', 't') }}"),
+            ("models/b.sql", "select 1 as id"),
+        ];
+        compile(&files, "--dialect duckdb").fails_with(&["external_location"]);
+        compile(&files, "--dialect duckdb -s b").succeeds();
+    }
+}
