@@ -165,10 +165,24 @@ pub struct ProjectFlags {
     #[arg(long, value_name = "NAME", conflicts_with = "select", help_heading = "Selection")]
     selector: Option<String>,
     /// Take only these: model, seed, snapshot, test, unit_test
-    #[arg(long, alias = "resource-types", env = variable!("RESOURCE_TYPES"), num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
+    #[arg(
+        long,
+        alias = "resource-types",
+        env = variable!("RESOURCE_TYPES"),
+        num_args = 1..,
+        value_name = "TYPE",
+        help_heading = "Selection"
+    )]
     resource_type: Vec<String>,
     /// Leave these out
-    #[arg(long, alias = "exclude-resource-types", env = variable!("EXCLUDE_RESOURCE_TYPES"), num_args = 1.., value_name = "TYPE", help_heading = "Selection")]
+    #[arg(
+        long,
+        alias = "exclude-resource-types",
+        env = variable!("EXCLUDE_RESOURCE_TYPES"),
+        num_args = 1..,
+        value_name = "TYPE",
+        help_heading = "Selection"
+    )]
     exclude_resource_type: Vec<String>,
     /// Which tests come with the selected nodes
     #[arg(
@@ -189,16 +203,36 @@ pub struct ProjectFlags {
     pub base: Option<String>,
 
     /// Build incremental models from nothing
-    #[arg(short, long, env = variable!("FULL_REFRESH"), value_parser = switch("FULL_REFRESH"), help_heading = "Scripts")]
+    #[arg(
+        short,
+        long,
+        env = variable!("FULL_REFRESH"),
+        value_parser = switch("FULL_REFRESH"),
+        help_heading = "Scripts"
+    )]
     full_refresh: bool,
     /// Keep each test's failing rows in a table
     #[arg(long, env = variable!("STORE_FAILURES"), value_parser = switch("STORE_FAILURES"), help_heading = "Scripts")]
     store_failures: bool,
     /// Where microbatch models start, in UTC [default: by the clock of the run]
-    #[arg(long, env = variable!("EVENT_TIME_START"), requires = "event_time_end", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
+    #[arg(
+        long,
+        env = variable!("EVENT_TIME_START"),
+        requires = "event_time_end",
+        value_parser = time,
+        value_name = "TIME",
+        help_heading = "Scripts"
+    )]
     event_time_start: Option<Timestamp>,
     /// Where they end
-    #[arg(long, env = variable!("EVENT_TIME_END"), requires = "event_time_start", value_parser = time, value_name = "TIME", help_heading = "Scripts")]
+    #[arg(
+        long,
+        env = variable!("EVENT_TIME_END"),
+        requires = "event_time_start",
+        value_parser = time,
+        value_name = "TIME",
+        help_heading = "Scripts"
+    )]
     event_time_end: Option<Timestamp>,
     /// The time that templates see, in UTC. Scripts that depend on it then do not expire
     #[arg(long, value_parser = time, value_name = "TIME", help_heading = "Scripts")]

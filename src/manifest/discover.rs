@@ -79,6 +79,11 @@ impl Recorder {
         })
     }
 
+    fn take_references(&self, in_query: bool) -> Vec<Reference> {
+        let subjects = std::mem::take(&mut locked(&self.state).subjects);
+        subjects.into_iter().map(|subject| Reference { subject, in_query }).collect()
+    }
+
     fn wish(&self, subject: Subject) -> Outcome {
         locked(&self.state).subjects.push(subject);
         Ok(self.relation.clone().into())
@@ -145,8 +150,15 @@ impl Host for Recorder {
     }
 }
 
+/// A `ref` or a `source` that a node calls.
+pub(super) struct Reference {
+    pub subject: Subject,
+    /// A hook or a foreign key may name its own model, but the query may not.
+    pub in_query: bool,
+}
+
 /// Completes the node's config and names its relation. Returns what it refers to.
-pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
+pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
     let overrides = std::mem::take(&mut node.settings.overrides);
     let settings = std::mem::take(&mut node.settings);
     let recorder = Recorder::new(node, names, settings, names.clock, Hole::RunId.marker());
@@ -201,12 +213,24 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Subject> {
         .map(|hook| hook.template)
         .collect();
     let constraints = config::foreign_key_targets(node);
-    hooks.iter().chain(constraints.iter().map(|(_, target)| target)).for_each(|template| drop(render.text(template)));
+    let mut references = recorder.take_references(true);
+    for template in hooks.iter().chain(constraints.iter().map(|(_, target)| target)) {
+        drop(render.text(template));
+    }
+    references.extend(recorder.take_references(false));
+
     if locked(&recorder.state).asked_incremental && node.materialization == Materialization::Incremental {
         recorder.incremental.store(true, Relaxed);
-        node.template().into_iter().chain(&hooks).for_each(|template| drop(render.text(template)));
+        if let Some(template) = node.template() {
+            drop(render.text(template));
+        }
+        references.extend(recorder.take_references(true));
+        for template in &hooks {
+            drop(render.text(template));
+        }
+        references.extend(recorder.take_references(false));
     }
-    std::mem::take(&mut locked(&recorder.state).subjects)
+    references
 }
 
 /// Finds out whether a config depends on the clock, or on more of the run's id than pasting it.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::discover::Reference;
 use super::{Graph, Kind, Manifest, Materialization, Node, NodeId, Resource, Subject};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::sql::{Relation, Syntax};
@@ -128,7 +129,7 @@ fn mention(node: &Node, name: &str) -> Location {
 
 pub(super) fn link(
     nodes: &mut [Node],
-    wishes: &mut [Vec<Subject>],
+    wishes: &mut [Vec<Reference>],
     index: &Index,
     syntax: &Syntax,
     diagnostics: &Diagnostics,
@@ -136,10 +137,12 @@ pub(super) fn link(
     // Each suggestion reads every name, so a project with a folder missing gets only the first few.
     let mut suggestions = 50usize;
     for (at, subjects) in wishes.iter().enumerate() {
-        for subject in subjects.iter().filter(|_| nodes[at].enabled).collect::<Vec<_>>() {
+        for Reference { subject, in_query } in subjects.iter().filter(|_| nodes[at].enabled).collect::<Vec<_>>() {
             let found = index.find(nodes, subject, &nodes[at].package);
             if let Some(parent) = found.filter(|parent| nodes[parent.0].enabled) {
-                nodes[at].parents.push(parent);
+                if *in_query || parent.0 != at {
+                    nodes[at].parents.push(parent);
+                }
                 continue;
             }
             suggestions = suggestions.saturating_sub(usize::from(found.is_none()));
@@ -161,10 +164,6 @@ pub(super) fn link(
         }
         let (node, mut seen) = (&mut nodes[at], rustc_hash::FxHashSet::default());
         node.parents.retain(|parent| node.enabled && seen.insert(*parent));
-        // A hook may name its own model.
-        if node.template().is_none_or(|template| !template.source().contains(&node.name)) {
-            node.parents.retain(|parent| parent.0 != at);
-        }
     }
     let mut graph = Graph::new(nodes);
     let mut own_inputs = vec![];

@@ -16,8 +16,8 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     let library = manifest.engine.globals().library.clone();
     for id in manifest.ids() {
         let node = &manifest[id];
-        let keeps_rows = node.materialization == Materialization::Incremental || node.kind() == Kind::Seed;
-        if !keeps_rows || !node.enabled || !node.errors.is_empty() {
+        // dbt asks about seeds and materialized views too, but their rows are the same whatever it says.
+        if node.materialization != Materialization::Incremental || !node.enabled || !node.errors.is_empty() {
             continue;
         }
         let Some(own) = library.of_project(&node.package, MACRO) else { continue };

@@ -205,3 +205,10 @@ fn config_that_we_lack_is_refused_where_dbt_would_use_it() {
         compile(&files, "--dialect duckdb -s b").succeeds();
     }
 }
+
+#[test]
+fn a_hook_may_name_its_own_model_but_the_query_may_not() {
+    let hooked = "{{ config(post_hook=\"analyze {{ ref('orders') }}\") }} -- all orders\nselect 1 as id";
+    compile(&[("models/orders.sql", hooked)], "").succeeds();
+    compile(&[("models/orders.sql", "select * from {{ ref(this.name) }}")], "").fails_with(&["cycle"]);
+}
