@@ -7,10 +7,17 @@ from pathlib import Path
 import psycopg
 
 target = Path(sys.argv[1])
-manifest = json.loads((target / "manifest.json").read_text(encoding="utf-8"))
 
-# Each script is its own transaction, and the nodes are listed in an order in which they can run.
-with psycopg.connect(sys.argv[2], autocommit=True) as connection:
-    for node in manifest["nodes"]:
-        print(node["name"])
-        connection.execute((target / node["script"]).read_bytes())
+# All is read first, so that a compile cannot change the run. The nodes are listed in an order in which they can run.
+manifest = (target / "manifest.json").read_bytes()
+scripts = [(node["name"], (target / node["script"]).read_bytes()) for node in json.loads(manifest)["nodes"]]
+if (target / "manifest.json").read_bytes() != manifest:
+    sys.exit("the project was compiled again while its scripts were read")
+
+with psycopg.connect(sys.argv[2], autocommit=True, client_encoding="UTF8") as connection:
+    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+    for name, script in scripts:
+        print(name)
+        # Without a COMMIT to wait for, the server would commit the script even after this process was killed.
+        with connection.transaction():
+            connection.execute(script)

@@ -73,7 +73,7 @@ pub fn scripts(
     let script = |compiled: compile::Compiled| {
         let node = &manifest[compiled.id];
         let plan = plan::plan(&compiled, manifest, &selected, options);
-        plan.and_then(|plan| emit::emit(compiled, &plan, manifest))
+        plan.and_then(|plan| emit::emit(compiled, plan, manifest, options.clock))
             .map_err(|error| error.at(node.place.clone()).stops(node.label()))
     };
     (compiled.into_par_iter().filter_map(|compiled| diagnostics.keep(script(compiled))).collect(), wanted)

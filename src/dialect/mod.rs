@@ -105,7 +105,7 @@ pub trait Dialect: Debug + Send + Sync {
         format!("typeof({value})")
     }
 
-    /// Whether the present is later than a UTC time.
+    /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands for it.
     fn is_past(&self, time: &str) -> String;
 
     fn syntax(&self) -> &'static Syntax {

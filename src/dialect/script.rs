@@ -1,8 +1,12 @@
 //! A script's text, in the parts that writers and snapshots treat differently.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
+use super::Client;
 use super::rows::Inserts;
+use crate::diagnostic::Result;
 
 /// Fixed SQL that many scripts share.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +27,25 @@ pub enum Part {
     ReadsRun,
     /// Read from the seed while the script is written.
     Rows(Box<Inserts>),
+    /// The start and the end of an atomic unit, where a run puts the client's transaction.
+    Begins,
+    Commits,
+}
+
+impl Part {
+    /// With a client, it writes the form that is part of a run.
+    pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
+        let text = match (self, client) {
+            (Self::Rows(inserts), _) => return inserts.write_to(out),
+            (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
+            (Self::Routine(routine), _) => routine.text,
+            (Self::ReadsRun, Some(client)) => client.pass_run,
+            (Self::Begins, Some(client)) => client.transaction[0],
+            (Self::Commits, Some(client)) => client.transaction[1],
+            (Self::ReadsRun | Self::Begins | Self::Commits, None) => "",
+        };
+        out.write_all(text.as_bytes())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -53,18 +76,43 @@ impl Script {
         self.parts.iter().any(|part| match part {
             Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => text.contains(wanted),
             Part::Rows(inserts) => inserts.head.contains(wanted),
-            Part::Routine(_) | Part::ReadsRun => false,
+            Part::Routine(_) | Part::ReadsRun | Part::Begins | Part::Commits => false,
         })
     }
 
-    /// `pass_run` is what a stream puts at [`Part::ReadsRun`].
-    pub fn write_to(&self, out: &mut dyn Write, pass_run: &str) -> io::Result<()> {
-        self.parts.iter().try_for_each(|part| match part {
-            Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => out.write_all(text.as_bytes()),
-            Part::Routine(routine) => out.write_all(routine.text.as_bytes()),
-            Part::ReadsRun => out.write_all(pass_run.as_bytes()),
-            Part::Rows(inserts) => inserts.write_to(out),
-        })
+    pub fn is_one_transaction(&self) -> bool {
+        match &self.parts[..] {
+            [Part::Begins, inside @ .., Part::Commits] => !inside.iter().any(|part| matches!(part, Part::Commits)),
+            _ => false,
+        }
+    }
+
+    /// The first character that depends on the client's encoding, with a seed's rows counted in.
+    pub fn first_beyond_ascii(&self) -> Result<Option<char>> {
+        let first_in = |text: &str| if text.is_ascii() { None } else { text.chars().find(|c| !c.is_ascii()) };
+
+        for part in &self.parts {
+            let mut found = None;
+            match part {
+                Part::Text(text) | Part::Query(text) => found = first_in(text),
+                Part::Rows(inserts) if !is_ascii_file(&inserts.rows.csv.on_disk) => {
+                    inserts.rows.csv.read(|record, _| {
+                        found = found.or_else(|| first_in(record.as_slice()));
+                        Ok(())
+                    })?
+                }
+                _ => {}
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    /// With a client, it writes the form that is part of a run.
+    pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
+        self.parts.iter().try_for_each(|part| part.write_to(out, client))
     }
 
     /// Appends `template` with each `{{name}}` replaced. The value named `query` is the user's.
@@ -84,6 +132,19 @@ impl Script {
             rest = after;
         }
         self.push(rest);
+    }
+}
+
+/// Much quicker than parsing the file. One that cannot be read counts as not ASCII, and the parser then says why.
+fn is_ascii_file(path: &Path) -> bool {
+    let Ok(mut file) = File::open(path) else { return false };
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match file.read(&mut buffer) {
+            Ok(0) => return true,
+            Ok(length) if buffer[..length].is_ascii() => {}
+            _ => return false,
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::dialect::{Part, Routine};
 use crate::emit::Emitted;
 use crate::limits;
 use crate::manifest::{Kind, Manifest, Materialization, config};
-use crate::output::folder::{self, Changes, File};
+use crate::output::folder::{Changes, File, Folder};
 use crate::project::read_text;
 use crate::select::Selection;
 use crate::sql::{digest, edit};
@@ -86,7 +86,7 @@ impl Snapshot {
                             .map_err(unreadable)?,
                     }
                 }
-                Part::OfSelection(_) | Part::ReadsRun => {}
+                Part::OfSelection(_) | Part::ReadsRun | Part::Begins | Part::Commits => {}
             }
         }
         let (logic, shapes) = match &compiled.body {
@@ -218,6 +218,10 @@ impl Snapshot {
     }
 }
 
+fn schema_of(relation: &str) -> &str {
+    relation.rsplit_once('.').map_or("", |(schema, _)| schema)
+}
+
 impl Snapshots {
     pub fn of(scripts: &[Emitted], manifest: &Manifest) -> Result<Self> {
         let routines = scripts
@@ -230,6 +234,10 @@ impl Snapshots {
     }
 
     pub fn read(dir: &Path) -> Result<Self> {
+        Self::read_from(dir, &Folder::open(dir, SIGNATURE)?)
+    }
+
+    fn read_from(dir: &Path, folder: &Folder) -> Result<Self> {
         let read = |path: &String| {
             let shown = dir.join(path).display().to_string();
             // Another's file here need not even be text.
@@ -238,7 +246,8 @@ impl Snapshots {
                 text => Snapshot::parse(path, &shown, &text?),
             }
         };
-        folder::list(dir)?
+        folder
+            .paths
             .par_iter()
             .filter(|path| path.ends_with(".sql"))
             .filter_map(|path| read(path).transpose())
@@ -253,6 +262,12 @@ impl Snapshots {
         let current: rustc_hash::FxHashSet<&str> =
             manifest.nodes.iter().filter(|node| node.has_script()).map(|node| node.script_path.as_str()).collect();
         let written = self.by_node();
+        let folder = Folder::open(dir, SIGNATURE)?;
+        if !selection.is_everything() {
+            // A damaged snapshot is mended by writing it again, so it must not stop that.
+            self.refuse_two_targets(&Self::read_from(dir, &folder).unwrap_or_default(), manifest)?;
+        }
+
         let is_stale = |path: &str| {
             let stored =
                 || Snapshot::parse(path, path, &read_text(&dir.join(path), path, limits::CATALOG_BYTES).ok()?).ok()?;
@@ -261,9 +276,41 @@ impl Snapshots {
                     && (written.contains_key(it.header.node.as_str())
                         || selection.covers_removed(&it.header.node, path))
             };
-            !current.contains(path) && (selection.is_everything() || stored().is_some_and(is_covered))
+            path.ends_with(".sql")
+                && !current.contains(path)
+                && (selection.is_everything() || stored().is_some_and(is_covered))
         };
-        folder::update(dir, &files, SIGNATURE, is_stale)
+        folder.update(&files, is_stale)
+    }
+
+    /// Fails if these would move some of the `stored` snapshots to another schema, and leave others behind.
+    fn refuse_two_targets(&self, stored: &Self, manifest: &Manifest) -> Result<()> {
+        let written = self.by_node();
+        let stored = stored.by_node();
+        let mut moves_some = false;
+        let mut left_behind = None;
+
+        for node in manifest.nodes.iter().filter(|node| node.has_script() && node.builds().is_some()) {
+            let id = node.unique_id();
+            let Some(before) = stored.get(id.as_str()).and_then(|it| it.header.relation.as_deref()) else { continue };
+            let now = node.relation.stored(manifest.dialect.syntax()).to_string();
+            if schema_of(before) == schema_of(&now) {
+                continue;
+            }
+            if written.contains_key(id.as_str()) {
+                moves_some = true;
+            } else {
+                left_behind = Some((node, before));
+            }
+        }
+
+        match left_behind {
+            Some((node, before)) if moves_some => {
+                let cause = format!("the snapshots would be of two targets: `{}` would stay at {before}", node.label());
+                Err(Diagnostic::error(cause).help("pass the target that they were recorded for, or select every node"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn by_node(&self) -> FxHashMap<&str, &Snapshot> {

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Job;
+use super::job::Run;
 use crate::compile::Wanted;
 use crate::dialect::{self, Dialect, standard};
-use crate::emit::{Emitted, SIGNATURE, comment, on_one_line};
+use crate::emit::{Emitted, Expiry, SIGNATURE, comment, on_one_line};
 use crate::manifest::{Kind, Manifest};
 use crate::sql::Relation;
 
@@ -18,7 +18,19 @@ pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
         .filter(|node| node.builds().is_some() || node.kind() == Kind::Source)
         .chain(written)
         .map(|node| node.relation.schema.as_str());
-    manifest.dialect.facts().client.preamble.to_owned() + &manifest.dialect.connect(&manifest.profile, &mut schemas)
+
+    let client = &manifest.dialect.facts().client;
+    [client.preamble, client.session[0], &manifest.dialect.connect(&manifest.profile, &mut schemas)].concat()
+}
+
+/// The run's id, if a template made the compile settle it.
+pub(super) fn settled_id(scripts: &[Emitted]) -> Option<&str> {
+    scripts.iter().find_map(|emitted| emitted.compiled.run_id.as_deref())
+}
+
+/// The scripts of one compile all expire at the same time.
+pub(super) fn first_expiry(scripts: &[Emitted]) -> Option<&Expiry> {
+    scripts.iter().find_map(|emitted| emitted.expiry.as_deref())
 }
 
 /// `each` writes one script, or the command that runs it.
@@ -30,11 +42,19 @@ fn write_run(
 ) -> io::Result<()> {
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
-    if scripts.iter().any(|emitted| emitted.script.reads_run()) {
-        let settled = scripts.iter().find_map(|emitted| emitted.compiled.run_id.as_deref());
-        let id = settled.map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
-        out.write_all(client.begin_run.replace(client.new_id, &id).as_bytes())?;
+
+    let expiry = first_expiry(scripts);
+    if expiry.is_some() || scripts.iter().any(|emitted| emitted.script.reads_run()) {
+        let id = settled_id(scripts).map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
+        // Where a session keeps no id, there is no place for one.
+        if !client.begin_run.is_empty() {
+            out.write_all(client.begin_run.replace(client.new_id, &id).as_bytes())?;
+        }
     }
+    if let Some(expiry) = expiry {
+        expiry.check.write_to(out, Some(client))?;
+    }
+
     for (at, emitted) in scripts.iter().enumerate() {
         let node = &manifest[emitted.compiled.id];
         let progress = format!(
@@ -47,33 +67,28 @@ fn write_run(
         write!(out, "\n{}", (client.announce)(&progress))?;
         each(out, at)?;
     }
-    Ok(())
+    out.write_all(client.session[1].as_bytes())
 }
 
 /// `plain` leaves out all that only the engine's own client understands.
 pub fn write_stream(out: &mut dyn Write, manifest: &Manifest, scripts: &[Emitted], plain: bool) -> io::Result<()> {
     if plain {
-        return scripts.iter().try_for_each(|emitted| emitted.write_to(out, "").and_then(|()| out.write_all(b"\n")));
+        return scripts.iter().try_for_each(|emitted| emitted.write_to(out, None).and_then(|()| out.write_all(b"\n")));
     }
-    write_run(out, manifest, scripts, |out, at| scripts[at].write_to(out, manifest.dialect.facts().client.pass_run))
+    write_run(out, manifest, scripts, |out, at| scripts[at].write_to(out, Some(&manifest.dialect.facts().client)))
 }
 
-pub(super) fn write_run_file(
-    out: &mut dyn Write,
-    manifest: &Manifest,
-    scripts: &[Emitted],
-    jobs: &[Job],
-) -> io::Result<()> {
-    out.write_all(
-        comment(&format!("{SIGNATURE}. It runs every script of the last compile, and stops at the first error."))
-            .as_bytes(),
-    )?;
-    match manifest.dialect.facts().client.include {
-        Some(include) => {
-            write_run(out, manifest, scripts, |out, at| out.write_all(include(&jobs[at].path_in_run).as_bytes()))
-        }
-        None => write_stream(out, manifest, scripts, false),
-    }
+pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let about = format!("{SIGNATURE}. It runs every script of the last compile, and stops at the first error.");
+    out.write_all(comment(&about).as_bytes())?;
+
+    let client = &run.manifest.dialect.facts().client;
+    let Some(include) = client.include else { return write_stream(out, run.manifest, run.scripts, false) };
+    write_run(out, run.manifest, run.scripts, |out, at| {
+        let job = &run.jobs[at];
+        let [before, after] = if job.runs_bare { client.transaction } else { ["", ""] };
+        write!(out, "{before}{}{after}", include(&job.path_in_run))
+    })
 }
 
 /// What a failed compile prints, so that the pipeline fails even without `pipefail`. It fails on every engine.

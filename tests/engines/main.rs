@@ -3,6 +3,7 @@
 mod checks;
 mod fixtures;
 mod keys;
+mod make;
 mod postgres;
 mod properties;
 mod scenario;
@@ -36,6 +37,7 @@ fn main() -> std::process::ExitCode {
         trials.push(trial(dialect, "a_cut_stream_leaves_each_table_old_or_new", properties::cut_stream));
     }
     trials.extend(postgres::TESTS.iter().map(|&(name, test)| trial("postgres", name, move |_| test())));
+    trials.push(trial("trino", "make_builds_and_resumes", make::builds_and_resumes));
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     servers::stop_all();
     conclusion.exit_code()

@@ -200,7 +200,7 @@ fn a_script_that_read_the_clock_expires() {
     assert!(stream.contains("compile's clock"));
     database.pipe(&stream).succeeds();
     // The test cannot wait an hour, so it moves the limit instead.
-    database.pipe(&stream.replace("now() > '2", "now() > '1")).fails_with(&["today", "--clock"]);
+    database.pipe(&stream.replace("::timestamp > '2", "::timestamp > '1")).fails_with(&["today", "--clock"]);
     database.build("--clock 2001-06-01");
     assert_eq!(database.rows("table today"), ["2001"]);
 }

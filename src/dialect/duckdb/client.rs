@@ -5,7 +5,10 @@ use crate::dialect::Client;
 pub(super) const CLIENT: Client = Client {
     command: None,
     shares_database: false,
-    preamble: ".bail on\n.mode list\n.headers off\n",
+    preamble: ".bail on\n.mode list\n.headers off\n.echo off\n.changes off\n.timer off\n.output\n",
+    session: ["", "reset variable delsert_run;\n"],
+    transaction: ["", ""],
+    misreads: None,
     announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
     include: None,
     begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",

@@ -109,7 +109,8 @@ impl Dialect for DuckDb {
     }
 
     fn is_past(&self, time: &str) -> String {
-        format!("epoch(now()) > epoch(timestamp '{time}')")
+        let start = "left(getvariable('delsert_run')::varchar, 19)::timestamp";
+        format!("coalesce(epoch({start}), epoch(now())) > epoch(timestamp '{time}')")
     }
 
     /// A file's database is named after the file.

@@ -104,7 +104,7 @@ impl Dialect for MySql {
     }
 
     fn is_past(&self, time: &str) -> String {
-        format!("utc_timestamp() > '{time}'")
+        format!("coalesce(cast(left(@delsert_run, 19) as datetime), utc_timestamp()) > '{time}'")
     }
 
     fn database(&self, _: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {

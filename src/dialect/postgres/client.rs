@@ -2,22 +2,65 @@
 
 use crate::dialect::Client;
 
+/// Each of these undoes something that a psqlrc may have set.
+const PREAMBLE: &str = r"\set ECHO none
+\set ON_ERROR_STOP on
+\set QUIET on
+\set SHOW_CONTEXT never
+\set ON_ERROR_ROLLBACK off
+\set SINGLELINE off
+\set SINGLESTEP off
+\encoding UTF8
+";
+
+/// The server commits a lone statement even if its client has died, so each one gets a COMMIT that only a living client
+/// sends. Where the server can, it also looks for the client meanwhile, so that a dead one does not keep its locks.
+/// <https://www.postgresql.org/docs/current/runtime-config-connection.html#GUC-CLIENT-CONNECTION-CHECK-INTERVAL>
+///
+/// A transaction that is already open is the caller's to end, as under `psql -1`. With AUTOCOMMIT off, though, any
+/// statement in a psqlrc opens one that nobody would commit.
+const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
+\set AUTOCOMMIT on
+select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,
+       case when alone then 'commit;' else '' end as commit,
+       case when alone or :'delsert_autocommit'::boolean then '' else 'commit;' end as end
+from (select now() = statement_timestamp() as alone,
+             case when version() ~ 'linux' and current_setting('server_version_num')::int >= 140000
+                  then 'set local client_connection_check_interval = 1000;' else '' end as watch) as session
+\gset delsert_
+";
+
+const OPEN_PROBE: &str = r"\o
+\pset tuples_only on
+\pset format unaligned
+\pset expanded off
+\pset recordsep '\n'
+\timing off
+begin read only;
+";
+
 pub(super) const CLIENT: Client = Client {
     command: Some("psql -X"),
     shares_database: true,
-    preamble: "\\set ON_ERROR_STOP on\n\\set QUIET on\n\\set SHOW_CONTEXT never\n\\encoding UTF8\n",
+    preamble: PREAMBLE,
+    session: [OPEN_SESSION, ":delsert_end\n\\set AUTOCOMMIT :delsert_autocommit\n"],
+    transaction: [":delsert_begin\n", ":delsert_commit\n"],
+    misreads: Some(misreads),
     announce: |text| format!("\\warn {}\n", argument(text)),
     include: Some(|path| format!("\\ir {}\n", argument(path))),
-    begin_run: "select to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid() as delsert_run \\gset\n",
+    begin_run: "select to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid() \
+                as delsert_run \\gset\n",
     new_id: "gen_random_uuid()",
     resume_run: "\\set delsert_run '%s'\n",
-    // `\;` sends these with the next statement as one transaction, so a pooler cannot pass the setting on.
-    pass_run: "set transaction isolation level read committed \\; set local delsert.run = :'delsert_run' \\;\n",
-    probe: [
-        "\\pset tuples_only on\n\\pset format unaligned\n\\pset expanded off\n\\timing off\nbegin read only;\n",
-        "rollback;\n",
-    ],
+    // The setting ends with the transaction, so a pooler cannot pass it on.
+    pass_run: "set local delsert.run = :'delsert_run';\n",
+    probe: [OPEN_PROBE, "rollback;\n"],
 };
+
+fn misreads(letter: char) -> String {
+    let bytes = crate::sql::hexadecimal(letter.to_string().as_bytes());
+    format!("convert_to('{letter}', 'UTF8') <> decode('{bytes}', 'hex')")
+}
 
 /// An argument of a psql command.
 fn argument(text: &str) -> String {

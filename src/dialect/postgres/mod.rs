@@ -113,7 +113,7 @@ impl Dialect for Postgres {
     }
 
     fn is_past(&self, time: &str) -> String {
-        format!("now() > '{time}+00'")
+        format!("'{}'::timestamp > '{time}'", crate::step::Hole::RunStart("%Y-%m-%d %H:%M:%S".into()).marker())
     }
 
     fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {

@@ -8,7 +8,7 @@ mod tests;
 
 pub(super) use checks::{column_changes, merge_is_unambiguous, merged_columns_exist, names_found, null_keys_keep_rows};
 pub use checks::{contract_holds, failure, seed_fits, still_true};
-pub use clock::not_expired;
+pub use clock::{expired, expiry_of, not_expired};
 pub use history::{Change, History};
 pub use probe::probe;
 pub use tests::{Verdict, insert_row, same_rows, test_verdict};
