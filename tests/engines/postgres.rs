@@ -35,9 +35,10 @@ fn database(files: &[(&str, &str)]) -> Database {
 fn a_script_joins_its_callers_transaction() {
     let database =
         database(&[("models/orders.sql", ORDERS), ("models/report.sql", "select sum(v) from {{ ref('orders') }}")]);
-    let plain = database.stream("--plain");
+    // One script, since an argument holds no more than 128 kB.
+    let plain = database.stream("--plain -s orders");
     assert_eq!(
-        database.rows(&format!("begin; {plain} table report; rollback; select to_regclass('orders');")),
+        database.rows(&format!("begin; {plain} select sum(v) from orders; rollback; select to_regclass('orders');")),
         ["30", "NULL"]
     );
     // `-c` sends it all as one message, as a driver would.

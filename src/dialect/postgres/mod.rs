@@ -2,6 +2,7 @@
 
 mod block;
 mod client;
+mod hooks;
 mod load;
 mod routines;
 mod session;

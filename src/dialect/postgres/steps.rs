@@ -8,7 +8,7 @@ use crate::dialect::{Dialect, Part, standard};
 use crate::sql::RelationKind;
 use crate::step::{BATCH, Build, Comments, Content, Rows, Step};
 
-/// The comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
+/// Opens the comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
 
 fn keyword(kind: RelationKind) -> &'static str {
@@ -22,7 +22,7 @@ impl Block<'_> {
 
     pub fn step(&mut self, step: &Step) {
         match step {
-            Step::Run(sql) => self.execute(sql),
+            Step::Run(sql) => self.run(sql),
             Step::Fetch(fetch) => self.fetch(fetch),
             Step::Check { query, may_warn } => {
                 self.declare("failed", "int");
@@ -38,7 +38,7 @@ impl Block<'_> {
             Step::Protect(message) => {
                 self.marks_table = true;
                 self.line(&format!(
-                    "if stored and obj_description(to_regtype(target), 'pg_type') is distinct from {REBUILT} then"
+                    "if stored and starts_with(obj_description(to_regtype(target), 'pg_type'), {REBUILT}) is not true then"
                 ));
                 self.line(&format!("  raise exception '%', {};", Postgres.literal(message)));
                 self.line("end if;");
@@ -79,13 +79,10 @@ impl Block<'_> {
             }
             Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
             Step::Batches(window, steps) => self.batches(window, steps),
-            Step::CarryOver if self.declares("kept") => self.line(&match &self.plan.indexes_of_hooks[..] {
-                [] => "call pg_temp.delsert_restore(target, kept);".to_owned(),
-                names => format!("call pg_temp.delsert_restore(target, kept, remade => {});", array(names)),
-            }),
+            Step::CarryOver if self.declares("kept") => self.carry_over(),
             // A DO statement cannot commit inside its caller's transaction.
             Step::CarryOver | Step::Commit => {}
-            Step::Revoke => self.line("call pg_temp.delsert_revoke(target);"),
+            Step::Revoke => self.revoke(),
             Step::Grant(grants) => self.grant(grants),
             Step::Comment(comments) => self.comment(comments),
         }
@@ -104,6 +101,13 @@ impl Block<'_> {
                 self.more(&format!("{}, rebuilt_next, ", Postgres.literal(&fresh)));
                 self.query("", query);
                 return self.more(");\n");
+            }
+            // A refresh writes frozen rows, which a transaction that began before the swap can see too.
+            Content::Query(query) if build.kind == RelationKind::MaterializedView => {
+                self.start("execute ");
+                self.query(&format!("{create} as "), query);
+                self.more(" || ' with no data';\n");
+                self.execute(&format!("refresh materialized view {fresh}"));
             }
             Content::Query(query) => {
                 self.start("execute ");
@@ -129,7 +133,7 @@ impl Block<'_> {
             self.line(&format!("call pg_temp.delsert_constrain(target, {});", array(&definition.constraints)));
         }
         if self.marks_table && build.kind == RelationKind::Table {
-            self.execute(&format!("comment on type {} is {REBUILT}", self.target()));
+            self.line("call pg_temp.delsert_record(target::regclass, null, rebuilt => true);");
         }
     }
 
@@ -147,29 +151,31 @@ impl Block<'_> {
             if is_plain { name.clone() } else { Postgres.column(name.trim_matches('"')) }
         };
         for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
-            self.execute(&format!(
-                "grant {privilege} on {} to {}",
-                self.target(),
-                roles.iter().map(role).collect::<Vec<_>>().join(", ")
-            ));
+            let roles = roles.iter().map(role).collect::<Vec<_>>().join(", ");
+            self.watched(&format!("grant {privilege} on {} to {roles}", self.target()), true);
+        }
+    }
+
+    fn revoke(&mut self) {
+        self.line("call pg_temp.delsert_revoke(target);");
+        if self.declares("kept") {
+            self.line(r#"kept := jsonb_path_query_array(kept, '$[*] ? (@.kind != "passed grant")');"#);
         }
     }
 
     fn comment(&mut self, comments: &Comments) {
-        if let Some(text) = &comments.relation {
-            self.execute(&format!(
-                "comment on {} {} is {}",
-                keyword(comments.kind),
-                self.target(),
-                Postgres.literal(text)
-            ));
+        let description = match &comments.relation {
+            Some(text) => Postgres.literal(text),
+            None => "null".to_owned(),
+        };
+        self.start(&format!(
+            "call pg_temp.delsert_comment(target, '{}', {description}, array[",
+            keyword(comments.kind)
+        ));
+        for (at, (column, text)) in comments.columns.iter().enumerate() {
+            self.more(if at == 0 { "\n" } else { ",\n" });
+            self.start(&format!("  {}, {}", Postgres.literal(column), Postgres.literal(text)));
         }
-        for (column, text) in &comments.columns {
-            self.line(&format!(
-                "call pg_temp.delsert_comment(target, {}, {});",
-                Postgres.literal(column),
-                Postgres.literal(text)
-            ));
-        }
+        self.more("]::text[]);\n");
     }
 }

@@ -5,7 +5,8 @@
 create or replace procedure pg_temp.delsert_park_copy(target text, definitions text[]) language plpgsql as $routine$
 declare
   own constant regclass := target::regclass;
-  traits constant jsonb := (select jsonb_agg(t) from pg_temp.delsert_traits(own) t where early or kind in ('policy', 'row security'));
+  traits constant jsonb := (select jsonb_agg(t) from pg_temp.delsert_traits(own) t
+                            where kind in ('owner', 'grant', 'policy', 'row security'));
   step text;
 begin
   execute format('alter table %s rename to delsert_aside', target);
@@ -13,6 +14,6 @@ begin
   call pg_temp.delsert_revoke(target);
   call pg_temp.delsert_restore(target, traits);
   foreach step in array definitions loop execute 'create or replace ' || step; end loop;
-  execute format('alter table %s rename to delsert_old_%s', target, target::regclass::oid);
+  call pg_temp.delsert_park(target::regclass, target);
   execute format('alter table %s rename to %I', own, (parse_ident(target))[2]);
 end $routine$;

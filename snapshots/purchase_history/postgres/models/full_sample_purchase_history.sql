@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","fd3c2589"]
+-- digests: ["81eb9d05","0c65f72d"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -45,9 +45,9 @@ begin
     raise notice '%: deleted %, inserted %', target, deleted, inserted;
     drop table pg_temp.delsert_batch;
   end if;
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -5,7 +5,7 @@
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}
 
 do $delsert$ begin
--- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 
 declare rebuilt_next constant text[] := ;
 declare
@@ -26,6 +26,6 @@ begin
 ('cup', 'Cup', 350, '2024-01-01')
 $rows$;
   kept := pg_temp.delsert_swap(target, '"public"."delsert_new_10cdc96fc855"', rebuilt_next);
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end;
 end $delsert$;

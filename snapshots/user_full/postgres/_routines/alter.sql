@@ -2,43 +2,59 @@
 -- node: "routine.delsert.alter"
 
 -- Alters columns in place. Views, triggers and policies that are in the way are saved, dropped and made again.
-create or replace procedure pg_temp.delsert_alter(target text, changes text[], retyped int[], dropped int[], rebuilt_next text[])
+create or replace procedure pg_temp.delsert_alter(
+  target text, changes text[], retyped int[], dropped int[], rebuilt_next text[])
 language plpgsql as $routine$
 declare
   statement constant text := format('alter table %s %s', target, array_to_string(changes, ', '));
-  v record; step text; views jsonb; kept jsonb; traits jsonb := '{}'; waiting text[];
+  columns constant text[] := pg_temp.delsert_column_names(target::regclass);
+  v record; step text; views jsonb; kept jsonb; traits jsonb := '{}'; waiting text[]; broken text := target;
 begin
   select string_agg(indexrelid::regclass::text, ', ') into step from pg_index
-  where indrelid = target::regclass and indisunique and indkey::int2[]::int[] && dropped and not indkey::int2[]::int[] <@ dropped;
+  where indrelid = target::regclass and indisunique
+    and indkey::int2[]::int[] && dropped and not indkey::int2[]::int[] <@ dropped;
   if step is not null then
-    raise exception 'dropping columns of % would drop the unique index % with them', target, step using hint = 'Drop or change it first.';
+    raise exception 'dropping columns of % would drop the unique index % with them', target, step
+      using hint = 'Drop or change it first.';
   end if;
+
   begin
-    execute statement;
+    call pg_temp.delsert_lock(statement);
     return;
   exception when feature_not_supported or dependent_objects_still_exist then
     views := pg_temp.delsert_lock_views(target::regclass, retyped || dropped);
   end;
 
   begin
-    for v in select * from jsonb_to_recordset(views) as v (id oid, name text, kind text, depth int) order by depth desc loop
+    for v in select * from jsonb_to_recordset(views) as v (id oid, name text, kind text, depth int) order by depth desc
+    loop
+      broken := v.name;
       traits := traits || jsonb_build_object(v.name, (select jsonb_agg(t) from pg_temp.delsert_traits(v.id) t));
       execute format('drop %s %s', v.kind, v.name);
     end loop;
-    select jsonb_agg(t) into kept from pg_temp.delsert_traits(target::regclass) t where kind in ('trigger', 'policy');
-    for step in select jsonb_array_elements(kept) ->> 'removal' loop execute step; end loop;
+
+    select jsonb_agg(t) into kept from pg_temp.delsert_traits(target::regclass) t
+    where kind in ('trigger', 'policy') or kind = 'comment' and name ~ '^on (trigger|policy) ';
+    for step in select removal from jsonb_to_recordset(kept) as t (kind text, removal text) where kind <> 'comment'
+    loop execute step; end loop;
     execute statement;
     call pg_temp.delsert_restore(target, kept);
-    for v in select * from jsonb_to_recordset(views) as v (name text, definition text, refresh jsonb, depth int) order by depth loop
-      execute 'create ' || v.definition;
+
+    for v in select * from jsonb_to_recordset(views)
+               as v (name text, definition text, names_a_join boolean, refresh jsonb, depth int) order by depth
+    loop
+      broken := v.name;
+      execute 'create ' || pg_temp.delsert_realias(v.definition, v.names_a_join, target, columns);
       call pg_temp.delsert_revoke(v.name);
-      call pg_temp.delsert_restore(v.name, coalesce(nullif(traits -> v.name, 'null'), '[]') || v.refresh);
+      call pg_temp.delsert_restore(v.name, (traits -> v.name) || v.refresh);
     end loop;
   exception when syntax_error_or_access_rule_violation then
-    waiting := array(select definition from jsonb_to_recordset(views) as w (id oid, kind text, definition text, depth int)
+    waiting := array(select definition
+                     from jsonb_to_recordset(views) as w (id oid, kind text, definition text, depth int)
                      where kind = 'view' and id in (select to_regclass(unnest(rebuilt_next))) order by depth);
     if waiting = '{}' then
-      raise exception 'changing the columns of % would break %: %', target, v.name, sqlerrm using hint = 'Change or drop that view first.';
+      raise exception 'changing the columns of % would break %: %', target, broken, sqlerrm
+        using hint = 'Change or drop that view first.';
     end if;
     call pg_temp.delsert_park_copy(target, waiting);
     call pg_temp.delsert_alter(target, changes, retyped, dropped, '{}');

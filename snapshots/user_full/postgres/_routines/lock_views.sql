@@ -2,10 +2,12 @@
 -- node: "routine.delsert.lock_views"
 
 -- Locks a relation and the views on it, or on some of its columns, and returns the views with their definitions.
-create or replace function pg_temp.delsert_lock_views(relation oid, columns int[]) returns jsonb language plpgsql as $routine$
+-- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
+create or replace function pg_temp.delsert_lock_views(relation oid, columns int[]) returns jsonb
+language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
+set extra_float_digits = 3 as $routine$
 declare
-  patience constant text := current_setting('lock_timeout');
-  ids oid[]; depths int[]; locked oid[]; step text; deadlocks int := 0;
+  ids oid[]; depths int[]; locked oid[]; statements text;
 begin
   for attempt in 1..100 loop
     with recursive above (id, depth) as (
@@ -19,27 +21,42 @@ begin
     select array_agg(id order by depth desc, id), array_agg(depth order by depth desc, id) into ids, depths
     from (select id, max(depth) as depth from above group by id) deepest;
     exit when ids <@ locked;  -- no view came or went while we waited
+
+    -- Outermost view first, as readers lock. LOCK on a view would lock all that it reads, hence the idle ALTER.
+    -- Dropping a foreign key locks its other table too, and it is better to wait for that while holding nothing.
+    select string_agg(case when relkind in ('r', 'p') then format('lock table %s', c.oid::regclass)
+                           else format('alter table %s owner to %s', c.oid::regclass, relowner::regrole) end,
+                      '; ' order by n) into statements
+    from unnest(ids || array(select case conrelid when relation then confrelid else conrelid end from pg_constraint
+                             where columns is null and contype = 'f' and oid in (
+                               select objid from pg_depend where (refclassid, refobjid, classid)
+                                 = ('pg_class'::regclass, relation, 'pg_constraint'::regclass)) order by 1))
+      with ordinality as u (id, n)
+    join pg_class c on c.oid = id where pg_has_role(relowner, 'usage');
     begin
-      -- Outermost view first, as readers lock. Backing off keeps them from queueing behind us for long.
-      if patience = '0' and attempt < 60 then perform set_config('lock_timeout', (50 * attempt)::text, true); end if;
-      for step in select format('alter table %s owner to %s', c.oid::regclass, relowner::regrole)
-                  from unnest(ids) with ordinality as u (id, n) join pg_class c on c.oid = id where pg_has_role(relowner, 'usage') order by n
-      loop execute step; end loop;
-      perform set_config('lock_timeout', patience, true);
+      call pg_temp.delsert_lock(coalesce(statements, ''));
       locked := ids;
-    exception when lock_not_available or deadlock_detected or undefined_table then
-      deadlocks := deadlocks + (sqlstate = '40P01')::int;
-      if patience <> '0' or attempt >= 99 or deadlocks > 2 then raise; end if;
-      perform pg_sleep(0.5 * random());
+    exception when undefined_table then  -- another run has just replaced a view
+      if attempt >= 99 then raise; end if;
     end;
   end loop;
+
+  if cardinality(ids) = 1 then return null; end if;
   return (
-    select jsonb_agg(jsonb_build_object('id', id, 'depth', depth, 'name', name, 'kind', kind, 'options', options, 'definition',
-             format('%s %s %s as %s %s', kind, name, options, rtrim(pg_get_viewdef(id), ';'), case relkind when 'm' then 'with no data' end),
-             -- As a trait. A refresh, unlike a CREATE, reads with the rights of the view's owner.
-             'refresh', case when relkind = 'm' and relispopulated and pg_has_role(relowner, 'usage') then jsonb_build_array(jsonb_build_object(
-               'kind', 'rows of', 'name', name, 'creation', 'refresh materialized view ' || name)) else '[]' end))
-    from unnest(ids, depths) as u (id, depth) join pg_class c on c.oid = id and id <> relation,
-      lateral (select format('%s.%I', relnamespace::regnamespace, relname) as name, 'with (' || array_to_string(reloptions, ', ') || ')' as options,
+    select jsonb_agg(jsonb_build_object(
+      'id', id, 'depth', depth, 'name', name, 'kind', kind,
+      'definition', format('%s %s %s as %s %s', kind, name, options, rtrim(pg_get_viewdef(id), ';'),
+                           case relkind when 'm' then 'with no data' end),
+      'names_a_join', ev_action::text ~ ':alias [{]ALIAS [^}]*[}] :eref [{]ALIAS [^}]*[}] :rtekind 2 ',
+      -- As a trait. A refresh, unlike a CREATE, reads with the rights of the view's owner.
+      'refresh', case when relkind = 'm' and relispopulated and pg_has_role(relowner, 'usage')
+        then jsonb_build_array(jsonb_build_object(
+          'kind', 'rows of', 'name', name, 'creation', 'refresh materialized view ' || name))
+        else '[]' end))
+    from unnest(ids, depths) as u (id, depth)
+    join pg_class c on c.oid = id and id <> relation
+    join pg_rewrite on ev_class = id and rulename = '_RETURN',
+      lateral (select format('%s.%I', relnamespace::regnamespace, relname) as name,
+                      'with (' || array_to_string(reloptions, ', ') || ')' as options,
                       case relkind when 'm' then 'materialized view' else 'view' end as kind) named);
 end $routine$;

@@ -79,8 +79,9 @@ begin
     comment on table pg_temp.delsert_batch is 'converted';
   end if;
   -- From now on the table holds rows that no rebuild can make again.
-  if obj_description(to_regtype(target), 'pg_type') = 'delsert: rebuilt by every run' then
-    execute format('comment on type %s is null', target);
+  if starts_with(obj_description(to_regtype(target), 'pg_type'), 'delsert: rebuilt by every run') then
+    execute format('comment on type %s is %L', target,
+                   substring(obj_description(to_regtype(target), 'pg_type') from chr(10) || '(.*)'));
   end if;
   return inserted;
 end $routine$;

@@ -1,33 +1,46 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.refill"
 
--- Replaces the rows of a table that cannot be swapped, and returns what it took off the table, for after the post-hooks.
+-- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for delsert_carry_over.
 create or replace function pg_temp.delsert_refill(target text, fresh text) returns jsonb language plpgsql as $routine$
 declare
-  kept constant jsonb := (select jsonb_agg(t) from pg_temp.delsert_traits(target::regclass) t where not early);
-  step text; columns text;
+  own_kind constant "char" := (select relkind from pg_class where oid = target::regclass);
+  fresh_name constant text := (select format('%s.%I', relnamespace::regnamespace, relname)
+                               from pg_class where oid = fresh::regclass);
+  traits jsonb; kept jsonb; wanted text; step text; columns text;
 begin
-  -- A rebuild fires no triggers or rules. A replica needs the key until the rows are gone.
-  for step in select removal from jsonb_to_recordset(kept) as t (kind text, removal text) where kind in ('trigger', 'rule')
-  loop execute step; end loop;
-  execute 'delete from ' || target;
-  for step in select removal from jsonb_to_recordset(kept) as t (kind text, removal text) where kind in ('index', 'constraint', 'policy')
-              union all select 'drop index ' || c.oid::regclass from pg_index join pg_class c on c.oid = indexrelid
-              where indrelid = target::regclass and relname like 'delsert\_index\_%'
-  loop
-    begin
-      execute step;
-    exception when dependent_objects_still_exist or undefined_object then  -- it stays, or went with another
-    end;
-  end loop;
-  for step in select format('alter table %s alter %I set not null', target, attname) from pg_attribute
-              where attrelid = fresh::regclass and attnum > 0 and attnotnull
-              union all select format('create %s index %I on %s %s', case when indisunique then 'unique' end,
-                                      left(relname, -4) || '_' || target::regclass::oid, target, substring(pg_get_indexdef(c.oid) from ' USING .*'))
-              from pg_index join pg_class c on c.oid = indexrelid where indrelid = fresh::regclass and relname like 'delsert\_index\_%'
-  loop execute step; end loop;
-  select string_agg(quote_ident(attname), ', ') into columns from pg_attribute
-  where attrelid = target::regclass and attnum > 0 and not attisdropped and attgenerated = '';
-  execute format('insert into %s (%s) overriding system value select %2$s from %3$s; drop table %3$s', target, columns, fresh);
+  -- A serial column of a contract keeps its sequence, and the default that draws from it.
+  select jsonb_agg(t) into traits from pg_temp.delsert_traits(target::regclass) t
+  where not (kind = 'default' and creation like '%delsert\_new\_%');
+  select string_agg(case when kind = 'index'
+           then replace(statement, name, left(name, -4) || '_' || target::regclass::oid) else statement end, '; ')
+  into wanted
+  from pg_temp.delsert_traits(fresh::regclass), replace(creation, fresh_name || ' ', target || ' ') as statement
+  where kind in ('not null', 'index', 'constraint') or kind = 'default' and statement not like '%delsert\_new\_%'
+    or name = 'unlogged' and own_kind = 'r';
+
+  if own_kind = 'm' then
+    kept := pg_temp.delsert_undo(target, traits);
+    execute format('drop materialized view %s; refresh materialized view %s', fresh, target);
+  else
+    -- A rebuild fires no triggers or rules. A replica needs the key until the rows are gone.
+    for step in select removal from jsonb_to_recordset(traits) as t (kind text, removal text)
+                where kind in ('trigger', 'rule')
+    loop execute step; end loop;
+    execute 'delete from ' || target;
+
+    -- The identity of a contract stays too.
+    select jsonb_agg(trait) into traits from jsonb_array_elements(traits) as trait
+    where trait ->> 'key' not in (select 'identity ' || attname from pg_attribute
+                                  where attrelid = fresh::regclass and attidentity <> '');
+    kept := pg_temp.delsert_undo(target, traits, also => array['index', 'constraint', 'policy']);
+
+    select string_agg(quote_ident(attname), ', ') into columns from pg_attribute
+    where attrelid = target::regclass and attnum > 0 and not attisdropped and attgenerated = '';
+    execute format('insert into %s (%s) overriding system value select %2$s from %3$s; drop table %3$s',
+                   target, columns, fresh);
+  end if;
+
+  if wanted is not null then call pg_temp.delsert_hook(target, wanted); end if;
   return kept;
 end $routine$;

@@ -2,27 +2,57 @@
 -- node: "routine.delsert.restore"
 
 -- Gives a relation the saved traits that it does not have yet, or fails with the name of one that no longer fits.
-create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb, remade text[] = '{}')
+-- They are `unsure` where the old relation had no full record, so that any of them may have been the project's.
+create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb, unsure boolean = false)
 language plpgsql as $routine$
 declare
-  trait record; own_kind text; made text[] := '{}';
+  trait record; own_kind text; indexes text[] := '{}';
 begin
-  if coalesce(saved, '[]') = '[]' then return; end if;
+  if coalesce(saved, '[]') in ('[]', 'null') then return; end if;
   select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end into own_kind
   from pg_class where oid = relation::regclass;
+
   for trait in
     with present as materialized (select * from pg_temp.delsert_traits(relation::regclass))
-    select * from rows from (jsonb_to_recordset(saved) as (early boolean, kind text, name text, definition text, creation text)) with ordinality as s
-    where not exists (select from present p where p.kind = s.kind and (p.name = s.name or p.definition = s.definition))
+    select s.*, by_dbt, namesake.kind is not null as name_is_taken,
+           namesake.definition is distinct from s.definition as differs,
+           case when s.kind in ('index', 'constraint', 'reference') then exists (
+             select from present p where (p.kind, p.definition) = (s.kind, s.definition)
+               and (by_dbt or p.name !~ '^delsert_index_')) end as has_twin
+    from rows from (jsonb_to_recordset(saved) as (kind text, name text, definition text, creation text))
+      with ordinality as s
+    left join present namesake using (kind, name),
+      -- dbt names the indexes of its config with 32 hex digits.
+      lateral (select s.kind = 'index' and s.name ~ '^[0-9a-f]{32}$') as origin (by_dbt)
     order by ordinality
   loop
-    -- A hook outside the transaction makes its index anew after each build, so copies must not pile up.
-    continue when trait.kind = 'index' and (trait.name = any (remade) or trait.definition = any (made));
-    made := made || trait.definition;
+    continue when trait.has_twin and (unsure or trait.by_dbt or trait.kind = 'reference'
+                                      or trait.definition like '% PRIMARY KEY (%');
+    if trait.name_is_taken then
+      -- The project has made it again, unless PostgreSQL chose the same name for two different things.
+      continue when unsure or not trait.differs or trait.kind not in ('index', 'constraint')
+        or trait.name !~ '_(pkey|key|check|fkey|excl|idx)[0-9]*$';
+      trait.creation := overlay(trait.creation placing '' from position(named in trait.creation) for length(named))
+        from concat(case trait.kind when 'constraint' then ' constraint' end, ' ', quote_ident(trait.name)) as named;
+    end if;
+    -- CREATE INDEX CONCURRENTLY with no name makes another after each build, so copies must not pile up.
+    if trait.kind = 'index' and trait.name ~ '_idx[0-9]*$' then
+      continue when trait.definition = any (indexes);
+      indexes := indexes || trait.definition;
+    end if;
+
     begin
-      execute regexp_replace(trait.creation, '^comment on \{kind\}', 'comment on ' || own_kind);
+      execute regexp_replace(trait.creation, '^comment on [{]kind[}]', 'comment on ' || own_kind);
     exception when others then
-      continue when trait.early and sqlstate = '42703';  -- a grant or a comment on a column that is gone
+      -- What only describes a column or an object goes with it.
+      continue when sqlstate in ('42703', '42704', '42P01')
+        and trait.kind ~ '^(grant|passed grant|comment|column .*)$';
+      continue when trait.kind in ('not null', 'default')
+        and trait.name <> all (pg_temp.delsert_column_names(relation::regclass));
+      if trait.by_dbt and sqlstate in ('42703', '23505') or trait.kind = 'clustering' and sqlstate = '42704' then
+        raise warning 'the % % of % is not kept: %', trait.kind, trait.name, relation, sqlerrm;
+        continue;
+      end if;
       raise exception 'the % % of % cannot be kept: %', trait.kind, trait.name, relation, sqlerrm
         using hint = 'Drop it, or make it again in a post-hook.';
     end;

@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","f3e5e039"]
+-- digests: ["eb8da880","b5165cd6"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -76,9 +76,9 @@ left join "public"."user_full" as f on f.user_id = b.user_id
     raise notice '%: deleted %, inserted %', target, deleted, inserted;
     drop table pg_temp.delsert_batch;
   end if;
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

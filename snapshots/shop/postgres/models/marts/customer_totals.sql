@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","107e1409"]
+-- digests: ["50f269fe","f1b51024"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -66,10 +66,10 @@ group by c.id
 )$model$;
   kept := pg_temp.delsert_swap(target, '"public"."delsert_new_086bc0583a26"', rebuilt_next);
   call pg_temp.delsert_constrain(target, array['primary key ("customer_id")']);
-  call pg_temp.delsert_restore(target, kept);
-  execute $sql$comment on table "public"."customer_totals" is 'What each customer has bought and kept.'$sql$;
+  call pg_temp.delsert_carry_over(target, kept);
+  call pg_temp.delsert_comment(target, 'table', 'What each customer has bought and kept.', array[]::text[]);
 end $main$;
--- routines: begin, swap, refill, lock_views, traits, restore, sweep, revoke, constrain, isolation
+-- routines: begin, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, constrain, comment, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

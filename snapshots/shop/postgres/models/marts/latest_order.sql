@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","bf58d7f2"]
+-- digests: ["4b6d5947","c149f096"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -34,9 +34,9 @@ begin
                                      nulls_match => true, spared => array['first_seen']);
     drop table pg_temp.delsert_batch;
   end if;
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, refuse_hidden, match_nulls, merge_batch, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, refuse_hidden, match_nulls, merge_batch, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","c9c42eea"]
+-- digests: ["9421e953","7ba08c72"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -61,9 +61,9 @@ where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public
     raise notice '%: deleted %, inserted %', target, deleted, inserted;
     drop table pg_temp.delsert_batch;
   end if;
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, before_delete, refuse_hidden, cascades, match_nulls, after_delete, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

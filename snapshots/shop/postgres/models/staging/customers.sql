@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","2a392adf"]
+-- digests: ["7ea4a5d1","608fab9b"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -26,9 +26,9 @@ $model$ into failed, message;
 select id, name
 from "public"."raw_customers"
 )$model$);
-  call pg_temp.delsert_restore(target, kept);
+  call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, replace_view, swap, refill, lock_views, traits, restore, sweep, revoke, isolation
+-- routines: begin, replace_view, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

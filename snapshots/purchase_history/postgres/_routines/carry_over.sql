@@ -1,0 +1,58 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.carry_over"
+
+-- After the post-hooks: gives a rebuilt relation what others had given the old one.
+-- Hooks outside the transaction are yet to run. They make the indexes in `remade` and the objects in `later`.
+create or replace procedure pg_temp.delsert_carry_over(
+  target text, kept jsonb, remade text[] = '{}', later text[] = '{}', secured_later boolean = false)
+language plpgsql as $routine$
+declare
+  unsure constant boolean := coalesce(kept @> '[{"kind": "no record"}]', false);
+  others jsonb; guards jsonb; doubtful text; recorded jsonb;
+begin
+  if kept <> '[]' then
+    select coalesce(jsonb_agg(trait), '[]') into others
+    from jsonb_array_elements(kept) as trait, jsonb_to_record(trait) as t (kind text, name text, made boolean)
+    where made is not true and not (kind = 'index' and name = any (remade))
+      and not (unsure and name = any (later) and kind not in ('not null', 'grant', 'passed grant'));
+
+    -- Policies add up. Without a record, one that the hooks no longer make may be the one that a new one replaces.
+    if unsure and others @> '[{"kind": "policy", "definition": "permissive"}]' then
+      select string_agg(name, ', ') into doubtful
+      from jsonb_to_recordset(others) as t (kind text, name text, definition text)
+      where (kind, definition) = ('policy', 'permissive')
+        and name not in (select polname from pg_policy where polrelid = target::regclass)
+        and exists (select from pg_policy where polrelid = target::regclass and polpermissive
+                      and not kept @> jsonb_build_array(jsonb_build_object('kind', 'policy', 'name', polname)));
+      if doubtful is not null then
+        raise exception 'the hooks give % a new policy, and nothing tells who made its policy %', target, doubtful
+          using hint = 'Drop that policy if it was the project''s. If not, run once without the new one.';
+      end if;
+    end if;
+
+    -- The project's row security stays on while another's policy rests on it, or until a later hook sees to it.
+    select jsonb_agg(trait) into guards
+    from jsonb_array_elements(kept) as trait, jsonb_to_record(trait) as t (kind text, name text, made boolean)
+    where made and (kind = 'row security' and (secured_later or others @> '[{"kind": "policy"}]')
+                    or kind = 'option' and name like 'security%' and secured_later);
+    call pg_temp.delsert_restore(target, coalesce(guards, '[]') || others, unsure);
+
+    -- Row security that someone else turned on stays theirs, though a hook turns it on too.
+    if guards is not null or not unsure and others @> '[{"kind": "row security"}]' then
+      recorded := coalesce(pg_temp.delsert_made(target::regclass), '{}')
+        - array(select key from jsonb_to_recordset(others) as t (kind text, key text)
+                where kind = 'row security' and not unsure)
+        || (select coalesce(jsonb_object_agg(key, true), '{}') from jsonb_to_recordset(guards) as t (key text));
+      call pg_temp.delsert_record(target::regclass, recorded);
+    end if;
+  end if;
+
+  if remade <> '{}' then
+    recorded := coalesce(pg_temp.delsert_made(target::regclass), '{}')
+      || (select jsonb_object_agg('index ' || name, true) from unnest(remade) as name);
+    call pg_temp.delsert_record(target::regclass, recorded);
+  end if;
+  if exists (select from pg_class where relname > 'delsert_old_' and relname < 'delsert_old_a') then
+    call pg_temp.delsert_seal(target);
+  end if;
+end $routine$;
