@@ -18,6 +18,12 @@ pub const MACRO_DEPTH: usize = 150;
 pub const VALUE_DEPTH: usize = 100;
 /// Tokens in one Jinja tag, literal lists and dicts aside. The template parser recurses on a chain of operators.
 pub const TAG_OPERATORS: usize = 5_000;
+/// Levels of blocks, or of brackets, in a template. The template parser stops here too, or sooner.
+pub const JINJA_NESTING: usize = 150;
+/// Branches of one `if`, with those of the `if`s around it. The template parser recurses on each.
+pub const ELIF_BRANCHES: usize = 5_000;
+/// The power of ten of a decimal. PostgreSQL's `numeric` has up to 16,383 digits after the point.
+pub const DECIMAL_EXPONENT: i64 = 20_000;
 /// Steps of one render. A step is an instruction, or 64 bytes of a value that it makes.
 pub const JINJA_STEPS: u64 = 10_000_000;
 /// Values that aliases may add to one YAML file.

@@ -1,6 +1,6 @@
 //! YAML as dbt's PyYAML reads it: version 1.1, with merge keys and repeated keys. The only user of serde_yaml.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -13,9 +13,37 @@ use crate::limits;
 type Map = IndexMap<Value, Value>;
 
 pub fn read(file: &Arc<SourceFile>) -> Result<Value> {
-    let source = file.text.as_str();
     refuse_deep_nesting(file)?;
-    let reader = Reader { source, budget: &Cell::new(limits::YAML_ALIASED_VALUES + source.len()) };
+    let numbers = RefCell::default();
+    let value = read_once(file, &[], &numbers)?;
+
+    // The library takes `1e3` and `0o17` for numbers and does not tell how they were spelt. In YAML 1.1 they are text,
+    // so a file that may hold one is read again, asking for the text of each number.
+    let numbers = numbers.into_inner();
+    if numbers.is_empty() || !file.text.split([' ', '\t', '\n', '\r', ',', '[', ']', '{', '}']).any(is_newer_number) {
+        return Ok(value);
+    }
+    read_once(file, &numbers, &RefCell::default())
+}
+
+/// Whether it is a number in YAML 1.2 only.
+fn is_newer_number(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-']);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        return false;
+    }
+    match unsigned.split_once(['e', 'E']) {
+        Some((digits, power)) => {
+            text.parse::<f64>().is_ok() && !(digits.contains('.') && power.starts_with(['+', '-']))
+        }
+        None => unsigned.starts_with("0o"),
+    }
+}
+
+fn read_once(file: &Arc<SourceFile>, spelt: &[usize], numbers: &RefCell<Vec<usize>>) -> Result<Value> {
+    let source = file.text.as_str();
+    let budget = &Cell::new(limits::YAML_ALIASED_VALUES + source.len());
+    let reader = Reader { source, budget, position: &Cell::new(0), spelt, numbers };
     reader.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
         let at = error.location().map_or(0, |location| location.index());
         let text = error.to_string();
@@ -50,6 +78,12 @@ struct Reader<'a> {
     source: &'a str,
     /// The values that may still be made. Long strings count for several.
     budget: &'a Cell<usize>,
+    /// How many values have been begun.
+    position: &'a Cell<usize>,
+    /// The positions of the numbers to read from their text.
+    spelt: &'a [usize],
+    /// The positions of the numbers found.
+    numbers: &'a RefCell<Vec<usize>>,
 }
 
 impl Reader<'_> {
@@ -65,7 +99,17 @@ impl<'de> DeserializeSeed<'de> for Reader<'de> {
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> std::result::Result<Value, D::Error> {
         self.spend(1)?;
-        deserializer.deserialize_any(self)
+        self.position.set(self.position.get() + 1);
+        if self.spelt.binary_search(&self.position.get()).is_err() {
+            return deserializer.deserialize_any(self);
+        }
+
+        let text = <String as de::Deserialize>::deserialize(deserializer)?;
+        if is_newer_number(&text) {
+            return Ok(text.into());
+        }
+        let number: serde_yaml::Number = text.parse().map_err(de::Error::custom)?;
+        Ok(number.as_u64().map_or_else(|| number.as_f64().into(), Value::from))
     }
 }
 
@@ -108,10 +152,20 @@ macro_rules! visit_as_is {
 impl<'de> Visitor<'de> for Reader<'de> {
     type Value = Value;
 
-    visit_as_is!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+    visit_as_is!(visit_bool: bool, visit_i64: i64, visit_i128: i128, visit_u128: u128);
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str("YAML without tags")
+    }
+
+    fn visit_u64<E>(self, number: u64) -> std::result::Result<Value, E> {
+        self.numbers.borrow_mut().push(self.position.get());
+        Ok(number.into())
+    }
+
+    fn visit_f64<E>(self, number: f64) -> std::result::Result<Value, E> {
+        self.numbers.borrow_mut().push(self.position.get());
+        Ok(number.into())
     }
 
     fn visit_unit<E>(self) -> std::result::Result<Value, E> {

@@ -283,6 +283,10 @@ impl Host for NodeHost {
         self.session.watch(how, value)
     }
 
+    fn is_void(&self) -> bool {
+        self.session.is_void()
+    }
+
     fn report(&self, message: Diagnostic) {
         if self.compiler.selected[self.id.0] && !crate::step::has_holes(&message.message) {
             self.compiler.diagnostics.push(message.at(self.node().place.clone()));

@@ -113,6 +113,9 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
                 ));
                 compiler.diagnostics.push(warning.help("remove it if it is not meant as a row"));
             }
+            for (_, warning) in survey.doubts.iter().filter(|(column, _)| given.field(column).is_none()) {
+                compiler.diagnostics.push(warning.clone());
+            }
             Ok((Body::Seed(Rows { csv, types }, survey), vec![], Some(columns)))
         }
     }

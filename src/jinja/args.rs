@@ -59,6 +59,37 @@ impl<'a> Args<'a> {
         python::text(&self.need(position, name)?)
     }
 
+    /// An argument that Python does not convert to text.
+    pub fn string(&self, position: usize, name: &str) -> Outcome<String> {
+        let value = self.need(position, name)?;
+        value.as_str().map(String::from).ok_or_else(|| fail(format!("`{name}` must be text, not {}", value.kind())))
+    }
+
+    pub fn optional_string(&self, position: usize, name: &str) -> Outcome<Option<String>> {
+        self.given(position, name).map(|_| self.string(position, name)).transpose()
+    }
+
+    /// Refuses an argument that is none of `parameters`, so that a misspelt one is not passed over.
+    pub fn only(&self, callee: &str, parameters: &[&str]) -> Outcome<()> {
+        let Some(open) = parameters.get(self.positional.len()..) else {
+            return Err(fail(format!("`{callee}` takes at most {} arguments", parameters.len())));
+        };
+        match self.all_named().iter().find(|(name, _)| !open.iter().any(|known| name.as_str() == Some(known))) {
+            Some((name, _)) => Err(fail(format!("`{callee}` has no argument `{name}`"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Most methods of Python's own types take no named arguments.
+    pub fn only_positional(&self, callee: &str, most: usize) -> Outcome<()> {
+        self.only(callee, &[""; 3][..most])
+    }
+
+    /// As a call takes them.
+    pub fn to_vec(self) -> Vec<Value> {
+        self.positional.iter().chain(self.named).cloned().collect()
+    }
+
     pub fn optional_text(&self, position: usize, name: &str) -> Outcome<Option<String>> {
         self.given(position, name).map(|value| python::text(&value)).transpose()
     }

@@ -95,6 +95,11 @@ pub trait Host: Send + Sync + 'static {
         value.clone()
     }
 
+    /// Whether the render in hand will be thrown away, because it needed a value that it does not have yet.
+    fn is_void(&self) -> bool {
+        false
+    }
+
     fn report(&self, _message: Diagnostic) {}
 }
 

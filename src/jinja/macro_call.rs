@@ -119,8 +119,19 @@ impl Macro {
         imports(state).depth += 1;
         let result = self.imported(state).and_then(|body| body.call(state, &bound));
         imports(state).depth -= 1;
-        // minijinja stamps the call site on the new error, which gives the chain of calls.
-        result.or_else(|error| Returned::value_of(&error).ok_or_else(|| Error::from(error.kind()).with_source(error)))
+        let error = match result {
+            Ok(text) => return Ok(text),
+            Err(error) => error,
+        };
+        match Returned::value_of(&error) {
+            // A `return` in the body of a `call` ends the called macro, whose result is then written as it is.
+            Some(value) if value.as_str().is_none() && error.name().and_then(|id| id.parse().ok()) != Some(self.id) => {
+                Err(fail("a `return` inside a `call` block can give only text"))
+            }
+            Some(value) => Ok(value),
+            // minijinja stamps the call site on the new error, which gives the chain of calls.
+            None => Err(Error::from(error.kind()).with_source(error)),
+        }
     }
 }
 

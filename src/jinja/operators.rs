@@ -1,10 +1,13 @@
-//! The edits that need a syntax tree: Python's `+`, `-` and `%`, and reporting how values are used.
+//! The edits that need a syntax tree: Python's operators, and reporting how values are used.
+//!
+//! An operator becomes a filter on its left operand: `a + b * c` is `a|__add(b|__multiply(c))`. Filters bind more
+//! tightly than any operator, so the left operand needs no brackets, and a long chain nests no deeper than before.
 
 use minijinja::machinery::ast::{BinOpKind as Op, CallArg, Expr, Stmt, UnaryOpKind};
 use minijinja::machinery::{self, Token};
 
-use super::Outcome;
 use super::rewrite::{Edits, Lexeme, end, lex, start};
+use super::{Outcome, python};
 
 pub(super) fn edits(source: &str, watched: bool) -> Outcome<Edits> {
     let tree = machinery::parse(source, "", Default::default())?;
@@ -20,7 +23,7 @@ struct Walker<'a> {
     watched: bool,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
     fn body(&mut self, statements: &[Stmt]) {
         statements.iter().for_each(|statement| self.statement(statement));
     }
@@ -82,18 +85,27 @@ impl Walker<'_> {
         match expr {
             Expr::Var(_) | Expr::Const(_) => {}
             Expr::Slice(it) => {
-                [&it.start, &it.stop, &it.step].into_iter().flatten().chain([&it.expr]).for_each(|e| self.inspected(e))
+                self.filtered(&it.expr, "__sliced", Self::inspected);
+                for bound in [&it.start, &it.stop, &it.step].into_iter().flatten() {
+                    self.inspected(bound);
+                }
             }
             Expr::UnaryOp(it) => match (&it.op, &it.expr) {
                 // `a not in b` has no operand of its own to wrap.
                 (UnaryOpKind::Not, Expr::BinOp(inner)) if matches!(inner.op, Op::In) => self.expression(&it.expr),
                 (UnaryOpKind::Not, Expr::Test(_)) => self.expression(&it.expr),
                 (UnaryOpKind::Not, _) => self.used(&it.expr, "'condition'"),
-                (UnaryOpKind::Neg, _) => self.inspected(&it.expr),
+                (UnaryOpKind::Neg, Expr::Const(constant)) if constant.value.is_number() => {}
+                (UnaryOpKind::Neg, _) => self.negation(expr, &it.expr),
             },
             Expr::BinOp(it) => self.binary(expr, it.op, &it.left, &it.right),
             Expr::Compare(it) => {
-                [&it.expr].into_iter().chain(it.ops.iter().map(|op| &op.expr)).for_each(|e| self.inspected(e))
+                let rest: Vec<&Expr> = it.ops.iter().map(|link| &link.expr).collect();
+                let Some((first, last)) = self.extent(expr) else { return };
+                self.edits.insert(start(&self.tokens[first]), " (");
+                self.inspected(&it.expr);
+                self.comparison(expr, &it.expr, &rest);
+                self.edits.insert(end(&self.tokens[last]), ")");
             }
             Expr::IfExpr(it) => {
                 self.expression(&it.true_expr);
@@ -130,15 +142,20 @@ impl Walker<'_> {
                 self.used(&it.expr, &format!("'test', '{}'", it.name));
                 arguments(&it.args).for_each(|argument| self.inspected(argument));
             }
+            Expr::GetAttr(it) if python::is_method(it.name) => self.attribute(expr, &it.expr, it.name),
             Expr::GetAttr(it) => self.expression(&it.expr),
-            Expr::GetItem(it) => {
-                self.used(&it.expr, "'filter', '__item'");
-                self.inspected(&it.subscript_expr);
-            }
+            Expr::GetItem(it) => self.item(expr, &it.expr, &it.subscript_expr),
             Expr::Call(it) => {
-                self.expression(&it.expr);
+                match &it.expr {
+                    Expr::GetAttr(method) => self.expression(&method.expr),
+                    callee => self.expression(callee),
+                }
                 for (at, argument) in arguments(&it.args).enumerate() {
                     match &it.expr {
+                        _ if matches!(it.args[at], CallArg::PosSplat(_)) => {
+                            self.filtered(argument, "__looped", Self::expression)
+                        }
+                        Expr::Var(name) if name.id == "loop" => self.filtered(argument, "__looped", Self::expression),
                         Expr::Var(name) if matches!(name.id, "var" | "env_var") && at == 0 => self.inspected(argument),
                         Expr::Var(name) if matches!(name.id, "range" | "zip" | "zip_strict") => {
                             self.inspected(argument)
@@ -161,47 +178,109 @@ impl Walker<'_> {
     }
 
     fn binary(&mut self, whole: &Expr, operator: Op, left: &Expr, right: &Expr) {
-        let function = match operator {
-            Op::Add => " __add(",
-            Op::Sub => " __subtract(",
-            Op::Rem => " __modulo(",
-            Op::Concat => return [left, right].into_iter().for_each(|side| self.expression(side)),
+        let filter = match operator {
+            Op::Add => "__add",
+            Op::Sub => "__subtract",
+            Op::Mul => "__multiply",
+            Op::Div => "__divide",
+            Op::FloorDiv => "__floor_divide",
+            Op::Rem => "__modulo",
+            Op::Pow => "__power",
+            Op::Concat => "__concatenate",
             Op::ScAnd | Op::ScOr => {
                 self.used(left, "'condition'");
                 return self.expression(right);
             }
-            _ => {
-                let symbol =
-                    [(Op::Eq, "=="), (Op::Ne, "!="), (Op::Lt, "<"), (Op::Lte, "<="), (Op::Gt, ">"), (Op::Gte, ">=")]
-                        .into_iter()
-                        .find(|(op, _)| std::mem::discriminant(op) == std::mem::discriminant(&operator));
-                return match (symbol, right) {
-                    (Some((_, symbol)), Expr::Const(constant)) if constant.value.as_str().is_none() => {
-                        let span = constant.span();
-                        self.used(
-                            left,
-                            &format!(
-                                "'{symbol}', {}",
-                                &self.source[span.start_offset as usize..span.end_offset as usize]
-                            ),
-                        );
+            Op::Eq | Op::Ne | Op::Lt | Op::Lte | Op::Gt | Op::Gte | Op::In => {
+                match right {
+                    Expr::Const(constant) if constant.value.as_str().is_none() => {
+                        let symbol = self.text(self.token_after(left));
+                        let constant = self.text(self.last_token(right));
+                        self.used(left, &format!("'{symbol}', {constant}"));
                     }
-                    _ => [left, right].into_iter().for_each(|side| self.inspected(side)),
-                };
+                    _ => self.inspected(left),
+                }
+                return self.comparison(whole, left, &[right]);
             }
         };
-        let after_left = self.token_ending_at(left) + 1;
-        let symbol =
-            self.tokens[after_left..].iter().find(|token| matches!(token.0, Token::Plus | Token::Minus | Token::Mod));
-        let Some((symbol, (first, last))) = symbol.map(|symbol| (start(symbol), end(symbol))).zip(self.extent(whole))
-        else {
-            return;
-        };
-        self.edits.insert(start(&self.tokens[first]), function);
-        self.expression(left);
-        self.edits.replace(symbol.0, symbol.1, ",");
-        self.expression(right);
+        let Some((_, last)) = self.extent(whole) else { return };
+
+        // `+`, `%` and `~` may only paste text, so their filters tell the host of any other use.
+        let may_paste = matches!(operator, Op::Add | Op::Rem | Op::Concat);
+        let operand = if may_paste { Self::expression } else { Self::inspected };
+        operand(self, left);
+        self.replace(self.token_after(left), format!("|{filter}("));
+        operand(self, right);
         self.edits.insert(end(&self.tokens[last]), ")");
+    }
+
+    /// `a < b <= c` becomes `a|__link('<', b) and __middle()|__compare('<=', c)`, so that `c` may go uncomputed.
+    fn comparison(&mut self, whole: &Expr, first: &Expr, rest: &[&Expr]) {
+        let Some((_, last)) = self.extent(whole) else { return };
+        let mut operator = self.token_after(first);
+        for (at, operand) in rest.iter().enumerate() {
+            let opening = if at == 0 { "" } else { ") and __middle()" };
+            let filter = if at + 1 == rest.len() { "__compare" } else { "__link" };
+            let mut symbol = self.text(operator);
+            if symbol == "not" {
+                symbol = "not in";
+                self.replace(operator + 1, "");
+            }
+            self.replace(operator, format!("{opening}|{filter}('{symbol}',"));
+            self.inspected(operand);
+            operator = self.token_after(operand);
+        }
+        self.edits.insert(end(&self.tokens[last]), ")");
+    }
+
+    /// Walks an expression, and passes its value through a filter.
+    fn filtered(&mut self, expr: &Expr, filter: &str, walk: fn(&mut Self, &Expr)) {
+        let Some((first, last)) = self.extent(expr) else { return walk(self, expr) };
+        self.edits.insert(start(&self.tokens[first]), " ((");
+        walk(self, expr);
+        self.edits.insert(end(&self.tokens[last]), format!(")|{filter})"));
+    }
+
+    fn negation(&mut self, whole: &Expr, operand: &Expr) {
+        let (Some(sign), Some((_, last))) = (self.first_token(whole), self.extent(whole)) else { return };
+        self.replace(sign, "(");
+        self.inspected(operand);
+        self.edits.insert(end(&self.tokens[last]), "|__negate)");
+    }
+
+    fn attribute(&mut self, whole: &Expr, owner: &Expr, name: &str) {
+        let Some((first, last)) = self.extent(whole) else { return };
+        self.edits.insert(start(&self.tokens[first]), " (");
+        self.expression(owner);
+        self.edits.replace(start(&self.tokens[last - 1]), end(&self.tokens[last]), format!("|__attribute('{name}'))"));
+    }
+
+    fn item(&mut self, whole: &Expr, owner: &Expr, key: &Expr) {
+        // A key can be a decimal only where there are results of queries, and those renders are watched.
+        let bracket = self.token_after(owner);
+        let is_rewritten = self.watched && matches!(self.tokens[bracket].0, Token::BracketOpen);
+        let extent = self.extent(whole).filter(|_| is_rewritten && !matches!(key, Expr::Tuple(_)));
+        if let Some((first, last)) = extent {
+            self.edits.insert(start(&self.tokens[first]), " (");
+            self.replace(bracket, "|__item(");
+            self.replace(last, "))");
+        }
+        self.used(owner, "'filter', '__item'");
+        self.inspected(key);
+    }
+
+    fn replace(&mut self, token: usize, text: impl Into<String>) {
+        self.edits.replace(start(&self.tokens[token]), end(&self.tokens[token]), text);
+    }
+
+    fn text(&self, token: usize) -> &'a str {
+        &self.source[start(&self.tokens[token])..end(&self.tokens[token])]
+    }
+
+    /// The token that follows an operand and its closing brackets.
+    fn token_after(&self, operand: &Expr) -> usize {
+        let mut following = self.last_token(operand) + 1..self.tokens.len();
+        following.find(|&at| !matches!(self.tokens[at].0, Token::ParenClose)).unwrap_or(self.tokens.len() - 1)
     }
 
     fn token_ending_at(&self, expr: &Expr) -> usize {

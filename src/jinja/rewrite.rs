@@ -2,7 +2,7 @@
 
 use minijinja::machinery::{self, Span, Token};
 
-use super::{Outcome, fail, operators};
+use super::{Outcome, fail, operators, python};
 use crate::limits;
 
 /// The one name that every macro has inside its own template, so that a recursive call goes through our wrapper.
@@ -153,6 +153,7 @@ impl Rewriter<'_> {
     /// Returns whether an operator occurs that Python gives a wider meaning.
     fn tags(&mut self, form: Form) -> Outcome<bool> {
         let (mut has_operators, mut tag, mut chain, mut calls) = (false, 0, 0, vec![]);
+        let mut nesting = Nesting::default();
         for at in 0..self.tokens.len() {
             let previous = at.checked_sub(1).map(|before| &self.tokens[before].0);
             let after_value = matches!(previous, Some(Token::Ident(word)) if !is_operator_word(word))
@@ -161,29 +162,64 @@ impl Rewriter<'_> {
                     Some(Token::Str(_) | Token::String(_) | Token::Int(_) | Token::Int128(_) | Token::Float(_))
                 )
                 || matches!(previous, Some(Token::ParenClose | Token::BracketClose | Token::BraceClose));
+            let repeats_prefix = matches!(self.tokens[at].0, Token::Minus | Token::Ident("not"))
+                && matches!(previous, Some(Token::Minus | Token::Plus | Token::Ident("not")));
+            let slices = matches!(self.tokens[at].0, Token::Colon) && nesting.brackets.last() == Some(&true);
+            has_operators = has_operators || slices || self.differs_in_python(at, tag, after_value);
+            nesting.follow(&self.tokens[at].0, previous)?;
             match self.tokens[at].0 {
                 Token::BlockStart | Token::VariableStart => (tag, chain) = (at, 0),
                 Token::BlockEnd => self.statement(tag, at, form, &mut calls),
                 Token::Plus if !after_value => self.replace(at, " "),
-                Token::Plus | Token::Minus | Token::Mod => has_operators = true,
-                Token::String(_) => self.escapes(at),
+                Token::String(_) => self.escapes(at)?,
+                Token::Int(1..) if self.has_leading_zero(at) => return Err(fail("a number cannot start with a zero")),
+                Token::Ident("autoescape") if at == tag + 1 && matches!(previous, Some(Token::BlockStart)) => {
+                    return Err(fail("delsert does not have `autoescape`: use the filter `escape`"));
+                }
                 Token::Ident("self") if !matches!(previous, Some(Token::Dot)) && !self.is_keyword_argument(at, tag) => {
                     self.replace(at, "__self");
                 }
                 _ => {}
             }
-            chain += usize::from(
-                after_value
-                    && !matches!(
-                        self.tokens[at].0,
-                        Token::Comma | Token::Colon | Token::BracketClose | Token::BraceClose
-                    ),
-            );
+            let ends_item =
+                matches!(self.tokens[at].0, Token::Comma | Token::Colon | Token::BracketClose | Token::BraceClose);
+            chain += usize::from(after_value && !ends_item || repeats_prefix);
             if chain > limits::TAG_OPERATORS {
                 return Err(fail(format!("one tag holds more than {} operators", limits::TAG_OPERATORS)));
             }
         }
         Ok(has_operators)
+    }
+
+    /// Whether the token needs the syntax tree's edits. The commonest comparisons do not, which saves a second parse.
+    fn differs_in_python(&self, at: usize, tag: usize, after_value: bool) -> bool {
+        let token = |at: usize| self.tokens.get(at).map(|lexeme| &lexeme.0);
+        match self.tokens[at].0 {
+            Token::Eq | Token::Ne => {
+                !matches!(token(at + 1), Some(Token::Str(_))) || matches!(token(at + 2), Some(Token::Dot | Token::Pipe))
+            }
+            Token::Ident("in") => {
+                let is_of_loop = matches!(token(tag + 1), Some(Token::Ident("for")))
+                    && self.find(tag..at, |token| matches!(token, Token::Ident("in"))) == at;
+                !is_of_loop
+            }
+            Token::Ident("recursive") => true,
+            Token::Ident(name) => {
+                at > 0
+                    && matches!(token(at - 1), Some(Token::Dot))
+                    && !matches!(token(at + 1), Some(Token::ParenOpen))
+                    && python::is_method(name)
+            }
+            Token::Minus => after_value || !matches!(token(at + 1), Some(Token::Int(_) | Token::Float(_))),
+            Token::Plus | Token::Div | Token::FloorDiv | Token::Mod | Token::Pow | Token::Tilde => after_value,
+            Token::Lt | Token::Lte | Token::Gt | Token::Gte | Token::Mul => true,
+            _ => false,
+        }
+    }
+
+    fn has_leading_zero(&self, at: usize) -> bool {
+        let digits = &self.source[start(&self.tokens[at])..end(&self.tokens[at])];
+        digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit())
     }
 
     fn is_keyword_argument(&self, at: usize, tag: usize) -> bool {
@@ -199,12 +235,22 @@ impl Rewriter<'_> {
     }
 
     /// The escapes that Python and minijinja read differently.
-    fn escapes(&mut self, at: usize) {
+    fn escapes(&mut self, at: usize) -> Outcome<()> {
         let (bytes, (mut offset, stop)) = (self.source.as_bytes(), (start(&self.tokens[at]), end(&self.tokens[at])));
         let quote = char::from(bytes[offset]);
         while offset + 1 < stop {
             match &bytes[offset..offset + 2] {
                 b"\\/" => self.edits.insert(offset, "\\"),
+                b"\\U" => {
+                    let code =
+                        self.source.get(offset + 2..offset + 10).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+                    if let Some(c) = code.and_then(char::from_u32) {
+                        let units: String =
+                            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+                        self.edits.replace(offset, offset + 10, units);
+                    }
+                }
+                b"\\N" => return Err(fail("delsert does not have the escape `\\N`: write `\\\\N` for a backslash")),
                 b"\\a" => self.edits.replace(offset, offset + 2, "\\x07"),
                 b"\\v" => self.edits.replace(offset, offset + 2, "\\x0b"),
                 b"\\\n" => {
@@ -215,6 +261,7 @@ impl Rewriter<'_> {
             }
             offset += if bytes[offset] == b'\\' { 2 } else { 1 };
         }
+        Ok(())
     }
 
     /// The first token in the range, outside brackets, that passes the test; or the range's end.
@@ -232,9 +279,13 @@ impl Rewriter<'_> {
 
     /// Makes the lists and dicts of an expression mutable.
     fn own(&mut self, from: usize, to: usize) {
+        self.filter(from, to, "__own");
+    }
+
+    fn filter(&mut self, from: usize, to: usize, name: &str) {
         if from < to {
             self.edits.insert(start(&self.tokens[from]), " (");
-            self.append(to - 1, ")|__own ");
+            self.append(to - 1, format!(")|{name} "));
         }
     }
 
@@ -255,7 +306,8 @@ impl Rewriter<'_> {
             "endset" => self.replace(open + 1, "endwith %}{% endset"),
             "for" => {
                 let from = self.find(rest, |token| matches!(token, Token::Ident("in"))) + 1;
-                self.own(from, self.find(from..close, |token| matches!(token, Token::Ident("if" | "recursive"))));
+                let to = self.find(from..close, |token| matches!(token, Token::Ident("if" | "recursive")));
+                self.filter(from, to, "__looped");
             }
             "with" => {
                 let mut from = self.find(rest, |token| matches!(token, Token::Assign)) + 1;
@@ -269,6 +321,8 @@ impl Rewriter<'_> {
             "call" => calls.push(close),
             "endcall" => calls.pop().into_iter().for_each(|body| self.capture_names(body, open)),
             "macro" | "test" | "data_test" if form == Form::Macro && open == 0 => self.header(close),
+            // dbt gives every macro another name, and provides the plain one only for those of its macro files.
+            "macro" if form == Form::Text => self.edits.insert(start(&self.tokens[open + 2]), "dbt_macro__"),
             "endtest" | "enddata_test" if form == Form::Macro => self.replace(open + 1, "endmacro"),
             _ => {}
         }
@@ -322,6 +376,43 @@ impl Rewriter<'_> {
             (pending, from) = (")|__own %}{% endif".into(), value_end);
         }
         self.edits.replace(from, end(&self.tokens[close - 1]), pending + " ");
+    }
+}
+
+/// How deep the open blocks and brackets go. The parser recurses on each, and limits only some of them itself.
+#[derive(Default)]
+struct Nesting {
+    /// For each open bracket, whether it is square.
+    brackets: Vec<bool>,
+    /// The `elif`s of all the open `if` blocks.
+    branches: usize,
+    /// For each open `if` or `call` block, the count of branches outside it.
+    blocks: Vec<usize>,
+}
+
+impl Nesting {
+    fn follow(&mut self, token: &Token, previous: Option<&Token>) -> Outcome<()> {
+        match (previous, token) {
+            (_, Token::ParenOpen | Token::BracketOpen | Token::BraceOpen) => {
+                self.brackets.push(matches!(token, Token::BracketOpen));
+            }
+            (_, Token::ParenClose | Token::BracketClose | Token::BraceClose) => {
+                self.brackets.pop();
+            }
+            (Some(Token::BlockStart), Token::Ident("if" | "call")) => self.blocks.push(self.branches),
+            (Some(Token::BlockStart), Token::Ident("elif")) => self.branches += 1,
+            (Some(Token::BlockStart), Token::Ident("endif" | "endcall")) => {
+                self.branches = self.blocks.pop().unwrap_or(self.branches);
+            }
+            _ => return Ok(()),
+        }
+        if self.branches > limits::ELIF_BRANCHES {
+            return Err(fail(format!("an `if` has more than {} `elif` branches", limits::ELIF_BRANCHES)));
+        }
+        if self.brackets.len().max(self.blocks.len()) > limits::JINJA_NESTING {
+            return Err(fail(format!("blocks or brackets nest more than {} deep", limits::JINJA_NESTING)));
+        }
+        Ok(())
     }
 }
 

@@ -61,6 +61,9 @@ pub(super) fn message(error: &Error) -> String {
     match (error.kind(), error.detail()) {
         (ErrorKind::OutOfFuel, _) => format!("this template does more than {} steps of work", limits::JINJA_STEPS),
         (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
+        (ErrorKind::SyntaxError, Some(detail)) if detail.contains("recursion") => {
+            format!("blocks and expressions nest more than {} deep", limits::JINJA_NESTING)
+        }
         (ErrorKind::SyntaxError, Some(detail)) => format!("invalid Jinja: {detail}"),
         (kind, Some(detail)) => format!("{kind}: {}", detail.split(" (from ").next().unwrap_or(detail)),
         (kind, None) => kind.to_string(),

@@ -5,7 +5,6 @@
 //! 2. A stand-in that is used for anything else is replaced by the probe's answer, which the script checks.
 //! 3. Otherwise it is an error.
 
-mod decimal;
 mod explore;
 mod result;
 mod time;

@@ -6,8 +6,8 @@ use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State};
 
 use super::Session;
-use super::decimal::Decimal;
 use crate::catalog::Answer;
+use crate::jinja::python::Decimal;
 use crate::jinja::{Args, Fields, Map, Outcome, Value, fail, none, python};
 use crate::step::{Hole, Question, Reading};
 
@@ -35,6 +35,17 @@ pub(super) struct Part {
 
 pub(super) fn table(session: Arc<Session>, fetch: usize, answer: Option<Arc<Answer>>) -> Value {
     Value::from_object(Part { session, fetch, answer, shape: Shape::Table, renamed: Value::UNDEFINED })
+}
+
+/// dbt turns a float into the decimal of its shortest text.
+fn float_cell(number: f64) -> Value {
+    let shortest = python::text(&number.into()).unwrap_or_default();
+    Decimal::parse(&shortest).map_or(number.into(), Value::from)
+}
+
+/// NaN and the infinities stay floats, which compare as Python's decimals of those names do.
+fn decimal_cell(text: &str) -> Option<Value> {
+    Decimal::parse(text).map(Value::from).or_else(|| text.parse::<f64>().ok().map(Value::from))
 }
 
 impl Part {
@@ -91,10 +102,10 @@ impl Part {
         let typed = match () {
             () if is(&["bool"]) => Some(matches!(text, "true" | "t" | "1").into()),
             () if is(&["date", "timestamp"]) => python::datetime::parsed(text),
-            () if is(&["double", "real", "float"]) => text.parse::<f64>().ok().map(Value::from),
-            () if is(&["int", "numeric", "decimal"]) => {
-                text.parse::<i64>().map(Value::from).ok().or_else(|| Decimal::parse(text))
-            }
+            () if is(&["double", "real", "float"]) => text.parse().ok().map(float_cell),
+            () if is(&["numeric", "decimal"]) => decimal_cell(text),
+            // SQLite lets a column of integers hold a fraction.
+            () if is(&["int"]) => text.parse::<i128>().ok().map(python::integer).or_else(|| decimal_cell(text)),
             () => None,
         };
         typed.unwrap_or_else(|| text.into())

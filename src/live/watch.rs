@@ -2,7 +2,6 @@
 
 use minijinja::value::ValueKind;
 
-use super::decimal::Decimal;
 use super::result::{Part, Shape};
 use super::time::Time;
 use super::{Effect, Session};
@@ -28,10 +27,6 @@ pub(super) fn hole_of(question: Question) -> Option<Hole> {
 impl Session {
     /// The value for the template to go on with.
     pub fn watch(&self, how: Use, value: &Value) -> Value {
-        if let Some(numbers) = as_numbers(how, value) {
-            self.inspect_all(value, 0);
-            return numbers;
-        }
         let followed = match (value.downcast_object_ref::<Part>(), value.as_str()) {
             (Some(part), _) if part.is_stand_in() => self.follow_result(how, part, value),
             (_, Some(text)) => self.follow_text(how, text),
@@ -112,24 +107,6 @@ impl Session {
             inner.iter().for_each(|item| self.inspect_all(item, depth + 1));
         }
     }
-}
-
-/// A decimal, or a list that holds one, as what a use that computes needs.
-fn as_numbers(how: Use, value: &Value) -> Option<Value> {
-    if let (
-        Use::Filter("sum" | "min" | "max" | "sort" | "select" | "reject" | "__apply"),
-        ValueKind::Seq | ValueKind::Iterable,
-    ) = (how, value.kind())
-    {
-        let items = value.items();
-        let plain = |item: &Value| Decimal::number(item).unwrap_or_else(|| item.clone());
-        return items
-            .iter()
-            .any(|item| Decimal::number(item).is_some())
-            .then(|| items.iter().map(plain).collect::<Vec<_>>().into());
-    }
-    let only_pastes = is_carried(how, false) && !matches!(how, Use::Test(_)) || matches!(how, Use::Filter("trim"));
-    Decimal::number(value).filter(|_| !only_pastes)
 }
 
 /// Not a container, or one that templates cannot put a stand-in into.

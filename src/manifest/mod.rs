@@ -148,7 +148,10 @@ fn engine(project: &Project, options: &Options, diagnostics: &Diagnostics) -> Re
                 .keep(blocks::find(&file.source).and_then(|found| library.add(&package.name, &file.source, &found)));
         }
     }
+    let project_flags = root.setting("flags", &render)?.unwrap_or_default();
+    let nulls_are_equal = project_flags.field("enable_truthy_nulls_equals_macro").is_some_and(|flag| flag.is_true());
     let flags = record([
+        ("ENABLE_TRUTHY_NULLS_EQUALS_MACRO", nulls_are_equal.into()),
         ("WHICH", "build".into()),
         ("FULL_REFRESH", options.full_refresh.into()),
         ("STORE_FAILURES", options.store_failures.into()),

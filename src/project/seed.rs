@@ -40,6 +40,8 @@ pub struct Survey {
     pub rows: u64,
     /// The first line that has only separators, and is loaded as NULLs.
     pub empty_row: Option<u64>,
+    /// The columns whose numbers can be read in two ways, each with its warning.
+    pub doubts: Vec<(String, Diagnostic)>,
 }
 
 /// `None` for what dbt loads as NULL.
@@ -114,14 +116,19 @@ impl Csv {
 
     /// Reads the whole file, so that writing its rows later cannot meet a fault.
     pub fn survey(&self) -> Result<Survey> {
-        let (mut header, mut types, mut rows) = (Vec::<String>::new(), Vec::<Option<CellType>>::new(), 0);
-        let (mut unnamed, mut empty_row) = (0, None);
+        // Spreadsheets choose another separator where the comma is the decimal mark.
+        let comma_may_be_decimal = self.delimiter.is_some_and(|delimiter| delimiter != b',');
+        let mut header: Vec<String> = vec![];
+        let mut evidence: Vec<Evidence> = vec![];
+        let mut rows = 0;
+        let mut unnamed = 0;
+        let mut empty_row = None;
         self.read(|record, line| {
             if header.is_empty() {
                 header = record.iter().map(|name| name.trim().to_owned()).collect();
                 unnamed = header.iter().rev().take_while(|name| name.is_empty()).count();
                 header.truncate(header.len() - unnamed);
-                types = vec![None; header.len()];
+                evidence = vec![Evidence::default(); header.len()];
                 return self.check_header(&header, line);
             }
             let blank = record.len() == 1 && record[0].is_empty();
@@ -143,22 +150,51 @@ impl Csv {
             }
             rows += 1;
             empty_row = empty_row.or((record.len() > 1 && record.as_slice().is_empty()).then_some(line));
-            for (known, text) in types.iter_mut().zip(record).filter(|(known, _)| **known != Some(CellType::Text)) {
-                *known = [*known, cell(text).map(type_of)].into_iter().flatten().reduce(wider);
+            for (column, text) in evidence.iter_mut().zip(record) {
+                column.add(text, line, comma_may_be_decimal);
             }
             Ok(())
         })?;
         if header.is_empty() {
             return Err(self.fault(1, "the seed is empty").help("its first row must name its columns"));
         }
-        Ok(Survey {
-            columns: header
-                .into_iter()
-                .zip(types.into_iter().map(|known| known.unwrap_or(CellType::Integer)))
-                .collect(),
-            rows,
-            empty_row,
-        })
+
+        let has_decimal_commas = evidence.iter().any(|column| column.with_comma.is_some());
+        let mut survey = Survey { columns: vec![], rows, empty_row, doubts: vec![] };
+        for (name, column) in header.into_iter().zip(&evidence) {
+            let (cell_type, warning) = self.judge(&name, column, has_decimal_commas);
+            survey.doubts.extend(warning.map(|warning| (name.clone(), warning)));
+            survey.columns.push((name, cell_type));
+        }
+        Ok(survey)
+    }
+
+    /// A column's type, with a warning if its numbers can be read in two ways.
+    fn judge(&self, name: &str, column: &Evidence, has_decimal_commas: bool) -> (CellType, Option<Diagnostic>) {
+        let found = column.cell_type.unwrap_or(CellType::Integer);
+        let warning = |(line, text): &(u64, String), cause: &str| {
+            let warning = Diagnostic::warning(format!("{}:{line}: `{text}` {cause}", self.shown));
+            let help = format!("write the numbers as 1250 or 1.25, or give `{name}` a type in `column_types`");
+            Some(warning.help(help))
+        };
+
+        match (&column.with_comma, &column.with_point) {
+            _ if found > CellType::Float => (found, None),
+            (Some(example), _) => {
+                let cause = format!("is ambiguous: its comma may mark decimals or thousands, so `{name}` stays text");
+                (CellType::Text, warning(example, &cause))
+            }
+            (None, Some(_)) if column.has_decimal_point => (found, None),
+            (None, Some(example)) if has_decimal_commas => {
+                let cause =
+                    format!("is ambiguous: beside decimal commas its point may mark thousands, so `{name}` stays text");
+                (CellType::Text, warning(example, &cause))
+            }
+            (None, Some(example)) if self.delimiter == Some(b';') => {
+                (found, warning(example, "is read with a decimal point, though its point may mark thousands"))
+            }
+            (None, _) => (found, None),
+        }
     }
 
     fn check_header(&self, header: &[String], line: u64) -> Result<()> {
@@ -179,6 +215,58 @@ impl Csv {
             None => Ok(()),
         }
     }
+}
+
+/// What the cells of a column have shown so far.
+#[derive(Debug, Clone, Default)]
+struct Evidence {
+    cell_type: Option<CellType>,
+    /// The first number whose comma may be a decimal mark, as in `1,250` or `1.000,5`, with its line.
+    with_comma: Option<(u64, String)>,
+    /// The first number whose points may stand between thousands, as in `1.250`, with its line.
+    with_point: Option<(u64, String)>,
+    /// Whether some point can only be a decimal mark, as in `1.25`.
+    has_decimal_point: bool,
+}
+
+impl Evidence {
+    fn add(&mut self, text: &str, line: u64, comma_may_be_decimal: bool) {
+        if self.cell_type == Some(CellType::Text) && !comma_may_be_decimal {
+            return;
+        }
+        let Some(text) = cell(text) else { return };
+        let digits = text.trim_matches(|c: char| c.is_whitespace() || "+-$€£%".contains(c));
+
+        let found = if comma_may_be_decimal && may_have_decimal_comma(digits) {
+            self.with_comma.get_or_insert_with(|| (line, text.trim().to_owned()));
+            CellType::Float
+        } else {
+            type_of(text)
+        };
+        if comma_may_be_decimal && digits.contains('.') {
+            if is_in_thousands(digits, '.') {
+                self.with_point.get_or_insert_with(|| (line, text.trim().to_owned()));
+            } else {
+                self.has_decimal_point = true;
+            }
+        }
+        self.cell_type = Some(self.cell_type.map_or(found, |known| wider(known, found)));
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_in_thousands(number: &str, mark: char) -> bool {
+    let mut groups = number.split(mark);
+    groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && !first.starts_with('0'))
+        && groups.all(|group| is_digits(group) && group.len() == 3)
+}
+
+fn may_have_decimal_comma(number: &str) -> bool {
+    let Some((whole, fraction)) = number.split_once(',') else { return false };
+    is_digits(fraction) && (is_digits(whole) || is_in_thousands(whole, '.') || is_in_thousands(whole, ' '))
 }
 
 fn wider(a: CellType, b: CellType) -> CellType {

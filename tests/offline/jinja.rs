@@ -1,9 +1,14 @@
-//! dbt's Jinja. The cases in tests/cases/jinja.jsonl hold what real dbt prints.
+//! dbt's Jinja. The cases in tests/cases/*.jsonl hold what real dbt prints.
+//!
+//! An `output` of null means that dbt raises an error. A case that is `refused` is one that dbt prints and we cannot.
 
 use std::sync::Arc;
 
 use delsert::diagnostic::{Result, SourceFile};
-use delsert::jinja::{Engine, Globals, Library, Mode, NoProject, Template, blocks};
+use delsert::jinja::python::Decimal;
+use delsert::jinja::{Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, function};
+
+use crate::workspace::Workspace;
 
 pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
     let dialect = delsert::dialect::DEFAULT;
@@ -13,19 +18,31 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
     let engine =
         Engine::new(Globals { library: Arc::new(library), syntax: Some(dialect.syntax()), ..Globals::default() });
     let template = Template::of_file(&SourceFile::new("model.sql", template.replace("\r\n", "\n")));
-    engine.with(Arc::new(NoProject), "pkg", mode).given("this", "THIS".into()).text(&template)
+    // In dbt, only a query gives a decimal.
+    let decimal = function(|_, args| Ok(Decimal::parse(&args.text(0, "value")?).map(Value::from).unwrap_or_default()));
+    engine.with(Arc::new(NoProject), "pkg", mode).given("this", "THIS".into()).given("decimal", decimal).text(&template)
 }
 
 #[test]
 fn every_case_prints_what_dbt_prints() {
+    // Watching rewrites every expression, and must change none.
+    check_cases(include_str!("../cases/jinja.jsonl"), &[Mode::Execute, Mode::Watch]);
+}
+
+#[test]
+fn decimals_compute_as_in_python() {
+    // A render that has the result of a query is always watched.
+    check_cases(include_str!("../cases/decimals.jsonl"), &[Mode::Watch]);
+}
+
+fn check_cases(cases: &str, modes: &[Mode]) {
     let mut wrong = vec![];
-    for line in include_str!("../cases/jinja.jsonl").lines() {
+    for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let Some(expected) = case["output"].as_str() else { continue };
-        // Watching rewrites every expression, and must change none.
-        for mode in [Mode::Execute, Mode::Watch] {
+        let expected = if case["refused"] == true { None } else { case["output"].as_str() };
+        for &mode in modes {
             let got = render(case["macros"].as_str().unwrap_or(""), case["template"].as_str().unwrap(), mode);
-            if got.as_deref().ok() != Some(expected) {
+            if got.as_deref().ok() != expected {
                 wrong.push(format!(
                     "{mode:?} {}\n  expected {expected:?}\n  got {:?}",
                     case["template"],
@@ -70,4 +87,15 @@ fn formats_and_dates_follow_python() {
          {{{{ {day} + modules.datetime.timedelta(hours=-1) }}}} {{{{ {day} - modules.datetime.timedelta(hours=1) }}}}"
     );
     assert_eq!(render("", &template, Mode::Execute).unwrap(), "2 25.6% None-2 2024-02-29 2024-03-01");
+}
+
+#[test]
+fn an_ambiguous_number_in_a_seed_is_named_with_its_line() {
+    let seed = ("seeds/weights.csv", "item\tkg\nsalt\t3\nflour\t1,250\n");
+    let compiled = |config: &str| {
+        let schema = format!("seeds:\n  - name: weights\n    config: {{delimiter: \"\\t\", {config}}}");
+        Workspace::new(&[seed, ("seeds/schema.yml", &schema)]).delsert("compile").stderr
+    };
+    assert!(compiled("").contains("seeds/weights.csv:3: `1,250` is ambiguous"));
+    assert!(!compiled("column_types: {kg: text}").contains("ambiguous"));
 }

@@ -65,6 +65,53 @@ fn deep_nesting() {
     refused("models/s.yml", &"[".repeat(100_000), "nest");
 }
 
+fn elif_chain(branches: usize) -> String {
+    format!("{{% if 1 > 2 %}}{}{{% else %}}1{{% endif %}}", "{% elif false %}".repeat(branches))
+}
+
+#[test]
+fn a_long_chain_of_elif() {
+    let chain = elif_chain(200_000);
+    model_refused(&format!("select {chain}"), "5000 `elif`");
+    refused("dbt_project.yml", &format!("name: shop\non-run-start: \"select {chain}\""), "5000 `elif`");
+
+    let in_macro = format!("{{% macro chain() %}}{chain}{{% endmacro %}}");
+    let project = Workspace::new(&[("models/m.sql", "select {{ chain() }}"), ("macros/chain.sql", &in_macro)]);
+    project.delsert("compile").fails_with(&["macros/chain.sql", "5000 `elif`"]);
+
+    // The branches of blocks inside each other add up, and those of blocks side by side do not.
+    let open = format!("{{% if false %}}{}", "{% elif false %}".repeat(4_000));
+    model_refused(&format!("select {}{}", open.repeat(50), "{% endif %}".repeat(50)), "5000 `elif`");
+    let side_by_side = format!("select {} as a", elif_chain(5_000).repeat(3));
+    Workspace::new(&[("models/m.sql", &side_by_side)]).delsert("compile").succeeds();
+}
+
+#[test]
+fn long_chains_in_one_tag() {
+    for link in [".a", "[0]", "()", "|trim", " ~ x", " < 1", " or x", " is none", " if x else x", " if x", " ** 1"] {
+        model_refused(&format!("select {{{{ x{} }}}}", link.repeat(100_000)), "operators");
+    }
+    for prefix in ["not ", "- ", "- + "] {
+        model_refused(&format!("select {{{{ {}1 }}}}", prefix.repeat(200_000)), "operators");
+    }
+    let sum = format!("select {{{{ 1{} }}}} as a", " + 1".repeat(2_000));
+    Workspace::new(&[("models/m.sql", &sum)]).delsert("compile").succeeds();
+}
+
+#[test]
+fn deep_nesting_of_blocks() {
+    for (open, close) in [
+        ("{% if true %}", "{% endif %}"),
+        ("{% for a in [1] %}", "{% endfor %}"),
+        ("{% set a %}", "{% endset %}"),
+        ("{% filter trim %}", "{% endfilter %}"),
+        ("{% call f() %}", "{% endcall %}"),
+    ] {
+        model_refused(&format!("select {}1{}", open.repeat(50_000), close.repeat(50_000)), "nest");
+    }
+    model_refused(&format!("{{% for {}a{} in [] %}}{{% endfor %}}", "(".repeat(200_000), ")".repeat(200_000)), "nest");
+}
+
 #[test]
 fn yaml_that_expands() {
     refused("models/s.yml", &format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000)), "aliases");

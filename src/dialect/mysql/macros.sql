@@ -18,7 +18,7 @@ CAST takes only a few types of its own. The compiler turns :: into one of them.
 {% macro mysql__current_timestamp() %}now(6){% endmacro %}
 {% macro mysql__current_timestamp_backcompat() %}now(6){% endmacro %}
 {% macro mysql__current_timestamp_in_utc_backcompat() %}utc_timestamp(6){% endmacro %}
-{% macro mysql__equals(expr1, expr2) %}({{ expr1 }} <=> {{ expr2 }}){% endmacro %}
+{% macro mysql__null_safe_equals(expr1, expr2) %}({{ expr1 }} <=> {{ expr2 }}){% endmacro %}
 {% macro mysql__concat(fields) %}concat({{ fields | join(', ') }}){% endmacro %}
 {% macro mysql__length(expression) %}char_length({{ expression }}){% endmacro %}
 {% macro mysql__bool_or(expression) %}max({{ expression }}){% endmacro %}

@@ -6,7 +6,7 @@
 
 The compiler turns :: into a form that is right for the type, which CAST is not.
 {% macro sqlite__cast(field, type) %}({{ field }})::{{ type }}{% endmacro %}
-{% macro sqlite__equals(expr1, expr2) %}({{ expr1 }} is {{ expr2 }}){% endmacro %}
+{% macro sqlite__null_safe_equals(expr1, expr2) %}({{ expr1 }} is {{ expr2 }}){% endmacro %}
 {% macro sqlite__position(substring_text, string_text) %}instr({{ string_text }}, {{ substring_text }}){% endmacro %}
 {% macro sqlite__bool_or(expression) %}max({{ expression }}){% endmacro %}
 

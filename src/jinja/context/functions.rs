@@ -57,12 +57,14 @@ fn all() -> FxHashMap<&'static str, Value> {
         ),
         (
             "tojson",
-            inspecting(|_, args| Ok(python::json(&args.need(0, "value")?, args.flag(2, "sort_keys"), None)?.into())),
+            inspecting(|state, args| {
+                Ok(python::strict_json(state, &args.need(0, "value")?, args.flag(2, "sort_keys"), None)?.into())
+            }),
         ),
         (
             "fromjson",
             inspecting(|_, args| {
-                or_default(args, serde_json::from_str(&args.text(0, "string")?).ok().as_ref().map(python::from_json))
+                or_default(args, serde_json::from_str(&args.string(0, "string")?).ok().as_ref().map(python::from_json))
             }),
         ),
         (
@@ -79,14 +81,14 @@ fn all() -> FxHashMap<&'static str, Value> {
             "fromyaml",
             inspecting(|_, args| or_default(args, yaml::read(&SourceFile::new("", args.text(0, "value")?)).ok())),
         ),
-        ("local_md5", inspecting(|_, args| Ok(crate::sql::digest(args.text(0, "value")?).into()))),
+        ("local_md5", inspecting(|_, args| Ok(crate::sql::digest(args.string(0, "value")?).into()))),
         (
             "zip",
             function(|state, args| {
-                state.apply_filter("zip", args.positional).or_else(|_| Ok(args.named("default").unwrap_or_else(none)))
+                python::zip(state, args.positional).or_else(|_| Ok(args.named("default").unwrap_or_else(none)))
             }),
         ),
-        ("zip_strict", function(|state, args| state.apply_filter("zip", args.positional))),
+        ("zip_strict", function(|state, args| python::zip(state, args.positional))),
         ("set", function(|state, args| or_default(args, python::set(state, &args.need(0, "value")?).ok()))),
         ("set_strict", function(|state, args| python::set(state, &args.need(0, "value")?))),
         ("dbt_version", DBT_VERSION.into()),

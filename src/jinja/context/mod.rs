@@ -70,6 +70,18 @@ impl Context {
         }
     }
 
+    /// Whether this render lacks values that a later one will have.
+    pub fn is_tentative(state: &State) -> bool {
+        Self::of(state).is_ok_and(|context| context.mode == Mode::Discover || context.host.is_void())
+    }
+
+    /// Whether a value of the wrong type may only stand for a missing one. The render then goes on, so that it finds
+    /// the references and queries further down, and the later render raises the error if there is one.
+    pub fn excuses(state: &State, value: &Value) -> bool {
+        let is_absent = value.is_none() || value.is_undefined();
+        Self::of(state).is_ok_and(|context| context.mode == Mode::Discover && is_absent || context.host.is_void())
+    }
+
     /// Renders text that a template came by, such as a variable's value.
     fn render_nested(&self, state: &State, source: &str) -> Outcome {
         if self.nesting >= limits::MACRO_DEPTH {

@@ -14,7 +14,14 @@ dbt's cross-database macros, in standard SQL. Each dialect's macros.sql holds th
 {% macro default__cast_bool_to_text(field) -%}
   case when {{ field }} then 'true' when not ({{ field }}) then 'false' end
 {%- endmacro %}
-{% macro default__equals(expr1, expr2) %}({{ expr1 }} is not distinct from {{ expr2 }}){% endmacro %}
+{% macro default__equals(expr1, expr2) -%}
+  {%- if flags.ENABLE_TRUTHY_NULLS_EQUALS_MACRO -%}
+    {{ dbt.null_safe_equals(expr1, expr2) }}
+  {%- else -%}
+    ({{ expr1 }} = {{ expr2 }})
+  {%- endif -%}
+{%- endmacro %}
+{% macro default__null_safe_equals(expr1, expr2) %}({{ expr1 }} is not distinct from {{ expr2 }}){% endmacro %}
 
 {% macro default__concat(fields) %}{{ fields | join(' || ') }}{% endmacro %}
 {% macro default__hash(field) %}md5({{ cast(field, type_string_for_cast()) }}){% endmacro %}

@@ -6,6 +6,10 @@ use std::sync::{Arc, Mutex};
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{ErrorKind, State, Value};
 
+use super::comparison::{equals, sorted};
+use super::generator::Generator;
+use super::sequences::{is_iterable, iterate};
+use super::set::Set;
 use super::tuple;
 use crate::diagnostic::locked;
 use crate::jinja::context::Context;
@@ -89,11 +93,34 @@ fn own_at(state: &State, value: Value, level: usize) -> Outcome {
 pub(super) fn is_frozen(value: &Value) -> bool {
     match value.kind() {
         ValueKind::Map => value.downcast_object_ref::<Map>().is_some() || value.is_kwargs(),
-        ValueKind::Iterable => value.downcast_object_ref::<View>().is_none(),
+        ValueKind::Iterable => {
+            value.downcast_object_ref::<View>().is_none() && value.downcast_object_ref::<Generator>().is_none()
+        }
         _ => {
             value.downcast_object_ref::<Vec<Value>>().is_some()
                 || value.as_object().is_some_and(|o| o.type_name().contains("minijinja")) && !value.is_tuple()
         }
+    }
+}
+
+pub(super) fn type_name(value: &Value) -> &'static str {
+    if value.kind() == ValueKind::Map {
+        return match value.as_object().map(|object| object.type_name()) {
+            _ if is_frozen(value) || value.downcast_object_ref::<Dict>().is_some() => "dict",
+            Some(name) if name.ends_with("::Namespace") => "namespace",
+            _ => "mapping",
+        };
+    }
+    if value.is_tuple() || value.downcast_object_ref::<NamedTuple>().is_some() {
+        "tuple"
+    } else if value.downcast_object_ref::<List>().is_some() || is_frozen(value) {
+        "list"
+    } else if value.downcast_object_ref::<Set>().is_some() {
+        "set"
+    } else if value.downcast_object_ref::<Generator>().is_some() {
+        "generator"
+    } else {
+        value.downcast_object_ref::<View>().map_or("sequence", |view| view.kind)
     }
 }
 
@@ -109,21 +136,33 @@ pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
     if value.kind() == ValueKind::Map {
         return Ok(value.entries());
     }
-    value.try_iter()?.map(|pair| Ok((pair.get_item_by_index(0)?, pair.get_item_by_index(1)?))).collect()
+    let no_pairs = || fail(format!("expected a dict or a list of pairs, not this {}", super::type_name(value)));
+    if !is_iterable(value) {
+        return Err(no_pairs());
+    }
+    let mut pairs = vec![];
+    for pair in value.try_iter()? {
+        let [key, item] = <[Value; 2]>::try_from(pair.try_iter()?.collect::<Vec<_>>()).map_err(|_| no_pairs())?;
+        pairs.push((key, item));
+    }
+    Ok(pairs)
 }
 
 /// `index` and `count`.
-pub(super) fn search(state: &State, list: &Value, method: &str, other: &Value) -> Outcome {
+pub(super) fn search(state: &State, list: &Value, method: &str, args: Args) -> Outcome {
+    args.only_positional(method, if method == "index" { 3 } else { 1 })?;
+    let wanted = args.need(0, "value")?;
     let items = list.items();
     state.consume_fuel(items.len() as u64)?;
-    Ok(match method {
-        "index" => items
-            .iter()
-            .position(|item| item == other)
-            .ok_or_else(|| fail(format!("{other:?} is not in the list")))?
-            .into(),
-        _ => items.iter().filter(|item| *item == other).count().into(),
-    })
+
+    let length = items.len() as i64;
+    let from_start = |index: i64| if index < 0 { index + length } else { index }.clamp(0, length) as usize;
+    let range = from_start(args.integer(1, "start", 0)?)..from_start(args.integer(2, "stop", length)?);
+    let mut positions = range.filter(|&at| equals(&items[at], &wanted));
+    match method {
+        "index" => positions.next().map(Value::from).ok_or_else(|| fail(format!("{wanted:?} is not in the list"))),
+        _ => Ok(positions.count().into()),
+    }
 }
 
 /// As Python's list iterator, it sees what the loop appends and removes.
@@ -172,12 +211,18 @@ impl Object for List {
                 .for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
         }
         match method {
+            "append" | "extend" | "pop" | "remove" => args.only_positional(method, 1)?,
+            "sort" if !args.positional.is_empty() => return Err(fail("`sort` takes only named arguments")),
+            _ => {}
+        }
+        match method {
             "append" => {
                 let item = stored(args.need(0, "item")?)?;
                 locked(&self.content).push(item);
             }
             "extend" => {
-                let items = args.need(0, "items")?.try_iter()?.map(stored).collect::<Outcome<Vec<_>>>()?;
+                let items =
+                    iterate(state, &args.need(0, "items")?)?.into_iter().map(stored).collect::<Outcome<Vec<_>>>()?;
                 locked(&self.content).extend(items);
             }
             "insert" => {
@@ -194,7 +239,7 @@ impl Object for List {
                     .ok_or_else(|| fail("there is no such item to pop"));
             }
             "remove" => {
-                let at = search(state, &this, "index", &args.need(0, "item")?)?.as_usize().unwrap_or(0);
+                let at = search(state, &this, "index", args)?.as_usize().unwrap_or(0);
                 locked(&self.content).remove(at);
             }
             "clear" => locked(&self.content).clear(),
@@ -204,13 +249,9 @@ impl Object for List {
             }
             "sort" if args.named("key").is_none() => {
                 state.consume_fuel(length as u64)?;
-                let mut items = this.items();
-                if args.flag(0, "reverse") {
-                    items.sort_by(|a, b| b.cmp(a))
-                } else {
-                    items.sort()
-                }
-                *locked(&self.content) = items;
+                let keyed = this.items().into_iter().map(|item| (item.clone(), item)).collect();
+                let keyed = sorted(state, keyed, args.flag(0, "reverse"))?;
+                *locked(&self.content) = keyed.into_iter().map(|(_, item)| item).collect();
             }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         }
@@ -269,30 +310,40 @@ impl Object for Dict {
 pub(super) fn is_hashable(value: &Value) -> bool {
     match value.is_tuple() {
         true => value.items().iter().all(is_hashable),
-        false => value.kind() != ValueKind::Seq && value.downcast_object_ref::<Dict>().is_none(),
+        false => !matches!(super::type_name(value), "list" | "set" | "dict"),
     }
 }
 
-/// A generator, or a view of a dict.
+/// The keys, the values or the items of a dict. They are a copy, so that a dict cannot come to hold itself.
 #[derive(Debug)]
-pub(super) struct View {
+struct View {
     /// Python's name for its type.
-    pub kind: String,
-    pub items: Vec<Value>,
+    kind: &'static str,
+    items: Vec<Value>,
 }
 
 pub(super) fn view(dict: &Value, method: &str) -> Value {
+    let kind = match method {
+        "keys" => "dict_keys",
+        "values" => "dict_values",
+        _ => "dict_items",
+    };
     let item = |(key, value)| match method {
         "keys" => key,
         "values" => value,
         _ => tuple([key, value]),
     };
-    Value::from_object(View { kind: format!("dict_{method}"), items: dict.entries().into_iter().map(item).collect() })
+    Value::from_object(View { kind, items: dict.entries().into_iter().map(item).collect() })
 }
 
 impl Object for View {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
         ObjectRepr::Iterable
+    }
+
+    /// Python has no index into it, where minijinja would count its items.
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        key.is_number().then_some(Value::UNDEFINED)
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
@@ -302,8 +353,30 @@ impl Object for View {
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
         Some(self.items.len())
     }
+}
 
-    fn is_true(self: &Arc<Self>) -> bool {
-        self.kind == "generator" || !self.items.is_empty()
+/// A tuple whose items also have names.
+#[derive(Debug)]
+struct NamedTuple {
+    names: &'static [&'static str],
+    items: Vec<Value>,
+}
+
+pub(super) fn named_tuple(names: &'static [&'static str], items: Vec<Value>) -> Value {
+    Value::from_object(NamedTuple { names, items })
+}
+
+impl Object for NamedTuple {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Seq
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let at = key.as_usize().or_else(|| self.names.iter().position(|name| key.as_str() == Some(name)))?;
+        self.items.get(at).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Seq(self.items.len())
     }
 }

@@ -1,4 +1,4 @@
-//! `modules.datetime` and `modules.pytz`.
+//! `modules.datetime`.
 
 use std::cmp::Ordering;
 use std::fmt::Display;
@@ -12,33 +12,21 @@ use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
 use super::timedelta::{DAY, Delta, timedelta};
-use super::tuple;
+use super::zone::{self, Zone};
+use super::{named_tuple, type_name};
 use crate::jinja::context::{Context, inspecting};
 use crate::jinja::{Args, Outcome, Use, fail, none, record};
 
 const FIELDS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
 
-fn checked<T>(result: Result<T, impl Display>) -> Outcome<T> {
+pub(super) fn checked<T>(result: Result<T, impl Display>) -> Outcome<T> {
     result.map_err(|error| fail(error.to_string()))
 }
 
 pub(super) fn module() -> Value {
-    let timezone = record([("utc", Value::from_object(Zone(TimeZone::UTC)))]);
     let class = |kind| Value::from_object(Class(kind));
     let (date, datetime, time) = (class(Kind::Date), class(Kind::DateTime), class(Kind::Time));
-    record([
-        ("date", date),
-        ("datetime", datetime),
-        ("time", time),
-        ("timedelta", inspecting(timedelta)),
-        ("timezone", timezone),
-    ])
-}
-
-pub(super) fn pytz() -> Value {
-    let named = inspecting(|_, args| Ok(Value::from_object(Zone(checked(TimeZone::get(&args.text(0, "zone")?))?))));
-    let utc = Value::from_object(Zone(TimeZone::UTC));
-    record([("timezone", named), ("utc", utc.clone()), ("UTC", utc)])
+    record([("date", date), ("datetime", datetime), ("time", time), ("timedelta", inspecting(timedelta))])
 }
 
 /// An instant in UTC, as `run_started_at` is.
@@ -55,6 +43,36 @@ pub(super) fn formatted(value: &Value, format: &str) -> Option<Outcome<String>> 
     Some(value.downcast_object_ref::<Moment>()?.strftime(format))
 }
 
+/// `None` unless both are dates, times or datetimes, and both or neither have a zone.
+fn comparable<'a>(left: &'a Value, right: &'a Value) -> Option<(&'a Moment, &'a Moment)> {
+    let left = left.downcast_object_ref::<Moment>()?;
+    let right = right.downcast_object_ref::<Moment>()?;
+    (left.kind == right.kind && left.zone.is_some() == right.zone.is_some()).then_some((left, right))
+}
+
+pub(super) fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    comparable(left, right).map(|(left, right)| left.micros().cmp(&right.micros()))
+}
+
+/// How a date, a time or a duration prints inside a list.
+pub(super) fn repr(value: &Value) -> String {
+    let mut fields = vec![];
+    if let Some(moment) = value.downcast_object_ref::<Moment>() {
+        let mut numbers = moment.fields()[moment.kind.fields()].to_vec();
+        let always_shown = if moment.kind == Kind::Time { 2 } else { 5 };
+        while numbers.len() > always_shown && numbers.last() == Some(&0) {
+            numbers.pop();
+        }
+        fields.extend(numbers.iter().map(i64::to_string));
+        fields.extend(moment.zone.iter().map(|zone| format!("tzinfo=<{}>", zone.abbreviation)));
+    } else {
+        for name in ["days", "seconds", "microseconds"] {
+            fields.extend(value.get_attr(name).ok().filter(Value::is_true).map(|count| format!("{name}={count}")));
+        }
+    }
+    format!("datetime.{}({})", type_name(value), if fields.is_empty() { "0".into() } else { fields.join(", ") })
+}
+
 pub(super) fn add(left: &Value, right: &Value) -> Option<Outcome> {
     let (other, delta) = match (left.downcast_object_ref::<Delta>(), right.downcast_object_ref::<Delta>()) {
         (_, Some(delta)) => (left, delta),
@@ -66,9 +84,10 @@ pub(super) fn add(left: &Value, right: &Value) -> Option<Outcome> {
 pub(super) fn subtract(left: &Value, right: &Value) -> Option<Outcome> {
     match right.downcast_object_ref::<Delta>() {
         Some(delta) => shifted(left, delta.0, -1),
-        None => Some(Ok(Value::from_object(Delta(
-            left.downcast_object_ref::<Moment>()?.micros() - right.downcast_object_ref::<Moment>()?.micros(),
-        )))),
+        None => {
+            let (left, right) = comparable(left, right).filter(|(left, _)| left.kind != Kind::Time)?;
+            Some(Ok(Value::from_object(Delta(left.micros() - right.micros()))))
+        }
     }
 }
 
@@ -76,7 +95,7 @@ fn shifted(value: &Value, micros: i128, sign: i128) -> Option<Outcome> {
     if let Some(delta) = value.downcast_object_ref::<Delta>() {
         return Some(Ok(Value::from_object(Delta(delta.0.saturating_add(sign * micros)))));
     }
-    let moment = value.downcast_object_ref::<Moment>()?;
+    let moment = value.downcast_object_ref::<Moment>().filter(|moment| moment.kind != Kind::Time)?;
     let micros = sign * if moment.kind == Kind::Date { micros - micros.rem_euclid(DAY) } else { micros };
     let civil = checked(i64::try_from(micros))
         .and_then(|micros| checked(moment.civil.checked_add(SignedDuration::from_micros(micros))));
@@ -90,6 +109,17 @@ enum Kind {
     Time,
 }
 
+impl Kind {
+    /// Which of `FIELDS` it has.
+    fn fields(self) -> std::ops::Range<usize> {
+        match self {
+            Self::Date => 0..3,
+            Self::DateTime => 0..7,
+            Self::Time => 3..7,
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Class(Kind);
 
@@ -98,15 +128,29 @@ impl Object for Class {
         ObjectRepr::Plain
     }
 
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let civil = match key.as_str()? {
+            "min" => civil::date(1, 1, 1).into(),
+            "max" => civil::date(9999, 12, 31).at(23, 59, 59, 999_999_000),
+            _ => return None,
+        };
+        Some(Value::from_object(Moment::naive(self.0, civil)))
+    }
+
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
+        if self.0 != Kind::Time {
+            for (position, name) in FIELDS[..3].iter().enumerate() {
+                Args::new(args).need(position, name)?;
+            }
+        }
         Moment { kind: self.0, civil: civil::date(1900, 1, 1).into(), zone: None }.replaced(state, args)
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
         args.iter().for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
         let (args, kind) = (Args::new(args), self.0);
-        let placed = |at: Timestamp, zone: Option<TimeZone>| match zone {
-            Some(zone) => Moment::in_zone(at, zone),
+        let placed = |at: Timestamp, zone: Option<Zone>| match zone {
+            Some(zone) => Moment::in_zone(at, zone.rules),
             None => Moment::naive(
                 kind,
                 at.to_zoned_datetime(if method.starts_with("utc") { TimeZone::UTC } else { TimeZone::system() })
@@ -122,9 +166,13 @@ impl Object for Class {
                 let micros = (f64::try_from(args.need(0, "timestamp")?)? * 1e6).round() as i64;
                 placed(checked(Timestamp::from_microsecond(micros))?, Zone::given(args.given(1, "tz"))?)
             }
-            "fromisoformat" => Moment::parse(kind, &args.text(0, "date_string")?)?,
+            "fromisoformat" => Moment::parse(kind, &args.string(0, "date_string")?)?,
             "strptime" => {
-                let mut parts = checked(BrokenDownTime::parse(args.text(1, "format")?, args.text(0, "date_string")?))?;
+                let text = args.string(0, "date_string")?;
+                let mut parts = checked(BrokenDownTime::parse(args.string(1, "format")?, &text))?;
+                if parts.year().is_some_and(|year| year < 1000 && !text.contains(&format!("{year:04}"))) {
+                    return Err(fail(format!("the year in {text:?} must have four digits")));
+                }
                 if parts.to_date().is_err() && parts.day_of_year().is_none() {
                     checked(
                         parts
@@ -133,49 +181,88 @@ impl Object for Class {
                             .and(parts.set_day(parts.day().or(Some(1)))),
                     )?;
                 }
-                Moment { kind, civil: checked(parts.to_datetime())?, zone: parts.offset().map(TimeZone::fixed) }
+                Moment { kind, civil: checked(parts.to_datetime())?, zone: parts.offset().map(Zone::fixed) }
             }
-            "combine" => Moment::naive(kind, part(0, "date")?.civil.date().to_datetime(part(1, "time")?.civil.time())),
+            "combine" => {
+                let time = part(1, "time")?;
+                let zone = Zone::given(args.given(2, "tzinfo"))?.or(time.zone.clone());
+                Moment { kind, civil: part(0, "date")?.civil.date().to_datetime(time.civil.time()), zone }
+            }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         }))
     }
 }
 
 #[derive(Debug, Clone)]
-struct Moment {
+pub(super) struct Moment {
     kind: Kind,
     civil: DateTime,
-    zone: Option<TimeZone>,
+    zone: Option<Zone>,
 }
 
 impl Moment {
     fn naive(kind: Kind, civil: DateTime) -> Self {
-        Self { kind, civil: if kind == Kind::Date { civil.start_of_day() } else { civil }, zone: None }
+        let civil = match kind {
+            Kind::Date => civil.start_of_day(),
+            Kind::DateTime => civil,
+            Kind::Time => civil::date(1900, 1, 1).to_datetime(civil.time()),
+        };
+        Self { kind, civil, zone: None }
     }
 
-    fn in_zone(at: Timestamp, zone: TimeZone) -> Self {
-        Self { kind: Kind::DateTime, civil: zone.to_datetime(at), zone: Some(zone) }
+    fn in_zone(at: Timestamp, rules: TimeZone) -> Self {
+        let zone = Zone::at(rules, at.as_second());
+        Self { kind: Kind::DateTime, civil: zone.offset.to_datetime(at), zone: Some(zone) }
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self.kind {
+            Kind::Date => "date",
+            Kind::DateTime => "datetime",
+            Kind::Time => "time",
+        }
+    }
+
+    /// The same reading of the clock, in a zone.
+    pub fn localized(&self, rules: &TimeZone, is_dst: Option<bool>) -> Outcome<Self> {
+        if self.kind != Kind::DateTime || self.zone.is_some() {
+            return Err(fail("`localize` takes a datetime that has no zone yet"));
+        }
+        Ok(Self { zone: Some(Zone::showing(rules, self.civil, is_dst)?), ..self.clone() })
+    }
+
+    /// The same instant, as the clocks of a zone show it.
+    pub fn normalized(&self, rules: &TimeZone) -> Outcome<Self> {
+        if self.zone.is_none() {
+            return Err(fail("`normalize` takes a datetime that has a zone"));
+        }
+        Ok(Self::in_zone(checked(Timestamp::from_microsecond(self.micros() as i64))?, rules.clone()))
+    }
+
+    /// Python takes a time without a zone for the machine's own.
+    fn with_zone(&self) -> Outcome<Self> {
+        if self.zone.is_some() { Ok(self.clone()) } else { self.localized(&TimeZone::system(), Some(true)) }
     }
 
     fn parse(kind: Kind, text: &str) -> Outcome<Self> {
         let pieces = checked(jiff::fmt::temporal::Pieces::parse(text))?;
+        if kind == Kind::Date && pieces.time().is_some() {
+            return Err(fail(format!("{text:?} is more than a date")));
+        }
         let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
         Ok(Self {
-            zone: pieces.offset().map(|offset| offset.to_numeric_offset()).map(TimeZone::fixed),
+            zone: pieces.offset().map(|offset| offset.to_numeric_offset()).map(Zone::fixed),
             ..Self::naive(kind, civil)
         })
     }
 
     fn offset(&self) -> Option<Offset> {
-        // The last day of 9999, a common "never", is past the last timestamp that jiff has.
-        let civil = self.civil.min(civil::date(9999, 12, 1).into());
-        Some(self.zone.as_ref()?.to_zoned_datetime(civil).ok()?.offset())
+        self.zone.as_ref().map(|zone| zone.offset)
     }
 
     /// Since 1970, taking a naive value as UTC.
     fn micros(&self) -> i128 {
-        self.civil.duration_since(civil::date(1970, 1, 1).into()).as_micros()
-            - i128::from(self.offset().map_or(0, Offset::seconds)) * 1_000_000
+        zone::micros(self.civil) - i128::from(self.offset().map_or(0, Offset::seconds)) * 1_000_000
     }
 
     fn fields(&self) -> [i64; 7] {
@@ -193,8 +280,15 @@ impl Moment {
 
     fn replaced(&self, state: &State, args: &[Value]) -> Outcome {
         args.iter().for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
-        let (args, mut fields, skipped) = (Args::new(args), self.fields(), if self.kind == Kind::Time { 3 } else { 0 });
-        for (position, (field, name)) in fields.iter_mut().zip(FIELDS).skip(skipped).enumerate() {
+        let args = Args::new(args);
+        let mut parameters = FIELDS[self.kind.fields()].to_vec();
+        if self.kind != Kind::Date {
+            parameters.push("tzinfo");
+        }
+        args.only(self.type_name(), &parameters)?;
+
+        let mut fields = self.fields();
+        for (position, (field, name)) in fields[self.kind.fields()].iter_mut().zip(&parameters).enumerate() {
             *field = args.integer(position, name, *field)?;
         }
         let small = |at: usize| checked(i8::try_from(fields[at]));
@@ -209,29 +303,40 @@ impl Moment {
             nanos,
         ))?;
         let zone = args
-            .get(7, "tzinfo")
+            .get(self.kind.fields().len(), "tzinfo")
             .map_or(Ok(self.zone.clone()), |zone| Zone::given(Some(zone).filter(|zone| !zone.is_none())))?;
         Ok(Value::from_object(Self { kind: self.kind, civil, zone }))
     }
 
     fn strftime(&self, format: &str) -> Outcome<String> {
-        let format = format.split("%%").map(|piece| piece.replace("%f", "%6f")).collect::<Vec<_>>().join("%%");
+        let own = [
+            ("%f", "%6f"),
+            ("%c", "%a %b %e %H:%M:%S %Y"),
+            ("%x", "%m/%d/%y"),
+            ("%X", "%H:%M:%S"),
+            ("%Z", self.zone.as_ref().map_or("", |zone| &zone.abbreviation)),
+            ("%z", if self.zone.is_some() { "%z" } else { "" }),
+        ];
+        let translated = |piece: &str| own.iter().fold(piece.to_owned(), |piece, (from, to)| piece.replace(from, to));
+        let format = format.split("%%").map(translated).collect::<Vec<_>>().join("%%");
+
         let mut parts = BrokenDownTime::from(self.civil);
         parts.set_offset(self.offset());
-        checked(match self.zone.as_ref().map(|zone| zone.to_zoned_datetime(self.civil)) {
-            Some(Ok(zoned)) => jiff::fmt::strtime::format(format, &zoned),
-            Some(Err(_)) => parts.to_string(format),
-            None => parts.to_string(format.replace("%z", "").replace("%Z", "")),
-        })
+        if format.contains("%s") {
+            parts.set_offset(Some(Zone::showing(&TimeZone::system(), self.civil, Some(true))?.offset));
+        }
+        checked(parts.to_string(format))
     }
 
     fn iso(&self, separator: &str, precision: &str) -> Outcome<String> {
         let time = match precision {
+            "hours" => "%H",
             "minutes" => "%H:%M",
             "milliseconds" => "%H:%M:%S.%3f",
             "auto" if self.fields()[6] != 0 => "%H:%M:%S.%f",
             "microseconds" => "%H:%M:%S.%f",
-            _ => "%H:%M:%S",
+            "auto" | "seconds" => "%H:%M:%S",
+            _ => return Err(fail(format!("`isoformat` has no timespec {precision:?}"))),
         };
         self.strftime(&match self.kind {
             Kind::Date => "%Y-%m-%d".to_owned(),
@@ -248,8 +353,8 @@ impl Object for Moment {
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         match key.as_str()? {
-            "tzinfo" => Some(self.zone.clone().map_or_else(none, |zone| Value::from_object(Zone(zone)))),
-            name => Some(self.fields()[FIELDS.iter().position(|field| *field == name)?].into()),
+            "tzinfo" if self.kind != Kind::Date => Some(self.zone.clone().map_or_else(none, Value::from_object)),
+            name => Some(self.fields()[self.kind.fields().find(|&at| FIELDS[at] == name)?].into()),
         }
     }
 
@@ -264,25 +369,28 @@ impl Object for Moment {
                 )?
                 .into(),
             "replace" => self.replaced(state, all)?,
+            "date" | "time" | "timestamp" | "astimezone" if self.kind != Kind::DateTime => {
+                return Err(fail(format!("a {} has no method `{method}`", self.type_name())));
+            }
+            "utcoffset" => {
+                self.offset().map_or_else(none, |it| Value::from_object(Delta(i128::from(it.seconds()) * 1_000_000)))
+            }
             "date" => Value::from_object(Self::naive(Kind::Date, self.civil)),
             "time" => Value::from_object(Self::naive(Kind::Time, self.civil)),
             "weekday" => weekday.into(),
             "isoweekday" => (weekday + 1).into(),
             "isocalendar" => {
                 let week = self.civil.iso_week_date();
-                tuple([week.year().into(), week.week().into(), (weekday + 1).into()])
+                named_tuple(
+                    &["year", "week", "weekday"],
+                    vec![week.year().into(), week.week().into(), (weekday + 1).into()],
+                )
             }
             "toordinal" => ((Self::naive(Kind::Date, self.civil).micros() / DAY) as i64 + 719_163).into(),
-            "timestamp" => {
-                let zone = Some(self.zone.clone().unwrap_or_else(TimeZone::system));
-                (Self { zone, ..(**self).clone() }.micros() as f64 / 1e6).into()
-            }
+            "timestamp" => (self.with_zone()?.micros() as f64 / 1e6).into(),
             "astimezone" => {
-                let at = checked(self.zone.clone().unwrap_or_else(TimeZone::system).to_timestamp(self.civil))?;
-                Value::from_object(Self::in_zone(
-                    at,
-                    Zone::given(args.given(0, "tz"))?.unwrap_or_else(TimeZone::system),
-                ))
+                let rules = Zone::given(args.given(0, "tz"))?.map_or_else(TimeZone::system, |zone| zone.rules);
+                Value::from_object(self.with_zone()?.normalized(&rules)?)
             }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         })
@@ -294,40 +402,5 @@ impl Object for Moment {
 
     fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.iso(" ", "auto").unwrap_or_else(|_| self.civil.to_string()))
-    }
-}
-
-#[derive(Debug)]
-struct Zone(TimeZone);
-
-impl Zone {
-    fn given(value: Option<Value>) -> Outcome<Option<TimeZone>> {
-        value
-            .map(|value| {
-                value
-                    .downcast_object_ref::<Self>()
-                    .map(|zone| zone.0.clone())
-                    .ok_or_else(|| fail("expected a time zone"))
-            })
-            .transpose()
-    }
-}
-
-impl Object for Zone {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-
-    fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
-        match (method, args.first().and_then(Value::downcast_object_ref::<Moment>)) {
-            ("localize", Some(moment)) => {
-                Ok(Value::from_object(Moment { zone: Some(self.0.clone()), ..moment.clone() }))
-            }
-            _ => Err(ErrorKind::UnknownMethod.into()),
-        }
-    }
-
-    fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(self.0.iana_name().unwrap_or("UTC"))
     }
 }

@@ -2,12 +2,14 @@
 
 use minijinja::{State, Value};
 
+use super::generator::generator;
+use super::sequences::iterate;
 use super::tuple;
-use crate::jinja::{Args, Fields, Outcome, function, none, record};
+use crate::jinja::{Args, Outcome, function, none, record};
 
 pub(super) fn module() -> Value {
     record([
-        ("chain", function(|_, args| Ok(args.positional.iter().flat_map(Fields::items).collect::<Vec<_>>().into()))),
+        ("chain", function(|state, args| Ok(generator(lists(state, args)?.concat())))),
         ("product", function(product)),
         ("permutations", function(|state, args| choices(state, args, |chosen, next| !chosen.contains(&next)))),
         (
@@ -20,6 +22,10 @@ pub(super) fn module() -> Value {
         ),
         ("zip_longest", function(zip_longest)),
     ])
+}
+
+fn lists(state: &State, args: Args) -> Outcome<Vec<Vec<Value>>> {
+    args.positional.iter().map(|iterable| iterate(state, iterable)).collect()
 }
 
 /// Tuples with an item from each pool, whose indexes `allowed` accepts.
@@ -35,31 +41,27 @@ fn tuples(state: &State, pools: &[&[Value]], allowed: fn(&[usize], usize) -> boo
         };
         found = found.iter().flat_map(longer).collect();
     }
-    Ok(found
-        .iter()
-        .map(|chosen| tuple(chosen.iter().zip(pools).map(|(&at, pool)| pool[at].clone())))
-        .collect::<Vec<_>>()
-        .into())
+    let items = |chosen: &Vec<usize>| tuple(chosen.iter().zip(pools).map(|(&at, pool)| pool[at].clone()));
+    Ok(generator(found.iter().map(items).collect()))
 }
 
 fn product(state: &mut State, args: Args) -> Outcome {
-    let pools: Vec<Vec<Value>> =
-        args.positional.iter().map(|pool| Ok(pool.try_iter()?.collect())).collect::<Outcome<_>>()?;
+    let pools = lists(state, args)?;
     let count = pools.len().saturating_mul(args.integer(usize::MAX, "repeat", 1)?.max(0) as usize);
     state.consume_fuel(count as u64)?;
     tuples(state, &pools.iter().cycle().take(count).map(Vec::as_slice).collect::<Vec<_>>(), |_, _| true)
 }
 
 fn choices(state: &mut State, args: Args, allowed: fn(&[usize], usize) -> bool) -> Outcome {
-    let pool: Vec<Value> = args.need(0, "iterable")?.try_iter()?.collect();
+    let pool = iterate(state, &args.need(0, "iterable")?)?;
     let count = args.integer(1, "r", pool.len() as i64)?.max(0) as usize;
     state.consume_fuel(count as u64)?;
     tuples(state, &vec![&pool[..]; count], allowed)
 }
 
-fn zip_longest(_: &mut State, args: Args) -> Outcome {
-    let (lists, fill) =
-        (args.positional.iter().map(Fields::items).collect::<Vec<_>>(), args.named("fillvalue").unwrap_or_else(none));
+fn zip_longest(state: &mut State, args: Args) -> Outcome {
+    let lists = lists(state, args)?;
+    let fill = args.named("fillvalue").unwrap_or_else(none);
     let row = |at: usize| tuple(lists.iter().map(|list| list.get(at).unwrap_or(&fill).clone()));
-    Ok((0..lists.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect::<Vec<_>>().into())
+    Ok(generator((0..lists.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect()))
 }

@@ -1,25 +1,40 @@
 //! Values that behave as Python's do: mutable, with its methods, operators, printing and modules.
 
 mod arithmetic;
+mod attributes;
+mod comparison;
 mod containers;
+mod cycler;
 pub mod datetime;
+mod decimal;
 mod filters;
+mod formats;
+mod generator;
 mod itertools;
+mod number;
+mod predicates;
 mod printing;
 mod re;
+mod sequences;
 mod set;
 mod strings;
 mod timedelta;
+mod zone;
 
 use minijinja::value::{Tuple, ValueKind};
 use minijinja::{Environment, State, UndefinedBehavior, Value};
 
+pub(super) use attributes::is_method;
+use containers::named_tuple;
 pub use containers::{dict, own, pairs};
-pub use printing::{from_json, json, repr, text};
+pub use decimal::Decimal;
+pub use number::integer;
+pub use printing::{from_json, json, repr, strict_json, text};
+pub use sequences::zip;
 pub use set::set;
 
 use super::context::Context;
-use super::{Args, Fields, Map, Outcome, Use, function, record};
+use super::{Args, Fields, Map, Outcome, Use, fail, function, record};
 
 pub(super) fn install(environment: &mut Environment) {
     environment.set_unknown_method_callback(method);
@@ -28,13 +43,27 @@ pub(super) fn install(environment: &mut Environment) {
         None => Ok(output.write_str(&text(value)?)?),
     });
     environment.add_filter("__own", |state: &mut State, value: Value| own(state, value));
-    environment.add_function("__add", arithmetic::add);
-    environment.add_function("__subtract", arithmetic::subtract);
-    environment.add_function("__modulo", arithmetic::modulo);
+    environment.add_filter("__looped", sequences::looped);
+    arithmetic::install(environment);
+    attributes::install(environment);
+    comparison::install(environment);
     filters::install(environment);
+    predicates::install(environment);
 
-    let namespace =
-        environment.globals().find(|(name, _)| *name == "namespace").map(|(_, stock)| stock).unwrap_or_default();
+    environment.remove_global("debug");
+    let range = stock_global(environment, "range");
+    let of_integers = move |state: &mut State, args: Args| match args
+        .positional
+        .iter()
+        .find(|bound| !matches!(type_name(bound), "int" | "bool"))
+    {
+        Some(bound) if Context::excuses(state, bound) => Ok(Vec::<Value>::new().into()),
+        Some(bound) => Err(fail(format!("`range` takes whole numbers, not {}", type_name(bound)))),
+        None => range.call(state, args.positional),
+    };
+    environment.add_global("range", function(of_integers));
+
+    let namespace = stock_global(environment, "namespace");
     let owned = |state: &State, args: Args| {
         let entries = args
             .positional
@@ -48,15 +77,35 @@ pub(super) fn install(environment: &mut Environment) {
     };
     environment.add_global("namespace", function(move |state, args| namespace.call(state, &[owned(state, args)?])));
     environment.add_global("dict", function(move |state, args| owned(state, args)));
-    environment.add_global("cycler", function(|_, args| minijinja_contrib::globals::cycler(args.positional.to_vec())));
+    environment.add_global("cycler", function(|_, args| cycler::cycler(args.positional)));
     environment.add_function("joiner", minijinja_contrib::globals::joiner);
+}
+
+fn stock_global(environment: &Environment, wanted: &str) -> Value {
+    environment.globals().find(|(name, _)| *name == wanted).map(|(_, stock)| stock).unwrap_or_default()
+}
+
+/// Python's name for a value's type. dbt's own objects are a `sequence`, a `mapping` or an `object`.
+fn type_name(value: &Value) -> &'static str {
+    match value.kind() {
+        ValueKind::Undefined => "undefined",
+        ValueKind::None => "none",
+        ValueKind::Bool => "bool",
+        ValueKind::Number if value.is_integer() => "int",
+        ValueKind::Number => "float",
+        ValueKind::String => "str",
+        ValueKind::Seq | ValueKind::Iterable | ValueKind::Map => containers::type_name(value),
+        _ if value.downcast_object_ref::<Decimal>().is_some() => "Decimal",
+        _ if value.downcast_object_ref::<timedelta::Delta>().is_some() => "timedelta",
+        _ => value.downcast_object_ref::<datetime::Moment>().map_or("object", datetime::Moment::type_name),
+    }
 }
 
 /// dbt's `modules`.
 pub(super) fn modules() -> Value {
     record([
         ("datetime", datetime::module()),
-        ("pytz", datetime::pytz()),
+        ("pytz", zone::module()),
         ("re", re::module()),
         ("itertools", itertools::module()),
     ])
@@ -103,12 +152,11 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
         }
         (ValueKind::Map, "keys" | "values" | "items") => return Ok(containers::view(value, name)),
         (ValueKind::Map, "get") => {
+            if type_name(value) == "dict" {
+                args.only_positional("get", 2)?;
+            }
             let key = Context::watch(state, Use::Inspect, &args.need(0, "key")?);
-            return Ok(value
-                .as_object()
-                .and_then(|map| map.get_value(&key))
-                .or(args.get(1, "default"))
-                .unwrap_or(().into()));
+            return Ok(comparison::look_up(state, value, &key).or(args.get(1, "default")).unwrap_or(().into()));
         }
         (ValueKind::Map, "copy") => {
             return own(state, Value::from_object(value.entries().into_iter().collect::<Map>()));
@@ -116,7 +164,7 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
         (ValueKind::Seq | ValueKind::Iterable, "copy") => return own(state, value.items().into()),
         (ValueKind::Seq | ValueKind::Iterable, "index" | "count") => {
             [value].into_iter().chain(all).for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
-            return containers::search(state, value, name, &args.need(0, "value")?);
+            return containers::search(state, value, name, args);
         }
         // A temporary, as in `'a.b'.split('.').pop()`.
         (ValueKind::Seq | ValueKind::Iterable | ValueKind::Map, _)

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use minijinja::Value;
 use minijinja::value::ValueKind;
+use minijinja::{State, Value};
 
-use super::containers::View;
+use super::{datetime, type_name};
+use crate::jinja::context::Context;
 use crate::jinja::{Fields, Map, Outcome, fail};
 use crate::limits;
 
@@ -14,17 +15,29 @@ pub fn text(value: &Value) -> Outcome<String> {
     match value.kind() {
         ValueKind::String => Ok(value.as_str().unwrap_or_default().to_owned()),
         ValueKind::Undefined => Ok(String::new()),
+        ValueKind::Plain => Ok(value.to_string()),
         _ => repr(value),
     }
 }
 
 pub fn repr(value: &Value) -> Outcome<String> {
-    Printer { text: String::new(), json: None }.finish(value)
+    Printer::default().finish(value)
 }
 
-/// As Python's `json.dumps`.
-pub fn json(value: &Value, sort_keys: bool, indent: Option<usize>) -> Outcome<String> {
-    Printer { text: String::new(), json: Some(Json { sort_keys, indent }) }.finish(value)
+/// As Python's `pprint.pformat`, but always on one line.
+pub(super) fn pretty(value: &Value) -> Outcome<String> {
+    Printer { sorts_keys: true, ..Printer::default() }.finish(value)
+}
+
+/// As Python's `json.dumps`, but a date or another object that JSON lacks becomes its text.
+pub fn json(value: &Value, sorts_keys: bool, indent: Option<usize>) -> Outcome<String> {
+    Printer { sorts_keys, json: Some(Json { indent, is_strict: false }), ..Printer::default() }.finish(value)
+}
+
+/// As Python's `json.dumps`, for a template.
+pub fn strict_json(state: &State, value: &Value, sorts_keys: bool, indent: Option<usize>) -> Outcome<String> {
+    let is_strict = !Context::is_tentative(state);
+    Printer { sorts_keys, json: Some(Json { indent, is_strict }), ..Printer::default() }.finish(value)
 }
 
 pub fn from_json(value: &serde_json::Value) -> Value {
@@ -43,11 +56,13 @@ pub fn from_json(value: &serde_json::Value) -> Value {
 
 #[derive(Clone, Copy)]
 struct Json {
-    sort_keys: bool,
+    is_strict: bool,
     indent: Option<usize>,
 }
 
+#[derive(Default)]
 struct Printer {
+    sorts_keys: bool,
     text: String,
     json: Option<Json>,
 }
@@ -63,6 +78,14 @@ impl Printer {
             return Err(fail("this value is too large to print"));
         }
         let is_json = self.json.is_some();
+        let type_name = type_name(value);
+        let is_foreign =
+            matches!(type_name, "Decimal" | "date" | "datetime" | "time" | "timedelta" | "set" | "generator")
+                || type_name.starts_with("dict_");
+        if (is_foreign || value.is_undefined()) && self.json.is_some_and(|json| json.is_strict) {
+            return Err(fail(format!("JSON has no {type_name} value")));
+        }
+
         match value.kind() {
             ValueKind::None | ValueKind::Undefined if is_json => self.text.push_str("null"),
             ValueKind::Bool if is_json => write!(self.text, "{}", value.is_true())?,
@@ -71,18 +94,21 @@ impl Printer {
             ValueKind::String => self.string(value.as_str().unwrap_or_default()),
             ValueKind::Map if is_json || !crate::jinja::context::prints_itself(value) => {
                 let mut entries = value.entries();
-                if self.json.is_some_and(|json| json.sort_keys) {
+                if self.sorts_keys {
                     entries.sort_by(|a, b| a.0.cmp(&b.0));
                 }
                 self.items(["{", "}"], entries.into_iter().map(|(key, item)| (Some(key), item)), depth)?;
             }
+            ValueKind::Iterable if type_name == "generator" && !is_json => {
+                // dbt prints its address, which is harmless in a log and no SQL at all.
+                self.text.push_str("<generator object>");
+            }
             ValueKind::Seq | ValueKind::Iterable => {
-                let view = value.downcast_object_ref::<View>().filter(|view| !is_json && view.kind != "generator");
-                let opening = view.map(|view| format!("{}([", view.kind));
+                let opening = (!is_json && type_name.starts_with("dict_")).then(|| format!("{type_name}(["));
                 let brackets = match &opening {
                     Some(opening) => [opening.as_str(), "])"],
-                    None if value.is_tuple() && !is_json => ["(", if value.len() == Some(1) { ",)" } else { ")" }],
-                    None if value.downcast_object_ref::<super::set::Set>().is_some() => {
+                    None if type_name == "tuple" && !is_json => ["(", if value.len() == Some(1) { ",)" } else { ")" }],
+                    None if type_name == "set" && !is_json => {
                         if value.is_true() {
                             ["{", "}"]
                         } else {
@@ -93,6 +119,8 @@ impl Printer {
                 };
                 self.items(brackets, value.try_iter()?.map(|item| (None, item)), depth)?;
             }
+            ValueKind::Plain if type_name == "Decimal" && !is_json => write!(self.text, "Decimal('{value}')")?,
+            ValueKind::Plain if is_foreign && !is_json => self.text.push_str(&datetime::repr(value)),
             ValueKind::Plain if is_json || depth > 0 => {
                 // Whether it gets quotes depends on its type, which a stand-in gives up when it is asked.
                 drop(value.get_attr("__class__"));
@@ -141,6 +169,7 @@ impl Printer {
         {
             Some((digits, power)) if !(-4..16).contains(&power) => write!(self.text, "{digits}e{power:+03}"),
             Some(_) => write!(self.text, "{number}{}", if number.fract() == 0.0 { ".0" } else { "" }),
+            None if self.json.is_some() => write!(self.text, "{}", scientific.replace("inf", "Infinity")),
             None => write!(self.text, "{}", scientific.to_lowercase()),
         };
     }
@@ -155,10 +184,15 @@ impl Printer {
                 '\r' => write!(self.text, "\\r"),
                 '\t' => write!(self.text, "\\t"),
                 _ if c == quote || c == '\\' => write!(self.text, "\\{c}"),
-                _ if is_json && !(' '..='\x7f').contains(&c) => {
+                '\x08' if is_json => write!(self.text, "\\b"),
+                '\x0c' if is_json => write!(self.text, "\\f"),
+                _ if is_json && !(' '..'\x7f').contains(&c) => {
                     c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(self.text, "\\u{unit:04x}"))
                 }
-                _ if c.is_control() => write!(self.text, "\\x{:02x}", u32::from(c)),
+                '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{3000}' | '\u{feff}' => {
+                    write!(self.text, "\\u{:04x}", u32::from(c))
+                }
+                _ if c.is_control() || matches!(c, '\u{a0}' | '\u{ad}') => write!(self.text, "\\x{:02x}", u32::from(c)),
                 _ => write!(self.text, "{c}"),
             };
         }

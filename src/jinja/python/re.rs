@@ -44,11 +44,47 @@ pub(super) fn module() -> Value {
         };
         module.insert(name.into(), inspecting(call));
     }
-    module.insert(
-        "escape".into(),
-        inspecting(|_, args| Ok(fancy_regex::escape(&args.text(0, "pattern")?).into_owned().into())),
-    );
+    module.insert("escape".into(), inspecting(|_, args| Ok(escaped(&args.string(0, "pattern")?).into())));
     Value::from_object(module)
+}
+
+fn escaped(text: &str) -> String {
+    let mut pattern = String::new();
+    for c in text.chars() {
+        if "()[]{}?*+-|^$\\.&~# \t\n\r\x0b\x0c".contains(c) {
+            pattern.push('\\');
+        }
+        pattern.push(c);
+    }
+    pattern
+}
+
+/// A pattern of Python's, in the syntax of fancy-regex.
+fn translated(source: &str, is_multiline: bool) -> String {
+    let mut pattern = String::new();
+    let mut in_class = false;
+    let mut characters = source.chars();
+    while let Some(c) = characters.next() {
+        match c {
+            '\\' => match characters.next() {
+                Some('Z') => pattern.push_str(r"\z"),
+                // These would be the edges of a word.
+                Some(angle @ ('<' | '>')) => pattern.push(angle),
+                next => pattern.extend([c].into_iter().chain(next)),
+            },
+            // These would nest and combine classes.
+            '[' | '&' | '~' if in_class => pattern.extend(['\\', c]),
+            // Python's `$` also matches before a last line break.
+            '$' if !in_class && !is_multiline => pattern.push_str(r"(?=\n?\z)"),
+            _ => {
+                let is_first_member = in_class && (pattern.ends_with('[') || pattern.ends_with("[^"));
+                let closes = c == ']' && (!is_first_member || pattern.ends_with(r"\["));
+                in_class = c == '[' || in_class && !closes;
+                pattern.push(c);
+            }
+        }
+    }
+    pattern
 }
 
 #[derive(Debug)]
@@ -63,7 +99,10 @@ impl Pattern {
         thread_local!(static COMPILED: RefCell<FxHashMap<String, Arc<Regex>>> = RefCell::default());
         let flags: String =
             FLAGS.iter().filter(|flag| self.flags & flag.2 != 0).map(|flag| format!("(?{})", flag.3)).collect();
-        let source = self.source.replace(r"\Z", r"\z");
+        let inline_flags =
+            self.source.strip_prefix("(?").and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+        let is_multiline = flags.contains('m') || inline_flags.is_some_and(|letters| letters.contains('m'));
+        let source = translated(&self.source, is_multiline);
         let source = if method == "fullmatch" { format!(r"{flags}\A(?:{source})\z") } else { flags + &source };
         COMPILED.with_borrow_mut(|compiled| {
             if let Some(known) = compiled.get(&source) {
@@ -82,7 +121,7 @@ impl Pattern {
     /// `first` is the position of the first argument after the pattern.
     fn apply(&self, state: &mut State, method: &str, args: Args, first: usize) -> Outcome {
         let replaces = matches!(method, "sub" | "subn");
-        let text: Arc<str> = args.text(first + usize::from(replaces), "string")?.into();
+        let text: Arc<str> = args.string(first + usize::from(replaces), "string")?.into();
         let regex = self.compiled(method)?;
         let most = match method {
             "match" | "fullmatch" | "search" => 1,
@@ -92,9 +131,17 @@ impl Pattern {
             _ => return Err(ErrorKind::UnknownMethod.into()),
         };
         let mut matches = vec![];
-        for captures in regex.captures_iter(&*text).take(if most > 0 { most as usize } else { usize::MAX }) {
+        // Unlike the library's iterator, Python finds an empty match right after another match.
+        let mut from = 0;
+        while from <= text.len() && (most <= 0 || matches.len() < most as usize) {
             state.consume_fuel(4)?;
-            let captures = captures.map_err(|error| fail(format!("the regular expression failed: {error}")))?;
+            let found = regex.captures_from_pos(&*text, from);
+            let Some(captures) = found.map_err(|error| fail(format!("the regular expression failed: {error}")))? else {
+                break;
+            };
+            let whole = captures.get(0).map_or(from..from, |whole| whole.range());
+            let next_character = text[whole.end..].chars().next().map_or(1, char::len_utf8);
+            from = whole.end + if whole.is_empty() { next_character } else { 0 };
             matches.push(Match {
                 text: text.clone(),
                 regex: regex.clone(),

@@ -8,9 +8,10 @@ use minijinja::value::{DynObject, Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
 use super::containers::is_hashable;
+use super::sequences::iterate;
 use crate::diagnostic::locked;
 use crate::jinja::context::Context;
-use crate::jinja::{Outcome, Use, fail, none};
+use crate::jinja::{Args, Outcome, Use, fail, none};
 
 #[derive(Debug)]
 pub(super) struct Set(Mutex<IndexSet<Value>>);
@@ -21,7 +22,7 @@ fn members(state: &State, items: &Value) -> Outcome<IndexSet<Value>> {
             .consume_fuel(1)
             .and_then(|()| is_hashable(&item).then_some(item).ok_or_else(|| fail("a set cannot hold a list or dict")))
     };
-    Context::watch(state, Use::Inspect, items).try_iter()?.map(member).collect()
+    iterate(state, &Context::watch(state, Use::Inspect, items))?.into_iter().map(member).collect()
 }
 
 pub fn set(state: &State, items: &Value) -> Outcome {
@@ -41,15 +42,23 @@ impl Object for Set {
         ObjectRepr::Seq
     }
 
-    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        locked(&self.0).get_index(key.as_usize()?).cloned()
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(locked(&self.0).iter().cloned().collect())
     }
 
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Seq(locked(&self.0).len())
+    fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
+        Some(locked(&self.0).len())
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        if let [first, more @ ..] = args
+            && !more.is_empty()
+            && matches!(method, "union" | "intersection" | "difference")
+        {
+            return self.call_method(state, method, std::slice::from_ref(first))?.call_method(state, method, more);
+        }
+        Args::new(args).only_positional(method, 1)?;
+
         let is_about_one = matches!(method, "add" | "remove" | "discard");
         let other = members(
             state,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
+use super::number::Number;
 use crate::jinja::{Args, Outcome, fail};
 
 pub(super) const DAY: i128 = 86_400_000_000;
@@ -14,24 +15,42 @@ pub(super) const DAY: i128 = 86_400_000_000;
 #[derive(Debug)]
 pub(super) struct Delta(pub i128);
 
+/// Each parameter, with its length in microseconds.
+const UNITS: [(&str, i128); 7] = [
+    ("days", DAY),
+    ("seconds", 1_000_000),
+    ("microseconds", 1),
+    ("milliseconds", 1_000),
+    ("minutes", 60_000_000),
+    ("hours", 3_600_000_000),
+    ("weeks", 7 * DAY),
+];
+
 pub(super) fn timedelta(_: &mut State, args: Args) -> Outcome {
-    let units = [
-        ("days", 864e8),
-        ("seconds", 1e6),
-        ("microseconds", 1.0),
-        ("milliseconds", 1e3),
-        ("minutes", 6e7),
-        ("hours", 36e8),
-        ("weeks", 6048e8),
-    ];
-    if let Some((name, _)) =
-        args.all_named().iter().find(|(name, _)| units.iter().all(|unit| name.as_str() != Some(unit.0)))
-    {
-        return Err(fail(format!("`timedelta` has no argument `{name}`")));
+    args.only("timedelta", &UNITS.map(|(name, _)| name))?;
+    let mut total = 0;
+    for (at, (name, unit)) in UNITS.into_iter().enumerate() {
+        if let Some(count) = args.get(at, name) {
+            total += scaled(unit, &Number::needed(&count)?)?;
+        }
     }
-    let part =
-        |(at, (name, micros)): (usize, &(&str, f64))| Ok(args.given(at, name).map_or(Ok(0.0), f64::try_from)? * micros);
-    Ok(Value::from_object(Delta((units.iter().enumerate().map(part).sum::<Outcome<f64>>()?.round() as i64).into())))
+    Ok(Value::from_object(Delta(total)))
+}
+
+fn scaled(micros: i128, factor: &Number) -> Outcome<i128> {
+    const LONGEST: i128 = 1_000_000_000 * DAY;
+    let product = match factor {
+        Number::Integer(factor) => micros.saturating_mul(*factor),
+        Number::Float(factor) => Number::Float((micros as f64 * factor).round_ties_even()).to_integer()?,
+        Number::Decimal(_) => return Err(fail("`timedelta` takes no decimal: convert it with `| int` or `| float`")),
+    };
+    if (-LONGEST..LONGEST).contains(&product) { Ok(product) } else { Err(fail("this duration is too long")) }
+}
+
+impl Delta {
+    pub fn times(&self, factor: &Number) -> Outcome {
+        Ok(Value::from_object(Self(scaled(self.0, factor)?)))
+    }
 }
 
 impl Object for Delta {
