@@ -8,6 +8,7 @@ mod postgres;
 mod properties;
 mod scenario;
 mod servers;
+mod sqlite;
 #[path = "../workspace.rs"]
 mod workspace;
 
@@ -38,6 +39,7 @@ fn main() -> std::process::ExitCode {
     }
     trials.extend(postgres::TESTS.iter().map(|&(name, test)| trial("postgres", name, move |_| test())));
     trials.push(trial("trino", "make_builds_and_resumes", make::builds_and_resumes));
+    trials.extend(sqlite::TESTS.iter().map(|&(name, test)| trial("sqlite", name, move |_| test())));
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     servers::stop_all();
     conclusion.exit_code()

@@ -1,8 +1,12 @@
 //! SQLite: one transaction, with no variables and no dynamic SQL.
 
+mod build;
 mod casts;
 mod client;
+mod hooks;
+mod load;
 mod steps;
+mod transaction;
 
 use super::script::Wording;
 use super::{Dialect, Facts, Holes, Script};
@@ -136,11 +140,26 @@ impl Dialect for Sqlite {
         format!("group_concat({text}, {})", self.literal(separator))
     }
 
-    fn same(&self, a: &str, b: &str) -> String {
-        format!("{a} is {b}")
+    fn equal(&self, stored: &str, brought: &str) -> String {
+        key_comparison(stored, "=", brought)
+    }
+
+    fn same(&self, stored: &str, brought: &str) -> String {
+        key_comparison(stored, "is", brought)
+    }
+
+    fn exactly(&self, column: &str) -> String {
+        format!("{column} collate binary")
     }
 
     fn differs(&self, a: &str, b: &str) -> String {
-        format!("{a} is not {b}")
+        format!("{a} is not +{b} collate binary")
     }
+}
+
+/// The first comparison can use an index on the stored column, and the second is exact whatever its collation.
+/// A `+` takes away the other side's affinity, which would make the stored `'007'` equal 7.
+/// <https://www.sqlite.org/datatype3.html#comparison_expressions>
+fn key_comparison(stored: &str, operator: &str, brought: &str) -> String {
+    format!("{stored} {operator} +{brought} and {stored} {operator} +{brought} collate binary")
 }

@@ -4,43 +4,128 @@
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"TEXT","quantity":"INTEGER"}
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
-begin immediate
-; create temp table delsert_state as select coalesce((select type from "main".sqlite_master where name = 'raw_order_lines' collate nocase and type in ('table', 'view')), '') as kind
-; select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.raw_order_lines is a view, which a SQLite script cannot replace by the other kind; drop it first' as message
-) where (select kind = 'view' from temp.delsert_state)
-; create table "main"."delsert_new_68666f5959f8" (
+-- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
+pragma defer_foreign_keys = on;
+create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
+replace into delsert_run select 1, -defer_foreign_keys, null, 0 from pragma_defer_foreign_keys;
+begin immediate;
+pragma defer_foreign_keys = on;
+update delsert_run set kind = coalesce(kind, (select type from "main".sqlite_master where name = 'raw_order_lines' collate nocase and type in ('table', 'view')), '');
+update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
+pragma defer_foreign_keys = off;
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 'main.raw_order_lines is a view, which a SQLite script cannot replace by the other kind; drop it first' as message where kind = 'view'
+)), 1);
+savepoint delsert;
+create table "main"."delsert_new_68666f5959f8" (/* delsert: 59 */
   `order_id` INTEGER,
   `sku` TEXT,
   `quantity` INTEGER
 )
-; insert into "main"."delsert_new_68666f5959f8" values
+; update delsert_run set ok = ok + 1;
+update delsert_run set ok = ok + 1 where (select count(*) from (select * from "main"."delsert_new_68666f5959f8" limit 0)) = 0;
+update delsert_run set ok = ok where false;
+insert or abort into "main"."delsert_new_68666f5959f8" values
 (1, 'tea', 1),
 (1, 'pot', 1),
 (2, 'tea', 1),
-(3, 'cup', 1)
-; select json_extract('{}', '! ' || message) from (
+(3, 'cup', 1);
+update delsert_run set ok = -1 where changes() = 0;
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'dropping main.raw_order_lines would change the rows of ' || names || '; turn foreign_keys off for this run' as message
 from (select group_concat(name, ', ') as names from (
-  select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k, pragma_foreign_keys as p
-  where p.foreign_keys and k.`table` = 'raw_order_lines' collate nocase and k.on_delete <> 'NO ACTION'
+select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
+  where (select * from pragma_foreign_keys) and k.`table` = 'raw_order_lines' collate nocase and k.on_delete <> 'NO ACTION'
 ) as offending) as listed where names is not null
-) where true
-; create temp table delsert_kept as select name from "main".sqlite_master
-  where tbl_name = 'raw_order_lines' collate nocase and type in ('index', 'trigger') and sql is not null and name not glob 'delsert_*'
-    and lower(name) not in ('')
-; drop table if exists "main"."raw_order_lines"
+)), 1);
+savepoint delsert;
+create temp view delsert_traits as
+with definition as (select sql from "main".sqlite_master where name = 'raw_order_lines' collate nocase and type = 'table'),
+  columns as (
+    select c.* from definition, pragma_table_xinfo('raw_order_lines', 'main') as c
+    where not instr(sql, '/* delsert_hook_68666f5959f8 ' || hex(name) || ' */')),
+  clauses as (
+    select word.value as word, ltrim(after.value, ' ' || char(9, 10, 13)) as rest
+    from definition, json_each('["check", "collate", "conflict"]') as word,
+      json_each('[' || replace(json_quote(lower(sql)), word.value, '","') || ']') as after
+    where after.key > 0)
+select 'not null on ' || name as name from columns where `notnull`
+union select 'default ' || dflt_value || ' on ' || name from columns where lower(dflt_value) <> 'null'
+union select 'primary key on ' || name from columns where pk
+union select 'generated column ' || name from columns where hidden
+union select 'unique (' || group_concat(c.name) || ')'
+  from pragma_index_list('raw_order_lines', 'main') as i, pragma_index_info(i.name, 'main') as c
+  where origin = 'u' group by i.name
+union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
+  from columns join pragma_foreign_key_list('raw_order_lines', 'main') on `from` = name
+union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
+  where word = 'check' and rest glob '[(/-]*'
+union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
+  where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
+union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)';
+create temp table delsert_kept as
+  select type || ' ' || name as name from "main".sqlite_master
+  where tbl_name = 'raw_order_lines' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
+    and not instr(sql, '/* delsert_hook_68666f5959f8 */') and lower(name) not in ('')
+  union select name from temp.delsert_traits where not exists (
+    select 1 from "main".sqlite_master where name = 'raw_order_lines' collate nocase
+      and instr(sql, '/* delsert: ' || length(substr(sql, instr(sql, ' */') + 3)) || ' */'));
+create temp table delsert_views as
+select lower(name) as name, lower(sql) || ' ' as words, instr(sql, '/* delsert */') as is_ours,
+  code glob '*[tl.,][*][,f]*' as has_star,
+  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+    or code like '%intersect%' as counts_columns
+from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code
+  from "main".sqlite_master where type = 'view');
+update delsert_views set is_ours = true where name in ('');
+create temp table delsert_columns as
+select cid, lower(name) as name from pragma_table_xinfo('raw_order_lines', 'main');
+savepoint delsert;
+drop table if exists "main"."raw_order_lines";
 -- Or the views on the table would stop the rename.
-; pragma legacy_alter_table = on
-; alter table "main"."delsert_new_68666f5959f8" rename to "raw_order_lines"
-; pragma legacy_alter_table = off
-; select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.raw_order_lines would lose the index or trigger ' || names || '; make it in a post-hook, or drop it' as message
+pragma legacy_alter_table = on;
+alter table "main"."delsert_new_68666f5959f8" rename to "raw_order_lines";
+pragma legacy_alter_table = off;
+update delsert_run set ok = ok + 1 where 'delsert_new_68666f5959f8' not in (select name from "main".sqlite_master);
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'rebuilding main.raw_order_lines would lose what the project does not make: ' || names || '; make it in a contract or a post-hook, or drop it' as message
 from (select group_concat(name, ', ') as names from (
-  select name from temp.delsert_kept except select name from "main".sqlite_master
+  select name from temp.delsert_kept where lower(name) not in (select lower(name) from (
+  select type || ' ' || name as name from "main".sqlite_master
+  where tbl_name = 'raw_order_lines' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
+  union select name from temp.delsert_traits))
 ) as offending) as listed where names is not null
-) where true
-; drop table temp.delsert_kept
-; drop table temp.delsert_state
-; commit;
+)), 1);
+create temp table delsert_readers as
+with recursive
+  new as (select cid, lower(name) as name from pragma_table_xinfo('raw_order_lines', 'main')),
+  lost as (select name from temp.delsert_columns except select name from new),
+  gained as (select name from new where exists (select 1 from temp.delsert_columns) except select name from temp.delsert_columns),
+  moved as (select name from (select * from temp.delsert_columns except select * from new) union select name from gained),
+  views as (
+    select *, exists (select 1 from lost where words glob '*[^a-z0-9_]' || lost.name || '[^a-z0-9_]*') as reads_lost
+    from temp.delsert_views),
+  readers (name) as (
+    select lower('raw_order_lines') where exists (select 1 from moved)
+    union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
+    where not is_ours or has_star and not reads_lost)
+select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
+  or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
+from views where not is_ours and name in readers and name <> lower('raw_order_lines');
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'rebuilding main.raw_order_lines would break or change the view ' || names || '; change or drop that first' as message
+from (select group_concat(name, ', ') as names from (
+  select name from temp.delsert_readers where is_harmed
+) as offending) as listed where names is not null
+)), 1);
+select 'checking the view ' || name from temp.delsert_readers;
+update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;
+drop table temp.delsert_kept;
+drop table temp.delsert_views;
+drop table temp.delsert_columns;
+drop table temp.delsert_readers;
+drop view temp.delsert_traits;
+create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
+insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 9;
+drop table temp.delsert_run;
+commit;

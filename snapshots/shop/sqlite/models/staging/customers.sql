@@ -4,25 +4,91 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","63f5f5ef"]
+-- digests: ["dd2920b0","19679b87"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
-begin immediate
-; create temp table delsert_state as select coalesce((select type from "main".sqlite_master where name = 'customers' collate nocase and type in ('table', 'view')), '') as kind
-; select json_extract('{}', '! ' || message) from (
+-- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
+pragma defer_foreign_keys = on;
+create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
+replace into delsert_run select 1, -defer_foreign_keys, null, 0 from pragma_defer_foreign_keys;
+begin immediate;
+pragma defer_foreign_keys = on;
+update delsert_run set kind = coalesce(kind, (select type from "main".sqlite_master where name = 'customers' collate nocase and type in ('table', 'view')), '');
+update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
+pragma defer_foreign_keys = off;
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; probe again and recompile' as message
 from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('raw_customers', 'main')) as a)
-) where true
-; select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.customers is a table, which a SQLite script cannot replace by the other kind; drop it first' as message
-) where (select kind = 'table' from temp.delsert_state)
-; drop view if exists "main"."customers"
-; create view "main"."customers" as
+)), 1);
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 'main.customers is a table, which a SQLite script cannot replace by the other kind; drop it first' as message where kind = 'table'
+)), 1);
+savepoint delsert;
+create temp table delsert_kept as
+  select type || ' ' || name as name from "main".sqlite_master
+  where tbl_name = 'customers' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
+    and not instr(sql, '/* delsert_hook_4e533b5f0aad */') and lower(name) not in ('');
+create temp table delsert_views as
+select lower(name) as name, lower(sql) || ' ' as words, instr(sql, '/* delsert */') as is_ours,
+  code glob '*[tl.,][*][,f]*' as has_star,
+  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+    or code like '%intersect%' as counts_columns
+from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code
+  from "main".sqlite_master where type = 'view');
+update delsert_views set is_ours = true where name in ('');
+create temp table delsert_columns as
+select cid, lower(name) as name from (
+  select 1 from temp.delsert_views where not is_ours and words glob '*[^a-z0-9_]' || lower('customers') || '[^a-z0-9_]*'
+    and (has_star and counts_columns or words like '%natural%') limit 1) cross join pragma_table_xinfo('customers', 'main');
+savepoint delsert;
+drop view if exists "main"."customers";
+update delsert_run set ok = ok + 1 where (select type from "main".sqlite_master where name = 'customers' collate nocase and type in ('table', 'view')) is null;
+savepoint delsert;
+create view "main"."customers" /* delsert */ as
 -- Everything but the e-mail address.
 select id, name
-from "main"."raw_customers"
--- A view's query is not checked until it is read.
-; select * from "main"."customers" limit 0
-; drop table temp.delsert_state
-; commit;
+from "main"."raw_customers";
+update delsert_run set ok = ok + 1 where (select count(*) from (select * from "main"."customers" limit 0)) = 0;
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'rebuilding main.customers would lose what the project does not make: ' || names || '; make it in a contract or a post-hook, or drop it' as message
+from (select group_concat(name, ', ') as names from (
+  select name from temp.delsert_kept where lower(name) not in (select lower(name) from (
+  select type || ' ' || name as name from "main".sqlite_master
+  where tbl_name = 'customers' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'))
+) as offending) as listed where names is not null
+)), 1);
+create temp table delsert_readers as
+with recursive
+  new as (select cid, lower(name) as name from pragma_table_xinfo('customers', 'main')),
+  lost as (select name from temp.delsert_columns except select name from new),
+  gained as (select name from new where exists (select 1 from temp.delsert_columns) except select name from temp.delsert_columns),
+  moved as (select name from (select * from temp.delsert_columns except select * from new) union select name from gained),
+  views as (
+    select *, exists (select 1 from lost where words glob '*[^a-z0-9_]' || lost.name || '[^a-z0-9_]*') as reads_lost
+    from temp.delsert_views),
+  readers (name) as (
+    select lower('customers') where exists (select 1 from moved)
+      or (select replace(words, ' /* delsert */', '') from temp.delsert_views where name = lower('customers')) <>
+        (select replace(lower(sql), ' /* delsert */', '') || ' ' from "main".sqlite_master
+          where name = 'customers' collate nocase and type = 'view')
+    union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
+    where not is_ours or has_star and not reads_lost)
+select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
+  or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
+from views where not is_ours and name in readers and name <> lower('customers');
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 1 as failed, 'rebuilding main.customers would break or change the view ' || names || '; change or drop that first' as message
+from (select group_concat(name, ', ') as names from (
+  select name from temp.delsert_readers where is_harmed
+) as offending) as listed where names is not null
+)), 1);
+select 'checking the view ' || name from temp.delsert_readers;
+update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;
+drop table temp.delsert_kept;
+drop table temp.delsert_views;
+drop table temp.delsert_columns;
+drop table temp.delsert_readers;
+create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
+insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 8;
+drop table temp.delsert_run;
+commit;

@@ -1,11 +1,10 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["be0a227c","1c968825"]
+-- digests: ["be0a227c","fccedd2d"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
-begin immediate
-; select json_extract('{}', '! ' || message) from (
+begin;
+select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select child.from_field
@@ -14,5 +13,5 @@ left join (select sku as to_field from "main"."products") as parent on parent.to
 where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true
-; commit;
+) where true;
+rollback;

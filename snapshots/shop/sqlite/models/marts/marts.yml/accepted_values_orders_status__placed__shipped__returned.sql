@@ -1,11 +1,10 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["f083ed6f","8bd2b745"]
+-- digests: ["f083ed6f","fccedd2d"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
-begin immediate
-; select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
+begin;
+select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
@@ -14,5 +13,5 @@ group by status
 having status not in ('placed', 'shipped', 'returned')
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true
-; commit;
+) where true;
+rollback;

@@ -1,11 +1,10 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9f034ef1","1c968825"]
+-- digests: ["9f034ef1","fccedd2d"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
-begin immediate
-; select json_extract('{}', '! ' || message) from (
+begin;
+select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed, 'test unique_orders_order_id: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select order_id as unique_field, count(*) as n_records
@@ -15,5 +14,5 @@ group by order_id
 having count(*) > 1
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true
-; commit;
+) where true;
+rollback;

@@ -1,0 +1,222 @@
+//! Making a table or a view, and seeing that a rebuild harms nothing that others made.
+//!
+//! A script has no dynamic SQL, so it cannot make such things again. It fails instead, and names them. What the project
+//! made bears a comment in its stored definition, and simply goes.
+
+use super::steps::{Steps, limited, stage};
+use super::{Sqlite, hooks};
+use crate::diagnostic::Result;
+use crate::dialect::{Dialect, Part, standard};
+use crate::sql::RelationKind;
+use crate::sql::edit::KeyPart;
+use crate::sql::scan::{self, Kind};
+use crate::step::{Build, Content, Definition};
+
+impl Steps<'_> {
+    /// There is no conditional DROP, and the wrong kind of DROP is an error.
+    fn refuse_other_kind(&mut self, other: &str) {
+        let relation = &self.transaction.out.plan.relation;
+        let message =
+            format!("{relation} is a {other}, which a SQLite script cannot replace by the other kind; drop it first");
+        self.refuse_kind(other, &message);
+    }
+
+    pub fn make_empty(&mut self, build: &Build) -> Result<()> {
+        self.refuse_other_kind("view");
+        self.made_early = true;
+        self.create("if not exists ", &self.transaction.out.target(), build, Some("false"))
+    }
+
+    /// Makes a table: empty if it has a definition, and otherwise with its query's rows.
+    fn create(&mut self, unless: &str, name: &str, build: &Build, condition: Option<&str>) -> Result<()> {
+        let transaction = &mut self.transaction;
+        match (&build.definition, &build.content) {
+            (Some(definition), _) => {
+                transaction.run_without_evidence(&format!("create table {unless}{name} {}", signed(definition)), "");
+            }
+            (None, Content::Query(query)) => {
+                let query = limited(transaction.out.only(query)?, condition);
+                transaction.run_without_evidence(&format!("create table {unless}{name} as\n"), &query);
+            }
+            (None, Content::Rows(_)) => return Err(transaction.out.lacks("a seed without columns")),
+        }
+        Ok(())
+    }
+
+    pub fn build(&mut self, condition: Option<&str>, build: &Build) -> Result<()> {
+        match (build.kind, &build.content) {
+            (RelationKind::View, Content::Query(query)) => return self.build_view(self.transaction.out.only(query)?),
+            _ if condition.is_some() => self.build_if_missing(condition, build)?,
+            _ => self.rebuild(build)?,
+        }
+        for index in &build.indexes {
+            self.index(&index.name, index.unique, &index.columns);
+        }
+        Ok(())
+    }
+
+    /// The load that follows reads the table, and so is the evidence that it exists.
+    fn build_if_missing(&mut self, condition: Option<&str>, build: &Build) -> Result<()> {
+        let Content::Query(query) = &build.content else {
+            return Err(self.transaction.out.lacks("a seed that is loaded only once"));
+        };
+        if !self.made_early {
+            self.refuse_other_kind("view");
+            self.create("if not exists ", &self.transaction.out.target(), build, None)?;
+        }
+        // This is bound on later runs too, when the query may have other columns than the table.
+        if self.made_early || build.definition.is_some() {
+            let query = limited(self.transaction.out.only(query)?, condition);
+            self.transaction.stay_open();
+            stage(&mut self.transaction.out, "first", &query);
+            self.insert("temp.delsert_first", None);
+            self.transaction.out.sql("drop table temp.delsert_first");
+        }
+        Ok(())
+    }
+
+    fn rebuild(&mut self, build: &Build) -> Result<()> {
+        let relation = &self.transaction.out.plan.relation;
+        let fresh_name = relation.work_name("new");
+        let fresh = Sqlite.name_of(&relation.sibling(fresh_name.clone()));
+        self.refuse_other_kind("view");
+        self.create("", &fresh, build, None)?;
+
+        let transaction = &mut self.transaction;
+        transaction.require_table(&fresh);
+        match &build.content {
+            Content::Rows(rows) => transaction.fill(&fresh, rows),
+            Content::Query(query) if build.definition.is_some() => {
+                let insert = format!("insert or abort into {fresh}\n{}", transaction.out.only(query)?);
+                transaction.watch("insert", &fresh);
+                transaction.change(&insert, "");
+                transaction.unwatch();
+            }
+            Content::Query(_) => {}
+        }
+
+        let children = transaction.out.text("cascading_tables", &[("actions", "<> 'NO ACTION'")]);
+        let message =
+            [&*format!("dropping {relation} would change the rows of "), "; turn foreign_keys off for this run"];
+        transaction.check(None, &standard::names_found(&Sqlite, message, &children));
+        self.note_what_others_made(RelationKind::Table);
+
+        // The rename fails unless the drop succeeded, so it is the evidence for both.
+        let transaction = &mut self.transaction;
+        transaction.stay_open();
+        transaction.out.sql(&format!("drop table if exists {}", transaction.out.target()));
+        transaction.out.section("rename", &[("fresh", &fresh)]);
+        let schema = Sqlite.syntax().quoted(&relation.schema);
+        transaction.require(&format!("'{fresh_name}' not in (select name from {schema}.sqlite_master)"));
+        Ok(())
+    }
+
+    fn build_view(&mut self, query: &str) -> Result<()> {
+        let relation = &self.transaction.out.plan.relation;
+        if !relation.schema.eq_ignore_ascii_case("main") && names_main_schema(query) {
+            let error = self.transaction.out.lacks("a view that reads another schema");
+            return Err(error.help("make it a table, or leave its `schema` unset"));
+        }
+        self.refuse_other_kind("table");
+        self.note_what_others_made(RelationKind::View);
+
+        let transaction = &mut self.transaction;
+        transaction.stay_open();
+        transaction.out.sql(&format!("drop view if exists {}", transaction.out.target()));
+        transaction.require(&format!("{} is null", Sqlite.kind_of(relation)));
+        transaction.stay_open();
+        transaction.out.section("create_view", &[("query", query)]);
+        // A view's query is not checked until it is read.
+        transaction.require_table(&transaction.out.target());
+        Ok(())
+    }
+
+    pub fn index(&mut self, name: &str, unique: bool, columns: &[KeyPart]) {
+        let values = [
+            ("unique", if unique { "unique " } else { "" }),
+            ("name", name),
+            ("columns", &standard::index_columns(&Sqlite, columns)),
+        ];
+        let template = "create {{unique}}index if not exists {{schema}}.{{name}} on {{identifier}} ({{columns}})";
+        self.transaction.stay_open();
+        self.transaction.out.statement(template, &values);
+
+        let schema = Sqlite.syntax().quoted(&self.transaction.out.plan.relation.schema);
+        self.transaction.require(&format!("'{name}' in (select name from {schema}.sqlite_master)"));
+    }
+
+    /// Lists, before the relation is dropped, what [`Self::carry_over`] looks for afterwards.
+    fn note_what_others_made(&mut self, kind: RelationKind) {
+        self.replaced = Some(kind);
+        self.transaction.stay_open();
+        let out = &mut self.transaction.out;
+        let plan = out.plan;
+        let mark = hooks::mark(&plan.relation);
+
+        let mut traits = String::new();
+        if kind == RelationKind::Table {
+            out.section("traits", &[("mark", &mark)]);
+            traits = out.text("keep_traits", &[]);
+        }
+        out.section("keep", &[("attachments", &out.text("attachments", &[])), ("mark", &mark), ("traits", &traits)]);
+
+        // A view that this compile builds is the project's, even if it has no mark yet.
+        let mut rebuilt = String::new();
+        for next in plan.rebuilt_next.iter().filter(|next| next.schema == plan.relation.schema) {
+            rebuilt.push_str(&format!(", {}", Sqlite.literal(&next.identifier.to_ascii_lowercase())));
+        }
+        out.section("views", &[]);
+        out.script.push("update delsert_views set is_ours = true where name in (''");
+        out.script.parts.push(Part::OfSelection(rebuilt));
+        out.script.push(");\n");
+
+        // A view's columns cannot be listed once its parent has lost one, so they are asked for only where they matter.
+        let needed = if kind == RelationKind::View { out.text("columns_needed", &[]) + " " } else { String::new() };
+        out.section("columns", &[("needed", &needed)]);
+    }
+
+    /// Fails if the new relation, with what its post-hooks added, lacks something that others made or rely on.
+    pub fn carry_over(&mut self) {
+        let Some(kind) = self.replaced.take() else { return };
+        let is_table = kind == RelationKind::Table;
+        let transaction = &mut self.transaction;
+        let relation = &transaction.out.plan.relation;
+
+        let traits = if is_table { "\n  union select name from temp.delsert_traits" } else { "" };
+        let attachments = transaction.out.text("attachments", &[]);
+        let lost = transaction.out.text("lost", &[("attachments", &attachments), ("traits", traits)]);
+        let message = [
+            &*format!("rebuilding {relation} would lose what the project does not make: "),
+            "; make it in a contract or a post-hook, or drop it",
+        ];
+        transaction.check(None, &standard::names_found(&Sqlite, message, &lost));
+
+        let or_changed = if is_table { String::new() } else { transaction.out.text("view_changed", &[]) };
+        transaction.out.section("readers", &[("or_changed", &or_changed)]);
+        let message =
+            [&*format!("rebuilding {relation} would break or change the view "), "; change or drop that first"];
+        let harmed = "  select name from temp.delsert_readers where is_harmed";
+        transaction.check(None, &standard::names_found(&Sqlite, message, harmed));
+        // The error of a view that cannot be read does not name the view.
+        transaction.out.sql("select 'checking the view ' || name from temp.delsert_readers");
+        transaction.require(&transaction.out.text("bound_readers", &[]));
+
+        for table in ["kept", "views", "columns", "readers"] {
+            transaction.out.sql(&format!("drop table temp.delsert_{table}"));
+        }
+        if is_table {
+            transaction.out.sql("drop view temp.delsert_traits");
+        }
+    }
+}
+
+/// The brackets of a CREATE TABLE. They open with their own length, which shows whether anyone has changed them since.
+fn signed(definition: &Definition) -> String {
+    let elements = standard::table_elements(&Sqlite, &definition.columns, &definition.constraints) + ")";
+    format!("(/* delsert: {} */{elements}", elements.chars().count())
+}
+
+fn names_main_schema(query: &str) -> bool {
+    let tokens = scan::scan(query, Sqlite.syntax()).unwrap_or_default();
+    tokens.windows(2).any(|pair| pair[0].text == "\"main\"" && pair[1].kind == Kind::Dot)
+}
