@@ -1,6 +1,7 @@
 //! The tests that run scripts on real engines. They are ignored unless asked for, as tests/run does.
 
 mod checks;
+mod duckdb;
 mod fixtures;
 mod keys;
 mod make;
@@ -37,6 +38,7 @@ fn main() -> std::process::ExitCode {
     for dialect in WITH_TRANSACTIONS {
         trials.push(trial(dialect, "a_cut_stream_leaves_each_table_old_or_new", properties::cut_stream));
     }
+    trials.push(trial("duckdb", "a_failed_step_commits_nothing_under_any_runner", duckdb::failed_step));
     trials.extend(postgres::TESTS.iter().map(|&(name, test)| trial("postgres", name, move |_| test())));
     trials.push(trial("trino", "make_builds_and_resumes", make::builds_and_resumes));
     trials.extend(sqlite::TESTS.iter().map(|&(name, test)| trial("sqlite", name, move |_| test())));

@@ -1,15 +1,22 @@
 //! DuckDB: one transaction, with variables and `query()` in place of IF.
 
+mod build;
 mod client;
+mod extras;
+mod load;
+mod session;
 mod steps;
+mod text;
 mod values;
 
 use super::script::Wording;
 use super::{Dialect, Facts, Holes, Microbatch, Script};
 use crate::diagnostic::Result;
+use crate::jinja::Value;
+use crate::project::Profile;
 use crate::project::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Step};
+use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct DuckDb;
@@ -49,14 +56,12 @@ impl DuckDb {
     /// Picks a relation's rows from `duckdb_tables()` and its like, where `column` holds its name.
     fn is_relation(&self, relation: &Relation, column: &str) -> String {
         let database = if relation.database.is_empty() {
-            "current_database()".to_owned()
+            "lower(current_database())".to_owned()
         } else {
-            self.literal(&relation.database)
+            self.literal(&relation.database.to_lowercase())
         };
         let [schema, name] = [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
-        format!(
-            "lower(database_name) = lower({database}) and lower(schema_name) = {schema} and lower({column}) = {name}"
-        )
+        format!("lower(database_name) = {database}\n    and lower(schema_name) = {schema} and lower({column}) = {name}")
     }
 }
 
@@ -120,6 +125,26 @@ impl Dialect for DuckDb {
                 .filter(|name| !name.contains(':'))
         };
         Ok(field("database")?.or(field("path")?.and_then(of_file)))
+    }
+
+    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+        session::of_profile(field)
+    }
+
+    fn connect(&self, profile: &Profile, _: &mut dyn Iterator<Item = &str>) -> String {
+        profile.session.iter().map(|setting| session::statement(setting) + ";\n").collect()
+    }
+
+    fn equal(&self, stored: &str, brought: &str) -> String {
+        format!("{stored} = {brought} and {}", load::same_letters(stored, brought))
+    }
+
+    fn same(&self, a: &str, b: &str) -> String {
+        format!("{a} is not distinct from {b} and {}", load::same_letters(a, b))
+    }
+
+    fn exactly(&self, column: &str) -> String {
+        format!("{column}, {}", load::letters(column))
     }
 
     /// The client drops a carriage return at the end of a line.

@@ -1,121 +1,207 @@
-//! Each step for DuckDB.
+//! A DuckDB transaction, and what makes its commit depend on each of its steps.
+//!
+//! On DuckDB 1.5 a statement that cannot be parsed or bound leaves the transaction open, and a runner may go on to the
+//! commit. So a statement that changes rows is prepared in place of one that raises a run-time error, which does end
+//! the transaction. The other steps add to a count, which is compared before the commit.
 
+use super::extras::Care;
 use super::values::{self, test};
-use super::{DuckDb, WORDING};
+use super::{DuckDb, WORDING, session, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
+use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, Script, standard};
-use crate::sql::RelationKind;
-use crate::step::{
-    self, BATCH, Build, Condition, Content, Guarded, Index, Load, Plan, SchemaChange, Step, Updated, Window,
-};
+use crate::sql::{self, Relation};
+use crate::step::{self, BATCH, Condition, Guarded, Index, Plan, Query, Step, Unit, Window};
 
 pub(super) struct Transaction<'a> {
     pub out: Writer<'a>,
     pub reads_run: bool,
-    /// Inside a microbatch: the length of a batch.
-    pub period: Option<&'static str>,
+    pub batches: Option<Batches<'a>>,
     /// The first build and later runs have the same query.
-    shares_query: bool,
+    pub shares_query: bool,
     /// The table has been made, empty, if it was missing.
-    made_early: bool,
+    pub made_early: bool,
     /// The project's indexes, which a change of columns would lose.
-    indexes: &'a [Index],
-    noted_indexes: bool,
+    pub indexes: &'a [Index],
     /// The columns of its contract, with their types.
-    declared: &'a [(String, String)],
+    pub declared: &'a [(String, String)],
+    pub care: Care,
+    is_snapshot: bool,
+    /// How many steps have been written that add to the count.
+    pub counted: usize,
+}
+
+/// The microbatch that a query is part of.
+#[derive(Clone, Copy)]
+pub(super) struct Batches<'a> {
+    pub period: &'static str,
+    pub event_time: Option<&'a str>,
+    pub makes_table: bool,
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
-    let (mut opening, mut body) = (Script::default(), Script::default());
-    let out = Writer::new(&DuckDb, &WORDING, Layout::Leading, plan, &mut body);
-    let shares_query = step::shared_query(steps).is_some();
+    let earlier = earlier_units(plan, steps);
+    let follows_build = earlier.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
+    let is_matching =
+        |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == History::MATCHED);
+
+    let mut opening = Script::default();
+    let mut body = Script::default();
     let mut transaction = Transaction {
-        out,
+        out: Writer::new(&DuckDb, &WORDING, Layout::Leading, plan, &mut body),
         reads_run: false,
-        period: None,
-        shares_query,
+        batches: None,
+        shares_query: step::shared_query(steps).is_some(),
         made_early: false,
         indexes: &[],
-        noted_indexes: false,
         declared: &[],
+        care: if builds || follows_build { Care::of(steps) } else { Care::default() },
+        is_snapshot: steps.iter().any(is_matching),
+        counted: 0,
     };
     transaction.out.section("begin", &[]);
     std::mem::swap(transaction.out.script, &mut opening);
+
+    let is_first = !earlier.iter().any(|unit| matches!(unit, Unit::Atomic { .. }));
+    transaction.section(if is_first { "count_from_zero" } else { "count_on" }, &[]);
+    for setting in &plan.session {
+        transaction.out.sql(&session::statement(setting));
+        // An unknown setting fails here too.
+        transaction.count_if(&format!("typeof(current_setting('{}')) <> ''", setting.name));
+    }
+
+    let has_decoy = builds || transaction.care.records();
     if builds {
         transaction.out.statement("create schema if not exists {{schema}}", &[]);
+    }
+    if has_decoy {
         transaction.out.statement(
-            "-- Two runs at once would both make this schema, so it is the lock too.\ncreate schema {{decoy}}",
+            "-- Two runs would both make this schema, so it is the lock too.\ncreate schema {{decoy}}",
             &[("decoy", &transaction.decoy())],
         );
     }
     if builds || step::asks_stored(steps) {
         transaction.out.section("inspect", &[("kind", &DuckDb.kind_of(&plan.relation))]);
     }
+
+    transaction.note_extras();
     transaction.steps(steps)?;
+    transaction.refuse_harm();
+    transaction.record_extras();
+
     // What a project hook sets up, such as a secret or a setting, is meant for the whole run.
     if builds {
-        let reset = |name: &str| {
-            (!name.eq_ignore_ascii_case("variable") && !name.eq_ignore_ascii_case("global"))
-                .then(|| format!("reset {}", if name.eq_ignore_ascii_case("time") { "timezone" } else { name }))
-        };
-        transaction
-            .out
-            .session_cleanup(steps, "drop", reset)
-            .iter()
-            .for_each(|statement| transaction.out.sql(statement));
+        for statement in transaction.out.session_cleanup(steps, "drop", reset) {
+            transaction.out.sql(&statement);
+        }
+    }
+    if has_decoy {
         transaction.out.sql(&format!("drop schema {} cascade", transaction.decoy()));
     }
+    transaction.compare_count();
     transaction.out.commit();
+
     if transaction.reads_run {
         opening.parts.insert(0, Part::ReadsRun);
         opening.push(&format!("; {}\n", values::OWN_RUN));
     }
-    [opening, body].into_iter().for_each(|part| script.append(part));
+    for part in &mut body.parts {
+        if let Part::Text(sql) | Part::Query(sql) = part
+            && (sql.contains("/*") || sql.contains(['\\', '\r']))
+        {
+            *sql = text::for_client(sql);
+        }
+    }
+    script.append(opening);
+    script.append(body);
     Ok(())
+}
+
+/// The units of the plan that come before the one with these steps.
+fn earlier_units<'p>(plan: &'p Plan, own: &[Guarded<Step>]) -> &'p [Unit] {
+    let is_own = |unit: &Unit| matches!(unit, Unit::Atomic { steps, .. } if std::ptr::eq(steps.as_slice(), own));
+    &plan.units[..plan.units.iter().position(is_own).unwrap_or(0)]
+}
+
+/// The statement that undoes a hook's `SET name`.
+fn reset(name: &str) -> Option<String> {
+    match name.to_lowercase().as_str() {
+        "variable" | "global" => None,
+        "time" => Some("reset timezone".into()),
+        _ => Some(format!("reset {name}")),
+    }
 }
 
 impl<'a> Transaction<'a> {
     fn decoy(&self) -> String {
         let relation = &self.out.plan.relation;
-        DuckDb.name_of(&crate::sql::Relation { schema: relation.work_name("decoy"), ..relation.sibling(String::new()) })
+        DuckDb.name_of(&Relation { schema: relation.work_name("decoy"), ..relation.sibling(String::new()) })
     }
 
     /// A section, with the values that those about the table itself share.
-    fn section(&mut self, name: &str, more: &[(&str, &str)]) {
-        let (relation, decoy) = (&self.out.plan.relation, self.decoy());
-        let [target_text, schema_path, decoy_path] =
-            [self.out.target(), DuckDb.name_of(&relation.sibling(String::new())), decoy.clone()]
-                .map(|name| DuckDb.literal(&name));
-        let is_target = DuckDb.is_relation(relation, "table_name");
+    pub fn section(&mut self, name: &str, more: &[(&str, &str)]) {
+        let relation = &self.out.plan.relation;
+        let decoy = self.decoy();
         let shared = [
             ("decoy", &*decoy),
-            ("target_text", &target_text),
-            ("schema_path", &schema_path),
-            ("decoy_path", &decoy_path),
-            ("is_target", &is_target),
+            ("target_text", &DuckDb.literal(&self.out.target())),
+            ("schema_path", &DuckDb.literal(&DuckDb.name_of(&relation.sibling(String::new())))),
+            ("decoy_path", &DuckDb.literal(&decoy)),
+            ("is_target", &DuckDb.is_relation(relation, "table_name")),
         ];
         self.out.section(name, &[more, &shared].concat());
     }
 
+    /// Lets the commit depend on a condition that shows that the statement before it worked.
+    pub fn count_if(&mut self, condition: &str) {
+        self.out.section("count_if", &[("condition", condition)]);
+        self.counted += 1;
+    }
+
+    fn compare_count(&mut self) {
+        let count = std::mem::take(&mut self.counted).to_string();
+        self.section("commit", &[("count", &count)]);
+    }
+
+    /// Runs a statement that PREPARE takes, so that any error in it ends the transaction.
+    pub fn execute(&mut self, statement: &str) {
+        self.out.section("execute", &[("query", statement)]);
+    }
+
+    /// Runs any statement, with [`Self::execute`] if it can.
+    fn run(&mut self, sql: &str) {
+        let statements = sql::statements(sql, DuckDb.syntax()).unwrap_or_default();
+        let can_prepare = statements.first().is_some_and(|statement| {
+            let merges = statement.tokens.windows(2).any(|two| two[0].is("merge") && two[1].is("into"));
+            statement.starts_with_any("insert update delete with") && !merges || statement.only_reads()
+        });
+        if can_prepare && !text::has_open_pivot(sql) {
+            self.execute(sql);
+        } else {
+            self.out.sql(sql);
+        }
+    }
+
+    /// Fails with the `message` of the query's row, if it has one. The query is bound whether or not `when` holds.
+    pub fn refuse(&mut self, when: &[Condition], query: &str) {
+        let clause = all_of(when, test).map_or(String::new(), |condition| format!(" where {condition}"));
+        self.out.section("check", &[("query", &format!("\n{query}\n")), ("where", &clause)]);
+        self.counted += 1;
+    }
+
+    /// A check of the plan's, which may read what is there only when its conditions hold.
     fn check(&mut self, when: &[Condition], query: &str, may_warn: bool) {
-        let period = self.period.take();
-        let is_late = step::has_holes(query)
-            || when.iter().any(|condition| condition.question != step::Question::Stored)
-            || query.contains("with asked");
-        let query = match is_late {
-            true => self.chosen(
-                when,
-                &vec![Guarded::always(query.to_owned())],
-                Some("select 0 as failed, '' as message limit 0"),
-            ),
-            false => query.to_owned(),
-        };
-        self.period = period;
-        self.out.section(
-            if may_warn { "report" } else { "check" },
-            &[("query", &format!("\n{query}\n")), ("when", &all_of(when, test).unwrap_or("true".into()))],
-        );
+        let batches = self.batches.take();
+        let passing = "select 0 as failed, '' as message limit 0";
+        let query = self.chosen(when, &vec![Guarded::always(query.to_owned())], Some(passing));
+        self.batches = batches;
+
+        if may_warn {
+            self.run(&self.out.text("report", &[("query", &format!("\n{query}\n")), ("when", "true")]));
+        } else {
+            self.refuse(&[], &query);
+        }
     }
 
     fn steps(&mut self, steps: &'a [Guarded<Step>]) -> Result<()> {
@@ -130,271 +216,88 @@ impl<'a> Transaction<'a> {
     }
 
     fn step(&mut self, when: &[Condition], step: &'a Step) -> Result<()> {
-        let condition = all_of(when, test);
+        if let Some(batches) = &mut self.batches {
+            batches.makes_table = matches!(step, Step::Build(_));
+        }
+
         match step {
-            Step::Run(sql) => self.out.sql(&self.out.conditional(sql, condition.as_deref())?),
+            Step::Run(sql) => self.run(&self.out.conditional(sql, all_of(when, test).as_deref())?),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check { query, may_warn } => self.check(when, query, *may_warn),
-            Step::Protect(message) => self.check(&[step::LATER_RUN], &standard::failure(&DuckDb, message), false),
+            Step::Protect(message) => self.refuse(&[step::LATER_RUN], &standard::failure(&DuckDb, message)),
             Step::Build(build) => self.build(when, build)?,
-            Step::Stage { table, query } => {
-                let query = self.chosen(when, query, None);
-                self.out.statement(
-                    "create temp table delsert_{{name}} as\n{{query}}",
-                    &[("name", table), ("query", &query)],
-                );
-            }
+            Step::Stage { table, query } => self.stage(when, table, query),
             Step::Declare { table, columns } => {
-                self.declared = columns;
-                self.out.sql(&format!(
-                    "create temp table delsert_{table} ({})",
-                    standard::table_elements(&DuckDb, columns, &[])
-                ));
-            }
-            Step::Reconcile(policy) => self.reconcile(when, *policy),
-            Step::Replace(load) => self.replace(when, load),
-            Step::Merge(load, updated) => self.merge(when, load, updated),
-            Step::ReplaceWindow(range) => {
-                self.section(
-                    "delete_window",
-                    &[
-                        ("column", &range.column),
-                        ("period", self.period.unwrap_or("day")),
-                        ("when", &condition.unwrap_or("true".into())),
-                    ],
-                );
-                self.insert(BATCH);
-            }
-            Step::ReplaceAll => {
-                self.out.sql(&format!(
-                    "delete from {} where {}",
-                    self.out.target(),
-                    condition.unwrap_or("true".into())
-                ));
-                self.insert(BATCH);
+                if table == "contract" {
+                    self.declared = columns;
+                }
+                let elements = standard::table_elements(&DuckDb, columns, &[]);
+                self.out.sql(&format!("create temp table delsert_{table} ({elements})"));
             }
             Step::Fill { table, rows } => {
                 self.out.rows(rows, &format!("insert into {} values", self.out.work(table)), "")
             }
-            Step::Append(_) => self.insert(BATCH),
-            Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),
-            Step::Batches(window, steps) => self.batches(window, steps)?,
-            Step::CarryOver if self.noted_indexes => {
-                let lost = self
-                    .out
-                    .text("lost_indexes", &[("is_target", &DuckDb.is_relation(&self.out.plan.relation, "table_name"))]);
-                let message = [
-                    &*format!("rebuilding {} would lose the index ", self.out.plan.relation),
-                    "; make it in a post-hook or with `indexes`, or drop it or the table",
-                ];
-                self.check(&[], &standard::names_found(&DuckDb, message, &lost), false);
+            Step::Reconcile(policy) => self.reconcile(when, *policy),
+            Step::Replace(load) => self.replace(when, load),
+            Step::Merge(load, updated) => self.merge(when, load, updated),
+            Step::ReplaceWindow(range) => self.replace_window(when, range),
+            Step::ReplaceAll => self.replace_all(when),
+            Step::Append(_) => self.append(when),
+            Step::Drop(table) => {
+                if table == BATCH {
+                    self.out.sql("drop view if exists temp.delsert_load");
+                }
+                self.out.sql(&format!("drop table {}", self.out.work(table)));
             }
+            Step::Batches(window, steps) => self.in_batches(window, steps)?,
+            // That waits for the comments, which come later.
             Step::CarryOver => {}
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Comment(comments) => self.out.comment(comments),
-            Step::Commit => ["commit", "begin"].into_iter().for_each(|statement| self.out.sql(statement)),
+            Step::Commit => {
+                self.refuse_harm();
+                self.compare_count();
+                self.out.sql("commit");
+                self.out.sql("begin");
+                self.section("count_on", &[]);
+            }
         }
         Ok(())
     }
 
-    fn make_empty(&mut self, build: &Build) -> Result<()> {
-        self.section("drop_other_kind", &[("other", "view")]);
-        match (&build.definition, &build.content) {
-            (Some(it), _) => self.out.sql(&format!(
-                "create table if not exists {} ({})",
-                self.out.target(),
-                standard::table_elements(&DuckDb, &it.columns, &it.constraints)
-            )),
-            (None, Content::Query(query)) => {
-                let query = self.chosen(&[step::FIRST_BUILD], query, Some("select 0"));
-                self.out.statement(
-                    "create table if not exists {{target}} as select * from (\n{{query}}\n) limit 0",
-                    &[("query", &query)],
-                );
-            }
-            (None, Content::Rows(_)) => return Err(self.out.lacks("a seed without columns")),
-        }
-        self.made_early = true;
-        Ok(())
-    }
+    fn stage(&mut self, when: &[Condition], table: &str, query: &Query) {
+        // The model's query for one kind of run may read what the other kind does not have.
+        let is_own = table == History::MATCHED || table == History::GONE;
+        let empty = format!("from {} limit 0", self.out.target());
+        let otherwise = if is_own || self.shares_query { None } else { Some(empty.as_str()) };
 
-    fn build(&mut self, when: &[Condition], build: &'a Build) -> Result<()> {
-        let (is_first, target) = (!when.is_empty(), self.out.target());
-        self.indexes = &build.indexes;
-        if is_first && build.definition.is_some() && !self.made_early {
-            self.make_empty(build)?;
-        } else if !self.made_early {
-            self.section(
-                "drop_other_kind",
-                &[("other", if build.kind == RelationKind::View { "table" } else { "view" })],
-            );
+        let query = self.chosen(when, query, otherwise);
+        self.out.statement("create temp table delsert_{{name}} as\n{{query}}", &[("name", table), ("query", &query)]);
+        if self.is_snapshot && table == BATCH {
+            self.conform_versions();
         }
-        self.noted_indexes = !is_first && build.kind == RelationKind::Table;
-        if self.noted_indexes {
-            self.section("note_indexes", &[]);
-        }
-        // Under a contract, the keys are the contract's to change.
-        if self.noted_indexes && self.declared.is_empty() {
-            self.section("note_keys", &[]);
-        }
-        let elements = build.definition.as_ref().map(|it| {
-            format!(
-                "create or replace table {target} ({})",
-                standard::table_elements(&DuckDb, &it.columns, &it.constraints)
-            )
-        });
-        match (&build.content, elements) {
-            (Content::Rows(rows), create) => {
-                create.iter().for_each(|create| self.out.sql(create));
-                self.out.rows(rows, &format!("insert into {target} values"), "");
-            }
-            (Content::Query(query), _) if self.made_early => {
-                let query = self.chosen(when, query, Some(&format!("from {target} limit 0")));
-                self.out.statement("insert into {{target}}\n{{query}}", &[("query", &query)]);
-            }
-            (Content::Query(query), Some(create)) => {
-                // The query may read the table that it replaces.
-                let query = self.chosen(when, query, None);
-                self.out.statement("create temp table delsert_new as\n{{query}}", &[("query", &query)]);
-                [create, format!("insert into {target} from temp.delsert_new"), "drop table temp.delsert_new".into()]
-                    .iter()
-                    .for_each(|sql| self.out.sql(sql));
-            }
-            (Content::Query(query), None) => {
-                let query = if self.shares_query {
-                    self.chosen(&[], query, None)
-                } else {
-                    self.chosen(when, query, Some("select 0"))
-                };
-                let verb = if is_first {
-                    "table if not exists".to_owned()
-                } else {
-                    format!("or replace {}", build.kind.name())
-                };
-                self.out.statement("create {{verb}} {{target}} as\n{{query}}", &[("verb", &verb), ("query", &query)]);
-            }
-        }
-        self.make_indexes();
-        Ok(())
-    }
-
-    fn make_indexes(&mut self) {
-        for index in self.indexes {
-            let (unique, columns) =
-                (if index.unique { "unique " } else { "" }, standard::index_columns(&DuckDb, &index.columns));
-            self.out.sql(&format!(
-                "create {unique}index if not exists {} on {} ({columns})",
-                index.name,
-                self.out.target()
-            ));
-        }
-    }
-
-    fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
-        let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
-        let retyped = (policy == SchemaChange::Fail).then_some("a.col_type <> b.col_type");
-        if let Some(query) = standard::column_changes(&DuckDb, tables, policy, true, retyped) {
-            self.check(when, &query, false);
-        }
-        // Building the table again would lose the contract's constraints.
-        for (name, data_type) in
-            self.declared.iter().filter(|_| !matches!(policy, SchemaChange::Ignore | SchemaChange::Fail))
-        {
-            self.out.sql(&format!(
-                "alter table {} add column if not exists {} {data_type}",
-                self.out.target(),
-                DuckDb.column(name)
-            ));
-        }
-        self.section("pair_columns", &[]);
-        let when = all_of(when, test).unwrap_or("true".into());
-        let join_wider = "join (select name as wide_name, type as wide from pragma_table_info('temp.main.delsert_wider')) on lower(wide_name) = lower(name)";
-        match policy {
-            SchemaChange::AppendNewColumns => {
-                self.section("evolve", &[("wanted", "coalesce(stored, brought)"), ("wider", ""), ("when", &when)])
-            }
-            SchemaChange::SyncAllColumns => {
-                self.section("widen", &[]);
-                self.section(
-                    "keep_values",
-                    &[
-                        ("relation", &DuckDb.literal(&self.out.target())),
-                        ("own", "stored"),
-                        ("other", "wide"),
-                        ("wider", join_wider),
-                    ],
-                );
-                self.section(
-                    "evolve",
-                    &[("wanted", "if(brought is null, null, wide)"), ("wider", join_wider), ("when", &when)],
-                );
-                self.out.sql("drop table temp.delsert_wider");
-            }
-            SchemaChange::Ignore | SchemaChange::Fail => {}
-        }
-        if matches!(policy, SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns) {
-            self.make_indexes();
-        }
-        if policy != SchemaChange::Fail {
-            self.section(
-                "keep_values",
-                &[("relation", "'temp.delsert_batch'"), ("own", "brought"), ("other", "stored"), ("wider", "")],
-            );
-        }
-        self.section("list_columns", &[]);
-    }
-
-    fn replace(&mut self, when: &[Condition], load: &Load) {
-        self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query, false));
-        let (parts, keys, names) = self.out.key(load);
-        let unnarrowed = Load { predicate: None, key: vec![], columns: None, ..*load };
-        let narrowed = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
-        let matching = self.out.matching(&unnarrowed, names.iter().zip(&parts));
-        let values = [("keys", &*keys), ("key", &parts[0]), ("matching", &matching), ("narrowed", &narrowed)];
-        // IN is the faster, but only on one column is its treatment of NULL certain.
-        self.section(if parts.len() == 1 { "delete_by_one" } else { "delete" }, &values);
-        if parts.len() == 1 && load.null_keys != step::NullKeys::Distinct {
-            self.section("delete_null", &values);
-        }
-        self.insert(BATCH);
-    }
-
-    fn insert(&mut self, source: &str) {
-        self.section("insert", &[("source", &self.out.work(source))]);
-    }
-
-    fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
-        self.out.load_checks(load, Some(updated)).iter().for_each(|query| self.check(when, query, false));
-        let listed = |names: &mut dyn Iterator<Item = &str>| {
-            names.map(|name| DuckDb.literal(&name.to_lowercase())).chain(["''".into()]).collect::<Vec<_>>().join(", ")
-        };
-        let updated = match updated {
-            Updated::Only(names) => format!("in ({})", listed(&mut names.iter().map(String::as_str))),
-            Updated::AllBut(names) => format!("not in ({})", listed(&mut names.iter().map(String::as_str))),
-        };
-        let updated = format!(
-            "lower(name) {updated} or lower(name) in ({})",
-            listed(&mut load.key.iter().map(|part| part.as_written()))
-        );
-        self.section("merge", &[("updated", &updated), ("matching", &self.out.merge_condition(load))]);
-        self.insert("new");
-        self.out.sql("drop table temp.delsert_new");
     }
 
     /// With no loop, the batches are one union of each batch's query.
-    fn batches(&mut self, window: &Window, steps: &'a [Guarded<Step>]) -> Result<()> {
+    fn in_batches(&mut self, window: &Window, steps: &'a [Guarded<Step>]) -> Result<()> {
         self.reads_run |= window.fixed.is_none();
         let stored = if window.afresh { "false".to_owned() } else { test(step::LATER_RUN) };
         let [start, end] = standard::window_bounds(window, &stored, &values::run_start());
         self.section("window", &[("period", window.period), ("start", &start), ("end", &end)]);
-        self.period = Some(window.period);
-        if !window.afresh {
+
+        let event_time = steps.iter().find_map(|step| match &step.item {
+            Step::ReplaceWindow(range) => Some(range.column.as_str()),
+            _ => None,
+        });
+        self.batches = Some(Batches { period: window.period, event_time, makes_table: false });
+        if window.afresh {
+            for step in steps.iter().filter(|step| step.when.contains(&step::FIRST_BUILD)) {
+                self.step(&[], &step.item)?;
+            }
+        } else {
             self.steps(steps)?;
         }
-        for step in steps.iter().filter(|step| window.afresh && step.when.contains(&step::FIRST_BUILD)) {
-            self.step(&[], &step.item)?;
-        }
-        self.period = None;
+        self.batches = None;
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Conditions, and queries whose text is settled at run time.
 
 use super::DuckDb;
-use super::steps::Transaction;
+use super::steps::{Batches, Transaction};
+use super::text;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::dollar_tag;
@@ -64,25 +65,46 @@ impl Transaction<'_> {
         let text =
             concatenated(&DuckDb, &format!("\n{sql}\n"), |piece| format!("{tag}{piece}{tag}"), |hole| self.value(hole))
                 .join(" || ");
-        match self.period {
-            Some(period) => self.out.text("each_batch", &[("text", &text), ("period", period)]),
+        match self.batches {
+            Some(batches) => {
+                let kept = self.rows_of_batch(batches);
+                self.out.text("each_batch", &[("text", &text), ("period", batches.period), ("kept", &kept)])
+            }
             None => text,
         }
+    }
+
+    /// An expression for the text of a condition: the row is one that its own batch loads.
+    fn rows_of_batch(&self, batches: Batches) -> String {
+        let Some(event_time) = batches.event_time else { return "'true'".into() };
+        let column = DuckDb.literal(event_time);
+        let between =
+            |start: &str, end: &str| self.out.text("between", &[("column", &column), ("start", start), ("end", end)]);
+
+        let own = between("batch_start", "batch_end");
+        if !batches.makes_table {
+            return own;
+        }
+
+        // As in dbt, the batch that makes the table keeps every row that no later batch replaces.
+        let window_end = format!("getvariable('delsert_batches')[-1] + interval 1 {}", batches.period);
+        let later = between("batch_end", &window_end);
+        format!("if(batch_start = getvariable('delsert_batches')[1], '(' || {later} || ') is not true',\n  {own})")
     }
 
     /// A query that gives the rows of the alternative that applies, and `otherwise` if `when` does not hold.
     /// `None` for `otherwise` means no rows, and that the query can be bound all the same.
     pub fn chosen(&mut self, when: &[Condition], query: &Query, otherwise: Option<&str>) -> String {
-        let condition = all_of(when, test);
-        if let [only] = &query[..] {
-            // `query()` refuses a PIVOT that has to look at the data.
-            let is_static = condition.is_none() || otherwise.is_none() || only.item.to_lowercase().contains("pivot");
-            if is_static && !has_holes(&only.item) && self.period.is_none() {
-                return condition.map_or(only.item.clone(), |condition| {
-                    format!("select * from (\n{}\n) where {condition}", only.item)
-                });
+        if let [only] = &query[..]
+            && !has_holes(&only.item)
+            && self.batches.is_none()
+        {
+            let Some(condition) = all_of(when, test) else { return only.item.clone() };
+            if otherwise.is_none() || text::has_open_pivot(&only.item) {
+                return format!("select * from (\n{}\n) where {condition}", only.item);
             }
         }
+
         let mut cases: Vec<(String, String)> = vec![];
         for Guarded { when: own, item } in query {
             cases.push((all_of(&[when, own].concat(), test).unwrap_or("true".into()), self.text_of(item)));
@@ -134,9 +156,14 @@ impl Transaction<'_> {
             fetch.sql,
             cells.join(", ")
         );
-        let period = self.period.take();
+        let batches = self.batches.take();
         let query = self.chosen(when, &vec![Guarded::always(sql)], Some("select null::varchar[]"));
-        self.period = period;
-        self.out.sql(&format!("set variable delsert_fetched_{} = ({query})", fetch.number));
+        self.batches = batches;
+
+        // A query that cannot be bound leaves the variable as it was.
+        let variable = format!("delsert_fetched_{}", fetch.number);
+        self.out.sql(&format!("set variable {variable} = false"));
+        self.out.sql(&format!("set variable {variable} = ({query})"));
+        self.count_if(&format!("typeof(getvariable('{variable}')) <> 'BOOLEAN'"));
     }
 }

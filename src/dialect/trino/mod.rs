@@ -1,14 +1,18 @@
 //! Trino with Iceberg tables. There are no transactions, so each change to a table is one statement.
 
 mod client;
+mod properties;
+mod session;
 mod steps;
 
 use super::script::Wording;
 use super::{Dialect, Facts, Holes, Script};
 use crate::diagnostic::Result;
+use crate::jinja::Value;
+use crate::project::Profile;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Syntax};
-use crate::step::{Guarded, Plan, Step};
+use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct Trino;
@@ -114,6 +118,14 @@ impl Dialect for Trino {
 
     fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
         field("database")?.map_or_else(|| field("catalog"), |name| Ok(Some(name)))
+    }
+
+    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+        session::of_profile(field)
+    }
+
+    fn connect(&self, profile: &Profile, _: &mut dyn Iterator<Item = &str>) -> String {
+        profile.session.iter().map(|setting| session::statement(setting) + ";\n").collect()
     }
 
     fn as_text(&self, value: &str) -> String {

@@ -1,37 +1,53 @@
 //! Each step for Trino.
 
-use super::{Trino, WORDING};
+use super::{Trino, WORDING, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Script, standard};
 use crate::sql::{Columns, RelationKind};
-use crate::step::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Step, Updated};
+use crate::step::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated};
 
 /// INSERT would round or cut a value of any other type.
 const RETYPED: &str = "a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))";
 
 struct Statements<'a> {
     out: Writer<'a>,
+    /// The columns of the work table that was last declared, with their types.
+    declared: &'a [(String, String)],
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
-    let mut statements = Statements { out: Writer::new(&Trino, &WORDING, Layout::Trailing, plan, script) };
+    let out = Writer::new(&Trino, &WORDING, Layout::Trailing, plan, script);
+    let mut statements = Statements { out, declared: &[] };
     if flat::early_build(steps).is_some() {
         return Err(statements.out.lacks("a pre-hook that depends on `is_incremental()`"));
+    }
+
+    for setting in &plan.session {
+        statements.out.sql(&session::statement(setting));
     }
     if builds {
         statements.out.statement("create schema if not exists {{schema}}", &[]);
     }
-    let state = step::asks_stored(steps).then(|| statements.out.work("state"));
-    if let Some(state) = &state {
-        statements.out.section("inspect", &[("state", state), ("kind", &Trino.kind_of(&plan.relation))]);
+
+    // The state table also shows what properties a new table gets.
+    let makes_table = |step: &Guarded<Step>| matches!(&step.item, Step::Build(it) if it.kind == RelationKind::Table);
+    let has_state = step::asks_stored(steps) || steps.iter().any(makes_table);
+    let state = statements.out.work("state");
+    if has_state {
+        statements.out.section("inspect", &[("state", &state), ("kind", &Trino.kind_of(&plan.relation))]);
     }
-    steps.iter().try_for_each(|step| statements.step(&step.when, &step.item))?;
-    state.iter().for_each(|state| statements.out.sql(&format!("drop table {state}")));
+
+    for step in steps {
+        statements.step(&step.when, &step.item)?;
+    }
+    if has_state {
+        statements.out.sql(&format!("drop table {state}"));
+    }
     Ok(())
 }
 
-impl Statements<'_> {
+impl<'a> Statements<'a> {
     fn condition(&self, when: &[Condition]) -> Option<String> {
         all_of(when, |condition| {
             format!("(select {}stored from {})", if condition.holds { "" } else { "not " }, self.out.work("state"))
@@ -45,7 +61,7 @@ impl Statements<'_> {
         );
     }
 
-    fn step(&mut self, when: &[Condition], step: &Step) -> Result<()> {
+    fn step(&mut self, when: &[Condition], step: &'a Step) -> Result<()> {
         match step {
             Step::Run(sql) => self.out.sql(&self.out.conditional(sql, self.condition(when).as_deref())?),
             Step::Check { query, .. } => self.check(when, query),
@@ -61,11 +77,12 @@ impl Statements<'_> {
                     &[("name", &self.out.work(table)), ("query", &query)],
                 );
             }
-            Step::Declare { table, columns } => self.out.sql(&format!(
-                "create or replace table {} ({})",
-                self.out.work(table),
-                standard::table_elements(&Trino, columns, &[])
-            )),
+            Step::Declare { table, columns } => {
+                self.declared = columns;
+                self.declare(table, columns);
+            }
+            Step::Fill { table, rows } => self.fill(table, self.declared, rows),
+            Step::ReplaceAll => self.replace_all(),
             Step::Reconcile(policy) => {
                 let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
                 // A MERGE names the model's columns, so it cannot ignore a new one.
@@ -88,7 +105,6 @@ impl Statements<'_> {
             Step::CarryOver | Step::Commit => {}
             Step::Comment(comments) => self.out.comment(comments),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
-            Step::Fill { .. } | Step::ReplaceAll => return Err(self.out.lacks("a seed with `full_refresh: false`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
                 return Err(self.out.lacks("a step that needs dynamic SQL"));
             }
@@ -100,47 +116,94 @@ impl Statements<'_> {
         if !build.indexes.is_empty() {
             return Err(self.out.lacks("`indexes`"));
         }
-        let head = match build.kind {
-            RelationKind::Table if !when.is_empty() => "table if not exists".to_owned(),
-            kind => format!("or replace {}", kind.name()),
-        };
-        match (&build.content, &build.definition) {
-            (_, Some(it))
-                if !it.constraints.is_empty()
-                    || it.columns.iter().any(|(_, written)| written.ends_with(" not null")) =>
-            {
+        if let Some(definition) = &build.definition {
+            let has_not_null = definition.columns.iter().any(|(_, written)| written.ends_with(" not null"));
+            if has_not_null || !definition.constraints.is_empty() {
                 return Err(self.out.lacks("constraints"));
             }
-            (Content::Query(query), _) => self.out.statement(
-                "create {{head}} {{target}} as\n{{query}}",
-                &[("head", &head), ("query", self.out.only(query)?)],
-            ),
+        }
+
+        match &build.content {
+            Content::Query(query) => self.create(when, build.kind, self.out.only(query)?),
             // The rows arrive in many statements, so they gather in a work table first.
-            (Content::Rows(rows), definition) => {
-                let (fresh, columns) =
-                    (self.out.work("new"), definition.iter().flat_map(|it| &it.columns).cloned().collect::<Vec<_>>());
-                let each = |part: &dyn Fn(usize, &str) -> String| {
-                    columns
-                        .iter()
-                        .enumerate()
-                        .map(|(at, (_, data_type))| part(at, data_type))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                self.out.sql(&format!(
-                    "create or replace table {fresh} ({})",
-                    standard::table_elements(&Trino, &columns, &[])
-                ));
-                let head = format!(
-                    "insert into {fresh} select {} from (values",
-                    each(&|at, data_type| format!("cast(c{at} as {data_type})"))
-                );
-                self.out.rows(rows, &head, &format!("\n) as seed ({})", each(&|at, _| format!("c{at}"))));
-                self.out.sql(&format!("create or replace table {} as select * from {fresh}", self.out.target()));
-                self.out.sql(&format!("drop table {fresh}"));
+            Content::Rows(rows) => {
+                let columns = build.definition.as_ref().map_or(&[][..], |definition| &definition.columns);
+                self.declare("new", columns);
+                self.fill("new", columns, rows);
+                self.create(when, build.kind, &format!("select * from {}", self.out.work("new")));
+                self.out.sql(&format!("drop table {}", self.out.work("new")));
             }
         }
         Ok(())
+    }
+
+    fn create(&mut self, when: &[Condition], kind: RelationKind, query: &str) {
+        // Only a table that exists can be asked for its properties.
+        if kind == RelationKind::Table {
+            self.out.statement("create table if not exists {{target}} as\n{{query}}", &[("query", query)]);
+        }
+        if when.is_empty() {
+            self.check(&[], &properties::lost(&self.out, kind, "make it in the project, or drop it or the relation"));
+            self.out.statement(
+                "create or replace {{kind}} {{target}} as\n{{query}}",
+                &[("kind", kind.name()), ("query", query)],
+            );
+        }
+    }
+
+    fn declare(&mut self, table: &str, columns: &[(String, String)]) {
+        let elements = standard::table_elements(&Trino, columns, &[]);
+        self.out.sql(&format!("create or replace table {} ({elements})", self.out.work(table)));
+    }
+
+    fn fill(&mut self, table: &str, columns: &[(String, String)], rows: &Rows) {
+        let mut names = vec![];
+        let mut casts = vec![];
+        for (at, (_, data_type)) in columns.iter().enumerate() {
+            names.push(format!("c{at}"));
+            casts.push(format!("cast(c{at} as {data_type})"));
+        }
+        let head = format!("insert into {} select {} from (values", self.out.work(table), casts.join(", "));
+        self.out.rows(rows, &head, &format!("\n) as seed ({})", names.join(", ")));
+    }
+
+    fn replace_all(&mut self) {
+        let columns = standard::column_list(&Trino, self.declared.iter().map(|(name, _)| name.as_str()));
+        let [nulls, slots] = nulls_and_slots(self.declared.len());
+        // On a first build the batch is empty, and the table has just got its rows.
+        let stored = self.condition(&[step::LATER_RUN]).unwrap_or("true".into());
+        self.out.section(
+            "replace_all",
+            &[("columns", &columns), ("nulls", &nulls), ("slots", &slots), ("stored", &stored)],
+        );
+    }
+
+    /// The batch with its values in the stored types, which may be wider.
+    fn as_stored(&self, load: &Load) -> String {
+        self.out.text("as_stored", &[("columns", &load.columns.as_ref().map_or("*".into(), listed))])
+    }
+
+    /// Fails unless the batch brings a copy of each stored row without a key that it would replace.
+    fn guard_keyless_rows(&mut self, when: &[Condition], load: &Load, merges: bool) {
+        if load.null_keys != NullKeys::Guarded {
+            return;
+        }
+
+        let keyless = self.out.key(load).0.join(" is null and ") + " is null";
+        let predicate = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
+        let batch = self.out.work(BATCH);
+        // A merge's predicate may read the batch's row too.
+        let replaced = if merges {
+            format!(
+                "exists (select 1 from (select * from {batch} where {keyless}) as DBT_INTERNAL_SOURCE where true{predicate})"
+            )
+        } else {
+            format!("exists (select 1 from {batch} where {keyless}){predicate}")
+        };
+        let columns = load.columns.as_ref().map_or("*".into(), listed);
+        let query =
+            self.out.text("keyless_rows", &[("columns", &columns), ("keyless", &keyless), ("replaced", &replaced)]);
+        self.check(when, &query);
     }
 
     /// Without names, columns can only go by position.
@@ -167,37 +230,50 @@ impl Statements<'_> {
     }
 
     fn replace(&mut self, when: &[Condition], load: &Load) {
-        self.out.load_checks(load, None).iter().for_each(|query| self.check(when, query));
-        let complete = (load.null_keys == NullKeys::Distinct)
-            .then(|| self.out.key(load).0.join(" is not null and ") + " is not null");
-        let (key, narrowed) = (
-            self.key_text(load, ""),
-            complete.iter().chain(&load.predicate).flat_map(|test| [" and ", test]).collect::<String>(),
-        );
-        let Some(columns) = &load.columns else {
+        if load.columns.is_none() {
             self.check_order(when);
-            self.check(&[], &self.out.text("partitioned", &[]));
-            self.out.statement("-- On the batch alone, so that a key which it lacks is an error.\nselect {{key}} from {{batch}} limit 0", &[("key", &key)]);
-            return self.out.section("rewrite", &[("key", &key), ("narrowed", &narrowed)]);
+        }
+        for query in self.out.load_checks(load, None) {
+            self.check(when, &query);
+        }
+        self.guard_keyless_rows(when, load, false);
+
+        let mut narrowed = String::new();
+        if load.null_keys == NullKeys::Distinct {
+            for part in self.out.key(load).0 {
+                narrowed += &format!(" and {part} is not null");
+            }
+        }
+        if let Some(predicate) = &load.predicate {
+            narrowed += &format!(" and {predicate}");
+        }
+        let key = self.key_text(load, "");
+        let as_stored = self.as_stored(load);
+        let shared = [("key", &*key), ("narrowed", &narrowed), ("as_stored", &as_stored)];
+
+        let Some(columns) = &load.columns else {
+            let advice = "name the columns in the model, or use --catalog";
+            self.check(&[], &properties::lost(&self.out, RelationKind::Table, advice));
+            self.out.statement(
+                "-- On the batch alone, so that a key which it lacks is an error.\nselect {{key}} from {{batch}} limit 0",
+                &shared,
+            );
+            return self.out.section("rewrite", &shared);
         };
-        let slots = (1..=columns.len()).map(|at| format!("delsert_{at}")).collect::<Vec<_>>().join(", ");
-        self.out.section(
-            "replace",
-            &[
-                ("key", &key),
-                ("nulls", &vec!["null"; columns.len()].join(", ")),
-                ("columns", &listed(columns)),
-                ("slots", &slots),
-                ("narrowed", &narrowed),
-            ],
-        );
+        let [nulls, slots] = nulls_and_slots(columns.len());
+        let own = [("nulls", &*nulls), ("columns", &listed(columns)), ("slots", &slots)];
+        self.out.section("replace", &[shared, own].concat());
     }
 
     fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) -> Result<()> {
         let columns = load.columns.as_ref().ok_or_else(|| {
             self.out.lacks("a merge of unknown columns").help("name the columns in the model, or use --catalog")
         })?;
-        self.out.load_checks(load, Some(updated)).iter().for_each(|query| self.check(when, query));
+        for query in self.out.load_checks(load, Some(updated)) {
+            self.check(when, &query);
+        }
+        self.guard_keyless_rows(when, load, true);
+
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         let is_updated = |name: &&str| {
             names.iter().any(|listed| listed.eq_ignore_ascii_case(name)) == matches!(updated, Updated::Only(_))
@@ -226,6 +302,7 @@ impl Statements<'_> {
             "merge",
             &[
                 ("matching", &matching),
+                ("as_stored", &self.as_stored(load)),
                 ("assignments", &assignments),
                 ("columns", &listed(columns)),
                 ("values", &values),
@@ -237,4 +314,10 @@ impl Statements<'_> {
 
 fn listed(columns: &Columns) -> String {
     standard::column_list(&Trino, columns.names())
+}
+
+/// For the source of a MERGE: a NULL for each column, and a name of our own for each.
+fn nulls_and_slots(count: usize) -> [String; 2] {
+    let slots: Vec<String> = (1..=count).map(|at| format!("delsert_{at}")).collect();
+    [vec!["null"; count].join(", "), slots.join(", ")]
 }

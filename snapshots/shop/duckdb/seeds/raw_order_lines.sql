@@ -4,24 +4,57 @@
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"VARCHAR","quantity":"INTEGER"}
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+-- With its semicolons in front, this is one input to the client.
 begin
+; set variable delsert_ok = 0
 ; create schema if not exists "main"
--- Two runs at once would both make this schema, so it is the lock too.
+-- Two runs would both make this schema, so it is the lock too.
 ; create schema "delsert_decoy_68666f5959f8"
-; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
-  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'raw_order_lines'), '')
--- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
+; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(view_name) = 'raw_order_lines'), '')
+-- What a new table or view would not have.
+; create temp view delsert_extras as select name, name || ' #' || left(md5(detail), 8) as entry from (
+  select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
+    from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+  union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  union all select unnest(['the default of ' || column_name, 'the comment on ' || column_name]),
+    unnest([column_default, comment])
+    from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  union all select 'its comment', comment
+    from (from duckdb_tables() union all by name select *, view_name as table_name from duckdb_views())
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  union all select 'the trigger ' || trigger_name, '' from query(if(version() like 'v1.%',
+    'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()')) where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+) where detail is not null
+; set variable delsert_theirs = (select list(entry) from delsert_extras
+  where entry not in (select unnest(labels) from duckdb_types() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_68666f5959f8')
+    and replace(lower(name), 'the index ', '') not in (''))
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines')
+-- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_68666f5959f8"."raw_order_lines" as select 0 limit 0
-; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_68666f5959f8"')
+; set search_path = if(getvariable('delsert_kind') = 'view',
+  '"main"', '"delsert_decoy_68666f5959f8"')
 ; drop view "raw_order_lines"
 ; set search_path = getvariable('delsert_path')
 ; drop view if exists "delsert_decoy_68666f5959f8"."raw_order_lines"
-; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines' and not starts_with(index_name, 'delsert_')
-  and lower(index_name) not in (''))
-; set variable delsert_indexes = list_concat(getvariable('delsert_indexes')::varchar[],
-  (select list(constraint_text) from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines' and constraint_type in ('PRIMARY KEY', 'UNIQUE')))
+; set variable delsert_oid = (select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines')
 ; create or replace table "main"."raw_order_lines" (
   "order_id" INTEGER,
   "sku" VARCHAR,
@@ -32,13 +65,63 @@ begin
 (1, 'pot', 1),
 (2, 'tea', 1),
 (3, 'cup', 1)
-; set variable delsert_checked = (select error(message) from (
-select 1 as failed, 'rebuilding main.raw_order_lines would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it or the table' as message
+; set variable delsert_ok = getvariable('delsert_ok') + ((select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines') <> coalesce(getvariable('delsert_oid'), 0))::int
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'rebuilding main.raw_order_lines would lose ' || names || '; make it in the project, or drop it or the relation' as message
 from (select string_agg(name, ', ') as names from (
-  select unnest(getvariable('delsert_indexes')::varchar[]) as name
-  except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
-  except select constraint_text from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines'
+  select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
+  except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
 ) as offending) as listed where names is not null
-) where true)
+)), 1)
+; set variable delsert_theirs = null
+; set variable delsert_rebuilt = []::varchar[]
+; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_order_lines')
+-- Views are bound when they are read, so only their text shows what they read.
+; create temp view delsert_readers as
+  select format('"{}"."{}"."{}"', database_name, replace(schema_name, '"', '""'),
+    replace(view_name, '"', '""')) as quoted,
+         schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+         getvariable('delsert_before') as old, getvariable('delsert_after') as new
+  from duckdb_views()
+  where getvariable('delsert_before') <> getvariable('delsert_after')
+    and (getvariable('delsert_before')).names is not null
+    and not internal and not temporary
+    and not list_contains(getvariable('delsert_rebuilt'), lower(name))
+    and (regexp_matches(text, '(^|[ .(]|from|join)(main)\.raw_order_lines[ ,;)]') or true and regexp_matches(text, '(from|join| ,) \(*raw_order_lines[ ,;)]')
+      and not regexp_matches(text, '(with|recursive|,) ?raw_order_lines as (\(|materialized|not )'))
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'the new columns of main.raw_order_lines would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
+from (select string_agg(name, ', ') as names from (
+  select name from delsert_readers
+  where exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]'))
+    or old.names <> new.names and regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') and (
+      regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)| natural ')
+      or old.names <> new.names[:len(old.names)]
+      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+ ?\(|with [^ (]+ ?\(|#\d| by \d'))
+  order by name
+) as offending) as listed where names is not null
+)), 1)
+; set variable delsert_select = (select string_agg('(select 0 from ' || quoted || ' limit 0)', ' union all ')
+  from delsert_readers
+  where exists (from unnest(old.names) as kept (col)
+    where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]))
+; set variable delsert_ok = getvariable('delsert_ok')
+  + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
+; drop view delsert_readers
+-- The labels of this type list what the project made. With none, it goes into the decoy.
+; set variable delsert_made = (select list(distinct entry) from delsert_extras where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
+; drop type if exists "main".delsert_made_68666f5959f8
+; set variable delsert_path = current_setting('search_path')
+; set search_path = if(getvariable('delsert_made') is null, '"delsert_decoy_68666f5959f8"', '"main"')
+; create type delsert_made_68666f5959f8 as enum (select unnest(getvariable('delsert_made')::varchar[]))
+; set search_path = getvariable('delsert_path')
+; drop view delsert_extras
 ; drop schema "delsert_decoy_68666f5959f8" cascade
+-- Not every error ends the transaction, so the steps count themselves.
+; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.raw_order_lines' || ': a step failed'))
 ; commit;

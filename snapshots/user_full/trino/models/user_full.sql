@@ -6,10 +6,11 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["e0d73fc8","6dafc1da"]
+-- digests: ["e0d73fc8","22743d63"]
 
 create schema if not exists "lake"."demo";
-create or replace table "lake"."demo"."delsert_state_d3f30746e46e" as select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'user_full'), '') = 'table' as stored;
+create or replace table "lake"."demo"."delsert_state_d3f30746e46e" as
+select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'user_full'), '') = 'table' as stored;
 create table if not exists "lake"."demo"."user_full" as
 with users as (
     select user_id from "lake"."demo"."user_profile"
@@ -72,16 +73,26 @@ from (select 1 as one) as one where exists (select 1 from "lake"."demo"."delsert
     union all select "user_id" as key_1, 0 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null
   ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
 ) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
+select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+select 1 as failed, 'demo.user_full' || ': a stored row has no key, and the batch would replace it by another;'
+  || ' set meta.delsert.null_keys to match or distinct' as message
+from (select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."user_full" as DBT_INTERNAL_DEST
+  where "user_id" is null and exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null)
+  except all select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null) limit 1
+) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 -- One MERGE is one Iceberg snapshot. Each distinct key deletes; the batch's rows never match, so they insert.
 -- Keys are compared as JSON text, which matches NULL with NULL and can still be hashed.
 merge into "lake"."demo"."user_full" as DBT_INTERNAL_DEST
 using (
-  select distinct json_format(cast(array[cast("user_id" as varchar)] as json)) as delsert_key, null, null, null, null, null from "lake"."demo"."delsert_batch_d3f30746e46e"
+  select distinct json_format(cast(array[cast("user_id" as varchar)] as json)) as delsert_key, null, null, null, null, null from (
+    select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."user_full" where false
+    union all select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e")
   union all
   select null, "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e"
 ) as source (delsert_key, delsert_1, delsert_2, delsert_3, delsert_4, delsert_5)
 on delsert_key = json_format(cast(array[cast("user_id" as varchar)] as json))
 when matched then delete
-when not matched and delsert_key is null then insert ("user_id", "name", "gender", "email", "remarks") values (delsert_1, delsert_2, delsert_3, delsert_4, delsert_5);
+when not matched and delsert_key is null then insert ("user_id", "name", "gender", "email", "remarks")
+  values (delsert_1, delsert_2, delsert_3, delsert_4, delsert_5);
 drop table "lake"."demo"."delsert_batch_d3f30746e46e";
 drop table "lake"."demo"."delsert_state_d3f30746e46e";

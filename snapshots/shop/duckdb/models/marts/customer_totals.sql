@@ -4,15 +4,49 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["f28a75b7","93408e02"]
+-- digests: ["f28a75b7","7c8f27fd"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+-- With its semicolons in front, this is one input to the client.
 begin
+; set variable delsert_ok = 0
 ; create schema if not exists "main"
--- Two runs at once would both make this schema, so it is the lock too.
+-- Two runs would both make this schema, so it is the lock too.
 ; create schema "delsert_decoy_4d783bb3940b"
-; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
-  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'customer_totals'), '')
+; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(view_name) = 'customer_totals'), '')
+-- What a new table or view would not have.
+; create temp view delsert_extras as select name, name || ' #' || left(md5(detail), 8) as entry from (
+  select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
+    from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+  union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  union all select unnest(['the default of ' || column_name, 'the comment on ' || column_name]),
+    unnest([column_default, comment])
+    from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  union all select 'its comment', comment
+    from (from duckdb_tables() union all by name select *, view_name as table_name from duckdb_views())
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+  union all select 'the trigger ' || trigger_name, '' from query(if(version() like 'v1.%',
+    'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()')) where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
+) where detail is not null
+; set variable delsert_theirs = (select list(entry) from delsert_extras
+  where entry not in (select unnest(labels) from duckdb_types() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4d783bb3940b')
+    and replace(lower(name), 'the index ', '') not in (''))
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals')
 ; create temp table delsert_shape as
 select shape.* from (select 1 as one) as one left join (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
@@ -28,7 +62,7 @@ group by c.id
   "orders" bigint,
   "spent_cents" bigint
 )
-; set variable delsert_checked = (select error(message) from (
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 select 1 as failed, 'customer_totals breaks its contract: ' || names || '' as message
 from (select string_agg(name, ', ') as names from (
   select a.col_name || ' is ' || a.col_type || ', not ' || coalesce(b.col_type, 'in the contract') as name
@@ -41,18 +75,19 @@ from (select string_agg(name, ', ') as names from (
   left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_shape')) as b on lower(a.col_name) = lower(b.col_name)
   where b.col_name is null
 ) as offending) as listed where names is not null
-) where true)
+)), 1)
 ; drop table temp.main.delsert_shape
 ; drop table temp.main.delsert_contract
--- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
+-- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_4d783bb3940b"."customer_totals" as select 0 limit 0
-; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_4d783bb3940b"')
+; set search_path = if(getvariable('delsert_kind') = 'view',
+  '"main"', '"delsert_decoy_4d783bb3940b"')
 ; drop view "customer_totals"
 ; set search_path = getvariable('delsert_path')
 ; drop view if exists "delsert_decoy_4d783bb3940b"."customer_totals"
-; set variable delsert_indexes = (select list(index_name) from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals' and not starts_with(index_name, 'delsert_')
-  and lower(index_name) not in (''))
+; set variable delsert_oid = (select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals')
 ; create temp table delsert_new as
 select "customer_id", "first_day", "last_day", "orders", "spent_cents" from (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
@@ -69,16 +104,68 @@ group by c.id
   "spent_cents" bigint,
   primary key ("customer_id")
 )
-; insert into "main"."customer_totals" from temp.delsert_new
+; prepare delsert_step as select error('a step failed')
+; prepare delsert_step as insert into "main"."customer_totals" from temp.delsert_new
+; execute delsert_step
 ; drop table temp.delsert_new
-; set variable delsert_checked = (select error(message) from (
-select 1 as failed, 'rebuilding main.customer_totals would lose the index ' || names || '; make it in a post-hook or with `indexes`, or drop it or the table' as message
-from (select string_agg(name, ', ') as names from (
-  select unnest(getvariable('delsert_indexes')::varchar[]) as name
-  except select index_name from duckdb_indexes() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
-  except select constraint_text from duckdb_constraints() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals'
-) as offending) as listed where names is not null
-) where true)
+; set variable delsert_ok = getvariable('delsert_ok') + ((select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals') <> coalesce(getvariable('delsert_oid'), 0))::int
 ; comment on table "main"."customer_totals" is 'What each customer has bought and kept.'
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'rebuilding main.customer_totals would lose ' || names || '; make it in the project, or drop it or the relation' as message
+from (select string_agg(name, ', ') as names from (
+  select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
+  except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
+) as offending) as listed where names is not null
+)), 1)
+; set variable delsert_theirs = null
+; set variable delsert_rebuilt = []::varchar[]
+; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals')
+-- Views are bound when they are read, so only their text shows what they read.
+; create temp view delsert_readers as
+  select format('"{}"."{}"."{}"', database_name, replace(schema_name, '"', '""'),
+    replace(view_name, '"', '""')) as quoted,
+         schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+         getvariable('delsert_before') as old, getvariable('delsert_after') as new
+  from duckdb_views()
+  where getvariable('delsert_before') <> getvariable('delsert_after')
+    and (getvariable('delsert_before')).names is not null
+    and not internal and not temporary
+    and not list_contains(getvariable('delsert_rebuilt'), lower(name))
+    and (regexp_matches(text, '(^|[ .(]|from|join)(main)\.customer_totals[ ,;)]') or true and regexp_matches(text, '(from|join| ,) \(*customer_totals[ ,;)]')
+      and not regexp_matches(text, '(with|recursive|,) ?customer_totals as (\(|materialized|not )'))
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'the new columns of main.customer_totals would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
+from (select string_agg(name, ', ') as names from (
+  select name from delsert_readers
+  where exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]'))
+    or old.names <> new.names and regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') and (
+      regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)| natural ')
+      or old.names <> new.names[:len(old.names)]
+      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+ ?\(|with [^ (]+ ?\(|#\d| by \d'))
+  order by name
+) as offending) as listed where names is not null
+)), 1)
+; set variable delsert_select = (select string_agg('(select 0 from ' || quoted || ' limit 0)', ' union all ')
+  from delsert_readers
+  where exists (from unnest(old.names) as kept (col)
+    where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]))
+; set variable delsert_ok = getvariable('delsert_ok')
+  + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
+; drop view delsert_readers
+-- The labels of this type list what the project made. With none, it goes into the decoy.
+; set variable delsert_made = (select list(distinct entry) from delsert_extras where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
+; drop type if exists "main".delsert_made_4d783bb3940b
+; set variable delsert_path = current_setting('search_path')
+; set search_path = if(getvariable('delsert_made') is null, '"delsert_decoy_4d783bb3940b"', '"main"')
+; create type delsert_made_4d783bb3940b as enum (select unnest(getvariable('delsert_made')::varchar[]))
+; set search_path = getvariable('delsert_path')
+; drop view delsert_extras
 ; drop schema "delsert_decoy_4d783bb3940b" cascade
+-- Not every error ends the transaction, so the steps count themselves.
+; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1, error('main.customer_totals' || ': a step failed'))
 ; commit;

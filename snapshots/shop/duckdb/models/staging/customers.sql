@@ -4,30 +4,128 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
--- digests: ["dd2920b0","ab34e1d8"]
+-- digests: ["dd2920b0","ce4456f4"]
 
--- With its semicolons in front, this is one input to the client: after an error, COMMIT is never reached.
+-- With its semicolons in front, this is one input to the client.
 begin
+; set variable delsert_ok = 0
 ; create schema if not exists "main"
--- Two runs at once would both make this schema, so it is the lock too.
+-- Two runs would both make this schema, so it is the lock too.
 ; create schema "delsert_decoy_4e533b5f0aad"
-; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'customers'
-  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(view_name) = 'customers'), '')
-; set variable delsert_checked = (select error(message) from (
+; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(view_name) = 'customers'), '')
+-- What a new table or view would not have.
+; create temp view delsert_extras as select name, name || ' #' || left(md5(detail), 8) as entry from (
+  select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
+    from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+  union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+  union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+  union all select unnest(['the default of ' || column_name, 'the comment on ' || column_name]),
+    unnest([column_default, comment])
+    from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+  union all select 'its comment', comment
+    from (from duckdb_tables() union all by name select *, view_name as table_name from duckdb_views())
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+  union all select 'the trigger ' || trigger_name, '' from query(if(version() like 'v1.%',
+    'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()')) where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'
+) where detail is not null
+; set variable delsert_theirs = (select list(entry) from delsert_extras
+  where entry not in (select unnest(labels) from duckdb_types() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4e533b5f0aad')
+    and replace(lower(name), 'the index ', '') not in (''))
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers')
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; probe again and recompile' as message
 from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
-  from (select column_name as col_name, data_type as col_type, column_index as col_position from duckdb_columns() where lower(database_name) = lower(current_database()) and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') as a)
-) where true)
--- DDL cannot be conditional, so an unqualified name finds either what is in the way or a decoy.
+  from (select column_name as col_name, data_type as col_type, column_index as col_position from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') as a)
+)), 1)
+-- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
 ; set variable delsert_path = current_setting('search_path')
 ; create table "delsert_decoy_4e533b5f0aad"."customers" as select 0 limit 0
-; set search_path = if(getvariable('delsert_kind') = 'table', '"main"', '"delsert_decoy_4e533b5f0aad"')
+; set search_path = if(getvariable('delsert_kind') = 'table',
+  '"main"', '"delsert_decoy_4e533b5f0aad"')
 ; drop table "customers"
 ; set search_path = getvariable('delsert_path')
 ; drop table if exists "delsert_decoy_4e533b5f0aad"."customers"
+; set variable delsert_oid = (select view_oid from duckdb_views() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(view_name) = 'customers')
 ; create or replace view "main"."customers" as
 -- Everything but the e-mail address.
 select id, name
 from "main"."raw_customers"
+; set variable delsert_ok = getvariable('delsert_ok') + ((select view_oid from duckdb_views() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(view_name) = 'customers') <> coalesce(getvariable('delsert_oid'), 0))::int
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'rebuilding main.customers would lose ' || names || '; make it in the project, or drop it or the relation' as message
+from (select string_agg(name, ', ') as names from (
+  select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
+  except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
+) as offending) as listed where names is not null
+)), 1)
+; set variable delsert_theirs = null
+; set variable delsert_rebuilt = []::varchar[]
+; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
+  types: list(data_type order by column_index)}
+  from duckdb_columns() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers')
+-- Views are bound when they are read, so only their text shows what they read.
+; create temp view delsert_readers as
+  select format('"{}"."{}"."{}"', database_name, replace(schema_name, '"', '""'),
+    replace(view_name, '"', '""')) as quoted,
+         schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+         getvariable('delsert_before') as old, getvariable('delsert_after') as new
+  from duckdb_views()
+  where getvariable('delsert_before') <> getvariable('delsert_after')
+    and (getvariable('delsert_before')).names is not null
+    and not internal and not temporary
+    and not list_contains(getvariable('delsert_rebuilt'), lower(name))
+    and (regexp_matches(text, '(^|[ .(]|from|join)(main)\.customers[ ,;)]') or true and regexp_matches(text, '(from|join| ,) \(*customers[ ,;)]')
+      and not regexp_matches(text, '(with|recursive|,) ?customers as (\(|materialized|not )'))
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
+select 1 as failed, 'the new columns of main.customers would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
+from (select string_agg(name, ', ') as names from (
+  select name from delsert_readers
+  where exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]'))
+    or old.names <> new.names and regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') and (
+      regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)| natural ')
+      or old.names <> new.names[:len(old.names)]
+      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+ ?\(|with [^ (]+ ?\(|#\d| by \d'))
+  order by name
+) as offending) as listed where names is not null
+)), 1)
+; set variable delsert_select = (select string_agg('(select 0 from ' || quoted || ' limit 0)', ' union all ')
+  from delsert_readers
+  where exists (from unnest(old.names) as kept (col)
+    where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]))
+; set variable delsert_ok = getvariable('delsert_ok')
+  + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
+; drop view delsert_readers
+-- The labels of this type list what the project made. With none, it goes into the decoy.
+; set variable delsert_made = (select list(distinct name || ' #' || left(md5(detail), 8)) from (select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
+    from duckdb_tables() where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(table_name) = 'customers'))
+; drop type if exists "main".delsert_made_4e533b5f0aad
+; set variable delsert_path = current_setting('search_path')
+; set search_path = if(getvariable('delsert_made') is null, '"delsert_decoy_4e533b5f0aad"', '"main"')
+; create type delsert_made_4e533b5f0aad as enum (select unnest(getvariable('delsert_made')::varchar[]))
+; set search_path = getvariable('delsert_path')
+; drop view delsert_extras
 ; drop schema "delsert_decoy_4e533b5f0aad" cascade
+-- Not every error ends the transaction, so the steps count themselves.
+; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1, error('main.customers' || ': a step failed'))
 ; commit;

@@ -6,10 +6,11 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":null,"first_seen":null}
--- digests: ["5cc87c7a","5383abd5"]
+-- digests: ["5cc87c7a","d2731b5b"]
 
 create schema if not exists "lake"."demo";
-create or replace table "lake"."demo"."delsert_state_138b9c95898f" as select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'latest_order'), '') = 'table' as stored;
+create or replace table "lake"."demo"."delsert_state_138b9c95898f" as
+select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'latest_order'), '') = 'table' as stored;
 create table if not exists "lake"."demo"."latest_order" as
 select customer_id, max(order_id) as order_id, min(day) as first_seen
 from "lake"."demo"."orders"
@@ -49,7 +50,9 @@ from (select 1 as one) as one where exists (
   select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE."customer_id") as delsert_copies from "lake"."demo"."delsert_batch_138b9c95898f" as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
   join "lake"."demo"."latest_order" as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST."customer_id" is not distinct from DBT_INTERNAL_SOURCE."customer_id" where delsert_copies > 1)
 ) as checked where (select stored from "lake"."demo"."delsert_state_138b9c95898f");
-merge into "lake"."demo"."latest_order" as DBT_INTERNAL_DEST using "lake"."demo"."delsert_batch_138b9c95898f" as DBT_INTERNAL_SOURCE on json_format(cast(array[cast(DBT_INTERNAL_DEST."customer_id" as varchar)] as json)) = json_format(cast(array[cast(DBT_INTERNAL_SOURCE."customer_id" as varchar)] as json))
+merge into "lake"."demo"."latest_order" as DBT_INTERNAL_DEST using (
+    select "customer_id", "order_id", "first_seen" from "lake"."demo"."latest_order" where false
+    union all select "customer_id", "order_id", "first_seen" from "lake"."demo"."delsert_batch_138b9c95898f") as DBT_INTERNAL_SOURCE on json_format(cast(array[cast(DBT_INTERNAL_DEST."customer_id" as varchar)] as json)) = json_format(cast(array[cast(DBT_INTERNAL_SOURCE."customer_id" as varchar)] as json))
 when matched then update set "customer_id" = DBT_INTERNAL_SOURCE."customer_id", "order_id" = DBT_INTERNAL_SOURCE."order_id"
 when not matched then insert ("customer_id", "order_id", "first_seen") values (DBT_INTERNAL_SOURCE."customer_id", DBT_INTERNAL_SOURCE."order_id", DBT_INTERNAL_SOURCE."first_seen");
 drop table "lake"."demo"."delsert_batch_138b9c95898f";

@@ -6,10 +6,11 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"DATE","status":"varchar","cents":null}
--- digests: ["c0b0d13b","a41ff6a5"]
+-- digests: ["c0b0d13b","dddf9f82"]
 
 create schema if not exists "lake"."demo";
-create or replace table "lake"."demo"."delsert_state_da2f7fd25744" as select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'orders'), '') = 'table' as stored;
+create or replace table "lake"."demo"."delsert_state_da2f7fd25744" as
+select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'orders'), '') = 'table' as stored;
 create table if not exists "lake"."demo"."orders" as
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
@@ -57,16 +58,26 @@ from (select 1 as one) as one where exists (select 1 from "lake"."demo"."delsert
     union all select "order_id" as key_1, 0 from "lake"."demo"."delsert_batch_da2f7fd25744" where "order_id" is null
   ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
 ) as checked where (select stored from "lake"."demo"."delsert_state_da2f7fd25744");
+select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+select 1 as failed, 'demo.orders' || ': a stored row has no key, and the batch would replace it by another;'
+  || ' set meta.delsert.null_keys to match or distinct' as message
+from (select "order_id", "customer_id", "day", "status", "cents" from "lake"."demo"."orders" as DBT_INTERNAL_DEST
+  where "order_id" is null and exists (select 1 from "lake"."demo"."delsert_batch_da2f7fd25744" where "order_id" is null)
+  except all select "order_id", "customer_id", "day", "status", "cents" from "lake"."demo"."delsert_batch_da2f7fd25744" where "order_id" is null) limit 1
+) as checked where (select stored from "lake"."demo"."delsert_state_da2f7fd25744");
 -- One MERGE is one Iceberg snapshot. Each distinct key deletes; the batch's rows never match, so they insert.
 -- Keys are compared as JSON text, which matches NULL with NULL and can still be hashed.
 merge into "lake"."demo"."orders" as DBT_INTERNAL_DEST
 using (
-  select distinct json_format(cast(array[cast("order_id" as varchar)] as json)) as delsert_key, null, null, null, null, null from "lake"."demo"."delsert_batch_da2f7fd25744"
+  select distinct json_format(cast(array[cast("order_id" as varchar)] as json)) as delsert_key, null, null, null, null, null from (
+    select "order_id", "customer_id", "day", "status", "cents" from "lake"."demo"."orders" where false
+    union all select "order_id", "customer_id", "day", "status", "cents" from "lake"."demo"."delsert_batch_da2f7fd25744")
   union all
   select null, "order_id", "customer_id", "day", "status", "cents" from "lake"."demo"."delsert_batch_da2f7fd25744"
 ) as source (delsert_key, delsert_1, delsert_2, delsert_3, delsert_4, delsert_5)
 on delsert_key = json_format(cast(array[cast("order_id" as varchar)] as json))
 when matched then delete
-when not matched and delsert_key is null then insert ("order_id", "customer_id", "day", "status", "cents") values (delsert_1, delsert_2, delsert_3, delsert_4, delsert_5);
+when not matched and delsert_key is null then insert ("order_id", "customer_id", "day", "status", "cents")
+  values (delsert_1, delsert_2, delsert_3, delsert_4, delsert_5);
 drop table "lake"."demo"."delsert_batch_da2f7fd25744";
 drop table "lake"."demo"."delsert_state_da2f7fd25744";

@@ -1,0 +1,57 @@
+//! The profile's `settings`. See <https://duckdb.org/docs/stable/configuration/overview>.
+
+use super::DuckDb;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::jinja::{Fields, Value};
+use crate::step::Setting;
+
+/// A setting with one of these in its name is a credential, and is left to the client's own configuration.
+const CREDENTIALS: [&str; 9] =
+    ["secret", "password", "token", "key", "credential", "connection_string", "username", "proxy", "account_name"];
+
+/// These change no rows, and can be set only once or would forbid the settings of the next script.
+const OF_THE_PROCESS: [&str; 4] = ["lock_configuration", "temp_directory", "allowed_directories", "allowed_paths"];
+
+/// `config_options` are for opening the database, where most cannot be set later. These can, and they change rows.
+const CHANGE_ROWS: [&str; 11] = [
+    "timezone",
+    "calendar",
+    "default_collation",
+    "default_order",
+    "default_null_order",
+    "null_order",
+    "integer_division",
+    "ieee_floating_point_ops",
+    "old_implicit_casting",
+    "binary_as_string",
+    "file_search_path",
+];
+
+pub(super) fn of_profile(field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+    let mut settings = vec![];
+    for group in ["config_options", "settings"] {
+        for (name, value) in field(group)?.unwrap_or_default().entries() {
+            let name = name.to_string().to_lowercase();
+            let is_credential = CREDENTIALS.iter().any(|word| name.contains(word));
+            let applies = group == "settings" || CHANGE_ROWS.contains(&name.as_str());
+            if is_credential || !applies || OF_THE_PROCESS.contains(&name.as_str()) {
+                continue;
+            }
+
+            if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                return Err(Diagnostic::error(format!("the profile's `{group}` has `{name}`, which is no setting")));
+            }
+            if value.kind() == minijinja::value::ValueKind::Invalid {
+                let error = Diagnostic::error(format!("the profile's setting `{name}` cannot go into a script"));
+                return Err(error.help("it reads a secret, or a variable that is not set"));
+            }
+            settings.push(Setting { name, value: value.to_string() });
+        }
+    }
+    Ok(settings)
+}
+
+pub(super) fn statement(setting: &Setting) -> String {
+    format!("set {} = {}", setting.name, DuckDb.literal(&setting.value))
+}

@@ -1,0 +1,102 @@
+//! What in a user's SQL the client or `query()` cannot take as it is.
+
+use super::DuckDb;
+use crate::dialect::Dialect;
+use crate::sql::scan::{self, Kind, Scanner, Token};
+use crate::sql::{CheckedQuery, ParsedQuery};
+
+/// The same SQL, without the forms that the client misreads when it looks for the end of an input.
+///
+/// It knows neither nested comments nor `\'` in an `e'...'` string, and would take a semicolon in one for the end.
+pub(super) fn for_client(sql: &str) -> String {
+    let mut text = String::with_capacity(sql.len());
+    let mut at = 0;
+    for token in Scanner::new(sql, DuckDb.syntax()) {
+        let Ok(token) = token else { return text + &sql[at..] };
+        push_blanks(&mut text, &sql[at..token.start]);
+        if token.kind == Kind::String && token.text.starts_with(['e', 'E']) {
+            push_escaped_string(&mut text, token.text);
+        } else {
+            text.push_str(token.text);
+        }
+        at = token.end();
+    }
+    push_blanks(&mut text, &sql[at..]);
+    text
+}
+
+fn push_escaped_string(text: &mut String, string: &str) {
+    let mut characters = string.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        match characters.next() {
+            Some('\'') => text.push_str("''"),
+            escaped => text.extend([character].into_iter().chain(escaped)),
+        }
+    }
+}
+
+/// Spaces and comments. The marks of an inner comment are taken apart.
+fn push_blanks(text: &mut String, mut rest: &str) {
+    let mut depth = 0;
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        if depth == 0 && rest.starts_with("--") {
+            length = rest.find(['\n', '\r']).unwrap_or(rest.len());
+            text.push_str(&rest[..length]);
+        } else if rest.starts_with("/*") {
+            text.push_str(if depth == 0 { "/*" } else { " / * " });
+            depth += 1;
+            length = 2;
+        } else if depth > 0 && rest.starts_with("*/") {
+            depth -= 1;
+            text.push_str(if depth == 0 { "*/" } else { " * / " });
+            length = 2;
+        } else if first == '\r' && !rest.starts_with("\r\n") {
+            // The engine ends a comment here, and the client does not.
+            text.push('\n');
+        } else {
+            text.push(first);
+        }
+        rest = &rest[length..];
+    }
+}
+
+/// Whether the query has a PIVOT that finds its columns in the data. DuckDB runs that as several statements, so neither
+/// `query()` nor PREPARE takes it. See <https://duckdb.org/docs/stable/sql/statements/pivot>.
+pub(super) fn has_open_pivot(sql: &str) -> bool {
+    let tokens: Vec<Token> = Scanner::new(sql, DuckDb.syntax()).flatten().collect();
+    let is_open = |at: usize| {
+        let is_name = at > 0 && tokens[at - 1].kind == Kind::Dot;
+        tokens[at].is_any("pivot pivot_wider") && !is_name && lacks_values(&tokens[at + 1..])
+    };
+    if !(0..tokens.len()).any(is_open) {
+        return false;
+    }
+
+    // The parser knows only the form of PIVOT that lists its values.
+    let parsed = CheckedQuery::new(sql, DuckDb.syntax()).and_then(|query| query.parse());
+    !matches!(parsed, Ok(ParsedQuery::Tree(_)))
+}
+
+/// Whether what follows the word PIVOT has an ON clause in which a column has no IN.
+fn lacks_values(tokens: &[Token]) -> bool {
+    let clause: Vec<&Token> = scan::outermost(tokens)
+        .map(|(_, token)| token)
+        .take_while(|token| token.kind != Kind::Close)
+        .skip_while(|token| !token.is("on"))
+        .take_while(|token| !token.is_any("using group order limit"))
+        .collect();
+    let mut columns = clause.split(|token| token.kind == Kind::Comma).filter(|column| !column.is_empty());
+    let lists_values = |column: &[&Token]| column.iter().any(|token| token.is("in"));
+    let has_subquery = tokens.windows(3).any(|three| three[0].is("in") && three[2].is_any("select from with"));
+    columns.any(|column| !lists_values(column) || has_subquery)
+}
+
+/// Whether `word` stands in the SQL as a keyword or a bare name.
+pub(super) fn has_word(sql: &str, word: &str) -> bool {
+    Scanner::new(sql, DuckDb.syntax()).flatten().any(|token| token.is(word))
+}

@@ -1,0 +1,22 @@
+about: The profile's settings are in force in each script, and its credentials are in none.
+dialects: [duckdb]
+files:
+  models/a.sql: "{{ config(materialized='table', pre_hook=\"set timezone = 'UTC'\") }} select 1 as id"
+  models/b.sql: |
+    {{ config(materialized='table') }}
+    select timestamptz '2024-01-01 20:00:00+00'::date as day, 7 / 2 as half from {{ ref('a') }}
+steps:
+  - write:
+      profiles.yml: |
+        shop:
+          target: dev
+          outputs:
+            dev:
+              type: duckdb
+              path: db.duckdb
+              config_options: {integer_division: true, allow_unsigned_extensions: false}
+              settings: {TimeZone: Asia/Tokyo, s3_secret_access_key: hunter2}
+  - run: --plain
+    never_prints: [hunter2]
+  - query: from b
+    rows: [2024-01-02|3]
