@@ -96,6 +96,8 @@ impl<'a> Folder<'a> {
         let staging = self.dir.join(STAGING);
         let _ = fs::remove_dir_all(&staging);
         let outcome = stage(&staging, &outdated).and_then(|()| self.move_in(&staging, &outdated, &stale));
+        // The old files are now here, and freeing them is quicker on several threads.
+        outdated.par_iter().for_each(|file| drop(fs::remove_file(staging.join(&file.path))));
         let _ = fs::remove_dir_all(&staging);
         outcome?;
 
@@ -125,19 +127,31 @@ impl<'a> Folder<'a> {
 
     fn move_in(&self, staging: &Path, files: &[&File], stale: &[&str]) -> Result<()> {
         let (lists, others): (Vec<&File>, Vec<&File>) = files.iter().partition(|file| file.lists_others);
-        let names = || others.iter().flat_map(|file| file.names());
+
+        // What has nothing in its place yet moves as a whole, which is far quicker than file by file.
+        let tops: BTreeSet<&str> = others.iter().map(|file| top_of(&file.path)).collect();
+        let new_tops: BTreeSet<&str> = tops.into_iter().filter(|top| !self.dir.join(top).exists()).collect();
+        let singles = || others.iter().map(|file| file.path.as_str()).filter(|path| !new_tops.contains(top_of(path)));
 
         // A folder that cannot be made has to stop the update while the old files are still whole.
-        for folder in names().map(folder_of).collect::<BTreeSet<_>>() {
+        for folder in singles().map(folder_of).collect::<BTreeSet<_>>() {
             create_folder(&self.dir.join(folder))?;
         }
-
-        for path in lists.iter().map(|list| list.path.as_str()).chain(stale.iter().copied()) {
-            remove(&self.dir.join(path))?;
-        }
-        for path in names().chain(lists.iter().map(|list| list.path.as_str())) {
+        let put = |path: &str| {
             let place = self.dir.join(path);
-            replace(&staging.join(path), &place).map_err(|error| Diagnostic::io("write", &place, error))?;
+            replace(&staging.join(path), &place).map_err(|error| Diagnostic::io("write", &place, error))
+        };
+
+        for list in &lists {
+            remove(&self.dir.join(&list.path))?;
+        }
+        stale.par_iter().try_for_each(|path| remove(&self.dir.join(path)))?;
+        for path in new_tops.iter().copied().chain(singles()) {
+            put(path)?;
+        }
+        self.link(staging, &others)?;
+        for list in &lists {
+            put(&list.path)?;
         }
 
         for folder in stale.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
@@ -146,6 +160,26 @@ impl<'a> Folder<'a> {
                 if folder.as_os_str().is_empty() || fs::remove_dir(self.dir.join(folder)).is_err() {
                     break;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn link(&self, staging: &Path, files: &[&File]) -> Result<()> {
+        for folder in files.iter().filter_map(|file| file.link).map(folder_of).collect::<BTreeSet<_>>() {
+            create_folder(&self.dir.join(folder))?;
+        }
+
+        for file in files {
+            let Some(link) = file.link else { continue };
+            let original = self.dir.join(&file.path);
+            let link = self.dir.join(link);
+
+            // Some file systems have no hard links.
+            if fs::hard_link(&original, &link).is_err() {
+                let copy = staging.join(".copy");
+                let copied = fs::copy(&original, &copy).and_then(|_| fs::rename(&copy, &link));
+                copied.map_err(|error| Diagnostic::io("write", &link, error))?;
             }
         }
         Ok(())
@@ -182,6 +216,10 @@ fn list(dir: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
+fn top_of(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(top, _)| top)
+}
+
 fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
@@ -198,7 +236,7 @@ fn remove(path: &Path) -> Result<()> {
 }
 
 fn stage(staging: &Path, files: &[&File]) -> Result<()> {
-    for folder in files.iter().flat_map(|file| file.names()).map(folder_of).collect::<BTreeSet<_>>() {
+    for folder in files.iter().map(|file| folder_of(&file.path)).collect::<BTreeSet<_>>() {
         create_folder(&staging.join(folder))?;
     }
     files.par_iter().try_for_each(|file| {
@@ -210,15 +248,7 @@ fn write(staging: &Path, file: &File) -> io::Result<()> {
     let path = staging.join(&file.path);
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, fs::File::create_new(&path)?);
     (file.content)(&mut out)?;
-    out.flush()?;
-
-    // Some file systems have no hard links.
-    if let Some(link) = file.link
-        && fs::hard_link(&path, staging.join(link)).is_err()
-    {
-        fs::copy(&path, staging.join(link))?;
-    }
-    Ok(())
+    out.flush()
 }
 
 /// Puts `new` in the place of `old` in one step.
