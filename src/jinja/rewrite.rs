@@ -196,7 +196,9 @@ impl Rewriter<'_> {
         let token = |at: usize| self.tokens.get(at).map(|lexeme| &lexeme.0);
         match self.tokens[at].0 {
             Token::Eq | Token::Ne => {
-                !matches!(token(at + 1), Some(Token::Str(_))) || matches!(token(at + 2), Some(Token::Dot | Token::Pipe))
+                let is_plain_text = matches!(token(at + 1), Some(Token::Str(_)))
+                    && !matches!(token(at + 2), Some(Token::Dot | Token::Pipe));
+                !is_plain_text
             }
             Token::Ident("in") => {
                 let is_of_loop = matches!(token(tag + 1), Some(Token::Ident("for")))

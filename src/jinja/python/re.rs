@@ -74,6 +74,8 @@ fn translated(source: &str, is_multiline: bool) -> String {
             },
             // These would nest and combine classes.
             '[' | '&' | '~' if in_class => pattern.extend(['\\', c]),
+            // Two dashes would subtract one class from another.
+            '-' if in_class && pattern.ends_with('-') && !pattern.ends_with(r"\-") => pattern.push_str(r"\-"),
             // Python's `$` also matches before a last line break.
             '$' if !in_class && !is_multiline => pattern.push_str(r"(?=\n?\z)"),
             _ => {
