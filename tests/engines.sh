@@ -66,8 +66,10 @@ link_other_client() {
     if [ -z "$client" ]; then
         client="$prefix/bin/$program"
         if [ ! -x "$client" ]; then
-            command -v micromamba >/dev/null ||
-                { echo "The tests need $package too. Set $variable to its $program, or install micromamba." >&2; exit 1; }
+            if ! command -v micromamba >/dev/null; then
+                echo "The tests need $package too. Set $variable to its $program, or install micromamba." >&2
+                exit 1
+            fi
             micromamba create -qy -p "$prefix" --override-channels -c conda-forge "$package"
         fi
     fi

@@ -165,14 +165,17 @@ impl Steps<'_> {
         for next in plan.rebuilt_next.iter().filter(|next| next.schema == plan.relation.schema) {
             rebuilt.push_str(&format!(", {}", Sqlite.literal(&next.identifier.to_ascii_lowercase())));
         }
-        out.section("views", &[]);
-        out.script.push("update delsert_views set is_ours = true where name in (''");
+        out.script.push(&out.text("views", &[]));
         out.script.parts.push(Part::OfSelection(rebuilt));
-        out.script.push(");\n");
+        out.script.push(&(out.text("end_of_views", &[]) + "\n"));
 
+        if kind == RelationKind::Table {
+            out.section("columns", &[("needed", "")]);
+            return;
+        }
         // A view's columns cannot be listed once its parent has lost one, so they are asked for only where they matter.
-        let needed = if kind == RelationKind::View { out.text("columns_needed", &[]) + " " } else { String::new() };
-        out.section("columns", &[("needed", &needed)]);
+        out.section("columns", &[("needed", &(out.text("columns_needed", &[]) + " "))]);
+        out.sql(&format!("create temp table delsert_text as select {} as sql", out.text("view_text", &[])));
     }
 
     /// Fails if the new relation, with what its post-hooks added, lacks something that others made or rely on.
@@ -191,7 +194,11 @@ impl Steps<'_> {
         ];
         transaction.check(None, &standard::names_found(&Sqlite, message, &lost));
 
-        let or_changed = if is_table { String::new() } else { transaction.out.text("view_changed", &[]) };
+        let mut or_changed = String::new();
+        if !is_table {
+            or_changed =
+                format!("\n      or (select sql from delsert_text) <> {}", transaction.out.text("view_text", &[]));
+        }
         transaction.out.section("readers", &[("or_changed", &or_changed)]);
         let message =
             [&*format!("rebuilding {relation} would break or change the view "), "; change or drop that first"];
@@ -201,12 +208,11 @@ impl Steps<'_> {
         transaction.out.sql("select 'checking the view ' || name from temp.delsert_readers");
         transaction.require(&transaction.out.text("bound_readers", &[]));
 
-        for table in ["kept", "views", "columns", "readers"] {
+        for table in ["kept", "columns", "readers"] {
             transaction.out.sql(&format!("drop table temp.delsert_{table}"));
         }
-        if is_table {
-            transaction.out.sql("drop view temp.delsert_traits");
-        }
+        transaction.out.sql("drop view temp.delsert_views");
+        transaction.out.sql(if is_table { "drop view temp.delsert_traits" } else { "drop table temp.delsert_text" });
     }
 }
 

@@ -91,7 +91,7 @@ impl Hooks {
     }
 
     /// Whether the statement may stand in a trigger, without its table's schema, and mean the same there.
-    /// <https://www.sqlite.org/lang_createtrigger.html#syntax_restrictions_on_update_delete_and_insert_statements_within_triggers>
+    /// <https://www.sqlite.org/lang_createtrigger.html>
     fn fits_in_trigger(&self, transaction: &Transaction, statement: &Statement, table: &Name) -> bool {
         let is_own = table.identifier.eq_ignore_ascii_case(&transaction.out.plan.relation.identifier);
         let schema_is_needless = match &table.schema {

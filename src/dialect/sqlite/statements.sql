@@ -26,7 +26,8 @@ update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || mes
 ){{narrowed}}), 1)
 
 --- watch
-create temp trigger delsert_watch after {{event}} on {{table}} when 0 begin insert into delsert_run (ok) values (0); end
+create temp trigger delsert_watch after {{event}} on {{table}}
+  when false begin insert into delsert_run (ok) values (0); end
 
 --- unmark
 delete from temp.sqlite_sequence where name = 'delsert_run'
@@ -63,7 +64,8 @@ pragma legacy_alter_table = off
 
 --- cascading_tables
 select m.name from {{schema}}.sqlite_master as m, pragma_foreign_key_list(m.name, {{schema_text}}) as k
-  where (select * from pragma_foreign_keys) and k.`table` = {{identifier_text}} collate nocase and k.on_delete {{actions}}
+  where (select * from pragma_foreign_keys)
+    and k.`table` = {{identifier_text}} collate nocase and k.on_delete {{actions}}
 
 --- attachments
   select type || ' ' || name as name from {{schema}}.sqlite_master
@@ -71,7 +73,8 @@ select m.name from {{schema}}.sqlite_master as m, pragma_foreign_key_list(m.name
 
 --- traits
 create temp view delsert_traits as
-with definition as (select sql from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and type = 'table'),
+with definition as (
+    select sql from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and type = 'table'),
   columns as (
     select c.* from definition, pragma_table_xinfo({{identifier_text}}, {{schema_text}}) as c
     where not instr(sql, '/* {{mark}} ' || hex(name) || ' */')),
@@ -85,12 +88,13 @@ union select 'default ' || dflt_value || ' on ' || name from columns where lower
 union select 'primary key on ' || name from columns where pk
 union select 'generated column ' || name from columns where hidden
 union select 'unique (' || group_concat(c.name) || ')'
-  from pragma_index_list({{identifier_text}}, {{schema_text}}) as i, pragma_index_info(i.name, {{schema_text}}) as c
+  from pragma_index_list({{identifier_text}}, {{schema_text}}) as i,
+    pragma_index_info(i.name, {{schema_text}}) as c
   where origin = 'u' group by i.name
 union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
   from columns join pragma_foreign_key_list({{identifier_text}}, {{schema_text}}) on `from` = name
 union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
-  where word = 'check' and rest glob '[(/-]*'
+  where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
 union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
   where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
 union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)'
@@ -111,13 +115,20 @@ create temp table delsert_kept as
 {{attachments}}{{traits}}))
 
 --- views
-create temp table delsert_views as
-select lower(name) as name, lower(sql) || ' ' as words, instr(sql, '/* delsert */') as is_ours,
-  code glob '*[tl.,][*][,f]*' as has_star,
+create temp view delsert_views as
+select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
   code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
-    or code like '%intersect%' as counts_columns
-from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code
-  from {{schema}}.sqlite_master where type = 'view')
+    or code like '%intersect%' as counts_columns, is_ours
+from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
+  instr(sql, '/* delsert */') or lower(name) in (''
+
+--- end_of_views
+) as is_ours
+  from {{schema}}.sqlite_master where type = 'view');
+
+--- view_text
+(select replace(sql, ' /* delsert */', '') from {{schema}}.sqlite_master
+  where name = {{identifier_text}} collate nocase and type = 'view')
 
 --- columns
 create temp table delsert_columns as
@@ -125,7 +136,8 @@ select cid, lower(name) as name from {{needed}}pragma_table_xinfo({{identifier_t
 
 --- columns_needed
 (
-  select 1 from temp.delsert_views where not is_ours and words glob '*[^a-z0-9_]' || lower({{identifier_text}}) || '[^a-z0-9_]*'
+  select 1 from temp.delsert_views where not is_ours and instr(words, lower({{identifier_text}}))
+    and words glob '*[^a-z0-9_]' || lower({{identifier_text}}) || '[^a-z0-9_]*'
     and (has_star and counts_columns or words like '%natural%') limit 1) cross join
 
 --- readers
@@ -133,9 +145,11 @@ create temp table delsert_readers as
 with recursive
   new as (select cid, lower(name) as name from pragma_table_xinfo({{identifier_text}}, {{schema_text}})),
   lost as (select name from temp.delsert_columns except select name from new),
-  gained as (select name from new where exists (select 1 from temp.delsert_columns) except select name from temp.delsert_columns),
-  moved as (select name from (select * from temp.delsert_columns except select * from new) union select name from gained),
-  views as (
+  gained as (select name from new where exists (select 1 from temp.delsert_columns)
+    except select name from temp.delsert_columns),
+  moved as (select name from (select * from temp.delsert_columns except select * from new)
+    union select name from gained),
+  views as not materialized (
     select *, exists (select 1 from lost where words glob '*[^a-z0-9_]' || lost.name || '[^a-z0-9_]*') as reads_lost
     from temp.delsert_views),
   readers (name) as (
@@ -144,13 +158,7 @@ with recursive
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
-from views where not is_ours and name in readers and name <> lower({{identifier_text}})
-
---- view_changed
-
-      or (select replace(words, ' /* delsert */', '') from temp.delsert_views where name = lower({{identifier_text}})) <>
-        (select replace(lower(sql), ' /* delsert */', '') || ' ' from {{schema}}.sqlite_master
-          where name = {{identifier_text}} collate nocase and type = 'view')
+from views where name in readers and not is_ours and name <> lower({{identifier_text}})
 
 --- bound_readers
 (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, {{schema_text}})) >= 0
@@ -165,7 +173,8 @@ create temp table delsert_back as select * from {{batch}} limit 0;
 insert into delsert_back {{rows}}
 
 --- unfit
-select {{shown}} || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+select {{shown}} || ': a value would be changed by the type of its column; cast it, or use --full-refresh'
+  as message
 from ({{before}} except select * from {{after}})
 
 --- unfilled
@@ -177,7 +186,8 @@ with old as ({{old}}),
   new as (select * from {{new}} where {{keyless}}),
   sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
     union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
-select {{shown}} || ': a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct' as message
+select {{shown}} || ': a row whose key is NULL would be replaced by another; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
 from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
 group by copies having sum(side = 1) > sum(side = 2)
 
@@ -189,7 +199,8 @@ delete from {{target}} as DBT_INTERNAL_DEST
   where ({{parts}}) in delsert_keys and ({{exact_parts}}) in delsert_keys{{narrowed}}
 
 --- delete_nulls
-delete from {{target}} as DBT_INTERNAL_DEST where {{part}} is null and (select 1 from delsert_keys where delsert_key_1 is null){{narrowed}}
+delete from {{target}} as DBT_INTERNAL_DEST
+  where {{part}} is null and (select 1 from delsert_keys where delsert_key_1 is null){{narrowed}}
 
 --- delete_partial_nulls
 delete from {{target}} as DBT_INTERNAL_DEST

@@ -127,8 +127,8 @@ impl<'a> Transaction<'a> {
         self.counted("count_marked", &[("also", also)]);
     }
 
-    /// As [`Self::change`], and adds to `seen` the rows that triggers and foreign keys changed. `total_changes()` counts
-    /// those, and `changes()` does not. <https://www.sqlite.org/c3ref/total_changes.html>
+    /// As [`Self::change`], and adds to `seen` the rows that triggers and foreign keys changed.
+    /// `total_changes()` counts those, and `changes()` does not. <https://www.sqlite.org/c3ref/total_changes.html>
     pub fn change_counting_effects(&mut self, sql: &str) {
         self.stay_open();
         self.out.section("unmark", &[]);

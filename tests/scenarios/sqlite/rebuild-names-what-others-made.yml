@@ -3,7 +3,7 @@ dialects: [sqlite]
 files:
   models/parts.sql: "{{ config(materialized='table') }} select 1 as id, 'now' as checked_at"
 steps:
-  - sql: create table parts (id int, checked_at varchar(9), conflicts int)
+  - sql: create table parts (id int, checked_at varchar(9), conflicts int, "check-in" text)
   - run:
   - sql: drop table parts; create table parts (id int not null, checked_at text)
   - {run: "", fails: [parts, not null on id]}

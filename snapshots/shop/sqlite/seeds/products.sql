@@ -35,12 +35,14 @@ update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || mes
 select 1 as failed, 'dropping main.products would change the rows of ' || names || '; turn foreign_keys off for this run' as message
 from (select group_concat(name, ', ') as names from (
 select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
-  where (select * from pragma_foreign_keys) and k.`table` = 'products' collate nocase and k.on_delete <> 'NO ACTION'
+  where (select * from pragma_foreign_keys)
+    and k.`table` = 'products' collate nocase and k.on_delete <> 'NO ACTION'
 ) as offending) as listed where names is not null
 )), 1);
 savepoint delsert;
 create temp view delsert_traits as
-with definition as (select sql from "main".sqlite_master where name = 'products' collate nocase and type = 'table'),
+with definition as (
+    select sql from "main".sqlite_master where name = 'products' collate nocase and type = 'table'),
   columns as (
     select c.* from definition, pragma_table_xinfo('products', 'main') as c
     where not instr(sql, '/* delsert_hook_f2e4160904d4 ' || hex(name) || ' */')),
@@ -54,12 +56,13 @@ union select 'default ' || dflt_value || ' on ' || name from columns where lower
 union select 'primary key on ' || name from columns where pk
 union select 'generated column ' || name from columns where hidden
 union select 'unique (' || group_concat(c.name) || ')'
-  from pragma_index_list('products', 'main') as i, pragma_index_info(i.name, 'main') as c
+  from pragma_index_list('products', 'main') as i,
+    pragma_index_info(i.name, 'main') as c
   where origin = 'u' group by i.name
 union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
   from columns join pragma_foreign_key_list('products', 'main') on `from` = name
 union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
-  where word = 'check' and rest glob '[(/-]*'
+  where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
 union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
   where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
 union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)';
@@ -70,14 +73,13 @@ create temp table delsert_kept as
   union select name from temp.delsert_traits where not exists (
     select 1 from "main".sqlite_master where name = 'products' collate nocase
       and instr(sql, '/* delsert: ' || length(substr(sql, instr(sql, ' */') + 3)) || ' */'));
-create temp table delsert_views as
-select lower(name) as name, lower(sql) || ' ' as words, instr(sql, '/* delsert */') as is_ours,
-  code glob '*[tl.,][*][,f]*' as has_star,
+create temp view delsert_views as
+select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
   code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
-    or code like '%intersect%' as counts_columns
-from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code
+    or code like '%intersect%' as counts_columns, is_ours
+from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
+  instr(sql, '/* delsert */') or lower(name) in ('') as is_ours
   from "main".sqlite_master where type = 'view');
-update delsert_views set is_ours = true where name in ('');
 create temp table delsert_columns as
 select cid, lower(name) as name from pragma_table_xinfo('products', 'main');
 savepoint delsert;
@@ -100,9 +102,11 @@ create temp table delsert_readers as
 with recursive
   new as (select cid, lower(name) as name from pragma_table_xinfo('products', 'main')),
   lost as (select name from temp.delsert_columns except select name from new),
-  gained as (select name from new where exists (select 1 from temp.delsert_columns) except select name from temp.delsert_columns),
-  moved as (select name from (select * from temp.delsert_columns except select * from new) union select name from gained),
-  views as (
+  gained as (select name from new where exists (select 1 from temp.delsert_columns)
+    except select name from temp.delsert_columns),
+  moved as (select name from (select * from temp.delsert_columns except select * from new)
+    union select name from gained),
+  views as not materialized (
     select *, exists (select 1 from lost where words glob '*[^a-z0-9_]' || lost.name || '[^a-z0-9_]*') as reads_lost
     from temp.delsert_views),
   readers (name) as (
@@ -111,7 +115,7 @@ with recursive
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
-from views where not is_ours and name in readers and name <> lower('products');
+from views where name in readers and not is_ours and name <> lower('products');
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'rebuilding main.products would break or change the view ' || names || '; change or drop that first' as message
 from (select group_concat(name, ', ') as names from (
@@ -121,9 +125,9 @@ from (select group_concat(name, ', ') as names from (
 select 'checking the view ' || name from temp.delsert_readers;
 update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;
 drop table temp.delsert_kept;
-drop table temp.delsert_views;
 drop table temp.delsert_columns;
 drop table temp.delsert_readers;
+drop view temp.delsert_views;
 drop view temp.delsert_traits;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
 insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 9;

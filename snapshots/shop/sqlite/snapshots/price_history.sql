@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","7ef0551a"]
+-- digests: ["814ca8a7","ff386c66"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -88,11 +88,13 @@ savepoint delsert;
 create temp table delsert_fit as select * from "main"."price_history" limit 0;
 insert into delsert_fit select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.price_history' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+select 'main.price_history' || ': a value would be changed by the type of its column; cast it, or use --full-refresh'
+  as message
 from (select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch except select * from delsert_fit)
 )), 1);
 savepoint delsert;
-create temp trigger delsert_watch after update on "main"."price_history" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after update on "main"."price_history"
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 update "main"."price_history" as t
@@ -102,7 +104,8 @@ where (select kind = 'table' from delsert_run) and (m.changed = 1 and t.`dbt_scd
 update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp.sqlite_sequence);
 drop trigger temp.delsert_watch;
 savepoint delsert;
-create temp trigger delsert_watch after delete on temp.delsert_batch when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after delete on temp.delsert_batch
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 delete from temp.delsert_batch where (select kind = 'table' from delsert_run) and (`dbt_scd_id` in (select * from (select source_id from temp.delsert_matched where changed = 0) as same));
@@ -118,7 +121,8 @@ from (select group_concat(name, ', ') as names from (
 update delsert_run set seen = (select (select count(*) from "main"."price_history") + (select count(*) from temp.delsert_batch)
   from "main".sqlite_master where name = 'price_history' collate nocase and sql like '%conflict%');
 savepoint delsert;
-create temp trigger delsert_watch after insert on "main"."price_history" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after insert on "main"."price_history"
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 insert into "main"."price_history" (`sku`, `name`, `price_cents`, `changed_on`, `dbt_scd_id`, `dbt_updated_at`, `dbt_valid_from`, `dbt_valid_to`) select `sku`, `name`, `price_cents`, `changed_on`, `dbt_scd_id`, `dbt_updated_at`, `dbt_valid_from`, `dbt_valid_to` from temp.delsert_batch;

@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","105958f7"]
+-- digests: ["684d9d19","92c71a38"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -49,7 +49,8 @@ savepoint delsert;
 create temp table delsert_fit as select * from "main"."latest_order" limit 0;
 insert into delsert_fit select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.latest_order' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+select 'main.latest_order' || ': a value would be changed by the type of its column; cast it, or use --full-refresh'
+  as message
 from (select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch except select * from delsert_fit)
 )), 1);
 savepoint delsert;
@@ -75,7 +76,8 @@ create temp table delsert_new as select DBT_INTERNAL_SOURCE.* from temp.delsert_
 update delsert_run set seen = (select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_batch as DBT_INTERNAL_SOURCE join "main"."latest_order" as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary)
   from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
 savepoint delsert;
-create temp trigger delsert_watch after update on "main"."latest_order" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after update on "main"."latest_order"
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 update "main"."latest_order" as DBT_INTERNAL_DEST
@@ -91,7 +93,8 @@ where seen is not null and seen <> (select count(*) from "main"."latest_order")
 update delsert_run set seen = (select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_new)
   from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
 savepoint delsert;
-create temp trigger delsert_watch after insert on "main"."latest_order" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after insert on "main"."latest_order"
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 insert into "main"."latest_order" select shape.* from (select * from "main"."latest_order" limit 0) as shape natural right join temp.delsert_new;

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
--- digests: ["b114cf85","755f27ea"]
+-- digests: ["b114cf85","dcdcfd0a"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -64,7 +64,8 @@ savepoint delsert;
 create temp table delsert_fit as select * from "main"."orders" limit 0;
 insert into delsert_fit select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.orders' || ': a value would be changed by the type of its column; cast it, or use --full-refresh' as message
+select 'main.orders' || ': a value would be changed by the type of its column; cast it, or use --full-refresh'
+  as message
 from (select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch except select * from delsert_fit)
 )), 1);
 savepoint delsert;
@@ -76,13 +77,15 @@ with old as (select * from "main"."orders" as DBT_INTERNAL_DEST where `order_id`
   new as (select * from delsert_fit where `order_id` is null),
   sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
     union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
-select 'main.orders' || ': a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct' as message
+select 'main.orders' || ': a row whose key is NULL would be replaced by another; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
 from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
 group by copies having sum(side = 1) > sum(side = 2)
 ) where (select kind = 'table' from delsert_run)), 1);
 create temp table delsert_keys as select distinct `order_id` as delsert_key_1 from delsert_fit;
 savepoint delsert;
-create temp trigger delsert_watch after delete on "main"."orders" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after delete on "main"."orders"
+  when false begin insert into delsert_run (ok) values (0); end;
 update delsert_run set seen = 0;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
@@ -93,19 +96,22 @@ update delsert_run set ok = ok + 1, seen = seen + total_changes() - changes() wh
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 update delsert_run set seen = seen - total_changes() - 1;
-delete from "main"."orders" as DBT_INTERNAL_DEST where `order_id` is null and (select 1 from delsert_keys where delsert_key_1 is null);
+delete from "main"."orders" as DBT_INTERNAL_DEST
+  where `order_id` is null and (select 1 from delsert_keys where delsert_key_1 is null);
 update delsert_run set ok = ok + 1, seen = seen + total_changes() - changes() where 'delsert_run' in (select name from temp.sqlite_sequence);
 drop trigger temp.delsert_watch;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 'main.orders' || ': deleting its rows would change those of ' || name || '; use the merge strategy' as message
 from (select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
-  where (select * from pragma_foreign_keys) and k.`table` = 'orders' collate nocase and k.on_delete glob '[CS]*' and seen > 0)
+  where (select * from pragma_foreign_keys)
+    and k.`table` = 'orders' collate nocase and k.on_delete glob '[CS]*' and seen > 0)
 )), 1);
 drop table temp.delsert_keys;
 update delsert_run set seen = (select (select count(*) from "main"."orders") + (select count(*) from delsert_fit)
   from "main".sqlite_master where name = 'orders' collate nocase and sql like '%conflict%');
 savepoint delsert;
-create temp trigger delsert_watch after insert on "main"."orders" when 0 begin insert into delsert_run (ok) values (0); end;
+create temp trigger delsert_watch after insert on "main"."orders"
+  when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 insert into "main"."orders" select * from delsert_fit;

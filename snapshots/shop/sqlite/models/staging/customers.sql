@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","19679b87"]
+-- digests: ["dd2920b0","21fb97d2"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -28,18 +28,20 @@ create temp table delsert_kept as
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'customers' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
     and not instr(sql, '/* delsert_hook_4e533b5f0aad */') and lower(name) not in ('');
-create temp table delsert_views as
-select lower(name) as name, lower(sql) || ' ' as words, instr(sql, '/* delsert */') as is_ours,
-  code glob '*[tl.,][*][,f]*' as has_star,
+create temp view delsert_views as
+select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
   code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
-    or code like '%intersect%' as counts_columns
-from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code
+    or code like '%intersect%' as counts_columns, is_ours
+from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
+  instr(sql, '/* delsert */') or lower(name) in ('') as is_ours
   from "main".sqlite_master where type = 'view');
-update delsert_views set is_ours = true where name in ('');
 create temp table delsert_columns as
 select cid, lower(name) as name from (
-  select 1 from temp.delsert_views where not is_ours and words glob '*[^a-z0-9_]' || lower('customers') || '[^a-z0-9_]*'
+  select 1 from temp.delsert_views where not is_ours and instr(words, lower('customers'))
+    and words glob '*[^a-z0-9_]' || lower('customers') || '[^a-z0-9_]*'
     and (has_star and counts_columns or words like '%natural%') limit 1) cross join pragma_table_xinfo('customers', 'main');
+create temp table delsert_text as select (select replace(sql, ' /* delsert */', '') from "main".sqlite_master
+  where name = 'customers' collate nocase and type = 'view') as sql;
 savepoint delsert;
 drop view if exists "main"."customers";
 update delsert_run set ok = ok + 1 where (select type from "main".sqlite_master where name = 'customers' collate nocase and type in ('table', 'view')) is null;
@@ -61,21 +63,22 @@ create temp table delsert_readers as
 with recursive
   new as (select cid, lower(name) as name from pragma_table_xinfo('customers', 'main')),
   lost as (select name from temp.delsert_columns except select name from new),
-  gained as (select name from new where exists (select 1 from temp.delsert_columns) except select name from temp.delsert_columns),
-  moved as (select name from (select * from temp.delsert_columns except select * from new) union select name from gained),
-  views as (
+  gained as (select name from new where exists (select 1 from temp.delsert_columns)
+    except select name from temp.delsert_columns),
+  moved as (select name from (select * from temp.delsert_columns except select * from new)
+    union select name from gained),
+  views as not materialized (
     select *, exists (select 1 from lost where words glob '*[^a-z0-9_]' || lost.name || '[^a-z0-9_]*') as reads_lost
     from temp.delsert_views),
   readers (name) as (
     select lower('customers') where exists (select 1 from moved)
-      or (select replace(words, ' /* delsert */', '') from temp.delsert_views where name = lower('customers')) <>
-        (select replace(lower(sql), ' /* delsert */', '') || ' ' from "main".sqlite_master
-          where name = 'customers' collate nocase and type = 'view')
+      or (select sql from delsert_text) <> (select replace(sql, ' /* delsert */', '') from "main".sqlite_master
+  where name = 'customers' collate nocase and type = 'view')
     union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
-from views where not is_ours and name in readers and name <> lower('customers');
+from views where name in readers and not is_ours and name <> lower('customers');
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'rebuilding main.customers would break or change the view ' || names || '; change or drop that first' as message
 from (select group_concat(name, ', ') as names from (
@@ -85,9 +88,10 @@ from (select group_concat(name, ', ') as names from (
 select 'checking the view ' || name from temp.delsert_readers;
 update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;
 drop table temp.delsert_kept;
-drop table temp.delsert_views;
 drop table temp.delsert_columns;
 drop table temp.delsert_readers;
+drop view temp.delsert_views;
+drop table temp.delsert_text;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
 insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 8;
 drop table temp.delsert_run;
