@@ -6,9 +6,9 @@ create or replace procedure pg_temp.delsert_hook(target text, statement text, gr
 language plpgsql as $routine$
 declare
   relation constant oid := to_regclass(target);
-  others text[]; others_granted boolean; granted text[] := '{}'; earlier jsonb; recorded jsonb;
+  others jsonb; others_granted boolean; granted text[] := '{}'; earlier jsonb; recorded jsonb;
 begin
-  select coalesce(array_agg(key), '{}'), bool_or(kind = 'grant') into others, others_granted
+  select coalesce(jsonb_object_agg(key, true), '{}'), bool_or(kind = 'grant') into others, others_granted
   from pg_temp.delsert_traits(relation) where not made;
 
   -- Granting what a role has already changes nothing that could be seen. So it is tried without those grants first.
@@ -29,7 +29,7 @@ begin
   earlier := pg_temp.delsert_made(relation);
   select jsonb_object_agg(key, coalesce(earlier -> key, 'true')) into recorded from (
     select key from pg_temp.delsert_traits(relation)
-    where kind <> 'record' and (key <> all (others) or key = any (granted) or earlier ? key)
+    where kind <> 'record' and (not others ? key or key = any (granted) or earlier ? key)
     union
     select key from jsonb_object_keys(earlier) as key where key like 'index %' or key = 'nothing else') as keys;
   if recorded is distinct from earlier then

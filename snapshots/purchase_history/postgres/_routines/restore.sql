@@ -47,6 +47,7 @@ begin
       -- What only describes a column or an object goes with it.
       continue when sqlstate in ('42703', '42704', '42P01')
         and trait.kind ~ '^(grant|passed grant|comment|column .*)$';
+      continue when sqlstate = '42703' and trait.kind = 'security label';
       continue when trait.kind in ('not null', 'default')
         and trait.name <> all (pg_temp.delsert_column_names(relation::regclass));
       if trait.by_dbt and sqlstate in ('42703', '23505') or trait.kind = 'clustering' and sqlstate = '42704' then

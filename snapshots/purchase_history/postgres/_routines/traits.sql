@@ -4,11 +4,12 @@
 -- What a relation has besides its rows, each with the statement that gives it to another relation of the same name.
 -- `made` tells the project's from everyone else's. The `early` ones must be in place before the post-hooks run.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
+-- A script may ask many times, and planning the queries costs more than running them.
 create or replace function pg_temp.delsert_traits(relation oid)
 returns table (kind text, name text, key text, definition text, creation text, removal text,
                early boolean, made boolean)
 language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
-set extra_float_digits = 3 as $routine$
+set extra_float_digits = 3 set plan_cache_mode = force_generic_plan set jit = off as $routine$
 #variable_conflict use_column
 declare
   recorded constant jsonb := coalesce(pg_temp.delsert_made(relation), '{}');

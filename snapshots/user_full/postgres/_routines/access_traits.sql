@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.access_traits"
 
--- A relation's owner, grants and row security. Keys hold roles by number, so that they outlast a role's name.
+-- A relation's owner, grants, row security and security labels. Keys hold roles by number, since a name can change.
 create or replace function pg_temp.delsert_access_traits(c pg_class, t text, recorded jsonb)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
@@ -40,4 +40,15 @@ begin
     from (values ('enable', 'disable', c.relrowsecurity), ('force', 'no force', c.relforcerowsecurity))
       as flags (verb, opposite, is_set)
     where is_set;
+
+  return query
+    select 'security label', provider || coalesce(' on column ' || attname, ''),
+           concat_ws(' ', provider, attname, md5(label)), null, head || quote_literal(label), head || 'null'
+    from pg_seclabel left join pg_attribute on (attrelid, attnum) = (objoid, objsubid),
+      format('security label for %I on %s is ', provider, case
+        when attname is not null then format('column %s.%I', t, attname)
+        when c.relkind = 'v' then 'view ' || t
+        when c.relkind = 'm' then 'materialized view ' || t
+        else 'table ' || t end) as head
+    where (objoid, classoid) = (c.oid, 'pg_class'::regclass);
 end $routine$;

@@ -9,13 +9,17 @@ language plpgsql as $routine$
 declare
   a record; alter_it text; s record;
 begin
+  -- The column attcompression is new in PostgreSQL 14.
   for a in
     select attname::text, attnum, attnotnull, attidentity, attgenerated, attstorage, typstorage, attoptions,
            attstattarget, to_jsonb(pg_attribute) ->> 'attcompression' as compression,
            format_type(atttypid, atttypmod) as type, pg_get_expr(adbin, adrelid) as expression
     from pg_attribute join pg_type on pg_type.oid = atttypid
     left join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
-    where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum
+    where attrelid = c.oid and attnum > 0 and not attisdropped
+      and (atthasdef or attnotnull or attstorage <> typstorage or attstattarget >= 0 or attoptions is not null
+           or to_jsonb(pg_attribute) ->> 'attcompression' <> '')
+    order by attnum
   loop
     alter_it := format('alter table %s alter %I ', t, a.attname);
     if a.attgenerated <> '' then
