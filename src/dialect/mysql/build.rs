@@ -1,20 +1,26 @@
-//! Making tables and views on MySQL, at points where the commit that DDL brings does no harm.
+//! Making tables and views on MySQL. DDL commits, so a work table is made and altered while it is empty.
+//! Its rows are then part of the transaction, and a failed run leaves none behind.
 
 use super::MySql;
-use super::steps::Session;
+use super::steps::{Session, followed_by};
 use crate::dialect::{Dialect, standard};
 use crate::sql::{self, RelationKind};
-use crate::step::{self, Build, Condition, Content, Guarded, Rows, Step};
+use crate::step::{BATCH, Build, Condition, Content, Guarded, Query, Rows, Step};
 
-/// Where the pre-hooks that only write rows begin. Making a table after them would commit what they did.
+/// Where rows are first written, if a table is still to be made after that. Making it then would commit them.
 pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
     let load = steps.iter().position(|step| matches!(step.item, Step::Stage { .. } | Step::Build(_)))?;
-    let starts_with = |step: &Guarded<Step>, words: &str| matches!(&step.item, Step::Run(sql) if sql::statements(sql, MySql.syntax()).unwrap_or_default().iter().any(|it| it.starts_with_any(words)));
-    let after_ddl = steps[..load]
-        .iter()
-        .rposition(|step| starts_with(step, "create drop alter rename call set"))
-        .map_or(0, |at| at + 1);
-    (after_ddl..load).find(|&at| starts_with(&steps[at], "insert update delete replace with"))
+    let starts_with = |step: &Guarded<Step>, words: &str| {
+        let Step::Run(sql) = &step.item else { return false };
+        let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
+        statements.iter().any(|statement| statement.starts_with_any(words))
+    };
+
+    let last_ddl = steps[..load].iter().rposition(|step| starts_with(step, "create drop alter rename call set"));
+    let writes = |step: &Guarded<Step>| {
+        matches!(step.item, Step::Fill { .. }) || starts_with(step, "insert update delete replace with")
+    };
+    (last_ddl.map_or(0, |at| at + 1)..load).find(|&at| writes(&steps[at]))
 }
 
 /// Work tables that no check looks up in information_schema, and that can so be temporary.
@@ -23,98 +29,153 @@ pub(super) fn is_unlisted(table: &str) -> bool {
 }
 
 impl Session<'_> {
-    pub(super) fn make_early(&mut self, when: &[Condition], step: &Step) {
-        let purpose = match step {
-            Step::Stage { table, .. } if is_unlisted(table) => return,
-            Step::Stage { table, .. } | Step::Declare { table, .. } => table,
-            Step::Build(build) if build.kind == RelationKind::Table => "new",
-            _ => return,
-        };
-        self.make_empty(when, purpose, step);
-        self.made_early.push((purpose.into(), when.to_vec()));
+    /// Writes the DDL of every step from `start` on.
+    pub(super) fn prepare_from(&mut self, start: usize) {
+        for at in start..self.steps.len() {
+            self.prepare(at);
+            // A contract is checked before any column is altered.
+            if matches!(self.steps[at].item, Step::Declare { .. }) {
+                self.check_shape(at + 1);
+            }
+        }
     }
 
-    /// Makes a step's work table, unless it stands ready. Leaves the step's query in `@query`.
-    pub(super) fn make_empty(&mut self, when: &[Condition], purpose: &str, step: &Step) {
-        let (query, elements) = match step {
-            Step::Stage { query, .. } => (Some(query), None),
-            Step::Declare { columns, .. } => (None, Some(standard::table_elements(&MySql, columns, &[]))),
-            Step::Build(Build { content, definition, .. }) => (
-                if let Content::Query(query) = content { Some(query) } else { None },
-                definition.as_ref().map(|it| standard::table_elements(&MySql, &it.columns, &it.constraints)),
-            ),
-            _ => return,
+    /// Writes the step at `at` ahead of its turn, if it is a check of a work table's columns.
+    fn check_shape(&mut self, at: usize) {
+        let Some(Guarded { when, item: Step::Check { query, .. } }) = self.steps.get(at) else { return };
+        let reads_rows = query.contains(&self.out.work(BATCH));
+        if !reads_rows && self.prepared.insert(at) {
+            self.check(when, "", query);
+        }
+    }
+
+    /// Writes the DDL that a step needs, unless that is done.
+    pub(super) fn prepare(&mut self, at: usize) {
+        let Guarded { when, item } = &self.steps[at];
+        let makes_table = match item {
+            Step::Stage { table, .. } => !is_unlisted(table),
+            Step::Build(build) => build.kind == RelationKind::Table,
+            other => matches!(other, Step::Declare { .. }),
         };
-        if let Some(query) = query {
-            let text = self.chosen("", query);
+        if !makes_table || !self.prepared.insert(at) {
+            return;
+        }
+
+        match item {
+            Step::Declare { table, columns } => self.declare(when, table, columns, &[]),
+            Step::Stage { table, query } => {
+                self.make_like(when, table, query);
+                if table == BATCH {
+                    self.check_shape(at + 1);
+                    self.prepare_load();
+                }
+            }
+            Step::Build(build) => self.prepare_build(when, build),
+            _ => {}
+        }
+    }
+
+    fn prepare_load(&mut self) {
+        for Guarded { when, item } in self.steps {
+            match item {
+                Step::Reconcile(policy) => self.reconcile(when, *policy),
+                Step::Replace(load) => self.index_key(when, load, false),
+                Step::Merge(load, _) => self.index_key(when, load, true),
+                _ => {}
+            }
+        }
+    }
+
+    fn prepare_build(&mut self, when: &[Condition], build: &Build) {
+        match (&build.definition, &build.content) {
+            (Some(definition), _) => self.declare(when, "new", &definition.columns, &definition.constraints),
+            (None, Content::Query(query)) => self.make_like(when, "new", query),
+            (None, Content::Rows(_)) => {}
+        }
+        self.carry_traits(when, build);
+
+        for index in &build.indexes {
+            let kind = if index.unique { "unique" } else { "index" };
+            let columns = standard::index_columns(&MySql, &index.columns);
+            self.run(when, &format!("alter table {} add {kind} {} ({columns})", self.out.work("new"), index.name));
+        }
+    }
+
+    fn declare(&mut self, when: &[Condition], purpose: &str, columns: &[(String, String)], constraints: &[String]) {
+        let table = self.work("table", purpose);
+        self.run(when, &format!("create table {table} ({})", standard::table_elements(&MySql, columns, constraints)));
+    }
+
+    /// Makes an empty work table with a query's columns.
+    fn make_like(&mut self, when: &[Condition], purpose: &str, query: &Query) {
+        self.choose(query);
+        // Through the union, a column takes no NOT NULL, default or ON UPDATE from the table that it is read from.
+        let head = MySql.literal(&format!("create table {}", self.work("table", purpose)));
+        self.execute(when, "", &self.out.text("empty", &[("head", &head)]));
+    }
+
+    /// Puts the alternative that applies in `@query`.
+    fn choose(&mut self, query: &Query) {
+        let text = self.chosen("", query);
+        if self.chosen_query.as_ref() != Some(&text) {
             self.out.statement("set @query = {{query}}", &[("query", &text)]);
-        }
-        if !self.made_early.iter().any(|(made, made_when)| made == purpose && made_when == when) {
-            let head = format!("create table {}", self.work("table", purpose));
-            // Through the union, a column takes no NOT NULL, default or ON UPDATE from the table that it is read from.
-            let like_query = || self.out.text("empty", &[("head", &MySql.literal(&head))]);
-            self.execute(
-                when,
-                "",
-                &elements.map_or_else(like_query, |elements| MySql.literal(&format!("{head} ({elements})"))),
-            );
+            self.chosen_query = Some(text);
         }
     }
 
-    pub(super) fn fill(&mut self, when: &[Condition], purpose: &str) {
-        self.execute(
-            when,
-            "",
-            &format!("concat({}, @query)", MySql.literal(&format!("insert into {}", self.out.work(purpose)))),
-        );
+    pub(super) fn stage(&mut self, when: &[Condition], purpose: &str, query: &Query) {
+        self.choose(query);
+        if purpose == BATCH {
+            return self.fill_batch(when);
+        }
+        self.execute(when, "", &followed_by(&format!("insert into {}", self.out.work(purpose)), "@query"));
     }
 
     pub(super) fn insert_rows(&mut self, table: &str, rows: &Rows) {
         self.out.rows(rows, &format!("insert into {table} values"), ";\nset @ok = @ok and row_count() >= 0");
     }
 
+    /// Fills the new relation. Until the swap, `@this` names it if this run builds one, and else the stored one.
     pub(super) fn build(&mut self, when: &[Condition], build: &Build) {
-        let is_view = build.kind == RelationKind::View;
-        let fresh = if is_view { self.work("view", "new_view") } else { self.work("table", "new") };
+        let purpose = if build.kind == RelationKind::View { "new_view" } else { "new" };
         match &build.content {
-            Content::Rows(rows) => self.insert_rows(&fresh, rows),
-            Content::Query(query) if is_view => {
-                let text = self.chosen(&format!("create view {fresh} as"), query);
-                self.execute(when, "", &text);
-            }
-            Content::Query(_) => self.fill(when, "new"),
+            Content::Rows(rows) => self.insert_rows(&self.out.work(purpose), rows),
+            Content::Query(query) if build.kind == RelationKind::View => self.make_view(when, query),
+            Content::Query(query) => self.stage(when, purpose, query),
         }
-        for index in &build.indexes {
-            let (kind, columns) =
-                (if index.unique { "unique" } else { "index" }, standard::index_columns(&MySql, &index.columns));
-            self.execute(
-                when,
-                "",
-                &MySql.literal(&format!("alter table {fresh} add {kind} {} ({columns})", index.name)),
-            );
-        }
-        // A first build has no table to displace.
+
+        let fresh = MySql.literal(&self.out.work(purpose));
+        let fresh_name = MySql.literal(&self.out.work_table(purpose).identifier);
         if when.is_empty() {
-            let message = [&*format!("rebuilding {} would lose ", self.out.plan.relation), "; drop that first"];
-            self.check(&[step::LATER_RUN], &standard::names_found(&MySql, message, &self.out.text("tied", &[])));
+            return self.out.sql(&format!("set @this = {fresh}, @this_name = {fresh_name}"));
         }
-        if when.is_empty() && !is_view {
-            self.out.section(
-                "carry_indexes",
-                &[("is_target", &self.is_target()), ("is_fresh", &MySql.is_relation(&self.out.work_table("new")))],
-            );
-            self.alter(when, &fresh);
+        self.out.sql(&format!(
+            "set @this = if(@kind = 'table', {}, {fresh}),\n  @this_name = if(@kind = 'table', {}, {fresh_name})",
+            self.target_text(),
+            MySql.literal(&self.out.plan.relation.identifier)
+        ));
+    }
+
+    /// The new view keeps the stored one's definer, security and check option.
+    fn make_view(&mut self, when: &[Condition], query: &Query) {
+        self.out.section("view_options", &[("is_target", &self.is_target())]);
+        let head = format!(" view {} as", self.work("view", "new_view"));
+        let text = self.chosen(&head, query);
+        self.execute(when, "", &format!("concat('create ', @options, {text}, @checked)"));
+        self.refuse_losses(&self.out.work_table("new_view"), RelationKind::View);
+    }
+
+    /// Puts the waiting build in place of whatever has its name, which also commits its rows.
+    pub(super) fn swap(&mut self) {
+        let Some((when, _)) = self.waiting.take() else { return };
+        let values = [
+            ("target_text", &*self.target_text()),
+            ("old_view", &MySql.literal(&self.work("view", "old_view"))),
+            ("old_table", &MySql.literal(&self.work("table", "old"))),
+        ];
+        self.execute_ddl(when, "", &self.out.text("swap", &values));
+        if when.is_empty() {
+            self.revoke_stale_grants();
         }
-        let [target, old_view, old_table, fresh] =
-            [self.out.target(), self.work("view", "old_view"), self.work("table", "old"), fresh]
-                .map(|name| MySql.literal(&name));
-        self.execute(
-            when,
-            "",
-            &self.out.text(
-                "swap",
-                &[("target_text", &target), ("old_view", &old_view), ("old_table", &old_table), ("fresh_text", &fresh)],
-            ),
-        );
     }
 }

@@ -1,171 +1,175 @@
-//! Loading a batch on MySQL: fitting the columns, then changing the rows.
+//! Changing a table's rows on MySQL. The batch has the stored types by now, so keys compare in those.
 
 use super::MySql;
-use super::steps::Session;
-use crate::dialect::{Dialect, standard};
+use super::steps::{Session, followed_by, slot, with_values};
+use crate::dialect::Dialect;
 use crate::sql;
 use crate::sql::edit::KeyPart;
-use crate::step::{BATCH, Condition, Load, SchemaChange, Updated};
+use crate::step::{BATCH, Condition, Load, NullKeys, Updated};
+
+/// How many rows a table has before its key gets an index.
+const INDEXED_FROM: u32 = 10_000;
+/// The same for a merge, which without an index scans the table once for each row of the batch.
+const INDEXED_FROM_FOR_MERGE: u32 = 500;
+/// Each part takes up to 256 bytes of the 3,072 that an index may have.
+const INDEXED_PARTS: usize = 8;
 
 impl Session<'_> {
-    pub(super) fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
-        let relation = &self.out.plan.relation;
-        let engine = self.out.text("not_transactional", &[("is_target", &self.is_target())]);
-        self.check(
-            when,
-            &standard::names_found(
-                &MySql,
-                [&format!("{relation} is a table of "), " and not of InnoDB, so a failure could not be undone"],
-                &engine,
-            ),
-        );
-        let retyped = (policy == SchemaChange::Fail).then(|| MySql.breaks_contract("a.col_type", "b.col_type"));
-        if let Some(query) =
-            standard::column_changes(&MySql, [relation, &self.out.work_table(BATCH)], policy, true, retyped.as_deref())
-        {
-            self.check(when, &query);
+    pub(super) fn index_key(&mut self, when: &[Condition], load: &Load, merges: bool) {
+        let is_columns = load.key.iter().all(|part| matches!(part, KeyPart::Column(_)));
+        if !load.indexes_key || load.key.len() > INDEXED_PARTS || !is_columns {
+            return;
         }
-        let (t, b, syncs) = (self.column("t"), self.column("b"), policy == SchemaChange::SyncAllColumns);
-        let [pairs, left_pairs, right_pairs] = ["join", "left join", "right join"].map(|join| self.pairs(join));
-        let rules = ["wider_text"]
-            .into_iter()
-            .chain(syncs.then_some("wider_number"))
-            .map(|rule| self.out.text(rule, &[]))
-            .collect::<Vec<_>>()
-            .join("\n    ");
-        let (wider, attributes, differing) = (
-            format!("case {rules} end"),
-            self.out.text("attributes", &[]),
-            format!(
-                "{pairs} where t.column_type <> b.column_type and not (t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text')"
-            ),
-        );
-        let values = [
-            ("t", &*t),
-            ("b", &b),
-            ("pairs", &pairs),
-            ("left_pairs", &left_pairs),
-            ("right_pairs", &right_pairs),
-            ("wider", &wider),
-            ("attributes", &attributes),
-            ("differing", &differing),
-        ];
-        let kinds = [("widened", true), ("added", syncs || policy == SchemaChange::AppendNewColumns)];
-        let changes: Vec<String> =
-            kinds.into_iter().filter(|(_, applies)| *applies).map(|(kind, _)| self.out.text(kind, &values)).collect();
-        self.out.sql(&format!("set @changes = concat_ws(', ',\n  {})", changes.join(",\n  ")));
-        self.alter(when, &self.out.target());
 
-        self.out.section("retyped_list", &values);
-        let (fit, batch) = (self.work("temporary table", "fit"), self.out.work(BATCH));
-        let around = |before: String, variable: &str, after: String| {
-            format!("concat({}, {variable}, {})", MySql.literal(&before), MySql.literal(&after))
-        };
-        let nullable = format!(
-            " from (select 1) as one left join {} as t on false left join {batch} as b on false limit 0",
-            self.out.target()
-        );
-        let message =
-            MySql.literal(&format!(" in {relation} would be changed by its type; alter the column or cast it"));
-        for statement in [
-            around(format!("create temporary table {fit} as select "), "@retyped", nullable),
-            around(format!("insert ignore into {fit} select "), "@doubled", format!(" from {batch}")),
-            around(
-                "set @problem = (select concat('a value of ', max(case ".into(),
-                "@changed",
-                format!(" end), {message}) from {fit})"),
-            ),
-        ] {
-            self.execute(when, "@retyped is not null", &statement);
-        }
-        self.out.section("shared_columns", &values);
-        self.lost_columns = syncs.then(|| self.out.text("dropped", &values));
+        let names: Vec<String> = load.key.iter().map(|part| MySql.literal(&part.as_written().to_lowercase())).collect();
+        let names = names.join(", ");
+        let values = [
+            ("name", &*format!("delsert_key_{}", &sql::digest(&names)[..8])),
+            ("stored", &self.stored_columns()),
+            ("names", &names),
+            ("count", &load.key.len().to_string()),
+            ("is_target", &self.is_target()),
+        ];
+        self.out.section("key_index", &values);
+
+        let rows = if merges { INDEXED_FROM_FOR_MERGE } else { INDEXED_FROM };
+        let target = self.out.target();
+        let if_large = format!("set @changes = if(exists (select 1 from {target} limit {rows}, 1), @changes, null)");
+        self.execute(when, "@changes <> ''", &MySql.literal(&if_large));
+        self.alter_target(when);
     }
 
-    fn prepare(&mut self, when: &[Condition], load: &Load, updated: Option<&Updated>) {
-        let (_, keys, _) = self.out.key(load);
+    fn check_batch(&mut self, when: &[Condition], load: &Load, updated: Option<&Updated>) {
+        let (parts, _, _) = self.out.key(load);
+        let keyless: Vec<String> = parts.iter().map(|part| format!("{part} is null")).collect();
+        let keyless = keyless.join(" and ");
+
         // On the batch alone, so that a key which it lacks is an error.
-        self.run(
-            when,
-            &format!(
-                "set @batch_rows = (select count(*) from (select {keys} from {} limit 1000000) as batch)",
+        self.run(when, &format!("set @keyless = exists (select 1 from {} where {keyless})", self.out.work(BATCH)));
+        for query in self.out.load_checks(load, updated) {
+            self.check(when, "", &query);
+        }
+        if load.null_keys == NullKeys::Guarded {
+            self.refuse_other_keyless_rows(when, load, &keyless, updated.is_some());
+        }
+    }
+
+    /// Fails unless the batch has a copy of each row that it would replace and whose whole key is NULL.
+    fn refuse_other_keyless_rows(&mut self, when: &[Condition], load: &Load, keyless: &str, merges: bool) {
+        let replaced = match &load.predicate {
+            None => keyless.to_owned(),
+            Some(predicate) if merges => format!(
+                "{keyless}\n      and exists (select 1 from {} as DBT_INTERNAL_SOURCE where {keyless} and {predicate})",
                 self.out.work(BATCH)
             ),
+            Some(predicate) => format!("{keyless} and {predicate}"),
+        };
+        let message = format!(
+            "{}: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct",
+            self.out.plan.relation
         );
-        if load.indexes_key && load.key.len() <= 8 && load.key.iter().all(|part| matches!(part, KeyPart::Column(_))) {
-            let names = load
-                .key
-                .iter()
-                .map(|part| MySql.literal(&part.as_written().to_lowercase()))
-                .collect::<Vec<_>>()
-                .join(", ");
-            let name = format!("delsert_key_{}", &sql::digest(&names)[..8]);
-            self.out.section(
-                "key_index",
-                &[
-                    ("name", &name),
-                    ("t", &self.column("t")),
-                    ("names", &names),
-                    ("count", &load.key.len().to_string()),
-                    ("is_target", &self.is_target()),
-                ],
-            );
-            // Without the index, a merge scans the table once for each row of the batch.
-            let rows = if updated.is_some() { "500" } else { "10 * @batch_rows + 10000" };
-            let is_large = format!(
-                "concat({}, {rows}, ', 1), @changes, null)')",
-                MySql.literal(&format!("set @changes = if(exists (select 1 from {} limit ", self.out.target()))
-            );
-            self.execute(when, "@changes is not null", &is_large);
-            self.alter(when, &self.out.target());
-        }
-        self.out.load_checks(load, updated).iter().for_each(|query| self.check(when, query));
+        let values = [
+            ("message", &*MySql.literal(&message)),
+            ("digest", &slot("@digest")),
+            ("replaced", &replaced),
+            ("keyless", keyless),
+        ];
+        let check = self.text_of(&self.out.text("keyless_rows", &values));
+
+        self.out.section("keyless_digest", &[("stored", &self.stored_columns())]);
+        self.execute(when, "@keyless", &format!("concat({})", check.replace(&slot("@digest"), "', @digest, '")));
+    }
+
+    /// Fails if deleting the rows of the query `doomed` would change others through a foreign key.
+    fn refuse_cascades(&mut self, when: &[Condition], doomed: &str) {
+        // MariaDB opens every table to find foreign keys. One can only refer to a table that has an index.
+        let has_index = format!(
+            "exists (select 1 from information_schema.statistics\n  where {} and index_name not like 'delsert_key%'",
+            self.is_target()
+        );
+        let find = self.out.text("cascades", &[("target_text", &self.target_text())]);
+        self.out.sql("set @cascades = null");
+        self.execute(when, &format!("{has_index})"), &MySql.literal(&find));
+
+        let start = MySql.literal(&format!("deleting from {} would cascade into ", self.out.plan.relation));
+        let check = self.text_of(&format!(
+            "set @problem = (with doomed as ({doomed})\n  \
+             select concat({start}, case{} end, '; an incremental model can use the merge strategy'))",
+            slot("@cascades")
+        ));
+        let check = check.replace(&slot("@cascades"), "', @cascades, '");
+        self.execute(when, "@cascades <> ''", &format!("concat({check})"));
     }
 
     pub(super) fn replace(&mut self, when: &[Condition], load: &Load) {
-        self.prepare(when, load, None);
-        let (parts, keys, names) = self.out.key(load);
+        self.check_batch(when, load, None);
+
         // An alias in a DELETE needs a current database, so there is one only for predicates.
-        let (target, matching) = (self.out.target(), self.out.matching(load, names.iter().zip(&parts)));
-        let (deleted, table) = if load.predicate.is_some() {
-            ("DBT_INTERNAL_DEST".into(), format!("{target} as DBT_INTERNAL_DEST"))
-        } else {
-            (target.clone(), target)
+        let target = self.out.target();
+        let (deleted, table) = match load.predicate {
+            Some(_) => ("DBT_INTERNAL_DEST".to_owned(), format!("{target} as DBT_INTERNAL_DEST")),
+            None => (target.clone(), target),
         };
-        self.run(when, &format!("\n  delete {deleted} from {table}\n  join (select distinct {keys} from {}) as batch_keys on {matching}", self.out.work(BATCH)));
+
+        // DISTINCT goes by the collation, so each key's bytes are selected too.
+        let (parts, mut keys, names) = self.out.key(load);
+        for (part, name) in parts.iter().zip(&names) {
+            keys += &format!(", cast({part} as binary) as {name}_bytes");
+        }
+        let matched = format!(
+            "from {table}\n  join (select distinct {keys} from {}) as batch_keys\n  on {}",
+            self.out.work(BATCH),
+            self.out.matching(load, parts.iter().zip(&names))
+        );
+
+        self.refuse_cascades(when, &format!("select {deleted}.* {matched}"));
+        self.run(when, &format!("\n  delete {deleted} {matched}"));
+        self.insert(when, &self.out.work(BATCH));
+    }
+
+    pub(super) fn replace_all(&mut self, when: &[Condition]) {
+        let target = self.out.target();
+        self.refuse_cascades(when, &format!("select * from {target}"));
+        self.run(when, &format!("delete from {target}"));
         self.insert(when, &self.out.work(BATCH));
     }
 
     pub(super) fn insert(&mut self, when: &[Condition], source: &str) {
-        let [into, from] = [format!("insert into {} (", self.out.target()), format!(" from {source}")]
-            .map(|text| MySql.literal(&text));
-        self.execute(when, "", &format!("concat({into}, @columns, ') select ', @columns, {from})"));
+        let columns = slot("@columns");
+        let insert = format!("insert into {} ({columns}) select {columns} from {source}", self.out.target());
+        self.execute(when, "", &with_values(&insert, &["@columns"]));
     }
 
     pub(super) fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
-        self.prepare(when, load, Some(updated));
-        let (fresh, target, batch, matching) = (
-            self.work("temporary table", "unmatched"),
-            self.out.target(),
-            self.out.work(BATCH),
-            self.out.merge_condition(load),
+        self.check_batch(when, load, Some(updated));
+        let target = self.out.target();
+        let source = format!("{} as DBT_INTERNAL_SOURCE", self.out.work(BATCH));
+        let matching = self.out.merge_condition(load);
+
+        let unmatched = self.work("temporary table", "unmatched");
+        // MariaDB caches a subquery's answers by the collation, so `á` would get the answer for `a`.
+        let create = format!(
+            "/*M! set statement optimizer_switch = 'subquery_cache=off' for */\n  \
+             create temporary table {unmatched} as select * from {source}\n  \
+             where not exists (select 1 from {target} as DBT_INTERNAL_DEST where {matching})"
         );
-        let unmatched = format!(
-            "select * from {batch} as DBT_INTERNAL_SOURCE\n  where not exists (select 1 from {target} as DBT_INTERNAL_DEST where {matching})"
-        );
-        self.execute(when, "", &MySql.literal(&format!("create temporary table {fresh} as {unmatched}")));
-        let (Updated::Only(names) | Updated::AllBut(names)) = updated;
-        let names = names
-            .iter()
-            .map(|name| MySql.literal(&name.to_lowercase()))
-            .chain(["''".into()])
-            .collect::<Vec<_>>()
-            .join(", ");
-        let (column, not) = (self.column("t"), if matches!(updated, Updated::AllBut(_)) { "not " } else { "" });
-        self.out.sql(&format!("set @changes = (select group_concat('DBT_INTERNAL_DEST.', {column}, ' = DBT_INTERNAL_SOURCE.', {column})\n  from {} where lower(t.column_name) {not}in ({names}))", self.pairs("join")));
-        let update =
-            MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &format!("{batch} as DBT_INTERNAL_SOURCE"), &matching);
-        self.execute(when, "@changes <> ''", &format!("concat({}, @changes)", MySql.literal(&update)));
-        self.insert(when, &fresh);
+        self.run(when, &create);
+
+        let (names, not) = match updated {
+            Updated::Only(names) => (names, ""),
+            Updated::AllBut(names) => (names, "not "),
+        };
+        let mut listed: Vec<String> = names.iter().map(|name| MySql.literal(&name.to_lowercase())).collect();
+        listed.push("''".into());
+        self.out.sql(&format!(
+            "set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERNAL_SOURCE.', quoted)\n  \
+             from {} as b\n  where instr(cast(@columns as binary), quoted) and id {not}in ({}))",
+            self.columns_of(&self.out.work_table(BATCH)),
+            listed.join(", ")
+        ));
+        let update = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);
+        self.execute(when, "@changes <> ''", &followed_by(&update, "@changes"));
+
+        self.insert(when, &unmatched);
     }
 }

@@ -3,16 +3,22 @@
 mod build;
 mod casts;
 mod client;
+mod columns;
+mod extras;
+mod finish;
+mod hooks;
 mod load;
 mod steps;
+mod traits;
 mod values;
 
 use super::script::Wording;
 use super::{Dialect, Facts, Holes, Script};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::jinja::Value;
 use crate::project::seed::CellType;
 use crate::sql::{Relation, Syntax};
-use crate::step::{Guarded, Plan, Step};
+use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct MySql;
@@ -48,6 +54,16 @@ static FACTS: Facts = Facts {
     coerces_literals: true,
     client: client::CLIENT,
 };
+
+/// Leaves out the primary key that a server can add by itself, which no model selects.
+/// <https://dev.mysql.com/doc/refman/8.4/en/create-table-gipks.html>
+const NO_HIDDEN_KEY: &str = " and extra not like 'auto%invisible'";
+
+/// Most collations take `a` for `A` and one emoji for another. So two texts of one character set are the same only if
+/// their bytes are. This goes beside a plain comparison, which is the one that can use an index.
+fn same_bytes(a: &str, b: &str) -> String {
+    format!("(charset({a}) = 'binary' or cast({a} as binary) <=> cast({b} as binary))")
+}
 
 impl MySql {
     /// Picks a relation's rows from a table of information_schema.
@@ -88,8 +104,13 @@ impl Dialect for MySql {
     }
 
     fn listed_columns(&self, relation: &Relation) -> String {
-        let selected = "cast(column_name as char) as col_name, cast(column_type as char) as col_type, ordinal_position as col_position";
-        format!("select {selected} from information_schema.columns where {}", self.is_relation(relation))
+        // The catalog's own collation takes `cote` for `côté`.
+        format!(
+            "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
+             cast(column_type as char) as col_type, ordinal_position as col_position\n    \
+             from information_schema.columns where {}{NO_HIDDEN_KEY}",
+            self.is_relation(relation)
+        )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
@@ -111,6 +132,26 @@ impl Dialect for MySql {
         Ok(None)
     }
 
+    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+        let text = |name: &str| Ok::<_, Diagnostic>(field(name)?.map(|value| value.to_string().to_lowercase()));
+        let refused = |name: &str, value: &str| {
+            Diagnostic::error(format!("the profile's `{name}` is `{value}`, but scripts for mysql run in utf8mb4"))
+                .help(format!("take `{name}` out of the profile, or choose one of utf8mb4"))
+        };
+
+        // dbt's driver reads `utf8` as `utf8mb4`.
+        if let Some(charset) = text("charset")?.filter(|name| !["", "utf8", "utf8mb4"].contains(&name.as_str())) {
+            return Err(refused("charset", &charset));
+        }
+
+        let Some(collation) = text("collation")?.filter(|name| !name.is_empty()) else { return Ok(vec![]) };
+        let is_word = collation.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_word || !collation.starts_with("utf8mb4_") {
+            return Err(refused("collation", &collation));
+        }
+        Ok(vec![Setting { name: "collation".into(), value: collation }])
+    }
+
     fn temporary_name(&self, name: &str) -> String {
         name.to_owned()
     }
@@ -128,7 +169,8 @@ impl Dialect for MySql {
         let family = |name: &str| {
             format!(
                 "case when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2 \
-                 when {name} regexp 'decimal|double|float' then 3 when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
+                 when {name} regexp 'decimal|double|float' then 3 \
+                 when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
             )
         };
         format!("{} <> {}", family(selected), family(declared))
@@ -159,14 +201,19 @@ impl Dialect for MySql {
         )
     }
 
+    fn equal(&self, stored: &str, brought: &str) -> String {
+        format!("{stored} = {brought} and {}", same_bytes(stored, brought))
+    }
+
     fn same(&self, a: &str, b: &str) -> String {
-        format!("{a} <=> {b}")
+        format!("{a} <=> {b} and {}", same_bytes(a, b))
     }
 
     /// Most collations take `a` for `A`.
     fn differs(&self, a: &str, b: &str) -> String {
         format!(
-            "not ({a} <=> {b} and (charset({a}) = 'binary' or cast(convert({a} using utf8mb4) as binary) <=> cast(convert({b} using utf8mb4) as binary)))"
+            "not ({a} <=> {b} and (charset({a}) = 'binary' \
+             or cast(convert({a} using utf8mb4) as binary) <=> cast(convert({b} using utf8mb4) as binary)))"
         )
     }
 

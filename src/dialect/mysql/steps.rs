@@ -1,25 +1,41 @@
 //! Each step for MySQL.
 
+use indexmap::IndexSet;
+
 use super::build::{first_write, is_unlisted};
+use super::finish::finishing_steps;
+use super::hooks;
 use super::values::{self, test};
 use super::{MySql, WORDING};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer, all_of};
 use crate::dialect::{Dialect, Part, Script, standard};
-
 use crate::sql::{self, RelationKind};
-use crate::step::{self, BATCH, Comments, Condition, Guarded, Plan, Step};
+use crate::step::{self, BATCH, Build, Condition, Guarded, Plan, Step};
 
 pub(super) struct Session<'a> {
     pub out: Writer<'a>,
+    pub steps: &'a [Guarded<Step>],
     pub reads_run: bool,
     pub shared_query: Option<&'a str>,
-    /// The tables that stand ready, empty, because a hook writes rows before they are filled.
-    pub made_early: Vec<(String, Vec<Condition>)>,
+    /// The expression that `@query` was last set to.
+    pub chosen_query: Option<String>,
+    /// The steps, by position, whose DDL is written already.
+    pub prepared: IndexSet<usize>,
     /// The work tables, as `table` or `view` with a name.
-    leftovers: indexmap::IndexSet<(&'static str, String)>,
-    /// An expression for the columns to drop. A dropped column cannot be brought back, so that waits for the commit.
-    pub lost_columns: Option<String>,
+    leftovers: IndexSet<(&'static str, String)>,
+    /// The build that is filled and not yet swapped in, with its conditions.
+    pub waiting: Option<(&'a [Condition], &'a Build)>,
+    /// The SQL being written is to read and change the waiting build where it names the model's relation.
+    pub redirects: bool,
+    /// A dropped column cannot be brought back, so that waits for the commit.
+    pub drops_columns: bool,
+    /// Some DDL locks a relation that others may be reading.
+    locks_readers: bool,
+    /// Some statement needs to know which views this run builds later.
+    pub asks_rebuilt: bool,
+    /// The query for a table's traits is prepared.
+    pub lists_traits: bool,
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
@@ -27,30 +43,38 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let out = Writer::new(&MySql, &WORDING, Layout::Trailing, plan, &mut body);
     let mut session = Session {
         out,
+        steps,
         reads_run: false,
         shared_query: step::shared_query(steps),
-        made_early: vec![],
-        leftovers: Default::default(),
-        lost_columns: None,
+        chosen_query: None,
+        prepared: IndexSet::new(),
+        leftovers: IndexSet::new(),
+        waiting: None,
+        redirects: false,
+        drops_columns: false,
+        locks_readers: false,
+        asks_rebuilt: false,
+        lists_traits: false,
     };
+
+    let finishing = finishing_steps(steps);
     let first_write = first_write(steps);
-    for (at, Guarded { when, item }) in steps.iter().enumerate() {
+    for at in 0..finishing.start {
         if first_write == Some(at) {
-            steps[at..].iter().for_each(|step| session.make_early(&step.when, &step.item));
+            session.prepare_from(at);
         }
-        session.step(when, item)?;
+        session.step(at)?;
     }
-    if let Some(lost) = session.lost_columns.take() {
-        session.out.sql(&format!("set @changes = {lost}"));
-        session.alter(&[step::LATER_RUN], &session.out.target());
-    }
+    session.finish(finishing.clone())?;
+    session.later_steps(finishing.end)?;
     session.out.section("end", &[]);
+
     let reset = |name: &str| {
         (!["names", "global", "persist", "transaction", "character", "role"].contains(&&*name.to_lowercase()))
             .then(|| format!("set {name} = default"))
     };
     let cleanup = if builds { session.out.session_cleanup(steps, "drop temporary", reset) } else { vec![] };
-    let Session { reads_run, leftovers, shared_query, .. } = session;
+    let Session { reads_run, leftovers, shared_query, locks_readers, asks_rebuilt, .. } = session;
 
     let drops: Vec<String> = ["temporary table", "table", "view"]
         .into_iter()
@@ -63,7 +87,18 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let (locks, lock) = (builds || !drops.is_empty(), MySql.literal(&plan.relation.work_name("lock")));
     let mut out = Writer::new(&MySql, &WORDING, Layout::Trailing, plan, script);
     out.script.parts.extend(reads_run.then_some(Part::ReadsRun));
-    out.section("begin", &[]);
+    let collate: String = plan.session.iter().map(|collation| format!(" collate {}", collation.value)).collect();
+    out.section("begin", &[("collate", &collate)]);
+    if locks_readers {
+        // Its semicolons are inside a string, so it is not split at them.
+        out.statement(WORDING.get("patience"), &[]);
+    }
+    if asks_rebuilt {
+        let names: String = plan.rebuilt_next.iter().map(|it| format!(" {}.{} ", it.schema, it.identifier)).collect();
+        out.script.push("set @rebuilt_next = '");
+        out.script.parts.push(Part::OfSelection(names.replace('\\', "\\\\").replace('\'', "''")));
+        out.script.push("';\n");
+    }
     out.script.push(if reads_run { values::OWN_RUN } else { "" });
     if let Some(query) = shared_query {
         out.statement("set @model = {{query}}", &[("query", &MySql.literal(&format!("\n{query}\n")))]);
@@ -80,10 +115,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         out.section("step", &[("when", &missing), ("query", &create), ("succeeded", "row_count() >= 0 and ")]);
     }
     drops.iter().for_each(|statement| out.sql(statement));
-    if builds || step::asks_stored(steps) {
+    if builds || locks_readers || step::asks_stored(steps) {
         out.section("inspect", &[("kind", &MySql.kind_of(&plan.relation))]);
     }
-    out.statement("-- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.\nset autocommit = 0", &[]);
+    out.section("transaction", &[]);
     out.script.append(body);
     cleanup
         .iter()
@@ -94,24 +129,43 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     Ok(())
 }
 
+fn as_problem(query: &str) -> String {
+    format!("set @problem = (select message from (\n{query}\n) as checked)")
+}
+
 /// The conditions, as what follows `@ok` in a step.
 fn guard(when: &[Condition]) -> String {
     all_of(when, test).map_or(String::new(), |test| format!(" and {test}"))
 }
 
+fn guard_and(when: &[Condition], also: &str) -> String {
+    if also.is_empty() { guard(when) } else { format!("{} and {also}", guard(when)) }
+}
+
 impl Session<'_> {
-    /// Runs a SET whose value comes from the user's query.
+    /// Runs a SET whose value comes from the user's query. If that has a cast, a value that it changes is an error.
     pub fn assign(&mut self, when: &[Condition], sql: &str) {
-        if !sql.to_ascii_lowercase().contains("cast(") || sql.contains("information_schema.") {
+        let has_cast = match sql::scan::scan(sql, MySql.syntax()) {
+            Ok(tokens) => tokens.iter().any(|token| token.is_any("cast convert")),
+            Err(_) => true,
+        };
+        if !has_cast {
             return self.run(when, sql);
         }
-        let (text, when) = (self.text_of(sql), guard(when));
-        self.out.section("strict", &[("when", &when), ("query", &text)]);
+        let text = self.text_of(sql);
+        self.out.section("strict", &[("when", &guard(when)), ("query", &text)]);
+    }
+
+    /// As [`Session::execute`], for DDL on a relation that others may be reading.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/metadata-locking.html>
+    pub(super) fn execute_ddl(&mut self, when: &[Condition], also: &str, expression: &str) {
+        self.locks_readers = true;
+        self.out.section("ddl", &[("when", &guard_and(when, also)), ("query", expression)]);
     }
 
     /// Runs the statement whose text `expression` gives. `also` is a further condition.
     pub(super) fn execute(&mut self, when: &[Condition], also: &str, expression: &str) {
-        let when = if also.is_empty() { guard(when) } else { format!("{} and {also}", guard(when)) };
+        let when = guard_and(when, also);
         self.out.section("step", &[("when", &when), ("query", expression), ("succeeded", "row_count() >= 0 and ")]);
     }
 
@@ -125,158 +179,122 @@ impl Session<'_> {
         self.out.work(purpose)
     }
 
-    pub(super) fn check(&mut self, when: &[Condition], query: &str) {
-        self.assign(when, &format!("set @problem = (select message from (\n{query}\n) as checked)"));
+    /// Runs one of the script's own checks. `also` is a further condition.
+    pub(super) fn check(&mut self, when: &[Condition], also: &str, query: &str) {
+        let text = self.text_of(&as_problem(query));
+        self.execute(when, also, &text);
     }
 
     pub(super) fn is_target(&self) -> String {
         MySql.is_relation(&self.out.plan.relation)
     }
 
-    /// The columns of the table `t` and the batch `b`, joined by name.
-    pub fn pairs(&self, join: &str) -> String {
-        self.out.text(
-            "pairs",
-            &[
-                ("join", join),
-                ("is_target", &self.is_target()),
-                ("is_batch", &MySql.is_relation(&self.out.work_table(BATCH))),
-            ],
-        )
+    /// The model's relation, as a string.
+    pub(super) fn target_text(&self) -> String {
+        MySql.literal(&self.out.target())
     }
 
-    /// The quoted name of a column of `t` or `b`.
-    pub fn column(&self, of: &str) -> String {
-        self.out.text("column", &[("of", of)])
-    }
+    pub(super) fn step(&mut self, at: usize) -> Result<()> {
+        let Guarded { when, item } = &self.steps[at];
+        let is_users = matches!(item, Step::Run(_) | Step::Fetch(_) | Step::Check { .. });
+        self.redirects = is_users && self.waiting.is_some() && !when.contains(&step::LATER_RUN);
 
-    fn step(&mut self, when: &[Condition], step: &Step) -> Result<()> {
-        match step {
-            Step::Run(sql) => {
-                let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-                // A statement that gives rows has no count to tell its success by.
-                let gives_rows = statements.iter().any(|it| {
-                    it.only_reads() || it.starts_with_any("select show analyze optimize check repair explain")
-                });
-                let (text, when) = (self.text_of(sql), guard(when));
-                self.out.section(
-                    "step",
-                    &[
-                        ("when", &when),
-                        ("query", &text),
-                        ("succeeded", if gives_rows { "@@error_count = 0 and " } else { "row_count() >= 0 and " }),
-                    ],
-                );
-            }
+        match item {
+            Step::Run(sql) => self.hook(when, sql),
             Step::Fetch(fetch) => self.fetch(when, fetch),
-            Step::Check { query, may_warn: false } => self.check(when, query),
-            Step::Check { query, may_warn: true } => {
-                self.out.sql("set @verdict = null");
-                self.assign(
-                    when,
-                    &format!("set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"),
-                );
-                self.out.sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
-                self.out.sql("set @ok = @ok and @problem is null");
-                self.out.sql("select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'");
-            }
-            Step::Protect(message) => self.check(&[step::LATER_RUN], &standard::failure(&MySql, message)),
+            Step::Check { .. } if self.prepared.contains(&at) => {}
+            Step::Check { query, may_warn: false } => self.assign(when, &as_problem(query)),
+            Step::Check { query, may_warn: true } => self.check_or_warn(when, query),
+            Step::Protect(message) => self.check(&[step::LATER_RUN], "", &standard::failure(&MySql, message)),
             Step::Build(build) => {
-                if build.kind == RelationKind::Table {
-                    self.make_empty(when, "new", step);
-                }
-                self.build(when, build)
+                self.prepare(at);
+                self.build(when, build);
+                self.waiting = Some((when, build));
             }
             Step::Stage { table, query } if is_unlisted(table) => {
                 let head = format!("create temporary table {} as", self.work("temporary table", table));
                 let text = self.chosen(&head, query);
                 self.execute(when, "", &text);
             }
-            Step::Stage { table, .. } => {
-                self.make_empty(when, table, step);
-                self.fill(when, table);
+            Step::Stage { table, query } => {
+                self.prepare(at);
+                self.stage(when, table, query);
             }
-            Step::Declare { table, .. } => self.make_empty(when, table, step),
-            Step::Reconcile(policy) => self.reconcile(when, *policy),
+            Step::Declare { .. } => self.prepare(at),
+            Step::Fill { table, rows } => self.insert_rows(&self.out.work(table), rows),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
-            Step::ReplaceAll => {
-                self.run(when, &format!("delete from {}", self.out.target()));
-                self.insert(when, &self.out.work(BATCH));
-            }
-            Step::Fill { table, rows } => self.insert_rows(&self.out.work(table), rows),
+            Step::ReplaceAll => self.replace_all(when),
             Step::Append(_) => self.insert(when, &self.out.work(BATCH)),
-            // Work tables go at the end, since a DROP would commit. Indexes were carried over before the swap.
-            // A REVOKE would commit too, so it waits for the grants.
-            Step::Drop(_) | Step::CarryOver | Step::Revoke => {}
-            Step::Grant(grants) => self.grant(grants)?,
-            Step::Comment(comments) => self.comment(comments)?,
+            // A DROP would commit, so it waits for the end. Until then, no commit may show rows that a hook masks.
+            Step::Drop(table) if !is_unlisted(table) && self.has_post_hooks() => {
+                self.run(when, &format!("delete from {}", self.out.work(table)));
+            }
+            // Columns were fitted and traits carried over while the work tables were empty.
+            Step::Drop(_) | Step::Reconcile(_) | Step::CarryOver => {}
+            Step::Revoke => self.revoke(),
+            Step::Grant(grants) => self.grant(grants),
+            Step::Comment(comments) if comments.kind == RelationKind::View => {
+                return Err(self.out.lacks("`persist_docs` on a view"));
+            }
+            Step::Comment(comments) => self.comment(comments),
             Step::Commit => self.run(&[], "commit"),
             Step::ReplaceWindow(_) | Step::Batches(..) => return Err(self.out.lacks("the microbatch strategy")),
         }
+        self.redirects = false;
         Ok(())
     }
 
-    /// Applies `@changes`, if there are any.
-    pub(super) fn alter(&mut self, when: &[Condition], table: &str) {
-        self.execute(
-            when,
-            "@changes <> ''",
-            &format!("concat({}, @changes)", MySql.literal(&format!("alter table {table} "))),
-        );
-    }
-
-    fn grant(&mut self, grants: &[(String, Vec<String>)]) -> Result<()> {
-        let account = |role: &String| {
-            let (user, host) = role.rsplit_once('@').unwrap_or((role, "%"));
-            [user, host].map(|part| MySql.literal(part.trim_matches(['\'', '`']))).join("@")
-        };
-        let target = self.out.target();
-        let granted = format!("from information_schema.table_privileges where {}", self.is_target());
-        self.out.sql(&format!("set @changes = (select group_concat(distinct grantee) {granted})"));
-        self.execute(
-            &[],
-            "@changes <> ''",
-            &format!("concat({}, @changes)", MySql.literal(&format!("revoke all on {target} from "))),
-        );
-        for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
-            self.execute(
-                &[],
-                "",
-                &MySql.literal(&format!(
-                    "grant {privilege} on {target} to {}",
-                    roles.iter().map(account).collect::<Vec<_>>().join(", ")
-                )),
-            );
+    fn hook(&mut self, when: &[Condition], sql: &str) {
+        let text = self.text_of(sql);
+        let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
+        if statements.iter().any(hooks::locks_readers) {
+            return self.execute_ddl(when, "", &text);
         }
-        Ok(())
-    }
 
-    fn comment(&mut self, comments: &Comments) -> Result<()> {
-        if comments.kind == RelationKind::View {
-            return Err(self.out.lacks("`persist_docs` on a view"));
-        }
-        let cases: String = comments
-            .columns
+        // A statement that gives rows has no count to tell its success by.
+        let gives_rows = statements
             .iter()
-            .map(|(column, text)| {
-                format!("\n  when {} then {}", MySql.literal(&column.to_lowercase()), MySql.literal(text))
-            })
-            .collect();
-        let attributes = self.out.text("attributes", &[]).replace("t.column_comment", "t.wanted");
-        let columns = format!(
-            "(select group_concat('modify ', {}, ' ', t.column_type, {attributes} separator ', ')\n  \
-             from (select c.*, case lower(column_name){cases} end as wanted from information_schema.columns as c where {}) as t\n  \
-             where t.extra = '' and cast(t.wanted as binary) <> cast(t.column_comment as binary))",
-            self.column("t"),
-            self.is_target()
-        );
-        let table = comments.relation.iter().map(|text| MySql.literal(&format!("comment {}", MySql.literal(text))));
-        self.out.sql(&format!(
-            "set @changes = concat_ws(', ', {})",
-            table.chain((!cases.is_empty()).then_some(columns)).collect::<Vec<_>>().join(", ")
-        ));
-        self.alter(&[], &self.out.target());
-        Ok(())
+            .any(|it| it.only_reads() || it.starts_with_any("select show analyze optimize check repair explain"));
+        let succeeded = if gives_rows { "@@error_count = 0 and " } else { "row_count() >= 0 and " };
+        self.out.section("step", &[("when", &guard(when)), ("query", &text), ("succeeded", succeeded)]);
     }
+
+    fn check_or_warn(&mut self, when: &[Condition], query: &str) {
+        self.out.sql("set @verdict = null");
+        self.assign(when, &format!("set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"));
+        self.out.sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
+        self.out.sql("set @ok = @ok and @problem is null");
+        self.out.sql("select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'");
+    }
+
+    /// Applies `@changes`, if there are any, to a work table.
+    pub(super) fn alter(&mut self, when: &[Condition], table: &str) {
+        self.execute(when, "@changes <> ''", &followed_by(&format!("alter table {table} "), "@changes"));
+    }
+
+    /// Applies `@changes`, if there are any, to the model's table.
+    pub(super) fn alter_target(&mut self, when: &[Condition]) {
+        let statement = followed_by(&format!("alter table {} ", self.out.target()), "@changes");
+        self.execute_ddl(when, "@changes <> ''", &statement);
+    }
+}
+
+/// An expression for `text` followed by the value of `variable`.
+pub(super) fn followed_by(text: &str, variable: &str) -> String {
+    format!("concat({}, {variable})", MySql.literal(text))
+}
+
+/// An expression for `text` with the value of each of `variables` in place of its [`slot`].
+pub(super) fn with_values(text: &str, variables: &[&str]) -> String {
+    let mut literal = MySql.literal(text);
+    for variable in variables {
+        literal = literal.replace(&slot(variable), &format!("', {variable}, '"));
+    }
+    format!("concat({literal})")
+}
+
+/// Stands for a variable's value in the text of a statement. No SQL of a project can hold a NUL.
+pub(super) fn slot(variable: &str) -> String {
+    format!("\0{variable}\0")
 }

@@ -1,11 +1,12 @@
 //! Conditions, and statements whose text is settled at run time.
 
 use super::MySql;
+use super::hooks;
 use super::steps::Session;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::time_format;
-use crate::step::{Condition, Fetch, Hole, Query, Question, Reading};
+use crate::step::{BATCH, Condition, Fetch, Hole, Query, Question, Reading};
 
 const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
 pub(super) const OWN_RUN: &str =
@@ -47,13 +48,15 @@ impl Session<'_> {
                 } else {
                     format!("in ({})", listed(&columns))
                 };
-                let differs =
-                    format!("replace({}, '?', {})", MySql.literal(&MySql.differs("t.?", "s.?")), self.column("b"));
+                let differs = format!("replace({}, '?', b.quoted)", MySql.literal(&MySql.differs("t.?", "s.?")));
                 let complete =
                     if columns.is_empty() { String::new() } else { format!(" having count(*) = {}", columns.len()) };
+                // A column that this run added makes every row a new version.
+                let is_new = "instr(cast(@added as binary), concat('add ', b.quoted, ' '))";
                 format!(
-                    "(select group_concat(if(t.column_name is null, 'true', {differs}) separator ' or ')\n  from {} where lower(b.column_name) {checked}{complete})",
-                    self.pairs("right join")
+                    "(select group_concat(if({is_new}, 'true', {differs}) separator ' or ')\n  \
+                     from {} as b where id {checked}{complete})",
+                    self.columns_of(&self.out.work_table(BATCH))
                 )
             }
         }
@@ -61,8 +64,13 @@ impl Session<'_> {
 
     /// An expression for the text of a statement.
     pub fn text_of(&mut self, sql: &str) -> String {
-        match &concatenated(&MySql, sql, |piece| MySql.literal(piece), |hole| self.value(hole))[..] {
-            [only] => only.clone(),
+        let relation = &self.out.plan.relation;
+        let sql = if self.redirects { hooks::mark_references(sql, relation) } else { sql.to_owned() };
+        let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
+
+        let pieces = concatenated(&MySql, &sql, quoted, |hole| self.value(hole));
+        match &pieces[..] {
+            [only] if !hooks::has_marks(&sql) => only.clone(),
             several => format!("concat({})", several.join(", ")),
         }
     }
@@ -95,7 +103,8 @@ impl Session<'_> {
             (cell, Reading::Time(format)) => formatted(&cell, format),
             (cell, Reading::IsNone) => format!("if({cell} is null, '1', '0')"),
             (cell, Reading::IsFalse) => format!(
-                "if({cell} is null or length({cell}) = 0 or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
+                "if({cell} is null or length({cell}) = 0 \
+                 or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
             ),
         };
         let (columns, cells) = (

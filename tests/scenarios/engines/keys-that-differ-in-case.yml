@@ -3,6 +3,7 @@ dialects:
 - postgres
 - duckdb
 - sqlite
+- mysql
 files:
   models/m.sql: |-
     {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id') }}

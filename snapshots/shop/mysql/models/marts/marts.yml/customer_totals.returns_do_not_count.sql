@@ -3,7 +3,8 @@
 -- parents: ["model.shop.customer_totals"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
+set session group_concat_max_len = 1073741824,
+  sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
 set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
 set @ok = @problem is null;
@@ -20,7 +21,8 @@ select * from `demo`.`customers`
 ) as shape on false limit 0
 ';
 set @sql = if(@ok, concat('create table `demo`.`delsert_given_1_24da37d4df30`', ' as with model as (', @query, ')
-  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+  select * from (select * from model union all select model.*
+    from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_given_1_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -32,7 +34,8 @@ select * from `demo`.`orders`
 ) as shape on false limit 0
 ';
 set @sql = if(@ok, concat('create table `demo`.`delsert_given_2_24da37d4df30`', ' as with model as (', @query, ')
-  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+  select * from (select * from model union all select model.*
+    from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_given_2_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -48,7 +51,8 @@ where o.status <> ''returned''
 group by c.id
 ';
 set @sql = if(@ok, concat('create table `demo`.`delsert_actual_24da37d4df30`', ' as with model as (', @query, ')
-  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+  select * from (select * from model union all select model.*
+    from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_actual_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -58,7 +62,8 @@ select * from `demo`.`delsert_actual_24da37d4df30`
 ) as shape on false limit 0
 ';
 set @sql = if(@ok, concat('create table `demo`.`delsert_expected_24da37d4df30`', ' as with model as (', @query, ')
-  select * from (select * from model union all select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+  select * from (select * from model union all select model.*
+    from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_expected_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -74,7 +79,8 @@ from (select group_concat(name separator '', '') as names from (
   group by `customer_id`, cast(`customer_id` as binary), `last_day`, cast(`last_day` as binary), `orders`, cast(`orders` as binary), `spent_cents`, cast(`spent_cents` as binary) having sum(delsert_side) <> 0 order by 1 limit 20
 ) as offending) as listed where names is not null
 ) as checked)', 'do 0'), @code = 0;
-prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+prepare step from @sql; execute step; get diagnostics @rows = row_count;
+get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'commit', 'rollback');
@@ -83,4 +89,5 @@ set autocommit = 1;
 drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_given_2_24da37d4df30`, `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 do release_lock('delsert_lock_24da37d4df30');
 -- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('customer_totals.returns_do_not_count', ' failed; see the first error')), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('customer_totals.returns_do_not_count', ' failed; see the first error')), ',',
+  ';'));

@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["f3308d5e","856fb51a"]
+-- digests: ["f3308d5e","4664b5b8"]
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824, sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE');
+set session group_concat_max_len = 1073741824,
+  sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
 set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
 set @ok = @problem is null;
@@ -18,11 +19,13 @@ select cents from `demo`.`orders` where cents <= 0
 ) as dbt_internal_test) as counted
 where failures != 0
 ) as checked)', 'do 0'), @code = 0;
-prepare step from @sql; execute step; get diagnostics @rows = row_count; get diagnostics condition 1 @code = mysql_errno, @text = message_text;
+prepare step from @sql; execute step; get diagnostics @rows = row_count;
+get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step;
 set autocommit = 1;
 -- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('positive_orders_cents', ' failed; see the first error')), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('positive_orders_cents', ' failed; see the first error')), ',',
+  ';'));

@@ -1,0 +1,203 @@
+//! When a post-hook's statement can run on MySQL, and how it is aimed at a build that is not yet swapped in.
+//!
+//! A swap commits, and a client stops at the first error, so no script can swap back. The hooks therefore run first.
+
+use super::MySql;
+use super::steps::slot;
+use crate::dialect::Dialect;
+use crate::sql::scan::{self, Kind, Token};
+use crate::sql::{self, Relation, Statement};
+
+/// <https://dev.mysql.com/doc/refman/8.4/en/implicit-commit.html>
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Timing {
+    /// Stays in the transaction.
+    Transactional,
+    /// Commits, and no change of rows depends on it, so it can follow them.
+    Postponable,
+    /// Commits, and has to keep its place.
+    Commits,
+    /// Goes by the relation's name, so it follows the swap. No other statement depends on it.
+    Privilege,
+    /// Stores the relation's name, or may reach the relation without showing it, so the swap has to come first.
+    NeedsName,
+}
+
+pub(super) fn timing(sql: &str) -> Timing {
+    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
+    let Some(statement) = statements.first() else { return Timing::Transactional };
+    let second_is = |words: &str| statement.tokens.get(1).is_some_and(|token| token.is_any(words));
+    let is_on_table = statement.tokens.iter().take(4).any(|token| token.is_any("table index"));
+
+    if statement.starts_with_any("grant revoke") {
+        Timing::Privilege
+    } else if statement.has("information_schema") {
+        Timing::NeedsName
+    } else if statement.only_reads()
+        || statement.starts_with_any("insert update delete replace with select set do")
+        || second_is("temporary")
+    {
+        Timing::Transactional
+    } else if statement.starts_with_any("analyze optimize") || adds_index_or_comment(statement) {
+        Timing::Postponable
+    } else if statement.starts_with_any("truncate") || statement.starts_with_any("create alter drop") && is_on_table {
+        if statement.has("rename") && !statement.has("column") { Timing::NeedsName } else { Timing::Commits }
+    } else {
+        Timing::NeedsName
+    }
+}
+
+/// Whether the statement only adds a plain index or a table's comment.
+fn adds_index_or_comment(statement: &Statement) -> bool {
+    let words: Vec<&Token> = scan::outermost(&statement.tokens).map(|(_, token)| token).collect();
+    if statement.starts_with_any("create") {
+        return words.get(1).is_some_and(|word| word.is_any("index fulltext"));
+    }
+    if !statement.starts_with_any("alter") || words.iter().any(|word| word.kind == Kind::Comma) {
+        return false;
+    }
+
+    // `alter table`, and then a name of one part or two.
+    let name_length = if words.get(3).is_some_and(|word| word.kind == Kind::Dot) { 3 } else { 1 };
+    match words.get(2 + name_length..) {
+        Some([first, second, ..]) => first.is("comment") || first.is("add") && second.is_any("index key fulltext"),
+        _ => false,
+    }
+}
+
+pub(super) fn calls_routine(sql: &str) -> bool {
+    sql::statements(sql, MySql.syntax()).unwrap_or_default().iter().any(|it| it.starts_with_any("call"))
+}
+
+/// Whether readers would queue behind the statement while it waits for its lock.
+pub(super) fn locks_readers(statement: &Statement) -> bool {
+    let is_index = statement.tokens.iter().take(4).any(|token| token.is("index"));
+    let is_alter = statement.starts_with_any("alter") && statement.tokens.get(1).is_some_and(|it| it.is("table"));
+    is_alter || statement.starts_with_any("create drop") && is_index
+}
+
+/// Whether the statement is an UPDATE or a DELETE that names the relation.
+pub(super) fn changes_rows_of(sql: &str, relation: &Relation) -> bool {
+    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
+    statements.iter().any(|it| it.starts_with_any("update delete")) && has_marks(&mark_references(sql, relation))
+}
+
+/// The names that stand where a table's name can.
+pub(super) fn table_names(sql: &str) -> Vec<String> {
+    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+    let mut names = vec![];
+    for at in 0..tokens.len() {
+        let is_second_part = at >= 2 && tokens[at - 1].kind == Kind::Dot && is_table_position(&tokens, at - 2);
+        if is_second_part || is_table_position(&tokens, at) {
+            names.extend(tokens[at].name(MySql.syntax()));
+        }
+    }
+    names
+}
+
+const QUALIFIED: &str = "@this";
+const BARE: &str = "bare";
+const IN_CATALOG: &str = "@this_name";
+
+pub(super) fn has_marks(sql: &str) -> bool {
+    sql.contains('\0')
+}
+
+/// The SQL with a mark in place of each reference to the relation.
+pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
+    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+    let is_named = |at: usize, name: &str| tokens[at].name(MySql.syntax()).is_some_and(|it| it == name);
+    let is_dot = |at: usize| tokens.get(at).is_some_and(|token| token.kind == Kind::Dot);
+
+    let mut references = vec![];
+    let mut qualifiers = vec![];
+    let mut has_namesake = false;
+    for at in (0..tokens.len()).filter(|&at| is_named(at, &relation.identifier)) {
+        if at >= 2 && is_dot(at - 1) {
+            if is_named(at - 2, &relation.schema) {
+                references.push((tokens[at - 2].start..tokens[at].end(), QUALIFIED));
+            } else {
+                has_namesake |= is_table_position(&tokens, at - 2);
+            }
+        } else if is_dot(at + 1) {
+            // A schema can have the name of its table.
+            if !is_table_position(&tokens, at) {
+                qualifiers.push(tokens[at].span());
+            }
+        } else if is_table_position(&tokens, at) {
+            references.push((tokens[at].span(), BARE));
+        } else {
+            let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else { continue };
+            let follows_table = references.last().is_some_and(|(span, _)| span.end == before.end());
+            has_namesake |= before.is("as") || follows_table;
+        }
+    }
+
+    // In `orders.id`, the first name is the relation's unless an alias or another schema's table has it.
+    if let Some(&(_, mark)) = references.first().filter(|_| !has_namesake) {
+        qualifiers.retain(|span| references.iter().all(|(taken, _)| taken.start != span.start));
+        references.extend(qualifiers.into_iter().map(|span| (span, mark)));
+    }
+    references.sort_by_key(|(span, _)| span.start);
+
+    let mut marked = String::new();
+    let mut copied = 0;
+    for (span, mark) in references {
+        if span.start >= copied {
+            marked.push_str(&sql[copied..span.start]);
+            marked.push_str(&slot(mark));
+            copied = span.end;
+        }
+    }
+    marked.push_str(&sql[copied..]);
+
+    // The script's own checks look the relation up in the catalog.
+    let schema = MySql.literal(&relation.schema);
+    let in_catalog = format!("table_schema = {schema} and table_name = {}", slot(IN_CATALOG));
+    marked.replace(&MySql.is_relation(relation), &in_catalog)
+}
+
+/// Turns a string with marks into the arguments of a concatenation.
+pub(super) fn fill_references(literal: &str, relation: &Relation) -> String {
+    if !has_marks(literal) {
+        return literal.to_owned();
+    }
+    // A name without a schema means the relation only where its schema is the current one.
+    let name = MySql.literal(&MySql.syntax().quoted(&relation.identifier));
+    let bare = format!("if(database() <=> {}, @this, {name})", MySql.literal(&relation.schema));
+
+    let mut filled = literal.to_owned();
+    for (mark, value) in [(QUALIFIED, "@this"), (BARE, &bare), (IN_CATALOG, "quote(@this_name)")] {
+        filled = filled.replace(&slot(mark), &format!("', {value}, '"));
+    }
+    filled
+}
+
+fn is_table_position(tokens: &[Token], at: usize) -> bool {
+    let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else { return false };
+    if before.is("on") {
+        return tokens[0].is_any("create drop");
+    }
+    if before.is("update") {
+        // Not `on duplicate key update`.
+        return at < 2 || !tokens[at - 2].is("key");
+    }
+    if before.kind != Kind::Comma {
+        return before.is_any("from join straight_join into table references ignore low_priority truncate")
+            || at == 1 && before.is_any("insert replace delete");
+    }
+
+    // After a comma, the clause that it is in decides.
+    let mut depth = 0;
+    for token in tokens[..at].iter().rev() {
+        match token.kind {
+            Kind::Close => depth += 1,
+            Kind::Open if depth == 0 => return false,
+            Kind::Open => depth -= 1,
+            _ if depth == 0 && token.is_any("select set by values add key") => return false,
+            _ if depth == 0 && token.is_any("from update") => return true,
+            _ => {}
+        }
+    }
+    false
+}
