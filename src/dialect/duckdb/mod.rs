@@ -94,7 +94,8 @@ impl Dialect for DuckDb {
 
     fn listed_columns(&self, relation: &Relation) -> String {
         format!(
-            "select column_name as col_name, data_type as col_type, column_index as col_position from duckdb_columns() where {}",
+            "select column_name as col_name, data_type as col_type, column_index as col_position \
+             from duckdb_columns() where {}",
             self.is_relation(relation, "table_name")
         )
     }
@@ -109,7 +110,8 @@ impl Dialect for DuckDb {
     fn kind_of(&self, relation: &Relation) -> String {
         let [table, view] = ["table_name", "view_name"].map(|column| self.is_relation(relation, column));
         format!(
-            "(select 'table' from duckdb_tables() where {table}\n  union all select 'view' from duckdb_views() where {view})"
+            "(select 'table' from duckdb_tables() where {table}\n  \
+             union all select 'view' from duckdb_views() where {view})"
         )
     }
 

@@ -35,7 +35,8 @@ impl Transaction<'_> {
         match hole {
             Hole::Fetched { fetch, reading } => {
                 format!(
-                    "coalesce(getvariable('delsert_fetched_{fetch}')[{}], error('a query that this script depends on gave no value'))",
+                    "coalesce(getvariable('delsert_fetched_{fetch}')[{}], \
+                     error('a query that this script depends on gave no value'))",
                     reading + 1
                 )
             }
@@ -134,7 +135,8 @@ impl Transaction<'_> {
     pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
         let printed = |cell: &str| {
             format!(
-                "coalesce(if(typeof({cell}) = 'BOOLEAN', replace(replace({cell}::varchar, 't', 'T'), 'f', 'F'), {cell}::varchar), 'None')"
+                "coalesce(if(typeof({cell}) = 'BOOLEAN', replace(replace({cell}::varchar, 't', 'T'), 'f', 'F'), \
+                 {cell}::varchar), 'None')"
             )
         };
         let reading = |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
@@ -143,7 +145,8 @@ impl Transaction<'_> {
             (cell, Reading::Time(format)) => format!("strftime({cell}::timestamp, {})", DuckDb.literal(format)),
             (cell, Reading::IsNone) => format!("({cell} is null)::varchar"),
             (cell, Reading::IsFalse) => format!(
-                "coalesce(if(typeof({cell}) = 'VARCHAR', {cell}::varchar = '', regexp_full_match({cell}::varchar, 'false|-?0(\\.0*)?')), true)::varchar"
+                "coalesce(if(typeof({cell}) = 'VARCHAR', {cell}::varchar = '', \
+                 regexp_full_match({cell}::varchar, 'false|-?0(\\.0*)?')), true)::varchar"
             ),
         };
         let (columns, cells) = (

@@ -8,7 +8,8 @@ use crate::sql::{Columns, RelationKind};
 use crate::step::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated};
 
 /// INSERT would round or cut a value of any other type.
-const RETYPED: &str = "a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))";
+const RETYPED: &str = "a.col_type <> b.col_type \
+    and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))";
 
 struct Statements<'a> {
     out: Writer<'a>,
@@ -195,7 +196,8 @@ impl<'a> Statements<'a> {
         // A merge's predicate may read the batch's row too.
         let replaced = if merges {
             format!(
-                "exists (select 1 from (select * from {batch} where {keyless}) as DBT_INTERNAL_SOURCE where true{predicate})"
+                "exists (select 1 from (select * from {batch} where {keyless}) as DBT_INTERNAL_SOURCE \
+                 where true{predicate})"
             )
         } else {
             format!("exists (select 1 from {batch} where {keyless}){predicate}")
@@ -255,7 +257,8 @@ impl<'a> Statements<'a> {
             let advice = "name the columns in the model, or use --catalog";
             self.check(&[], &properties::lost(&self.out, RelationKind::Table, advice));
             self.out.statement(
-                "-- On the batch alone, so that a key which it lacks is an error.\nselect {{key}} from {{batch}} limit 0",
+                "-- On the batch alone, so that a key which it lacks is an error.\n\
+                 select {{key}} from {{batch}} limit 0",
                 &shared,
             );
             return self.out.section("rewrite", &shared);
