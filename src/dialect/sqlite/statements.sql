@@ -127,7 +127,7 @@ from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), 
   from {{schema}}.sqlite_master where type = 'view');
 
 --- view_text
-(select replace(sql, ' /* delsert */', '') from {{schema}}.sqlite_master
+(select rtrim(replace(sql, ' /* delsert */', ''), char(10)) from {{schema}}.sqlite_master
   where name = {{identifier_text}} collate nocase and type = 'view')
 
 --- columns
@@ -154,7 +154,8 @@ with recursive
     from temp.delsert_views),
   readers (name) as (
     select lower({{identifier_text}}) where exists (select 1 from moved){{or_changed}}
-    union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
+    union select views.name from readers join views on instr(words, readers.name)
+      and words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed

@@ -111,7 +111,8 @@ with recursive
     from temp.delsert_views),
   readers (name) as (
     select lower('raw_order_lines') where exists (select 1 from moved)
-    union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
+    union select views.name from readers join views on instr(words, readers.name)
+      and words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed

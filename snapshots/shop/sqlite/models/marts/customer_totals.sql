@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","1b383527"]
+-- digests: ["ad178e66","cc97fa27"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -159,7 +159,8 @@ with recursive
     from temp.delsert_views),
   readers (name) as (
     select lower('customer_totals') where exists (select 1 from moved)
-    union select views.name from readers join views on words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
+    union select views.name from readers join views on instr(words, readers.name)
+      and words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
     where not is_ours or has_star and not reads_lost)
 select name, reads_lost or has_star and counts_columns and exists (select 1 from moved)
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
