@@ -127,7 +127,7 @@ from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), 
   from {{schema}}.sqlite_master where type = 'view');
 
 --- view_text
-(select rtrim(replace(sql, ' /* delsert */', ''), char(10)) from {{schema}}.sqlite_master
+(select replace(sql, ' /* delsert */', '') from {{schema}}.sqlite_master
   where name = {{identifier_text}} collate nocase and type = 'view')
 
 --- columns

@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","7bc24f4a"]
+-- digests: ["dd2920b0","e255a1f0"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -40,7 +40,7 @@ select cid, lower(name) as name from (
   select 1 from temp.delsert_views where not is_ours and instr(words, lower('customers'))
     and words glob '*[^a-z0-9_]' || lower('customers') || '[^a-z0-9_]*'
     and (has_star and counts_columns or words like '%natural%') limit 1) cross join pragma_table_xinfo('customers', 'main');
-create temp table delsert_text as select (select rtrim(replace(sql, ' /* delsert */', ''), char(10)) from "main".sqlite_master
+create temp table delsert_text as select (select replace(sql, ' /* delsert */', '') from "main".sqlite_master
   where name = 'customers' collate nocase and type = 'view') as sql;
 savepoint delsert;
 drop view if exists "main"."customers";
@@ -72,7 +72,7 @@ with recursive
     from temp.delsert_views),
   readers (name) as (
     select lower('customers') where exists (select 1 from moved)
-      or (select sql from delsert_text) <> (select rtrim(replace(sql, ' /* delsert */', ''), char(10)) from "main".sqlite_master
+      or (select sql from delsert_text) <> (select replace(sql, ' /* delsert */', '') from "main".sqlite_master
   where name = 'customers' collate nocase and type = 'view')
     union select views.name from readers join views on instr(words, readers.name)
       and words glob '*[^a-z0-9_]' || readers.name || '[^a-z0-9_]*'
