@@ -42,15 +42,11 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The rows exactly as the probe's query puts them together.
-    pub fn as_printed(&self) -> String {
+    /// Each row exactly as the probe's query prints it.
+    pub fn printed_rows(&self) -> Vec<String> {
         let cell =
             |cell: &Option<String>| cell.as_ref().map_or("null".to_owned(), |text| format!("\"{}\"", escaped(text)));
-        self.rows
-            .iter()
-            .map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", ")))
-            .collect::<Vec<_>>()
-            .join(", ")
+        self.rows.iter().map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", "))).collect()
     }
 }
 

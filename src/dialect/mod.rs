@@ -206,12 +206,12 @@ pub trait Dialect: Debug + Send + Sync {
         parts.join(" || ")
     }
 
-    /// Joins the texts of a group, which arrive in order unless `sorted` asks for their own.
+    /// Joins the texts of a group, which arrive in order unless `sorted` asks for that of their bytes.
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
         format!(
             "string_agg({text}, {}{})",
             self.literal(separator),
-            if sorted { format!(" order by {text}") } else { String::new() }
+            if sorted { format!(" order by {text} collate \"C\"") } else { String::new() }
         )
     }
 

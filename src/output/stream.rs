@@ -114,7 +114,8 @@ pub fn probe(manifest: &Manifest, sources: impl Iterator<Item = Relation>, wante
     relations.sort_by_cached_key(|relation| relation.key(syntax));
     relations.dedup_by_key(|relation| relation.key(syntax));
     let (client, mut schemas) = (&dialect.facts().client, relations.iter().map(|relation| relation.schema.as_str()));
-    let body = standard::probe(dialect, &relations, &wanted.queries.into_iter().collect::<Vec<_>>());
+    let queries: Vec<_> = wanted.queries.into_iter().collect();
+    let body = dialect.probe_session(&manifest.profile.session) + &standard::probe(dialect, &relations, &queries);
     [client.preamble, &dialect.connect(&manifest.profile, &mut schemas), client.probe[0], &body, client.probe[1]]
         .concat()
 }

@@ -90,7 +90,22 @@ impl Profile {
             None if same_engine => dialect.database(&text)?.unwrap_or_default(),
             None => String::new(),
         };
-        let session = if same_engine { dialect.session(&field)? } else { vec![] };
+
+        // A map of settings may hold a secret, which fails only a dialect that wants that entry.
+        let by_entry = |key: &str| {
+            let written = output.as_ref().and_then(|output| Some((output.fields.field(key)?, &output.place)));
+            let Some((map, place)) = written.filter(|(value, _)| value.kind() == minijinja::value::ValueKind::Map)
+            else {
+                return field(key);
+            };
+            let mut entries = vec![];
+            for (name, value) in map.entries() {
+                let rendered = render.settings(&value, &place.find(key), &[]);
+                entries.push((name, rendered.unwrap_or_else(|error| minijinja::Error::from(error).into())));
+            }
+            Ok(Some(Value::from_object(Map::from_iter(entries))))
+        };
+        let session = if same_engine { dialect.session(&by_entry)? } else { vec![] };
 
         let name =
             output.as_ref().map(|output| output.name.clone()).or(options.target.clone()).unwrap_or("default".into());

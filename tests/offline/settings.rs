@@ -212,3 +212,10 @@ fn a_hook_may_name_its_own_model_but_the_query_may_not() {
     compile(&[("models/orders.sql", hooked)], "").succeeds();
     compile(&[("models/orders.sql", "select * from {{ ref(this.name) }}")], "").fails_with(&["cycle"]);
 }
+
+#[test]
+fn a_template_sees_a_variable_under_its_engine_name() {
+    let mut project = Workspace::new(&[("models/m.sql", "select '{{ env_var('DBT_PROFILE') }}' as seen")]);
+    project.env = vec![("DBT_ENGINE_PROFILE".into(), "preferred".into())];
+    assert!(project.delsert("compile --stdout").succeeds().contains("'preferred' as seen"));
+}

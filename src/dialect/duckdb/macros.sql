@@ -11,8 +11,15 @@ Weeks start on Sunday.
   {%- endif -%}
 {%- endmacro %}
 
+A time keeps its type, and so its zone. Adding to a bare text needs the cast that `+` cannot choose.
 {% macro duckdb__dateadd(datepart, interval, from_date_or_timestamp) -%}
-  (({{ from_date_or_timestamp }})::timestamp + interval ({{ interval }}) {{ datepart }})
+  {%- set is_text = modules.re.fullmatch("'[^']*'", from_date_or_timestamp | trim) -%}
+  (({{ from_date_or_timestamp }}){{ '::timestamp' if is_text }} + interval ({{ interval }}) {{ datepart }})
+{%- endmacro %}
+
+Past the last part this is NULL, as under dbt-duckdb, where the function of that name gives ''.
+{% macro duckdb__split_part(string_text, delimiter_text, part_number) -%}
+  list_extract(string_split({{ string_text }}, {{ delimiter_text }}), {{ part_number }})
 {%- endmacro %}
 
 {% macro duckdb__generate_series(upper_bound) -%}

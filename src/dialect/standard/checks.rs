@@ -1,6 +1,6 @@
 //! Queries for [`Step::Check`](crate::step::Step::Check): each gives a row only when something is wrong.
 
-use super::probe;
+use super::probe::{self, RowOrder};
 use crate::dialect::Dialect;
 use crate::live::Assumption;
 use crate::sql::Relation;
@@ -122,10 +122,10 @@ pub fn null_keys_keep_rows(
     let (has_null, batch) = (listed(&|_, part| format!("{part} is null"), " or "), dialect.name_of(batch));
     let narrowed = predicate.map_or(String::new(), |predicate| format!(" and {predicate}"));
     let condition = format!(
-        "exists (select 1 from {batch} where {has_null}) and exists (\n  select 1 from (\n    \
+        "case when exists (select 1 from {batch} where {has_null}) then exists (\n  select 1 from (\n    \
          select {keys}, 1 as is_old from {} as DBT_INTERNAL_DEST where ({has_null}){narrowed}\n    \
          union all select {keys}, 0 from {batch} where {has_null}\n  \
-         ) as null_keys group by {names} having min(is_old) = 0 and 2 * sum(is_old) > count(*))",
+         ) as null_keys group by {names} having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end",
         dialect.name_of(table)
     );
     failure_if(
@@ -182,11 +182,17 @@ pub fn still_true(dialect: &dyn Dialect, node: &str, assumed: &[&Assumption]) ->
     let columns = |relation: &Relation| dialect.listed_columns(&relation.stored(dialect.syntax()));
     let (message, condition) = match assumed {
         [Assumption::Answer(query, answer)] => {
-            let rows = format!("(select coalesce(all_rows, '') from ({}) as answer)", probe::answer(dialect, query));
-            (
-                stale("the answer to a query has changed".into()),
-                dialect.differs(&rows, &dialect.literal(&answer.as_printed())),
-            )
+            // A query with no order of its own may give the same rows in another order each time.
+            let order = if probe::is_unordered(dialect, query) { RowOrder::ByBytes } else { RowOrder::AsGiven };
+            let found = probe::answer(dialect, query, order);
+            let found = format!("(select coalesce(all_rows, '') from ({found}) as answer)");
+
+            let mut expected = answer.printed_rows();
+            if order == RowOrder::ByBytes {
+                expected.sort();
+            }
+            let condition = dialect.differs(&found, &dialect.literal(&expected.join(", ")));
+            (stale("the answer to a query has changed".into()), condition)
         }
         [Assumption::Kind(relation, kind)] => {
             let found = dialect.kind_of(&relation.stored(dialect.syntax()));

@@ -3,7 +3,7 @@
 use crate::catalog::{ESCAPES, FORMAT, escaped};
 use crate::dialect::Dialect;
 use crate::live::Probe;
-use crate::sql::{CheckedQuery, Relation};
+use crate::sql::{CheckedQuery, Form, Relation};
 
 /// An expression for a JSON string, or for `null`.
 fn json_text(dialect: &dyn Dialect, text: &str) -> String {
@@ -20,11 +20,25 @@ fn json_array(dialect: &dyn Dialect, items: impl Iterator<Item = String>) -> Str
     dialect.concat(&["'['"].into_iter().chain(inner).chain(["']'"]).collect::<Vec<_>>())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowOrder {
+    AsGiven,
+    ByBytes,
+}
+
+fn form(dialect: &dyn Dialect, query: &Probe) -> Option<Form> {
+    CheckedQuery::new(&query.sql, dialect.syntax()).ok()?.form()
+}
+
+/// Whether the query is known to have no order of its own.
+pub(super) fn is_unordered(dialect: &dyn Dialect, query: &Probe) -> bool {
+    form(dialect, query).is_some_and(|form| !form.is_ordered)
+}
+
 /// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each column.
-pub(super) fn answer(dialect: &dyn Dialect, query: &Probe) -> String {
-    let form = CheckedQuery::new(&query.sql, dialect.syntax()).ok().and_then(|checked| checked.form());
-    // Rows may be sorted only if the query is known to have no order of its own.
-    let ordered = form.is_none_or(|form| form.is_ordered);
+pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, order: RowOrder) -> String {
+    let form = form(dialect, query);
+    let ordered = order == RowOrder::AsGiven;
     // Some engines drop the order of a subquery that has no limit.
     let limit = if form.is_some_and(|form| form.is_ordered && !form.is_limited) { "\nlimit 2147483647" } else { "" };
     let each = |part: &dyn Fn(usize) -> String| (1..=query.width).map(part).collect::<Vec<_>>().join(", ");
@@ -69,8 +83,10 @@ pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -
         let types = json_array(dialect, (1..=query.width).map(|at| json_text(dialect, &format!("type_{at}"))));
         let fields = dialect.concat(&["'    \"types\": '", &types, "', \"rows\": ['", "coalesce(all_rows, '')", "']'"]);
         let failed = |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
-        script +=
-            &dialect.print(&format!("(select {fields} from ({}) as answer)", answer(dialect, query)), Some(&failed));
+        script += &dialect.print(
+            &format!("(select {fields} from ({}) as answer)", answer(dialect, query, RowOrder::AsGiven)),
+            Some(&failed),
+        );
         script += &line(&format!("  }}{}", comma(at, queries.len())));
     }
     script + &line("]}")

@@ -174,8 +174,10 @@ fn env_var(state: &mut State, args: Args) -> Outcome {
     if name.to_ascii_uppercase().starts_with(SECRET_PREFIX) {
         return Err(fail(format!("`{name}` is a secret, and its value would end up in a script")));
     }
-    let set =
-        Context::of(state)?.host.replacement("env_vars", &name).or_else(|| std::env::var(&name).ok().map(Value::from));
+    let set = Context::of(state)?
+        .host
+        .replacement("env_vars", &name)
+        .or_else(|| crate::variables::for_template(&name).map(Value::from));
     set.or(args.get(1, "default")).ok_or_else(|| fail(format!("the environment variable `{name}` is not set")))
 }
 

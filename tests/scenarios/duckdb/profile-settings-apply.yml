@@ -15,8 +15,12 @@ steps:
               type: duckdb
               path: db.duckdb
               config_options: {integer_division: true, allow_unsigned_extensions: false}
-              settings: {TimeZone: Asia/Tokyo, s3_secret_access_key: hunter2}
+              settings:
+                TimeZone: Asia/Tokyo
+                s3_secret_access_key: hunter2
+                s3_session_token: "{{ env_var('DBT_ENV_SECRET_TOKEN') }}"
   - run: --plain
+    env: {DBT_ENV_SECRET_TOKEN: hunter2}
     never_prints: [hunter2]
   - query: from b
     rows: [2024-01-02|3]
