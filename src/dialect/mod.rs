@@ -31,6 +31,10 @@ static ALL: [&dyn Dialect; 5] = [&postgres::Postgres, &duckdb::DuckDb, &sqlite::
 /// For a project with no profile.
 pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
 
+/// For a stream that has to fail before its engine is known. Only psql needs telling to fail with a statement. Its other
+/// commands must stay out, since other clients give them meanings of their own: to mysql, `\encoding` opens an editor.
+pub const ANY_CLIENT_PREAMBLE: &str = "\\set ON_ERROR_STOP on\n";
+
 pub fn named(name: &str) -> Option<&'static dyn Dialect> {
     ALL.into_iter().find(|dialect| {
         [dialect.facts().name].iter().chain(dialect.facts().aliases).any(|known| known.eq_ignore_ascii_case(name))

@@ -93,7 +93,11 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
 
 /// What a failed compile prints, so that the pipeline fails even without `pipefail`. It fails on every engine.
 pub fn failure(dialect: Option<&dyn Dialect>, plain: bool) -> String {
-    let preamble = if plain { "" } else { dialect.unwrap_or(dialect::DEFAULT).facts().client.preamble };
+    let preamble = match dialect {
+        _ if plain => "",
+        Some(dialect) => dialect.facts().client.preamble,
+        None => dialect::ANY_CLIENT_PREAMBLE,
+    };
     format!("{preamble}select delsert_could_not_compile_the_project;\n")
 }
 

@@ -66,6 +66,10 @@ pub fn trials() -> Vec<Trial> {
 fn play(scenario: &Scenario, dialect: &str) {
     let files: Vec<_> = scenario.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
     let (mut database, mut stream) = (Database::new(dialect, Workspace::new(&files)), String::new());
+    // A scenario's own profile takes the place of the database's.
+    if let Some(profiles) = scenario.files.get("profiles.yml") {
+        database.project.write("profiles.yml", profiles);
+    }
     let listed = |dialects: &[String]| dialects.iter().any(|name| name == dialect);
     for (number, step) in (1..)
         .zip(&scenario.steps)

@@ -182,11 +182,11 @@ set @sql = if(@ok and @kind = 'table', 'set @keyless = exists (select 1 from `de
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
 select 1 as failed, ''demo.user_full: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct'' as message
-from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null) and exists (
+from (select 1 as one) as one where case when exists (select 1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null) then exists (
   select 1 from (
     select `user_id` as key_1, 1 as is_old from `demo`.`user_full` as DBT_INTERNAL_DEST where (`user_id` is null)
     union all select `user_id` as key_1, 0 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
-  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', t.quoted,

@@ -67,11 +67,11 @@ from (select array_join(array_agg(name), ', ') as names from (
 ) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.user_full: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null) and exists (
+from (select 1 as one) as one where case when exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null) then exists (
   select 1 from (
     select "user_id" as key_1, 1 as is_old from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where ("user_id" is null)
     union all select "user_id" as key_1, 0 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.user_full' || ': a stored row has no key, and the batch would replace it by another;'

@@ -69,11 +69,11 @@ select 'main.latest_order' || ': a value of ' || name || ' would be changed by i
 ; create or replace temp view delsert_load as from query(getvariable('delsert_loaded'))
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 select 1 as failed, 'main.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where exists (select 1 from temp.main.delsert_load where "customer_id" is null) and exists (
+from (select 1 as one) as one where case when exists (select 1 from temp.main.delsert_load where "customer_id" is null) then exists (
   select 1 from (
     select "customer_id" as key_1, 1 as is_old from "main"."latest_order" as DBT_INTERNAL_DEST where ("customer_id" is null)
     union all select "customer_id" as key_1, 0 from temp.main.delsert_load where "customer_id" is null
-  ) as null_keys group by key_1, encode(if(typeof(key_1) = 'VARCHAR', key_1::varchar, '')) having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+  ) as null_keys group by key_1, encode(if(typeof(key_1) = 'VARCHAR', key_1::varchar, '')) having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) where getvariable('delsert_kind') = 'table'), 1)
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 select 1 as failed, 'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert' as message

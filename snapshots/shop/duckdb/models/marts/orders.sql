@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
--- digests: ["00746a50","9f5b8c4b"]
+-- digests: ["e6599db1","9f5b8c4b"]
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -53,7 +53,7 @@ group by l.order_id
 select o.id as order_id, o.customer_id, o.ordered_at::date as day, o.status, a.cents
 from "main"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
-where o.ordered_at >= (select ((max(day))::timestamp + interval (0) day) from "main"."orders")
+where o.ordered_at >= (select ((max(day)) + interval (0) day) from "main"."orders")
 $model$ else 'from "main"."orders" limit 0' end
 ; create temp table delsert_batch as
 from query(getvariable('delsert_query'))

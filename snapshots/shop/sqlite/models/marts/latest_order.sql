@@ -58,11 +58,11 @@ create index if not exists "main".delsert_key_00c9_814d05dc98a9 on "latest_order
 update delsert_run set ok = ok + 1 where 'delsert_key_00c9_814d05dc98a9' in (select name from "main".sqlite_master);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where exists (select 1 from temp.delsert_batch where `customer_id` is null) and exists (
+from (select 1 as one) as one where case when exists (select 1 from temp.delsert_batch where `customer_id` is null) then exists (
   select 1 from (
     select `customer_id` as key_1, 1 as is_old from "main"."latest_order" as DBT_INTERNAL_DEST where (`customer_id` is null)
     union all select `customer_id` as key_1, 0 from temp.delsert_batch where `customer_id` is null
-  ) as null_keys group by key_1 collate binary having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+  ) as null_keys group by key_1 collate binary having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) where (select kind = 'table' from delsert_run)), 1);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert' as message

@@ -37,11 +37,11 @@ from (select array_join(array_agg(name), ', ') as names from (
 ) as checked where (select stored from "lake"."demo"."delsert_state_138b9c95898f");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where exists (select 1 from "lake"."demo"."delsert_batch_138b9c95898f" where "customer_id" is null) and exists (
+from (select 1 as one) as one where case when exists (select 1 from "lake"."demo"."delsert_batch_138b9c95898f" where "customer_id" is null) then exists (
   select 1 from (
     select "customer_id" as key_1, 1 as is_old from "lake"."demo"."latest_order" as DBT_INTERNAL_DEST where ("customer_id" is null)
     union all select "customer_id" as key_1, 0 from "lake"."demo"."delsert_batch_138b9c95898f" where "customer_id" is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*))
+  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked where (select stored from "lake"."demo"."delsert_state_138b9c95898f");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert' as message
