@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::host::{NodeHost, Pretence};
 use super::node::queries;
 use crate::diagnostic::{Diagnostic, Result, locked};
-use crate::jinja::{Fields, Mode, Template, Value};
+use crate::jinja::{Fields, Mode, RelationValue, Template, Value};
 use crate::live::Effect;
 use crate::manifest::{Node, NodeId};
 use crate::sql::Columns;
@@ -65,12 +65,18 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
 }
 
 fn input_node(host: &Arc<NodeHost>, call: &str, place: &crate::diagnostic::Location) -> Result<NodeId> {
-    let (manifest, value) = (&host.compiler.manifest, host.render(Mode::Execute).evaluate(call, place)?);
-    let is_it = |node: &Node| {
-        value.text("schema").as_ref() == Some(&node.relation.schema)
-            && value.text("identifier").as_ref() == Some(&node.relation.identifier)
+    let manifest = &host.compiler.manifest;
+    let value = host.render(Mode::Execute).evaluate(call, place)?;
+
+    // To a template an ephemeral model has the name of its CTE, so its fields do not tell which node it is.
+    let input = value.downcast_object_ref::<RelationValue>().map(RelationValue::relation);
+    let is_input = |node: &Node| {
+        input.is_some_and(|input| input.schema == node.relation.schema && input.identifier == node.relation.identifier)
     };
-    let found = host.node().parents.iter().copied().find(|&parent| is_it(&manifest[parent]));
+    let is_in_its_database = |node: &Node| input.is_some_and(|input| input.database == node.relation.database);
+
+    let namesakes: Vec<NodeId> = host.node().parents.iter().copied().filter(|&id| is_input(&manifest[id])).collect();
+    let found = namesakes.iter().find(|&&id| is_in_its_database(&manifest[id])).or(namesakes.first()).copied();
     found.ok_or_else(|| Diagnostic::error(format!("`{}` does not read `{call}`", host.node().name)).at(place.clone()))
 }
 

@@ -51,6 +51,11 @@ impl RelationValue {
         Self { window: Some(window), ..self }
     }
 
+    /// The relation that it is for, whatever it prints as.
+    pub fn relation(&self) -> &Relation {
+        &self.relation
+    }
+
     /// The name of an ephemeral model's CTE, without quotes.
     fn cte(&self) -> Option<&str> {
         let name = self.substitute.as_deref().filter(|_| self.kind.as_deref() == Some("cte"))?;
