@@ -311,14 +311,7 @@ impl Rewriter<'_> {
                 let to = self.find(from..close, |token| matches!(token, Token::Ident("if" | "recursive")));
                 self.filter(from, to, "__looped");
             }
-            "with" => {
-                let mut from = self.find(rest, |token| matches!(token, Token::Assign)) + 1;
-                while from < close {
-                    let to = self.find(from..close, |token| matches!(token, Token::Comma));
-                    self.own(from, to);
-                    from = self.find(to..close, |token| matches!(token, Token::Assign)) + 1;
-                }
-            }
+            "with" => self.with(open + 1, close),
             "do" => self.replace(open + 1, "set __ ="),
             "call" => calls.push(close),
             "endcall" => calls.pop().into_iter().for_each(|body| self.capture_names(body, open)),
@@ -328,6 +321,37 @@ impl Rewriter<'_> {
             "endtest" | "enddata_test" if form == Form::Macro => self.replace(open + 1, "endmacro"),
             _ => {}
         }
+    }
+
+    /// Jinja2 computes every value of a `with` before it binds a name, so several assignments become one.
+    fn with(&mut self, keyword: usize, close: usize) {
+        let mut targets = vec![];
+        let mut first = keyword + 1;
+        while first < close {
+            let assign = self.find(first..close, |token| matches!(token, Token::Assign));
+            if assign == first || assign + 1 >= close {
+                return;
+            }
+            let next = self.find(assign..close, |token| matches!(token, Token::Comma));
+            self.own(assign + 1, next);
+            targets.push((first, assign));
+            first = next + 1;
+        }
+        // `self` has been renamed where it stands, so it cannot move.
+        let binds_self = targets.iter().any(|&(first, _)| matches!(self.tokens[first].0, Token::Ident("self")));
+        if targets.len() < 2 || binds_self {
+            return;
+        }
+
+        let mut names = vec![];
+        for (first, assign) in targets {
+            let from = start(&self.tokens[first]);
+            let name = &self.source[from..end(&self.tokens[assign - 1])];
+            names.push(name);
+            self.edits.replace(from, end(&self.tokens[assign]), "");
+        }
+        self.append(keyword, format!(" ({}) = [", names.join(", ")));
+        self.append(close - 1, "]");
     }
 
     fn names(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = &str> {
