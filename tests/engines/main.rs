@@ -41,6 +41,7 @@ fn main() -> std::process::ExitCode {
     trials.push(trial("duckdb", "a_failed_step_commits_nothing_under_any_runner", duckdb::failed_step));
     trials.extend(postgres::TESTS.iter().map(|&(name, test)| trial("postgres", name, move |_| test())));
     trials.push(trial("trino", "make_builds_and_resumes", make::builds_and_resumes));
+    trials.push(trial("sqlite", "make_takes_a_pipeline_as_its_client", make::takes_a_pipeline_as_its_client));
     trials.extend(sqlite::TESTS.iter().map(|&(name, test)| trial("sqlite", name, move |_| test())));
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     servers::stop_all();
