@@ -109,9 +109,10 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
                 dialect.atomic(plan, *builds, steps, &mut script)?;
                 script.parts.push(Part::Commits);
             }
-            Unit::Bare(statement) => script.push(&format!("{statement};\n")),
+            Unit::Bare(statement) => dialect.bare(plan, statement, &mut script),
         }
     }
+    dialect.after_units(plan, &mut script);
     Ok(script)
 }
 
@@ -167,6 +168,7 @@ fn expiry(mut plan: Plan, dialect: &dyn Dialect, clock: Clock) -> Result<Expiry>
         unchecked = Some(script_of(&plan, dialect)?);
     }
 
+    plan.run_hook = None;
     plan.units = vec![Unit::Atomic { builds: false, steps: vec![check(&query)] }];
     Ok(Expiry {
         limit: standard::expiry_of(clock.now),

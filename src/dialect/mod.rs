@@ -126,6 +126,14 @@ pub trait Dialect: Debug + Send + Sync {
         Ok(vec![])
     }
 
+    /// Writes a unit that cannot be part of a transaction.
+    fn bare(&self, _plan: &Plan, statement: &str, script: &mut Script) {
+        script.push(&format!("{statement};\n"));
+    }
+
+    /// Writes what has to follow a plan's last unit.
+    fn after_units(&self, _plan: &Plan, _script: &mut Script) {}
+
     /// A statement that [stands alone](Dialect::stands_alone), with what puts it under these settings.
     fn in_session(&self, _settings: &[Setting], statement: &str) -> String {
         statement.to_owned()

@@ -38,6 +38,8 @@ pub struct Manifest {
     pub selectors: Option<(Arc<SourceFile>, Value)>,
     /// The root project's `target-path`.
     pub target_path: Option<String>,
+    /// The `on-run-end` hook that ends every run.
+    pub last_hook: Option<NodeId>,
     index: link::Index,
     /// Docs blocks by name, each with its package.
     docs: FxHashMap<String, Vec<(String, Template)>>,
@@ -76,6 +78,7 @@ impl Manifest {
             .setting("target-path", &engine.with(Arc::new(NoProject), "", Mode::Setting))?
             .map(|path| path.to_string());
         let Project { profile, selectors, .. } = project;
+        let last_hook = nodes.iter().rposition(|node| matches!(node.resource, Resource::Hook(Phase::RunEnd, _)));
         let mut manifest = Self {
             nodes,
             graph,
@@ -84,6 +87,7 @@ impl Manifest {
             profile,
             selectors,
             target_path,
+            last_hook: last_hook.map(NodeId),
             index,
             docs,
             fixtures,

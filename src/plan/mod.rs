@@ -12,11 +12,11 @@ mod tests;
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
-use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, config};
+use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, Phase, Resource, config};
 use crate::options::Options;
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, Relation, RelationKind};
-use crate::step::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, Step, Unit};
+use crate::step::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit};
 
 /// How many views further downstream than its own children a script names as rebuilt.
 const FURTHER_VIEWS: usize = 16;
@@ -68,6 +68,13 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
         relation,
         units,
         indexes_of_hooks,
+        run_end: manifest.last_hook.map(|_| manifest.profile.schema.clone()),
+        run_hook: match node.resource {
+            Resource::Hook(Phase::RunStart, _) => Some(RunHook::Start),
+            Resource::Hook(..) if manifest.last_hook == Some(compiled.id) => Some(RunHook::Last),
+            Resource::Hook(..) => Some(RunHook::End),
+            _ => None,
+        },
         session: manifest.profile.session.clone(),
         rebuilt_next: rebuilt.map(|id| manifest[id].relation.stored(dialect.syntax())).collect(),
     })

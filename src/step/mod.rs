@@ -29,6 +29,18 @@ pub struct Plan {
     pub indexes_of_hooks: Vec<String>,
     /// What must be in force while any of its SQL runs.
     pub session: Vec<Setting>,
+    /// If the project has `on-run-end` hooks: a name that tells its runs from others in the same database.
+    pub run_end: Option<String>,
+    pub run_hook: Option<RunHook>,
+}
+
+/// Where in a run one of the run's own hooks stands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RunHook {
+    Start,
+    End,
+    /// The last of those at the end.
+    Last,
 }
 
 #[derive(Debug)]

@@ -25,7 +25,21 @@ pub(super) struct Block<'a> {
     pub marks_table: bool,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    fn new(plan: &'a Plan, shared_query: Option<&'a str>) -> Self {
+        Self {
+            plan,
+            body: Script::default(),
+            depth: 1,
+            variables: vec![],
+            needed: Needed::default(),
+            shared_query,
+            reads_run: false,
+            in_batches: false,
+            marks_table: false,
+        }
+    }
+
     /// Starts a line of our own SQL.
     pub fn start(&mut self, text: &str) {
         self.body.push(&"                "[..2 * self.depth.min(8)]);
@@ -57,7 +71,7 @@ impl Block<'_> {
         let mut groups = steps.chunk_by(|a, b| a.when.get(known) == b.when.get(known)).peekable();
         while let Some(group) = groups.next() {
             let Some(&condition) = group[0].when.get(known) else {
-                group.iter().for_each(|step| self.step(&step.item));
+                self.unconditional(group);
                 continue;
             };
             self.line(&format!("if {} then", test(condition)));
@@ -69,6 +83,16 @@ impl Block<'_> {
                 self.indented(other, known + 1);
             }
             self.line("end if;");
+        }
+    }
+
+    fn unconditional(&mut self, steps: &[Guarded<Step>]) {
+        for together in steps.chunk_by(|a, b| super::hooks::are_watched_as_one(&a.item, &b.item)) {
+            if let [only] = together {
+                self.step(&only.item);
+            } else {
+                self.run_together(together);
+            }
         }
     }
 
@@ -90,19 +114,17 @@ pub(super) fn test(condition: Condition) -> String {
     }
 }
 
+/// Writes a unit that the plan does not have, and that only sees to records.
+pub(super) fn write_own<'a>(plan: &'a Plan, script: &mut Script, body: impl FnOnce(&mut Block<'a>)) {
+    let mut block = Block::new(plan, None);
+    body(&mut block);
+    script.parts.push(Part::Begins);
+    block.finish(false, script);
+    script.parts.push(Part::Commits);
+}
+
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) {
-    let shared_query = crate::step::shared_query(steps);
-    let mut block = Block {
-        plan,
-        body: Script::default(),
-        depth: 1,
-        variables: vec![],
-        needed: Needed::default(),
-        shared_query,
-        reads_run: false,
-        in_batches: false,
-        marks_table: false,
-    };
+    let mut block = Block::new(plan, crate::step::shared_query(steps));
     let (name, asks_stored) = (Postgres.literal(&local_name(&plan.relation)), crate::step::asks_stored(steps));
     if builds || asks_stored {
         block.declare("target", &format!("constant text := {name}"));
@@ -122,7 +144,13 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         block.declare("session", "jsonb");
         block.line(&format!("session := pg_temp.delsert_session({settings});"));
     }
-    block.steps(steps, 0);
+    if builds && let Some(run) = &plan.run_end {
+        block.line(&format!("perform set_config('delsert.run_end', {}, true);", Postgres.literal(run)));
+    }
+    match plan.run_hook {
+        Some(hook) => block.run_hook(steps, hook),
+        None => block.steps(steps, 0),
+    }
     if hooks.is_some() {
         block.line("call pg_temp.delsert_reset_session(session);");
     }

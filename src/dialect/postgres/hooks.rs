@@ -4,11 +4,11 @@
 //! choose how closely to look, except for hooks outside the transaction, which a rebuild cannot wait for.
 
 use super::Postgres;
-use super::block::Block;
+use super::block::{Block, write_own};
 use super::values::array;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Script};
 use crate::sql::{self, Statement};
-use crate::step::{Plan, Step, Unit};
+use crate::step::{Guarded, Plan, Step, Unit, has_holes};
 
 /// The first words of statements that give a relation nothing but rows.
 const CHANGES_NO_TRAIT: &str = "insert update delete merge truncate with analyze set reset lock drop refresh notify";
@@ -23,19 +23,40 @@ impl Block<'_> {
         }
 
         let is_idle = |it: &Statement| it.starts_with_any(CHANGES_NO_TRAIT) || it.temporary_object().is_some();
-        let builds = self.plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
-        if !builds || statements.iter().all(is_idle) {
+        if !builds(self.plan) || statements.iter().all(is_idle) {
             return self.execute(sql);
         }
 
-        let may_grant = statements.iter().any(|it| it.starts_with_any("grant do"));
-        self.watched(sql, may_grant && sql.to_lowercase().contains("grant"));
+        let own = Postgres.column(&self.plan.relation.identifier);
+        let other = statements.first().and_then(receiver).filter(|name| !name.ends_with(&format!(".{own}")));
+        let relation = match other {
+            Some(name) => {
+                let name = Postgres.literal(&name);
+                format!("case when pg_temp.delsert_made(to_regclass({name})) is null then target else {name} end")
+            }
+            None => "target".to_owned(),
+        };
+        self.watched_on(&relation, sql, may_grant(sql));
+    }
+
+    pub fn run_together(&mut self, steps: &[Guarded<Step>]) {
+        let mut statements = vec![];
+        for step in steps {
+            if let Step::Run(sql) = &step.item {
+                statements.push(sql.as_str());
+            }
+        }
+        self.run(&statements.join(";\n"));
     }
 
     /// Runs `sql`, and records what it gives the relation.
     pub fn watched(&mut self, sql: &str, grants: bool) {
+        self.watched_on("target", sql, grants);
+    }
+
+    fn watched_on(&mut self, relation: &str, sql: &str, grants: bool) {
         self.declare("target", &format!("constant text := {}", Postgres.literal(&self.target())));
-        self.start("call pg_temp.delsert_hook(target, ");
+        self.start(&format!("call pg_temp.delsert_hook({relation}, "));
         self.text("sql", ["", sql, ""]);
         self.more(if grants { ", grants => true);\n" } else { ");\n" });
     }
@@ -59,6 +80,77 @@ impl Block<'_> {
         }
         self.line(&format!("call pg_temp.delsert_carry_over({arguments});"));
     }
+}
+
+fn builds(plan: &Plan) -> bool {
+    plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }))
+}
+
+/// The schema and name of the relation that a statement gives a grant, an index, a constraint or a permissive policy.
+/// It may be another model's. What narrows access is left to count as a stranger's there, so that no rebuild opens it.
+fn receiver(statement: &Statement) -> Option<String> {
+    let makes_on = statement.has("index") || statement.has("policy") && !statement.has("restrictive");
+    let adds = statement.has("add") && !statement.has("references") && !statement.has("security");
+    let introducer = if statement.starts_with_any("grant") || statement.starts_with_any("create") && makes_on {
+        "on"
+    } else if statement.starts_with_any("alter") && adds {
+        "table"
+    } else {
+        return None;
+    };
+
+    let mut tokens = statement.tokens.iter().skip_while(|token| !token.is(introducer));
+    let first = tokens.find(|token| !token.is_any("on table only if exists"))?;
+    let mut parts = vec![first.name(Postgres.syntax())?];
+    loop {
+        match tokens.next()?.text {
+            "." => parts.push(tokens.next()?.name(Postgres.syntax())?),
+            // A list of relations may hold the model's own.
+            "," => return None,
+            _ => break,
+        }
+    }
+    let [.., schema, name] = &parts[..] else { return None };
+    let qualified = format!("{}.{}", Postgres.column(schema), Postgres.column(name));
+    if has_holes(&qualified) { None } else { Some(qualified) }
+}
+
+pub(super) fn may_grant(sql: &str) -> bool {
+    let statements = sql::statements(sql, Postgres.syntax()).unwrap_or_default();
+    statements.iter().any(|it| it.starts_with_any("grant do")) && sql.to_lowercase().contains("grant")
+}
+
+/// Whether one look before and after both steps shows all that they gave. It would miss what is dropped and made again.
+pub(super) fn are_watched_as_one(first: &Step, second: &Step) -> bool {
+    let kind = |step: &Step| {
+        let Step::Run(sql) = step else { return None };
+        let statements = sql::statements(sql, Postgres.syntax()).ok()?;
+        let [statement] = &statements[..] else { return None };
+        let ends_in_comment = sql.lines().last()?.contains("--");
+        if ends_in_comment || statement.tokens.iter().any(|token| token.is_any("drop rename null disable reset")) {
+            return None;
+        }
+        let verb = ["comment", "grant", "create", "alter"].into_iter().find(|word| statement.starts_with_any(word))?;
+        Some((verb, receiver(statement)))
+    };
+    kind(first).is_some_and(|first| kind(second) == Some(first))
+}
+
+/// Writes a statement that no transaction can hold. An index that it leaves PostgreSQL to name is recorded afterwards.
+pub(super) fn bare(plan: &Plan, statement: &str, script: &mut Script) {
+    let statements = sql::statements(statement, Postgres.syntax()).unwrap_or_default();
+    let names_no_index = |it: &Statement| it.tokens.windows(2).any(|two| two[0].is("concurrently") && two[1].is("on"));
+    if !builds(plan) || !statements.iter().any(names_no_index) {
+        return script.push(&format!("{statement};\n"));
+    }
+
+    let target = format!("to_regclass({})", Postgres.literal(&super::local_name(&plan.relation)));
+    write_own(plan, script, |block| {
+        block.line("perform set_config('delsert.indexes', coalesce(array_agg(indexrelid), '{}')::text, false)");
+        block.line(&format!("from pg_index where indrelid = {target};"));
+    });
+    script.push(&format!("{statement};\n"));
+    write_own(plan, script, |block| block.line(&format!("call pg_temp.delsert_claim_indexes({target});")));
 }
 
 /// The statements that run after [`Step::CarryOver`].

@@ -5,6 +5,7 @@ mod client;
 mod hooks;
 mod load;
 mod routines;
+mod run_hooks;
 mod session;
 mod steps;
 mod values;
@@ -69,6 +70,16 @@ impl Dialect for Postgres {
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
         block::write(plan, builds, steps, script);
         Ok(())
+    }
+
+    fn bare(&self, plan: &Plan, statement: &str, script: &mut Script) {
+        hooks::bare(plan, statement, script);
+    }
+
+    fn after_units(&self, plan: &Plan, script: &mut Script) {
+        if run_hooks::must_take_back(plan) {
+            block::write_own(plan, script, block::Block::take_back);
+        }
     }
 
     fn work_table(&self, _: &Relation, purpose: &str) -> Relation {

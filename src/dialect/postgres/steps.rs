@@ -4,9 +4,10 @@ use super::block::Block;
 use super::values::array;
 use super::{Postgres, local_name};
 use crate::dialect::rows::Inserts;
+use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, standard};
 use crate::sql::RelationKind;
-use crate::step::{BATCH, Build, Comments, Content, Rows, Step};
+use crate::step::{BATCH, Build, Comments, Content, Guarded, Rows, Step, Unit};
 
 /// Opens the comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
@@ -59,6 +60,10 @@ impl Block<'_> {
                 self.start("execute ");
                 self.query(&format!("create temp table delsert_{table} as "), query);
                 self.more(";\n");
+                if table == BATCH && self.stages(History::MATCHED) {
+                    let closes = self.stages(History::GONE);
+                    self.line(&format!("call pg_temp.delsert_ready_history(target, closes_missing => {closes});"));
+                }
             }
             Step::Declare { table, columns } => self.execute(&format!(
                 "create temp table delsert_{table} ({})",
@@ -86,6 +91,11 @@ impl Block<'_> {
             Step::Grant(grants) => self.grant(grants),
             Step::Comment(comments) => self.comment(comments),
         }
+    }
+
+    fn stages(&self, work_table: &str) -> bool {
+        let is_it = |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == work_table);
+        self.plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_it)))
     }
 
     fn build(&mut self, build: &Build) {

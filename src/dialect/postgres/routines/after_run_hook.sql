@@ -1,0 +1,17 @@
+
+-- Records what an on-run hook gave. A rebuild keeps only the access rules, and those until on-run-end comes again.
+create or replace procedure pg_temp.delsert_after_run_hook(standing text[]) language plpgsql as $routine$
+declare
+  given record;
+begin
+  for given in
+    select relation, jsonb_object_agg(key, case when key ~ '^(grant|policy|row security) ' then '"on-run"'
+                                                else 'true' end::jsonb) as keys
+    from pg_temp.delsert_access()
+    where origin is null and not exists (
+      select from unnest(standing) as earlier where earlier = concat_ws(' ', relation, number, key))
+    group by relation order by relation limit pg_temp.delsert_lock_budget()
+  loop
+    call pg_temp.delsert_record(given.relation, pg_temp.delsert_made(given.relation) || given.keys);
+  end loop;
+end $routine$;
