@@ -8,8 +8,7 @@ begin
     select relation, jsonb_object_agg(key, case when key ~ '^(grant|policy|row security) ' then '"on-run"'
                                                 else 'true' end::jsonb) as keys
     from pg_temp.delsert_access()
-    where origin is null and not exists (
-      select from unnest(standing) as earlier where earlier = concat_ws(' ', relation, number, key))
+    where origin is null and concat_ws(' ', relation, number, key) not in (select unnest(standing))
     group by relation order by relation limit pg_temp.delsert_lock_budget()
   loop
     call pg_temp.delsert_record(given.relation, pg_temp.delsert_made(given.relation) || given.keys);
