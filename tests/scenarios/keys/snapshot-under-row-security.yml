@@ -3,7 +3,8 @@ dbt: Leaves a key with two current versions.
 files:
   snapshots/hist.sql: |
     {% snapshot hist %}
-    {{ config(unique_key='id', strategy='check', check_cols=['v'], pre_hook=var('hook', []), hard_deletes='invalidate') }}
+    {{ config(unique_key='id', strategy='check', check_cols=['v'],
+              pre_hook=var('hook', []), hard_deletes='invalidate') }}
     select * from raw where {{ var('any', true) }}
     {% endsnapshot %}
 steps:

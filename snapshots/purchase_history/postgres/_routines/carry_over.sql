@@ -45,6 +45,13 @@ begin
         || (select coalesce(jsonb_object_agg(key, true), '{}') from jsonb_to_recordset(guards) as t (key text));
       call pg_temp.delsert_record(target::regclass, recorded);
     end if;
+
+    -- What on-run hooks gave waits for them again, unless the model's own hooks make it by now.
+    select jsonb_object_agg(key, mark) into recorded from jsonb_to_recordset(others) as t (key text, mark text)
+    where mark is not null;
+    if recorded is not null then
+      call pg_temp.delsert_record(target::regclass, recorded || pg_temp.delsert_made(target::regclass));
+    end if;
   end if;
 
   if remade <> '{}' then

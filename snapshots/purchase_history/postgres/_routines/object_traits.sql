@@ -27,7 +27,9 @@ begin
              null, conrelid::regclass || ' ' || pg_get_constraintdef(k.oid),
              format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(k.oid))
                -- Another model's foreign key is checked when that model is next built.
-               || case when by_contract and conrelid <> c.oid and convalidated then ' not valid' else '' end
+               || case when conrelid <> c.oid and convalidated
+                        and (by_contract or pg_temp.delsert_made(conrelid) ? ('constraint ' || conname))
+                       then ' not valid' else '' end
                || case when by_contract then format('; comment on constraint %I on %s is %L',
                                                     conname, conrelid::regclass, 'delsert: contract') else '' end,
              format('alter table %s drop constraint %I', conrelid::regclass, conname)

@@ -9,10 +9,7 @@ declare
   one_is_view constant boolean := (select count(*) = 1 from pg_class where oid in (old, fresh) and relkind = 'v');
   traits jsonb; step text;
 begin
-  -- A grant that default privileges give is due whether or not the project still makes it.
-  select jsonb_agg(to_jsonb(t) || case when kind = 'grant' and made and key in (
-                     select key from pg_temp.delsert_traits(fresh)) then '{"made": false}' else '{}' end::jsonb)
-  into traits from pg_temp.delsert_traits(old) t
+  select jsonb_agg(t) into traits from pg_temp.delsert_traits(old) t
   where not (one_is_view and kind ~ '^(option|storage|not null|default|column .*)$');
 
   for step in

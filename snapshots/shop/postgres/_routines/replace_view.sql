@@ -25,6 +25,8 @@ begin
     return pg_temp.delsert_swap(target, fresh, rebuilt_next);
   end if;
   call pg_temp.delsert_sweep();
+  -- On-run hooks are watched only on relations that have a record.
+  if recorded is null then call pg_temp.delsert_record(target::regclass, '{}'); end if;
   if recorded is not true then return null; end if;
 
   -- Others' traits stay on the view, but for the grants that they passed on.

@@ -3,11 +3,12 @@
 
 -- What a relation has besides its rows, each with the statement that gives it to another relation of the same name.
 -- `made` tells the project's from everyone else's. The `early` ones must be in place before the post-hooks run.
+-- `by_run` marks what an on-run hook gave.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
 -- A script may ask many times, and planning the queries costs more than running them.
 create or replace function pg_temp.delsert_traits(relation oid)
 returns table (kind text, name text, key text, definition text, creation text, removal text,
-               early boolean, made boolean)
+               early boolean, made boolean, by_run boolean)
 language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
 set extra_float_digits = 3 set plan_cache_mode = force_generic_plan set jit = off as $routine$
 #variable_conflict use_column
@@ -23,7 +24,8 @@ begin
     select kind, name, key, definition, creation, removal, kind in ('owner', 'grant', 'record'),
            recorded @> jsonb_build_object(key, true) or kind = 'record'
              or kind = 'index' and name ~ '^delsert_(key|index)_'
-             or kind = 'constraint' and creation like '%''delsert: contract'''
+             or kind = 'constraint' and creation like '%''delsert: contract''',
+           recorded ->> key ~ '^(on-run|until)'
     from (select * from pg_temp.delsert_access_traits(c, t, recorded)
           union all select * from pg_temp.delsert_column_traits(c, t)
           union all select * from pg_temp.delsert_storage_traits(c, t)

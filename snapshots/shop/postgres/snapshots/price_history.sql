@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","6008c93b"]
+-- digests: ["ec24b53f","277578cf"]
 
 do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;
@@ -37,6 +37,7 @@ $model$ into failed, message;
     if failed = 1 then raise exception '%', message; end if;
   else
     execute 'create temp table delsert_batch as (' || model || ')';
+    call pg_temp.delsert_ready_history(target, closes_missing => false);
     execute $model$
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from pg_temp.delsert_batch group by "sku" having count(*) > 1)
@@ -70,7 +71,7 @@ where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is nul
   end if;
   call pg_temp.delsert_carry_over(target, kept);
 end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
+-- routines: begin, reconcile, wider_type, would_change, alter, park_copy, refuse_hidden, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, ready_history, isolation
 perform set_config('check_function_bodies', checks, true);
 call pg_temp.delsert_main();
 end $delsert$;

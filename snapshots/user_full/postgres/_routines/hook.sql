@@ -27,7 +27,9 @@ begin
 
   -- An index stays on the record while it is missing, since CREATE INDEX CONCURRENTLY may yet make it.
   earlier := pg_temp.delsert_made(relation);
-  select jsonb_object_agg(key, coalesce(earlier -> key, 'true')) into recorded from (
+  select jsonb_object_agg(key, case when key = any (granted) or not others ? key and key not like 'passed %' then 'true'
+                                    else coalesce(earlier -> key, 'true') end)
+  into recorded from (
     select key from pg_temp.delsert_traits(relation)
     where kind <> 'record' and (not others ? key or key = any (granted) or earlier ? key)
     union

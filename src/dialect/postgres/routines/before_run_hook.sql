@@ -14,7 +14,8 @@ begin
   begin
     foreach relation_id in array unclaimed loop call pg_temp.delsert_revoke(relation_id::regclass::text); end loop;
     foreach statement in array granting loop execute statement; end loop;
-    granted := array(select concat_ws(' ', relation, number, key) from pg_temp.delsert_access() where key like 'grant %');
+    granted := array(select concat_ws(' ', relation, number, key) from pg_temp.delsert_access()
+                     where key like 'grant %');
     raise exception 'only a trial';
   exception when others then  -- a real fault comes again in the hook
   end;
