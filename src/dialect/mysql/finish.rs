@@ -78,7 +78,7 @@ impl<'a> Session<'a> {
                 }
                 Timing::NeedsName => {
                     // A routine may mask rows, so nothing may commit a load ahead of it.
-                    if !matches!(step, Step::Run(sql) if hooks::calls_routine(sql)) {
+                    if self.call_at(at).is_none() {
                         placed.append(&mut postponed);
                     }
                     after.push(at);
@@ -103,13 +103,18 @@ impl<'a> Session<'a> {
             .help("put the UPDATE or DELETE before the hooks that run DDL, call a routine or read information_schema")
     }
 
+    /// Sets `@held` to the columns of the new table that take a value.
+    pub(super) fn list_stored_columns(&mut self) {
+        let columns = self.columns_of(&self.out.work_table("new"));
+        let is_generated = self.out.text("is_generated", &[]);
+        self.out.section("stored_columns", &[("columns", &columns), ("is_generated", &is_generated)]);
+    }
+
     /// Takes the new table's rows back into the transaction, after DDL has committed them.
     fn uncommit_rows(&mut self) {
         let fresh = self.out.work("new");
         let held = self.work("temporary table", "held");
-        let columns = self.columns_of(&self.out.work_table("new"));
-        let is_generated = self.out.text("is_generated", &[]);
-        self.out.section("stored_columns", &[("columns", &columns), ("is_generated", &is_generated)]);
+        self.list_stored_columns();
 
         let names = slot("@held");
         let statements = [
@@ -146,13 +151,17 @@ impl<'a> Session<'a> {
             self.record_traits("@this");
         }
 
+        let calls = after.iter().take_while(|&&at| self.call_at(at).is_some()).count();
+        self.call_before_swap(&after[..calls], &after[calls..]);
         self.swap();
-        if std::mem::take(&mut self.drops_columns) {
-            self.out.sql("set @changes = @dropped");
-            self.alter_target(&[step::LATER_RUN]);
+        if self.drops_columns && calls == 0 {
+            self.drop_columns();
         }
-        if waiting.is_some() && after.iter().any(|&at| timing(&steps[at].item) == Timing::NeedsName) {
-            // The old table still holds the names of its triggers.
+
+        let needs_name = after.iter().any(|&at| timing(&steps[at].item) == Timing::NeedsName);
+        if needs_name && waiting.is_some_and(|(when, _)| when.is_empty()) {
+            // The old table still holds the names of its triggers and foreign keys. A load has no old table,
+            // and a DROP would commit it.
             let old = self.work("table", "old");
             self.run(&[], &format!("drop table if exists {old}"));
         }
@@ -163,6 +172,12 @@ impl<'a> Session<'a> {
         self.recorded(&after[..revoke])?;
         self.step(after[revoke])?;
         self.recorded(&after[revoke + 1..])
+    }
+
+    fn drop_columns(&mut self) {
+        self.drops_columns = false;
+        self.out.sql("set @changes = @dropped");
+        self.alter_target(&[step::LATER_RUN]);
     }
 
     /// The query of the view that these steps build, if it can take a record of its grants and mean the same.
@@ -200,9 +215,17 @@ impl<'a> Session<'a> {
         if records {
             self.note_traits(&MySql.literal(&self.out.plan.relation.identifier));
         }
-        for &at in positions {
+
+        // A routine may mask rows, so it runs before dropping a column commits them.
+        let calls = positions.iter().take_while(|&&at| self.call_at(at).is_some()).count();
+        self.call_after_swap(&positions[..calls]);
+        if self.drops_columns {
+            self.drop_columns();
+        }
+        for &at in &positions[calls..] {
             self.step(at)?;
         }
+
         match view {
             _ if !records => {}
             Some(query) => self.record_on_view(query),

@@ -41,7 +41,9 @@ pub(super) fn timing(sql: &str) -> Timing {
     } else if statement.starts_with_any("analyze optimize") || adds_index_or_comment(statement) {
         Timing::Postponable
     } else if statement.starts_with_any("truncate") || statement.starts_with_any("create alter drop") && is_on_table {
-        if statement.has("rename") && !statement.has("column") { Timing::NeedsName } else { Timing::Commits }
+        let renames = statement.has("rename") && !statement.has("column");
+        // A foreign key's name is unique in its schema, and the stored table has it until the swap.
+        if renames || names_constraint(&statement.tokens, "foreign") { Timing::NeedsName } else { Timing::Commits }
     } else {
         Timing::NeedsName
     }
@@ -65,8 +67,28 @@ fn adds_index_or_comment(statement: &Statement) -> bool {
     }
 }
 
-pub(super) fn calls_routine(sql: &str) -> bool {
-    sql::statements(sql, MySql.syntax()).unwrap_or_default().iter().any(|it| it.starts_with_any("call"))
+/// Whether the statement names a constraint of this kind: `foreign` or `check`.
+fn names_constraint(tokens: &[Token], kind: &str) -> bool {
+    tokens.windows(3).any(|words| words[0].is("constraint") && words[2].is(kind))
+}
+
+/// The name of the routine that a CALL runs, without its schema.
+pub(super) fn called_routine(sql: &str) -> Option<String> {
+    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
+    let call = statements.iter().find(|it| it.starts_with_any("call"))?;
+    let has_schema = call.tokens.get(2).is_some_and(|token| token.kind == Kind::Dot);
+    call.tokens.get(if has_schema { 3 } else { 1 })?.name(MySql.syntax())
+}
+
+/// Leaves the names of checks to MariaDB. On MySQL they are unique in a schema, and the stored table has them.
+pub(super) fn without_check_names(sql: &str) -> String {
+    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+    let mut written = sql.to_owned();
+    for words in tokens.windows(3).rev().filter(|words| names_constraint(words, "check")) {
+        let name = words[1].span();
+        written.replace_range(name.clone(), &format!("/*M! {} */", &sql[name]));
+    }
+    written
 }
 
 /// Whether readers would queue behind the statement while it waits for its lock.
@@ -78,8 +100,17 @@ pub(super) fn locks_readers(statement: &Statement) -> bool {
 
 /// Whether the statement is an UPDATE or a DELETE that names the relation.
 pub(super) fn changes_rows_of(sql: &str, relation: &Relation) -> bool {
+    does_to(sql, "update delete", relation)
+}
+
+/// Whether the statement is an ALTER that names the relation.
+pub(super) fn alters(sql: &str, relation: &Relation) -> bool {
+    does_to(sql, "alter", relation)
+}
+
+fn does_to(sql: &str, verbs: &str, relation: &Relation) -> bool {
     let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    statements.iter().any(|it| it.starts_with_any("update delete")) && has_marks(&mark_references(sql, relation))
+    statements.iter().any(|it| it.starts_with_any(verbs)) && has_marks(&mark_references(sql, relation))
 }
 
 /// The names that stand where a table's name can.

@@ -8,6 +8,7 @@ mod extras;
 mod finish;
 mod hooks;
 mod load;
+mod routines;
 mod steps;
 mod traits;
 mod values;

@@ -299,7 +299,10 @@ set @changes = concat_ws(',',
             b.collation_name as own_collation,
         b.is_nullable = 'NO' or t.is_nullable = 'NO'
           and not instr(@made, hex(crc32(cast(concat('not null ', t.column_name) as char)))) as required,
-        if(instr(@made, hex(crc32({{default_name}}))), null, {{default}}) as fallback,
+        if(instr(@made, hex(crc32({{default_name}})))
+          or t.column_default regexp '^[0.'']*$' and b.data_type regexp 'date|time|json'
+          or t.column_default regexp '^''*$' and b.numeric_precision is not null,
+          null, {{default}}) as fallback,
         if(instr(@made, hex(crc32({{default_name}}))) or {{is_generated}}, '', {{extra}}) as extra
       from {{pairs}} where coalesce(b.column_default, 'NULL') = 'NULL' and b.extra = '') as kept
     where required or fallback is not null or extra <> '' or remark <> '' or collation_name <> own_collation),
@@ -325,6 +328,21 @@ concat('rename table ', if(@kind = '', '', concat({{target_text}}, ' to ',
 --- stored_columns
 set @held = (select group_concat(quoted) from {{columns}} as t where not {{is_generated}})
 
+--- routines
+-- A routine can work on a temporary copy of the new rows unless it runs DDL, calls another or reads a view of them.
+set @body = (select concat(' ', regexp_replace(lower(concat_ws(' ', {{calls}},
+    group_concat(cast(routine_definition as char) separator ' '))), '[^[:alnum:]_$.]+', ' '), ' ')
+  from information_schema.routines where routine_name in ({{names}}));
+set @body = replace(regexp_replace(@body, '[^ ]+ ?[.] ?', ''), '  ', ' '),
+  @name = trim(regexp_replace(lower({{identifier_text}}), '[^[:alnum:]_$]+', ' '));
+set @early = {{can_run_early}} and @body regexp ' (update|delete) ' and instr(@body, concat(' ', @name, ' '))
+  and @body not regexp ' ((create|drop) (?!temporary|prepare)|(alter|rename|truncate|grant|revoke|information_schema) )'
+  and length(@body) - length(replace(@body, ' call ', ' call')) <= {{count}}
+  and not exists (select 1 from information_schema.views where instr(view_definition, {{target_text}})
+    and instr(cast(@body as binary), cast(lower(concat(' ', table_name, ' ')) as binary)));
+set @late = if(not @early and instr(regexp_replace(@body, ' (update( ignore)?|delete( [^ ]+)? from) ', ' ! '),
+  concat(' ! ', @name, ' ')), {{message}}, null)
+
 --- views_in_hooks
   select table_name as name from information_schema.views
   where table_schema in ({{schema_text}}, database(), {{names}}) and table_name in ({{names}})
@@ -338,10 +356,10 @@ select group_concat(distinct grantee), group_concat(distinct if(is_grantable = '
 --- stale_grants
 -- Privileges go by a table's name, so those that the project gave have to be taken back.
 select group_concat(if(others, null, grantee)),
-  max(if(others, concat(own, ' on ', {{target_text}}, ' from ', grantee), null)),
-  if(sum(others > 0) > 1, {{message}}, @problem)
+  concat(max(if(others, own, null)), ' on ', {{target_text}}, ' from ', group_concat(if(others, grantee, null))),
+  if(count(distinct if(others, own, null)) > 1, {{message}}, @problem)
 into @stale, @partly_stale, @problem from (
-  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null)) as own
+  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null) order by privilege) as own
   from (select granted.*, instr(@made, hex(crc32(cast(concat(grantee, privilege) as char)))) > 0 as is_own
     from {{privileges}} as granted) as judged
   group by grantee having own is not null) as grantees;

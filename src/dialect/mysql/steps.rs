@@ -23,7 +23,7 @@ pub(super) struct Session<'a> {
     /// The steps, by position, whose DDL is written already.
     pub prepared: IndexSet<usize>,
     /// The work tables, as `table` or `view` with a name.
-    leftovers: IndexSet<(&'static str, String)>,
+    pub leftovers: IndexSet<(&'static str, String)>,
     /// The build that is filled and not yet swapped in, with its conditions.
     pub waiting: Option<(&'a [Condition], &'a Build)>,
     /// The SQL being written is to read and change the waiting build where it names the model's relation.
@@ -36,6 +36,8 @@ pub(super) struct Session<'a> {
     pub asks_rebuilt: bool,
     /// The query for a table's traits is prepared.
     pub lists_traits: bool,
+    /// `@called` says whether the routines of the post-hooks ran before the swap.
+    pub called_early: bool,
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
@@ -55,6 +57,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         locks_readers: false,
         asks_rebuilt: false,
         lists_traits: false,
+        called_early: false,
     };
 
     let finishing = finishing_steps(steps);
@@ -246,7 +249,13 @@ impl Session<'_> {
     }
 
     fn hook(&mut self, when: &[Condition], sql: &str) {
-        let text = self.text_of(sql);
+        let is_rebuild = self.waiting.is_some_and(|(when, _)| when.is_empty());
+        let text = if is_rebuild && hooks::alters(sql, &self.out.plan.relation) {
+            self.text_of(&hooks::without_check_names(sql))
+        } else {
+            self.text_of(sql)
+        };
+
         let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
         if statements.iter().any(hooks::locks_readers) {
             return self.execute_ddl(when, "", &text);
