@@ -1,8 +1,8 @@
 //! Making tables and views on MySQL. DDL commits, so a work table is made and altered while it is empty.
 //! Its rows are then part of the transaction, and a failed run leaves none behind.
 
-use super::MySql;
 use super::steps::{Session, followed_by};
+use super::{MySql, hooks};
 use crate::dialect::{Dialect, standard};
 use crate::sql::{self, RelationKind};
 use crate::step::{BATCH, Build, Condition, Content, Guarded, Query, Rows, Step};
@@ -103,7 +103,11 @@ impl Session<'_> {
 
     fn declare(&mut self, when: &[Condition], purpose: &str, columns: &[(String, String)], constraints: &[String]) {
         let table = self.work("table", purpose);
-        self.run(when, &format!("create table {table} ({})", standard::table_elements(&MySql, columns, constraints)));
+        let mut elements = standard::table_elements(&MySql, columns, constraints);
+        if when.is_empty() {
+            elements = hooks::without_check_names(&elements);
+        }
+        self.run(when, &format!("create table {table} ({elements})"));
     }
 
     /// Makes an empty work table with a query's columns.

@@ -7,8 +7,8 @@ use super::hooks::{self, Timing};
 use super::steps::{Session, slot, with_values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
-use crate::sql::{RelationKind, scan};
-use crate::step::{self, Build, Content, Guarded, Query, Step, Unit};
+use crate::sql::RelationKind;
+use crate::step::{self, Guarded, Step, Unit};
 
 /// The steps from the end of the build or load to the last one that belongs with it.
 pub(super) fn finishing_steps(steps: &[Guarded<Step>]) -> Range<usize> {
@@ -39,7 +39,7 @@ fn may_add_traits(step: &Guarded<Step>) -> bool {
     hooks::timing(sql) != Timing::Transactional && !is_upkeep
 }
 
-impl<'a> Session<'a> {
+impl Session<'_> {
     pub(super) fn has_post_hooks(&self) -> bool {
         self.steps[finishing_steps(self.steps)].iter().any(|step| matches!(step.item, Step::Run(_)))
     }
@@ -151,6 +151,12 @@ impl<'a> Session<'a> {
             self.record_traits("@this");
         }
 
+        let is_rebuild = waiting.is_some_and(|(when, _)| when.is_empty());
+        if is_rebuild && self.builds_table() && self.has_post_hooks() {
+            self.find_lost_columns(&self.out.work_table("new"));
+            self.refuse_broken_views(&[]);
+        }
+
         let calls = after.iter().take_while(|&&at| self.call_at(at).is_some()).count();
         self.call_before_swap(&after[..calls], &after[calls..]);
         self.swap();
@@ -159,7 +165,7 @@ impl<'a> Session<'a> {
         }
 
         let needs_name = after.iter().any(|&at| timing(&steps[at].item) == Timing::NeedsName);
-        if needs_name && waiting.is_some_and(|(when, _)| when.is_empty()) {
+        if needs_name && is_rebuild {
             // The old table still holds the names of its triggers and foreign keys. A load has no old table,
             // and a DROP would commit it.
             let old = self.work("table", "old");
@@ -178,28 +184,6 @@ impl<'a> Session<'a> {
         self.drops_columns = false;
         self.out.sql("set @changes = @dropped");
         self.alter_target(&[step::LATER_RUN]);
-    }
-
-    /// The query of the view that these steps build, if it can take a record of its grants and mean the same.
-    fn recordable_view(&self) -> Option<&'a Query> {
-        let mut found = None;
-        for step in self.steps {
-            match &step.item {
-                Step::Build(Build { kind: RelationKind::View, content: Content::Query(query), .. }) => {
-                    found = Some(query);
-                }
-                // A hook may have given the view another query.
-                Step::Run(sql) if found.is_some() && hooks::timing(sql) == Timing::NeedsName => return None,
-                _ => {}
-            }
-        }
-
-        // MariaDB ignores a subquery's order.
-        let is_ordered = |sql: &str| {
-            let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
-            scan::outermost(&tokens).any(|(_, token)| token.is("order"))
-        };
-        found.filter(|query| !query.iter().any(|it| is_ordered(&it.item)))
     }
 
     /// The steps from `start` on, which follow the commit.

@@ -103,6 +103,18 @@ pub(super) fn changes_rows_of(sql: &str, relation: &Relation) -> bool {
     does_to(sql, "update delete", relation)
 }
 
+/// Whether the statement may give the view another query or name.
+pub(super) fn may_redefine(sql: &str, view: &Relation) -> bool {
+    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+    if !tokens.first().is_some_and(|first| first.is_any("create alter")) {
+        return timing(sql) == Timing::NeedsName && !tokens.first().is_some_and(|first| first.is("flush"));
+    }
+
+    // What is made is named ahead of its query.
+    let mut head = tokens.iter().take_while(|token| !token.is("as"));
+    head.any(|token| token.name(MySql.syntax()).is_some_and(|name| name.eq_ignore_ascii_case(&view.identifier)))
+}
+
 /// Whether the statement is an ALTER that names the relation.
 pub(super) fn alters(sql: &str, relation: &Relation) -> bool {
     does_to(sql, "alter", relation)
@@ -110,7 +122,11 @@ pub(super) fn alters(sql: &str, relation: &Relation) -> bool {
 
 fn does_to(sql: &str, verbs: &str, relation: &Relation) -> bool {
     let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    statements.iter().any(|it| it.starts_with_any(verbs)) && has_marks(&mark_references(sql, relation))
+    statements.iter().any(|it| it.starts_with_any(verbs)) && names_relation(sql, relation)
+}
+
+pub(super) fn names_relation(sql: &str, relation: &Relation) -> bool {
+    has_marks(&mark_references(sql, relation))
 }
 
 /// The names that stand where a table's name can.

@@ -77,7 +77,8 @@ impl Session<'_> {
         let check = self.text_of(&self.out.text("keyless_rows", &values));
 
         self.out.section("keyless_digest", &[("stored", &self.stored_columns())]);
-        self.execute(when, "@keyless", &format!("concat({})", check.replace(&slot("@digest"), "', @digest, '")));
+        let check = check.replace(&slot("@digest"), "', cast(@digest as char), '");
+        self.execute(when, "@keyless", &format!("concat({check})"));
     }
 
     /// Fails if deleting the rows of the query `doomed` would change others through a foreign key.
@@ -97,7 +98,7 @@ impl Session<'_> {
              select concat({start}, case{} end, '; an incremental model can use the merge strategy'))",
             slot("@cascades")
         ));
-        let check = check.replace(&slot("@cascades"), "', @cascades, '");
+        let check = check.replace(&slot("@cascades"), "', cast(@cascades as char), '");
         self.execute(when, "@cascades <> ''", &format!("concat({check})"));
     }
 
@@ -168,7 +169,8 @@ impl Session<'_> {
             listed.join(", ")
         ));
         let update = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);
-        self.execute(when, "@changes <> ''", &followed_by(&update, "@changes"));
+        // The catalog's character set could not hold an emoji in a predicate.
+        self.execute(when, "@changes <> ''", &followed_by(&update, "cast(@changes as char)"));
 
         self.insert(when, &unmatched);
     }

@@ -8,10 +8,12 @@ mod extras;
 mod finish;
 mod hooks;
 mod load;
+mod remade;
 mod routines;
 mod steps;
 mod traits;
 mod values;
+mod views;
 
 use super::script::Wording;
 use super::{Dialect, Facts, Holes, Script};

@@ -71,7 +71,8 @@ impl<'a> Session<'a> {
         let relation = &self.out.plan.relation;
         let names: Vec<String> =
             calls.iter().filter_map(|sql| hooks::called_routine(sql)).map(|name| MySql.literal(&name)).collect();
-        let message = format!("a routine would change the rows of {relation} once readers see them; use an UPDATE hook");
+        let message =
+            format!("a routine would change the rows of {relation} once readers see them; use an UPDATE hook");
 
         let values = [
             ("calls", &*self.text_of(&calls.join(" "))),

@@ -311,14 +311,14 @@ set @changes = concat_ws(',',
   @carried)
 
 --- view_options
-set @options = coalesce((select concat(''/*M! , 'algorithm = ', algorithm */,
+set @options = coalesce((select cast(concat(''/*M! , 'algorithm = ', algorithm */,
     if(definer = current_user(), '', concat(' definer = ',
       quote(left(definer, char_length(definer) - 1 - char_length(host))),
-      if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type)
+      if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type) as char)
   from (select v.*, substring_index(definer, '@', -1) as host from information_schema.views as v
     where {{is_target}}) as v), ''),
-  @checked = coalesce((select concat(' with ', check_option, ' check option') from information_schema.views
-    where {{is_target}} and check_option <> 'NONE'), '')
+  @checked = coalesce((select cast(concat(' with ', check_option, ' check option') as char)
+    from information_schema.views where {{is_target}} and check_option <> 'NONE'), '')
 
 --- swap
 concat('rename table ', if(@kind = '', '', concat({{target_text}}, ' to ',

@@ -3,12 +3,12 @@
 //! A rebuild keeps those that others made, or fails by name. To tell them from the project's own, a script lists the
 //! traits before and after its hooks, and records the new ones on the table, in a check that always holds.
 
-use super::MySql;
 use super::extras::accounts;
 use super::steps::{Session, followed_by};
+use super::{MySql, remade};
 use crate::dialect::{Dialect, standard};
 use crate::sql::{Relation, RelationKind};
-use crate::step::{Build, Condition, LATER_RUN, Query, Step};
+use crate::step::{Build, Condition, LATER_RUN, Step, Unit};
 
 impl Session<'_> {
     pub(super) fn privileges(&self) -> String {
@@ -23,7 +23,7 @@ impl Session<'_> {
 
     /// Looks at the traits of the table `@it` that are not in `@known`. Sets `@marks` to their checksums, `@carried`
     /// to the clauses that make them again, and `@blocking` to the names of those that no clause can make.
-    fn list_traits(&mut self, when: &[Condition]) {
+    pub(super) fn list_traits(&mut self, when: &[Condition]) {
         if !std::mem::replace(&mut self.lists_traits, true) {
             let is_it =
                 format!("table_schema = {} and table_name = @it", MySql.literal(&self.out.plan.relation.schema));
@@ -52,15 +52,6 @@ impl Session<'_> {
     pub(super) fn record_traits(&mut self, table: &str) {
         self.list_traits(&[]);
         self.execute_ddl(&[], "@marks <> ''", &record(table));
-    }
-
-    /// As [`Session::record_traits`], for the model's view. It has no checks, so its query gains a filter.
-    pub(super) fn record_on_view(&mut self, query: &Query) {
-        self.list_traits(&[]);
-        let start = self.chosen(&format!(" view {} as select * from (", self.out.target()), query);
-        let end = "') as model where ''delsert made ', @marks, ' '' is not null'";
-        let statement = format!("concat('create or replace ', @options, {start}, {end})");
-        self.execute_ddl(&[], "@marks <> '' and @checked = ''", &statement);
     }
 
     /// Gives the empty new table what others gave to the stored one. Fails if something would be lost.
@@ -105,6 +96,7 @@ impl Session<'_> {
         self.recall(&name);
         let referrers = self.out.text("referrers", &[]);
         let lost = if kind == RelationKind::Table {
+            self.claim_remade_traits();
             self.out.sql(&format!("set @it = {name}, @known = concat_ws(' ', '', @marks, @made, '')"));
             self.list_traits(&[LATER_RUN]);
             "select @blocking".to_owned()
@@ -118,8 +110,11 @@ impl Session<'_> {
         let query = format!("{referrers}\n  union all {lost}");
         self.check(&[LATER_RUN], "", &standard::names_found(&MySql, [&start, "; drop that first"], &query));
 
-        self.find_lost_columns(fresh);
-        self.refuse_broken_views(&[]);
+        // A hook may still add or drop a column, and then this check waits for the swap.
+        if kind == RelationKind::View || !self.has_post_hooks() {
+            self.find_lost_columns(fresh);
+            self.refuse_broken_views(&[]);
+        }
 
         if !self.has_grants_config() {
             let message = format!("{relation}: several users hold both its hooks' privileges and others; set `grants`");
@@ -129,6 +124,30 @@ impl Session<'_> {
                 ("message", &MySql.literal(&message)),
             ];
             self.out.section("stale_grants", &values);
+        }
+    }
+
+    /// Adds to `@made` what the post-hooks are sure to make again.
+    fn claim_remade_traits(&mut self) {
+        let plan = self.out.plan;
+        let mut is_built = false;
+        let mut marks = vec![];
+        for unit in &plan.units {
+            let Unit::Atomic { steps, .. } = unit else { continue };
+            for step in steps {
+                match &step.item {
+                    Step::Build(_) => is_built = true,
+                    Step::Run(sql) if is_built && step.when.is_empty() && !crate::step::has_holes(sql) => {
+                        let names = remade::traits_of(sql, &plan.relation);
+                        marks.extend(names.iter().map(|name| format!("hex(crc32({}))", MySql.literal(name))));
+                    }
+                    _ => {}
+                }
+            }
+        }
+
+        if !marks.is_empty() {
+            self.out.sql(&format!("set @made = concat_ws(' ', @made,\n  {})", marks.join(",\n  ")));
         }
     }
 

@@ -14,7 +14,9 @@ eventually test -s ../held
 
 delsert compile --stdout --vars '{price: 2}' >../stream.sql || exit 1
 $MARIADB "$database" <../stream.sql 3>&- & rebuild=$!
-waits() { [ -n "$(ask "select id from information_schema.processlist where db = database() and state like '%metadata lock'")" ]; }
+waits() {
+  [ -n "$(ask "select id from information_schema.processlist where db = database() and state like '%metadata lock'")" ]
+}
 eventually waits
 [ "$(ask 'set lock_wait_timeout = 20; select price from prices')" = 1 ] || fail 'a reader queued behind the swap'
 

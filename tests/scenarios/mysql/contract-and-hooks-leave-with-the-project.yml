@@ -11,7 +11,7 @@ files:
       config: {contract: {enforced: true}}
       columns:
       - {name: id, data_type: int, constraints: [{type: primary_key}]}
-      - {name: v, data_type: int, constraints: [{type: not_null}, {type: check, expression: v < 5}]}
+      - {name: v, data_type: int, constraints: [{type: not_null}, {type: check, expression: v < 5, name: small}]}
 steps:
   - run:
   - run:

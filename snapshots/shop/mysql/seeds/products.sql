@@ -133,10 +133,10 @@ from (select group_concat(name separator '', '') as names from (
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Privileges go by a table's name, so those that the project gave have to be taken back.
 select group_concat(if(others, null, grantee)),
-  max(if(others, concat(own, ' on ', '`demo`.`products`', ' from ', grantee), null)),
-  if(sum(others > 0) > 1, 'demo.products: several users hold both its hooks'' privileges and others; set `grants`', @problem)
+  concat(max(if(others, own, null)), ' on ', '`demo`.`products`', ' from ', group_concat(if(others, grantee, null))),
+  if(count(distinct if(others, own, null)) > 1, 'demo.products: several users hold both its hooks'' privileges and others; set `grants`', @problem)
 into @stale, @partly_stale, @problem from (
-  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null)) as own
+  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null) order by privilege) as own
   from (select granted.*, instr(@made, hex(crc32(cast(concat(grantee, privilege) as char)))) > 0 as is_own
     from (select grantee, privilege_type as privilege, is_grantable from information_schema.table_privileges where table_schema = 'demo' and table_name = 'products'
     union all select grantee, concat(privilege_type, ' (`', replace(column_name, '`', '``'), '`)'), is_grantable
@@ -163,7 +163,10 @@ set @changes = concat_ws(',',
             b.collation_name as own_collation,
         b.is_nullable = 'NO' or t.is_nullable = 'NO'
           and not instr(@made, hex(crc32(cast(concat('not null ', t.column_name) as char)))) as required,
-        if(instr(@made, hex(crc32(cast(concat_ws(' ', 'default', t.column_name, t.column_default, t.extra) as char)))), null, case when version() like '%MariaDB%' then nullif(t.column_default, 'NULL')
+        if(instr(@made, hex(crc32(cast(concat_ws(' ', 'default', t.column_name, t.column_default, t.extra) as char))))
+          or t.column_default regexp '^[0.'']*$' and b.data_type regexp 'date|time|json'
+          or t.column_default regexp '^''*$' and b.numeric_precision is not null,
+          null, case when version() like '%MariaDB%' then nullif(t.column_default, 'NULL')
       when t.extra like 'DEFAULT%' and t.column_default not like 'CURRENT_TIMESTAMP%'
         then concat('(', replace(t.column_default, '\\''', ''''), ')')
       when t.extra like 'DEFAULT%' or t.data_type regexp '^bit|binary' and t.column_default <> '' then t.column_default

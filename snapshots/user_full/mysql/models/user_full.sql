@@ -194,8 +194,8 @@ set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', t.quote
   from (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'user_full' and extra not like 'auto%invisible') as t where instr(cast(@columns as binary), t.quoted));
 set @sql = if(@ok and @kind = 'table' and @keyless, concat(concat('set @problem = (select ''demo.user_full: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct'' from (
-    select ', @digest, ' as digest, 1 as surplus from `demo`.`user_full` as DBT_INTERNAL_DEST where `user_id` is null
-    union all select ', @digest, ', -1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
+    select ', cast(@digest as char), ' as digest, 1 as surplus from `demo`.`user_full` as DBT_INTERNAL_DEST where `user_id` is null
+    union all select ', cast(@digest as char), ', -1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
   ) as keyless group by digest having sum(surplus) > 0 limit 1)')), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @cascades = null;
@@ -217,7 +217,7 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 set @sql = if(@ok and @kind = 'table' and @cascades <> '', concat(concat('set @problem = (with doomed as (select `demo`.`user_full`.* from `demo`.`user_full`
   join (select distinct `user_id` as delsert_key_1, cast(`user_id` as binary) as delsert_key_1_bytes from `demo`.`delsert_batch_d3f30746e46e`) as batch_keys
   on `user_id` <=> delsert_key_1 and (charset(`user_id`) = ''binary'' or cast(`user_id` as binary) <=> cast(delsert_key_1 as binary)))
-  select concat(''deleting from demo.user_full would cascade into '', case', @cascades, ' end, ''; an incremental model can use the merge strategy''))')), 'do 0');
+  select concat(''deleting from demo.user_full would cascade into '', case', cast(@cascades as char), ' end, ''; an incremental model can use the merge strategy''))')), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', '
   delete `demo`.`user_full` from `demo`.`user_full`

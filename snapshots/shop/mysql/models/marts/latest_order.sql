@@ -173,7 +173,7 @@ set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERN
   where instr(cast(@columns as binary), quoted) and id not in ('first_seen', ''));
 set @sql = if(@ok and @kind = 'table' and @changes <> '', concat('update `demo`.`latest_order` as DBT_INTERNAL_DEST
 join `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id` and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary'' or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary))
-set ', @changes), 'do 0');
+set ', cast(@changes as char)), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`latest_order` (', @columns, ') select ', @columns, ' from `demo`.`delsert_unmatched_138b9c95898f`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;

@@ -179,8 +179,8 @@ set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', t.quote
   from (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'orders' and extra not like 'auto%invisible') as t where instr(cast(@columns as binary), t.quoted));
 set @sql = if(@ok and @kind = 'table' and @keyless, concat(concat('set @problem = (select ''demo.orders: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct'' from (
-    select ', @digest, ' as digest, 1 as surplus from `demo`.`orders` as DBT_INTERNAL_DEST where `order_id` is null
-    union all select ', @digest, ', -1 from `demo`.`delsert_batch_da2f7fd25744` where `order_id` is null
+    select ', cast(@digest as char), ' as digest, 1 as surplus from `demo`.`orders` as DBT_INTERNAL_DEST where `order_id` is null
+    union all select ', cast(@digest as char), ', -1 from `demo`.`delsert_batch_da2f7fd25744` where `order_id` is null
   ) as keyless group by digest having sum(surplus) > 0 limit 1)')), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @cascades = null;
@@ -202,7 +202,7 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @pr
 set @sql = if(@ok and @kind = 'table' and @cascades <> '', concat(concat('set @problem = (with doomed as (select `demo`.`orders`.* from `demo`.`orders`
   join (select distinct `order_id` as delsert_key_1, cast(`order_id` as binary) as delsert_key_1_bytes from `demo`.`delsert_batch_da2f7fd25744`) as batch_keys
   on `order_id` <=> delsert_key_1 and (charset(`order_id`) = ''binary'' or cast(`order_id` as binary) <=> cast(delsert_key_1 as binary)))
-  select concat(''deleting from demo.orders would cascade into '', case', @cascades, ' end, ''; an incremental model can use the merge strategy''))')), 'do 0');
+  select concat(''deleting from demo.orders would cascade into '', case', cast(@cascades as char), ' end, ''; an incremental model can use the merge strategy''))')), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', '
   delete `demo`.`orders` from `demo`.`orders`

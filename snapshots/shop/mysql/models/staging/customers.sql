@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","7935776c"]
+-- digests: ["6f9dc4f9","2dc39e78"]
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -40,14 +40,14 @@ prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
-set @options = coalesce((select concat(''/*M! , 'algorithm = ', algorithm */,
+set @options = coalesce((select cast(concat(''/*M! , 'algorithm = ', algorithm */,
     if(definer = current_user(), '', concat(' definer = ',
       quote(left(definer, char_length(definer) - 1 - char_length(host))),
-      if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type)
+      if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type) as char)
   from (select v.*, substring_index(definer, '@', -1) as host from information_schema.views as v
     where table_schema = 'demo' and table_name = 'customers') as v), ''),
-  @checked = coalesce((select concat(' with ', check_option, ' check option') from information_schema.views
-    where table_schema = 'demo' and table_name = 'customers' and check_option <> 'NONE'), '');
+  @checked = coalesce((select cast(concat(' with ', check_option, ' check option') as char)
+    from information_schema.views where table_schema = 'demo' and table_name = 'customers' and check_option <> 'NONE'), '');
 set @sql = if(@ok, concat('create ', @options, ' view `demo`.`delsert_new_view_0deca0a50d62` as
 -- Everything but the e-mail address.
 select id, name
@@ -98,10 +98,10 @@ from (select group_concat(name separator '', '') as names from (
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Privileges go by a table's name, so those that the project gave have to be taken back.
 select group_concat(if(others, null, grantee)),
-  max(if(others, concat(own, ' on ', '`demo`.`customers`', ' from ', grantee), null)),
-  if(sum(others > 0) > 1, 'demo.customers: several users hold both its hooks'' privileges and others; set `grants`', @problem)
+  concat(max(if(others, own, null)), ' on ', '`demo`.`customers`', ' from ', group_concat(if(others, grantee, null))),
+  if(count(distinct if(others, own, null)) > 1, 'demo.customers: several users hold both its hooks'' privileges and others; set `grants`', @problem)
 into @stale, @partly_stale, @problem from (
-  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null)) as own
+  select grantee, sum(not is_own) as others, group_concat(if(is_own, privilege, null) order by privilege) as own
   from (select granted.*, instr(@made, hex(crc32(cast(concat(grantee, privilege) as char)))) > 0 as is_own
     from (select grantee, privilege_type as privilege, is_grantable from information_schema.table_privileges where table_schema = 'demo' and table_name = 'customers'
     union all select grantee, concat(privilege_type, ' (`', replace(column_name, '`', '``'), '`)'), is_grantable
