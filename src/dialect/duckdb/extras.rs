@@ -6,7 +6,12 @@
 use super::DuckDb;
 use super::steps::Transaction;
 use crate::dialect::{Dialect, Part, standard};
+use crate::sql::Statement;
+use crate::sql::scan::Kind;
 use crate::step::{FIRST_BUILD, Guarded, SchemaChange, Step};
+
+/// Finds in a view's text what takes columns without naming them.
+const STAR: &str = r"'(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d'";
 
 /// What a transaction may do to the relation.
 #[derive(Default, Clone, Copy)]
@@ -78,6 +83,30 @@ impl Transaction<'_> {
         self.out.text("collations", &[("is_target", &DuckDb.is_relation(&self.out.plan.relation, "table_name"))])
     }
 
+    /// Marks the index that a hook has just made on another table, whose own record cannot know of it.
+    pub fn mark_index(&mut self, statement: &Statement) {
+        let tokens = &statement.tokens;
+        if !statement.starts_with_any("create") || !tokens.iter().take(3).any(|token| token.is("index")) {
+            return;
+        }
+        let Some(on) = tokens.iter().position(|token| token.is("on")) else { return };
+
+        // An index is in its table's schema.
+        let mut qualifiers = String::new();
+        let mut rest = &tokens[on + 1..];
+        while let [part, dot, after @ ..] = rest
+            && dot.kind == Kind::Dot
+        {
+            qualifiers.push_str(&format!("{}.", part.text));
+            rest = after;
+        }
+
+        let table = rest.first().and_then(|token| token.name(DuckDb.syntax()));
+        if table.is_some_and(|table| !table.eq_ignore_ascii_case(&self.out.plan.relation.identifier)) {
+            self.out.sql(&format!("comment on index {qualifiers}{} is 'delsert'", tokens[on - 1].text));
+        }
+    }
+
     pub fn note_extras(&mut self) {
         if self.care.records() {
             let relation = &self.out.plan.relation;
@@ -101,7 +130,9 @@ impl Transaction<'_> {
 
         if self.care.rebuilds || self.care.evolves {
             let when = if self.care.rebuilds { "true" } else { "getvariable('delsert_evolved') is not null" };
-            let lost = self.out.text("lost_extras", &[("when", when)]);
+            // A comment goes with its column.
+            let target_text = DuckDb.literal(&self.out.target());
+            let lost = self.out.text("lost_extras", &[("when", when), ("target_text", &target_text)]);
             let before = format!("rebuilding {} would lose ", self.out.plan.relation);
             let after = "; make it in the project, or drop it or the relation";
             self.refuse(&[], &standard::names_found(&DuckDb, [&before, after], &lost));
@@ -141,13 +172,18 @@ impl Transaction<'_> {
             &[
                 ("qualified", &DuckDb.literal(&format!(r"(^|[ .(]|from|join)({qualifiers})\.{name}[ ,;)]"))),
                 ("in_reach", &in_reach),
+                ("star", STAR),
                 ("bare", &DuckDb.literal(&format!(r"(from|join| ,) \(*{name}[ ,;)]"))),
                 ("shadowed", &DuckDb.literal(&format!(r"(with|recursive|,) ?{name} as (\(|materialized|not )"))),
             ],
         );
         let before = format!("the new columns of {} would break or change the view ", plan.relation);
         let after = "; build it in the same run, or change or drop it first";
-        self.refuse(&[], &standard::names_found(&DuckDb, [&before, after], &self.out.text("harmed_readers", &[])));
+
+        // A CTE or a last SELECT that is only `select * from name` passes its columns on by name, so its star is
+        // no reason to distrust a UNION or a `group by 1` elsewhere in the view.
+        let harmed = self.out.text("harmed_readers", &[("star", STAR)]);
+        self.refuse(&[], &standard::names_found(&DuckDb, [&before, after], &harmed));
         self.section("bind_readers", &[]);
         self.counted += 1;
     }

@@ -56,7 +56,7 @@ name || ' #' || left(md5(detail), 8)
 create temp view delsert_extras as select name, {{entry}} as entry from (
   {{collations}}
   union all select 'the index ' || index_name, '' from duckdb_indexes() where {{is_target}}
-    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}') and comment is distinct from 'delsert'
   union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
     where {{is_target}}
   union all select unnest(['the default of ' || column_name, 'the comment on ' || column_name]),
@@ -74,6 +74,8 @@ set variable delsert_theirs = (select list(entry) from delsert_extras
 
 --- lost_extras
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where {{when}}
+    and (name not like 'the comment on %'
+      or lower(name[16:]) in (select lower(name) from pragma_table_info({{target_text}})))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
 
 --- record
@@ -91,38 +93,40 @@ set variable delsert_{{moment}} = (select {names: list(lower(column_name) order 
   from duckdb_columns() where {{is_target}})
 
 --- readers
--- Views are bound when they are read, so only their text shows what they read.
-create temp view delsert_readers as
-  select format('"{}"."{}"."{}"', database_name, replace(schema_name, '"', '""'),
-    replace(view_name, '"', '""')) as quoted,
-         schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
-         getvariable('delsert_before') as old, getvariable('delsert_after') as new
-  from duckdb_views()
-  where getvariable('delsert_before') <> getvariable('delsert_after')
-    and (getvariable('delsert_before')).names is not null
-    and not internal and not temporary
-    and not list_contains(getvariable('delsert_rebuilt'), lower(name))
-    and (regexp_matches(text, {{qualified}}) or {{in_reach}} and regexp_matches(text, {{bare}})
-      and not regexp_matches(text, {{shadowed}}))
+-- Only a view's text shows what it reads. A star passes a change on.
+create temp table delsert_readers as with recursive views as (
+  select *, regexp_matches(text, {{star}}) as has_star,
+    exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]')) as reads_lost
+  from (select *, schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+    getvariable('delsert_before') as old, getvariable('delsert_after') as new from duckdb_views())
+  where old <> new and old.names is not null and not internal and not temporary),
+readers as (
+  from views where regexp_matches(text, {{qualified}})
+    or {{in_reach}} and regexp_matches(text, {{bare}}) and not regexp_matches(text, {{shadowed}})
+  union select v.* from readers as r, views as v where r.has_star and not r.reads_lost
+    and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
+from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
 
 --- harmed_readers
-  select name from delsert_readers
-  where exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
-      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]'))
-    or old.names <> new.names and regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') and (
-      regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)| natural ')
-      or old.names <> new.names[:len(old.names)]
-      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+ ?\(|with [^ (]+ ?\(|#\d| by \d'))
+  select name from delsert_readers where reads_lost or old.names <> new.names and has_star and (
+    regexp_matches(text, ' natural ') or old.names <> new.names[:len(old.names)]
+      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
+    or regexp_matches(regexp_replace(text, 'as \(select \* from [^ ()]+\)(,| ?\(?select)|\) ?select \* from \S+;',
+        '\1', 'g'), {{star}})
+      and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
+        or old.names <> new.names[:len(old.names)] and regexp_matches(text, ' by \d')))
   order by name
 
 --- bind_readers
-set variable delsert_select = (select string_agg('(select 0 from ' || quoted || ' limit 0)', ' union all ')
+set variable delsert_select = (select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
+    replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')
   from delsert_readers
   where exists (from unnest(old.names) as kept (col)
     where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]));
 set variable delsert_ok = getvariable('delsert_ok')
   + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')));
-drop view delsert_readers
+drop table delsert_readers
 
 --- pair_columns
 create or replace temp view delsert_columns as

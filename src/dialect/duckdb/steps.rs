@@ -181,6 +181,10 @@ impl<'a> Transaction<'a> {
         } else {
             self.out.sql(sql);
         }
+
+        for statement in &statements {
+            self.mark_index(statement);
+        }
     }
 
     /// Fails with the `message` of the query's row, if it has one. The query is bound whether or not `when` holds.

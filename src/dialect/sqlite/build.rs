@@ -12,6 +12,9 @@ use crate::sql::edit::KeyPart;
 use crate::sql::scan::{self, Kind};
 use crate::step::{Build, Content, Definition};
 
+/// The most SELECTs that one compound may have. <https://www.sqlite.org/limits.html#max_compound_select>
+const COMPOUND_TERMS: usize = 500;
+
 impl Steps<'_> {
     /// There is no conditional DROP, and the wrong kind of DROP is an error.
     fn refuse_other_kind(&mut self, other: &str) {
@@ -67,12 +70,31 @@ impl Steps<'_> {
         // This is bound on later runs too, when the query may have other columns than the table.
         if self.made_early || build.definition.is_some() {
             let query = limited(self.transaction.out.only(query)?, condition);
-            self.transaction.stay_open();
-            stage(&mut self.transaction.out, "first", &query);
+            self.stage_first_rows(&query, build);
             self.insert("temp.delsert_first", None);
             self.transaction.out.sql("drop table temp.delsert_first");
         }
         Ok(())
+    }
+
+    /// Stages the rows of a new table, and fails if a contract's type would turn text such as `'007'` into another
+    /// number. Text that spells its number exactly, as a seed's `'1.50'` does, may become that number.
+    fn stage_first_rows(&mut self, query: &str, build: &Build) {
+        let transaction = &mut self.transaction;
+        transaction.stay_open();
+        stage(&mut transaction.out, "first", query);
+
+        for columns in numeric_columns(build).chunks(COMPOUND_TERMS) {
+            let mut selects = vec![];
+            for name in columns {
+                let labels = if selects.is_empty() { [" as name", " as value"] } else { ["", ""] };
+                let name_part = Sqlite.literal(name) + labels[0];
+                let value_part = Sqlite.column(name) + labels[1];
+                selects.push(format!("select {name_part}, +{value_part} from delsert_first"));
+            }
+            let values = selects.join("\n  union all ");
+            transaction.check(None, &transaction.out.text("changed_text", &[("values", &values)]));
+        }
     }
 
     fn rebuild(&mut self, build: &Build) -> Result<()> {
@@ -82,19 +104,22 @@ impl Steps<'_> {
         self.refuse_other_kind("view");
         self.create("", &fresh, build, None)?;
 
-        let transaction = &mut self.transaction;
-        transaction.require_table(&fresh);
+        self.transaction.require_table(&fresh);
         match &build.content {
-            Content::Rows(rows) => transaction.fill(&fresh, rows),
+            Content::Rows(rows) => self.transaction.fill(&fresh, rows),
             Content::Query(query) if build.definition.is_some() => {
-                let insert = format!("insert or abort into {fresh}\n{}", transaction.out.only(query)?);
+                self.stage_first_rows(self.transaction.out.only(query)?, build);
+
+                let transaction = &mut self.transaction;
                 transaction.watch("insert", &fresh);
-                transaction.change(&insert, "");
+                transaction.change(&format!("insert or abort into {fresh} select * from delsert_first"), "");
                 transaction.unwatch();
+                transaction.out.sql("drop table temp.delsert_first");
             }
             Content::Query(_) => {}
         }
 
+        let transaction = &mut self.transaction;
         let children = transaction.out.text("cascading_tables", &[("actions", "<> 'NO ACTION'")]);
         let message =
             [&*format!("dropping {relation} would change the rows of "), "; turn foreign_keys off for this run"];
@@ -151,14 +176,14 @@ impl Steps<'_> {
         self.transaction.stay_open();
         let out = &mut self.transaction.out;
         let plan = out.plan;
-        let mark = hooks::mark(&plan.relation);
 
         let mut traits = String::new();
         if kind == RelationKind::Table {
-            out.section("traits", &[("mark", &mark)]);
+            out.section("traits", &[("mark", hooks::MARK)]);
             traits = out.text("keep_traits", &[]);
         }
-        out.section("keep", &[("attachments", &out.text("attachments", &[])), ("mark", &mark), ("traits", &traits)]);
+        let attachments = out.text("attachments", &[]);
+        out.section("keep", &[("attachments", &attachments), ("mark", hooks::MARK), ("traits", &traits)]);
 
         // A view that this compile builds is the project's, even if it has no mark yet.
         let mut rebuilt = String::new();
@@ -220,6 +245,27 @@ impl Steps<'_> {
 fn signed(definition: &Definition) -> String {
     let elements = standard::table_elements(&Sqlite, &definition.columns, &definition.constraints) + ")";
     format!("(/* delsert: {} */{elements}", elements.chars().count())
+}
+
+/// The declared columns that store text as a number if it looks like one.
+/// <https://www.sqlite.org/datatype3.html#determination_of_column_affinity>
+fn numeric_columns(build: &Build) -> Vec<&str> {
+    let mut numeric = vec![];
+    for (name, declared) in build.definition.iter().flat_map(|definition| &definition.columns) {
+        let mut data_type = String::new();
+        for token in scan::scan(declared, Sqlite.syntax()).unwrap_or_default() {
+            if token.is_any("constraint primary not null unique check default collate references generated as") {
+                break;
+            }
+            data_type.push_str(&token.text.to_lowercase());
+        }
+
+        let keeps_text = ["char", "clob", "text", "blob"].iter().any(|word| data_type.contains(word));
+        if data_type.contains("int") || !keeps_text {
+            numeric.push(name.as_str());
+        }
+    }
+    numeric
 }
 
 fn names_main_schema(query: &str) -> bool {

@@ -5,7 +5,7 @@ use super::steps::stage;
 use super::transaction::Transaction;
 use crate::dialect::Dialect;
 use crate::sql::scan::{self, Kind, Token};
-use crate::sql::{self, Relation, Statement};
+use crate::sql::{self, Statement};
 use crate::step::{Guarded, Step};
 
 /// What the hooks of one transaction do that bears on how each of them can be run.
@@ -23,10 +23,8 @@ struct Name {
     last: usize,
 }
 
-/// Stands in a comment in what a model's hooks make. SQLite stores it, so a rebuild can tell that from others' work.
-pub(super) fn mark(owner: &Relation) -> String {
-    owner.work_name("hook")
-}
+/// Stands in a comment in what any hook makes. SQLite stores it, so a rebuild can tell that from others' work.
+pub(super) const MARK: &str = "delsert_hook";
 
 /// Whether the statement only fills one of the script's own work tables.
 pub(super) fn fills_work_table(sql: &str) -> bool {
@@ -121,7 +119,7 @@ pub(super) fn read(transaction: &mut Transaction, query: &str) {
 /// Runs a CREATE, DROP or ALTER. It succeeded if the object's stored definition changed, or had no need to.
 fn define(transaction: &mut Transaction, statement: &Statement, kind: &str, name: &Name) {
     let relation = &transaction.out.plan.relation;
-    let sql = marked(statement, kind, name, relation);
+    let sql = marked(statement, kind, name);
 
     let mut schemas = vec!["temp", name.schema.as_deref().unwrap_or("main")];
     if name.schema.is_none() && relation.schema != "main" && transaction.has_relation() {
@@ -152,21 +150,21 @@ fn define(transaction: &mut Transaction, statement: &Statement, kind: &str, name
     transaction.require(&format!("{excused}seen is not {definition}"));
 }
 
-/// The statement with the owner's [`mark`] after the name of the index, trigger or column that it makes.
-fn marked(statement: &Statement, kind: &str, name: &Name, owner: &Relation) -> String {
+/// The statement with the [`MARK`] after the name of the index, trigger or column that it makes.
+fn marked(statement: &Statement, kind: &str, name: &Name) -> String {
     let tokens = &statement.tokens;
-    let with_comment = |after: &Token, comment: String| {
+    let with_comment = |after: &Token, comment: &str| {
         let (head, rest) = statement.text.split_at(after.end() - tokens[0].start);
         format!("{head} /* {comment} */{rest}")
     };
     if statement.starts_with_any("create") && matches!(kind, "index" | "trigger") {
-        return with_comment(&tokens[name.last], mark(owner));
+        return with_comment(&tokens[name.last], MARK);
     }
     if tokens.get(name.last + 1).is_some_and(|next| next.is("add")) {
         let column = tokens[name.last + 2..].iter().find(|token| !token.is("column"));
         if let Some((token, column)) = column.and_then(|token| Some((token, name_of(token)?))) {
             let digits = sql::hexadecimal(column.as_bytes()).to_uppercase();
-            return with_comment(token, format!("{} {digits}", mark(owner)));
+            return with_comment(token, &format!("{MARK} {digits}"));
         }
     }
     statement.text.to_owned()

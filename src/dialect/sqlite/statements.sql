@@ -76,28 +76,28 @@ create temp view delsert_traits as
 with definition as (
     select sql from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and type = 'table'),
   columns as (
-    select c.* from definition, pragma_table_xinfo({{identifier_text}}, {{schema_text}}) as c
-    where not instr(sql, '/* {{mark}} ' || hex(name) || ' */')),
+    select c.*, sql glob '*{{mark}} ' || hex(name) || ' *' as is_ours
+    from definition, pragma_table_xinfo({{identifier_text}}, {{schema_text}}) as c),
   clauses as (
     select word.value as word, ltrim(after.value, ' ' || char(9, 10, 13)) as rest
     from definition, json_each('["check", "collate", "conflict"]') as word,
       json_each('[' || replace(json_quote(lower(sql)), word.value, '","') || ']') as after
     where after.key > 0)
-select 'not null on ' || name as name from columns where `notnull`
-union select 'default ' || dflt_value || ' on ' || name from columns where lower(dflt_value) <> 'null'
-union select 'primary key on ' || name from columns where pk
-union select 'generated column ' || name from columns where hidden
-union select 'unique (' || group_concat(c.name) || ')'
+select 'not null on ' || name as name, is_ours from columns where `notnull`
+union select 'default ' || dflt_value || ' on ' || name, is_ours from columns where lower(dflt_value) <> 'null'
+union select 'primary key on ' || name, 0 from columns where pk
+union select 'generated column ' || name, is_ours from columns where hidden
+union select 'unique (' || group_concat(c.name) || ')', 0
   from pragma_index_list({{identifier_text}}, {{schema_text}}) as i,
     pragma_index_info(i.name, {{schema_text}}) as c
   where origin = 'u' group by i.name
-union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
+union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
   from columns join pragma_foreign_key_list({{identifier_text}}, {{schema_text}}) on `from` = name
-union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
+union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
   where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
-union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
+union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
   where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
-union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)'
+union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)), 0 from definition where sql not like '%)'
 
 --- keep
 create temp table delsert_kept as
@@ -106,7 +106,7 @@ create temp table delsert_kept as
 
 --- keep_traits
 
-  union select name from temp.delsert_traits where not exists (
+  union select name from temp.delsert_traits where not is_ours and not exists (
     select 1 from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase
       and instr(sql, '/* delsert: ' || length(substr(sql, instr(sql, ' */') + 3)) || ' */'))
 
@@ -117,7 +117,8 @@ create temp table delsert_kept as
 --- views
 create temp view delsert_views as
 select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
-  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+  code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
     or code like '%intersect%' as counts_columns, is_ours
 from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
   instr(sql, '/* delsert */') or lower(name) in (''
@@ -136,7 +137,7 @@ select cid, lower(name) as name from {{needed}}pragma_table_xinfo({{identifier_t
 
 --- columns_needed
 (
-  select 1 from temp.delsert_views where not is_ours and instr(words, lower({{identifier_text}}))
+  select 1 from temp.delsert_views where not is_ours and name <> lower({{identifier_text}})
     and words glob '*[^a-z0-9_]' || lower({{identifier_text}}) || '[^a-z0-9_]*'
     and (has_star and counts_columns or words like '%natural%') limit 1) cross join
 
@@ -163,6 +164,13 @@ from views where name in readers and not is_ours and name <> lower({{identifier_
 
 --- bound_readers
 (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, {{schema_text}})) >= 0
+
+--- changed_text
+select {{shown}} || ': the type of ' || name || ' would change the text ' || quote(value)
+  || '; cast it, or change the contract' as message
+from ({{values}})
+where typeof(value) = 'text' and cast(value as numeric) = value and cast(value as integer) || '' <> value
+  and not (instr(value, '.') and printf('%.*f', length(value) - instr(value, '.'), value) = value) limit 1
 
 --- fit
 -- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.

@@ -21,7 +21,7 @@ begin
     and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
   union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
-    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}') and comment is distinct from 'delsert'
   union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
@@ -70,6 +70,8 @@ begin
 select 1 as failed, 'rebuilding main.raw_customers would lose ' || names || '; make it in the project, or drop it or the relation' as message
 from (select string_agg(name, ', ') as names from (
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
+    and (name not like 'the comment on %'
+      or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."raw_customers"')))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
 ) as offending) as listed where names is not null
 )), 1)
@@ -79,39 +81,41 @@ from (select string_agg(name, ', ') as names from (
   types: list(data_type order by column_index)}
   from duckdb_columns() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers')
--- Views are bound when they are read, so only their text shows what they read.
-; create temp view delsert_readers as
-  select format('"{}"."{}"."{}"', database_name, replace(schema_name, '"', '""'),
-    replace(view_name, '"', '""')) as quoted,
-         schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
-         getvariable('delsert_before') as old, getvariable('delsert_after') as new
-  from duckdb_views()
-  where getvariable('delsert_before') <> getvariable('delsert_after')
-    and (getvariable('delsert_before')).names is not null
-    and not internal and not temporary
-    and not list_contains(getvariable('delsert_rebuilt'), lower(name))
-    and (regexp_matches(text, '(^|[ .(]|from|join)(main)\.raw_customers[ ,;)]') or true and regexp_matches(text, '(from|join| ,) \(*raw_customers[ ,;)]')
-      and not regexp_matches(text, '(with|recursive|,) ?raw_customers as (\(|materialized|not )'))
+-- Only a view's text shows what it reads. A star passes a change on.
+; create temp table delsert_readers as with recursive views as (
+  select *, regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') as has_star,
+    exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]')) as reads_lost
+  from (select *, schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+    getvariable('delsert_before') as old, getvariable('delsert_after') as new from duckdb_views())
+  where old <> new and old.names is not null and not internal and not temporary),
+readers as (
+  from views where regexp_matches(text, '(^|[ .(]|from|join)(main)\.raw_customers[ ,;)]')
+    or true and regexp_matches(text, '(from|join| ,) \(*raw_customers[ ,;)]') and not regexp_matches(text, '(with|recursive|,) ?raw_customers as (\(|materialized|not )')
+  union select v.* from readers as r, views as v where r.has_star and not r.reads_lost
+    and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
+from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 select 1 as failed, 'the new columns of main.raw_customers would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
 from (select string_agg(name, ', ') as names from (
-  select name from delsert_readers
-  where exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
-      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]'))
-    or old.names <> new.names and regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') and (
-      regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)| natural ')
-      or old.names <> new.names[:len(old.names)]
-      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+ ?\(|with [^ (]+ ?\(|#\d| by \d'))
+  select name from delsert_readers where reads_lost or old.names <> new.names and has_star and (
+    regexp_matches(text, ' natural ') or old.names <> new.names[:len(old.names)]
+      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
+    or regexp_matches(regexp_replace(text, 'as \(select \* from [^ ()]+\)(,| ?\(?select)|\) ?select \* from \S+;',
+        '\1', 'g'), '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d')
+      and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
+        or old.names <> new.names[:len(old.names)] and regexp_matches(text, ' by \d')))
   order by name
 ) as offending) as listed where names is not null
 )), 1)
-; set variable delsert_select = (select string_agg('(select 0 from ' || quoted || ' limit 0)', ' union all ')
+; set variable delsert_select = (select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
+    replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')
   from delsert_readers
   where exists (from unnest(old.names) as kept (col)
     where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]))
 ; set variable delsert_ok = getvariable('delsert_ok')
   + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
-; drop view delsert_readers
+; drop table delsert_readers
 -- The labels of this type list what the project made. With none, it goes into the decoy.
 ; set variable delsert_made = (select list(distinct entry) from delsert_extras where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
 ; drop type if exists "main".delsert_made_db9e6f572e37

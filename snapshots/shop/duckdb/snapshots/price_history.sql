@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","97093a64"]
+-- digests: ["814ca8a7","f2ba1b67"]
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -24,7 +24,7 @@ begin
     and lower(schema_name) = 'main' and lower(table_name) = 'price_history'
   union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'price_history'
-    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}')
+    and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}') and comment is distinct from 'delsert'
   union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'price_history'
@@ -181,6 +181,8 @@ where getvariable('delsert_kind') = 'table' and (m.changed = 1 and t."dbt_scd_id
 select 1 as failed, 'rebuilding main.price_history would lose ' || names || '; make it in the project, or drop it or the relation' as message
 from (select string_agg(name, ', ') as names from (
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where getvariable('delsert_evolved') is not null
+    and (name not like 'the comment on %'
+      or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."price_history"')))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
 ) as offending) as listed where names is not null
 )), 1)

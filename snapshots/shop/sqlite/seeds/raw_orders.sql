@@ -44,38 +44,39 @@ create temp view delsert_traits as
 with definition as (
     select sql from "main".sqlite_master where name = 'raw_orders' collate nocase and type = 'table'),
   columns as (
-    select c.* from definition, pragma_table_xinfo('raw_orders', 'main') as c
-    where not instr(sql, '/* delsert_hook_4121387b1b02 ' || hex(name) || ' */')),
+    select c.*, sql glob '*delsert_hook ' || hex(name) || ' *' as is_ours
+    from definition, pragma_table_xinfo('raw_orders', 'main') as c),
   clauses as (
     select word.value as word, ltrim(after.value, ' ' || char(9, 10, 13)) as rest
     from definition, json_each('["check", "collate", "conflict"]') as word,
       json_each('[' || replace(json_quote(lower(sql)), word.value, '","') || ']') as after
     where after.key > 0)
-select 'not null on ' || name as name from columns where `notnull`
-union select 'default ' || dflt_value || ' on ' || name from columns where lower(dflt_value) <> 'null'
-union select 'primary key on ' || name from columns where pk
-union select 'generated column ' || name from columns where hidden
-union select 'unique (' || group_concat(c.name) || ')'
+select 'not null on ' || name as name, is_ours from columns where `notnull`
+union select 'default ' || dflt_value || ' on ' || name, is_ours from columns where lower(dflt_value) <> 'null'
+union select 'primary key on ' || name, 0 from columns where pk
+union select 'generated column ' || name, is_ours from columns where hidden
+union select 'unique (' || group_concat(c.name) || ')', 0
   from pragma_index_list('raw_orders', 'main') as i,
     pragma_index_info(i.name, 'main') as c
   where origin = 'u' group by i.name
-union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
+union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
   from columns join pragma_foreign_key_list('raw_orders', 'main') on `from` = name
-union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
+union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
   where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
-union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
+union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
   where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
-union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)';
+union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)), 0 from definition where sql not like '%)';
 create temp table delsert_kept as
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'raw_orders' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
-    and not instr(sql, '/* delsert_hook_4121387b1b02 */') and lower(name) not in ('')
-  union select name from temp.delsert_traits where not exists (
+    and not instr(sql, '/* delsert_hook */') and lower(name) not in ('')
+  union select name from temp.delsert_traits where not is_ours and not exists (
     select 1 from "main".sqlite_master where name = 'raw_orders' collate nocase
       and instr(sql, '/* delsert: ' || length(substr(sql, instr(sql, ' */') + 3)) || ' */'));
 create temp view delsert_views as
 select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
-  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+  code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
     or code like '%intersect%' as counts_columns, is_ours
 from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
   instr(sql, '/* delsert */') or lower(name) in ('') as is_ours

@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","cc97fa27"]
+-- digests: ["ad178e66","372f0dda"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -65,11 +65,7 @@ create table "main"."delsert_new_4d783bb3940b" (/* delsert: 148 */
 ; update delsert_run set ok = ok + 1;
 update delsert_run set ok = ok + 1 where (select count(*) from (select * from "main"."delsert_new_4d783bb3940b" limit 0)) = 0;
 savepoint delsert;
-create temp trigger delsert_watch after insert on "main"."delsert_new_4d783bb3940b"
-  when false begin insert into delsert_run (ok) values (0); end;
-savepoint delsert;
-delete from temp.sqlite_sequence where name = 'delsert_run';
-insert or abort into "main"."delsert_new_4d783bb3940b"
+create temp table delsert_first as
 select `customer_id`, `first_day`, `last_day`, `orders`, `spent_cents` from (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case when sum(o.cents) is null or cast(sum(o.cents) as numeric) = sum(o.cents) and (cast(sum(o.cents) as integer) || '' = sum(o.cents) || '' or abs(cast(sum(o.cents) as real)) < 9e18) then cast(iif(cast(sum(o.cents) as integer) = sum(o.cents), sum(o.cents), round(sum(o.cents))) as integer) else json_extract('{}', 'cannot cast to bigint: ' || sum(o.cents)) end as spent_cents
 from "main"."customers" as c
@@ -77,8 +73,26 @@ join "main"."orders" as o on o.customer_id = c.id
 where o.status <> 'returned'
 group by c.id
 ) as model;
+update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
+select 'main.customer_totals' || ': the type of ' || name || ' would change the text ' || quote(value)
+  || '; cast it, or change the contract' as message
+from (select 'customer_id' as name, +`customer_id` as value from delsert_first
+  union all select 'first_day', +`first_day` from delsert_first
+  union all select 'last_day', +`last_day` from delsert_first
+  union all select 'orders', +`orders` from delsert_first
+  union all select 'spent_cents', +`spent_cents` from delsert_first)
+where typeof(value) = 'text' and cast(value as numeric) = value and cast(value as integer) || '' <> value
+  and not (instr(value, '.') and printf('%.*f', length(value) - instr(value, '.'), value) = value) limit 1
+)), 1);
+savepoint delsert;
+create temp trigger delsert_watch after insert on "main"."delsert_new_4d783bb3940b"
+  when false begin insert into delsert_run (ok) values (0); end;
+savepoint delsert;
+delete from temp.sqlite_sequence where name = 'delsert_run';
+insert or abort into "main"."delsert_new_4d783bb3940b" select * from delsert_first;
 update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp.sqlite_sequence);
 drop trigger temp.delsert_watch;
+drop table temp.delsert_first;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'dropping main.customer_totals would change the rows of ' || names || '; turn foreign_keys off for this run' as message
 from (select group_concat(name, ', ') as names from (
@@ -92,38 +106,39 @@ create temp view delsert_traits as
 with definition as (
     select sql from "main".sqlite_master where name = 'customer_totals' collate nocase and type = 'table'),
   columns as (
-    select c.* from definition, pragma_table_xinfo('customer_totals', 'main') as c
-    where not instr(sql, '/* delsert_hook_4d783bb3940b ' || hex(name) || ' */')),
+    select c.*, sql glob '*delsert_hook ' || hex(name) || ' *' as is_ours
+    from definition, pragma_table_xinfo('customer_totals', 'main') as c),
   clauses as (
     select word.value as word, ltrim(after.value, ' ' || char(9, 10, 13)) as rest
     from definition, json_each('["check", "collate", "conflict"]') as word,
       json_each('[' || replace(json_quote(lower(sql)), word.value, '","') || ']') as after
     where after.key > 0)
-select 'not null on ' || name as name from columns where `notnull`
-union select 'default ' || dflt_value || ' on ' || name from columns where lower(dflt_value) <> 'null'
-union select 'primary key on ' || name from columns where pk
-union select 'generated column ' || name from columns where hidden
-union select 'unique (' || group_concat(c.name) || ')'
+select 'not null on ' || name as name, is_ours from columns where `notnull`
+union select 'default ' || dflt_value || ' on ' || name, is_ours from columns where lower(dflt_value) <> 'null'
+union select 'primary key on ' || name, 0 from columns where pk
+union select 'generated column ' || name, is_ours from columns where hidden
+union select 'unique (' || group_concat(c.name) || ')', 0
   from pragma_index_list('customer_totals', 'main') as i,
     pragma_index_info(i.name, 'main') as c
   where origin = 'u' group by i.name
-union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete
+union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
   from columns join pragma_foreign_key_list('customer_totals', 'main') on `from` = name
-union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', '') from clauses
+union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
   where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
-union select word || ' ' || rule.value from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
+union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
   where word <> 'check' and ltrim(rest, '"''`[') glob rule.value || '*'
-union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)) from definition where sql not like '%)';
+union select trim(substr(sql, length(rtrim(sql, replace(sql, ')', ''))) + 1)), 0 from definition where sql not like '%)';
 create temp table delsert_kept as
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'customer_totals' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
-    and not instr(sql, '/* delsert_hook_4d783bb3940b */') and lower(name) not in ('')
-  union select name from temp.delsert_traits where not exists (
+    and not instr(sql, '/* delsert_hook */') and lower(name) not in ('')
+  union select name from temp.delsert_traits where not is_ours and not exists (
     select 1 from "main".sqlite_master where name = 'customer_totals' collate nocase
       and instr(sql, '/* delsert: ' || length(substr(sql, instr(sql, ' */') + 3)) || ' */'));
 create temp view delsert_views as
 select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
-  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+  code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
     or code like '%intersect%' as counts_columns, is_ours
 from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
   instr(sql, '/* delsert */') or lower(name) in ('') as is_ours
@@ -179,6 +194,6 @@ drop table temp.delsert_readers;
 drop view temp.delsert_views;
 drop view temp.delsert_traits;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
-insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 13;
+insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 14;
 drop table temp.delsert_run;
 commit;

@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","e255a1f0"]
+-- digests: ["dd2920b0","898752e9"]
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -27,17 +27,18 @@ savepoint delsert;
 create temp table delsert_kept as
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'customers' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
-    and not instr(sql, '/* delsert_hook_4e533b5f0aad */') and lower(name) not in ('');
+    and not instr(sql, '/* delsert_hook */') and lower(name) not in ('');
 create temp view delsert_views as
 select lower(name) as name, lower(sql) || ' ' as words, code glob '*[tl.,][*][,f]*' as has_star,
-  code glob '*)as[sw(]*' or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+  code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
     or code like '%intersect%' as counts_columns, is_ours
 from (select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
   instr(sql, '/* delsert */') or lower(name) in ('') as is_ours
   from "main".sqlite_master where type = 'view');
 create temp table delsert_columns as
 select cid, lower(name) as name from (
-  select 1 from temp.delsert_views where not is_ours and instr(words, lower('customers'))
+  select 1 from temp.delsert_views where not is_ours and name <> lower('customers')
     and words glob '*[^a-z0-9_]' || lower('customers') || '[^a-z0-9_]*'
     and (has_star and counts_columns or words like '%natural%') limit 1) cross join pragma_table_xinfo('customers', 'main');
 create temp table delsert_text as select (select replace(sql, ' /* delsert */', '') from "main".sqlite_master
