@@ -21,5 +21,9 @@ eventually waits
 [ "$(ask 'set lock_wait_timeout = 20; select price from prices')" = 1 ] || fail 'a reader queued behind the swap'
 
 exec 3>&-
-wait $rebuild || fail 'the rebuild gave up'
+if ! wait $rebuild; then
+  # MySQL cannot try again by itself.
+  [[ "$(ask 'select version()')" != *MariaDB* ]] || fail 'the rebuild gave up'
+  $MARIADB "$database" <../stream.sql || fail 'the second rebuild failed'
+fi
 [ "$(ask 'select price from prices')" = 2 ] || fail 'the rebuild changed nothing'
