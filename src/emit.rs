@@ -8,7 +8,7 @@ use crate::dialect::{Client, Dialect, Part, Script, standard};
 use crate::manifest::{Kind, Manifest};
 use crate::options::Clock;
 use crate::sql::HOLE;
-use crate::step::{Guarded, Plan, Step, Unit};
+use crate::step::{Guarded, NullKeys, Plan, Step, Unit};
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
 pub const SIGNATURE: &str = "Written by delsert";
@@ -135,6 +135,15 @@ fn check_encoding(plan: &mut Plan, dialect: &dyn Dialect, is_misread: &str) {
     }
 }
 
+fn adds_rows_again(step: &Step) -> bool {
+    match step {
+        Step::Append(_) => true,
+        // A row whose key is NULL then replaces none.
+        Step::Replace(load) | Step::Merge(load, _) => load.null_keys == NullKeys::Distinct,
+        _ => false,
+    }
+}
+
 fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
     let facts = dialect.facts();
     // A unit that the client wraps in a transaction cannot commit in its middle.
@@ -147,7 +156,7 @@ fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
 
     for (at, unit) in plan.units.iter().enumerate() {
         let Unit::Atomic { steps, .. } = unit else { continue };
-        let Some(load) = steps.iter().position(|step| matches!(step.item, Step::Append(_))) else { continue };
+        let Some(load) = steps.iter().position(|step| adds_rows_again(&step.item)) else { continue };
         let is_followed = at + 1 < plan.units.len() || steps[load..].iter().any(fails_after_commit);
         return if is_followed { Appends::BeforeItEnds } else { Appends::OnSuccess };
     }
