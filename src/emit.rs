@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
+use crate::ir::{Guarded, NullKeys, Plan, Step, Unit};
 use crate::manifest::{Kind, Manifest};
 use crate::options::Clock;
-use crate::sql::HOLE;
-use crate::step::{Guarded, NullKeys, Plan, Step, Unit};
+use crate::sql::PLACEHOLDER;
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
 pub const SIGNATURE: &str = "Written by delsert";
@@ -71,7 +71,7 @@ pub fn emit(compiled: Compiled, mut plan: Plan, manifest: &Manifest, clock: Cloc
     let dialect = manifest.dialect;
 
     let mut script = script_of(&plan, dialect)?;
-    if [HOLE.0, HOLE.1].iter().any(|mark| script.contains(mark.encode_utf8(&mut [0; 4]))) {
+    if [PLACEHOLDER.0, PLACEHOLDER.1].iter().any(|mark| script.contains(mark.encode_utf8(&mut [0; 4]))) {
         return Err(Diagnostic::error("a value that only the run knows is taken apart here")
             .help("paste it into the SQL whole, and let the database do that"));
     }

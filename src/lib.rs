@@ -13,6 +13,7 @@ pub mod diagnostic;
 pub mod dialect;
 pub mod diff;
 pub mod emit;
+pub mod ir;
 pub mod jinja;
 pub mod limits;
 pub mod live;
@@ -21,11 +22,10 @@ pub mod options;
 pub mod output;
 pub mod plan;
 pub mod project;
+pub mod seed;
 pub mod select;
 pub mod sql;
-pub mod step;
 pub mod variables;
-pub mod yaml;
 
 use std::sync::Arc;
 

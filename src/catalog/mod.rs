@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-pub use probed::{Answer, ESCAPES, FORMAT, escaped};
+use crate::ir::Answer;
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::limits;

@@ -5,16 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Catalog, Listed};
+use crate::ir::{Answer, CATALOG_FORMAT, ESCAPES};
 use crate::sql::{Column, RelationKind, Syntax};
-
-pub const FORMAT: u64 = 1;
-/// Some clients mangle backslashes, so text is percent-encoded and JSON's own escapes are never needed.
-pub const ESCAPES: [(char, &str); 6] =
-    [('%', "%25"), ('"', "%22"), ('\\', "%5C"), ('\n', "%0A"), ('\r', "%0D"), ('\t', "%09")];
-
-pub fn escaped(text: &str) -> String {
-    ESCAPES.iter().fold(text.to_owned(), |text, (plain, code)| text.replace(*plain, code))
-}
 
 fn plain(text: &str) -> String {
     ESCAPES.iter().rev().fold(text.to_owned(), |text, (plain, code)| text.replace(code, plain.encode_utf8(&mut [0; 4])))
@@ -31,22 +23,6 @@ pub(super) fn parse(text: &str) -> serde_json::Result<serde_json::Value> {
                 .collect::<String>(),
         ),
         false => serde_json::from_str(text),
-    }
-}
-
-#[derive(Debug)]
-pub struct Answer {
-    /// The engine's name for each column's type, where a row tells it.
-    pub types: Vec<Option<String>>,
-    pub rows: Vec<Vec<Option<String>>>,
-}
-
-impl Answer {
-    /// Each row exactly as the probe's query prints it.
-    pub fn printed_rows(&self) -> Vec<String> {
-        let cell =
-            |cell: &Option<String>| cell.as_ref().map_or("null".to_owned(), |text| format!("\"{}\"", escaped(text)));
-        self.rows.iter().map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", "))).collect()
     }
 }
 
@@ -76,9 +52,9 @@ struct ProbedAnswer {
 
 impl Catalog {
     pub(super) fn add_probed(&mut self, json: serde_json::Value, syntax: &Syntax) -> Result<(), String> {
-        if json["delsert_catalog"] != FORMAT {
+        if json["delsert_catalog"] != CATALOG_FORMAT {
             return Err(format!(
-                "the catalog has format {}, and this delsert reads format {FORMAT}",
+                "the catalog has format {}, and this delsert reads format {CATALOG_FORMAT}",
                 json["delsert_catalog"]
             ));
         }

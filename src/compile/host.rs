@@ -6,6 +6,7 @@ use super::Compiler;
 use super::query::cte_name;
 use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::unsupported;
+use crate::ir::{Placeholder, Question};
 use crate::jinja::{
     Fields, Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, python, record,
 };
@@ -13,7 +14,6 @@ use crate::live::Session;
 use crate::manifest::{Kind, Materialization, Node, NodeId, Subject, config};
 use crate::sql::scan::Scanner;
 use crate::sql::{Column, Columns, Relation, RelationKind};
-use crate::step::{Hole, Question};
 
 pub(super) struct NodeHost {
     pub compiler: Arc<Compiler>,
@@ -190,9 +190,10 @@ impl NodeHost {
         if !locked(&self.state).windowed {
             return model;
         }
-        let (start, end) = (self.session.batch_bound(Hole::BatchStart), self.session.batch_bound(Hole::BatchEnd));
+        let (start, end) =
+            (self.session.batch_bound(Placeholder::BatchStart), self.session.batch_bound(Placeholder::BatchEnd));
         let batch = record([
-            ("id", Hole::BatchStart("%Y%m%d".into()).marker().into()),
+            ("id", Placeholder::BatchStart("%Y%m%d".into()).marker().into()),
             ("event_time_start", start),
             ("event_time_end", end),
         ]);
@@ -288,7 +289,7 @@ impl Host for NodeHost {
     }
 
     fn report(&self, message: Diagnostic) {
-        if self.compiler.selected[self.id.0] && !crate::step::has_holes(&message.message) {
+        if self.compiler.selected[self.id.0] && !crate::ir::has_placeholders(&message.message) {
             self.compiler.diagnostics.push(message.at(self.node().place.clone()));
         }
     }

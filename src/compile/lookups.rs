@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::Compiler;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
-use crate::dialect::Holes;
+use crate::dialect::Placeholders;
+use crate::ir::Assumption;
+use crate::ir::Question;
 use crate::jinja::{Fields, Mode};
-use crate::live::{Assumption, Explored};
+use crate::live::Explored;
 use crate::manifest::{Materialization, NodeId, Resource, config};
-use crate::project::seed::{CellType, Csv, Survey};
+use crate::seed::{CellType, Csv, Survey};
 use crate::sql::{Column, Columns, Relation, RelationKind, types};
-use crate::step::Question;
 
 impl Compiler {
     pub(super) fn csv(&self, id: NodeId) -> Result<Option<Csv>> {
@@ -243,7 +244,7 @@ impl NodeHost {
             .or(listed.clone())
             .ok_or_else(|| self.unknown(relation, &format!("the type of {relation}.{column} is")))?;
         let comparable =
-            syntax.known_expressions || self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
+            syntax.canonical_type_names || self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
         let is_ephemeral = self.upstream_builder(relation).is_some_and(|id| self.compiler.manifest[id].is_ephemeral());
         if comparable && !is_ephemeral && !self.is_being_built(relation) {
             self.session.assume(Assumption::ColumnType {
@@ -261,7 +262,7 @@ impl NodeHost {
             let is_table = self.node().builds() == Some(RelationKind::Table);
             if locked(&self.state).after_build && !self.keeps_rows() || self.pretence.is_some() {
                 return Ok(self.node().builds());
-            } else if self.keeps_rows() || is_table && manifest.dialect.facts().holes != Holes::Nowhere {
+            } else if self.keeps_rows() || is_table && manifest.dialect.facts().placeholders != Placeholders::Nowhere {
                 return Ok(self.session.decide(Question::Stored).then_some(RelationKind::Table));
             } else if self.compiler.catalog.relation(relation, manifest.dialect.syntax()).is_none() {
                 // The script cannot tell, but often the answer makes no difference. `explore` sees to that.

@@ -15,13 +15,15 @@ pub use unit_test::{Fixture, UnitTest};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
-use crate::live::{Effect, Explored, Probe};
+use crate::ir::Probe;
+use crate::ir::SnapshotExpressions;
+use crate::ir::{Guarded, Query, Rows};
+use crate::live::{Effect, Explored};
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
-use crate::project::seed::Survey;
+use crate::seed::Survey;
 use crate::select::Selection;
 use crate::sql::{Columns, Relation};
-use crate::step::{Guarded, Query, Rows};
 
 /// Told how many nodes are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -57,16 +59,6 @@ pub enum Body {
     UnitTest(UnitTest),
     /// A project hook, which is among the pre-hooks.
     Nothing,
-}
-
-/// What a project may word for itself in a snapshot.
-#[derive(Debug)]
-pub struct SnapshotExpressions {
-    pub now: String,
-    pub updated_at: String,
-    pub version_id: String,
-    /// The id of the version that records a deletion.
-    pub deletion_id: String,
 }
 
 #[derive(Debug)]

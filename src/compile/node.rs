@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::host::NodeHost;
 use super::query::Inlined;
-use super::{Body, Compiled, Compiler, Finished, Hook, SnapshotExpressions, unit_test};
+use super::{Body, Compiled, Compiler, Finished, Hook, unit_test};
 use crate::diagnostic::{Diagnostic, Result, listed, locked};
-use crate::dialect::{Holes, unsupported};
+use crate::dialect::{Placeholders, unsupported};
+use crate::ir::SnapshotExpressions;
+use crate::ir::{self, Guarded, Query, Rows};
 use crate::jinja::{Fields, Map, Mode, Template, Value};
 use crate::live::{Effect, Explored, Session};
 use crate::manifest::{GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config};
 use crate::sql::{Column, Columns, RelationKind, types};
-use crate::step::{self, Guarded, Query, Rows};
 
 type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
 
@@ -22,7 +23,9 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     let (node, dialect, selected) = (&compiler.manifest[id], compiler.manifest.dialect, compiler.selected[id.0]);
     let session = Session::new(dialect.syntax(), compiler.catalog.clone(), compiler.options.clock);
     let is_view = node.builds().is_some_and(|kind| kind != RelationKind::Table);
-    session.allow_holes(dialect.facts().holes >= if is_view { Holes::Everywhere } else { Holes::InQueries });
+    session.allow_placeholders(
+        dialect.facts().placeholders >= if is_view { Placeholders::Everywhere } else { Placeholders::InQueries },
+    );
     let host = NodeHost::new(compiler, id, &session, None);
     let mut finished = Finished::default();
     let result = node.errors.first().cloned().map_or(Ok(()), Err).and_then(|()| {
@@ -75,7 +78,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
                 .results
                 .first()
                 .map(|only| only.item.clone())
-                .filter(|only| fixed && !step::has_holes(&only.sql));
+                .filter(|only| fixed && !ir::has_placeholders(&only.sql));
             Ok((Body::Nothing, vec![], explored.results.first().and_then(|first| first.item.columns.clone())))
         }
         Resource::Model(template) | Resource::SingularTest(template) => {
@@ -92,7 +95,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
         Resource::Snapshot(template) => {
             let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
             let columns = columns.into_iter().next().flatten();
-            let added = config::HistoryColumns::of(node, compiler.manifest.dialect.syntax())?;
+            let added = config::history_columns(node, compiler.manifest.dialect.syntax())?;
             let stored = columns
                 .as_ref()
                 .map(|own| own.iter().cloned().chain(added.all().map(|name| Column::new(name, None))).collect());
@@ -184,7 +187,7 @@ fn contract_columns(host: &NodeHost) -> Option<Columns> {
         .then(|| node.properties.list("columns").iter().map(column).collect())
 }
 
-fn snapshot_expressions(host: &Arc<NodeHost>, added: &config::HistoryColumns) -> Result<SnapshotExpressions> {
+fn snapshot_expressions(host: &Arc<NodeHost>, added: &crate::ir::HistoryColumns) -> Result<SnapshotExpressions> {
     let (node, dialect) = (host.node(), host.compiler.manifest.dialect);
     let native = |sql: String| dialect.with_native_casts(sql.trim()).map_err(|fault| Diagnostic::error(fault.message));
     let now = native(host.render(Mode::Execute).evaluate("snapshot_get_time()", &node.place)?.to_string())?;
@@ -219,7 +222,7 @@ fn complete(
     let node = host.node();
     unsupported::refuse(node, host.compiler.manifest.dialect)?;
     locked(&host.state).own_columns = columns.clone();
-    host.session.allow_holes(host.compiler.manifest.dialect.facts().holes == Holes::Everywhere);
+    host.session.allow_placeholders(host.compiler.manifest.dialect.facts().placeholders == Placeholders::Everywhere);
     let mut pre_hooks = vec![];
     if let Resource::Hook(_, template) = &node.resource {
         pre_hooks.push(hook(host, template, false, "on-run")?);

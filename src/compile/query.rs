@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::Compiler;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Level, Location, Result, locked};
+use crate::ir::Placeholder;
 use crate::jinja::{Mode, Template};
 use crate::limits;
 use crate::manifest::{NodeId, config};
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, edit};
-use crate::step::Hole;
 
 /// A query without the CTEs that it names.
 #[derive(Debug, Clone)]
@@ -77,13 +77,14 @@ impl NodeHost {
         let moved = |fault: Fault| error(Fault { span: fault.span.start + offset..fault.span.end + offset, ..fault });
         let sql = self.session.settled(dialect.with_native_casts(query.text()).map_err(moved)?);
         // A fetched value outside quotes may be any SQL at all, columns included.
-        let has_loose_hole = || {
-            crate::step::pieces(&sql, dialect.syntax()).iter().any(|piece| {
-                matches!(piece, crate::step::Piece::Value(Hole::Fetched { .. }, crate::step::Enclosure::Nothing))
+        let has_loose_placeholder = || {
+            crate::ir::pieces(&sql, dialect.syntax()).iter().any(|piece| {
+                matches!(piece, crate::ir::Piece::Value(Placeholder::Fetched { .. }, crate::ir::Enclosure::Nothing))
             })
         };
         let columns = columns.filter(|columns| {
-            !crate::step::has_holes(&sql) || !has_loose_hole() && !columns.names().any(crate::step::has_holes)
+            !crate::ir::has_placeholders(&sql)
+                || !has_loose_placeholder() && !columns.names().any(crate::ir::has_placeholders)
         });
         Ok(Inlined { sql, needs: std::mem::take(&mut locked(&self.state).inlined), columns })
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::host::{NodeHost, Pretence};
 use super::node::queries;
 use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::ir::{self, FIRST_BUILD, Guarded, Query};
 use crate::jinja::{Fields, Mode, RelationValue, Template, Value};
 use crate::live::Effect;
 use crate::manifest::{Node, NodeId};
 use crate::sql::Columns;
-use crate::step::{self, FIRST_BUILD, Guarded, Query};
 
 #[derive(Debug)]
 pub struct UnitTest {
@@ -45,10 +45,10 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
                 (input_node(&real, call, &place)?, queries(&real, |mode| real.query_of(&select, mode))?)
             }
         };
-        effects.extend(step::given(&shape.2, FIRST_BUILD));
+        effects.extend(ir::given(&shape.2, FIRST_BUILD));
         let table = format!("given_{}", at + 1);
         tables.push((id, dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), &table))));
-        given.push((table, fixture(test, entry, step::given(&shape.0, FIRST_BUILD))?));
+        given.push((table, fixture(test, entry, ir::given(&shape.0, FIRST_BUILD))?));
     }
     let pretence = Pretence { tables, overrides: node.properties.field("overrides").unwrap_or_default() };
     let host = NodeHost::new(compiler, model, &test.session, Some(pretence));

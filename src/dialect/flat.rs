@@ -1,11 +1,11 @@
 //! Scripts for engines with no IF. Every statement runs, and one that is not wanted is made to do nothing.
 
 use super::rows::Inserts;
-use super::script::Wording;
+use super::script::Templates;
 use super::{Dialect, Part, Script, standard};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{self, BATCH, Comments, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step, Updated};
 use crate::sql::{self, Relation, Statement, edit};
-use crate::step::{self, BATCH, Comments, Condition, Guarded, Load, NullKeys, Piece, Plan, Query, Rows, Step, Updated};
 
 /// Where the semicolons go.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +20,7 @@ pub(super) struct Writer<'a> {
     pub dialect: &'static dyn Dialect,
     pub plan: &'a Plan,
     pub script: &'a mut Script,
-    wording: &'static Wording,
+    templates: &'static Templates,
     layout: Layout,
     /// The values that every template may use.
     names: Vec<(&'static str, String)>,
@@ -30,7 +30,7 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(
         dialect: &'static dyn Dialect,
-        wording: &'static Wording,
+        templates: &'static Templates,
         layout: Layout,
         plan: &'a Plan,
         script: &'a mut Script,
@@ -54,7 +54,7 @@ impl<'a> Writer<'a> {
             ("shown", dialect.literal(&plan.relation.to_string())),
             ("batch", dialect.name_of(&dialect.work_table(&plan.relation, BATCH))),
         ];
-        Self { dialect, plan, script, wording, layout, names, started: false }
+        Self { dialect, plan, script, templates, layout, names, started: false }
     }
 
     pub fn target(&self) -> String {
@@ -111,13 +111,13 @@ impl<'a> Writer<'a> {
         self.statement("{{sql}}", &[("sql", statement)]);
     }
 
-    /// Every statement of a section of the dialect's wording.
+    /// Every statement of a section of the dialect's templates.
     pub fn section(&mut self, name: &str, values: &[(&str, &str)]) {
-        self.wording.statements(name).for_each(|template| self.statement(template, values));
+        self.templates.statements(name).for_each(|template| self.statement(template, values));
     }
 
     pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
-        self.wording.text(name, &self.values(values))
+        self.templates.text(name, &self.values(values))
     }
 
     /// `head` and `tail` go around the rows of each INSERT.
@@ -137,7 +137,7 @@ impl<'a> Writer<'a> {
 
     /// A statement of the user's or of [`standard`], made to do nothing unless `condition` holds.
     pub fn conditional(&self, sql: &str, condition: Option<&str>) -> Result<String> {
-        if step::has_holes(sql) {
+        if ir::has_placeholders(sql) {
             return Err(self.lacks("a statement that holds a value which only the run knows"));
         }
         let Some(condition) = condition else { return Ok(sql.to_owned()) };
@@ -163,7 +163,7 @@ impl<'a> Writer<'a> {
     /// The only alternative, on an engine that cannot choose between queries.
     pub fn only<'q>(&self, query: &'q Query) -> Result<&'q str> {
         match &query[..] {
-            [only] if !step::has_holes(&only.item) => Ok(&only.item),
+            [only] if !ir::has_placeholders(&only.item) => Ok(&only.item),
             _ => Err(self.lacks("a query that depends on what the run finds")),
         }
     }
@@ -244,39 +244,39 @@ pub(super) fn all_of(when: &[Condition], test: impl Fn(Condition) -> String) -> 
 
 /// The first build, if a statement that needs the table to exist comes before it. Such a statement is bound even
 /// when it is to do nothing, so the table is made first, empty.
-pub(super) fn early_build(steps: &[Guarded<Step>]) -> Option<(usize, &step::Build)> {
+pub(super) fn early_build(steps: &[Guarded<Step>]) -> Option<(usize, &ir::Build)> {
     let (build_at, build) = steps.iter().enumerate().find_map(|(at, step)| match &step.item {
         Step::Build(build) if !step.when.is_empty() => Some((at, build)),
         _ => None,
     })?;
-    let needs_table = |step: &Guarded<Step>| matches!(step.item, Step::Run(_)) && step.when.contains(&step::LATER_RUN);
+    let needs_table = |step: &Guarded<Step>| matches!(step.item, Step::Run(_)) && step.when.contains(&ir::LATER_RUN);
     Some((steps[..build_at].iter().position(needs_table)?, build))
 }
 
-/// SQL with holes, as the arguments of a concatenation. `text` quotes a piece and `value` gives a hole's expression.
+/// SQL with placeholders, as the arguments of a concatenation. `text` quotes a piece and `value` gives a placeholder's expression.
 pub(super) fn concatenated(
     dialect: &dyn Dialect,
     sql: &str,
     text: impl Fn(&str) -> String,
-    mut value: impl FnMut(step::Hole) -> String,
+    mut value: impl FnMut(ir::Placeholder) -> String,
 ) -> Vec<String> {
     let piece = |piece: Piece| match piece {
         Piece::Text(piece) => text(piece),
-        Piece::Value(hole, enclosure) => {
-            let (is_data, value) = (matches!(hole, step::Hole::Fetched { .. }), value(hole));
+        Piece::Value(placeholder, enclosure) => {
+            let (is_data, value) = (matches!(placeholder, ir::Placeholder::Fetched { .. }), value(placeholder));
             let doubled =
                 |value: String, c: char| format!("replace({value}, {0}, repeat({0}, 2))", dialect.character(c));
             // NULL makes the whole statement NULL, which fails.
             let refused = |c: char| format!("case when instr({value}, {}) = 0 then {value} end", dialect.character(c));
             match enclosure {
                 _ if !is_data => value,
-                step::Enclosure::Quotes { quote, backslashes } => {
+                ir::Enclosure::Quotes { quote, backslashes } => {
                     doubled(if backslashes { doubled(value, '\\') } else { value }, quote)
                 }
-                step::Enclosure::DollarQuotes => refused('$'),
-                step::Enclosure::Nothing => refused(';'),
+                ir::Enclosure::DollarQuotes => refused('$'),
+                ir::Enclosure::Nothing => refused(';'),
             }
         }
     };
-    step::pieces(sql, dialect.syntax()).into_iter().map(piece).collect()
+    ir::pieces(sql, dialect.syntax()).into_iter().map(piece).collect()
 }

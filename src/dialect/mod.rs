@@ -5,6 +5,7 @@ mod duckdb;
 mod flat;
 mod mysql;
 mod postgres;
+mod profile;
 mod rows;
 mod script;
 mod sqlite;
@@ -15,16 +16,15 @@ pub mod unsupported;
 use std::fmt::Debug;
 
 pub use client::Client;
+pub use profile::{ProfileEntry, ProfileFields};
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::jinja::Value;
-use crate::project::Profile;
-use crate::project::seed::CellType;
+use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
 use crate::sql::{Fault, Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Setting, Step};
 
 static ALL: [&dyn Dialect; 5] = [&postgres::Postgres, &duckdb::DuckDb, &sqlite::Sqlite, &mysql::MySql, &trino::Trino];
 
@@ -60,7 +60,7 @@ pub struct Facts {
     pub name_fits: fn(&str) -> bool,
     /// How to write `x::type`, if the engine has no `::`.
     pub casts: Option<CastForm>,
-    pub holes: Holes,
+    pub placeholders: Placeholders,
     pub has_transactions: bool,
     /// A script can add and drop columns as `on_schema_change` asks.
     pub alters_columns: bool,
@@ -73,7 +73,7 @@ pub struct Facts {
 
 /// Where a script can put a value that it has fetched into a statement's text.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub enum Holes {
+pub enum Placeholders {
     Nowhere,
     /// In a query that it runs at once, so not in a view or a hook.
     InQueries,
@@ -116,13 +116,13 @@ pub trait Dialect: Debug + Send + Sync {
         &self.facts().syntax
     }
 
-    /// The database that a profile names, given a way to read its fields.
-    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
-        field("database")
+    /// The database that a profile names.
+    fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
+        profile.text("database")
     }
 
-    /// The settings of a session that a profile asks for, given a way to read its fields.
-    fn session(&self, _field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+    /// The settings of a session that a profile asks for.
+    fn session(&self, _profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         Ok(vec![])
     }
 
@@ -145,7 +145,7 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// What a session needs before any script runs.
-    fn connect(&self, _profile: &Profile, _schemas: &mut dyn Iterator<Item = &str>) -> String {
+    fn connect(&self, _settings: &[Setting], _schemas: &mut dyn Iterator<Item = &str>) -> String {
         String::new()
     }
 

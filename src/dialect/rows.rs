@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::Dialect;
 use crate::diagnostic::Diagnostic;
-use crate::project::seed::{self, CellType};
-use crate::step::Rows;
+use crate::ir::Rows;
+use crate::seed::{self, CellType};
 
 /// Large enough to be quick, and small enough for any server's packet limit.
 const STATEMENT_BYTES: usize = 256 << 10;

@@ -149,9 +149,9 @@ fn is_ascii_file(path: &Path) -> bool {
 }
 
 /// A `.sql` file of templates, each under a line `--- name`.
-pub(super) struct Wording(pub &'static str);
+pub(super) struct Templates(pub &'static str);
 
-impl Wording {
+impl Templates {
     pub fn get(&self, name: &str) -> &'static str {
         let found = self.0.split("\n--- ").find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'));
         debug_assert!(found.is_some(), "no section {name}");

@@ -15,6 +15,7 @@ pub mod python;
 mod rewrite;
 mod template;
 mod trace;
+pub mod yaml;
 
 pub use args::{Args, Fields, fail, function};
 pub use context::{RelationValue, column_value};

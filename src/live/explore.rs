@@ -2,9 +2,9 @@
 
 use super::{Access, Asked, Effect, Explored, Probe, Session, State, watch};
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::ir::{Condition, Fetch, Guarded, Placeholder, Question, has_placeholders};
 use crate::jinja::Mode;
 use crate::limits;
-use crate::step::{Condition, Fetch, Guarded, Hole, Question, has_holes};
 
 impl Session {
     /// Renders a template once for each way that a run may take through it.
@@ -28,7 +28,7 @@ impl Session {
                 ways.extend((way.len()..when.len()).map(answers));
                 let too_many = results.len() + failures.len() + ways.len() >= limits::RUN_TIME_BRANCHES;
                 state.inspected.extend(
-                    when.iter().filter(|_| too_many).filter_map(|condition| watch::hole_of(condition.question)),
+                    when.iter().filter(|_| too_many).filter_map(|condition| watch::placeholder_of(condition.question)),
                 );
                 if !state.inspected.is_empty() {
                     let Err((query, error)) = self.give_up_stand_ins(&mut state) else { continue 'again };
@@ -90,11 +90,11 @@ impl Session {
 
     /// Moves each inspected stand-in down a level. An error comes with the query that it is about.
     fn give_up_stand_ins(&self, state: &mut State) -> std::result::Result<(), (Option<String>, Diagnostic)> {
-        let (mut holes, mut unanswered, mut moved) = (std::mem::take(&mut state.inspected), None, false);
-        while let Some(hole) = holes.pop() {
-            let asked = match hole {
-                Hole::Fetched { fetch, .. } => state.asked.get(fetch),
-                Hole::RunId | Hole::RunStart(_) => {
+        let (mut placeholders, mut unanswered, mut moved) = (std::mem::take(&mut state.inspected), None, false);
+        while let Some(placeholder) = placeholders.pop() {
+            let asked = match placeholder {
+                Placeholder::Fetched { fetch, .. } => state.asked.get(fetch),
+                Placeholder::RunId | Placeholder::RunStart(_) => {
                     moved |= !std::mem::replace(&mut state.clock_frozen, true);
                     continue;
                 }
@@ -105,8 +105,8 @@ impl Session {
             else {
                 continue;
             };
-            if has_holes(sql) {
-                holes.extend(Hole::all_in(sql).map(|(_, hole)| hole));
+            if has_placeholders(sql) {
+                placeholders.extend(Placeholder::all_in(sql).map(|(_, placeholder)| placeholder));
                 continue;
             }
             let refused = |why: &str, help: &str| {

@@ -1,6 +1,6 @@
 //! What templates ask of the database and the clock, answered without a connection.
 //!
-//! 1. A query gives a stand-in. Its cells become holes that the script fills, and a test on it becomes a branch: the
+//! 1. A query gives a stand-in. Its cells become placeholders that the script fills, and a test on it becomes a branch: the
 //!    template is rendered once for each way.
 //! 2. A stand-in that is used for anything else is replaced by the probe's answer, which the script checks.
 //! 3. Otherwise it is an error.
@@ -14,12 +14,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashSet;
 
-use crate::catalog::{Answer, Catalog};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
+use crate::ir::{Assumption, Probe};
+use crate::ir::{Condition, Fetch, Guarded, Placeholder, Question, Reading, has_placeholders};
 use crate::jinja::{Outcome, Value, fail};
 use crate::options::Clock;
-use crate::sql::{CheckedQuery, Columns, Relation, RelationKind, RowCount, Syntax};
-use crate::step::{Condition, Fetch, Guarded, Hole, Question, Reading, has_holes};
+use crate::sql::{CheckedQuery, Columns, RowCount, Syntax};
 
 /// What a render leaves for the script to do.
 #[derive(Debug, Clone)]
@@ -30,21 +31,6 @@ pub enum Effect {
     Fail(String),
     /// The render took this for granted.
     Assume(Assumption),
-}
-
-#[derive(Debug, Clone)]
-pub enum Assumption {
-    Answer(Probe, Arc<Answer>),
-    Kind(Relation, Option<RelationKind>),
-    Columns(Relation, Vec<String>),
-    ColumnType { relation: Relation, column: String, data_type: String },
-}
-
-/// A query for the probe to ask.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Probe {
-    pub sql: String,
-    pub width: usize,
 }
 
 /// A template's result on each way through it.
@@ -66,7 +52,7 @@ pub struct Session {
 #[derive(Debug, Default)]
 struct State {
     /// The script can put a value into the text that is being rendered.
-    fills_holes: bool,
+    fills_placeholders: bool,
     /// Everything that the renders so far have asked for. A query's place here is its number.
     asked: Vec<Asked>,
     /// Where the current template's part of `asked` starts.
@@ -77,7 +63,7 @@ struct State {
     asked_on_way: usize,
     made_stand_in: bool,
     /// Stand-ins whose content this render needed, so that its result is worthless.
-    inspected: Vec<Hole>,
+    inspected: Vec<Placeholder>,
     /// Queries that go to the probe.
     answered: FxHashSet<String>,
     /// The run's clock and id come from the compile.
@@ -117,9 +103,9 @@ impl Session {
         Arc::new(Self { syntax, catalog, clock, state: Mutex::default() })
     }
 
-    pub fn allow_holes(&self, allowed: bool) {
+    pub fn allow_placeholders(&self, allowed: bool) {
         let mut state = self.state();
-        (state.fills_holes, state.clock_frozen) = (allowed, state.clock_frozen || !allowed);
+        (state.fills_placeholders, state.clock_frozen) = (allowed, state.clock_frozen || !allowed);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -221,12 +207,12 @@ impl Session {
     /// Notes that the script is to read a query. `false` if it cannot, and then the stand-in is given up.
     fn fetches(&self, fetch: usize) -> bool {
         let mut state = self.state();
-        let fills_holes = state.fills_holes;
+        let fills_placeholders = state.fills_placeholders;
         let able = state.asked.get_mut(fetch).is_some_and(|asked| {
             asked.used = true;
-            fills_holes && asked.access == Access::Reads && asked.labels.is_some()
+            fills_placeholders && asked.access == Access::Reads && asked.labels.is_some()
         });
-        state.inspected.extend((!able).then_some(Hole::Fetched { fetch, reading: 0 }));
+        state.inspected.extend((!able).then_some(Placeholder::Fetched { fetch, reading: 0 }));
         able
     }
 
@@ -252,7 +238,7 @@ impl Session {
 
     /// Gives up on a query's stand-in.
     fn inspect(&self, fetch: usize) {
-        self.state().inspected.push(Hole::Fetched { fetch, reading: 0 });
+        self.state().inspected.push(Placeholder::Fetched { fetch, reading: 0 });
     }
 
     /// The compile's clock.
@@ -267,7 +253,7 @@ impl Session {
             return self.frozen_id().into();
         }
         self.state().made_stand_in = true;
-        Hole::RunId.marker().into()
+        Placeholder::RunId.marker().into()
     }
 
     fn frozen_id(&self) -> String {
@@ -276,9 +262,9 @@ impl Session {
         self.state().frozen_id.insert(id).clone()
     }
 
-    /// Text from discovery, where the run's id is always a hole.
+    /// Text from discovery, where the run's id is always a placeholder.
     pub fn settled(&self, text: String) -> String {
-        let frozen = has_holes(&text) && self.state().clock_frozen;
-        if frozen { text.replace(&Hole::RunId.marker(), &self.frozen_id()) } else { text }
+        let frozen = has_placeholders(&text) && self.state().clock_frozen;
+        if frozen { text.replace(&Placeholder::RunId.marker(), &self.frozen_id()) } else { text }
     }
 }

@@ -6,10 +6,10 @@ use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State};
 
 use super::Session;
-use crate::catalog::Answer;
+use crate::ir::Answer;
+use crate::ir::{Placeholder, Question, Reading};
 use crate::jinja::python::Decimal;
 use crate::jinja::{Args, Fields, Map, Outcome, Value, fail, none, python};
-use crate::step::{Hole, Question, Reading};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Shape {
@@ -118,7 +118,7 @@ impl Part {
     }
 
     fn marker(&self, column: usize, reading: Reading) -> String {
-        Hole::Fetched { fetch: self.fetch, reading: self.session.reading(self.fetch, column, reading) }.marker()
+        Placeholder::Fetched { fetch: self.fetch, reading: self.session.reading(self.fetch, column, reading) }.marker()
     }
 
     fn has_rows_as_items(&self) -> bool {

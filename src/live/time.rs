@@ -6,8 +6,8 @@ use minijinja::State;
 use minijinja::value::{Object, ObjectRepr};
 
 use super::Session;
+use crate::ir::{Placeholder, TIME_FIELDS};
 use crate::jinja::{Args, Outcome, Value, python};
-use crate::step::{Hole, TIME_FIELDS};
 
 const DATE: &str = "%Y-%m-%d";
 
@@ -19,7 +19,7 @@ pub(super) fn is_portable(format: &str) -> bool {
 #[derive(Debug)]
 pub(super) struct Time {
     session: Arc<Session>,
-    hole: fn(String) -> Hole,
+    placeholder: fn(String) -> Placeholder,
     /// How it prints.
     format: &'static str,
 }
@@ -30,23 +30,23 @@ impl Session {
         if self.state().clock_frozen {
             return python::datetime::instant(self.clock());
         }
-        self.time(Hole::RunStart, "%Y-%m-%d %H:%M:%S.%f+00:00")
+        self.time(Placeholder::RunStart, "%Y-%m-%d %H:%M:%S.%f+00:00")
     }
 
-    /// The start or the end of the batch, as `hole` says.
-    pub fn batch_bound(self: &Arc<Self>, hole: fn(String) -> Hole) -> Value {
-        self.time(hole, "%Y-%m-%d %H:%M:%S+00:00")
+    /// The start or the end of the batch, as `placeholder` says.
+    pub fn batch_bound(self: &Arc<Self>, placeholder: fn(String) -> Placeholder) -> Value {
+        self.time(placeholder, "%Y-%m-%d %H:%M:%S+00:00")
     }
 
-    fn time(self: &Arc<Self>, hole: fn(String) -> Hole, format: &'static str) -> Value {
+    fn time(self: &Arc<Self>, placeholder: fn(String) -> Placeholder, format: &'static str) -> Value {
         self.state().made_stand_in = true;
-        Value::from_object(Time { session: self.clone(), hole, format })
+        Value::from_object(Time { session: self.clone(), placeholder, format })
     }
 }
 
 impl Time {
     pub fn inspect(&self) {
-        self.session.state().inspected.push((self.hole)(String::new()));
+        self.session.state().inspected.push((self.placeholder)(String::new()));
     }
 }
 
@@ -61,7 +61,7 @@ impl Object for Time {
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
-        let written = |format: String| Ok((self.hole)(format).marker().into());
+        let written = |format: String| Ok((self.placeholder)(format).marker().into());
         match (method, Args::new(args).optional_text(0, "format")?) {
             ("strftime", Some(format))
                 if is_portable(&format) && (self.format != DATE || !format.contains(['H', 'M', 'S', 'f'])) =>
@@ -69,7 +69,7 @@ impl Object for Time {
                 written(format)
             }
             ("isoformat", None) if args.is_empty() => written(self.format.replace(' ', "T")),
-            ("date", None) => Ok(self.session.time(self.hole, DATE)),
+            ("date", None) => Ok(self.session.time(self.placeholder, DATE)),
             ("astimezone", Some(zone)) if zone == "UTC" => Ok(Value::from_dyn_object(self.clone())),
             _ => {
                 self.inspect();
@@ -79,6 +79,6 @@ impl Object for Time {
     }
 
     fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&(self.hole)(self.format.into()).marker())
+        f.write_str(&(self.placeholder)(self.format.into()).marker())
     }
 }

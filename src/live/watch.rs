@@ -5,8 +5,8 @@ use minijinja::value::ValueKind;
 use super::result::{Part, Shape};
 use super::time::Time;
 use super::{Effect, Session};
+use crate::ir::{Placeholder, Question, Reading};
 use crate::jinja::{Fields, Use, Value, none};
-use crate::step::{Hole, Question, Reading};
 
 /// Filters that only move or paste what a list or a text holds.
 const CARRY_ITEMS: [&str; 14] = [
@@ -19,9 +19,9 @@ const CARRY_TEXT: [&str; 9] =
 const TESTS_OF_TYPE: [&str; 9] =
     ["none", "defined", "undefined", "string", "mapping", "iterable", "sequence", "number", "boolean"];
 
-pub(super) fn hole_of(question: Question) -> Option<Hole> {
+pub(super) fn placeholder_of(question: Question) -> Option<Placeholder> {
     let (Question::NoRows { fetch } | Question::Reading { fetch, .. }) = question else { return None };
-    Some(Hole::Fetched { fetch, reading: 0 })
+    Some(Placeholder::Fetched { fetch, reading: 0 })
 }
 
 impl Session {
@@ -62,10 +62,12 @@ impl Session {
     }
 
     fn follow_text(&self, how: Use, text: &str) -> Option<Value> {
-        let holes: Vec<_> = Hole::all_in(text).filter(|(_, hole)| matches!(hole, Hole::Fetched { .. })).collect();
+        let placeholders: Vec<_> = Placeholder::all_in(text)
+            .filter(|(_, placeholder)| matches!(placeholder, Placeholder::Fetched { .. }))
+            .collect();
         let margin = text.len() - text.trim_start().len();
-        match (how, &holes[..]) {
-            (Use::Filter("trim") | Use::Method("strip"), [(range, Hole::Fetched { fetch, reading })])
+        match (how, &placeholders[..]) {
+            (Use::Filter("trim") | Use::Method("strip"), [(range, Placeholder::Fetched { fetch, reading })])
                 if range.len() == text.trim().len() =>
             {
                 let (column, kind) = match &self.state().asked.get(*fetch)?.effect {
@@ -74,15 +76,15 @@ impl Session {
                 };
                 let reading =
                     if kind == Reading::Text { self.reading(*fetch, column, Reading::Trimmed) } else { *reading };
-                Some(Hole::Fetched { fetch: *fetch, reading }.marker().into())
+                Some(Placeholder::Fetched { fetch: *fetch, reading }.marker().into())
             }
             // Spaces at the edge of a fetched value would go, and its text may be empty.
-            (Use::Filter("trim") | Use::Method("strip"), _) => holes
+            (Use::Filter("trim") | Use::Method("strip"), _) => placeholders
                 .iter()
                 .all(|(range, _)| range.start > margin && range.end < text.trim_end().len())
                 .then(|| text.into()),
-            (Use::Condition | Use::Filter("default" | "d"), _) => (holes.is_empty()
-                || holes.iter().map(|(range, _)| range.len()).sum::<usize>() < text.len())
+            (Use::Condition | Use::Filter("default" | "d"), _) => (placeholders.is_empty()
+                || placeholders.iter().map(|(range, _)| range.len()).sum::<usize>() < text.len())
             .then(|| text.into()),
             _ => is_carried(how, false).then(|| text.into()),
         }
@@ -91,11 +93,11 @@ impl Session {
     /// Gives up every stand-in in a value.
     fn inspect_all(&self, value: &Value, depth: usize) {
         if let Some(text) = value.as_str() {
-            self.state().inspected.extend(Hole::all_in(text).map(|(_, hole)| hole));
+            self.state().inspected.extend(Placeholder::all_in(text).map(|(_, placeholder)| placeholder));
         } else if let Some(part) = value.downcast_object_ref::<Part>() {
             self.state()
                 .inspected
-                .extend(part.is_stand_in().then_some(Hole::Fetched { fetch: part.fetch, reading: 0 }));
+                .extend(part.is_stand_in().then_some(Placeholder::Fetched { fetch: part.fetch, reading: 0 }));
         } else if let Some(time) = value.downcast_object_ref::<Time>() {
             time.inspect();
         } else if depth <= crate::limits::VALUE_DEPTH && !is_project_data(value) {

@@ -4,6 +4,7 @@ use minijinja::value::ValueKind;
 
 use super::Node;
 use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::ir::{HardDeletes, HistoryColumns};
 use crate::jinja::{Fields, Library, Macro, Template, Value, python};
 use crate::sql::Syntax;
 use crate::sql::edit::{self, KeyPart};
@@ -226,52 +227,26 @@ pub fn foreign_key_targets(node: &Node) -> Vec<(String, Template)> {
         .collect()
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum HardDeletes {
-    Ignore,
-    Invalidate,
-    NewRecord,
-}
-
-/// The columns that a dbt snapshot adds, by their stored names.
-#[derive(Debug)]
-pub struct HistoryColumns {
-    pub id: String,
-    pub updated_at: String,
-    pub valid_from: String,
-    pub valid_to: String,
-    /// Only where deletions get a record of their own.
-    pub is_deleted: Option<String>,
-    pub hard_deletes: HardDeletes,
-}
-
-impl HistoryColumns {
-    pub fn of(node: &Node, syntax: &Syntax) -> Result<Self> {
-        let modes = [
-            ("ignore", HardDeletes::Ignore),
-            ("invalidate", HardDeletes::Invalidate),
-            ("new_record", HardDeletes::NewRecord),
-        ];
-        let older = flag(node, "invalidate_hard_deletes")?.filter(|on| *on).map(|_| HardDeletes::Invalidate);
-        let hard_deletes = choice(node, "hard_deletes", &modes)?.or(older).unwrap_or(HardDeletes::Ignore);
-        let renamed = dict(node, "snapshot_meta_column_names")?;
-        let name = |default: &str| {
-            let given =
-                renamed.iter().find(|(key, name)| key == default && !name.is_none()).map(|(_, name)| name.clone());
-            column_name(&crate::jinja::record([("name", given.unwrap_or(default.into()))]), syntax)
-        };
-        let is_deleted = (hard_deletes == HardDeletes::NewRecord).then(|| name("dbt_is_deleted"));
-        Ok(Self {
-            id: name("dbt_scd_id"),
-            updated_at: name("dbt_updated_at"),
-            valid_from: name("dbt_valid_from"),
-            valid_to: name("dbt_valid_to"),
-            is_deleted,
-            hard_deletes,
-        })
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &String> {
-        [&self.id, &self.updated_at, &self.valid_from, &self.valid_to].into_iter().chain(&self.is_deleted)
-    }
+pub fn history_columns(node: &Node, syntax: &Syntax) -> Result<HistoryColumns> {
+    let modes = [
+        ("ignore", HardDeletes::Ignore),
+        ("invalidate", HardDeletes::Invalidate),
+        ("new_record", HardDeletes::NewRecord),
+    ];
+    let older = flag(node, "invalidate_hard_deletes")?.filter(|on| *on).map(|_| HardDeletes::Invalidate);
+    let hard_deletes = choice(node, "hard_deletes", &modes)?.or(older).unwrap_or(HardDeletes::Ignore);
+    let renamed = dict(node, "snapshot_meta_column_names")?;
+    let name = |default: &str| {
+        let given = renamed.iter().find(|(key, name)| key == default && !name.is_none()).map(|(_, name)| name.clone());
+        column_name(&crate::jinja::record([("name", given.unwrap_or(default.into()))]), syntax)
+    };
+    let is_deleted = (hard_deletes == HardDeletes::NewRecord).then(|| name("dbt_is_deleted"));
+    Ok(HistoryColumns {
+        id: name("dbt_scd_id"),
+        updated_at: name("dbt_updated_at"),
+        valid_from: name("dbt_valid_from"),
+        valid_to: name("dbt_valid_to"),
+        is_deleted,
+        hard_deletes,
+    })
 }

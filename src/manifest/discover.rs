@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::{GenericTest, Kind, Materialization, Node, Resource, Settings, Subject, config};
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Dialect;
+use crate::ir::Placeholder;
 use crate::jinja::{
     BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Outcome, RefCall, RelationValue, Render, Template, Value,
     python, record,
@@ -13,7 +14,6 @@ use crate::jinja::{
 use crate::options::Clock;
 use crate::project::Project;
 use crate::sql::Relation;
-use crate::step::Hole;
 
 /// What discovery needs of the project.
 pub(super) struct Names<'a> {
@@ -161,7 +161,7 @@ pub(super) struct Reference {
 pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
     let overrides = std::mem::take(&mut node.settings.overrides);
     let settings = std::mem::take(&mut node.settings);
-    let recorder = Recorder::new(node, names, settings, names.clock, Hole::RunId.marker());
+    let recorder = Recorder::new(node, names, settings, names.clock, Placeholder::RunId.marker());
     let kind = node.kind();
     let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
 
@@ -247,9 +247,9 @@ fn compare_runs(node: &mut Node, names: &Names) {
     // Every field of a date and of a time differs between the two.
     let apart = jiff::SignedDuration::new(500 * 86_400 + 13 * 3600 + 61, 1_001_000);
     let later = Clock { now: names.clock.now.saturating_add(apart).unwrap_or_default(), ..names.clock };
-    let own = config_of(names.clock, &Hole::RunId.marker());
+    let own = config_of(names.clock, &Placeholder::RunId.marker());
     let (reads_clock, cuts_id) =
-        (own != config_of(later, &Hole::RunId.marker()), own != config_of(names.clock, OTHER_ID));
+        (own != config_of(later, &Placeholder::RunId.marker()), own != config_of(names.clock, OTHER_ID));
     node.reads_clock = reads_clock;
     if cuts_id {
         let error = Diagnostic::error("`config` computes with `invocation_id`, which only the run knows")

@@ -20,7 +20,7 @@ pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
         .map(|node| node.relation.schema.as_str());
 
     let client = &manifest.dialect.facts().client;
-    [client.preamble, client.session[0], &manifest.dialect.connect(&manifest.profile, &mut schemas)].concat()
+    [client.preamble, client.session[0], &manifest.dialect.connect(&manifest.profile.session, &mut schemas)].concat()
 }
 
 /// The run's id, if a template made the compile settle it.
@@ -120,6 +120,12 @@ pub fn probe(manifest: &Manifest, sources: impl Iterator<Item = Relation>, wante
     let (client, mut schemas) = (&dialect.facts().client, relations.iter().map(|relation| relation.schema.as_str()));
     let queries: Vec<_> = wanted.queries.into_iter().collect();
     let body = dialect.probe_session(&manifest.profile.session) + &standard::probe(dialect, &relations, &queries);
-    [client.preamble, &dialect.connect(&manifest.profile, &mut schemas), client.probe[0], &body, client.probe[1]]
-        .concat()
+    [
+        client.preamble,
+        &dialect.connect(&manifest.profile.session, &mut schemas),
+        client.probe[0],
+        &body,
+        client.probe[1],
+    ]
+    .concat()
 }

@@ -3,10 +3,10 @@
 use super::Planner;
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::dialect::standard;
+use crate::ir::{self, Condition, Definition, Query, Step};
 use crate::jinja::{Fields, Value};
 use crate::manifest::config;
 use crate::sql::Columns;
-use crate::step::{self, Condition, Definition, Query, Step};
 
 impl Planner<'_> {
     /// Adds the checks of the contract, if there is one. Gives the query with its columns in the contract's order.
@@ -34,13 +34,13 @@ impl Planner<'_> {
             }
         }
         let (shape, contract) = (self.work_table("shape"), self.work_table("contract"));
-        self.push(when, Step::Stage { table: "shape".into(), query: step::mapped(query, standard::shape_of) });
+        self.push(when, Step::Stage { table: "shape".into(), query: ir::mapped(query, standard::shape_of) });
         // A first build rounds to the declared scale, so a batch has to do the same.
         let column = |(name, data_type): &(String, String)| {
             let (name, lower) = (self.dialect.column(name), data_type.to_lowercase());
             match crate::sql::types::parts(&lower) {
                 (base, size)
-                    if when.contains(&step::LATER_RUN)
+                    if when.contains(&ir::LATER_RUN)
                         && crate::sql::types::standard_name(&base) == "numeric"
                         && !size.is_empty()
                         && !lower.ends_with(']') =>
@@ -59,7 +59,7 @@ impl Planner<'_> {
             if keeps_order {
                 query.clone()
             } else {
-                step::mapped(query, |sql| format!("select {ordered} from (\n{sql}\n) as model"))
+                ir::mapped(query, |sql| format!("select {ordered} from (\n{sql}\n) as model"))
             },
             Some(definition),
         ))

@@ -2,11 +2,11 @@
 
 use super::Planner;
 use crate::diagnostic::Result;
+use crate::ir::{Comments, Index, Step, names};
 use crate::jinja::{Fields, Value};
 use crate::manifest::config;
 use crate::sql::RelationKind;
 use crate::sql::edit::{self, KeyPart};
-use crate::step::{Comments, Index, Step, names};
 
 impl Planner<'_> {
     pub(super) fn indexes(&self) -> Result<Vec<Index>> {

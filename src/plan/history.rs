@@ -1,14 +1,16 @@
 //! dbt snapshots: a table with a row for each version of each key.
 
 use super::Planner;
-use crate::compile::SnapshotExpressions;
 use crate::diagnostic::Result;
-use crate::dialect::Holes;
+use crate::dialect::Placeholders;
 use crate::dialect::standard::{Change, History};
-use crate::manifest::config::{self, HardDeletes, HistoryColumns};
+use crate::ir::HardDeletes;
+use crate::ir::HistoryColumns;
+use crate::ir::SnapshotExpressions;
+use crate::ir::{self, BATCH, Content, FIRST_BUILD, Guarded, LATER_RUN, Query, SchemaChange, Step};
+use crate::manifest::config::{self};
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, RelationKind};
-use crate::step::{self, BATCH, Content, FIRST_BUILD, Guarded, LATER_RUN, Query, SchemaChange, Step};
 
 impl Planner<'_> {
     pub(super) fn history(
@@ -25,7 +27,7 @@ impl Planner<'_> {
         if key.is_empty() {
             return Err(config::invalid(node, "unique_key", "is missing, and a snapshot needs it"));
         }
-        let added = HistoryColumns::of(node, dialect.syntax())?;
+        let added = config::history_columns(node, dialect.syntax())?;
         let open_end = node
             .settings
             .text("dbt_valid_to_current")
@@ -40,15 +42,15 @@ impl Planner<'_> {
             expressions,
             open_end,
         };
-        let versions = step::mapped(query, |sql| history.versions(sql));
-        self.build(&[FIRST_BUILD], RelationKind::Table, Content::Query(step::given(&versions, FIRST_BUILD)), None)?;
+        let versions = ir::mapped(query, |sql| history.versions(sql));
+        self.build(&[FIRST_BUILD], RelationKind::Table, Content::Query(ir::given(&versions, FIRST_BUILD)), None)?;
         self.check(&[FIRST_BUILD], history.keys_are_unique(&node.label(), &self.relation));
 
         let stage = |table: &str, sql: String| Step::Stage { table: table.into(), query: vec![Guarded::always(sql)] };
         let deletes = history.added.hard_deletes != HardDeletes::Ignore;
         // Rows are matched before columns are added, since a new column makes every row a new version.
         let mut steps = vec![
-            Step::Stage { table: BATCH.into(), query: step::given(&versions, LATER_RUN) },
+            Step::Stage { table: BATCH.into(), query: ir::given(&versions, LATER_RUN) },
             Step::Check { query: history.keys_are_unique(&node.label(), &self.work_table(BATCH)), may_warn: false },
             stage(History::MATCHED, history.matched()),
             Step::Reconcile(SchemaChange::AppendNewColumns),
@@ -79,7 +81,7 @@ impl Planner<'_> {
             };
             columns.push(name);
         }
-        match (self.dialect.facts().holes != Holes::Nowhere, selected) {
+        match (self.dialect.facts().placeholders != Placeholders::Nowhere, selected) {
             (true, _) => Ok(Change::Found { columns, except: added.all().cloned().collect() }),
             (false, _) if !all => Ok(Change::Listed(columns)),
             (false, Some(selected)) => Ok(Change::Listed(selected.names().map(String::from).collect())),

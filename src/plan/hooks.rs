@@ -4,9 +4,10 @@ use super::Planner;
 use crate::compile::Hook;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::standard;
-use crate::live::{Assumption, Effect};
+use crate::ir::Assumption;
+use crate::ir::{Condition, Guarded, Step, Unit, has_placeholders};
+use crate::live::Effect;
 use crate::sql::{self, Statement};
-use crate::step::{Condition, Guarded, Step, Unit, has_holes};
 
 impl Planner<'_> {
     pub(super) fn effects(&mut self, effects: &[Guarded<Effect>]) -> Result<()> {
@@ -134,7 +135,7 @@ impl Planner<'_> {
     pub(super) fn outer_hooks(&mut self, hooks: &[Hook]) -> Result<Vec<Unit>> {
         let (mut units, waiting) = (vec![], std::mem::take(&mut self.steps));
         for hook in hooks.iter().filter(|hook| !hook.in_transaction) {
-            let fixed = alike(hook).filter(|text| !has_holes(text));
+            let fixed = alike(hook).filter(|text| !has_placeholders(text));
             let Some(text) = fixed else {
                 self.hook(hook)?;
                 units.extend(self.atomic(false));
@@ -143,7 +144,7 @@ impl Planner<'_> {
             let mut texts = vec![];
             for effect in &hook.rendered.effects {
                 match &effect.item {
-                    Effect::Run(sql) if effect.when.is_empty() && !has_holes(sql) && self.steps.is_empty() => {
+                    Effect::Run(sql) if effect.when.is_empty() && !has_placeholders(sql) && self.steps.is_empty() => {
                         texts.push(sql.as_str())
                     }
                     _ => {

@@ -5,13 +5,13 @@ use jiff::civil::DateTime;
 use super::Planner;
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::dialect::Microbatch;
-use crate::manifest::config;
-use crate::sql::edit::KeyPart;
-use crate::sql::{CheckedQuery, Columns, RelationKind};
-use crate::step::{
+use crate::ir::{
     self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, SchemaChange, Step, Updated,
     Window,
 };
+use crate::manifest::config;
+use crate::sql::edit::KeyPart;
+use crate::sql::{CheckedQuery, Columns, RelationKind};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Strategy {
@@ -40,11 +40,11 @@ impl Planner<'_> {
             .zip(columns)
             .map(|(sql, columns)| Guarded { when: sql.when.clone(), item: columns.clone() })
             .collect();
-        let columns_given = |known| step::given(&shapes, known).into_iter().map(|it| it.item).collect::<Vec<_>>();
+        let columns_given = |known| ir::given(&shapes, known).into_iter().map(|it| it.item).collect::<Vec<_>>();
         let (first_columns, later_columns) = (columns_given(FIRST_BUILD), columns_given(LATER_RUN));
         let key = if strategy == Strategy::Append { vec![] } else { self.key(columns)? };
         let batch_columns = later_columns.first().cloned().flatten().filter(|_| later_columns.len() == 1);
-        let null_keys = self.null_keys(&key, &step::given(query, LATER_RUN))?;
+        let null_keys = self.null_keys(&key, &ir::given(query, LATER_RUN))?;
         let load = self.load(strategy, key, null_keys, batch_columns)?;
 
         let afresh = self.node.is_refreshed(self.options.full_refresh);
@@ -52,8 +52,8 @@ impl Planner<'_> {
             return self.build_from(&[], RelationKind::Table, query, columns);
         }
         let outer = std::mem::take(&mut self.steps);
-        self.build_from(&[FIRST_BUILD], RelationKind::Table, &step::given(query, FIRST_BUILD), &first_columns)?;
-        let (batch, _) = self.under_contract(&[LATER_RUN], &step::given(query, LATER_RUN), &later_columns)?;
+        self.build_from(&[FIRST_BUILD], RelationKind::Table, &ir::given(query, FIRST_BUILD), &first_columns)?;
+        let (batch, _) = self.under_contract(&[LATER_RUN], &ir::given(query, LATER_RUN), &later_columns)?;
         for step in
             [Step::Stage { table: BATCH.into(), query: batch }, Step::Reconcile(policy), load, Step::Drop(BATCH.into())]
         {

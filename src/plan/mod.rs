@@ -12,11 +12,11 @@ mod tests;
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
+use crate::ir::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit};
 use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, Phase, Resource, config};
 use crate::options::Options;
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, Relation, RelationKind};
-use crate::step::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit};
 
 /// How many views further downstream than its own children a script names as rebuilt.
 const FURTHER_VIEWS: usize = 16;
@@ -185,7 +185,7 @@ impl Planner<'_> {
         if self.node.materialization == Materialization::Incremental {
             return self.incremental(query, columns);
         }
-        config::choice(self.node, "on_schema_change", &crate::step::SchemaChange::NAMES)?;
+        config::choice(self.node, "on_schema_change", &crate::ir::SchemaChange::NAMES)?;
         if protected {
             let message = format!(
                 "{} is a table, and `full_refresh: false` forbids replacing it; drop it, or take that config off `{}`",

@@ -3,10 +3,10 @@
 use super::Planner;
 use crate::diagnostic::Result;
 use crate::dialect::standard;
+use crate::ir::{BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step};
 use crate::manifest::config;
-use crate::project::seed::CellType;
+use crate::seed::CellType;
 use crate::sql::RelationKind;
-use crate::step::{BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step};
 
 /// The work table that holds the file's rows.
 const FILE: &str = "file";

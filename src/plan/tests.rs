@@ -1,12 +1,16 @@
 //! Data tests and unit tests.
 
+use minijinja::value::ValueKind;
+
 use super::Planner;
 use crate::compile::{Fixture, UnitTest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::standard::{self, Verdict};
+use crate::ir::Literal;
+use crate::ir::{self, Content, Guarded, Query, Step, Unit};
+use crate::jinja::{Value, python};
 use crate::manifest::config;
 use crate::sql::RelationKind;
-use crate::step::{self, Content, Guarded, Query, Step, Unit};
 
 impl Planner<'_> {
     pub(super) fn data_test(&mut self, query: &Query) -> Result<Vec<Unit>> {
@@ -21,7 +25,7 @@ impl Planner<'_> {
             error_if: can_fail.then_some(piece("error_if", "!= 0")?),
         };
         let mut query = match config::whole_number(node, "limit")? {
-            Some(limit) => step::mapped(query, |sql| standard::first_rows(sql, limit)),
+            Some(limit) => ir::mapped(query, |sql| standard::first_rows(sql, limit)),
             None => query.clone(),
         };
         let kinds = [("table", Some(RelationKind::Table)), ("view", Some(RelationKind::View)), ("ephemeral", None)];
@@ -88,13 +92,24 @@ impl Planner<'_> {
         let query = match (fixture, shape) {
             (Fixture::Query(sql, _), _) => vec![Guarded::always(sql.clone())],
             (Fixture::Rows(..), Some(shape)) => vec![Guarded::always(standard::shape_of(&shape))],
-            (Fixture::Rows(_, shape), None) => step::mapped(shape, standard::shape_of),
+            (Fixture::Rows(_, shape), None) => ir::mapped(shape, standard::shape_of),
         };
         self.push(&[], Step::Stage { table: table.into(), query });
         if let Fixture::Rows(rows, _) = fixture {
-            rows.iter().for_each(|row| {
-                self.push(&[], Step::Run(standard::insert_row(self.dialect, &self.work_table(table), row)))
-            });
+            for row in rows {
+                let cells: Vec<_> = row.iter().map(|(column, value)| (column.clone(), literal(value))).collect();
+                self.push(&[], Step::Run(standard::insert_row(self.dialect, &self.work_table(table), &cells)));
+            }
         }
+    }
+}
+
+fn literal(value: &Value) -> Literal {
+    let json = || python::json(value, false, None).unwrap_or_default();
+    match value.kind() {
+        ValueKind::None | ValueKind::Undefined => Literal::Null,
+        ValueKind::Bool | ValueKind::Number => Literal::Bare(json()),
+        ValueKind::String | ValueKind::Plain => Literal::Text(value.to_string()),
+        _ => Literal::Text(json()),
     }
 }

@@ -3,7 +3,6 @@
 mod files;
 mod packages;
 mod profile;
-pub mod seed;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,9 +14,9 @@ pub use packages::refuse_other_packages;
 pub use profile::Profile;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
+use crate::jinja::yaml;
 use crate::jinja::{Engine, Fields, Globals, Mode, NoProject, Render, Value, Vars};
 use crate::options::Options;
-use crate::yaml;
 
 pub const PROJECT_FILE: &str = "dbt_project.yml";
 /// Keys whose Jinja is rendered when a node uses them, not when the file is read.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{Package, mapping, read_text};
 use crate::diagnostic::{Diagnostic, Location, Result, SourceFile, listed};
-use crate::dialect::{self, Dialect};
+use crate::dialect::{self, Dialect, ProfileEntry, ProfileFields};
+use crate::ir::Setting;
 use crate::jinja::{Fields, Map, Render, Value};
 use crate::limits;
 use crate::options::Options;
-use crate::step::Setting;
 
 /// The further fields that templates may read from `target`.
 const PUBLIC_FIELDS: [&str; 11] = [
@@ -45,6 +45,45 @@ struct Output {
     place: Location,
 }
 
+/// The fields of the chosen output, if there is one.
+struct RenderedFields<'a> {
+    output: Option<&'a Output>,
+    render: &'a Render,
+}
+
+impl RenderedFields<'_> {
+    fn value(&self, field: &str) -> Result<Option<Value>> {
+        let Some(output) = self.output else { return Ok(None) };
+        let Some(written) = output.fields.field(field) else { return Ok(None) };
+        self.render.settings(&written, &output.place.find(field), &[]).map(Some)
+    }
+}
+
+impl ProfileFields for RenderedFields<'_> {
+    fn text(&self, field: &str) -> Result<Option<String>> {
+        Ok(self.value(field)?.filter(|value| !value.is_none()).map(|value| value.to_string()))
+    }
+
+    fn entries(&self, field: &str) -> Result<Vec<ProfileEntry>> {
+        let Some(output) = self.output else { return Ok(vec![]) };
+        let written = output.fields.field(field).unwrap_or_default();
+
+        let mut entries = vec![];
+        if written.kind() == minijinja::value::ValueKind::Map {
+            for (name, value) in written.entries() {
+                let rendered = self.render.settings(&value, &output.place.find(field), &[]).ok();
+                entries.push(ProfileEntry { name: name.to_string(), value: rendered.map(|value| value.to_string()) });
+            }
+        } else {
+            // The whole mapping may come from Jinja.
+            for (name, value) in self.value(field)?.unwrap_or_default().entries() {
+                entries.push(ProfileEntry { name: name.to_string(), value: Some(value.to_string()) });
+            }
+        }
+        Ok(entries)
+    }
+}
+
 impl Profile {
     pub(super) fn load(options: &Options, root: &Package, render: &Render) -> Result<Self> {
         let profile_name = options
@@ -52,13 +91,8 @@ impl Profile {
             .clone()
             .map_or_else(|| Ok(root.setting("profile", render)?.map(|name| name.to_string())), |name| Ok(Some(name)))?;
         let output = find_output(options, profile_name.as_deref(), render)?;
-        let field = |key: &str| {
-            output
-                .as_ref()
-                .and_then(|it| Some(render.settings(&it.fields.field(key)?, &it.place.find(key), &[])))
-                .transpose()
-        };
-        let text = |key: &str| Ok(field(key)?.map(|value| value.to_string()));
+        let fields = RenderedFields { output: output.as_ref(), render };
+        let text = |key: &str| fields.text(key);
 
         let profile_type = if options.dialect.is_some() { text("type").unwrap_or_default() } else { text("type")? };
         let dialect = match options.dialect.as_ref().or(profile_type.as_ref()) {
@@ -87,25 +121,11 @@ impl Profile {
         })?;
         let database = match &options.database {
             Some(given) => given.clone(),
-            None if same_engine => dialect.database(&text)?.unwrap_or_default(),
+            None if same_engine => dialect.database(&fields)?.unwrap_or_default(),
             None => String::new(),
         };
 
-        // A map of settings may hold a secret, which fails only a dialect that wants that entry.
-        let by_entry = |key: &str| {
-            let written = output.as_ref().and_then(|output| Some((output.fields.field(key)?, &output.place)));
-            let Some((map, place)) = written.filter(|(value, _)| value.kind() == minijinja::value::ValueKind::Map)
-            else {
-                return field(key);
-            };
-            let mut entries = vec![];
-            for (name, value) in map.entries() {
-                let rendered = render.settings(&value, &place.find(key), &[]);
-                entries.push((name, rendered.unwrap_or_else(|error| minijinja::Error::from(error).into())));
-            }
-            Ok(Some(Value::from_object(Map::from_iter(entries))))
-        };
-        let session = if same_engine { dialect.session(&by_entry)? } else { vec![] };
+        let session = if same_engine { dialect.session(&fields)? } else { vec![] };
 
         let name =
             output.as_ref().map(|output| output.name.clone()).or(options.target.clone()).unwrap_or("default".into());
@@ -122,7 +142,8 @@ impl Profile {
         for key in PUBLIC_FIELDS {
             // A field that cannot be rendered fails only the template that reads it.
             target.extend(
-                field(key)
+                fields
+                    .value(key)
                     .unwrap_or_else(|error| Some(minijinja::Error::from(error).into()))
                     .map(|value| (key.into(), value)),
             );

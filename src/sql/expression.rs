@@ -16,14 +16,14 @@ impl Inference<'_> {
         };
         let found =
             |expr: &Expr| expands(expr).map_or(std::ops::ControlFlow::Break(()), std::ops::ControlFlow::Continue);
-        !self.syntax.known_expressions && ast::visit_expressions(expr, found).is_break()
+        self.syntax.expanding_functions && ast::visit_expressions(expr, found).is_break()
     }
 
     pub fn name_of(&mut self, expr: &Expr) -> Option<String> {
         match expr {
             Expr::Identifier(name) => Some(self.name(name)),
             Expr::CompoundIdentifier(parts) => Some(self.name(parts.last()?)),
-            _ if !self.syntax.known_expressions => None,
+            _ if !self.syntax.derived_column_names => None,
             Expr::Nested(inner) | Expr::Collate { expr: inner, .. } => self.name_of(inner),
             // A cast or a CASE passes on a real name. Otherwise a cast takes its type's internal name.
             Expr::Cast { expr, .. } => {
@@ -59,7 +59,7 @@ impl Inference<'_> {
             Expr::Cast { data_type, .. } | Expr::TypedString(ast::TypedString { data_type, .. }) => {
                 named(&types::canonical(&data_type.to_string(), self.syntax))
             }
-            _ if !self.syntax.known_expressions => None,
+            _ if !self.syntax.typed_expressions => None,
             Expr::Value(value) => match &value.value {
                 ast::Value::Number(digits, _) => named(types::of_number(digits)?),
                 ast::Value::SingleQuotedString(_) => named("text"),

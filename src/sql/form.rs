@@ -70,7 +70,7 @@ impl CheckedQuery<'_> {
     /// Some engines run what a `/*! */` comment holds, and the tree lacks it.
     /// <https://dev.mysql.com/doc/refman/8.4/en/comments.html>
     fn has_executable_comment(&self) -> bool {
-        if !self.syntax.backslash_strings {
+        if !self.syntax.executable_comments {
             return false;
         }
 

@@ -123,7 +123,7 @@ impl Inference<'_> {
                 };
                 Some(left.iter().enumerate().map(shared).collect())
             }
-            SetExpr::Values(values) if self.syntax.known_expressions => {
+            SetExpr::Values(values) if self.syntax.derived_column_names => {
                 let column = |at: usize| {
                     let cells = values.rows.iter().filter_map(|row| row.content.get(at));
                     Column {

@@ -31,17 +31,42 @@ pub struct Syntax {
     pub quote: char,
     /// Bare names fold to lower case and quoted ones are exact. Otherwise letter case never matters.
     pub folds_to_lower: bool,
-    /// `$tag$...$tag$`, `E'...'` and nested comments.
+    /// `$tag$...$tag$` is a string.
     pub dollar_quotes: bool,
-    /// `\` escapes in every string, `"..."` is a string, and `#` opens a comment.
-    pub backslash_strings: bool,
-    /// `[name]` and `` `name` `` quote a name too.
+    /// `E'...'` is a string in which `\` escapes.
+    pub escape_strings: bool,
+    /// Two strings with only a line break between them are one.
+    pub continued_strings: bool,
+    /// `\` escapes in every string.
+    pub backslash_escapes: bool,
+    /// `"..."` is a string, not a name.
+    pub double_quoted_strings: bool,
+    /// `[name]` quotes a name.
     pub bracket_names: bool,
+    /// `` `name` `` quotes a name.
+    pub backtick_names: bool,
+    /// `/* /* */ */` is one comment.
+    pub nested_comments: bool,
+    /// `#` opens a comment.
+    pub hash_comments: bool,
+    /// `--` opens a comment only before white space, so `1--1` is 2.
+    pub dash_comments_need_space: bool,
+    /// A carriage return ends a line's comment, as a line feed does.
+    pub return_ends_comment: bool,
+    /// The engine runs what `/*! ... */` holds.
+    pub executable_comments: bool,
+    /// A select list may end in a comma.
     pub trailing_commas: bool,
     /// `*` over a USING join puts the shared columns first.
     pub shared_columns_first: bool,
-    /// Unnamed columns and the types of expressions follow the rules in [`types`].
-    pub known_expressions: bool,
+    /// One item of a select list may stand for several columns, as `columns('a.*')` does.
+    pub expanding_functions: bool,
+    /// A column with no alias is named after its function, its cast or its place in VALUES.
+    pub derived_column_names: bool,
+    /// The catalog prints a type by its one standard name, such as `integer` for `int4`.
+    pub canonical_type_names: bool,
+    /// Literals, operators and functions have the types that [`types`] gives them.
+    pub typed_expressions: bool,
 }
 
 /// Something wrong at a place in SQL text.
@@ -58,4 +83,4 @@ impl Fault {
 }
 
 /// Encloses the number of a value that only the run knows. Unicode keeps these two for a program's own use.
-pub const HOLE: (char, char) = ('\u{FDD0}', '\u{FDD1}');
+pub const PLACEHOLDER: (char, char) = ('\u{FDD0}', '\u{FDD1}');

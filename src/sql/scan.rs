@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Fault, HOLE, Syntax};
+use super::{Fault, PLACEHOLDER, Syntax};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -128,8 +128,8 @@ impl<'a, 's> Scanner<'a, 's> {
 
     fn at_line_comment(&self) -> bool {
         match (self.byte(0), self.byte(1)) {
-            (b'-', b'-') => !self.syntax.backslash_strings || self.byte(2) <= b' ',
-            (b'#', _) => self.syntax.backslash_strings,
+            (b'-', b'-') => !self.syntax.dash_comments_need_space || self.byte(2) <= b' ',
+            (b'#', _) => self.syntax.hash_comments,
             _ => false,
         }
     }
@@ -142,7 +142,7 @@ impl<'a, 's> Scanner<'a, 's> {
         loop {
             self.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0b);
             if self.at_line_comment() {
-                self.skip_while(|byte| byte != b'\n' && (byte != b'\r' || !self.syntax.dollar_quotes));
+                self.skip_while(|byte| byte != b'\n' && (byte != b'\r' || !self.syntax.return_ends_comment));
             } else if self.at_block_comment() {
                 self.block_comment()?;
             } else {
@@ -160,7 +160,7 @@ impl<'a, 's> Scanner<'a, 's> {
                     return Err(Fault::new("this comment is never closed", start..start + 2));
                 }
                 (b'*', b'/') => (depth, self.at) = (depth - 1, self.at + 2),
-                (b'/', b'*') if self.syntax.dollar_quotes => (depth, self.at) = (depth + 1, self.at + 2),
+                (b'/', b'*') if self.syntax.nested_comments => (depth, self.at) = (depth + 1, self.at + 2),
                 _ => self.at += 1,
             }
         }
@@ -176,7 +176,7 @@ impl<'a, 's> Scanner<'a, 's> {
                 byte if byte == close && self.byte(1) == close && close != b']' => self.at += 2,
                 byte if byte == close => {
                     self.at += 1;
-                    if !(close == b'\'' && self.syntax.dollar_quotes && self.string_goes_on()) {
+                    if !(close == b'\'' && self.syntax.continued_strings && self.string_goes_on()) {
                         return Ok(kind);
                     }
                 }
@@ -218,11 +218,11 @@ impl<'a, 's> Scanner<'a, 's> {
         let start = self.at;
         self.skip_while(is_word);
         match (&self.sql[start..self.at], self.byte(0)) {
-            ("e" | "E", b'\'') if self.syntax.dollar_quotes => self.quoted(b'\'', true, Kind::String),
+            ("e" | "E", b'\'') if self.syntax.escape_strings => self.quoted(b'\'', true, Kind::String),
             ("b" | "B" | "x" | "X" | "n" | "N", b'\'') => {
-                self.quoted(b'\'', self.syntax.backslash_strings, Kind::String)
+                self.quoted(b'\'', self.syntax.backslash_escapes, Kind::String)
             }
-            (word, _) if word.starts_with(HOLE.0) => Ok(Kind::Number),
+            (word, _) if word.starts_with(PLACEHOLDER.0) => Ok(Kind::Number),
             _ => Ok(Kind::Word),
         }
     }
@@ -245,12 +245,12 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn kind(&mut self, after_name: bool) -> Result<Kind, Fault> {
-        let Syntax { backslash_strings, bracket_names, quote, .. } = *self.syntax;
+        let Syntax { backslash_escapes, double_quoted_strings, backtick_names, bracket_names, .. } = *self.syntax;
         let (kind, length) = match self.byte(0) {
-            b'\'' => return self.quoted(b'\'', backslash_strings, Kind::String),
-            b'"' if backslash_strings => return self.quoted(b'"', true, Kind::String),
+            b'\'' => return self.quoted(b'\'', backslash_escapes, Kind::String),
+            b'"' if double_quoted_strings => return self.quoted(b'"', backslash_escapes, Kind::String),
             b'"' => return self.quoted(b'"', false, Kind::QuotedName),
-            b'`' if bracket_names || quote == '`' => return self.quoted(b'`', false, Kind::QuotedName),
+            b'`' if backtick_names => return self.quoted(b'`', false, Kind::QuotedName),
             b'[' if bracket_names => return self.quoted(b']', false, Kind::QuotedName),
             b'$' => return self.dollar(),
             b'0'..=b'9' => return Ok(self.number()),

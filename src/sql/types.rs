@@ -43,7 +43,7 @@ pub fn standard_name(name: &str) -> &str {
 
 /// The type as the engine's catalog prints it, where we know its rules; otherwise as written.
 pub fn canonical(written: &str, syntax: &Syntax) -> String {
-    if !syntax.known_expressions || written.contains('"') {
+    if !syntax.canonical_type_names || written.contains('"') {
         return written.to_owned();
     }
     let lower = written.trim().to_ascii_lowercase();
@@ -78,7 +78,7 @@ fn rank(data_type: &str) -> Option<usize> {
 pub(super) fn common(types: impl IntoIterator<Item = Option<Arc<str>>>, syntax: &Syntax) -> Option<Arc<str>> {
     types.into_iter().reduce(|a, b| match (a?, b?) {
         (a, b) if a == b => Some(a),
-        (a, b) if syntax.known_expressions => Some(NUMBERS[rank(&a)?.max(rank(&b)?)].into()),
+        (a, b) if syntax.typed_expressions => Some(NUMBERS[rank(&a)?.max(rank(&b)?)].into()),
         _ => None,
     })?
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use delsert::diagnostic::SourceFile;
 use delsert::jinja::{Mode, blocks};
 use delsert::sql::{CheckedQuery, dump, edit, scan, statements};
-use delsert::{dialect, diff::Snapshot, select::Selector, step};
+use delsert::{dialect, diff::Snapshot, ir, select::Selector};
 
 const QUICK_ROUNDS: u64 = 1500;
 
@@ -77,7 +77,7 @@ fn the_block_finder() {
 fn the_one_query_check() {
     fuzz(&queries(), SQL, |sql| {
         for syntax in dialect::names().map(|name| dialect::named(name).unwrap().syntax()) {
-            drop((dump::read(sql, syntax), edit::key_parts(sql, syntax), step::pieces(sql, syntax)));
+            drop((dump::read(sql, syntax), edit::key_parts(sql, syntax), ir::pieces(sql, syntax)));
             for statement in statements(sql, syntax).unwrap_or_default() {
                 drop((statement.setting(), statement.temporary_object(), edit::conditional(&statement, "true")));
             }

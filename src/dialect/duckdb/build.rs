@@ -4,8 +4,8 @@ use super::DuckDb;
 use super::steps::Transaction;
 use crate::diagnostic::Result;
 use crate::dialect::standard;
+use crate::ir::{self, Build, Condition, Content, Definition};
 use crate::sql::RelationKind;
-use crate::step::{self, Build, Condition, Content, Definition};
 
 fn elements(definition: &Definition) -> String {
     standard::table_elements(&DuckDb, &definition.columns, &definition.constraints)
@@ -20,7 +20,7 @@ impl<'a> Transaction<'a> {
                 self.out.sql(&format!("create table if not exists {} ({})", self.out.target(), elements(definition)));
             }
             (None, Content::Query(query)) => {
-                let query = self.chosen(&[step::FIRST_BUILD], query, Some("select 0"));
+                let query = self.chosen(&[ir::FIRST_BUILD], query, Some("select 0"));
                 self.out.statement(
                     "create table if not exists {{target}} as select * from (\n{{query}}\n) limit 0",
                     &[("query", &query)],

@@ -6,9 +6,9 @@
 use super::DuckDb;
 use super::steps::Transaction;
 use crate::dialect::{Dialect, Part, standard};
+use crate::ir::{FIRST_BUILD, Guarded, SchemaChange, Step};
 use crate::sql::Statement;
 use crate::sql::scan::Kind;
-use crate::step::{FIRST_BUILD, Guarded, SchemaChange, Step};
 
 /// Finds in a view's text what takes columns without naming them.
 const STAR: &str = r"'(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d'";

@@ -5,8 +5,8 @@ use super::values::test;
 use super::{DuckDb, text};
 use crate::dialect::flat::all_of;
 use crate::dialect::{Dialect, standard};
+use crate::ir::{BATCH, Condition, EventRange, Load, NullKeys, SchemaChange, Updated};
 use crate::sql::edit::KeyPart;
-use crate::step::{BATCH, Condition, EventRange, Load, NullKeys, SchemaChange, Updated};
 
 /// The view that shows the batch as it will be stored.
 const LOAD: &str = "load";

@@ -9,19 +9,18 @@ mod steps;
 mod text;
 mod values;
 
-use super::script::Wording;
-use super::{Dialect, Facts, Holes, Microbatch, Script};
+use super::script::Templates;
+use super::{Dialect, Facts, Microbatch, Placeholders, Script};
 use crate::diagnostic::Result;
-use crate::jinja::Value;
-use crate::project::Profile;
-use crate::project::seed::CellType;
+use crate::dialect::ProfileFields;
+use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct DuckDb;
 
-static WORDING: Wording = Wording(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "duckdb",
@@ -31,11 +30,23 @@ static FACTS: Facts = Facts {
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: true,
-        backslash_strings: false,
+        escape_strings: true,
+        continued_strings: true,
+        backslash_escapes: false,
+        double_quoted_strings: false,
         bracket_names: false,
+        backtick_names: false,
+        nested_comments: true,
+        hash_comments: false,
+        dash_comments_need_space: false,
+        return_ends_comment: true,
+        executable_comments: false,
         trailing_commas: true,
         shared_columns_first: false,
-        known_expressions: false,
+        expanding_functions: true,
+        derived_column_names: false,
+        canonical_type_names: false,
+        typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
     default_schema: Some("main"),
@@ -43,7 +54,7 @@ static FACTS: Facts = Facts {
     names_databases: true,
     name_fits: |_| true,
     casts: None,
-    holes: Holes::InQueries,
+    placeholders: Placeholders::InQueries,
     has_transactions: true,
     alters_columns: true,
     materialized_views: false,
@@ -121,20 +132,20 @@ impl Dialect for DuckDb {
     }
 
     /// A file's database is named after the file.
-    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+    fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
         let of_file = |path: String| {
             Some(path.rsplit(['/', '\\']).next()?.split('.').find(|part| !part.is_empty())?.to_owned())
                 .filter(|name| !name.contains(':'))
         };
-        Ok(field("database")?.or(field("path")?.and_then(of_file)))
+        Ok(profile.text("database")?.or(profile.text("path")?.and_then(of_file)))
     }
 
-    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
-        session::of_profile(field)
+    fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
+        session::of_profile(profile)
     }
 
-    fn connect(&self, profile: &Profile, _: &mut dyn Iterator<Item = &str>) -> String {
-        profile.session.iter().map(|setting| session::statement(setting) + ";\n").collect()
+    fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {
+        settings.iter().map(|setting| session::statement(setting) + ";\n").collect()
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {

@@ -3,8 +3,8 @@
 use super::DuckDb;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Dialect;
-use crate::jinja::{Fields, Value};
-use crate::step::Setting;
+use crate::dialect::ProfileFields;
+use crate::ir::Setting;
 
 /// A setting with one of these in its name is a credential, and is left to the client's own configuration.
 const CREDENTIALS: [&str; 9] =
@@ -28,11 +28,11 @@ const CHANGE_ROWS: [&str; 11] = [
     "file_search_path",
 ];
 
-pub(super) fn of_profile(field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
     let mut settings = vec![];
     for group in ["config_options", "settings"] {
-        for (name, value) in field(group)?.unwrap_or_default().entries() {
-            let name = name.to_string().to_lowercase();
+        for entry in profile.entries(group)? {
+            let name = entry.name.to_lowercase();
             let is_credential = CREDENTIALS.iter().any(|word| name.contains(word));
             let applies = group == "settings" || CHANGE_ROWS.contains(&name.as_str());
             if is_credential || !applies || OF_THE_PROCESS.contains(&name.as_str()) {
@@ -42,11 +42,7 @@ pub(super) fn of_profile(field: &dyn Fn(&str) -> Result<Option<Value>>) -> Resul
             if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 return Err(Diagnostic::error(format!("the profile's `{group}` has `{name}`, which is no setting")));
             }
-            if value.kind() == minijinja::value::ValueKind::Invalid {
-                let error = Diagnostic::error(format!("the profile's setting `{name}` cannot go into a script"));
-                return Err(error.help("it reads a secret, or a variable that is not set"));
-            }
-            settings.push(Setting { name, value: value.to_string() });
+            settings.push(Setting { name, value: entry.for_script()? });
         }
     }
     Ok(settings)

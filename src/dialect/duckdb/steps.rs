@@ -6,13 +6,13 @@
 
 use super::extras::Care;
 use super::values::{self, test};
-use super::{DuckDb, WORDING, session, text};
+use super::{DuckDb, TEMPLATES, session, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, Script, standard};
+use crate::ir::{self, BATCH, Condition, Guarded, Index, Plan, Query, Step, Unit, Window};
 use crate::sql::{self, Relation};
-use crate::step::{self, BATCH, Condition, Guarded, Index, Plan, Query, Step, Unit, Window};
 
 pub(super) struct Transaction<'a> {
     pub out: Writer<'a>,
@@ -49,10 +49,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let mut opening = Script::default();
     let mut body = Script::default();
     let mut transaction = Transaction {
-        out: Writer::new(&DuckDb, &WORDING, Layout::Leading, plan, &mut body),
+        out: Writer::new(&DuckDb, &TEMPLATES, Layout::Leading, plan, &mut body),
         reads_run: false,
         batches: None,
-        shares_query: step::shared_query(steps).is_some(),
+        shares_query: ir::shared_query(steps).is_some(),
         made_early: false,
         indexes: &[],
         declared: &[],
@@ -81,7 +81,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
             &[("decoy", &transaction.decoy())],
         );
     }
-    if builds || step::asks_stored(steps) {
+    if builds || ir::asks_stored(steps) {
         transaction.out.section("inspect", &[("kind", &DuckDb.kind_of(&plan.relation))]);
     }
 
@@ -228,7 +228,7 @@ impl<'a> Transaction<'a> {
             Step::Run(sql) => self.run(&self.out.conditional(sql, all_of(when, test).as_deref())?),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check { query, may_warn } => self.check(when, query, *may_warn),
-            Step::Protect(message) => self.refuse(&[step::LATER_RUN], &standard::failure(&DuckDb, message)),
+            Step::Protect(message) => self.refuse(&[ir::LATER_RUN], &standard::failure(&DuckDb, message)),
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => self.stage(when, table, query),
             Step::Declare { table, columns } => {
@@ -285,7 +285,7 @@ impl<'a> Transaction<'a> {
     /// With no loop, the batches are one union of each batch's query.
     fn in_batches(&mut self, window: &Window, steps: &'a [Guarded<Step>]) -> Result<()> {
         self.reads_run |= window.fixed.is_none();
-        let stored = if window.afresh { "false".to_owned() } else { test(step::LATER_RUN) };
+        let stored = if window.afresh { "false".to_owned() } else { test(ir::LATER_RUN) };
         let [start, end] = standard::window_bounds(window, &stored, &values::run_start());
         self.section("window", &[("period", window.period), ("start", &start), ("end", &end)]);
 
@@ -295,7 +295,7 @@ impl<'a> Transaction<'a> {
         });
         self.batches = Some(Batches { period: window.period, event_time, makes_table: false });
         if window.afresh {
-            for step in steps.iter().filter(|step| step.when.contains(&step::FIRST_BUILD)) {
+            for step in steps.iter().filter(|step| step.when.contains(&ir::FIRST_BUILD)) {
                 self.step(&[], &step.item)?;
             }
         } else {

@@ -6,7 +6,7 @@ use super::text;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::dollar_tag;
-use crate::step::{Condition, Fetch, Guarded, Hole, Query, Question, Reading, has_holes};
+use crate::ir::{Condition, Fetch, Guarded, Placeholder, Query, Question, Reading, has_placeholders};
 
 /// A script that runs alone is its own run.
 const RUN: &str = "coalesce(getvariable('delsert_run'), getvariable('delsert_own_run'))";
@@ -29,22 +29,22 @@ pub(super) fn run_start() -> String {
 }
 
 impl Transaction<'_> {
-    fn value(&mut self, hole: Hole) -> String {
+    fn value(&mut self, placeholder: Placeholder) -> String {
         let formatted = |time: &str, format: &str| format!("strftime({time}, {})", DuckDb.literal(format));
-        self.reads_run |= matches!(hole, Hole::RunId | Hole::RunStart(_));
-        match hole {
-            Hole::Fetched { fetch, reading } => {
+        self.reads_run |= matches!(placeholder, Placeholder::RunId | Placeholder::RunStart(_));
+        match placeholder {
+            Placeholder::Fetched { fetch, reading } => {
                 format!(
                     "coalesce(getvariable('delsert_fetched_{fetch}')[{}], \
                      error('a query that this script depends on gave no value'))",
                     reading + 1
                 )
             }
-            Hole::RunId => format!("substr({RUN}, 28)"),
-            Hole::RunStart(format) => formatted(&run_start(), &format),
-            Hole::BatchStart(format) => formatted("batch_start", &format),
-            Hole::BatchEnd(format) => formatted("batch_end", &format),
-            Hole::Changed { columns, except } => {
+            Placeholder::RunId => format!("substr({RUN}, 28)"),
+            Placeholder::RunStart(format) => formatted(&run_start(), &format),
+            Placeholder::BatchStart(format) => formatted("batch_start", &format),
+            Placeholder::BatchEnd(format) => formatted("batch_end", &format),
+            Placeholder::Changed { columns, except } => {
                 let listed = |names: &[String]| {
                     names.iter().map(|name| DuckDb.literal(&name.to_lowercase())).collect::<Vec<_>>().join(", ")
                 };
@@ -63,9 +63,13 @@ impl Transaction<'_> {
     /// An expression for the text of a query.
     fn text_of(&mut self, sql: &str) -> String {
         let tag = dollar_tag("model", |tag| sql.contains(tag));
-        let text =
-            concatenated(&DuckDb, &format!("\n{sql}\n"), |piece| format!("{tag}{piece}{tag}"), |hole| self.value(hole))
-                .join(" || ");
+        let text = concatenated(
+            &DuckDb,
+            &format!("\n{sql}\n"),
+            |piece| format!("{tag}{piece}{tag}"),
+            |placeholder| self.value(placeholder),
+        )
+        .join(" || ");
         match self.batches {
             Some(batches) => {
                 let kept = self.rows_of_batch(batches);
@@ -97,7 +101,7 @@ impl Transaction<'_> {
     /// `None` for `otherwise` means no rows, and that the query can be bound all the same.
     pub fn chosen(&mut self, when: &[Condition], query: &Query, otherwise: Option<&str>) -> String {
         if let [only] = &query[..]
-            && !has_holes(&only.item)
+            && !has_placeholders(&only.item)
             && self.batches.is_none()
         {
             let Some(condition) = all_of(when, test) else { return only.item.clone() };
@@ -117,9 +121,10 @@ impl Transaction<'_> {
             [(condition, text)] if condition == "true" => text.clone(),
             // Rows that are matched on a first build are none, so the query itself can be bound.
             [(_, text)]
-                if query
-                    .iter()
-                    .any(|it| Hole::all_in(&it.item).any(|(_, hole)| matches!(hole, Hole::Changed { .. }))) =>
+                if query.iter().any(|it| {
+                    Placeholder::all_in(&it.item)
+                        .any(|(_, placeholder)| matches!(placeholder, Placeholder::Changed { .. }))
+                }) =>
             {
                 text.clone()
             }

@@ -4,8 +4,8 @@
 use super::steps::{Session, followed_by};
 use super::{MySql, hooks};
 use crate::dialect::{Dialect, standard};
+use crate::ir::{BATCH, Build, Condition, Content, Guarded, Query, Rows, Step};
 use crate::sql::{self, RelationKind};
-use crate::step::{BATCH, Build, Condition, Content, Guarded, Query, Rows, Step};
 
 /// Where rows are first written, if a table is still to be made after that. Making it then would commit them.
 pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {

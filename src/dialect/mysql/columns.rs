@@ -3,8 +3,8 @@
 use super::steps::{Session, slot, with_values};
 use super::{MySql, NO_HIDDEN_KEY};
 use crate::dialect::{Dialect, standard};
+use crate::ir::{BATCH, Condition, SchemaChange};
 use crate::sql::Relation;
-use crate::step::{BATCH, Condition, SchemaChange};
 
 impl Session<'_> {
     /// A subquery for the columns of the table in the model's schema whose name `table` gives.

@@ -3,7 +3,7 @@
 use super::MySql;
 use super::steps::{Session, followed_by};
 use crate::dialect::Dialect;
-use crate::step::Comments;
+use crate::ir::Comments;
 
 impl Session<'_> {
     /// Takes back every privilege, on the table and on its columns.

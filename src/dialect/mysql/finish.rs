@@ -7,8 +7,8 @@ use super::hooks::{self, Timing};
 use super::steps::{Session, slot, with_values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
+use crate::ir::{self, Guarded, Step, Unit};
 use crate::sql::RelationKind;
-use crate::step::{self, Guarded, Step, Unit};
 
 /// The steps from the end of the build or load to the last one that belongs with it.
 pub(super) fn finishing_steps(steps: &[Guarded<Step>]) -> Range<usize> {
@@ -183,7 +183,7 @@ impl Session<'_> {
     fn drop_columns(&mut self) {
         self.drops_columns = false;
         self.out.sql("set @changes = @dropped");
-        self.alter_target(&[step::LATER_RUN]);
+        self.alter_target(&[ir::LATER_RUN]);
     }
 
     /// The steps from `start` on, which follow the commit.
@@ -231,7 +231,7 @@ impl Session<'_> {
                 _ => {}
             }
         }
-        names.retain(|name| ![&relation.schema, &relation.identifier].contains(&name) && !step::has_holes(name));
+        names.retain(|name| ![&relation.schema, &relation.identifier].contains(&name) && !ir::has_placeholders(name));
         if names.is_empty() {
             return;
         }

@@ -3,9 +3,9 @@
 use super::MySql;
 use super::steps::{Session, followed_by, slot, with_values};
 use crate::dialect::Dialect;
+use crate::ir::{BATCH, Condition, Load, NullKeys, Updated};
 use crate::sql;
 use crate::sql::edit::KeyPart;
-use crate::step::{BATCH, Condition, Load, NullKeys, Updated};
 
 /// How many rows a table has before its key gets an index.
 const INDEXED_FROM: u32 = 10_000;

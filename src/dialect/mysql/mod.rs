@@ -15,18 +15,18 @@ mod traits;
 mod values;
 mod views;
 
-use super::script::Wording;
-use super::{Dialect, Facts, Holes, Script};
+use super::script::Templates;
+use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::jinja::Value;
-use crate::project::seed::CellType;
+use crate::dialect::ProfileFields;
+use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
-use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct MySql;
 
-static WORDING: Wording = Wording(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "mysql",
@@ -36,11 +36,23 @@ static FACTS: Facts = Facts {
         quote: '`',
         folds_to_lower: false,
         dollar_quotes: false,
-        backslash_strings: true,
+        escape_strings: false,
+        continued_strings: false,
+        backslash_escapes: true,
+        double_quoted_strings: true,
         bracket_names: false,
+        backtick_names: true,
+        nested_comments: false,
+        hash_comments: true,
+        dash_comments_need_space: true,
+        return_ends_comment: false,
+        executable_comments: true,
         trailing_commas: false,
         shared_columns_first: true,
-        known_expressions: false,
+        expanding_functions: true,
+        derived_column_names: false,
+        canonical_type_names: false,
+        typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
     default_schema: None,
@@ -49,7 +61,7 @@ static FACTS: Facts = Facts {
     // https://dev.mysql.com/doc/refman/8.4/en/identifier-length.html
     name_fits: |name| name.chars().count() <= 64 && !name.ends_with(' '),
     casts: Some(casts::form),
-    holes: Holes::Everywhere,
+    placeholders: Placeholders::Everywhere,
     has_transactions: true,
     alters_columns: true,
     materialized_views: false,
@@ -131,12 +143,12 @@ impl Dialect for MySql {
         format!("coalesce(cast(left(@delsert_run, 19) as datetime), utc_timestamp()) > '{time}'")
     }
 
-    fn database(&self, _: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
+    fn database(&self, _profile: &dyn ProfileFields) -> Result<Option<String>> {
         Ok(None)
     }
 
-    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
-        let text = |name: &str| Ok::<_, Diagnostic>(field(name)?.map(|value| value.to_string().to_lowercase()));
+    fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
+        let text = |name: &str| Ok::<_, Diagnostic>(profile.text(name)?.map(|value| value.to_lowercase()));
         let refused = |name: &str, value: &str| {
             Diagnostic::error(format!("the profile's `{name}` is `{value}`, but scripts for mysql run in utf8mb4"))
                 .help(format!("take `{name}` out of the profile, or choose one of utf8mb4"))

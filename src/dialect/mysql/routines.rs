@@ -8,8 +8,8 @@ use super::MySql;
 use super::hooks;
 use super::steps::{Session, slot, with_values};
 use crate::dialect::Dialect;
+use crate::ir::Step;
 use crate::sql::RelationKind;
-use crate::step::Step;
 
 impl<'a> Session<'a> {
     /// The step at `at`, if it calls a routine.

@@ -6,12 +6,12 @@ use super::build::{first_write, is_unlisted};
 use super::finish::finishing_steps;
 use super::hooks;
 use super::values::{self, test};
-use super::{MySql, WORDING};
+use super::{MySql, TEMPLATES};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer, all_of};
 use crate::dialect::{Dialect, Part, Script, standard};
+use crate::ir::{self, BATCH, Build, Condition, Guarded, Plan, Step};
 use crate::sql::{self, RelationKind};
-use crate::step::{self, BATCH, Build, Condition, Guarded, Plan, Step};
 
 pub(super) struct Session<'a> {
     pub out: Writer<'a>,
@@ -42,12 +42,12 @@ pub(super) struct Session<'a> {
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
     let mut body = Script::default();
-    let out = Writer::new(&MySql, &WORDING, Layout::Trailing, plan, &mut body);
+    let out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, &mut body);
     let mut session = Session {
         out,
         steps,
         reads_run: false,
-        shared_query: step::shared_query(steps),
+        shared_query: ir::shared_query(steps),
         chosen_query: None,
         prepared: IndexSet::new(),
         leftovers: IndexSet::new(),
@@ -88,13 +88,13 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         })
         .collect();
     let (locks, lock) = (builds || !drops.is_empty(), MySql.literal(&plan.relation.work_name("lock")));
-    let mut out = Writer::new(&MySql, &WORDING, Layout::Trailing, plan, script);
+    let mut out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script);
     out.script.parts.extend(reads_run.then_some(Part::ReadsRun));
     let collate: String = plan.session.iter().map(|collation| format!(" collate {}", collation.value)).collect();
     out.section("begin", &[("collate", &collate)]);
     if locks_readers {
         // Its semicolons are inside a string, so it is not split at them.
-        out.statement(WORDING.get("patience"), &[]);
+        out.statement(TEMPLATES.get("patience"), &[]);
     }
     if asks_rebuilt {
         let names: String = plan.rebuilt_next.iter().map(|it| format!(" {}.{} ", it.schema, it.identifier)).collect();
@@ -118,7 +118,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         out.section("step", &[("when", &missing), ("query", &create), ("succeeded", "row_count() >= 0 and ")]);
     }
     drops.iter().for_each(|statement| out.sql(statement));
-    if builds || locks_readers || step::asks_stored(steps) {
+    if builds || locks_readers || ir::asks_stored(steps) {
         out.section("inspect", &[("kind", &MySql.kind_of(&plan.relation))]);
     }
     out.section("transaction", &[]);
@@ -200,7 +200,7 @@ impl Session<'_> {
     pub(super) fn step(&mut self, at: usize) -> Result<()> {
         let Guarded { when, item } = &self.steps[at];
         let is_users = matches!(item, Step::Run(_) | Step::Fetch(_) | Step::Check { .. });
-        self.redirects = is_users && self.waiting.is_some() && !when.contains(&step::LATER_RUN);
+        self.redirects = is_users && self.waiting.is_some() && !when.contains(&ir::LATER_RUN);
 
         match item {
             Step::Run(sql) => self.hook(when, sql),
@@ -208,7 +208,7 @@ impl Session<'_> {
             Step::Check { .. } if self.prepared.contains(&at) => {}
             Step::Check { query, may_warn: false } => self.assign(when, &as_problem(query)),
             Step::Check { query, may_warn: true } => self.check_or_warn(when, query),
-            Step::Protect(message) => self.check(&[step::LATER_RUN], "", &standard::failure(&MySql, message)),
+            Step::Protect(message) => self.check(&[ir::LATER_RUN], "", &standard::failure(&MySql, message)),
             Step::Build(build) => {
                 self.prepare(at);
                 self.build(when, build);

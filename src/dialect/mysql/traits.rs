@@ -7,8 +7,8 @@ use super::extras::accounts;
 use super::steps::{Session, followed_by};
 use super::{MySql, remade};
 use crate::dialect::{Dialect, standard};
+use crate::ir::{Build, Condition, LATER_RUN, Step, Unit};
 use crate::sql::{Relation, RelationKind};
-use crate::step::{Build, Condition, LATER_RUN, Step, Unit};
 
 impl Session<'_> {
     pub(super) fn privileges(&self) -> String {
@@ -137,7 +137,7 @@ impl Session<'_> {
             for step in steps {
                 match &step.item {
                     Step::Build(_) => is_built = true,
-                    Step::Run(sql) if is_built && step.when.is_empty() && !crate::step::has_holes(sql) => {
+                    Step::Run(sql) if is_built && step.when.is_empty() && !crate::ir::has_placeholders(sql) => {
                         let names = remade::traits_of(sql, &plan.relation);
                         marks.extend(names.iter().map(|name| format!("hex(crc32({}))", MySql.literal(name))));
                     }

@@ -6,7 +6,7 @@ use super::steps::Session;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::time_format;
-use crate::step::{BATCH, Condition, Fetch, Hole, Query, Question, Reading};
+use crate::ir::{BATCH, Condition, Fetch, Placeholder, Query, Question, Reading};
 
 const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
 pub(super) const OWN_RUN: &str =
@@ -31,15 +31,15 @@ fn formatted(time: &str, format: &str) -> String {
 }
 
 impl Session<'_> {
-    fn value(&mut self, hole: Hole) -> String {
-        self.reads_run |= matches!(hole, Hole::RunId | Hole::RunStart(_));
-        match hole {
-            Hole::Fetched { fetch, reading } => cell(fetch, reading),
-            Hole::RunId => format!("substr({RUN}, 28)"),
-            Hole::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
+    fn value(&mut self, placeholder: Placeholder) -> String {
+        self.reads_run |= matches!(placeholder, Placeholder::RunId | Placeholder::RunStart(_));
+        match placeholder {
+            Placeholder::Fetched { fetch, reading } => cell(fetch, reading),
+            Placeholder::RunId => format!("substr({RUN}, 28)"),
+            Placeholder::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
             // Planning refuses microbatch on this engine.
-            Hole::BatchStart(_) | Hole::BatchEnd(_) => "null".into(),
-            Hole::Changed { columns, except } => {
+            Placeholder::BatchStart(_) | Placeholder::BatchEnd(_) => "null".into(),
+            Placeholder::Changed { columns, except } => {
                 let listed = |names: &[String]| {
                     names.iter().map(|name| MySql.literal(&name.to_lowercase())).collect::<Vec<_>>().join(", ")
                 };
@@ -68,7 +68,7 @@ impl Session<'_> {
         let sql = if self.redirects { hooks::mark_references(sql, relation) } else { sql.to_owned() };
         let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
 
-        let pieces = concatenated(&MySql, &sql, quoted, |hole| self.value(hole));
+        let pieces = concatenated(&MySql, &sql, quoted, |placeholder| self.value(placeholder));
         match &pieces[..] {
             [only] if !hooks::has_marks(&sql) => only.clone(),
             several => format!("concat({})", several.join(", ")),

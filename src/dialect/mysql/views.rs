@@ -3,9 +3,9 @@
 use super::steps::Session;
 use super::{MySql, hooks};
 use crate::dialect::Dialect;
+use crate::ir::{self, Build, Content, Query, Step, Unit};
 use crate::sql::RelationKind;
 use crate::sql::scan::{self, Kind};
-use crate::step::{self, Build, Content, Query, Step, Unit};
 
 /// The arguments of a concatenation. What an earlier unit recorded is in `@made`.
 const FILTER: &str = "if(@made = '', 'delsert made ', @made), @marks, ' '' is not null";
@@ -65,7 +65,7 @@ struct Place {
 fn filter_place(query: &Query) -> Option<Place> {
     let [only] = &query[..] else { return None };
     let sql = &only.item;
-    if step::has_holes(sql) || sql.contains("/*!") || sql.contains("/*M!") {
+    if ir::has_placeholders(sql) || sql.contains("/*!") || sql.contains("/*M!") {
         return None;
     }
 

@@ -5,7 +5,7 @@ use super::session::Frame;
 use super::{Postgres, local_name};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::{Dialect, Part, Script};
-use crate::step::{Condition, Guarded, Plan, Question, Step};
+use crate::ir::{Condition, Guarded, Plan, Question, Step};
 
 /// Opens a script. Checking routines as they are made would take a third of a small model's time.
 const UNCHECKED: &str = "declare checks constant text := current_setting('check_function_bodies'); begin\nset local check_function_bodies = off;";
@@ -124,8 +124,8 @@ pub(super) fn write_own<'a>(plan: &'a Plan, script: &mut Script, body: impl FnOn
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) {
-    let mut block = Block::new(plan, crate::step::shared_query(steps));
-    let (name, asks_stored) = (Postgres.literal(&local_name(&plan.relation)), crate::step::asks_stored(steps));
+    let mut block = Block::new(plan, crate::ir::shared_query(steps));
+    let (name, asks_stored) = (Postgres.literal(&local_name(&plan.relation)), crate::ir::asks_stored(steps));
     if builds || asks_stored {
         block.declare("target", &format!("constant text := {name}"));
     }

@@ -7,8 +7,8 @@ use super::Postgres;
 use super::block::{Block, write_own};
 use super::values::array;
 use crate::dialect::{Dialect, Script};
+use crate::ir::{Guarded, Plan, Step, Unit, has_placeholders};
 use crate::sql::{self, Statement};
-use crate::step::{Guarded, Plan, Step, Unit, has_holes};
 
 /// The first words of statements that give a relation nothing but rows.
 const CHANGES_NO_TRAIT: &str = "insert update delete merge truncate with analyze set reset lock drop refresh notify";
@@ -112,7 +112,7 @@ fn receiver(statement: &Statement) -> Option<String> {
     }
     let [.., schema, name] = &parts[..] else { return None };
     let qualified = format!("{}.{}", Postgres.column(schema), Postgres.column(name));
-    if has_holes(&qualified) { None } else { Some(qualified) }
+    if has_placeholders(&qualified) { None } else { Some(qualified) }
 }
 
 pub(super) fn may_grant(sql: &str) -> bool {

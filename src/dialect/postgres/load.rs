@@ -4,7 +4,7 @@ use super::Postgres;
 use super::block::Block;
 use super::values::array;
 use crate::dialect::{Dialect, standard};
-use crate::step::{EventRange, Guarded, Load, NullKeys, Step, Updated, Window};
+use crate::ir::{EventRange, Guarded, Load, NullKeys, Step, Updated, Window};
 
 impl Block<'_> {
     pub fn replace_window(&mut self, range: &EventRange) {

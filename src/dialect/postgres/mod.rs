@@ -11,12 +11,12 @@ mod steps;
 mod values;
 
 use super::script::dollar_tag;
-use super::{Dialect, Facts, Holes, Microbatch, Script};
+use super::{Dialect, Facts, Microbatch, Placeholders, Script};
 use crate::diagnostic::Result;
-use crate::jinja::Value;
-use crate::project::seed::CellType;
+use crate::dialect::ProfileFields;
+use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::seed::CellType;
 use crate::sql::{Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct Postgres;
@@ -29,11 +29,23 @@ static FACTS: Facts = Facts {
         quote: '"',
         folds_to_lower: true,
         dollar_quotes: true,
-        backslash_strings: false,
+        escape_strings: true,
+        continued_strings: true,
+        backslash_escapes: false,
+        double_quoted_strings: false,
         bracket_names: false,
+        backtick_names: false,
+        nested_comments: true,
+        hash_comments: false,
+        dash_comments_need_space: false,
+        return_ends_comment: true,
+        executable_comments: false,
         trailing_commas: false,
         shared_columns_first: true,
-        known_expressions: true,
+        expanding_functions: false,
+        derived_column_names: true,
+        canonical_type_names: true,
+        typed_expressions: true,
     },
     macros: include_str!("macros.sql"),
     default_schema: Some("public"),
@@ -42,7 +54,7 @@ static FACTS: Facts = Facts {
     // https://www.postgresql.org/docs/current/limits.html
     name_fits: |name| name.len() <= 63,
     casts: None,
-    holes: Holes::Everywhere,
+    placeholders: Placeholders::Everywhere,
     has_transactions: true,
     alters_columns: true,
     materialized_views: true,
@@ -125,15 +137,15 @@ impl Dialect for Postgres {
     }
 
     fn is_past(&self, time: &str) -> String {
-        format!("'{}'::timestamp > '{time}'", crate::step::Hole::RunStart("%Y-%m-%d %H:%M:%S".into()).marker())
+        format!("'{}'::timestamp > '{time}'", crate::ir::Placeholder::RunStart("%Y-%m-%d %H:%M:%S".into()).marker())
     }
 
-    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
-        field("dbname")?.map_or_else(|| field("database"), |name| Ok(Some(name)))
+    fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
+        profile.text("dbname")?.map_or_else(|| profile.text("database"), |name| Ok(Some(name)))
     }
 
-    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
-        session::of_profile(field)
+    fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
+        session::of_profile(profile)
     }
 
     fn in_session(&self, settings: &[Setting], statement: &str) -> String {

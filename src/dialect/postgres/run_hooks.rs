@@ -3,8 +3,8 @@
 use super::Postgres;
 use super::block::Block;
 use crate::dialect::Dialect;
+use crate::ir::{Guarded, Plan, RunHook, Step, Unit, has_placeholders};
 use crate::sql::{self, Statement};
-use crate::step::{Guarded, Plan, RunHook, Step, Unit, has_holes};
 
 /// The words by which CREATE and ALTER give a relation something that `delsert_access` lists.
 const OBJECTS: &str = "policy security index trigger add";
@@ -63,7 +63,7 @@ fn plain_grants(steps: &[Guarded<Step>]) -> Vec<&str> {
     for step in steps {
         if let Step::Run(sql) = &step.item
             && step.when.is_empty()
-            && !has_holes(sql)
+            && !has_placeholders(sql)
             && super::hooks::may_grant(sql)
         {
             grants.push(sql.as_str());

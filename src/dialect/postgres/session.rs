@@ -4,9 +4,9 @@ use super::Postgres;
 use super::values::array;
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
-use crate::jinja::Value;
+use crate::dialect::ProfileFields;
+use crate::ir::{Guarded, Setting, Step};
 use crate::sql;
-use crate::step::{Guarded, Setting, Step};
 
 /// dbt's driver sets this on every connection, so a date that becomes text, as in a hashed key, is always in ISO form.
 /// It leaves the order of day and month in what is read as the server has it.
@@ -14,11 +14,11 @@ use crate::step::{Guarded, Setting, Step};
 const ISO_DATES: &str = "set local datestyle = 'ISO';";
 
 /// The profile's `role` and `search_path`.
-pub(super) fn of_profile(field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
+pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
     let mut settings = vec![];
     for name in ["role", "search_path"] {
-        let Some(given) = field(name)?.filter(Value::is_true) else { continue };
-        let value = if name == "role" { role_name(&given.to_string()) } else { given.to_string() };
+        let Some(given) = profile.text(name)?.filter(|text| !text.is_empty()) else { continue };
+        let value = if name == "role" { role_name(&given) } else { given };
         settings.push(Setting { name: name.into(), value });
     }
     Ok(settings)

@@ -6,8 +6,8 @@ use super::{Postgres, local_name};
 use crate::dialect::rows::Inserts;
 use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, standard};
+use crate::ir::{BATCH, Build, Comments, Content, Guarded, Rows, Step, Unit};
 use crate::sql::RelationKind;
-use crate::step::{BATCH, Build, Comments, Content, Guarded, Rows, Step, Unit};
 
 /// Opens the comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";

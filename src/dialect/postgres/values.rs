@@ -1,10 +1,10 @@
-//! SQL text as PL/pgSQL expressions, with its holes filled at run time.
+//! SQL text as PL/pgSQL expressions, with its placeholders filled at run time.
 
 use super::block::{self, Block};
 use super::{Postgres, dollar_quoted};
 use crate::dialect::script::{dollar_tag, time_format};
 use crate::dialect::{Dialect, Part};
-use crate::step::{Enclosure, Fetch, Hole, Piece, Query, Reading, has_holes, pieces};
+use crate::ir::{Enclosure, Fetch, Piece, Placeholder, Query, Reading, has_placeholders, pieces};
 
 const RUN: &str = "constant text := coalesce(nullif(current_setting('delsert.run', true), ''),\n    \
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
@@ -36,16 +36,16 @@ impl Block<'_> {
         "left(run, 26)::timestamp"
     }
 
-    fn value(&mut self, hole: Hole, enclosure: Enclosure) -> String {
-        let value = match hole {
-            Hole::Fetched { fetch, reading } => format!("fetched_{fetch}[{}]", reading + 1),
-            Hole::RunStart(format) => return formatted(self.run_start(), &format),
-            Hole::BatchStart(format) => return formatted("batch_start", &format),
-            Hole::BatchEnd(format) => return formatted("batch_end", &format),
-            Hole::Changed { columns, except } => {
+    fn value(&mut self, placeholder: Placeholder, enclosure: Enclosure) -> String {
+        let value = match placeholder {
+            Placeholder::Fetched { fetch, reading } => format!("fetched_{fetch}[{}]", reading + 1),
+            Placeholder::RunStart(format) => return formatted(self.run_start(), &format),
+            Placeholder::BatchStart(format) => return formatted("batch_start", &format),
+            Placeholder::BatchEnd(format) => return formatted("batch_end", &format),
+            Placeholder::Changed { columns, except } => {
                 return format!("pg_temp.delsert_changed(target, {}, {})", array(columns), array(except));
             }
-            Hole::RunId => {
+            Placeholder::RunId => {
                 self.run_start();
                 return "substr(run, 28)".into();
             }
@@ -63,12 +63,12 @@ impl Block<'_> {
         let tag = dollar_tag(word, |tag| [head, sql, tail].iter().any(|text| text.contains(tag)));
         self.body.push(&tag);
         self.body.push(head);
-        for piece in if has_holes(sql) { pieces(sql, Postgres.syntax()) } else { vec![Piece::Text(sql)] } {
+        for piece in if has_placeholders(sql) { pieces(sql, Postgres.syntax()) } else { vec![Piece::Text(sql)] } {
             match piece {
                 Piece::Text(text) if word == "model" => self.body.parts.push(Part::Query(text.into())),
                 Piece::Text(text) => self.body.push(text),
-                Piece::Value(hole, enclosure) => {
-                    let value = self.value(hole, enclosure);
+                Piece::Value(placeholder, enclosure) => {
+                    let value = self.value(placeholder, enclosure);
                     self.more(&format!("{tag} || {value} || {tag}"));
                 }
             }

@@ -7,10 +7,10 @@ use super::steps::{Steps, limited, stage};
 use super::{Sqlite, hooks};
 use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Part, standard};
+use crate::ir::{Build, Content, Definition};
 use crate::sql::RelationKind;
 use crate::sql::edit::KeyPart;
 use crate::sql::scan::{self, Kind};
-use crate::step::{Build, Content, Definition};
 
 /// The most SELECTs that one compound may have. <https://www.sqlite.org/limits.html#max_compound_select>
 const COMPOUND_TERMS: usize = 500;

@@ -4,9 +4,9 @@ use super::Sqlite;
 use super::steps::stage;
 use super::transaction::Transaction;
 use crate::dialect::Dialect;
+use crate::ir::{Guarded, Step};
 use crate::sql::scan::{self, Kind, Token};
 use crate::sql::{self, Statement};
-use crate::step::{Guarded, Step};
 
 /// What the hooks of one transaction do that bears on how each of them can be run.
 pub(super) struct Hooks {

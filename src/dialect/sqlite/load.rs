@@ -4,9 +4,9 @@ use super::Sqlite;
 use super::steps::Steps;
 use crate::diagnostic::Result;
 use crate::dialect::{Dialect, standard};
+use crate::ir::{self, BATCH, Load, NullKeys, SchemaChange, Updated};
 use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
-use crate::step::{self, BATCH, Load, NullKeys, SchemaChange, Updated};
 
 /// A column of this affinity would turn `'007'` into 7.
 const TEXT_INTO_NUMBER: &str = "b.col_type = 'TEXT' and a.col_type <> ''\n    \
@@ -127,7 +127,7 @@ impl Steps<'_> {
     fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         let relation = &self.transaction.out.plan.relation;
         if load.indexes_key && load.key.iter().all(|part| matches!(part, KeyPart::Column(_))) {
-            self.index(&step::names::key_index(relation, &load.key), false, &load.key);
+            self.index(&ir::names::key_index(relation, &load.key), false, &load.key);
         }
 
         let mut checks = self.transaction.out.load_checks(load, updated);

@@ -8,19 +8,19 @@ mod load;
 mod steps;
 mod transaction;
 
-use super::script::Wording;
-use super::{Dialect, Facts, Holes, Script};
+use super::script::Templates;
+use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
-use crate::jinja::Fields;
-use crate::project::Profile;
-use crate::project::seed::CellType;
+use crate::dialect::ProfileFields;
+use crate::ir::Setting;
+use crate::ir::{Guarded, Plan, Step};
+use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
-use crate::step::{Guarded, Plan, Step};
 
 #[derive(Debug)]
 pub struct Sqlite;
 
-static WORDING: Wording = Wording(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "sqlite",
@@ -30,11 +30,23 @@ static FACTS: Facts = Facts {
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: false,
-        backslash_strings: false,
+        escape_strings: false,
+        continued_strings: false,
+        backslash_escapes: false,
+        double_quoted_strings: false,
         bracket_names: true,
+        backtick_names: true,
+        nested_comments: false,
+        hash_comments: false,
+        dash_comments_need_space: false,
+        return_ends_comment: false,
+        executable_comments: false,
         trailing_commas: false,
         shared_columns_first: false,
-        known_expressions: false,
+        expanding_functions: true,
+        derived_column_names: false,
+        canonical_type_names: false,
+        typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
     default_schema: Some("main"),
@@ -42,7 +54,7 @@ static FACTS: Facts = Facts {
     names_databases: false,
     name_fits: |_| true,
     casts: Some(casts::form),
-    holes: Holes::Nowhere,
+    placeholders: Placeholders::Nowhere,
     has_transactions: true,
     alters_columns: false,
     materialized_views: false,
@@ -91,20 +103,33 @@ impl Dialect for Sqlite {
         format!("datetime('now') > '{time}'")
     }
 
-    /// A schema is a file. The profile says where, as dbt-sqlite has it.
-    fn connect(&self, profile: &Profile, schemas: &mut dyn Iterator<Item = &str>) -> String {
-        let attach = |schema: &str| {
-            let listed = profile.target.field("schemas_and_paths").and_then(|paths| paths.text(schema));
-            let path = listed
-                .or_else(|| Some(format!("{}/{schema}.db", profile.target.field("schema_directory")?.as_str()?)))?;
-            Some(format!("attach {} as {};\n", self.literal(&path), self.syntax().quoted(schema)))
-        };
-        schemas
-            .filter(|schema| !matches!(*schema, "main" | "temp"))
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .filter_map(attach)
-            .collect()
+    /// A schema is a file. The profile says where, as dbt-sqlite has it. Each setting is a schema and its file, and the
+    /// one with no name is the folder for all other schemas.
+    fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
+        let mut files = vec![];
+        for entry in profile.entries("schemas_and_paths").unwrap_or_default() {
+            if let Some(path) = entry.value {
+                files.push(Setting { name: entry.name, value: path });
+            }
+        }
+        if let Ok(Some(folder)) = profile.text("schema_directory") {
+            files.push(Setting { name: String::new(), value: folder });
+        }
+        Ok(files)
+    }
+
+    fn connect(&self, files: &[Setting], schemas: &mut dyn Iterator<Item = &str>) -> String {
+        let file_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| file.value.clone());
+        let attached: std::collections::BTreeSet<&str> = schemas.filter(|it| !matches!(*it, "main" | "temp")).collect();
+
+        let mut statements = String::new();
+        for schema in attached {
+            let in_folder = || Some(format!("{}/{schema}.db", file_of("")?));
+            if let Some(path) = file_of(schema).or_else(in_folder) {
+                statements += &format!("attach {} as {};\n", self.literal(&path), self.syntax().quoted(schema));
+            }
+        }
+        statements
     }
 
     fn stands_alone(&self, statement: &Statement) -> bool {

@@ -2,13 +2,13 @@
 
 use super::hooks::{self, Hooks};
 use super::transaction::Transaction;
-use super::{Sqlite, WORDING};
+use super::{Sqlite, TEMPLATES};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Part, Script, standard};
+use crate::ir::{self, BATCH, Condition, Guarded, Plan, SchemaChange, Step};
 use crate::sql::RelationKind;
 use crate::sql::scan::Scanner;
-use crate::step::{self, BATCH, Condition, Guarded, Plan, SchemaChange, Step};
 
 /// Writes the steps of one transaction.
 pub(super) struct Steps<'a> {
@@ -33,7 +33,7 @@ fn test(condition: Condition) -> String {
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
     let mut body = Script::default();
-    if !builds && !step::asks_stored(steps) && steps.iter().all(|step| changes_nothing(&step.item)) {
+    if !builds && !ir::asks_stored(steps) && steps.iter().all(|step| changes_nothing(&step.item)) {
         write_test(plan, steps, &mut body)?;
     } else {
         write_change(plan, builds, steps, &mut body)?;
@@ -58,7 +58,7 @@ fn changes_nothing(step: &Step) -> bool {
 
 /// A test has nothing to commit, so it needs no count. Its rollback also ends whatever a failed script left open.
 fn write_test(plan: &Plan, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
-    let mut out = Writer::new(&Sqlite, &WORDING, Layout::Trailing, plan, script);
+    let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
     out.sql("begin");
     for step in steps {
         match &step.item {

@@ -7,10 +7,10 @@
 //! Each statement ends its line, and so is an input of its own. From 3.52 the client runs all of an input whatever
 //! `.bail` says, and shows only the last of its errors.
 
-use super::{Sqlite, WORDING};
+use super::{Sqlite, TEMPLATES};
 use crate::dialect::flat::{Layout, Writer};
 use crate::dialect::{Dialect, Script};
-use crate::step::{Plan, Rows, Unit};
+use crate::ir::{Plan, Rows, Unit};
 
 /// The session's record of the run. Its `seen` holds what one statement leaves for a later one.
 const RUN: &str = "temp.delsert_run";
@@ -23,7 +23,7 @@ pub(super) struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub fn begin(plan: &'a Plan, script: &'a mut Script) -> Self {
-        let mut transaction = Self { out: Writer::new(&Sqlite, &WORDING, Layout::Trailing, plan, script), steps: 0 };
+        let mut transaction = Self { out: Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script), steps: 0 };
 
         // Every commit turns this pragma off, so it outlasts a statement only inside a transaction. If one is open
         // already, such as a failed script's, the count starts below zero.

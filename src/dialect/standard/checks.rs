@@ -1,10 +1,10 @@
-//! Queries for [`Step::Check`](crate::step::Step::Check): each gives a row only when something is wrong.
+//! Queries for [`Step::Check`](crate::ir::Step::Check): each gives a row only when something is wrong.
 
 use super::probe::{self, RowOrder};
 use crate::dialect::Dialect;
-use crate::live::Assumption;
+use crate::ir::Assumption;
+use crate::ir::{Load, SchemaChange};
 use crate::sql::Relation;
-use crate::step::{Load, SchemaChange};
 
 pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
     format!("select 1 as failed, {} as message", dialect.literal(message))

@@ -1,18 +1,19 @@
 //! The SQL of a dbt snapshot. The batch has the table's own shape: a would-be new version for each source row.
 
-use crate::compile::SnapshotExpressions;
 use crate::dialect::Dialect;
-use crate::manifest::config::{HardDeletes, HistoryColumns};
+use crate::ir::HardDeletes;
+use crate::ir::HistoryColumns;
+use crate::ir::SnapshotExpressions;
+use crate::ir::{BATCH, Placeholder};
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
-use crate::step::{BATCH, Hole};
 
 /// What makes a source row a new version.
 pub enum Change {
     Newer,
     /// A difference in one of these columns.
     Listed(Vec<String>),
-    /// The same, where the script works out the columns. See [`Hole::Changed`].
+    /// The same, where the script works out the columns. See [`Placeholder::Changed`].
     Found {
         columns: Vec<String>,
         except: Vec<String>,
@@ -88,7 +89,7 @@ impl History<'_> {
             Change::Newer => format!("t.{from} < s.{from}"),
             Change::Listed(columns) => columns.iter().map(differs).collect::<Vec<_>>().join(" or "),
             Change::Found { columns, except } => {
-                Hole::Changed { columns: columns.clone(), except: except.clone() }.marker()
+                Placeholder::Changed { columns: columns.clone(), except: except.clone() }.marker()
             }
         };
         let returned =

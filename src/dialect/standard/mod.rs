@@ -14,9 +14,9 @@ pub use probe::probe;
 pub use tests::{Verdict, insert_row, same_rows, test_verdict};
 
 use super::Dialect;
+use crate::ir::{Placeholder, Window};
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
-use crate::step::{Hole, Window};
 
 pub fn column_list<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(|name| dialect.column(name)).collect::<Vec<_>>().join(", ")
@@ -62,6 +62,7 @@ pub(super) fn window_bounds(window: &Window, stored: &str, now: &str) -> [String
 
 /// The rows of an input that fall in the current microbatch.
 pub fn rows_in_batch(input: &str, event_time: &str) -> String {
-    let [start, end] = [Hole::BatchStart, Hole::BatchEnd].map(|bound| bound("%Y-%m-%d %H:%M:%S+00:00".into()).marker());
+    let [start, end] =
+        [Placeholder::BatchStart, Placeholder::BatchEnd].map(|bound| bound("%Y-%m-%d %H:%M:%S+00:00".into()).marker());
     format!("select * from {input} where {event_time} >= '{start}' and {event_time} < '{end}'")
 }

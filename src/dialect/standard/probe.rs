@@ -1,8 +1,10 @@
 //! The read-only script that prints a catalog.
 
-use crate::catalog::{ESCAPES, FORMAT, escaped};
 use crate::dialect::Dialect;
-use crate::live::Probe;
+use crate::ir::CATALOG_FORMAT;
+use crate::ir::ESCAPES;
+use crate::ir::Probe;
+use crate::ir::escaped;
 use crate::sql::{CheckedQuery, Form, Relation};
 
 /// An expression for a JSON string, or for `null`.
@@ -58,7 +60,7 @@ pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, order: RowOrder) -> S
 pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -> String {
     let line = |text: &str| dialect.print(&dialect.literal(text), None);
     let comma = |at: usize, count: usize| if at + 1 < count { "," } else { "" };
-    let mut script = line(&format!("{{\"delsert_catalog\": {FORMAT}, \"relations\": ["));
+    let mut script = line(&format!("{{\"delsert_catalog\": {CATALOG_FORMAT}, \"relations\": ["));
     for (at, relation) in relations.iter().enumerate() {
         let head = format!(
             "  {{\"schema\": \"{}\", \"name\": \"{}\", \"kind\": ",

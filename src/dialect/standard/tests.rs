@@ -1,10 +1,8 @@
 //! The SQL of data tests and unit tests.
 
-use minijinja::value::ValueKind;
-
 use super::column_list;
 use crate::dialect::Dialect;
-use crate::jinja::{Value, python};
+use crate::ir::Literal;
 use crate::sql::Relation;
 
 /// How a test's rows become a pass, a warning or a failure.
@@ -34,12 +32,11 @@ pub fn test_verdict(dialect: &dyn Dialect, name: &str, query: &str, verdict: &Ve
     )
 }
 
-pub fn insert_row(dialect: &dyn Dialect, table: &Relation, row: &[(String, Value)]) -> String {
-    let literal = |(_, value): &(String, Value)| match value.kind() {
-        ValueKind::None | ValueKind::Undefined => "null".to_owned(),
-        ValueKind::Bool | ValueKind::Number => python::json(value, false, None).unwrap_or_default(),
-        ValueKind::String | ValueKind::Plain => dialect.literal(&value.to_string()),
-        _ => dialect.literal(&python::json(value, false, None).unwrap_or_default()),
+pub fn insert_row(dialect: &dyn Dialect, table: &Relation, row: &[(String, Literal)]) -> String {
+    let literal = |(_, value): &(String, Literal)| match value {
+        Literal::Null => "null".to_owned(),
+        Literal::Bare(text) => text.clone(),
+        Literal::Text(text) => dialect.literal(text),
     };
     let (table, values) = (dialect.name_of(table), row.iter().map(literal).collect::<Vec<_>>().join(", "));
     match row {

@@ -5,19 +5,18 @@ mod properties;
 mod session;
 mod steps;
 
-use super::script::Wording;
-use super::{Dialect, Facts, Holes, Script};
+use super::script::Templates;
+use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
-use crate::jinja::Value;
-use crate::project::Profile;
-use crate::project::seed::CellType;
+use crate::dialect::ProfileFields;
+use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
-use crate::step::{Guarded, Plan, Setting, Step};
 
 #[derive(Debug)]
 pub struct Trino;
 
-static WORDING: Wording = Wording(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "trino",
@@ -27,11 +26,23 @@ static FACTS: Facts = Facts {
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: false,
-        backslash_strings: false,
+        escape_strings: false,
+        continued_strings: false,
+        backslash_escapes: false,
+        double_quoted_strings: false,
         bracket_names: false,
+        backtick_names: false,
+        nested_comments: false,
+        hash_comments: false,
+        dash_comments_need_space: false,
+        return_ends_comment: false,
+        executable_comments: false,
         trailing_commas: false,
         shared_columns_first: true,
-        known_expressions: false,
+        expanding_functions: true,
+        derived_column_names: false,
+        canonical_type_names: false,
+        typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
     default_schema: None,
@@ -39,7 +50,7 @@ static FACTS: Facts = Facts {
     names_databases: true,
     name_fits: |name| name.chars().count() <= 128,
     casts: Some(cast),
-    holes: Holes::Nowhere,
+    placeholders: Placeholders::Nowhere,
     has_transactions: false,
     alters_columns: false,
     materialized_views: false,
@@ -116,16 +127,16 @@ impl Dialect for Trino {
         format!("current_timestamp > timestamp '{time} UTC'")
     }
 
-    fn database(&self, field: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Option<String>> {
-        field("database")?.map_or_else(|| field("catalog"), |name| Ok(Some(name)))
+    fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
+        profile.text("database")?.map_or_else(|| profile.text("catalog"), |name| Ok(Some(name)))
     }
 
-    fn session(&self, field: &dyn Fn(&str) -> Result<Option<Value>>) -> Result<Vec<Setting>> {
-        session::of_profile(field)
+    fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
+        session::of_profile(profile)
     }
 
-    fn connect(&self, profile: &Profile, _: &mut dyn Iterator<Item = &str>) -> String {
-        profile.session.iter().map(|setting| session::statement(setting) + ";\n").collect()
+    fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {
+        settings.iter().map(|setting| session::statement(setting) + ";\n").collect()
     }
 
     fn as_text(&self, value: &str) -> String {

@@ -3,9 +3,9 @@
 use super::Trino;
 use crate::dialect::flat::Writer;
 use crate::dialect::{Dialect, standard};
+use crate::ir::{Plan, Step, Unit};
 use crate::sql::scan::{self, Kind, Token};
 use crate::sql::{self, Relation, RelationKind};
-use crate::step::{Plan, Step, Unit};
 
 /// A check that names what the relation has and the project does not make again. A table must exist.
 pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {

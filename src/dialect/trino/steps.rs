@@ -1,11 +1,11 @@
 //! Each step for Trino.
 
-use super::{Trino, WORDING, properties, session};
+use super::{TEMPLATES, Trino, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Script, standard};
+use crate::ir::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated};
 use crate::sql::{Columns, RelationKind};
-use crate::step::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated};
 
 /// INSERT would round or cut a value of any other type.
 const RETYPED: &str = "a.col_type <> b.col_type \
@@ -18,7 +18,7 @@ struct Statements<'a> {
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
-    let out = Writer::new(&Trino, &WORDING, Layout::Trailing, plan, script);
+    let out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script);
     let mut statements = Statements { out, declared: &[] };
     if flat::early_build(steps).is_some() {
         return Err(statements.out.lacks("a pre-hook that depends on `is_incremental()`"));
@@ -33,7 +33,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
 
     // The state table also shows what properties a new table gets.
     let makes_table = |step: &Guarded<Step>| matches!(&step.item, Step::Build(it) if it.kind == RelationKind::Table);
-    let has_state = step::asks_stored(steps) || steps.iter().any(makes_table);
+    let has_state = ir::asks_stored(steps) || steps.iter().any(makes_table);
     let state = statements.out.work("state");
     if has_state {
         statements.out.section("inspect", &[("state", &state), ("kind", &Trino.kind_of(&plan.relation))]);
@@ -66,7 +66,7 @@ impl<'a> Statements<'a> {
         match step {
             Step::Run(sql) => self.out.sql(&self.out.conditional(sql, self.condition(when).as_deref())?),
             Step::Check { query, .. } => self.check(when, query),
-            Step::Protect(message) => self.check(&[step::LATER_RUN], &standard::failure(&Trino, message)),
+            Step::Protect(message) => self.check(&[ir::LATER_RUN], &standard::failure(&Trino, message)),
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => {
                 let query = self.out.only(query)?;
@@ -87,7 +87,7 @@ impl<'a> Statements<'a> {
             Step::Reconcile(policy) => {
                 let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
                 // A MERGE names the model's columns, so it cannot ignore a new one.
-                let policy = if *policy == step::SchemaChange::Ignore { step::SchemaChange::Fail } else { *policy };
+                let policy = if *policy == ir::SchemaChange::Ignore { ir::SchemaChange::Fail } else { *policy };
                 standard::column_changes(&Trino, tables, policy, false, Some(RETYPED))
                     .iter()
                     .for_each(|query| self.check(when, query));
@@ -172,7 +172,7 @@ impl<'a> Statements<'a> {
         let columns = standard::column_list(&Trino, self.declared.iter().map(|(name, _)| name.as_str()));
         let [nulls, slots] = nulls_and_slots(self.declared.len());
         // On a first build the batch is empty, and the table has just got its rows.
-        let stored = self.condition(&[step::LATER_RUN]).unwrap_or("true".into());
+        let stored = self.condition(&[ir::LATER_RUN]).unwrap_or("true".into());
         self.out.section(
             "replace_all",
             &[("columns", &columns), ("nulls", &nulls), ("slots", &slots), ("stored", &stored)],

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, Methods, adapter, column, inspecting, relation};
 use crate::diagnostic::{Diagnostic, Level, SourceFile, locked};
+use crate::jinja::yaml;
 use crate::jinja::{Args, Fields, Mode, Outcome, RefCall, fail, function, none, python, record};
-use crate::yaml;
 
 /// Environment variables with this prefix hold secrets, which nothing that we write may contain.
 const SECRET_PREFIX: &str = "DBT_ENV_SECRET";

@@ -146,7 +146,7 @@ fn join(state: &mut State, separator: &str, iterable: &Value) -> Outcome {
     let items = sequences::iterate(state, iterable)?;
     for item in items.iter().filter(|item| item.as_str().is_none()) {
         // The script may yet fetch this item, and it is then pasted whatever its type.
-        let is_placeholder = crate::step::has_holes(&item.to_string());
+        let is_placeholder = crate::ir::has_placeholders(&item.to_string());
         if !is_placeholder && !Context::excuses(state, item) {
             return Err(fail(format!("the method `join` takes texts, not {}: use the filter", type_name(item))));
         }

@@ -1,12 +1,12 @@
 //! Places in SQL text for values that only the run knows.
 //!
-//! A hole travels through templates as a marker: a short text that says all there is to know about it.
+//! A placeholder travels through templates as a marker: a short text that says all there is to know about it.
 
 use crate::sql::scan::{Kind, Scanner};
-use crate::sql::{HOLE, Syntax};
+use crate::sql::{PLACEHOLDER, Syntax};
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Hole {
+pub enum Placeholder {
     Fetched {
         fetch: usize,
         reading: usize,
@@ -23,7 +23,7 @@ pub enum Hole {
     },
 }
 
-impl Hole {
+impl Placeholder {
     pub fn marker(&self) -> String {
         // Hexadecimal keeps the marker one word to the SQL scanner.
         let hex = |text: &str| crate::sql::hexadecimal(text.as_bytes());
@@ -35,7 +35,7 @@ impl Hole {
             Self::BatchEnd(format) => format!("e{}", hex(format)),
             Self::Changed { columns, except } => format!("c{}_{}", hex(&columns.join("\0")), hex(&except.join("\0"))),
         };
-        format!("{}{code}{}", HOLE.0, HOLE.1)
+        format!("{}{code}{}", PLACEHOLDER.0, PLACEHOLDER.1)
     }
 
     fn parse(code: &str) -> Option<Self> {
@@ -64,22 +64,22 @@ impl Hole {
         })
     }
 
-    /// Each hole in `text`, with the range of its marker.
+    /// Each placeholder in `text`, with the range of its marker.
     pub fn all_in(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, Self)> {
-        text.match_indices(HOLE.0).filter_map(|(start, opening)| {
+        text.match_indices(PLACEHOLDER.0).filter_map(|(start, opening)| {
             let rest = &text[start + opening.len()..];
             let code = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?];
-            rest[code.len()..].starts_with(HOLE.1).then_some(())?;
-            Some((start..start + opening.len() + code.len() + HOLE.1.len_utf8(), Self::parse(code)?))
+            rest[code.len()..].starts_with(PLACEHOLDER.1).then_some(())?;
+            Some((start..start + opening.len() + code.len() + PLACEHOLDER.1.len_utf8(), Self::parse(code)?))
         })
     }
 }
 
-pub fn has_holes(text: &str) -> bool {
-    !text.is_ascii() && Hole::all_in(text).next().is_some()
+pub fn has_placeholders(text: &str) -> bool {
+    !text.is_ascii() && Placeholder::all_in(text).next().is_some()
 }
 
-/// What a hole stands inside, and so what its value must not break out of.
+/// What a placeholder stands inside, and so what its value must not break out of.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Enclosure {
     Nothing,
@@ -94,14 +94,14 @@ pub enum Enclosure {
 #[derive(Debug)]
 pub enum Piece<'a> {
     Text(&'a str),
-    Value(Hole, Enclosure),
+    Value(Placeholder, Enclosure),
 }
 
-/// SQL cut at its holes. A hole in a comment is left out.
+/// SQL cut at its placeholders. A placeholder in a comment is left out.
 pub fn pieces<'a>(sql: &'a str, syntax: &Syntax) -> Vec<Piece<'a>> {
     let (mut pieces, mut at) = (vec![], 0);
     let mut tokens = Scanner::new(sql, syntax).flatten().peekable();
-    for (range, hole) in Hole::all_in(sql) {
+    for (range, placeholder) in Placeholder::all_in(sql) {
         pieces.push(Piece::Text(&sql[at..range.start]));
         at = range.end;
         while tokens.next_if(|token| token.end() <= range.start).is_some() {}
@@ -109,12 +109,12 @@ pub fn pieces<'a>(sql: &'a str, syntax: &Syntax) -> Vec<Piece<'a>> {
         let enclosure = match (token.kind, token.text.chars().next_back()) {
             (Kind::String, Some('$')) => Enclosure::DollarQuotes,
             (Kind::String, Some(quote)) => {
-                Enclosure::Quotes { quote, backslashes: syntax.backslash_strings || token.text.starts_with(['e', 'E']) }
+                Enclosure::Quotes { quote, backslashes: syntax.backslash_escapes || token.text.starts_with(['e', 'E']) }
             }
             (Kind::QuotedName, Some(quote)) => Enclosure::Quotes { quote, backslashes: false },
             _ => Enclosure::Nothing,
         };
-        pieces.push(Piece::Value(hole, enclosure));
+        pieces.push(Piece::Value(placeholder, enclosure));
     }
     pieces.push(Piece::Text(&sql[at..]));
     pieces

@@ -1,13 +1,17 @@
 //! What a script does, in words that every engine shares. `plan` makes steps and `dialect` writes them.
 
-mod hole;
+mod history;
 pub mod names;
+mod placeholder;
+mod probe;
 
-pub use hole::{Enclosure, Hole, Piece, has_holes, pieces};
+pub use history::{HardDeletes, HistoryColumns, SnapshotExpressions};
+pub use placeholder::{Enclosure, Piece, Placeholder, has_placeholders, pieces};
+pub use probe::{Answer, Assumption, CATALOG_FORMAT, ESCAPES, Probe, escaped};
 
 use jiff::civil::DateTime;
 
-use crate::project::seed::{CellType, Csv};
+use crate::seed::{CellType, Csv};
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, Relation, RelationKind};
 
@@ -210,6 +214,15 @@ pub struct Rows {
     pub types: Vec<Option<CellType>>,
 }
 
+/// A cell of a unit test's fixture.
+#[derive(Debug)]
+pub enum Literal {
+    Null,
+    /// A number or a boolean, which SQL writes without quotes.
+    Bare(String),
+    Text(String),
+}
+
 /// A table's columns, where they do not follow from its query.
 #[derive(Debug)]
 pub struct Definition {
@@ -323,14 +336,14 @@ pub struct Comments {
     pub columns: Vec<(String, String)>,
 }
 
-/// The query that a first build and a later run share, if they do and it has no holes.
+/// The query that a first build and a later run share, if they do and it has no placeholders.
 pub fn shared_query(steps: &[Guarded<Step>]) -> Option<&str> {
     let first = steps.iter().find_map(|step| {
         if let Step::Build(Build { content: Content::Query(query), .. }) = &step.item { Some(query) } else { None }
     })?;
     let is_staged =
         steps.iter().any(|step| matches!(&step.item, Step::Stage { table, query } if table == BATCH && query == first));
-    (is_staged && first.len() == 1 && !has_holes(&first[0].item)).then(|| first[0].item.as_str())
+    (is_staged && first.len() == 1 && !has_placeholders(&first[0].item)).then(|| first[0].item.as_str())
 }
 
 /// Whether any step needs to know if the relation is a table already.

@@ -95,7 +95,7 @@ impl Csv {
                 return Ok(());
             } else if text.ends_with(END) {
                 return Err(self.fault(line, "a quote opens in this row and is never closed"));
-            } else if text.contains(['\0', crate::sql::HOLE.0]) {
+            } else if text.contains(['\0', crate::sql::PLACEHOLDER.0]) {
                 return Err(self
                     .fault(line, "the file is not UTF-8 text")
                     .help("save it as CSV with the UTF-8 encoding"));
