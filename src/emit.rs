@@ -49,7 +49,11 @@ pub struct Expiry {
 impl Emitted {
     /// With a client, it writes the form that is part of a run.
     pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
-        let script = if client.is_some() { self.unchecked().unwrap_or(&self.script) } else { &self.script };
+        let script = if client.is_some() {
+            self.unchecked().unwrap_or(&self.script)
+        } else {
+            &self.script
+        };
         out.write_all(self.heading.as_bytes())?;
         script.write_to(out, client)
     }
@@ -66,14 +70,24 @@ impl Emitted {
     }
 }
 
-pub fn emit(compiled: Compiled, mut plan: Plan, manifest: &Manifest, clock: Clock) -> Result<Emitted> {
+pub fn emit(
+    compiled: Compiled,
+    mut plan: Plan,
+    manifest: &Manifest,
+    clock: Clock,
+) -> Result<Emitted> {
     let node = &manifest[compiled.id];
     let dialect = manifest.dialect;
 
     let mut script = script_of(&plan, dialect)?;
-    if [PLACEHOLDER.0, PLACEHOLDER.1].iter().any(|mark| script.contains(mark.encode_utf8(&mut [0; 4]))) {
-        return Err(Diagnostic::error("a value that only the run knows is taken apart here")
-            .help("paste it into the SQL whole, and let the database do that"));
+    if [PLACEHOLDER.0, PLACEHOLDER.1]
+        .iter()
+        .any(|mark| script.contains(mark.encode_utf8(&mut [0; 4])))
+    {
+        return Err(
+            Diagnostic::error("a value that only the run knows is taken apart here")
+                .help("paste it into the SQL whole, and let the database do that"),
+        );
     }
     if let Some(misreads) = dialect.facts().client.misreads
         && let Some(letter) = script.first_beyond_ascii()?
@@ -82,7 +96,10 @@ pub fn emit(compiled: Compiled, mut plan: Plan, manifest: &Manifest, clock: Cloc
         script = script_of(&plan, dialect)?;
     }
 
-    let mut heading = comment(&format!("{SIGNATURE} from {}. Change that file, not this one.", node.place.file.path));
+    let mut heading = comment(&format!(
+        "{SIGNATURE} from {}. Change that file, not this one.",
+        node.place.file.path
+    ));
     heading += &comment(&plan.summary);
     if compiled.reads_clock {
         heading += &comment(
@@ -90,11 +107,29 @@ pub fn emit(compiled: Compiled, mut plan: Plan, manifest: &Manifest, clock: Cloc
         );
     }
 
-    let builds = plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
-    let appends = if node.kind() == Kind::Model { appends(&plan, dialect) } else { Appends::Nothing };
+    let builds = plan
+        .units
+        .iter()
+        .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
+    let appends = if node.kind() == Kind::Model {
+        appends(&plan, dialect)
+    } else {
+        Appends::Nothing
+    };
     let expires = compiled.reads_clock && !clock.pinned;
-    let expiry = if expires { Some(Box::new(expiry(plan, dialect, clock)?)) } else { None };
-    Ok(Emitted { compiled, heading, script, builds, appends, expiry })
+    let expiry = if expires {
+        Some(Box::new(expiry(plan, dialect, clock)?))
+    } else {
+        None
+    };
+    Ok(Emitted {
+        compiled,
+        heading,
+        script,
+        builds,
+        appends,
+        expiry,
+    })
 }
 
 fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
@@ -117,16 +152,31 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
 }
 
 fn check(query: &str) -> Guarded<Step> {
-    Guarded::always(Step::Check { query: query.to_owned(), may_warn: false })
+    Guarded::always(Step::Check {
+        query: query.to_owned(),
+        may_warn: false,
+    })
 }
 
 /// A script that runs alone cannot set the client's encoding in time, so each of its units refuses a wrong one.
 fn check_encoding(plan: &mut Plan, dialect: &dyn Dialect, is_misread: &str) {
-    let message = format!("{}: the script is UTF-8, so set the client's encoding to UTF8", plan.name);
-    let query = format!("{} where {is_misread}", standard::failure(dialect, &message));
+    let message = format!(
+        "{}: the script is UTF-8, so set the client's encoding to UTF8",
+        plan.name
+    );
+    let query = format!(
+        "{} where {is_misread}",
+        standard::failure(dialect, &message)
+    );
 
     if let Some(Unit::Bare(_)) = plan.units.first() {
-        plan.units.insert(0, Unit::Atomic { builds: false, steps: vec![] });
+        plan.units.insert(
+            0,
+            Unit::Atomic {
+                builds: false,
+                steps: vec![],
+            },
+        );
     }
     for unit in &mut plan.units {
         if let Unit::Atomic { steps, .. } = unit {
@@ -155,10 +205,18 @@ fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
     };
 
     for (at, unit) in plan.units.iter().enumerate() {
-        let Unit::Atomic { steps, .. } = unit else { continue };
-        let Some(load) = steps.iter().position(|step| adds_rows_again(&step.item)) else { continue };
+        let Unit::Atomic { steps, .. } = unit else {
+            continue;
+        };
+        let Some(load) = steps.iter().position(|step| adds_rows_again(&step.item)) else {
+            continue;
+        };
         let is_followed = at + 1 < plan.units.len() || steps[load..].iter().any(fails_after_commit);
-        return if is_followed { Appends::BeforeItEnds } else { Appends::OnSuccess };
+        return if is_followed {
+            Appends::BeforeItEnds
+        } else {
+            Appends::OnSuccess
+        };
     }
     Appends::Nothing
 }
@@ -173,12 +231,16 @@ fn expiry(mut plan: Plan, dialect: &dyn Dialect, clock: Clock) -> Result<Expiry>
                 steps.retain(|step| !matches!(&step.item, Step::Check { query: other, .. } if *other == query));
             }
         }
-        plan.units.retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
+        plan.units
+            .retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
         unchecked = Some(script_of(&plan, dialect)?);
     }
 
     plan.run_hook = None;
-    plan.units = vec![Unit::Atomic { builds: false, steps: vec![check(&query)] }];
+    plan.units = vec![Unit::Atomic {
+        builds: false,
+        steps: vec![check(&query)],
+    }];
     Ok(Expiry {
         limit: standard::expiry_of(clock.now),
         message: standard::expired(&plan.name),

@@ -48,11 +48,14 @@ pub fn load(options: &Options, diagnostics: &Diagnostics) -> Result<Arc<Manifest
 
 /// The catalog that the options name, or the project's own if it has one.
 pub fn read_catalog(manifest: &Manifest, options: &Options) -> Result<Arc<Catalog>> {
-    let folders = [Some(&options.project_dir), options.working_dir.as_ref()].into_iter().flatten();
-    let path = options
-        .catalog
-        .clone()
-        .or_else(|| folders.map(|folder| folder.join(catalog::DEFAULT_FILE)).find(|path| path.is_file()));
+    let folders = [Some(&options.project_dir), options.working_dir.as_ref()]
+        .into_iter()
+        .flatten();
+    let path = options.catalog.clone().or_else(|| {
+        folders
+            .map(|folder| folder.join(catalog::DEFAULT_FILE))
+            .find(|path| path.is_file())
+    });
     path.map_or(Ok(Catalog::default()), |path| {
         Catalog::read(&path, manifest.dialect.syntax(), &manifest.profile.schema)
     })
@@ -68,7 +71,8 @@ pub fn scripts(
     diagnostics: &Diagnostics,
     progress: Progress,
 ) -> (Vec<Emitted>, Wanted) {
-    let (compiled, wanted) = compile::compile(manifest, selection, catalog, options, diagnostics, progress);
+    let (compiled, wanted) =
+        compile::compile(manifest, selection, catalog, options, diagnostics, progress);
     let selected = selection.by_node(manifest);
     let script = |compiled: compile::Compiled| {
         let node = &manifest[compiled.id];
@@ -76,5 +80,11 @@ pub fn scripts(
         plan.and_then(|plan| emit::emit(compiled, plan, manifest, options.clock))
             .map_err(|error| error.at(node.place.clone()).stops(node.label()))
     };
-    (compiled.into_par_iter().filter_map(|compiled| diagnostics.keep(script(compiled))).collect(), wanted)
+    (
+        compiled
+            .into_par_iter()
+            .filter_map(|compiled| diagnostics.keep(script(compiled)))
+            .collect(),
+        wanted,
+    )
 }

@@ -59,7 +59,10 @@ impl Csv {
         let unreadable = |error| Diagnostic::io("read", &self.on_disk, error);
         let file = std::fs::File::open(&self.on_disk).map_err(unreadable)?;
         if file.metadata().map_err(unreadable)?.len() > limits::SEED_BYTES {
-            return Err(self.fault(1, format!("the seed is larger than {} MiB", limits::SEED_BYTES >> 20)));
+            return Err(self.fault(
+                1,
+                format!("the seed is larger than {} MiB", limits::SEED_BYTES >> 20),
+            ));
         }
         Ok(std::io::BufReader::with_capacity(1 << 16, file))
     }
@@ -79,11 +82,14 @@ impl Csv {
         // The first line of those held back, their number and their width.
         let mut held: Option<(u64, u64, usize)> = None;
         loop {
-            let line_of = |position: Option<&csv::Position>| position.map_or(1, csv::Position::line);
+            let line_of =
+                |position: Option<&csv::Position>| position.map_or(1, csv::Position::line);
             match reader.read_record(&mut record) {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
-                Err(error) if error.is_io_error() => return Err(Diagnostic::io("read", &self.on_disk, error)),
+                Err(error) if error.is_io_error() => {
+                    return Err(Diagnostic::io("read", &self.on_disk, error));
+                }
                 Err(error) => {
                     return Err(self
                         .fault(line_of(error.position()), "the file is not UTF-8")
@@ -156,43 +162,66 @@ impl Csv {
             Ok(())
         })?;
         if header.is_empty() {
-            return Err(self.fault(1, "the seed is empty").help("its first row must name its columns"));
+            return Err(self
+                .fault(1, "the seed is empty")
+                .help("its first row must name its columns"));
         }
 
         let has_decimal_commas = evidence.iter().any(|column| column.with_comma.is_some());
-        let mut survey = Survey { columns: vec![], rows, empty_row, doubts: vec![] };
+        let mut survey = Survey {
+            columns: vec![],
+            rows,
+            empty_row,
+            doubts: vec![],
+        };
         for (name, column) in header.into_iter().zip(&evidence) {
             let (cell_type, warning) = self.judge(&name, column, has_decimal_commas);
-            survey.doubts.extend(warning.map(|warning| (name.clone(), warning)));
+            survey
+                .doubts
+                .extend(warning.map(|warning| (name.clone(), warning)));
             survey.columns.push((name, cell_type));
         }
         Ok(survey)
     }
 
     /// A column's type, with a warning if its numbers can be read in two ways.
-    fn judge(&self, name: &str, column: &Evidence, has_decimal_commas: bool) -> (CellType, Option<Diagnostic>) {
+    fn judge(
+        &self,
+        name: &str,
+        column: &Evidence,
+        has_decimal_commas: bool,
+    ) -> (CellType, Option<Diagnostic>) {
         let found = column.cell_type.unwrap_or(CellType::Integer);
         let warning = |(line, text): &(u64, String), cause: &str| {
             let warning = Diagnostic::warning(format!("{}:{line}: `{text}` {cause}", self.shown));
-            let help = format!("write the numbers as 1250 or 1.25, or give `{name}` a type in `column_types`");
+            let help = format!(
+                "write the numbers as 1250 or 1.25, or give `{name}` a type in `column_types`"
+            );
             Some(warning.help(help))
         };
 
         match (&column.with_comma, &column.with_point) {
             _ if found > CellType::Float => (found, None),
             (Some(example), _) => {
-                let cause = format!("is ambiguous: its comma may mark decimals or thousands, so `{name}` stays text");
+                let cause = format!(
+                    "is ambiguous: its comma may mark decimals or thousands, so `{name}` stays text"
+                );
                 (CellType::Text, warning(example, &cause))
             }
             (None, Some(_)) if column.has_decimal_point => (found, None),
             (None, Some(example)) if has_decimal_commas => {
-                let cause =
-                    format!("is ambiguous: beside decimal commas its point may mark thousands, so `{name}` stays text");
+                let cause = format!(
+                    "is ambiguous: beside decimal commas its point may mark thousands, so `{name}` stays text"
+                );
                 (CellType::Text, warning(example, &cause))
             }
-            (None, Some(example)) if self.delimiter == Some(b';') => {
-                (found, warning(example, "is read with a decimal point, though its point may mark thousands"))
-            }
+            (None, Some(example)) if self.delimiter == Some(b';') => (
+                found,
+                warning(
+                    example,
+                    "is read with a decimal point, though its point may mark thousands",
+                ),
+            ),
             (None, _) => (found, None),
         }
     }
@@ -203,11 +232,24 @@ impl Csv {
             .into_iter()
             .find(|&separator| separator != expected && header[0].contains(char::from(separator)));
         if let Some(other) = other.filter(|_| header.len() == 1).map(char::from) {
-            let error = self.fault(line, format!("the separator here is {other:?}, not {:?}", char::from(expected)));
-            return Err(error.help(format!("set the seed's config `delimiter: \"{}\"`", other.escape_default())));
+            let error = self.fault(
+                line,
+                format!(
+                    "the separator here is {other:?}, not {:?}",
+                    char::from(expected)
+                ),
+            );
+            return Err(error.help(format!(
+                "set the seed's config `delimiter: \"{}\"`",
+                other.escape_default()
+            )));
         }
         let mut seen = rustc_hash::FxHashSet::default();
-        match header.iter().enumerate().find(|(_, name)| name.is_empty() || !seen.insert(*name)) {
+        match header
+            .iter()
+            .enumerate()
+            .find(|(_, name)| name.is_empty() || !seen.insert(*name))
+        {
             Some((at, name)) if name.is_empty() => {
                 Err(self.fault(line, format!("column {} of the header has no name", at + 1)))
             }
@@ -238,14 +280,16 @@ impl Evidence {
         let digits = text.trim_matches(|c: char| c.is_whitespace() || "+-$€£%".contains(c));
 
         let found = if comma_may_be_decimal && may_have_decimal_comma(digits) {
-            self.with_comma.get_or_insert_with(|| (line, text.trim().to_owned()));
+            self.with_comma
+                .get_or_insert_with(|| (line, text.trim().to_owned()));
             CellType::Float
         } else {
             type_of(text)
         };
         if comma_may_be_decimal && digits.contains('.') {
             if is_in_thousands(digits, '.') {
-                self.with_point.get_or_insert_with(|| (line, text.trim().to_owned()));
+                self.with_point
+                    .get_or_insert_with(|| (line, text.trim().to_owned()));
             } else {
                 self.has_decimal_point = true;
             }
@@ -260,13 +304,18 @@ fn is_digits(text: &str) -> bool {
 
 fn is_in_thousands(number: &str, mark: char) -> bool {
     let mut groups = number.split(mark);
-    groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && !first.starts_with('0'))
+    groups
+        .next()
+        .is_some_and(|first| is_digits(first) && first.len() <= 3 && !first.starts_with('0'))
         && groups.all(|group| is_digits(group) && group.len() == 3)
 }
 
 fn may_have_decimal_comma(number: &str) -> bool {
-    let Some((whole, fraction)) = number.split_once(',') else { return false };
-    is_digits(fraction) && (is_digits(whole) || is_in_thousands(whole, '.') || is_in_thousands(whole, ' '))
+    let Some((whole, fraction)) = number.split_once(',') else {
+        return false;
+    };
+    is_digits(fraction)
+        && (is_digits(whole) || is_in_thousands(whole, '.') || is_in_thousands(whole, ' '))
 }
 
 fn wider(a: CellType, b: CellType) -> CellType {
@@ -285,23 +334,38 @@ pub fn bare_number(text: &str) -> Cow<'_, str> {
     if !text.contains(['$', '€', '£', '%', '+', ',']) {
         return text.into();
     }
-    let (sign, rest) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
-    let rest = rest.strip_prefix('+').filter(|digits| digits.len() < TELEPHONE_DIGITS).unwrap_or(rest);
+    let (sign, rest) = text
+        .strip_prefix('-')
+        .map_or(("", text), |rest| ("-", rest));
+    let rest = rest
+        .strip_prefix('+')
+        .filter(|digits| digits.len() < TELEPHONE_DIGITS)
+        .unwrap_or(rest);
     let rest = rest.trim_matches(['$', '€', '£', '%']);
     let mut groups = rest.split('.').next().unwrap_or_default().split(',');
     let in_thousands = !rest.contains(',')
-        || groups.next().is_some_and(|first| (1..=3).contains(&first.len()))
+        || groups
+            .next()
+            .is_some_and(|first| (1..=3).contains(&first.len()))
             && groups.all(|group| group.len() == 3)
             && rest.rfind(',') < rest.find('.').or(Some(usize::MAX));
-    let is_number = in_thousands && rest.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
-    if is_number { format!("{sign}{}", rest.replace(',', "")).into() } else { text.into() }
+    let is_number = in_thousands
+        && rest
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
+    if is_number {
+        format!("{sign}{}", rest.replace(',', "")).into()
+    } else {
+        text.into()
+    }
 }
 
 fn type_of(text: &str) -> CellType {
     const FLOAT_DIGITS: usize = 17;
     let text = &*bare_number(text.trim());
     let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let is_code = unsigned.starts_with('0') && unsigned[1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_code =
+        unsigned.starts_with('0') && unsigned[1..].starts_with(|c: char| c.is_ascii_digit());
     if !is_code && unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
         // As in dbt, `1.0` is a whole number.
         let whole = text
@@ -309,7 +373,11 @@ fn type_of(text: &str) -> CellType {
             .filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'))
             .map_or(text, |(whole, _)| whole);
         if let Ok(number) = whole.parse::<i64>() {
-            return if i32::try_from(number).is_ok() { CellType::Integer } else { CellType::BigInteger };
+            return if i32::try_from(number).is_ok() {
+                CellType::Integer
+            } else {
+                CellType::BigInteger
+            };
         } else if text.parse::<f64>().is_ok_and(f64::is_finite) {
             let digits = unsigned
                 .split(['e', 'E'])
@@ -329,7 +397,9 @@ fn type_of(text: &str) -> CellType {
     match moment(text) {
         Some((_, None)) => CellType::Date,
         Some(_) => CellType::Timestamp,
-        None if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") => CellType::Boolean,
+        None if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") => {
+            CellType::Boolean
+        }
         None => CellType::Text,
     }
 }
@@ -343,9 +413,10 @@ pub fn moment(text: &str) -> Option<(civil::Date, Option<civil::Time>)> {
         return Some((date, None));
     }
     let at = match text.contains('T') {
-        true => {
-            text.parse::<jiff::Timestamp>().map(|at| jiff::tz::Offset::UTC.to_datetime(at)).or_else(|_| text.parse())
-        }
+        true => text
+            .parse::<jiff::Timestamp>()
+            .map(|at| jiff::tz::Offset::UTC.to_datetime(at))
+            .or_else(|_| text.parse()),
         false => civil::DateTime::strptime("%Y-%m-%d %H:%M:%S", text),
     };
     at.ok().map(|at| (at.date(), Some(at.time())))

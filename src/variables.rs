@@ -22,9 +22,15 @@ const WITH_TWO_NAMES: &str = "\
 const LACKING_SWITCHES: [(&str, &str); 5] = [
     ("EMPTY", "build models without rows"),
     ("DEFER", "read unselected models from another environment"),
-    ("DEFER_TO_STATE", "read unselected models from another environment"),
+    (
+        "DEFER_TO_STATE",
+        "read unselected models from another environment",
+    ),
     ("FAVOR_STATE", "prefer the models of another environment"),
-    ("FAVOR_STATE_MODE", "prefer the models of another environment"),
+    (
+        "FAVOR_STATE_MODE",
+        "prefer the models of another environment",
+    ),
 ];
 
 /// The name under which a variable has a value, and that value. For a flag, an empty value is as good as none.
@@ -39,10 +45,14 @@ pub fn find(setting: &str) -> Option<(String, String)> {
 
 /// What `env_var(name)` gives in a template, where either name of a variable of dbt's answers for the other.
 pub fn for_template(name: &str) -> Option<String> {
-    let setting = name.strip_prefix("DBT_ENGINE_").or(name.strip_prefix("DBT_"));
+    let setting = name
+        .strip_prefix("DBT_ENGINE_")
+        .or(name.strip_prefix("DBT_"));
     match setting {
         Some(setting) if WITH_TWO_NAMES.split(' ').any(|known| known == setting) => {
-            env::var(format!("DBT_ENGINE_{setting}")).or_else(|_| env::var(format!("DBT_{setting}"))).ok()
+            env::var(format!("DBT_ENGINE_{setting}"))
+                .or_else(|_| env::var(format!("DBT_{setting}")))
+                .ok()
         }
         _ => env::var(name).ok(),
     }
@@ -77,5 +87,8 @@ pub fn refuse_lacking() -> Result<()> {
 }
 
 fn lacking(name: &str, effect: &str) -> Diagnostic {
-    Diagnostic::fatal(format!("{name} tells dbt to {effect}, which delsert cannot do")).help(format!("unset {name}"))
+    Diagnostic::fatal(format!(
+        "{name} tells dbt to {effect}, which delsert cannot do"
+    ))
+    .help(format!("unset {name}"))
 }

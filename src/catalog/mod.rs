@@ -54,26 +54,35 @@ impl Catalog {
             } else {
                 format!("the catalog is not valid JSON: {error}")
             };
-            Diagnostic::error(cause).at(file.line(error.line())).help(again)
+            Diagnostic::error(cause)
+                .at(file.line(error.line()))
+                .help(again)
         })?;
         match json.get("delsert_catalog") {
             Some(_) => catalog
                 .add_probed(json, syntax)
                 .map_err(|cause| Diagnostic::error(cause).at(file.start()).help(again))?,
             None => catalog.add_dbt(&json, syntax).ok_or_else(|| {
-                Diagnostic::error("this is neither our catalog nor dbt's catalog.json").at(file.start())
+                Diagnostic::error("this is neither our catalog nor dbt's catalog.json")
+                    .at(file.start())
             })?,
         }
         Ok(catalog)
     }
 
     fn add(&mut self, schema: &str, name: &str, listed: Listed, syntax: &Syntax) {
-        self.relations.insert((syntax.comparable(schema).into(), syntax.comparable(name).into()), listed);
+        self.relations.insert(
+            (
+                syntax.comparable(schema).into(),
+                syntax.comparable(name).into(),
+            ),
+            listed,
+        );
     }
 
     fn add_dump(&mut self, file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Result<()> {
-        let found =
-            dump::read(&file.text, syntax).map_err(|fault| Diagnostic::error(fault.message).at(file.at(fault.span)))?;
+        let found = dump::read(&file.text, syntax)
+            .map_err(|fault| Diagnostic::error(fault.message).at(file.at(fault.span)))?;
         // A cut dump would pass for one without the later tables.
         let is_dump = file.text.contains("database dump\n");
         if found.is_empty() || is_dump && !file.text.contains("dump complete") {
@@ -84,22 +93,48 @@ impl Catalog {
             };
             return Err(Diagnostic::error(cause).at(file.start()));
         }
-        for dump::Dumped { mut name, kind, columns } in found {
-            let (table, schema) = (name.pop().unwrap_or_default(), name.pop().unwrap_or(home.to_owned()));
+        for dump::Dumped {
+            mut name,
+            kind,
+            columns,
+        } in found
+        {
+            let (table, schema) = (
+                name.pop().unwrap_or_default(),
+                name.pop().unwrap_or(home.to_owned()),
+            );
             self.whole_schemas.insert(syntax.comparable(&schema).into());
-            self.add(&schema, &table, Listed { kind: Some(kind), columns }, syntax);
+            self.add(
+                &schema,
+                &table,
+                Listed {
+                    kind: Some(kind),
+                    columns,
+                },
+                syntax,
+            );
         }
         Ok(())
     }
 
     fn add_dbt(&mut self, json: &Json, syntax: &Syntax) -> Option<()> {
-        for entry in json.get("nodes")?.as_object()?.values().chain(json.get("sources")?.as_object()?.values()) {
+        for entry in json
+            .get("nodes")?
+            .as_object()?
+            .values()
+            .chain(json.get("sources")?.as_object()?.values())
+        {
             let about = entry.get("metadata")?;
             let mut columns: Vec<&Json> = entry.get("columns")?.as_object()?.values().collect();
             columns.sort_by_key(|column| column["index"].as_u64());
             let columns = columns
                 .iter()
-                .map(|column| Some(Column::new(column["name"].as_str()?, column["type"].as_str())))
+                .map(|column| {
+                    Some(Column::new(
+                        column["name"].as_str()?,
+                        column["type"].as_str(),
+                    ))
+                })
                 .collect::<Option<_>>()?;
             let kind = match about["type"].as_str()?.to_lowercase().as_str() {
                 "view" => RelationKind::View,
@@ -109,7 +144,10 @@ impl Catalog {
             self.add(
                 about["schema"].as_str()?,
                 about["name"].as_str()?,
-                Listed { kind: Some(kind), columns: Some(columns) },
+                Listed {
+                    kind: Some(kind),
+                    columns: Some(columns),
+                },
                 syntax,
             );
         }
@@ -122,7 +160,10 @@ impl Catalog {
             return None;
         }
         let key = relation.key(syntax);
-        self.relations.get(&key).cloned().or_else(|| self.whole_schemas.contains(&key.0).then(Listed::default))
+        self.relations
+            .get(&key)
+            .cloned()
+            .or_else(|| self.whole_schemas.contains(&key.0).then(Listed::default))
     }
 
     pub fn answer(&self, sql: &str) -> Option<&std::result::Result<Arc<Answer>, String>> {

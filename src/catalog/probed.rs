@@ -9,7 +9,12 @@ use crate::ir::{Answer, CATALOG_FORMAT, ESCAPES};
 use crate::sql::{Column, RelationKind, Syntax};
 
 fn plain(text: &str) -> String {
-    ESCAPES.iter().rev().fold(text.to_owned(), |text, (plain, code)| text.replace(code, plain.encode_utf8(&mut [0; 4])))
+    ESCAPES
+        .iter()
+        .rev()
+        .fold(text.to_owned(), |text, (plain, code)| {
+            text.replace(code, plain.encode_utf8(&mut [0; 4]))
+        })
 }
 
 /// JSON, in which the rarer control characters may stand unescaped.
@@ -19,7 +24,13 @@ pub(super) fn parse(text: &str) -> serde_json::Result<serde_json::Value> {
         true => serde_json::from_str(
             &text
                 .chars()
-                .map(|c| if is_raw(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+                .map(|c| {
+                    if is_raw(c) {
+                        format!("\\u{:04x}", u32::from(c))
+                    } else {
+                        c.into()
+                    }
+                })
                 .collect::<String>(),
         ),
         false => serde_json::from_str(text),
@@ -51,26 +62,57 @@ struct ProbedAnswer {
 }
 
 impl Catalog {
-    pub(super) fn add_probed(&mut self, json: serde_json::Value, syntax: &Syntax) -> Result<(), String> {
+    pub(super) fn add_probed(
+        &mut self,
+        json: serde_json::Value,
+        syntax: &Syntax,
+    ) -> Result<(), String> {
         if json["delsert_catalog"] != CATALOG_FORMAT {
             return Err(format!(
                 "the catalog has format {}, and this delsert reads format {CATALOG_FORMAT}",
                 json["delsert_catalog"]
             ));
         }
-        let file = File::deserialize(json).map_err(|error| format!("the catalog is damaged: {error}"))?;
+        let file =
+            File::deserialize(json).map_err(|error| format!("the catalog is damaged: {error}"))?;
         self.is_probed = true;
-        for ProbedRelation { schema, name, kind, columns } in file.relations {
+        for ProbedRelation {
+            schema,
+            name,
+            kind,
+            columns,
+        } in file.relations
+        {
             let columns = kind.map(|_| {
-                columns.iter().map(|(name, data_type)| Column::new(&plain(name), Some(&plain(data_type)))).collect()
+                columns
+                    .iter()
+                    .map(|(name, data_type)| Column::new(&plain(name), Some(&plain(data_type))))
+                    .collect()
             });
-            self.add(&plain(&schema), &plain(&name), Listed { kind, columns }, syntax);
+            self.add(
+                &plain(&schema),
+                &plain(&name),
+                Listed { kind, columns },
+                syntax,
+            );
         }
-        for ProbedAnswer { query, types, rows, error } in file.answers {
-            let rows = rows.iter().map(|row| row.iter().map(|cell| cell.as_deref().map(plain)).collect()).collect();
+        for ProbedAnswer {
+            query,
+            types,
+            rows,
+            error,
+        } in file.answers
+        {
+            let rows = rows
+                .iter()
+                .map(|row| row.iter().map(|cell| cell.as_deref().map(plain)).collect())
+                .collect();
             self.answers.insert(
                 plain(&query),
-                error.map_or_else(|| Ok(Arc::new(Answer { types, rows })), |error| Err(plain(&error))),
+                error.map_or_else(
+                    || Ok(Arc::new(Answer { types, rows })),
+                    |error| Err(plain(&error)),
+                ),
             );
         }
         Ok(())

@@ -11,7 +11,11 @@ use crate::{diff, variables};
 /// The name of the variable that a flag is to read.
 macro_rules! variable {
     ($setting:literal) => {
-        variable_name($setting, concat!("DBT_ENGINE_", $setting), concat!("DBT_", $setting))
+        variable_name(
+            $setting,
+            concat!("DBT_ENGINE_", $setting),
+            concat!("DBT_", $setting),
+        )
     };
 }
 
@@ -68,7 +72,10 @@ pub enum Command {
         project: ProjectFlags,
     },
     /// List the selected nodes
-    #[command(visible_alias = "list", after_help = "Example:\n  delsert ls --select +orders --format mermaid")]
+    #[command(
+        visible_alias = "list",
+        after_help = "Example:\n  delsert ls --select +orders --format mermaid"
+    )]
     Ls {
         #[arg(long, visible_alias = "output", value_enum, default_value_t)]
         format: Listing,
@@ -79,7 +86,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  delsert probe | psql > delsert-catalog.json")]
     Probe(ProjectFlags),
     /// Print completions for a shell
-    #[command(after_help = "Example:\n  delsert completions bash > ~/.local/share/bash-completion/completions/delsert")]
+    #[command(
+        after_help = "Example:\n  delsert completions bash > ~/.local/share/bash-completion/completions/delsert"
+    )]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -121,7 +130,13 @@ pub struct Messages {
     /// Treat warnings as errors
     #[arg(long, global = true, env = variable!("WARN_ERROR"), value_parser = switch("WARN_ERROR"))]
     pub warn_error: bool,
-    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
     pub message_format: MessageFormat,
 }
 
@@ -162,7 +177,12 @@ pub struct ProjectFlags {
     #[arg(long, num_args = 1.., value_name = "SELECTOR", help_heading = "Selection")]
     exclude: Vec<String>,
     /// A selector of selectors.yml
-    #[arg(long, value_name = "NAME", conflicts_with = "select", help_heading = "Selection")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        conflicts_with = "select",
+        help_heading = "Selection"
+    )]
     selector: Option<String>,
     /// Take only these: model, seed, snapshot, test, unit_test
     #[arg(
@@ -242,7 +262,11 @@ pub struct ProjectFlags {
     strict_sql: bool,
 }
 
-fn variable_name(setting: &str, preferred: &'static str, plain: &'static str) -> Option<&'static str> {
+fn variable_name(
+    setting: &str,
+    preferred: &'static str,
+    plain: &'static str,
+) -> Option<&'static str> {
     match variables::find(setting) {
         Some((name, _)) if name == preferred => Some(preferred),
         // clap would take the empty text for a value.
@@ -257,11 +281,18 @@ fn switch(setting: &'static str) -> impl Fn(&str) -> Result<bool, String> + Clon
 
 /// A variable holds its whole list in one value.
 fn words(values: &[String]) -> Vec<String> {
-    values.iter().flat_map(|value| value.split_whitespace()).map(String::from).collect()
+    values
+        .iter()
+        .flat_map(|value| value.split_whitespace())
+        .map(String::from)
+        .collect()
 }
 
 fn time(text: &str) -> Result<Timestamp, String> {
-    let in_utc = || text.parse::<jiff::civil::DateTime>().and_then(|civil| jiff::tz::Offset::UTC.to_timestamp(civil));
+    let in_utc = || {
+        text.parse::<jiff::civil::DateTime>()
+            .and_then(|civil| jiff::tz::Offset::UTC.to_timestamp(civil))
+    };
     text.parse()
         .or_else(|_| in_utc())
         .map_err(|_| "expected a date or a time, such as 2024-01-31 or '2024-01-31 10:00'".into())
@@ -270,15 +301,23 @@ fn time(text: &str) -> Result<Timestamp, String> {
 impl ProjectFlags {
     /// Fails if `state:` would compare with our snapshots while a variable names dbt's artifacts instead.
     pub fn refuse_state_variable(&self) -> crate::diagnostic::Result<()> {
-        let selects_by_state = self.select.iter().chain(&self.exclude).any(|selector| selector.contains("state:"));
+        let selects_by_state = self
+            .select
+            .iter()
+            .chain(&self.exclude)
+            .any(|selector| selector.contains("state:"));
         if !selects_by_state || self.base.is_some() || self.snapshot_dir.is_some() {
             return Ok(());
         }
 
         match variables::find("STATE").or_else(|| variables::find("ARTIFACT_STATE_PATH")) {
             Some((name, _)) => {
-                let message = format!("{name} names a manifest of dbt's for `state:`, which delsert cannot read");
-                let help = format!("unset {name}, or say what to compare with by --base or --snapshot-dir");
+                let message = format!(
+                    "{name} names a manifest of dbt's for `state:`, which delsert cannot read"
+                );
+                let help = format!(
+                    "unset {name}, or say what to compare with by --base or --snapshot-dir"
+                );
                 Err(crate::diagnostic::Diagnostic::fatal(message).help(help))
             }
             None => Ok(()),
@@ -294,7 +333,11 @@ impl ProjectFlags {
             Some(std::iter::repeat_n("..", depth).collect::<PathBuf>()).filter(|_| depth > 0)
         };
         Options {
-            project_dir: self.project_dir.clone().or_else(nearest).unwrap_or(".".into()),
+            project_dir: self
+                .project_dir
+                .clone()
+                .or_else(nearest)
+                .unwrap_or(".".into()),
             working_dir: None,
             profiles_dir: self.profiles_dir.clone(),
             profile: self.profile.clone(),
@@ -314,7 +357,10 @@ impl ProjectFlags {
             full_refresh: self.full_refresh,
             store_failures: self.store_failures,
             catalog: self.catalog.clone(),
-            clock: Clock { now: self.clock.unwrap_or_else(Timestamp::now), pinned: self.clock.is_some() },
+            clock: Clock {
+                now: self.clock.unwrap_or_else(Timestamp::now),
+                pinned: self.clock.is_some(),
+            },
             event_times: self.event_time_start.zip(self.event_time_end),
             strict_sql: self.strict_sql,
         }

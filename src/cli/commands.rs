@@ -25,15 +25,33 @@ fn census(manifest: &Manifest, scripts: &[Emitted]) -> String {
         (Kind::UnitTest, "unit test"),
         (Kind::Operation, "hook"),
     ];
-    let counts =
-        kinds.map(|(kind, noun)| (scripts.iter().filter(|it| manifest[it.compiled.id].kind() == kind).count(), noun));
-    let said: Vec<String> =
-        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
-    if said.is_empty() { "nothing".into() } else { said.join(", ") }
+    let counts = kinds.map(|(kind, noun)| {
+        (
+            scripts
+                .iter()
+                .filter(|it| manifest[it.compiled.id].kind() == kind)
+                .count(),
+            noun,
+        )
+    });
+    let said: Vec<String> = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    if said.is_empty() {
+        "nothing".into()
+    } else {
+        said.join(", ")
+    }
 }
 
 fn written(dir: &Path, changes: &Changes) -> String {
-    let removed = if changes.removed > 0 { format!(", {} removed", changes.removed) } else { String::new() };
+    let removed = if changes.removed > 0 {
+        format!(", {} removed", changes.removed)
+    } else {
+        String::new()
+    };
     format!(
         "{} ({} written, {} unchanged{removed})",
         dir.strip_prefix(".").unwrap_or(dir).display(),
@@ -45,17 +63,31 @@ fn written(dir: &Path, changes: &Changes) -> String {
 pub fn compile(flags: &ProjectFlags, target_path: Option<&Path>, console: &Console) -> Outcome {
     let run = Run::start(flags, flags.options(), console)?;
     let (scripts, manifest) = (run.scripts()?, &**run.manifest);
-    let target_path = target_path.unwrap_or(Path::new(manifest.target_path.as_deref().unwrap_or("target")));
-    let dir = run.options.project_dir.join(target_path).join(manifest.dialect.facts().name);
+    let target_path = target_path.unwrap_or(Path::new(
+        manifest.target_path.as_deref().unwrap_or("target"),
+    ));
+    let dir = run
+        .options
+        .project_dir
+        .join(target_path)
+        .join(manifest.dialect.facts().name);
     let changes = output::write_directory(&dir, manifest, &run.selection, &scripts)?;
-    console.finish(&format!("Compiled {} to {}", census(manifest, &scripts), written(&dir, &changes)));
+    console.finish(&format!(
+        "Compiled {} to {}",
+        census(manifest, &scripts),
+        written(&dir, &changes)
+    ));
     Ok(DONE)
 }
 
 pub fn stream(flags: &ProjectFlags, plain: bool, console: &Console) -> Outcome {
     let run = Run::start(flags, flags.options(), console)?;
     let scripts = run.scripts()?;
-    console.finish(&format!("Compiled {} for {}", census(&run.manifest, &scripts), run.manifest.dialect.facts().name));
+    console.finish(&format!(
+        "Compiled {} for {}",
+        census(&run.manifest, &scripts),
+        run.manifest.dialect.facts().name
+    ));
     print(|out| output::write_stream(out, &run.manifest, &scripts, plain))?;
     Ok(DONE)
 }
@@ -63,8 +95,13 @@ pub fn stream(flags: &ProjectFlags, plain: bool, console: &Console) -> Outcome {
 pub fn snapshot(flags: &ProjectFlags, console: &Console) -> Outcome {
     let run = Run::start(flags, for_review(flags.options()), console)?;
     let (scripts, dir) = (run.scripts()?, run.snapshot_dir());
-    let changes = Snapshots::of(&scripts, &run.manifest)?.write(&dir, &run.manifest, &run.selection)?;
-    console.finish(&format!("Recorded {} in {}", census(&run.manifest, &scripts), written(&dir, &changes)));
+    let changes =
+        Snapshots::of(&scripts, &run.manifest)?.write(&dir, &run.manifest, &run.selection)?;
+    console.finish(&format!(
+        "Recorded {} in {}",
+        census(&run.manifest, &scripts),
+        written(&dir, &changes)
+    ));
     Ok(DONE)
 }
 
@@ -83,19 +120,27 @@ pub fn diff(flags: &ProjectFlags, format: Format, fail_on: FailOn, console: &Con
     };
     let wanted = |base: &Manifest, id| {
         let unique_id = base[id].unique_id();
-        is_selected
-            .get(&unique_id)
-            .copied()
-            .unwrap_or_else(|| run.selection.covers_removed(&unique_id, &base[id].script_path))
+        is_selected.get(&unique_id).copied().unwrap_or_else(|| {
+            run.selection
+                .covers_removed(&unique_id, &base[id].script_path)
+        })
     };
-    let (old, new) = (run.baseline(&run.options, wanted, &console.diagnostics)?, Snapshots::of(&scripts, manifest)?);
+    let (old, new) = (
+        run.baseline(&run.options, wanted, &console.diagnostics)?,
+        Snapshots::of(&scripts, manifest)?,
+    );
     console.checkpoint()?;
     console.flush();
     let diff = Diff::new(&old, &new, manifest, &run.selection, &scripts);
-    let (report, colours) = (diff.report(format), anstream::AutoStream::choice(&std::io::stdout()));
+    let (report, colours) = (
+        diff.report(format),
+        anstream::AutoStream::choice(&std::io::stdout()),
+    );
     print(|out| {
         let mut shown = anstream::AutoStream::new(vec![], colours);
-        shown.write_all(report.as_bytes()).and_then(|()| out.write_all(&shown.into_inner()))
+        shown
+            .write_all(report.as_bytes())
+            .and_then(|()| out.write_all(&shown.into_inner()))
     })?;
     let fails = match fail_on {
         FailOn::Change => !diff.changes.is_empty(),
@@ -107,7 +152,12 @@ pub fn diff(flags: &ProjectFlags, format: Format, fail_on: FailOn, console: &Con
 
 pub fn ls(flags: &ProjectFlags, format: Listing, console: &Console) -> Outcome {
     let run = Run::start(flags, flags.options(), console)?;
-    console.diagnostics.extend(run.selection.nodes.iter().flat_map(|&id| run.manifest[id].errors.clone()));
+    console.diagnostics.extend(
+        run.selection
+            .nodes
+            .iter()
+            .flat_map(|&id| run.manifest[id].errors.clone()),
+    );
     console.checkpoint()?;
     console.flush();
     print(|out| listing::write(out, &run.manifest, &run.selection, format))?;
@@ -127,14 +177,23 @@ pub fn probe(flags: &ProjectFlags, console: &Console) -> Outcome {
         &|done, total| console.progress(done, total),
     );
     console.checkpoint()?;
-    let upstream = Graph::reach(run.selection.nodes.iter().copied(), usize::MAX, |id| &manifest[id].parents);
-    let sources =
-        upstream.iter().chain(&run.selection.nodes).map(|&id| &manifest[id]).filter(|node| node.kind() == Kind::Source);
+    let upstream = Graph::reach(run.selection.nodes.iter().copied(), usize::MAX, |id| {
+        &manifest[id].parents
+    });
+    let sources = upstream
+        .iter()
+        .chain(&run.selection.nodes)
+        .map(|&id| &manifest[id])
+        .filter(|node| node.kind() == Kind::Source);
     console.finish(&format!(
         "Wrote a probe with {} for {}",
         counted(wanted.queries.len(), "question"),
         manifest.dialect.facts().name
     ));
-    print(|out| out.write_all(output::probe(manifest, sources.map(|node| node.relation.clone()), wanted).as_bytes()))?;
+    print(|out| {
+        out.write_all(
+            output::probe(manifest, sources.map(|node| node.relation.clone()), wanted).as_bytes(),
+        )
+    })?;
     Ok(DONE)
 }

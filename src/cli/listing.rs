@@ -9,9 +9,18 @@ use crate::emit::on_one_line;
 use crate::manifest::{Kind, Manifest, Node, NodeId};
 use crate::select::Selection;
 
-pub fn write(out: &mut dyn Write, manifest: &Manifest, selection: &Selection, format: Listing) -> io::Result<()> {
-    let mut ids: Vec<NodeId> =
-        selection.nodes.iter().copied().filter(|&id| manifest[id].kind() != Kind::Operation).collect();
+pub fn write(
+    out: &mut dyn Write,
+    manifest: &Manifest,
+    selection: &Selection,
+    format: Listing,
+) -> io::Result<()> {
+    let mut ids: Vec<NodeId> = selection
+        .nodes
+        .iter()
+        .copied()
+        .filter(|&id| manifest[id].kind() != Kind::Operation)
+        .collect();
     ids.sort_by_cached_key(|&id| manifest[id].unique_id());
     let line = |node: &Node| {
         match (format, node.kind()) {
@@ -36,7 +45,8 @@ pub fn write(out: &mut dyn Write, manifest: &Manifest, selection: &Selection, fo
     if format == Listing::Mermaid {
         mermaid(out, manifest, &ids)
     } else {
-        ids.iter().try_for_each(|&id| writeln!(out, "{}", on_one_line(&line(&manifest[id]))))
+        ids.iter()
+            .try_for_each(|&id| writeln!(out, "{}", on_one_line(&line(&manifest[id]))))
     }
 }
 
@@ -45,7 +55,11 @@ fn mermaid(out: &mut dyn Write, manifest: &Manifest, ids: &[NodeId]) -> io::Resu
     writeln!(out, "flowchart LR")?;
     for &id in ids {
         let plain = |c: char| {
-            if c.is_alphanumeric() || "_. -".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }
+            if c.is_alphanumeric() || "_. -".contains(c) {
+                c.to_string()
+            } else {
+                format!("#{};", u32::from(c))
+            }
         };
         let [open, close] = match manifest[id].kind() {
             Kind::Source | Kind::Seed => ["[(", ")]"],
@@ -59,8 +73,11 @@ fn mermaid(out: &mut dyn Write, manifest: &Manifest, ids: &[NodeId]) -> io::Resu
             manifest[id].label().chars().map(plain).collect::<String>()
         )?;
     }
-    let mut edges = ids
-        .iter()
-        .flat_map(|id| manifest[*id].parents.iter().filter_map(|parent| Some((numbers.get(parent)?, numbers[id]))));
+    let mut edges = ids.iter().flat_map(|id| {
+        manifest[*id]
+            .parents
+            .iter()
+            .filter_map(|parent| Some((numbers.get(parent)?, numbers[id])))
+    });
     edges.try_for_each(|(parent, child)| writeln!(out, "  n{parent} --> n{child}"))
 }

@@ -30,7 +30,14 @@ pub struct Run<'a> {
 /// The options under which SQL is the same on any day, and for any kind of run.
 pub fn for_review(options: Options) -> Options {
     Options {
-        clock: if options.clock.pinned { options.clock } else { Clock { now: SNAPSHOT_CLOCK, pinned: true } },
+        clock: if options.clock.pinned {
+            options.clock
+        } else {
+            Clock {
+                now: SNAPSHOT_CLOCK,
+                pinned: true,
+            }
+        },
         full_refresh: false,
         store_failures: false,
         event_times: None,
@@ -41,21 +48,37 @@ pub fn for_review(options: Options) -> Options {
 impl<'a> Run<'a> {
     pub fn start(flags: &'a ProjectFlags, options: Options, console: &'a Console) -> Outcome<Self> {
         if options.event_times.is_some_and(|(start, end)| start >= end) {
-            return Err(Some(Diagnostic::fatal("--event-time-start must be before --event-time-end")));
+            return Err(Some(Diagnostic::fatal(
+                "--event-time-start must be before --event-time-end",
+            )));
         }
         let manifest = ManuallyDrop::new(crate::load(&options, &console.diagnostics)?);
         console.dialect.get_or_init(|| manifest.dialect);
-        let mut run = Self { flags, selection: Selection::of(&manifest, |_| false), manifest, options, console };
+        let mut run = Self {
+            flags,
+            selection: Selection::of(&manifest, |_| false),
+            manifest,
+            options,
+            console,
+        };
         let state = Selector::of(&run.options.criteria, run.manifest.selectors.as_ref())?
             .uses_state()
             .then(|| run.state())
             .transpose()?;
-        run.selection = Selection::new(&run.manifest, &run.options.criteria, state.as_ref(), &console.diagnostics)?;
+        run.selection = Selection::new(
+            &run.manifest,
+            &run.options.criteria,
+            state.as_ref(),
+            &console.diagnostics,
+        )?;
         Ok(run)
     }
 
     pub fn scripts(&self) -> Outcome<ManuallyDrop<Vec<Emitted>>> {
-        let (catalog, console) = (crate::read_catalog(&self.manifest, &self.options)?, self.console);
+        let (catalog, console) = (
+            crate::read_catalog(&self.manifest, &self.options)?,
+            self.console,
+        );
         let (scripts, _) = crate::scripts(
             &self.manifest,
             &self.selection,
@@ -69,8 +92,13 @@ impl<'a> Run<'a> {
 
     /// The catalog so far, for a probe: the shell may already have emptied the file that it is to replace.
     pub fn catalog_if_any(&self) -> Result<Arc<Catalog>> {
-        crate::read_catalog(&self.manifest, &self.options)
-            .or_else(|error| if error.level == Level::Fatal { Err(error) } else { Ok(Arc::default()) })
+        crate::read_catalog(&self.manifest, &self.options).or_else(|error| {
+            if error.level == Level::Fatal {
+                Err(error)
+            } else {
+                Ok(Arc::default())
+            }
+        })
     }
 
     pub fn snapshot_dir(&self) -> PathBuf {
@@ -89,12 +117,23 @@ impl<'a> Run<'a> {
         diagnostics: &Diagnostics,
     ) -> Result<Snapshots> {
         let Some(revision) = &self.flags.base else {
-            let missing = Diagnostic::fatal(format!("there are no snapshots in {}", self.snapshot_dir().display()))
-                .help("run `delsert snapshot` first, or pass --base GIT_REV");
-            return if self.snapshot_dir().is_dir() { Snapshots::read(&self.snapshot_dir()) } else { Err(missing) };
+            let missing = Diagnostic::fatal(format!(
+                "there are no snapshots in {}",
+                self.snapshot_dir().display()
+            ))
+            .help("run `delsert snapshot` first, or pass --base GIT_REV");
+            return if self.snapshot_dir().is_dir() {
+                Snapshots::read(&self.snapshot_dir())
+            } else {
+                Err(missing)
+            };
         };
         let checkout = diff::git::check_out(&options.project_dir, revision)?;
-        if !checkout.project_dir.join(crate::project::PROJECT_FILE).is_file() {
+        if !checkout
+            .project_dir
+            .join(crate::project::PROJECT_FILE)
+            .is_file()
+        {
             return Ok(Snapshots::default());
         }
         crate::project::refuse_other_packages(&checkout.project_dir, &options.project_dir)?;
@@ -104,9 +143,15 @@ impl<'a> Run<'a> {
             ..options.clone()
         };
         let at_base = Diagnostics::default();
-        let in_revision = |error: Diagnostic| error.note(format!("in the revision `{revision}`"), None);
+        let in_revision =
+            |error: Diagnostic| error.note(format!("in the revision `{revision}`"), None);
         let snapshots = crate::load(&options, &at_base).and_then(|manifest| {
-            snapshots(&manifest, &Selection::of(&manifest, |id| wanted(&manifest, id)), &options, &at_base)
+            snapshots(
+                &manifest,
+                &Selection::of(&manifest, |id| wanted(&manifest, id)),
+                &options,
+                &at_base,
+            )
         });
         // The change under review may be the one that mends it.
         let excused = |error: Diagnostic| {
@@ -115,17 +160,37 @@ impl<'a> Run<'a> {
                 error.message
             ))
         };
-        diagnostics.extend(at_base.take().into_iter().filter(Diagnostic::is_error).map(excused));
+        diagnostics.extend(
+            at_base
+                .take()
+                .into_iter()
+                .filter(Diagnostic::is_error)
+                .map(excused),
+        );
         snapshots.map_err(in_revision)
     }
 
     /// What differs from the baseline. A node that does not compile, then or now, counts as different.
     fn state(&self) -> Result<crate::select::State> {
         let (options, ignored) = (for_review(self.options.clone()), Diagnostics::default());
-        let same_nodes = !self.options.full_refresh && self.manifest.nodes.iter().all(|node| !node.reads_clock);
-        let manifest = if same_nodes { Arc::clone(&self.manifest) } else { crate::load(&options, &ignored)? };
-        let new = snapshots(&manifest, &Selection::of(&manifest, |_| true), &options, &ignored)?;
-        Ok(diff::state(&self.baseline(&options, |_, _| true, &ignored)?, &new, &self.manifest))
+        let same_nodes =
+            !self.options.full_refresh && self.manifest.nodes.iter().all(|node| !node.reads_clock);
+        let manifest = if same_nodes {
+            Arc::clone(&self.manifest)
+        } else {
+            crate::load(&options, &ignored)?
+        };
+        let new = snapshots(
+            &manifest,
+            &Selection::of(&manifest, |_| true),
+            &options,
+            &ignored,
+        )?;
+        Ok(diff::state(
+            &self.baseline(&options, |_, _| true, &ignored)?,
+            &new,
+            &self.manifest,
+        ))
     }
 }
 
@@ -135,7 +200,13 @@ fn snapshots(
     options: &Options,
     diagnostics: &Diagnostics,
 ) -> Result<Snapshots> {
-    let (scripts, _) =
-        crate::scripts(manifest, selection, &crate::read_catalog(manifest, options)?, options, diagnostics, &|_, _| {});
+    let (scripts, _) = crate::scripts(
+        manifest,
+        selection,
+        &crate::read_catalog(manifest, options)?,
+        options,
+        diagnostics,
+        &|_, _| {},
+    );
     Snapshots::of(&scripts, manifest)
 }

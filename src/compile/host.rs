@@ -8,7 +8,8 @@ use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::unsupported;
 use crate::ir::{Placeholder, Question};
 use crate::jinja::{
-    Fields, Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, python, record,
+    Fields, Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, python,
+    record,
 };
 use crate::live::Session;
 use crate::manifest::{Kind, Materialization, Node, NodeId, Subject, config};
@@ -45,8 +46,19 @@ pub(super) struct HostState {
 }
 
 impl NodeHost {
-    pub fn new(compiler: &Arc<Compiler>, id: NodeId, session: &Arc<Session>, pretence: Option<Pretence>) -> Arc<Self> {
-        Arc::new(Self { compiler: compiler.clone(), id, session: session.clone(), pretence, state: Mutex::default() })
+    pub fn new(
+        compiler: &Arc<Compiler>,
+        id: NodeId,
+        session: &Arc<Session>,
+        pretence: Option<Pretence>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            compiler: compiler.clone(),
+            id,
+            session: session.clone(),
+            pretence,
+            state: Mutex::default(),
+        })
     }
 
     pub fn node(&self) -> &Node {
@@ -54,12 +66,24 @@ impl NodeHost {
     }
 
     pub fn render(self: &Arc<Self>, mode: Mode) -> Render {
-        let render = self.compiler.manifest.engine.with(self.clone(), &self.node().package, mode);
-        let replaced = self.pretence.iter().flat_map(|pretence| pretence.overrides.dict("macros"));
+        let render = self
+            .compiler
+            .manifest
+            .engine
+            .with(self.clone(), &self.node().package, mode);
+        let replaced = self
+            .pretence
+            .iter()
+            .flat_map(|pretence| pretence.overrides.dict("macros"));
         replaced.fold(render, |render, (name, value)| {
-            let (name, constant) = (name.to_string(), crate::jinja::function(move |_, _| Ok(value.clone())));
+            let (name, constant) = (
+                name.to_string(),
+                crate::jinja::function(move |_, _| Ok(value.clone())),
+            );
             let bare = name.trim_start_matches("dbt.");
-            render.given(bare, constant.clone()).given(&format!("dbt.{bare}"), constant)
+            render
+                .given(bare, constant.clone())
+                .given(&format!("dbt.{bare}"), constant)
         })
     }
 
@@ -72,7 +96,8 @@ impl NodeHost {
         let node = self.node();
         let incremental = node.materialization == Materialization::Incremental;
         self.pretence.is_none()
-            && (self.is_microbatch() || incremental && !node.is_refreshed(self.compiler.options.full_refresh))
+            && (self.is_microbatch()
+                || incremental && !node.is_refreshed(self.compiler.options.full_refresh))
     }
 
     fn relation_value(&self, id: NodeId) -> RelationValue {
@@ -82,7 +107,11 @@ impl NodeHost {
             manifest.dialect.syntax(),
             manifest.dialect.facts().names_databases,
         );
-        match self.pretence.as_ref().and_then(|pretence| pretence.tables.iter().find(|(input, _)| *input == id)) {
+        match self
+            .pretence
+            .as_ref()
+            .and_then(|pretence| pretence.tables.iter().find(|(input, _)| *input == id))
+        {
             Some((_, table)) => value.printed_as(table.clone()),
             None => value,
         }
@@ -92,8 +121,15 @@ impl NodeHost {
         let (manifest, node) = (&self.compiler.manifest, self.node());
         let id = manifest.resolve(&subject, &node.package)?;
         let target = &manifest[id];
-        if self.pretence.as_ref().is_some_and(|pretence| pretence.tables.iter().all(|(input, _)| *input != id)) {
-            return Err(fail(format!("the unit test gives no rows for `{}`: add it under `given`", target.label())));
+        if self
+            .pretence
+            .as_ref()
+            .is_some_and(|pretence| pretence.tables.iter().all(|(input, _)| *input != id))
+        {
+            return Err(fail(format!(
+                "the unit test gives no rows for `{}`: add it under `given`",
+                target.label()
+            )));
         }
         if id != self.id
             && !node.parents.contains(&id)
@@ -105,7 +141,12 @@ impl NodeHost {
                 node.label(),
                 target.label()
             ));
-            return Err(error.help(format!("add the line `-- depends_on: {{{{ ref('{}') }}}}`", target.name)).into());
+            return Err(error
+                .help(format!(
+                    "add the line `-- depends_on: {{{{ ref('{}') }}}}`",
+                    target.name
+                ))
+                .into());
         }
         self.refuse_unsupported(target)?;
 
@@ -115,7 +156,9 @@ impl NodeHost {
         }
         locked(&self.state).inlined.push(id);
         if target.is_ephemeral() {
-            value = value.printed_as(cte_name(&self.compiler, id, false)).of_kind("cte");
+            value = value
+                .printed_as(cte_name(&self.compiler, id, false))
+                .of_kind("cte");
         }
         if self.is_windowed(id) {
             // Being a CTE, a windowed input can take an alias.
@@ -133,7 +176,11 @@ impl NodeHost {
     }
 
     pub fn is_windowed(&self, input: NodeId) -> bool {
-        locked(&self.state).windowed && self.compiler.manifest[input].settings.get("event_time").is_some()
+        locked(&self.state).windowed
+            && self.compiler.manifest[input]
+                .settings
+                .get("event_time")
+                .is_some()
     }
 
     fn reads_through_cte(&self, input: NodeId) -> bool {
@@ -143,8 +190,10 @@ impl NodeHost {
     /// Whether `sql` names the CTE of an input, outside its comments and strings.
     fn names_cte(&self, sql: &str) -> bool {
         let inlined = locked(&self.state).inlined.clone();
-        let names: Vec<String> =
-            inlined.iter().flat_map(|&id| [false, true].map(|cut| cte_name(&self.compiler, id, cut))).collect();
+        let names: Vec<String> = inlined
+            .iter()
+            .flat_map(|&id| [false, true].map(|cut| cte_name(&self.compiler, id, cut)))
+            .collect();
         let mut tokens = Scanner::new(sql, self.compiler.manifest.dialect.syntax()).flatten();
         !names.is_empty() && tokens.any(|token| names.iter().any(|name| name == token.text))
     }
@@ -152,16 +201,34 @@ impl NodeHost {
     /// `results` in an `on-run-end` hook. The hook runs only once all else has succeeded; the rest is not known.
     fn results(&self) -> Value {
         let manifest = &self.compiler.manifest;
-        let unknown = |what: &str| Value::from(fail(format!("a result's `{what}` is not known to a script")));
+        let unknown = |what: &str| {
+            Value::from(fail(format!(
+                "a result's `{what}` is not known to a script"
+            )))
+        };
         let result = |&id: &NodeId| {
-            let status = if manifest[id].kind().is_test() { unknown("status") } else { "success".into() };
-            let timed = ["execution_time", "timing", "adapter_response", "message", "failures", "thread_id"]
-                .map(|key| (key.into(), unknown(key)));
+            let status = if manifest[id].kind().is_test() {
+                unknown("status")
+            } else {
+                "success".into()
+            };
+            let timed = [
+                "execution_time",
+                "timing",
+                "adapter_response",
+                "message",
+                "failures",
+                "thread_id",
+            ]
+            .map(|key| (key.into(), unknown(key)));
             Value::from_object(
-                [("node".into(), manifest.node_value(id)), ("status".into(), status)]
-                    .into_iter()
-                    .chain(timed)
-                    .collect::<Map>(),
+                [
+                    ("node".into(), manifest.node_value(id)),
+                    ("status".into(), status),
+                ]
+                .into_iter()
+                .chain(timed)
+                .collect::<Map>(),
             )
         };
         self.run_nodes().map(result).collect::<Vec<_>>().into()
@@ -176,7 +243,10 @@ impl NodeHost {
     }
 
     fn schemas(&self, value: fn(&Relation) -> Value) -> Value {
-        let built = self.run_nodes().map(|&id| &self.compiler.manifest[id]).filter(|node| node.builds().is_some());
+        let built = self
+            .run_nodes()
+            .map(|&id| &self.compiler.manifest[id])
+            .filter(|node| node.builds().is_some());
         built
             .map(|node| value(&node.relation))
             .collect::<std::collections::BTreeSet<_>>()
@@ -190,14 +260,25 @@ impl NodeHost {
         if !locked(&self.state).windowed {
             return model;
         }
-        let (start, end) =
-            (self.session.batch_bound(Placeholder::BatchStart), self.session.batch_bound(Placeholder::BatchEnd));
+        let (start, end) = (
+            self.session.batch_bound(Placeholder::BatchStart),
+            self.session.batch_bound(Placeholder::BatchEnd),
+        );
         let batch = record([
-            ("id", Placeholder::BatchStart("%Y%m%d".into()).marker().into()),
+            (
+                "id",
+                Placeholder::BatchStart("%Y%m%d".into()).marker().into(),
+            ),
             ("event_time_start", start),
             ("event_time_end", end),
         ]);
-        Value::from_object(model.entries().into_iter().chain([("batch".into(), batch)]).collect::<Map>())
+        Value::from_object(
+            model
+                .entries()
+                .into_iter()
+                .chain([("batch".into(), batch)])
+                .collect::<Map>(),
+        )
     }
 }
 
@@ -211,17 +292,22 @@ impl Host for NodeHost {
             "database" => self.node().relation.database.as_str().into(),
             "run_started_at" => self.session.run_start(),
             "invocation_id" => self.session.run_id(),
-            "invocation_args_dict" => {
-                record([("which", "build".into()), ("full_refresh", self.compiler.options.full_refresh.into())])
-            }
-            "selected_resources" => {
-                self.run_nodes().map(|&id| self.compiler.manifest[id].unique_id()).collect::<Vec<_>>().into()
-            }
+            "invocation_args_dict" => record([
+                ("which", "build".into()),
+                ("full_refresh", self.compiler.options.full_refresh.into()),
+            ]),
+            "selected_resources" => self
+                .run_nodes()
+                .map(|&id| self.compiler.manifest[id].unique_id())
+                .collect::<Vec<_>>()
+                .into(),
             "results" if self.ends_run() => self.results(),
-            "schemas" if self.ends_run() => self.schemas(|relation| relation.schema.as_str().into()),
-            "database_schemas" if self.ends_run() => {
-                self.schemas(|it| python::tuple([it.database.as_str().into(), it.schema.as_str().into()]))
+            "schemas" if self.ends_run() => {
+                self.schemas(|relation| relation.schema.as_str().into())
             }
+            "database_schemas" if self.ends_run() => self.schemas(|it| {
+                python::tuple([it.database.as_str().into(), it.schema.as_str().into()])
+            }),
             _ => return None,
         })
     }
@@ -235,7 +321,11 @@ impl Host for NodeHost {
     }
 
     fn doc(&self, package: Option<&str>, name: &str) -> Outcome {
-        Ok(self.compiler.manifest.doc(package, name, &self.node().package)?.into())
+        Ok(self
+            .compiler
+            .manifest
+            .doc(package, name, &self.node().package)?
+            .into())
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
@@ -243,7 +333,11 @@ impl Host for NodeHost {
     }
 
     fn replacement(&self, section: &str, name: &str) -> Option<Value> {
-        self.pretence.as_ref()?.overrides.field(section)?.field(name)
+        self.pretence
+            .as_ref()?
+            .overrides
+            .field(section)?
+            .field(name)
     }
 
     fn is_incremental(&self) -> Outcome<bool> {
@@ -272,7 +366,12 @@ impl Host for NodeHost {
                 "a query cannot read an ephemeral model or a microbatch's window, which exist only inside the model",
             ));
         }
-        let sql = self.compiler.manifest.dialect.with_native_casts(sql).map_err(|fault| fail(fault.message))?;
+        let sql = self
+            .compiler
+            .manifest
+            .dialect
+            .with_native_casts(sql)
+            .map_err(|fault| fail(fault.message))?;
         self.session.query(&sql, &|name| self.columns_named(name))
     }
 
@@ -290,7 +389,9 @@ impl Host for NodeHost {
 
     fn report(&self, message: Diagnostic) {
         if self.compiler.selected[self.id.0] && !crate::ir::has_placeholders(&message.message) {
-            self.compiler.diagnostics.push(message.at(self.node().place.clone()));
+            self.compiler
+                .diagnostics
+                .push(message.at(self.node().place.clone()));
         }
     }
 }

@@ -17,35 +17,63 @@ use crate::sql::{Column, Columns, Relation, RelationKind, types};
 impl Compiler {
     pub(super) fn csv(&self, id: NodeId) -> Result<Option<Csv>> {
         let node = &self.manifest[id];
-        let Resource::Seed(on_disk) = &node.resource else { return Ok(None) };
-        let delimiter = match node.settings.text("delimiter").as_deref().map(str::as_bytes) {
+        let Resource::Seed(on_disk) = &node.resource else {
+            return Ok(None);
+        };
+        let delimiter = match node
+            .settings
+            .text("delimiter")
+            .as_deref()
+            .map(str::as_bytes)
+        {
             None => None,
             Some(b"\\t") => Some(b'\t'),
             Some(&[byte]) => Some(byte),
-            Some(_) => return Err(config::invalid(node, "delimiter", "must be one ASCII character")),
+            Some(_) => {
+                return Err(config::invalid(
+                    node,
+                    "delimiter",
+                    "must be one ASCII character",
+                ));
+            }
         };
-        Ok(Some(Csv { on_disk: on_disk.clone(), shown: node.place.file.path.clone(), delimiter }))
+        Ok(Some(Csv {
+            on_disk: on_disk.clone(),
+            shown: node.place.file.path.clone(),
+            delimiter,
+        }))
     }
 
     pub(super) fn survey(&self, id: NodeId, csv: &Csv) -> Result<Arc<Survey>> {
-        self.surveys[id.0].get_or_init(|| csv.survey().map(Arc::new)).clone()
+        self.surveys[id.0]
+            .get_or_init(|| csv.survey().map(Arc::new))
+            .clone()
     }
 
     /// A seed's columns, with the types that its table gets.
     pub(super) fn seed_columns(&self, id: NodeId, survey: &Survey) -> Result<Columns> {
         let (node, dialect) = (&self.manifest[id], self.manifest.dialect);
         let quoted = config::flag(node, "quote_columns")?.unwrap_or(true);
-        let given = node.settings.get("column_types").cloned().unwrap_or_default();
+        let given = node
+            .settings
+            .get("column_types")
+            .cloned()
+            .unwrap_or_default();
         let column = |(name, cell_type): &(String, _)| {
             let written = given
                 .text(name)
                 .map(|text| config::fragment(node, "column_types", &text, dialect.syntax()))
                 .transpose()?;
-            let data_type =
-                types::canonical(written.as_deref().unwrap_or(dialect.seed_type(*cell_type)), dialect.syntax());
+            let data_type = types::canonical(
+                written.as_deref().unwrap_or(dialect.seed_type(*cell_type)),
+                dialect.syntax(),
+            );
             // Some engines would round.
             if *cell_type == CellType::Float
-                && matches!(types::standard_name(&data_type.to_lowercase()), "smallint" | "integer" | "bigint")
+                && matches!(
+                    types::standard_name(&data_type.to_lowercase()),
+                    "smallint" | "integer" | "bigint"
+                )
             {
                 return Err(config::invalid(
                     node,
@@ -53,7 +81,10 @@ impl Compiler {
                     format!("makes `{name}` a whole number, but it holds fractions"),
                 ));
             }
-            Ok(Column::new(&dialect.syntax().stored(name, quoted), Some(&data_type)))
+            Ok(Column::new(
+                &dialect.syntax().stored(name, quoted),
+                Some(&data_type),
+            ))
         };
         survey.columns.iter().map(column).collect()
     }
@@ -71,11 +102,10 @@ impl NodeHost {
                 .find(|&id| manifest[id].is_ephemeral() && manifest[id].relation == *relation)
         };
         let builder = manifest.builder(relation).or_else(ephemeral)?;
-        let near = manifest
-            .graph
-            .before(self.id)
-            .iter()
-            .any(|&parent| parent == builder || manifest.graph.before(parent).contains(&builder));
+        let near =
+            manifest.graph.before(self.id).iter().any(|&parent| {
+                parent == builder || manifest.graph.before(parent).contains(&builder)
+            });
         (near
             || manifest.graph.depth(builder) < manifest.graph.depth(self.id)
                 && manifest.graph.is_ancestor(builder, self.id))
@@ -91,7 +121,10 @@ impl NodeHost {
     }
 
     fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
-        self.compiler.catalog.relation(relation, self.compiler.manifest.dialect.syntax())?.columns
+        self.compiler
+            .catalog
+            .relation(relation, self.compiler.manifest.dialect.syntax())?
+            .columns
     }
 
     /// For inference: the columns of what a query names.
@@ -106,9 +139,15 @@ impl NodeHost {
                 })
             };
             let input = inlined.into_iter().find(is_named)?;
-            return self.inferred(input).or_else(|| self.columns_of(&self.compiler.manifest[input].relation));
+            return self
+                .inferred(input)
+                .or_else(|| self.columns_of(&self.compiler.manifest[input].relation));
         };
-        let database = name.len().checked_sub(3).map(|at| name[at].clone()).unwrap_or_default();
+        let database = name
+            .len()
+            .checked_sub(3)
+            .map(|at| name[at].clone())
+            .unwrap_or_default();
         self.columns_of(&Relation {
             database,
             schema: schema.clone(),
@@ -120,15 +159,24 @@ impl NodeHost {
     fn columns_of(&self, relation: &Relation) -> Option<Columns> {
         if let Some(builder) = self.upstream_builder(relation) {
             // A table that keeps its rows may also keep columns that its model has lost.
-            let keeps = self.compiler.manifest[builder].materialization == Materialization::Incremental
-                && !self.compiler.manifest[builder].is_refreshed(self.compiler.options.full_refresh);
+            let keeps = self.compiler.manifest[builder].materialization
+                == Materialization::Incremental
+                && !self.compiler.manifest[builder]
+                    .is_refreshed(self.compiler.options.full_refresh);
             let (inferred, listed) = (self.inferred(builder), self.listed_columns(relation));
             return match (inferred, listed) {
-                (Some(inferred), Some(listed)) if keeps => Some(self.as_stored(builder, &inferred, &listed)),
+                (Some(inferred), Some(listed)) if keeps => {
+                    Some(self.as_stored(builder, &inferred, &listed))
+                }
                 (inferred, listed) => inferred.or(listed),
             };
         }
-        let own = || locked(&self.state).own_columns.clone().filter(|_| self.is_own(relation));
+        let own = || {
+            locked(&self.state)
+                .own_columns
+                .clone()
+                .filter(|_| self.is_own(relation))
+        };
         if locked(&self.state).after_build && !self.keeps_rows() {
             own().or_else(|| self.listed_columns(relation))
         } else {
@@ -139,20 +187,25 @@ impl NodeHost {
     /// The columns that an incremental table will have once its script has run.
     fn as_stored(&self, builder: NodeId, inferred: &Columns, listed: &Columns) -> Columns {
         let syntax = self.compiler.manifest.dialect.syntax();
-        let policy = self.compiler.manifest[builder].settings.text("on_schema_change").unwrap_or_default();
-        let kept = listed
-            .iter()
-            .filter(|column| policy != "sync_all_columns" || inferred.find(&column.name, syntax).is_some());
+        let policy = self.compiler.manifest[builder]
+            .settings
+            .text("on_schema_change")
+            .unwrap_or_default();
+        let kept = listed.iter().filter(|column| {
+            policy != "sync_all_columns" || inferred.find(&column.name, syntax).is_some()
+        });
         let added = inferred.iter().filter(|column| {
-            matches!(&*policy, "append_new_columns" | "sync_all_columns") && listed.find(&column.name, syntax).is_none()
+            matches!(&*policy, "append_new_columns" | "sync_all_columns")
+                && listed.find(&column.name, syntax).is_none()
         });
         kept.chain(added).cloned().collect()
     }
 
     fn unknown(&self, relation: &Relation, what: &str) -> Diagnostic {
         // If the node that builds it failed, that is the cause.
-        if let Some(error) =
-            self.upstream_builder(relation).and_then(|id| self.compiler.finished[id.0].get()?.error.clone())
+        if let Some(error) = self
+            .upstream_builder(relation)
+            .and_then(|id| self.compiler.finished[id.0].get()?.error.clone())
         {
             return error;
         }
@@ -177,11 +230,18 @@ impl NodeHost {
     ) -> Result<Explored<T>> {
         let mut explored = self.session.explore(place, render)?;
         let results = &mut explored.results;
-        if results.iter().all(|other| same(&other.item, &results[0].item)) {
+        if results
+            .iter()
+            .all(|other| same(&other.item, &results[0].item))
+        {
             results.truncate(1);
             results.iter_mut().for_each(|only| only.when.clear());
         }
-        let depends = results.len() > 1 || explored.effects.iter().any(|effect| !effect.when.is_empty());
+        let depends = results.len() > 1
+            || explored
+                .effects
+                .iter()
+                .any(|effect| !effect.when.is_empty());
         if std::mem::take(&mut locked(&self.state).guessed_existence) && depends {
             let relation = &self.node().relation;
             self.want(relation);
@@ -191,7 +251,9 @@ impl NodeHost {
     }
 
     fn want(&self, relation: &Relation) {
-        locked(&self.compiler.wanted).relations.push(relation.clone());
+        locked(&self.compiler.wanted)
+            .relations
+            .push(relation.clone());
     }
 
     /// Whether the relation is made in this very script, so that nothing can be checked beforehand.
@@ -202,16 +264,25 @@ impl NodeHost {
     }
 
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
-        let builder = self.upstream_builder(relation).map(|id| &self.compiler.manifest[id]);
+        let builder = self
+            .upstream_builder(relation)
+            .map(|id| &self.compiler.manifest[id]);
         let is_ephemeral = builder.is_some_and(|node| node.is_ephemeral());
         if builder.is_none()
-            || self.upstream_builder(relation).and_then(|id| self.inferred(id)).is_none()
+            || self
+                .upstream_builder(relation)
+                .and_then(|id| self.inferred(id))
+                .is_none()
             || builder.is_some_and(|node| node.materialization == Materialization::Incremental)
         {
             self.want(relation);
         }
         let new = self.is_being_built(relation);
-        if !new && self.is_own(relation) && self.keeps_rows() && !self.session.decide(Question::Stored) {
+        if !new
+            && self.is_own(relation)
+            && self.keeps_rows()
+            && !self.session.decide(Question::Stored)
+        {
             return Ok(vec![]);
         }
         let Some(columns) = self.columns_of(relation) else {
@@ -224,28 +295,45 @@ impl NodeHost {
                 return Err(self.unknown(relation, &format!("the columns of {relation} are")));
             }
             // As in dbt, a relation that is known not to exist has no columns.
-            self.session.assume(Assumption::Kind(relation.clone(), None));
+            self.session
+                .assume(Assumption::Kind(relation.clone(), None));
             return Ok(vec![]);
         };
         if !new && !is_ephemeral {
-            self.session.assume(Assumption::Columns(relation.clone(), columns.names().map(String::from).collect()));
+            self.session.assume(Assumption::Columns(
+                relation.clone(),
+                columns.names().map(String::from).collect(),
+            ));
         }
         Ok(columns.to_vec())
     }
 
     pub fn look_up_type(&self, relation: &Relation, column: &str) -> Result<String> {
         let syntax = self.compiler.manifest.dialect.syntax();
-        let type_in = |columns: Option<Columns>| Some(columns?.find(column, syntax)?.data_type.as_deref()?.to_owned());
-        let (known, listed) = (type_in(self.columns_of(relation)), type_in(self.listed_columns(relation)));
+        let type_in = |columns: Option<Columns>| {
+            Some(
+                columns?
+                    .find(column, syntax)?
+                    .data_type
+                    .as_deref()?
+                    .to_owned(),
+            )
+        };
+        let (known, listed) = (
+            type_in(self.columns_of(relation)),
+            type_in(self.listed_columns(relation)),
+        );
         if known.is_none() {
             self.want(relation);
         }
-        let data_type = known
-            .or(listed.clone())
-            .ok_or_else(|| self.unknown(relation, &format!("the type of {relation}.{column} is")))?;
-        let comparable =
-            syntax.canonical_type_names || self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
-        let is_ephemeral = self.upstream_builder(relation).is_some_and(|id| self.compiler.manifest[id].is_ephemeral());
+        let data_type = known.or(listed.clone()).ok_or_else(|| {
+            self.unknown(relation, &format!("the type of {relation}.{column} is"))
+        })?;
+        let comparable = syntax.canonical_type_names
+            || self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
+        let is_ephemeral = self
+            .upstream_builder(relation)
+            .is_some_and(|id| self.compiler.manifest[id].is_ephemeral());
         if comparable && !is_ephemeral && !self.is_being_built(relation) {
             self.session.assume(Assumption::ColumnType {
                 relation: relation.clone(),
@@ -262,30 +350,55 @@ impl NodeHost {
             let is_table = self.node().builds() == Some(RelationKind::Table);
             if locked(&self.state).after_build && !self.keeps_rows() || self.pretence.is_some() {
                 return Ok(self.node().builds());
-            } else if self.keeps_rows() || is_table && manifest.dialect.facts().placeholders != Placeholders::Nowhere {
-                return Ok(self.session.decide(Question::Stored).then_some(RelationKind::Table));
-            } else if self.compiler.catalog.relation(relation, manifest.dialect.syntax()).is_none() {
+            } else if self.keeps_rows()
+                || is_table && manifest.dialect.facts().placeholders != Placeholders::Nowhere
+            {
+                return Ok(self
+                    .session
+                    .decide(Question::Stored)
+                    .then_some(RelationKind::Table));
+            } else if self
+                .compiler
+                .catalog
+                .relation(relation, manifest.dialect.syntax())
+                .is_none()
+            {
                 // The script cannot tell, but often the answer makes no difference. `explore` sees to that.
                 locked(&self.state).guessed_existence = true;
-                return Ok(self.node().builds().filter(|_| self.session.decide(Question::Stored)));
+                return Ok(self
+                    .node()
+                    .builds()
+                    .filter(|_| self.session.decide(Question::Stored)));
             }
         }
-        let builder =
-            self.upstream_builder(relation).or_else(|| manifest.builder(relation).filter(|_| self.ends_run()));
+        let builder = self
+            .upstream_builder(relation)
+            .or_else(|| manifest.builder(relation).filter(|_| self.ends_run()));
         let kind = match builder {
             Some(id) if manifest[id].is_ephemeral() => return Ok(None),
             Some(id) => manifest[id].builds(),
             None => {
                 self.want(relation);
-                let listed = self.compiler.catalog.relation(relation, manifest.dialect.syntax());
-                listed.ok_or_else(|| self.unknown(relation, &format!("whether {relation} exists is")))?.kind
+                let listed = self
+                    .compiler
+                    .catalog
+                    .relation(relation, manifest.dialect.syntax());
+                listed
+                    .ok_or_else(|| {
+                        self.unknown(relation, &format!("whether {relation} exists is"))
+                    })?
+                    .kind
             }
         };
-        self.session.assume(Assumption::Kind(relation.clone(), kind));
+        self.session
+            .assume(Assumption::Kind(relation.clone(), kind));
         Ok(kind)
     }
 
     pub fn ends_run(&self) -> bool {
-        matches!(self.node().resource, Resource::Hook(crate::manifest::Phase::RunEnd, _))
+        matches!(
+            self.node().resource,
+            Resource::Hook(crate::manifest::Phase::RunEnd, _)
+        )
     }
 }

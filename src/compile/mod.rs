@@ -109,7 +109,9 @@ pub fn compile(
     progress: Progress,
 ) -> (Vec<Compiled>, Wanted) {
     let selected = selection.by_node(manifest);
-    let mut needed = Graph::reach(selection.nodes.iter().copied(), usize::MAX, |id| manifest.graph.before(id));
+    let mut needed = Graph::reach(selection.nodes.iter().copied(), usize::MAX, |id| {
+        manifest.graph.before(id)
+    });
     needed.retain(|id| !selected[id.0]);
     needed.extend(&selection.nodes);
     // Nothing waits for a test, so all of them make one last wave.
@@ -133,11 +135,19 @@ pub fn compile(
         wanted: Mutex::default(),
         diagnostics: Diagnostics::default(),
     });
-    let (mut compiled, done) =
-        (manifest.ids().map(|_| None).collect::<Vec<Option<Box<Compiled>>>>(), std::sync::atomic::AtomicUsize::new(0));
+    let (mut compiled, done) = (
+        manifest
+            .ids()
+            .map(|_| None)
+            .collect::<Vec<Option<Box<Compiled>>>>(),
+        std::sync::atomic::AtomicUsize::new(0),
+    );
     for ids in needed.chunk_by(|a, b| wave(a) == wave(b)) {
         let one = |&id: &NodeId| {
-            progress(done.fetch_add(1, std::sync::atomic::Ordering::Relaxed), needed.len());
+            progress(
+                done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
+                needed.len(),
+            );
             node::compile(&compiler, id).map(Box::new)
         };
         for node in ids.par_iter().filter_map(one).collect::<Vec<_>>() {
@@ -147,5 +157,12 @@ pub fn compile(
     }
     diagnostics.extend(compiler.diagnostics.take());
     let wanted = std::mem::take(&mut *locked(&compiler.wanted));
-    (selection.nodes.iter().filter_map(|id| compiled[id.0].take().map(|node| *node)).collect(), wanted)
+    (
+        selection
+            .nodes
+            .iter()
+            .filter_map(|id| compiled[id.0].take().map(|node| *node))
+            .collect(),
+        wanted,
+    )
 }

@@ -11,7 +11,9 @@ use crate::ir::SnapshotExpressions;
 use crate::ir::{self, Guarded, Query, Rows};
 use crate::jinja::{Fields, Map, Mode, Template, Value};
 use crate::live::{Effect, Explored, Session};
-use crate::manifest::{GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config};
+use crate::manifest::{
+    GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config,
+};
 use crate::sql::{Column, Columns, RelationKind, types};
 
 type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
@@ -20,32 +22,65 @@ type Queries = (Query, Vec<Option<Columns>>, Vec<Guarded<Effect>>);
 
 /// `None` for a node that is not selected, has no script, or fails.
 pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> {
-    let (node, dialect, selected) = (&compiler.manifest[id], compiler.manifest.dialect, compiler.selected[id.0]);
-    let session = Session::new(dialect.syntax(), compiler.catalog.clone(), compiler.options.clock);
-    let is_view = node.builds().is_some_and(|kind| kind != RelationKind::Table);
+    let (node, dialect, selected) = (
+        &compiler.manifest[id],
+        compiler.manifest.dialect,
+        compiler.selected[id.0],
+    );
+    let session = Session::new(
+        dialect.syntax(),
+        compiler.catalog.clone(),
+        compiler.options.clock,
+    );
+    let is_view = node
+        .builds()
+        .is_some_and(|kind| kind != RelationKind::Table);
     session.allow_placeholders(
-        dialect.facts().placeholders >= if is_view { Placeholders::Everywhere } else { Placeholders::InQueries },
+        dialect.facts().placeholders
+            >= if is_view {
+                Placeholders::Everywhere
+            } else {
+                Placeholders::InQueries
+            },
     );
     let host = NodeHost::new(compiler, id, &session, None);
     let mut finished = Finished::default();
-    let result = node.errors.first().cloned().map_or(Ok(()), Err).and_then(|()| {
-        let (body, effects, columns) = body(&host, &mut finished)?;
-        finished.columns = columns.clone();
-        (selected && node.has_script()).then(|| complete(&host, body, effects, columns)).transpose()
-    });
+    let result = node
+        .errors
+        .first()
+        .cloned()
+        .map_or(Ok(()), Err)
+        .and_then(|()| {
+            let (body, effects, columns) = body(&host, &mut finished)?;
+            finished.columns = columns.clone();
+            (selected && node.has_script())
+                .then(|| complete(&host, body, effects, columns))
+                .transpose()
+        });
     if selected || node.is_ephemeral() {
         locked(&compiler.wanted).queries.extend(session.probes());
     }
     let compiled = result.unwrap_or_else(|error| {
         if selected {
-            let errors = if node.errors.is_empty() { std::slice::from_ref(&error) } else { &node.errors[..] };
-            compiler
-                .diagnostics
-                .extend(errors.iter().map(|error| error.clone().at(node.place.clone()).stops(node.label())));
+            let errors = if node.errors.is_empty() {
+                std::slice::from_ref(&error)
+            } else {
+                &node.errors[..]
+            };
+            compiler.diagnostics.extend(
+                errors
+                    .iter()
+                    .map(|error| error.clone().at(node.place.clone()).stops(node.label())),
+            );
             // The first look-up that failed hides the others.
-            let inputs =
-                node.parents.iter().map(|&parent| &compiler.manifest[parent]).filter(|parent| !parent.is_ephemeral());
-            locked(&compiler.wanted).relations.extend(inputs.map(|parent| parent.relation.clone()));
+            let inputs = node
+                .parents
+                .iter()
+                .map(|&parent| &compiler.manifest[parent])
+                .filter(|parent| !parent.is_ephemeral());
+            locked(&compiler.wanted)
+                .relations
+                .extend(inputs.map(|parent| parent.relation.clone()));
         }
         finished.error = Some(error.at(node.place.clone()));
         None
@@ -57,11 +92,14 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
 fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
     let (node, compiler) = (host.node(), &host.compiler);
     config::check_own_settings(node)?;
-    let excluded = |what: String| Diagnostic::error(what).help(format!("leave it out with `--exclude {}+`", node.name));
+    let excluded = |what: String| {
+        Diagnostic::error(what).help(format!("leave it out with `--exclude {}+`", node.name))
+    };
     match &node.resource {
-        Resource::PythonModel => {
-            Err(excluded(format!("`{}` is a Python model, and delsert writes only SQL", node.name)))
-        }
+        Resource::PythonModel => Err(excluded(format!(
+            "`{}` is a Python model, and delsert writes only SQL",
+            node.name
+        ))),
         Resource::Model(_) if node.materialization == Materialization::Other => {
             let name = node.settings.text("materialized").unwrap_or_default();
             let message = format!(
@@ -72,14 +110,24 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             Err(excluded(message).at(node.locate("materialized")))
         }
         Resource::Model(template) if node.is_ephemeral() => {
-            let explored = host.session.explore(&node.place, |mode| host.query_of(template, mode))?;
-            let fixed = explored.effects.is_empty() && !host.session.reads_clock() && !node.reads_clock;
+            let explored = host
+                .session
+                .explore(&node.place, |mode| host.query_of(template, mode))?;
+            let fixed =
+                explored.effects.is_empty() && !host.session.reads_clock() && !node.reads_clock;
             finished.inlined = explored
                 .results
                 .first()
                 .map(|only| only.item.clone())
                 .filter(|only| fixed && !ir::has_placeholders(&only.sql));
-            Ok((Body::Nothing, vec![], explored.results.first().and_then(|first| first.item.columns.clone())))
+            Ok((
+                Body::Nothing,
+                vec![],
+                explored
+                    .results
+                    .first()
+                    .and_then(|first| first.item.columns.clone()),
+            ))
         }
         Resource::Model(template) | Resource::SingularTest(template) => {
             locked(&host.state).windowed = host.is_microbatch();
@@ -96,36 +144,67 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
             let columns = columns.into_iter().next().flatten();
             let added = config::history_columns(node, compiler.manifest.dialect.syntax())?;
-            let stored = columns
-                .as_ref()
-                .map(|own| own.iter().cloned().chain(added.all().map(|name| Column::new(name, None))).collect());
-            Ok((Body::Snapshot(query, columns, snapshot_expressions(host, &added)?), effects, stored))
+            let stored = columns.as_ref().map(|own| {
+                own.iter()
+                    .cloned()
+                    .chain(added.all().map(|name| Column::new(name, None)))
+                    .collect()
+            });
+            Ok((
+                Body::Snapshot(query, columns, snapshot_expressions(host, &added)?),
+                effects,
+                stored,
+            ))
         }
-        Resource::UnitTest(_) => unit_test::compile(host).map(|(test, effects)| (Body::UnitTest(test), effects, None)),
+        Resource::UnitTest(_) => {
+            unit_test::compile(host).map(|(test, effects)| (Body::UnitTest(test), effects, None))
+        }
         Resource::Seed(_) | Resource::Source(_) | Resource::Hook(..) | Resource::Exposure(_) => {
-            let Some(csv) = compiler.csv(host.id)? else { return Ok((Body::Nothing, vec![], None)) };
+            let Some(csv) = compiler.csv(host.id)? else {
+                return Ok((Body::Nothing, vec![], None));
+            };
             let survey = compiler.survey(host.id, &csv)?;
-            let given = node.settings.get("column_types").cloned().unwrap_or_default();
-            let types =
-                survey.columns.iter().map(|(name, found)| given.field(name).is_none().then_some(*found)).collect();
+            let given = node
+                .settings
+                .get("column_types")
+                .cloned()
+                .unwrap_or_default();
+            let types = survey
+                .columns
+                .iter()
+                .map(|(name, found)| given.field(name).is_none().then_some(*found))
+                .collect();
             let columns = compiler.seed_columns(host.id, &survey)?;
             if let Some(line) = survey.empty_row {
                 let warning = Diagnostic::warning(format!(
                     "{}:{line}: this row has only empty cells, so it is loaded as NULLs",
                     csv.shown
                 ));
-                compiler.diagnostics.push(warning.help("remove it if it is not meant as a row"));
+                compiler
+                    .diagnostics
+                    .push(warning.help("remove it if it is not meant as a row"));
             }
-            for (_, warning) in survey.doubts.iter().filter(|(column, _)| given.field(column).is_none()) {
+            for (_, warning) in survey
+                .doubts
+                .iter()
+                .filter(|(column, _)| given.field(column).is_none())
+            {
                 compiler.diagnostics.push(warning.clone());
             }
-            Ok((Body::Seed(Rows { csv, types }, survey), vec![], Some(columns)))
+            Ok((
+                Body::Seed(Rows { csv, types }, survey),
+                vec![],
+                Some(columns),
+            ))
         }
     }
 }
 
 /// Every form that a query takes, with the columns of each. The first is the first build's.
-pub(super) fn queries(host: &Arc<NodeHost>, render: impl Fn(Mode) -> Result<Inlined>) -> Result<Queries> {
+pub(super) fn queries(
+    host: &Arc<NodeHost>,
+    render: impl Fn(Mode) -> Result<Inlined>,
+) -> Result<Queries> {
     let same = |a: &(String, _), b: &(String, _)| a.0 == b.0;
     let Explored { effects, results } = host.explore(&host.node().place, same, |mode| {
         let query = render(mode)?;
@@ -136,20 +215,31 @@ pub(super) fn queries(host: &Arc<NodeHost>, render: impl Fn(Mode) -> Result<Inli
     })?;
     let (query, columns) = results
         .into_iter()
-        .map(|Guarded { when, item: (sql, columns) }| (Guarded { when, item: sql }, columns))
+        .map(
+            |Guarded {
+                 when,
+                 item: (sql, columns),
+             }| (Guarded { when, item: sql }, columns),
+        )
         .unzip();
     Ok((query, columns, effects))
 }
 
 fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<Inlined> {
-    let (node, library, render) = (host.node(), &host.compiler.manifest.engine.globals().library, host.render(mode));
+    let (node, library, render) = (
+        host.node(),
+        &host.compiler.manifest.engine.globals().library,
+        host.render(mode),
+    );
     locked(&host.state).inlined.clear();
     let plain = node.settings.get("where").is_none()
         && ["get_where_subquery", "ref", "source"]
             .iter()
             .all(|name| library.replacement(&node.package, name).is_none());
     let model = match &test.subject {
-        subject if plain => host.relation_of(subject.clone()).map_err(|error| Diagnostic::error(error.to_string()))?,
+        subject if plain => host
+            .relation_of(subject.clone())
+            .map_err(|error| Diagnostic::error(error.to_string()))?,
         Subject::Source(source, table) => host
             .render(mode)
             .given("a", source.into())
@@ -168,10 +258,16 @@ fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<
         }
     };
     let called = test.called(library, node)?;
-    let arguments: Map =
-        [("model".into(), model)].into_iter().chain(test.rendered_arguments(&render, &node.place)?).collect();
-    let text = render.call(called, vec![], arguments, &node.place)?.to_string();
-    host.checked(&text, !called.is_built_in(), &|_| node.place.find(&test.test))
+    let arguments: Map = [("model".into(), model)]
+        .into_iter()
+        .chain(test.rendered_arguments(&render, &node.place)?)
+        .collect();
+    let text = render
+        .call(called, vec![], arguments, &node.place)?
+        .to_string();
+    host.checked(&text, !called.is_built_in(), &|_| {
+        node.place.find(&test.test)
+    })
 }
 
 /// An enforced contract fixes the columns, their order and their types.
@@ -180,21 +276,41 @@ fn contract_columns(host: &NodeHost) -> Option<Columns> {
     let column = |entry: &Value| {
         Column::new(
             &config::column_name(entry, syntax),
-            config::contract_type(node, entry).map(|it| types::canonical(&it, syntax)).as_deref(),
+            config::contract_type(node, entry)
+                .map(|it| types::canonical(&it, syntax))
+                .as_deref(),
         )
     };
     (config::has_contract(node) && node.materialization != Materialization::View)
         .then(|| node.properties.list("columns").iter().map(column).collect())
 }
 
-fn snapshot_expressions(host: &Arc<NodeHost>, added: &crate::ir::HistoryColumns) -> Result<SnapshotExpressions> {
+fn snapshot_expressions(
+    host: &Arc<NodeHost>,
+    added: &crate::ir::HistoryColumns,
+) -> Result<SnapshotExpressions> {
     let (node, dialect) = (host.node(), host.compiler.manifest.dialect);
-    let native = |sql: String| dialect.with_native_casts(sql.trim()).map_err(|fault| Diagnostic::error(fault.message));
-    let now = native(host.render(Mode::Execute).evaluate("snapshot_get_time()", &node.place)?.to_string())?;
+    let native = |sql: String| {
+        dialect
+            .with_native_casts(sql.trim())
+            .map_err(|fault| Diagnostic::error(fault.message))
+    };
+    let now = native(
+        host.render(Mode::Execute)
+            .evaluate("snapshot_get_time()", &node.place)?
+            .to_string(),
+    )?;
     let updated_at = node
         .settings
         .text("updated_at")
-        .map_or(Ok(now.clone()), |sql| native(config::fragment(node, "updated_at", &sql, dialect.syntax())?))?;
+        .map_or(Ok(now.clone()), |sql| {
+            native(config::fragment(
+                node,
+                "updated_at",
+                &sql,
+                dialect.syntax(),
+            )?)
+        })?;
     let hash = |parts: Vec<String>| {
         native(
             host.render(Mode::Execute)
@@ -205,7 +321,12 @@ fn snapshot_expressions(host: &Arc<NodeHost>, added: &crate::ir::HistoryColumns)
     };
     let key = config::key(node, "unique_key", dialect.syntax())?;
     Ok(SnapshotExpressions {
-        version_id: hash(key.iter().map(|part| dialect.key_part(part)).chain([updated_at.clone()]).collect())?,
+        version_id: hash(
+            key.iter()
+                .map(|part| dialect.key_part(part))
+                .chain([updated_at.clone()])
+                .collect(),
+        )?,
         deletion_id: hash(vec![dialect.column(&added.id), now.clone()])?,
         now,
         updated_at,
@@ -222,7 +343,9 @@ fn complete(
     let node = host.node();
     unsupported::refuse(node, host.compiler.manifest.dialect)?;
     locked(&host.state).own_columns = columns.clone();
-    host.session.allow_placeholders(host.compiler.manifest.dialect.facts().placeholders == Placeholders::Everywhere);
+    host.session.allow_placeholders(
+        host.compiler.manifest.dialect.facts().placeholders == Placeholders::Everywhere,
+    );
     let mut pre_hooks = vec![];
     if let Resource::Hook(_, template) = &node.resource {
         pre_hooks.push(hook(host, template, false, "on-run")?);
@@ -261,7 +384,12 @@ fn complete(
     })
 }
 
-fn hook(host: &Arc<NodeHost>, template: &Template, mut in_transaction: bool, key: &'static str) -> Result<Hook> {
+fn hook(
+    host: &Arc<NodeHost>,
+    template: &Template,
+    mut in_transaction: bool,
+    key: &'static str,
+) -> Result<Hook> {
     let dialect = host.compiler.manifest.dialect;
     let rendered = host.explore(
         &template.place(),
@@ -271,24 +399,45 @@ fn hook(host: &Arc<NodeHost>, template: &Template, mut in_transaction: bool, key
             // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
             let (inner, inside) = config::Hook::parts(&text.as_str().into());
             if inner != text {
-                (text, in_transaction) =
-                    (host.render(mode).text(&Template::detached(inner, template.place()))?, inside);
+                (text, in_transaction) = (
+                    host.render(mode)
+                        .text(&Template::detached(inner, template.place()))?,
+                    inside,
+                );
             }
             let invalid = |fault: crate::sql::Fault| {
-                Diagnostic::error(format!("in a hook of `{}`: {}", host.node().label(), fault.message))
-                    .at(template.place())
+                Diagnostic::error(format!(
+                    "in a hook of `{}`: {}",
+                    host.node().label(),
+                    fault.message
+                ))
+                .at(template.place())
             };
             crate::sql::statements(&text, dialect.syntax()).map_err(invalid)?;
-            Ok(host.session.settled(dialect.with_native_casts(&text).map_err(invalid)?))
+            Ok(host
+                .session
+                .settled(dialect.with_native_casts(&text).map_err(invalid)?))
         },
     )?;
-    Ok(Hook { rendered, in_transaction, key })
+    Ok(Hook {
+        rendered,
+        in_transaction,
+        key,
+    })
 }
 
 fn described(host: &Arc<NodeHost>, node: &Node) -> Result<Vec<(Option<String>, String)>> {
     let wanted = config::dict(node, "persist_docs")?;
-    let persists = |part: &str| wanted.iter().any(|(key, value)| key == part && value.is_true());
-    let columns = node.properties.list("columns").into_iter().filter(|_| persists("columns"));
+    let persists = |part: &str| {
+        wanted
+            .iter()
+            .any(|(key, value)| key == part && value.is_true())
+    };
+    let columns = node
+        .properties
+        .list("columns")
+        .into_iter()
+        .filter(|_| persists("columns"));
     let syntax = host.compiler.manifest.dialect.syntax();
     let owners = persists("relation")
         .then(|| (None, node.properties.clone()))
@@ -296,7 +445,12 @@ fn described(host: &Arc<NodeHost>, node: &Node) -> Result<Vec<(Option<String>, S
         .chain(columns.map(|column| (Some(config::column_name(&column, syntax)), column)));
     let place = || node.properties_place.clone().unwrap_or(node.place.clone());
     let text = |owner: &Value| {
-        host.render(Mode::Setting).text(&Template::detached(owner.text("description").unwrap_or_default(), place()))
+        host.render(Mode::Setting).text(&Template::detached(
+            owner.text("description").unwrap_or_default(),
+            place(),
+        ))
     };
-    owners.map(|(name, owner)| Ok((name, text(&owner)?))).collect()
+    owners
+        .map(|(name, owner)| Ok((name, text(&owner)?)))
+        .collect()
 }

@@ -23,14 +23,29 @@ pub(super) struct Inlined {
 
 pub(super) fn cte_name(compiler: &Compiler, id: NodeId, windowed: bool) -> String {
     let node = &compiler.manifest[id];
-    let mut name = format!("__dbt__{}__{}", if windowed { "window" } else { "cte" }, node.relation.identifier);
+    let mut name = format!(
+        "__dbt__{}__{}",
+        if windowed { "window" } else { "cte" },
+        node.relation.identifier
+    );
     // Two packages or sources may each have this name, and engines cut long ones short.
-    let shares_name = windowed || *node.package != *compiler.manifest.engine.globals().library.root();
+    let shares_name =
+        windowed || *node.package != *compiler.manifest.engine.globals().library.root();
     if shares_name || name.len() > 63 {
-        name = format!("{}_{}", &name[..name.floor_char_boundary(54)], &crate::sql::digest(node.unique_id())[..8]);
+        name = format!(
+            "{}_{}",
+            &name[..name.floor_char_boundary(54)],
+            &crate::sql::digest(node.unique_id())[..8]
+        );
     }
-    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if is_plain { name } else { compiler.manifest.dialect.syntax().quoted(&name) }
+    let is_plain = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if is_plain {
+        name
+    } else {
+        compiler.manifest.dialect.syntax().quoted(&name)
+    }
 }
 
 impl NodeHost {
@@ -39,7 +54,9 @@ impl NodeHost {
         locked(&self.state).inlined.clear();
         let render = self.render(mode);
         let text = render.text(template)?;
-        self.checked(&text, true, &|span| self.session.replay(|| render.origin(template, span)))
+        self.checked(&text, true, &|span| {
+            self.session.replay(|| render.origin(template, span))
+        })
     }
 
     /// `origin` places a range of the text in the user's file.
@@ -51,11 +68,15 @@ impl NodeHost {
     ) -> Result<Inlined> {
         let dialect = self.compiler.manifest.dialect;
         let error = |fault: Fault| {
-            Diagnostic::error(format!("in `{}`: {}", self.node().label(), fault.message)).at(origin(fault.span))
+            Diagnostic::error(format!("in `{}`: {}", self.node().label(), fault.message))
+                .at(origin(fault.span))
         };
         let query = CheckedQuery::new(text, dialect.syntax()).map_err(error)?;
         let mut columns = None;
-        if parses && !self.session.is_void() && config::flag(self.node(), "check_sql")? != Some(false) {
+        if parses
+            && !self.session.is_void()
+            && config::flag(self.node(), "check_sql")? != Some(false)
+        {
             let parsed = query.parse().map_err(error)?;
             columns = parsed.columns(dialect.syntax(), &|name| self.columns_named(name));
             if let ParsedQuery::Unknown(fault) = parsed {
@@ -74,19 +95,38 @@ impl NodeHost {
             }
         }
         let offset = query.text().as_ptr() as usize - text.as_ptr() as usize;
-        let moved = |fault: Fault| error(Fault { span: fault.span.start + offset..fault.span.end + offset, ..fault });
-        let sql = self.session.settled(dialect.with_native_casts(query.text()).map_err(moved)?);
+        let moved = |fault: Fault| {
+            error(Fault {
+                span: fault.span.start + offset..fault.span.end + offset,
+                ..fault
+            })
+        };
+        let sql = self
+            .session
+            .settled(dialect.with_native_casts(query.text()).map_err(moved)?);
         // A fetched value outside quotes may be any SQL at all, columns included.
         let has_loose_placeholder = || {
-            crate::ir::pieces(&sql, dialect.syntax()).iter().any(|piece| {
-                matches!(piece, crate::ir::Piece::Value(Placeholder::Fetched { .. }, crate::ir::Enclosure::Nothing))
-            })
+            crate::ir::pieces(&sql, dialect.syntax())
+                .iter()
+                .any(|piece| {
+                    matches!(
+                        piece,
+                        crate::ir::Piece::Value(
+                            Placeholder::Fetched { .. },
+                            crate::ir::Enclosure::Nothing
+                        )
+                    )
+                })
         };
         let columns = columns.filter(|columns| {
             !crate::ir::has_placeholders(&sql)
                 || !has_loose_placeholder() && !columns.names().any(crate::ir::has_placeholders)
         });
-        Ok(Inlined { sql, needs: std::mem::take(&mut locked(&self.state).inlined), columns })
+        Ok(Inlined {
+            sql,
+            needs: std::mem::take(&mut locked(&self.state).inlined),
+            columns,
+        })
     }
 
     /// The whole query, with a CTE for each input that needs one.
@@ -96,8 +136,12 @@ impl NodeHost {
         }
         let (compiler, dialect) = (&self.compiler, self.compiler.manifest.dialect);
         let (mut inlined, mut seen, mut size) = (vec![], FxHashSet::default(), 0);
-        let mut pending: Vec<NodeId> =
-            query.needs.iter().copied().filter(|&id| compiler.manifest[id].is_ephemeral()).collect();
+        let mut pending: Vec<NodeId> = query
+            .needs
+            .iter()
+            .copied()
+            .filter(|&id| compiler.manifest[id].is_ephemeral())
+            .collect();
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
                 let body = self.ephemeral(id, mode)?;
@@ -106,16 +150,24 @@ impl NodeHost {
                 inlined.push((id, body.sql));
             }
             if size > limits::RENDERED_BYTES {
-                let message =
-                    format!("with its ephemeral models, this is more than {} MiB of SQL", limits::RENDERED_BYTES >> 20);
+                let message = format!(
+                    "with its ephemeral models, this is more than {} MiB of SQL",
+                    limits::RENDERED_BYTES >> 20
+                );
                 return Err(Diagnostic::error(message).at(self.node().place.clone()));
             }
         }
         inlined.sort_by_key(|(id, _)| (compiler.manifest.graph.depth(*id), *id));
-        let mut ctes: Vec<(String, String)> =
-            inlined.into_iter().map(|(id, sql)| (cte_name(compiler, id, false), sql)).collect();
+        let mut ctes: Vec<(String, String)> = inlined
+            .into_iter()
+            .map(|(id, sql)| (cte_name(compiler, id, false), sql))
+            .collect();
         seen.clear();
-        for &id in query.needs.iter().filter(|&&id| self.is_windowed(id) && seen.insert(id)) {
+        for &id in query
+            .needs
+            .iter()
+            .filter(|&&id| self.is_windowed(id) && seen.insert(id))
+        {
             let input = &compiler.manifest[id];
             let whole = if input.is_ephemeral() {
                 cte_name(compiler, id, false)
@@ -128,22 +180,35 @@ impl NodeHost {
                 &input.settings.text("event_time").unwrap_or_default(),
                 dialect.syntax(),
             )?;
-            ctes.push((cte_name(compiler, id, true), crate::dialect::standard::rows_in_batch(&whole, &column)));
+            ctes.push((
+                cte_name(compiler, id, true),
+                crate::dialect::standard::rows_in_batch(&whole, &column),
+            ));
         }
         Ok(edit::with_ctes(&query.sql, &ctes, dialect.syntax()))
     }
 
     fn ephemeral(&self, id: NodeId, mode: Mode) -> Result<Inlined> {
-        let (finished, node) = (self.compiler.finished[id.0].get(), &self.compiler.manifest[id]);
-        match (finished.and_then(|it| it.error.clone()), finished.and_then(|it| it.inlined.clone()), node.template()) {
+        let (finished, node) = (
+            self.compiler.finished[id.0].get(),
+            &self.compiler.manifest[id],
+        );
+        match (
+            finished.and_then(|it| it.error.clone()),
+            finished.and_then(|it| it.inlined.clone()),
+            node.template(),
+        ) {
             (Some(error), ..) => Err(error),
             (_, Some(inlined), _) => Ok(inlined),
             // What it asks of the database belongs to the script that reads it.
             (_, _, Some(template)) if finished.is_some() => {
                 NodeHost::new(&self.compiler, id, &self.session, None).query_of(template, mode)
             }
-            _ => Err(Diagnostic::error(format!("the ephemeral model `{}` is not compiled before this", node.label()))
-                .at(self.node().place.clone())),
+            _ => Err(Diagnostic::error(format!(
+                "the ephemeral model `{}` is not compiled before this",
+                node.label()
+            ))
+            .at(self.node().place.clone())),
         }
     }
 }

@@ -28,56 +28,100 @@ pub enum Fixture {
 
 pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Effect>>)> {
     let (node, compiler, dialect) = (test.node(), &test.compiler, test.compiler.manifest.dialect);
-    let untestable = || Diagnostic::error(format!("the unit test `{}` needs a SQL model", node.name));
+    let untestable =
+        || Diagnostic::error(format!("the unit test `{}` needs a SQL model", node.name));
     let model = *node.parents.first().ok_or_else(untestable)?;
     let template = compiler.manifest[model].template().ok_or_else(untestable)?;
     let real = NodeHost::new(compiler, model, &test.session, None);
 
     let (mut given, mut tables, mut effects) = (vec![], Vec::<(NodeId, String)>::new(), vec![]);
     for (at, entry) in node.properties.list("given").iter().enumerate() {
-        let input = entry.text("input").ok_or_else(|| Diagnostic::error("an entry of `given` has no `input`"))?;
+        let input = entry
+            .text("input")
+            .ok_or_else(|| Diagnostic::error("an entry of `given` has no `input`"))?;
         let place = node.place.find(&input);
         let (id, shape) = match input.trim() {
             // The table may not exist yet, but its first build has its columns.
             "this" => (model, queries(&real, |mode| real.query_of(template, mode))?),
             call => {
-                let select = Template::detached(format!("select * from {{{{ {call} }}}}"), place.clone());
-                (input_node(&real, call, &place)?, queries(&real, |mode| real.query_of(&select, mode))?)
+                let select =
+                    Template::detached(format!("select * from {{{{ {call} }}}}"), place.clone());
+                (
+                    input_node(&real, call, &place)?,
+                    queries(&real, |mode| real.query_of(&select, mode))?,
+                )
             }
         };
         effects.extend(ir::given(&shape.2, FIRST_BUILD));
         let table = format!("given_{}", at + 1);
-        tables.push((id, dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), &table))));
-        given.push((table, fixture(test, entry, ir::given(&shape.0, FIRST_BUILD))?));
+        tables.push((
+            id,
+            dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), &table)),
+        ));
+        given.push((
+            table,
+            fixture(test, entry, ir::given(&shape.0, FIRST_BUILD))?,
+        ));
     }
-    let pretence = Pretence { tables, overrides: node.properties.field("overrides").unwrap_or_default() };
+    let pretence = Pretence {
+        tables,
+        overrides: node.properties.field("overrides").unwrap_or_default(),
+    };
     let host = NodeHost::new(compiler, model, &test.session, Some(pretence));
     locked(&host.state).own_columns = locked(&real.state).own_columns.clone();
     let (query, _, own_effects) = queries(&host, |mode| host.query_of(template, mode))?;
-    let expect = node
-        .properties
-        .field("expect")
-        .ok_or_else(|| Diagnostic::error(format!("the unit test `{}` has no `expect`", node.name)))?;
+    let expect = node.properties.field("expect").ok_or_else(|| {
+        Diagnostic::error(format!("the unit test `{}` has no `expect`", node.name))
+    })?;
     // What the model asks of the database, it asks of the given rows. The real relations need no check.
     effects.extend(own_effects);
     effects.retain(|effect| !matches!(effect.item, Effect::Assume(_)));
-    Ok((UnitTest { given, query, expected: fixture(test, &expect, vec![])? }, effects))
+    Ok((
+        UnitTest {
+            given,
+            query,
+            expected: fixture(test, &expect, vec![])?,
+        },
+        effects,
+    ))
 }
 
-fn input_node(host: &Arc<NodeHost>, call: &str, place: &crate::diagnostic::Location) -> Result<NodeId> {
+fn input_node(
+    host: &Arc<NodeHost>,
+    call: &str,
+    place: &crate::diagnostic::Location,
+) -> Result<NodeId> {
     let manifest = &host.compiler.manifest;
     let value = host.render(Mode::Execute).evaluate(call, place)?;
 
     // To a template an ephemeral model has the name of its CTE, so its fields do not tell which node it is.
-    let input = value.downcast_object_ref::<RelationValue>().map(RelationValue::relation);
+    let input = value
+        .downcast_object_ref::<RelationValue>()
+        .map(RelationValue::relation);
     let is_input = |node: &Node| {
-        input.is_some_and(|input| input.schema == node.relation.schema && input.identifier == node.relation.identifier)
+        input.is_some_and(|input| {
+            input.schema == node.relation.schema && input.identifier == node.relation.identifier
+        })
     };
-    let is_in_its_database = |node: &Node| input.is_some_and(|input| input.database == node.relation.database);
+    let is_in_its_database =
+        |node: &Node| input.is_some_and(|input| input.database == node.relation.database);
 
-    let namesakes: Vec<NodeId> = host.node().parents.iter().copied().filter(|&id| is_input(&manifest[id])).collect();
-    let found = namesakes.iter().find(|&&id| is_in_its_database(&manifest[id])).or(namesakes.first()).copied();
-    found.ok_or_else(|| Diagnostic::error(format!("`{}` does not read `{call}`", host.node().name)).at(place.clone()))
+    let namesakes: Vec<NodeId> = host
+        .node()
+        .parents
+        .iter()
+        .copied()
+        .filter(|&id| is_input(&manifest[id]))
+        .collect();
+    let found = namesakes
+        .iter()
+        .find(|&&id| is_in_its_database(&manifest[id]))
+        .or(namesakes.first())
+        .copied();
+    found.ok_or_else(|| {
+        Diagnostic::error(format!("`{}` does not read `{call}`", host.node().name))
+            .at(place.clone())
+    })
 }
 
 fn fixture(test: &Arc<NodeHost>, entry: &Value, shape: Query) -> Result<Fixture> {
@@ -89,7 +133,12 @@ fn fixture(test: &Arc<NodeHost>, entry: &Value, shape: Query) -> Result<Fixture>
                     .at(node.place.find(&name))
                     .suggest(&name, manifest.fixtures.keys())
             };
-            manifest.fixtures.get(&name).ok_or_else(unknown)?.text.clone()
+            manifest
+                .fixtures
+                .get(&name)
+                .ok_or_else(unknown)?
+                .text
+                .clone()
         }
         None => entry.text("rows").unwrap_or_default(),
     };
@@ -105,26 +154,55 @@ fn fixture(test: &Arc<NodeHost>, entry: &Value, shape: Query) -> Result<Fixture>
                 .checked(&text, true, &|_| node.place.clone())
                 .map(|query| Fixture::Query(query.sql, query.columns));
         }
-        "dict" if entry.list("rows").iter().all(|row| row.kind() == minijinja::value::ValueKind::Map) => entry
-            .list("rows")
-            .iter()
-            .map(|row| row.entries().into_iter().map(|(key, value)| (name(&key.to_string()), value)).collect())
-            .collect(),
+        "dict"
+            if entry
+                .list("rows")
+                .iter()
+                .all(|row| row.kind() == minijinja::value::ValueKind::Map) =>
+        {
+            entry
+                .list("rows")
+                .iter()
+                .map(|row| {
+                    row.entries()
+                        .into_iter()
+                        .map(|(key, value)| (name(&key.to_string()), value))
+                        .collect()
+                })
+                .collect()
+        }
         "csv" => {
             let invalid = |error: csv::Error| {
-                Diagnostic::error(format!("the rows of `{}` are not valid CSV: {error}", node.name))
+                Diagnostic::error(format!(
+                    "the rows of `{}` are not valid CSV: {error}",
+                    node.name
+                ))
             };
             let mut reader = csv::Reader::from_reader(text.as_bytes());
-            let header: Vec<String> = reader.headers().map_err(invalid)?.iter().map(name).collect();
+            let header: Vec<String> = reader
+                .headers()
+                .map_err(invalid)?
+                .iter()
+                .map(name)
+                .collect();
             let cell = |text: &str| {
                 text.parse::<i64>()
                     .ok()
                     .filter(|number| number.to_string() == text)
-                    .map_or(Some(text).filter(|text| !text.is_empty()).into(), Value::from)
+                    .map_or(
+                        Some(text).filter(|text| !text.is_empty()).into(),
+                        Value::from,
+                    )
             };
             reader
                 .records()
-                .map(|record| Ok(header.iter().cloned().zip(record.map_err(invalid)?.iter().map(cell)).collect()))
+                .map(|record| {
+                    Ok(header
+                        .iter()
+                        .cloned()
+                        .zip(record.map_err(invalid)?.iter().map(cell))
+                        .collect())
+                })
                 .collect::<Result<_>>()?
         }
         _ => {

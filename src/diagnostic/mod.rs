@@ -19,11 +19,18 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), private: false })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            private: false,
+        })
     }
 
     pub fn at(self: &Arc<Self>, span: Range<usize>) -> Location {
-        Location { file: self.clone(), span }
+        Location {
+            file: self.clone(),
+            span,
+        }
     }
 
     pub fn start(self: &Arc<Self>) -> Location {
@@ -32,7 +39,12 @@ impl SourceFile {
 
     /// A line counted from 1, without its indentation.
     pub fn line(self: &Arc<Self>, number: usize) -> Location {
-        let start = self.text.split_inclusive('\n').take(number.saturating_sub(1)).map(str::len).sum::<usize>();
+        let start = self
+            .text
+            .split_inclusive('\n')
+            .take(number.saturating_sub(1))
+            .map(str::len)
+            .sum::<usize>();
         let line = self.text[start..].lines().next().unwrap_or("");
         self.at(start + line.len() - line.trim_start().len()..start + line.len())
     }
@@ -50,17 +62,25 @@ impl Location {
         let text = &self.file.text;
         let from = text.floor_char_boundary(self.span.start);
         let inside_word = |c: char| c.is_alphanumeric() || c == '_';
-        let mut places = text[from..].match_indices(word).map(|(at, _)| from + at..from + at + word.len());
-        let alone =
-            |at: &Range<usize>| !text[..at.start].ends_with(inside_word) && !text[at.end..].starts_with(inside_word);
-        places.find(alone).map_or_else(|| self.clone(), |span| self.file.at(span))
+        let mut places = text[from..]
+            .match_indices(word)
+            .map(|(at, _)| from + at..from + at + word.len());
+        let alone = |at: &Range<usize>| {
+            !text[..at.start].ends_with(inside_word) && !text[at.end..].starts_with(inside_word)
+        };
+        places
+            .find(alone)
+            .map_or_else(|| self.clone(), |span| self.file.at(span))
     }
 
     /// Both counted from 1; the column in characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.file.text[..self.file.text.floor_char_boundary(self.span.start)];
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (
+            before.matches('\n').count() + 1,
+            before[line_start..].chars().count() + 1,
+        )
     }
 }
 
@@ -148,11 +168,19 @@ impl Diagnostic {
     pub fn suggest<S: AsRef<str>>(self, given: &str, known: impl IntoIterator<Item = S>) -> Self {
         let given = given.to_lowercase();
         let allowed = (given.len() / 3).clamp(1, 4);
-        let near = known.into_iter().filter(|name| name.as_ref().len().abs_diff(given.len()) <= allowed);
-        let scored =
-            near.map(|name| (strsim::osa_distance(&given, &name.as_ref().to_lowercase()), name.as_ref().to_owned()));
+        let near = known
+            .into_iter()
+            .filter(|name| name.as_ref().len().abs_diff(given.len()) <= allowed);
+        let scored = near.map(|name| {
+            (
+                strsim::osa_distance(&given, &name.as_ref().to_lowercase()),
+                name.as_ref().to_owned(),
+            )
+        });
         match scored.min() {
-            Some((distance, name)) if distance <= allowed => self.help(format!("did you mean `{name}`?")),
+            Some((distance, name)) if distance <= allowed => {
+                self.help(format!("did you mean `{name}`?"))
+            }
             _ => self,
         }
     }
@@ -202,7 +230,11 @@ impl Diagnostics {
 
     /// Everything so far, errors last, by file and place, each message once.
     pub fn take(&self) -> Vec<Diagnostic> {
-        let place = |d: &Diagnostic| d.location.as_ref().map(|at| (at.file.path.clone(), at.span.start));
+        let place = |d: &Diagnostic| {
+            d.location
+                .as_ref()
+                .map(|at| (at.file.path.clone(), at.span.start))
+        };
         let mut collected = std::mem::take(&mut *locked(&self.0));
         // Threads finish in any order. Of several alike, the one with the least detour is kept.
         collected.sort_by_cached_key(|d| (d.is_error().then_some(d.notes.len()), d.nodes.clone()));
@@ -211,22 +243,41 @@ impl Diagnostics {
             let key = (
                 place(&diagnostic),
                 diagnostic.message.clone(),
-                diagnostic.notes.first().filter(|note| note.1.is_none()).map(|note| note.0.clone()),
+                diagnostic
+                    .notes
+                    .first()
+                    .filter(|note| note.1.is_none())
+                    .map(|note| note.0.clone()),
             );
-            distinct.entry(key).and_modify(|kept| kept.0.nodes.extend(diagnostic.nodes.clone())).or_insert(diagnostic);
+            distinct
+                .entry(key)
+                .and_modify(|kept| kept.0.nodes.extend(diagnostic.nodes.clone()))
+                .or_insert(diagnostic);
         }
         let mut all: Vec<Diagnostic> = distinct.into_values().collect();
-        all.sort_by_cached_key(|d| (d.is_error(), place(d), d.is_error().then(|| d.message.clone())));
+        all.sort_by_cached_key(|d| {
+            (
+                d.is_error(),
+                place(d),
+                d.is_error().then(|| d.message.clone()),
+            )
+        });
         all
     }
 }
 
 /// Locks a mutex. Nothing here holds one across a broken invariant, so poisoning carries no news.
 pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 /// Names in backticks, joined by commas.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+    names
+        .into_iter()
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

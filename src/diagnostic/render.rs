@@ -13,14 +13,33 @@ impl Diagnostic {
             Level::Warning => Style::WARNING,
             Level::Error | Level::Fatal => Style::ERROR,
         };
-        let mut groups = vec![placed(Group::with_title(style.primary_title(&self.message)), self.location.as_ref())];
+        let mut groups = vec![placed(
+            Group::with_title(style.primary_title(&self.message)),
+            self.location.as_ref(),
+        )];
         for (note, location) in &self.notes {
-            groups.push(placed(Group::with_title(Style::NOTE.secondary_title(note)), location.as_ref()));
+            groups.push(placed(
+                Group::with_title(Style::NOTE.secondary_title(note)),
+                location.as_ref(),
+            ));
         }
-        let stopped =
-            (self.nodes.len() > 1).then(|| format!("this stops {} nodes: {}", self.nodes.len(), self.nodes.join(", ")));
-        groups.extend(stopped.iter().map(|note| Group::with_title(Style::NOTE.secondary_title(note))));
-        groups.extend(self.help.iter().map(|help| Group::with_title(Style::HELP.secondary_title(help))));
+        let stopped = (self.nodes.len() > 1).then(|| {
+            format!(
+                "this stops {} nodes: {}",
+                self.nodes.len(),
+                self.nodes.join(", ")
+            )
+        });
+        groups.extend(
+            stopped
+                .iter()
+                .map(|note| Group::with_title(Style::NOTE.secondary_title(note))),
+        );
+        groups.extend(
+            self.help
+                .iter()
+                .map(|help| Group::with_title(Style::HELP.secondary_title(help))),
+        );
         Renderer::styled().render(&groups) + "\n"
     }
 
@@ -36,8 +55,11 @@ impl Diagnostic {
             Level::Warning => "warning",
             Level::Error | Level::Fatal => "error",
         };
-        let notes: Vec<_> =
-            self.notes.iter().map(|(note, at)| json!({"message": note, "location": place(at)})).collect();
+        let notes: Vec<_> = self
+            .notes
+            .iter()
+            .map(|(note, at)| json!({"message": note, "location": place(at)}))
+            .collect();
         json!({"level": level, "message": self.message, "location": place(&self.location), "notes": notes, "help": self.help, "nodes": self.nodes})
     }
 }
@@ -45,7 +67,9 @@ impl Diagnostic {
 /// Adds the source line, with the span underlined as far as the line goes.
 fn placed<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
     const LONGEST_SHOWN: usize = 4096;
-    let Some(location @ Location { file, span }) = location else { return group };
+    let Some(location @ Location { file, span }) = location else {
+        return group;
+    };
     let (number, column) = location.line_and_column();
     let start = file.text.floor_char_boundary(span.start);
     let line_start = file.text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -55,5 +79,10 @@ fn placed<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
     }
     let end = line.ceil_char_boundary(span.end.max(start) - line_start);
     let underline = AnnotationKind::Primary.span(start - line_start..end);
-    group.element(Snippet::source(line).path(&file.path).line_start(number).annotation(underline))
+    group.element(
+        Snippet::source(line)
+            .path(&file.path)
+            .line_start(number)
+            .annotation(underline),
+    )
 }

@@ -26,7 +26,13 @@ use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
 use crate::sql::{Fault, Relation, Statement, Syntax};
 
-static ALL: [&dyn Dialect; 5] = [&postgres::Postgres, &duckdb::DuckDb, &sqlite::Sqlite, &mysql::MySql, &trino::Trino];
+static ALL: [&dyn Dialect; 5] = [
+    &postgres::Postgres,
+    &duckdb::DuckDb,
+    &sqlite::Sqlite,
+    &mysql::MySql,
+    &trino::Trino,
+];
 
 /// For a project with no profile.
 pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
@@ -37,7 +43,10 @@ pub const ANY_CLIENT_PREAMBLE: &str = "\\set ON_ERROR_STOP on\n";
 
 pub fn named(name: &str) -> Option<&'static dyn Dialect> {
     ALL.into_iter().find(|dialect| {
-        [dialect.facts().name].iter().chain(dialect.facts().aliases).any(|known| known.eq_ignore_ascii_case(name))
+        [dialect.facts().name]
+            .iter()
+            .chain(dialect.facts().aliases)
+            .any(|known| known.eq_ignore_ascii_case(name))
     })
 }
 
@@ -91,7 +100,13 @@ pub trait Dialect: Debug + Send + Sync {
     fn facts(&self) -> &'static Facts;
 
     /// Writes steps that apply whole or not at all.
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()>;
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()>;
 
     /// A table that lives only while the script of `owner` runs.
     fn work_table(&self, owner: &Relation, purpose: &str) -> Relation;
@@ -156,23 +171,37 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// The error for a node that uses something which this engine's scripts cannot do.
     fn lacks(&self, node: &str, feature: &str) -> Diagnostic {
-        Diagnostic::error(format!("`{node}` uses {feature}, which delsert does not have on {}", self.facts().name))
+        Diagnostic::error(format!(
+            "`{node}` uses {feature}, which delsert does not have on {}",
+            self.facts().name
+        ))
     }
 
     fn with_native_casts(&self, sql: &str) -> std::result::Result<String, Fault> {
-        self.facts().casts.map_or_else(|| Ok(sql.to_owned()), |form| casts::rewrite(sql, self.syntax(), form))
+        self.facts().casts.map_or_else(
+            || Ok(sql.to_owned()),
+            |form| casts::rewrite(sql, self.syntax(), form),
+        )
     }
 
     fn name_of(&self, relation: &Relation) -> String {
         match self.facts().names_databases {
             true => relation.render(self.syntax()),
-            false => Relation { database: String::new(), ..relation.clone() }.render(self.syntax()),
+            false => Relation {
+                database: String::new(),
+                ..relation.clone()
+            }
+            .render(self.syntax()),
         }
     }
 
     /// A name that can only be that of a temporary object.
     fn temporary_name(&self, name: &str) -> String {
-        if name.contains('.') { name.to_owned() } else { format!("temp.{name}") }
+        if name.contains('.') {
+            name.to_owned()
+        } else {
+            format!("temp.{name}")
+        }
     }
 
     /// A table as a foreign key names it.
@@ -196,7 +225,11 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     fn character(&self, c: char) -> String {
-        if c.is_ascii_graphic() && c != '\\' { self.literal(&c.to_string()) } else { format!("chr({})", u32::from(c)) }
+        if c.is_ascii_graphic() && c != '\\' {
+            self.literal(&c.to_string())
+        } else {
+            format!("chr({})", u32::from(c))
+        }
     }
 
     /// Whether a model's column type is not its contract's. As in dbt, sizes do not count.
@@ -223,7 +256,11 @@ pub trait Dialect: Debug + Send + Sync {
         format!(
             "string_agg({text}, {}{})",
             self.literal(separator),
-            if sorted { format!(" order by {text} collate \"C\"") } else { String::new() }
+            if sorted {
+                format!(" order by {text} collate \"C\"")
+            } else {
+                String::new()
+            }
         )
     }
 
@@ -261,9 +298,14 @@ pub trait Dialect: Debug + Send + Sync {
         source: &str,
         condition: &str,
     ) -> String {
-        let assignments: Vec<String> =
-            assignments.iter().map(|(column, value)| format!("{column} = {value}")).collect();
-        format!("update {table} as {alias}\nset {}\nfrom {source}\nwhere {condition}", assignments.join(", "))
+        let assignments: Vec<String> = assignments
+            .iter()
+            .map(|(column, value)| format!("{column} = {value}"))
+            .collect();
+        format!(
+            "update {table} as {alias}\nset {}\nfrom {source}\nwhere {condition}",
+            assignments.join(", ")
+        )
     }
 
     /// A statement that prints one text. `on_error` makes another from an error's message, where the engine allows.

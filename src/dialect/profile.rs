@@ -19,8 +19,11 @@ pub struct ProfileEntry {
 impl ProfileEntry {
     pub(super) fn for_script(&self) -> Result<String> {
         self.value.clone().ok_or_else(|| {
-            Diagnostic::error(format!("the profile's setting `{}` cannot go into a script", self.name))
-                .help("it reads a secret, or a variable that is not set")
+            Diagnostic::error(format!(
+                "the profile's setting `{}` cannot go into a script",
+                self.name
+            ))
+            .help("it reads a secret, or a variable that is not set")
         })
     }
 }

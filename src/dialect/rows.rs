@@ -39,31 +39,53 @@ impl Inserts {
                 }
                 statement.push(')');
             }
-            failure = (statement.len() >= STATEMENT_BYTES).then(|| flush(&mut statement).err()).flatten();
-            if failure.is_some() { Err(Diagnostic::fatal("")) } else { Ok(()) }
+            failure = (statement.len() >= STATEMENT_BYTES)
+                .then(|| flush(&mut statement).err())
+                .flatten();
+            if failure.is_some() {
+                Err(Diagnostic::fatal(""))
+            } else {
+                Ok(())
+            }
         });
         failure.map_or_else(|| read.map_err(io::Error::other), Err)?;
         flush(&mut statement)
     }
 
     fn push_value(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {
-        let Some(text) = seed::cell(text) else { return statement.push_str("null") };
-        let number = cell_type.filter(|it| *it <= CellType::Float).map(|_| seed::bare_number(text.trim()));
+        let Some(text) = seed::cell(text) else {
+            return statement.push_str("null");
+        };
+        let number = cell_type
+            .filter(|it| *it <= CellType::Float)
+            .map(|_| seed::bare_number(text.trim()));
         let bare = number.as_deref().unwrap_or(text.trim());
-        let moment =
-            || seed::moment(bare).map(|(date, time)| time.map_or(date.to_string(), |time| format!("{date} {time}")));
+        let moment = || {
+            seed::moment(bare)
+                .map(|(date, time)| time.map_or(date.to_string(), |time| format!("{date} {time}")))
+        };
         let (value, needs_quotes): (std::borrow::Cow<str>, bool) = match cell_type {
-            Some(CellType::Integer | CellType::BigInteger) => (bare.split('.').next().unwrap_or(bare).into(), false),
+            Some(CellType::Integer | CellType::BigInteger) => {
+                (bare.split('.').next().unwrap_or(bare).into(), false)
+            }
             Some(CellType::Float) => (bare.into(), false),
             Some(CellType::Boolean) => (bare.to_lowercase().into(), false),
             Some(CellType::Decimal) => (bare.into(), true),
-            Some(CellType::Date | CellType::Timestamp) => (moment().map_or(bare.into(), Into::into), true),
+            Some(CellType::Date | CellType::Timestamp) => {
+                (moment().map_or(bare.into(), Into::into), true)
+            }
             Some(CellType::Text) | None => (text.into(), true),
         };
         // The second look guards against a file that changed after it was surveyed.
         let is_plain = !needs_quotes
             && self.dialect.facts().coerces_literals
-            && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-        if is_plain { statement.push_str(&value) } else { statement.push_str(&self.dialect.literal(&value)) }
+            && value
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+        if is_plain {
+            statement.push_str(&value)
+        } else {
+            statement.push_str(&self.dialect.literal(&value))
+        }
     }
 }

@@ -63,7 +63,11 @@ impl Script {
 
     pub fn append(&mut self, other: Script) {
         for part in other.parts {
-            if let Part::Text(text) = &part { self.push(text) } else { self.parts.push(part) }
+            if let Part::Text(text) = &part {
+                self.push(text)
+            } else {
+                self.parts.push(part)
+            }
         }
     }
 
@@ -82,14 +86,22 @@ impl Script {
 
     pub fn is_one_transaction(&self) -> bool {
         match &self.parts[..] {
-            [Part::Begins, inside @ .., Part::Commits] => !inside.iter().any(|part| matches!(part, Part::Commits)),
+            [Part::Begins, inside @ .., Part::Commits] => {
+                !inside.iter().any(|part| matches!(part, Part::Commits))
+            }
             _ => false,
         }
     }
 
     /// The first character that depends on the client's encoding, with a seed's rows counted in.
     pub fn first_beyond_ascii(&self) -> Result<Option<char>> {
-        let first_in = |text: &str| if text.is_ascii() { None } else { text.chars().find(|c| !c.is_ascii()) };
+        let first_in = |text: &str| {
+            if text.is_ascii() {
+                None
+            } else {
+                text.chars().find(|c| !c.is_ascii())
+            }
+        };
 
         for part in &self.parts {
             let mut found = None;
@@ -112,17 +124,23 @@ impl Script {
 
     /// With a client, it writes the form that is part of a run.
     pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
-        self.parts.iter().try_for_each(|part| part.write_to(out, client))
+        self.parts
+            .iter()
+            .try_for_each(|part| part.write_to(out, client))
     }
 
     /// Appends `template` with each `{{name}}` replaced. The value named `query` is the user's.
     pub(super) fn fill(&mut self, template: &str, values: &[(&str, &str)]) {
         let mut rest = template;
-        while let Some((before, (name, after))) =
-            rest.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)))
+        while let Some((before, (name, after))) = rest
+            .split_once("{{")
+            .and_then(|(before, rest)| Some((before, rest.split_once("}}")?)))
         {
             self.push(before);
-            let value = values.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+            let value = values
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, value)| *value);
             debug_assert!(value.is_some(), "no value for {name}");
             if name == "query" {
                 self.parts.extend(value.map(|sql| Part::Query(sql.into())))
@@ -137,7 +155,9 @@ impl Script {
 
 /// Much quicker than parsing the file. One that cannot be read counts as not ASCII, and the parser then says why.
 fn is_ascii_file(path: &Path) -> bool {
-    let Ok(mut file) = File::open(path) else { return false };
+    let Ok(mut file) = File::open(path) else {
+        return false;
+    };
     let mut buffer = vec![0; 64 << 10];
     loop {
         match file.read(&mut buffer) {
@@ -153,7 +173,10 @@ pub(super) struct Templates(pub &'static str);
 
 impl Templates {
     pub fn get(&self, name: &str) -> &'static str {
-        let found = self.0.split("\n--- ").find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'));
+        let found = self
+            .0
+            .split("\n--- ")
+            .find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'));
         debug_assert!(found.is_some(), "no section {name}");
         found.unwrap_or_default().trim_end()
     }
@@ -174,7 +197,13 @@ pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
     script
         .parts
         .into_iter()
-        .filter_map(|part| if let Part::Text(text) | Part::Query(text) = part { Some(text) } else { None })
+        .filter_map(|part| {
+            if let Part::Text(text) | Part::Query(text) = part {
+                Some(text)
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
@@ -188,10 +217,18 @@ pub(super) fn dollar_tag(word: &str, contains: impl Fn(&str) -> bool) -> String 
 }
 
 /// A `strftime` format in an engine's own notation: `fields` are for `%Y %m %d %H %M %S %f`.
-pub(super) fn time_format(format: &str, fields: [&str; 7], literal: impl Fn(char) -> String) -> String {
+pub(super) fn time_format(
+    format: &str,
+    fields: [&str; 7],
+    literal: impl Fn(char) -> String,
+) -> String {
     let (mut text, mut chars) = (String::new(), format.chars());
     while let Some(c) = chars.next() {
-        match (c == '%').then(|| chars.next()).flatten().and_then(|field| "YmdHMSf".find(field)) {
+        match (c == '%')
+            .then(|| chars.next())
+            .flatten()
+            .and_then(|field| "YmdHMSf".find(field))
+        {
             Some(at) => text.push_str(fields[at]),
             None => text.push_str(&literal(c)),
         }

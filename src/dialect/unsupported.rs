@@ -24,9 +24,15 @@ const UNSUPPORTED: [(&str, &[&str], Applies); 5] = [
         ],
         |node, _| merges(node),
     ),
-    ("duckdb", &["external_location", "plugin"], |node, _| node.kind() == Kind::Source),
-    ("trino", &["properties"], |node, _| node.builds().is_some_and(|kind| kind != RelationKind::View)),
-    ("trino", &["on_table_exists"], |node, value| is_table_model(node) && is_word(value, "skip")),
+    ("duckdb", &["external_location", "plugin"], |node, _| {
+        node.kind() == Kind::Source
+    }),
+    ("trino", &["properties"], |node, _| {
+        node.builds().is_some_and(|kind| kind != RelationKind::View)
+    }),
+    ("trino", &["on_table_exists"], |node, value| {
+        is_table_model(node) && is_word(value, "skip")
+    }),
     ("trino", &["view_security"], |node, value| {
         node.builds() == Some(RelationKind::View) && !is_word(value, "definer")
     }),
@@ -39,8 +45,11 @@ pub fn refuse(node: &Node, dialect: &dyn Dialect) -> Result<()> {
         }
         for key in keys {
             if given(node, key).is_some_and(|value| value.is_true() && applies(node, &value)) {
-                let message = format!("changes what dbt does on {engine}, but delsert does not have it");
-                return Err(config::invalid(node, key, message).help("take it off, or leave this to dbt"));
+                let message =
+                    format!("changes what dbt does on {engine}, but delsert does not have it");
+                return Err(
+                    config::invalid(node, key, message).help("take it off, or leave this to dbt")
+                );
             }
         }
     }
@@ -66,5 +75,7 @@ fn is_table_model(node: &Node) -> bool {
 }
 
 fn is_word(value: &Value, word: &str) -> bool {
-    value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
+    value
+        .as_str()
+        .is_some_and(|text| text.eq_ignore_ascii_case(word))
 }

@@ -9,8 +9,11 @@ const FORMAT: u32 = 1;
 pub(super) fn write(diff: &Diff) -> String {
     let node = |change: &Change| {
         let (snapshot, (kind, name)) = (change.snapshot, change.snapshot.kind_and_name());
-        let hazards: Vec<_> =
-            change.hazards.iter().map(|it| json!({"name": it.name, "message": it.what, "advice": it.advice})).collect();
+        let hazards: Vec<_> = change
+            .hazards
+            .iter()
+            .map(|it| json!({"name": it.name, "message": it.what, "advice": it.advice}))
+            .collect();
         let line = |line: &super::edits::Line| json!({"sign": line.sign(), "old": line.numbers[0], "new": line.numbers[1], "text": line.text()});
         let edits: Vec<_> = change
             .edits
@@ -32,7 +35,12 @@ pub(super) fn write(diff: &Diff) -> String {
             "edits": edits,
         })
     };
-    let count = |status: Status| diff.changes.iter().filter(|change| change.status == status).count();
+    let count = |status: Status| {
+        diff.changes
+            .iter()
+            .filter(|change| change.status == status)
+            .count()
+    };
     let hazards: usize = diff.changes.iter().map(|change| change.hazards.len()).sum();
     let counts = json!({"added": count(Status::Added), "changed": count(Status::Changed), "removed": count(Status::Removed), "unchanged": diff.unchanged, "hazards": hazards});
     format!(

@@ -73,35 +73,51 @@ impl<'a> Diff<'a> {
         selection: &Selection,
         scripts: &[Emitted],
     ) -> Self {
-        let ids: FxHashMap<String, NodeId> =
-            manifest.ids().filter(|&id| manifest[id].has_script()).map(|id| (manifest[id].unique_id(), id)).collect();
-        let judge =
-            hazards::Judge { manifest, scripts: scripts.iter().map(|it| (it.compiled.id, &it.compiled)).collect() };
+        let ids: FxHashMap<String, NodeId> = manifest
+            .ids()
+            .filter(|&id| manifest[id].has_script())
+            .map(|id| (manifest[id].unique_id(), id))
+            .collect();
+        let judge = hazards::Judge {
+            manifest,
+            scripts: scripts
+                .iter()
+                .map(|it| (it.compiled.id, &it.compiled))
+                .collect(),
+        };
         let earlier = old.by_node();
         let compared = |snapshot: &'a Snapshot| {
-            let (before, id) =
-                (earlier.get(snapshot.header.node.as_str()).copied(), ids.get(&snapshot.header.node).copied());
+            let (before, id) = (
+                earlier.get(snapshot.header.node.as_str()).copied(),
+                ids.get(&snapshot.header.node).copied(),
+            );
             // The routines of a new node are no news.
             let is_news = before.map_or(!snapshot.is_routine(), |before| before != snapshot);
             is_news.then(|| judge.judged(Change::between(before, snapshot, id), before))
         };
         let mut changes: Vec<Change> = new.0.par_iter().filter_map(compared).collect();
         let unchanged = new.0.iter().filter(|it| !it.is_routine()).count()
-            - changes.iter().filter(|it| !it.snapshot.is_routine()).count();
+            - changes
+                .iter()
+                .filter(|it| !it.snapshot.is_routine())
+                .count();
         let is_gone = |it: &&Snapshot| {
             !it.is_routine()
                 && !ids.contains_key(&it.header.node)
                 && selection.covers_removed(&it.header.node, &it.path)
         };
-        let removed = old
-            .0
-            .iter()
-            .filter(is_gone)
-            .map(|snapshot| Change { status: Status::Removed, ..Change::between(None, snapshot, None) });
+        let removed = old.0.iter().filter(is_gone).map(|snapshot| Change {
+            status: Status::Removed,
+            ..Change::between(None, snapshot, None)
+        });
         changes.extend(removed);
         hazards::find_renames(&mut changes);
         changes.sort_by_key(|change| &change.snapshot.path);
-        Self { changes, unchanged, manifest }
+        Self {
+            changes,
+            unchanged,
+            manifest,
+        }
     }
 
     pub fn has_hazards(&self) -> bool {
@@ -118,9 +134,11 @@ impl<'a> Diff<'a> {
 
     /// The models and snapshots downstream of any of these, nearest first.
     fn downstream(&self, changes: &[&Change]) -> Vec<String> {
-        let below = Graph::reach(changes.iter().filter_map(|change| change.id), usize::MAX, |id| {
-            self.manifest.graph.children(id)
-        });
+        let below = Graph::reach(
+            changes.iter().filter_map(|change| change.id),
+            usize::MAX,
+            |id| self.manifest.graph.children(id),
+        );
         below
             .into_iter()
             .map(|id| &self.manifest[id])
@@ -147,17 +165,36 @@ impl<'a> Change<'a> {
         let (old, new) = (&before.header, &snapshot.header);
         change.status = Status::Changed;
         change.edits = edits::between(before, snapshot);
-        change.only_layout = !change.edits.is_empty() && old.digests.is_some() && old.digests == new.digests;
+        change.only_layout =
+            !change.edits.is_empty() && old.digests.is_some() && old.digests == new.digests;
         if let (Some(old), Some(new)) = (&old.columns, &new.columns) {
-            change.columns_added = new.keys().filter(|name| !old.contains_key(*name)).map(String::as_str).collect();
-            change.columns_removed = old.keys().filter(|name| !new.contains_key(*name)).map(String::as_str).collect();
+            change.columns_added = new
+                .keys()
+                .filter(|name| !old.contains_key(*name))
+                .map(String::as_str)
+                .collect();
+            change.columns_removed = old
+                .keys()
+                .filter(|name| !new.contains_key(*name))
+                .map(String::as_str)
+                .collect();
         }
-        change.notes.extend(change.only_layout.then(|| "only comments or layout changed".to_owned()));
-        change.notes.extend((before.path != snapshot.path).then(|| format!("moved from {}", before.path)));
+        change.notes.extend(
+            change
+                .only_layout
+                .then(|| "only comments or layout changed".to_owned()),
+        );
+        change
+            .notes
+            .extend((before.path != snapshot.path).then(|| format!("moved from {}", before.path)));
         if change.edits.is_empty() && old != new {
             change.notes.push(format!(
                 "its SQL is the same, but its {} changed",
-                if old.columns != new.columns { "columns" } else { "config or parents" }
+                if old.columns != new.columns {
+                    "columns"
+                } else {
+                    "config or parents"
+                }
             ));
         }
         change
@@ -172,8 +209,9 @@ pub fn state(old: &Snapshots, new: &Snapshots, manifest: &Manifest) -> State {
         match (old.get(node.as_str()), new.get(node.as_str())) {
             (None, _) => state.new.insert(id),
             (Some(old), new) => {
-                new.is_none_or(|new| new.body != old.body || new.header.columns != old.header.columns)
-                    && state.modified.insert(id)
+                new.is_none_or(|new| {
+                    new.body != old.body || new.header.columns != old.header.columns
+                }) && state.modified.insert(id)
             }
         };
     }

@@ -54,30 +54,45 @@ pub struct Snapshots(pub Vec<Snapshot>);
 
 impl Snapshot {
     fn of(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
-        let (compiled, node, syntax) = (&emitted.compiled, &manifest[emitted.compiled.id], manifest.dialect.syntax());
+        let (compiled, node, syntax) = (
+            &emitted.compiled,
+            &manifest[emitted.compiled.id],
+            manifest.dialect.syntax(),
+        );
         let (mut body, mut frame, mut rows) = (String::new(), String::new(), vec![]);
         for (at, part) in emitted.script.parts.iter().enumerate() {
             match part {
-                Part::Text(text) => [&mut body, &mut frame].into_iter().for_each(|all| all.push_str(text)),
+                Part::Text(text) => [&mut body, &mut frame]
+                    .into_iter()
+                    .for_each(|all| all.push_str(text)),
                 Part::Query(text) => body.push_str(text),
                 Part::Routine(routine) => {
                     let is_routine = |at: Option<usize>| {
-                        matches!(at.and_then(|at| emitted.script.parts.get(at)), Some(Part::Routine(_)))
+                        matches!(
+                            at.and_then(|at| emitted.script.parts.get(at)),
+                            Some(Part::Routine(_))
+                        )
                     };
                     let (before, after) = (
-                        if is_routine(at.checked_sub(1)) { ", " } else { "-- routines: " },
+                        if is_routine(at.checked_sub(1)) {
+                            ", "
+                        } else {
+                            "-- routines: "
+                        },
                         if is_routine(Some(at + 1)) { "" } else { "\n" },
                     );
                     body.extend([before, routine.name, after]);
                 }
                 Part::Rows(inserts) => {
-                    let unreadable = |error| Diagnostic::io("read", &inserts.rows.csv.on_disk, error);
+                    let unreadable =
+                        |error| Diagnostic::io("read", &inserts.rows.csv.on_disk, error);
                     match &compiled.body {
                         Body::Seed(_, survey) if survey.rows > SEED_ROWS_SHOWN => {
                             body += &format!(
                                 "-- {} rows, xxh128:{}\n",
                                 survey.rows,
-                                crate::output::checksum(|out| inserts.write_to(out)).map_err(unreadable)?
+                                crate::output::checksum(|out| inserts.write_to(out))
+                                    .map_err(unreadable)?
                             );
                         }
                         _ => inserts
@@ -103,8 +118,11 @@ impl Snapshot {
                 .collect::<String>()
         });
         // A column that only later runs select counts too.
-        let shapes: Option<Vec<_>> =
-            [&compiled.columns].into_iter().chain(shapes.iter().skip(1)).map(Option::as_ref).collect();
+        let shapes: Option<Vec<_>> = [&compiled.columns]
+            .into_iter()
+            .chain(shapes.iter().skip(1))
+            .map(Option::as_ref)
+            .collect();
         let columns = shapes.map(|shapes| {
             shapes
                 .into_iter()
@@ -113,23 +131,40 @@ impl Snapshot {
                 .collect()
         });
 
-        let (is_incremental, builds) = (node.materialization == Materialization::Incremental, node.builds().is_some());
+        let (is_incremental, builds) = (
+            node.materialization == Materialization::Incremental,
+            node.builds().is_some(),
+        );
         let key = config::key(node, "unique_key", syntax).unwrap_or_default();
-        let strategy = node
-            .settings
-            .text("incremental_strategy")
-            .unwrap_or(if key.is_empty() { "append" } else { "delete+insert" }.into());
+        let strategy = node.settings.text("incremental_strategy").unwrap_or(
+            if key.is_empty() {
+                "append"
+            } else {
+                "delete+insert"
+            }
+            .into(),
+        );
         let is_keyed = is_incremental && strategy != "append" || node.kind() == Kind::Snapshot;
         let header = Header {
             node: node.unique_id(),
             relation: builds.then(|| node.relation.stored(syntax).to_string()),
             materialization: builds.then(|| {
-                let name = node.settings.or_default("materialized", node.kind()).unwrap_or_default();
-                let strategy = node.settings.text("strategy").filter(|_| node.kind() == Kind::Snapshot);
+                let name = node
+                    .settings
+                    .or_default("materialized", node.kind())
+                    .unwrap_or_default();
+                let strategy = node
+                    .settings
+                    .text("strategy")
+                    .filter(|_| node.kind() == Kind::Snapshot);
                 strategy.map_or(name.to_string(), |strategy| format!("{name} ({strategy})"))
             }),
             strategy: is_incremental.then_some(strategy),
-            key: key.iter().filter(|_| is_keyed).map(|part| part.as_written().to_owned()).collect(),
+            key: key
+                .iter()
+                .filter(|_| is_keyed)
+                .map(|part| part.as_written().to_owned())
+                .collect(),
             on_schema_change: node
                 .settings
                 .text("on_schema_change")
@@ -150,13 +185,24 @@ impl Snapshot {
         Ok(Self {
             path: node.script_path.clone(),
             header,
-            body: if body.contains('\r') { body.replace('\r', "␍") } else { body },
+            body: if body.contains('\r') {
+                body.replace('\r', "␍")
+            } else {
+                body
+            },
         })
     }
 
     fn of_routine(routine: &Routine) -> Self {
-        let header = Header { node: format!("routine.delsert.{}", routine.name), ..Header::default() };
-        Self { path: format!("{ROUTINES}/{}.sql", routine.name), header, body: routine.text.trim_start().to_owned() }
+        let header = Header {
+            node: format!("routine.delsert.{}", routine.name),
+            ..Header::default()
+        };
+        Self {
+            path: format!("{ROUTINES}/{}.sql", routine.name),
+            header,
+            body: routine.text.trim_start().to_owned(),
+        }
     }
 
     pub fn is_routine(&self) -> bool {
@@ -166,16 +212,30 @@ impl Snapshot {
     /// Its resource type, and its name without its package.
     pub fn kind_and_name(&self) -> (&str, &str) {
         let mut parts = self.header.node.splitn(3, '.');
-        let (kind, name) = (parts.next().unwrap_or_default(), parts.nth(1).unwrap_or_default());
-        (kind, if kind == "test" { name.rsplit_once('.').map_or(name, |(name, _)| name) } else { name })
+        let (kind, name) = (
+            parts.next().unwrap_or_default(),
+            parts.nth(1).unwrap_or_default(),
+        );
+        (
+            kind,
+            if kind == "test" {
+                name.rsplit_once('.').map_or(name, |(name, _)| name)
+            } else {
+                name
+            },
+        )
     }
 
     /// The lines before the body. Each field that is set has one, with its value in JSON.
     pub fn head(&self) -> String {
-        let fields =
-            if let Ok(Json::Object(fields)) = serde_json::to_value(&self.header) { fields } else { Map::new() };
-        let is_set =
-            |value: &Json| !(value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty));
+        let fields = if let Ok(Json::Object(fields)) = serde_json::to_value(&self.header) {
+            fields
+        } else {
+            Map::new()
+        };
+        let is_set = |value: &Json| {
+            !(value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty))
+        };
         let lines: String = fields
             .iter()
             .filter(|(_, value)| is_set(value))
@@ -186,19 +246,25 @@ impl Snapshot {
 
     /// `None` for a file that is not a snapshot. `shown` is its path in messages.
     pub fn parse(path: &str, shown: &str, text: &str) -> Result<Option<Self>> {
-        let Some(rest) = text.strip_prefix(SIGNATURE) else { return Ok(None) };
+        let Some(rest) = text.strip_prefix(SIGNATURE) else {
+            return Ok(None);
+        };
         let damaged = |line: usize, cause: String| {
             Diagnostic::fatal(cause)
                 .at(SourceFile::new(shown, text).line(line))
                 .help("write it again with `delsert snapshot`")
         };
-        let (head, body) = rest.split_once("\n\n").ok_or_else(|| damaged(1, "this snapshot is cut short".into()))?;
+        let (head, body) = rest
+            .split_once("\n\n")
+            .ok_or_else(|| damaged(1, "this snapshot is cut short".into()))?;
         let (mut lines, mut fields) = (head.lines(), Map::new());
         let format = lines.next().unwrap_or_default();
         if format.parse() != Ok(FORMAT) {
             return Err(damaged(
                 1,
-                format!("this snapshot has format {format}, and this delsert reads format {FORMAT}"),
+                format!(
+                    "this snapshot has format {format}, and this delsert reads format {FORMAT}"
+                ),
             )
             .help("upgrade delsert"));
         }
@@ -206,15 +272,23 @@ impl Snapshot {
             let field = line
                 .strip_prefix("-- ")
                 .and_then(|line| line.split_once(": "))
-                .and_then(|(name, value)| Some((name.to_owned(), serde_json::from_str(value).ok()?)));
-            fields.extend([field.ok_or_else(|| damaged(at + 2, "this is not a line of a snapshot's header".into()))?]);
+                .and_then(|(name, value)| {
+                    Some((name.to_owned(), serde_json::from_str(value).ok()?))
+                });
+            fields.extend([field.ok_or_else(|| {
+                damaged(at + 2, "this is not a line of a snapshot's header".into())
+            })?]);
         }
         let header = Header::deserialize(Json::Object(fields))
             .map_err(|error| damaged(2, format!("this snapshot's header is damaged: {error}")))?;
         if header.node.is_empty() {
             return Err(damaged(2, "this snapshot does not name its node".into()));
         }
-        Ok(Some(Self { path: path.to_owned(), header, body: body.to_owned() }))
+        Ok(Some(Self {
+            path: path.to_owned(),
+            header,
+            body: body.to_owned(),
+        }))
     }
 }
 
@@ -227,9 +301,23 @@ impl Snapshots {
         let routines = scripts
             .iter()
             .flat_map(|emitted| &emitted.script.parts)
-            .filter_map(|part| if let Part::Routine(it) = part { Some((it.name, *it)) } else { None });
-        let mut all = scripts.par_iter().map(|emitted| Snapshot::of(emitted, manifest)).collect::<Result<Vec<_>>>()?;
-        all.extend(routines.collect::<FxHashMap<_, _>>().into_values().map(Snapshot::of_routine));
+            .filter_map(|part| {
+                if let Part::Routine(it) = part {
+                    Some((it.name, *it))
+                } else {
+                    None
+                }
+            });
+        let mut all = scripts
+            .par_iter()
+            .map(|emitted| Snapshot::of(emitted, manifest))
+            .collect::<Result<Vec<_>>>()?;
+        all.extend(
+            routines
+                .collect::<FxHashMap<_, _>>()
+                .into_values()
+                .map(Snapshot::of_routine),
+        );
         Ok(Self(all))
     }
 
@@ -257,10 +345,17 @@ impl Snapshots {
 
     /// Also removes the snapshots of nodes that are gone or have moved, as far as the selection reaches.
     pub fn write(&self, dir: &Path, manifest: &Manifest, selection: &Selection) -> Result<Changes> {
-        let files: Vec<File> =
-            self.0.iter().map(|it| File::new(&it.path, |out| write!(out, "{}{}", it.head(), it.body))).collect();
-        let current: rustc_hash::FxHashSet<&str> =
-            manifest.nodes.iter().filter(|node| node.has_script()).map(|node| node.script_path.as_str()).collect();
+        let files: Vec<File> = self
+            .0
+            .iter()
+            .map(|it| File::new(&it.path, |out| write!(out, "{}{}", it.head(), it.body)))
+            .collect();
+        let current: rustc_hash::FxHashSet<&str> = manifest
+            .nodes
+            .iter()
+            .filter(|node| node.has_script())
+            .map(|node| node.script_path.as_str())
+            .collect();
         let written = self.by_node();
         let folder = Folder::open(dir, SIGNATURE)?;
         if !selection.is_everything() {
@@ -269,8 +364,14 @@ impl Snapshots {
         }
 
         let is_stale = |path: &str| {
-            let stored =
-                || Snapshot::parse(path, path, &read_text(&dir.join(path), path, limits::CATALOG_BYTES).ok()?).ok()?;
+            let stored = || {
+                Snapshot::parse(
+                    path,
+                    path,
+                    &read_text(&dir.join(path), path, limits::CATALOG_BYTES).ok()?,
+                )
+                .ok()?
+            };
             let is_covered = |it: Snapshot| {
                 !it.is_routine()
                     && (written.contains_key(it.header.node.as_str())
@@ -290,9 +391,18 @@ impl Snapshots {
         let mut moves_some = false;
         let mut left_behind = None;
 
-        for node in manifest.nodes.iter().filter(|node| node.has_script() && node.builds().is_some()) {
+        for node in manifest
+            .nodes
+            .iter()
+            .filter(|node| node.has_script() && node.builds().is_some())
+        {
             let id = node.unique_id();
-            let Some(before) = stored.get(id.as_str()).and_then(|it| it.header.relation.as_deref()) else { continue };
+            let Some(before) = stored
+                .get(id.as_str())
+                .and_then(|it| it.header.relation.as_deref())
+            else {
+                continue;
+            };
             let now = node.relation.stored(manifest.dialect.syntax()).to_string();
             if schema_of(before) == schema_of(&now) {
                 continue;
@@ -306,14 +416,21 @@ impl Snapshots {
 
         match left_behind {
             Some((node, before)) if moves_some => {
-                let cause = format!("the snapshots would be of two targets: `{}` would stay at {before}", node.label());
-                Err(Diagnostic::error(cause).help("pass the target that they were recorded for, or select every node"))
+                let cause = format!(
+                    "the snapshots would be of two targets: `{}` would stay at {before}",
+                    node.label()
+                );
+                Err(Diagnostic::error(cause)
+                    .help("pass the target that they were recorded for, or select every node"))
             }
             _ => Ok(()),
         }
     }
 
     pub(super) fn by_node(&self) -> FxHashMap<&str, &Snapshot> {
-        self.0.iter().map(|snapshot| (snapshot.header.node.as_str(), snapshot)).collect()
+        self.0
+            .iter()
+            .map(|snapshot| (snapshot.header.node.as_str(), snapshot))
+            .collect()
     }
 }

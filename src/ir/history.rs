@@ -31,6 +31,8 @@ pub struct HistoryColumns {
 
 impl HistoryColumns {
     pub fn all(&self) -> impl Iterator<Item = &String> {
-        [&self.id, &self.updated_at, &self.valid_from, &self.valid_to].into_iter().chain(&self.is_deleted)
+        [&self.id, &self.updated_at, &self.valid_from, &self.valid_to]
+            .into_iter()
+            .chain(&self.is_deleted)
     }
 }

@@ -50,7 +50,10 @@ pub enum RunHook {
 #[derive(Debug)]
 pub enum Unit {
     /// Applies whole or not at all. One that `builds` holds the relation's lock and makes its schema.
-    Atomic { builds: bool, steps: Vec<Guarded<Step>> },
+    Atomic {
+        builds: bool,
+        steps: Vec<Guarded<Step>>,
+    },
     /// A statement that cannot be part of a transaction.
     Bare(String),
 }
@@ -68,8 +71,14 @@ pub struct Condition {
     pub holds: bool,
 }
 
-pub const FIRST_BUILD: Condition = Condition { question: Question::Stored, holds: false };
-pub const LATER_RUN: Condition = Condition { question: Question::Stored, holds: true };
+pub const FIRST_BUILD: Condition = Condition {
+    question: Question::Stored,
+    holds: false,
+};
+pub const LATER_RUN: Condition = Condition {
+    question: Question::Stored,
+    holds: true,
+};
 
 /// What a script finds out as it runs.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -97,10 +106,20 @@ impl<T> Guarded<T> {
 
 /// The alternatives that remain once `known` is known.
 pub fn given<T: Clone>(alternatives: &[Guarded<T>], known: Condition) -> Vec<Guarded<T>> {
-    let possible = alternatives.iter().filter(|it| !it.when.contains(&Condition { holds: !known.holds, ..known }));
+    let possible = alternatives.iter().filter(|it| {
+        !it.when.contains(&Condition {
+            holds: !known.holds,
+            ..known
+        })
+    });
     possible
         .map(|it| Guarded {
-            when: it.when.iter().copied().filter(|condition| *condition != known).collect(),
+            when: it
+                .when
+                .iter()
+                .copied()
+                .filter(|condition| *condition != known)
+                .collect(),
             item: it.item.clone(),
         })
         .collect()
@@ -108,7 +127,13 @@ pub fn given<T: Clone>(alternatives: &[Guarded<T>], known: Condition) -> Vec<Gua
 
 /// Each alternative with its SQL changed.
 pub fn mapped(query: &Query, change: impl Fn(&str) -> String) -> Query {
-    query.iter().map(|it| Guarded { when: it.when.clone(), item: change(&it.item) }).collect()
+    query
+        .iter()
+        .map(|it| Guarded {
+            when: it.when.clone(),
+            item: change(&it.item),
+        })
+        .collect()
 }
 
 #[derive(Debug)]
@@ -339,21 +364,35 @@ pub struct Comments {
 /// The query that a first build and a later run share, if they do and it has no placeholders.
 pub fn shared_query(steps: &[Guarded<Step>]) -> Option<&str> {
     let first = steps.iter().find_map(|step| {
-        if let Step::Build(Build { content: Content::Query(query), .. }) = &step.item { Some(query) } else { None }
+        if let Step::Build(Build {
+            content: Content::Query(query),
+            ..
+        }) = &step.item
+        {
+            Some(query)
+        } else {
+            None
+        }
     })?;
     let is_staged =
         steps.iter().any(|step| matches!(&step.item, Step::Stage { table, query } if table == BATCH && query == first));
-    (is_staged && first.len() == 1 && !has_placeholders(&first[0].item)).then(|| first[0].item.as_str())
+    (is_staged && first.len() == 1 && !has_placeholders(&first[0].item))
+        .then(|| first[0].item.as_str())
 }
 
 /// Whether any step needs to know if the relation is a table already.
 pub fn asks_stored(steps: &[Guarded<Step>]) -> bool {
-    let asks = |when: &[Condition]| when.iter().any(|condition| condition.question == Question::Stored);
+    let asks = |when: &[Condition]| {
+        when.iter()
+            .any(|condition| condition.question == Question::Stored)
+    };
     steps.iter().any(|step| match &step.item {
         _ if asks(&step.when) => true,
-        Step::Build(Build { content: Content::Query(query), .. }) | Step::Stage { query, .. } => {
-            query.iter().any(|it| asks(&it.when))
-        }
+        Step::Build(Build {
+            content: Content::Query(query),
+            ..
+        })
+        | Step::Stage { query, .. } => query.iter().any(|it| asks(&it.when)),
         other => matches!(other, Step::Protect(_) | Step::Batches(..)),
     })
 }

@@ -7,12 +7,22 @@ use crate::sql::edit::KeyPart;
 use crate::sql::{Relation, digest};
 
 /// The name of an index that the `indexes` config asks for.
-pub fn configured_index(relation: &Relation, columns: &[KeyPart], unique: bool, method: Option<&str>) -> String {
+pub fn configured_index(
+    relation: &Relation,
+    columns: &[KeyPart],
+    unique: bool,
+    method: Option<&str>,
+) -> String {
     let method = match method {
         Some(method) => format!("Some({})", quoted(method)),
         None => "None".to_owned(),
     };
-    let description = format!("{}.{} {} {unique} {method}", relation.schema, relation.identifier, described(columns));
+    let description = format!(
+        "{}.{} {} {unique} {method}",
+        relation.schema,
+        relation.identifier,
+        described(columns)
+    );
     format!("delsert_index_{}", &digest(description)[..16])
 }
 

@@ -33,7 +33,9 @@ impl Placeholder {
             Self::RunStart(format) => format!("r{}", hex(format)),
             Self::BatchStart(format) => format!("s{}", hex(format)),
             Self::BatchEnd(format) => format!("e{}", hex(format)),
-            Self::Changed { columns, except } => format!("c{}_{}", hex(&columns.join("\0")), hex(&except.join("\0"))),
+            Self::Changed { columns, except } => {
+                format!("c{}_{}", hex(&columns.join("\0")), hex(&except.join("\0")))
+            }
         };
         format!("{}{code}{}", PLACEHOLDER.0, PLACEHOLDER.1)
     }
@@ -48,14 +50,25 @@ impl Placeholder {
             )
             .ok()
         };
-        let names =
-            |hex: &str| Some(text(hex)?.split('\0').filter(|name| !name.is_empty()).map(String::from).collect());
+        let names = |hex: &str| {
+            Some(
+                text(hex)?
+                    .split('\0')
+                    .filter(|name| !name.is_empty())
+                    .map(String::from)
+                    .collect(),
+            )
+        };
         let (kind, rest) = code.split_at_checked(1)?;
         Some(match (kind, rest.split_once('_')) {
-            ("f", Some((fetch, reading))) => {
-                Self::Fetched { fetch: fetch.parse().ok()?, reading: reading.parse().ok()? }
-            }
-            ("c", Some((columns, except))) => Self::Changed { columns: names(columns)?, except: names(except)? },
+            ("f", Some((fetch, reading))) => Self::Fetched {
+                fetch: fetch.parse().ok()?,
+                reading: reading.parse().ok()?,
+            },
+            ("c", Some((columns, except))) => Self::Changed {
+                columns: names(columns)?,
+                except: names(except)?,
+            },
             ("i", _) => Self::RunId,
             ("r", _) => Self::RunStart(text(rest)?),
             ("s", _) => Self::BatchStart(text(rest)?),
@@ -66,12 +79,18 @@ impl Placeholder {
 
     /// Each placeholder in `text`, with the range of its marker.
     pub fn all_in(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, Self)> {
-        text.match_indices(PLACEHOLDER.0).filter_map(|(start, opening)| {
-            let rest = &text[start + opening.len()..];
-            let code = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?];
-            rest[code.len()..].starts_with(PLACEHOLDER.1).then_some(())?;
-            Some((start..start + opening.len() + code.len() + PLACEHOLDER.1.len_utf8(), Self::parse(code)?))
-        })
+        text.match_indices(PLACEHOLDER.0)
+            .filter_map(|(start, opening)| {
+                let rest = &text[start + opening.len()..];
+                let code = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?];
+                rest[code.len()..]
+                    .starts_with(PLACEHOLDER.1)
+                    .then_some(())?;
+                Some((
+                    start..start + opening.len() + code.len() + PLACEHOLDER.1.len_utf8(),
+                    Self::parse(code)?,
+                ))
+            })
     }
 }
 
@@ -105,13 +124,19 @@ pub fn pieces<'a>(sql: &'a str, syntax: &Syntax) -> Vec<Piece<'a>> {
         pieces.push(Piece::Text(&sql[at..range.start]));
         at = range.end;
         while tokens.next_if(|token| token.end() <= range.start).is_some() {}
-        let Some(token) = tokens.peek().filter(|token| token.start <= range.start) else { continue };
+        let Some(token) = tokens.peek().filter(|token| token.start <= range.start) else {
+            continue;
+        };
         let enclosure = match (token.kind, token.text.chars().next_back()) {
             (Kind::String, Some('$')) => Enclosure::DollarQuotes,
-            (Kind::String, Some(quote)) => {
-                Enclosure::Quotes { quote, backslashes: syntax.backslash_escapes || token.text.starts_with(['e', 'E']) }
-            }
-            (Kind::QuotedName, Some(quote)) => Enclosure::Quotes { quote, backslashes: false },
+            (Kind::String, Some(quote)) => Enclosure::Quotes {
+                quote,
+                backslashes: syntax.backslash_escapes || token.text.starts_with(['e', 'E']),
+            },
+            (Kind::QuotedName, Some(quote)) => Enclosure::Quotes {
+                quote,
+                backslashes: false,
+            },
             _ => Enclosure::Nothing,
         };
         pieces.push(Piece::Value(placeholder, enclosure));

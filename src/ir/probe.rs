@@ -6,11 +6,19 @@ use crate::sql::{Relation, RelationKind};
 
 pub const CATALOG_FORMAT: u64 = 1;
 /// Some clients mangle backslashes, so text is percent-encoded and JSON's own escapes are never needed.
-pub const ESCAPES: [(char, &str); 6] =
-    [('%', "%25"), ('"', "%22"), ('\\', "%5C"), ('\n', "%0A"), ('\r', "%0D"), ('\t', "%09")];
+pub const ESCAPES: [(char, &str); 6] = [
+    ('%', "%25"),
+    ('"', "%22"),
+    ('\\', "%5C"),
+    ('\n', "%0A"),
+    ('\r', "%0D"),
+    ('\t', "%09"),
+];
 
 pub fn escaped(text: &str) -> String {
-    ESCAPES.iter().fold(text.to_owned(), |text, (plain, code)| text.replace(*plain, code))
+    ESCAPES.iter().fold(text.to_owned(), |text, (plain, code)| {
+        text.replace(*plain, code)
+    })
 }
 
 #[derive(Debug, Clone)]
@@ -18,7 +26,11 @@ pub enum Assumption {
     Answer(Probe, Arc<Answer>),
     Kind(Relation, Option<RelationKind>),
     Columns(Relation, Vec<String>),
-    ColumnType { relation: Relation, column: String, data_type: String },
+    ColumnType {
+        relation: Relation,
+        column: String,
+        data_type: String,
+    },
 }
 
 /// A query for the probe to ask.
@@ -38,8 +50,13 @@ pub struct Answer {
 impl Answer {
     /// Each row exactly as the probe's query prints it.
     pub fn printed_rows(&self) -> Vec<String> {
-        let cell =
-            |cell: &Option<String>| cell.as_ref().map_or("null".to_owned(), |text| format!("\"{}\"", escaped(text)));
-        self.rows.iter().map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", "))).collect()
+        let cell = |cell: &Option<String>| {
+            cell.as_ref()
+                .map_or("null".to_owned(), |text| format!("\"{}\"", escaped(text)))
+        };
+        self.rows
+            .iter()
+            .map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", ")))
+            .collect()
     }
 }

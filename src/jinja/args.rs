@@ -29,8 +29,14 @@ pub struct Args<'a> {
 impl<'a> Args<'a> {
     pub fn new(all: &'a [Value]) -> Self {
         match all.split_last() {
-            Some((last, positional)) if last.is_kwargs() => Self { positional, named: Some(last) },
-            _ => Self { positional: all, named: None },
+            Some((last, positional)) if last.is_kwargs() => Self {
+                positional,
+                named: Some(last),
+            },
+            _ => Self {
+                positional: all,
+                named: None,
+            },
         }
     }
 
@@ -43,16 +49,21 @@ impl<'a> Args<'a> {
     }
 
     pub fn get(&self, position: usize, name: &str) -> Option<Value> {
-        self.positional.get(position).cloned().or_else(|| self.named(name))
+        self.positional
+            .get(position)
+            .cloned()
+            .or_else(|| self.named(name))
     }
 
     /// An argument that is neither left out nor `None`.
     pub fn given(&self, position: usize, name: &str) -> Option<Value> {
-        self.get(position, name).filter(|value| !value.is_none() && !value.is_undefined())
+        self.get(position, name)
+            .filter(|value| !value.is_none() && !value.is_undefined())
     }
 
     pub fn need(&self, position: usize, name: &str) -> Outcome {
-        self.get(position, name).ok_or_else(|| fail(format!("the argument `{name}` is missing")))
+        self.get(position, name)
+            .ok_or_else(|| fail(format!("the argument `{name}` is missing")))
     }
 
     pub fn text(&self, position: usize, name: &str) -> Outcome<String> {
@@ -62,19 +73,31 @@ impl<'a> Args<'a> {
     /// An argument that Python does not convert to text.
     pub fn string(&self, position: usize, name: &str) -> Outcome<String> {
         let value = self.need(position, name)?;
-        value.as_str().map(String::from).ok_or_else(|| fail(format!("`{name}` must be text, not {}", value.kind())))
+        value
+            .as_str()
+            .map(String::from)
+            .ok_or_else(|| fail(format!("`{name}` must be text, not {}", value.kind())))
     }
 
     pub fn optional_string(&self, position: usize, name: &str) -> Outcome<Option<String>> {
-        self.given(position, name).map(|_| self.string(position, name)).transpose()
+        self.given(position, name)
+            .map(|_| self.string(position, name))
+            .transpose()
     }
 
     /// Refuses an argument that is none of `parameters`, so that a misspelt one is not passed over.
     pub fn only(&self, callee: &str, parameters: &[&str]) -> Outcome<()> {
         let Some(open) = parameters.get(self.positional.len()..) else {
-            return Err(fail(format!("`{callee}` takes at most {} arguments", parameters.len())));
+            return Err(fail(format!(
+                "`{callee}` takes at most {} arguments",
+                parameters.len()
+            )));
         };
-        match self.all_named().iter().find(|(name, _)| !open.iter().any(|known| name.as_str() == Some(known))) {
+        match self
+            .all_named()
+            .iter()
+            .find(|(name, _)| !open.iter().any(|known| name.as_str() == Some(known)))
+        {
             Some((name, _)) => Err(fail(format!("`{callee}` has no argument `{name}`"))),
             None => Ok(()),
         }
@@ -91,16 +114,23 @@ impl<'a> Args<'a> {
     }
 
     pub fn optional_text(&self, position: usize, name: &str) -> Outcome<Option<String>> {
-        self.given(position, name).map(|value| python::text(&value)).transpose()
+        self.given(position, name)
+            .map(|value| python::text(&value))
+            .transpose()
     }
 
     pub fn integer(&self, position: usize, name: &str, default: i64) -> Outcome<i64> {
-        let whole = |value: Value| value.as_i64().ok_or_else(|| fail(format!("`{name}` must be a whole number")));
+        let whole = |value: Value| {
+            value
+                .as_i64()
+                .ok_or_else(|| fail(format!("`{name}` must be a whole number")))
+        };
         self.given(position, name).map_or(Ok(default), whole)
     }
 
     pub fn flag(&self, position: usize, name: &str) -> bool {
-        self.get(position, name).is_some_and(|value| value.is_true())
+        self.get(position, name)
+            .is_some_and(|value| value.is_true())
     }
 }
 
@@ -141,7 +171,9 @@ pub trait Fields {
     }
 
     fn list(&self, name: &str) -> Vec<Value> {
-        self.field(name).map(|value| value.items()).unwrap_or_default()
+        self.field(name)
+            .map(|value| value.items())
+            .unwrap_or_default()
     }
 
     fn texts(&self, name: &str) -> Vec<String> {
@@ -149,24 +181,33 @@ pub trait Fields {
     }
 
     fn dict(&self, name: &str) -> Vec<(Value, Value)> {
-        self.field(name).map(|value| value.entries()).unwrap_or_default()
+        self.field(name)
+            .map(|value| value.entries())
+            .unwrap_or_default()
     }
 }
 
 impl Fields for Value {
     fn field(&self, name: &str) -> Option<Value> {
-        let value = self.as_object().filter(|_| self.kind() == ValueKind::Map)?.get_value_by_str(name)?;
+        let value = self
+            .as_object()
+            .filter(|_| self.kind() == ValueKind::Map)?
+            .get_value_by_str(name)?;
         (!value.is_none() && !value.is_undefined()).then_some(value)
     }
 
     fn entries(&self) -> Vec<(Value, Value)> {
         let dict = self.as_object().filter(|_| self.kind() == ValueKind::Map);
-        dict.and_then(|dict| dict.try_iter_pairs()).map(Iterator::collect).unwrap_or_default()
+        dict.and_then(|dict| dict.try_iter_pairs())
+            .map(Iterator::collect)
+            .unwrap_or_default()
     }
 
     fn items(&self) -> Vec<Value> {
         match self.kind() {
-            ValueKind::Seq | ValueKind::Iterable => self.try_iter().map(Iterator::collect).unwrap_or_default(),
+            ValueKind::Seq | ValueKind::Iterable => {
+                self.try_iter().map(Iterator::collect).unwrap_or_default()
+            }
             ValueKind::None | ValueKind::Undefined => vec![],
             _ => vec![self.clone()],
         }

@@ -7,7 +7,14 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
-const KEYWORDS: [&str; 6] = ["macro", "test", "data_test", "materialization", "snapshot", "docs"];
+const KEYWORDS: [&str; 6] = [
+    "macro",
+    "test",
+    "data_test",
+    "materialization",
+    "snapshot",
+    "docs",
+];
 
 #[derive(Debug)]
 pub struct Block<'a> {
@@ -33,15 +40,24 @@ pub fn find(file: &Arc<SourceFile>) -> Result<Vec<Block<'_>>> {
         tags.skip_tag("%}");
         let (body_start, mut depth) = (tags.at, 1);
         let body_end = loop {
-            let unclosed = || Diagnostic::error(format!("`{name}` has no `{{% end{keyword} %}}`")).at(place.clone());
+            let unclosed = || {
+                Diagnostic::error(format!("`{name}` has no `{{% end{keyword} %}}`"))
+                    .at(place.clone())
+            };
             let (at, word) = tags.next(true).ok_or_else(unclosed)?;
             tags.skip_tag("%}");
-            depth += i32::from(word == keyword) - i32::from(word.strip_prefix("end") == Some(keyword));
+            depth +=
+                i32::from(word == keyword) - i32::from(word.strip_prefix("end") == Some(keyword));
             if depth == 0 {
                 break at;
             }
         };
-        blocks.push(Block { keyword, name, whole: start..tags.at, body: body_start..body_end });
+        blocks.push(Block {
+            keyword,
+            name,
+            whole: start..tags.at,
+            body: body_start..body_end,
+        });
     }
     Ok(blocks)
 }
@@ -76,13 +92,17 @@ impl<'a> Tags<'a> {
 
     fn word(&mut self) -> &'a str {
         let rest = self.text[self.at..].trim_start();
-        let word = &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())];
+        let word = &rest[..rest
+            .find(|c: char| !c.is_alphanumeric() && c != '_')
+            .unwrap_or(rest.len())];
         self.at = self.text.len() - rest.len() + word.len();
         word
     }
 
     fn skip_past(&mut self, end: &str) {
-        self.at = self.text[self.at..].find(end).map_or(self.text.len(), |at| self.at + at + end.len());
+        self.at = self.text[self.at..]
+            .find(end)
+            .map_or(self.text.len(), |at| self.at + at + end.len());
     }
 
     fn skip_raw(&mut self) {
@@ -100,7 +120,9 @@ impl<'a> Tags<'a> {
         let (bytes, mut quote) = (self.text.as_bytes(), None);
         while self.at < bytes.len() {
             match (quote, bytes[self.at]) {
-                (None, _) if bytes[self.at..].starts_with(end.as_bytes()) => return self.at += end.len(),
+                (None, _) if bytes[self.at..].starts_with(end.as_bytes()) => {
+                    return self.at += end.len();
+                }
                 (None, byte @ (b'\'' | b'"')) => quote = Some(byte),
                 (Some(_), b'\\') => self.at += 1,
                 (Some(open), byte) if open == byte => quote = None,

@@ -40,10 +40,12 @@ pub struct Vars {
 
 impl Vars {
     fn layers(&self, package: &str) -> impl Iterator<Item = Value> {
-        let projects = [Some(&self.root), self.packages.get(package)].into_iter().flatten();
-        [self.command_line.clone()]
+        let projects = [Some(&self.root), self.packages.get(package)]
             .into_iter()
-            .chain(projects.flat_map(|vars| [vars.field(package).unwrap_or_default(), vars.clone()]))
+            .flatten();
+        [self.command_line.clone()].into_iter().chain(
+            projects.flat_map(|vars| [vars.field(package).unwrap_or_default(), vars.clone()]),
+        )
     }
 
     pub(super) fn get(&self, package: &str, name: &str) -> Option<Value> {
@@ -53,7 +55,9 @@ impl Vars {
     }
 
     pub(super) fn names(&self, package: &str) -> impl Iterator<Item = String> {
-        self.layers(package).flat_map(|layer| layer.entries()).map(|(name, _)| name.to_string())
+        self.layers(package)
+            .flat_map(|layer| layer.entries())
+            .map(|(name, _)| name.to_string())
     }
 }
 
@@ -83,7 +87,10 @@ struct Shared {
 
 impl Engine {
     pub fn new(globals: Globals) -> Self {
-        Self(Arc::new(Shared { globals, environments: Default::default() }))
+        Self(Arc::new(Shared {
+            globals,
+            environments: Default::default(),
+        }))
     }
 
     pub fn globals(&self) -> &Globals {
@@ -92,7 +99,9 @@ impl Engine {
 
     /// Templates of `package` that `host` answers.
     pub fn with(&self, host: Arc<dyn Host>, package: &str, mode: Mode) -> Render {
-        Render { context: Context::new(self.clone(), host, package, mode) }
+        Render {
+            context: Context::new(self.clone(), host, package, mode),
+        }
     }
 
     fn environment(&self, mode: Mode, explains: bool) -> &Environment<'static> {
@@ -108,7 +117,9 @@ impl Engine {
             }
             let library = self.globals().library.clone();
             environment.set_loader(move |id| match library.by_id(id) {
-                Some(found) => Ok(Some(found.template.rewritten(mode == Mode::Watch)?.text.clone())),
+                Some(found) => Ok(Some(
+                    found.template.rewritten(mode == Mode::Watch)?.text.clone(),
+                )),
                 None if id == CALL => Ok(Some(Rewritten::new(CALL, Form::Text, false)?.text)),
                 None => Ok(None),
             });
@@ -139,7 +150,10 @@ impl Render {
             template.source().to_owned()
         };
         if text.len() > limits::RENDERED_BYTES {
-            let message = format!("this renders to more than {} MiB", limits::RENDERED_BYTES >> 20);
+            let message = format!(
+                "this renders to more than {} MiB",
+                limits::RENDERED_BYTES >> 20
+            );
             return Err(Diagnostic::error(message).at(template.place()));
         }
         Ok(text)
@@ -147,14 +161,25 @@ impl Render {
 
     /// The value of an expression.
     pub fn evaluate(&self, expression: &str, place: &Location) -> Result<Value> {
-        self.run(&Template::detached(format!("{{{{ return(({expression})) }}}}"), place.clone()))
+        self.run(&Template::detached(
+            format!("{{{{ return(({expression})) }}}}"),
+            place.clone(),
+        ))
     }
 
-    pub fn call(&self, called: &Arc<Macro>, positional: Vec<Value>, named: Map, place: &Location) -> Result<Value> {
-        let render = Render { context: self.context.clone() }
-            .given("__callee", Value::from_dyn_object(called.clone()))
-            .given("__positional", positional.into())
-            .given("__named", Value::from_object(named));
+    pub fn call(
+        &self,
+        called: &Arc<Macro>,
+        positional: Vec<Value>,
+        named: Map,
+        place: &Location,
+    ) -> Result<Value> {
+        let render = Render {
+            context: self.context.clone(),
+        }
+        .given("__callee", Value::from_dyn_object(called.clone()))
+        .given("__positional", positional.into())
+        .given("__named", Value::from_object(named));
         render.run_with(&Template::detached(CALL, place.clone()), Some(CALL))
     }
 
@@ -166,9 +191,22 @@ impl Render {
                 let entry = |(key, value): (Value, Value)| {
                     let name = key.as_str().unwrap_or_default().trim_start_matches('+');
                     let unchanged = kept.contains(&name) || !holds_jinja(&value);
-                    Ok((key.clone(), if unchanged { value } else { self.settings(&value, &place.find(name), kept)? }))
+                    Ok((
+                        key.clone(),
+                        if unchanged {
+                            value
+                        } else {
+                            self.settings(&value, &place.find(name), kept)?
+                        },
+                    ))
                 };
-                Ok(Value::from_object(value.entries().into_iter().map(entry).collect::<Result<Map>>()?))
+                Ok(Value::from_object(
+                    value
+                        .entries()
+                        .into_iter()
+                        .map(entry)
+                        .collect::<Result<Map>>()?,
+                ))
             }
             ValueKind::Seq => Ok(value
                 .items()
@@ -184,14 +222,23 @@ impl Render {
                     .strip_prefix("{{")
                     .and_then(|rest| rest.strip_suffix("}}"));
                 match inner.filter(|inner| !inner.contains("{{") && !inner.contains("{%")) {
-                    Some(inner) => self.evaluate(inner.strip_prefix('-').unwrap_or(inner).trim_end_matches('-'), place),
+                    Some(inner) => self.evaluate(
+                        inner
+                            .strip_prefix('-')
+                            .unwrap_or(inner)
+                            .trim_end_matches('-'),
+                        place,
+                    ),
                     None => {
                         // Blocks around one expression leave it its type too.
                         let text = self.text(&Template::detached(source, place.clone()))?;
-                        let is_typed =
-                            ["as_bool", "as_number", "as_native"].iter().any(|filter| source.contains(filter))
-                                || matches!(&*text, "True" | "False") && !source.contains(&text);
-                        Ok(python::literal(&text).filter(|_| is_typed).unwrap_or(text.into()))
+                        let is_typed = ["as_bool", "as_number", "as_native"]
+                            .iter()
+                            .any(|filter| source.contains(filter))
+                            || matches!(&*text, "True" | "False") && !source.contains(&text);
+                        Ok(python::literal(&text)
+                            .filter(|_| is_typed)
+                            .unwrap_or(text.into()))
                     }
                 }
             }
@@ -203,12 +250,18 @@ impl Render {
         let traced = || {
             let rewritten = template.rewritten(self.watched()).ok()?;
             let environment = self.context.engine.environment(self.context.mode, false);
-            let compiled = environment.template_from_named_str("", &rewritten.text).ok()?;
-            let (_, spans) = compiled.render_with_spans(Value::from_object(self.context.clone())).ok()?;
-            let span = spans.get(spans.partition_point(|span| span.output_range().end <= output.start))?;
+            let compiled = environment
+                .template_from_named_str("", &rewritten.text)
+                .ok()?;
+            let (_, spans) = compiled
+                .render_with_spans(Value::from_object(self.context.clone()))
+                .ok()?;
+            let span =
+                spans.get(spans.partition_point(|span| span.output_range().end <= output.start))?;
             let source = match span.kind() {
                 OutputSpanKind::Raw => {
-                    let start = span.source_range().start + (output.start - span.output_range().start);
+                    let start =
+                        span.source_range().start + (output.start - span.output_range().start);
                     start..start + output.len()
                 }
                 _ => span.source_range(),
@@ -234,27 +287,43 @@ impl Render {
             let environment = engine.environment(self.context.mode, explains);
             let compiled = match stored {
                 Some(name) => environment.get_template(name)?,
-                None => environment.template_from_named_str("", &template.rewritten(self.watched())?.text)?,
+                None => environment
+                    .template_from_named_str("", &template.rewritten(self.watched())?.text)?,
             };
             let rendered = compiled.render(Value::from_object(self.context.clone()));
-            rendered.map(Value::from).or_else(|error| Returned::value_of(&error).ok_or(error))
+            rendered
+                .map(Value::from)
+                .or_else(|error| Returned::value_of(&error).ok_or(error))
         };
         attempt(false).map_err(|error| {
             // Explaining prints the variables in use, which would count as inspecting them.
             let unexplained = error.kind() == ErrorKind::UndefinedError && !self.watched();
-            let explained = if unexplained { attempt(true).err() } else { None };
-            trace::diagnose(&explained.unwrap_or(error), template, &engine.globals().library, self.watched())
+            let explained = if unexplained {
+                attempt(true).err()
+            } else {
+                None
+            };
+            trace::diagnose(
+                &explained.unwrap_or(error),
+                template,
+                &engine.globals().library,
+                self.watched(),
+            )
         })
     }
 }
 
 fn holds_jinja(value: &Value) -> bool {
     match value.kind() {
-        ValueKind::String => {
-            value.as_str().is_some_and(|text| text.contains("{{") || text.contains("{%") || text.contains("{#"))
-        }
-        ValueKind::Map => value.downcast_object_ref::<Map>().is_some_and(|map| map.values().any(holds_jinja)),
-        ValueKind::Seq => value.downcast_object_ref::<Vec<Value>>().is_some_and(|items| items.iter().any(holds_jinja)),
+        ValueKind::String => value
+            .as_str()
+            .is_some_and(|text| text.contains("{{") || text.contains("{%") || text.contains("{#")),
+        ValueKind::Map => value
+            .downcast_object_ref::<Map>()
+            .is_some_and(|map| map.values().any(holds_jinja)),
+        ValueKind::Seq => value
+            .downcast_object_ref::<Vec<Value>>()
+            .is_some_and(|items| items.iter().any(holds_jinja)),
         _ => false,
     }
 }

@@ -87,7 +87,9 @@ pub trait Host: Send + Sync + 'static {
 
     /// The compile's clock. Reading it makes a script perishable.
     fn clock(&self) -> Outcome<jiff::Timestamp> {
-        Err(fail("the clock is not available here: what is computed from it would go stale unnoticed"))
+        Err(fail(
+            "the clock is not available here: what is computed from it would go stale unnoticed",
+        ))
     }
 
     /// Sees each use of a value, and gives the value to go on with.
@@ -110,13 +112,31 @@ impl Host for NoProject {}
 
 impl RefCall {
     pub(super) fn from_args(args: Args) -> Outcome<Self> {
-        let version = args.named("version").or_else(|| args.named("v")).filter(|v| !v.is_none()).map(|v| v.to_string());
-        let name =
-            |value: &Value| value.as_str().map(String::from).ok_or_else(|| fail("`ref` takes the name of a model"));
+        let version = args
+            .named("version")
+            .or_else(|| args.named("v"))
+            .filter(|v| !v.is_none())
+            .map(|v| v.to_string());
+        let name = |value: &Value| {
+            value
+                .as_str()
+                .map(String::from)
+                .ok_or_else(|| fail("`ref` takes the name of a model"))
+        };
         match args.positional {
-            [model] => Ok(Self { package: None, name: name(model)?, version }),
-            [package, model] => Ok(Self { package: Some(name(package)?), name: name(model)?, version }),
-            _ => Err(fail("`ref` takes a model's name, or a package's and a model's")),
+            [model] => Ok(Self {
+                package: None,
+                name: name(model)?,
+                version,
+            }),
+            [package, model] => Ok(Self {
+                package: Some(name(package)?),
+                name: name(model)?,
+                version,
+            }),
+            _ => Err(fail(
+                "`ref` takes a model's name, or a package's and a model's",
+            )),
         }
     }
 }

@@ -40,12 +40,19 @@ impl std::error::Error for Returned {}
 
 impl Returned {
     pub fn value_of(error: &Error) -> Option<Value> {
-        Some(std::error::Error::source(error)?.downcast_ref::<Self>()?.0.clone())
+        Some(
+            std::error::Error::source(error)?
+                .downcast_ref::<Self>()?
+                .0
+                .clone(),
+        )
     }
 }
 
 pub(super) fn install(environment: &mut Environment) {
-    environment.add_test("__absent", |value: &Value| value.downcast_object_ref::<Absent>().is_some());
+    environment.add_test("__absent", |value: &Value| {
+        value.downcast_object_ref::<Absent>().is_some()
+    });
     environment.add_filter("__keep", |state: &mut State, value: Value| {
         let imports = state.get_or_insert_extension_with(Imports::default);
         if imports.importer.is_none() {
@@ -56,7 +63,10 @@ pub(super) fn install(environment: &mut Environment) {
         ""
     });
     let unwind = |_: &mut State, args: Args| {
-        let error = Error::new(ErrorKind::InvalidOperation, "`return` works only inside a macro");
+        let error = Error::new(
+            ErrorKind::InvalidOperation,
+            "`return` works only inside a macro",
+        );
         Err(error.with_source(Returned(args.get(0, "data").unwrap_or_else(none))))
     };
     environment.add_global("return", function(unwind));
@@ -71,7 +81,11 @@ impl Macro {
         if let Some(found) = imports(state).by_id.get(&self.id) {
             return Ok(found.clone());
         }
-        imports(state).importer.clone().unwrap_or_default().call(state, &[Value::from(self.id.to_string())])?;
+        imports(state)
+            .importer
+            .clone()
+            .unwrap_or_default()
+            .call(state, &[Value::from(self.id.to_string())])?;
         let imports = imports(state);
         imports.by_id.insert(self.id, imports.latest.clone());
         Ok(std::mem::take(&mut imports.latest))
@@ -80,17 +94,33 @@ impl Macro {
     fn bind(&self, state: &State, args: Args) -> Outcome<Vec<Value>> {
         let signature = &self.template.rewritten(false)?.signature;
         let mut named: Map = args.all_named().into_iter().collect();
-        let mut take = |name: &str| if named.is_empty() { None } else { named.shift_remove(&Value::from(name)) };
+        let mut take = |name: &str| {
+            if named.is_empty() {
+                None
+            } else {
+                named.shift_remove(&Value::from(name))
+            }
+        };
         let caller = take("caller");
         let mut bound = Vec::with_capacity(signature.parameters.len() + 3);
         for (position, (name, has_default)) in signature.parameters.iter().enumerate() {
-            bound.push(match args.positional.get(position).cloned().or_else(|| take(name)) {
-                Some(value) => own(state, value)?,
-                None if *has_default => Value::from_object(Absent),
-                None => Value::UNDEFINED,
-            });
+            bound.push(
+                match args
+                    .positional
+                    .get(position)
+                    .cloned()
+                    .or_else(|| take(name))
+                {
+                    Some(value) => own(state, value)?,
+                    None if *has_default => Value::from_object(Absent),
+                    None => Value::UNDEFINED,
+                },
+            );
         }
-        let extra = args.positional.get(signature.parameters.len()..).unwrap_or_default();
+        let extra = args
+            .positional
+            .get(signature.parameters.len()..)
+            .unwrap_or_default();
         if signature.varargs {
             bound.push(own(state, Tuple::from(extra.to_vec()).into())?);
         } else if !extra.is_empty() {
@@ -103,21 +133,37 @@ impl Macro {
         if signature.kwargs {
             bound.push(own(state, Value::from_object(named))?);
         } else if let Some(name) = named.keys().next() {
-            let error =
-                crate::diagnostic::Diagnostic::error(format!("the macro `{}` has no argument `{name}`", self.name));
-            return Err(error.suggest(&name.to_string(), signature.parameters.iter().map(|(name, _)| name)).into());
+            let error = crate::diagnostic::Diagnostic::error(format!(
+                "the macro `{}` has no argument `{name}`",
+                self.name
+            ));
+            return Err(error
+                .suggest(
+                    &name.to_string(),
+                    signature.parameters.iter().map(|(name, _)| name),
+                )
+                .into());
         }
-        bound.extend(caller.filter(|_| signature.caller).map(|caller| Kwargs::from_iter([("caller", caller)]).into()));
+        bound.extend(
+            caller
+                .filter(|_| signature.caller)
+                .map(|caller| Kwargs::from_iter([("caller", caller)]).into()),
+        );
         Ok(bound)
     }
 
     pub(super) fn invoke(&self, state: &mut State, args: Args) -> Outcome {
         let bound = self.bind(state, args)?;
         if imports(state).depth >= limits::MACRO_DEPTH {
-            return Err(fail(format!("macro calls nest more than {} deep", limits::MACRO_DEPTH)));
+            return Err(fail(format!(
+                "macro calls nest more than {} deep",
+                limits::MACRO_DEPTH
+            )));
         }
         imports(state).depth += 1;
-        let result = self.imported(state).and_then(|body| body.call(state, &bound));
+        let result = self
+            .imported(state)
+            .and_then(|body| body.call(state, &bound));
         imports(state).depth -= 1;
         let error = match result {
             Ok(text) => return Ok(text),
@@ -125,7 +171,10 @@ impl Macro {
         };
         match Returned::value_of(&error) {
             // A `return` in the body of a `call` ends the called macro, whose result is then written as it is.
-            Some(value) if value.as_str().is_none() && error.name().and_then(|id| id.parse().ok()) != Some(self.id) => {
+            Some(value)
+                if value.as_str().is_none()
+                    && error.name().and_then(|id| id.parse().ok()) != Some(self.id) =>
+            {
                 Err(fail("a `return` inside a `call` block can give only text"))
             }
             Some(value) => Ok(value),
@@ -161,7 +210,10 @@ impl Object for Dispatched {
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
         let (context, args) = (Context::of(state)?, Args::new(args));
         let name = self.0.name.split_once("__").map_or("", |(_, name)| name);
-        let chosen = context.library().dispatch(name, Some(super::BUILT_IN), "").unwrap_or(&self.0);
+        let chosen = context
+            .library()
+            .dispatch(name, Some(super::BUILT_IN), "")
+            .unwrap_or(&self.0);
         if chosen.is_built_in() {
             return self.0.invoke(state, args);
         }

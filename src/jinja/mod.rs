@@ -31,7 +31,12 @@ pub type Outcome<T = Value> = Result<T, minijinja::Error>;
 
 /// A dict with fixed keys.
 pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    Value::from_object(fields.into_iter().map(|(key, value)| (Value::from(key), value)).collect::<Map>())
+    Value::from_object(
+        fields
+            .into_iter()
+            .map(|(key, value)| (Value::from(key), value))
+            .collect::<Map>(),
+    )
 }
 
 /// Python's `None`.

@@ -43,7 +43,8 @@ impl Edits {
         self.0.sort_by_key(|(start, end, _)| (*start, start != end));
         let (mut text, mut at) = (String::with_capacity(source.len() + 256), 0);
         // Only a malformed tag gives edits that overlap, and the parser will refuse it.
-        self.0.retain(|(start, end, _)| (*start >= at && end >= start).then(|| at = *end).is_some());
+        self.0
+            .retain(|(start, end, _)| (*start >= at && end >= start).then(|| at = *end).is_some());
         at = 0;
         for (start, end, replacement) in &mut self.0 {
             replacement.extend(source[*start..*end].matches('\n'));
@@ -106,10 +107,20 @@ impl Rewritten {
             rewriter.edits.insert(0, IMPORTER);
         }
         let has_operators = rewriter.tags(form)?;
-        let Rewriter { mut edits, signature, .. } = rewriter;
-        let mut rewritten = Self { text: edits.apply(&source), signature, passes: vec![edits] };
+        let Rewriter {
+            mut edits,
+            signature,
+            ..
+        } = rewriter;
+        let mut rewritten = Self {
+            text: edits.apply(&source),
+            signature,
+            passes: vec![edits],
+        };
         // A syntax error is reported when the template is compiled, where its place can be traced.
-        if let Some(Ok(mut edits)) = (has_operators || watched).then(|| operators::edits(&rewritten.text, watched)) {
+        if let Some(Ok(mut edits)) =
+            (has_operators || watched).then(|| operators::edits(&rewritten.text, watched))
+        {
             rewritten.text = edits.apply(&rewritten.text);
             rewritten.passes.push(edits);
         }
@@ -118,7 +129,10 @@ impl Rewritten {
 
     /// Where an offset of the rewritten text was in the source.
     pub fn original(&self, offset: usize) -> usize {
-        self.passes.iter().rev().fold(offset, |offset, edits| edits.original(offset))
+        self.passes
+            .iter()
+            .rev()
+            .fold(offset, |offset, edits| edits.original(offset))
     }
 }
 
@@ -128,13 +142,26 @@ fn with_plain_spaces(source: &str) -> std::borrow::Cow<'_, str> {
     if source.is_ascii() || !source.contains(is_odd_space) {
         return source.into();
     }
-    let blanked: String =
-        source.chars().map(|c| if is_odd_space(c) { " ".repeat(c.len_utf8()) } else { c.into() }).collect();
-    let Ok(tokens) = lex(&blanked) else { return blanked.into() };
+    let blanked: String = source
+        .chars()
+        .map(|c| {
+            if is_odd_space(c) {
+                " ".repeat(c.len_utf8())
+            } else {
+                c.into()
+            }
+        })
+        .collect();
+    let Ok(tokens) = lex(&blanked) else {
+        return blanked.into();
+    };
     let (mut text, mut at) = (String::with_capacity(source.len()), 0);
-    for token in
-        tokens.iter().filter(|token| matches!(token.0, Token::TemplateData(_) | Token::Str(_) | Token::String(_)))
-    {
+    for token in tokens.iter().filter(|token| {
+        matches!(
+            token.0,
+            Token::TemplateData(_) | Token::Str(_) | Token::String(_)
+        )
+    }) {
         text.push_str(&blanked[at..start(token)]);
         at = source.ceil_char_boundary(end(token));
         text.push_str(&source[source.floor_char_boundary(start(token))..at]);
@@ -159,12 +186,25 @@ impl Rewriter<'_> {
             let after_value = matches!(previous, Some(Token::Ident(word)) if !is_operator_word(word))
                 || matches!(
                     previous,
-                    Some(Token::Str(_) | Token::String(_) | Token::Int(_) | Token::Int128(_) | Token::Float(_))
+                    Some(
+                        Token::Str(_)
+                            | Token::String(_)
+                            | Token::Int(_)
+                            | Token::Int128(_)
+                            | Token::Float(_)
+                    )
                 )
-                || matches!(previous, Some(Token::ParenClose | Token::BracketClose | Token::BraceClose));
+                || matches!(
+                    previous,
+                    Some(Token::ParenClose | Token::BracketClose | Token::BraceClose)
+                );
             let repeats_prefix = matches!(self.tokens[at].0, Token::Minus | Token::Ident("not"))
-                && matches!(previous, Some(Token::Minus | Token::Plus | Token::Ident("not")));
-            let slices = matches!(self.tokens[at].0, Token::Colon) && nesting.brackets.last() == Some(&true);
+                && matches!(
+                    previous,
+                    Some(Token::Minus | Token::Plus | Token::Ident("not"))
+                );
+            let slices =
+                matches!(self.tokens[at].0, Token::Colon) && nesting.brackets.last() == Some(&true);
             has_operators = has_operators || slices || self.differs_in_python(at, tag, after_value);
             nesting.follow(&self.tokens[at].0, previous)?;
             match self.tokens[at].0 {
@@ -172,20 +212,34 @@ impl Rewriter<'_> {
                 Token::BlockEnd => self.statement(tag, at, form, &mut calls),
                 Token::Plus if !after_value => self.replace(at, " "),
                 Token::String(_) => self.escapes(at)?,
-                Token::Int(1..) if self.has_leading_zero(at) => return Err(fail("a number cannot start with a zero")),
-                Token::Ident("autoescape") if at == tag + 1 && matches!(previous, Some(Token::BlockStart)) => {
-                    return Err(fail("delsert does not have `autoescape`: use the filter `escape`"));
+                Token::Int(1..) if self.has_leading_zero(at) => {
+                    return Err(fail("a number cannot start with a zero"));
                 }
-                Token::Ident("self") if !matches!(previous, Some(Token::Dot)) && !self.is_keyword_argument(at, tag) => {
+                Token::Ident("autoescape")
+                    if at == tag + 1 && matches!(previous, Some(Token::BlockStart)) =>
+                {
+                    return Err(fail(
+                        "delsert does not have `autoescape`: use the filter `escape`",
+                    ));
+                }
+                Token::Ident("self")
+                    if !matches!(previous, Some(Token::Dot))
+                        && !self.is_keyword_argument(at, tag) =>
+                {
                     self.replace(at, "__self");
                 }
                 _ => {}
             }
-            let ends_item =
-                matches!(self.tokens[at].0, Token::Comma | Token::Colon | Token::BracketClose | Token::BraceClose);
+            let ends_item = matches!(
+                self.tokens[at].0,
+                Token::Comma | Token::Colon | Token::BracketClose | Token::BraceClose
+            );
             chain += usize::from(after_value && !ends_item || repeats_prefix);
             if chain > limits::TAG_OPERATORS {
-                return Err(fail(format!("one tag holds more than {} operators", limits::TAG_OPERATORS)));
+                return Err(fail(format!(
+                    "one tag holds more than {} operators",
+                    limits::TAG_OPERATORS
+                )));
             }
         }
         Ok(has_operators)
@@ -212,8 +266,12 @@ impl Rewriter<'_> {
                     && !matches!(token(at + 1), Some(Token::ParenOpen))
                     && python::is_method(name)
             }
-            Token::Minus => after_value || !matches!(token(at + 1), Some(Token::Int(_) | Token::Float(_))),
-            Token::Plus | Token::Div | Token::FloorDiv | Token::Mod | Token::Pow | Token::Tilde => after_value,
+            Token::Minus => {
+                after_value || !matches!(token(at + 1), Some(Token::Int(_) | Token::Float(_)))
+            }
+            Token::Plus | Token::Div | Token::FloorDiv | Token::Mod | Token::Pow | Token::Tilde => {
+                after_value
+            }
             Token::Lt | Token::Lte | Token::Gt | Token::Gte | Token::Mul => true,
             _ => false,
         }
@@ -229,7 +287,8 @@ impl Rewriter<'_> {
     }
 
     fn replace(&mut self, at: usize, text: &str) {
-        self.edits.replace(start(&self.tokens[at]), end(&self.tokens[at]), text);
+        self.edits
+            .replace(start(&self.tokens[at]), end(&self.tokens[at]), text);
     }
 
     fn append(&mut self, at: usize, text: impl Into<String>) {
@@ -238,21 +297,33 @@ impl Rewriter<'_> {
 
     /// The escapes that Python and minijinja read differently.
     fn escapes(&mut self, at: usize) -> Outcome<()> {
-        let (bytes, (mut offset, stop)) = (self.source.as_bytes(), (start(&self.tokens[at]), end(&self.tokens[at])));
+        let (bytes, (mut offset, stop)) = (
+            self.source.as_bytes(),
+            (start(&self.tokens[at]), end(&self.tokens[at])),
+        );
         let quote = char::from(bytes[offset]);
         while offset + 1 < stop {
             match &bytes[offset..offset + 2] {
                 b"\\/" => self.edits.insert(offset, "\\"),
                 b"\\U" => {
-                    let code =
-                        self.source.get(offset + 2..offset + 10).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+                    let code = self
+                        .source
+                        .get(offset + 2..offset + 10)
+                        .and_then(|hex| u32::from_str_radix(hex, 16).ok());
                     if let Some(c) = code.and_then(char::from_u32) {
-                        let units: String =
-                            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+                        let units: String = c
+                            .encode_utf16(&mut [0; 2])
+                            .iter()
+                            .map(|unit| format!("\\u{unit:04x}"))
+                            .collect();
                         self.edits.replace(offset, offset + 10, units);
                     }
                 }
-                b"\\N" => return Err(fail("delsert does not have the escape `\\N`: write `\\\\N` for a backslash")),
+                b"\\N" => {
+                    return Err(fail(
+                        "delsert does not have the escape `\\N`: write `\\\\N` for a backslash",
+                    ));
+                }
                 b"\\a" => self.edits.replace(offset, offset + 2, "\\x07"),
                 b"\\v" => self.edits.replace(offset, offset + 2, "\\x0b"),
                 b"\\\n" => {
@@ -272,8 +343,14 @@ impl Rewriter<'_> {
         let found = range.clone().find(|&at| {
             let token = &self.tokens[at].0;
             let found = depth == 0 && test(token);
-            depth += i32::from(matches!(token, Token::ParenOpen | Token::BracketOpen | Token::BraceOpen));
-            depth -= i32::from(matches!(token, Token::ParenClose | Token::BracketClose | Token::BraceClose));
+            depth += i32::from(matches!(
+                token,
+                Token::ParenOpen | Token::BracketOpen | Token::BraceOpen
+            ));
+            depth -= i32::from(matches!(
+                token,
+                Token::ParenClose | Token::BracketClose | Token::BraceClose
+            ));
             found
         });
         found.unwrap_or(range.end)
@@ -293,7 +370,9 @@ impl Rewriter<'_> {
 
     /// Rewrites the tag whose delimiters are at `open` and `close`.
     fn statement(&mut self, open: usize, mut close: usize, form: Form, calls: &mut Vec<usize>) {
-        let Token::Ident(keyword) = self.tokens[open + 1].0 else { return };
+        let Token::Ident(keyword) = self.tokens[open + 1].0 else {
+            return;
+        };
         if matches!(self.tokens[close - 1].0, Token::Colon) {
             close -= 1;
             self.replace(close, " ");
@@ -308,16 +387,25 @@ impl Rewriter<'_> {
             "endset" => self.replace(open + 1, "endwith %}{% endset"),
             "for" => {
                 let from = self.find(rest, |token| matches!(token, Token::Ident("in"))) + 1;
-                let to = self.find(from..close, |token| matches!(token, Token::Ident("if" | "recursive")));
+                let to = self.find(from..close, |token| {
+                    matches!(token, Token::Ident("if" | "recursive"))
+                });
                 self.filter(from, to, "__looped");
             }
             "with" => self.with(open + 1, close),
             "do" => self.replace(open + 1, "set __ ="),
             "call" => calls.push(close),
-            "endcall" => calls.pop().into_iter().for_each(|body| self.capture_names(body, open)),
-            "macro" | "test" | "data_test" if form == Form::Macro && open == 0 => self.header(close),
+            "endcall" => calls
+                .pop()
+                .into_iter()
+                .for_each(|body| self.capture_names(body, open)),
+            "macro" | "test" | "data_test" if form == Form::Macro && open == 0 => {
+                self.header(close)
+            }
             // dbt gives every macro another name, and provides the plain one only for those of its macro files.
-            "macro" if form == Form::Text => self.edits.insert(start(&self.tokens[open + 2]), "dbt_macro__"),
+            "macro" if form == Form::Text => self
+                .edits
+                .insert(start(&self.tokens[open + 2]), "dbt_macro__"),
             "endtest" | "enddata_test" if form == Form::Macro => self.replace(open + 1, "endmacro"),
             _ => {}
         }
@@ -338,7 +426,9 @@ impl Rewriter<'_> {
             first = next + 1;
         }
         // `self` has been renamed where it stands, so it cannot move.
-        let binds_self = targets.iter().any(|&(first, _)| matches!(self.tokens[first].0, Token::Ident("self")));
+        let binds_self = targets
+            .iter()
+            .any(|&(first, _)| matches!(self.tokens[first].0, Token::Ident("self")));
         if targets.len() < 2 || binds_self {
             return;
         }
@@ -367,32 +457,54 @@ impl Rewriter<'_> {
         let usable = |name: &&str| !is_operator_word(name) && !matches!(*name, "caller" | "self");
         let names: std::collections::BTreeSet<&str> = self.names(from..to).filter(usable).collect();
         let names = names.into_iter().collect::<Vec<_>>().join(",");
-        self.append(from - 1, format!(" %}}{{% if false %}}{{{{ [{names}] }}}}{{% endif "));
+        self.append(
+            from - 1,
+            format!(" %}}{{% if false %}}{{{{ [{names}] }}}}{{% endif "),
+        );
     }
 
     /// Makes every parameter plain. Defaults move into the body, since minijinja evaluates them right to left.
     fn header(&mut self, close: usize) {
-        let list_end = self.find(4.min(close)..close, |token| matches!(token, Token::ParenClose));
+        let list_end = self.find(4.min(close)..close, |token| {
+            matches!(token, Token::ParenClose)
+        });
         let (mut at, mut defaults, mut names) = (4, vec![], vec![]);
         while at < list_end {
             let next = self.find(at..list_end, |token| matches!(token, Token::Comma));
             let assign = self.find(at..next, |token| matches!(token, Token::Assign));
             let name = &self.source[start(&self.tokens[at])..end(&self.tokens[at])];
             let local = if name == "self" { "__self" } else { name };
-            defaults.extend(
-                (assign + 1 < next).then(|| (local, start(&self.tokens[assign + 1]), end(&self.tokens[next - 1]))),
-            );
-            self.signature.parameters.push((name.to_owned(), assign + 1 < next));
+            defaults.extend((assign + 1 < next).then(|| {
+                (
+                    local,
+                    start(&self.tokens[assign + 1]),
+                    end(&self.tokens[next - 1]),
+                )
+            }));
+            self.signature
+                .parameters
+                .push((name.to_owned(), assign + 1 < next));
             names.push(local);
             at = next + 1;
         }
-        let free = |name: &str| !names.contains(&name) && self.names(close..self.tokens.len()).any(|used| used == name);
-        (self.signature.varargs, self.signature.kwargs, self.signature.caller) =
-            (free("varargs"), free("kwargs"), free("caller"));
+        let free = |name: &str| {
+            !names.contains(&name)
+                && self
+                    .names(close..self.tokens.len())
+                    .any(|used| used == name)
+        };
+        (
+            self.signature.varargs,
+            self.signature.kwargs,
+            self.signature.caller,
+        ) = (free("varargs"), free("kwargs"), free("caller"));
         names.extend(self.signature.varargs.then_some("varargs"));
         names.extend(self.signature.kwargs.then_some("kwargs"));
 
-        let (mut pending, mut from) = (format!("macro {MACRO}({})", names.join(",")), start(&self.tokens[1]));
+        let (mut pending, mut from) = (
+            format!("macro {MACRO}({})", names.join(",")),
+            start(&self.tokens[1]),
+        );
         for (name, value_start, value_end) in defaults {
             self.edits.replace(
                 from,
@@ -401,7 +513,8 @@ impl Rewriter<'_> {
             );
             (pending, from) = (")|__own %}{% endif".into(), value_end);
         }
-        self.edits.replace(from, end(&self.tokens[close - 1]), pending + " ");
+        self.edits
+            .replace(from, end(&self.tokens[close - 1]), pending + " ");
     }
 }
 
@@ -425,7 +538,9 @@ impl Nesting {
             (_, Token::ParenClose | Token::BracketClose | Token::BraceClose) => {
                 self.brackets.pop();
             }
-            (Some(Token::BlockStart), Token::Ident("if" | "call")) => self.blocks.push(self.branches),
+            (Some(Token::BlockStart), Token::Ident("if" | "call")) => {
+                self.blocks.push(self.branches)
+            }
             (Some(Token::BlockStart), Token::Ident("elif")) => self.branches += 1,
             (Some(Token::BlockStart), Token::Ident("endif" | "endcall")) => {
                 self.branches = self.blocks.pop().unwrap_or(self.branches);
@@ -433,15 +548,24 @@ impl Nesting {
             _ => return Ok(()),
         }
         if self.branches > limits::ELIF_BRANCHES {
-            return Err(fail(format!("an `if` has more than {} `elif` branches", limits::ELIF_BRANCHES)));
+            return Err(fail(format!(
+                "an `if` has more than {} `elif` branches",
+                limits::ELIF_BRANCHES
+            )));
         }
         if self.brackets.len().max(self.blocks.len()) > limits::JINJA_NESTING {
-            return Err(fail(format!("blocks or brackets nest more than {} deep", limits::JINJA_NESTING)));
+            return Err(fail(format!(
+                "blocks or brackets nest more than {} deep",
+                limits::JINJA_NESTING
+            )));
         }
         Ok(())
     }
 }
 
 fn is_operator_word(word: &str) -> bool {
-    matches!(word, "not" | "in" | "if" | "elif" | "else" | "and" | "or" | "is")
+    matches!(
+        word,
+        "not" | "in" | "if" | "elif" | "else" | "and" | "or" | "is"
+    )
 }

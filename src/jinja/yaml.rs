@@ -20,7 +20,12 @@ pub fn read(file: &Arc<SourceFile>) -> Result<Value> {
     // The library takes `1e3` and `0o17` for numbers and does not tell how they were spelt. In YAML 1.1 they are text,
     // so a file that may hold one is read again, asking for the text of each number.
     let numbers = numbers.into_inner();
-    if numbers.is_empty() || !file.text.split([' ', '\t', '\n', '\r', ',', '[', ']', '{', '}']).any(is_newer_number) {
+    if numbers.is_empty()
+        || !file
+            .text
+            .split([' ', '\t', '\n', '\r', ',', '[', ']', '{', '}'])
+            .any(is_newer_number)
+    {
         return Ok(value);
     }
     read_once(file, &numbers, &RefCell::default())
@@ -40,16 +45,28 @@ fn is_newer_number(text: &str) -> bool {
     }
 }
 
-fn read_once(file: &Arc<SourceFile>, spelt: &[usize], numbers: &RefCell<Vec<usize>>) -> Result<Value> {
+fn read_once(
+    file: &Arc<SourceFile>,
+    spelt: &[usize],
+    numbers: &RefCell<Vec<usize>>,
+) -> Result<Value> {
     let source = file.text.as_str();
     let budget = &Cell::new(limits::YAML_ALIASED_VALUES + source.len());
-    let reader = Reader { source, budget, position: &Cell::new(0), spelt, numbers };
-    reader.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
-        let at = error.location().map_or(0, |location| location.index());
-        let text = error.to_string();
-        let cause = text.split(" at line ").next().unwrap_or(&text);
-        Diagnostic::error(format!("invalid YAML: {cause}")).at(file.at(at..at + 1))
-    })
+    let reader = Reader {
+        source,
+        budget,
+        position: &Cell::new(0),
+        spelt,
+        numbers,
+    };
+    reader
+        .deserialize(serde_yaml::Deserializer::from_str(source))
+        .map_err(|error| {
+            let at = error.location().map_or(0, |location| location.index());
+            let text = error.to_string();
+            let cause = text.split(" at line ").next().unwrap_or(&text);
+            Diagnostic::error(format!("invalid YAML: {cause}")).at(file.at(at..at + 1))
+        })
 }
 
 /// JSON text as YAML.
@@ -63,7 +80,10 @@ fn refuse_deep_nesting(file: &Arc<SourceFile>) -> Result<()> {
     for (at, byte) in file.text.bytes().enumerate() {
         match byte {
             b'[' | b'{' if depth == limits::SQL_NESTING => {
-                return Err(Diagnostic::error(format!("brackets nest more than {depth} deep")).at(file.at(at..at + 1)));
+                return Err(
+                    Diagnostic::error(format!("brackets nest more than {depth} deep"))
+                        .at(file.at(at..at + 1)),
+                );
             }
             b'[' | b'{' => depth += 1,
             b']' | b'}' | b')' => depth = depth.saturating_sub(1),
@@ -88,8 +108,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn spend<E: de::Error>(self, values: usize) -> std::result::Result<(), E> {
-        let exceeded = || E::custom(format!("its aliases expand to more than {} values", limits::YAML_ALIASED_VALUES));
-        self.budget.set(self.budget.get().checked_sub(values).ok_or_else(exceeded)?);
+        let exceeded = || {
+            E::custom(format!(
+                "its aliases expand to more than {} values",
+                limits::YAML_ALIASED_VALUES
+            ))
+        };
+        self.budget
+            .set(self.budget.get().checked_sub(values).ok_or_else(exceeded)?);
         Ok(())
     }
 }
@@ -97,7 +123,10 @@ impl Reader<'_> {
 impl<'de> DeserializeSeed<'de> for Reader<'de> {
     type Value = Value;
 
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> std::result::Result<Value, D::Error> {
+    fn deserialize<D: de::Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> std::result::Result<Value, D::Error> {
         self.spend(1)?;
         self.position.set(self.position.get() + 1);
         if self.spelt.binary_search(&self.position.get()).is_err() {
@@ -109,7 +138,9 @@ impl<'de> DeserializeSeed<'de> for Reader<'de> {
             return Ok(text.into());
         }
         let number: serde_yaml::Number = text.parse().map_err(de::Error::custom)?;
-        Ok(number.as_u64().map_or_else(|| number.as_f64().into(), Value::from))
+        Ok(number
+            .as_u64()
+            .map_or_else(|| number.as_f64().into(), Value::from))
     }
 }
 
@@ -120,12 +151,18 @@ fn older_scalar(text: &str) -> Option<Value> {
         "no" | "No" | "NO" | "off" | "Off" | "OFF" => return Some(false.into()),
         _ => {}
     }
-    if text.as_bytes().get(4) == Some(&b'-') && (text.len() == 10 || text.as_bytes().get(16) == Some(&b':')) {
+    if text.as_bytes().get(4) == Some(&b'-')
+        && (text.len() == 10 || text.as_bytes().get(16) == Some(&b':'))
+    {
         return crate::jinja::python::datetime::parsed(text);
     }
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text.trim_start_matches('+')), |digits| (-1, digits));
+    let (sign, digits) = text
+        .strip_prefix('-')
+        .map_or((1, text.trim_start_matches('+')), |digits| (-1, digits));
     if !digits.starts_with(|c: char| c.is_ascii_digit())
-        || !digits.bytes().all(|b| b.is_ascii_digit() || b"_.:".contains(&b))
+        || !digits
+            .bytes()
+            .all(|b| b.is_ascii_digit() || b"_.:".contains(&b))
     {
         return None;
     }
@@ -135,9 +172,15 @@ fn older_scalar(text: &str) -> Option<Value> {
     }
     let whole = match digits.split_once(':') {
         Some((first, _)) if first.starts_with('0') => None,
-        Some((first, rest)) => rest.split(':').try_fold(first.parse::<i64>().ok()?, |sum, part| {
-            sum.checked_mul(60)?.checked_add(part.parse().ok().filter(|&n: &i64| n < 60 && part.len() <= 2)?)
-        }),
+        Some((first, rest)) => rest
+            .split(':')
+            .try_fold(first.parse::<i64>().ok()?, |sum, part| {
+                sum.checked_mul(60)?.checked_add(
+                    part.parse()
+                        .ok()
+                        .filter(|&n: &i64| n < 60 && part.len() <= 2)?,
+                )
+            }),
         None => i64::from_str_radix(&digits, if digits.starts_with('0') { 8 } else { 10 }).ok(),
     };
     Some((sign * whole?).into())
@@ -183,8 +226,13 @@ impl<'de> Visitor<'de> for Reader<'de> {
     /// The text is a slice of the source, so the byte before it tells whether it was quoted.
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> std::result::Result<Value, E> {
         let at = (text.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
-        let quoted = matches!(self.source.as_bytes().get(at.wrapping_sub(1)), Some(b'"' | b'\''));
-        older_scalar(text).filter(|_| !quoted).map_or_else(|| self.visit_str(text), Ok)
+        let quoted = matches!(
+            self.source.as_bytes().get(at.wrapping_sub(1)),
+            Some(b'"' | b'\'')
+        );
+        older_scalar(text)
+            .filter(|_| !quoted)
+            .map_or_else(|| self.visit_str(text), Ok)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> std::result::Result<Value, A::Error> {
@@ -197,7 +245,9 @@ impl<'de> Visitor<'de> for Reader<'de> {
         let (mut merged, mut own) = (Map::new(), Map::new());
         while let Some(key) = access.next_key_seed(self)? {
             if key.as_object().is_some() {
-                return Err(de::Error::custom("a value that starts with `{{` must be in quotes"));
+                return Err(de::Error::custom(
+                    "a value that starts with `{{` must be in quotes",
+                ));
             }
             let value = access.next_value_seed(self)?;
             if key.as_str() != Some("<<") {
@@ -211,10 +261,16 @@ impl<'de> Visitor<'de> for Reader<'de> {
                 .rev()
             {
                 merged.extend(
-                    base.downcast_object_ref::<Map>().ok_or_else(|| de::Error::custom("`<<` takes a mapping"))?.clone(),
+                    base.downcast_object_ref::<Map>()
+                        .ok_or_else(|| de::Error::custom("`<<` takes a mapping"))?
+                        .clone(),
                 );
             }
         }
-        Ok(Value::from_object(if merged.is_empty() { own } else { merged.into_iter().chain(own).collect() }))
+        Ok(Value::from_object(if merged.is_empty() {
+            own
+        } else {
+            merged.into_iter().chain(own).collect()
+        }))
     }
 }

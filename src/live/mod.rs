@@ -100,7 +100,12 @@ enum Access {
 
 impl Session {
     pub fn new(syntax: &'static Syntax, catalog: Arc<Catalog>, clock: Clock) -> Arc<Self> {
-        Arc::new(Self { syntax, catalog, clock, state: Mutex::default() })
+        Arc::new(Self {
+            syntax,
+            catalog,
+            clock,
+            state: Mutex::default(),
+        })
     }
 
     pub fn allow_placeholders(&self, allowed: bool) {
@@ -133,7 +138,11 @@ impl Session {
     /// The answer on the current way. The other answer gets a render of its own.
     pub fn decide(&self, question: Question) -> bool {
         let mut state = self.state();
-        if let Some(known) = state.taken.iter().find(|condition| condition.question == question) {
+        if let Some(known) = state
+            .taken
+            .iter()
+            .find(|condition| condition.question == question)
+        {
             return known.holds;
         }
         let holds = state.way.get(state.taken.len()).is_some_and(|holds| *holds);
@@ -144,18 +153,40 @@ impl Session {
     /// Records something at the current point of the way, once however often the way's start is rendered.
     fn record(
         &self,
-        make: impl FnOnce(usize) -> (Effect, Option<Vec<Option<String>>>, Option<RowCount>, Access),
+        make: impl FnOnce(
+            usize,
+        ) -> (
+            Effect,
+            Option<Vec<Option<String>>>,
+            Option<RowCount>,
+            Access,
+        ),
     ) -> usize {
         let mut state = self.state();
         let (first, position, when) = (state.first_asked, state.asked_on_way, state.taken.clone());
         state.asked_on_way += 1;
         // On the first way everything is new.
-        let earlier = if state.asked.len() - first == position { &[] } else { &state.asked[first..] };
-        if let Some(known) = earlier.iter().position(|asked| asked.position == position && asked.when == when) {
+        let earlier = if state.asked.len() - first == position {
+            &[]
+        } else {
+            &state.asked[first..]
+        };
+        if let Some(known) = earlier
+            .iter()
+            .position(|asked| asked.position == position && asked.when == when)
+        {
             return first + known;
         }
         let (effect, labels, single_row, access) = make(state.asked.len());
-        state.asked.push(Asked { when, position, effect, labels, single_row, access, used: false });
+        state.asked.push(Asked {
+            when,
+            position,
+            effect,
+            labels,
+            single_row,
+            access,
+            used: false,
+        });
         state.asked.len() - 1
     }
 
@@ -164,19 +195,28 @@ impl Session {
     }
 
     /// The result of `run_query`. `stored` gives the columns of the relations that it may read.
-    pub fn query(self: &Arc<Self>, sql: &str, stored: &dyn Fn(&[String]) -> Option<Columns>) -> Outcome {
+    pub fn query(
+        self: &Arc<Self>,
+        sql: &str,
+        stored: &dyn Fn(&[String]) -> Option<Columns>,
+    ) -> Outcome {
         crate::sql::statements(sql, self.syntax)
             .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
         let query = CheckedQuery::new(sql, self.syntax).ok();
         let parsed = query.as_ref().and_then(|query| query.parse().ok());
-        let form = query.as_ref().zip(parsed.as_ref()).and_then(|(query, parsed)| query.form_of(parsed));
+        let form = query
+            .as_ref()
+            .zip(parsed.as_ref())
+            .and_then(|(query, parsed)| query.form_of(parsed));
         let access = match form {
             Some(form) if form.only_reads => Access::Reads,
             None if query.is_some() => Access::Unknown,
             _ => Access::Writes,
         };
 
-        let inferred = parsed.as_ref().and_then(|parsed| parsed.columns(self.syntax, stored));
+        let inferred = parsed
+            .as_ref()
+            .and_then(|parsed| parsed.columns(self.syntax, stored));
         let labels = inferred
             .map(|columns| columns.names().map(|name| Some(name.to_owned())).collect())
             .or_else(|| parsed?.labels(self.syntax));
@@ -184,7 +224,11 @@ impl Session {
             sql: query.as_ref().map_or(sql, CheckedQuery::text).to_owned(),
             width: labels.as_ref().map_or(0, Vec::len),
         };
-        if let Some((_, error)) = self.state().refused.take_if(|(refused, _)| *refused == probe.sql) {
+        if let Some((_, error)) = self
+            .state()
+            .refused
+            .take_if(|(refused, _)| *refused == probe.sql)
+        {
             return Err(error.into());
         }
         let answer = self
@@ -195,9 +239,19 @@ impl Session {
         let number = self.record(|number| {
             let effect = match &answer {
                 Some(answer) => Effect::Assume(Assumption::Answer(probe, answer.clone())),
-                None => Effect::Fetch(Fetch { number, sql: probe.sql, width: probe.width, readings: vec![] }),
+                None => Effect::Fetch(Fetch {
+                    number,
+                    sql: probe.sql,
+                    width: probe.width,
+                    readings: vec![],
+                }),
             };
-            (effect, labels, form.and_then(|form| form.single_row), access)
+            (
+                effect,
+                labels,
+                form.and_then(|form| form.single_row),
+                access,
+            )
         });
         // Even an answer has to be watched, for its decimals.
         self.state().made_stand_in = true;
@@ -212,7 +266,9 @@ impl Session {
             asked.used = true;
             fills_placeholders && asked.access == Access::Reads && asked.labels.is_some()
         });
-        state.inspected.extend((!able).then_some(Placeholder::Fetched { fetch, reading: 0 }));
+        state
+            .inspected
+            .extend((!able).then_some(Placeholder::Fetched { fetch, reading: 0 }));
         able
     }
 
@@ -220,25 +276,35 @@ impl Session {
     fn reading(&self, fetch: usize, column: usize, reading: Reading) -> usize {
         self.fetches(fetch);
         let mut state = self.state();
-        let Some(Effect::Fetch(Fetch { readings, .. })) = state.asked.get_mut(fetch).map(|asked| &mut asked.effect)
+        let Some(Effect::Fetch(Fetch { readings, .. })) =
+            state.asked.get_mut(fetch).map(|asked| &mut asked.effect)
         else {
             return 0;
         };
         let wanted = (column, reading);
-        readings.iter().position(|known| *known == wanted).unwrap_or_else(|| {
-            readings.push(wanted);
-            readings.len() - 1
-        })
+        readings
+            .iter()
+            .position(|known| *known == wanted)
+            .unwrap_or_else(|| {
+                readings.push(wanted);
+                readings.len() - 1
+            })
     }
 
     fn has_no_rows(&self, fetch: usize) -> bool {
-        let always_one = self.state().asked.get(fetch).is_some_and(|asked| asked.single_row == Some(RowCount::One));
+        let always_one = self
+            .state()
+            .asked
+            .get(fetch)
+            .is_some_and(|asked| asked.single_row == Some(RowCount::One));
         !always_one && self.fetches(fetch) && self.decide(Question::NoRows { fetch })
     }
 
     /// Gives up on a query's stand-in.
     fn inspect(&self, fetch: usize) {
-        self.state().inspected.push(Placeholder::Fetched { fetch, reading: 0 });
+        self.state()
+            .inspected
+            .push(Placeholder::Fetched { fetch, reading: 0 });
     }
 
     /// The compile's clock.
@@ -258,13 +324,24 @@ impl Session {
 
     fn frozen_id(&self) -> String {
         let digest = crate::sql::digest(self.clock().to_string());
-        let id = [&digest[..8], &digest[8..12], &digest[12..16], &digest[16..20], &digest[20..]].join("-");
+        let id = [
+            &digest[..8],
+            &digest[8..12],
+            &digest[12..16],
+            &digest[16..20],
+            &digest[20..],
+        ]
+        .join("-");
         self.state().frozen_id.insert(id).clone()
     }
 
     /// Text from discovery, where the run's id is always a placeholder.
     pub fn settled(&self, text: String) -> String {
         let frozen = has_placeholders(&text) && self.state().clock_frozen;
-        if frozen { text.replace(&Placeholder::RunId.marker(), &self.frozen_id()) } else { text }
+        if frozen {
+            text.replace(&Placeholder::RunId.marker(), &self.frozen_id())
+        } else {
+            text
+        }
     }
 }

@@ -13,7 +13,11 @@ const DATE: &str = "%Y-%m-%d";
 
 /// Whether every engine can write a time in this `strftime` format.
 pub(super) fn is_portable(format: &str) -> bool {
-    format.replace("%%", "").split('%').skip(1).all(|rest| rest.starts_with(|field| TIME_FIELDS.contains(field)))
+    format
+        .replace("%%", "")
+        .split('%')
+        .skip(1)
+        .all(|rest| rest.starts_with(|field| TIME_FIELDS.contains(field)))
 }
 
 #[derive(Debug)]
@@ -38,15 +42,26 @@ impl Session {
         self.time(placeholder, "%Y-%m-%d %H:%M:%S+00:00")
     }
 
-    fn time(self: &Arc<Self>, placeholder: fn(String) -> Placeholder, format: &'static str) -> Value {
+    fn time(
+        self: &Arc<Self>,
+        placeholder: fn(String) -> Placeholder,
+        format: &'static str,
+    ) -> Value {
         self.state().made_stand_in = true;
-        Value::from_object(Time { session: self.clone(), placeholder, format })
+        Value::from_object(Time {
+            session: self.clone(),
+            placeholder,
+            format,
+        })
     }
 }
 
 impl Time {
     pub fn inspect(&self) {
-        self.session.state().inspected.push((self.placeholder)(String::new()));
+        self.session
+            .state()
+            .inspected
+            .push((self.placeholder)(String::new()));
     }
 }
 
@@ -64,7 +79,8 @@ impl Object for Time {
         let written = |format: String| Ok((self.placeholder)(format).marker().into());
         match (method, Args::new(args).optional_text(0, "format")?) {
             ("strftime", Some(format))
-                if is_portable(&format) && (self.format != DATE || !format.contains(['H', 'M', 'S', 'f'])) =>
+                if is_portable(&format)
+                    && (self.format != DATE || !format.contains(['H', 'M', 'S', 'f'])) =>
             {
                 written(format)
             }

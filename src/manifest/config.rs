@@ -26,12 +26,27 @@ fn value(node: &Node, key: &str) -> Option<Value> {
 
 /// Refuses values that would otherwise be passed over, or taken for SQL.
 pub fn check_shapes(node: &Node) -> Result<()> {
-    choice(node, "access", &["private", "protected", "public"].map(|access| (access, ())))?;
-    if node.settings.get("contract").is_some_and(|given| given.kind() != ValueKind::Map) {
-        return Err(invalid(node, "contract", "must be a dict, such as `{enforced: true}`"));
+    choice(
+        node,
+        "access",
+        &["private", "protected", "public"].map(|access| (access, ())),
+    )?;
+    if node
+        .settings
+        .get("contract")
+        .is_some_and(|given| given.kind() != ValueKind::Map)
+    {
+        return Err(invalid(
+            node,
+            "contract",
+            "must be a dict, such as `{enforced: true}`",
+        ));
     }
     let lacks_sql = |hook: &Value| hook.kind() == ValueKind::Map && hook.field("sql").is_none();
-    match ["pre_hook", "post_hook"].into_iter().find(|key| node.settings.list(key).iter().any(lacks_sql)) {
+    match ["pre_hook", "post_hook"]
+        .into_iter()
+        .find(|key| node.settings.list(key).iter().any(lacks_sql))
+    {
         Some(key) => Err(invalid(node, key, "holds a dict without `sql`")),
         None => Ok(()),
     }
@@ -39,8 +54,22 @@ pub fn check_shapes(node: &Node) -> Result<()> {
 
 /// Spells the keys that take one of a few words in lower case, so that all who read them agree.
 pub(super) fn fold_case(node: &mut Node, library: &Library) -> Result<()> {
-    for key in ["incremental_strategy", "on_schema_change", "strategy", "batch_size", "hard_deletes", "check_cols"] {
-        let Some(written) = node.settings.get(key).and_then(Value::as_str).map(String::from) else { continue };
+    for key in [
+        "incremental_strategy",
+        "on_schema_change",
+        "strategy",
+        "batch_size",
+        "hard_deletes",
+        "check_cols",
+    ] {
+        let Some(written) = node
+            .settings
+            .get(key)
+            .and_then(Value::as_str)
+            .map(String::from)
+        else {
+            continue;
+        };
         let folded = written.to_ascii_lowercase();
         if folded == written || key == "check_cols" && folded != "all" {
             continue;
@@ -66,16 +95,29 @@ pub fn refuse_override(node: &Node, own: &Macro) -> Result<()> {
         return Ok(());
     }
 
-    let message =
-        format!("dbt builds this kind of node with the project's `{}`, which delsert's scripts cannot use", own.name);
+    let message = format!(
+        "dbt builds this kind of node with the project's `{}`, which delsert's scripts cannot use",
+        own.name
+    );
     let help = "to build with delsert's own steps, set `+meta: {delsert: {ignore_overrides: true}}` in dbt_project.yml";
-    Err(Diagnostic::error(message).at(own.template.place()).help(help))
+    Err(Diagnostic::error(message)
+        .at(own.template.place())
+        .help(help))
 }
 
 pub fn check_own_settings(node: &Node) -> Result<()> {
-    let Some(own) = node.settings.get("meta").and_then(|meta| meta.field("delsert")) else { return Ok(()) };
-    let unknown =
-        own.entries().into_iter().map(|(key, _)| key.to_string()).find(|key| !OWN_SETTINGS.contains(&key.as_str()));
+    let Some(own) = node
+        .settings
+        .get("meta")
+        .and_then(|meta| meta.field("delsert"))
+    else {
+        return Ok(());
+    };
+    let unknown = own
+        .entries()
+        .into_iter()
+        .map(|(key, _)| key.to_string())
+        .find(|key| !OWN_SETTINGS.contains(&key.as_str()));
     match unknown.or((own.kind() != ValueKind::Map).then(|| own.to_string())) {
         Some(key) => Err(invalid(node, &key, "is not a setting of delsert")
             .help(format!("the settings are {}", listed(OWN_SETTINGS)))),
@@ -93,40 +135,63 @@ pub fn flag(node: &Node, key: &str) -> Result<Option<bool>> {
 }
 
 pub fn choice<T: Copy>(node: &Node, key: &str, allowed: &[(&str, T)]) -> Result<Option<T>> {
-    let Some(given) = value(node, key).map(|given| given.to_string()) else { return Ok(None) };
-    match allowed.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given)) {
+    let Some(given) = value(node, key).map(|given| given.to_string()) else {
+        return Ok(None);
+    };
+    match allowed
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+    {
         Some((_, chosen)) => Ok(Some(*chosen)),
-        None => Err(invalid(node, key, format!("cannot be `{given}`"))
-            .help(format!("the allowed values are {}", listed(allowed.iter().map(|(name, _)| name))))),
+        None => Err(
+            invalid(node, key, format!("cannot be `{given}`")).help(format!(
+                "the allowed values are {}",
+                listed(allowed.iter().map(|(name, _)| name))
+            )),
+        ),
     }
 }
 
 pub fn whole_number(node: &Node, key: &str) -> Result<Option<u32>> {
     value(node, key)
         .map(|given| {
-            given.to_string().parse().map_err(|_| invalid(node, key, format!("must be a whole number, not `{given}`")))
+            given
+                .to_string()
+                .parse()
+                .map_err(|_| invalid(node, key, format!("must be a whole number, not `{given}`")))
         })
         .transpose()
 }
 
 pub fn required(node: &Node, key: &str, by: &str) -> Result<String> {
-    node.settings.text(key).ok_or_else(|| invalid(node, key, format!("is missing, and {by} needs it")))
+    node.settings
+        .text(key)
+        .ok_or_else(|| invalid(node, key, format!("is missing, and {by} needs it")))
 }
 
 pub fn dict(node: &Node, key: &str) -> Result<Vec<(String, Value)>> {
     match value(node, key) {
-        Some(given) if given.kind() != ValueKind::Map => Err(invalid(node, key, "must be a mapping")),
-        given => {
-            Ok(given.unwrap_or_default().entries().into_iter().map(|(key, value)| (key.to_string(), value)).collect())
+        Some(given) if given.kind() != ValueKind::Map => {
+            Err(invalid(node, key, "must be a mapping"))
         }
+        given => Ok(given
+            .unwrap_or_default()
+            .entries()
+            .into_iter()
+            .map(|(key, value)| (key.to_string(), value))
+            .collect()),
     }
 }
 
 pub fn texts(node: &Node, key: &str) -> Result<Vec<String>> {
     let text = |item: Value| {
-        item.as_str()
-            .map(String::from)
-            .ok_or_else(|| invalid(node, key, format!("takes text or a list of texts, not `{item}`")))
+        item.as_str().map(String::from).ok_or_else(|| {
+            invalid(
+                node,
+                key,
+                format!("takes text or a list of texts, not `{item}`"),
+            )
+        })
     };
     node.settings
         .list(key)
@@ -142,7 +207,11 @@ pub fn key(node: &Node, name: &str, syntax: &Syntax) -> Result<Vec<KeyPart>> {
         edit::key_parts(text, syntax)
             .map_err(|fault| invalid(node, name, format!("cannot be `{text}`: {}", fault.message)))
     };
-    Ok(texts(node, name)?.iter().map(parts).collect::<Result<Vec<_>>>()?.concat())
+    Ok(texts(node, name)?
+        .iter()
+        .map(parts)
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 /// A piece of SQL that goes inside one of our statements, and so must be whole.
@@ -150,7 +219,11 @@ pub fn fragment(node: &Node, key: &str, sql: &str, syntax: &Syntax) -> Result<St
     match crate::sql::statements(sql, syntax).as_deref() {
         Ok([only]) => Ok(only.text.to_owned()),
         Ok(_) => Err(invalid(node, key, "must be one expression")),
-        Err(fault) => Err(invalid(node, key, format!("is not valid SQL: {}", fault.message))),
+        Err(fault) => Err(invalid(
+            node,
+            key,
+            format!("is not valid SQL: {}", fault.message),
+        )),
     }
 }
 
@@ -170,7 +243,8 @@ impl Hook {
         let hook = decoded.as_ref().map_or(hook.clone(), python::from_json);
         (
             hook.text("sql").unwrap_or_else(|| hook.to_string()),
-            hook.field("transaction").is_none_or(|inside| inside.is_true()),
+            hook.field("transaction")
+                .is_none_or(|inside| inside.is_true()),
         )
     }
 }
@@ -178,7 +252,10 @@ impl Hook {
 pub fn hooks(node: &Node, key: &str) -> Vec<Hook> {
     let hook = |given: &Value| {
         let (sql, in_transaction) = Hook::parts(given);
-        Hook { template: Template::detached(sql, node.locate(key)), in_transaction }
+        Hook {
+            template: Template::detached(sql, node.locate(key)),
+            in_transaction,
+        }
     };
     node.settings.list(key).iter().map(hook).collect()
 }
@@ -193,19 +270,32 @@ pub fn has_contract(node: &Node) -> bool {
 /// The stored name of a column's YAML entry.
 pub fn column_name(entry: &Value, syntax: &Syntax) -> String {
     let name = entry.text("name").unwrap_or_default();
-    match name.strip_prefix(syntax.quote).and_then(|rest| rest.strip_suffix(syntax.quote)) {
+    match name
+        .strip_prefix(syntax.quote)
+        .and_then(|rest| rest.strip_suffix(syntax.quote))
+    {
         Some(quoted) => quoted.to_owned(),
-        None => syntax.stored(&name, entry.field("quote").is_some_and(|quote| quote.is_true())),
+        None => syntax.stored(
+            &name,
+            entry.field("quote").is_some_and(|quote| quote.is_true()),
+        ),
     }
 }
 
 /// A column's `data_type`, with dbt's one alias resolved.
 pub fn contract_type(node: &Node, entry: &Value) -> Option<String> {
-    let aliases =
-        node.settings.get("contract").and_then(|contract| contract.field("alias_types")).is_none_or(|on| on.is_true());
-    entry
-        .text("data_type")
-        .map(|name| if aliases && name.eq_ignore_ascii_case("string") { "text".into() } else { name })
+    let aliases = node
+        .settings
+        .get("contract")
+        .and_then(|contract| contract.field("alias_types"))
+        .is_none_or(|on| on.is_true());
+    entry.text("data_type").map(|name| {
+        if aliases && name.eq_ignore_ascii_case("string") {
+            "text".into()
+        } else {
+            name
+        }
+    })
 }
 
 /// The `to` of each foreign key, as written and as a template.
@@ -215,11 +305,19 @@ pub fn foreign_key_targets(node: &Node) -> Vec<(String, Template)> {
     }
     let template = |to: &String| {
         Template::detached(
-            if to.contains('(') { format!("{{{{ {to} }}}}") } else { to.clone() },
+            if to.contains('(') {
+                format!("{{{{ {to} }}}}")
+            } else {
+                to.clone()
+            },
             node.locate("foreign_key"),
         )
     };
-    let owners = node.properties.list("columns").into_iter().chain([node.properties.clone()]);
+    let owners = node
+        .properties
+        .list("columns")
+        .into_iter()
+        .chain([node.properties.clone()]);
     owners
         .flat_map(|owner| owner.list("constraints"))
         .filter_map(|constraint| constraint.text("to"))
@@ -233,12 +331,22 @@ pub fn history_columns(node: &Node, syntax: &Syntax) -> Result<HistoryColumns> {
         ("invalidate", HardDeletes::Invalidate),
         ("new_record", HardDeletes::NewRecord),
     ];
-    let older = flag(node, "invalidate_hard_deletes")?.filter(|on| *on).map(|_| HardDeletes::Invalidate);
-    let hard_deletes = choice(node, "hard_deletes", &modes)?.or(older).unwrap_or(HardDeletes::Ignore);
+    let older = flag(node, "invalidate_hard_deletes")?
+        .filter(|on| *on)
+        .map(|_| HardDeletes::Invalidate);
+    let hard_deletes = choice(node, "hard_deletes", &modes)?
+        .or(older)
+        .unwrap_or(HardDeletes::Ignore);
     let renamed = dict(node, "snapshot_meta_column_names")?;
     let name = |default: &str| {
-        let given = renamed.iter().find(|(key, name)| key == default && !name.is_none()).map(|(_, name)| name.clone());
-        column_name(&crate::jinja::record([("name", given.unwrap_or(default.into()))]), syntax)
+        let given = renamed
+            .iter()
+            .find(|(key, name)| key == default && !name.is_none())
+            .map(|(_, name)| name.clone());
+        column_name(
+            &crate::jinja::record([("name", given.unwrap_or(default.into()))]),
+            syntax,
+        )
     };
     let is_deleted = (hard_deletes == HardDeletes::NewRecord).then(|| name("dbt_is_deleted"));
     Ok(HistoryColumns {

@@ -8,8 +8,8 @@ use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::Placeholder;
 use crate::jinja::{
-    BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Outcome, RefCall, RelationValue, Render, Template, Value,
-    python, record,
+    BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Outcome, RefCall, RelationValue, Render,
+    Template, Value, python, record,
 };
 use crate::options::Clock;
 use crate::project::Project;
@@ -26,11 +26,19 @@ pub(super) struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(project: &Project, engine: &'a Engine, clock: Clock) -> Self {
-        let (database, schema) = (project.profile.database.clone(), project.profile.schema.clone());
+        let (database, schema) = (
+            project.profile.database.clone(),
+            project.profile.schema.clone(),
+        );
         Self {
             engine,
             dialect: project.profile.dialect,
-            home: Relation { database, schema, identifier: String::new(), quoting: engine.globals().quoting },
+            home: Relation {
+                database,
+                schema,
+                identifier: String::new(),
+                quoting: engine.globals().quoting,
+            },
             clock,
         }
     }
@@ -62,11 +70,23 @@ struct Recorded {
 }
 
 impl Recorder {
-    fn new(node: &Node, names: &Names, settings: Settings, clock: Clock, run_id: String) -> Arc<Self> {
+    fn new(
+        node: &Node,
+        names: &Names,
+        settings: Settings,
+        clock: Clock,
+        run_id: String,
+    ) -> Arc<Self> {
         let (dialect, name) = (names.dialect, node.name.clone());
-        let relation =
-            RelationValue::new(names.home.sibling(name.clone()), dialect.syntax(), dialect.facts().names_databases);
-        let state = Mutex::new(Recorded { settings, ..Recorded::default() });
+        let relation = RelationValue::new(
+            names.home.sibling(name.clone()),
+            dialect.syntax(),
+            dialect.facts().names_databases,
+        );
+        let state = Mutex::new(Recorded {
+            settings,
+            ..Recorded::default()
+        });
         Arc::new(Self {
             relation,
             name,
@@ -81,7 +101,10 @@ impl Recorder {
 
     fn take_references(&self, in_query: bool) -> Vec<Reference> {
         let subjects = std::mem::take(&mut locked(&self.state).subjects);
-        subjects.into_iter().map(|subject| Reference { subject, in_query }).collect()
+        subjects
+            .into_iter()
+            .map(|subject| Reference { subject, in_query })
+            .collect()
     }
 
     fn wish(&self, subject: Subject) -> Outcome {
@@ -96,7 +119,8 @@ impl Host for Recorder {
             "this" => self.relation.clone().into(),
             "schema" | "database" => Value::from(self.relation.clone()).get_attr(name).ok()?,
             "model" => {
-                let config = Value::from_object(locked(&self.state).settings.entries().collect::<Map>());
+                let config =
+                    Value::from_object(locked(&self.state).settings.entries().collect::<Map>());
                 let names = ["name", "alias"].map(|key| (key, Value::from(self.name.as_str())));
                 let [name, alias] = names;
                 record([
@@ -161,9 +185,17 @@ pub(super) struct Reference {
 pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
     let overrides = std::mem::take(&mut node.settings.overrides);
     let settings = std::mem::take(&mut node.settings);
-    let recorder = Recorder::new(node, names, settings, names.clock, Placeholder::RunId.marker());
+    let recorder = Recorder::new(
+        node,
+        names,
+        settings,
+        names.clock,
+        Placeholder::RunId.marker(),
+    );
     let kind = node.kind();
-    let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
+    let render = names
+        .engine
+        .with(recorder.clone(), &node.package, Mode::Discover);
 
     let body = render_body(node, &render, &recorder, &names.engine.globals().library);
     let mut state = locked(&recorder.state);
@@ -214,12 +246,17 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
         .collect();
     let constraints = config::foreign_key_targets(node);
     let mut references = recorder.take_references(true);
-    for template in hooks.iter().chain(constraints.iter().map(|(_, target)| target)) {
+    for template in hooks
+        .iter()
+        .chain(constraints.iter().map(|(_, target)| target))
+    {
         drop(render.text(template));
     }
     references.extend(recorder.take_references(false));
 
-    if locked(&recorder.state).asked_incremental && node.materialization == Materialization::Incremental {
+    if locked(&recorder.state).asked_incremental
+        && node.materialization == Materialization::Incremental
+    {
         recorder.incremental.store(true, Relaxed);
         if let Some(template) = node.template() {
             drop(render.text(template));
@@ -238,32 +275,55 @@ fn compare_runs(node: &mut Node, names: &Names) {
     const OTHER_ID: &str = "0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0";
     let config_of = |clock: Clock, run_id: &str| {
         let recorder = Recorder::new(node, names, Settings::default(), clock, run_id.into());
-        let render = names.engine.with(recorder.clone(), &node.package, Mode::Discover);
-        drop(render_body(node, &render, &recorder, &names.engine.globals().library));
-        let values: Vec<String> =
-            locked(&recorder.state).settings.entries().map(|(_, value)| value.to_string()).collect();
+        let render = names
+            .engine
+            .with(recorder.clone(), &node.package, Mode::Discover);
+        drop(render_body(
+            node,
+            &render,
+            &recorder,
+            &names.engine.globals().library,
+        ));
+        let values: Vec<String> = locked(&recorder.state)
+            .settings
+            .entries()
+            .map(|(_, value)| value.to_string())
+            .collect();
         values.join("\n").replace(run_id, "")
     };
     // Every field of a date and of a time differs between the two.
     let apart = jiff::SignedDuration::new(500 * 86_400 + 13 * 3600 + 61, 1_001_000);
-    let later = Clock { now: names.clock.now.saturating_add(apart).unwrap_or_default(), ..names.clock };
+    let later = Clock {
+        now: names.clock.now.saturating_add(apart).unwrap_or_default(),
+        ..names.clock
+    };
     let own = config_of(names.clock, &Placeholder::RunId.marker());
-    let (reads_clock, cuts_id) =
-        (own != config_of(later, &Placeholder::RunId.marker()), own != config_of(names.clock, OTHER_ID));
+    let (reads_clock, cuts_id) = (
+        own != config_of(later, &Placeholder::RunId.marker()),
+        own != config_of(names.clock, OTHER_ID),
+    );
     node.reads_clock = reads_clock;
     if cuts_id {
-        let error = Diagnostic::error("`config` computes with `invocation_id`, which only the run knows")
-            .at(node.place.find("invocation_id"));
-        node.errors.push(error.help("in a hook, put the whole expression inside the hook's text, in `{{ }}`"));
+        let error =
+            Diagnostic::error("`config` computes with `invocation_id`, which only the run knows")
+                .at(node.place.find("invocation_id"));
+        node.errors.push(
+            error.help("in a hook, put the whole expression inside the hook's text, in `{{ }}`"),
+        );
     }
 }
 
 fn render_body(node: &Node, render: &Render, recorder: &Recorder, library: &Library) -> Result<()> {
     match &node.resource {
-        Resource::UnitTest(model) => locked(&recorder.state).subjects.push(Subject::Ref(model.clone())),
+        Resource::UnitTest(model) => locked(&recorder.state)
+            .subjects
+            .push(Subject::Ref(model.clone())),
         Resource::GenericTest(test) => {
             locked(&recorder.state).subjects.push(test.subject.clone());
-            let (arguments, called) = (test.rendered_arguments(render, &node.place)?, test.called(library, node)?);
+            let (arguments, called) = (
+                test.rendered_arguments(render, &node.place)?,
+                test.called(library, node)?,
+            );
             if !called.is_built_in() {
                 // A test's own config outranks what its macro sets.
                 let own: Vec<_> = locked(&recorder.state)
@@ -271,13 +331,19 @@ fn render_body(node: &Node, render: &Render, recorder: &Recorder, library: &Libr
                     .entries()
                     .filter(|(key, _)| key.as_str() != Some("tags"))
                     .collect();
-                let arguments =
-                    [("model".into(), recorder.relation.clone().into())].into_iter().chain(arguments).collect();
+                let arguments = [("model".into(), recorder.relation.clone().into())]
+                    .into_iter()
+                    .chain(arguments)
+                    .collect();
                 render.call(called, vec![], arguments, &node.place)?;
                 recorder.configure(own);
             }
         }
-        _ => drop(node.template().map(|template| render.text(template)).transpose()?),
+        _ => drop(
+            node.template()
+                .map(|template| render.text(template))
+                .transpose()?,
+        ),
     }
     Ok(())
 }
@@ -292,7 +358,9 @@ impl GenericTest {
                 .or_else(|| library.dispatch(&name, Some(BUILT_IN), &node.package)),
         };
         found.ok_or_else(|| {
-            let known = library.names().filter_map(|name| name.strip_prefix("test_"));
+            let known = library
+                .names()
+                .filter_map(|name| name.strip_prefix("test_"));
             Diagnostic::error(format!("there is no generic test named `{}`", self.test))
                 .at(node.place.find(&self.test))
                 .suggest(&self.test, known)
@@ -303,16 +371,24 @@ impl GenericTest {
     pub fn rendered_arguments(&self, render: &Render, place: &Location) -> Result<Map> {
         fn with_braces(value: &Value) -> Value {
             let is_call = |text: &str| {
-                ["env_var", "ref", "var", "source", "doc"].iter().any(|name| {
-                    text.trim()
-                        .strip_prefix(name)
-                        .is_some_and(|rest| rest.trim_start().starts_with('(') && rest.ends_with(')'))
-                })
+                ["env_var", "ref", "var", "source", "doc"]
+                    .iter()
+                    .any(|name| {
+                        text.trim().strip_prefix(name).is_some_and(|rest| {
+                            rest.trim_start().starts_with('(') && rest.ends_with(')')
+                        })
+                    })
             };
-            match (value.as_str(), value.downcast_object_ref::<Map>(), value.downcast_object_ref::<Vec<Value>>()) {
+            match (
+                value.as_str(),
+                value.downcast_object_ref::<Map>(),
+                value.downcast_object_ref::<Vec<Value>>(),
+            ) {
                 (Some(text), ..) if is_call(text) => format!("{{{{ {text} }}}}").into(),
                 (_, Some(map), _) => Value::from_object(
-                    map.iter().map(|(key, value)| (key.clone(), with_braces(value))).collect::<Map>(),
+                    map.iter()
+                        .map(|(key, value)| (key.clone(), with_braces(value)))
+                        .collect::<Map>(),
                 ),
                 (.., Some(items)) => items.iter().map(with_braces).collect::<Vec<_>>().into(),
                 _ => value.clone(),
@@ -320,7 +396,10 @@ impl GenericTest {
         }
         let rendered = |(name, value): (&Value, &Value)| match name.as_str() {
             Some("column_name") => Ok((name.clone(), value.clone())),
-            _ => Ok((name.clone(), render.settings(&with_braces(value), place, &[])?)),
+            _ => Ok((
+                name.clone(),
+                render.settings(&with_braces(value), place, &[])?,
+            )),
         };
         self.arguments.iter().map(rendered).collect()
     }
@@ -328,34 +407,59 @@ impl GenericTest {
 
 fn relation_of(node: &Node, names: &Names, render: &Render) -> Result<Relation> {
     let (library, home) = (&names.engine.globals().library, &names.home);
-    let generated = |part: &str, custom: Option<String>, default: &dyn Fn(Option<&str>) -> String| {
-        let Some(called) = library.replacement(&node.package, &format!("generate_{part}_name")) else {
-            return Ok(default(custom.as_deref().map(str::trim)));
+    let generated =
+        |part: &str, custom: Option<String>, default: &dyn Fn(Option<&str>) -> String| {
+            let Some(called) = library.replacement(&node.package, &format!("generate_{part}_name"))
+            else {
+                return Ok(default(custom.as_deref().map(str::trim)));
+            };
+            let name = render.call(
+                called,
+                vec![
+                    custom.into(),
+                    super::values::of_node(node, &[], names.dialect),
+                ],
+                Map::new(),
+                &node.place,
+            )?;
+            Ok::<_, Diagnostic>(if name.is_none() {
+                String::new()
+            } else {
+                name.to_string().trim().to_owned()
+            })
         };
-        let name = render.call(
-            called,
-            vec![custom.into(), super::values::of_node(node, &[], names.dialect)],
-            Map::new(),
-            &node.place,
-        )?;
-        Ok::<_, Diagnostic>(if name.is_none() { String::new() } else { name.to_string().trim().to_owned() })
-    };
     let setting = |key: &str| node.settings.text(key);
     let audit_schema = (node.kind() == Kind::Test).then(|| "dbt_test__audit".to_owned());
-    let database = generated("database", setting("database"), &|custom| custom.unwrap_or(&home.database).to_owned())?;
+    let database = generated("database", setting("database"), &|custom| {
+        custom.unwrap_or(&home.database).to_owned()
+    })?;
     let schema = generated("schema", setting("schema").or(audit_schema), &|custom| {
-        custom.map_or(home.schema.clone(), |custom| format!("{}_{custom}", home.schema))
+        custom.map_or(home.schema.clone(), |custom| {
+            format!("{}_{custom}", home.schema)
+        })
     })?;
     let identifier = generated("alias", setting("alias"), &|custom| match (
         custom.filter(|alias| !alias.is_empty()),
         &node.version,
     ) {
         (Some(alias), _) => alias.to_owned(),
-        (None, Some((version, _))) => format!("{}_v{}", node.name, version.to_string().replace('.', "_")),
+        (None, Some((version, _))) => {
+            format!("{}_v{}", node.name, version.to_string().replace('.', "_"))
+        }
         (None, None) => node.name.clone(),
     })?;
-    let (database, schema) =
-        (setting("target_database").unwrap_or(database), setting("target_schema").unwrap_or(schema));
-    let quoting = super::quoting(home.quoting, node.settings.get("quoting").unwrap_or(&Value::UNDEFINED));
-    Ok(Relation { database, schema, identifier, quoting })
+    let (database, schema) = (
+        setting("target_database").unwrap_or(database),
+        setting("target_schema").unwrap_or(schema),
+    );
+    let quoting = super::quoting(
+        home.quoting,
+        node.settings.get("quoting").unwrap_or(&Value::UNDEFINED),
+    );
+    Ok(Relation {
+        database,
+        schema,
+        identifier,
+        quoting,
+    })
 }

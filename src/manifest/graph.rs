@@ -18,9 +18,15 @@ impl Graph {
     pub(super) fn new(nodes: &[Node]) -> Self {
         let mut children = vec![vec![]; nodes.len()];
         for (at, node) in nodes.iter().enumerate() {
-            node.parents.iter().for_each(|parent| children[parent.0].push(NodeId(at)));
+            node.parents
+                .iter()
+                .for_each(|parent| children[parent.0].push(NodeId(at)));
         }
-        Self { children, before: nodes.iter().map(|node| node.parents.clone()).collect(), depth: vec![0; nodes.len()] }
+        Self {
+            children,
+            before: nodes.iter().map(|node| node.parents.clone()).collect(),
+            depth: vec![0; nodes.len()],
+        }
     }
 
     pub(super) fn add_order(&mut self, first: NodeId, then: NodeId) {
@@ -41,8 +47,15 @@ impl Graph {
             // The path so far, each node with how many of its parents have been seen.
             let mut path = vec![(start, 0)];
             while let Some((at, seen)) = path.last().copied() {
-                visits[at] = if visits[at] == Visit::New { Visit::Open } else { visits[at] };
-                match self.before[at].get(seen).map(|parent| (parent.0, visits[parent.0])) {
+                visits[at] = if visits[at] == Visit::New {
+                    Visit::Open
+                } else {
+                    visits[at]
+                };
+                match self.before[at]
+                    .get(seen)
+                    .map(|parent| (parent.0, visits[parent.0]))
+                {
                     Some((parent, Visit::New)) => path.push((parent, 0)),
                     Some((parent, Visit::Done)) => {
                         self.depth[at] = self.depth[at].max(self.depth[parent] + 1);
@@ -54,7 +67,12 @@ impl Graph {
                         } else {
                             None
                         };
-                        cycles.push(path[from.unwrap_or(path.len() - 1)..].iter().map(|step| NodeId(step.0)).collect());
+                        cycles.push(
+                            path[from.unwrap_or(path.len() - 1)..]
+                                .iter()
+                                .map(|step| NodeId(step.0))
+                                .collect(),
+                        );
                         self.before[at].remove(seen);
                     }
                     None => {
@@ -80,7 +98,8 @@ impl Graph {
     }
 
     pub fn is_ancestor(&self, ancestor: NodeId, of: NodeId) -> bool {
-        self.before(of).contains(&ancestor) || Self::reach([of], usize::MAX, |id| self.before(id)).contains(&ancestor)
+        self.before(of).contains(&ancestor)
+            || Self::reach([of], usize::MAX, |id| self.before(id)).contains(&ancestor)
     }
 
     /// What `next` leads to from `start` in one to `steps` steps, nearest first.
@@ -89,10 +108,18 @@ impl Graph {
         steps: usize,
         next: impl Fn(NodeId) -> &'a [NodeId],
     ) -> Vec<NodeId> {
-        let (mut seen, mut reached, mut frontier) =
-            (FxHashSet::default(), vec![], start.into_iter().collect::<Vec<_>>());
+        let (mut seen, mut reached, mut frontier) = (
+            FxHashSet::default(),
+            vec![],
+            start.into_iter().collect::<Vec<_>>(),
+        );
         for _ in 0..steps {
-            frontier = frontier.into_iter().flat_map(&next).copied().filter(|id| seen.insert(*id)).collect();
+            frontier = frontier
+                .into_iter()
+                .flat_map(&next)
+                .copied()
+                .filter(|id| seen.insert(*id))
+                .collect();
             if frontier.is_empty() {
                 break;
             }

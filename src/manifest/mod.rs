@@ -23,7 +23,9 @@ pub use settings::Settings;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
-use crate::jinja::{Engine, Fields, Globals, Library, Mode, NoProject, Template, Value, Vars, blocks, record};
+use crate::jinja::{
+    Engine, Fields, Globals, Library, Mode, NoProject, Template, Value, Vars, blocks, record,
+};
 use crate::options::Options;
 use crate::project::{Profile, Project, Role};
 use crate::sql::Quoting;
@@ -54,31 +56,64 @@ impl Manifest {
         let engine = engine(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, diagnostics)?;
         let names = discover::Names::new(&project, &engine, options.clock);
-        let mut wishes: Vec<_> = nodes.par_iter_mut().map(|node| discover::discover(node, &names)).collect();
-        let index = link::Index::new(&mut nodes, project.profile.dialect.syntax(), &project.root().name);
-        let (graph, own_inputs) =
-            link::link(&mut nodes, &mut wishes, &index, project.profile.dialect.syntax(), diagnostics);
+        let mut wishes: Vec<_> = nodes
+            .par_iter_mut()
+            .map(|node| discover::discover(node, &names))
+            .collect();
+        let index = link::Index::new(
+            &mut nodes,
+            project.profile.dialect.syntax(),
+            &project.root().name,
+        );
+        let (graph, own_inputs) = link::link(
+            &mut nodes,
+            &mut wishes,
+            &index,
+            project.profile.dialect.syntax(),
+            diagnostics,
+        );
 
-        let (mut docs, mut fixtures) = (FxHashMap::<String, Vec<_>>::default(), FxHashMap::default());
-        for (package, file) in
-            project.packages.iter().flat_map(|package| package.files.iter().map(move |file| (package, file)))
+        let (mut docs, mut fixtures) =
+            (FxHashMap::<String, Vec<_>>::default(), FxHashMap::default());
+        for (package, file) in project
+            .packages
+            .iter()
+            .flat_map(|package| package.files.iter().map(move |file| (package, file)))
         {
             if file.role == Role::Fixture {
-                fixtures.entry(file.stem().to_owned()).or_insert_with(|| file.source.clone());
+                fixtures
+                    .entry(file.stem().to_owned())
+                    .or_insert_with(|| file.source.clone());
             }
-            let found = if file.role == Role::Docs { diagnostics.keep(blocks::find(&file.source)) } else { None };
-            for block in found.into_iter().flatten().filter(|block| block.keyword == "docs") {
-                docs.entry(block.name.to_owned())
-                    .or_default()
-                    .push((package.name.clone(), Template::of_range(&file.source, block.body)));
+            let found = if file.role == Role::Docs {
+                diagnostics.keep(blocks::find(&file.source))
+            } else {
+                None
+            };
+            for block in found
+                .into_iter()
+                .flatten()
+                .filter(|block| block.keyword == "docs")
+            {
+                docs.entry(block.name.to_owned()).or_default().push((
+                    package.name.clone(),
+                    Template::of_range(&file.source, block.body),
+                ));
             }
         }
         let target_path = project
             .root()
-            .setting("target-path", &engine.with(Arc::new(NoProject), "", Mode::Setting))?
+            .setting(
+                "target-path",
+                &engine.with(Arc::new(NoProject), "", Mode::Setting),
+            )?
             .map(|path| path.to_string());
-        let Project { profile, selectors, .. } = project;
-        let last_hook = nodes.iter().rposition(|node| matches!(node.resource, Resource::Hook(Phase::RunEnd, _)));
+        let Project {
+            profile, selectors, ..
+        } = project;
+        let last_hook = nodes
+            .iter()
+            .rposition(|node| matches!(node.resource, Resource::Hook(Phase::RunEnd, _)));
         let mut manifest = Self {
             nodes,
             graph,
@@ -109,14 +144,22 @@ impl Manifest {
     pub fn doc(&self, package: Option<&str>, name: &str, from: &str) -> Result<String> {
         let candidates = self.docs.get(name).map_or(&[][..], Vec::as_slice);
         let found = self.index.nearest(
-            candidates.iter().map(|(package, template)| (package.as_str(), template)),
+            candidates
+                .iter()
+                .map(|(package, template)| (package.as_str(), template)),
             package,
             from,
         );
         let template = found.ok_or_else(|| {
-            Diagnostic::error(format!("there is no docs block named `{name}`")).suggest(name, self.docs.keys())
+            Diagnostic::error(format!("there is no docs block named `{name}`"))
+                .suggest(name, self.docs.keys())
         })?;
-        Ok(self.engine.with(Arc::new(NoProject), from, Mode::Setting).text(template)?.trim().to_owned())
+        Ok(self
+            .engine
+            .with(Arc::new(NoProject), from, Mode::Setting)
+            .text(template)?
+            .trim()
+            .to_owned())
     }
 }
 
@@ -129,7 +172,11 @@ impl std::ops::Index<NodeId> for Manifest {
 }
 
 fn engine(project: &Project, options: &Options, diagnostics: &Diagnostics) -> Result<Engine> {
-    let (root, dialect, target) = (project.root(), project.profile.dialect, project.profile.target.clone());
+    let (root, dialect, target) = (
+        project.root(),
+        project.profile.dialect,
+        project.profile.target.clone(),
+    );
     let vars = Vars {
         command_line: project.command_line_vars.clone(),
         root: root.settings.field("vars").unwrap_or_default(),
@@ -138,22 +185,44 @@ fn engine(project: &Project, options: &Options, diagnostics: &Diagnostics) -> Re
             .filter_map(|package| Some((package.name.clone(), package.settings.field("vars")?)))
             .collect(),
     };
-    let early = Engine::new(Globals { vars: vars.clone(), target: target.clone(), ..Globals::default() });
+    let early = Engine::new(Globals {
+        vars: vars.clone(),
+        target: target.clone(),
+        ..Globals::default()
+    });
     let render = early.with(Arc::new(NoProject), &root.name, Mode::Setting);
 
-    let orders = root.setting("dispatch", &render)?.unwrap_or_default().items();
-    let orders =
-        orders.iter().filter_map(|order| Some((order.text("macro_namespace")?, order.texts("search_order")))).collect();
-    let mut library = Library::new(&root.name, dialect.facts().name, dialect.facts().macros, orders)?;
+    let orders = root
+        .setting("dispatch", &render)?
+        .unwrap_or_default()
+        .items();
+    let orders = orders
+        .iter()
+        .filter_map(|order| Some((order.text("macro_namespace")?, order.texts("search_order"))))
+        .collect();
+    let mut library = Library::new(
+        &root.name,
+        dialect.facts().name,
+        dialect.facts().macros,
+        orders,
+    )?;
     for package in &project.packages {
         library.add_package(&package.name);
-        for file in package.files.iter().filter(|file| file.role == Role::Macros) {
-            diagnostics
-                .keep(blocks::find(&file.source).and_then(|found| library.add(&package.name, &file.source, &found)));
+        for file in package
+            .files
+            .iter()
+            .filter(|file| file.role == Role::Macros)
+        {
+            diagnostics.keep(
+                blocks::find(&file.source)
+                    .and_then(|found| library.add(&package.name, &file.source, &found)),
+            );
         }
     }
     let project_flags = root.setting("flags", &render)?.unwrap_or_default();
-    let nulls_are_equal = project_flags.field("enable_truthy_nulls_equals_macro").is_some_and(|flag| flag.is_true());
+    let nulls_are_equal = project_flags
+        .field("enable_truthy_nulls_equals_macro")
+        .is_some_and(|flag| flag.is_true());
     let flags = record([
         ("ENABLE_TRUTHY_NULLS_EQUALS_MACRO", nulls_are_equal.into()),
         ("WHICH", "build".into()),
@@ -161,14 +230,26 @@ fn engine(project: &Project, options: &Options, diagnostics: &Diagnostics) -> Re
         ("STORE_FAILURES", options.store_failures.into()),
         ("EMPTY", false.into()),
     ]);
-    let quoting = quoting(Quoting::default(), &root.setting("quoting", &render)?.unwrap_or_default());
+    let quoting = quoting(
+        Quoting::default(),
+        &root.setting("quoting", &render)?.unwrap_or_default(),
+    );
     let (syntax, names_databases) = (Some(dialect.syntax()), dialect.facts().names_databases);
-    Ok(Engine::new(Globals { library: Arc::new(library), vars, target, flags, syntax, quoting, names_databases }))
+    Ok(Engine::new(Globals {
+        library: Arc::new(library),
+        vars,
+        target,
+        flags,
+        syntax,
+        quoting,
+        names_databases,
+    }))
 }
 
 /// Applies a `quoting:` mapping.
 fn quoting(base: Quoting, given: &Value) -> Quoting {
-    let part = |name: &str, default: bool| given.field(name).map_or(default, |quoted| quoted.is_true());
+    let part =
+        |name: &str, default: bool| given.field(name).map_or(default, |quoted| quoted.is_true());
     Quoting {
         database: part("database", base.database),
         schema: part("schema", base.schema),

@@ -149,8 +149,11 @@ impl Node {
 
     pub fn template(&self) -> Option<&Template> {
         use Resource::{Exposure, Hook, Model, SingularTest, Snapshot};
-        let (Model(template) | Snapshot(template) | SingularTest(template) | Hook(_, template) | Exposure(template)) =
-            &self.resource
+        let (Model(template)
+        | Snapshot(template)
+        | SingularTest(template)
+        | Hook(_, template)
+        | Exposure(template)) = &self.resource
         else {
             return None;
         };
@@ -171,7 +174,9 @@ impl Node {
         let id = format!("{}.{}.{}", self.kind().name(), self.package, self.label());
         match self.resource {
             // Two tests may have one name.
-            Resource::GenericTest(_) => format!("{id}.{}", &crate::sql::digest(&self.script_path)[..10]),
+            Resource::GenericTest(_) => {
+                format!("{id}.{}", &crate::sql::digest(&self.script_path)[..10])
+            }
             _ => id,
         }
     }
@@ -181,7 +186,9 @@ impl Node {
     }
 
     pub fn has_script(&self) -> bool {
-        self.enabled && !self.is_ephemeral() && !matches!(self.kind(), Kind::Source | Kind::Exposure)
+        self.enabled
+            && !self.is_ephemeral()
+            && !matches!(self.kind(), Kind::Source | Kind::Exposure)
     }
 
     /// What its script leaves in the database, if it is a model, a seed or a snapshot.
@@ -190,7 +197,8 @@ impl Node {
             Materialization::Ephemeral => None,
             Materialization::View => Some(RelationKind::View),
             Materialization::MaterializedView => Some(RelationKind::MaterializedView),
-            _ => matches!(self.kind(), Kind::Model | Kind::Seed | Kind::Snapshot).then_some(RelationKind::Table),
+            _ => matches!(self.kind(), Kind::Model | Kind::Seed | Kind::Snapshot)
+                .then_some(RelationKind::Table),
         }
     }
 
@@ -212,7 +220,8 @@ impl Node {
             .flatten()
             .chain(&self.settings.project_files);
         let spellings = [key.to_owned(), key.replace('_', "-")];
-        let mut found = places.flat_map(|place| spellings.iter().map(move |key| (place.find(key), key)));
+        let mut found =
+            places.flat_map(|place| spellings.iter().map(move |key| (place.find(key), key)));
         found
             .find(|(at, key)| at.file.text.get(at.span.clone()) == Some(key.as_str()))
             .map_or_else(|| self.place.clone(), |(at, _)| at)

@@ -17,10 +17,15 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     for id in manifest.ids() {
         let node = &manifest[id];
         // dbt asks about seeds and materialized views too, but their rows are the same whatever it says.
-        if node.materialization != Materialization::Incremental || !node.enabled || !node.errors.is_empty() {
+        if node.materialization != Materialization::Incremental
+            || !node.enabled
+            || !node.errors.is_empty()
+        {
             continue;
         }
-        let Some(own) = library.of_project(&node.package, MACRO) else { continue };
+        let Some(own) = library.of_project(&node.package, MACRO) else {
+            continue;
+        };
 
         let host = Arc::new(RefreshHost::new(manifest, id, options));
         let answer = ask(manifest, id, own, host.clone(), options.full_refresh);
@@ -34,7 +39,13 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     }
 }
 
-fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>, flag: bool) -> Result<bool> {
+fn ask(
+    manifest: &Manifest,
+    id: NodeId,
+    own: &Arc<Macro>,
+    host: Arc<RefreshHost>,
+    flag: bool,
+) -> Result<bool> {
     let node = &manifest[id];
     let is_requested = node.is_refreshed(flag);
 
@@ -48,7 +59,12 @@ fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>
         Ok(answer) => answer.is_true(),
         // Doing without the macro is safe only where that keeps the rows.
         Err(_) if !is_requested && config::flag(node, "ignore_overrides")? == Some(true) => false,
-        Err(error) => return Err(error.note(format!("the project's `{MACRO}` decides on `{}`", node.label()), None)),
+        Err(error) => {
+            return Err(error.note(
+                format!("the project's `{MACRO}` decides on `{}`", node.label()),
+                None,
+            ));
+        }
     };
 
     if node.is_microbatch() && !refreshes {
@@ -56,7 +72,8 @@ fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>
             "the project's `{MACRO}` keeps the rows of `{}`, so dbt would load every batch again over them",
             node.label()
         ));
-        let help = "to do that, give --event-time-start and --event-time-end instead of a full refresh";
+        let help =
+            "to do that, give --event-time-start and --event-time-end instead of a full refresh";
         return Err(error.at(own.template.place()).help(help));
     }
     Ok(refreshes)
@@ -79,7 +96,12 @@ impl RefreshHost {
         let node = &manifest[id];
         let dialect = manifest.dialect;
         Self {
-            this: RelationValue::new(node.relation.clone(), dialect.syntax(), dialect.facts().names_databases).into(),
+            this: RelationValue::new(
+                node.relation.clone(),
+                dialect.syntax(),
+                dialect.facts().names_databases,
+            )
+            .into(),
             model: manifest.node_value(id),
             settings: node.settings.clone(),
             kind: node.kind(),
@@ -92,7 +114,9 @@ impl RefreshHost {
 }
 
 fn too_late(what: &str) -> minijinja::Error {
-    fail(format!("`{MACRO}` cannot depend on {what}, because delsert needs its answer before the run"))
+    fail(format!(
+        "`{MACRO}` cannot depend on {what}, because delsert needs its answer before the run"
+    ))
 }
 
 impl Host for RefreshHost {
@@ -102,9 +126,16 @@ impl Host for RefreshHost {
             "model" => self.model.clone(),
             "schema" => self.relation.schema.as_str().into(),
             "database" => self.relation.database.as_str().into(),
-            "invocation_args_dict" => record([("which", "build".into()), ("full_refresh", self.full_refresh.into())]),
-            "run_started_at" => self.clock().map_or_else(Value::from, python::datetime::instant),
-            "graph" => record(["nodes", "sources", "exposures"].map(|part| (part, too_late("`graph`").into()))),
+            "invocation_args_dict" => record([
+                ("which", "build".into()),
+                ("full_refresh", self.full_refresh.into()),
+            ]),
+            "run_started_at" => self
+                .clock()
+                .map_or_else(Value::from, python::datetime::instant),
+            "graph" => record(
+                ["nodes", "sources", "exposures"].map(|part| (part, too_late("`graph`").into())),
+            ),
             "selected_resources" | "invocation_id" => too_late(&format!("`{name}`")).into(),
             _ => return None,
         })

@@ -36,7 +36,9 @@ impl Settings {
                 ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => "ignore".into(),
                 ("enabled", _) => true.into(),
                 ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
-                ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => Value::from_object(Map::new()),
+                ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => {
+                    Value::from_object(Map::new())
+                }
                 _ => return None,
             })
         };
@@ -66,8 +68,12 @@ impl Settings {
             let name = key.as_str().unwrap_or_default();
             let earlier = || self.get(name).cloned().unwrap_or_default();
             let value = match name {
-                "tags" | "pre_hook" | "post_hook" => [earlier().items(), value.items()].concat().into(),
-                "meta" | "column_types" | "quoting" | "contract" | "docs" if value.kind() == ValueKind::Map => {
+                "tags" | "pre_hook" | "post_hook" => {
+                    [earlier().items(), value.items()].concat().into()
+                }
+                "meta" | "column_types" | "quoting" | "contract" | "docs"
+                    if value.kind() == ValueKind::Map =>
+                {
                     merged(&earlier(), &value)
                 }
                 "grants" if value.kind() == ValueKind::Map => grants(&earlier(), &value),
@@ -83,10 +89,17 @@ impl Settings {
 
 /// Our own settings merge one level deeper, so that one does not unset another.
 fn merged(earlier: &Value, later: &Value) -> Value {
-    let mut all: Map = earlier.entries().into_iter().chain(later.entries()).collect();
-    if let (Some(earlier), Some(later)) =
-        (earlier.field("delsert"), later.field("delsert").filter(|own| own.kind() == ValueKind::Map))
-    {
+    let mut all: Map = earlier
+        .entries()
+        .into_iter()
+        .chain(later.entries())
+        .collect();
+    if let (Some(earlier), Some(later)) = (
+        earlier.field("delsert"),
+        later
+            .field("delsert")
+            .filter(|own| own.kind() == ValueKind::Map),
+    ) {
         all.insert("delsert".into(), merged(&earlier, &later));
     }
     Value::from_object(all)
@@ -97,8 +110,14 @@ fn grants(earlier: &Value, later: &Value) -> Value {
     let mut all: Map = earlier.entries().into_iter().collect();
     for (privilege, grantees) in later.entries() {
         let privilege = privilege.to_string();
-        let kept = privilege.strip_prefix('+').map(|name| earlier.list(name)).unwrap_or_default();
-        all.insert(privilege.trim_start_matches('+').into(), [kept, grantees.items()].concat().into());
+        let kept = privilege
+            .strip_prefix('+')
+            .map(|name| earlier.list(name))
+            .unwrap_or_default();
+        all.insert(
+            privilege.trim_start_matches('+').into(),
+            [kept, grantees.items()].concat().into(),
+        );
     }
     Value::from_object(all)
 }
@@ -107,11 +126,14 @@ fn grants(earlier: &Value, later: &Value) -> Value {
 pub(super) fn from_tree(tree: &Value, fqn: &[String]) -> Vec<(Value, Value)> {
     let mut names = fqn.iter();
     let levels = std::iter::successors(tree.downcast_object_ref::<Map>(), |level| {
-        level.get(&Value::from(names.next()?.as_str()))?.downcast_object_ref::<Map>()
+        level
+            .get(&Value::from(names.next()?.as_str()))?
+            .downcast_object_ref::<Map>()
     });
     let setting = |(key, value): (&Value, &Value)| match key.as_str()?.strip_prefix('+') {
         Some(name) => Some((name.trim().into(), value.clone())),
-        None => (value.kind() != ValueKind::Map && !value.is_none()).then(|| (key.clone(), value.clone())),
+        None => (value.kind() != ValueKind::Map && !value.is_none())
+            .then(|| (key.clone(), value.clone())),
     };
     levels.flatten().filter_map(setting).collect()
 }

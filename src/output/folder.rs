@@ -29,17 +29,28 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn new(path: &str, content: impl Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a) -> Self {
-        Self { path: path.to_owned(), link: None, lists_others: false, content: Box::new(content) }
+        Self {
+            path: path.to_owned(),
+            link: None,
+            lists_others: false,
+            content: Box::new(content),
+        }
     }
 
     /// Gives the file a second name.
     pub fn linked_as(self, link: &'a str) -> Self {
-        Self { link: Some(link), ..self }
+        Self {
+            link: Some(link),
+            ..self
+        }
     }
 
     /// A list of other files is away while they change, so that it never leads a reader to a mix of old and new.
     pub fn listing_others(self) -> Self {
-        Self { lists_others: true, ..self }
+        Self {
+            lists_others: true,
+            ..self
+        }
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -69,14 +80,23 @@ impl<'a> Folder<'a> {
     pub fn open(dir: &'a Path, signature: &'a str) -> Result<Self> {
         fs::create_dir_all(dir).map_err(|error| Diagnostic::io("create", dir, error))?;
         let lock = lock(dir).map_err(|error| Diagnostic::io("lock", dir, error))?;
-        Ok(Self { dir, signature, paths: list(dir)?, _lock: lock })
+        Ok(Self {
+            dir,
+            signature,
+            paths: list(dir)?,
+            _lock: lock,
+        })
     }
 
     /// Writes `files`, and removes each file of ours that `is_stale`. That is asked of the paths in `files` too: an
     /// old file that must never stand beside the new ones goes before any of them comes.
     pub fn update(&self, files: &[File], is_stale: impl Fn(&str) -> bool) -> Result<Changes> {
         let mut wanted = FxHashSet::default();
-        if let Some(twice) = files.iter().flat_map(File::names).find(|&path| !wanted.insert(path)) {
+        if let Some(twice) = files
+            .iter()
+            .flat_map(File::names)
+            .find(|&path| !wanted.insert(path))
+        {
             let error = Diagnostic::error(format!("two nodes would both be written to {twice}"));
             return Err(error.help("rename one of them"));
         }
@@ -95,18 +115,27 @@ impl<'a> Folder<'a> {
         // A compile that was killed leaves its staging folder behind.
         let staging = self.dir.join(STAGING);
         let _ = fs::remove_dir_all(&staging);
-        let outcome = stage(&staging, &outdated).and_then(|()| self.move_in(&staging, &outdated, &stale));
+        let outcome =
+            stage(&staging, &outdated).and_then(|()| self.move_in(&staging, &outdated, &stale));
         // The old files are now here, and freeing them is quicker on several threads.
-        outdated.par_iter().for_each(|file| drop(fs::remove_file(staging.join(&file.path))));
+        outdated
+            .par_iter()
+            .for_each(|file| drop(fs::remove_file(staging.join(&file.path))));
         let _ = fs::remove_dir_all(&staging);
         outcome?;
 
         let is_counted = |path: &str| !path.starts_with('.');
-        let written = outdated.iter().filter(|file| is_counted(&file.path)).count();
+        let written = outdated
+            .iter()
+            .filter(|file| is_counted(&file.path))
+            .count();
         Ok(Changes {
             written,
             unchanged: files.iter().filter(|file| is_counted(&file.path)).count() - written,
-            removed: stale.iter().filter(|&&path| is_counted(path) && !wanted.contains(path)).count(),
+            removed: stale
+                .iter()
+                .filter(|&&path| is_counted(path) && !wanted.contains(path))
+                .count(),
         })
     }
 
@@ -122,16 +151,28 @@ impl<'a> Folder<'a> {
                 && file.link.is_none_or(|link| present.contains(link));
             Ok(if is_current { None } else { Some(file) })
         };
-        files.par_iter().filter_map(|file| if_outdated(file).transpose()).collect()
+        files
+            .par_iter()
+            .filter_map(|file| if_outdated(file).transpose())
+            .collect()
     }
 
     fn move_in(&self, staging: &Path, files: &[&File], stale: &[&str]) -> Result<()> {
-        let (lists, others): (Vec<&File>, Vec<&File>) = files.iter().partition(|file| file.lists_others);
+        let (lists, others): (Vec<&File>, Vec<&File>) =
+            files.iter().partition(|file| file.lists_others);
 
         // What has nothing in its place yet moves as a whole, which is far quicker than file by file.
         let tops: BTreeSet<&str> = others.iter().map(|file| top_of(&file.path)).collect();
-        let new_tops: BTreeSet<&str> = tops.into_iter().filter(|top| !self.dir.join(top).exists()).collect();
-        let singles = || others.iter().map(|file| file.path.as_str()).filter(|path| !new_tops.contains(top_of(path)));
+        let new_tops: BTreeSet<&str> = tops
+            .into_iter()
+            .filter(|top| !self.dir.join(top).exists())
+            .collect();
+        let singles = || {
+            others
+                .iter()
+                .map(|file| file.path.as_str())
+                .filter(|path| !new_tops.contains(top_of(path)))
+        };
 
         // A folder that cannot be made has to stop the update while the old files are still whole.
         for folder in singles().map(folder_of).collect::<BTreeSet<_>>() {
@@ -139,13 +180,16 @@ impl<'a> Folder<'a> {
         }
         let put = |path: &str| {
             let place = self.dir.join(path);
-            replace(&staging.join(path), &place).map_err(|error| Diagnostic::io("write", &place, error))
+            replace(&staging.join(path), &place)
+                .map_err(|error| Diagnostic::io("write", &place, error))
         };
 
         for list in &lists {
             remove(&self.dir.join(&list.path))?;
         }
-        stale.par_iter().try_for_each(|path| remove(&self.dir.join(path)))?;
+        stale
+            .par_iter()
+            .try_for_each(|path| remove(&self.dir.join(path)))?;
         for path in new_tops.iter().copied().chain(singles()) {
             put(path)?;
         }
@@ -154,7 +198,11 @@ impl<'a> Folder<'a> {
             put(&list.path)?;
         }
 
-        for folder in stale.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
+        for folder in stale
+            .iter()
+            .map(|path| folder_of(path))
+            .collect::<BTreeSet<_>>()
+        {
             for folder in Path::new(folder).ancestors() {
                 // Only an empty folder can be removed this way.
                 if folder.as_os_str().is_empty() || fs::remove_dir(self.dir.join(folder)).is_err() {
@@ -166,7 +214,12 @@ impl<'a> Folder<'a> {
     }
 
     fn link(&self, staging: &Path, files: &[&File]) -> Result<()> {
-        for folder in files.iter().filter_map(|file| file.link).map(folder_of).collect::<BTreeSet<_>>() {
+        for folder in files
+            .iter()
+            .filter_map(|file| file.link)
+            .map(folder_of)
+            .collect::<BTreeSet<_>>()
+        {
             create_folder(&self.dir.join(folder))?;
         }
 
@@ -206,11 +259,19 @@ fn list(dir: &Path) -> Result<Vec<String>> {
     };
 
     let mut paths = vec![];
-    for entry in walkdir::WalkDir::new(dir).min_depth(1).into_iter().filter_entry(is_listed) {
+    for entry in walkdir::WalkDir::new(dir)
+        .min_depth(1)
+        .into_iter()
+        .filter_entry(is_listed)
+    {
         let entry = entry.map_err(|error| Diagnostic::io("read", dir, error))?;
         if !entry.file_type().is_dir() {
             let below = entry.path().strip_prefix(dir).unwrap_or(entry.path());
-            paths.push(below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            paths.push(
+                below
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/"),
+            );
         }
     }
     Ok(paths)
@@ -230,17 +291,24 @@ fn create_folder(path: &Path) -> Result<()> {
 
 fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Diagnostic::io("remove", path, error))
+        }
         _ => Ok(()),
     }
 }
 
 fn stage(staging: &Path, files: &[&File]) -> Result<()> {
-    for folder in files.iter().map(|file| folder_of(&file.path)).collect::<BTreeSet<_>>() {
+    for folder in files
+        .iter()
+        .map(|file| folder_of(&file.path))
+        .collect::<BTreeSet<_>>()
+    {
         create_folder(&staging.join(folder))?;
     }
     files.par_iter().try_for_each(|file| {
-        write(staging, file).map_err(|error| Diagnostic::io("write", &staging.with_file_name(&file.path), error))
+        write(staging, file)
+            .map_err(|error| Diagnostic::io("write", &staging.with_file_name(&file.path), error))
     })
 }
 
@@ -272,7 +340,11 @@ fn open_if_ours(path: &Path, signature: &str) -> io::Result<Option<BufReader<fs:
     }
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, fs::File::open(path)?);
     let start = reader.fill_buf()?;
-    let signed = memchr::memmem::find(&start[..start.len().min(NEAR_THE_START)], signature.as_bytes()).is_some();
+    let signed = memchr::memmem::find(
+        &start[..start.len().min(NEAR_THE_START)],
+        signature.as_bytes(),
+    )
+    .is_some();
     Ok(signed.then_some(reader))
 }
 
@@ -280,16 +352,26 @@ fn differs(path: &Path, file: &File, signature: &str) -> Result<bool> {
     let unreadable = |error| Diagnostic::io("read", path, error);
     let Some(stored) = open_if_ours(path, signature).map_err(unreadable)? else {
         // A compile that was killed can leave an empty file.
-        let is_empty = fs::symlink_metadata(path).is_ok_and(|about| about.is_file() && about.len() == 0);
-        let foreign = Diagnostic::fatal(format!("{} is in the way, and delsert did not write it", path.display()))
-            .help("move it, or choose another folder");
+        let is_empty =
+            fs::symlink_metadata(path).is_ok_and(|about| about.is_file() && about.len() == 0);
+        let foreign = Diagnostic::fatal(format!(
+            "{} is in the way, and delsert did not write it",
+            path.display()
+        ))
+        .help("move it, or choose another folder");
         return if is_empty { Ok(true) } else { Err(foreign) };
     };
-    let mut comparison = Comparison { stored, differs: false };
+    let mut comparison = Comparison {
+        stored,
+        differs: false,
+    };
     (file.content)(&mut comparison).map_err(unreadable)?;
     let differs = comparison.differs || comparison.stored.read(&mut [0]).map_err(unreadable)? > 0;
     if differs {
-        fs::OpenOptions::new().write(true).open(path).map_err(|error| Diagnostic::io("write", path, error))?;
+        fs::OpenOptions::new()
+            .write(true)
+            .open(path)
+            .map_err(|error| Diagnostic::io("write", path, error))?;
     }
     Ok(differs)
 }
@@ -301,7 +383,11 @@ struct Comparison {
 
 impl Write for Comparison {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let stored = if self.differs { &[] } else { self.stored.fill_buf()? };
+        let stored = if self.differs {
+            &[]
+        } else {
+            self.stored.fill_buf()?
+        };
         let length = stored.len().min(bytes.len());
         self.differs |= length == 0 && !bytes.is_empty() || stored[..length] != bytes[..length];
         self.stored.consume(length);

@@ -48,16 +48,33 @@ pub(super) fn key_of(path: &str) -> Option<&str> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(manifest: &'a Manifest, selection: &Selection, scripts: &'a [Emitted]) -> Result<Self> {
-        let mut run = Self { manifest, scripts, jobs: vec![], keys: keys(manifest) };
-        let with_script: Vec<usize> =
-            (0..selection.nodes.len()).filter(|&at| manifest[selection.nodes[at]].has_script()).collect();
+    pub fn new(
+        manifest: &'a Manifest,
+        selection: &Selection,
+        scripts: &'a [Emitted],
+    ) -> Result<Self> {
+        let mut run = Self {
+            manifest,
+            scripts,
+            jobs: vec![],
+            keys: keys(manifest),
+        };
+        let with_script: Vec<usize> = (0..selection.nodes.len())
+            .filter(|&at| manifest[selection.nodes[at]].has_script())
+            .collect();
 
         let job = |(emitted, &at): (&'a Emitted, &usize)| {
-            let earlier = selection.waits_for[at].iter().filter_map(|earlier| with_script.binary_search(earlier).ok());
-            run.job(emitted, earlier.collect()).map_err(|error| Diagnostic::fatal(error.to_string()))
+            let earlier = selection.waits_for[at]
+                .iter()
+                .filter_map(|earlier| with_script.binary_search(earlier).ok());
+            run.job(emitted, earlier.collect())
+                .map_err(|error| Diagnostic::fatal(error.to_string()))
         };
-        run.jobs = scripts.par_iter().zip(&with_script).map(job).collect::<Result<_>>()?;
+        run.jobs = scripts
+            .par_iter()
+            .zip(&with_script)
+            .map(job)
+            .collect::<Result<_>>()?;
         Ok(run)
     }
 
@@ -82,12 +99,19 @@ impl<'a> Run<'a> {
             }
             Ok(())
         })?;
-        let in_run =
-            if runs_bare { own_checksum.clone() } else { checksum(|out| emitted.write_to(out, Some(client)))? };
+        let in_run = if runs_bare {
+            own_checksum.clone()
+        } else {
+            checksum(|out| emitted.write_to(out, Some(client)))?
+        };
 
         // The client names this file in its errors.
         let label = self.manifest[id].label();
-        let label: String = label.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let label: String = label
+            .chars()
+            .take(60)
+            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+            .collect();
         Ok(Job {
             id,
             emitted,
@@ -102,16 +126,37 @@ impl<'a> Run<'a> {
 
 fn keys(manifest: &Manifest) -> Vec<String> {
     let profile = &manifest.profile;
-    let field = |name: &str| profile.target.field(name).map(|value| value.to_string()).unwrap_or_default();
-    let place =
-        ["name", "host", "server", "port", "path", "schemas_and_paths", "schema_directory"].map(field).join("\0");
+    let field = |name: &str| {
+        profile
+            .target
+            .field(name)
+            .map(|value| value.to_string())
+            .unwrap_or_default()
+    };
+    let place = [
+        "name",
+        "host",
+        "server",
+        "port",
+        "path",
+        "schemas_and_paths",
+        "schema_directory",
+    ]
+    .map(field)
+    .join("\0");
     let target = digest(&[&place, &profile.database, &profile.schema]);
 
     let key = |id: usize| {
         let node = &manifest.nodes[id];
         let unique_id = node.unique_id();
         let relation = &node.relation;
-        digest(&[&target, &unique_id, &relation.database, &relation.schema, &relation.identifier])
+        digest(&[
+            &target,
+            &unique_id,
+            &relation.database,
+            &relation.schema,
+            &relation.identifier,
+        ])
     };
     (0..manifest.nodes.len()).into_par_iter().map(key).collect()
 }

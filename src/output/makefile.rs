@@ -30,23 +30,53 @@ impl Helper {
             ("BEFORE", client.transaction[0].to_owned()),
             ("AFTER", client.transaction[1].to_owned()),
             ("CLOSING", client.session[1].to_owned()),
-            ("ID", stream::settled_id(run.scripts).unwrap_or_default().to_owned()),
-            ("EXPIRES", expiry.map(|it| it.limit.strftime("%Y%m%d%H%M%S").to_string()).unwrap_or_default()),
-            ("EXPIRED", expiry.map(|it| it.message.clone()).unwrap_or_default()),
-            ("OPENS_FILES", if client.command.is_none() { "yes".into() } else { String::new() }),
+            (
+                "ID",
+                stream::settled_id(run.scripts)
+                    .unwrap_or_default()
+                    .to_owned(),
+            ),
+            (
+                "EXPIRES",
+                expiry
+                    .map(|it| it.limit.strftime("%Y%m%d%H%M%S").to_string())
+                    .unwrap_or_default(),
+            ),
+            (
+                "EXPIRED",
+                expiry.map(|it| it.message.clone()).unwrap_or_default(),
+            ),
+            (
+                "OPENS_FILES",
+                if client.command.is_none() {
+                    "yes".into()
+                } else {
+                    String::new()
+                },
+            ),
         ];
 
-        let template = include_str!("make.sh.in").replace("@SIGNATURE@", SIGNATURE).replace("@SUPPORT@", SUPPORT);
+        let template = include_str!("make.sh.in")
+            .replace("@SIGNATURE@", SIGNATURE)
+            .replace("@SUPPORT@", SUPPORT);
         let mut text = String::new();
         for line in template.split_inclusive('\n') {
-            let assigned = line.strip_suffix("@\n").and_then(|line| line.split_once('@'));
-            let value = assigned.and_then(|(_, name)| values.iter().find(|(known, _)| *known == name));
+            let assigned = line
+                .strip_suffix("@\n")
+                .and_then(|line| line.split_once('@'));
+            let value =
+                assigned.and_then(|(_, name)| values.iter().find(|(known, _)| *known == name));
             match (assigned, value) {
-                (Some((variable, _)), Some((_, value))) => text += &format!("{variable}{}\n", word(value)),
+                (Some((variable, _)), Some((_, value))) => {
+                    text += &format!("{variable}{}\n", word(value))
+                }
                 _ => text += line,
             }
         }
-        Self { name: format!("make-{}.sh", digest(&[&text])), text }
+        Self {
+            name: format!("make-{}.sh", digest(&[&text])),
+            text,
+        }
     }
 }
 
@@ -58,11 +88,19 @@ pub(super) fn write(out: &mut dyn Write, run: &Run, helper: &Helper) -> io::Resu
     files.extend(run.jobs.iter().map(Job::name_in_run));
     let goal = format!("compile-{}", digest(&files));
 
-    let serial =
-        if client.shares_database { "" } else { "# Only one process can write to the database.\n.NOTPARALLEL:\n" };
+    let serial = if client.shares_database {
+        ""
+    } else {
+        "# Only one process can write to the database.\n.NOTPARALLEL:\n"
+    };
     let head = include_str!("Makefile.in")
         .replace("@SIGNATURE@", SIGNATURE)
-        .replace("@CLIENT@", client.command.unwrap_or("$(error Set CLIENT to the client with its database file)"))
+        .replace(
+            "@CLIENT@",
+            client
+                .command
+                .unwrap_or("$(error Set CLIENT to the client with its database file)"),
+        )
         .replace("@SERIAL@\n", serial)
         .replace("@SUPPORT@", SUPPORT)
         .replace("@HELPER@", &helper.name)
@@ -77,7 +115,13 @@ pub(super) fn write(out: &mut dyn Write, run: &Run, helper: &Helper) -> io::Resu
         }
 
         let name = word(&on_one_line(&run.manifest[job.id].label())).replace('$', "$$");
-        write!(out, "\n\t@$(run) {name} {} {} {}", job.name_in_run(), job.version, traits(run, job))?;
+        write!(
+            out,
+            "\n\t@$(run) {name} {} {} {}",
+            job.name_in_run(),
+            job.version,
+            traits(run, job)
+        )?;
         for reader in readers {
             write!(out, " {}", run.key(reader))?;
         }
@@ -103,7 +147,11 @@ fn traits(run: &Run, job: &Job) -> String {
 /// For each job, the nodes that have to run again once it has. Those that this compile left out count too.
 fn readers(run: &Run) -> Vec<Vec<NodeId>> {
     let manifest = run.manifest;
-    let mut readers: Vec<Vec<NodeId>> = run.jobs.iter().map(|job| manifest.graph.children(job.id).to_vec()).collect();
+    let mut readers: Vec<Vec<NodeId>> = run
+        .jobs
+        .iter()
+        .map(|job| manifest.graph.children(job.id).to_vec())
+        .collect();
 
     for job in &run.jobs {
         for &parent in &job.waits_for {

@@ -25,7 +25,12 @@ pub const MANIFEST_FORMAT: u32 = 1;
 /// Holds what `run.sql` and the Makefile read.
 const SUPPORT: &str = ".stream";
 
-pub fn write_directory(dir: &Path, manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) -> Result<Changes> {
+pub fn write_directory(
+    dir: &Path,
+    manifest: &Manifest,
+    selection: &Selection,
+    scripts: &[Emitted],
+) -> Result<Changes> {
     let client = &manifest.dialect.facts().client;
     let run = Run::new(manifest, selection, scripts)?;
     let helper = makefile::Helper::new(&run);
@@ -39,29 +44,45 @@ pub fn write_directory(dir: &Path, manifest: &Manifest, selection: &Selection, s
         File::new(&helper_path, |out| out.write_all(helper.text.as_bytes())),
     ];
     for job in &run.jobs {
-        let script = File::new(&manifest[job.id].script_path, |out| job.emitted.write_to(out, None));
+        let script = File::new(&manifest[job.id].script_path, |out| {
+            job.emitted.write_to(out, None)
+        });
         if job.runs_bare {
             files.push(script.linked_as(&job.path_in_run));
         } else {
             files.push(script);
-            files.push(File::new(&job.path_in_run, |out| job.emitted.write_to(out, Some(client))));
+            files.push(File::new(&job.path_in_run, |out| {
+                job.emitted.write_to(out, Some(client))
+            }));
         }
     }
 
     let folder = Folder::open(dir, SIGNATURE)?;
     let kept = kept_files(&run, selection, &folder.paths);
-    folder.update(&files, |path| (path.ends_with(".sql") || path.starts_with(SUPPORT)) && !kept.contains(path))
+    folder.update(&files, |path| {
+        (path.ends_with(".sql") || path.starts_with(SUPPORT)) && !kept.contains(path)
+    })
 }
 
 /// The files of earlier compiles that may stand beside this one's: those for the same target, database and schema.
-fn kept_files<'a>(run: &Run<'a>, selection: &Selection, present: &'a [String]) -> FxHashSet<&'a str> {
+fn kept_files<'a>(
+    run: &Run<'a>,
+    selection: &Selection,
+    present: &'a [String],
+) -> FxHashSet<&'a str> {
     let manifest = run.manifest;
-    let stored_keys: FxHashSet<&str> = present.iter().filter_map(|path| job::key_of(path)).collect();
+    let stored_keys: FxHashSet<&str> = present
+        .iter()
+        .filter_map(|path| job::key_of(path))
+        .collect();
     let is_selected = selection.by_node(manifest);
 
     let mut kept = FxHashSet::default();
     let mut left_out = FxHashSet::default();
-    for id in manifest.ids().filter(|&id| manifest[id].has_script() && stored_keys.contains(run.key(id))) {
+    for id in manifest
+        .ids()
+        .filter(|&id| manifest[id].has_script() && stored_keys.contains(run.key(id)))
+    {
         kept.insert(manifest[id].script_path.as_str());
         if !is_selected[id.0] {
             left_out.insert(run.key(id));
@@ -76,7 +97,10 @@ fn kept_files<'a>(run: &Run<'a>, selection: &Selection, present: &'a [String]) -
 
 /// A short name for some texts.
 fn digest(texts: &[&str]) -> String {
-    format!("{:016x}", XxHash3_128::oneshot(texts.join("\0").as_bytes()) as u64)
+    format!(
+        "{:016x}",
+        XxHash3_128::oneshot(texts.join("\0").as_bytes()) as u64
+    )
 }
 
 /// The XXH128 of what `content` writes. SHA-256 would take a tenth of a compile.
@@ -102,7 +126,10 @@ impl Write for Hashing {
 fn write_manifest(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let Run { manifest, jobs, .. } = run;
     let dialect = manifest.dialect;
-    let ids: Vec<String> = jobs.iter().map(|job| manifest[job.id].unique_id()).collect();
+    let ids: Vec<String> = jobs
+        .iter()
+        .map(|job| manifest[job.id].unique_id())
+        .collect();
 
     write!(
         out,

@@ -12,20 +12,37 @@ use crate::sql::Relation;
 /// The client's settings, and what the session needs for these scripts.
 pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
     let nodes = scripts.iter().map(|script| &manifest[script.compiled.id]);
-    let written = scripts.iter().filter(|script| script.builds).map(|script| &manifest[script.compiled.id]);
-    let used = nodes.flat_map(|node| node.parents.iter().map(|&parent| &manifest[parent]).chain([node]));
+    let written = scripts
+        .iter()
+        .filter(|script| script.builds)
+        .map(|script| &manifest[script.compiled.id]);
+    let used = nodes.flat_map(|node| {
+        node.parents
+            .iter()
+            .map(|&parent| &manifest[parent])
+            .chain([node])
+    });
     let mut schemas = used
         .filter(|node| node.builds().is_some() || node.kind() == Kind::Source)
         .chain(written)
         .map(|node| node.relation.schema.as_str());
 
     let client = &manifest.dialect.facts().client;
-    [client.preamble, client.session[0], &manifest.dialect.connect(&manifest.profile.session, &mut schemas)].concat()
+    [
+        client.preamble,
+        client.session[0],
+        &manifest
+            .dialect
+            .connect(&manifest.profile.session, &mut schemas),
+    ]
+    .concat()
 }
 
 /// The run's id, if a template made the compile settle it.
 pub(super) fn settled_id(scripts: &[Emitted]) -> Option<&str> {
-    scripts.iter().find_map(|emitted| emitted.compiled.run_id.as_deref())
+    scripts
+        .iter()
+        .find_map(|emitted| emitted.compiled.run_id.as_deref())
 }
 
 /// The scripts of one compile all expire at the same time.
@@ -45,7 +62,8 @@ fn write_run(
 
     let expiry = first_expiry(scripts);
     if expiry.is_some() || scripts.iter().any(|emitted| emitted.script.reads_run()) {
-        let id = settled_id(scripts).map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
+        let id =
+            settled_id(scripts).map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
         // Where a session keeps no id, there is no place for one.
         if !client.begin_run.is_empty() {
             out.write_all(client.begin_run.replace(client.new_id, &id).as_bytes())?;
@@ -71,22 +89,41 @@ fn write_run(
 }
 
 /// `plain` leaves out all that only the engine's own client understands.
-pub fn write_stream(out: &mut dyn Write, manifest: &Manifest, scripts: &[Emitted], plain: bool) -> io::Result<()> {
+pub fn write_stream(
+    out: &mut dyn Write,
+    manifest: &Manifest,
+    scripts: &[Emitted],
+    plain: bool,
+) -> io::Result<()> {
     if plain {
-        return scripts.iter().try_for_each(|emitted| emitted.write_to(out, None).and_then(|()| out.write_all(b"\n")));
+        return scripts.iter().try_for_each(|emitted| {
+            emitted
+                .write_to(out, None)
+                .and_then(|()| out.write_all(b"\n"))
+        });
     }
-    write_run(out, manifest, scripts, |out, at| scripts[at].write_to(out, Some(&manifest.dialect.facts().client)))
+    write_run(out, manifest, scripts, |out, at| {
+        scripts[at].write_to(out, Some(&manifest.dialect.facts().client))
+    })
 }
 
 pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
-    let about = format!("{SIGNATURE}. It runs every script of the last compile, and stops at the first error.");
+    let about = format!(
+        "{SIGNATURE}. It runs every script of the last compile, and stops at the first error."
+    );
     out.write_all(comment(&about).as_bytes())?;
 
     let client = &run.manifest.dialect.facts().client;
-    let Some(include) = client.include else { return write_stream(out, run.manifest, run.scripts, false) };
+    let Some(include) = client.include else {
+        return write_stream(out, run.manifest, run.scripts, false);
+    };
     write_run(out, run.manifest, run.scripts, |out, at| {
         let job = &run.jobs[at];
-        let [before, after] = if job.runs_bare { client.transaction } else { ["", ""] };
+        let [before, after] = if job.runs_bare {
+            client.transaction
+        } else {
+            ["", ""]
+        };
         write!(out, "{before}{}{after}", include(&job.path_in_run))
     })
 }
@@ -102,9 +139,16 @@ pub fn failure(dialect: Option<&dyn Dialect>, plain: bool) -> String {
 }
 
 /// The script that prints a catalog of these sources and of all that the compile asked about.
-pub fn probe(manifest: &Manifest, sources: impl Iterator<Item = Relation>, wanted: Wanted) -> String {
+pub fn probe(
+    manifest: &Manifest,
+    sources: impl Iterator<Item = Relation>,
+    wanted: Wanted,
+) -> String {
     let (dialect, syntax) = (manifest.dialect, manifest.dialect.syntax());
-    let built = manifest.nodes.iter().filter(|node| wanted.all_built && node.enabled && node.builds().is_some());
+    let built = manifest
+        .nodes
+        .iter()
+        .filter(|node| wanted.all_built && node.enabled && node.builds().is_some());
     let mut relations: Vec<Relation> = sources
         .chain(built.map(|node| node.relation.clone()))
         .chain(wanted.relations)
@@ -117,9 +161,13 @@ pub fn probe(manifest: &Manifest, sources: impl Iterator<Item = Relation>, wante
     relations.retain(|relation| !relation.identifier.is_empty());
     relations.sort_by_cached_key(|relation| relation.key(syntax));
     relations.dedup_by_key(|relation| relation.key(syntax));
-    let (client, mut schemas) = (&dialect.facts().client, relations.iter().map(|relation| relation.schema.as_str()));
+    let (client, mut schemas) = (
+        &dialect.facts().client,
+        relations.iter().map(|relation| relation.schema.as_str()),
+    );
     let queries: Vec<_> = wanted.queries.into_iter().collect();
-    let body = dialect.probe_session(&manifest.profile.session) + &standard::probe(dialect, &relations, &queries);
+    let body = dialect.probe_session(&manifest.profile.session)
+        + &standard::probe(dialect, &relations, &queries);
     [
         client.preamble,
         &dialect.connect(&manifest.profile.session, &mut schemas),

@@ -25,7 +25,11 @@ impl Planner<'_> {
         }
         let key = self.key(&[columns.cloned()])?;
         if key.is_empty() {
-            return Err(config::invalid(node, "unique_key", "is missing, and a snapshot needs it"));
+            return Err(config::invalid(
+                node,
+                "unique_key",
+                "is missing, and a snapshot needs it",
+            ));
         }
         let added = config::history_columns(node, dialect.syntax())?;
         let open_end = node
@@ -43,15 +47,32 @@ impl Planner<'_> {
             open_end,
         };
         let versions = ir::mapped(query, |sql| history.versions(sql));
-        self.build(&[FIRST_BUILD], RelationKind::Table, Content::Query(ir::given(&versions, FIRST_BUILD)), None)?;
-        self.check(&[FIRST_BUILD], history.keys_are_unique(&node.label(), &self.relation));
+        self.build(
+            &[FIRST_BUILD],
+            RelationKind::Table,
+            Content::Query(ir::given(&versions, FIRST_BUILD)),
+            None,
+        )?;
+        self.check(
+            &[FIRST_BUILD],
+            history.keys_are_unique(&node.label(), &self.relation),
+        );
 
-        let stage = |table: &str, sql: String| Step::Stage { table: table.into(), query: vec![Guarded::always(sql)] };
+        let stage = |table: &str, sql: String| Step::Stage {
+            table: table.into(),
+            query: vec![Guarded::always(sql)],
+        };
         let deletes = history.added.hard_deletes != HardDeletes::Ignore;
         // Rows are matched before columns are added, since a new column makes every row a new version.
         let mut steps = vec![
-            Step::Stage { table: BATCH.into(), query: ir::given(&versions, LATER_RUN) },
-            Step::Check { query: history.keys_are_unique(&node.label(), &self.work_table(BATCH)), may_warn: false },
+            Step::Stage {
+                table: BATCH.into(),
+                query: ir::given(&versions, LATER_RUN),
+            },
+            Step::Check {
+                query: history.keys_are_unique(&node.label(), &self.work_table(BATCH)),
+                may_warn: false,
+            },
             stage(History::MATCHED, history.matched()),
             Step::Reconcile(SchemaChange::AppendNewColumns),
         ];
@@ -63,28 +84,49 @@ impl Planner<'_> {
             Step::Drop(History::MATCHED.into()),
         ]);
         steps.extend(deletes.then(|| Step::Drop(History::GONE.into())));
-        steps.into_iter().for_each(|step| self.push(&[LATER_RUN], step));
+        steps
+            .into_iter()
+            .for_each(|step| self.push(&[LATER_RUN], step));
         Ok(())
     }
 
     fn change(&self, selected: Option<&Columns>, added: &HistoryColumns) -> Result<Change> {
         let node = self.node;
         let by_time = config::choice(node, "strategy", &[("timestamp", true), ("check", false)])?;
-        if by_time.ok_or_else(|| config::invalid(node, "strategy", "is missing, and a snapshot needs it"))? {
-            return config::required(node, "updated_at", "the timestamp strategy").map(|_| Change::Newer);
+        if by_time.ok_or_else(|| {
+            config::invalid(node, "strategy", "is missing, and a snapshot needs it")
+        })? {
+            return config::required(node, "updated_at", "the timestamp strategy")
+                .map(|_| Change::Newer);
         }
         let all = config::required(node, "check_cols", "the check strategy")? == "all";
         let mut columns = vec![];
-        for part in if all { vec![] } else { config::key(node, "check_cols", self.dialect.syntax())? } {
+        for part in if all {
+            vec![]
+        } else {
+            config::key(node, "check_cols", self.dialect.syntax())?
+        } {
             let KeyPart::Column(name) = part else {
-                return Err(config::invalid(node, "check_cols", "must be `all` or a list of columns"));
+                return Err(config::invalid(
+                    node,
+                    "check_cols",
+                    "must be `all` or a list of columns",
+                ));
             };
             columns.push(name);
         }
-        match (self.dialect.facts().placeholders != Placeholders::Nowhere, selected) {
-            (true, _) => Ok(Change::Found { columns, except: added.all().cloned().collect() }),
+        match (
+            self.dialect.facts().placeholders != Placeholders::Nowhere,
+            selected,
+        ) {
+            (true, _) => Ok(Change::Found {
+                columns,
+                except: added.all().cloned().collect(),
+            }),
             (false, _) if !all => Ok(Change::Listed(columns)),
-            (false, Some(selected)) => Ok(Change::Listed(selected.names().map(String::from).collect())),
+            (false, Some(selected)) => {
+                Ok(Change::Listed(selected.names().map(String::from).collect()))
+            }
             (false, None) => Err(self
                 .lacks("`check_cols: all` over unknown columns")
                 .help("list the columns, or describe the source with --catalog")),

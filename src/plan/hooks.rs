@@ -25,14 +25,20 @@ impl Planner<'_> {
             match item {
                 Effect::Run(sql) => self.statements(when, sql, "run_query")?,
                 Effect::Fetch(fetch) => self.push(when, Step::Fetch(fetch.clone())),
-                Effect::Fail(message) => {
-                    self.check(when, standard::failure(self.dialect, &format!("{name}: {message}")))
-                }
+                Effect::Fail(message) => self.check(
+                    when,
+                    standard::failure(self.dialect, &format!("{name}: {message}")),
+                ),
                 Effect::Assume(_) => {
-                    let assumed = group
-                        .iter()
-                        .filter_map(|effect| if let Effect::Assume(it) = &effect.item { Some(it) } else { None });
-                    let query = standard::still_true(self.dialect, &name, &assumed.collect::<Vec<_>>());
+                    let assumed = group.iter().filter_map(|effect| {
+                        if let Effect::Assume(it) = &effect.item {
+                            Some(it)
+                        } else {
+                            None
+                        }
+                    });
+                    let query =
+                        standard::still_true(self.dialect, &name, &assumed.collect::<Vec<_>>());
                     let is_repeat = self.steps.iter().any(|step| {
                         when.starts_with(&step.when)
                             && matches!(&step.item, Step::Check { query: earlier, .. } if *earlier == query)
@@ -48,10 +54,16 @@ impl Planner<'_> {
 
     /// The statements of a hook, without those that only open or close a transaction: the script has its own.
     fn split<'s>(&self, text: &'s str, key: &str) -> Result<Vec<Statement<'s>>> {
-        let refused =
-            |why: &str| Diagnostic::error(format!("a hook of `{}` {why}", self.node.label())).at(self.node.locate(key));
-        let mut statements = sql::statements(text, self.dialect.syntax()).map_err(|fault| refused(&fault.message))?;
-        if statements.iter().any(|statement| statement.starts_with_any("rollback abort savepoint release")) {
+        let refused = |why: &str| {
+            Diagnostic::error(format!("a hook of `{}` {why}", self.node.label()))
+                .at(self.node.locate(key))
+        };
+        let mut statements = sql::statements(text, self.dialect.syntax())
+            .map_err(|fault| refused(&fault.message))?;
+        if statements
+            .iter()
+            .any(|statement| statement.starts_with_any("rollback abort savepoint release"))
+        {
             return Err(refused("ends the script's transaction"));
         }
         statements.retain(|it| {
@@ -80,13 +92,18 @@ impl Planner<'_> {
 
     fn hook(&mut self, hook: &Hook) -> Result<()> {
         self.effects(&hook.rendered.effects)?;
-        hook.rendered.results.iter().try_for_each(|it| self.statements(&it.when, &it.item, hook.key))
+        hook.rendered
+            .results
+            .iter()
+            .try_for_each(|it| self.statements(&it.when, &it.item, hook.key))
     }
 
     pub(super) fn inner_hooks(&mut self, hooks: &[Hook]) -> Result<()> {
         for hook in hooks {
             // What an outer pre-hook sets up for the session is meant for the model, and each unit starts clean.
-            if let Some(text) = alike(hook).filter(|_| !hook.in_transaction && hook.key == "pre_hook") {
+            if let Some(text) =
+                alike(hook).filter(|_| !hook.in_transaction && hook.key == "pre_hook")
+            {
                 for statement in self
                     .split(text, hook.key)?
                     .iter()
@@ -96,19 +113,30 @@ impl Planner<'_> {
                 }
             }
         }
-        hooks.iter().filter(|hook| hook.in_transaction).try_for_each(|hook| self.hook(hook))
+        hooks
+            .iter()
+            .filter(|hook| hook.in_transaction)
+            .try_for_each(|hook| self.hook(hook))
     }
 
     pub(super) fn indexes_of_hooks(&self) -> Vec<String> {
         let syntax = self.dialect.syntax();
-        let texts = self.compiled.post_hooks.iter().flat_map(|hook| &hook.rendered.results);
-        let statements = texts.flat_map(|text| sql::statements(&text.item, syntax).unwrap_or_default());
+        let texts = self
+            .compiled
+            .post_hooks
+            .iter()
+            .flat_map(|hook| &hook.rendered.results);
+        let statements =
+            texts.flat_map(|text| sql::statements(&text.item, syntax).unwrap_or_default());
         let names = |statement: Statement| {
-            let words =
-                statement.tokens.iter().filter(|token| !token.is_any("concurrently if not exists")).collect::<Vec<_>>();
-            let named = words
-                .windows(2)
-                .filter(|two| two[0].is_any("index key unique constraint") && !two[1].is_any("index key on"));
+            let words = statement
+                .tokens
+                .iter()
+                .filter(|token| !token.is_any("concurrently if not exists"))
+                .collect::<Vec<_>>();
+            let named = words.windows(2).filter(|two| {
+                two[0].is_any("index key unique constraint") && !two[1].is_any("index key on")
+            });
             named
                 .filter(|_| statement.starts_with_any("create") || statement.has("add"))
                 .filter_map(|two| two[1].name(syntax))
@@ -121,7 +149,12 @@ impl Planner<'_> {
     pub(super) fn hooks_after_commit<'h>(&mut self, hooks: &'h [Hook]) -> Result<&'h [Hook]> {
         let asks = |hook: &Hook| {
             !hook.in_transaction
-                && (alike(hook).is_none() || hook.rendered.effects.iter().any(|effect| !effect.when.is_empty()))
+                && (alike(hook).is_none()
+                    || hook
+                        .rendered
+                        .effects
+                        .iter()
+                        .any(|effect| !effect.when.is_empty()))
         };
         let (kept, rest) = hooks.split_at(hooks.iter().rposition(asks).map_or(0, |last| last + 1));
         for hook in kept.iter().filter(|hook| !hook.in_transaction) {
@@ -144,7 +177,11 @@ impl Planner<'_> {
             let mut texts = vec![];
             for effect in &hook.rendered.effects {
                 match &effect.item {
-                    Effect::Run(sql) if effect.when.is_empty() && !has_placeholders(sql) && self.steps.is_empty() => {
+                    Effect::Run(sql)
+                        if effect.when.is_empty()
+                            && !has_placeholders(sql)
+                            && self.steps.is_empty() =>
+                    {
                         texts.push(sql.as_str())
                     }
                     _ => {
@@ -159,7 +196,10 @@ impl Planner<'_> {
                 for statement in self.split(text, hook.key)? {
                     if self.dialect.stands_alone(&statement) {
                         units.extend(self.atomic(false));
-                        units.push(Unit::Bare(self.dialect.in_session(&self.manifest.profile.session, statement.text)));
+                        units.push(Unit::Bare(
+                            self.dialect
+                                .in_session(&self.manifest.profile.session, statement.text),
+                        ));
                     } else {
                         self.push(&[], Step::Run(statement.text.to_owned()));
                     }
@@ -174,5 +214,9 @@ impl Planner<'_> {
 
 /// A hook's text, if that is the same on every way through it.
 fn alike(hook: &Hook) -> Option<&str> {
-    if let [only] = &hook.rendered.results[..] { Some(&only.item) } else { None }
+    if let [only] = &hook.rendered.results[..] {
+        Some(&only.item)
+    } else {
+        None
+    }
 }

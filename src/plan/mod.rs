@@ -12,7 +12,9 @@ mod tests;
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit};
+use crate::ir::{
+    Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit,
+};
 use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, Phase, Resource, config};
 use crate::options::Options;
 use crate::sql::edit::KeyPart;
@@ -33,7 +35,12 @@ struct Planner<'a> {
 }
 
 /// `selected` tells, by node, what the same compile builds.
-pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options: &Options) -> Result<Plan> {
+pub fn plan(
+    compiled: &Compiled,
+    manifest: &Manifest,
+    selected: &[bool],
+    options: &Options,
+) -> Result<Plan> {
     let (node, dialect) = (&manifest[compiled.id], manifest.dialect);
     let planner = Planner {
         node,
@@ -53,15 +60,24 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
     let (children, mut at) = (below.len(), 0);
     while at < below.len() {
         let further = manifest.graph.children(below[at]).iter().filter(|&&id| {
-            is_view(&manifest[id]) && manifest[id].kind() == Kind::Model || manifest[below[at]].is_ephemeral()
+            is_view(&manifest[id]) && manifest[id].kind() == Kind::Model
+                || manifest[below[at]].is_ephemeral()
         });
-        let room = if manifest[below[at]].is_ephemeral() { 4 * FURTHER_VIEWS } else { FURTHER_VIEWS };
-        let new: Vec<_> =
-            further.take((children + room).saturating_sub(below.len())).filter(|id| !below.contains(id)).collect();
+        let room = if manifest[below[at]].is_ephemeral() {
+            4 * FURTHER_VIEWS
+        } else {
+            FURTHER_VIEWS
+        };
+        let new: Vec<_> = further
+            .take((children + room).saturating_sub(below.len()))
+            .filter(|id| !below.contains(id))
+            .collect();
         below.extend(new);
         at += 1;
     }
-    let rebuilt = below.into_iter().filter(|&id| selected[id.0] && manifest[id].builds().is_some());
+    let rebuilt = below
+        .into_iter()
+        .filter(|&id| selected[id.0] && manifest[id].builds().is_some());
     Ok(Plan {
         name,
         summary: summary(node, &relation, &units),
@@ -76,43 +92,83 @@ pub fn plan(compiled: &Compiled, manifest: &Manifest, selected: &[bool], options
             _ => None,
         },
         session: manifest.profile.session.clone(),
-        rebuilt_next: rebuilt.map(|id| manifest[id].relation.stored(dialect.syntax())).collect(),
+        rebuilt_next: rebuilt
+            .map(|id| manifest[id].relation.stored(dialect.syntax()))
+            .collect(),
     })
 }
 
 fn summary(node: &Node, relation: &Relation, units: &[Unit]) -> String {
-    let key = |load: &Load| load.key.iter().map(KeyPart::as_written).collect::<Vec<_>>().join(", ");
+    let key = |load: &Load| {
+        load.key
+            .iter()
+            .map(KeyPart::as_written)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let loading = |step: &Guarded<Step>| match &step.item {
-        _ if node.kind() == Kind::Snapshot => Some("Builds {}, or adds the new versions of its rows.".to_owned()),
-        Step::Replace(load) => {
-            Some(format!("Builds {{}}, or replaces the rows whose key ({}) the batch has.", key(load)))
+        _ if node.kind() == Kind::Snapshot => {
+            Some("Builds {}, or adds the new versions of its rows.".to_owned())
         }
-        Step::Merge(load, _) => Some(format!("Builds {{}}, or merges the batch by its key ({}).", key(load))),
+        Step::Replace(load) => Some(format!(
+            "Builds {{}}, or replaces the rows whose key ({}) the batch has.",
+            key(load)
+        )),
+        Step::Merge(load, _) => Some(format!(
+            "Builds {{}}, or merges the batch by its key ({}).",
+            key(load)
+        )),
         Step::Append(_) => Some("Builds {}, or appends the batch.".to_owned()),
         Step::Batches(window, _) => Some(format!("Loads {{}} one {} at a time.", window.period)),
         _ => None,
     };
-    let mut steps = units.iter().flat_map(|unit| if let Unit::Atomic { steps, .. } = unit { &steps[..] } else { &[] });
+    let mut steps = units.iter().flat_map(|unit| {
+        if let Unit::Atomic { steps, .. } = unit {
+            &steps[..]
+        } else {
+            &[]
+        }
+    });
     match (steps.find_map(loading), node.builds()) {
         (Some(sentence), _) => sentence.replacen("{}", &relation.to_string(), 1),
         (None, Some(kind)) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
         (None, None) => {
-            format!("Runs the {} {}.", if node.kind() == Kind::Operation { "hook" } else { "test" }, node.label())
+            format!(
+                "Runs the {} {}.",
+                if node.kind() == Kind::Operation {
+                    "hook"
+                } else {
+                    "test"
+                },
+                node.label()
+            )
         }
     }
 }
 
 impl Planner<'_> {
     fn push(&mut self, when: &[Condition], step: Step) {
-        self.steps.push(Guarded { when: when.to_vec(), item: step });
+        self.steps.push(Guarded {
+            when: when.to_vec(),
+            item: step,
+        });
     }
 
     fn check(&mut self, when: &[Condition], query: String) {
-        self.push(when, Step::Check { query, may_warn: false });
+        self.push(
+            when,
+            Step::Check {
+                query,
+                may_warn: false,
+            },
+        );
     }
 
     fn atomic(&mut self, builds: bool) -> Option<Unit> {
-        (!self.steps.is_empty()).then(|| Unit::Atomic { builds, steps: std::mem::take(&mut self.steps) })
+        (!self.steps.is_empty()).then(|| Unit::Atomic {
+            builds,
+            steps: std::mem::take(&mut self.steps),
+        })
     }
 
     fn work_table(&self, purpose: &str) -> Relation {
@@ -130,7 +186,10 @@ impl Planner<'_> {
         // A perishable script refuses before even its outer hooks.
         let outer_hooks = compiled.pre_hooks.iter().any(|hook| !hook.in_transaction);
         if compiled.reads_clock && !self.options.clock.pinned {
-            self.check(&[], standard::not_expired(self.dialect, &self.node.label(), self.options.clock.now));
+            self.check(
+                &[],
+                standard::not_expired(self.dialect, &self.node.label(), self.options.clock.now),
+            );
             units.extend(outer_hooks.then(|| self.atomic(false)).flatten());
         }
         units.extend(self.outer_hooks(&compiled.pre_hooks)?);
@@ -140,10 +199,14 @@ impl Planner<'_> {
         self.inner_hooks(&compiled.pre_hooks)?;
         match &compiled.body {
             Body::Query(query, _) if self.node.kind() == Kind::Test => {
-                return self.data_test(query).map(|more| units.into_iter().chain(more).collect());
+                return self
+                    .data_test(query)
+                    .map(|more| units.into_iter().chain(more).collect());
             }
             Body::Query(query, columns) => self.model(query, columns)?,
-            Body::Snapshot(query, columns, expressions) => self.history(query, columns.as_ref(), expressions)?,
+            Body::Snapshot(query, columns, expressions) => {
+                self.history(query, columns.as_ref(), expressions)?
+            }
             Body::Seed(rows, _) => self.seed(rows)?,
             Body::UnitTest(test) => self.unit_test(test)?,
             Body::Nothing => {}
@@ -162,7 +225,8 @@ impl Planner<'_> {
     /// dbt that is the config on a table model, and the hooks on everything else.
     fn finish_relation(&mut self) -> Result<()> {
         let compiled = self.compiled;
-        let config_is_last = self.node.kind() == Kind::Model && self.node.materialization == Materialization::Table;
+        let config_is_last =
+            self.node.kind() == Kind::Model && self.node.materialization == Materialization::Table;
 
         if !config::dict(self.node, "grants")?.is_empty() {
             self.push(&[], Step::Revoke);
@@ -185,7 +249,11 @@ impl Planner<'_> {
         if self.node.materialization == Materialization::Incremental {
             return self.incremental(query, columns);
         }
-        config::choice(self.node, "on_schema_change", &crate::ir::SchemaChange::NAMES)?;
+        config::choice(
+            self.node,
+            "on_schema_change",
+            &crate::ir::SchemaChange::NAMES,
+        )?;
         if protected {
             let message = format!(
                 "{} is a table, and `full_refresh: false` forbids replacing it; drop it, or take that config off `{}`",
@@ -200,13 +268,19 @@ impl Planner<'_> {
     fn refuse_repeated_columns(&self, alternatives: &[Option<Columns>]) -> Result<()> {
         let syntax = self.dialect.syntax();
         for columns in alternatives.iter().flatten() {
-            if let Some(twice) = columns
-                .iter()
-                .find(|column| columns.find(&column.name, syntax).is_some_and(|first| !std::ptr::eq(first, *column)))
-            {
-                let error =
-                    Diagnostic::error(format!("`{}` selects two columns named `{}`", self.node.label(), twice.name));
-                return Err(error.at(self.node.place.find(&twice.name)).help("give one of them an alias"));
+            if let Some(twice) = columns.iter().find(|column| {
+                columns
+                    .find(&column.name, syntax)
+                    .is_some_and(|first| !std::ptr::eq(first, *column))
+            }) {
+                let error = Diagnostic::error(format!(
+                    "`{}` selects two columns named `{}`",
+                    self.node.label(),
+                    twice.name
+                ));
+                return Err(error
+                    .at(self.node.place.find(&twice.name))
+                    .help("give one of them an alias"));
             }
         }
         Ok(())
@@ -221,7 +295,12 @@ impl Planner<'_> {
         columns: &[Option<Columns>],
     ) -> Result<()> {
         let (query, definition) = self.under_contract(when, query, columns)?;
-        self.build(when, kind, Content::Query(query), definition.filter(|_| kind == RelationKind::Table))
+        self.build(
+            when,
+            kind,
+            Content::Query(query),
+            definition.filter(|_| kind == RelationKind::Table),
+        )
     }
 
     fn build(
@@ -233,18 +312,37 @@ impl Planner<'_> {
     ) -> Result<()> {
         let facts = self.dialect.facts();
         if kind == RelationKind::MaterializedView && !facts.materialized_views {
-            return Err(self.lacks("a materialized view").at(self.node.locate("materialized")));
+            return Err(self
+                .lacks("a materialized view")
+                .at(self.node.locate("materialized")));
         }
         if let Some(long) = [&self.relation.schema, &self.relation.identifier]
             .into_iter()
             .find(|name| !(facts.name_fits)(name) || name.is_empty() || name.contains('\0'))
         {
-            return Err(Diagnostic::error(format!("`{long}` is too long or too odd for a name on {}", facts.name))
-                .help("set a shorter `alias` or `schema`"));
+            return Err(Diagnostic::error(format!(
+                "`{long}` is too long or too odd for a name on {}",
+                facts.name
+            ))
+            .help("set a shorter `alias` or `schema`"));
         }
-        let indexes = if kind == RelationKind::View { vec![] } else { self.indexes()? };
-        let unlogged = config::flag(self.node, "unlogged")? == Some(true) && kind == RelationKind::Table;
-        self.push(when, Step::Build(Build { kind, content, definition, indexes, unlogged }));
+        let indexes = if kind == RelationKind::View {
+            vec![]
+        } else {
+            self.indexes()?
+        };
+        let unlogged =
+            config::flag(self.node, "unlogged")? == Some(true) && kind == RelationKind::Table;
+        self.push(
+            when,
+            Step::Build(Build {
+                kind,
+                content,
+                definition,
+                indexes,
+                unlogged,
+            }),
+        );
         Ok(())
     }
 }

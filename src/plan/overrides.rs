@@ -35,7 +35,8 @@ const MERGE: &str = "get_incremental_merge_sql get_merge_sql get_merge_update_co
 const SNAPSHOTS: &str = "get_or_create_relation strategy_dispatch build_snapshot_table build_snapshot_staging_table \
     snapshot_staging_table snapshot_merge_sql create_columns post_snapshot get_snapshot_table_column_names \
     get_dbt_valid_to_current unique_key_fields unique_key_join_on unique_key_is_null unique_key_is_not_null equals";
-const CHECK_STRATEGY: &str = "snapshot_check_all_get_existing_columns get_columns_in_query get_true_sql";
+const CHECK_STRATEGY: &str =
+    "snapshot_check_all_get_existing_columns get_columns_in_query get_true_sql";
 
 const CONTRACTS: &str = "get_table_columns_and_constraints table_columns_and_constraints get_select_subquery \
     get_column_names get_assert_columns_equivalent assert_columns_equivalent";
@@ -47,19 +48,30 @@ const BY_CONFIG: [(&str, &str); 6] = [
         "get_grant_sql get_revoke_sql should_revoke copy_grants get_show_grant_sql get_dcl_statement_list \
          call_dcl_statements",
     ),
-    ("persist_docs", "persist_docs alter_relation_comment alter_column_comment"),
+    (
+        "persist_docs",
+        "persist_docs alter_relation_comment alter_column_comment",
+    ),
     ("indexes", "create_indexes get_create_index_sql"),
     ("limit", "get_limit_subquery_sql"),
-    ("store_failures", "get_create_sql create_table_as get_create_table_as_sql"),
+    (
+        "store_failures",
+        "get_create_sql create_table_as get_create_table_as_sql",
+    ),
     ("store_failures_as", "get_create_sql"),
 ];
 
 /// Fails if dbt would build this node with one of the project's macros.
 pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
-    let Some((materialization, mut groups)) = macros_of(node) else { return Ok(()) };
+    let Some((materialization, mut groups)) = macros_of(node) else {
+        return Ok(());
+    };
 
     // A materialization is not dispatched: only the root project can replace one of dbt's.
-    if let Some(own) = library.implementation(library.root(), &format!("materialization_{materialization}")) {
+    if let Some(own) = library.implementation(
+        library.root(),
+        &format!("materialization_{materialization}"),
+    ) {
         config::refuse_override(node, own)?;
     }
 
@@ -72,7 +84,10 @@ pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
         groups.push(CONTRACTS);
     }
     let strategy = strategy_macro(node);
-    let names = groups.iter().flat_map(|names| names.split_whitespace()).chain(strategy.as_deref());
+    let names = groups
+        .iter()
+        .flat_map(|names| names.split_whitespace())
+        .chain(strategy.as_deref());
 
     for name in names {
         if let Some(own) = library.replacement(&node.package, name) {
@@ -91,7 +106,9 @@ fn macros_of(node: &Node) -> Option<(&'static str, Vec<&'static str>)> {
         (_, Materialization::View) => ("view", vec![ANY_RELATION, VIEWS]),
         (_, Materialization::Table) => ("table", vec![ANY_RELATION, TABLES]),
         (_, Materialization::Incremental) => ("incremental", of_incremental(node)),
-        (_, Materialization::MaterializedView) => ("materialized_view", vec![ANY_RELATION, MATERIALIZED_VIEWS]),
+        (_, Materialization::MaterializedView) => {
+            ("materialized_view", vec![ANY_RELATION, MATERIALIZED_VIEWS])
+        }
         _ => return None,
     })
 }
@@ -106,7 +123,11 @@ fn of_snapshot(node: &Node) -> Vec<&'static str> {
 
 fn of_incremental(node: &Node) -> Vec<&'static str> {
     let mut groups = vec![ANY_RELATION, TABLES, STORED_ROWS, INCREMENTAL];
-    if node.settings.text("on_schema_change").is_some_and(|policy| policy != "ignore") {
+    if node
+        .settings
+        .text("on_schema_change")
+        .is_some_and(|policy| policy != "ignore")
+    {
         groups.push(SCHEMA_CHANGES);
     }
 
@@ -115,7 +136,9 @@ fn of_incremental(node: &Node) -> Vec<&'static str> {
         Some("delete+insert") => groups.push(DELETE_INSERT),
         Some("merge" | "microbatch") => groups.push(MERGE),
         // Without a key, some adapters append by default, and others delete nothing and insert.
-        None | Some("default") if node.settings.get("unique_key").is_none() => groups.extend([APPEND, DELETE_INSERT]),
+        None | Some("default") if node.settings.get("unique_key").is_none() => {
+            groups.extend([APPEND, DELETE_INSERT])
+        }
         None | Some("default") => groups.push(DELETE_INSERT),
         Some(_) => {}
     }
@@ -125,12 +148,21 @@ fn of_incremental(node: &Node) -> Vec<&'static str> {
 /// dbt finds a strategy by its name, so a project may add one as well as replace one.
 fn strategy_macro(node: &Node) -> Option<String> {
     if node.kind() == Kind::Snapshot {
-        return Some(format!("snapshot_{}_strategy", node.settings.text("strategy")?));
+        return Some(format!(
+            "snapshot_{}_strategy",
+            node.settings.text("strategy")?
+        ));
     }
     if node.materialization != Materialization::Incremental {
         return None;
     }
 
-    let strategy = node.settings.text("incremental_strategy").unwrap_or("default".into());
-    Some(format!("get_incremental_{}_sql", strategy.replace('+', "_")))
+    let strategy = node
+        .settings
+        .text("incremental_strategy")
+        .unwrap_or("default".into());
+    Some(format!(
+        "get_incremental_{}_sql",
+        strategy.replace('+', "_")
+    ))
 }

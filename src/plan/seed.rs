@@ -3,7 +3,9 @@
 use super::Planner;
 use crate::diagnostic::Result;
 use crate::dialect::standard;
-use crate::ir::{BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step};
+use crate::ir::{
+    BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step,
+};
 use crate::manifest::config;
 use crate::seed::CellType;
 use crate::sql::RelationKind;
@@ -14,15 +16,31 @@ const FILE: &str = "file";
 impl Planner<'_> {
     pub(super) fn seed(&mut self, rows: &Rows) -> Result<()> {
         let mut columns = vec![];
-        for column in self.compiled.columns.iter().flat_map(|columns| columns.iter()) {
-            columns.push((column.name.to_string(), column.data_type.as_deref().unwrap_or_default().to_owned()));
+        for column in self
+            .compiled
+            .columns
+            .iter()
+            .flat_map(|columns| columns.iter())
+        {
+            columns.push((
+                column.name.to_string(),
+                column.data_type.as_deref().unwrap_or_default().to_owned(),
+            ));
         }
-        let definition = Definition { columns, constraints: vec![] };
+        let definition = Definition {
+            columns,
+            constraints: vec![],
+        };
 
         if config::flag(self.node, "full_refresh")? == Some(false) {
             return self.seed_in_place(rows, definition);
         }
-        self.build(&[], RelationKind::Table, Content::Rows(rows.clone()), Some(definition))
+        self.build(
+            &[],
+            RelationKind::Table,
+            Content::Rows(rows.clone()),
+            Some(definition),
+        )
     }
 
     /// Replaces the rows of the table, and keeps its columns and their types.
@@ -35,16 +53,49 @@ impl Planner<'_> {
             }
         }
 
-        self.push(&[], Step::Declare { table: FILE.into(), columns: definition.columns.clone() });
-        self.push(&[], Step::Fill { table: FILE.into(), rows: rows.clone() });
-        let query = vec![Guarded::always(standard::all_rows(self.dialect, &self.work_table(FILE)))];
-        self.build(&[FIRST_BUILD], RelationKind::Table, Content::Query(query.clone()), Some(definition))?;
+        self.push(
+            &[],
+            Step::Declare {
+                table: FILE.into(),
+                columns: definition.columns.clone(),
+            },
+        );
+        self.push(
+            &[],
+            Step::Fill {
+                table: FILE.into(),
+                rows: rows.clone(),
+            },
+        );
+        let query = vec![Guarded::always(standard::all_rows(
+            self.dialect,
+            &self.work_table(FILE),
+        ))];
+        self.build(
+            &[FIRST_BUILD],
+            RelationKind::Table,
+            Content::Query(query.clone()),
+            Some(definition),
+        )?;
 
-        let fits = standard::seed_fits(self.dialect, [&self.relation, &self.work_table(BATCH)], &fractions);
-        self.push(&[LATER_RUN], Step::Stage { table: BATCH.into(), query });
+        let fits = standard::seed_fits(
+            self.dialect,
+            [&self.relation, &self.work_table(BATCH)],
+            &fractions,
+        );
+        self.push(
+            &[LATER_RUN],
+            Step::Stage {
+                table: BATCH.into(),
+                query,
+            },
+        );
         self.check(&[LATER_RUN], fits);
         // No column is new, so this only lets the stored columns that the file lacks take their defaults.
-        self.push(&[LATER_RUN], Step::Reconcile(SchemaChange::AppendNewColumns));
+        self.push(
+            &[LATER_RUN],
+            Step::Reconcile(SchemaChange::AppendNewColumns),
+        );
         self.push(&[LATER_RUN], Step::ReplaceAll);
         self.push(&[LATER_RUN], Step::Drop(BATCH.into()));
         self.push(&[], Step::Drop(FILE.into()));

@@ -63,28 +63,44 @@ impl Project {
     pub fn load(options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let dir = &options.project_dir;
         if !dir.join(PROJECT_FILE).is_file() {
-            let error = Diagnostic::fatal(format!("there is no {PROJECT_FILE} in {}", dir.display()));
+            let error =
+                Diagnostic::fatal(format!("there is no {PROJECT_FILE} in {}", dir.display()));
             return Err(error.help("run delsert inside a dbt project, or pass --project-dir"));
         }
-        let vars = Vars { command_line: command_line_vars(options.vars.as_deref())?, ..Vars::default() };
+        let vars = Vars {
+            command_line: command_line_vars(options.vars.as_deref())?,
+            ..Vars::default()
+        };
         let settings = |target| {
-            Engine::new(Globals { vars: vars.clone(), target, ..Globals::default() }).with(
-                Arc::new(NoProject),
-                "",
-                Mode::Setting,
-            )
+            Engine::new(Globals {
+                vars: vars.clone(),
+                target,
+                ..Globals::default()
+            })
+            .with(Arc::new(NoProject), "", Mode::Setting)
         };
         let before_profile = settings(Value::UNDEFINED);
         let root = Package::open(dir, String::new(), &before_profile)?;
         let profile = Profile::load(options, &root, &before_profile)?;
         let render = settings(profile.target.clone());
-        let mut packages = packages::with_dependencies(root, options.working_dir.as_deref(), &render)?;
+        let mut packages =
+            packages::with_dependencies(root, options.working_dir.as_deref(), &render)?;
         files::read_all(&mut packages, &render, diagnostics)?;
         let selectors = read_yaml(&dir.join("selectors.yml"), "selectors.yml")?;
         let selectors = selectors
-            .map(|(file, value)| Ok((file.clone(), render.settings(&value, &file.start(), &["description"])?)))
+            .map(|(file, value)| {
+                Ok((
+                    file.clone(),
+                    render.settings(&value, &file.start(), &["description"])?,
+                ))
+            })
             .transpose()?;
-        Ok(Self { packages, profile, command_line_vars: vars.command_line, selectors })
+        Ok(Self {
+            packages,
+            profile,
+            command_line_vars: vars.command_line,
+            selectors,
+        })
     }
 
     pub fn root(&self) -> &Package {
@@ -97,10 +113,20 @@ impl Package {
         let shown = format!("{prefix}{PROJECT_FILE}");
         let (project_file, settings) = read_yaml(&dir.join(PROJECT_FILE), &shown)?
             .ok_or_else(|| Diagnostic::error(format!("{shown} is missing")))?;
-        let mut package =
-            Self { name: String::new(), dir: dir.to_owned(), prefix, project_file, settings, files: vec![] };
-        let unnamed = || Diagnostic::error("the project has no `name`").at(package.project_file.start());
-        package.name = package.setting("name", render)?.ok_or_else(unnamed)?.to_string();
+        let mut package = Self {
+            name: String::new(),
+            dir: dir.to_owned(),
+            prefix,
+            project_file,
+            settings,
+            files: vec![],
+        };
+        let unnamed =
+            || Diagnostic::error("the project has no `name`").at(package.project_file.start());
+        package.name = package
+            .setting("name", render)?
+            .ok_or_else(unnamed)?
+            .to_string();
         Ok(package)
     }
 
@@ -108,7 +134,9 @@ impl Package {
     pub fn setting(&self, key: &str, render: &Render) -> Result<Option<Value>> {
         self.settings
             .field(key)
-            .map(|value| render.settings(&value, &self.project_file.start().find(key), RENDERED_LATE))
+            .map(|value| {
+                render.settings(&value, &self.project_file.start().find(key), RENDERED_LATE)
+            })
             .transpose()
     }
 }
@@ -125,13 +153,21 @@ fn read_yaml(path: &Path, shown: &str) -> Result<Option<(Arc<SourceFile>, Value)
 fn mapping(file: &Arc<SourceFile>) -> Result<Value> {
     match yaml::read(file)? {
         value if matches!(value.kind(), ValueKind::Map | ValueKind::None) => Ok(value),
-        value => Err(Diagnostic::error(format!("expected keys and values, found a {}", value.kind())).at(file.start())),
+        value => Err(Diagnostic::error(format!(
+            "expected keys and values, found a {}",
+            value.kind()
+        ))
+        .at(file.start())),
     }
 }
 
 fn command_line_vars(text: Option<&str>) -> Result<Value> {
     let usage = |error: Diagnostic| {
-        error.with_level(crate::diagnostic::Level::Fatal).help("write it as --vars '{name: value}'")
+        error
+            .with_level(crate::diagnostic::Level::Fatal)
+            .help("write it as --vars '{name: value}'")
     };
-    text.map_or(Ok(Value::UNDEFINED), |text| mapping(&SourceFile::new("--vars", text)).map_err(usage))
+    text.map_or(Ok(Value::UNDEFINED), |text| {
+        mapping(&SourceFile::new("--vars", text)).map_err(usage)
+    })
 }

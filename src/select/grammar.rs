@@ -32,21 +32,39 @@ pub struct Term {
 
 impl Selector {
     pub fn of(criteria: &Criteria, file: Option<&(Arc<SourceFile>, Value)>) -> Result<Self> {
-        let mut named = Named { all: file.map(|(_, yaml)| yaml.list("selectors")).unwrap_or_default(), budget: 10_000 };
-        let default =
-            || named.all.iter().find(|entry| entry.field("default").is_some_and(|it| it.is_true()))?.text("name");
+        let mut named = Named {
+            all: file
+                .map(|(_, yaml)| yaml.list("selectors"))
+                .unwrap_or_default(),
+            budget: 10_000,
+        };
+        let default = || {
+            named
+                .all
+                .iter()
+                .find(|entry| entry.field("default").is_some_and(|it| it.is_true()))?
+                .text("name")
+        };
         let unspecified = criteria.select.is_empty() && criteria.exclude.is_empty();
-        let selected = match criteria.selector.clone().or_else(|| default().filter(|_| unspecified)) {
-            Some(name) => named
-                .get(&name)
-                .map_err(|error| file.iter().fold(error, |error, (file, _)| error.at(file.start().find(&name))))?,
+        let selected = match criteria
+            .selector
+            .clone()
+            .or_else(|| default().filter(|_| unspecified))
+        {
+            Some(name) => named.get(&name).map_err(|error| {
+                file.iter()
+                    .fold(error, |error, (file, _)| error.at(file.start().find(&name)))
+            })?,
             None if criteria.select.is_empty() => Self::Everything,
             None => Self::parse(&criteria.select.join(" "))?,
         };
         Ok(if criteria.exclude.is_empty() {
             selected
         } else {
-            Self::Without(selected.into(), Self::parse(&criteria.exclude.join(" "))?.into())
+            Self::Without(
+                selected.into(),
+                Self::parse(&criteria.exclude.join(" "))?.into(),
+            )
         })
     }
 
@@ -54,10 +72,16 @@ impl Selector {
     pub fn parse(text: &str) -> Result<Self> {
         let intersection = |text: &str| {
             Ok(Self::Intersection(
-                text.split(',').map(|term| Term::parse(term).map(Self::Term)).collect::<Result<_>>()?,
+                text.split(',')
+                    .map(|term| Term::parse(term).map(Self::Term))
+                    .collect::<Result<_>>()?,
             ))
         };
-        Ok(Self::Union(text.split_whitespace().map(intersection).collect::<Result<_>>()?))
+        Ok(Self::Union(
+            text.split_whitespace()
+                .map(intersection)
+                .collect::<Result<_>>()?,
+        ))
     }
 
     pub fn uses_state(&self) -> bool {
@@ -72,20 +96,32 @@ impl Selector {
 
 impl Term {
     fn parse(written: &str) -> Result<Self> {
-        let invalid = |why: &str| Diagnostic::fatal(format!("`{written}` is not a selector: {why}"));
+        let invalid =
+            |why: &str| Diagnostic::fatal(format!("`{written}` is not a selector: {why}"));
         let generations = |digits: &str| {
-            digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().unwrap_or(usize::MAX))
+            digits
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
+                .then(|| digits.parse().unwrap_or(usize::MAX))
         };
         let rest = written.strip_prefix('@').unwrap_or(written);
-        let (parents, rest) =
-            rest.split_once('+').and_then(|(digits, rest)| Some((generations(digits)?, rest))).unwrap_or((0, rest));
-        let (rest, children) =
-            rest.rsplit_once('+').and_then(|(rest, digits)| Some((rest, generations(digits)?))).unwrap_or((rest, 0));
+        let (parents, rest) = rest
+            .split_once('+')
+            .and_then(|(digits, rest)| Some((generations(digits)?, rest)))
+            .unwrap_or((0, rest));
+        let (rest, children) = rest
+            .rsplit_once('+')
+            .and_then(|(rest, digits)| Some((rest, generations(digits)?)))
+            .unwrap_or((rest, 0));
         let is_path = rest.contains(['/', '\\']);
-        let is_file = [".sql", ".py", ".csv"].iter().any(|extension| rest.to_lowercase().ends_with(extension));
-        let explicit = rest
-            .split_once(':')
-            .filter(|(method, _)| method.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.'));
+        let is_file = [".sql", ".py", ".csv"]
+            .iter()
+            .any(|extension| rest.to_lowercase().ends_with(extension));
+        let explicit = rest.split_once(':').filter(|(method, _)| {
+            method
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == '_' || c == '.')
+        });
         let (method, value) = explicit.unwrap_or((
             if is_path {
                 "path"
@@ -122,13 +158,21 @@ struct Named {
 
 impl Named {
     fn get(&mut self, name: &str) -> Result<Selector> {
-        let entry = self.all.iter().find(|entry| entry.text("name").as_deref() == Some(name)).cloned();
+        let entry = self
+            .all
+            .iter()
+            .find(|entry| entry.text("name").as_deref() == Some(name))
+            .cloned();
         let unknown = || {
             Diagnostic::fatal(format!("selectors.yml has no selector named `{name}`"))
                 .suggest(name, self.all.iter().filter_map(|entry| entry.text("name")))
         };
-        let definition = entry.ok_or_else(unknown)?.field("definition").unwrap_or_default();
-        self.definition(&definition).map_err(|error| error.with_level(Level::Error))
+        let definition = entry
+            .ok_or_else(unknown)?
+            .field("definition")
+            .unwrap_or_default();
+        self.definition(&definition)
+            .map_err(|error| error.with_level(Level::Error))
     }
 
     fn several(&mut self, items: &[Value]) -> Result<Vec<Selector>> {
@@ -151,7 +195,10 @@ impl Named {
         if let Some(text) = definition.as_str() {
             return Selector::parse(text);
         }
-        for (key, combine) in [("union", Selector::Union as fn(_) -> _), ("intersection", Selector::Intersection)] {
+        for (key, combine) in [
+            ("union", Selector::Union as fn(_) -> _),
+            ("intersection", Selector::Intersection),
+        ] {
             if let Some(items) = definition.field(key) {
                 let (exclusions, parts): (Vec<_>, Vec<_>) = items
                     .items()
@@ -160,20 +207,33 @@ impl Named {
                 let kept = combine(self.several(&parts)?);
                 return self.without(
                     kept,
-                    &exclusions.iter().chain([definition]).flat_map(|item| item.list("exclude")).collect::<Vec<_>>(),
+                    &exclusions
+                        .iter()
+                        .chain([definition])
+                        .flat_map(|item| item.list("exclude"))
+                        .collect::<Vec<_>>(),
                 );
             }
         }
-        let (method, value) = match (definition.text("method").zip(definition.text("value")), &definition.entries()[..])
-        {
+        let (method, value) = match (
+            definition.text("method").zip(definition.text("value")),
+            &definition.entries()[..],
+        ) {
             (Some(both), _) => both,
             (None, [(method, value)]) => (method.to_string(), value.to_string()),
-            _ => return Err(Diagnostic::error(format!("`{definition}` needs a `method` and a `value`"))),
+            _ => {
+                return Err(Diagnostic::error(format!(
+                    "`{definition}` needs a `method` and a `value`"
+                )));
+            }
         };
         let asked = |key: &str| definition.field(key).is_some_and(|it| it.is_true());
         let generations = |key: &str| {
             if asked(key) {
-                definition.field(&format!("{key}_depth")).and_then(|n| n.as_usize()).unwrap_or(usize::MAX)
+                definition
+                    .field(&format!("{key}_depth"))
+                    .and_then(|n| n.as_usize())
+                    .unwrap_or(usize::MAX)
             } else {
                 0
             }
@@ -182,8 +242,11 @@ impl Named {
             .text("indirect_selection")
             .map(|mode| Indirect::from_str(&mode, true).map_err(Diagnostic::error))
             .transpose()?;
-        let (parents, children, children_with_parents) =
-            (generations("parents"), generations("children"), asked("childrens_parents"));
+        let (parents, children, children_with_parents) = (
+            generations("parents"),
+            generations("children"),
+            asked("childrens_parents"),
+        );
         let kept = match method.as_str() {
             "selector" => self.get(&value)?,
             _ => Selector::Term(Term {

@@ -33,10 +33,16 @@ struct Pattern(String, Option<globset::GlobMatcher>);
 
 impl Pattern {
     fn new(text: &str, stops_at_slash: bool) -> Self {
-        let glob = text
-            .contains(['*', '?', '['])
-            .then(|| globset::GlobBuilder::new(text).literal_separator(stops_at_slash).build().ok());
-        Self(text.to_owned(), glob.flatten().map(|glob| glob.compile_matcher()))
+        let glob = text.contains(['*', '?', '[']).then(|| {
+            globset::GlobBuilder::new(text)
+                .literal_separator(stops_at_slash)
+                .build()
+                .ok()
+        });
+        Self(
+            text.to_owned(),
+            glob.flatten().map(|glob| glob.compile_matcher()),
+        )
     }
 
     fn matches(&self, text: &str) -> bool {
@@ -44,42 +50,67 @@ impl Pattern {
     }
 }
 
-pub(super) fn matcher<'a>(term: &'a Term, manifest: &'a Manifest, state: Option<&'a State>) -> Result<Matcher<'a>> {
+pub(super) fn matcher<'a>(
+    term: &'a Term,
+    manifest: &'a Manifest,
+    state: Option<&'a State>,
+) -> Result<Matcher<'a>> {
     let (value, pattern) = (term.value.as_str(), Pattern::new(&term.value, false));
-    let by =
-        |test: Box<dyn Fn(&Node) -> bool + 'a>| -> Result<Matcher<'a>> { Ok(Box::new(move |id| test(&manifest[id]))) };
+    let by = |test: Box<dyn Fn(&Node) -> bool + 'a>| -> Result<Matcher<'a>> {
+        Ok(Box::new(move |id| test(&manifest[id])))
+    };
     let unknown = |what: &str, allowed: &[&str]| {
         Diagnostic::fatal(format!("`{}` has no such {what}", term.written))
             .help(format!("choose from {}", listed(allowed)))
     };
     match term.method.as_str() {
-        "fqn" => by(Box::new(move |node| node.kind() != Kind::Source && has_fqn(node, &pattern))),
-        "tag" => {
-            by(Box::new(move |node| node.settings.list("tags").iter().any(|tag| pattern.matches(&tag.to_string()))))
-        }
+        "fqn" => by(Box::new(move |node| {
+            node.kind() != Kind::Source && has_fqn(node, &pattern)
+        })),
+        "tag" => by(Box::new(move |node| {
+            node.settings
+                .list("tags")
+                .iter()
+                .any(|tag| pattern.matches(&tag.to_string()))
+        })),
         "path" => {
             let within = path_matcher(value);
             by(Box::new(move |node| {
                 within(&node.place.file.path)
-                    || node.properties_place.as_ref().is_some_and(|place| place.file.path == value)
+                    || node
+                        .properties_place
+                        .as_ref()
+                        .is_some_and(|place| place.file.path == value)
             }))
         }
         "file" => by(Box::new(move |node| {
             let name = node.path.rsplit('/').next().unwrap_or_default();
-            pattern.matches(name) || name.rsplit_once('.').is_some_and(|(stem, _)| pattern.matches(stem))
+            pattern.matches(name)
+                || name
+                    .rsplit_once('.')
+                    .is_some_and(|(stem, _)| pattern.matches(stem))
         })),
         "package" => by(Box::new(move |node| {
             pattern.matches(&node.package)
                 || value == "this" && *node.package == *manifest.engine.globals().library.root()
         })),
         "source" => by(Box::new(move |node| {
-            let Resource::Source(source) = &node.resource else { return false };
-            let names = [source.clone(), node.label(), format!("{}.{}", node.package, node.label())];
-            names.get(value.matches('.').count()).is_some_and(|name| pattern.matches(name))
+            let Resource::Source(source) = &node.resource else {
+                return false;
+            };
+            let names = [
+                source.clone(),
+                node.label(),
+                format!("{}.{}", node.package, node.label()),
+            ];
+            names
+                .get(value.matches('.').count())
+                .is_some_and(|name| pattern.matches(name))
         })),
         kind @ ("exposure" | "unit_test") => by(Box::new(move |node| {
             node.kind().name() == kind
-                && (pattern.matches(&node.name) || pattern.matches(&format!("{}.{}", node.package, node.name)))
+                && (pattern.matches(&node.name)
+                    || pattern.matches(&format!("{}.{}", node.package, node.name)))
         })),
         "resource_type" if super::RESOURCE_TYPES.contains(&value) => {
             by(Box::new(move |node| node.kind().name() == value))
@@ -90,27 +121,51 @@ pub(super) fn matcher<'a>(term: &'a Term, manifest: &'a Manifest, state: Option<
             _ => node.kind() == Kind::UnitTest && pattern.matches(&node.name),
         })),
         "test_type" => match value {
-            "generic" | "schema" => by(Box::new(|node| matches!(node.resource, Resource::GenericTest(_)))),
-            "singular" => by(Box::new(|node| matches!(node.resource, Resource::SingularTest(_)))),
+            "generic" | "schema" => by(Box::new(|node| {
+                matches!(node.resource, Resource::GenericTest(_))
+            })),
+            "singular" => by(Box::new(|node| {
+                matches!(node.resource, Resource::SingularTest(_))
+            })),
             "data" => by(Box::new(|node| node.kind() == Kind::Test)),
             "unit" => by(Box::new(|node| node.kind() == Kind::UnitTest)),
-            _ => Err(unknown("test type", &["generic", "singular", "data", "unit"])),
+            _ => Err(unknown(
+                "test type",
+                &["generic", "singular", "data", "unit"],
+            )),
         },
-        "group" => by(Box::new(move |node| node.settings.text("group").is_some_and(|group| pattern.matches(&group)))),
+        "group" => by(Box::new(move |node| {
+            node.settings
+                .text("group")
+                .is_some_and(|group| pattern.matches(&group))
+        })),
         "access" => by(Box::new(move |node| {
-            node.kind() == Kind::Model && node.settings.text("access").as_deref().unwrap_or("protected") == value
+            node.kind() == Kind::Model
+                && node
+                    .settings
+                    .text("access")
+                    .as_deref()
+                    .unwrap_or("protected")
+                    == value
         })),
         "version" if ["latest", "prerelease", "old", "none"].contains(&value) => {
-            by(Box::new(move |node| node.kind() == Kind::Model && version_age(node) == value))
+            by(Box::new(move |node| {
+                node.kind() == Kind::Model && version_age(node) == value
+            }))
         }
         "version" => Err(unknown("version", &["latest", "prerelease", "old", "none"])),
         "state" => {
-            let state = state.ok_or_else(|| Diagnostic::fatal("`state:` has nothing to compare with here"))?;
+            let state = state
+                .ok_or_else(|| Diagnostic::fatal("`state:` has nothing to compare with here"))?;
             match value {
                 "new" => Ok(Box::new(|id| state.new.contains(&id))),
-                "modified" => Ok(Box::new(|id| state.new.contains(&id) || state.modified.contains(&id))),
+                "modified" => Ok(Box::new(|id| {
+                    state.new.contains(&id) || state.modified.contains(&id)
+                })),
                 "old" => Ok(Box::new(|id| !state.new.contains(&id))),
-                "unmodified" => Ok(Box::new(|id| !state.new.contains(&id) && !state.modified.contains(&id))),
+                "unmodified" => Ok(Box::new(|id| {
+                    !state.new.contains(&id) && !state.modified.contains(&id)
+                })),
                 _ => Err(unknown("state", &["new", "modified", "old", "unmodified"])),
             }
         }
@@ -122,7 +177,13 @@ pub(super) fn matcher<'a>(term: &'a Term, manifest: &'a Manifest, state: Option<
 }
 
 fn path_matcher(value: &str) -> impl Fn(&str) -> bool + use<> {
-    let pattern = Pattern::new(value.replace('\\', "/").trim_start_matches("./").trim_end_matches('/'), true);
+    let pattern = Pattern::new(
+        value
+            .replace('\\', "/")
+            .trim_start_matches("./")
+            .trim_end_matches('/'),
+        true,
+    );
     move |path| {
         path.match_indices('/')
             .map(|(at, _)| &path[..at])
@@ -137,7 +198,9 @@ pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
         Selector::Everything => true,
         Selector::Union(parts) => parts.iter().any(|part| matches_removed(part, path)),
         Selector::Intersection(parts) => parts.iter().all(|part| matches_removed(part, path)),
-        Selector::Without(kept, excluded) => matches_removed(kept, path) && !matches_removed(excluded, path),
+        Selector::Without(kept, excluded) => {
+            matches_removed(kept, path) && !matches_removed(excluded, path)
+        }
         Selector::Term(term) => match term.method.as_str() {
             "path" => path_matcher(&term.value)(path),
             "fqn" | "file" => path
@@ -153,9 +216,12 @@ pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
 
 fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
     let versioned = || {
-        node.version
-            .iter()
-            .flat_map(|(number, _)| [format!("{}.v{number}", node.name), format!("{}_v{number}", node.name)])
+        node.version.iter().flat_map(|(number, _)| {
+            [
+                format!("{}.v{number}", node.name),
+                format!("{}_v{number}", node.name),
+            ]
+        })
     };
     if pattern.0 == node.name
         || !pattern.0.contains('.') && pattern.matches(&node.name)
@@ -169,14 +235,21 @@ fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
         .filter(|fqn| pattern.1.is_some() || pattern.0.starts_with(fqn[0].as_str()))
         .any(|fqn| {
             let dotted = fqn.join(".");
-            pattern.matches(&dotted) || dotted.strip_prefix(&pattern.0).is_some_and(|rest| rest.starts_with('.'))
+            pattern.matches(&dotted)
+                || dotted
+                    .strip_prefix(&pattern.0)
+                    .is_some_and(|rest| rest.starts_with('.'))
         })
 }
 
 fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
     let mut keys = path.split('.');
-    let top = keys.next().and_then(|key| node.settings.or_default(key, node.kind()));
-    let found = top.and_then(|top| keys.try_fold(top, |value, key| value.field(key))).unwrap_or_default();
+    let top = keys
+        .next()
+        .and_then(|key| node.settings.or_default(key, node.kind()));
+    let found = top
+        .and_then(|top| keys.try_fold(top, |value, key| value.field(key)))
+        .unwrap_or_default();
     found.items().iter().any(|item| {
         if item.as_str().is_some() && path != "severity" {
             item.as_str() == Some(wanted)

@@ -15,7 +15,15 @@ use grammar::Term;
 
 type Set = BTreeSet<NodeId>;
 
-const RESOURCE_TYPES: [&str; 7] = ["model", "seed", "snapshot", "test", "unit_test", "source", "exposure"];
+const RESOURCE_TYPES: [&str; 7] = [
+    "model",
+    "seed",
+    "snapshot",
+    "test",
+    "unit_test",
+    "source",
+    "exposure",
+];
 
 #[derive(Debug)]
 pub struct Selection {
@@ -43,29 +51,55 @@ impl Selection {
         diagnostics: &Diagnostics,
     ) -> Result<Self> {
         let selector = Selector::of(criteria, manifest.selectors.as_ref())?;
-        let chosen =
-            Evaluator { manifest, state, indirect: criteria.indirect, diagnostics }.evaluate(&selector)?.direct;
-        let (wanted, unwanted) =
-            (resource_types(&criteria.resource_types)?, resource_types(&criteria.excluded_resource_types)?);
+        let chosen = Evaluator {
+            manifest,
+            state,
+            indirect: criteria.indirect,
+            diagnostics,
+        }
+        .evaluate(&selector)?
+        .direct;
+        let (wanted, unwanted) = (
+            resource_types(&criteria.resource_types)?,
+            resource_types(&criteria.excluded_resource_types)?,
+        );
         let resource_types: Vec<_> = RESOURCE_TYPES
             .into_iter()
             .filter(|name| (wanted.is_empty() || wanted.contains(name)) && !unwanted.contains(name))
             .collect();
-        let typed: Vec<NodeId> =
-            chosen.into_iter().filter(|id| resource_types.contains(&manifest[*id].kind().name())).collect();
-        Ok(Self { selector: Some(selector), resource_types, ..order::ordered(manifest, &typed) })
+        let typed: Vec<NodeId> = chosen
+            .into_iter()
+            .filter(|id| resource_types.contains(&manifest[*id].kind().name()))
+            .collect();
+        Ok(Self {
+            selector: Some(selector),
+            resource_types,
+            ..order::ordered(manifest, &typed)
+        })
     }
 
     /// The nodes that pass a test.
     pub fn of(manifest: &Manifest, test: impl Fn(NodeId) -> bool) -> Self {
-        order::ordered(manifest, &selectable(manifest).filter(|&id| test(id)).collect::<Vec<_>>())
+        order::ordered(
+            manifest,
+            &selectable(manifest)
+                .filter(|&id| test(id))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Whether it would have taken a node that is gone, going by its unique id and its script's path.
     pub fn covers_removed(&self, unique_id: &str, script_path: &str) -> bool {
         let typed = unique_id.starts_with("operation.")
-            || self.resource_types.iter().any(|name| unique_id.split('.').next() == Some(name));
-        typed && self.selector.as_ref().is_some_and(|selector| methods::matches_removed(selector, script_path))
+            || self
+                .resource_types
+                .iter()
+                .any(|name| unique_id.split('.').next() == Some(name));
+        typed
+            && self
+                .selector
+                .as_ref()
+                .is_some_and(|selector| methods::matches_removed(selector, script_path))
     }
 
     /// For each node of the manifest, whether it is selected.
@@ -76,22 +110,32 @@ impl Selection {
     }
 
     pub fn is_everything(&self) -> bool {
-        matches!(self.selector, Some(Selector::Everything)) && self.resource_types.len() == RESOURCE_TYPES.len()
+        matches!(self.selector, Some(Selector::Everything))
+            && self.resource_types.len() == RESOURCE_TYPES.len()
     }
 }
 
 fn selectable(manifest: &Manifest) -> impl Iterator<Item = NodeId> {
-    manifest.ids().filter(|&id| manifest[id].enabled && manifest[id].kind() != Kind::Operation)
+    manifest
+        .ids()
+        .filter(|&id| manifest[id].enabled && manifest[id].kind() != Kind::Operation)
 }
 
 fn resource_types(given: &[String]) -> Result<Vec<&'static str>> {
     let types = |name: &str| match RESOURCE_TYPES.iter().position(|known| *known == name) {
         Some(at) => Ok(&RESOURCE_TYPES[at..=at]),
         None if matches!(name, "all" | "default") => Ok(&RESOURCE_TYPES[..]),
-        None => Err(Diagnostic::fatal(format!("`{name}` is not a resource type"))
-            .help(format!("the types are {}", listed(RESOURCE_TYPES)))),
+        None => Err(
+            Diagnostic::fatal(format!("`{name}` is not a resource type"))
+                .help(format!("the types are {}", listed(RESOURCE_TYPES))),
+        ),
     };
-    Ok(given.iter().flat_map(|text| text.split_whitespace()).map(types).collect::<Result<Vec<_>>>()?.concat())
+    Ok(given
+        .iter()
+        .flat_map(|text| text.split_whitespace())
+        .map(types)
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 #[derive(Default)]
@@ -111,23 +155,42 @@ struct Evaluator<'a> {
 impl Evaluator<'_> {
     fn evaluate(&self, selector: &Selector) -> Result<Chosen> {
         let combined = |parts: &[Selector], combine: fn(&Set, &Set) -> Set| {
-            let parts = parts.iter().map(|part| self.evaluate(part)).collect::<Result<Vec<_>>>()?;
+            let parts = parts
+                .iter()
+                .map(|part| self.evaluate(part))
+                .collect::<Result<Vec<_>>>()?;
             let both = |a: Chosen, b: Chosen| Chosen {
                 waiting: combine(&(&a.waiting | &a.direct), &(&b.waiting | &b.direct)),
                 direct: combine(&a.direct, &b.direct),
             };
-            Ok(self.with_ready_tests(parts.into_iter().reduce(both).unwrap_or_default(), self.indirect))
+            Ok(self.with_ready_tests(
+                parts.into_iter().reduce(both).unwrap_or_default(),
+                self.indirect,
+            ))
         };
         match selector {
-            Selector::Everything => Ok(Chosen { direct: selectable(self.manifest).collect(), waiting: Set::new() }),
+            Selector::Everything => Ok(Chosen {
+                direct: selectable(self.manifest).collect(),
+                waiting: Set::new(),
+            }),
             Selector::Term(term) => self.term(term),
             Selector::Union(parts) => combined(parts, |a, b| a | b),
             Selector::Intersection(parts) => combined(parts, |a, b| a & b),
             Selector::Without(kept, excluded) => {
                 // An excluded node takes all of its tests with it.
-                let (kept, excluded) =
-                    (self.evaluate(kept)?, Evaluator { indirect: Indirect::Eager, ..*self }.evaluate(excluded)?.direct);
-                Ok(Chosen { direct: &kept.direct - &excluded, waiting: &kept.waiting - &excluded })
+                let (kept, excluded) = (
+                    self.evaluate(kept)?,
+                    Evaluator {
+                        indirect: Indirect::Eager,
+                        ..*self
+                    }
+                    .evaluate(excluded)?
+                    .direct,
+                );
+                Ok(Chosen {
+                    direct: &kept.direct - &excluded,
+                    waiting: &kept.waiting - &excluded,
+                })
             }
         }
     }
@@ -138,21 +201,44 @@ impl Evaluator<'_> {
         let mut direct: Set = selectable(manifest).filter(|&id| matches(id)).collect();
         if direct.is_empty() && term.method != "state" {
             let warning = Diagnostic::warning(format!("`{}` selects nothing", term.written));
-            self.diagnostics.push(warning.suggest(
-                &term.value,
-                selectable(manifest).filter(|_| term.method == "fqn").map(|id| &manifest[id].name),
-            ));
+            self.diagnostics.push(
+                warning.suggest(
+                    &term.value,
+                    selectable(manifest)
+                        .filter(|_| term.method == "fqn")
+                        .map(|id| &manifest[id].name),
+                ),
+            );
         }
-        let below =
-            Graph::reach(direct.clone(), if term.children_with_parents { usize::MAX } else { term.children }, |id| {
-                graph.children(id)
-            });
-        let from =
-            direct.iter().chain(below.iter().filter(|_| term.children_with_parents)).copied().collect::<Vec<_>>();
-        let above = Graph::reach(from, if term.children_with_parents { usize::MAX } else { term.parents }, |id| {
-            &manifest[id].parents
-        });
-        direct.extend(below.into_iter().chain(above).filter(|&id| manifest[id].kind() != Kind::Operation));
+        let below = Graph::reach(
+            direct.clone(),
+            if term.children_with_parents {
+                usize::MAX
+            } else {
+                term.children
+            },
+            |id| graph.children(id),
+        );
+        let from = direct
+            .iter()
+            .chain(below.iter().filter(|_| term.children_with_parents))
+            .copied()
+            .collect::<Vec<_>>();
+        let above = Graph::reach(
+            from,
+            if term.children_with_parents {
+                usize::MAX
+            } else {
+                term.parents
+            },
+            |id| &manifest[id].parents,
+        );
+        direct.extend(
+            below
+                .into_iter()
+                .chain(above)
+                .filter(|&id| manifest[id].kind() != Kind::Operation),
+        );
 
         let indirect = term.indirect.unwrap_or(self.indirect);
         let tests = direct
@@ -162,7 +248,14 @@ impl Evaluator<'_> {
             .filter(|&id| manifest[id].kind().is_test() && indirect != Indirect::Empty);
         let waiting: Set = tests.collect();
         Ok(self.with_ready_tests(
-            Chosen { direct: if indirect == Indirect::Eager { &direct | &waiting } else { direct }, waiting },
+            Chosen {
+                direct: if indirect == Indirect::Eager {
+                    &direct | &waiting
+                } else {
+                    direct
+                },
+                waiting,
+            },
             indirect,
         ))
     }
@@ -178,14 +271,12 @@ impl Evaluator<'_> {
                 .collect(),
         };
         let available = |id: &NodeId| {
-            built.contains(id) || indirect == Indirect::Buildable && self.manifest[*id].kind() == Kind::Source
+            built.contains(id)
+                || indirect == Indirect::Buildable && self.manifest[*id].kind() == Kind::Source
         };
-        chosen.direct.extend(
-            chosen
-                .waiting
-                .iter()
-                .filter(|&&test| self.manifest[test].kind().is_test() && parents(test).iter().all(available)),
-        );
+        chosen.direct.extend(chosen.waiting.iter().filter(|&&test| {
+            self.manifest[test].kind().is_test() && parents(test).iter().all(available)
+        }));
         chosen
     }
 }

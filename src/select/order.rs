@@ -12,7 +12,8 @@ pub(super) fn ordered(manifest: &Manifest, chosen: &[NodeId]) -> Selection {
     let runs_anything = chosen.iter().any(|&id| manifest[id].has_script());
     let hooks = |wanted: Phase| {
         manifest.ids().filter(move |&id| {
-            runs_anything && matches!(manifest[id].resource, Resource::Hook(phase, _) if phase == wanted)
+            runs_anything
+                && matches!(manifest[id].resource, Resource::Hook(phase, _) if phase == wanted)
         })
     };
     let before = with_gates(manifest, chosen);
@@ -25,25 +26,44 @@ pub(super) fn ordered(manifest: &Manifest, chosen: &[NodeId]) -> Selection {
         selector: None,
         resource_types: vec![],
     };
-    selection.waits_for.extend((0..selection.nodes.len()).map(|at| Vec::from_iter(at.checked_sub(1))));
+    selection
+        .waits_for
+        .extend((0..selection.nodes.len()).map(|at| Vec::from_iter(at.checked_sub(1))));
     let last_start_hook = selection.nodes.len().checked_sub(1);
     // For each node, the positions of the nearest chosen scripts at or above it.
     let mut nearest: Vec<Vec<usize>> = vec![vec![]; before.len()];
     for id in topological(manifest, &before) {
-        let mut awaited: Vec<usize> = before[id.0].iter().flat_map(|parent| &nearest[parent.0]).copied().collect();
+        let mut awaited: Vec<usize> = before[id.0]
+            .iter()
+            .flat_map(|parent| &nearest[parent.0])
+            .copied()
+            .collect();
         awaited.sort_unstable();
         awaited.dedup();
-        nearest[id.0] =
-            if is_chosen[id.0] && manifest[id].has_script() { vec![selection.nodes.len()] } else { awaited.clone() };
+        nearest[id.0] = if is_chosen[id.0] && manifest[id].has_script() {
+            vec![selection.nodes.len()]
+        } else {
+            awaited.clone()
+        };
         if is_chosen[id.0] {
             selection.nodes.push(id);
-            selection.waits_for.push(if awaited.is_empty() { Vec::from_iter(last_start_hook) } else { awaited });
+            selection.waits_for.push(if awaited.is_empty() {
+                Vec::from_iter(last_start_hook)
+            } else {
+                awaited
+            });
         }
     }
     for (at, hook) in hooks(Phase::RunEnd).enumerate() {
-        let first = if at == 0 { 0 } else { selection.nodes.len() - 1 };
+        let first = if at == 0 {
+            0
+        } else {
+            selection.nodes.len() - 1
+        };
         selection.waits_for.push(
-            (first..selection.nodes.len()).filter(|&earlier| manifest[selection.nodes[earlier]].has_script()).collect(),
+            (first..selection.nodes.len())
+                .filter(|&earlier| manifest[selection.nodes[earlier]].has_script())
+                .collect(),
         );
         selection.nodes.push(hook);
     }
@@ -55,9 +75,17 @@ fn with_gates(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<NodeId>> {
     let graph = &manifest.graph;
     let mut before: Vec<Vec<NodeId>> = manifest.ids().map(|id| graph.before(id).to_vec()).collect();
     let is_built = |id: &NodeId| !manifest[*id].kind().is_test();
-    for &test in chosen.iter().filter(|&&id| manifest[id].kind() == Kind::Test) {
+    for &test in chosen
+        .iter()
+        .filter(|&&id| manifest[id].kind() == Kind::Test)
+    {
         let guarded = match &manifest[test].parents[..] {
-            [only] => graph.children(*only).iter().copied().filter(is_built).collect(),
+            [only] => graph
+                .children(*only)
+                .iter()
+                .copied()
+                .filter(is_built)
+                .collect(),
             parents => {
                 let mut counts = FxHashMap::<NodeId, usize>::default();
                 for below in parents
@@ -76,9 +104,15 @@ fn with_gates(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<NodeId>> {
             }
         };
         // Depth guards against a cycle, which is reported elsewhere.
-        guarded.into_iter().filter(|&id| graph.depth(id) >= graph.depth(test)).for_each(|id| before[id.0].push(test));
+        guarded
+            .into_iter()
+            .filter(|&id| graph.depth(id) >= graph.depth(test))
+            .for_each(|id| before[id.0].push(test));
     }
-    for &test in chosen.iter().filter(|&&id| manifest[id].kind() == Kind::UnitTest) {
+    for &test in chosen
+        .iter()
+        .filter(|&&id| manifest[id].kind() == Kind::UnitTest)
+    {
         if let Some(&model) = manifest[test].parents.first() {
             before[test.0] = graph.before(model).to_vec();
             before[model.0].push(test);
@@ -89,10 +123,29 @@ fn with_gates(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<NodeId>> {
 
 /// Every node after those it waits for. Of those that are ready, tests go first, and then the order is the project's.
 fn topological(manifest: &Manifest, before: &[Vec<NodeId>]) -> Vec<NodeId> {
-    let (mut waiting, mut after) = (before.iter().map(Vec::len).collect::<Vec<_>>(), vec![vec![]; before.len()]);
-    manifest.ids().for_each(|id| before[id.0].iter().for_each(|parent| after[parent.0].push(id)));
-    let rank = |id: NodeId| Reverse((!matches!(manifest[id].kind(), Kind::Source | Kind::Test | Kind::UnitTest), id));
-    let mut ready: BinaryHeap<_> = manifest.ids().filter(|id| waiting[id.0] == 0).map(rank).collect();
+    let (mut waiting, mut after) = (
+        before.iter().map(Vec::len).collect::<Vec<_>>(),
+        vec![vec![]; before.len()],
+    );
+    manifest.ids().for_each(|id| {
+        before[id.0]
+            .iter()
+            .for_each(|parent| after[parent.0].push(id))
+    });
+    let rank = |id: NodeId| {
+        Reverse((
+            !matches!(
+                manifest[id].kind(),
+                Kind::Source | Kind::Test | Kind::UnitTest
+            ),
+            id,
+        ))
+    };
+    let mut ready: BinaryHeap<_> = manifest
+        .ids()
+        .filter(|id| waiting[id.0] == 0)
+        .map(rank)
+        .collect();
     std::iter::from_fn(|| {
         let Reverse((_, id)) = ready.pop()?;
         for &next in &after[id.0] {

@@ -16,23 +16,44 @@ pub struct CheckedQuery<'a> {
 impl<'a> CheckedQuery<'a> {
     pub fn new(sql: &'a str, syntax: &'a Syntax) -> Result<Self, Fault> {
         let mut tokens = scan::scan(sql, syntax)?;
-        let length = tokens.iter().position(|token| token.kind == Kind::Semicolon).unwrap_or(tokens.len());
-        if let Some(second) = tokens[length..].iter().find(|token| token.kind != Kind::Semicolon) {
+        let length = tokens
+            .iter()
+            .position(|token| token.kind == Kind::Semicolon)
+            .unwrap_or(tokens.len());
+        if let Some(second) = tokens[length..]
+            .iter()
+            .find(|token| token.kind != Kind::Semicolon)
+        {
             return Err(Fault::new(
                 "a second statement starts here, but this must be exactly one query",
                 second.span(),
             ));
         }
-        let end = tokens.get(length).map_or(sql.len(), |semicolon| semicolon.start);
+        let end = tokens
+            .get(length)
+            .map_or(sql.len(), |semicolon| semicolon.start);
         tokens.truncate(length);
         check_brackets(&tokens)?;
-        let Some(first) = tokens.first() else { return Err(Fault::new("there is no query here", 0..0)) };
+        let Some(first) = tokens.first() else {
+            return Err(Fault::new("there is no query here", 0..0));
+        };
         if first.text != "(" && !first.is_any("select with values table from pivot unpivot") {
-            return Err(Fault::new(format!("expected a query, found `{}`", first.text), first.span()));
+            return Err(Fault::new(
+                format!("expected a query, found `{}`", first.text),
+                first.span(),
+            ));
         }
         match first_write(&tokens) {
-            Some(write) => Err(Fault::new("this statement changes data, but a query may only read", write.span())),
-            None => Ok(Self { sql, tokens, syntax, end }),
+            Some(write) => Err(Fault::new(
+                "this statement changes data, but a query may only read",
+                write.span(),
+            )),
+            None => Ok(Self {
+                sql,
+                tokens,
+                syntax,
+                end,
+            }),
         }
     }
 
@@ -45,23 +66,38 @@ impl<'a> CheckedQuery<'a> {
 
     /// Two neighbours that no query can hold, such as a comma before FROM.
     pub(super) fn impossible_pair(&self) -> Option<Fault> {
-        const CLAUSES: &str = "from where group having order limit union intersect except then else end";
+        const CLAUSES: &str =
+            "from where group having order limit union intersect except then else end";
         self.tokens.iter().enumerate().find_map(|(at, token)| {
-            let named = at > 0 && (self.tokens[at - 1].kind == Kind::Dot || self.tokens[at - 1].is_any("as using"));
+            let named = at > 0
+                && (self.tokens[at - 1].kind == Kind::Dot
+                    || self.tokens[at - 1].is_any("as using"));
             let wants_more = match token.kind {
                 Kind::Comma => !self.syntax.trailing_commas,
                 Kind::Operator => {
-                    matches!(token.text, "=" | "<" | ">" | "<=" | ">=" | "<>" | "!=" | "+" | "-" | "/" | "||")
+                    matches!(
+                        token.text,
+                        "=" | "<" | ">" | "<=" | ">=" | "<>" | "!=" | "+" | "-" | "/" | "||"
+                    )
                 }
                 _ => token.is_any("and or where when then else on"),
             };
             let next = self.tokens.get(at + 1);
-            let ends = next.is_none_or(|next| next.text == ")" || next.kind == Kind::Comma || next.is_any(CLAUSES));
+            let ends = next.is_none_or(|next| {
+                next.text == ")" || next.kind == Kind::Comma || next.is_any(CLAUSES)
+            });
             // A keyword may be a column's label, so one that ends a select list proves nothing.
-            let label = token.is_any("and or when then else") && next.is_some_and(|next| next.is("from"));
-            let found = next.map_or("the end of the query".to_owned(), |next| format!("`{}`", next.text));
-            (wants_more && !named && ends && !label)
-                .then(|| Fault::new(format!("something is missing between `{}` and {found}", token.text), token.span()))
+            let label =
+                token.is_any("and or when then else") && next.is_some_and(|next| next.is("from"));
+            let found = next.map_or("the end of the query".to_owned(), |next| {
+                format!("`{}`", next.text)
+            });
+            (wants_more && !named && ends && !label).then(|| {
+                Fault::new(
+                    format!("something is missing between `{}` and {found}", token.text),
+                    token.span(),
+                )
+            })
         })
     }
 }
@@ -81,7 +117,10 @@ fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
     for token in tokens {
         match token.kind {
             Kind::Open if open.len() == limits::SQL_NESTING => {
-                return Err(Fault::new(format!("brackets nest more than {} deep", limits::SQL_NESTING), token.span()));
+                return Err(Fault::new(
+                    format!("brackets nest more than {} deep", limits::SQL_NESTING),
+                    token.span(),
+                ));
             }
             Kind::Open => open.push(token),
             Kind::Close
@@ -90,12 +129,20 @@ fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
                     (Some("("), ")") | (Some("["), "]") | (Some("{"), "}")
                 ) =>
             {
-                return Err(Fault::new(format!("this `{}` closes nothing", token.text), token.span()));
+                return Err(Fault::new(
+                    format!("this `{}` closes nothing", token.text),
+                    token.span(),
+                ));
             }
             _ => {}
         }
     }
-    open.pop().map_or(Ok(()), |token| Err(Fault::new(format!("this `{}` is never closed", token.text), token.span())))
+    open.pop().map_or(Ok(()), |token| {
+        Err(Fault::new(
+            format!("this `{}` is never closed", token.text),
+            token.span(),
+        ))
+    })
 }
 
 /// One statement of a hook, without its semicolon.
@@ -117,9 +164,13 @@ impl Statement<'_> {
 
     /// The name in `SET name ...`, as written.
     pub fn setting(&self) -> Option<&str> {
-        let rest =
-            &self.tokens[1 + usize::from(self.tokens.get(1).is_some_and(|token| token.is_any("session local")))..];
-        (self.starts_with_any("set") && rest.first()?.kind == Kind::Word).then(|| self.dotted_name(rest))
+        let rest = &self.tokens[1 + usize::from(
+            self.tokens
+                .get(1)
+                .is_some_and(|token| token.is_any("session local")),
+        )..];
+        (self.starts_with_any("set") && rest.first()?.kind == Kind::Word)
+            .then(|| self.dotted_name(rest))
     }
 
     /// The kind and the name in `CREATE TEMPORARY TABLE name ...`, as written.
@@ -130,19 +181,33 @@ impl Statement<'_> {
             .take(4)
             .position(|token| token.is_any("temp temporary"))
             .filter(|_| self.starts_with_any("create"))?;
-        let skipped = self.tokens.get(at + 2..)?.iter().take_while(|token| token.is_any("if not exists")).count();
-        Some((self.tokens[at + 1].text, self.dotted_name(&self.tokens[at + 2 + skipped..])))
+        let skipped = self
+            .tokens
+            .get(at + 2..)?
+            .iter()
+            .take_while(|token| token.is_any("if not exists"))
+            .count();
+        Some((
+            self.tokens[at + 1].text,
+            self.dotted_name(&self.tokens[at + 2 + skipped..]),
+        ))
     }
 
     fn dotted_name(&self, tokens: &[Token]) -> &str {
-        let length = 1 + 2 * tokens.chunks_exact(2).take_while(|two| two[1].kind == Kind::Dot).count();
+        let length = 1 + 2 * tokens
+            .chunks_exact(2)
+            .take_while(|two| two[1].kind == Kind::Dot)
+            .count();
         let (offset, name) = (self.tokens[0].start, &tokens[..length.min(tokens.len())]);
-        name.first().zip(name.last()).map_or("", |(first, last)| &self.text[first.start - offset..last.end() - offset])
+        name.first().zip(name.last()).map_or("", |(first, last)| {
+            &self.text[first.start - offset..last.end() - offset]
+        })
     }
 
     /// Whether its syntax tree shows that it only returns rows.
     pub fn only_reads(&self) -> bool {
-        CheckedQuery::new(self.text, self.syntax).is_ok_and(|query| query.form().is_some_and(|form| form.only_reads))
+        CheckedQuery::new(self.text, self.syntax)
+            .is_ok_and(|query| query.form().is_some_and(|form| form.only_reads))
     }
 }
 
@@ -153,7 +218,11 @@ pub fn statements<'a>(sql: &'a str, syntax: &'a Syntax) -> Result<Vec<Statement<
     let (mut found, mut start, mut blocks, mut routine) = (vec![], 0, 0usize, false);
     let mut keep = |tokens: &[Token<'a>]| {
         if !tokens.is_empty() {
-            found.push(Statement { text: scan::text_of(sql, tokens), tokens: tokens.to_vec(), syntax });
+            found.push(Statement {
+                text: scan::text_of(sql, tokens),
+                tokens: tokens.to_vec(),
+                syntax,
+            });
         }
     };
     for (at, token) in scan::outermost(&tokens) {
@@ -162,7 +231,9 @@ pub fn statements<'a>(sql: &'a str, syntax: &'a Syntax) -> Result<Vec<Statement<
             blocks += 1;
         } else if routine
             && token.is("end")
-            && !tokens.get(at + 1).is_some_and(|next| next.is_any("if loop while repeat"))
+            && !tokens
+                .get(at + 1)
+                .is_some_and(|next| next.is_any("if loop while repeat"))
         {
             blocks = blocks.saturating_sub(1);
         } else if token.kind == Kind::Semicolon && blocks == 0 {

@@ -16,7 +16,10 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, data_type: Option<&str>) -> Self {
-        Self { name: name.into(), data_type: data_type.map(Arc::from) }
+        Self {
+            name: name.into(),
+            data_type: data_type.map(Arc::from),
+        }
     }
 }
 
@@ -34,11 +37,22 @@ impl Columns {
     pub fn find(&self, name: &str, syntax: &Syntax) -> Option<&Column> {
         const QUICKER_TO_SEARCH: usize = 64;
         if self.len() <= QUICKER_TO_SEARCH {
-            return self.iter().find(|column| syntax.same_name(&column.name, name));
+            return self
+                .iter()
+                .find(|column| syntax.same_name(&column.name, name));
         }
-        let index =
-            || self.iter().enumerate().rev().map(|(at, c)| (syntax.comparable(&c.name).into_owned(), at)).collect();
-        self.0.positions.get_or_init(index).get(&*syntax.comparable(name)).map(|&at| &self[at])
+        let index = || {
+            self.iter()
+                .enumerate()
+                .rev()
+                .map(|(at, c)| (syntax.comparable(&c.name).into_owned(), at))
+                .collect()
+        };
+        self.0
+            .positions
+            .get_or_init(index)
+            .get(&*syntax.comparable(name))
+            .map(|&at| &self[at])
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -56,6 +70,9 @@ impl std::ops::Deref for Columns {
 
 impl FromIterator<Column> for Columns {
     fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
-        Self(Arc::new(Inner { list: columns.into_iter().collect(), positions: OnceLock::new() }))
+        Self(Arc::new(Inner {
+            list: columns.into_iter().collect(),
+            positions: OnceLock::new(),
+        }))
     }
 }

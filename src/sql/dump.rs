@@ -18,22 +18,32 @@ pub struct Dumped {
 }
 
 pub fn read(sql: &str, syntax: &Syntax) -> Result<Vec<Dumped>, Fault> {
-    let mut dump = Dump { sql, syntax, found: vec![], positions: Default::default() };
+    let mut dump = Dump {
+        sql,
+        syntax,
+        found: vec![],
+        positions: Default::default(),
+    };
     let (mut statement, mut skipped_until) = (vec![], 0);
     for token in Scanner::new(sql, syntax) {
         let token = token?;
         if token.text == "\\" {
-            skipped_until = sql[token.start..].find('\n').map_or(sql.len(), |length| token.start + length);
+            skipped_until = sql[token.start..]
+                .find('\n')
+                .map_or(sql.len(), |length| token.start + length);
         } else if token.kind == Kind::Semicolon {
             dump.statement(&std::mem::take(&mut statement));
         } else if token.start >= skipped_until {
             statement.push(token);
         }
     }
-    if let Some(open) = scan::outermost(&statement)
-        .find(|(at, token)| token.kind == Kind::Open && statement[scan::closing(&statement, *at)].kind != Kind::Close)
-    {
-        return Err(Fault::new("the dump ends inside this statement", open.1.span()));
+    if let Some(open) = scan::outermost(&statement).find(|(at, token)| {
+        token.kind == Kind::Open && statement[scan::closing(&statement, *at)].kind != Kind::Close
+    }) {
+        return Err(Fault::new(
+            "the dump ends inside this statement",
+            open.1.span(),
+        ));
     }
     dump.statement(&statement);
     Ok(dump.found)
@@ -48,8 +58,17 @@ struct Dump<'a> {
 
 impl Dump<'_> {
     fn statement(&mut self, tokens: &[Token]) {
-        let Some(kind_at) = tokens.iter().take(12).position(|token| token.is_any("table view")) else { return };
-        let skipped = tokens[kind_at + 1..].iter().take_while(|token| token.is_any("if not exists only")).count();
+        let Some(kind_at) = tokens
+            .iter()
+            .take(12)
+            .position(|token| token.is_any("table view"))
+        else {
+            return;
+        };
+        let skipped = tokens[kind_at + 1..]
+            .iter()
+            .take_while(|token| token.is_any("if not exists only"))
+            .count();
         let (name, rest) = self.path(&tokens[kind_at + 1 + skipped..]);
         if tokens[0].is("alter") {
             // The columns that CREATE TABLE gave no longer hold.
@@ -63,16 +82,26 @@ impl Dump<'_> {
                 self.found[at].columns = None;
             }
         }
-        if !tokens[0].is("create") || name.is_empty() || tokens[1].is_any("publication function trigger") {
+        if !tokens[0].is("create")
+            || name.is_empty()
+            || tokens[1].is_any("publication function trigger")
+        {
             return;
         }
-        let (kind, columns) = match (tokens[kind_at].is("view"), tokens[kind_at - 1].is("materialized")) {
+        let (kind, columns) = match (
+            tokens[kind_at].is("view"),
+            tokens[kind_at - 1].is("materialized"),
+        ) {
             (true, true) => (RelationKind::MaterializedView, self.view(rest)),
             (true, false) => (RelationKind::View, self.view(rest)),
             (false, _) => (RelationKind::Table, self.table(rest)),
         };
         self.positions.insert(name.clone(), self.found.len());
-        self.found.push(Dumped { name, kind, columns });
+        self.found.push(Dumped {
+            name,
+            kind,
+            columns,
+        });
     }
 
     /// A dotted name, and the tokens after it.
@@ -101,7 +130,10 @@ impl Dump<'_> {
         }
         let close = scan::closing(tokens, 0);
         let mut columns: Vec<Column> = vec![];
-        if tokens.get(close + 1).is_some_and(|token| token.is("inherits")) {
+        if tokens
+            .get(close + 1)
+            .is_some_and(|token| token.is("inherits"))
+        {
             let list = tokens.get(close + 2..).filter(|list| !list.is_empty())?;
             for parent in scan::split(list.get(1..scan::closing(list, 0))?, Kind::Comma) {
                 columns.extend(self.known(&self.path(parent).0)?.iter().cloned());
@@ -116,7 +148,9 @@ impl Dump<'_> {
                     .and_then(|open| item.get(open + 1))
                     .is_some_and(|t| t.name(self.syntax).is_some())
             };
-            if item[0].is_any(CONSTRAINTS) || item[0].is_any("key index exclude fulltext spatial") && lists_names() {
+            if item[0].is_any(CONSTRAINTS)
+                || item[0].is_any("key index exclude fulltext spatial") && lists_names()
+            {
                 continue;
             }
             let name = item[0].name(self.syntax).filter(|_| !item[0].is("like"))?;
@@ -124,7 +158,10 @@ impl Dump<'_> {
                 .find(|(_, token)| token.is_any(AFTER_TYPE))
                 .map_or(item.len() - 1, |(at, _)| at);
             let written = scan::text_of(self.sql, &item[1..=length]);
-            if !columns[..inherited].iter().any(|column| *column.name == name) {
+            if !columns[..inherited]
+                .iter()
+                .any(|column| *column.name == name)
+            {
                 columns.push(Column::new(
                     &name,
                     Some(&*types::canonical(written, self.syntax)).filter(|text| !text.is_empty()),
@@ -135,13 +172,24 @@ impl Dump<'_> {
     }
 
     fn view(&self, tokens: &[Token]) -> Option<Columns> {
-        let (start, _) = scan::outermost(tokens).find(|(_, token)| token.is("as")).filter(|_| tokens[0].text != "(")?;
+        let (start, _) = scan::outermost(tokens)
+            .find(|(_, token)| token.is("as"))
+            .filter(|_| tokens[0].text != "(")?;
         let body = &tokens[start + 1..];
         let trailer = |(at, token): &(usize, &Token)| {
-            token.is("with") && body.get(at + 1).is_some_and(|next| next.is_any("no data check local cascaded"))
+            token.is("with")
+                && body
+                    .get(at + 1)
+                    .is_some_and(|next| next.is_any("no data check local cascaded"))
         };
-        let end = scan::outermost(body).skip(1).find(trailer).map_or(body.len(), |(at, _)| at);
+        let end = scan::outermost(body)
+            .skip(1)
+            .find(trailer)
+            .map_or(body.len(), |(at, _)| at);
         let query = CheckedQuery::new(scan::text_of(self.sql, &body[..end]), self.syntax).ok()?;
-        query.parse().ok()?.columns(self.syntax, &|name| self.known(name))
+        query
+            .parse()
+            .ok()?
+            .columns(self.syntax, &|name| self.known(name))
     }
 }

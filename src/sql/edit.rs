@@ -12,12 +12,19 @@ pub fn with_ctes(query: &str, ctes: &[(String, String)], syntax: &Syntax) -> Str
     if ctes.is_empty() {
         return query.to_owned();
     }
-    let defined: Vec<String> = ctes.iter().map(|(name, sql)| format!("{name} as (\n{sql}\n)")).collect();
+    let defined: Vec<String> = ctes
+        .iter()
+        .map(|(name, sql)| format!("{name} as (\n{sql}\n)"))
+        .collect();
     let defined = defined.join(",\n");
     let mut tokens = Scanner::new(query, syntax).flatten();
     match tokens.next() {
         Some(with) if with.is("with") => {
-            let at = tokens.next().filter(|token| token.is("recursive")).unwrap_or(with).end();
+            let at = tokens
+                .next()
+                .filter(|token| token.is("recursive"))
+                .unwrap_or(with)
+                .end();
             format!("{} {defined},{}", &query[..at], &query[at..])
         }
         _ => format!("with {defined}\n{query}"),
@@ -46,29 +53,44 @@ pub fn key_parts(key: &str, syntax: &Syntax) -> Result<Vec<KeyPart>, Fault> {
         return Err(Fault::new("it is not a column or an expression", 0..0));
     };
     let enclosed = tokens[0].text == "(" && scan::closing(tokens, 0) == tokens.len() - 1;
-    let tokens = if enclosed { &tokens[1..tokens.len() - 1] } else { &tokens[..] };
+    let tokens = if enclosed {
+        &tokens[1..tokens.len() - 1]
+    } else {
+        &tokens[..]
+    };
     let part = |tokens: &[scan::Token]| {
         let called = |at: usize| tokens.get(at + 1).is_some_and(|next| next.text == "(");
-        let mut names = tokens.iter().enumerate().filter(|(at, token)| token.name(syntax).is_some() && !called(*at));
+        let mut names = tokens
+            .iter()
+            .enumerate()
+            .filter(|(at, token)| token.name(syntax).is_some() && !called(*at));
         match names.next().and_then(|(_, token)| token.name(syntax)) {
             Some(name) if tokens.len() == 1 => Ok(KeyPart::Column(name)),
             Some(_) => Ok(KeyPart::Expression(scan::text_of(key, tokens).to_owned())),
-            None => Err(Fault::new("it names no column, so it would match every row", 0..0)),
+            None => Err(Fault::new(
+                "it names no column, so it would match every row",
+                0..0,
+            )),
         }
     };
-    scan::split(tokens, Kind::Comma).into_iter().map(part).collect()
+    scan::split(tokens, Kind::Comma)
+        .into_iter()
+        .map(part)
+        .collect()
 }
 
 /// The tokens alone, in one spelling: equal for two texts that differ only in comments, layout and keyword case.
 pub fn essence(sql: &str, syntax: &Syntax) -> String {
-    Scanner::new(sql, syntax).flatten().fold(String::with_capacity(sql.len()), |mut text, token| {
-        let start = text.len();
-        let _ = write!(text, "{} ", token.text);
-        if token.kind == Kind::Word {
-            text[start..].make_ascii_lowercase();
-        }
-        text
-    })
+    Scanner::new(sql, syntax)
+        .flatten()
+        .fold(String::with_capacity(sql.len()), |mut text, token| {
+            let start = text.len();
+            let _ = write!(text, "{} ", token.text);
+            if token.kind == Kind::Word {
+                text[start..].make_ascii_lowercase();
+            }
+            text
+        })
 }
 
 /// The statement, made to change no rows unless `condition` holds. `None` if it is not INSERT, UPDATE or DELETE.
@@ -76,11 +98,18 @@ pub fn essence(sql: &str, syntax: &Syntax) -> String {
 /// All that follows the cut goes inside brackets, under the condition. So a clause that does not belong there is a
 /// syntax error, and can never escape the condition.
 pub fn conditional(statement: &Statement, condition: &str) -> Option<String> {
-    let Statement { text, tokens, syntax } = statement;
+    let Statement {
+        text,
+        tokens,
+        syntax,
+    } = statement;
     let offset = tokens[0].start;
     let keyword = |words: &str| {
-        let is_name = |at: usize| at > 0 && (tokens[at - 1].kind == Kind::Dot || tokens[at - 1].is("as"));
-        scan::outermost(tokens).find(|(at, token)| token.is_any(words) && !is_name(*at)).map(|(_, token)| token)
+        let is_name =
+            |at: usize| at > 0 && (tokens[at - 1].kind == Kind::Dot || tokens[at - 1].is("as"));
+        scan::outermost(tokens)
+            .find(|(at, token)| token.is_any(words) && !is_name(*at))
+            .map(|(_, token)| token)
     };
     if keyword("returning conflict limit").is_some() {
         return None;
@@ -91,13 +120,17 @@ pub fn conditional(statement: &Statement, condition: &str) -> Option<String> {
         if !lacks_only_rows(head, syntax) {
             return None;
         }
-        return Some(format!("{head}select * from (\n{rows}\n) as new_rows where {condition}"));
+        return Some(format!(
+            "{head}select * from (\n{rows}\n) as new_rows where {condition}"
+        ));
     }
 
     if !statement.starts_with_any("update delete") {
         return None;
     }
-    let Some(filter) = keyword("where") else { return Some(format!("{text} where {condition}")) };
+    let Some(filter) = keyword("where") else {
+        return Some(format!("{text} where {condition}"));
+    };
     let (head, test) = text.split_at(filter.end() - offset);
     Some(format!("{head} {condition} and ({})", test.trim_start()))
 }
@@ -106,7 +139,9 @@ pub fn conditional(statement: &Statement, condition: &str) -> Option<String> {
 fn lacks_only_rows(head: &str, syntax: &Syntax) -> bool {
     const ROWS: &str = "SELECT 1";
     match super::parse::statement(&format!("{head}{ROWS}"), syntax) {
-        Some(ast::Statement::Insert(insert)) => insert.source.is_some_and(|source| source.to_string() == ROWS),
+        Some(ast::Statement::Insert(insert)) => insert
+            .source
+            .is_some_and(|source| source.to_string() == ROWS),
         _ => false,
     }
 }

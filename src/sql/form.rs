@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visit, Visitor};
+use sqlparser::ast::{
+    self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visit, Visitor,
+};
 
 use super::{CheckedQuery, ParsedQuery, scan};
 
@@ -44,7 +46,9 @@ impl CheckedQuery<'_> {
 
     /// As [`Self::form`], for a query that is parsed already.
     pub fn form_of(&self, parsed: &ParsedQuery) -> Option<Form> {
-        let ParsedQuery::Tree(tree) = parsed else { return None };
+        let ParsedQuery::Tree(tree) = parsed else {
+            return None;
+        };
         if self.has_executable_comment() {
             return None;
         }
@@ -56,8 +60,9 @@ impl CheckedQuery<'_> {
         }
 
         // The parser leaves LIMIT ALL out of the tree.
-        let has_limit_all = scan::outermost(&self.tokens)
-            .any(|(at, token)| token.is("limit") && self.tokens.get(at + 1).is_some_and(|next| next.is("all")));
+        let has_limit_all = scan::outermost(&self.tokens).any(|(at, token)| {
+            token.is("limit") && self.tokens.get(at + 1).is_some_and(|next| next.is("all"))
+        });
 
         Some(Form {
             only_reads: tree.visit(&mut Writes).is_continue(),
@@ -74,9 +79,17 @@ impl CheckedQuery<'_> {
             return false;
         }
 
-        let gap_starts = [0].into_iter().chain(self.tokens.iter().map(scan::Token::end));
-        let gap_ends = self.tokens.iter().map(|token| token.start).chain([self.sql.len()]);
-        let mut gaps = gap_starts.zip(gap_ends).map(|(start, end)| &self.sql[start..end]);
+        let gap_starts = [0]
+            .into_iter()
+            .chain(self.tokens.iter().map(scan::Token::end));
+        let gap_ends = self
+            .tokens
+            .iter()
+            .map(|token| token.start)
+            .chain([self.sql.len()]);
+        let mut gaps = gap_starts
+            .zip(gap_ends)
+            .map(|(start, end)| &self.sql[start..end]);
         gaps.any(|gap| gap.contains("/*!") || gap.contains("/*M!"))
     }
 }
@@ -100,25 +113,38 @@ fn single_row(query: &ast::Query) -> Option<RowCount> {
 
 fn is_limited_to_one(query: &ast::Query) -> bool {
     let is_one = |count: &Expr| match count {
-        Expr::Value(count) => matches!(&count.value, ast::Value::Number(digits, _) if digits == "1"),
+        Expr::Value(count) => {
+            matches!(&count.value, ast::Value::Number(digits, _) if digits == "1")
+        }
         _ => false,
     };
 
     match (&query.limit_clause, &query.fetch) {
-        (Some(LimitClause::LimitOffset { limit: Some(count), limit_by, .. }), None) => {
-            limit_by.is_empty() && is_one(count)
-        }
+        (
+            Some(LimitClause::LimitOffset {
+                limit: Some(count),
+                limit_by,
+                ..
+            }),
+            None,
+        ) => limit_by.is_empty() && is_one(count),
         (Some(LimitClause::OffsetCommaLimit { limit: count, .. }), None) => is_one(count),
-        (_, Some(fetch)) => !fetch.with_ties && !fetch.percent && fetch.quantity.as_ref().is_none_or(is_one),
+        (_, Some(fetch)) => {
+            !fetch.with_ties && !fetch.percent && fetch.quantity.as_ref().is_none_or(is_one)
+        }
         _ => false,
     }
 }
 
 /// Whether the query aggregates all its input into one row, and nothing then drops or repeats that row.
 fn is_one_group(query: &ast::Query) -> bool {
-    let SetExpr::Select(select) = &*query.body else { return false };
-    let is_ungrouped = matches!(&select.group_by, GroupByExpr::Expressions(keys, _) if keys.is_empty());
-    if !is_ungrouped || select.having.is_some() || select.qualify.is_some() || select.top.is_some() {
+    let SetExpr::Select(select) = &*query.body else {
+        return false;
+    };
+    let is_ungrouped =
+        matches!(&select.group_by, GroupByExpr::Expressions(keys, _) if keys.is_empty());
+    if !is_ungrouped || select.having.is_some() || select.qualify.is_some() || select.top.is_some()
+    {
         return false;
     }
 
@@ -153,7 +179,9 @@ impl Visitor for Calls {
     }
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
-        let Expr::Function(call) = expr else { return ControlFlow::Continue(()) };
+        let Expr::Function(call) = expr else {
+            return ControlFlow::Continue(());
+        };
         if is_aggregate(call) {
             self.has_aggregate |= self.depth == 0;
             self.depth += 1;
@@ -174,14 +202,17 @@ impl Visitor for Calls {
 /// With two arguments, `max` and `min` may compare values within a row.
 /// <https://www.sqlite.org/lang_corefunc.html#max_scalar>
 fn is_aggregate(call: &ast::Function) -> bool {
-    let has_one_argument = matches!(&call.args, FunctionArguments::List(list) if list.args.len() == 1);
+    let has_one_argument =
+        matches!(&call.args, FunctionArguments::List(list) if list.args.len() == 1);
     has_one_argument && call.over.is_none() && is_one_of(call, AGGREGATES)
 }
 
 /// A name with a schema or in quotes may be anybody's function.
 fn is_one_of(call: &ast::Function, names: &str) -> bool {
     let called = call.name.to_string();
-    names.split(' ').any(|name| name.eq_ignore_ascii_case(&called))
+    names
+        .split(' ')
+        .any(|name| name.eq_ignore_ascii_case(&called))
 }
 
 /// Stops at anything that does more than read.
@@ -195,10 +226,18 @@ impl Visitor for Writes {
     }
 
     fn pre_visit_query(&mut self, query: &ast::Query) -> ControlFlow<()> {
-        if query.locks.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if query.locks.is_empty() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 
     fn pre_visit_select(&mut self, select: &ast::Select) -> ControlFlow<()> {
-        if select.into.is_none() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if select.into.is_none() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 }

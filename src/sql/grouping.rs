@@ -20,9 +20,17 @@ impl ParsedQuery {
     /// Whether the tree shows that the query groups by these output columns and by nothing else. The grouping may be
     /// in a CTE or a subquery whose rows the query only filters and renames.
     pub fn is_grouped_by(&self, key: &[String], syntax: &Syntax) -> bool {
-        let Self::Tree(query) = self else { return false };
-        let mut search = Search { syntax, key: key.to_vec(), ctes: vec![] };
-        search.find_grouping(query).is_some_and(|select| search.groups_by_key(select))
+        let Self::Tree(query) = self else {
+            return false;
+        };
+        let mut search = Search {
+            syntax,
+            key: key.to_vec(),
+            ctes: vec![],
+        };
+        search
+            .find_grouping(query)
+            .is_some_and(|select| search.groups_by_key(select))
     }
 }
 
@@ -49,7 +57,11 @@ impl<'a> Search<'a> {
                 SetExpr::Query(inner) => inner,
                 SetExpr::Select(select) if is_grouped(select) => return Some(select),
                 SetExpr::Select(select) => {
-                    self.key = self.key.iter().map(|name| self.input_name(select, name)).collect::<Option<_>>()?;
+                    self.key = self
+                        .key
+                        .iter()
+                        .map(|name| self.input_name(select, name))
+                        .collect::<Option<_>>()?;
                     self.only_input(select)?
                 }
                 _ => return None,
@@ -59,18 +71,31 @@ impl<'a> Search<'a> {
 
     /// The query that a SELECT reads, if it reads one, and under that query's own column names.
     fn only_input(&mut self, select: &'a Select) -> Option<&'a ast::Query> {
-        let [input] = &select.from[..] else { return None };
+        let [input] = &select.from[..] else {
+            return None;
+        };
         if !input.joins.is_empty() || !select.lateral_views.is_empty() {
             return None;
         }
 
-        let keeps_names = |alias: &Option<ast::TableAlias>| alias.as_ref().is_none_or(|it| it.columns.is_empty());
+        let keeps_names =
+            |alias: &Option<ast::TableAlias>| alias.as_ref().is_none_or(|it| it.columns.is_empty());
         match &input.relation {
-            TableFactor::Derived { subquery, alias, .. } if keeps_names(alias) => Some(subquery),
-            TableFactor::Table { name, alias, args: None, .. } if keeps_names(alias) => {
+            TableFactor::Derived {
+                subquery, alias, ..
+            } if keeps_names(alias) => Some(subquery),
+            TableFactor::Table {
+                name,
+                alias,
+                args: None,
+                ..
+            } if keeps_names(alias) => {
                 let [name] = &name.0[..] else { return None };
                 let name = self.stored(name.as_ident()?);
-                let position = self.ctes.iter().rposition(|cte| self.names(&cte.alias.name, &name))?;
+                let position = self
+                    .ctes
+                    .iter()
+                    .rposition(|cte| self.names(&cte.alias.name, &name))?;
 
                 // A CTE sees only those before it.
                 let cte = self.ctes[position];
@@ -100,40 +125,59 @@ impl<'a> Search<'a> {
 
     fn groups_by_key(&self, select: &Select) -> bool {
         let is_key = |item: &SelectItem| {
-            output_name(item).is_some_and(|name| self.key.iter().any(|column| self.names(name, column)))
+            output_name(item)
+                .is_some_and(|name| self.key.iter().any(|column| self.names(name, column)))
         };
 
         match &select.group_by {
             // A modifier such as WITH ROLLUP adds rows of totals, whose keys are NULL too.
-            GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers) if !modifiers.is_empty() => false,
-            GroupByExpr::All(_) => {
-                select.projection.iter().all(|item| is_key(item) || expression(item).is_some_and(has_aggregate))
+            GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers)
+                if !modifiers.is_empty() =>
+            {
+                false
             }
-            GroupByExpr::Expressions(groups, _) => {
-                groups.iter().all(|group| self.item_of(select, group).is_some_and(is_key))
-            }
+            GroupByExpr::All(_) => select
+                .projection
+                .iter()
+                .all(|item| is_key(item) || expression(item).is_some_and(has_aggregate)),
+            GroupByExpr::Expressions(groups, _) => groups
+                .iter()
+                .all(|group| self.item_of(select, group).is_some_and(is_key)),
         }
     }
 
     /// The item of the select list that a GROUP BY expression stands for.
     fn item_of<'s>(&self, select: &'s Select, group: &Expr) -> Option<&'s SelectItem> {
-        if let Expr::Value(ast::ValueWithSpan { value: ast::Value::Number(digits, _), .. }) = group {
+        if let Expr::Value(ast::ValueWithSpan {
+            value: ast::Value::Number(digits, _),
+            ..
+        }) = group
+        {
             let items = select.projection.get(..digits.parse().ok()?)?;
             let follows_star = items.iter().any(|item| expression(item).is_none());
             return items.last().filter(|_| !follows_star);
         }
 
-        let is_same = |item: &&SelectItem| expression(item).is_some_and(|selected| self.is_same(selected, group));
+        let is_same = |item: &&SelectItem| {
+            expression(item).is_some_and(|selected| self.is_same(selected, group))
+        };
         if let Some(item) = select.projection.iter().find(is_same) {
             return Some(item);
         }
 
         // An input column wins over an alias. The alias is meant, unless its expression could be one over that column.
-        let Expr::Identifier(name) = group else { return None };
+        let Expr::Identifier(name) = group else {
+            return None;
+        };
         let name = self.stored(name);
-        let item = select.projection.iter().find(|item| output_name(item).is_some_and(|it| self.names(it, &name)))?;
+        let item = select
+            .projection
+            .iter()
+            .find(|item| output_name(item).is_some_and(|it| self.names(it, &name)))?;
         let aliased = expression(item)?;
-        let reads_namesake = contains(aliased, |part| column_name(part).is_some_and(|it| self.names(it, &name)));
+        let reads_namesake = contains(aliased, |part| {
+            column_name(part).is_some_and(|it| self.names(it, &name))
+        });
         (!reads_namesake && !has_aggregate(aliased)).then_some(item)
     }
 
@@ -186,12 +230,20 @@ fn column_name(expr: &Expr) -> Option<&Ident> {
 
 fn has_aggregate(expr: &Expr) -> bool {
     contains(expr, |part| match part {
-        Expr::Function(call) => AGGREGATES.iter().any(|name| call.name.to_string().eq_ignore_ascii_case(name)),
+        Expr::Function(call) => AGGREGATES
+            .iter()
+            .any(|name| call.name.to_string().eq_ignore_ascii_case(name)),
         _ => false,
     })
 }
 
 fn contains(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
-    let visit = |part: &Expr| if test(part) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let visit = |part: &Expr| {
+        if test(part) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
     ast::visit_expressions(expr, visit).is_break()
 }

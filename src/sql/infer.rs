@@ -10,9 +10,18 @@ const MOST_COLUMNS: usize = 100_000;
 
 impl ParsedQuery {
     /// `stored` gives the columns of a relation from the parts of its name.
-    pub fn columns(&self, syntax: &Syntax, stored: &dyn Fn(&[String]) -> Option<Columns>) -> Option<Columns> {
+    pub fn columns(
+        &self,
+        syntax: &Syntax,
+        stored: &dyn Fn(&[String]) -> Option<Columns>,
+    ) -> Option<Columns> {
         let Self::Tree(query) = self else { return None };
-        Inference { syntax, stored, ctes: FxHashMap::default() }.query(query)
+        Inference {
+            syntax,
+            stored,
+            ctes: FxHashMap::default(),
+        }
+        .query(query)
     }
 
     /// One entry for each column, where the select list tells their number but not every name.
@@ -22,12 +31,18 @@ impl ParsedQuery {
         while let SetExpr::SetOperation { left, .. } = body {
             body = left;
         }
-        let mut inference = Inference { syntax, stored: &|_| None, ctes: FxHashMap::default() };
+        let mut inference = Inference {
+            syntax,
+            stored: &|_| None,
+            ctes: FxHashMap::default(),
+        };
         let label = |item: &SelectItem| match item {
             SelectItem::ExprWithAlias { expr, alias } if !inference.may_expand(expr) => {
                 Some(Some(inference.name(alias)))
             }
-            SelectItem::UnnamedExpr(expr) if !inference.may_expand(expr) => Some(inference.name_of(expr)),
+            SelectItem::UnnamedExpr(expr) if !inference.may_expand(expr) => {
+                Some(inference.name_of(expr))
+            }
             _ => None,
         };
         body.as_select()?.projection.iter().map(label).collect()
@@ -53,12 +68,20 @@ impl Scope {
     pub fn column(&self, table: Option<&str>, name: &str, syntax: &Syntax) -> Option<&Column> {
         match table {
             Some(table) => self.table(table, syntax)?.find(name, syntax),
-            None => self.star.iter().flatten().find_map(|columns| columns.find(name, syntax)),
+            None => self
+                .star
+                .iter()
+                .flatten()
+                .find_map(|columns| columns.find(name, syntax)),
         }
     }
 
     fn table(&self, name: &str, syntax: &Syntax) -> Option<&Columns> {
-        self.tables.iter().find(|(alias, _)| syntax.same_name(alias, name))?.1.as_ref()
+        self.tables
+            .iter()
+            .find(|(alias, _)| syntax.same_name(alias, name))?
+            .1
+            .as_ref()
     }
 }
 
@@ -73,12 +96,18 @@ fn joined(pieces: &[Option<Columns>]) -> Option<Columns> {
     }
     let pieces: Vec<&Columns> = pieces.iter().map(Option::as_ref).collect::<Option<_>>()?;
     let count: usize = pieces.iter().map(|piece| piece.len()).sum();
-    (count <= MOST_COLUMNS).then(|| pieces.into_iter().flat_map(|piece| piece.iter().cloned()).collect())
+    (count <= MOST_COLUMNS).then(|| {
+        pieces
+            .into_iter()
+            .flat_map(|piece| piece.iter().cloned())
+            .collect()
+    })
 }
 
 impl Inference<'_> {
     pub fn name(&self, ident: &ast::Ident) -> String {
-        self.syntax.stored(&ident.value, ident.quote_style.is_some())
+        self.syntax
+            .stored(&ident.value, ident.quote_style.is_some())
     }
 
     pub fn last_name(&self, name: &ast::ObjectName) -> Option<String> {
@@ -88,10 +117,16 @@ impl Inference<'_> {
     pub fn query(&mut self, query: &ast::Query) -> Option<Columns> {
         let mut names = vec![];
         for cte in query.with.iter().flat_map(|with| &with.cte_tables) {
-            let name = self.syntax.comparable(&self.name(&cte.alias.name)).into_owned();
+            let name = self
+                .syntax
+                .comparable(&self.name(&cte.alias.name))
+                .into_owned();
             let recursive = query.with.as_ref().is_some_and(|with| with.recursive);
             // A recursive CTE hides a table of its name from its own body.
-            self.ctes.entry(name.clone()).or_default().extend(recursive.then_some(None));
+            self.ctes
+                .entry(name.clone())
+                .or_default()
+                .extend(recursive.then_some(None));
             let columns = self.query(&cte.query);
             let columns = self.renamed(columns, Some(&cte.alias));
             let stack = self.ctes.entry(name.clone()).or_default();
@@ -110,7 +145,12 @@ impl Inference<'_> {
         match body {
             SetExpr::Select(select) => self.select(select),
             SetExpr::Query(query) => self.query(query),
-            SetExpr::SetOperation { left, right, set_quantifier, .. } => {
+            SetExpr::SetOperation {
+                left,
+                right,
+                set_quantifier,
+                ..
+            } => {
                 use ast::SetQuantifier::{AllByName, ByName, DistinctByName};
                 if matches!(set_quantifier, ByName | AllByName | DistinctByName) {
                     return None;
@@ -131,7 +171,11 @@ impl Inference<'_> {
                         data_type: self.common_type(cells, &Scope::default()),
                     }
                 };
-                Some((0..values.rows.first()?.content.len()).map(column).collect())
+                Some(
+                    (0..values.rows.first()?.content.len())
+                        .map(column)
+                        .collect(),
+                )
             }
             _ => None,
         }
@@ -150,15 +194,25 @@ impl Inference<'_> {
         for item in &select.projection {
             let star = match item {
                 SelectItem::Wildcard(options) => self.starred(joined(&scope.star)?, options)?,
-                SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::ObjectName(table), options) => {
-                    self.starred(scope.table(&self.last_name(table)?, self.syntax)?.clone(), options)?
-                }
+                SelectItem::QualifiedWildcard(
+                    ast::SelectItemQualifiedWildcardKind::ObjectName(table),
+                    options,
+                ) => self.starred(
+                    scope.table(&self.last_name(table)?, self.syntax)?.clone(),
+                    options,
+                )?,
                 SelectItem::ExprWithAlias { expr, alias } if !self.may_expand(expr) => {
-                    columns.push(Column { name: self.name(alias).into(), data_type: self.type_of(expr, &scope) });
+                    columns.push(Column {
+                        name: self.name(alias).into(),
+                        data_type: self.type_of(expr, &scope),
+                    });
                     continue;
                 }
                 SelectItem::UnnamedExpr(expr) if !self.may_expand(expr) => {
-                    columns.push(Column { name: self.name_of(expr)?.into(), data_type: self.type_of(expr, &scope) });
+                    columns.push(Column {
+                        name: self.name_of(expr)?.into(),
+                        data_type: self.type_of(expr, &scope),
+                    });
                     continue;
                 }
                 _ => return None,
@@ -175,7 +229,11 @@ impl Inference<'_> {
     }
 
     /// Applies EXCLUDE. Any other modifier of a star makes the columns unknown.
-    fn starred(&self, columns: Columns, options: &ast::WildcardAdditionalOptions) -> Option<Columns> {
+    fn starred(
+        &self,
+        columns: Columns,
+        options: &ast::WildcardAdditionalOptions,
+    ) -> Option<Columns> {
         let ast::WildcardAdditionalOptions {
             opt_ilike: None,
             opt_except: None,
@@ -196,7 +254,11 @@ impl Inference<'_> {
         Some(
             columns
                 .iter()
-                .filter(|c| !excluded.iter().any(|name| self.syntax.same_name(name, &c.name)))
+                .filter(|c| {
+                    !excluded
+                        .iter()
+                        .any(|name| self.syntax.same_name(name, &c.name))
+                })
                 .cloned()
                 .collect(),
         )
@@ -232,18 +294,37 @@ impl Inference<'_> {
     }
 
     /// The columns of a USING or NATURAL join, where each shared column stands once.
-    fn merged(&self, left: Option<Columns>, right: Option<Columns>, on: &JoinConstraint) -> Option<Columns> {
+    fn merged(
+        &self,
+        left: Option<Columns>,
+        right: Option<Columns>,
+        on: &JoinConstraint,
+    ) -> Option<Columns> {
         let (left, right, syntax) = (left?, right?, self.syntax);
         let shared: Vec<String> = match on {
-            JoinConstraint::Using(names) => names.iter().map(|name| self.last_name(name)).collect::<Option<_>>()?,
-            JoinConstraint::Natural => {
-                left.names().filter(|name| right.find(name, syntax).is_some()).map(String::from).collect()
-            }
+            JoinConstraint::Using(names) => names
+                .iter()
+                .map(|name| self.last_name(name))
+                .collect::<Option<_>>()?,
+            JoinConstraint::Natural => left
+                .names()
+                .filter(|name| right.find(name, syntax).is_some())
+                .map(String::from)
+                .collect(),
             _ => return None,
         };
-        let unshared = |column: &&Column| !shared.iter().any(|name| syntax.same_name(name, &column.name));
+        let unshared = |column: &&Column| {
+            !shared
+                .iter()
+                .any(|name| syntax.same_name(name, &column.name))
+        };
         if !syntax.shared_columns_first {
-            return Some(left.iter().chain(right.iter().filter(unshared)).cloned().collect());
+            return Some(
+                left.iter()
+                    .chain(right.iter().filter(unshared))
+                    .cloned()
+                    .collect(),
+            );
         }
         let merge = |name: &String| {
             let (a, b) = (left.find(name, syntax)?, right.find(name, syntax)?);
@@ -252,27 +333,62 @@ impl Inference<'_> {
                 data_type: types::common([a.data_type.clone(), b.data_type.clone()], syntax),
             })
         };
-        shared.iter().map(merge).chain(left.iter().chain(right.iter()).filter(unshared).cloned().map(Some)).collect()
+        shared
+            .iter()
+            .map(merge)
+            .chain(
+                left.iter()
+                    .chain(right.iter())
+                    .filter(unshared)
+                    .cloned()
+                    .map(Some),
+            )
+            .collect()
     }
 
-    fn factor(&mut self, factor: &TableFactor, tables: &mut Vec<(String, Option<Columns>)>) -> Option<Columns> {
+    fn factor(
+        &mut self,
+        factor: &TableFactor,
+        tables: &mut Vec<(String, Option<Columns>)>,
+    ) -> Option<Columns> {
         let (columns, name, alias) = match factor {
-            TableFactor::Table { name, alias, args: None, .. } => (self.relation(name), self.last_name(name), alias),
-            TableFactor::Derived { subquery, alias, .. } => (self.query(subquery), None, alias),
-            TableFactor::NestedJoin { table_with_joins, alias } => {
-                (joined(&self.joins(table_with_joins, tables)), None, alias)
-            }
+            TableFactor::Table {
+                name,
+                alias,
+                args: None,
+                ..
+            } => (self.relation(name), self.last_name(name), alias),
+            TableFactor::Derived {
+                subquery, alias, ..
+            } => (self.query(subquery), None, alias),
+            TableFactor::NestedJoin {
+                table_with_joins,
+                alias,
+            } => (joined(&self.joins(table_with_joins, tables)), None, alias),
             _ => return None,
         };
         let columns = self.renamed(columns, alias.as_ref());
-        tables.extend(alias.as_ref().map(|alias| self.name(&alias.name)).or(name).map(|name| (name, columns.clone())));
+        tables.extend(
+            alias
+                .as_ref()
+                .map(|alias| self.name(&alias.name))
+                .or(name)
+                .map(|name| (name, columns.clone())),
+        );
         columns
     }
 
     fn relation(&self, name: &ast::ObjectName) -> Option<Columns> {
-        let parts: Vec<String> = name.0.iter().map(|part| Some(self.name(part.as_ident()?))).collect::<Option<_>>()?;
+        let parts: Vec<String> = name
+            .0
+            .iter()
+            .map(|part| Some(self.name(part.as_ident()?)))
+            .collect::<Option<_>>()?;
         if let [only] = &parts[..]
-            && let Some(cte) = self.ctes.get(&*self.syntax.comparable(only)).and_then(|stack| stack.last())
+            && let Some(cte) = self
+                .ctes
+                .get(&*self.syntax.comparable(only))
+                .and_then(|stack| stack.last())
         {
             return cte.clone();
         }
@@ -280,10 +396,19 @@ impl Inference<'_> {
     }
 
     /// Applies an alias's column list, which may be shorter than the columns.
-    fn renamed(&self, columns: Option<Columns>, alias: Option<&ast::TableAlias>) -> Option<Columns> {
-        let Some(alias) = alias.filter(|alias| !alias.columns.is_empty()) else { return columns };
+    fn renamed(
+        &self,
+        columns: Option<Columns>,
+        alias: Option<&ast::TableAlias>,
+    ) -> Option<Columns> {
+        let Some(alias) = alias.filter(|alias| !alias.columns.is_empty()) else {
+            return columns;
+        };
         let rename = |(at, column): (usize, &Column)| match alias.columns.get(at) {
-            Some(new) => Column { name: self.name(&new.name).into(), data_type: column.data_type.clone() },
+            Some(new) => Column {
+                name: self.name(&new.name).into(),
+                data_type: column.data_type.clone(),
+            },
             None => column.clone(),
         };
         Some(columns?.iter().enumerate().map(rename).collect())

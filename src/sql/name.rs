@@ -22,12 +22,20 @@ impl Syntax {
 
     /// The name that the engine stores for an identifier.
     pub fn stored(&self, name: &str, quoted: bool) -> String {
-        if self.folds_to_lower && !quoted { name.to_ascii_lowercase() } else { name.to_owned() }
+        if self.folds_to_lower && !quoted {
+            name.to_ascii_lowercase()
+        } else {
+            name.to_owned()
+        }
     }
 
     /// Equal for two stored names just when they name one thing.
     pub fn comparable<'a>(&self, name: &'a str) -> std::borrow::Cow<'a, str> {
-        if self.folds_to_lower { name.into() } else { name.to_lowercase().into() }
+        if self.folds_to_lower {
+            name.into()
+        } else {
+            name.to_lowercase().into()
+        }
     }
 
     pub fn same_name(&self, a: &str, b: &str) -> bool {
@@ -45,7 +53,11 @@ pub struct Quoting {
 
 impl Default for Quoting {
     fn default() -> Self {
-        Self { database: true, schema: true, identifier: true }
+        Self {
+            database: true,
+            schema: true,
+            identifier: true,
+        }
     }
 }
 
@@ -79,12 +91,26 @@ pub struct Relation {
 impl Relation {
     /// As a model's SQL spells it.
     pub fn render(&self, syntax: &Syntax) -> String {
-        let Quoting { database, schema, identifier } = self.quoting;
-        let mut text = String::with_capacity(self.database.len() + self.schema.len() + self.identifier.len() + 8);
-        for (part, quoted) in [(&self.database, database), (&self.schema, schema), (&self.identifier, identifier)] {
+        let Quoting {
+            database,
+            schema,
+            identifier,
+        } = self.quoting;
+        let mut text = String::with_capacity(
+            self.database.len() + self.schema.len() + self.identifier.len() + 8,
+        );
+        for (part, quoted) in [
+            (&self.database, database),
+            (&self.schema, schema),
+            (&self.identifier, identifier),
+        ] {
             if !part.is_empty() {
                 text.extend((!text.is_empty()).then_some('.'));
-                if quoted { syntax.push_quoted(&mut text, part) } else { text.push_str(part) }
+                if quoted {
+                    syntax.push_quoted(&mut text, part)
+                } else {
+                    text.push_str(part)
+                }
             }
         }
         text
@@ -94,7 +120,10 @@ impl Relation {
     pub fn stored(&self, syntax: &Syntax) -> Relation {
         let part = |name: &str, quoted: bool| {
             // With quoting off, people put the quotes into the name.
-            match name.strip_prefix(syntax.quote).and_then(|rest| rest.strip_suffix(syntax.quote)) {
+            match name
+                .strip_prefix(syntax.quote)
+                .and_then(|rest| rest.strip_suffix(syntax.quote))
+            {
                 Some(inner) if !quoted => inner.to_owned(),
                 _ => syntax.stored(name, quoted),
             }
@@ -109,18 +138,32 @@ impl Relation {
 
     /// Equal for two relations of one database just when they are the same relation.
     pub fn key(&self, syntax: &Syntax) -> (String, String) {
-        let Relation { schema, identifier, .. } = self.stored(syntax);
-        if syntax.folds_to_lower { (schema, identifier) } else { (schema.to_lowercase(), identifier.to_lowercase()) }
+        let Relation {
+            schema, identifier, ..
+        } = self.stored(syntax);
+        if syntax.folds_to_lower {
+            (schema, identifier)
+        } else {
+            (schema.to_lowercase(), identifier.to_lowercase())
+        }
     }
 
     /// Another relation of the same schema.
     pub fn sibling(&self, identifier: String) -> Relation {
-        Relation { identifier, database: self.database.clone(), schema: self.schema.clone(), quoting: self.quoting }
+        Relation {
+            identifier,
+            database: self.database.clone(),
+            schema: self.schema.clone(),
+            quoting: self.quoting,
+        }
     }
 
     /// The name of a work table that belongs to this relation. It is short whatever the relation's name.
     pub fn work_name(&self, purpose: &str) -> String {
-        format!("delsert_{purpose}_{}", &digest(format!("{}.{}", self.schema, self.identifier))[..12])
+        format!(
+            "delsert_{purpose}_{}",
+            &digest(format!("{}.{}", self.schema, self.identifier))[..12]
+        )
     }
 }
 

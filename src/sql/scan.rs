@@ -42,7 +42,10 @@ impl Token<'_> {
 
     /// Whether this is one of `words`, which spaces separate.
     pub fn is_any(&self, words: &str) -> bool {
-        self.kind == Kind::Word && words.split(' ').any(|word| self.text.eq_ignore_ascii_case(word))
+        self.kind == Kind::Word
+            && words
+                .split(' ')
+                .any(|word| self.text.eq_ignore_ascii_case(word))
     }
 
     /// The stored form of the name that this token is, if it is one.
@@ -67,7 +70,10 @@ pub fn scan<'a>(sql: &'a str, syntax: &Syntax) -> Result<Vec<Token<'a>>, Fault> 
     for token in Scanner::new(sql, syntax) {
         let token = token?;
         if token.text == "\\" {
-            return Err(Fault::new("a backslash outside a string would start a client command", token.span()));
+            return Err(Fault::new(
+                "a backslash outside a string would start a client command",
+                token.span(),
+            ));
         }
         tokens.push(token);
     }
@@ -97,14 +103,22 @@ pub fn outermost<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = (usize
 
 /// Splits at each `separator` outside brackets, leaving out empty pieces.
 pub fn split<'t, 'a>(tokens: &'t [Token<'a>], separator: Kind) -> Vec<&'t [Token<'a>]> {
-    let ends = outermost(tokens).filter(|(_, token)| token.kind == separator).map(|(at, _)| at).chain([tokens.len()]);
+    let ends = outermost(tokens)
+        .filter(|(_, token)| token.kind == separator)
+        .map(|(at, _)| at)
+        .chain([tokens.len()]);
     let mut start = 0;
-    ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end]).filter(|piece| !piece.is_empty()).collect()
+    ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end])
+        .filter(|piece| !piece.is_empty())
+        .collect()
 }
 
 /// The text from the first token to the last.
 pub fn text_of<'a>(sql: &'a str, tokens: &[Token]) -> &'a str {
-    tokens.first().zip(tokens.last()).map_or("", |(first, last)| &sql[first.start..last.end()])
+    tokens
+        .first()
+        .zip(tokens.last())
+        .map_or("", |(first, last)| &sql[first.start..last.end()])
 }
 
 pub struct Scanner<'a, 's> {
@@ -119,11 +133,18 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn byte(&self, ahead: usize) -> u8 {
-        self.sql.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+        self.sql
+            .as_bytes()
+            .get(self.at + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
-        self.at += self.sql.as_bytes()[self.at..].iter().take_while(|&&byte| test(byte)).count();
+        self.at += self.sql.as_bytes()[self.at..]
+            .iter()
+            .take_while(|&&byte| test(byte))
+            .count();
     }
 
     fn at_line_comment(&self) -> bool {
@@ -142,7 +163,9 @@ impl<'a, 's> Scanner<'a, 's> {
         loop {
             self.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0b);
             if self.at_line_comment() {
-                self.skip_while(|byte| byte != b'\n' && (byte != b'\r' || !self.syntax.return_ends_comment));
+                self.skip_while(|byte| {
+                    byte != b'\n' && (byte != b'\r' || !self.syntax.return_ends_comment)
+                });
             } else if self.at_block_comment() {
                 self.block_comment()?;
             } else {
@@ -160,7 +183,9 @@ impl<'a, 's> Scanner<'a, 's> {
                     return Err(Fault::new("this comment is never closed", start..start + 2));
                 }
                 (b'*', b'/') => (depth, self.at) = (depth - 1, self.at + 2),
-                (b'/', b'*') if self.syntax.nested_comments => (depth, self.at) = (depth + 1, self.at + 2),
+                (b'/', b'*') if self.syntax.nested_comments => {
+                    (depth, self.at) = (depth + 1, self.at + 2)
+                }
                 _ => self.at += 1,
             }
         }
@@ -209,8 +234,9 @@ impl<'a, 's> Scanner<'a, 's> {
         }
         let tag = &self.sql[start..=self.at];
         let length = self.sql[self.at + 1..].find(tag);
-        self.at +=
-            1 + tag.len() + length.ok_or_else(|| Fault::new("this quote is never closed", start..self.at + 1))?;
+        self.at += 1
+            + tag.len()
+            + length.ok_or_else(|| Fault::new("this quote is never closed", start..self.at + 1))?;
         Ok(Kind::String)
     }
 
@@ -218,7 +244,9 @@ impl<'a, 's> Scanner<'a, 's> {
         let start = self.at;
         self.skip_while(is_word);
         match (&self.sql[start..self.at], self.byte(0)) {
-            ("e" | "E", b'\'') if self.syntax.escape_strings => self.quoted(b'\'', true, Kind::String),
+            ("e" | "E", b'\'') if self.syntax.escape_strings => {
+                self.quoted(b'\'', true, Kind::String)
+            }
             ("b" | "B" | "x" | "X" | "n" | "N", b'\'') => {
                 self.quoted(b'\'', self.syntax.backslash_escapes, Kind::String)
             }
@@ -229,7 +257,10 @@ impl<'a, 's> Scanner<'a, 's> {
 
     fn number(&mut self) -> Kind {
         self.skip_while(|byte| byte.is_ascii_digit() || byte == b'_' || byte == b'.');
-        if matches!(self.byte(0), b'e' | b'E') && matches!(self.byte(1), b'+' | b'-') && self.byte(2).is_ascii_digit() {
+        if matches!(self.byte(0), b'e' | b'E')
+            && matches!(self.byte(1), b'+' | b'-')
+            && self.byte(2).is_ascii_digit()
+        {
             self.at += 2;
         }
         self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -238,17 +269,28 @@ impl<'a, 's> Scanner<'a, 's> {
 
     fn operator(&mut self) -> Kind {
         self.at += 1;
-        while b"+-*/<>=~!@#%^&|?".contains(&self.byte(0)) && !self.at_line_comment() && !self.at_block_comment() {
+        while b"+-*/<>=~!@#%^&|?".contains(&self.byte(0))
+            && !self.at_line_comment()
+            && !self.at_block_comment()
+        {
             self.at += 1;
         }
         Kind::Operator
     }
 
     fn kind(&mut self, after_name: bool) -> Result<Kind, Fault> {
-        let Syntax { backslash_escapes, double_quoted_strings, backtick_names, bracket_names, .. } = *self.syntax;
+        let Syntax {
+            backslash_escapes,
+            double_quoted_strings,
+            backtick_names,
+            bracket_names,
+            ..
+        } = *self.syntax;
         let (kind, length) = match self.byte(0) {
             b'\'' => return self.quoted(b'\'', backslash_escapes, Kind::String),
-            b'"' if double_quoted_strings => return self.quoted(b'"', backslash_escapes, Kind::String),
+            b'"' if double_quoted_strings => {
+                return self.quoted(b'"', backslash_escapes, Kind::String);
+            }
             b'"' => return self.quoted(b'"', false, Kind::QuotedName),
             b'`' if backtick_names => return self.quoted(b'`', false, Kind::QuotedName),
             b'[' if bracket_names => return self.quoted(b']', false, Kind::QuotedName),
@@ -281,7 +323,11 @@ impl<'a> Iterator for Scanner<'a, '_> {
                 return Ok(None);
             }
             let kind = self.kind(start > 0 && is_word(self.sql.as_bytes()[start - 1]))?;
-            Ok(Some(Token { kind, text: &self.sql[start..self.at], start }))
+            Ok(Some(Token {
+                kind,
+                text: &self.sql[start..self.at],
+                start,
+            }))
         });
         if token.is_err() {
             self.at = self.sql.len();

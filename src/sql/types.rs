@@ -7,11 +7,21 @@ use super::Syntax;
 const TIMESTAMP: &str = "timestamp without time zone";
 const TIMESTAMP_TZ: &str = "timestamp with time zone";
 /// Each takes every value of those before it.
-const NUMBERS: [&str; 6] = ["smallint", "integer", "bigint", "numeric", "real", "double precision"];
+const NUMBERS: [&str; 6] = [
+    "smallint",
+    "integer",
+    "bigint",
+    "numeric",
+    "real",
+    "double precision",
+];
 
 /// A type's name without its size, and the size: `varchar(3)` gives `varchar` and `3`.
 pub fn parts(data_type: &str) -> (String, &str) {
-    match data_type.split_once('(').and_then(|(name, rest)| Some((name, rest.split_once(')')?))) {
+    match data_type
+        .split_once('(')
+        .and_then(|(name, rest)| Some((name, rest.split_once(')')?)))
+    {
         Some((name, (size, rest))) => (format!("{}{rest}", name.trim_end()), size),
         None => (data_type.to_owned(), ""),
     }
@@ -48,14 +58,25 @@ pub fn canonical(written: &str, syntax: &Syntax) -> String {
     }
     let lower = written.trim().to_ascii_lowercase();
     let element = lower.trim_end_matches("[]");
-    let array = if element.len() < lower.len() { "[]" } else { "" };
+    let array = if element.len() < lower.len() {
+        "[]"
+    } else {
+        ""
+    };
     let (name, size) = parts(element);
     let (name, size) = (standard_name(&name), size.replace(' ', ""));
     match (name, size.as_str()) {
         ("character", "") => format!("character(1){array}"),
         (_, "") => format!("{name}{array}"),
         ("double precision", bits) => {
-            format!("{}{array}", if bits.parse().is_ok_and(|n: u8| n <= 24) { "real" } else { name })
+            format!(
+                "{}{array}",
+                if bits.parse().is_ok_and(|n: u8| n <= 24) {
+                    "real"
+                } else {
+                    name
+                }
+            )
         }
         ("numeric", _) if !size.contains(',') => format!("numeric({size},0){array}"),
         _ => match name.split_once(" with") {
@@ -70,12 +91,18 @@ pub(super) fn is_text(data_type: &str) -> bool {
 }
 
 fn rank(data_type: &str) -> Option<usize> {
-    let name = data_type.split('(').next().filter(|_| !data_type.ends_with(']'))?;
+    let name = data_type
+        .split('(')
+        .next()
+        .filter(|_| !data_type.ends_with(']'))?;
     NUMBERS.iter().position(|number| *number == name)
 }
 
 /// The type of a UNION's column, or of a CASE.
-pub(super) fn common(types: impl IntoIterator<Item = Option<Arc<str>>>, syntax: &Syntax) -> Option<Arc<str>> {
+pub(super) fn common(
+    types: impl IntoIterator<Item = Option<Arc<str>>>,
+    syntax: &Syntax,
+) -> Option<Arc<str>> {
     types.into_iter().reduce(|a, b| match (a?, b?) {
         (a, b) if a == b => Some(a),
         (a, b) if syntax.typed_expressions => Some(NUMBERS[rank(&a)?.max(rank(&b)?)].into()),
@@ -94,12 +121,20 @@ pub(super) fn arithmetic(left: &str, subtracts: bool, right: &str) -> Option<&'s
     }
     let (left, right) = (rank(left)?, rank(right)?);
     let wider = NUMBERS[left.max(right)];
-    Some(if wider == "real" && left != right { "double precision" } else { wider })
+    Some(if wider == "real" && left != right {
+        "double precision"
+    } else {
+        wider
+    })
 }
 
 pub(super) fn of_number(digits: &str) -> Option<&'static str> {
     match digits.parse::<i64>() {
-        Ok(number) => Some(if i32::try_from(number).is_ok() { "integer" } else { "bigint" }),
+        Ok(number) => Some(if i32::try_from(number).is_ok() {
+            "integer"
+        } else {
+            "bigint"
+        }),
         Err(_) => digits.parse::<f64>().is_ok().then_some("numeric"),
     }
 }
@@ -110,11 +145,14 @@ pub(super) fn expands(function: &str) -> bool {
 }
 
 /// The result of a built-in function, given the type of the argument that decides it.
-pub(super) fn of_call(function: &str, argument: impl FnOnce() -> Option<Arc<str>>) -> Option<Arc<str>> {
+pub(super) fn of_call(
+    function: &str,
+    argument: impl FnOnce() -> Option<Arc<str>>,
+) -> Option<Arc<str>> {
     let fixed = match function {
         "count" | "row_number" | "rank" | "dense_rank" => "bigint",
-        "md5" | "concat" | "concat_ws" | "to_char" | "split_part" | "replace" | "regexp_replace" | "initcap"
-        | "left" | "right" | "lpad" | "rpad" => "text",
+        "md5" | "concat" | "concat_ws" | "to_char" | "split_part" | "replace"
+        | "regexp_replace" | "initcap" | "left" | "right" | "lpad" | "rpad" => "text",
         "now" | "current_timestamp" => TIMESTAMP_TZ,
         "current_date" | "to_date" | "date" => "date",
         "bool_or" | "bool_and" => "boolean",
@@ -122,9 +160,17 @@ pub(super) fn of_call(function: &str, argument: impl FnOnce() -> Option<Arc<str>
         "date_part" => "double precision",
         "lower" | "upper" | "string_agg" => return is_text(&argument()?).then(|| "text".into()),
         "nullif" | "lag" | "lead" | "first_value" | "last_value" | "min" | "max" | "abs" => {
-            return argument().filter(|given| !given.contains('(') && !given.starts_with("character"));
+            return argument()
+                .filter(|given| !given.contains('(') && !given.starts_with("character"));
         }
-        "sum" => ["bigint", "bigint", "numeric", "numeric", "real", "double precision"][rank(&argument()?)?],
+        "sum" => [
+            "bigint",
+            "bigint",
+            "numeric",
+            "numeric",
+            "real",
+            "double precision",
+        ][rank(&argument()?)?],
         "avg" => {
             if rank(&argument()?)? <= 3 {
                 "numeric"

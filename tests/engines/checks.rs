@@ -15,11 +15,18 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![];
 
     // The files at the top are the ones that checks share.
-    for entry in walkdir::WalkDir::new(&folder).min_depth(2).sort_by_file_name() {
+    for entry in walkdir::WalkDir::new(&folder)
+        .min_depth(2)
+        .sort_by_file_name()
+    {
         let path = entry.unwrap().into_path();
         if path.extension().is_some_and(|extension| extension == "sh") {
             let name = path.strip_prefix(&folder).unwrap().with_extension("");
-            trials.push(crate::trial("checks", &name.display().to_string(), move |_| check(&path)));
+            trials.push(crate::trial(
+                "checks",
+                &name.display().to_string(),
+                move |_| check(&path),
+            ));
         }
     }
     trials
@@ -37,7 +44,10 @@ fn check(path: &Path) {
     bash.args([PATIENCE, "bash"])
         .arg(path)
         .current_dir(home.path("project"))
-        .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()))
+        .env(
+            "PATH",
+            format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
+        )
         .env("BASH_ENV", repository().join("tests/checks/prelude.sh"))
         .env("CHECK_DIR", path.parent().unwrap())
         .env("NO_COLOR", "1")

@@ -18,20 +18,29 @@ const BROKEN: [&str; 9] = [
 ];
 
 pub fn failed_step(dialect: &str) {
-    let database = Database::new(dialect, Workspace::new(&[("models/z.sql", "select 1 as id")]));
-    let setup = "create table m as select 1 as id, 1 as n; create table raw as select 1 as id, 2 as n;
+    let database = Database::new(
+        dialect,
+        Workspace::new(&[("models/z.sql", "select 1 as id")]),
+    );
+    let setup =
+        "create table m as select 1 as id, 1 as n; create table raw as select 1 as id, 2 as n;
                  create table log as select 1 as id";
     database.pipe(setup).succeeds();
 
     for config in BROKEN {
-        let model = format!("{{% set wipe = 'delete from log' %}}{{{{ {config} }}}} select * from raw");
+        let model =
+            format!("{{% set wipe = 'delete from log' %}}{{{{ {config} }}}} select * from raw");
         database.project.write("models/m.sql", model);
 
         let as_one_input = database.stream("--plain");
         let one_at_a_time = as_one_input.replace("\n; ", "\n;\n");
         for stream in [as_one_input, one_at_a_time] {
             assert_ne!(database.pipe(&stream).status, 0, "{config}");
-            assert_eq!(database.rows("select m.n, raw.n from m, raw, log"), ["1|2"], "{config}");
+            assert_eq!(
+                database.rows("select m.n, raw.n from m, raw, log"),
+                ["1|2"],
+                "{config}"
+            );
         }
     }
 }

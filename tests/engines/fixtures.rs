@@ -23,7 +23,10 @@ pub fn purchase_history(dialect: &str) {
     ];
     for (number, expected) in (1..).zip(results) {
         load_batch(&database, number);
-        assert_eq!(database.rows("select * from full_sample_purchase_history"), expected);
+        assert_eq!(
+            database.rows("select * from full_sample_purchase_history"),
+            expected
+        );
     }
 }
 
@@ -32,7 +35,12 @@ pub fn user_full(dialect: &str) {
     (1..=2).for_each(|number| load_batch(&database, number));
     assert_eq!(
         database.rows("select * from user_full"),
-        ["1|Aoi|F|aoi@example.org|first", "2|NULL|M|NULL|NULL", "3|Ren|M|NULL|常連", "4|Sora|NULL|NULL|NULL"]
+        [
+            "1|Aoi|F|aoi@example.org|first",
+            "2|NULL|M|NULL|NULL",
+            "3|Ren|M|NULL|常連",
+            "4|Sora|NULL|NULL|NULL"
+        ]
     );
 }
 
@@ -40,21 +48,36 @@ pub fn shop(dialect: &str) {
     let database = Database::new(dialect, Workspace::of_fixture("shop"));
     let query = "select customer_id, first_day, last_day, orders, spent_cents from customer_totals";
     database.build("");
-    assert_eq!(database.rows(query), ["1|2024-03-01|2024-03-02|2|1700", "2|2024-03-01|2024-03-01|1|450"]);
+    assert_eq!(
+        database.rows(query),
+        [
+            "1|2024-03-01|2024-03-02|2|1700",
+            "2|2024-03-01|2024-03-01|1|450"
+        ]
+    );
 
     database.project.replace(
         "seeds/raw_orders.csv",
         "3,1,2024-03-02 16:40:00,placed\n",
         "3,1,2024-03-02 16:40:00,returned\n4,3,2024-03-03 08:05:00,placed\n",
     );
-    database
-        .project
-        .write("seeds/raw_order_lines.csv", database.project.read("seeds/raw_order_lines.csv") + "4,tea,3\n");
-    database.project.replace("seeds/products.csv", "tea,Green tea,450,2024-01-01", "tea,Green tea,500,2024-03-03");
+    database.project.write(
+        "seeds/raw_order_lines.csv",
+        database.project.read("seeds/raw_order_lines.csv") + "4,tea,3\n",
+    );
+    database.project.replace(
+        "seeds/products.csv",
+        "tea,Green tea,450,2024-01-01",
+        "tea,Green tea,500,2024-03-03",
+    );
     database.build("");
     assert_eq!(
         database.rows(query),
-        ["1|2024-03-01|2024-03-01|1|1350", "2|2024-03-01|2024-03-01|1|450", "3|2024-03-03|2024-03-03|1|1500"]
+        [
+            "1|2024-03-01|2024-03-01|1|1350",
+            "2|2024-03-01|2024-03-01|1|450",
+            "3|2024-03-03|2024-03-03|1|1500"
+        ]
     );
     if dialect != "trino" {
         assert_eq!(
@@ -63,8 +86,11 @@ pub fn shop(dialect: &str) {
         );
     }
 
+    database.project.write(
+        "seeds/raw_order_lines.csv",
+        database.project.read("seeds/raw_order_lines.csv") + "4,cake,1\n",
+    );
     database
-        .project
-        .write("seeds/raw_order_lines.csv", database.project.read("seeds/raw_order_lines.csv") + "4,cake,1\n");
-    database.pipe(&database.stream("")).fails_with(&["relationships_raw_order_lines_sku"]);
+        .pipe(&database.stream(""))
+        .fails_with(&["relationships_raw_order_lines_sku"]);
 }

@@ -22,7 +22,10 @@ impl Row {
     }
 
     fn cells(&self, write: impl Fn(&str) -> String) -> Vec<String> {
-        let key = self.key.iter().map(|part| part.map_or("NULL".to_owned(), &write));
+        let key = self
+            .key
+            .iter()
+            .map(|part| part.map_or("NULL".to_owned(), &write));
         key.chain([self.amount.to_string()]).collect()
     }
 }
@@ -37,11 +40,14 @@ fn copies(rows: &[Row], row: &Row) -> usize {
 
 /// Whether the default rule for NULL stops the run.
 fn is_refused(stored: &[Row], batch: &[Row]) -> bool {
-    stored.iter().filter(|row| row.has_null() && with_key(batch, row) > 0).any(|row| {
-        let shrinks = with_key(stored, row) > with_key(batch, row);
-        let lacks_copy = row.is_keyless() && copies(stored, row) > copies(batch, row);
-        shrinks || lacks_copy
-    })
+    stored
+        .iter()
+        .filter(|row| row.has_null() && with_key(batch, row) > 0)
+        .any(|row| {
+            let shrinks = with_key(stored, row) > with_key(batch, row);
+            let lacks_copy = row.is_keyless() && copies(stored, row) > copies(batch, row);
+            shrinks || lacks_copy
+        })
 }
 
 fn replaced(stored: &[Row], batch: &[Row], null_keys: &str) -> Vec<Row> {
@@ -50,7 +56,10 @@ fn replaced(stored: &[Row], batch: &[Row], null_keys: &str) -> Vec<Row> {
 }
 
 fn printed(rows: &[Row]) -> Vec<String> {
-    let mut lines: Vec<String> = rows.iter().map(|row| row.cells(str::to_owned).join("|")).collect();
+    let mut lines: Vec<String> = rows
+        .iter()
+        .map(|row| row.cells(str::to_owned).join("|"))
+        .collect();
     lines.sort();
     lines
 }
@@ -59,14 +68,23 @@ fn insert(rows: &[Row], literal: impl Fn(&str) -> String) -> String {
     if rows.is_empty() {
         return String::new();
     }
-    let values: Vec<String> = rows.iter().map(|row| row.cells(&literal).join(", ")).collect();
+    let values: Vec<String> = rows
+        .iter()
+        .map(|row| row.cells(&literal).join(", "))
+        .collect();
     format!("insert into incoming values ({});", values.join("), ("))
 }
 
 fn database(dialect: &str, columns: &[&str], config: &str) -> Database {
     let config = format!("config(materialized='incremental', unique_key={columns:?}{config})");
-    let model = format!("{{{{ {config} }}}} select {}, amount from incoming", columns.join(", "));
-    Database::new(dialect, Workspace::new(&[("models/stored_rows.sql", &model)]))
+    let model = format!(
+        "{{{{ {config} }}}} select {}, amount from incoming",
+        columns.join(", ")
+    );
+    Database::new(
+        dialect,
+        Workspace::new(&[("models/stored_rows.sql", &model)]),
+    )
 }
 
 /// Keys of one and two columns that hold NULLs, under each setting of `null_keys`.
@@ -74,24 +92,41 @@ pub fn null_keys(dialect: &str) {
     let mut random = Rng::with_seed(7);
     let rounds = if dialect == "trino" { 3 } else { 12 };
 
-    for (width, null_keys) in [(1, "default"), (2, "default"), (1, "match"), (2, "match"), (2, "distinct")] {
+    for (width, null_keys) in [
+        (1, "default"),
+        (2, "default"),
+        (1, "match"),
+        (2, "match"),
+        (2, "distinct"),
+    ] {
         let columns = &["a", "b"][..width];
         let config = match null_keys {
             "default" => String::new(),
             _ => format!(", meta={{'delsert': {{'null_keys': '{null_keys}'}}}}"),
         };
         let database = database(dialect, columns, &config);
-        database.rows(&format!("create table incoming ({} int, amount int)", columns.join(" int, ")));
+        database.rows(&format!(
+            "create table incoming ({} int, amount int)",
+            columns.join(" int, ")
+        ));
         let stream = database.stream("");
 
         let mut stored = vec![];
         for _ in 0..rounds {
             let mut batch = vec![];
             for _ in 0..random.usize(0..7) {
-                let key = (0..width).map(|_| random.choice([None, Some("1"), Some("2")]).unwrap()).collect();
-                batch.push(Row { key, amount: random.u8(0..2) });
+                let key = (0..width)
+                    .map(|_| random.choice([None, Some("1"), Some("2")]).unwrap())
+                    .collect();
+                batch.push(Row {
+                    key,
+                    amount: random.u8(0..2),
+                });
             }
-            database.rows(&format!("delete from incoming; {}", insert(&batch, str::to_owned)));
+            database.rows(&format!(
+                "delete from incoming; {}",
+                insert(&batch, str::to_owned)
+            ));
 
             let outcome = database.pipe(&stream);
             if null_keys == "default" && is_refused(&stored, &batch) {
@@ -100,7 +135,11 @@ pub fn null_keys(dialect: &str) {
                 outcome.succeeds();
                 stored = replaced(&stored, &batch, null_keys);
             }
-            assert_eq!(database.rows("select * from stored_rows"), printed(&stored), "{null_keys}, {batch:?}");
+            assert_eq!(
+                database.rows("select * from stored_rows"),
+                printed(&stored),
+                "{null_keys}, {batch:?}"
+            );
         }
     }
 }
@@ -126,7 +165,20 @@ impl KeyType {
         match self {
             Self::Integer => &["7", "0", "20240107"],
             Self::Date => &["2024-01-07", "2024-01-08"],
-            _ => &["7", "007", "7.0", "2024-01-07", "2024-1-7", "a", "A", "a ", "á", "", "🍎", "🍌"],
+            _ => &[
+                "7",
+                "007",
+                "7.0",
+                "2024-01-07",
+                "2024-1-7",
+                "a",
+                "A",
+                "a ",
+                "á",
+                "",
+                "🍎",
+                "🍌",
+            ],
         }
     }
 
@@ -158,30 +210,56 @@ pub fn changing_types(dialect: &str) {
     let mut random = Rng::with_seed(11);
     let rounds = if dialect == "trino" { 2 } else { 8 };
 
-    for (stored_type, strategy) in KeyType::ALL.into_iter().flat_map(|it| [(it, "delete+insert"), (it, "merge")]) {
-        let database = database(dialect, &["code"], &format!(", incremental_strategy='{strategy}'"));
+    for (stored_type, strategy) in KeyType::ALL
+        .into_iter()
+        .flat_map(|it| [(it, "delete+insert"), (it, "merge")])
+    {
+        let database = database(
+            dialect,
+            &["code"],
+            &format!(", incremental_strategy='{strategy}'"),
+        );
         if dialect == "postgres" {
             database.rows("create collation blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
         }
-        database.rows(&format!("create table stored_rows (code {}, amount int)", stored_type.declared(dialect)));
+        database.rows(&format!(
+            "create table stored_rows (code {}, amount int)",
+            stored_type.declared(dialect)
+        ));
         let stream = database.stream("");
 
         let mut stored = vec![];
         for round in 0..rounds {
-            let batch_type = if round == 0 { stored_type } else { random.choice(KeyType::ALL).unwrap() };
+            let batch_type = if round == 0 {
+                stored_type
+            } else {
+                random.choice(KeyType::ALL).unwrap()
+            };
             let mut batch = vec![];
             for value in batch_type.values().iter().copied().map(Some).chain([None]) {
                 if round == 0 || random.u8(0..3) == 0 {
-                    batch.push(Row { key: vec![value], amount: random.u8(0..3) });
+                    batch.push(Row {
+                        key: vec![value],
+                        amount: random.u8(0..3),
+                    });
                 }
             }
-            let create = format!("create table incoming (code {}, amount int)", batch_type.declared(dialect));
+            let create = format!(
+                "create table incoming (code {}, amount int)",
+                batch_type.declared(dialect)
+            );
             let insert = insert(&batch, |value| batch_type.literal(value, dialect));
-            database.rows(&format!("drop table if exists incoming; {create}; {insert}"));
+            database.rows(&format!(
+                "drop table if exists incoming; {create}; {insert}"
+            ));
 
             let outcome = database.pipe(&stream);
-            let case = format!("{strategy} of {batch_type:?} into {stored_type:?}, {batch:?}: {}", outcome.stderr);
-            let is_same_family = batch_type == stored_type || batch_type.is_text() && stored_type.is_text();
+            let case = format!(
+                "{strategy} of {batch_type:?} into {stored_type:?}, {batch:?}: {}",
+                outcome.stderr
+            );
+            let is_same_family =
+                batch_type == stored_type || batch_type.is_text() && stored_type.is_text();
             if is_refused(&stored, &batch) {
                 assert_ne!(outcome.status, 0, "{case}");
             } else if is_same_family {
@@ -190,7 +268,11 @@ pub fn changing_types(dialect: &str) {
             if outcome.status == 0 {
                 stored = replaced(&stored, &batch, "default");
             }
-            assert_eq!(database.rows("select code, amount from stored_rows"), printed(&stored), "{case}");
+            assert_eq!(
+                database.rows("select code, amount from stored_rows"),
+                printed(&stored),
+                "{case}"
+            );
         }
     }
 }

@@ -14,15 +14,29 @@ pub fn takes_a_pipeline_as_its_client(dialect: &str) {
 
 fn builds_and_resumes_through(dialect: &str, pipeline: &str) {
     let project = Workspace::new(&[
-        ("models/ticks.sql", "{{ config(materialized='incremental') }} select 1 as id"),
-        ("models/copied.sql", "{{ config(materialized='table') }} select t.id from {{ ref('ticks') }} as t, not_yet"),
+        (
+            "models/ticks.sql",
+            "{{ config(materialized='incremental') }} select 1 as id",
+        ),
+        (
+            "models/copied.sql",
+            "{{ config(materialized='table') }} select t.id from {{ ref('ticks') }} as t, not_yet",
+        ),
     ]);
     let database = Database::new(dialect, project);
     database.project.delsert("compile").succeeds();
 
     let folder = format!("target/{dialect}");
     let client = format!("CLIENT={}{pipeline}", database.client.join(" "));
-    let make = |goal: &str| run(database.project.command("make").args(["-C", &folder, &client, goal]), "");
+    let make = |goal: &str| {
+        run(
+            database
+                .project
+                .command("make")
+                .args(["-C", &folder, &client, goal]),
+            "",
+        )
+    };
 
     make("all").fails_with(&["not_yet", "FAILED: copied"]);
     database.rows("create table not_yet as select 1 as n");

@@ -9,7 +9,10 @@ pub fn cut_stream(dialect: &str) {
             "models/loaded.sql",
             "{{ config(materialized='incremental', unique_key='id') }} select id, v from incoming where id > 0",
         ),
-        ("models/rebuilt.sql", "{{ config(materialized='table') }} select id, v from {{ ref('loaded') }} where id > 0"),
+        (
+            "models/rebuilt.sql",
+            "{{ config(materialized='table') }} select id, v from {{ ref('loaded') }} where id > 0",
+        ),
     ]);
     let database = Database::new(dialect, project);
     database.rows("create table incoming (id int, v int)");
@@ -23,23 +26,43 @@ pub fn cut_stream(dialect: &str) {
     let mut cuts: Vec<usize> = harmful.collect();
     random.shuffle(&mut cuts);
     cuts.truncate(40);
-    cuts.extend((0..15).map(|_| random.usize(..stream.len())).chain([stream.find("[2/2]").unwrap(), stream.len()]));
+    cuts.extend(
+        (0..15)
+            .map(|_| random.usize(..stream.len()))
+            .chain([stream.find("[2/2]").unwrap(), stream.len()]),
+    );
 
-    let (old, new, mut seen) = (["1|10", "2|20"], ["1|10", "2|21", "3|31"], std::collections::BTreeSet::new());
+    let (old, new, mut seen) = (
+        ["1|10", "2|20"],
+        ["1|10", "2|21", "3|31"],
+        std::collections::BTreeSet::new(),
+    );
     for (round, cut) in cuts.into_iter().enumerate() {
         database.rows(
             &["loaded", "rebuilt"]
-                .map(|table| format!("delete from {table}; insert into {table} values (1, 10), (2, 20);"))
+                .map(|table| {
+                    format!("delete from {table}; insert into {table} values (1, 10), (2, 20);")
+                })
                 .concat(),
         );
-        let flags: &[&str] = if dialect == "postgres" && round % 2 == 0 { &["-1", "-f", "-"] } else { &[] };
+        let flags: &[&str] = if dialect == "postgres" && round % 2 == 0 {
+            &["-1", "-f", "-"]
+        } else {
+            &[]
+        };
         database.pipe_with(flags, &stream[..stream.floor_char_boundary(cut)]);
-        let tables = ["loaded", "rebuilt"].map(|table| database.rows(&format!("select id, v from {table}")));
-        assert!(tables.iter().all(|rows| *rows == old || *rows == new), "cut at {cut}: {tables:?}");
+        let tables =
+            ["loaded", "rebuilt"].map(|table| database.rows(&format!("select id, v from {table}")));
+        assert!(
+            tables.iter().all(|rows| *rows == old || *rows == new),
+            "cut at {cut}: {tables:?}"
+        );
         seen.insert(tables.map(|rows| rows == new));
     }
     assert!(
-        seen.contains(&[false, false]) && seen.contains(&[true, true]) && !seen.contains(&[false, true]),
+        seen.contains(&[false, false])
+            && seen.contains(&[true, true])
+            && !seen.contains(&[false, true]),
         "{seen:?}"
     );
 }

@@ -54,18 +54,35 @@ pub fn trials() -> Vec<Trial> {
     {
         let scenario: Scenario = serde_yaml::from_str(&std::fs::read_to_string(&path).unwrap())
             .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        let name = path.strip_prefix(&folder).unwrap().with_extension("").display().to_string();
+        let name = path
+            .strip_prefix(&folder)
+            .unwrap()
+            .with_extension("")
+            .display()
+            .to_string();
         for listed in scenario.dialects.clone().unwrap_or(vec!["postgres".into()]) {
-            let (dialect, scenario) = (delsert::dialect::named(&listed).unwrap().facts().name, scenario.clone());
-            trials.push(crate::trial(dialect, &name, move |dialect| play(&scenario, dialect)));
+            let (dialect, scenario) = (
+                delsert::dialect::named(&listed).unwrap().facts().name,
+                scenario.clone(),
+            );
+            trials.push(crate::trial(dialect, &name, move |dialect| {
+                play(&scenario, dialect)
+            }));
         }
     }
     trials
 }
 
 fn play(scenario: &Scenario, dialect: &str) {
-    let files: Vec<_> = scenario.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
-    let (mut database, mut stream) = (Database::new(dialect, Workspace::new(&files)), String::new());
+    let files: Vec<_> = scenario
+        .files
+        .iter()
+        .map(|(path, text)| (path.as_str(), text.as_str()))
+        .collect();
+    let (mut database, mut stream) = (
+        Database::new(dialect, Workspace::new(&files)),
+        String::new(),
+    );
     // A scenario's own profile takes the place of the database's.
     if let Some(profiles) = scenario.files.get("profiles.yml") {
         database.project.write("profiles.yml", profiles);
@@ -75,7 +92,9 @@ fn play(scenario: &Scenario, dialect: &str) {
         .zip(&scenario.steps)
         .filter(|(_, step)| (step.only.is_empty() || listed(&step.only)) && !listed(&step.except))
     {
-        let played = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| step.play(&mut database, &mut stream)));
+        let played = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            step.play(&mut database, &mut stream)
+        }));
         assert!(
             played.is_ok(),
             "step {number} of: {} (dbt: {})",
@@ -88,12 +107,22 @@ fn play(scenario: &Scenario, dialect: &str) {
 impl Step {
     fn play(&self, database: &mut Database, stream: &mut String) {
         database.project.env = self.env.clone().into_iter().collect();
-        self.sql.iter().for_each(|sql| drop(database.rows(&database.setup(sql))));
+        self.sql
+            .iter()
+            .for_each(|sql| drop(database.rows(&database.setup(sql))));
         for (path, text) in &self.write {
-            text.as_ref().map_or_else(|| database.project.remove(path), |text| database.project.write(path, text));
+            text.as_ref().map_or_else(
+                || database.project.remove(path),
+                |text| database.project.write(path, text),
+            );
         }
         if let Some(path) = &self.probe {
-            database.project.write(path, database.pipe(&database.project.delsert("probe").succeeds()).succeeds());
+            database.project.write(
+                path,
+                database
+                    .pipe(&database.project.delsert("probe").succeeds())
+                    .succeeds(),
+            );
         }
         if let Some(flags) = &self.run {
             self.run(flags, database, stream);
@@ -109,11 +138,23 @@ impl Step {
     fn run(&self, flags: &str, database: &Database, stream: &mut String) {
         let mut said = String::new();
         if !self.reuse {
-            let compiled = database.project.delsert(&format!("compile --stdout {flags}"));
-            assert!(compiled.status == 0 || self.fails.is_some(), "{}", compiled.stderr);
+            let compiled = database
+                .project
+                .delsert(&format!("compile --stdout {flags}"));
+            assert!(
+                compiled.status == 0 || self.fails.is_some(),
+                "{}",
+                compiled.stderr
+            );
             (*stream, said) = (compiled.stdout, compiled.stderr);
         }
-        let pipe = || if self.client.is_some() { database.pipe_carelessly(stream) } else { database.pipe(stream) };
+        let pipe = || {
+            if self.client.is_some() {
+                database.pipe_carelessly(stream)
+            } else {
+                database.pipe(stream)
+            }
+        };
         let runs: Vec<Outcome> = std::thread::scope(|scope| {
             (0..self.copies.unwrap_or(1))
                 .map(|_| scope.spawn(pipe))
@@ -123,15 +164,25 @@ impl Step {
                 .collect()
         });
         said.extend(runs.iter().map(|run| run.stderr.as_str()));
-        assert!(self.never_prints.iter().all(|secret| !said.contains(secret) && !stream.contains(secret)));
+        assert!(
+            self.never_prints
+                .iter()
+                .all(|secret| !said.contains(secret) && !stream.contains(secret))
+        );
         let outcome = Outcome {
-            status: runs.iter().map(|run| run.status).find(|status| *status != 0).unwrap_or(0),
+            status: runs
+                .iter()
+                .map(|run| run.status)
+                .find(|status| *status != 0)
+                .unwrap_or(0),
             stdout: String::new(),
             stderr: said,
         };
         match &self.fails {
             _ if self.client.is_some() => {}
-            Some(words) => outcome.fails_with(&words.iter().map(String::as_str).collect::<Vec<_>>()),
+            Some(words) => {
+                outcome.fails_with(&words.iter().map(String::as_str).collect::<Vec<_>>())
+            }
             None => drop(outcome.succeeds()),
         }
     }

@@ -35,7 +35,9 @@ impl Database {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         let name = format!("db{}", SERIAL.fetch_add(1, Ordering::Relaxed));
         let words = |text: String| shlex::split(&text).unwrap();
-        let admin = |client: &[String], sql: &str| run(Command::new(&client[0]).args(&client[1..]), sql).succeeds();
+        let admin = |client: &[String], sql: &str| {
+            run(Command::new(&client[0]).args(&client[1..]), sql).succeeds()
+        };
         let (client, strict, careless, profile) = match dialect {
             "postgres" => {
                 admin(
@@ -74,20 +76,40 @@ impl Database {
             "trino" => {
                 let client = trino_client(trino_port(), &name);
                 admin(&client, &format!("create schema {name}"));
-                (client, vec![], vec![], format!("database: lake, schema: {name}"))
+                (
+                    client,
+                    vec![],
+                    vec![],
+                    format!("database: lake, schema: {name}"),
+                )
             }
             other => panic!("no engine for {other}"),
         };
         let outputs = format!("{{target: dev, outputs: {{dev: {{type: {dialect}, {profile}}}}}}}");
         project.write(
             "profiles.yml",
-            ["shop", "purchase_history", "user_full"].map(|name| format!("{name}: {outputs}\n")).concat(),
+            ["shop", "purchase_history", "user_full"]
+                .map(|name| format!("{name}: {outputs}\n"))
+                .concat(),
         );
-        Self { dialect: dialect.into(), project, name, client, strict, careless }
+        Self {
+            dialect: dialect.into(),
+            project,
+            name,
+            client,
+            strict,
+            careless,
+        }
     }
 
     pub fn pipe_with(&self, flags: &[&str], sql: &str) -> Outcome {
-        run(self.project.command(&self.client[0]).args(&self.client[1..]).args(flags), sql)
+        run(
+            self.project
+                .command(&self.client[0])
+                .args(&self.client[1..])
+                .args(flags),
+            sql,
+        )
     }
 
     pub fn pipe(&self, sql: &str) -> Outcome {
@@ -112,23 +134,35 @@ impl Database {
             (r"(?<!date )'\d{4}-\d\d-\d\d'", "date $0"),
         ];
         let reword = |sql: String, (from, to): &(&str, &str)| {
-            fancy_regex::Regex::new(from).unwrap().replace_all(&sql, *to).into_owned()
+            fancy_regex::Regex::new(from)
+                .unwrap()
+                .replace_all(&sql, *to)
+                .into_owned()
         };
-        words.iter().filter(|_| self.dialect == "trino").fold(sql.to_owned(), reword)
+        words
+            .iter()
+            .filter(|_| self.dialect == "trino")
+            .fold(sql.to_owned(), reword)
     }
 
     /// Sorted, with `|` between cells.
     #[track_caller]
     pub fn rows(&self, sql: &str) -> Vec<String> {
-        let mut rows: Vec<String> =
-            self.pipe_with(&self.strict, sql).succeeds().lines().map(|line| line.replace('\t', "|")).collect();
+        let mut rows: Vec<String> = self
+            .pipe_with(&self.strict, sql)
+            .succeeds()
+            .lines()
+            .map(|line| line.replace('\t', "|"))
+            .collect();
         rows.sort();
         rows
     }
 
     #[track_caller]
     pub fn stream(&self, flags: &str) -> String {
-        self.project.delsert(&format!("compile --stdout {flags}")).succeeds()
+        self.project
+            .delsert(&format!("compile --stdout {flags}"))
+            .succeeds()
     }
 
     #[track_caller]
@@ -139,7 +173,10 @@ impl Database {
 
 pub fn stop_all() {
     for (mut child, signal) in PROCESSES.lock().unwrap().drain(..).rev() {
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
+            .status()
+            .unwrap();
         child.wait().unwrap();
     }
     FOLDERS.lock().unwrap().clear();
@@ -148,7 +185,11 @@ pub fn stop_all() {
 /// A folder for a server's files, which any user may write to.
 fn folder() -> PathBuf {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o777)).unwrap();
+    std::fs::set_permissions(
+        folder.path(),
+        std::os::unix::fs::PermissionsExt::from_mode(0o777),
+    )
+    .unwrap();
     let path = folder.path().to_owned();
     FOLDERS.lock().unwrap().push(folder);
     path
@@ -164,27 +205,53 @@ fn unprivileged(program: &str, home: &Path) -> Command {
 }
 
 fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 /// Starts a server, and waits until `client` can run `query`.
 fn start(command: &mut Command, signal: &'static str, client: &[String], query: &str) {
     let log = folder().join("log");
-    let output = || Stdio::from(std::fs::OpenOptions::new().create(true).append(true).open(&log).unwrap());
-    let child = command.stdin(Stdio::null()).stdout(output()).stderr(output()).spawn();
+    let output = || {
+        Stdio::from(
+            std::fs::OpenOptions::new()
+                .create(true)
+                .append(true)
+                .open(&log)
+                .unwrap(),
+        )
+    };
+    let child = command
+        .stdin(Stdio::null())
+        .stdout(output())
+        .stderr(output())
+        .spawn();
     let child = child.unwrap_or_else(|error| {
-        panic!("cannot start {:?}: {error}; tests/run installs the engines", command.get_program())
+        panic!(
+            "cannot start {:?}: {error}; tests/run installs the engines",
+            command.get_program()
+        )
     });
     PROCESSES.lock().unwrap().push((child, signal));
     let is_up = |_: &u32| {
         run(Command::new(&client[0]).args(&client[1..]), query).status == 0
             || (std::thread::sleep(Duration::from_millis(200)), false).1
     };
-    assert!((0..300).find(is_up).is_some(), "{}", std::fs::read_to_string(&log).unwrap());
+    assert!(
+        (0..300).find(is_up).is_some(),
+        "{}",
+        std::fs::read_to_string(&log).unwrap()
+    );
 }
 
 fn psql(port: u16, database: &str) -> Vec<String> {
-    shlex::split(&format!("psql -X -h 127.0.0.1 -p {port} -U postgres -d {database}")).unwrap()
+    shlex::split(&format!(
+        "psql -X -h 127.0.0.1 -p {port} -U postgres -d {database}"
+    ))
+    .unwrap()
 }
 
 pub fn postgres_port() -> u16 {
@@ -207,8 +274,23 @@ pub fn postgres_port() -> u16 {
             "",
         )
         .succeeds();
-        let settings = ["-D", "data", "-k", "", "-h", "127.0.0.1", "-F", "-p", &port.to_string()];
-        start(unprivileged("postgres", &home).args(settings), "QUIT", &psql(port, "postgres"), "select 1");
+        let settings = [
+            "-D",
+            "data",
+            "-k",
+            "",
+            "-h",
+            "127.0.0.1",
+            "-F",
+            "-p",
+            &port.to_string(),
+        ];
+        start(
+            unprivileged("postgres", &home).args(settings),
+            "QUIT",
+            &psql(port, "postgres"),
+            "select 1",
+        );
         port
     })
 }
@@ -222,7 +304,12 @@ pub fn pooler(database: &str) -> Vec<String> {
         postgres_port()
     );
     std::fs::write(home.join("pooler.ini"), settings).unwrap();
-    start(unprivileged("pgbouncer", &home).arg("pooler.ini"), "KILL", &psql(port, database), "select 1");
+    start(
+        unprivileged("pgbouncer", &home).arg("pooler.ini"),
+        "KILL",
+        &psql(port, database),
+        "select 1",
+    );
     psql(port, database)
 }
 
@@ -231,10 +318,14 @@ fn mysql_client() -> &'static Vec<String> {
     static CLIENT: OnceLock<Vec<String>> = OnceLock::new();
     CLIENT.get_or_init(|| {
         let home = folder();
-        let (data, socket) =
-            (format!("--datadir={}/data", home.display()), format!("--socket={}/socket", home.display()));
-        let base: Vec<String> =
-            std::env::var("MARIADB_BASE").map(|base| format!("--basedir={base}")).into_iter().collect();
+        let (data, socket) = (
+            format!("--datadir={}/data", home.display()),
+            format!("--socket={}/socket", home.display()),
+        );
+        let base: Vec<String> = std::env::var("MARIADB_BASE")
+            .map(|base| format!("--basedir={base}"))
+            .into_iter()
+            .collect();
         let (setup, server, client, flags): (_, _, _, &[&str]) = match std::env::var("MYSQL_BIN") {
             Ok(bin) => (
                 (format!("{bin}/mysqld"), "--initialize-insecure"),
@@ -243,15 +334,31 @@ fn mysql_client() -> &'static Vec<String> {
                 &["--mysqlx=OFF", "--skip-log-bin"],
             ),
             Err(_) => (
-                ("mariadb-install-db".into(), "--auth-root-authentication-method=normal"),
+                (
+                    "mariadb-install-db".into(),
+                    "--auth-root-authentication-method=normal",
+                ),
                 "mariadbd".into(),
                 "mariadb".into(),
                 &[],
             ),
         };
-        run(unprivileged(&setup.0, &home).args(["--no-defaults", &data, setup.1]).args(&base), "").succeeds();
-        let client: Vec<String> =
-            [&client, "--no-defaults", "--default-character-set=utf8mb4", "-uroot", &socket].map(String::from).into();
+        run(
+            unprivileged(&setup.0, &home)
+                .args(["--no-defaults", &data, setup.1])
+                .args(&base),
+            "",
+        )
+        .succeeds();
+        let client: Vec<String> = [
+            &client,
+            "--no-defaults",
+            "--default-character-set=utf8mb4",
+            "-uroot",
+            &socket,
+        ]
+        .map(String::from)
+        .into();
         let settings = [
             "--no-defaults",
             &data,
@@ -260,7 +367,15 @@ fn mysql_client() -> &'static Vec<String> {
             "--character-set-server=utf8mb4",
             "--innodb-flush-log-at-trx-commit=0",
         ];
-        start(unprivileged(&server, &home).args(settings).args(flags).args(&base), "KILL", &client, "select 1");
+        start(
+            unprivileged(&server, &home)
+                .args(settings)
+                .args(flags)
+                .args(&base),
+            "KILL",
+            &client,
+            "select 1",
+        );
         client
     })
 }
@@ -268,7 +383,10 @@ fn mysql_client() -> &'static Vec<String> {
 fn trino_client(port: u16, schema: &str) -> Vec<String> {
     vec![
         "python3".into(),
-        repository().join("tests/trino_client.py").display().to_string(),
+        repository()
+            .join("tests/trino_client.py")
+            .display()
+            .to_string(),
         port.to_string(),
         schema.into(),
     ]

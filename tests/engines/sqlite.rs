@@ -4,9 +4,18 @@ use crate::servers::Database;
 use crate::workspace::{Outcome, Workspace, run};
 
 pub const TESTS: &[(&str, fn())] = &[
-    ("no_failure_is_committed_by_any_client", no_failure_is_committed_by_any_client),
-    ("a_script_joins_no_open_transaction", a_script_joins_no_open_transaction),
-    ("a_script_that_could_not_begin_commits_nothing", a_script_that_could_not_begin_commits_nothing),
+    (
+        "no_failure_is_committed_by_any_client",
+        no_failure_is_committed_by_any_client,
+    ),
+    (
+        "a_script_joins_no_open_transaction",
+        a_script_joins_no_open_transaction,
+    ),
+    (
+        "a_script_that_could_not_begin_commits_nothing",
+        a_script_that_could_not_begin_commits_nothing,
+    ),
 ];
 
 const SETUP: &str = "
@@ -26,13 +35,20 @@ fn as_one_input(script: &str) -> String {
 }
 
 fn with_python(database: &Database, script: &str) -> Outcome {
-    let program = "import sqlite3, sys; sqlite3.connect('db.sqlite').executescript(sys.stdin.read())";
-    run(database.project.command("python3").args(["-c", program]), script)
+    let program =
+        "import sqlite3, sys; sqlite3.connect('db.sqlite').executescript(sys.stdin.read())";
+    run(
+        database.project.command("python3").args(["-c", program]),
+        script,
+    )
 }
 
 fn assert_changes_nothing(path: &str, text: &str, setup: &str) {
     let project = Workspace::new(&[(path, text), ("models/next.sql", "select 1 as id")]);
-    project.write("dbt_project.yml", "name: shop\nprofile: shop\nseeds: {shop: {kept: {+full_refresh: false}}}");
+    project.write(
+        "dbt_project.yml",
+        "name: shop\nprofile: shop\nseeds: {shop: {kept: {+full_refresh: false}}}",
+    );
     let database = Database::new("sqlite", project);
     database.rows(&format!("{SETUP} {setup}"));
     let next = database.stream("--plain --select next");
@@ -41,10 +57,16 @@ fn assert_changes_nothing(path: &str, text: &str, setup: &str) {
     let before = database.rows(".dump");
     let script = database.stream("--plain --exclude next");
     let clients: [(&str, &dyn Fn() -> Outcome); 5] = [
-        ("the pipe", &|| database.pipe(&database.stream("--exclude next"))),
+        ("the pipe", &|| {
+            database.pipe(&database.stream("--exclude next"))
+        }),
         ("a script alone", &|| database.pipe(&script)),
-        ("a stream that goes on", &|| database.pipe(&format!("{script}{next}{next}"))),
-        ("one input", &|| database.pipe(&(as_one_input(&script) + &next + &next))),
+        ("a stream that goes on", &|| {
+            database.pipe(&format!("{script}{next}{next}"))
+        }),
+        ("one input", &|| {
+            database.pipe(&(as_one_input(&script) + &next + &next))
+        }),
         ("Python", &|| with_python(&database, &script)),
     ];
     for (name, client) in clients {
@@ -72,38 +94,96 @@ fn no_failure_is_committed_by_any_client() {
         "misspelt statement",
     ];
     for hook in failing_hooks {
-        let config = format!("materialized='incremental', unique_key='id', post_hook=[\"{hook}\", 'drop table raw']");
-        assert_changes_nothing("models/loaded.sql", &format!("{{{{ config({config}) }}}} select * from raw"), "");
+        let config = format!(
+            "materialized='incremental', unique_key='id', post_hook=[\"{hook}\", 'drop table raw']"
+        );
+        assert_changes_nothing(
+            "models/loaded.sql",
+            &format!("{{{{ config({config}) }}}} select * from raw"),
+            "",
+        );
     }
 
     let incremental = "materialized='incremental', unique_key='id'";
     let merge = &format!("{incremental}, incremental_strategy='merge'");
     let unique_index = "materialized='table', indexes=[{'columns': ['n'], 'unique': true}]";
     let refuse = |event: &str, how: &str| {
-        format!("create trigger refuse after {event} on loaded begin select raise({how}, 'no'); end;")
+        format!(
+            "create trigger refuse after {event} on loaded begin select raise({how}, 'no'); end;"
+        )
     };
     let failing_models = [
         ("loaded", incremental, "select id, n * 5 as n from raw", ""),
-        ("loaded", incremental, &format!("select id, {OVERFLOW} as n from raw"), ""),
+        (
+            "loaded",
+            incremental,
+            &format!("select id, {OVERFLOW} as n from raw"),
+            "",
+        ),
         ("loaded", incremental, "select id from raw", ""),
-        ("loaded", incremental, "select * from raw", &refuse("delete", "fail")),
-        ("loaded", incremental, "select * from raw", &refuse("delete", "rollback")),
-        ("loaded", incremental, "select * from raw where id = 1", &refuse("insert", "fail")),
-        ("loaded", incremental, "select * from raw", &refuse("insert", "rollback")),
+        (
+            "loaded",
+            incremental,
+            "select * from raw",
+            &refuse("delete", "fail"),
+        ),
+        (
+            "loaded",
+            incremental,
+            "select * from raw",
+            &refuse("delete", "rollback"),
+        ),
+        (
+            "loaded",
+            incremental,
+            "select * from raw where id = 1",
+            &refuse("insert", "fail"),
+        ),
+        (
+            "loaded",
+            incremental,
+            "select * from raw",
+            &refuse("insert", "rollback"),
+        ),
         ("merged", merge, "select id, 110 - n as n from raw", ""),
         ("merged", merge, "select id, n * 5 as n from raw", ""),
-        ("rebuilt", "materialized='table'", &format!("select {OVERFLOW} as id"), ""),
-        ("rebuilt", "materialized='table'", "select * from missing", ""),
-        ("rebuilt", "materialized='table'", "select * from raw", "create index theirs on rebuilt (id);"),
+        (
+            "rebuilt",
+            "materialized='table'",
+            &format!("select {OVERFLOW} as id"),
+            "",
+        ),
+        (
+            "rebuilt",
+            "materialized='table'",
+            "select * from missing",
+            "",
+        ),
+        (
+            "rebuilt",
+            "materialized='table'",
+            "select * from raw",
+            "create index theirs on rebuilt (id);",
+        ),
         ("rebuilt", unique_index, "select id, 1 as n from raw", ""),
-        ("shown", "materialized='view'", "select missing from raw", ""),
+        (
+            "shown",
+            "materialized='view'",
+            "select missing from raw",
+            "",
+        ),
     ];
     for (name, config, query, setup) in failing_models {
-        assert_changes_nothing(&format!("models/{name}.sql"), &format!("{{{{ config({config}) }}}} {query}"), setup);
+        assert_changes_nothing(
+            &format!("models/{name}.sql"),
+            &format!("{{{{ config({config}) }}}} {query}"),
+            setup,
+        );
     }
 
     assert_changes_nothing("seeds/kept.csv", "id,n\n1,5\n10,5\n", "");
-    let snapshot = "{% snapshot history %} {{ config(unique_key='id', strategy='check', check_cols=['n']) }}
+    let snapshot =
+        "{% snapshot history %} {{ config(unique_key='id', strategy='check', check_cols=['n']) }}
         select id, n from raw {% endsnapshot %}";
     let history = "create table history (id, n, dbt_scd_id, dbt_updated_at, dbt_valid_from,
         dbt_valid_to check (dbt_valid_to is null)); insert into history values (1, 0, 'a', 0, 0, null);";
@@ -120,7 +200,9 @@ fn appending() -> (Database, String) {
 
 fn a_script_joins_no_open_transaction() {
     let (database, script) = appending();
-    database.pipe(&format!("begin;\ndelete from loaded;\n{script}")).fails_with(&["transaction"]);
+    database
+        .pipe(&format!("begin;\ndelete from loaded;\n{script}"))
+        .fails_with(&["transaction"]);
     assert_eq!(database.rows("select count(*) from loaded"), ["2"]);
 
     database.pipe(&script).succeeds();
@@ -134,6 +216,8 @@ fn a_script_that_could_not_begin_commits_nothing() {
                   begin immediate;\n.connection 1\nrollback;\n.connection 0\n";
     assert!(script.contains("begin immediate;\n"));
 
-    database.pipe(&script.replace("begin immediate;\n", locked)).fails_with(&["locked"]);
+    database
+        .pipe(&script.replace("begin immediate;\n", locked))
+        .fails_with(&["locked"]);
     assert_eq!(database.rows("select count(*) from loaded"), ["2"]);
 }

@@ -10,9 +10,18 @@ fn chain() -> Workspace {
             "models/sources.yml",
             "sources: [{name: app, tables: [{name: raw, columns: [{name: id, data_tests: [not_null]}]}]}]",
         ),
-        ("models/staging/a.sql", "select id from {{ source('app', 'raw') }}"),
-        ("models/staging/b.sql", "{{ config(tags='money', materialized='table') }} select * from {{ ref('a') }}"),
-        ("models/marts/c.sql", "select b.id from {{ ref('b') }} as b, {{ ref('other') }} as o"),
+        (
+            "models/staging/a.sql",
+            "select id from {{ source('app', 'raw') }}",
+        ),
+        (
+            "models/staging/b.sql",
+            "{{ config(tags='money', materialized='table') }} select * from {{ ref('a') }}",
+        ),
+        (
+            "models/marts/c.sql",
+            "select b.id from {{ ref('b') }} as b, {{ ref('other') }} as o",
+        ),
         ("models/marts/other.sql", "select 1 as id"),
         (
             "models/marts/schema.yml",
@@ -37,7 +46,10 @@ fn selectors_pick_what_dbt_picks() {
         ("-s 'shop.marts.o*' models/staging/b.sql", "b other"),
         ("-s source:app+1,resource_type:model", "a linked"),
         ("-s source:app.raw", "app.raw source_not_null_app_raw_id"),
-        ("-s config.materialized:table package:this,test_name:relationships", "b linked"),
+        (
+            "-s config.materialized:table package:this,test_name:relationships",
+            "b linked",
+        ),
     ] {
         assert_eq!(
             project
@@ -51,7 +63,12 @@ fn selectors_pick_what_dbt_picks() {
         );
     }
     assert_eq!(project.delsert("ls -s colour:red").status, 2);
-    assert!(project.delsert("ls -s othr").stderr.contains("did you mean `other`"));
+    assert!(
+        project
+            .delsert("ls -s othr")
+            .stderr
+            .contains("did you mean `other`")
+    );
 }
 
 #[test]
@@ -67,12 +84,21 @@ fn a_recompile_touches_only_what_changed() {
     project.write("models/marts/other.sql", "select 2");
     project.delsert("compile -s other").succeeds();
     assert_eq!(modified("target/postgres/models/staging/a.sql"), before);
-    assert!(project.read("target/postgres/models/marts/other.sql").contains("\nselect 2\n"));
+    assert!(
+        project
+            .read("target/postgres/models/marts/other.sql")
+            .contains("\nselect 2\n")
+    );
     assert!(
         !project.path("target/postgres/models/marts/c.sql").exists()
-            && !project.path("target/postgres/models/marts/schema.yml").exists()
+            && !project
+                .path("target/postgres/models/marts/schema.yml")
+                .exists()
     );
-    assert_eq!(project.read("target/postgres/models/mine.sql"), "select 'keep me'");
+    assert_eq!(
+        project.read("target/postgres/models/mine.sql"),
+        "select 'keep me'"
+    );
 }
 
 #[test]
@@ -82,17 +108,27 @@ fn a_failed_compile_changes_nothing() {
     let before = project.read("target/postgres/models/marts/other.sql");
     project.write("models/marts/other.sql", "select 2 as id");
     project.write("models/mine.sql", "select 1 as id,");
-    project.delsert("compile").fails_with(&["models/mine.sql:1"]);
+    project
+        .delsert("compile")
+        .fails_with(&["models/mine.sql:1"]);
 
     project.write("models/mine.sql", "select 1 as id");
     project.write("target/postgres/models/mine.sql", "-- not delsert's");
-    project.delsert("compile").fails_with(&["mine.sql is in the way"]);
-    assert_eq!(project.read("target/postgres/models/marts/other.sql"), before);
+    project
+        .delsert("compile")
+        .fails_with(&["mine.sql is in the way"]);
+    assert_eq!(
+        project.read("target/postgres/models/marts/other.sql"),
+        before
+    );
 }
 
 #[test]
 fn output_is_the_same_in_any_folder() {
-    assert_eq!(chain().delsert("compile --stdout").succeeds(), chain().delsert("compile --stdout").succeeds());
+    assert_eq!(
+        chain().delsert("compile --stdout").succeeds(),
+        chain().delsert("compile --stdout").succeeds()
+    );
 }
 
 #[test]
@@ -107,7 +143,10 @@ fn one_run_tells_every_error_and_a_selection_avoids_them() {
         ("models/x.sql", "select * from {{ ref('y') }}"),
         ("models/y.sql", "select * from {{ ref('x') }}"),
         ("models/python.py", "def model(dbt, session): pass"),
-        ("models/custom.sql", "{{ config(materialized='vault') }} select 1"),
+        (
+            "models/custom.sql",
+            "{{ config(materialized='vault') }} select 1",
+        ),
     ]);
     let outcome = project.delsert("compile --stdout");
     outcome.fails_with(&[
@@ -121,20 +160,39 @@ fn one_run_tells_every_error_and_a_selection_avoids_them() {
     assert!(!outcome.stdout.contains("create") && outcome.stdout.contains("ON_ERROR_STOP"));
     project.delsert("compile -s fine").succeeds();
 
-    let lines = project.delsert("compile -s typo -q --message-format json").stderr;
+    let lines = project
+        .delsert("compile -s typo -q --message-format json")
+        .stderr;
     let message: serde_json::Value = serde_json::from_str(&lines).unwrap();
-    assert_eq!((&message["location"]["file"], &message["location"]["line"]), (&"models/typo.sql".into(), &2.into()));
+    assert_eq!(
+        (&message["location"]["file"], &message["location"]["line"]),
+        (&"models/typo.sql".into(), &2.into())
+    );
 }
 
 #[test]
 fn sql_that_the_parser_lacks_is_a_warning_unless_asked() {
-    let project = Workspace::new(&[("models/m.sql", "select 1 as a\nwhere 1 between symmetric 2 and 0")]);
+    let project = Workspace::new(&[(
+        "models/m.sql",
+        "select 1 as a\nwhere 1 between symmetric 2 and 0",
+    )]);
     let outcome = project.delsert("compile --stdout");
-    assert!(outcome.stderr.contains("warning") && outcome.stderr.contains("models/m.sql:2"), "{}", outcome.stderr);
-    assert!(outcome.succeeds().contains("where 1 between symmetric 2 and 0"));
+    assert!(
+        outcome.stderr.contains("warning") && outcome.stderr.contains("models/m.sql:2"),
+        "{}",
+        outcome.stderr
+    );
+    assert!(
+        outcome
+            .succeeds()
+            .contains("where 1 between symmetric 2 and 0")
+    );
     assert_eq!(project.delsert("compile --strict-sql").status, 1);
     assert_eq!(project.delsert("compile --warn-error").status, 1);
-    project.write("models/s.yml", "models: [{name: m, config: {meta: {delsert: {check_sql: false}}}}]");
+    project.write(
+        "models/s.yml",
+        "models: [{name: m, config: {meta: {delsert: {check_sql: false}}}}]",
+    );
     project.delsert("compile --warn-error").succeeds();
 }
 
@@ -142,17 +200,32 @@ fn sql_that_the_parser_lacks_is_a_warning_unless_asked() {
 fn a_ref_in_the_incremental_branch_is_a_parent() {
     let model = "{{ config(materialized='incremental') }} select 1 as id {% if is_incremental() %} from {{ ref('z') }} {% endif %}";
     let project = Workspace::new(&[("models/a.sql", model), ("models/z.sql", "select 1 as id")]);
-    assert_eq!(project.delsert("ls -s +a --format name").succeeds(), "a\nz\n");
+    assert_eq!(
+        project.delsert("ls -s +a --format name").succeeds(),
+        "a\nz\n"
+    );
 }
 
 #[test]
 fn a_profile_never_shows_its_password() {
     let profile = "shop:\n  target: dev\n  outputs:\n    dev: {type: postgres, password: hunter2, host: \"{{ env_var('UNSET') }}\", schema: s, dbname: d}\n";
-    let project = Workspace::new(&[("models/m.sql", "select 1 as id"), ("profiles.yml", profile)]);
-    assert!(project.delsert("compile --stdout").succeeds().contains(r#""s"."m""#));
+    let project = Workspace::new(&[
+        ("models/m.sql", "select 1 as id"),
+        ("profiles.yml", profile),
+    ]);
+    assert!(
+        project
+            .delsert("compile --stdout")
+            .succeeds()
+            .contains(r#""s"."m""#)
+    );
     for (from, to, cause) in [
         ("type: postgres", "type: oracle", "the dialects are"),
-        ("oracle, password: hunter2", "postgres, password: hunter2: [", "invalid YAML"),
+        (
+            "oracle, password: hunter2",
+            "postgres, password: hunter2: [",
+            "invalid YAML",
+        ),
     ] {
         project.replace("profiles.yml", from, to);
         let outcome = project.delsert("compile");
@@ -192,16 +265,26 @@ fn a_closed_pipe_ends_quietly() {
         .unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
 }
 
 #[test]
 fn colour_is_for_those_who_want_it() {
     let project = Workspace::new(&[("models/m.sql", "{{ nope() }}")]);
     let coloured = |name: &str| {
-        run(project.command(env!("CARGO_BIN_EXE_delsert")).arg("compile").env("CLICOLOR_FORCE", "1").env(name, "1"), "")
-            .stderr
-            .contains('\x1b')
+        run(
+            project
+                .command(env!("CARGO_BIN_EXE_delsert"))
+                .arg("compile")
+                .env("CLICOLOR_FORCE", "1")
+                .env(name, "1"),
+            "",
+        )
+        .stderr
+        .contains('\x1b')
     };
     assert!(coloured("UNRELATED") && !coloured("NO_COLOR"));
 }
@@ -209,10 +292,17 @@ fn colour_is_for_those_who_want_it() {
 #[test]
 fn the_graph_can_be_drawn_and_the_shell_completed() {
     assert_eq!(
-        chain().delsert("ls -s a b --resource-type model --format mermaid").succeeds(),
+        chain()
+            .delsert("ls -s a b --resource-type model --format mermaid")
+            .succeeds(),
         "flowchart LR\n  n1[\"a\"]\n  n2[\"b\"]\n  n1 --> n2\n"
     );
-    assert!(chain().delsert("completions bash").succeeds().contains("--full-refresh"));
+    assert!(
+        chain()
+            .delsert("completions bash")
+            .succeeds()
+            .contains("--full-refresh")
+    );
 }
 
 #[test]
@@ -224,17 +314,25 @@ fn a_config_of_the_wrong_shape_is_refused() {
         ("pre_hook={'sqll': 'x'}", "sql"),
     ];
     for (arguments, cause) in cases {
-        let project = Workspace::new(&[("models/m.sql", &format!("{{{{ config({arguments}) }}}} select 1 as id"))]);
-        project.delsert("compile").fails_with(&["models/m.sql", cause]);
+        let project = Workspace::new(&[(
+            "models/m.sql",
+            &format!("{{{{ config({arguments}) }}}} select 1 as id"),
+        )]);
+        project
+            .delsert("compile")
+            .fails_with(&["models/m.sql", cause]);
     }
 }
 
 #[test]
 fn only_a_config_that_uses_the_clock_makes_a_script_expire() {
     for (tag, expires) in [("'daily'", false), ("start.year | string", true)] {
-        let model =
-            format!("{{% set start = run_started_at %}}{{{{ config(tags={tag}) }}}} select '{{{{ start }}}}' as at");
-        let stream = Workspace::new(&[("models/m.sql", &model)]).delsert("compile --stdout").succeeds();
+        let model = format!(
+            "{{% set start = run_started_at %}}{{{{ config(tags={tag}) }}}} select '{{{{ start }}}}' as at"
+        );
+        let stream = Workspace::new(&[("models/m.sql", &model)])
+            .delsert("compile --stdout")
+            .succeeds();
         assert_eq!(stream.contains("within the hour"), expires, "{tag}");
     }
 }
@@ -242,5 +340,7 @@ fn only_a_config_that_uses_the_clock_makes_a_script_expire() {
 #[test]
 fn sums_of_cast_dates_are_refused_where_they_would_be_numbers() {
     let project = Workspace::new(&[("models/m.sql", "select a::date - b::date as days from raw")]);
-    project.delsert("compile --dialect sqlite").fails_with(&["models/m.sql", "datediff"]);
+    project
+        .delsert("compile --dialect sqlite")
+        .fails_with(&["models/m.sql", "datediff"]);
 }

@@ -5,7 +5,11 @@ use delsert::sql::CheckedQuery;
 fn is_grouped(sql: &str, key: &[&str]) -> bool {
     let syntax = delsert::dialect::named("duckdb").unwrap().syntax();
     let key: Vec<String> = key.iter().map(|name| name.to_string()).collect();
-    CheckedQuery::new(sql, syntax).unwrap().parse().unwrap().is_grouped_by(&key, syntax)
+    CheckedQuery::new(sql, syntax)
+        .unwrap()
+        .parse()
+        .unwrap()
+        .is_grouped_by(&key, syntax)
 }
 
 #[test]
@@ -23,7 +27,10 @@ fn a_key_that_is_the_grouping_is_found() {
     ] {
         assert!(is_grouped(sql, &["day"]), "{sql}");
     }
-    assert!(is_grouped("select a, b, count(*) from t group by b, a", &["a", "b"]));
+    assert!(is_grouped(
+        "select a, b, count(*) from t group by b, a",
+        &["a", "b"]
+    ));
 }
 
 #[test]

@@ -6,27 +6,51 @@ use std::sync::Arc;
 
 use delsert::diagnostic::{Result, SourceFile};
 use delsert::jinja::python::Decimal;
-use delsert::jinja::{Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, function};
+use delsert::jinja::{
+    Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, function,
+};
 
 use crate::workspace::Workspace;
 
 pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
     let dialect = delsert::dialect::DEFAULT;
-    let mut library = Library::new("pkg", dialect.facts().name, dialect.facts().macros, Default::default())?;
+    let mut library = Library::new(
+        "pkg",
+        dialect.facts().name,
+        dialect.facts().macros,
+        Default::default(),
+    )?;
     let file = SourceFile::new("macros.sql", macros);
     library.add("pkg", &file, &blocks::find(&file)?)?;
-    let engine =
-        Engine::new(Globals { library: Arc::new(library), syntax: Some(dialect.syntax()), ..Globals::default() });
-    let template = Template::of_file(&SourceFile::new("model.sql", template.replace("\r\n", "\n")));
+    let engine = Engine::new(Globals {
+        library: Arc::new(library),
+        syntax: Some(dialect.syntax()),
+        ..Globals::default()
+    });
+    let template = Template::of_file(&SourceFile::new(
+        "model.sql",
+        template.replace("\r\n", "\n"),
+    ));
     // In dbt, only a query gives a decimal.
-    let decimal = function(|_, args| Ok(Decimal::parse(&args.text(0, "value")?).map(Value::from).unwrap_or_default()));
-    engine.with(Arc::new(NoProject), "pkg", mode).given("this", "THIS".into()).given("decimal", decimal).text(&template)
+    let decimal = function(|_, args| {
+        Ok(Decimal::parse(&args.text(0, "value")?)
+            .map(Value::from)
+            .unwrap_or_default())
+    });
+    engine
+        .with(Arc::new(NoProject), "pkg", mode)
+        .given("this", "THIS".into())
+        .given("decimal", decimal)
+        .text(&template)
 }
 
 #[test]
 fn every_case_prints_what_dbt_prints() {
     // Watching rewrites every expression, and must change none.
-    check_cases(include_str!("../cases/jinja.jsonl"), &[Mode::Execute, Mode::Watch]);
+    check_cases(
+        include_str!("../cases/jinja.jsonl"),
+        &[Mode::Execute, Mode::Watch],
+    );
 }
 
 #[test]
@@ -39,9 +63,17 @@ fn check_cases(cases: &str, modes: &[Mode]) {
     let mut wrong = vec![];
     for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let expected = if case["refused"] == true { None } else { case["output"].as_str() };
+        let expected = if case["refused"] == true {
+            None
+        } else {
+            case["output"].as_str()
+        };
         for &mode in modes {
-            let got = render(case["macros"].as_str().unwrap_or(""), case["template"].as_str().unwrap(), mode);
+            let got = render(
+                case["macros"].as_str().unwrap_or(""),
+                case["template"].as_str().unwrap(),
+                mode,
+            );
             if got.as_deref().ok() != expected {
                 wrong.push(format!(
                     "{mode:?} {}\n  expected {expected:?}\n  got {:?}",
@@ -56,27 +88,43 @@ fn check_cases(cases: &str, modes: &[Mode]) {
 
 #[test]
 fn an_error_shows_the_chain_of_calls() {
-    let macros =
-        "{% macro inner(a) %}\n  {{ a.x.y }}\n{% endmacro %}\n{% macro outer() %}\n  {{ inner({}) }}\n{% endmacro %}";
+    let macros = "{% macro inner(a) %}\n  {{ a.x.y }}\n{% endmacro %}\n{% macro outer() %}\n  {{ inner({}) }}\n{% endmacro %}";
     let error = render(macros, "select\n{{ outer() }}", Mode::Execute).unwrap_err();
-    let places = [&error.location].into_iter().chain(error.notes.iter().map(|(_, place)| place)).flatten();
-    let lines: Vec<_> = places.map(|place| (place.file.path.as_str(), place.line_and_column().0)).collect();
-    assert_eq!(lines, [("macros.sql", 2), ("macros.sql", 5), ("model.sql", 2)]);
+    let places = [&error.location]
+        .into_iter()
+        .chain(error.notes.iter().map(|(_, place)| place))
+        .flatten();
+    let lines: Vec<_> = places
+        .map(|place| (place.file.path.as_str(), place.line_and_column().0))
+        .collect();
+    assert_eq!(
+        lines,
+        [("macros.sql", 2), ("macros.sql", 5), ("model.sql", 2)]
+    );
     assert!(error.message.contains("a.x"), "{error}");
 }
 
 #[test]
 fn a_misspelt_macro_gets_a_suggestion() {
-    let error =
-        render("{% macro cents_to_euros() %}{% endmacro %}", "{{ cents_to_euro() }}", Mode::Execute).unwrap_err();
-    assert_eq!(error.help.as_deref(), Some("did you mean `cents_to_euros`?"));
+    let error = render(
+        "{% macro cents_to_euros() %}{% endmacro %}",
+        "{{ cents_to_euro() }}",
+        Mode::Execute,
+    )
+    .unwrap_err();
+    assert_eq!(
+        error.help.as_deref(),
+        Some("did you mean `cents_to_euros`?")
+    );
 }
 
 #[test]
 fn text_between_macros_is_ignored() {
-    let macros =
-        "{% ##### %} it's {{ {# {% macro hidden() %} #}\n{% macro a() %}{{ '{% endmacro %}' }}{% endmacro %} }}";
-    assert_eq!(render(macros, "{{ a() }}{{ hidden is defined }}", Mode::Execute).unwrap(), "{% endmacro %}False");
+    let macros = "{% ##### %} it's {{ {# {% macro hidden() %} #}\n{% macro a() %}{{ '{% endmacro %}' }}{% endmacro %} }}";
+    assert_eq!(
+        render(macros, "{{ a() }}{{ hidden is defined }}", Mode::Execute).unwrap(),
+        "{% endmacro %}False"
+    );
 }
 
 #[test]
@@ -86,15 +134,21 @@ fn formats_and_dates_follow_python() {
         "{{{{ '%d' % 2.7 }}}} {{{{ '{{:.1%}}'.format(0.256) }}}} {{{{ '%s-%s' | format(none, 2) }}}} \
          {{{{ {day} + modules.datetime.timedelta(hours=-1) }}}} {{{{ {day} - modules.datetime.timedelta(hours=1) }}}}"
     );
-    assert_eq!(render("", &template, Mode::Execute).unwrap(), "2 25.6% None-2 2024-02-29 2024-03-01");
+    assert_eq!(
+        render("", &template, Mode::Execute).unwrap(),
+        "2 25.6% None-2 2024-02-29 2024-03-01"
+    );
 }
 
 #[test]
 fn an_ambiguous_number_in_a_seed_is_named_with_its_line() {
     let seed = ("seeds/weights.csv", "item\tkg\nsalt\t3\nflour\t1,250\n");
     let compiled = |config: &str| {
-        let schema = format!("seeds:\n  - name: weights\n    config: {{delimiter: \"\\t\", {config}}}");
-        Workspace::new(&[seed, ("seeds/schema.yml", &schema)]).delsert("compile").stderr
+        let schema =
+            format!("seeds:\n  - name: weights\n    config: {{delimiter: \"\\t\", {config}}}");
+        Workspace::new(&[seed, ("seeds/schema.yml", &schema)])
+            .delsert("compile")
+            .stderr
     };
     assert!(compiled("").contains("seeds/weights.csv:3: `1,250` is ambiguous"));
     assert!(!compiled("column_types: {kg: text}").contains("ambiguous"));

@@ -28,7 +28,13 @@ fn a_huge_file() {
 #[test]
 fn a_huge_render() {
     model_refused("select '{{ 'x' * 20000000 }}'", "MiB");
-    model_refused(&format!("{{% for i in range(99999) %}}{}{{% endfor %}}", "x".repeat(100_000)), "steps");
+    model_refused(
+        &format!(
+            "{{% for i in range(99999) %}}{}{{% endfor %}}",
+            "x".repeat(100_000)
+        ),
+        "steps",
+    );
 }
 
 #[test]
@@ -47,10 +53,22 @@ fn endless_work() {
 
 #[test]
 fn values_that_hold_themselves() {
-    model_refused("{% set a = [] %}{% do a.append(a) %}select {{ a }}", "holds itself");
-    model_refused("{% set a = {} %}{% do a.update(me=(a,)) %}select {{ tojson(a) }}", "holds itself");
-    model_refused("{% set n = namespace() %}{% set n.me = n %}select {{ n }}", "too large");
-    model_refused("{% set n = namespace(a=[]) %}{% for i in range(99999) %}{% set n.a = [n.a] %}{% endfor %}", "nests");
+    model_refused(
+        "{% set a = [] %}{% do a.append(a) %}select {{ a }}",
+        "holds itself",
+    );
+    model_refused(
+        "{% set a = {} %}{% do a.update(me=(a,)) %}select {{ tojson(a) }}",
+        "holds itself",
+    );
+    model_refused(
+        "{% set n = namespace() %}{% set n.me = n %}select {{ n }}",
+        "too large",
+    );
+    model_refused(
+        "{% set n = namespace(a=[]) %}{% for i in range(99999) %}{% set n.a = [n.a] %}{% endfor %}",
+        "nests",
+    );
     model_refused(
         "{% set n = namespace(a=['xxxxxxxxxxxxxxxx' * 99]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}{{ n.a }}",
         "too large",
@@ -59,43 +77,93 @@ fn values_that_hold_themselves() {
 
 #[test]
 fn deep_nesting() {
-    model_refused(&format!("select {}1{}", "(".repeat(100_000), ")".repeat(100_000)), "nest");
-    model_refused(&format!("select {{{{ {}1{} }}}}", "(".repeat(100_000), ")".repeat(100_000)), "");
-    model_refused(&format!("select {{{{ 1{} }}}}", " + 1".repeat(100_000)), "operators");
+    model_refused(
+        &format!("select {}1{}", "(".repeat(100_000), ")".repeat(100_000)),
+        "nest",
+    );
+    model_refused(
+        &format!(
+            "select {{{{ {}1{} }}}}",
+            "(".repeat(100_000),
+            ")".repeat(100_000)
+        ),
+        "",
+    );
+    model_refused(
+        &format!("select {{{{ 1{} }}}}", " + 1".repeat(100_000)),
+        "operators",
+    );
     refused("models/s.yml", &"[".repeat(100_000), "nest");
 }
 
 fn elif_chain(branches: usize) -> String {
-    format!("{{% if 1 > 2 %}}{}{{% else %}}1{{% endif %}}", "{% elif false %}".repeat(branches))
+    format!(
+        "{{% if 1 > 2 %}}{}{{% else %}}1{{% endif %}}",
+        "{% elif false %}".repeat(branches)
+    )
 }
 
 #[test]
 fn a_long_chain_of_elif() {
     let chain = elif_chain(200_000);
     model_refused(&format!("select {chain}"), "5000 `elif`");
-    refused("dbt_project.yml", &format!("name: shop\non-run-start: \"select {chain}\""), "5000 `elif`");
+    refused(
+        "dbt_project.yml",
+        &format!("name: shop\non-run-start: \"select {chain}\""),
+        "5000 `elif`",
+    );
 
     let in_macro = format!("{{% macro chain() %}}{chain}{{% endmacro %}}");
-    let project = Workspace::new(&[("models/m.sql", "select {{ chain() }}"), ("macros/chain.sql", &in_macro)]);
-    project.delsert("compile").fails_with(&["macros/chain.sql", "5000 `elif`"]);
+    let project = Workspace::new(&[
+        ("models/m.sql", "select {{ chain() }}"),
+        ("macros/chain.sql", &in_macro),
+    ]);
+    project
+        .delsert("compile")
+        .fails_with(&["macros/chain.sql", "5000 `elif`"]);
 
     // The branches of blocks inside each other add up, and those of blocks side by side do not.
     let open = format!("{{% if false %}}{}", "{% elif false %}".repeat(4_000));
-    model_refused(&format!("select {}{}", open.repeat(50), "{% endif %}".repeat(50)), "5000 `elif`");
+    model_refused(
+        &format!("select {}{}", open.repeat(50), "{% endif %}".repeat(50)),
+        "5000 `elif`",
+    );
     let side_by_side = format!("select {} as a", elif_chain(5_000).repeat(3));
-    Workspace::new(&[("models/m.sql", &side_by_side)]).delsert("compile").succeeds();
+    Workspace::new(&[("models/m.sql", &side_by_side)])
+        .delsert("compile")
+        .succeeds();
 }
 
 #[test]
 fn long_chains_in_one_tag() {
-    for link in [".a", "[0]", "()", "|trim", " ~ x", " < 1", " or x", " is none", " if x else x", " if x", " ** 1"] {
-        model_refused(&format!("select {{{{ x{} }}}}", link.repeat(100_000)), "operators");
+    for link in [
+        ".a",
+        "[0]",
+        "()",
+        "|trim",
+        " ~ x",
+        " < 1",
+        " or x",
+        " is none",
+        " if x else x",
+        " if x",
+        " ** 1",
+    ] {
+        model_refused(
+            &format!("select {{{{ x{} }}}}", link.repeat(100_000)),
+            "operators",
+        );
     }
     for prefix in ["not ", "- ", "- + "] {
-        model_refused(&format!("select {{{{ {}1 }}}}", prefix.repeat(200_000)), "operators");
+        model_refused(
+            &format!("select {{{{ {}1 }}}}", prefix.repeat(200_000)),
+            "operators",
+        );
     }
     let sum = format!("select {{{{ 1{} }}}} as a", " + 1".repeat(2_000));
-    Workspace::new(&[("models/m.sql", &sum)]).delsert("compile").succeeds();
+    Workspace::new(&[("models/m.sql", &sum)])
+        .delsert("compile")
+        .succeeds();
 }
 
 #[test]
@@ -107,14 +175,28 @@ fn deep_nesting_of_blocks() {
         ("{% filter trim %}", "{% endfilter %}"),
         ("{% call f() %}", "{% endcall %}"),
     ] {
-        model_refused(&format!("select {}1{}", open.repeat(50_000), close.repeat(50_000)), "nest");
+        model_refused(
+            &format!("select {}1{}", open.repeat(50_000), close.repeat(50_000)),
+            "nest",
+        );
     }
-    model_refused(&format!("{{% for {}a{} in [] %}}{{% endfor %}}", "(".repeat(200_000), ")".repeat(200_000)), "nest");
+    model_refused(
+        &format!(
+            "{{% for {}a{} in [] %}}{{% endfor %}}",
+            "(".repeat(200_000),
+            ")".repeat(200_000)
+        ),
+        "nest",
+    );
 }
 
 #[test]
 fn yaml_that_expands() {
-    refused("models/s.yml", &format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000)), "aliases");
+    refused(
+        "models/s.yml",
+        &format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000)),
+        "aliases",
+    );
 }
 
 #[test]
@@ -124,15 +206,26 @@ fn long_chains_of_sql_compile() {
         format!("select {}1 as a", "1 + ".repeat(99_000)),
         "select 1 as a union all ".repeat(30_000) + "select 2",
     ] {
-        Workspace::new(&[("models/m.sql", &sql)]).delsert("compile").succeeds();
+        Workspace::new(&[("models/m.sql", &sql)])
+            .delsert("compile")
+            .succeeds();
     }
     let broken = format!("select 1 as a where {} = = 1", "true or ".repeat(99_000));
-    assert!(Workspace::new(&[("models/m.sql", &broken)]).delsert("compile").stderr.contains("models/m.sql:1"));
+    assert!(
+        Workspace::new(&[("models/m.sql", &broken)])
+            .delsert("compile")
+            .stderr
+            .contains("models/m.sql:1")
+    );
 }
 
 #[test]
 fn a_huge_width() {
-    for format in ["'%999999999999s' % 'a'", "'{:>999999999999}'.format('a')", "'%.999999999999f' | format(1)"] {
+    for format in [
+        "'%999999999999s' % 'a'",
+        "'{:>999999999999}'.format('a')",
+        "'%.999999999999f' | format(1)",
+    ] {
         model_refused(&format!("select {{{{ {format} }}}}"), "width");
     }
 }

@@ -8,11 +8,20 @@ const ORDERS: &str = "{{ config(materialized='incremental', unique_key='id') }}\
 /// A project with its snapshots taken.
 fn reviewed() -> Workspace {
     let project = Workspace::new(&[
-        ("macros/euros.sql", "{% macro euros(column) %}{{ column }} / 100{% endmacro %}"),
+        (
+            "macros/euros.sql",
+            "{% macro euros(column) %}{{ column }} / 100{% endmacro %}",
+        ),
         ("models/orders.sql", ORDERS),
         ("models/all_orders.sql", "select * from {{ ref('orders') }}"),
-        ("models/notes.sql", "select note from {{ ref('all_orders') }}"),
-        ("models/ids.sql", "select id, 'x' as note from {{ ref('orders') }}"),
+        (
+            "models/notes.sql",
+            "select note from {{ ref('all_orders') }}",
+        ),
+        (
+            "models/ids.sql",
+            "select id, 'x' as note from {{ ref('orders') }}",
+        ),
         ("models/copy.sql", "select * from elsewhere"),
     ]);
     project.delsert("snapshot").succeeds();
@@ -20,7 +29,12 @@ fn reviewed() -> Workspace {
 }
 
 fn json(project: &Workspace, flags: &str) -> serde_json::Value {
-    serde_json::from_str(&project.delsert(&format!("diff --format json --fail-on never {flags}")).succeeds()).unwrap()
+    serde_json::from_str(
+        &project
+            .delsert(&format!("diff --format json --fail-on never {flags}"))
+            .succeeds(),
+    )
+    .unwrap()
 }
 
 /// Each hazard of an edit, as `node:name`.
@@ -29,16 +43,19 @@ fn hazards(path: &str, from: &str, to: &str) -> Vec<String> {
     project.replace(path, from, to);
     let (report, mut found) = (json(&project, ""), vec![]);
     for node in report["nodes"].as_array().unwrap() {
-        found.extend(
-            node["hazards"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| format!("{}:{}", node["name"].as_str().unwrap(), it["name"].as_str().unwrap())),
-        );
+        found.extend(node["hazards"].as_array().unwrap().iter().map(|it| {
+            format!(
+                "{}:{}",
+                node["name"].as_str().unwrap(),
+                it["name"].as_str().unwrap()
+            )
+        }));
     }
     assert_eq!(
-        (project.delsert("diff").status, project.delsert("diff --fail-on hazard").status),
+        (
+            project.delsert("diff").status,
+            project.delsert("diff --fail-on hazard").status
+        ),
         (1, i32::from(!found.is_empty()))
     );
     found
@@ -52,22 +69,61 @@ fn each_hazard_is_raised_by_its_cause() {
         ["orders:needs-full-refresh", "orders:history-not-recomputed"]
     );
     assert_eq!(
-        hazards(orders, "'id') }}\nselect", "'id', on_schema_change='append_new_columns') }}\nselect 1 as extra,"),
+        hazards(
+            orders,
+            "'id') }}\nselect",
+            "'id', on_schema_change='append_new_columns') }}\nselect 1 as extra,"
+        ),
         ["orders:history-not-recomputed"]
     );
-    assert_eq!(hazards("models/all_orders.sql", "*", "id"), ["all_orders:column-removed"]);
-    assert_eq!(hazards(orders, "unique_key='id'", "unique_key=['id', 'note']"), ["orders:key-changed"]);
-    assert_eq!(hazards(orders, "'incremental'", "'table'"), ["orders:materialization-changed"]);
-    assert_eq!(hazards("models/ids.sql", "select", "{{ config(alias='numbers') }} select"), ["ids:relation-renamed"]);
-    assert_eq!(hazards("macros/euros.sql", "100", "100.0"), ["orders:history-not-recomputed"]);
-    assert_eq!(hazards("models/copy.sql", "elsewhere", "other"), ["copy:columns-unknown"]);
-    assert_eq!(hazards("models/ids.sql", "'x'", "'{{ modules.datetime.date.today() }}'"), ["ids:compile-clock"]);
+    assert_eq!(
+        hazards("models/all_orders.sql", "*", "id"),
+        ["all_orders:column-removed"]
+    );
+    assert_eq!(
+        hazards(orders, "unique_key='id'", "unique_key=['id', 'note']"),
+        ["orders:key-changed"]
+    );
+    assert_eq!(
+        hazards(orders, "'incremental'", "'table'"),
+        ["orders:materialization-changed"]
+    );
+    assert_eq!(
+        hazards(
+            "models/ids.sql",
+            "select",
+            "{{ config(alias='numbers') }} select"
+        ),
+        ["ids:relation-renamed"]
+    );
+    assert_eq!(
+        hazards("macros/euros.sql", "100", "100.0"),
+        ["orders:history-not-recomputed"]
+    );
+    assert_eq!(
+        hazards("models/copy.sql", "elsewhere", "other"),
+        ["copy:columns-unknown"]
+    );
+    assert_eq!(
+        hazards(
+            "models/ids.sql",
+            "'x'",
+            "'{{ modules.datetime.date.today() }}'"
+        ),
+        ["ids:compile-clock"]
+    );
 }
 
 #[test]
 fn a_harmless_change_raises_none() {
-    assert_eq!(hazards("models/orders.sql", "from raw", "-- the feed\nFROM   raw"), [""; 0]);
-    assert_eq!(hazards("models/ids.sql", "'x' as note", "'y' as note, 2 as two"), [""; 0]);
+    assert_eq!(
+        hazards("models/orders.sql", "from raw", "-- the feed\nFROM   raw"),
+        [""; 0]
+    );
+    assert_eq!(
+        hazards("models/ids.sql", "'x' as note", "'y' as note, 2 as two"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -104,7 +160,11 @@ fn a_macro_edit_in_a_thousand_models_fits_two_screens() {
             &format!("models/m{n}.sql"),
             format!(
                 "{}select id, {{{{ euros('cost_{n}') }}}} as total_{n} from t{n}",
-                if n % 3 == 0 { "{{ config(materialized='incremental') }}" } else { "" }
+                if n % 3 == 0 {
+                    "{{ config(materialized='incremental') }}"
+                } else {
+                    ""
+                }
             ),
         );
     }
@@ -114,13 +174,21 @@ fn a_macro_edit_in_a_thousand_models_fits_two_screens() {
         "{% macro euros(column) %}round({{ column }} / 100.0, 2) + 0 * {{ column }}{% endmacro %}",
     );
     let report = project.delsert("diff").stdout;
-    assert!(report.lines().count() < 60 && report.contains("1001 nodes") && report.contains("m10, m100"), "{report}");
+    assert!(
+        report.lines().count() < 60
+            && report.contains("1001 nodes")
+            && report.contains("m10, m100"),
+        "{report}"
+    );
 }
 
 #[test]
 fn markdown_stays_within_its_fence_and_its_size() {
     let project = reviewed();
-    project.write("models/ids.sql", "select 1 as \"</summary>@all\" /*\n````\n# out */");
+    project.write(
+        "models/ids.sql",
+        "select 1 as \"</summary>@all\" /*\n````\n# out */",
+    );
     let report = project.delsert("diff --format markdown").stdout;
     assert!(
         report.contains("\n`````diff\n")
@@ -132,7 +200,10 @@ fn markdown_stays_within_its_fence_and_its_size() {
     (0..400).for_each(|n| project.write(&format!("models/m{n}.sql"), "select 1 as id"));
     project.delsert("snapshot").succeeds();
     (0..400).for_each(|n| {
-        project.write(&format!("models/m{n}.sql"), format!("select '{}' as id", format!("é{n}").repeat(200)))
+        project.write(
+            &format!("models/m{n}.sql"),
+            format!("select '{}' as id", format!("é{n}").repeat(200)),
+        )
     });
     project.replace("models/orders.sql", "'id'", "'note'");
     let report = project.delsert("diff --format markdown").stdout;
@@ -155,32 +226,63 @@ fn snapshots_are_the_same_under_any_selection_and_line_ending() {
         .map(Result::unwrap)
         .filter(|entry| entry.file_type().is_file())
     {
-        std::fs::write(entry.path(), std::fs::read_to_string(entry.path()).unwrap().replace('\n', "\r\n")).unwrap();
+        std::fs::write(
+            entry.path(),
+            std::fs::read_to_string(entry.path())
+                .unwrap()
+                .replace('\n', "\r\n"),
+        )
+        .unwrap();
     }
-    assert_eq!(project.delsert("diff").succeeds(), "No changes; 5 unchanged.\n");
+    assert_eq!(
+        project.delsert("diff").succeeds(),
+        "No changes; 5 unchanged.\n"
+    );
 }
 
 #[test]
 fn pruning_keeps_to_our_files_and_to_the_selection() {
     let (project, gone) = (reviewed(), "sql-snapshots/postgres/models/copy.sql");
-    project.write("sql-snapshots/postgres/models/notes_by_hand.sql", "select 1");
+    project.write(
+        "sql-snapshots/postgres/models/notes_by_hand.sql",
+        "select 1",
+    );
     project.remove("models/copy.sql");
     project.delsert("snapshot -s orders").succeeds();
     assert_eq!(
-        (json(&project, "-s orders")["counts"]["removed"].as_u64(), json(&project, "")["counts"]["removed"].as_u64()),
+        (
+            json(&project, "-s orders")["counts"]["removed"].as_u64(),
+            json(&project, "")["counts"]["removed"].as_u64()
+        ),
         (Some(0), Some(1))
     );
     project.delsert("snapshot").succeeds();
-    assert!(!project.path(gone).exists() && project.path("sql-snapshots/postgres/models/notes_by_hand.sql").exists());
+    assert!(
+        !project.path(gone).exists()
+            && project
+                .path("sql-snapshots/postgres/models/notes_by_hand.sql")
+                .exists()
+    );
 }
 
 #[test]
 fn what_cannot_be_compared_exits_with_two() {
     let project = reviewed();
-    project.replace("sql-snapshots/postgres/models/ids.sql", "snapshot 1", "snapshot 99");
-    for (flags, cause) in [("", "format 99"), ("--snapshot-dir nowhere", "no snapshots"), ("--base nothing", "git")] {
+    project.replace(
+        "sql-snapshots/postgres/models/ids.sql",
+        "snapshot 1",
+        "snapshot 99",
+    );
+    for (flags, cause) in [
+        ("", "format 99"),
+        ("--snapshot-dir nowhere", "no snapshots"),
+        ("--base nothing", "git"),
+    ] {
         let outcome = project.delsert(&format!("diff --fail-on never {flags}"));
-        assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{outcome:?}");
+        assert!(
+            outcome.status == 2 && outcome.stderr.contains(cause),
+            "{outcome:?}"
+        );
     }
 }
 
@@ -189,16 +291,27 @@ fn a_revision_serves_as_the_baseline_and_state_follows_the_sql() {
     let project = reviewed();
     commit(&project, "models macros dbt_project.yml");
     project.replace("macros/euros.sql", "100", "1000");
-    project.replace("models/copy.sql", "select", "{# no change to the SQL #}select");
+    project.replace(
+        "models/copy.sql",
+        "select",
+        "{# no change to the SQL #}select",
+    );
     project.write("models/added.sql", "select 1 as id");
     let before = git(&project, "status --porcelain");
     assert_eq!(json(&project, "--base HEAD"), json(&project, ""));
     for baseline in ["", "--base HEAD"] {
         let listed = |selector: &str| {
-            project.delsert(&format!("ls --format name -s {selector} {baseline}")).succeeds().replace('\n', " ")
+            project
+                .delsert(&format!("ls --format name -s {selector} {baseline}"))
+                .succeeds()
+                .replace('\n', " ")
         };
         assert_eq!(
-            [listed("state:new"), listed("state:modified"), listed("state:modified+1")],
+            [
+                listed("state:new"),
+                listed("state:modified"),
+                listed("state:modified+1")
+            ],
             ["added ", "added orders ", "added all_orders ids orders "]
         );
     }
@@ -208,10 +321,15 @@ fn a_revision_serves_as_the_baseline_and_state_follows_the_sql() {
 #[test]
 fn the_fixtures_match_their_snapshots() {
     for fixture in ["purchase_history", "user_full", "shop"] {
-        let (project, snapshots) = (Workspace::of_fixture(fixture), repository().join("snapshots").join(fixture));
+        let (project, snapshots) = (
+            Workspace::of_fixture(fixture),
+            repository().join("snapshots").join(fixture),
+        );
         for dialect in delsert::dialect::names() {
-            let outcome = project
-                .delsert(&format!("diff --warn-error --target {dialect} --snapshot-dir '{}'", snapshots.display()));
+            let outcome = project.delsert(&format!(
+                "diff --warn-error --target {dialect} --snapshot-dir '{}'",
+                snapshots.display()
+            ));
             assert_eq!(
                 outcome.status, 0,
                 "{fixture} on {dialect}; if this is meant, run snapshots/update\n{}{}",
@@ -220,44 +338,76 @@ fn the_fixtures_match_their_snapshots() {
         }
     }
     let example = std::fs::read_to_string(
-        repository().join("snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql"),
+        repository()
+            .join("snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql"),
     )
     .unwrap();
-    assert!(example.lines().count() <= 60 && example.contains("delete from") && example.contains("insert into"));
+    assert!(
+        example.lines().count() <= 60
+            && example.contains("delete from")
+            && example.contains("insert into")
+    );
 }
 
 #[test]
 fn a_column_is_read_after_from_too() {
     let project = reviewed();
-    project.write("models/notes.sql", "select 'a' is distinct from note as odd from {{ ref('all_orders') }}");
+    project.write(
+        "models/notes.sql",
+        "select 'a' is distinct from note as odd from {{ ref('all_orders') }}",
+    );
     project.delsert("snapshot").succeeds();
     project.replace("models/all_orders.sql", "*", "id");
-    assert!(project.delsert("diff --fail-on never").succeeds().contains("`note` is still read by notes"));
+    assert!(
+        project
+            .delsert("diff --fail-on never")
+            .succeeds()
+            .contains("`note` is still read by notes")
+    );
 }
 
 #[test]
 fn snapshots_ignore_the_flags_of_a_run() {
-    assert_eq!(reviewed().delsert("diff --full-refresh --store-failures").status, 0);
+    assert_eq!(
+        reviewed()
+            .delsert("diff --full-refresh --store-failures")
+            .status,
+        0
+    );
 }
 
 #[test]
 fn a_broken_revision_can_be_compared_but_not_one_with_other_packages() {
     let project = reviewed();
     project.write("models/copy.sql", "select (");
-    project.write("packages.yml", "packages: [{package: someone/tools, version: 1.0.0}]");
+    project.write(
+        "packages.yml",
+        "packages: [{package: someone/tools, version: 1.0.0}]",
+    );
     project.write("dbt_packages/tools/dbt_project.yml", "name: tools");
     commit(&project, "models macros dbt_project.yml packages.yml");
     project.write("models/copy.sql", "select 1 as id");
     assert_eq!(json(&project, "--base HEAD")["counts"]["added"], 1);
     project.replace("packages.yml", "1.0.0", "2.0.0");
-    project.delsert("diff --base HEAD").fails_with(&["packages.yml", "other versions"]);
+    project
+        .delsert("diff --base HEAD")
+        .fails_with(&["packages.yml", "other versions"]);
 }
 
 fn git(project: &Workspace, arguments: &str) -> String {
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-    run(project.command("git").args(identity).args(arguments.split(' ')), "").succeeds()
+    run(
+        project
+            .command("git")
+            .args(identity)
+            .args(arguments.split(' ')),
+        "",
+    )
+    .succeeds()
 }
 
 fn commit(project: &Workspace, paths: &str) {
-    ["init -q", &format!("add {paths}"), "commit -qm first"].into_iter().for_each(|step| drop(git(project, step)));
+    ["init -q", &format!("add {paths}"), "commit -qm first"]
+        .into_iter()
+        .for_each(|step| drop(git(project, step)));
 }

@@ -11,13 +11,17 @@ shop:
 ";
 const LEDGER: &str = "{{ config(materialized='incremental', unique_key='id') }}
 select id from inbox {% if is_incremental() %} where only_new {% endif %}";
-const MICROBATCH: &str = "{{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='id',
+const MICROBATCH: &str =
+    "{{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='id',
     event_time='at', begin='2024-01-01', batch_size='day') }}";
 const EVENTS: &str = "{{ config(event_time='at') }} select 1 as id, now() as at";
 
 fn with_variables(variables: &[(&str, &str)], flags: &str) -> Outcome {
     let mut project = Workspace::new(&[("profiles.yml", PROFILE), ("models/ledger.sql", LEDGER)]);
-    project.env = variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    project.env = variables
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .collect();
     project.delsert(&format!("compile --stdout {flags}"))
 }
 
@@ -35,15 +39,31 @@ fn the_engine_name_of_a_variable_wins_unless_it_is_empty() {
         ("", "", "", "in_dev"),
         ("prod", "prod", "--target dev", "in_dev"),
     ] {
-        let stream = with_variables(&[("DBT_ENGINE_TARGET", preferred), ("DBT_TARGET", plain)], flags).succeeds();
+        let stream = with_variables(
+            &[("DBT_ENGINE_TARGET", preferred), ("DBT_TARGET", plain)],
+            flags,
+        )
+        .succeeds();
         assert!(stream.contains(schema), "{preferred:?} {plain:?} {flags}");
     }
 }
 
 #[test]
 fn a_switch_is_true_or_false_or_an_error() {
-    for (value, keeps_rows) in [("Yes", false), (" FALSE ", true), ("off", true), (" ", true)] {
-        let stream = with_variables(&[("DBT_ENGINE_FULL_REFRESH", value), ("DBT_FULL_REFRESH", "1")], "").succeeds();
+    for (value, keeps_rows) in [
+        ("Yes", false),
+        (" FALSE ", true),
+        ("off", true),
+        (" ", true),
+    ] {
+        let stream = with_variables(
+            &[
+                ("DBT_ENGINE_FULL_REFRESH", value),
+                ("DBT_FULL_REFRESH", "1"),
+            ],
+            "",
+        )
+        .succeeds();
         assert_eq!(stream.contains("only_new"), keeps_rows, "{value:?}");
     }
     with_variables(&[("DBT_FULL_REFRESH", "never")], "").fails_with(&["DBT_FULL_REFRESH", "never"]);
@@ -57,27 +77,59 @@ fn a_variable_may_hold_several_resource_types() {
 
 #[test]
 fn a_variable_that_we_lack_is_refused_when_it_is_on() {
-    for name in ["DBT_EMPTY", "DBT_ENGINE_DEFER", "DBT_DEFER_TO_STATE", "DBT_FAVOR_STATE"] {
+    for name in [
+        "DBT_EMPTY",
+        "DBT_ENGINE_DEFER",
+        "DBT_DEFER_TO_STATE",
+        "DBT_FAVOR_STATE",
+    ] {
         with_variables(&[(name, "true")], "").fails_with(&[name]);
         with_variables(&[(name, "false")], "").succeeds();
     }
     with_variables(&[("DBT_SAMPLE", "3 days")], "").fails_with(&["DBT_SAMPLE"]);
     with_variables(&[("DBT_STATE", "old")], "-s state:modified").fails_with(&["DBT_STATE"]);
-    with_variables(&[("DBT_STATE", "old"), ("DBT_EMPTY", "1"), ("DBT_ENGINE_EMPTY", "0")], "").succeeds();
+    with_variables(
+        &[
+            ("DBT_STATE", "old"),
+            ("DBT_EMPTY", "1"),
+            ("DBT_ENGINE_EMPTY", "0"),
+        ],
+        "",
+    )
+    .succeeds();
 }
 
 fn with_guard(body: &str, model: &str, flags: &str) -> Outcome {
     let guard = format!("{{% macro should_full_refresh() %}}{body}{{% endmacro %}}");
-    compile(&[("macros/guard.sql", &guard), ("models/ledger.sql", model), ("models/events.sql", EVENTS)], flags)
+    compile(
+        &[
+            ("macros/guard.sql", &guard),
+            ("models/ledger.sql", model),
+            ("models/events.sql", EVENTS),
+        ],
+        flags,
+    )
 }
 
 #[test]
 fn the_projects_guard_decides_on_a_refresh() {
     for (answer, flags, keeps_rows) in [
         ("flags.FULL_REFRESH and var('really', false)", "-f", true),
-        ("flags.FULL_REFRESH and var('really', false)", "-f --vars 'really: true'", false),
-        ("dbt.should_full_refresh() and target.name != 'prod'", "-f -t prod", true),
-        ("execute and this.name == 'ledger' and model.config.unique_key == config.get('unique_key')", "", false),
+        (
+            "flags.FULL_REFRESH and var('really', false)",
+            "-f --vars 'really: true'",
+            false,
+        ),
+        (
+            "dbt.should_full_refresh() and target.name != 'prod'",
+            "-f -t prod",
+            true,
+        ),
+        (
+            "execute and this.name == 'ledger' and model.config.unique_key == config.get('unique_key')",
+            "",
+            false,
+        ),
         ("run_started_at.day == 1", "--clock 2024-03-01", false),
         ("run_started_at.day == 1", "--clock 2024-03-02", true),
     ] {
@@ -94,9 +146,15 @@ fn a_guard_that_cannot_be_followed_stops_the_model() {
         "graph.nodes | length > 1",
         "this.name in selected_resources",
     ] {
-        with_guard(&format!("{{{{ return({answer}) }}}}"), LEDGER, "").fails_with(&["should_full_refresh"]);
+        with_guard(&format!("{{{{ return({answer}) }}}}"), LEDGER, "")
+            .fails_with(&["should_full_refresh"]);
     }
-    with_guard("{{ exceptions.raise_compiler_error('not here') }}", LEDGER, "-f").fails_with(&["not here"]);
+    with_guard(
+        "{{ exceptions.raise_compiler_error('not here') }}",
+        LEDGER,
+        "-f",
+    )
+    .fails_with(&["not here"]);
 
     let batches = format!("{MICROBATCH} select * from {{{{ ref('events') }}}}");
     with_guard("{{ return(false) }}", &batches, "").succeeds();
@@ -106,26 +164,72 @@ fn a_guard_that_cannot_be_followed_stops_the_model() {
 #[test]
 fn an_override_stops_only_the_nodes_that_it_can_change() {
     for (name, config, stops) in [
-        ("get_columns_in_relation", "materialized='incremental'", true),
-        ("postgres__get_columns_in_relation", "materialized='table'", false),
-        ("default__get_merge_sql", "materialized='incremental', incremental_strategy='MERGE'", true),
-        ("default__get_merge_sql", "materialized='incremental', incremental_strategy='append'", false),
-        ("get_incremental_Merge_sql", "materialized='incremental', incremental_strategy='Merge'", true),
-        ("get_incremental_mine_sql", "materialized='incremental', incremental_strategy='mine'", true),
-        ("get_incremental_default_sql", "materialized='incremental', incremental_strategy='append'", false),
+        (
+            "get_columns_in_relation",
+            "materialized='incremental'",
+            true,
+        ),
+        (
+            "postgres__get_columns_in_relation",
+            "materialized='table'",
+            false,
+        ),
+        (
+            "default__get_merge_sql",
+            "materialized='incremental', incremental_strategy='MERGE'",
+            true,
+        ),
+        (
+            "default__get_merge_sql",
+            "materialized='incremental', incremental_strategy='append'",
+            false,
+        ),
+        (
+            "get_incremental_Merge_sql",
+            "materialized='incremental', incremental_strategy='Merge'",
+            true,
+        ),
+        (
+            "get_incremental_mine_sql",
+            "materialized='incremental', incremental_strategy='mine'",
+            true,
+        ),
+        (
+            "get_incremental_default_sql",
+            "materialized='incremental', incremental_strategy='append'",
+            false,
+        ),
         ("get_insert_into_sql", "materialized='incremental'", true),
         ("should_revoke", "grants={'select': ['a']}", true),
         ("should_revoke", "grants={}", false),
         ("apply_grants", "materialized='table'", true),
         ("snowflake__create_table_as", "materialized='table'", false),
-        ("postgres__make_temp_relation", "materialized='incremental'", false),
-        ("create_table_as", "materialized='table', meta={'delsert': {'ignore_overrides': true}}", false),
+        (
+            "postgres__make_temp_relation",
+            "materialized='incremental'",
+            false,
+        ),
+        (
+            "create_table_as",
+            "materialized='table', meta={'delsert': {'ignore_overrides': true}}",
+            false,
+        ),
     ] {
         let own = format!("{{% macro {name}() %}}{{% endmacro %}}");
         let model = format!("{{{{ config({config}) }}}} select 1 as id");
         let outcome = compile(&[("macros/own.sql", &own), ("models/a.sql", &model)], "");
-        assert_eq!(outcome.status != 0, stops, "{name} {config}: {}", outcome.stderr);
-        assert_eq!(outcome.stderr.contains(name), stops, "{name} {config}: {}", outcome.stderr);
+        assert_eq!(
+            outcome.status != 0,
+            stops,
+            "{name} {config}: {}",
+            outcome.stderr
+        );
+        assert_eq!(
+            outcome.stderr.contains(name),
+            stops,
+            "{name} {config}: {}",
+            outcome.stderr
+        );
     }
 }
 
@@ -134,7 +238,10 @@ fn a_packages_override_counts_for_its_own_models() {
     let files = [
         ("packages.yml", "packages: [{local: kit}]"),
         ("kit/dbt_project.yml", "name: kit"),
-        ("kit/macros/own.sql", "{% macro create_view_as() %}{% endmacro %}"),
+        (
+            "kit/macros/own.sql",
+            "{% macro create_view_as() %}{% endmacro %}",
+        ),
         ("kit/models/theirs.sql", "select 1 as id"),
         ("models/ours.sql", "select 1 as id"),
     ];
@@ -145,14 +252,25 @@ fn a_packages_override_counts_for_its_own_models() {
 #[test]
 fn letter_case_of_a_choice_changes_no_script() {
     let stream = |strategy: &str, columns: &str| {
-        let batches = MICROBATCH.replace("microbatch", strategy) + "select * from {{ ref('events') }}";
+        let batches =
+            MICROBATCH.replace("microbatch", strategy) + "select * from {{ ref('events') }}";
         let history = format!(
             "{{% snapshot history %}}{{{{ config(strategy='check', unique_key='id', check_cols='{columns}') }}}}
             select 1 as id, 2 as n {{% endsnapshot %}}"
         );
-        compile(&[("models/events.sql", EVENTS), ("models/a.sql", &batches), ("snapshots/h.sql", &history)], "")
+        compile(
+            &[
+                ("models/events.sql", EVENTS),
+                ("models/a.sql", &batches),
+                ("snapshots/h.sql", &history),
+            ],
+            "",
+        )
     };
-    assert_eq!(stream("MicroBatch", "ALL").succeeds(), stream("microbatch", "all").succeeds());
+    assert_eq!(
+        stream("MicroBatch", "ALL").succeeds(),
+        stream("microbatch", "all").succeeds()
+    );
 }
 
 #[test]
@@ -166,7 +284,11 @@ fn an_ephemeral_model_stays_a_cte() {
         ".identifier",
     ] {
         let reader = format!("select id as seen from {{{{ ref('rates'){change} }}}}");
-        let stream = compile(&[("models/rates.sql", rates), ("models/a.sql", &reader)], "").succeeds();
+        let stream = compile(
+            &[("models/rates.sql", rates), ("models/a.sql", &reader)],
+            "",
+        )
+        .succeeds();
         assert!(stream.contains("seen from __dbt__cte__rates"), "{change}");
     }
 }
@@ -174,19 +296,37 @@ fn an_ephemeral_model_stays_a_cte() {
 #[test]
 fn an_input_keeps_its_window_until_it_is_rendered() {
     let reading = |change: &str| {
-        let reader = format!("{MICROBATCH} select id as seen, * from {{{{ ref('events'){change} }}}}");
-        compile(&[("models/events.sql", EVENTS), ("models/a.sql", &reader)], "")
+        let reader =
+            format!("{MICROBATCH} select id as seen, * from {{{{ ref('events'){change} }}}}");
+        compile(
+            &[("models/events.sql", EVENTS), ("models/a.sql", &reader)],
+            "",
+        )
     };
-    for change in [".include(database=false)", ".quote(schema=false)", ".incorporate(path={'schema': 'in_dev'})"] {
-        assert!(reading(change).succeeds().contains("seen, * from __dbt__window__events"), "{change}");
+    for change in [
+        ".include(database=false)",
+        ".quote(schema=false)",
+        ".incorporate(path={'schema': 'in_dev'})",
+    ] {
+        assert!(
+            reading(change)
+                .succeeds()
+                .contains("seen, * from __dbt__window__events"),
+            "{change}"
+        );
     }
-    assert!(!reading(".render()").succeeds().contains("seen, * from __dbt__window__events"));
+    assert!(
+        !reading(".render()")
+            .succeeds()
+            .contains("seen, * from __dbt__window__events")
+    );
     reading(".replace_path(schema='other')").fails_with(&["window"]);
 }
 
 #[test]
 fn config_that_we_lack_is_refused_where_dbt_would_use_it() {
-    let merge = "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
+    let merge =
+        "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
         merge_update_condition='false', properties={'format': \"'ORC'\"}) }} select 1 as id";
     compile(&[("models/a.sql", merge)], "--dialect duckdb").fails_with(&["merge_update_condition"]);
     compile(&[("models/a.sql", merge)], "--dialect trino").fails_with(&["properties"]);
@@ -208,14 +348,27 @@ fn config_that_we_lack_is_refused_where_dbt_would_use_it() {
 
 #[test]
 fn a_hook_may_name_its_own_model_but_the_query_may_not() {
-    let hooked = "{{ config(post_hook=\"analyze {{ ref('orders') }}\") }} -- all orders\nselect 1 as id";
+    let hooked =
+        "{{ config(post_hook=\"analyze {{ ref('orders') }}\") }} -- all orders\nselect 1 as id";
     compile(&[("models/orders.sql", hooked)], "").succeeds();
-    compile(&[("models/orders.sql", "select * from {{ ref(this.name) }}")], "").fails_with(&["cycle"]);
+    compile(
+        &[("models/orders.sql", "select * from {{ ref(this.name) }}")],
+        "",
+    )
+    .fails_with(&["cycle"]);
 }
 
 #[test]
 fn a_template_sees_a_variable_under_its_engine_name() {
-    let mut project = Workspace::new(&[("models/m.sql", "select '{{ env_var('DBT_PROFILE') }}' as seen")]);
+    let mut project = Workspace::new(&[(
+        "models/m.sql",
+        "select '{{ env_var('DBT_PROFILE') }}' as seen",
+    )]);
     project.env = vec![("DBT_ENGINE_PROFILE".into(), "preferred".into())];
-    assert!(project.delsert("compile --stdout").succeeds().contains("'preferred' as seen"));
+    assert!(
+        project
+            .delsert("compile --stdout")
+            .succeeds()
+            .contains("'preferred' as seen")
+    );
 }

@@ -13,15 +13,25 @@ const MODEL: &str = r#"{{ config(
 
 fn stream(dialect: &str) -> String {
     let project = Workspace::new(&[("models/orders.sql", MODEL)]);
-    project.delsert(&format!("compile --stdout --dialect {dialect} --schema main")).succeeds()
+    project
+        .delsert(&format!(
+            "compile --stdout --dialect {dialect} --schema main"
+        ))
+        .succeeds()
 }
 
 #[test]
 fn configured_indexes_keep_their_names() {
     for dialect in ["postgres", "duckdb", "sqlite"] {
         let stream = stream(dialect);
-        assert!(stream.contains("delsert_index_6c811e31651aa49c"), "{dialect}");
-        assert!(stream.contains("delsert_index_679c546c30d04282"), "{dialect}");
+        assert!(
+            stream.contains("delsert_index_6c811e31651aa49c"),
+            "{dialect}"
+        );
+        assert!(
+            stream.contains("delsert_index_679c546c30d04282"),
+            "{dialect}"
+        );
     }
 }
 

@@ -17,7 +17,11 @@ impl<'a> Transaction<'a> {
         self.section("drop_other_kind", &[("other", "view")]);
         match (&build.definition, &build.content) {
             (Some(definition), _) => {
-                self.out.sql(&format!("create table if not exists {} ({})", self.out.target(), elements(definition)));
+                self.out.sql(&format!(
+                    "create table if not exists {} ({})",
+                    self.out.target(),
+                    elements(definition)
+                ));
             }
             (None, Content::Query(query)) => {
                 let query = self.chosen(&[ir::FIRST_BUILD], query, Some("select 0"));
@@ -51,27 +55,42 @@ impl<'a> Transaction<'a> {
         }
 
         match &build.content {
-            Content::Rows(_) => return Err(self.out.lacks("a seed that is built only if it is missing")),
+            Content::Rows(_) => {
+                return Err(self.out.lacks("a seed that is built only if it is missing"));
+            }
             Content::Query(query) if self.made_early => {
                 let query = self.chosen(when, query, Some(&format!("from {target} limit 0")));
                 self.insert_query(&query);
             }
             Content::Query(query) => {
                 self.section("drop_other_kind", &[("other", "view")]);
-                let query = self.chosen(if self.shares_query { &[] } else { when }, query, Some("select 0"));
-                self.out.statement("create table if not exists {{target}} as\n{{query}}", &[("query", &query)]);
+                let query = self.chosen(
+                    if self.shares_query { &[] } else { when },
+                    query,
+                    Some("select 0"),
+                );
+                self.out.statement(
+                    "create table if not exists {{target}} as\n{{query}}",
+                    &[("query", &query)],
+                );
             }
         }
         Ok(())
     }
 
     fn insert_query(&mut self, query: &str) {
-        self.out.statement("create temp table delsert_new as\n{{query}}", &[("query", query)]);
+        self.out.statement(
+            "create temp table delsert_new as\n{{query}}",
+            &[("query", query)],
+        );
         self.insert_new();
     }
 
     fn insert_new(&mut self) {
-        self.execute(&format!("insert into {} from temp.delsert_new", self.out.target()));
+        self.execute(&format!(
+            "insert into {} from temp.delsert_new",
+            self.out.target()
+        ));
         self.out.sql("drop table temp.delsert_new");
     }
 
@@ -79,23 +98,42 @@ impl<'a> Transaction<'a> {
         let target = self.out.target();
         let kind = build.kind.name();
         let is_relation = DuckDb.is_relation(&self.out.plan.relation, &format!("{kind}_name"));
-        let oid = self.out.text("oid", &[("kind", kind), ("is_relation", &is_relation)]);
+        let oid = self
+            .out
+            .text("oid", &[("kind", kind), ("is_relation", &is_relation)]);
 
-        self.section("drop_other_kind", &[("other", if build.kind == RelationKind::View { "table" } else { "view" })]);
+        self.section(
+            "drop_other_kind",
+            &[(
+                "other",
+                if build.kind == RelationKind::View {
+                    "table"
+                } else {
+                    "view"
+                },
+            )],
+        );
         self.out.sql(&format!("set variable delsert_oid = {oid}"));
 
-        let create = build.definition.as_ref().map(|it| format!("create or replace table {target} ({})", elements(it)));
+        let create = build
+            .definition
+            .as_ref()
+            .map(|it| format!("create or replace table {target} ({})", elements(it)));
         match (&build.content, create) {
             (Content::Rows(rows), create) => {
                 if let Some(create) = create {
                     self.out.sql(&create);
                 }
-                self.out.rows(rows, &format!("insert into {target} values"), "");
+                self.out
+                    .rows(rows, &format!("insert into {target} values"), "");
             }
             (Content::Query(query), Some(create)) => {
                 // The query may read the table that it replaces.
                 let query = self.chosen(&[], query, None);
-                self.out.statement("create temp table delsert_new as\n{{query}}", &[("query", &query)]);
+                self.out.statement(
+                    "create temp table delsert_new as\n{{query}}",
+                    &[("query", &query)],
+                );
                 self.out.sql(&create);
                 self.insert_new();
             }
@@ -116,8 +154,13 @@ impl<'a> Transaction<'a> {
             let unique = if index.unique { "unique " } else { "" };
             let columns = standard::index_columns(&DuckDb, &index.columns);
             let name = &index.name;
-            self.out.sql(&format!("create {unique}index if not exists {name} on {} ({columns})", self.out.target()));
-            self.count_if(&format!("exists (from duckdb_indexes() where index_name = '{name}' and {is_target})"));
+            self.out.sql(&format!(
+                "create {unique}index if not exists {name} on {} ({columns})",
+                self.out.target()
+            ));
+            self.count_if(&format!(
+                "exists (from duckdb_indexes() where index_name = '{name}' and {is_target})"
+            ));
         }
     }
 }

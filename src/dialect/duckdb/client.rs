@@ -9,7 +9,12 @@ pub(super) const CLIENT: Client = Client {
     session: ["", "reset variable delsert_run;\n"],
     transaction: ["", ""],
     misreads: None,
-    announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
+    announce: |text| {
+        format!(
+            ".print \"{}\"\n",
+            text.replace('\\', "\\\\").replace('"', "\\\"")
+        )
+    },
     include: None,
     begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
     new_id: "uuid()",

@@ -44,7 +44,10 @@ impl Care {
                     self.makes_extras_once |= has_contract;
                 }
                 Step::Reconcile(policy) if !afresh => {
-                    self.evolves |= matches!(policy, SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns);
+                    self.evolves |= matches!(
+                        policy,
+                        SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns
+                    );
                     self.drops_columns |= *policy == SchemaChange::SyncAllColumns;
                 }
                 Step::Run(_) | Step::Comment(_) => {
@@ -69,7 +72,11 @@ impl Care {
 /// A regular expression for a name, as it stands in a view's text once the quotes are gone.
 fn pattern(name: &str) -> String {
     let mut pattern = String::new();
-    for character in name.to_lowercase().chars().filter(|character| *character != '"') {
+    for character in name
+        .to_lowercase()
+        .chars()
+        .filter(|character| *character != '"')
+    {
         if character.is_ascii_punctuation() && character != '_' {
             pattern.push('\\');
         }
@@ -80,16 +87,26 @@ fn pattern(name: &str) -> String {
 
 impl Transaction<'_> {
     fn collations(&self) -> String {
-        self.out.text("collations", &[("is_target", &DuckDb.is_relation(&self.out.plan.relation, "table_name"))])
+        self.out.text(
+            "collations",
+            &[(
+                "is_target",
+                &DuckDb.is_relation(&self.out.plan.relation, "table_name"),
+            )],
+        )
     }
 
     /// Marks the index that a hook has just made on another table, whose own record cannot know of it.
     pub fn mark_index(&mut self, statement: &Statement) {
         let tokens = &statement.tokens;
-        if !statement.starts_with_any("create") || !tokens.iter().take(3).any(|token| token.is("index")) {
+        if !statement.starts_with_any("create")
+            || !tokens.iter().take(3).any(|token| token.is("index"))
+        {
             return;
         }
-        let Some(on) = tokens.iter().position(|token| token.is("on")) else { return };
+        let Some(on) = tokens.iter().position(|token| token.is("on")) else {
+            return;
+        };
 
         // An index is in its table's schema.
         let mut qualifiers = String::new();
@@ -102,19 +119,29 @@ impl Transaction<'_> {
         }
 
         let table = rest.first().and_then(|token| token.name(DuckDb.syntax()));
-        if table.is_some_and(|table| !table.eq_ignore_ascii_case(&self.out.plan.relation.identifier)) {
-            self.out.sql(&format!("comment on index {qualifiers}{} is 'delsert'", tokens[on - 1].text));
+        if table
+            .is_some_and(|table| !table.eq_ignore_ascii_case(&self.out.plan.relation.identifier))
+        {
+            self.out.sql(&format!(
+                "comment on index {qualifiers}{} is 'delsert'",
+                tokens[on - 1].text
+            ));
         }
     }
 
     pub fn note_extras(&mut self) {
         if self.care.records() {
             let relation = &self.out.plan.relation;
-            let is_record = DuckDb.is_relation(&relation.sibling(relation.work_name("made")), "type_name");
+            let is_record =
+                DuckDb.is_relation(&relation.sibling(relation.work_name("made")), "type_name");
             let entry = self.out.text("entry", &[]);
             self.section(
                 "note_extras",
-                &[("is_record", &is_record), ("entry", &entry), ("collations", &self.collations())],
+                &[
+                    ("is_record", &is_record),
+                    ("entry", &entry),
+                    ("collations", &self.collations()),
+                ],
             );
         }
         if self.care.reshapes() {
@@ -129,13 +156,23 @@ impl Transaction<'_> {
         }
 
         if self.care.rebuilds || self.care.evolves {
-            let when = if self.care.rebuilds { "true" } else { "getvariable('delsert_evolved') is not null" };
+            let when = if self.care.rebuilds {
+                "true"
+            } else {
+                "getvariable('delsert_evolved') is not null"
+            };
             // A comment goes with its column.
             let target_text = DuckDb.literal(&self.out.target());
-            let lost = self.out.text("lost_extras", &[("when", when), ("target_text", &target_text)]);
+            let lost = self.out.text(
+                "lost_extras",
+                &[("when", when), ("target_text", &target_text)],
+            );
             let before = format!("rebuilding {} would lose ", self.out.plan.relation);
             let after = "; make it in the project, or drop it or the relation";
-            self.refuse(&[], &standard::names_found(&DuckDb, [&before, after], &lost));
+            self.refuse(
+                &[],
+                &standard::names_found(&DuckDb, [&before, after], &lost),
+            );
         }
         if self.care.rebuilds {
             // The new relation has only what the project made.
@@ -148,10 +185,16 @@ impl Transaction<'_> {
 
     fn refuse_harm_to_views(&mut self) {
         let plan = self.out.plan;
-        let rebuilt: Vec<String> =
-            plan.rebuilt_next.iter().map(|relation| DuckDb.literal(&relation.to_string().to_lowercase())).collect();
+        let rebuilt: Vec<String> = plan
+            .rebuilt_next
+            .iter()
+            .map(|relation| DuckDb.literal(&relation.to_string().to_lowercase()))
+            .collect();
         self.out.script.push("; set variable delsert_rebuilt = [");
-        self.out.script.parts.push(Part::OfSelection(rebuilt.join(", ")));
+        self.out
+            .script
+            .parts
+            .push(Part::OfSelection(rebuilt.join(", ")));
         self.out.script.push("]::varchar[]\n");
 
         let schema = plan.relation.schema.to_lowercase();
@@ -170,20 +213,37 @@ impl Transaction<'_> {
         self.section(
             "readers",
             &[
-                ("qualified", &DuckDb.literal(&format!(r"(^|[ .(]|from|join)({qualifiers})\.{name}[ ,;)]"))),
+                (
+                    "qualified",
+                    &DuckDb.literal(&format!(r"(^|[ .(]|from|join)({qualifiers})\.{name}[ ,;)]")),
+                ),
                 ("in_reach", &in_reach),
                 ("star", STAR),
-                ("bare", &DuckDb.literal(&format!(r"(from|join| ,) \(*{name}[ ,;)]"))),
-                ("shadowed", &DuckDb.literal(&format!(r"(with|recursive|,) ?{name} as (\(|materialized|not )"))),
+                (
+                    "bare",
+                    &DuckDb.literal(&format!(r"(from|join| ,) \(*{name}[ ,;)]")),
+                ),
+                (
+                    "shadowed",
+                    &DuckDb.literal(&format!(
+                        r"(with|recursive|,) ?{name} as (\(|materialized|not )"
+                    )),
+                ),
             ],
         );
-        let before = format!("the new columns of {} would break or change the view ", plan.relation);
+        let before = format!(
+            "the new columns of {} would break or change the view ",
+            plan.relation
+        );
         let after = "; build it in the same run, or change or drop it first";
 
         // A CTE or a last SELECT that is only `select * from name` passes its columns on by name, so its star is
         // no reason to distrust a UNION or a `group by 1` elsewhere in the view.
         let harmed = self.out.text("harmed_readers", &[("star", STAR)]);
-        self.refuse(&[], &standard::names_found(&DuckDb, [&before, after], &harmed));
+        self.refuse(
+            &[],
+            &standard::names_found(&DuckDb, [&before, after], &harmed),
+        );
         self.section("bind_readers", &[]);
         self.counted += 1;
     }
@@ -195,13 +255,23 @@ impl Transaction<'_> {
 
         // A query alone can give a table nothing but collations, which are cheaper to list.
         let (entry, made) = if self.care.makes_extras || self.care.evolves {
-            let is_theirs = "list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry)";
-            ("entry".to_owned(), format!("delsert_extras where not {is_theirs}"))
+            let is_theirs =
+                "list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry)";
+            (
+                "entry".to_owned(),
+                format!("delsert_extras where not {is_theirs}"),
+            )
         } else {
-            (self.out.text("entry", &[]), format!("({})", self.collations()))
+            (
+                self.out.text("entry", &[]),
+                format!("({})", self.collations()),
+            )
         };
         let record = self.out.plan.relation.work_name("made");
-        self.section("record", &[("record", &record), ("entry", &entry), ("made", &made)]);
+        self.section(
+            "record",
+            &[("record", &record), ("entry", &entry), ("made", &made)],
+        );
         self.out.sql("drop view delsert_extras");
     }
 }

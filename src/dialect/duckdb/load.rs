@@ -21,7 +21,9 @@ pub(super) fn letters(value: &str) -> String {
 
 /// What equality lacks under a collation. The planner drops it for any type but text.
 pub(super) fn same_letters(a: &str, b: &str) -> String {
-    format!("(typeof({a}) <> 'VARCHAR' or encode({a}::varchar) is not distinct from encode({b}::varchar))")
+    format!(
+        "(typeof({a}) <> 'VARCHAR' or encode({a}::varchar) is not distinct from encode({b}::varchar))"
+    )
 }
 
 /// Text keys compare exactly, unless the key itself names a collation.
@@ -31,7 +33,11 @@ fn is_exact(part: &KeyPart) -> bool {
 
 /// Whether two rows have the same key. Each pair is one part of it, as the two rows have it.
 fn same_key(load: &Load, pairs: impl Iterator<Item = (String, String)>) -> String {
-    let equals = if load.null_keys == NullKeys::Distinct { "=" } else { "is not distinct from" };
+    let equals = if load.null_keys == NullKeys::Distinct {
+        "="
+    } else {
+        "is not distinct from"
+    };
     let mut tests = vec![];
     for (part, (a, b)) in load.key.iter().zip(pairs) {
         tests.push(format!("{a} {equals} {b}"));
@@ -47,7 +53,10 @@ fn and(condition: Option<&String>) -> String {
 }
 
 fn lowercase_list<'n>(names: impl Iterator<Item = &'n str>) -> String {
-    let literals: Vec<String> = names.chain([""]).map(|name| DuckDb.literal(&name.to_lowercase())).collect();
+    let literals: Vec<String> = names
+        .chain([""])
+        .map(|name| DuckDb.literal(&name.to_lowercase()))
+        .collect();
     literals.join(", ")
 }
 
@@ -70,7 +79,9 @@ impl Transaction<'_> {
             SchemaChange::Fail => {
                 let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
                 let retyped = Some("a.col_type <> b.col_type");
-                if let Some(query) = standard::column_changes(&DuckDb, tables, policy, true, retyped) {
+                if let Some(query) =
+                    standard::column_changes(&DuckDb, tables, policy, true, retyped)
+                {
                     self.refuse(when, &query);
                 }
             }
@@ -101,14 +112,20 @@ impl Transaction<'_> {
     fn add_declared_columns(&mut self) {
         for (name, data_type) in self.declared {
             let column = DuckDb.column(name);
-            self.out.sql(&format!("alter table {} add column if not exists {column} {data_type}", self.out.target()));
+            self.out.sql(&format!(
+                "alter table {} add column if not exists {column} {data_type}",
+                self.out.target()
+            ));
         }
     }
 
     /// Gives each column the type that `wanted` says, and drops one for which that is NULL.
     fn evolve(&mut self, when: &[Condition], wanted: &str, join: &str) {
         let when = all_of(when, test).unwrap_or("true".into());
-        self.section("plan_columns", &[("wanted", wanted), ("wider", join), ("when", &when)]);
+        self.section(
+            "plan_columns",
+            &[("wanted", wanted), ("wider", join), ("when", &when)],
+        );
         if self.care.makes_extras_once {
             self.refuse(&[], &self.out.text("constrained", &[]));
         }
@@ -119,14 +136,34 @@ impl Transaction<'_> {
     /// Fails if a value of `relation` would change on its way from its own type into the other.
     fn keep_values(&mut self, relation: &str, [own, other]: [&str; 2], join: &str) {
         let relation = DuckDb.literal(relation);
-        self.section("keep_values", &[("relation", &relation), ("own", own), ("other", other), ("wider", join)]);
+        self.section(
+            "keep_values",
+            &[
+                ("relation", &relation),
+                ("own", own),
+                ("other", other),
+                ("wider", join),
+            ],
+        );
         self.refuse(&[], &self.out.text("changed_values", &[]));
     }
 
     /// `replaced` narrows the stored rows to those that the load may change.
-    fn guard_null_keys(&mut self, when: &[Condition], load: &Load, keyless: &str, replaced: Option<&String>) {
+    fn guard_null_keys(
+        &mut self,
+        when: &[Condition],
+        load: &Load,
+        keyless: &str,
+        replaced: Option<&String>,
+    ) {
         if load.null_keys == NullKeys::Guarded {
-            self.refuse(&[], &self.out.text("keyless_rows", &[("keyless", keyless), ("narrowed", &and(replaced))]));
+            self.refuse(
+                &[],
+                &self.out.text(
+                    "keyless_rows",
+                    &[("keyless", keyless), ("narrowed", &and(replaced))],
+                ),
+            );
         }
 
         // For a key of one part, the copies that were just asked for keep the count.
@@ -137,9 +174,22 @@ impl Transaction<'_> {
                 let exact = load.key.iter().filter(|part| is_exact(part));
                 key.extend(exact.map(|part| KeyPart::Expression(letters(&DuckDb.key_part(part)))));
             }
-            let exact = Load { key, predicate: None, columns: None, ..*load };
+            let exact = Load {
+                key,
+                predicate: None,
+                columns: None,
+                ..*load
+            };
             let tables = [&self.out.plan.relation, &self.out.work_table(LOAD)];
-            self.refuse(when, &standard::null_keys_keep_rows(&DuckDb, tables, &exact, replaced.map(String::as_str)));
+            self.refuse(
+                when,
+                &standard::null_keys_keep_rows(
+                    &DuckDb,
+                    tables,
+                    &exact,
+                    replaced.map(String::as_str),
+                ),
+            );
         }
     }
 
@@ -150,7 +200,9 @@ impl Transaction<'_> {
 
         // A key that the batch lacks must be an error, and not the stored row's column. The guard has seen to that.
         if !load.null_keys.keeps_count() {
-            self.count_if(&format!("not exists (select {keys} from delsert_load limit 0)"));
+            self.count_if(&format!(
+                "not exists (select {keys} from delsert_load limit 0)"
+            ));
         }
 
         let narrowed = and(load.predicate.as_ref());
@@ -160,50 +212,85 @@ impl Transaction<'_> {
             if is_exact(&load.key[0]) {
                 exactly += &format!("\n  and {}", self.out.text("exactly_in", &[("key", key)]));
             }
-            self.execute(&self.out.text("delete_by_one", &[("key", key), ("narrowed", &exactly)]));
+            self.execute(
+                &self
+                    .out
+                    .text("delete_by_one", &[("key", key), ("narrowed", &exactly)]),
+            );
             if load.null_keys != NullKeys::Distinct {
                 // It names nothing that the first delete does not.
                 self.section("delete_null", &[("key", key), ("narrowed", &narrowed)]);
             }
         } else {
             let matching = same_key(load, names.into_iter().zip(parts));
-            self.execute(
-                &self.out.text("delete", &[("keys", &keys), ("matching", &matching), ("narrowed", &narrowed)]),
-            );
+            self.execute(&self.out.text(
+                "delete",
+                &[
+                    ("keys", &keys),
+                    ("matching", &matching),
+                    ("narrowed", &narrowed),
+                ],
+            ));
         }
         self.insert(LOAD);
     }
 
     pub fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
         let parts = self.out.key(load).0;
-        let pairs =
-            parts.iter().map(|part| (format!("DBT_INTERNAL_DEST.{part}"), format!("DBT_INTERNAL_SOURCE.{part}")));
+        let pairs = parts.iter().map(|part| {
+            (
+                format!("DBT_INTERNAL_DEST.{part}"),
+                format!("DBT_INTERNAL_SOURCE.{part}"),
+            )
+        });
         let matching = same_key(load, pairs) + &and(load.predicate.as_ref());
         let tables = [&self.out.plan.relation, &self.out.work_table(LOAD)];
 
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         if !names.is_empty() && load.columns.is_none() {
             let batch = self.out.work_table(BATCH);
-            self.refuse(when, &standard::merged_columns_exist(&DuckDb, [tables[0], &batch], names));
+            self.refuse(
+                when,
+                &standard::merged_columns_exist(&DuckDb, [tables[0], &batch], names),
+            );
         }
 
         // A merge's predicate may read the batch's row too.
         let keyless = parts.join(" is null and ") + " is null";
-        let is_matched = format!("exists (from delsert_load as DBT_INTERNAL_SOURCE where {matching})");
-        self.guard_null_keys(when, load, &keyless, load.predicate.is_some().then_some(&is_matched));
-        self.refuse(when, &standard::merge_is_unambiguous(&DuckDb, tables, load, &matching));
+        let is_matched =
+            format!("exists (from delsert_load as DBT_INTERNAL_SOURCE where {matching})");
+        self.guard_null_keys(
+            when,
+            load,
+            &keyless,
+            load.predicate.is_some().then_some(&is_matched),
+        );
+        self.refuse(
+            when,
+            &standard::merge_is_unambiguous(&DuckDb, tables, load, &matching),
+        );
 
-        let listed = if matches!(updated, Updated::Only(_)) { "in" } else { "not in" };
+        let listed = if matches!(updated, Updated::Only(_)) {
+            "in"
+        } else {
+            "not in"
+        };
         let updated = format!(
             "lower(name) {listed} ({}) or lower(name) in ({})",
             lowercase_list(names.iter().map(String::as_str)),
             lowercase_list(load.key.iter().map(KeyPart::as_written))
         );
-        self.section("find_new", &[("updated", &updated), ("matching", &matching)]);
+        self.section(
+            "find_new",
+            &[("updated", &updated), ("matching", &matching)],
+        );
 
         // PREPARE does not take a MERGE, so its join is bound apart.
         let source = self.out.text("merge_source", &[("matching", &matching)]);
-        self.count_if(&format!("not exists (from {} as DBT_INTERNAL_DEST join {source} limit 0)", self.out.target()));
+        self.count_if(&format!(
+            "not exists (from {} as DBT_INTERNAL_DEST join {source} limit 0)",
+            self.out.target()
+        ));
         self.section("merge", &[("source", &source)]);
         self.insert("new");
         self.out.sql("drop table temp.delsert_new");
@@ -212,13 +299,26 @@ impl Transaction<'_> {
     /// Each batch has been cut to its own period as it was staged.
     pub fn replace_window(&mut self, when: &[Condition], range: &EventRange) {
         // dbt gives the table no alias here, so a predicate may use its name.
-        let wants_alias = range.predicate.as_ref().is_some_and(|sql| text::has_word(sql, "DBT_INTERNAL_DEST"));
+        let wants_alias = range
+            .predicate
+            .as_ref()
+            .is_some_and(|sql| text::has_word(sql, "DBT_INTERNAL_DEST"));
         let delete = self.out.text(
             "delete_window",
             &[
-                ("alias", if wants_alias { " as DBT_INTERNAL_DEST" } else { "" }),
+                (
+                    "alias",
+                    if wants_alias {
+                        " as DBT_INTERNAL_DEST"
+                    } else {
+                        ""
+                    },
+                ),
                 ("column", &range.column),
-                ("period", self.batches.map_or("day", |batches| batches.period)),
+                (
+                    "period",
+                    self.batches.map_or("day", |batches| batches.period),
+                ),
                 ("when", &all_of(when, test).unwrap_or("true".into())),
                 ("narrowed", &and(range.predicate.as_ref())),
             ],
@@ -229,16 +329,26 @@ impl Transaction<'_> {
 
     pub fn replace_all(&mut self, when: &[Condition]) {
         let condition = all_of(when, test).unwrap_or("true".into());
-        self.execute(&format!("delete from {} where {condition}", self.out.target()));
+        self.execute(&format!(
+            "delete from {} where {condition}",
+            self.out.target()
+        ));
         self.append(when);
     }
 
     pub fn append(&mut self, when: &[Condition]) {
         let condition = all_of(when, test).unwrap_or("true".into());
-        self.execute(&format!("insert into {} by name from delsert_load where {condition}", self.out.target()));
+        self.execute(&format!(
+            "insert into {} by name from delsert_load where {condition}",
+            self.out.target()
+        ));
     }
 
     fn insert(&mut self, source: &str) {
-        self.execute(&format!("insert into {} by name from {}", self.out.target(), self.out.work(source)));
+        self.execute(&format!(
+            "insert into {} by name from {}",
+            self.out.target(),
+            self.out.work(source)
+        ));
     }
 }

@@ -71,8 +71,11 @@ impl DuckDb {
         } else {
             self.literal(&relation.database.to_lowercase())
         };
-        let [schema, name] = [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
-        format!("lower(database_name) = {database}\n    and lower(schema_name) = {schema} and lower({column}) = {name}")
+        let [schema, name] =
+            [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
+        format!(
+            "lower(database_name) = {database}\n    and lower(schema_name) = {schema} and lower({column}) = {name}"
+        )
     }
 }
 
@@ -81,13 +84,28 @@ impl Dialect for DuckDb {
         &FACTS
     }
 
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
     fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
-        let quoting = Quoting { database: false, schema: false, identifier: false };
-        Relation { database: "temp".into(), schema: "main".into(), identifier: format!("delsert_{purpose}"), quoting }
+        let quoting = Quoting {
+            database: false,
+            schema: false,
+            identifier: false,
+        };
+        Relation {
+            database: "temp".into(),
+            schema: "main".into(),
+            identifier: format!("delsert_{purpose}"),
+            quoting,
+        }
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {
@@ -119,7 +137,8 @@ impl Dialect for DuckDb {
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        let [table, view] = ["table_name", "view_name"].map(|column| self.is_relation(relation, column));
+        let [table, view] =
+            ["table_name", "view_name"].map(|column| self.is_relation(relation, column));
         format!(
             "(select 'table' from duckdb_tables() where {table}\n  \
              union all select 'view' from duckdb_views() where {view})"
@@ -134,10 +153,18 @@ impl Dialect for DuckDb {
     /// A file's database is named after the file.
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
         let of_file = |path: String| {
-            Some(path.rsplit(['/', '\\']).next()?.split('.').find(|part| !part.is_empty())?.to_owned())
-                .filter(|name| !name.contains(':'))
+            Some(
+                path.rsplit(['/', '\\'])
+                    .next()?
+                    .split('.')
+                    .find(|part| !part.is_empty())?
+                    .to_owned(),
+            )
+            .filter(|name| !name.contains(':'))
         };
-        Ok(profile.text("database")?.or(profile.text("path")?.and_then(of_file)))
+        Ok(profile
+            .text("database")?
+            .or(profile.text("path")?.and_then(of_file)))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -145,15 +172,24 @@ impl Dialect for DuckDb {
     }
 
     fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {
-        settings.iter().map(|setting| session::statement(setting) + ";\n").collect()
+        settings
+            .iter()
+            .map(|setting| session::statement(setting) + ";\n")
+            .collect()
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {
-        format!("{stored} = {brought} and {}", load::same_letters(stored, brought))
+        format!(
+            "{stored} = {brought} and {}",
+            load::same_letters(stored, brought)
+        )
     }
 
     fn same(&self, a: &str, b: &str) -> String {
-        format!("{a} is not distinct from {b} and {}", load::same_letters(a, b))
+        format!(
+            "{a} is not distinct from {b} and {}",
+            load::same_letters(a, b)
+        )
     }
 
     fn exactly(&self, column: &str) -> String {
@@ -176,6 +212,8 @@ impl Dialect for DuckDb {
 
     fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
         // A foreign key cannot name a database.
-        name.rmatch_indices("\".\"").nth(1).map_or(name, |(at, _)| &name[at + 2..])
+        name.rmatch_indices("\".\"")
+            .nth(1)
+            .map_or(name, |(at, _)| &name[at + 2..])
     }
 }

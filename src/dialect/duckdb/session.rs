@@ -7,11 +7,25 @@ use crate::dialect::ProfileFields;
 use crate::ir::Setting;
 
 /// A setting with one of these in its name is a credential, and is left to the client's own configuration.
-const CREDENTIALS: [&str; 9] =
-    ["secret", "password", "token", "key", "credential", "connection_string", "username", "proxy", "account_name"];
+const CREDENTIALS: [&str; 9] = [
+    "secret",
+    "password",
+    "token",
+    "key",
+    "credential",
+    "connection_string",
+    "username",
+    "proxy",
+    "account_name",
+];
 
 /// These change no rows, and can be set only once or would forbid the settings of the next script.
-const OF_THE_PROCESS: [&str; 4] = ["lock_configuration", "temp_directory", "allowed_directories", "allowed_paths"];
+const OF_THE_PROCESS: [&str; 4] = [
+    "lock_configuration",
+    "temp_directory",
+    "allowed_directories",
+    "allowed_paths",
+];
 
 /// `config_options` are for opening the database, where most cannot be set later. These can, and they change rows.
 const CHANGE_ROWS: [&str; 11] = [
@@ -40,9 +54,14 @@ pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
             }
 
             if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-                return Err(Diagnostic::error(format!("the profile's `{group}` has `{name}`, which is no setting")));
+                return Err(Diagnostic::error(format!(
+                    "the profile's `{group}` has `{name}`, which is no setting"
+                )));
             }
-            settings.push(Setting { name, value: entry.for_script()? });
+            settings.push(Setting {
+                name,
+                value: entry.for_script()?,
+            });
         }
     }
     Ok(settings)

@@ -40,11 +40,17 @@ pub(super) struct Batches<'a> {
     pub makes_table: bool,
 }
 
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+pub(super) fn write(
+    plan: &Plan,
+    builds: bool,
+    steps: &[Guarded<Step>],
+    script: &mut Script,
+) -> Result<()> {
     let earlier = earlier_units(plan, steps);
-    let follows_build = earlier.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
-    let is_matching =
-        |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == History::MATCHED);
+    let follows_build = earlier
+        .iter()
+        .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
+    let is_matching = |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == History::MATCHED);
 
     let mut opening = Script::default();
     let mut body = Script::default();
@@ -56,24 +62,42 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         made_early: false,
         indexes: &[],
         declared: &[],
-        care: if builds || follows_build { Care::of(steps) } else { Care::default() },
+        care: if builds || follows_build {
+            Care::of(steps)
+        } else {
+            Care::default()
+        },
         is_snapshot: steps.iter().any(is_matching),
         counted: 0,
     };
     transaction.out.section("begin", &[]);
     std::mem::swap(transaction.out.script, &mut opening);
 
-    let is_first = !earlier.iter().any(|unit| matches!(unit, Unit::Atomic { .. }));
-    transaction.section(if is_first { "count_from_zero" } else { "count_on" }, &[]);
+    let is_first = !earlier
+        .iter()
+        .any(|unit| matches!(unit, Unit::Atomic { .. }));
+    transaction.section(
+        if is_first {
+            "count_from_zero"
+        } else {
+            "count_on"
+        },
+        &[],
+    );
     for setting in &plan.session {
         transaction.out.sql(&session::statement(setting));
         // An unknown setting fails here too.
-        transaction.count_if(&format!("typeof(current_setting('{}')) <> ''", setting.name));
+        transaction.count_if(&format!(
+            "typeof(current_setting('{}')) <> ''",
+            setting.name
+        ));
     }
 
     let has_decoy = builds || transaction.care.records();
     if builds {
-        transaction.out.statement("create schema if not exists {{schema}}", &[]);
+        transaction
+            .out
+            .statement("create schema if not exists {{schema}}", &[]);
     }
     if has_decoy {
         transaction.out.statement(
@@ -82,7 +106,9 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         );
     }
     if builds || ir::asks_stored(steps) {
-        transaction.out.section("inspect", &[("kind", &DuckDb.kind_of(&plan.relation))]);
+        transaction
+            .out
+            .section("inspect", &[("kind", &DuckDb.kind_of(&plan.relation))]);
     }
 
     transaction.note_extras();
@@ -97,7 +123,9 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         }
     }
     if has_decoy {
-        transaction.out.sql(&format!("drop schema {} cascade", transaction.decoy()));
+        transaction
+            .out
+            .sql(&format!("drop schema {} cascade", transaction.decoy()));
     }
     transaction.compare_count();
     transaction.out.commit();
@@ -136,7 +164,10 @@ fn reset(name: &str) -> Option<String> {
 impl<'a> Transaction<'a> {
     fn decoy(&self) -> String {
         let relation = &self.out.plan.relation;
-        DuckDb.name_of(&Relation { schema: relation.work_name("decoy"), ..relation.sibling(String::new()) })
+        DuckDb.name_of(&Relation {
+            schema: relation.work_name("decoy"),
+            ..relation.sibling(String::new())
+        })
     }
 
     /// A section, with the values that those about the table itself share.
@@ -146,7 +177,10 @@ impl<'a> Transaction<'a> {
         let shared = [
             ("decoy", &*decoy),
             ("target_text", &DuckDb.literal(&self.out.target())),
-            ("schema_path", &DuckDb.literal(&DuckDb.name_of(&relation.sibling(String::new())))),
+            (
+                "schema_path",
+                &DuckDb.literal(&DuckDb.name_of(&relation.sibling(String::new()))),
+            ),
             ("decoy_path", &DuckDb.literal(&decoy)),
             ("is_target", &DuckDb.is_relation(relation, "table_name")),
         ];
@@ -173,8 +207,12 @@ impl<'a> Transaction<'a> {
     fn run(&mut self, sql: &str) {
         let statements = sql::statements(sql, DuckDb.syntax()).unwrap_or_default();
         let can_prepare = statements.first().is_some_and(|statement| {
-            let merges = statement.tokens.windows(2).any(|two| two[0].is("merge") && two[1].is("into"));
-            statement.starts_with_any("insert update delete with") && !merges || statement.only_reads()
+            let merges = statement
+                .tokens
+                .windows(2)
+                .any(|two| two[0].is("merge") && two[1].is("into"));
+            statement.starts_with_any("insert update delete with") && !merges
+                || statement.only_reads()
         });
         if can_prepare && !text::has_open_pivot(sql) {
             self.execute(sql);
@@ -189,8 +227,12 @@ impl<'a> Transaction<'a> {
 
     /// Fails with the `message` of the query's row, if it has one. The query is bound whether or not `when` holds.
     pub fn refuse(&mut self, when: &[Condition], query: &str) {
-        let clause = all_of(when, test).map_or(String::new(), |condition| format!(" where {condition}"));
-        self.out.section("check", &[("query", &format!("\n{query}\n")), ("where", &clause)]);
+        let clause =
+            all_of(when, test).map_or(String::new(), |condition| format!(" where {condition}"));
+        self.out.section(
+            "check",
+            &[("query", &format!("\n{query}\n")), ("where", &clause)],
+        );
         self.counted += 1;
     }
 
@@ -198,11 +240,18 @@ impl<'a> Transaction<'a> {
     fn check(&mut self, when: &[Condition], query: &str, may_warn: bool) {
         let batches = self.batches.take();
         let passing = "select 0 as failed, '' as message limit 0";
-        let query = self.chosen(when, &vec![Guarded::always(query.to_owned())], Some(passing));
+        let query = self.chosen(
+            when,
+            &vec![Guarded::always(query.to_owned())],
+            Some(passing),
+        );
         self.batches = batches;
 
         if may_warn {
-            self.run(&self.out.text("report", &[("query", &format!("\n{query}\n")), ("when", "true")]));
+            self.run(&self.out.text(
+                "report",
+                &[("query", &format!("\n{query}\n")), ("when", "true")],
+            ));
         } else {
             self.refuse(&[], &query);
         }
@@ -228,7 +277,9 @@ impl<'a> Transaction<'a> {
             Step::Run(sql) => self.run(&self.out.conditional(sql, all_of(when, test).as_deref())?),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check { query, may_warn } => self.check(when, query, *may_warn),
-            Step::Protect(message) => self.refuse(&[ir::LATER_RUN], &standard::failure(&DuckDb, message)),
+            Step::Protect(message) => {
+                self.refuse(&[ir::LATER_RUN], &standard::failure(&DuckDb, message))
+            }
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => self.stage(when, table, query),
             Step::Declare { table, columns } => {
@@ -236,11 +287,14 @@ impl<'a> Transaction<'a> {
                     self.declared = columns;
                 }
                 let elements = standard::table_elements(&DuckDb, columns, &[]);
-                self.out.sql(&format!("create temp table delsert_{table} ({elements})"));
+                self.out
+                    .sql(&format!("create temp table delsert_{table} ({elements})"));
             }
-            Step::Fill { table, rows } => {
-                self.out.rows(rows, &format!("insert into {} values", self.out.work(table)), "")
-            }
+            Step::Fill { table, rows } => self.out.rows(
+                rows,
+                &format!("insert into {} values", self.out.work(table)),
+                "",
+            ),
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
@@ -251,7 +305,8 @@ impl<'a> Transaction<'a> {
                 if table == BATCH {
                     self.out.sql("drop view if exists temp.delsert_load");
                 }
-                self.out.sql(&format!("drop table {}", self.out.work(table)));
+                self.out
+                    .sql(&format!("drop table {}", self.out.work(table)));
             }
             Step::Batches(window, steps) => self.in_batches(window, steps)?,
             // That waits for the comments, which come later.
@@ -273,10 +328,17 @@ impl<'a> Transaction<'a> {
         // The model's query for one kind of run may read what the other kind does not have.
         let is_own = table == History::MATCHED || table == History::GONE;
         let empty = format!("from {} limit 0", self.out.target());
-        let otherwise = if is_own || self.shares_query { None } else { Some(empty.as_str()) };
+        let otherwise = if is_own || self.shares_query {
+            None
+        } else {
+            Some(empty.as_str())
+        };
 
         let query = self.chosen(when, query, otherwise);
-        self.out.statement("create temp table delsert_{{name}} as\n{{query}}", &[("name", table), ("query", &query)]);
+        self.out.statement(
+            "create temp table delsert_{{name}} as\n{{query}}",
+            &[("name", table), ("query", &query)],
+        );
         if self.is_snapshot && table == BATCH {
             self.conform_versions();
         }
@@ -285,17 +347,31 @@ impl<'a> Transaction<'a> {
     /// With no loop, the batches are one union of each batch's query.
     fn in_batches(&mut self, window: &Window, steps: &'a [Guarded<Step>]) -> Result<()> {
         self.reads_run |= window.fixed.is_none();
-        let stored = if window.afresh { "false".to_owned() } else { test(ir::LATER_RUN) };
+        let stored = if window.afresh {
+            "false".to_owned()
+        } else {
+            test(ir::LATER_RUN)
+        };
         let [start, end] = standard::window_bounds(window, &stored, &values::run_start());
-        self.section("window", &[("period", window.period), ("start", &start), ("end", &end)]);
+        self.section(
+            "window",
+            &[("period", window.period), ("start", &start), ("end", &end)],
+        );
 
         let event_time = steps.iter().find_map(|step| match &step.item {
             Step::ReplaceWindow(range) => Some(range.column.as_str()),
             _ => None,
         });
-        self.batches = Some(Batches { period: window.period, event_time, makes_table: false });
+        self.batches = Some(Batches {
+            period: window.period,
+            event_time,
+            makes_table: false,
+        });
         if window.afresh {
-            for step in steps.iter().filter(|step| step.when.contains(&ir::FIRST_BUILD)) {
+            for step in steps
+                .iter()
+                .filter(|step| step.when.contains(&ir::FIRST_BUILD))
+            {
                 self.step(&[], &step.item)?;
             }
         } else {

@@ -12,7 +12,9 @@ pub(super) fn for_client(sql: &str) -> String {
     let mut text = String::with_capacity(sql.len());
     let mut at = 0;
     for token in Scanner::new(sql, DuckDb.syntax()) {
-        let Ok(token) = token else { return text + &sql[at..] };
+        let Ok(token) = token else {
+            return text + &sql[at..];
+        };
         push_blanks(&mut text, &sql[at..token.start]);
         if token.kind == Kind::String && token.text.starts_with(['e', 'E']) {
             push_escaped_string(&mut text, token.text);
@@ -90,13 +92,19 @@ fn lacks_values(tokens: &[Token]) -> bool {
         .skip_while(|token| !token.is("on"))
         .take_while(|token| !token.is_any("using group order limit"))
         .collect();
-    let mut columns = clause.split(|token| token.kind == Kind::Comma).filter(|column| !column.is_empty());
+    let mut columns = clause
+        .split(|token| token.kind == Kind::Comma)
+        .filter(|column| !column.is_empty());
     let lists_values = |column: &[&Token]| column.iter().any(|token| token.is("in"));
-    let has_subquery = tokens.windows(3).any(|three| three[0].is("in") && three[2].is_any("select from with"));
+    let has_subquery = tokens
+        .windows(3)
+        .any(|three| three[0].is("in") && three[2].is_any("select from with"));
     columns.any(|column| !lists_values(column) || has_subquery)
 }
 
 /// Whether `word` stands in the SQL as a keyword or a bare name.
 pub(super) fn has_word(sql: &str, word: &str) -> bool {
-    Scanner::new(sql, DuckDb.syntax()).flatten().any(|token| token.is(word))
+    Scanner::new(sql, DuckDb.syntax())
+        .flatten()
+        .any(|token| token.is(word))
 }

@@ -9,16 +9,25 @@ use crate::sql::{self, RelationKind};
 
 /// Where rows are first written, if a table is still to be made after that. Making it then would commit them.
 pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
-    let load = steps.iter().position(|step| matches!(step.item, Step::Stage { .. } | Step::Build(_)))?;
+    let load = steps
+        .iter()
+        .position(|step| matches!(step.item, Step::Stage { .. } | Step::Build(_)))?;
     let starts_with = |step: &Guarded<Step>, words: &str| {
-        let Step::Run(sql) = &step.item else { return false };
+        let Step::Run(sql) = &step.item else {
+            return false;
+        };
         let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-        statements.iter().any(|statement| statement.starts_with_any(words))
+        statements
+            .iter()
+            .any(|statement| statement.starts_with_any(words))
     };
 
-    let last_ddl = steps[..load].iter().rposition(|step| starts_with(step, "create drop alter rename call set"));
+    let last_ddl = steps[..load]
+        .iter()
+        .rposition(|step| starts_with(step, "create drop alter rename call set"));
     let writes = |step: &Guarded<Step>| {
-        matches!(step.item, Step::Fill { .. }) || starts_with(step, "insert update delete replace with")
+        matches!(step.item, Step::Fill { .. })
+            || starts_with(step, "insert update delete replace with")
     };
     (last_ddl.map_or(0, |at| at + 1)..load).find(|&at| writes(&steps[at]))
 }
@@ -42,7 +51,13 @@ impl Session<'_> {
 
     /// Writes the step at `at` ahead of its turn, if it is a check of a work table's columns.
     fn check_shape(&mut self, at: usize) {
-        let Some(Guarded { when, item: Step::Check { query, .. } }) = self.steps.get(at) else { return };
+        let Some(Guarded {
+            when,
+            item: Step::Check { query, .. },
+        }) = self.steps.get(at)
+        else {
+            return;
+        };
         let reads_rows = query.contains(&self.out.work(BATCH));
         if !reads_rows && self.prepared.insert(at) {
             self.check(when, "", query);
@@ -88,7 +103,9 @@ impl Session<'_> {
 
     fn prepare_build(&mut self, when: &[Condition], build: &Build) {
         match (&build.definition, &build.content) {
-            (Some(definition), _) => self.declare(when, "new", &definition.columns, &definition.constraints),
+            (Some(definition), _) => {
+                self.declare(when, "new", &definition.columns, &definition.constraints)
+            }
             (None, Content::Query(query)) => self.make_like(when, "new", query),
             (None, Content::Rows(_)) => {}
         }
@@ -97,11 +114,24 @@ impl Session<'_> {
         for index in &build.indexes {
             let kind = if index.unique { "unique" } else { "index" };
             let columns = standard::index_columns(&MySql, &index.columns);
-            self.run(when, &format!("alter table {} add {kind} {} ({columns})", self.out.work("new"), index.name));
+            self.run(
+                when,
+                &format!(
+                    "alter table {} add {kind} {} ({columns})",
+                    self.out.work("new"),
+                    index.name
+                ),
+            );
         }
     }
 
-    fn declare(&mut self, when: &[Condition], purpose: &str, columns: &[(String, String)], constraints: &[String]) {
+    fn declare(
+        &mut self,
+        when: &[Condition],
+        purpose: &str,
+        columns: &[(String, String)],
+        constraints: &[String],
+    ) {
         let table = self.work("table", purpose);
         let mut elements = standard::table_elements(&MySql, columns, constraints);
         if when.is_empty() {
@@ -122,7 +152,8 @@ impl Session<'_> {
     fn choose(&mut self, query: &Query) {
         let text = self.chosen("", query);
         if self.chosen_query.as_ref() != Some(&text) {
-            self.out.statement("set @query = {{query}}", &[("query", &text)]);
+            self.out
+                .statement("set @query = {{query}}", &[("query", &text)]);
             self.chosen_query = Some(text);
         }
     }
@@ -132,26 +163,42 @@ impl Session<'_> {
         if purpose == BATCH {
             return self.fill_batch(when);
         }
-        self.execute(when, "", &followed_by(&format!("insert into {}", self.out.work(purpose)), "@query"));
+        self.execute(
+            when,
+            "",
+            &followed_by(&format!("insert into {}", self.out.work(purpose)), "@query"),
+        );
     }
 
     pub(super) fn insert_rows(&mut self, table: &str, rows: &Rows) {
-        self.out.rows(rows, &format!("insert into {table} values"), ";\nset @ok = @ok and row_count() >= 0");
+        self.out.rows(
+            rows,
+            &format!("insert into {table} values"),
+            ";\nset @ok = @ok and row_count() >= 0",
+        );
     }
 
     /// Fills the new relation. Until the swap, `@this` names it if this run builds one, and else the stored one.
     pub(super) fn build(&mut self, when: &[Condition], build: &Build) {
-        let purpose = if build.kind == RelationKind::View { "new_view" } else { "new" };
+        let purpose = if build.kind == RelationKind::View {
+            "new_view"
+        } else {
+            "new"
+        };
         match &build.content {
             Content::Rows(rows) => self.insert_rows(&self.out.work(purpose), rows),
-            Content::Query(query) if build.kind == RelationKind::View => self.make_view(when, query),
+            Content::Query(query) if build.kind == RelationKind::View => {
+                self.make_view(when, query)
+            }
             Content::Query(query) => self.stage(when, purpose, query),
         }
 
         let fresh = MySql.literal(&self.out.work(purpose));
         let fresh_name = MySql.literal(&self.out.work_table(purpose).identifier);
         if when.is_empty() {
-            return self.out.sql(&format!("set @this = {fresh}, @this_name = {fresh_name}"));
+            return self
+                .out
+                .sql(&format!("set @this = {fresh}, @this_name = {fresh_name}"));
         }
         self.out.sql(&format!(
             "set @this = if(@kind = 'table', {}, {fresh}),\n  @this_name = if(@kind = 'table', {}, {fresh_name})",
@@ -162,16 +209,23 @@ impl Session<'_> {
 
     /// The new view keeps the stored one's definer, security and check option.
     fn make_view(&mut self, when: &[Condition], query: &Query) {
-        self.out.section("view_options", &[("is_target", &self.is_target())]);
+        self.out
+            .section("view_options", &[("is_target", &self.is_target())]);
         let head = format!(" view {} as", self.work("view", "new_view"));
         let text = self.chosen(&head, query);
-        self.execute(when, "", &format!("concat('create ', @options, {text}, @checked)"));
+        self.execute(
+            when,
+            "",
+            &format!("concat('create ', @options, {text}, @checked)"),
+        );
         self.refuse_losses(&self.out.work_table("new_view"), RelationKind::View);
     }
 
     /// Puts the waiting build in place of whatever has its name, which also commits its rows.
     pub(super) fn swap(&mut self) {
-        let Some((when, _)) = self.waiting.take() else { return };
+        let Some((when, _)) = self.waiting.take() else {
+            return;
+        };
         let values = [
             ("target_text", &*self.target_text()),
             ("old_view", &MySql.literal(&self.work("view", "old_view"))),

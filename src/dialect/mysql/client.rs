@@ -18,5 +18,8 @@ pub(super) const CLIENT: Client = Client {
     new_id: "uuid()",
     resume_run: "set @delsert_run = '%s';\n",
     pass_run: "",
-    probe: ["set session group_concat_max_len = 1073741824;\nstart transaction read only;\n", "rollback;\n"],
+    probe: [
+        "set session group_concat_max_len = 1073741824;\nstart transaction read only;\n",
+        "rollback;\n",
+    ],
 };

@@ -11,7 +11,10 @@ impl Session<'_> {
     pub(super) fn columns_named(&self, table: &str) -> String {
         let schema = MySql.literal(&self.out.plan.relation.schema);
         let is_table = format!("table_schema = {schema} and table_name = {table}");
-        self.out.text("columns", &[("is_table", &is_table), ("visible", NO_HIDDEN_KEY)])
+        self.out.text(
+            "columns",
+            &[("is_table", &is_table), ("visible", NO_HIDDEN_KEY)],
+        )
     }
 
     pub(super) fn columns_of(&self, relation: &Relation) -> String {
@@ -24,7 +27,11 @@ impl Session<'_> {
 
     /// The columns of the model's table `t` and of the work table `b`, joined by name.
     pub(super) fn pairs(&self, join: &str, work: &Relation) -> String {
-        let values = [("stored", &*self.stored_columns()), ("join", join), ("brought", &self.columns_of(work))];
+        let values = [
+            ("stored", &*self.stored_columns()),
+            ("join", join),
+            ("brought", &self.columns_of(work)),
+        ];
         self.out.text("pairs", &values)
     }
 
@@ -34,26 +41,39 @@ impl Session<'_> {
             ("default", &*self.out.text("default", &[])),
             ("extra", &self.out.text("extra", &[])),
             ("comment", comment),
-            ("column_check", &self.out.text("column_check", &[("table", table), ("of", "t")])),
+            (
+                "column_check",
+                &self
+                    .out
+                    .text("column_check", &[("table", table), ("of", "t")]),
+            ),
         ];
         self.out.text("attributes", &values)
     }
 
     /// Sets `@lost` to the stored columns that the work table lacks, and `@dropped` to the clauses that drop them.
     pub(super) fn find_lost_columns(&mut self, work: &Relation) {
-        self.out.section("lose", &[("left_pairs", &self.pairs("left join", work))]);
+        self.out
+            .section("lose", &[("left_pairs", &self.pairs("left join", work))]);
     }
 
     /// Fails if a view that this run does not build again reads a column in `@lost`.
     pub(super) fn refuse_broken_views(&mut self, when: &[Condition]) {
         self.asks_rebuilt = true;
-        let values = [("stored", &*self.stored_columns()), ("target_text", &self.target_text())];
+        let values = [
+            ("stored", &*self.stored_columns()),
+            ("target_text", &self.target_text()),
+        ];
         self.refuse_loss(when, &self.out.text("broken_views", &values));
     }
 
     fn refuse_loss(&mut self, when: &[Condition], query: &str) {
         let start = format!("{} cannot lose a column under ", self.out.plan.relation);
-        self.check(when, "@lost <> ''", &standard::names_found(&MySql, [&start, "; change that first"], query));
+        self.check(
+            when,
+            "@lost <> ''",
+            &standard::names_found(&MySql, [&start, "; change that first"], query),
+        );
     }
 
     /// Alters the table as the policy allows, and then gives the batch the table's types.
@@ -83,8 +103,11 @@ impl Session<'_> {
         // Where types differ, the query's rows first go to a table that has a column of each type.
         self.out.section("retype", &values);
         let fit = self.work("temporary table", "fit");
-        let create =
-            format!("create temporary table {fit} ({}) as select * from {}", slot("@retyped"), self.out.work(BATCH));
+        let create = format!(
+            "create temporary table {fit} ({}) as select * from {}",
+            slot("@retyped"),
+            self.out.work(BATCH)
+        );
         self.execute(when, "@retyped <> ''", &with_values(&create, &["@retyped"]));
         self.alter(when, &self.out.work(BATCH));
     }
@@ -93,13 +116,22 @@ impl Session<'_> {
         let relation = &self.out.plan.relation;
         let batch = self.out.work_table(BATCH);
 
-        let engine = self.out.text("not_transactional", &[("is_target", &self.is_target())]);
+        let engine = self
+            .out
+            .text("not_transactional", &[("is_target", &self.is_target())]);
         let start = format!("{relation} is a table of ");
         let end = " and not of InnoDB, so a failure could not be undone";
-        self.check(when, "", &standard::names_found(&MySql, [&start, end], &engine));
+        self.check(
+            when,
+            "",
+            &standard::names_found(&MySql, [&start, end], &engine),
+        );
 
-        let retyped = (policy == SchemaChange::Fail).then(|| MySql.breaks_contract("a.col_type", "b.col_type"));
-        if let Some(query) = standard::column_changes(&MySql, [relation, &batch], policy, true, retyped.as_deref()) {
+        let retyped = (policy == SchemaChange::Fail)
+            .then(|| MySql.breaks_contract("a.col_type", "b.col_type"));
+        if let Some(query) =
+            standard::column_changes(&MySql, [relation, &batch], policy, true, retyped.as_deref())
+        {
             self.check(when, "", &query);
         }
 
@@ -107,7 +139,12 @@ impl Session<'_> {
             self.drops_columns = true;
             self.find_lost_columns(&batch);
             self.refuse_broken_views(when);
-            self.refuse_loss(when, &self.out.text("narrowed_keys", &[("is_target", &self.is_target())]));
+            self.refuse_loss(
+                when,
+                &self
+                    .out
+                    .text("narrowed_keys", &[("is_target", &self.is_target())]),
+            );
         }
     }
 
@@ -115,12 +152,22 @@ impl Session<'_> {
     pub(super) fn fill_batch(&mut self, when: &[Condition]) {
         let fit = self.out.work("fit");
         let batch = self.out.work(BATCH);
-        let table = format!("if(@retyped <> '', {}, {})", MySql.literal(&fit), MySql.literal(&batch));
+        let table = format!(
+            "if(@retyped <> '', {}, {})",
+            MySql.literal(&fit),
+            MySql.literal(&batch)
+        );
         // With a list of columns, MariaDB would pass over a cast that fails. So the extra ones are invisible.
-        self.execute(when, "", &format!("concat('insert into ', {table}, @query)"));
+        self.execute(
+            when,
+            "",
+            &format!("concat('insert into ', {table}, @query)"),
+        );
 
-        let message =
-            format!(" in {} would be changed by its type; alter the column or cast it", self.out.plan.relation);
+        let message = format!(
+            " in {} would be changed by its type; alter the column or cast it",
+            self.out.plan.relation
+        );
         let variables = ["@copied", "@changed"];
         let [copied, changed] = variables.map(slot);
         let statements = [

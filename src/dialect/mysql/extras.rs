@@ -9,9 +9,13 @@ impl Session<'_> {
     /// Takes back every privilege, on the table and on its columns.
     pub(super) fn revoke(&mut self) {
         let target = self.out.target();
-        self.out.section("grantees", &[("privileges", &self.privileges())]);
+        self.out
+            .section("grantees", &[("privileges", &self.privileges())]);
         for (privilege, grantees) in [("grant option", "@grantors"), ("all", "@changes")] {
-            let statement = followed_by(&format!("revoke {privilege} on {target} from "), &accounts(grantees));
+            let statement = followed_by(
+                &format!("revoke {privilege} on {target} from "),
+                &accounts(grantees),
+            );
             self.execute(&[], &format!("{grantees} <> ''"), &statement);
         }
     }
@@ -25,14 +29,24 @@ impl Session<'_> {
         };
         for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
             let roles: Vec<String> = roles.iter().map(account).collect();
-            self.run(&[], &format!("grant {privilege} on {} to {}", self.out.target(), roles.join(", ")));
+            self.run(
+                &[],
+                &format!(
+                    "grant {privilege} on {} to {}",
+                    self.out.target(),
+                    roles.join(", ")
+                ),
+            );
         }
     }
 
     pub(super) fn comment(&mut self, comments: &Comments) {
         let (table, name) = match self.waiting {
             Some(_) => ("@this".to_owned(), "@this_name".to_owned()),
-            None => (self.target_text(), MySql.literal(&self.out.plan.relation.identifier)),
+            None => (
+                self.target_text(),
+                MySql.literal(&self.out.plan.relation.identifier),
+            ),
         };
 
         let mut changes = vec![];
@@ -41,7 +55,11 @@ impl Session<'_> {
         }
         let mut cases = String::new();
         for (column, text) in &comments.columns {
-            cases += &format!("\n    when {} then {}", MySql.literal(&column.to_lowercase()), MySql.literal(text));
+            cases += &format!(
+                "\n    when {} then {}",
+                MySql.literal(&column.to_lowercase()),
+                MySql.literal(text)
+            );
         }
         if !cases.is_empty() {
             let values = [
@@ -53,8 +71,15 @@ impl Session<'_> {
             changes.push(self.out.text("comments", &values));
         }
 
-        self.out.sql(&format!("set @changes = concat_ws(',', {})", changes.join(", ")));
-        self.execute_ddl(&[], "@changes <> ''", &format!("concat('alter table ', {table}, ' ', @changes)"));
+        self.out.sql(&format!(
+            "set @changes = concat_ws(',', {})",
+            changes.join(", ")
+        ));
+        self.execute_ddl(
+            &[],
+            "@changes <> ''",
+            &format!("concat('alter table ', {table}, ' ', @changes)"),
+        );
     }
 }
 

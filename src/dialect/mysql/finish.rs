@@ -12,11 +12,22 @@ use crate::sql::RelationKind;
 
 /// The steps from the end of the build or load to the last one that belongs with it.
 pub(super) fn finishing_steps(steps: &[Guarded<Step>]) -> Range<usize> {
-    let Some(carry_over) = steps.iter().position(|step| matches!(step.item, Step::CarryOver)) else {
-        let loads = steps.iter().any(|step| matches!(step.item, Step::Build(_) | Step::Stage { .. }));
-        return if loads { steps.len()..steps.len() } else { 0..0 };
+    let Some(carry_over) = steps
+        .iter()
+        .position(|step| matches!(step.item, Step::CarryOver))
+    else {
+        let loads = steps
+            .iter()
+            .any(|step| matches!(step.item, Step::Build(_) | Step::Stage { .. }));
+        return if loads {
+            steps.len()..steps.len()
+        } else {
+            0..0
+        };
     };
-    let last_load = steps[..carry_over].iter().rposition(|step| matches!(step.item, Step::Build(_) | Step::Drop(_)));
+    let last_load = steps[..carry_over]
+        .iter()
+        .rposition(|step| matches!(step.item, Step::Build(_) | Step::Drop(_)));
     let is_config = |step: &&Guarded<Step>| matches!(step.item, Step::Grant(_) | Step::Comment(_));
     let config = steps[carry_over + 1..].iter().take_while(is_config).count();
     last_load.map_or(carry_over, |at| at + 1)..carry_over + 1 + config
@@ -34,20 +45,31 @@ fn timing(step: &Step) -> Timing {
 
 /// Whether the step may give the table something that a later rebuild has to know as the project's.
 fn may_add_traits(step: &Guarded<Step>) -> bool {
-    let Step::Run(sql) = &step.item else { return matches!(step.item, Step::Grant(_)) };
-    let is_upkeep = sql.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("analyze"));
+    let Step::Run(sql) = &step.item else {
+        return matches!(step.item, Step::Grant(_));
+    };
+    let is_upkeep = sql
+        .split_whitespace()
+        .next()
+        .is_some_and(|word| word.eq_ignore_ascii_case("analyze"));
     hooks::timing(sql) != Timing::Transactional && !is_upkeep
 }
 
 impl Session<'_> {
     pub(super) fn has_post_hooks(&self) -> bool {
-        self.steps[finishing_steps(self.steps)].iter().any(|step| matches!(step.item, Step::Run(_)))
+        self.steps[finishing_steps(self.steps)]
+            .iter()
+            .any(|step| matches!(step.item, Step::Run(_)))
     }
 
     /// Whether the script builds a table, in this unit or another.
     fn builds_table(&self) -> bool {
         let is_table = |step: &Guarded<Step>| matches!(&step.item, Step::Build(it) if it.kind == RelationKind::Table);
-        self.out.plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_table)))
+        self.out
+            .plan
+            .units
+            .iter()
+            .any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_table)))
     }
 
     /// Puts the steps in the order in which they run: those before the swap, and those after it.
@@ -57,7 +79,10 @@ impl Session<'_> {
         let mut after = vec![];
         let mut privileges = vec![];
         let mut has_committed = false;
-        let loads = self.steps.iter().any(|step| matches!(step.item, Step::Reconcile(_)));
+        let loads = self
+            .steps
+            .iter()
+            .any(|step| matches!(step.item, Step::Reconcile(_)));
 
         for at in range {
             let step = &self.steps[at].item;
@@ -87,7 +112,12 @@ impl Session<'_> {
             }
         }
 
-        if after.is_empty() { &mut before } else { &mut after }.append(&mut postponed);
+        if after.is_empty() {
+            &mut before
+        } else {
+            &mut after
+        }
+        .append(&mut postponed);
         after.append(&mut privileges);
         Ok((before, after))
     }
@@ -107,7 +137,10 @@ impl Session<'_> {
     pub(super) fn list_stored_columns(&mut self) {
         let columns = self.columns_of(&self.out.work_table("new"));
         let is_generated = self.out.text("is_generated", &[]);
-        self.out.section("stored_columns", &[("columns", &columns), ("is_generated", &is_generated)]);
+        self.out.section(
+            "stored_columns",
+            &[("columns", &columns), ("is_generated", &is_generated)],
+        );
     }
 
     /// Takes the new table's rows back into the transaction, after DDL has committed them.
@@ -157,14 +190,19 @@ impl Session<'_> {
             self.refuse_broken_views(&[]);
         }
 
-        let calls = after.iter().take_while(|&&at| self.call_at(at).is_some()).count();
+        let calls = after
+            .iter()
+            .take_while(|&&at| self.call_at(at).is_some())
+            .count();
         self.call_before_swap(&after[..calls], &after[calls..]);
         self.swap();
         if self.drops_columns && calls == 0 {
             self.drop_columns();
         }
 
-        let needs_name = after.iter().any(|&at| timing(&steps[at].item) == Timing::NeedsName);
+        let needs_name = after
+            .iter()
+            .any(|&at| timing(&steps[at].item) == Timing::NeedsName);
         if needs_name && is_rebuild {
             // The old table still holds the names of its triggers and foreign keys. A load has no old table,
             // and a DROP would commit it.
@@ -173,8 +211,12 @@ impl Session<'_> {
         }
 
         // What the config takes back is not there before, so it counts as the project's when it is granted again.
-        let revoke = after.iter().position(|&at| matches!(steps[at].item, Step::Revoke));
-        let Some(revoke) = revoke else { return self.recorded(&after) };
+        let revoke = after
+            .iter()
+            .position(|&at| matches!(steps[at].item, Step::Revoke));
+        let Some(revoke) = revoke else {
+            return self.recorded(&after);
+        };
         self.recorded(&after[..revoke])?;
         self.step(after[revoke])?;
         self.recorded(&after[revoke + 1..])
@@ -201,7 +243,10 @@ impl Session<'_> {
         }
 
         // A routine may mask rows, so it runs before dropping a column commits them.
-        let calls = positions.iter().take_while(|&&at| self.call_at(at).is_some()).count();
+        let calls = positions
+            .iter()
+            .take_while(|&&at| self.call_at(at).is_some())
+            .count();
         self.call_after_swap(&positions[..calls]);
         if self.drops_columns {
             self.drop_columns();
@@ -220,7 +265,9 @@ impl Session<'_> {
 
     /// Before the swap, a view would show a hook the old rows.
     fn refuse_views_in_hooks(&mut self, positions: &[usize]) {
-        let Some((when, _)) = self.waiting else { return };
+        let Some((when, _)) = self.waiting else {
+            return;
+        };
         let relation = &self.out.plan.relation;
 
         let mut names = indexmap::IndexSet::new();
@@ -231,15 +278,24 @@ impl Session<'_> {
                 _ => {}
             }
         }
-        names.retain(|name| ![&relation.schema, &relation.identifier].contains(&name) && !ir::has_placeholders(name));
+        names.retain(|name| {
+            ![&relation.schema, &relation.identifier].contains(&name) && !ir::has_placeholders(name)
+        });
         if names.is_empty() {
             return;
         }
 
         let names: Vec<String> = names.iter().map(|name| MySql.literal(name)).collect();
-        let values = [("names", &*names.join(", ")), ("target_text", &self.target_text())];
+        let values = [
+            ("names", &*names.join(", ")),
+            ("target_text", &self.target_text()),
+        ];
         let query = self.out.text("views_in_hooks", &values);
         let start = format!("a post-hook would read the old {relation} through the view ");
-        self.check(when, "", &standard::names_found(&MySql, [&start, "; put it in after_commit()"], &query));
+        self.check(
+            when,
+            "",
+            &standard::names_found(&MySql, [&start, "; put it in after_commit()"], &query),
+        );
     }
 }

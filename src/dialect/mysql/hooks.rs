@@ -25,9 +25,20 @@ pub(super) enum Timing {
 
 pub(super) fn timing(sql: &str) -> Timing {
     let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    let Some(statement) = statements.first() else { return Timing::Transactional };
-    let second_is = |words: &str| statement.tokens.get(1).is_some_and(|token| token.is_any(words));
-    let is_on_table = statement.tokens.iter().take(4).any(|token| token.is_any("table index"));
+    let Some(statement) = statements.first() else {
+        return Timing::Transactional;
+    };
+    let second_is = |words: &str| {
+        statement
+            .tokens
+            .get(1)
+            .is_some_and(|token| token.is_any(words))
+    };
+    let is_on_table = statement
+        .tokens
+        .iter()
+        .take(4)
+        .any(|token| token.is_any("table index"));
 
     if statement.starts_with_any("grant revoke") {
         Timing::Privilege
@@ -40,10 +51,16 @@ pub(super) fn timing(sql: &str) -> Timing {
         Timing::Transactional
     } else if statement.starts_with_any("analyze optimize") || adds_index_or_comment(statement) {
         Timing::Postponable
-    } else if statement.starts_with_any("truncate") || statement.starts_with_any("create alter drop") && is_on_table {
+    } else if statement.starts_with_any("truncate")
+        || statement.starts_with_any("create alter drop") && is_on_table
+    {
         let renames = statement.has("rename") && !statement.has("column");
         // A foreign key's name is unique in its schema, and the stored table has it until the swap.
-        if renames || names_constraint(&statement.tokens, "foreign") { Timing::NeedsName } else { Timing::Commits }
+        if renames || names_constraint(&statement.tokens, "foreign") {
+            Timing::NeedsName
+        } else {
+            Timing::Commits
+        }
     } else {
         Timing::NeedsName
     }
@@ -51,40 +68,61 @@ pub(super) fn timing(sql: &str) -> Timing {
 
 /// Whether the statement only adds a plain index or a table's comment.
 fn adds_index_or_comment(statement: &Statement) -> bool {
-    let words: Vec<&Token> = scan::outermost(&statement.tokens).map(|(_, token)| token).collect();
+    let words: Vec<&Token> = scan::outermost(&statement.tokens)
+        .map(|(_, token)| token)
+        .collect();
     if statement.starts_with_any("create") {
-        return words.get(1).is_some_and(|word| word.is_any("index fulltext"));
+        return words
+            .get(1)
+            .is_some_and(|word| word.is_any("index fulltext"));
     }
     if !statement.starts_with_any("alter") || words.iter().any(|word| word.kind == Kind::Comma) {
         return false;
     }
 
     // `alter table`, and then a name of one part or two.
-    let name_length = if words.get(3).is_some_and(|word| word.kind == Kind::Dot) { 3 } else { 1 };
+    let name_length = if words.get(3).is_some_and(|word| word.kind == Kind::Dot) {
+        3
+    } else {
+        1
+    };
     match words.get(2 + name_length..) {
-        Some([first, second, ..]) => first.is("comment") || first.is("add") && second.is_any("index key fulltext"),
+        Some([first, second, ..]) => {
+            first.is("comment") || first.is("add") && second.is_any("index key fulltext")
+        }
         _ => false,
     }
 }
 
 /// Whether the statement names a constraint of this kind: `foreign` or `check`.
 fn names_constraint(tokens: &[Token], kind: &str) -> bool {
-    tokens.windows(3).any(|words| words[0].is("constraint") && words[2].is(kind))
+    tokens
+        .windows(3)
+        .any(|words| words[0].is("constraint") && words[2].is(kind))
 }
 
 /// The name of the routine that a CALL runs, without its schema.
 pub(super) fn called_routine(sql: &str) -> Option<String> {
     let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
     let call = statements.iter().find(|it| it.starts_with_any("call"))?;
-    let has_schema = call.tokens.get(2).is_some_and(|token| token.kind == Kind::Dot);
-    call.tokens.get(if has_schema { 3 } else { 1 })?.name(MySql.syntax())
+    let has_schema = call
+        .tokens
+        .get(2)
+        .is_some_and(|token| token.kind == Kind::Dot);
+    call.tokens
+        .get(if has_schema { 3 } else { 1 })?
+        .name(MySql.syntax())
 }
 
 /// Leaves the names of checks to MariaDB. On MySQL they are unique in a schema, and the stored table has them.
 pub(super) fn without_check_names(sql: &str) -> String {
     let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
     let mut written = sql.to_owned();
-    for words in tokens.windows(3).rev().filter(|words| names_constraint(words, "check")) {
+    for words in tokens
+        .windows(3)
+        .rev()
+        .filter(|words| names_constraint(words, "check"))
+    {
         let name = words[1].span();
         written.replace_range(name.clone(), &format!("/*M! {} */", &sql[name]));
     }
@@ -93,8 +131,13 @@ pub(super) fn without_check_names(sql: &str) -> String {
 
 /// Whether readers would queue behind the statement while it waits for its lock.
 pub(super) fn locks_readers(statement: &Statement) -> bool {
-    let is_index = statement.tokens.iter().take(4).any(|token| token.is("index"));
-    let is_alter = statement.starts_with_any("alter") && statement.tokens.get(1).is_some_and(|it| it.is("table"));
+    let is_index = statement
+        .tokens
+        .iter()
+        .take(4)
+        .any(|token| token.is("index"));
+    let is_alter = statement.starts_with_any("alter")
+        && statement.tokens.get(1).is_some_and(|it| it.is("table"));
     is_alter || statement.starts_with_any("create drop") && is_index
 }
 
@@ -106,13 +149,21 @@ pub(super) fn changes_rows_of(sql: &str, relation: &Relation) -> bool {
 /// Whether the statement may give the view another query or name.
 pub(super) fn may_redefine(sql: &str, view: &Relation) -> bool {
     let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
-    if !tokens.first().is_some_and(|first| first.is_any("create alter")) {
-        return timing(sql) == Timing::NeedsName && !tokens.first().is_some_and(|first| first.is("flush"));
+    if !tokens
+        .first()
+        .is_some_and(|first| first.is_any("create alter"))
+    {
+        return timing(sql) == Timing::NeedsName
+            && !tokens.first().is_some_and(|first| first.is("flush"));
     }
 
     // What is made is named ahead of its query.
     let mut head = tokens.iter().take_while(|token| !token.is("as"));
-    head.any(|token| token.name(MySql.syntax()).is_some_and(|name| name.eq_ignore_ascii_case(&view.identifier)))
+    head.any(|token| {
+        token
+            .name(MySql.syntax())
+            .is_some_and(|name| name.eq_ignore_ascii_case(&view.identifier))
+    })
 }
 
 /// Whether the statement is an ALTER that names the relation.
@@ -134,7 +185,8 @@ pub(super) fn table_names(sql: &str) -> Vec<String> {
     let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
     let mut names = vec![];
     for at in 0..tokens.len() {
-        let is_second_part = at >= 2 && tokens[at - 1].kind == Kind::Dot && is_table_position(&tokens, at - 2);
+        let is_second_part =
+            at >= 2 && tokens[at - 1].kind == Kind::Dot && is_table_position(&tokens, at - 2);
         if is_second_part || is_table_position(&tokens, at) {
             names.extend(tokens[at].name(MySql.syntax()));
         }
@@ -153,7 +205,8 @@ pub(super) fn has_marks(sql: &str) -> bool {
 /// The SQL with a mark in place of each reference to the relation.
 pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
     let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
-    let is_named = |at: usize, name: &str| tokens[at].name(MySql.syntax()).is_some_and(|it| it == name);
+    let is_named =
+        |at: usize, name: &str| tokens[at].name(MySql.syntax()).is_some_and(|it| it == name);
     let is_dot = |at: usize| tokens.get(at).is_some_and(|token| token.kind == Kind::Dot);
 
     let mut references = vec![];
@@ -174,15 +227,23 @@ pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
         } else if is_table_position(&tokens, at) {
             references.push((tokens[at].span(), BARE));
         } else {
-            let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else { continue };
-            let follows_table = references.last().is_some_and(|(span, _)| span.end == before.end());
+            let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else {
+                continue;
+            };
+            let follows_table = references
+                .last()
+                .is_some_and(|(span, _)| span.end == before.end());
             has_namesake |= before.is("as") || follows_table;
         }
     }
 
     // In `orders.id`, the first name is the relation's unless an alias or another schema's table has it.
     if let Some(&(_, mark)) = references.first().filter(|_| !has_namesake) {
-        qualifiers.retain(|span| references.iter().all(|(taken, _)| taken.start != span.start));
+        qualifiers.retain(|span| {
+            references
+                .iter()
+                .all(|(taken, _)| taken.start != span.start)
+        });
         references.extend(qualifiers.into_iter().map(|span| (span, mark)));
     }
     references.sort_by_key(|(span, _)| span.start);
@@ -200,7 +261,10 @@ pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
 
     // The script's own checks look the relation up in the catalog.
     let schema = MySql.literal(&relation.schema);
-    let in_catalog = format!("table_schema = {schema} and table_name = {}", slot(IN_CATALOG));
+    let in_catalog = format!(
+        "table_schema = {schema} and table_name = {}",
+        slot(IN_CATALOG)
+    );
     marked.replace(&MySql.is_relation(relation), &in_catalog)
 }
 
@@ -211,17 +275,26 @@ pub(super) fn fill_references(literal: &str, relation: &Relation) -> String {
     }
     // A name without a schema means the relation only where its schema is the current one.
     let name = MySql.literal(&MySql.syntax().quoted(&relation.identifier));
-    let bare = format!("if(database() <=> {}, @this, {name})", MySql.literal(&relation.schema));
+    let bare = format!(
+        "if(database() <=> {}, @this, {name})",
+        MySql.literal(&relation.schema)
+    );
 
     let mut filled = literal.to_owned();
-    for (mark, value) in [(QUALIFIED, "@this"), (BARE, &bare), (IN_CATALOG, "quote(@this_name)")] {
+    for (mark, value) in [
+        (QUALIFIED, "@this"),
+        (BARE, &bare),
+        (IN_CATALOG, "quote(@this_name)"),
+    ] {
         filled = filled.replace(&slot(mark), &format!("', {value}, '"));
     }
     filled
 }
 
 fn is_table_position(tokens: &[Token], at: usize) -> bool {
-    let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else { return false };
+    let Some(before) = at.checked_sub(1).map(|at| &tokens[at]) else {
+        return false;
+    };
     if before.is("on") {
         return tokens[0].is_any("create drop");
     }
@@ -230,7 +303,8 @@ fn is_table_position(tokens: &[Token], at: usize) -> bool {
         return at < 2 || !tokens[at - 2].is("key");
     }
     if before.kind != Kind::Comma {
-        return before.is_any("from join straight_join into table references ignore low_priority truncate")
+        return before
+            .is_any("from join straight_join into table references ignore low_priority truncate")
             || at == 1 && before.is_any("insert replace delete");
     }
 

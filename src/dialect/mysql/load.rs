@@ -16,15 +16,25 @@ const INDEXED_PARTS: usize = 8;
 
 impl Session<'_> {
     pub(super) fn index_key(&mut self, when: &[Condition], load: &Load, merges: bool) {
-        let is_columns = load.key.iter().all(|part| matches!(part, KeyPart::Column(_)));
+        let is_columns = load
+            .key
+            .iter()
+            .all(|part| matches!(part, KeyPart::Column(_)));
         if !load.indexes_key || load.key.len() > INDEXED_PARTS || !is_columns {
             return;
         }
 
-        let names: Vec<String> = load.key.iter().map(|part| MySql.literal(&part.as_written().to_lowercase())).collect();
+        let names: Vec<String> = load
+            .key
+            .iter()
+            .map(|part| MySql.literal(&part.as_written().to_lowercase()))
+            .collect();
         let names = names.join(", ");
         let values = [
-            ("name", &*format!("delsert_key_{}", &sql::digest(&names)[..8])),
+            (
+                "name",
+                &*format!("delsert_key_{}", &sql::digest(&names)[..8]),
+            ),
             ("stored", &self.stored_columns()),
             ("names", &names),
             ("count", &load.key.len().to_string()),
@@ -32,9 +42,15 @@ impl Session<'_> {
         ];
         self.out.section("key_index", &values);
 
-        let rows = if merges { INDEXED_FROM_FOR_MERGE } else { INDEXED_FROM };
+        let rows = if merges {
+            INDEXED_FROM_FOR_MERGE
+        } else {
+            INDEXED_FROM
+        };
         let target = self.out.target();
-        let if_large = format!("set @changes = if(exists (select 1 from {target} limit {rows}, 1), @changes, null)");
+        let if_large = format!(
+            "set @changes = if(exists (select 1 from {target} limit {rows}, 1), @changes, null)"
+        );
         self.execute(when, "@changes <> ''", &MySql.literal(&if_large));
         self.alter_target(when);
     }
@@ -45,7 +61,13 @@ impl Session<'_> {
         let keyless = keyless.join(" and ");
 
         // On the batch alone, so that a key which it lacks is an error.
-        self.run(when, &format!("set @keyless = exists (select 1 from {} where {keyless})", self.out.work(BATCH)));
+        self.run(
+            when,
+            &format!(
+                "set @keyless = exists (select 1 from {} where {keyless})",
+                self.out.work(BATCH)
+            ),
+        );
         for query in self.out.load_checks(load, updated) {
             self.check(when, "", &query);
         }
@@ -55,7 +77,13 @@ impl Session<'_> {
     }
 
     /// Fails unless the batch has a copy of each row that it would replace and whose whole key is NULL.
-    fn refuse_other_keyless_rows(&mut self, when: &[Condition], load: &Load, keyless: &str, merges: bool) {
+    fn refuse_other_keyless_rows(
+        &mut self,
+        when: &[Condition],
+        load: &Load,
+        keyless: &str,
+        merges: bool,
+    ) {
         let replaced = match &load.predicate {
             None => keyless.to_owned(),
             Some(predicate) if merges => format!(
@@ -76,7 +104,8 @@ impl Session<'_> {
         ];
         let check = self.text_of(&self.out.text("keyless_rows", &values));
 
-        self.out.section("keyless_digest", &[("stored", &self.stored_columns())]);
+        self.out
+            .section("keyless_digest", &[("stored", &self.stored_columns())]);
         let check = check.replace(&slot("@digest"), "', cast(@digest as char), '");
         self.execute(when, "@keyless", &format!("concat({check})"));
     }
@@ -88,11 +117,16 @@ impl Session<'_> {
             "exists (select 1 from information_schema.statistics\n  where {} and index_name not like 'delsert_key%'",
             self.is_target()
         );
-        let find = self.out.text("cascades", &[("target_text", &self.target_text())]);
+        let find = self
+            .out
+            .text("cascades", &[("target_text", &self.target_text())]);
         self.out.sql("set @cascades = null");
         self.execute(when, &format!("{has_index})"), &MySql.literal(&find));
 
-        let start = MySql.literal(&format!("deleting from {} would cascade into ", self.out.plan.relation));
+        let start = MySql.literal(&format!(
+            "deleting from {} would cascade into ",
+            self.out.plan.relation
+        ));
         let check = self.text_of(&format!(
             "set @problem = (with doomed as ({doomed})\n  \
              select concat({start}, case{} end, '; an incremental model can use the merge strategy'))",
@@ -108,7 +142,10 @@ impl Session<'_> {
         // An alias in a DELETE needs a current database, so there is one only for predicates.
         let target = self.out.target();
         let (deleted, table) = match load.predicate {
-            Some(_) => ("DBT_INTERNAL_DEST".to_owned(), format!("{target} as DBT_INTERNAL_DEST")),
+            Some(_) => (
+                "DBT_INTERNAL_DEST".to_owned(),
+                format!("{target} as DBT_INTERNAL_DEST"),
+            ),
             None => (target.clone(), target),
         };
 
@@ -137,7 +174,10 @@ impl Session<'_> {
 
     pub(super) fn insert(&mut self, when: &[Condition], source: &str) {
         let columns = slot("@columns");
-        let insert = format!("insert into {} ({columns}) select {columns} from {source}", self.out.target());
+        let insert = format!(
+            "insert into {} ({columns}) select {columns} from {source}",
+            self.out.target()
+        );
         self.execute(when, "", &with_values(&insert, &["@columns"]));
     }
 
@@ -160,7 +200,10 @@ impl Session<'_> {
             Updated::Only(names) => (names, ""),
             Updated::AllBut(names) => (names, "not "),
         };
-        let mut listed: Vec<String> = names.iter().map(|name| MySql.literal(&name.to_lowercase())).collect();
+        let mut listed: Vec<String> = names
+            .iter()
+            .map(|name| MySql.literal(&name.to_lowercase()))
+            .collect();
         listed.push("''".into());
         self.out.sql(&format!(
             "set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERNAL_SOURCE.', quoted)\n  \
@@ -170,7 +213,11 @@ impl Session<'_> {
         ));
         let update = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);
         // The catalog's character set could not hold an emoji in a predicate.
-        self.execute(when, "@changes <> ''", &followed_by(&update, "cast(@changes as char)"));
+        self.execute(
+            when,
+            "@changes <> ''",
+            &followed_by(&update, "cast(@changes as char)"),
+        );
 
         self.insert(when, &unmatched);
     }

@@ -96,7 +96,13 @@ impl Dialect for MySql {
         &FACTS
     }
 
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
@@ -148,23 +154,37 @@ impl Dialect for MySql {
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
-        let text = |name: &str| Ok::<_, Diagnostic>(profile.text(name)?.map(|value| value.to_lowercase()));
+        let text =
+            |name: &str| Ok::<_, Diagnostic>(profile.text(name)?.map(|value| value.to_lowercase()));
         let refused = |name: &str, value: &str| {
-            Diagnostic::error(format!("the profile's `{name}` is `{value}`, but scripts for mysql run in utf8mb4"))
-                .help(format!("take `{name}` out of the profile, or choose one of utf8mb4"))
+            Diagnostic::error(format!(
+                "the profile's `{name}` is `{value}`, but scripts for mysql run in utf8mb4"
+            ))
+            .help(format!(
+                "take `{name}` out of the profile, or choose one of utf8mb4"
+            ))
         };
 
         // dbt's driver reads `utf8` as `utf8mb4`.
-        if let Some(charset) = text("charset")?.filter(|name| !["", "utf8", "utf8mb4"].contains(&name.as_str())) {
+        if let Some(charset) =
+            text("charset")?.filter(|name| !["", "utf8", "utf8mb4"].contains(&name.as_str()))
+        {
             return Err(refused("charset", &charset));
         }
 
-        let Some(collation) = text("collation")?.filter(|name| !name.is_empty()) else { return Ok(vec![]) };
-        let is_word = collation.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let Some(collation) = text("collation")?.filter(|name| !name.is_empty()) else {
+            return Ok(vec![]);
+        };
+        let is_word = collation
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_word || !collation.starts_with("utf8mb4_") {
             return Err(refused("collation", &collation));
         }
-        Ok(vec![Setting { name: "collation".into(), value: collation }])
+        Ok(vec![Setting {
+            name: "collation".into(),
+            value: collation,
+        }])
     }
 
     fn temporary_name(&self, name: &str) -> String {
@@ -172,7 +192,13 @@ impl Dialect for MySql {
     }
 
     fn literal(&self, text: &str) -> String {
-        format!("'{}'", text.replace('\\', "\\\\").replace('\'', "''").replace('\r', "\\r").replace('\x1a', "\\Z"))
+        format!(
+            "'{}'",
+            text.replace('\\', "\\\\")
+                .replace('\'', "''")
+                .replace('\r', "\\r")
+                .replace('\x1a', "\\Z")
+        )
     }
 
     fn character(&self, c: char) -> String {
@@ -211,7 +237,11 @@ impl Dialect for MySql {
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
         format!(
             "group_concat({text}{} separator {})",
-            if sorted { format!(" order by cast({text} as binary)") } else { String::new() },
+            if sorted {
+                format!(" order by cast({text} as binary)")
+            } else {
+                String::new()
+            },
             self.literal(separator)
         )
     }
@@ -240,8 +270,13 @@ impl Dialect for MySql {
         source: &str,
         condition: &str,
     ) -> String {
-        let assignments: Vec<String> =
-            assignments.iter().map(|(column, value)| format!("{alias}.{column} = {value}")).collect();
-        format!("update {table} as {alias}\njoin {source} on {condition}\nset {}", assignments.join(", "))
+        let assignments: Vec<String> = assignments
+            .iter()
+            .map(|(column, value)| format!("{alias}.{column} = {value}"))
+            .collect();
+        format!(
+            "update {table} as {alias}\njoin {source} on {condition}\nset {}",
+            assignments.join(", ")
+        )
     }
 }

@@ -23,8 +23,17 @@ impl<'a> Session<'a> {
     /// Runs the `first` calls ahead of the swap if they may change the build's rows, and then sets `@called`.
     /// Fails if a routine does change them and has to wait for the swap, as those among the `later` steps do.
     pub(super) fn call_before_swap(&mut self, first: &[usize], later: &[usize]) {
-        let Some((when, _)) = self.waiting.filter(|(_, build)| build.kind == RelationKind::Table) else { return };
-        let calls: Vec<&str> = first.iter().chain(later).filter_map(|&at| self.call_at(at)).collect();
+        let Some((when, _)) = self
+            .waiting
+            .filter(|(_, build)| build.kind == RelationKind::Table)
+        else {
+            return;
+        };
+        let calls: Vec<&str> = first
+            .iter()
+            .chain(later)
+            .filter_map(|&at| self.call_at(at))
+            .collect();
         if calls.is_empty() {
             return;
         }
@@ -69,10 +78,14 @@ impl<'a> Session<'a> {
     /// Sets `@early` if the calls are to run before the swap, and `@late` to a message if they must and cannot.
     fn judge_routines(&mut self, calls: &[&str], can_run_early: bool) {
         let relation = &self.out.plan.relation;
-        let names: Vec<String> =
-            calls.iter().filter_map(|sql| hooks::called_routine(sql)).map(|name| MySql.literal(&name)).collect();
-        let message =
-            format!("a routine would change the rows of {relation} once readers see them; use an UPDATE hook");
+        let names: Vec<String> = calls
+            .iter()
+            .filter_map(|sql| hooks::called_routine(sql))
+            .map(|name| MySql.literal(&name))
+            .collect();
+        let message = format!(
+            "a routine would change the rows of {relation} once readers see them; use an UPDATE hook"
+        );
 
         let values = [
             ("calls", &*self.text_of(&calls.join(" "))),
@@ -87,9 +100,15 @@ impl<'a> Session<'a> {
 
     /// Runs the `first` calls in their own place, unless that is done.
     pub(super) fn call_after_swap(&mut self, first: &[usize]) {
-        let also = if std::mem::take(&mut self.called_early) { "not @called" } else { "" };
+        let also = if std::mem::take(&mut self.called_early) {
+            "not @called"
+        } else {
+            ""
+        };
         for &at in first {
-            let Some(sql) = self.call_at(at) else { continue };
+            let Some(sql) = self.call_at(at) else {
+                continue;
+            };
             let text = self.text_of(sql);
             self.execute(&self.steps[at].when, also, &text);
         }

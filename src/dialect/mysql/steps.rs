@@ -40,7 +40,12 @@ pub(super) struct Session<'a> {
     pub called_early: bool,
 }
 
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+pub(super) fn write(
+    plan: &Plan,
+    builds: bool,
+    steps: &[Guarded<Step>],
+    script: &mut Script,
+) -> Result<()> {
     let mut body = Script::default();
     let out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, &mut body);
     let mut session = Session {
@@ -73,38 +78,77 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     session.out.section("end", &[]);
 
     let reset = |name: &str| {
-        (!["names", "global", "persist", "transaction", "character", "role"].contains(&&*name.to_lowercase()))
-            .then(|| format!("set {name} = default"))
+        (![
+            "names",
+            "global",
+            "persist",
+            "transaction",
+            "character",
+            "role",
+        ]
+        .contains(&&*name.to_lowercase()))
+        .then(|| format!("set {name} = default"))
     };
-    let cleanup = if builds { session.out.session_cleanup(steps, "drop temporary", reset) } else { vec![] };
-    let Session { reads_run, leftovers, shared_query, locks_readers, asks_rebuilt, .. } = session;
+    let cleanup = if builds {
+        session.out.session_cleanup(steps, "drop temporary", reset)
+    } else {
+        vec![]
+    };
+    let Session {
+        reads_run,
+        leftovers,
+        shared_query,
+        locks_readers,
+        asks_rebuilt,
+        ..
+    } = session;
 
     let drops: Vec<String> = ["temporary table", "table", "view"]
         .into_iter()
         .filter_map(|kind| {
-            let names: Vec<&str> =
-                leftovers.iter().filter(|(own, _)| *own == kind).map(|(_, name)| name.as_str()).collect();
+            let names: Vec<&str> = leftovers
+                .iter()
+                .filter(|(own, _)| *own == kind)
+                .map(|(_, name)| name.as_str())
+                .collect();
             (!names.is_empty()).then(|| format!("drop {kind} if exists {}", names.join(", ")))
         })
         .collect();
-    let (locks, lock) = (builds || !drops.is_empty(), MySql.literal(&plan.relation.work_name("lock")));
+    let (locks, lock) = (
+        builds || !drops.is_empty(),
+        MySql.literal(&plan.relation.work_name("lock")),
+    );
     let mut out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script);
     out.script.parts.extend(reads_run.then_some(Part::ReadsRun));
-    let collate: String = plan.session.iter().map(|collation| format!(" collate {}", collation.value)).collect();
+    let collate: String = plan
+        .session
+        .iter()
+        .map(|collation| format!(" collate {}", collation.value))
+        .collect();
     out.section("begin", &[("collate", &collate)]);
     if locks_readers {
         // Its semicolons are inside a string, so it is not split at them.
         out.statement(TEMPLATES.get("patience"), &[]);
     }
     if asks_rebuilt {
-        let names: String = plan.rebuilt_next.iter().map(|it| format!(" {}.{} ", it.schema, it.identifier)).collect();
+        let names: String = plan
+            .rebuilt_next
+            .iter()
+            .map(|it| format!(" {}.{} ", it.schema, it.identifier))
+            .collect();
         out.script.push("set @rebuilt_next = '");
-        out.script.parts.push(Part::OfSelection(names.replace('\\', "\\\\").replace('\'', "''")));
+        out.script.parts.push(Part::OfSelection(
+            names.replace('\\', "\\\\").replace('\'', "''"),
+        ));
         out.script.push("';\n");
     }
-    out.script.push(if reads_run { values::OWN_RUN } else { "" });
+    out.script
+        .push(if reads_run { values::OWN_RUN } else { "" });
     if let Some(query) = shared_query {
-        out.statement("set @model = {{query}}", &[("query", &MySql.literal(&format!("\n{query}\n")))]);
+        out.statement(
+            "set @model = {{query}}",
+            &[("query", &MySql.literal(&format!("\n{query}\n")))],
+        );
     }
     if locks {
         out.section("lock", &[("lock", &lock)]);
@@ -113,9 +157,18 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
             " and not exists (select 1 from information_schema.schemata where schema_name = {})",
             MySql.literal(&plan.relation.schema)
         );
-        let create =
-            MySql.literal(&format!("create schema if not exists {}", MySql.syntax().quoted(&plan.relation.schema)));
-        out.section("step", &[("when", &missing), ("query", &create), ("succeeded", "row_count() >= 0 and ")]);
+        let create = MySql.literal(&format!(
+            "create schema if not exists {}",
+            MySql.syntax().quoted(&plan.relation.schema)
+        ));
+        out.section(
+            "step",
+            &[
+                ("when", &missing),
+                ("query", &create),
+                ("succeeded", "row_count() >= 0 and "),
+            ],
+        );
     }
     drops.iter().for_each(|statement| out.sql(statement));
     if builds || locks_readers || ir::asks_stored(steps) {
@@ -142,7 +195,11 @@ fn guard(when: &[Condition]) -> String {
 }
 
 fn guard_and(when: &[Condition], also: &str) -> String {
-    if also.is_empty() { guard(when) } else { format!("{} and {also}", guard(when)) }
+    if also.is_empty() {
+        guard(when)
+    } else {
+        format!("{} and {also}", guard(when))
+    }
 }
 
 impl Session<'_> {
@@ -156,20 +213,31 @@ impl Session<'_> {
             return self.run(when, sql);
         }
         let text = self.text_of(sql);
-        self.out.section("strict", &[("when", &guard(when)), ("query", &text)]);
+        self.out
+            .section("strict", &[("when", &guard(when)), ("query", &text)]);
     }
 
     /// As [`Session::execute`], for DDL on a relation that others may be reading.
     /// <https://dev.mysql.com/doc/refman/8.4/en/metadata-locking.html>
     pub(super) fn execute_ddl(&mut self, when: &[Condition], also: &str, expression: &str) {
         self.locks_readers = true;
-        self.out.section("ddl", &[("when", &guard_and(when, also)), ("query", expression)]);
+        self.out.section(
+            "ddl",
+            &[("when", &guard_and(when, also)), ("query", expression)],
+        );
     }
 
     /// Runs the statement whose text `expression` gives. `also` is a further condition.
     pub(super) fn execute(&mut self, when: &[Condition], also: &str, expression: &str) {
         let when = guard_and(when, also);
-        self.out.section("step", &[("when", &when), ("query", expression), ("succeeded", "row_count() >= 0 and ")]);
+        self.out.section(
+            "step",
+            &[
+                ("when", &when),
+                ("query", expression),
+                ("succeeded", "row_count() >= 0 and "),
+            ],
+        );
     }
 
     pub fn run(&mut self, when: &[Condition], sql: &str) {
@@ -206,16 +274,27 @@ impl Session<'_> {
             Step::Run(sql) => self.hook(when, sql),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check { .. } if self.prepared.contains(&at) => {}
-            Step::Check { query, may_warn: false } => self.assign(when, &as_problem(query)),
-            Step::Check { query, may_warn: true } => self.check_or_warn(when, query),
-            Step::Protect(message) => self.check(&[ir::LATER_RUN], "", &standard::failure(&MySql, message)),
+            Step::Check {
+                query,
+                may_warn: false,
+            } => self.assign(when, &as_problem(query)),
+            Step::Check {
+                query,
+                may_warn: true,
+            } => self.check_or_warn(when, query),
+            Step::Protect(message) => {
+                self.check(&[ir::LATER_RUN], "", &standard::failure(&MySql, message))
+            }
             Step::Build(build) => {
                 self.prepare(at);
                 self.build(when, build);
                 self.waiting = Some((when, build));
             }
             Step::Stage { table, query } if is_unlisted(table) => {
-                let head = format!("create temporary table {} as", self.work("temporary table", table));
+                let head = format!(
+                    "create temporary table {} as",
+                    self.work("temporary table", table)
+                );
                 let text = self.chosen(&head, query);
                 self.execute(when, "", &text);
             }
@@ -242,7 +321,9 @@ impl Session<'_> {
             }
             Step::Comment(comments) => self.comment(comments),
             Step::Commit => self.run(&[], "commit"),
-            Step::ReplaceWindow(_) | Step::Batches(..) => return Err(self.out.lacks("the microbatch strategy")),
+            Step::ReplaceWindow(_) | Step::Batches(..) => {
+                return Err(self.out.lacks("the microbatch strategy"));
+            }
         }
         self.redirects = false;
         Ok(())
@@ -262,24 +343,47 @@ impl Session<'_> {
         }
 
         // A statement that gives rows has no count to tell its success by.
-        let gives_rows = statements
-            .iter()
-            .any(|it| it.only_reads() || it.starts_with_any("select show analyze optimize check repair explain"));
-        let succeeded = if gives_rows { "@@error_count = 0 and " } else { "row_count() >= 0 and " };
-        self.out.section("step", &[("when", &guard(when)), ("query", &text), ("succeeded", succeeded)]);
+        let gives_rows = statements.iter().any(|it| {
+            it.only_reads()
+                || it.starts_with_any("select show analyze optimize check repair explain")
+        });
+        let succeeded = if gives_rows {
+            "@@error_count = 0 and "
+        } else {
+            "row_count() >= 0 and "
+        };
+        self.out.section(
+            "step",
+            &[
+                ("when", &guard(when)),
+                ("query", &text),
+                ("succeeded", succeeded),
+            ],
+        );
     }
 
     fn check_or_warn(&mut self, when: &[Condition], query: &str) {
         self.out.sql("set @verdict = null");
-        self.assign(when, &format!("set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"));
-        self.out.sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
+        self.assign(
+            when,
+            &format!(
+                "set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"
+            ),
+        );
+        self.out
+            .sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
         self.out.sql("set @ok = @ok and @problem is null");
-        self.out.sql("select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'");
+        self.out
+            .sql("select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'");
     }
 
     /// Applies `@changes`, if there are any, to a work table.
     pub(super) fn alter(&mut self, when: &[Condition], table: &str) {
-        self.execute(when, "@changes <> ''", &followed_by(&format!("alter table {table} "), "@changes"));
+        self.execute(
+            when,
+            "@changes <> ''",
+            &followed_by(&format!("alter table {table} "), "@changes"),
+        );
     }
 
     /// Applies `@changes`, if there are any, to the model's table.

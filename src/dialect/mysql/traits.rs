@@ -12,31 +12,41 @@ use crate::sql::{Relation, RelationKind};
 
 impl Session<'_> {
     pub(super) fn privileges(&self) -> String {
-        self.out.text("privileges", &[("is_target", &self.is_target())])
+        self.out
+            .text("privileges", &[("is_target", &self.is_target())])
     }
 
     /// Sets `@made` to the record of the table whose name `table` gives.
     fn recall(&mut self, table: &str) {
         let checks = self.out.text("checks", &[("table", table)]);
-        self.out.section("recall", &[("checks", &checks), ("table", table)]);
+        self.out
+            .section("recall", &[("checks", &checks), ("table", table)]);
     }
 
     /// Looks at the traits of the table `@it` that are not in `@known`. Sets `@marks` to their checksums, `@carried`
     /// to the clauses that make them again, and `@blocking` to the names of those that no clause can make.
     pub(super) fn list_traits(&mut self, when: &[Condition]) {
         if !std::mem::replace(&mut self.lists_traits, true) {
-            let is_it =
-                format!("table_schema = {} and table_name = @it", MySql.literal(&self.out.plan.relation.schema));
-            let grants = self.out.text("grant_traits", &[("privileges", &self.privileges())]);
+            let is_it = format!(
+                "table_schema = {} and table_name = @it",
+                MySql.literal(&self.out.plan.relation.schema)
+            );
+            let grants = self
+                .out
+                .text("grant_traits", &[("privileges", &self.privileges())]);
             let values = [
                 ("is_it", &*is_it),
                 ("checks", &self.out.text("checks", &[("table", "@it")])),
                 ("default_name", &self.out.text("default_name", &[])),
                 ("grants", &format!("\n{grants}")),
             ];
-            self.out.sql(&format!("set @traits = {}", MySql.literal(&self.out.text("traits", &values))));
+            self.out.sql(&format!(
+                "set @traits = {}",
+                MySql.literal(&self.out.text("traits", &values))
+            ));
         }
-        self.out.sql("set @marks = null, @carried = null, @blocking = null");
+        self.out
+            .sql("set @marks = null, @carried = null, @blocking = null");
         self.execute(when, "", "@traits");
     }
 
@@ -45,7 +55,8 @@ impl Session<'_> {
         self.out.sql(&format!("set @it = {table}, @known = ''"));
         self.list_traits(&[]);
         self.recall("@it");
-        self.out.sql("set @known = concat_ws(' ', '', @marks, @made, '')");
+        self.out
+            .sql("set @known = concat_ws(' ', '', @marks, @made, '')");
     }
 
     /// Records the traits that are new since [`Session::note_traits`]. `table` gives the table's quoted name.
@@ -61,9 +72,14 @@ impl Session<'_> {
 
         // What the new table has from the start, such as a contract's constraints, is the project's.
         if build.definition.is_some() || when.is_empty() {
-            self.out.sql(&format!("set @it = {fresh_name}, @known = ''"));
+            self.out
+                .sql(&format!("set @it = {fresh_name}, @known = ''"));
             self.list_traits(when);
-            self.execute(when, "@marks <> ''", &record(&MySql.literal(&self.out.work("new"))));
+            self.execute(
+                when,
+                "@marks <> ''",
+                &record(&MySql.literal(&self.out.work("new"))),
+            );
         }
 
         // A first build has no table to displace.
@@ -76,7 +92,12 @@ impl Session<'_> {
             ("is_target", &*self.is_target()),
             ("is_fresh", &MySql.is_relation(&fresh)),
             ("pairs", &self.pairs("join", &fresh)),
-            ("column_check", &self.out.text("column_check", &[("table", &fresh_name), ("of", "kept")])),
+            (
+                "column_check",
+                &self
+                    .out
+                    .text("column_check", &[("table", &fresh_name), ("of", "kept")]),
+            ),
             ("default", &self.out.text("default", &[])),
             ("default_name", &self.out.text("default_name", &[])),
             ("extra", &self.out.text("extra", &[])),
@@ -97,7 +118,9 @@ impl Session<'_> {
         let referrers = self.out.text("referrers", &[]);
         let lost = if kind == RelationKind::Table {
             self.claim_remade_traits();
-            self.out.sql(&format!("set @it = {name}, @known = concat_ws(' ', '', @marks, @made, '')"));
+            self.out.sql(&format!(
+                "set @it = {name}, @known = concat_ws(' ', '', @marks, @made, '')"
+            ));
             self.list_traits(&[LATER_RUN]);
             "select @blocking".to_owned()
         } else {
@@ -108,7 +131,11 @@ impl Session<'_> {
             )
         };
         let query = format!("{referrers}\n  union all {lost}");
-        self.check(&[LATER_RUN], "", &standard::names_found(&MySql, [&start, "; drop that first"], &query));
+        self.check(
+            &[LATER_RUN],
+            "",
+            &standard::names_found(&MySql, [&start, "; drop that first"], &query),
+        );
 
         // A hook may still add or drop a column, and then this check waits for the swap.
         if kind == RelationKind::View || !self.has_post_hooks() {
@@ -117,7 +144,9 @@ impl Session<'_> {
         }
 
         if !self.has_grants_config() {
-            let message = format!("{relation}: several users hold both its hooks' privileges and others; set `grants`");
+            let message = format!(
+                "{relation}: several users hold both its hooks' privileges and others; set `grants`"
+            );
             let values = [
                 ("privileges", &*self.privileges()),
                 ("target_text", &self.target_text()),
@@ -133,13 +162,23 @@ impl Session<'_> {
         let mut is_built = false;
         let mut marks = vec![];
         for unit in &plan.units {
-            let Unit::Atomic { steps, .. } = unit else { continue };
+            let Unit::Atomic { steps, .. } = unit else {
+                continue;
+            };
             for step in steps {
                 match &step.item {
                     Step::Build(_) => is_built = true,
-                    Step::Run(sql) if is_built && step.when.is_empty() && !crate::ir::has_placeholders(sql) => {
+                    Step::Run(sql)
+                        if is_built
+                            && step.when.is_empty()
+                            && !crate::ir::has_placeholders(sql) =>
+                    {
                         let names = remade::traits_of(sql, &plan.relation);
-                        marks.extend(names.iter().map(|name| format!("hex(crc32({}))", MySql.literal(name))));
+                        marks.extend(
+                            names
+                                .iter()
+                                .map(|name| format!("hex(crc32({}))", MySql.literal(name))),
+                        );
                     }
                     _ => {}
                 }
@@ -147,12 +186,17 @@ impl Session<'_> {
         }
 
         if !marks.is_empty() {
-            self.out.sql(&format!("set @made = concat_ws(' ', @made,\n  {})", marks.join(",\n  ")));
+            self.out.sql(&format!(
+                "set @made = concat_ws(' ', @made,\n  {})",
+                marks.join(",\n  ")
+            ));
         }
     }
 
     fn has_grants_config(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.item, Step::Revoke))
+        self.steps
+            .iter()
+            .any(|step| matches!(step.item, Step::Revoke))
     }
 
     /// Takes back the privileges that the project gave on the table that was just displaced.
@@ -160,14 +204,22 @@ impl Session<'_> {
         if self.has_grants_config() {
             return;
         }
-        let all = followed_by(&format!("revoke all on {} from ", self.out.target()), &accounts("@stale"));
+        let all = followed_by(
+            &format!("revoke all on {} from ", self.out.target()),
+            &accounts("@stale"),
+        );
         self.execute(&[], "@stale <> ''", &all);
-        self.execute(&[], "@partly_stale <> ''", &followed_by("revoke ", &accounts("@partly_stale")));
+        self.execute(
+            &[],
+            "@partly_stale <> ''",
+            &followed_by("revoke ", &accounts("@partly_stale")),
+        );
     }
 }
 
 /// An expression for the statement that records `@marks` on a table.
 fn record(table: &str) -> String {
-    let check = "' add check (''delsert made ', @marks, ' '' is not null) /*!80016 not enforced */'";
+    let check =
+        "' add check (''delsert made ', @marks, ' '' is not null) /*!80016 not enforced */'";
     format!("concat('alter table ', {table}, {check})")
 }

@@ -9,8 +9,7 @@ use crate::dialect::script::time_format;
 use crate::ir::{BATCH, Condition, Fetch, Placeholder, Query, Question, Reading};
 
 const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
-pub(super) const OWN_RUN: &str =
-    "set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n";
+pub(super) const OWN_RUN: &str = "set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n";
 
 pub(super) fn test(condition: Condition) -> String {
     let not = if condition.holds { "" } else { "not " };
@@ -26,7 +25,9 @@ fn cell(fetch: usize, reading: usize) -> String {
 }
 
 fn formatted(time: &str, format: &str) -> String {
-    let format = time_format(format, ["%Y", "%m", "%d", "%H", "%i", "%s", "%f"], |c| c.to_string().replace('%', "%%"));
+    let format = time_format(format, ["%Y", "%m", "%d", "%H", "%i", "%s", "%f"], |c| {
+        c.to_string().replace('%', "%%")
+    });
     format!("date_format({time}, {})", MySql.literal(&format))
 }
 
@@ -41,16 +42,26 @@ impl Session<'_> {
             Placeholder::BatchStart(_) | Placeholder::BatchEnd(_) => "null".into(),
             Placeholder::Changed { columns, except } => {
                 let listed = |names: &[String]| {
-                    names.iter().map(|name| MySql.literal(&name.to_lowercase())).collect::<Vec<_>>().join(", ")
+                    names
+                        .iter()
+                        .map(|name| MySql.literal(&name.to_lowercase()))
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 };
                 let checked = if columns.is_empty() {
                     format!("not in ({})", listed(&except))
                 } else {
                     format!("in ({})", listed(&columns))
                 };
-                let differs = format!("replace({}, '?', b.quoted)", MySql.literal(&MySql.differs("t.?", "s.?")));
-                let complete =
-                    if columns.is_empty() { String::new() } else { format!(" having count(*) = {}", columns.len()) };
+                let differs = format!(
+                    "replace({}, '?', b.quoted)",
+                    MySql.literal(&MySql.differs("t.?", "s.?"))
+                );
+                let complete = if columns.is_empty() {
+                    String::new()
+                } else {
+                    format!(" having count(*) = {}", columns.len())
+                };
                 // A column that this run added makes every row a new version.
                 let is_new = "instr(cast(@added as binary), concat('add ', b.quoted, ' '))";
                 format!(
@@ -65,7 +76,11 @@ impl Session<'_> {
     /// An expression for the text of a statement.
     pub fn text_of(&mut self, sql: &str) -> String {
         let relation = &self.out.plan.relation;
-        let sql = if self.redirects { hooks::mark_references(sql, relation) } else { sql.to_owned() };
+        let sql = if self.redirects {
+            hooks::mark_references(sql, relation)
+        } else {
+            sql.to_owned()
+        };
         let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
 
         let pieces = concatenated(&MySql, &sql, quoted, |placeholder| self.value(placeholder));
@@ -79,7 +94,11 @@ impl Session<'_> {
     pub fn chosen(&mut self, head: &str, query: &Query) -> String {
         if let [only] = &query[..] {
             return if self.shared_query == Some(&only.item) {
-                if head.is_empty() { "@model".into() } else { format!("concat({}, @model)", MySql.literal(head)) }
+                if head.is_empty() {
+                    "@model".into()
+                } else {
+                    format!("concat({}, @model)", MySql.literal(head))
+                }
             } else {
                 self.text_of(&format!("{head}\n{}\n", only.item))
             };
@@ -95,10 +114,15 @@ impl Session<'_> {
     }
 
     pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
-        let reading = |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
+        let reading = |(column, reading): &(usize, Reading)| match (
+            format!("c{}", column + 1),
+            reading,
+        ) {
             (cell, Reading::Text) => format!("coalesce(cast({cell} as char), 'None')"),
             (cell, Reading::Trimmed) => {
-                format!("regexp_replace(coalesce(cast({cell} as char), 'None'), '^[[:space:]]+|[[:space:]]+$', '')")
+                format!(
+                    "regexp_replace(coalesce(cast({cell} as char), 'None'), '^[[:space:]]+|[[:space:]]+$', '')"
+                )
             }
             (cell, Reading::Time(format)) => formatted(&cell, format),
             (cell, Reading::IsNone) => format!("if({cell} is null, '1', '0')"),
@@ -108,10 +132,13 @@ impl Session<'_> {
             ),
         };
         let (columns, cells) = (
-            (1..=fetch.width).map(|at| format!("c{at}")).collect::<Vec<_>>(),
+            (1..=fetch.width)
+                .map(|at| format!("c{at}"))
+                .collect::<Vec<_>>(),
             fetch.readings.iter().map(reading).collect::<Vec<_>>(),
         );
-        self.out.sql(&format!("set @fetched_{} = null", fetch.number));
+        self.out
+            .sql(&format!("set @fetched_{} = null", fetch.number));
         self.assign(
             when,
             &format!(

@@ -16,38 +16,70 @@ impl<'a> Session<'a> {
         let plan = self.out.plan;
         let mut found = None;
         for unit in &plan.units {
-            let Unit::Atomic { steps, .. } = unit else { continue };
+            let Unit::Atomic { steps, .. } = unit else {
+                continue;
+            };
             for step in steps {
                 match &step.item {
-                    Step::Build(Build { kind: RelationKind::View, content: Content::Query(query), .. }) => {
+                    Step::Build(Build {
+                        kind: RelationKind::View,
+                        content: Content::Query(query),
+                        ..
+                    }) => {
                         found = Some(query);
                     }
-                    Step::Run(sql) if found.is_some() && hooks::may_redefine(sql, &plan.relation) => return None,
+                    Step::Run(sql)
+                        if found.is_some() && hooks::may_redefine(sql, &plan.relation) =>
+                    {
+                        return None;
+                    }
                     _ => {}
                 }
             }
         }
 
         // The other way is a subquery, whose order MariaDB ignores.
-        found.filter(|query| filter_place(query).is_some() || !query.iter().any(|it| is_ordered(&it.item)))
+        found.filter(|query| {
+            filter_place(query).is_some() || !query.iter().any(|it| is_ordered(&it.item))
+        })
     }
 
     /// As [`Session::record_traits`], for the model's view.
     pub(super) fn record_on_view(&mut self, query: &Query) {
         self.list_traits(&[]);
-        if !self.steps.iter().any(|step| matches!(step.item, Step::Build(_))) {
-            self.out.section("view_options", &[("is_target", &self.is_target())]);
+        if !self
+            .steps
+            .iter()
+            .any(|step| matches!(step.item, Step::Build(_)))
+        {
+            self.out
+                .section("view_options", &[("is_target", &self.is_target())]);
         }
 
         let text = self.chosen("", query);
         let (filtered, also) = match filter_place(query) {
-            Some(Place { characters, has_where }) => {
-                let (before, after) = if has_where { ("", " and") } else { (" where", "") };
+            Some(Place {
+                characters,
+                has_where,
+            }) => {
+                let (before, after) = if has_where {
+                    ("", " and")
+                } else {
+                    (" where", "")
+                };
                 // The text has a line break ahead of the query, and positions count from one.
                 let position = characters + 2;
-                (format!("insert({text}, {position}, 0, concat('{before} ''', {FILTER}{after} ')), @checked"), "")
+                (
+                    format!(
+                        "insert({text}, {position}, 0, concat('{before} ''', {FILTER}{after} ')), @checked"
+                    ),
+                    "",
+                )
             }
-            None => (format!("' select * from (', {text}, ') as model where ''', {FILTER}'"), " and @checked = ''"),
+            None => (
+                format!("' select * from (', {text}, ') as model where ''', {FILTER}'"),
+                " and @checked = ''",
+            ),
         };
 
         let head = MySql.literal(&format!(" view {} as", self.out.target()));
@@ -79,7 +111,10 @@ fn filter_place(query: &Query) -> Option<Place> {
         if !has_from {
             has_from = token.is("from");
         } else if token.is("where") {
-            return Some(Place { characters: sql[..token.end()].chars().count(), has_where: true });
+            return Some(Place {
+                characters: sql[..token.end()].chars().count(),
+                has_where: true,
+            });
         } else if token.is_any("for lock window offset fetch minus") {
             // Each of these can be a part of the FROM clause as well as its end.
             return None;
@@ -88,7 +123,10 @@ fn filter_place(query: &Query) -> Option<Place> {
             break;
         }
     }
-    has_from.then(|| Place { characters: sql[..end].chars().count(), has_where: false })
+    has_from.then(|| Place {
+        characters: sql[..end].chars().count(),
+        has_where: false,
+    })
 }
 
 fn is_ordered(sql: &str) -> bool {

@@ -68,7 +68,9 @@ impl<'a> Block<'a> {
 
     /// Writes steps under their conditions. The first `known` conditions of each hold already.
     pub fn steps(&mut self, steps: &[Guarded<Step>], known: usize) {
-        let mut groups = steps.chunk_by(|a, b| a.when.get(known) == b.when.get(known)).peekable();
+        let mut groups = steps
+            .chunk_by(|a, b| a.when.get(known) == b.when.get(known))
+            .peekable();
         while let Some(group) = groups.next() {
             let Some(&condition) = group[0].when.get(known) else {
                 self.unconditional(group);
@@ -76,9 +78,13 @@ impl<'a> Block<'a> {
             };
             self.line(&format!("if {} then", test(condition)));
             self.indented(group, known + 1);
-            if let Some(other) = groups
-                .next_if(|next| next[0].when.get(known) == Some(&Condition { holds: !condition.holds, ..condition }))
-            {
+            if let Some(other) = groups.next_if(|next| {
+                next[0].when.get(known)
+                    == Some(&Condition {
+                        holds: !condition.holds,
+                        ..condition
+                    })
+            }) {
                 self.line("else");
                 self.indented(other, known + 1);
             }
@@ -107,15 +113,25 @@ pub(super) fn test(condition: Condition) -> String {
     match (condition.question, condition.holds) {
         (Question::Stored, true) => "stored".into(),
         (Question::Stored, false) => "not stored".into(),
-        (Question::NoRows { fetch }, holds) => format!("fetched_{fetch} is {}null", if holds { "" } else { "not " }),
+        (Question::NoRows { fetch }, holds) => {
+            format!("fetched_{fetch} is {}null", if holds { "" } else { "not " })
+        }
         (Question::Reading { fetch, reading }, holds) => {
-            format!("fetched_{fetch}[{}] is {}distinct from 'true'", reading + 1, if holds { "not " } else { "" })
+            format!(
+                "fetched_{fetch}[{}] is {}distinct from 'true'",
+                reading + 1,
+                if holds { "not " } else { "" }
+            )
         }
     }
 }
 
 /// Writes a unit that the plan does not have, and that only sees to records.
-pub(super) fn write_own<'a>(plan: &'a Plan, script: &mut Script, body: impl FnOnce(&mut Block<'a>)) {
+pub(super) fn write_own<'a>(
+    plan: &'a Plan,
+    script: &mut Script,
+    body: impl FnOnce(&mut Block<'a>),
+) {
     let mut block = Block::new(plan, None);
     body(&mut block);
     script.parts.push(Part::Begins);
@@ -125,13 +141,23 @@ pub(super) fn write_own<'a>(plan: &'a Plan, script: &mut Script, body: impl FnOn
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) {
     let mut block = Block::new(plan, crate::ir::shared_query(steps));
-    let (name, asks_stored) = (Postgres.literal(&local_name(&plan.relation)), crate::ir::asks_stored(steps));
+    let (name, asks_stored) = (
+        Postgres.literal(&local_name(&plan.relation)),
+        crate::ir::asks_stored(steps),
+    );
     if builds || asks_stored {
         block.declare("target", &format!("constant text := {name}"));
     }
     if builds {
-        let call = format!("pg_temp.delsert_begin(target, {})", Postgres.literal(&plan.relation.database));
-        block.line(&if asks_stored { format!("stored := {call};") } else { format!("perform {call};") });
+        let call = format!(
+            "pg_temp.delsert_begin(target, {})",
+            Postgres.literal(&plan.relation.database)
+        );
+        block.line(&if asks_stored {
+            format!("stored := {call};")
+        } else {
+            format!("perform {call};")
+        });
     } else if asks_stored {
         block
             .line("stored := exists (select from pg_class where oid = to_regclass(target) and relkind in ('r', 'p'));");
@@ -145,7 +171,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
         block.line(&format!("session := pg_temp.delsert_session({settings});"));
     }
     if builds && let Some(run) = &plan.run_end {
-        block.line(&format!("perform set_config('delsert.run_end', {}, true);", Postgres.literal(run)));
+        block.line(&format!(
+            "perform set_config('delsert.run_end', {}, true);",
+            Postgres.literal(run)
+        ));
     }
     match plan.run_hook {
         Some(hook) => block.run_hook(steps, hook),
@@ -160,27 +189,46 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
 impl Block<'_> {
     fn declarations(&self, frame: &Frame) -> Script {
         let mut text = Script::default();
-        text.push(if self.variables.is_empty() && frame.declarations.is_empty() { "" } else { "declare\n" });
+        text.push(
+            if self.variables.is_empty() && frame.declarations.is_empty() {
+                ""
+            } else {
+                "declare\n"
+            },
+        );
         text.push(&frame.declarations);
-        let (constants, plain): (Vec<_>, Vec<_>) =
-            self.variables.iter().partition(|(_, declaration)| declaration.starts_with("constant"));
-        constants.iter().for_each(|(name, declaration)| text.push(&format!("  {name} {declaration};\n")));
+        let (constants, plain): (Vec<_>, Vec<_>) = self
+            .variables
+            .iter()
+            .partition(|(_, declaration)| declaration.starts_with("constant"));
+        constants
+            .iter()
+            .for_each(|(name, declaration)| text.push(&format!("  {name} {declaration};\n")));
         if let Some(query) = self.shared_query {
             let tag = dollar_tag("model", |tag| query.contains(tag));
-            text.fill("  model constant text := {{tag}}\n{{query}}\n{{tag}};\n", &[("tag", &tag), ("query", query)]);
+            text.fill(
+                "  model constant text := {{tag}}\n{{query}}\n{{tag}};\n",
+                &[("tag", &tag), ("query", query)],
+            );
         }
         if !plain.is_empty() {
             text.push(&format!(
                 "  {}\n",
-                plain.iter().map(|(name, data_type)| format!("{name} {data_type};")).collect::<Vec<_>>().join(" ")
+                plain
+                    .iter()
+                    .map(|(name, data_type)| format!("{name} {data_type};"))
+                    .collect::<Vec<_>>()
+                    .join(" ")
             ));
         }
         text
     }
 
     fn finish(self, builds: bool, script: &mut Script) {
-        static ISOLATION: crate::dialect::Routine =
-            crate::dialect::Routine { name: "isolation", text: include_str!("routines/isolation.sql") };
+        static ISOLATION: crate::dialect::Routine = crate::dialect::Routine {
+            name: "isolation",
+            text: include_str!("routines/isolation.sql"),
+        };
         let frame = Frame::new(&self.plan.session, self.declares("session"));
         let mut own = self.declarations(&frame);
         own.push("begin\n");
@@ -200,10 +248,12 @@ impl Block<'_> {
         } else {
             format!("rebuilt_next => array[{}]", names.join(", "))
         }));
-        let [outer, inner] =
-            ["delsert", "main"].map(|word| dollar_tag(word, |tag| own.contains(tag) || rebuilt.contains(tag)));
+        let [outer, inner] = ["delsert", "main"]
+            .map(|word| dollar_tag(word, |tag| own.contains(tag) || rebuilt.contains(tag)));
 
-        script.parts.extend(self.reads_run.then_some(Part::ReadsRun));
+        script
+            .parts
+            .extend(self.reads_run.then_some(Part::ReadsRun));
         let routines: Vec<Part> = self.needed.routines().map(Part::Routine).collect();
         let has_rows = own.parts.iter().any(|part| matches!(part, Part::Rows(_)));
         if routines.is_empty() {
@@ -213,9 +263,14 @@ impl Block<'_> {
         } else if has_rows {
             // A procedure's text is stored, so rows stay out of one.
             script.push(&format!("do {outer} begin\n"));
-            script.parts.extend(routines.into_iter().chain([Part::Routine(&ISOLATION)]));
+            script
+                .parts
+                .extend(routines.into_iter().chain([Part::Routine(&ISOLATION)]));
             script.push("\ndeclare rebuilt_next constant text[] := ");
-            script.parts.push(Part::OfSelection(format!("array[{}]::text[]", names.join(", "))));
+            script.parts.push(Part::OfSelection(format!(
+                "array[{}]::text[]",
+                names.join(", ")
+            )));
             script.push(";\n");
             script.append(own);
             script.push(&format!("end;\nend {outer};\n"));
@@ -223,7 +278,11 @@ impl Block<'_> {
             script.push(&format!("do {outer} {UNCHECKED}\ncreate or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{{}}') language plpgsql as {inner}\n"));
             script.append(own);
             script.push(&format!("end {inner};\n"));
-            script.parts.extend(routines.into_iter().chain(builds.then_some(Part::Routine(&ISOLATION))));
+            script.parts.extend(
+                routines
+                    .into_iter()
+                    .chain(builds.then_some(Part::Routine(&ISOLATION))),
+            );
             script.push("perform set_config('check_function_bodies', checks, true);\ncall pg_temp.delsert_main(");
             script.append(rebuilt);
             script.push(&format!(");\nend {outer};\n"));

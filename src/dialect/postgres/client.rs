@@ -43,7 +43,10 @@ pub(super) const CLIENT: Client = Client {
     command: Some("psql -X"),
     shares_database: true,
     preamble: PREAMBLE,
-    session: [OPEN_SESSION, ":delsert_end\n\\set AUTOCOMMIT :delsert_autocommit\n"],
+    session: [
+        OPEN_SESSION,
+        ":delsert_end\n\\set AUTOCOMMIT :delsert_autocommit\n",
+    ],
     transaction: [":delsert_begin\n", ":delsert_commit\n"],
     misreads: Some(misreads),
     announce: |text| format!("\\warn {}\n", argument(text)),
@@ -64,5 +67,11 @@ fn misreads(letter: char) -> String {
 
 /// An argument of a psql command.
 fn argument(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "''").replace('\n', "\\n").replace('\r', "\\r"))
+    format!(
+        "'{}'",
+        text.replace('\\', "\\\\")
+            .replace('\'', "''")
+            .replace('\n', "\\n")
+            .replace('\r', "\\r")
+    )
 }

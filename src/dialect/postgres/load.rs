@@ -8,7 +8,10 @@ use crate::ir::{EventRange, Guarded, Load, NullKeys, Step, Updated, Window};
 
 impl Block<'_> {
     pub fn replace_window(&mut self, range: &EventRange) {
-        self.execute(&standard::rows_in_batch(&self.target(), &range.column).replacen("select *", "delete", 1));
+        self.execute(
+            &standard::rows_in_batch(&self.target(), &range.column)
+                .replacen("select *", "delete", 1),
+        );
         self.append();
     }
 
@@ -26,8 +29,13 @@ impl Block<'_> {
         // `delsert_ready_key` has seen that the batch has the key, so the subquery cannot take a name for the table's.
         let key = parts.join(", ");
         let margin = "  ".repeat(self.depth);
-        let mut delete = format!("\n{margin}  delete from {} as dbt_internal_dest\n", self.target());
-        delete += &format!("{margin}  where ({key}) in (select distinct {key} from pg_temp.delsert_batch)");
+        let mut delete = format!(
+            "\n{margin}  delete from {} as dbt_internal_dest\n",
+            self.target()
+        );
+        delete += &format!(
+            "{margin}  where ({key}) in (select distinct {key} from pg_temp.delsert_batch)"
+        );
         if let Some(predicate) = &load.predicate {
             delete += &format!(" and {predicate}");
         }
@@ -37,18 +45,34 @@ impl Block<'_> {
         self.line("get diagnostics deleted = row_count;");
 
         if let Some(rule) = null_rule(load.null_keys) {
-            let arguments = format!("target, columns, {}, {}, '{rule}'", array(&parts), predicate_text(load));
-            self.line(&format!("deleted := deleted + pg_temp.delsert_match_nulls({arguments});"));
+            let arguments = format!(
+                "target, columns, {}, {}, '{rule}'",
+                array(&parts),
+                predicate_text(load)
+            );
+            self.line(&format!(
+                "deleted := deleted + pg_temp.delsert_match_nulls({arguments});"
+            ));
         }
         self.insert_after_delete();
     }
 
     /// Gives the parts of the key.
     fn ready_key(&mut self, load: &Load) -> Vec<String> {
-        let parts: Vec<String> = load.key.iter().map(|part| Postgres.key_part(part)).collect();
-        let arguments = format!("target, {}, may_index => {}", array(&parts), load.indexes_key);
+        let parts: Vec<String> = load
+            .key
+            .iter()
+            .map(|part| Postgres.key_part(part))
+            .collect();
+        let arguments = format!(
+            "target, {}, may_index => {}",
+            array(&parts),
+            load.indexes_key
+        );
         self.declare("narrowing", "text");
-        self.line(&format!("narrowing := pg_temp.delsert_ready_key({arguments});"));
+        self.line(&format!(
+            "narrowing := pg_temp.delsert_ready_key({arguments});"
+        ));
         parts
     }
 
@@ -79,7 +103,9 @@ impl Block<'_> {
         // The predicate of a merge may name the batch's columns, so the check looks at every stored row.
         if let Some(rule) = null_rule(load.null_keys).filter(|_| load.null_keys.keeps_count()) {
             let arguments = format!("target, columns, {parts}, 'true', '{rule}', deletes => false");
-            self.line(&format!("perform pg_temp.delsert_match_nulls({arguments});"));
+            self.line(&format!(
+                "perform pg_temp.delsert_match_nulls({arguments});"
+            ));
         }
 
         let updated = match updated {
@@ -88,24 +114,39 @@ impl Block<'_> {
         };
         let predicate = predicate_text(load);
         let nulls_match = load.null_keys != NullKeys::Distinct;
-        self.line(&format!("call pg_temp.delsert_merge_batch(target, columns, {parts}, narrowing, {predicate},"));
-        self.line(&format!("                                 nulls_match => {nulls_match}, {updated});"));
+        self.line(&format!(
+            "call pg_temp.delsert_merge_batch(target, columns, {parts}, narrowing, {predicate},"
+        ));
+        self.line(&format!(
+            "                                 nulls_match => {nulls_match}, {updated});"
+        ));
     }
 
     pub fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
         let Window { period, afresh, .. } = window;
-        let [start, end] =
-            standard::window_bounds(window, "stored", if window.fixed.is_none() { self.run_start() } else { "" });
+        let [start, end] = standard::window_bounds(
+            window,
+            "stored",
+            if window.fixed.is_none() {
+                self.run_start()
+            } else {
+                ""
+            },
+        );
         self.declare("batch_start", "timestamp");
         self.declare("batch_end", "timestamp");
         if *afresh {
             self.line("stored := false;");
         }
-        self.line(&format!("for batch_start in select generate_series(date_trunc('{period}', {start}),"));
+        self.line(&format!(
+            "for batch_start in select generate_series(date_trunc('{period}', {start}),"
+        ));
         self.line(&format!(
             "                                          {end} - interval '1 microsecond', interval '1 {period}') loop"
         ));
-        self.line(&format!("  batch_end := batch_start + interval '1 {period}';"));
+        self.line(&format!(
+            "  batch_end := batch_start + interval '1 {period}';"
+        ));
         self.in_batches = true;
         self.indented(steps, 0);
         self.in_batches = false;

@@ -71,7 +71,11 @@ fn dollar_quoted(word: &str, sql: &str) -> String {
 
 /// Routines take a relation without its database, which the script checks once.
 fn local_name(relation: &Relation) -> String {
-    Relation { database: String::new(), ..relation.clone() }.render(&FACTS.syntax)
+    Relation {
+        database: String::new(),
+        ..relation.clone()
+    }
+    .render(&FACTS.syntax)
 }
 
 impl Dialect for Postgres {
@@ -79,7 +83,13 @@ impl Dialect for Postgres {
         &FACTS
     }
 
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()> {
         block::write(plan, builds, steps, script);
         Ok(())
     }
@@ -95,7 +105,11 @@ impl Dialect for Postgres {
     }
 
     fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
-        let quoting = crate::sql::Quoting { database: false, schema: false, identifier: false };
+        let quoting = crate::sql::Quoting {
+            database: false,
+            schema: false,
+            identifier: false,
+        };
         Relation {
             database: String::new(),
             schema: "pg_temp".into(),
@@ -137,11 +151,16 @@ impl Dialect for Postgres {
     }
 
     fn is_past(&self, time: &str) -> String {
-        format!("'{}'::timestamp > '{time}'", crate::ir::Placeholder::RunStart("%Y-%m-%d %H:%M:%S".into()).marker())
+        format!(
+            "'{}'::timestamp > '{time}'",
+            crate::ir::Placeholder::RunStart("%Y-%m-%d %H:%M:%S".into()).marker()
+        )
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
-        profile.text("dbname")?.map_or_else(|| profile.text("database"), |name| Ok(Some(name)))
+        profile
+            .text("dbname")?
+            .map_or_else(|| profile.text("database"), |name| Ok(Some(name)))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -159,10 +178,12 @@ impl Dialect for Postgres {
     fn stands_alone(&self, statement: &Statement) -> bool {
         let second = statement.tokens.get(1);
         statement.starts_with_any("vacuum")
-            || statement.starts_with_any("create drop reindex alter") && statement.has("concurrently")
+            || statement.starts_with_any("create drop reindex alter")
+                && statement.has("concurrently")
             || statement.starts_with_any("create drop alter reindex")
                 && second.is_some_and(|word| word.is_any("system tablespace"))
-            || statement.starts_with_any("create drop reindex") && second.is_some_and(|word| word.is("database"))
+            || statement.starts_with_any("create drop reindex")
+                && second.is_some_and(|word| word.is("database"))
             || statement.starts_with_any("reindex") && second.is_some_and(|word| word.is("schema"))
     }
 
@@ -182,19 +203,24 @@ impl Dialect for Postgres {
     }
 
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
-        let [selected, declared] =
-            [selected, declared].map(|name| format!("replace({name}::regtype::text, 'character varying', 'text')"));
+        let [selected, declared] = [selected, declared]
+            .map(|name| format!("replace({name}::regtype::text, 'character varying', 'text')"));
         format!("{selected} <> {declared}")
     }
 
     fn print(&self, text: &str, on_error: Option<&dyn Fn(&str) -> String>) -> String {
-        let Some(on_error) = on_error else { return format!("select {text};\n") };
+        let Some(on_error) = on_error else {
+            return format!("select {text};\n");
+        };
         let body = format!(
             "\ndeclare\n  answer text;\nbegin\n  begin\n    execute {} into answer;\n  exception when others then\n    answer := {};\n  end;\n  \
              perform set_config('delsert.answer', answer, true);\nend ",
             dollar_quoted("sql", &format!("select {text}")),
             on_error("sqlerrm")
         );
-        format!("do {};\nselect current_setting('delsert.answer');\n", dollar_quoted("delsert", &body))
+        format!(
+            "do {};\nselect current_setting('delsert.answer');\n",
+            dollar_quoted("delsert", &body)
+        )
     }
 }

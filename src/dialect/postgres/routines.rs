@@ -71,7 +71,10 @@ static ALL: &[Routine] = routines!(
     "paste"
 );
 
-const _: () = assert!(ALL.len() <= u64::BITS as usize, "`Needed` has a bit for each routine");
+const _: () = assert!(
+    ALL.len() <= u64::BITS as usize,
+    "`Needed` has a bit for each routine"
+);
 
 /// A set of routines, as one bit each.
 #[derive(Debug, Default, Clone, Copy)]
@@ -80,23 +83,36 @@ pub(super) struct Needed(u64);
 impl Needed {
     /// Adds the routines that `sql` calls, and those that they call.
     pub fn add_calls(&mut self, sql: &str) {
-        static CALLS: std::sync::LazyLock<Vec<u64>> =
-            std::sync::LazyLock::new(|| ALL.iter().map(|routine| called_by(routine.text)).collect());
+        static CALLS: std::sync::LazyLock<Vec<u64>> = std::sync::LazyLock::new(|| {
+            ALL.iter().map(|routine| called_by(routine.text)).collect()
+        });
         let mut new = called_by(sql) & !self.0;
         while new != 0 {
             self.0 |= new;
-            new = (0..ALL.len()).filter(|at| new & (1 << at) != 0).fold(0, |all, at| all | CALLS[at]) & !self.0;
+            new = (0..ALL.len())
+                .filter(|at| new & (1 << at) != 0)
+                .fold(0, |all, at| all | CALLS[at])
+                & !self.0;
         }
     }
 
     pub fn routines(self) -> impl Iterator<Item = &'static Routine> {
-        ALL.iter().enumerate().filter(move |(at, _)| self.0 & (1 << at) != 0).map(|(_, routine)| routine)
+        ALL.iter()
+            .enumerate()
+            .filter(move |(at, _)| self.0 & (1 << at) != 0)
+            .map(|(_, routine)| routine)
     }
 }
 
 fn called_by(sql: &str) -> u64 {
     let called = |rest: &str| {
-        ALL.iter().position(|routine| rest.strip_prefix(routine.name).is_some_and(|rest| rest.starts_with('(')))
+        ALL.iter().position(|routine| {
+            rest.strip_prefix(routine.name)
+                .is_some_and(|rest| rest.starts_with('('))
+        })
     };
-    sql.split("pg_temp.delsert_").skip(1).filter_map(called).fold(0, |all, at| all | (1 << at))
+    sql.split("pg_temp.delsert_")
+        .skip(1)
+        .filter_map(called)
+        .fold(0, |all, at| all | (1 << at))
 }

@@ -35,24 +35,32 @@ impl Block<'_> {
 
     pub fn take_back(&mut self) {
         if let Some(run) = &self.plan.run_end {
-            self.line(&format!("call pg_temp.delsert_take_back({});", Postgres.literal(run)));
+            self.line(&format!(
+                "call pg_temp.delsert_take_back({});",
+                Postgres.literal(run)
+            ));
         }
     }
 }
 
 /// Whether this is the run's last hook, and none of its own units takes back what waits for it.
 pub(super) fn must_take_back(plan: &Plan) -> bool {
-    let takes_back = |unit: &Unit| matches!(unit, Unit::Atomic { steps, .. } if may_give_traits(steps));
+    let takes_back =
+        |unit: &Unit| matches!(unit, Unit::Atomic { steps, .. } if may_give_traits(steps));
     plan.run_hook == Some(RunHook::Last) && !plan.units.iter().any(takes_back)
 }
 
 fn may_give_traits(steps: &[Guarded<Step>]) -> bool {
     let may_give = |it: &Statement| {
         it.starts_with_any("grant do call select")
-            || it.starts_with_any("create alter") && it.tokens.iter().any(|token| token.is_any(OBJECTS))
+            || it.starts_with_any("create alter")
+                && it.tokens.iter().any(|token| token.is_any(OBJECTS))
     };
     steps.iter().any(|step| match &step.item {
-        Step::Run(sql) => sql::statements(sql, Postgres.syntax()).unwrap_or_default().iter().any(may_give),
+        Step::Run(sql) => sql::statements(sql, Postgres.syntax())
+            .unwrap_or_default()
+            .iter()
+            .any(may_give),
         _ => false,
     })
 }

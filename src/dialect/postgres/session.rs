@@ -17,9 +17,18 @@ const ISO_DATES: &str = "set local datestyle = 'ISO';";
 pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
     let mut settings = vec![];
     for name in ["role", "search_path"] {
-        let Some(given) = profile.text(name)?.filter(|text| !text.is_empty()) else { continue };
-        let value = if name == "role" { role_name(&given) } else { given };
-        settings.push(Setting { name: name.into(), value });
+        let Some(given) = profile.text(name)?.filter(|text| !text.is_empty()) else {
+            continue;
+        };
+        let value = if name == "role" {
+            role_name(&given)
+        } else {
+            given
+        };
+        settings.push(Setting {
+            name: name.into(),
+            value,
+        });
     }
     Ok(settings)
 }
@@ -28,7 +37,10 @@ pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
 fn role_name(written: &str) -> String {
     let written = written.trim();
     for quote in ["\"", "'"] {
-        if let Some(inner) = written.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
+        if let Some(inner) = written
+            .strip_prefix(quote)
+            .and_then(|rest| rest.strip_suffix(quote))
+        {
             return inner.replace(&quote.repeat(2), quote);
         }
     }
@@ -45,12 +57,22 @@ pub(super) struct Frame {
 impl Frame {
     /// Where hooks may have changed a setting for the whole session, it is put back for the whole session too.
     pub fn new(settings: &[Setting], has_hooks: bool) -> Self {
-        let mut frame =
-            Self { declarations: String::new(), opening: format!("  {ISO_DATES}\n"), closing: String::new() };
+        let mut frame = Self {
+            declarations: String::new(),
+            opening: format!("  {ISO_DATES}\n"),
+            closing: String::new(),
+        };
         for Setting { name, value } in settings {
-            frame.declarations += &format!("  callers_{name} constant text := current_setting('{name}');\n");
-            frame.opening += &format!("  perform set_config('{name}', {}, true);\n", Postgres.literal(value));
-            frame.closing += &format!("  perform set_config('{name}', callers_{name}, {});\n", !has_hooks);
+            frame.declarations +=
+                &format!("  callers_{name} constant text := current_setting('{name}');\n");
+            frame.opening += &format!(
+                "  perform set_config('{name}', {}, true);\n",
+                Postgres.literal(value)
+            );
+            frame.closing += &format!(
+                "  perform set_config('{name}', callers_{name}, {});\n",
+                !has_hooks
+            );
         }
         frame
     }
@@ -60,7 +82,10 @@ impl Frame {
 pub(super) fn around(settings: &[Setting], statement: &str) -> String {
     let mut statements = vec![];
     for Setting { name, value } in settings {
-        let set = format!("begin perform set_config('{name}', {}, false); end", Postgres.literal(value));
+        let set = format!(
+            "begin perform set_config('{name}', {}, false); end",
+            Postgres.literal(value)
+        );
         statements.push(format!("do $$ {set} $$"));
     }
     statements.push(statement.to_owned());
@@ -72,15 +97,25 @@ pub(super) fn around(settings: &[Setting], statement: &str) -> String {
 
 /// The settings for the rest of a transaction that only reads.
 pub(super) fn for_probe(settings: &[Setting]) -> String {
-    format!("do $$ begin\n{}end $$;\n", Frame::new(settings, false).opening)
+    format!(
+        "do $$ begin\n{}end $$;\n",
+        Frame::new(settings, false).opening
+    )
 }
 
 /// If the steps run statements that may change the session: an array of the custom settings that they name.
 pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {
     let (mut names, mut may_change) = (vec![], false);
-    for sql in steps.iter().filter_map(|step| if let Step::Run(sql) = &step.item { Some(sql) } else { None }) {
+    for sql in steps.iter().filter_map(|step| {
+        if let Step::Run(sql) = &step.item {
+            Some(sql)
+        } else {
+            None
+        }
+    }) {
         for statement in sql::statements(sql, Postgres.syntax()).unwrap_or_default() {
-            may_change |= !statement.starts_with_any("insert update delete grant revoke comment analyze alter drop")
+            may_change |= !statement
+                .starts_with_any("insert update delete grant revoke comment analyze alter drop")
                 || statement.has("set_config");
             let configured = statement
                 .tokens
@@ -88,7 +123,12 @@ pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {
                 .filter(|three| three[0].is("set_config"))
                 .map(|three| three[2].text.trim_matches('\''));
             names.extend(
-                statement.setting().into_iter().chain(configured).filter(|name| name.contains('.')).map(String::from),
+                statement
+                    .setting()
+                    .into_iter()
+                    .chain(configured)
+                    .filter(|name| name.contains('.'))
+                    .map(String::from),
             );
         }
     }

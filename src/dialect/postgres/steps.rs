@@ -13,7 +13,11 @@ use crate::sql::RelationKind;
 const REBUILT: &str = "'delsert: rebuilt by every run'";
 
 fn keyword(kind: RelationKind) -> &'static str {
-    if kind == RelationKind::MaterializedView { "materialized view" } else { kind.name() }
+    if kind == RelationKind::MaterializedView {
+        "materialized view"
+    } else {
+        kind.name()
+    }
 }
 
 impl Block<'_> {
@@ -33,7 +37,11 @@ impl Block<'_> {
                 self.more(" into failed, message;\n");
                 self.line(&format!(
                     "if failed = 1 then raise exception '%', message;{} end if;",
-                    if *may_warn { " elsif failed = 0 then raise warning '%', message;" } else { "" }
+                    if *may_warn {
+                        " elsif failed = 0 then raise warning '%', message;"
+                    } else {
+                        ""
+                    }
                 ));
             }
             Step::Protect(message) => {
@@ -41,7 +49,10 @@ impl Block<'_> {
                 self.line(&format!(
                     "if stored and starts_with(obj_description(to_regtype(target), 'pg_type'), {REBUILT}) is not true then"
                 ));
-                self.line(&format!("  raise exception '%', {};", Postgres.literal(message)));
+                self.line(&format!(
+                    "  raise exception '%', {};",
+                    Postgres.literal(message)
+                ));
                 self.line("end if;");
             }
             Step::Build(build) => self.build(build),
@@ -62,7 +73,9 @@ impl Block<'_> {
                 self.more(";\n");
                 if table == BATCH && self.stages(History::MATCHED) {
                     let closes = self.stages(History::GONE);
-                    self.line(&format!("call pg_temp.delsert_ready_history(target, closes_missing => {closes});"));
+                    self.line(&format!(
+                        "call pg_temp.delsert_ready_history(target, closes_missing => {closes});"
+                    ));
                 }
             }
             Step::Declare { table, columns } => self.execute(&format!(
@@ -71,13 +84,18 @@ impl Block<'_> {
             )),
             Step::Reconcile(policy) => {
                 self.declare("columns", "text[]");
-                self.line(&format!("columns := pg_temp.delsert_reconcile(target, '{}', rebuilt_next);", policy.name()));
+                self.line(&format!(
+                    "columns := pg_temp.delsert_reconcile(target, '{}', rebuilt_next);",
+                    policy.name()
+                ));
             }
             Step::Replace(load) => self.replace(load),
             Step::Merge(load, updated) => self.merge(load, updated),
             Step::ReplaceWindow(period) => self.replace_window(period),
             Step::ReplaceAll => self.replace_all(),
-            Step::Fill { table, rows } => self.insert_rows(&format!("pg_temp.delsert_{table}"), rows),
+            Step::Fill { table, rows } => {
+                self.insert_rows(&format!("pg_temp.delsert_{table}"), rows)
+            }
             Step::Append(_) => {
                 self.append();
                 self.line("raise notice '%: inserted %', target, inserted;");
@@ -95,15 +113,30 @@ impl Block<'_> {
 
     fn stages(&self, work_table: &str) -> bool {
         let is_it = |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == work_table);
-        self.plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_it)))
+        self.plan
+            .units
+            .iter()
+            .any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_it)))
     }
 
     fn build(&mut self, build: &Build) {
-        let fresh = local_name(&self.plan.relation.sibling(self.plan.relation.work_name("new")));
-        let create = format!("create {}{} {fresh}", if build.unlogged { "unlogged " } else { "" }, keyword(build.kind));
+        let fresh = local_name(
+            &self
+                .plan
+                .relation
+                .sibling(self.plan.relation.work_name("new")),
+        );
+        let create = format!(
+            "create {}{} {fresh}",
+            if build.unlogged { "unlogged " } else { "" },
+            keyword(build.kind)
+        );
         self.declare("kept", "jsonb");
         if let Some(definition) = &build.definition {
-            self.execute(&format!("{create} ({})", standard::table_elements(&Postgres, &definition.columns, &[])));
+            self.execute(&format!(
+                "{create} ({})",
+                standard::table_elements(&Postgres, &definition.columns, &[])
+            ));
         }
         match &build.content {
             Content::Query(query) if build.kind == RelationKind::View => {
@@ -122,7 +155,11 @@ impl Block<'_> {
             Content::Query(query) => {
                 self.start("execute ");
                 self.query(
-                    &if build.definition.is_some() { format!("insert into {fresh} ") } else { format!("{create} as ") },
+                    &if build.definition.is_some() {
+                        format!("insert into {fresh} ")
+                    } else {
+                        format!("{create} as ")
+                    },
                     query,
                 );
                 self.more(";\n");
@@ -130,17 +167,29 @@ impl Block<'_> {
             Content::Rows(rows) => self.insert_rows(&fresh, rows),
         }
         for index in &build.indexes {
-            let (unique, method) =
-                (if index.unique { "unique " } else { "" }, index.method.as_deref().unwrap_or("btree"));
+            let (unique, method) = (
+                if index.unique { "unique " } else { "" },
+                index.method.as_deref().unwrap_or("btree"),
+            );
             self.execute(&format!(
                 "create {unique}index {}_new on {fresh} using {method} ({})",
                 index.name,
                 standard::index_columns(&Postgres, &index.columns)
             ));
         }
-        self.line(&format!("kept := pg_temp.delsert_swap(target, {}, rebuilt_next);", Postgres.literal(&fresh)));
-        if let Some(definition) = build.definition.as_ref().filter(|definition| !definition.constraints.is_empty()) {
-            self.line(&format!("call pg_temp.delsert_constrain(target, {});", array(&definition.constraints)));
+        self.line(&format!(
+            "kept := pg_temp.delsert_swap(target, {}, rebuilt_next);",
+            Postgres.literal(&fresh)
+        ));
+        if let Some(definition) = build
+            .definition
+            .as_ref()
+            .filter(|definition| !definition.constraints.is_empty())
+        {
+            self.line(&format!(
+                "call pg_temp.delsert_constrain(target, {});",
+                array(&definition.constraints)
+            ));
         }
         if self.marks_table && build.kind == RelationKind::Table {
             self.line("call pg_temp.delsert_record(target::regclass, null, rebuilt => true);");
@@ -149,8 +198,16 @@ impl Block<'_> {
 
     /// Each statement is planned and forgotten, which a static one would not be.
     fn insert_rows(&mut self, table: &str, rows: &Rows) {
-        let head = format!("  execute {} || $rows$\n", Postgres.literal(&format!("insert into {table} values")));
-        let inserts = Inserts { rows: rows.clone(), dialect: &Postgres, head, tail: "\n$rows$;\n".into() };
+        let head = format!(
+            "  execute {} || $rows$\n",
+            Postgres.literal(&format!("insert into {table} values"))
+        );
+        let inserts = Inserts {
+            rows: rows.clone(),
+            dialect: &Postgres,
+            head,
+            tail: "\n$rows$;\n".into(),
+        };
         self.body.parts.push(Part::Rows(Box::new(inserts)));
     }
 
@@ -158,18 +215,27 @@ impl Block<'_> {
         let role = |name: &String| {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
                 && !name.starts_with(|c: char| c.is_ascii_digit());
-            if is_plain { name.clone() } else { Postgres.column(name.trim_matches('"')) }
+            if is_plain {
+                name.clone()
+            } else {
+                Postgres.column(name.trim_matches('"'))
+            }
         };
         for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
             let roles = roles.iter().map(role).collect::<Vec<_>>().join(", ");
-            self.watched(&format!("grant {privilege} on {} to {roles}", self.target()), true);
+            self.watched(
+                &format!("grant {privilege} on {} to {roles}", self.target()),
+                true,
+            );
         }
     }
 
     fn revoke(&mut self) {
         self.line("call pg_temp.delsert_revoke(target);");
         if self.declares("kept") {
-            self.line(r#"kept := jsonb_path_query_array(kept, '$[*] ? (@.kind != "passed grant")');"#);
+            self.line(
+                r#"kept := jsonb_path_query_array(kept, '$[*] ? (@.kind != "passed grant")');"#,
+            );
         }
     }
 
@@ -184,7 +250,11 @@ impl Block<'_> {
         ));
         for (at, (column, text)) in comments.columns.iter().enumerate() {
             self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start(&format!("  {}, {}", Postgres.literal(column), Postgres.literal(text)));
+            self.start(&format!(
+                "  {}, {}",
+                Postgres.literal(column),
+                Postgres.literal(text)
+            ));
         }
         self.more("]::text[]);\n");
     }

@@ -10,8 +10,15 @@ const RUN: &str = "constant text := coalesce(nullif(current_setting('delsert.run
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
 
 pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
-    let items: Vec<String> = texts.into_iter().map(|text| Postgres.literal(text.as_ref())).collect();
-    if items.is_empty() { "'{}'".into() } else { format!("array[{}]", items.join(", ")) }
+    let items: Vec<String> = texts
+        .into_iter()
+        .map(|text| Postgres.literal(text.as_ref()))
+        .collect();
+    if items.is_empty() {
+        "'{}'".into()
+    } else {
+        format!("array[{}]", items.join(", "))
+    }
 }
 
 fn formatted(time: &str, format: &str) -> String {
@@ -24,7 +31,11 @@ fn formatted(time: &str, format: &str) -> String {
     };
     format!(
         "to_char({time}, {})",
-        Postgres.literal(&time_format(format, ["YYYY", "MM", "DD", "HH24", "MI", "SS", "US"], literal))
+        Postgres.literal(&time_format(
+            format,
+            ["YYYY", "MM", "DD", "HH24", "MI", "SS", "US"],
+            literal
+        ))
     )
 }
 
@@ -43,7 +54,11 @@ impl Block<'_> {
             Placeholder::BatchStart(format) => return formatted("batch_start", &format),
             Placeholder::BatchEnd(format) => return formatted("batch_end", &format),
             Placeholder::Changed { columns, except } => {
-                return format!("pg_temp.delsert_changed(target, {}, {})", array(columns), array(except));
+                return format!(
+                    "pg_temp.delsert_changed(target, {}, {})",
+                    array(columns),
+                    array(except)
+                );
             }
             Placeholder::RunId => {
                 self.run_start();
@@ -55,17 +70,28 @@ impl Block<'_> {
             Enclosure::DollarQuotes => ("$".into(), false),
             Enclosure::Quotes { quote, backslashes } => (quote.into(), backslashes),
         };
-        format!("pg_temp.delsert_paste({value}, {}, {backslashes})", Postgres.literal(&quote))
+        format!(
+            "pg_temp.delsert_paste({value}, {}, {backslashes})",
+            Postgres.literal(&quote)
+        )
     }
 
     /// Writes an expression for `head`, `sql` and `tail`. `sql` is the user's query if `word` is `model`.
     pub fn text(&mut self, word: &str, [head, sql, tail]: [&str; 3]) {
-        let tag = dollar_tag(word, |tag| [head, sql, tail].iter().any(|text| text.contains(tag)));
+        let tag = dollar_tag(word, |tag| {
+            [head, sql, tail].iter().any(|text| text.contains(tag))
+        });
         self.body.push(&tag);
         self.body.push(head);
-        for piece in if has_placeholders(sql) { pieces(sql, Postgres.syntax()) } else { vec![Piece::Text(sql)] } {
+        for piece in if has_placeholders(sql) {
+            pieces(sql, Postgres.syntax())
+        } else {
+            vec![Piece::Text(sql)]
+        } {
             match piece {
-                Piece::Text(text) if word == "model" => self.body.parts.push(Part::Query(text.into())),
+                Piece::Text(text) if word == "model" => {
+                    self.body.parts.push(Part::Query(text.into()))
+                }
                 Piece::Text(text) => self.body.push(text),
                 Piece::Value(placeholder, enclosure) => {
                     let value = self.value(placeholder, enclosure);
@@ -80,9 +106,10 @@ impl Block<'_> {
     /// Writes an expression for `head` followed by the alternative that applies, in brackets.
     pub fn query(&mut self, head: &str, query: &Query) {
         match &query[..] {
-            [only] if self.shared_query == Some(&only.item) => {
-                self.body.push(&format!("{} || model || ')'", Postgres.literal(&format!("{head}("))))
-            }
+            [only] if self.shared_query == Some(&only.item) => self.body.push(&format!(
+                "{} || model || ')'",
+                Postgres.literal(&format!("{head}("))
+            )),
             [only] => self.text("model", [&format!("{head}(\n"), &only.item, "\n)"]),
             several => {
                 self.body.push("case");
@@ -90,7 +117,12 @@ impl Block<'_> {
                     self.body.push("\n");
                     self.start(&format!(
                         "when {} then ",
-                        alternative.when.iter().map(|it| block::test(*it)).collect::<Vec<_>>().join(" and ")
+                        alternative
+                            .when
+                            .iter()
+                            .map(|it| block::test(*it))
+                            .collect::<Vec<_>>()
+                            .join(" and ")
                     ));
                     self.text("model", [&format!("{head}(\n"), &alternative.item, "\n)"]);
                 }
@@ -106,26 +138,45 @@ impl Block<'_> {
     }
 
     pub fn fetch(&mut self, fetch: &Fetch) {
-        let reading = |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
-            (cell, Reading::Text) => format!("pg_temp.delsert_as_text({cell})"),
-            (cell, Reading::Trimmed) => format!("btrim(pg_temp.delsert_as_text({cell}), E' \\t\\n\\r')"),
-            (cell, Reading::Time(format)) => formatted(&format!("{cell}::timestamp"), format),
-            (cell, Reading::IsNone) => format!("({cell} is null)::text"),
-            (cell, Reading::IsFalse) => {
-                format!("coalesce(to_jsonb({cell}) in ('0', 'false', '\"\"', '[]'), true)::text")
-            }
-        };
+        let reading =
+            |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
+                (cell, Reading::Text) => format!("pg_temp.delsert_as_text({cell})"),
+                (cell, Reading::Trimmed) => {
+                    format!("btrim(pg_temp.delsert_as_text({cell}), E' \\t\\n\\r')")
+                }
+                (cell, Reading::Time(format)) => formatted(&format!("{cell}::timestamp"), format),
+                (cell, Reading::IsNone) => format!("({cell} is null)::text"),
+                (cell, Reading::IsFalse) => {
+                    format!(
+                        "coalesce(to_jsonb({cell}) in ('0', 'false', '\"\"', '[]'), true)::text"
+                    )
+                }
+            };
         let (name, columns) = (
             format!("fetched_{}", fetch.number),
-            (1..=fetch.width).map(|at| format!("c{at}")).collect::<Vec<_>>().join(", "),
+            (1..=fetch.width)
+                .map(|at| format!("c{at}"))
+                .collect::<Vec<_>>()
+                .join(", "),
         );
         let select = format!(
             "\n) select array[{}]::text[] from asked limit 1",
-            fetch.readings.iter().map(reading).collect::<Vec<_>>().join(", ")
+            fetch
+                .readings
+                .iter()
+                .map(reading)
+                .collect::<Vec<_>>()
+                .join(", ")
         );
         self.declare(&name, "text[]");
         self.start("execute ");
-        self.text("sql", [&format!("with asked ({columns}) as (\n"), &fetch.sql, ""]);
-        self.more(&format!(" || {} into {name};\n", dollar_quoted("sql", &select)));
+        self.text(
+            "sql",
+            [&format!("with asked ({columns}) as (\n"), &fetch.sql, ""],
+        );
+        self.more(&format!(
+            " || {} into {name};\n",
+            dollar_quoted("sql", &select)
+        ));
     }
 }

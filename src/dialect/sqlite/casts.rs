@@ -18,7 +18,9 @@ pub(super) fn form(x: &str, data_type: &str, size: &str) -> Option<String> {
         match (
             data_type,
             size.split_once(',')
-                .map_or(size.is_empty().then_some("").or(Some("0")), |(_, scale)| Some(scale.trim()))?,
+                .map_or(size.is_empty().then_some("").or(Some("0")), |(_, scale)| {
+                    Some(scale.trim())
+                })?,
         ) {
             ("date", _) => checked(is_local, format!("date(substr({x}, 1, 10))")),
             ("timestamp without time zone" | "datetime", "") => checked(
@@ -30,20 +32,26 @@ pub(super) fn form(x: &str, data_type: &str, size: &str) -> Option<String> {
             ("text" | "character varying", "") => format!("cast({x} as text)"),
             ("character varying", _) => format!("substr(cast({x} as text), 1, {size})"),
             ("smallint" | "integer" | "bigint", _) => checked(
-                format!("{is_number} and (cast({x} as integer) || '' = {x} || '' or abs(cast({x} as real)) < 9e18)"),
+                format!(
+                    "{is_number} and (cast({x} as integer) || '' = {x} || '' or abs(cast({x} as real)) < 9e18)"
+                ),
                 format!("cast(iif(cast({x} as integer) = {x}, {x}, round({x})) as integer)"),
             ),
             // As a real, so that dividing by it is not integer division.
-            ("numeric" | "real" | "double precision", "") => {
-                checked(format!("cast({x} as real) = {x}"), format!("cast({x} as real)"))
-            }
+            ("numeric" | "real" | "double precision", "") => checked(
+                format!("cast({x} as real) = {x}"),
+                format!("cast({x} as real)"),
+            ),
             // A real keeps fifteen digits.
             ("numeric", scale) => checked(
                 format!("cast({x} as real) = {x} and abs(cast({x} as real)) < 1e15"),
                 format!("round({x}, {scale})"),
             ),
             ("boolean", _) => {
-                let [yes, no] = ["'1', 't', 'true', 'y', 'yes', 'on'", "'0', 'f', 'false', 'n', 'no', 'off'"];
+                let [yes, no] = [
+                    "'1', 't', 'true', 'y', 'yes', 'on'",
+                    "'0', 'f', 'false', 'n', 'no', 'off'",
+                ];
                 checked(
                     format!("typeof({x}) = 'integer' or lower({x}) in ({yes}, {no})"),
                     format!("lower({x}) not in ({no})"),

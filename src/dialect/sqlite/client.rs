@@ -12,7 +12,12 @@ pub(super) const CLIENT: Client = Client {
     session: ["", ""],
     transaction: ["", ""],
     misreads: None,
-    announce: |text| format!(".print \"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\"")),
+    announce: |text| {
+        format!(
+            ".print \"{}\"\n",
+            text.replace('\\', "\\\\").replace('"', "\\\"")
+        )
+    },
     include: None,
     begin_run: "",
     new_id: "",

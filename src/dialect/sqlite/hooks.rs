@@ -29,19 +29,27 @@ pub(super) const MARK: &str = "delsert_hook";
 /// Whether the statement only fills one of the script's own work tables.
 pub(super) fn fills_work_table(sql: &str) -> bool {
     let statements = sql::statements(sql, Sqlite.syntax()).unwrap_or_default();
-    let [statement] = &statements[..] else { return false };
-    changed_table(statement)
-        .is_some_and(|(_, name)| name.schema.as_deref() == Some("temp") && name.identifier.starts_with("delsert_"))
+    let [statement] = &statements[..] else {
+        return false;
+    };
+    changed_table(statement).is_some_and(|(_, name)| {
+        name.schema.as_deref() == Some("temp") && name.identifier.starts_with("delsert_")
+    })
 }
 
 impl Hooks {
     pub fn of(steps: &[Guarded<Step>]) -> Self {
-        let mut hooks = Self { temporary_names: vec![], reads_last_rowid: false };
+        let mut hooks = Self {
+            temporary_names: vec![],
+            reads_last_rowid: false,
+        };
         for step in steps {
             let Step::Run(sql) = &step.item else { continue };
             for statement in sql::statements(sql, Sqlite.syntax()).unwrap_or_default() {
                 hooks.reads_last_rowid |= statement.has("last_insert_rowid");
-                if let (Some(_), Some((_, name))) = (statement.temporary_object(), defined_object(&statement)) {
+                if let (Some(_), Some((_, name))) =
+                    (statement.temporary_object(), defined_object(&statement))
+                {
                     hooks.temporary_names.push(name.identifier.to_lowercase());
                 }
             }
@@ -68,7 +76,13 @@ impl Hooks {
         }
     }
 
-    fn change(&self, transaction: &mut Transaction, statement: &Statement, event: &str, table: &Name) {
+    fn change(
+        &self,
+        transaction: &mut Transaction,
+        statement: &Statement,
+        event: &str,
+        table: &Name,
+    ) {
         let tokens = &statement.tokens;
         let offset = tokens[0].start;
 
@@ -82,27 +96,51 @@ impl Hooks {
             transaction.out.sql("drop trigger temp.delsert_hook");
             return;
         }
-        transaction
-            .watch(event, &statement.text[tokens[table.first].start - offset..tokens[table.last].end() - offset]);
+        transaction.watch(
+            event,
+            &statement.text[tokens[table.first].start - offset..tokens[table.last].end() - offset],
+        );
         transaction.change(statement.text, "");
         transaction.unwatch();
     }
 
     /// Whether the statement may stand in a trigger, without its table's schema, and mean the same there.
     /// <https://www.sqlite.org/lang_createtrigger.html>
-    fn fits_in_trigger(&self, transaction: &Transaction, statement: &Statement, table: &Name) -> bool {
-        let is_own = table.identifier.eq_ignore_ascii_case(&transaction.out.plan.relation.identifier);
+    fn fits_in_trigger(
+        &self,
+        transaction: &Transaction,
+        statement: &Statement,
+        table: &Name,
+    ) -> bool {
+        let is_own = table
+            .identifier
+            .eq_ignore_ascii_case(&transaction.out.plan.relation.identifier);
         let schema_is_needless = match &table.schema {
             Some(schema) => {
-                schema.eq_ignore_ascii_case("main") && !self.temporary_names.contains(&table.identifier.to_lowercase())
+                schema.eq_ignore_ascii_case("main")
+                    && !self
+                        .temporary_names
+                        .contains(&table.identifier.to_lowercase())
             }
             None => true,
         };
-        let has_alias = statement.tokens.get(table.last + 1).is_some_and(|next| next.is_any("as indexed not"));
-        let barred = if statement.starts_with_any("insert replace") { "returning default" } else { "returning limit" };
-        let has_barred_clause = scan::outermost(&statement.tokens).any(|(_, token)| token.is_any(barred));
+        let has_alias = statement
+            .tokens
+            .get(table.last + 1)
+            .is_some_and(|next| next.is_any("as indexed not"));
+        let barred = if statement.starts_with_any("insert replace") {
+            "returning default"
+        } else {
+            "returning limit"
+        };
+        let has_barred_clause =
+            scan::outermost(&statement.tokens).any(|(_, token)| token.is_any(barred));
 
-        !(is_own || has_alias || has_barred_clause || self.reads_last_rowid || statement.starts_with_any("with"))
+        !(is_own
+            || has_alias
+            || has_barred_clause
+            || self.reads_last_rowid
+            || statement.starts_with_any("with"))
             && schema_is_needless
     }
 }
@@ -127,9 +165,18 @@ fn define(transaction: &mut Transaction, statement: &Statement, kind: &str, name
     }
     let catalogs: Vec<String> = schemas
         .iter()
-        .map(|schema| format!("select * from {}.sqlite_master", Sqlite.syntax().quoted(schema)))
+        .map(|schema| {
+            format!(
+                "select * from {}.sqlite_master",
+                Sqlite.syntax().quoted(schema)
+            )
+        })
         .collect();
-    let types = if matches!(kind, "table" | "view") { "'table', 'view'".to_owned() } else { Sqlite.literal(kind) };
+    let types = if matches!(kind, "table" | "view") {
+        "'table', 'view'".to_owned()
+    } else {
+        Sqlite.literal(kind)
+    };
     let definition = format!(
         "(select group_concat(sql) from ({})\n  where name = {} collate nocase and type in ({types}))",
         catalogs.join(" union all "),
@@ -161,7 +208,9 @@ fn marked(statement: &Statement, kind: &str, name: &Name) -> String {
         return with_comment(&tokens[name.last], MARK);
     }
     if tokens.get(name.last + 1).is_some_and(|next| next.is("add")) {
-        let column = tokens[name.last + 2..].iter().find(|token| !token.is("column"));
+        let column = tokens[name.last + 2..]
+            .iter()
+            .find(|token| !token.is("column"));
         if let Some((token, column)) = column.and_then(|token| Some((token, name_of(token)?))) {
             let digits = sql::hexadecimal(column.as_bytes()).to_uppercase();
             return with_comment(token, &format!("{MARK} {digits}"));
@@ -176,7 +225,8 @@ fn changed_table(statement: &Statement) -> Option<(&'static str, Name)> {
         return None;
     }
     let tokens = &statement.tokens;
-    let (at, verb) = scan::outermost(tokens).find(|(_, token)| token.is_any("into update delete"))?;
+    let (at, verb) =
+        scan::outermost(tokens).find(|(_, token)| token.is_any("into update delete"))?;
     let has_conflict_clause = tokens.get(at + 1)?.is("or");
 
     if verb.is("into") {
@@ -184,7 +234,10 @@ fn changed_table(statement: &Statement) -> Option<(&'static str, Name)> {
     } else if verb.is("delete") {
         Some(("delete", name_at(tokens, at + 2)?))
     } else {
-        Some(("update", name_at(tokens, if has_conflict_clause { at + 3 } else { at + 1 })?))
+        Some((
+            "update",
+            name_at(tokens, if has_conflict_clause { at + 3 } else { at + 1 })?,
+        ))
     }
 }
 
@@ -194,24 +247,52 @@ fn defined_object(statement: &Statement) -> Option<(String, Name)> {
         return None;
     }
     let tokens = &statement.tokens;
-    let at = tokens.iter().take(3).position(|token| token.is_any("table view index trigger"))?;
-    let skipped = tokens[at + 1..].iter().take_while(|token| token.is_any("if not exists")).count();
-    Some((tokens[at].text.to_lowercase(), name_at(tokens, at + 1 + skipped)?))
+    let at = tokens
+        .iter()
+        .take(3)
+        .position(|token| token.is_any("table view index trigger"))?;
+    let skipped = tokens[at + 1..]
+        .iter()
+        .take_while(|token| token.is_any("if not exists"))
+        .count();
+    Some((
+        tokens[at].text.to_lowercase(),
+        name_at(tokens, at + 1 + skipped)?,
+    ))
 }
 
 fn name_at(tokens: &[Token], first: usize) -> Option<Name> {
     let start = name_of(tokens.get(first)?)?;
-    if tokens.get(first + 1).is_some_and(|next| next.kind == Kind::Dot) {
+    if tokens
+        .get(first + 1)
+        .is_some_and(|next| next.kind == Kind::Dot)
+    {
         let identifier = name_of(tokens.get(first + 2)?)?;
-        return Some(Name { schema: Some(start), identifier, first, last: first + 2 });
+        return Some(Name {
+            schema: Some(start),
+            identifier,
+            first,
+            last: first + 2,
+        });
     }
-    Some(Name { schema: None, identifier: start, first, last: first })
+    Some(Name {
+        schema: None,
+        identifier: start,
+        first,
+        last: first,
+    })
 }
 
 /// SQLite takes a string for a name where only a name can stand.
 fn name_of(token: &Token) -> Option<String> {
     match token.kind {
-        Kind::String => Some(token.text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'")),
+        Kind::String => Some(
+            token
+                .text
+                .strip_prefix('\'')?
+                .strip_suffix('\'')?
+                .replace("''", "'"),
+        ),
         _ => token.name(Sqlite.syntax()),
     }
 }

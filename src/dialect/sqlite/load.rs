@@ -18,7 +18,9 @@ const FITTED: &str = "delsert_fit";
 
 /// The rows of `source` in the columns of `shape`. Joining with no rows pairs the columns by name.
 fn reshaped(source: &str, shape: &str) -> String {
-    format!("select shape.* from (select * from {shape} limit 0) as shape natural right join {source}")
+    format!(
+        "select shape.* from (select * from {shape} limit 0) as shape natural right join {source}"
+    )
 }
 
 /// A condition that each part, or with `or` some part, is NULL.
@@ -28,7 +30,9 @@ fn are_null(parts: &[String], connective: &str) -> String {
 }
 
 fn narrowed(load: &Load) -> String {
-    load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"))
+    load.predicate
+        .as_ref()
+        .map_or(String::new(), |predicate| format!(" and {predicate}"))
 }
 
 fn names_of(columns: Option<&Columns>) -> Option<Vec<String>> {
@@ -39,8 +43,13 @@ impl Steps<'_> {
     pub fn reconcile(&mut self, condition: Option<&str>, policy: SchemaChange) {
         self.policy = policy;
         let transaction = &mut self.transaction;
-        let tables = [&transaction.out.plan.relation, &transaction.out.work_table(BATCH)];
-        if let Some(query) = standard::column_changes(&Sqlite, tables, policy, false, Some(TEXT_INTO_NUMBER)) {
+        let tables = [
+            &transaction.out.plan.relation,
+            &transaction.out.work_table(BATCH),
+        ];
+        if let Some(query) =
+            standard::column_changes(&Sqlite, tables, policy, false, Some(TEXT_INTO_NUMBER))
+        {
             transaction.check(condition, &query);
         }
 
@@ -49,14 +58,26 @@ impl Steps<'_> {
         transaction.stay_open();
         transaction.out.section("fit", &[("rows", &rows)]);
         if !self.loads_seed {
-            transaction.check(None, &transaction.out.text("unfit", &[("before", &rows), ("after", FITTED)]));
+            transaction.check(
+                None,
+                &transaction
+                    .out
+                    .text("unfit", &[("before", &rows), ("after", FITTED)]),
+            );
             return;
         }
 
         // A seed's types are guesses. So its 7 may be stored as '7', as long as that reads back as 7.
-        transaction.out.section("fit_back", &[("rows", &reshaped(FITTED, &batch))]);
+        transaction
+            .out
+            .section("fit_back", &[("rows", &reshaped(FITTED, &batch))]);
         let before = format!("select * from {batch}");
-        transaction.check(None, &transaction.out.text("unfit", &[("before", &before), ("after", "delsert_back")]));
+        transaction.check(
+            None,
+            &transaction
+                .out
+                .text("unfit", &[("before", &before), ("after", "delsert_back")]),
+        );
         transaction.out.sql("drop table temp.delsert_back");
     }
 
@@ -74,11 +95,19 @@ impl Steps<'_> {
         // Only an INSERT that names its columns gives the others their defaults.
         let (test, is_in, fault) = match &known {
             Some(names) => {
-                let listed: Vec<String> = names.iter().map(|name| Sqlite.literal(&name.to_ascii_lowercase())).collect();
-                (format!("lower(name) not in ({})", listed.join(", ")), "in", ", which the compile did not expect")
+                let listed: Vec<String> = names
+                    .iter()
+                    .map(|name| Sqlite.literal(&name.to_ascii_lowercase()))
+                    .collect();
+                (
+                    format!("lower(name) not in ({})", listed.join(", ")),
+                    "in",
+                    ", which the compile did not expect",
+                )
             }
             None => {
-                let test = format!("lower(dflt_value) <> 'null' and exists (select 1 from {source})");
+                let test =
+                    format!("lower(dflt_value) <> 'null' and exists (select 1 from {source})");
                 (test, "not in", ", which has a default but is not selected")
             }
         };
@@ -88,7 +117,8 @@ impl Steps<'_> {
             &*format!("{}: the script cannot fill ", out.plan.relation),
             &format!("{fault}; list the model's columns, or describe its inputs with --catalog"),
         ];
-        self.transaction.check(None, &standard::names_found(&Sqlite, message, &unfilled));
+        self.transaction
+            .check(None, &standard::names_found(&Sqlite, message, &unfilled));
         self.insert(source, known.as_deref());
     }
 
@@ -118,7 +148,14 @@ impl Steps<'_> {
         transaction.out.section("expect_rows", &[("more", counted)]);
 
         transaction.watch(event, &transaction.out.target());
-        transaction.change(sql, if event == "update" { ", seen = seen - changes()" } else { "" });
+        transaction.change(
+            sql,
+            if event == "update" {
+                ", seen = seen - changes()"
+            } else {
+                ""
+            },
+        );
         transaction.unwatch();
         transaction.check(None, &transaction.out.text("dropped_rows", &[]));
     }
@@ -126,7 +163,12 @@ impl Steps<'_> {
     /// Checks the load, and indexes its key so that a small batch does not scan the table.
     fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         let relation = &self.transaction.out.plan.relation;
-        if load.indexes_key && load.key.iter().all(|part| matches!(part, KeyPart::Column(_))) {
+        if load.indexes_key
+            && load
+                .key
+                .iter()
+                .all(|part| matches!(part, KeyPart::Column(_)))
+        {
             self.index(&ir::names::key_index(relation, &load.key), false, &load.key);
         }
 
@@ -151,18 +193,32 @@ impl Steps<'_> {
         let keyless = are_null(&out.key(load).0, "and");
         let replaced = match &load.predicate {
             Some(predicate) if merges => {
-                format!("exists (select 1 from {batch} as DBT_INTERNAL_SOURCE where {keyless} and {predicate})")
+                format!(
+                    "exists (select 1 from {batch} as DBT_INTERNAL_SOURCE where {keyless} and {predicate})"
+                )
             }
-            _ => format!("exists (select 1 from {FITTED} where {keyless}){}", narrowed(load)),
+            _ => format!(
+                "exists (select 1 from {FITTED} where {keyless}){}",
+                narrowed(load)
+            ),
         };
-        let old = format!("select * from {} as DBT_INTERNAL_DEST where {keyless}\n    and {replaced}", out.target());
+        let old = format!(
+            "select * from {} as DBT_INTERNAL_DEST where {keyless}\n    and {replaced}",
+            out.target()
+        );
 
         // Stored columns that the batch lacks do not count.
         if self.policy == SchemaChange::AppendNewColumns {
             let old = reshaped(&format!("({old})"), &batch);
-            return out.text("keyless_rows", &[("old", &old), ("new", &batch), ("keyless", &keyless)]);
+            return out.text(
+                "keyless_rows",
+                &[("old", &old), ("new", &batch), ("keyless", &keyless)],
+            );
         }
-        out.text("keyless_rows", &[("old", &old), ("new", FITTED), ("keyless", &keyless)])
+        out.text(
+            "keyless_rows",
+            &[("old", &old), ("new", FITTED), ("keyless", &keyless)],
+        )
     }
 
     /// Runs these deletes from the table, and fails if a foreign key passed one on to other rows.
@@ -176,13 +232,24 @@ impl Steps<'_> {
         }
         transaction.unwatch();
 
-        let tables = transaction.out.text("cascading_tables", &[("actions", "glob '[CS]*'")]);
-        transaction.check(None, &transaction.out.text("cascaded", &[("tables", &tables), ("advice", advice)]));
+        let tables = transaction
+            .out
+            .text("cascading_tables", &[("actions", "glob '[CS]*'")]);
+        transaction.check(
+            None,
+            &transaction
+                .out
+                .text("cascaded", &[("tables", &tables), ("advice", advice)]),
+        );
     }
 
     pub fn replace_all(&mut self, condition: Option<&str>, columns: &[String]) {
         let out = &self.transaction.out;
-        let delete = format!("delete from {} where {}", out.target(), condition.unwrap_or("true"));
+        let delete = format!(
+            "delete from {} where {}",
+            out.target(),
+            condition.unwrap_or("true")
+        );
         self.delete(&[delete], "load it by a model that uses merge");
         self.insert_batch(&self.transaction.out.work(BATCH), Some(columns.to_vec()));
     }
@@ -196,23 +263,38 @@ impl Steps<'_> {
         // A key that the batch lacks would be NULL once fitted. It has to be an error.
         let mut selected = String::new();
         if self.policy == SchemaChange::AppendNewColumns {
-            selected = format!(", (select count(*) from (select {keys} from {} limit 0))", out.work(BATCH));
+            selected = format!(
+                ", (select count(*) from (select {keys} from {} limit 0))",
+                out.work(BATCH)
+            );
         }
         out.section("keys", &[("keys", &keys), ("selected", &selected)]);
 
         // The bare key can use an index, and the other is exact whatever the column's collation.
         let exact_parts: Vec<String> = parts.iter().map(|part| Sqlite.exactly(part)).collect();
-        let values = [("parts", &*parts.join(", ")), ("exact_parts", &exact_parts.join(", ")), ("narrowed", &narrowed)];
+        let values = [
+            ("parts", &*parts.join(", ")),
+            ("exact_parts", &exact_parts.join(", ")),
+            ("narrowed", &narrowed),
+        ];
         let mut deletes = vec![out.text("delete", &values)];
 
         match &parts[..] {
             _ if load.null_keys == NullKeys::Distinct => {}
-            [part] => deletes.push(out.text("delete_nulls", &[("part", part), ("narrowed", &narrowed)])),
+            [part] => {
+                deletes.push(out.text("delete_nulls", &[("part", part), ("narrowed", &narrowed)]))
+            }
             [first, ..] => {
                 // Asking about the first part by itself lets the delete use the table's index.
-                out.sql(&format!("create index temp.delsert_keys_index on delsert_keys ({})", names.join(", ")));
-                let pairs: Vec<String> =
-                    names.iter().zip(&parts).map(|(key, part)| format!("{key} is {part}")).collect();
+                out.sql(&format!(
+                    "create index temp.delsert_keys_index on delsert_keys ({})",
+                    names.join(", ")
+                ));
+                let pairs: Vec<String> = names
+                    .iter()
+                    .zip(&parts)
+                    .map(|(key, part)| format!("{key} is {part}"))
+                    .collect();
                 let values = [
                     ("part", first.as_str()),
                     ("has_null", &are_null(&parts, "or")),
@@ -224,7 +306,11 @@ impl Steps<'_> {
             }
             [] => {}
         }
-        let advice = if updated.is_some() { "list merge_update_columns" } else { "use the merge strategy" };
+        let advice = if updated.is_some() {
+            "list merge_update_columns"
+        } else {
+            "use the merge strategy"
+        };
         self.delete(&deletes, advice);
         self.transaction.out.sql("drop table temp.delsert_keys");
         self.insert_batch(FITTED, names_of(load.columns.as_ref()));
@@ -233,19 +319,27 @@ impl Steps<'_> {
     pub fn merge(&mut self, condition: Option<&str>, load: &Load, updated: &Updated) -> Result<()> {
         let columns: Vec<&str> = match (updated, &load.columns) {
             (Updated::Only(names), _) => names.iter().map(String::as_str).collect(),
-            (Updated::AllBut(spared), Some(known)) => {
-                known.names().filter(|name| !spared.iter().any(|spared| spared.eq_ignore_ascii_case(name))).collect()
-            }
+            (Updated::AllBut(spared), Some(known)) => known
+                .names()
+                .filter(|name| {
+                    !spared
+                        .iter()
+                        .any(|spared| spared.eq_ignore_ascii_case(name))
+                })
+                .collect(),
             // Updating every column is replacing the row.
             (Updated::AllBut(spared), None)
-                if spared.is_empty() && load.predicate.is_none() && self.policy != SchemaChange::AppendNewColumns =>
+                if spared.is_empty()
+                    && load.predicate.is_none()
+                    && self.policy != SchemaChange::AppendNewColumns =>
             {
                 self.replace(condition, load, Some(updated));
                 return Ok(());
             }
             _ => {
                 let error = self.transaction.out.lacks("a merge of unknown columns");
-                return Err(error.help("list `merge_update_columns`, or describe its inputs with --catalog"));
+                return Err(error
+                    .help("list `merge_update_columns`, or describe its inputs with --catalog"));
             }
         };
         self.prepare(condition, load, Some(updated));
@@ -261,9 +355,17 @@ impl Steps<'_> {
             let column = Sqlite.column(name);
             assignments.push((column.clone(), format!("DBT_INTERNAL_SOURCE.{column}")));
         }
-        let update = Sqlite.update_from(&target, "DBT_INTERNAL_DEST", &assignments, &source, &matching);
+        let update = Sqlite.update_from(
+            &target,
+            "DBT_INTERNAL_DEST",
+            &assignments,
+            &source,
+            &matching,
+        );
 
-        let matched = format!("select count(*) from {source} join {target} as DBT_INTERNAL_DEST on {matching}");
+        let matched = format!(
+            "select count(*) from {source} join {target} as DBT_INTERNAL_DEST on {matching}"
+        );
         self.change_without_loss("update", &update, &matched);
 
         self.insert_batch("temp.delsert_new", names_of(load.columns.as_ref()));

@@ -68,13 +68,28 @@ impl Dialect for Sqlite {
         &FACTS
     }
 
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
     fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
-        let quoting = Quoting { database: false, schema: false, identifier: false };
-        Relation { database: String::new(), schema: "temp".into(), identifier: format!("delsert_{purpose}"), quoting }
+        let quoting = Quoting {
+            database: false,
+            schema: false,
+            identifier: false,
+        };
+        Relation {
+            database: String::new(),
+            schema: "temp".into(),
+            identifier: format!("delsert_{purpose}"),
+            quoting,
+        }
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {
@@ -86,14 +101,18 @@ impl Dialect for Sqlite {
     }
 
     fn listed_columns(&self, relation: &Relation) -> String {
-        let [name, schema] = [&relation.identifier, &relation.schema].map(|part| self.literal(part));
+        let [name, schema] =
+            [&relation.identifier, &relation.schema].map(|part| self.literal(part));
         format!(
             "select name as col_name, type as col_type, cid as col_position from pragma_table_info({name}, {schema})"
         )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        let (schema, name) = (self.syntax().quoted(&relation.schema), self.literal(&relation.identifier));
+        let (schema, name) = (
+            self.syntax().quoted(&relation.schema),
+            self.literal(&relation.identifier),
+        );
         format!(
             "(select type from {schema}.sqlite_master where name = {name} collate nocase and type in ('table', 'view'))"
         )
@@ -109,24 +128,41 @@ impl Dialect for Sqlite {
         let mut files = vec![];
         for entry in profile.entries("schemas_and_paths").unwrap_or_default() {
             if let Some(path) = entry.value {
-                files.push(Setting { name: entry.name, value: path });
+                files.push(Setting {
+                    name: entry.name,
+                    value: path,
+                });
             }
         }
         if let Ok(Some(folder)) = profile.text("schema_directory") {
-            files.push(Setting { name: String::new(), value: folder });
+            files.push(Setting {
+                name: String::new(),
+                value: folder,
+            });
         }
         Ok(files)
     }
 
     fn connect(&self, files: &[Setting], schemas: &mut dyn Iterator<Item = &str>) -> String {
-        let file_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| file.value.clone());
-        let attached: std::collections::BTreeSet<&str> = schemas.filter(|it| !matches!(*it, "main" | "temp")).collect();
+        let file_of = |name: &str| {
+            files
+                .iter()
+                .find(|file| file.name == name)
+                .map(|file| file.value.clone())
+        };
+        let attached: std::collections::BTreeSet<&str> = schemas
+            .filter(|it| !matches!(*it, "main" | "temp"))
+            .collect();
 
         let mut statements = String::new();
         for schema in attached {
             let in_folder = || Some(format!("{}/{schema}.db", file_of("")?));
             if let Some(path) = file_of(schema).or_else(in_folder) {
-                statements += &format!("attach {} as {};\n", self.literal(&path), self.syntax().quoted(schema));
+                statements += &format!(
+                    "attach {} as {};\n",
+                    self.literal(&path),
+                    self.syntax().quoted(schema)
+                );
             }
         }
         statements
@@ -135,7 +171,9 @@ impl Dialect for Sqlite {
     fn stands_alone(&self, statement: &Statement) -> bool {
         statement.starts_with_any("vacuum attach detach")
             || statement.starts_with_any("pragma")
-                && ["journal_mode", "foreign_keys", "wal_checkpoint"].iter().any(|it| statement.has(it))
+                && ["journal_mode", "foreign_keys", "wal_checkpoint"]
+                    .iter()
+                    .any(|it| statement.has(it))
     }
 
     fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
@@ -149,7 +187,10 @@ impl Dialect for Sqlite {
 
     /// The client drops a carriage return at the end of a line.
     fn literal(&self, text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''").replace('\r', "' || char(13) || '"))
+        format!(
+            "'{}'",
+            text.replace('\'', "''").replace('\r', "' || char(13) || '")
+        )
     }
 
     fn character(&self, c: char) -> String {

@@ -31,7 +31,12 @@ fn test(condition: Condition) -> String {
     format!("(select kind {operator} 'table' from delsert_run)")
 }
 
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+pub(super) fn write(
+    plan: &Plan,
+    builds: bool,
+    steps: &[Guarded<Step>],
+    script: &mut Script,
+) -> Result<()> {
     let mut body = Script::default();
     if !builds && !ir::asks_stored(steps) && steps.iter().all(|step| changes_nothing(&step.item)) {
         write_test(plan, steps, &mut body)?;
@@ -62,7 +67,9 @@ fn write_test(plan: &Plan, steps: &[Guarded<Step>], script: &mut Script) -> Resu
     out.sql("begin");
     for step in steps {
         match &step.item {
-            Step::Check { query, .. } => out.section("report", &[("query", query), ("when", "true")]),
+            Step::Check { query, .. } => {
+                out.section("report", &[("query", query), ("when", "true")])
+            }
             Step::Stage { table, query } => {
                 let query = out.only(query)?;
                 stage(&mut out, table, query);
@@ -75,7 +82,12 @@ fn write_test(plan: &Plan, steps: &[Guarded<Step>], script: &mut Script) -> Resu
     Ok(())
 }
 
-fn write_change(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+fn write_change(
+    plan: &Plan,
+    builds: bool,
+    steps: &[Guarded<Step>],
+    script: &mut Script,
+) -> Result<()> {
     let mut writer = Steps {
         transaction: Transaction::begin(plan, script),
         hooks: Hooks::of(steps),
@@ -108,7 +120,10 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut
 fn defuse_terminators(sql: &mut String) {
     let is_suspect = |line: &str| {
         let line = line.trim_start();
-        line.starts_with('/') || line.get(..2).is_some_and(|word| word.eq_ignore_ascii_case("go"))
+        line.starts_with('/')
+            || line
+                .get(..2)
+                .is_some_and(|word| word.eq_ignore_ascii_case("go"))
     };
     if !sql.lines().any(is_suspect) {
         return;
@@ -117,7 +132,9 @@ fn defuse_terminators(sql: &mut String) {
     let mut defused = String::new();
     let mut copied = 0;
     for token in Scanner::new(sql, Sqlite.syntax()).flatten() {
-        let starts_line = sql[..token.start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let starts_line = sql[..token.start]
+            .trim_end_matches([' ', '\t'])
+            .ends_with('\n');
         if starts_line && (token.text == "/" || token.is("go")) {
             defused.push_str(&sql[copied..token.start]);
             defused.push_str("/**/ ");
@@ -138,7 +155,10 @@ impl Steps<'_> {
             }
             // A test's query must not see the columns of delsert_run, as it would inside a counted check.
             Step::Check { query, may_warn } if *may_warn || !self.builds => {
-                let report = transaction.out.text("report", &[("query", query), ("when", condition.unwrap_or("true"))]);
+                let report = transaction.out.text(
+                    "report",
+                    &[("query", query), ("when", condition.unwrap_or("true"))],
+                );
                 hooks::read(transaction, &report);
             }
             Step::Check { query, .. } => transaction.check(condition, query),
@@ -156,7 +176,9 @@ impl Steps<'_> {
             Step::Declare { table, columns } => {
                 let elements = standard::table_elements(&Sqlite, columns, &[]);
                 transaction.stay_open();
-                transaction.out.sql(&format!("create temp table delsert_{table} ({elements})"));
+                transaction
+                    .out
+                    .sql(&format!("create temp table delsert_{table} ({elements})"));
                 transaction.require_table(&transaction.out.work(table));
                 self.declared = columns.iter().map(|(name, _)| name.clone()).collect();
             }
@@ -170,7 +192,9 @@ impl Steps<'_> {
             Step::ReplaceAll => self.replace_all(condition, &self.declared.clone()),
             Step::Append(columns) => self.append(columns.as_ref()),
             Step::Drop(table) => {
-                transaction.out.sql(&format!("drop table {}", transaction.out.work(table)));
+                transaction
+                    .out
+                    .sql(&format!("drop table {}", transaction.out.work(table)));
                 if table == BATCH {
                     transaction.out.sql("drop table temp.delsert_fit");
                 }
@@ -188,13 +212,19 @@ impl Steps<'_> {
 
     /// Fails if the relation was of this kind when the script began.
     pub fn refuse_kind(&mut self, kind: &str, message: &str) {
-        let query = format!("select {} as message where kind = '{kind}'", Sqlite.literal(message));
+        let query = format!(
+            "select {} as message where kind = '{kind}'",
+            Sqlite.literal(message)
+        );
         self.transaction.check(None, &query);
     }
 }
 
 pub(super) fn stage(out: &mut Writer, table: &str, query: &str) {
-    out.statement("create temp table delsert_{{name}} as\n{{query}}", &[("name", table), ("query", query)]);
+    out.statement(
+        "create temp table delsert_{{name}} as\n{{query}}",
+        &[("name", table), ("query", query)],
+    );
 }
 
 /// The query, which is not even evaluated unless the condition holds.

@@ -23,7 +23,10 @@ pub(super) struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub fn begin(plan: &'a Plan, script: &'a mut Script) -> Self {
-        let mut transaction = Self { out: Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script), steps: 0 };
+        let mut transaction = Self {
+            out: Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script),
+            steps: 0,
+        };
 
         // Every commit turns this pragma off, so it outlasts a statement only inside a transaction. If one is open
         // already, such as a failed script's, the count starts below zero.
@@ -37,19 +40,28 @@ impl<'a> Transaction<'a> {
 
     /// The same pragma shows that BEGIN succeeded.
     fn open(&mut self) {
-        let kind = if self.has_relation() { Sqlite.kind_of(&self.out.plan.relation) } else { "null".to_owned() };
+        let kind = if self.has_relation() {
+            Sqlite.kind_of(&self.out.plan.relation)
+        } else {
+            "null".to_owned()
+        };
         self.counted("begin", &[("kind", &kind)]);
     }
 
     /// Whether the script builds its relation. If it does not, that relation's schema may not be attached.
     pub fn has_relation(&self) -> bool {
-        self.out.plan.units.iter().any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }))
+        self.out
+            .plan
+            .units
+            .iter()
+            .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }))
     }
 
     fn verdict(&mut self) {
         // A rollback may have taken the table along, and the verdict must not fail for want of it.
         self.out.section("run", &[]);
-        self.out.section("verdict", &[("steps", &self.steps.to_string())]);
+        self.out
+            .section("verdict", &[("steps", &self.steps.to_string())]);
     }
 
     /// The count goes on, so nothing after a part that failed is committed either.
@@ -78,7 +90,9 @@ impl<'a> Transaction<'a> {
 
     /// Nothing is committed unless the table can be read here.
     pub fn require_table(&mut self, name: &str) {
-        self.require(&format!("(select count(*) from (select * from {name} limit 0)) = 0"));
+        self.require(&format!(
+            "(select count(*) from (select * from {name} limit 0)) = 0"
+        ));
     }
 
     /// Fails with the `message` of the query's row, if it has one. A bad JSON path is the one error whose message a
@@ -89,7 +103,8 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn remember(&mut self, value: &str) {
-        self.out.sql(&format!("update delsert_run set seen = {value}"));
+        self.out
+            .sql(&format!("update delsert_run set seen = {value}"));
     }
 
     /// Goes before each statement that leaves something behind. Some errors roll the transaction back by themselves,
@@ -109,7 +124,8 @@ impl<'a> Transaction<'a> {
     /// Prepares for [`Self::change`].
     pub fn watch(&mut self, event: &str, table: &str) {
         self.stay_open();
-        self.out.section("watch", &[("event", event), ("table", table)]);
+        self.out
+            .section("watch", &[("event", event), ("table", table)]);
     }
 
     pub fn unwatch(&mut self) {
@@ -134,7 +150,10 @@ impl<'a> Transaction<'a> {
         self.out.section("unmark", &[]);
         self.remember("seen - total_changes() - 1");
         self.out.sql(sql);
-        self.counted("count_marked", &[("also", ", seen = seen + total_changes() - changes()")]);
+        self.counted(
+            "count_marked",
+            &[("also", ", seen = seen + total_changes() - changes()")],
+        );
     }
 
     /// Inserts a seed's rows into a table that this transaction made.
@@ -142,6 +161,10 @@ impl<'a> Transaction<'a> {
         // This leaves `changes()` at 0 unless it spoils the count, so an insert that does not run is noticed too.
         let spoil = "update delsert_run set ok = -1 where changes() = 0";
         self.out.sql("update delsert_run set ok = ok where false");
-        self.out.rows(rows, &format!("insert or abort into {table} values"), &format!(";\n{spoil}"));
+        self.out.rows(
+            rows,
+            &format!("insert or abort into {table} values"),
+            &format!(";\n{spoil}"),
+        );
     }
 }

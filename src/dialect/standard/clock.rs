@@ -7,7 +7,9 @@ use crate::dialect::Dialect;
 
 /// The last moment at which a run may start.
 pub fn expiry_of(compiled_at: Timestamp) -> Timestamp {
-    compiled_at.saturating_add(SignedDuration::from_hours(1)).unwrap_or(compiled_at)
+    compiled_at
+        .saturating_add(SignedDuration::from_hours(1))
+        .unwrap_or(compiled_at)
 }
 
 pub fn expired(node: &str) -> String {
@@ -16,6 +18,8 @@ pub fn expired(node: &str) -> String {
 }
 
 pub fn not_expired(dialect: &dyn Dialect, node: &str, compiled_at: Timestamp) -> String {
-    let limit = expiry_of(compiled_at).strftime("%Y-%m-%d %H:%M:%S").to_string();
+    let limit = expiry_of(compiled_at)
+        .strftime("%Y-%m-%d %H:%M:%S")
+        .to_string();
     failure_if(dialect, &expired(node), &dialect.is_past(&limit))
 }

@@ -16,7 +16,11 @@ pub struct Verdict {
 }
 
 pub fn test_verdict(dialect: &dyn Dialect, name: &str, query: &str, verdict: &Verdict) -> String {
-    let Verdict { count, warn_if, error_if } = verdict;
+    let Verdict {
+        count,
+        warn_if,
+        error_if,
+    } = verdict;
     let (failed, reported) = match error_if {
         None => ("0".to_owned(), format!("failures {warn_if}")),
         Some(same) if same == warn_if => ("1".to_owned(), format!("failures {warn_if}")),
@@ -25,8 +29,10 @@ pub fn test_verdict(dialect: &dyn Dialect, name: &str, query: &str, verdict: &Ve
             format!("failures {error_if} or failures {warn_if}"),
         ),
     };
-    let message =
-        dialect.concat(&[&dialect.literal(&format!("test {name}: failures = ")), &dialect.as_text("failures")]);
+    let message = dialect.concat(&[
+        &dialect.literal(&format!("test {name}: failures = ")),
+        &dialect.as_text("failures"),
+    ]);
     format!(
         "select {failed} as failed, {message} as message\nfrom (select {count} as failures from (\n{query}\n) as dbt_internal_test) as counted\nwhere {reported}"
     )
@@ -38,9 +44,14 @@ pub fn insert_row(dialect: &dyn Dialect, table: &Relation, row: &[(String, Liter
         Literal::Bare(text) => text.clone(),
         Literal::Text(text) => dialect.literal(text),
     };
-    let (table, values) = (dialect.name_of(table), row.iter().map(literal).collect::<Vec<_>>().join(", "));
+    let (table, values) = (
+        dialect.name_of(table),
+        row.iter().map(literal).collect::<Vec<_>>().join(", "),
+    );
     match row {
-        [] => format!("insert into {table} select t.* from (select 1 as one) as one left join {table} as t on false"),
+        [] => format!(
+            "insert into {table} select t.* from (select 1 as one) as one left join {table} as t on false"
+        ),
         _ => format!(
             "insert into {table} ({}) values ({values})",
             column_list(dialect, row.iter().map(|(column, _)| column.as_str()))
@@ -60,14 +71,21 @@ pub fn same_rows(
     let shown = |column: &&str| {
         [
             dialect.literal(&format!(" {column}=")),
-            format!("coalesce({}, 'NULL')", dialect.as_text(&dialect.column(column))),
+            format!(
+                "coalesce({}, 'NULL')",
+                dialect.as_text(&dialect.column(column))
+            ),
         ]
     };
     let side = "case when sum(delsert_side) > 0 then 'unexpected' else 'missing' end".to_owned();
-    let parts: Vec<String> = [side, "' x'".into(), dialect.as_text("abs(sum(delsert_side))")]
-        .into_iter()
-        .chain(columns.iter().flat_map(shown))
-        .collect();
+    let parts: Vec<String> = [
+        side,
+        "' x'".into(),
+        dialect.as_text("abs(sum(delsert_side))"),
+    ]
+    .into_iter()
+    .chain(columns.iter().flat_map(shown))
+    .collect();
     let line = dialect.concat(&parts.iter().map(String::as_str).collect::<Vec<_>>());
     let list = column_list(dialect, columns.iter().copied());
     let (selected, grouped) = if columns.is_empty() {
@@ -77,7 +95,11 @@ pub fn same_rows(
             format!("{list}, "),
             format!(
                 "group by {} ",
-                columns.iter().map(|name| dialect.exactly(&dialect.column(name))).collect::<Vec<_>>().join(", ")
+                columns
+                    .iter()
+                    .map(|name| dialect.exactly(&dialect.column(name)))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
         )
     };

@@ -74,16 +74,26 @@ fn cast(x: &str, data_type: &str, size: &str) -> Option<String> {
         ("date", _) => return Some(format!("cast(cast({x} as timestamp(6)) as date)")),
         _ => return None,
     };
-    Some(if size.is_empty() { format!("cast({x} as {name})") } else { format!("cast({x} as {name}({size}))") })
+    Some(if size.is_empty() {
+        format!("cast({x} as {name})")
+    } else {
+        format!("cast({x} as {name}({size}))")
+    })
 }
 
 impl Trino {
     /// The rows about a relation in a table of information_schema.
     fn listing(&self, table: &str, relation: &Relation) -> String {
-        let catalog =
-            if relation.database.is_empty() { String::new() } else { self.syntax().quoted(&relation.database) + "." };
-        let [schema, name] = [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
-        format!("from {catalog}information_schema.{table} where table_schema = {schema} and table_name = {name}")
+        let catalog = if relation.database.is_empty() {
+            String::new()
+        } else {
+            self.syntax().quoted(&relation.database) + "."
+        };
+        let [schema, name] =
+            [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
+        format!(
+            "from {catalog}information_schema.{table} where table_schema = {schema} and table_name = {name}"
+        )
     }
 }
 
@@ -92,7 +102,13 @@ impl Dialect for Trino {
         &FACTS
     }
 
-    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+    fn atomic(
+        &self,
+        plan: &Plan,
+        builds: bool,
+        steps: &[Guarded<Step>],
+        script: &mut Script,
+    ) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
@@ -120,7 +136,10 @@ impl Dialect for Trino {
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        format!("(select if(table_type = 'VIEW', 'view', 'table') {})", self.listing("tables", relation))
+        format!(
+            "(select if(table_type = 'VIEW', 'view', 'table') {})",
+            self.listing("tables", relation)
+        )
     }
 
     fn is_past(&self, time: &str) -> String {
@@ -128,7 +147,9 @@ impl Dialect for Trino {
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
-        profile.text("database")?.map_or_else(|| profile.text("catalog"), |name| Ok(Some(name)))
+        profile
+            .text("database")?
+            .map_or_else(|| profile.text("catalog"), |name| Ok(Some(name)))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -136,7 +157,10 @@ impl Dialect for Trino {
     }
 
     fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {
-        settings.iter().map(|setting| session::statement(setting) + ";\n").collect()
+        settings
+            .iter()
+            .map(|setting| session::statement(setting) + ";\n")
+            .collect()
     }
 
     fn as_text(&self, value: &str) -> String {
@@ -146,7 +170,11 @@ impl Dialect for Trino {
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
         format!(
             "array_join(array_agg({text}{}), {})",
-            if sorted { format!(" order by {text}") } else { String::new() },
+            if sorted {
+                format!(" order by {text}")
+            } else {
+                String::new()
+            },
             self.literal(separator)
         )
     }

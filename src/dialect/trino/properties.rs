@@ -20,11 +20,17 @@ pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
 
     let mut found = out.text(
         "comments",
-        &[("catalog", &catalog), ("columns", &columns), ("schema_text", &schema), ("identifier_text", &identifier)],
+        &[
+            ("catalog", &catalog),
+            ("columns", &columns),
+            ("schema_text", &schema),
+            ("identifier_text", &identifier),
+        ],
     );
     if kind == RelationKind::Table {
         // https://trino.io/docs/current/connector/iceberg.html#metadata-tables
-        let metadata = |table: &Relation, name: &str| table.sibling(format!("{}${name}", table.identifier));
+        let metadata =
+            |table: &Relation, name: &str| table.sibling(format!("{}${name}", table.identifier));
         let state = out.work_table("state");
         found.push('\n');
         found += &out.text(
@@ -32,27 +38,57 @@ pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
             &[
                 ("columns", &columns),
                 ("identifier_text", &identifier),
-                ("partitions", &Trino.listing("columns", &metadata(relation, "partitions"))),
-                ("properties", &Trino.name_of(&metadata(relation, "properties"))),
-                ("default_properties", &Trino.name_of(&metadata(&state, "properties"))),
-                ("snapshots", &Trino.name_of(&metadata(relation, "snapshots"))),
-                ("default_snapshots", &Trino.name_of(&metadata(&state, "snapshots"))),
+                (
+                    "partitions",
+                    &Trino.listing("columns", &metadata(relation, "partitions")),
+                ),
+                (
+                    "properties",
+                    &Trino.name_of(&metadata(relation, "properties")),
+                ),
+                (
+                    "default_properties",
+                    &Trino.name_of(&metadata(&state, "properties")),
+                ),
+                (
+                    "snapshots",
+                    &Trino.name_of(&metadata(relation, "snapshots")),
+                ),
+                (
+                    "default_snapshots",
+                    &Trino.name_of(&metadata(&state, "snapshots")),
+                ),
             ],
         );
     }
 
-    let remade: Vec<String> = remade(out.plan).iter().map(|name| Trino.literal(name)).collect();
+    let remade: Vec<String> = remade(out.plan)
+        .iter()
+        .map(|name| Trino.literal(name))
+        .collect();
     if !remade.is_empty() {
-        found = format!("  select name from (\n{found}\n  ) where name not in ({})", remade.join(", "));
+        found = format!(
+            "  select name from (\n{found}\n  ) where name not in ({})",
+            remade.join(", ")
+        );
     }
-    standard::names_found(&Trino, [&format!("writing {relation} anew would lose "), &format!("; {advice}")], &found)
+    standard::names_found(
+        &Trino,
+        [
+            &format!("writing {relation} anew would lose "),
+            &format!("; {advice}"),
+        ],
+        &found,
+    )
 }
 
 /// What `persist_docs` and the hooks give the relation on every run, by the names that [`lost`] uses.
 fn remade(plan: &Plan) -> Vec<String> {
     let mut names = vec![];
     for unit in &plan.units {
-        let Unit::Atomic { steps, .. } = unit else { continue };
+        let Unit::Atomic { steps, .. } = unit else {
+            continue;
+        };
         for step in steps {
             match &step.item {
                 Step::Comment(comments) => {
@@ -77,15 +113,30 @@ fn remade(plan: &Plan) -> Vec<String> {
 
 /// Reads `COMMENT ON ... IS` and `ALTER TABLE ... SET PROPERTIES`, where they are about this relation.
 fn made_by(tokens: &[Token], relation: &Relation) -> Vec<String> {
-    let name = |token: &Token| token.name(Trino.syntax()).unwrap_or_default().to_lowercase();
+    let name = |token: &Token| {
+        token
+            .name(Trino.syntax())
+            .unwrap_or_default()
+            .to_lowercase()
+    };
     let is_relation = |token: &Token| name(token) == relation.identifier.to_lowercase();
-    let Some(verb) = tokens.iter().position(|token| token.is_any("is set")) else { return vec![] };
+    let Some(verb) = tokens.iter().position(|token| token.is_any("is set")) else {
+        return vec![];
+    };
 
     match (&tokens[..verb], &tokens[verb + 1..]) {
-        ([comment, _, kind, .., table, _, column], _) if comment.is("comment") && kind.is("column") => {
-            if is_relation(table) { vec![format!("the comment on {}", name(column))] } else { vec![] }
+        ([comment, _, kind, .., table, _, column], _)
+            if comment.is("comment") && kind.is("column") =>
+        {
+            if is_relation(table) {
+                vec![format!("the comment on {}", name(column))]
+            } else {
+                vec![]
+            }
         }
-        ([comment, .., table], _) if comment.is("comment") && is_relation(table) => vec!["its comment".into()],
+        ([comment, .., table], _) if comment.is("comment") && is_relation(table) => {
+            vec!["its comment".into()]
+        }
         ([alter, .., table], [properties, assignments @ ..])
             if alter.is("alter") && properties.is("properties") && is_relation(table) =>
         {

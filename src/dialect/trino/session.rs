@@ -9,7 +9,10 @@ use crate::ir::Setting;
 pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
     let mut settings = vec![];
     if let Some(zone) = profile.text("timezone")? {
-        settings.push(Setting { name: "time zone".into(), value: Trino.literal(&zone) });
+        settings.push(Setting {
+            name: "time zone".into(),
+            value: Trino.literal(&zone),
+        });
     }
 
     // https://trino.io/docs/current/sql/set-role.html
@@ -22,13 +25,23 @@ pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         if catalog != "system" {
             value += &format!(" in {}", Trino.column(catalog));
         }
-        settings.push(Setting { name: "role".into(), value });
+        settings.push(Setting {
+            name: "role".into(),
+            value,
+        });
     }
 
     for property in profile.entries("session_properties")? {
         let text = property.for_script()?;
-        let parts: Vec<String> = property.name.split('.').map(|part| Trino.column(part)).collect();
-        settings.push(Setting { name: format!("session {} =", parts.join(".")), value: typed(&text) });
+        let parts: Vec<String> = property
+            .name
+            .split('.')
+            .map(|part| Trino.column(part))
+            .collect();
+        settings.push(Setting {
+            name: format!("session {} =", parts.join(".")),
+            value: typed(&text),
+        });
     }
     Ok(settings)
 }
@@ -37,7 +50,11 @@ pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
 fn typed(text: &str) -> String {
     let is_boolean = text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-    if is_boolean || is_number { text.to_lowercase() } else { Trino.literal(text) }
+    if is_boolean || is_number {
+        text.to_lowercase()
+    } else {
+        Trino.literal(text)
+    }
 }
 
 pub(super) fn statement(setting: &Setting) -> String {

@@ -4,7 +4,9 @@ use super::{TEMPLATES, Trino, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Script, standard};
-use crate::ir::{self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated};
+use crate::ir::{
+    self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated,
+};
 use crate::sql::{Columns, RelationKind};
 
 /// INSERT would round or cut a value of any other type.
@@ -17,18 +19,27 @@ struct Statements<'a> {
     declared: &'a [(String, String)],
 }
 
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+pub(super) fn write(
+    plan: &Plan,
+    builds: bool,
+    steps: &[Guarded<Step>],
+    script: &mut Script,
+) -> Result<()> {
     let out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script);
     let mut statements = Statements { out, declared: &[] };
     if flat::early_build(steps).is_some() {
-        return Err(statements.out.lacks("a pre-hook that depends on `is_incremental()`"));
+        return Err(statements
+            .out
+            .lacks("a pre-hook that depends on `is_incremental()`"));
     }
 
     for setting in &plan.session {
         statements.out.sql(&session::statement(setting));
     }
     if builds {
-        statements.out.statement("create schema if not exists {{schema}}", &[]);
+        statements
+            .out
+            .statement("create schema if not exists {{schema}}", &[]);
     }
 
     // The state table also shows what properties a new table gets.
@@ -36,7 +47,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let has_state = ir::asks_stored(steps) || steps.iter().any(makes_table);
     let state = statements.out.work("state");
     if has_state {
-        statements.out.section("inspect", &[("state", &state), ("kind", &Trino.kind_of(&plan.relation))]);
+        statements.out.section(
+            "inspect",
+            &[("state", &state), ("kind", &Trino.kind_of(&plan.relation))],
+        );
     }
 
     for step in steps {
@@ -51,22 +65,33 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
 impl<'a> Statements<'a> {
     fn condition(&self, when: &[Condition]) -> Option<String> {
         all_of(when, |condition| {
-            format!("(select {}stored from {})", if condition.holds { "" } else { "not " }, self.out.work("state"))
+            format!(
+                "(select {}stored from {})",
+                if condition.holds { "" } else { "not " },
+                self.out.work("state")
+            )
         })
     }
 
     fn check(&mut self, when: &[Condition], query: &str) {
         self.out.section(
             "check",
-            &[("query", &format!("\n{query}\n")), ("when", &self.condition(when).unwrap_or("true".into()))],
+            &[
+                ("query", &format!("\n{query}\n")),
+                ("when", &self.condition(when).unwrap_or("true".into())),
+            ],
         );
     }
 
     fn step(&mut self, when: &[Condition], step: &'a Step) -> Result<()> {
         match step {
-            Step::Run(sql) => self.out.sql(&self.out.conditional(sql, self.condition(when).as_deref())?),
+            Step::Run(sql) => self
+                .out
+                .sql(&self.out.conditional(sql, self.condition(when).as_deref())?),
             Step::Check { query, .. } => self.check(when, query),
-            Step::Protect(message) => self.check(&[ir::LATER_RUN], &standard::failure(&Trino, message)),
+            Step::Protect(message) => {
+                self.check(&[ir::LATER_RUN], &standard::failure(&Trino, message))
+            }
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => {
                 let query = self.out.only(query)?;
@@ -87,7 +112,11 @@ impl<'a> Statements<'a> {
             Step::Reconcile(policy) => {
                 let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
                 // A MERGE names the model's columns, so it cannot ignore a new one.
-                let policy = if *policy == ir::SchemaChange::Ignore { ir::SchemaChange::Fail } else { *policy };
+                let policy = if *policy == ir::SchemaChange::Ignore {
+                    ir::SchemaChange::Fail
+                } else {
+                    *policy
+                };
                 standard::column_changes(&Trino, tables, policy, false, Some(RETYPED))
                     .iter()
                     .for_each(|query| self.check(when, query));
@@ -100,9 +129,12 @@ impl<'a> Statements<'a> {
             ),
             Step::Append(None) => {
                 self.check_order(when);
-                self.out.statement("insert into {{target}} select * from {{batch}}", &[]);
+                self.out
+                    .statement("insert into {{target}} select * from {{batch}}", &[]);
             }
-            Step::Drop(table) => self.out.sql(&format!("drop table {}", self.out.work(table))),
+            Step::Drop(table) => self
+                .out
+                .sql(&format!("drop table {}", self.out.work(table))),
             Step::CarryOver | Step::Commit => {}
             Step::Comment(comments) => self.out.comment(comments),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
@@ -118,7 +150,10 @@ impl<'a> Statements<'a> {
             return Err(self.out.lacks("`indexes`"));
         }
         if let Some(definition) = &build.definition {
-            let has_not_null = definition.columns.iter().any(|(_, written)| written.ends_with(" not null"));
+            let has_not_null = definition
+                .columns
+                .iter()
+                .any(|(_, written)| written.ends_with(" not null"));
             if has_not_null || !definition.constraints.is_empty() {
                 return Err(self.out.lacks("constraints"));
             }
@@ -128,11 +163,19 @@ impl<'a> Statements<'a> {
             Content::Query(query) => self.create(when, build.kind, self.out.only(query)?),
             // The rows arrive in many statements, so they gather in a work table first.
             Content::Rows(rows) => {
-                let columns = build.definition.as_ref().map_or(&[][..], |definition| &definition.columns);
+                let columns = build
+                    .definition
+                    .as_ref()
+                    .map_or(&[][..], |definition| &definition.columns);
                 self.declare("new", columns);
                 self.fill("new", columns, rows);
-                self.create(when, build.kind, &format!("select * from {}", self.out.work("new")));
-                self.out.sql(&format!("drop table {}", self.out.work("new")));
+                self.create(
+                    when,
+                    build.kind,
+                    &format!("select * from {}", self.out.work("new")),
+                );
+                self.out
+                    .sql(&format!("drop table {}", self.out.work("new")));
             }
         }
         Ok(())
@@ -141,10 +184,20 @@ impl<'a> Statements<'a> {
     fn create(&mut self, when: &[Condition], kind: RelationKind, query: &str) {
         // Only a table that exists can be asked for its properties.
         if kind == RelationKind::Table {
-            self.out.statement("create table if not exists {{target}} as\n{{query}}", &[("query", query)]);
+            self.out.statement(
+                "create table if not exists {{target}} as\n{{query}}",
+                &[("query", query)],
+            );
         }
         if when.is_empty() {
-            self.check(&[], &properties::lost(&self.out, kind, "make it in the project, or drop it or the relation"));
+            self.check(
+                &[],
+                &properties::lost(
+                    &self.out,
+                    kind,
+                    "make it in the project, or drop it or the relation",
+                ),
+            );
             self.out.statement(
                 "create or replace {{kind}} {{target}} as\n{{query}}",
                 &[("kind", kind.name()), ("query", query)],
@@ -154,7 +207,10 @@ impl<'a> Statements<'a> {
 
     fn declare(&mut self, table: &str, columns: &[(String, String)]) {
         let elements = standard::table_elements(&Trino, columns, &[]);
-        self.out.sql(&format!("create or replace table {} ({elements})", self.out.work(table)));
+        self.out.sql(&format!(
+            "create or replace table {} ({elements})",
+            self.out.work(table)
+        ));
     }
 
     fn fill(&mut self, table: &str, columns: &[(String, String)], rows: &Rows) {
@@ -164,24 +220,38 @@ impl<'a> Statements<'a> {
             names.push(format!("c{at}"));
             casts.push(format!("cast(c{at} as {data_type})"));
         }
-        let head = format!("insert into {} select {} from (values", self.out.work(table), casts.join(", "));
-        self.out.rows(rows, &head, &format!("\n) as seed ({})", names.join(", ")));
+        let head = format!(
+            "insert into {} select {} from (values",
+            self.out.work(table),
+            casts.join(", ")
+        );
+        self.out
+            .rows(rows, &head, &format!("\n) as seed ({})", names.join(", ")));
     }
 
     fn replace_all(&mut self) {
-        let columns = standard::column_list(&Trino, self.declared.iter().map(|(name, _)| name.as_str()));
+        let columns =
+            standard::column_list(&Trino, self.declared.iter().map(|(name, _)| name.as_str()));
         let [nulls, slots] = nulls_and_slots(self.declared.len());
         // On a first build the batch is empty, and the table has just got its rows.
         let stored = self.condition(&[ir::LATER_RUN]).unwrap_or("true".into());
         self.out.section(
             "replace_all",
-            &[("columns", &columns), ("nulls", &nulls), ("slots", &slots), ("stored", &stored)],
+            &[
+                ("columns", &columns),
+                ("nulls", &nulls),
+                ("slots", &slots),
+                ("stored", &stored),
+            ],
         );
     }
 
     /// The batch with its values in the stored types, which may be wider.
     fn as_stored(&self, load: &Load) -> String {
-        self.out.text("as_stored", &[("columns", &load.columns.as_ref().map_or("*".into(), listed))])
+        self.out.text(
+            "as_stored",
+            &[("columns", &load.columns.as_ref().map_or("*".into(), listed))],
+        )
     }
 
     /// Fails unless the batch brings a copy of each stored row without a key that it would replace.
@@ -191,7 +261,10 @@ impl<'a> Statements<'a> {
         }
 
         let keyless = self.out.key(load).0.join(" is null and ") + " is null";
-        let predicate = load.predicate.as_ref().map_or(String::new(), |predicate| format!(" and {predicate}"));
+        let predicate = load
+            .predicate
+            .as_ref()
+            .map_or(String::new(), |predicate| format!(" and {predicate}"));
         let batch = self.out.work(BATCH);
         // A merge's predicate may read the batch's row too.
         let replaced = if merges {
@@ -203,8 +276,14 @@ impl<'a> Statements<'a> {
             format!("exists (select 1 from {batch} where {keyless}){predicate}")
         };
         let columns = load.columns.as_ref().map_or("*".into(), listed);
-        let query =
-            self.out.text("keyless_rows", &[("columns", &columns), ("keyless", &keyless), ("replaced", &replaced)]);
+        let query = self.out.text(
+            "keyless_rows",
+            &[
+                ("columns", &columns),
+                ("keyless", &keyless),
+                ("replaced", &replaced),
+            ],
+        );
         self.check(when, &query);
     }
 
@@ -213,7 +292,10 @@ impl<'a> Statements<'a> {
         let relation = &self.out.plan.relation;
         let misplaced = self.out.text(
             "misplaced",
-            &[("stored", &Trino.columns_of(relation)), ("brought", &Trino.columns_of(&self.out.work_table(BATCH)))],
+            &[
+                ("stored", &Trino.columns_of(relation)),
+                ("brought", &Trino.columns_of(&self.out.work_table(BATCH))),
+            ],
         );
         let message = [
             &*format!("{relation} and its model have their columns in another order: "),
@@ -224,10 +306,20 @@ impl<'a> Statements<'a> {
 
     /// A key as one text.
     fn key_text(&self, load: &Load, table: &str) -> String {
-        let parts: Vec<String> = self.out.key(load).0.iter().map(|part| format!("{table}{part}")).collect();
+        let parts: Vec<String> = self
+            .out
+            .key(load)
+            .0
+            .iter()
+            .map(|part| format!("{table}{part}"))
+            .collect();
         format!(
             "json_format(cast(array[{}] as json))",
-            parts.iter().map(|part| Trino.as_text(part)).collect::<Vec<_>>().join(", ")
+            parts
+                .iter()
+                .map(|part| Trino.as_text(part))
+                .collect::<Vec<_>>()
+                .join(", ")
         )
     }
 
@@ -251,11 +343,18 @@ impl<'a> Statements<'a> {
         }
         let key = self.key_text(load, "");
         let as_stored = self.as_stored(load);
-        let shared = [("key", &*key), ("narrowed", &narrowed), ("as_stored", &as_stored)];
+        let shared = [
+            ("key", &*key),
+            ("narrowed", &narrowed),
+            ("as_stored", &as_stored),
+        ];
 
         let Some(columns) = &load.columns else {
             let advice = "name the columns in the model, or use --catalog";
-            self.check(&[], &properties::lost(&self.out, RelationKind::Table, advice));
+            self.check(
+                &[],
+                &properties::lost(&self.out, RelationKind::Table, advice),
+            );
             self.out.statement(
                 "-- On the batch alone, so that a key which it lacks is an error.\n\
                  select {{key}} from {{batch}} limit 0",
@@ -264,13 +363,19 @@ impl<'a> Statements<'a> {
             return self.out.section("rewrite", &shared);
         };
         let [nulls, slots] = nulls_and_slots(columns.len());
-        let own = [("nulls", &*nulls), ("columns", &listed(columns)), ("slots", &slots)];
+        let own = [
+            ("nulls", &*nulls),
+            ("columns", &listed(columns)),
+            ("slots", &slots),
+        ];
         self.out.section("replace", &[shared, own].concat());
     }
 
     fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) -> Result<()> {
         let columns = load.columns.as_ref().ok_or_else(|| {
-            self.out.lacks("a merge of unknown columns").help("name the columns in the model, or use --catalog")
+            self.out
+                .lacks("a merge of unknown columns")
+                .help("name the columns in the model, or use --catalog")
         })?;
         for query in self.out.load_checks(load, Some(updated)) {
             self.check(when, &query);
@@ -279,7 +384,8 @@ impl<'a> Statements<'a> {
 
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         let is_updated = |name: &&str| {
-            names.iter().any(|listed| listed.eq_ignore_ascii_case(name)) == matches!(updated, Updated::Only(_))
+            names.iter().any(|listed| listed.eq_ignore_ascii_case(name))
+                == matches!(updated, Updated::Only(_))
         };
         let brought = |name: &str| format!("DBT_INTERNAL_SOURCE.{}", Trino.column(name));
         let assignments = columns

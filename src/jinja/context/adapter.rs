@@ -21,7 +21,9 @@ pub(super) const METHODS: &[&str] = &[
 pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outcome {
     let (host, globals) = (&context.host, context.engine.globals());
     if name != "execute" {
-        args.positional.iter().for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
+        args.positional
+            .iter()
+            .for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
     }
     let offline = context.mode == Mode::Discover;
     let columns = |position: usize, parameter: &str| {
@@ -30,8 +32,14 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
     };
     match name {
         "dispatch" => {
-            let (name, namespace) = (args.text(0, "macro_name")?, args.optional_text(1, "macro_namespace")?);
-            match context.library().dispatch(&name, namespace.as_deref(), &context.package) {
+            let (name, namespace) = (
+                args.text(0, "macro_name")?,
+                args.optional_text(1, "macro_namespace")?,
+            );
+            match context
+                .library()
+                .dispatch(&name, namespace.as_deref(), &context.package)
+            {
                 Some(found) => Ok(Value::from_dyn_object(found.clone())),
                 None => Err(fail(format!(
                     "no macro implements `{name}` for {}: expected `default__{name}`",
@@ -40,23 +48,42 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
             }
         }
         "type" => globals.target.get_attr("type"),
-        "quote" => Ok(context.syntax()?.quoted(&args.text(0, "identifier")?).into()),
+        "quote" => Ok(context
+            .syntax()?
+            .quoted(&args.text(0, "identifier")?)
+            .into()),
         "quote_as_configured" => {
             let quoted = match args.text(1, "quote_key")?.as_str() {
                 "database" => globals.quoting.database,
                 "schema" => globals.quoting.schema,
                 _ => globals.quoting.identifier,
             };
-            if quoted { method(context, state, "quote", args) } else { args.need(0, "identifier") }
+            if quoted {
+                method(context, state, "quote", args)
+            } else {
+                args.need(0, "identifier")
+            }
         }
-        "get_columns_in_relation" | "get_missing_columns" if offline => Ok(Vec::<Value>::new().into()),
+        "get_columns_in_relation" | "get_missing_columns" if offline => {
+            Ok(Vec::<Value>::new().into())
+        }
         "get_columns_in_relation" | "get_missing_columns" => {
-            let (mut found, relation) =
-                columns(0, if name == "get_missing_columns" { "from_relation" } else { "relation" })?;
+            let (mut found, relation) = columns(
+                0,
+                if name == "get_missing_columns" {
+                    "from_relation"
+                } else {
+                    "relation"
+                },
+            )?;
             let syntax = context.syntax()?;
             if name == "get_missing_columns" {
                 let (present, _) = columns(1, "to_relation")?;
-                found.retain(|column| !present.iter().any(|other| syntax.same_name(&other.name, &column.name)));
+                found.retain(|column| {
+                    !present
+                        .iter()
+                        .any(|other| syntax.same_name(&other.name, &column.name))
+                });
             }
             Ok(found
                 .into_iter()
@@ -66,8 +93,9 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
         }
         "get_relation" if offline => Ok(none()),
         "get_relation" => {
-            let part =
-                |position, name| Ok::<_, minijinja::Error>(args.optional_text(position, name)?.unwrap_or_default());
+            let part = |position, name| {
+                Ok::<_, minijinja::Error>(args.optional_text(position, name)?.unwrap_or_default())
+            };
             let relation = Relation {
                 database: part(0, "database")?,
                 schema: part(1, "schema")?,
@@ -79,30 +107,53 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
                 return Ok(none());
             }
             match host.kind_of(&relation)? {
-                Some(kind) => Ok(RelationValue::in_context(context, relation)?.of_kind(kind.name()).into()),
+                Some(kind) => Ok(RelationValue::in_context(context, relation)?
+                    .of_kind(kind.name())
+                    .into()),
                 None => Ok(none()),
             }
         }
-        "execute" => {
-            Ok(python::tuple(["OK".into(), if offline { none() } else { host.query(&args.text(0, "sql")?)? }]))
-        }
+        "execute" => Ok(python::tuple([
+            "OK".into(),
+            if offline {
+                none()
+            } else {
+                host.query(&args.text(0, "sql")?)?
+            },
+        ])),
         "create_schema" | "drop_relation" | "truncate_relation" | "rename_relation" if !offline => {
-            let relation = args.need(0, if name == "rename_relation" { "from_relation" } else { "relation" })?;
-            let kind = relation.text("type").unwrap_or("table".into()).replace('_', " ");
+            let relation = args.need(
+                0,
+                if name == "rename_relation" {
+                    "from_relation"
+                } else {
+                    "relation"
+                },
+            )?;
+            let kind = relation
+                .text("type")
+                .unwrap_or("table".into())
+                .replace('_', " ");
             // Unlike dbt's, this DROP has no CASCADE.
             host.query(&match name {
                 "create_schema" => format!(
                     "create schema if not exists {}",
-                    context
-                        .syntax()?
-                        .quoted(&RelationValue::from_argument(context, &relation)?.stored(context.syntax()?).schema)
+                    context.syntax()?.quoted(
+                        &RelationValue::from_argument(context, &relation)?
+                            .stored(context.syntax()?)
+                            .schema
+                    )
                 ),
                 "drop_relation" => format!("drop {kind} if exists {relation}"),
                 "truncate_relation" => format!("delete from {relation}"),
                 _ => {
                     let renamed =
-                        RelationValue::from_argument(context, &args.need(1, "to_relation")?)?.stored(context.syntax()?);
-                    format!("alter {kind} {relation} rename to {}", context.syntax()?.quoted(&renamed.identifier))
+                        RelationValue::from_argument(context, &args.need(1, "to_relation")?)?
+                            .stored(context.syntax()?);
+                    format!(
+                        "alter {kind} {relation} rename to {}",
+                        context.syntax()?.quoted(&renamed.identifier)
+                    )
                 }
             })?;
             Ok("".into())
@@ -110,9 +161,13 @@ pub(super) fn method(context: &Context, state: &mut State, name: &str, args: Arg
         "verify_database" | "commit" | "cache_added" | "cache_dropped" => Ok("".into()),
         _ if offline => Ok(none()),
         _ => {
-            let error =
-                Diagnostic::error(format!("`adapter.{name}` needs a database connection, which delsert never opens"));
-            Err(error.help("write what it does as SQL and pass that to `run_query`").suggest(name, METHODS).into())
+            let error = Diagnostic::error(format!(
+                "`adapter.{name}` needs a database connection, which delsert never opens"
+            ));
+            Err(error
+                .help("write what it does as SQL and pass that to `run_query`")
+                .suggest(name, METHODS)
+                .into())
         }
     }
 }

@@ -19,8 +19,16 @@ struct ColumnValue {
     origin: Option<(Arc<dyn Host>, Relation)>,
 }
 
-pub fn column_value(column: Column, syntax: &'static Syntax, origin: Option<(Arc<dyn Host>, Relation)>) -> Value {
-    Value::from_object(ColumnValue { column, syntax, origin })
+pub fn column_value(
+    column: Column,
+    syntax: &'static Syntax,
+    origin: Option<(Arc<dyn Host>, Relation)>,
+) -> Value {
+    Value::from_object(ColumnValue {
+        column,
+        syntax,
+        origin,
+    })
 }
 
 impl std::fmt::Debug for ColumnValue {
@@ -51,7 +59,10 @@ impl Type {
     }
 
     fn size(&self, at: usize, applies: bool) -> Value {
-        self.sizes.get(at).filter(|_| applies).map_or_else(none, |size| (*size).into())
+        self.sizes
+            .get(at)
+            .filter(|_| applies)
+            .map_or_else(none, |size| (*size).into())
     }
 }
 
@@ -60,10 +71,22 @@ impl ColumnValue {
         let written = match (&self.column.data_type, &self.origin) {
             (_, Some((host, relation))) => host.column_type(relation, &self.column.name)?,
             (Some(known), None) => known.to_string(),
-            (None, None) => return Err(fail(format!("the type of `{}` is not known", self.column.name))),
+            (None, None) => {
+                return Err(fail(format!(
+                    "the type of `{}` is not known",
+                    self.column.name
+                )));
+            }
         };
         let (name, sizes) = types::parts(&written);
-        Ok(Type { name, sizes: sizes.split(',').filter_map(|size| size.trim().parse().ok()).collect(), written })
+        Ok(Type {
+            name,
+            sizes: sizes
+                .split(',')
+                .filter_map(|size| size.trim().parse().ok())
+                .collect(),
+            written,
+        })
     }
 }
 
@@ -103,9 +126,12 @@ impl Object for ColumnValue {
             ("string_size", _) => it.string_size()?.into(),
             ("literal", [value]) => format!("cast({value} as {})", it.written).into(),
             ("can_expand_to", [other]) => {
-                let other =
-                    other.downcast_object_ref::<Self>().ok_or_else(|| fail("expected a column"))?.data_type()?;
-                (it.is_string() && other.is_string() && other.string_size()? > it.string_size()?).into()
+                let other = other
+                    .downcast_object_ref::<Self>()
+                    .ok_or_else(|| fail("expected a column"))?
+                    .data_type()?;
+                (it.is_string() && other.is_string() && other.string_size()? > it.string_size()?)
+                    .into()
             }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         })
@@ -119,7 +145,10 @@ impl Object for ColumnValue {
 
 /// `api.Column`.
 pub(super) fn class() -> Value {
-    Value::from_object(Methods(class_method, &["create", "translate_type", "numeric_type", "string_type"]))
+    Value::from_object(Methods(
+        class_method,
+        &["create", "translate_type", "numeric_type", "string_type"],
+    ))
 }
 
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
@@ -132,27 +161,44 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
         sizes if sizes.is_empty() => name,
         sizes => format!("{name}({})", sizes.join(",")),
     };
-    let mut translated =
-        |name: String| match context.built_in("type_string").filter(|_| name.eq_ignore_ascii_case("string")) {
-            Some(type_string) => type_string.call(state, &[]).map(|value| value.to_string()),
-            None => Ok(name),
-        };
+    let mut translated = |name: String| match context
+        .built_in("type_string")
+        .filter(|_| name.eq_ignore_ascii_case("string"))
+    {
+        Some(type_string) => type_string.call(state, &[]).map(|value| value.to_string()),
+        None => Ok(name),
+    };
     let column = |name: String, data_type: String| {
-        Ok(column_value(Column::new(&name, Some(&data_type)), context.syntax()?, None))
+        Ok(column_value(
+            Column::new(&name, Some(&data_type)),
+            context.syntax()?,
+            None,
+        ))
     };
     match method {
         "" => {
-            let sizes =
-                [args.given(2, "char_size"), args.given(3, "numeric_precision"), args.given(4, "numeric_scale")];
-            column(args.text(0, "column")?, sized(args.text(1, "dtype")?, &sizes))
+            let sizes = [
+                args.given(2, "char_size"),
+                args.given(3, "numeric_precision"),
+                args.given(4, "numeric_scale"),
+            ];
+            column(
+                args.text(0, "column")?,
+                sized(args.text(1, "dtype")?, &sizes),
+            )
         }
-        "create" => column(args.text(0, "name")?, translated(args.text(1, "label_or_dtype")?)?),
+        "create" => column(
+            args.text(0, "name")?,
+            translated(args.text(1, "label_or_dtype")?)?,
+        ),
         "from_description" => column(args.text(0, "name")?, args.text(1, "raw_data_type")?),
         "translate_type" => translated(args.text(0, "dtype")?).map(Value::from),
         "string_type" => Ok(sized("character varying".into(), &[args.given(0, "size")]).into()),
-        "numeric_type" => {
-            Ok(sized(args.text(0, "dtype")?, &[args.given(1, "precision"), args.given(2, "scale")]).into())
-        }
+        "numeric_type" => Ok(sized(
+            args.text(0, "dtype")?,
+            &[args.given(1, "precision"), args.given(2, "scale")],
+        )
+        .into()),
         _ => Err(ErrorKind::UnknownMethod.into()),
     }
 }

@@ -14,7 +14,10 @@ pub use column::column_value;
 pub use relation::RelationValue;
 
 use super::macro_call::{Dispatched, Returned};
-use super::{Args, BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, function, python, rewrite};
+use super::{
+    Args, BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, function, python,
+    rewrite,
+};
 use crate::diagnostic::{Diagnostic, locked};
 use crate::limits;
 use crate::sql::Syntax;
@@ -40,7 +43,15 @@ impl std::fmt::Debug for Context {
 
 impl Context {
     pub fn new(engine: Engine, host: Arc<dyn Host>, package: &str, mode: Mode) -> Self {
-        Self { engine, host, package: package.into(), mode, locals: vec![], results: Arc::default(), nesting: 0 }
+        Self {
+            engine,
+            host,
+            package: package.into(),
+            mode,
+            locals: vec![],
+            results: Arc::default(),
+            nesting: 0,
+        }
     }
 
     pub fn of(state: &State) -> Outcome<Arc<Self>> {
@@ -55,7 +66,10 @@ impl Context {
     }
 
     fn syntax(&self) -> Outcome<&'static Syntax> {
-        self.engine.globals().syntax.ok_or_else(|| fail("the engine is not known yet"))
+        self.engine
+            .globals()
+            .syntax
+            .ok_or_else(|| fail("the engine is not known yet"))
     }
 
     fn executes(&self) -> bool {
@@ -72,47 +86,70 @@ impl Context {
 
     /// Whether this render lacks values that a later one will have.
     pub fn is_tentative(state: &State) -> bool {
-        Self::of(state).is_ok_and(|context| context.mode == Mode::Discover || context.host.is_void())
+        Self::of(state)
+            .is_ok_and(|context| context.mode == Mode::Discover || context.host.is_void())
     }
 
     /// Whether a value of the wrong type may only stand for a missing one. The render then goes on, so that it finds
     /// the references and queries further down, and the later render raises the error if there is one.
     pub fn excuses(state: &State, value: &Value) -> bool {
         let is_absent = value.is_none() || value.is_undefined();
-        Self::of(state).is_ok_and(|context| context.mode == Mode::Discover && is_absent || context.host.is_void())
+        Self::of(state).is_ok_and(|context| {
+            context.mode == Mode::Discover && is_absent || context.host.is_void()
+        })
     }
 
     /// Renders text that a template came by, such as a variable's value.
     fn render_nested(&self, state: &State, source: &str) -> Outcome {
         if self.nesting >= limits::MACRO_DEPTH {
-            return Err(fail(format!("variables refer to each other more than {} deep", limits::MACRO_DEPTH)));
+            return Err(fail(format!(
+                "variables refer to each other more than {} deep",
+                limits::MACRO_DEPTH
+            )));
         }
-        let rewritten = rewrite::Rewritten::new(source, rewrite::Form::Text, self.mode == Mode::Watch)?;
-        let nested = Value::from_object(Self { nesting: self.nesting + 1, ..self.clone() });
-        let rendered = state.env().template_from_named_str("", &rewritten.text).and_then(|template| {
-            let captured = template.render_captured(nested)?;
-            // Compiling costs too.
-            state.consume_fuel(
-                captured.state().fuel_levels().map_or(0, |(used, _)| used) + 100 + source.len() as u64 / 8,
-            )?;
-            Ok(Value::from(captured.into_output()))
+        let rewritten =
+            rewrite::Rewritten::new(source, rewrite::Form::Text, self.mode == Mode::Watch)?;
+        let nested = Value::from_object(Self {
+            nesting: self.nesting + 1,
+            ..self.clone()
         });
+        let rendered = state
+            .env()
+            .template_from_named_str("", &rewritten.text)
+            .and_then(|template| {
+                let captured = template.render_captured(nested)?;
+                // Compiling costs too.
+                state.consume_fuel(
+                    captured.state().fuel_levels().map_or(0, |(used, _)| used)
+                        + 100
+                        + source.len() as u64 / 8,
+                )?;
+                Ok(Value::from(captured.into_output()))
+            });
         // The inner error's place is in text that is in no file, so only its cause goes on.
         rendered.or_else(|error| {
-            Returned::value_of(&error).ok_or_else(|| super::trace::cause(&error, self.library()).into())
+            Returned::value_of(&error)
+                .ok_or_else(|| super::trace::cause(&error, self.library()).into())
         })
     }
 
     fn built_in(&self, name: &str) -> Option<Value> {
         let library = self.library();
-        let plain = library.get(BUILT_IN, name).map(|found| Value::from_dyn_object(found.clone()));
+        let plain = library
+            .get(BUILT_IN, name)
+            .map(|found| Value::from_dyn_object(found.clone()));
         plain.or_else(|| {
-            library.implementation(BUILT_IN, name).map(|found| Value::from_object(Dispatched(found.clone())))
+            library
+                .implementation(BUILT_IN, name)
+                .map(|found| Value::from_object(Dispatched(found.clone())))
         })
     }
 
     fn local(&self, name: &str) -> Option<Value> {
-        self.locals.iter().rfind(|(local, _)| local == name).map(|(_, value)| value.clone())
+        self.locals
+            .iter()
+            .rfind(|(local, _)| local == name)
+            .map(|(_, value)| value.clone())
     }
 }
 
@@ -134,7 +171,10 @@ impl Object for Context {
                 return Some(Value::from_dyn_object(found.clone()));
             }
             if library.has_package(name) {
-                return Some(Value::from_object(Package { context: self.clone(), name: name.into() }));
+                return Some(Value::from_object(Package {
+                    context: self.clone(),
+                    name: name.into(),
+                }));
             }
         }
         match name {
@@ -153,7 +193,9 @@ impl Object for Context {
             }
             "project_name" => Some(library.root().into()),
             _ if name.starts_with("__") || name == "return" => None,
-            _ => functions::get(name).or_else(|| self.host.value(name)).or_else(|| self.built_in(name)),
+            _ => functions::get(name)
+                .or_else(|| self.host.value(name))
+                .or_else(|| self.built_in(name)),
         }
     }
 
@@ -172,10 +214,16 @@ struct Package {
 impl Object for Package {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let (context, name) = (&self.context, key.as_str()?);
-        let replaced = if context.locals.is_empty() { None } else { context.local(&format!("{}.{name}", self.name)) };
+        let replaced = if context.locals.is_empty() {
+            None
+        } else {
+            context.local(&format!("{}.{name}", self.name))
+        };
         replaced.or_else(|| match self.name.as_str() {
             BUILT_IN => context.built_in(name).or_else(|| functions::get(name)),
-            package => Some(Value::from_dyn_object(context.library().get(package, name)?.clone())),
+            package => Some(Value::from_dyn_object(
+                context.library().get(package, name)?.clone(),
+            )),
         })
     }
 
@@ -188,8 +236,11 @@ impl Object for Package {
             Some(found) => found.call(state, args),
             None if name == "get" => Err(minijinja::ErrorKind::UnknownMethod.into()),
             None => {
-                let error = Diagnostic::error(format!("the package `{}` has no macro `{name}`", self.name));
-                Err(error.suggest(name, self.context.library().names_in(&self.name)).into())
+                let error =
+                    Diagnostic::error(format!("the package `{}` has no macro `{name}`", self.name));
+                Err(error
+                    .suggest(name, self.context.library().names_in(&self.name))
+                    .into())
             }
         }
     }
@@ -197,7 +248,10 @@ impl Object for Package {
 
 /// An object that is only its methods, such as `adapter`.
 #[derive(Debug)]
-struct Methods(fn(&Context, &mut State, &str, Args) -> Outcome, &'static [&'static str]);
+struct Methods(
+    fn(&Context, &mut State, &str, Args) -> Outcome,
+    &'static [&'static str],
+);
 
 impl Object for Methods {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
@@ -205,8 +259,13 @@ impl Object for Methods {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let (body, name) = (self.0, *self.1.iter().find(|name| key.as_str() == Some(name))?);
-        Some(function(move |state, args| body(&*Context::of(state)?, state, name, args)))
+        let (body, name) = (
+            self.0,
+            *self.1.iter().find(|name| key.as_str() == Some(name))?,
+        );
+        Some(function(move |state, args| {
+            body(&*Context::of(state)?, state, name, args)
+        }))
     }
 
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
@@ -219,7 +278,9 @@ impl Object for Methods {
 }
 
 /// A function whose result depends on the content of its arguments.
-pub(super) fn inspecting(body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static) -> Value {
+pub(super) fn inspecting(
+    body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static,
+) -> Value {
     function(move |state, args| {
         let named = args.all_named().into_iter().map(|(_, value)| value);
         args.positional
@@ -244,7 +305,10 @@ pub(super) fn install(environment: &mut Environment) {
             "condition" => Use::Condition,
             "filter" => Use::Filter(detail.as_str().unwrap_or_default()),
             "test" => Use::Test(detail.as_str().unwrap_or_default()),
-            operator => Use::Compare { operator, constant: &detail },
+            operator => Use::Compare {
+                operator,
+                constant: &detail,
+            },
         };
         Context::watch(state, how, value)
     };

@@ -32,23 +32,43 @@ pub struct RelationValue {
 
 impl RelationValue {
     pub fn new(relation: Relation, syntax: &'static Syntax, names_database: bool) -> Self {
-        Self { relation, syntax, included: [names_database, true, true], kind: None, substitute: None, window: None }
+        Self {
+            relation,
+            syntax,
+            included: [names_database, true, true],
+            kind: None,
+            substitute: None,
+            window: None,
+        }
     }
 
     pub(super) fn in_context(context: &Context, relation: Relation) -> Outcome<Self> {
-        Ok(Self::new(relation, context.syntax()?, context.engine.globals().names_databases))
+        Ok(Self::new(
+            relation,
+            context.syntax()?,
+            context.engine.globals().names_databases,
+        ))
     }
 
     pub fn of_kind(self, kind: &str) -> Self {
-        Self { kind: Some(kind.into()), ..self }
+        Self {
+            kind: Some(kind.into()),
+            ..self
+        }
     }
 
     pub fn printed_as(self, sql: String) -> Self {
-        Self { substitute: Some(sql), ..self }
+        Self {
+            substitute: Some(sql),
+            ..self
+        }
     }
 
     pub fn cut_to(self, window: String) -> Self {
-        Self { window: Some(window), ..self }
+        Self {
+            window: Some(window),
+            ..self
+        }
     }
 
     /// The relation that it is for, whatever it prints as.
@@ -58,7 +78,10 @@ impl RelationValue {
 
     /// The name of an ephemeral model's CTE, without quotes.
     fn cte(&self) -> Option<&str> {
-        let name = self.substitute.as_deref().filter(|_| self.kind.as_deref() == Some("cte"))?;
+        let name = self
+            .substitute
+            .as_deref()
+            .filter(|_| self.kind.as_deref() == Some("cte"))?;
         Some(name.trim_matches(self.syntax.quote))
     }
 
@@ -66,7 +89,11 @@ impl RelationValue {
     fn path(&self) -> [&str; 3] {
         match self.cte() {
             Some(name) => ["", "", name],
-            None => [&self.relation.database, &self.relation.schema, &self.relation.identifier],
+            None => [
+                &self.relation.database,
+                &self.relation.schema,
+                &self.relation.identifier,
+            ],
         }
     }
 
@@ -80,17 +107,38 @@ impl RelationValue {
         if let Some(given) = value.downcast_object_ref::<Self>() {
             return Ok(given.relation.clone());
         }
-        let (syntax, expected) = (context.syntax()?, || fail(format!("expected a relation, found {value:?}")));
-        let tokens = scan::scan(value.as_str().ok_or_else(expected)?, syntax).map_err(|_| expected())?;
-        let names: Option<Vec<String>> =
-            tokens.iter().filter(|token| token.kind != Kind::Dot).map(|token| token.name(syntax)).collect();
-        let mut names = names.filter(|names| (1..=3).contains(&names.len())).ok_or_else(expected)?;
+        let (syntax, expected) = (context.syntax()?, || {
+            fail(format!("expected a relation, found {value:?}"))
+        });
+        let tokens =
+            scan::scan(value.as_str().ok_or_else(expected)?, syntax).map_err(|_| expected())?;
+        let names: Option<Vec<String>> = tokens
+            .iter()
+            .filter(|token| token.kind != Kind::Dot)
+            .map(|token| token.name(syntax))
+            .collect();
+        let mut names = names
+            .filter(|names| (1..=3).contains(&names.len()))
+            .ok_or_else(expected)?;
         let mut next = || names.pop().unwrap_or_default();
-        Ok(Relation { identifier: next(), schema: next(), database: next(), quoting: Quoting::default() })
+        Ok(Relation {
+            identifier: next(),
+            schema: next(),
+            database: next(),
+            quoting: Quoting::default(),
+        })
     }
 
     fn parts(&mut self) -> [(&mut String, &mut bool, &mut bool); 3] {
-        let (Relation { database, schema, identifier, quoting }, [a, b, c]) = (&mut self.relation, &mut self.included);
+        let (
+            Relation {
+                database,
+                schema,
+                identifier,
+                quoting,
+            },
+            [a, b, c],
+        ) = (&mut self.relation, &mut self.included);
         [
             (database, &mut quoting.database, a),
             (schema, &mut quoting.schema, b),
@@ -104,7 +152,11 @@ impl RelationValue {
         let mut path = self.path().map(String::from);
         for (at, (_, quoted, included)) in changed.parts().into_iter().enumerate() {
             if let Some(new) = names(at, PARTS[at]) {
-                path[at] = if new.is_none() { String::new() } else { new.to_string() };
+                path[at] = if new.is_none() {
+                    String::new()
+                } else {
+                    new.to_string()
+                };
             }
             if let Some(new) = quoting(at, PARTS[at]) {
                 *quoted = new.is_true();
@@ -118,7 +170,10 @@ impl RelationValue {
         let names_table = changed.included[2] && !path[2].is_empty();
         let is_same_table = match self.substitute {
             Some(_) => path[2] == self.path()[2],
-            None => path[1..] == self.path()[1..] && (path[0].is_empty() || path[0] == self.relation.database),
+            None => {
+                path[1..] == self.path()[1..]
+                    && (path[0].is_empty() || path[0] == self.relation.database)
+            }
         };
         if names_table && is_same_table && (self.substitute.is_some() || self.window.is_some()) {
             return Ok(changed);
@@ -134,14 +189,19 @@ impl RelationValue {
 
         changed.substitute = None;
         changed.window = None;
-        [changed.relation.database, changed.relation.schema, changed.relation.identifier] = path;
+        [
+            changed.relation.database,
+            changed.relation.schema,
+            changed.relation.identifier,
+        ] = path;
         Ok(changed)
     }
 
     /// Takes the arguments that `create` and `incorporate` share.
     fn incorporated(&self, name: ByPart, args: Args) -> Outcome<Self> {
         let policy = |policy: &'static str| move |_, part: &str| args.named(policy)?.field(part);
-        let mut changed = self.changed([name, &policy("quote_policy"), &policy("include_policy")])?;
+        let mut changed =
+            self.changed([name, &policy("quote_policy"), &policy("include_policy")])?;
         if let Some(kind) = args.given(3, "type").filter(|_| changed.cte().is_none()) {
             changed.kind = Some(kind.to_string().into());
         }
@@ -153,7 +213,11 @@ impl RelationValue {
             [true, true, true] => self.relation.render(self.syntax),
             _ => {
                 let mut shown = self.clone();
-                shown.parts().into_iter().filter(|(_, _, included)| !**included).for_each(|(name, _, _)| name.clear());
+                shown
+                    .parts()
+                    .into_iter()
+                    .filter(|(_, _, included)| !**included)
+                    .for_each(|(name, _, _)| name.clear());
                 shown.relation.render(self.syntax)
             }
         }
@@ -172,9 +236,14 @@ pub(super) fn class() -> Value {
         let context = Context::of(state)?;
         let blank = RelationValue::in_context(
             &context,
-            Relation { quoting: context.engine.globals().quoting, ..Relation::default() },
+            Relation {
+                quoting: context.engine.globals().quoting,
+                ..Relation::default()
+            },
         )?;
-        Ok(blank.incorporated(&|at, part| args.get(at, part), args)?.into())
+        Ok(blank
+            .incorporated(&|at, part| args.get(at, part), args)?
+            .into())
     });
     record([
         ("create", create),
@@ -197,7 +266,9 @@ impl Object for RelationValue {
             "identifier" | "name" | "table" => part(identifier),
             "type" => self.kind.as_deref().into(),
             "path" => by_part([database, schema, identifier].map(part)),
-            "quote_policy" => by_part([quoting.database, quoting.schema, quoting.identifier].map(Value::from)),
+            "quote_policy" => {
+                by_part([quoting.database, quoting.schema, quoting.identifier].map(Value::from))
+            }
             "include_policy" => by_part(self.included.map(Value::from)),
             "metadata" => record([("type", "Relation".into())]),
             flag @ ("is_table" | "is_view" | "is_cte" | "is_materialized_view") => {
@@ -218,23 +289,43 @@ impl Object for RelationValue {
             "render" => self.whole().into(),
             "include" => self.changed([&unchanged, &unchanged, &given])?.into(),
             "quote" => self.changed([&unchanged, &given, &unchanged])?.into(),
-            "replace_path" => self.changed([&|at, part| args.get(at, part), &unchanged, &unchanged])?.into(),
-            "without_identifier" => self.changed([&|at, _| (at == 2).then(none), &unchanged, &unchanged])?.into(),
-            "incorporate" => {
-                self.incorporated(&|_, part| args.named("path")?.as_object()?.get_value_by_str(part), args)?.into()
-            }
+            "replace_path" => self
+                .changed([&|at, part| args.get(at, part), &unchanged, &unchanged])?
+                .into(),
+            "without_identifier" => self
+                .changed([&|at, _| (at == 2).then(none), &unchanged, &unchanged])?
+                .into(),
+            "incorporate" => self
+                .incorporated(
+                    &|_, part| args.named("path")?.as_object()?.get_value_by_str(part),
+                    args,
+                )?
+                .into(),
             "quoted" => self.syntax.quoted(&args.text(0, "identifier")?).into(),
             "matches" => PARTS
                 .iter()
                 .enumerate()
-                .all(|(at, part)| given(at, part).is_none_or(|name| self.get_value(&(*part).into()) == Some(name)))
+                .all(|(at, part)| {
+                    given(at, part).is_none_or(|name| self.get_value(&(*part).into()) == Some(name))
+                })
                 .into(),
             "information_schema" | "information_schema_only" => {
-                let (schema, identifier) =
-                    ("information_schema".into(), args.optional_text(0, "view_name")?.unwrap_or_default());
-                let quoting = Quoting { schema: false, identifier: false, ..self.relation.quoting };
+                let (schema, identifier) = (
+                    "information_schema".into(),
+                    args.optional_text(0, "view_name")?.unwrap_or_default(),
+                );
+                let quoting = Quoting {
+                    schema: false,
+                    identifier: false,
+                    ..self.relation.quoting
+                };
                 Self::new(
-                    Relation { schema, identifier, quoting, database: self.relation.database.clone() },
+                    Relation {
+                        schema,
+                        identifier,
+                        quoting,
+                        database: self.relation.database.clone(),
+                    },
                     self.syntax,
                     self.included[0],
                 )

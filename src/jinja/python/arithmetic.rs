@@ -50,7 +50,11 @@ pub(super) fn add(state: &mut State, left: &Value, right: &Value) -> Outcome {
     if is_sequence(left) && is_sequence(right) {
         let items = [iterate(state, left)?, iterate(state, right)?].concat();
         state.consume_fuel(items.len() as u64)?;
-        return Ok(if left.is_tuple() { tuple(items) } else { items.into() });
+        return Ok(if left.is_tuple() {
+            tuple(items)
+        } else {
+            items.into()
+        });
     }
     if let Some(result) = datetime::add(left, right) {
         return result;
@@ -64,8 +68,15 @@ pub(super) fn add(state: &mut State, left: &Value, right: &Value) -> Outcome {
 }
 
 fn subtract(state: &mut State, left: &Value, right: &Value) -> Outcome {
-    if matches!((type_name(left), type_name(right)), ("set", "set") | ("dict_keys", _) | (_, "dict_keys")) {
-        return super::set(state, left)?.call_method(state, "difference", std::slice::from_ref(right));
+    if matches!(
+        (type_name(left), type_name(right)),
+        ("set", "set") | ("dict_keys", _) | (_, "dict_keys")
+    ) {
+        return super::set(state, left)?.call_method(
+            state,
+            "difference",
+            std::slice::from_ref(right),
+        );
     }
     if let Some(result) = datetime::subtract(left, right) {
         return result;
@@ -84,8 +95,12 @@ pub(super) fn multiply(state: &mut State, left: &Value, right: &Value) -> Outcom
         Operands::Floats(a, b) => Ok((a * b).into()),
         Operands::Decimals(a, b) => Ok(a.times(&b)?.into()),
         Operands::Other => match (Number::of(left), Number::of(right)) {
-            (None, Some(factor)) if can_be_multiplied(left, &factor) => multiplied(state, left, &factor),
-            (Some(factor), None) if can_be_multiplied(right, &factor) => multiplied(state, right, &factor),
+            (None, Some(factor)) if can_be_multiplied(left, &factor) => {
+                multiplied(state, left, &factor)
+            }
+            (Some(factor), None) if can_be_multiplied(right, &factor) => {
+                multiplied(state, right, &factor)
+            }
             _ => mismatch(state, "*", left, right),
         },
     }
@@ -113,7 +128,11 @@ fn multiplied(state: &State, value: &Value, factor: &Number) -> Outcome {
     let length = once.len().saturating_mul(count);
     state.consume_fuel(length as u64)?;
     let items = once.iter().cycle().take(length).cloned();
-    Ok(if value.is_tuple() { tuple(items) } else { items.collect::<Vec<_>>().into() })
+    Ok(if value.is_tuple() {
+        tuple(items)
+    } else {
+        items.collect::<Vec<_>>().into()
+    })
 }
 
 pub(super) fn divide(state: &mut State, left: &Value, right: &Value) -> Outcome {
@@ -122,7 +141,10 @@ pub(super) fn divide(state: &mut State, left: &Value, right: &Value) -> Outcome 
         Operands::Integers(a, b) => Ok((a as f64 / b as f64).into()),
         Operands::Floats(a, b) => Ok((a / b).into()),
         Operands::Decimals(a, b) => Ok(a.divided(&b)?.into()),
-        Operands::Other => match (left.downcast_object_ref::<Delta>(), right.downcast_object_ref::<Delta>()) {
+        Operands::Other => match (
+            left.downcast_object_ref::<Delta>(),
+            right.downcast_object_ref::<Delta>(),
+        ) {
             (Some(a), Some(b)) => divide(state, &integer(a.0), &integer(b.0)),
             _ => mismatch(state, "/", left, right),
         },
@@ -135,7 +157,10 @@ fn floor_divide(state: &mut State, left: &Value, right: &Value) -> Outcome {
             let multiple = a.checked_sub(integer_remainder(a, b)?);
             whole(multiple.and_then(|multiple| multiple.checked_div(b)))
         }
-        Operands::Floats(a, b) => Ok(((a - float_remainder(a, b)?) / b).round().copysign(a / b).into()),
+        Operands::Floats(a, b) => Ok(((a - float_remainder(a, b)?) / b)
+            .round()
+            .copysign(a / b)
+            .into()),
         Operands::Decimals(a, b) => Ok(a.quotient_and_remainder(&b)?.0.into()),
         Operands::Other => mismatch(state, "//", left, right),
     }
@@ -156,7 +181,11 @@ pub(super) fn modulo(state: &mut State, left: &Value, right: &Value) -> Outcome 
 /// Python's remainder has the sign of the divisor.
 fn integer_remainder(dividend: i128, divisor: i128) -> Outcome<i128> {
     let rest = dividend.checked_rem(divisor).ok_or_else(division_by_zero)?;
-    Ok(if rest != 0 && (rest < 0) != (divisor < 0) { rest + divisor } else { rest })
+    Ok(if rest != 0 && (rest < 0) != (divisor < 0) {
+        rest + divisor
+    } else {
+        rest
+    })
 }
 
 fn float_remainder(dividend: f64, divisor: f64) -> Outcome<f64> {
@@ -164,18 +193,28 @@ fn float_remainder(dividend: f64, divisor: f64) -> Outcome<f64> {
         return Err(division_by_zero());
     }
     let rest = dividend % divisor;
-    Ok(if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest.copysign(divisor) })
+    Ok(if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) {
+        rest + divisor
+    } else {
+        rest.copysign(divisor)
+    })
 }
 
 pub(super) fn power(state: &mut State, left: &Value, right: &Value) -> Outcome {
     let result = match operands(state, left, right) {
-        Operands::Integers(a, b @ 0..) => return whole(u32::try_from(b).ok().and_then(|b| a.checked_pow(b))),
+        Operands::Integers(a, b @ 0..) => {
+            return whole(u32::try_from(b).ok().and_then(|b| a.checked_pow(b)));
+        }
         Operands::Integers(a, b) => (a as f64).powf(b as f64),
         Operands::Floats(a, b) => a.powf(b),
         Operands::Decimals(a, b) => return Ok(a.raised(&b)?.into()),
         Operands::Other => return mismatch(state, "**", left, right),
     };
-    if result.is_finite() { Ok(result.into()) } else { Err(fail("`**` has no result for these numbers")) }
+    if result.is_finite() {
+        Ok(result.into())
+    } else {
+        Err(fail("`**` has no result for these numbers"))
+    }
 }
 
 fn negate(state: &mut State, value: &Value) -> Outcome {
@@ -219,5 +258,9 @@ fn mismatch(state: &State, symbol: &str, left: &Value, right: &Value) -> Outcome
     if (left.is_undefined() || right.is_undefined()) && Context::is_tentative(state) {
         return Ok(Value::UNDEFINED);
     }
-    Err(fail(format!("cannot use `{symbol}` on {} and {}", type_name(left), type_name(right))))
+    Err(fail(format!(
+        "cannot use `{symbol}` on {} and {}",
+        type_name(left),
+        type_name(right)
+    )))
 }

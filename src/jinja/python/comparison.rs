@@ -20,11 +20,16 @@ struct Middle(Value);
 
 pub(super) fn install(environment: &mut Environment) {
     environment.add_filter("__compare", holds);
-    environment.add_filter("__link", |state: &mut State, left: &Value, operator: &str, right: &Value| {
-        state.get_or_insert_extension_with(Middle::default).0 = right.clone();
-        holds(state, left, operator, right)
+    environment.add_filter(
+        "__link",
+        |state: &mut State, left: &Value, operator: &str, right: &Value| {
+            state.get_or_insert_extension_with(Middle::default).0 = right.clone();
+            holds(state, left, operator, right)
+        },
+    );
+    environment.add_function("__middle", |state: &State| {
+        state.get_extension::<Middle>().map(|it| it.0.clone())
     });
-    environment.add_function("__middle", |state: &State| state.get_extension::<Middle>().map(|it| it.0.clone()));
 }
 
 pub(super) fn holds(state: &State, left: &Value, operator: &str, right: &Value) -> Outcome<bool> {
@@ -59,13 +64,18 @@ fn equals_at(left: &Value, right: &Value, depth: usize) -> bool {
     let same = |left: &Value, right: &Value| equals_at(left, right, depth + 1);
     match (type_name(left), type_name(right)) {
         (a, b) if is_set(a) && is_set(b) => inclusion(left, right) == Some(Ordering::Equal),
-        ("list", "list") | ("tuple", "tuple") | ("sequence", "list" | "tuple") | ("list" | "tuple", "sequence") => {
+        ("list", "list")
+        | ("tuple", "tuple")
+        | ("sequence", "list" | "tuple")
+        | ("list" | "tuple", "sequence") => {
             let left = left.items();
             let right = right.items();
             left.len() == right.len() && left.iter().zip(&right).all(|(a, b)| same(a, b))
         }
         ("dict", "dict") => {
-            let is_shared = |(key, item): &(Value, Value)| entry(right, key).is_some_and(|other| same(item, &other));
+            let is_shared = |(key, item): &(Value, Value)| {
+                entry(right, key).is_some_and(|other| same(item, &other))
+            };
             left.len() == right.len() && left.entries().iter().all(is_shared)
         }
         ("datetime", "datetime") => datetime::order(left, right) == Some(Ordering::Equal),
@@ -75,7 +85,12 @@ fn equals_at(left: &Value, right: &Value, depth: usize) -> bool {
 
 /// Sets are ordered by inclusion, so that two may have no order.
 fn inclusion(left: &Value, right: &Value) -> Option<Ordering> {
-    let members = |set: &Value| set.items().iter().map(canonical).collect::<indexmap::IndexSet<Value>>();
+    let members = |set: &Value| {
+        set.items()
+            .iter()
+            .map(canonical)
+            .collect::<indexmap::IndexSet<Value>>()
+    };
     let left = members(left);
     let right = members(right);
     (left.is_subset(&right) || right.is_subset(&left)).then(|| left.len().cmp(&right.len()))
@@ -107,11 +122,17 @@ fn order(state: &State, left: &Value, right: &Value) -> Outcome<Option<Ordering>
     }
 
     let error = match (type_name(left), type_name(right)) {
-        ("datetime", "datetime") => Diagnostic::error("cannot order a time that has a zone against one that has none"),
+        ("datetime", "datetime") => {
+            Diagnostic::error("cannot order a time that has a zone against one that has none")
+        }
         (a, b) => Diagnostic::error(format!("cannot order {a} against {b}")),
     };
-    if [left, right].iter().any(|side| side.as_str().is_some()) && (left.is_number() || right.is_number()) {
-        return Err(error.help("convert the text with `| int` or `| float`").into());
+    if [left, right].iter().any(|side| side.as_str().is_some())
+        && (left.is_number() || right.is_number())
+    {
+        return Err(error
+            .help("convert the text with `| int` or `| float`")
+            .into());
     }
     Err(error.into())
 }
@@ -121,7 +142,11 @@ pub(super) fn is_less(state: &State, left: &Value, right: &Value) -> Outcome<boo
 }
 
 /// Sorts items by the key that stands before each. Equal ones keep their order, in either direction.
-pub(super) fn sorted(state: &State, mut keyed: Vec<(Value, Value)>, reverse: bool) -> Outcome<Vec<(Value, Value)>> {
+pub(super) fn sorted(
+    state: &State,
+    mut keyed: Vec<(Value, Value)>,
+    reverse: bool,
+) -> Outcome<Vec<(Value, Value)>> {
     // A merge sort, because the standard library's sorts cannot fail, and may panic on a partial order.
     if keyed.len() < 2 {
         return Ok(keyed);
@@ -133,7 +158,11 @@ pub(super) fn sorted(state: &State, mut keyed: Vec<(Value, Value)>, reverse: boo
 
     for item in sorted(state, keyed, reverse)? {
         while let Some((key, _)) = later.peek() {
-            let goes_first = if reverse { is_less(state, &item.0, key)? } else { is_less(state, key, &item.0)? };
+            let goes_first = if reverse {
+                is_less(state, &item.0, key)?
+            } else {
+                is_less(state, key, &item.0)?
+            };
             if !goes_first {
                 break;
             }
@@ -158,20 +187,34 @@ fn contains(state: &State, container: &Value, item: &Value) -> Outcome<bool> {
         (ValueKind::Map, ..) if !is_hashable(item) => Err(fail("a list or dict cannot be a key")),
         (ValueKind::Map, ..) => Ok(look_up(state, container, item).is_some()),
         (ValueKind::Seq | ValueKind::Iterable, ..) => {
-            let position = container.try_iter()?.position(|member| equals(&member, item));
+            let position = container
+                .try_iter()?
+                .position(|member| equals(&member, item));
             state.consume_fuel(position.or(container.len()).unwrap_or(0) as u64 / 8)?;
             Ok(position.is_some())
         }
         _ if Context::excuses(state, container) || Context::excuses(state, item) => Ok(false),
-        _ => Err(fail(format!("cannot look for {} in {}", type_name(item), type_name(container)))),
+        _ => Err(fail(format!(
+            "cannot look for {} in {}",
+            type_name(item),
+            type_name(container)
+        ))),
     }
 }
 
 /// A value that hashes alike for all that are equal. minijinja does not know that a decimal is a number.
 pub(super) fn canonical(value: &Value) -> Value {
-    let Some(decimal @ Number::Decimal(_)) = Number::of(value) else { return value.clone() };
-    let candidates = [decimal.to_integer().ok().map(Number::Integer), Some(Number::Float(decimal.to_float()))];
-    let equal = candidates.into_iter().flatten().find(|other| decimal.compare(other) == Some(Ordering::Equal));
+    let Some(decimal @ Number::Decimal(_)) = Number::of(value) else {
+        return value.clone();
+    };
+    let candidates = [
+        decimal.to_integer().ok().map(Number::Integer),
+        Some(Number::Float(decimal.to_float())),
+    ];
+    let equal = candidates
+        .into_iter()
+        .flatten()
+        .find(|other| decimal.compare(other) == Some(Ordering::Equal));
     match equal {
         Some(number) => number.into(),
         None => super::tuple([decimal.to_float().into(), value.clone()]),
@@ -180,14 +223,22 @@ pub(super) fn canonical(value: &Value) -> Value {
 
 fn entry(dict: &Value, key: &Value) -> Option<Value> {
     let dict = dict.as_object()?;
-    dict.get_value(key).or_else(|| dict.get_value(&canonical(key)))
+    dict.get_value(key)
+        .or_else(|| dict.get_value(&canonical(key)))
 }
 
 /// The item of a dict. Only a render that has a query's result can have made a decimal one of its keys.
 pub(super) fn look_up(state: &State, dict: &Value, key: &Value) -> Option<Value> {
     let found = entry(dict, key);
-    if found.is_none() && key.is_number() && Context::of(state).is_ok_and(|context| context.mode == Mode::Watch) {
-        return dict.entries().into_iter().find(|(other, _)| equals(other, key)).map(|(_, item)| item);
+    if found.is_none()
+        && key.is_number()
+        && Context::of(state).is_ok_and(|context| context.mode == Mode::Watch)
+    {
+        return dict
+            .entries()
+            .into_iter()
+            .find(|(other, _)| equals(other, key))
+            .map(|(_, item)| item);
     }
     found
 }

@@ -30,7 +30,10 @@ fn mutable<T: 'static>(content: T, level: usize) -> Value
 where
     Mutable<T>: Object,
 {
-    Value::from_object(Mutable { content: Mutex::new(content), level: AtomicUsize::new(level) })
+    Value::from_object(Mutable {
+        content: Mutex::new(content),
+        level: AtomicUsize::new(level),
+    })
 }
 
 /// A mutable dict of values that need no copying.
@@ -58,15 +61,27 @@ pub fn own(state: &State, value: Value) -> Outcome {
 }
 
 fn own_at(state: &State, value: Value, level: usize) -> Outcome {
-    if !matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable | ValueKind::Map) {
+    if !matches!(
+        value.kind(),
+        ValueKind::Seq | ValueKind::Iterable | ValueKind::Map
+    ) {
         return Ok(value);
     }
     if level > limits::VALUE_DEPTH {
-        return Err(fail(format!("a list or dict nests more than {} deep", limits::VALUE_DEPTH)));
+        return Err(fail(format!(
+            "a list or dict nests more than {} deep",
+            limits::VALUE_DEPTH
+        )));
     }
-    let inner = |item: Value| state.consume_fuel(1).and_then(|()| own_at(state, item, level + 1));
-    if let Some(known) =
-        value.downcast_object_ref::<List>().map(|l| &l.level).or(value.downcast_object_ref::<Dict>().map(|d| &d.level))
+    let inner = |item: Value| {
+        state
+            .consume_fuel(1)
+            .and_then(|()| own_at(state, item, level + 1))
+    };
+    if let Some(known) = value
+        .downcast_object_ref::<List>()
+        .map(|l| &l.level)
+        .or(value.downcast_object_ref::<Dict>().map(|d| &d.level))
     {
         if known.fetch_max(level, Relaxed) < level {
             let children = if value.kind() == ValueKind::Map {
@@ -74,7 +89,9 @@ fn own_at(state: &State, value: Value, level: usize) -> Outcome {
             } else {
                 value.items()
             };
-            children.into_iter().try_for_each(|child| inner(child).map(drop))?;
+            children
+                .into_iter()
+                .try_for_each(|child| inner(child).map(drop))?;
         }
         return Ok(value);
     }
@@ -82,11 +99,18 @@ fn own_at(state: &State, value: Value, level: usize) -> Outcome {
         return Ok(value);
     }
     if value.kind() == ValueKind::Map {
-        let entries = value.entries().into_iter().map(|(key, item)| Ok((key, inner(item)?)));
+        let entries = value
+            .entries()
+            .into_iter()
+            .map(|(key, item)| Ok((key, inner(item)?)));
         return Ok(mutable(entries.collect::<Outcome<Map>>()?, level));
     }
     let items = value.try_iter()?.map(inner).collect::<Outcome<Vec<_>>>()?;
-    Ok(if value.is_tuple() { tuple(items) } else { mutable(items, level) })
+    Ok(if value.is_tuple() {
+        tuple(items)
+    } else {
+        mutable(items, level)
+    })
 }
 
 /// A plain list or dict, as opposed to one of ours or an object that only looks like one.
@@ -94,11 +118,15 @@ pub(super) fn is_frozen(value: &Value) -> bool {
     match value.kind() {
         ValueKind::Map => value.downcast_object_ref::<Map>().is_some() || value.is_kwargs(),
         ValueKind::Iterable => {
-            value.downcast_object_ref::<View>().is_none() && value.downcast_object_ref::<Generator>().is_none()
+            value.downcast_object_ref::<View>().is_none()
+                && value.downcast_object_ref::<Generator>().is_none()
         }
         _ => {
             value.downcast_object_ref::<Vec<Value>>().is_some()
-                || value.as_object().is_some_and(|o| o.type_name().contains("minijinja")) && !value.is_tuple()
+                || value
+                    .as_object()
+                    .is_some_and(|o| o.type_name().contains("minijinja"))
+                    && !value.is_tuple()
         }
     }
 }
@@ -120,14 +148,25 @@ pub(super) fn type_name(value: &Value) -> &'static str {
     } else if value.downcast_object_ref::<Generator>().is_some() {
         "generator"
     } else {
-        value.downcast_object_ref::<View>().map_or("sequence", |view| view.kind)
+        value
+            .downcast_object_ref::<View>()
+            .map_or("sequence", |view| view.kind)
     }
 }
 
 pub(super) fn mutates(method: &str) -> bool {
     matches!(
         method,
-        "append" | "extend" | "insert" | "pop" | "remove" | "clear" | "reverse" | "sort" | "update" | "setdefault"
+        "append"
+            | "extend"
+            | "insert"
+            | "pop"
+            | "remove"
+            | "clear"
+            | "reverse"
+            | "sort"
+            | "update"
+            | "setdefault"
     )
 }
 
@@ -136,13 +175,19 @@ pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
     if value.kind() == ValueKind::Map {
         return Ok(value.entries());
     }
-    let no_pairs = || fail(format!("expected a dict or a list of pairs, not this {}", super::type_name(value)));
+    let no_pairs = || {
+        fail(format!(
+            "expected a dict or a list of pairs, not this {}",
+            super::type_name(value)
+        ))
+    };
     if !is_iterable(value) {
         return Err(no_pairs());
     }
     let mut pairs = vec![];
     for pair in value.try_iter()? {
-        let [key, item] = <[Value; 2]>::try_from(pair.try_iter()?.collect::<Vec<_>>()).map_err(|_| no_pairs())?;
+        let [key, item] =
+            <[Value; 2]>::try_from(pair.try_iter()?.collect::<Vec<_>>()).map_err(|_| no_pairs())?;
         pairs.push((key, item));
     }
     Ok(pairs)
@@ -156,11 +201,16 @@ pub(super) fn search(state: &State, list: &Value, method: &str, args: Args) -> O
     state.consume_fuel(items.len() as u64)?;
 
     let length = items.len() as i64;
-    let from_start = |index: i64| if index < 0 { index + length } else { index }.clamp(0, length) as usize;
-    let range = from_start(args.integer(1, "start", 0)?)..from_start(args.integer(2, "stop", length)?);
+    let from_start =
+        |index: i64| if index < 0 { index + length } else { index }.clamp(0, length) as usize;
+    let range =
+        from_start(args.integer(1, "start", 0)?)..from_start(args.integer(2, "stop", length)?);
     let mut positions = range.filter(|&at| equals(&items[at], &wanted));
     match method {
-        "index" => positions.next().map(Value::from).ok_or_else(|| fail(format!("{wanted:?} is not in the list"))),
+        "index" => positions
+            .next()
+            .map(Value::from)
+            .ok_or_else(|| fail(format!("{wanted:?} is not in the list"))),
         _ => Ok(positions.count().into()),
     }
 }
@@ -212,7 +262,9 @@ impl Object for List {
         }
         match method {
             "append" | "extend" | "pop" | "remove" => args.only_positional(method, 1)?,
-            "sort" if !args.positional.is_empty() => return Err(fail("`sort` takes only named arguments")),
+            "sort" if !args.positional.is_empty() => {
+                return Err(fail("`sort` takes only named arguments"));
+            }
             _ => {}
         }
         match method {
@@ -221,13 +273,17 @@ impl Object for List {
                 locked(&self.content).push(item);
             }
             "extend" => {
-                let items =
-                    iterate(state, &args.need(0, "items")?)?.into_iter().map(stored).collect::<Outcome<Vec<_>>>()?;
+                let items = iterate(state, &args.need(0, "items")?)?
+                    .into_iter()
+                    .map(stored)
+                    .collect::<Outcome<Vec<_>>>()?;
                 locked(&self.content).extend(items);
             }
             "insert" => {
-                let (at, item) =
-                    (from_start(args.integer(0, "index", 0)?).clamp(0, length), stored(args.need(1, "item")?)?);
+                let (at, item) = (
+                    from_start(args.integer(0, "index", 0)?).clamp(0, length),
+                    stored(args.need(1, "item")?)?,
+                );
                 state.consume_fuel((length - at) as u64 / 64)?;
                 locked(&self.content).insert(at as usize, item);
             }
@@ -249,7 +305,11 @@ impl Object for List {
             }
             "sort" if args.named("key").is_none() => {
                 state.consume_fuel(length as u64)?;
-                let keyed = this.items().into_iter().map(|item| (item.clone(), item)).collect();
+                let keyed = this
+                    .items()
+                    .into_iter()
+                    .map(|item| (item.clone(), item))
+                    .collect();
                 let keyed = sorted(state, keyed, args.flag(0, "reverse"))?;
                 *locked(&self.content) = keyed.into_iter().map(|(_, item)| item).collect();
             }
@@ -285,20 +345,29 @@ impl Object for Dict {
         };
         match method {
             "update" => {
-                let given = args.positional.iter().map(pairs).collect::<Outcome<Vec<_>>>()?;
+                let given = args
+                    .positional
+                    .iter()
+                    .map(pairs)
+                    .collect::<Outcome<Vec<_>>>()?;
                 for (name, item) in given.into_iter().flatten().chain(args.all_named()) {
                     let (name, item) = (key(name)?, stored(item)?);
                     locked(&self.content).insert(name, item);
                 }
             }
             "setdefault" => {
-                let (name, item) = (key(args.need(0, "key")?)?, stored(args.get(1, "default").unwrap_or_else(none))?);
+                let (name, item) = (
+                    key(args.need(0, "key")?)?,
+                    stored(args.get(1, "default").unwrap_or_else(none))?,
+                );
                 return Ok(locked(&self.content).entry(name).or_insert(item).clone());
             }
             "pop" => {
                 let name = key(args.need(0, "key")?)?;
                 let found = locked(&self.content).shift_remove(&name);
-                return found.or(args.get(1, "default")).ok_or_else(|| fail(format!("the dict has no key {name:?}")));
+                return found
+                    .or(args.get(1, "default"))
+                    .ok_or_else(|| fail(format!("the dict has no key {name:?}")));
             }
             "clear" => locked(&self.content).clear(),
             _ => return Err(ErrorKind::UnknownMethod.into()),
@@ -333,7 +402,10 @@ pub(super) fn view(dict: &Value, method: &str) -> Value {
         "values" => value,
         _ => tuple([key, value]),
     };
-    Value::from_object(View { kind, items: dict.entries().into_iter().map(item).collect() })
+    Value::from_object(View {
+        kind,
+        items: dict.entries().into_iter().map(item).collect(),
+    })
 }
 
 impl Object for View {
@@ -372,7 +444,11 @@ impl Object for NamedTuple {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let at = key.as_usize().or_else(|| self.names.iter().position(|name| key.as_str() == Some(name)))?;
+        let at = key.as_usize().or_else(|| {
+            self.names
+                .iter()
+                .position(|name| key.as_str() == Some(name))
+        })?;
         self.items.get(at).cloned()
     }
 

@@ -18,7 +18,10 @@ pub(super) fn cycler(items: &[Value]) -> Outcome {
     if items.is_empty() {
         return Err(fail("a cycler needs at least one item"));
     }
-    Ok(Value::from_object(Cycler { items: items.to_vec(), turns: AtomicUsize::new(0) }))
+    Ok(Value::from_object(Cycler {
+        items: items.to_vec(),
+        turns: AtomicUsize::new(0),
+    }))
 }
 
 impl Object for Cycler {
@@ -27,7 +30,8 @@ impl Object for Cycler {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        (key.as_str()? == "current").then(|| self.items[self.turns.load(Relaxed) % self.items.len()].clone())
+        (key.as_str()? == "current")
+            .then(|| self.items[self.turns.load(Relaxed) % self.items.len()].clone())
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, _: &[Value]) -> Outcome {

@@ -31,7 +31,11 @@ fn power_of_ten(exponent: i64) -> BigUint {
 
 impl From<i128> for Decimal {
     fn from(number: i128) -> Self {
-        Self { negative: number < 0, coefficient: number.unsigned_abs().into(), exponent: 0 }
+        Self {
+            negative: number < 0,
+            coefficient: number.unsigned_abs().into(),
+            exponent: 0,
+        }
     }
 }
 
@@ -51,7 +55,11 @@ impl Decimal {
             return None;
         }
         let coefficient = [whole, fraction].concat().parse().ok()?;
-        Some(Self { negative: digits.starts_with('-'), coefficient, exponent })
+        Some(Self {
+            negative: digits.starts_with('-'),
+            coefficient,
+            exponent,
+        })
     }
 
     /// The exact value of a finite float, which has at most 767 significant digits.
@@ -65,7 +73,11 @@ impl Decimal {
 
     /// Without its fraction.
     pub(super) fn to_integer(&self) -> Outcome<i128> {
-        let whole = Self { coefficient: self.scaled(0), exponent: 0, ..*self };
+        let whole = Self {
+            coefficient: self.scaled(0),
+            exponent: 0,
+            ..*self
+        };
         i128::try_from(whole.signed(0)).map_err(|_| super::arithmetic::too_large())
     }
 
@@ -76,11 +88,22 @@ impl Decimal {
     /// The coefficient that goes with another exponent. Digits below that are cut off.
     fn scaled(&self, exponent: i64) -> BigUint {
         let factor = power_of_ten(self.exponent - exponent);
-        if exponent <= self.exponent { &self.coefficient * factor } else { &self.coefficient / factor }
+        if exponent <= self.exponent {
+            &self.coefficient * factor
+        } else {
+            &self.coefficient / factor
+        }
     }
 
     fn signed(&self, exponent: i64) -> BigInt {
-        BigInt::from_biguint(if self.negative { Sign::Minus } else { Sign::Plus }, self.scaled(exponent))
+        BigInt::from_biguint(
+            if self.negative {
+                Sign::Minus
+            } else {
+                Sign::Plus
+            },
+            self.scaled(exponent),
+        )
     }
 
     /// Rounded to a multiple of ten to the power of `exponent`. A tie goes to the even digit.
@@ -93,13 +116,19 @@ impl Decimal {
                 coefficient += 1u8;
             }
         }
-        Self { negative: self.negative, coefficient, exponent }
+        Self {
+            negative: self.negative,
+            coefficient,
+            exponent,
+        }
     }
 
     pub(super) fn quantized(&self, exponent: i64) -> Outcome<Self> {
         let result = self.rescaled(exponent);
         if result.digits() > PRECISION {
-            return Err(fail(format!("rounding {self} would need more than {PRECISION} digits")));
+            return Err(fail(format!(
+                "rounding {self} would need more than {PRECISION} digits"
+            )));
         }
         Ok(result)
     }
@@ -131,31 +160,56 @@ impl Decimal {
     }
 
     pub(super) fn absolute(&self) -> Outcome<Self> {
-        Self { negative: false, ..self.clone() }.rounded()
+        Self {
+            negative: false,
+            ..self.clone()
+        }
+        .rounded()
     }
 
     pub(super) fn negated(&self) -> Outcome<Self> {
-        Self { negative: !self.negative && !self.coefficient.is_zero(), ..self.clone() }.rounded()
+        Self {
+            negative: !self.negative && !self.coefficient.is_zero(),
+            ..self.clone()
+        }
+        .rounded()
     }
 
     pub(super) fn plus(&self, other: &Self) -> Outcome<Self> {
         let exponent = self.exponent.min(other.exponent);
         let (sign, coefficient) = (self.signed(exponent) + other.signed(exponent)).into_parts();
-        Self { negative: sign == Sign::Minus || self.negative && other.negative, coefficient, exponent }.rounded()
+        Self {
+            negative: sign == Sign::Minus || self.negative && other.negative,
+            coefficient,
+            exponent,
+        }
+        .rounded()
     }
 
     pub(super) fn minus(&self, other: &Self) -> Outcome<Self> {
-        self.plus(&Self { negative: !other.negative, ..other.clone() })
+        self.plus(&Self {
+            negative: !other.negative,
+            ..other.clone()
+        })
     }
 
     pub(super) fn times(&self, other: &Self) -> Outcome<Self> {
         let coefficient = &self.coefficient * &other.coefficient;
         let exponent = self.exponent + other.exponent;
-        Self { negative: self.negative != other.negative, coefficient, exponent }.rounded()
+        Self {
+            negative: self.negative != other.negative,
+            coefficient,
+            exponent,
+        }
+        .rounded()
     }
 
     fn check_divisor(&self) -> Outcome<()> {
-        if self.coefficient.is_zero() { Err(super::arithmetic::division_by_zero()) } else { Ok(()) }
+        if self.coefficient.is_zero() {
+            Err(super::arithmetic::division_by_zero())
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn divided(&self, divisor: &Self) -> Outcome<Self> {
@@ -168,7 +222,13 @@ impl Decimal {
         let is_inexact = !(&dividend % &divisor.coefficient).is_zero();
         let coefficient = dividend / &divisor.coefficient * 10u8 + u8::from(is_inexact);
         let exponent = ideal_exponent - shift - 1;
-        Self { negative: self.negative != divisor.negative, coefficient, exponent }.shortened(ideal_exponent).rounded()
+        Self {
+            negative: self.negative != divisor.negative,
+            coefficient,
+            exponent,
+        }
+        .shortened(ideal_exponent)
+        .rounded()
     }
 
     /// `//` and `%`. Unlike those of integers, they round towards zero.
@@ -178,21 +238,32 @@ impl Decimal {
         let dividend = self.scaled(exponent);
         let unit = divisor.scaled(exponent);
 
-        let quotient =
-            Self { negative: self.negative != divisor.negative, coefficient: &dividend / &unit, exponent: 0 };
-        let remainder = Self { negative: self.negative, coefficient: dividend % unit, exponent };
+        let quotient = Self {
+            negative: self.negative != divisor.negative,
+            coefficient: &dividend / &unit,
+            exponent: 0,
+        };
+        let remainder = Self {
+            negative: self.negative,
+            coefficient: dividend % unit,
+            exponent,
+        };
         Ok((quotient.quantized(0)?, remainder.rounded()?))
     }
 
     pub(super) fn raised(&self, power: &Self) -> Outcome<Self> {
         let whole = power.to_integer()?;
         if power.compare(&whole.into()).is_ne() {
-            return Err(fail("delsert raises a decimal only to a whole power: convert it with `| float`"));
+            return Err(fail(
+                "delsert raises a decimal only to a whole power: convert it with `| float`",
+            ));
         }
         if whole == 0 && self.coefficient.is_zero() {
             return Err(fail("a decimal zero has no power of zero"));
         }
-        let size = whole.unsigned_abs().saturating_mul((self.digits() + self.exponent.abs()) as u128);
+        let size = whole
+            .unsigned_abs()
+            .saturating_mul((self.digits() + self.exponent.abs()) as u128);
         if size > limits::DECIMAL_EXPONENT as u128 {
             return Err(super::arithmetic::too_large());
         }
@@ -203,11 +274,18 @@ impl Decimal {
             coefficient: self.coefficient.pow(count),
             exponent: self.exponent * i64::from(count),
         };
-        if whole < 0 { Self::from(1).divided(&product) } else { product.rounded() }
+        if whole < 0 {
+            Self::from(1).divided(&product)
+        } else {
+            product.rounded()
+        }
     }
 
     pub(super) fn as_percentage(&self) -> Self {
-        Self { exponent: self.exponent + 2, ..self.clone() }
+        Self {
+            exponent: self.exponent + 2,
+            ..self.clone()
+        }
     }
 
     /// Without an exponent, as the format `f` writes it.
@@ -230,7 +308,10 @@ impl fmt::Display for Decimal {
         if self.exponent <= 0 && magnitude >= -6 {
             return f.write_str(&self.fixed_point());
         }
-        let mantissa = Self { exponent: 1 - self.digits(), ..self.clone() };
+        let mantissa = Self {
+            exponent: 1 - self.digits(),
+            ..self.clone()
+        };
         write!(f, "{}E{magnitude:+}", mantissa.fixed_point())
     }
 }
@@ -246,12 +327,20 @@ impl Object for Decimal {
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
         let result = match (method, args) {
-            ("normalize", []) if self.coefficient.is_zero() => Self { exponent: 0, ..(**self).clone() },
+            ("normalize", []) if self.coefficient.is_zero() => Self {
+                exponent: 0,
+                ..(**self).clone()
+            },
             ("normalize", []) => (**self).clone().rounded()?.shortened(i64::MAX),
             ("to_integral_value" | "to_integral", []) => self.rescaled(self.exponent.max(0)),
             ("quantize", [_]) => {
-                let pattern = super::number::Number::of(&Args::new(args).need(0, "exp")?).and_then(|it| it.exact());
-                self.quantized(pattern.ok_or_else(|| fail("`quantize` takes a decimal or an integer"))?.exponent)?
+                let pattern = super::number::Number::of(&Args::new(args).need(0, "exp")?)
+                    .and_then(|it| it.exact());
+                self.quantized(
+                    pattern
+                        .ok_or_else(|| fail("`quantize` takes a decimal or an integer"))?
+                        .exponent,
+                )?
             }
             _ => return Err(ErrorKind::UnknownMethod.into()),
         };

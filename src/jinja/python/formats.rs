@@ -13,14 +13,24 @@ use crate::jinja::{Args, Fields, Outcome, Use, fail};
 /// The formatter would fill all of memory to reach a width.
 fn refuse_huge_width(layout: &str) -> Outcome<()> {
     const DIGITS: usize = 4;
-    let is_huge =
-        layout.split(|c: char| !c.is_ascii_digit()).any(|number| number.trim_start_matches('0').len() > DIGITS);
-    if is_huge { Err(fail("this format's width or precision is above 9999")) } else { Ok(()) }
+    let is_huge = layout
+        .split(|c: char| !c.is_ascii_digit())
+        .any(|number| number.trim_start_matches('0').len() > DIGITS);
+    if is_huge {
+        Err(fail("this format's width or precision is above 9999"))
+    } else {
+        Ok(())
+    }
 }
 
 /// <https://docs.python.org/3/library/stdtypes.html#printf-style-string-formatting>
 pub(super) fn percent(state: &State, mut rest: &str, given: &Value) -> Outcome<String> {
-    let mut values = if given.is_tuple() { given.items() } else { vec![given.clone()] }.into_iter();
+    let mut values = if given.is_tuple() {
+        given.items()
+    } else {
+        vec![given.clone()]
+    }
+    .into_iter();
     let mut text = String::new();
     while let Some((before, field)) = rest.split_once('%') {
         text.push_str(before);
@@ -30,19 +40,35 @@ pub(super) fn percent(state: &State, mut rest: &str, given: &Value) -> Outcome<S
             continue;
         }
 
-        let (value, field) = match field.strip_prefix('(').and_then(|field| field.split_once(')')) {
-            Some((name, field)) => (given.as_object().and_then(|dict| dict.get_value_by_str(name)), field),
+        let (value, field) = match field
+            .strip_prefix('(')
+            .and_then(|field| field.split_once(')'))
+        {
+            Some((name, field)) => (
+                given
+                    .as_object()
+                    .and_then(|dict| dict.get_value_by_str(name)),
+                field,
+            ),
             None => (values.next(), field),
         };
         let value = value.ok_or_else(|| fail("the format string has a field with no value"))?;
-        let end = field.find(|c: char| c.is_ascii_alphabetic()).ok_or_else(|| fail("a `%` field is incomplete"))?;
-        let formatted = percent_field(state, &field[..end], char::from(field.as_bytes()[end]), &value)?;
+        let end = field
+            .find(|c: char| c.is_ascii_alphabetic())
+            .ok_or_else(|| fail("a `%` field is incomplete"))?;
+        let formatted = percent_field(
+            state,
+            &field[..end],
+            char::from(field.as_bytes()[end]),
+            &value,
+        )?;
         state.consume_fuel(formatted.len() as u64 / 64)?;
         text.push_str(&formatted);
         rest = &field[end + 1..];
     }
 
-    let may_go_unused = matches!(given.kind(), ValueKind::Map | ValueKind::Undefined) || type_name(given) == "list";
+    let may_go_unused =
+        matches!(given.kind(), ValueKind::Map | ValueKind::Undefined) || type_name(given) == "list";
     if values.next().is_some() && !may_go_unused {
         return Err(fail("the format string has fewer fields than values"));
     }
@@ -52,18 +78,34 @@ pub(super) fn percent(state: &State, mut rest: &str, given: &Value) -> Outcome<S
 fn percent_field(state: &State, layout: &str, conversion: char, value: &Value) -> Outcome<String> {
     refuse_huge_width(layout)?;
     let only_pastes = conversion == 's' && layout.is_empty();
-    let value = Context::watch(state, if only_pastes { Use::Method("__pasted") } else { Use::Inspect }, value);
+    let value = Context::watch(
+        state,
+        if only_pastes {
+            Use::Method("__pasted")
+        } else {
+            Use::Inspect
+        },
+        value,
+    );
     let (conversion, value) = match conversion {
         's' => ('s', printing::text(&value)?.into()),
         'r' => ('s', printing::repr(&value)?.into()),
         'd' | 'i' | 'u' | 'o' | 'x' | 'X' if layout.contains('.') => {
-            return Err(fail("delsert has no precision for a whole number: write `%03d`, not `%.3d`"));
+            return Err(fail(
+                "delsert has no precision for a whole number: write `%03d`, not `%.3d`",
+            ));
         }
         'd' | 'i' | 'u' => ('d', integer(Number::needed(&value)?.to_integer()?)),
-        'e' | 'E' | 'f' | 'F' | 'g' | 'G' => (conversion, Number::needed(&value)?.to_float().into()),
+        'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
+            (conversion, Number::needed(&value)?.to_float().into())
+        }
         _ => (conversion, value),
     };
-    formatting::format(FormatStyle::Printf, &format!("%{layout}{conversion}"), &[value])
+    formatting::format(
+        FormatStyle::Printf,
+        &format!("%{layout}{conversion}"),
+        &[value],
+    )
 }
 
 /// <https://docs.python.org/3/library/string.html#format-string-syntax>
@@ -78,19 +120,30 @@ pub(super) fn format(state: &mut State, mut rest: &str, args: Args) -> Outcome<S
             rest = &rest[at + 2..];
             continue;
         }
-        let Some((field, after)) = rest[at..].strip_prefix('{').and_then(|field| field.split_once('}')) else {
+        let Some((field, after)) = rest[at..]
+            .strip_prefix('{')
+            .and_then(|field| field.split_once('}'))
+        else {
             return Err(fail("a brace of the format string has no partner"));
         };
         let (field, layout) = field.split_once(':').unwrap_or((field, ""));
         let (path, conversion) = field.split_once('!').unwrap_or((field, ""));
 
-        let mut steps = path.split(['.', '[']).map(|step| step.trim_end_matches(']'));
+        let mut steps = path
+            .split(['.', '['])
+            .map(|step| step.trim_end_matches(']'));
         let name = steps.next().unwrap_or("");
-        let position = if name.is_empty() { next_position } else { name.parse().unwrap_or(usize::MAX) };
+        let position = if name.is_empty() {
+            next_position
+        } else {
+            name.parse().unwrap_or(usize::MAX)
+        };
         next_position += usize::from(name.is_empty());
         has_numbered_field |= name.parse::<usize>().is_ok();
         if has_numbered_field && next_position > 0 {
-            return Err(fail("the format string numbers some of its fields, but not all"));
+            return Err(fail(
+                "the format string numbers some of its fields, but not all",
+            ));
         }
 
         let missing = || fail(format!("the format string has no value for `{{{path}}}`"));
@@ -107,7 +160,11 @@ pub(super) fn format(state: &mut State, mut rest: &str, args: Args) -> Outcome<S
             "" => value,
             "s" => printing::text(&value)?.into(),
             "r" => printing::repr(&value)?.into(),
-            _ => return Err(fail(format!("delsert does not have the conversion `!{conversion}`"))),
+            _ => {
+                return Err(fail(format!(
+                    "delsert does not have the conversion `!{conversion}`"
+                )));
+            }
         };
         let formatted = format_field(layout, &value)?;
         state.consume_fuel(formatted.len() as u64 / 64)?;
@@ -125,24 +182,54 @@ fn format_field(layout: &str, value: &Value) -> Outcome<String> {
     if let Some(date) = datetime::formatted(value, layout) {
         return date;
     }
-    let stock = |layout: &str, value: Value| formatting::format(FormatStyle::StrFormat, layout, &[value]);
+    let stock =
+        |layout: &str, value: Value| formatting::format(FormatStyle::StrFormat, layout, &[value]);
     let own = Layout::parse(layout);
     match (Number::of(value), &own) {
-        (Some(Number::Decimal(number)), Some(own)) => Ok(own.laid_out(&own.decimal_digits(&number)?)),
-        (Some(number), Some(own @ Layout { kind: "%", precision, .. })) => {
-            let digits = stock(&format!("{{:.{}f}}%", precision.unwrap_or(6)), (number.to_float() * 100.0).into())?;
+        (Some(Number::Decimal(number)), Some(own)) => {
+            Ok(own.laid_out(&own.decimal_digits(&number)?))
+        }
+        (
+            Some(number),
+            Some(
+                own @ Layout {
+                    kind: "%",
+                    precision,
+                    ..
+                },
+            ),
+        ) => {
+            let digits = stock(
+                &format!("{{:.{}f}}%", precision.unwrap_or(6)),
+                (number.to_float() * 100.0).into(),
+            )?;
             Ok(own.laid_out(&digits))
         }
-        (Some(Number::Float(_)), Some(own @ Layout { kind: "", precision: None, .. })) => {
-            Ok(own.laid_out(&printing::text(value)?))
+        (
+            Some(Number::Float(_)),
+            Some(
+                own @ Layout {
+                    kind: "",
+                    precision: None,
+                    ..
+                },
+            ),
+        ) => Ok(own.laid_out(&printing::text(value)?)),
+        (Some(number @ (Number::Integer(_) | Number::Float(_))), _) => {
+            stock(&format!("{{:{layout}}}"), number.into())
         }
-        (Some(number @ (Number::Integer(_) | Number::Float(_))), _) => stock(&format!("{{:{layout}}}"), number.into()),
         // minijinja fills text with zeros only if they stand before an alignment.
-        _ if value.as_str().is_some() && layout.starts_with('0') && !layout.contains(['<', '>', '^']) => {
+        _ if value.as_str().is_some()
+            && layout.starts_with('0')
+            && !layout.contains(['<', '>', '^']) =>
+        {
             stock(&format!("{{:0<{}}}", &layout[1..]), value.clone())
         }
         _ if value.as_str().is_some() => stock(&format!("{{:{layout}}}"), value.clone()),
-        _ => Err(fail(format!("the format `{layout}` does not apply to {}", type_name(value)))),
+        _ => Err(fail(format!(
+            "the format `{layout}` does not apply to {}",
+            type_name(value)
+        ))),
     }
 }
 
@@ -161,7 +248,12 @@ struct Layout<'a> {
 
 /// Takes up to `most` leading characters that pass the test.
 fn take<'a>(rest: &mut &'a str, most: usize, test: impl Fn(char) -> bool) -> &'a str {
-    let length = rest.chars().take(most).take_while(|c| test(*c)).map(char::len_utf8).sum();
+    let length = rest
+        .chars()
+        .take(most)
+        .take_while(|c| test(*c))
+        .map(char::len_utf8)
+        .sum();
     let (taken, after) = rest.split_at(length);
     *rest = after;
     taken
@@ -178,13 +270,25 @@ impl<'a> Layout<'a> {
         let separator = take(&mut rest, 1, |c| ",_".contains(c));
         let precision = match take(&mut rest, 1, |c| c == '.') {
             "" => None,
-            _ => Some(take(&mut rest, usize::MAX, |c| c.is_ascii_digit()).parse().ok()?),
+            _ => Some(
+                take(&mut rest, usize::MAX, |c| c.is_ascii_digit())
+                    .parse()
+                    .ok()?,
+            ),
         };
 
         let has_zeros = width.starts_with('0');
         let fill = fill.unwrap_or(if has_zeros { '0' } else { ' ' });
         let align = align.unwrap_or(if has_zeros { '=' } else { '>' });
-        Some(Self { fill, align, plus, width: width.parse().unwrap_or(0), separator, precision, kind: rest })
+        Some(Self {
+            fill,
+            align,
+            plus,
+            width: width.parse().unwrap_or(0),
+            separator,
+            precision,
+            kind: rest,
+        })
     }
 
     fn decimal_digits(&self, number: &Decimal) -> Outcome<String> {
@@ -202,10 +306,13 @@ impl<'a> Layout<'a> {
 
     /// A number's text with its sign, its separators and its padding.
     fn laid_out(&self, number: &str) -> String {
-        let (sign, mut tail) = number.strip_prefix('-').map_or((self.plus, number), |digits| ("-", digits));
+        let (sign, mut tail) = number
+            .strip_prefix('-')
+            .map_or((self.plus, number), |digits| ("-", digits));
         let mut whole = take(&mut tail, usize::MAX, |c| c.is_ascii_digit()).to_owned();
-        let length =
-            |digits: usize| sign.len() + digits + digits.saturating_sub(1) / 3 * self.separator.len() + tail.len();
+        let length = |digits: usize| {
+            sign.len() + digits + digits.saturating_sub(1) / 3 * self.separator.len() + tail.len()
+        };
         // Leading zeros are grouped as the other digits are.
         while self.fill == '0' && self.align == '=' && length(whole.len()) < self.width {
             whole.insert(0, '0');
@@ -218,7 +325,11 @@ impl<'a> Layout<'a> {
         let fill = |count: usize| self.fill.to_string().repeat(count);
         match self.align {
             '<' => format!("{sign}{whole}{tail}{}", fill(missing)),
-            '^' => format!("{}{sign}{whole}{tail}{}", fill(missing / 2), fill(missing - missing / 2)),
+            '^' => format!(
+                "{}{sign}{whole}{tail}{}",
+                fill(missing / 2),
+                fill(missing - missing / 2)
+            ),
             '=' => format!("{sign}{}{whole}{tail}", fill(missing)),
             _ => format!("{}{sign}{whole}{tail}", fill(missing)),
         }

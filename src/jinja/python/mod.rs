@@ -58,7 +58,10 @@ pub(super) fn install(environment: &mut Environment) {
         .find(|bound| !matches!(type_name(bound), "int" | "bool"))
     {
         Some(bound) if Context::excuses(state, bound) => Ok(Vec::<Value>::new().into()),
-        Some(bound) => Err(fail(format!("`range` takes whole numbers, not {}", type_name(bound)))),
+        Some(bound) => Err(fail(format!(
+            "`range` takes whole numbers, not {}",
+            type_name(bound)
+        ))),
         None => range.call(state, args.positional),
     };
     environment.add_global("range", function(of_integers));
@@ -73,16 +76,29 @@ pub(super) fn install(environment: &mut Environment) {
             .into_iter()
             .flatten()
             .chain(args.all_named());
-        entries.map(|(key, value)| Ok((key, own(state, value)?))).collect::<Outcome<Map>>().map(Value::from_object)
+        entries
+            .map(|(key, value)| Ok((key, own(state, value)?)))
+            .collect::<Outcome<Map>>()
+            .map(Value::from_object)
     };
-    environment.add_global("namespace", function(move |state, args| namespace.call(state, &[owned(state, args)?])));
+    environment.add_global(
+        "namespace",
+        function(move |state, args| namespace.call(state, &[owned(state, args)?])),
+    );
     environment.add_global("dict", function(move |state, args| owned(state, args)));
-    environment.add_global("cycler", function(|_, args| cycler::cycler(args.positional)));
+    environment.add_global(
+        "cycler",
+        function(|_, args| cycler::cycler(args.positional)),
+    );
     environment.add_function("joiner", minijinja_contrib::globals::joiner);
 }
 
 fn stock_global(environment: &Environment, wanted: &str) -> Value {
-    environment.globals().find(|(name, _)| *name == wanted).map(|(_, stock)| stock).unwrap_or_default()
+    environment
+        .globals()
+        .find(|(name, _)| *name == wanted)
+        .map(|(_, stock)| stock)
+        .unwrap_or_default()
 }
 
 /// Python's name for a value's type. dbt's own objects are a `sequence`, a `mapping` or an `object`.
@@ -97,7 +113,9 @@ fn type_name(value: &Value) -> &'static str {
         ValueKind::Seq | ValueKind::Iterable | ValueKind::Map => containers::type_name(value),
         _ if value.downcast_object_ref::<Decimal>().is_some() => "Decimal",
         _ if value.downcast_object_ref::<timedelta::Delta>().is_some() => "timedelta",
-        _ => value.downcast_object_ref::<datetime::Moment>().map_or("object", datetime::Moment::type_name),
+        _ => value
+            .downcast_object_ref::<datetime::Moment>()
+            .map_or("object", datetime::Moment::type_name),
     }
 }
 
@@ -113,7 +131,9 @@ pub(super) fn modules() -> Value {
 
 /// The value that text spells as a Python literal.
 pub(super) fn literal(text: &str) -> Option<Value> {
-    minijinja::machinery::parse_expr(text.trim()).ok()?.as_const()
+    minijinja::machinery::parse_expr(text.trim())
+        .ok()?
+        .as_const()
 }
 
 pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
@@ -131,7 +151,11 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
         (ValueKind::String, _) => {
             let value = Context::watch(
                 state,
-                if name == "strip" && !all.is_empty() { Use::Inspect } else { Use::Method(name) },
+                if name == "strip" && !all.is_empty() {
+                    Use::Inspect
+                } else {
+                    Use::Method(name)
+                },
                 value,
             );
             for argument in all {
@@ -145,7 +169,9 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
                     argument,
                 );
             }
-            if let Some(result) = strings::method(state, value.as_str().unwrap_or_default(), name, all)? {
+            if let Some(result) =
+                strings::method(state, value.as_str().unwrap_or_default(), name, all)?
+            {
                 return Ok(result);
             }
             return minijinja_contrib::pycompat::unknown_method_callback(state, &value, name, all);
@@ -156,14 +182,22 @@ fn method(state: &mut State, value: &Value, name: &str, all: &[Value]) -> Outcom
                 args.only_positional("get", 2)?;
             }
             let key = Context::watch(state, Use::Inspect, &args.need(0, "key")?);
-            return Ok(comparison::look_up(state, value, &key).or(args.get(1, "default")).unwrap_or(().into()));
+            return Ok(comparison::look_up(state, value, &key)
+                .or(args.get(1, "default"))
+                .unwrap_or(().into()));
         }
         (ValueKind::Map, "copy") => {
-            return own(state, Value::from_object(value.entries().into_iter().collect::<Map>()));
+            return own(
+                state,
+                Value::from_object(value.entries().into_iter().collect::<Map>()),
+            );
         }
         (ValueKind::Seq | ValueKind::Iterable, "copy") => return own(state, value.items().into()),
         (ValueKind::Seq | ValueKind::Iterable, "index" | "count") => {
-            [value].into_iter().chain(all).for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
+            [value]
+                .into_iter()
+                .chain(all)
+                .for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
             return containers::search(state, value, name, args);
         }
         // A temporary, as in `'a.b'.split('.').pop()`.

@@ -28,7 +28,9 @@ impl Number {
     pub fn of(value: &Value) -> Option<Self> {
         match value.kind() {
             ValueKind::Bool => Some(Self::Integer(value.is_true().into())),
-            ValueKind::Number if value.is_integer() => i128::try_from(value.clone()).ok().map(Self::Integer),
+            ValueKind::Number if value.is_integer() => {
+                i128::try_from(value.clone()).ok().map(Self::Integer)
+            }
             ValueKind::Number => f64::try_from(value.clone()).ok().map(Self::Float),
             ValueKind::Plain => value.downcast_object_ref().cloned().map(Self::Decimal),
             _ => None,
@@ -76,17 +78,26 @@ impl Number {
         if roughly.is_ne() || matches!((self, other), (Self::Float(_), Self::Float(_))) {
             return Some(roughly);
         }
-        let exactly = |number: &Self| number.exact().or_else(|| Decimal::from_float(number.to_float()));
+        let exactly = |number: &Self| {
+            number
+                .exact()
+                .or_else(|| Decimal::from_float(number.to_float()))
+        };
         Some(exactly(self)?.compare(&exactly(other)?))
     }
 
     /// Python's `round`, in which a tie goes to the even digit.
     fn rounded(&self, places: i64) -> Outcome<Self> {
         Ok(match self {
-            Self::Integer(number) => Self::Integer(Decimal::from(*number).rescaled(-places.min(0)).to_integer()?),
-            Self::Float(number) => {
-                Self::Float(Decimal::from_float(*number).map_or(*number, |exact| exact.rescaled(-places).to_float()))
-            }
+            Self::Integer(number) => Self::Integer(
+                Decimal::from(*number)
+                    .rescaled(-places.min(0))
+                    .to_integer()?,
+            ),
+            Self::Float(number) => Self::Float(
+                Decimal::from_float(*number)
+                    .map_or(*number, |exact| exact.rescaled(-places).to_float()),
+            ),
             Self::Decimal(number) => Self::Decimal(number.quantized(-places)?),
         })
     }
@@ -95,7 +106,11 @@ impl Number {
     fn next_integer(&self, side: Ordering) -> Outcome<i128> {
         let whole = self.to_integer()?;
         let falls_short = self.compare(&Self::Integer(whole)) == Some(side);
-        Ok(if falls_short { whole.saturating_add(side as i128) } else { whole })
+        Ok(if falls_short {
+            whole.saturating_add(side as i128)
+        } else {
+            whole
+        })
     }
 }
 
@@ -123,7 +138,11 @@ pub(super) fn round(state: &mut State, value: &Value, args: Args) -> Outcome {
         None | Some("common") => return Ok(number.rounded(places)?.into()),
         Some("ceil") => Ordering::Greater,
         Some("floor") => Ordering::Less,
-        Some(_) => return Err(fail("the method of `round` must be 'common', 'ceil' or 'floor'")),
+        Some(_) => {
+            return Err(fail(
+                "the method of `round` must be 'common', 'ceil' or 'floor'",
+            ));
+        }
     };
 
     let scale = super::arithmetic::power(state, &10.into(), &places.into())?;
@@ -143,13 +162,20 @@ pub(super) fn absolute(_: &mut State, value: &Value, _: Args) -> Outcome {
 /// A number's text without the spaces around it and the underscores between its digits.
 fn bare(text: &str) -> Outcome<String> {
     if text.chars().any(|c| !c.is_ascii() && c.is_numeric()) {
-        return Err(fail(format!("delsert reads only the digits 0 to 9, and {text:?} has others")));
+        return Err(fail(format!(
+            "delsert reads only the digits 0 to 9, and {text:?} has others"
+        )));
     }
     let text = text.trim();
     let is_digit = |c: char| c.is_ascii_hexdigit();
-    let between_digits = |at: usize| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
+    let between_digits =
+        |at: usize| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
     let is_grouped = text.match_indices('_').all(|(at, _)| between_digits(at));
-    Ok(if is_grouped { text.replace('_', "") } else { text.to_owned() })
+    Ok(if is_grouped {
+        text.replace('_', "")
+    } else {
+        text.to_owned()
+    })
 }
 
 /// The number that a value is or spells.
@@ -188,7 +214,9 @@ pub(super) fn to_integer(state: &mut State, value: &Value, args: Args) -> Outcom
 fn parse_integer(text: &str, base: i64) -> Option<i128> {
     let text = text.to_lowercase();
     for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
-        if (base == 0 || base == i64::from(radix)) && text.trim_start_matches(['+', '-']).starts_with(prefix) {
+        if (base == 0 || base == i64::from(radix))
+            && text.trim_start_matches(['+', '-']).starts_with(prefix)
+        {
             return i128::from_str_radix(&text.replacen(prefix, "", 1), radix).ok();
         }
     }

@@ -32,16 +32,32 @@ pub(super) fn install(environment: &mut Environment) {
         environment.remove_test(not_in_dbt);
     }
 
-    environment.add_test("odd", |state: &mut State, value: &Value| leaves(state, value, &2.into(), 1));
-    environment.add_test("even", |state: &mut State, value: &Value| leaves(state, value, &2.into(), 0));
-    environment.add_test("divisibleby", |state: &mut State, value: &Value, by: &Value| leaves(state, value, by, 0));
-    environment.add_test("lower", |value: &Value| printing::text(value).map(|text| strings::is_lower(&text)));
-    environment.add_test("upper", |value: &Value| printing::text(value).map(|text| strings::is_upper(&text)));
+    environment.add_test("odd", |state: &mut State, value: &Value| {
+        leaves(state, value, &2.into(), 1)
+    });
+    environment.add_test("even", |state: &mut State, value: &Value| {
+        leaves(state, value, &2.into(), 0)
+    });
+    environment.add_test(
+        "divisibleby",
+        |state: &mut State, value: &Value, by: &Value| leaves(state, value, by, 0),
+    );
+    environment.add_test("lower", |value: &Value| {
+        printing::text(value).map(|text| strings::is_lower(&text))
+    });
+    environment.add_test("upper", |value: &Value| {
+        printing::text(value).map(|text| strings::is_upper(&text))
+    });
 
     environment.add_test("sequence", |value: &Value| {
-        matches!(type_name(value), "list" | "tuple" | "sequence" | "str" | "dict" | "mapping" | "undefined")
+        matches!(
+            type_name(value),
+            "list" | "tuple" | "sequence" | "str" | "dict" | "mapping" | "undefined"
+        )
     });
-    environment.add_test("mapping", |value: &Value| value.kind() == ValueKind::Map && type_name(value) != "namespace");
+    environment.add_test("mapping", |value: &Value| {
+        value.kind() == ValueKind::Map && type_name(value) != "namespace"
+    });
     environment.add_test("iterable", sequences::is_iterable);
     environment.add_test("number", |value: &Value| Number::of(value).is_some());
     environment.add_test("callable", |value: &Value| {
@@ -53,5 +69,8 @@ pub(super) fn install(environment: &mut Environment) {
 }
 
 fn leaves(state: &mut State, dividend: &Value, divisor: &Value, remainder: i64) -> Outcome<bool> {
-    Ok(comparison::equals(&arithmetic::modulo(state, dividend, divisor)?, &remainder.into()))
+    Ok(comparison::equals(
+        &arithmetic::modulo(state, dividend, divisor)?,
+        &remainder.into(),
+    ))
 }

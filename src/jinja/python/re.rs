@@ -13,8 +13,12 @@ use super::tuple;
 use crate::jinja::context::{Context, inspecting};
 use crate::jinja::{Args, Map, Outcome, Use, fail, none};
 
-const FLAGS: [(&str, &str, i64, &str); 4] =
-    [("I", "IGNORECASE", 2, "i"), ("M", "MULTILINE", 8, "m"), ("S", "DOTALL", 16, "s"), ("X", "VERBOSE", 64, "x")];
+const FLAGS: [(&str, &str, i64, &str); 4] = [
+    ("I", "IGNORECASE", 2, "i"),
+    ("M", "MULTILINE", 8, "m"),
+    ("S", "DOTALL", 16, "s"),
+    ("X", "VERBOSE", 64, "x"),
+];
 /// Each function, with the position of its `flags`.
 const FUNCTIONS: [(&str, usize); 9] = [
     ("compile", 1),
@@ -38,13 +42,23 @@ pub(super) fn module() -> Value {
             let given = args.need(0, "pattern")?;
             let pattern = match given.downcast_object::<Pattern>() {
                 Some(compiled) => compiled,
-                None => Arc::new(Pattern { source: given.to_string(), flags: args.integer(flags_at, "flags", 0)? }),
+                None => Arc::new(Pattern {
+                    source: given.to_string(),
+                    flags: args.integer(flags_at, "flags", 0)?,
+                }),
             };
-            if name == "compile" { Ok(Value::from_dyn_object(pattern)) } else { pattern.apply(state, name, args, 1) }
+            if name == "compile" {
+                Ok(Value::from_dyn_object(pattern))
+            } else {
+                pattern.apply(state, name, args, 1)
+            }
         };
         module.insert(name.into(), inspecting(call));
     }
-    module.insert("escape".into(), inspecting(|_, args| Ok(escaped(&args.string(0, "pattern")?).into())));
+    module.insert(
+        "escape".into(),
+        inspecting(|_, args| Ok(escaped(&args.string(0, "pattern")?).into())),
+    );
     Value::from_object(module)
 }
 
@@ -75,11 +89,14 @@ fn translated(source: &str, is_multiline: bool) -> String {
             // These would nest and combine classes.
             '[' | '&' | '~' if in_class => pattern.extend(['\\', c]),
             // Two dashes would subtract one class from another.
-            '-' if in_class && pattern.ends_with('-') && !pattern.ends_with(r"\-") => pattern.push_str(r"\-"),
+            '-' if in_class && pattern.ends_with('-') && !pattern.ends_with(r"\-") => {
+                pattern.push_str(r"\-")
+            }
             // Python's `$` also matches before a last line break.
             '$' if !in_class && !is_multiline => pattern.push_str(r"(?=\n?\z)"),
             _ => {
-                let is_first_member = in_class && (pattern.ends_with('[') || pattern.ends_with("[^"));
+                let is_first_member =
+                    in_class && (pattern.ends_with('[') || pattern.ends_with("[^"));
                 let closes = c == ']' && (!is_first_member || pattern.ends_with(r"\["));
                 in_class = c == '[' || in_class && !closes;
                 pattern.push(c);
@@ -99,19 +116,31 @@ impl Pattern {
     fn compiled(&self, method: &str) -> Outcome<Arc<Regex>> {
         const KEPT: usize = 256;
         thread_local!(static COMPILED: RefCell<FxHashMap<String, Arc<Regex>>> = RefCell::default());
-        let flags: String =
-            FLAGS.iter().filter(|flag| self.flags & flag.2 != 0).map(|flag| format!("(?{})", flag.3)).collect();
-        let inline_flags =
-            self.source.strip_prefix("(?").and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
-        let is_multiline = flags.contains('m') || inline_flags.is_some_and(|letters| letters.contains('m'));
+        let flags: String = FLAGS
+            .iter()
+            .filter(|flag| self.flags & flag.2 != 0)
+            .map(|flag| format!("(?{})", flag.3))
+            .collect();
+        let inline_flags = self
+            .source
+            .strip_prefix("(?")
+            .and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+        let is_multiline =
+            flags.contains('m') || inline_flags.is_some_and(|letters| letters.contains('m'));
         let source = translated(&self.source, is_multiline);
-        let source = if method == "fullmatch" { format!(r"{flags}\A(?:{source})\z") } else { flags + &source };
+        let source = if method == "fullmatch" {
+            format!(r"{flags}\A(?:{source})\z")
+        } else {
+            flags + &source
+        };
         COMPILED.with_borrow_mut(|compiled| {
             if let Some(known) = compiled.get(&source) {
                 return Ok(known.clone());
             }
-            let regex =
-                Arc::new(Regex::new(&source).map_err(|error| fail(format!("invalid regular expression: {error}")))?);
+            let regex = Arc::new(
+                Regex::new(&source)
+                    .map_err(|error| fail(format!("invalid regular expression: {error}")))?,
+            );
             if compiled.len() == KEPT {
                 compiled.clear();
             }
@@ -138,7 +167,9 @@ impl Pattern {
         while from <= text.len() && (most <= 0 || matches.len() < most as usize) {
             state.consume_fuel(4)?;
             let found = regex.captures_from_pos(&*text, from);
-            let Some(captures) = found.map_err(|error| fail(format!("the regular expression failed: {error}")))? else {
+            let Some(captures) =
+                found.map_err(|error| fail(format!("the regular expression failed: {error}")))?
+            else {
                 break;
             };
             let whole = captures.get(0).map_or(from..from, |whole| whole.range());
@@ -151,13 +182,19 @@ impl Pattern {
             });
         }
         let (mut at, count) = (0, matches.len());
-        let mut before = |found: &Match| &text[std::mem::replace(&mut at, found.whole().end)..found.whole().start];
+        let mut before = |found: &Match| {
+            &text[std::mem::replace(&mut at, found.whole().end)..found.whole().start]
+        };
         Ok(match method {
             "match" | "fullmatch" | "search" => matches
                 .pop()
                 .filter(|m| method == "search" || m.whole().start == 0)
                 .map_or_else(none, Value::from_object),
-            "finditer" => matches.into_iter().map(Value::from_object).collect::<Vec<_>>().into(),
+            "finditer" => matches
+                .into_iter()
+                .map(Value::from_object)
+                .collect::<Vec<_>>()
+                .into(),
             "findall" => matches.iter().map(Match::found).collect::<Vec<_>>().into(),
             "split" => {
                 let mut pieces: Vec<Value> = vec![];
@@ -174,13 +211,19 @@ impl Pattern {
                     result.push_str(before(&found));
                     let piece = match replacement.as_str() {
                         Some(template) => found.expanded(template)?,
-                        None => replacement.call(state, &[Value::from_object(found)])?.to_string(),
+                        None => replacement
+                            .call(state, &[Value::from_object(found)])?
+                            .to_string(),
                     };
                     state.consume_fuel(piece.len() as u64 / 16)?;
                     result.push_str(&piece);
                 }
                 let result = Value::from(result + &text[at..]);
-                if method == "sub" { result } else { tuple([result, count.into()]) }
+                if method == "sub" {
+                    result
+                } else {
+                    tuple([result, count.into()])
+                }
             }
         })
     }
@@ -196,7 +239,8 @@ impl Object for Pattern {
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
-        args.iter().for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
+        args.iter()
+            .for_each(|value| drop(Context::watch(state, Use::Inspect, value)));
         self.apply(state, method, Args::new(args), 0)
     }
 }
@@ -214,7 +258,11 @@ impl Match {
     }
 
     fn range(&self, group: &Value) -> Outcome<Option<Range<usize>>> {
-        let named = || self.regex.capture_names().position(|name| name.is_some() && name == group.as_str());
+        let named = || {
+            self.regex
+                .capture_names()
+                .position(|name| name.is_some() && name == group.as_str())
+        };
         group
             .as_usize()
             .or_else(named)
@@ -223,13 +271,19 @@ impl Match {
     }
 
     fn group(&self, group: &Value) -> Outcome {
-        Ok(self.range(group)?.map_or_else(none, |range| self.text[range].into()))
+        Ok(self
+            .range(group)?
+            .map_or_else(none, |range| self.text[range].into()))
     }
 
     fn groups(&self, default: &Value) -> Vec<Value> {
         self.groups[1..]
             .iter()
-            .map(|group| group.clone().map_or_else(|| default.clone(), |range| self.text[range].into()))
+            .map(|group| {
+                group
+                    .clone()
+                    .map_or_else(|| default.clone(), |range| self.text[range].into())
+            })
             .collect()
     }
 
@@ -253,7 +307,8 @@ impl Match {
                 .or((digits > 0).then(|| rest.split_at(digits)));
             if let Some((name, after)) = reference {
                 text.extend(
-                    self.range(&name.parse::<usize>().map_or(name.into(), Value::from))?.map(|range| &self.text[range]),
+                    self.range(&name.parse::<usize>().map_or(name.into(), Value::from))?
+                        .map(|range| &self.text[range]),
                 );
                 template = after;
                 continue;
@@ -283,18 +338,25 @@ impl Object for Match {
         let span = || {
             Ok::<_, minijinja::Error>(
                 self.range(&first)?
-                    .map_or([(-1).into(), (-1).into()], |range| [position(range.start), position(range.end)]),
+                    .map_or([(-1).into(), (-1).into()], |range| {
+                        [position(range.start), position(range.end)]
+                    }),
             )
         };
         Ok(match method {
-            "group" if args.len() > 1 => {
-                tuple(args.iter().map(|group| self.group(group)).collect::<Outcome<Vec<_>>>()?)
-            }
+            "group" if args.len() > 1 => tuple(
+                args.iter()
+                    .map(|group| self.group(group))
+                    .collect::<Outcome<Vec<_>>>()?,
+            ),
             "group" => self.group(&first)?,
             "groups" => tuple(self.groups(&Args::new(args).get(0, "default").unwrap_or_else(none))),
             "groupdict" => {
-                let entries =
-                    self.regex.capture_names().flatten().map(|name| Ok((name.into(), self.group(&name.into())?)));
+                let entries = self
+                    .regex
+                    .capture_names()
+                    .flatten()
+                    .map(|name| Ok((name.into(), self.group(&name.into())?)));
                 Value::from_object(entries.collect::<Outcome<Map>>()?)
             }
             "start" => span()?[0].clone(),

@@ -14,7 +14,9 @@ use crate::jinja::{Args, Fields, Outcome, fail};
 use crate::limits;
 
 pub(super) const FILTERS: &[(&str, &[&str], Filter)] = &[
-    ("list", &[], |state, value, _| Ok(iterate(state, value)?.into())),
+    ("list", &[], |state, value, _| {
+        Ok(iterate(state, value)?.into())
+    }),
     ("join", &["d", "attribute"], join),
     ("first", &[], first),
     ("last", &[], last),
@@ -22,24 +24,48 @@ pub(super) const FILTERS: &[(&str, &[&str], Filter)] = &[
     ("count", &[], length),
     ("reverse", &[], reverse),
     ("sum", &["attribute", "start"], sum),
-    ("min", &["case_sensitive", "attribute"], |state, value, args| extreme(state, value, args, false)),
-    ("max", &["case_sensitive", "attribute"], |state, value, args| extreme(state, value, args, true)),
+    (
+        "min",
+        &["case_sensitive", "attribute"],
+        |state, value, args| extreme(state, value, args, false),
+    ),
+    (
+        "max",
+        &["case_sensitive", "attribute"],
+        |state, value, args| extreme(state, value, args, true),
+    ),
     ("sort", &["reverse", "case_sensitive", "attribute"], sort),
     ("dictsort", &["case_sensitive", "by", "reverse"], dictsort),
     ("unique", &["case_sensitive", "attribute"], unique),
-    ("groupby", &["attribute", "default", "case_sensitive"], groupby),
-    ("batch", &["linecount", "fill_with"], |state, value, args| {
-        let count = args.integer(0, "linecount", 0)?.max(0) as usize;
-        let items = iterate(state, value)?.into();
-        Ok(generator(stock::batch(state, items, count, args.given(1, "fill_with"))?.items()))
-    }),
+    (
+        "groupby",
+        &["attribute", "default", "case_sensitive"],
+        groupby,
+    ),
+    (
+        "batch",
+        &["linecount", "fill_with"],
+        |state, value, args| {
+            let count = args.integer(0, "linecount", 0)?.max(0) as usize;
+            let items = iterate(state, value)?.into();
+            Ok(generator(
+                stock::batch(state, items, count, args.given(1, "fill_with"))?.items(),
+            ))
+        },
+    ),
     ("slice", &["slices", "fill_with"], |state, value, args| {
         let count = args.integer(0, "slices", 0)?.max(0) as usize;
         let items = iterate(state, value)?.into();
-        Ok(generator(stock::slice(state, items, count, args.given(1, "fill_with"))?.items()))
+        Ok(generator(
+            stock::slice(state, items, count, args.given(1, "fill_with"))?.items(),
+        ))
     }),
     ("items", &[], |_, value, _| {
-        Ok(generator(if value.is_undefined() { vec![] } else { stock::items(value)?.items() }))
+        Ok(generator(if value.is_undefined() {
+            vec![]
+        } else {
+            stock::items(value)?.items()
+        }))
     }),
 ];
 
@@ -61,7 +87,9 @@ pub fn iterate(state: &State, value: &Value) -> Outcome<Vec<Value>> {
             return Ok(vec![]);
         }
         let error = Diagnostic::error(format!("cannot loop over {}", type_name(value)));
-        return Err(error.help("give it a list; an empty one is written `[]`").into());
+        return Err(error
+            .help("give it a list; an empty one is written `[]`")
+            .into());
     }
 
     let items: Vec<Value> = value.try_iter()?.collect();
@@ -75,21 +103,36 @@ pub fn iterate(state: &State, value: &Value) -> Outcome<Vec<Value>> {
 /// What a `for` runs over. A list stays itself, so that the loop sees what is added to it.
 pub(super) fn looped(state: &mut State, value: Value) -> Outcome {
     let is_ready = is_iterable(&value) && value.downcast_object_ref::<Generator>().is_none();
-    let items = if is_ready { value } else { iterate(state, &value)?.into() };
+    let items = if is_ready {
+        value
+    } else {
+        iterate(state, &value)?.into()
+    };
     super::own(state, items)
 }
 
 /// dbt's `zip_strict`, which despite its name stops at the end of the shortest.
 pub fn zip(state: &State, iterables: &[Value]) -> Outcome {
-    let lists = iterables.iter().map(|iterable| iterate(state, iterable)).collect::<Outcome<Vec<_>>>()?;
+    let lists = iterables
+        .iter()
+        .map(|iterable| iterate(state, iterable))
+        .collect::<Outcome<Vec<_>>>()?;
     let length = lists.iter().map(Vec::len).min().unwrap_or(0);
-    Ok(generator((0..length).map(|at| tuple(lists.iter().map(|list| list[at].clone()))).collect()))
+    Ok(generator(
+        (0..length)
+            .map(|at| tuple(lists.iter().map(|list| list[at].clone())))
+            .collect(),
+    ))
 }
 
 /// The part of an item that a filter's `attribute` names, such as `'address.lines.0'`.
 fn part(item: &Value, attribute: Option<&Value>) -> Outcome {
-    let Some(attribute) = attribute else { return Ok(item.clone()) };
-    let Some(path) = attribute.as_str() else { return item.get_item(attribute) };
+    let Some(attribute) = attribute else {
+        return Ok(item.clone());
+    };
+    let Some(path) = attribute.as_str() else {
+        return item.get_item(attribute);
+    };
     let mut part = item.clone();
     for step in path.split('.') {
         part = part.get_item(&step.parse::<u32>().map_or(step.into(), Value::from))?;
@@ -108,12 +151,21 @@ fn folded(key: Value, case_sensitive: bool) -> Value {
 fn keyed(state: &State, value: &Value, args: Args) -> Outcome<Vec<(Value, Value)>> {
     let case_sensitive = args.flag(0, "case_sensitive");
     let attribute = args.given(1, "attribute");
-    let with_key = |item: Value| Ok((folded(part(&item, attribute.as_ref())?, case_sensitive), item));
+    let with_key = |item: Value| {
+        Ok((
+            folded(part(&item, attribute.as_ref())?, case_sensitive),
+            item,
+        ))
+    };
     iterate(state, value)?.into_iter().map(with_key).collect()
 }
 
 fn without_keys(keyed: Vec<(Value, Value)>) -> Value {
-    keyed.into_iter().map(|(_, item)| item).collect::<Vec<_>>().into()
+    keyed
+        .into_iter()
+        .map(|(_, item)| item)
+        .collect::<Vec<_>>()
+        .into()
 }
 
 fn join(state: &mut State, value: &Value, args: Args) -> Outcome {
@@ -145,7 +197,9 @@ fn refuse_generator(value: &Value, lacks: &str) -> Outcome<()> {
     if value.downcast_object_ref::<Generator>().is_none() {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("a generator has no {lacks}")).help("put `| list` before this filter").into())
+    Err(Diagnostic::error(format!("a generator has no {lacks}"))
+        .help("put `| list` before this filter")
+        .into())
 }
 
 fn last(state: &mut State, value: &Value, _: Args) -> Outcome {
@@ -160,7 +214,9 @@ fn length(state: &mut State, value: &Value, _: Args) -> Outcome {
     refuse_generator(value, "length")?;
     // A result that the script has yet to fetch has a length that is only a placeholder for a number.
     if value.kind() != ValueKind::Map
-        && let Some(placeholder) = value.as_object().and_then(|object| object.get_value_by_str("__length"))
+        && let Some(placeholder) = value
+            .as_object()
+            .and_then(|object| object.get_value_by_str("__length"))
     {
         return Ok(placeholder);
     }
@@ -177,7 +233,11 @@ fn reverse(state: &mut State, value: &Value, _: Args) -> Outcome {
     }
     let mut items = iterate(state, value)?;
     items.reverse();
-    Ok(if matches!(type_name(value), "generator" | "set") { items.into() } else { generator(items) })
+    Ok(if matches!(type_name(value), "generator" | "set") {
+        items.into()
+    } else {
+        generator(items)
+    })
 }
 
 fn sum(state: &mut State, value: &Value, args: Args) -> Outcome {
@@ -194,10 +254,15 @@ fn sum(state: &mut State, value: &Value, args: Args) -> Outcome {
 
 fn extreme(state: &State, value: &Value, args: Args, wants_greatest: bool) -> Outcome {
     let mut items = keyed(state, value, args)?.into_iter();
-    let Some(mut best) = items.next() else { return Ok(Value::UNDEFINED) };
+    let Some(mut best) = items.next() else {
+        return Ok(Value::UNDEFINED);
+    };
     for next in items {
-        let is_better =
-            if wants_greatest { is_less(state, &best.0, &next.0)? } else { is_less(state, &next.0, &best.0)? };
+        let is_better = if wants_greatest {
+            is_less(state, &best.0, &next.0)?
+        } else {
+            is_less(state, &next.0, &best.0)?
+        };
         if is_better {
             best = next;
         }
@@ -215,7 +280,9 @@ fn sort(state: &mut State, value: &Value, args: Args) -> Outcome {
 
     let mut keyed = vec![];
     for item in iterate(state, value)? {
-        let parts = attributes.iter().map(|attribute| Ok(folded(part(&item, attribute.as_ref())?, case_sensitive)));
+        let parts = attributes
+            .iter()
+            .map(|attribute| Ok(folded(part(&item, attribute.as_ref())?, case_sensitive)));
         keyed.push((parts.collect::<Outcome<Vec<_>>>()?.into(), item));
     }
     Ok(without_keys(sorted(state, keyed, args.flag(0, "reverse"))?))
@@ -229,7 +296,10 @@ fn dictsort(state: &mut State, value: &Value, args: Args) -> Outcome {
     };
     let mut keyed = vec![];
     for pair in stock::items(value)?.items() {
-        keyed.push((folded(pair.get_item_by_index(by)?, args.flag(0, "case_sensitive")), pair));
+        keyed.push((
+            folded(pair.get_item_by_index(by)?, args.flag(0, "case_sensitive")),
+            pair,
+        ));
     }
     Ok(without_keys(sorted(state, keyed, args.flag(2, "reverse"))?))
 }
@@ -239,7 +309,9 @@ fn unique(state: &mut State, value: &Value, args: Args) -> Outcome {
     let mut items = vec![];
     for (key, item) in keyed(state, value, args)? {
         if !is_hashable(&key) {
-            return Err(fail("`unique` cannot compare lists or dicts: give it an `attribute`"));
+            return Err(fail(
+                "`unique` cannot compare lists or dicts: give it an `attribute`",
+            ));
         }
         if seen.insert(canonical(&key)) {
             items.push(item);
@@ -252,17 +324,27 @@ fn groupby(state: &mut State, value: &Value, args: Args) -> Outcome {
     let attribute = args.need(0, "attribute")?;
     let grouper = |item: &Value| -> Outcome {
         let found = part(item, Some(&attribute))?;
-        Ok(if found.is_undefined() { args.given(1, "default").unwrap_or(found) } else { found })
+        Ok(if found.is_undefined() {
+            args.given(1, "default").unwrap_or(found)
+        } else {
+            found
+        })
     };
     let mut keyed = vec![];
     for item in iterate(state, value)? {
-        keyed.push((folded(grouper(&item)?, args.flag(2, "case_sensitive")), item));
+        keyed.push((
+            folded(grouper(&item)?, args.flag(2, "case_sensitive")),
+            item,
+        ));
     }
 
     let keyed = sorted(state, keyed, false)?;
     let mut groups = vec![];
     for run in keyed.chunk_by(|a, b| equals(&a.0, &b.0)) {
-        groups.push(super::named_tuple(&["grouper", "list"], vec![grouper(&run[0].1)?, without_keys(run.to_vec())]));
+        groups.push(super::named_tuple(
+            &["grouper", "list"],
+            vec![grouper(&run[0].1)?, without_keys(run.to_vec())],
+        ));
     }
     Ok(groups.into())
 }

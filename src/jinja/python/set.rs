@@ -18,11 +18,16 @@ pub(super) struct Set(Mutex<IndexSet<Value>>);
 
 fn members(state: &State, items: &Value) -> Outcome<IndexSet<Value>> {
     let member = |item: Value| {
-        state
-            .consume_fuel(1)
-            .and_then(|()| is_hashable(&item).then_some(item).ok_or_else(|| fail("a set cannot hold a list or dict")))
+        state.consume_fuel(1).and_then(|()| {
+            is_hashable(&item)
+                .then_some(item)
+                .ok_or_else(|| fail("a set cannot hold a list or dict"))
+        })
     };
-    iterate(state, &Context::watch(state, Use::Inspect, items))?.into_iter().map(member).collect()
+    iterate(state, &Context::watch(state, Use::Inspect, items))?
+        .into_iter()
+        .map(member)
+        .collect()
 }
 
 pub fn set(state: &State, items: &Value) -> Outcome {
@@ -55,21 +60,29 @@ impl Object for Set {
             && !more.is_empty()
             && matches!(method, "union" | "intersection" | "difference")
         {
-            return self.call_method(state, method, std::slice::from_ref(first))?.call_method(state, method, more);
+            return self
+                .call_method(state, method, std::slice::from_ref(first))?
+                .call_method(state, method, more);
         }
         Args::new(args).only_positional(method, 1)?;
 
         let is_about_one = matches!(method, "add" | "remove" | "discard");
         let other = members(
             state,
-            &if is_about_one { args.to_vec().into() } else { args.first().cloned().unwrap_or_default() },
+            &if is_about_one {
+                args.to_vec().into()
+            } else {
+                args.first().cloned().unwrap_or_default()
+            },
         )?;
         let mut own = locked(&self.0);
         let new = |members: IndexSet<Value>| Value::from_object(Self(Mutex::new(members)));
         match method {
             "add" | "update" => own.extend(other),
             "remove" if !other.is_subset(&own) => return Err(fail("the set has no such member")),
-            "remove" | "discard" | "difference_update" => own.retain(|member| !other.contains(member)),
+            "remove" | "discard" | "difference_update" => {
+                own.retain(|member| !other.contains(member))
+            }
             "union" | "copy" => return Ok(new(&*own | &other)),
             "intersection" => return Ok(new(&*own & &other)),
             "difference" => return Ok(new(&*own - &other)),
@@ -83,6 +96,10 @@ impl Object for Set {
     }
 
     fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
-        Some(self.sorted().iter().cmp(other.downcast_ref::<Self>()?.sorted().iter()))
+        Some(
+            self.sorted()
+                .iter()
+                .cmp(other.downcast_ref::<Self>()?.sorted().iter()),
+        )
     }
 }

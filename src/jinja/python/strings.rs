@@ -7,38 +7,70 @@ use crate::jinja::context::Context;
 use crate::jinja::{Args, Fields, Outcome, fail};
 use crate::limits;
 
-pub(super) fn method(state: &mut State, text: &str, name: &str, all: &[Value]) -> Outcome<Option<Value>> {
+pub(super) fn method(
+    state: &mut State,
+    text: &str,
+    name: &str,
+    all: &[Value],
+) -> Outcome<Option<Value>> {
     let args = Args::new(all);
     Ok(Some(match name {
         "split" | "rsplit" => {
             args.only(name, &["sep", "maxsplit"])?;
-            split(text, name == "rsplit", args)?.into_iter().map(Value::from).collect::<Vec<_>>().into()
+            split(text, name == "rsplit", args)?
+                .into_iter()
+                .map(Value::from)
+                .collect::<Vec<_>>()
+                .into()
         }
-        "splitlines" => lines(text, args.flag(0, "keepends")).into_iter().map(Value::from).collect::<Vec<_>>().into(),
+        "splitlines" => lines(text, args.flag(0, "keepends"))
+            .into_iter()
+            .map(Value::from)
+            .collect::<Vec<_>>()
+            .into(),
         "strip" | "lstrip" | "rstrip" => {
             args.only_positional(name, 1)?;
             strip(text, name, args)?.into()
         }
         "replace" => {
             args.only_positional(name, 3)?;
-            replace(text, &args.string(0, "old")?, &args.string(1, "new")?, args.integer(2, "count", -1)?)?.into()
+            replace(
+                text,
+                &args.string(0, "old")?,
+                &args.string(1, "new")?,
+                args.integer(2, "count", -1)?,
+            )?
+            .into()
         }
         "join" => join(state, text, &args.need(0, "iterable")?)?,
         "startswith" | "endswith" => {
             let given = args.need(0, "prefix")?;
             let part = between(text, args)?;
             let mut found = false;
-            for affix in if given.is_tuple() { given.items() } else { vec![given] } {
-                let affix = affix.as_str().ok_or_else(|| fail(format!("`{name}` takes text, or a tuple of texts")))?;
-                let fits =
-                    |part: &str| if name == "endswith" { part.ends_with(affix) } else { part.starts_with(affix) };
+            for affix in if given.is_tuple() {
+                given.items()
+            } else {
+                vec![given]
+            } {
+                let affix = affix
+                    .as_str()
+                    .ok_or_else(|| fail(format!("`{name}` takes text, or a tuple of texts")))?;
+                let fits = |part: &str| {
+                    if name == "endswith" {
+                        part.ends_with(affix)
+                    } else {
+                        part.starts_with(affix)
+                    }
+                };
                 found |= part.is_some_and(|(_, part)| fits(part));
             }
             found.into()
         }
         "count" => {
             let wanted = args.string(0, "sub")?;
-            between(text, args)?.map_or(0, |(_, part)| part.matches(&wanted).count()).into()
+            between(text, args)?
+                .map_or(0, |(_, part)| part.matches(&wanted).count())
+                .into()
         }
         "partition" | "rpartition" => {
             let separator = args.string(0, "sep")?;
@@ -49,14 +81,31 @@ pub(super) fn method(state: &mut State, text: &str, name: &str, all: &[Value]) -
                 "partition" => (text.split_once(&separator), [text, "", ""]),
                 _ => (text.rsplit_once(&separator), ["", "", text]),
             };
-            tuple(found.map_or(missing, |(before, after)| [before, &separator, after]).map(Value::from))
+            tuple(
+                found
+                    .map_or(missing, |(before, after)| [before, &separator, after])
+                    .map(Value::from),
+            )
         }
-        "removeprefix" => text.strip_prefix(&args.string(0, "prefix")?).unwrap_or(text).into(),
-        "removesuffix" => text.strip_suffix(&args.string(0, "suffix")?).unwrap_or(text).into(),
+        "removeprefix" => text
+            .strip_prefix(&args.string(0, "prefix")?)
+            .unwrap_or(text)
+            .into(),
+        "removesuffix" => text
+            .strip_suffix(&args.string(0, "suffix")?)
+            .unwrap_or(text)
+            .into(),
         "find" | "index" | "rfind" | "rindex" => {
             let wanted = args.string(0, "sub")?;
             let found = between(text, args)?.and_then(|(start, part)| {
-                Some(start + if name.starts_with('r') { part.rfind(&wanted)? } else { part.find(&wanted)? })
+                Some(
+                    start
+                        + if name.starts_with('r') {
+                            part.rfind(&wanted)?
+                        } else {
+                            part.find(&wanted)?
+                        },
+                )
             });
             match found {
                 Some(at) => text[..at].chars().count().into(),
@@ -69,16 +118,31 @@ pub(super) fn method(state: &mut State, text: &str, name: &str, all: &[Value]) -
             pad(text, name, args)?.into()
         }
         "title" => title(text, |c| !c.is_alphabetic()).into(),
-        "casefold" => text.to_uppercase().chars().flat_map(char::to_lowercase).collect::<String>().into(),
+        "casefold" => text
+            .to_uppercase()
+            .chars()
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+            .into(),
         "swapcase" => text
             .chars()
-            .map(|c| if c.is_uppercase() { c.to_lowercase().to_string() } else { c.to_uppercase().to_string() })
+            .map(|c| {
+                if c.is_uppercase() {
+                    c.to_lowercase().to_string()
+                } else {
+                    c.to_uppercase().to_string()
+                }
+            })
             .collect::<String>()
             .into(),
         "isdigit" | "isdecimal" if !text.is_ascii() && text.chars().all(char::is_numeric) => {
-            return Err(fail(format!("delsert answers `{name}` only for the digits 0 to 9")));
+            return Err(fail(format!(
+                "delsert answers `{name}` only for the digits 0 to 9"
+            )));
         }
-        "isdigit" | "isdecimal" | "isnumeric" => (!text.is_empty() && text.chars().all(char::is_numeric)).into(),
+        "isdigit" | "isdecimal" | "isnumeric" => {
+            (!text.is_empty() && text.chars().all(char::is_numeric)).into()
+        }
         "isalpha" => (!text.is_empty() && text.chars().all(char::is_alphabetic)).into(),
         "isalnum" => (!text.is_empty() && text.chars().all(char::is_alphanumeric)).into(),
         "isspace" => (!text.is_empty() && text.chars().all(is_space)).into(),
@@ -114,7 +178,10 @@ fn between<'a>(text: &'a str, args: Args) -> Outcome<Option<(usize, &'a str)>> {
     let length = text.chars().count() as i64;
     let byte = |index: i64| {
         let index = if index < 0 { index + length } else { index }.max(0) as usize;
-        text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(index)
+        text.char_indices()
+            .map(|(at, _)| at)
+            .chain([text.len()])
+            .nth(index)
     };
     let end = byte(args.integer(2, "end", length)?).unwrap_or(text.len());
     Ok(byte(args.integer(1, "start", 0)?).and_then(|start| Some((start, text.get(start..end)?))))
@@ -122,7 +189,11 @@ fn between<'a>(text: &'a str, args: Args) -> Outcome<Option<(usize, &'a str)>> {
 
 pub(super) fn strip<'a>(mut text: &'a str, method: &str, args: Args) -> Outcome<&'a str> {
     let characters = args.optional_string(0, "chars")?;
-    let goes = |c: char| characters.as_ref().map_or_else(|| is_space(c), |characters| characters.contains(c));
+    let goes = |c: char| {
+        characters
+            .as_ref()
+            .map_or_else(|| is_space(c), |characters| characters.contains(c))
+    };
     if method != "rstrip" {
         text = text.trim_start_matches(goes);
     }
@@ -134,7 +205,10 @@ pub(super) fn strip<'a>(mut text: &'a str, method: &str, args: Args) -> Outcome<
 
 /// A negative `count` replaces every occurrence.
 pub(super) fn replace(text: &str, old: &str, new: &str, count: i64) -> Outcome<String> {
-    let count = text.matches(old).take(usize::try_from(count).unwrap_or(usize::MAX)).count();
+    let count = text
+        .matches(old)
+        .take(usize::try_from(count).unwrap_or(usize::MAX))
+        .count();
     if count.saturating_mul(new.len()) > limits::RENDERED_BYTES {
         return Err(too_long());
     }
@@ -148,17 +222,27 @@ fn join(state: &mut State, separator: &str, iterable: &Value) -> Outcome {
         // The script may yet fetch this item, and it is then pasted whatever its type.
         let is_placeholder = crate::ir::has_placeholders(&item.to_string());
         if !is_placeholder && !Context::excuses(state, item) {
-            return Err(fail(format!("the method `join` takes texts, not {}: use the filter", type_name(item))));
+            return Err(fail(format!(
+                "the method `join` takes texts, not {}: use the filter",
+                type_name(item)
+            )));
         }
     }
     state.apply_filter("join", &[items.into(), separator.into()])
 }
 
 pub(super) fn lines(mut rest: &str, keeps_ends: bool) -> Vec<&str> {
-    const ENDS: [char; 10] = ['\n', '\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}'];
+    const ENDS: [char; 10] = [
+        '\n', '\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}',
+    ];
     let mut lines = vec![];
     while let Some((at, end)) = rest.match_indices(ENDS).next() {
-        let next = at + if rest[at..].starts_with("\r\n") { 2 } else { end.len() };
+        let next = at
+            + if rest[at..].starts_with("\r\n") {
+                2
+            } else {
+                end.len()
+            };
         lines.push(&rest[..if keeps_ends { next } else { at }]);
         rest = &rest[next..];
     }
@@ -169,20 +253,33 @@ pub(super) fn lines(mut rest: &str, keeps_ends: bool) -> Vec<&str> {
 }
 
 fn split<'a>(text: &'a str, from_right: bool, args: Args) -> Outcome<Vec<&'a str>> {
-    let most = usize::try_from(args.integer(1, "maxsplit", -1)?).map_or(usize::MAX, |splits| splits + 1);
+    let most =
+        usize::try_from(args.integer(1, "maxsplit", -1)?).map_or(usize::MAX, |splits| splits + 1);
     let mut pieces = match args.optional_string(0, "sep")? {
         Some(separator) if separator.is_empty() => return Err(fail("the separator is empty")),
         Some(separator) if from_right => text.rsplitn(most, separator.as_str()).collect(),
         Some(separator) => text.splitn(most, separator.as_str()).collect(),
         None => {
-            let (mut pieces, mut rest) =
-                (vec![], if from_right { text.trim_end_matches(is_space) } else { text.trim_start_matches(is_space) });
+            let (mut pieces, mut rest) = (
+                vec![],
+                if from_right {
+                    text.trim_end_matches(is_space)
+                } else {
+                    text.trim_start_matches(is_space)
+                },
+            );
             while !rest.is_empty() {
                 let cut = match from_right {
-                    true => rest.rsplit_once(is_space).map(|(before, word)| (word, before.trim_end_matches(is_space))),
-                    false => rest.split_once(is_space).map(|(word, after)| (word, after.trim_start_matches(is_space))),
+                    true => rest
+                        .rsplit_once(is_space)
+                        .map(|(before, word)| (word, before.trim_end_matches(is_space))),
+                    false => rest
+                        .split_once(is_space)
+                        .map(|(word, after)| (word, after.trim_start_matches(is_space))),
                 };
-                let (word, remainder) = cut.filter(|_| pieces.len() + 1 < most).unwrap_or((rest, ""));
+                let (word, remainder) = cut
+                    .filter(|_| pieces.len() + 1 < most)
+                    .unwrap_or((rest, ""));
                 pieces.push(word);
                 rest = remainder;
             }
@@ -197,17 +294,24 @@ fn split<'a>(text: &'a str, from_right: bool, args: Args) -> Outcome<Vec<&'a str
 
 /// `count` copies of `text`, if that is of a size to render.
 pub(super) fn repeated(text: &str, count: usize) -> Outcome<String> {
-    (text.len().saturating_mul(count) <= limits::RENDERED_BYTES).then(|| text.repeat(count)).ok_or_else(too_long)
+    (text.len().saturating_mul(count) <= limits::RENDERED_BYTES)
+        .then(|| text.repeat(count))
+        .ok_or_else(too_long)
 }
 
 pub(super) fn too_long() -> Error {
-    fail(format!("this text is longer than {} MiB", limits::RENDERED_BYTES >> 20))
+    fail(format!(
+        "this text is longer than {} MiB",
+        limits::RENDERED_BYTES >> 20
+    ))
 }
 
 pub(super) fn pad(text: &str, method: &str, args: Args) -> Outcome<String> {
     let width = args.integer(0, "width", 80)?.max(0) as usize;
     let missing = width.saturating_sub(text.chars().count());
-    let fill = args.optional_string(1, "fillchar")?.unwrap_or(if method == "zfill" { "0" } else { " " }.into());
+    let fill = args
+        .optional_string(1, "fillchar")?
+        .unwrap_or(if method == "zfill" { "0" } else { " " }.into());
     if fill.chars().count() != 1 {
         return Err(fail("the fill must be one character"));
     }
@@ -216,8 +320,14 @@ pub(super) fn pad(text: &str, method: &str, args: Args) -> Outcome<String> {
         "center" => missing / 2 + (missing & width & 1),
         _ => missing,
     };
-    let (sign, text) = text.split_at(usize::from(method == "zfill" && text.starts_with(['+', '-'])));
-    Ok(format!("{sign}{}{text}{}", repeated(&fill, before)?, repeated(&fill, missing - before)?))
+    let (sign, text) = text.split_at(usize::from(
+        method == "zfill" && text.starts_with(['+', '-']),
+    ));
+    Ok(format!(
+        "{sign}{}{text}{}",
+        repeated(&fill, before)?,
+        repeated(&fill, missing - before)?
+    ))
 }
 
 pub(super) fn title(text: &str, ends_word: impl Fn(char) -> bool) -> String {

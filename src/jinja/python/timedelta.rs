@@ -41,10 +41,20 @@ fn scaled(micros: i128, factor: &Number) -> Outcome<i128> {
     const LONGEST: i128 = 1_000_000_000 * DAY;
     let product = match factor {
         Number::Integer(factor) => micros.saturating_mul(*factor),
-        Number::Float(factor) => Number::Float((micros as f64 * factor).round_ties_even()).to_integer()?,
-        Number::Decimal(_) => return Err(fail("`timedelta` takes no decimal: convert it with `| int` or `| float`")),
+        Number::Float(factor) => {
+            Number::Float((micros as f64 * factor).round_ties_even()).to_integer()?
+        }
+        Number::Decimal(_) => {
+            return Err(fail(
+                "`timedelta` takes no decimal: convert it with `| int` or `| float`",
+            ));
+        }
     };
-    if (-LONGEST..LONGEST).contains(&product) { Ok(product) } else { Err(fail("this duration is too long")) }
+    if (-LONGEST..LONGEST).contains(&product) {
+        Ok(product)
+    } else {
+        Err(fail("this duration is too long"))
+    }
 }
 
 impl Delta {
@@ -73,7 +83,11 @@ impl Object for Delta {
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, _: &[Value]) -> Outcome {
-        if method == "total_seconds" { Ok((self.0 as f64 / 1e6).into()) } else { Err(ErrorKind::UnknownMethod.into()) }
+        if method == "total_seconds" {
+            Ok((self.0 as f64 / 1e6).into())
+        } else {
+            Err(ErrorKind::UnknownMethod.into())
+        }
     }
 
     fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
@@ -81,12 +95,25 @@ impl Object for Delta {
     }
 
     fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (days, seconds, micros) =
-            (self.0.div_euclid(DAY), self.0.rem_euclid(DAY) / 1_000_000, self.0.rem_euclid(1_000_000));
+        let (days, seconds, micros) = (
+            self.0.div_euclid(DAY),
+            self.0.rem_euclid(DAY) / 1_000_000,
+            self.0.rem_euclid(1_000_000),
+        );
         if days != 0 {
             write!(f, "{days} day{}, ", if days.abs() == 1 { "" } else { "s" })?;
         }
-        write!(f, "{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)?;
-        if micros == 0 { Ok(()) } else { write!(f, ".{micros:06}") }
+        write!(
+            f,
+            "{}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        )?;
+        if micros == 0 {
+            Ok(())
+        } else {
+            write!(f, ".{micros:06}")
+        }
     }
 }

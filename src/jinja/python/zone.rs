@@ -28,7 +28,9 @@ pub(super) fn module() -> Value {
 
 /// Since 1970, taking the time as UTC.
 pub(super) fn micros(civil: DateTime) -> i128 {
-    civil.duration_since(civil::date(1970, 1, 1).into()).as_micros()
+    civil
+        .duration_since(civil::date(1970, 1, 1).into())
+        .as_micros()
 }
 
 /// A time zone, at one of its offsets.
@@ -49,21 +51,40 @@ impl Zone {
         let minutes = offset.seconds().abs() / 60;
         let abbreviation = match offset.seconds() {
             0 => "UTC".to_owned(),
-            seconds => format!("UTC{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, minutes / 60, minutes % 60),
+            seconds => format!(
+                "UTC{}{:02}:{:02}",
+                if seconds < 0 { '-' } else { '+' },
+                minutes / 60,
+                minutes % 60
+            ),
         };
-        Self { rules: TimeZone::fixed(offset), offset, abbreviation, is_dst: false }
+        Self {
+            rules: TimeZone::fixed(offset),
+            offset,
+            abbreviation,
+            is_dst: false,
+        }
     }
 
     /// As the zone is at a second since 1970.
     pub fn at(rules: TimeZone, second: i64) -> Self {
-        let instant = Timestamp::from_second(second.clamp(KNOWN_SECONDS.0, KNOWN_SECONDS.1)).unwrap_or_default();
+        let instant = Timestamp::from_second(second.clamp(KNOWN_SECONDS.0, KNOWN_SECONDS.1))
+            .unwrap_or_default();
         let info = rules.to_offset_info(instant);
         let in_whole_minutes = (info.offset().seconds() + 30).div_euclid(60) * 60;
         let offset = Offset::from_seconds(in_whole_minutes).unwrap_or(info.offset());
         if rules.iana_name().is_none() {
-            return Self { rules, ..Self::fixed(offset) };
+            return Self {
+                rules,
+                ..Self::fixed(offset)
+            };
         }
-        Self { offset, abbreviation: info.abbreviation().to_owned(), is_dst: info.dst().is_dst(), rules: rules.clone() }
+        Self {
+            offset,
+            abbreviation: info.abbreviation().to_owned(),
+            is_dst: info.dst().is_dst(),
+            rules: rules.clone(),
+        }
     }
 
     /// As the zone is when its clocks show `civil`. `is_dst` chooses where they show it twice, or never.
@@ -71,19 +92,29 @@ impl Zone {
         let second = micros(civil).div_euclid(1_000_000) as i64;
         let before = Self::at(rules.clone(), second - DAY_SECONDS);
         let after = Self::at(rules.clone(), second + DAY_SECONDS);
-        let fits =
-            |zone: &Self| Self::at(rules.clone(), second - i64::from(zone.offset.seconds())).offset == zone.offset;
+        let fits = |zone: &Self| {
+            Self::at(rules.clone(), second - i64::from(zone.offset.seconds())).offset == zone.offset
+        };
 
         if before.offset == after.offset || fits(&before) != fits(&after) {
             return Ok(if fits(&before) { before } else { after });
         }
-        let is_dst = is_dst.ok_or_else(|| fail(format!("the clocks of this zone skip or repeat {civil}")))?;
-        Ok(if before.is_dst == is_dst { before } else { after })
+        let is_dst = is_dst
+            .ok_or_else(|| fail(format!("the clocks of this zone skip or repeat {civil}")))?;
+        Ok(if before.is_dst == is_dst {
+            before
+        } else {
+            after
+        })
     }
 
     pub fn given(value: Option<Value>) -> Outcome<Option<Self>> {
         let Some(value) = value else { return Ok(None) };
-        value.downcast_object_ref::<Self>().cloned().map(Some).ok_or_else(|| fail("expected a time zone"))
+        value
+            .downcast_object_ref::<Self>()
+            .cloned()
+            .map(Some)
+            .ok_or_else(|| fail("expected a time zone"))
     }
 
     fn name(&self) -> &str {
@@ -106,7 +137,9 @@ impl Object for Zone {
         }
         let args = Args::new(args);
         let given = Context::watch(state, Use::Inspect, &args.need(0, "dt")?);
-        let moment = given.downcast_object_ref::<Moment>().ok_or_else(|| fail("expected a datetime"))?;
+        let moment = given
+            .downcast_object_ref::<Moment>()
+            .ok_or_else(|| fail("expected a datetime"))?;
         let placed = if method == "localize" {
             let is_dst = match args.get(1, "is_dst") {
                 Some(choice) if choice.is_none() => None,
