@@ -4,21 +4,21 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::Syntax;
+use super::{ColumnType, Syntax};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Column {
     /// As the engine stores it.
     pub name: Arc<str>,
     /// As the engine's catalog prints it. `None` is not known; it is never a guess.
-    pub data_type: Option<Arc<str>>,
+    pub data_type: Option<ColumnType>,
 }
 
 impl Column {
     pub fn new(name: &str, data_type: Option<&str>) -> Self {
         Self {
             name: name.into(),
-            data_type: data_type.map(Arc::from),
+            data_type: data_type.map(ColumnType::new),
         }
     }
 }

@@ -1,13 +1,11 @@
 //! The name and the type that an expression gives to its column.
 
-use std::sync::Arc;
-
 use sqlparser::ast::{
     self, BinaryOperator as Op, Expr, FunctionArg, FunctionArgExpr, FunctionArguments,
 };
 
 use super::infer::{Inference, Scope, deeper};
-use super::types;
+use super::{ColumnType, types};
 
 impl Inference<'_> {
     /// Whether one select item may stand for several columns, as `columns(...)` and `unnest(struct)` can.
@@ -62,12 +60,12 @@ impl Inference<'_> {
         }
     }
 
-    pub fn type_of(&mut self, expr: &Expr, scope: &Scope) -> Option<Arc<str>> {
+    pub fn type_of(&mut self, expr: &Expr, scope: &Scope) -> Option<ColumnType> {
         deeper(|| self.type_of_form(expr, scope))
     }
 
-    fn type_of_form(&mut self, expr: &Expr, scope: &Scope) -> Option<Arc<str>> {
-        let named = |name: &str| Some(Arc::from(name));
+    fn type_of_form(&mut self, expr: &Expr, scope: &Scope) -> Option<ColumnType> {
+        let named = |name: &str| Some(ColumnType::new(name));
         match expr {
             Expr::Identifier(name) => scope
                 .column(None, &self.name(name), self.syntax)?
@@ -158,7 +156,7 @@ impl Inference<'_> {
         }
     }
 
-    fn type_of_call(&mut self, call: &ast::Function, scope: &Scope) -> Option<Arc<str>> {
+    fn type_of_call(&mut self, call: &ast::Function, scope: &Scope) -> Option<ColumnType> {
         let name = self
             .last_name(&call.name)
             .filter(|_| call.name.0.len() == 1)?;
@@ -187,7 +185,7 @@ impl Inference<'_> {
         &mut self,
         alternatives: impl Iterator<Item = &'e Expr>,
         scope: &Scope,
-    ) -> Option<Arc<str>> {
+    ) -> Option<ColumnType> {
         let untyped = |expr: &&Expr| matches!(expr, Expr::Value(v) if matches!(v.value, ast::Value::Null | ast::Value::SingleQuotedString(_)));
         let (literals, typed): (Vec<&Expr>, Vec<&Expr>) = alternatives.partition(untyped);
         if typed.is_empty() {

@@ -2,6 +2,7 @@
 
 pub mod casts;
 mod check;
+mod column_type;
 mod columns;
 pub mod dump;
 pub mod edit;
@@ -17,6 +18,7 @@ pub mod types;
 use std::ops::Range;
 
 pub use check::{CheckedQuery, Statement, statements};
+pub use column_type::{ColumnType, TypeFamily};
 pub use columns::{Column, Columns};
 pub use form::{Form, RowCount};
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};

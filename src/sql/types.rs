@@ -1,8 +1,6 @@
 //! Type names in the SQL standard's spelling, and the rules for combining them that we are sure of.
 
-use std::sync::Arc;
-
-use super::Syntax;
+use super::{ColumnType, Syntax};
 
 const TIMESTAMP: &str = "timestamp without time zone";
 const TIMESTAMP_TZ: &str = "timestamp with time zone";
@@ -100,9 +98,9 @@ fn rank(data_type: &str) -> Option<usize> {
 
 /// The type of a UNION's column, or of a CASE.
 pub(super) fn common(
-    types: impl IntoIterator<Item = Option<Arc<str>>>,
+    types: impl IntoIterator<Item = Option<ColumnType>>,
     syntax: &Syntax,
-) -> Option<Arc<str>> {
+) -> Option<ColumnType> {
     types.into_iter().reduce(|a, b| match (a?, b?) {
         (a, b) if a == b => Some(a),
         (a, b) if syntax.typed_expressions => Some(NUMBERS[rank(&a)?.max(rank(&b)?)].into()),
@@ -147,8 +145,8 @@ pub(super) fn expands(function: &str) -> bool {
 /// The result of a built-in function, given the type of the argument that decides it.
 pub(super) fn of_call(
     function: &str,
-    argument: impl FnOnce() -> Option<Arc<str>>,
-) -> Option<Arc<str>> {
+    argument: impl FnOnce() -> Option<ColumnType>,
+) -> Option<ColumnType> {
     let fixed = match function {
         "count" | "row_number" | "rank" | "dense_rank" => "bigint",
         "md5" | "concat" | "concat_ws" | "to_char" | "split_part" | "replace"
