@@ -33,7 +33,7 @@ pub fn write(
             "package_name": &*node.package,
             "original_file_path": node.path,
             "relation": (node.builds().is_some() || kind == Kind::Source).then(|| node.relation.to_string()),
-            "tags": node.settings.list("tags").iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "tags": node.spec.tags,
             "depends_on": {"nodes": node.parents.iter().map(|&parent| manifest[parent].unique_id()).collect::<Vec<_>>()},
         })
         .to_string(),

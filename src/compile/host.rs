@@ -5,14 +5,13 @@ use std::sync::{Arc, Mutex};
 use super::Compiler;
 use super::query::cte_name;
 use crate::diagnostic::{Diagnostic, Result, locked};
-use crate::dialect::unsupported;
 use crate::ir::{Placeholder, Question};
 use crate::jinja::{
     Fields, Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, python,
     record,
 };
 use crate::live::Session;
-use crate::manifest::{Kind, Materialization, Node, NodeId, Subject, config};
+use crate::manifest::{Kind, Node, NodeId, Overrides, Subject};
 use crate::sql::scan::Scanner;
 use crate::sql::{Column, Columns, Relation, RelationKind};
 
@@ -28,7 +27,7 @@ pub(super) struct NodeHost {
 pub(super) struct Pretence {
     /// The work table of each input. `this` goes by the model's own id.
     pub tables: Vec<(NodeId, String)>,
-    pub overrides: Value,
+    pub overrides: Overrides,
 }
 
 #[derive(Default)]
@@ -74,7 +73,7 @@ impl NodeHost {
         let replaced = self
             .pretence
             .iter()
-            .flat_map(|pretence| pretence.overrides.dict("macros"));
+            .flat_map(|pretence| pretence.overrides.macros());
         replaced.fold(render, |render, (name, value)| {
             let (name, constant) = (
                 name.to_string(),
@@ -88,16 +87,12 @@ impl NodeHost {
     }
 
     pub fn is_microbatch(&self) -> bool {
-        self.node().is_microbatch()
+        self.node().spec.is_microbatch()
     }
 
     /// Whether a run may find rows to keep.
     pub fn keeps_rows(&self) -> bool {
-        let node = self.node();
-        let incremental = node.materialization == Materialization::Incremental;
-        self.pretence.is_none()
-            && (self.is_microbatch()
-                || incremental && !node.is_refreshed(self.compiler.options.full_refresh))
+        self.pretence.is_none() && self.node().spec.may_run_incrementally()
     }
 
     fn relation_value(&self, id: NodeId) -> RelationValue {
@@ -172,15 +167,11 @@ impl NodeHost {
         if input.kind() != Kind::Source || self.pretence.is_some() {
             return Ok(());
         }
-        unsupported::refuse(input, self.compiler.manifest.dialect)
+        input.check_features(self.compiler.manifest.dialect)
     }
 
     pub fn is_windowed(&self, input: NodeId) -> bool {
-        locked(&self.state).windowed
-            && self.compiler.manifest[input]
-                .settings
-                .get("event_time")
-                .is_some()
+        locked(&self.state).windowed && self.compiler.manifest[input].spec.event_time.is_some()
     }
 
     fn reads_through_cte(&self, input: NodeId) -> bool {
@@ -329,15 +320,11 @@ impl Host for NodeHost {
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
-        self.node().settings.or_default(name, self.node().kind())
+        self.node().setting(name)
     }
 
     fn replacement(&self, section: &str, name: &str) -> Option<Value> {
-        self.pretence
-            .as_ref()?
-            .overrides
-            .field(section)?
-            .field(name)
+        self.pretence.as_ref()?.overrides.get(section, name)
     }
 
     fn is_incremental(&self) -> Outcome<bool> {
@@ -347,7 +334,7 @@ impl Host for NodeHost {
     fn columns(&self, relation: &Relation) -> Outcome<Vec<Column>> {
         let library = &self.compiler.manifest.engine.globals().library;
         if let Some(own) = library.replacement(library.root(), "get_columns_in_relation") {
-            config::refuse_override(self.node(), own)?;
+            self.node().refuse_override(own)?;
         }
         Ok(self.look_up_columns(relation)?)
     }

@@ -7,10 +7,11 @@ use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::Assumption;
-use crate::ir::Question;
-use crate::jinja::{Fields, Mode};
+use crate::ir::spec::{Origin, Seed};
+use crate::ir::{Question, SchemaChange};
+use crate::jinja::Mode;
 use crate::live::Explored;
-use crate::manifest::{Materialization, NodeId, Resource, config};
+use crate::manifest::{NodeId, Resource};
 use crate::seed::{CellType, Csv, Survey};
 use crate::sql::{Column, Columns, Relation, RelationKind, types};
 
@@ -20,23 +21,7 @@ impl Compiler {
         let Resource::Seed(on_disk) = &node.resource else {
             return Ok(None);
         };
-        let delimiter = match node
-            .settings
-            .text("delimiter")
-            .as_deref()
-            .map(str::as_bytes)
-        {
-            None => None,
-            Some(b"\\t") => Some(b'\t'),
-            Some(&[byte]) => Some(byte),
-            Some(_) => {
-                return Err(config::invalid(
-                    node,
-                    "delimiter",
-                    "must be one ASCII character",
-                ));
-            }
-        };
+        let delimiter = node.spec.seed().and_then(|seed| seed.delimiter);
         Ok(Some(Csv {
             on_disk: on_disk.clone(),
             shown: node.place.file.path.clone(),
@@ -51,21 +36,11 @@ impl Compiler {
     }
 
     /// A seed's columns, with the types that its table gets.
-    pub(super) fn seed_columns(&self, id: NodeId, survey: &Survey) -> Result<Columns> {
+    pub(super) fn seed_columns(&self, id: NodeId, seed: &Seed, survey: &Survey) -> Result<Columns> {
         let (node, dialect) = (&self.manifest[id], self.manifest.dialect);
-        let quoted = config::flag(node, "quote_columns")?.unwrap_or(true);
-        let given = node
-            .settings
-            .get("column_types")
-            .cloned()
-            .unwrap_or_default();
         let column = |(name, cell_type): &(String, _)| {
-            let written = given
-                .text(name)
-                .map(|text| config::fragment(node, "column_types", &text, dialect.syntax()))
-                .transpose()?;
             let data_type = types::canonical(
-                written.as_deref().unwrap_or(dialect.seed_type(*cell_type)),
+                seed.type_of(name).unwrap_or(dialect.seed_type(*cell_type)),
                 dialect.syntax(),
             );
             // Some engines would round.
@@ -75,14 +50,13 @@ impl Compiler {
                     "smallint" | "integer" | "bigint"
                 )
             {
-                return Err(config::invalid(
-                    node,
-                    "column_types",
+                return Err(node.invalid(
+                    Origin::COLUMN_TYPES,
                     format!("makes `{name}` a whole number, but it holds fractions"),
                 ));
             }
             Ok(Column::new(
-                &dialect.syntax().stored(name, quoted),
+                &dialect.syntax().stored(name, seed.quotes_columns),
                 Some(&data_type),
             ))
         };
@@ -159,16 +133,14 @@ impl NodeHost {
     fn columns_of(&self, relation: &Relation) -> Option<Columns> {
         if let Some(builder) = self.upstream_builder(relation) {
             // A table that keeps its rows may also keep columns that its model has lost.
-            let keeps = self.compiler.manifest[builder].materialization
-                == Materialization::Incremental
-                && !self.compiler.manifest[builder]
-                    .is_refreshed(self.compiler.options.full_refresh);
+            let spec = &self.compiler.manifest[builder].spec;
+            let kept = spec.incremental().filter(|_| spec.keeps_rows());
             let (inferred, listed) = (self.inferred(builder), self.listed_columns(relation));
-            return match (inferred, listed) {
-                (Some(inferred), Some(listed)) if keeps => {
-                    Some(self.as_stored(builder, &inferred, &listed))
+            return match (inferred, listed, kept) {
+                (Some(inferred), Some(listed), Some(model)) => {
+                    Some(self.as_stored(model.on_schema_change, &inferred, &listed))
                 }
-                (inferred, listed) => inferred.or(listed),
+                (inferred, listed, _) => inferred.or(listed),
             };
         }
         let own = || {
@@ -185,18 +157,16 @@ impl NodeHost {
     }
 
     /// The columns that an incremental table will have once its script has run.
-    fn as_stored(&self, builder: NodeId, inferred: &Columns, listed: &Columns) -> Columns {
+    fn as_stored(&self, policy: SchemaChange, inferred: &Columns, listed: &Columns) -> Columns {
         let syntax = self.compiler.manifest.dialect.syntax();
-        let policy = self.compiler.manifest[builder]
-            .settings
-            .text("on_schema_change")
-            .unwrap_or_default();
         let kept = listed.iter().filter(|column| {
-            policy != "sync_all_columns" || inferred.find(&column.name, syntax).is_some()
+            policy != SchemaChange::SyncAllColumns || inferred.find(&column.name, syntax).is_some()
         });
         let added = inferred.iter().filter(|column| {
-            matches!(&*policy, "append_new_columns" | "sync_all_columns")
-                && listed.find(&column.name, syntax).is_none()
+            matches!(
+                policy,
+                SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns
+            ) && listed.find(&column.name, syntax).is_none()
         });
         kept.chain(added).cloned().collect()
     }
@@ -273,7 +243,7 @@ impl NodeHost {
                 .upstream_builder(relation)
                 .and_then(|id| self.inferred(id))
                 .is_none()
-            || builder.is_some_and(|node| node.materialization == Materialization::Incremental)
+            || builder.is_some_and(|node| node.spec.incremental().is_some())
         {
             self.want(relation);
         }

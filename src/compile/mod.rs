@@ -17,6 +17,7 @@ use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
 use crate::ir::Probe;
 use crate::ir::SnapshotExpressions;
+use crate::ir::spec::Origin;
 use crate::ir::{Guarded, Query, Rows};
 use crate::live::{Effect, Explored};
 use crate::manifest::{Graph, Manifest, NodeId};
@@ -65,8 +66,7 @@ pub enum Body {
 pub struct Hook {
     pub rendered: Explored<String>,
     pub in_transaction: bool,
-    /// The config key that it came from.
-    pub key: &'static str,
+    pub origin: Origin,
 }
 
 /// What the compile looked up in the catalog, or would have.

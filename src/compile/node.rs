@@ -5,15 +5,14 @@ use std::sync::Arc;
 use super::host::NodeHost;
 use super::query::Inlined;
 use super::{Body, Compiled, Compiler, Finished, Hook, unit_test};
-use crate::diagnostic::{Diagnostic, Result, listed, locked};
-use crate::dialect::{Placeholders, unsupported};
+use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::dialect::Placeholders;
 use crate::ir::SnapshotExpressions;
+use crate::ir::spec::{self, Materialization, Origin, Snapshot};
 use crate::ir::{self, Guarded, Query, Rows};
-use crate::jinja::{Fields, Map, Mode, Template, Value};
+use crate::jinja::{Map, Mode, Template};
 use crate::live::{Effect, Explored, Session};
-use crate::manifest::{
-    GenericTest, Kind, Materialization, Node, NodeId, Resource, Subject, config,
-};
+use crate::manifest::{GenericTest, Kind, Node, NodeId, Resource, Subject, read_hook};
 use crate::sql::{Column, Columns, RelationKind, types};
 
 type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
@@ -91,24 +90,13 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
 
 fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
     let (node, compiler) = (host.node(), &host.compiler);
-    config::check_own_settings(node)?;
-    let excluded = |what: String| {
-        Diagnostic::error(what).help(format!("leave it out with `--exclude {}+`", node.name))
-    };
+    node.config_faults.check_query()?;
     match &node.resource {
-        Resource::PythonModel => Err(excluded(format!(
+        Resource::PythonModel => Err(Diagnostic::error(format!(
             "`{}` is a Python model, and delsert writes only SQL",
             node.name
-        ))),
-        Resource::Model(_) if node.materialization == Materialization::Other => {
-            let name = node.settings.text("materialized").unwrap_or_default();
-            let message = format!(
-                "`{}` has the materialization `{name}`, but delsert has only {}",
-                node.name,
-                listed(Materialization::NAMES.map(|(name, _)| name))
-            );
-            Err(excluded(message).at(node.locate("materialized")))
-        }
+        ))
+        .help(node.how_to_exclude())),
         Resource::Model(template) if node.is_ephemeral() => {
             let explored = host
                 .session
@@ -141,9 +129,12 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             Ok((Body::Query(query, columns), effects, None))
         }
         Resource::Snapshot(template) => {
+            let Some(snapshot) = node.spec.snapshot() else {
+                return Ok((Body::Nothing, vec![], None));
+            };
             let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
             let columns = columns.into_iter().next().flatten();
-            let added = config::history_columns(node, compiler.manifest.dialect.syntax())?;
+            let added = &snapshot.added_columns;
             let stored = columns.as_ref().map(|own| {
                 own.iter()
                     .cloned()
@@ -151,7 +142,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
                     .collect()
             });
             Ok((
-                Body::Snapshot(query, columns, snapshot_expressions(host, &added)?),
+                Body::Snapshot(query, columns, snapshot_expressions(host, snapshot)?),
                 effects,
                 stored,
             ))
@@ -160,21 +151,16 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             unit_test::compile(host).map(|(test, effects)| (Body::UnitTest(test), effects, None))
         }
         Resource::Seed(_) | Resource::Source(_) | Resource::Hook(..) | Resource::Exposure(_) => {
-            let Some(csv) = compiler.csv(host.id)? else {
+            let (Some(csv), Some(seed)) = (compiler.csv(host.id)?, node.spec.seed()) else {
                 return Ok((Body::Nothing, vec![], None));
             };
             let survey = compiler.survey(host.id, &csv)?;
-            let given = node
-                .settings
-                .get("column_types")
-                .cloned()
-                .unwrap_or_default();
             let types = survey
                 .columns
                 .iter()
-                .map(|(name, found)| given.field(name).is_none().then_some(*found))
+                .map(|(name, found)| seed.type_of(name).is_none().then_some(*found))
                 .collect();
-            let columns = compiler.seed_columns(host.id, &survey)?;
+            let columns = compiler.seed_columns(host.id, seed, &survey)?;
             if let Some(line) = survey.empty_row {
                 let warning = Diagnostic::warning(format!(
                     "{}:{line}: this row has only empty cells, so it is loaded as NULLs",
@@ -187,7 +173,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
             for (_, warning) in survey
                 .doubts
                 .iter()
-                .filter(|(column, _)| given.field(column).is_none())
+                .filter(|(column, _)| seed.type_of(column).is_none())
             {
                 compiler.diagnostics.push(warning.clone());
             }
@@ -232,7 +218,9 @@ fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<
         host.render(mode),
     );
     locked(&host.state).inlined.clear();
-    let plain = node.settings.get("where").is_none()
+    let is_filtered =
+        matches!(&node.spec.materialization, Materialization::DataTest(test) if test.is_filtered);
+    let plain = !is_filtered
         && ["get_where_subquery", "ref", "source"]
             .iter()
             .all(|name| library.replacement(&node.package, name).is_none());
@@ -272,23 +260,24 @@ fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<
 
 /// An enforced contract fixes the columns, their order and their types.
 fn contract_columns(host: &NodeHost) -> Option<Columns> {
-    let (node, syntax) = (host.node(), host.compiler.manifest.dialect.syntax());
-    let column = |entry: &Value| {
-        Column::new(
-            &config::column_name(entry, syntax),
-            config::contract_type(node, entry)
-                .map(|it| types::canonical(&it, syntax))
-                .as_deref(),
-        )
-    };
-    (config::has_contract(node) && node.materialization != Materialization::View)
-        .then(|| node.properties.list("columns").iter().map(column).collect())
+    let spec = &host.node().spec;
+    let contract = spec.contract.as_ref()?;
+    if spec.builds() == Some(RelationKind::View) {
+        return None;
+    }
+
+    let syntax = host.compiler.manifest.dialect.syntax();
+    let columns = contract
+        .columns
+        .iter()
+        .map(|column| match column.data_type.as_str() {
+            "" => Column::new(&column.name, None),
+            declared => Column::new(&column.name, Some(&types::canonical(declared, syntax))),
+        });
+    Some(columns.collect())
 }
 
-fn snapshot_expressions(
-    host: &Arc<NodeHost>,
-    added: &crate::ir::HistoryColumns,
-) -> Result<SnapshotExpressions> {
+fn snapshot_expressions(host: &Arc<NodeHost>, snapshot: &Snapshot) -> Result<SnapshotExpressions> {
     let (node, dialect) = (host.node(), host.compiler.manifest.dialect);
     let native = |sql: String| {
         dialect
@@ -300,17 +289,10 @@ fn snapshot_expressions(
             .evaluate("snapshot_get_time()", &node.place)?
             .to_string(),
     )?;
-    let updated_at = node
-        .settings
-        .text("updated_at")
-        .map_or(Ok(now.clone()), |sql| {
-            native(config::fragment(
-                node,
-                "updated_at",
-                &sql,
-                dialect.syntax(),
-            )?)
-        })?;
+    let updated_at = match &snapshot.updated_at {
+        Some(sql) => native(sql.value.clone())?,
+        None => now.clone(),
+    };
     let hash = |parts: Vec<String>| {
         native(
             host.render(Mode::Execute)
@@ -319,15 +301,19 @@ fn snapshot_expressions(
                 .to_string(),
         )
     };
-    let key = config::key(node, "unique_key", dialect.syntax())?;
     Ok(SnapshotExpressions {
         version_id: hash(
-            key.iter()
+            snapshot
+                .key
+                .iter()
                 .map(|part| dialect.key_part(part))
                 .chain([updated_at.clone()])
                 .collect(),
         )?,
-        deletion_id: hash(vec![dialect.column(&added.id), now.clone()])?,
+        deletion_id: hash(vec![
+            dialect.column(&snapshot.added_columns.id),
+            now.clone(),
+        ])?,
         now,
         updated_at,
     })
@@ -341,33 +327,37 @@ fn complete(
     columns: Option<Columns>,
 ) -> Result<Compiled> {
     let node = host.node();
-    unsupported::refuse(node, host.compiler.manifest.dialect)?;
     locked(&host.state).own_columns = columns.clone();
     host.session.allow_placeholders(
         host.compiler.manifest.dialect.facts().placeholders == Placeholders::Everywhere,
     );
     let mut pre_hooks = vec![];
     if let Resource::Hook(_, template) = &node.resource {
-        pre_hooks.push(hook(host, template, false, "on-run")?);
+        pre_hooks.push(hook(host, template, false, Origin::RUN_HOOK)?);
     }
-    let hooks = |key: &'static str| {
-        config::hooks(node, key)
+    let hooks = |given: &[spec::Hook]| {
+        given
             .iter()
-            .map(|it| hook(host, &it.template, it.in_transaction, key))
+            .map(|it| hook(host, &node.hook_template(it), it.in_transaction, it.origin))
             .collect::<Result<Vec<_>>>()
     };
     let (mut post_hooks, mut descriptions, mut foreign_tables) = (vec![], vec![], vec![]);
     if node.builds().is_some() {
-        pre_hooks.extend(hooks("pre_hook")?);
-        pre_hooks.extend(hooks("sql_header")?);
+        pre_hooks.extend(hooks(&node.spec.hooks.pre)?);
+        pre_hooks.extend(hooks(&node.spec.hooks.header)?);
         locked(&host.state).after_build = true;
-        post_hooks = hooks("post_hook")?;
+        post_hooks = hooks(&node.spec.hooks.post)?;
         descriptions = described(host, node)?;
-        for target in config::foreign_key_targets(node) {
-            foreign_tables.push((target.0, host.render(Mode::Execute).text(&target.1)?));
+        if let Some(contract) = &node.spec.contract {
+            for to in contract.foreign_tables() {
+                let table = host
+                    .render(Mode::Execute)
+                    .text(&node.foreign_table_template(to))?;
+                foreign_tables.push((to.to_owned(), table));
+            }
         }
     } else if node.kind() == Kind::Test {
-        pre_hooks.extend(hooks("sql_header")?);
+        pre_hooks.extend(hooks(&node.spec.hooks.header)?);
     }
     let reads_clock = node.reads_clock || host.session.reads_clock();
     Ok(Compiled {
@@ -388,7 +378,7 @@ fn hook(
     host: &Arc<NodeHost>,
     template: &Template,
     mut in_transaction: bool,
-    key: &'static str,
+    origin: Origin,
 ) -> Result<Hook> {
     let dialect = host.compiler.manifest.dialect;
     let rendered = host.explore(
@@ -397,12 +387,12 @@ fn hook(
         |mode| {
             let mut text = host.render(mode).text(template)?;
             // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
-            let (inner, inside) = config::Hook::parts(&text.as_str().into());
-            if inner != text {
+            let inner = read_hook(&text.as_str().into(), origin);
+            if inner.template != text {
                 (text, in_transaction) = (
                     host.render(mode)
-                        .text(&Template::detached(inner, template.place()))?,
-                    inside,
+                        .text(&Template::detached(inner.template, template.place()))?,
+                    inner.in_transaction,
                 );
             }
             let invalid = |fault: crate::sql::Fault| {
@@ -422,35 +412,17 @@ fn hook(
     Ok(Hook {
         rendered,
         in_transaction,
-        key,
+        origin,
     })
 }
 
 fn described(host: &Arc<NodeHost>, node: &Node) -> Result<Vec<(Option<String>, String)>> {
-    let wanted = config::dict(node, "persist_docs")?;
-    let persists = |part: &str| {
-        wanted
-            .iter()
-            .any(|(key, value)| key == part && value.is_true())
-    };
-    let columns = node
-        .properties
-        .list("columns")
-        .into_iter()
-        .filter(|_| persists("columns"));
-    let syntax = host.compiler.manifest.dialect.syntax();
-    let owners = persists("relation")
-        .then(|| (None, node.properties.clone()))
-        .into_iter()
-        .chain(columns.map(|column| (Some(config::column_name(&column, syntax)), column)));
-    let place = || node.properties_place.clone().unwrap_or(node.place.clone());
-    let text = |owner: &Value| {
-        host.render(Mode::Setting).text(&Template::detached(
-            owner.text("description").unwrap_or_default(),
-            place(),
-        ))
-    };
-    owners
-        .map(|(name, owner)| Ok((name, text(&owner)?)))
-        .collect()
+    let place = node.properties_place.as_ref().unwrap_or(&node.place);
+    let mut descriptions = vec![];
+    for description in &node.spec.descriptions {
+        let template = Template::detached(description.template.as_str(), place.clone());
+        let text = host.render(Mode::Setting).text(&template)?;
+        descriptions.push((description.column.clone(), text));
+    }
+    Ok(descriptions)
 }

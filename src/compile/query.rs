@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Level, Location, Result, locked};
 use crate::ir::Placeholder;
 use crate::jinja::{Mode, Template};
 use crate::limits;
-use crate::manifest::{NodeId, config};
+use crate::manifest::NodeId;
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, edit};
 
 /// A query without the CTEs that it names.
@@ -73,10 +73,7 @@ impl NodeHost {
         };
         let query = CheckedQuery::new(text, dialect.syntax()).map_err(error)?;
         let mut columns = None;
-        if parses
-            && !self.session.is_void()
-            && config::flag(self.node(), "check_sql")? != Some(false)
-        {
+        if parses && !self.session.is_void() && !self.node().spec.skips_sql_check {
             let parsed = query.parse().map_err(error)?;
             columns = parsed.columns(dialect.syntax(), &|name| self.columns_named(name));
             if let ParsedQuery::Unknown(fault) = parsed {
@@ -174,15 +171,12 @@ impl NodeHost {
             } else {
                 dialect.name_of(&input.relation.stored(dialect.syntax()))
             };
-            let column = config::fragment(
-                input,
-                "event_time",
-                &input.settings.text("event_time").unwrap_or_default(),
-                dialect.syntax(),
-            )?;
+            let Some(column) = input.spec.event_time.clone().transpose()? else {
+                continue;
+            };
             ctes.push((
                 cte_name(compiler, id, true),
-                crate::dialect::standard::rows_in_batch(&whole, &column),
+                crate::dialect::standard::rows_in_batch(&whole, &column.value),
             ));
         }
         Ok(edit::with_ctes(&query.sql, &ctes, dialect.syntax()))

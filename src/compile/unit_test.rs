@@ -6,9 +6,9 @@ use super::host::{NodeHost, Pretence};
 use super::node::queries;
 use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::ir::{self, FIRST_BUILD, Guarded, Query};
-use crate::jinja::{Fields, Mode, RelationValue, Template, Value};
+use crate::jinja::{Mode, RelationValue, Template, Value};
 use crate::live::Effect;
-use crate::manifest::{Node, NodeId};
+use crate::manifest::{FixtureSpec, GivenInput, Node, NodeId};
 use crate::sql::Columns;
 
 #[derive(Debug)]
@@ -35,10 +35,15 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
     let real = NodeHost::new(compiler, model, &test.session, None);
 
     let (mut given, mut tables, mut effects) = (vec![], Vec::<(NodeId, String)>::new(), vec![]);
-    for (at, entry) in node.properties.list("given").iter().enumerate() {
-        let input = entry
-            .text("input")
-            .ok_or_else(|| Diagnostic::error("an entry of `given` has no `input`"))?;
+    let spec = compiler.manifest.unit_test(node)?;
+    for (
+        at,
+        GivenInput {
+            input,
+            fixture: rows,
+        },
+    ) in spec.given.into_iter().enumerate()
+    {
         let place = node.place.find(&input);
         let (id, shape) = match input.trim() {
             // The table may not exist yet, but its first build has its columns.
@@ -60,19 +65,16 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
         ));
         given.push((
             table,
-            fixture(test, entry, ir::given(&shape.0, FIRST_BUILD))?,
+            fixture(test, rows, ir::given(&shape.0, FIRST_BUILD))?,
         ));
     }
     let pretence = Pretence {
         tables,
-        overrides: node.properties.field("overrides").unwrap_or_default(),
+        overrides: spec.overrides,
     };
     let host = NodeHost::new(compiler, model, &test.session, Some(pretence));
     locked(&host.state).own_columns = locked(&real.state).own_columns.clone();
     let (query, _, own_effects) = queries(&host, |mode| host.query_of(template, mode))?;
-    let expect = node.properties.field("expect").ok_or_else(|| {
-        Diagnostic::error(format!("the unit test `{}` has no `expect`", node.name))
-    })?;
     // What the model asks of the database, it asks of the given rows. The real relations need no check.
     effects.extend(own_effects);
     effects.retain(|effect| !matches!(effect.item, Effect::Assume(_)));
@@ -80,7 +82,7 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
         UnitTest {
             given,
             query,
-            expected: fixture(test, &expect, vec![])?,
+            expected: fixture(test, spec.expected, vec![])?,
         },
         effects,
     ))
@@ -124,93 +126,12 @@ fn input_node(
     })
 }
 
-fn fixture(test: &Arc<NodeHost>, entry: &Value, shape: Query) -> Result<Fixture> {
-    let (node, manifest) = (test.node(), &test.compiler.manifest);
-    let text = match entry.text("fixture") {
-        Some(name) => {
-            let unknown = || {
-                Diagnostic::error(format!("there is no fixture named `{name}`"))
-                    .at(node.place.find(&name))
-                    .suggest(&name, manifest.fixtures.keys())
-            };
-            manifest
-                .fixtures
-                .get(&name)
-                .ok_or_else(unknown)?
-                .text
-                .clone()
+fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec, shape: Query) -> Result<Fixture> {
+    match spec {
+        FixtureSpec::Rows(rows) => Ok(Fixture::Rows(rows, shape)),
+        FixtureSpec::Sql(sql) => {
+            let query = test.checked(&sql, true, &|_| test.node().place.clone())?;
+            Ok(Fixture::Query(query.sql, query.columns))
         }
-        None => entry.text("rows").unwrap_or_default(),
-    };
-    let name = |name: &str| {
-        crate::manifest::config::column_name(
-            &crate::jinja::record([("name", name.trim().into())]),
-            manifest.dialect.syntax(),
-        )
-    };
-    let rows = match entry.text("format").as_deref().unwrap_or("dict") {
-        "sql" => {
-            return test
-                .checked(&text, true, &|_| node.place.clone())
-                .map(|query| Fixture::Query(query.sql, query.columns));
-        }
-        "dict"
-            if entry
-                .list("rows")
-                .iter()
-                .all(|row| row.kind() == minijinja::value::ValueKind::Map) =>
-        {
-            entry
-                .list("rows")
-                .iter()
-                .map(|row| {
-                    row.entries()
-                        .into_iter()
-                        .map(|(key, value)| (name(&key.to_string()), value))
-                        .collect()
-                })
-                .collect()
-        }
-        "csv" => {
-            let invalid = |error: csv::Error| {
-                Diagnostic::error(format!(
-                    "the rows of `{}` are not valid CSV: {error}",
-                    node.name
-                ))
-            };
-            let mut reader = csv::Reader::from_reader(text.as_bytes());
-            let header: Vec<String> = reader
-                .headers()
-                .map_err(invalid)?
-                .iter()
-                .map(name)
-                .collect();
-            let cell = |text: &str| {
-                text.parse::<i64>()
-                    .ok()
-                    .filter(|number| number.to_string() == text)
-                    .map_or(
-                        Some(text).filter(|text| !text.is_empty()).into(),
-                        Value::from,
-                    )
-            };
-            reader
-                .records()
-                .map(|record| {
-                    Ok(header
-                        .iter()
-                        .cloned()
-                        .zip(record.map_err(invalid)?.iter().map(cell))
-                        .collect())
-                })
-                .collect::<Result<_>>()?
-        }
-        _ => {
-            return Err(Diagnostic::error(format!(
-                "the rows of `{}` must be a list of mappings, or text with `format: csv` or `format: sql`",
-                node.name
-            )));
-        }
-    };
-    Ok(Fixture::Rows(rows, shape))
+    }
 }

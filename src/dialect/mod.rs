@@ -2,6 +2,7 @@
 
 mod client;
 mod duckdb;
+mod features;
 mod flat;
 mod mysql;
 mod postgres;
@@ -11,11 +12,11 @@ mod script;
 mod sqlite;
 pub mod standard;
 mod trino;
-pub mod unsupported;
 
 use std::fmt::Debug;
 
 pub use client::Client;
+pub use features::Feature;
 pub use profile::{ProfileEntry, ProfileFields};
 pub use script::{Part, Routine, Script};
 
@@ -71,10 +72,7 @@ pub struct Facts {
     pub casts: Option<CastForm>,
     pub placeholders: Placeholders,
     pub has_transactions: bool,
-    /// A script can add and drop columns as `on_schema_change` asks.
-    pub alters_columns: bool,
-    pub materialized_views: bool,
-    pub microbatch: Option<Microbatch>,
+    pub lacks: &'static [Feature],
     /// A quoted value can be inserted into a column of any type.
     pub coerces_literals: bool,
     pub client: Client,
@@ -129,6 +127,14 @@ pub trait Dialect: Debug + Send + Sync {
 
     fn syntax(&self) -> &'static Syntax {
         &self.facts().syntax
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        !self.facts().lacks.contains(&feature)
+    }
+
+    fn microbatch(&self) -> Microbatch {
+        Microbatch::MergesByKey
     }
 
     /// The database that a profile names.

@@ -6,6 +6,7 @@ use super::snapshot::Header;
 use super::{Change, Snapshot, Status};
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::listed;
+use crate::dialect::Feature;
 use crate::manifest::{Manifest, NodeId};
 use crate::sql::scan::{Kind, Scanner};
 
@@ -170,7 +171,7 @@ fn needs_full_refresh(case: &Case) -> Option<String> {
         && case.old.relation == case.new.relation;
     let (policy, can_alter) = (
         case.new.on_schema_change.as_deref().unwrap_or("ignore"),
-        case.judge.manifest.dialect.facts().alters_columns,
+        case.judge.manifest.dialect.has(Feature::AlteringColumns),
     );
     let (old, new) = (case.old.columns.as_ref()?, case.new.columns.as_ref()?);
     let retyped = new.iter().filter(|(name, now)| {

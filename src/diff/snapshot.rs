@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::dialect::{Part, Routine};
 use crate::emit::Emitted;
 use crate::limits;
-use crate::manifest::{Kind, Manifest, Materialization, config};
+use crate::manifest::Manifest;
 use crate::output::folder::{Changes, File, Folder};
 use crate::project::read_text;
 use crate::select::Selection;
@@ -131,45 +131,29 @@ impl Snapshot {
                 .collect()
         });
 
-        let (is_incremental, builds) = (
-            node.materialization == Materialization::Incremental,
-            node.builds().is_some(),
-        );
-        let key = config::key(node, "unique_key", syntax).unwrap_or_default();
-        let strategy = node.settings.text("incremental_strategy").unwrap_or(
-            if key.is_empty() {
-                "append"
-            } else {
-                "delete+insert"
-            }
-            .into(),
-        );
-        let is_keyed = is_incremental && strategy != "append" || node.kind() == Kind::Snapshot;
+        let spec = &node.spec;
+        let builds = node.builds().is_some();
+        let materialization = match spec.snapshot() {
+            Some(snapshot) => format!("{} ({})", spec.materialization_name, snapshot.strategy_name),
+            None => spec.materialization_name.clone(),
+        };
         let header = Header {
             node: node.unique_id(),
             relation: builds.then(|| node.relation.stored(syntax).to_string()),
-            materialization: builds.then(|| {
-                let name = node
-                    .settings
-                    .or_default("materialized", node.kind())
-                    .unwrap_or_default();
-                let strategy = node
-                    .settings
-                    .text("strategy")
-                    .filter(|_| node.kind() == Kind::Snapshot);
-                strategy.map_or(name.to_string(), |strategy| format!("{name} ({strategy})"))
+            materialization: builds.then_some(materialization),
+            strategy: spec.incremental().map(|model| {
+                let name = model.strategy_name.as_deref();
+                name.unwrap_or(model.strategy.name()).to_owned()
             }),
-            strategy: is_incremental.then_some(strategy),
-            key: key
+            key: spec
+                .key()
                 .iter()
-                .filter(|_| is_keyed)
                 .map(|part| part.as_written().to_owned())
                 .collect(),
-            on_schema_change: node
-                .settings
-                .text("on_schema_change")
-                .map(|policy| policy.to_lowercase())
-                .filter(|_| is_incremental),
+            on_schema_change: spec
+                .incremental()
+                .filter(|model| model.sets_on_schema_change)
+                .map(|model| model.on_schema_change.name().to_owned()),
             parents: node
                 .parents
                 .iter()

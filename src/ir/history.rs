@@ -18,7 +18,7 @@ pub enum HardDeletes {
 }
 
 /// The columns that a dbt snapshot adds, by their stored names.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct HistoryColumns {
     pub id: String,
     pub updated_at: String,

@@ -4,10 +4,12 @@ mod history;
 pub mod names;
 mod placeholder;
 mod probe;
+pub mod spec;
 
 pub use history::{HardDeletes, HistoryColumns, SnapshotExpressions};
 pub use placeholder::{Enclosure, Piece, Placeholder, has_placeholders, pieces};
 pub use probe::{Answer, Assumption, CATALOG_FORMAT, ESCAPES, Probe, escaped};
+pub use spec::Updated;
 
 use jiff::civil::DateTime;
 
@@ -330,13 +332,6 @@ pub struct EventRange {
 pub struct Setting {
     pub name: String,
     pub value: String,
-}
-
-/// The columns that a merge updates.
-#[derive(Debug)]
-pub enum Updated {
-    Only(Vec<String>),
-    AllBut(Vec<String>),
 }
 
 #[derive(Debug)]

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::properties::{self, Entry};
-use super::{Kind, Materialization, Node, Phase, Resource, Settings, settings, test_nodes};
+use super::{ConfigFaults, Kind, Node, Phase, Resource, Settings, settings, test_nodes};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
+use crate::ir::spec::Spec;
 use crate::jinja::{Engine, Fields, Mode, NoProject, RefCall, Render, Template, Value, blocks};
 use crate::project::{File, Package, Project, RENDERED_LATE, Role};
 use crate::sql::{Quoting, Relation, Syntax};
@@ -213,11 +214,11 @@ impl<'a> Declarer<'a> {
             settings: Settings::default(),
             version: None,
             enabled: true,
-            materialization: Materialization::Other,
+            spec: Spec::default(),
+            config_faults: ConfigFaults::default(),
             relation: Relation::default(),
             parents: vec![],
             reads_clock: false,
-            own_refresh: None,
             errors: vec![],
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::{GenericTest, Kind, Materialization, Node, Resource, Settings, Subject, config};
+use super::{GenericTest, Kind, Node, Resource, Settings, Subject, spec};
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::Placeholder;
@@ -11,7 +11,7 @@ use crate::jinja::{
     BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Outcome, RefCall, RelationValue, Render,
     Template, Value, python, record,
 };
-use crate::options::Clock;
+use crate::options::{Clock, Options};
 use crate::project::Project;
 use crate::sql::Relation;
 
@@ -22,10 +22,11 @@ pub(super) struct Names<'a> {
     /// The default database and schema.
     home: Relation,
     clock: Clock,
+    full_refresh: bool,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(project: &Project, engine: &'a Engine, clock: Clock) -> Self {
+    pub fn new(project: &Project, engine: &'a Engine, options: &Options) -> Self {
         let (database, schema) = (
             project.profile.database.clone(),
             project.profile.schema.clone(),
@@ -39,7 +40,8 @@ impl<'a> Names<'a> {
                 identifier: String::new(),
                 quoting: engine.globals().quoting,
             },
-            clock,
+            clock: options.clock,
+            full_refresh: options.full_refresh,
         }
     }
 }
@@ -208,22 +210,25 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
     if run_in_config {
         compare_runs(node, names);
     }
-    node.errors.extend(config::check_shapes(node).err());
-    if let Err(error) = config::fold_case(node, &names.engine.globals().library) {
-        node.errors.push(error);
+    let strategy_macros = node.settings.fold_case();
+    spec::parse(
+        node,
+        spec::Run {
+            dialect: names.dialect,
+            full_refresh: names.full_refresh,
+        },
+    );
+    for name in strategy_macros {
+        if let Some(own) = names
+            .engine
+            .globals()
+            .library
+            .of_project(&node.package, &name)
+        {
+            node.errors.extend(node.refuse_override(own).err());
+        }
     }
 
-    node.enabled = config::flag(node, "enabled").unwrap_or_else(|error| {
-        node.errors.push(error);
-        None
-    }) != Some(false);
-    if kind == Kind::Model {
-        let named = node.settings.text("materialized").unwrap_or("view".into());
-        node.materialization = Materialization::NAMES
-            .iter()
-            .find(|(name, _)| *name == named)
-            .map_or(Materialization::Other, |(_, it)| *it);
-    }
     let relation = if matches!(kind, Kind::Source | Kind::Exposure) || !node.enabled {
         Ok(node.relation.clone())
     } else {
@@ -239,24 +244,21 @@ pub(super) fn discover(node: &mut Node, names: &Names) -> Vec<Reference> {
     }
 
     // What only a later run or a hook refers to is a parent too. Faults there show when the node is compiled.
-    let hooks: Vec<Template> = ["pre_hook", "post_hook"]
-        .into_iter()
-        .flat_map(|key| config::hooks(node, key))
-        .map(|hook| hook.template)
-        .collect();
-    let constraints = config::foreign_key_targets(node);
+    let hooks = node.spec.hooks.pre.iter().chain(&node.spec.hooks.post);
+    let hooks: Vec<Template> = hooks.map(|hook| node.hook_template(hook)).collect();
+    let mut foreign_tables = vec![];
+    if let Some(contract) = &node.spec.contract {
+        for to in contract.foreign_tables() {
+            foreign_tables.push(node.foreign_table_template(to));
+        }
+    }
     let mut references = recorder.take_references(true);
-    for template in hooks
-        .iter()
-        .chain(constraints.iter().map(|(_, target)| target))
-    {
+    for template in hooks.iter().chain(&foreign_tables) {
         drop(render.text(template));
     }
     references.extend(recorder.take_references(false));
 
-    if locked(&recorder.state).asked_incremental
-        && node.materialization == Materialization::Incremental
-    {
+    if locked(&recorder.state).asked_incremental && node.spec.incremental().is_some() {
         recorder.incremental.store(true, Relaxed);
         if let Some(template) = node.template() {
             drop(render.text(template));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::discover::Reference;
-use super::{Graph, Kind, Manifest, Materialization, Node, NodeId, Resource, Subject};
+use super::{Graph, Kind, Manifest, Node, NodeId, Resource, Subject};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::sql::{Relation, Syntax};
 
@@ -280,13 +280,10 @@ pub(super) struct OwnInput {
 
 impl OwnInput {
     /// Only a node that keeps its rows may do that.
-    pub fn check(&self, nodes: &mut [Node], full_refresh: bool) {
+    pub fn check(&self, nodes: &mut [Node]) {
         let source = &nodes[self.source.0];
         let model = &nodes[self.builder.0];
-        let keeps_rows = model.kind() == Kind::Snapshot
-            || model.materialization == Materialization::Incremental
-                && !model.is_refreshed(full_refresh);
-        if keeps_rows {
+        if model.spec.keeps_rows() {
             return;
         }
 

@@ -1,6 +1,5 @@
 //! Every node of the project, with its config, its relation and its parents.
 
-pub mod config;
 mod declare;
 mod discover;
 mod graph;
@@ -8,8 +7,11 @@ mod link;
 mod node;
 mod properties;
 mod refresh;
+mod refusals;
 mod settings;
+mod spec;
 mod test_nodes;
+mod unit_test;
 mod values;
 
 use std::sync::{Arc, OnceLock};
@@ -18,8 +20,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use graph::Graph;
-pub use node::{GenericTest, Kind, Materialization, Node, NodeId, Phase, Resource, Subject};
-pub use settings::Settings;
+pub use node::{ConfigFaults, GenericTest, Kind, Node, NodeId, Phase, Resource, Subject};
+use settings::Settings;
+pub use spec::read_hook;
+pub use unit_test::{FixtureSpec, GivenInput, Overrides};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
@@ -46,7 +50,7 @@ pub struct Manifest {
     /// Docs blocks by name, each with its package.
     docs: FxHashMap<String, Vec<(String, Template)>>,
     /// Unit-test fixtures by name.
-    pub fixtures: FxHashMap<String, Arc<SourceFile>>,
+    fixtures: FxHashMap<String, Arc<SourceFile>>,
     graph_value: OnceLock<Value>,
 }
 
@@ -55,7 +59,7 @@ impl Manifest {
     pub fn build(project: Project, options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let engine = engine(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, diagnostics)?;
-        let names = discover::Names::new(&project, &engine, options.clock);
+        let names = discover::Names::new(&project, &engine, options);
         let mut wishes: Vec<_> = nodes
             .par_iter_mut()
             .map(|node| discover::discover(node, &names))
@@ -131,7 +135,7 @@ impl Manifest {
 
         refresh::ask_project(&mut manifest, options);
         for input in own_inputs {
-            input.check(&mut manifest.nodes, options.full_refresh);
+            input.check(&mut manifest.nodes);
         }
         Ok(manifest)
     }

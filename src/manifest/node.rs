@@ -1,11 +1,13 @@
 //! One node: a model, seed, snapshot, test, source or project hook.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Settings;
-use crate::diagnostic::{Diagnostic, Location};
-use crate::jinja::{Map, RefCall, Template, Value};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::ir::spec::{Hook, Materialization, Origin, Spec};
+use crate::jinja::{Fields, Map, RefCall, Template, Value};
 use crate::sql::{Relation, RelationKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,21 +26,39 @@ pub struct Node {
     pub script_path: String,
     pub place: Location,
     /// Its YAML entry, rendered, and where that stands.
-    pub properties: Value,
+    pub(super) properties: Value,
     pub properties_place: Option<Location>,
-    pub settings: Settings,
+    pub(super) settings: Settings,
     /// A model's version, and whether it is the latest.
     pub version: Option<(Value, bool)>,
     pub enabled: bool,
-    pub materialization: Materialization,
+    pub spec: Spec,
+    pub config_faults: ConfigFaults,
     pub relation: Relation,
     /// What it names with `ref` and `source`.
     pub parents: Vec<NodeId>,
     /// Its config or its name was computed from the compile's clock.
     pub reads_clock: bool,
-    /// What the project's own `should_full_refresh` says of it in this run, if there is such a macro.
-    pub own_refresh: Option<bool>,
     pub errors: Vec<Diagnostic>,
+}
+
+/// The first mistakes in a node's config. Its [`Spec`] has defaults in place of the bad values.
+#[derive(Debug, Default)]
+pub struct ConfigFaults {
+    /// In a setting that decides its SQL or its columns. It stops the nodes that use those too.
+    pub(super) of_query: Option<Diagnostic>,
+    /// In a setting that only its own script needs.
+    pub(super) of_script: Option<Diagnostic>,
+}
+
+impl ConfigFaults {
+    pub fn check_query(&self) -> Result<()> {
+        self.of_query.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn check_script(&self) -> Result<()> {
+        self.of_script.clone().map_or(Ok(()), Err)
+    }
 }
 
 #[derive(Debug)]
@@ -112,27 +132,6 @@ impl Kind {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Materialization {
-    View,
-    Table,
-    Incremental,
-    Ephemeral,
-    MaterializedView,
-    /// That of a seed, a snapshot or a test; or one that we lack.
-    Other,
-}
-
-impl Materialization {
-    pub const NAMES: [(&str, Self); 5] = [
-        ("view", Self::View),
-        ("table", Self::Table),
-        ("incremental", Self::Incremental),
-        ("ephemeral", Self::Ephemeral),
-        ("materialized_view", Self::MaterializedView),
-    ];
-}
-
 impl Node {
     pub fn kind(&self) -> Kind {
         match self.resource {
@@ -182,7 +181,7 @@ impl Node {
     }
 
     pub fn is_ephemeral(&self) -> bool {
-        self.materialization == Materialization::Ephemeral
+        matches!(self.spec.materialization, Materialization::Ephemeral)
     }
 
     pub fn has_script(&self) -> bool {
@@ -193,28 +192,49 @@ impl Node {
 
     /// What its script leaves in the database, if it is a model, a seed or a snapshot.
     pub fn builds(&self) -> Option<RelationKind> {
-        match self.materialization {
-            Materialization::Ephemeral => None,
-            Materialization::View => Some(RelationKind::View),
-            Materialization::MaterializedView => Some(RelationKind::MaterializedView),
-            _ => matches!(self.kind(), Kind::Model | Kind::Seed | Kind::Snapshot)
-                .then_some(RelationKind::Table),
-        }
+        self.spec.builds()
     }
 
-    pub fn is_microbatch(&self) -> bool {
-        self.materialization == Materialization::Incremental
-            && self.settings.text("incremental_strategy").as_deref() == Some("microbatch")
+    /// A setting by its name, as templates and the `config.` selector ask for it.
+    pub fn setting(&self, key: &str) -> Option<Value> {
+        self.settings.or_default(key, self.kind())
     }
 
-    /// Whether this run starts it afresh. The project's macro outranks its `full_refresh`, which outranks the flag.
-    pub fn is_refreshed(&self, flag: bool) -> bool {
-        let configured = self.settings.get("full_refresh").map(Value::is_true);
-        self.own_refresh.or(configured).unwrap_or(flag)
+    /// The `latest_version` of a versioned model's entry.
+    pub fn latest_version(&self) -> Option<String> {
+        self.properties.text("latest_version")
     }
 
-    /// Where a config key was set, as near as the files tell.
-    pub fn locate(&self, key: &str) -> Location {
+    pub fn hook_template(&self, hook: &Hook) -> Template {
+        Template::detached(hook.template.as_str(), self.locate(hook.origin))
+    }
+
+    /// A template for the table that a foreign key's `to` names.
+    pub fn foreign_table_template(&self, to: &str) -> Template {
+        let is_call = to.contains('(');
+        let source = if is_call {
+            format!("{{{{ {to} }}}}")
+        } else {
+            to.to_owned()
+        };
+        Template::detached(source, self.locate_key("foreign_key"))
+    }
+
+    /// An error about a value of the config, at the line that set it.
+    pub fn invalid(&self, origin: Origin, why: impl Display) -> Diagnostic {
+        self.invalid_key(origin.0, why)
+    }
+
+    pub(super) fn invalid_key(&self, key: &str, why: impl Display) -> Diagnostic {
+        Diagnostic::error(format!("`{key}` of `{}` {why}", self.label())).at(self.locate_key(key))
+    }
+
+    /// Where a value of the config was set, as near as the files tell.
+    pub fn locate(&self, origin: Origin) -> Location {
+        self.locate_key(origin.0)
+    }
+
+    fn locate_key(&self, key: &str) -> Location {
         let places = [Some(&self.place), self.properties_place.as_ref()]
             .into_iter()
             .flatten()

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Kind, Manifest, Materialization, NodeId, Settings, config};
+use super::{Kind, Manifest, NodeId, Settings};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::spec::Materialization;
 use crate::jinja::{Host, Macro, Map, Mode, Outcome, RelationValue, Value, fail, python, record};
 use crate::options::Options;
 use crate::sql::{Column, Relation, RelationKind};
@@ -17,10 +18,7 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     for id in manifest.ids() {
         let node = &manifest[id];
         // dbt asks about seeds and materialized views too, but their rows are the same whatever it says.
-        if node.materialization != Materialization::Incremental
-            || !node.enabled
-            || !node.errors.is_empty()
-        {
+        if node.spec.incremental().is_none() || !node.enabled || !node.errors.is_empty() {
             continue;
         }
         let Some(own) = library.of_project(&node.package, MACRO) else {
@@ -28,29 +26,27 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
         };
 
         let host = Arc::new(RefreshHost::new(manifest, id, options));
-        let answer = ask(manifest, id, own, host.clone(), options.full_refresh);
+        let answer = ask(manifest, id, own, host.clone());
 
         let node = &mut manifest.nodes[id.0];
         node.reads_clock |= host.read_clock.load(Relaxed);
         match answer {
-            Ok(refreshes) => node.own_refresh = Some(refreshes),
+            Ok(refreshes) => {
+                if let Materialization::Incremental(model) = &mut node.spec.materialization {
+                    model.is_refreshed = refreshes;
+                }
+            }
             Err(error) => node.errors.push(error),
         }
     }
 }
 
-fn ask(
-    manifest: &Manifest,
-    id: NodeId,
-    own: &Arc<Macro>,
-    host: Arc<RefreshHost>,
-    flag: bool,
-) -> Result<bool> {
+fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>) -> Result<bool> {
     let node = &manifest[id];
-    let is_requested = node.is_refreshed(flag);
+    let is_requested = !node.spec.keeps_rows();
 
     // dbt does not ask about a microbatch model unless a refresh is requested.
-    if node.is_microbatch() && !is_requested {
+    if node.spec.is_microbatch() && !is_requested {
         return Ok(false);
     }
 
@@ -58,7 +54,7 @@ fn ask(
     let refreshes = match render.call(own, vec![], Map::new(), &node.place) {
         Ok(answer) => answer.is_true(),
         // Doing without the macro is safe only where that keeps the rows.
-        Err(_) if !is_requested && config::flag(node, "ignore_overrides")? == Some(true) => false,
+        Err(_) if !is_requested && node.spec.ignores_overrides => false,
         Err(error) => {
             return Err(error.note(
                 format!("the project's `{MACRO}` decides on `{}`", node.label()),
@@ -67,7 +63,7 @@ fn ask(
         }
     };
 
-    if node.is_microbatch() && !refreshes {
+    if node.spec.is_microbatch() && !refreshes {
         let error = Diagnostic::error(format!(
             "the project's `{MACRO}` keeps the rows of `{}`, so dbt would load every batch again over them",
             node.label()

@@ -53,6 +53,32 @@ impl Settings {
         self.get(key).map(Fields::items).unwrap_or_default()
     }
 
+    /// Spells the settings that take one of a few words in lower case, for templates as for us.
+    ///
+    /// To dbt, a strategy in other letters is the project's own. So this returns the names of the
+    /// macros that dbt would look for.
+    pub fn fold_case(&mut self) -> Vec<String> {
+        let mut macros = vec![];
+        for (key, value) in &mut self.values {
+            let (Some(key), Some(written)) = (key.as_str(), value.as_str()) else {
+                continue;
+            };
+            if !written.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                continue;
+            }
+
+            match key {
+                "incremental_strategy" => macros.push(format!("get_incremental_{written}_sql")),
+                "strategy" => macros.push(format!("snapshot_{written}_strategy")),
+                "on_schema_change" | "batch_size" | "hard_deletes" => {}
+                "check_cols" if written.eq_ignore_ascii_case("all") => {}
+                _ => continue,
+            }
+            *value = written.to_ascii_lowercase().into();
+        }
+        macros
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
         self.values.iter().cloned()
     }

@@ -3,9 +3,8 @@
 use super::Planner;
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::dialect::standard;
+use crate::ir::spec::{Constraint, Contract, Fragment, Rule};
 use crate::ir::{self, Condition, Definition, Query, Step};
-use crate::jinja::{Fields, Value};
-use crate::manifest::config;
 use crate::sql::Columns;
 
 impl Planner<'_> {
@@ -16,10 +15,10 @@ impl Planner<'_> {
         query: &Query,
         selected: &[Option<Columns>],
     ) -> Result<(Query, Option<Definition>)> {
-        if !config::has_contract(self.node) {
+        let Some(contract) = &self.node.spec.contract else {
             return Ok((query.clone(), None));
-        }
-        let (definition, types) = self.definition()?;
+        };
+        let (definition, types) = self.definition(contract)?;
         let (syntax, name) = (self.dialect.syntax(), self.node.label());
         let declared: Columns = types
             .iter()
@@ -103,122 +102,69 @@ impl Planner<'_> {
     }
 
     /// The table's definition, and each column's name and type.
-    fn definition(&self) -> Result<(Definition, Vec<(String, String)>)> {
-        let (node, syntax) = (self.node, self.dialect.syntax());
-        let (mut definition, mut types) = (
-            Definition {
-                columns: vec![],
-                constraints: vec![],
-            },
-            vec![],
-        );
-        for column in node.properties.list("columns") {
-            let name = config::column_name(&column, syntax);
-            let untyped = || {
-                config::invalid(
-                    node,
-                    "contract",
-                    format!("is enforced, so the column `{name}` needs a `data_type`"),
-                )
-            };
-            let data_type = config::fragment(
-                node,
-                "data_type",
-                &config::contract_type(node, &column).ok_or_else(untyped)?,
-                syntax,
-            )?;
-            let mut written = data_type.clone();
-            for constraint in column.list("constraints") {
-                match (
-                    constraint.text("type").as_deref(),
-                    constraint.text("expression"),
-                ) {
-                    (Some("not_null"), _) => written.push_str(" not null"),
-                    (Some("custom"), Some(sql)) => {
-                        written = format!("{written} {}", self.fragment("expression", &sql)?)
-                    }
-                    _ => definition
-                        .constraints
-                        .push(self.constraint(&constraint, &self.dialect.column(&name))?),
+    fn definition(&self, contract: &Contract) -> Result<(Definition, Vec<(String, String)>)> {
+        let mut definition = Definition {
+            columns: vec![],
+            constraints: vec![],
+        };
+        let mut types = vec![];
+        for column in &contract.columns {
+            let mut written = column.data_type.clone();
+            for constraint in &column.constraints {
+                match &constraint.rule {
+                    Rule::NotNull => written.push_str(" not null"),
+                    Rule::Custom(sql) => written = format!("{written} {}", self.fragment(sql)?),
+                    _ => definition.constraints.push(self.constraint(constraint)?),
                 }
             }
-            definition.columns.push((name.clone(), written));
-            types.push((name, data_type));
+            definition.columns.push((column.name.clone(), written));
+            types.push((column.name.clone(), column.data_type.clone()));
         }
-        if types.is_empty() {
-            return Err(config::invalid(
-                node,
-                "contract",
-                "is enforced, but its YAML entry lists no columns",
-            ));
-        }
-        for constraint in node.properties.list("constraints") {
-            let names: Vec<String> = constraint
-                .texts("columns")
-                .iter()
-                .map(|name| {
-                    config::column_name(&crate::jinja::record([("name", name.into())]), syntax)
-                })
-                .collect();
-            if constraint.text("type").as_deref() == Some("not_null") {
-                definition
-                    .columns
-                    .iter_mut()
-                    .filter(|(name, _)| names.contains(name))
-                    .for_each(|(_, written)| written.push_str(" not null"));
-            } else {
-                definition.constraints.push(self.constraint(
-                    &constraint,
-                    &standard::column_list(self.dialect, names.iter().map(String::as_str)),
-                )?);
+
+        for constraint in &contract.constraints {
+            if constraint.rule != Rule::NotNull {
+                definition.constraints.push(self.constraint(constraint)?);
+                continue;
+            }
+            for (name, written) in &mut definition.columns {
+                if constraint.columns.contains(name) {
+                    written.push_str(" not null");
+                }
             }
         }
         Ok((definition, types))
     }
 
-    fn constraint(&self, constraint: &Value, columns: &str) -> Result<String> {
-        let expression = constraint
-            .text("expression")
-            .map(|sql| self.fragment("expression", &sql))
-            .transpose()?;
-        let more = expression
-            .as_ref()
-            .map_or(String::new(), |sql| format!(" {sql}"));
-        let to = constraint.text("to").and_then(|to| {
-            self.compiled
-                .foreign_tables
-                .iter()
-                .find(|(written, _)| *written == to)
-        });
-        let body = match (constraint.text("type").as_deref(), &expression, to) {
-            (Some("primary_key"), ..) => format!("primary key ({columns}){more}"),
-            (Some("unique"), ..) => format!("unique{more} ({columns})"),
-            (Some("check"), Some(sql), _) => format!("check ({sql})"),
-            (Some("custom"), Some(sql), _) => sql.clone(),
-            (Some("foreign_key"), _, Some((_, table))) => {
-                format!(
-                    "foreign key ({columns}) references {} ({})",
-                    self.dialect.referenced_table(table),
-                    self.fragment("to_columns", &constraint.texts("to_columns").join(", "))?
-                )
+    fn constraint(&self, constraint: &Constraint) -> Result<String> {
+        let names = constraint.columns.iter().map(String::as_str);
+        let columns = standard::column_list(self.dialect, names);
+        let spaced = |options: &Option<Fragment>| match options {
+            Some(sql) => self.fragment(sql).map(|sql| format!(" {sql}")),
+            None => Ok(String::new()),
+        };
+
+        let body = match &constraint.rule {
+            Rule::NotNull => "not null".to_owned(),
+            Rule::PrimaryKey(options) => format!("primary key ({columns}){}", spaced(options)?),
+            Rule::Unique(options) => format!("unique{} ({columns})", spaced(options)?),
+            Rule::Check(sql) => format!("check ({})", self.fragment(sql)?),
+            Rule::Custom(sql) => self.fragment(sql)?,
+            Rule::ForeignKey { to, to_columns } => {
+                let mut rendered = self.compiled.foreign_tables.iter();
+                let table = rendered
+                    .find(|(written, _)| written == to)
+                    .map_or(to, |(_, table)| table);
+                let table = self.dialect.referenced_table(table);
+                let to_columns = self.fragment(to_columns)?;
+                format!("foreign key ({columns}) references {table} ({to_columns})")
             }
-            (Some("foreign_key"), Some(sql), None) => {
-                format!("foreign key ({columns}) references {sql}")
-            }
-            _ => {
-                let help = "the types are `not_null`, `unique`, `primary_key`, `foreign_key` with `to`, and `check` and `custom` with an `expression`";
-                return Err(config::invalid(
-                    self.node,
-                    "constraints",
-                    format!("cannot hold {constraint}"),
-                )
-                .help(help));
+            Rule::References(sql) => {
+                format!("foreign key ({columns}) references {}", self.fragment(sql)?)
             }
         };
-        let name = constraint.text("name").map(|name| {
-            self.dialect
-                .column(&self.dialect.syntax().stored(&name, false))
-        });
-        Ok(name.map_or(body.clone(), |name| format!("constraint {name} {body}")))
+        Ok(match &constraint.name {
+            Some(name) => format!("constraint {} {body}", self.dialect.column(name)),
+            None => body,
+        })
     }
 }

@@ -2,59 +2,27 @@
 
 use super::Planner;
 use crate::diagnostic::Result;
+use crate::dialect::Feature;
+use crate::ir::spec::Origin;
 use crate::ir::{Comments, Index, Step, names};
-use crate::jinja::{Fields, Value};
-use crate::manifest::config;
 use crate::sql::RelationKind;
-use crate::sql::edit::{self, KeyPart};
 
 impl Planner<'_> {
     pub(super) fn indexes(&self) -> Result<Vec<Index>> {
-        let invalid = |why: &str| config::invalid(self.node, "indexes", why);
-        let index = |entry: &Value| {
-            let part = |text: &String| match edit::key_parts(text, self.dialect.syntax()) {
-                Ok(parts) if parts.iter().all(|part| matches!(part, KeyPart::Column(_))) => {
-                    Ok(parts)
-                }
-                // It may end in an ordering or an operator class.
-                _ => Ok(vec![KeyPart::Expression(self.fragment("indexes", text)?)]),
-            };
-            let columns = entry
-                .texts("columns")
-                .iter()
-                .map(part)
-                .collect::<Result<Vec<_>>>()?
-                .concat();
-            let (unique, method) = (
-                entry.field("unique").is_some_and(|unique| unique.is_true()),
-                entry.text("type").map(|method| method.to_lowercase()),
-            );
-            if columns.is_empty()
-                || method.as_ref().is_some_and(|method| {
-                    !method
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || c == '_')
-                })
-            {
-                return Err(invalid(
-                    "takes a list of `{columns: [...], unique: false, type: btree}`",
-                ));
-            }
-            let name = names::configured_index(&self.relation, &columns, unique, method.as_deref());
-            Ok(Index {
+        let mut indexes = vec![];
+        for index in &self.node.spec.indexes {
+            let columns = self.native_parts(&index.columns, Origin::INDEXES)?;
+            let method = index.method.clone();
+            let name =
+                names::configured_index(&self.relation, &columns, index.unique, method.as_deref());
+            indexes.push(Index {
                 name,
                 columns,
-                unique,
+                unique: index.unique,
                 method,
-            })
-        };
-        let mut indexes = self
-            .node
-            .settings
-            .list("indexes")
-            .iter()
-            .map(index)
-            .collect::<Result<Vec<_>>>()?;
+            });
+        }
+
         let mut seen = rustc_hash::FxHashSet::default();
         indexes.retain(|index| seen.insert(index.name.clone()));
         Ok(indexes)
@@ -62,22 +30,8 @@ impl Planner<'_> {
 
     pub(super) fn grants_and_comments(&mut self) -> Result<()> {
         let mut grants = vec![];
-        for (privilege, roles) in config::dict(self.node, "grants")? {
-            if privilege.is_empty()
-                || !privilege
-                    .chars()
-                    .all(|c| c.is_ascii_alphabetic() || c == ' ')
-            {
-                return Err(config::invalid(
-                    self.node,
-                    "grants",
-                    format!("cannot have the privilege `{privilege}`"),
-                ));
-            }
-            grants.push((
-                privilege.to_lowercase(),
-                roles.items().iter().map(Value::to_string).collect(),
-            ));
+        for grant in &self.node.spec.grants {
+            grants.push((grant.privilege.clone(), grant.roles.clone()));
         }
         if !grants.is_empty() {
             self.push(&[], Step::Grant(grants));
@@ -85,6 +39,11 @@ impl Planner<'_> {
 
         let comments = self.comments();
         if comments.relation.is_some() || !comments.columns.is_empty() {
+            self.node.require(Feature::PersistDocs, self.dialect)?;
+            if comments.kind == RelationKind::View {
+                self.node
+                    .require(Feature::PersistDocsOnViews, self.dialect)?;
+            }
             self.push(&[], Step::Comment(comments));
         }
         Ok(())

@@ -5,44 +5,32 @@ use crate::diagnostic::Result;
 use crate::dialect::Placeholders;
 use crate::dialect::standard::{Change, History};
 use crate::ir::HardDeletes;
-use crate::ir::HistoryColumns;
 use crate::ir::SnapshotExpressions;
+use crate::ir::spec::{Snapshot, SnapshotStrategy};
 use crate::ir::{self, BATCH, Content, FIRST_BUILD, Guarded, LATER_RUN, Query, SchemaChange, Step};
-use crate::manifest::config::{self};
-use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, RelationKind};
 
 impl Planner<'_> {
     pub(super) fn history(
         &mut self,
+        snapshot: &Snapshot,
         query: &Query,
         columns: Option<&Columns>,
         expressions: &SnapshotExpressions,
     ) -> Result<()> {
         let (node, dialect) = (self.node, self.dialect);
-        if !dialect.facts().has_transactions {
-            return Err(self.lacks("a dbt snapshot"));
-        }
         let key = self.key(&[columns.cloned()])?;
-        if key.is_empty() {
-            return Err(config::invalid(
-                node,
-                "unique_key",
-                "is missing, and a snapshot needs it",
-            ));
-        }
-        let added = config::history_columns(node, dialect.syntax())?;
-        let open_end = node
-            .settings
-            .text("dbt_valid_to_current")
-            .map(|sql| self.fragment("dbt_valid_to_current", &sql))
+        let open_end = snapshot
+            .valid_to_current
+            .as_ref()
+            .map(|sql| self.fragment(sql))
             .transpose()?;
         let history = History {
             dialect,
             table: self.relation.clone(),
             key,
-            change: self.change(columns, &added)?,
-            added,
+            change: self.change(snapshot, columns)?,
+            added: snapshot.added_columns.clone(),
             expressions,
             open_end,
         };
@@ -90,38 +78,20 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn change(&self, selected: Option<&Columns>, added: &HistoryColumns) -> Result<Change> {
-        let node = self.node;
-        let by_time = config::choice(node, "strategy", &[("timestamp", true), ("check", false)])?;
-        if by_time.ok_or_else(|| {
-            config::invalid(node, "strategy", "is missing, and a snapshot needs it")
-        })? {
-            return config::required(node, "updated_at", "the timestamp strategy")
-                .map(|_| Change::Newer);
-        }
-        let all = config::required(node, "check_cols", "the check strategy")? == "all";
-        let mut columns = vec![];
-        for part in if all {
-            vec![]
-        } else {
-            config::key(node, "check_cols", self.dialect.syntax())?
-        } {
-            let KeyPart::Column(name) = part else {
-                return Err(config::invalid(
-                    node,
-                    "check_cols",
-                    "must be `all` or a list of columns",
-                ));
-            };
-            columns.push(name);
-        }
+    fn change(&self, snapshot: &Snapshot, selected: Option<&Columns>) -> Result<Change> {
+        let columns = match &snapshot.strategy {
+            SnapshotStrategy::Timestamp => return Ok(Change::Newer),
+            SnapshotStrategy::Check(columns) => columns.clone(),
+            SnapshotStrategy::CheckAll => vec![],
+        };
+        let all = snapshot.strategy == SnapshotStrategy::CheckAll;
         match (
             self.dialect.facts().placeholders != Placeholders::Nowhere,
             selected,
         ) {
             (true, _) => Ok(Change::Found {
                 columns,
-                except: added.all().cloned().collect(),
+                except: snapshot.added_columns.all().cloned().collect(),
             }),
             (false, _) if !all => Ok(Change::Listed(columns)),
             (false, Some(selected)) => {

@@ -5,6 +5,7 @@ use crate::compile::Hook;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::standard;
 use crate::ir::Assumption;
+use crate::ir::spec::Origin;
 use crate::ir::{Condition, Guarded, Step, Unit, has_placeholders};
 use crate::live::Effect;
 use crate::sql::{self, Statement};
@@ -23,7 +24,7 @@ impl Planner<'_> {
         for group in effects.chunk_by(same_check) {
             let Guarded { when, item } = &group[0];
             match item {
-                Effect::Run(sql) => self.statements(when, sql, "run_query")?,
+                Effect::Run(sql) => self.statements(when, sql, Origin::RUN_QUERY)?,
                 Effect::Fetch(fetch) => self.push(when, Step::Fetch(fetch.clone())),
                 Effect::Fail(message) => self.check(
                     when,
@@ -53,10 +54,10 @@ impl Planner<'_> {
     }
 
     /// The statements of a hook, without those that only open or close a transaction: the script has its own.
-    fn split<'s>(&self, text: &'s str, key: &str) -> Result<Vec<Statement<'s>>> {
+    fn split<'s>(&self, text: &'s str, origin: Origin) -> Result<Vec<Statement<'s>>> {
         let refused = |why: &str| {
             Diagnostic::error(format!("a hook of `{}` {why}", self.node.label()))
-                .at(self.node.locate(key))
+                .at(self.node.locate(origin))
         };
         let mut statements = sql::statements(text, self.dialect.syntax())
             .map_err(|fault| refused(&fault.message))?;
@@ -73,15 +74,15 @@ impl Planner<'_> {
         Ok(statements)
     }
 
-    fn statements(&mut self, when: &[Condition], text: &str, key: &str) -> Result<()> {
-        for statement in self.split(text, key)? {
+    fn statements(&mut self, when: &[Condition], text: &str, origin: Origin) -> Result<()> {
+        for statement in self.split(text, origin)? {
             if self.dialect.stands_alone(&statement) {
                 let error = Diagnostic::error(format!(
                     "`{}` cannot run inside the transaction of `{}`",
                     statement.tokens[0].text,
                     self.node.label()
                 ));
-                return Err(error.at(self.node.locate(key)).help(
+                return Err(error.at(self.node.locate(origin)).help(
                     "make it a hook of its own, in `after_commit(...)` or `before_begin(...)`, with no condition",
                 ));
             }
@@ -95,17 +96,17 @@ impl Planner<'_> {
         hook.rendered
             .results
             .iter()
-            .try_for_each(|it| self.statements(&it.when, &it.item, hook.key))
+            .try_for_each(|it| self.statements(&it.when, &it.item, hook.origin))
     }
 
     pub(super) fn inner_hooks(&mut self, hooks: &[Hook]) -> Result<()> {
         for hook in hooks {
             // What an outer pre-hook sets up for the session is meant for the model, and each unit starts clean.
             if let Some(text) =
-                alike(hook).filter(|_| !hook.in_transaction && hook.key == "pre_hook")
+                alike(hook).filter(|_| !hook.in_transaction && hook.origin == Origin::PRE_HOOK)
             {
                 for statement in self
-                    .split(text, hook.key)?
+                    .split(text, hook.origin)?
                     .iter()
                     .filter(|it| it.setting().is_some() || it.temporary_object().is_some())
                 {
@@ -187,13 +188,13 @@ impl Planner<'_> {
                     _ => {
                         std::mem::take(&mut texts)
                             .into_iter()
-                            .try_for_each(|sql| self.statements(&[], sql, hook.key))?;
+                            .try_for_each(|sql| self.statements(&[], sql, hook.origin))?;
                         self.effects(std::slice::from_ref(effect))?;
                     }
                 }
             }
             for text in texts.into_iter().chain([text]) {
-                for statement in self.split(text, hook.key)? {
+                for statement in self.split(text, hook.origin)? {
                     if self.dialect.stands_alone(&statement) {
                         units.extend(self.atomic(false));
                         units.push(Unit::Bare(

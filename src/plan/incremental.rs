@@ -1,40 +1,22 @@
 //! Incremental models: a first build, or a batch that is staged and then loaded by the model's strategy.
 
-use jiff::civil::DateTime;
-
 use super::Planner;
 use crate::diagnostic::{Diagnostic, Result, listed};
-use crate::dialect::Microbatch;
+use crate::ir::spec::{Batches, Incremental, LoadMethod, MergeColumns, Origin};
 use crate::ir::{
-    self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, SchemaChange,
-    Step, Updated, Window,
+    self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, Step, Updated,
+    Window,
 };
-use crate::manifest::config;
 use crate::sql::edit::KeyPart;
 use crate::sql::{CheckedQuery, Columns, RelationKind};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Strategy {
-    Append,
-    DeleteInsert,
-    Merge,
-    Microbatch,
-}
-
-const STRATEGIES: [(&str, Strategy); 5] = [
-    ("append", Strategy::Append),
-    ("delete+insert", Strategy::DeleteInsert),
-    ("merge", Strategy::Merge),
-    ("microbatch", Strategy::Microbatch),
-    ("default", Strategy::DeleteInsert),
-];
-
 impl Planner<'_> {
-    pub(super) fn incremental(&mut self, query: &Query, columns: &[Option<Columns>]) -> Result<()> {
-        let strategy = config::choice(self.node, "incremental_strategy", &STRATEGIES)?
-            .unwrap_or(Strategy::DeleteInsert);
-        let policy = config::choice(self.node, "on_schema_change", &SchemaChange::NAMES)?
-            .unwrap_or(SchemaChange::Ignore);
+    pub(super) fn incremental(
+        &mut self,
+        model: &Incremental,
+        query: &Query,
+        columns: &[Option<Columns>],
+    ) -> Result<()> {
         let shapes: Vec<_> = query
             .iter()
             .zip(columns)
@@ -50,21 +32,18 @@ impl Planner<'_> {
                 .collect::<Vec<_>>()
         };
         let (first_columns, later_columns) = (columns_given(FIRST_BUILD), columns_given(LATER_RUN));
-        let key = if strategy == Strategy::Append {
-            vec![]
-        } else {
-            self.key(columns)?
-        };
+        let key = self.key(columns)?;
         let batch_columns = later_columns
             .first()
             .cloned()
             .flatten()
             .filter(|_| later_columns.len() == 1);
-        let null_keys = self.null_keys(&key, &ir::given(query, LATER_RUN))?;
-        let load = self.load(strategy, key, null_keys, batch_columns)?;
+        let null_keys = model
+            .null_keys
+            .unwrap_or_else(|| self.null_keys(&key, &ir::given(query, LATER_RUN)));
+        let load = self.load(model, key, null_keys, batch_columns)?;
 
-        let afresh = self.node.is_refreshed(self.options.full_refresh);
-        if afresh && strategy != Strategy::Microbatch {
+        if !self.node.spec.may_run_incrementally() {
             return self.build_from(&[], RelationKind::Table, query, columns);
         }
         let outer = std::mem::take(&mut self.steps);
@@ -81,16 +60,16 @@ impl Planner<'_> {
                 table: BATCH.into(),
                 query: batch,
             },
-            Step::Reconcile(policy),
+            Step::Reconcile(model.on_schema_change),
             load,
             Step::Drop(BATCH.into()),
         ] {
             self.push(&[LATER_RUN], step);
         }
         let inner = std::mem::replace(&mut self.steps, outer);
-        match strategy {
-            Strategy::Microbatch => self.push(&[], Step::Batches(self.window(afresh)?, inner)),
-            _ => self.steps.extend(inner),
+        match &model.batches {
+            Some(batches) => self.push(&[], Step::Batches(self.window(model, batches)?, inner)),
+            None => self.steps.extend(inner),
         }
         Ok(())
     }
@@ -98,55 +77,47 @@ impl Planner<'_> {
     /// The `unique_key`, which every form of the query has to select.
     pub(super) fn key(&self, alternatives: &[Option<Columns>]) -> Result<Vec<KeyPart>> {
         let syntax = self.dialect.syntax();
-        let checked = |part: KeyPart| match &part {
-            KeyPart::Expression(sql) => Ok(KeyPart::Expression(self.fragment("unique_key", sql)?)),
-            KeyPart::Column(name) => {
-                match alternatives
-                    .iter()
-                    .flatten()
-                    .find(|columns| columns.find(name, syntax).is_none())
-                {
-                    Some(columns) => {
-                        let error = config::invalid(
-                            self.node,
-                            "unique_key",
-                            format!("names `{name}`, which the model does not select"),
-                        );
-                        Err(error
-                            .help(format!(
-                                "its columns are {}",
-                                listed(columns.names().take(50))
-                            ))
-                            .suggest(name, columns.names()))
-                    }
-                    None => Ok(part),
+        let key = self.node.spec.key();
+        for part in key {
+            let KeyPart::Column(name) = part else {
+                continue;
+            };
+            for columns in alternatives.iter().flatten() {
+                if columns.find(name, syntax).is_none() {
+                    let help = format!("its columns are {}", listed(columns.names().take(50)));
+                    let error = self.unselected(Origin::UNIQUE_KEY, name);
+                    return Err(error.help(help).suggest(name, columns.names()));
                 }
             }
-        };
-        config::key(self.node, "unique_key", syntax)?
-            .into_iter()
-            .map(checked)
-            .collect()
-    }
-
-    /// A piece of the user's SQL from the config, fit for this engine.
-    pub(super) fn fragment(&self, key: &str, sql: &str) -> Result<String> {
-        let whole = config::fragment(self.node, key, sql, self.dialect.syntax())?;
-        self.dialect.with_native_casts(&whole).map_err(|fault| {
-            config::invalid(self.node, key, format!("cannot be used: {}", fault.message))
-        })
-    }
-
-    fn null_keys(&self, key: &[KeyPart], batch: &Query) -> Result<NullKeys> {
-        let choices = [("match", NullKeys::Match), ("distinct", NullKeys::Distinct)];
-        if let Some(chosen) = config::choice(self.node, "null_keys", &choices)? {
-            return Ok(chosen);
         }
+        self.native_parts(key, Origin::UNIQUE_KEY)
+    }
 
+    fn unselected(&self, origin: Origin, column: &str) -> Diagnostic {
+        let why = format!("names `{column}`, which the model does not select");
+        self.node.invalid(origin, why)
+    }
+
+    /// The parts of a key or an index, fit for this engine.
+    pub(super) fn native_parts(&self, parts: &[KeyPart], origin: Origin) -> Result<Vec<KeyPart>> {
+        let mut native = vec![];
+        for part in parts {
+            native.push(match part {
+                KeyPart::Column(_) => part.clone(),
+                KeyPart::Expression(sql) => {
+                    KeyPart::Expression(self.with_native_casts(sql, origin)?)
+                }
+            });
+        }
+        Ok(native)
+    }
+
+    /// What NULL in a key means, where the config does not say.
+    fn null_keys(&self, key: &[KeyPart], batch: &Query) -> NullKeys {
         let mut columns = vec![];
         for part in key {
             let KeyPart::Column(name) = part else {
-                return Ok(NullKeys::Guarded);
+                return NullKeys::Guarded;
             };
             columns.push(name.clone());
         }
@@ -162,163 +133,91 @@ impl Planner<'_> {
                 .iter()
                 .all(|alternative| is_grouped(&alternative.item))
         {
-            return Ok(NullKeys::Grouped);
+            return NullKeys::Grouped;
         }
-        Ok(NullKeys::Guarded)
+        NullKeys::Guarded
     }
 
     fn load(
         &self,
-        strategy: Strategy,
+        model: &Incremental,
         key: Vec<KeyPart>,
         null_keys: NullKeys,
         columns: Option<Columns>,
     ) -> Result<Step> {
-        let node = self.node;
-        let name = if node.settings.get("predicates").is_some() {
-            "predicates"
-        } else {
-            "incremental_predicates"
-        };
-        let predicates = config::texts(node, name)?
-            .iter()
-            .map(|sql| Ok(format!("({})", self.fragment(name, sql)?)))
-            .collect::<Result<Vec<_>>>()?;
-        let predicate = (!predicates.is_empty()).then(|| predicates.join(" and "));
+        let mut predicates = vec![];
+        for predicate in &model.predicates {
+            predicates.push(format!("({})", self.fragment(predicate)?));
+        }
         let load = Load {
             key,
-            predicate,
+            predicate: (!predicates.is_empty()).then(|| predicates.join(" and ")),
             null_keys,
-            indexes_key: config::flag(node, "key_index")?.unwrap_or(true),
+            indexes_key: model.indexes_key,
             columns,
         };
-        match (strategy, self.dialect.facts().microbatch) {
-            (Strategy::Microbatch, None) => Err(self
-                .lacks("the microbatch strategy")
-                .at(node.locate("incremental_strategy"))),
-            (Strategy::Microbatch, Some(Microbatch::ReplacesWindow)) => {
-                let column = self.fragment(
-                    "event_time",
-                    &config::required(node, "event_time", "microbatch")?,
-                )?;
-                Ok(Step::ReplaceWindow(EventRange {
-                    column,
-                    predicate: load.predicate,
-                }))
+
+        Ok(match &model.load {
+            LoadMethod::Append => Step::Append(load.columns),
+            LoadMethod::DeleteInsert => Step::Replace(load),
+            LoadMethod::Merge(configured) => {
+                let updated = self.updated(configured, load.columns.as_ref())?;
+                Step::Merge(load, updated)
             }
-            (Strategy::Microbatch, _) if load.key.is_empty() => Err(config::invalid(
-                node,
-                "unique_key",
-                "is missing, and microbatch needs it",
-            )),
-            _ if load.key.is_empty() => Ok(Step::Append(load.columns)),
-            (Strategy::Merge | Strategy::Microbatch, _) => {
-                if load
-                    .key
-                    .iter()
-                    .any(|part| matches!(part, KeyPart::Expression(_)))
-                {
-                    return Err(config::invalid(
-                        node,
-                        "unique_key",
-                        "must be columns, for a merge",
-                    )
-                    .help("select the expression as a column, or use delete+insert"));
-                }
-                let updated = self.updated(load.columns.as_ref())?;
-                Ok(Step::Merge(load, updated))
-            }
-            _ => Ok(Step::Replace(load)),
-        }
+            LoadMethod::ReplaceWindow(column) => Step::ReplaceWindow(EventRange {
+                column: self.fragment(column)?,
+                predicate: load.predicate,
+            }),
+        })
     }
 
-    fn updated(&self, selected: Option<&Columns>) -> Result<Updated> {
-        let syntax = self.dialect.syntax();
-        let names = |key: &str| {
-            // dbt ignores letter case here.
-            let spelt = |name: &str| {
-                selected
-                    .and_then(|all| {
-                        all.find(name, syntax)
-                            .or(all.iter().find(|it| it.name.eq_ignore_ascii_case(name)))
+    /// The columns that a merge updates, spelt as the query spells them if that is known.
+    fn updated(&self, configured: &MergeColumns, selected: Option<&Columns>) -> Result<Updated> {
+        let mut names = configured.value.listed().to_vec();
+        if let Some(selected) = selected {
+            for name in &mut names {
+                // dbt ignores letter case here.
+                let column = selected
+                    .find(name, self.dialect.syntax())
+                    .or_else(|| {
+                        selected
+                            .iter()
+                            .find(|it| it.name.eq_ignore_ascii_case(name))
                     })
-                    .map(|it| it.name.to_string())
-            };
-            let name = |part: &KeyPart| {
-                spelt(part.as_written())
-                    .or(selected.is_none().then(|| part.as_written().to_owned()))
-            };
-            let unselected = |part: &KeyPart| {
-                config::invalid(
-                    self.node,
-                    key,
-                    format!(
-                        "names `{}`, which the model does not select",
-                        part.as_written()
-                    ),
-                )
-            };
-            config::key(self.node, key, syntax)?
-                .iter()
-                .map(|part| name(part).ok_or_else(|| unselected(part)))
-                .collect::<Result<Vec<_>>>()
-        };
-        match (
-            names("merge_update_columns")?,
-            names("merge_exclude_columns")?,
-        ) {
-            (only, excluded) if only.is_empty() => Ok(Updated::AllBut(excluded)),
-            (only, excluded) if excluded.is_empty() => Ok(Updated::Only(only)),
-            _ => Err(config::invalid(
-                self.node,
-                "merge_update_columns",
-                "cannot go with `merge_exclude_columns`",
-            )),
+                    .ok_or_else(|| self.unselected(configured.origin, name))?;
+                *name = column.name.to_string();
+            }
         }
+        Ok(match configured.value {
+            Updated::Only(_) => Updated::Only(names),
+            Updated::AllBut(_) => Updated::AllBut(names),
+        })
     }
 
-    fn window(&self, afresh: bool) -> Result<Window> {
+    fn window(&self, model: &Incremental, batches: &Batches) -> Result<Window> {
         let node = self.node;
-        config::required(node, "event_time", "microbatch")?;
-        let periods = ["hour", "day", "month", "year"].map(|period| (period, period));
-        let period = config::choice(node, "batch_size", &periods)?.ok_or_else(|| {
-            config::invalid(node, "batch_size", "is missing, and microbatch needs it")
-        })?;
-        let begin = config::required(node, "begin", "microbatch")?;
-        let utc = |at: jiff::Timestamp| jiff::tz::Offset::UTC.to_datetime(at);
-        let begin = begin
-            .parse()
-            .map(utc)
-            .or_else(|_| begin.parse::<DateTime>())
-            .map_err(|_| {
-                config::invalid(
-                    node,
-                    "begin",
-                    format!("must be a date or a time, not `{begin}`"),
-                )
-            })?;
-        if !node
+        let has_dated_input = node
             .parents
             .iter()
-            .any(|&parent| self.manifest[parent].settings.get("event_time").is_some())
-            && self.dialect.facts().microbatch == Some(Microbatch::ReplacesWindow)
-        {
+            .any(|&parent| self.manifest[parent].spec.event_time.is_some());
+        if !has_dated_input && matches!(model.load, LoadMethod::ReplaceWindow(_)) {
             let error = Diagnostic::error(format!(
                 "no input of `{}` has an `event_time`, so every batch would load every row",
                 node.label()
             ));
             return Err(error.help("set `event_time` on the model or source that it reads"));
         }
-        let fixed = self
-            .options
-            .event_times
-            .map(|(start, end)| (utc(start), utc(end)));
+
+        let utc = |at: jiff::Timestamp| jiff::tz::Offset::UTC.to_datetime(at);
         Ok(Window {
-            period,
-            begin,
-            lookback: config::whole_number(node, "lookback")?.unwrap_or(1),
-            fixed,
-            afresh,
+            period: batches.period,
+            begin: batches.begin,
+            lookback: batches.lookback,
+            fixed: self
+                .options
+                .event_times
+                .map(|(start, end)| (utc(start), utc(end))),
+            afresh: model.is_refreshed,
         })
     }
 }

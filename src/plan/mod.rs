@@ -12,10 +12,11 @@ mod tests;
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
+use crate::ir::spec::{Fragment, Materialization, Origin};
 use crate::ir::{
     Build, Condition, Content, Definition, Guarded, Load, Plan, Query, RunHook, Step, Unit,
 };
-use crate::manifest::{Graph, Kind, Manifest, Materialization, Node, Phase, Resource, config};
+use crate::manifest::{Graph, Kind, Manifest, Node, Phase, Resource};
 use crate::options::Options;
 use crate::sql::edit::KeyPart;
 use crate::sql::{Columns, Relation, RelationKind};
@@ -42,6 +43,10 @@ pub fn plan(
     options: &Options,
 ) -> Result<Plan> {
     let (node, dialect) = (&manifest[compiled.id], manifest.dialect);
+    overrides::refuse(node, &manifest.engine.globals().library)?;
+    node.check_features(dialect)?;
+    node.config_faults.check_script()?;
+
     let planner = Planner {
         node,
         compiled,
@@ -179,9 +184,20 @@ impl Planner<'_> {
         self.dialect.lacks(&self.node.label(), feature)
     }
 
+    /// A piece of the user's SQL from the config, fit for this engine.
+    fn fragment(&self, fragment: &Fragment) -> Result<String> {
+        self.with_native_casts(&fragment.value, fragment.origin)
+    }
+
+    fn with_native_casts(&self, sql: &str, origin: Origin) -> Result<String> {
+        self.dialect.with_native_casts(sql).map_err(|fault| {
+            self.node
+                .invalid(origin, format!("cannot be used: {}", fault.message))
+        })
+    }
+
     fn units(mut self) -> Result<Vec<Unit>> {
         let compiled = self.compiled;
-        overrides::refuse(self.node, &self.manifest.engine.globals().library)?;
         let mut units = vec![];
         // A perishable script refuses before even its outer hooks.
         let outer_hooks = compiled.pre_hooks.iter().any(|hook| !hook.in_transaction);
@@ -197,19 +213,18 @@ impl Planner<'_> {
             self.effects(&compiled.effects)?;
         }
         self.inner_hooks(&compiled.pre_hooks)?;
-        match &compiled.body {
-            Body::Query(query, _) if self.node.kind() == Kind::Test => {
-                return self
-                    .data_test(query)
-                    .map(|more| units.into_iter().chain(more).collect());
+        match (&compiled.body, &self.node.spec.materialization) {
+            (Body::Query(query, _), Materialization::DataTest(test)) => {
+                units.extend(self.data_test(test, query)?);
+                return Ok(units);
             }
-            Body::Query(query, columns) => self.model(query, columns)?,
-            Body::Snapshot(query, columns, expressions) => {
-                self.history(query, columns.as_ref(), expressions)?
+            (Body::Query(query, columns), _) => self.model(query, columns)?,
+            (Body::Snapshot(query, columns, expressions), Materialization::Snapshot(snapshot)) => {
+                self.history(snapshot, query, columns.as_ref(), expressions)?;
             }
-            Body::Seed(rows, _) => self.seed(rows)?,
-            Body::UnitTest(test) => self.unit_test(test)?,
-            Body::Nothing => {}
+            (Body::Seed(rows, _), _) => self.seed(rows)?,
+            (Body::UnitTest(test), _) => self.unit_test(test)?,
+            (Body::Nothing | Body::Snapshot(..), _) => {}
         }
         let builds = self.node.builds().is_some();
         if builds {
@@ -225,10 +240,9 @@ impl Planner<'_> {
     /// dbt that is the config on a table model, and the hooks on everything else.
     fn finish_relation(&mut self) -> Result<()> {
         let compiled = self.compiled;
-        let config_is_last =
-            self.node.kind() == Kind::Model && self.node.materialization == Materialization::Table;
+        let config_is_last = self.node.spec.is_table_model();
 
-        if !config::dict(self.node, "grants")?.is_empty() {
+        if !self.node.spec.grants.is_empty() {
             self.push(&[], Step::Revoke);
         }
         if !config_is_last {
@@ -245,16 +259,10 @@ impl Planner<'_> {
     fn model(&mut self, query: &Query, columns: &[Option<Columns>]) -> Result<()> {
         self.refuse_repeated_columns(columns)?;
         let kind = self.node.builds().unwrap_or(RelationKind::Table);
-        let protected = config::flag(self.node, "full_refresh")? == Some(false);
-        if self.node.materialization == Materialization::Incremental {
-            return self.incremental(query, columns);
+        if let Some(model) = self.node.spec.incremental() {
+            return self.incremental(model, query, columns);
         }
-        config::choice(
-            self.node,
-            "on_schema_change",
-            &crate::ir::SchemaChange::NAMES,
-        )?;
-        if protected {
+        if self.node.spec.is_protected {
             let message = format!(
                 "{} is a table, and `full_refresh: false` forbids replacing it; drop it, or take that config off `{}`",
                 self.relation,
@@ -311,11 +319,6 @@ impl Planner<'_> {
         definition: Option<Definition>,
     ) -> Result<()> {
         let facts = self.dialect.facts();
-        if kind == RelationKind::MaterializedView && !facts.materialized_views {
-            return Err(self
-                .lacks("a materialized view")
-                .at(self.node.locate("materialized")));
-        }
         if let Some(long) = [&self.relation.schema, &self.relation.identifier]
             .into_iter()
             .find(|name| !(facts.name_fits)(name) || name.is_empty() || name.contains('\0'))
@@ -326,13 +329,8 @@ impl Planner<'_> {
             ))
             .help("set a shorter `alias` or `schema`"));
         }
-        let indexes = if kind == RelationKind::View {
-            vec![]
-        } else {
-            self.indexes()?
-        };
-        let unlogged =
-            config::flag(self.node, "unlogged")? == Some(true) && kind == RelationKind::Table;
+        let indexes = self.indexes()?;
+        let unlogged = self.node.spec.unlogged;
         self.push(
             when,
             Step::Build(Build {

@@ -5,8 +5,14 @@
 //! `snapshot_get_time`, `snapshot_hash_arguments` and `get_where_subquery` are not listed because we use them.
 
 use crate::diagnostic::Result;
-use crate::jinja::{Library, Value};
-use crate::manifest::{Kind, Materialization, Node, config};
+use crate::ir::SchemaChange;
+use crate::ir::spec::{
+    DataTest, FailureStorage, Incremental, Materialization, Snapshot, SnapshotStrategy, Spec,
+    Strategy,
+};
+use crate::jinja::Library;
+use crate::manifest::Node;
+use crate::sql::RelationKind;
 
 const ANY_RELATION: &str = "statement create_schema run_hooks apply_grants rename_relation \
     drop_relation drop_relation_if_exists get_drop_sql";
@@ -41,29 +47,19 @@ const CHECK_STRATEGY: &str =
 const CONTRACTS: &str = "get_table_columns_and_constraints table_columns_and_constraints get_select_subquery \
     get_column_names get_assert_columns_equivalent assert_columns_equivalent";
 
-/// Those that matter only with a config key.
-const BY_CONFIG: [(&str, &str); 6] = [
-    (
-        "grants",
-        "get_grant_sql get_revoke_sql should_revoke copy_grants get_show_grant_sql get_dcl_statement_list \
-         call_dcl_statements",
-    ),
-    (
-        "persist_docs",
-        "persist_docs alter_relation_comment alter_column_comment",
-    ),
-    ("indexes", "create_indexes get_create_index_sql"),
-    ("limit", "get_limit_subquery_sql"),
-    (
-        "store_failures",
-        "get_create_sql create_table_as get_create_table_as_sql",
-    ),
-    ("store_failures_as", "get_create_sql"),
-];
+const GRANTS: &str = "get_grant_sql get_revoke_sql should_revoke copy_grants get_show_grant_sql \
+    get_dcl_statement_list call_dcl_statements";
+const PERSIST_DOCS: &str = "persist_docs alter_relation_comment alter_column_comment";
+const INDEXES: &str = "create_indexes get_create_index_sql";
+
+const TEST_LIMIT: &str = "get_limit_subquery_sql";
+const STORED_FAILURES: &str = "get_create_sql";
+const FAILURES_IN_A_TABLE: &str = "create_table_as get_create_table_as_sql";
 
 /// Fails if dbt would build this node with one of the project's macros.
 pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
-    let Some((materialization, mut groups)) = macros_of(node) else {
+    let spec = &node.spec;
+    let Some((materialization, mut groups)) = macros_of(spec) else {
         return Ok(());
     };
 
@@ -72,18 +68,22 @@ pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
         library.root(),
         &format!("materialization_{materialization}"),
     ) {
-        config::refuse_override(node, own)?;
+        node.refuse_override(own)?;
     }
 
-    for (key, names) in BY_CONFIG {
-        if node.settings.get(key).is_some_and(Value::is_true) {
-            groups.push(names);
-        }
+    if !spec.grants.is_empty() {
+        groups.push(GRANTS);
     }
-    if config::has_contract(node) {
+    if !spec.descriptions.is_empty() {
+        groups.push(PERSIST_DOCS);
+    }
+    if !spec.indexes.is_empty() {
+        groups.push(INDEXES);
+    }
+    if spec.contract.is_some() {
         groups.push(CONTRACTS);
     }
-    let strategy = strategy_macro(node);
+    let strategy = strategy_macro(spec);
     let names = groups
         .iter()
         .flat_map(|names| names.split_whitespace())
@@ -91,78 +91,77 @@ pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
 
     for name in names {
         if let Some(own) = library.replacement(&node.package, name) {
-            config::refuse_override(node, own)?;
+            node.refuse_override(own)?;
         }
     }
     Ok(())
 }
 
 /// The name of the node's materialization, and the macros that it reaches.
-fn macros_of(node: &Node) -> Option<(&'static str, Vec<&'static str>)> {
-    Some(match (node.kind(), node.materialization) {
-        (Kind::Test, _) => ("test", vec![TESTS]),
-        (Kind::Seed, _) => ("seed", vec![ANY_RELATION, SEEDS]),
-        (Kind::Snapshot, _) => ("snapshot", of_snapshot(node)),
-        (_, Materialization::View) => ("view", vec![ANY_RELATION, VIEWS]),
-        (_, Materialization::Table) => ("table", vec![ANY_RELATION, TABLES]),
-        (_, Materialization::Incremental) => ("incremental", of_incremental(node)),
-        (_, Materialization::MaterializedView) => {
+fn macros_of(spec: &Spec) -> Option<(&'static str, Vec<&'static str>)> {
+    Some(match &spec.materialization {
+        Materialization::DataTest(test) => ("test", of_test(test)),
+        Materialization::Seed(_) => ("seed", vec![ANY_RELATION, SEEDS]),
+        Materialization::Snapshot(snapshot) => ("snapshot", of_snapshot(snapshot)),
+        Materialization::View => ("view", vec![ANY_RELATION, VIEWS]),
+        Materialization::Table => ("table", vec![ANY_RELATION, TABLES]),
+        Materialization::Incremental(model) => ("incremental", of_incremental(model)),
+        Materialization::MaterializedView => {
             ("materialized_view", vec![ANY_RELATION, MATERIALIZED_VIEWS])
         }
         _ => return None,
     })
 }
 
-fn of_snapshot(node: &Node) -> Vec<&'static str> {
+fn of_test(test: &DataTest) -> Vec<&'static str> {
+    let mut groups = vec![TESTS];
+    if test.limit.is_some() {
+        groups.push(TEST_LIMIT);
+    }
+    match test.storage {
+        FailureStorage::In(RelationKind::Table) => {
+            groups.extend([STORED_FAILURES, FAILURES_IN_A_TABLE])
+        }
+        FailureStorage::In(_) => groups.push(STORED_FAILURES),
+        FailureStorage::OnRequest | FailureStorage::Nowhere => {}
+    }
+    groups
+}
+
+fn of_snapshot(snapshot: &Snapshot) -> Vec<&'static str> {
     let mut groups = vec![ANY_RELATION, TABLES, STORED_ROWS, SNAPSHOTS];
-    if node.settings.text("strategy").as_deref() == Some("check") {
+    if snapshot.strategy != SnapshotStrategy::Timestamp {
         groups.push(CHECK_STRATEGY);
     }
     groups
 }
 
-fn of_incremental(node: &Node) -> Vec<&'static str> {
+fn of_incremental(model: &Incremental) -> Vec<&'static str> {
     let mut groups = vec![ANY_RELATION, TABLES, STORED_ROWS, INCREMENTAL];
-    if node
-        .settings
-        .text("on_schema_change")
-        .is_some_and(|policy| policy != "ignore")
-    {
+    if model.on_schema_change != SchemaChange::Ignore {
         groups.push(SCHEMA_CHANGES);
     }
 
-    match node.settings.text("incremental_strategy").as_deref() {
-        Some("append") => groups.push(APPEND),
-        Some("delete+insert") => groups.push(DELETE_INSERT),
-        Some("merge" | "microbatch") => groups.push(MERGE),
+    let is_default = model.strategy_name.as_deref() != Some(model.strategy.name());
+    match model.strategy {
         // Without a key, some adapters append by default, and others delete nothing and insert.
-        None | Some("default") if node.settings.get("unique_key").is_none() => {
-            groups.extend([APPEND, DELETE_INSERT])
-        }
-        None | Some("default") => groups.push(DELETE_INSERT),
-        Some(_) => {}
+        Strategy::Append if is_default => groups.extend([APPEND, DELETE_INSERT]),
+        Strategy::Append => groups.push(APPEND),
+        Strategy::DeleteInsert => groups.push(DELETE_INSERT),
+        Strategy::Merge | Strategy::Microbatch => groups.push(MERGE),
     }
     groups
 }
 
 /// dbt finds a strategy by its name, so a project may add one as well as replace one.
-fn strategy_macro(node: &Node) -> Option<String> {
-    if node.kind() == Kind::Snapshot {
-        return Some(format!(
-            "snapshot_{}_strategy",
-            node.settings.text("strategy")?
-        ));
+fn strategy_macro(spec: &Spec) -> Option<String> {
+    if let Some(snapshot) = spec.snapshot() {
+        return Some(format!("snapshot_{}_strategy", snapshot.strategy_name));
     }
-    if node.materialization != Materialization::Incremental {
-        return None;
-    }
-
-    let strategy = node
-        .settings
-        .text("incremental_strategy")
-        .unwrap_or("default".into());
-    Some(format!(
-        "get_incremental_{}_sql",
-        strategy.replace('+', "_")
-    ))
+    let name = spec
+        .incremental()?
+        .strategy_name
+        .as_deref()
+        .unwrap_or("default");
+    Some(format!("get_incremental_{}_sql", name.replace('+', "_")))
 }

@@ -6,7 +6,6 @@ use crate::dialect::standard;
 use crate::ir::{
     BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step,
 };
-use crate::manifest::config;
 use crate::seed::CellType;
 use crate::sql::RelationKind;
 
@@ -32,7 +31,7 @@ impl Planner<'_> {
             constraints: vec![],
         };
 
-        if config::flag(self.node, "full_refresh")? == Some(false) {
+        if self.node.spec.is_protected {
             return self.seed_in_place(rows, definition);
         }
         self.build(

@@ -7,41 +7,35 @@ use crate::compile::{Fixture, UnitTest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::standard::{self, Verdict};
 use crate::ir::Literal;
+use crate::ir::spec::{DataTest, FailureStorage};
 use crate::ir::{self, Content, Guarded, Query, Step, Unit};
 use crate::jinja::{Value, python};
-use crate::manifest::config;
 use crate::sql::RelationKind;
 
 impl Planner<'_> {
-    pub(super) fn data_test(&mut self, query: &Query) -> Result<Vec<Unit>> {
+    pub(super) fn data_test(&mut self, test: &DataTest, query: &Query) -> Result<Vec<Unit>> {
         let node = self.node;
-        let piece = |key: &str, default: &str| {
-            node.settings
-                .text(key)
-                .map_or(Ok(default.to_owned()), |sql| self.fragment(key, &sql))
-        };
-        let can_fail =
-            config::choice(node, "severity", &[("error", true), ("warn", false)])?.unwrap_or(true);
         let verdict = Verdict {
-            count: piece("fail_calc", "count(*)")?,
-            warn_if: piece("warn_if", "!= 0")?,
-            error_if: can_fail.then_some(piece("error_if", "!= 0")?),
+            count: self.fragment(&test.fail_calc)?,
+            warn_if: self.fragment(&test.warn_if)?,
+            error_if: test
+                .error_if
+                .as_ref()
+                .map(|sql| self.fragment(sql))
+                .transpose()?,
         };
-        let mut query = match config::whole_number(node, "limit")? {
+        let mut query = match test.limit {
             Some(limit) => ir::mapped(query, |sql| standard::first_rows(sql, limit)),
             None => query.clone(),
         };
-        let kinds = [
-            ("table", Some(RelationKind::Table)),
-            ("view", Some(RelationKind::View)),
-            ("ephemeral", None),
-        ];
-        let stores = config::flag(node, "store_failures")?.unwrap_or(self.options.store_failures);
+        let stored_as = match test.storage {
+            FailureStorage::In(kind) => Some(kind),
+            FailureStorage::OnRequest if self.options.store_failures => Some(RelationKind::Table),
+            FailureStorage::OnRequest | FailureStorage::Nowhere => None,
+        };
         let mut units = vec![];
         // The failing rows are committed first, or the failure would undo them.
-        if let Some(kind) = config::choice(node, "store_failures_as", &kinds)?
-            .unwrap_or(stores.then_some(RelationKind::Table))
-        {
+        if let Some(kind) = stored_as {
             self.build(&[], kind, Content::Query(query), None)?;
             self.push(&[], Step::CarryOver);
             units.extend(self.atomic(true));
@@ -65,11 +59,6 @@ impl Planner<'_> {
     }
 
     pub(super) fn unit_test(&mut self, test: &UnitTest) -> Result<()> {
-        if !self.dialect.facts().coerces_literals {
-            return Err(self
-                .lacks("unit tests")
-                .help("leave them out with `--exclude-resource-type unit_test`"));
-        }
         for (table, fixture) in &test.given {
             self.fixture(table, fixture, None);
         }

@@ -68,10 +68,7 @@ pub(super) fn matcher<'a>(
             node.kind() != Kind::Source && has_fqn(node, &pattern)
         })),
         "tag" => by(Box::new(move |node| {
-            node.settings
-                .list("tags")
-                .iter()
-                .any(|tag| pattern.matches(&tag.to_string()))
+            node.spec.tags.iter().any(|tag| pattern.matches(tag))
         })),
         "path" => {
             let within = path_matcher(value);
@@ -135,18 +132,14 @@ pub(super) fn matcher<'a>(
             )),
         },
         "group" => by(Box::new(move |node| {
-            node.settings
-                .text("group")
-                .is_some_and(|group| pattern.matches(&group))
+            node.setting("group")
+                .is_some_and(|group| pattern.matches(&group.to_string()))
         })),
         "access" => by(Box::new(move |node| {
             node.kind() == Kind::Model
                 && node
-                    .settings
-                    .text("access")
-                    .as_deref()
-                    .unwrap_or("protected")
-                    == value
+                    .setting("access")
+                    .is_some_and(|access| access.to_string() == value)
         })),
         "version" if ["latest", "prerelease", "old", "none"].contains(&value) => {
             by(Box::new(move |node| {
@@ -244,9 +237,7 @@ fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
 
 fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
     let mut keys = path.split('.');
-    let top = keys
-        .next()
-        .and_then(|key| node.settings.or_default(key, node.kind()));
+    let top = keys.next().and_then(|key| node.setting(key));
     let found = top
         .and_then(|top| keys.try_fold(top, |value, key| value.field(key)))
         .unwrap_or_default();
@@ -266,8 +257,7 @@ fn version_age(node: &Node) -> &'static str {
         Some((_, true)) => "latest",
         Some((own, _))
             if node
-                .properties
-                .text("latest_version")
+                .latest_version()
                 .is_some_and(|latest| number(latest) < number(own.to_string())) =>
         {
             "prerelease"

@@ -56,9 +56,7 @@ static FACTS: Facts = Facts {
     casts: None,
     placeholders: Placeholders::InQueries,
     has_transactions: true,
-    alters_columns: true,
-    materialized_views: false,
-    microbatch: Some(Microbatch::ReplacesWindow),
+    lacks: super::features::DUCKDB_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };
@@ -106,6 +104,10 @@ impl Dialect for DuckDb {
             identifier: format!("delsert_{purpose}"),
             quoting,
         }
+    }
+
+    fn microbatch(&self) -> Microbatch {
+        Microbatch::ReplacesWindow
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {

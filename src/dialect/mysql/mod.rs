@@ -63,9 +63,7 @@ static FACTS: Facts = Facts {
     casts: Some(casts::form),
     placeholders: Placeholders::Everywhere,
     has_transactions: true,
-    alters_columns: true,
-    materialized_views: false,
-    microbatch: None,
+    lacks: super::features::MYSQL_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };

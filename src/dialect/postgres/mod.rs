@@ -11,7 +11,7 @@ mod steps;
 mod values;
 
 use super::script::dollar_tag;
-use super::{Dialect, Facts, Microbatch, Placeholders, Script};
+use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
 use crate::dialect::ProfileFields;
 use crate::ir::{Guarded, Plan, Setting, Step};
@@ -56,9 +56,7 @@ static FACTS: Facts = Facts {
     casts: None,
     placeholders: Placeholders::Everywhere,
     has_transactions: true,
-    alters_columns: true,
-    materialized_views: true,
-    microbatch: Some(Microbatch::MergesByKey),
+    lacks: super::features::POSTGRES_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };

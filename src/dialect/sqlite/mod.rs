@@ -56,9 +56,7 @@ static FACTS: Facts = Facts {
     casts: Some(casts::form),
     placeholders: Placeholders::Nowhere,
     has_transactions: true,
-    alters_columns: false,
-    materialized_views: false,
-    microbatch: None,
+    lacks: super::features::SQLITE_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };

@@ -52,9 +52,7 @@ static FACTS: Facts = Facts {
     casts: Some(cast),
     placeholders: Placeholders::Nowhere,
     has_transactions: false,
-    alters_columns: false,
-    materialized_views: false,
-    microbatch: None,
+    lacks: super::features::TRINO_LACKS,
     coerces_literals: false,
     client: client::CLIENT,
 };

@@ -1,0 +1,176 @@
+//! What each engine's scripts lack. A node's `Spec` is checked against this before it is planned.
+
+use crate::ir::spec::{AdapterSetting, Materialization, Origin, Spec};
+use crate::sql::RelationKind;
+
+/// Something that a project may ask for, and that not every engine has.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Feature {
+    MaterializedViews,
+    Microbatch,
+    Snapshots,
+    UnitTests,
+    Constraints,
+    Indexes,
+    Grants,
+    /// It is needed only if a description has text, which is known once that is rendered.
+    PersistDocs,
+    PersistDocsOnViews,
+    /// Adding and dropping columns as `on_schema_change` asks. It is needed only if the columns
+    /// do change, which the run finds out.
+    AlteringColumns,
+    /// An engine lacks one of these only if its own dbt adapter has it. Elsewhere dbt passes over
+    /// the setting too.
+    Adapter(AdapterSetting),
+}
+
+pub(super) const POSTGRES_LACKS: &[Feature] = &[];
+
+/// For the adapter's settings, see <https://github.com/duckdb/dbt-duckdb#readme>.
+pub(super) const DUCKDB_LACKS: &[Feature] = &[
+    Feature::MaterializedViews,
+    Feature::Grants,
+    Feature::Adapter(AdapterSetting::MergeClauses),
+    Feature::Adapter(AdapterSetting::ExternalSource),
+];
+
+pub(super) const SQLITE_LACKS: &[Feature] = &[
+    Feature::MaterializedViews,
+    Feature::Microbatch,
+    Feature::Grants,
+    Feature::PersistDocs,
+    Feature::AlteringColumns,
+];
+
+pub(super) const MYSQL_LACKS: &[Feature] = &[
+    Feature::MaterializedViews,
+    Feature::Microbatch,
+    Feature::PersistDocsOnViews,
+];
+
+/// For the adapter's settings, see
+/// <https://docs.getdbt.com/reference/resource-configs/trino-configs>.
+pub(super) const TRINO_LACKS: &[Feature] = &[
+    Feature::MaterializedViews,
+    Feature::Microbatch,
+    Feature::Snapshots,
+    Feature::UnitTests,
+    Feature::Constraints,
+    Feature::Indexes,
+    Feature::Grants,
+    Feature::AlteringColumns,
+    Feature::Adapter(AdapterSetting::TableProperties),
+    Feature::Adapter(AdapterSetting::SkipExistingTable),
+    Feature::Adapter(AdapterSetting::InvokerView),
+];
+
+impl Feature {
+    /// Its name in "`orders` uses ...".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MaterializedViews => "a materialized view",
+            Self::Microbatch => "the microbatch strategy",
+            Self::Snapshots => "a dbt snapshot",
+            Self::UnitTests => "unit tests",
+            Self::Constraints => "constraints",
+            Self::Indexes => "`indexes`",
+            Self::Grants => "`grants`",
+            Self::PersistDocs => "`persist_docs`",
+            Self::PersistDocsOnViews => "`persist_docs` on a view",
+            Self::AlteringColumns => "a change of columns",
+            Self::Adapter(_) => "a setting of dbt's adapter",
+        }
+    }
+
+    /// Whether the config alone shows that the node needs it.
+    pub fn is_needed_by(self, spec: &Spec) -> bool {
+        match self {
+            Self::MaterializedViews => spec.builds() == Some(RelationKind::MaterializedView),
+            Self::Microbatch => spec.is_microbatch(),
+            Self::Snapshots => spec.snapshot().is_some(),
+            Self::UnitTests => matches!(spec.materialization, Materialization::UnitTest),
+            Self::Constraints => match &spec.contract {
+                // A view's contract is checked, but its constraints are not made.
+                Some(contract) if spec.builds() == Some(RelationKind::Table) => {
+                    contract.has_constraints()
+                }
+                _ => false,
+            },
+            Self::Indexes => !spec.indexes.is_empty(),
+            Self::Grants => !spec.grants.is_empty(),
+            Self::Adapter(_) => self.origin(spec).is_some(),
+            Self::PersistDocs | Self::PersistDocsOnViews | Self::AlteringColumns => false,
+        }
+    }
+
+    /// The config key that asks for it, unless the kind of node does.
+    pub fn origin(self, spec: &Spec) -> Option<Origin> {
+        match self {
+            Self::MaterializedViews => Some(Origin::MATERIALIZED),
+            Self::Microbatch => Some(Origin::INCREMENTAL_STRATEGY),
+            Self::Constraints => Some(Origin::CONSTRAINTS),
+            Self::Indexes => Some(Origin::INDEXES),
+            Self::Grants => Some(Origin::GRANTS),
+            Self::PersistDocs | Self::PersistDocsOnViews => Some(Origin::PERSIST_DOCS),
+            Self::Adapter(setting) => {
+                let mut given = spec.adapter_settings.iter();
+                Some(given.find(|given| given.value == setting)?.origin)
+            }
+            Self::Snapshots | Self::UnitTests | Self::AlteringColumns => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Feature;
+    use crate::dialect::ALL;
+
+    /// The cells of the docs' row that has this heading, in the order of [`ALL`].
+    fn documented(heading: &str) -> Vec<&'static str> {
+        let page = include_str!("../../docs/engines.md");
+        let start = format!("| {heading} |");
+        let row = page.lines().find_map(|line| line.strip_prefix(&start));
+        let row = row.unwrap_or_else(|| panic!("docs/engines.md has no row `{heading}`"));
+        row.split_terminator('|').map(str::trim).collect()
+    }
+
+    #[test]
+    fn the_docs_say_what_each_engine_lacks() {
+        // Each feature with its row, and what a cell says for an engine that lacks it.
+        let rows = [
+            (Feature::MaterializedViews, "Materialized views", "no"),
+            (Feature::Microbatch, "Microbatch", "no"),
+            (Feature::Snapshots, "dbt snapshots, unit tests", "no"),
+            (Feature::UnitTests, "dbt snapshots, unit tests", "no"),
+            (Feature::Constraints, "Contracts", "no constraints"),
+            (Feature::Indexes, "`indexes`", "no"),
+            (Feature::Grants, "`grants`", "no"),
+            (Feature::PersistDocs, "`persist_docs`", "no"),
+            (Feature::PersistDocsOnViews, "`persist_docs`", "on tables"),
+            (
+                Feature::AlteringColumns,
+                "`on_schema_change` adds and drops columns",
+                "no",
+            ),
+        ];
+
+        for (feature, heading, if_lacking) in rows {
+            let cells = documented(heading);
+            assert_eq!(cells.len(), ALL.len(), "{heading}");
+            for (dialect, cell) in ALL.iter().zip(cells) {
+                let engine = dialect.facts().name;
+                let is_lacking = !dialect.has(feature);
+                assert_eq!(cell == if_lacking, is_lacking, "{feature:?} on {engine}");
+            }
+        }
+
+        for feature in ALL.iter().flat_map(|dialect| dialect.facts().lacks) {
+            let has_row = rows.iter().any(|(listed, ..)| listed == feature);
+            assert!(
+                has_row || matches!(feature, Feature::Adapter(_)),
+                "{feature:?}"
+            );
+        }
+    }
+}

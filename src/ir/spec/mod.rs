@@ -1,0 +1,261 @@
+//! A node's config as types. `manifest` parses it once, and no later stage reads a setting by name.
+
+mod contract;
+mod incremental;
+mod snapshot;
+
+pub use contract::{Constraint, Contract, ContractColumn, Rule};
+pub use incremental::{Batches, Incremental, LoadMethod, MergeColumns, Strategy, Updated};
+pub use snapshot::{Snapshot, SnapshotStrategy};
+
+use crate::diagnostic::Result;
+use crate::sql::RelationKind;
+use crate::sql::edit::KeyPart;
+
+/// The config key that set a value.
+///
+/// The line is found only when a message needs it, because finding it means searching the node's
+/// files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin(pub &'static str);
+
+impl Origin {
+    pub const MATERIALIZED: Self = Self("materialized");
+    pub const INCREMENTAL_STRATEGY: Self = Self("incremental_strategy");
+    pub const UNIQUE_KEY: Self = Self("unique_key");
+    pub const COLUMN_TYPES: Self = Self("column_types");
+    pub const CONSTRAINTS: Self = Self("constraints");
+    pub const INDEXES: Self = Self("indexes");
+    pub const GRANTS: Self = Self("grants");
+    pub const PERSIST_DOCS: Self = Self("persist_docs");
+    pub const PRE_HOOK: Self = Self("pre_hook");
+    pub const POST_HOOK: Self = Self("post_hook");
+    pub const SQL_HEADER: Self = Self("sql_header");
+
+    /// Not a config key: one of the project's `on-run-start` and `on-run-end` hooks.
+    pub const RUN_HOOK: Self = Self("on-run");
+    /// Not a config key: a statement that a macro runs.
+    pub const RUN_QUERY: Self = Self("run_query");
+}
+
+/// A value that any of several keys may have set, with the one that did.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Configured<T> {
+    pub value: T,
+    pub origin: Origin,
+}
+
+/// A piece of the user's SQL that goes inside one of our statements.
+///
+/// It is whole: its quotes, comments and brackets are closed, and it holds no semicolon.
+pub type Fragment = Configured<String>;
+
+/// All that a node's config and YAML entry say about its script.
+#[derive(Debug, Default)]
+pub struct Spec {
+    pub materialization: Materialization,
+    /// The name that the project gives the materialization, or else dbt's default.
+    pub materialization_name: String,
+    /// `full_refresh: false`, which forbids replacing a stored table.
+    pub is_protected: bool,
+    /// The column that dates a row. A bad one stops only the microbatch models that use it.
+    pub event_time: Option<Result<Fragment>>,
+    /// Only a contract that is enforced.
+    pub contract: Option<Contract>,
+    pub indexes: Vec<IndexSpec>,
+    pub unlogged: bool,
+    pub grants: Vec<Grant>,
+    /// Those that `persist_docs` asks for.
+    pub descriptions: Vec<Description>,
+    pub hooks: Hooks,
+    pub tags: Vec<String>,
+    pub adapter_settings: Vec<Configured<AdapterSetting>>,
+    /// Our `check_sql: false`: the query is not parsed.
+    pub skips_sql_check: bool,
+    /// Our `ignore_overrides: true`: the node is built without the project's versions of dbt's
+    /// internal macros.
+    pub ignores_overrides: bool,
+}
+
+/// How a node is built, with the settings that only this way of building has.
+#[derive(Debug, Default)]
+pub enum Materialization {
+    View,
+    Table,
+    MaterializedView,
+    Ephemeral,
+    Incremental(Box<Incremental>),
+    /// One of the project's own, which we cannot build.
+    Custom,
+    Seed(Seed),
+    Snapshot(Box<Snapshot>),
+    DataTest(Box<DataTest>),
+    UnitTest,
+    /// That of a source, an exposure or a project hook.
+    #[default]
+    Nothing,
+}
+
+impl Spec {
+    /// What the script leaves in the database, if the node is a model, a seed or a snapshot.
+    pub fn builds(&self) -> Option<RelationKind> {
+        match self.materialization {
+            Materialization::View => Some(RelationKind::View),
+            Materialization::MaterializedView => Some(RelationKind::MaterializedView),
+            Materialization::Table
+            | Materialization::Incremental(_)
+            | Materialization::Custom
+            | Materialization::Seed(_)
+            | Materialization::Snapshot(_) => Some(RelationKind::Table),
+            Materialization::Ephemeral
+            | Materialization::DataTest(_)
+            | Materialization::UnitTest
+            | Materialization::Nothing => None,
+        }
+    }
+
+    pub fn is_table_model(&self) -> bool {
+        matches!(self.materialization, Materialization::Table)
+    }
+
+    pub fn incremental(&self) -> Option<&Incremental> {
+        match &self.materialization {
+            Materialization::Incremental(incremental) => Some(incremental),
+            _ => None,
+        }
+    }
+
+    pub fn seed(&self) -> Option<&Seed> {
+        match &self.materialization {
+            Materialization::Seed(seed) => Some(seed),
+            _ => None,
+        }
+    }
+
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        match &self.materialization {
+            Materialization::Snapshot(snapshot) => Some(snapshot),
+            _ => None,
+        }
+    }
+
+    pub fn is_microbatch(&self) -> bool {
+        self.incremental()
+            .is_some_and(|model| model.strategy == Strategy::Microbatch)
+    }
+
+    /// The key by which a run matches new rows to stored ones. It is empty if none are matched.
+    pub fn key(&self) -> &[KeyPart] {
+        match &self.materialization {
+            Materialization::Incremental(model) => &model.key,
+            Materialization::Snapshot(snapshot) => &snapshot.key,
+            _ => &[],
+        }
+    }
+
+    /// Whether the rows that earlier runs stored outlive this one.
+    pub fn keeps_rows(&self) -> bool {
+        match &self.materialization {
+            Materialization::Incremental(model) => !model.is_refreshed,
+            Materialization::Snapshot(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether `is_incremental()` can be true in this run. Even in a full refresh, a microbatch
+    /// model finds the rows of its earlier batches.
+    pub fn may_run_incrementally(&self) -> bool {
+        self.is_microbatch() || self.incremental().is_some() && self.keeps_rows()
+    }
+}
+
+#[derive(Debug)]
+pub struct Seed {
+    pub delimiter: Option<u8>,
+    pub quotes_columns: bool,
+    /// Each column's name in the file, with the type that the project gives it.
+    pub column_types: Vec<(String, String)>,
+}
+
+impl Seed {
+    /// The type that the project gives a column of the file.
+    pub fn type_of(&self, column: &str) -> Option<&str> {
+        let (_, data_type) = self.column_types.iter().find(|(name, _)| name == column)?;
+        Some(data_type)
+    }
+}
+
+#[derive(Debug)]
+pub struct DataTest {
+    /// An aggregate over the failing rows.
+    pub fail_calc: Fragment,
+    pub warn_if: Fragment,
+    /// `None` for a test of severity `warn`, which cannot fail.
+    pub error_if: Option<Fragment>,
+    pub limit: Option<u32>,
+    /// It has a `where`, so it reads only some of its model's rows.
+    pub is_filtered: bool,
+    pub storage: FailureStorage,
+}
+
+/// Where a data test keeps its failing rows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum FailureStorage {
+    /// In a table if the run has `--store-failures`.
+    OnRequest,
+    Nowhere,
+    In(RelationKind),
+}
+
+#[derive(Debug)]
+pub struct IndexSpec {
+    pub columns: Vec<KeyPart>,
+    pub unique: bool,
+    /// Such as `btree`, in lower case.
+    pub method: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Grant {
+    /// In lower case.
+    pub privilege: String,
+    pub roles: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Description {
+    /// A column's stored name, or `None` for the relation itself.
+    pub column: Option<String>,
+    /// Not yet rendered.
+    pub template: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Hooks {
+    pub pre: Vec<Hook>,
+    /// `sql_header`, which runs after the pre-hooks.
+    pub header: Vec<Hook>,
+    pub post: Vec<Hook>,
+}
+
+#[derive(Debug)]
+pub struct Hook {
+    /// Not yet rendered.
+    pub template: String,
+    pub in_transaction: bool,
+    pub origin: Origin,
+}
+
+/// Config that only some of dbt's adapters read, and that changes rows or who sees them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum AdapterSetting {
+    /// Conditions and assignments of the project's own in a merge.
+    MergeClauses,
+    /// A source that is a file or comes from a plugin.
+    ExternalSource,
+    TableProperties,
+    /// A table model that is left alone once it exists.
+    SkipExistingTable,
+    /// A view that reads with its caller's rights.
+    InvokerView,
+}

@@ -1,0 +1,169 @@
+//! Reading the settings of an incremental model. Its strategy is decided here, and only here.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::reader::Reader;
+use crate::dialect::{Dialect, Microbatch};
+use crate::ir::spec::{
+    Batches, Fragment, Incremental, LoadMethod, MergeColumns, Origin, Strategy, Updated,
+};
+use crate::ir::{NullKeys, SchemaChange};
+use crate::sql::edit::KeyPart;
+
+/// `default` is the same as naming none.
+const STRATEGIES: [(&str, Option<Strategy>); 5] = [
+    ("append", Some(Strategy::Append)),
+    ("delete+insert", Some(Strategy::DeleteInsert)),
+    ("merge", Some(Strategy::Merge)),
+    ("microbatch", Some(Strategy::Microbatch)),
+    ("default", None),
+];
+
+const NULL_KEYS: [(&str, NullKeys); 2] =
+    [("match", NullKeys::Match), ("distinct", NullKeys::Distinct)];
+
+const PERIODS: [(&str, &str); 4] = [
+    ("hour", "hour"),
+    ("day", "day"),
+    ("month", "month"),
+    ("year", "year"),
+];
+
+/// The model as a run without a full refresh has it.
+pub(super) fn read(
+    reader: &mut Reader,
+    dialect: &dyn Dialect,
+    on_schema_change: Option<SchemaChange>,
+) -> Incremental {
+    let named = reader.choice("incremental_strategy", &STRATEGIES).flatten();
+    let key = match named {
+        Some(Strategy::Append) => vec![],
+        _ => reader.key_parts("unique_key"),
+    };
+    let strategy = match named {
+        Some(strategy) => strategy,
+        None if key.is_empty() => Strategy::Append,
+        None => Strategy::DeleteInsert,
+    };
+
+    Incremental {
+        strategy,
+        strategy_name: reader.text("incremental_strategy"),
+        null_keys: reader.choice("null_keys", &NULL_KEYS),
+        predicates: predicates(reader),
+        indexes_key: reader.flag("key_index").unwrap_or(true),
+        load: load_method(reader, strategy, &key, dialect),
+        batches: match strategy {
+            Strategy::Microbatch => batches(reader),
+            _ => None,
+        },
+        key,
+        on_schema_change: on_schema_change.unwrap_or(SchemaChange::Ignore),
+        sets_on_schema_change: on_schema_change.is_some(),
+        is_refreshed: false,
+    }
+}
+
+fn predicates(reader: &mut Reader) -> Vec<Fragment> {
+    // dbt takes either key, and prefers the shorter.
+    let key = match reader.value("predicates") {
+        Some(_) => "predicates",
+        None => "incremental_predicates",
+    };
+
+    let mut predicates = vec![];
+    for sql in reader.texts(key) {
+        predicates.push(reader.fragment(key, &sql));
+    }
+    predicates
+}
+
+fn load_method(
+    reader: &mut Reader,
+    strategy: Strategy,
+    key: &[KeyPart],
+    dialect: &dyn Dialect,
+) -> LoadMethod {
+    match strategy {
+        Strategy::Microbatch if dialect.microbatch() == Microbatch::ReplacesWindow => {
+            let column = reader.required("event_time", "microbatch");
+            LoadMethod::ReplaceWindow(reader.fragment("event_time", &column.unwrap_or_default()))
+        }
+        Strategy::Microbatch if key.is_empty() => {
+            reader.refuse_missing("unique_key", "microbatch");
+            LoadMethod::Append
+        }
+        Strategy::Append => LoadMethod::Append,
+        // Without a key no stored row matches, so all that is left to do is the insert.
+        Strategy::DeleteInsert | Strategy::Merge if key.is_empty() => LoadMethod::Append,
+        Strategy::DeleteInsert => LoadMethod::DeleteInsert,
+        Strategy::Merge | Strategy::Microbatch => {
+            if key
+                .iter()
+                .any(|part| matches!(part, KeyPart::Expression(_)))
+            {
+                let help = "select the expression as a column, or use delete+insert";
+                reader.refuse_with_help("unique_key", "must be columns, for a merge", help);
+            }
+            LoadMethod::Merge(merge_columns(reader))
+        }
+    }
+}
+
+fn merge_columns(reader: &mut Reader) -> MergeColumns {
+    const ONLY: &str = "merge_update_columns";
+    const EXCLUDED: &str = "merge_exclude_columns";
+
+    let only = column_names(reader, ONLY);
+    let excluded = column_names(reader, EXCLUDED);
+    if only.is_empty() {
+        return MergeColumns {
+            value: Updated::AllBut(excluded),
+            origin: Origin(EXCLUDED),
+        };
+    }
+
+    if !excluded.is_empty() {
+        reader.refuse(ONLY, format!("cannot go with `{EXCLUDED}`"));
+    }
+    MergeColumns {
+        value: Updated::Only(only),
+        origin: Origin(ONLY),
+    }
+}
+
+fn column_names(reader: &mut Reader, key: &str) -> Vec<String> {
+    let parts = reader.key_parts(key);
+    parts.iter().map(|part| part.as_written().into()).collect()
+}
+
+fn batches(reader: &mut Reader) -> Option<Batches> {
+    reader.required("event_time", "microbatch")?;
+    reader.required("batch_size", "microbatch")?;
+    let period = reader.choice("batch_size", &PERIODS)?;
+
+    let written = reader.required("begin", "microbatch")?;
+    let Some(begin) = in_utc(&written) else {
+        reader.refuse(
+            "begin",
+            format!("must be a date or a time, not `{written}`"),
+        );
+        return None;
+    };
+
+    Some(Batches {
+        period,
+        begin,
+        lookback: reader.whole_number("lookback").unwrap_or(1),
+    })
+}
+
+/// A date or a time. One without an offset is in UTC already.
+fn in_utc(text: &str) -> Option<DateTime> {
+    match text.parse::<Timestamp>() {
+        Ok(instant) => Some(Offset::UTC.to_datetime(instant)),
+        Err(_) => text.parse().ok(),
+    }
+}

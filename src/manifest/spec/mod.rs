@@ -1,0 +1,207 @@
+//! Parsing a node's config into its [`Spec`]. A value that is not allowed is an error at the line
+//! that set it.
+
+mod adapter;
+mod contract;
+mod data_test;
+mod incremental;
+mod reader;
+mod relation;
+mod seed;
+mod snapshot;
+
+use minijinja::value::ValueKind;
+
+pub(super) use reader::stored_name;
+pub use relation::read_hook;
+
+use super::{ConfigFaults, Kind, Node, Resource};
+use crate::diagnostic::{Diagnostic, listed};
+use crate::dialect::Dialect;
+use crate::ir::SchemaChange;
+use crate::ir::spec::{Materialization, Origin, Spec};
+use crate::jinja::{Fields, Value};
+use crate::sql::Syntax;
+use reader::{OWN_SETTINGS, Reader};
+
+/// The materializations that a model may have, for messages.
+const MATERIALIZATIONS: [&str; 5] = [
+    "view",
+    "table",
+    "incremental",
+    "ephemeral",
+    "materialized_view",
+];
+
+/// What the meaning of a config depends on, besides the config.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub dialect: &'static dyn Dialect,
+    /// `--full-refresh`
+    pub full_refresh: bool,
+}
+
+/// Sets the node's `spec`, `config_faults` and `enabled` from its settings, which must be final.
+pub(super) fn parse(node: &mut Node, run: Run) {
+    let syntax = run.dialect.syntax();
+    let (enabled, malformed) = read_declaration(node, syntax);
+
+    let mut parser = Parser {
+        node,
+        run,
+        query: Reader::new(node, syntax),
+        script: Reader::new(node, syntax),
+    };
+    let spec = parser.spec();
+    let faults = ConfigFaults {
+        of_query: parser.query.fault,
+        of_script: parser.script.fault,
+    };
+
+    node.spec = spec;
+    node.config_faults = faults;
+    node.enabled = enabled;
+    node.errors.extend(malformed);
+}
+
+/// Whether the node is enabled, and any value that would be passed over or taken for SQL.
+fn read_declaration(node: &Node, syntax: &'static Syntax) -> (bool, Option<Diagnostic>) {
+    let mut reader = Reader::new(node, syntax);
+    reader.choice(
+        "access",
+        &[("private", ()), ("protected", ()), ("public", ())],
+    );
+
+    let contract = reader.value("contract");
+    if contract.is_some_and(|given| given.kind() != ValueKind::Map) {
+        reader.refuse("contract", "must be a dict, such as `{enforced: true}`");
+    }
+
+    for Origin(key) in [Origin::PRE_HOOK, Origin::POST_HOOK] {
+        for hook in node.settings.list(key) {
+            if hook.kind() == ValueKind::Map && hook.field("sql").is_none() {
+                reader.refuse(key, "holds a dict without `sql`");
+            }
+        }
+    }
+
+    let enabled = reader.flag("enabled").unwrap_or(true);
+    (enabled, reader.fault)
+}
+
+struct Parser<'a> {
+    node: &'a Node,
+    run: Run,
+    /// For the settings that decide the node's SQL or columns, which other nodes may use.
+    query: Reader<'a>,
+    /// For the settings that only the node's own script needs.
+    script: Reader<'a>,
+}
+
+impl Parser<'_> {
+    fn spec(&mut self) -> Spec {
+        let node = self.node;
+        let kind = node.kind();
+        self.refuse_unknown_own_settings();
+
+        let full_refresh = match kind {
+            Kind::Model | Kind::Seed => self.script.flag("full_refresh"),
+            _ => None,
+        };
+        let name = node.settings.or_default("materialized", kind);
+        let name = name.unwrap_or_default().to_string();
+        let event_time = node.settings.text("event_time");
+        let tags = node.settings.list("tags");
+
+        let mut spec = Spec {
+            materialization: self.materialization(&name, full_refresh),
+            materialization_name: name,
+            is_protected: full_refresh == Some(false),
+            event_time: event_time.map(|sql| self.query.checked_fragment("event_time", &sql)),
+            hooks: relation::hooks(node),
+            tags: tags.iter().map(Value::to_string).collect(),
+            skips_sql_check: self.query.flag("check_sql") == Some(false),
+            ignores_overrides: self.script.flag("ignore_overrides") == Some(true),
+            ..Spec::default()
+        };
+        if kind == Kind::Model {
+            spec.contract = contract::read(&mut self.script);
+        }
+        relation::read(&mut self.script, &mut spec);
+        spec.adapter_settings = adapter::read(node, &spec);
+        spec
+    }
+
+    fn refuse_unknown_own_settings(&mut self) {
+        let Some(own) = self.query.own_settings() else {
+            return;
+        };
+        let mut keys = vec![];
+        for (key, _) in own.entries() {
+            keys.push(key.to_string());
+        }
+        keys.retain(|key| !OWN_SETTINGS.contains(&key.as_str()));
+        if own.kind() != ValueKind::Map {
+            keys.push(own.to_string());
+        }
+
+        if let Some(unknown) = keys.first() {
+            let help = format!("the settings are {}", listed(OWN_SETTINGS));
+            self.query
+                .refuse_with_help(unknown, "is not a setting of delsert", help);
+        }
+    }
+
+    fn materialization(&mut self, name: &str, full_refresh: Option<bool>) -> Materialization {
+        match self.node.kind() {
+            Kind::Model => self.of_model(name, full_refresh),
+            Kind::Seed => Materialization::Seed(seed::read(&mut self.query)),
+            Kind::Snapshot => {
+                let added_columns = snapshot::added_columns(&mut self.query);
+                let snapshot = snapshot::read(&mut self.script, added_columns);
+                Materialization::Snapshot(Box::new(snapshot))
+            }
+            Kind::Test => Materialization::DataTest(Box::new(data_test::read(&mut self.script))),
+            Kind::UnitTest => Materialization::UnitTest,
+            Kind::Source | Kind::Operation | Kind::Exposure => Materialization::Nothing,
+        }
+    }
+
+    fn of_model(&mut self, name: &str, full_refresh: Option<bool>) -> Materialization {
+        // A misspelt policy is refused on any model, though only an incremental one uses it.
+        let policy = self.script.choice("on_schema_change", &SchemaChange::NAMES);
+
+        match name {
+            "view" => Materialization::View,
+            "table" => Materialization::Table,
+            "ephemeral" => Materialization::Ephemeral,
+            "materialized_view" => Materialization::MaterializedView,
+            "incremental" => {
+                let mut model = incremental::read(&mut self.script, self.run.dialect, policy);
+                model.is_refreshed = full_refresh.unwrap_or(self.run.full_refresh);
+                Materialization::Incremental(Box::new(model))
+            }
+            _ => {
+                self.refuse_custom(name);
+                Materialization::Custom
+            }
+        }
+    }
+
+    fn refuse_custom(&mut self, materialization: &str) {
+        let node = self.node;
+        // A Python model is refused for its language, whatever its materialization.
+        if matches!(node.resource, Resource::PythonModel) {
+            return;
+        }
+
+        let error = Diagnostic::error(format!(
+            "`{}` has the materialization `{materialization}`, but delsert has only {}",
+            node.name,
+            listed(MATERIALIZATIONS)
+        ));
+        let place = node.locate(Origin::MATERIALIZED);
+        self.query
+            .report(error.at(place).help(node.how_to_exclude()));
+    }
+}

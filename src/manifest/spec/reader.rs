@@ -1,0 +1,203 @@
+//! Reading single settings into types.
+
+use std::fmt::Display;
+
+use minijinja::value::ValueKind;
+
+use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::ir::spec::{Fragment, Origin};
+use crate::jinja::{Fields, Value};
+use crate::manifest::Node;
+use crate::sql::edit::{self, KeyPart};
+use crate::sql::{self, Syntax};
+
+/// Our own settings, which stand under `meta: {delsert: ...}` so that dbt accepts the project.
+pub(super) const OWN_SETTINGS: [&str; 4] =
+    ["null_keys", "key_index", "check_sql", "ignore_overrides"];
+
+/// Reads the settings of one node.
+///
+/// A value that is not allowed is read as if it were not set, and the first such fault is kept.
+/// So every node has a `Spec`, and the fault stops only the runs that need the setting.
+pub(super) struct Reader<'a> {
+    pub node: &'a Node,
+    pub syntax: &'static Syntax,
+    pub fault: Option<Diagnostic>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(node: &'a Node, syntax: &'static Syntax) -> Self {
+        Self {
+            node,
+            syntax,
+            fault: None,
+        }
+    }
+
+    pub fn report(&mut self, error: Diagnostic) {
+        self.fault.get_or_insert(error);
+    }
+
+    pub fn refuse(&mut self, key: &str, why: impl Display) {
+        self.report(self.node.invalid_key(key, why));
+    }
+
+    pub fn refuse_with_help(&mut self, key: &str, why: impl Display, help: impl Into<String>) {
+        self.report(self.node.invalid_key(key, why).help(help));
+    }
+
+    pub fn refuse_missing(&mut self, key: &str, needed_by: &str) {
+        self.refuse(key, format!("is missing, and {needed_by} needs it"));
+    }
+
+    /// The mapping of our own settings.
+    pub fn own_settings(&self) -> Option<Value> {
+        self.node.settings.get("meta")?.field("delsert")
+    }
+
+    pub fn value(&self, key: &str) -> Option<Value> {
+        if OWN_SETTINGS.contains(&key) {
+            self.own_settings()?.field(key)
+        } else {
+            self.node.settings.get(key).cloned()
+        }
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.node.settings.text(key)
+    }
+
+    pub fn required(&mut self, key: &str, needed_by: &str) -> Option<String> {
+        let text = self.text(key);
+        if text.is_none() {
+            self.refuse_missing(key, needed_by);
+        }
+        text
+    }
+
+    pub fn flag(&mut self, key: &str) -> Option<bool> {
+        let given = self.value(key)?;
+        if given.kind() != ValueKind::Bool {
+            let help = "it takes `true` or `false`; add `| as_bool` to Jinja that gives text";
+            self.refuse_with_help(key, format!("cannot be {given:?}"), help);
+            return None;
+        }
+        Some(given.is_true())
+    }
+
+    /// One of a few words, in any letter case.
+    pub fn choice<T: Copy>(&mut self, key: &str, allowed: &[(&str, T)]) -> Option<T> {
+        let given = self.value(key)?.to_string();
+        for (name, chosen) in allowed {
+            if name.eq_ignore_ascii_case(&given) {
+                return Some(*chosen);
+            }
+        }
+
+        let names = listed(allowed.iter().map(|(name, _)| name));
+        let help = format!("the allowed values are {names}");
+        self.refuse_with_help(key, format!("cannot be `{given}`"), help);
+        None
+    }
+
+    pub fn whole_number(&mut self, key: &str) -> Option<u32> {
+        let given = self.text(key)?;
+        let number = given.parse().ok();
+        if number.is_none() {
+            self.refuse(key, format!("must be a whole number, not `{given}`"));
+        }
+        number
+    }
+
+    pub fn mapping(&mut self, key: &str) -> Value {
+        let Some(given) = self.value(key) else {
+            return Value::UNDEFINED;
+        };
+        if given.kind() != ValueKind::Map {
+            self.refuse(key, "must be a mapping");
+        }
+        given
+    }
+
+    /// A text or a list of texts, without those that are blank.
+    pub fn texts(&mut self, key: &str) -> Vec<String> {
+        let mut texts = vec![];
+        for item in self.node.settings.list(key) {
+            match item.as_str() {
+                Some(text) if text.trim().is_empty() => {}
+                Some(text) => texts.push(text.to_owned()),
+                None => self.refuse(key, format!("takes text or a list of texts, not `{item}`")),
+            }
+        }
+        texts
+    }
+
+    /// Columns or expressions, as `unique_key` takes them.
+    pub fn key_parts(&mut self, key: &str) -> Vec<KeyPart> {
+        let mut parts = vec![];
+        for text in self.texts(key) {
+            match edit::key_parts(&text, self.syntax) {
+                Ok(more) => parts.extend(more),
+                Err(fault) => self.refuse(key, format!("cannot be `{text}`: {}", fault.message)),
+            }
+        }
+        parts
+    }
+
+    /// A setting whose value is SQL.
+    pub fn sql(&mut self, key: &'static str) -> Option<Fragment> {
+        let text = self.text(key)?;
+        Some(self.fragment(key, &text))
+    }
+
+    /// A piece of SQL that stands somewhere under `key`. It is empty if it is not whole.
+    pub fn fragment(&mut self, key: &'static str, text: &str) -> Fragment {
+        self.checked_fragment(key, text).unwrap_or_else(|error| {
+            self.report(error);
+            Fragment {
+                value: String::new(),
+                origin: Origin(key),
+            }
+        })
+    }
+
+    pub fn checked_fragment(&self, key: &'static str, text: &str) -> Result<Fragment> {
+        let statements = sql::statements(text, self.syntax).map_err(|fault| {
+            let why = format!("is not valid SQL: {}", fault.message);
+            self.node.invalid_key(key, why)
+        })?;
+        let [only] = &statements[..] else {
+            return Err(self.node.invalid_key(key, "must be one expression"));
+        };
+        Ok(Fragment {
+            value: only.text.to_owned(),
+            origin: Origin(key),
+        })
+    }
+}
+
+/// The stored name of a column that the project may have written in quotes.
+pub(in crate::manifest) fn stored_name(name: &str, syntax: &Syntax) -> String {
+    match without_quotes(name, syntax) {
+        Some(inner) => inner.to_owned(),
+        None => syntax.stored(name, false),
+    }
+}
+
+/// The stored name of the column that a YAML entry describes.
+pub(super) fn stored_name_of_entry(entry: &Value, syntax: &Syntax) -> String {
+    let name = entry.text("name").unwrap_or_default();
+    match without_quotes(&name, syntax) {
+        Some(inner) => inner.to_owned(),
+        None => syntax.stored(&name, is_on(entry, "quote")),
+    }
+}
+
+fn without_quotes<'a>(name: &'a str, syntax: &Syntax) -> Option<&'a str> {
+    name.strip_prefix(syntax.quote)?.strip_suffix(syntax.quote)
+}
+
+/// Whether a mapping has the field, with a value that Python takes for true.
+pub(in crate::manifest) fn is_on(mapping: &Value, field: &str) -> bool {
+    mapping.field(field).is_some_and(|value| value.is_true())
+}
