@@ -1,11 +1,50 @@
-//! delsert compiles an unchanged dbt project into self-contained SQL scripts. It never opens a database connection.
+//! delsert compiles an unchanged dbt project into self-contained SQL scripts. It never opens a
+//! database connection.
 //!
 //! ```text
 //! files -> Project -> Manifest -> Selection -> Compiled -> Plan -> Scripts -+-> directory
 //!                                                                           +-> stream
 //!                                                       snapshots -> diff <-+
 //! ```
+//!
+//! [`compile()`] takes a project from its files to its [`Scripts`], as the [`Options`] ask. What
+//! is wrong with the project comes back as [`Diagnostic`]s, each with its file and line.
+//!
+//! # Examples
+//!
+//! Compile a project, and write the run as one stream for the engine's client:
+//!
+//! ```
+//! use delsert::{Options, Stream};
+//!
+//! let options = Options {
+//!     target: Some("duckdb".into()),
+//!     ..Options::for_project("fixtures/purchase_history")
+//! };
+//! let scripts = delsert::compile(options)?;
+//!
+//! let paths: Vec<&str> = scripts.iter().map(|script| script.path()).collect();
+//! assert_eq!(paths, ["models/full_sample_purchase_history.sql"]);
+//!
+//! let mut sql = Vec::new();
+//! scripts.write_stream(&mut sql, Stream::ForClient)?;
+//! assert!(String::from_utf8(sql)?.contains("delete from"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A compile that fails gives all of its errors, and no script:
+//!
+//! ```
+//! let options = delsert::Options {
+//!     target: Some("staging".into()),
+//!     ..delsert::Options::for_project("fixtures/purchase_history")
+//! };
+//! let failure = delsert::compile(options).unwrap_err();
+//!
+//! assert!(failure.diagnostics[0].message.contains("staging"));
+//! ```
 
+// docs/architecture.md gives the job of each module, and the order in which they may import.
 pub mod catalog;
 pub mod cli;
 pub mod compile;
@@ -13,6 +52,8 @@ pub mod diagnostic;
 pub mod dialect;
 pub mod diff;
 pub mod emit;
+#[cfg(test)]
+mod fuzz;
 pub mod ir;
 pub mod jinja;
 pub mod limits;
@@ -20,6 +61,7 @@ pub mod live;
 pub mod manifest;
 pub mod options;
 pub mod output;
+mod pipeline;
 pub mod plan;
 pub mod project;
 pub mod seed;
@@ -27,64 +69,37 @@ pub mod select;
 pub mod sql;
 pub mod variables;
 
-use std::sync::Arc;
+pub use diagnostic::{Details, Diagnostic, Level, Location, SourceFile};
+pub use dialect::names as dialects;
+pub use options::{Clock, Criteria, Indirect, Options};
+pub use output::{Changes, Stream};
+pub use pipeline::{Failure, Script, Scripts};
 
-use rayon::prelude::*;
+use diagnostic::Diagnostics;
+use pipeline::{Baseline, Run};
 
-use catalog::Catalog;
-use compile::{Progress, Wanted};
-use diagnostic::{Diagnostics, Result};
-use emit::Emitted;
-use manifest::Manifest;
-use options::Options;
-use project::Project;
-use select::Selection;
+/// Compiles the selected nodes of a project. It reads the project's files, and writes none.
+///
+/// A `state:` selector compares with the snapshots in the project's `sql-snapshots` folder.
+pub fn compile(options: Options) -> Result<Scripts, Failure> {
+    let diagnostics = Diagnostics::default();
 
-/// Reads the project and finds its nodes.
-pub fn load(options: &Options, diagnostics: &Diagnostics) -> Result<Arc<Manifest>> {
-    let project = Project::load(options, diagnostics)?;
-    Manifest::build(project, options, diagnostics).map(Arc::new)
-}
-
-/// The catalog that the options name, or the project's own if it has one.
-pub fn read_catalog(manifest: &Manifest, options: &Options) -> Result<Arc<Catalog>> {
-    let folders = [Some(&options.project_dir), options.working_dir.as_ref()]
-        .into_iter()
-        .flatten();
-    let path = options.catalog.clone().or_else(|| {
-        folders
-            .map(|folder| folder.join(catalog::DEFAULT_FILE))
-            .find(|path| path.is_file())
+    let compiled = pipeline::with_large_stacks(|| {
+        let manifest = pipeline::load(&options, &diagnostics)?;
+        let run = Run::select(manifest, options, Baseline::default(), &diagnostics)?;
+        run.compile(&diagnostics, pipeline::NO_PROGRESS)
     });
-    path.map_or(Ok(Catalog::default()), |path| {
-        Catalog::read(&path, manifest.dialect.syntax(), &manifest.profile.schema)
-    })
-    .map(Arc::new)
-}
 
-/// The script of each selected node that compiles, in the selection's order, and what a probe could tell the compile.
-pub fn scripts(
-    manifest: &Arc<Manifest>,
-    selection: &Selection,
-    catalog: &Arc<Catalog>,
-    options: &Options,
-    diagnostics: &Diagnostics,
-    progress: Progress,
-) -> (Vec<Emitted>, Wanted) {
-    let (compiled, wanted) =
-        compile::compile(manifest, selection, catalog, options, diagnostics, progress);
-    let selected = selection.by_node(manifest);
-    let script = |compiled: compile::Compiled| {
-        let node = &manifest[compiled.id];
-        let plan = plan::plan(&compiled, manifest, &selected, options);
-        plan.and_then(|plan| emit::emit(compiled, plan, manifest, options.clock))
-            .map_err(|error| error.at(node.place.clone()).stops(node.label()))
-    };
-    (
-        compiled
-            .into_par_iter()
-            .filter_map(|compiled| diagnostics.keep(script(compiled)))
-            .collect(),
-        wanted,
-    )
+    match compiled.flatten() {
+        Ok(scripts) if !diagnostics.any(Diagnostic::is_error) => Ok(Scripts {
+            diagnostics: diagnostics.take(),
+            ..scripts
+        }),
+        failed => {
+            diagnostics.extend(failed.err());
+            Err(Failure {
+                diagnostics: diagnostics.take(),
+            })
+        }
+    }
 }

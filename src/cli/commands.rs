@@ -1,199 +1,184 @@
 //! Each command, from its flags to its exit status.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use anstream::AutoStream;
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-use super::arguments::{FailOn, Listing, ProjectFlags};
-use super::console::{Console, counted, print};
-use super::run::{Run, for_review};
-use super::{DONE, FAILED, Outcome, listing};
-use crate::diagnostic::Diagnostics;
+use super::arguments::{Arguments, Command, FailOn, Listing};
+use super::console::{Console, print, print_text};
+use super::flags::RunFlags;
+use super::summary::{self, counted};
+use super::{Exit, Outcome, listing};
 use crate::diff::{Diff, Format, Snapshots};
-use crate::emit::Emitted;
-use crate::manifest::{Graph, Kind, Manifest};
-use crate::output::{self, folder::Changes};
+use crate::options::Options;
+use crate::output::{self, Stream};
+use crate::pipeline::{self, Run, Scripts, for_review};
+use crate::variables;
 
-/// Such as `3 models, 1 seed, 8 tests`.
-fn census(manifest: &Manifest, scripts: &[Emitted]) -> String {
-    let kinds = [
-        (Kind::Model, "model"),
-        (Kind::Seed, "seed"),
-        (Kind::Snapshot, "snapshot"),
-        (Kind::Test, "test"),
-        (Kind::UnitTest, "unit test"),
-        (Kind::Operation, "hook"),
-    ];
-    let counts = kinds.map(|(kind, noun)| {
-        (
-            scripts
-                .iter()
-                .filter(|it| manifest[it.compiled.id].kind() == kind)
-                .count(),
-            noun,
-        )
-    });
-    let said: Vec<String> = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    if said.is_empty() {
-        "nothing".into()
-    } else {
-        said.join(", ")
+pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
+    match command {
+        Command::Compile {
+            target_path, flags, ..
+        } => {
+            variables::refuse_lacking()?;
+            flags.refuse_state_variable()?;
+            match command.stream() {
+                Some(stream) => compile_to_stream(flags, stream, console),
+                None => compile_to_directory(flags, target_path.as_deref(), console),
+            }
+        }
+        Command::Snapshot(flags) => snapshot(flags, console),
+        Command::Diff {
+            format,
+            fail_on,
+            flags,
+        } => diff(flags, *format, *fail_on, console),
+        Command::Ls { format, flags } => ls(flags, *format, console),
+        Command::Probe(flags) => probe(flags, console),
+        Command::Completions { shell } => completions(*shell),
     }
 }
 
-fn written(dir: &Path, changes: &Changes) -> String {
-    let removed = if changes.removed > 0 {
-        format!(", {} removed", changes.removed)
-    } else {
-        String::new()
-    };
-    format!(
-        "{} ({} written, {} unchanged{removed})",
-        dir.strip_prefix(".").unwrap_or(dir).display(),
-        counted(changes.written, "file"),
-        changes.unchanged
-    )
+/// Loads the project and selects its nodes.
+fn select(flags: &RunFlags, options: Options, console: &Console) -> Outcome<Run> {
+    let manifest = pipeline::load(&options, &console.diagnostics)?;
+    console.dialect.get_or_init(|| manifest.dialect);
+
+    Ok(Run::select(
+        manifest,
+        options,
+        flags.baseline(),
+        &console.diagnostics,
+    )?)
 }
 
-pub fn compile(flags: &ProjectFlags, target_path: Option<&Path>, console: &Console) -> Outcome {
-    let run = Run::start(flags, flags.options(), console)?;
-    let (scripts, manifest) = (run.scripts()?, &**run.manifest);
-    let target_path = target_path.unwrap_or(Path::new(
-        manifest.target_path.as_deref().unwrap_or("target"),
-    ));
+/// Compiles the selected nodes, and stops if any of them fails.
+fn compile(
+    flags: &RunFlags,
+    options: Options,
+    console: &Console,
+) -> Outcome<ManuallyDrop<Scripts>> {
+    let run = select(flags, options, console)?;
+    let scripts = run.compile(&console.diagnostics, &|done, total| {
+        console.progress(done, total);
+    })?;
+
+    // Freeing a large project just before the exit would take a tenth of the run.
+    let scripts = ManuallyDrop::new(scripts);
+    console.stop_on_errors()?;
+    Ok(scripts)
+}
+
+fn compile_to_directory(
+    flags: &RunFlags,
+    target_path: Option<&Path>,
+    console: &Console,
+) -> Outcome {
+    let scripts = compile(flags, flags.options(), console)?;
+    let run = &scripts.run;
+
+    let project_target_path = run.manifest.target_path.as_deref().unwrap_or("target");
+    let target_path = target_path.unwrap_or(Path::new(project_target_path));
     let dir = run
         .options
         .project_dir
         .join(target_path)
-        .join(manifest.dialect.facts().name);
-    let changes = output::write_directory(&dir, manifest, &run.selection, &scripts)?;
-    console.finish(&format!(
-        "Compiled {} to {}",
-        census(manifest, &scripts),
-        written(&dir, &changes)
-    ));
-    Ok(DONE)
+        .join(scripts.dialect());
+    let changes = scripts.write_directory(&dir)?;
+
+    let nodes = summary::nodes(&scripts);
+    let files = summary::files(&dir, &changes);
+    console.finish(&format!("Compiled {nodes} to {files}"));
+    Ok(Exit::Done)
 }
 
-pub fn stream(flags: &ProjectFlags, plain: bool, console: &Console) -> Outcome {
-    let run = Run::start(flags, flags.options(), console)?;
-    let scripts = run.scripts()?;
-    console.finish(&format!(
-        "Compiled {} for {}",
-        census(&run.manifest, &scripts),
-        run.manifest.dialect.facts().name
-    ));
-    print(|out| output::write_stream(out, &run.manifest, &scripts, plain))?;
-    Ok(DONE)
+fn compile_to_stream(flags: &RunFlags, stream: Stream, console: &Console) -> Outcome {
+    let scripts = compile(flags, flags.options(), console)?;
+
+    // The summary comes first, since the client may take hours to read the stream to its end.
+    let nodes = summary::nodes(&scripts);
+    console.finish(&format!("Compiled {nodes} for {}", scripts.dialect()));
+
+    print(|out| scripts.write_stream(out, stream))?;
+    Ok(Exit::Done)
 }
 
-pub fn snapshot(flags: &ProjectFlags, console: &Console) -> Outcome {
-    let run = Run::start(flags, for_review(flags.options()), console)?;
-    let (scripts, dir) = (run.scripts()?, run.snapshot_dir());
-    let changes =
-        Snapshots::of(&scripts, &run.manifest)?.write(&dir, &run.manifest, &run.selection)?;
-    console.finish(&format!(
-        "Recorded {} in {}",
-        census(&run.manifest, &scripts),
-        written(&dir, &changes)
-    ));
-    Ok(DONE)
+fn snapshot(flags: &RunFlags, console: &Console) -> Outcome {
+    let scripts = compile(flags, for_review(flags.options()), console)?;
+    let run = &scripts.run;
+
+    let dir = run.baseline.dir(&run.manifest, &run.options);
+    let snapshots = Snapshots::of(&scripts.emitted, &run.manifest)?;
+    let changes = snapshots.write(&dir, &run.manifest, &run.selection)?;
+
+    let nodes = summary::nodes(&scripts);
+    let files = summary::files(&dir, &changes);
+    console.finish(&format!("Recorded {nodes} in {files}"));
+    Ok(Exit::Done)
 }
 
-pub fn diff(flags: &ProjectFlags, format: Format, fail_on: FailOn, console: &Console) -> Outcome {
-    let run = Run::start(flags, for_review(flags.options()), console)?;
-    let (scripts, manifest) = (run.scripts()?, &**run.manifest);
-    let is_selected: FxHashMap<String, bool> = match flags.base {
-        Some(_) => manifest
-            .nodes
-            .iter()
-            .zip(run.selection.by_node(manifest))
-            .filter(|(node, _)| node.has_script())
-            .map(|(node, selected)| (node.unique_id(), selected))
-            .collect(),
-        None => FxHashMap::default(),
-    };
-    let wanted = |base: &Manifest, id| {
-        let unique_id = base[id].unique_id();
-        is_selected.get(&unique_id).copied().unwrap_or_else(|| {
-            run.selection
-                .covers_removed(&unique_id, &base[id].script_path)
-        })
-    };
-    let (old, new) = (
-        run.baseline(&run.options, wanted, &console.diagnostics)?,
-        Snapshots::of(&scripts, manifest)?,
-    );
-    console.checkpoint()?;
+fn diff(flags: &RunFlags, format: Format, fail_on: FailOn, console: &Console) -> Outcome {
+    let scripts = compile(flags, for_review(flags.options()), console)?;
+    let run = &scripts.run;
+
+    let old = run.baseline_snapshots(&console.diagnostics)?;
+    let new = Snapshots::of(&scripts.emitted, &run.manifest)?;
+    console.stop_on_errors()?;
     console.flush();
-    let diff = Diff::new(&old, &new, manifest, &run.selection, &scripts);
-    let (report, colours) = (
-        diff.report(format),
-        anstream::AutoStream::choice(&std::io::stdout()),
-    );
+
+    let diff = Diff::new(&old, &new, &run.manifest, &run.selection, &scripts.emitted);
+    let report = diff.report(format);
+
+    // This stream strips the report's colours, unless standard output wants them.
+    let mut shown = AutoStream::new(vec![], AutoStream::choice(&io::stdout()));
     print(|out| {
-        let mut shown = anstream::AutoStream::new(vec![], colours);
-        shown
-            .write_all(report.as_bytes())
-            .and_then(|()| out.write_all(&shown.into_inner()))
+        shown.write_all(report.as_bytes())?;
+        out.write_all(&shown.into_inner())
     })?;
+
     let fails = match fail_on {
         FailOn::Change => !diff.changes.is_empty(),
-        FailOn::Hazard => diff.has_hazards(),
+        FailOn::Hazard => diff.hazard_count() > 0,
         FailOn::Never => false,
     };
-    Ok(if fails { FAILED } else { DONE })
+    Ok(if fails { Exit::Failed } else { Exit::Done })
 }
 
-pub fn ls(flags: &ProjectFlags, format: Listing, console: &Console) -> Outcome {
-    let run = Run::start(flags, flags.options(), console)?;
-    console.diagnostics.extend(
-        run.selection
-            .nodes
-            .iter()
-            .flat_map(|&id| run.manifest[id].errors.clone()),
-    );
-    console.checkpoint()?;
+fn ls(flags: &RunFlags, format: Listing, console: &Console) -> Outcome {
+    let run = ManuallyDrop::new(select(flags, flags.options(), console)?);
+
+    for &id in &run.selection.nodes {
+        console.diagnostics.extend(run.manifest[id].errors.clone());
+    }
+    console.stop_on_errors()?;
     console.flush();
+
     print(|out| listing::write(out, &run.manifest, &run.selection, format))?;
-    Ok(DONE)
+    Ok(Exit::Done)
 }
 
-pub fn probe(flags: &ProjectFlags, console: &Console) -> Outcome {
-    let run = Run::start(flags, flags.options(), console)?;
-    let manifest = &*run.manifest;
-    // The nodes that fail are the reason to probe, so their errors are left for the compile to tell.
-    let (_, wanted) = crate::scripts(
-        manifest,
-        &run.selection,
-        &run.catalog_if_any()?,
-        &run.options,
-        &Diagnostics::default(),
-        &|done, total| console.progress(done, total),
-    );
-    console.checkpoint()?;
-    let upstream = Graph::reach(run.selection.nodes.iter().copied(), usize::MAX, |id| {
-        &manifest[id].parents
-    });
-    let sources = upstream
-        .iter()
-        .chain(&run.selection.nodes)
-        .map(|&id| &manifest[id])
-        .filter(|node| node.kind() == Kind::Source);
-    console.finish(&format!(
-        "Wrote a probe with {} for {}",
-        counted(wanted.queries.len(), "question"),
-        manifest.dialect.facts().name
-    ));
-    print(|out| {
-        out.write_all(
-            output::probe(manifest, sources.map(|node| node.relation.clone()), wanted).as_bytes(),
-        )
-    })?;
-    Ok(DONE)
+fn probe(flags: &RunFlags, console: &Console) -> Outcome {
+    let run = ManuallyDrop::new(select(flags, flags.options(), console)?);
+    let wanted = run.questions(&|done, total| console.progress(done, total))?;
+    console.stop_on_errors()?;
+
+    let questions = counted(wanted.queries.len(), "question");
+    let dialect = run.manifest.dialect.facts().name;
+    console.finish(&format!("Wrote a probe with {questions} for {dialect}"));
+
+    print_text(&output::probe(&run.manifest, &run.selection, wanted))?;
+    Ok(Exit::Done)
+}
+
+fn completions(shell: Shell) -> Outcome {
+    // clap panics if it cannot write, as when the reader has left, so it writes to memory.
+    let mut script = vec![];
+    clap_complete::generate(shell, &mut Arguments::command(), "delsert", &mut script);
+
+    print(|out| out.write_all(&script))?;
+    Ok(Exit::Done)
 }

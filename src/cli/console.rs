@@ -1,149 +1,140 @@
 //! What the user sees: messages, progress and the closing line.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Outcome;
 use super::arguments::{MessageFormat, Messages};
-use crate::diagnostic::{Diagnostic, Diagnostics, Level};
+use super::{Outcome, Stop, summary};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::dialect::Dialect;
 
-/// A quicker compile shows no progress bar.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// A compile that is quicker than this shows no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
+const OUTPUT_BUFFER_BYTES: usize = 256 << 10;
 
-pub struct Console {
+pub(super) struct Console {
+    /// The messages that have not been printed yet.
     pub diagnostics: Diagnostics,
-    /// Once it is known.
+    /// Set once the project is loaded, so that a failure can be written for the right client.
     pub dialect: OnceLock<&'static dyn Dialect>,
     messages: Messages,
     started: Instant,
-    bar: Option<OnceLock<ProgressBar>>,
+    shows_progress: bool,
+    bar: OnceLock<ProgressBar>,
 }
 
 impl Console {
     pub fn new(messages: Messages) -> Self {
-        let shows_bar = !messages.quiet
+        let shows_progress = !messages.quiet
             && messages.message_format == MessageFormat::Text
             && io::stderr().is_terminal();
+
         Self {
             diagnostics: Diagnostics::default(),
             dialect: OnceLock::new(),
             messages,
             started: Instant::now(),
-            bar: shows_bar.then(OnceLock::new),
+            shows_progress,
+            bar: OnceLock::new(),
         }
     }
 
     pub fn progress(&self, done: usize, total: usize) {
-        if let Some(bar) = self
-            .bar
-            .as_ref()
-            .filter(|_| self.started.elapsed() > PATIENCE)
-        {
-            let style = || {
-                ProgressStyle::with_template("Compiling [{bar:30}] {pos}/{len}")
-                    .map_or(ProgressStyle::default_bar(), |style| {
-                        style.progress_chars("=> ")
-                    })
-            };
-            let bar = bar.get_or_init(|| ProgressBar::no_length().with_style(style()));
+        if self.shows_progress && self.started.elapsed() > PROGRESS_DELAY {
+            let bar = self.bar.get_or_init(progress_bar);
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         }
     }
 
-    fn is_error(&self, diagnostic: &Diagnostic) -> bool {
-        diagnostic.is_error() || self.messages.warn_error && diagnostic.level == Level::Warning
-    }
-
-    /// Stops the command if there is an error so far.
-    pub fn checkpoint(&self) -> Outcome<()> {
-        if self.diagnostics.any(|diagnostic| self.is_error(diagnostic)) {
-            Err(None)
-        } else {
-            Ok(())
+    pub fn stop_on_errors(&self) -> Outcome<()> {
+        if self
+            .diagnostics
+            .any(|it| it.is_error() || self.is_raised(it))
+        {
+            return Err(Stop::EarlierErrors);
         }
+        Ok(())
     }
 
     /// Prints the messages so far, and returns them.
     pub fn flush(&self) -> Vec<Diagnostic> {
-        self.bar
-            .iter()
-            .filter_map(OnceLock::get)
-            .for_each(ProgressBar::finish_and_clear);
-        let raised = |it: Diagnostic| {
-            if !it.is_error() && self.is_error(&it) {
-                it.with_level(Level::Error)
-            } else {
-                it
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+
+        let mut flushed = vec![];
+        for mut diagnostic in self.diagnostics.take() {
+            if self.is_raised(&diagnostic) {
+                diagnostic = diagnostic.with_level(Level::Error);
             }
-        };
-        let all: Vec<Diagnostic> = self.diagnostics.take().into_iter().map(raised).collect();
-        all.iter().for_each(|diagnostic| self.show(diagnostic));
-        all
+            self.show(&diagnostic);
+            flushed.push(diagnostic);
+        }
+        flushed
+    }
+
+    /// Prints the messages, and the closing line of a command that succeeded.
+    pub fn finish(&self, summary: &str) {
+        self.flush();
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.show(&Diagnostic::new(
+            Level::Info,
+            format!("{summary} in {seconds:.2} s"),
+        ));
+    }
+
+    /// Prints the messages, and the closing line of a command that failed. Returns the messages.
+    pub fn fail(&self) -> Vec<Diagnostic> {
+        let flushed = self.flush();
+        let errors = summary::errors(&flushed);
+        self.show(&Diagnostic::new(
+            Level::Info,
+            format!("Stopped by {errors}"),
+        ));
+        flushed
+    }
+
+    /// Whether `--warn-error` makes an error of it.
+    fn is_raised(&self, diagnostic: &Diagnostic) -> bool {
+        self.messages.warn_error && diagnostic.level == Level::Warning
     }
 
     fn show(&self, diagnostic: &Diagnostic) {
-        if diagnostic.is_error() || !self.messages.quiet {
-            let text = if self.messages.message_format == MessageFormat::Json {
-                diagnostic.to_json().to_string()
-            } else {
-                diagnostic.to_text()
-            };
-            let _ = anstream::stderr().write_all((text + "\n").as_bytes());
+        if self.messages.quiet && !diagnostic.is_error() {
+            return;
         }
-    }
 
-    pub fn finish(&self, summary: &str) {
-        self.flush();
-        self.show(&Diagnostic::new(
-            Level::Info,
-            format!("{summary} in {:.2} s", self.started.elapsed().as_secs_f64()),
-        ));
-    }
-
-    /// Prints the errors. Returns whether one is bad usage or I/O.
-    pub fn fail(&self) -> bool {
-        let all = self.flush();
-        let errors = all
-            .iter()
-            .filter(|diagnostic| diagnostic.is_error())
-            .count();
-        let nodes = all
-            .iter()
-            .flat_map(|diagnostic| &diagnostic.nodes)
-            .collect::<rustc_hash::FxHashSet<_>>()
-            .len();
-        let among = if nodes > 1 {
-            format!(" in {nodes} nodes")
-        } else {
-            String::new()
+        let text = match self.messages.message_format {
+            MessageFormat::Text => diagnostic.to_text(),
+            MessageFormat::Json => diagnostic.to_json().to_string(),
         };
-        self.show(&Diagnostic::new(
-            Level::Info,
-            format!("Stopped by {}{among}", counted(errors, "error")),
-        ));
-        all.iter()
-            .any(|diagnostic| diagnostic.level == Level::Fatal)
+        // If standard error is closed, there is nowhere left to say so.
+        let _ = anstream::stderr().write_all((text + "\n").as_bytes());
     }
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("Compiling [{bar:30}] {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::no_length().with_style(style.progress_chars("=> "))
 }
 
-/// Writes to standard output. A reader that has left is no error.
-pub fn print(
-    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> crate::diagnostic::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 18, io::stdout().lock());
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+pub(super) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     match content(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::fatal(format!(
+        Ok(()) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) => Err(Diagnostic::fatal(format!(
             "cannot write the output: {error}"
         ))),
-        _ => Ok(()),
     }
+}
+
+pub(super) fn print_text(text: &str) -> Result<()> {
+    print(|out| out.write_all(text.as_bytes()))
 }

@@ -2,82 +2,116 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
 
 use super::arguments::Listing;
 use crate::emit::on_one_line;
 use crate::manifest::{Kind, Manifest, Node, NodeId};
 use crate::select::Selection;
 
-pub fn write(
+pub(super) fn write(
     out: &mut dyn Write,
     manifest: &Manifest,
     selection: &Selection,
     format: Listing,
 ) -> io::Result<()> {
-    let mut ids: Vec<NodeId> = selection
-        .nodes
-        .iter()
-        .copied()
-        .filter(|&id| manifest[id].kind() != Kind::Operation)
-        .collect();
+    let mut ids = selection.nodes.clone();
+    ids.retain(|&id| manifest[id].kind() != Kind::Operation);
     ids.sort_by_cached_key(|&id| manifest[id].unique_id());
-    let line = |node: &Node| {
-        match (format, node.kind()) {
-        (Listing::Name, _) => node.label(),
-        (Listing::Path, _) => node.place.file.path.clone(),
-        (Listing::Json, kind) => json!({
-            "unique_id": node.unique_id(),
-            "name": node.name,
-            "resource_type": kind.name(),
-            "package_name": &*node.package,
-            "original_file_path": node.path,
-            "relation": (node.builds().is_some() || kind == Kind::Source).then(|| node.relation.to_string()),
-            "tags": node.spec.tags,
-            "depends_on": {"nodes": node.parents.iter().map(|&parent| manifest[parent].unique_id()).collect::<Vec<_>>()},
-        })
-        .to_string(),
-        (_, kind @ (Kind::Source | Kind::Exposure)) => format!("{}:{}.{}", kind.name(), node.package, node.label()),
-        (_, Kind::UnitTest) => format!("unit_test:{}.{}", node.package, node.name),
-        _ => node.fqn.join("."),
-    }
+
+    let line_of: fn(&Node, &Manifest) -> String = match format {
+        Listing::Selector => |node, _| selector(node),
+        Listing::Name => |node, _| node.label(),
+        Listing::Path => |node, _| node.place.file.path.clone(),
+        Listing::Json => |node, manifest| to_json(node, manifest).to_string(),
+        Listing::Mermaid => return write_flowchart(out, manifest, &ids),
     };
-    if format == Listing::Mermaid {
-        mermaid(out, manifest, &ids)
-    } else {
-        ids.iter()
-            .try_for_each(|&id| writeln!(out, "{}", on_one_line(&line(&manifest[id]))))
+    for id in ids {
+        writeln!(out, "{}", on_one_line(&line_of(&manifest[id], manifest)))?;
+    }
+    Ok(())
+}
+
+/// The text that `--select` takes for this node.
+fn selector(node: &Node) -> String {
+    let kind = node.kind().name();
+    match node.kind() {
+        Kind::Source | Kind::Exposure => format!("{kind}:{}.{}", node.package, node.label()),
+        Kind::UnitTest => format!("{kind}:{}.{}", node.package, node.name),
+        _ => node.fqn.join("."),
     }
 }
 
-fn mermaid(out: &mut dyn Write, manifest: &Manifest, ids: &[NodeId]) -> io::Result<()> {
-    let numbers: rustc_hash::FxHashMap<NodeId, usize> = ids.iter().copied().zip(1..).collect();
+fn to_json(node: &Node, manifest: &Manifest) -> Json {
+    let relation = if node.builds().is_some() || node.kind() == Kind::Source {
+        Some(node.relation.to_string())
+    } else {
+        None
+    };
+    let parents: Vec<String> = node
+        .parents
+        .iter()
+        .map(|&id| manifest[id].unique_id())
+        .collect();
+
+    json!({
+        "unique_id": node.unique_id(),
+        "name": node.name,
+        "resource_type": node.kind().name(),
+        "package_name": &*node.package,
+        "original_file_path": node.path,
+        "relation": relation,
+        "tags": node.spec.tags,
+        "depends_on": {"nodes": parents},
+    })
+}
+
+/// The nodes and the edges between them. See <https://mermaid.js.org/syntax/flowchart.html>.
+fn write_flowchart(out: &mut dyn Write, manifest: &Manifest, ids: &[NodeId]) -> io::Result<()> {
+    let numbers: FxHashMap<NodeId, usize> = ids.iter().copied().zip(1..).collect();
     writeln!(out, "flowchart LR")?;
+
     for &id in ids {
-        let plain = |c: char| {
-            if c.is_alphanumeric() || "_. -".contains(c) {
-                c.to_string()
-            } else {
-                format!("#{};", u32::from(c))
-            }
+        let label = escape_for_mermaid(&manifest[id].label());
+        // The brackets choose the shape: a cylinder, a hexagon or a box.
+        let (open, close) = match manifest[id].kind() {
+            Kind::Source | Kind::Seed => ("[(", ")]"),
+            Kind::Test | Kind::UnitTest => ("{{", "}}"),
+            _ => ("[", "]"),
         };
-        let [open, close] = match manifest[id].kind() {
-            Kind::Source | Kind::Seed => ["[(", ")]"],
-            Kind::Test | Kind::UnitTest => ["{{", "}}"],
-            _ => ["[", "]"],
-        };
-        writeln!(
-            out,
-            "  n{}{open}\"{}\"{close}",
-            numbers[&id],
-            manifest[id].label().chars().map(plain).collect::<String>()
-        )?;
+        writeln!(out, "  n{}{open}\"{label}\"{close}", numbers[&id])?;
     }
-    let mut edges = ids.iter().flat_map(|id| {
-        manifest[*id]
-            .parents
-            .iter()
-            .filter_map(|parent| Some((numbers.get(parent)?, numbers[id])))
-    });
-    edges.try_for_each(|(parent, child)| writeln!(out, "  n{parent} --> n{child}"))
+
+    for &id in ids {
+        for parent in &manifest[id].parents {
+            if let Some(parent_number) = numbers.get(parent) {
+                writeln!(out, "  n{parent_number} --> n{}", numbers[&id])?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn escape_for_mermaid(label: &str) -> String {
+    let mut escaped = String::new();
+    for c in label.chars() {
+        if c.is_alphanumeric() || "_. -".contains(c) {
+            escaped.push(c);
+        } else {
+            escaped += &format!("#{};", u32::from(c));
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_cannot_leave_its_box() {
+        assert_eq!(escape_for_mermaid("café_2.v1"), "café_2.v1");
+        assert_eq!(escape_for_mermaid("a\"]\n#"), "a#34;#93;#10;#35;");
+    }
 }

@@ -1,113 +1,106 @@
-//! Arguments, the environment, the clock and the exit status. SQL goes to standard output, and all else to standard error.
+//! The command line: arguments, the environment and the exit status. SQL goes to standard output,
+//! and all else to standard error.
 
 mod arguments;
 mod commands;
 mod console;
+mod environment;
+mod flags;
 mod listing;
-mod run;
+mod summary;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
-use crate::diagnostic::Diagnostic;
-use crate::{limits, output, variables};
+use crate::diagnostic::{Diagnostic, Level};
+use crate::dialect::Dialect;
+use crate::output::{self, Stream};
+use crate::pipeline;
 use arguments::{Arguments, Command};
 use console::Console;
 
-const DONE: u8 = 0;
-/// Errors in the project; for `diff`, differences.
-const FAILED: u8 = 1;
-/// Bad usage or I/O; for `diff`, any error.
-const TROUBLE: u8 = 2;
-
-pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(error) => {
-            let _ = error.print();
-            if error.use_stderr()
-                && std::env::args_os().any(|word| word == "--stdout" || word == "probe")
-            {
-                let _ =
-                    console::print(|out| out.write_all(output::failure(None, false).as_bytes()));
-            }
-            return ExitCode::from(if error.use_stderr() { TROUBLE } else { DONE });
-        }
-    };
-    let console = Console::new(arguments.messages);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .stack_size(limits::STACK_BYTES)
-        .build();
-    // Even a bug of ours must not let the pipeline succeed.
-    let work = std::panic::AssertUnwindSafe(|| execute(&arguments.command, &console));
-    let outcome = match pool {
-        Ok(pool) => pool
-            .install(|| std::panic::catch_unwind(work))
-            .unwrap_or_else(|_| {
-                Err(Some(Diagnostic::fatal(
-                    "delsert has a bug; please report it",
-                )))
-            }),
-        Err(error) => Err(Some(Diagnostic::fatal(format!(
-            "cannot start threads: {error}"
-        )))),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        console.diagnostics.extend(error);
-        let is_trouble = console.fail() || matches!(arguments.command, Command::Diff { .. });
-        let plain = match arguments.command {
-            Command::Compile {
-                stdout: true,
-                plain,
-                ..
-            } => Some(plain),
-            Command::Probe(_) => Some(false),
-            _ => None,
-        };
-        let _ = plain.map(|plain| {
-            console::print(|out| {
-                out.write_all(output::failure(console.dialect.get().copied(), plain).as_bytes())
-            })
-        });
-        if is_trouble { TROUBLE } else { FAILED }
-    }))
+/// The exit status.
+#[derive(Debug, Clone, Copy)]
+enum Exit {
+    Done = 0,
+    /// The project has errors. For `diff`, there are differences.
+    Failed = 1,
+    /// Bad usage, or a file that cannot be read or written. For `diff`, any error.
+    Trouble = 2,
 }
 
-/// A command's exit status, or that it stopped: with one more error, or for those already collected.
-type Outcome<T = u8> = Result<T, Option<Diagnostic>>;
+/// Why a command did not come to its end.
+enum Stop {
+    Error(Diagnostic),
+    /// The console holds the errors already.
+    EarlierErrors,
+}
 
-fn execute(command: &Command, console: &Console) -> Outcome {
-    if let Command::Compile { project, .. } = command {
-        variables::refuse_lacking()?;
-        project.refuse_state_variable()?;
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
+}
+
+type Outcome<T = Exit> = Result<T, Stop>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let exit = match Arguments::try_parse() {
+        Ok(arguments) => run(&arguments),
+        Err(error) => explain_usage(&error),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: &Arguments) -> Exit {
+    let console = Console::new(arguments.messages);
+    match execute_on_threads(&arguments.command, &console) {
+        Ok(exit) => return exit,
+        Err(Stop::Error(error)) => console.diagnostics.push(error),
+        Err(Stop::EarlierErrors) => {}
     }
 
-    match command {
-        Command::Compile {
-            stdout: true,
-            plain,
-            project,
-            ..
-        } => commands::stream(project, *plain, console),
-        Command::Compile {
-            target_path,
-            project,
-            ..
-        } => commands::compile(project, target_path.as_deref(), console),
-        Command::Snapshot(project) => commands::snapshot(project, console),
-        Command::Diff {
-            format,
-            fail_on,
-            project,
-        } => commands::diff(project, *format, *fail_on, console),
-        Command::Ls { format, project } => commands::ls(project, *format, console),
-        Command::Probe(project) => commands::probe(project, console),
-        Command::Completions { shell } => {
-            let mut script = vec![];
-            clap_complete::generate(*shell, &mut Arguments::command(), "delsert", &mut script);
-            console::print(|out| out.write_all(&script))?;
-            Ok(DONE)
-        }
+    let diagnostics = console.fail();
+    if let Some(stream) = arguments.command.stream() {
+        print_failing_script(console.dialect.get().copied(), stream);
     }
+
+    let is_fatal = diagnostics.iter().any(|it| it.level == Level::Fatal);
+    if is_fatal || matches!(arguments.command, Command::Diff { .. }) {
+        Exit::Trouble
+    } else {
+        Exit::Failed
+    }
+}
+
+fn execute_on_threads(command: &Command, console: &Console) -> Outcome {
+    // A panic is caught, since even a bug of ours must not let the pipe succeed.
+    let execute = AssertUnwindSafe(|| commands::execute(command, console));
+    match pipeline::with_large_stacks(|| panic::catch_unwind(execute))? {
+        Ok(outcome) => outcome,
+        Err(_) => Err(Diagnostic::fatal("delsert has a bug; please report it").into()),
+    }
+}
+
+/// Prints the help, the version or what is wrong with the arguments. clap gives all as errors.
+fn explain_usage(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return Exit::Done;
+    }
+
+    let was_to_print_sql = std::env::args_os().any(|word| word == "--stdout" || word == "probe");
+    if was_to_print_sql {
+        print_failing_script(None, Stream::ForClient);
+    }
+    Exit::Trouble
+}
+
+/// Makes the client at the other end of the pipe fail too.
+fn print_failing_script(dialect: Option<&dyn Dialect>, stream: Stream) {
+    // The command has failed already, so one more error would change nothing.
+    let _ = console::print_text(&output::failure(dialect, stream));
 }

@@ -1,28 +1,35 @@
 //! The lines that differ between two snapshots.
 
-use similar::{Algorithm, ChangeTag, DiffOp, TextDiff, capture_diff_slices};
+use std::time::Duration;
 
-use super::Snapshot;
+use indexmap::IndexMap;
+use similar::{Algorithm, ChangeTag, DiffOp, TextDiff};
+
+use super::snapshot::Snapshot;
+use super::words::{self, Piece};
 
 const CONTEXT_LINES: usize = 2;
+/// After this time the diff settles for a result that is right, but not the shortest.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 /// One run of changed lines, with a few unchanged ones around it.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Edit<'a> {
     pub lines: Vec<Line<'a>>,
     /// How often the snapshot has this very edit, as in both branches of a model.
     pub times: usize,
-    /// Equal for edits that do the same thing to different lines, as a macro's does.
+    /// Equal for edits that do the same thing to different lines, as the edits of a macro do.
     pub gist: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Line<'a> {
     pub tag: ChangeTag,
-    /// In the old and the new snapshot file.
-    pub numbers: [Option<usize>; 2],
-    /// The text, in pieces that did and did not change.
-    pub pieces: Vec<(bool, &'a str)>,
+    /// Its number in the old snapshot's file, unless it is inserted.
+    pub old_number: Option<usize>,
+    /// Its number in the new snapshot's file, unless it is deleted.
+    pub new_number: Option<usize>,
+    pub pieces: Vec<Piece<'a>>,
 }
 
 impl Line<'_> {
@@ -35,160 +42,125 @@ impl Line<'_> {
     }
 
     pub fn text(&self) -> String {
-        self.pieces.iter().map(|(_, text)| *text).collect()
+        self.pieces.iter().map(|piece| piece.text).collect()
     }
 }
 
 pub(super) fn between<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Edit<'a>> {
-    let sides = [old, new].map(|side| side.body.lines().collect::<Vec<_>>());
-    let first_numbers = [old, new].map(|side| side.head().lines().count() + 1);
+    let old = Side::of(old);
+    let new = Side::of(new);
     let diff = TextDiff::configure()
         .algorithm(Algorithm::Patience)
-        .timeout(std::time::Duration::from_secs(2))
-        .diff_slices(&sides[0], &sides[1]);
-    let (ops, mut edits) = (diff.ops(), indexmap::IndexMap::<_, Edit>::new());
-    for (at, op) in ops
-        .iter()
-        .enumerate()
-        .filter(|(_, op)| !matches!(op, DiffOp::Equal { .. }))
-    {
-        let changed = [&sides[0][op.old_range()], &sides[1][op.new_range()]];
-        if let Some(known) = edits.get_mut(&changed) {
-            known.times += 1;
+        .timeout(TIME_LIMIT)
+        .diff_slices(&old.lines, &new.lines);
+    let ops = diff.ops();
+
+    let mut edits = IndexMap::new();
+    for (at, op) in ops.iter().enumerate() {
+        if matches!(op, DiffOp::Equal { .. }) {
             continue;
         }
-        let number = |side: usize, index: usize| Some(first_numbers[side] + index);
-        let context = |neighbour: Option<&DiffOp>| {
-            let pairs = neighbour
-                .filter(|op| matches!(op, DiffOp::Equal { .. }))
-                .into_iter()
-                .flat_map(|op| op.old_range().zip(op.new_range()))
-                .collect::<Vec<_>>();
-            pairs.into_iter().map(|(old, new)| Line {
-                tag: ChangeTag::Equal,
-                numbers: [number(0, old), number(1, new)],
-                pieces: vec![(false, sides[1][new])],
-            })
-        };
-        let mut lines: Vec<Line> = context(at.checked_sub(1).map(|before| &ops[before]))
-            .rev()
-            .take(CONTEXT_LINES)
-            .collect();
-        lines.reverse();
-        let (marked, gist) = compare_words(changed);
-        for (side, (tag, range)) in [
-            (ChangeTag::Delete, op.old_range()),
-            (ChangeTag::Insert, op.new_range()),
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            let numbers =
-                |index: usize| [0, 1].map(|own| number(side, index).filter(|_| own == side));
-            lines.extend(range.zip(&marked[side]).map(|(index, pieces)| Line {
-                tag,
-                numbers: numbers(index),
-                pieces: pieces.clone(),
-            }));
-        }
-        lines.extend(context(ops.get(at + 1)).take(CONTEXT_LINES));
-        edits.insert(
-            changed,
-            Edit {
-                lines,
-                times: 1,
-                gist,
-            },
-        );
+        let changed_lines = (&old.lines[op.old_range()], &new.lines[op.new_range()]);
+        let edit = edits
+            .entry(changed_lines)
+            .or_insert_with(|| edit_at(ops, at, &old, &new));
+        edit.times += 1;
     }
     edits.into_values().collect()
 }
 
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+/// The body of the old or the new snapshot.
+struct Side<'a> {
+    lines: Vec<&'a str>,
+    /// The number of the first of them in the file, where the header comes before.
+    first_number: usize,
 }
 
-/// Words, and every other character alone.
-fn words(mut line: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let first = line.chars().next()?;
-        let length = if is_word(first) {
-            line.find(|c| !is_word(c)).unwrap_or(line.len())
-        } else {
-            first.len_utf8()
-        };
-        let word;
-        (word, line) = line.split_at(length);
-        Some(word)
-    })
+impl<'a> Side<'a> {
+    fn of(snapshot: &'a Snapshot) -> Self {
+        Self {
+            lines: snapshot.body.lines().collect(),
+            first_number: snapshot.head().lines().count() + 1,
+        }
+    }
 }
 
-type Marked<'a> = Vec<Vec<(bool, &'a str)>>;
+/// The edit that `ops[at]` makes. The caller counts its `times`.
+fn edit_at<'a>(ops: &[DiffOp], at: usize, old: &Side<'a>, new: &Side<'a>) -> Edit<'a> {
+    let op = ops[at];
+    let words = words::compare(&old.lines[op.old_range()], &new.lines[op.new_range()]);
+    let unchanged_line = |&(old_index, new_index): &(usize, usize)| Line {
+        tag: ChangeTag::Equal,
+        old_number: Some(old.first_number + old_index),
+        new_number: Some(new.first_number + new_index),
+        pieces: vec![Piece::unchanged(new.lines[new_index])],
+    };
 
-/// Each side's lines with the changed words marked, and the edit's gist.
-fn compare_words<'a>(sides: [&[&'a str]; 2]) -> ([Marked<'a>; 2], String) {
-    const MOST_WORDS: usize = 4000;
-    let mut marked: [Marked; 2] = sides.map(|lines| {
-        lines
+    let before = unchanged_indexes(ops[..at].last());
+    let skipped = before.len().saturating_sub(CONTEXT_LINES);
+    let mut lines: Vec<Line> = before[skipped..].iter().map(unchanged_line).collect();
+
+    for (index, pieces) in op.old_range().zip(words.old_lines) {
+        lines.push(Line {
+            tag: ChangeTag::Delete,
+            old_number: Some(old.first_number + index),
+            new_number: None,
+            pieces,
+        });
+    }
+    for (index, pieces) in op.new_range().zip(words.new_lines) {
+        lines.push(Line {
+            tag: ChangeTag::Insert,
+            old_number: None,
+            new_number: Some(new.first_number + index),
+            pieces,
+        });
+    }
+
+    let after = unchanged_indexes(ops.get(at + 1));
+    lines.extend(after.iter().take(CONTEXT_LINES).map(unchanged_line));
+
+    Edit {
+        lines,
+        times: 0,
+        gist: words.gist,
+    }
+}
+
+/// The old and the new index of each line that `op` leaves as it is.
+fn unchanged_indexes(op: Option<&DiffOp>) -> Vec<(usize, usize)> {
+    match op {
+        Some(op @ DiffOp::Equal { .. }) => op.old_range().zip(op.new_range()).collect(),
+        _ => vec![],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_has_two_lines_of_context_and_the_numbers_of_the_files() {
+        let old = Snapshot::example("", "a\nb\nc\nold\nd\ne\nf\n");
+        let new = Snapshot::example("reads_clock: true", "a\nb\nc\nnew\nd\ne\nf\n");
+        let edits = between(&old, &new);
+        let lines = &edits[0].lines;
+
+        let shown: Vec<String> = lines
             .iter()
-            .map(|line| words(line).map(|word| (false, word)).collect())
-            .collect()
-    });
-    let solid = |side: &Marked<'a>| {
-        side.iter()
-            .flatten()
-            .map(|(_, word)| *word)
-            .filter(|word| !word.trim().is_empty())
-            .collect::<Vec<_>>()
-    };
-    let [old, new] = [solid(&marked[0]), solid(&marked[1])];
-    if old == new || old.len() + new.len() > MOST_WORDS {
-        return (marked, format!("{sides:?}"));
+            .map(|it| format!("{}{}", it.sign(), it.text()))
+            .collect();
+        assert_eq!(shown, [" b", " c", "-old", "+new", " d", " e"]);
+        assert_eq!((lines[2].old_number, lines[2].new_number), (Some(7), None));
+        assert_eq!((lines[3].old_number, lines[3].new_number), (None, Some(8)));
     }
-    let (mut changed, mut gist) = (
-        [vec![false; old.len()], vec![false; new.len()]],
-        indexmap::IndexSet::new(),
-    );
-    // A word on both sides may be a macro's argument, which differs from model to model.
-    let general = |words: &[&str]| {
-        words
-            .iter()
-            .map(|word| {
-                if word.starts_with(|c: char| c.is_alphabetic())
-                    && old.contains(word)
-                    && new.contains(word)
-                {
-                    "_"
-                } else {
-                    word
-                }
-            })
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    for op in capture_diff_slices(Algorithm::Myers, &old, &new)
-        .iter()
-        .filter(|op| !matches!(op, DiffOp::Equal { .. }))
-    {
-        changed[0][op.old_range()].fill(true);
-        changed[1][op.new_range()].fill(true);
-        gist.insert(format!(
-            "{} => {}\n",
-            general(&old[op.old_range()]),
-            general(&new[op.new_range()])
-        ));
+
+    #[test]
+    fn an_edit_that_is_repeated_is_counted() {
+        let old = Snapshot::example("", "if\nold\nelse\nold\nend\n");
+        let new = Snapshot::example("", "if\nnew\nelse\nnew\nend\n");
+
+        let times: Vec<usize> = between(&old, &new).iter().map(|edit| edit.times).collect();
+        assert_eq!(times, [2]);
     }
-    // Where nothing is left of the line, there is nothing to stress.
-    for (side, flags) in marked
-        .iter_mut()
-        .zip(changed)
-        .filter(|(_, flags)| flags.contains(&false))
-    {
-        side.iter_mut()
-            .flatten()
-            .filter(|(_, word)| !word.trim().is_empty())
-            .zip(flags)
-            .for_each(|(piece, flag)| piece.0 = flag);
-    }
-    (marked, gist.into_iter().collect())
 }

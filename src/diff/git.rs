@@ -1,99 +1,120 @@
-//! A copy of the project as it was at a git revision. The working tree and its index are not touched.
+//! A copy of the project as it was at a git revision.
+//!
+//! git reads the revision into an index of our own and checks it out from there, so the user's
+//! working tree and index are not touched. See <https://git-scm.com/docs/git-checkout-index>.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use tempfile::TempDir;
 
 use crate::diagnostic::{Diagnostic, Result};
 
 /// All that a project can be made of. A large repository's other files are not copied.
-const PATTERNS: [&str; 8] = [
-    "*.sql",
-    "*.yml",
-    "*.yaml",
-    "*.csv",
-    "*.md",
-    "*.py",
-    "*.dbtignore",
-    "*delsert-catalog.json",
+const PROJECT_FILES: [&str; 8] = [
+    ":(icase)*.sql",
+    ":(icase)*.yml",
+    ":(icase)*.yaml",
+    ":(icase)*.csv",
+    ":(icase)*.md",
+    ":(icase)*.py",
+    ":(icase)*.dbtignore",
+    ":(icase)*delsert-catalog.json",
 ];
 
+/// The copy lasts as long as this value.
 pub struct Checkout {
     pub project_dir: PathBuf,
-    _folder: tempfile::TempDir,
+    _folder: TempDir,
 }
 
 pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
     let folder = tempfile::tempdir()
         .map_err(|error| Diagnostic::fatal(format!("cannot make a temporary folder: {error}")))?;
-    let git = |dir: &Path, arguments: &[&str], input: &[u8]| {
-        let mut command = Command::new("git");
-        command
-            .current_dir(dir)
-            .args(arguments)
-            .env("GIT_INDEX_FILE", folder.path().join("index"));
-        // A git hook sets these for its own folder.
-        command
-            .env_remove("GIT_DIR")
-            .env_remove("GIT_WORK_TREE")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let output = command.spawn().and_then(|mut child| {
-            let stdin = child.stdin.take();
-            std::thread::scope(|scope| {
-                scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-                child.wait_with_output()
-            })
-        });
-        match output.map_err(|error| Diagnostic::fatal(format!("cannot run git: {error}")))? {
-            output if output.status.success() => Ok(output.stdout),
-            output => Err(Diagnostic::fatal(format!(
-                "git cannot read `{revision}`: {}",
-                String::from_utf8_lossy(&output.stderr).trim()
-            ))),
-        }
+    let mut git = Git {
+        dir: project_dir.to_owned(),
+        index: folder.path().join("index"),
+        revision,
     };
-    let line = |arguments: &[&str]| {
-        git(project_dir, arguments, b"").map(|output| {
-            String::from_utf8_lossy(&output)
-                .trim_end_matches('\n')
-                .to_owned()
-        })
-    };
-    let (top, below) = (
-        PathBuf::from(line(&["rev-parse", "--show-toplevel"])?),
-        line(&["rev-parse", "--show-prefix"])?,
-    );
-    let tree = line(&[
-        "rev-parse",
+
+    let repository = git.rev_parse(&["--show-toplevel"])?;
+    let project_in_repository = git.rev_parse(&["--show-prefix"])?;
+    let tree = git.rev_parse(&[
         "--verify",
         "--end-of-options",
         &format!("{revision}^{{tree}}"),
     ])?;
-    git(&top, &["read-tree", &tree], b"")?;
-    let patterns = PATTERNS.map(|pattern| format!(":(icase){pattern}"));
-    let files = git(
-        &top,
-        &["ls-files", "-z", "--"]
-            .into_iter()
-            .chain(patterns.iter().map(String::as_str))
-            .collect::<Vec<_>>(),
+
+    // The whole repository is copied, since a project may use a local package beside it.
+    git.dir = repository.into();
+    git.run("read-tree", &[&tree], b"")?;
+    let files = git.run(
+        "ls-files",
+        &[&["-z", "--"], &PROJECT_FILES[..]].concat(),
         b"",
     )?;
+
     let copy = folder.path().join("tree");
-    git(
-        &top,
-        &[
-            "checkout-index",
-            "-z",
-            "--stdin",
-            &format!("--prefix={}/", copy.display()),
-        ],
-        &files,
-    )?;
+    let prefix = format!("--prefix={}/", copy.display());
+    git.run("checkout-index", &["-z", "--stdin", &prefix], &files)?;
+
     Ok(Checkout {
-        project_dir: copy.join(below),
+        project_dir: copy.join(project_in_repository),
         _folder: folder,
+    })
+}
+
+struct Git<'a> {
+    /// The folder that git runs in.
+    dir: PathBuf,
+    index: PathBuf,
+    /// The revision that errors name.
+    revision: &'a str,
+}
+
+impl Git<'_> {
+    fn rev_parse(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.run("rev-parse", arguments, b"")?;
+        Ok(String::from_utf8_lossy(&output)
+            .trim_end_matches('\n')
+            .to_owned())
+    }
+
+    /// Returns what the command printed.
+    fn run(&self, subcommand: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut command = Command::new("git");
+        command.arg(subcommand).args(arguments);
+        command
+            .current_dir(&self.dir)
+            .env("GIT_INDEX_FILE", &self.index);
+        // A git hook sets these for its own folder.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+
+        let output = output_of(command, input)
+            .map_err(|error| Diagnostic::fatal(format!("cannot run git: {error}")))?;
+        if !output.status.success() {
+            let cause = String::from_utf8_lossy(&output.stderr);
+            let message = format!("git cannot read `{}`: {}", self.revision, cause.trim());
+            return Err(Diagnostic::fatal(message));
+        }
+        Ok(output.stdout)
+    }
+}
+
+fn output_of(mut command: Command, input: &[u8]) -> io::Result<Output> {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+
+    // The input has a thread of its own, or each side could wait for the other to empty a pipe.
+    thread::scope(|scope| {
+        if let Some(mut stdin) = child.stdin.take() {
+            scope.spawn(move || stdin.write_all(input));
+        }
+        child.wait_with_output()
     })
 }

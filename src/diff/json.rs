@@ -1,50 +1,73 @@
-//! The report for programs: every node in full, with nothing grouped or cut.
+//! The report for programs: every node in full, with nothing grouped or cut. docs/review.md
+//! describes the format.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::{Change, Diff, Status};
+use super::Diff;
+use super::change::{Change, Status};
+use super::edits::{Edit, Line};
+use super::hazards::Hazard;
 
 const FORMAT: u32 = 1;
 
 pub(super) fn write(diff: &Diff) -> String {
-    let node = |change: &Change| {
-        let (snapshot, (kind, name)) = (change.snapshot, change.snapshot.kind_and_name());
-        let hazards: Vec<_> = change
-            .hazards
-            .iter()
-            .map(|it| json!({"name": it.name, "message": it.what, "advice": it.advice}))
-            .collect();
-        let line = |line: &super::edits::Line| json!({"sign": line.sign(), "old": line.numbers[0], "new": line.numbers[1], "text": line.text()});
-        let edits: Vec<_> = change
-            .edits
-            .iter()
-            .map(|edit| json!({"times": edit.times, "lines": edit.lines.iter().map(line).collect::<Vec<_>>()}))
-            .collect();
-        json!({
-            "id": snapshot.header.node,
-            "name": name,
-            "resource_type": kind,
-            "path": snapshot.path,
-            "status": change.status.name(),
-            "only_layout": change.only_layout,
-            "columns_known": snapshot.header.columns.is_some(),
-            "columns_added": change.columns_added,
-            "columns_removed": change.columns_removed,
-            "downstream": diff.downstream(&[change]),
-            "hazards": hazards,
-            "edits": edits,
-        })
-    };
-    let count = |status: Status| {
-        diff.changes
-            .iter()
-            .filter(|change| change.status == status)
-            .count()
-    };
-    let hazards: usize = diff.changes.iter().map(|change| change.hazards.len()).sum();
-    let counts = json!({"added": count(Status::Added), "changed": count(Status::Changed), "removed": count(Status::Removed), "unchanged": diff.unchanged, "hazards": hazards});
-    format!(
-        "{:#}\n",
-        json!({"delsert_diff": FORMAT, "counts": counts, "nodes": diff.changes.iter().map(node).collect::<Vec<_>>()})
-    )
+    let nodes: Json = diff
+        .changes
+        .iter()
+        .map(|change| node(diff, change))
+        .collect();
+    let report = json!({
+        "delsert_diff": FORMAT,
+        "counts": {
+            "added": diff.count(Status::Added),
+            "changed": diff.count(Status::Changed),
+            "removed": diff.count(Status::Removed),
+            "unchanged": diff.unchanged,
+            "hazards": diff.hazard_count(),
+        },
+        "nodes": nodes,
+    });
+    format!("{report:#}\n")
+}
+
+fn node(diff: &Diff, change: &Change) -> Json {
+    let snapshot = change.snapshot;
+    json!({
+        "id": snapshot.header.node,
+        "name": snapshot.name(),
+        "resource_type": snapshot.resource_type(),
+        "path": snapshot.path,
+        "status": change.status.name(),
+        "only_layout": change.only_layout,
+        "columns_known": snapshot.header.columns.is_some(),
+        "columns_added": change.columns_added,
+        "columns_removed": change.columns_removed,
+        "downstream": diff.downstream(&[change]),
+        "hazards": change.hazards.iter().map(hazard).collect::<Json>(),
+        "edits": change.edits.iter().map(edit).collect::<Json>(),
+    })
+}
+
+fn hazard(hazard: &Hazard) -> Json {
+    json!({
+        "name": hazard.name,
+        "message": hazard.message,
+        "advice": hazard.advice,
+    })
+}
+
+fn edit(edit: &Edit) -> Json {
+    json!({
+        "times": edit.times,
+        "lines": edit.lines.iter().map(line).collect::<Json>(),
+    })
+}
+
+fn line(line: &Line) -> Json {
+    json!({
+        "sign": line.sign(),
+        "old": line.old_number,
+        "new": line.new_number,
+        "text": line.text(),
+    })
 }

@@ -1,126 +1,165 @@
 //! The report as a pull-request comment: hazards first, and each diff folded.
 
+use super::edits::Edit;
+use super::hazards::Hazard;
 use super::report::{Report, Section, names};
 use crate::emit::on_one_line;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 64_000;
+/// The lines of one section's diff, and the bytes of one line, after which the rest is cut.
 const LINES_SHOWN: usize = 200;
 const LINE_BYTES: usize = 400;
 
 pub(super) fn write(report: &Report) -> String {
-    let hazard = |(hazard, nodes): &(&super::Hazard, Vec<String>)| {
-        format!(
-            "- **{}** in {}: {} {}\n",
-            hazard.name,
-            text(&names(nodes)),
-            text(&hazard.what),
-            text(hazard.advice)
-        )
+    let mut comment = Comment {
+        text: format!("### delsert diff\n\n{}\n", report.counts),
+        left_out: 0,
     };
-    let mut comment = format!("### delsert diff\n\n{}\n", report.counts);
-    let mut left_out = 0;
-    for (heading, items) in [
-        (
-            "Hazards",
-            report.hazards.iter().map(hazard).collect::<Vec<_>>(),
-        ),
-        ("Changes", report.sections.iter().map(section).collect()),
-    ] {
-        comment.extend((!items.is_empty()).then(|| format!("\n#### {heading}\n\n")));
+
+    let hazards = report.hazards.iter().map(|(it, nodes)| hazard(it, nodes));
+    comment.add("Hazards", hazards.collect());
+    comment.add("Changes", report.sections.iter().map(section).collect());
+
+    let Comment { mut text, left_out } = comment;
+    if left_out > 0 {
+        text += &format!("\n{left_out} more did not fit. Run `delsert diff` to see them.\n");
+    }
+    text
+}
+
+struct Comment {
+    text: String,
+    left_out: usize,
+}
+
+impl Comment {
+    /// Adds those of the items that still fit, and counts the others.
+    fn add(&mut self, heading: &str, items: Vec<String>) {
+        if !items.is_empty() {
+            self.text += &format!("\n#### {heading}\n\n");
+        }
+
         for item in items {
-            if comment.len() + item.len() > MOST_BYTES {
-                left_out += 1
+            if self.text.len() + item.len() > MOST_BYTES {
+                self.left_out += 1;
             } else {
-                comment += &item
+                self.text += &item;
             }
         }
     }
-    comment.extend(
-        (left_out > 0)
-            .then(|| format!("\n{left_out} more did not fit. Run `delsert diff` to see them.\n")),
-    );
-    comment
 }
 
-/// Text that is neither Markdown nor HTML, and mentions nobody.
-fn text(plain: &str) -> String {
-    let chars: Vec<char> = on_one_line(plain).chars().collect();
-    let inside_word = |at: usize| {
-        at > 0
-            && chars[at - 1].is_alphanumeric()
-            && chars.get(at + 1).is_some_and(|next| next.is_alphanumeric())
-    };
-    let escaped = |(at, c): (usize, &char)| match c {
-        '_' if inside_word(at) => "_".to_owned(),
-        '@' | '#' => format!("{c}&#8203;"),
-        '<' | '>' | '&' | '`' | '*' | '_' | '[' | ']' | '\\' | '|' | '~' | '$' | '!' => {
-            format!("&#{};", u32::from(*c))
-        }
-        _ => c.to_string(),
-    };
-    chars.iter().enumerate().map(escaped).collect()
+fn hazard(hazard: &Hazard, nodes: &[&str]) -> String {
+    let nodes = escape(&names(nodes));
+    let message = escape(&hazard.message);
+    let advice = escape(hazard.advice);
+    format!("- **{}** in {nodes}: {message} {advice}\n", hazard.name)
 }
 
 fn section(section: &Section) -> String {
-    let title = format!("{} {}", section.status.name(), text(&section.title));
-    let facts: String = section
-        .facts
-        .iter()
-        .map(|fact| format!("- {}\n", text(fact)))
-        .collect();
-    let mut lines = vec![];
-    for edit in &section.edits {
-        let first = |side: usize| {
-            edit.lines
-                .iter()
-                .find_map(|line| line.numbers[side])
-                .unwrap_or(0)
-        };
-        lines.push(format!(
-            "@@ -{} +{} @@{}",
-            first(0),
-            first(1),
-            if edit.times > 1 {
-                format!(" in {} places", edit.times)
-            } else {
-                String::new()
-            }
-        ));
-        lines.extend(
-            edit.lines
-                .iter()
-                .map(|line| format!("{} {}", line.sign(), on_one_line(&line.text()))),
-        );
+    let title = format!("{} {}", section.status.name(), escape(&section.title));
+
+    let mut details = String::new();
+    for fact in &section.facts {
+        details += &format!("- {}\n", escape(fact));
     }
-    let more = lines.len().saturating_sub(LINES_SHOWN);
-    let shown = lines.iter().take(LINES_SHOWN).map(|line| {
-        format!(
-            "{}{}\n",
-            &line[..line.floor_char_boundary(LINE_BYTES)],
-            if line.len() > LINE_BYTES { " ..." } else { "" }
-        )
-    });
-    let code: String = shown
-        .chain((more > 0).then(|| format!("@@ {more} more lines @@\n")))
-        .collect();
-    // Longer than any run of backticks inside.
-    let fence = "`".repeat(
-        code.split(|c| c != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0)
-            .max(2)
-            + 1,
-    );
-    let code = if code.is_empty() {
-        code
-    } else {
-        format!("\n{fence}diff\n{code}{fence}\n")
+    if !section.edits.is_empty() {
+        details += &code_block(&diff_lines(&section.edits));
+    }
+
+    if details.is_empty() {
+        return format!("{title}\n\n");
+    }
+    format!("<details><summary>{title}</summary>\n\n{details}\n</details>\n\n")
+}
+
+/// The edits in the manner of a unified diff, which GitHub colours.
+fn diff_lines(edits: &[&Edit]) -> Vec<String> {
+    let mut lines = vec![];
+    for edit in edits {
+        let old_start = edit.lines.iter().find_map(|line| line.old_number);
+        let new_start = edit.lines.iter().find_map(|line| line.new_number);
+        let mut heading = format!(
+            "@@ -{} +{} @@",
+            old_start.unwrap_or(0),
+            new_start.unwrap_or(0)
+        );
+        if edit.times > 1 {
+            heading += &format!(" in {} places", edit.times);
+        }
+
+        lines.push(heading);
+        for line in &edit.lines {
+            lines.push(format!("{} {}", line.sign(), on_one_line(&line.text())));
+        }
+    }
+    lines
+}
+
+fn code_block(lines: &[String]) -> String {
+    let mut code = String::new();
+    for line in lines.iter().take(LINES_SHOWN) {
+        code += &line[..line.floor_char_boundary(LINE_BYTES)];
+        if line.len() > LINE_BYTES {
+            code += " ...";
+        }
+        code += "\n";
+    }
+    if lines.len() > LINES_SHOWN {
+        code += &format!("@@ {} more lines @@\n", lines.len() - LINES_SHOWN);
+    }
+
+    // Only a run of backticks that is as long as the fence can end the block.
+    // https://github.github.com/gfm/#fenced-code-blocks
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("\n{fence}diff\n{code}{fence}\n")
+}
+
+/// Writes text so that it is neither Markdown nor HTML, and mentions nobody.
+fn escape(plain: &str) -> String {
+    let plain = on_one_line(plain);
+    let is_inside_word = |at: usize| {
+        plain[..at].ends_with(char::is_alphanumeric)
+            && plain[at + 1..].starts_with(char::is_alphanumeric)
     };
-    if facts.is_empty() && code.is_empty() {
-        format!("{title}\n\n")
-    } else {
-        format!("<details><summary>{title}</summary>\n\n{facts}{code}\n</details>\n\n")
+
+    let mut escaped = String::new();
+    for (at, c) in plain.char_indices() {
+        match c {
+            '_' if is_inside_word(at) => escaped.push(c),
+            // A space of no width keeps GitHub from linking a user or an issue.
+            '@' | '#' => escaped += &format!("{c}&#8203;"),
+            '<' | '>' | '&' | '`' | '*' | '_' | '[' | ']' | '\\' | '|' | '~' | '$' | '!' => {
+                escaped += &format!("&#{};", u32::from(c));
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_no_markup_and_no_mention() {
+        assert_eq!(escape("stg_orders"), "stg_orders");
+        assert_eq!(escape("_é_ <b>"), "&#95;é&#95; &#60;b&#62;");
+        assert_eq!(escape("@all\n#1"), "@&#8203;all #&#8203;1");
+    }
+
+    #[test]
+    fn code_cannot_end_its_block() {
+        assert_eq!(code_block(&["`a`".into()]), "\n```diff\n`a`\n```\n");
+        assert_eq!(code_block(&["````".into()]), "\n`````diff\n````\n`````\n");
+    }
+
+    #[test]
+    fn long_lines_and_long_diffs_are_cut() {
+        let block = code_block(&vec!["€".repeat(LINE_BYTES); LINES_SHOWN + 3]);
+        assert!(block.ends_with("€ ...\n@@ 3 more lines @@\n```\n"));
     }
 }

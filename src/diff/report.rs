@@ -2,14 +2,18 @@
 
 use indexmap::IndexMap;
 
+use super::Diff;
+use super::change::{Change, Status};
 use super::edits::Edit;
-use super::{Change, Diff, Hazard, Status};
+use super::hazards::Hazard;
 
 const NAMES_SHOWN: usize = 50;
+/// If more nodes than this changed alike and have no edit to show, they share one section.
+const LISTED_ONE_BY_ONE: usize = 5;
 
 pub(super) struct Report<'a> {
-    /// Each with the nodes that have it.
-    pub hazards: Vec<(&'a Hazard, Vec<String>)>,
+    /// Each hazard, with the names of the nodes that have it.
+    pub hazards: IndexMap<&'a Hazard, Vec<&'a str>>,
     pub sections: Vec<Section<'a>>,
     /// The closing line.
     pub counts: String,
@@ -23,181 +27,211 @@ pub(super) struct Section<'a> {
     pub edits: Vec<&'a Edit<'a>>,
 }
 
-pub(super) fn names(all: &[String]) -> String {
-    let more = all.len().saturating_sub(NAMES_SHOWN);
-    all[..all.len() - more].join(", ")
-        + &if more > 0 {
-            format!(" and {more} more")
-        } else {
-            String::new()
-        }
-}
-
-fn name(change: &Change) -> String {
-    change.snapshot.kind_and_name().1.to_owned()
-}
+/// For each gist, the positions of the changes that have an edit with it.
+type Gists<'a> = IndexMap<&'a str, Vec<usize>>;
 
 impl<'a> Report<'a> {
     pub fn of(diff: &'a Diff<'a>) -> Self {
-        let mut hazards = IndexMap::<&Hazard, Vec<String>>::new();
-        let mut by_gist = IndexMap::<&str, Vec<usize>>::new();
-        for (at, change) in diff.changes.iter().enumerate() {
-            change
-                .hazards
-                .iter()
-                .for_each(|hazard| hazards.entry(hazard).or_default().push(name(change)));
-            for edit in &change.edits {
-                let sharing = by_gist.entry(&edit.gist).or_default();
-                sharing.extend((sharing.last() != Some(&at)).then_some(at));
+        let mut hazards = IndexMap::<&Hazard, Vec<&str>>::new();
+        for change in &diff.changes {
+            for hazard in &change.hazards {
+                hazards
+                    .entry(hazard)
+                    .or_default()
+                    .push(change.snapshot.name());
             }
-        }
-        // Edits that the very same nodes share make one section.
-        let mut shared = IndexMap::<&[usize], Vec<&Edit>>::new();
-        for (gist, sharing) in by_gist.iter().filter(|(_, sharing)| sharing.len() > 1) {
-            shared.entry(sharing).or_default().extend(
-                diff.changes[sharing[0]]
-                    .edits
-                    .iter()
-                    .find(|edit| edit.gist == *gist),
-            );
-        }
-        let mut sections = vec![];
-        for (sharing, edits) in shared {
-            let changes: Vec<&Change> = sharing.iter().map(|&at| &diff.changes[at]).collect();
-            let title = format!(
-                "the same edit in {} nodes, shown in {}",
-                changes.len(),
-                changes[0].snapshot.path
-            );
-            sections.push(Section {
-                status: Status::Changed,
-                title,
-                facts: facts(diff, &changes, vec![]),
-                edits,
-            });
         }
 
-        let mut alike = IndexMap::<(&str, &str, Vec<String>), Vec<&Change>>::new();
-        for change in &diff.changes {
-            let own: Vec<&Edit> = change
-                .edits
-                .iter()
-                .filter(|edit| by_gist[edit.gist.as_str()].len() == 1)
-                .collect();
-            let columns = [
-                ("added", &change.columns_added),
-                ("removed", &change.columns_removed),
-            ]
-            .into_iter()
-            .filter(|(_, names)| !names.is_empty());
-            let said: Vec<String> = change
-                .notes
-                .iter()
-                .cloned()
-                .chain(columns.map(|(verb, names)| format!("columns {verb}: {}", names.join(", "))))
-                .collect();
-            if !own.is_empty() {
-                sections.push(Section {
-                    status: change.status,
-                    title: title(change),
-                    facts: facts(diff, &[change], said),
-                    edits: own,
-                });
-            } else if change.edits.is_empty() || !said.is_empty() {
-                alike
-                    .entry((
-                        change.status.name(),
-                        change.snapshot.kind_and_name().0,
-                        said,
-                    ))
-                    .or_default()
-                    .push(change);
-            }
-        }
-        const LISTED_ONE_BY_ONE: usize = 5;
-        for ((_, kind, said), changes) in alike {
-            for changes in changes.chunks(if changes.len() > LISTED_ONE_BY_ONE {
-                changes.len()
-            } else {
-                1
-            }) {
-                let title = if let [only] = changes {
-                    title(only)
-                } else {
-                    format!("{} {}s", changes.len(), kind.replace('_', " "))
-                };
-                sections.push(Section {
-                    status: changes[0].status,
-                    title,
-                    facts: facts(diff, changes, said.clone()),
-                    edits: vec![],
-                });
-            }
-        }
+        let gists = gists(&diff.changes);
+        let mut sections = shared_sections(diff, &gists);
+        sections.extend(own_sections(diff, &gists));
+
         Self {
-            hazards: hazards.into_iter().collect(),
+            hazards,
             sections,
             counts: counts(diff),
         }
     }
 }
 
-fn title(change: &Change) -> String {
-    format!(
-        "{} {} ({})",
-        change.snapshot.kind_and_name().0.replace('_', " "),
-        name(change),
-        change.snapshot.path
-    )
+/// Names with commas between. A long list ends with the number of those that are left out.
+pub(super) fn names(all: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = all.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect();
+    let mut list = shown.join(", ");
+    if all.len() > NAMES_SHOWN {
+        list += &format!(" and {} more", all.len() - NAMES_SHOWN);
+    }
+    list
 }
 
-fn facts(diff: &Diff, changes: &[&Change], mut said: Vec<String>) -> Vec<String> {
-    if changes.len() > 1 {
-        said.insert(
-            0,
-            names(
-                &changes
-                    .iter()
-                    .map(|change| name(change))
-                    .collect::<Vec<_>>(),
-            ),
-        );
+fn gists<'a>(changes: &'a [Change]) -> Gists<'a> {
+    let mut gists = Gists::new();
+    for (at, change) in changes.iter().enumerate() {
+        for edit in &change.edits {
+            let positions = gists.entry(&edit.gist).or_default();
+            if positions.last() != Some(&at) {
+                positions.push(at);
+            }
+        }
     }
-    let affecting: Vec<&Change> = changes
-        .iter()
-        .copied()
-        .filter(|change| change.status == Status::Changed && !change.only_layout)
-        .collect();
-    said.extend(
-        Some(diff.downstream(&affecting))
-            .filter(|below| !below.is_empty())
-            .map(|below| format!("downstream: {}", names(&below))),
-    );
-    said
+    gists
+}
+
+/// The edits that several nodes have, as after a change to a macro. Those that the very same nodes
+/// share make one section, which shows them as the first of these nodes has them.
+fn shared_sections<'a>(diff: &'a Diff<'a>, gists: &Gists) -> Vec<Section<'a>> {
+    let mut by_nodes = IndexMap::<&[usize], Vec<&Edit>>::new();
+    for (gist, positions) in gists {
+        if let [first, _, ..] = positions[..]
+            && let Some(edit) = diff.changes[first].edits.iter().find(|it| it.gist == *gist)
+        {
+            by_nodes.entry(positions).or_default().push(edit);
+        }
+    }
+
+    let mut sections = vec![];
+    for (positions, edits) in by_nodes {
+        let changes: Vec<&Change> = positions.iter().map(|&at| &diff.changes[at]).collect();
+        let path = &changes[0].snapshot.path;
+        sections.push(Section {
+            status: Status::Changed,
+            title: format!("the same edit in {} nodes, shown in {path}", changes.len()),
+            facts: facts(diff, &changes, vec![]),
+            edits,
+        });
+    }
+    sections
+}
+
+/// What nodes with no edit of their own must have in common to share a section.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness<'a> {
+    status: Status,
+    resource_type: &'a str,
+    notes: Vec<String>,
+}
+
+/// What is left to say of each node once the shared edits are shown.
+fn own_sections<'a>(diff: &'a Diff<'a>, gists: &Gists) -> Vec<Section<'a>> {
+    let is_own = |edit: &&Edit| gists[edit.gist.as_str()].len() == 1;
+    let mut sections = vec![];
+    let mut alike = IndexMap::<Likeness, Vec<&Change>>::new();
+
+    for change in &diff.changes {
+        let own_edits: Vec<&Edit> = change.edits.iter().filter(is_own).collect();
+        let notes = notes(change);
+
+        if !own_edits.is_empty() {
+            sections.push(section_of_one(diff, change, notes, own_edits));
+        } else if change.edits.is_empty() || !notes.is_empty() {
+            let likeness = Likeness {
+                status: change.status,
+                resource_type: change.snapshot.resource_type(),
+                notes,
+            };
+            alike.entry(likeness).or_default().push(change);
+        }
+    }
+
+    for (likeness, changes) in alike {
+        if changes.len() > LISTED_ONE_BY_ONE {
+            sections.push(Section {
+                status: likeness.status,
+                title: format!("{} {}s", changes.len(), noun(likeness.resource_type)),
+                facts: facts(diff, &changes, likeness.notes),
+                edits: vec![],
+            });
+        } else {
+            for change in changes {
+                sections.push(section_of_one(diff, change, likeness.notes.clone(), vec![]));
+            }
+        }
+    }
+    sections
+}
+
+fn section_of_one<'a>(
+    diff: &Diff,
+    change: &Change,
+    notes: Vec<String>,
+    edits: Vec<&'a Edit<'a>>,
+) -> Section<'a> {
+    let snapshot = change.snapshot;
+    let noun = noun(snapshot.resource_type());
+    Section {
+        status: change.status,
+        title: format!("{noun} {} ({})", snapshot.name(), snapshot.path),
+        facts: facts(diff, &[change], notes),
+        edits,
+    }
+}
+
+fn noun(resource_type: &str) -> String {
+    resource_type.replace('_', " ")
+}
+
+/// The change's notes, and what happened to its columns.
+fn notes(change: &Change) -> Vec<String> {
+    let mut notes = change.notes.clone();
+    if !change.columns_added.is_empty() {
+        notes.push(format!(
+            "columns added: {}",
+            change.columns_added.join(", ")
+        ));
+    }
+    if !change.columns_removed.is_empty() {
+        notes.push(format!(
+            "columns removed: {}",
+            change.columns_removed.join(", ")
+        ));
+    }
+    notes
+}
+
+/// The lines below a section's title: its nodes, their notes, and what is downstream of them.
+fn facts(diff: &Diff, changes: &[&Change], notes: Vec<String>) -> Vec<String> {
+    let mut facts = vec![];
+    if changes.len() > 1 {
+        let labels: Vec<&str> = changes.iter().map(|it| it.snapshot.name()).collect();
+        facts.push(names(&labels));
+    }
+    facts.extend(notes);
+
+    let mut affecting = changes.to_vec();
+    affecting.retain(|change| change.status == Status::Changed && !change.only_layout);
+    let downstream = diff.downstream(&affecting);
+    if !downstream.is_empty() {
+        facts.push(format!("downstream: {}", names(&downstream)));
+    }
+    facts
 }
 
 fn counts(diff: &Diff) -> String {
-    let count = |status: Status| {
-        format!(
-            "{} {}",
-            diff.changes
-                .iter()
-                .filter(|change| change.status == status)
-                .count(),
-            status.name()
-        )
+    if diff.changes.is_empty() {
+        return format!("No changes; {} unchanged.", diff.unchanged);
+    }
+
+    let hazards = match diff.hazard_count() {
+        1 => "1 hazard".to_owned(),
+        count => format!("{count} hazards"),
     };
-    let hazards: usize = diff.changes.iter().map(|change| change.hazards.len()).sum();
-    let [added, changed, removed] = [Status::Added, Status::Changed, Status::Removed].map(count);
-    match (diff.changes.len(), hazards) {
-        (0, _) => format!("No changes; {} unchanged.", diff.unchanged),
-        (_, 1) => format!(
-            "{added}, {changed}, {removed}, {} unchanged; 1 hazard.",
-            diff.unchanged
-        ),
-        _ => format!(
-            "{added}, {changed}, {removed}, {} unchanged; {hazards} hazards.",
-            diff.unchanged
-        ),
+    format!(
+        "{} added, {} changed, {} removed, {} unchanged; {hazards}.",
+        diff.count(Status::Added),
+        diff.count(Status::Changed),
+        diff.count(Status::Removed),
+        diff.unchanged
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_of_names_is_cut() {
+        assert_eq!(names(&["a", "b"]), "a, b");
+        assert!(names(&["a"; NAMES_SHOWN]).ends_with("a, a"));
+        assert!(names(&["a"; NAMES_SHOWN + 2]).ends_with("a, a and 2 more"));
     }
 }

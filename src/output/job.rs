@@ -3,31 +3,48 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use twox_hash::XxHash3_128;
 
-use super::{SUPPORT, checksum, digest};
+use super::checksum::{Checksum, Tee, digest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Part;
+use crate::dialect::{Client, Part};
 use crate::emit::Emitted;
 use crate::jinja::Fields;
-use crate::manifest::{Manifest, NodeId};
+use crate::manifest::{Manifest, Node, NodeId};
 use crate::select::Selection;
+
+/// The folder that holds the files which `run.sql` and the Makefile read.
+pub(super) const SUPPORT: &str = ".stream";
+
+/// The fields of a profile's target that say which server or file it is.
+const TARGET_FIELDS: [&str; 7] = [
+    "name",
+    "host",
+    "server",
+    "port",
+    "path",
+    "schemas_and_paths",
+    "schema_directory",
+];
 
 pub(super) struct Run<'a> {
     pub manifest: &'a Manifest,
+    pub client: &'a Client,
     pub scripts: &'a [Emitted],
+    /// One for each script, in the same order.
     pub jobs: Vec<Job<'a>>,
+    /// One for each node of the manifest, whether it is selected or not.
     keys: Vec<String>,
 }
 
 pub(super) struct Job<'a> {
     pub id: NodeId,
     pub emitted: &'a Emitted,
+    /// The checksum of the script's own file.
     pub checksum: String,
     /// Changes with what the script does, and not with what else the compile selected.
     pub version: String,
-    /// The file that `run.sql` and the Makefile read. Its name changes with its text, so they never find another
-    /// compile's script under it.
+    /// The file that `run.sql` and the Makefile read: `.stream/KEY-CHECKSUM-LABEL.sql`. Its name
+    /// changes with its text, so they never find another compile's script under it.
     pub path_in_run: String,
     /// That file is the script itself, and the runner adds the client's transaction around it.
     pub runs_bare: bool,
@@ -36,15 +53,10 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// The name of its file in the support folder.
     pub fn name_in_run(&self) -> &str {
         &self.path_in_run[SUPPORT.len() + 1..]
     }
-}
-
-/// The key of the node that a file of the support folder belongs to.
-pub(super) fn key_of(path: &str) -> Option<&str> {
-    let name = path.strip_prefix(SUPPORT)?.strip_prefix('/')?;
-    name.split_once('-').map(|(key, _)| key)
 }
 
 impl<'a> Run<'a> {
@@ -55,123 +67,140 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let mut run = Self {
             manifest,
+            client: &manifest.dialect.facts().client,
             scripts,
             jobs: vec![],
             keys: keys(manifest),
         };
-        let with_script: Vec<usize> = (0..selection.nodes.len())
-            .filter(|&at| manifest[selection.nodes[at]].has_script())
-            .collect();
 
-        let job = |(emitted, &at): (&'a Emitted, &usize)| {
-            let earlier = selection.waits_for[at]
-                .iter()
-                .filter_map(|earlier| with_script.binary_search(earlier).ok());
-            run.job(emitted, earlier.collect())
-                .map_err(|error| Diagnostic::fatal(error.to_string()))
-        };
         run.jobs = scripts
             .par_iter()
-            .zip(&with_script)
-            .map(job)
-            .collect::<Result<_>>()?;
+            .zip(waits_among_scripts(manifest, selection))
+            .map(|(emitted, waits_for)| run.job(emitted, waits_for))
+            .collect::<io::Result<_>>()
+            .map_err(|error| Diagnostic::fatal(error.to_string()))?;
         Ok(run)
     }
 
-    /// Stands for a node in one place: it is another for another target, database or schema.
+    /// Identifies a node in one place. It changes with the target, the database and the schema.
     pub fn key(&self, id: NodeId) -> &str {
         &self.keys[id.0]
     }
 
     fn job(&self, emitted: &'a Emitted, waits_for: Vec<usize>) -> io::Result<Job<'a>> {
-        let id = emitted.compiled.id;
-        let client = &self.manifest.dialect.facts().client;
-        let runs_bare = emitted.runs_bare(client);
-
-        let mut version = XxHash3_128::new();
-        let own_checksum = checksum(|out| {
-            out.write_all(emitted.heading.as_bytes())?;
-            for part in &emitted.script.parts {
-                match part {
-                    Part::OfSelection(_) | Part::Routine(_) => part.write_to(out, None)?,
-                    _ => part.write_to(&mut Tee(out, &mut version), None)?,
-                }
+        let mut whole = Checksum::default();
+        let mut version = Checksum::default();
+        whole.write_all(emitted.heading.as_bytes())?;
+        for part in &emitted.script.parts {
+            match part {
+                Part::OfSelection(_) | Part::Routine(_) => part.write_to(&mut whole, None)?,
+                _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
             }
-            Ok(())
-        })?;
-        let in_run = if runs_bare {
-            own_checksum.clone()
+        }
+        let checksum = whole.long();
+
+        let runs_bare = emitted.runs_bare(self.client);
+        let checksum_in_run = if runs_bare {
+            checksum.clone()
         } else {
-            checksum(|out| emitted.write_to(out, Some(client)))?
+            Checksum::of(|out| emitted.write_to(out, Some(self.client)))?
         };
 
-        // The client names this file in its errors.
-        let label = self.manifest[id].label();
-        let label: String = label
-            .chars()
-            .take(60)
-            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
-            .collect();
+        // The label is there for the user, since the client names this file in its errors.
+        let id = emitted.compiled.id;
+        let label = fit_for_file_name(&self.manifest[id].label());
+        let path_in_run = format!(
+            "{SUPPORT}/{}-{checksum_in_run:.16}-{label}.sql",
+            self.key(id)
+        );
+
         Ok(Job {
             id,
             emitted,
-            checksum: own_checksum,
-            version: format!("{:016x}", version.finish_128() as u64),
-            path_in_run: format!("{SUPPORT}/{}-{}-{label}.sql", self.key(id), &in_run[..16]),
+            checksum,
+            version: version.short(),
+            path_in_run,
             runs_bare,
             waits_for,
         })
     }
 }
 
-fn keys(manifest: &Manifest) -> Vec<String> {
-    let profile = &manifest.profile;
-    let field = |name: &str| {
-        profile
-            .target
-            .field(name)
-            .map(|value| value.to_string())
-            .unwrap_or_default()
-    };
-    let place = [
-        "name",
-        "host",
-        "server",
-        "port",
-        "path",
-        "schemas_and_paths",
-        "schema_directory",
-    ]
-    .map(field)
-    .join("\0");
-    let target = digest(&[&place, &profile.database, &profile.schema]);
-
-    let key = |id: usize| {
-        let node = &manifest.nodes[id];
-        let unique_id = node.unique_id();
-        let relation = &node.relation;
-        digest(&[
-            &target,
-            &unique_id,
-            &relation.database,
-            &relation.schema,
-            &relation.identifier,
-        ])
-    };
-    (0..manifest.nodes.len()).into_par_iter().map(key).collect()
+/// The key of the node that a file of the support folder belongs to.
+pub(super) fn key_of(path: &str) -> Option<&str> {
+    let name = path.strip_prefix(SUPPORT)?.strip_prefix('/')?;
+    let (key, _) = name.split_once('-')?;
+    Some(key)
 }
 
-/// Hashes what passes through it.
-struct Tee<'a>(&'a mut dyn Write, &'a mut XxHash3_128);
+fn fit_for_file_name(label: &str) -> String {
+    const LONGEST: usize = 60;
+    label
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+        .collect()
+}
 
-impl Write for Tee<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(bytes)?;
-        self.1.write(bytes);
-        Ok(bytes.len())
+/// For each script, the positions of the scripts that it waits for. The selection's own positions
+/// will not do, since they also count the nodes that have no script.
+fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<usize>> {
+    let with_script: Vec<usize> = (0..selection.nodes.len())
+        .filter(|&at| manifest[selection.nodes[at]].has_script())
+        .collect();
+    let script_at = |in_selection: &usize| with_script.binary_search(in_selection).ok();
+
+    with_script
+        .par_iter()
+        .map(|&at| {
+            selection.waits_for[at]
+                .iter()
+                .filter_map(script_at)
+                .collect()
+        })
+        .collect()
+}
+
+fn keys(manifest: &Manifest) -> Vec<String> {
+    let profile = &manifest.profile;
+    let fields = TARGET_FIELDS.map(|name| match profile.target.field(name) {
+        Some(value) => value.to_string(),
+        None => String::new(),
+    });
+    let target = digest(&[&fields.join("\0"), &profile.database, &profile.schema]);
+
+    manifest
+        .nodes
+        .par_iter()
+        .map(|node| key(&target, node))
+        .collect()
+}
+
+fn key(target: &str, node: &Node) -> String {
+    let relation = &node.relation;
+    digest(&[
+        target,
+        &node.unique_id(),
+        &relation.database,
+        &relation.schema,
+        &relation.identifier,
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_files_of_the_support_folder_have_a_key() {
+        assert_eq!(key_of(".stream/12ab-34cd-orders.sql"), Some("12ab"));
+        assert_eq!(key_of(".streams/12ab-34cd-orders.sql"), None);
+        assert_eq!(key_of("models/old-orders.sql"), None);
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+    #[test]
+    fn a_label_becomes_a_short_plain_file_name() {
+        assert_eq!(fit_for_file_name("../café $x.v2"), "___caf___x_v2");
+        assert_eq!(fit_for_file_name(&"a".repeat(300)).len(), 60);
     }
 }

@@ -1,78 +1,42 @@
 //! A Makefile that runs the scripts in parallel, and can resume after a failure.
+//!
+//! make only decides the order. The shell script of `make.sh.in` does the work of each recipe, and
+//! keeps the record of what has run.
 
 use std::io::{self, Write};
 
-use super::job::{Job, Run};
-use super::{SUPPORT, digest, stream};
+use super::checksum::digest;
+use super::job::{Job, Run, SUPPORT};
+use super::stream;
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::NodeId;
 use crate::sql::RelationKind;
 
-/// One word to the shell.
-fn word(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
+const NO_DEFAULT_CLIENT: &str = "$(error Set CLIENT to the client with its database file)";
+
+/// <https://www.gnu.org/software/make/manual/html_node/Parallel-Disable.html>
+const ONE_AT_A_TIME: &str = "# Only one process can write to the database.\n.NOTPARALLEL:\n";
 
 /// The shell script that does the work of the Makefile's recipes.
-pub(super) struct Helper {
+pub(super) struct Recipes {
     /// Its name in the support folder, which changes with its text.
     pub name: String,
     pub text: String,
 }
 
-impl Helper {
+impl Recipes {
     pub fn new(run: &Run) -> Self {
-        let client = &run.manifest.dialect.facts().client;
-        let expiry = stream::first_expiry(run.scripts);
-        let values = [
-            ("OPENING", stream::opening(run.manifest, run.scripts)),
-            ("RESUME_RUN", client.resume_run.replace('\\', "\\\\")),
-            ("BEFORE", client.transaction[0].to_owned()),
-            ("AFTER", client.transaction[1].to_owned()),
-            ("CLOSING", client.session[1].to_owned()),
-            (
-                "ID",
-                stream::settled_id(run.scripts)
-                    .unwrap_or_default()
-                    .to_owned(),
-            ),
-            (
-                "EXPIRES",
-                expiry
-                    .map(|it| it.limit.strftime("%Y%m%d%H%M%S").to_string())
-                    .unwrap_or_default(),
-            ),
-            (
-                "EXPIRED",
-                expiry.map(|it| it.message.clone()).unwrap_or_default(),
-            ),
-            (
-                "OPENS_FILES",
-                if client.command.is_none() {
-                    "yes".into()
-                } else {
-                    String::new()
-                },
-            ),
-        ];
-
-        let template = include_str!("make.sh.in")
-            .replace("@SIGNATURE@", SIGNATURE)
-            .replace("@SUPPORT@", SUPPORT);
-        let mut text = String::new();
-        for line in template.split_inclusive('\n') {
-            let assigned = line
-                .strip_suffix("@\n")
-                .and_then(|line| line.split_once('@'));
-            let value =
-                assigned.and_then(|(_, name)| values.iter().find(|(known, _)| *known == name));
-            match (assigned, value) {
-                (Some((variable, _)), Some((_, value))) => {
-                    text += &format!("{variable}{}\n", word(value))
-                }
-                _ => text += line,
-            }
+        let mut assignments = String::new();
+        for (name, value) in shell_variables(run) {
+            assignments += &format!("{name}={}\n", shell_word(&value));
         }
+
+        // The variables come last, since they hold the user's text, in which nothing is replaced.
+        let text = include_str!("make.sh.in")
+            .replace("@SIGNATURE@", SIGNATURE)
+            .replace("@SUPPORT@", SUPPORT)
+            .replace("@VARIABLES@\n", &assignments);
+
         Self {
             name: format!("make-{}.sh", digest(&[&text])),
             text,
@@ -80,57 +44,82 @@ impl Helper {
     }
 }
 
-pub(super) fn write(out: &mut dyn Write, run: &Run, helper: &Helper) -> io::Result<()> {
-    let client = &run.manifest.dialect.facts().client;
+/// What the shell script has to know of this run. The head of `make.sh.in` explains each.
+fn shell_variables(run: &Run) -> [(&'static str, String); 9] {
+    let client = run.client;
+    let [before_transaction, after_transaction] = client.transaction;
+    let [_, closing] = client.session;
+    let settled_id = stream::settled_id(run.scripts).unwrap_or_default();
+    let opens_files = if client.command.is_none() { "yes" } else { "" };
 
-    // A make that has waited for another reads this file again, and must not find a later compile in it.
-    let mut files = vec![helper.name.as_str()];
+    let mut limit = String::new();
+    let mut message = String::new();
+    if let Some(expiry) = stream::first_expiry(run.scripts) {
+        limit = expiry.limit.strftime("%Y%m%d%H%M%S").to_string();
+        message.clone_from(&expiry.message);
+    }
+
+    [
+        ("opening", stream::opening(run.manifest, run.scripts)),
+        // This is a format for printf, to which a backslash is special.
+        ("resume_run", client.resume_run.replace('\\', r"\\")),
+        ("before_transaction", before_transaction.into()),
+        ("after_transaction", after_transaction.into()),
+        ("closing", closing.into()),
+        ("settled_id", settled_id.into()),
+        ("expires", limit),
+        ("expired", message),
+        ("opens_files", opens_files.into()),
+    ]
+}
+
+pub(super) fn write(out: &mut dyn Write, run: &Run, recipes: &Recipes) -> io::Result<()> {
+    // A make that has waited for another reads this file again. The goal is named after the files
+    // of this compile, so that it does not go on with a later one.
+    let mut files = vec![recipes.name.as_str()];
     files.extend(run.jobs.iter().map(Job::name_in_run));
     let goal = format!("compile-{}", digest(&files));
 
-    let serial = if client.shares_database {
+    let serial = if run.client.shares_database {
         ""
     } else {
-        "# Only one process can write to the database.\n.NOTPARALLEL:\n"
+        ONE_AT_A_TIME
     };
     let head = include_str!("Makefile.in")
         .replace("@SIGNATURE@", SIGNATURE)
-        .replace(
-            "@CLIENT@",
-            client
-                .command
-                .unwrap_or("$(error Set CLIENT to the client with its database file)"),
-        )
+        .replace("@CLIENT@", run.client.command.unwrap_or(NO_DEFAULT_CLIENT))
         .replace("@SERIAL@\n", serial)
+        .replace("@RECIPES@", &recipes.name)
         .replace("@SUPPORT@", SUPPORT)
-        .replace("@HELPER@", &helper.name)
         .replace("@GOAL@", &goal);
-    write!(out, "{head}\n{goal}: begin\n\t@:\n")?;
+    out.write_all(head.as_bytes())?;
 
-    // No user's name is ever a target. No target is a file either, so no file's time decides what runs.
     for (job, readers) in run.jobs.iter().zip(readers(run)) {
-        write!(out, "\n{goal}: {0}\n{0}: begin", run.key(job.id))?;
-        for &parent in &job.waits_for {
-            write!(out, " {}", run.key(run.jobs[parent].id))?;
-        }
-
-        let name = word(&on_one_line(&run.manifest[job.id].label())).replace('$', "$$");
-        write!(
-            out,
-            "\n\t@$(run) {name} {} {} {}",
-            job.name_in_run(),
-            job.version,
-            traits(run, job)
-        )?;
-        for reader in readers {
-            write!(out, " {}", run.key(reader))?;
-        }
-        writeln!(out)?;
+        writeln!(out, "\n{goal}: {}", run.key(job.id))?;
+        write_rule(out, run, job, &readers)?;
     }
     Ok(())
 }
 
-/// What the helper has to know of a script, with commas between.
+/// The rule's target is the node's key. So no name of the user's has to be fit for make, and since
+/// no target is a file, no file's time decides what runs.
+fn write_rule(out: &mut dyn Write, run: &Run, job: &Job, readers: &[NodeId]) -> io::Result<()> {
+    write!(out, "{}: begin", run.key(job.id))?;
+    for &parent in &job.waits_for {
+        write!(out, " {}", run.key(run.jobs[parent].id))?;
+    }
+
+    let name = recipe_word(&run.manifest[job.id].label());
+    let script = job.name_in_run();
+    let traits = traits(run, job);
+    write!(out, "\n\t@$(run) {name} {script} {} {traits}", job.version)?;
+    for &reader in readers {
+        write!(out, " {}", run.key(reader))?;
+    }
+    writeln!(out)
+}
+
+/// What the shell script has to know of a job, with commas between.
 fn traits(run: &Run, job: &Job) -> String {
     let mut traits = vec![if job.runs_bare { "bare" } else { "whole" }];
     if run.manifest[job.id].builds() == Some(RelationKind::Table) {
@@ -144,7 +133,8 @@ fn traits(run: &Run, job: &Job) -> String {
     traits.join(",")
 }
 
-/// For each job, the nodes that have to run again once it has. Those that this compile left out count too.
+/// For each job, the nodes that have to run again once it has. Those that this compile left out
+/// count too.
 fn readers(run: &Run) -> Vec<Vec<NodeId>> {
     let manifest = run.manifest;
     let mut readers: Vec<Vec<NodeId>> = run
@@ -168,4 +158,31 @@ fn readers(run: &Run) -> Vec<Vec<NodeId>> {
         nodes.dedup();
     }
     readers
+}
+
+/// Quotes text so that the shell takes it for one word, and expands nothing in it.
+fn shell_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// The same inside a recipe, which make expands first and which ends with its line.
+fn recipe_word(text: &str) -> String {
+    shell_word(&on_one_line(text)).replace('$', "$$")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_is_one_word_to_the_shell() {
+        for text in ["", "it's", "a b\n$HOME `date` \\ \"", "''"] {
+            assert_eq!(shlex::split(&shell_word(text)).unwrap(), [text]);
+        }
+    }
+
+    #[test]
+    fn make_expands_nothing_in_a_name() {
+        assert_eq!(recipe_word("$(price)\nnet"), "'$$(price) net'");
+    }
 }

@@ -3,177 +3,182 @@
 use std::io::{self, Write};
 
 use super::job::Run;
-use crate::compile::Wanted;
-use crate::dialect::{self, Dialect, standard};
+use crate::dialect::{self, Dialect};
 use crate::emit::{Emitted, Expiry, SIGNATURE, comment, on_one_line};
 use crate::manifest::{Kind, Manifest};
-use crate::sql::Relation;
 
-/// The client's settings, and what the session needs for these scripts.
-pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
-    let nodes = scripts.iter().map(|script| &manifest[script.compiled.id]);
-    let written = scripts
-        .iter()
-        .filter(|script| script.builds)
-        .map(|script| &manifest[script.compiled.id]);
-    let used = nodes.flat_map(|node| {
-        node.parents
-            .iter()
-            .map(|&parent| &manifest[parent])
-            .chain([node])
-    });
-    let mut schemas = used
-        .filter(|node| node.builds().is_some() || node.kind() == Kind::Source)
-        .chain(written)
-        .map(|node| node.relation.schema.as_str());
-
-    let client = &manifest.dialect.facts().client;
-    [
-        client.preamble,
-        client.session[0],
-        &manifest
-            .dialect
-            .connect(&manifest.profile.session, &mut schemas),
-    ]
-    .concat()
+/// Who is to read a stream of scripts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    /// The engine's own client, which is told to show progress and to stop at the first error.
+    ForClient,
+    /// Any other program. It gets nothing but SQL.
+    Plain,
 }
 
-/// The run's id, if a template made the compile settle it.
-pub(super) fn settled_id(scripts: &[Emitted]) -> Option<&str> {
-    scripts
-        .iter()
-        .find_map(|emitted| emitted.compiled.run_id.as_deref())
-}
-
-/// The scripts of one compile all expire at the same time.
-pub(super) fn first_expiry(scripts: &[Emitted]) -> Option<&Expiry> {
-    scripts.iter().find_map(|emitted| emitted.expiry.as_deref())
-}
-
-/// `each` writes one script, or the command that runs it.
-fn write_run(
-    out: &mut dyn Write,
-    manifest: &Manifest,
-    scripts: &[Emitted],
-    mut each: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
-) -> io::Result<()> {
-    let client = &manifest.dialect.facts().client;
-    out.write_all(opening(manifest, scripts).as_bytes())?;
-
-    let expiry = first_expiry(scripts);
-    if expiry.is_some() || scripts.iter().any(|emitted| emitted.script.reads_run()) {
-        let id =
-            settled_id(scripts).map_or(client.new_id.to_owned(), |id| manifest.dialect.literal(id));
-        // Where a session keeps no id, there is no place for one.
-        if !client.begin_run.is_empty() {
-            out.write_all(client.begin_run.replace(client.new_id, &id).as_bytes())?;
-        }
-    }
-    if let Some(expiry) = expiry {
-        expiry.check.write_to(out, Some(client))?;
-    }
-
-    for (at, emitted) in scripts.iter().enumerate() {
-        let node = &manifest[emitted.compiled.id];
-        let progress = format!(
-            "[{}/{}] {} {}",
-            at + 1,
-            scripts.len(),
-            node.kind().name().replace('_', " "),
-            on_one_line(&node.label())
-        );
-        write!(out, "\n{}", (client.announce)(&progress))?;
-        each(out, at)?;
-    }
-    out.write_all(client.session[1].as_bytes())
-}
-
-/// `plain` leaves out all that only the engine's own client understands.
 pub fn write_stream(
     out: &mut dyn Write,
     manifest: &Manifest,
     scripts: &[Emitted],
-    plain: bool,
+    stream: Stream,
 ) -> io::Result<()> {
-    if plain {
-        return scripts.iter().try_for_each(|emitted| {
-            emitted
-                .write_to(out, None)
-                .and_then(|()| out.write_all(b"\n"))
-        });
+    match stream {
+        Stream::ForClient => {
+            let client = &manifest.dialect.facts().client;
+            write_run(out, manifest, scripts, |out, at| {
+                scripts[at].write_to(out, Some(client))
+            })
+        }
+        Stream::Plain => {
+            for script in scripts {
+                script.write_to(out, None)?;
+                writeln!(out)?;
+            }
+            Ok(())
+        }
     }
-    write_run(out, manifest, scripts, |out, at| {
-        scripts[at].write_to(out, Some(&manifest.dialect.facts().client))
-    })
 }
 
+/// Writes `run.sql`. It names the scripts' files if the client can read those, and otherwise holds
+/// the scripts itself.
 pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let about = format!(
         "{SIGNATURE}. It runs every script of the last compile, and stops at the first error."
     );
     out.write_all(comment(&about).as_bytes())?;
 
-    let client = &run.manifest.dialect.facts().client;
-    let Some(include) = client.include else {
-        return write_stream(out, run.manifest, run.scripts, false);
+    let Some(include) = run.client.include else {
+        return write_stream(out, run.manifest, run.scripts, Stream::ForClient);
     };
+    let [begin, commit] = run.client.transaction;
+
     write_run(out, run.manifest, run.scripts, |out, at| {
         let job = &run.jobs[at];
-        let [before, after] = if job.runs_bare {
-            client.transaction
+        let command = include(&job.path_in_run);
+        if job.runs_bare {
+            write!(out, "{begin}{command}{commit}")
         } else {
-            ["", ""]
-        };
-        write!(out, "{before}{}{after}", include(&job.path_in_run))
+            write!(out, "{command}")
+        }
     })
 }
 
-/// What a failed compile prints, so that the pipeline fails even without `pipefail`. It fails on every engine.
-pub fn failure(dialect: Option<&dyn Dialect>, plain: bool) -> String {
-    let preamble = match dialect {
-        _ if plain => "",
-        Some(dialect) => dialect.facts().client.preamble,
-        None => dialect::ANY_CLIENT_PREAMBLE,
+/// What a failed compile prints, so that the pipe fails even without `pipefail`. The statement is
+/// an error on every engine.
+pub fn failure(dialect: Option<&dyn Dialect>, stream: Stream) -> String {
+    let preamble = match (stream, dialect) {
+        (Stream::Plain, _) => "",
+        (Stream::ForClient, Some(dialect)) => dialect.facts().client.preamble,
+        (Stream::ForClient, None) => dialect::ANY_CLIENT_PREAMBLE,
     };
     format!("{preamble}select delsert_could_not_compile_the_project;\n")
 }
 
-/// The script that prints a catalog of these sources and of all that the compile asked about.
-pub fn probe(
+/// `write_script` gets the position of a script, and writes it or the command that runs it.
+fn write_run(
+    out: &mut dyn Write,
     manifest: &Manifest,
-    sources: impl Iterator<Item = Relation>,
-    wanted: Wanted,
-) -> String {
-    let (dialect, syntax) = (manifest.dialect, manifest.dialect.syntax());
-    let built = manifest
-        .nodes
+    scripts: &[Emitted],
+    mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
+) -> io::Result<()> {
+    let client = &manifest.dialect.facts().client;
+    out.write_all(opening(manifest, scripts).as_bytes())?;
+    begin_run(out, manifest.dialect, scripts)?;
+
+    for (at, script) in scripts.iter().enumerate() {
+        let node = &manifest[script.compiled.id];
+        let kind = node.kind().name().replace('_', " ");
+        let label = on_one_line(&node.label());
+        let progress = format!("[{}/{}] {kind} {label}", at + 1, scripts.len());
+
+        write!(out, "\n{}", (client.announce)(&progress))?;
+        write_script(out, at)?;
+    }
+
+    let [_, closing] = client.session;
+    out.write_all(closing.as_bytes())
+}
+
+/// Gives the scripts one start time and one id if they need those, and checks that the run does
+/// not start too late for them.
+fn begin_run(out: &mut dyn Write, dialect: &dyn Dialect, scripts: &[Emitted]) -> io::Result<()> {
+    let client = &dialect.facts().client;
+    let expiry = first_expiry(scripts);
+
+    let is_needed = expiry.is_some() || scripts.iter().any(|it| it.script.reads_run());
+    let session_can_keep_it = !client.begin_run.is_empty();
+    if is_needed && session_can_keep_it {
+        let commands = match settled_id(scripts) {
+            Some(id) => client
+                .begin_run
+                .replace(client.new_id, &dialect.literal(id)),
+            None => client.begin_run.to_owned(),
+        };
+        out.write_all(commands.as_bytes())?;
+    }
+
+    if let Some(expiry) = expiry {
+        expiry.check.write_to(out, Some(client))?;
+    }
+    Ok(())
+}
+
+/// The client's settings, and what the session needs for these scripts.
+pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
+    let client = &manifest.dialect.facts().client;
+    let [open_session, _] = client.session;
+
+    let mut schemas = schemas_in_use(manifest, scripts).into_iter();
+    let connect = manifest
+        .dialect
+        .connect(&manifest.profile.session, &mut schemas);
+    [client.preamble, open_session, &connect].concat()
+}
+
+/// The schema of each relation that the scripts read or write, with repeats.
+fn schemas_in_use<'a>(manifest: &'a Manifest, scripts: &[Emitted]) -> Vec<&'a str> {
+    let mut schemas = vec![];
+    for script in scripts {
+        let own_id = script.compiled.id;
+        for &id in manifest[own_id].parents.iter().chain([&own_id]) {
+            let node = &manifest[id];
+            if node.builds().is_some() || node.kind() == Kind::Source {
+                schemas.push(node.relation.schema.as_str());
+            }
+        }
+    }
+
+    // A test that stores its failures writes a relation too, which only its script knows.
+    for script in scripts.iter().filter(|script| script.builds) {
+        schemas.push(&manifest[script.compiled.id].relation.schema);
+    }
+    schemas
+}
+
+/// The run's id, if a template made the compile settle it.
+pub(super) fn settled_id(scripts: &[Emitted]) -> Option<&str> {
+    scripts
         .iter()
-        .filter(|node| wanted.all_built && node.enabled && node.builds().is_some());
-    let mut relations: Vec<Relation> = sources
-        .chain(built.map(|node| node.relation.clone()))
-        .chain(wanted.relations)
-        .map(|relation| relation.stored(syntax))
-        .collect();
-    relations
-        .iter_mut()
-        .filter(|relation| relation.schema.is_empty())
-        .for_each(|relation| relation.schema = manifest.profile.schema.clone());
-    relations.retain(|relation| !relation.identifier.is_empty());
-    relations.sort_by_cached_key(|relation| relation.key(syntax));
-    relations.dedup_by_key(|relation| relation.key(syntax));
-    let (client, mut schemas) = (
-        &dialect.facts().client,
-        relations.iter().map(|relation| relation.schema.as_str()),
-    );
-    let queries: Vec<_> = wanted.queries.into_iter().collect();
-    let body = dialect.probe_session(&manifest.profile.session)
-        + &standard::probe(dialect, &relations, &queries);
-    [
-        client.preamble,
-        &dialect.connect(&manifest.profile.session, &mut schemas),
-        client.probe[0],
-        &body,
-        client.probe[1],
-    ]
-    .concat()
+        .find_map(|script| script.compiled.run_id.as_deref())
+}
+
+/// The scripts of one compile all expire at the same time, so the first stands for all.
+pub(super) fn first_expiry(scripts: &[Emitted]) -> Option<&Expiry> {
+    scripts.iter().find_map(|script| script.expiry.as_deref())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_has_client_commands_only_for_a_client() {
+        let statement = "select delsert_could_not_compile_the_project;\n";
+
+        assert_eq!(failure(Some(dialect::DEFAULT), Stream::Plain), statement);
+        assert_eq!(
+            failure(None, Stream::ForClient),
+            format!("\\set ON_ERROR_STOP on\n{statement}")
+        );
+    }
 }

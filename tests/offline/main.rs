@@ -1,8 +1,8 @@
 //! The tests that need no database.
 
 mod command_line;
-mod fuzz;
 mod grouping;
+mod imports;
 mod jinja;
 mod limits;
 mod review;

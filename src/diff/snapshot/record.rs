@@ -1,0 +1,181 @@
+//! Making the snapshot of a script.
+
+use std::io;
+
+use indexmap::IndexSet;
+
+use super::{Columns, Digests, Header, Snapshot};
+use crate::compile::{Body, Compiled};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::{Part, Routine};
+use crate::emit::Emitted;
+use crate::ir::spec::Spec;
+use crate::manifest::Manifest;
+use crate::output::checksum::Checksum;
+use crate::sql::{Syntax, digest, edit};
+
+/// A larger seed is recorded by a checksum of its rows.
+const SEED_ROWS_SHOWN: u64 = 1000;
+const DIGEST_DIGITS: usize = 8;
+
+impl Snapshot {
+    pub(super) fn of_script(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
+        Ok(Self {
+            path: manifest[emitted.compiled.id].script_path.clone(),
+            header: header(emitted, manifest),
+            body: body(emitted)?,
+        })
+    }
+
+    /// A routine has a snapshot of its own, so that a change to it shows once and not in each node.
+    pub(super) fn of_routine(routine: &Routine) -> Self {
+        Self {
+            path: format!("_routines/{}.sql", routine.name),
+            header: Header {
+                node: format!("routine.delsert.{}", routine.name),
+                ..Header::default()
+            },
+            body: routine.text.trim_start().to_owned(),
+        }
+    }
+}
+
+fn body(emitted: &Emitted) -> Result<String> {
+    let mut body = String::new();
+    let mut routines = vec![];
+
+    for part in &emitted.script.parts {
+        if !matches!(part, Part::Routine(_)) {
+            list_routines(&mut body, &mut routines);
+        }
+        match part {
+            Part::Text(text) => body += text,
+            Part::Query(text) => body += text,
+            Part::Routine(routine) => routines.push(routine.name),
+            Part::Rows(inserts) => {
+                body += &seed_rows(part, &emitted.compiled)
+                    .map_err(|error| Diagnostic::io("read", &inserts.rows.csv.on_disk, error))?;
+            }
+            Part::OfSelection(_) | Part::ReadsRun | Part::Begins | Part::Commits => {}
+        }
+    }
+    list_routines(&mut body, &mut routines);
+
+    // A carriage return could not be told from the line ending of a checkout.
+    if body.contains('\r') {
+        body = body.replace('\r', "␍");
+    }
+    Ok(body)
+}
+
+/// Writes one line for the routines that stood together in the script, and forgets them.
+fn list_routines(body: &mut String, routines: &mut Vec<&str>) {
+    if !routines.is_empty() {
+        *body += &format!("-- routines: {}\n", routines.join(", "));
+        routines.clear();
+    }
+}
+
+fn seed_rows(inserts: &Part, compiled: &Compiled) -> io::Result<String> {
+    if let Body::Seed(_, survey) = &compiled.body
+        && survey.rows > SEED_ROWS_SHOWN
+    {
+        let checksum = Checksum::of(|out| inserts.write_to(out, None))?;
+        return Ok(format!("-- {} rows, xxh128:{checksum}\n", survey.rows));
+    }
+
+    let mut rows = vec![];
+    inserts.write_to(&mut rows, None)?;
+    Ok(String::from_utf8_lossy(&rows).into_owned())
+}
+
+fn header(emitted: &Emitted, manifest: &Manifest) -> Header {
+    let node = &manifest[emitted.compiled.id];
+    let syntax = manifest.dialect.syntax();
+
+    let mut parents: Vec<String> = node
+        .parents
+        .iter()
+        .map(|&id| manifest[id].unique_id())
+        .collect();
+    parents.sort();
+    parents.dedup();
+
+    let mut header = Header {
+        node: node.unique_id(),
+        parents,
+        reads_clock: emitted.compiled.reads_clock,
+        digests: digests(emitted, syntax),
+        ..Header::default()
+    };
+    if node.builds().is_some() {
+        header.relation = Some(node.relation.stored(syntax).to_string());
+        header.columns = columns(&emitted.compiled);
+        record_config(&mut header, &node.spec);
+    }
+    header
+}
+
+/// Records the settings that decide what a run does with the stored rows.
+fn record_config(header: &mut Header, spec: &Spec) {
+    let mut materialization = spec.materialization_name.clone();
+    if let Some(snapshot) = spec.snapshot() {
+        materialization += &format!(" ({})", snapshot.strategy_name);
+    }
+    header.materialization = Some(materialization);
+
+    for part in spec.key() {
+        header.key.push(part.as_written().to_owned());
+    }
+
+    if let Some(model) = spec.incremental() {
+        let strategy = model
+            .strategy_name
+            .as_deref()
+            .unwrap_or(model.strategy.name());
+        header.strategy = Some(strategy.to_owned());
+        if model.sets_on_schema_change {
+            header.on_schema_change = Some(model.on_schema_change.name().to_owned());
+        }
+    }
+}
+
+/// The columns of every branch, since one that only later runs select counts too. They are unknown
+/// if those of any branch are.
+fn columns(compiled: &Compiled) -> Option<Columns> {
+    let mut branches = vec![&compiled.columns];
+    if let Body::Query(_, shapes) = &compiled.body {
+        branches.extend(shapes.iter().skip(1));
+    }
+
+    let mut columns = Columns::new();
+    for branch in branches {
+        for column in branch.as_ref()?.iter() {
+            columns.insert(column.name.to_string(), column.data_type.as_deref().into());
+        }
+    }
+    Some(columns)
+}
+
+fn digests(emitted: &Emitted, syntax: &Syntax) -> Option<Digests> {
+    let (Body::Query(branches, _) | Body::Snapshot(branches, ..)) = &emitted.compiled.body else {
+        return None;
+    };
+    let distinct_queries: IndexSet<String> = branches
+        .iter()
+        .map(|branch| edit::essence(&branch.item, syntax))
+        .collect();
+    let logic: String = distinct_queries.into_iter().collect();
+
+    let mut frame = String::new();
+    for part in &emitted.script.parts {
+        if let Part::Text(text) = part {
+            frame += text;
+        }
+    }
+
+    Some(Digests {
+        logic: digest(logic)[..DIGEST_DIGITS].to_owned(),
+        frame: digest(frame)[..DIGEST_DIGITS].to_owned(),
+    })
+}

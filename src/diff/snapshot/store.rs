@@ -1,0 +1,169 @@
+//! The snapshots of a project, and the folder that they are kept in.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{SIGNATURE, Snapshot};
+use crate::diagnostic::{Diagnostic, Level, Result};
+use crate::dialect::Part;
+use crate::emit::Emitted;
+use crate::limits;
+use crate::manifest::Manifest;
+use crate::output::folder::{Changes, File, Folder, is_sql};
+use crate::project::read_text;
+use crate::select::Selection;
+
+#[derive(Debug, Default)]
+pub struct Snapshots {
+    pub all: Vec<Snapshot>,
+}
+
+impl Snapshots {
+    /// A snapshot of each script, and of each routine that any of them calls.
+    pub fn of(scripts: &[Emitted], manifest: &Manifest) -> Result<Self> {
+        let mut all = scripts
+            .par_iter()
+            .map(|emitted| Snapshot::of_script(emitted, manifest))
+            .collect::<Result<Vec<_>>>()?;
+
+        let mut seen = FxHashSet::default();
+        for part in scripts.iter().flat_map(|emitted| &emitted.script.parts) {
+            if let Part::Routine(routine) = part
+                && seen.insert(routine.name)
+            {
+                all.push(Snapshot::of_routine(routine));
+            }
+        }
+        Ok(Self { all })
+    }
+
+    /// All but those of routines.
+    pub fn of_nodes(&self) -> impl Iterator<Item = &Snapshot> {
+        self.all.iter().filter(|snapshot| !snapshot.is_routine())
+    }
+
+    pub fn by_node(&self) -> FxHashMap<&str, &Snapshot> {
+        self.all
+            .iter()
+            .map(|snapshot| (snapshot.header.node.as_str(), snapshot))
+            .collect()
+    }
+
+    pub fn read(dir: &Path) -> Result<Self> {
+        Self::read_from(dir, &Folder::open(dir, SIGNATURE)?)
+    }
+
+    fn read_from(dir: &Path, folder: &Folder) -> Result<Self> {
+        let all = folder
+            .paths
+            .par_iter()
+            .filter(|path| is_sql(path))
+            .filter_map(|path| read_file(dir, path).transpose())
+            .collect::<Result<_>>()?;
+        Ok(Self { all })
+    }
+
+    /// Writes these, and removes the snapshots of nodes that are gone or have moved, as far as the
+    /// selection reaches.
+    pub fn write(&self, dir: &Path, manifest: &Manifest, selection: &Selection) -> Result<Changes> {
+        let folder = Folder::open(dir, SIGNATURE)?;
+        if !selection.is_everything() {
+            // A damaged snapshot is mended by writing it again, so it must not stop that.
+            let stored = Self::read_from(dir, &folder).unwrap_or_default();
+            self.refuse_two_targets(&stored, manifest)?;
+        }
+
+        let with_script = manifest.nodes.iter().filter(|node| node.has_script());
+        let current_paths: FxHashSet<&str> = with_script.map(|node| &*node.script_path).collect();
+        let written = self.by_node();
+
+        let is_stale = |path: &str| {
+            if !is_sql(path) || current_paths.contains(path) {
+                return false;
+            }
+            if selection.is_everything() {
+                return true;
+            }
+
+            // A routine stays, since a node outside the selection may call it.
+            match read_file(dir, path) {
+                Ok(Some(stored)) if !stored.is_routine() => {
+                    let node = stored.header.node.as_str();
+                    written.contains_key(node) || selection.covers_removed(node, path)
+                }
+                _ => false,
+            }
+        };
+
+        let files: Vec<File> = self.all.iter().map(file_of).collect();
+        folder.update(&files, is_stale)
+    }
+
+    /// Fails if these would move some of the `stored` snapshots to another schema, and leave others
+    /// behind.
+    fn refuse_two_targets(&self, stored: &Self, manifest: &Manifest) -> Result<()> {
+        let written = self.by_node();
+        let stored = stored.by_node();
+        let mut moves_some = false;
+        let mut left_behind = None;
+
+        for node in &manifest.nodes {
+            if !node.has_script() || node.builds().is_none() {
+                continue;
+            }
+            let id = node.unique_id();
+            let Some(before) = stored
+                .get(&*id)
+                .and_then(|it| it.header.relation.as_deref())
+            else {
+                continue;
+            };
+            let now = node.relation.stored(manifest.dialect.syntax()).to_string();
+            if schema_of(before) == schema_of(&now) {
+                continue;
+            }
+
+            if written.contains_key(&*id) {
+                moves_some = true;
+            } else {
+                left_behind = Some((node, before));
+            }
+        }
+
+        if moves_some && let Some((node, before)) = left_behind {
+            let error = Diagnostic::error(format!(
+                "the snapshots would be of two targets: `{}` would stay at {before}",
+                node.label()
+            ));
+            let help = "pass the target that they were recorded for, or select every node";
+            return Err(error.help(help));
+        }
+        Ok(())
+    }
+}
+
+/// `None` for a file that is not a snapshot.
+fn read_file(dir: &Path, path: &str) -> Result<Option<Snapshot>> {
+    let on_disk = dir.join(path);
+    let shown = on_disk.display().to_string();
+
+    match read_text(&on_disk, &shown, limits::CATALOG_BYTES) {
+        Ok(text) => Snapshot::parse(path, &shown, &text),
+        Err(error) if error.level == Level::Fatal => Err(error),
+        // Someone else's file here need not even be text.
+        Err(_) => Ok(None),
+    }
+}
+
+fn file_of(snapshot: &Snapshot) -> File<'_> {
+    File::new(&snapshot.path, |out| {
+        write!(out, "{}{}", snapshot.head(), snapshot.body)
+    })
+}
+
+/// All that stands before the relation's own name.
+fn schema_of(relation: &str) -> &str {
+    relation.rsplit_once('.').map_or("", |(schema, _)| schema)
+}

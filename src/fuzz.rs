@@ -1,0 +1,239 @@
+//! Our own parsers on damaged input. `FUZZ_SECONDS` makes each test run that long; otherwise each
+//! is a quick round with fixed seeds.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use crate::diagnostic::{Result, SourceFile};
+use crate::dialect::{self, Dialect};
+use crate::diff::Snapshot;
+use crate::ir;
+use crate::jinja::{Engine, Globals, Library, Mode, NoProject, Template, blocks};
+use crate::select::Selector;
+use crate::sql::{CheckedQuery, Syntax, dump, edit, scan, statements};
+
+const QUICK_ROUNDS: u64 = 1500;
+
+// The pieces that are put into samples, with spaces between.
+const JINJA_PIECES: &str = "{% %} {{ }} {# #} - + % ( ) [ ] , = : | ' \" \\ not in is if else \
+                            set endset call endcall raw endraw macro endmacro self do with";
+const SQL_PIECES: &str = "' \" ` $$ $a$ E' \\ -- /* */ # ; ( ) [ ] , . :: ::date ::int case end \
+                          over from with create table view function begin set temp";
+const SELECTOR_PIECES: &str = "+ @ , : . * [ 9 99999999999999999999999";
+const JSON_PIECES: &str = "-- : \" [ ] { } , null 1 \\";
+
+/// White space, characters of several bytes, and the marks of a placeholder.
+const AWKWARD_PIECES: [&str; 6] = [" ", "\n", "é", "\u{a0}", "\u{FDD0}", "\u{FDD0}f0_0\u{FDD1}"];
+
+/// Runs `check` on damaged samples, and names the seed and the text if it panics.
+fn fuzz(samples: &[String], pieces: &str, check: impl Fn(&str)) {
+    let pieces: Vec<&str> = pieces.split(' ').chain(AWKWARD_PIECES).collect();
+    let seconds = std::env::var("FUZZ_SECONDS").ok();
+    let deadline = seconds.map(|it| Instant::now() + Duration::from_secs(it.parse().unwrap()));
+    let goes_on = |seed: &u64| match deadline {
+        Some(deadline) => Instant::now() < deadline,
+        None => *seed < QUICK_ROUNDS,
+    };
+
+    for seed in (0..).take_while(goes_on) {
+        let mut random = Rng::with_seed(seed);
+        let mut text = random.choice(samples).unwrap().clone();
+        for _ in 0..random.u8(1..5) {
+            damage(&mut text, samples, &pieces, &mut random);
+        }
+
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check(&text)));
+        assert!(outcome.is_ok(), "seed {seed}: {text:?}");
+    }
+}
+
+/// Cuts a stretch, repeats one, splices in the end of another sample, or puts in a piece.
+fn damage(text: &mut String, samples: &[String], pieces: &[&str], random: &mut Rng) {
+    let start = text.floor_char_boundary(random.usize(..=text.len()));
+    let end = text.floor_char_boundary(start + random.usize(..12));
+    let other = random.choice(samples).unwrap();
+
+    match random.u8(..5) {
+        0 => text.replace_range(start..end, ""),
+        1 => text.insert_str(end, &text[start..end].repeat(2)),
+        2 => {
+            let from = other.floor_char_boundary(random.usize(..=other.len()));
+            text.replace_range(start.., &other[from..]);
+        }
+        _ => text.insert_str(start, random.choice(pieces).unwrap()),
+    }
+}
+
+/// The macros and the template of each Jinja case, with `§` between them.
+fn templates() -> Vec<String> {
+    let mut templates = vec![];
+    for line in include_str!("../tests/cases/jinja.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let macros = case["macros"].as_str().unwrap_or_default();
+        templates.push(format!("{macros}§{}", case["template"].as_str().unwrap()));
+    }
+    templates
+}
+
+fn queries() -> Vec<String> {
+    include_str!("../tests/cases/valid-postgres.txt")
+        .lines()
+        .map(|line| line.replace('⏎', "\n"))
+        .collect()
+}
+
+fn dialects() -> impl Iterator<Item = &'static dyn Dialect> {
+    dialect::names().map(|name| dialect::named(name).unwrap())
+}
+
+fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
+    let facts = dialect::DEFAULT.facts();
+    let mut library = Library::new("pkg", facts.name, facts.macros, Default::default())?;
+    let file = SourceFile::new("macros.sql", macros);
+    library.add("pkg", &file, &blocks::find(&file)?)?;
+
+    let engine = Engine::new(Globals {
+        library: Arc::new(library),
+        syntax: Some(dialect::DEFAULT.syntax()),
+        ..Globals::default()
+    });
+    let template = Template::of_file(&SourceFile::new("model.sql", template));
+    engine
+        .with(Arc::new(NoProject), "pkg", mode)
+        .text(&template)
+}
+
+#[test]
+fn watching_a_template_changes_no_result() {
+    fuzz(&templates(), JINJA_PIECES, |text| {
+        let (macros, template) = text.split_once('§').unwrap_or(("", text));
+        let plain = render(macros, template, Mode::Execute).map_err(|error| error.to_text());
+        let watched = render(macros, template, Mode::Watch).map_err(|error| error.to_text());
+
+        assert_eq!(
+            plain.as_ref().ok(),
+            watched.as_ref().ok(),
+            "{plain:?} {watched:?}"
+        );
+    });
+}
+
+#[test]
+fn a_block_holds_its_name_and_its_body() {
+    fuzz(&templates(), JINJA_PIECES, |text| {
+        for block in blocks::find(&SourceFile::new("", text)).unwrap_or_default() {
+            let whole = &text[block.whole];
+            assert!(whole.contains(block.name));
+            assert!(whole.contains(&text[block.body]));
+        }
+    });
+}
+
+#[test]
+fn no_reader_of_sql_panics() {
+    fuzz(&queries(), SQL_PIECES, |sql| {
+        for dialect in dialects() {
+            read_in_every_way(sql, dialect.syntax());
+        }
+    });
+}
+
+fn read_in_every_way(sql: &str, syntax: &'static Syntax) {
+    let _ = dump::read(sql, syntax);
+    let _ = edit::key_parts(sql, syntax);
+    let _ = ir::pieces(sql, syntax);
+
+    for statement in statements(sql, syntax).unwrap_or_default() {
+        let _ = statement.setting();
+        let _ = statement.temporary_object();
+        let _ = edit::conditional(&statement, "true");
+    }
+
+    if let Ok(query) = CheckedQuery::new(sql, syntax) {
+        let _ = query
+            .parse()
+            .map(|parsed| parsed.columns(syntax, &|_| None));
+    }
+}
+
+#[test]
+fn a_checked_query_cannot_leave_the_brackets_around_it() {
+    fuzz(&queries(), SQL_PIECES, |sql| {
+        for dialect in dialects() {
+            let Ok(query) = CheckedQuery::new(sql, dialect.syntax()) else {
+                continue;
+            };
+            let wrapped = format!("(\n{}\n); after", query.text());
+            let found = statements(&wrapped, dialect.syntax()).unwrap();
+            let tokens = &found[0].tokens;
+
+            assert_eq!(found.len(), 2);
+            assert_eq!(scan::closing(tokens, 0), tokens.len() - 1);
+        }
+    });
+}
+
+#[test]
+fn rewriting_casts_leaves_a_query_with_no_cast_operator() {
+    let casts = [
+        "select a::int, t.b::text::date, f(x, y::int)::numeric(5, 2), -1::int from t",
+        "select case when a then b::int end::text, sum(a) over (order by b)::int, (a + b)::bigint c",
+    ];
+
+    fuzz(&casts.map(String::from), SQL_PIECES, |sql| {
+        for dialect in dialects().filter(|dialect| dialect.facts().casts.is_some()) {
+            let syntax = dialect.syntax();
+            if CheckedQuery::new(sql, syntax).is_err() {
+                continue;
+            }
+            let Ok(rewritten) = dialect.with_native_casts(sql) else {
+                continue;
+            };
+
+            // A query that is one bracket with a cast on it becomes an expression.
+            let as_query = format!("select {rewritten}");
+            assert!(CheckedQuery::new(&as_query, syntax).is_ok(), "{rewritten}");
+
+            let tokens = scan::scan(&rewritten, syntax).unwrap();
+            assert!(
+                tokens.iter().all(|it| it.kind != scan::Kind::Cast),
+                "{rewritten}"
+            );
+        }
+    });
+}
+
+#[test]
+fn a_selector_is_understood_or_refused() {
+    let selectors = [
+        "2+tag:a,b+3 @source:x.y",
+        "+models/a/*.sql+ config.meta.k:v",
+    ];
+
+    fuzz(
+        &selectors.map(String::from),
+        SELECTOR_PIECES,
+        |text| match Selector::parse(text) {
+            Ok(selector) => assert_eq!(selector.uses_state(), text.contains("state:")),
+            Err(error) => assert!(error.message.contains("not a selector")),
+        },
+    );
+}
+
+#[test]
+fn a_snapshot_that_opens_can_be_written_back() {
+    let stored = include_str!(
+        "../snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql"
+    );
+    let (start, _) = stored.split_once("declare").unwrap();
+
+    fuzz(&[start.to_owned()], JSON_PIECES, |text| {
+        if let Ok(Some(snapshot)) = Snapshot::parse("p", "p", text) {
+            let written = snapshot.head() + &snapshot.body;
+            assert_eq!(Snapshot::parse("p", "p", &written).unwrap(), Some(snapshot));
+        }
+    });
+}

@@ -1,0 +1,61 @@
+//! `manifest.json`, from which an orchestrator can make a task of each script. docs/runners.md
+//! describes the format.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::job::Run;
+use crate::emit::SIGNATURE;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    id: &'a str,
+    name: String,
+    resource_type: &'a str,
+    script: &'a str,
+    relation: Option<String>,
+    parents: Vec<&'a str>,
+    checksum: String,
+    one_unit: bool,
+}
+
+/// Writes one node to a line, in an order in which they can run.
+pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let Run { manifest, jobs, .. } = run;
+    let dialect = manifest.dialect;
+    let ids: Vec<String> = jobs
+        .iter()
+        .map(|job| manifest[job.id].unique_id())
+        .collect();
+
+    write!(
+        out,
+        r#"{{"about": "{SIGNATURE}", "delsert_manifest": {FORMAT}, "dialect": "{}", "nodes": ["#,
+        dialect.facts().name
+    )?;
+
+    for (at, job) in jobs.iter().enumerate() {
+        let node = &manifest[job.id];
+        let relation = node
+            .builds()
+            .map(|_| node.relation.stored(dialect.syntax()));
+        let entry = Entry {
+            id: &ids[at],
+            name: node.label(),
+            resource_type: node.kind().name(),
+            script: &node.script_path,
+            relation: relation.map(|relation| dialect.name_of(&relation)),
+            parents: job.waits_for.iter().map(|&parent| &*ids[parent]).collect(),
+            checksum: format!("xxh128:{}", job.checksum),
+            one_unit: job.emitted.script.is_one_transaction(),
+        };
+
+        out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut *out, &entry)?;
+    }
+
+    out.write_all(b"\n]}\n")
+}

@@ -1,0 +1,71 @@
+//! The script of `delsert probe`, which only reads, and whose output is a catalog.
+
+use crate::compile::Wanted;
+use crate::dialect::standard;
+use crate::manifest::{Graph, Kind, Manifest};
+use crate::select::Selection;
+use crate::sql::Relation;
+
+/// A script that describes the selection's sources, and answers all that the compile asked.
+pub fn probe(manifest: &Manifest, selection: &Selection, wanted: Wanted) -> String {
+    let dialect = manifest.dialect;
+    let session = &manifest.profile.session;
+
+    let mut relations = sources(manifest, selection);
+    if wanted.all_built {
+        let built = manifest
+            .nodes
+            .iter()
+            .filter(|node| node.enabled && node.builds().is_some());
+        relations.extend(built.map(|node| node.relation.clone()));
+    }
+    relations.extend(wanted.relations);
+    let relations = distinct_as_stored(relations, manifest);
+
+    let mut schemas = relations.iter().map(|relation| relation.schema.as_str());
+    let queries: Vec<_> = wanted.queries.into_iter().collect();
+    let client = &dialect.facts().client;
+    let [begin, end] = client.probe;
+    [
+        client.preamble,
+        &dialect.connect(session, &mut schemas),
+        begin,
+        &dialect.probe_session(session),
+        &standard::probe(dialect, &relations, &queries),
+        end,
+    ]
+    .concat()
+}
+
+/// The sources that are selected, or upstream of a selected node.
+fn sources(manifest: &Manifest, selection: &Selection) -> Vec<Relation> {
+    let selected = selection.nodes.iter().copied();
+    let upstream = Graph::reach(selected.clone(), usize::MAX, |id| &manifest[id].parents);
+
+    upstream
+        .into_iter()
+        .chain(selected)
+        .filter(|&id| manifest[id].kind() == Kind::Source)
+        .map(|id| manifest[id].relation.clone())
+        .collect()
+}
+
+/// Each relation once, in a stable order, and under the name that the database knows it by.
+fn distinct_as_stored(relations: Vec<Relation>, manifest: &Manifest) -> Vec<Relation> {
+    let syntax = manifest.dialect.syntax();
+
+    let mut distinct = vec![];
+    for relation in relations {
+        let mut stored = relation.stored(syntax);
+        if stored.schema.is_empty() {
+            stored.schema.clone_from(&manifest.profile.schema);
+        }
+        if !stored.identifier.is_empty() {
+            distinct.push(stored);
+        }
+    }
+
+    distinct.sort_by_cached_key(|relation| relation.key(syntax));
+    distinct.dedup_by_key(|relation| relation.key(syntax));
+    distinct
+}

@@ -1,0 +1,183 @@
+//! Compiles that are made to be compared: for `snapshot`, `diff` and the `state:` selector.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+
+use super::{NO_PROGRESS, Run, load};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diff::{self, Snapshots, git};
+use crate::manifest::{Manifest, Node};
+use crate::options::{Clock, Options};
+use crate::project::{self, PROJECT_FILE};
+use crate::select::{Selection, State};
+
+/// The time that templates see in a snapshot: noon on 1 January 2000, UTC.
+const SNAPSHOT_CLOCK: Clock = Clock {
+    now: Timestamp::constant(946_728_000, 0),
+    pinned: true,
+};
+
+/// The options under which SQL is the same on any day, and for any kind of run.
+pub fn for_review(mut options: Options) -> Options {
+    if !options.clock.pinned {
+        options.clock = SNAPSHOT_CLOCK;
+    }
+    options.full_refresh = false;
+    options.store_failures = false;
+    options.event_times = None;
+    options
+}
+
+/// What the project is compared with.
+#[derive(Debug, Clone, Default)]
+pub struct Baseline {
+    /// The folder of the snapshots, if it is not `sql-snapshots` in the project.
+    pub snapshot_dir: Option<PathBuf>,
+    /// A git revision, which is compiled in place of reading the snapshots.
+    pub revision: Option<String>,
+}
+
+impl Baseline {
+    /// The folder that holds the snapshots of this dialect.
+    pub fn dir(&self, manifest: &Manifest, options: &Options) -> PathBuf {
+        let dialect = manifest.dialect.facts().name;
+        match &self.snapshot_dir {
+            Some(dir) => dir.join(dialect),
+            None => options.project_dir.join("sql-snapshots").join(dialect),
+        }
+    }
+
+    /// Which nodes differ from the baseline. One that does not compile, then or now, is different.
+    pub(super) fn state(&self, manifest: &Arc<Manifest>, options: &Options) -> Result<State> {
+        let review_options = for_review(options.clone());
+        let ignored = Diagnostics::default();
+
+        // A node's config may depend on `--full-refresh` or on the clock.
+        let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
+        let review_manifest = if options.full_refresh || reads_clock {
+            load(&review_options, &ignored)?
+        } else {
+            Arc::clone(manifest)
+        };
+
+        let new = compile_snapshots(review_manifest, review_options.clone(), |_| true, &ignored)?;
+        let old = match &self.revision {
+            Some(revision) => compile_revision(revision, &review_options, |_| true, &ignored)?,
+            None => self.read(manifest, options)?,
+        };
+        Ok(diff::state(&old, &new, manifest))
+    }
+
+    fn read(&self, manifest: &Manifest, options: &Options) -> Result<Snapshots> {
+        let dir = self.dir(manifest, options);
+        if !dir.is_dir() {
+            let error = Diagnostic::fatal(format!("there are no snapshots in {}", dir.display()));
+            return Err(error.help("run `delsert snapshot` first, or pass --base GIT_REV"));
+        }
+        Snapshots::read(&dir)
+    }
+}
+
+impl Run {
+    /// The snapshots to compare the selected nodes with.
+    pub fn baseline_snapshots(&self, diagnostics: &Diagnostics) -> Result<Snapshots> {
+        let Some(revision) = &self.baseline.revision else {
+            return self.baseline.read(&self.manifest, &self.options);
+        };
+
+        let mut is_selected = FxHashMap::default();
+        let selected = self.selection.by_node(&self.manifest);
+        for (node, selected) in self.manifest.nodes.iter().zip(selected) {
+            if node.has_script() {
+                is_selected.insert(node.unique_id(), selected);
+            }
+        }
+
+        // Of the revision's nodes, only those that the diff will look at have to compile.
+        let is_wanted = |old_node: &Node| {
+            let id = old_node.unique_id();
+            match is_selected.get(&id) {
+                Some(&selected) => selected,
+                None => self.selection.covers_removed(&id, &old_node.script_path),
+            }
+        };
+        compile_revision(revision, &self.options, is_wanted, diagnostics)
+    }
+}
+
+/// The snapshots of the project as it was at a git revision.
+fn compile_revision(
+    revision: &str,
+    options: &Options,
+    is_wanted: impl Fn(&Node) -> bool,
+    diagnostics: &Diagnostics,
+) -> Result<Snapshots> {
+    let checkout = git::check_out(&options.project_dir, revision)?;
+    if !checkout.project_dir.join(PROJECT_FILE).is_file() {
+        // The project is newer than the revision, so all of it counts as added.
+        return Ok(Snapshots::default());
+    }
+    project::refuse_other_packages(&checkout.project_dir, &options.project_dir)?;
+
+    let options = Options {
+        project_dir: checkout.project_dir.clone(),
+        working_dir: Some(options.project_dir.clone()),
+        ..options.clone()
+    };
+    let in_revision = Diagnostics::default();
+    let snapshots = load(&options, &in_revision)
+        .and_then(|manifest| compile_snapshots(manifest, options, is_wanted, &in_revision));
+
+    // A node's error there is only a warning, since the change under review may be what mends it.
+    for error in in_revision.take().into_iter().filter(Diagnostic::is_error) {
+        diagnostics.push(Diagnostic::warning(format!(
+            "a node did not compile in the revision `{revision}`, so it shows as added: {}",
+            error.message
+        )));
+    }
+    snapshots.map_err(|error| error.note(format!("in the revision `{revision}`"), None))
+}
+
+fn compile_snapshots(
+    manifest: Arc<Manifest>,
+    options: Options,
+    is_wanted: impl Fn(&Node) -> bool,
+    diagnostics: &Diagnostics,
+) -> Result<Snapshots> {
+    let run = Run {
+        selection: Selection::of(&manifest, |id| is_wanted(&manifest[id])),
+        baseline: Baseline::default(),
+        manifest,
+        options,
+    };
+    let scripts = run.compile(diagnostics, NO_PROGRESS)?;
+    Snapshots::of(&scripts.emitted, &scripts.run.manifest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_review_ignores_the_day_and_the_kind_of_run() {
+        let options = for_review(Options {
+            full_refresh: true,
+            store_failures: true,
+            ..Options::for_project(".")
+        });
+
+        assert_eq!(options.clock.now.to_string(), "2000-01-01T12:00:00Z");
+        assert!(options.clock.pinned && !options.full_refresh && !options.store_failures);
+    }
+
+    #[test]
+    fn a_review_keeps_a_clock_that_the_user_chose() {
+        let mut options = Options::default();
+        options.clock.pinned = true;
+
+        assert_eq!(for_review(options).clock.now, Timestamp::UNIX_EPOCH);
+    }
+}
