@@ -1,4 +1,6 @@
 //! Jinja's `cycler`. That of minijinja lacks `current` and `reset`.
+//!
+//! <https://jinja.palletsprojects.com/en/stable/templates/#jinja-globals.cycler>
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -6,22 +8,30 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
-use crate::jinja::{Outcome, fail, none};
+use crate::jinja::{Args, Outcome, fail, none};
 
 #[derive(Debug)]
 struct Cycler {
+    /// There is at least one.
     items: Vec<Value>,
     turns: AtomicUsize,
 }
 
-pub(super) fn cycler(items: &[Value]) -> Outcome {
-    if items.is_empty() {
+pub fn cycler(_: &mut State, args: Args) -> Outcome {
+    if args.positional.is_empty() {
         return Err(fail("a cycler needs at least one item"));
     }
     Ok(Value::from_object(Cycler {
-        items: items.to_vec(),
+        items: args.positional.to_vec(),
         turns: AtomicUsize::new(0),
     }))
+}
+
+impl Cycler {
+    fn current(&self) -> Value {
+        let turns = self.turns.load(Relaxed);
+        self.items[turns % self.items.len()].clone()
+    }
 }
 
 impl Object for Cycler {
@@ -30,13 +40,19 @@ impl Object for Cycler {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        (key.as_str()? == "current")
-            .then(|| self.items[self.turns.load(Relaxed) % self.items.len()].clone())
+        match key.as_str()? {
+            "current" => Some(self.current()),
+            _ => None,
+        }
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, _: &[Value]) -> Outcome {
         match method {
-            "next" => Ok(self.items[self.turns.fetch_add(1, Relaxed) % self.items.len()].clone()),
+            "next" => {
+                let item = self.current();
+                self.turns.fetch_add(1, Relaxed);
+                Ok(item)
+            }
             "reset" => {
                 self.turns.store(0, Relaxed);
                 Ok(none())

@@ -1,111 +1,148 @@
-//! `modules.itertools`: the functions whose results are finite.
+//! `zip`, and the functions of `modules.itertools` whose results are finite.
+//!
+//! <https://docs.python.org/3/library/itertools.html>
 
 use minijinja::{State, Value};
 
-use super::generator::generator;
-use super::sequences::iterate;
-use super::tuple;
+use super::containers::{generator, iterate, tuple};
 use crate::jinja::{Args, Outcome, function, none, record};
 
-pub(super) fn module() -> Value {
+pub fn module() -> Value {
+    let choosing = |rule| function(move |state, args| choose(state, args, rule));
     record([
-        (
-            "chain",
-            function(|state, args| Ok(generator(lists(state, args)?.concat()))),
-        ),
+        ("chain", function(chain)),
         ("product", function(product)),
-        (
-            "permutations",
-            function(|state, args| choices(state, args, |chosen, next| !chosen.contains(&next))),
-        ),
-        (
-            "combinations",
-            function(|state, args| {
-                choices(state, args, |chosen, next| {
-                    chosen.last().is_none_or(|last| next > *last)
-                })
-            }),
-        ),
+        ("permutations", choosing(Rule::Distinct)),
+        ("combinations", choosing(Rule::Increasing)),
         (
             "combinations_with_replacement",
-            function(|state, args| {
-                choices(state, args, |chosen, next| {
-                    chosen.last().is_none_or(|last| next >= *last)
-                })
-            }),
+            choosing(Rule::NotDecreasing),
         ),
         ("zip_longest", function(zip_longest)),
     ])
 }
 
-fn lists(state: &State, args: Args) -> Outcome<Vec<Vec<Value>>> {
-    args.positional
+fn iterate_each(state: &State, iterables: &[Value]) -> Outcome<Vec<Vec<Value>>> {
+    iterables
         .iter()
         .map(|iterable| iterate(state, iterable))
         .collect()
 }
 
-/// Tuples with an item from each pool, whose indexes `allowed` accepts.
-fn tuples(state: &State, pools: &[&[Value]], allowed: fn(&[usize], usize) -> bool) -> Outcome {
-    let mut found: Vec<Vec<usize>> = vec![vec![]];
-    for pool in pools {
-        state.consume_fuel(
-            found
-                .len()
-                .saturating_mul(pool.len())
-                .saturating_mul(pools.len()) as u64,
-        )?;
-        let longer = |chosen: &Vec<usize>| {
-            (0..pool.len())
-                .filter(|&next| allowed(chosen, next))
-                .map(|next| [&chosen[..], &[next]].concat())
-                .collect::<Vec<_>>()
-        };
-        found = found.iter().flat_map(longer).collect();
-    }
-    let items =
-        |chosen: &Vec<usize>| tuple(chosen.iter().zip(pools).map(|(&at, pool)| pool[at].clone()));
-    Ok(generator(found.iter().map(items).collect()))
+fn chain(state: &mut State, args: Args) -> Outcome {
+    let lists = iterate_each(state, args.positional)?;
+    Ok(generator(lists.concat()))
 }
 
-fn product(state: &mut State, args: Args) -> Outcome {
-    let pools = lists(state, args)?;
-    let count = pools
-        .len()
-        .saturating_mul(args.integer(usize::MAX, "repeat", 1)?.max(0) as usize);
-    state.consume_fuel(count as u64)?;
-    tuples(
-        state,
-        &pools
-            .iter()
-            .cycle()
-            .take(count)
-            .map(Vec::as_slice)
-            .collect::<Vec<_>>(),
-        |_, _| true,
-    )
-}
-
-fn choices(state: &mut State, args: Args, allowed: fn(&[usize], usize) -> bool) -> Outcome {
-    let pool = iterate(state, &args.need(0, "iterable")?)?;
-    let count = args.integer(1, "r", pool.len() as i64)?.max(0) as usize;
-    state.consume_fuel(count as u64)?;
-    tuples(state, &vec![&pool[..]; count], allowed)
+/// dbt's `zip_strict`, which despite its name stops at the end of the shortest.
+pub fn zip(state: &State, iterables: &[Value]) -> Outcome {
+    let lists = iterate_each(state, iterables)?;
+    let shortest = lists.iter().map(Vec::len).min().unwrap_or(0);
+    Ok(transpose(&lists, shortest, &none()))
 }
 
 fn zip_longest(state: &mut State, args: Args) -> Outcome {
-    let lists = lists(state, args)?;
+    let lists = iterate_each(state, args.positional)?;
+    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
     let fill = args.named("fillvalue").unwrap_or_else(none);
-    let row = |at: usize| {
-        tuple(
-            lists
-                .iter()
-                .map(|list| list.get(at).unwrap_or(&fill).clone()),
-        )
-    };
-    Ok(generator(
-        (0..lists.iter().map(Vec::len).max().unwrap_or(0))
-            .map(row)
-            .collect(),
-    ))
+    Ok(transpose(&lists, longest, &fill))
+}
+
+/// A tuple of the first items, then one of the second items, and so on.
+fn transpose(lists: &[Vec<Value>], length: usize, fill: &Value) -> Value {
+    let mut rows = Vec::with_capacity(length);
+    for index in 0..length {
+        let row = lists.iter().map(|list| list.get(index).unwrap_or(fill));
+        rows.push(tuple(row.cloned()));
+    }
+    generator(rows)
+}
+
+/// Which indexes may stand together in one tuple.
+#[derive(Clone, Copy)]
+enum Rule {
+    Any,
+    Distinct,
+    Increasing,
+    NotDecreasing,
+}
+
+impl Rule {
+    fn allows(self, chosen: &[usize], next: usize) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Distinct => !chosen.contains(&next),
+            Self::Increasing => chosen.last().is_none_or(|&last| next > last),
+            Self::NotDecreasing => chosen.last().is_none_or(|&last| next >= last),
+        }
+    }
+}
+
+fn product(state: &mut State, args: Args) -> Outcome {
+    let lists = iterate_each(state, args.positional)?;
+    // `repeat` can only be given by name, so it has no position.
+    let repeat = args.integer(usize::MAX, "repeat", 1)?.max(0) as usize;
+    let width = lists.len().saturating_mul(repeat);
+    state.consume_fuel(width as u64)?;
+
+    let pools: Vec<&[Value]> = lists
+        .iter()
+        .map(Vec::as_slice)
+        .cycle()
+        .take(width)
+        .collect();
+    tuples(state, &pools, Rule::Any)
+}
+
+/// Tuples of `r` items from one iterable.
+fn choose(state: &mut State, args: Args, rule: Rule) -> Outcome {
+    let pool = iterate(state, &args.need(0, "iterable")?)?;
+    let width = args.integer(1, "r", pool.len() as i64)?.max(0) as usize;
+    state.consume_fuel(width as u64)?;
+    tuples(state, &vec![pool.as_slice(); width], rule)
+}
+
+/// All tuples with an item from each pool that the rule allows.
+fn tuples(state: &State, pools: &[&[Value]], rule: Rule) -> Outcome {
+    // A choice holds an index into each of the pools so far.
+    let mut choices: Vec<Vec<usize>> = vec![vec![]];
+    for pool in pools {
+        let candidates = choices.len().saturating_mul(pool.len());
+        state.consume_fuel(candidates.saturating_mul(pools.len()) as u64)?;
+
+        let mut longer = vec![];
+        for chosen in &choices {
+            for next in 0..pool.len() {
+                if rule.allows(chosen, next) {
+                    longer.push([chosen.as_slice(), &[next]].concat());
+                }
+            }
+        }
+        choices = longer;
+    }
+
+    let mut tuples = Vec::with_capacity(choices.len());
+    for chosen in choices {
+        let items = pools.iter().zip(chosen).map(|(pool, index)| &pool[index]);
+        tuples.push(tuple(items.cloned()));
+    }
+    Ok(generator(tuples))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jinja::python::testing::printed;
+
+    fn words(call: &str) -> String {
+        printed(&format!("itertools.{call} | map('join') | join(' ')"))
+    }
+
+    #[test]
+    fn tuples_come_in_pythons_order() {
+        assert_eq!(words("product('ab', repeat=2)"), "aa ab ba bb");
+        assert_eq!(words("permutations('abc', 2)"), "ab ac ba bc ca cb");
+        assert_eq!(words("combinations('abc', 2)"), "ab ac bc");
+        assert_eq!(words("combinations_with_replacement('ab', 2)"), "aa ab bb");
+        assert_eq!(words("zip_longest('ab', 'c', fillvalue='-')"), "ac b-");
+    }
 }

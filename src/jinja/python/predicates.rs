@@ -1,76 +1,97 @@
 //! The tests after `is` that minijinja lacks or answers differently.
+//!
+//! <https://jinja.palletsprojects.com/en/stable/templates/#list-of-builtin-tests>
 
-use minijinja::value::ValueKind;
 use minijinja::{Environment, State, Value};
 
-use super::number::Number;
-use super::{arithmetic, comparison, printing, sequences, strings, type_name};
+use super::containers::is_iterable;
+use super::numbers::Number;
+use super::operators::{arithmetic, comparison};
+use super::printing;
+use super::strings::case;
+use super::types::{Type, is};
 use crate::jinja::args::Function;
 use crate::jinja::macro_call::Dispatched;
 use crate::jinja::{Macro, Outcome};
 
-/// Each operator, with the further names of its test.
+/// Each operator, with the names of its test.
 const COMPARISONS: [(&str, &[&str]); 7] = [
-    ("==", &["eq", "equalto"]),
-    ("!=", &["ne"]),
-    ("<", &["lt", "lessthan"]),
-    ("<=", &["le"]),
-    (">", &["gt", "greaterthan"]),
-    (">=", &["ge"]),
-    ("in", &[]),
+    ("==", &["==", "eq", "equalto"]),
+    ("!=", &["!=", "ne"]),
+    ("<", &["<", "lt", "lessthan"]),
+    ("<=", &["<=", "le"]),
+    (">", &[">", "gt", "greaterthan"]),
+    (">=", &[">=", "ge"]),
+    ("in", &["in"]),
 ];
 
-pub(super) fn install(environment: &mut Environment) {
+/// minijinja has these, but a template that used one would fail in dbt.
+const NOT_IN_DBT: [&str; 4] = ["startingwith", "endingwith", "int", "safe"];
+
+pub fn install(environment: &mut Environment) {
     for (operator, names) in COMPARISONS {
-        for name in names.iter().copied().chain([operator]) {
+        for &name in names {
             environment.add_test(name, move |state: &State, left: &Value, right: &Value| {
                 comparison::holds(state, left, operator, right)
             });
         }
     }
-    for not_in_dbt in ["startingwith", "endingwith", "int", "safe"] {
-        environment.remove_test(not_in_dbt);
+
+    environment.add_test("odd", is_odd);
+    environment.add_test("even", is_even);
+    environment.add_test("divisibleby", is_divisible_by);
+    environment.add_test("lower", is_lower);
+    environment.add_test("upper", is_upper);
+    environment.add_test("sequence", is_sequence);
+    environment.add_test("mapping", is_mapping);
+    environment.add_test("iterable", is_iterable);
+    environment.add_test("number", is_number);
+    environment.add_test("callable", is_callable);
+
+    for name in NOT_IN_DBT {
+        environment.remove_test(name);
     }
-
-    environment.add_test("odd", |state: &mut State, value: &Value| {
-        leaves(state, value, &2.into(), 1)
-    });
-    environment.add_test("even", |state: &mut State, value: &Value| {
-        leaves(state, value, &2.into(), 0)
-    });
-    environment.add_test(
-        "divisibleby",
-        |state: &mut State, value: &Value, by: &Value| leaves(state, value, by, 0),
-    );
-    environment.add_test("lower", |value: &Value| {
-        printing::text(value).map(|text| strings::is_lower(&text))
-    });
-    environment.add_test("upper", |value: &Value| {
-        printing::text(value).map(|text| strings::is_upper(&text))
-    });
-
-    environment.add_test("sequence", |value: &Value| {
-        matches!(
-            type_name(value),
-            "list" | "tuple" | "sequence" | "str" | "dict" | "mapping" | "undefined"
-        )
-    });
-    environment.add_test("mapping", |value: &Value| {
-        value.kind() == ValueKind::Map && type_name(value) != "namespace"
-    });
-    environment.add_test("iterable", sequences::is_iterable);
-    environment.add_test("number", |value: &Value| Number::of(value).is_some());
-    environment.add_test("callable", |value: &Value| {
-        value.is_undefined()
-            || value.downcast_object_ref::<Macro>().is_some()
-            || value.downcast_object_ref::<Function>().is_some()
-            || value.downcast_object_ref::<Dispatched>().is_some()
-    });
 }
 
-fn leaves(state: &mut State, dividend: &Value, divisor: &Value, remainder: i64) -> Outcome<bool> {
-    Ok(comparison::equals(
-        &arithmetic::modulo(state, dividend, divisor)?,
-        &remainder.into(),
-    ))
+fn is_odd(state: &mut State, value: &Value) -> Outcome<bool> {
+    let remainder = arithmetic::modulo(state, value, &2.into())?;
+    Ok(comparison::equals(&remainder, &1.into()))
+}
+
+fn is_even(state: &mut State, value: &Value) -> Outcome<bool> {
+    is_divisible_by(state, value, &2.into())
+}
+
+fn is_divisible_by(state: &mut State, value: &Value, divisor: &Value) -> Outcome<bool> {
+    let remainder = arithmetic::modulo(state, value, divisor)?;
+    Ok(comparison::equals(&remainder, &0.into()))
+}
+
+fn is_lower(value: &Value) -> Outcome<bool> {
+    Ok(case::is_lower(&printing::text(value)?))
+}
+
+fn is_upper(value: &Value) -> Outcome<bool> {
+    Ok(case::is_upper(&printing::text(value)?))
+}
+
+/// Jinja2 asks only for a length and for indexing, which a dict and its `Undefined` have too.
+fn is_sequence(value: &Value) -> bool {
+    match Type::of(value) {
+        Type::Str | Type::Dict | Type::Mapping | Type::Undefined => true,
+        other => other.is_sequence(),
+    }
+}
+
+fn is_mapping(value: &Value) -> bool {
+    matches!(Type::of(value), Type::Dict | Type::Mapping)
+}
+
+fn is_number(value: &Value) -> bool {
+    Number::of(value).is_some()
+}
+
+/// Jinja2's `Undefined` counts as callable, though calling it raises an error.
+fn is_callable(value: &Value) -> bool {
+    value.is_undefined() || is::<Macro>(value) || is::<Function>(value) || is::<Dispatched>(value)
 }

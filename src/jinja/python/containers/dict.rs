@@ -1,0 +1,150 @@
+//! A mutable dict: <https://docs.python.org/3/library/stdtypes.html#mapping-types-dict>.
+
+use std::sync::{Arc, Mutex};
+
+use minijinja::value::{Enumerator, Object, ValueKind};
+use minijinja::{Error, ErrorKind, State, Value};
+
+use super::ownership::Depth;
+use super::{is_hashable, is_iterable};
+use crate::diagnostic::locked;
+use crate::jinja::context::Context;
+use crate::jinja::python::types::Type;
+use crate::jinja::{Args, Fields, Map, Outcome, Use, fail, none};
+
+#[derive(Debug)]
+pub struct Dict {
+    entries: Mutex<Map>,
+    pub(super) depth: Depth,
+}
+
+/// A mutable dict of values that need no copying.
+pub fn dict(entries: Map) -> Value {
+    Value::from_object(Dict::new(entries, Depth::default()))
+}
+
+impl Dict {
+    pub(super) fn new(entries: Map, depth: Depth) -> Self {
+        Self {
+            entries: Mutex::new(entries),
+            depth,
+        }
+    }
+
+    fn update(&self, state: &State, args: Args) -> Outcome {
+        for (key, item) in given_entries(args)? {
+            let key = checked_key(state, &key)?;
+            let item = self.depth.adopt(state, item)?;
+            locked(&self.entries).insert(key, item);
+        }
+        Ok(none())
+    }
+
+    fn set_default(&self, state: &State, args: Args) -> Outcome {
+        let key = checked_key(state, &args.need(0, "key")?)?;
+        let default = args.get(1, "default").unwrap_or_else(none);
+        let default = self.depth.adopt(state, default)?;
+        Ok(locked(&self.entries).entry(key).or_insert(default).clone())
+    }
+
+    fn pop(&self, state: &State, args: Args) -> Outcome {
+        let key = checked_key(state, &args.need(0, "key")?)?;
+        let removed = locked(&self.entries).shift_remove(&key);
+        removed
+            .or_else(|| args.get(1, "default"))
+            .ok_or_else(|| fail(format!("the dict has no key {key:?}")))
+    }
+}
+
+impl Object for Dict {
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        // Hashing a dict that holds this one would lock it twice.
+        if !is_hashable(key) {
+            return None;
+        }
+        locked(&self.entries).get(key).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(locked(&self.entries).keys().cloned().collect())
+    }
+
+    fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
+        Some(locked(&self.entries).len())
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        let args = Args::new(args);
+        match method {
+            "update" => self.update(state, args),
+            "setdefault" => self.set_default(state, args),
+            "pop" => self.pop(state, args),
+            "clear" => {
+                locked(&self.entries).clear();
+                Ok(none())
+            }
+            _ => Err(ErrorKind::UnknownMethod.into()),
+        }
+    }
+}
+
+fn checked_key(state: &State, key: &Value) -> Outcome {
+    if !is_hashable(key) {
+        return Err(unhashable_key());
+    }
+    Ok(Context::watch(state, Use::Inspect, key))
+}
+
+pub fn unhashable_key() -> Error {
+    fail("a list or dict cannot be a key")
+}
+
+/// The entries that the arguments of `dict` or `update` give, in order.
+pub fn given_entries(args: Args) -> Outcome<Vec<(Value, Value)>> {
+    let mut entries = vec![];
+    for argument in args.positional {
+        entries.extend(pairs(argument)?);
+    }
+    entries.extend(args.all_named());
+    Ok(entries)
+}
+
+/// The entries of a dict, or of a list of pairs.
+pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
+    if value.kind() == ValueKind::Map {
+        return Ok(value.entries());
+    }
+    if !is_iterable(value) {
+        return Err(not_pairs(value));
+    }
+
+    let mut pairs = vec![];
+    for pair in value.try_iter()? {
+        let parts: Vec<Value> = pair.try_iter()?.collect();
+        let [key, item] = parts.as_slice() else {
+            return Err(not_pairs(value));
+        };
+        pairs.push((key.clone(), item.clone()));
+    }
+    Ok(pairs)
+}
+
+fn not_pairs(value: &Value) -> Error {
+    let found = Type::of(value);
+    fail(format!(
+        "expected a dict or a list of pairs, not this {found}"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_has_exactly_two_items() {
+        let entries = pairs(&vec![vec![1, 2]].into()).unwrap();
+        assert_eq!(entries, [(1.into(), 2.into())]);
+        assert!(pairs(&vec![vec![1, 2, 3]].into()).is_err());
+        assert!(pairs(&1.into()).is_err());
+    }
+}

@@ -1,0 +1,164 @@
+//! Makes lists and dicts mutable, and keeps them from holding themselves or nesting too deeply.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use minijinja::value::ValueKind;
+use minijinja::{State, Value};
+
+use super::{Dict, Generator, List, View, tuple};
+use crate::jinja::python::types::is;
+use crate::jinja::{Fields, Map, Outcome, fail};
+use crate::limits;
+
+/// The most containers that have ever enclosed a mutable container.
+///
+/// Printing, comparing and dropping a value are recursive, so a cycle or a deep value would
+/// overflow the stack. Storing an item pushes the depth of all that it holds below that of the
+/// container, which finds both without a search on each change.
+#[derive(Debug, Default)]
+pub struct Depth(AtomicUsize);
+
+impl Depth {
+    fn new(depth: usize) -> Self {
+        Self(AtomicUsize::new(depth))
+    }
+
+    /// Readies an item to be stored in the container that has this depth.
+    pub fn adopt(&self, state: &State, item: Value) -> Outcome {
+        let depth = self.0.load(Relaxed);
+        let item = own_child(state, item, depth)?;
+
+        // The container's own depth has only changed if the item holds the container.
+        if self.0.load(Relaxed) != depth {
+            return Err(fail("this makes a list or dict that holds itself"));
+        }
+        Ok(item)
+    }
+
+    fn of(value: &Value) -> Option<&Self> {
+        if let Some(list) = value.downcast_object_ref::<List>() {
+            return Some(&list.depth);
+        }
+        value.downcast_object_ref::<Dict>().map(|dict| &dict.depth)
+    }
+}
+
+/// The value with every list and dict in it mutable. Those that already are stay shared.
+pub fn own(state: &State, value: Value) -> Outcome {
+    own_at(state, value, 0)
+}
+
+fn own_child(state: &State, child: Value, parent_depth: usize) -> Outcome {
+    state.consume_fuel(1)?;
+    own_at(state, child, parent_depth + 1)
+}
+
+fn own_at(state: &State, value: Value, depth: usize) -> Outcome {
+    if !matches!(
+        value.kind(),
+        ValueKind::Seq | ValueKind::Iterable | ValueKind::Map
+    ) {
+        return Ok(value);
+    }
+    if depth > limits::VALUE_DEPTH {
+        let most = limits::VALUE_DEPTH;
+        return Err(fail(format!("a list or dict nests more than {most} deep")));
+    }
+
+    if let Some(known) = Depth::of(&value) {
+        let previous = known.0.fetch_max(depth, Relaxed);
+        if previous < depth {
+            for child in children(&value) {
+                own_child(state, child, depth)?;
+            }
+        }
+        return Ok(value);
+    }
+
+    if is_frozen(&value) || value.is_tuple() {
+        mutable_copy(state, &value, depth)
+    } else {
+        Ok(value)
+    }
+}
+
+fn children(container: &Value) -> Vec<Value> {
+    if container.kind() != ValueKind::Map {
+        return container.items();
+    }
+    let entries = container.entries();
+    entries.into_iter().map(|(_, item)| item).collect()
+}
+
+/// A tuple stays a tuple, but the containers in it become mutable.
+fn mutable_copy(state: &State, frozen: &Value, depth: usize) -> Outcome {
+    if frozen.kind() == ValueKind::Map {
+        let mut entries = Map::new();
+        for (key, item) in frozen.entries() {
+            entries.insert(key, own_child(state, item, depth)?);
+        }
+        return Ok(Value::from_object(Dict::new(entries, Depth::new(depth))));
+    }
+
+    let mut items = vec![];
+    for item in frozen.try_iter()? {
+        items.push(own_child(state, item, depth)?);
+    }
+    if frozen.is_tuple() {
+        return Ok(tuple(items));
+    }
+    Ok(Value::from_object(List::new(items, Depth::new(depth))))
+}
+
+/// Whether a value is a plain list or dict, as opposed to a mutable one or to an object that only
+/// looks like one.
+pub fn is_frozen(value: &Value) -> bool {
+    match value.kind() {
+        ValueKind::Map => is::<Map>(value) || value.is_kwargs(),
+        ValueKind::Iterable => !is::<View>(value) && !is::<Generator>(value),
+        _ => is::<Vec<Value>>(value) || (is_made_by_minijinja(value) && !value.is_tuple()),
+    }
+}
+
+/// Some of minijinja's sequences have private types, which only their names give away.
+fn is_made_by_minijinja(value: &Value) -> bool {
+    value
+        .as_object()
+        .is_some_and(|object| object.type_name().contains("minijinja"))
+}
+
+#[cfg(test)]
+mod tests {
+    use minijinja::Environment;
+
+    use super::*;
+
+    #[test]
+    fn a_list_cannot_come_to_hold_itself() {
+        let environment = Environment::new();
+        let mut state = environment.empty_state();
+        let inner = own(&state, vec![Value::from(1)].into()).unwrap();
+        let outer = own(&state, vec![inner.clone()].into()).unwrap();
+
+        let error = inner
+            .call_method(&mut state, "append", &[outer])
+            .unwrap_err();
+        assert_eq!(
+            error.detail(),
+            Some("this makes a list or dict that holds itself")
+        );
+    }
+
+    #[test]
+    fn a_mutable_list_is_shared_and_not_copied() {
+        let environment = Environment::new();
+        let mut state = environment.empty_state();
+        let list = own(&state, vec![Value::from(1)].into()).unwrap();
+        let alias = own(&state, list.clone()).unwrap();
+
+        alias
+            .call_method(&mut state, "append", &[2.into()])
+            .unwrap();
+        assert_eq!(list.len(), Some(2));
+    }
+}

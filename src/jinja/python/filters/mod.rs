@@ -1,0 +1,77 @@
+//! The filters that minijinja lacks, or that differ from Jinja2's and dbt's.
+//!
+//! <https://jinja.palletsprojects.com/en/stable/templates/#list-of-builtin-filters>
+
+mod keyed;
+mod numbers;
+mod sequences;
+mod text;
+mod values;
+
+use minijinja::value::{Rest, ValueOrKwargs};
+use minijinja::{Environment, State, Value, filters as stock};
+
+use super::containers::{generator, iterate};
+use crate::jinja::{Args, Outcome};
+
+/// minijinja has these, but a template that used one would fail in dbt.
+const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
+
+pub fn install(environment: &mut Environment) {
+    keyed::install(environment);
+    numbers::install(environment);
+    sequences::install(environment);
+    text::install(environment);
+    values::install(environment);
+
+    add_lazy(environment, "map", Value::from_function(stock::map));
+    add_lazy(environment, "select", Value::from_function(stock::select));
+    add_lazy(environment, "reject", Value::from_function(stock::reject));
+    add_lazy(
+        environment,
+        "selectattr",
+        Value::from_function(stock::selectattr),
+    );
+    add_lazy(
+        environment,
+        "rejectattr",
+        Value::from_function(stock::rejectattr),
+    );
+
+    for name in NOT_IN_DBT {
+        environment.remove_filter(name);
+    }
+}
+
+type Filter = fn(&mut State, &Value, Args) -> Outcome;
+
+/// Adds a filter that takes each of its parameters by position or by name, and refuses others.
+fn add(
+    environment: &mut Environment,
+    name: &'static str,
+    parameters: &'static [&'static str],
+    filter: Filter,
+) {
+    let checked = move |state: &mut State, value: &Value, rest: Rest<ValueOrKwargs>| {
+        let all = rest.into_values();
+        let args = Args::new(&all);
+        args.only(name, parameters)?;
+        filter(state, value, args)
+    };
+    environment.add_filter(name, checked);
+}
+
+/// Adds one of minijinja's filters so that it gives a generator, as Jinja2's does.
+fn add_lazy(environment: &mut Environment, name: &'static str, filter: Value) {
+    let lazy = move |state: &mut State, value: &Value, rest: Rest<ValueOrKwargs>| -> Outcome {
+        // Of all filters, only these take none and zero for an empty list.
+        if value.as_object().is_none() && !value.is_true() {
+            return Ok(generator(vec![]));
+        }
+        let mut args = rest.into_values();
+        args.insert(0, iterate(state, value)?.into());
+        let result = filter.call(state, &args)?;
+        Ok(generator(result.try_iter()?.collect()))
+    };
+    environment.add_filter(name, lazy);
+}

@@ -1,0 +1,235 @@
+//! A regular expression, and the methods that apply it to a text.
+//!
+//! <https://docs.python.org/3/library/re.html#regular-expression-objects>
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use fancy_regex::Regex;
+use minijinja::value::{Object, ObjectRepr};
+use minijinja::{ErrorKind, State, Value};
+use rustc_hash::FxHashMap;
+
+use super::matches::Match;
+use super::syntax;
+use crate::jinja::python::{inspect_all, tuple};
+use crate::jinja::{Args, Outcome, fail, none};
+
+/// How many compiled expressions a thread keeps before it starts afresh.
+const CACHE_SIZE: usize = 256;
+
+thread_local! {
+    /// A macro applies the same few expressions again and again, and compiling one is slow.
+    static CACHE: RefCell<FxHashMap<String, Arc<Regex>>> = RefCell::default();
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub source: String,
+    pub flags: i64,
+}
+
+impl Pattern {
+    fn compile_for(&self, method: &str) -> Outcome<Arc<Regex>> {
+        let flags = syntax::inline_flags(self.flags);
+        let body = syntax::translate(&self.source, self.flags);
+        if method == "fullmatch" {
+            compile(format!(r"{flags}\A(?:{body})\z"))
+        } else {
+            compile(flags + &body)
+        }
+    }
+
+    /// Runs a method, or the module's function of the same name. `first` is the position of the
+    /// first argument after the pattern.
+    pub fn apply(&self, state: &mut State, method: &str, args: Args, first: usize) -> Outcome {
+        // The replacement stands before the text.
+        let text_position = if matches!(method, "sub" | "subn") {
+            first + 1
+        } else {
+            first
+        };
+        let search = Search {
+            text: args.string(text_position, "string")?.into(),
+            regex: self.compile_for(method)?,
+        };
+
+        match method {
+            "match" | "fullmatch" | "search" => match search.matches(state, 1)?.pop() {
+                Some(found) if method == "search" || found.whole().start == 0 => {
+                    Ok(Value::from_object(found))
+                }
+                _ => Ok(none()),
+            },
+            "finditer" => {
+                let matches = search.matches(state, 0)?.into_iter();
+                Ok(matches.map(Value::from_object).collect::<Vec<_>>().into())
+            }
+            "findall" => {
+                let matches = search.matches(state, 0)?;
+                Ok(matches
+                    .iter()
+                    .map(Match::summary)
+                    .collect::<Vec<_>>()
+                    .into())
+            }
+
+            "split" => {
+                let most = args.integer(first + 1, "maxsplit", 0)?;
+                Ok(search.split(&search.matches(state, most)?).into())
+            }
+            "sub" | "subn" => {
+                let most = args.integer(first + 2, "count", 0)?;
+                let matches = search.matches(state, most)?;
+                let count = matches.len();
+                let result = search.substitute(state, matches, &args.need(first, "repl")?)?;
+                if method == "subn" {
+                    return Ok(tuple([result.into(), count.into()]));
+                }
+                Ok(result.into())
+            }
+            _ => Err(ErrorKind::UnknownMethod.into()),
+        }
+    }
+}
+
+impl Object for Pattern {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        match key.as_str()? {
+            "pattern" => Some(self.source.as_str().into()),
+            _ => None,
+        }
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        inspect_all(state, args);
+        self.apply(state, method, Args::new(args), 0)
+    }
+}
+
+fn compile(source: String) -> Outcome<Arc<Regex>> {
+    if let Some(known) = CACHE.with_borrow(|cache| cache.get(&source).cloned()) {
+        return Ok(known);
+    }
+    let regex = Regex::new(&source)
+        .map(Arc::new)
+        .map_err(|error| fail(format!("invalid regular expression: {error}")))?;
+
+    CACHE.with_borrow_mut(|cache| {
+        if cache.len() == CACHE_SIZE {
+            cache.clear();
+        }
+        cache.insert(source, regex.clone());
+    });
+    Ok(regex)
+}
+
+/// An expression and the text to which it is applied.
+struct Search {
+    regex: Arc<Regex>,
+    text: Arc<str>,
+}
+
+impl Search {
+    /// The first `most` matches, or all of them if `most` is not positive.
+    ///
+    /// Python finds an empty match right after another, which the library's iterator would skip.
+    fn matches(&self, state: &State, most: i64) -> Outcome<Vec<Match>> {
+        let most = if most > 0 { most as usize } else { usize::MAX };
+        let mut matches = vec![];
+        let mut from = 0;
+        while from <= self.text.len() && matches.len() < most {
+            state.consume_fuel(4)?;
+            let Some(found) = self.match_from(from)? else {
+                break;
+            };
+
+            // An empty match would be found again, so the search steps over the next character.
+            from = found.whole().end;
+            if found.whole().is_empty() {
+                from += self.text[from..].chars().next().map_or(1, char::len_utf8);
+            }
+            matches.push(found);
+        }
+        Ok(matches)
+    }
+
+    fn match_from(&self, from: usize) -> Outcome<Option<Match>> {
+        let captures = match self.regex.captures_from_pos(&*self.text, from) {
+            Ok(Some(captures)) => captures,
+            Ok(None) => return Ok(None),
+            Err(error) => return Err(fail(format!("the regular expression failed: {error}"))),
+        };
+        Ok(Some(Match {
+            text: self.text.clone(),
+            regex: self.regex.clone(),
+            spans: captures.iter().map(|group| Some(group?.range())).collect(),
+        }))
+    }
+
+    /// The text between the matches, with the groups of each match in its place.
+    fn split(&self, matches: &[Match]) -> Vec<Value> {
+        let mut pieces = vec![];
+        let mut position = 0;
+        for found in matches {
+            pieces.push(self.text[position..found.whole().start].into());
+            pieces.extend(found.groups(&none()));
+            position = found.whole().end;
+        }
+        pieces.push(self.text[position..].into());
+        pieces
+    }
+
+    /// The replacement is either a template or a macro that takes the match.
+    fn substitute(
+        &self,
+        state: &mut State,
+        matches: Vec<Match>,
+        replacement: &Value,
+    ) -> Outcome<String> {
+        let mut result = String::new();
+        let mut position = 0;
+        for found in matches {
+            result.push_str(&self.text[position..found.whole().start]);
+            position = found.whole().end;
+
+            let piece = match replacement.as_str() {
+                Some(template) => found.expand(template)?,
+                None => replacement
+                    .call(state, &[Value::from_object(found)])?
+                    .to_string(),
+            };
+            state.consume_fuel(piece.len() as u64 / 16)?;
+            result.push_str(&piece);
+        }
+        Ok(result + &self.text[position..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jinja::python::testing::printed;
+
+    #[test]
+    fn an_empty_match_may_follow_another() {
+        assert_eq!(printed("re.subn('x*', '-', 'axé')"), "('-a--é-', 4)");
+    }
+
+    #[test]
+    fn split_keeps_the_groups() {
+        assert_eq!(printed("re.split('(,)', 'a,b,c', 1)"), "['a', ',', 'b,c']");
+    }
+
+    #[test]
+    fn only_search_looks_past_the_start() {
+        assert_eq!(printed("re.match('b', 'ab')"), "None");
+        assert_eq!(
+            printed("re.compile('B', re.I).search('éb').span()"),
+            "(1, 2)"
+        );
+    }
+}
