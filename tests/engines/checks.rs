@@ -1,66 +1,64 @@
-//! Runs the shell checks under tests/checks, for what a scenario cannot say. docs/testing.md has what they are given.
+//! Runs the shell checks under tests/checks, for what a scenario cannot say.
+//!
+//! docs/testing.md has what they are given.
 
 use std::path::Path;
+use std::{env, fs};
 
 use libtest_mimic::Trial;
 
-use crate::servers::{self, Database};
-use crate::workspace::{Workspace, repository, run};
+use crate::database::Database;
+use crate::engine::Engine;
+use crate::workspace::{DELSERT, Workspace, files_below, repository, run};
+use crate::{servers, trial};
 
-/// A check that hangs is stopped after this many seconds.
-const PATIENCE: &str = "300";
+/// A check that hangs is stopped after this long.
+const TIMEOUT_SECONDS: &str = "300";
 
 pub fn trials() -> Vec<Trial> {
     let folder = repository().join("tests/checks");
     let mut trials = vec![];
 
-    // The files at the top are the ones that checks share.
-    for entry in walkdir::WalkDir::new(&folder)
-        .min_depth(2)
-        .sort_by_file_name()
-    {
-        let path = entry.unwrap().into_path();
-        if path.extension().is_some_and(|extension| extension == "sh") {
+    for path in files_below(&folder) {
+        // The files at the top are the ones that checks share.
+        let is_shared = path.parent() == Some(&folder);
+        let is_script = path.extension().is_some_and(|extension| extension == "sh");
+        if is_script && !is_shared {
             let name = path.strip_prefix(&folder).unwrap().with_extension("");
-            trials.push(crate::trial(
-                "checks",
-                &name.display().to_string(),
-                move |_| check(&path),
-            ));
+            trials.push(trial(format!("checks::{}", name.display()), move || {
+                check(&path);
+            }));
         }
     }
     trials
 }
 
-fn check(path: &Path) {
-    let database = Database::new("postgres", Workspace::new(&[]));
+fn check(script: &Path) {
+    let database = Database::new(Engine::Postgres, Workspace::new(&[]));
     let home = &database.project;
     home.remove("dbt_project.yml");
     home.remove("profiles.yml");
-    std::fs::create_dir(home.path("project")).unwrap();
+    fs::create_dir(home.path("project")).unwrap();
 
-    let programs = Path::new(env!("CARGO_BIN_EXE_delsert")).parent().unwrap();
+    let programs = Path::new(DELSERT).parent().unwrap();
+    let search_path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+
     let mut bash = home.command("timeout");
-    bash.args([PATIENCE, "bash"])
-        .arg(path)
+    bash.args([TIMEOUT_SECONDS, "bash"])
+        .arg(script)
         .current_dir(home.path("project"))
-        .env(
-            "PATH",
-            format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
-        )
+        .env("PATH", search_path)
         .env("BASH_ENV", repository().join("tests/checks/prelude.sh"))
-        .env("CHECK_DIR", path.parent().unwrap())
+        .env("CHECK_DIR", script.parent().unwrap())
         .env("NO_COLOR", "1")
         .env("PGHOST", "127.0.0.1")
         .env("PGPORT", servers::postgres_port().to_string())
         .env("PGUSER", "postgres")
         .env("PGDATABASE", &database.name);
 
-    if std::fs::read_to_string(path).unwrap().contains("$MARIADB") {
-        let mut client = Database::new("mysql", Workspace::new(&[])).client;
-        // The last word names a database, and a check makes its own.
-        client.pop();
-        bash.env("MARIADB", client.join(" "));
+    // MariaDB is started only for the checks that use it.
+    if fs::read_to_string(script).unwrap().contains("$MARIADB") {
+        bash.env("MARIADB", servers::mysql_client().join(" "));
     }
 
     let outcome = run(&mut bash, "");

@@ -1,11 +1,16 @@
 //! DuckDB's scripts under runners that go on after an error.
 
-use crate::servers::Database;
+use libtest_mimic::Trial;
+
+use crate::database::Database;
+use crate::engine::Engine;
+use crate::trials_on;
 use crate::workspace::Workspace;
 
-/// Each has a step that cannot be parsed or bound, which does not end a transaction on DuckDB 1.5.
+/// Each has a step that cannot be parsed or bound. On DuckDB 1.5 that does not end a transaction.
 const BROKEN: [&str; 9] = [
-    "config(materialized='incremental', unique_key='id', incremental_predicates=['missing = 1'], pre_hook=wipe)",
+    "config(materialized='incremental', unique_key='id', \
+     incremental_predicates=['missing = 1'], pre_hook=wipe)",
     "config(materialized='incremental', unique_key='missing + 1', pre_hook=wipe)",
     "config(materialized='incremental', unique_key='id', incremental_strategy='merge', \
      merge_update_columns=['id'], incremental_predicates=['DBT_INTERNAL_SOURCE.n = 2'], pre_hook=wipe)",
@@ -17,15 +22,23 @@ const BROKEN: [&str; 9] = [
     "config(materialized='table', indexes=[{'columns': ['missing']}])",
 ];
 
-pub fn failed_step(dialect: &str) {
-    let database = Database::new(
-        dialect,
-        Workspace::new(&[("models/z.sql", "select 1 as id")]),
-    );
-    let setup =
-        "create table m as select 1 as id, 1 as n; create table raw as select 1 as id, 2 as n;
-                 create table log as select 1 as id";
-    database.pipe(setup).succeeds();
+const SETUP: &str = "
+    create table m as select 1 as id, 1 as n;
+    create table raw as select 1 as id, 2 as n;
+    create table log as select 1 as id";
+
+pub fn trials() -> Vec<Trial> {
+    trials_on!(
+        Engine::DuckDb,
+        [a_failed_step_commits_nothing_under_any_runner]
+    )
+}
+
+fn a_failed_step_commits_nothing_under_any_runner() {
+    // A script that follows the broken one must not commit what that one left open.
+    let project = Workspace::new(&[("models/z.sql", "select 1 as id")]);
+    let database = Database::new(Engine::DuckDb, project);
+    database.rows(SETUP);
 
     for config in BROKEN {
         let model =

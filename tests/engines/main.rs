@@ -1,88 +1,65 @@
-//! The tests that run scripts on real engines. They are ignored unless asked for, as tests/run does.
+//! The tests that run scripts on real engines. They are ignored unless asked for, as by tests/run.
 
 mod checks;
+mod cut_stream;
+mod database;
 mod duckdb;
+mod engine;
 mod fixtures;
 mod keys;
 mod make;
+mod play;
 mod postgres;
-mod properties;
 mod scenario;
 mod servers;
 mod sqlite;
 #[path = "../workspace.rs"]
 mod workspace;
 
+use std::process::ExitCode;
+
 use libtest_mimic::{Arguments, Trial};
 
-const WITH_TRANSACTIONS: [&str; 4] = ["postgres", "duckdb", "sqlite", "mysql"];
+use crate::engine::Engine;
 
-fn trial(
-    dialect: &'static str,
-    name: &str,
-    test: impl FnOnce(&'static str) + Send + 'static,
-) -> Trial {
+/// A test that needs an engine, and fails by panicking.
+fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
     let run = move || {
-        test(dialect);
+        test();
         Ok(())
     };
-    Trial::test(format!("{dialect}::{name}"), run).with_ignored_flag(true)
+    Trial::test(name, run).with_ignored_flag(true)
 }
 
-fn main() -> std::process::ExitCode {
-    let mut trials = scenario::trials();
-    trials.extend(checks::trials());
-    for dialect in WITH_TRANSACTIONS.into_iter().chain(["trino"]) {
-        trials.push(trial(
-            dialect,
-            "purchase_history",
-            fixtures::purchase_history,
-        ));
-        trials.push(trial(dialect, "user_full", fixtures::user_full));
-        trials.push(trial(dialect, "shop", fixtures::shop));
-        trials.push(trial(
-            dialect,
-            "random_batches_agree_with_a_model",
-            keys::null_keys,
-        ));
-        trials.push(trial(
-            dialect,
-            "random_key_types_agree_with_a_model",
-            keys::changing_types,
-        ));
-    }
-    for dialect in WITH_TRANSACTIONS {
-        trials.push(trial(
-            dialect,
-            "a_cut_stream_leaves_each_table_old_or_new",
-            properties::cut_stream,
-        ));
-    }
-    trials.push(trial(
-        "duckdb",
-        "a_failed_step_commits_nothing_under_any_runner",
-        duckdb::failed_step,
-    ));
-    trials.extend(
-        postgres::TESTS
-            .iter()
-            .map(|&(name, test)| trial("postgres", name, move |_| test())),
-    );
-    trials.push(trial(
-        "trino",
-        "make_builds_and_resumes",
-        make::builds_and_resumes,
-    ));
-    trials.push(trial(
-        "sqlite",
-        "make_takes_a_pipeline_as_its_client",
-        make::takes_a_pipeline_as_its_client,
-    ));
-    trials.extend(
-        sqlite::TESTS
-            .iter()
-            .map(|&(name, test)| trial("sqlite", name, move |_| test())),
-    );
+/// One trial of `test` for each engine, named as in `duckdb::name`.
+fn on_each(engines: &[Engine], name: &str, test: fn(Engine)) -> Vec<Trial> {
+    let on = |&engine: &Engine| trial(format!("{engine}::{name}"), move || test(engine));
+    engines.iter().map(on).collect()
+}
+
+/// The trials of functions that are written for one engine, each under the function's name.
+macro_rules! trials_on {
+    ($engine:expr, [$($test:ident),* $(,)?]) => {
+        vec![$($crate::trial(format!("{}::{}", $engine, stringify!($test)), $test)),*]
+    };
+}
+use trials_on;
+
+fn main() -> ExitCode {
+    let trials = [
+        scenario::trials(),
+        play::trials(),
+        checks::trials(),
+        fixtures::trials(),
+        keys::trials(),
+        cut_stream::trials(),
+        make::trials(),
+        duckdb::trials(),
+        postgres::trials(),
+        sqlite::trials(),
+    ];
+    let trials = trials.into_iter().flatten().collect();
+
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     servers::stop_all();
     conclusion.exit_code()

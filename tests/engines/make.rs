@@ -1,45 +1,44 @@
 //! The Makefile, with the engines and clients that the shell checks do not try.
 
-use crate::servers::Database;
-use crate::workspace::{Workspace, run};
+use libtest_mimic::Trial;
 
-pub fn builds_and_resumes(dialect: &str) {
-    builds_and_resumes_through(dialect, "");
+use crate::database::Database;
+use crate::engine::Engine;
+use crate::trials_on;
+use crate::workspace::Workspace;
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = trials_on!(Engine::Trino, [make_builds_and_resumes]);
+    trials.extend(trials_on!(
+        Engine::Sqlite,
+        [make_takes_a_pipeline_as_its_client]
+    ));
+    trials
+}
+
+fn make_builds_and_resumes() {
+    builds_and_resumes(Engine::Trino, "");
 }
 
 /// The script goes to the first command, whose failure counts though the last succeeds.
-pub fn takes_a_pipeline_as_its_client(dialect: &str) {
-    builds_and_resumes_through(dialect, " | cat");
+fn make_takes_a_pipeline_as_its_client() {
+    builds_and_resumes(Engine::Sqlite, " | cat");
 }
 
-fn builds_and_resumes_through(dialect: &str, pipeline: &str) {
-    let project = Workspace::new(&[
-        (
-            "models/ticks.sql",
-            "{{ config(materialized='incremental') }} select 1 as id",
-        ),
-        (
-            "models/copied.sql",
-            "{{ config(materialized='table') }} select t.id from {{ ref('ticks') }} as t, not_yet",
-        ),
-    ]);
-    let database = Database::new(dialect, project);
+fn builds_and_resumes(engine: Engine, rest_of_pipeline: &str) {
+    let ticks = "{{ config(materialized='incremental') }} select 1 as id";
+    let copied = "{{ config(materialized='table') }}
+        select t.id from {{ ref('ticks') }} as t, not_yet";
+    let project = Workspace::new(&[("models/ticks.sql", ticks), ("models/copied.sql", copied)]);
+    let database = Database::new(engine, project);
     database.project.delsert("compile").succeeds();
 
-    let folder = format!("target/{dialect}");
-    let client = format!("CLIENT={}{pipeline}", database.client.join(" "));
-    let make = |goal: &str| {
-        run(
-            database
-                .project
-                .command("make")
-                .args(["-C", &folder, &client, goal]),
-            "",
-        )
-    };
+    let client = database.client.join(" ") + rest_of_pipeline;
+    let failed = database.make(&client, &["all"]);
+    failed.fails_with(&["not_yet", "FAILED: copied"]);
 
-    make("all").fails_with(&["not_yet", "FAILED: copied"]);
+    // A second run of `ticks` would add a second row.
     database.rows("create table not_yet as select 1 as n");
-    make("resume").succeeds();
+    database.make(&client, &["resume"]).succeeds();
     assert_eq!(database.rows("select id from copied"), ["1"]);
 }

@@ -1,189 +1,253 @@
-//! Plays the scenarios under tests/scenarios. docs/testing.md describes their format.
+//! Reads the scenarios under tests/scenarios, and refuses those that could not fail.
+//!
+//! docs/testing.md describes their format.
 
 use std::collections::BTreeMap;
 
 use libtest_mimic::Trial;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::servers::Database;
-use crate::workspace::{Outcome, Workspace, repository};
+use crate::engine::Engine;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Scenario {
-    about: String,
+pub struct Scenario {
+    pub about: String,
     /// What dbt does instead.
-    dbt: Option<String>,
-    dialects: Option<Vec<String>>,
-    files: BTreeMap<String, String>,
-    steps: Vec<Step>,
+    pub dbt: Option<String>,
+    /// The engines that it opts out of, each with the reason.
+    #[serde(default)]
+    not_on: BTreeMap<Engine, String>,
+    /// Whether it runs in the slow tier too.
+    #[serde(default)]
+    trino: bool,
+    pub files: BTreeMap<String, String>,
+    pub steps: Vec<Step>,
+    /// The engines that it runs on.
+    #[serde(skip)]
+    pub engines: Vec<Engine>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Step {
-    only: Vec<String>,
-    except: Vec<String>,
-    sql: Option<String>,
-    write: BTreeMap<String, Option<String>>,
-    probe: Option<String>,
+pub struct Step {
+    only: Vec<Engine>,
+    except: Vec<Engine>,
+
+    pub sql: Option<String>,
+    /// A file with no text is removed.
+    pub write: BTreeMap<String, Option<String>>,
+    pub probe: Option<String>,
+
+    /// The flags of the compile.
     #[serde(deserialize_with = "present")]
-    run: Option<String>,
-    fails: Option<Vec<String>>,
-    env: BTreeMap<String, String>,
-    never_prints: Vec<String>,
-    copies: Option<usize>,
-    client: Option<String>,
-    reuse: bool,
-    query: Option<String>,
-    rows: Vec<String>,
+    pub run: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub reuse: bool,
+    pub copies: Option<usize>,
+    pub client: Client,
+    #[serde(deserialize_with = "present")]
+    pub fails: Option<Vec<String>>,
+    pub says: Vec<String>,
+    pub never_says: Vec<String>,
+    pub never_prints: Vec<String>,
+
+    pub query: Option<String>,
+    pub rows: Option<Vec<String>>,
 }
 
-/// A key with no value is there all the same.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Option::deserialize(deserializer).map(|flags: Option<String>| Some(flags.unwrap_or_default()))
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Client {
+    #[default]
+    Ordinary,
+    /// It goes on after errors, so its exit status is not judged.
+    Careless,
 }
 
-pub fn trials() -> Vec<Trial> {
-    let (folder, mut trials) = (repository().join("tests/scenarios"), vec![]);
-    for path in walkdir::WalkDir::new(&folder)
-        .sort_by_file_name()
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-        .filter(|path| path.is_file())
-    {
-        let scenario: Scenario = serde_yaml::from_str(&std::fs::read_to_string(&path).unwrap())
-            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        let name = path
-            .strip_prefix(&folder)
-            .unwrap()
-            .with_extension("")
-            .display()
-            .to_string();
-        for listed in scenario.dialects.clone().unwrap_or(vec!["postgres".into()]) {
-            let (dialect, scenario) = (
-                delsert::dialect::named(&listed).unwrap().facts().name,
-                scenario.clone(),
-            );
-            trials.push(crate::trial(dialect, &name, move |dialect| {
-                play(&scenario, dialect)
-            }));
+/// Reads a key with no value, such as `run:`, as present and empty.
+fn present<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    let value: Option<T> = Option::deserialize(deserializer)?;
+    Ok(Some(value.unwrap_or_default()))
+}
+
+impl Scenario {
+    /// `name` is the scenario's path below tests/scenarios.
+    pub fn parse(name: &str, yaml: &str) -> Result<Self, String> {
+        let mut scenario: Self = serde_yaml::from_str(yaml).map_err(|error| error.to_string())?;
+        scenario.engines = scenario.choose_engines(name)?;
+
+        if !is_phrase(&scenario.about) {
+            return Err("`about` must say what holds".into());
         }
+        for (number, step) in (1..).zip(&scenario.steps) {
+            if let Some(fault) = step.fault() {
+                return Err(format!("step {number}: {fault}"));
+            }
+            if !scenario.engines.iter().any(|&engine| step.runs_on(engine)) {
+                return Err(format!("step {number} runs on no engine"));
+            }
+        }
+
+        for &engine in &scenario.engines {
+            let mut steps = scenario.steps.iter().filter(|step| step.runs_on(engine));
+            if !steps.any(Step::checks_something) {
+                return Err(format!("it checks nothing on {engine}"));
+            }
+        }
+        Ok(scenario)
     }
-    trials
+
+    fn choose_engines(&self, name: &str) -> Result<Vec<Engine>, String> {
+        let folder = name.split('/').next();
+        let owner = Engine::ALL
+            .into_iter()
+            .find(|engine| Some(engine.name()) == folder);
+        if let Some(engine) = owner {
+            if self.trino || !self.not_on.is_empty() {
+                return Err(format!(
+                    "its folder already says that it runs only on {engine}"
+                ));
+            }
+            return Ok(vec![engine]);
+        }
+
+        for (&engine, reason) in &self.not_on {
+            if engine == Engine::Trino {
+                return Err("it runs on Trino only if it says `trino: true`".into());
+            }
+            if !is_phrase(reason) {
+                return Err(format!("`not_on` must give the reason for {engine}"));
+            }
+        }
+
+        let mut engines = Engine::FAST.to_vec();
+        engines.retain(|engine| !self.not_on.contains_key(engine));
+        if self.trino {
+            engines.push(Engine::Trino);
+        }
+        Ok(engines)
+    }
 }
 
-fn play(scenario: &Scenario, dialect: &str) {
-    let files: Vec<_> = scenario
-        .files
-        .iter()
-        .map(|(path, text)| (path.as_str(), text.as_str()))
-        .collect();
-    let (mut database, mut stream) = (
-        Database::new(dialect, Workspace::new(&files)),
-        String::new(),
-    );
-    // A scenario's own profile takes the place of the database's.
-    if let Some(profiles) = scenario.files.get("profiles.yml") {
-        database.project.write("profiles.yml", profiles);
-    }
-    let listed = |dialects: &[String]| dialects.iter().any(|name| name == dialect);
-    for (number, step) in (1..)
-        .zip(&scenario.steps)
-        .filter(|(_, step)| (step.only.is_empty() || listed(&step.only)) && !listed(&step.except))
-    {
-        let played = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            step.play(&mut database, &mut stream)
-        }));
-        assert!(
-            played.is_ok(),
-            "step {number} of: {} (dbt: {})",
-            scenario.about,
-            scenario.dbt.as_deref().unwrap_or("the same")
-        );
-    }
+fn is_phrase(text: &str) -> bool {
+    text.split_whitespace().count() >= 3
 }
 
 impl Step {
-    fn play(&self, database: &mut Database, stream: &mut String) {
-        database.project.env = self.env.clone().into_iter().collect();
-        self.sql
-            .iter()
-            .for_each(|sql| drop(database.rows(&database.setup(sql))));
-        for (path, text) in &self.write {
-            text.as_ref().map_or_else(
-                || database.project.remove(path),
-                |text| database.project.write(path, text),
-            );
-        }
-        if let Some(path) = &self.probe {
-            database.project.write(
-                path,
-                database
-                    .pipe(&database.project.delsert("probe").succeeds())
-                    .succeeds(),
-            );
-        }
-        if let Some(flags) = &self.run {
-            self.run(flags, database, stream);
-        }
-        if let Some(query) = &self.query {
-            let mut expected = self.rows.clone();
-            expected.sort();
-            assert_eq!(database.rows(query), expected, "{query}");
-        }
+    pub fn runs_on(&self, engine: Engine) -> bool {
+        let is_included = self.only.is_empty() || self.only.contains(&engine);
+        is_included && !self.except.contains(&engine)
     }
 
-    /// `delsert compile --stdout | client`, judged by the client's status alone, as a shell without pipefail would.
-    fn run(&self, flags: &str, database: &Database, stream: &mut String) {
-        let mut said = String::new();
-        if !self.reuse {
-            let compiled = database
-                .project
-                .delsert(&format!("compile --stdout {flags}"));
-            assert!(
-                compiled.status == 0 || self.fails.is_some(),
-                "{}",
-                compiled.stderr
-            );
-            (*stream, said) = (compiled.stdout, compiled.stderr);
-        }
-        let pipe = || {
-            if self.client.is_some() {
-                database.pipe_carelessly(stream)
-            } else {
-                database.pipe(stream)
-            }
-        };
-        let runs: Vec<Outcome> = std::thread::scope(|scope| {
-            (0..self.copies.unwrap_or(1))
-                .map(|_| scope.spawn(pipe))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .map(|thread| thread.join().unwrap())
-                .collect()
-        });
-        said.extend(runs.iter().map(|run| run.stderr.as_str()));
-        assert!(
-            self.never_prints
-                .iter()
-                .all(|secret| !said.contains(secret) && !stream.contains(secret))
-        );
-        let outcome = Outcome {
-            status: runs
-                .iter()
-                .map(|run| run.status)
-                .find(|status| *status != 0)
-                .unwrap_or(0),
-            stdout: String::new(),
-            stderr: said,
-        };
-        match &self.fails {
-            _ if self.client.is_some() => {}
-            Some(words) => {
-                outcome.fails_with(&words.iter().map(String::as_str).collect::<Vec<_>>())
-            }
-            None => drop(outcome.succeeds()),
-        }
+    /// The words that the run's output must or must not hold.
+    fn words(&self) -> Vec<&String> {
+        let lists = [&self.says, &self.never_says, &self.never_prints];
+        self.fails.iter().chain(lists).flatten().collect()
     }
+
+    fn checks_something(&self) -> bool {
+        self.query.is_some() || !self.words().is_empty()
+    }
+
+    /// Why a part of the step would be passed over, or could not fail.
+    fn fault(&self) -> Option<&'static str> {
+        let words = self.words();
+        if self.fails.as_ref().is_some_and(Vec::is_empty) {
+            return Some("`fails` must list words of the message");
+        }
+        if words.iter().any(|word| word.trim().chars().count() < 2) {
+            return Some("nearly every message holds so short a word");
+        }
+        if self.query.is_some() != self.rows.is_some() {
+            return Some("`query` and `rows` go together");
+        }
+
+        let is_careless = self.client == Client::Careless;
+        if is_careless && self.fails.is_some() {
+            return Some("the status of a careless client is not judged, so use `says`");
+        }
+        if self.copies == Some(0) {
+            return Some("`copies` must be at least 1");
+        }
+
+        let describes_a_run =
+            !words.is_empty() || is_careless || self.reuse || self.copies.is_some();
+        if self.run.is_none() && describes_a_run {
+            return Some("it describes a run, but has no `run`");
+        }
+
+        let actions = [&self.sql, &self.probe, &self.run, &self.query];
+        if actions.iter().all(|action| action.is_none()) && self.write.is_empty() {
+            return Some("it does nothing");
+        }
+        None
+    }
+}
+
+/// The tests of this reader. They need no engine.
+pub fn trials() -> Vec<Trial> {
+    let trial = |name: &str, test: fn()| {
+        Trial::test(format!("format::{name}"), move || {
+            test();
+            Ok(())
+        })
+    };
+    vec![
+        trial(
+            "a_scenario_that_cannot_fail_is_refused",
+            a_scenario_that_cannot_fail_is_refused,
+        ),
+        trial(
+            "engines_come_from_the_folder_or_the_opt_outs",
+            engines_come_from_the_folder_or_the_opt_outs,
+        ),
+    ]
+}
+
+fn example(name: &str, keys: &str, steps: &str) -> Result<Scenario, String> {
+    let yaml = format!("about: It must hold.\n{keys}\nfiles: {{}}\nsteps: [{steps}]");
+    Scenario::parse(name, &yaml)
+}
+
+fn a_scenario_that_cannot_fail_is_refused() {
+    for (steps, cause) in [
+        ("{run: , fails: []}", "must list words"),
+        ("{run: , fails: }", "must list words"),
+        ("{run: , fails: [a]}", "so short a word"),
+        ("{query: select 1}", "go together"),
+        ("{run: , client: carless}", "unknown variant"),
+        ("{run: , client: careless, fails: [oops]}", "not judged"),
+        ("{sql: select 1, fails: [oops]}", "no `run`"),
+        ("{run: , says: [done], only: [oracle]}", "unknown variant"),
+        ("{run: , says: [done], only: [trino]}", "no engine"),
+        (
+            "{run: , says: [done], except: [sqlite]}",
+            "nothing on sqlite",
+        ),
+        ("{run: }", "checks nothing"),
+        ("{}", "does nothing"),
+    ] {
+        let fault = example("core/a", "", steps).err().unwrap_or_default();
+        assert!(fault.contains(cause), "{steps}: {fault:?}");
+    }
+}
+
+fn engines_come_from_the_folder_or_the_opt_outs() {
+    use Engine::{DuckDb, MySql, Postgres, Trino};
+    let engines = |name, keys| Some(example(name, keys, "{run: , says: [done]}").ok()?.engines);
+
+    assert_eq!(engines("core/a", ""), Some(Engine::FAST.to_vec()));
+    assert_eq!(engines("duckdb/a", ""), Some(vec![DuckDb]));
+    assert_eq!(
+        engines("core/a", "trino: true\nnot_on: {sqlite: It has no grants.}"),
+        Some(vec![Postgres, DuckDb, MySql, Trino])
+    );
+
+    assert_eq!(engines("core/a", "not_on: {sqlite: todo}"), None);
+    assert_eq!(engines("duckdb/a", "trino: true"), None);
 }

@@ -1,22 +1,27 @@
-//! A SQLite script changes nothing unless all of it succeeds, however a client splits it and whatever it does next.
+//! A SQLite script changes nothing unless all of it succeeds, however a client splits it and
+//! whatever the client does next.
 
-use crate::servers::Database;
+use libtest_mimic::Trial;
+
+use crate::database::Database;
+use crate::engine::Engine;
+use crate::trials_on;
 use crate::workspace::{Outcome, Workspace, run};
 
-pub const TESTS: &[(&str, fn())] = &[
-    (
-        "no_failure_is_committed_by_any_client",
-        no_failure_is_committed_by_any_client,
-    ),
-    (
-        "a_script_joins_no_open_transaction",
-        a_script_joins_no_open_transaction,
-    ),
-    (
-        "a_script_that_could_not_begin_commits_nothing",
-        a_script_that_could_not_begin_commits_nothing,
-    ),
-];
+pub fn trials() -> Vec<Trial> {
+    trials_on!(
+        Engine::Sqlite,
+        [
+            no_client_commits_a_failed_hook,
+            no_client_commits_a_failed_load,
+            no_client_commits_a_load_that_a_trigger_refuses,
+            no_client_commits_a_failed_rebuild,
+            no_client_commits_a_failed_seed_or_snapshot,
+            a_script_joins_no_open_transaction,
+            a_script_that_could_not_begin_commits_nothing,
+        ]
+    )
+}
 
 const SETUP: &str = "
     create table raw (id int, n int); insert into raw values (1, 10), (2, 20);
@@ -27,9 +32,13 @@ const SETUP: &str = "
     create table kept (id int check (id < 9), n int); insert into kept values (1, 0);
     create view shown as select 0 as id;";
 
+const INCREMENTAL: &str = "materialized='incremental', unique_key='id'";
+
+/// An expression that fails only once the statement runs.
 const OVERFLOW: &str = "abs(-9223372036854775807 - 1)";
 
-/// The script as one input to the client, which some versions drop at an error and others run to its end.
+/// The script as one input to the client. At an error, some versions of the client drop the rest of
+/// an input, and others run it to its end.
 fn as_one_input(script: &str) -> String {
     script.replace(";\n", "\n; ") + ";\n"
 }
@@ -43,39 +52,43 @@ fn with_python(database: &Database, script: &str) -> Outcome {
     )
 }
 
+/// Runs the node in this file in five ways. Each must fail, and leave the database as it was.
 fn assert_changes_nothing(path: &str, text: &str, setup: &str) {
     let project = Workspace::new(&[(path, text), ("models/next.sql", "select 1 as id")]);
     project.write(
         "dbt_project.yml",
         "name: shop\nprofile: shop\nseeds: {shop: {kept: {+full_refresh: false}}}",
     );
-    let database = Database::new("sqlite", project);
+    let database = Database::new(Engine::Sqlite, project);
     database.rows(&format!("{SETUP} {setup}"));
     let next = database.stream("--plain --select next");
     database.pipe(&next).succeeds();
 
     let before = database.rows(".dump");
     let script = database.stream("--plain --exclude next");
-    let clients: [(&str, &dyn Fn() -> Outcome); 5] = [
-        ("the pipe", &|| {
-            database.pipe(&database.stream("--exclude next"))
-        }),
-        ("a script alone", &|| database.pipe(&script)),
-        ("a stream that goes on", &|| {
-            database.pipe(&format!("{script}{next}{next}"))
-        }),
-        ("one input", &|| {
-            database.pipe(&(as_one_input(&script) + &next + &next))
-        }),
-        ("Python", &|| with_python(&database, &script)),
-    ];
-    for (name, client) in clients {
-        assert_ne!(client().status, 0, "{name}: {text}");
-        assert_eq!(database.rows(".dump"), before, "{name}: {text}");
-    }
+    let assert_failed = |client: &str, outcome: Outcome| {
+        assert_ne!(outcome.status, 0, "{client}: {text}");
+        assert_eq!(database.rows(".dump"), before, "{client}: {text}");
+    };
+
+    let stream = database.stream("--exclude next");
+    assert_failed("the pipe", database.pipe(&stream));
+    assert_failed("a script alone", database.pipe(&script));
+    assert_failed("Python", with_python(&database, &script));
+
+    // The COMMIT of a later script must not commit what the failed one left open.
+    let going_on = format!("{script}{next}{next}");
+    assert_failed("a stream that goes on", database.pipe(&going_on));
+    let one_input = as_one_input(&script) + &next + &next;
+    assert_failed("one input", database.pipe(&one_input));
 }
 
-fn no_failure_is_committed_by_any_client() {
+fn assert_model_changes_nothing(name: &str, config: &str, query: &str, setup: &str) {
+    let model = format!("{{{{ config({config}) }}}} {query}");
+    assert_changes_nothing(&format!("models/{name}.sql"), &model, setup);
+}
+
+fn no_client_commits_a_failed_hook() {
     let failing_hooks = [
         "insert into missing values (1)",
         "insert into log values (null)",
@@ -93,95 +106,60 @@ fn no_failure_is_committed_by_any_client() {
         "analyze missing",
         "misspelt statement",
     ];
+
     for hook in failing_hooks {
-        let config = format!(
-            "materialized='incremental', unique_key='id', post_hook=[\"{hook}\", 'drop table raw']"
-        );
-        assert_changes_nothing(
-            "models/loaded.sql",
-            &format!("{{{{ config({config}) }}}} select * from raw"),
-            "",
-        );
+        let config = format!("{INCREMENTAL}, post_hook=[\"{hook}\", 'drop table raw']");
+        assert_model_changes_nothing("loaded", &config, "select * from raw", "");
+    }
+}
+
+fn no_client_commits_a_failed_load() {
+    let breaks_the_check = "select id, n * 5 as n from raw";
+    let overflows = format!("select id, {OVERFLOW} as n from raw");
+    for query in [breaks_the_check, &overflows, "select id from raw"] {
+        assert_model_changes_nothing("loaded", INCREMENTAL, query, "");
     }
 
-    let incremental = "materialized='incremental', unique_key='id'";
-    let merge = &format!("{incremental}, incremental_strategy='merge'");
-    let unique_index = "materialized='table', indexes=[{'columns': ['n'], 'unique': true}]";
-    let refuse = |event: &str, how: &str| {
-        format!(
-            "create trigger refuse after {event} on loaded begin select raise({how}, 'no'); end;"
-        )
-    };
-    let failing_models = [
-        ("loaded", incremental, "select id, n * 5 as n from raw", ""),
-        (
-            "loaded",
-            incremental,
-            &format!("select id, {OVERFLOW} as n from raw"),
-            "",
-        ),
-        ("loaded", incremental, "select id from raw", ""),
-        (
-            "loaded",
-            incremental,
-            "select * from raw",
-            &refuse("delete", "fail"),
-        ),
-        (
-            "loaded",
-            incremental,
-            "select * from raw",
-            &refuse("delete", "rollback"),
-        ),
-        (
-            "loaded",
-            incremental,
-            "select * from raw where id = 1",
-            &refuse("insert", "fail"),
-        ),
-        (
-            "loaded",
-            incremental,
-            "select * from raw",
-            &refuse("insert", "rollback"),
-        ),
-        ("merged", merge, "select id, 110 - n as n from raw", ""),
-        ("merged", merge, "select id, n * 5 as n from raw", ""),
-        (
-            "rebuilt",
-            "materialized='table'",
-            &format!("select {OVERFLOW} as id"),
-            "",
-        ),
-        (
-            "rebuilt",
-            "materialized='table'",
-            "select * from missing",
-            "",
-        ),
-        (
-            "rebuilt",
-            "materialized='table'",
-            "select * from raw",
-            "create index theirs on rebuilt (id);",
-        ),
-        ("rebuilt", unique_index, "select id, 1 as n from raw", ""),
-        (
-            "shown",
-            "materialized='view'",
-            "select missing from raw",
-            "",
-        ),
-    ];
-    for (name, config, query, setup) in failing_models {
-        assert_changes_nothing(
-            &format!("models/{name}.sql"),
-            &format!("{{{{ config({config}) }}}} {query}"),
-            setup,
-        );
+    // The first query breaks the check in the merge's update, and the second in its insert.
+    let merge = format!("{INCREMENTAL}, incremental_strategy='merge'");
+    for query in ["select id, 110 - n as n from raw", breaks_the_check] {
+        assert_model_changes_nothing("merged", &merge, query, "");
     }
+}
 
+fn no_client_commits_a_load_that_a_trigger_refuses() {
+    for (event, resolution, query) in [
+        ("delete", "fail", "select * from raw"),
+        ("delete", "rollback", "select * from raw"),
+        ("insert", "fail", "select * from raw where id = 1"),
+        ("insert", "rollback", "select * from raw"),
+    ] {
+        let trigger = format!(
+            "create trigger refuse after {event} on loaded \
+             begin select raise({resolution}, 'no'); end;"
+        );
+        assert_model_changes_nothing("loaded", INCREMENTAL, query, &trigger);
+    }
+}
+
+fn no_client_commits_a_failed_rebuild() {
+    let table = "materialized='table'";
+    assert_model_changes_nothing("rebuilt", table, &format!("select {OVERFLOW} as id"), "");
+    assert_model_changes_nothing("rebuilt", table, "select * from missing", "");
+
+    let their_index = "create index theirs on rebuilt (id);";
+    assert_model_changes_nothing("rebuilt", table, "select * from raw", their_index);
+
+    let unique = "materialized='table', indexes=[{'columns': ['n'], 'unique': true}]";
+    assert_model_changes_nothing("rebuilt", unique, "select id, 1 as n from raw", "");
+
+    let view = "materialized='view'";
+    assert_model_changes_nothing("shown", view, "select missing from raw", "");
+}
+
+fn no_client_commits_a_failed_seed_or_snapshot() {
     assert_changes_nothing("seeds/kept.csv", "id,n\n1,5\n10,5\n", "");
+
     let snapshot =
         "{% snapshot history %} {{ config(unique_key='id', strategy='check', check_cols=['n']) }}
         select id, n from raw {% endsnapshot %}";
@@ -190,9 +168,13 @@ fn no_failure_is_committed_by_any_client() {
     assert_changes_nothing("snapshots/history.sql", snapshot, history);
 }
 
+/// A database with a model that appends two rows, and that model's script.
 fn appending() -> (Database, String) {
     let model = "{{ config(materialized='incremental') }} select * from raw";
-    let database = Database::new("sqlite", Workspace::new(&[("models/loaded.sql", model)]));
+    let database = Database::new(
+        Engine::Sqlite,
+        Workspace::new(&[("models/loaded.sql", model)]),
+    );
     database.rows(SETUP);
     let script = database.stream("--plain");
     (database, script)

@@ -1,5 +1,4 @@
 about: The comment on a column that the model no longer has does not stop a rebuild, and that on a kept column does.
-dialects: [duckdb]
 files:
   models/parts.sql: "{{ config(materialized='table') }} select 1 as id, 2 as price"
 steps:

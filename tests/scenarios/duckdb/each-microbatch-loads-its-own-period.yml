@@ -1,5 +1,4 @@
 about: Rows that every batch's query gives are loaded once.
-dialects: [duckdb]
 files:
   models/sources.yml: "sources: [{name: raw, schema: main, tables: [{name: scans, config: {event_time: seen_at}}]}]"
   models/scan_log.sql: |

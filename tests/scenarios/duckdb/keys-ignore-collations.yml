@@ -1,5 +1,4 @@
 about: A text key matches only itself, whatever collation the table or the batch has.
-dialects: [duckdb]
 files:
   models/single.sql: "{{ config(materialized='incremental', unique_key='code') }} select * from raw"
   models/double.sql: "{{ config(materialized='incremental', unique_key=['code', 'part']) }} select * from raw"

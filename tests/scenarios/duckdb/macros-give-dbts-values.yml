@@ -1,5 +1,4 @@
 about: "`split_part` is NULL past the last part, and `dateadd` keeps a time's zone, as under dbt-duckdb."
-dialects: [duckdb]
 files:
   models/m.sql: |
     select {{ dbt.split_part("'a-b'", "'-'", 3) }} as part,

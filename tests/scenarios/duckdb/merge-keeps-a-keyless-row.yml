@@ -1,5 +1,4 @@
 about: A merge updates a row without a key only from its own copy, to the letter.
-dialects: [duckdb]
 files:
   models/visits.sql: |
     {{ config(materialized='incremental', unique_key=['a', 'b'], incremental_strategy='merge') }} select * from raw

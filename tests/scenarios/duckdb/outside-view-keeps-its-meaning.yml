@@ -1,5 +1,4 @@
 about: New columns fail the run where they would break an outside view or change what it means, and only there.
-dialects: [duckdb]
 files:
   models/ledger.sql: "{{ config(materialized='table') }} select 1 as debit, 2 as credit"
 steps:

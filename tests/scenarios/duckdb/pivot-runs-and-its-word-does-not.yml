@@ -1,5 +1,4 @@
 about: A real PIVOT builds and loads, and the word in a string or a name does not make a run read the other branch.
-dialects: [duckdb]
 files:
   models/wide.sql: |
     {{ config(materialized='incremental', unique_key='id') }}

@@ -1,5 +1,4 @@
 about: The profile's settings are in force in each script, and its credentials are in none.
-dialects: [duckdb]
 files:
   models/a.sql: "{{ config(materialized='table', pre_hook=\"set timezone = 'UTC'\") }} select 1 as id"
   models/b.sql: |

@@ -1,5 +1,4 @@
 about: A rebuild or a change of columns fails by name rather than lose what others gave the relation.
-dialects: [duckdb]
 files:
   models/built.sql: "{{ config(materialized='table') }} select 2 as id, 'b' as code, 3 as next"
   models/shown.sql: select 2 as id

@@ -1,5 +1,4 @@
 about: A semicolon at the end of a line, in any comment or string, ends nothing.
-dialects: [duckdb]
 files:
   models/odd.sql: |
     {{ config(materialized=var('as'), post_hook="select 1 /* a /* b */ ;\n delete from kept;\n */, e'\\';\n'") }}

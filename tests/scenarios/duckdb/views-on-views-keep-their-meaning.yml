@@ -1,5 +1,4 @@
 about: A change of columns is followed through every star, and a CTE that only imports a table is no reason to stop.
-dialects: [duckdb]
 files:
   models/ledger.sql: "{{ config(materialized='table') }} select 1 as debit, 2 as credit, 3 as fee"
   models/whole.sql: select * from {{ ref('ledger') }}

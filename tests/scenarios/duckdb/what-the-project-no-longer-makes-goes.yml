@@ -1,5 +1,4 @@
 about: What a contract, persist_docs, a hook or the query gave a table goes once the project stops making it.
-dialects: [duckdb]
 files:
   models/hooked.sql: |
     {{ config(materialized='table', post_hook=[

@@ -1,20 +1,17 @@
 about: A timestamp under a contract that says date is refused, not cut.
-dialects:
-- postgres
-- duckdb
-- mysql
+not_on:
+  sqlite: Its contracts check no types.
 files:
-  models/m.sql: |-
+  models/m.sql: |
     {{ config(materialized='table') }}
-    select 1 as id, '2024-01-02 10:30:00'::timestamp as v
+    select 1 as id, '2024-01-02 10:30:00'::timestamp as sold_on
   models/s.yml: |
     models:
-    - name: m
-      config: {contract: {enforced: true}}
-      columns:
-      - {name: id, data_type: int}
-      - {name: v, data_type: 'date'}
+      - name: m
+        config: {contract: {enforced: true}}
+        columns:
+          - {name: id, data_type: int}
+          - {name: sold_on, data_type: 'date'}
 steps:
-- run: null
-  fails:
-  - v
+  - run:
+    fails: [sold_on]

@@ -1,15 +1,9 @@
 about: The last instant of a day casts to that day.
-dialects:
-- postgres
-- duckdb
-- sqlite
-- mysql
 files:
-  models/m.sql: |-
+  models/m.sql: |
     {{ config(materialized='table') }}
     select '2024-01-02 23:59:59.999999'::date as d
 steps:
-- run: null
-- query: select * from m
-  rows:
-  - '2024-01-02'
+  - run:
+  - query: select * from m
+    rows: ["2024-01-02"]

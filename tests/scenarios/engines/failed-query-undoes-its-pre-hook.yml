@@ -1,19 +1,14 @@
 about: Rows that a pre-hook deleted come back when the query then fails on a value.
-dialects:
-- postgres
-- duckdb
-- sqlite
-- mysql
 files:
-  models/m.sql: |-
-    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id', pre_hook="{% if is_incremental() %}delete from {{ this }} where id = 1{% endif %}") }}
+  models/m.sql: |
+    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id',
+              pre_hook="{% if is_incremental() %}delete from {{ this }} where id = 1{% endif %}") }}
     select id, b::int as a from raw
 steps:
-- sql: create table raw (id int, b varchar(5)); insert into raw values (1,'10')
-- run: null
-- sql: update raw set b = 'oops'
-- run: null
-  fails: []
-- query: select * from m
-  rows:
-  - 1|10
+  - sql: create table raw (id int, b varchar(5)); insert into raw values (1, '10')
+  - run:
+  - sql: update raw set b = 'oops'
+  - run:
+    fails: [oops]
+  - query: select * from m
+    rows: ["1|10"]

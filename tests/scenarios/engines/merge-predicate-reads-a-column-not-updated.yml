@@ -1,17 +1,15 @@
 about: A merge predicate may read a batch column that is not updated.
-dialects:
-- postgres
-- sqlite
-- mysql
+not_on:
+  duckdb: A merge's predicates cannot name DBT_INTERNAL_SOURCE there.
 files:
-  models/m.sql: |-
-    {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id', merge_update_columns=['b'], incremental_predicates=['DBT_INTERNAL_SOURCE.a > DBT_INTERNAL_DEST.a']) }}
+  models/m.sql: |
+    {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id', merge_update_columns=['b'],
+              incremental_predicates=['DBT_INTERNAL_SOURCE.a > DBT_INTERNAL_DEST.a']) }}
     select id, a, b from raw
 steps:
-- sql: create table raw (id int, a int, b varchar(10)); insert into raw values (1,10,'x')
-- run: null
-- sql: update raw set a=11, b='y'
-- run: null
-- query: select * from m
-  rows:
-  - 1|10|y
+  - sql: create table raw (id int, a int, b varchar(10)); insert into raw values (1, 10, 'x')
+  - run:
+  - sql: update raw set a = 11, b = 'y'
+  - run:
+  - query: select * from m
+    rows: ["1|10|y"]

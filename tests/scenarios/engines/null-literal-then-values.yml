@@ -1,21 +1,16 @@
 about: A placeholder NULL column takes values later.
-dialects:
-- postgres
-- duckdb
-- sqlite
-- mysql
 files:
-  models/m.sql: |-
-    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id', on_schema_change='sync_all_columns') }}
+  models/m.sql: |
+    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id',
+              on_schema_change='sync_all_columns') }}
     select 1 as id, null as v
 steps:
-- run: null
-- write:
-    models/m.sql: |-
-      {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id', on_schema_change='sync_all_columns') }}
-      select 2 as id, 'abc' as v
-- run: null
-- query: select * from m
-  rows:
-  - 1|NULL
-  - 2|abc
+  - run:
+  - write:
+      models/m.sql: |
+        {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id',
+                  on_schema_change='sync_all_columns') }}
+        select 2 as id, 'abc' as v
+  - run:
+  - query: select * from m
+    rows: ["1|NULL", "2|abc"]

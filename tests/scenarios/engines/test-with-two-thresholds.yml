@@ -1,5 +1,4 @@
 about: A test with both thresholds warns at the lower one and fails at the higher one.
-dialects: [postgres, duckdb, sqlite, mysql]
 files:
   tests/t.sql: |
     {{ config(warn_if='> 0', error_if='> 1') }}

@@ -1,22 +1,16 @@
 about: A unit test fails when the text differs only in case.
-dialects:
-- postgres
-- duckdb
-- sqlite
-- mysql
 files:
-  models/u.sql: |-
+  models/u.sql: |
     {{ config(materialized='table') }}
     select 'ann' as name
   models/m.sql: select lower(name) as name from {{ ref('u') }}
   models/s.yml: |
     unit_tests:
-    - name: shouts
-      model: m
-      given:
-      - {input: ref('u'), rows: [{name: bob}]}
-      expect: {rows: [{name: BOB}]}
+      - name: shouts
+        model: m
+        given:
+          - {input: ref('u'), rows: [{name: bob}]}
+        expect: {rows: [{name: BOB}]}
 steps:
-- run: null
-  fails:
-  - shouts
+  - run:
+    fails: [shouts]

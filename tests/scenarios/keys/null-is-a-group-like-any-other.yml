@@ -1,6 +1,6 @@
 about: Where the key is the query's GROUP BY, the row of the NULL group is replaced by its new totals.
 dbt: Adds another row for that group on each run.
-dialects: [postgres, duckdb, sqlite, mysql, trino]
+trino: true
 files:
   models/totals.sql: |
     {{ config(materialized='incremental', unique_key='zone') }}

@@ -1,5 +1,5 @@
-about: A query's rows reach the template in the order that the database gave them, so the first rule of a seed still wins.
-dialects: [postgres, duckdb, sqlite, mysql]
+about: >-
+  A query's rows reach the template in the order that the database gave them, so the first rule of a seed still wins.
 files:
   models/graded.sql: |
     {{ config(materialized='table') }}

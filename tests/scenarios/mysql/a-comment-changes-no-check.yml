@@ -1,5 +1,4 @@
 about: A cast that would change a fetched value fails the run, whatever the query's comments say.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table') }}

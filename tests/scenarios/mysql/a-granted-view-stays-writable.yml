@@ -1,5 +1,4 @@
 about: A view that the project grants can still be written through.
-dialects: [mysql]
 files:
   models/v.sql: "{{ config(grants={'update': ['clerk']}) }} select id, note from raw where id > 0"
 steps:

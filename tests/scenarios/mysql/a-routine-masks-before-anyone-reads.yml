@@ -1,5 +1,4 @@
 about: A routine that masks rows runs once, before a build or a load shows them. If it fails, the old rows stay.
-dialects: [mysql]
 files:
   models/built.sql: |
     {{ config(materialized='table', post_hook=["call mask_built()", "grant select on {{ this }} to masked"]) }}

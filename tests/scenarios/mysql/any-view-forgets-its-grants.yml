@@ -1,5 +1,4 @@
 about: A view of any shape gives the same rows with a hook's grant, and loses the grant with the hook.
-dialects: [mysql]
 files:
   macros/share.sql: |
     {% macro share() %}{% if var('shares', true) %}grant select on {{ this }} to viewer{% endif %}{% endmacro %}

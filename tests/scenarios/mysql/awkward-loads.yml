@@ -1,5 +1,4 @@
 about: A load changes only the rows of its own keys, whatever the case, padding, type or precision of the stored ones.
-dialects: [mysql]
 files:
   models/pairs.sql: |
     {{ config(materialized='incremental', unique_key=['code', 'at']) }}

@@ -1,5 +1,5 @@
-about: A contract's constraints and an outer hook's index are made again by each rebuild, and go when the project drops them.
-dialects: [mysql]
+about: >-
+  A contract's constraints and an outer hook's index are made again by each rebuild, and go when the project drops them.
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook=[

@@ -1,5 +1,4 @@
 about: A view or a predicate may hold text that the catalog's character set cannot.
-dialects: [mysql]
 files:
   models/v.sql: select '😀' as face
   models/m.sql: |

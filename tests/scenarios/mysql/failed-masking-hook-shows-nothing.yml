@@ -1,5 +1,4 @@
 about: When a masking post-hook fails, a rebuild and a load both leave the old rows, whatever DDL was planned before it.
-dialects: [mysql]
 files:
   models/built.sql: |
     {{ config(materialized='table', post_hook=["create index by_id on {{ this }} (id)",

@@ -1,5 +1,4 @@
 about: The grants config takes back column grants and grant options too, and its own grants go when it does.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table', grants={'select': ['listed', 'listed_role']}, persist_docs={'relation': true, 'columns': true}) }}

@@ -1,5 +1,4 @@
 about: A primary key that the server added, and that no model selects, is neither loaded nor dropped nor in the way.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='incremental', unique_key='id', on_schema_change='fail') }}

@@ -1,5 +1,4 @@
 about: Several users may hold a hook's privilege beside others. Only the hook's goes with the hook.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook="grant select on {{ this }} to ann, bob") }} select 1 as id

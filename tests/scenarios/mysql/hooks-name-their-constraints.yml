@@ -1,5 +1,4 @@
 about: A hook's named check or foreign key is made again by each rebuild, though the stored table holds the name.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook=[

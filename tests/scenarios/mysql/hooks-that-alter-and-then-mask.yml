@@ -1,5 +1,4 @@
 about: DDL ahead of a masking hook works on a table and leaves no rows in a work table. On a load it is refused.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized=var('kind', 'table'), post_hook=["alter table {{ this }} add masked int",

@@ -1,5 +1,4 @@
 about: The index on a text key takes another writer's value of any length.
-dialects: [mysql]
 files:
   models/m.sql: "{{ config(materialized='incremental', unique_key='id', incremental_strategy='merge') }} select '1' as id, 2 as v"
 steps:

@@ -1,5 +1,4 @@
 about: A merge updates a row whose whole key is NULL only with its own copy, to the letter.
-dialects: [mysql]
 files:
   models/m.sql: "{{ config(materialized='incremental', unique_key='id', incremental_strategy='merge') }} select * from raw"
 steps:

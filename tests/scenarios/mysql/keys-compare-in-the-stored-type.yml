@@ -1,5 +1,4 @@
 about: A key of another type replaces the key that it is stored as. One that a unique index confuses fails the run.
-dialects: [mysql]
 files:
   models/m.sql: "{{ config(materialized='incremental', unique_key='code') }} select * from raw"
 steps:

@@ -1,5 +1,4 @@
 about: A text key matches only itself in a merge, an expression and a snapshot, whatever the two collations are.
-dialects: [mysql]
 files:
   models/merged.sql: "{{ config(materialized='incremental', unique_key='tag', incremental_strategy='merge') }} select * from raw"
   models/joined.sql: "{{ config(materialized='incremental', unique_key=\"concat(tag, '-')\") }} select * from raw"

@@ -1,5 +1,4 @@
 about: A load fails if its delete would change other rows through a foreign key, and runs if it would not.
-dialects: [mysql]
 files:
   models/m.sql: "{{ config(materialized='incremental', unique_key='id') }} select * from raw"
 steps:

@@ -1,5 +1,4 @@
 about: A seed, a snapshot, tables and views with common hooks and grants run again and again, also as a full refresh.
-dialects: [mysql]
 files:
   dbt_project.yml: |
     name: shop

@@ -1,5 +1,4 @@
 about: A rebuild fails if an outside view reads a column that would go. A rebuilt view keeps its security.
-dialects: [mysql]
 files:
   models/m.sql: "{{ config(materialized='table') }} select 1 as debit, 2 as credit, 3 as unread"
   models/v.sql: select debit from {{ ref('m') }}

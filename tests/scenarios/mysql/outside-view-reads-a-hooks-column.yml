@@ -1,5 +1,4 @@
 about: An outside view may read a column that a hook adds. The rebuild is refused only once that column would go.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook="alter table {{ this }} add " ~ var('added', 'seen') ~ " int default 5") }}

@@ -1,5 +1,5 @@
-about: The profile's collation decides how a model's literals compare, and a charset that scripts cannot run in is refused.
-dialects: [mysql]
+about: >-
+  The profile's collation decides how a model's literals compare, and a charset that scripts cannot run in is refused.
 files:
   models/m.sql: "{{ config(materialized='table') }} select 'a' = 'A' as alike"
   other/profiles.yml: |

@@ -1,5 +1,5 @@
-about: An index, check, NOT NULL or grant that the project no longer makes is gone after a rebuild. Those of others stay.
-dialects: [mysql]
+about: >-
+  An index, check, NOT NULL or grant that the project no longer makes is gone after a rebuild. Those of others stay.
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook=[

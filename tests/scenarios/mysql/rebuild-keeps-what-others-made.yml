@@ -1,5 +1,6 @@
-about: A rebuild keeps NOT NULL, defaults, checks, comments, collations, options and counters, and refuses to lose a foreign key.
-dialects: [mysql]
+about: >-
+  A rebuild keeps NOT NULL, defaults, checks, comments, collations, options and counters, and refuses to lose a foreign
+  key.
 files:
   models/m.sql: "{{ config(materialized='table') }} select 1 as id, 'x' as name, 5 as n, cast('2020-01-01' as datetime) as seen"
 steps:

@@ -1,5 +1,4 @@
 about: Tables with JSON, enum, bit and binary columns are rebuilt and loaded again and again, with their defaults.
-dialects: [mysql]
 files:
   models/built.sql: "{{ config(materialized='table') }} select * from raw"
   models/loaded.sql: "{{ config(materialized='incremental', unique_key=['id', 'e']) }} select * from raw"

@@ -1,5 +1,4 @@
 about: A routine that runs DDL follows the swap. If it also changes the model's rows, the build is refused.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table', post_hook="call " ~ var('routine', 'add_index')) }}

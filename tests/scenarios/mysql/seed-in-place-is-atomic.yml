@@ -1,5 +1,4 @@
 about: A seed that keeps its table replaces all of its rows or none.
-dialects: [mysql]
 files:
   seeds/s.yml: "seeds: [{name: s, config: {full_refresh: false}}]"
   seeds/s.csv: "id,v\n1,a\n"

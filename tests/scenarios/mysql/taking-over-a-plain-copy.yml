@@ -1,5 +1,4 @@
 about: The empty defaults that CREATE TABLE AS gives its columns do not stop a model from changing their types.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='table') }}

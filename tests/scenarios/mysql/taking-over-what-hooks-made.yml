@@ -1,5 +1,5 @@
-about: A table without a record may have the keys, indexes and partitions that its hooks make. None is doubled or refused.
-dialects: [mysql]
+about: >-
+  A table without a record may have the keys, indexes and partitions that its hooks make. None is doubled or refused.
 files:
   models/keyed.sql: |
     {{ config(materialized='table', post_hook=[

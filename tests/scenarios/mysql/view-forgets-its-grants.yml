@@ -1,5 +1,4 @@
 about: A grant on a view that a hook no longer makes goes with the next build. Those of others stay.
-dialects: [mysql]
 files:
   models/v.sql: |
     {{ config(post_hook="grant select on {{ this }} to viewer") }}

@@ -1,5 +1,4 @@
 about: A column keeps its attributes when it widens, and the ALTER does not commit what a pre-hook deleted.
-dialects: [mysql]
 files:
   models/m.sql: |
     {{ config(materialized='incremental', unique_key='id', on_schema_change='sync_all_columns', pre_hook="delete from {{ this }}") }}

@@ -1,5 +1,5 @@
 about: The aggregates, casts and spines among dbt's cross-database macros give the same values on every engine.
-dialects: [postgres, duckdb, sqlite, mysql, trino]
+trino: true
 files:
   models/texts.sql: |
     select

@@ -1,5 +1,4 @@
 about: "A seed with `full_refresh: false` is built once. After that only its rows change, and never to other values."
-dialects: [postgres, duckdb, sqlite, mysql]
 files:
   seeds/zones.csv: "code,fee\n7,1\n8,2\n"
   seeds/schema.yml: "seeds: [{name: zones, config: {full_refresh: false}}]"

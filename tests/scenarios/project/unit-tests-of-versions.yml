@@ -1,5 +1,4 @@
 about: A unit test runs on every version of its model that it does not exclude.
-dialects: [postgres, duckdb]
 files:
   models/total_v1.sql: select 1 as n
   models/total_v2.sql: select 2 as n

@@ -1,5 +1,7 @@
 about: An index from on-run-end or from another model's hook is the project's, and does not stop the next rebuild.
-dialects: [duckdb, sqlite]
+not_on:
+  postgres: A rebuild carries over others' indexes, and does not stop.
+  mysql: A rebuild carries over others' indexes, and does not stop.
 files:
   dbt_project.yml: |
     name: shop

@@ -1,4 +1,6 @@
 about: A snapshot whose key arrives as a timestamp instead of a date still matches its stored rows.
+not_on:
+  sqlite: Its dates and times are text.
 files:
   snapshots/hist.sql: |
     {% snapshot hist %}
@@ -6,11 +8,9 @@ files:
     select * from raw
     {% endsnapshot %}
 steps:
-- sql: create table raw as select date '2024-01-01' as day, 1 as v
-- &id001
-  run:
-- sql: alter table raw alter day type timestamp
-- *id001
-- query: select count(*) from hist where dbt_valid_to is null
-  rows:
-  - '1'
+  - sql: create table raw (day date, v int); insert into raw values ('2024-01-01', 1)
+  - run:
+  - sql: drop table raw; create table raw (day timestamp, v int); insert into raw values ('2024-01-01 00:00:00', 1)
+  - run:
+  - query: select count(*) from hist where dbt_valid_to is null
+    rows: ["1"]

@@ -1,5 +1,4 @@
 about: A project's own `should_full_refresh` and `is_incremental` decide whether rows are kept, and what is read.
-dialects: [postgres, duckdb, sqlite, mysql]
 files:
   macros/guards.sql: |
     {% macro should_full_refresh() %}{{ return(flags.FULL_REFRESH and var('really', false)) }}{% endmacro %}

@@ -1,5 +1,4 @@
 about: Loads, hooks and rebuilds in an attached file leave the tables of the same names in main alone.
-dialects: [sqlite]
 files:
   dbt_project.yml: |
     name: shop

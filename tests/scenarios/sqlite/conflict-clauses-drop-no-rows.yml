@@ -1,5 +1,4 @@
 about: A table's ON CONFLICT clause cannot drop a row in silence, and the clauses in its triggers still apply.
-dialects: [sqlite]
 files:
   models/replacing.sql: "{{ config(materialized='incremental', unique_key='id') }} select * from raw"
   models/ignoring.sql: "{{ config(materialized='incremental') }} select * from raw"

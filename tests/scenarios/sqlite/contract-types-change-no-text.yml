@@ -1,5 +1,4 @@
 about: A contract's numeric column takes text only if it spells its number exactly.
-dialects: [sqlite]
 files:
   models/parts.sql: "{{ config(materialized='table') }} select * from raw"
   models/schema.yml: |

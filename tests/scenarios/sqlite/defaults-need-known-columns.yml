@@ -1,5 +1,4 @@
 about: Where the compile does not know the batch's columns, a stored default that would be passed over fails the run.
-dialects: [sqlite]
 files:
   models/parts.sql: |
     {{ config(materialized='incremental', unique_key='id', on_schema_change='append_new_columns') }} select * from raw

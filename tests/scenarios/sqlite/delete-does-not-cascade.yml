@@ -1,5 +1,5 @@
-about: A delete that a foreign key would pass on to other rows fails. One that touches no other row runs, as does a merge.
-dialects: [sqlite]
+about: >-
+  A delete that a foreign key would pass on to other rows fails. One that touches no other row runs, as does a merge.
 files:
   dbt_project.yml: "{name: shop, profile: shop}"
   models/parents.sql: |

@@ -1,5 +1,6 @@
-about: The evidence that a hook succeeded does not mistake one that changes nothing, or that writes to a view or a virtual table.
-dialects: [sqlite]
+about: >-
+  The evidence that a hook succeeded does not mistake one that changes nothing, or that writes to a view or a virtual
+  table.
 files:
   models/parts.sql: |
     {{ config(materialized='table', post_hook=[

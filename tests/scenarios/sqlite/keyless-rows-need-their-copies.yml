@@ -1,5 +1,4 @@
 about: Rows whose whole key is NULL are replaced only by their copies, each copy counting once, in the loaded columns.
-dialects: [sqlite]
 files:
   models/visits.sql: "{{ config(materialized='incremental', unique_key=['a', 'b']) }} select * from raw"
   models/merged.sql: |

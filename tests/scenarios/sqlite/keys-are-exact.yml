@@ -1,5 +1,4 @@
 about: A key matches only itself, whatever the collation of the table or the affinity of the batch.
-dialects: [sqlite]
 files:
   models/replaced.sql: "{{ config(materialized='incremental', unique_key='code') }} select * from raw"
   models/paired.sql: "{{ config(materialized='incremental', unique_key=['code', 'part']) }} select *, null as part from raw"

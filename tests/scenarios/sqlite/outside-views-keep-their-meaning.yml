@@ -1,5 +1,4 @@
 about: A rebuild fails rather than break an outside view or swap its columns. The project's own views are no obstacle.
-dialects: [sqlite]
 files:
   models/accounts.sql: "{{ config(materialized='table') }} select 100 as debit, 7 as credit, 0 as spare"
   models/staged.sql: select spare as extra, debit from {{ ref('accounts') }}

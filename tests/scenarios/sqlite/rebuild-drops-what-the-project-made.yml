@@ -1,5 +1,5 @@
-about: What a contract or a hook made, and no longer makes, goes with the next rebuild. What others added to it does not.
-dialects: [sqlite]
+about: >-
+  What a contract or a hook made, and no longer makes, goes with the next rebuild. What others added to it does not.
 files:
   models/parts.sql: |
     {{ config(materialized='table', contract={'enforced': true}, post_hook=[

@@ -1,5 +1,4 @@
 about: A rebuild fails by name on each thing in the table's definition that someone else put there.
-dialects: [sqlite]
 files:
   models/parts.sql: "{{ config(materialized='table') }} select 1 as id, 'now' as checked_at"
 steps:

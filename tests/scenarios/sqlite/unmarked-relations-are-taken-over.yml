@@ -1,5 +1,4 @@
 about: Views and a hook's column that bear no mark yet do not stop a run that makes them again.
-dialects: [sqlite]
 files:
   models/parts.sql: |
     {{ config(materialized='table', post_hook='alter table {{ this }} add column k int not null default 3') }}

@@ -1,5 +1,6 @@
 about: Numeric and float cells of a result are decimals, and integer cells are integers. One probe answers both queries.
-dialects: [postgres, duckdb, mysql]
+not_on:
+  sqlite: It has no decimal type.
 files:
   models/sums.sql: |
     {% if execute %}

@@ -1,5 +1,4 @@
 about: "`dbt.equals` matches two NULLs only under the project's flag."
-dialects: [postgres, duckdb, sqlite, mysql]
 files:
   models/pairs.sql: |
     {{ config(materialized='table') }}

@@ -1,10 +1,7 @@
 about: The date of run_started_at is formatted as midnight.
 files:
-  models/m.sql: 'select ''{{ run_started_at.date().strftime(''%H:%M:%S'') }}''::text as t
-
-    '
+  models/m.sql: select '{{ run_started_at.date().strftime('%H:%M:%S') }}'::text as t
 steps:
-- run: null
-- query: select t from m
-  rows:
-  - 00:00:00
+  - run:
+  - query: select t from m
+    rows: ["00:00:00"]

@@ -1,6 +1,5 @@
 about: Where the comma may be the decimal mark, numbers that can be read in two ways stay text. The others stay numbers.
 dbt: Takes every comma for a mark between thousands, and every point for the decimal mark.
-dialects: [postgres, duckdb]
 files:
   seeds/weights.csv: |
     kg;price;stock;share;visits

@@ -1,5 +1,4 @@
 about: The values of a `with` see the names from outside it, and not each other.
-dialects: [sqlite]
 files:
   models/swapped.sql: |
     {% set a = 1 %}{% set b = 2 %}
@@ -8,5 +7,5 @@ files:
     {% endwith %}
 steps:
   - run:
-  - query: select a || ' ' || b || ' ' || seen from swapped
-    rows: ["2 1 12"]
+  - query: select a, b, seen from swapped
+    rows: ["2|1|12"]

@@ -1,5 +1,4 @@
 about: A key compares in the stored type, and a row without a key is replaced only by its own copy.
-dialects: [trino]
 files:
   models/replaced.sql: "{{ config(materialized='incremental', unique_key='id') }} select id, v from raw"
   models/merged.sql: |

@@ -1,5 +1,4 @@
 about: The profile's time zone and session properties are in force while a model runs.
-dialects: [trino]
 files:
   models/zone.sql: "{{ config(materialized='table') }} select current_timezone() as name"
 steps:

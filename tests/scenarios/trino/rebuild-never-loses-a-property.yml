@@ -1,5 +1,4 @@
 about: A table is not written anew without what others gave it, while what the project makes never stops a run.
-dialects: [trino]
 files:
   models/plain.sql: |
     {{ config(materialized='table', persist_docs={'relation': true, 'columns': true},

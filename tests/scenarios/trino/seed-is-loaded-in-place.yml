@@ -1,5 +1,4 @@
 about: "A seed with `full_refresh: false` replaces its rows and keeps its table."
-dialects: [trino]
 files:
   seeds/codes.csv: "id,name\n1,a\n2,b\n"
   seeds/schema.yml: "seeds: [{name: codes, config: {full_refresh: false}}]"
