@@ -2,31 +2,31 @@
 
 use std::process::Stdio;
 
-use crate::workspace::{Workspace, run};
+use crate::workspace::{DELSERT, Workspace, run};
 
+const SOURCES: &str = "
+sources:
+  - name: app
+    tables: [{name: raw, columns: [{name: id, data_tests: [not_null]}]}]
+";
+const TEST_OF_C: &str = "
+models:
+  - name: c
+    columns: [{name: id, tests: [{relationships: {to: ref('a'), field: id, name: linked}}]}]
+";
+
+/// The chain `app.raw`, `a`, `b`, `c`. The last also reads `other`, and a test links it to `a`.
 fn chain() -> Workspace {
+    let a = "select id from {{ source('app', 'raw') }}";
+    let b = "{{ config(tags='money', materialized='table') }} select * from {{ ref('a') }}";
+    let c = "select b.id from {{ ref('b') }} as b, {{ ref('other') }} as o";
     Workspace::new(&[
-        (
-            "models/sources.yml",
-            "sources: [{name: app, tables: [{name: raw, columns: [{name: id, data_tests: [not_null]}]}]}]",
-        ),
-        (
-            "models/staging/a.sql",
-            "select id from {{ source('app', 'raw') }}",
-        ),
-        (
-            "models/staging/b.sql",
-            "{{ config(tags='money', materialized='table') }} select * from {{ ref('a') }}",
-        ),
-        (
-            "models/marts/c.sql",
-            "select b.id from {{ ref('b') }} as b, {{ ref('other') }} as o",
-        ),
+        ("models/sources.yml", SOURCES),
+        ("models/staging/a.sql", a),
+        ("models/staging/b.sql", b),
+        ("models/marts/c.sql", c),
         ("models/marts/other.sql", "select 1 as id"),
-        (
-            "models/marts/schema.yml",
-            "models: [{name: c, columns: [{name: id, tests: [{relationships: {to: ref('a'), field: id, name: linked}}]}]}]",
-        ),
+        ("models/marts/schema.yml", TEST_OF_C),
     ])
 }
 
@@ -51,23 +51,23 @@ fn selectors_pick_what_dbt_picks() {
             "b linked",
         ),
     ] {
-        assert_eq!(
-            project
-                .delsert(&format!("ls --format name {flags}"))
-                .succeeds()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
-            expected,
-            "{flags}"
-        );
+        let listed = project
+            .delsert(&format!("ls --format name {flags}"))
+            .succeeds();
+        let names: Vec<&str> = listed.lines().collect();
+        assert_eq!(names.join(" "), expected, "{flags}");
     }
+}
+
+#[test]
+fn a_mistaken_selector_is_told() {
+    let project = chain();
     assert_eq!(project.delsert("ls -s colour:red").status, 2);
+
+    let misspelt = project.delsert("ls -s othr");
     assert!(
-        project
-            .delsert("ls -s othr")
-            .stderr
-            .contains("did you mean `other`")
+        misspelt.stderr.contains("did you mean `other`"),
+        "{misspelt:?}"
     );
 }
 
@@ -83,17 +83,15 @@ fn a_recompile_touches_only_what_changed() {
     project.remove("models/marts/schema.yml");
     project.write("models/marts/other.sql", "select 2");
     project.delsert("compile -s other").succeeds();
+
     assert_eq!(modified("target/postgres/models/staging/a.sql"), before);
+    let changed = project.read("target/postgres/models/marts/other.sql");
+    assert!(changed.contains("\nselect 2\n"));
+    assert!(!project.path("target/postgres/models/marts/c.sql").exists());
     assert!(
-        project
-            .read("target/postgres/models/marts/other.sql")
-            .contains("\nselect 2\n")
-    );
-    assert!(
-        !project.path("target/postgres/models/marts/c.sql").exists()
-            && !project
-                .path("target/postgres/models/marts/schema.yml")
-                .exists()
+        !project
+            .path("target/postgres/models/marts/schema.yml")
+            .exists()
     );
     assert_eq!(
         project.read("target/postgres/models/mine.sql"),
@@ -133,13 +131,16 @@ fn output_is_the_same_in_any_folder() {
 
 #[test]
 fn one_run_tells_every_error_and_a_selection_avoids_them() {
+    let trailing_comma = "{% set xs = [1, 2] %}
+        select
+        {% for x in xs %}
+          {{ x }} as c{{ x }},
+        {% endfor %}
+        from t";
     let project = Workspace::new(&[
         ("models/fine.sql", "select 1 as id"),
         ("models/typo.sql", "select *\nfrom {{ ref('fien') }}"),
-        (
-            "models/comma.sql",
-            "{% set xs = [1, 2] %}\nselect\n{% for x in xs %}\n  {{ x }} as c{{ x }},\n{% endfor %}\nfrom t",
-        ),
+        ("models/comma.sql", trailing_comma),
         ("models/x.sql", "select * from {{ ref('y') }}"),
         ("models/y.sql", "select * from {{ ref('x') }}"),
         ("models/python.py", "def model(dbt, session): pass"),
@@ -148,6 +149,7 @@ fn one_run_tells_every_error_and_a_selection_avoids_them() {
             "{{ config(materialized='vault') }} select 1",
         ),
     ]);
+
     let outcome = project.delsert("compile --stdout");
     outcome.fails_with(&[
         "models/typo.sql:2",
@@ -157,48 +159,43 @@ fn one_run_tells_every_error_and_a_selection_avoids_them() {
         "--exclude python",
         "`vault`",
     ]);
-    assert!(!outcome.stdout.contains("create") && outcome.stdout.contains("ON_ERROR_STOP"));
+    assert!(!outcome.stdout.contains("create"));
+    assert!(outcome.stdout.contains("ON_ERROR_STOP"));
+
     project.delsert("compile -s fine").succeeds();
 
-    let lines = project
-        .delsert("compile -s typo -q --message-format json")
-        .stderr;
-    let message: serde_json::Value = serde_json::from_str(&lines).unwrap();
-    assert_eq!(
-        (&message["location"]["file"], &message["location"]["line"]),
-        (&"models/typo.sql".into(), &2.into())
-    );
+    let as_json = project.delsert("compile -s typo -q --message-format json");
+    let message: serde_json::Value = serde_json::from_str(&as_json.stderr).unwrap();
+    assert_eq!(message["location"]["file"], "models/typo.sql");
+    assert_eq!(message["location"]["line"], 2);
 }
 
 #[test]
 fn sql_that_the_parser_lacks_is_a_warning_unless_asked() {
-    let project = Workspace::new(&[(
-        "models/m.sql",
-        "select 1 as a\nwhere 1 between symmetric 2 and 0",
-    )]);
+    let model = "select 1 as a\nwhere 1 between symmetric 2 and 0";
+    let project = Workspace::new(&[("models/m.sql", model)]);
+
     let outcome = project.delsert("compile --stdout");
+    assert!(outcome.stderr.contains("warning"), "{}", outcome.stderr);
     assert!(
-        outcome.stderr.contains("warning") && outcome.stderr.contains("models/m.sql:2"),
+        outcome.stderr.contains("models/m.sql:2"),
         "{}",
         outcome.stderr
     );
-    assert!(
-        outcome
-            .succeeds()
-            .contains("where 1 between symmetric 2 and 0")
-    );
+    assert!(outcome.succeeds().contains("between symmetric 2 and 0"));
+
     assert_eq!(project.delsert("compile --strict-sql").status, 1);
     assert_eq!(project.delsert("compile --warn-error").status, 1);
-    project.write(
-        "models/s.yml",
-        "models: [{name: m, config: {meta: {delsert: {check_sql: false}}}}]",
-    );
+
+    let unchecked = "models: [{name: m, config: {meta: {delsert: {check_sql: false}}}}]";
+    project.write("models/s.yml", unchecked);
     project.delsert("compile --warn-error").succeeds();
 }
 
 #[test]
 fn a_ref_in_the_incremental_branch_is_a_parent() {
-    let model = "{{ config(materialized='incremental') }} select 1 as id {% if is_incremental() %} from {{ ref('z') }} {% endif %}";
+    let model = "{{ config(materialized='incremental') }}
+        select 1 as id {% if is_incremental() %} from {{ ref('z') }} {% endif %}";
     let project = Workspace::new(&[("models/a.sql", model), ("models/z.sql", "select 1 as id")]);
     assert_eq!(
         project.delsert("ls -s +a --format name").succeeds(),
@@ -208,17 +205,18 @@ fn a_ref_in_the_incremental_branch_is_a_parent() {
 
 #[test]
 fn a_profile_never_shows_its_password() {
-    let profile = "shop:\n  target: dev\n  outputs:\n    dev: {type: postgres, password: hunter2, host: \"{{ env_var('UNSET') }}\", schema: s, dbname: d}\n";
+    let profile = r#"shop:
+  target: dev
+  outputs:
+    dev: {type: postgres, password: hunter2, host: "{{ env_var('UNSET') }}", schema: s, dbname: d}
+"#;
     let project = Workspace::new(&[
         ("models/m.sql", "select 1 as id"),
         ("profiles.yml", profile),
     ]);
-    assert!(
-        project
-            .delsert("compile --stdout")
-            .succeeds()
-            .contains(r#""s"."m""#)
-    );
+    let stream = project.delsert("compile --stdout").succeeds();
+    assert!(stream.contains(r#""s"."m""#));
+
     for (from, to, cause) in [
         ("type: postgres", "type: oracle", "the dialects are"),
         (
@@ -257,52 +255,40 @@ fn bad_usage_still_fails_the_pipeline() {
 fn a_closed_pipe_ends_quietly() {
     let project = chain();
     let mut child = project
-        .command(env!("CARGO_BIN_EXE_delsert"))
+        .command(DELSERT)
         .args(["compile", "--stdout", "-q"])
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
+
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.success() && output.stderr.is_empty(),
-        "{output:?}"
-    );
+    assert!(output.status.success(), "{output:?}");
+    assert!(output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]
 fn colour_is_for_those_who_want_it() {
     let project = Workspace::new(&[("models/m.sql", "{{ nope() }}")]);
-    let coloured = |name: &str| {
-        run(
-            project
-                .command(env!("CARGO_BIN_EXE_delsert"))
-                .arg("compile")
-                .env("CLICOLOR_FORCE", "1")
-                .env(name, "1"),
-            "",
-        )
-        .stderr
-        .contains('\x1b')
-    };
-    assert!(coloured("UNRELATED") && !coloured("NO_COLOR"));
+    let mut compile = project.command(DELSERT);
+    compile.arg("compile").env("CLICOLOR_FORCE", "1");
+    assert!(run(&mut compile, "").stderr.contains('\x1b'));
+
+    compile.env("NO_COLOR", "1");
+    assert!(!run(&mut compile, "").stderr.contains('\x1b'));
 }
 
 #[test]
 fn the_graph_can_be_drawn_and_the_shell_completed() {
+    let graph = chain().delsert("ls -s a b --resource-type model --format mermaid");
     assert_eq!(
-        chain()
-            .delsert("ls -s a b --resource-type model --format mermaid")
-            .succeeds(),
+        graph.succeeds(),
         "flowchart LR\n  n1[\"a\"]\n  n2[\"b\"]\n  n1 --> n2\n"
     );
-    assert!(
-        chain()
-            .delsert("completions bash")
-            .succeeds()
-            .contains("--full-refresh")
-    );
+
+    let completions = chain().delsert("completions bash").succeeds();
+    assert!(completions.contains("--full-refresh"));
 }
 
 #[test]
@@ -314,13 +300,9 @@ fn a_config_of_the_wrong_shape_is_refused() {
         ("pre_hook={'sqll': 'x'}", "sql"),
     ];
     for (arguments, cause) in cases {
-        let project = Workspace::new(&[(
-            "models/m.sql",
-            &format!("{{{{ config({arguments}) }}}} select 1 as id"),
-        )]);
-        project
-            .delsert("compile")
-            .fails_with(&["models/m.sql", cause]);
+        let model = format!("{{{{ config({arguments}) }}}} select 1 as id");
+        let outcome = Workspace::new(&[("models/m.sql", &model)]).delsert("compile");
+        outcome.fails_with(&["models/m.sql", cause]);
     }
 }
 
@@ -328,7 +310,8 @@ fn a_config_of_the_wrong_shape_is_refused() {
 fn only_a_config_that_uses_the_clock_makes_a_script_expire() {
     for (tag, expires) in [("'daily'", false), ("start.year | string", true)] {
         let model = format!(
-            "{{% set start = run_started_at %}}{{{{ config(tags={tag}) }}}} select '{{{{ start }}}}' as at"
+            "{{% set start = run_started_at %}}{{{{ config(tags={tag}) }}}}
+            select '{{{{ start }}}}' as at"
         );
         let stream = Workspace::new(&[("models/m.sql", &model)])
             .delsert("compile --stdout")

@@ -20,6 +20,21 @@ fn model_refused(text: &str, cause: &str) {
     refused("models/m.sql", text, cause);
 }
 
+#[track_caller]
+fn model_compiles(text: &str) {
+    let project = Workspace::new(&[("models/m.sql", text)]);
+    project.delsert("compile").succeeds();
+}
+
+fn in_parentheses(text: &str, depth: usize) -> String {
+    format!("{}{text}{}", "(".repeat(depth), ")".repeat(depth))
+}
+
+/// A model that selects a Jinja expression.
+fn selecting(expression: &str) -> String {
+    format!("select {{{{ {expression} }}}} as a")
+}
+
 #[test]
 fn a_huge_file() {
     model_refused(&" ".repeat(17 << 20), "16 MiB");
@@ -28,11 +43,10 @@ fn a_huge_file() {
 #[test]
 fn a_huge_render() {
     model_refused("select '{{ 'x' * 20000000 }}'", "MiB");
+
+    let text = "x".repeat(100_000);
     model_refused(
-        &format!(
-            "{{% for i in range(99999) %}}{}{{% endfor %}}",
-            "x".repeat(100_000)
-        ),
+        &format!("{{% for i in range(99999) %}}{text}{{% endfor %}}"),
         "steps",
     );
 }
@@ -40,7 +54,8 @@ fn a_huge_render() {
 #[test]
 fn endless_work() {
     model_refused(
-        "{% set s = namespace(t='x') %}{% for i in range(99) %}{% set s.t = s.t ~ s.t %}{% endfor %}",
+        "{% set s = namespace(t='x') %}\
+         {% for i in range(99) %}{% set s.t = s.t ~ s.t %}{% endfor %}",
         "steps",
     );
     model_refused("{{ f() }}", "nest");
@@ -66,33 +81,22 @@ fn values_that_hold_themselves() {
         "too large",
     );
     model_refused(
-        "{% set n = namespace(a=[]) %}{% for i in range(99999) %}{% set n.a = [n.a] %}{% endfor %}",
+        "{% set n = namespace(a=[]) %}\
+         {% for i in range(99999) %}{% set n.a = [n.a] %}{% endfor %}",
         "nests",
     );
     model_refused(
-        "{% set n = namespace(a=['xxxxxxxxxxxxxxxx' * 99]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}{{ n.a }}",
+        "{% set n = namespace(a=['xxxxxxxxxxxxxxxx' * 99]) %}\
+         {% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}{{ n.a }}",
         "too large",
     );
 }
 
 #[test]
 fn deep_nesting() {
-    model_refused(
-        &format!("select {}1{}", "(".repeat(100_000), ")".repeat(100_000)),
-        "nest",
-    );
-    model_refused(
-        &format!(
-            "select {{{{ {}1{} }}}}",
-            "(".repeat(100_000),
-            ")".repeat(100_000)
-        ),
-        "",
-    );
-    model_refused(
-        &format!("select {{{{ 1{} }}}}", " + 1".repeat(100_000)),
-        "operators",
-    );
+    let nested = in_parentheses("1", 100_000);
+    model_refused(&format!("select {nested}"), "nest");
+    model_refused(&selecting(&nested), "nest");
     refused("models/s.yml", &"[".repeat(100_000), "nest");
 }
 
@@ -121,49 +125,46 @@ fn a_long_chain_of_elif() {
     project
         .delsert("compile")
         .fails_with(&["macros/chain.sql", "5000 `elif`"]);
+}
 
-    // The branches of blocks inside each other add up, and those of blocks side by side do not.
+#[test]
+fn chains_of_elif_add_up_only_when_nested() {
     let open = format!("{{% if false %}}{}", "{% elif false %}".repeat(4_000));
     model_refused(
         &format!("select {}{}", open.repeat(50), "{% endif %}".repeat(50)),
         "5000 `elif`",
     );
-    let side_by_side = format!("select {} as a", elif_chain(5_000).repeat(3));
-    Workspace::new(&[("models/m.sql", &side_by_side)])
-        .delsert("compile")
-        .succeeds();
+    model_compiles(&format!("select {} as a", elif_chain(5_000).repeat(3)));
 }
 
 #[test]
 fn long_chains_in_one_tag() {
-    for link in [
+    let links = [
         ".a",
         "[0]",
         "()",
         "|trim",
         " ~ x",
+        " + 1",
         " < 1",
         " or x",
         " is none",
         " if x else x",
         " if x",
         " ** 1",
-    ] {
-        model_refused(
-            &format!("select {{{{ x{} }}}}", link.repeat(100_000)),
-            "operators",
-        );
+    ];
+    for link in links {
+        let chain = format!("x{}", link.repeat(100_000));
+        model_refused(&selecting(&chain), "operators");
     }
+
     for prefix in ["not ", "- ", "- + "] {
-        model_refused(
-            &format!("select {{{{ {}1 }}}}", prefix.repeat(200_000)),
-            "operators",
-        );
+        let chain = prefix.repeat(200_000) + "1";
+        model_refused(&selecting(&chain), "operators");
     }
-    let sum = format!("select {{{{ 1{} }}}} as a", " + 1".repeat(2_000));
-    Workspace::new(&[("models/m.sql", &sum)])
-        .delsert("compile")
-        .succeeds();
+
+    let long_sum = "1 + ".repeat(2_000) + "1";
+    model_compiles(&selecting(&long_sum));
 }
 
 #[test]
@@ -180,14 +181,9 @@ fn deep_nesting_of_blocks() {
             "nest",
         );
     }
-    model_refused(
-        &format!(
-            "{{% for {}a{} in [] %}}{{% endfor %}}",
-            "(".repeat(200_000),
-            ")".repeat(200_000)
-        ),
-        "nest",
-    );
+
+    let target = in_parentheses("a", 200_000);
+    model_refused(&format!("{{% for {target} in [] %}}{{% endfor %}}"), "nest");
 }
 
 #[test]
@@ -201,22 +197,15 @@ fn yaml_that_expands() {
 
 #[test]
 fn long_chains_of_sql_compile() {
-    for sql in [
-        format!("select 1 as a where {}true", "true or ".repeat(99_000)),
-        format!("select {}1 as a", "1 + ".repeat(99_000)),
-        "select 1 as a union all ".repeat(30_000) + "select 2",
-    ] {
-        Workspace::new(&[("models/m.sql", &sql)])
-            .delsert("compile")
-            .succeeds();
-    }
-    let broken = format!("select 1 as a where {} = = 1", "true or ".repeat(99_000));
-    assert!(
-        Workspace::new(&[("models/m.sql", &broken)])
-            .delsert("compile")
-            .stderr
-            .contains("models/m.sql:1")
-    );
+    let conditions = "true or ".repeat(99_000);
+    model_compiles(&format!("select 1 as a where {conditions}true"));
+    model_compiles(&format!("select {}1 as a", "1 + ".repeat(99_000)));
+    model_compiles(&("select 1 as a union all ".repeat(30_000) + "select 2"));
+
+    // A mistake at the end of such a chain is still reported with its place.
+    let broken = format!("select 1 as a where {conditions} = = 1");
+    let outcome = Workspace::new(&[("models/m.sql", &broken)]).delsert("compile");
+    assert!(outcome.stderr.contains("models/m.sql:1"), "{outcome:?}");
 }
 
 #[test]
@@ -226,6 +215,6 @@ fn a_huge_width() {
         "'{:>999999999999}'.format('a')",
         "'%.999999999999f' | format(1)",
     ] {
-        model_refused(&format!("select {{{{ {format} }}}}"), "width");
+        model_refused(&selecting(format), "width");
     }
 }

@@ -1,11 +1,12 @@
 //! The tests that need no database.
 
 mod command_line;
+mod diff;
 mod grouping;
 mod imports;
 mod jinja;
 mod limits;
-mod review;
+mod messages;
 mod settings;
 mod sql;
 mod stored_names;

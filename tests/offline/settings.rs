@@ -18,10 +18,9 @@ const EVENTS: &str = "{{ config(event_time='at') }} select 1 as id, now() as at"
 
 fn with_variables(variables: &[(&str, &str)], flags: &str) -> Outcome {
     let mut project = Workspace::new(&[("profiles.yml", PROFILE), ("models/ledger.sql", LEDGER)]);
-    project.env = variables
-        .iter()
-        .map(|(name, value)| (name.to_string(), value.to_string()))
-        .collect();
+    for &(name, value) in variables {
+        project.env.push((name.into(), value.into()));
+    }
     project.delsert(&format!("compile --stdout {flags}"))
 }
 
@@ -39,11 +38,8 @@ fn the_engine_name_of_a_variable_wins_unless_it_is_empty() {
         ("", "", "", "in_dev"),
         ("prod", "prod", "--target dev", "in_dev"),
     ] {
-        let stream = with_variables(
-            &[("DBT_ENGINE_TARGET", preferred), ("DBT_TARGET", plain)],
-            flags,
-        )
-        .succeeds();
+        let variables = [("DBT_ENGINE_TARGET", preferred), ("DBT_TARGET", plain)];
+        let stream = with_variables(&variables, flags).succeeds();
         assert!(stream.contains(schema), "{preferred:?} {plain:?} {flags}");
     }
 }
@@ -56,16 +52,14 @@ fn a_switch_is_true_or_false_or_an_error() {
         ("off", true),
         (" ", true),
     ] {
-        let stream = with_variables(
-            &[
-                ("DBT_ENGINE_FULL_REFRESH", value),
-                ("DBT_FULL_REFRESH", "1"),
-            ],
-            "",
-        )
-        .succeeds();
+        let variables = [
+            ("DBT_ENGINE_FULL_REFRESH", value),
+            ("DBT_FULL_REFRESH", "1"),
+        ];
+        let stream = with_variables(&variables, "").succeeds();
         assert_eq!(stream.contains("only_new"), keeps_rows, "{value:?}");
     }
+
     with_variables(&[("DBT_FULL_REFRESH", "never")], "").fails_with(&["DBT_FULL_REFRESH", "never"]);
 }
 
@@ -86,19 +80,19 @@ fn a_variable_that_we_lack_is_refused_when_it_is_on() {
         with_variables(&[(name, "true")], "").fails_with(&[name]);
         with_variables(&[(name, "false")], "").succeeds();
     }
+
     with_variables(&[("DBT_SAMPLE", "3 days")], "").fails_with(&["DBT_SAMPLE"]);
     with_variables(&[("DBT_STATE", "old")], "-s state:modified").fails_with(&["DBT_STATE"]);
-    with_variables(
-        &[
-            ("DBT_STATE", "old"),
-            ("DBT_EMPTY", "1"),
-            ("DBT_ENGINE_EMPTY", "0"),
-        ],
-        "",
-    )
-    .succeeds();
+
+    let harmless = [
+        ("DBT_STATE", "old"),
+        ("DBT_EMPTY", "1"),
+        ("DBT_ENGINE_EMPTY", "0"),
+    ];
+    with_variables(&harmless, "").succeeds();
 }
 
+/// Compiles `model` in a project whose own `should_full_refresh` has this body.
 fn with_guard(body: &str, model: &str, flags: &str) -> Outcome {
     let guard = format!("{{% macro should_full_refresh() %}}{body}{{% endmacro %}}");
     compile(
@@ -126,7 +120,8 @@ fn the_projects_guard_decides_on_a_refresh() {
             true,
         ),
         (
-            "execute and this.name == 'ledger' and model.config.unique_key == config.get('unique_key')",
+            "execute and this.name == 'ledger' \
+             and model.config.unique_key == config.get('unique_key')",
             "",
             false,
         ),
@@ -149,87 +144,56 @@ fn a_guard_that_cannot_be_followed_stops_the_model() {
         with_guard(&format!("{{{{ return({answer}) }}}}"), LEDGER, "")
             .fails_with(&["should_full_refresh"]);
     }
-    with_guard(
-        "{{ exceptions.raise_compiler_error('not here') }}",
-        LEDGER,
-        "-f",
-    )
-    .fails_with(&["not here"]);
+
+    let raises = "{{ exceptions.raise_compiler_error('not here') }}";
+    with_guard(raises, LEDGER, "-f").fails_with(&["not here"]);
 
     let batches = format!("{MICROBATCH} select * from {{{{ ref('events') }}}}");
     with_guard("{{ return(false) }}", &batches, "").succeeds();
     with_guard("{{ return(false) }}", &batches, "-f").fails_with(&["should_full_refresh"]);
 }
 
+/// Compiles a model with this config, in a project that overrides one of dbt's macros.
+fn with_override(name: &str, config: &str) -> Outcome {
+    let own = format!("{{% macro {name}() %}}{{% endmacro %}}");
+    let model = format!("{{{{ config({config}) }}}} select 1 as id");
+    compile(&[("macros/own.sql", &own), ("models/a.sql", &model)], "")
+}
+
+fn incremental(strategy: &str) -> String {
+    format!("materialized='incremental', incremental_strategy='{strategy}'")
+}
+
 #[test]
-fn an_override_stops_only_the_nodes_that_it_can_change() {
-    for (name, config, stops) in [
-        (
-            "get_columns_in_relation",
-            "materialized='incremental'",
-            true,
-        ),
-        (
-            "postgres__get_columns_in_relation",
-            "materialized='table'",
-            false,
-        ),
-        (
-            "default__get_merge_sql",
-            "materialized='incremental', incremental_strategy='MERGE'",
-            true,
-        ),
-        (
-            "default__get_merge_sql",
-            "materialized='incremental', incremental_strategy='append'",
-            false,
-        ),
-        (
-            "get_incremental_Merge_sql",
-            "materialized='incremental', incremental_strategy='Merge'",
-            true,
-        ),
-        (
-            "get_incremental_mine_sql",
-            "materialized='incremental', incremental_strategy='mine'",
-            true,
-        ),
-        (
-            "get_incremental_default_sql",
-            "materialized='incremental', incremental_strategy='append'",
-            false,
-        ),
-        ("get_insert_into_sql", "materialized='incremental'", true),
-        ("should_revoke", "grants={'select': ['a']}", true),
-        ("should_revoke", "grants={}", false),
-        ("apply_grants", "materialized='table'", true),
-        ("snowflake__create_table_as", "materialized='table'", false),
-        (
-            "postgres__make_temp_relation",
-            "materialized='incremental'",
-            false,
-        ),
-        (
-            "create_table_as",
-            "materialized='table', meta={'delsert': {'ignore_overrides': true}}",
-            false,
-        ),
+fn an_override_stops_the_nodes_that_it_can_change() {
+    for (name, config) in [
+        ("get_columns_in_relation", "materialized='incremental'"),
+        ("default__get_merge_sql", &incremental("MERGE")),
+        ("get_incremental_Merge_sql", &incremental("Merge")),
+        ("get_incremental_mine_sql", &incremental("mine")),
+        ("get_insert_into_sql", "materialized='incremental'"),
+        ("should_revoke", "grants={'select': ['a']}"),
+        ("apply_grants", "materialized='table'"),
     ] {
-        let own = format!("{{% macro {name}() %}}{{% endmacro %}}");
-        let model = format!("{{{{ config({config}) }}}} select 1 as id");
-        let outcome = compile(&[("macros/own.sql", &own), ("models/a.sql", &model)], "");
-        assert_eq!(
-            outcome.status != 0,
-            stops,
-            "{name} {config}: {}",
-            outcome.stderr
-        );
-        assert_eq!(
-            outcome.stderr.contains(name),
-            stops,
-            "{name} {config}: {}",
-            outcome.stderr
-        );
+        with_override(name, config).fails_with(&[name]);
+    }
+}
+
+#[test]
+fn an_override_spares_the_other_nodes() {
+    let opted_out = "materialized='table', meta={'delsert': {'ignore_overrides': true}}";
+    for (name, config) in [
+        ("postgres__get_columns_in_relation", "materialized='table'"),
+        ("default__get_merge_sql", &incremental("append")),
+        ("get_incremental_default_sql", &incremental("append")),
+        ("should_revoke", "grants={}"),
+        ("snowflake__create_table_as", "materialized='table'"),
+        ("postgres__make_temp_relation", "materialized='incremental'"),
+        ("create_table_as", opted_out),
+    ] {
+        let outcome = with_override(name, config);
+        assert!(!outcome.stderr.contains(name), "{}", outcome.stderr);
+        outcome.succeeds();
     }
 }
 
@@ -255,7 +219,8 @@ fn letter_case_of_a_choice_changes_no_script() {
         let batches =
             MICROBATCH.replace("microbatch", strategy) + "select * from {{ ref('events') }}";
         let history = format!(
-            "{{% snapshot history %}}{{{{ config(strategy='check', unique_key='id', check_cols='{columns}') }}}}
+            "{{% snapshot history %}}
+            {{{{ config(strategy='check', unique_key='id', check_cols='{columns}') }}}}
             select 1 as id, 2 as n {{% endsnapshot %}}"
         );
         compile(
@@ -284,11 +249,8 @@ fn an_ephemeral_model_stays_a_cte() {
         ".identifier",
     ] {
         let reader = format!("select id as seen from {{{{ ref('rates'){change} }}}}");
-        let stream = compile(
-            &[("models/rates.sql", rates), ("models/a.sql", &reader)],
-            "",
-        )
-        .succeeds();
+        let files = [("models/rates.sql", rates), ("models/a.sql", &reader)];
+        let stream = compile(&files, "").succeeds();
         assert!(stream.contains("seen from __dbt__cte__rates"), "{change}");
     }
 }
@@ -303,23 +265,17 @@ fn an_input_keeps_its_window_until_it_is_rendered() {
             "",
         )
     };
+    let from_window = "seen, * from __dbt__window__events";
+
     for change in [
         ".include(database=false)",
         ".quote(schema=false)",
         ".incorporate(path={'schema': 'in_dev'})",
     ] {
-        assert!(
-            reading(change)
-                .succeeds()
-                .contains("seen, * from __dbt__window__events"),
-            "{change}"
-        );
+        assert!(reading(change).succeeds().contains(from_window), "{change}");
     }
-    assert!(
-        !reading(".render()")
-            .succeeds()
-            .contains("seen, * from __dbt__window__events")
-    );
+
+    assert!(!reading(".render()").succeeds().contains(from_window));
     reading(".replace_path(schema='other')").fails_with(&["window"]);
 }
 
@@ -351,24 +307,17 @@ fn a_hook_may_name_its_own_model_but_the_query_may_not() {
     let hooked =
         "{{ config(post_hook=\"analyze {{ ref('orders') }}\") }} -- all orders\nselect 1 as id";
     compile(&[("models/orders.sql", hooked)], "").succeeds();
-    compile(
-        &[("models/orders.sql", "select * from {{ ref(this.name) }}")],
-        "",
-    )
-    .fails_with(&["cycle"]);
+
+    let reads_itself = "select * from {{ ref(this.name) }}";
+    compile(&[("models/orders.sql", reads_itself)], "").fails_with(&["cycle"]);
 }
 
 #[test]
 fn a_template_sees_a_variable_under_its_engine_name() {
-    let mut project = Workspace::new(&[(
-        "models/m.sql",
-        "select '{{ env_var('DBT_PROFILE') }}' as seen",
-    )]);
+    let model = "select '{{ env_var('DBT_PROFILE') }}' as seen";
+    let mut project = Workspace::new(&[("models/m.sql", model)]);
     project.env = vec![("DBT_ENGINE_PROFILE".into(), "preferred".into())];
-    assert!(
-        project
-            .delsert("compile --stdout")
-            .succeeds()
-            .contains("'preferred' as seen")
-    );
+
+    let stream = project.delsert("compile --stdout").succeeds();
+    assert!(stream.contains("'preferred' as seen"));
 }

@@ -1,4 +1,6 @@
-//! Names that scripts leave in a database. The expected ones are those of release 0.1.0, and may never change.
+//! Names that scripts leave in a database.
+//!
+//! The expected ones are those of release 0.1.0, and may never change.
 
 use crate::workspace::Workspace;
 
@@ -13,25 +15,20 @@ const MODEL: &str = r#"{{ config(
 
 fn stream(dialect: &str) -> String {
     let project = Workspace::new(&[("models/orders.sql", MODEL)]);
-    project
-        .delsert(&format!(
-            "compile --stdout --dialect {dialect} --schema main"
-        ))
-        .succeeds()
+    let command = format!("compile --stdout --dialect {dialect} --schema main");
+    project.delsert(&command).succeeds()
 }
 
 #[test]
 fn configured_indexes_keep_their_names() {
     for dialect in ["postgres", "duckdb", "sqlite"] {
         let stream = stream(dialect);
-        assert!(
-            stream.contains("delsert_index_6c811e31651aa49c"),
-            "{dialect}"
-        );
-        assert!(
-            stream.contains("delsert_index_679c546c30d04282"),
-            "{dialect}"
-        );
+        for name in [
+            "delsert_index_6c811e31651aa49c",
+            "delsert_index_679c546c30d04282",
+        ] {
+            assert!(stream.contains(name), "no {name} on {dialect}");
+        }
     }
 }
 

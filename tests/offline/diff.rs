@@ -1,9 +1,19 @@
 //! `snapshot`, `diff` and `state:`.
 
-use crate::workspace::{Workspace, repository, run};
+use std::fs;
 
-const ORDERS: &str = "{{ config(materialized='incremental', unique_key='id') }}\nselect\n  id,\n  {{ euros('cents') }} as amount,\n  note\nfrom raw\n\
-                      {% if is_incremental() %}where id > (select max(id) from {{ this }}){% endif %}\n";
+use serde_json::Value;
+
+use crate::workspace::{Workspace, files_below, repository, run};
+
+const ORDERS: &str = "{{ config(materialized='incremental', unique_key='id') }}
+select
+  id,
+  {{ euros('cents') }} as amount,
+  note
+from raw
+{% if is_incremental() %}where id > (select max(id) from {{ this }}){% endif %}
+";
 
 /// A project with its snapshots taken.
 fn reviewed() -> Workspace {
@@ -28,41 +38,40 @@ fn reviewed() -> Workspace {
     project
 }
 
-fn json(project: &Workspace, flags: &str) -> serde_json::Value {
-    serde_json::from_str(
-        &project
-            .delsert(&format!("diff --format json --fail-on never {flags}"))
-            .succeeds(),
-    )
-    .unwrap()
+fn json(project: &Workspace, flags: &str) -> Value {
+    let command = format!("diff --format json --fail-on never {flags}");
+    serde_json::from_str(&project.delsert(&command).succeeds()).unwrap()
+}
+
+#[track_caller]
+fn assert_holds(report: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(report.contains(phrase), "no {phrase:?} in: {report}");
+    }
 }
 
 /// Each hazard of an edit, as `node:name`.
 fn hazards(path: &str, from: &str, to: &str) -> Vec<String> {
     let project = reviewed();
     project.replace(path, from, to);
-    let (report, mut found) = (json(&project, ""), vec![]);
-    for node in report["nodes"].as_array().unwrap() {
-        found.extend(node["hazards"].as_array().unwrap().iter().map(|it| {
-            format!(
-                "{}:{}",
-                node["name"].as_str().unwrap(),
-                it["name"].as_str().unwrap()
-            )
-        }));
+
+    let mut found = vec![];
+    for node in json(&project, "")["nodes"].as_array().unwrap() {
+        let name = node["name"].as_str().unwrap();
+        for hazard in node["hazards"].as_array().unwrap() {
+            found.push(format!("{name}:{}", hazard["name"].as_str().unwrap()));
+        }
     }
-    assert_eq!(
-        (
-            project.delsert("diff").status,
-            project.delsert("diff --fail-on hazard").status
-        ),
-        (1, i32::from(!found.is_empty()))
-    );
+
+    // Any change fails a plain diff, but only a hazard fails one that asks for hazards.
+    assert_eq!(project.delsert("diff").status, 1);
+    let status = project.delsert("diff --fail-on hazard").status;
+    assert_eq!(status, i32::from(!found.is_empty()));
     found
 }
 
 #[test]
-fn each_hazard_is_raised_by_its_cause() {
+fn a_change_of_columns_raises_its_hazard() {
     let orders = "models/orders.sql";
     assert_eq!(
         hazards(orders, "  note\n", "  note, 1 as extra\n"),
@@ -80,6 +89,11 @@ fn each_hazard_is_raised_by_its_cause() {
         hazards("models/all_orders.sql", "*", "id"),
         ["all_orders:column-removed"]
     );
+}
+
+#[test]
+fn a_change_of_config_raises_its_hazard() {
+    let orders = "models/orders.sql";
     assert_eq!(
         hazards(orders, "unique_key='id'", "unique_key=['id', 'note']"),
         ["orders:key-changed"]
@@ -96,6 +110,10 @@ fn each_hazard_is_raised_by_its_cause() {
         ),
         ["ids:relation-renamed"]
     );
+}
+
+#[test]
+fn a_change_of_sql_raises_its_hazard() {
     assert_eq!(
         hazards("macros/euros.sql", "100", "100.0"),
         ["orders:history-not-recomputed"]
@@ -131,11 +149,13 @@ fn a_removed_column_names_just_those_that_read_it() {
     let project = reviewed();
     project.replace("models/orders.sql", ",\n  note\n", "\n");
     let report = project.delsert("diff").stdout;
-    assert!(
-        report.contains("`note` is still read by notes.")
-            && report.contains("columns removed: note")
-            && report.contains("downstream: all_orders, ids, notes"),
-        "{report}"
+    assert_holds(
+        &report,
+        &[
+            "`note` is still read by notes.",
+            "columns removed: note",
+            "downstream: all_orders, ids, notes",
+        ],
     );
 }
 
@@ -145,124 +165,97 @@ fn an_edit_in_both_branches_shows_once_and_layout_is_called_that() {
     project.replace("models/orders.sql", "  id,\n", "  id, -- the key\n");
     let report = project.delsert("diff").stdout;
     assert_eq!(report.matches("-- the key").count(), 1, "{report}");
-    assert!(
-        report.contains("only comments or layout changed")
-            && report.ends_with("0 added, 1 changed, 0 removed, 4 unchanged; 0 hazards.\n"),
-        "{report}"
-    );
+    assert_holds(&report, &["only comments or layout changed"]);
+    let summary = "0 added, 1 changed, 0 removed, 4 unchanged; 0 hazards.\n";
+    assert!(report.ends_with(summary), "{report}");
 }
 
 #[test]
 fn a_macro_edit_in_a_thousand_models_fits_two_screens() {
     let project = reviewed();
     for n in 0..1000 {
-        project.write(
-            &format!("models/m{n}.sql"),
-            format!(
-                "{}select id, {{{{ euros('cost_{n}') }}}} as total_{n} from t{n}",
-                if n % 3 == 0 {
-                    "{{ config(materialized='incremental') }}"
-                } else {
-                    ""
-                }
-            ),
-        );
+        let mut model = format!("select id, {{{{ euros('cost_{n}') }}}} as total_{n} from t{n}");
+        if n % 3 == 0 {
+            model.insert_str(0, "{{ config(materialized='incremental') }}");
+        }
+        project.write(&format!("models/m{n}.sql"), model);
     }
     project.delsert("snapshot").succeeds();
-    project.write(
-        "macros/euros.sql",
-        "{% macro euros(column) %}round({{ column }} / 100.0, 2) + 0 * {{ column }}{% endmacro %}",
-    );
+
+    let rounded = "round({{ column }} / 100.0, 2) + 0 * {{ column }}";
+    project.replace("macros/euros.sql", "{{ column }} / 100", rounded);
     let report = project.delsert("diff").stdout;
-    assert!(
-        report.lines().count() < 60
-            && report.contains("1001 nodes")
-            && report.contains("m10, m100"),
-        "{report}"
-    );
+    assert!(report.lines().count() < 60, "{report}");
+    assert_holds(&report, &["1001 nodes", "m10, m100"]);
 }
 
 #[test]
-fn markdown_stays_within_its_fence_and_its_size() {
+fn markdown_stays_within_its_fence() {
     let project = reviewed();
-    project.write(
-        "models/ids.sql",
-        "select 1 as \"</summary>@all\" /*\n````\n# out */",
-    );
-    let report = project.delsert("diff --format markdown").stdout;
-    assert!(
-        report.contains("\n`````diff\n")
-            && report.matches("</summary>").count() == 2
-            && !report.contains("added: </summary>"),
-        "{report}"
-    );
+    let full_of_markup = "select 1 as \"</summary>@all\" /*\n````\n# out */";
+    project.write("models/ids.sql", full_of_markup);
 
-    (0..400).for_each(|n| project.write(&format!("models/m{n}.sql"), "select 1 as id"));
+    let report = project.delsert("diff --format markdown").stdout;
+    assert_holds(&report, &["\n`````diff\n"]);
+    assert_eq!(report.matches("</summary>").count(), 2, "{report}");
+    assert!(!report.contains("added: </summary>"), "{report}");
+}
+
+#[test]
+fn markdown_fits_a_comment_and_puts_hazards_first() {
+    let project = reviewed();
+    for n in 0..400 {
+        project.write(&format!("models/m{n}.sql"), "select 1 as id");
+    }
     project.delsert("snapshot").succeeds();
-    (0..400).for_each(|n| {
+
+    for n in 0..400 {
+        let long_text = format!("é{n}").repeat(200);
         project.write(
             &format!("models/m{n}.sql"),
-            format!("select '{}' as id", format!("é{n}").repeat(200)),
-        )
-    });
+            format!("select '{long_text}' as id"),
+        );
+    }
     project.replace("models/orders.sql", "'id'", "'note'");
+
     let report = project.delsert("diff --format markdown").stdout;
-    assert!(
-        report.len() < 65_000
-            && report.contains("did not fit")
-            && report.find("key-changed") < report.find("<details>")
-    );
+    assert!(report.len() < 65_000);
+    assert_holds(&report, &["did not fit"]);
+    assert!(report.find("key-changed").unwrap() < report.find("<details>").unwrap());
 }
 
 #[test]
 fn snapshots_are_the_same_under_any_selection_and_line_ending() {
-    let (project, path) = (reviewed(), "sql-snapshots/postgres/models/orders.sql");
+    let project = reviewed();
+    let path = "sql-snapshots/postgres/models/orders.sql";
     let whole = project.read(path);
     project.remove(path);
     project.delsert("snapshot -s orders").succeeds();
     assert_eq!(project.read(path), whole);
-    for entry in walkdir::WalkDir::new(project.path("sql-snapshots"))
-        .into_iter()
-        .map(Result::unwrap)
-        .filter(|entry| entry.file_type().is_file())
-    {
-        std::fs::write(
-            entry.path(),
-            std::fs::read_to_string(entry.path())
-                .unwrap()
-                .replace('\n', "\r\n"),
-        )
-        .unwrap();
+
+    for file in files_below(&project.path("sql-snapshots")) {
+        let text = fs::read_to_string(&file).unwrap();
+        fs::write(file, text.replace('\n', "\r\n")).unwrap();
     }
-    assert_eq!(
-        project.delsert("diff").succeeds(),
-        "No changes; 5 unchanged.\n"
-    );
+    let report = project.delsert("diff").succeeds();
+    assert_eq!(report, "No changes; 5 unchanged.\n");
 }
 
 #[test]
 fn pruning_keeps_to_our_files_and_to_the_selection() {
-    let (project, gone) = (reviewed(), "sql-snapshots/postgres/models/copy.sql");
-    project.write(
-        "sql-snapshots/postgres/models/notes_by_hand.sql",
-        "select 1",
-    );
+    let project = reviewed();
+    let by_hand = "sql-snapshots/postgres/models/notes_by_hand.sql";
+    let stale = "sql-snapshots/postgres/models/copy.sql";
+    project.write(by_hand, "select 1");
     project.remove("models/copy.sql");
+
     project.delsert("snapshot -s orders").succeeds();
-    assert_eq!(
-        (
-            json(&project, "-s orders")["counts"]["removed"].as_u64(),
-            json(&project, "")["counts"]["removed"].as_u64()
-        ),
-        (Some(0), Some(1))
-    );
+    assert_eq!(json(&project, "-s orders")["counts"]["removed"], 0);
+    assert_eq!(json(&project, "")["counts"]["removed"], 1);
+
     project.delsert("snapshot").succeeds();
-    assert!(
-        !project.path(gone).exists()
-            && project
-                .path("sql-snapshots/postgres/models/notes_by_hand.sql")
-                .exists()
-    );
+    assert!(!project.path(stale).exists());
+    assert!(project.path(by_hand).exists());
 }
 
 #[test]
@@ -279,10 +272,8 @@ fn what_cannot_be_compared_exits_with_two() {
         ("--base nothing", "git"),
     ] {
         let outcome = project.delsert(&format!("diff --fail-on never {flags}"));
-        assert!(
-            outcome.status == 2 && outcome.stderr.contains(cause),
-            "{outcome:?}"
-        );
+        assert_eq!(outcome.status, 2, "{outcome:?}");
+        outcome.fails_with(&[cause]);
     }
 }
 
@@ -297,39 +288,35 @@ fn a_revision_serves_as_the_baseline_and_state_follows_the_sql() {
         "{# no change to the SQL #}select",
     );
     project.write("models/added.sql", "select 1 as id");
+
     let before = git(&project, "status --porcelain");
     assert_eq!(json(&project, "--base HEAD"), json(&project, ""));
+
     for baseline in ["", "--base HEAD"] {
         let listed = |selector: &str| {
-            project
-                .delsert(&format!("ls --format name -s {selector} {baseline}"))
-                .succeeds()
-                .replace('\n', " ")
+            let command = format!("ls --format name -s {selector} {baseline}");
+            project.delsert(&command).succeeds()
         };
+        assert_eq!(listed("state:new"), "added\n");
+        assert_eq!(listed("state:modified"), "added\norders\n");
         assert_eq!(
-            [
-                listed("state:new"),
-                listed("state:modified"),
-                listed("state:modified+1")
-            ],
-            ["added ", "added orders ", "added all_orders ids orders "]
+            listed("state:modified+1"),
+            "added\nall_orders\nids\norders\n"
         );
     }
+
     assert_eq!(git(&project, "status --porcelain"), before);
 }
 
 #[test]
 fn the_fixtures_match_their_snapshots() {
     for fixture in ["purchase_history", "user_full", "shop"] {
-        let (project, snapshots) = (
-            Workspace::of_fixture(fixture),
-            repository().join("snapshots").join(fixture),
-        );
-        for dialect in delsert::dialect::names() {
-            let outcome = project.delsert(&format!(
-                "diff --warn-error --target {dialect} --snapshot-dir '{}'",
-                snapshots.display()
-            ));
+        let project = Workspace::of_fixture(fixture);
+        let snapshots = repository().join("snapshots").join(fixture);
+        let diff = format!("diff --warn-error --snapshot-dir '{}'", snapshots.display());
+
+        for dialect in ["postgres", "duckdb", "sqlite", "mysql", "trino"] {
+            let outcome = project.delsert(&format!("{diff} --target {dialect}"));
             assert_eq!(
                 outcome.status, 0,
                 "{fixture} on {dialect}; if this is meant, run snapshots/update\n{}{}",
@@ -337,16 +324,14 @@ fn the_fixtures_match_their_snapshots() {
             );
         }
     }
-    let example = std::fs::read_to_string(
-        repository()
-            .join("snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql"),
-    )
-    .unwrap();
-    assert!(
-        example.lines().count() <= 60
-            && example.contains("delete from")
-            && example.contains("insert into")
-    );
+}
+
+#[test]
+fn the_first_example_is_short_enough_to_review() {
+    let path = "snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql";
+    let example = fs::read_to_string(repository().join(path)).unwrap();
+    assert!(example.lines().count() <= 60);
+    assert_holds(&example, &["delete from", "insert into"]);
 }
 
 #[test]
@@ -358,22 +343,17 @@ fn a_column_is_read_after_from_too() {
     );
     project.delsert("snapshot").succeeds();
     project.replace("models/all_orders.sql", "*", "id");
-    assert!(
-        project
-            .delsert("diff --fail-on never")
-            .succeeds()
-            .contains("`note` is still read by notes")
-    );
+
+    let report = project.delsert("diff --fail-on never").succeeds();
+    assert_holds(&report, &["`note` is still read by notes"]);
 }
 
 #[test]
 fn snapshots_ignore_the_flags_of_a_run() {
-    assert_eq!(
-        reviewed()
-            .delsert("diff --full-refresh --store-failures")
-            .status,
-        0
-    );
+    let project = reviewed();
+    project
+        .delsert("diff --full-refresh --store-failures")
+        .succeeds();
 }
 
 #[test]
@@ -386,6 +366,7 @@ fn a_broken_revision_can_be_compared_but_not_one_with_other_packages() {
     );
     project.write("dbt_packages/tools/dbt_project.yml", "name: tools");
     commit(&project, "models macros dbt_project.yml packages.yml");
+
     project.write("models/copy.sql", "select 1 as id");
     assert_eq!(json(&project, "--base HEAD")["counts"]["added"], 1);
     project.replace("packages.yml", "1.0.0", "2.0.0");
@@ -395,19 +376,13 @@ fn a_broken_revision_can_be_compared_but_not_one_with_other_packages() {
 }
 
 fn git(project: &Workspace, arguments: &str) -> String {
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-    run(
-        project
-            .command("git")
-            .args(identity)
-            .args(arguments.split(' ')),
-        "",
-    )
-    .succeeds()
+    let mut git = project.command("git");
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+    run(git.args(arguments.split(' ')), "").succeeds()
 }
 
 fn commit(project: &Workspace, paths: &str) {
-    ["init -q", &format!("add {paths}"), "commit -qm first"]
-        .into_iter()
-        .for_each(|step| drop(git(project, step)));
+    git(project, "init -q");
+    git(project, &format!("add {paths}"));
+    git(project, "commit -qm first");
 }

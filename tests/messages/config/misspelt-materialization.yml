@@ -1,0 +1,4 @@
+files:
+  models/orders.sql: |
+    {{ config(materialized='tabel') }}
+    select 1 as id

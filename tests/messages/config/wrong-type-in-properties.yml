@@ -1,0 +1,8 @@
+files:
+  models/orders.sql: |
+    select 1 as id
+  models/schema.yml: |
+    models:
+      - name: orders
+        config:
+          contract: true

@@ -1,0 +1,5 @@
+command: compile --dialect duckdb
+files:
+  models/orders.sql: |
+    {{ config(materialized='table', grants={'select': ['analyst']}) }}
+    select 1 as id

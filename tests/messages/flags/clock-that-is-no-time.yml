@@ -1,0 +1,4 @@
+command: compile --clock tomorrow
+files:
+  models/orders.sql: |
+    select 1 as id

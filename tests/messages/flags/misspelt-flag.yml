@@ -1,0 +1,4 @@
+command: compile --full-refesh
+files:
+  models/orders.sql: |
+    select 1 as id

@@ -1,0 +1,3 @@
+files:
+  models/orders.sql: |
+    select '{{ env_var('SHOP_REGION') }}' as region

@@ -1,0 +1,4 @@
+files:
+  models/orders.sql: |
+    select id from raw
+    where day > '{{ var('start') }}'

@@ -1,0 +1,5 @@
+files:
+  models/orders.sql: |
+    select id
+    from {{ ref('customers') }
+    where id > 0

@@ -1,0 +1,3 @@
+files:
+  models/orders.sql: |
+    select '{{ 'a' | uper }}' as mark

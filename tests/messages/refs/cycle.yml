@@ -1,0 +1,5 @@
+files:
+  models/customers.sql: |
+    select id from {{ ref('orders') }}
+  models/orders.sql: |
+    select id from {{ ref('customers') }}

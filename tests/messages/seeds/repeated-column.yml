@@ -1,0 +1,4 @@
+files:
+  seeds/zones.csv: |
+    code,code
+    7,1

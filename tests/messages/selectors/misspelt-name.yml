@@ -1,0 +1,4 @@
+command: compile --select ordrs
+files:
+  models/orders.sql: |
+    select 1 as id

@@ -1,0 +1,4 @@
+command: compile --select state:modified
+files:
+  models/orders.sql: |
+    select 1 as id

@@ -1,0 +1,4 @@
+command: compile --select colour:red
+files:
+  models/orders.sql: |
+    select 1 as id

@@ -1,0 +1,7 @@
+command: compile --selector nighty
+files:
+  models/orders.sql: |
+    select 1 as id
+  selectors.yml: |
+    selectors:
+      - {name: nightly, definition: orders}

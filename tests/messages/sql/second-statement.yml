@@ -1,0 +1,4 @@
+files:
+  models/orders.sql: |
+    select 1 as id;
+    delete from raw

@@ -1,0 +1,5 @@
+files:
+  dbt_project.yml: |
+    profile: shop
+  models/orders.sql: |
+    select 1 as id

@@ -1,0 +1,9 @@
+files:
+  models/orders.sql: |
+    select 1 as id
+  models/schema.yml: |
+    models:
+      - name: orders
+        columns:
+          - name: id
+            data_tests: [uniqe]

@@ -1,0 +1,7 @@
+files:
+  models/orders.sql: |
+    select 1 as id
+  models/schema.yml: |
+    models:
+      - name: orders
+       columns: []
