@@ -1,246 +1,230 @@
-//! What is certain about SQL text: that it is one whole query, or where its statements end.
+//! What the tokens of a query make certain: that it is one whole query, and only reads.
 
 use super::scan::{self, Kind, Token};
 use super::{Fault, Syntax};
 use crate::limits;
 
+/// Words that can start a query, on some engine.
+const QUERY_STARTS: &str = "select with values table from pivot unpivot";
+
+/// Words that cannot start an expression, and so end the one before them.
+const CLAUSE_STARTS: &str =
+    "from where group having order limit union intersect except then else end";
+
+/// Operators that need a value after them on every engine.
+const BINARY_OPERATORS: [&str; 11] = ["=", "<", ">", "<=", ">=", "<>", "!=", "+", "-", "/", "||"];
+
 /// Exactly one query, with every quote, comment and bracket closed.
+///
+/// Such a text can be put inside a statement of ours, and cannot break out of it.
 #[derive(Debug)]
 pub struct CheckedQuery<'a> {
     pub(super) sql: &'a str,
+    /// Never empty, and without the closing semicolon.
     pub(super) tokens: Vec<Token<'a>>,
     pub(super) syntax: &'a Syntax,
+    /// The offset of the closing semicolon, or else the length of the text.
     end: usize,
 }
 
 impl<'a> CheckedQuery<'a> {
     pub fn new(sql: &'a str, syntax: &'a Syntax) -> Result<Self, Fault> {
         let mut tokens = scan::scan(sql, syntax)?;
-        let length = tokens
-            .iter()
-            .position(|token| token.kind == Kind::Semicolon)
-            .unwrap_or(tokens.len());
-        if let Some(second) = tokens[length..]
-            .iter()
-            .find(|token| token.kind != Kind::Semicolon)
-        {
-            return Err(Fault::new(
-                "a second statement starts here, but this must be exactly one query",
-                second.span(),
-            ));
+
+        let mut end = sql.len();
+        if let Some(semicolon) = tokens.iter().position(is_semicolon) {
+            check_no_second_statement(&tokens[semicolon..])?;
+            end = tokens[semicolon].start;
+            tokens.truncate(semicolon);
         }
-        let end = tokens
-            .get(length)
-            .map_or(sql.len(), |semicolon| semicolon.start);
-        tokens.truncate(length);
+
         check_brackets(&tokens)?;
-        let Some(first) = tokens.first() else {
-            return Err(Fault::new("there is no query here", 0..0));
-        };
-        if first.text != "(" && !first.is_any("select with values table from pivot unpivot") {
-            return Err(Fault::new(
-                format!("expected a query, found `{}`", first.text),
-                first.span(),
-            ));
-        }
-        match first_write(&tokens) {
-            Some(write) => Err(Fault::new(
-                "this statement changes data, but a query may only read",
-                write.span(),
-            )),
-            None => Ok(Self {
-                sql,
-                tokens,
-                syntax,
-                end,
-            }),
-        }
+        check_start(&tokens)?;
+        check_no_write(&tokens)?;
+
+        Ok(Self {
+            sql,
+            tokens,
+            syntax,
+            end,
+        })
     }
 
     /// The query without a closing semicolon, and without the blank lines around it.
     pub fn text(&self) -> &'a str {
         let text = self.sql[..self.end].trim_ascii_end();
-        let blank = text.len() - text.trim_ascii_start().len();
-        &text[text[..blank].rfind('\n').map_or(blank, |at| at + 1)..]
-    }
+        let leading_space = text.len() - text.trim_ascii_start().len();
 
-    /// Two neighbours that no query can hold, such as a comma before FROM.
-    pub(super) fn impossible_pair(&self) -> Option<Fault> {
-        const CLAUSES: &str =
-            "from where group having order limit union intersect except then else end";
-        self.tokens.iter().enumerate().find_map(|(at, token)| {
-            let named = at > 0
-                && (self.tokens[at - 1].kind == Kind::Dot
-                    || self.tokens[at - 1].is_any("as using"));
-            let wants_more = match token.kind {
-                Kind::Comma => !self.syntax.trailing_commas,
-                Kind::Operator => {
-                    matches!(
-                        token.text,
-                        "=" | "<" | ">" | "<=" | ">=" | "<>" | "!=" | "+" | "-" | "/" | "||"
-                    )
-                }
-                _ => token.is_any("and or where when then else on"),
-            };
-            let next = self.tokens.get(at + 1);
-            let ends = next.is_none_or(|next| {
-                next.text == ")" || next.kind == Kind::Comma || next.is_any(CLAUSES)
-            });
-            // A keyword may be a column's label, so one that ends a select list proves nothing.
-            let label =
-                token.is_any("and or when then else") && next.is_some_and(|next| next.is("from"));
-            let found = next.map_or("the end of the query".to_owned(), |next| {
-                format!("`{}`", next.text)
-            });
-            (wants_more && !named && ends && !label).then(|| {
-                Fault::new(
-                    format!("something is missing between `{}` and {found}", token.text),
-                    token.span(),
-                )
-            })
-        })
-    }
-}
-
-/// An INSERT, UPDATE, DELETE or MERGE that a WITH clause holds or leads to.
-fn first_write<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t Token<'a>> {
-    tokens.windows(3).enumerate().find_map(|(at, three)| {
-        let opens_body = three[0].text == "(" && at > 0 && tokens[at - 1].is_any("as materialized");
-        let writes = (three[1].is("insert") || three[1].is("merge")) && three[2].is("into")
-            || opens_body && three[1].is_any("update delete");
-        writes.then_some(&three[1])
-    })
-}
-
-fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
-    let mut open: Vec<&Token> = vec![];
-    for token in tokens {
-        match token.kind {
-            Kind::Open if open.len() == limits::SQL_NESTING => {
-                return Err(Fault::new(
-                    format!("brackets nest more than {} deep", limits::SQL_NESTING),
-                    token.span(),
-                ));
-            }
-            Kind::Open => open.push(token),
-            Kind::Close
-                if !matches!(
-                    (open.pop().map(|o| o.text), token.text),
-                    (Some("("), ")") | (Some("["), "]") | (Some("{"), "}")
-                ) =>
-            {
-                return Err(Fault::new(
-                    format!("this `{}` closes nothing", token.text),
-                    token.span(),
-                ));
-            }
-            _ => {}
+        // After a blank line, the first line of the query keeps its indentation.
+        match text[..leading_space].rfind('\n') {
+            Some(line_break) => &text[line_break + 1..],
+            None => &text[leading_space..],
         }
     }
-    open.pop().map_or(Ok(()), |token| {
-        Err(Fault::new(
-            format!("this `{}` is never closed", token.text),
-            token.span(),
-        ))
-    })
-}
 
-/// One statement of a hook, without its semicolon.
-#[derive(Debug)]
-pub struct Statement<'a> {
-    pub text: &'a str,
-    pub tokens: Vec<Token<'a>>,
-    pub(super) syntax: &'a Syntax,
-}
-
-impl Statement<'_> {
-    pub fn starts_with_any(&self, words: &str) -> bool {
-        self.tokens[0].is_any(words)
-    }
-
-    pub fn has(&self, word: &str) -> bool {
+    /// Whether a word stands anywhere in the query, outside its comments and quotes.
+    pub fn has_word(&self, word: &str) -> bool {
         self.tokens.iter().any(|token| token.is(word))
     }
 
-    /// The name in `SET name ...`, as written.
-    pub fn setting(&self) -> Option<&str> {
-        let rest = &self.tokens[1 + usize::from(
-            self.tokens
-                .get(1)
-                .is_some_and(|token| token.is_any("session local")),
-        )..];
-        (self.starts_with_any("set") && rest.first()?.kind == Kind::Word)
-            .then(|| self.dotted_name(rest))
+    /// Fails at two neighbours that no query can hold, such as a comma before FROM.
+    pub(super) fn check_neighbours(&self) -> Result<(), Fault> {
+        for (at, token) in self.tokens.iter().enumerate() {
+            if !self.needs_expression(at) {
+                continue;
+            }
+
+            let found = match self.tokens.get(at + 1) {
+                None => "the end of the query".to_owned(),
+                // A keyword may be a column's label, so one that ends a select list proves nothing.
+                Some(next) if next.is("from") && token.is_any("and or when then else") => continue,
+                Some(next) if ends_expression(next) => format!("`{}`", next.text),
+                Some(_) => continue,
+            };
+            let message = format!("something is missing between `{}` and {found}", token.text);
+            return Err(Fault::new(message, token.span()));
+        }
+        Ok(())
     }
 
-    /// The kind and the name in `CREATE TEMPORARY TABLE name ...`, as written.
-    pub fn temporary_object(&self) -> Option<(&str, &str)> {
-        let at = self
-            .tokens
-            .iter()
-            .take(4)
-            .position(|token| token.is_any("temp temporary"))
-            .filter(|_| self.starts_with_any("create"))?;
-        let skipped = self
-            .tokens
-            .get(at + 2..)?
-            .iter()
-            .take_while(|token| token.is_any("if not exists"))
-            .count();
-        Some((
-            self.tokens[at + 1].text,
-            self.dotted_name(&self.tokens[at + 2 + skipped..]),
-        ))
-    }
+    /// Whether an expression has to follow the token at this index.
+    fn needs_expression(&self, at: usize) -> bool {
+        // In these places a keyword or an operator is only a name, as in `t.where` or `using <`.
+        if let Some(previous) = self.tokens[..at].last()
+            && (previous.kind == Kind::Dot || previous.is_any("as using"))
+        {
+            return false;
+        }
 
-    fn dotted_name(&self, tokens: &[Token]) -> &str {
-        let length = 1 + 2 * tokens
-            .chunks_exact(2)
-            .take_while(|two| two[1].kind == Kind::Dot)
-            .count();
-        let (offset, name) = (self.tokens[0].start, &tokens[..length.min(tokens.len())]);
-        name.first().zip(name.last()).map_or("", |(first, last)| {
-            &self.text[first.start - offset..last.end() - offset]
-        })
-    }
-
-    /// Whether its syntax tree shows that it only returns rows.
-    pub fn only_reads(&self) -> bool {
-        CheckedQuery::new(self.text, self.syntax)
-            .is_ok_and(|query| query.form().is_some_and(|form| form.only_reads))
+        let token = &self.tokens[at];
+        match token.kind {
+            Kind::Comma => !self.syntax.trailing_commas,
+            Kind::Operator => BINARY_OPERATORS.contains(&token.text),
+            _ => token.is_any("and or where when then else on"),
+        }
     }
 }
 
-/// The statements of `sql`. The body of a routine or trigger stays whole.
-pub fn statements<'a>(sql: &'a str, syntax: &'a Syntax) -> Result<Vec<Statement<'a>>, Fault> {
-    let tokens = scan::scan(sql, syntax)?;
-    check_brackets(&tokens)?;
-    let (mut found, mut start, mut blocks, mut routine) = (vec![], 0, 0usize, false);
-    let mut keep = |tokens: &[Token<'a>]| {
-        if !tokens.is_empty() {
-            found.push(Statement {
-                text: scan::text_of(sql, tokens),
-                tokens: tokens.to_vec(),
-                syntax,
-            });
-        }
+fn is_semicolon(token: &Token) -> bool {
+    token.kind == Kind::Semicolon
+}
+
+fn ends_expression(token: &Token) -> bool {
+    token.text == ")" || token.kind == Kind::Comma || token.is_any(CLAUSE_STARTS)
+}
+
+fn check_no_second_statement(after_query: &[Token]) -> Result<(), Fault> {
+    let Some(second) = after_query.iter().find(|token| !is_semicolon(token)) else {
+        return Ok(());
     };
-    for (at, token) in scan::outermost(&tokens) {
-        routine |= tokens[start].is("create") && token.is_any("function procedure trigger");
-        if routine && token.is_any("begin case") && !tokens[at - 1].is("end") {
-            blocks += 1;
-        } else if routine
-            && token.is("end")
-            && !tokens
-                .get(at + 1)
-                .is_some_and(|next| next.is_any("if loop while repeat"))
-        {
-            blocks = blocks.saturating_sub(1);
-        } else if token.kind == Kind::Semicolon && blocks == 0 {
-            keep(&tokens[start..at]);
-            (start, routine) = (at + 1, false);
+    let message = "a second statement starts here, but this must be exactly one query";
+    Err(Fault::new(message, second.span()))
+}
+
+fn check_start(tokens: &[Token]) -> Result<(), Fault> {
+    let Some(first) = tokens.first() else {
+        return Err(Fault::new("there is no query here", 0..0));
+    };
+    if first.text == "(" || first.is_any(QUERY_STARTS) {
+        return Ok(());
+    }
+    let message = format!("expected a query, found `{}`", first.text);
+    Err(Fault::new(message, first.span()))
+}
+
+/// Fails at an INSERT, UPDATE, DELETE or MERGE that a WITH clause holds or leads to.
+/// <https://www.postgresql.org/docs/current/queries-with.html#QUERIES-WITH-MODIFYING>
+fn check_no_write(tokens: &[Token]) -> Result<(), Fault> {
+    for at in 1..tokens.len().saturating_sub(1) {
+        let token = &tokens[at];
+        let adds_rows = (token.is("insert") || token.is("merge")) && tokens[at + 1].is("into");
+
+        // Elsewhere these two words may be names, or part of FOR UPDATE.
+        let starts_cte =
+            at > 1 && tokens[at - 1].text == "(" && tokens[at - 2].is_any("as materialized");
+        let changes_rows = starts_cte && token.is_any("update delete");
+
+        if adds_rows || changes_rows {
+            let message = "this statement changes data, but a query may only read";
+            return Err(Fault::new(message, token.span()));
         }
     }
-    keep(&tokens[start..]);
-    Ok(found)
+    Ok(())
+}
+
+/// Fails unless each bracket is closed by one of its own shape.
+pub(super) fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
+    let mut open: Vec<&Token> = vec![];
+    for token in tokens {
+        if token.kind == Kind::Open {
+            if open.len() == limits::SQL_NESTING {
+                let message = format!("brackets nest more than {} deep", limits::SQL_NESTING);
+                return Err(Fault::new(message, token.span()));
+            }
+            open.push(token);
+        } else if token.kind == Kind::Close {
+            let opener = open.pop();
+            if !opener.is_some_and(|opener| is_pair(opener, token)) {
+                let message = format!("this `{}` closes nothing", token.text);
+                return Err(Fault::new(message, token.span()));
+            }
+        }
+    }
+
+    if let Some(unclosed) = open.last() {
+        let message = format!("this `{}` is never closed", unclosed.text);
+        return Err(Fault::new(message, unclosed.span()));
+    }
+    Ok(())
+}
+
+fn is_pair(opener: &Token, closer: &Token) -> bool {
+    matches!(
+        (opener.text, closer.text),
+        ("(", ")") | ("[", "]") | ("{", "}")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::{postgres, syntax_of};
+
+    #[test]
+    fn certain_mistakes_are_errors_at_their_place() {
+        for (sql, blamed) in [
+            ("select a, from t", ","),
+            ("select (1", "("),
+            ("select (1]", "]"),
+            ("select 1; select 2", "select"),
+            ("select 'a", "'"),
+            ("select 1 \\g", "\\"),
+            ("drop table t", "drop"),
+            ("with x as (delete from t returning *) table x", "delete"),
+            ("with x as (select 1) insert into t table x", "insert"),
+        ] {
+            let fault = CheckedQuery::new(sql, postgres())
+                .and_then(|query| query.parse().map(drop))
+                .unwrap_err();
+            assert_eq!(&sql[fault.span], blamed, "{sql}");
+        }
+    }
+
+    #[test]
+    fn the_text_loses_only_blank_lines_and_its_semicolon() {
+        let query = CheckedQuery::new("\n\n  -- why\n  select 1 ;; -- end\n", postgres()).unwrap();
+        assert_eq!(query.text(), "  -- why\n  select 1");
+    }
+
+    #[test]
+    fn a_keyword_that_is_a_name_needs_nothing_after_it() {
+        for (engine, sql) in [
+            ("postgres", "select t.where, 1 as on, 2 and from t"),
+            ("postgres", "select a from t order by a using <"),
+            ("duckdb", "select a, from t"),
+        ] {
+            let query = CheckedQuery::new(sql, syntax_of(engine)).unwrap();
+            assert_eq!(query.check_neighbours(), Ok(()), "{sql}");
+        }
+    }
 }

@@ -1,4 +1,6 @@
-//! What a query's syntax tree shows about its rows. Where there is no tree, nothing is taken for granted.
+//! What a query's syntax tree shows about its rows.
+//!
+//! Where there is no tree, nothing is taken for granted.
 
 use std::ops::ControlFlow;
 
@@ -8,19 +10,23 @@ use sqlparser::ast::{
 
 use super::{CheckedQuery, ParsedQuery, scan};
 
-const AGGREGATES: &str = "max min count sum avg";
+/// Aggregates that every engine has. Any other function may be an aggregate or not.
+pub(super) const AGGREGATES: &str = "max min count sum avg";
 
 /// Functions that give one value. Any other may return a set, and so repeat the row that it is in.
+/// <https://www.postgresql.org/docs/current/functions-srf.html>
 const SCALARS: &str = "\
-    abs add_months age cast ceil ceiling char_length coalesce concat concat_ws convert curdate current_date \
-    current_time current_timestamp date date_add date_diff date_format date_part date_sub date_trunc dateadd datediff \
-    datetime epoch floor format format_datetime from_unixtime greatest if ifnull iif julianday last_day least left \
-    length localtimestamp lower lpad ltrim make_date make_interval max md5 min mod month now nullif nvl power \
-    quote_literal quote_nullable replace right round rpad rtrim split_part sqrt str_to_date strftime strptime substr \
-    timestamp timestampadd timestampdiff timezone to_char to_date to_timestamp to_unixtime today trunc truncate \
-    unix_timestamp unixepoch upper year \
+    abs add_months age cast ceil ceiling char_length coalesce concat concat_ws convert curdate \
+    current_date current_time current_timestamp date date_add date_diff date_format date_part \
+    date_sub date_trunc dateadd datediff datetime epoch floor format format_datetime \
+    from_unixtime greatest if ifnull iif julianday last_day least left length localtimestamp \
+    lower lpad ltrim make_date make_interval max md5 min mod month now nullif nvl power \
+    quote_literal quote_nullable replace right round rpad rtrim split_part sqrt str_to_date \
+    strftime strptime substr timestamp timestampadd timestampdiff timezone to_char to_date \
+    to_timestamp to_unixtime today trunc truncate unix_timestamp unixepoch upper year \
     any_value array_agg bool_and bool_or group_concat listagg median stddev string_agg variance";
 
+/// The facts about a query that decide how a script may fetch its rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Form {
     /// It writes to no table, file or variable, and locks no rows.
@@ -40,29 +46,29 @@ pub enum RowCount {
 }
 
 impl CheckedQuery<'_> {
+    /// `None` if the query has no tree, or if the tree may not be all that the engine runs.
     pub fn form(&self) -> Option<Form> {
         self.form_of(&self.parse().ok()?)
     }
 
     /// As [`Self::form`], for a query that is parsed already.
     pub fn form_of(&self, parsed: &ParsedQuery) -> Option<Form> {
-        let ParsedQuery::Tree(tree) = parsed else {
-            return None;
-        };
+        let tree = parsed.tree()?;
         if self.has_executable_comment() {
             return None;
         }
 
         // Brackets around a whole query leave it its order and its limit.
-        let mut layers = vec![&**tree];
-        while let SetExpr::Query(inner) = &*layers[layers.len() - 1].body {
+        let mut layers = vec![tree];
+        let mut innermost = tree;
+        while let SetExpr::Query(inner) = &*innermost.body {
+            innermost = inner;
             layers.push(inner);
         }
 
         // The parser leaves LIMIT ALL out of the tree.
-        let has_limit_all = scan::outermost(&self.tokens).any(|(at, token)| {
-            token.is("limit") && self.tokens.get(at + 1).is_some_and(|next| next.is("all"))
-        });
+        let has_limit_all = scan::outermost(&self.tokens)
+            .any(|(at, token)| token.is("limit") && scan::is_word_at(&self.tokens, at + 1, "all"));
 
         Some(Form {
             only_reads: tree.visit(&mut Writes).is_continue(),
@@ -79,18 +85,16 @@ impl CheckedQuery<'_> {
             return false;
         }
 
-        let gap_starts = [0]
-            .into_iter()
-            .chain(self.tokens.iter().map(scan::Token::end));
-        let gap_ends = self
-            .tokens
-            .iter()
-            .map(|token| token.start)
-            .chain([self.sql.len()]);
-        let mut gaps = gap_starts
-            .zip(gap_ends)
-            .map(|(start, end)| &self.sql[start..end]);
-        gaps.any(|gap| gap.contains("/*!") || gap.contains("/*M!"))
+        // Comments are in the gaps between the tokens.
+        let is_executable = |gap: &str| gap.contains("/*!") || gap.contains("/*M!");
+        let mut gap_start = 0;
+        for token in &self.tokens {
+            if is_executable(&self.sql[gap_start..token.start]) {
+                return true;
+            }
+            gap_start = token.end();
+        }
+        is_executable(&self.sql[gap_start..])
     }
 }
 
@@ -112,39 +116,49 @@ fn single_row(query: &ast::Query) -> Option<RowCount> {
 }
 
 fn is_limited_to_one(query: &ast::Query) -> bool {
-    let is_one = |count: &Expr| match count {
-        Expr::Value(count) => {
-            matches!(&count.value, ast::Value::Number(digits, _) if digits == "1")
-        }
-        _ => false,
-    };
+    if let Some(fetch) = &query.fetch {
+        // FETCH FIRST ROW ONLY has no quantity.
+        return !fetch.with_ties && !fetch.percent && fetch.quantity.as_ref().is_none_or(is_one);
+    }
 
-    match (&query.limit_clause, &query.fetch) {
-        (
-            Some(LimitClause::LimitOffset {
-                limit: Some(count),
-                limit_by,
-                ..
-            }),
-            None,
-        ) => limit_by.is_empty() && is_one(count),
-        (Some(LimitClause::OffsetCommaLimit { limit: count, .. }), None) => is_one(count),
-        (_, Some(fetch)) => {
-            !fetch.with_ties && !fetch.percent && fetch.quantity.as_ref().is_none_or(is_one)
-        }
-        _ => false,
+    match &query.limit_clause {
+        Some(LimitClause::LimitOffset {
+            limit, limit_by, ..
+        }) => limit_by.is_empty() && limit.as_ref().is_some_and(is_one),
+        Some(LimitClause::OffsetCommaLimit { limit, .. }) => is_one(limit),
+        None => false,
     }
 }
 
-/// Whether the query aggregates all its input into one row, and nothing then drops or repeats that row.
+fn is_one(count: &Expr) -> bool {
+    number_literal(count) == Some("1")
+}
+
+/// The digits of an expression that is just a number.
+pub(super) fn number_literal(expr: &Expr) -> Option<&str> {
+    if let Expr::Value(literal) = expr
+        && let ast::Value::Number(digits, _) = &literal.value
+    {
+        return Some(digits);
+    }
+    None
+}
+
+pub(super) fn has_group_by(select: &ast::Select) -> bool {
+    match &select.group_by {
+        GroupByExpr::All(_) => true,
+        GroupByExpr::Expressions(groups, _) => !groups.is_empty(),
+    }
+}
+
+/// Whether the query aggregates all its input into one row, which nothing then drops or repeats.
 fn is_one_group(query: &ast::Query) -> bool {
     let SetExpr::Select(select) = &*query.body else {
         return false;
     };
-    let is_ungrouped =
-        matches!(&select.group_by, GroupByExpr::Expressions(keys, _) if keys.is_empty());
-    if !is_ungrouped || select.having.is_some() || select.qualify.is_some() || select.top.is_some()
-    {
+    let may_drop_the_row =
+        select.having.is_some() || select.qualify.is_some() || select.top.is_some();
+    if has_group_by(select) || may_drop_the_row {
         return false;
     }
 
@@ -152,6 +166,8 @@ fn is_one_group(query: &ast::Query) -> bool {
     if select.projection.visit(&mut calls).is_break() || !calls.has_aggregate {
         return false;
     }
+
+    // A call that returns a set repeats the row from these clauses too.
     query.order_by.visit(&mut calls).is_continue()
         && select.distinct.visit(&mut calls).is_continue()
         && select.named_window.visit(&mut calls).is_continue()
@@ -161,7 +177,8 @@ fn is_one_group(query: &ast::Query) -> bool {
 #[derive(Default)]
 struct Calls {
     has_aggregate: bool,
-    /// How many subqueries and aggregates enclose the place in hand. Each gives one value, whatever it holds.
+    /// How many subqueries and aggregates enclose the expression being visited. Each of them gives
+    /// one value, whatever it holds.
     depth: usize,
 }
 
@@ -208,11 +225,8 @@ fn is_aggregate(call: &ast::Function) -> bool {
 }
 
 /// A name with a schema or in quotes may be anybody's function.
-fn is_one_of(call: &ast::Function, names: &str) -> bool {
-    let called = call.name.to_string();
-    names
-        .split(' ')
-        .any(|name| name.eq_ignore_ascii_case(&called))
+pub(super) fn is_one_of(call: &ast::Function, names: &str) -> bool {
+    scan::is_listed(&call.name.to_string(), names)
 }
 
 /// Stops at anything that does more than read.
@@ -238,6 +252,91 @@ impl Visitor for Writes {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::syntax_of;
+
+    fn form(engine: &str, sql: &str) -> Option<Form> {
+        CheckedQuery::new(sql, syntax_of(engine)).unwrap().form()
+    }
+
+    fn rows(engine: &str, sql: &str) -> Option<RowCount> {
+        form(engine, sql)?.single_row
+    }
+
+    #[test]
+    fn an_aggregate_without_groups_gives_one_row() {
+        for sql in [
+            "select max(a) from t",
+            "select coalesce(MAX(mine(a)), 0)::text, count(*) from t, unnest(b)",
+            "with x as (select a from t group by a) select cast(min(a) as date) from x",
+        ] {
+            assert_eq!(rows("postgres", sql), Some(RowCount::One), "{sql}");
+        }
+    }
+
+    #[test]
+    fn a_limit_of_one_gives_at_most_one_row() {
+        for (engine, sql) in [
+            ("postgres", "select a from t order by a limit 1 offset 3"),
+            ("postgres", "select a from t fetch first row only"),
+            ("mysql", "select a from t limit 3, 1"),
+        ] {
+            assert_eq!(rows(engine, sql), Some(RowCount::AtMostOne), "{sql}");
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_single_row_is_not_one() {
+        for sql in [
+            "select a from t limit 1 + 2",
+            "select a from t -- limit 1",
+            "select a from t order by a fetch first 1 row with ties",
+            "(select a from t limit 1) union all select 2",
+            "select (select max(a) from t) from u",
+            "select max(a) over () from t",
+            "select mine.max(a) from t",
+            "select max(a), jsonb_array_elements('[1, 2]') from t",
+            "select regexp_split_to_table(max(b), ',') from t",
+            "select max(a) from t order by generate_series(1, 3)",
+            "select max(a) from t having false",
+        ] {
+            assert_eq!(rows("postgres", sql), None, "{sql}");
+        }
+
+        for (engine, sql) in [
+            ("duckdb", "select b, max(a) from t group by all"),
+            ("duckdb", "select a from t limit 1%"),
+            ("sqlite", "select max(a, b) from t"),
+            ("mysql", "select a from t limit 1, 3"),
+            ("mysql", "select max(a) from t /*! group by b */"),
+        ] {
+            assert_eq!(rows(engine, sql), None, "{sql}");
+        }
+    }
+
+    #[test]
+    fn order_and_limit_are_the_outer_querys() {
+        for (sql, is_ordered, is_limited) in [
+            ("select t.order, t.offset from t", false, false),
+            ("select t.limit from t order by 1", true, false),
+            ("(select a from t order by a desc)", true, false),
+            ("(select a from t order by a limit 2)", true, true),
+            ("select a from t order by a limit all", true, true),
+            (
+                "select rank() over (order by a) from (select a from t limit 2) x",
+                false,
+                false,
+            ),
+        ] {
+            let form = form("postgres", sql).unwrap();
+            assert_eq!(form.is_ordered, is_ordered, "{sql}");
+            assert_eq!(form.is_limited, is_limited, "{sql}");
         }
     }
 }

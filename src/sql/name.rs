@@ -1,49 +1,17 @@
-//! Identifiers and relations.
+//! The names of relations, and the digests that short names are made from.
+
+use std::fmt;
 
 use md5::{Digest, Md5};
+use serde::Deserialize;
 
 use super::Syntax;
 
-impl Syntax {
-    pub fn quoted(&self, name: &str) -> String {
-        let mut text = String::with_capacity(name.len() + 2);
-        self.push_quoted(&mut text, name);
-        text
-    }
-
-    fn push_quoted(&self, text: &mut String, name: &str) {
-        text.push(self.quote);
-        for piece in name.split_inclusive(self.quote) {
-            text.push_str(piece);
-            text.extend(piece.ends_with(self.quote).then_some(self.quote));
-        }
-        text.push(self.quote);
-    }
-
-    /// The name that the engine stores for an identifier.
-    pub fn stored(&self, name: &str, quoted: bool) -> String {
-        if self.folds_to_lower && !quoted {
-            name.to_ascii_lowercase()
-        } else {
-            name.to_owned()
-        }
-    }
-
-    /// Equal for two stored names just when they name one thing.
-    pub fn comparable<'a>(&self, name: &'a str) -> std::borrow::Cow<'a, str> {
-        if self.folds_to_lower {
-            name.into()
-        } else {
-            name.to_lowercase().into()
-        }
-    }
-
-    pub fn same_name(&self, a: &str, b: &str) -> bool {
-        self.comparable(a) == self.comparable(b)
-    }
-}
+/// How much of a digest goes into a work table's name.
+const WORK_NAME_DIGITS: usize = 12;
 
 /// Which parts of a relation's name are written in quotes.
+/// <https://docs.getdbt.com/reference/project-configs/quoting>
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Quoting {
     pub database: bool,
@@ -61,7 +29,7 @@ impl Default for Quoting {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RelationKind {
     Table,
@@ -70,6 +38,7 @@ pub enum RelationKind {
 }
 
 impl RelationKind {
+    /// As dbt spells it in `relation.type`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Table => "table",
@@ -91,26 +60,25 @@ pub struct Relation {
 impl Relation {
     /// As a model's SQL spells it.
     pub fn render(&self, syntax: &Syntax) -> String {
-        let Quoting {
-            database,
-            schema,
-            identifier,
-        } = self.quoting;
-        let mut text = String::with_capacity(
-            self.database.len() + self.schema.len() + self.identifier.len() + 8,
-        );
-        for (part, quoted) in [
-            (&self.database, database),
-            (&self.schema, schema),
-            (&self.identifier, identifier),
+        const QUOTES_AND_DOTS: usize = 8;
+        let length = self.database.len() + self.schema.len() + self.identifier.len();
+        let mut text = String::with_capacity(length + QUOTES_AND_DOTS);
+
+        for (part, is_quoted) in [
+            (&self.database, self.quoting.database),
+            (&self.schema, self.quoting.schema),
+            (&self.identifier, self.quoting.identifier),
         ] {
-            if !part.is_empty() {
-                text.extend((!text.is_empty()).then_some('.'));
-                if quoted {
-                    syntax.push_quoted(&mut text, part)
-                } else {
-                    text.push_str(part)
-                }
+            if part.is_empty() {
+                continue;
+            }
+            if !text.is_empty() {
+                text.push('.');
+            }
+            if is_quoted {
+                syntax.push_quoted(&mut text, part);
+            } else {
+                text.push_str(part);
             }
         }
         text
@@ -118,29 +86,19 @@ impl Relation {
 
     /// With each part as the engine stores it, and so safe to quote.
     pub fn stored(&self, syntax: &Syntax) -> Relation {
-        let part = |name: &str, quoted: bool| {
-            // With quoting off, people put the quotes into the name.
-            match name
-                .strip_prefix(syntax.quote)
-                .and_then(|rest| rest.strip_suffix(syntax.quote))
-            {
-                Some(inner) if !quoted => inner.to_owned(),
-                _ => syntax.stored(name, quoted),
-            }
-        };
         Relation {
-            database: part(&self.database, self.quoting.database),
-            schema: part(&self.schema, self.quoting.schema),
-            identifier: part(&self.identifier, self.quoting.identifier),
+            database: stored_part(&self.database, self.quoting.database, syntax),
+            schema: stored_part(&self.schema, self.quoting.schema, syntax),
+            identifier: stored_part(&self.identifier, self.quoting.identifier, syntax),
             quoting: Quoting::default(),
         }
     }
 
-    /// Equal for two relations of one database just when they are the same relation.
+    /// A schema and a name that are equal for two relations of one database exactly when they are
+    /// the same relation.
     pub fn key(&self, syntax: &Syntax) -> (String, String) {
-        let Relation {
-            schema, identifier, ..
-        } = self.stored(syntax);
+        let schema = stored_part(&self.schema, self.quoting.schema, syntax);
+        let identifier = stored_part(&self.identifier, self.quoting.identifier, syntax);
         if syntax.folds_to_lower {
             (schema, identifier)
         } else {
@@ -151,30 +109,42 @@ impl Relation {
     /// Another relation of the same schema.
     pub fn sibling(&self, identifier: String) -> Relation {
         Relation {
-            identifier,
             database: self.database.clone(),
             schema: self.schema.clone(),
+            identifier,
             quoting: self.quoting,
         }
     }
 
-    /// The name of a work table that belongs to this relation. It is short whatever the relation's name.
+    /// The name of a work table that belongs to this relation.
+    ///
+    /// It is short whatever the relation's name, because an engine may cut a long name without a
+    /// word. Tables of these names are in users' databases, so the recipe must not change.
     pub fn work_name(&self, purpose: &str) -> String {
-        format!(
-            "delsert_{purpose}_{}",
-            &digest(format!("{}.{}", self.schema, self.identifier))[..12]
-        )
+        let digest = digest(format!("{}.{}", self.schema, self.identifier));
+        format!("delsert_{purpose}_{}", &digest[..WORK_NAME_DIGITS])
     }
 }
 
-/// For messages.
-impl std::fmt::Display for Relation {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+/// For messages, which leave out the database and the quotes.
+impl fmt::Display for Relation {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.schema.as_str() {
-            "" => f.write_str(&self.identifier),
-            schema => write!(f, "{schema}.{}", self.identifier),
+            "" => formatter.write_str(&self.identifier),
+            schema => write!(formatter, "{schema}.{}", self.identifier),
         }
     }
+}
+
+fn stored_part(part: &str, is_quoted: bool, syntax: &Syntax) -> String {
+    // With quoting off, people put the quotes into the name itself.
+    if !is_quoted
+        && let Some(rest) = part.strip_prefix(syntax.quote)
+        && let Some(inner) = rest.strip_suffix(syntax.quote)
+    {
+        return inner.to_owned();
+    }
+    syntax.stored(part, is_quoted)
 }
 
 /// MD5 in hexadecimal: for names and dbt's `local_md5`, not for secrets.
@@ -182,10 +152,60 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     hexadecimal(&Md5::digest(bytes))
 }
 
+/// Two digits in lower case for each byte.
 pub fn hexadecimal(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
-        .collect()
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let mut text = String::with_capacity(2 * bytes.len());
+    for &byte in bytes {
+        text.push(DIGITS[usize::from(byte / 16)].into());
+        text.push(DIGITS[usize::from(byte % 16)].into());
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::{postgres, syntax_of};
+
+    fn with_bare_identifier(identifier: &str) -> Relation {
+        Relation {
+            database: String::new(),
+            schema: "Shop".into(),
+            identifier: identifier.into(),
+            quoting: Quoting {
+                identifier: false,
+                ..Quoting::default()
+            },
+        }
+    }
+
+    #[test]
+    fn only_the_chosen_parts_are_quoted() {
+        let orders = with_bare_identifier("Orders");
+        assert_eq!(orders.render(postgres()), "\"Shop\".Orders");
+        assert_eq!(orders.to_string(), "Shop.Orders");
+    }
+
+    #[test]
+    fn a_bare_part_folds_unless_it_brings_its_own_quotes() {
+        let stored = |name: &str| with_bare_identifier(name).stored(postgres()).identifier;
+        assert_eq!(stored("Orders"), "orders");
+        assert_eq!(stored("\"Orders\""), "Orders");
+    }
+
+    #[test]
+    fn a_key_ignores_case_where_the_engine_does() {
+        let orders = with_bare_identifier("Orders");
+        assert_eq!(orders.key(postgres()), ("Shop".into(), "orders".into()));
+        assert_eq!(
+            orders.key(syntax_of("duckdb")),
+            ("shop".into(), "orders".into())
+        );
+    }
+
+    #[test]
+    fn a_digest_is_md5() {
+        assert_eq!(digest("abc"), "900150983cd24fb0d6963f7d28e17f72");
+    }
 }

@@ -1,4 +1,4 @@
-//! Handing our tokens to sqlparser, and placing its complaints.
+//! Handing our tokens to sqlparser, and placing its complaints in the user's text.
 
 use std::sync::LazyLock;
 
@@ -7,11 +7,18 @@ use sqlparser::ast;
 use sqlparser::dialect::{Dialect, GenericDialect, dialect_from_str};
 use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{Location, Token as Theirs, TokenWithSpan, Tokenizer, Word};
+use sqlparser::tokenizer::{Location, Token as ParserToken, TokenWithSpan, Tokenizer, Word};
 
-use super::scan::{Kind, Token};
+use super::scan::{self, Kind, Token};
 use super::{CheckedQuery, Fault, Syntax};
 use crate::limits;
+
+/// The parser goes several calls deeper for each level of brackets.
+const RECURSION_LIMIT: usize = 4 * limits::SQL_NESTING;
+
+/// How many tokens may be parsed again in search of an error's place. Nested parts are parsed
+/// once for each level, so without a bound the time would grow with the square of the depth.
+const REPARSED_TOKENS: usize = 10 * limits::PARSED_TOKENS;
 
 /// What the parser made of a query.
 pub enum ParsedQuery {
@@ -20,186 +27,240 @@ pub enum ParsedQuery {
     Unknown(Fault),
 }
 
+impl ParsedQuery {
+    pub(super) fn tree(&self) -> Option<&ast::Query> {
+        match self {
+            Self::Tree(query) => Some(query),
+            Self::Unknown(_) => None,
+        }
+    }
+}
+
 impl CheckedQuery<'_> {
     /// Fails only where the query is certainly wrong.
     pub fn parse(&self) -> Result<ParsedQuery, Fault> {
         if self.tokens.len() > limits::PARSED_TOKENS {
             let message = format!("it has more than {} tokens", limits::PARSED_TOKENS);
-            return Ok(ParsedQuery::Unknown(Fault::new(
-                message,
-                self.tokens[0].span(),
-            )));
+            let fault = Fault::new(message, self.tokens[0].span());
+            return Ok(ParsedQuery::Unknown(fault));
         }
-        let grammar = grammar_of(self.syntax);
-        match whole(&self.tokens, &*grammar, self.syntax, |parser| {
-            parser.parse_query()
-        }) {
-            Ok(tree) => Ok(ParsedQuery::Tree(tree)),
-            Err(error) => match self.impossible_pair() {
-                Some(fault) => Err(fault),
-                None => Ok(ParsedQuery::Unknown(
-                    self.placed(self.innermost_error(&*grammar).unwrap_or(error)),
-                )),
-            },
-        }
+
+        let grammar = Grammar::of(self.syntax);
+        let error = match grammar.parse(&self.tokens, Parser::parse_query) {
+            Ok(tree) => return Ok(ParsedQuery::Tree(tree)),
+            Err(error) => error,
+        };
+
+        self.check_neighbours()?;
+        let error = self.innermost_error(&grammar).unwrap_or(error);
+        Ok(ParsedQuery::Unknown(self.to_fault(&error)))
     }
 
-    /// The parser backtracks out of a subquery or a CASE and blames its start, so each is tried alone.
-    fn innermost_error(&self, grammar: &dyn Dialect) -> Option<ParserError> {
-        let (mut open, mut budget) = (vec![], 10 * limits::PARSED_TOKENS);
-        for (at, token) in self.tokens.iter().enumerate() {
-            let in_case = open
-                .last()
-                .is_some_and(|&start: &usize| self.tokens[start].is("case"));
+    /// The error of the first subquery or CASE that does not parse on its own.
+    ///
+    /// When a nested part fails, the parser backs out and blames the start of the outer one, which
+    /// may be many lines above the cause. So each part is tried alone, the innermost first.
+    fn innermost_error(&self, grammar: &Grammar) -> Option<ParserError> {
+        let tokens = &self.tokens;
+        let mut budget = REPARSED_TOKENS;
+        let mut open: Vec<usize> = vec![];
+
+        for (at, token) in tokens.iter().enumerate() {
             if token.kind == Kind::Open || token.is("case") {
                 open.push(at);
-            } else if token.kind == Kind::Close || in_case && token.is("end") {
-                let start = open.pop()?;
-                budget = budget.checked_sub(at - start)?;
-                let error = if in_case {
-                    whole(
-                        &self.tokens[start..=at],
-                        grammar,
-                        self.syntax,
-                        Parser::parse_expr,
-                    )
-                    .err()
-                } else if self.tokens[start + 1].is_any("select with") {
-                    whole(
-                        &self.tokens[start + 1..at],
-                        grammar,
-                        self.syntax,
-                        Parser::parse_query,
-                    )
-                    .err()
-                } else {
-                    None
-                };
-                if error.is_some() {
-                    return error;
+                continue;
+            }
+
+            let in_case = open.last().is_some_and(|&start| tokens[start].is("case"));
+            let closes = token.kind == Kind::Close || in_case && token.is("end");
+            if !closes {
+                continue;
+            }
+            let start = open.pop()?;
+            budget = budget.checked_sub(at - start)?;
+
+            if in_case {
+                if let Err(error) = grammar.parse(&tokens[start..=at], Parser::parse_expr) {
+                    return Some(error);
                 }
+            } else if tokens[start + 1].is_any("select with")
+                && let Err(error) = grammar.parse(&tokens[start + 1..at], Parser::parse_query)
+            {
+                return Some(error);
             }
         }
         None
     }
 
-    fn placed(&self, error: ParserError) -> Fault {
+    /// The parser's error has its place only in its text, as the column that [`location`] gave.
+    fn to_fault(&self, error: &ParserError) -> Fault {
         let text = error.to_string();
         let text = text.trim_start_matches("sql parser error: ");
         let (message, column) = text
             .rsplit_once(" at Line: 1, Column: ")
             .unwrap_or((text, ""));
-        let offset = column
-            .parse()
-            .map_or(self.sql.len(), |column: usize| column.saturating_sub(1));
-        let token = self.tokens[self
-            .tokens
-            .partition_point(|token| token.start <= offset)
-            .saturating_sub(1)];
-        Fault::new(
-            message
-                .replace("Expected:", "expected")
-                .replace("found:", "found"),
-            token.span(),
-        )
-    }
-}
 
-fn grammar_of(syntax: &Syntax) -> Box<dyn Dialect> {
-    dialect_from_str(syntax.grammar).unwrap_or_else(|| Box::new(GenericDialect))
+        // An error with no place is about the end of the query.
+        let offset = match column.parse::<usize>() {
+            Ok(column) => column.saturating_sub(1),
+            Err(_) => self.sql.len(),
+        };
+        let tokens_up_to_offset = self.tokens.partition_point(|token| token.start <= offset);
+        let blamed = self.tokens[tokens_up_to_offset.saturating_sub(1)];
+
+        let message = message
+            .replace("Expected:", "expected")
+            .replace("found:", "found");
+        Fault::new(message, blamed.span())
+    }
 }
 
 /// The tree of one statement, if the parser knows it.
 pub(super) fn statement(sql: &str, syntax: &Syntax) -> Option<ast::Statement> {
-    let tokens = super::scan::scan(sql, syntax)
-        .ok()
-        .filter(|tokens| tokens.len() <= limits::PARSED_TOKENS)?;
-    whole(
-        &tokens,
-        &*grammar_of(syntax),
-        syntax,
-        Parser::parse_statement,
-    )
-    .ok()
+    let tokens = scan::scan(sql, syntax).ok()?;
+    if tokens.len() > limits::PARSED_TOKENS {
+        return None;
+    }
+    let grammar = Grammar::of(syntax);
+    grammar.parse(&tokens, Parser::parse_statement).ok()
 }
 
-/// Parses `tokens` to their end.
-fn whole<'d, T>(
-    tokens: &[Token],
-    grammar: &'d dyn Dialect,
-    syntax: &Syntax,
-    parse: impl FnOnce(&mut Parser<'d>) -> Result<T, ParserError>,
-) -> Result<T, ParserError> {
-    let mut theirs = Vec::with_capacity(tokens.len());
-    for token in tokens {
-        // Our byte offset stands in for their column.
-        let place = |offset: usize| Location::new(1, offset as u64 + 1);
-        let mut push = |translated| {
-            theirs.push(TokenWithSpan::at(
-                translated,
-                place(token.start),
-                place(token.end()),
-            ))
-        };
-        match translate(token, syntax) {
-            Some(translated) => push(translated),
-            None => Tokenizer::new(grammar, token.text)
-                .tokenize()?
-                .into_iter()
-                .for_each(push),
+/// sqlparser, set up for one engine.
+struct Grammar<'a> {
+    dialect: Box<dyn Dialect>,
+    syntax: &'a Syntax,
+}
+
+impl<'a> Grammar<'a> {
+    fn of(syntax: &'a Syntax) -> Self {
+        let dialect = dialect_from_str(syntax.grammar).unwrap_or_else(|| Box::new(GenericDialect));
+        Self { dialect, syntax }
+    }
+
+    /// Applies one of the parser's rules, which has to use up all the tokens.
+    fn parse<'g, T>(
+        &'g self,
+        tokens: &[Token],
+        rule: impl FnOnce(&mut Parser<'g>) -> Result<T, ParserError>,
+    ) -> Result<T, ParserError> {
+        let mut parser = Parser::new(&*self.dialect)
+            .with_recursion_limit(RECURSION_LIMIT)
+            .with_tokens_with_locations(self.translate(tokens)?);
+        let tree = rule(&mut parser)?;
+
+        let next = parser.peek_token_ref();
+        if next.token != ParserToken::EOF {
+            return parser.expected_ref("the end of the query", next);
         }
+        Ok(tree)
     }
-    let mut parser = Parser::new(grammar)
-        .with_recursion_limit(4 * limits::SQL_NESTING)
-        .with_tokens_with_locations(theirs);
-    let tree = parse(&mut parser)?;
-    match parser.peek_token_ref() {
-        next if next.token == Theirs::EOF => Ok(tree),
-        next => parser.expected_ref("the end of the query", next),
+
+    fn translate(&self, tokens: &[Token]) -> Result<Vec<TokenWithSpan>, ParserError> {
+        let mut translated = Vec::with_capacity(tokens.len());
+        for token in tokens {
+            let start = location(token.start);
+            let end = location(token.end());
+
+            if let Some(common) = translate_common(token, self.syntax) {
+                translated.push(TokenWithSpan::at(common, start, end));
+                continue;
+            }
+            for piece in Tokenizer::new(&*self.dialect, token.text).tokenize()? {
+                translated.push(TokenWithSpan::at(piece, start, end));
+            }
+        }
+        Ok(translated)
     }
 }
 
-/// A table is several times as fast as the library's own search.
-fn keyword(word: &str) -> Keyword {
-    static ALL: LazyLock<FxHashMap<&[u8], Keyword>> = LazyLock::new(|| {
-        ALL_KEYWORDS
-            .iter()
-            .map(|name| name.as_bytes())
-            .zip(ALL_KEYWORDS_INDEX.iter().copied())
-            .collect()
-    });
-    let mut buffer = [0; 64];
-    let Some(upper) = buffer.get_mut(..word.len()) else {
-        return Keyword::NoKeyword;
-    };
-    upper.copy_from_slice(word.as_bytes());
-    upper.make_ascii_uppercase();
-    ALL.get(&*upper).copied().unwrap_or(Keyword::NoKeyword)
+/// The parser takes the whole query for one line, so that its columns are our byte offsets.
+fn location(offset: usize) -> Location {
+    Location::new(1, offset as u64 + 1)
 }
 
-/// The common tokens; sqlparser's tokenizer reads the rest.
-fn translate(token: &Token, syntax: &Syntax) -> Option<Theirs> {
-    Some(match (token.kind, token.text) {
-        (Kind::Word, word) => Theirs::Word(Word {
+/// Translates all tokens but the rarer operators, which are left to sqlparser's tokenizer.
+///
+/// Nothing reads a string's value from the tree, so its escapes are not resolved.
+fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
+    let translated = match (token.kind, token.text) {
+        (Kind::Word, word) => ParserToken::Word(Word {
             value: word.into(),
             quote_style: None,
             keyword: keyword(word),
         }),
-        (Kind::QuotedName, _) => Theirs::make_word(&token.name(syntax)?, Some(syntax.quote)),
+        (Kind::QuotedName, _) => ParserToken::make_word(&token.name(syntax)?, Some(syntax.quote)),
+
         (Kind::String, text) if text.starts_with(['b', 'B', 'x', 'X']) => {
-            Theirs::HexStringLiteral(text.into())
+            ParserToken::HexStringLiteral(text.into())
         }
-        (Kind::String, text) => Theirs::SingleQuotedString(text.trim_matches('\'').into()),
-        (Kind::Number, digits) => Theirs::Number(digits.into(), false),
-        (Kind::Comma, _) => Theirs::Comma,
-        (Kind::Dot, _) => Theirs::Period,
-        (Kind::Cast, _) => Theirs::DoubleColon,
-        (_, "(") => Theirs::LParen,
-        (_, ")") => Theirs::RParen,
-        (_, "=") => Theirs::Eq,
-        (_, "*") => Theirs::Mul,
-        (_, "+") => Theirs::Plus,
-        (_, "-") => Theirs::Minus,
+        (Kind::String, text) => ParserToken::SingleQuotedString(text.trim_matches('\'').into()),
+        (Kind::Number, digits) => ParserToken::Number(digits.into(), false),
+
+        (Kind::Comma, _) => ParserToken::Comma,
+        (Kind::Dot, _) => ParserToken::Period,
+        (Kind::Cast, _) => ParserToken::DoubleColon,
+        (_, "(") => ParserToken::LParen,
+        (_, ")") => ParserToken::RParen,
+        (_, "=") => ParserToken::Eq,
+        (_, "*") => ParserToken::Mul,
+        (_, "+") => ParserToken::Plus,
+        (_, "-") => ParserToken::Minus,
         _ => return None,
-    })
+    };
+    Some(translated)
+}
+
+/// sqlparser's keywords, in upper case. A hash table is several times as fast as its own search.
+static KEYWORDS: LazyLock<FxHashMap<&[u8], Keyword>> = LazyLock::new(|| {
+    let names = ALL_KEYWORDS.iter().map(|name| name.as_bytes());
+    names.zip(ALL_KEYWORDS_INDEX.iter().copied()).collect()
+});
+
+fn keyword(word: &str) -> Keyword {
+    // No keyword is longer than this buffer, which saves an allocation for every word.
+    let mut buffer = [0; 64];
+    let Some(upper) = buffer.get_mut(..word.len()) else {
+        return Keyword::NoKeyword;
+    };
+
+    upper.copy_from_slice(word.as_bytes());
+    upper.make_ascii_uppercase();
+    KEYWORDS.get(&*upper).copied().unwrap_or(Keyword::NoKeyword)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::{parsed, postgres};
+
+    fn complaint(sql: &str) -> Fault {
+        match parsed(sql, postgres()) {
+            ParsedQuery::Tree(_) => panic!("{sql} has a tree"),
+            ParsedQuery::Unknown(fault) => fault,
+        }
+    }
+
+    #[test]
+    fn a_complaint_points_at_the_innermost_cause() {
+        for sql in [
+            "select 'é' as a\nfrom t x oops",
+            "with a as (select (select 1 from t x oops)) select 1",
+        ] {
+            assert_eq!(&sql[complaint(sql).span], "oops", "{sql}");
+        }
+    }
+
+    #[test]
+    fn a_complaint_drops_the_parsers_own_line_and_column() {
+        let fault = complaint("select a from t x oops");
+        assert_eq!(fault.message, "expected the end of the query, found oops");
+    }
+
+    #[test]
+    fn every_keyword_is_found_in_any_letter_case() {
+        for (name, expected) in ALL_KEYWORDS.iter().zip(ALL_KEYWORDS_INDEX) {
+            assert_eq!(keyword(&name.to_lowercase()), *expected);
+        }
+        assert_eq!(keyword(&"a".repeat(100)), Keyword::NoKeyword);
+    }
 }

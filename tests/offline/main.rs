@@ -2,13 +2,11 @@
 
 mod command_line;
 mod diff;
-mod grouping;
 mod imports;
 mod jinja;
 mod limits;
 mod messages;
 mod settings;
-mod sql;
 mod stored_names;
 #[path = "../workspace.rs"]
 mod workspace;

@@ -1,0 +1,144 @@
+//! The ways in which engines differ in how they read SQL.
+//!
+//! The lexical rules come from these manuals:
+//!
+//! - <https://www.postgresql.org/docs/current/sql-syntax-lexical.html>
+//! - <https://duckdb.org/docs/stable/sql/dialect/keywords_and_identifiers>
+//! - <https://www.sqlite.org/lang_keywords.html> and <https://www.sqlite.org/lang_comment.html>
+//! - <https://dev.mysql.com/doc/refman/8.4/en/language-structure.html>
+//! - <https://trino.io/docs/current/language/reserved.html>
+
+use std::borrow::Cow;
+
+use sqlparser::ast::Ident;
+
+/// How an engine writes SQL. Each field is one feature, and none stands for an engine.
+#[derive(Debug)]
+pub struct Syntax {
+    /// sqlparser's name for the closest grammar that it has.
+    pub grammar: &'static str,
+
+    // Names.
+    /// The character that quotes a name.
+    pub quote: char,
+    /// Bare names fold to lower case and quoted ones are exact. Otherwise case never matters.
+    pub folds_to_lower: bool,
+    /// `[name]` quotes a name.
+    pub bracket_names: bool,
+    /// `` `name` `` quotes a name.
+    pub backtick_names: bool,
+
+    // Strings.
+    /// `$tag$...$tag$` is a string.
+    pub dollar_quotes: bool,
+    /// `E'...'` is a string in which `\` escapes.
+    pub escape_strings: bool,
+    /// Two strings with only a line break between them are one.
+    pub continued_strings: bool,
+    /// `\` escapes in every string.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/string-literals.html>
+    pub backslash_escapes: bool,
+    /// `"..."` is a string, not a name.
+    pub double_quoted_strings: bool,
+
+    // Comments.
+    /// `/* /* */ */` is one comment.
+    pub nested_comments: bool,
+    /// `#` opens a comment.
+    pub hash_comments: bool,
+    /// `--` opens a comment only before white space, so `1--1` is 2.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/ansi-diff-comments.html>
+    pub dash_comments_need_space: bool,
+    /// A carriage return ends a line's comment, as a line feed does.
+    pub return_ends_comment: bool,
+    /// The engine runs what `/*! ... */` holds.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/comments.html>
+    pub executable_comments: bool,
+
+    // Select lists.
+    /// A select list may end in a comma.
+    pub trailing_commas: bool,
+    /// `*` over a USING join puts the shared columns first.
+    pub shared_columns_first: bool,
+    /// One item of a select list may stand for several columns, as `columns('a.*')` does.
+    /// <https://duckdb.org/docs/stable/sql/expressions/star>
+    pub expanding_functions: bool,
+    /// A column with no alias is named after its function, its cast or its place in VALUES.
+    pub derived_column_names: bool,
+
+    // Types.
+    /// The catalog prints a type by its one standard name, such as `integer` for `int4`.
+    pub canonical_type_names: bool,
+    /// Literals, operators and functions have the types that [`super::types`] gives them.
+    pub typed_expressions: bool,
+}
+
+impl Syntax {
+    /// The name in quotes, with any quote inside it doubled.
+    pub fn quoted(&self, name: &str) -> String {
+        let mut text = String::with_capacity(name.len() + 2);
+        self.push_quoted(&mut text, name);
+        text
+    }
+
+    pub(super) fn push_quoted(&self, text: &mut String, name: &str) {
+        text.push(self.quote);
+        for piece in name.split_inclusive(self.quote) {
+            text.push_str(piece);
+            if piece.ends_with(self.quote) {
+                text.push(self.quote);
+            }
+        }
+        text.push(self.quote);
+    }
+
+    /// The name that the engine stores for an identifier.
+    pub fn stored(&self, name: &str, quoted: bool) -> String {
+        if self.folds_to_lower && !quoted {
+            name.to_ascii_lowercase()
+        } else {
+            name.to_owned()
+        }
+    }
+
+    /// The name that the engine stores for an identifier of the syntax tree.
+    pub(super) fn stored_ident(&self, ident: &Ident) -> String {
+        self.stored(&ident.value, ident.quote_style.is_some())
+    }
+
+    /// A form that is equal for two stored names exactly when they name the same thing.
+    pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        if self.folds_to_lower {
+            name.into()
+        } else {
+            name.to_lowercase().into()
+        }
+    }
+
+    pub fn same_name(&self, a: &str, b: &str) -> bool {
+        self.comparable(a) == self.comparable(b)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sql::tests::syntax_of;
+
+    #[test]
+    fn a_quote_inside_a_name_is_doubled() {
+        assert_eq!(syntax_of("postgres").quoted(r#"a"b""#), r#""a""b""""#);
+        assert_eq!(syntax_of("mysql").quoted("a`b\""), "`a``b\"`");
+    }
+
+    #[test]
+    fn letter_case_matters_only_where_bare_names_fold() {
+        let folding = syntax_of("postgres");
+        assert_eq!(folding.stored("Orders", false), "orders");
+        assert_eq!(folding.stored("Orders", true), "Orders");
+        assert!(!folding.same_name("Orders", "orders"));
+
+        let preserving = syntax_of("duckdb");
+        assert_eq!(preserving.stored("Orders", false), "Orders");
+        assert!(preserving.same_name("Orders", "orders"));
+    }
+}
