@@ -2,33 +2,49 @@
 
 /// Bytes in one SQL, YAML or Markdown file.
 pub const FILE_BYTES: u64 = 16 << 20;
-/// Bytes in one seed. PostgreSQL takes no statement above 1 GiB.
+
+/// Bytes in one seed. PostgreSQL takes no statement above 1 GiB, and quoting adds to the rows.
 pub const SEED_BYTES: u64 = 512 << 20;
+
 /// Bytes in one catalog or schema dump.
 pub const CATALOG_BYTES: u64 = 256 << 20;
+
 /// Bytes of SQL that one node may render, inlined ephemeral models included.
 pub const RENDERED_BYTES: usize = 16 << 20;
-/// Levels of brackets in SQL.
+
+/// Levels of brackets in SQL. The parser recurses on each.
 pub const SQL_NESTING: usize = 1_000;
+
 /// Tokens above which a query is checked but not parsed, so its columns are unknown.
 pub const PARSED_TOKENS: usize = 200_000;
-/// Levels of macro calls.
+
+/// Levels of macro calls. It stops a macro that calls itself without end.
 pub const MACRO_DEPTH: usize = 150;
-/// Levels of lists and dicts in one Jinja value.
+
+/// Levels of lists and dicts in one Jinja value. Printing and comparing recurse on each.
 pub const VALUE_DEPTH: usize = 100;
-/// Tokens in one Jinja tag, literal lists and dicts aside. The template parser recurses on a chain of operators.
+
+/// Tokens in one Jinja tag, literal lists and dicts aside. The template parser recurses on a chain
+/// of operators.
 pub const TAG_OPERATORS: usize = 5_000;
+
 /// Levels of blocks, or of brackets, in a template. The template parser stops here too, or sooner.
 pub const JINJA_NESTING: usize = 150;
+
 /// Branches of one `if`, with those of the `if`s around it. The template parser recurses on each.
 pub const ELIF_BRANCHES: usize = 5_000;
+
 /// The power of ten of a decimal. PostgreSQL's `numeric` has up to 16,383 digits after the point.
 pub const DECIMAL_EXPONENT: i64 = 20_000;
+
 /// Steps of one render. A step is an instruction, or 64 bytes of a value that it makes.
 pub const JINJA_STEPS: u64 = 10_000_000;
-/// Values that aliases may add to one YAML file.
+
+/// Values that aliases may add to one YAML file. Aliases of aliases multiply at each level.
 pub const YAML_ALIASED_VALUES: usize = 1_000_000;
-/// Ways through one template that tests on fetched values may open.
+
+/// Branches of one template that tests on fetched values may open.
 pub const RUN_TIME_BRANCHES: usize = 16;
+
 /// Stack of every thread: room for the deepest input that the limits above let through.
 pub const STACK_BYTES: usize = 128 << 20;

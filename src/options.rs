@@ -4,23 +4,40 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+/// The settings of one run. Most are dbt's flags of the same name.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
+    /// The folder that holds `dbt_project.yml`.
     pub project_dir: PathBuf,
-    /// Where the profile and the installed packages are, if the project is a copy from another revision.
+    /// Where the profile and the installed packages are, if the project is a copy from another
+    /// revision.
     pub working_dir: Option<PathBuf>,
+
+    /// The folder that holds `profiles.yml`.
     pub profiles_dir: Option<PathBuf>,
+    /// The profile to use in place of the one that the project names.
     pub profile: Option<String>,
+    /// The target to use in place of the profile's default.
     pub target: Option<String>,
+    /// The engine to write for, in place of the target's `type`.
     pub dialect: Option<String>,
+    /// The schema to use in place of the target's.
     pub schema: Option<String>,
+    /// The database to use in place of the target's.
     pub database: Option<String>,
-    /// YAML.
+
+    /// Values for `var()`, as a YAML mapping.
     pub vars: Option<String>,
+    /// Which nodes to compile.
     pub criteria: Criteria,
+    /// Incremental models and seeds are built from nothing.
     pub full_refresh: bool,
+    /// Tests keep their failing rows in tables.
     pub store_failures: bool,
+
+    /// A file that describes the database.
     pub catalog: Option<PathBuf>,
+    /// The time that templates see.
     pub clock: Clock,
     /// The window of microbatch models, where it does not come from the run's clock.
     pub event_times: Option<(Timestamp, Timestamp)>,
@@ -29,17 +46,25 @@ pub struct Options {
 }
 
 /// Which nodes to take.
+/// <https://docs.getdbt.com/reference/node-selection/syntax>
 #[derive(Debug, Clone, Default)]
 pub struct Criteria {
+    /// The arguments of `--select`.
     pub select: Vec<String>,
+    /// The arguments of `--exclude`.
     pub exclude: Vec<String>,
+    /// The name of a selector in `selectors.yml`.
     pub selector: Option<String>,
+    /// The only types of node to take, unless it is empty.
     pub resource_types: Vec<String>,
+    /// The types of node to leave out.
     pub excluded_resource_types: Vec<String>,
+    /// Which tests come with the selected nodes.
     pub indirect: Indirect,
 }
 
 /// Which tests come with the nodes that a selector names.
+// The comments on the variants are also the text of `--help`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Indirect {
     /// Those that read any of them
@@ -56,6 +81,7 @@ pub enum Indirect {
 /// The time that templates see, if they ask.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Clock {
+    /// When the run counts as started.
     pub now: Timestamp,
     /// The user chose it, so a script that depends on it does not expire.
     pub pinned: bool,

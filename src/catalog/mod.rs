@@ -1,21 +1,29 @@
 //! What the user has told us about the database: relations, their columns, and answers to queries.
+//!
+//! A catalog file has one of three formats, each read by a module of its own. docs/catalog.md
+//! describes them for users.
 
+mod dbt;
 mod probed;
+mod schema_dump;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value as Json;
-
-use crate::ir::Answer;
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::ir::Answer;
 use crate::limits;
 use crate::project::read_text;
-use crate::sql::{Column, Columns, Relation, RelationKind, Syntax, dump};
+use crate::sql::{Columns, Relation, RelationKind, Syntax};
 
 pub const DEFAULT_FILE: &str = "delsert-catalog.json";
+
+const PROBE_AGAIN: &str = "make it again with `delsert probe | CLIENT > FILE`";
+
+/// The rows that a query gave, or the engine's message if it failed.
+type Outcome = std::result::Result<Arc<Answer>, String>;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -23,150 +31,125 @@ pub struct Catalog {
     relations: FxHashMap<(String, String), Listed>,
     /// Schemas that are described in full, so that what they lack does not exist.
     whole_schemas: FxHashSet<String>,
-    /// By the query's text. An error is the engine's message.
-    answers: FxHashMap<String, std::result::Result<Arc<Answer>, String>>,
+    /// By the query's text.
+    answers: FxHashMap<String, Outcome>,
     /// Its types are the engine's own words, so a script can compare them.
     pub is_probed: bool,
 }
 
+/// What the catalog says about one relation.
 #[derive(Debug, Clone, Default)]
 pub struct Listed {
     /// `None` if there is no such relation.
     pub kind: Option<RelationKind>,
+    /// `None` if they are not known.
     pub columns: Option<Columns>,
 }
 
 impl Catalog {
-    /// Reads our own format, dbt's catalog.json or a schema dump. `home` is the schema of a name that has none.
+    /// Reads our own format, dbt's catalog.json or a schema dump. `home` is the schema of a name
+    /// that has none.
     pub fn read(path: &Path, syntax: &Syntax, home: &str) -> Result<Self> {
         let shown = path.strip_prefix(".").unwrap_or(path).display().to_string();
-        let file = SourceFile::new(&shown, read_text(path, &shown, limits::CATALOG_BYTES)?);
-        let again = "make it again with `delsert probe | CLIENT > FILE`";
-        let mut catalog = Self::default();
-        if file.text.trim().is_empty() {
-            return Err(Diagnostic::error(format!("the catalog {shown} is empty")).help(again));
-        } else if !file.text.trim_start().starts_with('{') {
-            return catalog.add_dump(&file, syntax, home).map(|()| catalog);
+        let text = read_text(path, &shown, limits::CATALOG_BYTES)?;
+        Self::parse(&SourceFile::new(shown, text), syntax, home)
+    }
+
+    fn parse(file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Result<Self> {
+        let text = file.text.trim_start();
+        if text.is_empty() {
+            let message = format!("the catalog {} is empty", file.path);
+            return Err(Diagnostic::error(message).help(PROBE_AGAIN));
         }
-        let json = probed::parse(&file.text).map_err(|error| {
-            let cause = if error.is_eof() {
-                "the catalog is cut short".to_owned()
-            } else {
-                format!("the catalog is not valid JSON: {error}")
-            };
-            Diagnostic::error(cause)
-                .at(file.line(error.line()))
-                .help(again)
-        })?;
-        match json.get("delsert_catalog") {
-            Some(_) => catalog
-                .add_probed(json, syntax)
-                .map_err(|cause| Diagnostic::error(cause).at(file.start()).help(again))?,
-            None => catalog.add_dbt(&json, syntax).ok_or_else(|| {
-                Diagnostic::error("this is neither our catalog nor dbt's catalog.json")
-                    .at(file.start())
-            })?,
+        if !text.starts_with('{') {
+            return schema_dump::read(file, syntax, home);
         }
-        Ok(catalog)
+
+        let json = probed::parse_json(&file.text).map_err(|error| json_fault(file, &error))?;
+        if json.get(probed::FORMAT_KEY).is_some() {
+            return probed::read(json, syntax)
+                .map_err(|cause| Diagnostic::error(cause).at(file.start()).help(PROBE_AGAIN));
+        }
+        dbt::read(&json, syntax).ok_or_else(|| {
+            Diagnostic::error("this is neither our catalog nor dbt's catalog.json").at(file.start())
+        })
     }
 
     fn add(&mut self, schema: &str, name: &str, listed: Listed, syntax: &Syntax) {
-        self.relations.insert(
-            (
-                syntax.comparable(schema).into(),
-                syntax.comparable(name).into(),
-            ),
-            listed,
-        );
-    }
-
-    fn add_dump(&mut self, file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Result<()> {
-        let found = dump::read(&file.text, syntax)
-            .map_err(|fault| Diagnostic::error(fault.message).at(file.at(fault.span)))?;
-        // A cut dump would pass for one without the later tables.
-        let is_dump = file.text.contains("database dump\n");
-        if found.is_empty() || is_dump && !file.text.contains("dump complete") {
-            let cause = if found.is_empty() {
-                "the catalog has no CREATE TABLE statement"
-            } else {
-                "the schema dump is cut short"
-            };
-            return Err(Diagnostic::error(cause).at(file.start()));
-        }
-        for dump::Dumped {
-            mut name,
-            kind,
-            columns,
-        } in found
-        {
-            let (table, schema) = (
-                name.pop().unwrap_or_default(),
-                name.pop().unwrap_or(home.to_owned()),
-            );
-            self.whole_schemas.insert(syntax.comparable(&schema).into());
-            self.add(
-                &schema,
-                &table,
-                Listed {
-                    kind: Some(kind),
-                    columns,
-                },
-                syntax,
-            );
-        }
-        Ok(())
-    }
-
-    fn add_dbt(&mut self, json: &Json, syntax: &Syntax) -> Option<()> {
-        for entry in json
-            .get("nodes")?
-            .as_object()?
-            .values()
-            .chain(json.get("sources")?.as_object()?.values())
-        {
-            let about = entry.get("metadata")?;
-            let mut columns: Vec<&Json> = entry.get("columns")?.as_object()?.values().collect();
-            columns.sort_by_key(|column| column["index"].as_u64());
-            let columns = columns
-                .iter()
-                .map(|column| {
-                    Some(Column::new(
-                        column["name"].as_str()?,
-                        column["type"].as_str(),
-                    ))
-                })
-                .collect::<Option<_>>()?;
-            let kind = match about["type"].as_str()?.to_lowercase().as_str() {
-                "view" => RelationKind::View,
-                "materialized view" => RelationKind::MaterializedView,
-                _ => RelationKind::Table,
-            };
-            self.add(
-                about["schema"].as_str()?,
-                about["name"].as_str()?,
-                Listed {
-                    kind: Some(kind),
-                    columns: Some(columns),
-                },
-                syntax,
-            );
-        }
-        Some(())
+        let schema = syntax.comparable(schema).into_owned();
+        let name = syntax.comparable(name).into_owned();
+        self.relations.insert((schema, name), listed);
     }
 
     /// `None` where the catalog does not say.
     pub fn relation(&self, relation: &Relation, syntax: &Syntax) -> Option<Listed> {
+        // Most projects have no catalog, and need not pay for making the key.
         if self.relations.is_empty() {
             return None;
         }
+
         let key = relation.key(syntax);
-        self.relations
-            .get(&key)
-            .cloned()
-            .or_else(|| self.whole_schemas.contains(&key.0).then(Listed::default))
+        if let Some(listed) = self.relations.get(&key) {
+            return Some(listed.clone());
+        }
+
+        let (schema, _) = key;
+        let absent = Listed::default();
+        self.whole_schemas.contains(&schema).then_some(absent)
     }
 
-    pub fn answer(&self, sql: &str) -> Option<&std::result::Result<Arc<Answer>, String>> {
+    /// What the probe recorded for a query with exactly this text.
+    pub fn answer(&self, sql: &str) -> Option<&Outcome> {
         self.answers.get(sql)
+    }
+}
+
+fn json_fault(file: &Arc<SourceFile>, error: &serde_json::Error) -> Diagnostic {
+    let cause = if error.is_eof() {
+        "the catalog is cut short".to_owned()
+    } else {
+        format!("the catalog is not valid JSON: {error}")
+    };
+    Diagnostic::error(cause)
+        .at(file.line(error.line()))
+        .help(PROBE_AGAIN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::{postgres, shown};
+
+    pub fn parse(text: &str) -> Result<Catalog> {
+        Catalog::parse(&SourceFile::new("catalog", text), postgres(), "home")
+    }
+
+    /// What the catalog says about a relation, in words.
+    pub fn described(catalog: &Catalog, schema: &str, name: &str) -> String {
+        let relation = Relation {
+            schema: schema.into(),
+            identifier: name.into(),
+            ..Relation::default()
+        };
+        let Some(listed) = catalog.relation(&relation, postgres()) else {
+            return "unknown".into();
+        };
+        match (listed.kind, listed.columns) {
+            (Some(kind), Some(columns)) => format!("{} ({})", kind.name(), shown(&columns)),
+            (Some(kind), None) => kind.name().into(),
+            (None, _) => "absent".into(),
+        }
+    }
+
+    #[test]
+    fn a_file_of_no_known_format_is_refused() {
+        for (text, message) in [
+            (" \n", "the catalog catalog is empty"),
+            ("{\"nodes\": {", "the catalog is cut short"),
+            ("{}", "this is neither our catalog nor dbt's catalog.json"),
+            ("select 1;", "the catalog has no CREATE TABLE statement"),
+        ] {
+            assert_eq!(parse(text).unwrap_err().message, message);
+        }
     }
 }

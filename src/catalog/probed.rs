@@ -1,41 +1,16 @@
-//! Our own catalog format, as `delsert probe` prints it. docs/catalog.md describes it.
+//! Our own catalog format, which the script of `delsert probe` prints.
 
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::Value as Json;
 
-use super::{Catalog, Listed};
+use super::{Catalog, Listed, Outcome};
 use crate::ir::{Answer, CATALOG_FORMAT, ESCAPES};
 use crate::sql::{Column, RelationKind, Syntax};
 
-fn plain(text: &str) -> String {
-    ESCAPES
-        .iter()
-        .rev()
-        .fold(text.to_owned(), |text, (plain, code)| {
-            text.replace(code, plain.encode_utf8(&mut [0; 4]))
-        })
-}
-
-/// JSON, in which the rarer control characters may stand unescaped.
-pub(super) fn parse(text: &str) -> serde_json::Result<serde_json::Value> {
-    let is_raw = |c: char| c < ' ' && !matches!(c, '\n' | '\t');
-    match text.contains(is_raw) {
-        true => serde_json::from_str(
-            &text
-                .chars()
-                .map(|c| {
-                    if is_raw(c) {
-                        format!("\\u{:04x}", u32::from(c))
-                    } else {
-                        c.into()
-                    }
-                })
-                .collect::<String>(),
-        ),
-        false => serde_json::from_str(text),
-    }
-}
+/// The key that marks a file as ours, and holds the number of its format.
+pub(super) const FORMAT_KEY: &str = "delsert_catalog";
 
 #[derive(Deserialize)]
 struct File {
@@ -47,7 +22,9 @@ struct File {
 struct ProbedRelation {
     schema: String,
     name: String,
+    /// `None` if the probe looked for the relation and did not find it.
     kind: Option<RelationKind>,
+    /// Each column's name and type.
     columns: Vec<(String, String)>,
 }
 
@@ -61,60 +38,145 @@ struct ProbedAnswer {
     error: Option<String>,
 }
 
-impl Catalog {
-    pub(super) fn add_probed(
-        &mut self,
-        json: serde_json::Value,
-        syntax: &Syntax,
-    ) -> Result<(), String> {
-        if json["delsert_catalog"] != CATALOG_FORMAT {
-            return Err(format!(
-                "the catalog has format {}, and this delsert reads format {CATALOG_FORMAT}",
-                json["delsert_catalog"]
-            ));
+/// Parses JSON in which control characters may stand unescaped. The probe is SQL, and replaces
+/// only the common ones.
+pub(super) fn parse_json(text: &str) -> serde_json::Result<Json> {
+    let needs_escape = |c: char| c < ' ' && !matches!(c, '\n' | '\t');
+    if !text.contains(needs_escape) {
+        return serde_json::from_str(text);
+    }
+
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if needs_escape(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
         }
-        let file =
-            File::deserialize(json).map_err(|error| format!("the catalog is damaged: {error}"))?;
-        self.is_probed = true;
-        for ProbedRelation {
-            schema,
-            name,
-            kind,
-            columns,
-        } in file.relations
-        {
-            let columns = kind.map(|_| {
-                columns
-                    .iter()
-                    .map(|(name, data_type)| Column::new(&plain(name), Some(&plain(data_type))))
-                    .collect()
-            });
-            self.add(
-                &plain(&schema),
-                &plain(&name),
-                Listed { kind, columns },
-                syntax,
-            );
+    }
+    serde_json::from_str(&escaped)
+}
+
+/// The error is the cause, for a message.
+pub(super) fn read(json: Json, syntax: &Syntax) -> Result<Catalog, String> {
+    let format = &json[FORMAT_KEY];
+    if *format != CATALOG_FORMAT {
+        return Err(format!(
+            "the catalog has format {format}, and this delsert reads format {CATALOG_FORMAT}"
+        ));
+    }
+    let file =
+        File::deserialize(json).map_err(|error| format!("the catalog is damaged: {error}"))?;
+
+    let mut catalog = Catalog {
+        is_probed: true,
+        ..Catalog::default()
+    };
+    for relation in file.relations {
+        let schema = decoded(&relation.schema);
+        let name = decoded(&relation.name);
+        catalog.add(&schema, &name, relation.listed(), syntax);
+    }
+    for answer in file.answers {
+        let query = decoded(&answer.query);
+        catalog.answers.insert(query, answer.into_outcome());
+    }
+    Ok(catalog)
+}
+
+impl ProbedRelation {
+    fn listed(&self) -> Listed {
+        if self.kind.is_none() {
+            return Listed::default();
         }
-        for ProbedAnswer {
-            query,
-            types,
-            rows,
-            error,
-        } in file.answers
-        {
-            let rows = rows
-                .iter()
-                .map(|row| row.iter().map(|cell| cell.as_deref().map(plain)).collect())
-                .collect();
-            self.answers.insert(
-                plain(&query),
-                error.map_or_else(
-                    || Ok(Arc::new(Answer { types, rows })),
-                    |error| Err(plain(&error)),
-                ),
-            );
+
+        let columns = self
+            .columns
+            .iter()
+            .map(|(name, data_type)| Column::new(&decoded(name), Some(&decoded(data_type))));
+        Listed {
+            kind: self.kind,
+            columns: Some(columns.collect()),
         }
-        Ok(())
+    }
+}
+
+impl ProbedAnswer {
+    fn into_outcome(mut self) -> Outcome {
+        if let Some(error) = &self.error {
+            return Err(decoded(error));
+        }
+
+        for row in &mut self.rows {
+            for cell in row.iter_mut().flatten() {
+                *cell = decoded(cell);
+            }
+        }
+        Ok(Arc::new(Answer {
+            types: self.types,
+            rows: self.rows,
+        }))
+    }
+}
+
+/// Undoes the probe's percent-encoding. The percent sign was encoded first, so it is decoded last.
+fn decoded(text: &str) -> String {
+    let mut text = text.to_owned();
+    for (character, code) in ESCAPES.iter().rev() {
+        if text.contains(code) {
+            text = text.replace(code, &character.to_string());
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::tests::{described, parse};
+
+    const PROBED: &str = r#"{"delsert_catalog": 1,
+        "relations": [
+            {"schema": "app", "name": "t", "kind": "table", "columns": [["a%22b", "text"]]},
+            {"schema": "app", "name": "gone", "kind": null, "columns": []}
+        ],
+        "answers": [
+            {"query": "select%0A1", "types": ["text", null], "rows": [["5%25", null]]},
+            {"query": "oops", "error": "no%09good"}
+        ]}"#;
+
+    #[test]
+    fn a_relation_is_listed_absent_or_unknown() {
+        let catalog = parse(PROBED).unwrap();
+        assert_eq!(described(&catalog, "app", "t"), "table (a\"b text)");
+        assert_eq!(described(&catalog, "app", "gone"), "absent");
+        assert_eq!(described(&catalog, "app", "other"), "unknown");
+    }
+
+    #[test]
+    fn an_answer_is_rows_or_the_engines_message() {
+        let catalog = parse(PROBED).unwrap();
+        let outcome = |sql| catalog.answer(sql).unwrap().clone();
+        assert_eq!(
+            outcome("select\n1").unwrap().rows,
+            [[Some("5%".into()), None]]
+        );
+        assert_eq!(outcome("oops").unwrap_err(), "no\tgood");
+    }
+
+    #[test]
+    fn text_is_decoded_only_once() {
+        assert_eq!(decoded("%250A"), "%0A");
+    }
+
+    #[test]
+    fn a_raw_control_character_is_read() {
+        assert_eq!(parse_json("\"a\u{1}b\"").unwrap(), "a\u{1}b");
+    }
+
+    #[test]
+    fn another_format_is_refused_by_its_number() {
+        let error = parse(r#"{"delsert_catalog": 99}"#).unwrap_err();
+        assert!(error.message.starts_with("the catalog has format 99"));
     }
 }

@@ -1,88 +1,17 @@
 //! Messages with a file, a span and help.
 
+mod collection;
 mod render;
+mod source;
 
-use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::fmt::{self, Display};
+use std::ops::Deref;
+use std::path::Path;
+
+pub use collection::{Diagnostics, locked};
+pub use source::{Location, SourceFile};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
-
-/// A file of the user's, as messages show it.
-#[derive(Debug, Default)]
-pub struct SourceFile {
-    /// Relative to the project, with forward slashes.
-    pub path: String,
-    pub text: String,
-    /// The file may hold passwords, so messages never quote it.
-    pub private: bool,
-}
-
-impl SourceFile {
-    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self {
-            path: path.into(),
-            text: text.into(),
-            private: false,
-        })
-    }
-
-    pub fn at(self: &Arc<Self>, span: Range<usize>) -> Location {
-        Location {
-            file: self.clone(),
-            span,
-        }
-    }
-
-    pub fn start(self: &Arc<Self>) -> Location {
-        self.at(0..0)
-    }
-
-    /// A line counted from 1, without its indentation.
-    pub fn line(self: &Arc<Self>, number: usize) -> Location {
-        let start = self
-            .text
-            .split_inclusive('\n')
-            .take(number.saturating_sub(1))
-            .map(str::len)
-            .sum::<usize>();
-        let line = self.text[start..].lines().next().unwrap_or("");
-        self.at(start + line.len() - line.trim_start().len()..start + line.len())
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Location {
-    pub file: Arc<SourceFile>,
-    pub span: Range<usize>,
-}
-
-impl Location {
-    /// The next place where `word` stands, or this place if there is none.
-    pub fn find(&self, word: &str) -> Location {
-        let text = &self.file.text;
-        let from = text.floor_char_boundary(self.span.start);
-        let inside_word = |c: char| c.is_alphanumeric() || c == '_';
-        let mut places = text[from..]
-            .match_indices(word)
-            .map(|(at, _)| from + at..from + at + word.len());
-        let alone = |at: &Range<usize>| {
-            !text[..at.start].ends_with(inside_word) && !text[at.end..].starts_with(inside_word)
-        };
-        places
-            .find(alone)
-            .map_or_else(|| self.clone(), |span| self.file.at(span))
-    }
-
-    /// Both counted from 1; the column in characters.
-    pub fn line_and_column(&self) -> (usize, usize) {
-        let before = &self.file.text[..self.file.text.floor_char_boundary(self.span.start)];
-        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        (
-            before.matches('\n').count() + 1,
-            before[line_start..].chars().count() + 1,
-        )
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -95,6 +24,7 @@ pub enum Level {
     Fatal,
 }
 
+/// One message for the user. Its details are boxed, which keeps every [`Result`] small.
 #[derive(Debug, Clone)]
 pub struct Diagnostic(Box<Details>);
 
@@ -134,7 +64,8 @@ impl Diagnostic {
         Self::new(Level::Fatal, message)
     }
 
-    pub fn io(action: &str, path: &std::path::Path, error: impl std::fmt::Display) -> Self {
+    /// A failure of the file system. `action` is a verb, such as "read".
+    pub fn io(action: &str, path: &Path, error: impl Display) -> Self {
         Self::fatal(format!("cannot {action} {}: {error}", path.display()))
     }
 
@@ -154,6 +85,7 @@ impl Diagnostic {
         self
     }
 
+    /// Names the node that cannot compile because of this.
     pub fn stops(mut self, node: String) -> Self {
         self.0.nodes = vec![node];
         self
@@ -166,22 +98,9 @@ impl Diagnostic {
 
     /// Adds "did you mean", if one of `known` is close to `given`.
     pub fn suggest<S: AsRef<str>>(self, given: &str, known: impl IntoIterator<Item = S>) -> Self {
-        let given = given.to_lowercase();
-        let allowed = (given.len() / 3).clamp(1, 4);
-        let near = known
-            .into_iter()
-            .filter(|name| name.as_ref().len().abs_diff(given.len()) <= allowed);
-        let scored = near.map(|name| {
-            (
-                strsim::osa_distance(&given, &name.as_ref().to_lowercase()),
-                name.as_ref().to_owned(),
-            )
-        });
-        match scored.min() {
-            Some((distance, name)) if distance <= allowed => {
-                self.help(format!("did you mean `{name}`?"))
-            }
-            _ => self,
+        match closest(given, known) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
         }
     }
 
@@ -198,86 +117,64 @@ impl Deref for Diagnostic {
     }
 }
 
-impl std::fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.message)
+impl Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
     }
 }
 
 impl std::error::Error for Diagnostic {}
 
-/// All that one run has to say, from every stage and thread.
-#[derive(Debug, Default)]
-pub struct Diagnostics(std::sync::Mutex<Vec<Diagnostic>>);
+/// The name that takes the fewest edits to reach from `given`, if a typing mistake could explain
+/// them. Of several as close, it is the first in alphabetical order.
+fn closest<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    let given = given.to_lowercase();
+    let most_edits = (given.len() / 3).clamp(1, 4);
 
-impl Diagnostics {
-    pub fn push(&self, diagnostic: Diagnostic) {
-        self.extend([diagnostic]);
-    }
-
-    pub fn extend(&self, more: impl IntoIterator<Item = Diagnostic>) {
-        locked(&self.0).extend(more);
-    }
-
-    /// The value of a result, with its error kept for the report.
-    pub fn keep<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.push(error)).ok()
-    }
-
-    pub fn any(&self, test: impl Fn(&Diagnostic) -> bool) -> bool {
-        locked(&self.0).iter().any(test)
-    }
-
-    /// Everything so far, errors last, by file and place, each message once.
-    pub fn take(&self) -> Vec<Diagnostic> {
-        let place = |d: &Diagnostic| {
-            d.location
-                .as_ref()
-                .map(|at| (at.file.path.clone(), at.span.start))
-        };
-        let mut collected = std::mem::take(&mut *locked(&self.0));
-        // Threads finish in any order. Of several alike, the one with the least detour is kept.
-        collected.sort_by_cached_key(|d| (d.is_error().then_some(d.notes.len()), d.nodes.clone()));
-        let mut distinct = indexmap::IndexMap::<_, Diagnostic>::new();
-        for diagnostic in collected {
-            let key = (
-                place(&diagnostic),
-                diagnostic.message.clone(),
-                diagnostic
-                    .notes
-                    .first()
-                    .filter(|note| note.1.is_none())
-                    .map(|note| note.0.clone()),
-            );
-            distinct
-                .entry(key)
-                .and_modify(|kept| kept.0.nodes.extend(diagnostic.nodes.clone()))
-                .or_insert(diagnostic);
+    let mut candidates = vec![];
+    for name in known {
+        let name = name.as_ref();
+        // The lengths rule out most names, at far less cost than the distance.
+        if name.len().abs_diff(given.len()) > most_edits {
+            continue;
         }
-        let mut all: Vec<Diagnostic> = distinct.into_values().collect();
-        all.sort_by_cached_key(|d| {
-            (
-                d.is_error(),
-                place(d),
-                d.is_error().then(|| d.message.clone()),
-            )
-        });
-        all
+        let edits = strsim::osa_distance(&given, &name.to_lowercase());
+        if edits <= most_edits {
+            candidates.push((edits, name.to_owned()));
+        }
     }
-}
 
-/// Locks a mutex. Nothing here holds one across a broken invariant, so poisoning carries no news.
-pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    let (_, name) = candidates.into_iter().min()?;
+    Some(name)
 }
 
 /// Names in backticks, joined by commas.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    names
+    let quoted: Vec<String> = names
         .into_iter()
         .map(|name| format!("`{}`", name.as_ref()))
-        .collect::<Vec<_>>()
-        .join(", ")
+        .collect();
+    quoted.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        let known = ["orders", "Borders", "customers"];
+        assert_eq!(closest("ORDRES", known).unwrap(), "orders");
+        assert_eq!(closest("border", known).unwrap(), "Borders");
+        assert_eq!(closest("items", known), None);
+    }
+
+    #[test]
+    fn the_first_place_that_is_set_stays() {
+        let file = SourceFile::new("a.sql", "select 1");
+        let error = Diagnostic::error("wrong")
+            .at(file.at(7..8))
+            .at(file.start());
+        assert_eq!(error.location.as_ref().unwrap().span, 7..8);
+    }
 }

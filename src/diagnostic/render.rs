@@ -1,9 +1,12 @@
 //! A message as text for people, or as JSON for editors.
 
 use annotate_snippets::{AnnotationKind, Group, Level as Style, Origin, Renderer, Snippet};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{Diagnostic, Level, Location};
+
+/// A line with more bytes than this was written by a program, and quoting it would help nobody.
+const LONGEST_QUOTED_LINE: usize = 4096;
 
 impl Diagnostic {
     /// In the manner of rustc, with colours that the output stream may strip.
@@ -13,76 +16,115 @@ impl Diagnostic {
             Level::Warning => Style::WARNING,
             Level::Error | Level::Fatal => Style::ERROR,
         };
-        let mut groups = vec![placed(
-            Group::with_title(style.primary_title(&self.message)),
-            self.location.as_ref(),
-        )];
+
+        let title = Group::with_title(style.primary_title(&self.message));
+        let mut groups = vec![with_place(title, self.location.as_ref())];
         for (note, location) in &self.notes {
-            groups.push(placed(
-                Group::with_title(Style::NOTE.secondary_title(note)),
-                location.as_ref(),
-            ));
+            let title = Group::with_title(Style::NOTE.secondary_title(note));
+            groups.push(with_place(title, location.as_ref()));
         }
-        let stopped = (self.nodes.len() > 1).then(|| {
-            format!(
-                "this stops {} nodes: {}",
-                self.nodes.len(),
-                self.nodes.join(", ")
-            )
-        });
-        groups.extend(
-            stopped
-                .iter()
-                .map(|note| Group::with_title(Style::NOTE.secondary_title(note))),
-        );
-        groups.extend(
-            self.help
-                .iter()
-                .map(|help| Group::with_title(Style::HELP.secondary_title(help))),
-        );
+
+        let count = self.nodes.len();
+        if count > 1 {
+            let note = format!("this stops {count} nodes: {}", self.nodes.join(", "));
+            groups.push(Group::with_title(Style::NOTE.secondary_title(note)));
+        }
+        if let Some(help) = &self.help {
+            groups.push(Group::with_title(Style::HELP.secondary_title(help)));
+        }
+
         Renderer::styled().render(&groups) + "\n"
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
-        let place = |location: &Option<Location>| {
-            location.as_ref().map(|at| {
-                let (line, column) = at.line_and_column();
-                json!({"file": at.file.path, "line": line, "column": column})
-            })
-        };
+    pub fn to_json(&self) -> Json {
         let level = match self.level {
             Level::Info => "info",
             Level::Warning => "warning",
             Level::Error | Level::Fatal => "error",
         };
-        let notes: Vec<_> = self
-            .notes
-            .iter()
-            .map(|(note, at)| json!({"message": note, "location": place(at)}))
-            .collect();
-        json!({"level": level, "message": self.message, "location": place(&self.location), "notes": notes, "help": self.help, "nodes": self.nodes})
+
+        let mut notes = vec![];
+        for (note, location) in &self.notes {
+            notes.push(json!({
+                "message": note,
+                "location": location.as_ref().map(place_as_json),
+            }));
+        }
+
+        json!({
+            "level": level,
+            "message": self.message,
+            "location": self.location.as_ref().map(place_as_json),
+            "notes": notes,
+            "help": self.help,
+            "nodes": self.nodes,
+        })
     }
 }
 
-/// Adds the source line, with the span underlined as far as the line goes.
-fn placed<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
-    const LONGEST_SHOWN: usize = 4096;
-    let Some(location @ Location { file, span }) = location else {
+fn place_as_json(location: &Location) -> Json {
+    let (line, column) = location.line_and_column();
+    json!({"file": location.file.path, "line": line, "column": column})
+}
+
+/// Adds the place, and its line of source with the span underlined as far as that line goes.
+fn with_place<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
+    let Some(location) = location else {
         return group;
     };
+    let file = &location.file;
     let (number, column) = location.line_and_column();
-    let start = file.text.floor_char_boundary(span.start);
-    let line_start = file.text[..start].rfind('\n').map_or(0, |at| at + 1);
+    let line_start = location.line_start();
     let line = file.text[line_start..].split('\n').next().unwrap_or("");
-    if file.private || line.is_empty() || line.len() > LONGEST_SHOWN {
+
+    if file.private || line.is_empty() || line.len() > LONGEST_QUOTED_LINE {
         return group.element(Origin::path(&file.path).line(number).char_column(column));
     }
-    let end = line.ceil_char_boundary(span.end.max(start) - line_start);
-    let underline = AnnotationKind::Primary.span(start - line_start..end);
-    group.element(
-        Snippet::source(line)
-            .path(&file.path)
-            .line_start(number)
-            .annotation(underline),
-    )
+
+    let start = location.offset() - line_start;
+    let end = location.span.end.saturating_sub(line_start).max(start);
+    let underline = AnnotationKind::Primary.span(start..line.ceil_char_boundary(end));
+    let snippet = Snippet::source(line).path(&file.path).line_start(number);
+    group.element(snippet.annotation(underline))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::diagnostic::SourceFile;
+
+    #[test]
+    fn a_private_file_is_named_but_never_quoted() {
+        let rendered = |private| {
+            let file = Arc::new(SourceFile {
+                path: "profiles.yml".into(),
+                text: "dev:\n  password: hunter2\n".into(),
+                private,
+            });
+            Diagnostic::error("wrong").at(file.line(2)).to_text()
+        };
+
+        assert!(rendered(false).contains("hunter2"));
+        assert!(!rendered(true).contains("hunter2"));
+        assert!(rendered(true).contains("profiles.yml:2:3"));
+    }
+
+    #[test]
+    fn json_has_every_field_even_if_it_is_empty() {
+        let file = SourceFile::new("a.sql", "select\n  oops");
+        let error = Diagnostic::fatal("wrong")
+            .at(file.line(2))
+            .note("why", None);
+        let expected = json!({
+            "level": "error",
+            "message": "wrong",
+            "location": {"file": "a.sql", "line": 2, "column": 3},
+            "notes": [{"message": "why", "location": null}],
+            "help": null,
+            "nodes": [],
+        });
+        assert_eq!(error.to_json(), expected);
+    }
 }
