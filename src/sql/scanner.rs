@@ -34,6 +34,9 @@ pub struct Scanner<'a, 's> {
 impl<'a> Iterator for Scanner<'a, '_> {
     type Item = Result<Token<'a>, Fault>;
 
+    // This and the three steps that every token takes are inlined into the loop of `scan`.
+    // Without that, scanning is a fifth slower.
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let token = self.next_token();
         if token.is_err() {
@@ -48,6 +51,7 @@ impl<'a, 's> Scanner<'a, 's> {
         Self { sql, syntax, at: 0 }
     }
 
+    #[inline]
     fn next_token(&mut self) -> Result<Option<Token<'a>>, Fault> {
         self.skip_spaces_and_comments()?;
         if self.is_at_end() {
@@ -61,6 +65,7 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     /// Moves past one token, and says what kind it was.
+    #[inline]
     fn read_token(&mut self) -> Result<Kind, Fault> {
         let syntax = self.syntax;
         match self.peek(0) {
@@ -216,6 +221,7 @@ impl<'a, 's> Scanner<'a, 's> {
         continues
     }
 
+    #[inline]
     fn skip_spaces_and_comments(&mut self) -> Result<(), Fault> {
         loop {
             self.skip_while(|byte| byte.is_ascii_whitespace() || byte == VERTICAL_TAB);
