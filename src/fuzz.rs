@@ -2,16 +2,16 @@
 //! is a quick round with fixed seeds.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use crate::diagnostic::{Result, SourceFile};
+use crate::diagnostic::SourceFile;
 use crate::dialect::{self, Dialect};
 use crate::diff::Snapshot;
 use crate::ir;
-use crate::jinja::{Engine, Globals, Library, Mode, NoProject, Template, blocks};
+use crate::jinja::tests::render;
+use crate::jinja::{Mode, blocks};
 use crate::select::Selector;
 use crate::sql::{CheckedQuery, Syntax, dump, edit, scan, statements};
 
@@ -87,23 +87,6 @@ fn queries() -> Vec<String> {
 
 fn dialects() -> impl Iterator<Item = &'static dyn Dialect> {
     dialect::names().map(|name| dialect::named(name).unwrap())
-}
-
-fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
-    let facts = dialect::DEFAULT.facts();
-    let mut library = Library::new("pkg", facts.name, facts.macros, Default::default())?;
-    let file = SourceFile::new("macros.sql", macros);
-    library.add("pkg", &file, &blocks::find(&file)?)?;
-
-    let engine = Engine::new(Globals {
-        library: Arc::new(library),
-        syntax: Some(dialect::DEFAULT.syntax()),
-        ..Globals::default()
-    });
-    let template = Template::of_file(&SourceFile::new("model.sql", template));
-    engine
-        .with(Arc::new(NoProject), "pkg", mode)
-        .text(&template)
 }
 
 #[test]

@@ -1,13 +1,15 @@
-//! Reading the arguments of a call, and the fields of a dict.
+//! Reading the arguments of a call, and making functions that templates can call.
 
+use std::fmt;
 use std::sync::Arc;
 
-use minijinja::value::{Object, ObjectRepr, ValueKind};
+use minijinja::value::{Object, ObjectRepr};
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::{Outcome, python};
+use super::{Fields, Outcome, python};
 use crate::diagnostic::Diagnostic;
 
+/// An error in what the template does. The engine adds the place.
 pub fn fail(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.into())
 }
@@ -61,11 +63,13 @@ impl<'a> Args<'a> {
             .filter(|value| !value.is_none() && !value.is_undefined())
     }
 
+    /// An argument that must be there.
     pub fn need(&self, position: usize, name: &str) -> Outcome {
         self.get(position, name)
             .ok_or_else(|| fail(format!("the argument `{name}` is missing")))
     }
 
+    /// An argument of any type, as Python's `str` prints it.
     pub fn text(&self, position: usize, name: &str) -> Outcome<String> {
         python::text(&self.need(position, name)?)
     }
@@ -93,14 +97,13 @@ impl<'a> Args<'a> {
                 parameters.len()
             )));
         };
-        match self
-            .all_named()
-            .iter()
-            .find(|(name, _)| !open.iter().any(|known| name.as_str() == Some(known)))
-        {
-            Some((name, _)) => Err(fail(format!("`{callee}` has no argument `{name}`"))),
-            None => Ok(()),
+
+        for (name, _) in self.all_named() {
+            if !open.iter().any(|known| name.as_str() == Some(known)) {
+                return Err(fail(format!("`{callee}` has no argument `{name}`")));
+            }
         }
+        Ok(())
     }
 
     /// Most methods of Python's own types take no named arguments.
@@ -108,7 +111,7 @@ impl<'a> Args<'a> {
         self.only(callee, &[""; 3][..most])
     }
 
-    /// As a call takes them.
+    /// The arguments in the form in which another call takes them.
     pub fn to_vec(self) -> Vec<Value> {
         self.positional.iter().chain(self.named).cloned().collect()
     }
@@ -120,12 +123,12 @@ impl<'a> Args<'a> {
     }
 
     pub fn integer(&self, position: usize, name: &str, default: i64) -> Outcome<i64> {
-        let whole = |value: Value| {
-            value
-                .as_i64()
-                .ok_or_else(|| fail(format!("`{name}` must be a whole number")))
+        let Some(value) = self.given(position, name) else {
+            return Ok(default);
         };
-        self.given(position, name).map_or(Ok(default), whole)
+        value
+            .as_i64()
+            .ok_or_else(|| fail(format!("`{name}` must be a whole number")))
     }
 
     pub fn flag(&self, position: usize, name: &str) -> bool {
@@ -143,8 +146,8 @@ type Body = dyn Fn(&mut State, Args) -> Outcome + Send + Sync;
 
 pub(super) struct Function(Box<Body>);
 
-impl std::fmt::Debug for Function {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("<function>")
     }
 }
@@ -159,57 +162,22 @@ impl Object for Function {
     }
 }
 
-/// Lenient reading of YAML and config values, where `None` counts as absent.
-pub trait Fields {
-    fn field(&self, name: &str) -> Option<Value>;
-    fn entries(&self) -> Vec<(Value, Value)>;
-    /// The items of a list. Any other value is a list of one.
-    fn items(&self) -> Vec<Value>;
+#[cfg(test)]
+mod tests {
+    use minijinja::value::Kwargs;
 
-    fn text(&self, name: &str) -> Option<String> {
-        self.field(name).map(|value| value.to_string())
-    }
+    use super::*;
 
-    fn list(&self, name: &str) -> Vec<Value> {
-        self.field(name)
-            .map(|value| value.items())
-            .unwrap_or_default()
-    }
+    #[test]
+    fn an_argument_is_found_by_position_or_by_name() {
+        let all = [1.into(), Kwargs::from_iter([("b", Value::from(2))]).into()];
+        let args = Args::new(&all);
 
-    fn texts(&self, name: &str) -> Vec<String> {
-        self.list(name).iter().map(Value::to_string).collect()
-    }
-
-    fn dict(&self, name: &str) -> Vec<(Value, Value)> {
-        self.field(name)
-            .map(|value| value.entries())
-            .unwrap_or_default()
-    }
-}
-
-impl Fields for Value {
-    fn field(&self, name: &str) -> Option<Value> {
-        let value = self
-            .as_object()
-            .filter(|_| self.kind() == ValueKind::Map)?
-            .get_value_by_str(name)?;
-        (!value.is_none() && !value.is_undefined()).then_some(value)
-    }
-
-    fn entries(&self) -> Vec<(Value, Value)> {
-        let dict = self.as_object().filter(|_| self.kind() == ValueKind::Map);
-        dict.and_then(|dict| dict.try_iter_pairs())
-            .map(Iterator::collect)
-            .unwrap_or_default()
-    }
-
-    fn items(&self) -> Vec<Value> {
-        match self.kind() {
-            ValueKind::Seq | ValueKind::Iterable => {
-                self.try_iter().map(Iterator::collect).unwrap_or_default()
-            }
-            ValueKind::None | ValueKind::Undefined => vec![],
-            _ => vec![self.clone()],
-        }
+        assert_eq!(args.get(0, "a"), Some(1.into()));
+        assert_eq!(args.get(1, "b"), Some(2.into()));
+        assert!(args.need(2, "c").is_err());
+        assert!(args.only("f", &["a", "b"]).is_ok());
+        assert!(args.only("f", &["a", "c"]).is_err());
+        assert!(args.only("f", &["b"]).is_err());
     }
 }

@@ -4,11 +4,41 @@ use super::{Args, Outcome, Value, fail, none};
 use crate::diagnostic::Diagnostic;
 use crate::sql::{Column, Relation, RelationKind};
 
+/// The arguments of a call of `ref`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RefCall {
     pub package: Option<String>,
     pub name: String,
     pub version: Option<String>,
+}
+
+impl RefCall {
+    pub(super) fn from_args(args: Args) -> Outcome<Self> {
+        let (package, name) = match args.positional {
+            [model] => (None, name_in_ref(model)?),
+            [package, model] => (Some(name_in_ref(package)?), name_in_ref(model)?),
+            _ => {
+                return Err(fail(
+                    "`ref` takes a model's name, or a package's and a model's",
+                ));
+            }
+        };
+        let version = args
+            .named("version")
+            .or_else(|| args.named("v"))
+            .filter(|version| !version.is_none())
+            .map(|version| version.to_string());
+        Ok(Self {
+            package,
+            name,
+            version,
+        })
+    }
+}
+
+fn name_in_ref(value: &Value) -> Outcome<String> {
+    let name = value.as_str().map(String::from);
+    name.ok_or_else(|| fail("`ref` takes the name of a model"))
 }
 
 /// What a template is about to do with a value, in [`Mode::Watch`](super::Mode::Watch).
@@ -34,7 +64,8 @@ fn unavailable<T>(name: &str) -> Outcome<T> {
 
 /// Each stage that renders templates answers what it can. The rest is an error in the template.
 pub trait Host: Send + Sync + 'static {
-    /// `this`, `model`, `graph`, `run_started_at` and the other values that belong to a node or a run.
+    /// `this`, `model`, `graph`, `run_started_at` and the other values that belong to a node or
+    /// a run.
     fn value(&self, _name: &str) -> Option<Value> {
         None
     }
@@ -51,8 +82,10 @@ pub trait Host: Send + Sync + 'static {
         unavailable("doc")
     }
 
+    /// Takes what a call of `config` sets.
     fn configure(&self, _settings: Vec<(Value, Value)>) {}
 
+    /// One value of the node's config, for `config.get`.
     fn setting(&self, _name: &str) -> Option<Value> {
         None
     }
@@ -85,7 +118,7 @@ pub trait Host: Send + Sync + 'static {
         Ok(none())
     }
 
-    /// The compile's clock. Reading it makes a script perishable.
+    /// The compile's clock. Reading it makes a script expire.
     fn clock(&self) -> Outcome<jiff::Timestamp> {
         Err(fail(
             "the clock is not available here: what is computed from it would go stale unnoticed",
@@ -97,11 +130,13 @@ pub trait Host: Send + Sync + 'static {
         value.clone()
     }
 
-    /// Whether the render in hand will be thrown away, because it needed a value that it does not have yet.
+    /// Whether the current render will be thrown away, because it needed a value that is not known
+    /// yet.
     fn is_void(&self) -> bool {
         false
     }
 
+    /// Takes a warning or a line that the template prints.
     fn report(&self, _message: Diagnostic) {}
 }
 
@@ -109,34 +144,3 @@ pub trait Host: Send + Sync + 'static {
 pub struct NoProject;
 
 impl Host for NoProject {}
-
-impl RefCall {
-    pub(super) fn from_args(args: Args) -> Outcome<Self> {
-        let version = args
-            .named("version")
-            .or_else(|| args.named("v"))
-            .filter(|v| !v.is_none())
-            .map(|v| v.to_string());
-        let name = |value: &Value| {
-            value
-                .as_str()
-                .map(String::from)
-                .ok_or_else(|| fail("`ref` takes the name of a model"))
-        };
-        match args.positional {
-            [model] => Ok(Self {
-                package: None,
-                name: name(model)?,
-                version,
-            }),
-            [package, model] => Ok(Self {
-                package: Some(name(package)?),
-                name: name(model)?,
-                version,
-            }),
-            _ => Err(fail(
-                "`ref` takes a model's name, or a package's and a model's",
-            )),
-        }
-    }
-}

@@ -4,13 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Template, blocks};
+use super::Template;
+use super::blocks::{self, Block};
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
 /// The package that holds the macros which dbt supplies.
 pub const BUILT_IN: &str = "dbt";
 
-/// Packages whose spine asks the database for its length. Ours has none to ask for.
+/// Packages whose `date_spine` asks the database for its length while it renders. Ours is used in
+/// its place, since it leaves that to the query.
 const SPINE_PACKAGES: [&str; 2] = ["dbt_utils", "dbt_date"];
 
 #[derive(Debug)]
@@ -35,12 +37,14 @@ pub struct Library {
     root: String,
     /// The prefix of the macros written for this engine, such as `postgres__`.
     adapter: String,
+    /// The project's `dispatch` setting: for a namespace, the packages to search.
     search_orders: FxHashMap<String, Vec<String>>,
     /// The names of the macros that are not built in, without their adapter's prefix.
     own_names: OnceLock<FxHashSet<String>>,
 }
 
 impl Library {
+    /// A library that holds only dbt's macros, with those of one engine.
     pub fn new(
         root: &str,
         adapter: &str,
@@ -53,11 +57,13 @@ impl Library {
             search_orders,
             ..Self::default()
         };
-        for text in [
+
+        let texts = [
             include_str!("macros/project.sql"),
             include_str!("macros/cross_database.sql"),
             adapter_macros,
-        ] {
+        ];
+        for text in texts {
             let file = SourceFile::new("<built in>", text);
             library.add(BUILT_IN, &file, &blocks::find(&file)?)?;
         }
@@ -68,47 +74,27 @@ impl Library {
         self.packages.entry(package.into()).or_default();
     }
 
-    pub fn add(
-        &mut self,
-        package: &str,
-        file: &Arc<SourceFile>,
-        blocks: &[blocks::Block],
-    ) -> Result<()> {
+    /// Adds the macros, generic tests and materializations among the blocks of a file.
+    pub fn add(&mut self, package: &str, file: &Arc<SourceFile>, blocks: &[Block]) -> Result<()> {
         for block in blocks {
-            let name = match block.keyword {
-                "macro" => block.name.to_owned(),
-                "test" | "data_test" => format!("test_{}", block.name),
-                "materialization" => {
-                    match self.materialization_name(
-                        &file.text[block.whole.start..block.body.start],
-                        block.name,
-                    ) {
-                        Some(name) => name,
-                        None => continue,
-                    }
-                }
-                _ => continue,
+            let Some(name) = self.macro_name(file, block) else {
+                continue;
             };
-            let template = Template::of_macro(file, block.whole.clone());
             let added = Arc::new(Macro {
                 name: name.clone(),
                 package: package.into(),
-                template,
+                template: Template::of_macro(file, block.whole.clone()),
                 id: self.macros.len(),
             });
             self.macros.push(added.clone());
-            let earlier = self
-                .packages
-                .entry(package.into())
-                .or_default()
-                .insert(name, added.clone());
-            // Within one file the later wins, as in dbt.
-            if let Some(earlier) =
-                earlier.filter(|earlier| earlier.template.place().file.path != file.path)
+
+            // Within one file the later definition wins, as in dbt.
+            let macros = self.packages.entry(package.into()).or_default();
+            if let Some(earlier) = macros.insert(name, added.clone())
+                && earlier.template.place().file.path != file.path
             {
-                let error =
-                    Diagnostic::error(format!("the macro `{}` is defined twice", added.name));
-                return Err(error
+                let message = format!("the macro `{}` is defined twice", added.name);
+                return Err(Diagnostic::error(message)
                     .at(added.template.place())
                     .note("first defined here", Some(earlier.template.place())));
             }
@@ -116,19 +102,22 @@ impl Library {
         Ok(())
     }
 
-    /// `None` for a materialization of another engine.
-    fn materialization_name(&self, header: &str, name: &str) -> Option<String> {
-        let mut words = header
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty());
-        match words
-            .by_ref()
-            .find(|word| *word == "adapter")
-            .and_then(|_| words.next())
-        {
-            None => Some(format!("default__materialization_{name}")),
-            Some(adapter) => (format!("{adapter}__") == self.adapter)
-                .then(|| format!("{adapter}__materialization_{name}")),
+    /// The name of the macro that a block defines. A materialization for another engine has none.
+    fn macro_name(&self, file: &SourceFile, block: &Block) -> Option<String> {
+        let name = block.name;
+        match block.keyword {
+            "macro" => Some(name.to_owned()),
+            "test" | "data_test" => Some(format!("test_{name}")),
+            "materialization" => {
+                let header = &file.text[block.whole.start..block.body.start];
+                let prefix = match named_adapter(header) {
+                    None => "default__",
+                    Some(adapter) if format!("{adapter}__") == self.adapter => &self.adapter,
+                    Some(_) => return None,
+                };
+                Some(format!("{prefix}materialization_{name}"))
+            }
+            _ => None,
         }
     }
 
@@ -146,13 +135,10 @@ impl Library {
 
     /// The project's macro that a bare name means in a node of `package`.
     pub fn of_project(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
-        self.get(package, name).or_else(|| {
-            if package == self.root {
-                None
-            } else {
-                self.get(&self.root, name)
-            }
-        })
+        match self.get(package, name) {
+            None if package != self.root => self.get(&self.root, name),
+            found => found,
+        }
     }
 
     /// A package's implementation of `name` for this engine.
@@ -167,59 +153,71 @@ impl Library {
     }
 
     /// `adapter.dispatch`, as called from a node of `package`.
+    ///
+    /// See <https://docs.getdbt.com/reference/dbt-jinja-functions/dispatch>.
     pub fn dispatch(
         &self,
         name: &str,
         namespace: Option<&str>,
         package: &str,
     ) -> Option<&Arc<Macro>> {
-        // As in dbt, a namespace that is no package is as good as none.
-        let namespace = namespace.filter(|namespace| {
-            self.has_package(namespace) || self.search_orders.contains_key(*namespace)
-        });
-        match namespace.map(|namespace| (namespace, self.search_orders.get(namespace))) {
-            Some((namespace, Some(order))) => {
-                let built_in = (namespace == BUILT_IN).then_some(BUILT_IN);
-                order
-                    .iter()
-                    .map(String::as_str)
-                    .chain(built_in)
-                    .find_map(|package| self.implementation(package, name))
-            }
-            Some((namespace, None)) => [&self.root, namespace]
-                .into_iter()
-                .find_map(|package| self.implementation(package, name)),
-            None => [&self.adapter, "default__"].into_iter().find_map(|prefix| {
-                let name = format!("{prefix}{name}");
-                self.of_project(package, &name)
-                    .or_else(|| self.get(BUILT_IN, &name))
-            }),
+        let Some(namespace) = namespace else {
+            return self.dispatch_without_namespace(name, package);
+        };
+
+        if let Some(order) = self.search_orders.get(namespace) {
+            let found = order
+                .iter()
+                .find_map(|searched| self.implementation(searched, name));
+            return match found {
+                None if namespace == BUILT_IN => self.implementation(BUILT_IN, name),
+                found => found,
+            };
         }
+
+        // As in dbt, a namespace that is no package is as good as none.
+        if !self.has_package(namespace) {
+            return self.dispatch_without_namespace(name, package);
+        }
+        self.implementation(&self.root, name)
+            .or_else(|| self.implementation(namespace, name))
+    }
+
+    fn dispatch_without_namespace(&self, name: &str, package: &str) -> Option<&Arc<Macro>> {
+        [&self.adapter, "default__"].into_iter().find_map(|prefix| {
+            let name = format!("{prefix}{name}");
+            self.of_project(package, &name)
+                .or_else(|| self.get(BUILT_IN, &name))
+        })
     }
 
     /// The project's replacement for one of dbt's macros, as a node of `package` would reach it.
     pub fn replacement(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
         // Each node asks about dozens of names, and nearly always in vain.
-        let own = self.macros.iter().filter(|it| !it.is_built_in());
-        let unprefixed = |it: &Arc<Macro>| {
-            it.name
-                .split_once("__")
-                .map_or(&*it.name, |(_, name)| name)
-                .to_owned()
-        };
-        self.own_names
-            .get_or_init(|| own.map(unprefixed).collect())
-            .get(name)?;
-        self.of_project(package, name).or_else(|| {
-            self.dispatch(name, Some(BUILT_IN), package)
-                .filter(|found| !found.is_built_in())
+        if !self.own_names().contains(name) {
+            return None;
+        }
+        if let Some(found) = self.of_project(package, name) {
+            return Some(found);
+        }
+        self.dispatch(name, Some(BUILT_IN), package)
+            .filter(|found| !found.is_built_in())
+    }
+
+    fn own_names(&self) -> &FxHashSet<String> {
+        self.own_names.get_or_init(|| {
+            let own = self.macros.iter().filter(|found| !found.is_built_in());
+            own.map(|found| without_prefix(&found.name).to_owned())
+                .collect()
         })
     }
 
+    /// The macro whose template has this name in the environment.
     pub(super) fn by_id(&self, id: &str) -> Option<&Arc<Macro>> {
         self.macros.get(id.parse::<usize>().ok()?)
     }
 
+    /// The names to suggest for a misspelt one.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.macros
             .iter()
@@ -228,10 +226,64 @@ impl Library {
     }
 
     pub(super) fn names_in(&self, package: &str) -> impl Iterator<Item = &str> {
-        self.packages.get(package).into_iter().flat_map(|macros| {
-            macros
-                .keys()
-                .map(|name| name.trim_start_matches("default__"))
-        })
+        let macros = self.packages.get(package).into_iter().flatten();
+        macros.map(|(name, _)| name.trim_start_matches("default__"))
+    }
+}
+
+fn without_prefix(name: &str) -> &str {
+    name.split_once("__").map_or(name, |(_, rest)| rest)
+}
+
+/// The `x` of `{% materialization name, adapter='x' %}`.
+fn named_adapter(header: &str) -> Option<&str> {
+    header
+        .split(blocks::ends_word)
+        .filter(|word| !word.is_empty())
+        .skip_while(|word| *word != "adapter")
+        .nth(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn define(library: &mut Library, package: &str, path: &str, name: &str) -> Result<()> {
+        let file = SourceFile::new(path, format!("{{% macro {name}() %}}{{% endmacro %}}"));
+        library.add(package, &file, &blocks::find(&file)?)
+    }
+
+    fn empty() -> Library {
+        Library::new("shop", "engine", "", FxHashMap::default()).unwrap()
+    }
+
+    #[test]
+    fn dispatch_prefers_the_root_project_and_then_the_engine() {
+        let mut library = empty();
+        define(&mut library, "tools", "a.sql", "default__f").unwrap();
+        define(&mut library, "tools", "b.sql", "engine__f").unwrap();
+        assert_eq!(
+            library.dispatch("f", Some("tools"), "tools").unwrap().name,
+            "engine__f"
+        );
+
+        define(&mut library, "shop", "c.sql", "default__f").unwrap();
+        assert_eq!(
+            library
+                .dispatch("f", Some("tools"), "tools")
+                .unwrap()
+                .package,
+            "shop"
+        );
+    }
+
+    #[test]
+    fn two_files_cannot_define_one_macro() {
+        let mut library = empty();
+        define(&mut library, "shop", "a.sql", "f").unwrap();
+        define(&mut library, "shop", "a.sql", "f").unwrap();
+
+        let error = define(&mut library, "shop", "b.sql", "f").unwrap_err();
+        assert_eq!(error.message, "the macro `f` is defined twice");
     }
 }

@@ -1,22 +1,29 @@
-//! Calling a macro: importing it into the render, binding its arguments as Python does, and `return`.
+//! Calling a macro: importing it into the render, binding its arguments, and `return`.
 
+use std::error::Error as _;
+use std::fmt;
 use std::sync::Arc;
 
 use minijinja::value::{Kwargs, Object, ObjectRepr, Tuple};
-use minijinja::{Environment, Error, ErrorKind, State, Value};
+use minijinja::{Environment, Error, State, Value};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::python::own;
-use super::{Args, Macro, Map, Outcome, fail, function, none};
+use super::rewrite::{Signature, Watching};
+use super::{Args, BUILT_IN, Macro, Map, Outcome, fail, function, none};
+use crate::diagnostic::Diagnostic;
 use crate::limits;
 
 /// The macros that one render has imported.
 #[derive(Default)]
 struct Imports {
+    /// The macro that imports the others. Every rewritten template starts by handing it over.
     importer: Option<Value>,
+    /// The macro that the importer has just handed over.
     latest: Value,
     by_id: FxHashMap<usize, Value>,
+    /// How many calls are under way, one inside the other.
     depth: usize,
 }
 
@@ -26,12 +33,12 @@ struct Absent;
 
 impl Object for Absent {}
 
-/// `return` unwinds as an error that carries the value.
+/// minijinja has no `return`, so ours is an error that carries the value out to the call.
 #[derive(Debug)]
 pub(super) struct Returned(pub Value);
 
-impl std::fmt::Display for Returned {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for Returned {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("return")
     }
 }
@@ -40,118 +47,51 @@ impl std::error::Error for Returned {}
 
 impl Returned {
     pub fn value_of(error: &Error) -> Option<Value> {
-        Some(
-            std::error::Error::source(error)?
-                .downcast_ref::<Self>()?
-                .0
-                .clone(),
-        )
+        let Self(value) = error.source()?.downcast_ref()?;
+        Some(value.clone())
     }
 }
 
 pub(super) fn install(environment: &mut Environment) {
-    environment.add_test("__absent", |value: &Value| {
-        value.downcast_object_ref::<Absent>().is_some()
-    });
-    environment.add_filter("__keep", |state: &mut State, value: Value| {
-        let imports = state.get_or_insert_extension_with(Imports::default);
-        if imports.importer.is_none() {
-            imports.importer = Some(value)
-        } else {
-            imports.latest = value
-        }
-        ""
-    });
-    let unwind = |_: &mut State, args: Args| {
-        let error = Error::new(
-            ErrorKind::InvalidOperation,
-            "`return` works only inside a macro",
-        );
-        Err(error.with_source(Returned(args.get(0, "data").unwrap_or_else(none))))
-    };
+    environment.add_test("__absent", is_absent);
+    environment.add_filter("__keep", keep);
     environment.add_global("return", function(unwind));
+}
+
+fn is_absent(value: &Value) -> bool {
+    value.downcast_object_ref::<Absent>().is_some()
+}
+
+/// The filter through which a template hands a macro to Rust. The first one is the importer.
+fn keep(state: &mut State, handed: Value) -> &'static str {
+    let imports = imports(state);
+    if imports.importer.is_none() {
+        imports.importer = Some(handed);
+    } else {
+        imports.latest = handed;
+    }
+    ""
+}
+
+/// dbt's `return`. Its message is seen only if no call catches it.
+fn unwind(_: &mut State, args: Args) -> Outcome {
+    let value = args.get(0, "data").unwrap_or_else(none);
+    Err(fail("`return` works only inside a macro").with_source(Returned(value)))
 }
 
 fn imports<'s>(state: &'s mut State) -> &'s mut Imports {
     state.get_or_insert_extension_with(Imports::default)
 }
 
+/// Removes an argument from those given by name. Most calls have none, and build no key.
+fn take_named(named: &mut Map, name: &str) -> Option<Value> {
+    if named.is_empty() {
+        return None;
+    }
+    named.shift_remove(&Value::from(name))
+}
+
 impl Macro {
-    fn imported(&self, state: &mut State) -> Outcome {
-        if let Some(found) = imports(state).by_id.get(&self.id) {
-            return Ok(found.clone());
-        }
-        imports(state)
-            .importer
-            .clone()
-            .unwrap_or_default()
-            .call(state, &[Value::from(self.id.to_string())])?;
-        let imports = imports(state);
-        imports.by_id.insert(self.id, imports.latest.clone());
-        Ok(std::mem::take(&mut imports.latest))
-    }
-
-    fn bind(&self, state: &State, args: Args) -> Outcome<Vec<Value>> {
-        let signature = &self.template.rewritten(false)?.signature;
-        let mut named: Map = args.all_named().into_iter().collect();
-        let mut take = |name: &str| {
-            if named.is_empty() {
-                None
-            } else {
-                named.shift_remove(&Value::from(name))
-            }
-        };
-        let caller = take("caller");
-        let mut bound = Vec::with_capacity(signature.parameters.len() + 3);
-        for (position, (name, has_default)) in signature.parameters.iter().enumerate() {
-            bound.push(
-                match args
-                    .positional
-                    .get(position)
-                    .cloned()
-                    .or_else(|| take(name))
-                {
-                    Some(value) => own(state, value)?,
-                    None if *has_default => Value::from_object(Absent),
-                    None => Value::UNDEFINED,
-                },
-            );
-        }
-        let extra = args
-            .positional
-            .get(signature.parameters.len()..)
-            .unwrap_or_default();
-        if signature.varargs {
-            bound.push(own(state, Tuple::from(extra.to_vec()).into())?);
-        } else if !extra.is_empty() {
-            return Err(fail(format!(
-                "the macro `{}` takes at most {} arguments",
-                self.name,
-                signature.parameters.len()
-            )));
-        }
-        if signature.kwargs {
-            bound.push(own(state, Value::from_object(named))?);
-        } else if let Some(name) = named.keys().next() {
-            let error = crate::diagnostic::Diagnostic::error(format!(
-                "the macro `{}` has no argument `{name}`",
-                self.name
-            ));
-            return Err(error
-                .suggest(
-                    &name.to_string(),
-                    signature.parameters.iter().map(|(name, _)| name),
-                )
-                .into());
-        }
-        bound.extend(
-            caller
-                .filter(|_| signature.caller)
-                .map(|caller| Kwargs::from_iter([("caller", caller)]).into()),
-        );
-        Ok(bound)
-    }
-
     pub(super) fn invoke(&self, state: &mut State, args: Args) -> Outcome {
         let bound = self.bind(state, args)?;
         if imports(state).depth >= limits::MACRO_DEPTH {
@@ -160,27 +100,95 @@ impl Macro {
                 limits::MACRO_DEPTH
             )));
         }
+
         imports(state).depth += 1;
         let result = self
             .imported(state)
             .and_then(|body| body.call(state, &bound));
         imports(state).depth -= 1;
-        let error = match result {
-            Ok(text) => return Ok(text),
-            Err(error) => error,
-        };
-        match Returned::value_of(&error) {
-            // A `return` in the body of a `call` ends the called macro, whose result is then written as it is.
-            Some(value)
-                if value.as_str().is_none()
-                    && error.name().and_then(|id| id.parse().ok()) != Some(self.id) =>
-            {
-                Err(fail("a `return` inside a `call` block can give only text"))
-            }
-            Some(value) => Ok(value),
+
+        result.or_else(|error| self.catch_return(error))
+    }
+
+    fn catch_return(&self, error: Error) -> Outcome {
+        let Some(value) = Returned::value_of(&error) else {
             // minijinja stamps the call site on the new error, which gives the chain of calls.
-            None => Err(Error::from(error.kind()).with_source(error)),
+            return Err(Error::from(error.kind()).with_source(error));
+        };
+
+        // A `return` in the body of a `call` block ends the called macro. Jinja2 then writes the
+        // result as it is, which it can do only with text.
+        let is_own_return = || error.name().and_then(|id| id.parse().ok()) == Some(self.id);
+        if value.as_str().is_none() && !is_own_return() {
+            return Err(fail("a `return` inside a `call` block can give only text"));
         }
+        Ok(value)
+    }
+
+    /// This macro as a value that the current render can call.
+    fn imported(&self, state: &mut State) -> Outcome {
+        if let Some(found) = imports(state).by_id.get(&self.id) {
+            return Ok(found.clone());
+        }
+
+        let importer = imports(state).importer.clone().unwrap_or_default();
+        importer.call(state, &[Value::from(self.id.to_string())])?;
+
+        let imports = imports(state);
+        let body = std::mem::take(&mut imports.latest);
+        imports.by_id.insert(self.id, body.clone());
+        Ok(body)
+    }
+
+    fn signature(&self) -> Outcome<&Signature> {
+        Ok(&self.template.rewritten(Watching::Off)?.signature)
+    }
+
+    /// Matches arguments to parameters as Jinja2 does, and gives one value for each parameter of
+    /// the rewritten macro.
+    fn bind(&self, state: &State, args: Args) -> Outcome<Vec<Value>> {
+        let signature = self.signature()?;
+        let count = signature.parameters.len();
+        let mut named: Map = args.all_named().into_iter().collect();
+        let caller = take_named(&mut named, "caller");
+
+        let mut bound = Vec::with_capacity(count + 3);
+        for (position, parameter) in signature.parameters.iter().enumerate() {
+            let given = match args.positional.get(position) {
+                Some(value) => Some(value.clone()),
+                None => take_named(&mut named, &parameter.name),
+            };
+            bound.push(match given {
+                Some(value) => own(state, value)?,
+                None if parameter.has_default => Value::from_object(Absent),
+                None => Value::UNDEFINED,
+            });
+        }
+
+        let extra = args.positional.get(count..).unwrap_or_default();
+        if signature.varargs {
+            bound.push(own(state, Tuple::from(extra.to_vec()).into())?);
+        } else if !extra.is_empty() {
+            return Err(fail(format!(
+                "the macro `{}` takes at most {count} arguments",
+                self.name
+            )));
+        }
+
+        if signature.kwargs {
+            bound.push(own(state, Value::from_object(named))?);
+        } else if let Some(name) = named.keys().next() {
+            let message = format!("the macro `{}` has no argument `{name}`", self.name);
+            let error = Diagnostic::error(message).suggest(&name.to_string(), signature.names());
+            return Err(error.into());
+        }
+
+        if signature.caller
+            && let Some(caller) = caller
+        {
+            bound.push(Kwargs::from_iter([("caller", caller)]).into());
+        }
+        Ok(bound)
     }
 }
 
@@ -193,12 +201,12 @@ impl Object for Macro {
         self.invoke(state, Args::new(args))
     }
 
-    fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "<macro {}>", self.name)
     }
 }
 
-/// One of dbt's macros that dispatches, such as `dbt.dateadd`. The project may name its own version's parameters freely.
+/// One of dbt's macros that dispatches, such as `dbt.dateadd`. It holds the built-in version.
 #[derive(Debug)]
 pub(super) struct Dispatched(pub Arc<Macro>);
 
@@ -208,22 +216,26 @@ impl Object for Dispatched {
     }
 
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
-        let (context, args) = (Context::of(state)?, Args::new(args));
-        let name = self.0.name.split_once("__").map_or("", |(_, name)| name);
+        let context = Context::of(state)?;
+        let args = Args::new(args);
+        let built_in = &self.0;
+
+        let name = built_in.name.split_once("__").map_or("", |(_, name)| name);
         let chosen = context
             .library()
-            .dispatch(name, Some(super::BUILT_IN), "")
-            .unwrap_or(&self.0);
+            .dispatch(name, Some(BUILT_IN), "")
+            .unwrap_or(built_in);
         if chosen.is_built_in() {
-            return self.0.invoke(state, args);
+            return built_in.invoke(state, args);
         }
-        let parameters = &self.0.template.rewritten(false)?.signature.parameters;
-        let taken = &chosen.template.rewritten(false)?.signature.parameters;
-        let values = parameters
-            .iter()
-            .enumerate()
-            .take(taken.len())
-            .map(|(at, (name, _))| args.get(at, name).unwrap_or_else(none));
-        chosen.invoke(state, Args::new(&values.collect::<Vec<_>>()))
+
+        // The project may name the parameters of its version freely, so they go by position.
+        let names = built_in.signature()?.names();
+        let taken = chosen.signature()?.parameters.len();
+        let mut values = vec![];
+        for (position, name) in names.take(taken).enumerate() {
+            values.push(args.get(position, name).unwrap_or_else(none));
+        }
+        chosen.invoke(state, Args::new(&values))
     }
 }

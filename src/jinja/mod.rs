@@ -1,42 +1,52 @@
 //! dbt's template language, on stock minijinja.
 //!
-//! Source is rewritten where minijinja differs from Jinja2 ([`rewrite`]), values behave as Python's do ([`python`]),
-//! and names resolve as in dbt ([`context`]). What depends on the project comes from a [`Host`].
+//! Three layers close the gap between the two. [`rewrite`] edits the source where minijinja
+//! differs from Jinja2, [`python`] makes values behave as Python's do, and [`context`] resolves
+//! names as dbt does.
+//!
+//! One [`Engine`] holds the macros of a run, and serves all threads. Bound to a [`Host`], which
+//! answers what depends on the project, it gives a [`Render`] that turns a [`Template`] into text.
 
 mod args;
 pub mod blocks;
 mod context;
 mod engine;
+mod fields;
 mod host;
 mod library;
 mod macro_call;
-mod operators;
 pub mod python;
+mod render;
 mod rewrite;
+mod settings;
 mod template;
+#[cfg(test)]
+pub(crate) mod tests;
 mod trace;
+mod vars;
 pub mod yaml;
 
-pub use args::{Args, Fields, fail, function};
+pub use args::{Args, fail, function};
 pub use context::{RelationValue, column_value};
-pub use engine::{Engine, Globals, Mode, Render, Vars};
+pub use engine::{Engine, Globals, Mode};
+pub use fields::Fields;
 pub use host::{Host, NoProject, RefCall, Use};
 pub use library::{BUILT_IN, Library, Macro};
 pub use minijinja::Value;
+pub use render::Render;
 pub use template::Template;
+pub use vars::Vars;
 
 /// A dict as YAML and JSON give it. Templates get a copy when they bind one to a name.
 pub type Map = indexmap::IndexMap<Value, Value>;
+
+/// The result of something that a template does.
 pub type Outcome<T = Value> = Result<T, minijinja::Error>;
 
 /// A dict with fixed keys.
 pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    Value::from_object(
-        fields
-            .into_iter()
-            .map(|(key, value)| (Value::from(key), value))
-            .collect::<Map>(),
-    )
+    let entries = fields.map(|(key, value)| (Value::from(key), value));
+    Value::from_object(Map::from(entries))
 }
 
 /// Python's `None`.

@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::rewrite::{Form, Rewritten};
+use minijinja::Error;
+
+use super::rewrite::{Form, Rewritten, Watching};
+use super::trace;
 use crate::diagnostic::{Diagnostic, Location, Result, SourceFile};
 
 #[derive(Debug)]
@@ -12,7 +15,7 @@ pub struct Template {
     /// The source, where it is not the file's own text: a hook or a setting.
     detached: Option<String>,
     form: Form,
-    /// Plain and watched, each made on first use.
+    /// One for each kind of [`Watching`], made on first use.
     rewritten: [OnceLock<Result<Rewritten>>; 2],
 }
 
@@ -26,17 +29,17 @@ impl Template {
             place: file.at(range),
             detached: None,
             form: Form::Text,
-            rewritten: Default::default(),
+            rewritten: [OnceLock::new(), OnceLock::new()],
         }
     }
 
-    /// Every message about it points at `place`.
+    /// A template whose source is not a range of a file. Every message about it points at `place`.
     pub fn detached(source: impl Into<String>, place: Location) -> Self {
         Self {
             place,
             detached: Some(source.into()),
             form: Form::Text,
-            rewritten: Default::default(),
+            rewritten: [OnceLock::new(), OnceLock::new()],
         }
     }
 
@@ -57,40 +60,38 @@ impl Template {
         self.locate(0..0)
     }
 
-    pub(super) fn rewritten(&self, watched: bool) -> Result<&Rewritten> {
-        let make = || {
-            Rewritten::new(self.source(), self.form, watched).map_err(|error| {
-                let place = error.range().map_or_else(
-                    || self.locate_line(error.line().unwrap_or(1)),
-                    |range| self.locate(range),
-                );
-                Diagnostic::error(super::trace::message(&error)).at(place)
-            })
+    pub(super) fn rewritten(&self, watching: Watching) -> Result<&Rewritten> {
+        let rewritten = self.rewritten[watching as usize].get_or_init(|| {
+            Rewritten::new(self.source(), self.form, watching)
+                .map_err(|error| self.rewrite_failure(&error))
+        });
+        rewritten.as_ref().map_err(Clone::clone)
+    }
+
+    fn rewrite_failure(&self, error: &Error) -> Diagnostic {
+        let place = match error.range() {
+            Some(range) => self.locate(range),
+            None => self.locate_line(error.line().unwrap_or(1)),
         };
-        self.rewritten[usize::from(watched)]
-            .get_or_init(make)
-            .as_ref()
-            .map_err(Clone::clone)
+        Diagnostic::error(trace::message(error)).at(place)
     }
 
     /// A range of the source, in the user's file.
     pub fn locate(&self, range: Range<usize>) -> Location {
-        let Location { file, span } = &self.place;
-        let inside = |offset: usize| (span.start + offset).min(span.end);
         if self.detached.is_some() {
-            self.place.clone()
-        } else {
-            file.at(inside(range.start)..inside(range.end))
+            return self.place.clone();
         }
+        let Location { file, span } = &self.place;
+        let in_file = |offset: usize| (span.start + offset).min(span.end);
+        file.at(in_file(range.start)..in_file(range.end))
     }
 
+    /// A line of the source, counted from 1, in the user's file.
     pub(super) fn locate_line(&self, line: usize) -> Location {
-        match self.detached {
-            Some(_) => self.place.clone(),
-            None => self
-                .place
-                .file
-                .line(self.place.line_and_column().0 + line.saturating_sub(1)),
+        if self.detached.is_some() {
+            return self.place.clone();
         }
+        let (first_line, _) = self.place.line_and_column();
+        self.place.file.line(first_line + line.saturating_sub(1))
     }
 }

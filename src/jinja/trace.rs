@@ -1,112 +1,140 @@
 //! A template's error as a message at the user's line, with the chain of macro calls.
 
+use std::error::Error as _;
+
 use minijinja::{Error, ErrorKind};
 
+use super::rewrite::Watching;
 use super::{Library, Template};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::limits;
+use crate::limits::{JINJA_NESTING, JINJA_STEPS};
 
 /// The most calls that one message lists.
 const CALLS_SHOWN: usize = 8;
 
-/// The error and those that it wraps, outermost first.
-fn chain(error: &Error) -> Vec<&Error> {
-    std::iter::successors(Some(error), |error| {
-        std::error::Error::source(*error)?.downcast_ref()
-    })
-    .collect()
+/// A place in a template that was running when the error arose.
+struct Frame<'a> {
+    /// The macro that holds the place. It is `None` in the template that was rendered.
+    macro_name: Option<&'a str>,
+    place: Location,
 }
 
-/// What went wrong, without the place.
-pub(super) fn cause(error: &Error, library: &Library) -> Diagnostic {
-    let error = chain(error).pop().unwrap_or(error);
-    if let Some(own) =
-        std::error::Error::source(error).and_then(|source| source.downcast_ref::<Diagnostic>())
-    {
-        return own.clone();
-    }
-    match error
-        .detail()
-        .filter(|_| error.kind() == ErrorKind::UnknownFunction)
-        .and_then(|detail| detail.split(' ').next())
-    {
-        Some(name) => Diagnostic::error(format!("there is no macro or function named `{name}`"))
-            .suggest(name, library.names()),
-        None => Diagnostic::error(message(error)),
-    }
-}
-
+/// Describes an error that arose while `top` was rendered.
 pub(super) fn diagnose(
     error: &Error,
     top: &Template,
     library: &Library,
-    watched: bool,
+    watching: Watching,
 ) -> Diagnostic {
-    // Innermost first. dbt's own macros are no place to send the user.
-    let mut frames: Vec<(Option<&str>, Location)> = vec![];
-    for error in chain(error)
-        .iter()
-        .rev()
-        .filter(|error| error.name().is_some())
-    {
-        let called = error.name().and_then(|id| library.by_id(id));
-        let place = locate(
-            error,
-            called.map_or(top, |called| &called.template),
-            watched,
-        );
-        let repeated = frames
-            .iter()
-            .any(|(_, seen)| seen.file.path == place.file.path && seen.span == place.span);
-        if !repeated && called.is_none_or(|called| !called.is_built_in()) {
-            frames.push((called.map(|called| called.name.as_str()), place));
-        }
-    }
+    let frames = frames(error, top, library, watching);
     let mut diagnostic = cause(error, library);
-    if let (Some(_), Some((_, call))) = (&diagnostic.location, frames.last()) {
-        return diagnostic.note("needed here", Some(call.clone()));
+
+    // A cause with a place of its own, such as a field of the profile, keeps that place.
+    if diagnostic.location.is_some()
+        && let Some(outermost) = frames.last()
+    {
+        return diagnostic.note("needed here", Some(outermost.place.clone()));
     }
-    diagnostic = diagnostic.at(frames
-        .first()
-        .map_or_else(|| top.place(), |(_, place)| place.clone()));
-    for (index, pair) in frames.windows(2).enumerate() {
-        if index < CALLS_SHOWN || index + 2 == frames.len() {
-            diagnostic = diagnostic.note(
-                format!("in `{}`, called here", pair[0].0.unwrap_or("caller")),
-                Some(pair[1].1.clone()),
+
+    diagnostic = diagnostic.at(match frames.first() {
+        Some(innermost) => innermost.place.clone(),
+        None => top.place(),
+    });
+    for (depth, (callee, caller)) in frames.iter().zip(frames.iter().skip(1)).enumerate() {
+        let is_outermost = depth + 2 == frames.len();
+        if depth < CALLS_SHOWN || is_outermost {
+            let note = format!(
+                "in `{}`, called here",
+                callee.macro_name.unwrap_or("caller")
             );
+            diagnostic = diagnostic.note(note, Some(caller.place.clone()));
         }
     }
     diagnostic
 }
 
-pub(super) fn message(error: &Error) -> String {
-    match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => format!(
-            "this template does more than {} steps of work",
-            limits::JINJA_STEPS
-        ),
-        (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
-        (ErrorKind::SyntaxError, Some(detail)) if detail.contains("recursion") => {
-            format!(
-                "blocks and expressions nest more than {} deep",
-                limits::JINJA_NESTING
-            )
+/// The places that led to the error, innermost first. A recursion shows each place once, and
+/// dbt's own macros are left out, since the user cannot change them.
+fn frames<'a>(
+    error: &Error,
+    top: &Template,
+    library: &'a Library,
+    watching: Watching,
+) -> Vec<Frame<'a>> {
+    let mut frames: Vec<Frame> = vec![];
+    for error in chain(error).into_iter().rev() {
+        let Some(id) = error.name() else {
+            continue;
+        };
+        let called = library.by_id(id);
+        if called.is_some_and(|called| called.is_built_in()) {
+            continue;
         }
-        (ErrorKind::SyntaxError, Some(detail)) => format!("invalid Jinja: {detail}"),
-        (kind, Some(detail)) => format!(
-            "{kind}: {}",
-            detail.split(" (from ").next().unwrap_or(detail)
-        ),
-        (kind, None) => kind.to_string(),
+
+        let template = called.map_or(top, |called| &called.template);
+        let place = locate(error, template, watching);
+        let is_repeated = frames
+            .iter()
+            .any(|seen| seen.place.file.path == place.file.path && seen.place.span == place.span);
+        if !is_repeated {
+            let macro_name = called.map(|called| called.name.as_str());
+            frames.push(Frame { macro_name, place });
+        }
+    }
+    frames
+}
+
+/// The error and those that it wraps, outermost first.
+fn chain(mut error: &Error) -> Vec<&Error> {
+    let mut chain = vec![error];
+    while let Some(inner) = error.source().and_then(|source| source.downcast_ref()) {
+        chain.push(inner);
+        error = inner;
+    }
+    chain
+}
+
+fn locate(error: &Error, template: &Template, watching: Watching) -> Location {
+    match (error.range(), template.rewritten(watching)) {
+        (Some(range), Ok(rewritten)) => template.locate(rewritten.original(range)),
+        _ => template.locate_line(error.line().unwrap_or(1)),
     }
 }
 
-fn locate(error: &Error, template: &Template, watched: bool) -> Location {
-    match (error.range(), template.rewritten(watched)) {
-        (Some(range), Ok(rewritten)) => {
-            template.locate(rewritten.original(range.start)..rewritten.original(range.end))
+/// What went wrong, without the place.
+pub(super) fn cause(error: &Error, library: &Library) -> Diagnostic {
+    let error = chain(error).pop().unwrap_or(error);
+    if let Some(source) = error.source()
+        && let Some(carried) = source.downcast_ref::<Diagnostic>()
+    {
+        return carried.clone();
+    }
+
+    // minijinja's text for this error starts with the name.
+    if error.kind() == ErrorKind::UnknownFunction
+        && let Some(name) = error.detail().and_then(|detail| detail.split(' ').next())
+    {
+        return Diagnostic::error(format!("there is no macro or function named `{name}`"))
+            .suggest(name, library.names());
+    }
+    Diagnostic::error(message(error))
+}
+
+/// minijinja's error in our words.
+pub(super) fn message(error: &Error) -> String {
+    match (error.kind(), error.detail()) {
+        (ErrorKind::OutOfFuel, _) => {
+            format!("this template does more than {JINJA_STEPS} steps of work")
         }
-        _ => template.locate_line(error.line().unwrap_or(1)),
+        (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
+        (ErrorKind::SyntaxError, Some(detail)) if detail.contains("recursion") => {
+            format!("blocks and expressions nest more than {JINJA_NESTING} deep")
+        }
+        (ErrorKind::SyntaxError, Some(detail)) => format!("invalid Jinja: {detail}"),
+        (kind, Some(detail)) => {
+            let summary = detail.split(" (from ").next().unwrap_or(detail);
+            format!("{kind}: {summary}")
+        }
+        (kind, None) => kind.to_string(),
     }
 }

@@ -1,15 +1,19 @@
 //! Finding and reading the files of a package.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
-use super::{Package, mapping};
+use super::{Package, mapping, read_text};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::jinja::{Fields, Render, Value};
 use crate::limits;
 
+/// What a file is to dbt, which follows from its folder and its extension.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
     Model,
@@ -24,22 +28,22 @@ pub enum Role {
     Docs,
 }
 
-/// Each setting that lists folders, with its default.
-const FOLDERS: [(&str, &str); 7] = [
-    ("macro-paths", "macros"),
-    ("model-paths", "models"),
-    ("seed-paths", "seeds"),
-    ("snapshot-paths", "snapshots"),
-    ("test-paths", "tests"),
-    ("analysis-paths", "analyses"),
-    ("docs-paths", "docs"),
+/// Each setting that lists folders, with its default if it has one.
+const FOLDERS: [(&str, Option<&str>); 7] = [
+    ("macro-paths", Some("macros")),
+    ("model-paths", Some("models")),
+    ("seed-paths", Some("seeds")),
+    ("snapshot-paths", Some("snapshots")),
+    ("test-paths", Some("tests")),
+    ("analysis-paths", Some("analyses")),
+    ("docs-paths", None),
 ];
 
 #[derive(Debug)]
 pub struct File {
     pub role: Role,
     pub on_disk: PathBuf,
-    /// From the package's folder.
+    /// Its path from the package's folder.
     pub path: String,
     /// Where the part below `models/` or its like starts in `path`.
     below: usize,
@@ -55,191 +59,197 @@ impl File {
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
-    /// Those between `models/` or its like and the file.
+    /// The folders between `models/` or its like and the file.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
-        self.path[self.below..]
-            .rsplit_once('/')
-            .into_iter()
-            .flat_map(|(folders, _)| folders.split('/'))
+        let mut parts = self.path[self.below..].split('/');
+        let _file_name = parts.next_back();
+        parts
     }
-}
 
-/// A text file with its byte-order mark removed and its lines ending in LF.
-pub fn read_text(path: &Path, shown: &str, most_bytes: u64) -> Result<String> {
-    use std::io::Read;
-    let unreadable = |error| Diagnostic::io("read", path, error);
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    let mut bytes = Vec::with_capacity(size.min(most_bytes) as usize + 1);
-    if size > most_bytes
-        || file
-            .take(most_bytes + 1)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)? as u64
-            > most_bytes
-    {
-        return Err(Diagnostic::error(format!(
-            "{shown} is larger than {} MiB",
-            most_bytes >> 20
-        )));
-    }
-    let text = String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = SourceFile {
-            path: shown.into(),
-            text: String::from_utf8_lossy(valid).into(),
-            private: true,
+    /// Reads a file that [`find`] gave.
+    fn read(found: Found, package: &Package) -> Result<Self> {
+        let Found {
+            role,
+            on_disk,
+            path,
+            below,
+        } = found;
+        let shown = format!("{}{path}", package.prefix);
+        let text = match role {
+            Role::Seed => String::new(),
+            _ => read_text(&on_disk, &shown, limits::FILE_BYTES)?,
         };
-        Diagnostic::error("this file is not UTF-8")
-            .at(Arc::new(line).at(valid.len()..valid.len()))
-            .help("save it with the UTF-8 encoding")
-    })?;
-    let plain = !text.starts_with('\u{feff}') && !text.contains('\r');
-    Ok(if plain {
-        text
-    } else {
-        text.trim_start_matches('\u{feff}')
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
-    })
+
+        let source = SourceFile::new(shown, text);
+        let yaml = match role {
+            Role::Properties => mapping(&source)?,
+            _ => Value::UNDEFINED,
+        };
+        Ok(Self {
+            role,
+            on_disk,
+            path,
+            below,
+            source,
+            yaml,
+        })
+    }
 }
 
+/// A [`File`] that is not read yet.
+struct Found {
+    role: Role,
+    on_disk: PathBuf,
+    path: String,
+    below: usize,
+}
+
+/// Gives each package its files. One that cannot be read is reported and left out.
 pub(super) fn read_all(
     packages: &mut [Package],
     render: &Render,
     diagnostics: &Diagnostics,
 ) -> Result<()> {
     for package in packages {
-        let found = find(package, render)?;
-        let read = |(role, on_disk, path, below): Found| {
-            let shown = format!("{}{path}", package.prefix);
-            let text = if role == Role::Seed {
-                String::new()
-            } else {
-                read_text(&on_disk, &shown, limits::FILE_BYTES)?
-            };
-            let source = SourceFile::new(shown, text);
-            let yaml = if role == Role::Properties {
-                mapping(&source)?
-            } else {
-                Value::UNDEFINED
-            };
-            Ok(File {
-                role,
-                on_disk,
-                path,
-                below,
-                source,
-                yaml,
-            })
-        };
-        package.files = found
+        package.files = find(package, render)?
             .into_par_iter()
-            .filter_map(|found| diagnostics.keep(read(found)))
+            .filter_map(|found| diagnostics.keep(File::read(found, package)))
             .collect();
     }
     Ok(())
 }
 
-/// A file's role, its place on disk, its path in the package, and [`File::below`].
-type Found = (Role, PathBuf, String, usize);
-
+/// The files of a package, in the order of their paths.
 fn find(package: &Package, render: &Render) -> Result<Vec<Found>> {
-    let ignore_file = package.dir.join(".dbtignore");
-    let mut ignored = ignore::gitignore::GitignoreBuilder::new("");
-    if ignore_file.is_file() {
-        for line in read_text(&ignore_file, ".dbtignore", limits::FILE_BYTES)?.lines() {
-            ignored
-                .add_line(None, line)
-                .map_err(|error| Diagnostic::error(format!(".dbtignore: {error}")))?;
-        }
-    }
-    let ignored = ignored
-        .build()
-        .map_err(|error| Diagnostic::error(format!(".dbtignore: {error}")))?;
+    let ignored = read_dbtignore(&package.dir)?;
 
     let mut found = vec![];
     for (key, default) in FOLDERS {
-        let listed = package.setting(key, render)?.map(|folders| {
-            folders
-                .items()
-                .iter()
-                .map(Value::to_string)
-                .collect::<Vec<_>>()
-        });
-        for folder in listed.unwrap_or_else(|| {
-            if key == "docs-paths" {
-                vec![]
-            } else {
-                vec![default.into()]
+        if let Some(listed) = package.setting(key, render)? {
+            for folder in listed.items() {
+                found.extend(walk(&package.dir, key, &folder.to_string())?);
             }
-        }) {
-            let root = package.dir.join(&folder);
-            let prefix: String = folder
-                .split(['/', '\\'])
-                .filter(|part| !matches!(*part, "" | "."))
-                .map(|part| format!("{part}/"))
-                .collect();
-            // Editors leave their copies and locks under such names.
-            let walk = walkdir::WalkDir::new(&root)
-                .follow_links(true)
-                .min_depth(1)
-                .into_iter();
-            for entry in walk.filter_entry(|entry| !is_stray(entry.file_name())) {
-                let entry = match entry {
-                    Ok(entry) => entry,
-                    Err(error)
-                        if error.depth() == 0 && !root.exists()
-                            || error.path().and_then(Path::file_name).is_some_and(is_stray) =>
-                    {
-                        continue;
-                    }
-                    Err(error) => return Err(Diagnostic::io("read", &root, error)),
-                };
-                let below = entry
-                    .path()
-                    .strip_prefix(&root)
-                    .unwrap_or(entry.path())
-                    .to_string_lossy()
-                    .replace(std::path::MAIN_SEPARATOR, "/");
-                let path = format!("{prefix}{below}");
-                let wanted = entry.file_type().is_file()
-                    && (ignored.is_empty()
-                        || !ignored
-                            .matched_path_or_any_parents(&path, false)
-                            .is_ignore());
-                found.extend(
-                    role(key, &below)
-                        .filter(|_| wanted)
-                        .map(|role| (role, entry.into_path(), path, prefix.len())),
-                );
-            }
+        } else if let Some(folder) = default {
+            found.extend(walk(&package.dir, key, folder)?);
         }
     }
-    found.sort_by(|a: &Found, b| a.2.cmp(&b.2));
-    found.dedup_by(|a, b| a.2 == b.2 && a.0 == b.0);
+
+    if !ignored.is_empty() {
+        found.retain(|file| {
+            !ignored
+                .matched_path_or_any_parents(&file.path, false)
+                .is_ignore()
+        });
+    }
+    // Two settings may list the same folder.
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    found.dedup_by(|a, b| a.path == b.path && a.role == b.role);
     Ok(found)
 }
 
-fn is_stray(name: &std::ffi::OsStr) -> bool {
+/// See <https://docs.getdbt.com/reference/dbtignore>.
+fn read_dbtignore(dir: &Path) -> Result<Gitignore> {
+    let invalid = |error: ignore::Error| Diagnostic::error(format!(".dbtignore: {error}"));
+    let path = dir.join(".dbtignore");
+
+    let mut patterns = GitignoreBuilder::new("");
+    if path.is_file() {
+        for line in read_text(&path, ".dbtignore", limits::FILE_BYTES)?.lines() {
+            patterns.add_line(None, line).map_err(invalid)?;
+        }
+    }
+    patterns.build().map_err(invalid)
+}
+
+/// The files in one of the folders that the setting `key` lists. The folder need not exist.
+fn walk(package_dir: &Path, key: &str, folder: &str) -> Result<Vec<Found>> {
+    let root = package_dir.join(folder);
+    let prefix = path_prefix(folder);
+    let entries = WalkDir::new(&root)
+        .follow_links(true)
+        .min_depth(1)
+        .into_iter()
+        .filter_entry(|entry| !is_stray(entry.file_name()));
+
+    let mut found = vec![];
+    for entry in entries {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.depth() == 0 && !root.exists() => continue,
+            // An editor's lock may be a link to nothing, which fails before it is filtered out.
+            Err(error) if error.path().and_then(Path::file_name).is_some_and(is_stray) => continue,
+            Err(error) => return Err(Diagnostic::io("read", &root, error)),
+        };
+
+        let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path());
+        let relative = relative.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        if entry.file_type().is_file()
+            && let Some(role) = role(key, &relative)
+        {
+            found.push(Found {
+                role,
+                on_disk: entry.into_path(),
+                path: format!("{prefix}{relative}"),
+                below: prefix.len(),
+            });
+        }
+    }
+    Ok(found)
+}
+
+/// A folder as it stands at the start of its files' paths, on every platform.
+fn path_prefix(folder: &str) -> String {
+    let mut prefix = String::new();
+    for part in folder.split(['/', '\\']) {
+        if !matches!(part, "" | ".") {
+            prefix.push_str(part);
+            prefix.push('/');
+        }
+    }
+    prefix
+}
+
+/// Editors leave their copies and locks under such names.
+fn is_stray(name: &OsStr) -> bool {
     matches!(name.as_encoded_bytes().first(), Some(b'.' | b'#' | b'~'))
 }
 
+/// The role of a file at `path` below a folder that the setting `key` lists.
 fn role(key: &str, path: &str) -> Option<Role> {
-    Some(
-        match (key, path.rsplit_once('.')?.1.to_ascii_lowercase().as_str()) {
-            (_, "md") => Role::Docs,
-            ("docs-paths", _) => return None,
-            (_, "yml" | "yaml") => Role::Properties,
-            ("macro-paths", "sql") => Role::Macros,
-            ("model-paths", "sql") => Role::Model,
-            ("model-paths", "py") => Role::PythonModel,
-            ("seed-paths", "csv") => Role::Seed,
-            ("snapshot-paths", "sql") => Role::Snapshots,
-            ("test-paths", "sql") if path.starts_with("generic/") => Role::Macros,
-            ("test-paths", "sql" | "csv") if path.starts_with("fixtures/") => Role::Fixture,
-            ("test-paths", "sql") => Role::Test,
-            _ => return None,
-        },
-    )
+    let (_, extension) = path.rsplit_once('.')?;
+    let role = match (key, extension.to_ascii_lowercase().as_str()) {
+        (_, "md") => Role::Docs,
+        ("docs-paths", _) => return None,
+        (_, "yml" | "yaml") => Role::Properties,
+        ("macro-paths", "sql") => Role::Macros,
+        ("model-paths", "sql") => Role::Model,
+        ("model-paths", "py") => Role::PythonModel,
+        ("seed-paths", "csv") => Role::Seed,
+        ("snapshot-paths", "sql") => Role::Snapshots,
+        ("test-paths", "sql") if path.starts_with("generic/") => Role::Macros,
+        ("test-paths", "sql" | "csv") if path.starts_with("fixtures/") => Role::Fixture,
+        ("test-paths", "sql") => Role::Test,
+        _ => return None,
+    };
+    Some(role)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folder_and_the_extension_give_the_role() {
+        assert_eq!(role("model-paths", "staging/a.SQL"), Some(Role::Model));
+        assert_eq!(role("test-paths", "generic/a.sql"), Some(Role::Macros));
+        assert_eq!(role("test-paths", "fixtures/a.csv"), Some(Role::Fixture));
+        assert_eq!(role("docs-paths", "a.yml"), None);
+        assert_eq!(role("model-paths", "README"), None);
+    }
+
+    #[test]
+    fn a_folder_has_one_spelling() {
+        assert_eq!(path_prefix("./dbt\\models/"), "dbt/models/");
+        assert_eq!(path_prefix("."), "");
+    }
 }

@@ -3,19 +3,22 @@
 mod files;
 mod packages;
 mod profile;
+mod profiles_file;
+mod text;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use minijinja::value::ValueKind;
 
-pub use files::{File, Role, read_text};
+pub use files::{File, Role};
 pub use packages::refuse_other_packages;
 pub use profile::Profile;
+pub use text::read_text;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
-use crate::jinja::yaml;
-use crate::jinja::{Engine, Fields, Globals, Mode, NoProject, Render, Value, Vars};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, SourceFile};
+use crate::jinja::{Engine, Fields, Globals, Mode, NoProject, Render, Value, Vars, yaml};
+use crate::limits;
 use crate::options::Options;
 
 pub const PROJECT_FILE: &str = "dbt_project.yml";
@@ -43,6 +46,7 @@ pub struct Project {
     pub packages: Vec<Package>,
     pub profile: Profile,
     pub command_line_vars: Value,
+    /// selectors.yml and its rendered content, if the project has one.
     pub selectors: Option<(Arc<SourceFile>, Value)>,
 }
 
@@ -67,34 +71,23 @@ impl Project {
                 Diagnostic::fatal(format!("there is no {PROJECT_FILE} in {}", dir.display()));
             return Err(error.help("run delsert inside a dbt project, or pass --project-dir"));
         }
+
         let vars = Vars {
             command_line: command_line_vars(options.vars.as_deref())?,
             ..Vars::default()
         };
-        let settings = |target| {
-            Engine::new(Globals {
-                vars: vars.clone(),
-                target,
-                ..Globals::default()
-            })
-            .with(Arc::new(NoProject), "", Mode::Setting)
-        };
-        let before_profile = settings(Value::UNDEFINED);
-        let root = Package::open(dir, String::new(), &before_profile)?;
-        let profile = Profile::load(options, &root, &before_profile)?;
-        let render = settings(profile.target.clone());
-        let mut packages =
-            packages::with_dependencies(root, options.working_dir.as_deref(), &render)?;
+
+        // The root project names the profile, so it is opened before there is a `target`.
+        let render = settings_render(&vars, Value::UNDEFINED);
+        let root = Package::open(dir, String::new(), &render)?;
+        let profile = Profile::load(options, &root, &render)?;
+
+        let render = settings_render(&vars, profile.target.clone());
+        let working_dir = options.working_dir.as_deref();
+        let mut packages = packages::with_dependencies(root, working_dir, &render)?;
         files::read_all(&mut packages, &render, diagnostics)?;
-        let selectors = read_yaml(&dir.join("selectors.yml"), "selectors.yml")?;
-        let selectors = selectors
-            .map(|(file, value)| {
-                Ok((
-                    file.clone(),
-                    render.settings(&value, &file.start(), &["description"])?,
-                ))
-            })
-            .transpose()?;
+        let selectors = read_selectors(dir, &render)?;
+
         Ok(Self {
             packages,
             profile,
@@ -111,8 +104,10 @@ impl Project {
 impl Package {
     fn open(dir: &Path, prefix: String, render: &Render) -> Result<Self> {
         let shown = format!("{prefix}{PROJECT_FILE}");
-        let (project_file, settings) = read_yaml(&dir.join(PROJECT_FILE), &shown)?
-            .ok_or_else(|| Diagnostic::error(format!("{shown} is missing")))?;
+        let Some((project_file, settings)) = read_yaml(&dir.join(PROJECT_FILE), &shown)? else {
+            return Err(Diagnostic::error(format!("{shown} is missing")));
+        };
+
         let mut package = Self {
             name: String::new(),
             dir: dir.to_owned(),
@@ -121,53 +116,71 @@ impl Package {
             settings,
             files: vec![],
         };
-        let unnamed =
-            || Diagnostic::error("the project has no `name`").at(package.project_file.start());
-        package.name = package
-            .setting("name", render)?
-            .ok_or_else(unnamed)?
-            .to_string();
+        let Some(name) = package.setting("name", render)? else {
+            let place = package.project_file.start();
+            return Err(Diagnostic::error("the project has no `name`").at(place));
+        };
+        package.name = name.to_string();
         Ok(package)
     }
 
     /// One top-level key of dbt_project.yml, rendered.
     pub fn setting(&self, key: &str, render: &Render) -> Result<Option<Value>> {
-        self.settings
-            .field(key)
-            .map(|value| {
-                render.settings(&value, &self.project_file.start().find(key), RENDERED_LATE)
-            })
-            .transpose()
+        let Some(written) = self.settings.field(key) else {
+            return Ok(None);
+        };
+        let place = self.project_file.start().find(key);
+        render.settings(&written, &place, RENDERED_LATE).map(Some)
     }
 }
 
-/// A YAML file that must be a mapping, if it is there.
+/// Renders the project's own settings, which see variables and `target` but no macros or nodes.
+fn settings_render(vars: &Vars, target: Value) -> Render {
+    let globals = Globals {
+        vars: vars.clone(),
+        target,
+        ..Globals::default()
+    };
+    Engine::new(globals).with(Arc::new(NoProject), "", Mode::Setting)
+}
+
+fn read_selectors(dir: &Path, render: &Render) -> Result<Option<(Arc<SourceFile>, Value)>> {
+    let Some((file, written)) = read_yaml(&dir.join("selectors.yml"), "selectors.yml")? else {
+        return Ok(None);
+    };
+    let rendered = render.settings(&written, &file.start(), &["description"])?;
+    Ok(Some((file, rendered)))
+}
+
+/// A YAML file that must be a mapping, if it is there. `shown` is its path in messages.
 fn read_yaml(path: &Path, shown: &str) -> Result<Option<(Arc<SourceFile>, Value)>> {
     if !path.is_file() {
         return Ok(None);
     }
-    let file = SourceFile::new(shown, read_text(path, shown, crate::limits::FILE_BYTES)?);
-    Ok(Some((file.clone(), mapping(&file)?)))
+    let file = SourceFile::new(shown, read_text(path, shown, limits::FILE_BYTES)?);
+    let content = mapping(&file)?;
+    Ok(Some((file, content)))
 }
 
+/// The content of a YAML file, which must be a mapping or empty.
 fn mapping(file: &Arc<SourceFile>) -> Result<Value> {
-    match yaml::read(file)? {
-        value if matches!(value.kind(), ValueKind::Map | ValueKind::None) => Ok(value),
-        value => Err(Diagnostic::error(format!(
-            "expected keys and values, found a {}",
-            value.kind()
-        ))
-        .at(file.start())),
+    let value = yaml::read(file)?;
+    match value.kind() {
+        ValueKind::Map | ValueKind::None => Ok(value),
+        kind => {
+            let message = format!("expected keys and values, found a {kind}");
+            Err(Diagnostic::error(message).at(file.start()))
+        }
     }
 }
 
 fn command_line_vars(text: Option<&str>) -> Result<Value> {
-    let usage = |error: Diagnostic| {
-        error
-            .with_level(crate::diagnostic::Level::Fatal)
-            .help("write it as --vars '{name: value}'")
+    let Some(text) = text else {
+        return Ok(Value::UNDEFINED);
     };
-    text.map_or(Ok(Value::UNDEFINED), |text| {
-        mapping(&SourceFile::new("--vars", text)).map_err(usage)
+    mapping(&SourceFile::new("--vars", text)).map_err(|error| {
+        error
+            .with_level(Level::Fatal)
+            .help("write it as --vars '{name: value}'")
     })
 }

@@ -1,169 +1,70 @@
-//! Which packages a project has: those installed, and local ones where they lie.
+//! Which packages a project has: local ones where they lie, and those that `dbt deps` installed.
+//!
+//! See <https://docs.getdbt.com/docs/build/packages>.
 
+use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{PROJECT_FILE, Package, read_yaml};
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result, SourceFile};
 use crate::jinja::{Fields, Render, Value};
 
 const INSTALL_PATH: &str = "dbt_packages";
 
+/// One entry under `packages:`.
+struct Declaration {
+    fields: Value,
+    place: Location,
+}
+
+/// A declared package that has to be downloaded.
+struct Remote {
+    name: String,
+    place: Location,
+}
+
+/// The root project, then its local packages, then the installed ones. Of two packages with one
+/// name, the first is kept.
 pub(super) fn with_dependencies(
     root: Package,
     working_dir: Option<&Path>,
     render: &Render,
 ) -> Result<Vec<Package>> {
-    let install_path = root
-        .setting("packages-install-path", render)?
-        .map_or(INSTALL_PATH.to_owned(), |path| path.to_string());
-    let own = root.dir.join(&install_path);
-    let installed_in = working_dir
-        .filter(|_| !own.is_dir())
-        .map_or(own, |dir| dir.join(&install_path));
-    let mut packages = vec![root];
-    let mut folders: Vec<_> = std::fs::read_dir(&installed_in)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name())
-        .collect();
-    folders.sort();
-
-    let mut remote: Vec<(String, Location)> = vec![];
-    let mut visited = 0;
-    while visited < packages.len() {
-        let (dir, prefix) = (
-            packages[visited].dir.clone(),
-            packages[visited].prefix.clone(),
-        );
-        for (entry, place) in declared(&packages[visited])? {
-            let Some(local) = entry.field("local") else {
-                // A git URL may hold a token, so only its last part is ever shown.
-                let source = ["package", "git", "private", "name", "tarball"]
-                    .into_iter()
-                    .find_map(|key| entry.text(key))
-                    .unwrap_or_default();
-                let name = entry.text("subdirectory").unwrap_or(source);
-                remote.push((
-                    name.trim_end_matches('/')
-                        .trim_end_matches(".git")
-                        .rsplit('/')
-                        .next()
-                        .unwrap_or("")
-                        .to_owned(),
-                    place,
-                ));
-                continue;
-            };
-            let local = render.settings(&local, &place, &[])?.to_string();
-            if !dir.join(&local).join(PROJECT_FILE).is_file() {
-                return Err(Diagnostic::error(format!(
-                    "the local package `{local}` has no {PROJECT_FILE}"
-                ))
-                .at(place));
-            }
-            add(
-                &mut packages,
-                Package::open(
-                    &dir.join(&local),
-                    format!("{prefix}{}/", local.trim_end_matches('/')),
-                    render,
-                )?,
-            );
-        }
-        visited += 1;
-    }
-
-    let local_count = packages.len();
-    for folder in folders
-        .into_iter()
-        .filter(|folder| installed_in.join(folder).join(PROJECT_FILE).is_file())
-    {
-        let prefix = format!(
-            "{}/{}/",
-            install_path.trim_end_matches('/'),
-            folder.display()
-        );
-        add(
-            &mut packages,
-            Package::open(&installed_in.join(folder), prefix, render)?,
-        );
-    }
-    // A repository's name need not be its package's, so one that matches nothing may be any package left over.
-    let plain = |name: &str| {
-        name.to_lowercase()
-            .replace('-', "_")
-            .trim_start_matches("dbt_")
-            .to_owned()
+    let install_path = match root.setting("packages-install-path", render)? {
+        Some(path) => path.to_string(),
+        None => INSTALL_PATH.to_owned(),
     };
-    let mut unclaimed = packages[local_count..]
-        .iter()
-        .filter(|package| {
-            remote
-                .iter()
-                .all(|(name, _)| plain(name) != plain(&package.name))
-        })
-        .count();
-    let mut unmatched: Vec<_> = remote
-        .iter()
-        .filter(|(name, _)| {
-            packages
-                .iter()
-                .all(|package| plain(name) != plain(&package.name))
-        })
-        .collect();
-    unmatched.dedup_by(|a, b| a.0 == b.0);
-    match unmatched.into_iter().find(|_| {
-        unclaimed
-            .checked_sub(1)
-            .map(|fewer| unclaimed = fewer)
-            .is_none()
-    }) {
-        Some((name, place)) => {
-            let error = Diagnostic::error(format!(
-                "the package `{name}` is declared but not installed"
-            ))
-            .at(place.clone());
-            Err(error.help(format!(
-                "run `dbt deps`, or copy the package into {install_path}/"
-            )))
-        }
-        None => Ok(packages),
+    // Installed packages are seldom committed, so an older revision borrows today's.
+    let mut installed_in = root.dir.join(&install_path);
+    if let Some(working_dir) = working_dir
+        && !installed_in.is_dir()
+    {
+        installed_in = working_dir.join(&install_path);
     }
-}
 
-/// A revision without packages of its own is compiled with today's, which is wrong if it asked for other ones.
-pub fn refuse_other_packages(revision: &Path, today: &Path) -> Result<()> {
-    if revision.join(INSTALL_PATH).is_dir() {
-        return Ok(());
+    let mut packages = vec![root];
+    let remote = add_local_packages(&mut packages, render)?;
+    let local_count = packages.len();
+
+    let shown_path = install_path.trim_end_matches('/');
+    for folder in package_folders(&installed_in) {
+        let prefix = format!("{shown_path}/{}/", folder.display());
+        let package = Package::open(&installed_in.join(folder), prefix, render)?;
+        add(&mut packages, package);
     }
-    for name in ["packages.yml", "dependencies.yml", "package-lock.yml"] {
-        let remote = |dir: &Path| {
-            let entries = read_yaml(&dir.join(name), name)?
-                .map(|(_, yaml)| yaml.list("packages"))
-                .unwrap_or_default();
-            let pinned = |entry: &Value| {
-                Some((
-                    entry.text("package").or(entry.text("git"))?,
-                    entry.text("version").or(entry.text("revision")),
-                ))
-            };
-            Ok::<Vec<_>, Diagnostic>(entries.iter().filter_map(pinned).collect())
-        };
-        let now = remote(today)?;
-        if remote(revision)?
-            .iter()
-            .any(|(name, was)| now.iter().any(|(same, is)| same == name && is != was))
-        {
-            let error = Diagnostic::fatal(format!(
-                "{name} asks for other versions than it did in the base revision, whose packages are not at hand"
-            ));
-            return Err(error.help(
-                "leave out --base, and compare with snapshots that were taken before the upgrade",
-            ));
-        }
+
+    let names: Vec<String> = packages
+        .iter()
+        .map(|package| comparable(&package.name))
+        .collect();
+    if let Some(Remote { name, place }) = first_missing(&remote, &names, local_count) {
+        let message = format!("the package `{name}` is declared but not installed");
+        let help = format!("run `dbt deps`, or copy the package into {install_path}/");
+        return Err(Diagnostic::error(message).at(place.clone()).help(help));
     }
-    Ok(())
+    Ok(packages)
 }
 
 fn add(packages: &mut Vec<Package>, package: Package) {
@@ -172,29 +73,190 @@ fn add(packages: &mut Vec<Package>, package: Package) {
     }
 }
 
-fn declared(package: &Package) -> Result<Vec<(Value, Location)>> {
-    let mut entries = vec![];
+/// Follows `local:` entries from package to package, and gives the other entries that it meets.
+fn add_local_packages(packages: &mut Vec<Package>, render: &Render) -> Result<Vec<Remote>> {
+    let mut remote = vec![];
+    let mut visited = 0;
+    while visited < packages.len() {
+        for Declaration { fields, place } in declarations(&packages[visited])? {
+            if let Some(path) = fields.field("local") {
+                let package = open_local(&packages[visited], &path, place, render)?;
+                add(packages, package);
+            } else {
+                let name = remote_name(&fields);
+                remote.push(Remote { name, place });
+            }
+        }
+        visited += 1;
+    }
+    Ok(remote)
+}
+
+fn declarations(package: &Package) -> Result<Vec<Declaration>> {
+    let mut declarations = vec![];
     for name in ["packages.yml", "dependencies.yml"] {
-        let Some((file, yaml)) = read_yaml(
-            &package.dir.join(name),
-            &format!("{}{name}", package.prefix),
-        )?
-        else {
+        let shown = format!("{}{name}", package.prefix);
+        let Some((file, yaml)) = read_yaml(&package.dir.join(name), &shown)? else {
             continue;
         };
-        let file = std::sync::Arc::new(crate::diagnostic::SourceFile {
-            path: file.path.clone(),
+
+        // A git URL may hold a token, so messages do not show the file's lines.
+        let file = Arc::new(SourceFile {
+            path: shown,
             text: file.text.clone(),
             private: true,
         });
-        for entry in yaml.list("packages") {
-            let first = entry
-                .entries()
-                .first()
-                .map(|(_, value)| value.to_string())
-                .unwrap_or_default();
-            entries.push((entry, file.start().find(&first)));
+        for fields in yaml.list("packages") {
+            let first_value = fields.entries().first().map(|(_, value)| value.to_string());
+            let place = file.start().find(&first_value.unwrap_or_default());
+            declarations.push(Declaration { fields, place });
         }
     }
-    Ok(entries)
+    Ok(declarations)
+}
+
+fn open_local(parent: &Package, path: &Value, place: Location, render: &Render) -> Result<Package> {
+    let path = render.settings(path, &place, &[])?.to_string();
+    let dir = parent.dir.join(&path);
+    if !dir.join(PROJECT_FILE).is_file() {
+        let message = format!("the local package `{path}` has no {PROJECT_FILE}");
+        return Err(Diagnostic::error(message).at(place));
+    }
+
+    let prefix = format!("{}{}/", parent.prefix, path.trim_end_matches('/'));
+    Package::open(&dir, prefix, render)
+}
+
+/// The last part of where a package comes from. The rest of a git URL may hold a token.
+fn remote_name(fields: &Value) -> String {
+    let source = [
+        "subdirectory",
+        "package",
+        "git",
+        "private",
+        "name",
+        "tarball",
+    ]
+    .into_iter()
+    .find_map(|key| fields.text(key))
+    .unwrap_or_default();
+    let path = source.trim_end_matches('/').trim_end_matches(".git");
+    path.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
+/// The names of the folders in `dir` that hold a project, in order.
+fn package_folders(dir: &Path) -> Vec<OsString> {
+    let Ok(entries) = fs::read_dir(dir) else {
+        return vec![];
+    };
+    let mut folders: Vec<_> = entries
+        .flatten()
+        .filter(|entry| entry.path().join(PROJECT_FILE).is_file())
+        .map(|entry| entry.file_name())
+        .collect();
+    folders.sort();
+    folders
+}
+
+/// The first remote package that is not among `names`, of which the first `local_count` are local.
+///
+/// A repository's name need not be its package's. So each installed package that no declaration
+/// names is taken to answer one declaration that names no package.
+fn first_missing<'a>(
+    remote: &'a [Remote],
+    names: &[String],
+    local_count: usize,
+) -> Option<&'a Remote> {
+    let declared: Vec<String> = remote.iter().map(|entry| comparable(&entry.name)).collect();
+    let installed = &names[local_count..];
+    let unclaimed = installed
+        .iter()
+        .filter(|name| !declared.contains(name))
+        .count();
+
+    let mut unmatched: Vec<&Remote> = remote
+        .iter()
+        .filter(|entry| !names.contains(&comparable(&entry.name)))
+        .collect();
+    unmatched.dedup_by(|a, b| a.name == b.name);
+    unmatched.get(unclaimed).copied()
+}
+
+/// A name without what often differs between a repository and its package.
+fn comparable(name: &str) -> String {
+    let name = name.to_lowercase().replace('-', "_");
+    name.trim_start_matches("dbt_").to_owned()
+}
+
+/// A remote package with the version that is asked for.
+struct Pin {
+    source: String,
+    version: Option<String>,
+}
+
+impl Pin {
+    fn conflicts_with(&self, other: &Self) -> bool {
+        self.source == other.source && self.version != other.version
+    }
+}
+
+/// A revision without packages of its own is compiled with today's, which is wrong if it asked for
+/// other versions.
+pub fn refuse_other_packages(revision: &Path, today: &Path) -> Result<()> {
+    if revision.join(INSTALL_PATH).is_dir() {
+        return Ok(());
+    }
+
+    for name in ["packages.yml", "dependencies.yml", "package-lock.yml"] {
+        let current = pins(today, name)?;
+        for earlier in pins(revision, name)? {
+            if current.iter().any(|pin| pin.conflicts_with(&earlier)) {
+                let message = format!(
+                    "{name} asks for other versions than it did in the base revision, whose packages are not at hand"
+                );
+                let help = "leave out --base, and compare with snapshots that were taken before the upgrade";
+                return Err(Diagnostic::fatal(message).help(help));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn pins(dir: &Path, file_name: &str) -> Result<Vec<Pin>> {
+    let Some((_, yaml)) = read_yaml(&dir.join(file_name), file_name)? else {
+        return Ok(vec![]);
+    };
+
+    let mut pins = vec![];
+    for entry in yaml.list("packages") {
+        if let Some(source) = entry.text("package").or(entry.text("git")) {
+            let version = entry.text("version").or(entry.text("revision"));
+            pins.push(Pin { source, version });
+        }
+    }
+    Ok(pins)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::jinja::record;
+
+    #[test]
+    fn a_remote_name_leaves_out_the_token() {
+        let fields = record([("git", "https://token@example.com/team/tools.git/".into())]);
+        assert_eq!(remote_name(&fields), "tools");
+    }
+
+    #[test]
+    fn a_package_under_another_name_answers_one_declaration() {
+        let remote = ["dbt-Utils", "first", "second"].map(|name| Remote {
+            name: name.into(),
+            place: SourceFile::new("packages.yml", "").start(),
+        });
+        let names = ["shop", "dbt_utils", "renamed"].map(comparable);
+
+        assert_eq!(first_missing(&remote, &names, 1).unwrap().name, "second");
+        assert!(first_missing(&remote[..2], &names, 1).is_none());
+    }
 }

@@ -1,14 +1,13 @@
 //! The profile: which engine, database and schema to compile for. Its passwords are never rendered.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use minijinja::value::ValueKind;
 
-use super::{Package, mapping, read_text};
-use crate::diagnostic::{Diagnostic, Location, Result, SourceFile, listed};
+use super::Package;
+use super::profiles_file::{Output, find_output};
+use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::dialect::{self, Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
-use crate::jinja::{Fields, Map, Render, Value};
-use crate::limits;
+use crate::jinja::{Fields, Map, Render, Value, none};
 use crate::options::Options;
 
 /// The further fields that templates may read from `target`.
@@ -38,14 +37,8 @@ pub struct Profile {
     pub target: Value,
 }
 
-/// One output of profiles.yml.
-struct Output {
-    name: String,
-    fields: Value,
-    place: Location,
-}
-
-/// The fields of the chosen output, if there is one.
+/// The fields of the chosen output, if there is one. Each is rendered only when it is asked for,
+/// so a password that comes from the environment need not be set.
 struct RenderedFields<'a> {
     output: Option<&'a Output>,
     render: &'a Render,
@@ -80,7 +73,7 @@ impl ProfileFields for RenderedFields<'_> {
         let written = output.fields.field(field).unwrap_or_default();
 
         let mut entries = vec![];
-        if written.kind() == minijinja::value::ValueKind::Map {
+        if written.kind() == ValueKind::Map {
             for (name, value) in written.entries() {
                 let rendered = self
                     .render
@@ -106,188 +99,115 @@ impl ProfileFields for RenderedFields<'_> {
 
 impl Profile {
     pub(super) fn load(options: &Options, root: &Package, render: &Render) -> Result<Self> {
-        let profile_name = options.profile.clone().map_or_else(
-            || {
-                Ok(root
-                    .setting("profile", render)?
-                    .map(|name| name.to_string()))
-            },
-            |name| Ok(Some(name)),
-        )?;
+        let profile_name = match &options.profile {
+            Some(given) => Some(given.clone()),
+            None => root
+                .setting("profile", render)?
+                .map(|name| name.to_string()),
+        };
         let output = find_output(options, profile_name.as_deref(), render)?;
         let fields = RenderedFields {
             output: output.as_ref(),
             render,
         };
-        let text = |key: &str| fields.text(key);
 
-        let profile_type = if options.dialect.is_some() {
-            text("type").unwrap_or_default()
-        } else {
-            text("type")?
+        // With --dialect the compile does not depend on the type, so it may fail to render.
+        let profile_type = match options.dialect {
+            Some(_) => fields.text("type").unwrap_or_default(),
+            None => fields.text("type")?,
         };
-        let dialect = match options.dialect.as_ref().or(profile_type.as_ref()) {
-            Some(name) => dialect::named(name).ok_or_else(|| {
-                let error = Diagnostic::error(format!("delsert has no dialect for `{name}`"))
-                    .help(format!("the dialects are {}", listed(dialect::names())));
-                output
-                    .iter()
-                    .fold(error, |error, output| error.at(output.place.find("type")))
-            })?,
-            None if output.is_some() => {
-                return Err(Diagnostic::error("the profile's target has no `type`")
-                    .help("add one, or pass --dialect"));
-            }
-            None => dialect::DEFAULT,
-        };
-        // A profile for another engine has nothing to say about this one's database.
+        let dialect_name = options.dialect.as_deref().or(profile_type.as_deref());
+        let dialect = choose_dialect(dialect_name, output.as_ref())?;
+
+        // A profile for another engine has nothing to say about this one's database or session.
         let same_engine = profile_type
             .as_deref()
             .and_then(dialect::named)
             .is_some_and(|named| named.facts().name == dialect.facts().name);
-        let schema = options.schema.clone().map_or_else(
-            || {
-                if same_engine || dialect.facts().creates_schemas {
-                    text("schema")
-                } else {
-                    Ok(None)
-                }
-            },
-            |given| Ok(Some(given)),
-        )?;
-        let schema = schema.or(dialect.facts().default_schema.map(String::from));
-        let schema = schema.ok_or_else(|| {
-            Diagnostic::error("no schema is set")
-                .help("set `schema` in the profile, or pass --schema")
-        })?;
+        let schema = match &options.schema {
+            Some(given) => Some(given.clone()),
+            None if same_engine || dialect.facts().creates_schemas => fields.text("schema")?,
+            None => None,
+        };
+        let Some(schema) = schema.or(dialect.facts().default_schema.map(String::from)) else {
+            return Err(Diagnostic::error("no schema is set")
+                .help("set `schema` in the profile, or pass --schema"));
+        };
         let database = match &options.database {
             Some(given) => given.clone(),
             None if same_engine => dialect.database(&fields)?.unwrap_or_default(),
             None => String::new(),
         };
-
         let session = if same_engine {
             dialect.session(&fields)?
         } else {
             vec![]
         };
 
-        let name = output
-            .as_ref()
-            .map(|output| output.name.clone())
-            .or(options.target.clone())
-            .unwrap_or("default".into());
-        let database_value =
-            || Value::from(Some(database.as_str()).filter(|name| !name.is_empty()));
-        let mut target = Map::from_iter([
-            ("name".into(), name.as_str().into()),
-            ("target_name".into(), name.into()),
-            ("profile_name".into(), profile_name.into()),
-            ("type".into(), dialect.facts().name.into()),
-            ("schema".into(), schema.as_str().into()),
-            ("database".into(), database_value()),
-            ("dbname".into(), database_value()),
-        ]);
-        for key in PUBLIC_FIELDS {
-            // A field that cannot be rendered fails only the template that reads it.
-            target.extend(
-                fields
-                    .value(key)
-                    .unwrap_or_else(|error| Some(minijinja::Error::from(error).into()))
-                    .map(|value| (key.into(), value)),
-            );
-        }
-        Ok(Self {
+        let target_name = match &output {
+            Some(output) => &output.name,
+            None => options.target.as_deref().unwrap_or("default"),
+        };
+        let mut profile = Self {
             dialect,
             database,
             schema,
             session,
-            target: Value::from_object(target),
-        })
+            target: Value::UNDEFINED,
+        };
+        profile.target = profile.describe(target_name, profile_name, &fields);
+        Ok(profile)
+    }
+
+    /// Builds `target`. See <https://docs.getdbt.com/reference/dbt-jinja-functions/target>.
+    fn describe(
+        &self,
+        target_name: &str,
+        profile_name: Option<String>,
+        fields: &RenderedFields,
+    ) -> Value {
+        let database = match self.database.as_str() {
+            "" => none(),
+            name => name.into(),
+        };
+        let mut target = Map::from_iter([
+            ("name".into(), target_name.into()),
+            ("target_name".into(), target_name.into()),
+            ("profile_name".into(), profile_name.into()),
+            ("type".into(), self.dialect.facts().name.into()),
+            ("schema".into(), self.schema.as_str().into()),
+            ("database".into(), database.clone()),
+            ("dbname".into(), database),
+        ]);
+
+        for key in PUBLIC_FIELDS {
+            let value = match fields.value(key) {
+                Ok(Some(value)) => value,
+                Ok(None) => continue,
+                // A field that cannot be rendered fails only the template that reads it.
+                Err(error) => minijinja::Error::from(error).into(),
+            };
+            target.insert(key.into(), value);
+        }
+        Value::from_object(target)
     }
 }
 
-fn find_output(
-    options: &Options,
-    profile_name: Option<&str>,
-    render: &Render,
-) -> Result<Option<Output>> {
-    let folders: Vec<PathBuf> = match &options.profiles_dir {
-        Some(given) => vec![given.clone()],
-        None => [
-            PathBuf::from("."),
-            options
-                .working_dir
-                .clone()
-                .unwrap_or(options.project_dir.clone()),
-        ]
-        .into_iter()
-        .chain(std::env::home_dir().map(|home| home.join(".dbt")))
-        .collect(),
+fn choose_dialect(name: Option<&str>, output: Option<&Output>) -> Result<&'static dyn Dialect> {
+    let Some(name) = name else {
+        if output.is_some() {
+            return Err(Diagnostic::error("the profile's target has no `type`")
+                .help("add one, or pass --dialect"));
+        }
+        return Ok(dialect::DEFAULT);
     };
-    let Some(path) = folders
-        .iter()
-        .map(|folder| folder.join("profiles.yml"))
-        .find(|path| path.is_file())
-    else {
-        return match &options.profiles_dir {
-            Some(given) => Err(Diagnostic::fatal(format!(
-                "there is no profiles.yml in {}",
-                given.display()
-            ))),
-            None => Ok(None),
-        };
-    };
-    let shown = path
-        .strip_prefix(".")
-        .unwrap_or(&path)
-        .display()
-        .to_string();
-    let file = Arc::new(SourceFile {
-        text: read_text(&path, &shown, limits::FILE_BYTES)?,
-        path: shown,
-        private: true,
-    });
-    let profiles = mapping(&file)?;
-    let keys = |value: &Value| {
-        value
-            .entries()
-            .into_iter()
-            .map(|(key, _)| key.to_string())
-            .collect::<Vec<_>>()
-    };
-    let Some(name) = profile_name else {
-        return Ok(None);
-    };
-    let Some(profile) = profiles.field(name) else {
-        let error =
-            Diagnostic::error(format!("there is no profile named `{name}`")).at(file.start());
-        let error = error
-            .help("pass --dialect and --schema to compile without one")
-            .suggest(name, keys(&profiles));
-        return if options.dialect.is_some() && options.profile.is_none() {
-            Ok(None)
-        } else {
-            Err(error)
-        };
-    };
-    let place = file.start().find(name);
-    let name = match (&options.target, profile.field("target")) {
-        (Some(given), _) => given.clone(),
-        (None, Some(default)) => render
-            .settings(&default, &place.find("target"), &[])?
-            .to_string(),
-        (None, None) => "default".into(),
-    };
-    let outputs = profile.field("outputs").unwrap_or_default();
-    let unknown = || {
-        Diagnostic::error(format!("the profile has no target named `{name}`"))
-            .at(place.clone())
-            .help(format!("its targets are {}", listed(keys(&outputs))))
-    };
-    Ok(Some(Output {
-        fields: outputs.field(&name).ok_or_else(unknown)?,
-        place: place.find("outputs").find(&name),
-        name,
-    }))
+
+    dialect::named(name).ok_or_else(|| {
+        let error = Diagnostic::error(format!("delsert has no dialect for `{name}`"))
+            .help(format!("the dialects are {}", listed(dialect::names())));
+        match output {
+            Some(output) => error.at(output.place.find("type")),
+            None => error,
+        }
+    })
 }

@@ -3,9 +3,9 @@
 mod command_line;
 mod diff;
 mod imports;
-mod jinja;
 mod limits;
 mod messages;
+mod seeds;
 mod settings;
 mod stored_names;
 #[path = "../workspace.rs"]

@@ -1,16 +1,26 @@
-//! A column as templates see it. A type that is not known is an error only for a template that reads it.
+//! A column as templates see it.
+//!
+//! A type that is not known is an error only for a template that reads it.
 
+use std::cmp::Ordering;
+use std::fmt;
 use std::sync::Arc;
 
 use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
-use super::{Context, Methods};
+use super::Context;
+use super::methods::{self, ITSELF};
 use crate::jinja::{Args, Host, Outcome, fail, none};
 use crate::sql::{Column, Relation, Syntax, types};
 
 /// The size that dbt gives to text of no stated length.
 const UNSIZED_TEXT: i64 = 256;
+
+const STRINGS: &[&str] = &["text", "character varying", "character", "string"];
+const INTEGERS: &[&str] = &["tinyint", "smallint", "integer", "bigint", "hugeint"];
+const FLOATS: &[&str] = &["real", "double precision"];
+const DECIMALS: &[&str] = &["numeric"];
 
 struct ColumnValue {
     column: Column,
@@ -31,12 +41,13 @@ pub fn column_value(
     })
 }
 
-impl std::fmt::Debug for ColumnValue {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Debug for ColumnValue {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "<Column {}>", self.column.name)
     }
 }
 
+/// A type such as `numeric(10, 2)`, whole and in its parts.
 struct Type {
     written: String,
     name: String,
@@ -48,21 +59,35 @@ impl Type {
         names.contains(&types::standard_name(&self.name.to_lowercase()))
     }
 
-    fn is_string(&self) -> bool {
-        self.is(&["text", "character varying", "character", "string"])
-    }
-
     fn string_size(&self) -> Outcome<i64> {
-        self.is_string()
-            .then(|| self.sizes.first().copied().unwrap_or(UNSIZED_TEXT))
-            .ok_or_else(|| fail("this column is not a string"))
+        if !self.is(STRINGS) {
+            return Err(fail("this column is not a string"));
+        }
+        Ok(self.sizes.first().copied().unwrap_or(UNSIZED_TEXT))
     }
 
-    fn size(&self, at: usize, applies: bool) -> Value {
-        self.sizes
-            .get(at)
-            .filter(|_| applies)
-            .map_or_else(none, |size| (*size).into())
+    /// One of its sizes, if it is a type of this family.
+    fn size(&self, family: &[&str], position: usize) -> Value {
+        match self.sizes.get(position) {
+            Some(&size) if self.is(family) => size.into(),
+            _ => none(),
+        }
+    }
+
+    /// dbt reports text of a fixed length as text of a varying one.
+    fn as_dbt_writes_it(&self) -> String {
+        match self.string_size() {
+            Ok(size) if self.is(&["character"]) => format!("character varying({size})"),
+            _ => self.written.clone(),
+        }
+    }
+
+    fn can_expand_to(&self, other: &Value) -> Outcome<bool> {
+        let Some(other) = other.downcast_object_ref::<ColumnValue>() else {
+            return Err(fail("expected a column"));
+        };
+        let other = other.data_type()?;
+        Ok(self.is(STRINGS) && other.is(STRINGS) && other.string_size()? > self.string_size()?)
     }
 }
 
@@ -78,6 +103,7 @@ impl ColumnValue {
                 )));
             }
         };
+
         let (name, sizes) = types::parts(&written);
         Ok(Type {
             name,
@@ -96,48 +122,37 @@ impl Object for ColumnValue {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        // An error as a value fails the template that reads it.
-        let typed = |read: fn(Type) -> Value| Some(self.data_type().map_or_else(Value::from, read));
-        match key.as_str()? {
-            "name" | "column" => Some(self.column.name.clone().into()),
-            "quoted" => Some(self.syntax.quoted(&self.column.name).into()),
-            "dtype" => typed(|it| it.name.into()),
-            "data_type" => typed(|it| match it.string_size() {
-                Ok(size) if it.is(&["character"]) => format!("character varying({size})").into(),
-                _ => it.written.into(),
-            }),
-            "char_size" => typed(|it| it.size(0, it.is_string())),
-            "numeric_precision" => typed(|it| it.size(0, it.is(&["numeric"]))),
-            "numeric_scale" => typed(|it| it.size(1, it.is(&["numeric"]))),
-            _ => None,
-        }
+        let read: fn(Type) -> Value = match key.as_str()? {
+            "name" | "column" => return Some(self.column.name.clone().into()),
+            "quoted" => return Some(self.syntax.quoted(&self.column.name).into()),
+            "dtype" => |data_type| data_type.name.into(),
+            "data_type" => |data_type| data_type.as_dbt_writes_it().into(),
+            "char_size" => |data_type| data_type.size(STRINGS, 0),
+            "numeric_precision" => |data_type| data_type.size(DECIMALS, 0),
+            "numeric_scale" => |data_type| data_type.size(DECIMALS, 1),
+            _ => return None,
+        };
+
+        // An attribute cannot fail, but an error as its value fails the template that reads it.
+        Some(self.data_type().map_or_else(Value::from, read))
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
-        const INTEGERS: &[&str] = &["tinyint", "smallint", "integer", "bigint", "hugeint"];
-        const FLOATS: &[&str] = &["real", "double precision"];
-        let it = self.data_type()?;
+        let data_type = self.data_type()?;
         Ok(match (method, args) {
-            ("is_string", _) => it.is_string().into(),
-            ("is_integer", _) => it.is(INTEGERS).into(),
-            ("is_float", _) => it.is(FLOATS).into(),
-            ("is_numeric", _) => it.is(&["numeric"]).into(),
-            ("is_number", _) => (it.is(INTEGERS) || it.is(FLOATS) || it.is(&["numeric"])).into(),
-            ("string_size", _) => it.string_size()?.into(),
-            ("literal", [value]) => format!("cast({value} as {})", it.written).into(),
-            ("can_expand_to", [other]) => {
-                let other = other
-                    .downcast_object_ref::<Self>()
-                    .ok_or_else(|| fail("expected a column"))?
-                    .data_type()?;
-                (it.is_string() && other.is_string() && other.string_size()? > it.string_size()?)
-                    .into()
-            }
+            ("is_string", _) => data_type.is(STRINGS).into(),
+            ("is_integer", _) => data_type.is(INTEGERS).into(),
+            ("is_float", _) => data_type.is(FLOATS).into(),
+            ("is_numeric", _) => data_type.is(DECIMALS).into(),
+            ("is_number", _) => data_type.is(&[INTEGERS, FLOATS, DECIMALS].concat()).into(),
+            ("string_size", _) => data_type.string_size()?.into(),
+            ("literal", [value]) => format!("cast({value} as {})", data_type.written).into(),
+            ("can_expand_to", [other]) => data_type.can_expand_to(other)?.into(),
             _ => return Err(ErrorKind::UnknownMethod.into()),
         })
     }
 
-    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<std::cmp::Ordering> {
+    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
         let other = &other.downcast_ref::<Self>()?.column;
         Some((&self.column.name, &self.column.data_type).cmp(&(&other.name, &other.data_type)))
     }
@@ -145,60 +160,62 @@ impl Object for ColumnValue {
 
 /// `api.Column`.
 pub(super) fn class() -> Value {
-    Value::from_object(Methods(
-        class_method,
-        &["create", "translate_type", "numeric_type", "string_type"],
-    ))
+    let names = &["create", "translate_type", "numeric_type", "string_type"];
+    methods::object(class_method, names)
 }
 
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
-    let sized = |name: String, sizes: &[Option<Value>]| match sizes
-        .iter()
-        .flatten()
-        .map(Value::to_string)
-        .collect::<Vec<_>>()
-    {
-        sizes if sizes.is_empty() => name,
-        sizes => format!("{name}({})", sizes.join(",")),
-    };
-    let mut translated = |name: String| match context
-        .built_in("type_string")
-        .filter(|_| name.eq_ignore_ascii_case("string"))
-    {
-        Some(type_string) => type_string.call(state, &[]).map(|value| value.to_string()),
-        None => Ok(name),
-    };
-    let column = |name: String, data_type: String| {
-        Ok(column_value(
-            Column::new(&name, Some(&data_type)),
-            context.syntax()?,
-            None,
-        ))
-    };
     match method {
-        "" => {
+        ITSELF => {
+            let name = args.text(0, "column")?;
             let sizes = [
                 args.given(2, "char_size"),
                 args.given(3, "numeric_precision"),
                 args.given(4, "numeric_scale"),
             ];
-            column(
-                args.text(0, "column")?,
-                sized(args.text(1, "dtype")?, &sizes),
-            )
+            new_column(context, &name, &with_sizes(&args.text(1, "dtype")?, &sizes))
         }
-        "create" => column(
-            args.text(0, "name")?,
-            translated(args.text(1, "label_or_dtype")?)?,
+        "create" => {
+            let name = args.text(0, "name")?;
+            let data_type = translate_type(context, state, args.text(1, "label_or_dtype")?)?;
+            new_column(context, &name, &data_type)
+        }
+        "from_description" => new_column(
+            context,
+            &args.text(0, "name")?,
+            &args.text(1, "raw_data_type")?,
         ),
-        "from_description" => column(args.text(0, "name")?, args.text(1, "raw_data_type")?),
-        "translate_type" => translated(args.text(0, "dtype")?).map(Value::from),
-        "string_type" => Ok(sized("character varying".into(), &[args.given(0, "size")]).into()),
-        "numeric_type" => Ok(sized(
-            args.text(0, "dtype")?,
-            &[args.given(1, "precision"), args.given(2, "scale")],
-        )
-        .into()),
+
+        "translate_type" => translate_type(context, state, args.text(0, "dtype")?).map(Value::from),
+        "string_type" => Ok(with_sizes("character varying", &[args.given(0, "size")]).into()),
+        "numeric_type" => {
+            let sizes = [args.given(1, "precision"), args.given(2, "scale")];
+            Ok(with_sizes(&args.text(0, "dtype")?, &sizes).into())
+        }
         _ => Err(ErrorKind::UnknownMethod.into()),
     }
+}
+
+fn new_column(context: &Context, name: &str, data_type: &str) -> Outcome {
+    let column = Column::new(name, Some(data_type));
+    Ok(column_value(column, context.syntax()?, None))
+}
+
+/// Turns dbt's label `string` into the engine's type for text.
+fn translate_type(context: &Context, state: &mut State, name: String) -> Outcome<String> {
+    if name.eq_ignore_ascii_case("string")
+        && let Some(type_string) = context.built_in("type_string")
+    {
+        return Ok(type_string.call(state, &[])?.to_string());
+    }
+    Ok(name)
+}
+
+/// The name of a type, followed by those of the sizes that are given.
+fn with_sizes(name: &str, sizes: &[Option<Value>]) -> String {
+    let given: Vec<String> = sizes.iter().flatten().map(Value::to_string).collect();
+    if given.is_empty() {
+        return name.to_owned();
+    }
+    format!("{name}({})", given.join(","))
 }

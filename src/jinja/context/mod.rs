@@ -2,32 +2,46 @@
 
 mod adapter;
 mod column;
+mod config;
+mod conversions;
 mod functions;
+mod methods;
+mod package;
 mod relation;
+mod watch;
 
+use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use minijinja::value::{Object, ObjectRepr, Rest};
-use minijinja::{Environment, State, Value};
+use minijinja::value::Object;
+use minijinja::{State, Value};
 
 pub use column::column_value;
+use package::Package;
 pub use relation::RelationValue;
+pub(super) use watch::{inspecting, install};
 
 use super::macro_call::{Dispatched, Returned};
+use super::rewrite::{Form, Rewritten};
 use super::{
-    Args, BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, function, python,
-    rewrite,
+    BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, none, python, trace,
 };
-use crate::diagnostic::{Diagnostic, locked};
+use crate::diagnostic::locked;
 use crate::limits;
 use crate::sql::Syntax;
 
+/// The steps that compiling a nested template is charged, besides one for each eight bytes.
+const COMPILE_STEPS: u64 = 100;
+
+/// The object in which minijinja looks up every name that a template has not set itself. Nothing is
+/// built before it is asked for, so a render costs the same however many macros there are.
 #[derive(Clone)]
 pub(super) struct Context {
     pub engine: Engine,
     pub host: Arc<dyn Host>,
     pub package: Arc<str>,
     pub mode: Mode,
+    /// Names that hide all others. The last entry for a name wins.
     pub locals: Vec<(String, Value)>,
     /// What `store_result` has stored, and under `None` this render's copy of `graph`.
     results: Arc<Mutex<Map>>,
@@ -35,8 +49,8 @@ pub(super) struct Context {
     nesting: usize,
 }
 
-impl std::fmt::Debug for Context {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("<context>")
     }
 }
@@ -54,6 +68,7 @@ impl Context {
         }
     }
 
+    /// The context of the render that is under way.
     pub fn of(state: &State) -> Outcome<Arc<Self>> {
         state
             .lookup("__context")
@@ -90,12 +105,13 @@ impl Context {
             .is_ok_and(|context| context.mode == Mode::Discover || context.host.is_void())
     }
 
-    /// Whether a value of the wrong type may only stand for a missing one. The render then goes on, so that it finds
-    /// the references and queries further down, and the later render raises the error if there is one.
+    /// Whether a value of the wrong type may only stand for a missing one. The render then goes on,
+    /// so that it finds the references and queries further down. The later render raises the error
+    /// if there is one.
     pub fn excuses(state: &State, value: &Value) -> bool {
         let is_absent = value.is_none() || value.is_undefined();
         Self::of(state).is_ok_and(|context| {
-            context.mode == Mode::Discover && is_absent || context.host.is_void()
+            (context.mode == Mode::Discover && is_absent) || context.host.is_void()
         })
     }
 
@@ -107,42 +123,45 @@ impl Context {
                 limits::MACRO_DEPTH
             )));
         }
-        let rewritten =
-            rewrite::Rewritten::new(source, rewrite::Form::Text, self.mode == Mode::Watch)?;
-        let nested = Value::from_object(Self {
-            nesting: self.nesting + 1,
-            ..self.clone()
-        });
-        let rendered = state
-            .env()
-            .template_from_named_str("", &rewritten.text)
-            .and_then(|template| {
-                let captured = template.render_captured(nested)?;
-                // Compiling costs too.
-                state.consume_fuel(
-                    captured.state().fuel_levels().map_or(0, |(used, _)| used)
-                        + 100
-                        + source.len() as u64 / 8,
-                )?;
-                Ok(Value::from(captured.into_output()))
-            });
+
+        let rewritten = Rewritten::new(source, Form::Text, self.mode.watching())?;
         // The inner error's place is in text that is in no file, so only its cause goes on.
-        rendered.or_else(|error| {
-            Returned::value_of(&error)
-                .ok_or_else(|| super::trace::cause(&error, self.library()).into())
+        self.run_nested(state, source, &rewritten).or_else(|error| {
+            Returned::value_of(&error).ok_or_else(|| trace::cause(&error, self.library()).into())
         })
     }
 
+    fn run_nested(&self, state: &State, source: &str, rewritten: &Rewritten) -> Outcome {
+        let nested = Self {
+            nesting: self.nesting + 1,
+            ..self.clone()
+        };
+        let template = state.env().template_from_named_str("", &rewritten.text)?;
+        let captured = template.render_captured(Value::from_object(nested))?;
+
+        // The outer render pays for the work, so that nesting is no way round the limit on steps.
+        let steps = captured.state().fuel_levels().map_or(0, |(used, _)| used);
+        state.consume_fuel(steps + COMPILE_STEPS + source.len() as u64 / 8)?;
+        Ok(captured.into_output().into())
+    }
+
+    /// One of dbt's own macros.
     fn built_in(&self, name: &str) -> Option<Value> {
-        let library = self.library();
-        let plain = library
-            .get(BUILT_IN, name)
-            .map(|found| Value::from_dyn_object(found.clone()));
-        plain.or_else(|| {
-            library
-                .implementation(BUILT_IN, name)
-                .map(|found| Value::from_object(Dispatched(found.clone())))
-        })
+        if let Some(plain) = self.library().get(BUILT_IN, name) {
+            return Some(Value::from_dyn_object(plain.clone()));
+        }
+        let implementation = self.library().implementation(BUILT_IN, name)?;
+        Some(Value::from_object(Dispatched(implementation.clone())))
+    }
+
+    /// Some packages keep a cache in `graph`, so each render gets a copy that it may change.
+    fn graph(&self) -> Option<Value> {
+        let shared = self.host.value("graph")?;
+        let mut results = locked(&self.results);
+        let copy = results
+            .entry(none())
+            .or_insert_with(|| python::dict(shared.entries().into_iter().collect()));
+        Some(copy.clone())
     }
 
     fn local(&self, name: &str) -> Option<Value> {
@@ -165,33 +184,25 @@ impl Object for Context {
         if let Some(local) = self.local(name) {
             return Some(local);
         }
-        let (globals, library) = (self.engine.globals(), self.library());
+
+        // The project's macros and packages hide dbt's own names.
+        let library = self.library();
         if self.mode != Mode::Setting {
             if let Some(found) = library.of_project(&self.package, name) {
                 return Some(Value::from_dyn_object(found.clone()));
             }
             if library.has_package(name) {
-                return Some(Value::from_object(Package {
-                    context: self.clone(),
-                    name: name.into(),
-                }));
+                return Some(Value::from_object(Package::new(self.clone(), name)));
             }
         }
+
         match name {
             "execute" => Some(self.executes().into()),
-            "target" => Some(globals.target.clone()),
-            "flags" => Some(globals.flags.clone()),
-            // Some packages keep a cache in it.
-            "graph" => {
-                let graph = self.host.value(name)?;
-                Some(
-                    locked(&self.results)
-                        .entry(().into())
-                        .or_insert_with(|| python::dict(graph.entries().into_iter().collect()))
-                        .clone(),
-                )
-            }
+            "target" => Some(self.engine.globals().target.clone()),
+            "flags" => Some(self.engine.globals().flags.clone()),
+            "graph" => self.graph(),
             "project_name" => Some(library.root().into()),
+            // These are globals of the environment, where minijinja looks next.
             _ if name.starts_with("__") || name == "return" => None,
             _ => functions::get(name)
                 .or_else(|| self.host.value(name))
@@ -204,114 +215,7 @@ impl Object for Context {
     }
 }
 
-/// The macros of one package, as in `dbt_utils.star`.
-#[derive(Debug)]
-struct Package {
-    context: Arc<Context>,
-    name: String,
-}
-
-impl Object for Package {
-    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let (context, name) = (&self.context, key.as_str()?);
-        let replaced = if context.locals.is_empty() {
-            None
-        } else {
-            context.local(&format!("{}.{name}", self.name))
-        };
-        replaced.or_else(|| match self.name.as_str() {
-            BUILT_IN => context.built_in(name).or_else(|| functions::get(name)),
-            package => Some(Value::from_dyn_object(
-                context.library().get(package, name)?.clone(),
-            )),
-        })
-    }
-
-    fn is_true(self: &Arc<Self>) -> bool {
-        true
-    }
-
-    fn call_method(self: &Arc<Self>, state: &mut State, name: &str, args: &[Value]) -> Outcome {
-        match self.get_value(&name.into()) {
-            Some(found) => found.call(state, args),
-            None if name == "get" => Err(minijinja::ErrorKind::UnknownMethod.into()),
-            None => {
-                let error =
-                    Diagnostic::error(format!("the package `{}` has no macro `{name}`", self.name));
-                Err(error
-                    .suggest(name, self.context.library().names_in(&self.name))
-                    .into())
-            }
-        }
-    }
-}
-
-/// An object that is only its methods, such as `adapter`.
-#[derive(Debug)]
-struct Methods(
-    fn(&Context, &mut State, &str, Args) -> Outcome,
-    &'static [&'static str],
-);
-
-impl Object for Methods {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-
-    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let (body, name) = (
-            self.0,
-            *self.1.iter().find(|name| key.as_str() == Some(name))?,
-        );
-        Some(function(move |state, args| {
-            body(&*Context::of(state)?, state, name, args)
-        }))
-    }
-
-    fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
-        self.0(&*Context::of(state)?, state, "", Args::new(args))
-    }
-
-    fn call_method(self: &Arc<Self>, state: &mut State, name: &str, args: &[Value]) -> Outcome {
-        self.0(&*Context::of(state)?, state, name, Args::new(args))
-    }
-}
-
-/// A function whose result depends on the content of its arguments.
-pub(super) fn inspecting(
-    body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static,
-) -> Value {
-    function(move |state, args| {
-        let named = args.all_named().into_iter().map(|(_, value)| value);
-        args.positional
-            .iter()
-            .cloned()
-            .chain(named)
-            .for_each(|value| drop(Context::watch(state, Use::Inspect, &value)));
-        body(state, args)
-    })
-}
-
 /// A mapping that prints as text, not as its entries.
 pub(super) fn prints_itself(value: &Value) -> bool {
     value.downcast_object_ref::<RelationValue>().is_some()
-}
-
-pub(super) fn install(environment: &mut Environment) {
-    let watch = |state: &mut State, value: &Value, how: &str, detail: Rest<Value>| {
-        let detail = detail.first().cloned().unwrap_or_default();
-        let how = match how {
-            "inspect" => Use::Inspect,
-            "condition" => Use::Condition,
-            "filter" => Use::Filter(detail.as_str().unwrap_or_default()),
-            "test" => Use::Test(detail.as_str().unwrap_or_default()),
-            operator => Use::Compare {
-                operator,
-                constant: &detail,
-            },
-        };
-        Context::watch(state, how, value)
-    };
-    environment.add_function("__watch", watch);
-    environment.add_filter("__watch", watch);
 }

@@ -1,5 +1,9 @@
 //! A relation as templates see it.
+//!
+//! See <https://docs.getdbt.com/reference/dbt-classes#relation>.
 
+use std::cmp::Ordering;
+use std::fmt;
 use std::sync::Arc;
 
 use minijinja::value::{DynObject, Enumerator, Object};
@@ -11,10 +15,27 @@ use crate::jinja::{Args, Fields, Outcome, fail, none, record};
 use crate::sql::scan::{self, Kind};
 use crate::sql::{Quoting, Relation, Syntax};
 
+/// The parts of a relation's path, and their positions.
 const PARTS: [&str; 3] = ["database", "schema", "identifier"];
+const DATABASE: usize = 0;
+const SCHEMA: usize = 1;
+const IDENTIFIER: usize = 2;
 
-/// Gives a value for one of [`PARTS`], from its position and its name.
-type ByPart<'a> = &'a dyn Fn(usize, &str) -> Option<Value>;
+/// A new value for some of the [`PARTS`].
+type ByPart = [Option<Value>; 3];
+
+/// Asks for each part's value, by its position and its name.
+fn by_part(look_up: impl Fn(usize, &str) -> Option<Value>) -> ByPart {
+    std::array::from_fn(|position| look_up(position, PARTS[position]))
+}
+
+/// What a method changes in its copy of a relation.
+#[derive(Default)]
+struct Change {
+    names: ByPart,
+    quoted: ByPart,
+    included: ByPart,
+}
 
 #[derive(Debug, Clone)]
 pub struct RelationValue {
@@ -26,7 +47,8 @@ pub struct RelationValue {
     kind: Option<Arc<str>>,
     /// What stands for the table: an ephemeral model's CTE, or a unit test's rows.
     substitute: Option<String>,
-    /// The CTE that holds its rows of the current batch. It prints as this, and only `render()` gives all rows.
+    /// The CTE that holds its rows of the current batch. It prints as this, and only `render()`
+    /// gives all rows.
     window: Option<String>,
 }
 
@@ -107,75 +129,34 @@ impl RelationValue {
         if let Some(given) = value.downcast_object_ref::<Self>() {
             return Ok(given.relation.clone());
         }
-        let (syntax, expected) = (context.syntax()?, || {
-            fail(format!("expected a relation, found {value:?}"))
-        });
-        let tokens =
-            scan::scan(value.as_str().ok_or_else(expected)?, syntax).map_err(|_| expected())?;
-        let names: Option<Vec<String>> = tokens
-            .iter()
-            .filter(|token| token.kind != Kind::Dot)
-            .map(|token| token.name(syntax))
-            .collect();
-        let mut names = names
-            .filter(|names| (1..=3).contains(&names.len()))
-            .ok_or_else(expected)?;
-        let mut next = || names.pop().unwrap_or_default();
-        Ok(Relation {
-            identifier: next(),
-            schema: next(),
-            database: next(),
-            quoting: Quoting::default(),
-        })
+        let parsed = parse_name(value.as_str().unwrap_or_default(), context.syntax()?);
+        parsed.ok_or_else(|| fail(format!("expected a relation, found {value:?}")))
     }
 
-    fn parts(&mut self) -> [(&mut String, &mut bool, &mut bool); 3] {
-        let (
-            Relation {
-                database,
-                schema,
-                identifier,
-                quoting,
-            },
-            [a, b, c],
-        ) = (&mut self.relation, &mut self.included);
-        [
-            (database, &mut quoting.database, a),
-            (schema, &mut quoting.schema, b),
-            (identifier, &mut quoting.identifier, c),
-        ]
-    }
-
-    /// With the names, the quoting and the inclusion of the parts that the three look-ups give.
-    fn changed(&self, [names, quoting, inclusion]: [ByPart; 3]) -> Outcome<Self> {
+    fn changed(&self, change: Change) -> Outcome<Self> {
         let mut changed = self.clone();
+        let quoting = &mut changed.relation.quoting;
+        let quoted = [
+            &mut quoting.database,
+            &mut quoting.schema,
+            &mut quoting.identifier,
+        ];
+        set_flags(quoted, change.quoted);
+        set_flags(changed.included.each_mut(), change.included);
+
         let mut path = self.path().map(String::from);
-        for (at, (_, quoted, included)) in changed.parts().into_iter().enumerate() {
-            if let Some(new) = names(at, PARTS[at]) {
-                path[at] = if new.is_none() {
-                    String::new()
-                } else {
-                    new.to_string()
-                };
-            }
-            if let Some(new) = quoting(at, PARTS[at]) {
-                *quoted = new.is_true();
-            }
-            if let Some(new) = inclusion(at, PARTS[at]) {
-                *included = new.is_true();
+        for (name, new) in path.iter_mut().zip(change.names) {
+            match new {
+                Some(new) if new.is_none() => name.clear(),
+                Some(new) => *name = new.to_string(),
+                None => {}
             }
         }
 
         // Another spelling of the same table is still read through what stands for it.
-        let names_table = changed.included[2] && !path[2].is_empty();
-        let is_same_table = match self.substitute {
-            Some(_) => path[2] == self.path()[2],
-            None => {
-                path[1..] == self.path()[1..]
-                    && (path[0].is_empty() || path[0] == self.relation.database)
-            }
-        };
-        if names_table && is_same_table && (self.substitute.is_some() || self.window.is_some()) {
+        let names_table = changed.included[IDENTIFIER] && !path[IDENTIFIER].is_empty();
+        let is_redirected = self.substitute.is_some() || self.window.is_some();
+        if names_table && is_redirected && self.is_same_table(&path) {
             return Ok(changed);
         }
         if names_table && self.window.is_some() {
@@ -187,41 +168,125 @@ impl RelationValue {
             return Err(error.help(help).into());
         }
 
+        let [database, schema, identifier] = path;
+        changed.relation.database = database;
+        changed.relation.schema = schema;
+        changed.relation.identifier = identifier;
         changed.substitute = None;
         changed.window = None;
-        [
-            changed.relation.database,
-            changed.relation.schema,
-            changed.relation.identifier,
-        ] = path;
         Ok(changed)
     }
 
+    fn is_same_table(&self, path: &[String; 3]) -> bool {
+        let own = self.path();
+        if path[IDENTIFIER] != own[IDENTIFIER] {
+            return false;
+        }
+        let is_same_database = path[DATABASE].is_empty() || path[DATABASE] == own[DATABASE];
+        self.substitute.is_some() || (is_same_database && path[SCHEMA] == own[SCHEMA])
+    }
+
     /// Takes the arguments that `create` and `incorporate` share.
-    fn incorporated(&self, name: ByPart, args: Args) -> Outcome<Self> {
-        let policy = |policy: &'static str| move |_, part: &str| args.named(policy)?.field(part);
-        let mut changed =
-            self.changed([name, &policy("quote_policy"), &policy("include_policy")])?;
-        if let Some(kind) = args.given(3, "type").filter(|_| changed.cte().is_none()) {
+    fn incorporated(&self, names: ByPart, args: Args) -> Outcome<Self> {
+        let mut changed = self.changed(Change {
+            names,
+            quoted: by_part(|_, part| args.named("quote_policy")?.field(part)),
+            included: by_part(|_, part| args.named("include_policy")?.field(part)),
+        })?;
+        if let Some(kind) = args.given(3, "type")
+            && changed.cte().is_none()
+        {
             changed.kind = Some(kind.to_string().into());
         }
         Ok(changed)
     }
 
+    /// Whether each part that is given has that value.
+    fn matches(&self, args: Args) -> bool {
+        PARTS
+            .into_iter()
+            .zip(self.path())
+            .enumerate()
+            .all(|(position, (part, name))| {
+                args.given(position, part)
+                    .is_none_or(|given| given == name_or_none(name))
+            })
+    }
+
+    /// A view of the information schema in the same database.
+    fn information_schema(&self, view: String) -> Self {
+        let relation = Relation {
+            database: self.relation.database.clone(),
+            schema: "information_schema".into(),
+            identifier: view,
+            quoting: Quoting {
+                schema: false,
+                identifier: false,
+                ..self.relation.quoting
+            },
+        };
+        Self::new(relation, self.syntax, self.included[DATABASE])
+    }
+
+    /// Its name in SQL, with only the included parts.
     pub fn name(&self) -> String {
-        match self.included {
-            [true, true, true] => self.relation.render(self.syntax),
-            _ => {
-                let mut shown = self.clone();
-                shown
-                    .parts()
-                    .into_iter()
-                    .filter(|(_, _, included)| !**included)
-                    .for_each(|(name, _, _)| name.clear());
-                shown.relation.render(self.syntax)
+        if self.included == [true; 3] {
+            return self.relation.render(self.syntax);
+        }
+
+        let mut shown = self.relation.clone();
+        let names = [
+            &mut shown.database,
+            &mut shown.schema,
+            &mut shown.identifier,
+        ];
+        for (name, is_included) in names.into_iter().zip(self.included) {
+            if !is_included {
+                name.clear();
             }
         }
+        shown.render(self.syntax)
     }
+}
+
+fn set_flags(flags: [&mut bool; 3], values: ByPart) {
+    for (flag, value) in flags.into_iter().zip(values) {
+        if let Some(value) = value {
+            *flag = value.is_true();
+        }
+    }
+}
+
+/// Reads a name of one to three parts, such as `shop."Orders"`.
+fn parse_name(sql: &str, syntax: &'static Syntax) -> Option<Relation> {
+    let mut names = vec![];
+    for token in &scan::scan(sql, syntax).ok()? {
+        if token.kind != Kind::Dot {
+            names.push(token.name(syntax)?);
+        }
+    }
+    if names.len() > PARTS.len() {
+        return None;
+    }
+
+    Some(Relation {
+        identifier: names.pop()?,
+        schema: names.pop().unwrap_or_default(),
+        database: names.pop().unwrap_or_default(),
+        quoting: Quoting::default(),
+    })
+}
+
+fn name_or_none(name: &str) -> Value {
+    if name.is_empty() { none() } else { name.into() }
+}
+
+fn dict_of_parts([database, schema, identifier]: [Value; 3]) -> Value {
+    record([
+        ("database", database),
+        ("schema", schema),
+        ("identifier", identifier),
+    ])
 }
 
 impl From<RelationValue> for Value {
@@ -232,21 +297,8 @@ impl From<RelationValue> for Value {
 
 /// `api.Relation`.
 pub(super) fn class() -> Value {
-    let create = inspecting(|state, args| {
-        let context = Context::of(state)?;
-        let blank = RelationValue::in_context(
-            &context,
-            Relation {
-                quoting: context.engine.globals().quoting,
-                ..Relation::default()
-            },
-        )?;
-        Ok(blank
-            .incorporated(&|at, part| args.get(at, part), args)?
-            .into())
-    });
     record([
-        ("create", create),
+        ("create", inspecting(create)),
         ("Table", "table".into()),
         ("View", "view".into()),
         ("CTE", "cte".into()),
@@ -254,25 +306,36 @@ pub(super) fn class() -> Value {
     ])
 }
 
+fn create(state: &mut State, args: Args) -> Outcome {
+    let context = Context::of(state)?;
+    let blank = Relation {
+        quoting: context.engine.globals().quoting,
+        ..Relation::default()
+    };
+    let names = by_part(|position, part| args.get(position, part));
+    let created = RelationValue::in_context(&context, blank)?.incorporated(names, args)?;
+    Ok(created.into())
+}
+
 impl Object for RelationValue {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let [database, schema, identifier] = self.path();
+        let path = self.path();
         let quoting = self.relation.quoting;
-        let part = |name: &str| if name.is_empty() { none() } else { name.into() };
-        let by_part = |[a, b, c]: [Value; 3]| record([(PARTS[0], a), (PARTS[1], b), (PARTS[2], c)]);
         Some(match key.as_str()? {
-            "database" => part(database),
-            "schema" => part(schema),
-            "identifier" | "name" | "table" => part(identifier),
-            "type" => self.kind.as_deref().into(),
-            "path" => by_part([database, schema, identifier].map(part)),
+            "database" => name_or_none(path[DATABASE]),
+            "schema" => name_or_none(path[SCHEMA]),
+            "identifier" | "name" | "table" => name_or_none(path[IDENTIFIER]),
+            "path" => dict_of_parts(path.map(name_or_none)),
             "quote_policy" => {
-                by_part([quoting.database, quoting.schema, quoting.identifier].map(Value::from))
+                let quoted = [quoting.database, quoting.schema, quoting.identifier];
+                dict_of_parts(quoted.map(Value::from))
             }
-            "include_policy" => by_part(self.included.map(Value::from)),
+            "include_policy" => dict_of_parts(self.included.map(Value::from)),
+
+            "type" => self.kind.as_deref().into(),
             "metadata" => record([("type", "Relation".into())]),
             flag @ ("is_table" | "is_view" | "is_cte" | "is_materialized_view") => {
-                (self.kind.as_deref() == Some(&flag[3..])).into()
+                (self.kind.as_deref() == flag.strip_prefix("is_")).into()
             }
             _ => return None,
         })
@@ -284,62 +347,36 @@ impl Object for RelationValue {
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
         let args = Args::new(args);
-        let (given, unchanged) = (|at, part: &str| args.given(at, part), |_, _: &str| None);
-        Ok(match method {
-            "render" => self.whole().into(),
-            "include" => self.changed([&unchanged, &unchanged, &given])?.into(),
-            "quote" => self.changed([&unchanged, &given, &unchanged])?.into(),
-            "replace_path" => self
-                .changed([&|at, part| args.get(at, part), &unchanged, &unchanged])?
-                .into(),
-            "without_identifier" => self
-                .changed([&|at, _| (at == 2).then(none), &unchanged, &unchanged])?
-                .into(),
-            "incorporate" => self
-                .incorporated(
-                    &|_, part| args.named("path")?.as_object()?.get_value_by_str(part),
-                    args,
-                )?
-                .into(),
-            "quoted" => self.syntax.quoted(&args.text(0, "identifier")?).into(),
-            "matches" => PARTS
-                .iter()
-                .enumerate()
-                .all(|(at, part)| {
-                    given(at, part).is_none_or(|name| self.get_value(&(*part).into()) == Some(name))
-                })
-                .into(),
+        let mut change = Change::default();
+        match method {
+            "render" => return Ok(self.whole().into()),
+            "quoted" => return Ok(self.syntax.quoted(&args.text(0, "identifier")?).into()),
+            "matches" => return Ok(self.matches(args).into()),
             "information_schema" | "information_schema_only" => {
-                let (schema, identifier) = (
-                    "information_schema".into(),
-                    args.optional_text(0, "view_name")?.unwrap_or_default(),
-                );
-                let quoting = Quoting {
-                    schema: false,
-                    identifier: false,
-                    ..self.relation.quoting
-                };
-                Self::new(
-                    Relation {
-                        schema,
-                        identifier,
-                        quoting,
-                        database: self.relation.database.clone(),
-                    },
-                    self.syntax,
-                    self.included[0],
-                )
-                .into()
+                let view = args.optional_text(0, "view_name")?.unwrap_or_default();
+                return Ok(self.information_schema(view).into());
             }
+            "incorporate" => {
+                // Here a part that is `None` counts, since it removes that name.
+                let path = args.named("path").unwrap_or_default();
+                let names = by_part(|_, part| path.as_object()?.get_value_by_str(part));
+                return Ok(self.incorporated(names, args)?.into());
+            }
+
+            "include" => change.included = by_part(|position, part| args.given(position, part)),
+            "quote" => change.quoted = by_part(|position, part| args.given(position, part)),
+            "replace_path" => change.names = by_part(|position, part| args.get(position, part)),
+            "without_identifier" => change.names[IDENTIFIER] = Some(none()),
             _ => return Err(ErrorKind::UnknownMethod.into()),
-        })
+        }
+        Ok(self.changed(change)?.into())
     }
 
-    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<std::cmp::Ordering> {
+    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
         Some(self.name().cmp(&other.downcast_ref::<Self>()?.name()))
     }
 
-    fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.window {
             Some(window) => f.write_str(window),
             None => f.write_str(&self.whole()),

@@ -26,9 +26,15 @@ dbt's cross-database macros, in standard SQL. Each dialect's macros.sql holds th
 {% macro default__concat(fields) %}{{ fields | join(' || ') }}{% endmacro %}
 {% macro default__hash(field) %}md5({{ cast(field, type_string_for_cast()) }}){% endmacro %}
 {% macro default__length(expression) %}length({{ expression }}){% endmacro %}
-{% macro default__position(substring_text, string_text) %}position({{ substring_text }} in {{ string_text }}){% endmacro %}
-{% macro default__replace(field, old_chars, new_chars) %}replace({{ field }}, {{ old_chars }}, {{ new_chars }}){% endmacro %}
-{% macro default__right(string_text, length_expression) %}right({{ string_text }}, {{ length_expression }}){% endmacro %}
+{% macro default__position(substring_text, string_text) -%}
+  position({{ substring_text }} in {{ string_text }})
+{%- endmacro %}
+{% macro default__replace(field, old_chars, new_chars) -%}
+  replace({{ field }}, {{ old_chars }}, {{ new_chars }})
+{%- endmacro %}
+{% macro default__right(string_text, length_expression) -%}
+  right({{ string_text }}, {{ length_expression }})
+{%- endmacro %}
 {% macro default__split_part(string_text, delimiter_text, part_number) -%}
   split_part({{ string_text }}, {{ delimiter_text }}, {{ part_number }})
 {%- endmacro %}
@@ -58,11 +64,14 @@ dbt's cross-database macros, in standard SQL. Each dialect's macros.sql holds th
 {% macro default__current_timestamp_in_utc_backcompat() -%}
   {{ cast("current_timestamp at time zone 'utc'", 'timestamp') }}
 {%- endmacro %}
-{% macro default__date(year, month, day) %}{{ cast("'%04d-%02d-%02d'" % (year | int, month | int, day | int), 'date') }}{% endmacro %}
+{% macro default__date(year, month, day) -%}
+  {{ cast("'%04d-%02d-%02d'" % (year | int, month | int, day | int), 'date') }}
+{%- endmacro %}
 {% macro default__date_trunc(datepart, date) %}date_trunc('{{ datepart }}', {{ date }}){% endmacro %}
 
 {% macro default__dateadd(datepart, interval, from_date_or_timestamp) -%}
-  {{ from_date_or_timestamp }} + ((interval '{{ "3 month" if datepart == "quarter" else "1 " ~ datepart }}') * ({{ interval }}))
+  {%- set step = "3 month" if datepart == "quarter" else "1 " ~ datepart -%}
+  {{ from_date_or_timestamp }} + ((interval '{{ step }}') * ({{ interval }}))
 {%- endmacro %}
 
 {% macro default__datediff(first_date, second_date, datepart) -%}
@@ -102,4 +111,6 @@ select * from (
 where date_{{ datepart }} <= {{ end_date }}
 {%- endmacro %}
 
-{% macro lacks(feature) %}{{ exceptions.raise_compiler_error('`' ~ feature ~ '` has no equivalent on ' ~ target.type) }}{% endmacro %}
+{% macro lacks(feature) -%}
+  {{ exceptions.raise_compiler_error('`' ~ feature ~ '` has no equivalent on ' ~ target.type) }}
+{%- endmacro %}

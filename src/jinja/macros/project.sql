@@ -14,7 +14,11 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 {%- endmacro %}
 
 {% macro default__generate_alias_name(custom_alias_name=none, node=none) -%}
-  {{ custom_alias_name | trim if custom_alias_name else node.name ~ ('_v' ~ node.version | replace('.', '_') if node.version) }}
+  {%- if custom_alias_name -%}
+    {{ custom_alias_name | trim }}
+  {%- else -%}
+    {{ node.name ~ ('_v' ~ node.version | replace('.', '_') if node.version) }}
+  {%- endif -%}
 {%- endmacro %}
 
 {% macro make_hook_config(sql, inside_transaction) -%}
@@ -47,7 +51,9 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 {% endmacro %}
 {% macro load_cached_relation(relation) %}{{ return(load_relation(relation)) }}{% endmacro %}
 
-{% macro default__get_columns_in_relation(relation) %}{{ return(adapter.get_columns_in_relation(relation)) }}{% endmacro %}
+{% macro default__get_columns_in_relation(relation) -%}
+  {{ return(adapter.get_columns_in_relation(relation)) }}
+{%- endmacro %}
 
 {% macro default__get_columns_in_query(select_sql) %}
   {% if not execute %}{{ return([]) }}{% endif %}
@@ -55,7 +61,8 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 {% endmacro %}
 
 {% macro default__make_temp_relation(base_relation, suffix='__dbt_tmp') %}
-  {{ return(base_relation.incorporate(path={'database': none, 'schema': none, 'identifier': base_relation.identifier ~ (suffix or '__dbt_tmp')})) }}
+  {% set identifier = base_relation.identifier ~ (suffix or '__dbt_tmp') %}
+  {{ return(base_relation.incorporate(path={'database': none, 'schema': none, 'identifier': identifier})) }}
 {% endmacro %}
 
 {% macro get_quoted_csv(column_names) -%}
@@ -86,7 +93,9 @@ select {{ column_name }} as value_field, count(*) as n_records
 from {{ model }}
 group by {{ column_name }}
 having {{ column_name }} not in (
-  {%- for value in values %}{{ "'" ~ value ~ "'" if quote is not false else value }}{{ ', ' if not loop.last }}{% endfor -%}
+  {%- for value in values -%}
+    {{ "'" ~ value ~ "'" if quote is not false else value }}{{ ', ' if not loop.last }}
+  {%- endfor -%}
 )
 {%- endmacro %}
 
@@ -101,6 +110,8 @@ where child.from_field is not null and parent.to_field is null
 
 {% macro default__snapshot_hash_arguments(args) -%}
   {%- set parts = [] -%}
-  {%- for arg in args %}{% do parts.extend(["coalesce(" ~ cast(arg, type_string_for_cast()) ~ ", '')", "'|'"]) %}{% endfor -%}
+  {%- for arg in args -%}
+    {%- do parts.extend(["coalesce(" ~ cast(arg, type_string_for_cast()) ~ ", '')", "'|'"]) -%}
+  {%- endfor -%}
   {{ hash(concat(parts[:-1])) }}
 {%- endmacro %}

@@ -1,24 +1,25 @@
-//! dbt's Jinja. The cases in tests/cases/*.jsonl hold what real dbt prints.
+//! Whole renders, compared with what real dbt prints for the cases in tests/cases/*.jsonl.
 //!
-//! An `output` of null means that dbt raises an error. A case that is `refused` is one that dbt prints and we cannot.
+//! An `output` of null means that dbt raises an error, and so must we. A case that is `refused` is
+//! one that dbt prints and we cannot, so it must be an error too.
 
 use std::sync::Arc;
 
-use delsert::diagnostic::{Result, SourceFile};
-use delsert::jinja::python::Decimal;
-use delsert::jinja::{
-    Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, function,
-};
+use rustc_hash::FxHashMap;
 
-use crate::workspace::Workspace;
+use super::python::Decimal;
+use super::{Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, function};
+use crate::diagnostic::{Result, SourceFile};
+use crate::dialect;
 
+/// Renders a model of a project whose only other file holds `macros`.
 pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
-    let dialect = delsert::dialect::DEFAULT;
+    let dialect = dialect::DEFAULT;
     let mut library = Library::new(
         "pkg",
         dialect.facts().name,
         dialect.facts().macros,
-        Default::default(),
+        FxHashMap::default(),
     )?;
     let file = SourceFile::new("macros.sql", macros);
     library.add("pkg", &file, &blocks::find(&file)?)?;
@@ -27,6 +28,7 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
         syntax: Some(dialect.syntax()),
         ..Globals::default()
     });
+
     let template = Template::of_file(&SourceFile::new(
         "model.sql",
         template.replace("\r\n", "\n"),
@@ -37,6 +39,7 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
             .map(Value::from)
             .unwrap_or_default())
     });
+
     engine
         .with(Arc::new(NoProject), "pkg", mode)
         .given("this", "THIS".into())
@@ -48,7 +51,7 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
 fn every_case_prints_what_dbt_prints() {
     // Watching rewrites every expression, and must change none.
     check_cases(
-        include_str!("../cases/jinja.jsonl"),
+        include_str!("../../tests/cases/jinja.jsonl"),
         &[Mode::Execute, Mode::Watch],
     );
 }
@@ -56,18 +59,23 @@ fn every_case_prints_what_dbt_prints() {
 #[test]
 fn decimals_compute_as_in_python() {
     // A render that has the result of a query is always watched.
-    check_cases(include_str!("../cases/decimals.jsonl"), &[Mode::Watch]);
+    check_cases(
+        include_str!("../../tests/cases/decimals.jsonl"),
+        &[Mode::Watch],
+    );
 }
 
 fn check_cases(cases: &str, modes: &[Mode]) {
     let mut wrong = vec![];
     for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert!(case.get("output").is_some(), "no output in {line}");
         let expected = if case["refused"] == true {
             None
         } else {
             case["output"].as_str()
         };
+
         for &mode in modes {
             let got = render(
                 case["macros"].as_str().unwrap_or(""),
@@ -83,13 +91,17 @@ fn check_cases(cases: &str, modes: &[Mode]) {
             }
         }
     }
+
+    assert!(!cases.is_empty());
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
 fn an_error_shows_the_chain_of_calls() {
-    let macros = "{% macro inner(a) %}\n  {{ a.x.y }}\n{% endmacro %}\n{% macro outer() %}\n  {{ inner({}) }}\n{% endmacro %}";
+    let macros = "{% macro inner(a) %}\n  {{ a.x.y }}\n{% endmacro %}\n\
+                  {% macro outer() %}\n  {{ inner({}) }}\n{% endmacro %}";
     let error = render(macros, "select\n{{ outer() }}", Mode::Execute).unwrap_err();
+
     let places = [&error.location]
         .into_iter()
         .chain(error.notes.iter().map(|(_, place)| place))
@@ -120,7 +132,8 @@ fn a_misspelt_macro_gets_a_suggestion() {
 
 #[test]
 fn text_between_macros_is_ignored() {
-    let macros = "{% ##### %} it's {{ {# {% macro hidden() %} #}\n{% macro a() %}{{ '{% endmacro %}' }}{% endmacro %} }}";
+    let macros = "{% ##### %} it's {{ {# {% macro hidden() %} #}\n\
+                  {% macro a() %}{{ '{% endmacro %}' }}{% endmacro %} }}";
     assert_eq!(
         render(macros, "{{ a() }}{{ hidden is defined }}", Mode::Execute).unwrap(),
         "{% endmacro %}False"
@@ -132,24 +145,11 @@ fn formats_and_dates_follow_python() {
     let day = "modules.datetime.date(2024, 3, 1)";
     let template = format!(
         "{{{{ '%d' % 2.7 }}}} {{{{ '{{:.1%}}'.format(0.256) }}}} {{{{ '%s-%s' | format(none, 2) }}}} \
-         {{{{ {day} + modules.datetime.timedelta(hours=-1) }}}} {{{{ {day} - modules.datetime.timedelta(hours=1) }}}}"
+         {{{{ {day} + modules.datetime.timedelta(hours=-1) }}}} \
+         {{{{ {day} - modules.datetime.timedelta(hours=1) }}}}"
     );
     assert_eq!(
         render("", &template, Mode::Execute).unwrap(),
         "2 25.6% None-2 2024-02-29 2024-03-01"
     );
-}
-
-#[test]
-fn an_ambiguous_number_in_a_seed_is_named_with_its_line() {
-    let seed = ("seeds/weights.csv", "item\tkg\nsalt\t3\nflour\t1,250\n");
-    let compiled = |config: &str| {
-        let schema =
-            format!("seeds:\n  - name: weights\n    config: {{delimiter: \"\\t\", {config}}}");
-        Workspace::new(&[seed, ("seeds/schema.yml", &schema)])
-            .delsert("compile")
-            .stderr
-    };
-    assert!(compiled("").contains("seeds/weights.csv:3: `1,250` is ambiguous"));
-    assert!(!compiled("column_types: {kg: text}").contains("ambiguous"));
 }

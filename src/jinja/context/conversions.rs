@@ -1,0 +1,60 @@
+//! dbt's functions that turn one value into another, such as `tojson` and `zip`.
+//!
+//! Most of them give their `default` argument where Python would raise an error.
+
+use minijinja::{State, Value};
+
+use crate::diagnostic::SourceFile;
+use crate::jinja::{Args, Outcome, none, python, yaml};
+use crate::sql;
+
+/// The value if there is one, or else the call's second argument.
+pub(super) fn or_default(args: Args, value: Option<Value>) -> Outcome {
+    Ok(value
+        .or_else(|| args.get(1, "default"))
+        .unwrap_or_else(none))
+}
+
+pub(super) fn to_json(state: &mut State, args: Args) -> Outcome {
+    let value = args.need(0, "value")?;
+    let sort_keys = args.flag(2, "sort_keys");
+    Ok(python::strict_json(state, &value, sort_keys, None)?.into())
+}
+
+pub(super) fn from_json(_: &mut State, args: Args) -> Outcome {
+    let parsed = serde_json::from_str(&args.string(0, "string")?).ok();
+    or_default(args, parsed.as_ref().map(python::from_json))
+}
+
+pub(super) fn to_yaml(_: &mut State, args: Args) -> Outcome {
+    let value = args.need(0, "value")?;
+    let sort_keys = args.flag(2, "sort_keys");
+    let json = python::json(&value, sort_keys, None)?;
+    or_default(args, yaml::write(&json).map(Value::from))
+}
+
+pub(super) fn from_yaml(_: &mut State, args: Args) -> Outcome {
+    let file = SourceFile::new("", args.text(0, "value")?);
+    or_default(args, yaml::read(&file).ok())
+}
+
+pub(super) fn local_md5(_: &mut State, args: Args) -> Outcome {
+    Ok(sql::digest(args.string(0, "value")?).into())
+}
+
+pub(super) fn zip(state: &mut State, args: Args) -> Outcome {
+    zip_strict(state, args).or_else(|_| Ok(args.named("default").unwrap_or_else(none)))
+}
+
+pub(super) fn zip_strict(state: &mut State, args: Args) -> Outcome {
+    python::zip(state, args.positional)
+}
+
+pub(super) fn set(state: &mut State, args: Args) -> Outcome {
+    let value = args.need(0, "value")?;
+    or_default(args, python::set(state, &value).ok())
+}
+
+pub(super) fn set_strict(state: &mut State, args: Args) -> Outcome {
+    python::set(state, &args.need(0, "value")?)
+}

@@ -1,0 +1,44 @@
+//! Showing the host how a template uses its values.
+
+use minijinja::value::Rest;
+use minijinja::{Environment, State, Value};
+
+use super::Context;
+use crate::jinja::{Args, Outcome, Use, function};
+
+pub(in crate::jinja) fn install(environment: &mut Environment) {
+    environment.add_function("__watch", watch);
+    environment.add_filter("__watch", watch);
+}
+
+/// The rewriter puts a call of this around each value whose content matters. `detail` is the name
+/// of the filter or test, or the constant that the value is compared with.
+fn watch(state: &mut State, value: &Value, how: &str, detail: Rest<Value>) -> Value {
+    let detail = detail.first().cloned().unwrap_or_default();
+    let how = match how {
+        "inspect" => Use::Inspect,
+        "condition" => Use::Condition,
+        "filter" => Use::Filter(detail.as_str().unwrap_or_default()),
+        "test" => Use::Test(detail.as_str().unwrap_or_default()),
+        operator => Use::Compare {
+            operator,
+            constant: &detail,
+        },
+    };
+    Context::watch(state, how, value)
+}
+
+/// A function whose result depends on the content of its arguments.
+pub(in crate::jinja) fn inspecting(
+    body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static,
+) -> Value {
+    function(move |state, args| {
+        for value in args.positional {
+            Context::watch(state, Use::Inspect, value);
+        }
+        for (_, value) in args.all_named() {
+            Context::watch(state, Use::Inspect, &value);
+        }
+        body(state, args)
+    })
+}

@@ -1,0 +1,137 @@
+//! Turns dbt's Jinja into a template that has the same meaning in minijinja.
+//!
+//! dbt renders with Python's Jinja2, and projects rely on the Python underneath: they append to
+//! lists, format with `%` and add days to dates. minijinja reads the same syntax, but its values
+//! are immutable and its operators cannot be overloaded. It does let us add filters. So instead of
+//! forking it, we edit the source so that each such operation goes through a filter of ours:
+//!
+//! ```text
+//! {% set xs = [] %}      {% set xs = ([])|__own %}
+//! {% do xs.append(1) %}  {% set __ = xs.append(1) %}
+//! {{ '%s' % name }}      {{ '%s'|__modulo(name) }}
+//! ```
+//!
+//! There are two passes. The first, in [`tags`], needs only tokens and always runs. The second, in
+//! [`operators`], needs a syntax tree, and runs only if the first saw a token that calls for it.
+//! Every name that the passes add starts with `__`, so that it hides none of the user's.
+//!
+//! Each pass keeps its list of [`Edits`]. That is how an error in the rewritten text is traced
+//! back to the line and column that the user wrote.
+
+mod edits;
+mod extent;
+mod header;
+mod nesting;
+mod operators;
+mod strings;
+mod tags;
+mod tokens;
+
+use std::ops::Range;
+
+use edits::Edits;
+pub(super) use header::Signature;
+use tags::TagPass;
+use tokens::Tokens;
+
+use super::Outcome;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// One `macro`, `test` or `materialization` block, from its opening tag to its closing one.
+    Macro,
+    /// A model, a hook or a setting.
+    Text,
+}
+
+/// Whether the rewritten template also shows the host each value that it uses.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Watching {
+    Off,
+    On,
+}
+
+#[derive(Debug)]
+pub(super) struct Rewritten {
+    pub text: String,
+    /// It is empty unless the source is a macro.
+    pub signature: Signature,
+    passes: Vec<Edits>,
+}
+
+impl Rewritten {
+    pub fn new(source: &str, form: Form, watching: Watching) -> Outcome<Self> {
+        let source = strings::with_plain_spaces(source);
+        let tokens = Tokens::new(&source)?;
+        let mut first = TagPass::run(&tokens, form)?;
+        let mut text = first.edits.apply(&source);
+        let mut passes = vec![first.edits];
+
+        // If the text does not parse, the second pass is left out. The syntax error comes up again
+        // when the template is compiled, and there its place can be traced.
+        let needs_tree = first.has_python_operators || watching == Watching::On;
+        if needs_tree && let Ok(mut edits) = operators::edits(&text, watching) {
+            text = edits.apply(&text);
+            passes.push(edits);
+        }
+
+        Ok(Self {
+            text,
+            signature: first.signature,
+            passes,
+        })
+    }
+
+    /// Where a range of the rewritten text was in the source.
+    pub fn original(&self, mut range: Range<usize>) -> Range<usize> {
+        for edits in self.passes.iter().rev() {
+            range = edits.original(range.start)..edits.original(range.end);
+        }
+        range
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rewritten(source: &str, watching: Watching) -> Rewritten {
+        Rewritten::new(source, Form::Text, watching).unwrap()
+    }
+
+    #[test]
+    fn an_operator_becomes_a_filter() {
+        let text = rewritten("{{ a+b*c }}", Watching::Off).text;
+        assert!(text.ends_with("{{ a|__add(b|__multiply(c)) }}"), "{text}");
+    }
+
+    #[test]
+    fn common_tags_need_no_syntax_tree() {
+        let source = "{% for x in xs %}{% if x == 'a' %}{{ ref(x) }}{% endif %}{% endfor %}";
+        assert_eq!(rewritten(source, Watching::Off).passes.len(), 1);
+        assert_eq!(rewritten(source, Watching::On).passes.len(), 2);
+    }
+
+    #[test]
+    fn a_place_is_traced_through_both_passes() {
+        let source = "{% set a = 1 + 2 %}\n{{ a * wanted }}";
+        let rewritten = rewritten(source, Watching::On);
+
+        let start = rewritten.text.find("wanted").unwrap();
+        let original = rewritten.original(start..start + "wanted".len());
+        assert_eq!(&source[original], "wanted");
+    }
+
+    #[test]
+    fn a_macro_tells_its_signature() {
+        let source = "{% macro m(a, b=[1, 2]) %}{{ kwargs }}{{ a.caller }}{% endmacro %}";
+        let rewritten = Rewritten::new(source, Form::Macro, Watching::Off).unwrap();
+        let signature = rewritten.signature;
+
+        assert_eq!(signature.names().collect::<Vec<_>>(), ["a", "b"]);
+        assert!(!signature.parameters[0].has_default);
+        assert!(signature.parameters[1].has_default);
+        assert!(signature.kwargs);
+        assert!(!signature.varargs && !signature.caller);
+    }
+}

@@ -1,0 +1,279 @@
+//! YAML as dbt's PyYAML reads it: version 1.1, with merge keys and repeated keys.
+//!
+//! `serde_yaml` reads version 1.2, and its own value type refuses a repeated key. So it only
+//! parses, and a visitor of ours builds the values. No other module uses it.
+
+mod scalars;
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::sync::Arc;
+
+use minijinja::Value;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::{Map, none};
+use crate::diagnostic::{self, Diagnostic, SourceFile};
+use crate::limits;
+use scalars::{is_newer_number, older_scalar};
+
+/// The characters that can stand next to an unquoted number.
+const SEPARATORS: [char; 9] = [' ', '\t', '\n', '\r', ',', '[', ']', '{', '}'];
+/// Each so many bytes of a string count as one more value against the budget.
+const BYTES_PER_VALUE: usize = 64;
+
+pub fn read(file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
+    refuse_deep_nesting(file)?;
+    let first = Pass::new(&file.text, vec![]);
+    let value = first.read(file)?;
+
+    // The library takes `1e3` and `0o17` for numbers, and does not tell how they were spelt. In
+    // YAML 1.1 they are text. So a file that may hold one is read again, this time asking for the
+    // text of each number.
+    let numbers = first.numbers.into_inner();
+    if numbers.is_empty() || !file.text.split(SEPARATORS).any(is_newer_number) {
+        return Ok(value);
+    }
+    Pass::new(&file.text, numbers).read(file)
+}
+
+/// JSON text as YAML.
+pub fn write(json: &str) -> Option<String> {
+    let value: serde_json::Value = serde_json::from_str(json).ok()?;
+    serde_yaml::to_string(&value).ok()
+}
+
+/// The library's scanner takes quadratic time on nested brackets, before its own limit applies.
+fn refuse_deep_nesting(file: &Arc<SourceFile>) -> diagnostic::Result<()> {
+    let mut depth = 0usize;
+    for (at, byte) in file.text.bytes().enumerate() {
+        match byte {
+            b'[' | b'{' if depth == limits::SQL_NESTING => {
+                return Err(
+                    Diagnostic::error(format!("brackets nest more than {depth} deep"))
+                        .at(file.at(at..at + 1)),
+                );
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' | b')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// One reading of a file. Values are numbered in the order in which they begin.
+struct Pass<'a> {
+    source: &'a str,
+    /// How many more values may be made. Aliases can make a small file expand without bound.
+    budget: Cell<usize>,
+    /// The number of the current value.
+    position: Cell<usize>,
+    /// The positions of the numbers to read from their text.
+    spelt: Vec<usize>,
+    /// The positions of the numbers found.
+    numbers: RefCell<Vec<usize>>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(source: &'a str, spelt: Vec<usize>) -> Self {
+        Self {
+            source,
+            budget: Cell::new(limits::YAML_ALIASED_VALUES + source.len()),
+            position: Cell::new(0),
+            spelt,
+            numbers: RefCell::default(),
+        }
+    }
+
+    fn read(&self, file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
+        let deserializer = serde_yaml::Deserializer::from_str(self.source);
+        self.deserialize(deserializer).map_err(|error| {
+            let at = error.location().map_or(0, |location| location.index());
+            let text = error.to_string();
+            let cause = text.split(" at line ").next().unwrap_or(&text);
+            Diagnostic::error(format!("invalid YAML: {cause}")).at(file.at(at..at + 1))
+        })
+    }
+
+    fn spend<E: de::Error>(&self, values: usize) -> Result<(), E> {
+        let Some(left) = self.budget.get().checked_sub(values) else {
+            let limit = limits::YAML_ALIASED_VALUES;
+            return Err(E::custom(format!(
+                "its aliases expand to more than {limit} values"
+            )));
+        };
+        self.budget.set(left);
+        Ok(())
+    }
+
+    /// The text is a slice of the source, so the byte before it tells whether it was quoted.
+    fn is_quoted(&self, text: &str) -> bool {
+        let at = text
+            .as_ptr()
+            .addr()
+            .wrapping_sub(self.source.as_ptr().addr());
+        let before = self.source.as_bytes().get(at.wrapping_sub(1));
+        matches!(before, Some(b'"' | b'\''))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &Pass<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.spend(1)?;
+        self.position.set(self.position.get() + 1);
+        if self.spelt.binary_search(&self.position.get()).is_err() {
+            return deserializer.deserialize_any(self);
+        }
+
+        let text = <String as de::Deserialize>::deserialize(deserializer)?;
+        if is_newer_number(&text) {
+            return Ok(text.into());
+        }
+        let number: serde_yaml::Number = text.parse().map_err(de::Error::custom)?;
+        Ok(match number.as_u64() {
+            Some(whole) => whole.into(),
+            None => number.as_f64().into(),
+        })
+    }
+}
+
+impl<'de> Visitor<'de> for &Pass<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("YAML without tags")
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        self.numbers.borrow_mut().push(self.position.get());
+        Ok(value.into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        self.numbers.borrow_mut().push(self.position.get());
+        Ok(value.into())
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(none())
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(none())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        self.spend(text.len() / BYTES_PER_VALUE)?;
+        Ok(text.into())
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
+        if !self.is_quoted(text)
+            && let Some(value) = older_scalar(text)
+        {
+            return Ok(value);
+        }
+        self.visit_str(text)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut items = vec![];
+        while let Some(item) = access.next_element_seed(self)? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut merged = Map::new();
+        let mut own = Map::new();
+        while let Some(key) = access.next_key_seed(self)? {
+            // YAML reads an unquoted `{{ x }}` as a mapping whose key is a mapping.
+            if key.as_object().is_some() {
+                return Err(de::Error::custom(
+                    "a value that starts with `{{` must be in quotes",
+                ));
+            }
+            let value = access.next_value_seed(self)?;
+            if key.as_str() == Some("<<") {
+                merge(&mut merged, &value)?;
+            } else {
+                own.insert(key, value);
+            }
+        }
+
+        if merged.is_empty() {
+            return Ok(Value::from_object(own));
+        }
+        merged.extend(own);
+        Ok(Value::from_object(merged))
+    }
+}
+
+/// Takes in the value of a `<<` key: one mapping, or a list in which the earlier ones win.
+///
+/// See <https://yaml.org/type/merge.html>.
+fn merge<E: de::Error>(merged: &mut Map, value: &Value) -> Result<(), E> {
+    let bases = match value.downcast_object_ref::<Vec<Value>>() {
+        Some(list) => list.as_slice(),
+        None => std::slice::from_ref(value),
+    };
+    for base in bases.iter().rev() {
+        let Some(base) = base.downcast_object_ref::<Map>() else {
+            return Err(E::custom("`<<` takes a mapping"));
+        };
+        merged.extend(base.clone());
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::jinja::Fields;
+
+    fn parsed(text: &str) -> diagnostic::Result<Value> {
+        read(&SourceFile::new("schema.yml", text))
+    }
+
+    #[test]
+    fn scalars_follow_version_1_1() {
+        let value = parsed("[yes, 'yes', 010, 1_000, 12:30, 1e3, 0o17, 2]").unwrap();
+        assert_eq!(
+            value,
+            parsed("[true, \"yes\", 8, 1000, 750, '1e3', '0o17', 2]").unwrap()
+        );
+    }
+
+    #[test]
+    fn own_keys_win_over_merged_ones_and_later_over_earlier() {
+        let value = parsed("{<<: [{a: 1, b: 1}, {a: 2}], b: 3, b: 4}").unwrap();
+        assert_eq!(value.field("a"), Some(1.into()));
+        assert_eq!(value.field("b"), Some(4.into()));
+    }
+
+    #[test]
+    fn unquoted_jinja_is_explained() {
+        let error = parsed("name: {{ x }}").unwrap_err();
+        assert!(error.message.contains("must be in quotes"), "{error}");
+    }
+}
