@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
+use jiff::Timestamp;
+
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
-use crate::ir::{Guarded, NullKeys, Plan, Step, Unit};
-use crate::manifest::{Kind, Manifest};
+use crate::ir::{self, Check, NullKeys, Plan, Step, Unit};
+use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Clock;
 use crate::sql::PLACEHOLDER;
 
@@ -38,7 +40,7 @@ pub enum Appends {
 #[derive(Debug)]
 pub struct Expiry {
     /// The last moment at which the run may start.
-    pub limit: jiff::Timestamp,
+    pub limit: Timestamp,
     pub message: String,
     /// The check by itself, for the start of the run.
     pub check: Script,
@@ -49,10 +51,9 @@ pub struct Expiry {
 impl Emitted {
     /// With a client, it writes the form that is part of a run.
     pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
-        let script = if client.is_some() {
-            self.unchecked().unwrap_or(&self.script)
-        } else {
-            &self.script
+        let script = match (client, self.unchecked()) {
+            (Some(_), Some(unchecked)) => unchecked,
+            _ => &self.script,
         };
         out.write_all(self.heading.as_bytes())?;
         script.write_to(out, client)
@@ -80,56 +81,58 @@ pub fn emit(
     let dialect = manifest.dialect;
 
     let mut script = script_of(&plan, dialect)?;
-    if [PLACEHOLDER.0, PLACEHOLDER.1]
-        .iter()
-        .any(|mark| script.contains(mark.encode_utf8(&mut [0; 4])))
-    {
-        return Err(
-            Diagnostic::error("a value that only the run knows is taken apart here")
-                .help("paste it into the SQL whole, and let the database do that"),
-        );
-    }
-    if let Some(misreads) = dialect.facts().client.misreads
+    refuse_broken_placeholders(&script)?;
+    if dialect.facts().client.misreads.is_some()
         && let Some(letter) = script.first_beyond_ascii()?
     {
-        check_encoding(&mut plan, dialect, &misreads(letter));
+        check_encoding(&mut plan, letter);
         script = script_of(&plan, dialect)?;
     }
 
-    let mut heading = comment(&format!(
-        "{SIGNATURE} from {}. Change that file, not this one.",
-        node.place.file.path
-    ));
-    heading += &comment(&plan.summary);
-    if compiled.reads_clock {
-        heading += &comment(
-            "It holds a time computed from the compile's clock. Unless --clock pinned that, it runs only within the hour.",
-        );
-    }
-
-    let builds = plan
-        .units
-        .iter()
-        .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
     let appends = if node.kind() == Kind::Model {
         appends(&plan, dialect)
     } else {
         Appends::Nothing
     };
-    let expires = compiled.reads_clock && !clock.pinned;
-    let expiry = if expires {
-        Some(Box::new(expiry(plan, dialect, clock)?))
-    } else {
-        None
-    };
-    Ok(Emitted {
+    let mut emitted = Emitted {
+        heading: heading(node, &plan, &compiled),
+        builds: plan.builds(),
         compiled,
-        heading,
         script,
-        builds,
         appends,
-        expiry,
-    })
+        expiry: None,
+    };
+    if emitted.compiled.reads_clock && !clock.pinned {
+        emitted.expiry = Some(Box::new(expiry(plan, dialect, clock.now)?));
+    }
+    Ok(emitted)
+}
+
+fn heading(node: &Node, plan: &Plan, compiled: &Compiled) -> String {
+    let source = &node.place.file.path;
+    let mut heading = comment(&format!(
+        "{SIGNATURE} from {source}. Change that file, not this one."
+    ));
+    heading += &comment(&plan.summary);
+    if compiled.reads_clock {
+        heading += &comment(
+            "It holds a time computed from the compile's clock. \
+             Unless --clock pinned that, it runs only within the hour.",
+        );
+    }
+    heading
+}
+
+/// A template can cut a placeholder's marker in two, or put one where no script can fill it.
+fn refuse_broken_placeholders(script: &Script) -> Result<()> {
+    let has = |mark: char| script.contains(mark.encode_utf8(&mut [0; 4]));
+    if has(PLACEHOLDER.0) || has(PLACEHOLDER.1) {
+        return Err(
+            Diagnostic::error("a value that only the run knows is taken apart here")
+                .help("paste it into the SQL whole, and let the database do that"),
+        );
+    }
+    Ok(())
 }
 
 fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
@@ -151,24 +154,9 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
     Ok(script)
 }
 
-fn check(query: &str) -> Guarded<Step> {
-    Guarded::always(Step::Check {
-        query: query.to_owned(),
-        may_warn: false,
-    })
-}
-
-/// A script that runs alone cannot set the client's encoding in time, so each of its units refuses a wrong one.
-fn check_encoding(plan: &mut Plan, dialect: &dyn Dialect, is_misread: &str) {
-    let message = format!(
-        "{}: the script is UTF-8, so set the client's encoding to UTF8",
-        plan.name
-    );
-    let query = format!(
-        "{} where {is_misread}",
-        standard::failure(dialect, &message)
-    );
-
+/// A script that runs alone cannot set the client's encoding in time, so each of its units refuses a
+/// wrong one.
+fn check_encoding(plan: &mut Plan, letter: char) {
     if let Some(Unit::Bare(_)) = plan.units.first() {
         plan.units.insert(
             0,
@@ -180,7 +168,7 @@ fn check_encoding(plan: &mut Plan, dialect: &dyn Dialect, is_misread: &str) {
     }
     for unit in &mut plan.units {
         if let Unit::Atomic { steps, .. } = unit {
-            steps.insert(0, check(&query));
+            steps.insert(0, Step::Check(Check::Encoding(letter)));
         }
     }
 }
@@ -198,17 +186,15 @@ fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
     let facts = dialect.facts();
     // A unit that the client wraps in a transaction cannot commit in its middle.
     let may_commit = facts.client.transaction[0].is_empty();
-    let fails_after_commit = |step: &Guarded<Step>| match step.item {
+    let fails_after_commit = |step: &&Step| match step {
         Step::Commit => may_commit,
         Step::Run(_) => !facts.has_transactions,
         _ => false,
     };
 
     for (at, unit) in plan.units.iter().enumerate() {
-        let Unit::Atomic { steps, .. } = unit else {
-            continue;
-        };
-        let Some(load) = steps.iter().position(|step| adds_rows_again(&step.item)) else {
+        let steps = ir::leaves(unit.steps());
+        let Some(load) = steps.iter().position(|step| adds_rows_again(step)) else {
             continue;
         };
         let is_followed = at + 1 < plan.units.len() || steps[load..].iter().any(fails_after_commit);
@@ -221,32 +207,34 @@ fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
     Appends::Nothing
 }
 
-fn expiry(mut plan: Plan, dialect: &dyn Dialect, clock: Clock) -> Result<Expiry> {
-    let query = standard::not_expired(dialect, &plan.name, clock.now);
-
+fn expiry(mut plan: Plan, dialect: &dyn Dialect, compiled_at: Timestamp) -> Result<Expiry> {
     let mut unchecked = None;
     if dialect.facts().client.begin_run.is_empty() {
-        for unit in &mut plan.units {
-            if let Unit::Atomic { steps, .. } = unit {
-                steps.retain(|step| !matches!(&step.item, Step::Check { query: other, .. } if *other == query));
-            }
-        }
-        plan.units
-            .retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
+        remove_expiry_check(&mut plan);
         unchecked = Some(script_of(&plan, dialect)?);
     }
 
     plan.run_hook = None;
     plan.units = vec![Unit::Atomic {
         builds: false,
-        steps: vec![check(&query)],
+        steps: vec![Step::Check(Check::NotExpired(compiled_at))],
     }];
     Ok(Expiry {
-        limit: standard::expiry_of(clock.now),
+        limit: standard::expiry_of(compiled_at),
         message: standard::expired(&plan.name),
         check: script_of(&plan, dialect)?,
         unchecked,
     })
+}
+
+fn remove_expiry_check(plan: &mut Plan) {
+    for unit in &mut plan.units {
+        if let Unit::Atomic { steps, .. } = unit {
+            steps.retain(|step| !matches!(step, Step::Check(Check::NotExpired(_))));
+        }
+    }
+    plan.units
+        .retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
 }
 
 /// One line, whatever the text holds.

@@ -127,7 +127,7 @@ fn no_reader_of_sql_panics() {
 fn read_in_every_way(sql: &str, syntax: &'static Syntax) {
     let _ = dump::read(sql, syntax);
     let _ = edit::key_parts(sql, syntax);
-    let _ = ir::pieces(sql, syntax);
+    let _ = ir::Sql::from(&ir::UserSql::new(sql.to_owned(), syntax)).segments();
 
     for statement in statements(sql, syntax).unwrap_or_default() {
         let _ = statement.setting();

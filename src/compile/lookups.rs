@@ -305,11 +305,10 @@ impl NodeHost {
             .upstream_builder(relation)
             .is_some_and(|id| self.compiler.manifest[id].is_ephemeral());
         if comparable && !is_ephemeral && !self.is_being_built(relation) {
-            self.session.assume(Assumption::ColumnType {
-                relation: relation.clone(),
-                column: column.into(),
-                data_type: data_type.clone(),
-            });
+            self.session.assume(Assumption::ColumnTypes(
+                relation.clone(),
+                vec![(column.into(), data_type.to_string())],
+            ));
         }
         Ok(data_type)
     }

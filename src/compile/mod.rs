@@ -4,6 +4,7 @@ mod host;
 mod lookups;
 mod node;
 mod query;
+mod statements;
 mod unit_test;
 
 use std::collections::BTreeSet;
@@ -11,15 +12,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
+pub use statements::Action;
 pub use unit_test::{Fixture, UnitTest};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
-use crate::ir::Probe;
-use crate::ir::SnapshotExpressions;
 use crate::ir::spec::Origin;
-use crate::ir::{Guarded, Query, Rows};
-use crate::live::{Effect, Explored};
+use crate::ir::{ForeignTable, Guarded, Probe, Rows, SnapshotExpressions, Statement, UserSql};
+
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
 use crate::seed::Survey;
@@ -35,7 +35,7 @@ pub struct Compiled {
     pub id: NodeId,
     pub body: Body,
     /// What rendering the body left for the script to do first.
-    pub effects: Vec<Guarded<Effect>>,
+    pub actions: Vec<Guarded<Action>>,
     /// The columns of the relation that it builds.
     pub columns: Option<Columns>,
     /// `sql_header` is the last of these.
@@ -48,23 +48,37 @@ pub struct Compiled {
     /// For `persist_docs`: the relation's description under `None`, and its columns'.
     pub descriptions: Vec<(Option<String>, String)>,
     /// Each foreign key's `to` as written, with its relation.
-    pub foreign_tables: Vec<(String, String)>,
+    pub foreign_tables: Vec<(String, ForeignTable)>,
 }
 
 #[derive(Debug)]
 pub enum Body {
-    /// A model or a data test. Each alternative has its own columns.
-    Query(Query, Vec<Option<Columns>>),
-    Snapshot(Query, Option<Columns>, SnapshotExpressions),
+    /// A model or a data test.
+    Query(Branches),
+    Snapshot(Branches, SnapshotExpressions),
     Seed(Rows, Arc<Survey>),
     UnitTest(UnitTest),
     /// A project hook, which is among the pre-hooks.
     Nothing,
 }
 
+/// Every form that a query takes. The first is the first build's.
+pub type Branches = Vec<Guarded<Branch>>;
+
+/// One form of a query, with what its syntax tree showed.
+#[derive(Debug, Clone)]
+pub struct Branch {
+    pub sql: UserSql,
+    pub columns: Option<Columns>,
+    /// It groups by the columns of the model's `unique_key`, and by nothing else.
+    pub is_grouped_by_key: bool,
+}
+
 #[derive(Debug)]
 pub struct Hook {
-    pub rendered: Explored<String>,
+    /// What rendering it left for the script to do first.
+    pub actions: Vec<Guarded<Action>>,
+    pub branches: Vec<Guarded<Vec<Statement>>>,
     pub in_transaction: bool,
     pub origin: Origin,
 }

@@ -4,20 +4,18 @@ use std::sync::Arc;
 
 use super::host::NodeHost;
 use super::query::Inlined;
-use super::{Body, Compiled, Compiler, Finished, Hook, unit_test};
+use super::{Body, Branch, Branches, Compiled, Compiler, Finished, Hook, statements, unit_test};
 use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::Placeholders;
-use crate::ir::SnapshotExpressions;
 use crate::ir::spec::{self, Materialization, Origin, Snapshot};
-use crate::ir::{self, Guarded, Query, Rows};
+use crate::ir::{Guarded, Rows, SnapshotExpressions, UserSql};
 use crate::jinja::{Map, Mode, Template};
 use crate::live::{Effect, Explored, Session};
 use crate::manifest::{GenericTest, Kind, Node, NodeId, Resource, Subject, read_hook};
+use crate::sql::Fault;
 use crate::sql::{Column, Columns, RelationKind, types};
 
 type Rendered = (Body, Vec<Guarded<Effect>>, Option<Columns>);
-
-type Queries = (Query, Vec<Option<Columns>>, Vec<Guarded<Effect>>);
 
 /// `None` for a node that is not selected, has no script, or fails.
 pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> {
@@ -107,7 +105,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
                 .results
                 .first()
                 .map(|only| only.item.clone())
-                .filter(|only| fixed && !ir::has_placeholders(&only.sql));
+                .filter(|only| fixed && only.sql.is_fixed());
             Ok((
                 Body::Nothing,
                 vec![],
@@ -119,21 +117,21 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
         }
         Resource::Model(template) | Resource::SingularTest(template) => {
             locked(&host.state).windowed = host.is_microbatch();
-            let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
+            let (query, effects) = queries(host, |mode| host.query_of(template, mode))?;
             locked(&host.state).windowed = false;
-            let built = contract_columns(host).or_else(|| columns.first().cloned().flatten());
-            Ok((Body::Query(query, columns), effects, built))
+            let built = contract_columns(host).or_else(|| first_columns(&query));
+            Ok((Body::Query(query), effects, built))
         }
         Resource::GenericTest(test) => {
-            let (query, columns, effects) = queries(host, |mode| generic_test(host, test, mode))?;
-            Ok((Body::Query(query, columns), effects, None))
+            let (query, effects) = queries(host, |mode| generic_test(host, test, mode))?;
+            Ok((Body::Query(query), effects, None))
         }
         Resource::Snapshot(template) => {
             let Some(snapshot) = node.spec.snapshot() else {
                 return Ok((Body::Nothing, vec![], None));
             };
-            let (query, columns, effects) = queries(host, |mode| host.query_of(template, mode))?;
-            let columns = columns.into_iter().next().flatten();
+            let (query, effects) = queries(host, |mode| host.query_of(template, mode))?;
+            let columns = first_columns(&query);
             let added = &snapshot.added_columns;
             let stored = columns.as_ref().map(|own| {
                 own.iter()
@@ -142,7 +140,7 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
                     .collect()
             });
             Ok((
-                Body::Snapshot(query, columns, snapshot_expressions(host, snapshot)?),
+                Body::Snapshot(query, snapshot_expressions(host, snapshot)?),
                 effects,
                 stored,
             ))
@@ -186,29 +184,24 @@ fn body(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Rendered> {
     }
 }
 
-/// Every form that a query takes, with the columns of each. The first is the first build's.
+fn first_columns(branches: &Branches) -> Option<Columns> {
+    branches.first()?.item.columns.clone()
+}
+
+/// Every form that a query takes, and what rendering it left for the script to do.
 pub(super) fn queries(
     host: &Arc<NodeHost>,
     render: impl Fn(Mode) -> Result<Inlined>,
-) -> Result<Queries> {
-    let same = |a: &(String, _), b: &(String, _)| a.0 == b.0;
+) -> Result<(Branches, Vec<Guarded<Effect>>)> {
+    let same = |a: &Branch, b: &Branch| a.sql == b.sql;
     let Explored { effects, results } = host.explore(&host.node().place, same, |mode| {
         let query = render(mode)?;
         let mut state = locked(&host.state);
         state.own_columns = state.own_columns.take().or(query.columns.clone());
         drop(state);
-        Ok((host.with_inputs(&query, mode)?, query.columns))
+        host.branch(query, mode)
     })?;
-    let (query, columns) = results
-        .into_iter()
-        .map(
-            |Guarded {
-                 when,
-                 item: (sql, columns),
-             }| (Guarded { when, item: sql }, columns),
-        )
-        .unzip();
-    Ok((query, columns, effects))
+    Ok((results, effects))
 }
 
 fn generic_test(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<Inlined> {
@@ -301,21 +294,20 @@ fn snapshot_expressions(host: &Arc<NodeHost>, snapshot: &Snapshot) -> Result<Sna
                 .to_string(),
         )
     };
+    let mut version: Vec<String> = snapshot
+        .key
+        .iter()
+        .map(|part| dialect.key_part(part))
+        .collect();
+    version.push(updated_at.clone());
+    let deletion = vec![dialect.column(&snapshot.added_columns.id), now.clone()];
+
+    let cut = |sql| UserSql::new(sql, dialect.syntax());
     Ok(SnapshotExpressions {
-        version_id: hash(
-            snapshot
-                .key
-                .iter()
-                .map(|part| dialect.key_part(part))
-                .chain([updated_at.clone()])
-                .collect(),
-        )?,
-        deletion_id: hash(vec![
-            dialect.column(&snapshot.added_columns.id),
-            now.clone(),
-        ])?,
-        now,
-        updated_at,
+        version_id: cut(hash(version)?),
+        deletion_id: cut(hash(deletion)?),
+        now: cut(now),
+        updated_at: cut(updated_at),
     })
 }
 
@@ -327,6 +319,7 @@ fn complete(
     columns: Option<Columns>,
 ) -> Result<Compiled> {
     let node = host.node();
+    let dialect = host.compiler.manifest.dialect;
     locked(&host.state).own_columns = columns.clone();
     host.session.allow_placeholders(
         host.compiler.manifest.dialect.facts().placeholders == Placeholders::Everywhere,
@@ -353,7 +346,10 @@ fn complete(
                 let table = host
                     .render(Mode::Execute)
                     .text(&node.foreign_table_template(to))?;
-                foreign_tables.push((to.to_owned(), table));
+                foreign_tables.push((
+                    to.to_owned(),
+                    statements::foreign_table(table, dialect.syntax()),
+                ));
             }
         }
     } else if node.kind() == Kind::Test {
@@ -364,7 +360,8 @@ fn complete(
         run_id: host.session.settled_id(),
         id: host.id,
         body,
-        effects,
+        actions: statements::actions(effects, dialect)
+            .map_err(|fault| Diagnostic::error(fault.message))?,
         columns,
         pre_hooks,
         post_hooks,
@@ -381,6 +378,10 @@ fn hook(
     origin: Origin,
 ) -> Result<Hook> {
     let dialect = host.compiler.manifest.dialect;
+    let invalid = |fault: Fault| {
+        let message = format!("in a hook of `{}`: {}", host.node().label(), fault.message);
+        Diagnostic::error(message).at(template.place())
+    };
     let rendered = host.explore(
         &template.place(),
         |a: &String, b| a.trim() == b.trim(),
@@ -395,22 +396,21 @@ fn hook(
                     inner.in_transaction,
                 );
             }
-            let invalid = |fault: crate::sql::Fault| {
-                Diagnostic::error(format!(
-                    "in a hook of `{}`: {}",
-                    host.node().label(),
-                    fault.message
-                ))
-                .at(template.place())
-            };
+            // A branch whose SQL is broken fails only the runs that take it.
             crate::sql::statements(&text, dialect.syntax()).map_err(invalid)?;
             Ok(host
                 .session
                 .settled(dialect.with_native_casts(&text).map_err(invalid)?))
         },
     )?;
+
+    let mut branches = vec![];
+    for branch in &rendered.results {
+        branches.push(branch.with(statements::statements(&branch.item, dialect).map_err(invalid)?));
+    }
     Ok(Hook {
-        rendered,
+        actions: statements::actions(rendered.effects, dialect).map_err(invalid)?,
+        branches,
         in_transaction,
         origin,
     })

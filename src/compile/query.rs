@@ -4,21 +4,24 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Compiler;
 use super::host::NodeHost;
+use super::{Branch, Compiler};
 use crate::diagnostic::{Diagnostic, Level, Location, Result, locked};
-use crate::ir::Placeholder;
+use crate::ir::{UserSql, has_placeholders};
 use crate::jinja::{Mode, Template};
 use crate::limits;
 use crate::manifest::NodeId;
+use crate::sql::edit::KeyPart;
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, edit};
 
 /// A query without the CTEs that it names.
 #[derive(Debug, Clone)]
 pub(super) struct Inlined {
-    pub sql: String,
+    pub sql: UserSql,
     pub needs: Vec<NodeId>,
     pub columns: Option<Columns>,
+    /// See [`Branch::is_grouped_by_key`]. `None` if the query was not parsed.
+    is_grouped_by_key: Option<bool>,
 }
 
 pub(super) fn cte_name(compiler: &Compiler, id: NodeId, windowed: bool) -> String {
@@ -73,9 +76,14 @@ impl NodeHost {
         };
         let query = CheckedQuery::new(text, dialect.syntax()).map_err(error)?;
         let mut columns = None;
+        let mut is_grouped_by_key = None;
         if parses && !self.session.is_void() && !self.node().spec.skips_sql_check {
             let parsed = query.parse().map_err(error)?;
             columns = parsed.columns(dialect.syntax(), &|name| self.columns_named(name));
+            is_grouped_by_key = Some(
+                self.key_columns()
+                    .is_some_and(|key| parsed.is_grouped_by(&key, dialect.syntax())),
+            );
             if let ParsedQuery::Unknown(fault) = parsed {
                 let message = format!(
                     "delsert cannot parse `{}`, so its SQL is written unchecked: {}",
@@ -101,36 +109,64 @@ impl NodeHost {
         let sql = self
             .session
             .settled(dialect.with_native_casts(query.text()).map_err(moved)?);
+        let sql = UserSql::new(sql, dialect.syntax());
+
         // A fetched value outside quotes may be any SQL at all, columns included.
-        let has_loose_placeholder = || {
-            crate::ir::pieces(&sql, dialect.syntax())
-                .iter()
-                .any(|piece| {
-                    matches!(
-                        piece,
-                        crate::ir::Piece::Value(
-                            Placeholder::Fetched { .. },
-                            crate::ir::Enclosure::Nothing
-                        )
-                    )
-                })
-        };
         let columns = columns.filter(|columns| {
-            !crate::ir::has_placeholders(&sql)
-                || !has_loose_placeholder() && !columns.names().any(crate::ir::has_placeholders)
+            sql.is_fixed() || !sql.has_loose_value() && !columns.names().any(has_placeholders)
         });
         Ok(Inlined {
             sql,
             needs: std::mem::take(&mut locked(&self.state).inlined),
             columns,
+            is_grouped_by_key,
         })
     }
 
-    /// The whole query, with a CTE for each input that needs one.
-    pub fn with_inputs(&self, query: &Inlined, mode: Mode) -> Result<String> {
-        if query.needs.is_empty() {
-            return Ok(query.sql.clone());
+    /// The names of an incremental model's key, if it is made of columns.
+    fn key_columns(&self) -> Option<Vec<String>> {
+        let mut names = vec![];
+        for part in &self.node().spec.incremental()?.key {
+            let KeyPart::Column(name) = part else {
+                return None;
+            };
+            names.push(name.clone());
         }
+        Some(names).filter(|names| !names.is_empty())
+    }
+
+    /// The query as its script runs it.
+    pub fn branch(&self, query: Inlined, mode: Mode) -> Result<Branch> {
+        let syntax = self.compiler.manifest.dialect.syntax();
+        let mut sql = query.sql.clone();
+        let mut is_grouped_by_key = query.is_grouped_by_key;
+        if !query.needs.is_empty() {
+            // The grouping may be in an ephemeral model, which the query's own tree lacks.
+            sql = UserSql::new(self.with_inputs(&query, mode)?, syntax);
+            is_grouped_by_key = None;
+        }
+        Ok(Branch {
+            is_grouped_by_key: is_grouped_by_key.unwrap_or_else(|| self.is_grouped_by_key(&sql)),
+            sql,
+            columns: query.columns,
+        })
+    }
+
+    fn is_grouped_by_key(&self, sql: &UserSql) -> bool {
+        let syntax = self.compiler.manifest.dialect.syntax();
+        let Some(key) = self.key_columns() else {
+            return false;
+        };
+        match CheckedQuery::new(sql.as_str(), syntax) {
+            Ok(query) if query.has_word("group") => query
+                .parse()
+                .is_ok_and(|tree| tree.is_grouped_by(&key, syntax)),
+            _ => false,
+        }
+    }
+
+    /// The whole query, with a CTE for each input that needs one.
+    fn with_inputs(&self, query: &Inlined, mode: Mode) -> Result<String> {
         let (compiler, dialect) = (&self.compiler, self.compiler.manifest.dialect);
         let (mut inlined, mut seen, mut size) = (vec![], FxHashSet::default(), 0);
         let mut pending: Vec<NodeId> = query
@@ -143,8 +179,8 @@ impl NodeHost {
             if seen.insert(id) {
                 let body = self.ephemeral(id, mode)?;
                 pending.extend(&body.needs);
-                size += body.sql.len();
-                inlined.push((id, body.sql));
+                size += body.sql.as_str().len();
+                inlined.push((id, body.sql.as_str().to_owned()));
             }
             if size > limits::RENDERED_BYTES {
                 let message = format!(
@@ -179,7 +215,7 @@ impl NodeHost {
                 crate::dialect::standard::rows_in_batch(&whole, &column.value),
             ));
         }
-        Ok(edit::with_ctes(&query.sql, &ctes, dialect.syntax()))
+        Ok(edit::with_ctes(query.sql.as_str(), &ctes, dialect.syntax()))
     }
 
     fn ephemeral(&self, id: NodeId, mode: Mode) -> Result<Inlined> {

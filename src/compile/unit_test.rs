@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use minijinja::value::ValueKind;
+
+use super::Branches;
 use super::host::{NodeHost, Pretence};
 use super::node::queries;
 use crate::diagnostic::{Diagnostic, Result, locked};
-use crate::ir::{self, FIRST_BUILD, Guarded, Query};
+use crate::ir::{self, FIRST_BUILD, Guarded, Literal, UserSql, WorkTable};
+use crate::jinja::python;
 use crate::jinja::{Mode, RelationValue, Template, Value};
 use crate::live::Effect;
 use crate::manifest::{FixtureSpec, GivenInput, Node, NodeId};
@@ -13,17 +17,25 @@ use crate::sql::Columns;
 
 #[derive(Debug)]
 pub struct UnitTest {
-    /// Each input's work table, with its rows.
-    pub given: Vec<(String, Fixture)>,
-    pub query: Query,
+    pub given: Vec<Given>,
+    pub query: Branches,
     pub expected: Fixture,
+}
+
+/// An input of the model, as the test gives it.
+#[derive(Debug)]
+pub struct Given {
+    pub table: WorkTable,
+    pub fixture: Fixture,
+    /// A query with the columns of the real input.
+    pub real: Branches,
 }
 
 #[derive(Debug)]
 pub enum Fixture {
-    /// Each row is its values by column. The query has the columns of the real thing.
-    Rows(Vec<Vec<(String, Value)>>, Query),
-    Query(String, Option<Columns>),
+    /// Each row is its values by column.
+    Rows(Vec<Vec<(String, Literal)>>),
+    Query(UserSql, Option<Columns>),
 }
 
 pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Effect>>)> {
@@ -57,16 +69,17 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
                 )
             }
         };
-        effects.extend(ir::given(&shape.2, FIRST_BUILD));
-        let table = format!("given_{}", at + 1);
+        effects.extend(ir::given(&shape.1, FIRST_BUILD));
+        let table = WorkTable::Given(at + 1);
         tables.push((
             id,
-            dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), &table)),
+            dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), table)),
         ));
-        given.push((
+        given.push(Given {
             table,
-            fixture(test, rows, ir::given(&shape.0, FIRST_BUILD))?,
-        ));
+            fixture: fixture(test, rows)?,
+            real: ir::given(&shape.0, FIRST_BUILD),
+        });
     }
     let pretence = Pretence {
         tables,
@@ -74,7 +87,7 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
     };
     let host = NodeHost::new(compiler, model, &test.session, Some(pretence));
     locked(&host.state).own_columns = locked(&real.state).own_columns.clone();
-    let (query, _, own_effects) = queries(&host, |mode| host.query_of(template, mode))?;
+    let (query, own_effects) = queries(&host, |mode| host.query_of(template, mode))?;
     // What the model asks of the database, it asks of the given rows. The real relations need no check.
     effects.extend(own_effects);
     effects.retain(|effect| !matches!(effect.item, Effect::Assume(_)));
@@ -82,7 +95,7 @@ pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Eff
         UnitTest {
             given,
             query,
-            expected: fixture(test, spec.expected, vec![])?,
+            expected: fixture(test, spec.expected)?,
         },
         effects,
     ))
@@ -126,12 +139,28 @@ fn input_node(
     })
 }
 
-fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec, shape: Query) -> Result<Fixture> {
+fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec) -> Result<Fixture> {
     match spec {
-        FixtureSpec::Rows(rows) => Ok(Fixture::Rows(rows, shape)),
+        FixtureSpec::Rows(rows) => Ok(Fixture::Rows(rows.into_iter().map(cells).collect())),
         FixtureSpec::Sql(sql) => {
             let query = test.checked(&sql, true, &|_| test.node().place.clone())?;
             Ok(Fixture::Query(query.sql, query.columns))
         }
+    }
+}
+
+fn cells(row: Vec<(String, Value)>) -> Vec<(String, Literal)> {
+    row.into_iter()
+        .map(|(column, value)| (column, literal(&value)))
+        .collect()
+}
+
+fn literal(value: &Value) -> Literal {
+    let json = || python::json(value, false, None).unwrap_or_default();
+    match value.kind() {
+        ValueKind::None | ValueKind::Undefined => Literal::Null,
+        ValueKind::Bool | ValueKind::Number => Literal::Bare(json()),
+        ValueKind::String | ValueKind::Plain => Literal::Text(value.to_string()),
+        _ => Literal::Text(json()),
     }
 }

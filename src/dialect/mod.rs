@@ -1,4 +1,4 @@
-//! Facts and wording, per engine. Nothing outside this module knows which engine it compiles for.
+//! What each engine can do, and its SQL for the steps. Nothing outside this module knows which engine it compiles for.
 
 mod client;
 mod duckdb;
@@ -11,6 +11,7 @@ mod rows;
 mod script;
 mod sqlite;
 pub mod standard;
+mod templates;
 mod trino;
 
 use std::fmt::Debug;
@@ -21,7 +22,7 @@ pub use profile::{ProfileEntry, ProfileFields};
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::ir::{self, Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
@@ -98,16 +99,10 @@ pub trait Dialect: Debug + Send + Sync {
     fn facts(&self) -> &'static Facts;
 
     /// Writes steps that apply whole or not at all.
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()>;
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()>;
 
     /// A table that lives only while the script of `owner` runs.
-    fn work_table(&self, owner: &Relation, purpose: &str) -> Relation;
+    fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation;
 
     fn seed_type(&self, cells: CellType) -> &'static str;
 
@@ -123,7 +118,7 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands for it.
-    fn is_past(&self, time: &str) -> String;
+    fn is_past(&self, time: &str) -> Sql;
 
     fn syntax(&self) -> &'static Syntax {
         &self.facts().syntax
@@ -148,17 +143,12 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// Writes a unit that cannot be part of a transaction.
-    fn bare(&self, _plan: &Plan, statement: &str, script: &mut Script) {
-        script.push(&format!("{statement};\n"));
+    fn bare(&self, _plan: &Plan, statement: &ir::Statement, script: &mut Script) {
+        script.push(&format!("{};\n", statement.text()));
     }
 
     /// Writes what has to follow a plan's last unit.
     fn after_units(&self, _plan: &Plan, _script: &mut Script) {}
-
-    /// A statement that [stands alone](Dialect::stands_alone), with what puts it under these settings.
-    fn in_session(&self, _settings: &[Setting], statement: &str) -> String {
-        statement.to_owned()
-    }
 
     /// What puts a probe under these settings, once its transaction has begun.
     fn probe_session(&self, _settings: &[Setting]) -> String {
@@ -191,14 +181,20 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     fn name_of(&self, relation: &Relation) -> String {
-        match self.facts().names_databases {
-            true => relation.render(self.syntax()),
-            false => Relation {
-                database: String::new(),
-                ..relation.clone()
-            }
-            .render(self.syntax()),
+        if self.facts().names_databases {
+            relation.render(self.syntax())
+        } else {
+            self.name_in_database(relation)
         }
+    }
+
+    /// The name without its database.
+    fn name_in_database(&self, relation: &Relation) -> String {
+        let local = Relation {
+            database: String::new(),
+            ..relation.clone()
+        };
+        local.render(self.syntax())
     }
 
     /// A name that can only be that of a temporary object.
@@ -211,8 +207,8 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// A table as a foreign key names it.
-    fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
-        name
+    fn referenced_table(&self, relation: &Relation) -> String {
+        self.name_of(relation)
     }
 
     fn column(&self, name: &str) -> String {
@@ -259,15 +255,12 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// Joins the texts of a group, which arrive in order unless `sorted` asks for that of their bytes.
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
-        format!(
-            "string_agg({text}, {}{})",
-            self.literal(separator),
-            if sorted {
-                format!(" order by {text} collate \"C\"")
-            } else {
-                String::new()
-            }
-        )
+        let separator = self.literal(separator);
+        if sorted {
+            format!("string_agg({text}, {separator} order by {text} collate \"C\")")
+        } else {
+            format!("string_agg({text}, {separator})")
+        }
     }
 
     /// Two parts of a key are equal, and neither is NULL. `stored` is the table's.

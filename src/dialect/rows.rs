@@ -21,35 +21,49 @@ pub struct Inserts {
 
 impl Inserts {
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut statement, mut is_header, mut failure) = (String::new(), true, None);
-        let mut flush = |statement: &mut String| {
-            let written = [&self.head, &*statement, &self.tail]
-                .into_iter()
-                .filter(|_| !statement.is_empty())
-                .try_for_each(|text| out.write_all(text.as_bytes()));
-            statement.clear();
-            written
-        };
+        let mut values = String::new();
+        let mut is_header = true;
+        let mut written = Ok(());
         let read = self.rows.csv.read(|record, _| {
-            if !std::mem::take(&mut is_header) && record.len() >= self.rows.types.len() {
-                statement.push_str(if statement.is_empty() { "(" } else { ",\n(" });
-                for (at, (text, cell_type)) in record.iter().zip(&self.rows.types).enumerate() {
-                    statement.push_str(if at == 0 { "" } else { ", " });
-                    self.push_value(&mut statement, text, *cell_type);
-                }
-                statement.push(')');
+            if !is_header && record.len() >= self.rows.types.len() {
+                self.push_row(&mut values, record);
             }
-            failure = (statement.len() >= STATEMENT_BYTES)
-                .then(|| flush(&mut statement).err())
-                .flatten();
-            if failure.is_some() {
-                Err(Diagnostic::fatal(""))
-            } else {
-                Ok(())
+            is_header = false;
+            if values.len() >= STATEMENT_BYTES {
+                written = self.flush(&mut values, out);
+            }
+            match &written {
+                Ok(()) => Ok(()),
+                Err(error) => Err(Diagnostic::fatal(error.to_string())),
             }
         });
-        failure.map_or_else(|| read.map_err(io::Error::other), Err)?;
-        flush(&mut statement)
+
+        // The writer's own error keeps its kind, which tells a closed pipe from a full disk.
+        written?;
+        read.map_err(io::Error::other)?;
+        self.flush(&mut values, out)
+    }
+
+    /// Writes the rows so far as one statement.
+    fn flush(&self, values: &mut String, out: &mut dyn Write) -> io::Result<()> {
+        if !values.is_empty() {
+            out.write_all(self.head.as_bytes())?;
+            out.write_all(values.as_bytes())?;
+            out.write_all(self.tail.as_bytes())?;
+            values.clear();
+        }
+        Ok(())
+    }
+
+    fn push_row(&self, values: &mut String, record: &csv::StringRecord) {
+        values.push_str(if values.is_empty() { "(" } else { ",\n(" });
+        for (at, (text, cell_type)) in record.iter().zip(&self.rows.types).enumerate() {
+            if at > 0 {
+                values.push_str(", ");
+            }
+            self.push_value(values, text, *cell_type);
+        }
+        values.push(')');
     }
 
     fn push_value(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {

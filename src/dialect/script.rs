@@ -128,29 +128,6 @@ impl Script {
             .iter()
             .try_for_each(|part| part.write_to(out, client))
     }
-
-    /// Appends `template` with each `{{name}}` replaced. The value named `query` is the user's.
-    pub(super) fn fill(&mut self, template: &str, values: &[(&str, &str)]) {
-        let mut rest = template;
-        while let Some((before, (name, after))) = rest
-            .split_once("{{")
-            .and_then(|(before, rest)| Some((before, rest.split_once("}}")?)))
-        {
-            self.push(before);
-            let value = values
-                .iter()
-                .find(|(known, _)| *known == name)
-                .map(|(_, value)| *value);
-            debug_assert!(value.is_some(), "no value for {name}");
-            if name == "query" {
-                self.parts.extend(value.map(|sql| Part::Query(sql.into())))
-            } else {
-                self.push(value.unwrap_or_default())
-            }
-            rest = after;
-        }
-        self.push(rest);
-    }
 }
 
 /// Much quicker than parsing the file. One that cannot be read counts as not ASCII, and the parser then says why.
@@ -168,45 +145,6 @@ fn is_ascii_file(path: &Path) -> bool {
     }
 }
 
-/// A `.sql` file of templates, each under a line `--- name`.
-pub(super) struct Templates(pub &'static str);
-
-impl Templates {
-    pub fn get(&self, name: &str) -> &'static str {
-        let found = self
-            .0
-            .split("\n--- ")
-            .find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'));
-        debug_assert!(found.is_some(), "no section {name}");
-        found.unwrap_or_default().trim_end()
-    }
-
-    /// The statements of a section, without their semicolons.
-    pub fn statements(&self, name: &str) -> impl Iterator<Item = &'static str> + use<> {
-        self.get(name).trim_end_matches(';').split(";\n")
-    }
-
-    pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
-        filled(self.get(name), values)
-    }
-}
-
-pub(super) fn filled(template: &str, values: &[(&str, &str)]) -> String {
-    let mut script = Script::default();
-    script.fill(template, values);
-    script
-        .parts
-        .into_iter()
-        .filter_map(|part| {
-            if let Part::Text(text) | Part::Query(text) = part {
-                Some(text)
-            } else {
-                None
-            }
-        })
-        .collect()
-}
-
 /// A dollar quote that nothing in the text can close.
 pub(super) fn dollar_tag(word: &str, contains: impl Fn(&str) -> bool) -> String {
     let mut tag = format!("${word}");
@@ -222,15 +160,16 @@ pub(super) fn time_format(
     fields: [&str; 7],
     literal: impl Fn(char) -> String,
 ) -> String {
-    let (mut text, mut chars) = (String::new(), format.chars());
-    while let Some(c) = chars.next() {
-        match (c == '%')
-            .then(|| chars.next())
-            .flatten()
-            .and_then(|field| "YmdHMSf".find(field))
-        {
+    let mut text = String::new();
+    let mut characters = format.chars();
+    while let Some(character) = characters.next() {
+        let mut field = None;
+        if character == '%' {
+            field = characters.next().and_then(|letter| "YmdHMSf".find(letter));
+        }
+        match field {
             Some(at) => text.push_str(fields[at]),
-            None => text.push_str(&literal(c)),
+            None => text.push_str(&literal(character)),
         }
     }
     text

@@ -1,13 +1,48 @@
-//! The columns and expressions of a dbt snapshot.
+//! A dbt snapshot: a table with a row for each version of each key.
 
-/// What a project may word for itself in a snapshot.
-#[derive(Debug)]
+use super::UserSql;
+use crate::sql::edit::KeyPart;
+
+#[derive(Debug, PartialEq)]
+pub struct History {
+    pub key: Vec<KeyPart>,
+    pub change: Change,
+    pub added: HistoryColumns,
+    pub expressions: SnapshotExpressions,
+    /// dbt's `dbt_valid_to_current`.
+    pub open_end: Option<UserSql>,
+}
+
+impl History {
+    /// Whether the script has to work out which columns to compare.
+    pub fn finds_columns(&self) -> bool {
+        matches!(self.change, Change::Found { .. })
+    }
+}
+
+/// What makes a source row a new version.
+#[derive(Debug, PartialEq)]
+pub enum Change {
+    /// A later `updated_at`.
+    Newer,
+    /// A difference in one of these columns.
+    Listed(Vec<String>),
+    /// The same, where the script works out the columns.
+    /// See [`Placeholder::Changed`](super::Placeholder::Changed).
+    Found {
+        columns: Vec<String>,
+        except: Vec<String>,
+    },
+}
+
+/// The expressions that a project's config and macros may set.
+#[derive(Debug, Clone, PartialEq)]
 pub struct SnapshotExpressions {
-    pub now: String,
-    pub updated_at: String,
-    pub version_id: String,
+    pub now: UserSql,
+    pub updated_at: UserSql,
+    pub version_id: UserSql,
     /// The id of the version that records a deletion.
-    pub deletion_id: String,
+    pub deletion_id: UserSql,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,7 +53,7 @@ pub enum HardDeletes {
 }
 
 /// The columns that a dbt snapshot adds, by their stored names.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct HistoryColumns {
     pub id: String,
     pub updated_at: String,

@@ -1,9 +1,12 @@
 //! Places in SQL text for values that only the run knows.
 //!
-//! A placeholder travels through templates as a marker: a short text that says all there is to know about it.
+//! A placeholder travels through templates as a marker: a short text that says all there is to know
+//! about it. [`UserSql`](super::UserSql) cuts the markers out of the rendered text.
 
-use crate::sql::scan::{Kind, Scanner};
-use crate::sql::{PLACEHOLDER, Syntax};
+use std::ops::Range;
+
+use crate::sql::scan::{Kind, Token};
+use crate::sql::{PLACEHOLDER, Syntax, hexadecimal};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Placeholder {
@@ -12,11 +15,12 @@ pub enum Placeholder {
         reading: usize,
     },
     RunId,
-    /// These three are UTC times, written by a `strftime` format.
+    /// This and the next two are UTC times, written by a `strftime` format.
     RunStart(String),
     BatchStart(String),
     BatchEnd(String),
-    /// A condition: the batch's row `s` differs from the stored row `t` in one of these columns. None means all.
+    /// A condition: the batch's row `s` differs from the stored row `t` in one of `columns`. If
+    /// there are none, that means all but those in `except`.
     Changed {
         columns: Vec<String>,
         except: Vec<String>,
@@ -26,7 +30,7 @@ pub enum Placeholder {
 impl Placeholder {
     pub fn marker(&self) -> String {
         // Hexadecimal keeps the marker one word to the SQL scanner.
-        let hex = |text: &str| crate::sql::hexadecimal(text.as_bytes());
+        let hex = |text: &str| hexadecimal(text.as_bytes());
         let code = match self {
             Self::Fetched { fetch, reading } => format!("f{fetch}_{reading}"),
             Self::RunId => "i".to_owned(),
@@ -41,24 +45,6 @@ impl Placeholder {
     }
 
     fn parse(code: &str) -> Option<Self> {
-        let text = |hex: &str| {
-            String::from_utf8(
-                (0..hex.len())
-                    .step_by(2)
-                    .map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok())
-                    .collect::<Option<_>>()?,
-            )
-            .ok()
-        };
-        let names = |hex: &str| {
-            Some(
-                text(hex)?
-                    .split('\0')
-                    .filter(|name| !name.is_empty())
-                    .map(String::from)
-                    .collect(),
-            )
-        };
         let (kind, rest) = code.split_at_checked(1)?;
         Some(match (kind, rest.split_once('_')) {
             ("f", Some((fetch, reading))) => Self::Fetched {
@@ -66,32 +52,41 @@ impl Placeholder {
                 reading: reading.parse().ok()?,
             },
             ("c", Some((columns, except))) => Self::Changed {
-                columns: names(columns)?,
-                except: names(except)?,
+                columns: decode_names(columns)?,
+                except: decode_names(except)?,
             },
             ("i", _) => Self::RunId,
-            ("r", _) => Self::RunStart(text(rest)?),
-            ("s", _) => Self::BatchStart(text(rest)?),
-            ("e", _) => Self::BatchEnd(text(rest)?),
+            ("r", _) => Self::RunStart(decode(rest)?),
+            ("s", _) => Self::BatchStart(decode(rest)?),
+            ("e", _) => Self::BatchEnd(decode(rest)?),
             _ => return None,
         })
     }
 
     /// Each placeholder in `text`, with the range of its marker.
-    pub fn all_in(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, Self)> {
+    pub fn all_in(text: &str) -> impl Iterator<Item = (Range<usize>, Self)> {
         text.match_indices(PLACEHOLDER.0)
             .filter_map(|(start, opening)| {
                 let rest = &text[start + opening.len()..];
-                let code = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?];
-                rest[code.len()..]
-                    .starts_with(PLACEHOLDER.1)
-                    .then_some(())?;
-                Some((
-                    start..start + opening.len() + code.len() + PLACEHOLDER.1.len_utf8(),
-                    Self::parse(code)?,
-                ))
+                let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
+                let after = rest[length..].strip_prefix(PLACEHOLDER.1)?;
+                let end = text.len() - after.len();
+                Some((start..end, Self::parse(&rest[..length])?))
             })
     }
+}
+
+fn decode(hex: &str) -> Option<String> {
+    let mut bytes = vec![];
+    for at in (0..hex.len()).step_by(2) {
+        bytes.push(u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()?);
+    }
+    String::from_utf8(bytes).ok()
+}
+
+fn decode_names(hex: &str) -> Option<Vec<String>> {
+    let joined = decode(hex)?;
+    Some(joined.split_terminator('\0').map(String::from).collect())
 }
 
 pub fn has_placeholders(text: &str) -> bool {
@@ -102,7 +97,7 @@ pub fn has_placeholders(text: &str) -> bool {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Enclosure {
     Nothing,
-    /// Between these quotes; `backslashes` if that character escapes there too.
+    /// Between these quotes. With `backslashes`, that character escapes there too.
     Quotes {
         quote: char,
         backslashes: bool,
@@ -110,37 +105,26 @@ pub enum Enclosure {
     DollarQuotes,
 }
 
-#[derive(Debug)]
-pub enum Piece<'a> {
-    Text(&'a str),
-    Value(Placeholder, Enclosure),
-}
+impl Enclosure {
+    /// The quotes of a plain string.
+    pub const STRING: Self = Self::Quotes {
+        quote: '\'',
+        backslashes: false,
+    };
 
-/// SQL cut at its placeholders. A placeholder in a comment is left out.
-pub fn pieces<'a>(sql: &'a str, syntax: &Syntax) -> Vec<Piece<'a>> {
-    let (mut pieces, mut at) = (vec![], 0);
-    let mut tokens = Scanner::new(sql, syntax).flatten().peekable();
-    for (range, placeholder) in Placeholder::all_in(sql) {
-        pieces.push(Piece::Text(&sql[at..range.start]));
-        at = range.end;
-        while tokens.next_if(|token| token.end() <= range.start).is_some() {}
-        let Some(token) = tokens.peek().filter(|token| token.start <= range.start) else {
-            continue;
-        };
-        let enclosure = match (token.kind, token.text.chars().next_back()) {
-            (Kind::String, Some('$')) => Enclosure::DollarQuotes,
-            (Kind::String, Some(quote)) => Enclosure::Quotes {
+    /// The enclosure of a marker that is part of this token.
+    pub(super) fn of(token: &Token, syntax: &Syntax) -> Self {
+        match (token.kind, token.text.chars().next_back()) {
+            (Kind::String, Some('$')) => Self::DollarQuotes,
+            (Kind::String, Some(quote)) => Self::Quotes {
                 quote,
                 backslashes: syntax.backslash_escapes || token.text.starts_with(['e', 'E']),
             },
-            (Kind::QuotedName, Some(quote)) => Enclosure::Quotes {
+            (Kind::QuotedName, Some(quote)) => Self::Quotes {
                 quote,
                 backslashes: false,
             },
-            _ => Enclosure::Nothing,
-        };
-        pieces.push(Piece::Value(placeholder, enclosure));
+            _ => Self::Nothing,
+        }
     }
-    pieces.push(Piece::Text(&sql[at..]));
-    pieces
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::sql::{Relation, RelationKind};
+use crate::sql::{Form, Relation, RelationKind};
 
 pub const CATALOG_FORMAT: u64 = 1;
-/// Some clients mangle backslashes, so text is percent-encoded and JSON's own escapes are never needed.
+
+/// Some clients mangle backslashes, so text is percent-encoded and JSON's own escapes are never
+/// needed.
 pub const ESCAPES: [(char, &str); 6] = [
     ('%', "%25"),
     ('"', "%22"),
@@ -16,31 +18,54 @@ pub const ESCAPES: [(char, &str); 6] = [
 ];
 
 pub fn escaped(text: &str) -> String {
-    ESCAPES.iter().fold(text.to_owned(), |text, (plain, code)| {
-        text.replace(*plain, code)
-    })
+    let mut text = text.to_owned();
+    for (plain, code) in ESCAPES {
+        text = text.replace(plain, code);
+    }
+    text
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Assumption {
     Answer(Probe, Arc<Answer>),
+    /// `None` means that there is no such relation.
     Kind(Relation, Option<RelationKind>),
     Columns(Relation, Vec<String>),
-    ColumnType {
-        relation: Relation,
-        column: String,
-        data_type: String,
-    },
+    /// Some columns of the relation, each with its type as the catalog prints it.
+    ColumnTypes(Relation, Vec<(String, String)>),
 }
 
 /// A query for the probe to ask.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
     pub sql: String,
+    /// How many columns it has.
     pub width: usize,
+    pub order: RowOrder,
 }
 
-#[derive(Debug)]
+/// What a query's syntax tree shows about the order of its rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowOrder {
+    /// There is no tree.
+    Unknown,
+    Unordered,
+    Ordered,
+    OrderedAndLimited,
+}
+
+impl RowOrder {
+    pub fn of(form: Option<Form>) -> Self {
+        match form {
+            None => Self::Unknown,
+            Some(form) if !form.is_ordered => Self::Unordered,
+            Some(form) if form.is_limited => Self::OrderedAndLimited,
+            Some(_) => Self::Ordered,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
 pub struct Answer {
     /// The engine's name for each column's type, where a row tells it.
     pub types: Vec<Option<String>>,
@@ -50,13 +75,17 @@ pub struct Answer {
 impl Answer {
     /// Each row exactly as the probe's query prints it.
     pub fn printed_rows(&self) -> Vec<String> {
-        let cell = |cell: &Option<String>| {
-            cell.as_ref()
-                .map_or("null".to_owned(), |text| format!("\"{}\"", escaped(text)))
-        };
-        self.rows
-            .iter()
-            .map(|row| format!("[{}]", row.iter().map(cell).collect::<Vec<_>>().join(", ")))
-            .collect()
+        self.rows.iter().map(|row| printed_row(row)).collect()
     }
+}
+
+fn printed_row(row: &[Option<String>]) -> String {
+    let mut cells = vec![];
+    for cell in row {
+        cells.push(match cell {
+            Some(text) => format!("\"{}\"", escaped(text)),
+            None => "null".to_owned(),
+        });
+    }
+    format!("[{}]", cells.join(", "))
 }

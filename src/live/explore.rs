@@ -1,8 +1,8 @@
 //! Rendering a template once for each way through it, and again whenever a stand-in has to be given up.
 
-use super::{Access, Asked, Effect, Explored, Probe, Session, State, watch};
+use super::{Access, Asked, Effect, Explored, Fetch, Probe, Session, State, watch};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::ir::{Condition, Fetch, Guarded, Placeholder, Question, has_placeholders};
+use crate::ir::{Condition, Guarded, Placeholder, Question, has_placeholders};
 use crate::jinja::Mode;
 use crate::limits;
 
@@ -143,7 +143,10 @@ impl Session {
                 _ => None,
             };
             let Some(Asked {
-                effect: Effect::Fetch(Fetch { sql, width, .. }),
+                effect:
+                    Effect::Fetch(Fetch {
+                        sql, width, order, ..
+                    }),
                 labels,
                 access,
                 when,
@@ -198,6 +201,7 @@ impl Session {
                 Probe {
                     sql: sql.clone(),
                     width: *width,
+                    order: *order,
                 },
                 self.catalog.answer(sql),
             );

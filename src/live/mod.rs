@@ -16,8 +16,10 @@ use rustc_hash::FxHashSet;
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
-use crate::ir::{Assumption, Probe};
-use crate::ir::{Condition, Fetch, Guarded, Placeholder, Question, Reading, has_placeholders};
+use crate::ir::{
+    Assumption, Condition, Guarded, Placeholder, Probe, Question, Reading, RowOrder,
+    has_placeholders,
+};
 use crate::jinja::{Outcome, Value, fail};
 use crate::options::Clock;
 use crate::sql::{CheckedQuery, Columns, RowCount, Syntax};
@@ -31,6 +33,16 @@ pub enum Effect {
     Fail(String),
     /// The render took this for granted.
     Assume(Assumption),
+}
+
+/// A query whose first row the script may read. It becomes an [`ir::Fetch`](crate::ir::Fetch).
+#[derive(Debug, Clone)]
+pub struct Fetch {
+    pub number: usize,
+    pub sql: String,
+    pub width: usize,
+    pub order: RowOrder,
+    pub readings: Vec<(usize, Reading)>,
 }
 
 /// A template's result on each way through it.
@@ -223,6 +235,7 @@ impl Session {
         let probe = Probe {
             sql: query.as_ref().map_or(sql, CheckedQuery::text).to_owned(),
             width: labels.as_ref().map_or(0, Vec::len),
+            order: RowOrder::of(form),
         };
         if let Some((_, error)) = self
             .state()
@@ -243,6 +256,7 @@ impl Session {
                     number,
                     sql: probe.sql,
                     width: probe.width,
+                    order: probe.order,
                     readings: vec![],
                 }),
             };

@@ -1,170 +1,221 @@
-//! Enforced contracts: the model must have just the declared columns, and its table gets the declared constraints.
+//! Enforced contracts: the model must have just the declared columns, and its table gets the
+//! declared constraints.
 
-use super::Planner;
+use super::{Planner, query_of};
+use crate::compile::Branch;
 use crate::diagnostic::{Diagnostic, Result, listed};
-use crate::dialect::standard;
-use crate::ir::spec::{Constraint, Contract, Fragment, Rule};
-use crate::ir::{self, Condition, Definition, Query, Step};
-use crate::sql::Columns;
+use crate::ir::spec::{self, Contract, Fragment, Rule};
+use crate::ir::{
+    Check, ColumnConstraint, ColumnDefinition, Condition, Constraint, ConstraintRule,
+    ContractColumn, Definition, ForeignTable, Guarded, LATER_RUN, Query, Select, Step, WorkTable,
+    wrapped,
+};
+use crate::sql::{Column, ColumnType, Columns, RelationKind, TypeFamily};
 
 impl Planner<'_> {
-    /// Adds the checks of the contract, if there is one. Gives the query with its columns in the contract's order.
+    /// Adds the check of the contract, if there is one, and gives the query to store.
     pub(super) fn under_contract(
         &mut self,
         when: &[Condition],
-        query: &Query,
-        selected: &[Option<Columns>],
-    ) -> Result<(Query, Option<Definition>)> {
+        branches: &[Guarded<Branch>],
+    ) -> Result<Query> {
+        let query = query_of(branches);
         let Some(contract) = &self.node.spec.contract else {
-            return Ok((query.clone(), None));
+            return Ok(query);
         };
-        let (definition, types) = self.definition(contract)?;
-        let (syntax, name) = (self.dialect.syntax(), self.node.label());
-        let declared: Columns = types
-            .iter()
-            .map(|(name, _)| crate::sql::Column::new(name, None))
-            .collect();
-        for columns in selected.iter().flatten() {
-            let only_in = |a: &Columns, b: &Columns| {
-                listed(a.names().filter(|name| b.find(name, syntax).is_none()))
-            };
-            let differences = [
-                (
-                    "selects",
-                    only_in(columns, &declared),
-                    "which its contract lacks",
-                ),
-                (
-                    "lacks",
-                    only_in(&declared, columns),
-                    "which its contract has",
-                ),
-            ];
-            if let Some((verb, names, rest)) = differences
-                .into_iter()
-                .find(|(_, names, _)| !names.is_empty())
-            {
-                return Err(
-                    Diagnostic::error(format!("`{name}` {verb} {names}, {rest}"))
-                        .note("the contract is here", self.node.properties_place.clone()),
-                );
-            }
+        let declared = bare_columns(contract);
+        for selected in branches.iter().filter_map(|it| it.item.columns.as_ref()) {
+            self.refuse_other_columns(selected, &declared)?;
         }
-        let (shape, contract) = (self.work_table("shape"), self.work_table("contract"));
-        self.push(
-            when,
+        let ordered = ordered_columns(&declared, when);
+
+        // Only the engine knows the query's types, so it compares two empty tables.
+        let steps = [
             Step::Stage {
-                table: "shape".into(),
-                query: ir::mapped(query, standard::shape_of),
+                table: WorkTable::Shape,
+                query: wrapped(&query, Select::Shape),
             },
-        );
-        // A first build rounds to the declared scale, so a batch has to do the same.
-        let column = |(name, data_type): &(String, String)| {
-            let (name, lower) = (self.dialect.column(name), data_type.to_lowercase());
-            match crate::sql::types::parts(&lower) {
-                (base, size)
-                    if when.contains(&ir::LATER_RUN)
-                        && crate::sql::types::standard_name(&base) == "numeric"
-                        && !size.is_empty()
-                        && !lower.ends_with(']') =>
-                {
-                    format!("cast({name} as decimal({size})) as {name}")
-                }
-                _ => name,
-            }
-        };
-        let ordered = types.iter().map(column).collect::<Vec<_>>().join(", ");
-        self.push(
-            when,
             Step::Declare {
-                table: "contract".into(),
-                columns: types,
+                table: WorkTable::Contract,
+                columns: declared,
             },
-        );
-        self.check(
-            when,
-            standard::contract_holds(self.dialect, &name, &shape, &contract),
-        );
-        ["shape", "contract"]
-            .into_iter()
-            .for_each(|table| self.push(when, Step::Drop(table.into())));
-        let keeps_order = self.node.builds() != Some(crate::sql::RelationKind::Table);
-        Ok((
-            if keeps_order {
-                query.clone()
-            } else {
-                ir::mapped(query, |sql| {
-                    format!("select {ordered} from (\n{sql}\n) as model")
-                })
-            },
-            Some(definition),
-        ))
+            Step::Check(Check::Contract),
+            Step::Drop(WorkTable::Shape),
+            Step::Drop(WorkTable::Contract),
+        ];
+        for step in steps {
+            self.steps.push_when(when, step);
+        }
+
+        // As in dbt, a view keeps the order of its query.
+        if self.node.builds() != Some(RelationKind::Table) {
+            return Ok(query);
+        }
+        Ok(wrapped(&query, |inner| {
+            Select::InContractOrder(inner, ordered.clone())
+        }))
     }
 
-    /// The table's definition, and each column's name and type.
-    fn definition(&self, contract: &Contract) -> Result<(Definition, Vec<(String, String)>)> {
-        let mut definition = Definition {
-            columns: vec![],
-            constraints: vec![],
+    fn refuse_other_columns(
+        &self,
+        selected: &Columns,
+        declared: &[ColumnDefinition],
+    ) -> Result<()> {
+        let declared: Columns = declared
+            .iter()
+            .map(|it| Column::new(&it.name, None))
+            .collect();
+        let only_in = |one: &Columns, other: &Columns| {
+            listed(
+                one.names()
+                    .filter(|name| other.find(name, self.dialect.syntax()).is_none()),
+            )
         };
-        let mut types = vec![];
-        for column in &contract.columns {
-            let mut written = column.data_type.clone();
-            for constraint in &column.constraints {
+        let extra = only_in(selected, &declared);
+        let missing = only_in(&declared, selected);
+
+        let model = self.node.label();
+        let message = if !extra.is_empty() {
+            format!("`{model}` selects {extra}, which its contract lacks")
+        } else if !missing.is_empty() {
+            format!("`{model}` lacks {missing}, which its contract has")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(message)
+            .note("the contract is here", self.node.properties_place.clone()))
+    }
+
+    /// The table that the contract describes, if there is one.
+    pub(super) fn contract_definition(&self) -> Result<Option<Definition>> {
+        let Some(contract) = &self.node.spec.contract else {
+            return Ok(None);
+        };
+        let mut columns = bare_columns(contract);
+        let mut constraints = vec![];
+
+        for (column, declared) in columns.iter_mut().zip(&contract.columns) {
+            for constraint in &declared.constraints {
                 match &constraint.rule {
-                    Rule::NotNull => written.push_str(" not null"),
-                    Rule::Custom(sql) => written = format!("{written} {}", self.fragment(sql)?),
-                    _ => definition.constraints.push(self.constraint(constraint)?),
+                    Rule::NotNull => column.constraints.push(ColumnConstraint::NotNull),
+                    Rule::Custom(sql) => column
+                        .constraints
+                        .push(ColumnConstraint::Custom(self.fragment(sql)?)),
+                    _ => constraints.extend(self.table_constraint(constraint)?),
                 }
             }
-            definition.columns.push((column.name.clone(), written));
-            types.push((column.name.clone(), column.data_type.clone()));
         }
 
         for constraint in &contract.constraints {
-            if constraint.rule != Rule::NotNull {
-                definition.constraints.push(self.constraint(constraint)?);
+            if let Some(constraint) = self.table_constraint(constraint)? {
+                constraints.push(constraint);
                 continue;
             }
-            for (name, written) in &mut definition.columns {
-                if constraint.columns.contains(name) {
-                    written.push_str(" not null");
+            for column in &mut columns {
+                if constraint.columns.contains(&column.name) {
+                    column.constraints.push(ColumnConstraint::NotNull);
                 }
             }
         }
-        Ok((definition, types))
+        Ok(Some(Definition {
+            columns,
+            constraints,
+        }))
     }
 
-    fn constraint(&self, constraint: &Constraint) -> Result<String> {
-        let names = constraint.columns.iter().map(String::as_str);
-        let columns = standard::column_list(self.dialect, names);
-        let spaced = |options: &Option<Fragment>| match options {
-            Some(sql) => self.fragment(sql).map(|sql| format!(" {sql}")),
-            None => Ok(String::new()),
-        };
+    /// `None` for NOT NULL, which only a column can have.
+    fn table_constraint(&self, constraint: &spec::Constraint) -> Result<Option<Constraint>> {
+        let columns = constraint.columns.clone();
+        let optional = |sql: Option<&Fragment>| sql.map(|sql| self.fragment(sql)).transpose();
 
-        let body = match &constraint.rule {
-            Rule::NotNull => "not null".to_owned(),
-            Rule::PrimaryKey(options) => format!("primary key ({columns}){}", spaced(options)?),
-            Rule::Unique(options) => format!("unique{} ({columns})", spaced(options)?),
-            Rule::Check(sql) => format!("check ({})", self.fragment(sql)?),
-            Rule::Custom(sql) => self.fragment(sql)?,
-            Rule::ForeignKey { to, to_columns } => {
-                let mut rendered = self.compiled.foreign_tables.iter();
-                let table = rendered
-                    .find(|(written, _)| written == to)
-                    .map_or(to, |(_, table)| table);
-                let table = self.dialect.referenced_table(table);
-                let to_columns = self.fragment(to_columns)?;
-                format!("foreign key ({columns}) references {table} ({to_columns})")
-            }
-            Rule::References(sql) => {
-                format!("foreign key ({columns}) references {}", self.fragment(sql)?)
-            }
+        let rule = match &constraint.rule {
+            Rule::NotNull => return Ok(None),
+            Rule::PrimaryKey(options) => ConstraintRule::PrimaryKey {
+                columns,
+                options: optional(options.as_ref())?,
+            },
+            Rule::Unique(options) => ConstraintRule::Unique {
+                columns,
+                options: optional(options.as_ref())?,
+            },
+            Rule::Check(sql) => ConstraintRule::Check(self.fragment(sql)?),
+            Rule::Custom(sql) => ConstraintRule::Custom(self.fragment(sql)?),
+            Rule::ForeignKey { to, to_columns } => ConstraintRule::ForeignKey {
+                columns,
+                table: self.foreign_table(to),
+                to_columns: Some(self.fragment(to_columns)?),
+            },
+            Rule::References(sql) => ConstraintRule::ForeignKey {
+                columns,
+                table: ForeignTable::Written(self.fragment(sql)?),
+                to_columns: None,
+            },
         };
-        Ok(match &constraint.name {
-            Some(name) => format!("constraint {} {body}", self.dialect.column(name)),
-            None => body,
-        })
+        Ok(Some(Constraint {
+            name: constraint.name.clone(),
+            rule,
+        }))
+    }
+
+    fn foreign_table(&self, to: &str) -> ForeignTable {
+        let mut rendered = self.compiled.foreign_tables.iter();
+        match rendered.find(|(written, _)| written == to) {
+            Some((_, table)) => table.clone(),
+            None => ForeignTable::Written(to.to_owned()),
+        }
+    }
+}
+
+/// The declared columns, without their constraints.
+fn bare_columns(contract: &Contract) -> Vec<ColumnDefinition> {
+    let bare = |column: &spec::ContractColumn| ColumnDefinition {
+        name: column.name.clone(),
+        data_type: ColumnType::new(&column.data_type),
+        constraints: vec![],
+    };
+    contract.columns.iter().map(bare).collect()
+}
+
+/// A first build rounds to the declared scale as it inserts, so a batch has to be rounded too.
+fn ordered_columns(declared: &[ColumnDefinition], when: &[Condition]) -> Vec<ContractColumn> {
+    let mut columns = vec![];
+    for ColumnDefinition {
+        name, data_type, ..
+    } in declared
+    {
+        let has_scale = data_type.family() == TypeFamily::Numeric && !data_type.size().is_empty();
+        let mut rounding = None;
+        if has_scale && when.contains(&LATER_RUN) {
+            rounding = Some(data_type.size().to_lowercase());
+        }
+        columns.push(ContractColumn {
+            name: name.clone(),
+            rounding,
+        });
+    }
+    columns
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::FIRST_BUILD;
+
+    fn rounding(data_type: &str, when: Condition) -> Option<String> {
+        let column = ColumnDefinition {
+            name: "amount".into(),
+            data_type: ColumnType::new(data_type),
+            constraints: vec![],
+        };
+        ordered_columns(&[column], &[when]).remove(0).rounding
+    }
+
+    #[test]
+    fn only_a_batch_is_rounded_and_only_to_a_declared_scale() {
+        assert_eq!(rounding("DECIMAL(10, 2)", LATER_RUN).unwrap(), "10, 2");
+        assert_eq!(rounding("decimal(10, 2)", FIRST_BUILD), None);
+        assert_eq!(rounding("numeric", LATER_RUN), None);
+        assert_eq!(rounding("numeric(10, 2)[]", LATER_RUN), None);
+        assert_eq!(rounding("varchar(10)", LATER_RUN), None);
     }
 }

@@ -9,32 +9,28 @@ use crate::sql::RelationKind;
 
 impl Planner<'_> {
     pub(super) fn indexes(&self) -> Result<Vec<Index>> {
-        let mut indexes = vec![];
+        let mut indexes: Vec<Index> = vec![];
         for index in &self.node.spec.indexes {
             let columns = self.native_parts(&index.columns, Origin::INDEXES)?;
             let method = index.method.clone();
             let name =
                 names::configured_index(&self.relation, &columns, index.unique, method.as_deref());
-            indexes.push(Index {
-                name,
-                columns,
-                unique: index.unique,
-                method,
-            });
+            if indexes.iter().all(|earlier| earlier.name != name) {
+                indexes.push(Index {
+                    name,
+                    columns,
+                    unique: index.unique,
+                    method,
+                });
+            }
         }
-
-        let mut seen = rustc_hash::FxHashSet::default();
-        indexes.retain(|index| seen.insert(index.name.clone()));
         Ok(indexes)
     }
 
     pub(super) fn grants_and_comments(&mut self) -> Result<()> {
-        let mut grants = vec![];
-        for grant in &self.node.spec.grants {
-            grants.push((grant.privilege.clone(), grant.roles.clone()));
-        }
+        let grants = &self.node.spec.grants;
         if !grants.is_empty() {
-            self.push(&[], Step::Grant(grants));
+            self.steps.push(Step::Grant(grants.clone()));
         }
 
         let comments = self.comments();
@@ -44,7 +40,7 @@ impl Planner<'_> {
                 self.node
                     .require(Feature::PersistDocsOnViews, self.dialect)?;
             }
-            self.push(&[], Step::Comment(comments));
+            self.steps.push(Step::Comment(comments));
         }
         Ok(())
     }
@@ -66,7 +62,7 @@ impl Planner<'_> {
         for (column, text) in &self.compiled.descriptions {
             match column {
                 Some(name) if may_exist(name) => {
-                    comments.columns.push((name.clone(), text.clone()))
+                    comments.columns.push((name.clone(), text.clone()));
                 }
                 // A relation with no description keeps the comment that it has.
                 None if !text.is_empty() => comments.relation = Some(text.clone()),

@@ -1,80 +1,49 @@
 //! dbt snapshots: a table with a row for each version of each key.
 
-use super::Planner;
+use std::sync::Arc;
+
+use super::{Planner, query_of};
+use crate::compile::Branch;
 use crate::diagnostic::Result;
 use crate::dialect::Placeholders;
-use crate::dialect::standard::{Change, History};
-use crate::ir::HardDeletes;
-use crate::ir::SnapshotExpressions;
 use crate::ir::spec::{Snapshot, SnapshotStrategy};
-use crate::ir::{self, BATCH, Content, FIRST_BUILD, Guarded, LATER_RUN, Query, SchemaChange, Step};
+use crate::ir::{
+    Change, Check, Content, FIRST_BUILD, Guarded, HardDeletes, History, LATER_RUN, Query,
+    SchemaChange, Select, SnapshotExpressions, Step, Table, WorkTable, given, wrapped,
+};
 use crate::sql::{Columns, RelationKind};
 
 impl Planner<'_> {
     pub(super) fn history(
         &mut self,
         snapshot: &Snapshot,
-        query: &Query,
-        columns: Option<&Columns>,
+        branches: &[Guarded<Branch>],
         expressions: &SnapshotExpressions,
     ) -> Result<()> {
-        let (node, dialect) = (self.node, self.dialect);
-        let key = self.key(&[columns.cloned()])?;
-        let open_end = snapshot
-            .valid_to_current
-            .as_ref()
-            .map(|sql| self.fragment(sql))
-            .transpose()?;
-        let history = History {
-            dialect,
-            table: self.relation.clone(),
-            key,
-            change: self.change(snapshot, columns)?,
+        // The table has the columns of the first build's branch, which comes first.
+        let first = branches.get(..1).unwrap_or_default();
+        let selected = first.first().and_then(|it| it.item.columns.as_ref());
+        let open_end = snapshot.valid_to_current.as_ref();
+        let history = Arc::new(History {
+            key: self.key(first)?,
+            open_end: open_end.map(|sql| self.user_sql(sql)).transpose()?,
+            change: self.change(snapshot, selected)?,
             added: snapshot.added_columns.clone(),
-            expressions,
-            open_end,
-        };
-        let versions = ir::mapped(query, |sql| history.versions(sql));
-        self.build(
-            &[FIRST_BUILD],
-            RelationKind::Table,
-            Content::Query(ir::given(&versions, FIRST_BUILD)),
-            None,
-        )?;
-        self.check(
-            &[FIRST_BUILD],
-            history.keys_are_unique(&node.label(), &self.relation),
-        );
+            expressions: expressions.clone(),
+        });
+        let versions = wrapped(&query_of(branches), |source| {
+            Select::Versions(source, history.clone())
+        });
 
-        let stage = |table: &str, sql: String| Step::Stage {
-            table: table.into(),
-            query: vec![Guarded::always(sql)],
-        };
-        let deletes = history.added.hard_deletes != HardDeletes::Ignore;
-        // Rows are matched before columns are added, since a new column makes every row a new version.
-        let mut steps = vec![
-            Step::Stage {
-                table: BATCH.into(),
-                query: ir::given(&versions, LATER_RUN),
-            },
-            Step::Check {
-                query: history.keys_are_unique(&node.label(), &self.work_table(BATCH)),
-                may_warn: false,
-            },
-            stage(History::MATCHED, history.matched()),
-            Step::Reconcile(SchemaChange::AppendNewColumns),
-        ];
-        steps.extend(deletes.then(|| stage(History::GONE, history.gone())));
-        steps.extend(history.changes().into_iter().map(Step::Run));
-        steps.extend([
-            Step::Append(self.compiled.columns.clone()),
-            Step::Drop(BATCH.into()),
-            Step::Drop(History::MATCHED.into()),
-        ]);
-        steps.extend(deletes.then(|| Step::Drop(History::GONE.into())));
-        steps
-            .into_iter()
-            .for_each(|step| self.push(&[LATER_RUN], step));
+        let content = Content::Query(given(&versions, FIRST_BUILD));
+        self.build(&[FIRST_BUILD], RelationKind::Table, content, None)?;
+        self.steps
+            .push_when(&[FIRST_BUILD], unique_keys(&history, Table::Target));
+
+        let columns = self.compiled.columns.clone();
+        for step in later_run(&history, given(&versions, LATER_RUN), columns) {
+            self.steps.push_when(&[LATER_RUN], step);
+        }
         Ok(())
     }
 
@@ -84,22 +53,63 @@ impl Planner<'_> {
             SnapshotStrategy::Check(columns) => columns.clone(),
             SnapshotStrategy::CheckAll => vec![],
         };
-        let all = snapshot.strategy == SnapshotStrategy::CheckAll;
-        match (
-            self.dialect.facts().placeholders != Placeholders::Nowhere,
-            selected,
-        ) {
-            (true, _) => Ok(Change::Found {
-                columns,
-                except: snapshot.added_columns.all().cloned().collect(),
-            }),
-            (false, _) if !all => Ok(Change::Listed(columns)),
-            (false, Some(selected)) => {
-                Ok(Change::Listed(selected.names().map(String::from).collect()))
-            }
-            (false, None) => Err(self
-                .lacks("`check_cols: all` over unknown columns")
-                .help("list the columns, or describe the source with --catalog")),
+        if self.dialect.facts().placeholders != Placeholders::Nowhere {
+            let except = snapshot.added_columns.all().cloned().collect();
+            return Ok(Change::Found { columns, except });
         }
+        if snapshot.strategy != SnapshotStrategy::CheckAll {
+            return Ok(Change::Listed(columns));
+        }
+
+        let Some(selected) = selected else {
+            return Err(self
+                .dialect
+                .lacks(&self.node.label(), "`check_cols: all` over unknown columns")
+                .help("list the columns, or describe the source with --catalog"));
+        };
+        Ok(Change::Listed(selected.names().map(String::from).collect()))
     }
+}
+
+fn unique_keys(history: &Arc<History>, table: Table) -> Step {
+    Step::Check(Check::UniqueKeys {
+        history: history.clone(),
+        table,
+    })
+}
+
+fn later_run(history: &Arc<History>, versions: Query, columns: Option<Columns>) -> Vec<Step> {
+    let stage = |table, select| Step::Stage {
+        table,
+        query: vec![Guarded::always(select)],
+    };
+    let tracks_deletes = history.added.hard_deletes != HardDeletes::Ignore;
+
+    // Rows are matched before columns are added, since a new column makes every row a new version.
+    let mut steps = vec![
+        Step::Stage {
+            table: WorkTable::Batch,
+            query: versions,
+        },
+        unique_keys(history, Table::Work(WorkTable::Batch)),
+        stage(WorkTable::Matched, Select::MatchedVersions(history.clone())),
+        Step::Reconcile(SchemaChange::AppendNewColumns),
+    ];
+    if tracks_deletes {
+        steps.push(stage(
+            WorkTable::Gone,
+            Select::GoneVersions(history.clone()),
+        ));
+    }
+
+    steps.extend([
+        Step::CloseVersions(history.clone()),
+        Step::Append(columns),
+        Step::Drop(WorkTable::Batch),
+        Step::Drop(WorkTable::Matched),
+    ]);
+    if tracks_deletes {
+        steps.push(Step::Drop(WorkTable::Gone));
+    }
+    steps
 }

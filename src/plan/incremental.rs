@@ -1,160 +1,83 @@
-//! Incremental models: a first build, or a batch that is staged and then loaded by the model's strategy.
+//! Incremental models: a first build, or a batch that is staged and then loaded by the strategy.
+
+use jiff::tz::Offset;
 
 use super::Planner;
-use crate::diagnostic::{Diagnostic, Result, listed};
-use crate::ir::spec::{Batches, Incremental, LoadMethod, MergeColumns, Origin};
+use crate::compile::Branch;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::spec::{Batches, Incremental, LoadMethod, MergeColumns};
 use crate::ir::{
-    self, BATCH, EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Query, Step, Updated,
-    Window,
+    EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Predicates, Step, Updated, Window,
+    WorkTable, given,
 };
+use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
-use crate::sql::{CheckedQuery, Columns, RelationKind};
 
 impl Planner<'_> {
     pub(super) fn incremental(
         &mut self,
         model: &Incremental,
-        query: &Query,
-        columns: &[Option<Columns>],
+        branches: &[Guarded<Branch>],
     ) -> Result<()> {
-        let shapes: Vec<_> = query
-            .iter()
-            .zip(columns)
-            .map(|(sql, columns)| Guarded {
-                when: sql.when.clone(),
-                item: columns.clone(),
-            })
-            .collect();
-        let columns_given = |known| {
-            ir::given(&shapes, known)
-                .into_iter()
-                .map(|it| it.item)
-                .collect::<Vec<_>>()
-        };
-        let (first_columns, later_columns) = (columns_given(FIRST_BUILD), columns_given(LATER_RUN));
-        let key = self.key(columns)?;
-        let batch_columns = later_columns
-            .first()
-            .cloned()
-            .flatten()
-            .filter(|_| later_columns.len() == 1);
-        let null_keys = model
-            .null_keys
-            .unwrap_or_else(|| self.null_keys(&key, &ir::given(query, LATER_RUN)));
-        let load = self.load(model, key, null_keys, batch_columns)?;
-
+        // The load is planned even for a full refresh, so that a fault in its config shows at once.
+        let load = self.load(model, self.key(branches)?, &given(branches, LATER_RUN))?;
         if !self.node.spec.may_run_incrementally() {
-            return self.build_from(&[], RelationKind::Table, query, columns);
+            return self.build_model(&[], branches);
         }
-        let outer = std::mem::take(&mut self.steps);
-        self.build_from(
-            &[FIRST_BUILD],
-            RelationKind::Table,
-            &ir::given(query, FIRST_BUILD),
-            &first_columns,
-        )?;
-        let (batch, _) =
-            self.under_contract(&[LATER_RUN], &ir::given(query, LATER_RUN), &later_columns)?;
-        for step in [
+        let Some(batches) = &model.batches else {
+            return self.build_or_load(model, branches, load);
+        };
+
+        let before = std::mem::take(&mut self.steps);
+        self.build_or_load(model, branches, load)?;
+        let each_batch = self.steps.take();
+
+        self.steps = before;
+        self.steps
+            .push(Step::Batches(self.window(model, batches)?, each_batch));
+        Ok(())
+    }
+
+    fn build_or_load(
+        &mut self,
+        model: &Incremental,
+        branches: &[Guarded<Branch>],
+        load: Step,
+    ) -> Result<()> {
+        self.build_model(&[FIRST_BUILD], &given(branches, FIRST_BUILD))?;
+
+        let query = self.under_contract(&[LATER_RUN], &given(branches, LATER_RUN))?;
+        let steps = [
             Step::Stage {
-                table: BATCH.into(),
-                query: batch,
+                table: WorkTable::Batch,
+                query,
             },
             Step::Reconcile(model.on_schema_change),
             load,
-            Step::Drop(BATCH.into()),
-        ] {
-            self.push(&[LATER_RUN], step);
-        }
-        let inner = std::mem::replace(&mut self.steps, outer);
-        match &model.batches {
-            Some(batches) => self.push(&[], Step::Batches(self.window(model, batches)?, inner)),
-            None => self.steps.extend(inner),
+            Step::Drop(WorkTable::Batch),
+        ];
+        for step in steps {
+            self.steps.push_when(&[LATER_RUN], step);
         }
         Ok(())
     }
 
-    /// The `unique_key`, which every form of the query has to select.
-    pub(super) fn key(&self, alternatives: &[Option<Columns>]) -> Result<Vec<KeyPart>> {
-        let syntax = self.dialect.syntax();
-        let key = self.node.spec.key();
-        for part in key {
-            let KeyPart::Column(name) = part else {
-                continue;
-            };
-            for columns in alternatives.iter().flatten() {
-                if columns.find(name, syntax).is_none() {
-                    let help = format!("its columns are {}", listed(columns.names().take(50)));
-                    let error = self.unselected(Origin::UNIQUE_KEY, name);
-                    return Err(error.help(help).suggest(name, columns.names()));
-                }
-            }
-        }
-        self.native_parts(key, Origin::UNIQUE_KEY)
-    }
-
-    fn unselected(&self, origin: Origin, column: &str) -> Diagnostic {
-        let why = format!("names `{column}`, which the model does not select");
-        self.node.invalid(origin, why)
-    }
-
-    /// The parts of a key or an index, fit for this engine.
-    pub(super) fn native_parts(&self, parts: &[KeyPart], origin: Origin) -> Result<Vec<KeyPart>> {
-        let mut native = vec![];
-        for part in parts {
-            native.push(match part {
-                KeyPart::Column(_) => part.clone(),
-                KeyPart::Expression(sql) => {
-                    KeyPart::Expression(self.with_native_casts(sql, origin)?)
-                }
-            });
-        }
-        Ok(native)
-    }
-
-    /// What NULL in a key means, where the config does not say.
-    fn null_keys(&self, key: &[KeyPart], batch: &Query) -> NullKeys {
-        let mut columns = vec![];
-        for part in key {
-            let KeyPart::Column(name) = part else {
-                return NullKeys::Guarded;
-            };
-            columns.push(name.clone());
-        }
-        let syntax = self.dialect.syntax();
-        let is_grouped = |sql: &str| match CheckedQuery::new(sql, syntax) {
-            Ok(query) if query.has_word("group") => query
-                .parse()
-                .is_ok_and(|tree| tree.is_grouped_by(&columns, syntax)),
-            _ => false,
-        };
-        if !columns.is_empty()
-            && batch
-                .iter()
-                .all(|alternative| is_grouped(&alternative.item))
-        {
-            return NullKeys::Grouped;
-        }
-        NullKeys::Guarded
-    }
-
+    /// The step that puts the batch into the table. `batch` has the branches of a later run.
     fn load(
         &self,
         model: &Incremental,
         key: Vec<KeyPart>,
-        null_keys: NullKeys,
-        columns: Option<Columns>,
+        batch: &[Guarded<Branch>],
     ) -> Result<Step> {
-        let mut predicates = vec![];
-        for predicate in &model.predicates {
-            predicates.push(format!("({})", self.fragment(predicate)?));
-        }
         let load = Load {
             key,
-            predicate: (!predicates.is_empty()).then(|| predicates.join(" and ")),
-            null_keys,
+            predicate: self.predicates(model)?,
+            null_keys: model.null_keys.unwrap_or_else(|| default_null_keys(batch)),
             indexes_key: model.indexes_key,
-            columns,
+            columns: match batch {
+                [only] => only.item.columns.clone(),
+                _ => None,
+            },
         };
 
         Ok(match &model.load {
@@ -171,14 +94,22 @@ impl Planner<'_> {
         })
     }
 
+    fn predicates(&self, model: &Incremental) -> Result<Option<Predicates>> {
+        if model.predicates.is_empty() {
+            return Ok(None);
+        }
+        let conditions = model.predicates.iter().map(|sql| self.fragment(sql));
+        Ok(Some(Predicates(conditions.collect::<Result<_>>()?)))
+    }
+
     /// The columns that a merge updates, spelt as the query spells them if that is known.
     fn updated(&self, configured: &MergeColumns, selected: Option<&Columns>) -> Result<Updated> {
         let mut names = configured.value.listed().to_vec();
         if let Some(selected) = selected {
             for name in &mut names {
                 // dbt ignores letter case here.
-                let column = selected
-                    .find(name, self.dialect.syntax())
+                let exact = selected.find(name, self.dialect.syntax());
+                let column = exact
                     .or_else(|| {
                         selected
                             .iter()
@@ -188,6 +119,7 @@ impl Planner<'_> {
                 *name = column.name.to_string();
             }
         }
+
         Ok(match configured.value {
             Updated::Only(_) => Updated::Only(names),
             Updated::AllBut(_) => Updated::AllBut(names),
@@ -195,29 +127,33 @@ impl Planner<'_> {
     }
 
     fn window(&self, model: &Incremental, batches: &Batches) -> Result<Window> {
-        let node = self.node;
-        let has_dated_input = node
-            .parents
-            .iter()
-            .any(|&parent| self.manifest[parent].spec.event_time.is_some());
+        let mut inputs = self.node.parents.iter().map(|&id| &self.manifest[id]);
+        let has_dated_input = inputs.any(|input| input.spec.event_time.is_some());
         if !has_dated_input && matches!(model.load, LoadMethod::ReplaceWindow(_)) {
             let error = Diagnostic::error(format!(
                 "no input of `{}` has an `event_time`, so every batch would load every row",
-                node.label()
+                self.node.label()
             ));
             return Err(error.help("set `event_time` on the model or source that it reads"));
         }
 
-        let utc = |at: jiff::Timestamp| jiff::tz::Offset::UTC.to_datetime(at);
+        let utc = |time| Offset::UTC.to_datetime(time);
+        let given_times = self.options.event_times;
         Ok(Window {
             period: batches.period,
             begin: batches.begin,
             lookback: batches.lookback,
-            fixed: self
-                .options
-                .event_times
-                .map(|(start, end)| (utc(start), utc(end))),
+            fixed: given_times.map(|(start, end)| (utc(start), utc(end))),
             afresh: model.is_refreshed,
         })
+    }
+}
+
+/// What NULL in a key means, where the config does not say.
+fn default_null_keys(batch: &[Guarded<Branch>]) -> NullKeys {
+    if batch.iter().all(|branch| branch.item.is_grouped_by_key) {
+        NullKeys::Grouped
+    } else {
+        NullKeys::Guarded
     }
 }

@@ -2,29 +2,22 @@
 
 use super::Planner;
 use crate::diagnostic::Result;
-use crate::dialect::standard;
 use crate::ir::{
-    BATCH, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows, SchemaChange, Step,
+    Check, ColumnDefinition, Content, Definition, FIRST_BUILD, Guarded, LATER_RUN, Rows,
+    SchemaChange, Select, Step, Table, WorkTable,
 };
 use crate::seed::CellType;
-use crate::sql::RelationKind;
-
-/// The work table that holds the file's rows.
-const FILE: &str = "file";
+use crate::sql::{ColumnType, RelationKind};
 
 impl Planner<'_> {
     pub(super) fn seed(&mut self, rows: &Rows) -> Result<()> {
         let mut columns = vec![];
-        for column in self
-            .compiled
-            .columns
-            .iter()
-            .flat_map(|columns| columns.iter())
-        {
-            columns.push((
-                column.name.to_string(),
-                column.data_type.as_deref().unwrap_or_default().to_owned(),
-            ));
+        for column in self.compiled.columns.as_deref().unwrap_or_default() {
+            columns.push(ColumnDefinition {
+                name: column.name.to_string(),
+                data_type: ColumnType::new(column.data_type.as_deref().unwrap_or_default()),
+                constraints: vec![],
+            });
         }
         let definition = Definition {
             columns,
@@ -34,70 +27,54 @@ impl Planner<'_> {
         if self.node.spec.is_protected {
             return self.seed_in_place(rows, definition);
         }
-        self.build(
-            &[],
-            RelationKind::Table,
-            Content::Rows(rows.clone()),
-            Some(definition),
-        )
+        let content = Content::Rows(rows.clone());
+        self.build(&[], RelationKind::Table, content, Some(definition))
     }
 
     /// Replaces the rows of the table, and keeps its columns and their types.
     fn seed_in_place(&mut self, rows: &Rows, definition: Definition) -> Result<()> {
         // A fraction is read as a number, so a stored column of text would get `1.1` for `1.10`.
         let mut fractions = vec![];
-        for ((name, _), cell_type) in definition.columns.iter().zip(&rows.types) {
+        for (column, cell_type) in definition.columns.iter().zip(&rows.types) {
             if *cell_type == Some(CellType::Float) {
-                fractions.push(name.clone());
+                fractions.push(column.name.clone());
             }
         }
 
-        self.push(
-            &[],
-            Step::Declare {
-                table: FILE.into(),
-                columns: definition.columns.clone(),
-            },
-        );
-        self.push(
-            &[],
-            Step::Fill {
-                table: FILE.into(),
-                rows: rows.clone(),
-            },
-        );
-        let query = vec![Guarded::always(standard::all_rows(
-            self.dialect,
-            &self.work_table(FILE),
-        ))];
+        let file = WorkTable::File;
+        self.steps.push(Step::Declare {
+            table: file,
+            columns: definition.columns.clone(),
+        });
+        self.steps.push(Step::Fill {
+            table: file,
+            rows: rows.clone(),
+        });
+
+        let query = vec![Guarded::always(Select::AllRows(Table::Work(file)))];
+        let content = Content::Query(query.clone());
         self.build(
             &[FIRST_BUILD],
             RelationKind::Table,
-            Content::Query(query.clone()),
+            content,
             Some(definition),
         )?;
 
-        let fits = standard::seed_fits(
-            self.dialect,
-            [&self.relation, &self.work_table(BATCH)],
-            &fractions,
-        );
-        self.push(
-            &[LATER_RUN],
+        let later_run = [
             Step::Stage {
-                table: BATCH.into(),
+                table: WorkTable::Batch,
                 query,
             },
-        );
-        self.check(&[LATER_RUN], fits);
-        // No column is new, so this only lets the stored columns that the file lacks take their defaults.
-        self.push(
-            &[LATER_RUN],
+            Step::Check(Check::SeedFits { fractions }),
+            // No column is new, so this only gives defaults to those that the file lacks.
             Step::Reconcile(SchemaChange::AppendNewColumns),
-        );
-        self.push(&[LATER_RUN], Step::ReplaceAll);
-        self.push(&[LATER_RUN], Step::Drop(BATCH.into()));
-        self.push(&[], Step::Drop(FILE.into()));
+            Step::ReplaceAll,
+            Step::Drop(WorkTable::Batch),
+        ];
+        for step in later_run {
+            self.steps.push_when(&[LATER_RUN], step);
+        }
+        self.steps.push(Step::Drop(file));
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod columns;
 pub mod dump;
 pub mod edit;
 mod expression;
+mod findings;
 mod form;
 mod from_clause;
 mod grouping;
@@ -22,6 +23,7 @@ mod name;
 mod parse;
 pub mod scan;
 mod scanner;
+mod spans;
 mod statement;
 mod syntax;
 #[cfg(test)]
@@ -33,9 +35,11 @@ use std::ops::Range;
 pub use check::CheckedQuery;
 pub use column_type::{ColumnType, TypeFamily};
 pub use columns::{Column, Columns};
+pub use findings::{FilterPlace, Findings};
 pub use form::{Form, RowCount};
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};
 pub use parse::ParsedQuery;
+pub use spans::Spans;
 pub use statement::{Statement, statements};
 pub use syntax::Syntax;
 

@@ -5,6 +5,7 @@
 
 use super::DuckDb;
 use super::steps::Transaction;
+use crate::dialect::flat::flatten;
 use crate::dialect::{Dialect, Part, standard};
 use crate::ir::{FIRST_BUILD, Guarded, SchemaChange, Step};
 use crate::sql::Statement;
@@ -28,14 +29,14 @@ pub(super) struct Care {
 }
 
 impl Care {
-    pub fn of(steps: &[Guarded<Step>]) -> Self {
+    pub fn of(steps: &[Step]) -> Self {
         let mut care = Self::default();
         care.add(steps, false);
         care
     }
 
-    fn add(&mut self, steps: &[Guarded<Step>], afresh: bool) {
-        for Guarded { when, item } in steps {
+    fn add(&mut self, steps: &[Step], afresh: bool) {
+        for Guarded { when, item } in flatten(steps) {
             match item {
                 Step::Build(build) => {
                     let has_contract = build.definition.is_some();
@@ -50,7 +51,7 @@ impl Care {
                     );
                     self.drops_columns |= *policy == SchemaChange::SyncAllColumns;
                 }
-                Step::Run(_) | Step::Comment(_) => {
+                Step::Run(_) | Step::CloseVersions(_) | Step::Comment(_) => {
                     self.makes_extras = true;
                     self.makes_extras_once |= when.contains(&FIRST_BUILD);
                 }

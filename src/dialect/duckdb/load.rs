@@ -1,15 +1,17 @@
 //! Fitting a batch and its table to each other, and loading the one into the other.
 
+use crate::dialect::standard::NewColumns;
+use std::fmt::Display;
+
 use super::steps::Transaction;
 use super::values::test;
 use super::{DuckDb, text};
-use crate::dialect::flat::all_of;
+use crate::dialect::flat::{Key, all_of};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{BATCH, Condition, EventRange, Load, NullKeys, SchemaChange, Updated};
+use crate::ir::{
+    ColumnDefinition, Condition, EventRange, Load, NullKeys, SchemaChange, Updated, WorkTable,
+};
 use crate::sql::edit::KeyPart;
-
-/// The view that shows the batch as it will be stored.
-const LOAD: &str = "load";
 
 const JOIN_WIDER: &str = "join (select name as wide_name, type as wide \
     from pragma_table_info('temp.main.delsert_wider')) on lower(wide_name) = lower(name)";
@@ -48,7 +50,7 @@ fn same_key(load: &Load, pairs: impl Iterator<Item = (String, String)>) -> Strin
     tests.join("\n    and ")
 }
 
-fn and(condition: Option<&String>) -> String {
+fn and(condition: Option<impl Display>) -> String {
     condition.map_or(String::new(), |condition| format!(" and {condition}"))
 }
 
@@ -77,10 +79,13 @@ impl Transaction<'_> {
             }
             SchemaChange::Ignore => self.refuse(when, &self.out.text("unselected", &[])),
             SchemaChange::Fail => {
-                let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
+                let tables = [
+                    &self.out.plan.relation,
+                    &self.out.work_table(WorkTable::Batch),
+                ];
                 let retyped = Some("a.col_type <> b.col_type");
                 if let Some(query) =
-                    standard::column_changes(&DuckDb, tables, policy, true, retyped)
+                    standard::column_changes(&DuckDb, tables, policy, NewColumns::Altered, retyped)
                 {
                     self.refuse(when, &query);
                 }
@@ -110,7 +115,10 @@ impl Transaction<'_> {
 
     /// Building the table again would lose the contract's constraints.
     fn add_declared_columns(&mut self) {
-        for (name, data_type) in self.declared {
+        for ColumnDefinition {
+            name, data_type, ..
+        } in self.declared
+        {
             let column = DuckDb.column(name);
             self.out.sql(&format!(
                 "alter table {} add column if not exists {column} {data_type}",
@@ -180,7 +188,10 @@ impl Transaction<'_> {
                 columns: None,
                 ..*load
             };
-            let tables = [&self.out.plan.relation, &self.out.work_table(LOAD)];
+            let tables = [
+                &self.out.plan.relation,
+                &self.out.work_table(WorkTable::Load),
+            ];
             self.refuse(
                 when,
                 &standard::null_keys_keep_rows(
@@ -194,9 +205,14 @@ impl Transaction<'_> {
     }
 
     pub fn replace(&mut self, when: &[Condition], load: &Load) {
-        let (parts, keys, names) = self.out.key(load);
+        let Key {
+            parts,
+            names,
+            selected: keys,
+        } = self.out.key(load);
         let keyless = parts.join(" is null and ") + " is null";
-        self.guard_null_keys(when, load, &keyless, load.predicate.as_ref());
+        let replaced = load.predicate.as_ref().map(ToString::to_string);
+        self.guard_null_keys(when, load, &keyless, replaced.as_ref());
 
         // A key that the batch lacks must be an error, and not the stored row's column. The guard has seen to that.
         if !load.null_keys.keeps_count() {
@@ -232,23 +248,21 @@ impl Transaction<'_> {
                 ],
             ));
         }
-        self.insert(LOAD);
+        self.insert(WorkTable::Load);
     }
 
     pub fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
-        let parts = self.out.key(load).0;
-        let pairs = parts.iter().map(|part| {
-            (
-                format!("DBT_INTERNAL_DEST.{part}"),
-                format!("DBT_INTERNAL_SOURCE.{part}"),
-            )
-        });
+        let parts = self.out.key(load).parts;
+        let pairs = self.out.merge_pairs(load).into_iter();
         let matching = same_key(load, pairs) + &and(load.predicate.as_ref());
-        let tables = [&self.out.plan.relation, &self.out.work_table(LOAD)];
+        let tables = [
+            &self.out.plan.relation,
+            &self.out.work_table(WorkTable::Load),
+        ];
 
         let (Updated::Only(names) | Updated::AllBut(names)) = updated;
         if !names.is_empty() && load.columns.is_none() {
-            let batch = self.out.work_table(BATCH);
+            let batch = self.out.work_table(WorkTable::Batch);
             self.refuse(
                 when,
                 &standard::merged_columns_exist(&DuckDb, [tables[0], &batch], names),
@@ -292,17 +306,18 @@ impl Transaction<'_> {
             self.out.target()
         ));
         self.section("merge", &[("source", &source)]);
-        self.insert("new");
+        self.insert(WorkTable::New);
         self.out.sql("drop table temp.delsert_new");
     }
 
     /// Each batch has been cut to its own period as it was staged.
     pub fn replace_window(&mut self, when: &[Condition], range: &EventRange) {
         // dbt gives the table no alias here, so a predicate may use its name.
-        let wants_alias = range
-            .predicate
-            .as_ref()
-            .is_some_and(|sql| text::has_word(sql, "DBT_INTERNAL_DEST"));
+        let wants_alias = range.predicate.as_ref().is_some_and(|all| {
+            all.0
+                .iter()
+                .any(|sql| text::has_word(sql, "DBT_INTERNAL_DEST"))
+        });
         let delete = self.out.text(
             "delete_window",
             &[
@@ -324,7 +339,7 @@ impl Transaction<'_> {
             ],
         );
         self.execute(&delete);
-        self.insert(LOAD);
+        self.insert(WorkTable::Load);
     }
 
     pub fn replace_all(&mut self, when: &[Condition]) {
@@ -344,7 +359,7 @@ impl Transaction<'_> {
         ));
     }
 
-    fn insert(&mut self, source: &str) {
+    fn insert(&mut self, source: WorkTable) {
         self.execute(&format!(
             "insert into {} by name from {}",
             self.out.target(),

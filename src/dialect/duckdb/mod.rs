@@ -9,11 +9,11 @@ mod steps;
 mod text;
 mod values;
 
-use super::script::Templates;
+use super::templates::Templates;
 use super::{Dialect, Facts, Microbatch, Placeholders, Script};
 use crate::diagnostic::Result;
 use crate::dialect::ProfileFields;
-use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
 
@@ -82,17 +82,11 @@ impl Dialect for DuckDb {
         &FACTS
     }
 
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()> {
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
-    fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
+    fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {
         let quoting = Quoting {
             database: false,
             schema: false,
@@ -101,7 +95,7 @@ impl Dialect for DuckDb {
         Relation {
             database: "temp".into(),
             schema: "main".into(),
-            identifier: format!("delsert_{purpose}"),
+            identifier: format!("delsert_{table}"),
             quoting,
         }
     }
@@ -147,9 +141,9 @@ impl Dialect for DuckDb {
         )
     }
 
-    fn is_past(&self, time: &str) -> String {
+    fn is_past(&self, time: &str) -> Sql {
         let start = "left(getvariable('delsert_run')::varchar, 19)::timestamp";
-        format!("coalesce(epoch({start}), epoch(now())) > epoch(timestamp '{time}')")
+        format!("coalesce(epoch({start}), epoch(now())) > epoch(timestamp '{time}')").into()
     }
 
     /// A file's database is named after the file.
@@ -212,10 +206,8 @@ impl Dialect for DuckDb {
         statement.starts_with_any("checkpoint force attach detach")
     }
 
-    fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
-        // A foreign key cannot name a database.
-        name.rmatch_indices("\".\"")
-            .nth(1)
-            .map_or(name, |(at, _)| &name[at + 2..])
+    /// A foreign key cannot name a database.
+    fn referenced_table(&self, relation: &Relation) -> String {
+        self.name_in_database(relation)
     }
 }

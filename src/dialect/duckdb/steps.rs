@@ -9,10 +9,12 @@ use super::values::{self, test};
 use super::{DuckDb, TEMPLATES, session, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
-use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, Script, standard};
-use crate::ir::{self, BATCH, Condition, Guarded, Index, Plan, Query, Step, Unit, Window};
-use crate::sql::{self, Relation};
+use crate::ir::{
+    self, Check, ColumnDefinition, Condition, Guarded, Index, Plan, Query, Sql, Statement, Step,
+    Unit, Window, WorkTable,
+};
+use crate::sql::Relation;
 
 pub(super) struct Transaction<'a> {
     pub out: Writer<'a>,
@@ -25,7 +27,7 @@ pub(super) struct Transaction<'a> {
     /// The project's indexes, which a change of columns would lose.
     pub indexes: &'a [Index],
     /// The columns of its contract, with their types.
-    pub declared: &'a [(String, String)],
+    pub declared: &'a [ColumnDefinition],
     pub care: Care,
     is_snapshot: bool,
     /// How many steps have been written that add to the count.
@@ -40,17 +42,11 @@ pub(super) struct Batches<'a> {
     pub makes_table: bool,
 }
 
-pub(super) fn write(
-    plan: &Plan,
-    builds: bool,
-    steps: &[Guarded<Step>],
-    script: &mut Script,
-) -> Result<()> {
+pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let earlier = earlier_units(plan, steps);
     let follows_build = earlier
         .iter()
         .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }));
-    let is_matching = |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == History::MATCHED);
 
     let mut opening = Script::default();
     let mut body = Script::default();
@@ -67,7 +63,9 @@ pub(super) fn write(
         } else {
             Care::default()
         },
-        is_snapshot: steps.iter().any(is_matching),
+        is_snapshot: ir::leaves(steps)
+            .iter()
+            .any(|step| step.stages(WorkTable::Matched)),
         counted: 0,
     };
     transaction.out.section("begin", &[]);
@@ -118,7 +116,10 @@ pub(super) fn write(
 
     // What a project hook sets up, such as a secret or a setting, is meant for the whole run.
     if builds {
-        for statement in transaction.out.session_cleanup(steps, "drop", reset) {
+        for statement in transaction
+            .out
+            .session_cleanup(&flat::flatten(steps), "drop", reset)
+        {
             transaction.out.sql(&statement);
         }
     }
@@ -129,6 +130,7 @@ pub(super) fn write(
     }
     transaction.compare_count();
     transaction.out.commit();
+    transaction.out.finish()?;
 
     if transaction.reads_run {
         opening.parts.insert(0, Part::ReadsRun);
@@ -147,7 +149,7 @@ pub(super) fn write(
 }
 
 /// The units of the plan that come before the one with these steps.
-fn earlier_units<'p>(plan: &'p Plan, own: &[Guarded<Step>]) -> &'p [Unit] {
+fn earlier_units<'p>(plan: &'p Plan, own: &[Step]) -> &'p [Unit] {
     let is_own = |unit: &Unit| matches!(unit, Unit::Atomic { steps, .. } if std::ptr::eq(steps.as_slice(), own));
     &plan.units[..plan.units.iter().position(is_own).unwrap_or(0)]
 }
@@ -204,25 +206,25 @@ impl<'a> Transaction<'a> {
     }
 
     /// Runs any statement, with [`Self::execute`] if it can.
-    fn run(&mut self, sql: &str) {
-        let statements = sql::statements(sql, DuckDb.syntax()).unwrap_or_default();
-        let can_prepare = statements.first().is_some_and(|statement| {
-            let merges = statement
-                .tokens
-                .windows(2)
-                .any(|two| two[0].is("merge") && two[1].is("into"));
-            statement.starts_with_any("insert update delete with") && !merges
-                || statement.only_reads()
-        });
-        if can_prepare && !text::has_open_pivot(sql) {
-            self.execute(sql);
-        } else {
-            self.out.sql(sql);
-        }
+    fn run(&mut self, when: &[Condition], statement: &Statement) -> Result<()> {
+        let guarded = self
+            .out
+            .conditional(statement, all_of(when, test).as_deref())?;
+        let scanned = statement.scanned();
+        let merges = scanned
+            .tokens
+            .windows(2)
+            .any(|two| two[0].is("merge") && two[1].is("into"));
+        let can_prepare =
+            scanned.starts_with_any("insert update delete with") && !merges || statement.only_reads;
 
-        for statement in &statements {
-            self.mark_index(statement);
+        if can_prepare && !text::has_open_pivot(&Sql::from(&statement.sql)) {
+            self.execute(guarded.text());
+        } else {
+            self.out.sql(guarded.text());
         }
+        self.mark_index(&scanned);
+        Ok(())
     }
 
     /// Fails with the `message` of the query's row, if it has one. The query is bound whether or not `when` holds.
@@ -237,28 +239,32 @@ impl<'a> Transaction<'a> {
     }
 
     /// A check of the plan's, which may read what is there only when its conditions hold.
-    fn check(&mut self, when: &[Condition], query: &str, may_warn: bool) {
+    fn check(&mut self, when: &[Condition], check: &Check) {
+        let sql = self.out.standard.check(check);
+        let prepares_report = check.may_warn() && !text::has_open_pivot(&sql);
+
         let batches = self.batches.take();
         let passing = "select 0 as failed, '' as message limit 0";
-        let query = self.chosen(
-            when,
-            &vec![Guarded::always(query.to_owned())],
-            Some(passing),
-        );
+        let query = self.chosen_sql(when, &[Guarded::always(sql)], Some(passing));
         self.batches = batches;
+        if !check.may_warn() {
+            return self.refuse(&[], &query);
+        }
 
-        if may_warn {
-            self.run(&self.out.text(
-                "report",
-                &[("query", &format!("\n{query}\n")), ("when", "true")],
-            ));
+        let report = self.out.text(
+            "report",
+            &[("query", &format!("\n{query}\n")), ("when", "true")],
+        );
+        if prepares_report {
+            self.execute(&report);
         } else {
-            self.refuse(&[], &query);
+            self.out.sql(&report);
         }
     }
 
-    fn steps(&mut self, steps: &'a [Guarded<Step>]) -> Result<()> {
-        let early = flat::early_build(steps);
+    fn steps(&mut self, steps: &'a [Step]) -> Result<()> {
+        let steps = flat::flatten(steps);
+        let early = flat::early_build(&steps);
         for (at, Guarded { when, item }) in steps.iter().enumerate() {
             if let Some((_, build)) = early.filter(|(first_use, _)| *first_use == at) {
                 self.make_empty(build)?;
@@ -274,16 +280,25 @@ impl<'a> Transaction<'a> {
         }
 
         match step {
-            Step::Run(sql) => self.run(&self.out.conditional(sql, all_of(when, test).as_deref())?),
+            Step::Run(statement) => self.run(when, statement)?,
+            Step::InsertRow { table, cells } => {
+                self.execute(&self.out.standard.insert_row(*table, cells))
+            }
+            Step::CloseVersions(history) => {
+                let guard = all_of(when, test);
+                for change in self.out.standard.close_versions(history, guard.as_deref()) {
+                    self.execute(&self.out.fixed(&change.sql)?);
+                }
+            }
             Step::Fetch(fetch) => self.fetch(when, fetch),
-            Step::Check { query, may_warn } => self.check(when, query, *may_warn),
+            Step::Check(check) => self.check(when, check),
             Step::Protect(message) => {
                 self.refuse(&[ir::LATER_RUN], &standard::failure(&DuckDb, message))
             }
             Step::Build(build) => self.build(when, build)?,
-            Step::Stage { table, query } => self.stage(when, table, query),
+            Step::Stage { table, query } => self.stage(when, *table, query),
             Step::Declare { table, columns } => {
-                if table == "contract" {
+                if *table == WorkTable::Contract {
                     self.declared = columns;
                 }
                 let elements = standard::table_elements(&DuckDb, columns, &[]);
@@ -292,7 +307,7 @@ impl<'a> Transaction<'a> {
             }
             Step::Fill { table, rows } => self.out.rows(
                 rows,
-                &format!("insert into {} values", self.out.work(table)),
+                &format!("insert into {} values", self.out.work(*table)),
                 "",
             ),
             Step::Reconcile(policy) => self.reconcile(when, *policy),
@@ -302,15 +317,15 @@ impl<'a> Transaction<'a> {
             Step::ReplaceAll => self.replace_all(when),
             Step::Append(_) => self.append(when),
             Step::Drop(table) => {
-                if table == BATCH {
+                if *table == WorkTable::Batch {
                     self.out.sql("drop view if exists temp.delsert_load");
                 }
                 self.out
-                    .sql(&format!("drop table {}", self.out.work(table)));
+                    .sql(&format!("drop table {}", self.out.work(*table)));
             }
             Step::Batches(window, steps) => self.in_batches(window, steps)?,
-            // That waits for the comments, which come later.
-            Step::CarryOver => {}
+            // Carrying over waits for the comments, which come later. A flat list has no `If`.
+            Step::CarryOver | Step::If { .. } => {}
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Comment(comments) => self.out.comment(comments),
             Step::Commit => {
@@ -324,9 +339,9 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    fn stage(&mut self, when: &[Condition], table: &str, query: &Query) {
+    fn stage(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
         // The model's query for one kind of run may read what the other kind does not have.
-        let is_own = table == History::MATCHED || table == History::GONE;
+        let is_own = table == WorkTable::Matched || table == WorkTable::Gone;
         let empty = format!("from {} limit 0", self.out.target());
         let otherwise = if is_own || self.shares_query {
             None
@@ -337,15 +352,15 @@ impl<'a> Transaction<'a> {
         let query = self.chosen(when, query, otherwise);
         self.out.statement(
             "create temp table delsert_{{name}} as\n{{query}}",
-            &[("name", table), ("query", &query)],
+            &[("name", &table.to_string()), ("query", &query)],
         );
-        if self.is_snapshot && table == BATCH {
+        if self.is_snapshot && table == WorkTable::Batch {
             self.conform_versions();
         }
     }
 
     /// With no loop, the batches are one union of each batch's query.
-    fn in_batches(&mut self, window: &Window, steps: &'a [Guarded<Step>]) -> Result<()> {
+    fn in_batches(&mut self, window: &Window, steps: &'a [Step]) -> Result<()> {
         self.reads_run |= window.fixed.is_none();
         let stored = if window.afresh {
             "false".to_owned()
@@ -355,24 +370,28 @@ impl<'a> Transaction<'a> {
         let [start, end] = standard::window_bounds(window, &stored, &values::run_start());
         self.section(
             "window",
-            &[("period", window.period), ("start", &start), ("end", &end)],
+            &[
+                ("period", window.period.name()),
+                ("start", &start),
+                ("end", &end),
+            ],
         );
 
-        let event_time = steps.iter().find_map(|step| match &step.item {
+        let event_time = ir::leaves(steps).into_iter().find_map(|step| match step {
             Step::ReplaceWindow(range) => Some(range.column.as_str()),
             _ => None,
         });
         self.batches = Some(Batches {
-            period: window.period,
+            period: window.period.name(),
             event_time,
             makes_table: false,
         });
         if window.afresh {
-            for step in steps
+            for step in flat::flatten(steps)
                 .iter()
                 .filter(|step| step.when.contains(&ir::FIRST_BUILD))
             {
-                self.step(&[], &step.item)?;
+                self.step(&[], step.item)?;
             }
         } else {
             self.steps(steps)?;

@@ -2,8 +2,8 @@
 
 use super::DuckDb;
 use crate::dialect::Dialect;
-use crate::sql::scan::{self, Kind, Scanner, Token};
-use crate::sql::{CheckedQuery, ParsedQuery};
+use crate::ir::Sql;
+use crate::sql::scan::{Kind, Scanner};
 
 /// The same SQL, without the forms that the client misreads when it looks for the end of an input.
 ///
@@ -69,37 +69,8 @@ fn push_blanks(text: &mut String, mut rest: &str) {
 
 /// Whether the query has a PIVOT that finds its columns in the data. DuckDB runs that as several statements, so neither
 /// `query()` nor PREPARE takes it. See <https://duckdb.org/docs/stable/sql/statements/pivot>.
-pub(super) fn has_open_pivot(sql: &str) -> bool {
-    let tokens: Vec<Token> = Scanner::new(sql, DuckDb.syntax()).flatten().collect();
-    let is_open = |at: usize| {
-        let is_name = at > 0 && tokens[at - 1].kind == Kind::Dot;
-        tokens[at].is_any("pivot pivot_wider") && !is_name && lacks_values(&tokens[at + 1..])
-    };
-    if !(0..tokens.len()).any(is_open) {
-        return false;
-    }
-
-    // The parser knows only the form of PIVOT that lists its values.
-    let parsed = CheckedQuery::new(sql, DuckDb.syntax()).and_then(|query| query.parse());
-    !matches!(parsed, Ok(ParsedQuery::Tree(_)))
-}
-
-/// Whether what follows the word PIVOT has an ON clause in which a column has no IN.
-fn lacks_values(tokens: &[Token]) -> bool {
-    let clause: Vec<&Token> = scan::outermost(tokens)
-        .map(|(_, token)| token)
-        .take_while(|token| token.kind != Kind::Close)
-        .skip_while(|token| !token.is("on"))
-        .take_while(|token| !token.is_any("using group order limit"))
-        .collect();
-    let mut columns = clause
-        .split(|token| token.kind == Kind::Comma)
-        .filter(|column| !column.is_empty());
-    let lists_values = |column: &[&Token]| column.iter().any(|token| token.is("in"));
-    let has_subquery = tokens
-        .windows(3)
-        .any(|three| three[0].is("in") && three[2].is_any("select from with"));
-    columns.any(|column| !lists_values(column) || has_subquery)
+pub(super) fn has_open_pivot(sql: &Sql) -> bool {
+    sql.theirs().any(|it| it.findings().has_open_pivot)
 }
 
 /// Whether `word` stands in the SQL as a keyword or a bare name.

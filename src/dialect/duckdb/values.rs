@@ -6,9 +6,7 @@ use super::text;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::dollar_tag;
-use crate::ir::{
-    Condition, Fetch, Guarded, Placeholder, Query, Question, Reading, has_placeholders,
-};
+use crate::ir::{Condition, Fetch, Guarded, Piece, Placeholder, Query, Question, Reading, Sql};
 
 /// A script that runs alone is its own run.
 const RUN: &str = "coalesce(getvariable('delsert_run'), getvariable('delsert_own_run'))";
@@ -34,6 +32,12 @@ pub(super) fn test(condition: Condition) -> String {
 
 pub(super) fn run_start() -> String {
     format!("left({RUN}, 26)::timestamp")
+}
+
+fn compares_versions(sql: &Sql) -> bool {
+    sql.pieces()
+        .iter()
+        .any(|piece| matches!(piece, Piece::Value(Placeholder::Changed { .. }, _)))
 }
 
 impl Transaction<'_> {
@@ -80,11 +84,12 @@ impl Transaction<'_> {
     }
 
     /// An expression for the text of a query.
-    fn text_of(&mut self, sql: &str) -> String {
-        let tag = dollar_tag("model", |tag| sql.contains(tag));
+    fn text_of(&mut self, sql: &Sql) -> String {
+        let whole = sql.to_string();
+        let tag = dollar_tag("model", |tag| whole.contains(tag));
         let text = concatenated(
             &DuckDb,
-            &format!("\n{sql}\n"),
+            sql.clone().between("\n", "\n").segments(),
             |piece| format!("{tag}{piece}{tag}"),
             |placeholder| self.value(placeholder),
         )
@@ -133,15 +138,29 @@ impl Transaction<'_> {
     /// A query that gives the rows of the alternative that applies, and `otherwise` if `when` does not hold.
     /// `None` for `otherwise` means no rows, and that the query can be bound all the same.
     pub fn chosen(&mut self, when: &[Condition], query: &Query, otherwise: Option<&str>) -> String {
-        if let [only] = &query[..]
-            && !has_placeholders(&only.item)
+        let branches: Vec<Guarded<Sql>> = query
+            .iter()
+            .map(|branch| branch.with(self.out.standard.select(&branch.item)))
+            .collect();
+        self.chosen_sql(when, &branches, otherwise)
+    }
+
+    /// As [`Self::chosen`], for branches that are written already.
+    pub fn chosen_sql(
+        &mut self,
+        when: &[Condition],
+        query: &[Guarded<Sql>],
+        otherwise: Option<&str>,
+    ) -> String {
+        if let [only] = query
             && self.batches.is_none()
+            && let Some(fixed) = only.item.fixed()
         {
             let Some(condition) = all_of(when, test) else {
-                return only.item.clone();
+                return fixed;
             };
             if otherwise.is_none() || text::has_open_pivot(&only.item) {
-                return format!("select * from (\n{}\n) where {condition}", only.item);
+                return format!("select * from (\n{fixed}\n) where {condition}");
             }
         }
 
@@ -160,14 +179,7 @@ impl Transaction<'_> {
         let text = match &cases[..] {
             [(condition, text)] if condition == "true" => text.clone(),
             // Rows that are matched on a first build are none, so the query itself can be bound.
-            [(_, text)]
-                if query.iter().any(|it| {
-                    Placeholder::all_in(&it.item)
-                        .any(|(_, placeholder)| matches!(placeholder, Placeholder::Changed { .. }))
-                }) =>
-            {
-                text.clone()
-            }
+            [(_, text)] if query.iter().any(|it| compares_versions(&it.item)) => text.clone(),
             _ => format!(
                 "case{} else {fallback} end",
                 cases
@@ -212,16 +224,17 @@ impl Transaction<'_> {
                 .collect::<Vec<_>>(),
             fetch.readings.iter().map(reading).collect::<Vec<_>>(),
         );
-        let sql = format!(
-            "with asked ({}) as (\n{}\n) select [{}]::varchar[] from asked limit 1",
-            columns.join(", "),
-            fetch.sql,
-            cells.join(", ")
+        let sql = Sql::from(&fetch.sql).between(
+            &format!("with asked ({}) as (\n", columns.join(", ")),
+            &format!(
+                "\n) select [{}]::varchar[] from asked limit 1",
+                cells.join(", ")
+            ),
         );
         let batches = self.batches.take();
-        let query = self.chosen(
+        let query = self.chosen_sql(
             when,
-            &vec![Guarded::always(sql)],
+            &[Guarded::always(sql)],
             Some("select null::varchar[]"),
         );
         self.batches = batches;

@@ -3,29 +3,29 @@
 
 use super::steps::{Session, followed_by};
 use super::{MySql, hooks};
+use crate::dialect::flat::FlatStep;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{BATCH, Build, Condition, Content, Guarded, Query, Rows, Step};
-use crate::sql::{self, RelationKind};
+use crate::ir::{
+    Build, Check, ColumnDefinition, Condition, Constraint, Content, Guarded, Query, Rows, Step,
+    WorkTable,
+};
+use crate::sql::RelationKind;
 
 /// Where rows are first written, if a table is still to be made after that. Making it then would commit them.
-pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
+pub(super) fn first_write(steps: &[FlatStep]) -> Option<usize> {
     let load = steps
         .iter()
         .position(|step| matches!(step.item, Step::Stage { .. } | Step::Build(_)))?;
-    let starts_with = |step: &Guarded<Step>, words: &str| {
-        let Step::Run(sql) = &step.item else {
-            return false;
-        };
-        let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-        statements
-            .iter()
-            .any(|statement| statement.starts_with_any(words))
+    let starts_with = |step: &FlatStep, words: &str| {
+        step.item
+            .statement()
+            .is_some_and(|it| it.starts_with_any(words))
     };
 
     let last_ddl = steps[..load]
         .iter()
         .rposition(|step| starts_with(step, "create drop alter rename call set"));
-    let writes = |step: &Guarded<Step>| {
+    let writes = |step: &FlatStep| {
         matches!(step.item, Step::Fill { .. })
             || starts_with(step, "insert update delete replace with")
     };
@@ -33,8 +33,8 @@ pub(super) fn first_write(steps: &[Guarded<Step>]) -> Option<usize> {
 }
 
 /// Work tables that no check looks up in information_schema, and that can so be temporary.
-pub(super) fn is_unlisted(table: &str) -> bool {
-    [standard::History::MATCHED, standard::History::GONE].contains(&table)
+pub(super) fn is_unlisted(table: WorkTable) -> bool {
+    [WorkTable::Matched, WorkTable::Gone].contains(&table)
 }
 
 impl Session<'_> {
@@ -53,14 +53,13 @@ impl Session<'_> {
     fn check_shape(&mut self, at: usize) {
         let Some(Guarded {
             when,
-            item: Step::Check { query, .. },
+            item: Step::Check(check @ (Check::Contract | Check::SeedFits { .. })),
         }) = self.steps.get(at)
         else {
             return;
         };
-        let reads_rows = query.contains(&self.out.work(BATCH));
-        if !reads_rows && self.prepared.insert(at) {
-            self.check(when, "", query);
+        if self.prepared.insert(at) {
+            self.check(when, "", &self.out.standard.check(check).to_string());
         }
     }
 
@@ -68,7 +67,7 @@ impl Session<'_> {
     pub(super) fn prepare(&mut self, at: usize) {
         let Guarded { when, item } = &self.steps[at];
         let makes_table = match item {
-            Step::Stage { table, .. } => !is_unlisted(table),
+            Step::Stage { table, .. } => !is_unlisted(*table),
             Step::Build(build) => build.kind == RelationKind::Table,
             other => matches!(other, Step::Declare { .. }),
         };
@@ -77,10 +76,10 @@ impl Session<'_> {
         }
 
         match item {
-            Step::Declare { table, columns } => self.declare(when, table, columns, &[]),
+            Step::Declare { table, columns } => self.declare(when, *table, columns, &[]),
             Step::Stage { table, query } => {
-                self.make_like(when, table, query);
-                if table == BATCH {
+                self.make_like(when, *table, query);
+                if *table == WorkTable::Batch {
                     self.check_shape(at + 1);
                     self.prepare_load();
                 }
@@ -103,10 +102,13 @@ impl Session<'_> {
 
     fn prepare_build(&mut self, when: &[Condition], build: &Build) {
         match (&build.definition, &build.content) {
-            (Some(definition), _) => {
-                self.declare(when, "new", &definition.columns, &definition.constraints)
-            }
-            (None, Content::Query(query)) => self.make_like(when, "new", query),
+            (Some(definition), _) => self.declare(
+                when,
+                WorkTable::New,
+                &definition.columns,
+                &definition.constraints,
+            ),
+            (None, Content::Query(query)) => self.make_like(when, WorkTable::New, query),
             (None, Content::Rows(_)) => {}
         }
         self.carry_traits(when, build);
@@ -118,7 +120,7 @@ impl Session<'_> {
                 when,
                 &format!(
                     "alter table {} add {kind} {} ({columns})",
-                    self.out.work("new"),
+                    self.out.work(WorkTable::New),
                     index.name
                 ),
             );
@@ -128,20 +130,20 @@ impl Session<'_> {
     fn declare(
         &mut self,
         when: &[Condition],
-        purpose: &str,
-        columns: &[(String, String)],
-        constraints: &[String],
+        purpose: WorkTable,
+        columns: &[ColumnDefinition],
+        constraints: &[Constraint],
     ) {
         let table = self.work("table", purpose);
         let mut elements = standard::table_elements(&MySql, columns, constraints);
         if when.is_empty() {
-            elements = hooks::without_check_names(&elements);
+            elements = hooks::elements_without_check_names(&elements);
         }
         self.run(when, &format!("create table {table} ({elements})"));
     }
 
     /// Makes an empty work table with a query's columns.
-    fn make_like(&mut self, when: &[Condition], purpose: &str, query: &Query) {
+    fn make_like(&mut self, when: &[Condition], purpose: WorkTable, query: &Query) {
         self.choose(query);
         // Through the union, a column takes no NOT NULL, default or ON UPDATE from the table that it is read from.
         let head = MySql.literal(&format!("create table {}", self.work("table", purpose)));
@@ -158,9 +160,9 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn stage(&mut self, when: &[Condition], purpose: &str, query: &Query) {
+    pub(super) fn stage(&mut self, when: &[Condition], purpose: WorkTable, query: &Query) {
         self.choose(query);
-        if purpose == BATCH {
+        if purpose == WorkTable::Batch {
             return self.fill_batch(when);
         }
         self.execute(
@@ -181,9 +183,9 @@ impl Session<'_> {
     /// Fills the new relation. Until the swap, `@this` names it if this run builds one, and else the stored one.
     pub(super) fn build(&mut self, when: &[Condition], build: &Build) {
         let purpose = if build.kind == RelationKind::View {
-            "new_view"
+            WorkTable::NewView
         } else {
-            "new"
+            WorkTable::New
         };
         match &build.content {
             Content::Rows(rows) => self.insert_rows(&self.out.work(purpose), rows),
@@ -211,14 +213,14 @@ impl Session<'_> {
     fn make_view(&mut self, when: &[Condition], query: &Query) {
         self.out
             .section("view_options", &[("is_target", &self.is_target())]);
-        let head = format!(" view {} as", self.work("view", "new_view"));
+        let head = format!(" view {} as", self.work("view", WorkTable::NewView));
         let text = self.chosen(&head, query);
         self.execute(
             when,
             "",
             &format!("concat('create ', @options, {text}, @checked)"),
         );
-        self.refuse_losses(&self.out.work_table("new_view"), RelationKind::View);
+        self.refuse_losses(&self.out.work_table(WorkTable::NewView), RelationKind::View);
     }
 
     /// Puts the waiting build in place of whatever has its name, which also commits its rows.
@@ -228,8 +230,14 @@ impl Session<'_> {
         };
         let values = [
             ("target_text", &*self.target_text()),
-            ("old_view", &MySql.literal(&self.work("view", "old_view"))),
-            ("old_table", &MySql.literal(&self.work("table", "old"))),
+            (
+                "old_view",
+                &MySql.literal(&self.work("view", WorkTable::OldView)),
+            ),
+            (
+                "old_table",
+                &MySql.literal(&self.work("table", WorkTable::Old)),
+            ),
         ];
         self.execute_ddl(when, "", &self.out.text("swap", &values));
         if when.is_empty() {

@@ -2,8 +2,9 @@
 
 use super::steps::{Session, slot, with_values};
 use super::{MySql, NO_HIDDEN_KEY};
+use crate::dialect::standard::NewColumns;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{BATCH, Condition, SchemaChange};
+use crate::ir::{Condition, SchemaChange, WorkTable};
 use crate::sql::Relation;
 
 impl Session<'_> {
@@ -78,7 +79,7 @@ impl Session<'_> {
 
     /// Alters the table as the policy allows, and then gives the batch the table's types.
     pub(super) fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
-        let batch = self.out.work_table(BATCH);
+        let batch = self.out.work_table(WorkTable::Batch);
         let syncs = policy == SchemaChange::SyncAllColumns;
         self.refuse_misfits(when, policy);
 
@@ -102,19 +103,19 @@ impl Session<'_> {
 
         // Where types differ, the query's rows first go to a table that has a column of each type.
         self.out.section("retype", &values);
-        let fit = self.work("temporary table", "fit");
+        let fit = self.work("temporary table", WorkTable::Fit);
         let create = format!(
             "create temporary table {fit} ({}) as select * from {}",
             slot("@retyped"),
-            self.out.work(BATCH)
+            self.out.work(WorkTable::Batch)
         );
         self.execute(when, "@retyped <> ''", &with_values(&create, &["@retyped"]));
-        self.alter(when, &self.out.work(BATCH));
+        self.alter(when, &self.out.work(WorkTable::Batch));
     }
 
     fn refuse_misfits(&mut self, when: &[Condition], policy: SchemaChange) {
         let relation = &self.out.plan.relation;
-        let batch = self.out.work_table(BATCH);
+        let batch = self.out.work_table(WorkTable::Batch);
 
         let engine = self
             .out
@@ -129,9 +130,13 @@ impl Session<'_> {
 
         let retyped = (policy == SchemaChange::Fail)
             .then(|| MySql.breaks_contract("a.col_type", "b.col_type"));
-        if let Some(query) =
-            standard::column_changes(&MySql, [relation, &batch], policy, true, retyped.as_deref())
-        {
+        if let Some(query) = standard::column_changes(
+            &MySql,
+            [relation, &batch],
+            policy,
+            NewColumns::Altered,
+            retyped.as_deref(),
+        ) {
             self.check(when, "", &query);
         }
 
@@ -150,8 +155,8 @@ impl Session<'_> {
 
     /// Fills the batch from `@query`. Fails if the stored types would change a value.
     pub(super) fn fill_batch(&mut self, when: &[Condition]) {
-        let fit = self.out.work("fit");
-        let batch = self.out.work(BATCH);
+        let fit = self.out.work(WorkTable::Fit);
+        let batch = self.out.work(WorkTable::Batch);
         let table = format!(
             "if(@retyped <> '', {}, {})",
             MySql.literal(&fit),

@@ -3,7 +3,7 @@
 use super::MySql;
 use super::steps::{Session, followed_by};
 use crate::dialect::Dialect;
-use crate::ir::Comments;
+use crate::ir::{Comments, Grant};
 
 impl Session<'_> {
     /// Takes back every privilege, on the table and on its columns.
@@ -20,14 +20,14 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn grant(&mut self, grants: &[(String, Vec<String>)]) {
+    pub(super) fn grant(&mut self, grants: &[Grant]) {
         // A name without a host is a role of MariaDB, or else a user on any host.
         let part = |text: &str| MySql.literal(text.trim_matches(['\'', '`']));
         let account = |role: &String| match role.rsplit_once('@') {
             Some((user, host)) => format!("{}@{}", part(user), part(host)),
             None => part(role),
         };
-        for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
+        for Grant { privilege, roles } in grants.iter().filter(|grant| !grant.roles.is_empty()) {
             let roles: Vec<String> = roles.iter().map(account).collect();
             self.run(
                 &[],

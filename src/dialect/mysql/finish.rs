@@ -6,12 +6,13 @@ use super::MySql;
 use super::hooks::{self, Timing};
 use super::steps::{Session, slot, with_values};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::flat::FlatStep;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{self, Guarded, Step, Unit};
+use crate::ir::{self, Step, WorkTable};
 use crate::sql::RelationKind;
 
 /// The steps from the end of the build or load to the last one that belongs with it.
-pub(super) fn finishing_steps(steps: &[Guarded<Step>]) -> Range<usize> {
+pub(super) fn finishing_steps(steps: &[FlatStep]) -> Range<usize> {
     let Some(carry_over) = steps
         .iter()
         .position(|step| matches!(step.item, Step::CarryOver))
@@ -28,15 +29,23 @@ pub(super) fn finishing_steps(steps: &[Guarded<Step>]) -> Range<usize> {
     let last_load = steps[..carry_over]
         .iter()
         .rposition(|step| matches!(step.item, Step::Build(_) | Step::Drop(_)));
-    let is_config = |step: &&Guarded<Step>| matches!(step.item, Step::Grant(_) | Step::Comment(_));
+    let is_config = |step: &&FlatStep| matches!(step.item, Step::Grant(_) | Step::Comment(_));
     let config = steps[carry_over + 1..].iter().take_while(is_config).count();
     last_load.map_or(carry_over, |at| at + 1)..carry_over + 1 + config
 }
 
 fn timing(step: &Step) -> Timing {
     match step {
-        Step::Run(sql) => hooks::timing(sql),
-        Step::Fetch(fetch) => hooks::timing(&fetch.sql),
+        Step::Run(statement) => hooks::timing(statement),
+        Step::Fetch(fetch)
+            if fetch
+                .sql
+                .tokens()
+                .iter()
+                .any(|it| it.is("information_schema")) =>
+        {
+            Timing::NeedsName
+        }
         Step::Comment(_) => Timing::Postponable,
         Step::Revoke | Step::Grant(_) => Timing::Privilege,
         _ => Timing::Transactional,
@@ -44,15 +53,11 @@ fn timing(step: &Step) -> Timing {
 }
 
 /// Whether the step may give the table something that a later rebuild has to know as the project's.
-fn may_add_traits(step: &Guarded<Step>) -> bool {
-    let Step::Run(sql) = &step.item else {
+fn may_add_traits(step: &FlatStep) -> bool {
+    let Step::Run(statement) = step.item else {
         return matches!(step.item, Step::Grant(_));
     };
-    let is_upkeep = sql
-        .split_whitespace()
-        .next()
-        .is_some_and(|word| word.eq_ignore_ascii_case("analyze"));
-    hooks::timing(sql) != Timing::Transactional && !is_upkeep
+    hooks::timing(statement) != Timing::Transactional && !statement.starts_with_any("analyze")
 }
 
 impl Session<'_> {
@@ -64,12 +69,10 @@ impl Session<'_> {
 
     /// Whether the script builds a table, in this unit or another.
     fn builds_table(&self) -> bool {
-        let is_table = |step: &Guarded<Step>| matches!(&step.item, Step::Build(it) if it.kind == RelationKind::Table);
         self.out
             .plan
-            .units
-            .iter()
-            .any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_table)))
+            .leaves()
+            .any(|step| matches!(step, Step::Build(it) if it.kind == RelationKind::Table))
     }
 
     /// Puts the steps in the order in which they run: those before the swap, and those after it.
@@ -85,7 +88,7 @@ impl Session<'_> {
             .any(|step| matches!(step.item, Step::Reconcile(_)));
 
         for at in range {
-            let step = &self.steps[at].item;
+            let step = self.steps[at].item;
             if has_committed && self.changes_rows(at) {
                 return Err(self.late_change());
             }
@@ -123,7 +126,7 @@ impl Session<'_> {
     }
 
     fn changes_rows(&self, at: usize) -> bool {
-        matches!(&self.steps[at].item, Step::Run(sql) if hooks::changes_rows_of(sql, &self.out.plan.relation))
+        matches!(&self.steps[at].item, Step::Run(statement) if hooks::changes_rows_of(statement, &self.out.plan.relation))
     }
 
     /// If such a hook failed, the rows that it was to mask or remove would stay readable.
@@ -135,7 +138,7 @@ impl Session<'_> {
 
     /// Sets `@held` to the columns of the new table that take a value.
     pub(super) fn list_stored_columns(&mut self) {
-        let columns = self.columns_of(&self.out.work_table("new"));
+        let columns = self.columns_of(&self.out.work_table(WorkTable::New));
         let is_generated = self.out.text("is_generated", &[]);
         self.out.section(
             "stored_columns",
@@ -145,8 +148,8 @@ impl Session<'_> {
 
     /// Takes the new table's rows back into the transaction, after DDL has committed them.
     fn uncommit_rows(&mut self) {
-        let fresh = self.out.work("new");
-        let held = self.work("temporary table", "held");
+        let fresh = self.out.work(WorkTable::New);
+        let held = self.work("temporary table", WorkTable::Held);
         self.list_stored_columns();
 
         let names = slot("@held");
@@ -177,7 +180,7 @@ impl Session<'_> {
             if self.changes_rows(at) && std::mem::take(&mut has_committed) && self.builds_table() {
                 self.uncommit_rows();
             }
-            has_committed |= timing(&steps[at].item) != Timing::Transactional;
+            has_committed |= timing(steps[at].item) != Timing::Transactional;
             self.step(at)?;
         }
         if records {
@@ -186,7 +189,7 @@ impl Session<'_> {
 
         let is_rebuild = waiting.is_some_and(|(when, _)| when.is_empty());
         if is_rebuild && self.builds_table() && self.has_post_hooks() {
-            self.find_lost_columns(&self.out.work_table("new"));
+            self.find_lost_columns(&self.out.work_table(WorkTable::New));
             self.refuse_broken_views(&[]);
         }
 
@@ -202,11 +205,11 @@ impl Session<'_> {
 
         let needs_name = after
             .iter()
-            .any(|&at| timing(&steps[at].item) == Timing::NeedsName);
+            .any(|&at| timing(steps[at].item) == Timing::NeedsName);
         if needs_name && is_rebuild {
             // The old table still holds the names of its triggers and foreign keys. A load has no old table,
             // and a DROP would commit it.
-            let old = self.work("table", "old");
+            let old = self.work("table", WorkTable::Old);
             self.run(&[], &format!("drop table if exists {old}"));
         }
 
@@ -273,14 +276,12 @@ impl Session<'_> {
         let mut names = indexmap::IndexSet::new();
         for &at in positions {
             match &self.steps[at].item {
-                Step::Run(sql) => names.extend(hooks::table_names(sql)),
+                Step::Run(statement) => names.extend(hooks::table_names(&statement.sql)),
                 Step::Fetch(fetch) => names.extend(hooks::table_names(&fetch.sql)),
                 _ => {}
             }
         }
-        names.retain(|name| {
-            ![&relation.schema, &relation.identifier].contains(&name) && !ir::has_placeholders(name)
-        });
+        names.retain(|name| ![&relation.schema, &relation.identifier].contains(&name));
         if names.is_empty() {
             return;
         }

@@ -5,8 +5,9 @@
 use super::MySql;
 use super::steps::slot;
 use crate::dialect::Dialect;
+use crate::ir::{self, Edit, UserSql};
 use crate::sql::scan::{self, Kind, Token};
-use crate::sql::{self, Relation, Statement};
+use crate::sql::{Relation, Statement};
 
 /// <https://dev.mysql.com/doc/refman/8.4/en/implicit-commit.html>
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,11 +24,8 @@ pub(super) enum Timing {
     NeedsName,
 }
 
-pub(super) fn timing(sql: &str) -> Timing {
-    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    let Some(statement) = statements.first() else {
-        return Timing::Transactional;
-    };
+pub(super) fn timing(hook: &ir::Statement) -> Timing {
+    let statement = &hook.scanned();
     let second_is = |words: &str| {
         statement
             .tokens
@@ -44,7 +42,7 @@ pub(super) fn timing(sql: &str) -> Timing {
         Timing::Privilege
     } else if statement.has("information_schema") {
         Timing::NeedsName
-    } else if statement.only_reads()
+    } else if hook.only_reads
         || statement.starts_with_any("insert update delete replace with select set do")
         || second_is("temporary")
     {
@@ -102,9 +100,11 @@ fn names_constraint(tokens: &[Token], kind: &str) -> bool {
 }
 
 /// The name of the routine that a CALL runs, without its schema.
-pub(super) fn called_routine(sql: &str) -> Option<String> {
-    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    let call = statements.iter().find(|it| it.starts_with_any("call"))?;
+pub(super) fn called_routine(statement: &ir::Statement) -> Option<String> {
+    let call = statement.scanned();
+    if !call.starts_with_any("call") {
+        return None;
+    }
     let has_schema = call
         .tokens
         .get(2)
@@ -115,16 +115,24 @@ pub(super) fn called_routine(sql: &str) -> Option<String> {
 }
 
 /// Leaves the names of checks to MariaDB. On MySQL they are unique in a schema, and the stored table has them.
-pub(super) fn without_check_names(sql: &str) -> String {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
-    let mut written = sql.to_owned();
-    for words in tokens
+pub(super) fn hide_check_names(tokens: &[Token]) -> Vec<Edit> {
+    let named = tokens
         .windows(3)
-        .rev()
-        .filter(|words| names_constraint(words, "check"))
-    {
-        let name = words[1].span();
-        written.replace_range(name.clone(), &format!("/*M! {} */", &sql[name]));
+        .filter(|words| names_constraint(words, "check"));
+    named
+        .map(|words| Edit {
+            span: words[1].span(),
+            text: format!("/*M! {} */", words[1].text),
+        })
+        .collect()
+}
+
+/// As [`hide_check_names`], for a table's definition, in which the user's own SQL may name checks.
+pub(super) fn elements_without_check_names(elements: &str) -> String {
+    let tokens = scan::scan(elements, MySql.syntax()).unwrap_or_default();
+    let mut written = elements.to_owned();
+    for edit in hide_check_names(&tokens).into_iter().rev() {
+        written.replace_range(edit.span, &edit.text);
     }
     written
 }
@@ -142,18 +150,18 @@ pub(super) fn locks_readers(statement: &Statement) -> bool {
 }
 
 /// Whether the statement is an UPDATE or a DELETE that names the relation.
-pub(super) fn changes_rows_of(sql: &str, relation: &Relation) -> bool {
-    does_to(sql, "update delete", relation)
+pub(super) fn changes_rows_of(statement: &ir::Statement, relation: &Relation) -> bool {
+    does_to(statement, "update delete", relation)
 }
 
 /// Whether the statement may give the view another query or name.
-pub(super) fn may_redefine(sql: &str, view: &Relation) -> bool {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+pub(super) fn may_redefine(statement: &ir::Statement, view: &Relation) -> bool {
+    let tokens = statement.sql.tokens();
     if !tokens
         .first()
         .is_some_and(|first| first.is_any("create alter"))
     {
-        return timing(sql) == Timing::NeedsName
+        return timing(statement) == Timing::NeedsName
             && !tokens.first().is_some_and(|first| first.is("flush"));
     }
 
@@ -167,27 +175,27 @@ pub(super) fn may_redefine(sql: &str, view: &Relation) -> bool {
 }
 
 /// Whether the statement is an ALTER that names the relation.
-pub(super) fn alters(sql: &str, relation: &Relation) -> bool {
-    does_to(sql, "alter", relation)
+pub(super) fn alters(statement: &ir::Statement, relation: &Relation) -> bool {
+    does_to(statement, "alter", relation)
 }
 
-fn does_to(sql: &str, verbs: &str, relation: &Relation) -> bool {
-    let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-    statements.iter().any(|it| it.starts_with_any(verbs)) && names_relation(sql, relation)
+fn does_to(statement: &ir::Statement, verbs: &str, relation: &Relation) -> bool {
+    statement.starts_with_any(verbs) && names_relation(&statement.sql, relation)
 }
 
-pub(super) fn names_relation(sql: &str, relation: &Relation) -> bool {
-    has_marks(&mark_references(sql, relation))
+pub(super) fn names_relation(sql: &UserSql, relation: &Relation) -> bool {
+    !mark_references(sql, relation).is_empty()
 }
 
 /// The names that stand where a table's name can.
-pub(super) fn table_names(sql: &str) -> Vec<String> {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+pub(super) fn table_names(sql: &UserSql) -> Vec<String> {
+    let tokens = sql.tokens();
     let mut names = vec![];
     for at in 0..tokens.len() {
         let is_second_part =
             at >= 2 && tokens[at - 1].kind == Kind::Dot && is_table_position(&tokens, at - 2);
-        if is_second_part || is_table_position(&tokens, at) {
+        let is_table = is_second_part || is_table_position(&tokens, at);
+        if is_table && sql.is_fixed_at(&tokens[at].span()) {
             names.extend(tokens[at].name(MySql.syntax()));
         }
     }
@@ -202,9 +210,9 @@ pub(super) fn has_marks(sql: &str) -> bool {
     sql.contains('\0')
 }
 
-/// The SQL with a mark in place of each reference to the relation.
-pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+/// The edits that put a mark in place of each reference to the relation.
+pub(super) fn mark_references(sql: &UserSql, relation: &Relation) -> Vec<Edit> {
+    let tokens = sql.tokens();
     let is_named =
         |at: usize, name: &str| tokens[at].name(MySql.syntax()).is_some_and(|it| it == name);
     let is_dot = |at: usize| tokens.get(at).is_some_and(|token| token.kind == Kind::Dot);
@@ -246,26 +254,27 @@ pub(super) fn mark_references(sql: &str, relation: &Relation) -> String {
         });
         references.extend(qualifiers.into_iter().map(|span| (span, mark)));
     }
-    references.sort_by_key(|(span, _)| span.start);
+    references
+        .into_iter()
+        .map(|(span, mark)| Edit {
+            span,
+            text: slot(mark),
+        })
+        .collect()
+}
 
-    let mut marked = String::new();
-    let mut copied = 0;
-    for (span, mark) in references {
-        if span.start >= copied {
-            marked.push_str(&sql[copied..span.start]);
-            marked.push_str(&slot(mark));
-            copied = span.end;
-        }
-    }
-    marked.push_str(&sql[copied..]);
+/// The name of the waiting build, as a mark.
+pub(super) fn waiting_build() -> String {
+    slot(QUALIFIED)
+}
 
-    // The script's own checks look the relation up in the catalog.
+/// Picks the waiting build's rows from a table of information_schema, by a mark.
+pub(super) fn is_waiting_build(relation: &Relation) -> String {
     let schema = MySql.literal(&relation.schema);
-    let in_catalog = format!(
+    format!(
         "table_schema = {schema} and table_name = {}",
         slot(IN_CATALOG)
-    );
-    marked.replace(&MySql.is_relation(relation), &in_catalog)
+    )
 }
 
 /// Turns a string with marks into the arguments of a concatenation.

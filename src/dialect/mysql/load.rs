@@ -3,7 +3,8 @@
 use super::MySql;
 use super::steps::{Session, followed_by, slot, with_values};
 use crate::dialect::Dialect;
-use crate::ir::{BATCH, Condition, Load, NullKeys, Updated};
+use crate::dialect::flat::Key;
+use crate::ir::{Condition, Load, NullKeys, Updated, WorkTable};
 use crate::sql;
 use crate::sql::edit::KeyPart;
 
@@ -56,7 +57,7 @@ impl Session<'_> {
     }
 
     fn check_batch(&mut self, when: &[Condition], load: &Load, updated: Option<&Updated>) {
-        let (parts, _, _) = self.out.key(load);
+        let parts = self.out.key(load).parts;
         let keyless: Vec<String> = parts.iter().map(|part| format!("{part} is null")).collect();
         let keyless = keyless.join(" and ");
 
@@ -65,7 +66,7 @@ impl Session<'_> {
             when,
             &format!(
                 "set @keyless = exists (select 1 from {} where {keyless})",
-                self.out.work(BATCH)
+                self.out.work(WorkTable::Batch)
             ),
         );
         for query in self.out.load_checks(load, updated) {
@@ -88,7 +89,7 @@ impl Session<'_> {
             None => keyless.to_owned(),
             Some(predicate) if merges => format!(
                 "{keyless}\n      and exists (select 1 from {} as DBT_INTERNAL_SOURCE where {keyless} and {predicate})",
-                self.out.work(BATCH)
+                self.out.work(WorkTable::Batch)
             ),
             Some(predicate) => format!("{keyless} and {predicate}"),
         };
@@ -150,26 +151,30 @@ impl Session<'_> {
         };
 
         // DISTINCT goes by the collation, so each key's bytes are selected too.
-        let (parts, mut keys, names) = self.out.key(load);
+        let Key {
+            parts,
+            names,
+            selected: mut keys,
+        } = self.out.key(load);
         for (part, name) in parts.iter().zip(&names) {
             keys += &format!(", cast({part} as binary) as {name}_bytes");
         }
         let matched = format!(
             "from {table}\n  join (select distinct {keys} from {}) as batch_keys\n  on {}",
-            self.out.work(BATCH),
+            self.out.work(WorkTable::Batch),
             self.out.matching(load, parts.iter().zip(&names))
         );
 
         self.refuse_cascades(when, &format!("select {deleted}.* {matched}"));
         self.run(when, &format!("\n  delete {deleted} {matched}"));
-        self.insert(when, &self.out.work(BATCH));
+        self.insert(when, &self.out.work(WorkTable::Batch));
     }
 
     pub(super) fn replace_all(&mut self, when: &[Condition]) {
         let target = self.out.target();
         self.refuse_cascades(when, &format!("select * from {target}"));
         self.run(when, &format!("delete from {target}"));
-        self.insert(when, &self.out.work(BATCH));
+        self.insert(when, &self.out.work(WorkTable::Batch));
     }
 
     pub(super) fn insert(&mut self, when: &[Condition], source: &str) {
@@ -184,10 +189,10 @@ impl Session<'_> {
     pub(super) fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
         self.check_batch(when, load, Some(updated));
         let target = self.out.target();
-        let source = format!("{} as DBT_INTERNAL_SOURCE", self.out.work(BATCH));
+        let source = format!("{} as DBT_INTERNAL_SOURCE", self.out.work(WorkTable::Batch));
         let matching = self.out.merge_condition(load);
 
-        let unmatched = self.work("temporary table", "unmatched");
+        let unmatched = self.work("temporary table", WorkTable::Unmatched);
         // MariaDB caches a subquery's answers by the collation, so `á` would get the answer for `a`.
         let create = format!(
             "/*M! set statement optimizer_switch = 'subquery_cache=off' for */\n  \
@@ -208,7 +213,7 @@ impl Session<'_> {
         self.out.sql(&format!(
             "set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERNAL_SOURCE.', quoted)\n  \
              from {} as b\n  where instr(cast(@columns as binary), quoted) and id {not}in ({}))",
-            self.columns_of(&self.out.work_table(BATCH)),
+            self.columns_of(&self.out.work_table(WorkTable::Batch)),
             listed.join(", ")
         ));
         let update = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);

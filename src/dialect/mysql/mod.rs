@@ -15,11 +15,11 @@ mod traits;
 mod values;
 mod views;
 
-use super::script::Templates;
+use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::ProfileFields;
-use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
 
@@ -78,6 +78,23 @@ fn same_bytes(a: &str, b: &str) -> String {
     format!("(charset({a}) = 'binary' or cast({a} as binary) <=> cast({b} as binary))")
 }
 
+/// As [`Dialect::listed_columns`], for the relation that a condition on information_schema picks.
+fn columns_where(is_relation: &str) -> String {
+    // The catalog's own collation takes `cote` for `côté`.
+    format!(
+        "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
+         cast(column_type as char) as col_type, ordinal_position as col_position\n    \
+         from information_schema.columns where {is_relation}{NO_HIDDEN_KEY}"
+    )
+}
+
+/// The same for [`Dialect::kind_of`].
+fn kind_where(is_relation: &str) -> String {
+    format!(
+        "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where {is_relation})"
+    )
+}
+
 impl MySql {
     /// Picks a relation's rows from a table of information_schema.
     fn is_relation(&self, relation: &Relation) -> String {
@@ -94,19 +111,13 @@ impl Dialect for MySql {
         &FACTS
     }
 
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()> {
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
     /// A real table, since information_schema does not list temporary ones.
-    fn work_table(&self, owner: &Relation, purpose: &str) -> Relation {
-        owner.sibling(owner.work_name(purpose))
+    fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
+        owner.sibling(owner.work_name(&table.to_string()))
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {
@@ -123,28 +134,20 @@ impl Dialect for MySql {
     }
 
     fn listed_columns(&self, relation: &Relation) -> String {
-        // The catalog's own collation takes `cote` for `côté`.
-        format!(
-            "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
-             cast(column_type as char) as col_type, ordinal_position as col_position\n    \
-             from information_schema.columns where {}{NO_HIDDEN_KEY}",
-            self.is_relation(relation)
-        )
+        columns_where(&self.is_relation(relation))
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        format!(
-            "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where {})",
-            self.is_relation(relation)
-        )
+        kind_where(&self.is_relation(relation))
     }
 
     fn type_of(&self, value: &str) -> String {
         format!("cast(json_type(json_extract(json_array({value}), '$[0]')) as char)")
     }
 
-    fn is_past(&self, time: &str) -> String {
+    fn is_past(&self, time: &str) -> Sql {
         format!("coalesce(cast(left(@delsert_run, 19) as datetime), utc_timestamp()) > '{time}'")
+            .into()
     }
 
     fn database(&self, _profile: &dyn ProfileFields) -> Result<Option<String>> {

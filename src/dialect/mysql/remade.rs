@@ -4,12 +4,13 @@
 
 use super::{MySql, hooks};
 use crate::dialect::Dialect;
+use crate::ir::UserSql;
 use crate::sql::Relation;
 use crate::sql::scan::{self, Kind, Token};
 
 /// Each trait has the name that the `traits` statement gives it.
-pub(super) fn traits_of(sql: &str, relation: &Relation) -> Vec<String> {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
+pub(super) fn traits_of(sql: &UserSql, relation: &Relation) -> Vec<String> {
+    let tokens = sql.tokens();
     let Some(subject) = tokens
         .iter()
         .take(6)

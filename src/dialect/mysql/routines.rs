@@ -8,14 +8,14 @@ use super::MySql;
 use super::hooks;
 use super::steps::{Session, slot, with_values};
 use crate::dialect::Dialect;
-use crate::ir::Step;
+use crate::ir::{Sql, Statement, Step, WorkTable};
 use crate::sql::RelationKind;
 
 impl<'a> Session<'a> {
     /// The step at `at`, if it calls a routine.
-    pub(super) fn call_at(&self, at: usize) -> Option<&'a str> {
-        match &self.steps[at].item {
-            Step::Run(sql) if hooks::called_routine(sql).is_some() => Some(sql),
+    pub(super) fn call_at(&self, at: usize) -> Option<&'a Statement> {
+        match self.steps[at].item {
+            Step::Run(call) if hooks::called_routine(call).is_some() => Some(call),
             _ => None,
         }
     }
@@ -29,7 +29,7 @@ impl<'a> Session<'a> {
         else {
             return;
         };
-        let calls: Vec<&str> = first
+        let calls: Vec<&Statement> = first
             .iter()
             .chain(later)
             .filter_map(|&at| self.call_at(at))
@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
             return;
         }
 
-        let fresh = self.out.work("new");
+        let fresh = self.out.work(WorkTable::New);
         let stand_in = self.out.target();
         self.leftovers.insert(("temporary table", stand_in.clone()));
         self.list_stored_columns();
@@ -65,8 +65,8 @@ impl<'a> Session<'a> {
         for statement in move_out {
             self.execute(&[], "@called", &with_values(&statement, &["@held"]));
         }
-        for (&at, sql) in first.iter().zip(calls) {
-            let text = self.text_of(sql);
+        for (&at, call) in first.iter().zip(calls) {
+            let text = self.text_of_sql(&Sql::from(&call.sql));
             self.execute(&self.steps[at].when, "@called", &text);
         }
         for statement in move_back {
@@ -76,19 +76,26 @@ impl<'a> Session<'a> {
     }
 
     /// Sets `@early` if the calls are to run before the swap, and `@late` to a message if they must and cannot.
-    fn judge_routines(&mut self, calls: &[&str], can_run_early: bool) {
+    fn judge_routines(&mut self, calls: &[&Statement], can_run_early: bool) {
         let relation = &self.out.plan.relation;
         let names: Vec<String> = calls
             .iter()
-            .filter_map(|sql| hooks::called_routine(sql))
+            .filter_map(|call| hooks::called_routine(call))
             .map(|name| MySql.literal(&name))
             .collect();
         let message = format!(
             "a routine would change the rows of {relation} once readers see them; use an UPDATE hook"
         );
 
+        let mut all_calls = Sql::default();
+        for (at, call) in calls.iter().enumerate() {
+            if at > 0 {
+                all_calls = all_calls.then(" ");
+            }
+            all_calls = all_calls.then(&call.sql);
+        }
         let values = [
-            ("calls", &*self.text_of(&calls.join(" "))),
+            ("calls", &*self.text_of_sql(&all_calls)),
             ("names", &names.join(", ")),
             ("count", &calls.len().to_string()),
             ("can_run_early", &can_run_early.to_string()),
@@ -106,10 +113,10 @@ impl<'a> Session<'a> {
             ""
         };
         for &at in first {
-            let Some(sql) = self.call_at(at) else {
+            let Some(call) = self.call_at(at) else {
                 continue;
             };
-            let text = self.text_of(sql);
+            let text = self.text_of_sql(&Sql::from(&call.sql));
             self.execute(&self.steps[at].when, also, &text);
         }
     }

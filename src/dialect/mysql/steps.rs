@@ -6,18 +6,23 @@ use super::build::{first_write, is_unlisted};
 use super::finish::finishing_steps;
 use super::hooks;
 use super::values::{self, test};
-use super::{MySql, TEMPLATES};
+use super::{MySql, TEMPLATES, columns_where, kind_where};
 use crate::diagnostic::Result;
-use crate::dialect::flat::{Layout, Writer, all_of};
+use crate::dialect::flat::FlatStep;
+use crate::dialect::flat::{Layout, Writer, all_of, flatten};
+use crate::dialect::standard::Listing;
 use crate::dialect::{Dialect, Part, Script, standard};
-use crate::ir::{self, BATCH, Build, Condition, Guarded, Plan, Step};
-use crate::sql::{self, RelationKind};
+use crate::ir::{
+    self, Assumption, Build, Check, Condition, Guarded, Plan, Select, Sql, Statement, Step, Table,
+    WorkTable,
+};
+use crate::sql::{Relation, RelationKind};
 
 pub(super) struct Session<'a> {
     pub out: Writer<'a>,
-    pub steps: &'a [Guarded<Step>],
+    pub steps: &'a [FlatStep<'a>],
     pub reads_run: bool,
-    pub shared_query: Option<&'a str>,
+    pub shared_query: Option<&'a Select>,
     /// The expression that `@query` was last set to.
     pub chosen_query: Option<String>,
     /// The steps, by position, whose DDL is written already.
@@ -40,19 +45,15 @@ pub(super) struct Session<'a> {
     pub called_early: bool,
 }
 
-pub(super) fn write(
-    plan: &Plan,
-    builds: bool,
-    steps: &[Guarded<Step>],
-    script: &mut Script,
-) -> Result<()> {
+pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Script) -> Result<()> {
+    let steps = &flatten(tree);
     let mut body = Script::default();
     let out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, &mut body);
     let mut session = Session {
         out,
         steps,
         reads_run: false,
-        shared_query: ir::shared_query(steps),
+        shared_query: ir::shared_query(tree),
         chosen_query: None,
         prepared: IndexSet::new(),
         leftovers: IndexSet::new(),
@@ -76,6 +77,7 @@ pub(super) fn write(
     session.finish(finishing.clone())?;
     session.later_steps(finishing.end)?;
     session.out.section("end", &[]);
+    session.out.finish()?;
 
     let reset = |name: &str| {
         (![
@@ -128,7 +130,7 @@ pub(super) fn write(
     out.section("begin", &[("collate", &collate)]);
     if locks_readers {
         // Its semicolons are inside a string, so it is not split at them.
-        out.statement(TEMPLATES.get("patience"), &[]);
+        out.whole_section("patience");
     }
     if asks_rebuilt {
         let names: String = plan
@@ -145,6 +147,7 @@ pub(super) fn write(
     out.script
         .push(if reads_run { values::OWN_RUN } else { "" });
     if let Some(query) = shared_query {
+        let query = out.standard.select(query);
         out.statement(
             "set @model = {{query}}",
             &[("query", &MySql.literal(&format!("\n{query}\n")))],
@@ -171,7 +174,7 @@ pub(super) fn write(
         );
     }
     drops.iter().for_each(|statement| out.sql(statement));
-    if builds || locks_readers || ir::asks_stored(steps) {
+    if builds || locks_readers || ir::asks_stored(tree) {
         out.section("inspect", &[("kind", &MySql.kind_of(&plan.relation))]);
     }
     out.section("transaction", &[]);
@@ -182,11 +185,11 @@ pub(super) fn write(
         .chain(&locks.then(|| format!("do release_lock({lock})")))
         .for_each(|statement| out.sql(statement));
     out.section("raise", &[("name", &MySql.literal(&plan.name))]);
-    Ok(())
+    out.finish()
 }
 
-fn as_problem(query: &str) -> String {
-    format!("set @problem = (select message from (\n{query}\n) as checked)")
+fn as_problem(query: Sql) -> Sql {
+    query.between("set @problem = (select message from (\n", "\n) as checked)")
 }
 
 /// The conditions, as what follows `@ok` in a step.
@@ -203,16 +206,9 @@ fn guard_and(when: &[Condition], also: &str) -> String {
 }
 
 impl Session<'_> {
-    /// Runs a SET whose value comes from the user's query. If that has a cast, a value that it changes is an error.
-    pub fn assign(&mut self, when: &[Condition], sql: &str) {
-        let has_cast = match sql::scan::scan(sql, MySql.syntax()) {
-            Ok(tokens) => tokens.iter().any(|token| token.is_any("cast convert")),
-            Err(_) => true,
-        };
-        if !has_cast {
-            return self.run(when, sql);
-        }
-        let text = self.text_of(sql);
+    /// Runs a SET that has a cast. A value that the cast changes is an error.
+    pub fn assign_strictly(&mut self, when: &[Condition], sql: &Sql) {
+        let text = self.text_of_sql(sql);
         self.out
             .section("strict", &[("when", &guard(when)), ("query", &text)]);
     }
@@ -245,14 +241,19 @@ impl Session<'_> {
         self.execute(when, "", &text);
     }
 
-    pub(super) fn work(&mut self, kind: &'static str, purpose: &str) -> String {
+    pub fn run_sql(&mut self, when: &[Condition], sql: &Sql) {
+        let text = self.text_of_sql(sql);
+        self.execute(when, "", &text);
+    }
+
+    pub(super) fn work(&mut self, kind: &'static str, purpose: WorkTable) -> String {
         self.leftovers.insert((kind, self.out.work(purpose)));
         self.out.work(purpose)
     }
 
     /// Runs one of the script's own checks. `also` is a further condition.
     pub(super) fn check(&mut self, when: &[Condition], also: &str, query: &str) {
-        let text = self.text_of(&as_problem(query));
+        let text = self.text_of_sql(&as_problem(standard::quoting_config(&MySql, query)));
         self.execute(when, also, &text);
     }
 
@@ -267,21 +268,22 @@ impl Session<'_> {
 
     pub(super) fn step(&mut self, at: usize) -> Result<()> {
         let Guarded { when, item } = &self.steps[at];
-        let is_users = matches!(item, Step::Run(_) | Step::Fetch(_) | Step::Check { .. });
+        let is_users = matches!(item, Step::Run(_) | Step::Fetch(_) | Step::Check(_));
         self.redirects = is_users && self.waiting.is_some() && !when.contains(&ir::LATER_RUN);
 
         match item {
-            Step::Run(sql) => self.hook(when, sql),
+            Step::Run(statement) => self.hook(when, statement),
             Step::Fetch(fetch) => self.fetch(when, fetch),
-            Step::Check { .. } if self.prepared.contains(&at) => {}
-            Step::Check {
-                query,
-                may_warn: false,
-            } => self.assign(when, &as_problem(query)),
-            Step::Check {
-                query,
-                may_warn: true,
-            } => self.check_or_warn(when, query),
+            Step::Check(_) if self.prepared.contains(&at) => {}
+            Step::Check(check) => self.plan_check(when, check),
+            Step::InsertRow { table, cells } => {
+                self.run(when, &self.out.standard.insert_row(*table, cells))
+            }
+            Step::CloseVersions(history) => {
+                for change in self.out.standard.close_versions(history, None) {
+                    self.run_sql(when, &change.sql);
+                }
+            }
             Step::Protect(message) => {
                 self.check(&[ir::LATER_RUN], "", &standard::failure(&MySql, message))
             }
@@ -290,30 +292,31 @@ impl Session<'_> {
                 self.build(when, build);
                 self.waiting = Some((when, build));
             }
-            Step::Stage { table, query } if is_unlisted(table) => {
+            Step::Stage { table, query } if is_unlisted(*table) => {
                 let head = format!(
                     "create temporary table {} as",
-                    self.work("temporary table", table)
+                    self.work("temporary table", *table)
                 );
                 let text = self.chosen(&head, query);
                 self.execute(when, "", &text);
             }
             Step::Stage { table, query } => {
                 self.prepare(at);
-                self.stage(when, table, query);
+                self.stage(when, *table, query);
             }
             Step::Declare { .. } => self.prepare(at),
-            Step::Fill { table, rows } => self.insert_rows(&self.out.work(table), rows),
+            Step::Fill { table, rows } => self.insert_rows(&self.out.work(*table), rows),
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
             Step::ReplaceAll => self.replace_all(when),
-            Step::Append(_) => self.insert(when, &self.out.work(BATCH)),
+            Step::Append(_) => self.insert(when, &self.out.work(WorkTable::Batch)),
             // A DROP would commit, so it waits for the end. Until then, no commit may show rows that a hook masks.
-            Step::Drop(table) if !is_unlisted(table) && self.has_post_hooks() => {
-                self.run(when, &format!("delete from {}", self.out.work(table)));
+            Step::Drop(table) if !is_unlisted(*table) && self.has_post_hooks() => {
+                self.run(when, &format!("delete from {}", self.out.work(*table)));
             }
             // Columns were fitted and traits carried over while the work tables were empty.
-            Step::Drop(_) | Step::Reconcile(_) | Step::CarryOver => {}
+            // A flat list has no `If`.
+            Step::Drop(_) | Step::Reconcile(_) | Step::CarryOver | Step::If { .. } => {}
             Step::Revoke => self.revoke(),
             Step::Grant(grants) => self.grant(grants),
             Step::Comment(comments) if comments.kind == RelationKind::View => {
@@ -329,24 +332,21 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn hook(&mut self, when: &[Condition], sql: &str) {
+    fn hook(&mut self, when: &[Condition], statement: &Statement) {
         let is_rebuild = self.waiting.is_some_and(|(when, _)| when.is_empty());
-        let text = if is_rebuild && hooks::alters(sql, &self.out.plan.relation) {
-            self.text_of(&hooks::without_check_names(sql))
+        let sql = Sql::from(&statement.sql);
+        let text = if is_rebuild && hooks::alters(statement, &self.out.plan.relation) {
+            self.edited_text_of(&sql, |it| hooks::hide_check_names(&it.tokens()))
         } else {
-            self.text_of(sql)
+            self.text_of_sql(&sql)
         };
-
-        let statements = sql::statements(sql, MySql.syntax()).unwrap_or_default();
-        if statements.iter().any(hooks::locks_readers) {
+        if hooks::locks_readers(&statement.scanned()) {
             return self.execute_ddl(when, "", &text);
         }
 
         // A statement that gives rows has no count to tell its success by.
-        let gives_rows = statements.iter().any(|it| {
-            it.only_reads()
-                || it.starts_with_any("select show analyze optimize check repair explain")
-        });
+        let gives_rows = statement.only_reads
+            || statement.starts_with_any("select show analyze optimize check repair explain");
         let succeeded = if gives_rows {
             "@@error_count = 0 and "
         } else {
@@ -362,14 +362,55 @@ impl Session<'_> {
         );
     }
 
-    fn check_or_warn(&mut self, when: &[Condition], query: &str) {
-        self.out.sql("set @verdict = null");
-        self.assign(
-            when,
-            &format!(
-                "set @verdict = (select concat(failed, message) from (\n{query}\n) as checked)"
-            ),
+    fn plan_check(&mut self, when: &[Condition], check: &Check) {
+        let query = match check {
+            Check::Assumption(assumption) => {
+                standard::assumption_holds(&MySql, &self.out.plan.name, assumption, |it| {
+                    self.listing(it)
+                })
+            }
+            Check::UniqueKeys {
+                history,
+                table: Table::Target,
+            } if self.redirects => {
+                let build = hooks::waiting_build();
+                self.out.standard.keys_are_unique(history, &build).into()
+            }
+            _ => self.out.standard.check(check),
+        };
+        let has_no_cast = matches!(
+            check,
+            Check::Failure(_) | Check::Assumption(Assumption::Kind(..))
         );
+
+        if check.may_warn() {
+            self.check_or_warn(when, query);
+        } else if has_no_cast {
+            self.run_sql(when, &as_problem(query));
+        } else {
+            self.assign_strictly(when, &as_problem(query));
+        }
+    }
+
+    /// Until the swap, what a post-hook took for granted of the model's table is true of the build.
+    fn listing(&self, relation: &Relation) -> Listing {
+        let own = &self.out.plan.relation;
+        let is_own = relation.schema == own.schema && relation.identifier == own.identifier;
+        if !(self.redirects && is_own) {
+            return Listing::of(&MySql, relation);
+        }
+
+        let is_build = hooks::is_waiting_build(own);
+        Listing {
+            kind: kind_where(&is_build),
+            columns: columns_where(&is_build),
+        }
+    }
+
+    fn check_or_warn(&mut self, when: &[Condition], query: Sql) {
+        self.out.sql("set @verdict = null");
+        let head = "set @verdict = (select concat(failed, message) from (\n";
+        self.assign_strictly(when, &query.between(head, "\n) as checked)"));
         self.out
             .sql("set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem)");
         self.out.sql("set @ok = @ok and @problem is null");

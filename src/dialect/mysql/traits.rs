@@ -6,8 +6,9 @@
 use super::extras::accounts;
 use super::steps::{Session, followed_by};
 use super::{MySql, remade};
+use crate::dialect::flat::flatten;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{Build, Condition, LATER_RUN, Step, Unit};
+use crate::ir::{Build, Condition, LATER_RUN, Step, WorkTable};
 use crate::sql::{Relation, RelationKind};
 
 impl Session<'_> {
@@ -67,7 +68,7 @@ impl Session<'_> {
 
     /// Gives the empty new table what others gave to the stored one. Fails if something would be lost.
     pub(super) fn carry_traits(&mut self, when: &[Condition], build: &Build) {
-        let fresh = self.out.work_table("new");
+        let fresh = self.out.work_table(WorkTable::New);
         let fresh_name = MySql.literal(&fresh.identifier);
 
         // What the new table has from the start, such as a contract's constraints, is the project's.
@@ -78,7 +79,7 @@ impl Session<'_> {
             self.execute(
                 when,
                 "@marks <> ''",
-                &record(&MySql.literal(&self.out.work("new"))),
+                &record(&MySql.literal(&self.out.work(WorkTable::New))),
             );
         }
 
@@ -104,7 +105,7 @@ impl Session<'_> {
             ("is_generated", &self.out.text("is_generated", &[])),
         ];
         self.out.section("carry", &values);
-        self.alter(&[LATER_RUN], &self.out.work("new"));
+        self.alter(&[LATER_RUN], &self.out.work(WorkTable::New));
     }
 
     /// Fails if `fresh` cannot take the stored relation's place without harm to what others made.
@@ -161,27 +162,15 @@ impl Session<'_> {
         let plan = self.out.plan;
         let mut is_built = false;
         let mut marks = vec![];
-        for unit in &plan.units {
-            let Unit::Atomic { steps, .. } = unit else {
-                continue;
-            };
-            for step in steps {
-                match &step.item {
-                    Step::Build(_) => is_built = true,
-                    Step::Run(sql)
-                        if is_built
-                            && step.when.is_empty()
-                            && !crate::ir::has_placeholders(sql) =>
-                    {
-                        let names = remade::traits_of(sql, &plan.relation);
-                        marks.extend(
-                            names
-                                .iter()
-                                .map(|name| format!("hex(crc32({}))", MySql.literal(name))),
-                        );
+        for step in plan.units.iter().flat_map(|unit| flatten(unit.steps())) {
+            match step.item {
+                Step::Build(_) => is_built = true,
+                Step::Run(hook) if is_built && step.when.is_empty() && hook.sql.is_fixed() => {
+                    for name in remade::traits_of(&hook.sql, &plan.relation) {
+                        marks.push(format!("hex(crc32({}))", MySql.literal(&name)));
                     }
-                    _ => {}
                 }
+                _ => {}
             }
         }
 

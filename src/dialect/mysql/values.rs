@@ -3,10 +3,13 @@
 use super::MySql;
 use super::hooks;
 use super::steps::Session;
-use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::time_format;
-use crate::ir::{BATCH, Condition, Fetch, Placeholder, Query, Question, Reading};
+use crate::dialect::{Dialect, standard};
+use crate::ir::{
+    Condition, Edit, Fetch, Placeholder, Query, Question, Reading, Segment, Select, Sql, UserSql,
+    WorkTable,
+};
 
 const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
 pub(super) const OWN_RUN: &str = "set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n";
@@ -67,27 +70,50 @@ impl Session<'_> {
                 format!(
                     "(select group_concat(if({is_new}, 'true', {differs}) separator ' or ')\n  \
                      from {} as b where id {checked}{complete})",
-                    self.columns_of(&self.out.work_table(BATCH))
+                    self.columns_of(&self.out.work_table(WorkTable::Batch))
                 )
             }
         }
     }
 
     /// An expression for the text of a statement.
-    pub fn text_of(&mut self, sql: &str) -> String {
-        let relation = &self.out.plan.relation;
-        let sql = if self.redirects {
-            hooks::mark_references(sql, relation)
-        } else {
-            sql.to_owned()
-        };
-        let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
+    pub fn text_of(&mut self, statement: &str) -> String {
+        self.text_of_sql(&standard::quoting_config(&MySql, statement))
+    }
 
-        let pieces = concatenated(&MySql, &sql, quoted, |placeholder| self.value(placeholder));
-        match &pieces[..] {
-            [only] if !hooks::has_marks(&sql) => only.clone(),
-            several => format!("concat({})", several.join(", ")),
+    pub fn text_of_sql(&mut self, sql: &Sql) -> String {
+        self.edited_text_of(sql, |_| vec![])
+    }
+
+    /// As [`Self::text_of_sql`], with edits to the user's SQL.
+    pub fn edited_text_of(&mut self, sql: &Sql, edits: impl Fn(&UserSql) -> Vec<Edit>) -> String {
+        let relation = &self.out.plan.relation;
+        let redirects = self.redirects;
+        let segments = sql.edited_segments(|theirs| {
+            let mut edits = edits(theirs);
+            if redirects {
+                edits.extend(hooks::mark_references(theirs, relation));
+            }
+            edits
+        });
+        let is_one_string =
+            matches!(&segments[..], [Segment::Text(text)] if !hooks::has_marks(text));
+
+        let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
+        let arguments = concatenated(&MySql, segments, quoted, |placeholder| {
+            self.value(placeholder)
+        })
+        .join(", ");
+        if is_one_string {
+            arguments
+        } else {
+            format!("concat({arguments})")
         }
+    }
+
+    fn text_of_query(&mut self, head: &str, query: &Select) -> String {
+        let sql = self.out.standard.select(query);
+        self.text_of_sql(&sql.between(&format!("{head}\n"), "\n"))
     }
 
     /// An expression for `head` followed by the alternative that applies.
@@ -100,14 +126,14 @@ impl Session<'_> {
                     format!("concat({}, @model)", MySql.literal(head))
                 }
             } else {
-                self.text_of(&format!("{head}\n{}\n", only.item))
+                self.text_of_query(head, &only.item)
             };
         }
         let cases = query.iter().map(|it| {
             format!(
                 "\n  when {} then {}",
                 all_of(&it.when, test).unwrap_or("true".into()),
-                self.text_of(&format!("{head}\n{}\n", it.item))
+                self.text_of_query(head, &it.item)
             )
         });
         format!("case{} end", cases.collect::<String>())
@@ -139,15 +165,23 @@ impl Session<'_> {
         );
         self.out
             .sql(&format!("set @fetched_{} = null", fetch.number));
-        self.assign(
-            when,
-            &format!(
-                "set @fetched_{} = (with asked ({}) as (\n{}\n) select json_array({}) from asked limit 1)",
-                fetch.number,
-                columns.join(", "),
-                fetch.sql,
-                cells.join(", ")
-            ),
+        let head = format!(
+            "set @fetched_{} = (with asked ({}) as (\n",
+            fetch.number,
+            columns.join(", ")
         );
+        let tail = format!(
+            "\n) select json_array({}) from asked limit 1)",
+            cells.join(", ")
+        );
+        let assignment = Sql::from(&fetch.sql).between(&head, &tail);
+        let is_cast = |(_, reading): &(usize, Reading)| {
+            matches!(reading, Reading::Text | Reading::Trimmed | Reading::IsFalse)
+        };
+        if fetch.readings.iter().any(is_cast) || fetch.sql.findings().has_cast {
+            self.assign_strictly(when, &assignment);
+        } else {
+            self.run_sql(when, &assignment);
+        }
     }
 }

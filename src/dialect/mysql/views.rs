@@ -3,9 +3,8 @@
 use super::steps::Session;
 use super::{MySql, hooks};
 use crate::dialect::Dialect;
-use crate::ir::{self, Build, Content, Query, Step, Unit};
-use crate::sql::RelationKind;
-use crate::sql::scan::{self, Kind};
+use crate::ir::{Build, Content, Query, Select, Step};
+use crate::sql::{FilterPlace, RelationKind};
 
 /// The arguments of a concatenation. What an earlier unit recorded is in `@made`.
 const FILTER: &str = "if(@made = '', 'delsert made ', @made), @marks, ' '' is not null";
@@ -15,26 +14,19 @@ impl<'a> Session<'a> {
     pub(super) fn recordable_view(&self) -> Option<&'a Query> {
         let plan = self.out.plan;
         let mut found = None;
-        for unit in &plan.units {
-            let Unit::Atomic { steps, .. } = unit else {
-                continue;
-            };
-            for step in steps {
-                match &step.item {
-                    Step::Build(Build {
-                        kind: RelationKind::View,
-                        content: Content::Query(query),
-                        ..
-                    }) => {
-                        found = Some(query);
-                    }
-                    Step::Run(sql)
-                        if found.is_some() && hooks::may_redefine(sql, &plan.relation) =>
-                    {
-                        return None;
-                    }
-                    _ => {}
+        for step in plan.leaves() {
+            match step {
+                Step::Build(Build {
+                    kind: RelationKind::View,
+                    content: Content::Query(query),
+                    ..
+                }) => {
+                    found = Some(query);
                 }
+                Step::Run(hook) if found.is_some() && hooks::may_redefine(hook, &plan.relation) => {
+                    return None;
+                }
+                _ => {}
             }
         }
 
@@ -58,7 +50,7 @@ impl<'a> Session<'a> {
 
         let text = self.chosen("", query);
         let (filtered, also) = match filter_place(query) {
-            Some(Place {
+            Some(FilterPlace {
                 characters,
                 has_where,
             }) => {
@@ -89,47 +81,14 @@ impl<'a> Session<'a> {
 }
 
 /// Where a filter joins the query's own first SELECT. There it keeps the order, and the view stays writable.
-struct Place {
-    characters: usize,
-    has_where: bool,
-}
-
-fn filter_place(query: &Query) -> Option<Place> {
+fn filter_place(query: &Query) -> Option<FilterPlace> {
     let [only] = &query[..] else { return None };
-    let sql = &only.item;
-    if ir::has_placeholders(sql) || sql.contains("/*!") || sql.contains("/*M!") {
-        return None;
+    match &only.item {
+        Select::User(sql) if sql.is_fixed() => sql.findings().filter_place,
+        _ => None,
     }
-
-    let tokens = scan::scan(sql, MySql.syntax()).ok()?;
-    let mut has_from = false;
-    let mut end = tokens.last()?.end();
-    for (at, token) in scan::outermost(&tokens) {
-        if at > 0 && tokens[at - 1].kind == Kind::Dot {
-            continue;
-        }
-        if !has_from {
-            has_from = token.is("from");
-        } else if token.is("where") {
-            return Some(Place {
-                characters: sql[..token.end()].chars().count(),
-                has_where: true,
-            });
-        } else if token.is_any("for lock window offset fetch minus") {
-            // Each of these can be a part of the FROM clause as well as its end.
-            return None;
-        } else if token.is_any("group having order limit union except intersect") {
-            end = tokens[at - 1].end();
-            break;
-        }
-    }
-    has_from.then(|| Place {
-        characters: sql[..end].chars().count(),
-        has_where: false,
-    })
 }
 
-fn is_ordered(sql: &str) -> bool {
-    let tokens = scan::scan(sql, MySql.syntax()).unwrap_or_default();
-    scan::outermost(&tokens).any(|(_, token)| token.is("order"))
+fn is_ordered(query: &Select) -> bool {
+    matches!(query, Select::User(sql) if sql.findings().is_ordered)
 }

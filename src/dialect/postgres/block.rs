@@ -1,24 +1,30 @@
 //! The DO statement around a unit's steps: its variables, its branches and its routines.
 
-use super::routines::Needed;
+use crate::ir::{self, Condition, Plan, Question, Select, Step};
+use std::cell::Cell;
+
+use super::routines::{Name, Needed};
 use super::session::Frame;
 use super::{Postgres, local_name};
 use crate::dialect::script::dollar_tag;
+use crate::dialect::standard::Standard;
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{Condition, Guarded, Plan, Question, Step};
 
 /// Opens a script. Checking routines as they are made would take a third of a small model's time.
 const UNCHECKED: &str = "declare checks constant text := current_setting('check_function_bodies'); begin\nset local check_function_bodies = off;";
 
 pub(super) struct Block<'a> {
     pub plan: &'a Plan,
+    pub standard: Standard<'a>,
     pub body: Script,
     pub depth: usize,
-    /// Each name with its type, or its whole declaration.
+    /// Each name with its value, which is a text.
+    constants: Vec<(&'static str, String)>,
+    /// Each name with its type.
     variables: Vec<(String, String)>,
-    needed: Needed,
+    needed: Cell<Needed>,
     /// A query that the first build and later runs share, and that is written once.
-    pub shared_query: Option<&'a str>,
+    pub shared_query: Option<&'a Select>,
     pub reads_run: bool,
     pub in_batches: bool,
     /// Mark the table as one that its script may replace.
@@ -26,13 +32,18 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    fn new(plan: &'a Plan, shared_query: Option<&'a str>) -> Self {
+    fn new(plan: &'a Plan, shared_query: Option<&'a Select>) -> Self {
         Self {
             plan,
+            standard: Standard {
+                dialect: &Postgres,
+                plan,
+            },
+            constants: vec![],
             body: Script::default(),
             depth: 1,
             variables: vec![],
-            needed: Needed::default(),
+            needed: Cell::default(),
             shared_query,
             reads_run: false,
             in_batches: false,
@@ -47,7 +58,6 @@ impl<'a> Block<'a> {
     }
 
     pub fn more(&mut self, text: &str) {
-        self.needed.add_calls(text);
         self.body.push(text);
     }
 
@@ -62,49 +72,48 @@ impl<'a> Block<'a> {
         }
     }
 
+    pub fn declare_constant(&mut self, name: &'static str, value: &str) {
+        if self.constants.iter().all(|(known, _)| *known != name) {
+            self.constants.push((name, value.into()));
+        }
+    }
+
+    /// The name to call a routine by. The block then brings that routine along.
+    pub fn routine(&self, name: Name) -> String {
+        let mut needed = self.needed.get();
+        needed.add(name);
+        self.needed.set(needed);
+        name.qualified()
+    }
+
     pub fn declares(&self, name: &str) -> bool {
         self.variables.iter().any(|(known, _)| known == name)
     }
 
-    /// Writes steps under their conditions. The first `known` conditions of each hold already.
-    pub fn steps(&mut self, steps: &[Guarded<Step>], known: usize) {
-        let mut groups = steps
-            .chunk_by(|a, b| a.when.get(known) == b.when.get(known))
-            .peekable();
-        while let Some(group) = groups.next() {
-            let Some(&condition) = group[0].when.get(known) else {
-                self.unconditional(group);
-                continue;
-            };
-            self.line(&format!("if {} then", test(condition)));
-            self.indented(group, known + 1);
-            if let Some(other) = groups.next_if(|next| {
-                next[0].when.get(known)
-                    == Some(&Condition {
-                        holds: !condition.holds,
-                        ..condition
-                    })
-            }) {
-                self.line("else");
-                self.indented(other, known + 1);
-            }
-            self.line("end if;");
-        }
-    }
-
-    fn unconditional(&mut self, steps: &[Guarded<Step>]) {
-        for together in steps.chunk_by(|a, b| super::hooks::are_watched_as_one(&a.item, &b.item)) {
+    pub fn steps(&mut self, steps: &[Step]) {
+        for together in steps.chunk_by(super::hooks::are_watched_as_one) {
             if let [only] = together {
-                self.step(&only.item);
+                self.step(only);
             } else {
-                self.run_together(together);
+                let statements: Vec<_> = together.iter().filter_map(Step::statement).collect();
+                self.run(&statements);
             }
         }
     }
 
-    pub fn indented(&mut self, steps: &[Guarded<Step>], known: usize) {
+    pub fn branch(&mut self, condition: Condition, then: &[Step], otherwise: &[Step]) {
+        self.line(&format!("if {} then", test(condition)));
+        self.indented(then);
+        if !otherwise.is_empty() {
+            self.line("else");
+            self.indented(otherwise);
+        }
+        self.line("end if;");
+    }
+
+    pub fn indented(&mut self, steps: &[Step]) {
         self.depth += 1;
-        self.steps(steps, known);
+        self.steps(steps);
         self.depth -= 1;
     }
 }
@@ -139,19 +148,20 @@ pub(super) fn write_own<'a>(
     script.parts.push(Part::Commits);
 }
 
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: &mut Script) {
-    let mut block = Block::new(plan, crate::ir::shared_query(steps));
+pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) {
+    let mut block = Block::new(plan, ir::shared_query(steps));
     let (name, asks_stored) = (
         Postgres.literal(&local_name(&plan.relation)),
-        crate::ir::asks_stored(steps),
+        ir::asks_stored(steps),
     );
     if builds || asks_stored {
-        block.declare("target", &format!("constant text := {name}"));
+        block.declare_constant("target", &name);
     }
     if builds {
         let call = format!(
-            "pg_temp.delsert_begin(target, {})",
-            Postgres.literal(&plan.relation.database)
+            "{begin}(target, {})",
+            Postgres.literal(&plan.relation.database),
+            begin = block.routine(Name::Begin)
         );
         block.line(&if asks_stored {
             format!("stored := {call};")
@@ -168,7 +178,10 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     let hooks = super::session::session_settings(steps);
     if let Some(settings) = &hooks {
         block.declare("session", "jsonb");
-        block.line(&format!("session := pg_temp.delsert_session({settings});"));
+        block.line(&format!(
+            "session := {session}({settings});",
+            session = block.routine(Name::Session)
+        ));
     }
     if builds && let Some(run) = &plan.run_end {
         block.line(&format!(
@@ -178,10 +191,13 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Guarded<Step>], script: 
     }
     match plan.run_hook {
         Some(hook) => block.run_hook(steps, hook),
-        None => block.steps(steps, 0),
+        None => block.steps(steps),
     }
     if hooks.is_some() {
-        block.line("call pg_temp.delsert_reset_session(session);");
+        block.line(&format!(
+            "call {reset_session}(session);",
+            reset_session = block.routine(Name::ResetSession)
+        ));
     }
     block.finish(builds, script);
 }
@@ -190,36 +206,33 @@ impl Block<'_> {
     fn declarations(&self, frame: &Frame) -> Script {
         let mut text = Script::default();
         text.push(
-            if self.variables.is_empty() && frame.declarations.is_empty() {
+            if self.constants.is_empty()
+                && self.variables.is_empty()
+                && frame.declarations.is_empty()
+            {
                 ""
             } else {
                 "declare\n"
             },
         );
         text.push(&frame.declarations);
-        let (constants, plain): (Vec<_>, Vec<_>) = self
-            .variables
-            .iter()
-            .partition(|(_, declaration)| declaration.starts_with("constant"));
-        constants
-            .iter()
-            .for_each(|(name, declaration)| text.push(&format!("  {name} {declaration};\n")));
-        if let Some(query) = self.shared_query {
-            let tag = dollar_tag("model", |tag| query.contains(tag));
-            text.fill(
-                "  model constant text := {{tag}}\n{{query}}\n{{tag}};\n",
-                &[("tag", &tag), ("query", query)],
-            );
+        for (name, value) in &self.constants {
+            text.push(&format!("  {name} constant text := {value};\n"));
         }
-        if !plain.is_empty() {
-            text.push(&format!(
-                "  {}\n",
-                plain
-                    .iter()
-                    .map(|(name, data_type)| format!("{name} {data_type};"))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            ));
+        if let Some(query) = self.shared_query {
+            let query = self.standard.select(query).to_string();
+            let tag = dollar_tag("model", |tag| query.contains(tag));
+            text.push(&format!("  model constant text := {tag}\n"));
+            text.parts.push(Part::Query(query));
+            text.push(&format!("\n{tag};\n"));
+        }
+        if !self.variables.is_empty() {
+            let variables: Vec<String> = self
+                .variables
+                .iter()
+                .map(|(name, data_type)| format!("{name} {data_type};"))
+                .collect();
+            text.push(&format!("  {}\n", variables.join(" ")));
         }
         text
     }
@@ -254,7 +267,7 @@ impl Block<'_> {
         script
             .parts
             .extend(self.reads_run.then_some(Part::ReadsRun));
-        let routines: Vec<Part> = self.needed.routines().map(Part::Routine).collect();
+        let routines: Vec<Part> = self.needed.get().routines().map(Part::Routine).collect();
         let has_rows = own.parts.iter().any(|part| matches!(part, Part::Rows(_)));
         if routines.is_empty() {
             script.push(&format!("do {outer}\n"));

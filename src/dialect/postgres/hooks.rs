@@ -5,73 +5,78 @@
 
 use super::Postgres;
 use super::block::{Block, write_own};
+use super::routines::Name;
 use super::values::array;
 use crate::dialect::{Dialect, Script};
-use crate::ir::{Guarded, Plan, Step, Unit, has_placeholders};
-use crate::sql::{self, Statement};
+use crate::ir::{Plan, Sql, Statement, Step};
+use crate::sql;
 
 /// The first words of statements that give a relation nothing but rows.
 const CHANGES_NO_TRAIT: &str =
     "insert update delete merge truncate with analyze set reset lock drop refresh notify";
 
 impl Block<'_> {
-    pub fn run(&mut self, sql: &str) {
-        let statements = sql::statements(sql, Postgres.syntax()).unwrap_or_default();
+    /// Runs statements that [are watched as one](are_watched_as_one), or a single one.
+    pub fn run(&mut self, statements: &[&Statement]) {
+        let mut sql = Sql::default();
+        for (at, statement) in statements.iter().enumerate() {
+            if at > 0 {
+                sql = sql.then(";\n");
+            }
+            sql = sql.then(&statement.sql);
+        }
+        let scanned: Vec<sql::Statement> = statements.iter().map(|it| it.scanned()).collect();
 
-        let dropped = dropped_names(&statements);
+        let dropped = dropped_names(&scanned);
         if !dropped.is_empty() && self.declares("kept") {
             self.line(&format!(
-                "kept := pg_temp.delsert_offer(target, kept, {});",
-                array(&dropped)
+                "kept := {offer}(target, kept, {});",
+                array(&dropped),
+                offer = self.routine(Name::Offer)
             ));
         }
 
-        let is_idle = |it: &Statement| {
+        let is_idle = |it: &sql::Statement| {
             it.starts_with_any(CHANGES_NO_TRAIT) || it.temporary_object().is_some()
         };
-        if !builds(self.plan) || statements.iter().all(is_idle) {
-            return self.execute(sql);
+        if !self.plan.builds() || scanned.iter().all(is_idle) {
+            return self.execute_sql(&sql);
         }
 
-        let own = Postgres.column(&self.plan.relation.identifier);
         let other = statements
             .first()
-            .and_then(receiver)
-            .filter(|name| !name.ends_with(&format!(".{own}")));
+            .and_then(|first| receiver(first))
+            .filter(|(_, name)| *name != self.plan.relation.identifier);
         let relation = match other {
-            Some(name) => {
-                let name = Postgres.literal(&name);
+            Some((schema, name)) => {
+                let name = Postgres.literal(&format!(
+                    "{}.{}",
+                    Postgres.column(&schema),
+                    Postgres.column(&name)
+                ));
                 format!(
-                    "case when pg_temp.delsert_made(to_regclass({name})) is null then target else {name} end"
+                    "case when {made}(to_regclass({name})) is null then target else {name} end",
+                    made = self.routine(Name::Made)
                 )
             }
             None => "target".to_owned(),
         };
-        self.watched_on(&relation, sql, may_grant(sql));
-    }
-
-    pub fn run_together(&mut self, steps: &[Guarded<Step>]) {
-        let mut statements = vec![];
-        for step in steps {
-            if let Step::Run(sql) = &step.item {
-                statements.push(sql.as_str());
-            }
-        }
-        self.run(&statements.join(";\n"));
+        let grants = statements.iter().any(|it| may_grant(it));
+        self.watched_on(&relation, &sql, grants);
     }
 
     /// Runs `sql`, and records what it gives the relation.
     pub fn watched(&mut self, sql: &str, grants: bool) {
-        self.watched_on("target", sql, grants);
+        self.watched_on("target", &sql.into(), grants);
     }
 
-    fn watched_on(&mut self, relation: &str, sql: &str, grants: bool) {
-        self.declare(
-            "target",
-            &format!("constant text := {}", Postgres.literal(&self.target())),
-        );
-        self.start(&format!("call pg_temp.delsert_hook({relation}, "));
-        self.text("sql", ["", sql, ""]);
+    fn watched_on(&mut self, relation: &str, sql: &Sql, grants: bool) {
+        self.declare_constant("target", &Postgres.literal(&self.target()));
+        self.start(&format!(
+            "call {hook}({relation}, ",
+            hook = self.routine(Name::Hook)
+        ));
+        self.text("sql", sql);
         self.more(if grants {
             ", grants => true);\n"
         } else {
@@ -86,34 +91,25 @@ impl Block<'_> {
         }
 
         let later = later_hooks(self.plan);
-        let mut names = vec![];
-        for sql in &later {
-            names.extend(made_names(
-                &sql::statements(sql, Postgres.syntax()).unwrap_or_default(),
-            ));
-        }
+        let scanned: Vec<sql::Statement> = later.iter().map(|it| it.scanned()).collect();
+        let names = made_names(&scanned);
         if !names.is_empty() {
             arguments += &format!(", later => {}", array(&names));
         }
-        if later
-            .iter()
-            .any(|sql| sql.to_lowercase().contains("security"))
-        {
+        if later.iter().any(|it| it.mentions("security")) {
             arguments += ", secured_later => true";
         }
-        self.line(&format!("call pg_temp.delsert_carry_over({arguments});"));
+        self.line(&format!(
+            "call {carry_over}({arguments});",
+            carry_over = self.routine(Name::CarryOver)
+        ));
     }
-}
-
-fn builds(plan: &Plan) -> bool {
-    plan.units
-        .iter()
-        .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }))
 }
 
 /// The schema and name of the relation that a statement gives a grant, an index, a constraint or a permissive policy.
 /// It may be another model's. What narrows access is left to count as a stranger's there, so that no rebuild opens it.
-fn receiver(statement: &Statement) -> Option<String> {
+fn receiver(hook: &Statement) -> Option<(String, String)> {
+    let statement = hook.scanned();
     let makes_on =
         statement.has("index") || statement.has("policy") && !statement.has("restrictive");
     let adds = statement.has("add") && !statement.has("references") && !statement.has("security");
@@ -131,10 +127,10 @@ fn receiver(statement: &Statement) -> Option<String> {
         .iter()
         .skip_while(|token| !token.is(introducer));
     let first = tokens.find(|token| !token.is_any("on table only if exists"))?;
-    let mut parts = vec![first.name(Postgres.syntax())?];
+    let mut parts = vec![first];
     loop {
         match tokens.next()?.text {
-            "." => parts.push(tokens.next()?.name(Postgres.syntax())?),
+            "." => parts.push(tokens.next()?),
             // A list of relations may hold the model's own.
             "," => return None,
             _ => break,
@@ -143,54 +139,47 @@ fn receiver(statement: &Statement) -> Option<String> {
     let [.., schema, name] = &parts[..] else {
         return None;
     };
-    let qualified = format!("{}.{}", Postgres.column(schema), Postgres.column(name));
-    if has_placeholders(&qualified) {
-        None
-    } else {
-        Some(qualified)
+    if !hook.sql.is_fixed_at(&(schema.start..name.end())) {
+        return None;
     }
+    Some((
+        schema.name(Postgres.syntax())?,
+        name.name(Postgres.syntax())?,
+    ))
 }
 
-pub(super) fn may_grant(sql: &str) -> bool {
-    let statements = sql::statements(sql, Postgres.syntax()).unwrap_or_default();
-    statements.iter().any(|it| it.starts_with_any("grant do"))
-        && sql.to_lowercase().contains("grant")
+pub(super) fn may_grant(statement: &Statement) -> bool {
+    statement.starts_with_any("grant do") && statement.mentions("grant")
 }
 
 /// Whether one look before and after both steps shows all that they gave. It would miss what is dropped and made again.
 pub(super) fn are_watched_as_one(first: &Step, second: &Step) -> bool {
     let kind = |step: &Step| {
-        let Step::Run(sql) = step else { return None };
-        let statements = sql::statements(sql, Postgres.syntax()).ok()?;
-        let [statement] = &statements[..] else {
-            return None;
-        };
-        let ends_in_comment = sql.lines().last()?.contains("--");
-        if ends_in_comment
-            || statement
-                .tokens
-                .iter()
-                .any(|token| token.is_any("drop rename null disable reset"))
+        let hook = step.statement()?;
+        let statement = hook.scanned();
+        if statement
+            .tokens
+            .iter()
+            .any(|token| token.is_any("drop rename null disable reset"))
         {
             return None;
         }
         let verb = ["comment", "grant", "create", "alter"]
             .into_iter()
             .find(|word| statement.starts_with_any(word))?;
-        Some((verb, receiver(statement)))
+        Some((verb, receiver(hook)))
     };
     kind(first).is_some_and(|first| kind(second) == Some(first))
 }
 
 /// Writes a statement that no transaction can hold. An index that it leaves PostgreSQL to name is recorded afterwards.
-pub(super) fn bare(plan: &Plan, statement: &str, script: &mut Script) {
-    let statements = sql::statements(statement, Postgres.syntax()).unwrap_or_default();
-    let names_no_index = |it: &Statement| {
-        it.tokens
-            .windows(2)
-            .any(|two| two[0].is("concurrently") && two[1].is("on"))
-    };
-    if !builds(plan) || !statements.iter().any(names_no_index) {
+pub(super) fn bare(plan: &Plan, statement: &Statement, script: &mut Script) {
+    let tokens = statement.sql.tokens();
+    let names_no_index = tokens
+        .windows(2)
+        .any(|two| two[0].is("concurrently") && two[1].is("on"));
+    let statement = super::session::around(&plan.session, statement.text());
+    if !plan.builds() || !names_no_index {
         return script.push(&format!("{statement};\n"));
     }
 
@@ -204,30 +193,28 @@ pub(super) fn bare(plan: &Plan, statement: &str, script: &mut Script) {
     });
     script.push(&format!("{statement};\n"));
     write_own(plan, script, |block| {
-        block.line(&format!("call pg_temp.delsert_claim_indexes({target});"))
+        block.line(&format!(
+            "call {claim_indexes}({target});",
+            claim_indexes = block.routine(Name::ClaimIndexes)
+        ))
     });
 }
 
 /// The statements that run after [`Step::CarryOver`].
-fn later_hooks(plan: &Plan) -> Vec<&str> {
+fn later_hooks(plan: &Plan) -> Vec<&Statement> {
     let mut later = vec![];
-    for unit in &plan.units {
-        let Unit::Atomic { steps, .. } = unit else {
-            continue;
-        };
-        for step in steps {
-            match &step.item {
-                Step::CarryOver => later.clear(),
-                Step::Run(sql) => later.push(sql.as_str()),
-                _ => {}
-            }
+    for step in plan.leaves() {
+        match step {
+            Step::CarryOver => later.clear(),
+            Step::Run(statement) => later.push(statement),
+            _ => {}
         }
     }
     later
 }
 
 /// The names after `IF EXISTS` in statements that only drop.
-fn dropped_names(statements: &[Statement]) -> Vec<String> {
+fn dropped_names(statements: &[sql::Statement]) -> Vec<String> {
     let mut names = vec![];
     for statement in statements {
         if !statement.starts_with_any("drop alter") || statement.has("add") {
@@ -251,7 +238,7 @@ fn dropped_names(statements: &[Statement]) -> Vec<String> {
 }
 
 /// The names of the objects and columns that the statements make, and would fail to make twice.
-fn made_names(statements: &[Statement]) -> Vec<String> {
+fn made_names(statements: &[sql::Statement]) -> Vec<String> {
     let mut names = vec![];
     for statement in statements {
         let introducers = if statement.starts_with_any("create") {

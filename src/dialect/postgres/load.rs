@@ -2,16 +2,15 @@
 
 use super::Postgres;
 use super::block::Block;
+use super::routines::Name;
 use super::values::array;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{EventRange, Guarded, Load, NullKeys, Step, Updated, Window};
+use crate::ir::{EventRange, Load, NullKeys, Sql, Step, Updated, Window};
 
 impl Block<'_> {
     pub fn replace_window(&mut self, range: &EventRange) {
-        self.execute(
-            &standard::rows_in_batch(&self.target(), &range.column)
-                .replacen("select *", "delete", 1),
-        );
+        let delete = Sql::from(format!("delete from {} where ", self.target()));
+        self.execute_sql(&delete.then(standard::is_in_batch(&range.column)));
         self.append();
     }
 
@@ -40,7 +39,10 @@ impl Block<'_> {
             delete += &format!(" and {predicate}");
         }
         self.start("execute ");
-        self.text("sql", ["", &delete, &format!("\n{margin}")]);
+        self.text(
+            "sql",
+            &standard::quoting_config(&Postgres, &format!("{delete}\n{margin}")),
+        );
         self.more(" || narrowing;\n");
         self.line("get diagnostics deleted = row_count;");
 
@@ -51,7 +53,8 @@ impl Block<'_> {
                 predicate_text(load)
             );
             self.line(&format!(
-                "deleted := deleted + pg_temp.delsert_match_nulls({arguments});"
+                "deleted := deleted + {match_nulls}({arguments});",
+                match_nulls = self.routine(Name::MatchNulls)
             ));
         }
         self.insert_after_delete();
@@ -71,7 +74,8 @@ impl Block<'_> {
         );
         self.declare("narrowing", "text");
         self.line(&format!(
-            "narrowing := pg_temp.delsert_ready_key({arguments});"
+            "narrowing := {ready_key}({arguments});",
+            ready_key = self.routine(Name::ReadyKey)
         ));
         parts
     }
@@ -79,11 +83,17 @@ impl Block<'_> {
     fn before_delete(&mut self) {
         self.declare("cascades", "jsonb");
         self.declare("deleted", "bigint");
-        self.line("cascades := pg_temp.delsert_before_delete(target);");
+        self.line(&format!(
+            "cascades := {before_delete}(target);",
+            before_delete = self.routine(Name::BeforeDelete)
+        ));
     }
 
     fn insert_after_delete(&mut self) {
-        self.line("call pg_temp.delsert_after_delete(target, cascades, deleted);");
+        self.line(&format!(
+            "call {after_delete}(target, cascades, deleted);",
+            after_delete = self.routine(Name::AfterDelete)
+        ));
         self.append();
         self.line("raise notice '%: deleted %, inserted %', target, deleted, inserted;");
     }
@@ -104,7 +114,8 @@ impl Block<'_> {
         if let Some(rule) = null_rule(load.null_keys).filter(|_| load.null_keys.keeps_count()) {
             let arguments = format!("target, columns, {parts}, 'true', '{rule}', deletes => false");
             self.line(&format!(
-                "perform pg_temp.delsert_match_nulls({arguments});"
+                "perform {match_nulls}({arguments});",
+                match_nulls = self.routine(Name::MatchNulls)
             ));
         }
 
@@ -115,14 +126,15 @@ impl Block<'_> {
         let predicate = predicate_text(load);
         let nulls_match = load.null_keys != NullKeys::Distinct;
         self.line(&format!(
-            "call pg_temp.delsert_merge_batch(target, columns, {parts}, narrowing, {predicate},"
+            "call {merge_batch}(target, columns, {parts}, narrowing, {predicate},",
+            merge_batch = self.routine(Name::MergeBatch)
         ));
         self.line(&format!(
             "                                 nulls_match => {nulls_match}, {updated});"
         ));
     }
 
-    pub fn batches(&mut self, window: &Window, steps: &[Guarded<Step>]) {
+    pub fn batches(&mut self, window: &Window, steps: &[Step]) {
         let Window { period, afresh, .. } = window;
         let [start, end] = standard::window_bounds(
             window,
@@ -148,7 +160,7 @@ impl Block<'_> {
             "  batch_end := batch_start + interval '1 {period}';"
         ));
         self.in_batches = true;
-        self.indented(steps, 0);
+        self.indented(steps);
         self.in_batches = false;
         self.line("  stored := true;");
         self.line("end loop;");
@@ -167,5 +179,8 @@ fn null_rule(null_keys: NullKeys) -> Option<&'static str> {
 }
 
 fn predicate_text(load: &Load) -> String {
-    Postgres.literal(load.predicate.as_deref().unwrap_or("true"))
+    match &load.predicate {
+        Some(predicate) => Postgres.literal(&predicate.to_string()),
+        None => Postgres.literal("true"),
+    }
 }

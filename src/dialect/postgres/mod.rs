@@ -14,7 +14,7 @@ use super::script::dollar_tag;
 use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
 use crate::dialect::ProfileFields;
-use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::ir::{self, Enclosure, Piece, Placeholder, Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Statement, Syntax};
 
@@ -69,11 +69,7 @@ fn dollar_quoted(word: &str, sql: &str) -> String {
 
 /// Routines take a relation without its database, which the script checks once.
 fn local_name(relation: &Relation) -> String {
-    Relation {
-        database: String::new(),
-        ..relation.clone()
-    }
-    .render(&FACTS.syntax)
+    Postgres.name_in_database(relation)
 }
 
 impl Dialect for Postgres {
@@ -81,18 +77,12 @@ impl Dialect for Postgres {
         &FACTS
     }
 
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()> {
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
         block::write(plan, builds, steps, script);
         Ok(())
     }
 
-    fn bare(&self, plan: &Plan, statement: &str, script: &mut Script) {
+    fn bare(&self, plan: &Plan, statement: &ir::Statement, script: &mut Script) {
         hooks::bare(plan, statement, script);
     }
 
@@ -102,7 +92,7 @@ impl Dialect for Postgres {
         }
     }
 
-    fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
+    fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {
         let quoting = crate::sql::Quoting {
             database: false,
             schema: false,
@@ -111,7 +101,7 @@ impl Dialect for Postgres {
         Relation {
             database: String::new(),
             schema: "pg_temp".into(),
-            identifier: format!("delsert_{purpose}"),
+            identifier: format!("delsert_{table}"),
             quoting,
         }
     }
@@ -148,11 +138,10 @@ impl Dialect for Postgres {
         format!("pg_typeof({value})::text")
     }
 
-    fn is_past(&self, time: &str) -> String {
-        format!(
-            "'{}'::timestamp > '{time}'",
-            crate::ir::Placeholder::RunStart("%Y-%m-%d %H:%M:%S".into()).marker()
-        )
+    fn is_past(&self, time: &str) -> Sql {
+        let start = Placeholder::RunStart("%Y-%m-%d %H:%M:%S".into());
+        Sql::from(Piece::Value(start, Enclosure::STRING))
+            .between("'", &format!("'::timestamp > '{time}'"))
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
@@ -163,10 +152,6 @@ impl Dialect for Postgres {
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         session::of_profile(profile)
-    }
-
-    fn in_session(&self, settings: &[Setting], statement: &str) -> String {
-        session::around(settings, statement)
     }
 
     fn probe_session(&self, settings: &[Setting]) -> String {

@@ -2,74 +2,81 @@
 
 use crate::dialect::Routine;
 
+/// Declares each routine with the name of its file.
 macro_rules! routines {
-    ($($name:literal),*) => {
-        &[$(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*]
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy)]
+        #[expect(dead_code, reason = "some routines are called only by others")]
+        pub(super) enum Name { $($variant),* }
+
+        static ALL: &[Routine] = &[
+            $(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*
+        ];
     };
 }
 
-static ALL: &[Routine] = routines!(
-    "begin",
-    "reconcile",
-    "wider_type",
-    "would_change",
-    "alter",
-    "park_copy",
-    "ready_key",
-    "index_key",
-    "exact_parts",
-    "before_delete",
-    "refuse_hidden",
-    "cascades",
-    "match_nulls",
-    "after_delete",
-    "merge_batch",
-    "changed",
-    "replace_view",
-    "swap",
-    "refill",
-    "lock_views",
-    "traits",
-    "restore",
-    "sweep",
-    "made",
-    "record",
-    "hook",
-    "access_traits",
-    "column_traits",
-    "storage_traits",
-    "object_traits",
-    "comment_traits",
-    "pass_on",
-    "lock",
-    "column_names",
-    "realias",
-    "hand_over",
-    "undo",
-    "offer",
-    "carry_over",
-    "park",
-    "seal",
-    "pins",
-    "can_refill",
-    "retire",
-    "install",
-    "move_views",
-    "revoke",
-    "claim_indexes",
-    "access",
-    "lock_budget",
-    "take_back",
-    "before_run_hook",
-    "after_run_hook",
-    "ready_history",
-    "constrain",
-    "comment",
-    "session",
-    "reset_session",
-    "as_text",
-    "paste"
-);
+routines! {
+    Begin = "begin",
+    Reconcile = "reconcile",
+    WiderType = "wider_type",
+    WouldChange = "would_change",
+    Alter = "alter",
+    ParkCopy = "park_copy",
+    ReadyKey = "ready_key",
+    IndexKey = "index_key",
+    ExactParts = "exact_parts",
+    BeforeDelete = "before_delete",
+    RefuseHidden = "refuse_hidden",
+    Cascades = "cascades",
+    MatchNulls = "match_nulls",
+    AfterDelete = "after_delete",
+    MergeBatch = "merge_batch",
+    Changed = "changed",
+    ReplaceView = "replace_view",
+    Swap = "swap",
+    Refill = "refill",
+    LockViews = "lock_views",
+    Traits = "traits",
+    Restore = "restore",
+    Sweep = "sweep",
+    Made = "made",
+    Record = "record",
+    Hook = "hook",
+    AccessTraits = "access_traits",
+    ColumnTraits = "column_traits",
+    StorageTraits = "storage_traits",
+    ObjectTraits = "object_traits",
+    CommentTraits = "comment_traits",
+    PassOn = "pass_on",
+    Lock = "lock",
+    ColumnNames = "column_names",
+    Realias = "realias",
+    HandOver = "hand_over",
+    Undo = "undo",
+    Offer = "offer",
+    CarryOver = "carry_over",
+    Park = "park",
+    Seal = "seal",
+    Pins = "pins",
+    CanRefill = "can_refill",
+    Retire = "retire",
+    Install = "install",
+    MoveViews = "move_views",
+    Revoke = "revoke",
+    ClaimIndexes = "claim_indexes",
+    Access = "access",
+    LockBudget = "lock_budget",
+    TakeBack = "take_back",
+    BeforeRunHook = "before_run_hook",
+    AfterRunHook = "after_run_hook",
+    ReadyHistory = "ready_history",
+    Constrain = "constrain",
+    Comment = "comment",
+    Session = "session",
+    ResetSession = "reset_session",
+    AsText = "as_text",
+    Paste = "paste",
+}
 
 const _: () = assert!(
     ALL.len() <= u64::BITS as usize,
@@ -81,12 +88,12 @@ const _: () = assert!(
 pub(super) struct Needed(u64);
 
 impl Needed {
-    /// Adds the routines that `sql` calls, and those that they call.
-    pub fn add_calls(&mut self, sql: &str) {
+    /// Adds a routine, and those that it calls.
+    pub fn add(&mut self, name: Name) {
         static CALLS: std::sync::LazyLock<Vec<u64>> = std::sync::LazyLock::new(|| {
             ALL.iter().map(|routine| called_by(routine.text)).collect()
         });
-        let mut new = called_by(sql) & !self.0;
+        let mut new = (1 << name as usize) & !self.0;
         while new != 0 {
             self.0 |= new;
             new = (0..ALL.len())
@@ -104,6 +111,14 @@ impl Needed {
     }
 }
 
+impl Name {
+    /// The name that a script calls it by.
+    pub fn qualified(self) -> String {
+        format!("pg_temp.delsert_{}", ALL[self as usize].name)
+    }
+}
+
+/// The routines that the fixed text of another one calls.
 fn called_by(sql: &str) -> u64 {
     let called = |rest: &str| {
         ALL.iter().position(|routine| {

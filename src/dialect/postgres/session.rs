@@ -5,8 +5,7 @@ use super::values::array;
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::dialect::ProfileFields;
-use crate::ir::{Guarded, Setting, Step};
-use crate::sql;
+use crate::ir::{self, Setting, Step};
 
 /// dbt's driver sets this on every connection, so a date that becomes text, as in a hashed key, is always in ISO form.
 /// It leaves the order of day and month in what is read as the server has it.
@@ -104,33 +103,26 @@ pub(super) fn for_probe(settings: &[Setting]) -> String {
 }
 
 /// If the steps run statements that may change the session: an array of the custom settings that they name.
-pub(super) fn session_settings(steps: &[Guarded<Step>]) -> Option<String> {
+pub(super) fn session_settings(steps: &[Step]) -> Option<String> {
     let (mut names, mut may_change) = (vec![], false);
-    for sql in steps.iter().filter_map(|step| {
-        if let Step::Run(sql) = &step.item {
-            Some(sql)
-        } else {
-            None
-        }
-    }) {
-        for statement in sql::statements(sql, Postgres.syntax()).unwrap_or_default() {
-            may_change |= !statement
-                .starts_with_any("insert update delete grant revoke comment analyze alter drop")
-                || statement.has("set_config");
-            let configured = statement
-                .tokens
-                .windows(3)
-                .filter(|three| three[0].is("set_config"))
-                .map(|three| three[2].text.trim_matches('\''));
-            names.extend(
-                statement
-                    .setting()
-                    .into_iter()
-                    .chain(configured)
-                    .filter(|name| name.contains('.'))
-                    .map(String::from),
-            );
-        }
+    for statement in ir::leaves(steps).into_iter().filter_map(Step::statement) {
+        let statement = statement.scanned();
+        may_change |= !statement
+            .starts_with_any("insert update delete grant revoke comment analyze alter drop")
+            || statement.has("set_config");
+        let configured = statement
+            .tokens
+            .windows(3)
+            .filter(|three| three[0].is("set_config"))
+            .map(|three| three[2].text.trim_matches('\''));
+        names.extend(
+            statement
+                .setting()
+                .into_iter()
+                .chain(configured)
+                .filter(|name| name.contains('.'))
+                .map(String::from),
+        );
     }
     may_change.then(|| array(names))
 }

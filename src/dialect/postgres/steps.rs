@@ -1,12 +1,12 @@
 //! Each step in PL/pgSQL. Users' SQL is always run by EXECUTE, where no name can be taken for a variable.
 
 use super::block::Block;
+use super::routines::Name;
 use super::values::array;
 use super::{Postgres, local_name};
 use crate::dialect::rows::Inserts;
-use crate::dialect::standard::History;
 use crate::dialect::{Dialect, Part, standard};
-use crate::ir::{BATCH, Build, Comments, Content, Guarded, Rows, Step, Unit};
+use crate::ir::{Build, Comments, Content, Grant, Rows, Step, WorkTable};
 use crate::sql::RelationKind;
 
 /// Opens the comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
@@ -27,17 +27,30 @@ impl Block<'_> {
 
     pub fn step(&mut self, step: &Step) {
         match step {
-            Step::Run(sql) => self.run(sql),
+            Step::If {
+                condition,
+                then,
+                otherwise,
+            } => self.branch(*condition, then, otherwise),
+            Step::Run(statement) => self.run(&[statement]),
+            Step::InsertRow { table, cells } => {
+                self.execute(&self.standard.insert_row(*table, cells))
+            }
+            Step::CloseVersions(history) => {
+                for change in self.standard.close_versions(history, None) {
+                    self.execute_sql(&change.sql);
+                }
+            }
             Step::Fetch(fetch) => self.fetch(fetch),
-            Step::Check { query, may_warn } => {
+            Step::Check(check) => {
                 self.declare("failed", "int");
                 self.declare("message", "text");
                 self.start("execute ");
-                self.text("model", ["\n", query, "\n"]);
+                self.text_between("model", "\n", &self.standard.check(check), "\n");
                 self.more(" into failed, message;\n");
                 self.line(&format!(
                     "if failed = 1 then raise exception '%', message;{} end if;",
-                    if *may_warn {
+                    if check.may_warn() {
                         " elsif failed = 0 then raise warning '%', message;"
                     } else {
                         ""
@@ -57,13 +70,13 @@ impl Block<'_> {
             }
             Step::Build(build) => self.build(build),
             // A table's locks outlive it, and a long window would use up the server's. So the batch is made once.
-            Step::Stage { table, query } if self.in_batches && table == BATCH => {
+            Step::Stage { table, query } if self.in_batches && *table == WorkTable::Batch => {
                 self.line("execute case when to_regclass('pg_temp.delsert_batch') is null then 'create temp table delsert_batch as '");
                 self.start("             else 'insert into pg_temp.delsert_batch ' end || ");
                 self.query("", query);
                 self.more(";\n");
             }
-            Step::Drop(table) if self.in_batches && table == BATCH => {
+            Step::Drop(table) if self.in_batches && *table == WorkTable::Batch => {
                 self.line("if obj_description('pg_temp.delsert_batch'::regclass, 'pg_class') is null then truncate pg_temp.delsert_batch;");
                 self.line("else drop table pg_temp.delsert_batch; end if;  -- its types were changed to the table's");
             }
@@ -71,10 +84,11 @@ impl Block<'_> {
                 self.start("execute ");
                 self.query(&format!("create temp table delsert_{table} as "), query);
                 self.more(";\n");
-                if table == BATCH && self.stages(History::MATCHED) {
-                    let closes = self.stages(History::GONE);
+                if *table == WorkTable::Batch && self.stages(WorkTable::Matched) {
+                    let closes = self.stages(WorkTable::Gone);
                     self.line(&format!(
-                        "call pg_temp.delsert_ready_history(target, closes_missing => {closes});"
+                        "call {ready_history}(target, closes_missing => {closes});",
+                        ready_history = self.routine(Name::ReadyHistory)
                     ));
                 }
             }
@@ -85,8 +99,9 @@ impl Block<'_> {
             Step::Reconcile(policy) => {
                 self.declare("columns", "text[]");
                 self.line(&format!(
-                    "columns := pg_temp.delsert_reconcile(target, '{}', rebuilt_next);",
-                    policy.name()
+                    "columns := {reconcile}(target, '{}', rebuilt_next);",
+                    policy.name(),
+                    reconcile = self.routine(Name::Reconcile)
                 ));
             }
             Step::Replace(load) => self.replace(load),
@@ -111,12 +126,8 @@ impl Block<'_> {
         }
     }
 
-    fn stages(&self, work_table: &str) -> bool {
-        let is_it = |step: &Guarded<Step>| matches!(&step.item, Step::Stage { table, .. } if table == work_table);
-        self.plan
-            .units
-            .iter()
-            .any(|unit| matches!(unit, Unit::Atomic { steps, .. } if steps.iter().any(is_it)))
+    fn stages(&self, table: WorkTable) -> bool {
+        self.plan.leaves().any(|step| step.stages(table))
     }
 
     fn build(&mut self, build: &Build) {
@@ -140,7 +151,10 @@ impl Block<'_> {
         }
         match &build.content {
             Content::Query(query) if build.kind == RelationKind::View => {
-                self.start("kept := pg_temp.delsert_replace_view(target, ");
+                self.start(&format!(
+                    "kept := {replace_view}(target, ",
+                    replace_view = self.routine(Name::ReplaceView)
+                ));
                 self.more(&format!("{}, rebuilt_next, ", Postgres.literal(&fresh)));
                 self.query("", query);
                 return self.more(");\n");
@@ -178,8 +192,9 @@ impl Block<'_> {
             ));
         }
         self.line(&format!(
-            "kept := pg_temp.delsert_swap(target, {}, rebuilt_next);",
-            Postgres.literal(&fresh)
+            "kept := {swap}(target, {}, rebuilt_next);",
+            Postgres.literal(&fresh),
+            swap = self.routine(Name::Swap)
         ));
         if let Some(definition) = build
             .definition
@@ -187,12 +202,21 @@ impl Block<'_> {
             .filter(|definition| !definition.constraints.is_empty())
         {
             self.line(&format!(
-                "call pg_temp.delsert_constrain(target, {});",
-                array(&definition.constraints)
+                "call {constrain}(target, {});",
+                array(
+                    definition
+                        .constraints
+                        .iter()
+                        .map(|it| standard::constraint(&Postgres, it))
+                ),
+                constrain = self.routine(Name::Constrain)
             ));
         }
         if self.marks_table && build.kind == RelationKind::Table {
-            self.line("call pg_temp.delsert_record(target::regclass, null, rebuilt => true);");
+            self.line(&format!(
+                "call {record}(target::regclass, null, rebuilt => true);",
+                record = self.routine(Name::Record)
+            ));
         }
     }
 
@@ -211,7 +235,7 @@ impl Block<'_> {
         self.body.parts.push(Part::Rows(Box::new(inserts)));
     }
 
-    fn grant(&mut self, grants: &[(String, Vec<String>)]) {
+    fn grant(&mut self, grants: &[Grant]) {
         let role = |name: &String| {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
                 && !name.starts_with(|c: char| c.is_ascii_digit());
@@ -221,7 +245,7 @@ impl Block<'_> {
                 Postgres.column(name.trim_matches('"'))
             }
         };
-        for (privilege, roles) in grants.iter().filter(|(_, roles)| !roles.is_empty()) {
+        for Grant { privilege, roles } in grants.iter().filter(|grant| !grant.roles.is_empty()) {
             let roles = roles.iter().map(role).collect::<Vec<_>>().join(", ");
             self.watched(
                 &format!("grant {privilege} on {} to {roles}", self.target()),
@@ -231,7 +255,10 @@ impl Block<'_> {
     }
 
     fn revoke(&mut self) {
-        self.line("call pg_temp.delsert_revoke(target);");
+        self.line(&format!(
+            "call {revoke}(target);",
+            revoke = self.routine(Name::Revoke)
+        ));
         if self.declares("kept") {
             self.line(
                 r#"kept := jsonb_path_query_array(kept, '$[*] ? (@.kind != "passed grant")');"#,
@@ -245,8 +272,9 @@ impl Block<'_> {
             None => "null".to_owned(),
         };
         self.start(&format!(
-            "call pg_temp.delsert_comment(target, '{}', {description}, array[",
-            keyword(comments.kind)
+            "call {comment}(target, '{}', {description}, array[",
+            keyword(comments.kind),
+            comment = self.routine(Name::Comment)
         ));
         for (at, (column, text)) in comments.columns.iter().enumerate() {
             self.more(if at == 0 { "\n" } else { ",\n" });

@@ -1,12 +1,13 @@
 //! SQL text as PL/pgSQL expressions, with its placeholders filled at run time.
 
 use super::block::{self, Block};
+use super::routines::Name;
 use super::{Postgres, dollar_quoted};
 use crate::dialect::script::{dollar_tag, time_format};
-use crate::dialect::{Dialect, Part};
-use crate::ir::{Enclosure, Fetch, Piece, Placeholder, Query, Reading, has_placeholders, pieces};
+use crate::dialect::{Dialect, Part, standard};
+use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Sql};
 
-const RUN: &str = "constant text := coalesce(nullif(current_setting('delsert.run', true), ''),\n    \
+const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n    \
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
 
 pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
@@ -43,7 +44,7 @@ impl Block<'_> {
     /// The run's start, in UTC.
     pub fn run_start(&mut self) -> &'static str {
         self.reads_run = true;
-        self.declare("run", RUN);
+        self.declare_constant("run", RUN);
         "left(run, 26)::timestamp"
     }
 
@@ -55,9 +56,10 @@ impl Block<'_> {
             Placeholder::BatchEnd(format) => return formatted("batch_end", &format),
             Placeholder::Changed { columns, except } => {
                 return format!(
-                    "pg_temp.delsert_changed(target, {}, {})",
+                    "{changed}(target, {}, {})",
                     array(columns),
-                    array(except)
+                    array(except),
+                    changed = self.routine(Name::Changed)
                 );
             }
             Placeholder::RunId => {
@@ -71,29 +73,27 @@ impl Block<'_> {
             Enclosure::Quotes { quote, backslashes } => (quote.into(), backslashes),
         };
         format!(
-            "pg_temp.delsert_paste({value}, {}, {backslashes})",
-            Postgres.literal(&quote)
+            "{paste}({value}, {}, {backslashes})",
+            Postgres.literal(&quote),
+            paste = self.routine(Name::Paste)
         )
     }
 
-    /// Writes an expression for `head`, `sql` and `tail`. `sql` is the user's query if `word` is `model`.
-    pub fn text(&mut self, word: &str, [head, sql, tail]: [&str; 3]) {
-        let tag = dollar_tag(word, |tag| {
-            [head, sql, tail].iter().any(|text| text.contains(tag))
-        });
+    /// Writes an expression for the text of `sql`, which is the user's query if `word` is `model`.
+    pub fn text(&mut self, word: &str, sql: &Sql) {
+        self.text_between(word, "", sql, "");
+    }
+
+    pub fn text_between(&mut self, word: &str, head: &str, sql: &Sql, tail: &str) {
+        let whole = format!("{head}{sql}{tail}");
+        let tag = dollar_tag(word, |tag| whole.contains(tag));
         self.body.push(&tag);
         self.body.push(head);
-        for piece in if has_placeholders(sql) {
-            pieces(sql, Postgres.syntax())
-        } else {
-            vec![Piece::Text(sql)]
-        } {
-            match piece {
-                Piece::Text(text) if word == "model" => {
-                    self.body.parts.push(Part::Query(text.into()))
-                }
-                Piece::Text(text) => self.body.push(text),
-                Piece::Value(placeholder, enclosure) => {
+        for segment in sql.segments() {
+            match segment {
+                Segment::Text(text) if word == "model" => self.body.parts.push(Part::Query(text)),
+                Segment::Text(text) => self.body.push(&text),
+                Segment::Value(placeholder, enclosure) => {
                     let value = self.value(placeholder, enclosure);
                     self.more(&format!("{tag} || {value} || {tag}"));
                 }
@@ -110,7 +110,12 @@ impl Block<'_> {
                 "{} || model || ')'",
                 Postgres.literal(&format!("{head}("))
             )),
-            [only] => self.text("model", [&format!("{head}(\n"), &only.item, "\n)"]),
+            [only] => self.text_between(
+                "model",
+                &format!("{head}(\n"),
+                &self.standard.select(&only.item),
+                "\n)",
+            ),
             several => {
                 self.body.push("case");
                 for alternative in several {
@@ -124,25 +129,39 @@ impl Block<'_> {
                             .collect::<Vec<_>>()
                             .join(" and ")
                     ));
-                    self.text("model", [&format!("{head}(\n"), &alternative.item, "\n)"]);
+                    self.text_between(
+                        "model",
+                        &format!("{head}(\n"),
+                        &self.standard.select(&alternative.item),
+                        "\n)",
+                    );
                 }
                 self.body.push(" end");
             }
         }
     }
 
-    pub fn execute(&mut self, sql: &str) {
+    pub fn execute(&mut self, statement: &str) {
+        self.execute_sql(&standard::quoting_config(&Postgres, statement));
+    }
+
+    pub fn execute_sql(&mut self, sql: &Sql) {
         self.start("execute ");
-        self.text("sql", ["", sql, ""]);
+        self.text("sql", sql);
         self.body.push(";\n");
     }
 
     pub fn fetch(&mut self, fetch: &Fetch) {
         let reading =
             |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
-                (cell, Reading::Text) => format!("pg_temp.delsert_as_text({cell})"),
+                (cell, Reading::Text) => {
+                    format!("{as_text}({cell})", as_text = self.routine(Name::AsText))
+                }
                 (cell, Reading::Trimmed) => {
-                    format!("btrim(pg_temp.delsert_as_text({cell}), E' \\t\\n\\r')")
+                    format!(
+                        "btrim({as_text}({cell}), E' \\t\\n\\r')",
+                        as_text = self.routine(Name::AsText)
+                    )
                 }
                 (cell, Reading::Time(format)) => formatted(&format!("{cell}::timestamp"), format),
                 (cell, Reading::IsNone) => format!("({cell} is null)::text"),
@@ -172,7 +191,7 @@ impl Block<'_> {
         self.start("execute ");
         self.text(
             "sql",
-            [&format!("with asked ({columns}) as (\n"), &fetch.sql, ""],
+            &Sql::from(format!("with asked ({columns}) as (\n")).then(&fetch.sql),
         );
         self.more(&format!(
             " || {} into {name};\n",

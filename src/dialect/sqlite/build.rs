@@ -7,10 +7,10 @@ use super::steps::{Steps, limited, stage};
 use super::{Sqlite, hooks};
 use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Part, standard};
-use crate::ir::{Build, Content, Definition};
+use crate::ir::{Build, ColumnDefinition, Content, Definition, Query, WorkTable};
 use crate::sql::RelationKind;
 use crate::sql::edit::KeyPart;
-use crate::sql::scan::{self, Kind};
+use crate::sql::scan;
 
 /// The most SELECTs that one compound may have. <https://www.sqlite.org/limits.html#max_compound_select>
 const COMPOUND_TERMS: usize = 500;
@@ -53,7 +53,7 @@ impl Steps<'_> {
                 );
             }
             (None, Content::Query(query)) => {
-                let query = limited(transaction.out.only(query)?, condition);
+                let query = limited(&transaction.out.only(query)?, condition);
                 transaction
                     .run_without_evidence(&format!("create table {unless}{name} as\n"), &query);
             }
@@ -67,7 +67,7 @@ impl Steps<'_> {
     pub fn build(&mut self, condition: Option<&str>, build: &Build) -> Result<()> {
         match (build.kind, &build.content) {
             (RelationKind::View, Content::Query(query)) => {
-                return self.build_view(self.transaction.out.only(query)?);
+                return self.build_view(query);
             }
             _ if condition.is_some() => self.build_if_missing(condition, build)?,
             _ => self.rebuild(build)?,
@@ -97,7 +97,7 @@ impl Steps<'_> {
         }
         // This is bound on later runs too, when the query may have other columns than the table.
         if self.made_early || build.definition.is_some() {
-            let query = limited(self.transaction.out.only(query)?, condition);
+            let query = limited(&self.transaction.out.only(query)?, condition);
             self.stage_first_rows(&query, build);
             self.insert("temp.delsert_first", None);
             self.transaction.out.sql("drop table temp.delsert_first");
@@ -110,7 +110,7 @@ impl Steps<'_> {
     fn stage_first_rows(&mut self, query: &str, build: &Build) {
         let transaction = &mut self.transaction;
         transaction.stay_open();
-        stage(&mut transaction.out, "first", query);
+        stage(&mut transaction.out, WorkTable::First, query);
 
         for columns in numeric_columns(build).chunks(COMPOUND_TERMS) {
             let mut selects = vec![];
@@ -145,7 +145,7 @@ impl Steps<'_> {
         match &build.content {
             Content::Rows(rows) => self.transaction.fill(&fresh, rows),
             Content::Query(query) if build.definition.is_some() => {
-                self.stage_first_rows(self.transaction.out.only(query)?, build);
+                self.stage_first_rows(&self.transaction.out.only(query)?, build);
 
                 let transaction = &mut self.transaction;
                 transaction.watch("insert", &fresh);
@@ -185,9 +185,10 @@ impl Steps<'_> {
         Ok(())
     }
 
-    fn build_view(&mut self, query: &str) -> Result<()> {
+    fn build_view(&mut self, query: &Query) -> Result<()> {
+        let text = self.transaction.out.only(query)?;
         let relation = &self.transaction.out.plan.relation;
-        if !relation.schema.eq_ignore_ascii_case("main") && names_main_schema(query) {
+        if !relation.schema.eq_ignore_ascii_case("main") && self.names_main_schema(query) {
             let error = self
                 .transaction
                 .out
@@ -204,10 +205,17 @@ impl Steps<'_> {
             .sql(&format!("drop view if exists {}", transaction.out.target()));
         transaction.require(&format!("{} is null", Sqlite.kind_of(relation)));
         transaction.stay_open();
-        transaction.out.section("create_view", &[("query", query)]);
+        transaction.out.section("create_view", &[("query", &text)]);
         // A view's query is not checked until it is read.
         transaction.require_table(&transaction.out.target());
         Ok(())
+    }
+
+    fn names_main_schema(&self, query: &Query) -> bool {
+        query.iter().any(|branch| {
+            let sql = self.transaction.out.standard.select(&branch.item);
+            sql.theirs().any(|it| it.findings().names_schema("main"))
+        })
     }
 
     pub fn index(&mut self, name: &str, unique: bool, columns: &[KeyPart]) {
@@ -352,7 +360,11 @@ fn signed(definition: &Definition) -> String {
 /// <https://www.sqlite.org/datatype3.html#determination_of_column_affinity>
 fn numeric_columns(build: &Build) -> Vec<&str> {
     let mut numeric = vec![];
-    for (name, declared) in build
+    for ColumnDefinition {
+        name,
+        data_type: declared,
+        ..
+    } in build
         .definition
         .iter()
         .flat_map(|definition| &definition.columns)
@@ -375,11 +387,4 @@ fn numeric_columns(build: &Build) -> Vec<&str> {
         }
     }
     numeric
-}
-
-fn names_main_schema(query: &str) -> bool {
-    let tokens = scan::scan(query, Sqlite.syntax()).unwrap_or_default();
-    tokens
-        .windows(2)
-        .any(|pair| pair[0].text == "\"main\"" && pair[1].kind == Kind::Dot)
 }

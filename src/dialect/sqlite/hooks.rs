@@ -4,7 +4,7 @@ use super::Sqlite;
 use super::steps::stage;
 use super::transaction::Transaction;
 use crate::dialect::Dialect;
-use crate::ir::{Guarded, Step};
+use crate::ir::{self, Step, WorkTable};
 use crate::sql::scan::{self, Kind, Token};
 use crate::sql::{self, Statement};
 
@@ -26,53 +26,39 @@ struct Name {
 /// Stands in a comment in what any hook makes. SQLite stores it, so a rebuild can tell that from others' work.
 pub(super) const MARK: &str = "delsert_hook";
 
-/// Whether the statement only fills one of the script's own work tables.
-pub(super) fn fills_work_table(sql: &str) -> bool {
-    let statements = sql::statements(sql, Sqlite.syntax()).unwrap_or_default();
-    let [statement] = &statements[..] else {
-        return false;
-    };
-    changed_table(statement).is_some_and(|(_, name)| {
-        name.schema.as_deref() == Some("temp") && name.identifier.starts_with("delsert_")
-    })
-}
-
 impl Hooks {
-    pub fn of(steps: &[Guarded<Step>]) -> Self {
+    pub fn of(steps: &[Step]) -> Self {
         let mut hooks = Self {
             temporary_names: vec![],
             reads_last_rowid: false,
         };
-        for step in steps {
-            let Step::Run(sql) = &step.item else { continue };
-            for statement in sql::statements(sql, Sqlite.syntax()).unwrap_or_default() {
-                hooks.reads_last_rowid |= statement.has("last_insert_rowid");
-                if let (Some(_), Some((_, name))) =
-                    (statement.temporary_object(), defined_object(&statement))
-                {
-                    hooks.temporary_names.push(name.identifier.to_lowercase());
-                }
+        for statement in ir::leaves(steps).into_iter().filter_map(Step::statement) {
+            let statement = statement.scanned();
+            hooks.reads_last_rowid |= statement.has("last_insert_rowid");
+            if let (Some(_), Some((_, name))) =
+                (statement.temporary_object(), defined_object(&statement))
+            {
+                hooks.temporary_names.push(name.identifier.to_lowercase());
             }
         }
         hooks
     }
 
-    pub fn run(&self, transaction: &mut Transaction, sql: &str) {
-        for statement in sql::statements(sql, Sqlite.syntax()).unwrap_or_default() {
-            if let Some((event, table)) = changed_table(&statement) {
-                self.change(transaction, &statement, event, &table);
-            } else if let Some((kind, name)) = defined_object(&statement) {
-                define(transaction, &statement, &kind, &name);
-            } else if statement.starts_with_any("select with values") {
-                read(transaction, statement.text);
-            } else if statement.starts_with_any("pragma analyze reindex explain") {
-                transaction.run_without_evidence("", statement.text);
-            } else {
-                // SQLite has no other statement, and its own error says best what is wrong with this one.
-                transaction.stay_open();
-                transaction.out.sql(statement.text);
-                transaction.require("false");
-            }
+    pub fn run(&self, transaction: &mut Transaction, statement: &ir::Statement) {
+        let statement = statement.scanned();
+        if let Some((event, table)) = changed_table(&statement) {
+            self.change(transaction, &statement, event, &table);
+        } else if let Some((kind, name)) = defined_object(&statement) {
+            define(transaction, &statement, &kind, &name);
+        } else if statement.starts_with_any("select with values") {
+            read(transaction, statement.text);
+        } else if statement.starts_with_any("pragma analyze reindex explain") {
+            transaction.run_without_evidence("", statement.text);
+        } else {
+            // SQLite has no other statement, and its own error says best what is wrong with this one.
+            transaction.stay_open();
+            transaction.out.sql(statement.text);
+            transaction.require("false");
         }
     }
 
@@ -96,12 +82,9 @@ impl Hooks {
             transaction.out.sql("drop trigger temp.delsert_hook");
             return;
         }
-        transaction.watch(
-            event,
-            &statement.text[tokens[table.first].start - offset..tokens[table.last].end() - offset],
-        );
-        transaction.change(statement.text, "");
-        transaction.unwatch();
+        let table =
+            &statement.text[tokens[table.first].start - offset..tokens[table.last].end() - offset];
+        transaction.change_watched(event, table, statement.text);
     }
 
     /// Whether the statement may stand in a trigger, without its table's schema, and mean the same there.
@@ -148,7 +131,7 @@ impl Hooks {
 /// Runs a query to its end, and shows its rows.
 pub(super) fn read(transaction: &mut Transaction, query: &str) {
     transaction.stay_open();
-    stage(&mut transaction.out, "read", query);
+    stage(&mut transaction.out, WorkTable::Read, query);
     transaction.require_table("temp.delsert_read");
     transaction.out.sql("select * from temp.delsert_read");
     transaction.out.sql("drop table temp.delsert_read");

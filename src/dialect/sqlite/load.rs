@@ -3,8 +3,10 @@
 use super::Sqlite;
 use super::steps::Steps;
 use crate::diagnostic::Result;
+use crate::dialect::flat::Key;
+use crate::dialect::standard::NewColumns;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{self, BATCH, Load, NullKeys, SchemaChange, Updated};
+use crate::ir::{self, Load, NullKeys, SchemaChange, Updated, WorkTable};
 use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
 
@@ -45,15 +47,19 @@ impl Steps<'_> {
         let transaction = &mut self.transaction;
         let tables = [
             &transaction.out.plan.relation,
-            &transaction.out.work_table(BATCH),
+            &transaction.out.work_table(WorkTable::Batch),
         ];
-        if let Some(query) =
-            standard::column_changes(&Sqlite, tables, policy, false, Some(TEXT_INTO_NUMBER))
-        {
+        if let Some(query) = standard::column_changes(
+            &Sqlite,
+            tables,
+            policy,
+            NewColumns::Refused,
+            Some(TEXT_INTO_NUMBER),
+        ) {
             transaction.check(condition, &query);
         }
 
-        let batch = transaction.out.work(BATCH);
+        let batch = transaction.out.work(WorkTable::Batch);
         let rows = reshaped(&batch, FITTED);
         transaction.stay_open();
         transaction.out.section("fit", &[("rows", &rows)]);
@@ -82,7 +88,10 @@ impl Steps<'_> {
     }
 
     pub fn append(&mut self, columns: Option<&Columns>) {
-        self.insert_batch(&self.transaction.out.work(BATCH), names_of(columns));
+        self.insert_batch(
+            &self.transaction.out.work(WorkTable::Batch),
+            names_of(columns),
+        );
     }
 
     /// Inserts a table with the batch's columns, which are `known` if the compile knows them.
@@ -189,8 +198,8 @@ impl Steps<'_> {
     /// is ordered by every column. Each distinct row then heads its own copies, old and new, which can be counted.
     fn keyless_rows_have_copies(&self, load: &Load, merges: bool) -> String {
         let out = &self.transaction.out;
-        let batch = out.work(BATCH);
-        let keyless = are_null(&out.key(load).0, "and");
+        let batch = out.work(WorkTable::Batch);
+        let keyless = are_null(&out.key(load).parts, "and");
         let replaced = match &load.predicate {
             Some(predicate) if merges => {
                 format!(
@@ -251,13 +260,20 @@ impl Steps<'_> {
             condition.unwrap_or("true")
         );
         self.delete(&[delete], "load it by a model that uses merge");
-        self.insert_batch(&self.transaction.out.work(BATCH), Some(columns.to_vec()));
+        self.insert_batch(
+            &self.transaction.out.work(WorkTable::Batch),
+            Some(columns.to_vec()),
+        );
     }
 
     pub fn replace(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         self.prepare(condition, load, updated);
         let out = &mut self.transaction.out;
-        let (parts, keys, names) = out.key(load);
+        let Key {
+            parts,
+            names,
+            selected: keys,
+        } = out.key(load);
         let narrowed = narrowed(load);
 
         // A key that the batch lacks would be NULL once fitted. It has to be an error.
@@ -265,7 +281,7 @@ impl Steps<'_> {
         if self.policy == SchemaChange::AppendNewColumns {
             selected = format!(
                 ", (select count(*) from (select {keys} from {} limit 0))",
-                out.work(BATCH)
+                out.work(WorkTable::Batch)
             );
         }
         out.section("keys", &[("keys", &keys), ("selected", &selected)]);
@@ -346,7 +362,7 @@ impl Steps<'_> {
 
         let out = &mut self.transaction.out;
         let target = out.target();
-        let source = format!("{} as DBT_INTERNAL_SOURCE", out.work(BATCH));
+        let source = format!("{} as DBT_INTERNAL_SOURCE", out.work(WorkTable::Batch));
         let matching = out.merge_condition(load);
         out.section("new_rows", &[("matching", &matching)]);
 

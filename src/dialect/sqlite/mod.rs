@@ -8,12 +8,11 @@ mod load;
 mod steps;
 mod transaction;
 
-use super::script::Templates;
+use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
 use crate::dialect::ProfileFields;
-use crate::ir::Setting;
-use crate::ir::{Guarded, Plan, Step};
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
 
@@ -66,17 +65,11 @@ impl Dialect for Sqlite {
         &FACTS
     }
 
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()> {
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
-    fn work_table(&self, _: &Relation, purpose: &str) -> Relation {
+    fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {
         let quoting = Quoting {
             database: false,
             schema: false,
@@ -85,7 +78,7 @@ impl Dialect for Sqlite {
         Relation {
             database: String::new(),
             schema: "temp".into(),
-            identifier: format!("delsert_{purpose}"),
+            identifier: format!("delsert_{table}"),
             quoting,
         }
     }
@@ -116,8 +109,8 @@ impl Dialect for Sqlite {
         )
     }
 
-    fn is_past(&self, time: &str) -> String {
-        format!("datetime('now') > '{time}'")
+    fn is_past(&self, time: &str) -> Sql {
+        format!("datetime('now') > '{time}'").into()
     }
 
     /// A schema is a file. The profile says where, as dbt-sqlite has it. Each setting is a schema and its file, and the
@@ -174,8 +167,12 @@ impl Dialect for Sqlite {
                     .any(|it| statement.has(it))
     }
 
-    fn referenced_table<'a>(&self, name: &'a str) -> &'a str {
-        name.rfind("\".\"").map_or(name, |at| &name[at + 2..])
+    /// A foreign key names a table of its own schema.
+    fn referenced_table(&self, relation: &Relation) -> String {
+        self.name_of(&Relation {
+            schema: String::new(),
+            ..relation.clone()
+        })
     }
 
     /// In backticks, a name that is no column can never be taken for a string.

@@ -6,7 +6,7 @@ use super::{Sqlite, TEMPLATES};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Part, Script, standard};
-use crate::ir::{self, BATCH, Condition, Guarded, Plan, SchemaChange, Step};
+use crate::ir::{self, Check, Condition, Guarded, Plan, SchemaChange, Step, WorkTable};
 use crate::sql::RelationKind;
 use crate::sql::scan::Scanner;
 
@@ -31,14 +31,9 @@ fn test(condition: Condition) -> String {
     format!("(select kind {operator} 'table' from delsert_run)")
 }
 
-pub(super) fn write(
-    plan: &Plan,
-    builds: bool,
-    steps: &[Guarded<Step>],
-    script: &mut Script,
-) -> Result<()> {
+pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut body = Script::default();
-    if !builds && !ir::asks_stored(steps) && steps.iter().all(|step| changes_nothing(&step.item)) {
+    if !builds && !ir::asks_stored(steps) && steps.iter().all(changes_nothing) {
         write_test(plan, steps, &mut body)?;
     } else {
         write_change(plan, builds, steps, &mut body)?;
@@ -54,40 +49,35 @@ pub(super) fn write(
 }
 
 fn changes_nothing(step: &Step) -> bool {
-    match step {
-        Step::Check { .. } | Step::Stage { .. } | Step::Drop(_) => true,
-        Step::Run(sql) => hooks::fills_work_table(sql),
-        _ => false,
-    }
+    matches!(
+        step,
+        Step::Check(_) | Step::Stage { .. } | Step::InsertRow { .. } | Step::Drop(_)
+    )
 }
 
 /// A test has nothing to commit, so it needs no count. Its rollback also ends whatever a failed script left open.
-fn write_test(plan: &Plan, steps: &[Guarded<Step>], script: &mut Script) -> Result<()> {
+fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
     out.sql("begin");
     for step in steps {
-        match &step.item {
-            Step::Check { query, .. } => {
-                out.section("report", &[("query", query), ("when", "true")])
+        match step {
+            Step::Check(check) => {
+                let query = out.fixed_query(&out.standard.check(check))?;
+                out.section("report", &[("query", &query), ("when", "true")]);
             }
             Step::Stage { table, query } => {
                 let query = out.only(query)?;
-                stage(&mut out, table, query);
+                stage(&mut out, *table, &query);
             }
-            Step::Run(sql) => out.sql(&out.conditional(sql, None)?),
+            Step::InsertRow { table, cells } => out.sql(&out.standard.insert_row(*table, cells)),
             _ => {}
         }
     }
     out.sql("rollback");
-    Ok(())
+    out.finish()
 }
 
-fn write_change(
-    plan: &Plan,
-    builds: bool,
-    steps: &[Guarded<Step>],
-    script: &mut Script,
-) -> Result<()> {
+fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut writer = Steps {
         transaction: Transaction::begin(plan, script),
         hooks: Hooks::of(steps),
@@ -98,7 +88,8 @@ fn write_change(
         declared: vec![],
         loads_seed: false,
     };
-    let early = flat::early_build(steps);
+    let steps = flat::flatten(steps);
+    let early = flat::early_build(&steps);
     for (at, Guarded { when, item }) in steps.iter().enumerate() {
         if let Some((_, build)) = early.filter(|(first_use, _)| *first_use == at) {
             writer.make_empty(build)?;
@@ -108,12 +99,11 @@ fn write_change(
 
     let mut transaction = writer.transaction;
     if builds {
-        for statement in transaction.out.session_cleanup(steps, "drop", |_| None) {
+        for statement in transaction.out.session_cleanup(&steps, "drop", |_| None) {
             transaction.out.sql(&statement);
         }
     }
-    transaction.commit();
-    Ok(())
+    transaction.commit()
 }
 
 /// The client takes a line that is only `/` or `go` for a semicolon.
@@ -149,28 +139,32 @@ impl Steps<'_> {
     fn step(&mut self, condition: Option<&str>, step: &Step) -> Result<()> {
         let transaction = &mut self.transaction;
         match step {
-            Step::Run(sql) => {
-                let sql = transaction.out.conditional(sql, condition)?;
-                self.hooks.run(transaction, &sql);
+            Step::Run(statement) => {
+                let statement = transaction.out.conditional(statement, condition)?;
+                self.hooks.run(transaction, &statement);
             }
-            // A test's query must not see the columns of delsert_run, as it would inside a counted check.
-            Step::Check { query, may_warn } if *may_warn || !self.builds => {
-                let report = transaction.out.text(
-                    "report",
-                    &[("query", query), ("when", condition.unwrap_or("true"))],
-                );
-                hooks::read(transaction, &report);
+            Step::InsertRow { table, cells } => {
+                let insert = transaction.out.standard.insert_row(*table, cells);
+                transaction.change_watched("insert", &transaction.out.work(*table), &insert);
             }
-            Step::Check { query, .. } => transaction.check(condition, query),
+            Step::CloseVersions(history) => {
+                for change in transaction.out.standard.close_versions(history, condition) {
+                    let sql = transaction.out.fixed(&change.sql)?;
+                    transaction.change_watched(change.verb, &change.table, &sql);
+                }
+            }
+            Step::Check(check) => self.check(condition, check)?,
+            // A flat list has none.
+            Step::If { .. } => {}
             Step::Protect(message) => self.refuse_kind("table", message),
             Step::Build(build) => self.build(condition, build)?,
             Step::Stage { table, query } => {
-                let query = limited(transaction.out.only(query)?, condition);
+                let query = limited(&transaction.out.only(query)?, condition);
                 transaction.stay_open();
-                stage(&mut transaction.out, table, &query);
+                stage(&mut transaction.out, *table, &query);
                 // The load reads the batch, and so is its evidence.
-                if table != BATCH {
-                    transaction.require_table(&transaction.out.work(table));
+                if *table != WorkTable::Batch {
+                    transaction.require_table(&transaction.out.work(*table));
                 }
             }
             Step::Declare { table, columns } => {
@@ -179,11 +173,11 @@ impl Steps<'_> {
                 transaction
                     .out
                     .sql(&format!("create temp table delsert_{table} ({elements})"));
-                transaction.require_table(&transaction.out.work(table));
-                self.declared = columns.iter().map(|(name, _)| name.clone()).collect();
+                transaction.require_table(&transaction.out.work(*table));
+                self.declared = columns.iter().map(|column| column.name.clone()).collect();
             }
             Step::Fill { table, rows } => {
-                transaction.fill(&transaction.out.work(table), rows);
+                transaction.fill(&transaction.out.work(*table), rows);
                 self.loads_seed = true;
             }
             Step::Reconcile(policy) => self.reconcile(condition, *policy),
@@ -194,8 +188,8 @@ impl Steps<'_> {
             Step::Drop(table) => {
                 transaction
                     .out
-                    .sql(&format!("drop table {}", transaction.out.work(table)));
-                if table == BATCH {
+                    .sql(&format!("drop table {}", transaction.out.work(*table)));
+                if *table == WorkTable::Batch {
                     transaction.out.sql("drop table temp.delsert_fit");
                 }
             }
@@ -210,6 +204,25 @@ impl Steps<'_> {
         Ok(())
     }
 
+    fn check(&mut self, condition: Option<&str>, check: &Check) -> Result<()> {
+        let transaction = &mut self.transaction;
+        let query = transaction
+            .out
+            .fixed_query(&transaction.out.standard.check(check))?;
+
+        // A test's query must not see the columns of delsert_run, as it would inside a counted check.
+        if check.may_warn() || !self.builds {
+            let report = transaction.out.text(
+                "report",
+                &[("query", &query), ("when", condition.unwrap_or("true"))],
+            );
+            hooks::read(transaction, &report);
+        } else {
+            transaction.check(condition, &query);
+        }
+        Ok(())
+    }
+
     /// Fails if the relation was of this kind when the script began.
     pub fn refuse_kind(&mut self, kind: &str, message: &str) {
         let query = format!(
@@ -220,10 +233,10 @@ impl Steps<'_> {
     }
 }
 
-pub(super) fn stage(out: &mut Writer, table: &str, query: &str) {
+pub(super) fn stage(out: &mut Writer, table: WorkTable, query: &str) {
     out.statement(
         "create temp table delsert_{{name}} as\n{{query}}",
-        &[("name", table), ("query", query)],
+        &[("name", &table.to_string()), ("query", query)],
     );
 }
 

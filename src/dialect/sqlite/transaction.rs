@@ -8,9 +8,10 @@
 //! `.bail` says, and shows only the last of its errors.
 
 use super::{Sqlite, TEMPLATES};
+use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
 use crate::dialect::{Dialect, Script};
-use crate::ir::{Plan, Rows, Unit};
+use crate::ir::{Plan, Rows};
 
 /// The session's record of the run. Its `seen` holds what one statement leaves for a later one.
 const RUN: &str = "temp.delsert_run";
@@ -50,11 +51,7 @@ impl<'a> Transaction<'a> {
 
     /// Whether the script builds its relation. If it does not, that relation's schema may not be attached.
     pub fn has_relation(&self) -> bool {
-        self.out
-            .plan
-            .units
-            .iter()
-            .any(|unit| matches!(unit, Unit::Atomic { builds: true, .. }))
+        self.out.plan.builds()
     }
 
     fn verdict(&mut self) {
@@ -71,10 +68,11 @@ impl<'a> Transaction<'a> {
         self.open();
     }
 
-    pub fn commit(mut self) {
+    pub fn commit(mut self) -> Result<()> {
         self.verdict();
         self.out.sql(&format!("drop table {RUN}"));
         self.out.sql("commit");
+        self.out.finish()
     }
 
     /// Writes a section that adds one to the count if it succeeds.
@@ -141,6 +139,13 @@ impl<'a> Transaction<'a> {
         self.out.section("unmark", &[]);
         self.out.sql(sql);
         self.counted("count_marked", &[("also", also)]);
+    }
+
+    /// As [`Self::change`], for a table that is watched for this one statement.
+    pub fn change_watched(&mut self, event: &str, table: &str, sql: &str) {
+        self.watch(event, table);
+        self.change(sql, "");
+        self.unwatch();
     }
 
     /// As [`Self::change`], and adds to `seen` the rows that triggers and foreign keys changed.

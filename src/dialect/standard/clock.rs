@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::checks::failure_if;
 use crate::dialect::Dialect;
+use crate::ir::Sql;
 
 /// The last moment at which a run may start.
 pub fn expiry_of(compiled_at: Timestamp) -> Timestamp {
@@ -17,9 +18,8 @@ pub fn expired(node: &str) -> String {
     format!("{node} holds a time computed from the compile's clock, over an hour ago; {advice}")
 }
 
-pub fn not_expired(dialect: &dyn Dialect, node: &str, compiled_at: Timestamp) -> String {
-    let limit = expiry_of(compiled_at)
-        .strftime("%Y-%m-%d %H:%M:%S")
-        .to_string();
-    failure_if(dialect, &expired(node), &dialect.is_past(&limit))
+pub(super) fn not_expired(dialect: &dyn Dialect, node: &str, compiled_at: Timestamp) -> Sql {
+    let limit = expiry_of(compiled_at).strftime("%Y-%m-%d %H:%M:%S");
+    let failure_where = failure_if(dialect, &expired(node), "");
+    Sql::from(failure_where).then(dialect.is_past(&limit.to_string()))
 }

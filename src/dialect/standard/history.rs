@@ -1,241 +1,267 @@
-//! The SQL of a dbt snapshot. The batch has the table's own shape: a would-be new version for each source row.
+//! The SQL of a dbt snapshot.
+//!
+//! The batch has the table's own shape: a would-be new version for each source row. In the queries
+//! here, `t` is a stored version and `s` is a row of the batch.
 
-use crate::dialect::Dialect;
-use crate::ir::HardDeletes;
-use crate::ir::HistoryColumns;
-use crate::ir::SnapshotExpressions;
-use crate::ir::{BATCH, Placeholder};
-use crate::sql::Relation;
-use crate::sql::edit::KeyPart;
+use super::Standard;
+use super::checks::failure_if;
+use crate::ir::{
+    Change, Enclosure, HardDeletes, History, Piece, Placeholder, Sql, Table, WorkTable,
+};
 
-/// What makes a source row a new version.
-pub enum Change {
-    Newer,
-    /// A difference in one of these columns.
-    Listed(Vec<String>),
-    /// The same, where the script works out the columns. See [`Placeholder::Changed`].
-    Found {
-        columns: Vec<String>,
-        except: Vec<String>,
-    },
+/// One of the statements that make up [`Step::CloseVersions`](crate::ir::Step::CloseVersions).
+pub struct RowChange {
+    /// `insert`, `update` or `delete`.
+    pub verb: &'static str,
+    /// The name of the table that it changes.
+    pub table: String,
+    pub sql: Sql,
 }
 
-pub struct History<'a> {
-    pub dialect: &'static dyn Dialect,
-    pub table: Relation,
-    pub key: Vec<KeyPart>,
-    pub change: Change,
-    pub added: HistoryColumns,
-    pub expressions: &'a SnapshotExpressions,
-    /// `dbt_valid_to_current`.
-    pub open_end: Option<String>,
-}
-
-impl History<'_> {
-    /// The work table that pairs each current version with its source row.
-    pub const MATCHED: &'static str = "matched";
-    /// The work table of current versions whose key the source has lost.
-    pub const GONE: &'static str = "gone";
-
-    fn work(&self, purpose: &str) -> String {
-        self.dialect
-            .name_of(&self.dialect.work_table(&self.table, purpose))
+impl Standard<'_> {
+    /// A condition: the version has not ended. `prefix` qualifies its column.
+    fn is_current(&self, history: &History, prefix: &str) -> String {
+        let valid_to = format!("{prefix}{}", self.dialect.column(&history.added.valid_to));
+        match &history.open_end {
+            Some(end) => format!("({valid_to} is null or {valid_to} = {})", end.as_str()),
+            None => format!("{valid_to} is null"),
+        }
     }
 
-    fn is_current(&self, prefix: &str) -> String {
-        let valid_to = format!("{prefix}{}", self.dialect.column(&self.added.valid_to));
-        self.open_end
-            .as_ref()
-            .map_or(format!("{valid_to} is null"), |end| {
-                format!("({valid_to} is null or {valid_to} = {end})")
-            })
+    /// A query on a work table, as something to join with.
+    fn lookup(&self, columns: &str, from: &str) -> String {
+        let query = format!("select {columns} from {from}");
+        format!("({})", self.dialect.for_lookup(&query))
     }
 
-    pub fn versions(&self, source: &str) -> String {
-        let SnapshotExpressions {
+    pub(super) fn versions(&self, history: &History, source: Sql) -> Sql {
+        let updated_at = Sql::from(&history.expressions.updated_at);
+        let mut valid_to = updated_at
+            .clone()
+            .between("case when false then ", " end /* a NULL of its type */");
+        if let Some(end) = &history.open_end {
+            valid_to = valid_to.then(", ").then(end).between("coalesce(", ")");
+        }
+        let values = [
+            Sql::from(&history.expressions.version_id),
+            updated_at.clone(),
             updated_at,
-            version_id,
-            ..
-        } = self.expressions;
-        let never = format!("case when false then {updated_at} end /* a NULL of its type */");
-        let valid_to = self
-            .open_end
-            .as_ref()
-            .map_or(never.clone(), |end| format!("coalesce({never}, {end})"));
-        let values = [version_id, updated_at, updated_at, &valid_to, "'False'"];
-        let added: String = self
-            .added
-            .all()
-            .zip(values)
-            .map(|(name, value)| format!(",\n  {value} as {}", self.dialect.column(name)))
-            .collect();
-        format!("select source.*{added}\nfrom (\n{source}\n) as source")
+            valid_to,
+            Sql::from("'False'"),
+        ];
+
+        let mut query = Sql::from("select source.*");
+        for (name, value) in history.added.all().zip(values) {
+            let alias = format!(" as {}", self.dialect.column(name));
+            query = query.then(value.between(",\n  ", &alias));
+        }
+        query.then(source.between("\nfrom (\n", "\n) as source"))
     }
 
     /// Fails if `versions`, which should hold one version of each key, holds more.
-    pub fn keys_are_unique(&self, node: &str, versions: &Relation) -> String {
+    pub fn keys_are_unique(&self, history: &History, versions: &str) -> String {
         let dialect = self.dialect;
-        let key: Vec<String> = self
+
+        let repeats = |key: &str| {
+            format!("exists (select 1 from {versions} group by {key} having count(*) > 1)")
+        };
+        let key: Vec<String> = history
             .key
             .iter()
             .map(|part| dialect.exactly(&dialect.key_part(part)))
             .collect();
-        let versions = dialect.name_of(versions);
 
         // As in dbt, a version's id does not tell NULL from '', nor ('a|b', 'c') from ('a', 'b|c').
-        let repeated = [key.join(", "), dialect.column(&self.added.id)]
-            .map(|key| {
-                format!("exists (select 1 from {versions} group by {key} having count(*) > 1)")
-            })
-            .join("\n  or ");
-        super::checks::failure_if(
-            self.dialect,
-            &format!(
-                "{node}: the source has several rows for one unique_key, so their history cannot be told apart"
-            ),
-            &repeated,
-        )
+        let id = dialect.column(&history.added.id);
+        let condition = format!("{}\n  or {}", repeats(&key.join(", ")), repeats(&id));
+        let message = format!(
+            "{}: the source has several rows for one unique_key, so their history cannot be told apart",
+            self.plan.name
+        );
+        failure_if(dialect, &message, &condition)
     }
 
-    pub fn matched(&self) -> String {
-        let (dialect, added) = (self.dialect, &self.added);
-        let [id, from] = [&added.id, &added.valid_from].map(|name| dialect.column(name));
+    /// A condition: the row `s` is a new version of `t`.
+    fn has_changed(&self, history: &History) -> Sql {
+        let dialect = self.dialect;
         let differs = |name: &String| {
-            dialect.differs(
-                &format!("t.{}", dialect.column(name)),
-                &format!("s.{}", dialect.column(name)),
-            )
+            let column = dialect.column(name);
+            dialect.differs(&format!("t.{column}"), &format!("s.{column}"))
         };
-        let changed = match &self.change {
-            Change::Newer => format!("t.{from} < s.{from}"),
-            Change::Listed(columns) => columns.iter().map(differs).collect::<Vec<_>>().join(" or "),
-            Change::Found { columns, except } => Placeholder::Changed {
-                columns: columns.clone(),
-                except: except.clone(),
+
+        let changed: Sql = match &history.change {
+            Change::Newer => {
+                let from = dialect.column(&history.added.valid_from);
+                format!("t.{from} < s.{from}").into()
             }
-            .marker(),
+            Change::Listed(columns) => {
+                let tests: Vec<String> = columns.iter().map(differs).collect();
+                tests.join(" or ").into()
+            }
+            Change::Found { columns, except } => {
+                let placeholder = Placeholder::Changed {
+                    columns: columns.clone(),
+                    except: except.clone(),
+                };
+                Piece::Value(placeholder, Enclosure::Nothing).into()
+            }
         };
-        let returned = added
-            .is_deleted
-            .iter()
-            .map(|name| format!(" or t.{} = 'True'", dialect.column(name)))
-            .collect::<String>();
-        let keys: String = self
-            .key
-            .iter()
-            .enumerate()
-            .map(|(at, part)| format!(", {} as delsert_key_{at}", dialect.key_part(part)))
-            .collect();
-        let names: Vec<String> = (0..self.key.len())
-            .map(|at| format!("delsert_key_{at}"))
-            .collect();
-        let pairs = |narrowed: &str, equal: &dyn Fn(&str, &str) -> String| {
-            let same: Vec<String> = names
-                .iter()
-                .map(|name| equal(&format!("t.{name}"), &format!("s.{name}")))
-                .collect();
-            let source = format!(
-                "select source_rows.*{keys} from {} as source_rows",
-                self.work(BATCH)
-            );
-            format!(
-                "select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when {changed}{returned} then 1 else 0 end as changed\n\
-                 from (select stored_rows.*{keys} from {} as stored_rows where {}) as t\n\
-                 join ({}) as s on {}{narrowed}",
-                dialect.name_of(&self.table),
-                self.is_current(""),
-                dialect.for_lookup(&source),
-                same.join(" and "),
-            )
+
+        // A key that has come back is a new version, whatever its columns hold.
+        match &history.added.is_deleted {
+            Some(name) => changed.then(format!(" or t.{} = 'True'", dialect.column(name))),
+            None => changed,
+        }
+    }
+
+    pub(super) fn matched_versions(&self, history: &History) -> Sql {
+        let dialect = self.dialect;
+        let mut keys = vec![];
+        let mut equal = vec![];
+        let mut same = vec![];
+        let mut null_tests = vec![];
+        for (at, part) in history.key.iter().enumerate() {
+            let stored = format!("t.delsert_key_{at}");
+            let brought = format!("s.delsert_key_{at}");
+            keys.push(format!(", {} as delsert_key_{at}", dialect.key_part(part)));
+            equal.push(dialect.equal(&stored, &brought));
+            same.push(dialect.same(&stored, &brought));
+            null_tests.push(format!("{brought} is null"));
+        }
+
+        let keys = keys.concat();
+        let id = dialect.column(&history.added.id);
+        let from = dialect.column(&history.added.valid_from);
+        let table = self.name(Table::Target);
+        let batch = self.work(WorkTable::Batch);
+        let is_current = self.is_current(history, "");
+        let source = dialect.for_lookup(&format!(
+            "select source_rows.*{keys} from {batch} as source_rows"
+        ));
+        let pairs_on = self.has_changed(history).between(
+            &format!("select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when "),
+            &format!(
+                " then 1 else 0 end as changed\n\
+                 from (select stored_rows.*{keys} from {table} as stored_rows where {is_current}) as t\n\
+                 join ({source}) as s on "
+            ),
+        );
+
+        // Only `=` is sure to be the key type's own equality, so keys with a NULL are paired apart.
+        pairs_on
+            .clone()
+            .then(equal.join(" and "))
+            .then("\nunion all\n")
+            .then(pairs_on)
+            .then(same.join(" and "))
+            .then(format!("\nwhere {}", null_tests.join(" or ")))
+    }
+
+    pub(super) fn gone_versions(&self, history: &History) -> Sql {
+        let table = self.name(Table::Target);
+        let matched = self.lookup("stored_id", &self.work(WorkTable::Matched));
+        let id = self.dialect.column(&history.added.id);
+        let query = Sql::from(format!(
+            "select t.* from {table} as t left join {matched} as m on m.stored_id = t.{id}\n\
+             where m.stored_id is null and {}",
+            self.is_current(history, "t.")
+        ));
+
+        // A deletion that is on record already is not recorded again.
+        let Some(is_deleted) = &history.added.is_deleted else {
+            return query;
         };
-        // Only `=` is sure to be the key type's own equality.
-        let has_null = format!("\nwhere s.{} is null", names.join(" is null or s."));
-        format!(
-            "{}\nunion all\n{}",
-            pairs("", &|a, b| dialect.equal(a, b)),
-            pairs(&has_null, &|a, b| dialect.same(a, b))
-        )
+        let is_deleted = self.dialect.column(is_deleted);
+        query.then(format!(" and coalesce(t.{is_deleted}, '') <> 'True'"))
     }
 
-    /// A work table, or a query on one, as something to join with.
-    fn lookup(&self, columns: &str, from: &str) -> String {
-        format!(
-            "({})",
-            self.dialect
-                .for_lookup(&format!("select {columns} from {from}"))
-        )
-    }
+    /// The statements of the step. On an engine with no IF, they change nothing unless `guard` holds.
+    pub fn close_versions(&self, history: &History, guard: Option<&str>) -> Vec<RowChange> {
+        let dialect = self.dialect;
+        let id = dialect.column(&history.added.id);
+        let valid_to = dialect.column(&history.added.valid_to);
+        let table = self.name(Table::Target);
+        let batch = self.work(WorkTable::Batch);
+        let matched = self.work(WorkTable::Matched);
+        let guarded = |test: String| match guard {
+            Some(guard) => format!("{guard} and ({test})"),
+            None => test,
+        };
 
-    pub fn gone(&self) -> String {
-        let not_recorded = self
-            .added
-            .is_deleted
-            .iter()
-            .map(|name| {
-                format!(
-                    " and coalesce(t.{}, '') <> 'True'",
-                    self.dialect.column(name)
-                )
-            })
-            .collect::<String>();
-        let (table, matched, id) = (
-            self.dialect.name_of(&self.table),
-            self.lookup("stored_id", &self.work(Self::MATCHED)),
-            self.dialect.column(&self.added.id),
+        let is_current = self.is_current(history, "t.");
+        let close_changed = dialect.update_from(
+            &table,
+            "t",
+            &[(valid_to.clone(), "m.ends".into())],
+            &format!("{} as m", self.lookup("*", &matched)),
+            &guarded(format!(
+                "m.changed = 1 and t.{id} = m.stored_id and {is_current}"
+            )),
         );
-        format!(
-            "select t.* from {table} as t left join {matched} as m on m.stored_id = t.{id}\nwhere m.stored_id is null and {}{not_recorded}",
-            self.is_current("t.")
-        )
-    }
-
-    /// Closes the versions that ended, records deletions, and leaves in the batch only what is to be inserted.
-    pub fn changes(&self) -> Vec<String> {
-        let (dialect, added, now) = (self.dialect, &self.added, &self.expressions.now);
-        let [id, updated_at, from, to] = [
-            &added.id,
-            &added.updated_at,
-            &added.valid_from,
-            &added.valid_to,
-        ]
-        .map(|name| dialect.column(name));
-        let (table, batch, matched, gone) = (
-            dialect.name_of(&self.table),
-            self.work(BATCH),
-            self.work(Self::MATCHED),
-            self.work(Self::GONE),
-        );
-        let ended = format!(
-            "m.changed = 1 and t.{id} = m.stored_id and {}",
-            self.is_current("t.")
-        );
-        let mut statements = vec![
-            dialect.update_from(
-                &table,
-                "t",
-                &[(to.clone(), "m.ends".into())],
-                &format!("{} as m", self.lookup("*", &matched)),
-                &ended,
-            ),
-            format!(
-                "delete from {batch} where {id} in (select * from {} as same)",
-                self.lookup("source_id", &format!("{matched} where changed = 0"))
-            ),
+        let unchanged = self.lookup("source_id", &format!("{matched} where changed = 0"));
+        let is_unchanged = guarded(format!("{id} in (select * from {unchanged} as same)"));
+        let drop_unchanged = format!("delete from {batch} where {is_unchanged}");
+        let mut changes = vec![
+            RowChange::new("update", &table, close_changed.into()),
+            RowChange::new("delete", &batch, drop_unchanged.into()),
         ];
-        if added.hard_deletes != HardDeletes::Ignore {
-            statements.push(format!(
-                "update {table} set {to} = {now}\nwhere {id} in (select * from {} as gone) and {}",
-                self.lookup(&id, &gone),
-                self.is_current("")
+
+        if history.added.hard_deletes != HardDeletes::Ignore {
+            let gone = self.lookup(&id, &self.work(WorkTable::Gone));
+            let is_current = self.is_current(history, "");
+            let is_gone = guarded(format!(
+                "{id} in (select * from {gone} as gone) and {is_current}"
             ));
+            let close_gone = Sql::from(&history.expressions.now).between(
+                &format!("update {table} set {valid_to} = "),
+                &format!("\nwhere {is_gone}"),
+            );
+            changes.push(RowChange::new("update", &table, close_gone));
         }
-        if let Some(is_deleted) = added.is_deleted.as_ref().map(|name| dialect.column(name)) {
-            statements.push(format!(
-                "update {gone}\nset {id} = {}, {updated_at} = {now}, {from} = {now}, {is_deleted} = 'True'",
-                self.expressions.deletion_id
-            ));
-            statements.push(format!("insert into {table} select * from {gone}"));
+        changes.extend(self.record_deletions(history, guard));
+        changes
+    }
+
+    /// Turns each version that is gone into the record of its deletion, and inserts that.
+    fn record_deletions(&self, history: &History, guard: Option<&str>) -> Vec<RowChange> {
+        let added = &history.added;
+        let Some(is_deleted) = &added.is_deleted else {
+            return vec![];
+        };
+        let column = |name| self.dialect.column(name);
+        let table = self.name(Table::Target);
+        let gone = self.work(WorkTable::Gone);
+
+        let mut mark = Sql::from(format!("update {gone}\nset {} = ", column(&added.id)))
+            .then(&history.expressions.deletion_id)
+            .then(format!(", {} = ", column(&added.updated_at)))
+            .then(&history.expressions.now)
+            .then(format!(", {} = ", column(&added.valid_from)))
+            .then(&history.expressions.now)
+            .then(format!(", {} = 'True'", column(is_deleted)));
+        let mut rows = format!("select * from {gone}");
+        if let Some(guard) = guard {
+            mark = mark.then(format!(" where {guard}"));
+            rows = format!("select * from (\n{rows}\n) as new_rows where {guard}");
         }
-        statements
+
+        vec![
+            RowChange::new("update", &gone, mark),
+            RowChange::new(
+                "insert",
+                &table,
+                format!("insert into {table} {rows}").into(),
+            ),
+        ]
+    }
+}
+
+impl RowChange {
+    fn new(verb: &'static str, table: &str, sql: Sql) -> Self {
+        Self {
+            verb,
+            table: table.to_owned(),
+            sql,
+        }
     }
 }

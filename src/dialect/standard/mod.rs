@@ -1,102 +1,78 @@
 //! SQL that every engine reads alike, written once over the few words that each dialect supplies.
 
+mod assumptions;
 mod checks;
 mod clock;
+mod columns;
+mod definition;
 mod history;
+mod keys;
 mod probe;
-mod tests;
+mod queries;
+mod testing;
+mod window;
 
-pub(super) use checks::{
-    column_changes, merge_is_unambiguous, merged_columns_exist, names_found, null_keys_keep_rows,
-};
-pub use checks::{contract_holds, failure, seed_fits, still_true};
-pub use clock::{expired, expiry_of, not_expired};
-pub use history::{Change, History};
+pub(super) use assumptions::{Listing, assumption_holds};
+pub(super) use checks::{failure, names_found};
+pub use clock::{expired, expiry_of};
+pub(super) use columns::{NewColumns, column_changes, merged_columns_exist};
+pub(super) use definition::{constraint, index_columns, table_elements};
+pub(super) use keys::{merge_is_unambiguous, null_keys_keep_rows};
 pub use probe::probe;
-pub use tests::{Verdict, insert_row, same_rows, test_verdict};
+pub use window::rows_in_batch;
+pub(super) use window::{is_in_batch, window_bounds};
+
+use std::fmt;
 
 use super::Dialect;
-use crate::ir::{Placeholder, Window};
+use crate::ir::{Plan, Predicates, Sql, Table, UserSql, WorkTable, has_placeholders};
 use crate::sql::Relation;
-use crate::sql::edit::KeyPart;
 
-pub fn column_list<'a>(dialect: &dyn Dialect, names: impl IntoIterator<Item = &'a str>) -> String {
-    names
-        .into_iter()
-        .map(|name| dialect.column(name))
-        .collect::<Vec<_>>()
-        .join(", ")
+/// Writes the queries, checks and changes of one plan.
+#[derive(Clone, Copy)]
+pub(super) struct Standard<'a> {
+    pub dialect: &'static dyn Dialect,
+    pub plan: &'a Plan,
 }
 
-/// The inside of CREATE TABLE's brackets.
-pub(super) fn table_elements(
-    dialect: &dyn Dialect,
-    columns: &[(String, String)],
-    constraints: &[String],
-) -> String {
-    let columns = columns
-        .iter()
-        .map(|(name, written)| format!("{} {written}", dialect.column(name)));
-    columns
-        .chain(constraints.iter().cloned())
-        .map(|element| format!("\n  {element}"))
-        .collect::<Vec<_>>()
-        .join(",")
-        + "\n"
-}
-
-pub(super) fn index_columns(dialect: &dyn Dialect, parts: &[KeyPart]) -> String {
-    let part = |part: &KeyPart| {
-        if let KeyPart::Expression(sql) = part {
-            sql.clone()
-        } else {
-            dialect.key_part(part)
+impl Standard<'_> {
+    fn relation(&self, table: Table) -> Relation {
+        match table {
+            Table::Target => self.plan.relation.clone(),
+            Table::Work(table) => self.dialect.work_table(&self.plan.relation, table),
         }
-    };
-    parts.iter().map(part).collect::<Vec<_>>().join(", ")
-}
+    }
 
-pub fn all_rows(dialect: &dyn Dialect, relation: &Relation) -> String {
-    format!("select * from {}", dialect.name_of(relation))
-}
+    fn name(&self, table: Table) -> String {
+        self.dialect.name_of(&self.relation(table))
+    }
 
-pub fn first_rows(query: &str, count: u32) -> String {
-    format!("select * from (\n{query}\n) as all_rows limit {count}")
-}
-
-/// A query's columns with no rows. The outer join lets each of them be NULL.
-pub fn shape_of(query: &str) -> String {
-    format!(
-        "select shape.* from (select 1 as one) as one left join (\n{query}\n) as shape on false limit 0"
-    )
-}
-
-/// The start and the end of a microbatch window, from expressions for "the table is stored" and for the run's start.
-pub(super) fn window_bounds(window: &Window, stored: &str, now: &str) -> [String; 2] {
-    let Window {
-        period,
-        begin,
-        lookback,
-        fixed,
-        ..
-    } = window;
-    let time =
-        |at: &jiff::civil::DateTime| format!("timestamp '{}'", at.strftime("%Y-%m-%d %H:%M:%S%.f"));
-    match fixed {
-        Some((start, end)) => [time(start), time(end)],
-        None => [
-            format!(
-                "case when {stored} then {now} - interval '{lookback} {period}' else {} end",
-                time(begin)
-            ),
-            now.to_owned(),
-        ],
+    fn work(&self, table: WorkTable) -> String {
+        self.name(Table::Work(table))
     }
 }
 
-/// The rows of an input that fall in the current microbatch.
-pub fn rows_in_batch(input: &str, event_time: &str) -> String {
-    let [start, end] = [Placeholder::BatchStart, Placeholder::BatchEnd]
-        .map(|bound| bound("%Y-%m-%d %H:%M:%S+00:00".into()).marker());
-    format!("select * from {input} where {event_time} >= '{start}' and {event_time} < '{end}'")
+pub(super) fn column_list<'a>(
+    dialect: &dyn Dialect,
+    names: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let quoted: Vec<String> = names.into_iter().map(|name| dialect.column(name)).collect();
+    quoted.join(", ")
+}
+
+/// SQL of ours that quotes a config value or an error's message. A template made those, so they may
+/// hold a value that only the run knows, such as `invocation_id`.
+pub(super) fn quoting_config(dialect: &dyn Dialect, text: &str) -> Sql {
+    if has_placeholders(text) {
+        Sql::from(&UserSql::new(text.to_owned(), dialect.syntax()))
+    } else {
+        Sql::from(text)
+    }
+}
+
+/// The predicates as one condition.
+impl fmt::Display for Predicates {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "({})", self.0.join(") and ("))
+    }
 }

@@ -1,154 +1,141 @@
-//! The read-only script that prints a catalog.
+//! The read-only script that prints a catalog, as JSON.
 
 use crate::dialect::Dialect;
-use crate::ir::CATALOG_FORMAT;
-use crate::ir::ESCAPES;
-use crate::ir::Probe;
-use crate::ir::escaped;
-use crate::sql::{CheckedQuery, Form, Relation};
+use crate::ir::{CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
+use crate::sql::Relation;
 
-/// An expression for a JSON string, or for `null`.
-fn json_text(dialect: &dyn Dialect, text: &str) -> String {
-    let replace = |text: String, (plain, code): &(char, &str)| {
-        format!("replace({text}, {}, '{code}')", dialect.character(*plain))
-    };
-    format!(
-        "coalesce({}, 'null')",
-        dialect.concat(&[
-            "'\"'",
-            &ESCAPES.iter().fold(text.to_owned(), replace),
-            "'\"'"
-        ])
-    )
-}
+/// Some engines drop the order of a subquery that has no limit.
+const NO_LIMIT: &str = "limit 2147483647";
 
-/// An expression for a JSON array of expressions.
-fn json_array(dialect: &dyn Dialect, items: impl Iterator<Item = String>) -> String {
-    let items: Vec<String> = items.collect();
-    let inner = items.iter().flat_map(|item| ["', '", item]).skip(1);
-    dialect.concat(
-        &["'['"]
-            .into_iter()
-            .chain(inner)
-            .chain(["']'"])
-            .collect::<Vec<_>>(),
-    )
-}
-
+/// The order in which an answer lists its rows.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum RowOrder {
+pub(super) enum Sorting {
     AsGiven,
     ByBytes,
-}
-
-fn form(dialect: &dyn Dialect, query: &Probe) -> Option<Form> {
-    CheckedQuery::new(&query.sql, dialect.syntax()).ok()?.form()
-}
-
-/// Whether the query is known to have no order of its own.
-pub(super) fn is_unordered(dialect: &dyn Dialect, query: &Probe) -> bool {
-    form(dialect, query).is_some_and(|form| !form.is_ordered)
-}
-
-/// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each column.
-pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, order: RowOrder) -> String {
-    let form = form(dialect, query);
-    let ordered = order == RowOrder::AsGiven;
-    // Some engines drop the order of a subquery that has no limit.
-    let limit = if form.is_some_and(|form| form.is_ordered && !form.is_limited) {
-        "\nlimit 2147483647"
-    } else {
-        ""
-    };
-    let each =
-        |part: &dyn Fn(usize) -> String| (1..=query.width).map(part).collect::<Vec<_>>().join(", ");
-    let line = json_array(
-        dialect,
-        (1..=query.width).map(|at| json_text(dialect, &dialect.as_text(&format!("c{at}")))),
-    );
-    format!(
-        "select {} as all_rows, {} from (\nwith asked ({}) as (\n{}{limit}\n)\nselect {line} as line, {} from asked{}\n) as answer_rows",
-        dialect.joined("line", ", ", !ordered),
-        each(&|at| format!("max(type_{at}) as type_{at}")),
-        each(&|at| format!("c{at}")),
-        query.sql,
-        each(&|at| format!(
-            "case when c{at} is not null then {} end as type_{at}",
-            dialect.type_of(&format!("c{at}"))
-        )),
-        if ordered {
-            " limit 2147483647"
-        } else {
-            " order by 1 limit 2147483647"
-        },
-    )
 }
 
 /// Both lists are sorted, and the relations have their stored names.
 pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -> String {
     let line = |text: &str| dialect.print(&dialect.literal(text), None);
     let comma = |at: usize, count: usize| if at + 1 < count { "," } else { "" };
+
     let mut script = line(&format!(
         "{{\"delsert_catalog\": {CATALOG_FORMAT}, \"relations\": ["
     ));
     for (at, relation) in relations.iter().enumerate() {
-        let head = format!(
-            "  {{\"schema\": \"{}\", \"name\": \"{}\", \"kind\": ",
-            escaped(&relation.schema),
-            escaped(&relation.identifier)
-        );
-        let kind = format!(
-            "coalesce({}, 'null')",
-            dialect.concat(&["'\"'", &dialect.kind_of(relation), "'\"'"])
-        );
-        script += &dialect.print(
-            &dialect.concat(&[&dialect.literal(&head), &kind, "', \"columns\": ['"]),
-            None,
-        );
-        let pair = json_array(
-            dialect,
-            ["col_name", "col_type"]
-                .into_iter()
-                .map(|text| json_text(dialect, text)),
-        );
-        let column = dialect.concat(&[
-            "'    '",
-            &pair,
-            "case when col_position < max(col_position) over () then ',' else '' end",
-        ]);
-        let (blank, columns) = (
-            dialect.syntax().quoted(" "),
-            dialect.listed_columns(relation),
-        );
-        script += &format!(
-            "select {column} as {blank}\nfrom ({columns}) as listed order by col_position;\n"
-        );
+        script += &print_kind(dialect, relation);
+        script += &print_columns(dialect, relation);
         script += &line(&format!("  ]}}{}", comma(at, relations.len())));
     }
+
     script += &line("], \"answers\": [");
     for (at, query) in queries.iter().enumerate() {
         script += &line(&format!("  {{\"query\": \"{}\",", escaped(&query.sql)));
-        let types = json_array(
-            dialect,
-            (1..=query.width).map(|at| json_text(dialect, &format!("type_{at}"))),
-        );
-        let fields = dialect.concat(&[
-            "'    \"types\": '",
-            &types,
-            "', \"rows\": ['",
-            "coalesce(all_rows, '')",
-            "']'",
-        ]);
-        let failed =
-            |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
-        script += &dialect.print(
-            &format!(
-                "(select {fields} from ({}) as answer)",
-                answer(dialect, query, RowOrder::AsGiven)
-            ),
-            Some(&failed),
-        );
+        script += &print_answer(dialect, query);
         script += &line(&format!("  }}{}", comma(at, queries.len())));
     }
     script + &line("]}")
+}
+
+fn print_kind(dialect: &dyn Dialect, relation: &Relation) -> String {
+    let head = dialect.literal(&format!(
+        "  {{\"schema\": \"{}\", \"name\": \"{}\", \"kind\": ",
+        escaped(&relation.schema),
+        escaped(&relation.identifier)
+    ));
+    let kind = quoted_or_null(dialect, &dialect.kind_of(relation));
+    dialect.print(&dialect.concat(&[&head, &kind, "', \"columns\": ['"]), None)
+}
+
+fn print_columns(dialect: &dyn Dialect, relation: &Relation) -> String {
+    let pair = json_array(dialect, &["col_name".into(), "col_type".into()]);
+    let comma = "case when col_position < max(col_position) over () then ',' else '' end";
+    format!(
+        "select {} as {}\nfrom ({}) as listed order by col_position;\n",
+        dialect.concat(&["'    '", &pair, comma]),
+        dialect.syntax().quoted(" "),
+        dialect.listed_columns(relation)
+    )
+}
+
+fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
+    let types = json_array(dialect, &per_column(query, |at| format!("type_{at}")));
+    let fields = dialect.concat(&[
+        "'    \"types\": '",
+        &types,
+        "', \"rows\": ['",
+        "coalesce(all_rows, '')",
+        "']'",
+    ]);
+    let rows = answer(dialect, query, Sorting::AsGiven);
+    let on_error =
+        |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
+
+    let text = format!("(select {fields} from ({rows}) as answer)");
+    dialect.print(&text, Some(&on_error))
+}
+
+/// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each
+/// column.
+pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting) -> String {
+    let mut asked = query.sql.clone();
+    if query.order == RowOrder::Ordered {
+        asked = format!("{asked}\n{NO_LIMIT}");
+    }
+    let order = match sorting {
+        Sorting::AsGiven => "",
+        Sorting::ByBytes => " order by 1",
+    };
+
+    let names = per_column(query, |at| format!("c{at}")).join(", ");
+    let cells = per_column(query, |at| dialect.as_text(&format!("c{at}")));
+    let line = json_array(dialect, &cells);
+    let types = per_column(query, |at| {
+        let data_type = dialect.type_of(&format!("c{at}"));
+        format!("case when c{at} is not null then {data_type} end as type_{at}")
+    });
+    let types = types.join(", ");
+
+    let all_rows = dialect.joined("line", ", ", sorting == Sorting::ByBytes);
+    let any_types = per_column(query, |at| format!("max(type_{at}) as type_{at}")).join(", ");
+    format!(
+        "select {all_rows} as all_rows, {any_types} from (\nwith asked ({names}) as (\n{asked}\n)\n\
+         select {line} as line, {types} from asked{order} {NO_LIMIT}\n) as answer_rows"
+    )
+}
+
+/// A text for each column of the query, counted from 1.
+fn per_column(query: &Probe, text: impl Fn(usize) -> String) -> Vec<String> {
+    (1..=query.width).map(text).collect()
+}
+
+fn quoted_or_null(dialect: &dyn Dialect, text: &str) -> String {
+    format!(
+        "coalesce({}, 'null')",
+        dialect.concat(&["'\"'", text, "'\"'"])
+    )
+}
+
+/// An expression for a JSON string, or for `null`.
+fn json_text(dialect: &dyn Dialect, text: &str) -> String {
+    let mut text = text.to_owned();
+    for (plain, code) in ESCAPES {
+        text = format!("replace({text}, {}, '{code}')", dialect.character(plain));
+    }
+    quoted_or_null(dialect, &text)
+}
+
+/// An expression for a JSON array of strings, from an expression for each.
+fn json_array(dialect: &dyn Dialect, texts: &[String]) -> String {
+    let items: Vec<String> = texts.iter().map(|text| json_text(dialect, text)).collect();
+
+    let mut parts = vec!["'['"];
+    for (at, item) in items.iter().enumerate() {
+        if at > 0 {
+            parts.push("', '");
+        }
+        parts.push(item);
+    }
+    parts.push("']'");
+    dialect.concat(&parts)
 }

@@ -5,11 +5,11 @@ mod properties;
 mod session;
 mod steps;
 
-use super::script::Templates;
+use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, Script};
 use crate::diagnostic::Result;
 use crate::dialect::ProfileFields;
-use crate::ir::{Guarded, Plan, Setting, Step};
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
 
@@ -100,18 +100,12 @@ impl Dialect for Trino {
         &FACTS
     }
 
-    fn atomic(
-        &self,
-        plan: &Plan,
-        builds: bool,
-        steps: &[Guarded<Step>],
-        script: &mut Script,
-    ) -> Result<()> {
+    fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
         steps::write(plan, builds, steps, script)
     }
 
-    fn work_table(&self, owner: &Relation, purpose: &str) -> Relation {
-        owner.sibling(owner.work_name(purpose))
+    fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
+        owner.sibling(owner.work_name(&table.to_string()))
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {
@@ -140,8 +134,8 @@ impl Dialect for Trino {
         )
     }
 
-    fn is_past(&self, time: &str) -> String {
-        format!("current_timestamp > timestamp '{time} UTC'")
+    fn is_past(&self, time: &str) -> Sql {
+        format!("current_timestamp > timestamp '{time} UTC'").into()
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {

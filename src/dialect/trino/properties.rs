@@ -3,9 +3,9 @@
 use super::Trino;
 use crate::dialect::flat::Writer;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{Plan, Step, Unit};
+use crate::ir::{Plan, Step, WorkTable};
 use crate::sql::scan::{self, Kind, Token};
-use crate::sql::{self, Relation, RelationKind};
+use crate::sql::{Relation, RelationKind};
 
 /// A check that names what the relation has and the project does not make again. A table must exist.
 pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
@@ -31,7 +31,7 @@ pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
         // https://trino.io/docs/current/connector/iceberg.html#metadata-tables
         let metadata =
             |table: &Relation, name: &str| table.sibling(format!("{}${name}", table.identifier));
-        let state = out.work_table("state");
+        let state = out.work_table(WorkTable::State);
         found.push('\n');
         found += &out.text(
             "properties",
@@ -85,27 +85,18 @@ pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
 /// What `persist_docs` and the hooks give the relation on every run, by the names that [`lost`] uses.
 fn remade(plan: &Plan) -> Vec<String> {
     let mut names = vec![];
-    for unit in &plan.units {
-        let Unit::Atomic { steps, .. } = unit else {
-            continue;
-        };
-        for step in steps {
-            match &step.item {
-                Step::Comment(comments) => {
-                    if comments.relation.is_some() {
-                        names.push("its comment".to_owned());
-                    }
-                    for (column, _) in &comments.columns {
-                        names.push(format!("the comment on {}", column.to_lowercase()));
-                    }
+    for step in plan.leaves() {
+        match step {
+            Step::Comment(comments) => {
+                if comments.relation.is_some() {
+                    names.push("its comment".to_owned());
                 }
-                Step::Run(sql) => {
-                    for statement in sql::statements(sql, Trino.syntax()).unwrap_or_default() {
-                        names.extend(made_by(&statement.tokens, &plan.relation));
-                    }
+                for (column, _) in &comments.columns {
+                    names.push(format!("the comment on {}", column.to_lowercase()));
                 }
-                _ => {}
             }
+            Step::Run(statement) => names.extend(made_by(&statement.sql.tokens(), &plan.relation)),
+            _ => {}
         }
     }
     names

@@ -3,9 +3,11 @@
 use super::{TEMPLATES, Trino, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
+use crate::dialect::standard::NewColumns;
 use crate::dialect::{Dialect, Script, standard};
 use crate::ir::{
-    self, BATCH, Build, Condition, Content, Guarded, Load, NullKeys, Plan, Rows, Step, Updated,
+    self, Build, ColumnDefinition, Condition, Content, Load, NullKeys, Plan, Rows, Step, Updated,
+    WorkTable,
 };
 use crate::sql::{Columns, RelationKind};
 
@@ -16,18 +18,14 @@ const RETYPED: &str = "a.col_type <> b.col_type \
 struct Statements<'a> {
     out: Writer<'a>,
     /// The columns of the work table that was last declared, with their types.
-    declared: &'a [(String, String)],
+    declared: &'a [ColumnDefinition],
 }
 
-pub(super) fn write(
-    plan: &Plan,
-    builds: bool,
-    steps: &[Guarded<Step>],
-    script: &mut Script,
-) -> Result<()> {
+pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script);
     let mut statements = Statements { out, declared: &[] };
-    if flat::early_build(steps).is_some() {
+    let flat_steps = flat::flatten(steps);
+    if flat::early_build(&flat_steps).is_some() {
         return Err(statements
             .out
             .lacks("a pre-hook that depends on `is_incremental()`"));
@@ -43,9 +41,10 @@ pub(super) fn write(
     }
 
     // The state table also shows what properties a new table gets.
-    let makes_table = |step: &Guarded<Step>| matches!(&step.item, Step::Build(it) if it.kind == RelationKind::Table);
-    let has_state = ir::asks_stored(steps) || steps.iter().any(makes_table);
-    let state = statements.out.work("state");
+    let makes_table =
+        |step: &Step| matches!(step, Step::Build(it) if it.kind == RelationKind::Table);
+    let has_state = ir::asks_stored(steps) || ir::leaves(steps).into_iter().any(makes_table);
+    let state = statements.out.work(WorkTable::State);
     if has_state {
         statements.out.section(
             "inspect",
@@ -53,13 +52,13 @@ pub(super) fn write(
         );
     }
 
-    for step in steps {
-        statements.step(&step.when, &step.item)?;
+    for step in flat_steps {
+        statements.step(&step.when, step.item)?;
     }
     if has_state {
         statements.out.sql(&format!("drop table {state}"));
     }
-    Ok(())
+    statements.out.finish()
 }
 
 impl<'a> Statements<'a> {
@@ -68,7 +67,7 @@ impl<'a> Statements<'a> {
             format!(
                 "(select {}stored from {})",
                 if condition.holds { "" } else { "not " },
-                self.out.work("state")
+                self.out.work(WorkTable::State)
             )
         })
     }
@@ -85,41 +84,58 @@ impl<'a> Statements<'a> {
 
     fn step(&mut self, when: &[Condition], step: &'a Step) -> Result<()> {
         match step {
-            Step::Run(sql) => self
-                .out
-                .sql(&self.out.conditional(sql, self.condition(when).as_deref())?),
-            Step::Check { query, .. } => self.check(when, query),
+            Step::Run(statement) => {
+                let statement = self
+                    .out
+                    .conditional(statement, self.condition(when).as_deref())?;
+                self.out.sql(statement.text());
+            }
+            Step::Check(check) => self.check(
+                when,
+                &self.out.fixed_query(&self.out.standard.check(check))?,
+            ),
+            Step::InsertRow { .. } => return Err(self.out.lacks("unit tests")),
+            Step::CloseVersions(_) => return Err(self.out.lacks("a dbt snapshot")),
             Step::Protect(message) => {
                 self.check(&[ir::LATER_RUN], &standard::failure(&Trino, message))
             }
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => {
                 let query = self.out.only(query)?;
-                let query = self.condition(when).map_or(query.to_owned(), |condition| {
+                let query = self.condition(when).map_or(query.clone(), |condition| {
                     format!("select * from (\n{query}\n) as batch where {condition}")
                 });
                 self.out.statement(
                     "create or replace table {{name}} as\n{{query}}",
-                    &[("name", &self.out.work(table)), ("query", &query)],
+                    &[("name", &self.out.work(*table)), ("query", &query)],
                 );
             }
             Step::Declare { table, columns } => {
                 self.declared = columns;
-                self.declare(table, columns);
+                self.declare(*table, columns);
             }
-            Step::Fill { table, rows } => self.fill(table, self.declared, rows),
+            Step::Fill { table, rows } => self.fill(*table, self.declared, rows),
             Step::ReplaceAll => self.replace_all(),
             Step::Reconcile(policy) => {
-                let tables = [&self.out.plan.relation, &self.out.work_table(BATCH)];
+                let tables = [
+                    &self.out.plan.relation,
+                    &self.out.work_table(WorkTable::Batch),
+                ];
                 // A MERGE names the model's columns, so it cannot ignore a new one.
                 let policy = if *policy == ir::SchemaChange::Ignore {
                     ir::SchemaChange::Fail
                 } else {
                     *policy
                 };
-                standard::column_changes(&Trino, tables, policy, false, Some(RETYPED))
-                    .iter()
-                    .for_each(|query| self.check(when, query));
+                standard::column_changes(
+                    &Trino,
+                    tables,
+                    policy,
+                    NewColumns::Refused,
+                    Some(RETYPED),
+                )
+                .iter()
+                .for_each(|query| self.check(when, query));
             }
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated)?,
@@ -134,8 +150,9 @@ impl<'a> Statements<'a> {
             }
             Step::Drop(table) => self
                 .out
-                .sql(&format!("drop table {}", self.out.work(table))),
-            Step::CarryOver | Step::Commit => {}
+                .sql(&format!("drop table {}", self.out.work(*table))),
+            // A flat list has no `If`.
+            Step::CarryOver | Step::Commit | Step::If { .. } => {}
             Step::Comment(comments) => self.out.comment(comments),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
             Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
@@ -150,32 +167,32 @@ impl<'a> Statements<'a> {
             return Err(self.out.lacks("`indexes`"));
         }
         if let Some(definition) = &build.definition {
-            let has_not_null = definition
+            let has_column_constraints = definition
                 .columns
                 .iter()
-                .any(|(_, written)| written.ends_with(" not null"));
-            if has_not_null || !definition.constraints.is_empty() {
+                .any(|column| !column.constraints.is_empty());
+            if has_column_constraints || !definition.constraints.is_empty() {
                 return Err(self.out.lacks("constraints"));
             }
         }
 
         match &build.content {
-            Content::Query(query) => self.create(when, build.kind, self.out.only(query)?),
+            Content::Query(query) => self.create(when, build.kind, &self.out.only(query)?),
             // The rows arrive in many statements, so they gather in a work table first.
             Content::Rows(rows) => {
                 let columns = build
                     .definition
                     .as_ref()
                     .map_or(&[][..], |definition| &definition.columns);
-                self.declare("new", columns);
-                self.fill("new", columns, rows);
+                self.declare(WorkTable::New, columns);
+                self.fill(WorkTable::New, columns, rows);
                 self.create(
                     when,
                     build.kind,
-                    &format!("select * from {}", self.out.work("new")),
+                    &format!("select * from {}", self.out.work(WorkTable::New)),
                 );
                 self.out
-                    .sql(&format!("drop table {}", self.out.work("new")));
+                    .sql(&format!("drop table {}", self.out.work(WorkTable::New)));
             }
         }
         Ok(())
@@ -205,7 +222,7 @@ impl<'a> Statements<'a> {
         }
     }
 
-    fn declare(&mut self, table: &str, columns: &[(String, String)]) {
+    fn declare(&mut self, table: WorkTable, columns: &[ColumnDefinition]) {
         let elements = standard::table_elements(&Trino, columns, &[]);
         self.out.sql(&format!(
             "create or replace table {} ({elements})",
@@ -213,10 +230,10 @@ impl<'a> Statements<'a> {
         ));
     }
 
-    fn fill(&mut self, table: &str, columns: &[(String, String)], rows: &Rows) {
+    fn fill(&mut self, table: WorkTable, columns: &[ColumnDefinition], rows: &Rows) {
         let mut names = vec![];
         let mut casts = vec![];
-        for (at, (_, data_type)) in columns.iter().enumerate() {
+        for (at, ColumnDefinition { data_type, .. }) in columns.iter().enumerate() {
             names.push(format!("c{at}"));
             casts.push(format!("cast(c{at} as {data_type})"));
         }
@@ -230,8 +247,10 @@ impl<'a> Statements<'a> {
     }
 
     fn replace_all(&mut self) {
-        let columns =
-            standard::column_list(&Trino, self.declared.iter().map(|(name, _)| name.as_str()));
+        let columns = standard::column_list(
+            &Trino,
+            self.declared.iter().map(|column| column.name.as_str()),
+        );
         let [nulls, slots] = nulls_and_slots(self.declared.len());
         // On a first build the batch is empty, and the table has just got its rows.
         let stored = self.condition(&[ir::LATER_RUN]).unwrap_or("true".into());
@@ -260,12 +279,12 @@ impl<'a> Statements<'a> {
             return;
         }
 
-        let keyless = self.out.key(load).0.join(" is null and ") + " is null";
+        let keyless = self.out.key(load).parts.join(" is null and ") + " is null";
         let predicate = load
             .predicate
             .as_ref()
             .map_or(String::new(), |predicate| format!(" and {predicate}"));
-        let batch = self.out.work(BATCH);
+        let batch = self.out.work(WorkTable::Batch);
         // A merge's predicate may read the batch's row too.
         let replaced = if merges {
             format!(
@@ -294,7 +313,10 @@ impl<'a> Statements<'a> {
             "misplaced",
             &[
                 ("stored", &Trino.columns_of(relation)),
-                ("brought", &Trino.columns_of(&self.out.work_table(BATCH))),
+                (
+                    "brought",
+                    &Trino.columns_of(&self.out.work_table(WorkTable::Batch)),
+                ),
             ],
         );
         let message = [
@@ -309,7 +331,7 @@ impl<'a> Statements<'a> {
         let parts: Vec<String> = self
             .out
             .key(load)
-            .0
+            .parts
             .iter()
             .map(|part| format!("{table}{part}"))
             .collect();
@@ -334,7 +356,7 @@ impl<'a> Statements<'a> {
 
         let mut narrowed = String::new();
         if load.null_keys == NullKeys::Distinct {
-            for part in self.out.key(load).0 {
+            for part in self.out.key(load).parts {
                 narrowed += &format!(" and {part} is not null");
             }
         }
@@ -402,7 +424,7 @@ impl<'a> Statements<'a> {
                 self.key_text(load, "DBT_INTERNAL_SOURCE.")
             )]
             .into_iter()
-            .chain(load.predicate.clone())
+            .chain(load.predicate.as_ref().map(ToString::to_string))
             .collect::<Vec<_>>()
             .join(" and "),
         };

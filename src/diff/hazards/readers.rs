@@ -62,8 +62,10 @@ impl<'a> Project<'a> {
         let syntax = self.manifest.dialect.syntax();
         let body = self.compiled.get(&id).map(|compiled| &compiled.body);
 
-        if let Some(Body::Query(branches, _) | Body::Snapshot(branches, ..)) = body {
-            let uses = branches.iter().map(|it| use_in(&it.item, column, syntax));
+        if let Some(Body::Query(branches) | Body::Snapshot(branches, ..)) = body {
+            let uses = branches
+                .iter()
+                .map(|it| use_in(it.item.sql.as_str(), column, syntax));
             return uses.max().unwrap_or(Use::Ignores);
         }
 

@@ -144,8 +144,8 @@ fn record_config(header: &mut Header, spec: &Spec) {
 /// if those of any branch are.
 fn columns(compiled: &Compiled) -> Option<Columns> {
     let mut branches = vec![&compiled.columns];
-    if let Body::Query(_, shapes) = &compiled.body {
-        branches.extend(shapes.iter().skip(1));
+    if let Body::Query(query) = &compiled.body {
+        branches.extend(query.iter().skip(1).map(|branch| &branch.item.columns));
     }
 
     let mut columns = Columns::new();
@@ -158,12 +158,12 @@ fn columns(compiled: &Compiled) -> Option<Columns> {
 }
 
 fn digests(emitted: &Emitted, syntax: &Syntax) -> Option<Digests> {
-    let (Body::Query(branches, _) | Body::Snapshot(branches, ..)) = &emitted.compiled.body else {
+    let (Body::Query(branches) | Body::Snapshot(branches, ..)) = &emitted.compiled.body else {
         return None;
     };
     let distinct_queries: IndexSet<String> = branches
         .iter()
-        .map(|branch| edit::essence(&branch.item, syntax))
+        .map(|branch| edit::essence(branch.item.sql.as_str(), syntax))
         .collect();
     let logic: String = distinct_queries.into_iter().collect();
 

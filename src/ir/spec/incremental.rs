@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 
 use super::{Configured, Fragment};
-use crate::ir::{NullKeys, SchemaChange};
+use crate::ir::{NullKeys, Period, SchemaChange};
 use crate::sql::edit::KeyPart;
 
 #[derive(Debug)]
@@ -93,8 +93,7 @@ impl Updated {
 /// The periods that a microbatch model is loaded in.
 #[derive(Debug)]
 pub struct Batches {
-    /// `hour`, `day`, `month` or `year`.
-    pub period: &'static str,
+    pub period: Period,
     /// In UTC.
     pub begin: DateTime,
     /// How many periods before the current one a later run does again.

@@ -215,7 +215,7 @@ pub struct IndexSpec {
     pub method: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Grant {
     /// In lower case.
     pub privilege: String,

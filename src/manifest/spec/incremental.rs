@@ -9,7 +9,7 @@ use crate::dialect::{Dialect, Microbatch};
 use crate::ir::spec::{
     Batches, Fragment, Incremental, LoadMethod, MergeColumns, Origin, Strategy, Updated,
 };
-use crate::ir::{NullKeys, SchemaChange};
+use crate::ir::{NullKeys, Period, SchemaChange};
 use crate::sql::edit::KeyPart;
 
 /// `default` is the same as naming none.
@@ -23,13 +23,6 @@ const STRATEGIES: [(&str, Option<Strategy>); 5] = [
 
 const NULL_KEYS: [(&str, NullKeys); 2] =
     [("match", NullKeys::Match), ("distinct", NullKeys::Distinct)];
-
-const PERIODS: [(&str, &str); 4] = [
-    ("hour", "hour"),
-    ("day", "day"),
-    ("month", "month"),
-    ("year", "year"),
-];
 
 /// The model as a run without a full refresh has it.
 pub(super) fn read(
@@ -142,7 +135,7 @@ fn column_names(reader: &mut Reader, key: &str) -> Vec<String> {
 fn batches(reader: &mut Reader) -> Option<Batches> {
     reader.required("event_time", "microbatch")?;
     reader.required("batch_size", "microbatch")?;
-    let period = reader.choice("batch_size", &PERIODS)?;
+    let period = reader.choice("batch_size", &Period::NAMES)?;
 
     let written = reader.required("begin", "microbatch")?;
     let Some(begin) = in_utc(&written) else {

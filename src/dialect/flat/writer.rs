@@ -1,0 +1,240 @@
+//! Writing a script one statement at a time, from a dialect's templates.
+
+use std::cell::OnceCell;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::rows::Inserts;
+use crate::dialect::standard::Standard;
+use crate::dialect::templates::{self, Templates};
+use crate::dialect::{Dialect, Part, Script};
+use crate::ir::{Comments, Plan, Query, Rows, Sql, WorkTable};
+use crate::sql::Relation;
+
+/// Where the semicolons go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// At the start of each line. The client then takes the script as one input, and drops the rest
+    /// of it, COMMIT included, at the first error. With one at the end of a line it would go on.
+    Leading,
+    Trailing,
+}
+
+/// Whoever makes one has to call [`Writer::finish`].
+pub struct Writer<'a> {
+    pub dialect: &'static dyn Dialect,
+    pub plan: &'a Plan,
+    pub standard: Standard<'a>,
+    pub script: &'a mut Script,
+    templates: &'static Templates,
+    layout: Layout,
+    /// The values that every template may use.
+    names: Vec<(&'static str, String)>,
+    started: bool,
+    /// The error of the first template that could not be found or filled.
+    fault: OnceCell<Diagnostic>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        dialect: &'static dyn Dialect,
+        templates: &'static Templates,
+        layout: Layout,
+        plan: &'a Plan,
+        script: &'a mut Script,
+    ) -> Self {
+        Self {
+            dialect,
+            plan,
+            standard: Standard { dialect, plan },
+            script,
+            templates,
+            layout,
+            names: shared_values(dialect, plan),
+            started: false,
+            fault: OnceCell::new(),
+        }
+    }
+
+    /// Fails if a template or one of its values was missing, since the script then lacks some SQL.
+    pub fn finish(&self) -> Result<()> {
+        match self.fault.get() {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(()),
+        }
+    }
+
+    /// Keeps an error for [`Writer::finish`], so that writing a statement cannot fail.
+    fn noting<T: Default>(&self, result: Result<T>) -> T {
+        result.unwrap_or_else(|fault| {
+            self.fault.get_or_init(|| fault);
+            T::default()
+        })
+    }
+
+    pub fn target(&self) -> String {
+        self.dialect.name_of(&self.plan.relation)
+    }
+
+    pub fn work_table(&self, table: WorkTable) -> Relation {
+        self.dialect.work_table(&self.plan.relation, table)
+    }
+
+    pub fn work(&self, table: WorkTable) -> String {
+        self.dialect.name_of(&self.work_table(table))
+    }
+
+    pub fn lacks(&self, feature: &str) -> Diagnostic {
+        self.dialect.lacks(&self.plan.name, feature)
+    }
+
+    /// The text of a query, on an engine that cannot settle it at run time.
+    pub fn fixed_query(&self, query: &Sql) -> Result<String> {
+        query.fixed().ok_or_else(|| self.lacks_dynamic_queries())
+    }
+
+    /// The text of the only branch, on an engine that cannot choose between queries.
+    pub fn only(&self, query: &Query) -> Result<String> {
+        match &query[..] {
+            [only] => self.fixed_query(&self.standard.select(&only.item)),
+            _ => Err(self.lacks_dynamic_queries()),
+        }
+    }
+
+    fn lacks_dynamic_queries(&self) -> Diagnostic {
+        self.lacks("a query that depends on what the run finds")
+    }
+
+    fn fill(&self, template: &str, values: &[(&str, &str)]) -> Script {
+        let mut values = values.to_vec();
+        values.extend(self.names.iter().map(|(name, it)| (*name, it.as_str())));
+        self.noting(templates::fill(template, &values))
+    }
+
+    fn template(&self, section: &str) -> &'static str {
+        self.noting(self.templates.section(section))
+    }
+
+    /// Writes one statement from a template, whose first lines may be comments.
+    pub fn statement(&mut self, template: &str, values: &[(&str, &str)]) {
+        let comment_length = template
+            .split_inclusive('\n')
+            .take_while(|line| line.starts_with("--"))
+            .map(str::len)
+            .sum();
+        let (comments, template) = template.split_at(comment_length);
+        let statement = self.fill(template, values);
+        let terminator = match self.layout {
+            Layout::Leading => "\n",
+            Layout::Trailing if may_end_in_comment(&statement) => "\n;\n",
+            Layout::Trailing => ";\n",
+        };
+
+        self.script.push(comments);
+        if self.layout == Layout::Leading && self.started {
+            self.script.push("; ");
+        }
+        self.script.append(statement);
+        self.script.push(terminator);
+        self.started = true;
+    }
+
+    pub fn sql(&mut self, statement: &str) {
+        self.statement("{{sql}}", &[("sql", statement)]);
+    }
+
+    /// Writes every statement of a section of the dialect's templates.
+    pub fn section(&mut self, name: &str, values: &[(&str, &str)]) {
+        for template in self.template(name).trim_end_matches(';').split(";\n") {
+            self.statement(template, values);
+        }
+    }
+
+    /// Writes a section as one statement, whatever semicolons it holds.
+    pub fn whole_section(&mut self, name: &str) {
+        self.statement(self.template(name), &[]);
+    }
+
+    /// A section as text, to be part of a statement.
+    pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
+        let mut text = String::new();
+        for part in self.fill(self.template(name), values).parts {
+            if let Part::Text(piece) | Part::Query(piece) = part {
+                text.push_str(&piece);
+            }
+        }
+        text
+    }
+
+    /// `head` and `tail` go around the rows of each INSERT.
+    pub fn rows(&mut self, rows: &Rows, head: &str, tail: &str) {
+        let (opening, terminator) = match self.layout {
+            Layout::Leading => ("; ", ""),
+            Layout::Trailing => ("", ";"),
+        };
+        self.script.parts.push(Part::Rows(Box::new(Inserts {
+            rows: rows.clone(),
+            dialect: self.dialect,
+            head: format!("{opening}{head}\n"),
+            tail: format!("{tail}{terminator}\n"),
+        })));
+    }
+
+    /// For engines with COMMENT ON.
+    pub fn comment(&mut self, comments: &Comments) {
+        let dialect = self.dialect;
+        let target = self.target();
+
+        if let Some(text) = &comments.relation {
+            let kind = comments.kind.name();
+            self.sql(&format!(
+                "comment on {kind} {target} is {}",
+                dialect.literal(text)
+            ));
+        }
+        for (name, text) in &comments.columns {
+            let column = format!("{target}.{}", dialect.column(name));
+            self.sql(&format!(
+                "comment on column {column} is {}",
+                dialect.literal(text)
+            ));
+        }
+    }
+
+    /// Ends a script of the leading layout.
+    pub fn commit(&mut self) {
+        self.script.push("; commit;\n");
+    }
+}
+
+fn shared_values(dialect: &dyn Dialect, plan: &Plan) -> Vec<(&'static str, String)> {
+    let relation = &plan.relation;
+    let batch = dialect.work_table(relation, WorkTable::Batch);
+
+    // The empty string keeps the list from being empty.
+    let mut remade: Vec<String> = plan
+        .indexes_of_hooks
+        .iter()
+        .map(|name| dialect.literal(&name.to_lowercase()))
+        .collect();
+    remade.push("''".to_owned());
+
+    vec![
+        ("target", dialect.name_of(relation)),
+        ("schema", dialect.name_of(&relation.sibling(String::new()))),
+        ("identifier", dialect.syntax().quoted(&relation.identifier)),
+        ("schema_text", dialect.literal(&relation.schema)),
+        ("identifier_text", dialect.literal(&relation.identifier)),
+        ("remade", remade.join(", ")),
+        ("shown", dialect.literal(&relation.to_string())),
+        ("batch", dialect.name_of(&batch)),
+    ]
+}
+
+/// Whether a semicolon on the statement's last line might fall inside a comment of the user's.
+fn may_end_in_comment(statement: &Script) -> bool {
+    let is_empty = |part: &Part| matches!(part, Part::Text(text) if text.is_empty());
+    let Some(Part::Query(sql)) = statement.parts.iter().rfind(|part| !is_empty(part)) else {
+        return false;
+    };
+    sql.lines().next_back().is_some_and(|it| it.contains("--"))
+}

@@ -1,0 +1,172 @@
+//! Checks that compare the columns of two tables.
+
+use super::names_found;
+use crate::dialect::Dialect;
+use crate::ir::SchemaChange;
+use crate::sql::Relation;
+
+/// The column `a` has no namesake `b`.
+const IS_UNPAIRED: &str = "b.col_name is null";
+
+/// What a script does about a column that `on_schema_change` would add or drop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NewColumns {
+    Altered,
+    /// The engine's scripts cannot alter a table, so the run stops.
+    Refused,
+}
+
+/// A column's name, in the form in which two are compared.
+pub(super) fn comparable(dialect: &dyn Dialect, table: &str) -> String {
+    if dialect.syntax().folds_to_lower {
+        format!("{table}.col_name")
+    } else {
+        format!("lower({table}.col_name)")
+    }
+}
+
+/// The name of the column `a`, followed by what is wrong with it.
+fn described(dialect: &dyn Dialect, fault: &str) -> String {
+    dialect.concat(&["a.col_name", &dialect.literal(fault)])
+}
+
+/// The columns of `a` whose namesake in `b` passes `test`, each shown as `shown`.
+fn compared(dialect: &dyn Dialect, a: &Relation, b: &Relation, shown: &str, test: &str) -> String {
+    format!(
+        "  select {shown} as name\n  from ({}) as a\n  left join ({}) as b on {} = {}\n  where {test}",
+        dialect.columns_of(a),
+        dialect.columns_of(b),
+        comparable(dialect, "a"),
+        comparable(dialect, "b"),
+    )
+}
+
+fn new_columns(dialect: &dyn Dialect, table: &Relation, batch: &Relation) -> String {
+    let shown = described(dialect, " is new");
+    compared(dialect, batch, table, &shown, IS_UNPAIRED)
+}
+
+fn union(queries: &[String]) -> String {
+    queries.join("\n  union all\n")
+}
+
+/// Fails on the differences between a table and its batch that stop a run, if any do.
+/// `retyped` tests the stored type `a.col_type` against the batch's `b.col_type`.
+pub fn column_changes(
+    dialect: &dyn Dialect,
+    [table, batch]: [&Relation; 2],
+    policy: SchemaChange,
+    changes: NewColumns,
+    retyped: Option<&str>,
+) -> Option<String> {
+    let cannot_alter = changes == NewColumns::Refused;
+    let (refuses_lost, refuses_new) = match policy {
+        SchemaChange::Ignore => (true, false),
+        SchemaChange::Fail => (true, true),
+        SchemaChange::AppendNewColumns => (false, cannot_alter),
+        SchemaChange::SyncAllColumns => (cannot_alter, cannot_alter),
+    };
+
+    let mut tests = vec![];
+    let mut shown = described(dialect, " is no longer selected");
+    if refuses_lost {
+        tests.push(IS_UNPAIRED);
+    }
+    if let Some(retyped) = retyped {
+        tests.push(retyped);
+        let other_type = described(dialect, " has another type");
+        shown = format!("case when {IS_UNPAIRED} then {shown} else {other_type} end");
+    }
+
+    let mut queries = vec![];
+    if !tests.is_empty() {
+        queries.push(compared(dialect, table, batch, &shown, &tests.join(" or ")));
+    }
+    if refuses_new {
+        queries.push(new_columns(dialect, table, batch));
+    }
+    if queries.is_empty() {
+        return None;
+    }
+
+    let start = format!("{table} does not fit its model: ");
+    let advice = format!(
+        " (on_schema_change is {}); alter the table, or use --full-refresh",
+        policy.name()
+    );
+    Some(names_found(dialect, [&start, &advice], &union(&queries)))
+}
+
+/// Fails if a seed has a column that its table lacks, or the table keeps one of `fractions` as text.
+pub(super) fn seed_fits(
+    dialect: &dyn Dialect,
+    table: &Relation,
+    batch: &Relation,
+    fractions: &[String],
+) -> String {
+    let mut queries = vec![new_columns(dialect, table, batch)];
+
+    if !fractions.is_empty() {
+        let names: Vec<String> = fractions
+            .iter()
+            .map(|name| dialect.literal(&dialect.syntax().comparable(name)))
+            .collect();
+        let is_text = "(lower(b.col_type) like '%char%' or lower(b.col_type) like '%text%')";
+        let test = format!(
+            "{} in ({})\n    and {is_text}",
+            comparable(dialect, "a"),
+            names.join(", ")
+        );
+        let shown = described(dialect, " is stored as text, which column_types has to say");
+        queries.push(compared(dialect, batch, table, &shown, &test));
+    }
+
+    let start = format!("{table} does not fit its seed: ");
+    let advice = "; full_refresh is false, so the table keeps its columns";
+    names_found(dialect, [&start, advice], &union(&queries))
+}
+
+pub(super) fn contract_holds(
+    dialect: &dyn Dialect,
+    node: &str,
+    shape: &Relation,
+    contract: &Relation,
+) -> String {
+    let is_retyped = dialect.breaks_contract("a.col_type", "b.col_type");
+    let is_wrong = format!("{IS_UNPAIRED} or {is_retyped}");
+    let wrong = dialect.concat(&[
+        "a.col_name",
+        "' is '",
+        "a.col_type",
+        "', not '",
+        "coalesce(b.col_type, 'in the contract')",
+    ]);
+    let missing = described(dialect, " is not selected");
+
+    let query = union(&[
+        compared(dialect, shape, contract, &wrong, &is_wrong),
+        compared(dialect, contract, shape, &missing, IS_UNPAIRED),
+    ]);
+    let start = format!("{node} breaks its contract: ");
+    names_found(dialect, [&start, ""], &query)
+}
+
+/// Fails unless the batch has each column that the config of a merge names.
+pub fn merged_columns_exist(
+    dialect: &dyn Dialect,
+    [table, batch]: [&Relation; 2],
+    names: &[String],
+) -> String {
+    let listed: Vec<String> = names
+        .iter()
+        .map(|name| format!("select {} as name", dialect.literal(&name.to_lowercase())))
+        .collect();
+    let query = format!(
+        "  select name from ({}) as listed\n  where name not in (select lower(col_name) from ({}) as batch)",
+        listed.join(" union all "),
+        dialect.columns_of(batch)
+    );
+
+    let start = format!("{table}: the merge config names ");
+    names_found(dialect, [&start, ", which is not a column to load"], &query)
+}

@@ -1,0 +1,102 @@
+//! The SQL of data tests and unit tests.
+
+use super::{Standard, column_list, names_found};
+use crate::ir::{Literal, Select, Sql, Verdict, WorkTable};
+
+/// How many of the rows that differ a failed unit test shows.
+const ROWS_SHOWN: usize = 20;
+
+impl Standard<'_> {
+    pub(super) fn test_verdict(&self, name: &str, failures: &Select, verdict: &Verdict) -> Sql {
+        let warns = Sql::from("failures ").then(&verdict.warn_if);
+        let (failed, is_reported) = match &verdict.error_if {
+            None => (Sql::from("0"), warns),
+            Some(same) if *same == verdict.warn_if => (Sql::from("1"), warns),
+            Some(error_if) => {
+                let fails = Sql::from("failures ").then(error_if);
+                let failed = fails.clone().between("case when ", " then 1 else 0 end");
+                (failed, fails.then(" or ").then(warns))
+            }
+        };
+        let message = self.dialect.concat(&[
+            &self.dialect.literal(&format!("test {name}: failures = ")),
+            &self.dialect.as_text("failures"),
+        ]);
+
+        Sql::from("select ")
+            .then(failed)
+            .then(format!(" as failed, {message} as message\nfrom (select "))
+            .then(&verdict.count)
+            .then(" as failures from (\n")
+            .then(self.select(failures))
+            .then("\n) as dbt_internal_test) as counted\nwhere ")
+            .then(is_reported)
+    }
+
+    pub fn insert_row(&self, table: WorkTable, cells: &[(String, Literal)]) -> String {
+        let table = self.work(table);
+        if cells.is_empty() {
+            // An outer join with nothing gives one row of NULLs.
+            return format!(
+                "insert into {table} select t.* from (select 1 as one) as one left join {table} as t on false"
+            );
+        }
+
+        let columns = column_list(self.dialect, cells.iter().map(|(name, _)| name.as_str()));
+        let mut values = vec![];
+        for (_, value) in cells {
+            values.push(match value {
+                Literal::Null => "null".to_owned(),
+                Literal::Bare(text) => text.clone(),
+                Literal::Text(text) => self.dialect.literal(text),
+            });
+        }
+        format!(
+            "insert into {table} ({columns}) values ({})",
+            values.join(", ")
+        )
+    }
+
+    /// Actual rows count as 1 and expected rows as -1, so equal rows must add up to nothing.
+    pub(super) fn same_rows(&self, name: &str, columns: &[String]) -> String {
+        let dialect = self.dialect;
+        let mut selected = String::new();
+        let mut grouped = String::new();
+        if !columns.is_empty() {
+            let exact: Vec<String> = columns
+                .iter()
+                .map(|name| dialect.exactly(&dialect.column(name)))
+                .collect();
+            selected = column_list(dialect, columns.iter().map(String::as_str)) + ", ";
+            grouped = format!("group by {} ", exact.join(", "));
+        }
+
+        let line = self.differing_row(columns);
+        let actual = self.work(WorkTable::Actual);
+        let expected = self.work(WorkTable::Expected);
+        let query = format!(
+            "  select {line} as name\n  from (select {selected}1 as delsert_side from {actual}\n    \
+             union all select {selected}-1 from {expected}) as both_sides\n  \
+             {grouped}having sum(delsert_side) <> 0 order by 1 limit {ROWS_SHOWN}"
+        );
+        names_found(dialect, [&format!("unit test {name} failed: "), ""], &query)
+    }
+
+    /// An expression for a text such as `missing x2 id=7`.
+    fn differing_row(&self, columns: &[String]) -> String {
+        let dialect = self.dialect;
+        let mut parts = vec![
+            "case when sum(delsert_side) > 0 then 'unexpected' else 'missing' end".to_owned(),
+            "' x'".to_owned(),
+            dialect.as_text("abs(sum(delsert_side))"),
+        ];
+        for column in columns {
+            let value = dialect.as_text(&dialect.column(column));
+            parts.push(dialect.literal(&format!(" {column}=")));
+            parts.push(format!("coalesce({value}, 'NULL')"));
+        }
+
+        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
+        dialect.concat(&parts)
+    }
+}

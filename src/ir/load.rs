@@ -1,0 +1,118 @@
+//! How a batch goes into the stored table.
+
+use std::fmt;
+
+use jiff::civil::DateTime;
+
+use crate::sql::Columns;
+use crate::sql::edit::KeyPart;
+
+#[derive(Debug)]
+pub struct Load {
+    pub key: Vec<KeyPart>,
+    pub predicate: Option<Predicates>,
+    pub null_keys: NullKeys,
+    /// The script may index the key.
+    pub indexes_key: bool,
+    /// The batch's columns, where the compile knows them.
+    pub columns: Option<Columns>,
+}
+
+/// The user's conditions, of which there is at least one. A stored row may change only if it meets
+/// them all.
+#[derive(Debug, Clone)]
+pub struct Predicates(pub Vec<String>);
+
+/// dbt's `on_schema_change`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SchemaChange {
+    Ignore,
+    Fail,
+    AppendNewColumns,
+    SyncAllColumns,
+}
+
+impl SchemaChange {
+    pub const NAMES: [(&str, Self); 4] = [
+        ("ignore", Self::Ignore),
+        ("fail", Self::Fail),
+        ("append_new_columns", Self::AppendNewColumns),
+        ("sync_all_columns", Self::SyncAllColumns),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+/// What NULL in a key means.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum NullKeys {
+    /// NULL matches NULL, but a key that is NULL throughout identifies nothing. So the run fails
+    /// unless the batch brings a copy of each such row that it would replace. The check of
+    /// [`NullKeys::Grouped`] applies too.
+    Guarded,
+    /// The key is the query's GROUP BY, so NULL is a group like any other. NULL matches NULL, but
+    /// the run fails rather than leave a key that holds a NULL with fewer rows.
+    Grouped,
+    /// NULL matches NULL, and nothing is checked.
+    Match,
+    /// NULL matches nothing.
+    Distinct,
+}
+
+impl NullKeys {
+    /// Whether a run must fail rather than leave a key that holds a NULL with fewer rows.
+    pub fn keeps_count(self) -> bool {
+        matches!(self, Self::Guarded | Self::Grouped)
+    }
+}
+
+/// The rows that a microbatch replaces.
+#[derive(Debug)]
+pub struct EventRange {
+    /// The model's `event_time`.
+    pub column: String,
+    pub predicate: Option<Predicates>,
+}
+
+/// The periods that a microbatch model loads. Its times are in UTC.
+#[derive(Debug)]
+pub struct Window {
+    pub period: Period,
+    pub begin: DateTime,
+    /// How many periods before the current one a later run does again.
+    pub lookback: u32,
+    /// The start and the end, where they do not come from the run's clock.
+    pub fixed: Option<(DateTime, DateTime)>,
+    /// Start from `begin` with a new table, whatever is stored.
+    pub afresh: bool,
+}
+
+/// dbt's `batch_size`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Period {
+    Hour,
+    Day,
+    Month,
+    Year,
+}
+
+impl Period {
+    pub const NAMES: [(&str, Self); 4] = [
+        ("hour", Self::Hour),
+        ("day", Self::Day),
+        ("month", Self::Month),
+        ("year", Self::Year),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

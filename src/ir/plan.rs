@@ -1,0 +1,76 @@
+//! A node's script as a whole.
+
+use super::{Statement, Step, leaves};
+use crate::sql::Relation;
+
+#[derive(Debug)]
+pub struct Plan {
+    /// The node's name, for messages.
+    pub name: String,
+    /// What the script does, in a line.
+    pub summary: String,
+    /// What the script builds, with its name as stored. Its work tables belong to it.
+    pub relation: Relation,
+    pub units: Vec<Unit>,
+    /// Relations downstream that the same compile builds again. They may go on reading this one's
+    /// old form until then.
+    pub rebuilt_next: Vec<Relation>,
+    /// The indexes that post-hooks make, so that a rebuild need not carry them over.
+    pub indexes_of_hooks: Vec<String>,
+    /// What must be in force while any of its SQL runs.
+    pub session: Vec<Setting>,
+    /// If the project has `on-run-end` hooks: a name that tells its runs from others in the same
+    /// database.
+    pub run_end: Option<String>,
+    pub run_hook: Option<RunHook>,
+}
+
+impl Plan {
+    /// Whether the script leaves a relation behind.
+    pub fn builds(&self) -> bool {
+        self.units.iter().any(Unit::builds)
+    }
+
+    /// The [`leaves`] of every atomic unit, in order.
+    pub fn leaves(&self) -> impl Iterator<Item = &Step> {
+        self.units.iter().flat_map(|unit| leaves(unit.steps()))
+    }
+}
+
+#[derive(Debug)]
+pub enum Unit {
+    /// Applies whole or not at all. One that `builds` holds the relation's lock and makes its
+    /// schema.
+    Atomic { builds: bool, steps: Vec<Step> },
+    /// A statement that cannot be part of a transaction.
+    Bare(Statement),
+}
+
+impl Unit {
+    pub fn builds(&self) -> bool {
+        matches!(self, Self::Atomic { builds: true, .. })
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        match self {
+            Self::Atomic { steps, .. } => steps,
+            Self::Bare(_) => &[],
+        }
+    }
+}
+
+/// Where in a run one of the run's own hooks stands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RunHook {
+    Start,
+    End,
+    /// The last of those at the end.
+    Last,
+}
+
+/// A setting of the session that the profile asks for.
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+}

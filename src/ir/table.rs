@@ -1,0 +1,115 @@
+//! A relation to build: its content, its definition, and what goes with it.
+
+use super::Query;
+use crate::seed::{CellType, Csv};
+use crate::sql::edit::KeyPart;
+use crate::sql::{ColumnType, Relation, RelationKind};
+
+#[derive(Debug)]
+pub struct Build {
+    pub kind: RelationKind,
+    pub content: Content,
+    pub definition: Option<Definition>,
+    pub indexes: Vec<Index>,
+    pub unlogged: bool,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Query(Query),
+    Rows(Rows),
+}
+
+/// A seed's rows, still on disk.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    pub csv: Csv,
+    /// `None` where the project gives the type, so that the engine reads the text as it is.
+    pub types: Vec<Option<CellType>>,
+}
+
+/// A cell of a unit test's fixture.
+#[derive(Debug, Clone)]
+pub enum Literal {
+    Null,
+    /// A number or a boolean, which SQL writes without quotes.
+    Bare(String),
+    Text(String),
+}
+
+/// A table's columns, where they do not follow from its query.
+#[derive(Debug)]
+pub struct Definition {
+    pub columns: Vec<ColumnDefinition>,
+    pub constraints: Vec<Constraint>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ColumnDefinition {
+    /// As stored.
+    pub name: String,
+    pub data_type: ColumnType,
+    /// In the order in which they follow the type.
+    pub constraints: Vec<ColumnConstraint>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ColumnConstraint {
+    NotNull,
+    /// The user's SQL, such as a default.
+    Custom(String),
+}
+
+/// A constraint of the table as a whole.
+#[derive(Debug, Clone)]
+pub struct Constraint {
+    /// As stored.
+    pub name: Option<String>,
+    pub rule: ConstraintRule,
+}
+
+/// Columns go by their stored names. Every other text is the user's SQL.
+#[derive(Debug, Clone)]
+pub enum ConstraintRule {
+    PrimaryKey {
+        columns: Vec<String>,
+        options: Option<String>,
+    },
+    Unique {
+        columns: Vec<String>,
+        options: Option<String>,
+    },
+    ForeignKey {
+        columns: Vec<String>,
+        table: ForeignTable,
+        /// `None` where the text of the table lists them.
+        to_columns: Option<String>,
+    },
+    Check(String),
+    Custom(String),
+}
+
+/// The table that a foreign key refers to.
+#[derive(Debug, Clone)]
+pub enum ForeignTable {
+    /// From a `ref()` or a `source()`.
+    Relation(Relation),
+    /// The user's own SQL for it.
+    Written(String),
+}
+
+#[derive(Debug)]
+pub struct Index {
+    pub name: String,
+    pub columns: Vec<KeyPart>,
+    pub unique: bool,
+    pub method: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Comments {
+    pub kind: RelationKind,
+    pub relation: Option<String>,
+    /// By stored name. A column that the relation lacks is passed over.
+    pub columns: Vec<(String, String)>,
+}

@@ -1,0 +1,39 @@
+//! The line at the top of a script that says what it does.
+
+use crate::ir::{Load, Step, Unit, leaves};
+use crate::manifest::{Kind, Node};
+use crate::sql::Relation;
+use crate::sql::edit::KeyPart;
+
+pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
+    let mut steps = units.iter().flat_map(|unit| leaves(unit.steps()));
+    if let Some(sentence) = steps.find_map(|step| of_load(step, relation)) {
+        return sentence;
+    }
+
+    match node.builds() {
+        Some(kind) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
+        None if node.kind() == Kind::Operation => format!("Runs the hook {}.", node.label()),
+        None => format!("Runs the test {}.", node.label()),
+    }
+}
+
+/// The summary of a script with this step, if the step changes stored rows.
+fn of_load(step: &Step, relation: &Relation) -> Option<String> {
+    let later_run = match step {
+        Step::Batches(window, _) => {
+            return Some(format!("Loads {relation} one {} at a time.", window.period));
+        }
+        Step::CloseVersions(_) => "adds the new versions of its rows".to_owned(),
+        Step::Replace(load) => format!("replaces the rows whose key ({}) the batch has", key(load)),
+        Step::Merge(load, _) => format!("merges the batch by its key ({})", key(load)),
+        Step::Append(_) => "appends the batch".to_owned(),
+        _ => return None,
+    };
+    Some(format!("Builds {relation}, or {later_run}."))
+}
+
+fn key(load: &Load) -> String {
+    let parts: Vec<&str> = load.key.iter().map(KeyPart::as_written).collect();
+    parts.join(", ")
+}

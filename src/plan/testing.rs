@@ -1,0 +1,120 @@
+//! Data tests and unit tests.
+
+use indexmap::IndexSet;
+
+use super::{Planner, query_of};
+use crate::compile::{Branch, Fixture, UnitTest};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::spec::{DataTest, FailureStorage};
+use crate::ir::{Check, Content, Guarded, Query, Select, Step, Table, Verdict, WorkTable, wrapped};
+use crate::sql::RelationKind;
+
+impl Planner<'_> {
+    pub(super) fn data_test(
+        &mut self,
+        test: &DataTest,
+        branches: &[Guarded<Branch>],
+    ) -> Result<()> {
+        let error_if = test.error_if.as_ref();
+        let verdict = Verdict {
+            count: self.user_sql(&test.fail_calc)?,
+            warn_if: self.user_sql(&test.warn_if)?,
+            error_if: error_if.map(|sql| self.user_sql(sql)).transpose()?,
+        };
+        let mut failures = query_of(branches);
+        if let Some(limit) = test.limit {
+            failures = wrapped(&failures, |inner| Select::FirstRows(inner, limit));
+        }
+
+        // The failing rows are committed first, or the failure would undo them.
+        if let Some(kind) = self.stored_failures(test) {
+            self.build(&[], kind, Content::Query(failures), None)?;
+            self.steps.push(Step::CarryOver);
+            self.end_building_unit();
+            failures = all_rows(Table::Target);
+        }
+
+        for Guarded { when, item } in failures {
+            let check = Check::Test {
+                name: self.node.name.clone(),
+                failures: item,
+                verdict: verdict.clone(),
+            };
+            self.steps.push_when(&when, Step::Check(check));
+        }
+        Ok(())
+    }
+
+    fn stored_failures(&self, test: &DataTest) -> Option<RelationKind> {
+        match test.storage {
+            FailureStorage::In(kind) => Some(kind),
+            FailureStorage::OnRequest if self.options.store_failures => Some(RelationKind::Table),
+            FailureStorage::OnRequest | FailureStorage::Nowhere => None,
+        }
+    }
+
+    pub(super) fn unit_test(&mut self, test: &UnitTest) -> Result<()> {
+        for given in &test.given {
+            self.fixture(given.table, &given.fixture, &query_of(&given.real));
+        }
+        self.actions(&self.compiled.actions)?;
+
+        self.steps.push(Step::Stage {
+            table: WorkTable::Actual,
+            query: query_of(&test.query),
+        });
+        let actual = all_rows(Table::Work(WorkTable::Actual));
+        self.fixture(WorkTable::Expected, &test.expected, &actual);
+        self.steps.push(Step::Check(Check::SameRows {
+            name: self.node.name.clone(),
+            columns: self.compared_columns(&test.expected)?,
+        }));
+
+        for given in &test.given {
+            self.steps.push(Step::Drop(given.table));
+        }
+        self.steps.push(Step::Drop(WorkTable::Actual));
+        self.steps.push(Step::Drop(WorkTable::Expected));
+        Ok(())
+    }
+
+    /// As in dbt, only the columns that the expected rows name are compared.
+    fn compared_columns(&self, expected: &Fixture) -> Result<Vec<String>> {
+        let names: IndexSet<&str> = match expected {
+            Fixture::Rows(rows) => rows
+                .iter()
+                .flatten()
+                .map(|(name, _)| name.as_str())
+                .collect(),
+            Fixture::Query(_, Some(columns)) => columns.names().collect(),
+            Fixture::Query(_, None) => {
+                return Err(Diagnostic::error(format!(
+                    "the SQL that `{}` expects must name each of its columns",
+                    self.node.name
+                )));
+            }
+        };
+        Ok(names.into_iter().map(String::from).collect())
+    }
+
+    /// Makes a work table with the fixture's rows. Listed rows take the columns of `like`.
+    fn fixture(&mut self, table: WorkTable, fixture: &Fixture, like: &Query) {
+        match fixture {
+            Fixture::Query(sql, _) => {
+                let query = vec![Guarded::always(Select::User(sql.clone()))];
+                self.steps.push(Step::Stage { table, query });
+            }
+            Fixture::Rows(rows) => {
+                let query = wrapped(like, Select::Shape);
+                self.steps.push(Step::Stage { table, query });
+                for cells in rows.iter().cloned() {
+                    self.steps.push(Step::InsertRow { table, cells });
+                }
+            }
+        }
+    }
+}
+
+fn all_rows(table: Table) -> Query {
+    vec![Guarded::always(Select::AllRows(table))]
+}
