@@ -45,29 +45,29 @@
 //! ```
 
 // docs/architecture.md gives the job of each module, and the order in which they may import.
-pub mod catalog;
+mod catalog;
 pub mod cli;
-pub mod compile;
-pub mod diagnostic;
-pub mod dialect;
-pub mod diff;
-pub mod emit;
+mod compile;
+mod diagnostic;
+mod dialect;
+mod diff;
+mod emit;
 #[cfg(test)]
 mod fuzz;
-pub mod ir;
-pub mod jinja;
-pub mod limits;
-pub mod live;
-pub mod manifest;
-pub mod options;
-pub mod output;
+mod ir;
+mod jinja;
+mod limits;
+mod live;
+mod manifest;
+mod options;
+mod output;
 mod pipeline;
-pub mod plan;
-pub mod project;
-pub mod seed;
-pub mod select;
-pub mod sql;
-pub mod variables;
+mod plan;
+mod project;
+mod seed;
+mod select;
+mod sql;
+mod variables;
 
 pub use diagnostic::{Details, Diagnostic, Level, Location, SourceFile};
 pub use dialect::names as dialects;
