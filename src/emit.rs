@@ -154,8 +154,8 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
     Ok(script)
 }
 
-/// A script that runs alone cannot set the client's encoding in time, so each of its units refuses a
-/// wrong one.
+/// A script that runs alone cannot set the client's encoding in time, so each of its units refuses
+/// a wrong one.
 fn check_encoding(plan: &mut Plan, letter: char) {
     if let Some(Unit::Bare(_)) = plan.units.first() {
         plan.units.insert(

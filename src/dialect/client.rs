@@ -11,15 +11,18 @@ pub struct Client {
     pub preamble: &'static str,
     /// What goes before and after the scripts of a run.
     pub session: [&'static str; 2],
-    /// What goes before and after each atomic unit in a run, where the unit has no BEGIN and COMMIT of its own.
+    /// What goes before and after each atomic unit in a run, where the unit has no BEGIN and COMMIT
+    /// of its own.
     pub transaction: [&'static str; 2],
-    /// A condition: the server took this letter for another. `None` where a script's encoding is never in doubt.
+    /// A condition: the server took this letter for another. `None` where a script's encoding is
+    /// never in doubt.
     pub misreads: Option<fn(char) -> String>,
     /// Shows a line of progress.
     pub announce: fn(&str) -> String,
     /// Runs another file, named from the folder of the file that says so.
     pub include: Option<fn(&str) -> String>,
-    /// Gives all the scripts of a stream one start time and one id. Empty where a session cannot keep them.
+    /// Gives all the scripts of a stream one start time and one id. Empty where a session cannot
+    /// keep them.
     pub begin_run: &'static str,
     /// The expression in it that makes the id.
     pub new_id: &'static str,

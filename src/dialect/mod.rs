@@ -1,4 +1,5 @@
-//! What each engine can do, and its SQL for the steps. Nothing outside this module knows which engine it compiles for.
+//! What each engine can do, and its SQL for the steps. Nothing outside this module knows which
+//! engine it compiles for.
 
 mod client;
 mod duckdb;
@@ -39,8 +40,9 @@ static ALL: [&dyn Dialect; 5] = [
 /// For a project with no profile.
 pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
 
-/// For a stream that has to fail before its engine is known. Only psql needs telling to fail with a statement. Its other
-/// commands must stay out, since other clients give them meanings of their own: to mysql, `\encoding` opens an editor.
+/// For a stream that has to fail before its engine is known. Only psql needs telling to fail with a
+/// statement. Its other commands must stay out, since other clients give them meanings of their
+/// own: to mysql, `\encoding` opens an editor.
 pub const ANY_CLIENT_PREAMBLE: &str = "\\set ON_ERROR_STOP on\n";
 
 pub fn named(name: &str) -> Option<&'static dyn Dialect> {
@@ -106,7 +108,8 @@ pub trait Dialect: Debug + Send + Sync {
 
     fn seed_type(&self, cells: CellType) -> &'static str;
 
-    /// A query for `col_name`, `col_type` and `col_position`, with no rows if there is no such relation.
+    /// A query for `col_name`, `col_type` and `col_position`, with no rows if there is no such
+    /// relation.
     fn listed_columns(&self, relation: &Relation) -> String;
 
     /// An expression for `table`, `view`, `materialized_view` or NULL.
@@ -117,7 +120,8 @@ pub trait Dialect: Debug + Send + Sync {
         format!("typeof({value})")
     }
 
-    /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands for it.
+    /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands
+    /// for it.
     fn is_past(&self, time: &str) -> Sql;
 
     fn syntax(&self) -> &'static Syntax {
@@ -253,7 +257,8 @@ pub trait Dialect: Debug + Send + Sync {
         parts.join(" || ")
     }
 
-    /// Joins the texts of a group, which arrive in order unless `sorted` asks for that of their bytes.
+    /// Joins the texts of a group, which arrive in order unless `sorted` asks for that of their
+    /// bytes.
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
         let separator = self.literal(separator);
         if sorted {
@@ -307,7 +312,8 @@ pub trait Dialect: Debug + Send + Sync {
         )
     }
 
-    /// A statement that prints one text. `on_error` makes another from an error's message, where the engine allows.
+    /// A statement that prints one text. `on_error` makes another from an error's message, where
+    /// the engine allows.
     fn print(&self, text: &str, _on_error: Option<&dyn Fn(&str) -> String>) -> String {
         format!("select {text} as {};\n", self.syntax().quoted(" "))
     }

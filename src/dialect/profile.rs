@@ -12,7 +12,8 @@ pub trait ProfileFields {
 
 pub struct ProfileEntry {
     pub name: String,
-    /// `None` if it reads a secret, or a variable that is not set. That fails only a dialect that wants the entry.
+    /// `None` if it reads a secret, or a variable that is not set. That fails only a dialect that
+    /// wants the entry.
     pub value: Option<String>,
 }
 

@@ -1,5 +1,6 @@
 //! A seed's rows as INSERT statements, written while the file is read so that memory stays bounded.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::Dialect;
@@ -70,36 +71,44 @@ impl Inserts {
         let Some(text) = seed::cell(text) else {
             return statement.push_str("null");
         };
-        let number = cell_type
-            .filter(|it| *it <= CellType::Float)
-            .map(|_| seed::bare_number(text.trim()));
-        let bare = number.as_deref().unwrap_or(text.trim());
-        let moment = || {
-            seed::moment(bare)
-                .map(|(date, time)| time.map_or(date.to_string(), |time| format!("{date} {time}")))
-        };
-        let (value, needs_quotes): (std::borrow::Cow<str>, bool) = match cell_type {
-            Some(CellType::Integer | CellType::BigInteger) => {
-                (bare.split('.').next().unwrap_or(bare).into(), false)
-            }
-            Some(CellType::Float) => (bare.into(), false),
-            Some(CellType::Boolean) => (bare.to_lowercase().into(), false),
-            Some(CellType::Decimal) => (bare.into(), true),
-            Some(CellType::Date | CellType::Timestamp) => {
-                (moment().map_or(bare.into(), Into::into), true)
-            }
-            Some(CellType::Text) | None => (text.into(), true),
-        };
+        let value = normalized(text, cell_type);
+        let is_bare = matches!(
+            cell_type,
+            Some(CellType::Integer | CellType::BigInteger | CellType::Float | CellType::Boolean)
+        );
+
         // The second look guards against a file that changed after it was surveyed.
-        let is_plain = !needs_quotes
+        let is_plain = is_bare
             && self.dialect.facts().coerces_literals
             && value
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
         if is_plain {
-            statement.push_str(&value)
+            statement.push_str(&value);
         } else {
-            statement.push_str(&self.dialect.literal(&value))
+            statement.push_str(&self.dialect.literal(&value));
         }
+    }
+}
+
+/// A cell as SQL spells a value of its type, without quotes.
+fn normalized(text: &str, cell_type: Option<CellType>) -> Cow<'_, str> {
+    let trimmed = text.trim();
+    match cell_type {
+        Some(CellType::Integer | CellType::BigInteger) => {
+            let number = seed::bare_number(trimmed);
+            match number.split_once('.') {
+                Some((whole, _)) => whole.to_owned().into(),
+                None => number,
+            }
+        }
+        Some(CellType::Decimal | CellType::Float) => seed::bare_number(trimmed),
+        Some(CellType::Boolean) => trimmed.to_lowercase().into(),
+        Some(CellType::Date | CellType::Timestamp) => match seed::moment(trimmed) {
+            Some((date, Some(time))) => format!("{date} {time}").into(),
+            Some((date, None)) => date.to_string().into(),
+            None => trimmed.into(),
+        },
+        Some(CellType::Text) | None => text.into(),
     }
 }

@@ -64,9 +64,9 @@ impl Script {
     pub fn append(&mut self, other: Script) {
         for part in other.parts {
             if let Part::Text(text) = &part {
-                self.push(text)
+                self.push(text);
             } else {
-                self.parts.push(part)
+                self.parts.push(part);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Script {
                     inserts.rows.csv.read(|record, _| {
                         found = found.or_else(|| first_in(record.as_slice()));
                         Ok(())
-                    })?
+                    })?;
                 }
                 _ => {}
             }
@@ -130,7 +130,8 @@ impl Script {
     }
 }
 
-/// Much quicker than parsing the file. One that cannot be read counts as not ASCII, and the parser then says why.
+/// Much quicker than parsing the file. One that cannot be read counts as not ASCII, and the parser
+/// then says why.
 fn is_ascii_file(path: &Path) -> bool {
     let Ok(mut file) = File::open(path) else {
         return false;

@@ -98,7 +98,9 @@ mod tests {
     #[test]
     fn every_section_in_use_exists() {
         for engine in ENGINES {
-            let code = files(engine, "rs");
+            // A profile has a method `text` too.
+            let code: String = files(engine, "rs").split_whitespace().collect();
+            let code = code.replace("profile.text(", "");
             let templates = Templates(files(engine, "sql").leak());
             let used = ["section(\"", ".text(\"", ".counted(\""].map(|it| names_after(it, &code));
 

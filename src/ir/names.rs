@@ -1,7 +1,8 @@
 //! Names that scripts leave in users' databases.
 //!
-//! Each is a digest of a description. If a description changed by one letter, the next run would not know the stored
-//! index and would make a second one. So the descriptions are spelt out here, and a test pins the names.
+//! Each is a digest of a description. If a description changed by one letter, the next run would
+//! not know the stored index and would make a second one. So the descriptions are spelt out here,
+//! and a test pins the names.
 
 use crate::sql::edit::KeyPart;
 use crate::sql::{Relation, digest};
@@ -26,7 +27,8 @@ pub fn configured_index(
     format!("delsert_index_{}", &digest(description)[..16])
 }
 
-/// The name of the index on a `unique_key`, where names of indexes are unique in a schema and fixed by the compile.
+/// The name of the index on a `unique_key`, where names of indexes are unique in a schema and fixed
+/// by the compile.
 pub fn key_index(relation: &Relation, key: &[KeyPart]) -> String {
     relation.work_name(&format!("key_{}", &digest(described(key))[..4]))
 }

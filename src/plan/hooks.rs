@@ -112,8 +112,8 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// Only a hook whose text the compile knows can be cut into several units, since one unit cannot
-    /// pass what it has fetched to the next.
+    /// Only a hook whose text the compile knows can be cut into several units, since one unit
+    /// cannot pass what it has fetched to the next.
     fn outer_hook(&mut self, hook: &Hook) -> Result<()> {
         let Some(own) = only_branch(hook).filter(|it| are_fixed(it)) else {
             return self.hook(hook);

@@ -1,8 +1,10 @@
-//! A project's own versions of the macros inside dbt's materializations. Our scripts have no place for them.
+//! A project's own versions of the macros inside dbt's materializations. Our scripts have no place
+//! for them.
 //!
-//! Listed here are those that can change rows, access or which relation is written. Those that only name a work
-//! table, size a batch, check a config or describe the database stop nothing. `should_full_refresh`, `is_incremental`,
-//! `snapshot_get_time`, `snapshot_hash_arguments` and `get_where_subquery` are not listed because we use them.
+//! Listed here are those that can change rows, access or which relation is written. Those that only
+//! name a work table, size a batch, check a config or describe the database stop nothing.
+//! `should_full_refresh`, `is_incremental`, `snapshot_get_time`, `snapshot_hash_arguments` and
+//! `get_where_subquery` are not listed because we use them.
 
 use crate::diagnostic::Result;
 use crate::ir::SchemaChange;
@@ -120,7 +122,7 @@ fn of_test(test: &DataTest) -> Vec<&'static str> {
     }
     match test.storage {
         FailureStorage::In(RelationKind::Table) => {
-            groups.extend([STORED_FAILURES, FAILURES_IN_A_TABLE])
+            groups.extend([STORED_FAILURES, FAILURES_IN_A_TABLE]);
         }
         FailureStorage::In(_) => groups.push(STORED_FAILURES),
         FailureStorage::OnRequest | FailureStorage::Nowhere => {}

@@ -33,8 +33,8 @@ impl Writer<'_> {
         })
     }
 
-    /// Statements that undo what the steps' hooks leave in the session, last first. `drop` opens the
-    /// statement for a temporary object, and `reset` writes the one for a setting.
+    /// Statements that undo what the steps' hooks leave in the session, last first. `drop` opens
+    /// the statement for a temporary object, and `reset` writes the one for a setting.
     pub fn session_cleanup(
         &self,
         steps: &[FlatStep],

@@ -51,7 +51,8 @@ pub(super) fn all_of(when: &[Condition], test: impl Fn(Condition) -> String) -> 
 }
 
 /// The position of a statement that needs the table and comes before its first build, and that
-/// build. Such a statement is bound even when it is to do nothing, so the table is made first, empty.
+/// build. Such a statement is bound even when it is to do nothing, so the table is made first,
+/// empty.
 pub(super) fn early_build<'a>(steps: &[FlatStep<'a>]) -> Option<(usize, &'a Build)> {
     let mut first_use = None;
     for (at, step) in steps.iter().enumerate() {

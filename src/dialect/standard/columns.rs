@@ -97,7 +97,8 @@ pub fn column_changes(
     Some(names_found(dialect, [&start, &advice], &union(&queries)))
 }
 
-/// Fails if a seed has a column that its table lacks, or the table keeps one of `fractions` as text.
+/// Fails if a seed has a column that its table lacks, or the table keeps one of `fractions` as
+/// text.
 pub(super) fn seed_fits(
     dialect: &dyn Dialect,
     table: &Relation,

@@ -175,7 +175,8 @@ impl Standard<'_> {
         query.then(format!(" and coalesce(t.{is_deleted}, '') <> 'True'"))
     }
 
-    /// The statements of the step. On an engine with no IF, they change nothing unless `guard` holds.
+    /// The statements of the step. On an engine with no IF, they change nothing unless `guard`
+    /// holds.
     pub fn close_versions(&self, history: &History, guard: Option<&str>) -> Vec<RowChange> {
         let dialect = self.dialect;
         let id = dialect.column(&history.added.id);
