@@ -1,9 +1,9 @@
 //! The DO statement around a unit's steps: its variables, its branches and its routines.
 
 use crate::ir::{self, Condition, Plan, Question, Select, Step};
-use std::cell::Cell;
+use std::cell::RefCell;
 
-use super::routines::{Name, Needed};
+use super::routines::{self, Name};
 use super::session::Frame;
 use super::{Postgres, local_name};
 use crate::dialect::script::dollar_tag;
@@ -22,7 +22,8 @@ pub(super) struct Block<'a> {
     constants: Vec<(&'static str, String)>,
     /// Each name with its type.
     variables: Vec<(String, String)>,
-    needed: Cell<Needed>,
+    /// The routines that the steps call.
+    called: RefCell<Vec<Name>>,
     /// A query that the first build and later runs share, and that is written once.
     pub shared_query: Option<&'a Select>,
     pub reads_run: bool,
@@ -43,7 +44,7 @@ impl<'a> Block<'a> {
             body: Script::default(),
             depth: 1,
             variables: vec![],
-            needed: Cell::default(),
+            called: RefCell::default(),
             shared_query,
             reads_run: false,
             in_batches: false,
@@ -80,10 +81,13 @@ impl<'a> Block<'a> {
 
     /// The name to call a routine by. The block then brings that routine along.
     pub fn routine(&self, name: Name) -> String {
-        let mut needed = self.needed.get();
-        needed.add(name);
-        self.needed.set(needed);
-        name.qualified()
+        self.called.borrow_mut().push(name);
+        routines::temporary_name(name.as_str())
+    }
+
+    /// A call of a routine, as an expression or as what follows `call`.
+    pub fn call(&self, name: Name, arguments: &str) -> String {
+        format!("{}({arguments})", self.routine(name))
     }
 
     pub fn declares(&self, name: &str) -> bool {
@@ -158,10 +162,9 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
         block.declare_constant("target", &name);
     }
     if builds {
-        let call = format!(
-            "{begin}(target, {})",
-            Postgres.literal(&plan.relation.database),
-            begin = block.routine(Name::Begin)
+        let call = block.call(
+            Name::Begin,
+            &format!("target, {}", Postgres.literal(&plan.relation.database)),
         );
         block.line(&if asks_stored {
             format!("stored := {call};")
@@ -267,7 +270,9 @@ impl Block<'_> {
         script
             .parts
             .extend(self.reads_run.then_some(Part::ReadsRun));
-        let routines: Vec<Part> = self.needed.get().routines().map(Part::Routine).collect();
+        let routines: Vec<Part> = routines::temporary(&self.called.borrow())
+            .map(Part::Routine)
+            .collect();
         let has_rows = own.parts.iter().any(|part| matches!(part, Part::Rows(_)));
         if routines.is_empty() {
             script.push(&format!("do {outer}\n"));

@@ -1,6 +1,13 @@
-//! The fixed routines that scripts call. Each is a temporary function, so a script installs nothing.
+//! The fixed routines that scripts call, and which of them call each other.
+//!
+//! A routine's source writes `@runtime@.name(` wherever it defines or calls one. Linking replaces
+//! that with the name under which the routine exists in the database.
+
+use std::sync::LazyLock;
 
 use crate::dialect::Routine;
+
+const MARKER: &str = "@runtime@.";
 
 /// Declares each routine with the name of its file.
 macro_rules! routines {
@@ -9,7 +16,7 @@ macro_rules! routines {
         #[expect(dead_code, reason = "some routines are called only by others")]
         pub(super) enum Name { $($variant),* }
 
-        static ALL: &[Routine] = &[
+        static SOURCES: &[Routine] = &[
             $(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*
         ];
     };
@@ -78,56 +85,94 @@ routines! {
     Paste = "paste",
 }
 
-const _: () = assert!(
-    ALL.len() <= u64::BITS as usize,
-    "`Needed` has a bit for each routine"
-);
+impl Name {
+    pub fn as_str(self) -> &'static str {
+        SOURCES[self as usize].name
+    }
+}
 
-/// A set of routines, as one bit each.
-#[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Needed(u64);
+/// The name of a routine that lasts only as long as the session.
+pub(super) fn temporary_name(routine: &str) -> String {
+    format!("pg_temp.delsert_{routine}")
+}
 
-impl Needed {
-    /// Adds a routine, and those that it calls.
-    pub fn add(&mut self, name: Name) {
-        static CALLS: std::sync::LazyLock<Vec<u64>> = std::sync::LazyLock::new(|| {
-            ALL.iter().map(|routine| called_by(routine.text)).collect()
-        });
-        let mut new = (1 << name as usize) & !self.0;
-        while new != 0 {
-            self.0 |= new;
-            new = (0..ALL.len())
-                .filter(|at| new & (1 << at) != 0)
-                .fold(0, |all, at| all | CALLS[at])
-                & !self.0;
+/// The routines that a standalone script has to carry in order to call these.
+pub(super) fn temporary(called: &[Name]) -> impl Iterator<Item = &'static Routine> {
+    static TEMPORARY: LazyLock<Vec<Routine>> = LazyLock::new(|| {
+        let linked = |source: &Routine| Routine {
+            name: source.name,
+            text: link(source.text, temporary_name).leak(),
+        };
+        SOURCES.iter().map(linked).collect()
+    });
+
+    TEMPORARY
+        .iter()
+        .zip(reached_from(called))
+        .filter(|(_, is_reached)| *is_reached)
+        .map(|(routine, _)| routine)
+}
+
+/// For each routine, whether it is one of these or is called by them, however indirectly.
+fn reached_from(called: &[Name]) -> Vec<bool> {
+    static CALLEES: LazyLock<Vec<Vec<usize>>> =
+        LazyLock::new(|| SOURCES.iter().map(|source| callees(source.text)).collect());
+
+    let mut is_reached = vec![false; SOURCES.len()];
+    let mut pending: Vec<usize> = called.iter().map(|&name| name as usize).collect();
+    while let Some(at) = pending.pop() {
+        if !is_reached[at] {
+            is_reached[at] = true;
+            pending.extend(&CALLEES[at]);
+        }
+    }
+    is_reached
+}
+
+/// The positions of the routines that a source names.
+fn callees(source: &str) -> Vec<usize> {
+    marked_names(source)
+        .filter_map(|(name, _)| SOURCES.iter().position(|routine| routine.name == name))
+        .collect()
+}
+
+/// Each name that follows a marker, with the text from there to the next marker.
+fn marked_names(source: &str) -> impl Iterator<Item = (&str, &str)> {
+    source.split(MARKER).skip(1).map(|piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        piece.split_at(piece.len() - rest.len())
+    })
+}
+
+/// The source, with each marked name as `name_in_database` gives it.
+fn link(source: &str, name_in_database: impl Fn(&str) -> String) -> String {
+    let mut linked = source.split(MARKER).next().unwrap_or_default().to_owned();
+    for (name, rest) in marked_names(source) {
+        linked += &name_in_database(name);
+        linked += rest;
+    }
+    linked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_source_defines_its_own_routine_and_names_only_listed_ones() {
+        for source in SOURCES {
+            let names: Vec<&str> = marked_names(source.text).map(|(name, _)| name).collect();
+
+            assert!(names.contains(&source.name), "{}", source.name);
+            assert_eq!(callees(source.text).len(), names.len(), "{names:?}");
         }
     }
 
-    pub fn routines(self) -> impl Iterator<Item = &'static Routine> {
-        ALL.iter()
-            .enumerate()
-            .filter(move |(at, _)| self.0 & (1 << at) != 0)
-            .map(|(_, routine)| routine)
+    #[test]
+    fn linking_replaces_routines_and_leaves_work_tables() {
+        assert_eq!(
+            link("@runtime@.a_1(@runtime@.b(pg_temp.x))", str::to_uppercase),
+            "A_1(B(pg_temp.x))"
+        );
     }
-}
-
-impl Name {
-    /// The name that a script calls it by.
-    pub fn qualified(self) -> String {
-        format!("pg_temp.delsert_{}", ALL[self as usize].name)
-    }
-}
-
-/// The routines that the fixed text of another one calls.
-fn called_by(sql: &str) -> u64 {
-    let called = |rest: &str| {
-        ALL.iter().position(|routine| {
-            rest.strip_prefix(routine.name)
-                .is_some_and(|rest| rest.starts_with('('))
-        })
-    };
-    sql.split("pg_temp.delsert_")
-        .skip(1)
-        .filter_map(called)
-        .fold(0, |all, at| all | (1 << at))
 }

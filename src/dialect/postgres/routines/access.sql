@@ -1,13 +1,13 @@
 
 -- The access rules and the objects of every relation that has a record, by the keys of delsert_traits, but faster.
 -- An object comes with its number, which tells one that was made again. `origin` is what the record says of each.
-create or replace function pg_temp.delsert_access()
+create or replace function @runtime@.access()
 returns table (relation oid, key text, number oid, origin text, removal text)
 language plpgsql set search_path = pg_catalog set jit = off as $routine$
 begin
   return query
     with recorded as materialized (
-      select c.oid as id, c.oid::regclass as t, relowner, relacl, relrowsecurity, pg_temp.delsert_made(c.oid) as made
+      select c.oid as id, c.oid::regclass as t, relowner, relacl, relrowsecurity, @runtime@.made(c.oid) as made
       from pg_description join pg_type on pg_type.oid = objoid join pg_class c on c.oid = typrelid
       where classoid = 'pg_type'::regclass and description like '%delsert: the project made %'
         and pg_has_role(relowner, 'usage'))

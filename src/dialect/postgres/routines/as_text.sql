@@ -1,6 +1,6 @@
 
 -- A fetched value as Python would print it, whatever DateStyle is.
-create or replace function pg_temp.delsert_as_text(value anyelement) returns text language plpgsql as $routine$
+create or replace function @runtime@.as_text(value anyelement) returns text language plpgsql as $routine$
 declare
   printed constant text := to_jsonb(value) #>> '{}';
 begin

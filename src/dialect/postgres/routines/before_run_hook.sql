@@ -1,20 +1,20 @@
 
 -- Notes what stands before an on-run hook, less what its statements in `granting` would give anyway.
-create or replace function pg_temp.delsert_before_run_hook(granting text[]) returns text[]
+create or replace function @runtime@.before_run_hook(granting text[]) returns text[]
 language plpgsql as $routine$
 declare
   standing text[]; unclaimed oid[]; granted text[]; relation_id oid; statement text;
 begin
   select array_agg(concat_ws(' ', relation, number, key)),
          array_agg(distinct relation) filter (where origin is null and key like 'grant %')
-  into standing, unclaimed from pg_temp.delsert_access();
+  into standing, unclaimed from @runtime@.access();
   if unclaimed is null or granting = '{}' then return standing; end if;
 
   -- Granting what a role has already changes nothing that could be seen. So it is tried without those grants first.
   begin
-    foreach relation_id in array unclaimed loop call pg_temp.delsert_revoke(relation_id::regclass::text); end loop;
+    foreach relation_id in array unclaimed loop call @runtime@.revoke(relation_id::regclass::text); end loop;
     foreach statement in array granting loop execute statement; end loop;
-    granted := array(select concat_ws(' ', relation, number, key) from pg_temp.delsert_access()
+    granted := array(select concat_ws(' ', relation, number, key) from @runtime@.access()
                      where key like 'grant %');
     raise exception 'only a trial';
   exception when others then  -- a real fault comes again in the hook

@@ -1,6 +1,6 @@
 
 -- Waits for any other run of this model, makes the schema, and tells whether the table exists.
-create or replace function pg_temp.delsert_begin(target text, database text) returns boolean language plpgsql as $routine$
+create or replace function @runtime@.begin(target text, database text) returns boolean language plpgsql as $routine$
 declare
   parts constant text[] := parse_ident(target);
 begin

@@ -1,6 +1,6 @@
 
 -- The condition under which the source row s is a new version of the stored row t. A new column makes every row one.
-create or replace function pg_temp.delsert_changed(target text, checked text[], spared text[]) returns text
+create or replace function @runtime@.changed(target text, checked text[], spared text[]) returns text
 language plpgsql as $routine$
 begin
   return (

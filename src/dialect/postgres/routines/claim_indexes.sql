@@ -1,11 +1,11 @@
 
 -- Records as the project's each index that the relation has gained since the script listed them in delsert.indexes.
-create or replace procedure pg_temp.delsert_claim_indexes(relation oid) language plpgsql as $routine$
+create or replace procedure @runtime@.claim_indexes(relation oid) language plpgsql as $routine$
 declare
   recorded jsonb;
 begin
-  select coalesce(pg_temp.delsert_made(relation), '{}') || jsonb_object_agg('index ' || relname, true) into recorded
+  select coalesce(@runtime@.made(relation), '{}') || jsonb_object_agg('index ' || relname, true) into recorded
   from pg_index join pg_class on oid = indexrelid
   where indrelid = relation and oid <> all (nullif(current_setting('delsert.indexes', true), '')::oid[]);
-  call pg_temp.delsert_record(relation, recorded);
+  call @runtime@.record(relation, recorded);
 end $routine$;

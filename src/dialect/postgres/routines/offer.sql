@@ -1,7 +1,7 @@
 
 -- Restores the saved objects that a post-hook is about to drop by name, so that they do not come back after it.
 -- Returns the traits that still wait.
-create or replace function pg_temp.delsert_offer(target text, kept jsonb, names text[]) returns jsonb
+create or replace function @runtime@.offer(target text, kept jsonb, names text[]) returns jsonb
 language plpgsql as $routine$
 declare
   trait jsonb; waiting jsonb[] := '{}';
@@ -10,7 +10,7 @@ begin
     if trait ->> 'kind' in ('policy', 'trigger', 'rule', 'index', 'constraint')
        and trait ->> 'name' = any (names) and trait -> 'made' = 'false' then
       begin
-        call pg_temp.delsert_restore(target, jsonb_build_array(trait));
+        call @runtime@.restore(target, jsonb_build_array(trait));
       exception when raise_exception then  -- it no longer fits, which is a reason to drop it
       end;
     else

@@ -1,6 +1,6 @@
 
 -- A fetched value, made safe to stand between the given quotes. Outside quotes it is SQL, but it cannot end the statement.
-create or replace function pg_temp.delsert_paste(value text, quote text, backslashes boolean) returns text
+create or replace function @runtime@.paste(value text, quote text, backslashes boolean) returns text
 language plpgsql as $routine$
 begin
   if value is null then

@@ -1,6 +1,6 @@
 
 -- The session's settings and temporary objects. Custom settings are not listed anywhere, so they have to be named.
-create or replace function pg_temp.delsert_session(custom text[]) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.session(custom text[]) returns jsonb language plpgsql as $routine$
 begin
   return jsonb_build_object(
     'settings', (select jsonb_object_agg(name, current_setting(name, true)) from (
