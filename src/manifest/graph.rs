@@ -2,82 +2,101 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Node, NodeId};
+use super::NodeId;
+
+/// Finding a cycle's members takes time in the length of the path. Beyond this many, a cycle is
+/// reported by its last node alone.
+const CYCLES_TRACED: usize = 1000;
 
 #[derive(Debug)]
 pub struct Graph {
     /// By `ref` and `source`, which is what selectors follow.
     children: Vec<Vec<NodeId>>,
-    /// The parents, and for a source the node that builds its table. Never a cycle.
+    /// The parents, and for a source the node that builds its table. Once sorted, it has no cycle.
     before: Vec<Vec<NodeId>>,
-    /// The longest path to each node from one that has nothing before it.
+    /// The length of the longest path to each node from one that has nothing before it.
     depth: Vec<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    NotYet,
+    OnPath,
+    Done,
+}
+
+/// A node on the path of the depth-first search.
+struct Step {
+    node: usize,
+    /// How many of the nodes before it have been dealt with.
+    finished: usize,
+}
+
 impl Graph {
-    pub(super) fn new(nodes: &[Node]) -> Self {
-        let mut children = vec![vec![]; nodes.len()];
-        for (at, node) in nodes.iter().enumerate() {
-            node.parents
-                .iter()
-                .for_each(|parent| children[parent.0].push(NodeId(at)));
+    /// `parents` has those of each node.
+    pub(super) fn new(parents: Vec<Vec<NodeId>>) -> Self {
+        let mut children = vec![vec![]; parents.len()];
+        for (child, its_parents) in parents.iter().enumerate() {
+            for parent in its_parents {
+                children[parent.0].push(NodeId(child));
+            }
         }
+
         Self {
             children,
-            before: nodes.iter().map(|node| node.parents.clone()).collect(),
-            depth: vec![0; nodes.len()],
+            depth: vec![0; parents.len()],
+            before: parents,
         }
     }
 
+    /// Orders two nodes without making one the other's parent.
     pub(super) fn add_order(&mut self, first: NodeId, then: NodeId) {
         self.before[then.0].push(first);
     }
 
-    /// Sets the depths. Each cycle is returned, and cut.
+    /// Sets the depths. Each cycle is returned, and is cut so that later walks come to an end.
+    ///
+    /// This is a depth-first search with a stack of its own, because a chain of models may be
+    /// longer than the thread's stack allows.
     pub(super) fn sort(&mut self) -> Vec<Vec<NodeId>> {
-        #[derive(Clone, Copy, PartialEq)]
-        enum Visit {
-            New,
-            Open,
-            Done,
-        }
-        const CYCLES_REPORTED: usize = 1000;
-        let (mut visits, mut cycles) = (vec![Visit::New; self.before.len()], vec![]);
+        let mut visits = vec![Visit::NotYet; self.before.len()];
+        let mut cycles = vec![];
+        let mut path = vec![];
+
         for start in 0..self.before.len() {
-            // The path so far, each node with how many of its parents have been seen.
-            let mut path = vec![(start, 0)];
-            while let Some((at, seen)) = path.last().copied() {
-                visits[at] = if visits[at] == Visit::New {
-                    Visit::Open
-                } else {
-                    visits[at]
+            if visits[start] == Visit::NotYet {
+                path.push(Step {
+                    node: start,
+                    finished: 0,
+                });
+            }
+
+            while let Some(step) = path.last_mut() {
+                let node = step.node;
+                visits[node] = Visit::OnPath;
+                let Some(&NodeId(parent)) = self.before[node].get(step.finished) else {
+                    visits[node] = Visit::Done;
+                    path.pop();
+                    continue;
                 };
-                match self.before[at]
-                    .get(seen)
-                    .map(|parent| (parent.0, visits[parent.0]))
-                {
-                    Some((parent, Visit::New)) => path.push((parent, 0)),
-                    Some((parent, Visit::Done)) => {
-                        self.depth[at] = self.depth[at].max(self.depth[parent] + 1);
-                        path.last_mut().into_iter().for_each(|top| top.1 += 1);
+
+                match visits[parent] {
+                    Visit::NotYet => path.push(Step {
+                        node: parent,
+                        finished: 0,
+                    }),
+                    Visit::Done => {
+                        self.depth[node] = self.depth[node].max(self.depth[parent] + 1);
+                        step.finished += 1;
                     }
-                    Some((parent, Visit::Open)) => {
-                        let from = if cycles.len() < CYCLES_REPORTED {
-                            path.iter().rposition(|step| step.0 == parent)
+                    Visit::OnPath => {
+                        self.before[node].remove(step.finished);
+                        let first = if cycles.len() < CYCLES_TRACED {
+                            parent
                         } else {
-                            None
+                            node
                         };
-                        cycles.push(
-                            path[from.unwrap_or(path.len() - 1)..]
-                                .iter()
-                                .map(|step| NodeId(step.0))
-                                .collect(),
-                        );
-                        self.before[at].remove(seen);
-                    }
-                    None => {
-                        visits[at] = Visit::Done;
-                        path.pop();
+                        cycles.push(path_from(&path, first));
                     }
                 }
             }
@@ -98,6 +117,7 @@ impl Graph {
     }
 
     pub fn is_ancestor(&self, ancestor: NodeId, of: NodeId) -> bool {
+        // Most questions are about a parent, which needs no walk.
         self.before(of).contains(&ancestor)
             || Self::reach([of], usize::MAX, |id| self.before(id)).contains(&ancestor)
     }
@@ -108,23 +128,76 @@ impl Graph {
         steps: usize,
         next: impl Fn(NodeId) -> &'a [NodeId],
     ) -> Vec<NodeId> {
-        let (mut seen, mut reached, mut frontier) = (
-            FxHashSet::default(),
-            vec![],
-            start.into_iter().collect::<Vec<_>>(),
-        );
+        let mut seen = FxHashSet::default();
+        let mut reached = vec![];
+        let mut frontier: Vec<NodeId> = start.into_iter().collect();
+
         for _ in 0..steps {
-            frontier = frontier
-                .into_iter()
-                .flat_map(&next)
-                .copied()
-                .filter(|id| seen.insert(*id))
-                .collect();
+            for id in std::mem::take(&mut frontier) {
+                for &neighbour in next(id) {
+                    if seen.insert(neighbour) {
+                        frontier.push(neighbour);
+                    }
+                }
+            }
             if frontier.is_empty() {
                 break;
             }
             reached.extend(&frontier);
         }
         reached
+    }
+}
+
+/// The nodes of the path from `first` to its end.
+fn path_from(path: &[Step], first: usize) -> Vec<NodeId> {
+    let start = path.iter().rposition(|step| step.node == first);
+    let steps = &path[start.unwrap_or(0)..];
+    steps.iter().map(|step| NodeId(step.node)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(numbers: &[usize]) -> Vec<NodeId> {
+        numbers.iter().copied().map(NodeId).collect()
+    }
+
+    fn graph(parents: &[&[usize]]) -> Graph {
+        Graph::new(parents.iter().map(|numbers| ids(numbers)).collect())
+    }
+
+    #[test]
+    fn depth_is_the_longest_path() {
+        let mut graph = graph(&[&[1, 2], &[], &[1]]);
+        assert!(graph.sort().is_empty());
+        assert_eq!(graph.depth, [2, 0, 1]);
+    }
+
+    #[test]
+    fn a_cycle_is_reported_without_the_path_to_it_and_is_cut() {
+        let mut graph = graph(&[&[1], &[2], &[1]]);
+        assert_eq!(graph.sort(), [ids(&[1, 2])]);
+        assert!(!graph.is_ancestor(NodeId(1), NodeId(1)));
+        assert!(graph.is_ancestor(NodeId(2), NodeId(0)));
+    }
+
+    #[test]
+    fn a_long_chain_does_not_overflow_the_stack() {
+        let mut parents: Vec<_> = (1..100_000).map(|next| vec![NodeId(next)]).collect();
+        parents.push(vec![]);
+        let mut graph = Graph::new(parents);
+        graph.sort();
+        assert_eq!(graph.depth(NodeId(0)), 99_999);
+    }
+
+    #[test]
+    fn reach_gives_the_nearest_first_and_stops_after_its_steps() {
+        let graph = graph(&[&[], &[0], &[1], &[0, 2]]);
+        let below = |steps| Graph::reach([NodeId(0)], steps, |id| graph.children(id));
+        assert_eq!(below(0), []);
+        assert_eq!(below(1), ids(&[1, 3]));
+        assert_eq!(below(usize::MAX), ids(&[1, 3, 2]));
     }
 }

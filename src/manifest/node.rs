@@ -4,11 +4,12 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Settings;
+use super::GenericTest;
+use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::spec::{Hook, Materialization, Origin, Spec};
-use crate::jinja::{Fields, Map, RefCall, Template, Value};
-use crate::sql::{Relation, RelationKind};
+use crate::jinja::{Fields, RefCall, Template, Value};
+use crate::sql::{Relation, RelationKind, digest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub usize);
@@ -24,13 +25,15 @@ pub struct Node {
     pub path: String,
     /// Its script, from the target directory.
     pub script_path: String,
+    /// Where it is declared.
     pub place: Location,
-    /// Its YAML entry, rendered, and where that stands.
+    /// Its YAML entry, rendered.
     pub(super) properties: Value,
+    /// Where its YAML entry stands.
     pub properties_place: Option<Location>,
+    /// Its config as written. Other modules read `spec` instead.
     pub(super) settings: Settings,
-    /// A model's version, and whether it is the latest.
-    pub version: Option<(Value, bool)>,
+    pub version: Option<Version>,
     pub enabled: bool,
     pub spec: Spec,
     pub config_faults: ConfigFaults,
@@ -39,7 +42,27 @@ pub struct Node {
     pub parents: Vec<NodeId>,
     /// Its config or its name was computed from the compile's clock.
     pub reads_clock: bool,
+    /// They stop any run that needs the node, and no other.
     pub errors: Vec<Diagnostic>,
+}
+
+/// What a file tells of a node before anything is rendered. The fields are those of [`Node`].
+pub(super) struct Declaration {
+    pub name: String,
+    pub package: Arc<str>,
+    pub resource: Resource,
+    pub fqn: Vec<String>,
+    pub path: String,
+    pub script_path: String,
+    pub place: Location,
+}
+
+/// Which version of a model a node is.
+#[derive(Debug, PartialEq)]
+pub struct Version {
+    /// A number or a text.
+    pub number: Value,
+    pub is_latest: bool,
 }
 
 /// The first mistakes in a node's config. Its [`Spec`] has defaults in place of the bad values.
@@ -84,24 +107,33 @@ pub enum Phase {
     RunEnd,
 }
 
-#[derive(Debug)]
-pub struct GenericTest {
-    pub namespace: Option<String>,
-    /// The name of its macro, without `test_`.
-    pub test: String,
-    pub arguments: Map,
-    pub subject: Subject,
-}
-
 /// What a `ref` or a `source` names.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
     Ref(RefCall),
+    /// The source's name, and the table's.
     Source(String, String),
 }
 
+impl Subject {
+    /// What messages call it.
+    pub(super) fn noun(&self) -> &'static str {
+        match self {
+            Self::Ref(_) => "model",
+            Self::Source(..) => "source",
+        }
+    }
+
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Ref(call) => call.name.clone(),
+            Self::Source(source, table) => format!("{source}.{table}"),
+        }
+    }
+}
+
 /// dbt's resource types.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Model,
     Seed,
@@ -133,6 +165,29 @@ impl Kind {
 }
 
 impl Node {
+    pub(super) fn new(declared: Declaration) -> Self {
+        Self {
+            name: declared.name,
+            package: declared.package,
+            resource: declared.resource,
+            fqn: declared.fqn,
+            path: declared.path,
+            script_path: declared.script_path,
+            place: declared.place,
+            properties: Value::UNDEFINED,
+            properties_place: None,
+            settings: Settings::default(),
+            version: None,
+            enabled: true,
+            spec: Spec::default(),
+            config_faults: ConfigFaults::default(),
+            relation: Relation::default(),
+            parents: vec![],
+            reads_clock: false,
+            errors: vec![],
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         match self.resource {
             Resource::Model(_) | Resource::PythonModel => Kind::Model,
@@ -147,16 +202,18 @@ impl Node {
     }
 
     pub fn template(&self) -> Option<&Template> {
-        use Resource::{Exposure, Hook, Model, SingularTest, Snapshot};
-        let (Model(template)
-        | Snapshot(template)
-        | SingularTest(template)
-        | Hook(_, template)
-        | Exposure(template)) = &self.resource
-        else {
-            return None;
-        };
-        Some(template)
+        match &self.resource {
+            Resource::Model(template)
+            | Resource::Snapshot(template)
+            | Resource::SingularTest(template)
+            | Resource::Hook(_, template)
+            | Resource::Exposure(template) => Some(template),
+            _ => None,
+        }
+    }
+
+    pub fn is_hook(&self, phase: Phase) -> bool {
+        matches!(self.resource, Resource::Hook(own, _) if own == phase)
     }
 
     /// Its name in messages: with its source, its model or its version.
@@ -164,7 +221,7 @@ impl Node {
         match (&self.resource, &self.version) {
             (Resource::Source(source), _) => format!("{source}.{}", self.name),
             (Resource::UnitTest(model), _) => format!("{}.{}", model.name, self.name),
-            (_, Some((version, _))) => format!("{}.v{version}", self.name),
+            (_, Some(version)) => format!("{}.v{}", self.name, version.number),
             _ => self.name.clone(),
         }
     }
@@ -174,7 +231,7 @@ impl Node {
         match self.resource {
             // Two tests may have one name.
             Resource::GenericTest(_) => {
-                format!("{id}.{}", &crate::sql::digest(&self.script_path)[..10])
+                format!("{id}.{}", &digest(&self.script_path)[..10])
             }
             _ => id,
         }
@@ -235,15 +292,20 @@ impl Node {
     }
 
     fn locate_key(&self, key: &str) -> Location {
-        let places = [Some(&self.place), self.properties_place.as_ref()]
-            .into_iter()
-            .flatten()
-            .chain(&self.settings.project_files);
-        let spellings = [key.to_owned(), key.replace('_', "-")];
-        let mut found =
-            places.flat_map(|place| spellings.iter().map(move |key| (place.find(key), key)));
-        found
-            .find(|(at, key)| at.file.text.get(at.span.clone()) == Some(key.as_str()))
-            .map_or_else(|| self.place.clone(), |(at, _)| at)
+        let mut places = vec![&self.place];
+        places.extend(&self.properties_place);
+        places.extend(&self.settings.project_files);
+
+        // In YAML, some keys may be written with hyphens.
+        let hyphenated = key.replace('_', "-");
+        for place in places {
+            for spelling in [key, &hyphenated] {
+                let found = place.find(spelling);
+                if found.file.text.get(found.span.clone()) == Some(spelling) {
+                    return found;
+                }
+            }
+        }
+        self.place.clone()
     }
 }

@@ -1,23 +1,27 @@
-//! A project's own `should_full_refresh`, which decides whether a node's stored rows are thrown away.
+//! A project's own `should_full_refresh`, which decides whether stored rows are thrown away.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Kind, Manifest, NodeId, Settings};
+use jiff::Timestamp;
+
+use super::settings::Settings;
+use super::{Kind, Manifest, NodeId, values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::Materialization;
-use crate::jinja::{Host, Macro, Map, Mode, Outcome, RelationValue, Value, fail, python, record};
+use crate::jinja::{Host, Macro, Map, Mode, Outcome, Value, fail, python, record};
 use crate::options::Options;
 use crate::sql::{Column, Relation, RelationKind};
 
 const MACRO: &str = "should_full_refresh";
 
-/// Gives each node that the macro has a say on its answer, or its error.
+/// Asks the macro about each incremental model. The model gets the answer, or the error.
 pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     let library = manifest.engine.globals().library.clone();
     for id in manifest.ids() {
         let node = &manifest[id];
-        // dbt asks about seeds and materialized views too, but their rows are the same whatever it says.
+        // dbt asks about seeds and materialized views too, but their rows are the same whatever
+        // the macro says.
         if node.spec.incremental().is_none() || !node.enabled || !node.errors.is_empty() {
             continue;
         }
@@ -31,9 +35,9 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
         let node = &mut manifest.nodes[id.0];
         node.reads_clock |= host.read_clock.load(Relaxed);
         match answer {
-            Ok(refreshes) => {
+            Ok(is_refreshed) => {
                 if let Materialization::Incremental(model) = &mut node.spec.materialization {
-                    model.is_refreshed = refreshes;
+                    model.is_refreshed = is_refreshed;
                 }
             }
             Err(error) => node.errors.push(error),
@@ -41,6 +45,7 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
     }
 }
 
+/// Whether this run refreshes the model.
 fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>) -> Result<bool> {
     let node = &manifest[id];
     let is_requested = !node.spec.keeps_rows();
@@ -51,19 +56,17 @@ fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>
     }
 
     let render = manifest.engine.with(host, &node.package, Mode::Execute);
-    let refreshes = match render.call(own, vec![], Map::new(), &node.place) {
+    let is_refreshed = match render.call(own, vec![], Map::new(), &node.place) {
         Ok(answer) => answer.is_true(),
         // Doing without the macro is safe only where that keeps the rows.
         Err(_) if !is_requested && node.spec.ignores_overrides => false,
         Err(error) => {
-            return Err(error.note(
-                format!("the project's `{MACRO}` decides on `{}`", node.label()),
-                None,
-            ));
+            let note = format!("the project's `{MACRO}` decides on `{}`", node.label());
+            return Err(error.note(note, None));
         }
     };
 
-    if node.spec.is_microbatch() && !refreshes {
+    if node.spec.is_microbatch() && !is_refreshed {
         let error = Diagnostic::error(format!(
             "the project's `{MACRO}` keeps the rows of `{}`, so dbt would load every batch again over them",
             node.label()
@@ -72,10 +75,10 @@ fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>
             "to do that, give --event-time-start and --event-time-end instead of a full refresh";
         return Err(error.at(own.template.place()).help(help));
     }
-    Ok(refreshes)
+    Ok(is_refreshed)
 }
 
-/// What the macro may see. Its answer picks the script's steps, so it cannot wait for the database.
+/// What the macro may see. Its answer picks the script's steps, so it cannot ask the database.
 struct RefreshHost {
     this: Value,
     model: Value,
@@ -83,21 +86,15 @@ struct RefreshHost {
     kind: Kind,
     relation: Relation,
     full_refresh: bool,
-    now: jiff::Timestamp,
+    now: Timestamp,
     read_clock: AtomicBool,
 }
 
 impl RefreshHost {
     fn new(manifest: &Manifest, id: NodeId, options: &Options) -> Self {
         let node = &manifest[id];
-        let dialect = manifest.dialect;
         Self {
-            this: RelationValue::new(
-                node.relation.clone(),
-                dialect.syntax(),
-                dialect.facts().names_databases,
-            )
-            .into(),
+            this: values::of_relation(node.relation.clone(), manifest.dialect).into(),
             model: manifest.node_value(id),
             settings: node.settings.clone(),
             kind: node.kind(),
@@ -117,6 +114,7 @@ fn too_late(what: &str) -> minijinja::Error {
 
 impl Host for RefreshHost {
     fn value(&self, name: &str) -> Option<Value> {
+        // An error as a value fails the template only if the template uses it.
         Some(match name {
             "this" => self.this.clone(),
             "model" => self.model.clone(),
@@ -129,9 +127,11 @@ impl Host for RefreshHost {
             "run_started_at" => self
                 .clock()
                 .map_or_else(Value::from, python::datetime::instant),
-            "graph" => record(
-                ["nodes", "sources", "exposures"].map(|part| (part, too_late("`graph`").into())),
-            ),
+            "graph" => record([
+                ("nodes", too_late("`graph`").into()),
+                ("sources", too_late("`graph`").into()),
+                ("exposures", too_late("`graph`").into()),
+            ]),
             "selected_resources" | "invocation_id" => too_late(&format!("`{name}`")).into(),
             _ => return None,
         })
@@ -157,7 +157,7 @@ impl Host for RefreshHost {
         Err(too_late("a query"))
     }
 
-    fn clock(&self) -> Outcome<jiff::Timestamp> {
+    fn clock(&self) -> Outcome<Timestamp> {
         self.read_clock.store(true, Relaxed);
         Ok(self.now)
     }

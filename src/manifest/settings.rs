@@ -1,4 +1,6 @@
 //! A node's config as written, and how its layers combine.
+//!
+//! <https://docs.getdbt.com/reference/define-configs>
 
 use minijinja::value::ValueKind;
 
@@ -6,43 +8,34 @@ use super::Kind;
 use crate::diagnostic::Location;
 use crate::jinja::{Fields, Map, Value};
 
+/// Keys with their values, from one place where config can be set.
+pub(super) type Layer = Vec<(Value, Value)>;
+
 #[derive(Debug, Default, Clone)]
-pub struct Settings {
-    values: Vec<(Value, Value)>,
-    /// The root project's config for a node of a package, which outranks the node's own.
-    pub(super) overrides: Vec<(Value, Value)>,
+pub(super) struct Settings {
+    /// A node has few, so a list is faster than a map.
+    values: Layer,
+    /// The root project's config for a node of a package. It outranks even the node's own, so it
+    /// waits here until the node has been rendered.
+    pub from_root: Layer,
     /// The sections of dbt_project.yml that had a say.
-    pub(super) project_files: Vec<Location>,
+    pub project_files: Vec<Location>,
 }
 
 impl Settings {
+    /// A key that is set to none counts as not set.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.values
-            .iter()
-            .find(|(name, _)| name.as_str() == Some(key))
-            .map(|(_, value)| value)
-            .filter(|value| !value.is_none() && !value.is_undefined())
+        let mut values = self.values.iter();
+        let (_, value) = values.find(|(name, _)| name.as_str() == Some(key))?;
+        if value.is_none() || value.is_undefined() {
+            return None;
+        }
+        Some(value)
     }
 
     /// As templates and selectors see a key: with dbt's default, if it has one.
     pub fn or_default(&self, key: &str, kind: Kind) -> Option<Value> {
-        let default = || {
-            Some(match (key, kind) {
-                ("materialized", Kind::Model) => "view".into(),
-                ("materialized", kind) => kind.name().into(),
-                ("severity", Kind::Test) => "ERROR".into(),
-                ("schema", Kind::Test) => "dbt_test__audit".into(),
-                ("access", Kind::Model) => "protected".into(),
-                ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => "ignore".into(),
-                ("enabled", _) => true.into(),
-                ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
-                ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => {
-                    Value::from_object(Map::new())
-                }
-                _ => return None,
-            })
-        };
-        self.get(key).cloned().or_else(default)
+        self.get(key).cloned().or_else(|| default_of(key, kind))
     }
 
     pub fn text(&self, key: &str) -> Option<String> {
@@ -51,6 +44,41 @@ impl Settings {
 
     pub fn list(&self, key: &str) -> Vec<Value> {
         self.get(key).map(Fields::items).unwrap_or_default()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.values.iter().cloned()
+    }
+
+    /// Lays `layer` over what is set.
+    pub fn apply(&mut self, layer: impl IntoIterator<Item = (Value, Value)>) {
+        for (key, value) in layer {
+            let key = match key.as_str() {
+                Some("pre-hook") => "pre_hook".into(),
+                Some("post-hook") => "post_hook".into(),
+                _ => key,
+            };
+            let value = self.combined(key.as_str().unwrap_or_default(), value);
+
+            match self.values.iter_mut().find(|(known, _)| *known == key) {
+                Some((_, earlier)) => *earlier = value,
+                None => self.values.push((key, value)),
+            }
+        }
+    }
+
+    /// Most values replace the earlier one. Tags and hooks add up, and some mappings merge.
+    fn combined(&self, key: &str, later: Value) -> Value {
+        let earlier = || self.get(key).unwrap_or(&Value::UNDEFINED);
+        let is_mapping = later.kind() == ValueKind::Map;
+        match key {
+            "tags" | "pre_hook" | "post_hook" => [earlier().items(), later.items()].concat().into(),
+            "meta" | "column_types" | "quoting" | "contract" | "docs" if is_mapping => {
+                merged(earlier(), &later)
+            }
+            "grants" if is_mapping => merged_grants(earlier(), &later),
+            _ => later,
+        }
     }
 
     /// Spells the settings that take one of a few words in lower case, for templates as for us.
@@ -78,88 +106,141 @@ impl Settings {
         }
         macros
     }
+}
 
-    pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.values.iter().cloned()
+/// dbt's default for a key, on this kind of node.
+pub(super) fn default_of(key: &str, kind: Kind) -> Option<Value> {
+    Some(match (key, kind) {
+        ("materialized", Kind::Model) => "view".into(),
+        ("materialized", kind) => kind.name().into(),
+        ("severity", Kind::Test) => "ERROR".into(),
+        ("schema", Kind::Test) => "dbt_test__audit".into(),
+        ("access", Kind::Model) => "protected".into(),
+        ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => "ignore".into(),
+        ("enabled", _) => true.into(),
+        ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
+        ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => {
+            Value::from_object(Map::new())
+        }
+        _ => return None,
+    })
+}
+
+fn merged(earlier: &Value, later: &Value) -> Value {
+    let mut all: Map = earlier.entries().into_iter().collect();
+    all.extend(later.entries());
+
+    // Our own settings merge one level deeper, so that setting one does not unset another.
+    if let Some(earlier_own) = earlier.field("delsert")
+        && let Some(later_own) = later.field("delsert")
+        && later_own.kind() == ValueKind::Map
+    {
+        all.insert("delsert".into(), merged(&earlier_own, &later_own));
     }
+    Value::from_object(all)
+}
 
-    /// Lays `layer` over what is set. Most keys replace; tags and hooks add up; some dicts merge.
-    pub fn apply(&mut self, layer: impl IntoIterator<Item = (Value, Value)>) {
-        for (key, value) in layer {
-            let key = match key.as_str().unwrap_or_default() {
-                "pre-hook" => "pre_hook".into(),
-                "post-hook" => "post_hook".into(),
-                _ => key,
-            };
-            let name = key.as_str().unwrap_or_default();
-            let earlier = || self.get(name).cloned().unwrap_or_default();
-            let value = match name {
-                "tags" | "pre_hook" | "post_hook" => {
-                    [earlier().items(), value.items()].concat().into()
-                }
-                "meta" | "column_types" | "quoting" | "contract" | "docs"
-                    if value.kind() == ValueKind::Map =>
-                {
-                    merged(&earlier(), &value)
-                }
-                "grants" if value.kind() == ValueKind::Map => grants(&earlier(), &value),
-                _ => value,
-            };
-            match self.values.iter_mut().find(|(known, _)| *known == key) {
-                Some(entry) => entry.1 = value,
-                None => self.values.push((key, value)),
+/// `+select` adds to the grantees, and `select` replaces them.
+fn merged_grants(earlier: &Value, later: &Value) -> Value {
+    let mut all: Map = earlier.entries().into_iter().collect();
+    for (privilege, given) in later.entries() {
+        let privilege = privilege.to_string();
+        let mut grantees = match privilege.strip_prefix('+') {
+            Some(name) => earlier.list(name),
+            None => vec![],
+        };
+        grantees.extend(given.items());
+        all.insert(privilege.trim_start_matches('+').into(), grantees.into());
+    }
+    Value::from_object(all)
+}
+
+/// The config that a section of dbt_project.yml gives to this fqn, the most general first.
+pub(super) fn from_tree(tree: &Value, fqn: &[String]) -> Layer {
+    let mut layer = vec![];
+    let mut names = fqn.iter();
+    let mut subtree = Some(tree);
+
+    while let Some(level) = subtree.and_then(Value::downcast_object_ref::<Map>) {
+        for (key, value) in level {
+            if let Some(key) = config_key(key, value) {
+                layer.push((key, value.clone()));
             }
         }
+        subtree = names
+            .next()
+            .and_then(|name| level.get(&Value::from(name.as_str())));
     }
+    layer
 }
 
-/// Our own settings merge one level deeper, so that one does not unset another.
-fn merged(earlier: &Value, later: &Value) -> Value {
-    let mut all: Map = earlier
-        .entries()
-        .into_iter()
-        .chain(later.entries())
-        .collect();
-    if let (Some(earlier), Some(later)) = (
-        earlier.field("delsert"),
-        later
-            .field("delsert")
-            .filter(|own| own.kind() == ValueKind::Map),
-    ) {
-        all.insert("delsert".into(), merged(&earlier, &later));
+/// The config key that an entry of a tree sets, or `None` if the entry is a folder.
+fn config_key(key: &Value, value: &Value) -> Option<Value> {
+    if let Some(name) = key.as_str()?.strip_prefix('+') {
+        return Some(name.trim().into());
     }
-    Value::from_object(all)
+    // The `+` may be left out, unless the value could be taken for a folder's config.
+    if value.kind() == ValueKind::Map || value.is_none() {
+        return None;
+    }
+    Some(key.clone())
 }
 
-/// `+select` adds to the grantees; `select` replaces them.
-fn grants(earlier: &Value, later: &Value) -> Value {
-    let mut all: Map = earlier.entries().into_iter().collect();
-    for (privilege, grantees) in later.entries() {
-        let privilege = privilege.to_string();
-        let kept = privilege
-            .strip_prefix('+')
-            .map(|name| earlier.list(name))
-            .unwrap_or_default();
-        all.insert(
-            privilege.trim_start_matches('+').into(),
-            [kept, grantees.items()].concat().into(),
-        );
-    }
-    Value::from_object(all)
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
 
-/// The config that a section of dbt_project.yml gives to the node with this fqn, most general first.
-pub(super) fn from_tree(tree: &Value, fqn: &[String]) -> Vec<(Value, Value)> {
-    let mut names = fqn.iter();
-    let levels = std::iter::successors(tree.downcast_object_ref::<Map>(), |level| {
-        level
-            .get(&Value::from(names.next()?.as_str()))?
-            .downcast_object_ref::<Map>()
-    });
-    let setting = |(key, value): (&Value, &Value)| match key.as_str()?.strip_prefix('+') {
-        Some(name) => Some((name.trim().into(), value.clone())),
-        None => (value.kind() != ValueKind::Map && !value.is_none())
-            .then(|| (key.clone(), value.clone())),
-    };
-    levels.flatten().filter_map(setting).collect()
+    use super::*;
+    use crate::jinja::python;
+
+    fn layered(layers: &[Json]) -> Settings {
+        let mut settings = Settings::default();
+        for layer in layers {
+            settings.apply(python::from_json(layer).entries());
+        }
+        settings
+    }
+
+    #[test]
+    fn hooks_add_up_under_either_spelling_and_other_keys_replace() {
+        let settings = layered(&[
+            json!({"pre-hook": "first", "alias": "old"}),
+            json!({"pre_hook": ["second"], "alias": "new"}),
+        ]);
+
+        assert_eq!(settings.list("pre_hook"), ["first".into(), "second".into()]);
+        assert_eq!(settings.text("alias").unwrap(), "new");
+    }
+
+    #[test]
+    fn a_plus_adds_grantees() {
+        let settings = layered(&[
+            json!({"grants": {"select": ["ann"], "insert": ["ann"]}}),
+            json!({"grants": {"+select": "bob", "insert": "bob"}}),
+        ]);
+
+        let grants = settings.get("grants").unwrap();
+        assert_eq!(grants.texts("select"), ["ann", "bob"]);
+        assert_eq!(grants.texts("insert"), ["bob"]);
+    }
+
+    #[test]
+    fn one_of_our_settings_does_not_unset_another() {
+        let settings = layered(&[
+            json!({"meta": {"delsert": {"key_index": false}}}),
+            json!({"meta": {"delsert": {"check_sql": false}}}),
+        ]);
+
+        let meta = settings.get("meta").unwrap();
+        assert_eq!(meta.dict("delsert").len(), 2);
+    }
+
+    #[test]
+    fn only_words_of_a_choice_lose_their_case() {
+        let mut settings = layered(&[json!({"strategy": "Check", "check_cols": "Name"})]);
+
+        assert_eq!(settings.fold_case(), ["snapshot_Check_strategy"]);
+        assert_eq!(settings.text("strategy").unwrap(), "check");
+        assert_eq!(settings.text("check_cols").unwrap(), "Name");
+    }
 }

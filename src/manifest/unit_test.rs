@@ -1,11 +1,15 @@
 //! Reading the YAML entry of a unit test: its inputs, its overrides and what it expects.
 
+use std::sync::Arc;
+
 use minijinja::value::ValueKind;
+use rustc_hash::FxHashMap;
 
 use super::spec::stored_name;
 use super::{Manifest, Node};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::jinja::{Fields, Value};
+use crate::project::{Project, Role};
 use crate::sql::Syntax;
 
 #[derive(Debug)]
@@ -45,6 +49,18 @@ impl Overrides {
     pub fn get(&self, section: &str, name: &str) -> Option<Value> {
         self.0.field(section)?.field(name)
     }
+}
+
+/// The project's fixture files, by name. Of two with one name, the root project's wins.
+pub(super) fn fixture_files(project: &Project) -> FxHashMap<String, Arc<SourceFile>> {
+    let mut fixtures = FxHashMap::default();
+    for file in project.packages.iter().flat_map(|package| &package.files) {
+        if file.role == Role::Fixture {
+            let name = file.stem().to_owned();
+            fixtures.entry(name).or_insert_with(|| file.source.clone());
+        }
+    }
+    fixtures
 }
 
 impl Manifest {

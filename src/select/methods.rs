@@ -1,11 +1,15 @@
 //! What each selector method matches.
+//!
+//! <https://docs.getdbt.com/reference/node-selection/methods>
 
-use super::State;
 use super::grammar::{Selector, Term};
+use super::pattern::{PathPattern, Pattern};
+use super::{RESOURCE_TYPES, State};
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::jinja::Fields;
 use crate::manifest::{Kind, Manifest, Node, NodeId, Resource};
 
+/// For messages.
 const METHODS: [&str; 17] = [
     "fqn",
     "tag",
@@ -26,242 +30,254 @@ const METHODS: [&str; 17] = [
     "selector",
 ];
 
+const VERSION_AGES: [&str; 4] = ["latest", "prerelease", "old", "none"];
+
 type Matcher<'a> = Box<dyn Fn(NodeId) -> bool + 'a>;
 
-/// Text with the wildcards `*`, `?` and `[...]`.
-struct Pattern(String, Option<globset::GlobMatcher>);
+type NodeTest<'a> = Box<dyn Fn(&Node) -> bool + 'a>;
 
-impl Pattern {
-    fn new(text: &str, stops_at_slash: bool) -> Self {
-        let glob = text.contains(['*', '?', '[']).then(|| {
-            globset::GlobBuilder::new(text)
-                .literal_separator(stops_at_slash)
-                .build()
-                .ok()
-        });
-        Self(
-            text.to_owned(),
-            glob.flatten().map(|glob| glob.compile_matcher()),
-        )
-    }
-
-    fn matches(&self, text: &str) -> bool {
-        self.0 == text || self.1.as_ref().is_some_and(|glob| glob.is_match(text))
-    }
-}
-
+/// Tells which nodes the term matches, before its graph operators add others.
 pub(super) fn matcher<'a>(
     term: &'a Term,
     manifest: &'a Manifest,
     state: Option<&'a State>,
 ) -> Result<Matcher<'a>> {
-    let (value, pattern) = (term.value.as_str(), Pattern::new(&term.value, false));
-    let by = |test: Box<dyn Fn(&Node) -> bool + 'a>| -> Result<Matcher<'a>> {
-        Ok(Box::new(move |id| test(&manifest[id])))
+    if term.method == "state" {
+        return state_matcher(term, state);
+    }
+    let test = node_test(term, manifest.engine.globals().library.root())?;
+    Ok(Box::new(move |id| test(&manifest[id])))
+}
+
+/// `root` is the name of the root project.
+fn node_test<'a>(term: &'a Term, root: &'a str) -> Result<NodeTest<'a>> {
+    let value = term.value.as_str();
+    let by_pattern = |test: fn(&Node, &Pattern) -> bool| -> NodeTest {
+        let pattern = Pattern::new(value);
+        Box::new(move |node| test(node, &pattern))
     };
-    let unknown = |what: &str, allowed: &[&str]| {
-        Diagnostic::fatal(format!("`{}` has no such {what}", term.written))
-            .help(format!("choose from {}", listed(allowed)))
-    };
-    match term.method.as_str() {
-        "fqn" => by(Box::new(move |node| {
-            node.kind() != Kind::Source && has_fqn(node, &pattern)
-        })),
-        "tag" => by(Box::new(move |node| {
-            node.spec.tags.iter().any(|tag| pattern.matches(tag))
-        })),
+
+    Ok(match term.method.as_str() {
+        "fqn" => by_pattern(has_fqn),
+        "tag" => by_pattern(has_tag),
+        "file" => by_pattern(has_file),
+        "source" => by_pattern(is_source),
+        "exposure" => by_pattern(|node, name| is_named(node, Kind::Exposure, name)),
+        "unit_test" => by_pattern(|node, name| is_named(node, Kind::UnitTest, name)),
+        "test_name" => by_pattern(has_test_name),
+        "group" => by_pattern(is_in_group),
+        "package" if value == "this" => Box::new(move |node| *node.package == *root),
+        "package" => by_pattern(|node, name| name.matches(&node.package)),
         "path" => {
-            let within = path_matcher(value);
-            by(Box::new(move |node| {
-                within(&node.place.file.path)
-                    || node
-                        .properties_place
-                        .as_ref()
-                        .is_some_and(|place| place.file.path == value)
-            }))
+            let pattern = PathPattern::new(value);
+            Box::new(move |node| {
+                pattern.covers(&node.place.file.path) || is_described_in(node, value)
+            })
         }
-        "file" => by(Box::new(move |node| {
-            let name = node.path.rsplit('/').next().unwrap_or_default();
-            pattern.matches(name)
-                || name
-                    .rsplit_once('.')
-                    .is_some_and(|(stem, _)| pattern.matches(stem))
-        })),
-        "package" => by(Box::new(move |node| {
-            pattern.matches(&node.package)
-                || value == "this" && *node.package == *manifest.engine.globals().library.root()
-        })),
-        "source" => by(Box::new(move |node| {
-            let Resource::Source(source) = &node.resource else {
-                return false;
-            };
-            let names = [
-                source.clone(),
-                node.label(),
-                format!("{}.{}", node.package, node.label()),
-            ];
-            names
-                .get(value.matches('.').count())
-                .is_some_and(|name| pattern.matches(name))
-        })),
-        kind @ ("exposure" | "unit_test") => by(Box::new(move |node| {
-            node.kind().name() == kind
-                && (pattern.matches(&node.name)
-                    || pattern.matches(&format!("{}.{}", node.package, node.name)))
-        })),
-        "resource_type" if super::RESOURCE_TYPES.contains(&value) => {
-            by(Box::new(move |node| node.kind().name() == value))
+        "resource_type" if RESOURCE_TYPES.contains(&value) => {
+            Box::new(move |node| node.kind().name() == value)
         }
-        "resource_type" => Err(unknown("resource type", &super::RESOURCE_TYPES)),
-        "test_name" => by(Box::new(move |node| match &node.resource {
-            Resource::GenericTest(test) => pattern.matches(&test.test),
-            _ => node.kind() == Kind::UnitTest && pattern.matches(&node.name),
-        })),
-        "test_type" => match value {
-            "generic" | "schema" => by(Box::new(|node| {
-                matches!(node.resource, Resource::GenericTest(_))
-            })),
-            "singular" => by(Box::new(|node| {
-                matches!(node.resource, Resource::SingularTest(_))
-            })),
-            "data" => by(Box::new(|node| node.kind() == Kind::Test)),
-            "unit" => by(Box::new(|node| node.kind() == Kind::UnitTest)),
-            _ => Err(unknown(
-                "test type",
-                &["generic", "singular", "data", "unit"],
-            )),
-        },
-        "group" => by(Box::new(move |node| {
-            node.setting("group")
-                .is_some_and(|group| pattern.matches(&group.to_string()))
-        })),
-        "access" => by(Box::new(move |node| {
-            node.kind() == Kind::Model
-                && node
-                    .setting("access")
-                    .is_some_and(|access| access.to_string() == value)
-        })),
-        "version" if ["latest", "prerelease", "old", "none"].contains(&value) => {
-            by(Box::new(move |node| {
-                node.kind() == Kind::Model && version_age(node) == value
-            }))
+        "resource_type" => return Err(unknown(term, "resource type", &RESOURCE_TYPES)),
+        "test_type" => Box::new(test_type(term)?),
+        "access" => Box::new(move |node| has_access(node, value)),
+        "version" if VERSION_AGES.contains(&value) => {
+            Box::new(move |node| node.kind() == Kind::Model && version_age(node) == value)
         }
-        "version" => Err(unknown("version", &["latest", "prerelease", "old", "none"])),
-        "state" => {
-            let state = state
-                .ok_or_else(|| Diagnostic::fatal("`state:` has nothing to compare with here"))?;
-            match value {
-                "new" => Ok(Box::new(|id| state.new.contains(&id))),
-                "modified" => Ok(Box::new(|id| {
-                    state.new.contains(&id) || state.modified.contains(&id)
-                })),
-                "old" => Ok(Box::new(|id| !state.new.contains(&id))),
-                "unmodified" => Ok(Box::new(|id| {
-                    !state.new.contains(&id) && !state.modified.contains(&id)
-                })),
-                _ => Err(unknown("state", &["new", "modified", "old", "unmodified"])),
-            }
-        }
+        "version" => return Err(unknown(term, "version", &VERSION_AGES)),
         method => match method.strip_prefix("config.") {
-            Some(path) => by(Box::new(move |node| has_setting(node, path, value))),
-            None => Err(unknown("method", &METHODS)),
+            Some(path) => Box::new(move |node| has_setting(node, path, value)),
+            None => return Err(unknown(term, "method", &METHODS)),
         },
+    })
+}
+
+fn unknown(term: &Term, what: &str, allowed: &[&str]) -> Diagnostic {
+    Diagnostic::fatal(format!("`{}` has no such {what}", term.written))
+        .help(format!("choose from {}", listed(allowed)))
+}
+
+fn state_matcher<'a>(term: &Term, state: Option<&'a State>) -> Result<Matcher<'a>> {
+    let Some(state) = state else {
+        return Err(Diagnostic::fatal(
+            "`state:` has nothing to compare with here",
+        ));
+    };
+    let is_new = move |id| state.new.contains(&id);
+    let is_modified = move |id| is_new(id) || state.modified.contains(&id);
+
+    match term.value.as_str() {
+        "new" => Ok(Box::new(is_new)),
+        "modified" => Ok(Box::new(is_modified)),
+        "old" => Ok(Box::new(move |id| !is_new(id))),
+        "unmodified" => Ok(Box::new(move |id| !is_modified(id))),
+        _ => Err(unknown(
+            term,
+            "state",
+            &["new", "modified", "old", "unmodified"],
+        )),
     }
 }
 
-fn path_matcher(value: &str) -> impl Fn(&str) -> bool + use<> {
-    let pattern = Pattern::new(
-        value
-            .replace('\\', "/")
-            .trim_start_matches("./")
-            .trim_end_matches('/'),
-        true,
-    );
-    move |path| {
-        path.match_indices('/')
-            .map(|(at, _)| &path[..at])
-            .chain([path])
-            .any(|part| pattern.0 == "." || pattern.matches(part))
+fn test_type(term: &Term) -> Result<fn(&Node) -> bool> {
+    match term.value.as_str() {
+        // `schema` is the older name.
+        "generic" | "schema" => Ok(|node| matches!(node.resource, Resource::GenericTest(_))),
+        "singular" => Ok(|node| matches!(node.resource, Resource::SingularTest(_))),
+        "data" => Ok(|node| node.kind() == Kind::Test),
+        "unit" => Ok(|node| node.kind() == Kind::UnitTest),
+        _ => Err(unknown(
+            term,
+            "test type",
+            &["generic", "singular", "data", "unit"],
+        )),
     }
 }
 
-/// Of a node that is gone only the path is left, so only paths and names can match it.
+/// Matches a node's name, or its fqn from the start, with or without the package.
+fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
+    if node.kind() == Kind::Source {
+        return false;
+    }
+
+    let text = pattern.text();
+    if text == node.name || !text.contains('.') && pattern.matches(&node.name) {
+        return true;
+    }
+    if let Some(version) = &node.version {
+        let number = &version.number;
+        if text == node.label() || text == format!("{}_v{number}", node.name) {
+            return true;
+        }
+    }
+
+    let without_package = node.fqn.get(1..).unwrap_or_default();
+    starts_fqn(pattern, &node.fqn) || starts_fqn(pattern, without_package)
+}
+
+fn starts_fqn(pattern: &Pattern, fqn: &[String]) -> bool {
+    // This spares most nodes the work of joining their fqn.
+    let may_match = |first: &String| pattern.has_wildcards() || pattern.text().starts_with(first);
+    if !fqn.first().is_some_and(may_match) {
+        return false;
+    }
+
+    let dotted = fqn.join(".");
+    let rest = dotted.strip_prefix(pattern.text());
+    pattern.matches(&dotted) || rest.is_some_and(|rest| rest.starts_with('.'))
+}
+
+fn has_tag(node: &Node, pattern: &Pattern) -> bool {
+    node.spec.tags.iter().any(|tag| pattern.matches(tag))
+}
+
+/// Matches the name of a node's file, with or without its extension.
+fn has_file(node: &Node, pattern: &Pattern) -> bool {
+    let name = node.path.rsplit('/').next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    pattern.matches(name) || pattern.matches(stem)
+}
+
+fn is_described_in(node: &Node, path: &str) -> bool {
+    let entry = node.properties_place.as_ref();
+    entry.is_some_and(|place| place.file.path == path)
+}
+
+/// Matches `source`, `source.table` or `package.source.table`.
+fn is_source(node: &Node, pattern: &Pattern) -> bool {
+    let Resource::Source(source) = &node.resource else {
+        return false;
+    };
+    match pattern.text().matches('.').count() {
+        0 => pattern.matches(source),
+        1 => pattern.matches(&node.label()),
+        2 => pattern.matches(&format!("{}.{}", node.package, node.label())),
+        _ => false,
+    }
+}
+
+/// Matches the name of a node of one kind, with or without its package.
+fn is_named(node: &Node, kind: Kind, pattern: &Pattern) -> bool {
+    if node.kind() != kind {
+        return false;
+    }
+    pattern.matches(&node.name) || pattern.matches(&format!("{}.{}", node.package, node.name))
+}
+
+fn has_test_name(node: &Node, pattern: &Pattern) -> bool {
+    match &node.resource {
+        Resource::GenericTest(test) => pattern.matches(&test.test),
+        Resource::UnitTest(_) => pattern.matches(&node.name),
+        _ => false,
+    }
+}
+
+fn is_in_group(node: &Node, pattern: &Pattern) -> bool {
+    let group = node.setting("group");
+    group.is_some_and(|group| pattern.matches(&group.to_string()))
+}
+
+fn has_access(node: &Node, wanted: &str) -> bool {
+    let access = node.setting("access");
+    node.kind() == Kind::Model && access.is_some_and(|access| access.to_string() == wanted)
+}
+
+/// `path` is a config key, followed by keys inside its value, as in `meta.owner`.
+fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
+    let mut keys = path.split('.');
+    let mut value = keys.next().and_then(|key| node.setting(key));
+    for key in keys {
+        value = value.and_then(|outer| outer.field(key));
+    }
+
+    // As in dbt, letter case counts in text, but not in a severity or in `true` and `false`.
+    let items = value.unwrap_or_default().items();
+    items.iter().any(|item| match item.as_str() {
+        Some(text) if path != "severity" => text == wanted,
+        _ => item.to_string().eq_ignore_ascii_case(wanted),
+    })
+}
+
+/// One of [`VERSION_AGES`].
+fn version_age(node: &Node) -> &'static str {
+    let Some(version) = &node.version else {
+        return "none";
+    };
+    if version.is_latest {
+        return "latest";
+    }
+
+    let number = |text: &str| text.parse::<f64>().ok();
+    match node.latest_version() {
+        Some(latest) if number(&latest) < number(&version.number.to_string()) => "prerelease",
+        _ => "old",
+    }
+}
+
+/// Whether a selector would have matched a node that is gone.
+///
+/// Only the path of its script is left, so only paths and names can match it.
 pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
     match selector {
         Selector::Everything => true,
+        Selector::Term(term) => term_matches_removed(term, path),
         Selector::Union(parts) => parts.iter().any(|part| matches_removed(part, path)),
         Selector::Intersection(parts) => parts.iter().all(|part| matches_removed(part, path)),
         Selector::Without(kept, excluded) => {
             matches_removed(kept, path) && !matches_removed(excluded, path)
         }
-        Selector::Term(term) => match term.method.as_str() {
-            "path" => path_matcher(&term.value)(path),
-            "fqn" | "file" => path
-                .trim_end_matches(".sql")
-                .split('/')
-                .skip(1)
-                .any(|name| Pattern::new(term.value.trim_end_matches(".sql"), false).matches(name)),
-            "state" => term.value == "modified",
-            _ => false,
-        },
     }
 }
 
-fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
-    let versioned = || {
-        node.version.iter().flat_map(|(number, _)| {
-            [
-                format!("{}.v{number}", node.name),
-                format!("{}_v{number}", node.name),
-            ]
-        })
-    };
-    if pattern.0 == node.name
-        || !pattern.0.contains('.') && pattern.matches(&node.name)
-        || versioned().any(|name| pattern.0 == name)
-    {
-        return true;
-    }
-    // The package may be left out.
-    [&node.fqn[..], &node.fqn[1..]]
-        .into_iter()
-        .filter(|fqn| pattern.1.is_some() || pattern.0.starts_with(fqn[0].as_str()))
-        .any(|fqn| {
-            let dotted = fqn.join(".");
-            pattern.matches(&dotted)
-                || dotted
-                    .strip_prefix(&pattern.0)
-                    .is_some_and(|rest| rest.starts_with('.'))
-        })
-}
-
-fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
-    let mut keys = path.split('.');
-    let top = keys.next().and_then(|key| node.setting(key));
-    let found = top
-        .and_then(|top| keys.try_fold(top, |value, key| value.field(key)))
-        .unwrap_or_default();
-    found.items().iter().any(|item| {
-        if item.as_str().is_some() && path != "severity" {
-            item.as_str() == Some(wanted)
-        } else {
-            item.to_string().eq_ignore_ascii_case(wanted)
+fn term_matches_removed(term: &Term, path: &str) -> bool {
+    match term.method.as_str() {
+        "path" => PathPattern::new(&term.value).covers(path),
+        "fqn" | "file" => {
+            // The first folder, such as `models`, is no part of an fqn.
+            let mut names = path.trim_end_matches(".sql").split('/').skip(1);
+            let pattern = Pattern::new(term.value.trim_end_matches(".sql"));
+            names.any(|name| pattern.matches(name))
         }
-    })
-}
-
-fn version_age(node: &Node) -> &'static str {
-    let number = |text: String| text.parse::<f64>().ok();
-    match &node.version {
-        None => "none",
-        Some((_, true)) => "latest",
-        Some((own, _))
-            if node
-                .latest_version()
-                .is_some_and(|latest| number(latest) < number(own.to_string())) =>
-        {
-            "prerelease"
-        }
-        Some(_) => "old",
+        "state" => term.value == "modified",
+        _ => false,
     }
 }

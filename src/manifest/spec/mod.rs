@@ -9,13 +9,17 @@ mod reader;
 mod relation;
 mod seed;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 use minijinja::value::ValueKind;
 
+pub use reader::is_on;
 pub(super) use reader::stored_name;
 pub use relation::read_hook;
 
-use super::{ConfigFaults, Kind, Node, Resource};
+use super::node::ConfigFaults;
+use super::{Kind, Node, Resource};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::dialect::Dialect;
 use crate::ir::SchemaChange;

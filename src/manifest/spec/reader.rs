@@ -198,6 +198,6 @@ fn without_quotes<'a>(name: &'a str, syntax: &Syntax) -> Option<&'a str> {
 }
 
 /// Whether a mapping has the field, with a value that Python takes for true.
-pub(in crate::manifest) fn is_on(mapping: &Value, field: &str) -> bool {
+pub fn is_on(mapping: &Value, field: &str) -> bool {
     mapping.field(field).is_some_and(|value| value.is_true())
 }

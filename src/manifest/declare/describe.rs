@@ -1,0 +1,112 @@
+//! Matching the YAML entries of models, seeds, snapshots and singular tests to their nodes.
+
+use rustc_hash::FxHashMap;
+
+use super::entries::Entry;
+use super::versions::{self, Variant};
+use super::{Declarer, Described, script_beside};
+use crate::diagnostic::Diagnostic;
+use crate::jinja::{Fields, Template};
+use crate::manifest::{Kind, Node, Resource};
+
+const SECTIONS: [(Kind, &str); 4] = [
+    (Kind::Model, "models"),
+    (Kind::Seed, "seeds"),
+    (Kind::Snapshot, "snapshots"),
+    (Kind::Test, "data_tests"),
+];
+
+/// The position of each node, by its kind and the name of its file or block.
+type Positions = FxHashMap<(Kind, String), usize>;
+
+impl<'a> Declarer<'a> {
+    /// Gives each node its YAML entry, and adds the snapshots that have nothing but an entry.
+    pub(super) fn describe(&self, nodes: &mut Vec<Node>) -> Vec<Described<'a>> {
+        let mut positions = Positions::default();
+        for (at, node) in nodes.iter().enumerate() {
+            positions.insert((node.kind(), node.name.clone()), at);
+        }
+
+        let mut described = vec![];
+        for (kind, key) in SECTIONS {
+            for entry in self.section(self.package, key) {
+                if kind == Kind::Snapshot
+                    && let Some(relation) = entry.value.text("relation")
+                {
+                    positions.insert((kind, entry.name.clone()), nodes.len());
+                    nodes.push(self.snapshot_of(&relation, &entry));
+                }
+
+                for variant in versions::variants(&entry) {
+                    let Some(at) = position_of(&variant, kind, &positions) else {
+                        self.warn_unmatched(&entry, kind, &variant.file_stem);
+                        continue;
+                    };
+                    if nodes[at].properties_place.is_some() {
+                        refuse_second_entry(&mut nodes[at], &entry);
+                        continue;
+                    }
+                    self.attach(&mut nodes[at], &entry, variant);
+                    described.push(Described {
+                        at,
+                        file: entry.file,
+                    });
+                }
+            }
+        }
+        described
+    }
+
+    /// `relation` is a call of `ref` or `source`.
+    fn snapshot_of(&self, relation: &str, entry: &Entry) -> Node {
+        let sql = format!("select * from {{{{ {relation} }}}}");
+        let resource = Resource::Snapshot(Template::detached(sql, entry.place.find("relation")));
+        let script = script_beside(entry.file, &entry.name);
+        self.node(
+            &entry.name,
+            resource,
+            entry.file,
+            entry.place.clone(),
+            &script,
+        )
+    }
+
+    fn warn_unmatched(&self, entry: &Entry, kind: Kind, name: &str) {
+        let warning = Diagnostic::warning(format!(
+            "there is no {} named `{name}` for this entry to describe",
+            kind.name()
+        ));
+        self.diagnostics.push(warning.at(entry.place.clone()));
+    }
+
+    fn attach(&self, node: &mut Node, entry: &Entry, variant: Variant) {
+        node.properties_place = Some(entry.place.clone());
+        node.properties = self.rendered(&variant.value, &entry.place, &mut node.errors);
+
+        // So far the node was named after its file, but all versions go by the model's name.
+        if let Some(version) = variant.version {
+            node.name.clone_from(&entry.name);
+            node.fqn.pop();
+            node.fqn.push(entry.name.clone());
+            node.fqn.push(format!("v{}", version.number));
+            node.version = Some(version);
+        }
+    }
+}
+
+fn position_of(variant: &Variant, kind: Kind, positions: &Positions) -> Option<usize> {
+    let named = |name: &String| {
+        // dbt lets `models:` describe a seed or a snapshot too.
+        let mut kinds = [kind, Kind::Seed, Kind::Snapshot].into_iter();
+        kinds.find_map(|kind| positions.get(&(kind, name.clone())).copied())
+    };
+    named(&variant.file_stem).or_else(|| named(variant.other_file_stem.as_ref()?))
+}
+
+fn refuse_second_entry(node: &mut Node, entry: &Entry) {
+    let earlier = node.properties_place.replace(entry.place.clone());
+    let error = Diagnostic::error(format!("`{}` is described twice", entry.name))
+        .at(entry.place.clone())
+        .note("first described here", earlier);
+    node.errors.push(error);
+}

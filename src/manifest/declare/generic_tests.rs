@@ -1,0 +1,302 @@
+//! A node for each generic test in a YAML entry, named as dbt names it.
+//!
+//! <https://docs.getdbt.com/reference/resource-properties/data-tests>
+
+use minijinja::value::ValueKind;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Declarer, Described, file_name};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::jinja::{Fields, Map, RefCall, Value, python};
+use crate::manifest::settings::Layer;
+use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
+use crate::project::File;
+use crate::sql::digest;
+
+/// Config that may stand among a test's arguments.
+const CONFIG_KEYS: [&str; 14] = [
+    "severity",
+    "tags",
+    "enabled",
+    "where",
+    "limit",
+    "warn_if",
+    "error_if",
+    "fail_calc",
+    "store_failures",
+    "store_failures_as",
+    "meta",
+    "database",
+    "schema",
+    "alias",
+];
+
+/// Keys that are about the test, and are not passed to its macro unless they are in `arguments`.
+const OWN_KEYS: [&str; 4] = ["test_name", "name", "description", "arguments"];
+
+/// A longer name is cut to [`KEPT_OF_LONG_NAME`] bytes and a digest, as dbt cuts it.
+const LONGEST_NAME: usize = 63;
+const KEPT_OF_LONG_NAME: usize = 30;
+
+/// The entry that lists a test.
+struct Owner<'a> {
+    /// The node that is tested.
+    node: &'a Node,
+    file: &'a File,
+    place: &'a Location,
+}
+
+/// An item of a list of tests, taken apart.
+struct Call {
+    /// The generic test's name, with its namespace if it has one.
+    test: String,
+    custom_name: Option<String>,
+    arguments: Map,
+    /// Not yet rendered. A key may come more than once.
+    config: Layer,
+}
+
+impl Declarer<'_> {
+    pub(super) fn generic_tests(&self, nodes: &[Node], described: &[Described]) -> Vec<Node> {
+        let mut tests: Vec<Node> = described
+            .par_iter()
+            .flat_map_iter(|entry| self.tests_of(&nodes[entry.at], entry.file))
+            .collect();
+        make_script_paths_distinct(&mut tests);
+        tests
+    }
+
+    /// The tests of the node as a whole, and then those of each of its columns.
+    fn tests_of(&self, node: &Node, file: &File) -> Vec<Node> {
+        let Some(place) = &node.properties_place else {
+            return vec![];
+        };
+        let owner = Owner { node, file, place };
+
+        let mut tests = vec![];
+        for call in self.calls_in(&node.properties, &owner) {
+            tests.push(self.test_node(call, &owner));
+        }
+        for column in node.properties.list("columns") {
+            for mut call in self.calls_in(&column, &owner) {
+                self.add_column(&mut call, &column, node);
+                tests.push(self.test_node(call, &owner));
+            }
+        }
+        tests
+    }
+
+    fn calls_in(&self, entry: &Value, owner: &Owner) -> Vec<Call> {
+        let mut calls = vec![];
+        for key in ["tests", "data_tests"] {
+            for item in entry.list(key) {
+                calls.extend(self.diagnostics.keep(Call::read(&item, owner)));
+            }
+        }
+        calls
+    }
+
+    /// A column's test gets the column's name as an argument, and the column's tags.
+    fn add_column(&self, call: &mut Call, column: &Value, tested: &Node) {
+        let Some(mut name) = column.text("name") else {
+            return;
+        };
+        let quote = column
+            .field("quote")
+            .or_else(|| tested.properties.field("quoting")?.field("column"));
+        if quote.is_some_and(|quote| quote.is_true()) {
+            name = self.project.profile.dialect.syntax().quoted(&name);
+        }
+        call.arguments.insert("column_name".into(), name.into());
+
+        for holder in [column, &column.field("config").unwrap_or_default()] {
+            if let Some(tags) = holder.field("tags") {
+                call.config.push(("tags".into(), tags));
+            }
+        }
+    }
+
+    fn test_node(&self, mut call: Call, owner: &Owner) -> Node {
+        if owner.node.kind() == Kind::Source
+            && let Some(tags) = owner.node.settings.get("tags")
+        {
+            call.config.push(("tags".into(), tags.clone()));
+        }
+
+        let (namespace, test) = match call.test.split_once('.') {
+            Some((namespace, test)) => (Some(namespace.to_owned()), test.to_owned()),
+            None => (None, call.test),
+        };
+        let test = GenericTest {
+            namespace,
+            test,
+            arguments: call.arguments,
+            subject: subject_of(owner.node),
+        };
+
+        let stem = stem_of_name(&test);
+        let name = call
+            .custom_name
+            .unwrap_or_else(|| format!("{stem}_{}", spelt_out(&test.arguments)));
+        let alias = shortened(&name, &stem);
+        let script_name = file_name(alias.as_ref().unwrap_or(&name));
+        let script = format!("{}/{script_name}", owner.file.path);
+
+        let resource = Resource::GenericTest(Box::new(test));
+        let mut node = self.node(&name, resource, owner.file, owner.place.clone(), &script);
+        if let Some(alias) = alias {
+            node.settings.apply([("alias".into(), alias.into())]);
+        }
+        match self.rendered_config(call.config, owner.place) {
+            Ok(config) => node.settings.apply(config),
+            Err(error) => node.errors.push(error),
+        }
+        node
+    }
+
+    fn rendered_config(&self, mut config: Layer, place: &Location) -> Result<Layer> {
+        for (_, value) in &mut config {
+            *value = self.render.settings(value, place, &[])?;
+        }
+        Ok(config)
+    }
+}
+
+impl Call {
+    fn read(item: &Value, owner: &Owner) -> Result<Self> {
+        let (test, body) = name_and_body(item, owner)?;
+        let mut call = Self {
+            test,
+            custom_name: body.text("name"),
+            arguments: Map::new(),
+            config: vec![],
+        };
+
+        // Arguments may stand under `arguments`, or in the older way beside it.
+        let nested = body.field("arguments").unwrap_or_default();
+        for (key, value) in body.entries().into_iter().chain(nested.entries()) {
+            match key.as_str().unwrap_or_default() {
+                name if OWN_KEYS.contains(&name) && nested.field(name).is_none() => {}
+                "config" => call.config.extend(value.entries()),
+                name if CONFIG_KEYS.contains(&name) => call.config.push((key, value)),
+                _ => {
+                    call.arguments.insert(key, value);
+                }
+            }
+        }
+        Ok(call)
+    }
+}
+
+/// An item is a name, a mapping with `test_name`, or a mapping from one name to the rest.
+fn name_and_body(item: &Value, owner: &Owner) -> Result<(String, Value)> {
+    if let Some(name) = item.as_str() {
+        return Ok((name.to_owned(), Value::UNDEFINED));
+    }
+    if let Some(name) = item.text("test_name") {
+        return Ok((name, item.clone()));
+    }
+    let entries = item.entries();
+    if let [(name, body)] = &entries[..]
+        && matches!(body.kind(), ValueKind::Map | ValueKind::None)
+    {
+        return Ok((name.to_string(), body.clone()));
+    }
+
+    let error = Diagnostic::error(format!(
+        "a test of `{}` must be a name, or one name with its arguments indented below it",
+        owner.node.name
+    ));
+    Err(error.at(match entries.first() {
+        Some((name, _)) => owner.place.find(&name.to_string()),
+        None => owner.place.clone(),
+    }))
+}
+
+/// The call of `ref` or `source` that names this node.
+fn subject_of(node: &Node) -> Subject {
+    if let Resource::Source(source) = &node.resource {
+        return Subject::Source(source.clone(), node.name.clone());
+    }
+    Subject::Ref(RefCall {
+        package: None,
+        name: node.name.clone(),
+        version: node.version.as_ref().map(|it| it.number.to_string()),
+    })
+}
+
+/// The name that dbt gives a test, up to its arguments.
+fn stem_of_name(test: &GenericTest) -> String {
+    let name = &test.test;
+    let stem = match &test.subject {
+        Subject::Source(source, table) => format!("source_{name}_{source}_{table}"),
+        Subject::Ref(call) => match &call.version {
+            Some(number) => format!("{name}_{}_v{number}", call.name),
+            None => format!("{name}_{}", call.name),
+        },
+    };
+    match &test.namespace {
+        Some(namespace) => format!("{namespace}_{stem}"),
+        None => stem,
+    }
+}
+
+/// What the test's file and table are called, if its name is too long for that.
+fn shortened(name: &str, stem: &str) -> Option<String> {
+    if name.len() <= LONGEST_NAME {
+        return None;
+    }
+    let start = &stem[..stem.floor_char_boundary(KEPT_OF_LONG_NAME)];
+    Some(format!("{start}_{}", digest(name)))
+}
+
+/// The values of the arguments, in the order of their names, as one identifier.
+fn spelt_out(arguments: &Map) -> String {
+    let mut sorted: Vec<_> = arguments.iter().collect();
+    sorted.retain(|(name, _)| name.as_str() != Some("model"));
+    sorted.sort();
+
+    let mut parts = vec![];
+    for (_, value) in sorted {
+        match value.kind() {
+            ValueKind::Map => {
+                parts.extend(value.entries().iter().map(|(_, item)| as_identifier(item)));
+            }
+            ValueKind::Seq => parts.extend(value.items().iter().map(as_identifier)),
+            _ => parts.push(as_identifier(value)),
+        }
+    }
+    parts.join("__")
+}
+
+/// The value as Python prints it, with one underscore for each run of other characters.
+fn as_identifier(value: &Value) -> String {
+    let mut identifier = String::new();
+    let mut in_gap = false;
+    for character in python::text(value).unwrap_or_default().chars() {
+        let is_kept = character.is_ascii_alphanumeric() || character == '_';
+        if is_kept {
+            identifier.push(character);
+        } else if !in_gap {
+            identifier.push('_');
+        }
+        in_gap = !is_kept;
+    }
+    identifier
+}
+
+/// Tests that differ only in their config have one name, but each needs a file. Letter case does
+/// not count, since it does not on some file systems.
+fn make_script_paths_distinct(tests: &mut [Node]) {
+    let mut counts = FxHashMap::<String, usize>::default();
+    for test in tests {
+        let count = counts.entry(test.script_path.to_lowercase()).or_default();
+        *count += 1;
+        if *count > 1
+            && let Some(stem) = test.script_path.strip_suffix(".sql")
+        {
+            test.script_path = format!("{stem}.{count}.sql");
+        }
+    }
+}

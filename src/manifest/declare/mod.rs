@@ -1,0 +1,279 @@
+//! Making a node for each thing that the project's files declare. No model is rendered yet.
+
+mod describe;
+mod entries;
+mod files;
+mod generic_tests;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod unit_tests;
+mod versions;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::node::Declaration;
+use super::{Kind, Node, Phase, Resource, engine, settings};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
+use crate::jinja::{Engine, Fields, Render, Template, Value};
+use crate::project::{File, PROJECT_FILE, Package, Project, RENDERED_LATE, Role};
+use entries::Entry;
+
+/// The sections of dbt_project.yml that hold config.
+const SECTIONS: [(Kind, &str); 8] = [
+    (Kind::Model, "models"),
+    (Kind::Seed, "seeds"),
+    (Kind::Snapshot, "snapshots"),
+    (Kind::Source, "sources"),
+    (Kind::Test, "tests"),
+    (Kind::Test, "data_tests"),
+    (Kind::UnitTest, "unit_tests"),
+    (Kind::Exposure, "exposures"),
+];
+
+/// A section of dbt_project.yml, rendered: config by package and folder for one kind of node.
+struct ConfigTree {
+    kind: Kind,
+    tree: Value,
+    place: Location,
+}
+
+/// Declares the nodes of one package.
+struct Declarer<'a> {
+    project: &'a Project,
+    package: &'a Package,
+    /// The package's name, which its nodes share.
+    name: Arc<str>,
+    render: Render,
+    own_trees: &'a [ConfigTree],
+    /// The root project's trees, if this is another package.
+    root_trees: &'a [ConfigTree],
+    diagnostics: &'a Diagnostics,
+}
+
+/// A node whose YAML entry may list tests.
+struct Described<'a> {
+    /// Its position among the package's nodes.
+    at: usize,
+    /// The file that has the entry.
+    file: &'a File,
+}
+
+pub(super) fn all(
+    project: &Project,
+    engine: &Engine,
+    diagnostics: &Diagnostics,
+) -> Result<Vec<Node>> {
+    let declare = |package: &Package, own_trees: &[ConfigTree], root_trees: &[ConfigTree]| {
+        let declarer = Declarer {
+            project,
+            package,
+            name: package.name.as_str().into(),
+            render: engine::for_settings(engine, &package.name),
+            own_trees,
+            root_trees,
+            diagnostics,
+        };
+        declarer.nodes()
+    };
+    let root_trees = config_trees(project.root(), engine)?;
+
+    // The root project comes last, because in dbt the hooks of packages run before its own.
+    let mut nodes = vec![];
+    for package in project.packages.iter().skip(1) {
+        let own_trees = config_trees(package, engine)?;
+        nodes.extend(declare(package, &own_trees, &root_trees));
+    }
+    nodes.extend(declare(project.root(), &root_trees, &[]));
+    Ok(nodes)
+}
+
+fn config_trees(package: &Package, engine: &Engine) -> Result<Vec<ConfigTree>> {
+    let render = engine::for_settings(engine, &package.name);
+    let mut trees = vec![];
+    for (kind, key) in SECTIONS {
+        if let Some(tree) = package.setting(key, &render)? {
+            let place = package.project_file.start().find(key);
+            trees.push(ConfigTree { kind, tree, place });
+        }
+    }
+    Ok(trees)
+}
+
+impl<'a> Declarer<'a> {
+    fn nodes(&self) -> Vec<Node> {
+        let files = self.package.files.par_iter();
+        let mut nodes: Vec<Node> = files
+            .flat_map_iter(|file| self.nodes_of_file(file))
+            .collect();
+        let mut described = self.describe(&mut nodes);
+        described.extend(self.add_sources(&mut nodes));
+
+        let generic_tests = self.generic_tests(&nodes, &described);
+        let unit_tests = self.unit_tests(&nodes);
+        nodes.extend(generic_tests);
+        nodes.extend(unit_tests);
+
+        for entry in self.section(self.package, "exposures") {
+            nodes.push(self.exposure(&entry));
+        }
+        nodes.extend(self.hooks(Phase::RunStart, "on-run-start"));
+        nodes.extend(self.hooks(Phase::RunEnd, "on-run-end"));
+
+        nodes.par_iter_mut().for_each(|node| self.configure(node));
+        nodes
+    }
+
+    fn is_root(&self) -> bool {
+        self.package.name == self.project.root().name
+    }
+
+    /// The entries under a top-level key, from all of a package's properties files.
+    fn section(&self, package: &'a Package, key: &str) -> Vec<Entry<'a>> {
+        let files = package.files.par_iter();
+        files
+            .filter(|file| file.role == Role::Properties)
+            .flat_map_iter(|file| Entry::whole(file).children(key, self.diagnostics))
+            .collect()
+    }
+
+    /// An entry with its Jinja rendered. If that fails, the entry stays as it is written.
+    fn rendered(&self, value: &Value, place: &Location, errors: &mut Vec<Diagnostic>) -> Value {
+        match self.render.settings(value, place, RENDERED_LATE) {
+            Ok(rendered) => rendered,
+            Err(error) => {
+                errors.push(error);
+                value.clone()
+            }
+        }
+    }
+
+    /// A node with no config yet. `script` is its script's path in its package, without `.sql`.
+    fn node(
+        &self,
+        name: &str,
+        resource: Resource,
+        file: &File,
+        place: Location,
+        script: &str,
+    ) -> Node {
+        let mut fqn = vec![self.name.to_string()];
+        fqn.extend(file.folders().map(String::from));
+        fqn.push(name.to_owned());
+
+        Node::new(Declaration {
+            name: name.to_owned(),
+            package: self.name.clone(),
+            resource,
+            fqn,
+            path: file.path.clone(),
+            script_path: self.script_path(script),
+            place,
+        })
+    }
+
+    /// A script stays inside the target directory, wherever its node's file is.
+    fn script_path(&self, script: &str) -> String {
+        let parts: Vec<String> = script.split('/').map(harmless_path_part).collect();
+        let script = parts.join("/");
+        if self.is_root() {
+            return script + ".sql";
+        }
+
+        let package = harmless_path_part(&self.name.replace('/', "_"));
+        format!("dbt_packages/{package}/{script}.sql")
+    }
+
+    /// An exposure's template is the calls in its `depends_on`, from which it gets its parents.
+    fn exposure(&self, entry: &Entry) -> Node {
+        let mut calls = String::new();
+        for call in entry.value.texts("depends_on") {
+            // We have no semantic layer, so a metric is not a node.
+            if !call.contains("metric(") {
+                calls += &format!("{{{{ {call} }}}}");
+            }
+        }
+
+        let resource = Resource::Exposure(Template::detached(calls, entry.place.clone()));
+        let mut node = self.node(&entry.name, resource, entry.file, entry.place.clone(), "");
+        node.settings.apply(entries::config_of(&entry.value));
+        node
+    }
+
+    fn hooks(&self, phase: Phase, key: &str) -> Vec<Node> {
+        let mut nodes = vec![];
+        for (number, hook) in self.package.settings.list(key).iter().enumerate() {
+            let name = format!("{}-{key}-{number}", self.name);
+            let place = self.package.project_file.start().find(key);
+            let sql = hook.text("sql").unwrap_or_else(|| hook.to_string());
+
+            nodes.push(Node::new(Declaration {
+                fqn: vec![self.name.to_string(), "hooks".into(), name.clone()],
+                name,
+                package: self.name.clone(),
+                resource: Resource::Hook(phase, Template::detached(sql, place.clone())),
+                path: PROJECT_FILE.to_owned(),
+                script_path: self.script_path(&format!("hooks/{key}-{number}")),
+                place,
+            }));
+        }
+        nodes
+    }
+
+    /// Layers the node's config. From weakest to strongest that is its package's dbt_project.yml,
+    /// what its declaration set, and its YAML entry. Discovery adds the two layers above those.
+    fn configure(&self, node: &mut Node) {
+        let declared = std::mem::take(&mut node.settings);
+
+        let from_package = layer_from_trees(self.own_trees, node);
+        node.settings.apply(from_package);
+        node.settings.from_root = layer_from_trees(self.root_trees, node);
+
+        node.settings.apply(declared.entries());
+        node.settings.apply(entries::config_of(&node.properties));
+        node.settings
+            .apply(node.properties.dict(versions::VERSION_CONFIG));
+    }
+}
+
+/// The config that the trees give to a node. The node notes which of them had a say.
+fn layer_from_trees(trees: &[ConfigTree], node: &mut Node) -> settings::Layer {
+    let mut layer = vec![];
+    for section in trees {
+        if section.kind != node.kind() {
+            continue;
+        }
+        let given = settings::from_tree(&section.tree, &node.fqn);
+        if !given.is_empty() {
+            node.settings.project_files.push(section.place.clone());
+        }
+        layer.extend(given);
+    }
+    layer
+}
+
+fn harmless_path_part(part: &str) -> String {
+    if matches!(part, "" | "." | "..") {
+        return "_".to_owned();
+    }
+    part.replace(|c: char| c.is_control() || c == '\\', "_")
+}
+
+/// A name as part of a script's path.
+fn file_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_alphanumeric() && c != '_' && c != '-', "_")
+}
+
+/// The script of a node that shares its file with others: in the file's folder, under its own name.
+fn script_beside(file: &File, name: &str) -> String {
+    let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    format!("{folder}/{}", file_name(name))
+}
+
+/// Puts one more level into the node's fqn, just above its name.
+fn nest_under(node: &mut Node, level: &str) {
+    let name_at = node.fqn.len().saturating_sub(1);
+    node.fqn.insert(name_at, level.to_owned());
+}

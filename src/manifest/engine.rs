@@ -1,0 +1,109 @@
+//! Setting up the template engine with a project's variables, macros and flags.
+
+use std::sync::Arc;
+
+use super::spec::is_on;
+use crate::diagnostic::{Diagnostics, Result};
+use crate::jinja::{
+    Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks, record,
+};
+use crate::options::Options;
+use crate::project::{Project, Role};
+use crate::sql::Quoting;
+
+pub(super) fn of_project(
+    project: &Project,
+    options: &Options,
+    diagnostics: &Diagnostics,
+) -> Result<Engine> {
+    let root = project.root();
+    let dialect = project.profile.dialect;
+    let vars = vars(project);
+    let target = project.profile.target.clone();
+
+    // The settings that shape the engine may hold Jinja too. They see variables, but no macros.
+    let without_macros = Engine::new(Globals {
+        vars: vars.clone(),
+        target: target.clone(),
+        ..Globals::default()
+    });
+    let render = for_settings(&without_macros, &root.name);
+    let setting = |key| root.setting(key, &render).map(Option::unwrap_or_default);
+
+    let library = library(project, &setting("dispatch")?, diagnostics)?;
+    Ok(Engine::new(Globals {
+        library: Arc::new(library),
+        vars,
+        target,
+        flags: flags(&setting("flags")?, options),
+        syntax: Some(dialect.syntax()),
+        quoting: with_quoting(Quoting::default(), &setting("quoting")?),
+        names_databases: dialect.facts().names_databases,
+    }))
+}
+
+/// Renders the values of a package's YAML files, which cannot refer to nodes.
+pub(super) fn for_settings(engine: &Engine, package: &str) -> Render {
+    engine.with(Arc::new(NoProject), package, Mode::Setting)
+}
+
+fn vars(project: &Project) -> Vars {
+    let installed = project.packages.iter().skip(1);
+    Vars {
+        command_line: project.command_line_vars.clone(),
+        root: project.root().settings.field("vars").unwrap_or_default(),
+        packages: installed
+            .filter_map(|package| Some((package.name.clone(), package.settings.field("vars")?)))
+            .collect(),
+    }
+}
+
+/// The macros of every package. A file that cannot be read is reported and left out.
+fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Result<Library> {
+    let search_orders = dispatch
+        .items()
+        .iter()
+        .filter_map(|order| Some((order.text("macro_namespace")?, order.texts("search_order"))))
+        .collect();
+    let facts = project.profile.dialect.facts();
+    let mut library = Library::new(
+        &project.root().name,
+        facts.name,
+        facts.macros,
+        search_orders,
+    )?;
+
+    for package in &project.packages {
+        library.add_package(&package.name);
+        for file in &package.files {
+            if file.role == Role::Macros
+                && let Some(found) = diagnostics.keep(blocks::find(&file.source))
+            {
+                diagnostics.keep(library.add(&package.name, &file.source, &found));
+            }
+        }
+    }
+    Ok(library)
+}
+
+/// `flags`, as templates see it.
+fn flags(project_flags: &Value, options: &Options) -> Value {
+    let nulls_are_equal = is_on(project_flags, "enable_truthy_nulls_equals_macro");
+    record([
+        ("ENABLE_TRUTHY_NULLS_EQUALS_MACRO", nulls_are_equal.into()),
+        ("WHICH", "build".into()),
+        ("FULL_REFRESH", options.full_refresh.into()),
+        ("STORE_FAILURES", options.store_failures.into()),
+        ("EMPTY", false.into()),
+    ])
+}
+
+/// Lays a `quoting:` mapping over `base`.
+pub(super) fn with_quoting(base: Quoting, given: &Value) -> Quoting {
+    let is_quoted = |part, default| given.field(part).map_or(default, |on| on.is_true());
+    Quoting {
+        database: is_quoted("database", base.database),
+        schema: is_quoted("schema", base.schema),
+        identifier: is_quoted("identifier", base.identifier),
+    }
+}

@@ -1,0 +1,213 @@
+//! Finding a node by its name, or by the relation that it builds.
+
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Manifest, Node, NodeId, Subject};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::{Relation, Syntax};
+
+/// Disabled nodes are listed too, so that a message can say that they are.
+type ByName = FxHashMap<String, Vec<NodeId>>;
+
+#[derive(Debug)]
+pub(super) struct Index {
+    /// The name of the root project.
+    root: String,
+    syntax: &'static Syntax,
+    /// Models, seeds and snapshots, which `ref` names.
+    referable: ByName,
+    /// By [`Node::label`].
+    sources: ByName,
+    /// The node that builds each relation, by [`Relation::key`].
+    builders: FxHashMap<(String, String), NodeId>,
+}
+
+/// Two nodes that cannot both exist.
+struct Clash {
+    earlier: NodeId,
+    message: String,
+}
+
+impl Index {
+    /// Two nodes with one name, or with one relation, each get an error.
+    pub fn new(nodes: &mut [Node], syntax: &'static Syntax, root: &str) -> Self {
+        let mut index = Self {
+            root: root.into(),
+            syntax,
+            referable: ByName::default(),
+            sources: ByName::default(),
+            builders: FxHashMap::default(),
+        };
+
+        for id in (0..nodes.len()).map(NodeId) {
+            let same_name = index.add_name(nodes, id);
+            let same_relation = index.add_relation(nodes, id);
+            if let Some(Clash { earlier, message }) = same_name.or(same_relation) {
+                let error = Diagnostic::error(message)
+                    .at(nodes[id.0].place.clone())
+                    .note("the other is here", Some(nodes[earlier.0].place.clone()));
+                nodes[id.0].errors.push(error.clone());
+                nodes[earlier.0].errors.push(error);
+            }
+        }
+        index
+    }
+
+    fn add_name(&mut self, nodes: &[Node], id: NodeId) -> Option<Clash> {
+        let node = &nodes[id.0];
+        let namesakes = match node.kind() {
+            Kind::Model | Kind::Seed | Kind::Snapshot => self.referable.entry(node.name.clone()),
+            Kind::Source => self.sources.entry(node.label()),
+            _ => return None,
+        };
+        let namesakes = namesakes.or_default();
+
+        let twin = namesakes.iter().copied().find(|other| {
+            let other = &nodes[other.0];
+            node.enabled
+                && other.enabled
+                && other.package == node.package
+                && other.version == node.version
+        });
+        namesakes.push(id);
+
+        Some(Clash {
+            earlier: twin?,
+            message: format!("two nodes are named `{}`", node.label()),
+        })
+    }
+
+    fn add_relation(&mut self, nodes: &[Node], id: NodeId) -> Option<Clash> {
+        let node = &nodes[id.0];
+        // The relation of a node with an error may be a made-up one.
+        if !node.enabled || node.builds().is_none() || !node.errors.is_empty() {
+            return None;
+        }
+
+        let key = node.relation.key(self.syntax);
+        let earlier = *self.builders.entry(key).or_insert(id);
+        let other = &nodes[earlier.0];
+        if earlier == id || other.relation.database != node.relation.database {
+            return None;
+        }
+
+        let message = format!(
+            "`{}` and `{}` both build {}",
+            other.label(),
+            node.label(),
+            node.relation
+        );
+        Some(Clash { earlier, message })
+    }
+
+    /// Of candidates that each have a package, the one in the package that was `asked` for.
+    ///
+    /// If none was, the root project's comes first, then that of the package `from`, then any.
+    pub fn nearest<'a, T>(
+        &self,
+        candidates: impl Iterator<Item = (&'a str, T)>,
+        asked: Option<&str>,
+        from: &str,
+    ) -> Option<T> {
+        let (_, nearest) = candidates
+            .filter(|(package, _)| asked.is_none_or(|asked| asked == *package))
+            .min_by_key(|(package, _)| (*package != self.root, *package != from))?;
+        Some(nearest)
+    }
+
+    /// The node that a `ref` or a `source` in the package `from` names: an enabled one if there is
+    /// one, or else a disabled one.
+    pub fn find(&self, nodes: &[Node], subject: &Subject, from: &str) -> Option<NodeId> {
+        let (namesakes, package, version) = match subject {
+            Subject::Ref(call) => (
+                self.referable.get(&call.name)?,
+                call.package.as_deref(),
+                call.version.as_deref(),
+            ),
+            Subject::Source(source, table) => {
+                (self.sources.get(&format!("{source}.{table}"))?, None, None)
+            }
+        };
+
+        let nearest_of = |enabled: bool| {
+            let candidates = namesakes
+                .iter()
+                .filter(|id| nodes[id.0].enabled == enabled && has_version(&nodes[id.0], version))
+                .map(|&id| (&*nodes[id.0].package, id));
+            self.nearest(candidates, package, from)
+        };
+        nearest_of(true).or_else(|| nearest_of(false))
+    }
+
+    /// The model, seed or snapshot whose relation this is.
+    pub fn builder(&self, nodes: &[Node], relation: &Relation) -> Option<NodeId> {
+        let id = *self.builders.get(&relation.key(self.syntax))?;
+        let built_in = &nodes[id.0].relation.database;
+        let asked_in = &relation.database;
+
+        let is_same_database =
+            built_in.is_empty() || asked_in.is_empty() || built_in.eq_ignore_ascii_case(asked_in);
+        is_same_database.then_some(id)
+    }
+
+    /// The error for a subject that [`Index::find`] did not find.
+    pub fn missing(&self, subject: &Subject) -> Diagnostic {
+        let name = subject.name();
+        if let Subject::Ref(call) = subject
+            && self.referable.contains_key(&name)
+        {
+            let package = call.package.as_deref().unwrap_or(&self.root);
+            return Diagnostic::error(match &call.version {
+                Some(version) => format!("the model `{name}` has no version {version}"),
+                None => format!("the package `{package}` has no model `{name}`"),
+            });
+        }
+        Diagnostic::error(format!("there is no {} named `{name}`", subject.noun()))
+    }
+
+    /// As [`Index::missing`], with the nearest name. Finding that reads every name.
+    pub fn missing_with_suggestion(&self, subject: &Subject) -> Diagnostic {
+        let error = self.missing(subject);
+        let name = subject.name();
+        let known = match subject {
+            Subject::Ref(_) => &self.referable,
+            Subject::Source(..) => &self.sources,
+        };
+
+        if known.contains_key(&name) {
+            return error;
+        }
+        error.suggest(&name, known.keys())
+    }
+}
+
+/// The error for a subject that names a disabled node.
+pub(super) fn disabled(subject: &Subject) -> Diagnostic {
+    let message = format!("the {} `{}` is disabled", subject.noun(), subject.name());
+    Diagnostic::error(message)
+}
+
+/// A `ref` without a version names the latest.
+fn has_version(node: &Node, asked: Option<&str>) -> bool {
+    match (&node.version, asked) {
+        (Some(own), Some(asked)) => own.number.to_string() == asked,
+        (Some(own), None) => own.is_latest,
+        (None, asked) => asked.is_none(),
+    }
+}
+
+impl Manifest {
+    /// The enabled node that a `ref` or a `source` in the package `from` names.
+    pub fn resolve(&self, subject: &Subject, from: &str) -> Result<NodeId> {
+        match self.index.find(&self.nodes, subject, from) {
+            Some(id) if self[id].enabled => Ok(id),
+            Some(_) => Err(disabled(subject)),
+            None => Err(self.index.missing_with_suggestion(subject)),
+        }
+    }
+
+    /// The model, seed or snapshot whose relation this is.
+    pub fn builder(&self, relation: &Relation) -> Option<NodeId> {
+        self.index.builder(&self.nodes, relation)
+    }
+}

@@ -1,0 +1,159 @@
+//! The selectors that selectors.yml defines.
+//!
+//! <https://docs.getdbt.com/reference/node-selection/yaml-selectors>
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+
+use super::grammar::{Selector, Term};
+use crate::diagnostic::{Diagnostic, Level, Result, SourceFile};
+use crate::jinja::{Fields, Value};
+use crate::manifest::is_on;
+use crate::options::Indirect;
+
+/// How many definitions may be expanded for one selector, since they can refer to each other.
+const DEFINITIONS: usize = 10_000;
+
+pub(super) struct NamedSelectors {
+    file: Option<Arc<SourceFile>>,
+    entries: Vec<Value>,
+    /// How many definitions have been expanded.
+    expanded: usize,
+}
+
+impl NamedSelectors {
+    pub fn new(file: Option<&(Arc<SourceFile>, Value)>) -> Self {
+        Self {
+            file: file.map(|(source, _)| source.clone()),
+            entries: file
+                .map(|(_, yaml)| yaml.list("selectors"))
+                .unwrap_or_default(),
+            expanded: 0,
+        }
+    }
+
+    /// The selector for a run that asks for nothing.
+    pub fn default_name(&self) -> Option<String> {
+        let default = self.entries.iter().find(|entry| is_on(entry, "default"))?;
+        default.text("name")
+    }
+
+    /// The selector with this name. An error points at the name in the file.
+    pub fn get(&mut self, name: &str) -> Result<Selector> {
+        self.expand(name).map_err(|error| match &self.file {
+            Some(file) => error.at(file.start().find(name)),
+            None => error,
+        })
+    }
+
+    fn expand(&mut self, name: &str) -> Result<Selector> {
+        let is_named = |entry: &&Value| entry.text("name").as_deref() == Some(name);
+        let Some(entry) = self.entries.iter().find(is_named) else {
+            let names = self.entries.iter().filter_map(|entry| entry.text("name"));
+            let error = Diagnostic::fatal(format!("selectors.yml has no selector named `{name}`"));
+            return Err(error.suggest(name, names));
+        };
+
+        // What would be bad usage on the command line is here a mistake in the project.
+        let definition = entry.field("definition").unwrap_or_default();
+        self.definition(&definition)
+            .map_err(|error| error.with_level(Level::Error))
+    }
+
+    fn definition(&mut self, definition: &Value) -> Result<Selector> {
+        self.expanded += 1;
+        if self.expanded > DEFINITIONS {
+            return Err(Diagnostic::error(
+                "the selectors refer to each other without end",
+            ));
+        }
+        if let Some(text) = definition.as_str() {
+            return Selector::parse(text);
+        }
+
+        let mut exclusions = vec![];
+        let kept = if let Some(items) = definition.field("union") {
+            Selector::Union(self.operands(&items, &mut exclusions)?)
+        } else if let Some(items) = definition.field("intersection") {
+            Selector::Intersection(self.operands(&items, &mut exclusions)?)
+        } else {
+            match term(definition)? {
+                term if term.method == "selector" => self.expand(&term.value)?,
+                term => Selector::Term(term),
+            }
+        };
+
+        exclusions.extend(definition.list("exclude"));
+        self.without(kept, &exclusions)
+    }
+
+    /// The operands of a union or an intersection. An item that has only an `exclude` is not one,
+    /// but applies to the whole.
+    fn operands(&mut self, items: &Value, exclusions: &mut Vec<Value>) -> Result<Vec<Selector>> {
+        let mut operands = vec![];
+        for item in items.items() {
+            if item.field("exclude").is_some() && item.entries().len() == 1 {
+                exclusions.extend(item.list("exclude"));
+            } else {
+                operands.push(self.definition(&item)?);
+            }
+        }
+        Ok(operands)
+    }
+
+    fn without(&mut self, kept: Selector, exclusions: &[Value]) -> Result<Selector> {
+        if exclusions.is_empty() {
+            return Ok(kept);
+        }
+        let mut excluded = vec![];
+        for definition in exclusions {
+            excluded.push(self.definition(definition)?);
+        }
+        Ok(Selector::Without(
+            kept.into(),
+            Selector::Union(excluded).into(),
+        ))
+    }
+}
+
+fn term(definition: &Value) -> Result<Term> {
+    let (method, value) = method_and_value(definition)?;
+    let indirect = match definition.text("indirect_selection") {
+        Some(mode) => Some(Indirect::from_str(&mode, true).map_err(Diagnostic::error)?),
+        None => None,
+    };
+
+    Ok(Term {
+        written: format!("{method}:{value}"),
+        method,
+        value,
+        parents: generations(definition, "parents"),
+        children: generations(definition, "children"),
+        children_with_parents: is_on(definition, "childrens_parents"),
+        indirect,
+    })
+}
+
+/// Reads `{method: tag, value: nightly}`, or its short form `{tag: nightly}`.
+fn method_and_value(definition: &Value) -> Result<(String, String)> {
+    if let Some(method) = definition.text("method")
+        && let Some(value) = definition.text("value")
+    {
+        return Ok((method, value));
+    }
+    if let [(method, value)] = &definition.entries()[..] {
+        return Ok((method.to_string(), value.to_string()));
+    }
+    let message = format!("`{definition}` needs a `method` and a `value`");
+    Err(Diagnostic::error(message))
+}
+
+/// `direction` is `parents` or `children`.
+fn generations(definition: &Value, direction: &str) -> usize {
+    if !is_on(definition, direction) {
+        return 0;
+    }
+    let depth = definition.field(&format!("{direction}_depth"));
+    depth.and_then(|it| it.as_usize()).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,117 @@
+//! Tests of which nodes a selector takes from a small project, and in what order.
+
+use super::Selection;
+use crate::diagnostic::{Diagnostics, Result};
+use crate::manifest::Manifest;
+use crate::options::{Criteria, Indirect};
+
+const SELECTORS: &str = "
+selectors:
+  - name: upstream
+    definition:
+      union:
+        - {method: fqn, value: report, parents: true, parents_depth: 1}
+        - exclude: [{tag: nightly}]";
+
+/// `orders` reads `raw`, and `report` reads `orders` and `people`, as does the test `agree`.
+fn shop(project_file: &str) -> Manifest {
+    let both = "select * from {{ ref('orders') }}, {{ ref('people') }}";
+    Manifest::sample(&[
+        ("dbt_project.yml", project_file),
+        ("selectors.yml", SELECTORS),
+        ("models/staging/raw.sql", "select 1"),
+        ("models/orders.sql", "select * from {{ ref('raw') }}"),
+        ("models/people.sql", "{{ config(tags='nightly') }} select 1"),
+        ("models/report.sql", both),
+        ("tests/agree.sql", both),
+    ])
+}
+
+fn selection(manifest: &Manifest, criteria: &Criteria) -> Result<Selection> {
+    Selection::new(manifest, criteria, None, &Diagnostics::default())
+}
+
+fn names(manifest: &Manifest, criteria: &Criteria) -> Vec<String> {
+    let nodes = selection(manifest, criteria).unwrap().nodes;
+    nodes.iter().map(|&id| manifest[id].name.clone()).collect()
+}
+
+fn selecting(text: &str, indirect: Indirect) -> Criteria {
+    Criteria {
+        select: vec![text.into()],
+        indirect,
+        ..Criteria::default()
+    }
+}
+
+#[test]
+fn methods_and_operators_choose_the_nodes() {
+    let manifest = shop("name: shop");
+    let cases: [(&str, &[&str]); 7] = [
+        ("staging", &["raw"]),
+        ("shop.staging.*", &["raw"]),
+        ("raw+1", &["raw", "orders"]),
+        ("tag:nightly raw.sql", &["people", "raw"]),
+        ("+report,raw+", &["raw", "orders", "report"]),
+        ("config.materialized:test", &["agree"]),
+        ("@people", &["people", "raw", "orders", "agree", "report"]),
+    ];
+
+    for (text, expected) in cases {
+        let criteria = selecting(text, Indirect::Empty);
+        assert_eq!(names(&manifest, &criteria), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_mode_decides_whether_a_test_of_two_models_comes_along() {
+    let manifest = shop("name: shop");
+    let has_test = |text, mode| names(&manifest, &selecting(text, mode)).contains(&"agree".into());
+
+    assert!(has_test("orders", Indirect::Eager));
+    assert!(!has_test("orders", Indirect::Cautious));
+    assert!(has_test("orders people", Indirect::Cautious));
+    assert!(!has_test("orders report", Indirect::Cautious));
+    assert!(has_test("orders report", Indirect::Buildable));
+}
+
+#[test]
+fn an_exclusion_in_a_named_union_applies_to_the_whole_and_takes_its_tests() {
+    let criteria = Criteria {
+        selector: Some("upstream".into()),
+        ..Criteria::default()
+    };
+    assert_eq!(names(&shop("name: shop"), &criteria), ["orders", "report"]);
+}
+
+#[test]
+fn a_script_waits_through_nodes_that_are_not_selected_and_between_the_hooks() {
+    let manifest = shop("name: shop\non-run-start: select 1\non-run-end: [select 1, select 2]");
+    let criteria = selecting("raw report", Indirect::Empty);
+
+    let waits_for = selection(&manifest, &criteria).unwrap().waits_for;
+    assert_eq!(
+        waits_for,
+        [vec![], vec![0], vec![1], vec![0, 1, 2], vec![3]]
+    );
+}
+
+#[test]
+fn a_removed_node_is_covered_by_its_path_or_name() {
+    let manifest = shop("name: shop");
+    let covers = |text| {
+        let selection = selection(&manifest, &selecting(text, Indirect::Eager)).unwrap();
+        selection.covers_removed("model.shop.gone", "models/staging/gone.sql")
+    };
+
+    assert!(covers("staging"));
+    assert!(covers("path:models/staging"));
+    assert!(!covers("tag:nightly"));
+}
+
+#[test]
+fn an_unknown_method_is_an_error() {
+    let criteria = selecting("colour:red", Indirect::Eager);
+    let error = selection(&shop("name: shop"), &criteria).unwrap_err();
+    assert_eq!(error.message, "`colour:red` has no such method");
+}
