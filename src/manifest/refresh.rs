@@ -61,8 +61,8 @@ fn ask(manifest: &Manifest, id: NodeId, own: &Arc<Macro>, host: Arc<RefreshHost>
         // Doing without the macro is safe only where that keeps the rows.
         Err(_) if !is_requested && node.spec.ignores_overrides => false,
         Err(error) => {
-            let note = format!("the project's `{MACRO}` decides on `{}`", node.label());
-            return Err(error.note(note, None));
+            let context = format!("the project's `{MACRO}` decides on `{}`", node.label());
+            return Err(error.note(context, None));
         }
     };
 
