@@ -1,44 +1,38 @@
 //! Statements that the project wrote, each with the evidence that it succeeded.
 
 use super::Sqlite;
-use super::steps::stage;
+use super::subject::{self, ChangedTable, DefinedObject, Name};
 use super::transaction::Transaction;
 use crate::dialect::Dialect;
-use crate::ir::{self, Step, WorkTable};
-use crate::sql::scan::{self, Kind, Token};
+use crate::ir::{self, Plan, Step};
+use crate::sql::scan::{self, Token};
 use crate::sql::{self, Statement};
 
+/// Stands in a comment in what any hook makes. SQLite stores the comment, so a rebuild can tell the
+/// project's work from that of others.
+pub(super) const MARK: &str = "delsert_hook";
+
 /// What the hooks of one transaction do that bears on how each of them can be run.
+#[derive(Default)]
 pub(super) struct Hooks {
+    /// The temporary objects that they make, in lower case.
     temporary_names: Vec<String>,
+    /// The end of a trigger sets `last_insert_rowid()` back to what it was before.
     reads_last_rowid: bool,
 }
 
-/// A name in a statement.
-struct Name {
-    schema: Option<String>,
-    identifier: String,
-    /// The positions of its first and last tokens.
-    first: usize,
-    last: usize,
-}
-
-/// Stands in a comment in what any hook makes. SQLite stores it, so a rebuild can tell that from others' work.
-pub(super) const MARK: &str = "delsert_hook";
-
 impl Hooks {
     pub fn of(steps: &[Step]) -> Self {
-        let mut hooks = Self {
-            temporary_names: vec![],
-            reads_last_rowid: false,
-        };
+        let mut hooks = Self::default();
         for statement in ir::leaves(steps).into_iter().filter_map(Step::statement) {
             let statement = statement.scanned();
             hooks.reads_last_rowid |= statement.has("last_insert_rowid");
-            if let (Some(_), Some((_, name))) =
-                (statement.temporary_object(), defined_object(&statement))
+
+            if statement.temporary_object().is_some()
+                && let Some(object) = subject::defined_object(&statement)
             {
-                hooks.temporary_names.push(name.identifier.to_lowercase());
+                let name = object.name.identifier.to_lowercase();
+                hooks.temporary_names.push(name);
             }
         }
         hooks
@@ -46,236 +40,203 @@ impl Hooks {
 
     pub fn run(&self, transaction: &mut Transaction, statement: &ir::Statement) {
         let statement = statement.scanned();
-        if let Some((event, table)) = changed_table(&statement) {
-            self.change(transaction, &statement, event, &table);
-        } else if let Some((kind, name)) = defined_object(&statement) {
-            define(transaction, &statement, &kind, &name);
+        if let Some(table) = subject::changed_table(&statement) {
+            self.change(transaction, &statement, &table);
+        } else if let Some(object) = subject::defined_object(&statement) {
+            define(transaction, &statement, &object);
         } else if statement.starts_with_any("select with values") {
-            read(transaction, statement.text);
+            transaction.show(statement.text);
         } else if statement.starts_with_any("pragma analyze reindex explain") {
             transaction.run_without_evidence("", statement.text);
         } else {
-            // SQLite has no other statement, and its own error says best what is wrong with this one.
-            transaction.stay_open();
-            transaction.out.sql(statement.text);
+            // SQLite has no other statement, and its own error says best what is wrong.
+            transaction.run(statement.text);
             transaction.require("false");
         }
     }
 
-    fn change(
-        &self,
-        transaction: &mut Transaction,
-        statement: &Statement,
-        event: &str,
-        table: &Name,
-    ) {
-        let tokens = &statement.tokens;
-        let offset = tokens[0].start;
+    /// Runs an INSERT, UPDATE or DELETE. A view or a virtual table cannot be watched. So where it
+    /// can, the statement runs in a trigger that also counts it.
+    fn change(&self, transaction: &mut Transaction, statement: &Statement, table: &ChangedTable) {
+        let text = statement.text;
+        let first = &statement.tokens[table.name.first];
+        let last = &statement.tokens[table.name.last];
+        let name_start = offset_in(statement, first.start);
 
-        // A view or a virtual table cannot be watched. So where it can, the statement runs in a trigger that counts it.
-        if self.fits_in_trigger(transaction, statement, table) {
-            let head = &statement.text[..tokens[table.first].start - offset];
-            let rest = &statement.text[tokens[table.last].start - offset..];
-            transaction.counted("hook_in_trigger", &[("query", &format!("{head}{rest}"))]);
-            transaction.stay_open();
-            transaction.remember("null");
-            transaction.out.sql("drop trigger temp.delsert_hook");
+        let model = &transaction.out.plan.relation.identifier;
+        let is_the_model = table.name.identifier.eq_ignore_ascii_case(model);
+        if is_the_model || !self.fits_in_trigger(statement, &table.name) {
+            let written_name = &text[name_start..offset_in(statement, last.end())];
+            transaction.change_watched(table.event, written_name, text);
             return;
         }
-        let table =
-            &statement.text[tokens[table.first].start - offset..tokens[table.last].end() - offset];
-        transaction.change_watched(event, table, statement.text);
+
+        let before_name = &text[..name_start];
+        let from_identifier = &text[offset_in(statement, last.start)..];
+        let without_schema = format!("{before_name}{from_identifier}");
+        transaction.counted("hook_in_trigger", &[("query", &without_schema)]);
+
+        // Any update of `seen` fires the trigger.
+        transaction.stay_open();
+        transaction.remember("null");
+        transaction.out.sql("drop trigger temp.delsert_hook");
     }
 
-    /// Whether the statement may stand in a trigger, without its table's schema, and mean the same there.
-    /// <https://www.sqlite.org/lang_createtrigger.html>
-    fn fits_in_trigger(
-        &self,
-        transaction: &Transaction,
-        statement: &Statement,
-        table: &Name,
-    ) -> bool {
-        let is_own = table
-            .identifier
-            .eq_ignore_ascii_case(&transaction.out.plan.relation.identifier);
-        let schema_is_needless = match &table.schema {
-            Some(schema) => {
-                schema.eq_ignore_ascii_case("main")
-                    && !self
-                        .temporary_names
-                        .contains(&table.identifier.to_lowercase())
+    /// Whether the statement may stand in a trigger, without its table's schema, and mean the same
+    /// there. <https://www.sqlite.org/lang_createtrigger.html>
+    fn fits_in_trigger(&self, statement: &Statement, table: &Name) -> bool {
+        if self.reads_last_rowid || statement.starts_with_any("with") {
+            return false;
+        }
+
+        // A bare name means a temporary table if there is one, and else the one in `main`.
+        if let Some(schema) = &table.schema {
+            let name = table.identifier.to_lowercase();
+            if !schema.eq_ignore_ascii_case("main") || self.temporary_names.contains(&name) {
+                return false;
             }
-            None => true,
-        };
-        let has_alias = statement
-            .tokens
-            .get(table.last + 1)
-            .is_some_and(|next| next.is_any("as indexed not"));
-        let barred = if statement.starts_with_any("insert replace") {
+        }
+
+        // A trigger allows no alias, INDEXED BY or NOT INDEXED.
+        let after_name = statement.tokens.get(table.last + 1);
+        if after_name.is_some_and(|token| token.is_any("as indexed not")) {
+            return false;
+        }
+
+        let barred_clauses = if statement.starts_with_any("insert replace") {
             "returning default"
         } else {
             "returning limit"
         };
-        let has_barred_clause =
-            scan::outermost(&statement.tokens).any(|(_, token)| token.is_any(barred));
-
-        !(is_own
-            || has_alias
-            || has_barred_clause
-            || self.reads_last_rowid
-            || statement.starts_with_any("with"))
-            && schema_is_needless
+        !scan::outermost(&statement.tokens).any(|(_, token)| token.is_any(barred_clauses))
     }
 }
 
-/// Runs a query to its end, and shows its rows.
-pub(super) fn read(transaction: &mut Transaction, query: &str) {
-    transaction.stay_open();
-    stage(&mut transaction.out, WorkTable::Read, query);
-    transaction.require_table("temp.delsert_read");
-    transaction.out.sql("select * from temp.delsert_read");
-    transaction.out.sql("drop table temp.delsert_read");
-}
+/// Runs a CREATE, DROP or ALTER. It succeeded if the object's stored definition changed, or had no
+/// need to.
+fn define(transaction: &mut Transaction, statement: &Statement, object: &DefinedObject) {
+    let sql = marked(statement, object);
+    let definition = stored_definition(transaction.out.plan, object);
 
-/// Runs a CREATE, DROP or ALTER. It succeeded if the object's stored definition changed, or had no need to.
-fn define(transaction: &mut Transaction, statement: &Statement, kind: &str, name: &Name) {
-    let relation = &transaction.out.plan.relation;
-    let sql = marked(statement, kind, name);
-
-    let mut schemas = vec!["temp", name.schema.as_deref().unwrap_or("main")];
-    if name.schema.is_none() && relation.schema != "main" && transaction.has_relation() {
-        schemas.push(&relation.schema);
-    }
-    let catalogs: Vec<String> = schemas
-        .iter()
-        .map(|schema| {
-            format!(
-                "select * from {}.sqlite_master",
-                Sqlite.syntax().quoted(schema)
-            )
-        })
-        .collect();
-    let types = if matches!(kind, "table" | "view") {
-        "'table', 'view'".to_owned()
-    } else {
-        Sqlite.literal(kind)
-    };
-    let definition = format!(
-        "(select group_concat(sql) from ({})\n  where name = {} collate nocase and type in ({types}))",
-        catalogs.join(" union all "),
-        Sqlite.literal(&name.identifier)
-    );
-    let is_optional = statement.tokens[name.first - 1].is("exists");
-
-    if is_optional && statement.starts_with_any("create") {
-        transaction.stay_open();
-        transaction.out.sql(&sql);
+    if object.is_optional && statement.starts_with_any("create") {
+        transaction.run(&sql);
         transaction.require(&format!("{definition} is not null"));
         return;
     }
+
     transaction.remember(&definition);
-    transaction.stay_open();
-    transaction.out.sql(&sql);
-    let excused = if is_optional { "seen is null or " } else { "" };
-    transaction.require(&format!("{excused}seen is not {definition}"));
+    transaction.run(&sql);
+    if object.is_optional {
+        transaction.require(&format!("seen is null or seen is not {definition}"));
+    } else {
+        transaction.require(&format!("seen is not {definition}"));
+    }
+}
+
+/// An expression for the object's definition, from each schema that its name may mean.
+fn stored_definition(plan: &Plan, object: &DefinedObject) -> String {
+    let named_schema = object.name.schema.as_deref();
+    let mut schemas = vec!["temp", named_schema.unwrap_or("main")];
+
+    // If the script does not build its relation, that relation's schema may not be attached.
+    if named_schema.is_none() && plan.relation.schema != "main" && plan.builds() {
+        schemas.push(&plan.relation.schema);
+    }
+
+    let mut selects = vec![];
+    for schema in schemas {
+        let schema = Sqlite.syntax().quoted(schema);
+        selects.push(format!("select * from {schema}.sqlite_master"));
+    }
+    let catalogs = selects.join(" union all ");
+    let name = Sqlite.literal(&object.name.identifier);
+    let types = match object.kind.as_str() {
+        "table" | "view" => "'table', 'view'".to_owned(),
+        kind => Sqlite.literal(kind),
+    };
+    format!(
+        "(select group_concat(sql) from ({catalogs})\n  \
+         where name = {name} collate nocase and type in ({types}))"
+    )
 }
 
 /// The statement with the [`MARK`] after the name of the index, trigger or column that it makes.
-fn marked(statement: &Statement, kind: &str, name: &Name) -> String {
-    let tokens = &statement.tokens;
-    let with_comment = |after: &Token, comment: &str| {
-        let (head, rest) = statement.text.split_at(after.end() - tokens[0].start);
-        format!("{head} /* {comment} */{rest}")
-    };
-    if statement.starts_with_any("create") && matches!(kind, "index" | "trigger") {
-        return with_comment(&tokens[name.last], MARK);
+fn marked(statement: &Statement, object: &DefinedObject) -> String {
+    let is_attachment = matches!(object.kind.as_str(), "index" | "trigger");
+    if is_attachment && statement.starts_with_any("create") {
+        return with_comment(statement, &statement.tokens[object.name.last], MARK);
     }
-    if tokens.get(name.last + 1).is_some_and(|next| next.is("add")) {
-        let column = tokens[name.last + 2..]
-            .iter()
-            .find(|token| !token.is("column"));
-        if let Some((token, column)) = column.and_then(|token| Some((token, name_of(token)?))) {
-            let digits = sql::hexadecimal(column.as_bytes()).to_uppercase();
-            return with_comment(token, &format!("{MARK} {digits}"));
-        }
+
+    // The columns of a table share one definition, so this mark says which column it is for.
+    if let Some(token) = added_column(statement, &object.name)
+        && let Some(column) = subject::name_of(token)
+    {
+        let digits = sql::hexadecimal(column.as_bytes()).to_uppercase();
+        return with_comment(statement, token, &format!("{MARK} {digits}"));
     }
     statement.text.to_owned()
 }
 
-/// The trigger event and the table of an INSERT, UPDATE or DELETE.
-fn changed_table(statement: &Statement) -> Option<(&'static str, Name)> {
-    if !statement.starts_with_any("insert replace update delete with") {
+/// The column's name in `ALTER TABLE table ADD [COLUMN] name`.
+fn added_column<'t, 'a>(statement: &'t Statement<'a>, table: &Name) -> Option<&'t Token<'a>> {
+    let mut rest = statement.tokens[table.last + 1..].iter();
+    if !rest.next()?.is("add") {
         return None;
     }
-    let tokens = &statement.tokens;
-    let (at, verb) =
-        scan::outermost(tokens).find(|(_, token)| token.is_any("into update delete"))?;
-    let has_conflict_clause = tokens.get(at + 1)?.is("or");
-
-    if verb.is("into") {
-        Some(("insert", name_at(tokens, at + 1)?))
-    } else if verb.is("delete") {
-        Some(("delete", name_at(tokens, at + 2)?))
-    } else {
-        Some((
-            "update",
-            name_at(tokens, if has_conflict_clause { at + 3 } else { at + 1 })?,
-        ))
-    }
+    rest.find(|token| !token.is("column"))
 }
 
-/// The type, as sqlite_master has it, and the name of what a CREATE, DROP or ALTER is about.
-fn defined_object(statement: &Statement) -> Option<(String, Name)> {
-    if !statement.starts_with_any("create drop alter") {
-        return None;
-    }
-    let tokens = &statement.tokens;
-    let at = tokens
-        .iter()
-        .take(3)
-        .position(|token| token.is_any("table view index trigger"))?;
-    let skipped = tokens[at + 1..]
-        .iter()
-        .take_while(|token| token.is_any("if not exists"))
-        .count();
-    Some((
-        tokens[at].text.to_lowercase(),
-        name_at(tokens, at + 1 + skipped)?,
-    ))
+fn with_comment(statement: &Statement, after: &Token, comment: &str) -> String {
+    let (head, rest) = statement.text.split_at(offset_in(statement, after.end()));
+    format!("{head} /* {comment} */{rest}")
 }
 
-fn name_at(tokens: &[Token], first: usize) -> Option<Name> {
-    let start = name_of(tokens.get(first)?)?;
-    if tokens
-        .get(first + 1)
-        .is_some_and(|next| next.kind == Kind::Dot)
-    {
-        let identifier = name_of(tokens.get(first + 2)?)?;
-        return Some(Name {
-            schema: Some(start),
-            identifier,
-            first,
-            last: first + 2,
-        });
-    }
-    Some(Name {
-        schema: None,
-        identifier: start,
-        first,
-        last: first,
-    })
+/// A token's offset counts from the start of its hook. This is the offset in its statement's text.
+fn offset_in(statement: &Statement, offset: usize) -> usize {
+    offset - statement.tokens[0].start
 }
 
-/// SQLite takes a string for a name where only a name can stand.
-fn name_of(token: &Token) -> Option<String> {
-    match token.kind {
-        Kind::String => Some(
-            token
-                .text
-                .strip_prefix('\'')?
-                .strip_suffix('\'')?
-                .replace("''", "'"),
-        ),
-        _ => token.name(Sqlite.syntax()),
+#[cfg(test)]
+mod tests {
+    use super::super::subject::tests::statement;
+    use super::*;
+
+    fn with_mark(sql: &str) -> String {
+        let statement = statement(sql);
+        marked(&statement, &subject::defined_object(&statement).unwrap())
+    }
+
+    #[test]
+    fn what_a_hook_adds_to_a_table_is_marked() {
+        assert_eq!(
+            with_mark("select 1; create index i on t (a)"),
+            "create index i /* delsert_hook */ on t (a)"
+        );
+        assert_eq!(
+            with_mark("alter table t add column \"no\" int"),
+            "alter table t add column \"no\" /* delsert_hook 6E6F */ int"
+        );
+        assert_eq!(with_mark("drop index i"), "drop index i");
+    }
+
+    #[test]
+    fn only_a_statement_that_keeps_its_meaning_runs_in_a_trigger() {
+        let hooks = Hooks {
+            temporary_names: vec!["scratch".to_owned()],
+            reads_last_rowid: false,
+        };
+        for (sql, fits) in [
+            ("insert into main.log select 1 limit 1", true),
+            ("delete from scratch", true),
+            ("delete from main.Scratch", false),
+            ("delete from aux.log", false),
+            ("delete from log as l", false),
+            ("insert into log default values", false),
+            ("update log set n = 1 returning n", false),
+        ] {
+            let statement = statement(sql);
+            let table = subject::changed_table(&statement).unwrap().name;
+            assert_eq!(hooks.fits_in_trigger(&statement, &table), fits, "{sql}");
+        }
     }
 }

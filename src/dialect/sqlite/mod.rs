@@ -1,17 +1,25 @@
 //! SQLite: one transaction, with no variables and no dynamic SQL.
+//!
+//! `steps` writes each step of a plan into a `transaction`, which commits only if all of them
+//! succeeded. `build` makes tables and views, and `batch` and `load` load a stored table.
 
+mod attach;
+mod batch;
 mod build;
+mod carry_over;
 mod casts;
 mod client;
+mod definition;
 mod hooks;
 mod load;
 mod steps;
+mod subject;
 mod transaction;
 
+use super::features::SQLITE_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, Script};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
 use crate::diagnostic::Result;
-use crate::dialect::ProfileFields;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
@@ -55,7 +63,7 @@ static FACTS: Facts = Facts {
     casts: Some(casts::form),
     placeholders: Placeholders::Nowhere,
     has_transactions: true,
-    lacks: super::features::SQLITE_LACKS,
+    lacks: SQLITE_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };
@@ -92,20 +100,20 @@ impl Dialect for Sqlite {
     }
 
     fn listed_columns(&self, relation: &Relation) -> String {
-        let [name, schema] =
-            [&relation.identifier, &relation.schema].map(|part| self.literal(part));
+        let name = self.literal(&relation.identifier);
+        let schema = self.literal(&relation.schema);
         format!(
-            "select name as col_name, type as col_type, cid as col_position from pragma_table_info({name}, {schema})"
+            "select name as col_name, type as col_type, cid as col_position \
+             from pragma_table_info({name}, {schema})"
         )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        let (schema, name) = (
-            self.syntax().quoted(&relation.schema),
-            self.literal(&relation.identifier),
-        );
+        let schema = self.syntax().quoted(&relation.schema);
+        let name = self.literal(&relation.identifier);
         format!(
-            "(select type from {schema}.sqlite_master where name = {name} collate nocase and type in ('table', 'view'))"
+            "(select type from {schema}.sqlite_master \
+             where name = {name} collate nocase and type in ('table', 'view'))"
         )
     }
 
@@ -113,58 +121,21 @@ impl Dialect for Sqlite {
         format!("datetime('now') > '{time}'").into()
     }
 
-    /// A schema is a file. The profile says where, as dbt-sqlite has it. Each setting is a schema and its file, and the
-    /// one with no name is the folder for all other schemas.
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
-        let mut files = vec![];
-        for entry in profile.entries("schemas_and_paths").unwrap_or_default() {
-            if let Some(path) = entry.value {
-                files.push(Setting {
-                    name: entry.name,
-                    value: path,
-                });
-            }
-        }
-        if let Ok(Some(folder)) = profile.text("schema_directory") {
-            files.push(Setting {
-                name: String::new(),
-                value: folder,
-            });
-        }
-        Ok(files)
+        Ok(attach::files_of(profile))
     }
 
     fn connect(&self, files: &[Setting], schemas: &mut dyn Iterator<Item = &str>) -> String {
-        let file_of = |name: &str| {
-            files
-                .iter()
-                .find(|file| file.name == name)
-                .map(|file| file.value.clone())
-        };
-        let attached: std::collections::BTreeSet<&str> = schemas
-            .filter(|it| !matches!(*it, "main" | "temp"))
-            .collect();
-
-        let mut statements = String::new();
-        for schema in attached {
-            let in_folder = || Some(format!("{}/{schema}.db", file_of("")?));
-            if let Some(path) = file_of(schema).or_else(in_folder) {
-                statements += &format!(
-                    "attach {} as {};\n",
-                    self.literal(&path),
-                    self.syntax().quoted(schema)
-                );
-            }
-        }
-        statements
+        attach::statements(files, schemas)
     }
 
     fn stands_alone(&self, statement: &Statement) -> bool {
+        if statement.starts_with_any("pragma") {
+            // Inside a transaction these fail, or do nothing.
+            let pragmas = ["journal_mode", "foreign_keys", "wal_checkpoint"];
+            return pragmas.iter().any(|pragma| statement.has(pragma));
+        }
         statement.starts_with_any("vacuum attach detach")
-            || statement.starts_with_any("pragma")
-                && ["journal_mode", "foreign_keys", "wal_checkpoint"]
-                    .iter()
-                    .any(|it| statement.has(it))
     }
 
     /// A foreign key names a table of its own schema.
@@ -182,10 +153,8 @@ impl Dialect for Sqlite {
 
     /// The client drops a carriage return at the end of a line.
     fn literal(&self, text: &str) -> String {
-        format!(
-            "'{}'",
-            text.replace('\'', "''").replace('\r', "' || char(13) || '")
-        )
+        let escaped = text.replace('\'', "''").replace('\r', "' || char(13) || '");
+        format!("'{escaped}'")
     }
 
     fn character(&self, c: char) -> String {
@@ -218,8 +187,9 @@ impl Dialect for Sqlite {
     }
 }
 
-/// The first comparison can use an index on the stored column, and the second is exact whatever its collation.
-/// A `+` takes away the other side's affinity, which would make the stored `'007'` equal 7.
+/// The first comparison can use an index on the stored column, and the second is exact whatever
+/// its collation. A `+` takes away the other side's affinity, which would make the stored `'007'`
+/// equal 7.
 /// <https://www.sqlite.org/datatype3.html#comparison_expressions>
 fn key_comparison(stored: &str, operator: &str, brought: &str) -> String {
     format!("{stored} {operator} +{brought} and {stored} {operator} +{brought} collate binary")

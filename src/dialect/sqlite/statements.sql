@@ -52,6 +52,14 @@ create temp trigger delsert_hook after update of seen on delsert_run begin
 {{head}}{{query}}
 ; update delsert_run set ok = ok + 1
 
+--- stage
+create temp table delsert_{{name}} as
+{{query}}
+
+--- index
+create {{kind}} if not exists {{schema}}.{{name}} on {{identifier}} ({{columns}});
+update delsert_run set ok = ok + 1 where '{{name}}' in (select name from {{schema}}.sqlite_master)
+
 --- create_view
 create view {{target}} /* delsert */ as
 {{query}}
@@ -162,8 +170,15 @@ select name, reads_lost or has_star and counts_columns and exists (select 1 from
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
 from views where name in readers and not is_ours and name <> lower({{identifier_text}})
 
---- bound_readers
-(select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, {{schema_text}})) >= 0
+--- bind_readers
+select 'checking the view ' || name from temp.delsert_readers;
+update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, {{schema_text}})) >= 0
+
+--- drop_notes
+drop table temp.delsert_kept;
+drop table temp.delsert_columns;
+drop table temp.delsert_readers;
+drop view temp.delsert_views
 
 --- changed_text
 select {{shown}} || ': the type of ' || name || ' would change the text ' || quote(value)
@@ -202,6 +217,9 @@ group by copies having sum(side = 1) > sum(side = 2)
 
 --- keys
 create temp table delsert_keys as select distinct {{keys}} from delsert_fit{{selected}}
+
+--- index_keys
+create index temp.delsert_keys_index on delsert_keys ({{names}})
 
 --- delete
 delete from {{target}} as DBT_INTERNAL_DEST

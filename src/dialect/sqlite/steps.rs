@@ -1,16 +1,17 @@
-//! Each step for SQLite.
+//! Writes each step of a plan for SQLite.
 
-use super::hooks::{self, Hooks};
-use super::transaction::Transaction;
-use super::{Sqlite, TEMPLATES};
+use super::hooks::Hooks;
+use super::transaction::{Transaction, stage};
+use super::{Sqlite, TEMPLATES, client};
 use crate::diagnostic::Result;
-use crate::dialect::flat::{self, Layout, Writer, all_of};
-use crate::dialect::{Dialect, Part, Script, standard};
-use crate::ir::{self, Check, Condition, Guarded, Plan, SchemaChange, Step, WorkTable};
+use crate::dialect::flat::{self, Layout, Writer};
+use crate::dialect::{Part, Script, standard};
+use crate::ir::{
+    self, Check, ColumnDefinition, Condition, History, Plan, Query, SchemaChange, Step, WorkTable,
+};
 use crate::sql::RelationKind;
-use crate::sql::scan::Scanner;
 
-/// Writes the steps of one transaction.
+/// Writes the steps of one transaction, and holds what one step has to know of those before it.
 pub(super) struct Steps<'a> {
     pub transaction: Transaction<'a>,
     hooks: Hooks,
@@ -21,16 +22,12 @@ pub(super) struct Steps<'a> {
     pub replaced: Option<RelationKind>,
     pub policy: SchemaChange,
     /// The columns of the last work table that was declared.
-    declared: Vec<String>,
+    pub declared: Vec<String>,
     /// The batch is a seed's rows, in the declared columns.
     pub loads_seed: bool,
 }
 
-fn test(condition: Condition) -> String {
-    let operator = if condition.holds { "=" } else { "<>" };
-    format!("(select kind {operator} 'table' from delsert_run)")
-}
-
+/// Writes one atomic unit.
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut body = Script::default();
     if !builds && !ir::asks_stored(steps) && steps.iter().all(changes_nothing) {
@@ -41,7 +38,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
 
     for part in &mut body.parts {
         if let Part::Text(text) | Part::Query(text) = part {
-            defuse_terminators(text);
+            client::defuse_terminators(text);
         }
     }
     script.append(body);
@@ -55,10 +52,12 @@ fn changes_nothing(step: &Step) -> bool {
     )
 }
 
-/// A test has nothing to commit, so it needs no count. Its rollback also ends whatever a failed script left open.
+/// A test has nothing to commit, so it needs no count. Its rollback drops its work tables, and also
+/// ends whatever a failed script left open.
 fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
     out.sql("begin");
+
     for step in steps {
         match step {
             Step::Check(check) => {
@@ -73,6 +72,7 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
             _ => {}
         }
     }
+
     out.sql("rollback");
     out.finish()
 }
@@ -88,13 +88,17 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
         declared: vec![],
         loads_seed: false,
     };
+
     let steps = flat::flatten(steps);
-    let early = flat::early_build(&steps);
-    for (at, Guarded { when, item }) in steps.iter().enumerate() {
-        if let Some((_, build)) = early.filter(|(first_use, _)| *first_use == at) {
+    let early_build = flat::early_build(&steps);
+    for (at, step) in steps.iter().enumerate() {
+        if let Some((first_use, build)) = early_build
+            && first_use == at
+        {
             writer.make_empty(build)?;
         }
-        writer.step(all_of(when, test).as_deref(), item)?;
+        let condition = flat::all_of(&step.when, test);
+        writer.step(condition.as_deref(), step.item)?;
     }
 
     let mut transaction = writer.transaction;
@@ -106,36 +110,15 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
     transaction.commit()
 }
 
-/// The client takes a line that is only `/` or `go` for a semicolon.
-fn defuse_terminators(sql: &mut String) {
-    let is_suspect = |line: &str| {
-        let line = line.trim_start();
-        line.starts_with('/')
-            || line
-                .get(..2)
-                .is_some_and(|word| word.eq_ignore_ascii_case("go"))
-    };
-    if !sql.lines().any(is_suspect) {
-        return;
-    }
-
-    let mut defused = String::new();
-    let mut copied = 0;
-    for token in Scanner::new(sql, Sqlite.syntax()).flatten() {
-        let starts_line = sql[..token.start]
-            .trim_end_matches([' ', '\t'])
-            .ends_with('\n');
-        if starts_line && (token.text == "/" || token.is("go")) {
-            defused.push_str(&sql[copied..token.start]);
-            defused.push_str("/**/ ");
-            copied = token.start;
-        }
-    }
-    defused.push_str(&sql[copied..]);
-    *sql = defused;
+/// The condition as SQL. A script fetches no values, so all it can ask is whether the table was
+/// there.
+fn test(condition: Condition) -> String {
+    let operator = if condition.holds { "=" } else { "<>" };
+    format!("(select kind {operator} 'table' from delsert_run)")
 }
 
 impl Steps<'_> {
+    /// Writes a step so that it does nothing unless the condition holds.
     fn step(&mut self, condition: Option<&str>, step: &Step) -> Result<()> {
         let transaction = &mut self.transaction;
         match step {
@@ -143,61 +126,40 @@ impl Steps<'_> {
                 let statement = transaction.out.conditional(statement, condition)?;
                 self.hooks.run(transaction, &statement);
             }
-            Step::InsertRow { table, cells } => {
-                let insert = transaction.out.standard.insert_row(*table, cells);
-                transaction.change_watched("insert", &transaction.out.work(*table), &insert);
-            }
-            Step::CloseVersions(history) => {
-                for change in transaction.out.standard.close_versions(history, condition) {
-                    let sql = transaction.out.fixed(&change.sql)?;
-                    transaction.change_watched(change.verb, &change.table, &sql);
-                }
-            }
             Step::Check(check) => self.check(condition, check)?,
-            // A flat list has none.
-            Step::If { .. } => {}
-            Step::Protect(message) => self.refuse_kind("table", message),
+            Step::Protect(message) => self.refuse_kind(RelationKind::Table, message),
             Step::Build(build) => self.build(condition, build)?,
-            Step::Stage { table, query } => {
-                let query = limited(&transaction.out.only(query)?, condition);
-                transaction.stay_open();
-                stage(&mut transaction.out, *table, &query);
-                // The load reads the batch, and so is its evidence.
-                if *table != WorkTable::Batch {
-                    transaction.require_table(&transaction.out.work(*table));
-                }
-            }
-            Step::Declare { table, columns } => {
-                let elements = standard::table_elements(&Sqlite, columns, &[]);
-                transaction.stay_open();
-                transaction
-                    .out
-                    .sql(&format!("create temp table delsert_{table} ({elements})"));
-                transaction.require_table(&transaction.out.work(*table));
-                self.declared = columns.iter().map(|column| column.name.clone()).collect();
-            }
+            Step::CarryOver => self.carry_over(),
+            Step::Commit => transaction.commit_and_begin(),
+
+            Step::Stage { table, query } => self.stage(condition, *table, query)?,
+            Step::Declare { table, columns } => self.declare(*table, columns),
             Step::Fill { table, rows } => {
                 transaction.fill(&transaction.out.work(*table), rows);
                 self.loads_seed = true;
             }
+            Step::InsertRow { table, cells } => {
+                let insert = transaction.out.standard.insert_row(*table, cells);
+                transaction.change_watched("insert", &transaction.out.work(*table), &insert);
+            }
+            Step::Drop(table) => self.drop_work_table(*table),
+
             Step::Reconcile(policy) => self.reconcile(condition, *policy),
             Step::Replace(load) => self.replace(condition, load, None),
             Step::Merge(load, updated) => self.merge(condition, load, updated)?,
-            Step::ReplaceAll => self.replace_all(condition, &self.declared.clone()),
+            Step::ReplaceAll => self.replace_all(condition),
             Step::Append(columns) => self.append(columns.as_ref()),
-            Step::Drop(table) => {
-                transaction
-                    .out
-                    .sql(&format!("drop table {}", transaction.out.work(*table)));
-                if *table == WorkTable::Batch {
-                    transaction.out.sql("drop table temp.delsert_fit");
-                }
-            }
-            Step::CarryOver => self.carry_over(),
-            Step::Commit => transaction.commit_and_begin(),
-            Step::Revoke | Step::Grant(_) => return Err(transaction.out.lacks("`grants`")),
-            Step::Comment(_) => return Err(transaction.out.lacks("`persist_docs`")),
-            Step::Fetch(_) | Step::ReplaceWindow(_) | Step::Batches(..) => {
+            Step::CloseVersions(history) => self.close_versions(condition, history)?,
+
+            // A flat list has none.
+            Step::If { .. } => {}
+            // The compile refuses the features that need these before it makes a plan.
+            Step::Revoke
+            | Step::Grant(_)
+            | Step::Comment(_)
+            | Step::Fetch(_)
+            | Step::ReplaceWindow(_)
+            | Step::Batches(..) => {
                 return Err(transaction.out.lacks("a step that needs dynamic SQL"));
             }
         }
@@ -205,42 +167,61 @@ impl Steps<'_> {
     }
 
     fn check(&mut self, condition: Option<&str>, check: &Check) -> Result<()> {
-        let transaction = &mut self.transaction;
-        let query = transaction
-            .out
-            .fixed_query(&transaction.out.standard.check(check))?;
+        let out = &self.transaction.out;
+        let query = out.fixed_query(&out.standard.check(check))?;
 
-        // A test's query must not see the columns of delsert_run, as it would inside a counted check.
+        // Inside a counted check, a test's query would see the columns of delsert_run.
         if check.may_warn() || !self.builds {
-            let report = transaction.out.text(
-                "report",
-                &[("query", &query), ("when", condition.unwrap_or("true"))],
-            );
-            hooks::read(transaction, &report);
+            let when = condition.unwrap_or("true");
+            let report = out.text("report", &[("query", &query), ("when", when)]);
+            self.transaction.show(&report);
         } else {
-            transaction.check(condition, &query);
+            self.transaction.check(condition, &query);
         }
         Ok(())
     }
 
-    /// Fails if the relation was of this kind when the script began.
-    pub fn refuse_kind(&mut self, kind: &str, message: &str) {
-        let query = format!(
-            "select {} as message where kind = '{kind}'",
-            Sqlite.literal(message)
-        );
-        self.transaction.check(None, &query);
+    fn stage(&mut self, condition: Option<&str>, table: WorkTable, query: &Query) -> Result<()> {
+        let transaction = &mut self.transaction;
+        let query = limited(&transaction.out.only(query)?, condition);
+        transaction.stage(table, &query);
+
+        // The load reads the batch, and so is its evidence.
+        if table != WorkTable::Batch {
+            transaction.require_table(&transaction.out.work(table));
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, table: WorkTable, columns: &[ColumnDefinition]) {
+        let transaction = &mut self.transaction;
+        let elements = standard::table_elements(&Sqlite, columns, &[]);
+        transaction.run(&format!("create temp table delsert_{table} ({elements})"));
+        transaction.require_table(&transaction.out.work(table));
+
+        self.declared = columns.iter().map(|column| column.name.clone()).collect();
+    }
+
+    fn drop_work_table(&mut self, table: WorkTable) {
+        let transaction = &mut self.transaction;
+        transaction.drop_table(&transaction.out.work(table));
+        if table == WorkTable::Batch {
+            transaction.drop_table(&transaction.out.work(WorkTable::Fit));
+        }
+    }
+
+    fn close_versions(&mut self, condition: Option<&str>, history: &History) -> Result<()> {
+        let transaction = &mut self.transaction;
+        for change in transaction.out.standard.close_versions(history, condition) {
+            let sql = transaction.out.fixed(&change.sql)?;
+            transaction.change_watched(change.verb, &change.table, &sql);
+        }
+        Ok(())
     }
 }
 
-pub(super) fn stage(out: &mut Writer, table: WorkTable, query: &str) {
-    out.statement(
-        "create temp table delsert_{{name}} as\n{{query}}",
-        &[("name", &table.to_string()), ("query", query)],
-    );
-}
-
-/// The query, which is not even evaluated unless the condition holds.
+/// The query, which is not even evaluated unless the condition holds. A negative LIMIT is no limit.
+/// <https://www.sqlite.org/lang_select.html#the_limit_clause>
 pub(super) fn limited(query: &str, condition: Option<&str>) -> String {
     match condition {
         Some(condition) => format!("select * from (\n{query}\n) limit iif({condition}, -1, 0)"),

@@ -1,20 +1,19 @@
-//! A transaction that commits only if each of its statements succeeded, whatever the client does after an error.
+//! A transaction that commits only if each of its statements succeeded, whatever the client does
+//! after an error.
 //!
-//! SQLite undoes a failed statement and leaves the transaction open, and no SQL can ask whether there was an error. So
-//! each step adds one to `delsert_run.ok` once there is evidence of its success, and the transaction rolls itself back
-//! unless the count is full.
+//! SQLite undoes a failed statement and leaves the transaction open, and no SQL can ask whether
+//! there was an error. So each step adds one to `delsert_run.ok` once there is evidence of its
+//! success, and the transaction rolls itself back unless the count is full. The column
+//! `delsert_run.seen` holds what one statement leaves for a later one.
 //!
-//! Each statement ends its line, and so is an input of its own. From 3.52 the client runs all of an input whatever
-//! `.bail` says, and shows only the last of its errors.
+//! Each statement ends its line, and so is an input of its own. From 3.52 the client runs all of an
+//! input whatever `.bail` says, and shows only the last of its errors.
 
 use super::{Sqlite, TEMPLATES};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
-use crate::dialect::{Dialect, Script};
-use crate::ir::{Plan, Rows};
-
-/// The session's record of the run. Its `seen` holds what one statement leaves for a later one.
-const RUN: &str = "temp.delsert_run";
+use crate::dialect::{Dialect, Script, standard};
+use crate::ir::{Plan, Rows, WorkTable};
 
 pub(super) struct Transaction<'a> {
     pub out: Writer<'a>,
@@ -24,53 +23,49 @@ pub(super) struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub fn begin(plan: &'a Plan, script: &'a mut Script) -> Self {
-        let mut transaction = Self {
-            out: Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script),
-            steps: 0,
-        };
+        let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
 
-        // Every commit turns this pragma off, so it outlasts a statement only inside a transaction. If one is open
-        // already, such as a failed script's, the count starts below zero.
-        // https://www.sqlite.org/pragma.html#pragma_defer_foreign_keys
-        transaction.out.section("before_run", &[]);
-        transaction.out.section("run", &[]);
-        transaction.out.section("start_count", &[]);
+        // Every commit turns `defer_foreign_keys` off, so it outlasts a statement only inside a
+        // transaction. If one is open already, such as a failed script's, the count starts below
+        // zero. https://www.sqlite.org/pragma.html#pragma_defer_foreign_keys
+        out.section("before_run", &[]);
+        out.section("run", &[]);
+        out.section("start_count", &[]);
+
+        let mut transaction = Self { out, steps: 0 };
         transaction.open();
         transaction
     }
 
     /// The same pragma shows that BEGIN succeeded.
     fn open(&mut self) {
-        let kind = if self.has_relation() {
-            Sqlite.kind_of(&self.out.plan.relation)
+        // If the script does not build its relation, that relation's schema may not be attached.
+        let plan = self.out.plan;
+        let kind = if plan.builds() {
+            Sqlite.kind_of(&plan.relation)
         } else {
             "null".to_owned()
         };
         self.counted("begin", &[("kind", &kind)]);
     }
 
-    /// Whether the script builds its relation. If it does not, that relation's schema may not be attached.
-    pub fn has_relation(&self) -> bool {
-        self.out.plan.builds()
-    }
-
-    fn verdict(&mut self) {
+    fn roll_back_unless_full(&mut self) {
         // A rollback may have taken the table along, and the verdict must not fail for want of it.
         self.out.section("run", &[]);
-        self.out
-            .section("verdict", &[("steps", &self.steps.to_string())]);
+        let steps = self.steps.to_string();
+        self.out.section("verdict", &[("steps", &steps)]);
     }
 
     /// The count goes on, so nothing after a part that failed is committed either.
     pub fn commit_and_begin(&mut self) {
-        self.verdict();
+        self.roll_back_unless_full();
         self.out.sql("commit");
         self.open();
     }
 
     pub fn commit(mut self) -> Result<()> {
-        self.verdict();
-        self.out.sql(&format!("drop table {RUN}"));
+        self.roll_back_unless_full();
+        self.drop_table("temp.delsert_run");
         self.out.sql("commit");
         self.out.finish()
     }
@@ -93,47 +88,91 @@ impl<'a> Transaction<'a> {
         ));
     }
 
-    /// Fails with the `message` of the query's row, if it has one. A bad JSON path is the one error whose message a
-    /// query can choose.
+    /// Fails with the `message` of the query's row, if it has one and the condition holds.
+    /// A bad JSON path is the one error whose message a query can choose.
     pub fn check(&mut self, condition: Option<&str>, query: &str) {
-        let narrowed = condition.map_or(String::new(), |condition| format!(" where {condition}"));
+        let narrowed = match condition {
+            Some(condition) => format!(" where {condition}"),
+            None => String::new(),
+        };
         self.counted("check", &[("query", query), ("narrowed", &narrowed)]);
     }
 
-    pub fn remember(&mut self, value: &str) {
-        self.out
-            .sql(&format!("update delsert_run set seen = {value}"));
+    /// As [`Self::check`], with a section for the query.
+    pub fn check_section(&mut self, section: &str, values: &[(&str, &str)]) {
+        let query = self.out.text(section, values);
+        self.check(None, &query);
     }
 
-    /// Goes before each statement that leaves something behind. Some errors roll the transaction back by themselves,
-    /// and then a savepoint opens another, so that the statement is not committed on its own.
+    /// Fails if the query has rows, and lists their `name` between the two parts of the message.
+    pub fn refuse_names(&mut self, query: &str, before: &str, after: &str) {
+        let check = standard::names_found(&Sqlite, [before, after], query);
+        self.check(None, &check);
+    }
+
+    pub fn remember(&mut self, value: &str) {
+        let update = format!("update delsert_run set seen = {value}");
+        self.out.sql(&update);
+    }
+
+    /// Goes before each statement that leaves something behind. Some errors roll the transaction
+    /// back by themselves. A savepoint then opens another, so that the statement is not committed
+    /// on its own.
     /// <https://www.sqlite.org/lang_transaction.html#response_to_errors_within_a_transaction>
     pub fn stay_open(&mut self) {
         self.out.sql("savepoint delsert");
     }
 
-    /// Runs a statement that may rightly leave no trace. Its count shares its input, which a client drops as a whole
-    /// if it cannot prepare the statement.
+    /// Runs a statement whose evidence the caller goes on to require.
+    pub fn run(&mut self, sql: &str) {
+        self.stay_open();
+        self.out.sql(sql);
+    }
+
+    /// Runs a statement that may rightly leave no trace. Its count shares its input, which a client
+    /// drops as a whole if it cannot prepare the statement. `head` is ours, and `sql` the user's.
     pub fn run_without_evidence(&mut self, head: &str, sql: &str) {
         self.stay_open();
         self.counted("run_and_count", &[("head", head), ("query", sql)]);
     }
 
-    /// Prepares for [`Self::change`].
+    /// Makes a work table with the query's rows.
+    pub fn stage(&mut self, table: WorkTable, query: &str) {
+        self.stay_open();
+        stage(&mut self.out, table, query);
+    }
+
+    pub fn drop_table(&mut self, name: &str) {
+        self.out.sql(&format!("drop table {name}"));
+    }
+
+    /// Runs a query to its end, and shows its rows.
+    pub fn show(&mut self, query: &str) {
+        let rows = self.out.work(WorkTable::Read);
+        self.stage(WorkTable::Read, query);
+        self.require_table(&rows);
+        self.out.sql(&format!("select * from {rows}"));
+        self.drop_table(&rows);
+    }
+
+    /// Prepares for [`Self::change`]. The event is `insert`, `update` or `delete`.
     pub fn watch(&mut self, event: &str, table: &str) {
         self.stay_open();
-        self.out
-            .section("watch", &[("event", event), ("table", table)]);
+        let values = [("event", event), ("table", table)];
+        self.out.section("watch", &values);
     }
 
     pub fn unwatch(&mut self) {
         self.out.sql("drop trigger temp.delsert_watch");
     }
 
-    /// Runs an INSERT, UPDATE or DELETE of the watched table. `also` has more assignments for when it succeeds.
+    /// Runs an INSERT, UPDATE or DELETE of the watched table. `also` has more assignments to
+    /// `delsert_run`, for when it succeeds.
     ///
-    /// `changes()` is 0 both for a statement that fails and for one that finds no rows. But a statement whose triggers
-    /// could insert into an AUTOINCREMENT table gives that table its row in sqlite_sequence, as its very last act.
+    /// `changes()` is no evidence: it is 0 both for a statement that fails and for one that finds
+    /// no rows. But a statement whose triggers could insert into an AUTOINCREMENT table gives that
+    /// table its row in `sqlite_sequence`, as its very last act. The watch is such a trigger.
+    /// <https://www.sqlite.org/autoinc.html>
     pub fn change(&mut self, sql: &str, also: &str) {
         self.stay_open();
         self.out.section("unmark", &[]);
@@ -149,27 +188,32 @@ impl<'a> Transaction<'a> {
     }
 
     /// As [`Self::change`], and adds to `seen` the rows that triggers and foreign keys changed.
-    /// `total_changes()` counts those, and `changes()` does not. <https://www.sqlite.org/c3ref/total_changes.html>
+    /// `total_changes()` counts those, and `changes()` does not.
+    /// <https://www.sqlite.org/c3ref/total_changes.html>
     pub fn change_counting_effects(&mut self, sql: &str) {
         self.stay_open();
         self.out.section("unmark", &[]);
         self.remember("seen - total_changes() - 1");
         self.out.sql(sql);
-        self.counted(
-            "count_marked",
-            &[("also", ", seen = seen + total_changes() - changes()")],
-        );
+
+        let also = ", seen = seen + total_changes() - changes()";
+        self.counted("count_marked", &[("also", also)]);
     }
 
     /// Inserts a seed's rows into a table that this transaction made.
+    ///
+    /// The number of INSERTs is not known until they are written, so they are not counted. Instead
+    /// one that changes no row spoils the count. Each update leaves `changes()` at 0, so an INSERT
+    /// that never ran is noticed too.
     pub fn fill(&mut self, table: &str, rows: &Rows) {
-        // This leaves `changes()` at 0 unless it spoils the count, so an insert that does not run is noticed too.
-        let spoil = "update delsert_run set ok = -1 where changes() = 0";
+        let head = format!("insert or abort into {table} values");
+        let tail = ";\nupdate delsert_run set ok = -1 where changes() = 0";
         self.out.sql("update delsert_run set ok = ok where false");
-        self.out.rows(
-            rows,
-            &format!("insert or abort into {table} values"),
-            &format!(";\n{spoil}"),
-        );
+        self.out.rows(rows, &head, tail);
     }
+}
+
+/// Makes a work table with the query's rows, in a script that may have no count.
+pub(super) fn stage(out: &mut Writer, table: WorkTable, query: &str) {
+    out.section("stage", &[("name", &table.to_string()), ("query", query)]);
 }
