@@ -7,13 +7,16 @@ use jiff::Timestamp;
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
-use crate::ir::{self, Check, NullKeys, Plan, Step, Unit};
+use crate::ir::{self, Check, Linking, NullKeys, Plan, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Clock;
 use crate::sql::PLACEHOLDER;
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
 pub const SIGNATURE: &str = "Written by delsert";
+
+/// The node's name stands within this many bytes of the start of its file's first line.
+const SHOWN_OF_A_QUERY: usize = 77;
 
 #[derive(Debug)]
 pub struct Emitted {
@@ -108,11 +111,34 @@ pub fn emit(
     Ok(emitted)
 }
 
+/// `runtime.sql`, if any of these scripts calls its routines.
+pub fn runtime(manifest: &Manifest, scripts: &[Emitted]) -> Option<String> {
+    let Linking::Installed(schema) = &manifest.linking else {
+        return None;
+    };
+    let mut linked = scripts.iter().filter(|it| it.script.needs_runtime());
+    let first = linked.clone().next()?;
+
+    // It must refuse the wrong database as the first script that builds would.
+    let node = &manifest[linked.find(|it| it.builds).unwrap_or(first).compiled.id];
+    let database = node.relation.stored(manifest.dialect.syntax()).database;
+
+    let session = &manifest.profile.session;
+    let installer = manifest.dialect.runtime(schema, &database, session)?;
+    Some(comment(&format!("{SIGNATURE}. Run it before the other scripts.")) + &installer)
+}
+
 fn heading(node: &Node, plan: &Plan, compiled: &Compiled) -> String {
     let source = &node.place.file.path;
-    let mut heading = comment(&format!(
-        "{SIGNATURE} from {source}. Change that file, not this one."
-    ));
+    let mut origin = format!("{SIGNATURE} from {source}");
+
+    // A driver sends the heading too, and a server's list of sessions shows only a query's start.
+    let shown = &origin[..origin.floor_char_boundary(SHOWN_OF_A_QUERY)];
+    if !shown.contains(&plan.name) {
+        origin = format!("{SIGNATURE}: {}, from {source}", plan.name);
+    }
+
+    let mut heading = comment(&format!("{origin}. Change that file, not this one."));
     heading += &comment(&plan.summary);
     if compiled.reads_clock {
         heading += &comment(

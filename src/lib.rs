@@ -1,5 +1,5 @@
-//! delsert compiles an unchanged dbt project into self-contained SQL scripts. It never opens a
-//! database connection.
+//! delsert compiles an unchanged dbt project into SQL scripts. It never opens a database
+//! connection.
 //!
 //! ```text
 //! files -> Project -> Manifest -> Selection -> Compiled -> Plan -> Scripts -+-> directory

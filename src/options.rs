@@ -34,6 +34,10 @@ pub struct Options {
     pub full_refresh: bool,
     /// Tests keep their failing rows in tables.
     pub store_failures: bool,
+    /// Each script carries the routines that it calls, and no runtime is installed.
+    pub standalone: bool,
+    /// The scripts are only to be compared, so how they are linked must not follow the selection.
+    pub for_review: bool,
 
     /// A file that describes the database.
     pub catalog: Option<PathBuf>,

@@ -135,6 +135,10 @@ struct ScriptFlags {
     #[arg(long, env = variable!("STORE_FAILURES"), value_parser = switch("STORE_FAILURES"))]
     store_failures: bool,
 
+    /// Put the routines into each PostgreSQL script, instead of installing them with runtime.sql
+    #[arg(long)]
+    standalone: bool,
+
     /// Where microbatch models start, in UTC [default: by the clock of the run]
     #[arg(
         long,
@@ -191,6 +195,8 @@ impl RunFlags {
             criteria: selection.criteria(),
             full_refresh: scripts.full_refresh,
             store_failures: scripts.store_failures,
+            standalone: scripts.standalone,
+            for_review: false,
             clock,
             event_times: scripts.event_time_start.zip(scripts.event_time_end),
             strict_sql: scripts.strict_sql,

@@ -23,7 +23,7 @@ pub use profile::{ProfileEntry, ProfileFields};
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{self, Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::{self, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
@@ -149,6 +149,12 @@ pub trait Dialect: Debug + Send + Sync {
     /// Writes a unit that cannot be part of a transaction.
     fn bare(&self, _plan: &Plan, statement: &ir::Statement, script: &mut Script) {
         script.push(&format!("{};\n", statement.text()));
+    }
+
+    /// The statement that installs the routines which linked scripts call. `database` is the one
+    /// that they are for, or empty.
+    fn runtime(&self, _: &RuntimeSchema, _database: &str, _: &[Setting]) -> Option<String> {
+        None
     }
 
     /// Writes what has to follow a plan's last unit.

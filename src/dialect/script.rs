@@ -12,6 +12,9 @@ use crate::diagnostic::Result;
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Routine {
     pub name: &'static str,
+    /// As it is before linking, which is how snapshots record it.
+    pub source: &'static str,
+    /// As a standalone script carries it.
     pub text: &'static str,
 }
 
@@ -21,6 +24,13 @@ pub enum Part {
     /// The user's query.
     Query(String),
     Routine(&'static Routine),
+    /// Writes nothing. The script relies on this routine of the installed runtime.
+    Calls(&'static Routine),
+    /// Text that is no part of what the script does, so that snapshots hold a fixed one instead.
+    Incidental {
+        written: String,
+        recorded: &'static str,
+    },
     /// Depends on what else the compile selects, so snapshots leave it out.
     OfSelection(String),
     /// The statement that follows reads the run's start time or id, which a stream passes in here.
@@ -38,11 +48,12 @@ impl Part {
         let text = match (self, client) {
             (Self::Rows(inserts), _) => return inserts.write_to(out),
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
+            (Self::Incidental { written, .. }, _) => written,
             (Self::Routine(routine), _) => routine.text,
             (Self::ReadsRun, Some(client)) => client.pass_run,
             (Self::Begins, Some(client)) => client.transaction[0],
             (Self::Commits, Some(client)) => client.transaction[1],
-            (Self::ReadsRun | Self::Begins | Self::Commits, None) => "",
+            (Self::ReadsRun | Self::Begins | Self::Commits, None) | (Self::Calls(_), _) => "",
         };
         out.write_all(text.as_bytes())
     }
@@ -71,6 +82,32 @@ impl Script {
         }
     }
 
+    /// The same script, in which snapshots leave out `word` wherever our own text has it.
+    #[must_use]
+    pub fn with_incidental(self, word: &str) -> Self {
+        let mut script = Self::default();
+        for part in self.parts {
+            let Part::Text(text) = &part else {
+                script.parts.push(part);
+                continue;
+            };
+            for (at, piece) in text.split(word).enumerate() {
+                if at > 0 {
+                    script.parts.push(Part::Incidental {
+                        written: word.to_owned(),
+                        recorded: "",
+                    });
+                }
+                script.push(piece);
+            }
+        }
+        script
+    }
+
+    pub fn needs_runtime(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Calls(_)))
+    }
+
     pub fn reads_run(&self) -> bool {
         self.parts.iter().any(|part| matches!(part, Part::ReadsRun))
     }
@@ -80,7 +117,12 @@ impl Script {
         self.parts.iter().any(|part| match part {
             Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => text.contains(wanted),
             Part::Rows(inserts) => inserts.head.contains(wanted),
-            Part::Routine(_) | Part::ReadsRun | Part::Begins | Part::Commits => false,
+            Part::Routine(_)
+            | Part::Calls(_)
+            | Part::Incidental { .. }
+            | Part::ReadsRun
+            | Part::Begins
+            | Part::Commits => false,
         })
     }
 

@@ -1,12 +1,19 @@
 //! A node's script as a whole.
 
+use std::sync::Arc;
+
+use super::Linking;
 use super::{Statement, Step, leaves};
+use crate::diagnostic::SourceFile;
 use crate::sql::Relation;
 
 #[derive(Debug)]
 pub struct Plan {
     /// The node's name, for messages.
     pub name: String,
+    /// The file that defines the node.
+    pub file: Arc<SourceFile>,
+    pub linking: Linking,
     /// What the script does, in a line.
     pub summary: String,
     /// What the script builds, with its name as stored. Its work tables belong to it.

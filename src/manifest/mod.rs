@@ -15,6 +15,7 @@ mod generic_test;
 mod graph;
 mod index;
 mod link;
+mod linking;
 mod node;
 mod refresh;
 mod refusals;
@@ -38,6 +39,7 @@ pub use unit_test::{FixtureSpec, GivenInput, Overrides};
 
 use crate::diagnostic::{Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
+use crate::ir::Linking;
 use crate::jinja::{Engine, Value};
 use crate::options::Options;
 use crate::project::{Profile, Project};
@@ -58,6 +60,8 @@ pub struct Manifest {
     pub target_path: Option<String>,
     /// The `on-run-end` hook that ends every run.
     pub last_hook: Option<NodeId>,
+    /// That of the models, seeds and snapshots.
+    pub linking: Linking,
     index: Index,
     docs: Docs,
     /// The files of unit-test fixtures, by name.
@@ -97,6 +101,7 @@ impl Manifest {
             selectors: project.selectors,
             target_path: target_path.map(|path| path.to_string()),
             last_hook: last_hook.map(NodeId),
+            linking: Linking::Standalone,
             index,
             graph_value: OnceLock::new(),
         };
@@ -106,6 +111,7 @@ impl Manifest {
         for input in own_inputs {
             input.check(&mut manifest.nodes);
         }
+        manifest.linking = linking::of_project(&manifest, options)?;
         Ok(manifest)
     }
 

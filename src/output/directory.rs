@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::folder::{Changes, File, Folder, is_sql};
-use super::job::{Run, SUPPORT, key_of};
+use super::job::{Run, RuntimeJob, SUPPORT, key_of};
 use super::makefile::{self, Recipes};
 use super::{manifest_file, stream};
 use crate::diagnostic::Result;
@@ -39,6 +39,13 @@ fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {
         File::new("run.sql", |out| stream::write_run_file(out, run)).listing_others(),
         File::new(&recipes_path, |out| out.write_all(recipes.text.as_bytes())),
     ];
+
+    if let Some(runtime) = &run.runtime {
+        let script = File::new(RuntimeJob::PATH, |out| {
+            out.write_all(runtime.text.as_bytes())
+        });
+        files.push(script.linked_as(&runtime.path_in_run));
+    }
 
     for job in &run.jobs {
         let path = &run.manifest[job.id].script_path;
@@ -76,6 +83,12 @@ fn kept_files<'a>(
         if !is_selected[id.0] {
             unselected_keys.insert(run.key(id));
         }
+    }
+
+    // The scripts that this compile left out may need the runtime, even if its own do not.
+    if !unselected_keys.is_empty() && stored_keys.contains(run.runtime_key.as_str()) {
+        kept.insert(RuntimeJob::PATH);
+        unselected_keys.insert(&run.runtime_key);
     }
 
     // A `run.sql` that is under way may still need the scripts that this compile left out.

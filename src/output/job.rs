@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::checksum::{Checksum, Tee, digest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Part};
-use crate::emit::Emitted;
+use crate::emit::{self, Emitted};
 use crate::jinja::Fields;
 use crate::manifest::{Manifest, Node, NodeId};
 use crate::select::Selection;
@@ -32,8 +32,12 @@ pub(super) struct Run<'a> {
     pub scripts: &'a [Emitted],
     /// One for each script, in the same order.
     pub jobs: Vec<Job<'a>>,
+    /// It comes before them all, if any of them needs it.
+    pub runtime: Option<RuntimeJob>,
     /// One for each node of the manifest, whether it is selected or not.
     keys: Vec<String>,
+    /// The runtime's [key](Self::key), which is that of the target itself.
+    pub runtime_key: String,
 }
 
 pub(super) struct Job<'a> {
@@ -52,10 +56,35 @@ pub(super) struct Job<'a> {
     pub waits_for: Vec<usize>,
 }
 
+/// `runtime.sql`, which is a script but no node.
+pub(super) struct RuntimeJob {
+    pub text: String,
+    pub checksum: String,
+    /// Of the same form as [a node's](Job::path_in_run).
+    pub path_in_run: String,
+}
+
+impl RuntimeJob {
+    pub const PATH: &str = "runtime.sql";
+
+    fn new(text: String, key: &str) -> io::Result<Self> {
+        let checksum = Checksum::of(|out| out.write_all(text.as_bytes()))?;
+        Ok(Self {
+            path_in_run: format!("{SUPPORT}/{key}-{checksum:.16}-runtime.sql"),
+            text,
+            checksum,
+        })
+    }
+
+    pub fn name_in_run(&self) -> &str {
+        name_in_support(&self.path_in_run)
+    }
+}
+
 impl Job<'_> {
     /// The name of its file in the support folder.
     pub fn name_in_run(&self) -> &str {
-        &self.path_in_run[SUPPORT.len() + 1..]
+        name_in_support(&self.path_in_run)
     }
 }
 
@@ -65,12 +94,22 @@ impl<'a> Run<'a> {
         selection: &Selection,
         scripts: &'a [Emitted],
     ) -> Result<Self> {
+        let failed = |error: io::Error| Diagnostic::fatal(error.to_string());
+        let target = target_key(manifest);
+        let runtime = emit::runtime(manifest, scripts).map(|text| RuntimeJob::new(text, &target));
+
         let mut run = Self {
             manifest,
             client: &manifest.dialect.facts().client,
             scripts,
             jobs: vec![],
-            keys: keys(manifest),
+            runtime: runtime.transpose().map_err(failed)?,
+            keys: manifest
+                .nodes
+                .par_iter()
+                .map(|node| key(&target, node))
+                .collect(),
+            runtime_key: target,
         };
 
         run.jobs = scripts
@@ -78,7 +117,7 @@ impl<'a> Run<'a> {
             .zip(waits_among_scripts(manifest, selection))
             .map(|(emitted, waits_for)| run.job(emitted, waits_for))
             .collect::<io::Result<_>>()
-            .map_err(|error| Diagnostic::fatal(error.to_string()))?;
+            .map_err(failed)?;
         Ok(run)
     }
 
@@ -93,7 +132,9 @@ impl<'a> Run<'a> {
         whole.write_all(emitted.heading.as_bytes())?;
         for part in &emitted.script.parts {
             match part {
-                Part::OfSelection(_) | Part::Routine(_) => part.write_to(&mut whole, None)?,
+                Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
+                    part.write_to(&mut whole, None)?
+                }
                 _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
             }
         }
@@ -124,6 +165,10 @@ impl<'a> Run<'a> {
             waits_for,
         })
     }
+}
+
+fn name_in_support(path: &str) -> &str {
+    &path[SUPPORT.len() + 1..]
 }
 
 /// The key of the node that a file of the support folder belongs to.
@@ -161,19 +206,13 @@ fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<us
         .collect()
 }
 
-fn keys(manifest: &Manifest) -> Vec<String> {
+fn target_key(manifest: &Manifest) -> String {
     let profile = &manifest.profile;
     let fields = TARGET_FIELDS.map(|name| match profile.target.field(name) {
         Some(value) => value.to_string(),
         None => String::new(),
     });
-    let target = digest(&[&fields.join("\0"), &profile.database, &profile.schema]);
-
-    manifest
-        .nodes
-        .par_iter()
-        .map(|node| key(&target, node))
-        .collect()
+    digest(&[&fields.join("\0"), &profile.database, &profile.schema])
 }
 
 fn key(target: &str, node: &Node) -> String {

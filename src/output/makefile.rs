@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 
 use super::checksum::digest;
-use super::job::{Job, Run, SUPPORT};
+use super::job::{Job, Run, RuntimeJob, SUPPORT};
 use super::stream;
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::NodeId;
@@ -77,6 +77,7 @@ pub(super) fn write(out: &mut dyn Write, run: &Run, recipes: &Recipes) -> io::Re
     // A make that has waited for another reads this file again. The goal is named after the files
     // of this compile, so that it does not go on with a later one.
     let mut files = vec![recipes.name.as_str()];
+    files.extend(run.runtime.iter().map(RuntimeJob::name_in_run));
     files.extend(run.jobs.iter().map(Job::name_in_run));
     let goal = format!("compile-{}", digest(&files));
 
@@ -94,6 +95,12 @@ pub(super) fn write(out: &mut dyn Write, run: &Run, recipes: &Recipes) -> io::Re
         .replace("@GOAL@", &goal);
     out.write_all(head.as_bytes())?;
 
+    if let Some(runtime) = &run.runtime {
+        let script = runtime.name_in_run();
+        writeln!(out, "\n{}: begin", run.runtime_key)?;
+        writeln!(out, "\t@$(run) runtime {script} - bare,runtime")?;
+    }
+
     for (job, readers) in run.jobs.iter().zip(readers(run)) {
         writeln!(out, "\n{goal}: {}", run.key(job.id))?;
         write_rule(out, run, job, &readers)?;
@@ -105,6 +112,9 @@ pub(super) fn write(out: &mut dyn Write, run: &Run, recipes: &Recipes) -> io::Re
 /// no target is a file, no file's time decides what runs.
 fn write_rule(out: &mut dyn Write, run: &Run, job: &Job, readers: &[NodeId]) -> io::Result<()> {
     write!(out, "{}: begin", run.key(job.id))?;
+    if run.runtime.is_some() {
+        write!(out, " {}", run.runtime_key)?;
+    }
     for &parent in &job.waits_for {
         write!(out, " {}", run.key(run.jobs[parent].id))?;
     }

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::job::Run;
+use super::job::{Run, RuntimeJob};
 use crate::emit::SIGNATURE;
 
 const FORMAT: u32 = 1;
+const RUNTIME_ID: &str = "runtime.delsert.runtime";
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -37,25 +38,51 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         dialect.facts().name
     )?;
 
+    let mut separator = "\n";
+    let mut write_entry = |entry: &Entry| -> io::Result<()> {
+        out.write_all(separator.as_bytes())?;
+        separator = ",\n";
+        Ok(serde_json::to_writer(&mut *out, entry)?)
+    };
+
+    let mut common_parents = vec![];
+    if let Some(runtime) = &run.runtime {
+        write_entry(&runtime_entry(runtime))?;
+        common_parents.push(RUNTIME_ID);
+    }
+
     for (at, job) in jobs.iter().enumerate() {
         let node = &manifest[job.id];
         let relation = node
             .builds()
             .map(|_| node.relation.stored(dialect.syntax()));
-        let entry = Entry {
+        let mut parents = common_parents.clone();
+        parents.extend(job.waits_for.iter().map(|&parent| &*ids[parent]));
+
+        write_entry(&Entry {
             id: &ids[at],
             name: node.label(),
             resource_type: node.kind().name(),
             script: &node.script_path,
             relation: relation.map(|relation| dialect.name_of(&relation)),
-            parents: job.waits_for.iter().map(|&parent| &*ids[parent]).collect(),
+            parents,
             checksum: format!("xxh128:{}", job.checksum),
             one_unit: job.emitted.script.is_one_transaction(),
-        };
-
-        out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut *out, &entry)?;
+        })?;
     }
 
     out.write_all(b"\n]}\n")
+}
+
+fn runtime_entry(runtime: &RuntimeJob) -> Entry<'static> {
+    Entry {
+        id: RUNTIME_ID,
+        name: "runtime".into(),
+        resource_type: "runtime",
+        script: RuntimeJob::PATH,
+        relation: None,
+        parents: vec![],
+        checksum: format!("xxh128:{}", runtime.checksum),
+        one_unit: true,
+    }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::job::Run;
 use crate::dialect::{self, Dialect};
-use crate::emit::{Emitted, Expiry, SIGNATURE, comment, on_one_line};
+use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment, on_one_line};
 use crate::manifest::{Kind, Manifest};
 
 /// Who is to read a stream of scripts.
@@ -22,14 +22,18 @@ pub fn write_stream(
     scripts: &[Emitted],
     stream: Stream,
 ) -> io::Result<()> {
+    let runtime = emit::runtime(manifest, scripts);
     match stream {
         Stream::ForClient => {
             let client = &manifest.dialect.facts().client;
-            write_run(out, manifest, scripts, |out, at| {
+            write_run(out, manifest, scripts, runtime.as_deref(), |out, at| {
                 scripts[at].write_to(out, Some(client))
             })
         }
         Stream::Plain => {
+            if let Some(runtime) = runtime {
+                writeln!(out, "{runtime}")?;
+            }
             for script in scripts {
                 script.write_to(out, None)?;
                 writeln!(out)?;
@@ -51,16 +55,23 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         return write_stream(out, run.manifest, run.scripts, Stream::ForClient);
     };
     let [begin, commit] = run.client.transaction;
+    let runtime = run.runtime.as_ref().map(|it| include(&it.path_in_run));
 
-    write_run(out, run.manifest, run.scripts, |out, at| {
-        let job = &run.jobs[at];
-        let command = include(&job.path_in_run);
-        if job.runs_bare {
-            write!(out, "{begin}{command}{commit}")
-        } else {
-            write!(out, "{command}")
-        }
-    })
+    write_run(
+        out,
+        run.manifest,
+        run.scripts,
+        runtime.as_deref(),
+        |out, at| {
+            let job = &run.jobs[at];
+            let command = include(&job.path_in_run);
+            if job.runs_bare {
+                write!(out, "{begin}{command}{commit}")
+            } else {
+                write!(out, "{command}")
+            }
+        },
+    )
 }
 
 /// What a failed compile prints, so that the pipe fails even without `pipefail`. The statement is
@@ -75,15 +86,22 @@ pub fn failure(dialect: Option<&dyn Dialect>, stream: Stream) -> String {
 }
 
 /// `write_script` gets the position of a script, and writes it or the command that runs it.
+/// `runtime` is that script or command too.
 fn write_run(
     out: &mut dyn Write,
     manifest: &Manifest,
     scripts: &[Emitted],
+    runtime: Option<&str>,
     mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
     begin_run(out, manifest.dialect, scripts)?;
+
+    if let Some(runtime) = runtime {
+        let [begin, commit] = client.transaction;
+        write!(out, "\n{begin}{runtime}{commit}")?;
+    }
 
     for (at, script) in scripts.iter().enumerate() {
         let node = &manifest[script.compiled.id];

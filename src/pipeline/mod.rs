@@ -208,7 +208,7 @@ mod tests {
 
         let target = folder.path().join("out");
         scripts.write_directory(&target).unwrap();
-        let mut joined = vec![];
+        let mut joined = (scripts.runtime().unwrap() + "\n").into_bytes();
         for script in scripts.iter() {
             let mut sql = vec![];
             script.write_to(&mut sql).unwrap();

@@ -27,6 +27,8 @@ pub fn for_review(mut options: Options) -> Options {
     }
     options.full_refresh = false;
     options.store_failures = false;
+    options.standalone = false;
+    options.for_review = true;
     options.event_times = None;
     options
 }
@@ -55,9 +57,10 @@ impl Baseline {
         let review_options = for_review(options.clone());
         let ignored = Diagnostics::default();
 
-        // A node's config may depend on `--full-refresh` or on the clock.
+        // A node's config may depend on `--full-refresh` or on the clock, and the manifest has
+        // taken in `--standalone`.
         let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
-        let review_manifest = if options.full_refresh || reads_clock {
+        let review_manifest = if options.full_refresh || options.standalone || reads_clock {
             load(&review_options, &ignored)?
         } else {
             Arc::clone(manifest)

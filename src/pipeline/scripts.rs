@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Run;
 use crate::diagnostic::Diagnostic;
-use crate::emit::Emitted;
+use crate::emit::{self, Emitted};
 use crate::manifest::Node;
 use crate::output::{self, Changes, Stream};
 
@@ -26,6 +26,11 @@ impl Scripts {
     /// The compile's warnings, and what its templates printed.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// `runtime.sql`, which has to run before the scripts. `None` if they need no runtime.
+    pub fn runtime(&self) -> Option<String> {
+        emit::runtime(&self.run.manifest, &self.emitted)
     }
 
     /// Each script, after those that it has to wait for.
@@ -72,7 +77,8 @@ impl<'a> Script<'a> {
         self.node.script_path.as_str()
     }
 
-    /// Writes the SQL, which any runner can send by itself. A seed's rows are read only now.
+    /// Writes the SQL, which any runner can send once [the runtime](Scripts::runtime) is there. A
+    /// seed's rows are read only now.
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         self.emitted.write_to(out, None)
     }

@@ -17,12 +17,14 @@ mod summary;
 mod testing;
 
 use self::steps::Steps;
+use std::sync::Arc;
+
 use crate::compile::{Body, Branch, Compiled};
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::ir::spec::Materialization;
-use crate::ir::{Check, Guarded, Plan, Query, RunHook, Select, Step, Unit};
-use crate::manifest::{Manifest, Node, NodeId, Phase, Resource};
+use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Step, Unit};
+use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
 
@@ -67,6 +69,8 @@ pub fn plan(
 
     Ok(Plan {
         name: node.label(),
+        file: Arc::clone(&node.place.file),
+        linking: linking(node, manifest, selected, options),
         summary: summary::of(node, &planner.relation, &planner.units),
         relation: planner.relation,
         units: planner.units,
@@ -76,6 +80,23 @@ pub fn plan(
         run_end: manifest.last_hook.map(|_| manifest.profile.schema.clone()),
         run_hook: run_hook(compiled.id, manifest),
     })
+}
+
+/// Tests need no runtime, so that a role which may only read can run them. Nor do the project's
+/// hooks when they come with nothing but tests.
+fn linking(node: &Node, manifest: &Manifest, selected: &[bool], options: &Options) -> Linking {
+    let needs_runtime = if node.kind() == Kind::Operation {
+        let builds = |id: NodeId| selected[id.0] && manifest[id].builds().is_some();
+        options.for_review || manifest.ids().any(builds)
+    } else {
+        !node.kind().is_test()
+    };
+
+    if needs_runtime {
+        manifest.linking.clone()
+    } else {
+        Linking::Standalone
+    }
 }
 
 fn run_hook(id: NodeId, manifest: &Manifest) -> Option<RunHook> {

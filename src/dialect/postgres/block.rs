@@ -1,21 +1,26 @@
-//! The DO statement around a unit's steps: its variables, its branches and its routines.
+//! The PL/pgSQL block of a unit's steps: its variables, its branches and the routines that it calls.
 
-use crate::ir::{self, Condition, Plan, Question, Select, Step};
 use std::cell::RefCell;
 
 use super::routines::{self, Name};
-use super::session::Frame;
-use super::{Postgres, local_name};
+use super::session::{self, Scope};
+use super::{Postgres, frame, hooks, local_name, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::standard::Standard;
 use crate::dialect::{Dialect, Part, Script};
+use crate::ir::{self, Condition, Linking, Plan, Question, Select, Step};
 
-/// Opens a script. Checking routines as they are made would take a third of a small model's time.
-const UNCHECKED: &str = "declare checks constant text := current_setting('check_function_bodies'); begin\nset local check_function_bodies = off;";
+/// The margin of the deepest line. Steps that nest deeper stay at it.
+const MARGIN: &str = "                ";
+
+/// The variables share lines of at most this length, which leaves room for `rebuilt_next`.
+const VARIABLES_WIDTH: usize = 90;
 
 pub(super) struct Block<'a> {
     pub plan: &'a Plan,
     pub standard: Standard<'a>,
+    /// The unit leaves a relation behind.
+    pub builds: bool,
     pub body: Script,
     pub depth: usize,
     /// Each name with its value, which is a text.
@@ -40,6 +45,7 @@ impl<'a> Block<'a> {
                 dialect: &Postgres,
                 plan,
             },
+            builds: false,
             constants: vec![],
             body: Script::default(),
             depth: 1,
@@ -54,7 +60,7 @@ impl<'a> Block<'a> {
 
     /// Starts a line of our own SQL.
     pub fn start(&mut self, text: &str) {
-        self.body.push(&"                "[..2 * self.depth.min(8)]);
+        self.body.push(&MARGIN[..MARGIN.len().min(2 * self.depth)]);
         self.more(text);
     }
 
@@ -79,10 +85,17 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The name to call a routine by. The block then brings that routine along.
+    /// The name to call a routine by. The script is then linked with that routine.
     pub fn routine(&self, name: Name) -> String {
         self.called.borrow_mut().push(name);
-        routines::temporary_name(name.as_str())
+        match &self.plan.linking {
+            Linking::Standalone => routines::temporary_name(name.as_str()),
+            Linking::Installed(schema) => runtime::installed_name(schema, name.as_str()),
+        }
+    }
+
+    pub fn called(&self) -> Vec<Name> {
+        self.called.borrow().clone()
     }
 
     /// A call of a routine, as an expression or as what follows `call`.
@@ -95,7 +108,7 @@ impl<'a> Block<'a> {
     }
 
     pub fn steps(&mut self, steps: &[Step]) {
-        for together in steps.chunk_by(super::hooks::are_watched_as_one) {
+        for together in steps.chunk_by(hooks::are_watched_as_one) {
             if let [only] = together {
                 self.step(only);
             } else {
@@ -122,19 +135,17 @@ impl<'a> Block<'a> {
     }
 }
 
+/// The expression that tells whether a condition holds.
 pub(super) fn test(condition: Condition) -> String {
-    match (condition.question, condition.holds) {
-        (Question::Stored, true) => "stored".into(),
-        (Question::Stored, false) => "not stored".into(),
-        (Question::NoRows { fetch }, holds) => {
-            format!("fetched_{fetch} is {}null", if holds { "" } else { "not " })
-        }
-        (Question::Reading { fetch, reading }, holds) => {
-            format!(
-                "fetched_{fetch}[{}] is {}distinct from 'true'",
-                reading + 1,
-                if holds { "not " } else { "" }
-            )
+    let not_if_fails = if condition.holds { "" } else { "not " };
+    let not_if_holds = if condition.holds { "not " } else { "" };
+
+    match condition.question {
+        Question::Stored => format!("{not_if_fails}stored"),
+        Question::NoRows { fetch } => format!("fetched_{fetch} is {not_if_fails}null"),
+        Question::Reading { fetch, reading } => {
+            let position = reading + 1;
+            format!("fetched_{fetch}[{position}] is {not_if_holds}distinct from 'true'")
         }
     }
 }
@@ -147,81 +158,105 @@ pub(super) fn write_own<'a>(
 ) {
     let mut block = Block::new(plan, None);
     body(&mut block);
+
     script.parts.push(Part::Begins);
-    block.finish(false, script);
+    frame::write(block, script);
     script.parts.push(Part::Commits);
 }
 
+/// Writes an atomic unit of the plan.
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) {
     let mut block = Block::new(plan, ir::shared_query(steps));
-    let (name, asks_stored) = (
-        Postgres.literal(&local_name(&plan.relation)),
-        ir::asks_stored(steps),
-    );
-    if builds || asks_stored {
-        block.declare_constant("target", &name);
-    }
-    if builds {
-        let call = block.call(
-            Name::Begin,
-            &format!("target, {}", Postgres.literal(&plan.relation.database)),
-        );
-        block.line(&if asks_stored {
-            format!("stored := {call};")
-        } else {
-            format!("perform {call};")
-        });
-    } else if asks_stored {
-        block
-            .line("stored := exists (select from pg_class where oid = to_regclass(target) and relkind in ('r', 'p'));");
-    }
-    if asks_stored {
-        block.declare("stored", "boolean");
-    }
-    let hooks = super::session::session_settings(steps);
-    if let Some(settings) = &hooks {
+    block.builds = builds;
+    block.find_target(steps);
+
+    let custom_settings = session::session_settings(steps);
+    if let Some(names) = &custom_settings {
         block.declare("session", "jsonb");
-        block.line(&format!(
-            "session := {session}({settings});",
-            session = block.routine(Name::Session)
-        ));
+        let call = block.call(Name::Session, names);
+        block.line(&format!("session := {call};"));
     }
     if builds && let Some(run) = &plan.run_end {
+        let run = Postgres.literal(run);
         block.line(&format!(
-            "perform set_config('delsert.run_end', {}, true);",
-            Postgres.literal(run)
+            "perform set_config('delsert.run_end', {run}, true);"
         ));
     }
+
     match plan.run_hook {
         Some(hook) => block.run_hook(steps, hook),
         None => block.steps(steps),
     }
-    if hooks.is_some() {
-        block.line(&format!(
-            "call {reset_session}(session);",
-            reset_session = block.routine(Name::ResetSession)
-        ));
+
+    if custom_settings.is_some() {
+        let call = block.call(Name::ResetSession, "session");
+        block.line(&format!("call {call};"));
     }
-    block.finish(builds, script);
+    frame::write(block, script);
 }
 
 impl Block<'_> {
-    fn declarations(&self, frame: &Frame) -> Script {
+    /// Takes the relation's lock if the unit builds, and finds out whether its table exists if a
+    /// step asks.
+    fn find_target(&mut self, steps: &[Step]) {
+        let asks_stored = ir::asks_stored(steps);
+        if !self.builds && !asks_stored {
+            return;
+        }
+
+        let relation = &self.plan.relation;
+        self.declare_constant("target", &Postgres.literal(&local_name(relation)));
+        let exists = if self.builds {
+            let database = Postgres.literal(&relation.database);
+            self.call(Name::Begin, &format!("target, {database}"))
+        } else {
+            "exists (select from pg_class where oid = to_regclass(target) and relkind in ('r', 'p'))"
+                .to_owned()
+        };
+
+        if asks_stored {
+            self.declare("stored", "boolean");
+            self.line(&format!("stored := {exists};"));
+        } else {
+            self.line(&format!("perform {exists};"));
+        }
+    }
+
+    /// The whole block but for its END. `opening` is its first statement.
+    pub fn into_text(self, opening: &str, handler: &str) -> Script {
+        let settings = &self.plan.session;
+        // A hook may have changed a setting for the whole session, and not just this transaction.
+        let scope = if self.declares("session") {
+            Scope::Session
+        } else {
+            Scope::Transaction
+        };
+
         let mut text = Script::default();
-        text.push(
-            if self.constants.is_empty()
-                && self.variables.is_empty()
-                && frame.declarations.is_empty()
-            {
-                ""
-            } else {
-                "declare\n"
-            },
-        );
-        text.push(&frame.declarations);
+        let declarations = self.declarations();
+        if !declarations.parts.is_empty() {
+            text.push("declare\n");
+            text.append(declarations);
+        }
+
+        text.push("begin\n");
+        text.push(opening);
+        text.push(&session::apply(settings));
+        text.append(self.body);
+        text.push(&session::restore(settings, scope));
+        text.push(handler);
+        text
+    }
+
+    fn declarations(&self) -> Script {
+        let mut text = Script::default();
+        if !self.plan.session.is_empty() {
+            text.push(&session::remember(&self.plan.session));
+        }
         for (name, value) in &self.constants {
             text.push(&format!("  {name} constant text := {value};\n"));
         }
+
         if let Some(query) = self.shared_query {
             let query = self.standard.select(query).to_string();
             let tag = dollar_tag("model", |tag| query.contains(tag));
@@ -229,81 +264,30 @@ impl Block<'_> {
             text.parts.push(Part::Query(query));
             text.push(&format!("\n{tag};\n"));
         }
-        if !self.variables.is_empty() {
-            let variables: Vec<String> = self
-                .variables
-                .iter()
-                .map(|(name, data_type)| format!("{name} {data_type};"))
-                .collect();
-            text.push(&format!("  {}\n", variables.join(" ")));
+
+        if self.builds || !self.variables.is_empty() {
+            text.push(&self.variable_lines());
+            if self.builds {
+                text.parts.push(frame::rebuilt_next(self.plan));
+            }
+            text.push("\n");
         }
         text
     }
 
-    fn finish(self, builds: bool, script: &mut Script) {
-        static ISOLATION: crate::dialect::Routine = crate::dialect::Routine {
-            name: "isolation",
-            text: include_str!("routines/isolation.sql"),
-        };
-        let frame = Frame::new(&self.plan.session, self.declares("session"));
-        let mut own = self.declarations(&frame);
-        own.push("begin\n");
-        own.push(&frame.opening);
-        own.append(self.body);
-        own.push(&frame.closing);
-        let mut rebuilt = Script::default();
-        let names: Vec<String> = self
-            .plan
-            .rebuilt_next
-            .iter()
-            .filter(|_| builds)
-            .map(|relation| Postgres.literal(&local_name(relation)))
-            .collect();
-        rebuilt.parts.push(Part::OfSelection(if names.is_empty() {
-            String::new()
-        } else {
-            format!("rebuilt_next => array[{}]", names.join(", "))
-        }));
-        let [outer, inner] = ["delsert", "main"]
-            .map(|word| dollar_tag(word, |tag| own.contains(tag) || rebuilt.contains(tag)));
+    /// Without the last line's end.
+    fn variable_lines(&self) -> String {
+        let mut lines = String::from(" ");
+        let mut line_start = 0;
 
-        script
-            .parts
-            .extend(self.reads_run.then_some(Part::ReadsRun));
-        let routines: Vec<Part> = routines::temporary(&self.called.borrow())
-            .map(Part::Routine)
-            .collect();
-        let has_rows = own.parts.iter().any(|part| matches!(part, Part::Rows(_)));
-        if routines.is_empty() {
-            script.push(&format!("do {outer}\n"));
-            script.append(own);
-            script.push(&format!("end {outer};\n"));
-        } else if has_rows {
-            // A procedure's text is stored, so rows stay out of one.
-            script.push(&format!("do {outer} begin\n"));
-            script
-                .parts
-                .extend(routines.into_iter().chain([Part::Routine(&ISOLATION)]));
-            script.push("\ndeclare rebuilt_next constant text[] := ");
-            script.parts.push(Part::OfSelection(format!(
-                "array[{}]::text[]",
-                names.join(", ")
-            )));
-            script.push(";\n");
-            script.append(own);
-            script.push(&format!("end;\nend {outer};\n"));
-        } else {
-            script.push(&format!("do {outer} {UNCHECKED}\ncreate or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{{}}') language plpgsql as {inner}\n"));
-            script.append(own);
-            script.push(&format!("end {inner};\n"));
-            script.parts.extend(
-                routines
-                    .into_iter()
-                    .chain(builds.then_some(Part::Routine(&ISOLATION))),
-            );
-            script.push("perform set_config('check_function_bodies', checks, true);\ncall pg_temp.delsert_main(");
-            script.append(rebuilt);
-            script.push(&format!(");\nend {outer};\n"));
+        for (name, data_type) in &self.variables {
+            let declaration = format!(" {name} {data_type};");
+            if lines.len() - line_start + declaration.len() > VARIABLES_WIDTH {
+                line_start = lines.len() + 1;
+                lines += "\n ";
+            }
+            lines += &declaration;
         }
+        lines
     }
 }

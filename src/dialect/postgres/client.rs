@@ -1,6 +1,7 @@
-//! psql.
+//! The commands for psql that stand around the scripts of a run.
 
 use crate::dialect::Client;
+use crate::sql::hexadecimal;
 
 /// Each of these undoes something that a psqlrc may have set.
 const PREAMBLE: &str = r"\set ECHO none
@@ -13,12 +14,13 @@ const PREAMBLE: &str = r"\set ECHO none
 \encoding UTF8
 ";
 
-/// The server commits a lone statement even if its client has died, so each one gets a COMMIT that only a living client
-/// sends. Where the server can, it also looks for the client meanwhile, so that a dead one does not keep its locks.
+/// The server commits a lone statement even if its client has died, so each one gets a COMMIT that
+/// only a living client sends. Where the server can, it also looks for the client meanwhile, so
+/// that a dead one does not keep its locks.
 /// <https://www.postgresql.org/docs/current/runtime-config-connection.html#GUC-CLIENT-CONNECTION-CHECK-INTERVAL>
 ///
-/// A transaction that is already open is the caller's to end, as under `psql -1`. With AUTOCOMMIT off, though, any
-/// statement in a psqlrc opens one that nobody would commit.
+/// A transaction that is already open is the caller's to end, as under `psql -1`. With AUTOCOMMIT
+/// off, though, any statement in a psqlrc opens one that nobody would commit.
 const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
 \set AUTOCOMMIT on
 select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,
@@ -60,18 +62,18 @@ pub(super) const CLIENT: Client = Client {
     probe: [OPEN_PROBE, "rollback;\n"],
 };
 
-fn misreads(letter: char) -> String {
-    let bytes = crate::sql::hexadecimal(letter.to_string().as_bytes());
+/// A condition: the server took this letter for another.
+pub(super) fn misreads(letter: char) -> String {
+    let bytes = hexadecimal(letter.to_string().as_bytes());
     format!("convert_to('{letter}', 'UTF8') <> decode('{bytes}', 'hex')")
 }
 
 /// An argument of a psql command.
 fn argument(text: &str) -> String {
-    format!(
-        "'{}'",
-        text.replace('\\', "\\\\")
-            .replace('\'', "''")
-            .replace('\n', "\\n")
-            .replace('\r', "\\r")
-    )
+    let escaped = text
+        .replace('\\', "\\\\")
+        .replace('\'', "''")
+        .replace('\n', "\\n")
+        .replace('\r', "\\r");
+    format!("'{escaped}'")
 }

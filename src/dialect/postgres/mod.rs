@@ -2,21 +2,25 @@
 
 mod block;
 mod client;
+mod frame;
 mod hooks;
+mod lines;
 mod load;
 mod routines;
 mod run_hooks;
+mod runtime;
 mod session;
 mod steps;
 mod values;
 
 use super::script::dollar_tag;
-use super::{Dialect, Facts, Placeholders, Script};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
 use crate::diagnostic::Result;
-use crate::dialect::ProfileFields;
-use crate::ir::{self, Enclosure, Piece, Placeholder, Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::{
+    self, Enclosure, Piece, Placeholder, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable,
+};
 use crate::seed::CellType;
-use crate::sql::{Relation, Statement, Syntax};
+use crate::sql::{Quoting, Relation, Statement, Syntax};
 
 #[derive(Debug)]
 pub struct Postgres;
@@ -86,6 +90,15 @@ impl Dialect for Postgres {
         hooks::bare(plan, statement, script);
     }
 
+    fn runtime(
+        &self,
+        schema: &RuntimeSchema,
+        database: &str,
+        session: &[Setting],
+    ) -> Option<String> {
+        Some(runtime::installer(schema, database, session))
+    }
+
     fn after_units(&self, plan: &Plan, script: &mut Script) {
         if run_hooks::must_take_back(plan) {
             block::write_own(plan, script, block::Block::take_back);
@@ -93,7 +106,7 @@ impl Dialect for Postgres {
     }
 
     fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {
-        let quoting = crate::sql::Quoting {
+        let quoting = Quoting {
             database: false,
             schema: false,
             identifier: false,
@@ -121,15 +134,17 @@ impl Dialect for Postgres {
 
     fn listed_columns(&self, relation: &Relation) -> String {
         format!(
-            "select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position \
-             from pg_attribute where attrelid = to_regclass({}) and attnum > 0 and not attisdropped",
+            "select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, \
+             attnum as col_position from pg_attribute \
+             where attrelid = to_regclass({}) and attnum > 0 and not attisdropped",
             self.literal(&local_name(relation))
         )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
         format!(
-            "(select case relkind when 'v' then 'view' when 'm' then 'materialized_view' else 'table' end from pg_class where oid = to_regclass({}))",
+            "(select case relkind when 'v' then 'view' when 'm' then 'materialized_view' else 'table' end \
+             from pg_class where oid = to_regclass({}))",
             self.literal(&local_name(relation))
         )
     }
@@ -145,9 +160,10 @@ impl Dialect for Postgres {
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
-        profile
-            .text("dbname")?
-            .map_or_else(|| profile.text("database"), |name| Ok(Some(name)))
+        match profile.text("dbname")? {
+            Some(name) => Ok(Some(name)),
+            None => profile.text("database"),
+        }
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -159,18 +175,22 @@ impl Dialect for Postgres {
     }
 
     fn stands_alone(&self, statement: &Statement) -> bool {
-        let second = statement.tokens.get(1);
+        let begins = |verbs: &str, objects: &str| {
+            let second = statement.tokens.get(1);
+            statement.starts_with_any(verbs) && second.is_some_and(|word| word.is_any(objects))
+        };
+        let is_concurrent =
+            statement.starts_with_any("create drop reindex alter") && statement.has("concurrently");
+
         statement.starts_with_any("vacuum")
-            || statement.starts_with_any("create drop reindex alter")
-                && statement.has("concurrently")
-            || statement.starts_with_any("create drop alter reindex")
-                && second.is_some_and(|word| word.is_any("system tablespace"))
-            || statement.starts_with_any("create drop reindex")
-                && second.is_some_and(|word| word.is("database"))
-            || statement.starts_with_any("reindex") && second.is_some_and(|word| word.is("schema"))
+            || is_concurrent
+            || begins("create drop alter reindex", "system tablespace")
+            || begins("create drop reindex", "database")
+            || begins("reindex", "schema")
     }
 
-    /// With no `$` in it, so that it cannot close a dollar quote around it, whatever `standard_conforming_strings` is.
+    /// With no `$` in it, so that it cannot close a dollar quote around it. It means the same
+    /// whatever `standard_conforming_strings` is.
     fn literal(&self, text: &str) -> String {
         let quoted = text.replace('\'', "''");
         if text.contains(['\\', '$']) {
@@ -180,30 +200,39 @@ impl Dialect for Postgres {
         }
     }
 
-    /// `is not distinct from` would make the join a nested loop. The count tells NULL from JSON's own null.
+    /// `is not distinct from` would make the join a nested loop. The count tells NULL from JSON's
+    /// own null.
     fn same(&self, a: &str, b: &str) -> String {
         format!("jsonb_build_array({a}, num_nulls({a})) = jsonb_build_array({b}, num_nulls({b}))")
     }
 
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
-        let [selected, declared] = [selected, declared]
-            .map(|name| format!("replace({name}::regtype::text, 'character varying', 'text')"));
-        format!("{selected} <> {declared}")
+        let family = |name| format!("replace({name}::regtype::text, 'character varying', 'text')");
+        format!("{} <> {}", family(selected), family(declared))
     }
 
     fn print(&self, text: &str, on_error: Option<&dyn Fn(&str) -> String>) -> String {
         let Some(on_error) = on_error else {
             return format!("select {text};\n");
         };
+
+        // A DO statement returns nothing, so the answer leaves it through a setting.
+        let query = dollar_quoted("sql", &format!("select {text}"));
+        let instead = on_error("sqlerrm");
         let body = format!(
-            "\ndeclare\n  answer text;\nbegin\n  begin\n    execute {} into answer;\n  exception when others then\n    answer := {};\n  end;\n  \
-             perform set_config('delsert.answer', answer, true);\nend ",
-            dollar_quoted("sql", &format!("select {text}")),
-            on_error("sqlerrm")
+            "
+declare
+  answer text;
+begin
+  begin
+    execute {query} into answer;
+  exception when others then
+    answer := {instead};
+  end;
+  perform set_config('delsert.answer', answer, true);
+end "
         );
-        format!(
-            "do {};\nselect current_setting('delsert.answer');\n",
-            dollar_quoted("delsert", &body)
-        )
+        let body = dollar_quoted("delsert", &body);
+        format!("do {body};\nselect current_setting('delsert.answer');\n")
     }
 }

@@ -6,8 +6,15 @@
 use std::sync::LazyLock;
 
 use crate::dialect::Routine;
+use crate::sql::digest;
 
 const MARKER: &str = "@runtime@.";
+const VERSION_DIGITS: usize = 6;
+
+struct Source {
+    name: &'static str,
+    text: &'static str,
+}
 
 /// Declares each routine with the name of its file.
 macro_rules! routines {
@@ -16,13 +23,14 @@ macro_rules! routines {
         #[expect(dead_code, reason = "some routines are called only by others")]
         pub(super) enum Name { $($variant),* }
 
-        static SOURCES: &[Routine] = &[
-            $(Routine { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*
+        static SOURCES: &[Source] = &[
+            $(Source { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*
         ];
     };
 }
 
 routines! {
+    Enter = "enter",
     Begin = "begin",
     Reconcile = "reconcile",
     WiderType = "wider_type",
@@ -96,17 +104,37 @@ pub(super) fn temporary_name(routine: &str) -> String {
     format!("pg_temp.delsert_{routine}")
 }
 
-/// The routines that a standalone script has to carry in order to call these.
-pub(super) fn temporary(called: &[Name]) -> impl Iterator<Item = &'static Routine> {
-    static TEMPORARY: LazyLock<Vec<Routine>> = LazyLock::new(|| {
-        let linked = |source: &Routine| Routine {
+/// It changes whenever any routine does.
+pub(super) fn version() -> &'static str {
+    static VERSION: LazyLock<String> =
+        LazyLock::new(|| digest(SOURCES.iter().map(|it| it.text).collect::<String>()));
+    &VERSION[..VERSION_DIGITS]
+}
+
+pub(super) fn count() -> usize {
+    SOURCES.len()
+}
+
+/// The statements that create every routine, each under the name that `name_in_database` gives.
+pub(super) fn all_linked(name_in_database: impl Fn(&str) -> String) -> String {
+    SOURCES
+        .iter()
+        .map(|source| link(source.text, &name_in_database))
+        .collect()
+}
+
+/// These routines, and those that they call.
+pub(super) fn reached(called: &[Name]) -> impl Iterator<Item = &'static Routine> {
+    static ROUTINES: LazyLock<Vec<Routine>> = LazyLock::new(|| {
+        let linked = |source: &Source| Routine {
             name: source.name,
+            source: source.text,
             text: link(source.text, temporary_name).leak(),
         };
         SOURCES.iter().map(linked).collect()
     });
 
-    TEMPORARY
+    ROUTINES
         .iter()
         .zip(reached_from(called))
         .filter(|(_, is_reached)| *is_reached)

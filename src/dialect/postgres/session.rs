@@ -1,16 +1,19 @@
-//! The session that a script runs in: the settings that it starts with, and those that its hooks change.
+//! The session that a script runs in: the settings that it starts with, and those that its hooks
+//! change.
 
 use super::Postgres;
 use super::values::array;
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
-use crate::dialect::ProfileFields;
+use crate::dialect::{Dialect, ProfileFields};
 use crate::ir::{self, Setting, Step};
 
-/// dbt's driver sets this on every connection, so a date that becomes text, as in a hashed key, is always in ISO form.
-/// It leaves the order of day and month in what is read as the server has it.
+/// dbt's driver sets this on every connection, so a date that becomes text, as in a hashed key, is
+/// always in ISO form. It leaves the order of day and month in what is read as the server has it.
 /// <https://www.postgresql.org/docs/current/datatype-datetime.html#DATATYPE-DATETIME-OUTPUT>
-const ISO_DATES: &str = "set local datestyle = 'ISO';";
+pub(super) const ISO_DATES: &str = "  set local datestyle = 'ISO';\n";
+
+/// The first words of statements that leave the session alone, unless they call `set_config`.
+const KEEPS_SESSION: &str = "insert update delete grant revoke comment analyze alter drop";
 
 /// The profile's `role` and `search_path`.
 pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -46,46 +49,59 @@ fn role_name(written: &str) -> String {
     Postgres.syntax().stored(written, false)
 }
 
-/// What a block says to run under the profile's settings, and to leave the caller's session as it was.
-pub(super) struct Frame {
-    pub declarations: String,
-    pub opening: String,
-    pub closing: String,
+/// The profile's `role`, as stored.
+pub(super) fn role(settings: &[Setting]) -> Option<&str> {
+    let setting = settings.iter().find(|setting| setting.name == "role")?;
+    Some(&setting.value)
 }
 
-impl Frame {
-    /// Where hooks may have changed a setting for the whole session, it is put back for the whole session too.
-    pub fn new(settings: &[Setting], has_hooks: bool) -> Self {
-        let mut frame = Self {
-            declarations: String::new(),
-            opening: format!("  {ISO_DATES}\n"),
-            closing: String::new(),
-        };
-        for Setting { name, value } in settings {
-            frame.declarations +=
-                &format!("  callers_{name} constant text := current_setting('{name}');\n");
-            frame.opening += &format!(
-                "  perform set_config('{name}', {}, true);\n",
-                Postgres.literal(value)
-            );
-            frame.closing += &format!(
-                "  perform set_config('{name}', callers_{name}, {});\n",
-                !has_hooks
-            );
-        }
-        frame
+/// How long a setting lasts.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    Transaction,
+    Session,
+}
+
+fn set_config(name: &str, value: &str, scope: Scope) -> String {
+    let is_local = matches!(scope, Scope::Transaction);
+    format!("perform set_config('{name}', {value}, {is_local});")
+}
+
+/// Declares constants that hold what the caller had for each of these settings.
+pub(super) fn remember(settings: &[Setting]) -> String {
+    let mut lines = String::new();
+    for Setting { name, .. } in settings {
+        lines += &format!("  callers_{name} constant text := current_setting('{name}');\n");
     }
+    lines
+}
+
+/// Puts the settings in force for the rest of the transaction.
+pub(super) fn apply(settings: &[Setting]) -> String {
+    let mut lines = String::new();
+    for Setting { name, value } in settings {
+        let statement = set_config(name, &Postgres.literal(value), Scope::Transaction);
+        lines += &format!("  {statement}\n");
+    }
+    lines
+}
+
+/// Gives the caller back what [`remember`] has kept.
+pub(super) fn restore(settings: &[Setting], scope: Scope) -> String {
+    let mut lines = String::new();
+    for Setting { name, .. } in settings {
+        let statement = set_config(name, &format!("callers_{name}"), scope);
+        lines += &format!("  {statement}\n");
+    }
+    lines
 }
 
 /// A statement that cannot be in a transaction, and so cannot have local settings.
 pub(super) fn around(settings: &[Setting], statement: &str) -> String {
     let mut statements = vec![];
     for Setting { name, value } in settings {
-        let set = format!(
-            "begin perform set_config('{name}', {}, false); end",
-            Postgres.literal(value)
-        );
-        statements.push(format!("do $$ {set} $$"));
+        let set = set_config(name, &Postgres.literal(value), Scope::Session);
+        statements.push(format!("do $$ begin {set} end $$"));
     }
     statements.push(statement.to_owned());
     for Setting { name, .. } in settings {
@@ -96,33 +112,40 @@ pub(super) fn around(settings: &[Setting], statement: &str) -> String {
 
 /// The settings for the rest of a transaction that only reads.
 pub(super) fn for_probe(settings: &[Setting]) -> String {
-    format!(
-        "do $$ begin\n{}end $$;\n",
-        Frame::new(settings, false).opening
-    )
+    format!("do $$ begin\n{ISO_DATES}{}end $$;\n", apply(settings))
 }
 
-/// If the steps run statements that may change the session: an array of the custom settings that they name.
+/// An array of the custom settings that the steps name, which the server lists nowhere. `None` if
+/// no statement of theirs can change the session.
 pub(super) fn session_settings(steps: &[Step]) -> Option<String> {
-    let (mut names, mut may_change) = (vec![], false);
+    let mut names = vec![];
+    let mut may_change = false;
+
     for statement in ir::leaves(steps).into_iter().filter_map(Step::statement) {
         let statement = statement.scanned();
-        may_change |= !statement
-            .starts_with_any("insert update delete grant revoke comment analyze alter drop")
-            || statement.has("set_config");
-        let configured = statement
-            .tokens
-            .windows(3)
-            .filter(|three| three[0].is("set_config"))
-            .map(|three| three[2].text.trim_matches('\''));
-        names.extend(
-            statement
-                .setting()
-                .into_iter()
-                .chain(configured)
-                .filter(|name| name.contains('.'))
-                .map(String::from),
-        );
+        may_change |= !statement.starts_with_any(KEEPS_SESSION) || statement.has("set_config");
+
+        names.extend(statement.setting().map(String::from));
+        for tokens in statement.tokens.windows(3) {
+            if let [function, _bracket, name] = tokens
+                && function.is("set_config")
+            {
+                names.push(name.text.trim_matches('\'').to_owned());
+            }
+        }
     }
-    may_change.then(|| array(names))
+
+    names.retain(|name| name.contains('.'));
+    may_change.then_some(array(names))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_role_folds_unless_it_is_quoted() {
+        assert_eq!(role_name(" Loader "), "loader");
+        assert_eq!(role_name(r#""Night ""Load""""#), r#"Night "Load""#);
+    }
 }

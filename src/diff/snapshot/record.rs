@@ -35,7 +35,7 @@ impl Snapshot {
                 node: format!("routine.delsert.{}", routine.name),
                 ..Header::default()
             },
-            body: routine.text.trim_start().to_owned(),
+            body: routine.source.trim_start().to_owned(),
         }
     }
 }
@@ -51,12 +51,17 @@ fn body(emitted: &Emitted) -> Result<String> {
         match part {
             Part::Text(text) => body += text,
             Part::Query(text) => body += text,
+            Part::Incidental { recorded, .. } => body += recorded,
             Part::Routine(routine) => routines.push(routine.name),
             Part::Rows(inserts) => {
                 body += &seed_rows(part, &emitted.compiled)
                     .map_err(|error| Diagnostic::io("read", &inserts.rows.csv.on_disk, error))?;
             }
-            Part::OfSelection(_) | Part::ReadsRun | Part::Begins | Part::Commits => {}
+            Part::OfSelection(_)
+            | Part::Calls(_)
+            | Part::ReadsRun
+            | Part::Begins
+            | Part::Commits => {}
         }
     }
     list_routines(&mut body, &mut routines);

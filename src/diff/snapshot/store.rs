@@ -30,7 +30,7 @@ impl Snapshots {
 
         let mut seen = FxHashSet::default();
         for part in scripts.iter().flat_map(|emitted| &emitted.script.parts) {
-            if let Part::Routine(routine) = part
+            if let Part::Routine(routine) | Part::Calls(routine) = part
                 && seen.insert(routine.name)
             {
                 all.push(Snapshot::of_routine(routine));

@@ -75,6 +75,10 @@ pub struct Spec {
     /// Our `ignore_overrides: true`: the node is built without the project's versions of dbt's
     /// internal macros.
     pub ignores_overrides: bool,
+    /// Our `standalone`, which holds for the whole project.
+    pub standalone: Option<bool>,
+    /// Our `runtime_schema`, which does too.
+    pub runtime_schema: Option<String>,
 }
 
 /// How a node is built, with the settings that only this way of building has.

@@ -126,6 +126,11 @@ impl Parser<'_> {
             tags: tags.iter().map(Value::to_string).collect(),
             skips_sql_check: self.query.flag("check_sql") == Some(false),
             ignores_overrides: self.script.flag("ignore_overrides") == Some(true),
+            standalone: self.script.flag("standalone"),
+            runtime_schema: self
+                .script
+                .value("runtime_schema")
+                .map(|name| name.to_string()),
             ..Spec::default()
         };
         if kind == Kind::Model {

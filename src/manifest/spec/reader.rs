@@ -12,8 +12,14 @@ use crate::sql::edit::{self, KeyPart};
 use crate::sql::{self, Syntax};
 
 /// Our own settings, which stand under `meta: {delsert: ...}` so that dbt accepts the project.
-pub(super) const OWN_SETTINGS: [&str; 4] =
-    ["null_keys", "key_index", "check_sql", "ignore_overrides"];
+pub(super) const OWN_SETTINGS: [&str; 6] = [
+    "null_keys",
+    "key_index",
+    "check_sql",
+    "ignore_overrides",
+    "standalone",
+    "runtime_schema",
+];
 
 /// Reads the settings of one node.
 ///

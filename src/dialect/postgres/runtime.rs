@@ -1,0 +1,149 @@
+//! The routines installed in a schema: the script that puts them there, and the check with which
+//! every other script makes sure of them.
+
+use super::routines::{self, Name};
+use super::{Postgres, client, session};
+use crate::dialect::Dialect;
+use crate::dialect::script::dollar_tag;
+use crate::ir::{RuntimeSchema, Setting};
+
+const WIDEST_LINE: usize = 120;
+
+/// The name that a routine is installed under. It holds the version, so that one release never
+/// replaces a routine which a run of another is about to call.
+pub(super) fn installed_name(schema: &RuntimeSchema, routine: &str) -> String {
+    let name = &schema.name;
+    // No keyword has an underscore before `delsert`.
+    let is_plain = name.ends_with("_delsert")
+        && name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+
+    let version = routines::version();
+    if is_plain {
+        format!("{name}.{routine}_{version}")
+    } else {
+        format!("{}.{routine}_{version}", Postgres.column(name))
+    }
+}
+
+/// The text of `runtime.sql`, without its heading.
+pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Setting]) -> String {
+    let role = match session::role(settings) {
+        Some(role) => Postgres.literal(role),
+        None => "null".to_owned(),
+    };
+    let names = format!("{}{}{database}{role}", schema.name, schema.target);
+    let routines = routines::all_linked(|routine| installed_name(schema, routine));
+    let tag = dollar_tag("runtime", |tag| routines.contains(tag));
+
+    let values = [
+        ("version", routines::version().to_owned()),
+        ("schema", Postgres.literal(&schema.name)),
+        ("target", Postgres.literal(&schema.target)),
+        ("database", Postgres.literal(database)),
+        ("role", role),
+        ("count", routines::count().to_string()),
+        ("encoding", encoding_check(&names)),
+        ("routines", routines),
+    ];
+
+    // Every second piece is the name of a value. One pass leaves an `@` in a value alone.
+    let template = include_str!("runtime.sql").replace("$runtime$", &tag);
+    let mut text = String::new();
+    for piece in template.split('@') {
+        let value = values.iter().find(|(name, _)| *name == piece);
+        text += value.map_or(piece, |(_, value)| value);
+    }
+    text
+}
+
+/// Under a wrong client encoding, the schema would be made with a garbled name.
+fn encoding_check(names: &str) -> String {
+    let Some(letter) = names.chars().find(|c| !c.is_ascii()) else {
+        return String::new();
+    };
+    format!(
+        "  if {} then\n    \
+           raise exception 'runtime.sql is in UTF-8, and the client is not: set PGCLIENTENCODING=UTF8';\n  \
+         end if;\n",
+        client::misreads(letter)
+    )
+}
+
+/// Fails unless this version is installed, in a schema whose owner is trusted. It cannot be a
+/// routine, since calling one would already run that owner's code. runtime.sql explains the rule.
+pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
+    let mut lines = vec![
+        "  perform from pg_proc join pg_namespace n on n.oid = pronamespace \
+         join pg_database on datname = current_database()"
+            .to_owned(),
+        format!(
+            "  where nspname = {} and proname = '{}_{}'",
+            Postgres.literal(&schema.name),
+            Name::Enter.as_str(),
+            routines::version()
+        ),
+    ];
+
+    let mut conditions = vec![
+        "and (pg_has_role(nspowner, datdba, 'member')".to_owned(),
+        format!(
+            "or nspowner = (select nspowner from pg_namespace where nspname = {})",
+            Postgres.literal(&schema.target)
+        ),
+    ];
+    if let Some(role) = session::role(settings) {
+        let role = Postgres.literal(&Postgres.column(role));
+        conditions.push(format!("or nspowner = to_regrole({role})"));
+    }
+    conditions.push(
+        "or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');".into(),
+    );
+
+    for condition in conditions {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + condition.len() <= WIDEST_LINE => {
+                *line += &format!(" {condition}");
+            }
+            _ => lines.push(format!("    {condition}")),
+        }
+    }
+
+    lines.join("\n")
+        + "\n  if not found then raise 'run runtime.sql: \
+           its routines are absent, of another version or not trusted'; end if;\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn schema(name: &str) -> RuntimeSchema {
+        RuntimeSchema {
+            name: name.into(),
+            target: "@role@ $runtime$".into(),
+        }
+    }
+
+    #[test]
+    fn a_schema_is_quoted_unless_it_is_surely_plain() {
+        let name_in = |name: &str| installed_name(&schema(name), "swap");
+
+        assert!(name_in("shop_delsert").starts_with("shop_delsert.swap_"));
+        assert!(name_in("Shop_delsert").starts_with("\"Shop_delsert\".swap_"));
+        assert!(name_in("user").starts_with("\"user\".swap_"));
+    }
+
+    #[test]
+    fn the_installer_has_every_value_and_takes_none_for_a_marker() {
+        let text = installer(&schema("shop_delsert"), "shop", &[]);
+
+        assert_eq!(text.matches("$runtime$").count(), 2);
+        assert_eq!(text.matches("@role@").count(), 1);
+        for marker in ["@version@", "@routines@", "@runtime@", "@count@"] {
+            assert!(!text.contains(marker), "{marker}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+-- It installs the routines that the other scripts call. Each runs with its caller's rights, and has the version
+-- @version@ in its name, so that other releases of delsert can keep theirs beside it. If this version is there, nothing
+-- changes. No table, view or index depends on a routine: to remove them all, drop the schema.
+do /* delsert runtime */ $runtime$
+declare
+  runtime_schema constant name := @schema@;
+  target_schema constant name := @target@;
+  target_database constant text := @database@;
+  profile_role constant name := @role@;
+  routines_wanted constant bigint := @count@;
+
+  callers_role constant text := pg_catalog.current_setting('role');
+  callers_path constant text := pg_catalog.current_setting('search_path');
+  callers_checks constant text := pg_catalog.current_setting('check_function_bodies');
+  ways_out constant text := pg_catalog.format(
+    'Compile with --standalone, which installs nothing, or have the schema made: create schema %I authorization %I',
+    runtime_schema, coalesce(profile_role, current_user));
+
+  is_installed boolean;
+  existing record;
+  installer name;
+  statement text;
+begin
+  -- Nothing that another role has put on the caller's search path takes part in the installation.
+  set local search_path = pg_catalog, pg_temp;
+@encoding@
+  if target_database not in ('', current_database()) then
+    raise exception 'runtime.sql was compiled for the database %, not %', target_database, current_database();
+  end if;
+
+  -- Of two runs that find the routines missing, one waits for the other and then looks again.
+  for has_lock in 0..1 loop
+    select count(distinct proname) = routines_wanted into is_installed
+    from pg_proc join pg_namespace n on n.oid = pronamespace
+    where nspname = runtime_schema and proname ~ '_@version@$';
+    exit when is_installed or has_lock = 1;
+
+    -- Only at this level does a transaction see what was committed while it waited.
+    if current_setting('transaction_isolation') <> 'read committed' then
+      commit;
+      set transaction isolation level read committed;
+      set local search_path = pg_catalog, pg_temp;
+    end if;
+    perform pg_advisory_xact_lock(hashtextextended('delsert runtime ' || runtime_schema, 0));
+  end loop;
+
+  -- Whoever can write in the schema can run code as this role. So its owner must be a superuser, the owner of the
+  -- database or of the target schema, or a role that this one belongs to. A superuser would pass for a member of any.
+  select n.oid, nspowner::regrole as owner,
+         pg_has_role(nspowner, datdba, 'member')
+           or nspowner in (select nspowner from pg_namespace where nspname = target_schema)
+           or nspowner in (select oid from pg_roles where rolname = profile_role)
+           or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off' as is_trusted
+  into existing
+  from pg_namespace n, pg_database
+  where nspname = runtime_schema and datname = current_database();
+
+  if not existing.is_trusted then
+    raise exception 'the schema % belongs to %, whose routines % does not trust', runtime_schema, existing.owner,
+      current_user
+      using hint = 'Give the schema to the owner of the database, name another in the setting runtime_schema, '
+                   'or compile with --standalone.';
+  elsif has_schema_privilege('public', existing.oid, 'create') then
+    raise exception 'every role may write in the schema %, so its routines are not trusted', runtime_schema
+      using hint = format('revoke create on schema %I from public', runtime_schema);
+  end if;
+
+  if is_installed then
+    perform set_config('search_path', callers_path, true);
+    return;
+  end if;
+
+  -- Every role trusts a superuser, and every login that shares the profile's role trusts that.
+  select rolname into installer
+  from pg_roles r
+  where rolname in (current_user, profile_role)
+    and coalesce(has_schema_privilege(r.oid, existing.oid, 'create'),
+                 has_database_privilege(r.oid, current_database(), 'create'))
+  order by rolsuper desc, rolname = current_user
+  limit 1;
+
+  if installer is null then
+    raise exception '% may not install the routines of delsert in the schema %', current_user, runtime_schema
+      using errcode = 'insufficient_privilege', hint = ways_out;
+  elsif installer <> current_user then
+    perform set_config('role', installer, true);
+  end if;
+
+  if existing.oid is null then
+    execute format('create schema %I', runtime_schema);
+
+    -- Default privileges may have let other roles write there.
+    for statement in
+      select format('revoke create on schema %I from %s', nspname,
+                    coalesce(nullif(grantee, 0)::regrole::text, 'public'))
+      from pg_namespace, aclexplode(nspacl)
+      where nspname = runtime_schema and privilege_type = 'CREATE' and grantee <> nspowner
+    loop
+      execute statement;
+    end loop;
+  end if;
+
+  -- The routines call each other, so none can be checked before all exist.
+  set local check_function_bodies = off;
+@routines@
+  -- Any role may call them, since they give it no right that it lacks.
+  for statement in
+    select format('grant usage on schema %I to public', nspname)
+    from pg_namespace
+    where nspname = runtime_schema and pg_has_role(nspowner, 'usage')
+    union all
+    select format('grant execute on routine %s to public', p.oid::regprocedure)
+    from pg_proc p join pg_namespace n on n.oid = pronamespace
+    where nspname = runtime_schema and proname ~ '_@version@$'
+      and not has_function_privilege('public', p.oid, 'execute')
+  loop
+    execute statement;
+  end loop;
+
+  perform set_config('role', callers_role, true);
+  perform set_config('check_function_bodies', callers_checks, true);
+  perform set_config('search_path', callers_path, true);
+end $runtime$;

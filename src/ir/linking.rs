@@ -1,0 +1,28 @@
+//! Where a script finds the fixed routines that it calls, on an engine whose scripts call any.
+
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Default)]
+pub enum Linking {
+    /// The script carries those that it needs, and installs nothing.
+    #[default]
+    Standalone,
+    /// `runtime.sql` has installed them.
+    Installed(Arc<RuntimeSchema>),
+}
+
+/// The schema that holds the installed routines.
+#[derive(Debug)]
+pub struct RuntimeSchema {
+    /// As stored. It has only [characters that need no escape](Self::allows).
+    pub name: String,
+    /// The target's own schema, whose owner is trusted with the routines.
+    pub target: String,
+}
+
+impl RuntimeSchema {
+    /// The name is pasted into the routines' text, and there also into strings and formats.
+    pub fn allows(character: char) -> bool {
+        character.is_alphanumeric() || "_-. ".contains(character)
+    }
+}
