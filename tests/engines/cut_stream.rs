@@ -67,9 +67,12 @@ fn cuts(stream: &str) -> Vec<usize> {
     let mut random = Rng::with_seed(11);
 
     // A cut does the most harm just before these words: a DELETE could lose its WHERE, for one.
+    // The runtime is left to the random cuts, since it has far more of them than the scripts.
+    let first_script = stream.find("[1/2]").unwrap();
     let mut cuts = vec![];
     for word in ["where", "insert into", "commit", "rename", "delsert_main("] {
-        cuts.extend(stream.match_indices(word).map(|(offset, _)| offset));
+        let offsets = stream[first_script..].match_indices(word);
+        cuts.extend(offsets.map(|(offset, _)| first_script + offset));
     }
     random.shuffle(&mut cuts);
     cuts.truncate(40);

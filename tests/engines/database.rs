@@ -1,5 +1,6 @@
 //! A throwaway database, reached only through its engine's own client.
 
+use std::env;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fancy_regex::Regex;
@@ -7,6 +8,9 @@ use fancy_regex::Regex;
 use crate::engine::Engine;
 use crate::servers;
 use crate::workspace::{Outcome, Workspace, run};
+
+/// If this variable is set, streams are compiled with `--standalone`.
+const STANDALONE: &str = "DELSERT_TEST_STANDALONE";
 
 /// The profiles of the scenarios and the fixtures.
 const PROFILES: [&str; 3] = ["shop", "purchase_history", "user_full"];
@@ -99,9 +103,17 @@ impl Database {
 
     #[track_caller]
     pub fn stream(&self, flags: &str) -> String {
-        self.project
-            .delsert(&format!("compile --stdout {flags}"))
-            .succeeds()
+        self.compile_to_stream(flags).succeeds()
+    }
+
+    pub fn compile_to_stream(&self, flags: &str) -> Outcome {
+        let linking = if env::var_os(STANDALONE).is_some() && !flags.contains("--standalone") {
+            "--standalone"
+        } else {
+            ""
+        };
+        let command = format!("compile --stdout {linking} {flags}");
+        self.project.delsert(&command)
     }
 
     /// Compiles the project and runs it, which must succeed.

@@ -107,10 +107,7 @@ impl Player {
         };
 
         if !step.reuse {
-            let compiled = self
-                .database
-                .project
-                .delsert(&format!("compile --stdout {flags}"));
+            let compiled = self.database.compile_to_stream(flags);
             assert!(
                 compiled.status == 0 || step.fails.is_some(),
                 "{}",

@@ -86,7 +86,7 @@ fn a_recompile_touches_only_what_changed() {
 
     assert_eq!(modified("target/postgres/models/staging/a.sql"), before);
     let changed = project.read("target/postgres/models/marts/other.sql");
-    assert!(changed.contains("\nselect 2\n"));
+    assert!(changed.contains("select 2\n"));
     assert!(!project.path("target/postgres/models/marts/c.sql").exists());
     assert!(
         !project

@@ -70,13 +70,16 @@ begin
     return;
   end if;
 
-  -- Every role trusts a superuser, and every login that shares the profile's role trusts that.
+  -- Every role trusts a superuser, and every login that shares the profile's role trusts that. A login that has
+  -- switched to another role comes last, and only if that role would trust it.
   select rolname into installer
-  from pg_roles r
-  where rolname in (current_user, profile_role)
-    and coalesce(has_schema_privilege(r.oid, existing.oid, 'create'),
-                 has_database_privilege(r.oid, current_database(), 'create'))
-  order by rolsuper desc, rolname = current_user
+  from pg_roles r, pg_database
+  where datname = current_database()
+    and (rolname in (current_user, profile_role) or rolname = session_user and pg_has_role(r.oid, datdba, 'member'))
+    and coalesce(has_schema_privilege(r.oid, existing.oid, 'create'), has_database_privilege(r.oid, datname, 'create'))
+  order by case when rolname = current_user and rolsuper then 1
+                when rolname = profile_role then 2
+                when rolname = current_user then 3 end
   limit 1;
 
   if installer is null then

@@ -4,7 +4,7 @@
 -- For each table that a delete from the target can cascade into, how many rows this transaction has deleted or updated
 -- there. These counters need no right on that table, and no row security hides a row from them.
 -- https://www.postgresql.org/docs/current/monitoring-stats.html#MONITORING-STATS-VIEWS
-create or replace function pg_temp.delsert_cascades(target text) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.cascades(target text) returns jsonb language plpgsql as $routine$
 begin
   return (
     with recursive family (id) as (

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.column_names"
 
 -- A relation's columns, in order.
-create or replace function pg_temp.delsert_column_names(relation oid) returns text[] language plpgsql as $routine$
+create or replace function @runtime@.column_names(relation oid) returns text[] language plpgsql as $routine$
 begin
   return array(select attname from pg_attribute
                where attrelid = relation and attnum > 0 and not attisdropped order by attnum);

@@ -2,21 +2,21 @@
 -- node: "routine.delsert.hook"
 
 -- Runs a statement of the project's, and records what it gave the relation, which no rebuild will then carry over.
-create or replace procedure pg_temp.delsert_hook(target text, statement text, grants boolean = false)
+create or replace procedure @runtime@.hook(target text, statement text, grants boolean = false)
 language plpgsql as $routine$
 declare
   relation constant oid := to_regclass(target);
   others jsonb; others_granted boolean; granted text[] := '{}'; earlier jsonb; recorded jsonb;
 begin
   select coalesce(jsonb_object_agg(key, true), '{}'), bool_or(kind = 'grant') into others, others_granted
-  from pg_temp.delsert_traits(relation) where not made;
+  from @runtime@.traits(relation) where not made;
 
   -- Granting what a role has already changes nothing that could be seen. So it is tried without those grants first.
   if grants and others_granted then
     begin
-      call pg_temp.delsert_revoke(target);
+      call @runtime@.revoke(target);
       execute statement;
-      granted := array(select key from pg_temp.delsert_traits(relation) where kind = 'grant');
+      granted := array(select key from @runtime@.traits(relation) where kind = 'grant');
       raise exception 'only a trial';
     exception when others then  -- a real fault comes again below
     end;
@@ -26,15 +26,15 @@ begin
   if relation is null or relation is distinct from to_regclass(target) then return; end if;
 
   -- An index stays on the record while it is missing, since CREATE INDEX CONCURRENTLY may yet make it.
-  earlier := pg_temp.delsert_made(relation);
+  earlier := @runtime@.made(relation);
   select jsonb_object_agg(key, case when key = any (granted) or not others ? key and key not like 'passed %' then 'true'
                                     else coalesce(earlier -> key, 'true') end)
   into recorded from (
-    select key from pg_temp.delsert_traits(relation)
+    select key from @runtime@.traits(relation)
     where kind <> 'record' and (not others ? key or key = any (granted) or earlier ? key)
     union
     select key from jsonb_object_keys(earlier) as key where key like 'index %' or key = 'nothing else') as keys;
   if recorded is distinct from earlier then
-    call pg_temp.delsert_record(relation, coalesce(recorded, '{}'));
+    call @runtime@.record(relation, coalesce(recorded, '{}'));
   end if;
 end $routine$;

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.install"
 
 -- Gives `fresh` and its indexes their real names, and starts its record with what its definition gave it.
-create or replace procedure pg_temp.delsert_install(target text, fresh text) language plpgsql as $routine$
+create or replace procedure @runtime@.install(target text, fresh text) language plpgsql as $routine$
 declare
   c pg_class; step text; made jsonb;
 begin
@@ -21,7 +21,7 @@ begin
 
   if c.relpersistence = 'u' or exists (select from pg_constraint where conrelid = c.oid)
      or exists (select from pg_attribute where attrelid = c.oid and attnum > 0 and (attnotnull or atthasdef)) then
-    select jsonb_object_agg(key, true) into made from pg_temp.delsert_traits(c.oid) where not early;
+    select jsonb_object_agg(key, true) into made from @runtime@.traits(c.oid) where not early;
   end if;
-  call pg_temp.delsert_record(c.oid, coalesce(made, '{}') || '{"nothing else": true}');
+  call @runtime@.record(c.oid, coalesce(made, '{}') || '{"nothing else": true}');
 end $routine$;

@@ -4,7 +4,7 @@
 -- Runs statements that need exclusive locks. Every new reader queues behind a request for one, so each attempt waits
 -- briefly and then lets them through. The session's lock_timeout limits all the attempts together.
 -- https://www.postgresql.org/docs/current/explicit-locking.html
-create or replace procedure pg_temp.delsert_lock(statements text) language plpgsql as $routine$
+create or replace procedure @runtime@.lock(statements text) language plpgsql as $routine$
 declare
   patience constant text := current_setting('lock_timeout');
   deadline constant timestamptz := clock_timestamp() + nullif(patience, '0')::interval;

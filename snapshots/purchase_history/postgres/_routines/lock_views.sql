@@ -3,7 +3,7 @@
 
 -- Locks a relation and the views on it, or on some of its columns, and returns the views with their definitions.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
-create or replace function pg_temp.delsert_lock_views(relation oid, columns int[]) returns jsonb
+create or replace function @runtime@.lock_views(relation oid, columns int[]) returns jsonb
 language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
 set extra_float_digits = 3 as $routine$
 declare
@@ -34,7 +34,7 @@ begin
       with ordinality as u (id, n)
     join pg_class c on c.oid = id where pg_has_role(relowner, 'usage');
     begin
-      call pg_temp.delsert_lock(coalesce(statements, ''));
+      call @runtime@.lock(coalesce(statements, ''));
       locked := ids;
     exception when undefined_table then  -- another run has just replaced a view
       if attempt >= 99 then raise; end if;

@@ -3,7 +3,7 @@
 
 -- Points the views that read the parked relation `old` at `target`, drops what is no longer read, and returns the
 -- refreshes that are due. A view in `rebuilt_next` that no longer fits reads the old relation until its own script.
-create or replace function pg_temp.delsert_move_views(target text, old oid, views jsonb, rebuilt_next text[])
+create or replace function @runtime@.move_views(target text, old oid, views jsonb, rebuilt_next text[])
 returns jsonb language plpgsql as $routine$
 declare
   parked oid[] := array[old]; refreshes jsonb := '[]'; v record; fitted text; saved jsonb;
@@ -18,18 +18,18 @@ begin
       select from pg_rewrite w join pg_depend d on (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
       where w.ev_class = v.id and d.refobjid = any (parked));
     begin
-      fitted := pg_temp.delsert_realias(v.definition, v.names_a_join, target, pg_temp.delsert_column_names(old));
+      fitted := @runtime@.realias(v.definition, v.names_a_join, target, @runtime@.column_names(old));
       begin
         if v.kind = 'view' then execute 'create or replace ' || fitted; continue; end if;
       exception when invalid_table_definition then  -- its columns have other types now
         continue when v.waits;
       end;
 
-      select jsonb_agg(t) into saved from pg_temp.delsert_traits(v.id) t;
-      call pg_temp.delsert_park(v.id, target);
+      select jsonb_agg(t) into saved from @runtime@.traits(v.id) t;
+      call @runtime@.park(v.id, target);
       execute 'create ' || fitted;
-      call pg_temp.delsert_revoke(v.name);
-      call pg_temp.delsert_restore(v.name, saved);
+      call @runtime@.revoke(v.name);
+      call @runtime@.restore(v.name, saved);
       parked := parked || v.id;
       refreshes := refreshes || v.refresh;
     exception when syntax_error_or_access_rule_violation then
@@ -39,6 +39,6 @@ begin
     end;
   end loop;
 
-  call pg_temp.delsert_sweep(parked);
+  call @runtime@.sweep(parked);
   return refreshes;
 end $routine$;

@@ -3,7 +3,7 @@
 
 -- Checks that the batch has the key, indexes the key once that pays, and analyzes the batch where that helps.
 -- Returns what to add to the condition that finds the stored rows. For most keys that is nothing.
-create or replace function pg_temp.delsert_ready_key(target text, parts text[], may_index boolean) returns text
+create or replace function @runtime@.ready_key(target text, parts text[], may_index boolean) returns text
 language plpgsql as $routine$
 declare
   key constant text := array_to_string(parts, ', ');
@@ -22,10 +22,10 @@ begin
 
   may_index := may_index and stored_size > 4 * 1024 * 1024 and batch_size between 1 and stored_size / 10;
   if may_index or (select relhasindex from pg_class where oid = target::regclass) then
-    narrowing := pg_temp.delsert_index_key(target, parts, may_index);
+    narrowing := @runtime@.index_key(target, parts, may_index);
   end if;
 
-  exact := pg_temp.delsert_exact_parts(parts);
+  exact := @runtime@.exact_parts(parts);
   if exact <> parts then
     narrowing := narrowing || format(' and (%s) in (select %s from pg_temp.delsert_batch)',
       (select string_agg(regexp_replace(part, '^"', 'dbt_internal_dest."'), ', ') from unnest(exact) part),

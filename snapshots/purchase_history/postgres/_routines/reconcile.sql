@@ -2,7 +2,7 @@
 -- node: "routine.delsert.reconcile"
 
 -- Applies on_schema_change, makes sure that no value changes on its way in, and returns the columns to insert.
-create or replace function pg_temp.delsert_reconcile(target text, policy text, rebuilt_next text[]) returns text[]
+create or replace function @runtime@.reconcile(target text, policy text, rebuilt_next text[]) returns text[]
 language plpgsql as $routine$
 declare
   col record; says_nothing boolean; wider text; inserted text[]; drift text[]; changes text[]; retyped int[]; dropped int[]; converted text[];
@@ -43,7 +43,7 @@ begin
         execute format('select count(%s) = 0 from pg_temp.delsert_batch', col.name) into says_nothing;
       end if;
       wider := case when col.texts or policy = 'sync_all_columns' and not says_nothing
-                    then pg_temp.delsert_wider_type(target, col.name, col.stored, col.brought) end;
+                    then @runtime@.wider_type(target, col.name, col.stored, col.brought) end;
       if wider is not null then
         changes := changes || format('alter %s type %s%s using %1$s::%2$s', col.name, wider,
                                      case when col.texts then col.collated end);
@@ -51,7 +51,7 @@ begin
       end if;
       wider := coalesce(wider, col.stored);
       if wider not in (col.brought, case when col.texts then 'text' else '' end)
-         and pg_temp.delsert_would_change('pg_temp.delsert_batch', col.name, col.brought, wider) then
+         and @runtime@.would_change('pg_temp.delsert_batch', col.name, col.brought, wider) then
         raise exception '%: the column % is %, which would change a value of the batch (%)', target, col.name, wider, col.brought
           using hint = 'Widen the column, cast it in the model, or use --full-refresh.';
       end if;
@@ -72,7 +72,7 @@ begin
       using hint = format('on_schema_change is %s. Change that, alter the table, or use --full-refresh.', policy);
   end if;
   if changes is not null then
-    call pg_temp.delsert_alter(target, changes, retyped, dropped, rebuilt_next);
+    call @runtime@.alter(target, changes, retyped, dropped, rebuilt_next);
   end if;
   if converted is not null then
     execute 'alter table pg_temp.delsert_batch ' || array_to_string(converted, ', ');

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.record"
 
 -- Writes that record as a line of the comment on the relation's row type, so that it lives and dies with the relation.
-create or replace procedure pg_temp.delsert_record(relation regclass, made jsonb, rebuilt boolean = false)
+create or replace procedure @runtime@.record(relation regclass, made jsonb, rebuilt boolean = false)
 language plpgsql as $routine$
 declare
   mark constant text := 'delsert: rebuilt by every run';

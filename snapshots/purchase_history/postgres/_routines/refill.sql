@@ -2,7 +2,7 @@
 -- node: "routine.delsert.refill"
 
 -- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for delsert_carry_over.
-create or replace function pg_temp.delsert_refill(target text, fresh text) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.refill(target text, fresh text) returns jsonb language plpgsql as $routine$
 declare
   own_kind constant "char" := (select relkind from pg_class where oid = target::regclass);
   fresh_name constant text := (select format('%s.%I', relnamespace::regnamespace, relname)
@@ -10,17 +10,17 @@ declare
   traits jsonb; kept jsonb; wanted text; step text; columns text;
 begin
   -- A serial column of a contract keeps its sequence, and the default that draws from it.
-  select jsonb_agg(t) into traits from pg_temp.delsert_traits(target::regclass) t
+  select jsonb_agg(t) into traits from @runtime@.traits(target::regclass) t
   where not (kind = 'default' and creation like '%delsert\_new\_%');
   select string_agg(case when kind = 'index'
            then replace(statement, name, left(name, -4) || '_' || target::regclass::oid) else statement end, '; ')
   into wanted
-  from pg_temp.delsert_traits(fresh::regclass), replace(creation, fresh_name || ' ', target || ' ') as statement
+  from @runtime@.traits(fresh::regclass), replace(creation, fresh_name || ' ', target || ' ') as statement
   where kind in ('not null', 'index', 'constraint') or kind = 'default' and statement not like '%delsert\_new\_%'
     or name = 'unlogged' and own_kind = 'r';
 
   if own_kind = 'm' then
-    kept := pg_temp.delsert_undo(target, traits);
+    kept := @runtime@.undo(target, traits);
     execute format('drop materialized view %s; refresh materialized view %s', fresh, target);
   else
     -- A rebuild fires no triggers or rules. A replica needs the key until the rows are gone.
@@ -33,7 +33,7 @@ begin
     select jsonb_agg(trait) into traits from jsonb_array_elements(traits) as trait
     where trait ->> 'key' not in (select 'identity ' || attname from pg_attribute
                                   where attrelid = fresh::regclass and attidentity <> '');
-    kept := pg_temp.delsert_undo(target, traits, also => array['index', 'constraint', 'policy']);
+    kept := @runtime@.undo(target, traits, also => array['index', 'constraint', 'policy']);
 
     select string_agg(quote_ident(attname), ', ') into columns from pg_attribute
     where attrelid = target::regclass and attnum > 0 and not attisdropped and attgenerated = '';
@@ -41,6 +41,6 @@ begin
                    target, columns, fresh);
   end if;
 
-  if wanted is not null then call pg_temp.delsert_hook(target, wanted); end if;
+  if wanted is not null then call @runtime@.hook(target, wanted); end if;
   return kept;
 end $routine$;

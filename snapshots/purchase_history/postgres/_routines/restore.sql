@@ -3,7 +3,7 @@
 
 -- Gives a relation the saved traits that it does not have yet, or fails with the name of one that no longer fits.
 -- They are `unsure` where the old relation had no full record, so that any of them may have been the project's.
-create or replace procedure pg_temp.delsert_restore(relation text, saved jsonb, unsure boolean = false)
+create or replace procedure @runtime@.restore(relation text, saved jsonb, unsure boolean = false)
 language plpgsql as $routine$
 declare
   trait record; own_kind text; indexes text[] := '{}';
@@ -13,7 +13,7 @@ begin
   from pg_class where oid = relation::regclass;
 
   for trait in
-    with present as materialized (select * from pg_temp.delsert_traits(relation::regclass))
+    with present as materialized (select * from @runtime@.traits(relation::regclass))
     select s.*, by_dbt, namesake.kind is not null as name_is_taken,
            namesake.definition is distinct from s.definition as differs,
            case when s.kind in ('index', 'constraint', 'reference') then exists (
@@ -49,7 +49,7 @@ begin
         and trait.kind ~ '^(grant|passed grant|comment|column .*)$';
       continue when sqlstate = '42703' and trait.kind = 'security label';
       continue when trait.kind in ('not null', 'default')
-        and trait.name <> all (pg_temp.delsert_column_names(relation::regclass));
+        and trait.name <> all (@runtime@.column_names(relation::regclass));
       if trait.by_dbt and sqlstate in ('42703', '23505') or trait.kind = 'clustering' and sqlstate = '42704' then
         raise warning 'the % % of % is not kept: %', trait.kind, trait.name, relation, sqlerrm;
         continue;

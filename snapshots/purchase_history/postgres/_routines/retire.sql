@@ -2,14 +2,14 @@
 -- node: "routine.delsert.retire"
 
 -- Parks the relation that `fresh` is to replace, and returns those of its traits that `fresh` could have.
-create or replace function pg_temp.delsert_retire(target text, fresh oid) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.retire(target text, fresh oid) returns jsonb language plpgsql as $routine$
 declare
   old constant oid := target::regclass;
   -- A view has no storage, and a table has none of a view's options.
   one_is_view constant boolean := (select count(*) = 1 from pg_class where oid in (old, fresh) and relkind = 'v');
   traits jsonb; step text;
 begin
-  select jsonb_agg(t) into traits from pg_temp.delsert_traits(old) t
+  select jsonb_agg(t) into traits from @runtime@.traits(old) t
   where not (one_is_view and kind ~ '^(option|storage|not null|default|column .*)$');
 
   for step in
@@ -23,6 +23,6 @@ begin
       and exists (select from pg_attribute where (attrelid, attname) = (fresh, name) and not atthasdef)
   loop execute step; end loop;
 
-  call pg_temp.delsert_park(old, target);
+  call @runtime@.park(old, target);
   return traits;
 end $routine$;

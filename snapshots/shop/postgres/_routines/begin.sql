@@ -2,7 +2,7 @@
 -- node: "routine.delsert.begin"
 
 -- Waits for any other run of this model, makes the schema, and tells whether the table exists.
-create or replace function pg_temp.delsert_begin(target text, database text) returns boolean language plpgsql as $routine$
+create or replace function @runtime@.begin(target text, database text) returns boolean language plpgsql as $routine$
 declare
   parts constant text[] := parse_ident(target);
 begin

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.comment"
 
 -- Makes the project's descriptions the comments of a relation, and of those among the named columns that it has.
-create or replace procedure pg_temp.delsert_comment(target text, kind text, description text, columns text[])
+create or replace procedure @runtime@.comment(target text, kind text, description text, columns text[])
 language plpgsql as $routine$
 declare
   clearing text; writing text;
@@ -18,5 +18,5 @@ begin
 
   -- A comment that stood there already would not be seen to be the project's.
   execute clearing;
-  call pg_temp.delsert_hook(target, writing);
+  call @runtime@.hook(target, writing);
 end $routine$;

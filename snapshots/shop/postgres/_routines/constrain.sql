@@ -2,7 +2,7 @@
 -- node: "routine.delsert.constrain"
 
 -- Adds a contract's constraints, once the old table has given up their names. The comment marks them as a contract's.
-create or replace procedure pg_temp.delsert_constrain(target text, constraints text[]) language plpgsql as $routine$
+create or replace procedure @runtime@.constrain(target text, constraints text[]) language plpgsql as $routine$
 declare
   step text; others oid[];
 begin
@@ -11,7 +11,7 @@ begin
   loop execute step; end loop;
 
   others := array(select oid from pg_constraint where conrelid = target::regclass);
-  call pg_temp.delsert_hook(target, format('alter table %s add %s', target, array_to_string(constraints, ', add ')));
+  call @runtime@.hook(target, format('alter table %s add %s', target, array_to_string(constraints, ', add ')));
   for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
               from pg_constraint where conrelid = target::regclass and oid <> all (others) and contype <> 'n'
   loop execute step; end loop;

@@ -4,7 +4,7 @@
 -- Keeps delsert's index in step with the key, and returns the condition that lets a statement use it.
 -- Nobody asked for this index, so it must never refuse a row. A btree refuses an entry above about 2,700 bytes, so
 -- long values stay out of it. An expression may fail on a value, so a key that has one is not indexed.
-create or replace function pg_temp.delsert_index_key(target text, parts text[], may_index boolean) returns text
+create or replace function @runtime@.index_key(target text, parts text[], may_index boolean) returns text
 language plpgsql as $routine$
 declare
   key constant text := array_to_string(parts, ', ');

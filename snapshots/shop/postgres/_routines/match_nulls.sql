@@ -4,7 +4,7 @@
 -- Deletes the stored rows whose key holds a NULL and is in the batch, and returns their number.
 -- Such rows may be unrelated history. So unless `rule` is 'match', a key is never left with fewer rows than it had.
 -- Under 'guarded', a row whose whole key is NULL is also replaced only by its own copy.
-create or replace function pg_temp.delsert_match_nulls(
+create or replace function @runtime@.match_nulls(
   target text, columns text[], parts text[], predicate text, rule text, deletes boolean = true)
 returns bigint language plpgsql as $routine$
 declare
@@ -49,7 +49,7 @@ begin
     select bool_or(brought < stored), array_agg(relation), array_agg(place)
     from counted where brought > 0 and place is not null
   $sql$, target, (select string_agg('key_' || n, ', ') from generate_subscripts(parts, 1) n),
-         array_to_string(pg_temp.delsert_exact_parts(parts), ', '),
+         array_to_string(@runtime@.exact_parts(parts), ', '),
          array_to_string(parts, ' is null or ') || ' is null', predicate) into is_lost, relations, places;
   if is_lost and rule <> 'match' then
     raise exception '%: a key holding NULL has more stored rows than the batch brings for it', target

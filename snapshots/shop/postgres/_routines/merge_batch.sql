@@ -2,7 +2,7 @@
 -- node: "routine.delsert.merge_batch"
 
 -- Updates the stored rows whose keys the batch has, and inserts the others. `narrowing` is from delsert_ready_key.
-create or replace procedure pg_temp.delsert_merge_batch(
+create or replace procedure @runtime@.merge_batch(
   target text, columns text[], parts text[], narrowing text, predicate text, nulls_match boolean,
   updated text[] = '{}', spared text[] = '{}')
 language plpgsql as $routine$
@@ -21,7 +21,7 @@ begin
   end if;
 
   if row_security_active(target) then
-    call pg_temp.delsert_refuse_hidden(target, 'r');
+    call @runtime@.refuse_hidden(target, 'r');
   end if;
 
   select string_agg(format('%s = dbt_internal_source.%1$s', name), ', ') into assignments
@@ -39,7 +39,7 @@ begin
   for pass in
     select case when nulls_match then 'not ' || has_null else 'true' end as brought,
            string_agg(format('dbt_internal_dest.%s = dbt_internal_source.%1$s', part), ' and ') || narrowing as matching
-    from unnest(parts || array(select unnest(pg_temp.delsert_exact_parts(parts)) except select unnest(parts))) part
+    from unnest(parts || array(select unnest(@runtime@.exact_parts(parts)) except select unnest(parts))) part
     union all
     select has_null, string_agg(format('jsonb_build_array(%s, num_nulls(%1$s)) = jsonb_build_array(%s, num_nulls(%2$s))',
                                        'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.object_traits"
 
 -- The objects that belong to a relation, and the foreign keys to it, in an order in which they can be made.
-create or replace function pg_temp.delsert_object_traits(c pg_class, t text)
+create or replace function @runtime@.object_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column
@@ -28,7 +28,7 @@ begin
              format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(k.oid))
                -- Another model's foreign key is checked when that model is next built.
                || case when conrelid <> c.oid and convalidated
-                        and (by_contract or pg_temp.delsert_made(conrelid) ? ('constraint ' || conname))
+                        and (by_contract or @runtime@.made(conrelid) ? ('constraint ' || conname))
                        then ' not valid' else '' end
                || case when by_contract then format('; comment on constraint %I on %s is %L',
                                                     conname, conrelid::regclass, 'delsert: contract') else '' end,

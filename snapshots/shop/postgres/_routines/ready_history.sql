@@ -2,13 +2,13 @@
 -- node: "routine.delsert.ready_history"
 
 -- Before a dbt snapshot matches its batch: no stored row may be hidden, and text compares as the table compares it.
-create or replace procedure pg_temp.delsert_ready_history(target text, closes_missing boolean)
+create or replace procedure @runtime@.ready_history(target text, closes_missing boolean)
 language plpgsql as $routine$
 declare
   changes text;
 begin
   if row_security_active(target) then
-    call pg_temp.delsert_refuse_hidden(target, 'rw', even_if_empty => closes_missing);
+    call @runtime@.refuse_hidden(target, 'rw', even_if_empty => closes_missing);
   end if;
 
   select string_agg(format('alter %I type %s collate %s', attname, format_type(b.atttypid, b.atttypmod),

@@ -3,10 +3,10 @@
 
 -- A view's definition may rename a table's columns by position, as in `accounts a(id_1, debit, credit)`. This fits each
 -- such list to the columns that `target` has now, so that every alias still stands for the column of the same name.
-create or replace function pg_temp.delsert_realias(definition text, names_a_join boolean, target text, before text[])
+create or replace function @runtime@.realias(definition text, names_a_join boolean, target text, before text[])
 returns text language plpgsql as $routine$
 declare
-  after constant text[] := pg_temp.delsert_column_names(target::regclass);
+  after constant text[] := @runtime@.column_names(target::regclass);
   written constant text := (select format('%s.%I ', relnamespace::regnamespace, relname)
                             from pg_class where oid = target::regclass);
   word constant text := '(?:[a-z0-9_]+|(?:"[^"]*")+)';

@@ -4,7 +4,7 @@
 -- Fails if row security may hide stored rows from a load, which would then store their keys a second time.
 -- `commands` are those that the load needs, in the letters of pg_policy: r for SELECT, w for UPDATE, d for DELETE.
 -- https://www.postgresql.org/docs/current/sql-createpolicy.html
-create or replace procedure pg_temp.delsert_refuse_hidden(target text, commands text, even_if_empty boolean = false)
+create or replace procedure @runtime@.refuse_hidden(target text, commands text, even_if_empty boolean = false)
 language plpgsql as $routine$
 declare
   command "char";

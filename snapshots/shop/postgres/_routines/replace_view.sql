@@ -3,18 +3,18 @@
 
 -- Redefines the view in place where its columns allow. Otherwise it is made anew and swapped in.
 -- Returns the traits that wait for delsert_carry_over.
-create or replace function pg_temp.delsert_replace_view(target text, fresh text, rebuilt_next text[], query text)
+create or replace function @runtime@.replace_view(target text, fresh text, rebuilt_next text[], query text)
 returns jsonb language plpgsql as $routine$
 declare
   kind "char"; options text; recorded boolean; fits boolean := false;
 begin
   -- CREATE OR REPLACE would reset options such as security_invoker.
   select relkind, 'with (' || array_to_string(reloptions, ', ') || ')',
-         pg_temp.delsert_made(oid) - 'nothing else' <> '{}'
+         @runtime@.made(oid) - 'nothing else' <> '{}'
   into kind, options, recorded from pg_class where oid = to_regclass(target);
   if kind is null or kind = 'v' then
     begin
-      call pg_temp.delsert_lock(format('create or replace view %s %s as %s', target, options, query));
+      call @runtime@.lock(format('create or replace view %s %s as %s', target, options, query));
       fits := true;
     exception when invalid_table_definition then
     end;
@@ -22,15 +22,15 @@ begin
 
   if not fits then
     execute format('create view %s as %s', fresh, query);
-    return pg_temp.delsert_swap(target, fresh, rebuilt_next);
+    return @runtime@.swap(target, fresh, rebuilt_next);
   end if;
-  call pg_temp.delsert_sweep();
+  call @runtime@.sweep();
   -- On-run hooks are watched only on relations that have a record.
-  if recorded is null then call pg_temp.delsert_record(target::regclass, '{}'); end if;
+  if recorded is null then call @runtime@.record(target::regclass, '{}'); end if;
   if recorded is not true then return null; end if;
 
   -- Others' traits stay on the view, but for the grants that they passed on.
   return jsonb_path_query_array(
-    pg_temp.delsert_undo(target, (select jsonb_agg(t) from pg_temp.delsert_traits(target::regclass) t)),
+    @runtime@.undo(target, (select jsonb_agg(t) from @runtime@.traits(target::regclass) t)),
     '$[*] ? (@.made == true || @.kind == "passed grant")');
 end $routine$;

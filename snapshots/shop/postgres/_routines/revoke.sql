@@ -2,7 +2,7 @@
 -- node: "routine.delsert.revoke"
 
 -- Takes back every privilege on a relation and its columns but its owner's, those that were passed on too.
-create or replace procedure pg_temp.delsert_revoke(relation text) language plpgsql as $routine$
+create or replace procedure @runtime@.revoke(relation text) language plpgsql as $routine$
 declare
   owner constant oid := (select relowner from pg_class where oid = relation::regclass);
   step text; roles text;

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.sweep"
 
 -- Drops the parked relations that nothing reads any more.
-create or replace procedure pg_temp.delsert_sweep(own oid[] = '{}') language plpgsql as $routine$
+create or replace procedure @runtime@.sweep(own oid[] = '{}') language plpgsql as $routine$
 declare
   patience constant text := current_setting('lock_timeout');
   parked record; tried oid[] := '{}';
@@ -21,7 +21,7 @@ begin
     continue when not pg_try_advisory_xact_lock(hashtextextended('delsert ' || parked.oid, 0));
 
     if parked.oid = any (own) then
-      call pg_temp.delsert_lock(format('drop %s %s', parked.kind, parked.oid::regclass));
+      call @runtime@.lock(format('drop %s %s', parked.kind, parked.oid::regclass));
       continue;
     end if;
     -- Another script's leftover is not worth keeping readers waiting. The next sweep tries again.

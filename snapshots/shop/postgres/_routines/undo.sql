@@ -3,10 +3,10 @@
 
 -- Takes what the project gave it off a relation that is rebuilt in place, and others' traits of the kinds in `also`.
 -- Returns the traits that wait for delsert_carry_over.
-create or replace function pg_temp.delsert_undo(target text, traits jsonb, also text[] = '{}') returns jsonb
+create or replace function @runtime@.undo(target text, traits jsonb, also text[] = '{}') returns jsonb
 language plpgsql as $routine$
 declare
-  unsure constant boolean := pg_temp.delsert_made(target::regclass) -> 'nothing else' is null;
+  unsure constant boolean := @runtime@.made(target::regclass) -> 'nothing else' is null;
   own_kind constant text := (select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end
                              from pg_class where oid = target::regclass);
   step text; left_on jsonb;
@@ -24,8 +24,8 @@ begin
   end loop;
 
   -- What could not be taken off is still the project's.
-  select coalesce(jsonb_object_agg(key, true), '{}') into left_on from pg_temp.delsert_traits(target::regclass)
+  select coalesce(jsonb_object_agg(key, true), '{}') into left_on from @runtime@.traits(target::regclass)
   where made and not early and kind <> 'passed grant';
-  call pg_temp.delsert_record(target::regclass, left_on || '{"nothing else": true}');
-  return pg_temp.delsert_hand_over(target, traits, unsure);
+  call @runtime@.record(target::regclass, left_on || '{"nothing else": true}');
+  return @runtime@.hand_over(target, traits, unsure);
 end $routine$;

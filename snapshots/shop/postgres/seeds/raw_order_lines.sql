@@ -4,16 +4,18 @@
 -- materialization: "seed"
 -- columns: {"order_id":"integer","sku":"text","quantity":"integer"}
 
-do $delsert$ begin
--- routines: begin, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
-
-declare rebuilt_next constant text[] := ;
+do /* raw_order_lines */ $delsert$ begin
+  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
+  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
+    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
+  call public_delsert.enter();
 declare
   target constant text := '"public"."raw_order_lines"';
   kept jsonb;
 begin
-  set local datestyle = 'ISO';
-  perform pg_temp.delsert_begin(target, '');
+  perform public_delsert.begin(target, '');
   execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
   "order_id" integer,
   "sku" text,
@@ -25,7 +27,7 @@ begin
 (2, 'tea', 1),
 (3, 'cup', 1)
 $rows$;
-  kept := pg_temp.delsert_swap(target, '"public"."delsert_new_6472ad8f97ab"', rebuilt_next);
-  call pg_temp.delsert_carry_over(target, kept);
-end;
-end $delsert$;
+  kept := public_delsert.swap(target, '"public"."delsert_new_6472ad8f97ab"', rebuilt_next);
+  call public_delsert.carry_over(target, kept);
+exception when others or query_canceled then raise warning 'seeds/raw_order_lines.csv failed'; raise;
+end; end $delsert$;

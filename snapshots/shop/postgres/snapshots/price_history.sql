@@ -5,11 +5,15 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","277578cf"]
+-- digests: ["ec24b53f","6c798c18"]
 
-do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
-set local check_function_bodies = off;
-create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+do /* price_history */ $delsert$ begin
+  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
+  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
+    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
+  call public_delsert.enter();
 declare
   target constant text := '"public"."price_history"';
   model constant text := $model$
@@ -24,11 +28,10 @@ select * from "public"."products"
 $model$;
   stored boolean; kept jsonb; failed int; message text; columns text[]; inserted bigint;
 begin
-  set local datestyle = 'ISO';
-  stored := pg_temp.delsert_begin(target, '');
+  stored := public_delsert.begin(target, '');
   if not stored then
     execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
-    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_b066a38cb39c"', rebuilt_next);
+    kept := public_delsert.swap(target, '"public"."delsert_new_b066a38cb39c"', rebuilt_next);
     execute $model$
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from "public"."price_history" group by "sku" having count(*) > 1)
@@ -37,7 +40,7 @@ $model$ into failed, message;
     if failed = 1 then raise exception '%', message; end if;
   else
     execute 'create temp table delsert_batch as (' || model || ')';
-    call pg_temp.delsert_ready_history(target, closes_missing => false);
+    call public_delsert.ready_history(target, closes_missing => false);
     execute $model$
 select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
 from (select 1 as one) as one where exists (select 1 from pg_temp.delsert_batch group by "sku" having count(*) > 1)
@@ -56,7 +59,7 @@ from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history"
 join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0, num_nulls(s.delsert_key_0))
 where s.delsert_key_0 is null
 )$model$;
-    columns := pg_temp.delsert_reconcile(target, 'append_new_columns', rebuilt_next);
+    columns := public_delsert.reconcile(target, 'append_new_columns', rebuilt_next);
     execute $sql$update "public"."price_history" as t
 set "dbt_valid_to" = m.ends
 from (select * from pg_temp.delsert_matched) as m
@@ -69,9 +72,6 @@ where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is nul
     drop table pg_temp.delsert_batch;
     drop table pg_temp.delsert_matched;
   end if;
-  call pg_temp.delsert_carry_over(target, kept);
-end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, refuse_hidden, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, ready_history, isolation
-perform set_config('check_function_bodies', checks, true);
-call pg_temp.delsert_main();
-end $delsert$;
+  call public_delsert.carry_over(target, kept);
+exception when others or query_canceled then raise warning 'snapshots/price_history.yml failed'; raise;
+end; end $delsert$;

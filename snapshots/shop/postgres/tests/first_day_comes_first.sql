@@ -1,9 +1,9 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["b79e6a02","1a93a839"]
+-- digests: ["b79e6a02","65d63a16"]
 
-do $delsert$
+do /* first_day_comes_first */ $delsert$
 declare
   failed int; message text;
 begin
@@ -16,4 +16,5 @@ select customer_id from "public"."customer_totals" where first_day > last_day
 where failures != 0
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;
+exception when others or query_canceled then raise warning 'tests/first_day_comes_first.sql failed'; raise;
 end $delsert$;

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.access_traits"
 
 -- A relation's owner, grants, row security and security labels. Keys hold roles by number, since a name can change.
-create or replace function pg_temp.delsert_access_traits(c pg_class, t text, recorded jsonb)
+create or replace function @runtime@.access_traits(c pg_class, t text, recorded jsonb)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column
@@ -17,7 +17,7 @@ begin
       select case when giver is null then 'grant' else 'passed grant' end,
              concat_ws(' by ', what, giver::regrole), id, null,
              case when giver is null then 'grant ' || what
-                  else format('call pg_temp.delsert_pass_on(%L, %s, %L, %L, %L, %L)',
+                  else format('call @runtime@.pass_on(%L, %s, %L, %L, %L, %L)',
                               t, giver, privilege_type, col, what, id) end,
              null
       from (select null, c.relacl

@@ -2,14 +2,14 @@
 -- node: "routine.delsert.after_delete"
 
 -- Fails, and so undoes the delete, if a foreign key made it change rows beside the ones that it was meant for.
-create or replace procedure pg_temp.delsert_after_delete(target text, before jsonb, deleted bigint)
+create or replace procedure @runtime@.after_delete(target text, before jsonb, deleted bigint)
 language plpgsql as $routine$
 declare
   harmed text;
 begin
   if before is null or deleted = 0 then return; end if;
 
-  select string_agg(key, ', ') into harmed from jsonb_each(pg_temp.delsert_cascades(target))
+  select string_agg(key, ', ') into harmed from jsonb_each(@runtime@.cascades(target))
   where value::bigint > (before -> key)::bigint + case key when target then deleted else 0 end
      or not current_setting('track_counts')::boolean;
   if harmed is not null then

@@ -2,12 +2,12 @@
 -- node: "routine.delsert.alter"
 
 -- Alters columns in place. Views, triggers and policies that are in the way are saved, dropped and made again.
-create or replace procedure pg_temp.delsert_alter(
+create or replace procedure @runtime@.alter(
   target text, changes text[], retyped int[], dropped int[], rebuilt_next text[])
 language plpgsql as $routine$
 declare
   statement constant text := format('alter table %s %s', target, array_to_string(changes, ', '));
-  columns constant text[] := pg_temp.delsert_column_names(target::regclass);
+  columns constant text[] := @runtime@.column_names(target::regclass);
   v record; step text; views jsonb; kept jsonb; traits jsonb := '{}'; waiting text[]; broken text := target;
 begin
   select string_agg(indexrelid::regclass::text, ', ') into step from pg_index
@@ -19,34 +19,34 @@ begin
   end if;
 
   begin
-    call pg_temp.delsert_lock(statement);
+    call @runtime@.lock(statement);
     return;
   exception when feature_not_supported or dependent_objects_still_exist then
-    views := pg_temp.delsert_lock_views(target::regclass, retyped || dropped);
+    views := @runtime@.lock_views(target::regclass, retyped || dropped);
   end;
 
   begin
     for v in select * from jsonb_to_recordset(views) as v (id oid, name text, kind text, depth int) order by depth desc
     loop
       broken := v.name;
-      traits := traits || jsonb_build_object(v.name, (select jsonb_agg(t) from pg_temp.delsert_traits(v.id) t));
+      traits := traits || jsonb_build_object(v.name, (select jsonb_agg(t) from @runtime@.traits(v.id) t));
       execute format('drop %s %s', v.kind, v.name);
     end loop;
 
-    select jsonb_agg(t) into kept from pg_temp.delsert_traits(target::regclass) t
+    select jsonb_agg(t) into kept from @runtime@.traits(target::regclass) t
     where kind in ('trigger', 'policy') or kind = 'comment' and name ~ '^on (trigger|policy) ';
     for step in select removal from jsonb_to_recordset(kept) as t (kind text, removal text) where kind <> 'comment'
     loop execute step; end loop;
     execute statement;
-    call pg_temp.delsert_restore(target, kept);
+    call @runtime@.restore(target, kept);
 
     for v in select * from jsonb_to_recordset(views)
                as v (name text, definition text, names_a_join boolean, refresh jsonb, depth int) order by depth
     loop
       broken := v.name;
-      execute 'create ' || pg_temp.delsert_realias(v.definition, v.names_a_join, target, columns);
-      call pg_temp.delsert_revoke(v.name);
-      call pg_temp.delsert_restore(v.name, (traits -> v.name) || v.refresh);
+      execute 'create ' || @runtime@.realias(v.definition, v.names_a_join, target, columns);
+      call @runtime@.revoke(v.name);
+      call @runtime@.restore(v.name, (traits -> v.name) || v.refresh);
     end loop;
   exception when syntax_error_or_access_rule_violation then
     waiting := array(select definition
@@ -56,7 +56,7 @@ begin
       raise exception 'changing the columns of % would break %: %', target, broken, sqlerrm
         using hint = 'Change or drop that view first.';
     end if;
-    call pg_temp.delsert_park_copy(target, waiting);
-    call pg_temp.delsert_alter(target, changes, retyped, dropped, '{}');
+    call @runtime@.park_copy(target, waiting);
+    call @runtime@.alter(target, changes, retyped, dropped, '{}');
   end;
 end $routine$;

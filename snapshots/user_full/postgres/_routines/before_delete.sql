@@ -2,15 +2,15 @@
 -- node: "routine.delsert.before_delete"
 
 -- Fails if row security may hide rows from a delete. Returns what delsert_after_delete needs.
-create or replace function pg_temp.delsert_before_delete(target text) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.before_delete(target text) returns jsonb language plpgsql as $routine$
 begin
   if row_security_active(target) then
-    call pg_temp.delsert_refuse_hidden(target, 'rd');
+    call @runtime@.refuse_hidden(target, 'rd');
   end if;
 
   -- A foreign key to a table is a trigger on it.
   if (select relhastriggers or relhassubclass from pg_class where oid = target::regclass) then
-    return pg_temp.delsert_cascades(target);
+    return @runtime@.cascades(target);
   end if;
   return null;
 end $routine$;

@@ -3,7 +3,7 @@
 
 -- After the post-hooks: gives a rebuilt relation what others had given the old one.
 -- Hooks outside the transaction are yet to run. They make the indexes in `remade` and the objects in `later`.
-create or replace procedure pg_temp.delsert_carry_over(
+create or replace procedure @runtime@.carry_over(
   target text, kept jsonb, remade text[] = '{}', later text[] = '{}', secured_later boolean = false)
 language plpgsql as $routine$
 declare
@@ -35,31 +35,31 @@ begin
     from jsonb_array_elements(kept) as trait, jsonb_to_record(trait) as t (kind text, name text, made boolean)
     where made and (kind = 'row security' and (secured_later or others @> '[{"kind": "policy"}]')
                     or kind = 'option' and name like 'security%' and secured_later);
-    call pg_temp.delsert_restore(target, coalesce(guards, '[]') || others, unsure);
+    call @runtime@.restore(target, coalesce(guards, '[]') || others, unsure);
 
     -- Row security that someone else turned on stays theirs, though a hook turns it on too.
     if guards is not null or not unsure and others @> '[{"kind": "row security"}]' then
-      recorded := coalesce(pg_temp.delsert_made(target::regclass), '{}')
+      recorded := coalesce(@runtime@.made(target::regclass), '{}')
         - array(select key from jsonb_to_recordset(others) as t (kind text, key text)
                 where kind = 'row security' and not unsure)
         || (select coalesce(jsonb_object_agg(key, true), '{}') from jsonb_to_recordset(guards) as t (key text));
-      call pg_temp.delsert_record(target::regclass, recorded);
+      call @runtime@.record(target::regclass, recorded);
     end if;
 
     -- What on-run hooks gave waits for them again, unless the model's own hooks make it by now.
     select jsonb_object_agg(key, mark) into recorded from jsonb_to_recordset(others) as t (key text, mark text)
     where mark is not null;
     if recorded is not null then
-      call pg_temp.delsert_record(target::regclass, recorded || pg_temp.delsert_made(target::regclass));
+      call @runtime@.record(target::regclass, recorded || @runtime@.made(target::regclass));
     end if;
   end if;
 
   if remade <> '{}' then
-    recorded := coalesce(pg_temp.delsert_made(target::regclass), '{}')
+    recorded := coalesce(@runtime@.made(target::regclass), '{}')
       || (select jsonb_object_agg('index ' || name, true) from unnest(remade) as name);
-    call pg_temp.delsert_record(target::regclass, recorded);
+    call @runtime@.record(target::regclass, recorded);
   end if;
   if exists (select from pg_class where relname > 'delsert_old_' and relname < 'delsert_old_a') then
-    call pg_temp.delsert_seal(target);
+    call @runtime@.seal(target);
   end if;
 end $routine$;

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.column_traits"
 
 -- What a relation's columns have besides a name and a type. Each trait is named after its column.
-create or replace function pg_temp.delsert_column_traits(c pg_class, t text)
+create or replace function @runtime@.column_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.comment_traits"
 
 -- The comments on a relation, on its columns and on its objects. {kind} stands for the kind that it has when they run.
-create or replace function pg_temp.delsert_comment_traits(c pg_class, t text)
+create or replace function @runtime@.comment_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column

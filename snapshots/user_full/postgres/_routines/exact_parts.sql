@@ -3,7 +3,7 @@
 
 -- The parts of a key, each in a form that equals only the same text. A nondeterministic collation takes 'a' for 'A':
 -- https://www.postgresql.org/docs/current/collation.html#COLLATION-NONDETERMINISTIC
-create or replace function pg_temp.delsert_exact_parts(parts text[]) returns text[] language plpgsql as $routine$
+create or replace function @runtime@.exact_parts(parts text[]) returns text[] language plpgsql as $routine$
 declare
   is_loose boolean;
 begin

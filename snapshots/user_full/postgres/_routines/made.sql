@@ -5,7 +5,7 @@
 -- The key "nothing else" says that it goes back to the build, as it does not on a table that dbt made.
 -- A grant that another role passed on may be there too, with that role in place of `true`.
 -- What an on-run hook gave has "on-run" there, and after a rebuild "until the end of" and the run's name.
-create or replace function pg_temp.delsert_made(relation oid) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.made(relation oid) returns jsonb language plpgsql as $routine$
 begin
   return (select substring(obj_description(reltype, 'pg_type') from '(?n)^delsert: the project made (.*)$')::jsonb
           from pg_class where oid = relation);

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.park"
 
 -- Moves a relation and its indexes out of the way, as delsert_old_<oid>, and notes whose rebuild left it there.
-create or replace procedure pg_temp.delsert_park(relation oid, target text) language plpgsql as $routine$
+create or replace procedure @runtime@.park(relation oid, target text) language plpgsql as $routine$
 declare
   step text;
 begin

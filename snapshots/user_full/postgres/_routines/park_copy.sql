@@ -2,18 +2,18 @@
 -- node: "routine.delsert.park_copy"
 
 -- Points views at a copy of a table, with its grants and policies, which they read until this run rebuilds them.
-create or replace procedure pg_temp.delsert_park_copy(target text, definitions text[]) language plpgsql as $routine$
+create or replace procedure @runtime@.park_copy(target text, definitions text[]) language plpgsql as $routine$
 declare
   own constant regclass := target::regclass;
-  traits constant jsonb := (select jsonb_agg(t) from pg_temp.delsert_traits(own) t
+  traits constant jsonb := (select jsonb_agg(t) from @runtime@.traits(own) t
                             where kind in ('owner', 'grant', 'policy', 'row security'));
   step text;
 begin
   execute format('alter table %s rename to delsert_aside', target);
   execute format('create table %s as table %s', target, own);
-  call pg_temp.delsert_revoke(target);
-  call pg_temp.delsert_restore(target, traits);
+  call @runtime@.revoke(target);
+  call @runtime@.restore(target, traits);
   foreach step in array definitions loop execute 'create or replace ' || step; end loop;
-  call pg_temp.delsert_park(target::regclass, target);
+  call @runtime@.park(target::regclass, target);
   execute format('alter table %s rename to %I', own, (parse_ident(target))[2]);
 end $routine$;

@@ -3,7 +3,7 @@
 
 -- Gives again what `giver` had passed on, if it still may. Where this role cannot act as that one, the owner grants it,
 -- and the record names the giver, so that the grant ends with the first rebuild after the giver's own has.
-create or replace procedure pg_temp.delsert_pass_on(
+create or replace procedure @runtime@.pass_on(
   target text, giver oid, privilege text, col text, what text, id text)
 language plpgsql as $routine$
 declare
@@ -19,9 +19,9 @@ begin
     execute 'grant ' || what;
     perform set_config('role', own_role, true);
   exception when insufficient_privilege then
-    if exists (select from pg_temp.delsert_traits(target::regclass) where key = 'grant ' || id) then return; end if;
+    if exists (select from @runtime@.traits(target::regclass) where key = 'grant ' || id) then return; end if;
     execute 'grant ' || what;
-    call pg_temp.delsert_record(target::regclass, coalesce(pg_temp.delsert_made(target::regclass), '{}')
+    call @runtime@.record(target::regclass, coalesce(@runtime@.made(target::regclass), '{}')
       || jsonb_build_object('passed grant ' || id, giver));
   end;
 end $routine$;

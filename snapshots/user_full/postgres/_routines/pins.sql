@@ -2,7 +2,7 @@
 -- node: "routine.delsert.pins"
 
 -- What is tied to the relation `old` itself, and cannot be moved to `fresh`.
-create or replace function pg_temp.delsert_pins(old oid, fresh oid) returns text language plpgsql as $routine$
+create or replace function @runtime@.pins(old oid, fresh oid) returns text language plpgsql as $routine$
 begin
   return (select string_agg(distinct pin, ', ') from pg_class c, lateral (
     select pg_describe_object(d.classid, d.objid, 0) from pg_depend d
@@ -22,6 +22,6 @@ begin
     union all select 'its generated column ' || a.attname from pg_attribute a
       join pg_attribute b on (b.attrelid, b.attname, b.attgenerated) = (fresh, a.attname, '')
       where a.attrelid = old and a.attgenerated <> ''
-        and not coalesce(pg_temp.delsert_made(old) ? ('generated column ' || a.attname), false)
+        and not coalesce(@runtime@.made(old) ? ('generated column ' || a.attname), false)
   ) as pinned (pin) where c.oid = old);
 end $routine$;

@@ -3,7 +3,7 @@
 
 -- Closes the relations that rebuilds of `target` have parked, since a REVOKE on the real one would never reach them.
 -- Only the owners of the views that wait on them may still read.
-create or replace procedure pg_temp.delsert_seal(target text) language plpgsql as $routine$
+create or replace procedure @runtime@.seal(target text) language plpgsql as $routine$
 declare
   parked record; readers oid[]; shared text[]; step text;
 begin
@@ -25,9 +25,9 @@ begin
     shared := '{}';
     if 0 = any (readers) and parked.relkind = 'r' then
       with old as (select kind, key, creation, replace(creation, split_part(removal, ' on ', 2), '') as rule
-                   from pg_temp.delsert_traits(parked.oid) where name !~ '^delsert_'),
+                   from @runtime@.traits(parked.oid) where name !~ '^delsert_'),
            new as (select kind, key, replace(creation, split_part(removal, ' on ', 2), '') as rule
-                   from pg_temp.delsert_traits(target::regclass))
+                   from @runtime@.traits(target::regclass))
       select array(select creation from old where kind = 'grant' and key like 'grant SELECT %'
                      and key in (select key from new)) into shared
       where array(select rule from old where kind = 'policy' order by 1)
@@ -40,7 +40,7 @@ begin
       select format('grant select on %s to %s', parked.name, reader::regrole) from unnest(readers) as reader
       where case when reader not in (0, parked.relowner) then has_table_privilege(reader, parked.oid, 'select') end);
 
-    call pg_temp.delsert_revoke(parked.name);
+    call @runtime@.revoke(parked.name);
     foreach step in array shared loop execute step; end loop;
 
     -- And they get no row of it from the moment that they lose the real table.

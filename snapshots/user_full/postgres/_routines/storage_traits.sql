@@ -2,7 +2,7 @@
 -- node: "routine.delsert.storage_traits"
 
 -- How a relation is stored, and the options of a view.
-create or replace function pg_temp.delsert_storage_traits(c pg_class, t text)
+create or replace function @runtime@.storage_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column

@@ -6,14 +6,14 @@
 -- `by_run` marks what an on-run hook gave.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
 -- A script may ask many times, and planning the queries costs more than running them.
-create or replace function pg_temp.delsert_traits(relation oid)
+create or replace function @runtime@.traits(relation oid)
 returns table (kind text, name text, key text, definition text, creation text, removal text,
                early boolean, made boolean, by_run boolean)
 language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
 set extra_float_digits = 3 set plan_cache_mode = force_generic_plan set jit = off as $routine$
 #variable_conflict use_column
 declare
-  recorded constant jsonb := coalesce(pg_temp.delsert_made(relation), '{}');
+  recorded constant jsonb := coalesce(@runtime@.made(relation), '{}');
   c pg_class; t text;
 begin
   select * into c from pg_class where oid = relation;
@@ -26,10 +26,10 @@ begin
              or kind = 'index' and name ~ '^delsert_(key|index)_'
              or kind = 'constraint' and creation like '%''delsert: contract''',
            recorded ->> key ~ '^(on-run|until)'
-    from (select * from pg_temp.delsert_access_traits(c, t, recorded)
-          union all select * from pg_temp.delsert_column_traits(c, t)
-          union all select * from pg_temp.delsert_storage_traits(c, t)
-          union all select * from pg_temp.delsert_object_traits(c, t)
-          union all select * from pg_temp.delsert_comment_traits(c, t)) as traits,
+    from (select * from @runtime@.access_traits(c, t, recorded)
+          union all select * from @runtime@.column_traits(c, t)
+          union all select * from @runtime@.storage_traits(c, t)
+          union all select * from @runtime@.object_traits(c, t)
+          union all select * from @runtime@.comment_traits(c, t)) as traits,
       lateral (select kind || ' ' || coalesce(id, name)) as keyed (key);
 end $routine$;

@@ -2,7 +2,7 @@
 -- node: "routine.delsert.wider_type"
 
 -- The type that a column should grow to for the batch, or null to keep it. It never narrows, nor changes a stored value.
-create or replace function pg_temp.delsert_wider_type(target text, name text, stored text, brought text) returns text
+create or replace function @runtime@.wider_type(target text, name text, stored text, brought text) returns text
 language plpgsql as $routine$
 declare
   old constant int[] := string_to_array(substring(stored from '\(([-\d,]+)\)'), ',');
@@ -13,7 +13,7 @@ begin
     return null;
   elsif array[stored, brought]::regtype[] <@ array['text', 'varchar']::regtype[] then
     return case when new > old then brought
-                when old is not null and new is null and pg_temp.delsert_would_change('pg_temp.delsert_batch', name, brought, stored) then brought end;
+                when old is not null and new is null and @runtime@.would_change('pg_temp.delsert_batch', name, brought, stored) then brought end;
   elsif stored::regtype = brought::regtype and old is not null then
     wider := case when new is null then brought
                   when stored ~ '^numeric' then regexp_replace(stored, '\(.*\)', format('(%s,%s)',
@@ -35,7 +35,7 @@ begin
   end if;
   if shared <> stored::regtype then
     foreach wider in array array[brought, format_type(shared, -1)] loop
-      if not pg_temp.delsert_would_change(target, name, stored, wider) then return wider; end if;
+      if not @runtime@.would_change(target, name, stored, wider) then return wider; end if;
     end loop;
   end if;
   return null;

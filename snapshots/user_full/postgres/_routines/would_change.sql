@@ -2,7 +2,7 @@
 -- node: "routine.delsert.would_change"
 
 -- Whether any value of a column would be rounded, cut or refused by another type.
-create or replace function pg_temp.delsert_would_change(relation text, name text, own_type text, other_type text)
+create or replace function @runtime@.would_change(relation text, name text, own_type text, other_type text)
 returns boolean language plpgsql as $routine$
 declare
   test constant text := 'select exists (select from %s where %s::%s::%s%s is distinct from %2$s%5$s)';

@@ -4,17 +4,20 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","f1b51024"]
+-- digests: ["50f269fe","8f45ee49"]
 
-do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
-set local check_function_bodies = off;
-create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+do /* customer_totals */ $delsert$ begin
+  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
+  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
+    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
+  call public_delsert.enter();
 declare
   target constant text := '"public"."customer_totals"';
   failed int; message text; kept jsonb;
 begin
-  set local datestyle = 'ISO';
-  perform pg_temp.delsert_begin(target, '');
+  perform public_delsert.begin(target, '');
   execute $model$create temp table delsert_shape as (
 select shape.* from (select 1 as one) as one left join (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
@@ -64,12 +67,9 @@ where o.status <> 'returned'
 group by c.id
 ) as model
 )$model$;
-  kept := pg_temp.delsert_swap(target, '"public"."delsert_new_086bc0583a26"', rebuilt_next);
-  call pg_temp.delsert_constrain(target, array['primary key ("customer_id")']);
-  call pg_temp.delsert_carry_over(target, kept);
-  call pg_temp.delsert_comment(target, 'table', 'What each customer has bought and kept.', array[]::text[]);
-end $main$;
--- routines: begin, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, constrain, comment, isolation
-perform set_config('check_function_bodies', checks, true);
-call pg_temp.delsert_main();
-end $delsert$;
+  kept := public_delsert.swap(target, '"public"."delsert_new_086bc0583a26"', rebuilt_next);
+  call public_delsert.constrain(target, array['primary key ("customer_id")']);
+  call public_delsert.carry_over(target, kept);
+  call public_delsert.comment(target, 'table', 'What each customer has bought and kept.', array[]::text[]);
+exception when others or query_canceled then raise warning 'models/marts/customer_totals.sql failed'; raise;
+end; end $delsert$;

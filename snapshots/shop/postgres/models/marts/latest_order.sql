@@ -6,11 +6,15 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","c149f096"]
+-- digests: ["4b6d5947","3859a9ab"]
 
-do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
-set local check_function_bodies = off;
-create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+do /* latest_order */ $delsert$ begin
+  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
+  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
+    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
+  call public_delsert.enter();
 declare
   target constant text := '"public"."latest_order"';
   model constant text := $model$
@@ -20,23 +24,19 @@ group by customer_id
 $model$;
   stored boolean; kept jsonb; columns text[]; narrowing text;
 begin
-  set local datestyle = 'ISO';
-  stored := pg_temp.delsert_begin(target, '');
+  stored := public_delsert.begin(target, '');
   if not stored then
     execute 'create table "public"."delsert_new_e530c7804b70" as (' || model || ')';
-    kept := pg_temp.delsert_swap(target, '"public"."delsert_new_e530c7804b70"', rebuilt_next);
+    kept := public_delsert.swap(target, '"public"."delsert_new_e530c7804b70"', rebuilt_next);
   else
     execute 'create temp table delsert_batch as (' || model || ')';
-    columns := pg_temp.delsert_reconcile(target, 'ignore', rebuilt_next);
-    narrowing := pg_temp.delsert_ready_key(target, array['"customer_id"'], may_index => true);
-    perform pg_temp.delsert_match_nulls(target, columns, array['"customer_id"'], 'true', 'grouped', deletes => false);
-    call pg_temp.delsert_merge_batch(target, columns, array['"customer_id"'], narrowing, 'true',
+    columns := public_delsert.reconcile(target, 'ignore', rebuilt_next);
+    narrowing := public_delsert.ready_key(target, array['"customer_id"'], may_index => true);
+    perform public_delsert.match_nulls(target, columns, array['"customer_id"'], 'true', 'grouped', deletes => false);
+    call public_delsert.merge_batch(target, columns, array['"customer_id"'], narrowing, 'true',
                                      nulls_match => true, spared => array['first_seen']);
     drop table pg_temp.delsert_batch;
   end if;
-  call pg_temp.delsert_carry_over(target, kept);
-end $main$;
--- routines: begin, reconcile, wider_type, would_change, alter, park_copy, ready_key, index_key, exact_parts, refuse_hidden, match_nulls, merge_batch, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
-perform set_config('check_function_bodies', checks, true);
-call pg_temp.delsert_main();
-end $delsert$;
+  call public_delsert.carry_over(target, kept);
+exception when others or query_canceled then raise warning 'models/marts/latest_order.sql failed'; raise;
+end; end $delsert$;

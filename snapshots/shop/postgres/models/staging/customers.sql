@@ -4,31 +4,31 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","608fab9b"]
+-- digests: ["7ea4a5d1","a2efcaa6"]
 
-do $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
-set local check_function_bodies = off;
-create or replace procedure pg_temp.delsert_main(rebuilt_next text[] = '{}') language plpgsql as $main$
+do /* customers */ $delsert$ begin
+  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
+  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
+    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
+  call public_delsert.enter();
 declare
   target constant text := '"public"."customers"';
   failed int; message text; kept jsonb;
 begin
-  set local datestyle = 'ISO';
-  perform pg_temp.delsert_begin(target, '');
+  perform public_delsert.begin(target, '');
   execute $model$
 select 1 as failed, 'customers: the columns of public.raw_customers have changed since the compile; probe again and recompile' as message
 from (select 1 as one) as one where (select count(*) <> 3 or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
   from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0 and not attisdropped) as a)
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;
-  kept := pg_temp.delsert_replace_view(target, '"public"."delsert_new_f1a154d0f10b"', rebuilt_next, $model$(
+  kept := public_delsert.replace_view(target, '"public"."delsert_new_f1a154d0f10b"', rebuilt_next, $model$(
 -- Everything but the e-mail address.
 select id, name
 from "public"."raw_customers"
 )$model$);
-  call pg_temp.delsert_carry_over(target, kept);
-end $main$;
--- routines: begin, replace_view, swap, refill, lock_views, traits, restore, sweep, made, record, hook, access_traits, column_traits, storage_traits, object_traits, comment_traits, pass_on, lock, column_names, realias, hand_over, undo, carry_over, park, seal, pins, can_refill, retire, install, move_views, revoke, isolation
-perform set_config('check_function_bodies', checks, true);
-call pg_temp.delsert_main();
-end $delsert$;
+  call public_delsert.carry_over(target, kept);
+exception when others or query_canceled then raise warning 'models/staging/customers.sql failed'; raise;
+end; end $delsert$;

@@ -1,9 +1,9 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["f06aeb1c","46ff1256"]
+-- digests: ["f06aeb1c","f2821142"]
 
-do $delsert$
+do /* accepted_values_orders_status__placed__shipped__returned */ $delsert$
 declare
   failed int; message text;
 begin
@@ -19,4 +19,5 @@ having status not in ('placed', 'shipped', 'returned')
 where failures != 0
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; elsif failed = 0 then raise warning '%', message; end if;
+exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
 end $delsert$;

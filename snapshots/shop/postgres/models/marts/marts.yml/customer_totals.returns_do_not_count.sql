@@ -2,7 +2,7 @@
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
 
-do $delsert$
+do /* customer_totals.returns_do_not_count */ $delsert$
 declare
   failed int; message text;
 begin
@@ -47,4 +47,5 @@ $model$ into failed, message;
   drop table pg_temp.delsert_given_2;
   drop table pg_temp.delsert_actual;
   drop table pg_temp.delsert_expected;
+exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
 end $delsert$;

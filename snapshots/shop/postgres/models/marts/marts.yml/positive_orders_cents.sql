@@ -1,9 +1,9 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["009e014b","1a93a839"]
+-- digests: ["009e014b","796b61b8"]
 
-do $delsert$
+do /* positive_orders_cents */ $delsert$
 declare
   failed int; message text;
 begin
@@ -16,4 +16,5 @@ select cents from "public"."orders" where cents <= 0
 where failures != 0
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;
+exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
 end $delsert$;

@@ -1,9 +1,9 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9afcbd98","1a93a839"]
+-- digests: ["9afcbd98","2c82155f"]
 
-do $delsert$
+do /* unique_orders_order_id */ $delsert$
 declare
   failed int; message text;
 begin
@@ -20,4 +20,5 @@ having count(*) > 1
 where failures != 0
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;
+exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
 end $delsert$;

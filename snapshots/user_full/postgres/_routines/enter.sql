@@ -1,0 +1,15 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.enter"
+
+-- Opens the transaction of a script that builds a relation.
+create or replace procedure @runtime@.enter() language plpgsql as $routine$
+begin
+  -- A run that waits for a lock must then see what the run before it committed.
+  if current_setting('transaction_isolation') <> 'read committed' then
+    commit;
+    set transaction isolation level read committed;
+  end if;
+
+  -- As under dbt, a date that becomes text is in ISO form.
+  set local datestyle = 'ISO';
+end $routine$;
