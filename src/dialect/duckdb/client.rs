@@ -9,16 +9,17 @@ pub(super) const CLIENT: Client = Client {
     session: ["", "reset variable delsert_run;\n"],
     transaction: ["", ""],
     misreads: None,
-    announce: |text| {
-        format!(
-            ".print \"{}\"\n",
-            text.replace('\\', "\\\\").replace('"', "\\\"")
-        )
-    },
+    announce,
     include: None,
-    begin_run: "set variable delsert_run = strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
+    begin_run: "set variable delsert_run = \
+        strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
     new_id: "uuid()",
     resume_run: "set variable delsert_run = '%s';\n",
     pass_run: "",
     probe: ["begin transaction read only;\n", "rollback;\n"],
 };
+
+fn announce(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+    format!(".print \"{escaped}\"\n")
+}

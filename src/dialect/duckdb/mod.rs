@@ -2,17 +2,25 @@
 
 mod build;
 mod client;
+mod columns;
+mod effects;
 mod extras;
+mod hooks;
+mod keys;
 mod load;
+mod microbatch;
+mod queries;
 mod session;
 mod steps;
 mod text;
+mod transaction;
 mod values;
+mod views;
 
+use super::features::DUCKDB_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Microbatch, Placeholders, Script};
+use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script};
 use crate::diagnostic::Result;
-use crate::dialect::ProfileFields;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
@@ -56,7 +64,7 @@ static FACTS: Facts = Facts {
     casts: None,
     placeholders: Placeholders::InQueries,
     has_transactions: true,
-    lacks: super::features::DUCKDB_LACKS,
+    lacks: DUCKDB_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };
@@ -69,12 +77,32 @@ impl DuckDb {
         } else {
             self.literal(&relation.database.to_lowercase())
         };
-        let [schema, name] =
-            [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
+        let schema = self.literal(&relation.schema.to_lowercase());
+        let name = self.literal(&relation.identifier.to_lowercase());
         format!(
-            "lower(database_name) = {database}\n    and lower(schema_name) = {schema} and lower({column}) = {name}"
+            "lower(database_name) = {database}\n    \
+             and lower(schema_name) = {schema} and lower({column}) = {name}"
         )
     }
+}
+
+/// The names as strings in lower case, with commas between.
+fn lowercase_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut literals = vec![];
+    for name in names {
+        literals.push(DuckDb.literal(&name.as_ref().to_lowercase()));
+    }
+    literals.join(", ")
+}
+
+/// A file's database is named after the file. A path such as `:memory:` or `md:shop` is no file.
+fn database_of_file(path: &str) -> Option<String> {
+    let file = path.rsplit(['/', '\\']).next()?;
+    let stem = file.split('.').find(|part| !part.is_empty())?;
+    if stem.contains(':') {
+        return None;
+    }
+    Some(stem.to_owned())
 }
 
 impl Dialect for DuckDb {
@@ -83,7 +111,7 @@ impl Dialect for DuckDb {
     }
 
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
-        steps::write(plan, builds, steps, script)
+        transaction::write(plan, builds, steps, script)
     }
 
     fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {
@@ -127,14 +155,15 @@ impl Dialect for DuckDb {
 
     fn columns_of(&self, relation: &Relation) -> String {
         format!(
-            "select name as col_name, type as col_type, cid as col_position from pragma_table_info({})",
+            "select name as col_name, type as col_type, cid as col_position \
+             from pragma_table_info({})",
             self.literal(&self.name_of(relation))
         )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        let [table, view] =
-            ["table_name", "view_name"].map(|column| self.is_relation(relation, column));
+        let table = self.is_relation(relation, "table_name");
+        let view = self.is_relation(relation, "view_name");
         format!(
             "(select 'table' from duckdb_tables() where {table}\n  \
              union all select 'view' from duckdb_views() where {view})"
@@ -146,21 +175,10 @@ impl Dialect for DuckDb {
         format!("coalesce(epoch({start}), epoch(now())) > epoch(timestamp '{time}')").into()
     }
 
-    /// A file's database is named after the file.
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
-        let of_file = |path: String| {
-            Some(
-                path.rsplit(['/', '\\'])
-                    .next()?
-                    .split('.')
-                    .find(|part| !part.is_empty())?
-                    .to_owned(),
-            )
-            .filter(|name| !name.contains(':'))
-        };
-        Ok(profile
-            .text("database")?
-            .or(profile.text("path")?.and_then(of_file)))
+        let named = profile.text("database")?;
+        let path = profile.text("path")?;
+        Ok(named.or_else(|| database_of_file(&path?)))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -175,21 +193,17 @@ impl Dialect for DuckDb {
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {
-        format!(
-            "{stored} = {brought} and {}",
-            load::same_letters(stored, brought)
-        )
+        let same_letters = keys::same_letters(stored, brought);
+        format!("{stored} = {brought} and {same_letters}")
     }
 
     fn same(&self, a: &str, b: &str) -> String {
-        format!(
-            "{a} is not distinct from {b} and {}",
-            load::same_letters(a, b)
-        )
+        let same_letters = keys::same_letters(a, b);
+        format!("{a} is not distinct from {b} and {same_letters}")
     }
 
     fn exactly(&self, column: &str) -> String {
-        format!("{column}, {}", load::letters(column))
+        format!("{column}, {}", keys::letters(column))
     }
 
     /// The client drops a carriage return at the end of a line.
@@ -209,5 +223,25 @@ impl Dialect for DuckDb {
     /// A foreign key cannot name a database.
     fn referenced_table(&self, relation: &Relation) -> String {
         self.name_in_database(relation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_database_is_named_after_its_file() {
+        for path in ["shop.duckdb", "data/shop.v2.db", r"C:\data\.shop"] {
+            assert_eq!(database_of_file(path).as_deref(), Some("shop"), "{path}");
+        }
+        assert_eq!(database_of_file(":memory:"), None);
+        assert_eq!(database_of_file("md:shop"), None);
+    }
+
+    #[test]
+    fn a_carriage_return_is_escaped() {
+        assert_eq!(DuckDb.literal(r"it's \n"), r"'it''s \n'");
+        assert_eq!(DuckDb.literal("a\\\r"), r"e'a\\\r'");
     }
 }

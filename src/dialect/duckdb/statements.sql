@@ -10,6 +10,16 @@ set variable delsert_ok = 0
 --- count_on
 set variable delsert_ok = if(getvariable('delsert_ok') = -1, 0, error({{shown}} || ': an earlier part failed'))
 
+--- make_schema
+create schema if not exists {{schema}}
+
+--- make_decoy
+-- Two runs would both make this schema, so it is the lock too.
+create schema {{decoy}}
+
+--- drop_decoy
+drop schema {{decoy}} cascade
+
 --- commit
 -- Not every error ends the transaction, so the steps count themselves.
 set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, -1, error({{shown}} || ': a step failed'))
@@ -26,10 +36,36 @@ prepare delsert_step as {{query}};
 execute delsert_step
 
 --- report
-select if(failed = 1, error(message), 'warning: ' || message) as warning from ({{query}}) where {{when}}
+select if(failed = 1, error(message), 'warning: ' || message) as warning from ({{query}}) where true
 
 --- inspect
 set variable delsert_kind = coalesce({{kind}}, '')
+
+--- choose
+set variable delsert_query = {{query}}
+
+--- stage
+create temp table delsert_{{name}} as
+{{query}}
+
+--- create_anew
+create or replace {{kind}} {{target}} as
+{{query}}
+
+--- create_if_missing
+create table if not exists {{target}} as
+{{query}}
+
+--- make_empty
+create table if not exists {{target}} as select * from (
+{{query}}
+) limit 0
+
+--- declare_anew
+create or replace table {{target}} ({{elements}})
+
+--- declare_if_missing
+create table if not exists {{target}} ({{elements}})
 
 --- drop_other_kind
 -- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
@@ -186,6 +222,9 @@ set variable delsert_loaded = (select 'select '
   || string_agg(case when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored else quoted end || ' as ' || quoted, ', ' order by position)
   || ' from temp.delsert_batch' from delsert_columns where {{loaded}})
+
+--- restage
+create or replace temp table delsert_batch as from query(getvariable('delsert_loaded'))
 
 --- list_columns
 set variable delsert_names = (select list(name order by position)

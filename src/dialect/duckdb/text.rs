@@ -1,14 +1,26 @@
 //! What in a user's SQL the client or `query()` cannot take as it is.
 
 use super::DuckDb;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Part, Script};
 use crate::ir::Sql;
 use crate::sql::scan::{Kind, Scanner};
 
-/// The same SQL, without the forms that the client misreads when it looks for the end of an input.
+/// Rewrites the forms that the client misreads when it looks for the end of an input.
 ///
-/// It knows neither nested comments nor `\'` in an `e'...'` string, and would take a semicolon in one for the end.
-pub(super) fn for_client(sql: &str) -> String {
+/// It knows neither nested comments nor `\'` in an `e'...'` string, and would take a semicolon in
+/// one for the end.
+pub(super) fn adapt_to_client(script: &mut Script) {
+    for part in &mut script.parts {
+        // Text without these characters has none of those forms, and is not worth scanning.
+        if let Part::Text(sql) | Part::Query(sql) = part
+            && (sql.contains("/*") || sql.contains(['\\', '\r']))
+        {
+            *sql = for_client(sql);
+        }
+    }
+}
+
+fn for_client(sql: &str) -> String {
     let mut text = String::with_capacity(sql.len());
     let mut at = 0;
     for token in Scanner::new(sql, DuckDb.syntax()) {
@@ -36,7 +48,8 @@ fn push_escaped_string(text: &mut String, string: &str) {
         }
         match characters.next() {
             Some('\'') => text.push_str("''"),
-            escaped => text.extend([character].into_iter().chain(escaped)),
+            Some(escaped) => text.extend(['\\', escaped]),
+            None => text.push('\\'),
         }
     }
 }
@@ -67,15 +80,43 @@ fn push_blanks(text: &mut String, mut rest: &str) {
     }
 }
 
-/// Whether the query has a PIVOT that finds its columns in the data. DuckDB runs that as several statements, so neither
-/// `query()` nor PREPARE takes it. See <https://duckdb.org/docs/stable/sql/statements/pivot>.
+/// Whether the query has a PIVOT that finds its columns in the data. DuckDB runs that as several
+/// statements, so neither `query()` nor PREPARE takes it.
+/// See <https://duckdb.org/docs/stable/sql/statements/pivot>.
 pub(super) fn has_open_pivot(sql: &Sql) -> bool {
     sql.theirs().any(|it| it.findings().has_open_pivot)
 }
 
-/// Whether `word` stands in the SQL as a keyword or a bare name.
-pub(super) fn has_word(sql: &str, word: &str) -> bool {
+/// Whether a config value has `word` as a keyword or a bare name. Strings and comments do not
+/// count.
+pub(super) fn has_token(sql: &str, word: &str) -> bool {
     Scanner::new(sql, DuckDb.syntax())
         .flatten()
         .any(|token| token.is(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_inner_comment_is_taken_apart() {
+        assert_eq!(for_client("a /* b /* c */; */"), "a /* b  / *  c  * / ; */");
+    }
+
+    #[test]
+    fn an_escaped_quote_is_doubled() {
+        assert_eq!(for_client(r"e'it\'s \\'"), r"e'it''s \\'");
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_its_line() {
+        assert_eq!(for_client("a -- b\rc\r\nd"), "a -- b\nc\r\nd");
+    }
+
+    #[test]
+    fn strings_and_line_comments_stay_as_they_are() {
+        let sql = r"select '/* /* \', 1 -- /* /*";
+        assert_eq!(for_client(sql), sql);
+    }
 }

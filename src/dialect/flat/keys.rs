@@ -14,6 +14,13 @@ pub struct Key {
     pub selected: String,
 }
 
+impl Key {
+    /// A condition: every part is NULL, so the row has no key.
+    pub fn is_null(&self) -> String {
+        self.parts.join(" is null and ") + " is null"
+    }
+}
+
 impl Writer<'_> {
     pub fn key(&self, load: &Load) -> Key {
         let mut parts = vec![];
@@ -74,7 +81,7 @@ impl Writer<'_> {
         let tables = [&self.plan.relation, &self.work_table(WorkTable::Batch)];
         let mut checks = vec![];
 
-        if let Some(Updated::Only(names) | Updated::AllBut(names)) = updated
+        if let Some(names) = updated.map(Updated::listed)
             && !names.is_empty()
             && load.columns.is_none()
         {

@@ -10,6 +10,8 @@ pub(super) use keys::Key;
 pub(super) use values::concatenated;
 pub(super) use writer::{Layout, Writer};
 
+use std::fmt::Display;
+
 use crate::ir::{Build, Condition, Guarded, LATER_RUN, Step};
 
 /// A step that is no [`Step::If`], with the conditions of those around it.
@@ -48,6 +50,14 @@ pub(super) fn all_of(when: &[Condition], test: impl Fn(Condition) -> String) -> 
     }
     let tests: Vec<String> = when.iter().copied().map(test).collect();
     Some(tests.join(" and "))
+}
+
+/// The text that adds a condition to a WHERE clause, if there is one to add.
+pub(super) fn and(condition: Option<impl Display>) -> String {
+    match condition {
+        Some(condition) => format!(" and {condition}"),
+        None => String::new(),
+    }
 }
 
 /// The position of a statement that needs the table and comes before its first build, and that

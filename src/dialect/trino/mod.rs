@@ -1,14 +1,16 @@
-//! Trino with Iceberg tables. There are no transactions, so each change to a table is one statement.
+//! Trino with Iceberg tables. There are no transactions, so each change to a table is one
+//! statement.
 
 mod client;
+mod load;
 mod properties;
 mod session;
 mod steps;
 
+use super::features::TRINO_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, Script};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
 use crate::diagnostic::Result;
-use crate::dialect::ProfileFields;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
@@ -52,13 +54,13 @@ static FACTS: Facts = Facts {
     casts: Some(cast),
     placeholders: Placeholders::Nowhere,
     has_transactions: false,
-    lacks: super::features::TRINO_LACKS,
+    lacks: TRINO_LACKS,
     coerces_literals: false,
     client: client::CLIENT,
 };
 
 /// Trino's CAST fails on a value that it cannot take, so only the names of types differ.
-fn cast(x: &str, data_type: &str, size: &str) -> Option<String> {
+fn cast(value: &str, data_type: &str, size: &str) -> Option<String> {
     let name = match (data_type, size) {
         ("text" | "character varying", _) => "varchar",
         ("double precision", _) => "double",
@@ -69,29 +71,33 @@ fn cast(x: &str, data_type: &str, size: &str) -> Option<String> {
         ("numeric", "") => return None,
         ("numeric", _) => "decimal",
         ("smallint" | "integer" | "bigint" | "real" | "boolean" | "uuid", _) => data_type,
-        ("date", _) => return Some(format!("cast(cast({x} as timestamp(6)) as date)")),
+        ("date", _) => return Some(format!("cast(cast({value} as timestamp(6)) as date)")),
         _ => return None,
     };
-    Some(if size.is_empty() {
-        format!("cast({x} as {name})")
+
+    if size.is_empty() {
+        Some(format!("cast({value} as {name})"))
     } else {
-        format!("cast({x} as {name}({size}))")
-    })
+        Some(format!("cast({value} as {name}({size}))"))
+    }
 }
 
 impl Trino {
-    /// The rows about a relation in a table of information_schema.
+    /// A name as a string, in the lower case in which Trino keeps all names.
+    fn stored_name(&self, name: &str) -> String {
+        self.literal(&name.to_lowercase())
+    }
+
+    /// The FROM and WHERE clauses for the rows about a relation in a table of `information_schema`.
     fn listing(&self, table: &str, relation: &Relation) -> String {
-        let catalog = if relation.database.is_empty() {
-            String::new()
-        } else {
-            self.syntax().quoted(&relation.database) + "."
-        };
-        let [schema, name] =
-            [&relation.schema, &relation.identifier].map(|part| self.literal(&part.to_lowercase()));
-        format!(
-            "from {catalog}information_schema.{table} where table_schema = {schema} and table_name = {name}"
-        )
+        let mut source = format!("information_schema.{table}");
+        if !relation.database.is_empty() {
+            source = format!("{}.{source}", self.syntax().quoted(&relation.database));
+        }
+
+        let schema = self.stored_name(&relation.schema);
+        let name = self.stored_name(&relation.identifier);
+        format!("from {source} where table_schema = {schema} and table_name = {name}")
     }
 }
 
@@ -122,7 +128,8 @@ impl Dialect for Trino {
 
     fn listed_columns(&self, relation: &Relation) -> String {
         format!(
-            "select column_name as col_name, data_type as col_type, ordinal_position as col_position {}",
+            "select column_name as col_name, data_type as col_type, \
+             ordinal_position as col_position {}",
             self.listing("columns", relation)
         )
     }
@@ -139,9 +146,10 @@ impl Dialect for Trino {
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
-        profile
-            .text("database")?
-            .map_or_else(|| profile.text("catalog"), |name| Ok(Some(name)))
+        match profile.text("database")? {
+            Some(name) => Ok(Some(name)),
+            None => profile.text("catalog"),
+        }
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -160,14 +168,27 @@ impl Dialect for Trino {
     }
 
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
-        format!(
-            "array_join(array_agg({text}{}), {})",
-            if sorted {
-                format!(" order by {text}")
-            } else {
-                String::new()
-            },
-            self.literal(separator)
-        )
+        let separator = self.literal(separator);
+        if sorted {
+            format!("array_join(array_agg({text} order by {text}), {separator})")
+        } else {
+            format!("array_join(array_agg({text}), {separator})")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cast_keeps_its_size() {
+        let decimal = cast("x", "numeric", "10, 2");
+        assert_eq!(decimal.as_deref(), Some("cast(x as decimal(10, 2))"));
+    }
+
+    #[test]
+    fn a_cast_that_would_lose_digits_is_refused() {
+        assert_eq!(cast("x", "numeric", ""), None);
     }
 }

@@ -7,110 +7,105 @@ use crate::ir::{Plan, Step, WorkTable};
 use crate::sql::scan::{self, Kind, Token};
 use crate::sql::{Relation, RelationKind};
 
-/// A check that names what the relation has and the project does not make again. A table must exist.
+const ITS_COMMENT: &str = "its comment";
+
+/// A check that names what the relation has and the project does not make again. A table must exist
+/// before it is checked.
 pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
+    let mut found = comments(out);
+    if kind == RelationKind::Table {
+        found.push('\n');
+        found += &properties(out);
+    }
+
+    let remade = remade(out.plan);
+    if !remade.is_empty() {
+        let names: Vec<String> = remade.iter().map(|name| Trino.literal(name)).collect();
+        let names = names.join(", ");
+        found = format!("  select name from (\n{found}\n  ) where name not in ({names})");
+    }
+
+    let start = format!("writing {} anew would lose ", out.plan.relation);
+    standard::names_found(&Trino, [&start, &format!("; {advice}")], &found)
+}
+
+/// A query that names the comments on the relation and its columns.
+fn comments(out: &Writer) -> String {
     let relation = &out.plan.relation;
     let catalog = match relation.database.as_str() {
         "" => "current_catalog".to_owned(),
-        name => Trino.literal(&name.to_lowercase()),
+        name => Trino.stored_name(name),
     };
-    let columns = Trino.listing("columns", relation);
-    let schema = Trino.literal(&relation.schema.to_lowercase());
-    let identifier = Trino.literal(&relation.identifier.to_lowercase());
 
-    let mut found = out.text(
+    out.text(
         "comments",
         &[
             ("catalog", &catalog),
-            ("columns", &columns),
-            ("schema_text", &schema),
-            ("identifier_text", &identifier),
+            ("columns", &Trino.listing("columns", relation)),
+            ("schema_text", &Trino.stored_name(&relation.schema)),
+            ("identifier_text", &Trino.stored_name(&relation.identifier)),
         ],
-    );
-    if kind == RelationKind::Table {
-        // https://trino.io/docs/current/connector/iceberg.html#metadata-tables
-        let metadata =
-            |table: &Relation, name: &str| table.sibling(format!("{}${name}", table.identifier));
-        let state = out.work_table(WorkTable::State);
-        found.push('\n');
-        found += &out.text(
-            "properties",
-            &[
-                ("columns", &columns),
-                ("identifier_text", &identifier),
-                (
-                    "partitions",
-                    &Trino.listing("columns", &metadata(relation, "partitions")),
-                ),
-                (
-                    "properties",
-                    &Trino.name_of(&metadata(relation, "properties")),
-                ),
-                (
-                    "default_properties",
-                    &Trino.name_of(&metadata(&state, "properties")),
-                ),
-                (
-                    "snapshots",
-                    &Trino.name_of(&metadata(relation, "snapshots")),
-                ),
-                (
-                    "default_snapshots",
-                    &Trino.name_of(&metadata(&state, "snapshots")),
-                ),
-            ],
-        );
-    }
-
-    let remade: Vec<String> = remade(out.plan)
-        .iter()
-        .map(|name| Trino.literal(name))
-        .collect();
-    if !remade.is_empty() {
-        found = format!(
-            "  select name from (\n{found}\n  ) where name not in ({})",
-            remade.join(", ")
-        );
-    }
-    standard::names_found(
-        &Trino,
-        [
-            &format!("writing {relation} anew would lose "),
-            &format!("; {advice}"),
-        ],
-        &found,
     )
 }
 
-/// What `persist_docs` and the hooks give the relation on every run, by the names that [`lost`] uses.
+/// More branches of that query, for what the table has and a new one lacks. The state table is a
+/// new one.
+fn properties(out: &Writer) -> String {
+    let table = &out.plan.relation;
+    let state = out.work_table(WorkTable::State);
+    let partitions = Trino.listing("columns", &metadata(table, "partitions"));
+    let metadata_of = |table, name| Trino.name_of(&metadata(table, name));
+
+    out.text(
+        "properties",
+        &[
+            ("columns", &Trino.listing("columns", table)),
+            ("identifier_text", &Trino.stored_name(&table.identifier)),
+            ("partitions", &partitions),
+            ("properties", &metadata_of(table, "properties")),
+            ("default_properties", &metadata_of(&state, "properties")),
+            ("snapshots", &metadata_of(table, "snapshots")),
+            ("default_snapshots", &metadata_of(&state, "snapshots")),
+        ],
+    )
+}
+
+/// <https://trino.io/docs/current/connector/iceberg.html#metadata-tables>
+fn metadata(table: &Relation, name: &str) -> Relation {
+    table.sibling(format!("{}${name}", table.identifier))
+}
+
+/// What `persist_docs` and the hooks give the relation on every run, by the names that [`lost`]
+/// uses.
 fn remade(plan: &Plan) -> Vec<String> {
     let mut names = vec![];
     for step in plan.leaves() {
         match step {
             Step::Comment(comments) => {
                 if comments.relation.is_some() {
-                    names.push("its comment".to_owned());
+                    names.push(ITS_COMMENT.to_owned());
                 }
                 for (column, _) in &comments.columns {
-                    names.push(format!("the comment on {}", column.to_lowercase()));
+                    names.push(comment_on(column));
                 }
             }
-            Step::Run(statement) => names.extend(made_by(&statement.sql.tokens(), &plan.relation)),
+            Step::Run(statement) => {
+                names.extend(made_by(&statement.sql.tokens(), &plan.relation.identifier));
+            }
             _ => {}
         }
     }
     names
 }
 
-/// Reads `COMMENT ON ... IS` and `ALTER TABLE ... SET PROPERTIES`, where they are about this relation.
-fn made_by(tokens: &[Token], relation: &Relation) -> Vec<String> {
-    let name = |token: &Token| {
-        token
-            .name(Trino.syntax())
-            .unwrap_or_default()
-            .to_lowercase()
-    };
-    let is_relation = |token: &Token| name(token) == relation.identifier.to_lowercase();
+fn comment_on(column: &str) -> String {
+    format!("the comment on {}", column.to_lowercase())
+}
+
+/// Reads `COMMENT ON ... IS` and `ALTER TABLE ... SET PROPERTIES`, where they are about the relation
+/// with this identifier.
+fn made_by(tokens: &[Token], identifier: &str) -> Vec<String> {
+    let is_relation = |token: &Token| name_of(token) == identifier.to_lowercase();
     let Some(verb) = tokens.iter().position(|token| token.is_any("is set")) else {
         return vec![];
     };
@@ -120,27 +115,65 @@ fn made_by(tokens: &[Token], relation: &Relation) -> Vec<String> {
             if comment.is("comment") && kind.is("column") =>
         {
             if is_relation(table) {
-                vec![format!("the comment on {}", name(column))]
+                vec![comment_on(&name_of(column))]
             } else {
                 vec![]
             }
         }
         ([comment, .., table], _) if comment.is("comment") && is_relation(table) => {
-            vec!["its comment".into()]
+            vec![ITS_COMMENT.to_owned()]
         }
         ([alter, .., table], [properties, assignments @ ..])
             if alter.is("alter") && properties.is("properties") && is_relation(table) =>
         {
-            let mut names = vec![];
-            for assignment in scan::split(assignments, Kind::Comma) {
-                names.push(match name(&assignment[0]).as_str() {
-                    "partitioning" => "how it is partitioned".to_owned(),
-                    "format" => "the property write.format.default".to_owned(),
-                    other => format!("the property {}", other.replace('_', ".")),
-                });
-            }
-            names
+            let assignments = scan::split(assignments, Kind::Comma);
+            let names = assignments.iter().filter_map(|tokens| tokens.first());
+            names.map(|name| property(&name_of(name))).collect()
         }
         _ => vec![],
+    }
+}
+
+fn name_of(token: &Token) -> String {
+    let name = token.name(Trino.syntax()).unwrap_or_default();
+    name.to_lowercase()
+}
+
+/// The metadata tables have Iceberg's names for the properties, and not Trino's.
+fn property(name: &str) -> String {
+    match name {
+        "partitioning" => "how it is partitioned".to_owned(),
+        "format" => "the property write.format.default".to_owned(),
+        other => format!("the property {}", other.replace('_', ".")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn made(sql: &str) -> Vec<String> {
+        made_by(&scan::scan(sql, Trino.syntax()).unwrap(), "Orders")
+    }
+
+    #[test]
+    fn a_comment_counts_only_on_the_relation_itself() {
+        assert_eq!(made("comment on table db.orders is 'x'"), ["its comment"]);
+        assert_eq!(
+            made(r#"comment on column db."orders".ID is 'x'"#),
+            ["the comment on id"]
+        );
+        assert!(made("comment on column db.items.orders is 'x'").is_empty());
+    }
+
+    #[test]
+    fn each_property_that_a_hook_sets_is_named() {
+        let sql =
+            "alter table orders set properties partitioning = array['a', 'b'], format = 'ORC'";
+        assert_eq!(
+            made(sql),
+            ["how it is partitioned", "the property write.format.default"]
+        );
+        assert!(made("alter table items set properties format = 'ORC'").is_empty());
     }
 }

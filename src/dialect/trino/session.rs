@@ -2,8 +2,7 @@
 
 use super::Trino;
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
-use crate::dialect::ProfileFields;
+use crate::dialect::{Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
 
 pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
@@ -14,36 +13,39 @@ pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
             value: Trino.literal(&zone),
         });
     }
-
-    // https://trino.io/docs/current/sql/set-role.html
-    for role in profile.entries("roles")? {
-        let catalog = &role.name;
-        let mut value = role.for_script()?;
-        if !["all", "none"].contains(&value.to_lowercase().as_str()) {
-            value = Trino.column(&value);
-        }
-        if catalog != "system" {
-            value += &format!(" in {}", Trino.column(catalog));
-        }
-        settings.push(Setting {
-            name: "role".into(),
-            value,
-        });
+    for entry in profile.entries("roles")? {
+        settings.push(role(&entry)?);
     }
-
-    for property in profile.entries("session_properties")? {
-        let text = property.for_script()?;
-        let parts: Vec<String> = property
-            .name
-            .split('.')
-            .map(|part| Trino.column(part))
-            .collect();
-        settings.push(Setting {
-            name: format!("session {} =", parts.join(".")),
-            value: typed(&text),
-        });
+    for entry in profile.entries("session_properties")? {
+        settings.push(property(&entry)?);
     }
     Ok(settings)
+}
+
+/// The entry's name is a catalog. See <https://trino.io/docs/current/sql/set-role.html>.
+fn role(entry: &ProfileEntry) -> Result<Setting> {
+    let mut value = entry.for_script()?;
+    let is_keyword = matches!(value.to_lowercase().as_str(), "all" | "none");
+    if !is_keyword {
+        value = Trino.column(&value);
+    }
+    if entry.name != "system" {
+        value += &format!(" in {}", Trino.column(&entry.name));
+    }
+
+    Ok(Setting {
+        name: "role".into(),
+        value,
+    })
+}
+
+/// See <https://trino.io/docs/current/sql/set-session.html>.
+fn property(entry: &ProfileEntry) -> Result<Setting> {
+    let parts: Vec<String> = entry.name.split('.').map(|it| Trino.column(it)).collect();
+    Ok(Setting {
+        name: format!("session {} =", parts.join(".")),
+        value: typed(&entry.for_script()?),
+    })
 }
 
 /// SET SESSION wants a value of the property's own type, where a profile may give any as text.
@@ -59,4 +61,31 @@ fn typed(text: &str) -> String {
 
 pub(super) fn statement(setting: &Setting) -> String {
     format!("set {} {}", setting.name, setting.value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(name: &str, value: &str) -> ProfileEntry {
+        ProfileEntry {
+            name: name.into(),
+            value: Some(value.into()),
+        }
+    }
+
+    #[test]
+    fn a_role_is_set_in_its_catalog() {
+        let set = |catalog, name| statement(&role(&entry(catalog, name)).unwrap());
+        assert_eq!(set("lake", "loader"), r#"set role "loader" in "lake""#);
+        assert_eq!(set("system", "ALL"), "set role ALL");
+    }
+
+    #[test]
+    fn a_property_gets_a_value_of_its_type() {
+        assert_eq!(typed("True"), "true");
+        assert_eq!(typed("0.5"), "0.5");
+        assert_eq!(typed("10m"), "'10m'");
+        assert_eq!(typed("inf"), "'inf'");
+    }
 }

@@ -1,4 +1,7 @@
-Each section is one or more statements. {{name}} is filled in by steps.rs.
+Each section is one or more statements. {{name}} is filled in by the Rust files of this folder.
+
+--- make_schema
+create schema if not exists {{schema}}
 
 --- inspect
 create or replace table {{state}} as
@@ -6,6 +9,24 @@ select coalesce({{kind}}, '') = 'table' as stored
 
 --- check
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from ({{query}}) as checked where {{when}}
+
+--- create_if_missing
+create table if not exists {{target}} as
+{{query}}
+
+--- create_anew
+create or replace {{kind}} {{target}} as
+{{query}}
+
+--- stage
+create or replace table {{name}} as
+{{query}}
+
+--- append
+insert into {{target}} ({{columns}}) select {{columns}} from {{batch}}
+
+--- append_by_position
+insert into {{target}} select * from {{batch}}
 
 --- replace
 -- One MERGE is one Iceberg snapshot. Each distinct key deletes; the batch's rows never match, so they insert.
@@ -22,6 +43,8 @@ when not matched and delsert_key is null then insert ({{columns}})
   values ({{slots}})
 
 --- rewrite
+-- On the batch alone, so that a key which it lacks is an error.
+select {{key}} from {{batch}} limit 0;
 -- MERGE needs the names of the columns, and the compile does not know them. So the table is written anew.
 create or replace table {{target}} as
 select * from {{target}} as DBT_INTERNAL_DEST
