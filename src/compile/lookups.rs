@@ -1,254 +1,61 @@
-//! A relation's columns and existence, answered from the project or the catalog, and checked again by the script.
+//! What templates ask of the adapter: a relation's columns, their types, and whether it exists.
+//!
+//! The answers come from the project or the catalog. The database may have changed by the time the
+//! script runs, so each answer is recorded as an assumption, which the script checks.
 
-use std::sync::Arc;
+use std::mem;
 
-use super::Compiler;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
-use crate::ir::Assumption;
-use crate::ir::spec::{Origin, Seed};
-use crate::ir::{Question, SchemaChange};
+use crate::ir::{Assumption, Question};
 use crate::jinja::Mode;
 use crate::live::Explored;
-use crate::manifest::{NodeId, Resource};
-use crate::seed::{CellType, Csv, Survey};
-use crate::sql::{Column, Columns, Relation, RelationKind, types};
-
-impl Compiler {
-    pub(super) fn csv(&self, id: NodeId) -> Result<Option<Csv>> {
-        let node = &self.manifest[id];
-        let Resource::Seed(on_disk) = &node.resource else {
-            return Ok(None);
-        };
-        let delimiter = node.spec.seed().and_then(|seed| seed.delimiter);
-        Ok(Some(Csv {
-            on_disk: on_disk.clone(),
-            shown: node.place.file.path.clone(),
-            delimiter,
-        }))
-    }
-
-    pub(super) fn survey(&self, id: NodeId, csv: &Csv) -> Result<Arc<Survey>> {
-        self.surveys[id.0]
-            .get_or_init(|| csv.survey().map(Arc::new))
-            .clone()
-    }
-
-    /// A seed's columns, with the types that its table gets.
-    pub(super) fn seed_columns(&self, id: NodeId, seed: &Seed, survey: &Survey) -> Result<Columns> {
-        let (node, dialect) = (&self.manifest[id], self.manifest.dialect);
-        let column = |(name, cell_type): &(String, _)| {
-            let data_type = types::canonical(
-                seed.type_of(name).unwrap_or(dialect.seed_type(*cell_type)),
-                dialect.syntax(),
-            );
-            // Some engines would round.
-            if *cell_type == CellType::Float
-                && matches!(
-                    types::standard_name(&data_type.to_lowercase()),
-                    "smallint" | "integer" | "bigint"
-                )
-            {
-                return Err(node.invalid(
-                    Origin::COLUMN_TYPES,
-                    format!("makes `{name}` a whole number, but it holds fractions"),
-                ));
-            }
-            Ok(Column::new(
-                &dialect.syntax().stored(name, seed.quotes_columns),
-                Some(&data_type),
-            ))
-        };
-        survey.columns.iter().map(column).collect()
-    }
-}
+use crate::sql::{Column, Columns, Relation, RelationKind};
 
 impl NodeHost {
-    /// The node that builds a relation before this one runs.
-    fn upstream_builder(&self, relation: &Relation) -> Option<NodeId> {
-        let manifest = &self.compiler.manifest;
-        let ephemeral = || {
-            self.node()
-                .parents
-                .iter()
-                .copied()
-                .find(|&id| manifest[id].is_ephemeral() && manifest[id].relation == *relation)
-        };
-        let builder = manifest.builder(relation).or_else(ephemeral)?;
-        let near =
-            manifest.graph.before(self.id).iter().any(|&parent| {
-                parent == builder || manifest.graph.before(parent).contains(&builder)
-            });
-        (near
-            || manifest.graph.depth(builder) < manifest.graph.depth(self.id)
-                && manifest.graph.is_ancestor(builder, self.id))
-        .then_some(builder)
-    }
-
-    fn is_own(&self, relation: &Relation) -> bool {
-        self.compiler.manifest.builder(relation) == Some(self.id)
-    }
-
-    fn inferred(&self, id: NodeId) -> Option<Columns> {
-        self.compiler.finished[id.0].get()?.columns.clone()
-    }
-
-    fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
-        self.compiler
-            .catalog
-            .relation(relation, self.compiler.manifest.dialect.syntax())?
-            .columns
-    }
-
-    /// For inference: the columns of what a query names.
-    pub fn columns_named(&self, name: &[String]) -> Option<Columns> {
-        let [.., schema, identifier] = name else {
-            let inlined = locked(&self.state).inlined.clone();
-            let is_named = |id: &NodeId| {
-                [false, true].into_iter().any(|windowed| {
-                    super::query::cte_name(&self.compiler, *id, windowed)
-                        .trim_matches(['"', '`'])
-                        .eq_ignore_ascii_case(&name[0])
-                })
-            };
-            let input = inlined.into_iter().find(is_named)?;
-            return self
-                .inferred(input)
-                .or_else(|| self.columns_of(&self.compiler.manifest[input].relation));
-        };
-        let database = name
-            .len()
-            .checked_sub(3)
-            .map(|at| name[at].clone())
-            .unwrap_or_default();
-        self.columns_of(&Relation {
-            database,
-            schema: schema.clone(),
-            identifier: identifier.clone(),
-            quoting: Default::default(),
-        })
-    }
-
-    fn columns_of(&self, relation: &Relation) -> Option<Columns> {
-        if let Some(builder) = self.upstream_builder(relation) {
-            // A table that keeps its rows may also keep columns that its model has lost.
-            let spec = &self.compiler.manifest[builder].spec;
-            let kept = spec.incremental().filter(|_| spec.keeps_rows());
-            let (inferred, listed) = (self.inferred(builder), self.listed_columns(relation));
-            return match (inferred, listed, kept) {
-                (Some(inferred), Some(listed), Some(model)) => {
-                    Some(self.as_stored(model.on_schema_change, &inferred, &listed))
-                }
-                (inferred, listed, _) => inferred.or(listed),
-            };
-        }
-        let own = || {
-            locked(&self.state)
-                .own_columns
-                .clone()
-                .filter(|_| self.is_own(relation))
-        };
-        if locked(&self.state).after_build && !self.keeps_rows() {
-            own().or_else(|| self.listed_columns(relation))
-        } else {
-            self.listed_columns(relation).or_else(own)
-        }
-    }
-
-    /// The columns that an incremental table will have once its script has run.
-    fn as_stored(&self, policy: SchemaChange, inferred: &Columns, listed: &Columns) -> Columns {
-        let syntax = self.compiler.manifest.dialect.syntax();
-        let kept = listed.iter().filter(|column| {
-            policy != SchemaChange::SyncAllColumns || inferred.find(&column.name, syntax).is_some()
-        });
-        let added = inferred.iter().filter(|column| {
-            matches!(
-                policy,
-                SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns
-            ) && listed.find(&column.name, syntax).is_none()
-        });
-        kept.chain(added).cloned().collect()
-    }
-
-    fn unknown(&self, relation: &Relation, what: &str) -> Diagnostic {
-        // If the node that builds it failed, that is the cause.
-        if let Some(error) = self
-            .upstream_builder(relation)
-            .and_then(|id| self.compiler.finished[id.0].get()?.error.clone())
-        {
-            return error;
-        }
-        let help = "run `delsert probe | CLIENT > delsert-catalog.json`, or pass a schema dump with --catalog FILE";
-        let built = self.compiler.manifest.builder(relation).is_some();
-        // A macro that asks about one unrelated model is likely to walk them all.
-        locked(&self.compiler.wanted).all_built |=
-            built && self.upstream_builder(relation).is_none() && !self.is_own(relation);
-        Diagnostic::error(format!("{what} not known without a database")).help(if built {
-            format!("once {relation} is built, {help}")
-        } else {
-            help.to_owned()
-        })
-    }
-
-    /// Renders a template on each way through it. Results that are the same on all ways become one.
+    /// Renders each branch of a template. If all have the same result, they become one.
     pub fn explore<T>(
         &self,
         place: &Location,
-        same: impl Fn(&T, &T) -> bool,
+        is_same: impl Fn(&T, &T) -> bool,
         render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Explored<T>> {
         let mut explored = self.session.explore(place, render)?;
-        let results = &mut explored.results;
-        if results
-            .iter()
-            .all(|other| same(&other.item, &results[0].item))
+        if let [first, others @ ..] = &mut explored.results[..]
+            && others.iter().all(|other| is_same(&other.item, &first.item))
         {
-            results.truncate(1);
-            results.iter_mut().for_each(|only| only.when.clear());
+            first.when.clear();
+            explored.results.truncate(1);
         }
-        let depends = results.len() > 1
-            || explored
-                .effects
-                .iter()
-                .any(|effect| !effect.when.is_empty());
-        if std::mem::take(&mut locked(&self.state).guessed_existence) && depends {
+
+        let guessed_existence = mem::take(&mut self.state().guessed_existence);
+        let has_guarded_effects = explored
+            .effects
+            .iter()
+            .any(|effect| !effect.when.is_empty());
+        if guessed_existence && (explored.results.len() > 1 || has_guarded_effects) {
             let relation = &self.node().relation;
-            self.want(relation);
-            return Err(self.unknown(relation, &format!("whether {relation} exists is")));
+            self.compiler.want(relation);
+            return Err(self.unknown_existence(relation));
         }
         Ok(explored)
     }
 
-    fn want(&self, relation: &Relation) {
-        locked(&self.compiler.wanted)
-            .relations
-            .push(relation.clone());
-    }
-
-    /// Whether the relation is made in this very script, so that nothing can be checked beforehand.
-    fn is_being_built(&self, relation: &Relation) -> bool {
-        self.is_own(relation)
-            && locked(&self.state).after_build
-            && !(self.keeps_rows() && self.session.decide(Question::Stored))
-    }
-
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
-        let builder = self
-            .upstream_builder(relation)
-            .map(|id| &self.compiler.manifest[id]);
-        let is_ephemeral = builder.is_some_and(|node| node.is_ephemeral());
-        if builder.is_none()
-            || self
-                .upstream_builder(relation)
-                .and_then(|id| self.inferred(id))
-                .is_none()
-            || builder.is_some_and(|node| node.spec.incremental().is_some())
-        {
-            self.want(relation);
+        // Even when an incremental model's query is known, its table may have other columns.
+        let builder = self.upstream_builder(relation);
+        let project_suffices = builder.is_some_and(|id| {
+            self.inferred_columns(id).is_some()
+                && self.compiler.manifest[id].spec.incremental().is_none()
+        });
+        if !project_suffices {
+            self.compiler.want(relation);
         }
-        let new = self.is_being_built(relation);
-        if !new
+
+        // As in dbt, a relation that does not exist has no columns.
+        let is_new = self.is_made_by_this_script(relation);
+        if !is_new
             && self.is_own(relation)
             && self.keeps_rows()
             && !self.session.decide(Question::Stored)
@@ -256,107 +63,88 @@ impl NodeHost {
             return Ok(vec![]);
         }
         let Some(columns) = self.columns_of(relation) else {
-            let absent = self
-                .compiler
-                .catalog
-                .relation(relation, self.compiler.manifest.dialect.syntax())
+            let is_absent = self
+                .listed(relation)
                 .is_some_and(|listed| listed.kind.is_none());
-            if !absent || builder.is_some() || new {
+            if !is_absent || builder.is_some() || is_new {
                 return Err(self.unknown(relation, &format!("the columns of {relation} are")));
             }
-            // As in dbt, a relation that is known not to exist has no columns.
             self.session
                 .assume(Assumption::Kind(relation.clone(), None));
             return Ok(vec![]);
         };
-        if !new && !is_ephemeral {
-            self.session.assume(Assumption::Columns(
-                relation.clone(),
-                columns.names().map(String::from).collect(),
-            ));
+
+        if !is_new && !self.is_ephemeral(relation) {
+            let names = columns.names().map(String::from).collect();
+            self.session
+                .assume(Assumption::Columns(relation.clone(), names));
         }
         Ok(columns.to_vec())
     }
 
     pub fn look_up_type(&self, relation: &Relation, column: &str) -> Result<String> {
-        let syntax = self.compiler.manifest.dialect.syntax();
-        let type_in = |columns: Option<Columns>| {
-            Some(
-                columns?
-                    .find(column, syntax)?
-                    .data_type
-                    .as_deref()?
-                    .to_owned(),
-            )
-        };
-        let (known, listed) = (
-            type_in(self.columns_of(relation)),
-            type_in(self.listed_columns(relation)),
-        );
+        let syntax = self.syntax();
+        let type_in = |columns: Option<Columns>| columns?.find(column, syntax)?.data_type.clone();
+        let known = type_in(self.columns_of(relation));
+        let listed = type_in(self.listed_columns(relation));
         if known.is_none() {
-            self.want(relation);
+            self.compiler.want(relation);
         }
-        let data_type = known.or(listed.clone()).ok_or_else(|| {
-            self.unknown(relation, &format!("the type of {relation}.{column} is"))
-        })?;
-        let comparable = syntax.canonical_type_names
-            || self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
-        let is_ephemeral = self
-            .upstream_builder(relation)
-            .is_some_and(|id| self.compiler.manifest[id].is_ephemeral());
-        if comparable && !is_ephemeral && !self.is_being_built(relation) {
-            self.session.assume(Assumption::ColumnTypes(
-                relation.clone(),
-                vec![(column.into(), data_type.to_string())],
-            ));
+        let Some(data_type) = known.or(listed.clone()) else {
+            return Err(self.unknown(relation, &format!("the type of {relation}.{column} is")));
+        };
+
+        // The script compares names of types, so ours has to be spelled as the engine spells it.
+        let was_probed = self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
+        let is_comparable = syntax.canonical_type_names || was_probed;
+        if is_comparable && !self.is_ephemeral(relation) && !self.is_made_by_this_script(relation) {
+            let types = vec![(column.into(), data_type.to_string())];
+            self.session
+                .assume(Assumption::ColumnTypes(relation.clone(), types));
         }
-        Ok(data_type)
+        Ok(data_type.to_string())
     }
 
+    /// `None` for a relation that does not exist.
     pub fn look_up_kind(&self, relation: &Relation) -> Result<Option<RelationKind>> {
-        let manifest = &self.compiler.manifest;
-        if self.is_own(relation) {
-            let is_table = self.node().builds() == Some(RelationKind::Table);
-            if locked(&self.state).after_build && !self.keeps_rows() || self.pretence.is_some() {
-                return Ok(self.node().builds());
-            } else if self.keeps_rows()
-                || is_table && manifest.dialect.facts().placeholders != Placeholders::Nowhere
-            {
-                return Ok(self
-                    .session
-                    .decide(Question::Stored)
-                    .then_some(RelationKind::Table));
-            } else if self
-                .compiler
-                .catalog
-                .relation(relation, manifest.dialect.syntax())
-                .is_none()
-            {
-                // The script cannot tell, but often the answer makes no difference. `explore` sees to that.
-                locked(&self.state).guessed_existence = true;
-                return Ok(self
-                    .node()
-                    .builds()
-                    .filter(|_| self.session.decide(Question::Stored)));
-            }
+        if !self.is_own(relation) {
+            return self.assumed_kind(relation);
         }
-        let builder = self
-            .upstream_builder(relation)
-            .or_else(|| manifest.builder(relation).filter(|_| self.ends_run()));
+        let built = self.node().builds();
+        if self.is_rebuilt() || self.mocks.is_some() {
+            return Ok(built);
+        }
+
+        let can_branch = self.dialect().facts().placeholders != Placeholders::Nowhere;
+        if self.keeps_rows() || (built == Some(RelationKind::Table) && can_branch) {
+            let is_stored = self.session.decide(Question::Stored);
+            return Ok(is_stored.then_some(RelationKind::Table));
+        }
+        if self.listed(relation).is_some() {
+            return self.assumed_kind(relation);
+        }
+
+        // The script cannot tell, but often the answer makes no difference. Both answers are tried,
+        // and `explore` fails if they lead to different SQL.
+        self.state().guessed_existence = true;
+        let is_stored = self.session.decide(Question::Stored);
+        Ok(if is_stored { built } else { None })
+    }
+
+    fn assumed_kind(&self, relation: &Relation) -> Result<Option<RelationKind>> {
+        let manifest = &self.compiler.manifest;
+        let mut builder = self.upstream_builder(relation);
+        if builder.is_none() && self.ends_run() {
+            builder = manifest.builder(relation);
+        }
+
         let kind = match builder {
             Some(id) if manifest[id].is_ephemeral() => return Ok(None),
             Some(id) => manifest[id].builds(),
             None => {
-                self.want(relation);
-                let listed = self
-                    .compiler
-                    .catalog
-                    .relation(relation, manifest.dialect.syntax());
-                listed
-                    .ok_or_else(|| {
-                        self.unknown(relation, &format!("whether {relation} exists is"))
-                    })?
-                    .kind
+                self.compiler.want(relation);
+                let listed = self.listed(relation);
+                listed.ok_or_else(|| self.unknown_existence(relation))?.kind
             }
         };
         self.session
@@ -364,10 +152,42 @@ impl NodeHost {
         Ok(kind)
     }
 
-    pub fn ends_run(&self) -> bool {
-        matches!(
-            self.node().resource,
-            Resource::Hook(crate::manifest::Phase::RunEnd, _)
-        )
+    fn is_ephemeral(&self, relation: &Relation) -> bool {
+        self.upstream_builder(relation)
+            .is_some_and(|id| self.compiler.manifest[id].is_ephemeral())
+    }
+
+    /// Nothing about such a relation can be checked before the script starts its work.
+    fn is_made_by_this_script(&self, relation: &Relation) -> bool {
+        if !self.is_own(relation) || !self.state().after_build {
+            return false;
+        }
+        !self.keeps_rows() || !self.session.decide(Question::Stored)
+    }
+
+    fn unknown_existence(&self, relation: &Relation) -> Diagnostic {
+        self.unknown(relation, &format!("whether {relation} exists is"))
+    }
+
+    /// The error for a look-up that has no answer. `what` is the start of its sentence.
+    fn unknown(&self, relation: &Relation, what: &str) -> Diagnostic {
+        const HELP: &str = "run `delsert probe | CLIENT > delsert-catalog.json`, \
+                            or pass a schema dump with --catalog FILE";
+
+        // If the node that builds it failed, that is the cause.
+        let builder = self.upstream_builder(relation);
+        if let Some(error) = builder.and_then(|id| self.compiler.finished(id)?.error.clone()) {
+            return error;
+        }
+
+        let error = Diagnostic::error(format!("{what} not known without a database"));
+        if self.compiler.manifest.builder(relation).is_none() {
+            return error.help(HELP);
+        }
+        // A macro that asks about one unrelated model is likely to walk them all.
+        if builder.is_none() && !self.is_own(relation) {
+            locked(&self.compiler.wanted).all_built = true;
+        }
+        error.help(format!("once {relation} is built, {HELP}"))
     }
 }

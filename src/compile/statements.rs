@@ -77,13 +77,13 @@ pub(super) fn statements(text: &str, dialect: &dyn Dialect) -> Result<Vec<Statem
 }
 
 fn role(statement: &sql::Statement, dialect: &dyn Dialect) -> Role {
-    let marks_transaction = statement.starts_with_any("begin commit end")
-        && statement.tokens.len() <= 2
-        || statement.starts_with_any("start") && statement.has("transaction");
+    // A longer statement that starts with `begin` is a block of code.
+    let is_bare_mark = statement.starts_with_any("begin commit end") && statement.tokens.len() <= 2;
+    let starts_transaction = statement.starts_with_any("start") && statement.has("transaction");
 
     if statement.starts_with_any("rollback abort savepoint release") {
         Role::BreaksTransaction
-    } else if marks_transaction {
+    } else if is_bare_mark || starts_transaction {
         Role::MarksTransaction
     } else if dialect.stands_alone(statement) {
         Role::StandsAlone
@@ -94,6 +94,7 @@ fn role(statement: &sql::Statement, dialect: &dyn Dialect) -> Role {
     }
 }
 
+/// The names of the indexes and constraints that a statement makes.
 fn index_names(statement: &sql::Statement, syntax: &Syntax) -> Vec<String> {
     if !statement.starts_with_any("create") && !statement.has("add") {
         return vec![];
@@ -120,16 +121,26 @@ pub(super) fn foreign_table(text: String, syntax: &Syntax) -> ForeignTable {
     }
 }
 
+#[derive(Default)]
+struct NamePart {
+    text: String,
+    is_quoted: bool,
+}
+
 fn relation_named(text: &str, syntax: &Syntax) -> Option<Relation> {
-    // Each part comes with whether it is in quotes.
     let mut parts = vec![];
     let tokens = scan::scan(text, syntax).ok()?;
     for part in tokens.split(|token| token.kind == Kind::Dot) {
-        parts.push(match part {
-            [word] if word.kind == Kind::Word => (word.text.to_owned(), false),
-            [quoted] => (quoted.name(syntax)?, true),
-            _ => return None,
-        });
+        let [token] = part else {
+            return None;
+        };
+        let is_quoted = token.kind != Kind::Word;
+        let text = if is_quoted {
+            token.name(syntax)?
+        } else {
+            token.text.to_owned()
+        };
+        parts.push(NamePart { text, is_quoted });
     }
 
     let identifier = parts.pop()?;
@@ -140,13 +151,13 @@ fn relation_named(text: &str, syntax: &Syntax) -> Option<Relation> {
     }
     Some(Relation {
         quoting: Quoting {
-            database: database.1,
-            schema: schema.1,
-            identifier: identifier.1,
+            database: database.is_quoted,
+            schema: schema.is_quoted,
+            identifier: identifier.is_quoted,
         },
-        database: database.0,
-        schema: schema.0,
-        identifier: identifier.0,
+        database: database.text,
+        schema: schema.text,
+        identifier: identifier.text,
     })
 }
 

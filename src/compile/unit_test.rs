@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use minijinja::value::ValueKind;
 
-use super::Branches;
-use super::host::{NodeHost, Pretence};
-use super::node::queries;
-use crate::diagnostic::{Diagnostic, Result, locked};
-use crate::ir::{self, FIRST_BUILD, Guarded, Literal, UserSql, WorkTable};
-use crate::jinja::python;
-use crate::jinja::{Mode, RelationValue, Template, Value};
+use super::body::RenderedBody;
+use super::host::{Mocks, NodeHost};
+use super::query::Author;
+use super::{Body, Branches};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::ir::{self, FIRST_BUILD, Literal, UserSql, WorkTable};
+use crate::jinja::{Mode, RelationValue, Template, Value, python};
 use crate::live::Effect;
-use crate::manifest::{FixtureSpec, GivenInput, Node, NodeId};
+use crate::manifest::{FixtureSpec, NodeId};
 use crate::sql::Columns;
 
 #[derive(Debug)]
@@ -38,112 +38,112 @@ pub enum Fixture {
     Query(UserSql, Option<Columns>),
 }
 
-pub(super) fn compile(test: &Arc<NodeHost>) -> Result<(UnitTest, Vec<Guarded<Effect>>)> {
-    let (node, compiler, dialect) = (test.node(), &test.compiler, test.compiler.manifest.dialect);
+pub(super) fn render(test: &Arc<NodeHost>) -> Result<RenderedBody> {
+    let node = test.node();
+    let compiler = &test.compiler;
     let untestable =
         || Diagnostic::error(format!("the unit test `{}` needs a SQL model", node.name));
     let model = *node.parents.first().ok_or_else(untestable)?;
     let template = compiler.manifest[model].template().ok_or_else(untestable)?;
-    let real = NodeHost::new(compiler, model, &test.session, None);
-
-    let (mut given, mut tables, mut effects) = (vec![], Vec::<(NodeId, String)>::new(), vec![]);
     let spec = compiler.manifest.unit_test(node)?;
-    for (
-        at,
-        GivenInput {
-            input,
-            fixture: rows,
-        },
-    ) in spec.given.into_iter().enumerate()
-    {
-        let place = node.place.find(&input);
-        let (id, shape) = match input.trim() {
+
+    // Each input gets a work table, which takes its columns from the real relation.
+    let real = NodeHost::new(compiler, model, &test.session, None);
+    let mut given = vec![];
+    let mut tables = vec![];
+    let mut effects = vec![];
+    for (index, entry) in spec.given.into_iter().enumerate() {
+        let place = node.place.find(&entry.input);
+        let (id, explored) = match entry.input.trim() {
             // The table may not exist yet, but its first build has its columns.
-            "this" => (model, queries(&real, |mode| real.query_of(template, mode))?),
+            "this" => (model, real.explore_template(template)?),
             call => {
-                let select =
-                    Template::detached(format!("select * from {{{{ {call} }}}}"), place.clone());
-                (
-                    input_node(&real, call, &place)?,
-                    queries(&real, |mode| real.query_of(&select, mode))?,
-                )
+                let id = input_node(&real, call, &place)?;
+                (id, real.explore_template(&select_all(call, place))?)
             }
         };
-        effects.extend(ir::given(&shape.1, FIRST_BUILD));
-        let table = WorkTable::Given(at + 1);
-        tables.push((
-            id,
-            dialect.name_of(&dialect.work_table(&node.relation.stored(dialect.syntax()), table)),
-        ));
+        effects.extend(ir::given(&explored.effects, FIRST_BUILD));
+
+        let table = WorkTable::Given(index + 1);
+        tables.push((id, work_table_name(test, table)));
         given.push(Given {
             table,
-            fixture: fixture(test, rows)?,
-            real: ir::given(&shape.0, FIRST_BUILD),
+            fixture: fixture(test, entry.fixture)?,
+            real: ir::given(&explored.results, FIRST_BUILD),
         });
     }
-    let pretence = Pretence {
+
+    let mocks = Mocks {
         tables,
         overrides: spec.overrides,
     };
-    let host = NodeHost::new(compiler, model, &test.session, Some(pretence));
-    locked(&host.state).own_columns = locked(&real.state).own_columns.clone();
-    let (query, own_effects) = queries(&host, |mode| host.query_of(template, mode))?;
-    // What the model asks of the database, it asks of the given rows. The real relations need no check.
-    effects.extend(own_effects);
+    let mocked = NodeHost::new(compiler, model, &test.session, Some(mocks));
+    mocked
+        .state()
+        .own_columns
+        .clone_from(&real.state().own_columns);
+    let explored = mocked.explore_template(template)?;
+
+    // What the model asks of the database, it asks of the given rows. The real relations need no
+    // check.
+    effects.extend(explored.effects);
     effects.retain(|effect| !matches!(effect.item, Effect::Assume(_)));
-    Ok((
-        UnitTest {
-            given,
-            query,
-            expected: fixture(test, spec.expected)?,
-        },
+
+    let body = Body::UnitTest(UnitTest {
+        given,
+        query: explored.results,
+        expected: fixture(test, spec.expected)?,
+    });
+    Ok(RenderedBody {
+        body,
         effects,
-    ))
+        columns: None,
+    })
 }
 
-fn input_node(
-    host: &Arc<NodeHost>,
-    call: &str,
-    place: &crate::diagnostic::Location,
-) -> Result<NodeId> {
-    let manifest = &host.compiler.manifest;
-    let value = host.render(Mode::Execute).evaluate(call, place)?;
+fn select_all(call: &str, place: Location) -> Template {
+    Template::detached(format!("select * from {{{{ {call} }}}}"), place)
+}
 
-    // To a template an ephemeral model has the name of its CTE, so its fields do not tell which node it is.
-    let input = value
-        .downcast_object_ref::<RelationValue>()
-        .map(RelationValue::relation);
-    let is_input = |node: &Node| {
-        input.is_some_and(|input| {
-            input.schema == node.relation.schema && input.identifier == node.relation.identifier
-        })
+fn work_table_name(test: &NodeHost, table: WorkTable) -> String {
+    let dialect = test.dialect();
+    let owner = test.node().relation.stored(dialect.syntax());
+    dialect.name_of(&dialect.work_table(&owner, table))
+}
+
+/// The parent of the model that a call such as `ref('orders')` names.
+fn input_node(model: &Arc<NodeHost>, call: &str, place: &Location) -> Result<NodeId> {
+    let not_read = || {
+        let message = format!("`{}` does not read `{call}`", model.node().name);
+        Diagnostic::error(message).at(place.clone())
     };
-    let is_in_its_database =
-        |node: &Node| input.is_some_and(|input| input.database == node.relation.database);
 
-    let namesakes: Vec<NodeId> = host
-        .node()
-        .parents
-        .iter()
-        .copied()
-        .filter(|&id| is_input(&manifest[id]))
-        .collect();
-    let found = namesakes
-        .iter()
-        .find(|&&id| is_in_its_database(&manifest[id]))
-        .or(namesakes.first())
-        .copied();
-    found.ok_or_else(|| {
-        Diagnostic::error(format!("`{}` does not read `{call}`", host.node().name))
-            .at(place.clone())
-    })
+    // To a template an ephemeral model has the name of its CTE, so the value's fields do not tell
+    // which node it is.
+    let value = model.render(Mode::Execute).evaluate(call, place)?;
+    let input = value.downcast_object_ref::<RelationValue>();
+    let input = input.ok_or_else(not_read)?.relation();
+
+    // A project's own `ref` may change the database, so that only decides between namesakes.
+    let mut namesake = None;
+    for &id in &model.node().parents {
+        let parent = &model.compiler.manifest[id].relation;
+        if parent.schema != input.schema || parent.identifier != input.identifier {
+            continue;
+        }
+        if parent.database == input.database {
+            return Ok(id);
+        }
+        namesake = namesake.or(Some(id));
+    }
+    namesake.ok_or_else(not_read)
 }
 
 fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec) -> Result<Fixture> {
     match spec {
         FixtureSpec::Rows(rows) => Ok(Fixture::Rows(rows.into_iter().map(cells).collect())),
         FixtureSpec::Sql(sql) => {
-            let query = test.checked(&sql, true, &|_| test.node().place.clone())?;
+            let query = test.checked(&sql, Author::User, &|_| test.node().place.clone())?;
             Ok(Fixture::Query(query.sql, query.columns))
         }
     }

@@ -27,7 +27,7 @@ mod vars;
 pub mod yaml;
 
 pub use args::{Args, fail, function};
-pub use context::{RelationValue, column_value};
+pub use context::RelationValue;
 pub use engine::{Engine, Globals, Mode};
 pub use fields::Fields;
 pub use host::{Host, NoProject, RefCall, Use};

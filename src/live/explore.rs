@@ -1,239 +1,252 @@
-//! Rendering a template once for each way through it, and again whenever a stand-in has to be given up.
+//! Rendering a template once for each branch that a run may take through it.
+//!
+//! A template can ask questions that only the run can answer. This one asks two:
+//!
+//! ```jinja
+//! select * from events
+//! {% if is_incremental() %}
+//!   {% set latest = run_query('select max(day) from ' ~ this).columns[0][0] %}
+//!   {% if latest is not none %} where day >= '{{ latest }}' {% endif %}
+//! {% endif %}
+//! ```
+//!
+//! The script has to be right whatever the answers are, so it holds the SQL for each combination
+//! of them and chooses when it runs. We find the combinations by rendering the template, and not
+//! by reading it, because a question may be asked deep inside a macro.
+//!
+//! Each render follows a plan, which lists the answers to its first questions. Any question beyond
+//! the plan is answered with "no", and a new plan is put aside that gives the same answers up to
+//! that question and then "yes". The first plan is empty, and the exploration ends when no plan is
+//! left. Every branch is thus rendered exactly once. For the example:
+//!
+//! | Plan     | Is the table stored? | Is `latest` none? | Puts aside | The SQL has |
+//! |----------|----------------------|-------------------|------------|-------------|
+//! | (empty)  | no                   | not asked         | yes        | no filter   |
+//! | yes      | yes                  | no                | yes, yes   | the filter  |
+//! | yes, yes | yes                  | yes               |            | no filter   |
+//!
+//! Two things make the exploration start over:
+//!
+//! - The first placeholder is made. From then on every use of a value has to be watched. That is
+//!   slower, and most templates make no placeholder, so they are first rendered without it.
+//! - A placeholder is inspected, as `latest | length` would do. What was rendered from it is
+//!   worthless, so it is replaced by a real value. Each placeholder is replaced only once, and it
+//!   is an error if none can be, so this comes to an end.
 
-use super::{Access, Asked, Effect, Explored, Fetch, Probe, Session, State, watch};
+use std::mem;
+
+use super::branch::Branch;
+use super::fallback::Refusal;
+use super::{Effect, Explored, Session};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::ir::{Condition, Guarded, Placeholder, Question, has_placeholders};
+use crate::ir::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question};
 use crate::jinja::Mode;
 use crate::limits;
 
+/// How one attempt to render all branches ended.
+enum Attempt<T> {
+    Complete(Explored<T>),
+    NeedsWatching,
+    /// The current branch inspected a placeholder.
+    Void,
+}
+
 impl Session {
-    /// Renders a template once for each way that a run may take through it.
+    /// Renders a template once for each branch that a run may take through it.
     pub fn explore<T>(
         &self,
         place: &Location,
         mut render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Explored<T>> {
-        let (mut mode, first_asked) = (Mode::Execute, self.state().asked.len());
-        self.state().first_asked = first_asked;
-        'again: loop {
-            self.state().asked.truncate(first_asked);
-            let (mut ways, mut results, mut failures) = (vec![vec![]], vec![], vec![]);
-            while let Some(way) = ways.pop() {
-                self.begin(way.clone());
-                let result = render(mode);
-                let mut state = self.state();
-                if std::mem::take(&mut state.made_stand_in) && mode == Mode::Execute {
-                    mode = Mode::Watch;
-                    continue 'again;
-                }
-                let when = state.taken.clone();
-                let answers = |count: usize| {
-                    when[..count]
-                        .iter()
-                        .map(|condition| condition.holds)
-                        .chain([true])
-                        .collect()
-                };
-                ways.extend((way.len()..when.len()).map(answers));
-                let too_many =
-                    results.len() + failures.len() + ways.len() >= limits::RUN_TIME_BRANCHES;
-                state.inspected.extend(
-                    when.iter()
-                        .filter(|_| too_many)
-                        .filter_map(|condition| watch::placeholder_of(condition.question)),
-                );
-                if !state.inspected.is_empty() {
-                    let Err((query, error)) = self.give_up_stand_ins(&mut state) else {
-                        continue 'again;
-                    };
-                    // Once more, failing at the query, which gives the message its line and its chain of calls.
-                    state.refused = query.map(|sql| (sql, error.clone()));
-                    drop(state);
-                    let traced = self
-                        .replay(|| render(mode))
-                        .err()
-                        .filter(|traced| traced.message == error.message);
-                    return Err(traced.unwrap_or(error).at(place.clone()));
-                }
-                match result {
-                    Ok(item) => results.push(Guarded { when, item }),
-                    Err(error)
-                        if when
-                            .iter()
-                            .any(|condition| condition.question != Question::Stored) =>
-                    {
-                        failures.push(Guarded { when, item: error })
+        let first_request = self.state().requests.len();
+        self.state().first_request = first_request;
+
+        let mut mode = Mode::Execute;
+        loop {
+            self.state().requests.truncate(first_request);
+            match self.render_branches(mode, &mut render)? {
+                Attempt::Complete(explored) => return Ok(explored),
+                Attempt::NeedsWatching => mode = Mode::Watch,
+                Attempt::Void => {
+                    if let Err(refusal) = self.replace_inspected() {
+                        return Err(self.traced(refusal, || render(mode)).at(place.clone()));
                     }
-                    Err(error) => return Err(error),
                 }
             }
-            // A mistake on every way is the template's, not the data's.
-            let shares_run = |a: &[Condition], b: &[Condition]| {
-                !a.iter().any(|c| {
-                    c.question == Question::Stored
-                        && b.contains(&Condition {
-                            holds: !c.holds,
-                            ..*c
-                        })
-                })
-            };
-            if let Some(failure) = failures.iter().find(|failure| {
-                !results
-                    .iter()
-                    .any(|result| shares_run(&result.when, &failure.when))
-            }) {
-                return Err(failure.item.clone());
-            }
-            let state = self.state();
-            let effect = |asked: &Asked| match &asked.effect {
-                Effect::Fetch(fetch) if !asked.used => Effect::Run(fetch.sql.clone()),
-                effect => effect.clone(),
-            };
-            let effects = state.asked[first_asked..].iter().map(|asked| Guarded {
-                when: asked.when.clone(),
-                item: effect(asked),
-            });
-            let failures = failures.into_iter().map(|failure| Guarded {
-                when: failure.when,
-                item: Effect::Fail(failure.item.message.clone()),
-            });
-            return Ok(Explored {
-                effects: effects.chain(failures).collect(),
-                results,
-            });
         }
     }
 
-    fn begin(&self, way: Vec<bool>) {
-        let mut state = self.state();
-        (state.way, state.taken, state.asked_on_way, state.inspected) = (way, vec![], 0, vec![]);
+    fn render_branches<T>(
+        &self,
+        mode: Mode,
+        render: &mut impl FnMut(Mode) -> Result<T>,
+    ) -> Result<Attempt<T>> {
+        let mut pending = vec![Branch::default()];
+        let mut results = vec![];
+        let mut failures = vec![];
+
+        while let Some(branch) = pending.pop() {
+            self.state().branch = branch;
+            let result = render(mode);
+
+            let mut state = self.state();
+            let needs_watching = mem::take(&mut state.needs_watching);
+            if needs_watching && mode == Mode::Execute {
+                return Ok(Attempt::NeedsWatching);
+            }
+
+            pending.extend(state.branch.alternatives());
+            if results.len() + failures.len() + pending.len() >= limits::RUN_TIME_BRANCHES {
+                // The script would be too long. With the probe's answers there are no branches.
+                state.branch.inspect_tested_fetches();
+            }
+            if !state.branch.inspected.is_empty() {
+                return Ok(Attempt::Void);
+            }
+
+            let when = state.branch.taken.clone();
+            match result {
+                Ok(item) => results.push(Guarded { when, item }),
+                Err(item) if depends_on_data(&when) => failures.push(Guarded { when, item }),
+                Err(error) => return Err(error),
+            }
+        }
+
+        refuse_certain_failure(&results, &failures)?;
+        let effects = self.effects(failures);
+        Ok(Attempt::Complete(Explored { effects, results }))
     }
 
-    /// Renders the current way once more, leaving no trace.
+    /// What the script has to do for the current template, on all of its branches.
+    fn effects(&self, failures: Vec<Guarded<Diagnostic>>) -> Vec<Guarded<Effect>> {
+        let state = self.state();
+        let mut effects = vec![];
+        for request in &state.requests[state.first_request..] {
+            effects.push(request.guarded_effect());
+        }
+        for failure in failures {
+            effects.push(failure.with(Effect::Fail(failure.item.message.clone())));
+        }
+        effects
+    }
+
+    /// Renders once more, failing at the refused query. That gives the error the query's line and
+    /// the chain of macro calls that led to it.
+    fn traced<T>(&self, refusal: Refusal, render: impl FnOnce() -> Result<T>) -> Diagnostic {
+        let Refusal { query, error } = refusal;
+        self.state().refused = query.map(|sql| (sql, error.clone()));
+
+        match self.replay(render) {
+            Err(traced) if traced.message == error.message => traced,
+            _ => error,
+        }
+    }
+
+    /// Renders the current branch once more, and then puts it back as it was.
     pub fn replay<T>(&self, render: impl FnOnce() -> T) -> T {
-        let (taken, asked_on_way, inspected) = {
-            let state = self.state();
-            (
-                state.taken.clone(),
-                state.asked_on_way,
-                state.inspected.clone(),
-            )
-        };
-        self.begin(taken.iter().map(|condition| condition.holds).collect());
+        let repeated = self.state().branch.repeated();
+        let interrupted = mem::replace(&mut self.state().branch, repeated);
         let result = render();
-        let mut state = self.state();
-        (state.taken, state.asked_on_way, state.inspected) = (taken, asked_on_way, inspected);
+        self.state().branch = interrupted;
         result
     }
+}
 
-    /// Moves each inspected stand-in down a level. An error comes with the query that it is about.
-    fn give_up_stand_ins(
-        &self,
-        state: &mut State,
-    ) -> std::result::Result<(), (Option<String>, Diagnostic)> {
-        let (mut placeholders, mut unanswered, mut moved) =
-            (std::mem::take(&mut state.inspected), None, false);
-        while let Some(placeholder) = placeholders.pop() {
-            let asked = match placeholder {
-                Placeholder::Fetched { fetch, .. } => state.asked.get(fetch),
-                Placeholder::RunId | Placeholder::RunStart(_) => {
-                    moved |= !std::mem::replace(&mut state.clock_frozen, true);
-                    continue;
-                }
-                _ => None,
-            };
-            let Some(Asked {
-                effect:
-                    Effect::Fetch(Fetch {
-                        sql, width, order, ..
-                    }),
-                labels,
-                access,
-                when,
-                position,
-                ..
-            }) = asked
-            else {
-                continue;
-            };
-            if has_placeholders(sql) {
-                placeholders.extend(Placeholder::all_in(sql).map(|(_, placeholder)| placeholder));
-                continue;
-            }
-            let refused = |why: &str, help: &str| {
-                let error = Diagnostic::error(format!(
-                    "the result of `run_query` shapes this SQL, but {why}"
-                ));
-                (
-                    Some(sql.clone()),
-                    error
-                        .note(format!("the query is: {}", sql.trim()), None)
-                        .help(help),
-                )
-            };
-            let written_before = state.asked[state.first_asked..].iter().any(|other| {
-                other.access != Access::Reads
-                    && other.position < *position
-                    && when.starts_with(&other.when)
-            });
-            if *access == Access::Unknown {
-                return Err(refused(
-                    "delsert cannot parse the query, and so cannot tell that it only reads",
-                    "move it to a model, and query that",
-                ));
-            } else if *access == Access::Writes || written_before {
-                let why = if *access == Access::Writes {
-                    "the query changes the database, which a probe never does"
-                } else {
-                    "it may depend on a statement before it, which a probe never runs"
-                };
-                return Err(refused(
-                    why,
-                    "move the statement to a hook or a model, and query what it leaves",
-                ));
-            } else if labels.is_none() {
-                return Err(refused(
-                    "its columns are not known",
-                    "list the columns in the query, or describe what it reads with --catalog",
-                ));
-            }
-            let (probe, answer) = (
-                Probe {
-                    sql: sql.clone(),
-                    width: *width,
-                    order: *order,
-                },
-                self.catalog.answer(sql),
-            );
-            match answer {
-                Some(Ok(_)) => moved |= state.answered.insert(probe.sql.clone()),
-                Some(Err(cause)) => {
-                    unanswered = Some(refused(
-                        &format!("the probe could not run the query: {cause}"),
-                        "build what it reads, then probe again",
-                    ))
-                }
-                None if self.catalog.is_probed => {
-                    let round = "run one more round, into a new file: `delsert probe --catalog CATALOG | CLIENT > NEW`, then compile with `--catalog NEW`";
-                    unanswered = Some(refused("the catalog has no answer to it", round));
-                }
-                None => {
-                    unanswered = Some(refused(
-                        "delsert has no connection to ask",
-                        "run `delsert probe | CLIENT > delsert-catalog.json` and compile again, or --exclude this node",
-                    ))
-                }
-            }
-            state.probes.push(probe);
+/// Whether the result of a query decides if a run takes this branch. An error on such a branch
+/// becomes a check in the script, since the data may never lead there.
+fn depends_on_data(when: &[Condition]) -> bool {
+    when.iter()
+        .any(|condition| condition.question != Question::Stored)
+}
+
+/// If every first build fails, or every later run does, the mistake is the template's and not the
+/// data's. It then stops the compile.
+fn refuse_certain_failure<T>(
+    results: &[Guarded<T>],
+    failures: &[Guarded<Diagnostic>],
+) -> Result<()> {
+    for failure in failures {
+        let may_succeed = results
+            .iter()
+            .any(|result| share_a_kind_of_run(&result.when, &failure.when));
+        if !may_succeed {
+            return Err(failure.item.clone());
         }
-        let stuck = || {
-            Diagnostic::error("a value that only the run knows is compared, measured or cut here")
-                .help("paste it into the SQL, and let the database do that")
-        };
-        if moved {
+    }
+    Ok(())
+}
+
+/// False if one branch is only for first builds and the other only for later runs.
+fn share_a_kind_of_run(one: &[Condition], other: &[Condition]) -> bool {
+    let are_opposed = |kind: Condition| one.contains(&kind) && other.contains(&kind.negated());
+    !are_opposed(FIRST_BUILD) && !are_opposed(LATER_RUN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NO_ROWS: Question = Question::NoRows { fetch: 0 };
+
+    fn explored<T>(render: impl Fn(&Session) -> Result<T>) -> Result<Explored<T>> {
+        let session = Session::for_test();
+        match session.render_branches(Mode::Watch, &mut |_| render(&session))? {
+            Attempt::Complete(explored) => Ok(explored),
+            _ => panic!("the exploration had to start over"),
+        }
+    }
+
+    fn items<T>(explored: Explored<T>) -> Vec<T> {
+        let results = explored.results.into_iter();
+        results.map(|result| result.item).collect()
+    }
+
+    #[test]
+    fn every_branch_is_rendered_once_and_the_first_build_first() {
+        let found = explored(|session| {
+            if !session.decide(Question::Stored) {
+                Ok("first build")
+            } else if session.decide(NO_ROWS) {
+                Ok("empty")
+            } else {
+                Ok("filtered")
+            }
+        });
+        assert_eq!(items(found.unwrap()), ["first build", "filtered", "empty"]);
+    }
+
+    #[test]
+    fn an_error_that_depends_on_data_is_left_to_the_script() {
+        let found = explored(|session| {
+            if session.decide(NO_ROWS) {
+                return Err(Diagnostic::error("no rows"));
+            }
             Ok(())
-        } else {
-            Err(unanswered.unwrap_or_else(|| (None, stuck())))
-        }
+        });
+
+        let effects = found.unwrap().effects;
+        assert_eq!(effects.len(), 1);
+        assert!(matches!(&effects[0].item, Effect::Fail(message) if message == "no rows"));
+    }
+
+    #[test]
+    fn an_error_on_every_later_run_stops_the_compile() {
+        let found = explored(|session| {
+            if session.decide(Question::Stored) {
+                session.decide(NO_ROWS);
+                return Err(Diagnostic::error("misspelt"));
+            }
+            Ok(())
+        });
+        assert_eq!(found.unwrap_err().message, "misspelt");
+    }
+
+    #[test]
+    fn a_replay_does_not_lose_the_rest_of_the_plan() {
+        let found = explored(|session| {
+            session.replay(|| ());
+            Ok(session.decide(Question::Stored))
+        });
+        assert_eq!(items(found.unwrap()), [false, true]);
     }
 }

@@ -1,16 +1,21 @@
-//! A query's result, with the shape of dbt's agate table: the probe's answer, or a stand-in for the script's.
+//! A query's result, with the shape of dbt's agate table. It holds the probe's answer, or is a
+//! placeholder for the answer that the script will get.
+//!
+//! See <https://agate.readthedocs.io/en/latest/api/table.html>.
 
+use std::fmt;
 use std::sync::Arc;
 
-use minijinja::value::{Enumerator, Object, ObjectRepr};
+use indexmap::IndexSet;
+use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{ErrorKind, State};
 
-use super::Session;
-use crate::ir::Answer;
-use crate::ir::{Placeholder, Question, Reading};
-use crate::jinja::python::Decimal;
+use super::clock::is_portable;
+use super::{Session, cell};
+use crate::ir::{Answer, Placeholder, Question, Reading};
 use crate::jinja::{Args, Fields, Map, Outcome, Value, fail, none, python};
 
+/// Which part of the result a value is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Shape {
     Table,
@@ -18,14 +23,17 @@ pub(super) enum Shape {
     Row(usize),
     Columns,
     Column(usize),
-    /// The cell of this column in the first row. Only a stand-in has this shape, or the next.
+    /// The cell of this column in the first row. Only a placeholder has this shape.
     Cell(usize),
+    /// The number of rows. Only a placeholder has this shape.
     Count,
 }
 
+/// The result of a query, or a part of it.
 #[derive(Debug, Clone)]
 pub(super) struct Part {
     session: Arc<Session>,
+    /// The number of the query.
     pub fetch: usize,
     answer: Option<Arc<Answer>>,
     pub shape: Shape,
@@ -43,24 +51,33 @@ pub(super) fn table(session: Arc<Session>, fetch: usize, answer: Option<Arc<Answ
     })
 }
 
-/// dbt turns a float into the decimal of its shortest text.
-fn float_cell(number: f64) -> Value {
-    let shortest = python::text(&number.into()).unwrap_or_default();
-    Decimal::parse(&shortest).map_or(number.into(), Value::from)
-}
-
-/// NaN and the infinities stay floats, which compare as Python's decimals of those names do.
-fn decimal_cell(text: &str) -> Option<Value> {
-    Decimal::parse(text)
-        .map(Value::from)
-        .or_else(|| text.parse::<f64>().ok().map(Value::from))
-}
-
 impl Part {
-    pub fn is_stand_in(&self) -> bool {
+    pub fn is_placeholder(&self) -> bool {
         self.answer.is_none()
     }
 
+    /// Notes that the template needs the real content, which a placeholder does not have.
+    pub fn inspect(&self) {
+        if self.is_placeholder() {
+            self.session.inspect(self.fetch);
+        }
+    }
+
+    /// The outcome of a test on a column's first cell, on the current branch.
+    pub fn passes(&self, column: usize, test: Reading) -> bool {
+        let fetch = self.fetch;
+        let reading = self.session.reading(fetch, column, test);
+        self.session.decide(Question::Reading { fetch, reading })
+    }
+
+    /// The text that the script replaces with a reading of a column's first cell.
+    fn marker(&self, column: usize, reading: Reading) -> String {
+        let fetch = self.fetch;
+        let reading = self.session.reading(fetch, column, reading);
+        Placeholder::Fetched { fetch, reading }.marker()
+    }
+
+    /// Another part of the same result.
     fn part(&self, shape: Shape) -> Value {
         Value::from_object(Self {
             shape,
@@ -69,136 +86,154 @@ impl Part {
     }
 
     fn labels(&self) -> Vec<Option<String>> {
-        let labels = self
-            .session
-            .state()
-            .asked
-            .get(self.fetch)
-            .and_then(|asked| asked.labels.clone());
-        let rename =
-            |label: Option<String>| label.map(|name| self.renamed.text(&name).unwrap_or(name));
+        let Some(mut labels) = self.session.labels(self.fetch) else {
+            self.session.inspect(self.fetch);
+            return vec![];
+        };
+        for label in labels.iter_mut().flatten() {
+            if let Some(new_name) = self.renamed.text(label) {
+                *label = new_name;
+            }
+        }
         labels
-            .map(|labels| labels.into_iter().map(rename).collect())
-            .unwrap_or_else(|| {
-                self.session.inspect(self.fetch);
-                vec![]
-            })
     }
 
+    /// The names of the columns. One that is not known is an error for a template that uses it.
     fn names(&self) -> Vec<Value> {
-        let unnamed =
-            || fail("the name of a column of this query is not known: give it an alias").into();
-        self.labels()
-            .into_iter()
-            .map(|label| label.map_or_else(unnamed, Value::from))
-            .collect()
+        const UNNAMED: &str = "the name of a column of this query is not known: give it an alias";
+
+        let name = |label: Option<String>| match label {
+            Some(name) => Value::from(name),
+            None => fail(UNNAMED).into(),
+        };
+        self.labels().into_iter().map(name).collect()
     }
 
-    /// A column by its position or its name.
+    /// The position of the column that `key` gives by its position or its name.
     fn column(&self, key: &Value) -> Option<usize> {
         let labels = self.labels();
-        let named = || {
-            labels
-                .iter()
-                .position(|label| label.is_some() && label.as_deref() == key.as_str())
-        };
-        key.as_usize()
-            .filter(|&at| at < labels.len())
-            .or_else(named)
+        if let Some(position) = key.as_usize()
+            && position < labels.len()
+        {
+            return Some(position);
+        }
+
+        let name = key.as_str()?;
+        labels
+            .iter()
+            .position(|label| label.as_deref() == Some(name))
+    }
+
+    /// The row that `key` gives, if there is one. A placeholder always offers its first.
+    fn row(&self, key: &Value) -> Option<usize> {
+        let row = key.as_usize()?;
+        let exists = (row == 0 && self.is_placeholder()) || row < self.row_count();
+        exists.then_some(row)
     }
 
     fn row_count(&self) -> usize {
-        let single = || {
-            self.session
-                .state()
-                .asked
-                .get(self.fetch)
-                .is_some_and(|asked| asked.single_row.is_some())
-        };
-        match &self.answer {
-            Some(answer) => answer.rows.len(),
-            None if single() => usize::from(!self.session.has_no_rows(self.fetch)),
-            None => {
-                self.session.inspect(self.fetch);
-                0
-            }
+        if let Some(answer) = &self.answer {
+            return answer.rows.len();
         }
+        if self.session.single_row(self.fetch).is_some() {
+            return usize::from(self.has_rows());
+        }
+        self.inspect();
+        0
     }
 
-    fn has_row(&self, row: usize) -> bool {
-        row == 0 && self.is_stand_in() || row < self.row_count()
+    fn has_rows(&self) -> bool {
+        match &self.answer {
+            Some(answer) => !answer.rows.is_empty(),
+            None => !self.session.has_no_rows(self.fetch),
+        }
     }
 
     fn cell(&self, row: usize, column: usize) -> Value {
-        let Some(answer) = &self.answer else {
-            return self.part(Shape::Cell(column));
-        };
-        let Some(text) = answer
-            .rows
-            .get(row)
-            .and_then(|row| row.get(column)?.as_deref())
-        else {
-            return none();
-        };
-        let data_type = answer
-            .types
-            .get(column)
-            .cloned()
-            .flatten()
-            .unwrap_or_default()
-            .to_lowercase();
-        let is = |words: &[&str]| {
-            !data_type.ends_with(']') && words.iter().any(|word| data_type.contains(word))
-        };
-        let typed = match () {
-            () if is(&["bool"]) => Some(matches!(text, "true" | "t" | "1").into()),
-            () if is(&["date", "timestamp"]) => python::datetime::parsed(text),
-            () if is(&["double", "real", "float"]) => text.parse().ok().map(float_cell),
-            () if is(&["numeric", "decimal"]) => decimal_cell(text),
-            // SQLite lets a column of integers hold a fraction.
-            () if is(&["int"]) => text
-                .parse::<i128>()
-                .ok()
-                .map(python::integer)
-                .or_else(|| decimal_cell(text)),
-            () => None,
-        };
-        typed.unwrap_or_else(|| text.into())
-    }
-
-    /// The outcome of a test on the first cell, on the current way.
-    pub fn passes(&self, column: usize, test: Reading) -> bool {
-        let reading = self.session.reading(self.fetch, column, test);
-        self.session.decide(Question::Reading {
-            fetch: self.fetch,
-            reading,
-        })
-    }
-
-    fn marker(&self, column: usize, reading: Reading) -> String {
-        Placeholder::Fetched {
-            fetch: self.fetch,
-            reading: self.session.reading(self.fetch, column, reading),
+        match &self.answer {
+            Some(answer) => cell::value(answer, row, column),
+            None => self.part(Shape::Cell(column)),
         }
-        .marker()
     }
 
-    fn has_rows_as_items(&self) -> bool {
+    fn has_an_item_per_row(&self) -> bool {
         matches!(self.shape, Shape::Table | Shape::Rows | Shape::Column(_))
     }
 
-    fn length(&self) -> usize {
-        if self.has_rows_as_items() {
-            self.row_count()
-        } else {
-            self.labels().len()
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.shape, Shape::Cell(_) | Shape::Count)
+    }
+
+    fn items(self: &Arc<Self>) -> Vec<Value> {
+        Value::from_dyn_object(self.clone()).items()
+    }
+
+    /// The methods of a cell or a count. The script can only format a time.
+    fn call_on_scalar(&self, method: &str, args: &Args) -> Outcome {
+        if let (Shape::Cell(column), "strftime") = (self.shape, method) {
+            let format = args.text(0, "format")?;
+            if is_portable(&format) {
+                return Ok(self.marker(column, Reading::Time(format)).into());
+            }
         }
+        self.inspect();
+        Ok(Value::UNDEFINED)
+    }
+
+    fn call_on_table(&self, method: &str, args: &Args) -> Outcome {
+        match method {
+            "print_table" | "print_csv" | "print_json" | "print_structure" => Ok("".into()),
+            "rename" => {
+                let renamed = args.need(0, "column_names")?;
+                if renamed.kind() != ValueKind::Map {
+                    return Err(ErrorKind::UnknownMethod.into());
+                }
+                Ok(Value::from_object(Self {
+                    renamed,
+                    ..self.clone()
+                }))
+            }
+            _ => Err(ErrorKind::UnknownMethod.into()),
+        }
+    }
+
+    /// The methods of a row and of `columns`, whose items have names.
+    fn call_on_named_items(self: &Arc<Self>, method: &str) -> Outcome {
+        let entries = || self.names().into_iter().zip(self.items());
+        match method {
+            "keys" => Ok(python::tuple(self.names())),
+            "items" => {
+                let pairs = entries().map(|(name, item)| python::tuple([name, item]));
+                Ok(python::tuple(pairs))
+            }
+            "dict" => Ok(Value::from_object(entries().collect::<Map>())),
+            _ => Err(ErrorKind::UnknownMethod.into()),
+        }
+    }
+
+    fn call_on_column(self: &Arc<Self>, method: &str) -> Outcome {
+        let arrange: fn(&mut Vec<Value>) = match method {
+            "values_distinct" => |values| {
+                let distinct: IndexSet<Value> = values.drain(..).collect();
+                values.extend(distinct);
+            },
+            "values_sorted" => {
+                |values| values.sort_by_key(|value| (value.is_none(), value.clone()))
+            }
+            "values_without_nulls" => |values| values.retain(|value| !value.is_none()),
+            _ => return Err(ErrorKind::UnknownMethod.into()),
+        };
+
+        self.inspect();
+        let mut values = self.items();
+        arrange(&mut values);
+        Ok(python::tuple(values))
     }
 }
 
 impl Object for Part {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
-        if matches!(self.shape, Shape::Cell(_) | Shape::Count) {
+        if self.is_scalar() {
             ObjectRepr::Plain
         } else {
             ObjectRepr::Seq
@@ -206,126 +241,81 @@ impl Object for Part {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        match (self.shape, key.as_str()) {
+        Some(match (self.shape, key.as_str()) {
+            // The `length` filter asks for this first, so that a count can stay a placeholder.
             (_, Some("__length")) => {
-                (self.is_stand_in() && self.has_rows_as_items()).then(|| self.part(Shape::Count))
+                if !self.is_placeholder() || !self.has_an_item_per_row() {
+                    return None;
+                }
+                self.part(Shape::Count)
             }
-            (Shape::Table, Some("rows")) => Some(self.part(Shape::Rows)),
-            (Shape::Table, Some("columns")) => Some(self.part(Shape::Columns)),
-            (Shape::Table, Some("column_names")) => Some(python::tuple(self.names())),
+
+            (Shape::Table, Some("rows")) => self.part(Shape::Rows),
+            (Shape::Table, Some("columns")) => self.part(Shape::Columns),
+            (Shape::Table, Some("column_names")) => python::tuple(self.names()),
             (Shape::Table, Some("column_types")) | (Shape::Column(_), Some("data_type")) => {
-                Some(fail("delsert does not have the types of a query's columns").into())
+                fail("delsert does not have the types of a query's columns").into()
             }
-            (Shape::Column(column), Some("name")) => self.names().get(column).cloned(),
-            (Shape::Table | Shape::Rows, _) => key
-                .as_usize()
-                .filter(|&row| self.has_row(row))
-                .map(|row| self.part(Shape::Row(row))),
-            (Shape::Column(column), _) => key
-                .as_usize()
-                .filter(|&row| self.has_row(row))
-                .map(|row| self.cell(row, column)),
-            (Shape::Row(row), _) => Some(self.cell(row, self.column(key)?)),
-            (Shape::Columns, _) => Some(self.part(Shape::Column(self.column(key)?))),
+            (Shape::Column(column), Some("name")) => self.names().get(column)?.clone(),
+
+            (Shape::Table | Shape::Rows, _) => self.part(Shape::Row(self.row(key)?)),
+            (Shape::Columns, _) => self.part(Shape::Column(self.column(key)?)),
+            (Shape::Column(column), _) => self.cell(self.row(key)?, column),
+            (Shape::Row(row), _) => self.cell(row, self.column(key)?),
             (Shape::Cell(_) | Shape::Count, _) => {
-                self.session.inspect(self.fetch);
-                None
+                self.inspect();
+                return None;
             }
-        }
+        })
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        if self.repr() == ObjectRepr::Plain {
+        if self.is_scalar() {
             Enumerator::NonEnumerable
+        } else if self.has_an_item_per_row() {
+            Enumerator::Seq(self.row_count())
         } else {
-            Enumerator::Seq(self.length())
+            Enumerator::Seq(self.labels().len())
         }
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
         match self.shape {
-            Shape::Cell(column) => {
-                !self.session.has_no_rows(self.fetch) && !self.passes(column, Reading::IsFalse)
-            }
-            Shape::Row(_) if self.is_stand_in() => !self.session.has_no_rows(self.fetch),
-            Shape::Row(_) | Shape::Columns => true,
-            _ if self.is_stand_in() => !self.session.has_no_rows(self.fetch),
-            _ => self.row_count() > 0,
+            Shape::Cell(column) => self.has_rows() && !self.passes(column, Reading::IsFalse),
+            Shape::Columns => true,
+            _ => self.has_rows(),
         }
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
-        let (args, this) = (Args::new(args), Value::from_dyn_object(self.clone()));
-        let entries = || self.names().into_iter().zip(this.items());
-        Ok(match (self.shape, method) {
-            (Shape::Cell(column), "strftime")
-                if super::time::is_portable(&args.text(0, "format")?) =>
-            {
-                self.marker(column, Reading::Time(args.text(0, "format")?))
-                    .into()
+        let args = Args::new(args);
+        match (self.shape, method) {
+            (Shape::Cell(_) | Shape::Count, _) => self.call_on_scalar(method, &args),
+
+            (_, "values") if self.is_placeholder() => Ok(Value::from_dyn_object(self.clone())),
+            (_, "values") => Ok(python::tuple(self.items())),
+            (_, "get") => {
+                let found = self.get_value(&args.need(0, "key")?);
+                Ok(found.or(args.get(1, "default")).unwrap_or_else(none))
             }
-            (Shape::Cell(_) | Shape::Count, _) => {
-                self.session.inspect(self.fetch);
-                Value::UNDEFINED
-            }
-            (Shape::Table, "print_table" | "print_csv" | "print_json" | "print_structure") => {
-                "".into()
-            }
-            (Shape::Table, "rename")
-                if args.need(0, "column_names")?.kind() == minijinja::value::ValueKind::Map =>
-            {
-                Value::from_object(Self {
-                    renamed: args.need(0, "column_names")?,
-                    ..(**self).clone()
-                })
-            }
-            (_, "values") if self.is_stand_in() => this,
-            (_, "values") => python::tuple(this.items()),
-            (Shape::Row(_) | Shape::Columns, "keys") => python::tuple(self.names()),
-            (Shape::Row(_) | Shape::Columns, "items") => {
-                python::tuple(entries().map(|(name, item)| python::tuple([name, item])))
-            }
-            (Shape::Row(_) | Shape::Columns, "dict") => {
-                Value::from_object(entries().collect::<Map>())
-            }
-            (_, "get") => self
-                .get_value(&args.need(0, "key")?)
-                .or(args.get(1, "default"))
-                .unwrap_or_else(none),
-            (Shape::Column(_), "values_distinct" | "values_without_nulls" | "values_sorted") => {
-                if self.is_stand_in() {
-                    self.session.inspect(self.fetch);
-                }
-                let mut values = this.items();
-                let mut seen = indexmap::IndexSet::new();
-                match method {
-                    "values_distinct" => values.retain(|value| seen.insert(value.clone())),
-                    "values_sorted" => values.sort_by_key(|value| (value.is_none(), value.clone())),
-                    _ => values.retain(|value| !value.is_none()),
-                }
-                python::tuple(values)
-            }
-            _ => return Err(ErrorKind::UnknownMethod.into()),
-        })
+
+            (Shape::Table, _) => self.call_on_table(method, &args),
+            (Shape::Row(_) | Shape::Columns, _) => self.call_on_named_items(method),
+            (Shape::Column(_), _) => self.call_on_column(method),
+            (Shape::Rows, _) => Err(ErrorKind::UnknownMethod.into()),
+        }
     }
 
-    fn render(self: &Arc<Self>, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.shape {
-            Shape::Cell(column) => f.write_str(&self.marker(column, Reading::Text)),
-            _ => {
-                if self.is_stand_in() {
-                    self.session.inspect(self.fetch);
-                }
-                write!(
-                    f,
-                    "{}",
-                    python::tuple(if self.shape == Shape::Count {
-                        vec![]
-                    } else {
-                        Value::from_dyn_object(self.clone()).items()
-                    })
-                )
-            }
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Shape::Cell(column) = self.shape {
+            return f.write_str(&self.marker(column, Reading::Text));
         }
+
+        self.inspect();
+        let items = match self.shape {
+            Shape::Count => vec![],
+            _ => self.items(),
+        };
+        write!(f, "{}", python::tuple(items))
     }
 }

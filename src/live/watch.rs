@@ -1,19 +1,28 @@
-//! Which uses of a stand-in the script can follow. Any other gives the stand-in up, so none gives a wrong value.
+//! Which uses of a placeholder the script can follow.
+//!
+//! Only the uses that are listed here are allowed. Any other gives the placeholder up, so that no
+//! template computes with a marker as if it were the value.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use minijinja::value::ValueKind;
 
+use super::clock::Time;
 use super::result::{Part, Shape};
-use super::time::Time;
 use super::{Effect, Session};
-use crate::ir::{Placeholder, Question, Reading};
+use crate::ir::{Placeholder, Reading};
 use crate::jinja::{Fields, Use, Value, none};
+use crate::limits;
 
-/// Filters that only move or paste what a list or a text holds.
-const CARRY_ITEMS: [&str; 14] = [
+/// Filters that only move or count the items of a container.
+const FILTERS_OF_ITEMS: [&str; 14] = [
     "first", "last", "list", "join", "map", "reverse", "length", "count", "items", "attr", "batch",
     "is_list", "__for", "__item",
 ];
-const CARRY_TEXT: [&str; 9] = [
+
+/// Filters that pass a text on whole.
+const FILTERS_OF_TEXT: [&str; 9] = [
     "string",
     "as_text",
     "as_bool",
@@ -24,6 +33,7 @@ const CARRY_TEXT: [&str; 9] = [
     "default",
     "d",
 ];
+
 /// Tests whose outcome is the same for every text.
 const TESTS_OF_TYPE: [&str; 9] = [
     "none",
@@ -37,171 +47,229 @@ const TESTS_OF_TYPE: [&str; 9] = [
     "boolean",
 ];
 
-pub(super) fn placeholder_of(question: Question) -> Option<Placeholder> {
-    let (Question::NoRows { fetch } | Question::Reading { fetch, .. }) = question else {
-        return None;
-    };
-    Some(Placeholder::Fetched { fetch, reading: 0 })
-}
-
 impl Session {
-    /// The value for the template to go on with.
+    /// Sees a template use a value, and gives the value that it is to go on with.
     pub fn watch(&self, how: Use, value: &Value) -> Value {
-        let followed = match (value.downcast_object_ref::<Part>(), value.as_str()) {
-            (Some(part), _) if part.is_stand_in() => self.follow_result(how, part, value),
-            (_, Some(text)) => self.follow_text(how, text),
-            _ if is_carried(how, value.downcast_object_ref::<Time>().is_none()) => {
-                Some(value.clone())
-            }
-            _ => None,
-        };
-        followed.unwrap_or_else(|| {
-            self.inspect_all(value, 0);
-            value.clone()
-        })
+        if let Some(followed) = self.follow(how, value) {
+            return followed;
+        }
+        self.inspect_all(value, 0);
+        value.clone()
     }
 
+    /// `None`, here and in the functions below, means that the script cannot follow this use.
+    fn follow(&self, how: Use, value: &Value) -> Option<Value> {
+        if let Some(part) = value.downcast_object_ref::<Part>()
+            && part.is_placeholder()
+        {
+            return self.follow_result(how, part, value);
+        }
+        if let Some(text) = value.as_str() {
+            return self.follow_text(how, text);
+        }
+
+        let is_time = value.downcast_object_ref::<Time>().is_some();
+        if ignores_content(how) || (!is_time && only_moves_items(how)) {
+            return Some(value.clone());
+        }
+        None
+    }
+
+    /// A test on a result is decided by the branch. The template then goes on with a value for
+    /// which the test has that outcome.
     fn follow_result(&self, how: Use, part: &Part, value: &Value) -> Option<Value> {
         match (part.shape, how) {
             (Shape::Cell(column), Use::Test("none")) => {
-                Some(if part.passes(column, Reading::IsNone) {
-                    none()
-                } else {
-                    value.clone()
-                })
+                let is_none = part.passes(column, Reading::IsNone);
+                Some(if is_none { none() } else { value.clone() })
             }
-            (
-                Shape::Cell(column),
-                Use::Compare {
-                    operator: "==" | "!=",
-                    constant,
-                },
-            ) if constant.is_none() => Some(if part.passes(column, Reading::IsNone) {
-                none()
-            } else {
-                "".into()
-            }),
-            // The first item of no rows is undefined.
+            (Shape::Cell(column), _) if compares_with_none(how) => {
+                let is_none = part.passes(column, Reading::IsNone);
+                Some(if is_none { none() } else { "".into() })
+            }
             (
                 Shape::Cell(_) | Shape::Row(_),
                 Use::Test("defined" | "undefined") | Use::Filter("default" | "d"),
-            ) => Some(if self.has_no_rows(part.fetch) {
-                Value::UNDEFINED
-            } else {
-                value.clone()
-            }),
+            ) => {
+                // The first item of no rows is undefined.
+                if self.has_no_rows(part.fetch) {
+                    return Some(Value::UNDEFINED);
+                }
+                Some(value.clone())
+            }
             (Shape::Cell(_), Use::Filter("trim") | Use::Method("strip")) => {
-                self.follow_text(how, &value.to_string())
+                self.follow_trim(&value.to_string())
             }
             (Shape::Cell(_), Use::Test(_)) | (Shape::Count, Use::Test(_) | Use::Filter(_)) => None,
             (Shape::Count, Use::Compare { operator, constant }) => {
-                let only_emptiness =
-                    constant.as_i64()? == if matches!(operator, ">=" | "<") { 1 } else { 0 };
-                only_emptiness.then(|| usize::from(!self.has_no_rows(part.fetch)).into())
+                if !only_tests_emptiness(operator, constant) {
+                    return None;
+                }
+                Some(usize::from(!self.has_no_rows(part.fetch)).into())
             }
-            (shape, _) => is_carried(how, !matches!(shape, Shape::Cell(_) | Shape::Count))
-                .then(|| value.clone()),
+            _ if ignores_content(how) => Some(value.clone()),
+            _ if !part.is_scalar() && only_moves_items(how) => Some(value.clone()),
+            _ => None,
         }
     }
 
     fn follow_text(&self, how: Use, text: &str) -> Option<Value> {
-        let placeholders: Vec<_> = Placeholder::all_in(text)
-            .filter(|(_, placeholder)| matches!(placeholder, Placeholder::Fetched { .. }))
-            .collect();
-        let margin = text.len() - text.trim_start().len();
-        match (how, &placeholders[..]) {
-            (
-                Use::Filter("trim") | Use::Method("strip"),
-                [(range, Placeholder::Fetched { fetch, reading })],
-            ) if range.len() == text.trim().len() => {
-                let (column, kind) = match &self.state().asked.get(*fetch)?.effect {
-                    Effect::Fetch(query) => query.readings.get(*reading)?.clone(),
-                    _ => return None,
-                };
-                let reading = if kind == Reading::Text {
-                    self.reading(*fetch, column, Reading::Trimmed)
-                } else {
-                    *reading
-                };
-                Some(
-                    Placeholder::Fetched {
-                        fetch: *fetch,
-                        reading,
-                    }
-                    .marker()
-                    .into(),
-                )
-            }
-            // Spaces at the edge of a fetched value would go, and its text may be empty.
-            (Use::Filter("trim") | Use::Method("strip"), _) => placeholders
-                .iter()
-                .all(|(range, _)| range.start > margin && range.end < text.trim_end().len())
-                .then(|| text.into()),
-            (Use::Condition | Use::Filter("default" | "d"), _) => (placeholders.is_empty()
-                || placeholders
-                    .iter()
-                    .map(|(range, _)| range.len())
-                    .sum::<usize>()
-                    < text.len())
-            .then(|| text.into()),
-            _ => is_carried(how, false).then(|| text.into()),
+        match how {
+            Use::Filter("trim") | Use::Method("strip") => self.follow_trim(text),
+            Use::Condition | Use::Filter("default" | "d") if may_be_empty(text) => None,
+            _ if ignores_content(how) => Some(text.into()),
+            _ => None,
         }
     }
 
-    /// Gives up every stand-in in a value.
+    fn follow_trim(&self, text: &str) -> Option<Value> {
+        let fetched = fetched_in(text);
+        if let [(range, Placeholder::Fetched { fetch, reading })] = &fetched[..]
+            && range.len() == text.trim().len()
+        {
+            return self.trimmed(*fetch, *reading);
+        }
+
+        // A fetched value at an edge of the text may have spaces of its own, which would have to go.
+        let start = text.len() - text.trim_start().len();
+        let end = text.trim_end().len();
+        for (range, _) in &fetched {
+            if range.start <= start || range.end >= end {
+                return None;
+            }
+        }
+        Some(text.into())
+    }
+
+    /// The placeholder for a fetched value without the spaces around it.
+    fn trimmed(&self, fetch: usize, mut reading: usize) -> Option<Value> {
+        let (column, kind) = match &self.state().requests.get(fetch)?.effect {
+            Effect::Fetch(query) => query.readings.get(reading)?.clone(),
+            _ => return None,
+        };
+        if kind == Reading::Text {
+            reading = self.reading(fetch, column, Reading::Trimmed);
+        }
+        Some(Placeholder::Fetched { fetch, reading }.marker().into())
+    }
+
+    /// Gives up every placeholder in a value.
     fn inspect_all(&self, value: &Value, depth: usize) {
         if let Some(text) = value.as_str() {
-            self.state()
-                .inspected
-                .extend(Placeholder::all_in(text).map(|(_, placeholder)| placeholder));
+            let placeholders = Placeholder::all_in(text).map(|(_, placeholder)| placeholder);
+            self.state().branch.inspected.extend(placeholders);
         } else if let Some(part) = value.downcast_object_ref::<Part>() {
-            self.state()
-                .inspected
-                .extend(part.is_stand_in().then_some(Placeholder::Fetched {
-                    fetch: part.fetch,
-                    reading: 0,
-                }));
+            part.inspect();
         } else if let Some(time) = value.downcast_object_ref::<Time>() {
             time.inspect();
-        } else if depth <= crate::limits::VALUE_DEPTH && !is_project_data(value) {
-            let inner = if value.kind() == ValueKind::Map {
-                value
-                    .entries()
-                    .into_iter()
-                    .flat_map(|(key, item)| [key, item])
-                    .collect()
-            } else {
-                value.items()
-            };
-            inner
-                .iter()
-                .for_each(|item| self.inspect_all(item, depth + 1));
+        } else if depth <= limits::VALUE_DEPTH {
+            for inner in contents(value) {
+                self.inspect_all(&inner, depth + 1);
+            }
         }
     }
 }
 
-/// Not a container, or one that templates cannot put a stand-in into.
-fn is_project_data(value: &Value) -> bool {
+/// The keys and items of a container that may hold a placeholder.
+fn contents(value: &Value) -> Vec<Value> {
     match value.kind() {
-        ValueKind::Map => value
-            .downcast_object_ref::<std::collections::BTreeMap<String, Value>>()
-            .is_some(),
-        kind => !matches!(kind, ValueKind::Seq | ValueKind::Iterable),
+        ValueKind::Seq | ValueKind::Iterable => value.items(),
+        ValueKind::Map if !is_project_data(value) => {
+            let entries = value.entries().into_iter();
+            entries.flat_map(|(key, item)| [key, item]).collect()
+        }
+        _ => vec![],
     }
 }
 
-/// Whether a use passes a value on without depending on the stand-ins in it.
-fn is_carried(how: Use, is_container: bool) -> bool {
+/// Templates cannot put anything into a map such as `graph.nodes`, and it may be very large.
+fn is_project_data(value: &Value) -> bool {
+    value
+        .downcast_object_ref::<BTreeMap<String, Value>>()
+        .is_some()
+}
+
+/// The placeholders for fetched values in a text, each with its place.
+fn fetched_in(text: &str) -> Vec<(Range<usize>, Placeholder)> {
+    Placeholder::all_in(text)
+        .filter(|(_, placeholder)| matches!(placeholder, Placeholder::Fetched { .. }))
+        .collect()
+}
+
+/// Whether a text is made of fetched values alone, so that only the run knows if it is empty.
+fn may_be_empty(text: &str) -> bool {
+    let fetched_length: usize = fetched_in(text).iter().map(|(range, _)| range.len()).sum();
+    !text.is_empty() && fetched_length == text.len()
+}
+
+/// Whether comparing a count with this constant comes out the same for every count above zero.
+fn only_tests_emptiness(operator: &str, constant: &Value) -> bool {
+    match operator {
+        ">=" | "<" => constant.as_i64() == Some(1),
+        _ => constant.as_i64() == Some(0),
+    }
+}
+
+fn compares_with_none(how: Use) -> bool {
+    matches!(how, Use::Compare { operator: "==" | "!=", constant } if constant.is_none())
+}
+
+/// Whether a use passes any value on without depending on the placeholders in it.
+fn ignores_content(how: Use) -> bool {
     match how {
         Use::Condition | Use::Method("__pasted" | "format" | "join") => true,
-        Use::Filter(name) => {
-            CARRY_TEXT.contains(&name) || is_container && CARRY_ITEMS.contains(&name)
-        }
+        Use::Filter(name) => FILTERS_OF_TEXT.contains(&name),
         Use::Test(name) => TESTS_OF_TYPE.contains(&name),
-        Use::Compare {
-            operator: "==" | "!=",
-            constant,
-        } => constant.is_none(),
-        Use::Inspect | Use::Compare { .. } | Use::Method(_) => false,
+        Use::Compare { .. } => compares_with_none(how),
+        Use::Inspect | Use::Method(_) => false,
+    }
+}
+
+/// Whether a use is harmless on a container. On a text it would take a marker apart.
+fn only_moves_items(how: Use) -> bool {
+    matches!(how, Use::Filter(name) if FILTERS_OF_ITEMS.contains(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marker() -> String {
+        let placeholder = Placeholder::Fetched {
+            fetch: 0,
+            reading: 0,
+        };
+        placeholder.marker()
+    }
+
+    fn is_followed(how: Use, value: impl Into<Value>) -> bool {
+        let session = Session::for_test();
+        session.watch(how, &value.into());
+        !session.is_void()
+    }
+
+    #[test]
+    fn a_list_of_placeholders_can_be_measured_but_a_text_cannot() {
+        assert!(is_followed(Use::Filter("length"), vec![marker()]));
+        assert!(!is_followed(Use::Filter("length"), marker()));
+        assert!(!is_followed(Use::Filter("sort"), vec![marker()]));
+    }
+
+    #[test]
+    fn fixed_text_around_a_placeholder_settles_truth_and_trimming() {
+        assert!(is_followed(Use::Condition, format!("a{}", marker())));
+        assert!(!is_followed(Use::Condition, marker()));
+
+        let trim = Use::Filter("trim");
+        assert!(is_followed(trim, format!(" '{}' ", marker())));
+        assert!(!is_followed(trim, format!("a {} ", marker())));
+    }
+
+    #[test]
+    fn a_count_can_be_tested_only_for_emptiness() {
+        assert!(only_tests_emptiness(">", &0.into()));
+        assert!(only_tests_emptiness("<", &1.into()));
+        assert!(!only_tests_emptiness(">", &1.into()));
+        assert!(!only_tests_emptiness("==", &"0".into()));
     }
 }

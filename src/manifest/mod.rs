@@ -35,7 +35,7 @@ pub use generic_test::GenericTest;
 pub use graph::Graph;
 pub use node::{Kind, Node, NodeId, Phase, Resource, Subject};
 pub use spec::{is_on, read_hook};
-pub use unit_test::{FixtureSpec, GivenInput, Overrides};
+pub use unit_test::{FixtureSpec, Overrides};
 
 use crate::diagnostic::{Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;

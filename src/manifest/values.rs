@@ -72,7 +72,18 @@ impl Manifest {
 }
 
 pub(super) fn of_relation(relation: Relation, dialect: &dyn Dialect) -> RelationValue {
-    RelationValue::new(relation, dialect.syntax(), dialect.facts().names_databases)
+    let value = RelationValue::new(relation, dialect.syntax());
+    if dialect.facts().names_databases {
+        return value;
+    }
+    value.without_database()
+}
+
+impl Node {
+    /// Its relation, as templates see it.
+    pub fn relation_value(&self, dialect: &dyn Dialect) -> RelationValue {
+        of_relation(self.relation.clone(), dialect)
+    }
 }
 
 pub(super) fn of_node(node: &Node, parents: &[&Node], dialect: &dyn Dialect) -> Value {

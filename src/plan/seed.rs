@@ -15,7 +15,10 @@ impl Planner<'_> {
         for column in self.compiled.columns.as_deref().unwrap_or_default() {
             columns.push(ColumnDefinition {
                 name: column.name.to_string(),
-                data_type: ColumnType::new(column.data_type.as_deref().unwrap_or_default()),
+                data_type: column
+                    .data_type
+                    .clone()
+                    .unwrap_or_else(|| ColumnType::new("")),
                 constraints: vec![],
             });
         }

@@ -1,7 +1,6 @@
 //! The type of a column: its text as it was written, and what that text says.
 
 use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Syntax, types};
@@ -85,41 +84,11 @@ impl ColumnType {
     pub fn size(&self) -> &str {
         types::parts(&self.0).1
     }
-
-    /// The most characters that a text type holds, if it says.
-    pub fn length(&self) -> Option<i64> {
-        self.size_number(TypeFamily::Text, 0)
-    }
-
-    /// The number of digits in a numeric type, if it says.
-    pub fn precision(&self) -> Option<i64> {
-        self.size_number(TypeFamily::Numeric, 0)
-    }
-
-    /// The number of digits after a numeric type's point, if it says.
-    pub fn scale(&self) -> Option<i64> {
-        self.size_number(TypeFamily::Numeric, 1)
-    }
-
-    fn size_number(&self, family: TypeFamily, position: usize) -> Option<i64> {
-        if self.family() != family {
-            return None;
-        }
-        self.size().split(',').nth(position)?.trim().parse().ok()
-    }
 }
 
 impl fmt::Display for ColumnType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
-    }
-}
-
-impl Deref for ColumnType {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
     }
 }
 
@@ -165,17 +134,8 @@ mod tests {
     }
 
     #[test]
-    fn a_size_means_what_the_family_makes_of_it() {
-        let money = ColumnType::new("numeric(10, 2)");
-        assert_eq!(money.size(), "10, 2");
-        assert_eq!(money.precision(), Some(10));
-        assert_eq!(money.scale(), Some(2));
-        assert_eq!(money.length(), None);
-
-        let code = ColumnType::new("varchar(3)");
-        assert_eq!(code.length(), Some(3));
-        assert_eq!(code.precision(), None);
-
-        assert_eq!(ColumnType::new("text").length(), None);
+    fn a_size_is_kept_as_written() {
+        assert_eq!(ColumnType::new("numeric(10, 2)").size(), "10, 2");
+        assert_eq!(ColumnType::new("text").size(), "");
     }
 }

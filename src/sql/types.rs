@@ -46,7 +46,7 @@ pub fn standard_name(name: &str) -> &str {
 }
 
 /// The type as the engine's catalog prints it, where we know its rules; otherwise as written.
-pub fn canonical(written: &str, syntax: &Syntax) -> String {
+pub(super) fn canonical(written: &str, syntax: &Syntax) -> String {
     if !syntax.canonical_type_names || written.contains('"') {
         return written.to_owned();
     }

@@ -22,7 +22,7 @@ pub(super) fn signed(definition: &Definition) -> String {
 pub(super) fn numeric_columns(definition: &Definition) -> Vec<&str> {
     let mut names = vec![];
     for column in &definition.columns {
-        if has_numeric_affinity(&column.data_type) {
+        if has_numeric_affinity(column.data_type.as_str()) {
             names.push(column.name.as_str());
         }
     }

@@ -156,7 +156,8 @@ fn columns(compiled: &Compiled) -> Option<Columns> {
     let mut columns = Columns::new();
     for branch in branches {
         for column in branch.as_ref()?.iter() {
-            columns.insert(column.name.to_string(), column.data_type.as_deref().into());
+            let data_type = column.data_type.as_ref().map(ToString::to_string);
+            columns.insert(column.name.to_string(), data_type.into());
         }
     }
     Some(columns)

@@ -4,7 +4,8 @@
 
 use minijinja::{State, Value};
 
-use super::{Context, RelationValue, column_value, methods};
+use super::column::{ColumnOrigin, column_value};
+use super::{Context, RelationValue, methods};
 use crate::diagnostic::Diagnostic;
 use crate::jinja::{Args, Fields, Mode, Outcome, Use, fail, none, python};
 use crate::sql::{Column, Relation};
@@ -140,7 +141,10 @@ fn column_list(context: &Context, relation: &Relation, columns: Vec<Column>) -> 
     let syntax = context.syntax()?;
     let mut values = vec![];
     for column in columns {
-        let origin = (context.host.clone(), relation.clone());
+        let origin = ColumnOrigin {
+            host: context.host.clone(),
+            relation: relation.clone(),
+        };
         values.push(column_value(column, syntax, Some(origin)));
     }
     Ok(values.into())

@@ -25,14 +25,19 @@ const DECIMALS: &[&str] = &["numeric"];
 struct ColumnValue {
     column: Column,
     syntax: &'static Syntax,
-    /// Whom to ask for the type, which the script then has to check.
-    origin: Option<(Arc<dyn Host>, Relation)>,
+    origin: Option<ColumnOrigin>,
 }
 
-pub fn column_value(
+/// Where a column was looked up. Its type is asked of the host, so that the script checks it.
+pub(super) struct ColumnOrigin {
+    pub host: Arc<dyn Host>,
+    pub relation: Relation,
+}
+
+pub(super) fn column_value(
     column: Column,
     syntax: &'static Syntax,
-    origin: Option<(Arc<dyn Host>, Relation)>,
+    origin: Option<ColumnOrigin>,
 ) -> Value {
     Value::from_object(ColumnValue {
         column,
@@ -94,7 +99,9 @@ impl Type {
 impl ColumnValue {
     fn data_type(&self) -> Outcome<Type> {
         let written = match (&self.column.data_type, &self.origin) {
-            (_, Some((host, relation))) => host.column_type(relation, &self.column.name)?,
+            (_, Some(ColumnOrigin { host, relation })) => {
+                host.column_type(relation, &self.column.name)?
+            }
             (Some(known), None) => known.to_string(),
             (None, None) => {
                 return Err(fail(format!(

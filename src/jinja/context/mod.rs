@@ -16,7 +16,6 @@ use std::sync::{Arc, Mutex};
 use minijinja::value::Object;
 use minijinja::{State, Value};
 
-pub use column::column_value;
 use package::Package;
 pub use relation::RelationValue;
 pub(super) use watch::{inspecting, install};

@@ -53,23 +53,29 @@ pub struct RelationValue {
 }
 
 impl RelationValue {
-    pub fn new(relation: Relation, syntax: &'static Syntax, names_database: bool) -> Self {
+    pub fn new(relation: Relation, syntax: &'static Syntax) -> Self {
         Self {
             relation,
             syntax,
-            included: [names_database, true, true],
+            included: [true; 3],
             kind: None,
             substitute: None,
             window: None,
         }
     }
 
+    /// For an engine whose names have only a schema and an identifier.
+    pub fn without_database(mut self) -> Self {
+        self.included[DATABASE] = false;
+        self
+    }
+
     pub(super) fn in_context(context: &Context, relation: Relation) -> Outcome<Self> {
-        Ok(Self::new(
-            relation,
-            context.syntax()?,
-            context.engine.globals().names_databases,
-        ))
+        let value = Self::new(relation, context.syntax()?);
+        if context.engine.globals().names_databases {
+            return Ok(value);
+        }
+        Ok(value.without_database())
     }
 
     pub fn of_kind(self, kind: &str) -> Self {
@@ -225,7 +231,10 @@ impl RelationValue {
                 ..self.relation.quoting
             },
         };
-        Self::new(relation, self.syntax, self.included[DATABASE])
+        Self {
+            included: [self.included[DATABASE], true, true],
+            ..Self::new(relation, self.syntax)
+        }
     }
 
     /// Its name in SQL, with only the included parts.

@@ -1,0 +1,110 @@
+//! Rendering the body of each kind of node, and finding the columns that it builds.
+
+use std::sync::Arc;
+
+use super::host::NodeHost;
+use super::{Body, Finished, generic_test, seed, snapshot, unit_test};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Guarded;
+use crate::jinja::Template;
+use crate::live::Effect;
+use crate::manifest::Resource;
+use crate::sql::{Column, ColumnType, Columns, RelationKind};
+
+pub(super) struct RenderedBody {
+    pub body: Body,
+    /// What rendering it left for the script to do first.
+    pub effects: Vec<Guarded<Effect>>,
+    /// The columns of the node's relation, if they are known.
+    pub columns: Option<Columns>,
+}
+
+impl RenderedBody {
+    pub const NOTHING: Self = Self {
+        body: Body::Nothing,
+        effects: vec![],
+        columns: None,
+    };
+}
+
+pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<RenderedBody> {
+    let node = host.node();
+    node.config_faults.check_query()?;
+
+    match &node.resource {
+        Resource::Model(template) if node.is_ephemeral() => ephemeral(host, template, finished),
+        Resource::Model(template) | Resource::SingularTest(template) => query(host, template),
+        Resource::GenericTest(test) => generic_test::render(host, test),
+        Resource::Snapshot(template) => snapshot::render(host, template),
+        Resource::UnitTest(_) => unit_test::render(host),
+        Resource::Seed(path) => seed::read(host, path),
+        Resource::Source(_) | Resource::Hook(..) | Resource::Exposure(_) => {
+            Ok(RenderedBody::NOTHING)
+        }
+        Resource::PythonModel => {
+            let message = format!(
+                "`{}` is a Python model, and delsert writes only SQL",
+                node.name
+            );
+            Err(Diagnostic::error(message).help(node.how_to_exclude()))
+        }
+    }
+}
+
+fn ephemeral(
+    host: &Arc<NodeHost>,
+    template: &Template,
+    finished: &mut Finished,
+) -> Result<RenderedBody> {
+    let place = &host.node().place;
+    let explored = host
+        .session
+        .explore(place, |mode| host.query_of(template, mode))?;
+    let Some(first) = explored.results.into_iter().next() else {
+        return Ok(RenderedBody::NOTHING);
+    };
+    let query = first.item;
+    let columns = query.columns.clone();
+
+    // Its readers can share the SQL only if it asks nothing of their scripts.
+    if explored.effects.is_empty() && !host.reads_clock() && query.sql.is_fixed() {
+        finished.inlined = Some(query);
+    }
+    Ok(RenderedBody {
+        columns,
+        ..RenderedBody::NOTHING
+    })
+}
+
+fn query(host: &Arc<NodeHost>, template: &Template) -> Result<RenderedBody> {
+    // Only a microbatch's query reads windows of its inputs. Its hooks read them whole.
+    host.state().windowed = host.node().spec.is_microbatch();
+    let explored = host.explore_template(template)?;
+    host.state().windowed = false;
+
+    let first_build = explored.results.first();
+    let columns = contract_columns(host).or_else(|| first_build?.item.columns.clone());
+    Ok(RenderedBody {
+        body: Body::Query(explored.results),
+        effects: explored.effects,
+        columns,
+    })
+}
+
+/// An enforced contract fixes a table's columns, their order and their types.
+fn contract_columns(host: &NodeHost) -> Option<Columns> {
+    let spec = &host.node().spec;
+    let contract = spec.contract.as_ref()?;
+    if spec.builds() == Some(RelationKind::View) {
+        return None;
+    }
+
+    let columns = contract.columns.iter().map(|column| Column {
+        name: column.name.as_str().into(),
+        data_type: match column.data_type.as_str() {
+            "" => None,
+            declared => Some(ColumnType::canonical(declared, host.syntax())),
+        },
+    });
+    Some(columns.collect())
+}

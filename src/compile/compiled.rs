@@ -1,0 +1,65 @@
+//! What the compile makes of a node, for the planner to turn into steps.
+
+use std::sync::Arc;
+
+use super::{Action, UnitTest};
+use crate::ir::spec::Origin;
+use crate::ir::{ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql};
+use crate::manifest::NodeId;
+use crate::seed::Survey;
+use crate::sql::Columns;
+
+/// A node with all its templates rendered.
+#[derive(Debug)]
+pub struct Compiled {
+    pub id: NodeId,
+    pub body: Body,
+    /// What rendering the body left for the script to do first.
+    pub actions: Vec<Guarded<Action>>,
+    /// The columns of the relation that it builds.
+    pub columns: Option<Columns>,
+    /// `sql_header` is the last of these.
+    pub pre_hooks: Vec<Hook>,
+    pub post_hooks: Vec<Hook>,
+    /// Its SQL holds something computed from the compile's clock.
+    pub reads_clock: bool,
+    /// The `invocation_id` that it was compiled with, if it could not wait for the run's. The run
+    /// then has to take it.
+    pub run_id: Option<String>,
+    /// For `persist_docs`: the relation's description under `None`, and its columns'.
+    pub descriptions: Vec<(Option<String>, String)>,
+    /// Each foreign key's `to` as written, with its relation.
+    pub foreign_tables: Vec<(String, ForeignTable)>,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    /// A model or a data test.
+    Query(Branches),
+    Snapshot(Branches, SnapshotExpressions),
+    Seed(Rows, Arc<Survey>),
+    UnitTest(UnitTest),
+    /// A project hook, which is among the pre-hooks.
+    Nothing,
+}
+
+/// Every form that a query takes. The first is the first build's.
+pub type Branches = Vec<Guarded<Branch>>;
+
+/// One form of a query, with what its syntax tree showed.
+#[derive(Debug, Clone)]
+pub struct Branch {
+    pub sql: UserSql,
+    pub columns: Option<Columns>,
+    /// It groups by the columns of the model's `unique_key`, and by nothing else.
+    pub is_grouped_by_key: bool,
+}
+
+#[derive(Debug)]
+pub struct Hook {
+    /// What rendering it left for the script to do first.
+    pub actions: Vec<Guarded<Action>>,
+    pub branches: Vec<Guarded<Vec<Statement>>>,
+    pub in_transaction: bool,
+    pub origin: Origin,
+}

@@ -1,0 +1,77 @@
+//! Rendering a node's hooks into statements.
+
+use std::sync::Arc;
+
+use super::host::NodeHost;
+use super::{Hook, statements};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::spec::{self, Origin};
+use crate::jinja::Template;
+use crate::manifest::{Kind, Resource, read_hook};
+use crate::sql::{self, Fault};
+
+/// The hooks that run before a node's body. A project hook has no body, and is its own pre-hook.
+pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
+    let node = host.node();
+    if let Resource::Hook(_, template) = &node.resource {
+        return Ok(vec![render(host, template, None)?]);
+    }
+
+    let mut hooks = vec![];
+    if node.builds().is_some() {
+        hooks = render_all(host, &node.spec.hooks.pre)?;
+    }
+    if node.builds().is_some() || node.kind() == Kind::Test {
+        hooks.extend(render_all(host, &node.spec.hooks.header)?);
+    }
+    Ok(hooks)
+}
+
+pub(super) fn render_all(host: &Arc<NodeHost>, configured: &[spec::Hook]) -> Result<Vec<Hook>> {
+    let mut hooks = vec![];
+    for hook in configured {
+        hooks.push(render(host, &host.node().hook_template(hook), Some(hook))?);
+    }
+    Ok(hooks)
+}
+
+/// A project hook has no `config`, and runs outside a transaction.
+fn render(host: &Arc<NodeHost>, template: &Template, config: Option<&spec::Hook>) -> Result<Hook> {
+    let dialect = host.dialect();
+    let origin = config.map_or(Origin::RUN_HOOK, |hook| hook.origin);
+    let mut in_transaction = config.is_some_and(|hook| hook.in_transaction);
+    let invalid = |fault: Fault| {
+        let message = format!("in a hook of `{}`: {}", host.node().label(), fault.message);
+        Diagnostic::error(message).at(template.place())
+    };
+
+    let is_same = |a: &String, b: &String| a.trim() == b.trim();
+    let explored = host.explore(&template.place(), is_same, |mode| {
+        let mut text = host.render(mode).text(template)?;
+
+        // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
+        let inner = read_hook(&text.as_str().into(), origin);
+        if inner.template != text {
+            in_transaction = inner.in_transaction;
+            let inner_template = Template::detached(inner.template, template.place());
+            text = host.render(mode).text(&inner_template)?;
+        }
+
+        // It is checked here so that a branch whose SQL is broken fails only the runs that take it.
+        sql::statements(&text, dialect.syntax()).map_err(invalid)?;
+        let native = dialect.with_native_casts(&text).map_err(invalid)?;
+        Ok(host.session.settled(native))
+    })?;
+
+    let mut branches = vec![];
+    for branch in &explored.results {
+        let statements = statements::statements(&branch.item, dialect).map_err(invalid)?;
+        branches.push(branch.with(statements));
+    }
+    Ok(Hook {
+        actions: statements::actions(explored.effects, dialect).map_err(invalid)?,
+        branches,
+        in_transaction,
+        origin,
+    })
+}

@@ -1,0 +1,84 @@
+//! Compiling a seed: surveying its CSV file, and choosing the types of its columns.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Body;
+use super::body::RenderedBody;
+use super::host::NodeHost;
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::ir::Rows;
+use crate::ir::spec::{Origin, Seed};
+use crate::seed::{CellType, Csv, Survey};
+use crate::sql::{Column, ColumnType, Columns};
+
+pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
+    let node = host.node();
+    let Some(seed) = node.spec.seed() else {
+        return Ok(RenderedBody::NOTHING);
+    };
+    let csv = Csv {
+        on_disk: path.into(),
+        shown: node.place.file.path.clone(),
+        delimiter: seed.delimiter,
+    };
+
+    let survey = csv.survey()?;
+    let columns = table_columns(host, seed, &survey)?;
+    warn(&host.compiler.diagnostics, &csv, seed, &survey);
+
+    // The cells of a column with a declared type are left for the engine to convert.
+    let mut types = vec![];
+    for (name, found) in &survey.columns {
+        types.push(seed.type_of(name).is_none().then_some(*found));
+    }
+    Ok(RenderedBody {
+        body: Body::Seed(Rows { csv, types }, Arc::new(survey)),
+        effects: vec![],
+        columns: Some(columns),
+    })
+}
+
+fn table_columns(host: &NodeHost, seed: &Seed, survey: &Survey) -> Result<Columns> {
+    let syntax = host.syntax();
+    let mut columns = vec![];
+    for (name, found) in &survey.columns {
+        let written = seed
+            .type_of(name)
+            .unwrap_or(host.dialect().seed_type(*found));
+        let data_type = ColumnType::canonical(written, syntax);
+
+        // Some engines would round the fractions without a word.
+        if *found == CellType::Float && is_standard_integer(&data_type) {
+            let problem = format!("makes `{name}` a whole number, but it holds fractions");
+            return Err(host.node().invalid(Origin::COLUMN_TYPES, problem));
+        }
+        columns.push(Column {
+            name: syntax.stored(name, seed.quotes_columns).into(),
+            data_type: Some(data_type),
+        });
+    }
+    Ok(columns.into_iter().collect())
+}
+
+fn is_standard_integer(data_type: &ColumnType) -> bool {
+    let name = data_type.standard_name();
+    data_type.size().is_empty() && matches!(name.as_str(), "smallint" | "integer" | "bigint")
+}
+
+fn warn(diagnostics: &Diagnostics, csv: &Csv, seed: &Seed, survey: &Survey) {
+    if let Some(line) = survey.empty_row {
+        let file = &csv.shown;
+        let message =
+            format!("{file}:{line}: this row has only empty cells, so it is loaded as NULLs");
+        diagnostics
+            .push(Diagnostic::warning(message).help("remove it if it is not meant as a row"));
+    }
+
+    // A doubt about a column's type does not matter once the user has declared it.
+    for (column, warning) in &survey.doubts {
+        if seed.type_of(column).is_none() {
+            diagnostics.push(warning.clone());
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The record of the queries that templates run and the assumptions that they make.
+
+use std::sync::Arc;
+
+use super::{Effect, Fetch, Session, State, result};
+use crate::ir::{Answer, Assumption, Condition, Guarded, Probe, Question, Reading, RowOrder};
+use crate::jinja::{Outcome, fail};
+use crate::sql::{self, CheckedQuery, Columns, RowCount, Syntax};
+
+/// Gives the columns of a stored relation, from the parts of its name.
+type StoredColumns<'a> = &'a dyn Fn(&[String]) -> Option<Columns>;
+
+/// A query or an assumption, at one point of one branch.
+#[derive(Debug)]
+pub(super) struct Request {
+    /// The answers that led to it.
+    pub when: Vec<Condition>,
+    /// How many requests came before it on its branch.
+    pub position: usize,
+    pub effect: Effect,
+    pub facts: QueryFacts,
+    /// The template read something from its result.
+    is_used: bool,
+}
+
+/// What a query's syntax tree shows. An assumption has the default.
+#[derive(Debug, Default)]
+pub(super) struct QueryFacts {
+    /// The name of each column that has one. `None` if not even the number of columns is known.
+    pub labels: Option<Vec<Option<String>>>,
+    /// `None` if it may give several rows.
+    pub single_row: Option<RowCount>,
+    pub access: Access,
+}
+
+/// What a statement does to the database. Only the result of one that reads can be had beforehand.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(super) enum Access {
+    #[default]
+    Reads,
+    Writes,
+    /// It looks like a query, but there is no syntax tree to show that it only reads.
+    Unknown,
+}
+
+impl Request {
+    /// What the script has to do. A query whose result is not used is simply run.
+    pub fn guarded_effect(&self) -> Guarded<Effect> {
+        let item = match &self.effect {
+            Effect::Fetch(fetch) if !self.is_used => Effect::Run(fetch.sql.clone()),
+            effect => effect.clone(),
+        };
+        Guarded {
+            when: self.when.clone(),
+            item,
+        }
+    }
+}
+
+impl State {
+    /// Records a request at the current point of the branch, and gives its number.
+    ///
+    /// Branches that begin alike make the same requests until they part. Each of those is recorded
+    /// only once, so that the script runs it only once.
+    fn record(&mut self, facts: QueryFacts, effect: impl FnOnce(usize) -> Effect) -> usize {
+        let position = self.branch.request_count;
+        self.branch.request_count += 1;
+        if let Some(number) = self.recorded_at(position) {
+            return number;
+        }
+
+        let number = self.requests.len();
+        self.requests.push(Request {
+            when: self.branch.taken.clone(),
+            position,
+            effect: effect(number),
+            facts,
+            is_used: false,
+        });
+        number
+    }
+
+    /// The number of the request that an earlier render made at this point of the branch.
+    fn recorded_at(&self, position: usize) -> Option<usize> {
+        let of_template = &self.requests[self.first_request..];
+        // On the first branch everything is new, and searching would take quadratic time.
+        if of_template.len() == position {
+            return None;
+        }
+
+        let index = of_template
+            .iter()
+            .position(|known| known.position == position && known.when == self.branch.taken)?;
+        Some(self.first_request + index)
+    }
+}
+
+impl Session {
+    /// Has the script check something that the render takes for granted.
+    pub fn assume(&self, assumption: Assumption) {
+        self.state()
+            .record(QueryFacts::default(), |_| Effect::Assume(assumption));
+    }
+
+    /// The result of `run_query`. `stored` gives the columns of the relations that it may read.
+    pub fn query(self: &Arc<Self>, sql: &str, stored: StoredColumns) -> Outcome {
+        sql::statements(sql, self.syntax)
+            .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
+        let (probe, facts) = analyze(sql, self.syntax, stored);
+
+        let mut state = self.state();
+        if let Some((_, error)) = state.refused.take_if(|(refused, _)| *refused == probe.sql) {
+            return Err(error.into());
+        }
+
+        let answer = match self.catalog.answer(&probe.sql) {
+            Some(Ok(answer)) if state.answered.contains(&probe.sql) => Some(answer.clone()),
+            _ => None,
+        };
+        let number = state.record(facts, |number| effect_of(probe, number, answer.clone()));
+
+        // Even an answer has to be watched, for its decimals.
+        state.needs_watching = true;
+        Ok(result::table(self.clone(), number, answer))
+    }
+
+    /// Notes that the script is to read a query's result, and says whether it can. If it cannot,
+    /// the placeholder is given up.
+    fn use_result(&self, fetch: usize) -> bool {
+        let mut state = self.state();
+        let mut can_fetch = false;
+        if let Some(request) = state.requests.get_mut(fetch) {
+            request.is_used = true;
+            can_fetch = request.facts.access == Access::Reads && request.facts.labels.is_some();
+        }
+
+        if can_fetch && state.fills_placeholders {
+            return true;
+        }
+        state.branch.inspect_fetch(fetch);
+        false
+    }
+
+    /// Has the script read a column's first cell, and gives the number of that reading.
+    pub(super) fn reading(&self, fetch: usize, column: usize, reading: Reading) -> usize {
+        self.use_result(fetch);
+
+        let mut state = self.state();
+        let request = state.requests.get_mut(fetch);
+        let Some(Effect::Fetch(query)) = request.map(|request| &mut request.effect) else {
+            return 0;
+        };
+
+        let wanted = (column, reading);
+        if let Some(number) = query.readings.iter().position(|known| *known == wanted) {
+            return number;
+        }
+        query.readings.push(wanted);
+        query.readings.len() - 1
+    }
+
+    pub(super) fn single_row(&self, fetch: usize) -> Option<RowCount> {
+        self.state().requests.get(fetch)?.facts.single_row
+    }
+
+    pub(super) fn labels(&self, fetch: usize) -> Option<Vec<Option<String>>> {
+        self.state().requests.get(fetch)?.facts.labels.clone()
+    }
+
+    /// Whether a query gives no rows, on the current branch.
+    pub(super) fn has_no_rows(&self, fetch: usize) -> bool {
+        if self.single_row(fetch) == Some(RowCount::One) {
+            return false;
+        }
+        self.use_result(fetch) && self.decide(Question::NoRows { fetch })
+    }
+
+    /// Gives up the placeholder for a query's result.
+    pub(super) fn inspect(&self, fetch: usize) {
+        self.state().branch.inspect_fetch(fetch);
+    }
+}
+
+/// A query as the probe would ask it, and what its syntax tree shows.
+fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe, QueryFacts) {
+    let mut facts = QueryFacts {
+        access: Access::Writes,
+        ..QueryFacts::default()
+    };
+    let mut text = sql;
+    let mut form = None;
+
+    let query = CheckedQuery::new(sql, syntax);
+    if let Ok(query) = &query {
+        text = query.text();
+        if let Ok(parsed) = query.parse() {
+            form = query.form_of(&parsed);
+            facts.labels = match parsed.columns(syntax, stored) {
+                Some(columns) => Some(columns.names().map(|name| Some(name.to_owned())).collect()),
+                None => parsed.labels(syntax),
+            };
+        }
+
+        facts.single_row = form.and_then(|form| form.single_row);
+        facts.access = match form {
+            Some(form) if form.only_reads => Access::Reads,
+            Some(_) => Access::Writes,
+            None => Access::Unknown,
+        };
+    }
+
+    let probe = Probe {
+        sql: text.to_owned(),
+        width: facts.labels.as_ref().map_or(0, Vec::len),
+        order: RowOrder::of(form),
+    };
+    (probe, facts)
+}
+
+/// The script checks the probe's answer if the template got one, and otherwise fetches its own.
+fn effect_of(probe: Probe, number: usize, answer: Option<Arc<Answer>>) -> Effect {
+    match answer {
+        Some(answer) => Effect::Assume(Assumption::Answer(probe, answer)),
+        None => Effect::Fetch(Fetch {
+            number,
+            sql: probe.sql,
+            width: probe.width,
+            order: probe.order,
+            readings: vec![],
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_is_fetched_only_if_its_result_is_read() {
+        let session = Session::for_test();
+        session.query("select a from t", &|_| None).unwrap();
+        let effect = || session.state().requests[0].guarded_effect().item;
+        assert!(matches!(effect(), Effect::Run(_)));
+
+        assert_eq!(session.reading(0, 0, Reading::Text), 0);
+        assert_eq!(session.reading(0, 0, Reading::IsNone), 1);
+        assert_eq!(session.reading(0, 0, Reading::Text), 0);
+        assert!(matches!(effect(), Effect::Fetch(_)));
+    }
+
+    #[test]
+    fn a_query_that_two_renders_share_is_recorded_once() {
+        let session = Session::for_test();
+        let render = || session.query("select a from t", &|_| None).unwrap();
+        render();
+        session.replay(render);
+        assert_eq!(session.state().requests.len(), 1);
+    }
+
+    #[test]
+    fn an_aggregate_needs_no_branch_for_no_rows() {
+        let session = Session::for_test();
+        session.query("select max(a) from t", &|_| None).unwrap();
+        assert!(!session.has_no_rows(0));
+        assert!(session.state().branch.taken.is_empty());
+    }
+}
