@@ -1,13 +1,19 @@
-//! `x::type` for MySQL. In strict mode, which the script sets, a value that CAST cannot take fails the statement.
+//! `x::type` for MySQL.
+//!
+//! In strict mode, which the script sets, a value that CAST cannot take fails the statement.
+//! <https://dev.mysql.com/doc/refman/8.4/en/cast-functions.html>
 
-pub(super) fn form(x: &str, data_type: &str, size: &str) -> Option<String> {
-    let cast = |to: &str| format!("cast({x} as {to})");
+/// The words that PostgreSQL reads as a boolean.
+const TRUE_WORDS: &str = "'t', 'true', 'y', 'yes', 'on'";
+const FALSE_WORDS: &str = "'f', 'false', 'n', 'no', 'off'";
+
+/// `size` is what the type has in parentheses, or empty.
+pub(super) fn form(value: &str, data_type: &str, size: &str) -> Option<String> {
+    let cast = |to: &str| format!("cast({value} as {to})");
     Some(match (data_type, size) {
         ("date", _) => cast("date"),
-        ("timestamp without time zone" | "datetime", _) => cast(&format!(
-            "datetime({})",
-            if size.is_empty() { "6" } else { size }
-        )),
+        ("timestamp without time zone" | "datetime", "") => cast("datetime(6)"),
+        ("timestamp without time zone" | "datetime", _) => cast(&format!("datetime({size})")),
         ("text" | "character varying", "") => cast("char"),
         ("character varying", _) => format!("left({}, {size})", cast("char")),
         // A cast to SIGNED would wrap around.
@@ -17,16 +23,34 @@ pub(super) fn form(x: &str, data_type: &str, size: &str) -> Option<String> {
         ("numeric", "") => cast("decimal(65, 30)"),
         ("numeric", _) => cast(&format!("decimal({size})")),
         ("real" | "double precision", _) => cast("double"),
-        ("boolean", _) => {
-            let [yes, no] = [
-                "'t', 'true', 'y', 'yes', 'on'",
-                "'f', 'false', 'n', 'no', 'off'",
-            ];
-            format!(
-                "(case when lower({x}) in ({yes}) then true when lower({x}) in ({no}) then false else {} <> 0 end)",
-                cast("signed")
-            )
-        }
+        ("boolean", _) => format!(
+            "(case when lower({value}) in ({TRUE_WORDS}) then true \
+             when lower({value}) in ({FALSE_WORDS}) then false else {} <> 0 end)",
+            cast("signed")
+        ),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_without_a_size_keeps_all_digits() {
+        assert_eq!(form("x", "datetime", "").unwrap(), "cast(x as datetime(6))");
+        assert_eq!(
+            form("x", "numeric", "").unwrap(),
+            "cast(x as decimal(65, 30))"
+        );
+        assert_eq!(
+            form("x", "numeric", "9, 2").unwrap(),
+            "cast(x as decimal(9, 2))"
+        );
+    }
+
+    #[test]
+    fn an_unknown_type_has_no_form() {
+        assert_eq!(form("x", "uuid", ""), None);
+    }
 }

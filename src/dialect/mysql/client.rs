@@ -6,7 +6,8 @@ use crate::dialect::{Client, Dialect};
 pub(super) const CLIENT: Client = Client {
     command: Some("mysql --skip-force"),
     shares_database: true,
-    // `safe-updates` in an option file cuts every result at 1,000 rows, and an `init-command` may turn autocommit off.
+    // `safe-updates` in an option file cuts every result at 1,000 rows, and an `init-command` may
+    // turn autocommit off.
     preamble: "set names utf8mb4;\nset autocommit = 1, sql_safe_updates = 0, sql_big_selects = 1, \
                sql_select_limit = 18446744073709551615;\n",
     session: ["", "set @delsert_run = null;\n"],

@@ -1,24 +1,39 @@
-//! MySQL and MariaDB. DDL commits, so it all comes first; each statement runs only if those before it succeeded.
+//! MySQL and MariaDB.
+//!
+//! DDL commits, so a script does all of it first and then changes rows in one transaction. Each
+//! statement runs only if those before it succeeded. Start reading at [`frame`] and [`session`].
 
 mod build;
 mod casts;
+mod catalog;
+mod check_names;
+mod checks;
 mod client;
 mod columns;
-mod extras;
+mod comments;
 mod finish;
+mod frame;
+mod grants;
 mod hooks;
+mod keys;
 mod load;
+mod profile;
+mod references;
 mod remade;
 mod routines;
+mod schedule;
+mod session;
 mod steps;
+#[cfg(test)]
+mod testing;
+mod text;
 mod traits;
 mod values;
 mod views;
 
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, Script};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::ProfileFields;
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script, features};
+use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Syntax};
@@ -63,47 +78,25 @@ static FACTS: Facts = Facts {
     casts: Some(casts::form),
     placeholders: Placeholders::Everywhere,
     has_transactions: true,
-    lacks: super::features::MYSQL_LACKS,
+    lacks: features::MYSQL_LACKS,
     coerces_literals: true,
     client: client::CLIENT,
 };
 
-/// Leaves out the primary key that a server can add by itself, which no model selects.
-/// <https://dev.mysql.com/doc/refman/8.4/en/create-table-gipks.html>
-const NO_HIDDEN_KEY: &str = " and extra not like 'auto%invisible'";
-
-/// Most collations take `a` for `A` and one emoji for another. So two texts of one character set are the same only if
-/// their bytes are. This goes beside a plain comparison, which is the one that can use an index.
+/// Most collations take `a` for `A`, and one emoji for another. So two texts of one character set
+/// are the same only if their bytes are. This goes beside a plain comparison, which is the one that
+/// can use an index.
 fn same_bytes(a: &str, b: &str) -> String {
     format!("(charset({a}) = 'binary' or cast({a} as binary) <=> cast({b} as binary))")
 }
 
-/// As [`Dialect::listed_columns`], for the relation that a condition on information_schema picks.
-fn columns_where(is_relation: &str) -> String {
-    // The catalog's own collation takes `cote` for `côté`.
+/// An expression for a number that all types of one family share.
+fn type_family(name: &str) -> String {
     format!(
-        "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
-         cast(column_type as char) as col_type, ordinal_position as col_position\n    \
-         from information_schema.columns where {is_relation}{NO_HIDDEN_KEY}"
+        "case when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2 \
+         when {name} regexp 'decimal|double|float' then 3 \
+         when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
     )
-}
-
-/// The same for [`Dialect::kind_of`].
-fn kind_where(is_relation: &str) -> String {
-    format!(
-        "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where {is_relation})"
-    )
-}
-
-impl MySql {
-    /// Picks a relation's rows from a table of information_schema.
-    fn is_relation(&self, relation: &Relation) -> String {
-        format!(
-            "table_schema = {} and table_name = {}",
-            self.literal(&relation.schema),
-            self.literal(&relation.identifier)
-        )
-    }
 }
 
 impl Dialect for MySql {
@@ -112,10 +105,10 @@ impl Dialect for MySql {
     }
 
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
-        steps::write(plan, builds, steps, script)
+        frame::write(plan, builds, steps, script)
     }
 
-    /// A real table, since information_schema does not list temporary ones.
+    /// A real table, since `information_schema` does not list temporary ones.
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
         owner.sibling(owner.work_name(&table.to_string()))
     }
@@ -134,11 +127,11 @@ impl Dialect for MySql {
     }
 
     fn listed_columns(&self, relation: &Relation) -> String {
-        columns_where(&self.is_relation(relation))
+        catalog::columns_where(&catalog::is_relation(relation))
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        kind_where(&self.is_relation(relation))
+        catalog::kind_where(&catalog::is_relation(relation))
     }
 
     fn type_of(&self, value: &str) -> String {
@@ -155,51 +148,22 @@ impl Dialect for MySql {
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
-        let text =
-            |name: &str| Ok::<_, Diagnostic>(profile.text(name)?.map(|value| value.to_lowercase()));
-        let refused = |name: &str, value: &str| {
-            Diagnostic::error(format!(
-                "the profile's `{name}` is `{value}`, but scripts for mysql run in utf8mb4"
-            ))
-            .help(format!(
-                "take `{name}` out of the profile, or choose one of utf8mb4"
-            ))
-        };
-
-        // dbt's driver reads `utf8` as `utf8mb4`.
-        if let Some(charset) =
-            text("charset")?.filter(|name| !["", "utf8", "utf8mb4"].contains(&name.as_str()))
-        {
-            return Err(refused("charset", &charset));
-        }
-
-        let Some(collation) = text("collation")?.filter(|name| !name.is_empty()) else {
-            return Ok(vec![]);
-        };
-        let is_word = collation
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_word || !collation.starts_with("utf8mb4_") {
-            return Err(refused("collation", &collation));
-        }
-        Ok(vec![Setting {
-            name: "collation".into(),
-            value: collation,
-        }])
+        profile::settings(profile)
     }
 
     fn temporary_name(&self, name: &str) -> String {
         name.to_owned()
     }
 
+    /// Clients drop a carriage return, and on Windows take Ctrl-Z for the end of the file.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/string-literals.html>
     fn literal(&self, text: &str) -> String {
-        format!(
-            "'{}'",
-            text.replace('\\', "\\\\")
-                .replace('\'', "''")
-                .replace('\r', "\\r")
-                .replace('\x1a', "\\Z")
-        )
+        let escaped = text
+            .replace('\\', "\\\\")
+            .replace('\'', "''")
+            .replace('\r', "\\r")
+            .replace('\x1a', "\\Z");
+        format!("'{escaped}'")
     }
 
     fn character(&self, c: char) -> String {
@@ -208,14 +172,7 @@ impl Dialect for MySql {
 
     /// A query sizes its own columns, so only the family of a type can be compared.
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
-        let family = |name: &str| {
-            format!(
-                "case when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2 \
-                 when {name} regexp 'decimal|double|float' then 3 \
-                 when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
-            )
-        };
-        format!("{} <> {}", family(selected), family(declared))
+        format!("{} <> {}", type_family(selected), type_family(declared))
     }
 
     /// A LIMIT keeps the subquery apart, and the server then indexes it.
@@ -236,15 +193,12 @@ impl Dialect for MySql {
     }
 
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
-        format!(
-            "group_concat({text}{} separator {})",
-            if sorted {
-                format!(" order by cast({text} as binary)")
-            } else {
-                String::new()
-            },
-            self.literal(separator)
-        )
+        let separator = self.literal(separator);
+        if sorted {
+            format!("group_concat({text} order by cast({text} as binary) separator {separator})")
+        } else {
+            format!("group_concat({text} separator {separator})")
+        }
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {
@@ -255,7 +209,7 @@ impl Dialect for MySql {
         format!("{a} <=> {b} and {}", same_bytes(a, b))
     }
 
-    /// Most collations take `a` for `A`.
+    /// The two may be of different character sets, so each is converted before its bytes count.
     fn differs(&self, a: &str, b: &str) -> String {
         format!(
             "not ({a} <=> {b} and (charset({a}) = 'binary' \
@@ -279,5 +233,22 @@ impl Dialect for MySql {
             "update {table} as {alias}\njoin {source} on {condition}\nset {}",
             assignments.join(", ")
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_literal_escapes_what_a_client_would_change() {
+        assert_eq!(MySql.literal("it's \\ \r\x1a"), r"'it''s \\ \r\Z'");
+    }
+
+    #[test]
+    fn a_name_is_measured_in_characters() {
+        assert!((FACTS.name_fits)(&"é".repeat(64)));
+        assert!(!(FACTS.name_fits)(&"e".repeat(65)));
+        assert!(!(FACTS.name_fits)("orders "));
     }
 }

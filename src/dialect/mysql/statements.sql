@@ -34,7 +34,11 @@ prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0, @sql =
 
 --- step
 set @sql = if(@ok{{when}}, {{query}}, 'do 0');
-prepare step from @sql; execute step; set @ok = @ok and {{succeeded}}@problem is null, @sql = null
+prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null
+
+--- reading_step
+set @sql = if(@ok{{when}}, {{query}}, 'do 0');
+prepare step from @sql; execute step; set @ok = @ok and @@error_count = 0 and @problem is null, @sql = null
 
 --- strict
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
@@ -287,14 +291,14 @@ set @changes = concat_ws(',',
       coalesce(concat(' auto_increment ', auto_increment), ''), ' comment ', quote(table_comment))
     from information_schema.tables where {{is_target}}
       and (engine, table_collation, create_options, table_comment) not in (
-        select engine, table_collation, create_options, table_comment from information_schema.tables where {{is_fresh}})
+        select engine, table_collation, create_options, table_comment from information_schema.tables where {{is_new}})
       or {{is_target}} and auto_increment > 1),
   (select group_concat('modify ', quoted, ' ', column_type, coalesce(concat(' collate ', collation_name), ''),
       if(required, ' not null', ' null'), coalesce(concat(' default ', fallback), ''), ' ', extra,
       ' comment ', quote(remark), {{column_check}})
     from (select b.quoted, b.column_name, b.column_type, t.column_comment as remark,
         if(b.collation_name in (@@collation_connection,
-          (select table_collation from information_schema.tables where {{is_fresh}})),
+          (select table_collation from information_schema.tables where {{is_new}})),
           coalesce(t.collation_name, b.collation_name), b.collation_name) as collation_name,
             b.collation_name as own_collation,
         b.is_nullable = 'NO' or t.is_nullable = 'NO'
@@ -307,7 +311,7 @@ set @changes = concat_ws(',',
       from {{pairs}} where coalesce(b.column_default, 'NULL') = 'NULL' and b.extra = '') as kept
     where required or fallback is not null or extra <> '' or remark <> '' or collation_name <> own_collation),
   (select 'drop primary key, drop my_row_id' from information_schema.columns
-    where {{is_fresh}} and column_name = 'my_row_id' and extra like '%INVISIBLE' and @carried like '%add primary key%'),
+    where {{is_new}} and column_name = 'my_row_id' and extra like '%INVISIBLE' and @carried like '%add primary key%'),
   @carried)
 
 --- view_options
@@ -325,7 +329,7 @@ concat('rename table ', if(@kind = '', '', concat({{target_text}}, ' to ',
   if(@kind = 'view', {{old_view}}, {{old_table}}), ', ')),
   @this, ' to ', {{target_text}})
 
---- stored_columns
+--- writable_columns
 set @held = (select group_concat(quoted) from {{columns}} as t where not {{is_generated}})
 
 --- routines
@@ -369,3 +373,27 @@ set @ok = @ok and @problem is null
 (select group_concat('modify ', t.quoted, ' ', t.column_type, {{attributes}})
   from (select c.*, case id{{cases}} end as wanted from {{columns}} as c) as t
   where not {{is_generated}} and cast(t.wanted as binary) <> cast(t.column_comment as binary))
+
+--- own_run
+set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid())
+
+--- verdict
+set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem);
+set @ok = @ok and @problem is null;
+select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'
+
+--- assignments
+set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERNAL_SOURCE.', quoted)
+  from {{brought}} as b
+  where instr(cast(@columns as binary), quoted) and {{is_updated}})
+
+--- record
+concat('alter table ', {{table}}, ' add check (''delsert made ', @marks, ' '' is not null) /*!80016 not enforced */')
+
+--- triggers
+select trigger_name from information_schema.triggers
+  where event_object_schema = {{schema_text}} and event_object_table = {{identifier_text}}
+
+--- changed
+(select group_concat(if(instr(cast(@added as binary), concat('add ', b.quoted, ' ')), 'true', replace({{differs}}, '?', b.quoted)) separator ' or ')
+  from {{brought}} as b where id {{is_checked}})

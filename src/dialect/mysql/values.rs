@@ -1,8 +1,8 @@
-//! Conditions, and statements whose text is settled at run time.
+//! Conditions on MySQL, and statements whose text is settled at run time.
 
-use super::MySql;
-use super::hooks;
-use super::steps::Session;
+use super::session::Session;
+use super::text::{self, followed_by, lower_case_list};
+use super::{MySql, references};
 use crate::dialect::flat::{all_of, concatenated};
 use crate::dialect::script::time_format;
 use crate::dialect::{Dialect, standard};
@@ -11,104 +11,120 @@ use crate::ir::{
     WorkTable,
 };
 
+/// The run's start time in 26 characters, a space, and its id. A script that runs alone has its own.
 const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
-pub(super) const OWN_RUN: &str = "set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%f '), uuid());\n";
 
+/// The condition as SQL.
 pub(super) fn test(condition: Condition) -> String {
     let not = if condition.holds { "" } else { "not " };
     match condition.question {
-        Question::Stored => format!("@kind {} 'table'", if condition.holds { "=" } else { "<>" }),
+        Question::Stored if condition.holds => "@kind = 'table'".to_owned(),
+        Question::Stored => "@kind <> 'table'".to_owned(),
         Question::NoRows { fetch } => format!("@fetched_{fetch} is {not}null"),
-        Question::Reading { fetch, reading } => format!("{not}({} <=> '1')", cell(fetch, reading)),
+        Question::Reading { fetch, reading } => {
+            format!("{not}({} <=> '1')", fetched(fetch, reading))
+        }
     }
 }
 
-fn cell(fetch: usize, reading: usize) -> String {
+/// A fetch keeps its readings in one variable, as a JSON array.
+fn fetched(fetch: usize, reading: usize) -> String {
     format!("cast(json_unquote(json_extract(@fetched_{fetch}, '$[{reading}]')) as char)")
 }
 
+/// An expression for a time in a `strftime` format.
+/// <https://dev.mysql.com/doc/refman/8.4/en/date-and-time-functions.html#function_date-format>
 fn formatted(time: &str, format: &str) -> String {
-    let format = time_format(format, ["%Y", "%m", "%d", "%H", "%i", "%s", "%f"], |c| {
-        c.to_string().replace('%', "%%")
-    });
+    let fields = ["%Y", "%m", "%d", "%H", "%i", "%s", "%f"];
+    let format = time_format(format, fields, |c| c.to_string().replace('%', "%%"));
     format!("date_format({time}, {})", MySql.literal(&format))
 }
 
+/// An expression for the text that a template gets by reading a cell in this way.
+fn read(cell: &str, reading: &Reading) -> String {
+    let printed = format!("coalesce(cast({cell} as char), 'None')");
+    match reading {
+        Reading::Text => printed,
+        Reading::Trimmed => format!("regexp_replace({printed}, '^[[:space:]]+|[[:space:]]+$', '')"),
+        Reading::Time(format) => formatted(cell, format),
+        Reading::IsNone => format!("if({cell} is null, '1', '0')"),
+        // A number has the character set `binary`. That tells 0 from '0', which Python takes as true.
+        Reading::IsFalse => format!(
+            "if({cell} is null or length({cell}) = 0 \
+             or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
+        ),
+    }
+}
+
 impl Session<'_> {
+    /// An expression for the text that takes a placeholder's place.
     fn value(&mut self, placeholder: Placeholder) -> String {
-        self.reads_run |= matches!(placeholder, Placeholder::RunId | Placeholder::RunStart(_));
+        self.needs.reads_run |=
+            matches!(placeholder, Placeholder::RunId | Placeholder::RunStart(_));
+
         match placeholder {
-            Placeholder::Fetched { fetch, reading } => cell(fetch, reading),
+            Placeholder::Fetched { fetch, reading } => fetched(fetch, reading),
             Placeholder::RunId => format!("substr({RUN}, 28)"),
             Placeholder::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
             // Planning refuses microbatch on this engine.
             Placeholder::BatchStart(_) | Placeholder::BatchEnd(_) => "null".into(),
-            Placeholder::Changed { columns, except } => {
-                let listed = |names: &[String]| {
-                    names
-                        .iter()
-                        .map(|name| MySql.literal(&name.to_lowercase()))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                let checked = if columns.is_empty() {
-                    format!("not in ({})", listed(&except))
-                } else {
-                    format!("in ({})", listed(&columns))
-                };
-                let differs = format!(
-                    "replace({}, '?', b.quoted)",
-                    MySql.literal(&MySql.differs("t.?", "s.?"))
-                );
-                let complete = if columns.is_empty() {
-                    String::new()
-                } else {
-                    format!(" having count(*) = {}", columns.len())
-                };
-                // A column that this run added makes every row a new version.
-                let is_new = "instr(cast(@added as binary), concat('add ', b.quoted, ' '))";
-                format!(
-                    "(select group_concat(if({is_new}, 'true', {differs}) separator ' or ')\n  \
-                     from {} as b where id {checked}{complete})",
-                    self.columns_of(&self.out.work_table(WorkTable::Batch))
-                )
-            }
+            Placeholder::Changed { columns, except } => self.changed(&columns, &except),
         }
     }
 
-    /// An expression for the text of a statement.
-    pub fn text_of(&mut self, statement: &str) -> String {
+    /// See [`Placeholder::Changed`].
+    fn changed(&self, columns: &[String], except: &[String]) -> String {
+        let is_checked = if columns.is_empty() {
+            let names = lower_case_list(except.iter().map(String::as_str));
+            format!("not in ({names})")
+        } else {
+            // If a listed column is missing, the text is NULL and the statement fails.
+            let names = lower_case_list(columns.iter().map(String::as_str));
+            format!("in ({names}) having count(*) = {}", columns.len())
+        };
+
+        let values = [
+            ("differs", &*MySql.literal(&MySql.differs("t.?", "s.?"))),
+            ("brought", &self.work_columns(WorkTable::Batch)),
+            ("is_checked", &is_checked),
+        ];
+        self.out.text("changed", &values)
+    }
+
+    /// An expression for the text of a statement of ours, with its slots filled.
+    pub(super) fn text_of(&mut self, statement: &str) -> String {
         self.text_of_sql(&standard::quoting_config(&MySql, statement))
     }
 
-    pub fn text_of_sql(&mut self, sql: &Sql) -> String {
+    pub(super) fn text_of_sql(&mut self, sql: &Sql) -> String {
         self.edited_text_of(sql, |_| vec![])
     }
 
-    /// As [`Self::text_of_sql`], with edits to the user's SQL.
-    pub fn edited_text_of(&mut self, sql: &Sql, edits: impl Fn(&UserSql) -> Vec<Edit>) -> String {
-        let relation = &self.out.plan.relation;
-        let redirects = self.redirects;
+    /// As [`Session::text_of_sql`], with edits to the user's SQL.
+    pub(super) fn edited_text_of(
+        &mut self,
+        sql: &Sql,
+        edits: impl Fn(&UserSql) -> Vec<Edit>,
+    ) -> String {
         let segments = sql.edited_segments(|theirs| {
             let mut edits = edits(theirs);
-            if redirects {
-                edits.extend(hooks::mark_references(theirs, relation));
+            if self.redirects {
+                edits.extend(references::redirect(theirs, &self.out.plan.relation));
             }
             edits
         });
-        let is_one_string =
-            matches!(&segments[..], [Segment::Text(text)] if !hooks::has_marks(text));
 
-        let quoted = |piece: &str| hooks::fill_references(&MySql.literal(piece), relation);
-        let arguments = concatenated(&MySql, segments, quoted, |placeholder| {
-            self.value(placeholder)
-        })
-        .join(", ");
-        if is_one_string {
-            arguments
-        } else {
-            format!("concat({arguments})")
+        let mut arguments = vec![];
+        for segment in segments {
+            if let Segment::Text(piece) = &segment {
+                arguments.extend(text::arguments(piece));
+            } else {
+                let literal = |piece: &str| MySql.literal(piece);
+                let value = |placeholder| self.value(placeholder);
+                arguments.extend(concatenated(&MySql, vec![segment], literal, value));
+            }
         }
+        text::concat(&arguments)
     }
 
     fn text_of_query(&mut self, head: &str, query: &Select) -> String {
@@ -116,72 +132,60 @@ impl Session<'_> {
         self.text_of_sql(&sql.between(&format!("{head}\n"), "\n"))
     }
 
-    /// An expression for `head` followed by the alternative that applies.
-    pub fn chosen(&mut self, head: &str, query: &Query) -> String {
-        if let [only] = &query[..] {
-            return if self.shared_query == Some(&only.item) {
-                if head.is_empty() {
-                    "@model".into()
-                } else {
-                    format!("concat({}, @model)", MySql.literal(head))
+    /// An expression for `head` followed by the branch of the query that applies.
+    pub(super) fn chosen(&mut self, head: &str, query: &Query) -> String {
+        match &query[..] {
+            [only] if self.shared_query != Some(&only.item) => self.text_of_query(head, &only.item),
+            [_] if head.is_empty() => "@model".to_owned(),
+            [_] => followed_by(head, "@model"),
+            branches => {
+                let mut cases = vec![];
+                for branch in branches {
+                    let applies = all_of(&branch.when, test).unwrap_or("true".into());
+                    let text = self.text_of_query(head, &branch.item);
+                    cases.push(format!("\n  when {applies} then {text}"));
                 }
-            } else {
-                self.text_of_query(head, &only.item)
-            };
+                format!("case{} end", cases.concat())
+            }
         }
-        let cases = query.iter().map(|it| {
-            format!(
-                "\n  when {} then {}",
-                all_of(&it.when, test).unwrap_or("true".into()),
-                self.text_of_query(head, &it.item)
-            )
-        });
-        format!("case{} end", cases.collect::<String>())
     }
 
-    pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
-        let reading = |(column, reading): &(usize, Reading)| match (
-            format!("c{}", column + 1),
-            reading,
-        ) {
-            (cell, Reading::Text) => format!("coalesce(cast({cell} as char), 'None')"),
-            (cell, Reading::Trimmed) => {
-                format!(
-                    "regexp_replace(coalesce(cast({cell} as char), 'None'), '^[[:space:]]+|[[:space:]]+$', '')"
-                )
-            }
-            (cell, Reading::Time(format)) => formatted(&cell, format),
-            (cell, Reading::IsNone) => format!("if({cell} is null, '1', '0')"),
-            (cell, Reading::IsFalse) => format!(
-                "if({cell} is null or length({cell}) = 0 \
-                 or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
-            ),
-        };
-        let (columns, cells) = (
-            (1..=fetch.width)
-                .map(|at| format!("c{at}"))
-                .collect::<Vec<_>>(),
-            fetch.readings.iter().map(reading).collect::<Vec<_>>(),
-        );
-        self.out
-            .sql(&format!("set @fetched_{} = null", fetch.number));
-        let head = format!(
-            "set @fetched_{} = (with asked ({}) as (\n",
-            fetch.number,
-            columns.join(", ")
-        );
-        let tail = format!(
-            "\n) select json_array({}) from asked limit 1)",
-            cells.join(", ")
-        );
+    /// Sets the fetch's variable to the readings of its first row, or to NULL if it has none.
+    pub(super) fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
+        let variable = format!("@fetched_{}", fetch.number);
+        let columns: Vec<String> = (1..=fetch.width).map(|at| format!("c{at}")).collect();
+
+        let mut cells = vec![];
+        let mut has_cast = fetch.sql.findings().has_cast;
+        for (column, reading) in &fetch.readings {
+            cells.push(read(&format!("c{}", column + 1), reading));
+            has_cast |= matches!(reading, Reading::Text | Reading::Trimmed | Reading::IsFalse);
+        }
+
+        let columns = columns.join(", ");
+        let cells = cells.join(", ");
+        let head = format!("set {variable} = (with asked ({columns}) as (\n");
+        let tail = format!("\n) select json_array({cells}) from asked limit 1)");
         let assignment = Sql::from(&fetch.sql).between(&head, &tail);
-        let is_cast = |(_, reading): &(usize, Reading)| {
-            matches!(reading, Reading::Text | Reading::Trimmed | Reading::IsFalse)
-        };
-        if fetch.readings.iter().any(is_cast) || fetch.sql.findings().has_cast {
+
+        self.out.sql(&format!("set {variable} = null"));
+        if has_cast {
             self.assign_strictly(when, &assignment);
         } else {
             self.run_sql(when, &assignment);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_format_is_translated() {
+        assert_eq!(
+            formatted("t", "%H:%M:%S 100%%"),
+            "date_format(t, '%H:%i:%s 100%%')"
+        );
     }
 }

@@ -1,28 +1,45 @@
-//! The record of what the project granted on a view. It has no checks, so its query gains a filter that always holds.
+//! Views on MySQL, and the record of what the project granted on one.
+//!
+//! A table holds its record in a check. A view has no checks, so its query gains a filter that
+//! always holds.
 
-use super::steps::Session;
+use super::session::{Leftover, Session};
 use super::{MySql, hooks};
 use crate::dialect::Dialect;
-use crate::ir::{Build, Content, Query, Select, Step};
+use crate::ir::{Condition, Query, Select, Step, WorkTable};
 use crate::sql::{FilterPlace, RelationKind};
 
-/// The arguments of a concatenation. What an earlier unit recorded is in `@made`.
+/// The filter, as arguments of a CONCAT that has opened a string and has to close its own. What an
+/// earlier unit recorded is in `@made`.
 const FILTER: &str = "if(@made = '', 'delsert made ', @made), @marks, ' '' is not null";
 
 impl<'a> Session<'a> {
+    /// Makes the new view, with the stored one's definer, security and check option.
+    pub(super) fn make_view(&mut self, when: &[Condition], query: &Query) {
+        self.read_view_options();
+
+        let view = self.work(Leftover::View, WorkTable::NewView);
+        let text = self.chosen(&format!(" view {view} as"), query);
+        let create = format!("concat('create ', @options, {text}, @checked)");
+        self.execute(when, &create);
+
+        self.refuse_losses(RelationKind::View);
+    }
+
+    /// Sets `@options` and `@checked` to the clauses before and after the stored view's query.
+    fn read_view_options(&mut self) {
+        let is_target = self.is_target();
+        self.out
+            .section("view_options", &[("is_target", &is_target)]);
+    }
+
     /// The query of the model's view, if it can take a record and mean the same.
     pub(super) fn recordable_view(&self) -> Option<&'a Query> {
         let plan = self.out.plan;
         let mut found = None;
         for step in plan.leaves() {
             match step {
-                Step::Build(Build {
-                    kind: RelationKind::View,
-                    content: Content::Query(query),
-                    ..
-                }) => {
-                    found = Some(query);
-                }
+                Step::Build(build) if build.kind == RelationKind::View => found = step.query(),
                 Step::Run(hook) if found.is_some() && hooks::may_redefine(hook, &plan.relation) => {
                     return None;
                 }
@@ -30,57 +47,53 @@ impl<'a> Session<'a> {
             }
         }
 
-        // The other way is a subquery, whose order MariaDB ignores.
-        found.filter(|query| {
-            filter_place(query).is_some() || !query.iter().any(|it| is_ordered(&it.item))
-        })
+        // With no place for a filter the query becomes a subquery, whose order MariaDB ignores.
+        found.filter(|query| filter_place(query).is_some() || !is_ordered(query))
     }
 
     /// As [`Session::record_traits`], for the model's view.
     pub(super) fn record_on_view(&mut self, query: &Query) {
         self.list_traits(&[]);
-        if !self
+        let has_read_options = self
             .steps
             .iter()
-            .any(|step| matches!(step.item, Step::Build(_)))
-        {
-            self.out
-                .section("view_options", &[("is_target", &self.is_target())]);
+            .any(|it| matches!(it.item, Step::Build(_)));
+        if !has_read_options {
+            self.read_view_options();
         }
 
+        let name = MySql.literal(&format!(" view {} as", self.out.target()));
+        let head = format!("'create or replace ', @options, {name}");
         let text = self.chosen("", query);
-        let (filtered, also) = match filter_place(query) {
-            Some(FilterPlace {
-                characters,
-                has_where,
-            }) => {
-                let (before, after) = if has_where {
-                    ("", " and")
-                } else {
-                    (" where", "")
-                };
-                // The text has a line break ahead of the query, and positions count from one.
-                let position = characters + 2;
-                (
-                    format!(
-                        "insert({text}, {position}, 0, concat('{before} ''', {FILTER}{after} ')), @checked"
-                    ),
-                    "",
-                )
-            }
-            None => (
-                format!("' select * from (', {text}, ') as model where ''', {FILTER}'"),
-                " and @checked = ''",
-            ),
-        };
 
-        let head = MySql.literal(&format!(" view {} as", self.out.target()));
-        let statement = format!("concat('create or replace ', @options, {head}, {filtered})");
-        self.execute_ddl(&[], &format!("@marks <> ''{also}"), &statement);
+        if let Some(place) = filter_place(query) {
+            let replace = format!("concat({head}, {}, @checked)", with_filter(&text, place));
+            self.execute_ddl_if(&[], "@marks <> ''", &replace);
+        } else {
+            // A view on a subquery cannot have a check option.
+            let replace = format!(
+                "concat({head}, ' select * from (', {text}, ') as model where ''', {FILTER}')"
+            );
+            self.execute_ddl_if(&[], "@marks <> '' and @checked = ''", &replace);
+        }
     }
 }
 
-/// Where a filter joins the query's own first SELECT. There it keeps the order, and the view stays writable.
+/// An expression for the query that `text` gives, with the filter in its place.
+fn with_filter(text: &str, place: FilterPlace) -> String {
+    let filter = if place.has_where {
+        format!("concat(' ''', {FILTER} and ')")
+    } else {
+        format!("concat(' where ''', {FILTER} ')")
+    };
+
+    // The text has a line break ahead of the query, and positions count from one.
+    let position = place.characters + 2;
+    format!("insert({text}, {position}, 0, {filter})")
+}
+
+/// Where a filter joins the query's own first SELECT. There it keeps the order, and the view stays
+/// writable.
 fn filter_place(query: &Query) -> Option<FilterPlace> {
     let [only] = &query[..] else { return None };
     match &only.item {
@@ -89,6 +102,9 @@ fn filter_place(query: &Query) -> Option<FilterPlace> {
     }
 }
 
-fn is_ordered(query: &Select) -> bool {
-    matches!(query, Select::User(sql) if sql.findings().is_ordered)
+/// Whether any branch has an ORDER BY.
+fn is_ordered(query: &Query) -> bool {
+    query
+        .iter()
+        .any(|branch| matches!(&branch.item, Select::User(sql) if sql.findings().is_ordered))
 }

@@ -1,0 +1,38 @@
+//! Queries on MySQL's `information_schema`.
+//! <https://dev.mysql.com/doc/refman/8.4/en/information-schema.html>
+
+use super::MySql;
+use crate::dialect::Dialect;
+use crate::sql::Relation;
+
+/// Leaves out the primary key that a server can add by itself, which no model selects.
+/// <https://dev.mysql.com/doc/refman/8.4/en/create-table-gipks.html>
+pub(super) const NO_HIDDEN_KEY: &str = " and extra not like 'auto%invisible'";
+
+/// Picks a relation's rows from a table of the catalog.
+pub(super) fn is_relation(relation: &Relation) -> String {
+    is_named(&relation.schema, &MySql.literal(&relation.identifier))
+}
+
+/// The same for the relation of a schema whose name the expression `name` gives.
+pub(super) fn is_named(schema: &str, name: &str) -> String {
+    let schema = MySql.literal(schema);
+    format!("table_schema = {schema} and table_name = {name}")
+}
+
+/// As [`Dialect::listed_columns`], for the relation that a condition picks.
+pub(super) fn columns_where(is_relation: &str) -> String {
+    // The catalog's own collation takes `cote` for `côté`.
+    format!(
+        "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
+         cast(column_type as char) as col_type, ordinal_position as col_position\n    \
+         from information_schema.columns where {is_relation}{NO_HIDDEN_KEY}"
+    )
+}
+
+/// As [`Dialect::kind_of`], for the relation that a condition picks.
+pub(super) fn kind_where(is_relation: &str) -> String {
+    format!(
+        "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where {is_relation})"
+    )
+}

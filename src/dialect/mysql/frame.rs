@@ -1,0 +1,194 @@
+//! A MySQL script as a whole: what sets up the session, the steps, and what cleans up after them.
+
+use indexmap::IndexSet;
+
+use super::build::first_write;
+use super::schedule::finishing_steps;
+use super::session::{Leftover, Needs, Session};
+use super::{MySql, TEMPLATES};
+use crate::diagnostic::Result;
+use crate::dialect::flat::{Layout, Writer, flatten};
+use crate::dialect::{Dialect, Part, Script};
+use crate::ir::{self, Plan, Select, Step};
+
+/// The forms of SET that name no variable of the session, and so have no default to go back to.
+const NOT_VARIABLES: [&str; 6] = [
+    "names",
+    "global",
+    "persist",
+    "transaction",
+    "character",
+    "role",
+];
+
+/// Writes steps that apply whole or not at all.
+pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Script) -> Result<()> {
+    // The steps are written first, since they decide what has to stand around them.
+    let steps = flatten(tree);
+    let shared_query = ir::shared_query(tree);
+    let mut body = Script::default();
+    let mut session = Session::new(plan, &steps, shared_query, &mut body);
+    write_steps(&mut session)?;
+    let needs = session.needs;
+
+    let drops = drop_statements(&needs.leftovers);
+    let locks = builds || !drops.is_empty();
+    let lock = MySql.literal(&plan.relation.work_name("lock"));
+    let mut out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script);
+
+    begin(&mut out, &needs, shared_query);
+    if locks {
+        out.section("lock", &[("lock", &lock)]);
+        create_schema(&mut out);
+    }
+    for statement in &drops {
+        out.sql(statement);
+    }
+    if builds || needs.locks_readers || ir::asks_stored(tree) {
+        out.section("inspect", &[("kind", &MySql.kind_of(&plan.relation))]);
+    }
+
+    out.section("transaction", &[]);
+    out.script.append(body);
+    out.section("end", &[]);
+
+    if builds {
+        for statement in out.session_cleanup(&steps, "drop temporary", reset) {
+            out.sql(&statement);
+        }
+    }
+    for statement in &drops {
+        out.sql(statement);
+    }
+    if locks {
+        out.sql(&format!("do release_lock({lock})"));
+    }
+    out.section("raise", &[("name", &MySql.literal(&plan.name))]);
+    out.finish()
+}
+
+fn write_steps(session: &mut Session) -> Result<()> {
+    let finishing = finishing_steps(session.steps);
+    let first_write = first_write(session.steps);
+
+    for at in 0..finishing.start {
+        if first_write == Some(at) {
+            session.prepare_from(at);
+        }
+        session.step(at)?;
+    }
+    session.finish(finishing.clone())?;
+    session.later_steps(finishing.end)?;
+    session.out.finish()
+}
+
+/// Sets up the session, and the variables that the steps read.
+fn begin(out: &mut Writer, needs: &Needs, shared_query: Option<&Select>) {
+    if needs.reads_run {
+        out.script.parts.push(Part::ReadsRun);
+    }
+
+    // A collation is the only setting that a profile can ask for.
+    let collate = match out.plan.session.first() {
+        Some(collation) => format!(" collate {}", collation.value),
+        None => String::new(),
+    };
+    out.section("begin", &[("collate", &collate)]);
+
+    if needs.locks_readers {
+        // Its semicolons are inside a string, so it is not split at them.
+        out.whole_section("patience");
+    }
+    if needs.asks_rebuilt {
+        list_rebuilt_relations(out);
+    }
+    if needs.reads_run {
+        out.section("own_run", &[]);
+    }
+    if let Some(query) = shared_query {
+        let text = MySql.literal(&format!("\n{}\n", out.standard.select(query)));
+        out.statement("set @model = {{query}}", &[("query", &text)]);
+    }
+}
+
+/// Sets `@rebuilt_next` to the relations that this run builds later, each between spaces.
+fn list_rebuilt_relations(out: &mut Writer) {
+    let mut names = vec![];
+    for relation in &out.plan.rebuilt_next {
+        names.push(format!(" {}.{} ", relation.schema, relation.identifier));
+    }
+    let escaped = names.concat().replace('\\', "\\\\").replace('\'', "''");
+
+    out.script.push("set @rebuilt_next = '");
+    out.script.parts.push(Part::OfSelection(escaped));
+    out.script.push("';\n");
+}
+
+/// It asks first, since even `if not exists` needs the right to make schemas.
+fn create_schema(out: &mut Writer) {
+    let schema = &out.plan.relation.schema;
+    let is_missing = format!(
+        " and not exists (select 1 from information_schema.schemata where schema_name = {})",
+        MySql.literal(schema)
+    );
+    let quoted = MySql.syntax().quoted(schema);
+    let create = MySql.literal(&format!("create schema if not exists {quoted}"));
+    out.section("step", &[("when", &is_missing), ("query", &create)]);
+}
+
+/// One DROP for each kind of work table. Temporary ones go first, as they can hide the others.
+fn drop_statements(leftovers: &IndexSet<(Leftover, String)>) -> Vec<String> {
+    let kinds = [
+        (Leftover::Temporary, "temporary table"),
+        (Leftover::Table, "table"),
+        (Leftover::View, "view"),
+    ];
+
+    let mut statements = vec![];
+    for (kind, words) in kinds {
+        let names: Vec<&str> = leftovers
+            .iter()
+            .filter(|(own_kind, _)| *own_kind == kind)
+            .map(|(_, name)| name.as_str())
+            .collect();
+        if !names.is_empty() {
+            statements.push(format!("drop {words} if exists {}", names.join(", ")));
+        }
+    }
+    statements
+}
+
+/// The statement that undoes a hook's SET, if there is one.
+fn reset(name: &str) -> Option<String> {
+    if NOT_VARIABLES.contains(&name.to_lowercase().as_str()) {
+        return None;
+    }
+    Some(format!("set {name} = default"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_tables_are_dropped_by_kind() {
+        let leftovers = IndexSet::from([
+            (Leftover::Table, "a".to_owned()),
+            (Leftover::Temporary, "b".to_owned()),
+            (Leftover::Table, "c".to_owned()),
+        ]);
+        assert_eq!(
+            drop_statements(&leftovers),
+            [
+                "drop temporary table if exists b",
+                "drop table if exists a, c"
+            ]
+        );
+    }
+
+    #[test]
+    fn only_a_variable_goes_back_to_its_default() {
+        assert_eq!(reset("time_zone").unwrap(), "set time_zone = default");
+        assert_eq!(reset("NAMES"), None);
+    }
+}
