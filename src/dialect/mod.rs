@@ -20,6 +20,7 @@ use std::fmt::Debug;
 pub use client::Client;
 pub use features::Feature;
 pub use profile::{ProfileEntry, ProfileFields};
+pub use rows::Inserts;
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};

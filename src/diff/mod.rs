@@ -11,6 +11,8 @@ mod snapshot;
 mod text;
 mod words;
 
+use std::sync::LazyLock;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -54,9 +56,14 @@ impl<'a> Diff<'a> {
         let ids = ids_of_scripts(manifest);
         let old_by_node = old.by_node();
 
-        let mut changes: Vec<Change> = new
-            .all
-            .par_iter()
+        let (regenerated, compared): (Vec<&Snapshot>, Vec<&Snapshot>) =
+            new.all.par_iter().partition(|snapshot| {
+                let before = old_by_node.get(snapshot.header.node.as_str());
+                before.is_some_and(|before| snapshot.only_regenerates(before))
+            });
+
+        let mut changes: Vec<Change> = compared
+            .into_par_iter()
             .filter_map(|snapshot| {
                 let node = snapshot.header.node.as_str();
                 let before = old_by_node.get(node).copied();
@@ -75,6 +82,7 @@ impl<'a> Diff<'a> {
         }
 
         hazards::find_renames(&mut changes);
+        changes.extend(generated_steps(&regenerated));
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {
             changes,
@@ -113,6 +121,21 @@ impl<'a> Diff<'a> {
     }
 }
 
+/// The one change that stands for all the snapshots which differ only by their release.
+fn generated_steps(regenerated: &[&Snapshot]) -> Option<Change<'static>> {
+    static STEPS: LazyLock<Snapshot> = LazyLock::new(Snapshot::of_generated_steps);
+    if regenerated.is_empty() {
+        return None;
+    }
+
+    let mut change = Change::new(Status::Changed, &STEPS, None);
+    change.notes = vec![
+        "another release of delsert wrote the snapshots: record them again with `delsert snapshot`".into(),
+        "until then, only `--base` shows every change to hooks and config, such as one that was removed".into(),
+    ];
+    Some(change)
+}
+
 /// What became of one node, or `None` if there is nothing to tell.
 fn compare<'a>(
     before: Option<&'a Snapshot>,
@@ -121,7 +144,7 @@ fn compare<'a>(
     project: &Project,
 ) -> Option<Change<'a>> {
     let mut change = match before {
-        Some(before) if before == snapshot => return None,
+        Some(before) if before.has_same_file(snapshot) => return None,
         Some(before) => Change::between(before, snapshot, id),
         // A routine comes with the first node that needs it, which is reported itself.
         None if snapshot.is_routine() => return None,
@@ -154,7 +177,8 @@ pub fn state(old: &Snapshots, new: &Snapshots, manifest: &Manifest) -> State {
 
         // A node has no new snapshot if it did not compile, which counts as a change.
         let is_same = new.get(node.as_str()).is_some_and(|now| {
-            now.body == before.body && now.header.columns == before.header.columns
+            let has_same_script = now.body == before.body || now.only_regenerates(before);
+            has_same_script && now.header.columns == before.header.columns
         });
         if !is_same {
             state.modified.insert(id);

@@ -157,10 +157,16 @@ fn section_of_one<'a>(
     edits: Vec<&'a Edit<'a>>,
 ) -> Section<'a> {
     let snapshot = change.snapshot;
-    let noun = noun(snapshot.resource_type());
+    let title = if snapshot.path.is_empty() {
+        snapshot.name().to_owned()
+    } else {
+        let noun = noun(snapshot.resource_type());
+        format!("{noun} {} ({})", snapshot.name(), snapshot.path)
+    };
+
     Section {
         status: change.status,
-        title: format!("{noun} {} ({})", snapshot.name(), snapshot.path),
+        title,
         facts: facts(diff, &[change], notes),
         edits,
     }

@@ -159,7 +159,7 @@ impl Run {
 
         let plan =
             plan::plan(&compiled, &self.manifest, selected, &self.options).map_err(at_node)?;
-        emit::emit(compiled, plan, &self.manifest, self.options.clock).map_err(at_node)
+        emit::emit(compiled, plan, &self.manifest, &self.options).map_err(at_node)
     }
 }
 

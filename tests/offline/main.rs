@@ -5,6 +5,8 @@ mod diff;
 mod imports;
 mod limits;
 mod messages;
+mod released_snapshots;
+mod runtime;
 mod seeds;
 mod settings;
 mod stored_names;

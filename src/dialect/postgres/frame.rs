@@ -42,7 +42,7 @@ pub(super) fn write(block: Block, script: &mut Script) {
     let own = lines::align(own, &plan.file);
 
     let tag = dollar_tag("delsert", |tag| own.contains(tag));
-    script.push(&format!("do /* {} */ {tag}", name_in_comment(&plan.name)));
+    script.push(&format!("do {} {tag}", name_comment(plan)));
 
     if let Some(schema) = schema {
         if enters {
@@ -154,6 +154,7 @@ pub(super) fn rebuilt_next(plan: &Plan) -> Part {
 
 /// The server shows the start of a statement in `pg_stat_activity` and in its log, and psql strips
 /// the `--` comments before it. No `*` may open or close a comment here.
-fn name_in_comment(name: &str) -> String {
-    name.replace(|c: char| c == '*' || c.is_control(), " ")
+pub(super) fn name_comment(plan: &Plan) -> String {
+    let name = plan.name.replace(|c: char| c == '*' || c.is_control(), " ");
+    format!("/* {name} */")
 }

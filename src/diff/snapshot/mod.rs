@@ -3,6 +3,7 @@
 
 mod record;
 mod store;
+mod upgrade;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
@@ -12,19 +13,25 @@ pub use store::Snapshots;
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
 const FORMAT: u32 = 1;
+/// Counts the releases that changed the steps of most scripts. The first wrote no number.
+const GENERATOR: u32 = 2;
 /// The start of a snapshot's file. The number of the format follows it.
 const SIGNATURE: &str = "-- delsert snapshot ";
 
 /// Each column's name, with its type, or null where that is not known.
 pub type Columns = Map<String, Json>;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Snapshot {
     /// Relative to the folder of the snapshots.
     pub path: String,
     pub header: Header,
     /// The script, without what depends on the selection or on the runner.
     pub body: String,
+    /// [The project's own texts](crate::emit::Emitted::inputs) in the body. They are not stored.
+    inputs: Vec<String>,
+    /// Nor are a seed's rows, as each statement of the body lists them.
+    rows: Vec<String>,
 }
 
 /// The facts from which hazards are found. Every field has a default, so that a snapshot from
@@ -47,6 +54,8 @@ pub struct Header {
     pub reads_clock: bool,
     /// Only a node with a query has them.
     pub digests: Option<Digests>,
+    /// The [`GENERATOR`] of the release that wrote it.
+    pub generator: u32,
 }
 
 /// They stay the same when only the comments or the layout of a query change.
@@ -72,6 +81,17 @@ impl From<Digests> for [String; 2] {
 }
 
 impl Snapshot {
+    /// Stands in a report for all the steps that another release generated differently.
+    pub(super) fn of_generated_steps() -> Self {
+        let mut snapshot = Self::default();
+        snapshot.header.node = "generator.delsert.generated steps".into();
+        snapshot
+    }
+
+    pub fn has_same_file(&self, other: &Self) -> bool {
+        self.path == other.path && self.header == other.header && self.body == other.body
+    }
+
     /// Such as `model`, or `routine` for one of the routines that scripts call.
     pub fn resource_type(&self) -> &str {
         self.header.node.split('.').next().unwrap_or_default()
@@ -145,6 +165,7 @@ impl Snapshot {
             path: path.to_owned(),
             header,
             body: body.to_owned(),
+            ..Self::default()
         }))
     }
 }
@@ -152,6 +173,7 @@ impl Snapshot {
 fn is_set(value: &Json) -> bool {
     match value {
         Json::Null | Json::Bool(false) => false,
+        Json::Number(number) => number.as_u64() != Some(0),
         Json::Array(items) => !items.is_empty(),
         _ => true,
     }

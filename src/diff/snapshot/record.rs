@@ -4,10 +4,10 @@ use std::io;
 
 use indexmap::IndexSet;
 
-use super::{Columns, Digests, Header, Snapshot};
+use super::{Columns, Digests, GENERATOR, Header, Snapshot};
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::{Part, Routine};
+use crate::dialect::{Inserts, Part, Routine};
 use crate::emit::Emitted;
 use crate::ir::spec::Spec;
 use crate::manifest::Manifest;
@@ -20,11 +20,14 @@ const DIGEST_DIGITS: usize = 8;
 
 impl Snapshot {
     pub(super) fn of_script(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
-        Ok(Self {
+        let mut snapshot = Self {
             path: manifest[emitted.compiled.id].script_path.clone(),
             header: header(emitted, manifest),
-            body: body(emitted)?,
-        })
+            inputs: emitted.inputs.clone(),
+            ..Self::default()
+        };
+        snapshot.record_script(emitted)?;
+        Ok(snapshot)
     }
 
     /// A routine has a snapshot of its own, so that a change to it shows once and not in each node.
@@ -33,44 +36,59 @@ impl Snapshot {
             path: format!("_routines/{}.sql", routine.name),
             header: Header {
                 node: format!("routine.delsert.{}", routine.name),
+                generator: GENERATOR,
                 ..Header::default()
             },
             body: routine.source.trim_start().to_owned(),
+            ..Self::default()
         }
+    }
+
+    fn record_script(&mut self, emitted: &Emitted) -> Result<()> {
+        let mut body = String::new();
+        let mut routines = vec![];
+
+        for part in &emitted.script.parts {
+            if !matches!(part, Part::Routine(_)) {
+                list_routines(&mut body, &mut routines);
+            }
+            match part {
+                Part::Text(text) => body += text,
+                Part::Query(text) => body += text,
+                Part::Incidental { recorded, .. } => body += recorded,
+                Part::Routine(routine) => routines.push(routine.name),
+                Part::Rows(inserts) => {
+                    let statements = seed_rows(part, &emitted.compiled).map_err(|error| {
+                        Diagnostic::io("read", &inserts.rows.csv.on_disk, error)
+                    })?;
+                    self.rows.extend(lists_of_rows(&statements, inserts));
+                    body += &statements;
+                }
+                Part::OfSelection(_)
+                | Part::Calls(_)
+                | Part::ReadsRun
+                | Part::Begins
+                | Part::Commits => {}
+            }
+        }
+        list_routines(&mut body, &mut routines);
+
+        // A carriage return could not be told from the line ending of a checkout.
+        if body.contains('\r') {
+            body = body.replace('\r', "␍");
+        }
+        self.body = body;
+        Ok(())
     }
 }
 
-fn body(emitted: &Emitted) -> Result<String> {
-    let mut body = String::new();
-    let mut routines = vec![];
-
-    for part in &emitted.script.parts {
-        if !matches!(part, Part::Routine(_)) {
-            list_routines(&mut body, &mut routines);
-        }
-        match part {
-            Part::Text(text) => body += text,
-            Part::Query(text) => body += text,
-            Part::Incidental { recorded, .. } => body += recorded,
-            Part::Routine(routine) => routines.push(routine.name),
-            Part::Rows(inserts) => {
-                body += &seed_rows(part, &emitted.compiled)
-                    .map_err(|error| Diagnostic::io("read", &inserts.rows.csv.on_disk, error))?;
-            }
-            Part::OfSelection(_)
-            | Part::Calls(_)
-            | Part::ReadsRun
-            | Part::Begins
-            | Part::Commits => {}
-        }
-    }
-    list_routines(&mut body, &mut routines);
-
-    // A carriage return could not be told from the line ending of a checkout.
-    if body.contains('\r') {
-        body = body.replace('\r', "␍");
-    }
-    Ok(body)
+/// What is left of the statements without the text that stands around the rows.
+fn lists_of_rows(statements: &str, inserts: &Inserts) -> Vec<String> {
+    statements
+        .split(&inserts.head)
+        .filter(|rest| !rest.is_empty())
+        .map(|rest| rest.strip_suffix(&inserts.tail).unwrap_or(rest).to_owned())
+        .collect()
 }
 
 /// Writes one line for the routines that stood together in the script, and forgets them.
@@ -111,6 +129,7 @@ fn header(emitted: &Emitted, manifest: &Manifest) -> Header {
         parents,
         reads_clock: emitted.compiled.reads_clock,
         digests: digests(emitted, syntax),
+        generator: GENERATOR,
         ..Header::default()
     };
     if node.builds().is_some() {

@@ -1,5 +1,7 @@
 //! From a plan to its script.
 
+mod inputs;
+
 use std::io::{self, Write};
 
 use jiff::Timestamp;
@@ -9,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
 use crate::ir::{self, Check, Linking, NullKeys, Plan, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
-use crate::options::Clock;
+use crate::options::Options;
 use crate::sql::PLACEHOLDER;
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
@@ -27,6 +29,8 @@ pub struct Emitted {
     /// It leaves a relation behind, as a test that stores its failures does too.
     pub builds: bool,
     pub appends: Appends,
+    /// What the project has put into the script besides its query. Only a review has them.
+    pub inputs: Vec<String>,
     pub expiry: Option<Box<Expiry>>,
 }
 
@@ -78,10 +82,11 @@ pub fn emit(
     compiled: Compiled,
     mut plan: Plan,
     manifest: &Manifest,
-    clock: Clock,
+    options: &Options,
 ) -> Result<Emitted> {
     let node = &manifest[compiled.id];
     let dialect = manifest.dialect;
+    let clock = options.clock;
 
     let mut script = script_of(&plan, dialect)?;
     refuse_broken_placeholders(&script)?;
@@ -103,8 +108,12 @@ pub fn emit(
         compiled,
         script,
         appends,
+        inputs: vec![],
         expiry: None,
     };
+    if options.for_review {
+        emitted.inputs = inputs::of(&plan);
+    }
     if emitted.compiled.reads_clock && !clock.pinned {
         emitted.expiry = Some(Box::new(expiry(plan, dialect, clock.now)?));
     }

@@ -1,0 +1,30 @@
+# A runner calls only routines whose owner it has reason to trust, and no other role can write beside them.
+model totals "{{ config(materialized='table') }} select 1 as id"
+dev=dev_$PGDATABASE loader=loader_$PGDATABASE
+sql "create role $dev login; create role $loader login; grant create on database $PGDATABASE to $dev;
+  grant all on schema public to $dev, $loader;
+  alter default privileges for role $dev grant all on schemas to public, $loader;
+  alter default privileges for role $dev revoke execute on functions from public"
+delsert compile || exit 1
+psql -X -v ON_ERROR_STOP=1 -U "$dev" -f target/postgres/runtime.sql || fail 'the installation failed'
+expect "select has_schema_privilege('$loader', 'public_delsert', 'create')" f
+
+# A superuser counts as a member of every role, which is no reason to trust one.
+for runner in "$loader" postgres; do
+  PGUSER=$runner try && fail "$runner trusted the routines of $dev"
+  says "belongs to $dev" standalone
+  psql -X -U "$runner" -f target/postgres/models/totals.sql >../said 2>&1
+  says 'not trusted'
+  expect "select to_regclass('totals') is null" t
+done
+
+sql "grant $dev to $loader; alter role $loader noinherit"
+PGUSER=$loader build
+sql "revoke $dev from $loader; alter schema public owner to $dev"
+PGUSER=$loader build
+sql "alter schema public owner to postgres; alter database $PGDATABASE owner to $dev"
+PGUSER=$loader build
+
+sql 'grant create on schema public_delsert to public'
+try && fail 'a schema that is open to all was trusted'
+says 'every role may write'

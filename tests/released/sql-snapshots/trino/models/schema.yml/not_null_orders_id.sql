@@ -1,0 +1,14 @@
+-- delsert snapshot 1
+-- node: "test.shop.not_null_orders_id.3ec4ffd226"
+-- parents: ["model.shop.orders"]
+-- digests: ["b5ee7e2c","d6b45cd1"]
+
+select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+select case when failures >5 then 1 else 0 end as failed, 'test not_null_orders_id: failures = ' || cast(failures as varchar) as message
+from (select count(*) as failures from (
+select id
+from "main"."orders"
+where id is null
+) as dbt_internal_test) as counted
+where failures >5 or failures != 0
+) as checked where true;
