@@ -315,7 +315,7 @@ pub trait Dialect: Debug + Send + Sync {
             .collect();
         format!(
             "update {table} as {alias}\nset {}\nfrom {source}\nwhere {condition}",
-            assignments.join(", ")
+            standard::filled(assignments, ", ")
         )
     }
 

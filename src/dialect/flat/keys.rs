@@ -36,7 +36,7 @@ impl Writer<'_> {
         Key {
             parts,
             names,
-            selected: items.join(", "),
+            selected: standard::filled(items, ", "),
         }
     }
 
@@ -58,7 +58,7 @@ impl Writer<'_> {
         if let Some(predicate) = &load.predicate {
             tests.push(predicate.to_string());
         }
-        tests.join(" and ")
+        tests.join("\n    and ")
     }
 
     /// Each part of a merge's key, which is columns, as the stored row and the batch's row have it.

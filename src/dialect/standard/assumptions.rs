@@ -2,6 +2,7 @@
 
 use super::checks::failure_if;
 use super::columns::comparable;
+use super::filled;
 use super::probe::{self, Sorting};
 use crate::dialect::Dialect;
 use crate::ir::{Answer, Assumption, Probe, RowOrder, Sql, UserSql};
@@ -75,7 +76,7 @@ fn answer_differs(dialect: &dyn Dialect, query: &Probe, answer: &Answer) -> Stri
     }
 
     let rows = probe::answer(dialect, query, sorting);
-    let found = format!("(select coalesce(all_rows, '') from ({rows}) as answer)");
+    let found = format!("(select coalesce(all_rows, '') from (\n{rows}\n) as answer)");
     dialect.differs(&found, &dialect.literal(&expected.join(", ")))
 }
 
@@ -93,10 +94,10 @@ fn names_differ(dialect: &dyn Dialect, listing: &Listing, names: &[String]) -> S
     let matching = format!(
         "count(case when {} in ({}) then 1 end)",
         comparable(dialect, "a"),
-        known.join(", ")
+        filled(known, ", ")
     );
     format!(
-        "(select count(*) <> {count} or {matching} <> {count}\n  from ({}) as a)",
+        "(select count(*) <> {count}\n  or {matching} <> {count}\n  from ({}) as a)",
         listing.columns
     )
 }
@@ -117,7 +118,7 @@ fn types_differ(dialect: &dyn Dialect, listing: &Listing, types: &[(String, Stri
     let qualified = dialect.concat(&["'%.'", "expected"]);
     format!(
         "exists (select 1 from (\n  select lower(a.col_type) as found, {expected} as expected\n  \
-         from ({}) as a) as types where found <> expected and found not like {qualified})",
+         from ({}) as a) as types\n  where found <> expected and found not like {qualified})",
         listing.columns
     )
 }

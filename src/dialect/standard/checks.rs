@@ -1,9 +1,13 @@
 //! The SQL of each [`Check`]: a query for at most one row of `failed` (1 or 0) and `message`.
 //! It gives the row only when something is wrong.
 
+use super::layout::concat_filled;
 use super::{Listing, Standard, assumption_holds, clock, columns, quoting_config};
 use crate::dialect::Dialect;
-use crate::ir::{Check, Sql, Table, WorkTable};
+use crate::ir::{Check, Sql, Table, WorkTable, has_placeholders};
+
+/// A longer message does not fit on one line with the rest of its check.
+const SHORT_MESSAGE: usize = 80;
 
 impl Standard<'_> {
     pub fn check(&self, check: &Check) -> Sql {
@@ -49,27 +53,62 @@ impl Standard<'_> {
             Some(misreads) => misreads(letter),
             None => "false".to_owned(),
         };
-        format!("{} where {is_misread}", failure(self.dialect, &message))
+        failure_if(self.dialect, &message, &is_misread)
     }
 }
 
+/// A check that always fails.
 pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
-    let message = dialect.literal(message);
-    format!("select 1 as failed, {message} as message")
+    // A placeholder has to stay in one piece.
+    if message.len() <= SHORT_MESSAGE || has_placeholders(message) {
+        return failure_of(dialect, &[dialect.literal(message)]);
+    }
+
+    // The advice after a semicolon can go on a line of its own.
+    let clauses = message.split_inclusive("; ");
+    let parts: Vec<String> = clauses.map(|clause| dialect.literal(clause)).collect();
+    failure_of(dialect, &parts)
+}
+
+/// As [`failure`], with an expression for each part of the message.
+fn failure_of(dialect: &dyn Dialect, parts: &[String]) -> String {
+    let starts_long = parts.first().is_some_and(|it| it.len() > SHORT_MESSAGE);
+    let gap = if starts_long { "\n  " } else { " " };
+    let message = concat_filled(dialect, parts);
+    format!("select 1 as failed,{gap}{message} as message")
 }
 
 pub(super) fn failure_if(dialect: &dyn Dialect, message: &str, condition: &str) -> String {
-    let failure = failure(dialect, message);
-    format!("{failure}\nfrom (select 1 as one) as one where {condition}")
+    format!("{}\nwhere {condition}", failure(dialect, message))
 }
 
 /// Fails if `query` has rows, and lists its `name` column between the two parts of the message.
 pub fn names_found(dialect: &dyn Dialect, [before, after]: [&str; 2], query: &str) -> String {
-    let message = dialect.concat(&[&dialect.literal(before), "names", &dialect.literal(after)]);
-    let names = dialect.joined("name", ", ", false);
-    format!(
-        "select 1 as failed, {message} as message\n\
-         from (select {names} as names from (\n{query}\n) as offending) as listed \
-         where names is not null"
-    )
+    let mut parts = vec![dialect.literal(before), dialect.joined("name", ", ", false)];
+    if !after.is_empty() {
+        parts.push(dialect.literal(after));
+    }
+
+    let failure = failure_of(dialect, &parts);
+    format!("{failure}\nfrom (\n{query}\n) as offending having count(name) > 0")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dialect::DEFAULT;
+
+    #[test]
+    fn only_a_long_message_has_its_advice_on_another_line() {
+        assert_eq!(
+            failure(DEFAULT, "a; b"),
+            "select 1 as failed, 'a; b' as message"
+        );
+
+        let cause = "x".repeat(70);
+        assert_eq!(
+            failure(DEFAULT, &format!("{cause}; use --full-refresh")),
+            format!("select 1 as failed, '{cause}; '\n  || 'use --full-refresh' as message")
+        );
+    }
 }

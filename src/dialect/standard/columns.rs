@@ -1,6 +1,6 @@
 //! Checks that compare the columns of two tables.
 
-use super::names_found;
+use super::{filled, names_found};
 use crate::dialect::Dialect;
 use crate::ir::SchemaChange;
 use crate::sql::Relation;
@@ -33,7 +33,10 @@ fn described(dialect: &dyn Dialect, fault: &str) -> String {
 /// The columns of `a` whose namesake in `b` passes `test`, each shown as `shown`.
 fn compared(dialect: &dyn Dialect, a: &Relation, b: &Relation, shown: &str, test: &str) -> String {
     format!(
-        "  select {shown} as name\n  from ({}) as a\n  left join ({}) as b on {} = {}\n  where {test}",
+        "  select {shown} as name
+  from ({}) as a
+  left join ({}) as b
+    on {} = {} where {test}",
         dialect.columns_of(a),
         dialect.columns_of(b),
         comparable(dialect, "a"),
@@ -75,12 +78,18 @@ pub fn column_changes(
     if let Some(retyped) = retyped {
         tests.push(retyped);
         let other_type = described(dialect, " has another type");
-        shown = format!("case when {IS_UNPAIRED} then {shown} else {other_type} end");
+        shown = format!("case when {IS_UNPAIRED} then {shown}\n    else {other_type} end");
     }
 
     let mut queries = vec![];
     if !tests.is_empty() {
-        queries.push(compared(dialect, table, batch, &shown, &tests.join(" or ")));
+        queries.push(compared(
+            dialect,
+            table,
+            batch,
+            &shown,
+            &tests.join("\n    or "),
+        ));
     }
     if refuses_new {
         queries.push(new_columns(dialect, table, batch));
@@ -112,11 +121,11 @@ pub(super) fn seed_fits(
             .iter()
             .map(|name| dialect.literal(&dialect.syntax().comparable(name)))
             .collect();
-        let is_text = "(lower(b.col_type) like '%char%' or lower(b.col_type) like '%text%')";
+        let is_text = "(lower(b.col_type) like '%char%'\n    or lower(b.col_type) like '%text%')";
         let test = format!(
-            "{} in ({})\n    and {is_text}",
+            "{is_text}\n    and {} in ({})",
             comparable(dialect, "a"),
-            names.join(", ")
+            filled(names, ", ")
         );
         let shown = described(dialect, " is stored as text, which column_types has to say");
         queries.push(compared(dialect, batch, table, &shown, &test));
@@ -134,7 +143,7 @@ pub(super) fn contract_holds(
     contract: &Relation,
 ) -> String {
     let is_retyped = dialect.breaks_contract("a.col_type", "b.col_type");
-    let is_wrong = format!("{IS_UNPAIRED} or {is_retyped}");
+    let is_wrong = format!("{IS_UNPAIRED}\n    or {is_retyped}");
     let wrong = dialect.concat(&[
         "a.col_name",
         "' is '",
@@ -163,8 +172,10 @@ pub fn merged_columns_exist(
         .map(|name| format!("select {} as name", dialect.literal(&name.to_lowercase())))
         .collect();
     let query = format!(
-        "  select name from ({}) as listed\n  where name not in (select lower(col_name) from ({}) as batch)",
-        listed.join(" union all "),
+        "  select name from ({}) as listed
+  where name not in (select lower(col_name)
+  from ({}) as batch)",
+        filled(listed, " union all "),
         dialect.columns_of(batch)
     );
 

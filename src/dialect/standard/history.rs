@@ -3,8 +3,8 @@
 //! The batch has the table's own shape: a would-be new version for each source row. In the queries
 //! here, `t` is a stored version and `s` is a row of the batch.
 
-use super::Standard;
 use super::checks::failure_if;
+use super::{Standard, filled};
 use crate::ir::{
     Change, Enclosure, HardDeletes, History, Piece, Placeholder, Sql, Table, WorkTable,
 };
@@ -63,7 +63,7 @@ impl Standard<'_> {
         let dialect = self.dialect;
 
         let repeats = |key: &str| {
-            format!("exists (select 1 from {versions} group by {key} having count(*) > 1)")
+            format!("exists (select 1 from {versions}\n  group by {key} having count(*) > 1)")
         };
         let key: Vec<String> = history
             .key
@@ -73,9 +73,10 @@ impl Standard<'_> {
 
         // As in dbt, a version's id does not tell NULL from '', nor ('a|b', 'c') from ('a', 'b|c').
         let id = dialect.column(&history.added.id);
-        let condition = format!("{}\n  or {}", repeats(&key.join(", ")), repeats(&id));
+        let condition = format!("{}\n  or {}", repeats(&filled(key, ", ")), repeats(&id));
         let message = format!(
-            "{}: the source has several rows for one unique_key, so their history cannot be told apart",
+            "{}: the source has several rows for one unique_key, \
+             so their history cannot be told apart",
             self.plan.name
         );
         failure_if(dialect, &message, &condition)
@@ -96,7 +97,7 @@ impl Standard<'_> {
             }
             Change::Listed(columns) => {
                 let tests: Vec<String> = columns.iter().map(differs).collect();
-                tests.join(" or ").into()
+                tests.join("\n    or ").into()
             }
             Change::Found { columns, except } => {
                 let placeholder = Placeholder::Changed {
@@ -109,7 +110,7 @@ impl Standard<'_> {
 
         // A key that has come back is a new version, whatever its columns hold.
         match &history.added.is_deleted {
-            Some(name) => changed.then(format!(" or t.{} = 'True'", dialect.column(name))),
+            Some(name) => changed.then(format!("\n    or t.{} = 'True'", dialect.column(name))),
             None => changed,
         }
     }
@@ -123,38 +124,42 @@ impl Standard<'_> {
         for (at, part) in history.key.iter().enumerate() {
             let stored = format!("t.delsert_key_{at}");
             let brought = format!("s.delsert_key_{at}");
-            keys.push(format!(", {} as delsert_key_{at}", dialect.key_part(part)));
+            keys.push(format!("{} as delsert_key_{at}", dialect.key_part(part)));
             equal.push(dialect.equal(&stored, &brought));
             same.push(dialect.same(&stored, &brought));
             null_tests.push(format!("{brought} is null"));
         }
 
-        let keys = keys.concat();
+        let keys = filled(keys, ", ");
         let id = dialect.column(&history.added.id);
         let from = dialect.column(&history.added.valid_from);
         let table = self.name(Table::Target);
         let batch = self.work(WorkTable::Batch);
         let is_current = self.is_current(history, "");
         let source = dialect.for_lookup(&format!(
-            "select source_rows.*{keys} from {batch} as source_rows"
+            "select source_rows.*, {keys}\n  from {batch} as source_rows"
         ));
-        let pairs_on = self.has_changed(history).between(
-            &format!("select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when "),
-            &format!(
-                " then 1 else 0 end as changed\n\
-                 from (select stored_rows.*{keys} from {table} as stored_rows where {is_current}) as t\n\
-                 join ({source}) as s on "
-            ),
+        let head = format!(
+            "select t.{id} as stored_id, s.{id} as source_id, s.{from} as ends,\n  case when "
         );
+        let tail = format!(
+            "
+  then 1 else 0 end as changed
+from (select stored_rows.*, {keys}
+  from {table} as stored_rows where {is_current}) as t
+join ({source}) as s
+  on "
+        );
+        let pairs_on = self.has_changed(history).between(&head, &tail);
 
         // Only `=` is sure to be the key type's own equality, so keys with a NULL are paired apart.
         pairs_on
             .clone()
-            .then(equal.join(" and "))
+            .then(equal.join("\n  and "))
             .then("\nunion all\n")
             .then(pairs_on)
-            .then(same.join(" and "))
-            .then(format!("\nwhere {}", null_tests.join(" or ")))
+            .then(same.join("\n  and "))
+            .then(format!("\nwhere {}", filled(null_tests, " or ")))
     }
 
     pub(super) fn gone_versions(&self, history: &History) -> Sql {
@@ -162,7 +167,7 @@ impl Standard<'_> {
         let matched = self.lookup("stored_id", &self.work(WorkTable::Matched));
         let id = self.dialect.column(&history.added.id);
         let query = Sql::from(format!(
-            "select t.* from {table} as t left join {matched} as m on m.stored_id = t.{id}\n\
+            "select t.* from {table} as t\nleft join {matched} as m on m.stored_id = t.{id}\n\
              where m.stored_id is null and {}",
             self.is_current(history, "t.")
         ));
@@ -185,7 +190,7 @@ impl Standard<'_> {
         let batch = self.work(WorkTable::Batch);
         let matched = self.work(WorkTable::Matched);
         let guarded = |test: String| match guard {
-            Some(guard) => format!("{guard} and ({test})"),
+            Some(guard) => format!("{guard}\n  and ({test})"),
             None => test,
         };
 
@@ -201,7 +206,7 @@ impl Standard<'_> {
         );
         let unchanged = self.lookup("source_id", &format!("{matched} where changed = 0"));
         let is_unchanged = guarded(format!("{id} in (select * from {unchanged} as same)"));
-        let drop_unchanged = format!("delete from {batch} where {is_unchanged}");
+        let drop_unchanged = format!("delete from {batch}\nwhere {is_unchanged}");
         let mut changes = vec![
             RowChange::new("update", &table, close_changed.into()),
             RowChange::new("delete", &batch, drop_unchanged.into()),
@@ -211,7 +216,7 @@ impl Standard<'_> {
             let gone = self.lookup(&id, &self.work(WorkTable::Gone));
             let is_current = self.is_current(history, "");
             let is_gone = guarded(format!(
-                "{id} in (select * from {gone} as gone) and {is_current}"
+                "{id} in (select * from {gone} as gone)\n  and {is_current}"
             ));
             let close_gone = Sql::from(&history.expressions.now).between(
                 &format!("update {table} set {valid_to} = "),
@@ -235,15 +240,15 @@ impl Standard<'_> {
 
         let mut mark = Sql::from(format!("update {gone}\nset {} = ", column(&added.id)))
             .then(&history.expressions.deletion_id)
-            .then(format!(", {} = ", column(&added.updated_at)))
+            .then(format!(",\n  {} = ", column(&added.updated_at)))
             .then(&history.expressions.now)
-            .then(format!(", {} = ", column(&added.valid_from)))
+            .then(format!(",\n  {} = ", column(&added.valid_from)))
             .then(&history.expressions.now)
-            .then(format!(", {} = 'True'", column(is_deleted)));
+            .then(format!(",\n  {} = 'True'", column(is_deleted)));
         let mut rows = format!("select * from {gone}");
         if let Some(guard) = guard {
-            mark = mark.then(format!(" where {guard}"));
-            rows = format!("select * from (\n{rows}\n) as new_rows where {guard}");
+            mark = mark.then(format!("\nwhere {guard}"));
+            rows += &format!(" where {guard}");
         }
 
         vec![
@@ -251,7 +256,7 @@ impl Standard<'_> {
             RowChange::new(
                 "insert",
                 &table,
-                format!("insert into {table} {rows}").into(),
+                format!("insert into {table}\n{rows}").into(),
             ),
         ]
     }

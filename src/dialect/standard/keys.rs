@@ -1,6 +1,7 @@
 //! Checks of a batch's keys against those of the stored table.
 
 use super::checks::failure_if;
+use super::filled;
 use crate::dialect::Dialect;
 use crate::ir::Load;
 use crate::sql::Relation;
@@ -24,19 +25,23 @@ pub fn null_keys_keep_rows(
         null_tests.push(format!("{part} is null"));
     }
 
-    let keys = selected.join(", ");
-    let names = grouped.join(", ");
-    let has_null = null_tests.join(" or ");
+    let keys = filled(selected, ", ");
+    let names = filled(grouped, ", ");
+    let has_null = filled(null_tests, " or ");
     let stored = dialect.name_of(table);
     let batch = dialect.name_of(batch);
-    let narrowed = replaced.map_or(String::new(), |condition| format!(" and {condition}"));
+    let narrowed = replaced.map_or(String::new(), |it| format!("\n      and {it}"));
 
     // The stored table is read only if the batch has such a key at all.
     let condition = format!(
-        "case when exists (select 1 from {batch} where {has_null}) then exists (\n  select 1 from (\n    \
-         select {keys}, 1 as is_old from {stored} as DBT_INTERNAL_DEST where ({has_null}){narrowed}\n    \
-         union all select {keys}, 0 from {batch} where {has_null}\n  \
-         ) as null_keys group by {names} having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end"
+        "case when exists (select 1 from {batch}
+  where {has_null}) then exists (select 1 from (
+    select {keys}, 1 as is_old
+    from {stored} as DBT_INTERNAL_DEST where ({has_null}){narrowed}
+    union all select {keys}, 0
+    from {batch} where {has_null}
+  ) as null_keys group by {names}
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end"
     );
     let message = format!(
         "{table}: a key holding NULL has more stored rows than the batch brings; \
@@ -57,15 +62,20 @@ pub fn merge_is_unambiguous(
         .iter()
         .map(|part| dialect.exactly(&format!("DBT_INTERNAL_SOURCE.{}", dialect.key_part(part))))
         .collect();
-    let key = parts.join(", ");
+    let key = filled(parts, ", ");
     let stored = dialect.name_of(table);
     let batch = dialect.name_of(batch);
 
     let condition = format!(
-        "exists (\n  select 1 from {batch} as DBT_INTERNAL_SOURCE group by {key} having count(*) > 1) \
-         and exists (\n  select 1 from (select *, count(*) over (partition by {key}) as delsert_copies \
-         from {batch} as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE\n  \
-         join {stored} as DBT_INTERNAL_DEST on {matching} where delsert_copies > 1)"
+        "exists (select 1 from {batch} as DBT_INTERNAL_SOURCE
+  group by {key} having count(*) > 1)
+and exists (select 1 from (
+    select *, count(*) over (
+      partition by {key}) as delsert_copies
+    from {batch} as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+  join {stored} as DBT_INTERNAL_DEST
+    on {matching}
+  where delsert_copies > 1)"
     );
     let message = format!(
         "{table}: the batch has several rows for one stored key, so a merge cannot choose; \

@@ -1,5 +1,6 @@
 //! The read-only script that prints a catalog, as JSON.
 
+use super::filled;
 use crate::dialect::Dialect;
 use crate::ir::{CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
 use crate::sql::Relation;
@@ -71,7 +72,7 @@ fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
     let on_error =
         |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
 
-    let text = format!("(select {fields} from ({rows}) as answer)");
+    let text = format!("(select {fields}\nfrom (\n{rows}\n) as answer)");
     dialect.print(&text, Some(&on_error))
 }
 
@@ -87,20 +88,28 @@ pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting) -> 
         Sorting::ByBytes => " order by 1",
     };
 
-    let names = per_column(query, |at| format!("c{at}")).join(", ");
+    let names = filled(per_column(query, |at| format!("c{at}")), ", ");
     let cells = per_column(query, |at| dialect.as_text(&format!("c{at}")));
     let line = json_array(dialect, &cells);
     let types = per_column(query, |at| {
         let data_type = dialect.type_of(&format!("c{at}"));
         format!("case when c{at} is not null then {data_type} end as type_{at}")
     });
-    let types = types.join(", ");
+    let types = types.join(",\n  ");
 
     let all_rows = dialect.joined("line", ", ", sorting == Sorting::ByBytes);
-    let any_types = per_column(query, |at| format!("max(type_{at}) as type_{at}")).join(", ");
+    let any_types = per_column(query, |at| format!("max(type_{at}) as type_{at}"));
+    let any_types = filled(any_types, ", ");
     format!(
-        "select {all_rows} as all_rows, {any_types} from (\nwith asked ({names}) as (\n{asked}\n)\n\
-         select {line} as line, {types} from asked{order} {NO_LIMIT}\n) as answer_rows"
+        "select {all_rows} as all_rows,
+  {any_types} from (
+with asked ({names}) as (
+{asked}
+)
+select {line} as line,
+  {types}
+from asked{order} {NO_LIMIT}
+) as answer_rows"
     )
 }
 
@@ -118,11 +127,13 @@ fn quoted_or_null(dialect: &dyn Dialect, text: &str) -> String {
 
 /// An expression for a JSON string, or for `null`.
 fn json_text(dialect: &dyn Dialect, text: &str) -> String {
-    let mut text = text.to_owned();
-    for (plain, code) in ESCAPES {
-        text = format!("replace({text}, {}, '{code}')", dialect.character(plain));
-    }
-    quoted_or_null(dialect, &text)
+    let opening = "replace(".repeat(ESCAPES.len() - 1);
+    let closings = ESCAPES.map(|(plain, code)| format!("{}, '{code}')", dialect.character(plain)));
+    let escaped = format!(
+        "replace(\n  {opening}{text},\n    {}",
+        filled(closings, ", ")
+    );
+    quoted_or_null(dialect, &escaped)
 }
 
 /// An expression for a JSON array of strings, from an expression for each.

@@ -1,6 +1,6 @@
 //! The SQL of each [`Select`].
 
-use super::Standard;
+use super::{Standard, filled};
 use crate::ir::{ContractColumn, Select, Sql};
 
 impl Standard<'_> {
@@ -19,7 +19,7 @@ impl Standard<'_> {
             ),
             Select::InContractOrder(inner, columns) => {
                 let items: Vec<String> = columns.iter().map(|it| self.contract_item(it)).collect();
-                let head = format!("select {} from (\n", items.join(", "));
+                let head = format!("select {} from (\n", filled(items, ", "));
                 self.select(inner).between(&head, "\n) as model")
             }
             Select::Versions(inner, history) => self.versions(history, self.select(inner)),

@@ -1,6 +1,7 @@
 //! The SQL of data tests and unit tests.
 
-use super::{Standard, column_list, names_found};
+use super::layout::concat_filled;
+use super::{Standard, filled, names_found};
 use crate::ir::{Literal, Select, Sql, Verdict, WorkTable};
 
 /// How many of the rows that differ a failed unit test shows.
@@ -18,14 +19,14 @@ impl Standard<'_> {
                 (failed, fails.then(" or ").then(warns))
             }
         };
-        let message = self.dialect.concat(&[
-            &self.dialect.literal(&format!("test {name}: failures = ")),
-            &self.dialect.as_text("failures"),
-        ]);
+        let start = self.dialect.literal(&format!("test {name}: failures = "));
+        let message = concat_filled(self.dialect, &[start, self.dialect.as_text("failures")]);
 
         Sql::from("select ")
             .then(failed)
-            .then(format!(" as failed, {message} as message\nfrom (select "))
+            .then(format!(
+                " as failed,\n  {message} as message\nfrom (select "
+            ))
             .then(&verdict.count)
             .then(" as failures from (\n")
             .then(self.select(failures))
@@ -38,11 +39,15 @@ impl Standard<'_> {
         if cells.is_empty() {
             // An outer join with nothing gives one row of NULLs.
             return format!(
-                "insert into {table} select t.* from (select 1 as one) as one left join {table} as t on false"
+                "insert into {table}\n\
+                 select t.* from (select 1 as one) as one left join {table} as t on false"
             );
         }
 
-        let columns = column_list(self.dialect, cells.iter().map(|(name, _)| name.as_str()));
+        let columns = filled(
+            cells.iter().map(|(name, _)| self.dialect.column(name)),
+            ", ",
+        );
         let mut values = vec![];
         for (_, value) in cells {
             values.push(match value {
@@ -52,8 +57,8 @@ impl Standard<'_> {
             });
         }
         format!(
-            "insert into {table} ({columns}) values ({})",
-            values.join(", ")
+            "insert into {table} ({columns})\n  values ({})",
+            filled(values, ", ")
         )
     }
 
@@ -67,17 +72,20 @@ impl Standard<'_> {
                 .iter()
                 .map(|name| dialect.exactly(&dialect.column(name)))
                 .collect();
-            selected = column_list(dialect, columns.iter().map(String::as_str)) + ", ";
-            grouped = format!("group by {} ", exact.join(", "));
+            selected = filled(columns.iter().map(|name| dialect.column(name)), ", ") + ", ";
+            grouped = format!("\n  group by {}", filled(exact, ", "));
         }
 
         let line = self.differing_row(columns);
         let actual = self.work(WorkTable::Actual);
         let expected = self.work(WorkTable::Expected);
         let query = format!(
-            "  select {line} as name\n  from (select {selected}1 as delsert_side from {actual}\n    \
-             union all select {selected}-1 from {expected}) as both_sides\n  \
-             {grouped}having sum(delsert_side) <> 0 order by 1 limit {ROWS_SHOWN}"
+            "  select {line} as name
+  from (select {selected}1 as delsert_side
+    from {actual}
+    union all select {selected}-1
+    from {expected}) as both_sides{grouped}
+  having sum(delsert_side) <> 0 order by 1 limit {ROWS_SHOWN}"
         );
         names_found(dialect, [&format!("unit test {name} failed: "), ""], &query)
     }
@@ -95,8 +103,6 @@ impl Standard<'_> {
             parts.push(dialect.literal(&format!(" {column}=")));
             parts.push(format!("coalesce({value}, 'NULL')"));
         }
-
-        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
-        dialect.concat(&parts)
+        concat_filled(dialect, &parts)
     }
 }

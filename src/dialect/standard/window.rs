@@ -13,7 +13,7 @@ pub fn window_bounds(window: &Window, stored: &str, now: &str) -> [String; 2] {
 
     let resumed = format!("{now} - interval '{} {}'", window.lookback, window.period);
     let begin = timestamp(window.begin);
-    let start = format!("case when {stored} then {resumed} else {begin} end");
+    let start = format!("case when {stored}\n  then {resumed}\n  else {begin} end");
     [start, now.to_owned()]
 }
 

@@ -7,6 +7,7 @@
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
 -- digests: ["25afde59","f67d4d9e"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.column_names"
+-- generator: 2
 
 -- A relation's columns, in order.
 create or replace function @runtime@.column_names(relation oid) returns text[] language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.comment_traits"
+-- generator: 2
 
 -- The comments on a relation, on its columns and on its objects. {kind} stands for the kind that it has when they run.
 create or replace function @runtime@.comment_traits(c pg_class, t text)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.enter"
+-- generator: 2
 
 -- Opens the transaction of a script that builds a relation.
 create or replace procedure @runtime@.enter() language plpgsql as $routine$

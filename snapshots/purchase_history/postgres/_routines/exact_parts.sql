@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.exact_parts"
+-- generator: 2
 
 -- The parts of a key, each in a form that equals only the same text. A nondeterministic collation takes 'a' for 'A':
 -- https://www.postgresql.org/docs/current/collation.html#COLLATION-NONDETERMINISTIC

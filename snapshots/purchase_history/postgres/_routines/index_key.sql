@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.index_key"
+-- generator: 2
 
 -- Keeps delsert's index in step with the key, and returns the condition that lets a statement use it.
 -- Nobody asked for this index, so it must never refuse a row. A btree refuses an entry above about 2,700 bytes, so

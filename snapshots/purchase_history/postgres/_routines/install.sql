@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.install"
+-- generator: 2
 
 -- Gives `fresh` and its indexes their real names, and starts its record with what its definition gave it.
 create or replace procedure @runtime@.install(target text, fresh text) language plpgsql as $routine$

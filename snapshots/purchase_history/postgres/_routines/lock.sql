@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.lock"
+-- generator: 2
 
 -- Runs statements that need exclusive locks. Every new reader queues behind a request for one, so each attempt waits
 -- briefly and then lets them through. The session's lock_timeout limits all the attempts together.

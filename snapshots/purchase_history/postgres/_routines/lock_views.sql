@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.lock_views"
+-- generator: 2
 
 -- Locks a relation and the views on it, or on some of its columns, and returns the views with their definitions.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.

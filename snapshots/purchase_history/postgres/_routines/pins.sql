@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.pins"
+-- generator: 2
 
 -- What is tied to the relation `old` itself, and cannot be moved to `fresh`.
 create or replace function @runtime@.pins(old oid, fresh oid) returns text language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.realias"
+-- generator: 2
 
 -- A view's definition may rename a table's columns by position, as in `accounts a(id_1, debit, credit)`. This fits each
 -- such list to the columns that `target` has now, so that every alias still stands for the column of the same name.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.refill"
+-- generator: 2
 
 -- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for delsert_carry_over.
 create or replace function @runtime@.refill(target text, fresh text) returns jsonb language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.seal"
+-- generator: 2
 
 -- Closes the relations that rebuilds of `target` have parked, since a REVOKE on the real one would never reach them.
 -- Only the owners of the views that wait on them may still read.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.traits"
+-- generator: 2
 
 -- What a relation has besides its rows, each with the statement that gives it to another relation of the same name.
 -- `made` tells the project's from everyone else's. The `early` ones must be in place before the post-hooks run.

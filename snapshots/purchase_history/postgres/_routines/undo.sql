@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.undo"
+-- generator: 2
 
 -- Takes what the project gave it off a relation that is rebuilt in place, and others' traits of the kinds in `also`.
 -- Returns the traits that wait for delsert_carry_over.

@@ -7,6 +7,7 @@
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
 -- digests: ["81eb9d05","af7953bc"]
+-- generator: 2
 
 do /* full_sample_purchase_history */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

@@ -7,6 +7,7 @@
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
 -- digests: ["cb9183c9","47708376"]
+-- generator: 2
 
 create schema if not exists "lake"."demo";
 create or replace table "lake"."demo"."delsert_state_a8ab019373c1" as
@@ -26,26 +27,35 @@ WITH batch AS (
 SELECT * FROM batch
 ) as batch where (select stored from "lake"."demo"."delsert_state_a8ab019373c1");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.full_sample_purchase_history does not fit its model: ' || names || ' (on_schema_change is fail); alter the table, or use --full-refresh' as message
-from (select array_join(array_agg(name), ', ') as names from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+select 1 as failed, 'demo.full_sample_purchase_history does not fit its model: '
+  || array_join(array_agg(name), ', ')
+  || ' (on_schema_change is fail); alter the table, or use --full-refresh' as message
+from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected'
+    else a.col_name || ' has another type' end as name
   from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'full_sample_purchase_history') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_a8ab019373c1') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
+  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_a8ab019373c1') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
   union all
   select a.col_name || ' is new' as name
   from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_a8ab019373c1') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'full_sample_purchase_history') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'full_sample_purchase_history') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) as checked where (select stored from "lake"."demo"."delsert_state_a8ab019373c1");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.full_sample_purchase_history: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where case when exists (select 1 from "lake"."demo"."delsert_batch_a8ab019373c1" where "created_at" is null) then exists (
-  select 1 from (
-    select "created_at" as key_1, 1 as is_old from "lake"."demo"."full_sample_purchase_history" as DBT_INTERNAL_DEST where ("created_at" is null)
-    union all select "created_at" as key_1, 0 from "lake"."demo"."delsert_batch_a8ab019373c1" where "created_at" is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  'demo.full_sample_purchase_history: a key holding NULL has more stored rows than the batch brings; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
+where case when exists (select 1 from "lake"."demo"."delsert_batch_a8ab019373c1"
+  where "created_at" is null) then exists (select 1 from (
+    select "created_at" as key_1, 1 as is_old
+    from "lake"."demo"."full_sample_purchase_history" as DBT_INTERNAL_DEST where ("created_at" is null)
+    union all select "created_at" as key_1, 0
+    from "lake"."demo"."delsert_batch_a8ab019373c1" where "created_at" is null
+  ) as null_keys group by key_1
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked where (select stored from "lake"."demo"."delsert_state_a8ab019373c1");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.full_sample_purchase_history' || ': a stored row has no key, and the batch would replace it by another;'

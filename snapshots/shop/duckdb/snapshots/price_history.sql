@@ -6,6 +6,7 @@
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["814ca8a7","f2ba1b67"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -63,9 +64,12 @@ select * from "main"."products"
 ) as source
 ; set variable delsert_query = case
   when getvariable('delsert_kind') <> 'table' then $model$
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from "main"."price_history" group by "sku", encode(if(typeof("sku") = 'VARCHAR', "sku"::varchar, '')) having count(*) > 1)
-  or exists (select 1 from "main"."price_history" group by "dbt_scd_id" having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from "main"."price_history"
+  group by "sku", encode(if(typeof("sku") = 'VARCHAR', "sku"::varchar, '')) having count(*) > 1)
+  or exists (select 1 from "main"."price_history"
+  group by "dbt_scd_id" having count(*) > 1)
 $model$ else 'select 0 as failed, '''' as message limit 0' end
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 from query(getvariable('delsert_query'))
@@ -105,9 +109,12 @@ select 'main.price_history' || ': a value of ' || name || ' would be changed by 
 ; create or replace temp table delsert_batch as from query(getvariable('delsert_loaded'))
 ; set variable delsert_query = case
   when getvariable('delsert_kind') = 'table' then $model$
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from temp.main.delsert_batch group by "sku", encode(if(typeof("sku") = 'VARCHAR', "sku"::varchar, '')) having count(*) > 1)
-  or exists (select 1 from temp.main.delsert_batch group by "dbt_scd_id" having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from temp.main.delsert_batch
+  group by "sku", encode(if(typeof("sku") = 'VARCHAR', "sku"::varchar, '')) having count(*) > 1)
+  or exists (select 1 from temp.main.delsert_batch
+  group by "dbt_scd_id" having count(*) > 1)
 $model$ else 'select 0 as failed, '''' as message limit 0' end
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
 from query(getvariable('delsert_query'))
@@ -115,14 +122,22 @@ from query(getvariable('delsert_query'))
 ; create temp table delsert_matched as
 select * from (
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
-  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
-from (select stored_rows.*, "sku" as delsert_key_0 from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
-join (select source_rows.*, "sku" as delsert_key_0 from temp.main.delsert_batch as source_rows) as s on t.delsert_key_0 = s.delsert_key_0 and (typeof(t.delsert_key_0) <> 'VARCHAR' or encode(t.delsert_key_0::varchar) is not distinct from encode(s.delsert_key_0::varchar))
+  case when t."dbt_valid_from" < s."dbt_valid_from"
+  then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0
+  from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0
+  from temp.main.delsert_batch as source_rows) as s
+  on t.delsert_key_0 = s.delsert_key_0 and (typeof(t.delsert_key_0) <> 'VARCHAR' or encode(t.delsert_key_0::varchar) is not distinct from encode(s.delsert_key_0::varchar))
 union all
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
-  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
-from (select stored_rows.*, "sku" as delsert_key_0 from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
-join (select source_rows.*, "sku" as delsert_key_0 from temp.main.delsert_batch as source_rows) as s on t.delsert_key_0 is not distinct from s.delsert_key_0 and (typeof(t.delsert_key_0) <> 'VARCHAR' or encode(t.delsert_key_0::varchar) is not distinct from encode(s.delsert_key_0::varchar))
+  case when t."dbt_valid_from" < s."dbt_valid_from"
+  then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0
+  from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0
+  from temp.main.delsert_batch as source_rows) as s
+  on t.delsert_key_0 is not distinct from s.delsert_key_0 and (typeof(t.delsert_key_0) <> 'VARCHAR' or encode(t.delsert_key_0::varchar) is not distinct from encode(s.delsert_key_0::varchar))
 where s.delsert_key_0 is null
 ) where getvariable('delsert_kind') = 'table'
 ; create or replace temp view delsert_columns as
@@ -166,10 +181,13 @@ select 'main.price_history' || ': a value of ' || name || ' would be changed by 
 ; prepare delsert_step as update "main"."price_history" as t
 set "dbt_valid_to" = m.ends
 from (select * from temp.main.delsert_matched) as m
-where getvariable('delsert_kind') = 'table' and (m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null)
+where getvariable('delsert_kind') = 'table'
+  and (m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null)
 ; execute delsert_step
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as delete from temp.main.delsert_batch where getvariable('delsert_kind') = 'table' and ("dbt_scd_id" in (select * from (select source_id from temp.main.delsert_matched where changed = 0) as same))
+; prepare delsert_step as delete from temp.main.delsert_batch
+where getvariable('delsert_kind') = 'table'
+  and ("dbt_scd_id" in (select * from (select source_id from temp.main.delsert_matched where changed = 0) as same))
 ; execute delsert_step
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as insert into "main"."price_history" by name from delsert_load where getvariable('delsert_kind') = 'table'
@@ -178,13 +196,14 @@ where getvariable('delsert_kind') = 'table' and (m.changed = 1 and t."dbt_scd_id
 ; drop table temp.main.delsert_batch
 ; drop table temp.main.delsert_matched
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'rebuilding main.price_history would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.price_history would lose ' || string_agg(name, ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where getvariable('delsert_evolved') is not null
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."price_history"')))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1)
 -- The labels of this type list what the project made. With none, it goes into the decoy.
 ; set variable delsert_made = (select list(distinct entry) from delsert_extras where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))

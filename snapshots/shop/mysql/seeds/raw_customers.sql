@@ -3,6 +3,7 @@
 -- relation: "demo.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"int","name":"longtext","email":"longtext"}
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -99,13 +100,14 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @kind = 'table', @traits, 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''rebuilding demo.raw_customers would lose '', names, ''; drop that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''rebuilding demo.raw_customers would lose '', group_concat(name separator '', '')
+ , ''; drop that first'') as message
+from (
   select concat(''the foreign key of '', table_name) as name from information_schema.referential_constraints
   where unique_constraint_schema = ''demo'' and referenced_table_name = cast(''raw_customers'' as binary)
     and (table_name <> ''raw_customers'' or constraint_schema <> ''demo'')
   union all select @blocking
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @lost
@@ -114,8 +116,9 @@ select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @l
   left join (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'delsert_new_031174b41548' and extra not like 'auto%invisible') as b using (id) where b.quoted is null;
 set @sql = if(@ok and @lost <> '', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.raw_customers cannot lose a column under '', names, ''; change that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.raw_customers cannot lose a column under ''
+ , group_concat(name separator '', ''), ''; change that first'') as message
+from (
   select concat(''the view '', v.table_schema, ''.'', v.table_name, '', which reads '', t.quoted) as name
   from (select table_schema, table_name, cast(view_definition as char) as body from information_schema.views
         where instr(view_definition, ''`demo`.`raw_customers`'')) as v
@@ -127,7 +130,7 @@ from (select group_concat(name separator '', '') as names from (
            body, concat(''`demo`.`raw_customers`'', '' `''), 2), concat(''`demo`.`raw_customers`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted))
       or instr(body, concat(''`'', substring_index(substring_index(
            body, concat(''`demo`.`raw_customers`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted)))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Privileges go by a table's name, so those that the project gave have to be taken back.

@@ -6,6 +6,7 @@
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["dd1d5000","6da725c9"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -50,9 +51,12 @@ set @this = if(@kind = 'table', '`demo`.`price_history`', '`demo`.`delsert_new_b
   @this_name = if(@kind = 'table', 'price_history', 'delsert_new_b399d1ccd1bd');
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind <> 'table', concat('set @problem = (select message from (
-select 1 as failed, ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
-from (select 1 as one) as one where exists (select 1 from ', @this, ' group by `sku`, cast(`sku` as binary) having count(*) > 1)
-  or exists (select 1 from ', @this, ' group by `dbt_scd_id` having count(*) > 1)
+select 1 as failed,
+  ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
+where exists (select 1 from ', @this, '
+  group by `sku`, cast(`sku` as binary) having count(*) > 1)
+  or exists (select 1 from ', @this, '
+  group by `dbt_scd_id` having count(*) > 1)
 ) as checked)'), 'do 0'), @code = 0;
 prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
@@ -63,10 +67,11 @@ set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batc
     from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.price_history is a table of '', names, '' and not of InnoDB, so a failure could not be undone'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.price_history is a table of '', group_concat(name separator '', '')
+ , '' and not of InnoDB, so a failure could not be undone'') as message
+from (
   select engine as name from information_schema.tables where table_schema = ''demo'' and table_name = ''price_history'' and engine <> ''InnoDB''
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- A column widens where the batch needs that, and keeps its attributes.
@@ -135,13 +140,16 @@ set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('update ignore 
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('set @problem = (select concat(''a value of '', max(case ', @changed, ' end), '' in demo.price_history would be changed by its type; alter the column or cast it'') from `demo`.`delsert_fit_b399d1ccd1bd`)'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('insert into `demo`.`delsert_batch_b399d1ccd1bd` select * from `demo`.`delsert_fit_b399d1ccd1bd`'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped <> '', 'insert into `demo`.`delsert_batch_b399d1ccd1bd` select * from `demo`.`delsert_fit_b399d1ccd1bd`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
-from (select 1 as one) as one where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `sku`, cast(`sku` as binary) having count(*) > 1)
-  or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd` group by `dbt_scd_id` having count(*) > 1)
+select 1 as failed,
+  ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
+where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`
+  group by `sku`, cast(`sku` as binary) having count(*) > 1)
+  or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`
+  group by `dbt_scd_id` having count(*) > 1)
 ) as checked)', 'do 0'), @code = 0;
 prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
@@ -149,14 +157,22 @@ set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'create temporary table `demo`.`delsert_matched_b399d1ccd1bd` as
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
-  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
-from (select stored_rows.*, `sku` as delsert_key_0 from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
-join (select source_rows.*, `sku` as delsert_key_0 from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s on t.delsert_key_0 = s.delsert_key_0 and (charset(t.delsert_key_0) = ''binary'' or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
+  case when t.`dbt_valid_from` < s.`dbt_valid_from`
+  then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0
+  from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0
+  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s
+  on t.delsert_key_0 = s.delsert_key_0 and (charset(t.delsert_key_0) = ''binary'' or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
 union all
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
-  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
-from (select stored_rows.*, `sku` as delsert_key_0 from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
-join (select source_rows.*, `sku` as delsert_key_0 from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s on t.delsert_key_0 <=> s.delsert_key_0 and (charset(t.delsert_key_0) = ''binary'' or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
+  case when t.`dbt_valid_from` < s.`dbt_valid_from`
+  then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0
+  from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0
+  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s
+  on t.delsert_key_0 <=> s.delsert_key_0 and (charset(t.delsert_key_0) = ''binary'' or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
 where s.delsert_key_0 is null
 ', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
@@ -164,7 +180,8 @@ set @sql = if(@ok and @kind = 'table', 'update `demo`.`price_history` as t
 join (select * from `demo`.`delsert_matched_b399d1ccd1bd` limit 18446744073709551615) as m on m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null
 set t.`dbt_valid_to` = m.ends', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table', 'delete from `demo`.`delsert_batch_b399d1ccd1bd` where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0 limit 18446744073709551615) as same)', 'do 0');
+set @sql = if(@ok and @kind = 'table', 'delete from `demo`.`delsert_batch_b399d1ccd1bd`
+where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0 limit 18446744073709551615) as same)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', concat('insert into `demo`.`price_history` (', @columns, ') select ', @columns, ' from `demo`.`delsert_batch_b399d1ccd1bd`'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;

@@ -2,6 +2,7 @@
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["0f48ad38","81069ec3"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -13,7 +14,8 @@ set @ok = @problem is null;
 set autocommit = 0;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''test first_day_comes_first: failures = '', cast(failures as char)) as message
+select 1 as failed,
+  concat(''test first_day_comes_first: failures = '', cast(failures as char)) as message
 from (select count(*) as failures from (
 select customer_id from `demo`.`customer_totals` where first_day > last_day
 ) as dbt_internal_test) as counted

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.access_traits"
+-- generator: 2
 
 -- A relation's owner, grants, row security and security labels. Keys hold roles by number, since a name can change.
 create or replace function @runtime@.access_traits(c pg_class, t text, recorded jsonb)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.after_delete"
+-- generator: 2
 
 -- Fails, and so undoes the delete, if a foreign key made it change rows beside the ones that it was meant for.
 create or replace procedure @runtime@.after_delete(target text, before jsonb, deleted bigint)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.begin"
+-- generator: 2
 
 -- Waits for any other run of this model, makes the schema, and tells whether the table exists.
 create or replace function @runtime@.begin(target text, database text) returns boolean language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.carry_over"
+-- generator: 2
 
 -- After the post-hooks: gives a rebuilt relation what others had given the old one.
 -- Hooks outside the transaction are yet to run. They make the indexes in `remade` and the objects in `later`.

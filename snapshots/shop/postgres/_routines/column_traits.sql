@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.column_traits"
+-- generator: 2
 
 -- What a relation's columns have besides a name and a type. Each trait is named after its column.
 create or replace function @runtime@.column_traits(c pg_class, t text)

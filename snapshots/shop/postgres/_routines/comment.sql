@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.comment"
+-- generator: 2
 
 -- Makes the project's descriptions the comments of a relation, and of those among the named columns that it has.
 create or replace procedure @runtime@.comment(target text, kind text, description text, columns text[])

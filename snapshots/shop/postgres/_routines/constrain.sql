@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.constrain"
+-- generator: 2
 
 -- Adds a contract's constraints, once the old table has given up their names. The comment marks them as a contract's.
 create or replace procedure @runtime@.constrain(target text, constraints text[]) language plpgsql as $routine$

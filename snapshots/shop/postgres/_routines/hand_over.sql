@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.hand_over"
+-- generator: 2
 
 -- Gives a rebuilt relation the owner and the grants that others gave it, so that a post-hook can still revoke them.
 -- Returns the traits that wait for delsert_carry_over.

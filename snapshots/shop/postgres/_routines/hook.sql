@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.hook"
+-- generator: 2
 
 -- Runs a statement of the project's, and records what it gave the relation, which no rebuild will then carry over.
 create or replace procedure @runtime@.hook(target text, statement text, grants boolean = false)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.match_nulls"
+-- generator: 2
 
 -- Deletes the stored rows whose key holds a NULL and is in the batch, and returns their number.
 -- Such rows may be unrelated history. So unless `rule` is 'match', a key is never left with fewer rows than it had.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.merge_batch"
+-- generator: 2
 
 -- Updates the stored rows whose keys the batch has, and inserts the others. `narrowing` is from delsert_ready_key.
 create or replace procedure @runtime@.merge_batch(

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.move_views"
+-- generator: 2
 
 -- Points the views that read the parked relation `old` at `target`, drops what is no longer read, and returns the
 -- refreshes that are due. A view in `rebuilt_next` that no longer fits reads the old relation until its own script.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.park"
+-- generator: 2
 
 -- Moves a relation and its indexes out of the way, as delsert_old_<oid>, and notes whose rebuild left it there.
 create or replace procedure @runtime@.park(relation oid, target text) language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.pass_on"
+-- generator: 2
 
 -- Gives again what `giver` had passed on, if it still may. Where this role cannot act as that one, the owner grants it,
 -- and the record names the giver, so that the grant ends with the first rebuild after the giver's own has.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.ready_history"
+-- generator: 2
 
 -- Before a dbt snapshot matches its batch: no stored row may be hidden, and text compares as the table compares it.
 create or replace procedure @runtime@.ready_history(target text, closes_missing boolean)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.reconcile"
+-- generator: 2
 
 -- Applies on_schema_change, makes sure that no value changes on its way in, and returns the columns to insert.
 create or replace function @runtime@.reconcile(target text, policy text, rebuilt_next text[]) returns text[]

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.replace_view"
+-- generator: 2
 
 -- Redefines the view in place where its columns allow. Otherwise it is made anew and swapped in.
 -- Returns the traits that wait for delsert_carry_over.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.restore"
+-- generator: 2
 
 -- Gives a relation the saved traits that it does not have yet, or fails with the name of one that no longer fits.
 -- They are `unsure` where the old relation had no full record, so that any of them may have been the project's.

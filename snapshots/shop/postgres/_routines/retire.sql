@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.retire"
+-- generator: 2
 
 -- Parks the relation that `fresh` is to replace, and returns those of its traits that `fresh` could have.
 create or replace function @runtime@.retire(target text, fresh oid) returns jsonb language plpgsql as $routine$

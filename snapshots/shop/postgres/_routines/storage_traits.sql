@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.storage_traits"
+-- generator: 2
 
 -- How a relation is stored, and the options of a view.
 create or replace function @runtime@.storage_traits(c pg_class, t text)

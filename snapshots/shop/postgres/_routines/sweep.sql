@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.sweep"
+-- generator: 2
 
 -- Drops the parked relations that nothing reads any more.
 create or replace procedure @runtime@.sweep(own oid[] = '{}') language plpgsql as $routine$

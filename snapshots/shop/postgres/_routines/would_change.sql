@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.would_change"
+-- generator: 2
 
 -- Whether any value of a column would be rounded, cut or refused by another type.
 create or replace function @runtime@.would_change(relation text, name text, own_type text, other_type text)

@@ -3,6 +3,7 @@
 -- relation: "public.products"
 -- materialization: "seed"
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}
+-- generator: 2
 
 do /* products */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

@@ -3,6 +3,7 @@
 -- relation: "public.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"integer","name":"text","email":"text"}
+-- generator: 2
 
 do /* raw_customers */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

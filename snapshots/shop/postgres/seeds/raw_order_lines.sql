@@ -3,6 +3,7 @@
 -- relation: "public.raw_order_lines"
 -- materialization: "seed"
 -- columns: {"order_id":"integer","sku":"text","quantity":"integer"}
+-- generator: 2
 
 do /* raw_order_lines */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

@@ -3,6 +3,7 @@
 -- relation: "public.raw_orders"
 -- materialization: "seed"
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp without time zone","status":"text"}
+-- generator: 2
 
 do /* raw_orders */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

@@ -5,7 +5,8 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","6c798c18"]
+-- digests: ["ec24b53f","992737cf"]
+-- generator: 2
 
 do /* price_history */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
@@ -33,30 +34,44 @@ begin
     execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
     kept := public_delsert.swap(target, '"public"."delsert_new_b066a38cb39c"', rebuilt_next);
     execute $model$
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from "public"."price_history" group by "sku" having count(*) > 1)
-  or exists (select 1 from "public"."price_history" group by "dbt_scd_id" having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from "public"."price_history"
+  group by "sku" having count(*) > 1)
+  or exists (select 1 from "public"."price_history"
+  group by "dbt_scd_id" having count(*) > 1)
 $model$ into failed, message;
     if failed = 1 then raise exception '%', message; end if;
   else
     execute 'create temp table delsert_batch as (' || model || ')';
     call public_delsert.ready_history(target, closes_missing => false);
     execute $model$
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from pg_temp.delsert_batch group by "sku" having count(*) > 1)
-  or exists (select 1 from pg_temp.delsert_batch group by "dbt_scd_id" having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from pg_temp.delsert_batch
+  group by "sku" having count(*) > 1)
+  or exists (select 1 from pg_temp.delsert_batch
+  group by "dbt_scd_id" having count(*) > 1)
 $model$ into failed, message;
     if failed = 1 then raise exception '%', message; end if;
     execute $model$create temp table delsert_matched as (
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
-  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
-from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
-join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on t.delsert_key_0 = s.delsert_key_0
+  case when t."dbt_valid_from" < s."dbt_valid_from"
+  then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0
+  from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0
+  from pg_temp.delsert_batch as source_rows) as s
+  on t.delsert_key_0 = s.delsert_key_0
 union all
 select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_from" as ends,
-  case when t."dbt_valid_from" < s."dbt_valid_from" then 1 else 0 end as changed
-from (select stored_rows.*, "sku" as delsert_key_0 from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
-join (select source_rows.*, "sku" as delsert_key_0 from pg_temp.delsert_batch as source_rows) as s on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0, num_nulls(s.delsert_key_0))
+  case when t."dbt_valid_from" < s."dbt_valid_from"
+  then 1 else 0 end as changed
+from (select stored_rows.*, "sku" as delsert_key_0
+  from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+join (select source_rows.*, "sku" as delsert_key_0
+  from pg_temp.delsert_batch as source_rows) as s
+  on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0, num_nulls(s.delsert_key_0))
 where s.delsert_key_0 is null
 )$model$;
     columns := public_delsert.reconcile(target, 'append_new_columns', rebuilt_next);
@@ -64,7 +79,8 @@ where s.delsert_key_0 is null
 set "dbt_valid_to" = m.ends
 from (select * from pg_temp.delsert_matched) as m
 where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null$sql$;
-    execute $sql$delete from pg_temp.delsert_batch where "dbt_scd_id" in (select * from (select source_id from pg_temp.delsert_matched where changed = 0) as same)$sql$;
+    execute $sql$delete from pg_temp.delsert_batch
+where "dbt_scd_id" in (select * from (select source_id from pg_temp.delsert_matched where changed = 0) as same)$sql$;
     execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
                    target, array_to_string(columns, ', '));
     get diagnostics inserted = row_count;

@@ -2,6 +2,7 @@
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["b79e6a02","65d63a16"]
+-- generator: 2
 
 do /* first_day_comes_first */ $delsert$
 declare
@@ -9,7 +10,8 @@ declare
 begin
   set local datestyle = 'ISO';
   execute $model$
-select 1 as failed, 'test first_day_comes_first: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test first_day_comes_first: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select customer_id from "public"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted

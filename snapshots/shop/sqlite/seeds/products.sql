@@ -3,6 +3,7 @@
 -- relation: "main.products"
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT"}
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -32,12 +33,13 @@ insert or abort into "main"."delsert_new_f2e4160904d4" values
 ('cup', 'Cup', 350, '2024-01-01');
 update delsert_run set ok = -1 where changes() = 0;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'dropping main.products would change the rows of ' || names || '; turn foreign_keys off for this run' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'dropping main.products would change the rows of ' || group_concat(name, ', ')
+  || '; turn foreign_keys off for this run' as message
+from (
 select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
   where (select * from pragma_foreign_keys)
     and k.`table` = 'products' collate nocase and k.on_delete <> 'NO ACTION'
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 savepoint delsert;
 create temp view delsert_traits as
@@ -91,13 +93,14 @@ alter table "main"."delsert_new_f2e4160904d4" rename to "products";
 pragma legacy_alter_table = off;
 update delsert_run set ok = ok + 1 where 'delsert_new_f2e4160904d4' not in (select name from "main".sqlite_master);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.products would lose what the project does not make: ' || names || '; make it in a contract or a post-hook, or drop it' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.products would lose what the project does not make: '
+  || group_concat(name, ', ') || '; make it in a contract or a post-hook, or drop it' as message
+from (
   select name from temp.delsert_kept where lower(name) not in (select lower(name) from (
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'products' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
   union select name from temp.delsert_traits))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 create temp table delsert_readers as
 with recursive
@@ -119,10 +122,11 @@ select name, reads_lost or has_star and counts_columns and exists (select 1 from
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
 from views where name in readers and not is_ours and name <> lower('products');
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.products would break or change the view ' || names || '; change or drop that first' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.products would break or change the view '
+  || group_concat(name, ', ') || '; change or drop that first' as message
+from (
   select name from temp.delsert_readers where is_harmed
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 select 'checking the view ' || name from temp.delsert_readers;
 update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;

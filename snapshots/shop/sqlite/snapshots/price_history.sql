@@ -5,7 +5,8 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","ff386c66"]
+-- digests: ["814ca8a7","761658be"]
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -31,9 +32,12 @@ select * from "main"."products"
 ) as source
 ; update delsert_run set ok = ok + 1;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from "main"."price_history" group by `sku` collate binary having count(*) > 1)
-  or exists (select 1 from "main"."price_history" group by `dbt_scd_id` having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from "main"."price_history"
+  group by `sku` collate binary having count(*) > 1)
+  or exists (select 1 from "main"."price_history"
+  group by `dbt_scd_id` having count(*) > 1)
 ) where (select kind <> 'table' from delsert_run)), 1);
 savepoint delsert;
 create temp table delsert_batch as
@@ -48,40 +52,53 @@ select * from "main"."products"
 ) as source
 ) limit iif((select kind = 'table' from delsert_run), -1, 0);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
-from (select 1 as one) as one where exists (select 1 from temp.delsert_batch group by `sku` collate binary having count(*) > 1)
-  or exists (select 1 from temp.delsert_batch group by `dbt_scd_id` having count(*) > 1)
+select 1 as failed,
+  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+where exists (select 1 from temp.delsert_batch
+  group by `sku` collate binary having count(*) > 1)
+  or exists (select 1 from temp.delsert_batch
+  group by `dbt_scd_id` having count(*) > 1)
 ) where (select kind = 'table' from delsert_run)), 1);
 savepoint delsert;
 create temp table delsert_matched as
 select * from (
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
-  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
-from (select stored_rows.*, `sku` as delsert_key_0 from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
-join (select source_rows.*, `sku` as delsert_key_0 from temp.delsert_batch as source_rows) as s on t.delsert_key_0 = +s.delsert_key_0 and t.delsert_key_0 = +s.delsert_key_0 collate binary
+  case when t.`dbt_valid_from` < s.`dbt_valid_from`
+  then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0
+  from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0
+  from temp.delsert_batch as source_rows) as s
+  on t.delsert_key_0 = +s.delsert_key_0 and t.delsert_key_0 = +s.delsert_key_0 collate binary
 union all
 select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_from` as ends,
-  case when t.`dbt_valid_from` < s.`dbt_valid_from` then 1 else 0 end as changed
-from (select stored_rows.*, `sku` as delsert_key_0 from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
-join (select source_rows.*, `sku` as delsert_key_0 from temp.delsert_batch as source_rows) as s on t.delsert_key_0 is +s.delsert_key_0 and t.delsert_key_0 is +s.delsert_key_0 collate binary
+  case when t.`dbt_valid_from` < s.`dbt_valid_from`
+  then 1 else 0 end as changed
+from (select stored_rows.*, `sku` as delsert_key_0
+  from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
+join (select source_rows.*, `sku` as delsert_key_0
+  from temp.delsert_batch as source_rows) as s
+  on t.delsert_key_0 is +s.delsert_key_0 and t.delsert_key_0 is +s.delsert_key_0 collate binary
 where s.delsert_key_0 is null
 ) limit iif((select kind = 'table' from delsert_run), -1, 0);
 update delsert_run set ok = ok + 1 where (select count(*) from (select * from temp.delsert_matched limit 0)) = 0;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.price_history does not fit its model: ' || names || ' (on_schema_change is append_new_columns); alter the table, or use --full-refresh' as message
-from (select group_concat(name, ', ') as names from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+select 1 as failed, 'main.price_history does not fit its model: ' || group_concat(name, ', ')
+  || ' (on_schema_change is append_new_columns); alter the table, or use --full-refresh' as message
+from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected'
+    else a.col_name || ' has another type' end as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('price_history', 'main')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_type = 'TEXT' and a.col_type <> ''
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_type = 'TEXT' and a.col_type <> ''
     and not (a.col_type like '%char%' or a.col_type like '%text%' or a.col_type like '%lob%'
     or a.col_type like '%date%' or a.col_type like '%time%')
   union all
   select a.col_name || ' is new' as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('price_history', 'main')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('price_history', 'main')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) where (select kind = 'table' from delsert_run)), 1);
 savepoint delsert;
 -- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
@@ -100,7 +117,8 @@ delete from temp.sqlite_sequence where name = 'delsert_run';
 update "main"."price_history" as t
 set `dbt_valid_to` = m.ends
 from (select * from temp.delsert_matched) as m
-where (select kind = 'table' from delsert_run) and (m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null);
+where (select kind = 'table' from delsert_run)
+  and (m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null);
 update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp.sqlite_sequence);
 drop trigger temp.delsert_watch;
 savepoint delsert;
@@ -108,15 +126,18 @@ create temp trigger delsert_watch after delete on temp.delsert_batch
   when false begin insert into delsert_run (ok) values (0); end;
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
-delete from temp.delsert_batch where (select kind = 'table' from delsert_run) and (`dbt_scd_id` in (select * from (select source_id from temp.delsert_matched where changed = 0) as same));
+delete from temp.delsert_batch
+where (select kind = 'table' from delsert_run)
+  and (`dbt_scd_id` in (select * from (select source_id from temp.delsert_matched where changed = 0) as same));
 update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp.sqlite_sequence);
 drop trigger temp.delsert_watch;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.price_history: the script cannot fill ' || names || ', which the compile did not expect; list the model''s columns, or describe its inputs with --catalog' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'main.price_history: the script cannot fill ' || group_concat(name, ', ')
+  || ', which the compile did not expect; list the model''s columns, or describe its inputs with --catalog' as message
+from (
   select name from pragma_table_info('price_history', 'main')
   where lower(name) not in ('sku', 'name', 'price_cents', 'changed_on', 'dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to') and lower(name) in (select lower(name) from pragma_table_info('delsert_batch', 'temp'))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 update delsert_run set seen = (select (select count(*) from "main"."price_history") + (select count(*) from temp.delsert_batch)
   from "main".sqlite_master where name = 'price_history' collate nocase and sql like '%conflict%');

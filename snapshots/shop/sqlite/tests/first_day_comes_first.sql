@@ -2,10 +2,12 @@
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["137c52e8","fccedd2d"]
+-- generator: 2
 
 begin;
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
-select 1 as failed, 'test first_day_comes_first: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test first_day_comes_first: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select customer_id from "main"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted

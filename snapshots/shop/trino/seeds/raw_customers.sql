@@ -3,6 +3,7 @@
 -- relation: "demo.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"integer","name":"varchar","email":"varchar"}
+-- generator: 2
 
 create schema if not exists "lake"."demo";
 create or replace table "lake"."demo"."delsert_state_031174b41548" as
@@ -20,8 +21,10 @@ insert into "lake"."demo"."delsert_new_031174b41548" select cast(c0 as integer),
 create table if not exists "lake"."demo"."raw_customers" as
 select * from "lake"."demo"."delsert_new_031174b41548";
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'writing demo.raw_customers anew would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select array_join(array_agg(name), ', ') as names from (
+select 1 as failed, 'writing demo.raw_customers anew would lose '
+  || array_join(array_agg(name), ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select 'its comment' as name from system.metadata.table_comments
   where catalog_name = 'lake' and schema_name = 'demo' and table_name = 'raw_customers'
     and comment <> ''
@@ -37,7 +40,7 @@ from (select array_join(array_agg(name), ', ') as names from (
     where regexp_replace(own, '/[^/]+/metadata/[^/]+$') <> regexp_replace(usual, '/[^/]+/metadata/[^/]+$')
       or not regexp_like(own, '-[0-9a-f]{32}/metadata/[^/]+$')
       and strpos(own, '/' || 'raw_customers' || '/metadata/') = 0
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked where true;
 create or replace table "lake"."demo"."raw_customers" as
 select * from "lake"."demo"."delsert_new_031174b41548";

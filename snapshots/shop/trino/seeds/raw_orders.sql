@@ -3,6 +3,7 @@
 -- relation: "demo.raw_orders"
 -- materialization: "seed"
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp(6)","status":"varchar"}
+-- generator: 2
 
 create schema if not exists "lake"."demo";
 create or replace table "lake"."demo"."delsert_state_1064873e676c" as
@@ -21,8 +22,9 @@ insert into "lake"."demo"."delsert_new_1064873e676c" select cast(c0 as integer),
 create table if not exists "lake"."demo"."raw_orders" as
 select * from "lake"."demo"."delsert_new_1064873e676c";
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'writing demo.raw_orders anew would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select array_join(array_agg(name), ', ') as names from (
+select 1 as failed, 'writing demo.raw_orders anew would lose ' || array_join(array_agg(name), ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select 'its comment' as name from system.metadata.table_comments
   where catalog_name = 'lake' and schema_name = 'demo' and table_name = 'raw_orders'
     and comment <> ''
@@ -38,7 +40,7 @@ from (select array_join(array_agg(name), ', ') as names from (
     where regexp_replace(own, '/[^/]+/metadata/[^/]+$') <> regexp_replace(usual, '/[^/]+/metadata/[^/]+$')
       or not regexp_like(own, '-[0-9a-f]{32}/metadata/[^/]+$')
       and strpos(own, '/' || 'raw_orders' || '/metadata/') = 0
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked where true;
 create or replace table "lake"."demo"."raw_orders" as
 select * from "lake"."demo"."delsert_new_1064873e676c";

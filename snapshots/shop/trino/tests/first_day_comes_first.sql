@@ -2,9 +2,11 @@
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["628b4158","d6b45cd1"]
+-- generator: 2
 
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'test first_day_comes_first: failures = ' || cast(failures as varchar) as message
+select 1 as failed,
+  'test first_day_comes_first: failures = ' || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select customer_id from "lake"."demo"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted

@@ -7,6 +7,7 @@
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["ca817e39","1b4310dc"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin

@@ -7,6 +7,7 @@
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["fa3c0abc","790d9d6f"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -83,24 +84,26 @@ set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batc
     from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.user_full is a table of '', names, '' and not of InnoDB, so a failure could not be undone'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.user_full is a table of '', group_concat(name separator '', '')
+ , '' and not of InnoDB, so a failure could not be undone'') as message
+from (
   select engine as name from information_schema.tables where table_schema = ''demo'' and table_name = ''user_full'' and engine <> ''InnoDB''
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.user_full does not fit its model: '', names, '' (on_schema_change is ignore); alter the table, or use --full-refresh'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.user_full does not fit its model: '', group_concat(name separator '', '')
+ , '' (on_schema_change is ignore); alter the table, or use --full-refresh'') as message
+from (
   select concat(a.col_name, '' is no longer selected'') as name
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
     from information_schema.columns where table_schema = ''demo'' and table_name = ''user_full'' and extra not like ''auto%invisible'') as a
   left join (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
-    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_batch_d3f30746e46e'' and extra not like ''auto%invisible'') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_batch_d3f30746e46e'' and extra not like ''auto%invisible'') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- A column widens where the batch needs that, and keeps its attributes.
@@ -176,27 +179,32 @@ set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('update ignore 
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('set @problem = (select concat(''a value of '', max(case ', @changed, ' end), '' in demo.user_full would be changed by its type; alter the column or cast it'') from `demo`.`delsert_fit_d3f30746e46e`)'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('insert into `demo`.`delsert_batch_d3f30746e46e` select * from `demo`.`delsert_fit_d3f30746e46e`'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped <> '', 'insert into `demo`.`delsert_batch_d3f30746e46e` select * from `demo`.`delsert_fit_d3f30746e46e`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @keyless = exists (select 1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, ''demo.user_full: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct'' as message
-from (select 1 as one) as one where case when exists (select 1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null) then exists (
-  select 1 from (
-    select `user_id` as key_1, 1 as is_old from `demo`.`user_full` as DBT_INTERNAL_DEST where (`user_id` is null)
-    union all select `user_id` as key_1, 0 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
-  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  concat(''demo.user_full: a key holding NULL has more stored rows than the batch brings; ''
+ , ''set meta.delsert.null_keys to match or distinct'') as message
+where case when exists (select 1 from `demo`.`delsert_batch_d3f30746e46e`
+  where `user_id` is null) then exists (select 1 from (
+    select `user_id` as key_1, 1 as is_old
+    from `demo`.`user_full` as DBT_INTERNAL_DEST where (`user_id` is null)
+    union all select `user_id` as key_1, 0
+    from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
+  ) as null_keys group by key_1, cast(key_1 as binary)
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', t.quoted,
     if(t.data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)')
   from (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'user_full' and extra not like 'auto%invisible') as t where instr(cast(@columns as binary), t.quoted));
-set @sql = if(@ok and @kind = 'table' and @keyless, concat(concat('set @problem = (select ''demo.user_full: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct'' from (
+set @sql = if(@ok and @kind = 'table' and @keyless, concat('set @problem = (select ''demo.user_full: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct'' from (
     select ', cast(@digest as char), ' as digest, 1 as surplus from `demo`.`user_full` as DBT_INTERNAL_DEST where `user_id` is null
     union all select ', cast(@digest as char), ', -1 from `demo`.`delsert_batch_d3f30746e46e` where `user_id` is null
-  ) as keyless group by digest having sum(surplus) > 0 limit 1)')), 'do 0');
+  ) as keyless group by digest having sum(surplus) > 0 limit 1)'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @cascades = null;
 set @sql = if(@ok and @kind = 'table' and exists (select 1 from information_schema.statistics
@@ -214,10 +222,10 @@ set @sql = if(@ok and @kind = 'table' and exists (select 1 from information_sche
       and r.delete_rule in (''CASCADE'', ''SET NULL'') and k.referenced_column_name is not null
     group by k.table_schema, k.table_name, k.constraint_name) as foreign_keys)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table' and @cascades <> '', concat(concat('set @problem = (with doomed as (select `demo`.`user_full`.* from `demo`.`user_full`
+set @sql = if(@ok and @kind = 'table' and @cascades <> '', concat('set @problem = (with doomed as (select `demo`.`user_full`.* from `demo`.`user_full`
   join (select distinct `user_id` as delsert_key_1, cast(`user_id` as binary) as delsert_key_1_bytes from `demo`.`delsert_batch_d3f30746e46e`) as batch_keys
   on `user_id` <=> delsert_key_1 and (charset(`user_id`) = ''binary'' or cast(`user_id` as binary) <=> cast(delsert_key_1 as binary)))
-  select concat(''deleting from demo.user_full would cascade into '', case', cast(@cascades as char), ' end, ''; an incremental model can use the merge strategy''))')), 'do 0');
+  select concat(''deleting from demo.user_full would cascade into '', case', cast(@cascades as char), ' end, ''; an incremental model can use the merge strategy''))'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', '
   delete `demo`.`user_full` from `demo`.`user_full`

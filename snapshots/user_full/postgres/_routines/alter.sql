@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.alter"
+-- generator: 2
 
 -- Alters columns in place. Views, triggers and policies that are in the way are saved, dropped and made again.
 create or replace procedure @runtime@.alter(

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.before_delete"
+-- generator: 2
 
 -- Fails if row security may hide rows from a delete. Returns what delsert_after_delete needs.
 create or replace function @runtime@.before_delete(target text) returns jsonb language plpgsql as $routine$

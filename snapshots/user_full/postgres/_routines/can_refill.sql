@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.can_refill"
+-- generator: 2
 
 -- Whether `old` can be given the rows of `fresh` in place: by a refresh, or by a DELETE that reaches no other table
 -- and misses no row.

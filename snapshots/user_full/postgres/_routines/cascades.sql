@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.cascades"
+-- generator: 2
 
 -- For each table that a delete from the target can cascade into, how many rows this transaction has deleted or updated
 -- there. These counters need no right on that table, and no row security hides a row from them.

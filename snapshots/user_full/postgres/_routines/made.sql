@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.made"
+-- generator: 2
 
 -- The keys of the traits that the project gave a relation, or NULL where no script has kept that record.
 -- The key "nothing else" says that it goes back to the build, as it does not on a table that dbt made.

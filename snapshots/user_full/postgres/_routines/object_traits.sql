@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.object_traits"
+-- generator: 2
 
 -- The objects that belong to a relation, and the foreign keys to it, in an order in which they can be made.
 create or replace function @runtime@.object_traits(c pg_class, t text)

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.park_copy"
+-- generator: 2
 
 -- Points views at a copy of a table, with its grants and policies, which they read until this run rebuilds them.
 create or replace procedure @runtime@.park_copy(target text, definitions text[]) language plpgsql as $routine$

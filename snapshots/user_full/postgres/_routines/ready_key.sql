@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.ready_key"
+-- generator: 2
 
 -- Checks that the batch has the key, indexes the key once that pays, and analyzes the batch where that helps.
 -- Returns what to add to the condition that finds the stored rows. For most keys that is nothing.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.record"
+-- generator: 2
 
 -- Writes that record as a line of the comment on the relation's row type, so that it lives and dies with the relation.
 create or replace procedure @runtime@.record(relation regclass, made jsonb, rebuilt boolean = false)

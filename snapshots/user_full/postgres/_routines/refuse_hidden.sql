@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.refuse_hidden"
+-- generator: 2
 
 -- Fails if row security may hide stored rows from a load, which would then store their keys a second time.
 -- `commands` are those that the load needs, in the letters of pg_policy: r for SELECT, w for UPDATE, d for DELETE.

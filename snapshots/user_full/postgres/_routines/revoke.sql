@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.revoke"
+-- generator: 2
 
 -- Takes back every privilege on a relation and its columns but its owner's, those that were passed on too.
 create or replace procedure @runtime@.revoke(relation text) language plpgsql as $routine$

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.swap"
+-- generator: 2
 
 -- Puts `fresh` in place of `target`, keeping the views on it and what others gave it. Nothing is dropped with CASCADE.
 -- Returns what waits for delsert_carry_over: most of the old traits, and the rows of materialized views.

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "routine.delsert.wider_type"
+-- generator: 2
 
 -- The type that a column should grow to for the batch, or null to keep it. It never narrows, nor changes a stored value.
 create or replace function @runtime@.wider_type(target text, name text, stored text, brought text) returns text

@@ -7,6 +7,7 @@
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["eb8da880","9af57865"]
+-- generator: 2
 
 do /* user_full */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

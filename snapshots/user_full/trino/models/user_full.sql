@@ -7,6 +7,7 @@
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["e0d73fc8","22743d63"]
+-- generator: 2
 
 create schema if not exists "lake"."demo";
 create or replace table "lake"."demo"."delsert_state_d3f30746e46e" as
@@ -52,26 +53,34 @@ from batch as b
 left join "lake"."demo"."user_full" as f on f.user_id = b.user_id
 ) as batch where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.user_full does not fit its model: ' || names || ' (on_schema_change is fail); alter the table, or use --full-refresh' as message
-from (select array_join(array_agg(name), ', ') as names from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+select 1 as failed, 'demo.user_full does not fit its model: ' || array_join(array_agg(name), ', ')
+  || ' (on_schema_change is fail); alter the table, or use --full-refresh' as message
+from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected'
+    else a.col_name || ' has another type' end as name
   from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'user_full') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
+  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
   union all
   select a.col_name || ' is new' as name
   from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'user_full') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'user_full') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.user_full: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where case when exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null) then exists (
-  select 1 from (
-    select "user_id" as key_1, 1 as is_old from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where ("user_id" is null)
-    union all select "user_id" as key_1, 0 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null
-  ) as null_keys group by key_1 having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  'demo.user_full: a key holding NULL has more stored rows than the batch brings; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
+where case when exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e"
+  where "user_id" is null) then exists (select 1 from (
+    select "user_id" as key_1, 1 as is_old
+    from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where ("user_id" is null)
+    union all select "user_id" as key_1, 0
+    from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null
+  ) as null_keys group by key_1
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 1 as failed, 'demo.user_full' || ': a stored row has no key, and the batch would replace it by another;'

@@ -5,6 +5,7 @@
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["f28a75b7","2404e85b"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -63,18 +64,19 @@ group by c.id
   "spent_cents" bigint
 )
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'customer_totals breaks its contract: ' || names || '' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'customer_totals breaks its contract: ' || string_agg(name, ', ') as message
+from (
   select a.col_name || ' is ' || a.col_type || ', not ' || coalesce(b.col_type, 'in the contract') as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_shape')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_contract')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or split_part(a.col_type, '(', 1) <> split_part(b.col_type, '(', 1)
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_contract')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or split_part(a.col_type, '(', 1) <> split_part(b.col_type, '(', 1)
   union all
   select a.col_name || ' is not selected' as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_contract')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_shape')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('temp.main.delsert_shape')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 )), 1)
 ; drop table temp.main.delsert_shape
 ; drop table temp.main.delsert_contract
@@ -112,13 +114,14 @@ group by c.id
     and lower(schema_name) = 'main' and lower(table_name) = 'customer_totals') <> coalesce(getvariable('delsert_oid'), 0))::int
 ; comment on table "main"."customer_totals" is 'What each customer has bought and kept.'
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'rebuilding main.customer_totals would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customer_totals would lose ' || string_agg(name, ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."customer_totals"')))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1)
 ; set variable delsert_theirs = null
 ; set variable delsert_rebuilt = []::varchar[]
@@ -141,8 +144,10 @@ readers as (
     and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
 from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'the new columns of main.customer_totals would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'the new columns of main.customer_totals would break or change the view '
+  || string_agg(name, ', ')
+  || '; build it in the same run, or change or drop it first' as message
+from (
   select name from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ') or old.names <> new.names[:len(old.names)]
       and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -151,7 +156,7 @@ from (select string_agg(name, ', ') as names from (
       and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
         or old.names <> new.names[:len(old.names)] and regexp_matches(text, ' by \d')))
   order by name
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1)
 ; set variable delsert_select = (select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
     replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')

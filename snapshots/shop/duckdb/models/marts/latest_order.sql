@@ -7,6 +7,7 @@
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
 -- digests: ["684d9d19","04592721"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -68,20 +69,32 @@ select 'main.latest_order' || ': a value of ' || name || ' would be changed by i
 ; drop view delsert_columns
 ; create or replace temp view delsert_load as from query(getvariable('delsert_loaded'))
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'main.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where case when exists (select 1 from temp.main.delsert_load where "customer_id" is null) then exists (
-  select 1 from (
-    select "customer_id" as key_1, 1 as is_old from "main"."latest_order" as DBT_INTERNAL_DEST where ("customer_id" is null)
-    union all select "customer_id" as key_1, 0 from temp.main.delsert_load where "customer_id" is null
-  ) as null_keys group by key_1, encode(if(typeof(key_1) = 'VARCHAR', key_1::varchar, '')) having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  'main.latest_order: a key holding NULL has more stored rows than the batch brings; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
+where case when exists (select 1 from temp.main.delsert_load
+  where "customer_id" is null) then exists (select 1 from (
+    select "customer_id" as key_1, 1 as is_old
+    from "main"."latest_order" as DBT_INTERNAL_DEST where ("customer_id" is null)
+    union all select "customer_id" as key_1, 0
+    from temp.main.delsert_load where "customer_id" is null
+  ) as null_keys group by key_1, encode(if(typeof(key_1) = 'VARCHAR', key_1::varchar, ''))
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) where getvariable('delsert_kind') = 'table'), 1)
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert' as message
-from (select 1 as one) as one where exists (
-  select 1 from temp.main.delsert_load as DBT_INTERNAL_SOURCE group by DBT_INTERNAL_SOURCE."customer_id", encode(if(typeof(DBT_INTERNAL_SOURCE."customer_id") = 'VARCHAR', DBT_INTERNAL_SOURCE."customer_id"::varchar, '')) having count(*) > 1) and exists (
-  select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE."customer_id", encode(if(typeof(DBT_INTERNAL_SOURCE."customer_id") = 'VARCHAR', DBT_INTERNAL_SOURCE."customer_id"::varchar, ''))) as delsert_copies from temp.main.delsert_load as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
-  join "main"."latest_order" as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST."customer_id" is not distinct from DBT_INTERNAL_SOURCE."customer_id"
-    and (typeof(DBT_INTERNAL_DEST."customer_id") <> 'VARCHAR' or encode(DBT_INTERNAL_DEST."customer_id"::varchar) is not distinct from encode(DBT_INTERNAL_SOURCE."customer_id"::varchar)) where delsert_copies > 1)
+select 1 as failed,
+  'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; '
+  || 'use delete+insert' as message
+where exists (select 1 from temp.main.delsert_load as DBT_INTERNAL_SOURCE
+  group by DBT_INTERNAL_SOURCE."customer_id", encode(if(typeof(DBT_INTERNAL_SOURCE."customer_id") = 'VARCHAR', DBT_INTERNAL_SOURCE."customer_id"::varchar, '')) having count(*) > 1)
+and exists (select 1 from (
+    select *, count(*) over (
+      partition by DBT_INTERNAL_SOURCE."customer_id", encode(if(typeof(DBT_INTERNAL_SOURCE."customer_id") = 'VARCHAR', DBT_INTERNAL_SOURCE."customer_id"::varchar, ''))) as delsert_copies
+    from temp.main.delsert_load as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+  join "main"."latest_order" as DBT_INTERNAL_DEST
+    on DBT_INTERNAL_DEST."customer_id" is not distinct from DBT_INTERNAL_SOURCE."customer_id"
+    and (typeof(DBT_INTERNAL_DEST."customer_id") <> 'VARCHAR' or encode(DBT_INTERNAL_DEST."customer_id"::varchar) is not distinct from encode(DBT_INTERNAL_SOURCE."customer_id"::varchar))
+  where delsert_copies > 1)
 ) where getvariable('delsert_kind') = 'table'), 1)
 ; set variable delsert_updated = (select list(name) from unnest(getvariable('delsert_names')) as names (name)
   where lower(name) not in ('first_seen', '') or lower(name) in ('customer_id', ''))

@@ -7,6 +7,7 @@
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
 -- digests: ["e6599db1","9f5b8c4b"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin

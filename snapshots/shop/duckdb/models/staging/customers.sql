@@ -5,6 +5,7 @@
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
 -- digests: ["dd2920b0","045d8319"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -48,8 +49,10 @@ begin
   from duckdb_columns() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'customers')
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; probe again and recompile' as message
-from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
+select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; '
+  || 'probe again and recompile' as message
+where (select count(*) <> 3
+  or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
   from (select column_name as col_name, data_type as col_type, column_index as col_position from duckdb_columns() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') as a)
 )), 1)
@@ -70,13 +73,14 @@ from "main"."raw_customers"
 ; set variable delsert_ok = getvariable('delsert_ok') + ((select view_oid from duckdb_views() where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(view_name) = 'customers') <> coalesce(getvariable('delsert_oid'), 0))::int
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'rebuilding main.customers would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customers would lose ' || string_agg(name, ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."customers"')))
   except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1)
 ; set variable delsert_theirs = null
 ; set variable delsert_rebuilt = []::varchar[]
@@ -99,8 +103,10 @@ readers as (
     and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
 from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'the new columns of main.customers would break or change the view ' || names || '; build it in the same run, or change or drop it first' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'the new columns of main.customers would break or change the view '
+  || string_agg(name, ', ')
+  || '; build it in the same run, or change or drop it first' as message
+from (
   select name from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ') or old.names <> new.names[:len(old.names)]
       and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -109,7 +115,7 @@ from (select string_agg(name, ', ') as names from (
       and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
         or old.names <> new.names[:len(old.names)] and regexp_matches(text, ' by \d')))
   order by name
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1)
 ; set variable delsert_select = (select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
     replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')

@@ -5,6 +5,7 @@
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["a6f4ad70","efc66b8e"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -53,16 +54,17 @@ set @sql = if(@ok, 'create table `demo`.`delsert_contract_740f2e73ba88` (
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''customer_totals breaks its contract: '', names, '''') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''customer_totals breaks its contract: '', group_concat(name separator '', '')) as message
+from (
   select concat(a.col_name, '' is '', a.col_type, '', not '', coalesce(b.col_type, ''in the contract'')) as name
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
     from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_shape_740f2e73ba88'' and extra not like ''auto%invisible'') as a
   left join (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
-    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_contract_740f2e73ba88'' and extra not like ''auto%invisible'') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or case when a.col_type regexp ''char|text|enum'' then 1 when a.col_type regexp ''int|decimal.*,0[)]'' then 2 when a.col_type regexp ''decimal|double|float'' then 3 when a.col_type regexp ''time'' then 4 when a.col_type = ''date'' then 5 else 0 end <> case when b.col_type regexp ''char|text|enum'' then 1 when b.col_type regexp ''int|decimal.*,0[)]'' then 2 when b.col_type regexp ''decimal|double|float'' then 3 when b.col_type regexp ''time'' then 4 when b.col_type = ''date'' then 5 else 0 end
+    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_contract_740f2e73ba88'' and extra not like ''auto%invisible'') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or case when a.col_type regexp ''char|text|enum'' then 1 when a.col_type regexp ''int|decimal.*,0[)]'' then 2 when a.col_type regexp ''decimal|double|float'' then 3 when a.col_type regexp ''time'' then 4 when a.col_type = ''date'' then 5 else 0 end <> case when b.col_type regexp ''char|text|enum'' then 1 when b.col_type regexp ''int|decimal.*,0[)]'' then 2 when b.col_type regexp ''decimal|double|float'' then 3 when b.col_type regexp ''time'' then 4 when b.col_type = ''date'' then 5 else 0 end
   union all
   select concat(a.col_name, '' is not selected'') as name
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
@@ -70,9 +72,9 @@ from (select group_concat(name separator '', '') as names from (
     from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_contract_740f2e73ba88'' and extra not like ''auto%invisible'') as a
   left join (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
-    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_shape_740f2e73ba88'' and extra not like ''auto%invisible'') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_shape_740f2e73ba88'' and extra not like ''auto%invisible'') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) as checked)', 'do 0'), @code = 0;
 prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
@@ -154,13 +156,14 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @kind = 'table', @traits, 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''rebuilding demo.customer_totals would lose '', names, ''; drop that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''rebuilding demo.customer_totals would lose ''
+ , group_concat(name separator '', ''), ''; drop that first'') as message
+from (
   select concat(''the foreign key of '', table_name) as name from information_schema.referential_constraints
   where unique_constraint_schema = ''demo'' and referenced_table_name = cast(''customer_totals'' as binary)
     and (table_name <> ''customer_totals'' or constraint_schema <> ''demo'')
   union all select @blocking
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @lost
@@ -169,8 +172,9 @@ select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @l
   left join (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'delsert_new_740f2e73ba88' and extra not like 'auto%invisible') as b using (id) where b.quoted is null;
 set @sql = if(@ok and @lost <> '', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.customer_totals cannot lose a column under '', names, ''; change that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.customer_totals cannot lose a column under ''
+ , group_concat(name separator '', ''), ''; change that first'') as message
+from (
   select concat(''the view '', v.table_schema, ''.'', v.table_name, '', which reads '', t.quoted) as name
   from (select table_schema, table_name, cast(view_definition as char) as body from information_schema.views
         where instr(view_definition, ''`demo`.`customer_totals`'')) as v
@@ -182,7 +186,7 @@ from (select group_concat(name separator '', '') as names from (
            body, concat(''`demo`.`customer_totals`'', '' `''), 2), concat(''`demo`.`customer_totals`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted))
       or instr(body, concat(''`'', substring_index(substring_index(
            body, concat(''`demo`.`customer_totals`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted)))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Privileges go by a table's name, so those that the project gave have to be taken back.

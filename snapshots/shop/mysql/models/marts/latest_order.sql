@@ -7,6 +7,7 @@
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
 -- digests: ["35e63537","40ead97c"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -49,24 +50,27 @@ set @sql = if(@ok and @kind = 'table', concat('create table `demo`.`delsert_batc
     from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.latest_order is a table of '', names, '' and not of InnoDB, so a failure could not be undone'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.latest_order is a table of '', group_concat(name separator '', '')
+ , '' and not of InnoDB, so a failure could not be undone'') as message
+from (
   select engine as name from information_schema.tables where table_schema = ''demo'' and table_name = ''latest_order'' and engine <> ''InnoDB''
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.latest_order does not fit its model: '', names, '' (on_schema_change is ignore); alter the table, or use --full-refresh'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.latest_order does not fit its model: ''
+ , group_concat(name separator '', '')
+ , '' (on_schema_change is ignore); alter the table, or use --full-refresh'') as message
+from (
   select concat(a.col_name, '' is no longer selected'') as name
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
     from information_schema.columns where table_schema = ''demo'' and table_name = ''latest_order'' and extra not like ''auto%invisible'') as a
   left join (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
-    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_batch_138b9c95898f'' and extra not like ''auto%invisible'') as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+    from information_schema.columns where table_schema = ''demo'' and table_name = ''delsert_batch_138b9c95898f'' and extra not like ''auto%invisible'') as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- A column widens where the batch needs that, and keeps its attributes.
@@ -142,25 +146,37 @@ set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('update ignore 
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('set @problem = (select concat(''a value of '', max(case ', @changed, ' end), '' in demo.latest_order would be changed by its type; alter the column or cast it'') from `demo`.`delsert_fit_138b9c95898f`)'), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok and @kind = 'table' and @retyped <> '', concat('insert into `demo`.`delsert_batch_138b9c95898f` select * from `demo`.`delsert_fit_138b9c95898f`'), 'do 0');
+set @sql = if(@ok and @kind = 'table' and @retyped <> '', 'insert into `demo`.`delsert_batch_138b9c95898f` select * from `demo`.`delsert_fit_138b9c95898f`', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @keyless = exists (select 1 from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, ''demo.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct'' as message
-from (select 1 as one) as one where case when exists (select 1 from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null) then exists (
-  select 1 from (
-    select `customer_id` as key_1, 1 as is_old from `demo`.`latest_order` as DBT_INTERNAL_DEST where (`customer_id` is null)
-    union all select `customer_id` as key_1, 0 from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null
-  ) as null_keys group by key_1, cast(key_1 as binary) having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  concat(''demo.latest_order: a key holding NULL has more stored rows than the batch brings; ''
+ , ''set meta.delsert.null_keys to match or distinct'') as message
+where case when exists (select 1 from `demo`.`delsert_batch_138b9c95898f`
+  where `customer_id` is null) then exists (select 1 from (
+    select `customer_id` as key_1, 1 as is_old
+    from `demo`.`latest_order` as DBT_INTERNAL_DEST where (`customer_id` is null)
+    union all select `customer_id` as key_1, 0
+    from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null
+  ) as null_keys group by key_1, cast(key_1 as binary)
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, ''demo.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert'' as message
-from (select 1 as one) as one where exists (
-  select 1 from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE group by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary) having count(*) > 1) and exists (
-  select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)) as delsert_copies from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
-  join `demo`.`latest_order` as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id` and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary'' or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)) where delsert_copies > 1)
+select 1 as failed,
+  concat(''demo.latest_order: the batch has several rows for one stored key, so a merge cannot choose; ''
+ , ''use delete+insert'') as message
+where exists (select 1 from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE
+  group by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary) having count(*) > 1)
+and exists (select 1 from (
+    select *, count(*) over (
+      partition by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)) as delsert_copies
+    from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+  join `demo`.`latest_order` as DBT_INTERNAL_DEST
+    on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id` and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary'' or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary))
+  where delsert_copies > 1)
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok and @kind = 'table', '/*M! set statement optimizer_switch = ''subquery_cache=off'' for */

@@ -5,6 +5,7 @@
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
 -- digests: ["6f9dc4f9","2dc39e78"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -30,8 +31,10 @@ set @kind = coalesce((select if(table_type = 'VIEW', 'view', 'table') from infor
 set autocommit = 0;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, ''customers: the columns of demo.raw_customers have changed since the compile; probe again and recompile'' as message
-from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in (''id'', ''name'', ''email'') then 1 end) <> 3
+select 1 as failed, concat(''customers: the columns of demo.raw_customers have changed since the compile; ''
+ , ''probe again and recompile'') as message
+where (select count(*) <> 3
+  or count(case when lower(a.col_name) in (''id'', ''name'', ''email'') then 1 end) <> 3
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
     from information_schema.columns where table_schema = ''demo'' and table_name = ''raw_customers'' and extra not like ''auto%invisible'') as a)
@@ -64,14 +67,15 @@ set @made = coalesce((select group_concat(clause) from (select constraint_name, 
   (select cast(regexp_substr(view_definition, 'delsert made[ 0-9A-F]*') as char) from information_schema.views
     where table_schema = 'demo' and table_name = 'customers'), '');
 set @sql = if(@ok and @kind = 'table', 'set @problem = (select message from (
-select 1 as failed, concat(''rebuilding demo.customers would lose '', names, ''; drop that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''rebuilding demo.customers would lose '', group_concat(name separator '', '')
+ , ''; drop that first'') as message
+from (
   select concat(''the foreign key of '', table_name) as name from information_schema.referential_constraints
   where unique_constraint_schema = ''demo'' and referenced_table_name = cast(''customers'' as binary)
     and (table_name <> ''customers'' or constraint_schema <> ''demo'')
   union all select trigger_name from information_schema.triggers
   where event_object_schema = ''demo'' and event_object_table = ''customers''
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @lost
@@ -80,8 +84,9 @@ select group_concat('drop ', t.quoted), group_concat(t.quoted) into @dropped, @l
   left join (select c.*, cast(lower(column_name) as binary) as id, concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c where table_schema = 'demo' and table_name = 'delsert_new_view_0deca0a50d62' and extra not like 'auto%invisible') as b using (id) where b.quoted is null;
 set @sql = if(@ok and @lost <> '', 'set @problem = (select message from (
-select 1 as failed, concat(''demo.customers cannot lose a column under '', names, ''; change that first'') as message
-from (select group_concat(name separator '', '') as names from (
+select 1 as failed, concat(''demo.customers cannot lose a column under ''
+ , group_concat(name separator '', ''), ''; change that first'') as message
+from (
   select concat(''the view '', v.table_schema, ''.'', v.table_name, '', which reads '', t.quoted) as name
   from (select table_schema, table_name, cast(view_definition as char) as body from information_schema.views
         where instr(view_definition, ''`demo`.`customers`'')) as v
@@ -93,7 +98,7 @@ from (select group_concat(name separator '', '') as names from (
            body, concat(''`demo`.`customers`'', '' `''), 2), concat(''`demo`.`customers`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted))
       or instr(body, concat(''`'', substring_index(substring_index(
            body, concat(''`demo`.`customers`'', '' `''), -1), ''`'', 1), ''`.'', t.quoted)))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Privileges go by a table's name, so those that the project gave have to be taken back.

@@ -2,6 +2,7 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["7b3d2afd","0d11e839"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -13,7 +14,9 @@ set @ok = @problem is null;
 set autocommit = 0;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''test relationships_raw_order_lines_sku__sku__ref_products_: failures = '', cast(failures as char)) as message
+select 1 as failed,
+  concat(''test relationships_raw_order_lines_sku__sku__ref_products_: failures = ''
+ , cast(failures as char)) as message
 from (select count(*) as failures from (
 select child.from_field
 from (select sku as from_field from `demo`.`raw_order_lines`) as child

@@ -5,6 +5,7 @@
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["50f269fe","8f45ee49"]
+-- generator: 2
 
 do /* customer_totals */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
@@ -35,18 +36,19 @@ group by c.id
   "spent_cents" bigint
 )$sql$;
   execute $model$
-select 1 as failed, 'customer_totals breaks its contract: ' || names || '' as message
-from (select string_agg(name, ', ') as names from (
+select 1 as failed, 'customer_totals breaks its contract: ' || string_agg(name, ', ') as message
+from (
   select a.col_name || ' is ' || a.col_type || ', not ' || coalesce(b.col_type, 'in the contract') as name
   from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_shape') and attnum > 0 and not attisdropped) as a
-  left join (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_contract') and attnum > 0 and not attisdropped) as b on a.col_name = b.col_name
-  where b.col_name is null or replace(a.col_type::regtype::text, 'character varying', 'text') <> replace(b.col_type::regtype::text, 'character varying', 'text')
+  left join (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_contract') and attnum > 0 and not attisdropped) as b
+    on a.col_name = b.col_name where b.col_name is null
+    or replace(a.col_type::regtype::text, 'character varying', 'text') <> replace(b.col_type::regtype::text, 'character varying', 'text')
   union all
   select a.col_name || ' is not selected' as name
   from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_contract') and attnum > 0 and not attisdropped) as a
-  left join (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_shape') and attnum > 0 and not attisdropped) as b on a.col_name = b.col_name
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('pg_temp.delsert_shape') and attnum > 0 and not attisdropped) as b
+    on a.col_name = b.col_name where b.col_name is null
+) as offending having count(name) > 0
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;
   drop table pg_temp.delsert_shape;

@@ -7,6 +7,7 @@
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
 -- digests: ["4b6d5947","3859a9ab"]
+-- generator: 2
 
 do /* latest_order */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()

@@ -5,6 +5,7 @@
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
 -- digests: ["7ea4a5d1","a2efcaa6"]
+-- generator: 2
 
 do /* customers */ $delsert$ begin
   perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
@@ -19,8 +20,11 @@ declare
 begin
   perform public_delsert.begin(target, '');
   execute $model$
-select 1 as failed, 'customers: the columns of public.raw_customers have changed since the compile; probe again and recompile' as message
-from (select 1 as one) as one where (select count(*) <> 3 or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
+select 1 as failed,
+  'customers: the columns of public.raw_customers have changed since the compile; '
+  || 'probe again and recompile' as message
+where (select count(*) <> 3
+  or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
   from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0 and not attisdropped) as a)
 $model$ into failed, message;
   if failed = 1 then raise exception '%', message; end if;

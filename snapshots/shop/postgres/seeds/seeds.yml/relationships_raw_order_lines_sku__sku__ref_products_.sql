@@ -2,6 +2,7 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["cf9bb37b","f438b2d3"]
+-- generator: 2
 
 do /* relationships_raw_order_lines_sku__sku__ref_products_ */ $delsert$
 declare
@@ -9,7 +10,9 @@ declare
 begin
   set local datestyle = 'ISO';
   execute $model$
-select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '
+  || cast(failures as text) as message
 from (select count(*) as failures from (
 select child.from_field
 from (select sku as from_field from "public"."raw_order_lines") as child

@@ -5,6 +5,7 @@
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["ad178e66","372f0dda"]
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -35,18 +36,19 @@ create temp table delsert_contract (
 );
 update delsert_run set ok = ok + 1 where (select count(*) from (select * from temp.delsert_contract limit 0)) = 0;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'customer_totals breaks its contract: ' || names || '' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'customer_totals breaks its contract: ' || group_concat(name, ', ') as message
+from (
   select a.col_name || ' is ' || a.col_type || ', not ' || coalesce(b.col_type, 'in the contract') as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_shape', 'temp')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_contract', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or false
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_contract', 'temp')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or false
   union all
   select a.col_name || ' is not selected' as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_contract', 'temp')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_shape', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null
-) as offending) as listed where names is not null
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_shape', 'temp')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+) as offending having count(name) > 0
 )), 1);
 drop table temp.delsert_shape;
 drop table temp.delsert_contract;
@@ -94,12 +96,13 @@ update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp
 drop trigger temp.delsert_watch;
 drop table temp.delsert_first;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'dropping main.customer_totals would change the rows of ' || names || '; turn foreign_keys off for this run' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'dropping main.customer_totals would change the rows of '
+  || group_concat(name, ', ') || '; turn foreign_keys off for this run' as message
+from (
 select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
   where (select * from pragma_foreign_keys)
     and k.`table` = 'customer_totals' collate nocase and k.on_delete <> 'NO ACTION'
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 savepoint delsert;
 create temp view delsert_traits as
@@ -153,13 +156,14 @@ alter table "main"."delsert_new_4d783bb3940b" rename to "customer_totals";
 pragma legacy_alter_table = off;
 update delsert_run set ok = ok + 1 where 'delsert_new_4d783bb3940b' not in (select name from "main".sqlite_master);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.customer_totals would lose what the project does not make: ' || names || '; make it in a contract or a post-hook, or drop it' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customer_totals would lose what the project does not make: '
+  || group_concat(name, ', ') || '; make it in a contract or a post-hook, or drop it' as message
+from (
   select name from temp.delsert_kept where lower(name) not in (select lower(name) from (
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'customer_totals' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'
   union select name from temp.delsert_traits))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 create temp table delsert_readers as
 with recursive
@@ -181,10 +185,11 @@ select name, reads_lost or has_star and counts_columns and exists (select 1 from
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
 from views where name in readers and not is_ours and name <> lower('customer_totals');
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.customer_totals would break or change the view ' || names || '; change or drop that first' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customer_totals would break or change the view '
+  || group_concat(name, ', ') || '; change or drop that first' as message
+from (
   select name from temp.delsert_readers where is_harmed
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 select 'checking the view ' || name from temp.delsert_readers;
 update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;

@@ -6,7 +6,8 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","92c71a38"]
+-- digests: ["684d9d19","d622ff41"]
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -34,15 +35,18 @@ from "main"."orders"
 group by customer_id
 ) limit iif((select kind = 'table' from delsert_run), -1, 0);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.latest_order does not fit its model: ' || names || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
-from (select group_concat(name, ', ') as names from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+select 1 as failed, 'main.latest_order does not fit its model: ' || group_concat(name, ', ')
+  || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
+from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected'
+    else a.col_name || ' has another type' end as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('latest_order', 'main')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> ''
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or b.col_type = 'TEXT' and a.col_type <> ''
     and not (a.col_type like '%char%' or a.col_type like '%text%' or a.col_type like '%lob%'
     or a.col_type like '%date%' or a.col_type like '%time%')
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) where (select kind = 'table' from delsert_run)), 1);
 savepoint delsert;
 -- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
@@ -57,19 +61,31 @@ savepoint delsert;
 create index if not exists "main".delsert_key_00c9_814d05dc98a9 on "latest_order" (`customer_id`);
 update delsert_run set ok = ok + 1 where 'delsert_key_00c9_814d05dc98a9' in (select name from "main".sqlite_master);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.latest_order: a key holding NULL has more stored rows than the batch brings; set meta.delsert.null_keys to match or distinct' as message
-from (select 1 as one) as one where case when exists (select 1 from temp.delsert_batch where `customer_id` is null) then exists (
-  select 1 from (
-    select `customer_id` as key_1, 1 as is_old from "main"."latest_order" as DBT_INTERNAL_DEST where (`customer_id` is null)
-    union all select `customer_id` as key_1, 0 from temp.delsert_batch where `customer_id` is null
-  ) as null_keys group by key_1 collate binary having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
+select 1 as failed,
+  'main.latest_order: a key holding NULL has more stored rows than the batch brings; '
+  || 'set meta.delsert.null_keys to match or distinct' as message
+where case when exists (select 1 from temp.delsert_batch
+  where `customer_id` is null) then exists (select 1 from (
+    select `customer_id` as key_1, 1 as is_old
+    from "main"."latest_order" as DBT_INTERNAL_DEST where (`customer_id` is null)
+    union all select `customer_id` as key_1, 0
+    from temp.delsert_batch where `customer_id` is null
+  ) as null_keys group by key_1 collate binary
+  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) where (select kind = 'table' from delsert_run)), 1);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; use delete+insert' as message
-from (select 1 as one) as one where exists (
-  select 1 from temp.delsert_batch as DBT_INTERNAL_SOURCE group by DBT_INTERNAL_SOURCE.`customer_id` collate binary having count(*) > 1) and exists (
-  select 1 from (select *, count(*) over (partition by DBT_INTERNAL_SOURCE.`customer_id` collate binary) as delsert_copies from temp.delsert_batch as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
-  join "main"."latest_order" as DBT_INTERNAL_DEST on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary where delsert_copies > 1)
+select 1 as failed,
+  'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; '
+  || 'use delete+insert' as message
+where exists (select 1 from temp.delsert_batch as DBT_INTERNAL_SOURCE
+  group by DBT_INTERNAL_SOURCE.`customer_id` collate binary having count(*) > 1)
+and exists (select 1 from (
+    select *, count(*) over (
+      partition by DBT_INTERNAL_SOURCE.`customer_id` collate binary) as delsert_copies
+    from temp.delsert_batch as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+  join "main"."latest_order" as DBT_INTERNAL_DEST
+    on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary
+  where delsert_copies > 1)
 ) where (select kind = 'table' from delsert_run)), 1);
 create temp table delsert_new as select DBT_INTERNAL_SOURCE.* from temp.delsert_batch as DBT_INTERNAL_SOURCE
   where not exists (select 1 from "main"."latest_order" as DBT_INTERNAL_DEST where DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary);
@@ -81,7 +97,8 @@ create temp trigger delsert_watch after update on "main"."latest_order"
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 update "main"."latest_order" as DBT_INTERNAL_DEST
-set `customer_id` = DBT_INTERNAL_SOURCE.`customer_id`, `order_id` = DBT_INTERNAL_SOURCE.`order_id`
+set `customer_id` = DBT_INTERNAL_SOURCE.`customer_id`,
+    `order_id` = DBT_INTERNAL_SOURCE.`order_id`
 from temp.delsert_batch as DBT_INTERNAL_SOURCE
 where DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary;
 update delsert_run set ok = ok + 1, seen = seen - changes() where 'delsert_run' in (select name from temp.sqlite_sequence);

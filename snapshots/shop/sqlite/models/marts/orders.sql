@@ -7,6 +7,7 @@
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
 -- digests: ["b114cf85","dcdcfd0a"]
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -49,15 +50,18 @@ join __dbt__cte__order_amounts as a on a.order_id = o.id
 where o.ordered_at >= (select (datetime(iif(substr(max(day), 20, 1) = '.', substr(max(day), 1, 19), max(day)), ((0) * 86400) || ' seconds') || iif(substr(max(day), 20, 1) = '.', substr(max(day), 20), '')) from "main"."orders")
 ) limit iif((select kind = 'table' from delsert_run), -1, 0);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.orders does not fit its model: ' || names || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
-from (select group_concat(name, ', ') as names from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected' else a.col_name || ' has another type' end as name
+select 1 as failed, 'main.orders does not fit its model: ' || group_concat(name, ', ')
+  || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
+from (
+  select case when b.col_name is null then a.col_name || ' is no longer selected'
+    else a.col_name || ' has another type' end as name
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('orders', 'main')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b on lower(a.col_name) = lower(b.col_name)
-  where b.col_name is null or b.col_type = 'TEXT' and a.col_type <> ''
+  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b
+    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
+    or b.col_type = 'TEXT' and a.col_type <> ''
     and not (a.col_type like '%char%' or a.col_type like '%text%' or a.col_type like '%lob%'
     or a.col_type like '%date%' or a.col_type like '%time%')
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) where (select kind = 'table' from delsert_run)), 1);
 savepoint delsert;
 -- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.

@@ -5,6 +5,7 @@
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
 -- digests: ["dd2920b0","898752e9"]
+-- generator: 2
 
 -- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
 pragma defer_foreign_keys = on;
@@ -16,8 +17,10 @@ update delsert_run set kind = coalesce(kind, (select type from "main".sqlite_mas
 update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
 pragma defer_foreign_keys = off;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; probe again and recompile' as message
-from (select 1 as one) as one where (select count(*) <> 3 or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
+select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; '
+  || 'probe again and recompile' as message
+where (select count(*) <> 3
+  or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
   from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('raw_customers', 'main')) as a)
 )), 1);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
@@ -53,12 +56,13 @@ select id, name
 from "main"."raw_customers";
 update delsert_run set ok = ok + 1 where (select count(*) from (select * from "main"."customers" limit 0)) = 0;
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.customers would lose what the project does not make: ' || names || '; make it in a contract or a post-hook, or drop it' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customers would lose what the project does not make: '
+  || group_concat(name, ', ') || '; make it in a contract or a post-hook, or drop it' as message
+from (
   select name from temp.delsert_kept where lower(name) not in (select lower(name) from (
   select type || ' ' || name as name from "main".sqlite_master
   where tbl_name = 'customers' collate nocase and type in ('index', 'trigger') and name not glob 'delsert_*'))
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 create temp table delsert_readers as
 with recursive
@@ -82,10 +86,11 @@ select name, reads_lost or has_star and counts_columns and exists (select 1 from
   or words like '%natural%' and exists (select 1 from lost union select 1 from gained) as is_harmed
 from views where name in readers and not is_ours and name <> lower('customers');
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'rebuilding main.customers would break or change the view ' || names || '; change or drop that first' as message
-from (select group_concat(name, ', ') as names from (
+select 1 as failed, 'rebuilding main.customers would break or change the view '
+  || group_concat(name, ', ') || '; change or drop that first' as message
+from (
   select name from temp.delsert_readers where is_harmed
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 )), 1);
 select 'checking the view ' || name from temp.delsert_readers;
 update delsert_run set ok = ok + 1 where (select count(*) from temp.delsert_readers as r, pragma_table_info(r.name, 'main')) >= 0;

@@ -2,10 +2,13 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["be0a227c","fccedd2d"]
+-- generator: 2
 
 begin;
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
-select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '
+  || cast(failures as text) as message
 from (select count(*) as failures from (
 select child.from_field
 from (select sku as from_field from "main"."raw_order_lines") as child

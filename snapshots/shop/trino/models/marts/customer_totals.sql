@@ -5,6 +5,7 @@
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":null,"last_day":null,"orders":null,"spent_cents":"BIGINT"}
 -- digests: ["20b00046","30e2269a"]
+-- generator: 2
 
 create schema if not exists "lake"."demo";
 create or replace table "lake"."demo"."delsert_state_740f2e73ba88" as
@@ -16,8 +17,10 @@ join "lake"."demo"."orders" as o on o.customer_id = c.id
 where o.status <> 'returned'
 group by c.id;
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'writing demo.customer_totals anew would lose ' || names || '; make it in the project, or drop it or the relation' as message
-from (select array_join(array_agg(name), ', ') as names from (
+select 1 as failed, 'writing demo.customer_totals anew would lose '
+  || array_join(array_agg(name), ', ')
+  || '; make it in the project, or drop it or the relation' as message
+from (
   select name from (
   select 'its comment' as name from system.metadata.table_comments
   where catalog_name = 'lake' and schema_name = 'demo' and table_name = 'customer_totals'
@@ -35,7 +38,7 @@ from (select array_join(array_agg(name), ', ') as names from (
       or not regexp_like(own, '-[0-9a-f]{32}/metadata/[^/]+$')
       and strpos(own, '/' || 'customer_totals' || '/metadata/') = 0
   ) where name not in ('its comment')
-) as offending) as listed where names is not null
+) as offending having count(name) > 0
 ) as checked where true;
 create or replace table "lake"."demo"."customer_totals" as
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, cast(sum(o.cents) as bigint) as spent_cents

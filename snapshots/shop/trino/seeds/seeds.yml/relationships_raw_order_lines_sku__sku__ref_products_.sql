@@ -2,9 +2,12 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["1baa535f","d6b45cd1"]
+-- generator: 2
 
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'test relationships_raw_order_lines_sku__sku__ref_products_: failures = ' || cast(failures as varchar) as message
+select 1 as failed,
+  'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '
+  || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select child.from_field
 from (select sku as from_field from "lake"."demo"."raw_order_lines") as child

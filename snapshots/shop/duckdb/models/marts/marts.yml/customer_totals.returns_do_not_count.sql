@@ -1,6 +1,7 @@
 -- delsert snapshot 1
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
+-- generator: 2
 
 -- With its semicolons in front, this is one input to the client.
 begin
@@ -10,17 +11,20 @@ select shape.* from (select 1 as one) as one left join (
 select * from "main"."customers"
 ) as shape on false limit 0
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as insert into temp.main.delsert_given_1 ("id") values (1)
+; prepare delsert_step as insert into temp.main.delsert_given_1 ("id")
+  values (1)
 ; execute delsert_step
 ; create temp table delsert_given_2 as
 select shape.* from (select 1 as one) as one left join (
 select * from "main"."orders"
 ) as shape on false limit 0
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as insert into temp.main.delsert_given_2 ("customer_id", "day", "status", "cents") values (1, '2024-05-01', 'shipped', 100)
+; prepare delsert_step as insert into temp.main.delsert_given_2 ("customer_id", "day", "status", "cents")
+  values (1, '2024-05-01', 'shipped', 100)
 ; execute delsert_step
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as insert into temp.main.delsert_given_2 ("customer_id", "day", "status", "cents") values (1, '2024-05-02', 'returned', 900)
+; prepare delsert_step as insert into temp.main.delsert_given_2 ("customer_id", "day", "status", "cents")
+  values (1, '2024-05-02', 'returned', 900)
 ; execute delsert_step
 ; create temp table delsert_actual as
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
@@ -33,16 +37,28 @@ select shape.* from (select 1 as one) as one left join (
 select * from temp.main.delsert_actual
 ) as shape on false limit 0
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as insert into temp.main.delsert_expected ("customer_id", "last_day", "orders", "spent_cents") values (1, '2024-05-01', 1, 100)
+; prepare delsert_step as insert into temp.main.delsert_expected ("customer_id", "last_day", "orders", "spent_cents")
+  values (1, '2024-05-01', 1, 100)
 ; execute delsert_step
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'unit test returns_do_not_count failed: ' || names || '' as message
-from (select string_agg(name, ', ') as names from (
-  select case when sum(delsert_side) > 0 then 'unexpected' else 'missing' end || ' x' || cast(abs(sum(delsert_side)) as text) || ' customer_id=' || coalesce(cast("customer_id" as text), 'NULL') || ' last_day=' || coalesce(cast("last_day" as text), 'NULL') || ' orders=' || coalesce(cast("orders" as text), 'NULL') || ' spent_cents=' || coalesce(cast("spent_cents" as text), 'NULL') as name
-  from (select "customer_id", "last_day", "orders", "spent_cents", 1 as delsert_side from temp.main.delsert_actual
-    union all select "customer_id", "last_day", "orders", "spent_cents", -1 from temp.main.delsert_expected) as both_sides
-  group by "customer_id", encode(if(typeof("customer_id") = 'VARCHAR', "customer_id"::varchar, '')), "last_day", encode(if(typeof("last_day") = 'VARCHAR', "last_day"::varchar, '')), "orders", encode(if(typeof("orders") = 'VARCHAR', "orders"::varchar, '')), "spent_cents", encode(if(typeof("spent_cents") = 'VARCHAR', "spent_cents"::varchar, '')) having sum(delsert_side) <> 0 order by 1 limit 20
-) as offending) as listed where names is not null
+select 1 as failed, 'unit test returns_do_not_count failed: ' || string_agg(name, ', ') as message
+from (
+  select case when sum(delsert_side) > 0 then 'unexpected' else 'missing' end || ' x'
+  || cast(abs(sum(delsert_side)) as text) || ' customer_id='
+  || coalesce(cast("customer_id" as text), 'NULL') || ' last_day='
+  || coalesce(cast("last_day" as text), 'NULL') || ' orders='
+  || coalesce(cast("orders" as text), 'NULL') || ' spent_cents='
+  || coalesce(cast("spent_cents" as text), 'NULL') as name
+  from (select "customer_id", "last_day", "orders", "spent_cents", 1 as delsert_side
+    from temp.main.delsert_actual
+    union all select "customer_id", "last_day", "orders", "spent_cents", -1
+    from temp.main.delsert_expected) as both_sides
+  group by "customer_id", encode(if(typeof("customer_id") = 'VARCHAR', "customer_id"::varchar, '')),
+    "last_day", encode(if(typeof("last_day") = 'VARCHAR', "last_day"::varchar, '')),
+    "orders", encode(if(typeof("orders") = 'VARCHAR', "orders"::varchar, '')),
+    "spent_cents", encode(if(typeof("spent_cents") = 'VARCHAR', "spent_cents"::varchar, ''))
+  having sum(delsert_side) <> 0 order by 1 limit 20
+) as offending having count(name) > 0
 )), 1)
 ; drop table temp.main.delsert_given_1
 ; drop table temp.main.delsert_given_2

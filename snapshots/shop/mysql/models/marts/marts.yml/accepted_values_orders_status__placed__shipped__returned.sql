@@ -2,6 +2,7 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
 -- digests: ["c632721e","8283ccbe"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -14,7 +15,9 @@ set autocommit = 0;
 set @verdict = null;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @verdict = (select concat(failed, message) from (
-select 0 as failed, concat(''test accepted_values_orders_status__placed__shipped__returned: failures = '', cast(failures as char)) as message
+select 0 as failed,
+  concat(''test accepted_values_orders_status__placed__shipped__returned: failures = ''
+ , cast(failures as char)) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
 from `demo`.`orders`

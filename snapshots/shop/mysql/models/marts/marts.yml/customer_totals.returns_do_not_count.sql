@@ -1,6 +1,7 @@
 -- delsert snapshot 1
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -26,7 +27,8 @@ set @sql = if(@ok, concat('create table `demo`.`delsert_given_1_24da37d4df30`', 
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_given_1_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'insert into `demo`.`delsert_given_1_24da37d4df30` (`id`) values (1)', 'do 0');
+set @sql = if(@ok, 'insert into `demo`.`delsert_given_1_24da37d4df30` (`id`)
+  values (1)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @query = '
 select shape.* from (select 1 as one) as one left join (
@@ -39,9 +41,11 @@ set @sql = if(@ok, concat('create table `demo`.`delsert_given_2_24da37d4df30`', 
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_given_2_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`) values (1, ''2024-05-01'', ''shipped'', 100)', 'do 0');
+set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`)
+  values (1, ''2024-05-01'', ''shipped'', 100)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`) values (1, ''2024-05-02'', ''returned'', 900)', 'do 0');
+set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer_id`, `day`, `status`, `cents`)
+  values (1, ''2024-05-02'', ''returned'', 900)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @query = '
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, (cast(sum(o.cents) as decimal(65, 0)) div 1) as spent_cents
@@ -67,17 +71,28 @@ set @sql = if(@ok, concat('create table `demo`.`delsert_expected_24da37d4df30`',
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_expected_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
-set @sql = if(@ok, 'insert into `demo`.`delsert_expected_24da37d4df30` (`customer_id`, `last_day`, `orders`, `spent_cents`) values (1, ''2024-05-01'', 1, 100)', 'do 0');
+set @sql = if(@ok, 'insert into `demo`.`delsert_expected_24da37d4df30` (`customer_id`, `last_day`, `orders`, `spent_cents`)
+  values (1, ''2024-05-01'', 1, 100)', 'do 0');
 prepare step from @sql; execute step; set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''unit test returns_do_not_count failed: '', names, '''') as message
-from (select group_concat(name separator '', '') as names from (
-  select concat(case when sum(delsert_side) > 0 then ''unexpected'' else ''missing'' end, '' x'', cast(abs(sum(delsert_side)) as char), '' customer_id='', coalesce(cast(`customer_id` as char), ''NULL''), '' last_day='', coalesce(cast(`last_day` as char), ''NULL''), '' orders='', coalesce(cast(`orders` as char), ''NULL''), '' spent_cents='', coalesce(cast(`spent_cents` as char), ''NULL'')) as name
-  from (select `customer_id`, `last_day`, `orders`, `spent_cents`, 1 as delsert_side from `demo`.`delsert_actual_24da37d4df30`
-    union all select `customer_id`, `last_day`, `orders`, `spent_cents`, -1 from `demo`.`delsert_expected_24da37d4df30`) as both_sides
-  group by `customer_id`, cast(`customer_id` as binary), `last_day`, cast(`last_day` as binary), `orders`, cast(`orders` as binary), `spent_cents`, cast(`spent_cents` as binary) having sum(delsert_side) <> 0 order by 1 limit 20
-) as offending) as listed where names is not null
+select 1 as failed, concat(''unit test returns_do_not_count failed: '', group_concat(name separator '', '')) as message
+from (
+  select concat(case when sum(delsert_side) > 0 then ''unexpected'' else ''missing'' end, '' x''
+ , cast(abs(sum(delsert_side)) as char), '' customer_id=''
+ , coalesce(cast(`customer_id` as char), ''NULL''), '' last_day=''
+ , coalesce(cast(`last_day` as char), ''NULL''), '' orders=''
+ , coalesce(cast(`orders` as char), ''NULL''), '' spent_cents=''
+ , coalesce(cast(`spent_cents` as char), ''NULL'')) as name
+  from (select `customer_id`, `last_day`, `orders`, `spent_cents`, 1 as delsert_side
+    from `demo`.`delsert_actual_24da37d4df30`
+    union all select `customer_id`, `last_day`, `orders`, `spent_cents`, -1
+    from `demo`.`delsert_expected_24da37d4df30`) as both_sides
+  group by `customer_id`, cast(`customer_id` as binary),
+    `last_day`, cast(`last_day` as binary), `orders`, cast(`orders` as binary),
+    `spent_cents`, cast(`spent_cents` as binary)
+  having sum(delsert_side) <> 0 order by 1 limit 20
+) as offending having count(name) > 0
 ) as checked)', 'do 0'), @code = 0;
 prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;

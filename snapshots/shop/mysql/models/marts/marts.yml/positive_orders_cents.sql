@@ -2,6 +2,7 @@
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
 -- digests: ["f3308d5e","4664b5b8"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -13,7 +14,8 @@ set @ok = @problem is null;
 set autocommit = 0;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''test positive_orders_cents: failures = '', cast(failures as char)) as message
+select 1 as failed,
+  concat(''test positive_orders_cents: failures = '', cast(failures as char)) as message
 from (select count(*) as failures from (
 select cents from `demo`.`orders` where cents <= 0
 ) as dbt_internal_test) as counted

@@ -2,6 +2,7 @@
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
 -- digests: ["8493e689","1b9cbcac"]
+-- generator: 2
 
 set names utf8mb4;
 set session group_concat_max_len = 1073741824,
@@ -13,7 +14,8 @@ set @ok = @problem is null;
 set autocommit = 0;
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''test unique_orders_order_id: failures = '', cast(failures as char)) as message
+select 1 as failed,
+  concat(''test unique_orders_order_id: failures = '', cast(failures as char)) as message
 from (select count(*) as failures from (
 select order_id as unique_field, count(*) as n_records
 from `demo`.`orders`

@@ -2,6 +2,7 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
 -- digests: ["f06aeb1c","f2821142"]
+-- generator: 2
 
 do /* accepted_values_orders_status__placed__shipped__returned */ $delsert$
 declare
@@ -9,7 +10,9 @@ declare
 begin
   set local datestyle = 'ISO';
   execute $model$
-select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as text) as message
+select 0 as failed,
+  'test accepted_values_orders_status__placed__shipped__returned: failures = '
+  || cast(failures as text) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
 from "public"."orders"

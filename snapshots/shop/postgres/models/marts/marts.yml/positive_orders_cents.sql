@@ -2,6 +2,7 @@
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
 -- digests: ["009e014b","796b61b8"]
+-- generator: 2
 
 do /* positive_orders_cents */ $delsert$
 declare
@@ -9,7 +10,8 @@ declare
 begin
   set local datestyle = 'ISO';
   execute $model$
-select 1 as failed, 'test positive_orders_cents: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test positive_orders_cents: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select cents from "public"."orders" where cents <= 0
 ) as dbt_internal_test) as counted

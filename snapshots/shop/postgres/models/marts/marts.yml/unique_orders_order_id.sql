@@ -2,6 +2,7 @@
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
 -- digests: ["9afcbd98","2c82155f"]
+-- generator: 2
 
 do /* unique_orders_order_id */ $delsert$
 declare
@@ -9,7 +10,8 @@ declare
 begin
   set local datestyle = 'ISO';
   execute $model$
-select 1 as failed, 'test unique_orders_order_id: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test unique_orders_order_id: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select order_id as unique_field, count(*) as n_records
 from "public"."orders"

@@ -2,10 +2,13 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
 -- digests: ["f083ed6f","fccedd2d"]
+-- generator: 2
 
 begin;
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
-select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as text) as message
+select 0 as failed,
+  'test accepted_values_orders_status__placed__shipped__returned: failures = '
+  || cast(failures as text) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
 from "main"."orders"

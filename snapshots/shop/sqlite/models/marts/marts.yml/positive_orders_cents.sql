@@ -2,10 +2,12 @@
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
 -- digests: ["d63626b7","fccedd2d"]
+-- generator: 2
 
 begin;
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
-select 1 as failed, 'test positive_orders_cents: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test positive_orders_cents: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select cents from "main"."orders" where cents <= 0
 ) as dbt_internal_test) as counted

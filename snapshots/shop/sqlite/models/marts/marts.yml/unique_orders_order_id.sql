@@ -2,10 +2,12 @@
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
 -- digests: ["9f034ef1","fccedd2d"]
+-- generator: 2
 
 begin;
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
-select 1 as failed, 'test unique_orders_order_id: failures = ' || cast(failures as text) as message
+select 1 as failed,
+  'test unique_orders_order_id: failures = ' || cast(failures as text) as message
 from (select count(*) as failures from (
 select order_id as unique_field, count(*) as n_records
 from "main"."orders"

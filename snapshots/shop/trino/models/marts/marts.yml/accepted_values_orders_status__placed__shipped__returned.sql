@@ -2,9 +2,12 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
 -- digests: ["c1e4edb6","d6b45cd1"]
+-- generator: 2
 
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 0 as failed, 'test accepted_values_orders_status__placed__shipped__returned: failures = ' || cast(failures as varchar) as message
+select 0 as failed,
+  'test accepted_values_orders_status__placed__shipped__returned: failures = '
+  || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
 from "lake"."demo"."orders"

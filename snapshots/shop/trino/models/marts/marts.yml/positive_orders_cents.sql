@@ -2,9 +2,11 @@
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
 -- digests: ["abc1cf39","d6b45cd1"]
+-- generator: 2
 
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'test positive_orders_cents: failures = ' || cast(failures as varchar) as message
+select 1 as failed,
+  'test positive_orders_cents: failures = ' || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select cents from "lake"."demo"."orders" where cents <= 0
 ) as dbt_internal_test) as counted
