@@ -1,20 +1,28 @@
-//! The PL/pgSQL block of a unit's steps: its variables, its branches and the routines that it calls.
+//! A PL/pgSQL block as it is written: its declarations, its lines and the routines that it calls.
 
 use std::cell::RefCell;
 
 use super::routines::{self, Name};
 use super::session::{self, Scope};
-use super::{Postgres, frame, hooks, local_name, runtime};
+use super::{Postgres, local_name, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::standard::Standard;
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{self, Condition, Linking, Plan, Question, Select, Step};
+use crate::ir::{Linking, Plan, Select};
 
 /// The margin of the deepest line. Steps that nest deeper stay at it.
-const MARGIN: &str = "                ";
+const MARGIN: &str = "                  ";
 
-/// The variables share lines of at most this length, which leaves room for `rebuilt_next`.
-const VARIABLES_WIDTH: usize = 90;
+/// How a unit's new relation gets what others had given the old one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Handover {
+    /// No step comes between the swap and that, so one routine does the whole build.
+    AtOnce,
+    /// It waits in the variable `kept` for steps that leave the rows and columns alone.
+    AfterGrants,
+    /// It waits there for hooks or loads, which may change the rows or the columns.
+    AfterChanges,
+}
 
 pub(super) struct Block<'a> {
     pub plan: &'a Plan,
@@ -22,23 +30,23 @@ pub(super) struct Block<'a> {
     /// The unit leaves a relation behind.
     pub builds: bool,
     pub body: Script,
+    /// How many branches and loops are open.
     pub depth: usize,
     /// Each name with its value, which is a text.
     constants: Vec<(&'static str, String)>,
     /// Each name with its type.
-    variables: Vec<(String, String)>,
+    variables: Vec<(String, &'static str)>,
     /// The routines that the steps call.
     called: RefCell<Vec<Name>>,
     /// A query that the first build and later runs share, and that is written once.
     pub shared_query: Option<&'a Select>,
+    pub handover: Handover,
     pub reads_run: bool,
     pub in_batches: bool,
-    /// Mark the table as one that its script may replace.
-    pub marks_table: bool,
 }
 
 impl<'a> Block<'a> {
-    fn new(plan: &'a Plan, shared_query: Option<&'a Select>) -> Self {
+    pub fn new(plan: &'a Plan) -> Self {
         Self {
             plan,
             standard: Standard {
@@ -46,21 +54,37 @@ impl<'a> Block<'a> {
                 plan,
             },
             builds: false,
-            constants: vec![],
             body: Script::default(),
-            depth: 1,
+            depth: 0,
+            constants: vec![],
             variables: vec![],
             called: RefCell::default(),
-            shared_query,
+            shared_query: None,
+            handover: Handover::AfterChanges,
             reads_run: false,
             in_batches: false,
-            marks_table: false,
         }
+    }
+
+    /// The name of the relation that the script builds.
+    pub fn target(&self) -> String {
+        local_name(&self.plan.relation)
+    }
+
+    /// Whether the block stands inside another, which checks the runtime and calls `enter`.
+    pub fn is_nested(&self) -> bool {
+        self.builds && matches!(self.plan.linking, Linking::Installed(_))
+    }
+
+    /// The spaces before the next statement.
+    pub fn margin(&self) -> &'static str {
+        let levels = 1 + usize::from(self.is_nested()) + self.depth;
+        &MARGIN[..MARGIN.len().min(2 * levels)]
     }
 
     /// Starts a line of our own SQL.
     pub fn start(&mut self, text: &str) {
-        self.body.push(&MARGIN[..MARGIN.len().min(2 * self.depth)]);
+        self.body.push(self.margin());
         self.more(text);
     }
 
@@ -73,16 +97,24 @@ impl<'a> Block<'a> {
         self.body.push("\n");
     }
 
-    pub fn declare(&mut self, name: &str, declaration: &str) {
-        if self.variables.iter().all(|(known, _)| known != name) {
-            self.variables.push((name.into(), declaration.into()));
+    pub fn declare(&mut self, name: &str, data_type: &'static str) {
+        if !self.declares(name) {
+            self.variables.push((name.into(), data_type));
         }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.variables.iter().any(|(known, _)| known == name)
     }
 
     pub fn declare_constant(&mut self, name: &'static str, value: &str) {
         if self.constants.iter().all(|(known, _)| *known != name) {
             self.constants.push((name, value.into()));
         }
+    }
+
+    pub fn declare_target(&mut self) {
+        self.declare_constant("target", &Postgres.literal(&self.target()));
     }
 
     /// The name to call a routine by. The script is then linked with that routine.
@@ -98,133 +130,10 @@ impl<'a> Block<'a> {
         self.called.borrow().clone()
     }
 
-    /// A call of a routine, as an expression or as what follows `call`.
-    pub fn call(&self, name: Name, arguments: &str) -> String {
-        format!("{}({arguments})", self.routine(name))
-    }
-
-    pub fn declares(&self, name: &str) -> bool {
-        self.variables.iter().any(|(known, _)| known == name)
-    }
-
-    pub fn steps(&mut self, steps: &[Step]) {
-        for together in steps.chunk_by(hooks::are_watched_as_one) {
-            if let [only] = together {
-                self.step(only);
-            } else {
-                let statements: Vec<_> = together.iter().filter_map(Step::statement).collect();
-                self.run(&statements);
-            }
-        }
-    }
-
-    pub fn branch(&mut self, condition: Condition, then: &[Step], otherwise: &[Step]) {
-        self.line(&format!("if {} then", test(condition)));
-        self.indented(then);
-        if !otherwise.is_empty() {
-            self.line("else");
-            self.indented(otherwise);
-        }
-        self.line("end if;");
-    }
-
-    pub fn indented(&mut self, steps: &[Step]) {
-        self.depth += 1;
-        self.steps(steps);
-        self.depth -= 1;
-    }
-}
-
-/// The expression that tells whether a condition holds.
-pub(super) fn test(condition: Condition) -> String {
-    let not_if_fails = if condition.holds { "" } else { "not " };
-    let not_if_holds = if condition.holds { "not " } else { "" };
-
-    match condition.question {
-        Question::Stored => format!("{not_if_fails}stored"),
-        Question::NoRows { fetch } => format!("fetched_{fetch} is {not_if_fails}null"),
-        Question::Reading { fetch, reading } => {
-            let position = reading + 1;
-            format!("fetched_{fetch}[{position}] is {not_if_holds}distinct from 'true'")
-        }
-    }
-}
-
-/// Writes a unit that the plan does not have, and that only sees to records.
-pub(super) fn write_own<'a>(
-    plan: &'a Plan,
-    script: &mut Script,
-    body: impl FnOnce(&mut Block<'a>),
-) {
-    let mut block = Block::new(plan, None);
-    body(&mut block);
-
-    script.parts.push(Part::Begins);
-    frame::write(block, script);
-    script.parts.push(Part::Commits);
-}
-
-/// Writes an atomic unit of the plan.
-pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) {
-    let mut block = Block::new(plan, ir::shared_query(steps));
-    block.builds = builds;
-    block.find_target(steps);
-
-    let custom_settings = session::session_settings(steps);
-    if let Some(names) = &custom_settings {
-        block.declare("session", "jsonb");
-        let call = block.call(Name::Session, names);
-        block.line(&format!("session := {call};"));
-    }
-    if builds && let Some(run) = &plan.run_end {
-        let run = Postgres.literal(run);
-        block.line(&format!(
-            "perform set_config('delsert.run_end', {run}, true);"
-        ));
-    }
-
-    match plan.run_hook {
-        Some(hook) => block.run_hook(steps, hook),
-        None => block.steps(steps),
-    }
-
-    if custom_settings.is_some() {
-        let call = block.call(Name::ResetSession, "session");
-        block.line(&format!("call {call};"));
-    }
-    frame::write(block, script);
-}
-
-impl Block<'_> {
-    /// Takes the relation's lock if the unit builds, and finds out whether its table exists if a
-    /// step asks.
-    fn find_target(&mut self, steps: &[Step]) {
-        let asks_stored = ir::asks_stored(steps);
-        if !self.builds && !asks_stored {
-            return;
-        }
-
-        let relation = &self.plan.relation;
-        self.declare_constant("target", &Postgres.literal(&local_name(relation)));
-        let exists = if self.builds {
-            let database = Postgres.literal(&relation.database);
-            self.call(Name::Begin, &format!("target, {database}"))
-        } else {
-            "exists (select from pg_class where oid = to_regclass(target) and relkind in ('r', 'p'))"
-                .to_owned()
-        };
-
-        if asks_stored {
-            self.declare("stored", "boolean");
-            self.line(&format!("stored := {exists};"));
-        } else {
-            self.line(&format!("perform {exists};"));
-        }
-    }
-
-    /// The whole block but for its END. `opening` is its first statement.
-    pub fn into_text(self, opening: &str, handler: &str) -> Script {
+    /// The whole block but for its END. `opening` holds its first statements.
+    pub fn into_text(self, opening: &str) -> Script {
         let settings = &self.plan.session;
+        let outer = if self.is_nested() { "  " } else { "" };
         // A hook may have changed a setting for the whole session, and not just this transaction.
         let scope = if self.declares("session") {
             Scope::Session
@@ -233,61 +142,93 @@ impl Block<'_> {
         };
 
         let mut text = Script::default();
-        let declarations = self.declarations();
+        let declarations = self.declarations(outer);
         if !declarations.parts.is_empty() {
-            text.push("declare\n");
+            text.push(&format!("{outer}declare\n"));
             text.append(declarations);
         }
 
-        text.push("begin\n");
+        text.push(&format!("{outer}begin\n"));
         text.push(opening);
-        text.push(&session::apply(settings));
+        text.push(&indented(outer, &session::apply(settings)));
         text.append(self.body);
-        text.push(&session::restore(settings, scope));
-        text.push(handler);
+        text.push(&indented(outer, &session::restore(settings, scope)));
+        text.push(&indented(outer, &failure_handler(self.plan)));
         text
     }
 
-    fn declarations(&self) -> Script {
+    /// `outer` is the margin of the word DECLARE.
+    fn declarations(&self, outer: &str) -> Script {
         let mut text = Script::default();
         if !self.plan.session.is_empty() {
-            text.push(&session::remember(&self.plan.session));
+            text.push(&indented(outer, &session::remember(&self.plan.session)));
         }
         for (name, value) in &self.constants {
-            text.push(&format!("  {name} constant text := {value};\n"));
+            text.push(&format!("{outer}  {name} constant text := {value};\n"));
         }
 
         if let Some(query) = self.shared_query {
             let query = self.standard.select(query).to_string();
             let tag = dollar_tag("model", |tag| query.contains(tag));
-            text.push(&format!("  model constant text := {tag}\n"));
+            text.push(&format!("{outer}  model constant text := {tag}\n"));
             text.parts.push(Part::Query(query));
             text.push(&format!("\n{tag};\n"));
         }
 
-        if self.builds || !self.variables.is_empty() {
-            text.push(&self.variable_lines());
-            if self.builds {
-                text.parts.push(frame::rebuilt_next(self.plan));
-            }
-            text.push("\n");
+        if self.builds && !self.plan.rebuilt_next.is_empty() {
+            let declaration = rebuilt_next(self.plan, outer);
+            text.parts.push(Part::OfSelection(declaration));
+        }
+        for (name, data_type) in &self.variables {
+            text.push(&format!("{outer}  {name} {data_type};\n"));
         }
         text
     }
+}
 
-    /// Without the last line's end.
-    fn variable_lines(&self) -> String {
-        let mut lines = String::from(" ");
-        let mut line_start = 0;
-
-        for (name, data_type) in &self.variables {
-            let declaration = format!(" {name} {data_type};");
-            if lines.len() - line_start + declaration.len() > VARIABLES_WIDTH {
-                line_start = lines.len() + 1;
-                lines += "\n ";
-            }
-            lines += &declaration;
+/// Statements of ours with a margin before each line, unless it begins inside a string.
+fn indented(margin: &str, statements: &str) -> String {
+    let mut text = String::new();
+    let mut is_in_string = false;
+    for line in statements.split_inclusive('\n') {
+        if !is_in_string {
+            text += margin;
         }
-        lines
+        text += line;
+        is_in_string ^= line.matches('\'').count() % 2 == 1;
+    }
+    text
+}
+
+/// Names the node's file. The error itself is raised again untouched, since a new one could not
+/// have its position.
+/// <https://www.postgresql.org/docs/current/plpgsql-errors-and-messages.html>
+fn failure_handler(plan: &Plan) -> String {
+    let path = plan.file.path.replace('%', "%%");
+    let message = Postgres.literal(&format!("{path} failed"));
+    format!("exception when others or query_canceled then\n  raise warning {message};\n  raise;\n")
+}
+
+/// The declaration of the relations that the same compile builds next.
+fn rebuilt_next(plan: &Plan, outer: &str) -> String {
+    let names: Vec<String> = plan
+        .rebuilt_next
+        .iter()
+        .map(|relation| format!("\n{outer}    {}", Postgres.literal(&local_name(relation))))
+        .collect();
+    let names = names.join(",");
+    format!("{outer}  rebuilt_next constant text[] := array[{names}];\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_margin_stays_out_of_strings() {
+        assert_eq!(
+            indented("  ", "a 'x\ny''s';\nb;\n"),
+            "  a 'x\ny''s';\n  b;\n"
+        );
     }
 }

@@ -3,9 +3,9 @@
 use super::block::Block;
 use super::routines::{self, Name};
 use super::session::ISO_DATES;
-use super::{Postgres, lines, local_name, runtime};
+use super::{lines, runtime};
 use crate::dialect::script::dollar_tag;
-use crate::dialect::{Dialect, Part, Routine, Script};
+use crate::dialect::{Part, Routine, Script};
 use crate::ir::{Linking, Plan, RuntimeSchema};
 
 /// Opens a standalone script. Checking routines as they are made would take a third of a small
@@ -20,9 +20,6 @@ static ISOLATION: Routine = Routine {
     text: include_str!("routines/isolation.sql"),
 };
 
-/// The variable that holds [`Plan::rebuilt_next`].
-const REBUILT_NEXT: &str = "rebuilt_next";
-
 /// Writes the block as one statement.
 pub(super) fn write(block: Block, script: &mut Script) {
     let plan = block.plan;
@@ -36,19 +33,32 @@ pub(super) fn write(block: Block, script: &mut Script) {
         Linking::Installed(schema) if !called.is_empty() => Some(schema),
         _ => None,
     };
-    let enters = builds && schema.is_some();
-    let opening = if enters { "" } else { ISO_DATES };
-    let own = block.into_text(opening, &failure_handler(plan));
+    let enters = block.is_nested();
+    let mut opening = String::new();
+    if !enters {
+        if let Some(schema) = schema {
+            opening += &runtime::guard(schema, &plan.session);
+        }
+        opening += ISO_DATES;
+    }
+    let own = block.into_text(&opening);
     let own = lines::align(own, &plan.file);
 
     let tag = dollar_tag("delsert", |tag| own.contains(tag));
     script.push(&format!("do {} {tag}", name_comment(plan)));
 
     if let Some(schema) = schema {
+        let mut text = Script::default();
         if enters {
             called.push(Name::Enter);
+            after_entering(own, plan, schema, &mut text);
+        } else {
+            text.push("\n");
+            text.append(own);
         }
-        linked(own, plan, schema, enters, script);
+
+        // A change to a routine shows in that routine's snapshot, and not in every node's.
+        script.append(text.with_incidental(&format!("_{}", routines::version())));
         script
             .parts
             .extend(routines::reached(&called).map(Part::Calls));
@@ -63,22 +73,16 @@ pub(super) fn write(block: Block, script: &mut Script) {
     script.push(&format!("end {tag};\n"));
 }
 
-/// The block, after a check of the installed routines. A block with a handler cannot commit, so
-/// `enter` is called outside it.
-fn linked(own: Script, plan: &Plan, schema: &RuntimeSchema, enters: bool, script: &mut Script) {
-    let mut text = Script::default();
-    text.push(" begin\n");
-    text.push(&runtime::guard(schema, &plan.session));
-    if enters {
-        let enter = runtime::installed_name(schema, Name::Enter.as_str());
-        text.push(&format!("  call {enter}();\n"));
-    }
-    text.append(own);
-    text.push("end; ");
+/// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
+/// <https://www.postgresql.org/docs/current/plpgsql-transactions.html>
+fn after_entering(own: Script, plan: &Plan, schema: &RuntimeSchema, script: &mut Script) {
+    let enter = runtime::installed_name(schema, Name::Enter.as_str());
 
-    // A change to a routine shows in that routine's snapshot, and not in every node's.
-    let version = format!("_{}", routines::version());
-    script.append(text.with_incidental(&version));
+    script.push(" begin\n");
+    script.push(&runtime::guard(schema, &plan.session));
+    script.push(&format!("  call {enter}();\n"));
+    script.append(own);
+    script.push("  end;\n");
 }
 
 /// A procedure's text is stored, so a block with a seed's rows stays out of one.
@@ -114,42 +118,6 @@ fn routines_last(own: Script, called: &[Name], builds: bool, script: &mut Script
     }
     script.push("perform set_config('check_function_bodies', checks, true);\n");
     script.push(&format!("call {main}();\n"));
-}
-
-/// Names the node's file. The error itself is raised again untouched, since a new one could not
-/// have its position.
-/// <https://www.postgresql.org/docs/current/plpgsql-errors-and-messages.html>
-fn failure_handler(plan: &Plan) -> String {
-    const CATCH: &str = "exception when others or query_canceled then";
-    const LONGEST_ON_ONE_LINE: usize = 50;
-
-    let path = plan.file.path.replace('%', "%%");
-    let message = Postgres.literal(&format!("{path} failed"));
-    let gap = if message.len() > LONGEST_ON_ONE_LINE {
-        "\n  "
-    } else {
-        " "
-    };
-    format!("{CATCH}{gap}raise warning {message}; raise;\n")
-}
-
-/// The declaration of the relations that the same compile builds next, to follow other variables
-/// on their line.
-pub(super) fn rebuilt_next(plan: &Plan) -> Part {
-    let names: Vec<String> = plan
-        .rebuilt_next
-        .iter()
-        .map(|relation| Postgres.literal(&local_name(relation)))
-        .collect();
-
-    Part::OfSelection(if names.is_empty() {
-        format!(" {REBUILT_NEXT} text[] := '{{}}';")
-    } else {
-        format!(
-            "\n  {REBUILT_NEXT} text[] := array[\n    {}];",
-            names.join(",\n    ")
-        )
-    })
 }
 
 /// The server shows the start of a statement in `pg_stat_activity` and in its log, and psql strips

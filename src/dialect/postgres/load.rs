@@ -2,185 +2,182 @@
 
 use super::Postgres;
 use super::block::Block;
+use super::calls::WIDEST_LINE;
 use super::routines::Name;
-use super::values::array;
+use super::values::{Quote, array};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{EventRange, Load, NullKeys, Sql, Step, Updated, Window};
+use crate::ir::{EventRange, Load, NullKeys, SchemaChange, Sql, Step, Updated, Window};
+
+/// The margin of an argument's second line, past the margin of its call.
+const CONTINUED: &str = "    ";
 
 impl Block<'_> {
-    pub fn replace_window(&mut self, range: &EventRange) {
-        let delete = Sql::from(format!("delete from {} where ", self.target()));
-        self.execute_sql(&delete.then(standard::is_in_batch(&range.column)));
-        self.append();
-    }
+    pub fn fit_columns(&mut self, policy: SchemaChange) {
+        let policy = format!("on_schema_change => '{}'", policy.name());
 
-    pub fn replace_all(&mut self) {
-        self.before_delete();
-        self.execute(&format!("delete from {}", self.target()));
-        self.line("get diagnostics deleted = row_count;");
-        self.insert_after_delete();
+        self.declare("columns", "text[]");
+        self.start_call("columns :=", Name::FitColumns, &["target", &policy]);
+        self.pass_rebuilt_next();
+        self.end_call();
     }
 
     pub fn replace(&mut self, load: &Load) {
-        let parts = self.ready_key(load);
-        self.before_delete();
-
-        // `delsert_ready_key` has seen that the batch has the key, so the subquery cannot take a name for the table's.
-        let key = parts.join(", ");
-        let margin = "  ".repeat(self.depth);
-        let mut delete = format!(
-            "\n{margin}  delete from {} as dbt_internal_dest\n",
-            self.target()
-        );
-        delete += &format!(
-            "{margin}  where ({key}) in (select distinct {key} from pg_temp.delsert_batch)"
-        );
-        if let Some(predicate) = &load.predicate {
-            delete += &format!(" and {predicate}");
+        let mut settings = key_arguments(load);
+        // The routine needs the predicate only to delete the rows whose key holds a NULL.
+        if load.null_keys != NullKeys::Distinct {
+            settings.extend(predicate_argument(load));
         }
-        self.start("execute ");
-        self.text(
-            "sql",
-            &standard::quoting_config(&Postgres, &format!("{delete}\n{margin}")),
-        );
-        self.more(" || narrowing;\n");
-        self.line("get diagnostics deleted = row_count;");
+        self.replace_rows(&settings, &self.deletion_by_key(load));
+    }
 
-        if let Some(rule) = null_rule(load.null_keys) {
-            let arguments = format!(
-                "target, columns, {}, {}, '{rule}'",
-                array(&parts),
-                predicate_text(load)
-            );
-            self.line(&format!(
-                "deleted := deleted + {match_nulls}({arguments});",
-                match_nulls = self.routine(Name::MatchNulls)
-            ));
+    pub fn replace_all(&mut self) {
+        self.replace_rows(&[], &format!("delete from {}", self.target()));
+    }
+
+    /// The routine has seen that the batch has the key, so the subquery cannot take one of its
+    /// names for the table's.
+    fn deletion_by_key(&self, load: &Load) -> String {
+        let key = key_parts(load).join(", ");
+        let new_line = format!("\n{}{CONTINUED}", self.margin());
+
+        let stored = format!("where ({key})");
+        let brought = format!("in (select distinct {key} from pg_temp.delsert_batch)");
+        let width = new_line.len() + stored.len() + brought.len() + "$sql$,".len();
+        let gap = if width > WIDEST_LINE { &new_line } else { " " };
+
+        let target = self.target();
+        let deletion =
+            format!("delete from {target} as dbt_internal_dest{new_line}{stored}{gap}{brought}");
+        match &load.predicate {
+            Some(predicate) => format!("{deletion}{new_line}and {predicate}"),
+            None => deletion,
         }
-        self.insert_after_delete();
     }
 
-    /// Gives the parts of the key.
-    fn ready_key(&mut self, load: &Load) -> Vec<String> {
-        let parts: Vec<String> = load
-            .key
-            .iter()
-            .map(|part| Postgres.key_part(part))
-            .collect();
-        let arguments = format!(
-            "target, {}, may_index => {}",
-            array(&parts),
-            load.indexes_key
+    /// Hands the delete and the insert to the routine that guards them.
+    fn replace_rows(&mut self, settings: &[String], deletion: &str) {
+        let insertion = format!(
+            "insert into {} (%1$s)\n{}{CONTINUED}\
+             overriding system value select %1$s from pg_temp.delsert_batch",
+            self.target().replace('%', "%%"),
+            self.margin()
         );
-        self.declare("narrowing", "text");
-        self.line(&format!(
-            "narrowing := {ready_key}({arguments});",
-            ready_key = self.routine(Name::ReadyKey)
-        ));
-        parts
+
+        self.start_load(Name::ReplaceRows, settings);
+        self.start_argument("deletion => ");
+        self.text(Quote::Sql, &standard::quoting_config(&Postgres, deletion));
+        self.start_argument("insertion => ");
+        self.text(Quote::Sql, &insertion.into());
+        self.end_call();
     }
 
-    fn before_delete(&mut self) {
-        self.declare("cascades", "jsonb");
-        self.declare("deleted", "bigint");
-        self.line(&format!(
-            "cascades := {before_delete}(target);",
-            before_delete = self.routine(Name::BeforeDelete)
-        ));
+    pub fn merge(&mut self, load: &Load, updated: &Updated) {
+        let mut settings = key_arguments(load);
+        settings.extend(predicate_argument(load));
+        match updated {
+            Updated::AllBut(names) if names.is_empty() => {}
+            Updated::AllBut(names) => settings.push(format!("spared => {}", array(names))),
+            Updated::Only(names) => settings.push(format!("updated => {}", array(names))),
+        }
+
+        self.start_load(Name::MergeBatch, &settings);
+        self.end_call();
     }
 
-    fn insert_after_delete(&mut self) {
-        self.line(&format!(
-            "call {after_delete}(target, cascades, deleted);",
-            after_delete = self.routine(Name::AfterDelete)
-        ));
-        self.append();
-        self.line("raise notice '%: deleted %, inserted %', target, deleted, inserted;");
+    fn start_load(&mut self, procedure: Name, settings: &[String]) {
+        let mut arguments = vec!["target", "columns"];
+        arguments.extend(settings.iter().map(String::as_str));
+        self.start_call("call", procedure, &arguments);
+    }
+
+    pub fn replace_window(&mut self, range: &EventRange) {
+        let delete = Sql::from(format!("delete from {} where ", self.target()));
+        self.execute_sql(&delete.then(standard::is_in_batch(&range.column)));
+        self.insert_batch();
     }
 
     pub fn append(&mut self) {
         self.declare("inserted", "bigint");
-        self.line(
-            "execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',",
-        );
-        self.line("               target, array_to_string(columns, ', '));");
+        self.insert_batch();
         self.line("get diagnostics inserted = row_count;");
+        self.line("raise notice '%: inserted %', target, inserted;");
     }
 
-    pub fn merge(&mut self, load: &Load, updated: &Updated) {
-        let parts = array(self.ready_key(load));
-
-        // The predicate of a merge may name the batch's columns, so the check looks at every stored row.
-        if let Some(rule) = null_rule(load.null_keys).filter(|_| load.null_keys.keeps_count()) {
-            let arguments = format!("target, columns, {parts}, 'true', '{rule}', deletes => false");
-            self.line(&format!(
-                "perform {match_nulls}({arguments});",
-                match_nulls = self.routine(Name::MatchNulls)
-            ));
-        }
-
-        let updated = match updated {
-            Updated::Only(names) => format!("updated => {}", array(names)),
-            Updated::AllBut(names) => format!("spared => {}", array(names)),
-        };
-        let predicate = predicate_text(load);
-        let nulls_match = load.null_keys != NullKeys::Distinct;
-        self.line(&format!(
-            "call {merge_batch}(target, columns, {parts}, narrowing, {predicate},",
-            merge_batch = self.routine(Name::MergeBatch)
-        ));
-        self.line(&format!(
-            "                                 nulls_match => {nulls_match}, {updated});"
-        ));
+    fn insert_batch(&mut self) {
+        let insert =
+            "insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch";
+        self.line(&format!("execute format('{insert}',"));
+        self.line("  target, array_to_string(columns, ', '));");
     }
 
+    /// A loop that does the steps for each period of a microbatch window.
     pub fn batches(&mut self, window: &Window, steps: &[Step]) {
-        let Window { period, afresh, .. } = window;
-        let [start, end] = standard::window_bounds(
-            window,
-            "stored",
-            if window.fixed.is_none() {
-                self.run_start()
-            } else {
-                ""
-            },
-        );
+        let period = window.period;
+        let now = if window.fixed.is_none() {
+            self.run_start()
+        } else {
+            ""
+        };
+        let [start, end] = standard::window_bounds(window, "stored", now);
+
         self.declare("batch_start", "timestamp");
         self.declare("batch_end", "timestamp");
-        if *afresh {
+        if window.afresh {
             self.line("stored := false;");
         }
-        self.line(&format!(
-            "for batch_start in select generate_series(date_trunc('{period}', {start}),"
-        ));
-        self.line(&format!(
-            "                                          {end} - interval '1 microsecond', interval '1 {period}') loop"
-        ));
+
+        // The series would include the window's end, which belongs to the next period.
+        self.line("for batch_start in select generate_series(");
+        self.line(&format!("  date_trunc('{period}',"));
+        self.line(&format!("    {start}),"));
+        self.line(&format!("  {end} - interval '1 microsecond',"));
+        self.line(&format!("  interval '1 {period}')"));
+        self.line("loop");
         self.line(&format!(
             "  batch_end := batch_start + interval '1 {period}';"
         ));
+
         self.in_batches = true;
         self.indented(steps);
         self.in_batches = false;
+
         self.line("  stored := true;");
         self.line("end loop;");
-        self.line("if to_regclass('pg_temp.delsert_batch') is not null then drop table pg_temp.delsert_batch; end if;");
+
+        // DROP IF EXISTS would print a notice after each run of a single period.
+        self.line("if to_regclass('pg_temp.delsert_batch') is not null then");
+        self.line("  drop table pg_temp.delsert_batch;");
+        self.line("end if;");
     }
 }
 
-/// The rule as `delsert_match_nulls` takes it, or `None` where NULL matches nothing.
-fn null_rule(null_keys: NullKeys) -> Option<&'static str> {
-    match null_keys {
-        NullKeys::Guarded => Some("guarded"),
-        NullKeys::Grouped => Some("grouped"),
-        NullKeys::Match => Some("match"),
-        NullKeys::Distinct => None,
-    }
+fn key_parts(load: &Load) -> Vec<String> {
+    load.key
+        .iter()
+        .map(|part| Postgres.key_part(part))
+        .collect()
 }
 
-fn predicate_text(load: &Load) -> String {
-    match &load.predicate {
-        Some(predicate) => Postgres.literal(&predicate.to_string()),
-        None => Postgres.literal("true"),
+/// The arguments that say what the key is, and how it is matched.
+fn key_arguments(load: &Load) -> Vec<String> {
+    let null_keys = match load.null_keys {
+        NullKeys::Guarded => "guarded",
+        NullKeys::Grouped => "grouped",
+        NullKeys::Match => "match",
+        NullKeys::Distinct => "distinct",
+    };
+
+    let mut arguments = vec![
+        format!("unique_key => {}", array(key_parts(load))),
+        format!("null_keys => '{null_keys}'"),
+    ];
+    if !load.indexes_key {
+        arguments.push("may_index => false".to_owned());
     }
+    arguments
+}
+
+fn predicate_argument(load: &Load) -> Option<String> {
+    let predicate = load.predicate.as_ref()?.to_string();
+    Some(format!("predicate => {}", Postgres.literal(&predicate)))
 }

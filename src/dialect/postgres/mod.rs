@@ -1,8 +1,11 @@
 //! PostgreSQL: each unit is one DO statement, so it applies whole or not at all under any client.
 
 mod block;
+mod build;
+mod calls;
 mod client;
 mod frame;
+mod hook_words;
 mod hooks;
 mod lines;
 mod load;
@@ -11,6 +14,7 @@ mod run_hooks;
 mod runtime;
 mod session;
 mod steps;
+mod unit;
 mod values;
 
 use super::script::dollar_tag;
@@ -82,7 +86,7 @@ impl Dialect for Postgres {
     }
 
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
-        block::write(plan, builds, steps, script);
+        unit::write(plan, builds, steps, script);
         Ok(())
     }
 
@@ -101,7 +105,7 @@ impl Dialect for Postgres {
 
     fn after_units(&self, plan: &Plan, script: &mut Script) {
         if run_hooks::must_take_back(plan) {
-            block::write_own(plan, script, block::Block::take_back);
+            unit::write_own(plan, script, block::Block::take_back);
         }
     }
 

@@ -1,128 +1,156 @@
-//! Each step in PL/pgSQL. Users' SQL is always run by EXECUTE, where no name can be taken for a variable.
+//! Each step in PL/pgSQL.
+//!
+//! Users' SQL is always run by EXECUTE, where no name can be taken for a variable.
+//! <https://www.postgresql.org/docs/current/plpgsql-implementation.html#PLPGSQL-VAR-SUBST>
 
 use super::block::Block;
+use super::build::keyword;
 use super::routines::Name;
-use super::values::array;
-use super::{Postgres, local_name};
-use crate::dialect::rows::Inserts;
-use crate::dialect::{Dialect, Part, standard};
-use crate::ir::{Build, Comments, Content, Grant, Rows, Step, WorkTable};
-use crate::sql::RelationKind;
+use super::values::Quote;
+use super::{Postgres, hook_words};
+use crate::dialect::Dialect;
+use crate::ir::{Check, Comments, Condition, Grant, Query, Question, Step, WorkTable};
 
-/// Opens the comment on the row type of a table that its script may replace. `delsert_reconcile` takes it off.
+/// Opens the comment on the row type of a table that its script may replace. The routine
+/// `fit_columns` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
 
-fn keyword(kind: RelationKind) -> &'static str {
-    if kind == RelationKind::MaterializedView {
-        "materialized view"
-    } else {
-        kind.name()
+/// The expression that tells whether a condition holds.
+pub(super) fn test(condition: Condition) -> String {
+    let not_if_fails = if condition.holds { "" } else { "not " };
+    let not_if_holds = if condition.holds { "not " } else { "" };
+
+    match condition.question {
+        Question::Stored => format!("{not_if_fails}stored"),
+        Question::NoRows { fetch } => format!("fetched_{fetch} is {not_if_fails}null"),
+        Question::Reading { fetch, reading } => {
+            let position = reading + 1;
+            format!("fetched_{fetch}[{position}] is {not_if_holds}distinct from 'true'")
+        }
     }
 }
 
 impl Block<'_> {
-    pub fn target(&self) -> String {
-        local_name(&self.plan.relation)
+    pub fn steps(&mut self, steps: &[Step]) {
+        for together in steps.chunk_by(hook_words::are_watched_as_one) {
+            if let [only] = together {
+                self.step(only);
+            } else {
+                let statements: Vec<_> = together.iter().filter_map(Step::statement).collect();
+                self.run(&statements);
+            }
+        }
     }
 
-    pub fn step(&mut self, step: &Step) {
+    pub fn branch(&mut self, test: &str, then: &[Step], otherwise: &[Step]) {
+        self.line(&format!("if {test} then"));
+        self.indented(then);
+        if !otherwise.is_empty() {
+            self.line("else");
+            self.indented(otherwise);
+        }
+        self.line("end if;");
+    }
+
+    pub fn indented(&mut self, steps: &[Step]) {
+        self.depth += 1;
+        self.steps(steps);
+        self.depth -= 1;
+    }
+
+    fn step(&mut self, step: &Step) {
         match step {
             Step::If {
                 condition,
                 then,
                 otherwise,
-            } => self.branch(*condition, then, otherwise),
+            } => self.branch(&test(*condition), then, otherwise),
+            Step::Batches(window, steps) => self.batches(window, steps),
+
             Step::Run(statement) => self.run(&[statement]),
-            Step::InsertRow { table, cells } => {
-                self.execute(&self.standard.insert_row(*table, cells))
+            Step::Fetch(fetch) => self.fetch(fetch),
+            Step::Check(check) => self.check(check),
+            Step::Protect(message) => self.protect(message),
+
+            Step::Build(build) => self.build(build),
+            Step::Stage { table, query } => self.stage(*table, query),
+            Step::Declare { table, columns } => {
+                self.create_table(&format!("create temp table delsert_{table}"), columns);
             }
+            Step::Fill { table, rows } => {
+                self.insert_rows(&format!("pg_temp.delsert_{table}"), rows);
+            }
+            Step::InsertRow { table, cells } => {
+                self.execute(&self.standard.insert_row(*table, cells));
+            }
+            Step::Drop(WorkTable::Batch) if self.in_batches => self.call(Name::ClearPeriod, &[]),
+            Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
+
+            Step::Reconcile(policy) => self.fit_columns(*policy),
+            Step::Replace(load) => self.replace(load),
+            Step::Merge(load, updated) => self.merge(load, updated),
+            Step::ReplaceWindow(period) => self.replace_window(period),
+            Step::ReplaceAll => self.replace_all(),
+            Step::Append(_) => self.append(),
             Step::CloseVersions(history) => {
                 for change in self.standard.close_versions(history, None) {
                     self.execute_sql(&change.sql);
                 }
             }
-            Step::Fetch(fetch) => self.fetch(fetch),
-            Step::Check(check) => {
-                self.declare("failed", "int");
-                self.declare("message", "text");
-                self.start("execute ");
-                self.text_between("model", "\n", &self.standard.check(check), "\n");
-                self.more(" into failed, message;\n");
-                self.line(&format!(
-                    "if failed = 1 then raise exception '%', message;{} end if;",
-                    if check.may_warn() {
-                        " elsif failed = 0 then raise warning '%', message;"
-                    } else {
-                        ""
-                    }
-                ));
-            }
-            Step::Protect(message) => {
-                self.marks_table = true;
-                self.line(&format!(
-                    "if stored and starts_with(obj_description(to_regtype(target), 'pg_type'), {REBUILT}) is not true then"
-                ));
-                self.line(&format!(
-                    "  raise exception '%', {};",
-                    Postgres.literal(message)
-                ));
-                self.line("end if;");
-            }
-            Step::Build(build) => self.build(build),
-            // A table's locks outlive it, and a long window would use up the server's. So the batch is made once.
-            Step::Stage { table, query } if self.in_batches && *table == WorkTable::Batch => {
-                self.line("execute case when to_regclass('pg_temp.delsert_batch') is null then 'create temp table delsert_batch as '");
-                self.start("             else 'insert into pg_temp.delsert_batch ' end || ");
-                self.query("", query);
-                self.more(";\n");
-            }
-            Step::Drop(table) if self.in_batches && *table == WorkTable::Batch => {
-                self.line("if obj_description('pg_temp.delsert_batch'::regclass, 'pg_class') is null then truncate pg_temp.delsert_batch;");
-                self.line("else drop table pg_temp.delsert_batch; end if;  -- its types were changed to the table's");
-            }
-            Step::Stage { table, query } => {
-                self.start("execute ");
-                self.query(&format!("create temp table delsert_{table} as "), query);
-                self.more(";\n");
-                if *table == WorkTable::Batch && self.stages(WorkTable::Matched) {
-                    let closes = self.stages(WorkTable::Gone);
-                    self.line(&format!(
-                        "call {ready_history}(target, closes_missing => {closes});",
-                        ready_history = self.routine(Name::ReadyHistory)
-                    ));
-                }
-            }
-            Step::Declare { table, columns } => self.execute(&format!(
-                "create temp table delsert_{table} ({})",
-                standard::table_elements(&Postgres, columns, &[])
-            )),
-            Step::Reconcile(policy) => {
-                self.declare("columns", "text[]");
-                self.line(&format!(
-                    "columns := {reconcile}(target, '{}', rebuilt_next);",
-                    policy.name(),
-                    reconcile = self.routine(Name::Reconcile)
-                ));
-            }
-            Step::Replace(load) => self.replace(load),
-            Step::Merge(load, updated) => self.merge(load, updated),
-            Step::ReplaceWindow(period) => self.replace_window(period),
-            Step::ReplaceAll => self.replace_all(),
-            Step::Fill { table, rows } => {
-                self.insert_rows(&format!("pg_temp.delsert_{table}"), rows)
-            }
-            Step::Append(_) => {
-                self.append();
-                self.line("raise notice '%: inserted %', target, inserted;");
-            }
-            Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
-            Step::Batches(window, steps) => self.batches(window, steps),
-            Step::CarryOver if self.declares("kept") => self.carry_over(),
-            // A DO statement cannot commit inside its caller's transaction.
-            Step::CarryOver | Step::Commit => {}
+
+            Step::CarryOver => self.carry_over(),
             Step::Revoke => self.revoke(),
             Step::Grant(grants) => self.grant(grants),
             Step::Comment(comments) => self.comment(comments),
+            // A DO statement cannot commit inside its caller's transaction.
+            Step::Commit => {}
+        }
+    }
+
+    /// A check's query gives 1 in `failed` for an error, and 0 for a warning.
+    fn check(&mut self, check: &Check) {
+        self.declare("failed", "int");
+        self.declare("message", "text");
+
+        self.start("execute ");
+        self.text_between(Quote::Model, "\n", &self.standard.check(check), "\n");
+        self.more(" into failed, message;\n");
+
+        self.line("if failed = 1 then");
+        self.line("  raise exception '%', message;");
+        if check.may_warn() {
+            self.line("elsif failed = 0 then");
+            self.line("  raise warning '%', message;");
+        }
+        self.line("end if;");
+    }
+
+    fn protect(&mut self, message: &str) {
+        let is_marked =
+            format!("starts_with(obj_description(to_regtype(target), 'pg_type'), {REBUILT})");
+        let message = Postgres.literal(message);
+
+        self.line("if stored and");
+        self.line(&format!("   {is_marked} is not true then"));
+        self.line("  raise exception '%',");
+        self.line(&format!("    {message};"));
+        self.line("end if;");
+    }
+
+    fn stage(&mut self, table: WorkTable, query: &Query) {
+        if table == WorkTable::Batch && self.in_batches {
+            self.start_call("call", Name::StagePeriod, &[]);
+            self.bare_query(query);
+            self.end_call();
+            return;
+        }
+
+        self.execute_query(&format!("create temp table delsert_{table} as "), query);
+
+        // Only a dbt snapshot matches its batch with stored versions.
+        if table == WorkTable::Batch && self.stages(WorkTable::Matched) {
+            let closes_missing = format!("closes_missing => {}", self.stages(WorkTable::Gone));
+            self.call(Name::PrepareSnapshot, &["target", &closes_missing]);
         }
     }
 
@@ -130,160 +158,58 @@ impl Block<'_> {
         self.plan.leaves().any(|step| step.stages(table))
     }
 
-    fn build(&mut self, build: &Build) {
-        let fresh = local_name(
-            &self
-                .plan
-                .relation
-                .sibling(self.plan.relation.work_name("new")),
-        );
-        let create = format!(
-            "create {}{} {fresh}",
-            if build.unlogged { "unlogged " } else { "" },
-            keyword(build.kind)
-        );
-        self.declare("kept", "jsonb");
-        if let Some(definition) = &build.definition {
-            self.execute(&format!(
-                "{create} ({})",
-                standard::table_elements(&Postgres, &definition.columns, &[])
-            ));
+    fn revoke(&mut self) {
+        self.call(Name::RevokeAll, &["target"]);
+        if self.declares("kept") {
+            self.assign("kept", Name::WithoutPassedGrants, &["kept"]);
         }
-        match &build.content {
-            Content::Query(query) if build.kind == RelationKind::View => {
-                self.start(&format!(
-                    "kept := {replace_view}(target, ",
-                    replace_view = self.routine(Name::ReplaceView)
-                ));
-                self.more(&format!("{}, rebuilt_next, ", Postgres.literal(&fresh)));
-                self.query("", query);
-                return self.more(");\n");
-            }
-            // A refresh writes frozen rows, which a transaction that began before the swap can see too.
-            Content::Query(query) if build.kind == RelationKind::MaterializedView => {
-                self.start("execute ");
-                self.query(&format!("{create} as "), query);
-                self.more(" || ' with no data';\n");
-                self.execute(&format!("refresh materialized view {fresh}"));
-            }
-            Content::Query(query) => {
-                self.start("execute ");
-                self.query(
-                    &if build.definition.is_some() {
-                        format!("insert into {fresh} ")
-                    } else {
-                        format!("{create} as ")
-                    },
-                    query,
-                );
-                self.more(";\n");
-            }
-            Content::Rows(rows) => self.insert_rows(&fresh, rows),
-        }
-        for index in &build.indexes {
-            let (unique, method) = (
-                if index.unique { "unique " } else { "" },
-                index.method.as_deref().unwrap_or("btree"),
-            );
-            self.execute(&format!(
-                "create {unique}index {}_new on {fresh} using {method} ({})",
-                index.name,
-                standard::index_columns(&Postgres, &index.columns)
-            ));
-        }
-        self.line(&format!(
-            "kept := {swap}(target, {}, rebuilt_next);",
-            Postgres.literal(&fresh),
-            swap = self.routine(Name::Swap)
-        ));
-        if let Some(definition) = build
-            .definition
-            .as_ref()
-            .filter(|definition| !definition.constraints.is_empty())
-        {
-            self.line(&format!(
-                "call {constrain}(target, {});",
-                array(
-                    definition
-                        .constraints
-                        .iter()
-                        .map(|it| standard::constraint(&Postgres, it))
-                ),
-                constrain = self.routine(Name::Constrain)
-            ));
-        }
-        if self.marks_table && build.kind == RelationKind::Table {
-            self.line(&format!(
-                "call {record}(target::regclass, null, rebuilt => true);",
-                record = self.routine(Name::Record)
-            ));
-        }
-    }
-
-    /// Each statement is planned and forgotten, which a static one would not be.
-    fn insert_rows(&mut self, table: &str, rows: &Rows) {
-        let head = format!(
-            "  execute {} || $rows$\n",
-            Postgres.literal(&format!("insert into {table} values"))
-        );
-        let inserts = Inserts {
-            rows: rows.clone(),
-            dialect: &Postgres,
-            head,
-            tail: "\n$rows$;\n".into(),
-        };
-        self.body.parts.push(Part::Rows(Box::new(inserts)));
     }
 
     fn grant(&mut self, grants: &[Grant]) {
-        let role = |name: &String| {
-            let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-                && !name.starts_with(|c: char| c.is_ascii_digit());
-            if is_plain {
-                name.clone()
-            } else {
-                Postgres.column(name.trim_matches('"'))
+        for Grant { privilege, roles } in grants {
+            if roles.is_empty() {
+                continue;
             }
-        };
-        for Grant { privilege, roles } in grants.iter().filter(|grant| !grant.roles.is_empty()) {
-            let roles = roles.iter().map(role).collect::<Vec<_>>().join(", ");
-            self.watched(
-                &format!("grant {privilege} on {} to {roles}", self.target()),
-                true,
+            let roles: Vec<String> = roles.iter().map(|name| role(name)).collect();
+            let statement = format!(
+                "grant {privilege} on {} to {}",
+                self.target(),
+                roles.join(", ")
             );
-        }
-    }
-
-    fn revoke(&mut self) {
-        self.line(&format!(
-            "call {revoke}(target);",
-            revoke = self.routine(Name::Revoke)
-        ));
-        if self.declares("kept") {
-            self.line(
-                r#"kept := jsonb_path_query_array(kept, '$[*] ? (@.kind != "passed grant")');"#,
-            );
+            self.run_grant(&statement);
         }
     }
 
     fn comment(&mut self, comments: &Comments) {
+        let kind = Postgres.literal(keyword(comments.kind));
         let description = match &comments.relation {
             Some(text) => Postgres.literal(text),
             None => "null".to_owned(),
         };
-        self.start(&format!(
-            "call {comment}(target, '{}', {description}, array[",
-            keyword(comments.kind),
-            comment = self.routine(Name::Comment)
-        ));
+
+        // Each column's name is followed by its description.
+        self.start_call(
+            "call",
+            Name::WriteComments,
+            &["target", &kind, &description, "array["],
+        );
         for (at, (column, text)) in comments.columns.iter().enumerate() {
+            let pair = format!("  {}, {}", Postgres.literal(column), Postgres.literal(text));
             self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start(&format!(
-                "  {}, {}",
-                Postgres.literal(column),
-                Postgres.literal(text)
-            ));
+            self.start(&pair);
         }
-        self.more("]::text[]);\n");
+        self.more("]::text[]");
+        self.end_call();
+    }
+}
+
+/// A role of the `grants` config. A plain name stays unquoted, so that it folds as it does under dbt.
+fn role(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !name.starts_with(|c: char| c.is_ascii_digit());
+    if is_plain {
+        name.to_owned()
+    } else {
+        Postgres.column(name.trim_matches('"'))
     }
 }

@@ -1,20 +1,33 @@
 //! SQL text as PL/pgSQL expressions, with its placeholders filled at run time.
 
-use super::block::{self, Block};
+use super::block::Block;
 use super::routines::Name;
-use super::{Postgres, dollar_quoted};
+use super::{Postgres, dollar_quoted, steps};
 use crate::dialect::script::{dollar_tag, time_format};
 use crate::dialect::{Dialect, Part, standard};
-use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Sql};
+use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Select, Sql};
 
-const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n    \
+/// The run's start in UTC, a space and its id. A script that runs alone makes up its own.
+const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n      \
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
+const RUN_START: &str = "left(run, 26)::timestamp";
+const RUN_ID: &str = "substr(run, 28)";
+
+/// What a dollar quote holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Quote {
+    /// The node's own query.
+    Model,
+    /// Any other SQL.
+    Sql,
+}
 
 pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
     let items: Vec<String> = texts
         .into_iter()
         .map(|text| Postgres.literal(text.as_ref()))
         .collect();
+
     if items.is_empty() {
         "'{}'".into()
     } else {
@@ -22,180 +35,222 @@ pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String
     }
 }
 
+/// An expression for a time in a `strftime` format.
+/// <https://www.postgresql.org/docs/current/functions-formatting.html>
 fn formatted(time: &str, format: &str) -> String {
-    let literal = |c: char| {
-        if " -:./+".contains(c) {
-            c.to_string()
-        } else {
-            format!("\"{}{c}\"", if "\"\\".contains(c) { "\\" } else { "" })
-        }
-    };
-    format!(
-        "to_char({time}, {})",
-        Postgres.literal(&time_format(
-            format,
-            ["YYYY", "MM", "DD", "HH24", "MI", "SS", "US"],
-            literal
-        ))
-    )
+    const FIELDS: [&str; 7] = ["YYYY", "MM", "DD", "HH24", "MI", "SS", "US"];
+
+    let pattern = time_format(format, FIELDS, pattern_literal);
+    format!("to_char({time}, {})", Postgres.literal(&pattern))
+}
+
+/// A character that `to_char` is to print as it is.
+fn pattern_literal(character: char) -> String {
+    match character {
+        ' ' | '-' | ':' | '.' | '/' | '+' => character.to_string(),
+        '"' | '\\' => format!("\"\\{character}\""),
+        _ => format!("\"{character}\""),
+    }
 }
 
 impl Block<'_> {
     /// The run's start, in UTC.
     pub fn run_start(&mut self) -> &'static str {
-        self.reads_run = true;
-        self.declare_constant("run", RUN);
-        "left(run, 26)::timestamp"
+        self.declare_run();
+        RUN_START
     }
 
+    fn declare_run(&mut self) {
+        self.reads_run = true;
+        self.declare_constant("run", RUN);
+    }
+
+    /// An expression for the text that takes a placeholder's place.
     fn value(&mut self, placeholder: Placeholder, enclosure: Enclosure) -> String {
-        let value = match placeholder {
-            Placeholder::Fetched { fetch, reading } => format!("fetched_{fetch}[{}]", reading + 1),
-            Placeholder::RunStart(format) => return formatted(self.run_start(), &format),
-            Placeholder::BatchStart(format) => return formatted("batch_start", &format),
-            Placeholder::BatchEnd(format) => return formatted("batch_end", &format),
-            Placeholder::Changed { columns, except } => {
-                return format!(
-                    "{changed}(target, {}, {})",
-                    array(columns),
-                    array(except),
-                    changed = self.routine(Name::Changed)
-                );
+        match placeholder {
+            Placeholder::Fetched { fetch, reading } => {
+                self.escaped(&format!("fetched_{fetch}[{}]", reading + 1), enclosure)
             }
+            Placeholder::RunStart(format) => formatted(self.run_start(), &format),
+            Placeholder::BatchStart(format) => formatted("batch_start", &format),
+            Placeholder::BatchEnd(format) => formatted("batch_end", &format),
             Placeholder::RunId => {
-                self.run_start();
-                return "substr(run, 28)".into();
+                self.declare_run();
+                RUN_ID.to_owned()
             }
+            Placeholder::Changed { columns, except } => {
+                let function = self.routine(Name::ChangeCondition);
+                format!("{function}(target, {}, {})", array(columns), array(except))
+            }
+        }
+    }
+
+    /// A fetched value, made safe for the quotes that it stands in.
+    fn escaped(&self, value: &str, enclosure: Enclosure) -> String {
+        let quote = match enclosure {
+            Enclosure::Nothing => String::new(),
+            Enclosure::DollarQuotes => "$".into(),
+            Enclosure::Quotes { quote, .. } => quote.into(),
         };
-        let (quote, backslashes) = match enclosure {
-            Enclosure::Nothing => (String::new(), false),
-            Enclosure::DollarQuotes => ("$".into(), false),
-            Enclosure::Quotes { quote, backslashes } => (quote.into(), backslashes),
-        };
+        let backslashes = matches!(
+            enclosure,
+            Enclosure::Quotes {
+                backslashes: true,
+                ..
+            }
+        );
+
+        let function = self.routine(Name::EscapeFetched);
         format!(
-            "{paste}({value}, {}, {backslashes})",
-            Postgres.literal(&quote),
-            paste = self.routine(Name::Paste)
+            "{function}({value}, {}, {backslashes})",
+            Postgres.literal(&quote)
         )
     }
 
-    /// Writes an expression for the text of `sql`, which is the user's query if `word` is `model`.
-    pub fn text(&mut self, word: &str, sql: &Sql) {
-        self.text_between(word, "", sql, "");
+    /// Writes an expression for the text of `sql`.
+    pub fn text(&mut self, quote: Quote, sql: &Sql) {
+        self.text_between(quote, "", sql, "");
     }
 
-    pub fn text_between(&mut self, word: &str, head: &str, sql: &Sql, tail: &str) {
+    /// As [`Self::text`], with our own `head` and `tail` inside the same dollar quote.
+    pub fn text_between(&mut self, quote: Quote, head: &str, sql: &Sql, tail: &str) {
+        let word = match quote {
+            Quote::Model => "model",
+            Quote::Sql => "sql",
+        };
         let whole = format!("{head}{sql}{tail}");
         let tag = dollar_tag(word, |tag| whole.contains(tag));
-        self.body.push(&tag);
-        self.body.push(head);
+
+        self.more(&tag);
+        self.more(head);
         for segment in sql.segments() {
             match segment {
-                Segment::Text(text) if word == "model" => self.body.parts.push(Part::Query(text)),
-                Segment::Text(text) => self.body.push(&text),
+                Segment::Text(text) if quote == Quote::Model => {
+                    self.body.parts.push(Part::Query(text));
+                }
+                Segment::Text(text) => self.more(&text),
                 Segment::Value(placeholder, enclosure) => {
                     let value = self.value(placeholder, enclosure);
                     self.more(&format!("{tag} || {value} || {tag}"));
                 }
             }
         }
-        self.body.push(tail);
-        self.body.push(&tag);
+        self.more(tail);
+        self.more(&tag);
     }
 
-    /// Writes an expression for `head` followed by the alternative that applies, in brackets.
+    /// Writes an expression for `head`, followed by the query in brackets.
     pub fn query(&mut self, head: &str, query: &Query) {
-        match &query[..] {
-            [only] if self.shared_query == Some(&only.item) => self.body.push(&format!(
-                "{} || model || ')'",
-                Postgres.literal(&format!("{head}("))
-            )),
-            [only] => self.text_between(
-                "model",
-                &format!("{head}(\n"),
-                &self.standard.select(&only.item),
-                "\n)",
-            ),
-            several => {
-                self.body.push("case");
-                for alternative in several {
-                    self.body.push("\n");
-                    self.start(&format!(
-                        "when {} then ",
-                        alternative
-                            .when
-                            .iter()
-                            .map(|it| block::test(*it))
-                            .collect::<Vec<_>>()
-                            .join(" and ")
-                    ));
-                    self.text_between(
-                        "model",
-                        &format!("{head}(\n"),
-                        &self.standard.select(&alternative.item),
-                        "\n)",
-                    );
-                }
-                self.body.push(" end");
-            }
+        self.query_between(&format!("{head}("), query, ")");
+    }
+
+    /// Writes an expression for the query alone, for a routine that puts it in brackets.
+    pub fn bare_query(&mut self, query: &Query) {
+        self.query_between("", query, "");
+    }
+
+    /// Of several branches, the expression has the one that applies.
+    fn query_between(&mut self, head: &str, query: &Query, tail: &str) {
+        if let [only] = &query[..] {
+            self.select_between(head, &only.item, tail);
+            return;
+        }
+
+        self.more("case");
+        for branch in query {
+            let tests: Vec<String> = branch.when.iter().copied().map(steps::test).collect();
+            self.more("\n");
+            self.start(&format!("  when {} then ", tests.join(" and ")));
+            self.select_between(head, &branch.item, tail);
+        }
+        self.more(" end");
+    }
+
+    fn select_between(&mut self, head: &str, select: &Select, tail: &str) {
+        if self.shared_query != Some(select) {
+            // The query may end in a comment, so the tail needs a line of its own.
+            let sql = self.standard.select(select);
+            self.text_between(
+                Quote::Model,
+                &format!("{head}\n"),
+                &sql,
+                &format!("\n{tail}"),
+            );
+        } else if head.is_empty() {
+            self.more("model");
+        } else {
+            self.more(&format!("{} || model || '{tail}'", Postgres.literal(head)));
         }
     }
 
+    pub fn execute_query(&mut self, head: &str, query: &Query) {
+        self.start("execute ");
+        self.query(head, query);
+        self.more(";\n");
+    }
+
+    /// Runs a statement of ours, which may quote the user's config.
     pub fn execute(&mut self, statement: &str) {
         self.execute_sql(&standard::quoting_config(&Postgres, statement));
     }
 
     pub fn execute_sql(&mut self, sql: &Sql) {
         self.start("execute ");
-        self.text("sql", sql);
-        self.body.push(";\n");
+        self.text(Quote::Sql, sql);
+        self.more(";\n");
     }
 
+    /// Keeps what the templates read of a query's first row in the array `fetched_<number>`, which
+    /// stays NULL if there is no row.
     pub fn fetch(&mut self, fetch: &Fetch) {
-        let reading =
-            |(column, reading): &(usize, Reading)| match (format!("c{}", column + 1), reading) {
-                (cell, Reading::Text) => {
-                    format!("{as_text}({cell})", as_text = self.routine(Name::AsText))
-                }
-                (cell, Reading::Trimmed) => {
-                    format!(
-                        "btrim({as_text}({cell}), E' \\t\\n\\r')",
-                        as_text = self.routine(Name::AsText)
-                    )
-                }
-                (cell, Reading::Time(format)) => formatted(&format!("{cell}::timestamp"), format),
-                (cell, Reading::IsNone) => format!("({cell} is null)::text"),
-                (cell, Reading::IsFalse) => {
-                    format!(
-                        "coalesce(to_jsonb({cell}) in ('0', 'false', '\"\"', '[]'), true)::text"
-                    )
-                }
-            };
-        let (name, columns) = (
-            format!("fetched_{}", fetch.number),
-            (1..=fetch.width)
-                .map(|at| format!("c{at}"))
-                .collect::<Vec<_>>()
-                .join(", "),
-        );
-        let select = format!(
+        let variable = format!("fetched_{}", fetch.number);
+        let columns: Vec<String> = (1..=fetch.width).map(|at| format!("c{at}")).collect();
+        let readings: Vec<String> = fetch
+            .readings
+            .iter()
+            .map(|(column, reading)| self.reading(&format!("c{}", column + 1), reading))
+            .collect();
+
+        let head = Sql::from(format!("with asked ({}) as (\n", columns.join(", ")));
+        let tail = format!(
             "\n) select array[{}]::text[] from asked limit 1",
-            fetch
-                .readings
-                .iter()
-                .map(reading)
-                .collect::<Vec<_>>()
-                .join(", ")
+            readings.join(", ")
         );
-        self.declare(&name, "text[]");
+
+        self.declare(&variable, "text[]");
         self.start("execute ");
-        self.text(
-            "sql",
-            &Sql::from(format!("with asked ({columns}) as (\n")).then(&fetch.sql),
-        );
+        self.text(Quote::Sql, &head.then(&fetch.sql));
         self.more(&format!(
-            " || {} into {name};\n",
-            dollar_quoted("sql", &select)
+            " || {} into {variable};\n",
+            dollar_quoted("sql", &tail)
         ));
+    }
+
+    /// An expression for a cell as a template would read it.
+    fn reading(&self, cell: &str, reading: &Reading) -> String {
+        let as_text = || format!("{}({cell})", self.routine(Name::AsText));
+
+        match reading {
+            Reading::Text => as_text(),
+            Reading::Trimmed => format!(r"btrim({}, E' \t\n\r')", as_text()),
+            Reading::Time(format) => formatted(&format!("{cell}::timestamp"), format),
+            Reading::IsNone => format!("({cell} is null)::text"),
+            Reading::IsFalse => {
+                format!(r#"coalesce(to_jsonb({cell}) in ('0', 'false', '""', '[]'), true)::text"#)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_letter_in_a_time_format_is_no_field() {
+        assert_eq!(
+            formatted("t", r#"%Y-%mD""#),
+            r#"to_char(t, E'YYYY-MM"D""\\""')"#
+        );
     }
 }

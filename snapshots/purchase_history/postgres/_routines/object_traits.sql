@@ -18,7 +18,7 @@ begin
                             from pg_tablespace where oid = i.reltablespace), ''),
              'drop index ' || i.oid::regclass
       from pg_index join pg_class i on i.oid = indexrelid
-      where indrelid = c.oid and indisvalid
+      where indrelid = c.oid and indisvalid and not starts_with(relname, 'delsert_early_')
         and not exists (select from pg_constraint where (conindid, conrelid) = (i.oid, c.oid) and contype <> 'f');
 
     -- dbt makes a contract's constraints on <name>__dbt_tmp, and PostgreSQL names them after as much of that as fits.
@@ -29,7 +29,7 @@ begin
              format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(k.oid))
                -- Another model's foreign key is checked when that model is next built.
                || case when conrelid <> c.oid and convalidated
-                        and (by_contract or @runtime@.made(conrelid) ? ('constraint ' || conname))
+                        and (by_contract or @runtime@.read_record(conrelid) ? ('constraint ' || conname))
                        then ' not valid' else '' end
                || case when by_contract then format('; comment on constraint %I on %s is %L',
                                                     conname, conrelid::regclass, 'delsert: contract') else '' end,

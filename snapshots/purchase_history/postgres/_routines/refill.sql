@@ -2,7 +2,7 @@
 -- node: "routine.delsert.refill"
 -- generator: 2
 
--- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for delsert_carry_over.
+-- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for carry_over().
 create or replace function @runtime@.refill(target text, fresh text) returns jsonb language plpgsql as $routine$
 declare
   own_kind constant "char" := (select relkind from pg_class where oid = target::regclass);
@@ -21,7 +21,7 @@ begin
     or name = 'unlogged' and own_kind = 'r';
 
   if own_kind = 'm' then
-    kept := @runtime@.undo(target, traits);
+    kept := @runtime@.strip_traits(target, traits);
     execute format('drop materialized view %s; refresh materialized view %s', fresh, target);
   else
     -- A rebuild fires no triggers or rules. A replica needs the key until the rows are gone.
@@ -34,7 +34,7 @@ begin
     select jsonb_agg(trait) into traits from jsonb_array_elements(traits) as trait
     where trait ->> 'key' not in (select 'identity ' || attname from pg_attribute
                                   where attrelid = fresh::regclass and attidentity <> '');
-    kept := @runtime@.undo(target, traits, also => array['index', 'constraint', 'policy']);
+    kept := @runtime@.strip_traits(target, traits, also => array['index', 'constraint', 'policy']);
 
     select string_agg(quote_ident(attname), ', ') into columns from pg_attribute
     where attrelid = target::regclass and attnum > 0 and not attisdropped and attgenerated = '';
@@ -42,6 +42,6 @@ begin
                    target, columns, fresh);
   end if;
 
-  if wanted is not null then call @runtime@.hook(target, wanted); end if;
+  if wanted is not null then call @runtime@.run_and_record(target, wanted); end if;
   return kept;
 end $routine$;

@@ -8,9 +8,7 @@ language plpgsql as $routine$
 declare
   harmed text;
 begin
-  if before is null or deleted = 0 then return; end if;
-
-  select string_agg(key, ', ') into harmed from jsonb_each(@runtime@.cascades(target))
+  select string_agg(key, ', ') into harmed from jsonb_each(@runtime@.cascade_counts(target))
   where value::bigint > (before -> key)::bigint + case key when target then deleted else 0 end
      or not current_setting('track_counts')::boolean;
   if harmed is not null then

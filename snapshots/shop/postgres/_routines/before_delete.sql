@@ -2,7 +2,7 @@
 -- node: "routine.delsert.before_delete"
 -- generator: 2
 
--- Fails if row security may hide rows from a delete. Returns what delsert_after_delete needs.
+-- Fails if row security may hide rows from a delete. Returns what after_delete() needs.
 create or replace function @runtime@.before_delete(target text) returns jsonb language plpgsql as $routine$
 begin
   if row_security_active(target) then
@@ -11,7 +11,7 @@ begin
 
   -- A foreign key to a table is a trigger on it.
   if (select relhastriggers or relhassubclass from pg_class where oid = target::regclass) then
-    return @runtime@.cascades(target);
+    return @runtime@.cascade_counts(target);
   end if;
   return null;
 end $routine$;

@@ -3,7 +3,7 @@
 -- generator: 2
 
 -- Gives a rebuilt relation the owner and the grants that others gave it, so that a post-hook can still revoke them.
--- Returns the traits that wait for delsert_carry_over.
+-- Returns the traits that wait for carry_over().
 create or replace function @runtime@.hand_over(target text, traits jsonb, unsure boolean) returns jsonb
 language plpgsql as $routine$
 declare
@@ -25,13 +25,13 @@ begin
            else '{}' end)
   into traits from jsonb_array_elements(traits) as trait;
 
-  call @runtime@.revoke(target);
+  call @runtime@.revoke_all(target);
   select jsonb_agg(trait), jsonb_object_agg(trait ->> 'key', trait -> 'mark') filter (where trait ? 'mark')
   into early, marks
   from jsonb_path_query(traits, '$[*] ? (@.early == true && @.made == false)') as trait
   where (trait ->> 'kind', trait ->> 'name') <> ('owner', c.relowner::regrole::text);
   call @runtime@.restore(target, early);
-  if marks is not null then call @runtime@.record(c.oid, @runtime@.made(c.oid) || marks); end if;
+  if marks is not null then call @runtime@.write_record(c.oid, @runtime@.read_record(c.oid) || marks); end if;
 
   waiting := jsonb_path_query_array(traits, '$[*] ? (!(@.early == true))');
   if unsure and waiting <> '[]' then

@@ -19,7 +19,7 @@ begin
       select from pg_rewrite w join pg_depend d on (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
       where w.ev_class = v.id and d.refobjid = any (parked));
     begin
-      fitted := @runtime@.realias(v.definition, v.names_a_join, target, @runtime@.column_names(old));
+      fitted := @runtime@.refit_aliases(v.definition, v.names_a_join, target, @runtime@.column_names(old));
       begin
         if v.kind = 'view' then execute 'create or replace ' || fitted; continue; end if;
       exception when invalid_table_definition then  -- its columns have other types now
@@ -29,7 +29,7 @@ begin
       select jsonb_agg(t) into saved from @runtime@.traits(v.id) t;
       call @runtime@.park(v.id, target);
       execute 'create ' || fitted;
-      call @runtime@.revoke(v.name);
+      call @runtime@.revoke_all(v.name);
       call @runtime@.restore(v.name, saved);
       parked := parked || v.id;
       refreshes := refreshes || v.refresh;
@@ -40,6 +40,6 @@ begin
     end;
   end loop;
 
-  call @runtime@.sweep(parked);
+  call @runtime@.drop_parked(parked);
   return refreshes;
 end $routine$;

@@ -22,7 +22,7 @@ begin
   exception when insufficient_privilege then
     if exists (select from @runtime@.traits(target::regclass) where key = 'grant ' || id) then return; end if;
     execute 'grant ' || what;
-    call @runtime@.record(target::regclass, coalesce(@runtime@.made(target::regclass), '{}')
+    call @runtime@.write_record(target::regclass, coalesce(@runtime@.read_record(target::regclass), '{}')
       || jsonb_build_object('passed grant ' || id, giver));
   end;
 end $routine$;

@@ -12,23 +12,26 @@ do /* products */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."products"';
-  kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $sql$create table "public"."delsert_new_10cdc96fc855" (
+  declare
+    target constant text := '"public"."products"';
+    kept jsonb;
+  begin
+    perform public_delsert.open(target, '');
+    execute $sql$create table "public"."delsert_new_10cdc96fc855" (
   "sku" character varying(12),
   "name" text,
   "price_cents" integer,
   "changed_on" date
 )$sql$;
-  execute 'insert into "public"."delsert_new_10cdc96fc855" values' || $rows$
+    execute 'insert into "public"."delsert_new_10cdc96fc855" values' || $rows$
 ('tea', 'Green tea', 450, '2024-01-01'),
 ('pot', 'Teapot', 900, '2024-01-01'),
 ('cup', 'Cup', 350, '2024-01-01')
 $rows$;
-  kept := public_delsert.swap(target, '"public"."delsert_new_10cdc96fc855"', rebuilt_next);
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'seeds/products.csv failed'; raise;
-end; end $delsert$;
+    kept := public_delsert.swap(target, '"public"."delsert_new_10cdc96fc855"');
+    call public_delsert.carry_over(target, kept);
+  exception when others or query_canceled then
+    raise warning 'seeds/products.csv failed';
+    raise;
+  end;
+end $delsert$;

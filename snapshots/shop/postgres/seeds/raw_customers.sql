@@ -12,22 +12,25 @@ do /* raw_customers */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."raw_customers"';
-  kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $sql$create table "public"."delsert_new_c622180f78c2" (
+  declare
+    target constant text := '"public"."raw_customers"';
+    kept jsonb;
+  begin
+    perform public_delsert.open(target, '');
+    execute $sql$create table "public"."delsert_new_c622180f78c2" (
   "id" integer,
   "name" text,
   "email" text
 )$sql$;
-  execute 'insert into "public"."delsert_new_c622180f78c2" values' || $rows$
+    execute 'insert into "public"."delsert_new_c622180f78c2" values' || $rows$
 (1, 'Customer One', 'one@example.com'),
 (2, 'Customer Two', null),
 (3, 'Customer Three', 'three@example.com')
 $rows$;
-  kept := public_delsert.swap(target, '"public"."delsert_new_c622180f78c2"', rebuilt_next);
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'seeds/raw_customers.csv failed'; raise;
-end; end $delsert$;
+    kept := public_delsert.swap(target, '"public"."delsert_new_c622180f78c2"');
+    call public_delsert.carry_over(target, kept);
+  exception when others or query_canceled then
+    raise warning 'seeds/raw_customers.csv failed';
+    raise;
+  end;
+end $delsert$;

@@ -12,23 +12,26 @@ do /* raw_order_lines */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."raw_order_lines"';
-  kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
+  declare
+    target constant text := '"public"."raw_order_lines"';
+    kept jsonb;
+  begin
+    perform public_delsert.open(target, '');
+    execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
   "order_id" integer,
   "sku" text,
   "quantity" integer
 )$sql$;
-  execute 'insert into "public"."delsert_new_6472ad8f97ab" values' || $rows$
+    execute 'insert into "public"."delsert_new_6472ad8f97ab" values' || $rows$
 (1, 'tea', 1),
 (1, 'pot', 1),
 (2, 'tea', 1),
 (3, 'cup', 1)
 $rows$;
-  kept := public_delsert.swap(target, '"public"."delsert_new_6472ad8f97ab"', rebuilt_next);
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'seeds/raw_order_lines.csv failed'; raise;
-end; end $delsert$;
+    kept := public_delsert.swap(target, '"public"."delsert_new_6472ad8f97ab"');
+    call public_delsert.carry_over(target, kept);
+  exception when others or query_canceled then
+    raise warning 'seeds/raw_order_lines.csv failed';
+    raise;
+  end;
+end $delsert$;

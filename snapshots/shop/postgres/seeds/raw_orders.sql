@@ -12,23 +12,26 @@ do /* raw_orders */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."raw_orders"';
-  kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $sql$create table "public"."delsert_new_4d609f09cb9f" (
+  declare
+    target constant text := '"public"."raw_orders"';
+    kept jsonb;
+  begin
+    perform public_delsert.open(target, '');
+    execute $sql$create table "public"."delsert_new_4d609f09cb9f" (
   "id" integer,
   "customer_id" integer,
   "ordered_at" timestamp without time zone,
   "status" text
 )$sql$;
-  execute 'insert into "public"."delsert_new_4d609f09cb9f" values' || $rows$
+    execute 'insert into "public"."delsert_new_4d609f09cb9f" values' || $rows$
 (1, 1, '2024-03-01 09:15:00', 'shipped'),
 (2, 2, '2024-03-01 11:30:00', 'shipped'),
 (3, 1, '2024-03-02 16:40:00', 'placed')
 $rows$;
-  kept := public_delsert.swap(target, '"public"."delsert_new_4d609f09cb9f"', rebuilt_next);
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'seeds/raw_orders.csv failed'; raise;
-end; end $delsert$;
+    kept := public_delsert.swap(target, '"public"."delsert_new_4d609f09cb9f"');
+    call public_delsert.carry_over(target, kept);
+  exception when others or query_canceled then
+    raise warning 'seeds/raw_orders.csv failed';
+    raise;
+  end;
+end $delsert$;

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["b79e6a02","65d63a16"]
+-- digests: ["b79e6a02","368073d4"]
 -- generator: 2
 
 do /* first_day_comes_first */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$
@@ -17,6 +18,10 @@ select customer_id from "public"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted
 where failures != 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-exception when others or query_canceled then raise warning 'tests/first_day_comes_first.sql failed'; raise;
+  if failed = 1 then
+    raise exception '%', message;
+  end if;
+exception when others or query_canceled then
+  raise warning 'tests/first_day_comes_first.sql failed';
+  raise;
 end $delsert$;

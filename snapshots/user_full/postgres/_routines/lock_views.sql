@@ -35,7 +35,7 @@ begin
       with ordinality as u (id, n)
     join pg_class c on c.oid = id where pg_has_role(relowner, 'usage');
     begin
-      call @runtime@.lock(coalesce(statements, ''));
+      call @runtime@.run_locking(coalesce(statements, ''));
       locked := ids;
     exception when undefined_table then  -- another run has just replaced a view
       if attempt >= 99 then raise; end if;

@@ -42,6 +42,11 @@ begin
       indexes := indexes || trait.definition;
     end if;
 
+    if trait.kind in ('index', 'constraint') then
+      trait.creation := @runtime@.adopt_index(
+        relation, trait.kind, trait.name, trait.definition, trait.creation);
+    end if;
+
     begin
       execute regexp_replace(trait.creation, '^comment on [{]kind[}]', 'comment on ' || own_kind);
     exception when others then

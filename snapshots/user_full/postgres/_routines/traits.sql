@@ -14,7 +14,7 @@ language plpgsql set search_path = pg_catalog set datestyle = iso set intervalst
 set extra_float_digits = 3 set plan_cache_mode = force_generic_plan set jit = off as $routine$
 #variable_conflict use_column
 declare
-  recorded constant jsonb := coalesce(@runtime@.made(relation), '{}');
+  recorded constant jsonb := coalesce(@runtime@.read_record(relation), '{}');
   c pg_class; t text;
 begin
   select * into c from pg_class where oid = relation;

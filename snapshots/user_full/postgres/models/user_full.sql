@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","9af57865"]
+-- digests: ["eb8da880","45832039"]
 -- generator: 2
 
 do /* user_full */ $delsert$ begin
@@ -16,14 +16,12 @@ do /* user_full */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."user_full"';
-  stored boolean; kept jsonb; columns text[]; narrowing text; cascades jsonb;
-  deleted bigint; inserted bigint;
-begin
-  stored := public_delsert.begin(target, '');
-  if not stored then
-    execute $model$create table "public"."delsert_new_72de2042178f" as (
+  declare
+    target constant text := '"public"."user_full"';
+    columns text[];
+  begin
+    if not public_delsert.open(target, '') then
+      call public_delsert.build_table(target, $model$
 with users as (
     select user_id from "public"."user_profile"
     union
@@ -38,10 +36,9 @@ batch as (
 )
 
 select * from batch
-)$model$;
-    kept := public_delsert.swap(target, '"public"."delsert_new_72de2042178f"', rebuilt_next);
-  else
-    execute $model$create temp table delsert_batch as (
+$model$);
+    else
+      execute $model$create temp table delsert_batch as (
 with users as (
     select user_id from "public"."user_profile"
     union
@@ -65,22 +62,18 @@ select
 from batch as b
 left join "public"."user_full" as f on f.user_id = b.user_id
 )$model$;
-    columns := public_delsert.reconcile(target, 'ignore', rebuilt_next);
-    narrowing := public_delsert.ready_key(target, array['"user_id"'], may_index => true);
-    cascades := public_delsert.before_delete(target);
-    execute $sql$
-      delete from "public"."user_full" as dbt_internal_dest
-      where ("user_id") in (select distinct "user_id" from pg_temp.delsert_batch)
-    $sql$ || narrowing;
-    get diagnostics deleted = row_count;
-    deleted := deleted + public_delsert.match_nulls(target, columns, array['"user_id"'], 'true', 'guarded');
-    call public_delsert.after_delete(target, cascades, deleted);
-    execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
-                   target, array_to_string(columns, ', '));
-    get diagnostics inserted = row_count;
-    raise notice '%: deleted %, inserted %', target, deleted, inserted;
-    drop table pg_temp.delsert_batch;
-  end if;
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'models/user_full.sql failed'; raise;
-end; end $delsert$;
+      columns := public_delsert.fit_columns(target, on_schema_change => 'ignore');
+      call public_delsert.replace_rows(target, columns, unique_key => array['"user_id"'],
+        null_keys => 'guarded',
+        deletion => $sql$delete from "public"."user_full" as dbt_internal_dest
+          where ("user_id") in (select distinct "user_id" from pg_temp.delsert_batch)$sql$,
+        insertion => $sql$insert into "public"."user_full" (%1$s)
+          overriding system value select %1$s from pg_temp.delsert_batch$sql$);
+      drop table pg_temp.delsert_batch;
+    end if;
+    call public_delsert.close(target);
+  exception when others or query_canceled then
+    raise warning 'models/user_full.sql failed';
+    raise;
+  end;
+end $delsert$;

@@ -7,10 +7,10 @@ begin
   for given in
     select relation, jsonb_object_agg(key, case when key ~ '^(grant|policy|row security) ' then '"on-run"'
                                                 else 'true' end::jsonb) as keys
-    from @runtime@.access()
+    from @runtime@.list_access()
     where origin is null and concat_ws(' ', relation, number, key) not in (select unnest(standing))
     group by relation order by relation limit @runtime@.lock_budget()
   loop
-    call @runtime@.record(given.relation, @runtime@.made(given.relation) || given.keys);
+    call @runtime@.write_record(given.relation, @runtime@.read_record(given.relation) || given.keys);
   end loop;
 end $routine$;

@@ -6,7 +6,7 @@ create or replace procedure @runtime@.carry_over(
 language plpgsql as $routine$
 declare
   unsure constant boolean := coalesce(kept @> '[{"kind": "no record"}]', false);
-  others jsonb; guards jsonb; doubtful text; recorded jsonb;
+  others jsonb; guards jsonb; recorded jsonb; unused regclass;
 begin
   if kept <> '[]' then
     select coalesce(jsonb_agg(trait), '[]') into others
@@ -14,18 +14,8 @@ begin
     where made is not true and not (kind = 'index' and name = any (remade))
       and not (unsure and name = any (later) and kind not in ('not null', 'grant', 'passed grant'));
 
-    -- Policies add up. Without a record, one that the hooks no longer make may be the one that a new one replaces.
     if unsure and others @> '[{"kind": "policy", "definition": "permissive"}]' then
-      select string_agg(name, ', ') into doubtful
-      from jsonb_to_recordset(others) as t (kind text, name text, definition text)
-      where (kind, definition) = ('policy', 'permissive')
-        and name not in (select polname from pg_policy where polrelid = target::regclass)
-        and exists (select from pg_policy where polrelid = target::regclass and polpermissive
-                      and not kept @> jsonb_build_array(jsonb_build_object('kind', 'policy', 'name', polname)));
-      if doubtful is not null then
-        raise exception 'the hooks give % a new policy, and nothing tells who made its policy %', target, doubtful
-          using hint = 'Drop that policy if it was the project''s. If not, run once without the new one.';
-      end if;
+      call @runtime@.refuse_doubtful_policy(target, kept, others);
     end if;
 
     -- The project's row security stays on while another's policy rests on it, or until a later hook sees to it.
@@ -35,29 +25,35 @@ begin
                     or kind = 'option' and name like 'security%' and secured_later);
     call @runtime@.restore(target, coalesce(guards, '[]') || others, unsure);
 
+    -- An index that was built ahead is left over if the project has made the same one.
+    for unused in
+      select indexrelid from pg_index join pg_class on oid = indexrelid
+      where indrelid = target::regclass and starts_with(relname, 'delsert_early_')
+    loop
+      execute format('drop index %s', unused);
+    end loop;
+
     -- Row security that someone else turned on stays theirs, though a hook turns it on too.
     if guards is not null or not unsure and others @> '[{"kind": "row security"}]' then
-      recorded := coalesce(@runtime@.made(target::regclass), '{}')
+      recorded := coalesce(@runtime@.read_record(target::regclass), '{}')
         - array(select key from jsonb_to_recordset(others) as t (kind text, key text)
                 where kind = 'row security' and not unsure)
         || (select coalesce(jsonb_object_agg(key, true), '{}') from jsonb_to_recordset(guards) as t (key text));
-      call @runtime@.record(target::regclass, recorded);
+      call @runtime@.write_record(target::regclass, recorded);
     end if;
 
     -- What on-run hooks gave waits for them again, unless the model's own hooks make it by now.
     select jsonb_object_agg(key, mark) into recorded from jsonb_to_recordset(others) as t (key text, mark text)
     where mark is not null;
     if recorded is not null then
-      call @runtime@.record(target::regclass, recorded || @runtime@.made(target::regclass));
+      call @runtime@.write_record(target::regclass, recorded || @runtime@.read_record(target::regclass));
     end if;
   end if;
 
   if remade <> '{}' then
-    recorded := coalesce(@runtime@.made(target::regclass), '{}')
+    recorded := coalesce(@runtime@.read_record(target::regclass), '{}')
       || (select jsonb_object_agg('index ' || name, true) from unnest(remade) as name);
-    call @runtime@.record(target::regclass, recorded);
+    call @runtime@.write_record(target::regclass, recorded);
   end if;
-  if exists (select from pg_class where relname > 'delsert_old_' and relname < 'delsert_old_a') then
-    call @runtime@.seal(target);
-  end if;
+  call @runtime@.close(target);
 end $routine$;

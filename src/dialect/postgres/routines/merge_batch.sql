@@ -1,17 +1,29 @@
 
--- Updates the stored rows whose keys the batch has, and inserts the others. `narrowing` is from delsert_ready_key.
+-- Updates the stored rows whose keys the batch has, and inserts the others. `updated` and `spared` are the model's
+-- merge_update_columns and merge_exclude_columns, and `predicate` is its incremental_predicates.
+-- https://www.postgresql.org/docs/current/sql-merge.html
 create or replace procedure @runtime@.merge_batch(
-  target text, columns text[], parts text[], narrowing text, predicate text, nulls_match boolean,
+  target text, columns text[], unique_key text[], null_keys text, predicate text = 'true', may_index boolean = true,
   updated text[] = '{}', spared text[] = '{}')
 language plpgsql as $routine$
 declare
-  has_null constant text := format('num_nulls(%s) > 0', array_to_string(parts, ', '));
+  has_null constant text := format('num_nulls(%s) > 0', array_to_string(unique_key, ', '));
+  narrowing text;
+  nulls_match boolean;
   unknown text;
   assignments text;
   pass record;
   in_pass bigint;
   merged bigint := 0;
 begin
+  narrowing := @runtime@.prepare_key(target, unique_key, may_index);
+
+  -- The predicate may name the batch's columns, so the check of NULL keys looks at every stored row.
+  nulls_match := null_keys <> 'distinct' and @runtime@.has_null_key(unique_key);
+  if nulls_match and null_keys <> 'match' then
+    perform @runtime@.match_null_keys(target, columns, unique_key, 'true', null_keys, deletes => false);
+  end if;
+
   select string_agg(name, ', ') into unknown from unnest(updated || spared) name
   where lower(name) not in (select lower((parse_ident(unnest(columns)))[1]));
   if unknown is not null then
@@ -28,20 +40,18 @@ begin
     and not exists (select from pg_attribute
                     where attrelid = target::regclass and quote_ident(attname) = name and attidentity = 'a');
 
-  if nulls_match then
-    execute format('select exists (select from pg_temp.delsert_batch where %s)', has_null) into nulls_match;
-  end if;
-
   -- Keys that hold a NULL get a pass of their own. As JSON, NULL equals NULL and the join can still be hashed.
   -- The count beside the value tells NULL from JSON's own null.
   for pass in
     select case when nulls_match then 'not ' || has_null else 'true' end as brought,
            string_agg(format('dbt_internal_dest.%s = dbt_internal_source.%1$s', part), ' and ') || narrowing as matching
-    from unnest(parts || array(select unnest(@runtime@.exact_parts(parts)) except select unnest(parts))) part
+    from unnest(unique_key || array(select unnest(@runtime@.exact_parts(unique_key))
+                                    except select unnest(unique_key))) part
     union all
-    select has_null, string_agg(format('jsonb_build_array(%s, num_nulls(%1$s)) = jsonb_build_array(%s, num_nulls(%2$s))',
-                                       'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')
-    from unnest(parts) part having nulls_match
+    select has_null,
+           string_agg(format('jsonb_build_array(%s, num_nulls(%1$s)) = jsonb_build_array(%s, num_nulls(%2$s))',
+                             'dbt_internal_dest.' || part, 'dbt_internal_source.' || part), ' and ')
+    from unnest(unique_key) part having nulls_match
   loop
     execute format($sql$
       merge into %s as dbt_internal_dest

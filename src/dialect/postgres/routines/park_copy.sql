@@ -9,7 +9,7 @@ declare
 begin
   execute format('alter table %s rename to delsert_aside', target);
   execute format('create table %s as table %s', target, own);
-  call @runtime@.revoke(target);
+  call @runtime@.revoke_all(target);
   call @runtime@.restore(target, traits);
   foreach step in array definitions loop execute 'create or replace ' || step; end loop;
   call @runtime@.park(target::regclass, target);

@@ -2,7 +2,7 @@
 -- Undoes what hooks did to the session, so that none of it reaches the next model.
 create or replace procedure @runtime@.reset_session(before jsonb) language plpgsql as $routine$
 declare
-  after constant jsonb := @runtime@.session(array(select jsonb_array_elements_text(before -> 'custom')));
+  after constant jsonb := @runtime@.session_state(array(select jsonb_array_elements_text(before -> 'custom')));
   item record;
 begin
   for item in select key, before -> 'settings' ->> key as value from jsonb_each(after -> 'settings')

@@ -1,32 +1,40 @@
 
 -- Puts `fresh` in place of `target`, keeping the views on it and what others gave it. Nothing is dropped with CASCADE.
--- Returns what waits for delsert_carry_over: most of the old traits, and the rows of materialized views.
-create or replace function @runtime@.swap(target text, fresh text, rebuilt_next text[]) returns jsonb
-language plpgsql as $routine$
+-- `rebuilt_next` lists the views that this run builds again, which may read the old relation until then.
+-- `indexes_first` is false where hooks or loads may yet change `fresh`, so that others' indexes have to wait for those.
+-- Returns what waits for carry_over(): most of the old traits, and the rows of materialized views.
+create or replace function @runtime@.swap(
+  target text, fresh text, rebuilt_next text[] = '{}', indexes_first boolean = true)
+returns jsonb language plpgsql as $routine$
 declare
   old constant oid := to_regclass(target);
-  views jsonb; pins text; unsure boolean; traits jsonb; kept jsonb;
+  views jsonb;
+  pins text;
 begin
+  -- A first build has nothing to replace.
   if old is null then
-    call @runtime@.install(target, fresh);
+    call @runtime@.rename_into_place(target, fresh);
     return null;
   end if;
 
+  -- The slow work comes while readers can still read. From the lock until the commit, they wait.
+  if indexes_first then
+    call @runtime@.prebuild_indexes(old, fresh::regclass);
+  end if;
   views := @runtime@.lock_views(old, null);
-  pins := @runtime@.pins(old, fresh::regclass);
-  if pins is not null then
-    if not @runtime@.can_refill(old, fresh::regclass) then
-      raise exception 'rebuilding % would break %', target, pins
-        using hint = 'Drop that first, or keep the columns as they are.';
-    end if;
-    return @runtime@.refill(target, fresh) || (
-      select coalesce(jsonb_agg(refresh -> 0 order by depth), '[]')
-      from jsonb_to_recordset(views) as v (refresh jsonb, depth int) where refresh <> '[]');
+
+  -- The usual case: the two relations change places.
+  pins := @runtime@.pinned_by(old, fresh::regclass);
+  if pins is null then
+    return @runtime@.exchange(target, fresh, views, rebuilt_next);
   end if;
 
-  unsure := @runtime@.made(old) -> 'nothing else' is null;
-  traits := @runtime@.retire(target, fresh::regclass);
-  call @runtime@.install(target, fresh);
-  kept := @runtime@.hand_over(target, traits, unsure);
-  return kept || @runtime@.move_views(target, old, views, rebuilt_next);
+  -- Something is tied to the old relation itself, so that one stays and gets the new rows.
+  if not @runtime@.can_refill(old, fresh::regclass) then
+    raise exception 'rebuilding % would break %', target, pins
+      using hint = 'Drop that first, or keep the columns as they are.';
+  end if;
+  return @runtime@.refill(target, fresh) || (
+    select coalesce(jsonb_agg(refresh -> 0 order by depth), '[]')
+    from jsonb_to_recordset(views) as v (refresh jsonb, depth int) where refresh <> '[]');
 end $routine$;

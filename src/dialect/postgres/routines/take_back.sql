@@ -8,7 +8,7 @@ begin
   for waiting in
     select relation, array_agg(key) as keys, string_agg(removal, '; ') as removals,
            bool_or(key like 'policy %') as locks
-    from @runtime@.access() where origin = 'until the end of ' || run and removal is not null
+    from @runtime@.list_access() where origin = 'until the end of ' || run and removal is not null
     group by relation order by relation limit @runtime@.lock_budget()
   loop
     -- A REVOKE also takes that privilege off each column, where it may be someone else's.
@@ -18,8 +18,8 @@ begin
       where kind = 'grant' and key <> all (waiting.keys);
     end if;
 
-    if waiting.locks then call @runtime@.lock(waiting.removals); else execute waiting.removals; end if;
+    if waiting.locks then call @runtime@.run_locking(waiting.removals); else execute waiting.removals; end if;
     call @runtime@.restore(waiting.relation::regclass::text, spared);
-    call @runtime@.record(waiting.relation, @runtime@.made(waiting.relation) - waiting.keys);
+    call @runtime@.write_record(waiting.relation, @runtime@.read_record(waiting.relation) - waiting.keys);
   end loop;
 end $routine$;

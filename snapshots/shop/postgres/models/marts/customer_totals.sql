@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","8f45ee49"]
+-- digests: ["50f269fe","a2cabfbc"]
 -- generator: 2
 
 do /* customer_totals */ $delsert$ begin
@@ -14,12 +14,14 @@ do /* customer_totals */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."customer_totals"';
-  failed int; message text; kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $model$create temp table delsert_shape as (
+  declare
+    target constant text := '"public"."customer_totals"';
+    failed int;
+    message text;
+    kept jsonb;
+  begin
+    perform public_delsert.open(target, '');
+    execute $model$create temp table delsert_shape as (
 select shape.* from (select 1 as one) as one left join (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
 from "public"."customers" as c
@@ -28,14 +30,14 @@ where o.status <> 'returned'
 group by c.id
 ) as shape on false limit 0
 )$model$;
-  execute $sql$create temp table delsert_contract (
+    execute $sql$create temp table delsert_contract (
   "customer_id" integer,
   "first_day" date,
   "last_day" date,
   "orders" bigint,
   "spent_cents" bigint
 )$sql$;
-  execute $model$
+    execute $model$
 select 1 as failed, 'customer_totals breaks its contract: ' || string_agg(name, ', ') as message
 from (
   select a.col_name || ' is ' || a.col_type || ', not ' || coalesce(b.col_type, 'in the contract') as name
@@ -50,17 +52,19 @@ from (
     on a.col_name = b.col_name where b.col_name is null
 ) as offending having count(name) > 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-  drop table pg_temp.delsert_shape;
-  drop table pg_temp.delsert_contract;
-  execute $sql$create table "public"."delsert_new_086bc0583a26" (
+    if failed = 1 then
+      raise exception '%', message;
+    end if;
+    drop table pg_temp.delsert_shape;
+    drop table pg_temp.delsert_contract;
+    execute $sql$create table "public"."delsert_new_086bc0583a26" (
   "customer_id" integer,
   "first_day" date not null,
   "last_day" date,
   "orders" bigint,
   "spent_cents" bigint
 )$sql$;
-  execute $model$insert into "public"."delsert_new_086bc0583a26" (
+    execute $model$insert into "public"."delsert_new_086bc0583a26" (
 select "customer_id", "first_day", "last_day", "orders", "spent_cents" from (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
 from "public"."customers" as c
@@ -69,9 +73,13 @@ where o.status <> 'returned'
 group by c.id
 ) as model
 )$model$;
-  kept := public_delsert.swap(target, '"public"."delsert_new_086bc0583a26"', rebuilt_next);
-  call public_delsert.constrain(target, array['primary key ("customer_id")']);
-  call public_delsert.carry_over(target, kept);
-  call public_delsert.comment(target, 'table', 'What each customer has bought and kept.', array[]::text[]);
-exception when others or query_canceled then raise warning 'models/marts/customer_totals.sql failed'; raise;
-end; end $delsert$;
+    kept := public_delsert.swap(target, '"public"."delsert_new_086bc0583a26"');
+    call public_delsert.add_constraints(target, array[
+      'primary key ("customer_id")']);
+    call public_delsert.carry_over(target, kept);
+    call public_delsert.write_comments(target, 'table', 'What each customer has bought and kept.', array[]::text[]);
+  exception when others or query_canceled then
+    raise warning 'models/marts/customer_totals.sql failed';
+    raise;
+  end;
+end $delsert$;

@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","a2efcaa6"]
+-- digests: ["7ea4a5d1","57185351"]
 -- generator: 2
 
 do /* customers */ $delsert$ begin
@@ -14,12 +14,13 @@ do /* customers */ $delsert$ begin
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
-declare
-  target constant text := '"public"."customers"';
-  failed int; message text; kept jsonb;
-begin
-  perform public_delsert.begin(target, '');
-  execute $model$
+  declare
+    target constant text := '"public"."customers"';
+    failed int;
+    message text;
+  begin
+    perform public_delsert.open(target, '');
+    execute $model$
 select 1 as failed,
   'customers: the columns of public.raw_customers have changed since the compile; '
   || 'probe again and recompile' as message
@@ -27,12 +28,16 @@ where (select count(*) <> 3
   or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
   from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0 and not attisdropped) as a)
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-  kept := public_delsert.replace_view(target, '"public"."delsert_new_f1a154d0f10b"', rebuilt_next, $model$(
+    if failed = 1 then
+      raise exception '%', message;
+    end if;
+    call public_delsert.build_view(target, $model$
 -- Everything but the e-mail address.
 select id, name
 from "public"."raw_customers"
-)$model$);
-  call public_delsert.carry_over(target, kept);
-exception when others or query_canceled then raise warning 'models/staging/customers.sql failed'; raise;
-end; end $delsert$;
+$model$);
+  exception when others or query_canceled then
+    raise warning 'models/staging/customers.sql failed';
+    raise;
+  end;
+end $delsert$;

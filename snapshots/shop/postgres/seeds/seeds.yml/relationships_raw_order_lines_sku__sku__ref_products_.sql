@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["cf9bb37b","f438b2d3"]
+-- digests: ["cf9bb37b","4731acda"]
 -- generator: 2
 
 do /* relationships_raw_order_lines_sku__sku__ref_products_ */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$
@@ -21,6 +22,10 @@ where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-exception when others or query_canceled then raise warning 'seeds/seeds.yml failed'; raise;
+  if failed = 1 then
+    raise exception '%', message;
+  end if;
+exception when others or query_canceled then
+  raise warning 'seeds/seeds.yml failed';
+  raise;
 end $delsert$;

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["f06aeb1c","f2821142"]
+-- digests: ["f06aeb1c","e9cff947"]
 -- generator: 2
 
 do /* accepted_values_orders_status__placed__shipped__returned */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$
@@ -21,6 +22,12 @@ having status not in ('placed', 'shipped', 'returned')
 ) as dbt_internal_test) as counted
 where failures != 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; elsif failed = 0 then raise warning '%', message; end if;
-exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
+  if failed = 1 then
+    raise exception '%', message;
+  elsif failed = 0 then
+    raise warning '%', message;
+  end if;
+exception when others or query_canceled then
+  raise warning 'models/marts/marts.yml failed';
+  raise;
 end $delsert$;

@@ -5,7 +5,8 @@
 
 do /* customer_totals.returns_do_not_count */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$create temp table delsert_given_1 as (
@@ -55,10 +56,14 @@ from (
   having sum(delsert_side) <> 0 order by 1 limit 20
 ) as offending having count(name) > 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
+  if failed = 1 then
+    raise exception '%', message;
+  end if;
   drop table pg_temp.delsert_given_1;
   drop table pg_temp.delsert_given_2;
   drop table pg_temp.delsert_actual;
   drop table pg_temp.delsert_expected;
-exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
+exception when others or query_canceled then
+  raise warning 'models/marts/marts.yml failed';
+  raise;
 end $delsert$;

@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["009e014b","796b61b8"]
+-- digests: ["009e014b","d2bd827a"]
 -- generator: 2
 
 do /* positive_orders_cents */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$
@@ -17,6 +18,10 @@ select cents from "public"."orders" where cents <= 0
 ) as dbt_internal_test) as counted
 where failures != 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
+  if failed = 1 then
+    raise exception '%', message;
+  end if;
+exception when others or query_canceled then
+  raise warning 'models/marts/marts.yml failed';
+  raise;
 end $delsert$;

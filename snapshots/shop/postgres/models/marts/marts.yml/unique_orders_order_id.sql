@@ -1,12 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9afcbd98","2c82155f"]
+-- digests: ["9afcbd98","051eb925"]
 -- generator: 2
 
 do /* unique_orders_order_id */ $delsert$
 declare
-  failed int; message text;
+  failed int;
+  message text;
 begin
   set local datestyle = 'ISO';
   execute $model$
@@ -21,6 +22,10 @@ having count(*) > 1
 ) as dbt_internal_test) as counted
 where failures != 0
 $model$ into failed, message;
-  if failed = 1 then raise exception '%', message; end if;
-exception when others or query_canceled then raise warning 'models/marts/marts.yml failed'; raise;
+  if failed = 1 then
+    raise exception '%', message;
+  end if;
+exception when others or query_canceled then
+  raise warning 'models/marts/marts.yml failed';
+  raise;
 end $delsert$;

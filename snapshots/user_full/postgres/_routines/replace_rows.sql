@@ -1,0 +1,35 @@
+-- delsert snapshot 1
+-- node: "routine.delsert.replace_rows"
+-- generator: 2
+
+-- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns, and drops no other row.
+-- The deletion finds the stored rows by `unique_key`. It cannot find those whose key holds a NULL, so that is done here.
+-- `predicate` is the model's incremental_predicates, which the deletion has too.
+create or replace procedure @runtime@.replace_rows(
+  target text, columns text[], deletion text, insertion text,
+  unique_key text[] = '{}', null_keys text = 'distinct', predicate text = 'true', may_index boolean = true)
+language plpgsql as $routine$
+declare
+  narrowing text := '';
+  cascades jsonb;
+  deleted bigint;
+  inserted bigint;
+begin
+  if unique_key <> '{}' then
+    narrowing := @runtime@.prepare_key(target, unique_key, may_index);
+  end if;
+  cascades := @runtime@.before_delete(target);
+
+  execute deletion || narrowing;
+  get diagnostics deleted = row_count;
+  if null_keys <> 'distinct' and @runtime@.has_null_key(unique_key) then
+    deleted := deleted + @runtime@.match_null_keys(target, columns, unique_key, predicate, null_keys);
+  end if;
+  if cascades is not null and deleted > 0 then
+    call @runtime@.after_delete(target, cascades, deleted);
+  end if;
+
+  execute format(insertion, array_to_string(columns, ', '));
+  get diagnostics inserted = row_count;
+  raise notice '%: deleted %, inserted %', target, deleted, inserted;
+end $routine$;

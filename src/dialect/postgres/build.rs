@@ -1,0 +1,237 @@
+//! Building a relation anew: it is made under a side name, and then swapped in.
+
+use super::block::{Block, Handover};
+use super::routines::Name;
+use super::values::array;
+use super::{Postgres, hook_words, local_name};
+use crate::dialect::rows::Inserts;
+use crate::dialect::{Dialect, Part, standard};
+use crate::ir::{self, Build, ColumnDefinition, Content, Index, Plan, Query, Rows, Step};
+use crate::sql::RelationKind;
+
+/// The first words of statements that leave a table's rows, columns and indexes alone.
+const CHANGES_NO_DATA: &str = "grant revoke comment analyze";
+
+/// The kind as CREATE and COMMENT spell it.
+pub(super) fn keyword(kind: RelationKind) -> &'static str {
+    if kind == RelationKind::MaterializedView {
+        "materialized view"
+    } else {
+        kind.name()
+    }
+}
+
+/// What stands between a unit's build and its [`Step::CarryOver`].
+pub(super) fn handover(plan: &Plan, steps: &[Step]) -> Handover {
+    let end = steps
+        .iter()
+        .position(|step| matches!(step, Step::CarryOver));
+    let steps = &steps[..end.unwrap_or_default()];
+
+    if ends_with_plain_build(steps) && !is_protected(plan) && !hook_words::has_later_hooks(plan) {
+        return Handover::AtOnce;
+    }
+
+    let may_change_data = |step: &Step| match step {
+        Step::Run(statement) => !statement.starts_with_any(CHANGES_NO_DATA),
+        Step::Fetch(_) | Step::Batches(..) => true,
+        _ => false,
+    };
+    let mut after_build = ir::leaves(steps)
+        .into_iter()
+        .skip_while(|step| !matches!(step, Step::Build(_) | Step::Batches(..)));
+
+    if after_build.any(may_change_data) {
+        Handover::AfterChanges
+    } else {
+        Handover::AfterGrants
+    }
+}
+
+/// Whether the last step, in its branch, is the only build, and is of a table or a view that its
+/// query says all about.
+fn ends_with_plain_build(steps: &[Step]) -> bool {
+    let is_build = |step: &&Step| matches!(step, Step::Build(_));
+    if ir::leaves(steps).into_iter().filter(is_build).count() != 1 {
+        return false;
+    }
+
+    match steps.last() {
+        Some(Step::If {
+            then, otherwise, ..
+        }) => ends_with_plain_build(then) || ends_with_plain_build(otherwise),
+        Some(Step::Build(build)) => {
+            matches!(build.content, Content::Query(_))
+                && build.kind != RelationKind::MaterializedView
+                && build.definition.is_none()
+                && build.indexes.is_empty()
+                && !build.unlogged
+        }
+        _ => false,
+    }
+}
+
+fn is_protected(plan: &Plan) -> bool {
+    plan.leaves().any(|step| matches!(step, Step::Protect(_)))
+}
+
+impl Block<'_> {
+    pub fn build(&mut self, build: &Build) {
+        let is_view = build.kind == RelationKind::View;
+
+        match &build.content {
+            Content::Query(query) if self.handover == Handover::AtOnce => {
+                let procedure = if is_view {
+                    Name::BuildView
+                } else {
+                    Name::BuildTable
+                };
+                self.build_by("call", procedure, query);
+            }
+            Content::Query(query) if is_view => {
+                self.declare("kept", "jsonb");
+                self.build_by("kept :=", Name::ReplaceView, query);
+            }
+            _ => self.build_beside(build),
+        }
+    }
+
+    /// Leaves the build to a routine that takes the query.
+    fn build_by(&mut self, verb: &str, routine: Name, query: &Query) {
+        self.start_call(verb, routine, &["target"]);
+        self.more(", ");
+        self.bare_query(query);
+        self.pass_rebuilt_next();
+        self.end_call();
+    }
+
+    fn build_beside(&mut self, build: &Build) {
+        let relation = &self.plan.relation;
+        let fresh = local_name(&relation.sibling(relation.work_name("new")));
+
+        self.fill(&fresh, build);
+        for index in &build.indexes {
+            self.create_index(&fresh, index);
+        }
+        self.swap(&fresh);
+
+        let constraints = build.definition.iter().flat_map(|it| &it.constraints);
+        let constraints: Vec<String> = constraints
+            .map(|it| Postgres.literal(&standard::constraint(&Postgres, it)))
+            .collect();
+        if !constraints.is_empty() {
+            let line_start = format!("\n{}  ", self.margin());
+            let list = constraints.join(&format!(",{line_start}"));
+            self.start_call("call", Name::AddConstraints, &["target"]);
+            self.more(&format!(", array[{line_start}{list}]"));
+            self.end_call();
+        }
+
+        // The mark tells a later run that this table holds nothing that it could not build again.
+        if is_protected(self.plan) && build.kind == RelationKind::Table {
+            self.call(
+                Name::WriteRecord,
+                &["target::regclass", "null", "rebuilt => true"],
+            );
+        }
+    }
+
+    /// Makes `fresh`, with its rows.
+    fn fill(&mut self, fresh: &str, build: &Build) {
+        let persistence = if build.unlogged { "unlogged " } else { "" };
+        let create = format!("create {persistence}{} {fresh}", keyword(build.kind));
+        if let Some(definition) = &build.definition {
+            self.create_table(&create, &definition.columns);
+        }
+
+        match &build.content {
+            Content::Rows(rows) => self.insert_rows(fresh, rows),
+            // A refresh writes frozen rows, which a transaction that began before the swap can see too.
+            Content::Query(query) if build.kind == RelationKind::MaterializedView => {
+                self.start("execute ");
+                self.query(&format!("{create} as "), query);
+                self.more(" || ' with no data';\n");
+                self.execute(&format!("refresh materialized view {fresh}"));
+            }
+            Content::Query(query) if build.definition.is_some() => {
+                self.execute_query(&format!("insert into {fresh} "), query);
+            }
+            Content::Query(query) => self.execute_query(&format!("{create} as "), query),
+        }
+    }
+
+    /// `create` is the statement up to the table's name.
+    pub fn create_table(&mut self, create: &str, columns: &[ColumnDefinition]) {
+        let elements = standard::table_elements(&Postgres, columns, &[]);
+        self.execute(&format!("{create} ({elements})"));
+    }
+
+    /// Each statement is planned and forgotten, which a static one would not be.
+    pub fn insert_rows(&mut self, table: &str, rows: &Rows) {
+        let insert = Postgres.literal(&format!("insert into {table} values"));
+        let inserts = Inserts {
+            rows: rows.clone(),
+            dialect: &Postgres,
+            head: format!("{}execute {insert} || $rows$\n", self.margin()),
+            tail: "\n$rows$;\n".into(),
+        };
+        self.body.parts.push(Part::Rows(Box::new(inserts)));
+    }
+
+    /// The swap takes `_new` off the name, once the old table has given it up.
+    fn create_index(&mut self, fresh: &str, index: &Index) {
+        let unique = if index.unique { "unique " } else { "" };
+        let method = index.method.as_deref().unwrap_or("btree");
+        let columns = standard::index_columns(&Postgres, &index.columns);
+
+        self.execute(&format!(
+            "create {unique}index {}_new\n{}  on {fresh} using {method} ({columns})",
+            index.name,
+            self.margin()
+        ));
+    }
+
+    fn swap(&mut self, fresh: &str) {
+        let fresh = Postgres.literal(fresh);
+        let mut arguments = vec!["target", &fresh];
+        if self.handover == Handover::AfterChanges {
+            arguments.push("indexes_first => false");
+        }
+
+        self.declare("kept", "jsonb");
+        self.start_call("kept :=", Name::Swap, &arguments);
+        self.pass_rebuilt_next();
+        self.end_call();
+    }
+
+    /// Gives the new relation what waits in `kept`, unless its build has done that.
+    pub fn carry_over(&mut self) {
+        if self.handover == Handover::AtOnce {
+            // A load may have parked a copy of the table, to change a column under a view.
+            if self.declares("columns") {
+                self.call(Name::Close, &["target"]);
+            }
+            return;
+        }
+        if !self.declares("kept") {
+            return;
+        }
+
+        let later = hook_words::later_hooks(self.plan);
+        let made_later = hook_words::made_names(&later);
+        let remade = format!("remade => {}", array(&self.plan.indexes_of_hooks));
+        let later_names = format!("later => {}", array(&made_later));
+
+        let mut arguments = vec!["target", "kept"];
+        if !self.plan.indexes_of_hooks.is_empty() {
+            arguments.push(&remade);
+        }
+        if !made_later.is_empty() {
+            arguments.push(&later_names);
+        }
+        if later.iter().any(|hook| hook.mentions("security")) {
+            arguments.push("secured_later => true");
+        }
+        self.call(Name::CarryOver, &arguments);
+    }
+}
