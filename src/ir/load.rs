@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::civil::DateTime;
 
+use super::Updated;
 use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
 
@@ -16,6 +17,17 @@ pub struct Load {
     pub indexes_key: bool,
     /// The batch's columns, where the compile knows them.
     pub columns: Option<Columns>,
+}
+
+impl Load {
+    /// The columns that a merge updates, if the compile knows them.
+    pub fn updated_columns<'a>(&'a self, updated: &'a Updated) -> Option<Vec<&'a str>> {
+        match (&self.columns, updated) {
+            (Some(known), _) => Some(known.names().filter(|it| updated.includes(it)).collect()),
+            (None, Updated::Only(names)) => Some(names.iter().map(String::as_str).collect()),
+            (None, Updated::AllBut(_)) => None,
+        }
+    }
 }
 
 /// The user's conditions, of which there is at least one. A stored row may change only if it meets

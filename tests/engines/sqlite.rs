@@ -19,6 +19,8 @@ pub fn trials() -> Vec<Trial> {
             no_client_commits_a_failed_seed_or_snapshot,
             a_script_joins_no_open_transaction,
             a_script_that_could_not_begin_commits_nothing,
+            a_load_has_its_query_once,
+            a_delete_by_key_does_not_scan_the_table,
         ]
     )
 }
@@ -202,4 +204,46 @@ fn a_script_that_could_not_begin_commits_nothing() {
         .pipe(&script.replace("begin immediate;\n", locked))
         .fails_with(&["locked"]);
     assert_eq!(database.rows("select count(*) from loaded"), ["2"]);
+}
+
+fn a_load_has_its_query_once() {
+    let query = "select id, n from raw";
+    let model = |config: &str| format!("{{{{ config({config}) }}}} {query}");
+    let snapshot = model("unique_key='id', strategy='check', check_cols=['n']");
+    let merged = model(&format!("{INCREMENTAL}, incremental_strategy='merge'"));
+    let project = Workspace::new(&[
+        ("models/appended.sql", &model("materialized='incremental'")),
+        ("models/replaced.sql", &model(INCREMENTAL)),
+        ("models/updated.sql", &merged),
+        (
+            "snapshots/history.sql",
+            &format!("{{% snapshot history %}} {snapshot} {{% endsnapshot %}}"),
+        ),
+    ]);
+    let database = Database::new(Engine::Sqlite, project);
+    database.rows(SETUP);
+
+    for name in ["appended", "replaced", "updated", "history"] {
+        let script = database.stream(&format!("--plain --select {name}"));
+        assert_eq!(script.matches(query).count(), 1, "{script}");
+        database.pipe(&script).succeeds();
+        assert_eq!(database.rows(&format!("select sum(n) from {name}")), ["30"]);
+    }
+}
+
+/// The client interrupts any statement after 10,000 steps, and a scan would take more.
+fn a_delete_by_key_does_not_scan_the_table() {
+    let model = format!("{{{{ config({INCREMENTAL}) }}}} select * from raw");
+    let project = Workspace::new(&[("models/loaded.sql", &model)]);
+    let database = Database::new(Engine::Sqlite, project);
+    database.rows(SETUP);
+    database.rows("insert into loaded select value, 0 from generate_series(10, 50000)");
+
+    // The first load makes the index.
+    let script = database.stream("--plain");
+    database.pipe(&script).succeeds();
+
+    let limited = format!(".progress 10000 --limit 1 --quiet\n{script}");
+    database.pipe(&limited).succeeds();
+    assert_eq!(database.rows("select sum(n) from loaded"), ["30"]);
 }

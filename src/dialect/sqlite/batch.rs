@@ -5,8 +5,7 @@
 
 use super::Sqlite;
 use super::steps::Steps;
-use crate::dialect::Dialect;
-use crate::dialect::standard::{self, NewColumns};
+use crate::dialect::{Dialect, standard};
 use crate::ir::{SchemaChange, WorkTable};
 use crate::sql::Columns;
 
@@ -14,16 +13,12 @@ use crate::sql::Columns;
 /// collations.
 pub(super) const FITTED: &str = "delsert_fit";
 
-/// A condition: the stored column `a` would turn the text `'007'` of the batch's column `b` into 7.
-const TEXT_INTO_NUMBER: &str = "b.col_type = 'TEXT' and a.col_type <> ''
-    and not (a.col_type like '%char%' or a.col_type like '%text%' or a.col_type like '%lob%'
-    or a.col_type like '%date%' or a.col_type like '%time%')";
-
 /// The rows of `source` in the columns of `shape`. A natural join with no rows pairs the columns by
 /// name, so the script does not have to know them.
 pub(super) fn reshaped(source: &str, shape: &str) -> String {
     format!(
-        "select shape.* from (select * from {shape} limit 0) as shape natural right join {source}"
+        "select shape.* from (select * from {shape} limit 0) as shape\n    \
+         natural right join {source}"
     )
 }
 
@@ -35,39 +30,53 @@ impl Steps<'_> {
     /// Fails unless the batch fits the table, and leaves it in [`FITTED`].
     pub fn reconcile(&mut self, condition: Option<&str>, policy: SchemaChange) {
         self.policy = policy;
-        let transaction = &mut self.transaction;
-        let batch = transaction.out.work_table(WorkTable::Batch);
+        self.transaction
+            .explain("Stop unless the batch fits the table.");
 
-        let column_changes = standard::column_changes(
-            &Sqlite,
-            [&transaction.out.plan.relation, &batch],
-            policy,
-            NewColumns::Refused,
-            Some(TEXT_INTO_NUMBER),
-        );
-        if let Some(query) = column_changes {
-            transaction.check(condition, &query);
-        }
+        self.refuse_changed_columns(condition);
         self.fit_values();
+    }
+
+    /// A script cannot alter the table, so any change that the policy would make stops the run.
+    fn refuse_changed_columns(&mut self, condition: Option<&str>) {
+        let is_lost = if self.batch_may_lack_columns() {
+            ""
+        } else {
+            "b.name is null or "
+        };
+        let new_columns = match self.policy {
+            SchemaChange::Ignore => String::new(),
+            _ => self.transaction.out.text("new_columns", &[]),
+        };
+        let narrowed = match condition {
+            Some(condition) => format!("\n  where {condition}"),
+            None => String::new(),
+        };
+
+        let values = [
+            ("policy", self.policy.name()),
+            ("is_lost", is_lost),
+            ("new_columns", &new_columns),
+            ("narrowed", &narrowed),
+        ];
+        self.transaction.counted("changed_columns", &values);
     }
 
     fn fit_values(&mut self) {
         let transaction = &mut self.transaction;
-        let batch = transaction.out.work(WorkTable::Batch);
-        let rows = reshaped(&batch, FITTED);
         transaction.stay_open();
-        transaction.out.section("fit", &[("rows", &rows)]);
+        transaction.out.section("fit", &[]);
 
         if !self.loads_seed {
-            transaction.check_section("unfit", &[("before", &rows), ("after", FITTED)]);
+            let before = reshaped("delsert_batch", FITTED);
+            transaction.counted("unfit", &[("before", &before), ("after", FITTED)]);
             return;
         }
 
         // A seed's types are guesses. So its 7 may be stored as '7', if that reads back as 7.
-        let read_back = reshaped(FITTED, &batch);
-        let before = format!("select * from {batch}");
-        transaction.out.section("fit_back", &[("rows", &read_back)]);
-        transaction.check_section("unfit", &[("before", &before), ("after", "delsert_back")]);
+        let before = "select * from delsert_batch";
+        transaction.out.section("fit_back", &[]);
+        transaction.counted("unfit", &[("before", before), ("after", "delsert_back")]);
         transaction.drop_table("temp.delsert_back");
     }
 
@@ -83,6 +92,8 @@ impl Steps<'_> {
 
     /// Inserts a table with the batch's columns, which are `known` if the compile knows them.
     pub fn insert_batch(&mut self, source: &str, known: Option<&[String]>) {
+        self.transaction
+            .explain("Insert the new rows, and stop if ON CONFLICT drops any.");
         if !self.batch_may_lack_columns() {
             self.insert(source, None);
             return;
@@ -102,7 +113,7 @@ impl Steps<'_> {
             .iter()
             .map(|name| Sqlite.literal(&name.to_ascii_lowercase()))
             .collect();
-        let test = format!("lower(name) not in ({})", listed.join(", "));
+        let test = format!("lower(name) not in ({})", standard::filled(listed, ", "));
         self.refuse_unfilled(&test, "in", "which the compile did not expect");
     }
 
@@ -114,14 +125,8 @@ impl Steps<'_> {
 
     /// Fails on the stored columns that pass the test, and are `in` or `not in` the batch.
     fn refuse_unfilled(&mut self, test: &str, is_in: &str, fault: &str) {
-        let out = &self.transaction.out;
-        let relation = &out.plan.relation;
-        let unfilled = out.text("unfilled", &[("test", test), ("is_in", is_in)]);
-        self.transaction.refuse_names(
-            &unfilled,
-            &format!("{relation}: the script cannot fill "),
-            &format!(", {fault}; list the model's columns, or describe its inputs with --catalog"),
-        );
+        let values = [("test", test), ("is_in", is_in), ("fault", fault)];
+        self.transaction.counted("unfilled", &values);
     }
 
     /// Inserts every row of `source` by the names of its columns, or fails.
@@ -129,14 +134,14 @@ impl Steps<'_> {
         let target = self.transaction.out.target();
         let rows = match names {
             Some(names) => {
-                let listed = standard::column_list(&Sqlite, names.iter().map(String::as_str));
-                format!("({listed}) select {listed} from {source}")
+                let listed = standard::filled(names.iter().map(|it| Sqlite.column(it)), ", ");
+                format!("\n  ({listed})\nselect {listed}\nfrom {source}")
             }
-            None if source == FITTED => format!("select * from {FITTED}"),
-            None => reshaped(source, &target),
+            None if source == FITTED => format!(" select * from {FITTED}"),
+            None => format!("\n{}", reshaped(source, &target)),
         };
 
-        let insert = format!("insert into {target} {rows}");
+        let insert = format!("insert into {target}{rows}");
         self.change_without_loss("insert", &insert, &format!("select count(*) from {source}"));
     }
 
@@ -149,14 +154,19 @@ impl Steps<'_> {
         let transaction = &mut self.transaction;
         transaction.out.section("expect_rows", &[("more", counted)]);
 
-        // An update adds no rows, so each one that it changes comes off the expected number.
-        let also = match event {
-            "update" => ", seen = seen - changes()",
+        transaction.watch(event, &transaction.out.target());
+        transaction.change(sql);
+
+        // An update adds no rows, so each one that it changed stands for one of those expected.
+        let updated = match event {
+            "update" => " + changes()",
             _ => "",
         };
-        transaction.watch(event, &transaction.out.target());
-        transaction.change(sql, also);
+        let if_marked = transaction.if_marked();
+        transaction.counted(
+            "dropped_rows",
+            &[("updated", updated), ("if_marked", &if_marked)],
+        );
         transaction.unwatch();
-        transaction.check_section("dropped_rows", &[]);
     }
 }

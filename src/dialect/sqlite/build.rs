@@ -12,6 +12,14 @@ use crate::sql::edit::KeyPart;
 /// <https://www.sqlite.org/limits.html#max_compound_select>
 const COMPOUND_TERMS: usize = 500;
 
+/// What follows the name in a CREATE TABLE.
+struct Creation {
+    /// The declared columns, or else AS.
+    clause: String,
+    /// The user's query, which is empty if the columns are declared.
+    query: String,
+}
+
 impl Steps<'_> {
     /// With a condition, this is the first build of a table that later runs load.
     pub fn build(&mut self, condition: Option<&str>, build: &Build) -> Result<()> {
@@ -19,12 +27,19 @@ impl Steps<'_> {
             return self.build_view(query);
         }
 
-        if condition.is_some() {
+        if let Content::Query(query) = &build.content
+            && self.builds_by_load
+        {
+            self.create_like_batch(query)?;
+        } else if condition.is_some() {
             self.build_if_missing(condition, build)?;
         } else {
             self.rebuild(build)?;
         }
 
+        if !build.indexes.is_empty() {
+            self.transaction.explain("Make the model's indexes.");
+        }
         for index in &build.indexes {
             let kind = if index.unique {
                 "unique index"
@@ -42,51 +57,52 @@ impl Steps<'_> {
         self.create_if_missing(build, Some("false"))
     }
 
-    /// Fails if the relation was of this kind when the script began.
-    pub fn refuse_kind(&mut self, kind: RelationKind, message: &str) {
-        let message = Sqlite.literal(message);
-        let query = format!("select {message} as message where kind = '{}'", kind.name());
-        self.transaction.check(None, &query);
-    }
-
     /// There is no conditional DROP, and the wrong kind of DROP is an error.
     fn refuse_other_kind(&mut self, other: RelationKind) {
-        let relation = &self.transaction.out.plan.relation;
-        let message = format!(
-            "{relation} is a {}, which a SQLite script cannot replace by the other kind; drop it first",
-            other.name()
-        );
-        self.refuse_kind(other, &message);
+        self.transaction
+            .counted("refuse_kind", &[("kind", other.name())]);
+    }
+
+    /// Stages the batch, and makes an empty table with its columns if there is none.
+    fn create_like_batch(&mut self, query: &Query) -> Result<()> {
+        self.transaction
+            .explain("Select the batch, and make the table if it is missing.");
+        self.refuse_other_kind(RelationKind::View);
+
+        let transaction = &mut self.transaction;
+        transaction.stage(WorkTable::Batch, &transaction.out.only(query)?);
+        transaction.out.section("create_like_batch", &[]);
+        Ok(())
     }
 
     fn create_if_missing(&mut self, build: &Build, has_rows: Option<&str>) -> Result<()> {
+        self.transaction.explain("Make the table if it is missing.");
         self.refuse_other_kind(RelationKind::View);
-        let target = self.transaction.out.target();
-        self.create(
-            &format!("create table if not exists {target}"),
-            build,
-            has_rows,
-        )
+
+        let Creation { clause, query } = self.creation(build, has_rows)?;
+        let head = format!(
+            "create table if not exists {} {clause}",
+            self.transaction.out.target()
+        );
+        self.transaction.run_without_evidence(&head, &query);
+        Ok(())
     }
 
-    /// Completes the CREATE TABLE that starts with `head`. The table is empty if it has a
-    /// definition. Otherwise it gets its query's rows, if the condition `has_rows` holds.
-    fn create(&mut self, head: &str, build: &Build, has_rows: Option<&str>) -> Result<()> {
-        let transaction = &mut self.transaction;
+    /// The table is empty if it has a definition. Otherwise it gets its query's rows, if the
+    /// condition `has_rows` holds.
+    fn creation(&self, build: &Build, has_rows: Option<&str>) -> Result<Creation> {
+        let out = &self.transaction.out;
         match (&build.definition, &build.content) {
-            (Some(definition), _) => {
-                let elements = definition::signed(definition);
-                transaction.run_without_evidence(&format!("{head} {elements}"), "");
-            }
-            (None, Content::Query(query)) => {
-                let query = limited(&transaction.out.only(query)?, has_rows);
-                transaction.run_without_evidence(&format!("{head} as\n"), &query);
-            }
-            (None, Content::Rows(_)) => {
-                return Err(transaction.out.lacks("a seed without columns"));
-            }
+            (Some(definition), _) => Ok(Creation {
+                clause: definition::signed(definition),
+                query: String::new(),
+            }),
+            (None, Content::Query(query)) => Ok(Creation {
+                clause: "as\n".to_owned(),
+                query: limited(&out.only(query)?, has_rows),
+            }),
+            (None, Content::Rows(_)) => Err(out.lacks("a seed without columns")),
         }
-        Ok(())
     }
 
     /// The load that follows reads the table, and so is the evidence that it exists.
@@ -103,6 +119,8 @@ impl Steps<'_> {
         // table. So it goes by the columns' names.
         let is_still_empty = self.made_early || build.definition.is_some();
         if is_still_empty {
+            self.transaction
+                .explain("On a first build, give the table its rows.");
             let first_rows = self.transaction.out.work(WorkTable::First);
             self.stage_first_rows(condition, query, build)?;
             self.insert(&first_rows, None);
@@ -131,7 +149,7 @@ impl Steps<'_> {
         for names in definition::numeric_columns(definition).chunks(COMPOUND_TERMS) {
             let values = first_values(names);
             self.transaction
-                .check_section("changed_text", &[("values", &values)]);
+                .counted("changed_text", &[("values", &values)]);
         }
     }
 
@@ -141,26 +159,38 @@ impl Steps<'_> {
         let fresh_name = relation.work_name("new");
         let fresh = Sqlite.name_of(&relation.sibling(fresh_name.clone()));
 
+        self.transaction
+            .explain("Build the table under a work name.");
         self.refuse_other_kind(RelationKind::View);
-        self.create(&format!("create table {fresh}"), build, None)?;
-        self.transaction.require_table(&fresh);
+        let Creation { clause, query } = self.creation(build, None)?;
+        let head = format!("create table {fresh} {clause}");
+
+        let transaction = &mut self.transaction;
+        transaction.stay_open();
+        transaction
+            .out
+            .section("create", &[("head", &head), ("query", &query)]);
+        transaction.require_table(&fresh);
         self.fill_declared(&fresh, build)?;
 
-        self.refuse_drop_that_cascades();
         self.note_what_others_made(RelationKind::Table);
+        self.swap(&fresh, &fresh_name);
+        Ok(())
+    }
+
+    /// Puts the new table in the stored one's place. `name` is `fresh` without its schema.
+    fn swap(&mut self, fresh: &str, name: &str) {
+        let transaction = &mut self.transaction;
+        transaction.explain("Swap the tables, unless a foreign key would act on the drop.");
+
+        // DROP TABLE first deletes the rows, and foreign keys act on that.
+        // https://www.sqlite.org/foreignkeys.html#fk_schemacommands
+        let references = transaction.out.text("enforced_references", &[]);
+        transaction.counted("drop_cascades", &[("references", &references)]);
 
         // The rename fails unless the drop succeeded, so it is the evidence for both.
-        let transaction = &mut self.transaction;
-        let schema = Sqlite.syntax().quoted(&relation.schema);
-        transaction.run(&format!(
-            "drop table if exists {}",
-            transaction.out.target()
-        ));
-        transaction.out.section("rename", &[("fresh", &fresh)]);
-        transaction.require(&format!(
-            "'{fresh_name}' not in (select name from {schema}.sqlite_master)"
-        ));
-        Ok(())
+        transaction.stay_open();
+        transaction.counted("swap", &[("fresh", fresh), ("name", name)]);
     }
 
     /// Gives a new table its rows, unless its CREATE TABLE did.
@@ -168,6 +198,7 @@ impl Steps<'_> {
         match &build.content {
             Content::Rows(rows) => self.transaction.fill(table, rows),
             Content::Query(query) if build.definition.is_some() => {
+                self.transaction.explain("Give it the model's rows.");
                 self.stage_first_rows(None, query, build)?;
 
                 let transaction = &mut self.transaction;
@@ -178,19 +209,6 @@ impl Steps<'_> {
             Content::Query(_) => {}
         }
         Ok(())
-    }
-
-    /// DROP TABLE first deletes the rows, and foreign keys act on that.
-    /// <https://www.sqlite.org/foreignkeys.html#fk_schemacommands>
-    fn refuse_drop_that_cascades(&mut self) {
-        let out = &self.transaction.out;
-        let relation = &out.plan.relation;
-        let children = out.text("cascading_tables", &[("actions", "<> 'NO ACTION'")]);
-        self.transaction.refuse_names(
-            &children,
-            &format!("dropping {relation} would change the rows of "),
-            "; turn foreign_keys off for this run",
-        );
     }
 
     fn build_view(&mut self, query: &Query) -> Result<()> {
@@ -204,8 +222,9 @@ impl Steps<'_> {
             let error = out.lacks("a view that reads another schema");
             return Err(error.help("make it a table, or leave its `schema` unset"));
         }
-        self.refuse_other_kind(RelationKind::Table);
         self.note_what_others_made(RelationKind::View);
+        self.transaction.explain("Replace the view.");
+        self.refuse_other_kind(RelationKind::Table);
 
         let transaction = &mut self.transaction;
         transaction.run(&format!("drop view if exists {target}"));
@@ -249,5 +268,5 @@ fn first_values(names: &[&str]) -> String {
             format!("select {label}, +{column} from delsert_first")
         });
     }
-    selects.join("\n  union all ")
+    selects.join("\n    union all ")
 }

@@ -8,19 +8,26 @@ use super::Sqlite;
 use super::hooks::MARK;
 use super::steps::Steps;
 use crate::dialect::flat::Writer;
-use crate::dialect::{Dialect, Part};
+use crate::dialect::{Dialect, Part, standard};
 use crate::sql::RelationKind;
 
 impl Steps<'_> {
     /// Lists, before the relation is dropped, what [`Self::carry_over`] looks for afterwards.
     pub fn note_what_others_made(&mut self, kind: RelationKind) {
         self.replaced = Some(kind);
-        self.transaction.stay_open();
+        let transaction = &mut self.transaction;
 
-        let out = &mut self.transaction.out;
-        note_attachments(out, kind);
-        list_views(out);
-        note_columns(out, kind);
+        transaction
+            .explain("Note what others have added to it. What the project made bears a comment.");
+        transaction.stay_open();
+        note_parts(&mut transaction.out, kind);
+
+        transaction
+            .explain("SQLite does not record what a view reads, so each is judged by its words.");
+        list_views(&mut transaction.out);
+
+        transaction.explain("Note the columns that it has now.");
+        note_columns(&mut transaction.out, kind);
     }
 
     /// Fails if the new relation, with what its post-hooks added, lacks something that others made
@@ -29,86 +36,79 @@ impl Steps<'_> {
         let Some(kind) = self.replaced.take() else {
             return;
         };
-        self.refuse_lost_attachments(kind);
-        self.refuse_harmed_views(kind);
-
-        let out = &mut self.transaction.out;
-        out.section("drop_notes", &[]);
-        if kind == RelationKind::Table {
-            out.sql("drop view temp.delsert_traits");
-        } else {
-            out.sql("drop table temp.delsert_text");
-        }
-    }
-
-    fn refuse_lost_attachments(&mut self, kind: RelationKind) {
-        let out = &self.transaction.out;
-        let relation = &out.plan.relation;
-        let attachments = out.text("attachments", &[]);
-        let traits = match kind {
-            RelationKind::Table => "\n  union select name from temp.delsert_traits",
-            _ => "",
-        };
-
-        let lost = out.text("lost", &[("attachments", &attachments), ("traits", traits)]);
-        self.transaction.refuse_names(
-            &lost,
-            &format!("rebuilding {relation} would lose what the project does not make: "),
-            "; make it in a contract or a post-hook, or drop it",
-        );
-    }
-
-    fn refuse_harmed_views(&mut self, kind: RelationKind) {
+        let is_view = kind != RelationKind::Table;
         let transaction = &mut self.transaction;
-        let out = &mut transaction.out;
-        let relation = &out.plan.relation;
 
+        transaction.explain("Stop if something that others added is gone.");
+        transaction.counted("lost", &[]);
+        transaction.explain("Stop if the change harms a view that others made.");
+
+        // Another text may give other rows or types under the same column names.
         let mut or_changed = String::new();
-        if kind != RelationKind::Table {
-            let text = out.text("view_text", &[]);
-            or_changed = format!("\n      or (select sql from delsert_text) <> {text}");
+        if is_view {
+            let text = transaction.out.text("view_text", &[]);
+            or_changed = format!("\n      or (select sql from delsert_text) <> (\n{text})");
         }
-        out.section("readers", &[("or_changed", &or_changed)]);
-
-        transaction.refuse_names(
-            "  select name from temp.delsert_readers where is_harmed",
-            &format!("rebuilding {relation} would break or change the view "),
-            "; change or drop that first",
+        let name = lower_name(&transaction.out);
+        transaction.counted(
+            "readers",
+            &[("or_changed", &or_changed), ("lower_name", &name)],
         );
 
-        // The error of a view that cannot be read does not name the view, so it is announced first.
         transaction.counted("bind_readers", &[]);
+
+        transaction.out.section("drop_notes", &[]);
+        if is_view {
+            transaction.drop_table("temp.delsert_text");
+        }
     }
 }
 
-/// Notes the indexes and triggers that others made, and a table's traits: its constraints,
-/// defaults, collations and options.
-fn note_attachments(out: &mut Writer, kind: RelationKind) {
-    let mut traits = String::new();
-    if kind == RelationKind::Table {
-        out.section("traits", &[("mark", MARK)]);
-        traits = out.text("keep_traits", &[]);
-    }
+/// The relation's name as a string, in the form that SQLite's `lower` gives.
+fn lower_name(out: &Writer) -> String {
+    Sqlite.literal(&out.plan.relation.identifier.to_ascii_lowercase())
+}
 
-    let attachments = out.text("attachments", &[]);
-    let values = [
-        ("attachments", attachments.as_str()),
-        ("mark", MARK),
-        ("traits", &traits),
-    ];
-    out.section("keep", &values);
+/// One more way for a condition to hold: `name` is one of these strings, which are in lower case.
+fn or_named(names: &[String]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\n    or lower(name) in ({})",
+        standard::filled(names, ", ")
+    )
+}
+
+/// Notes the indexes and triggers that others made, and a table's constraints, defaults, collations
+/// and options.
+fn note_parts(out: &mut Writer, kind: RelationKind) {
+    let mut remade = vec![];
+    for name in &out.plan.indexes_of_hooks {
+        remade.push(Sqlite.literal(&name.to_lowercase()));
+    }
+    let or_remade = or_named(&remade);
+
+    let attachments = out.text("attachments", &[("mark", MARK), ("or_remade", &or_remade)]);
+    let values = [("attachments", attachments.as_str()), ("mark", MARK)];
+    if kind == RelationKind::Table {
+        out.section("parts_of_table", &values);
+    } else {
+        out.section("parts_of_view", &values);
+    }
+    out.section("keep", &[]);
 }
 
 /// Lists the schema's views. One that this compile builds is the project's, even if it has no mark
 /// yet.
 fn list_views(out: &mut Writer) {
-    let mut rebuilt = String::new();
+    let mut names = vec![];
     for next in &out.plan.rebuilt_next {
         if next.schema == out.plan.relation.schema {
-            let name = Sqlite.literal(&next.identifier.to_ascii_lowercase());
-            rebuilt += &format!(", {name}");
+            names.push(Sqlite.literal(&next.identifier.to_ascii_lowercase()));
         }
     }
+    let rebuilt = or_named(&names);
 
     out.script.push(&out.text("views", &[]));
     out.script.parts.push(Part::OfSelection(rebuilt));
@@ -119,17 +119,13 @@ fn list_views(out: &mut Writer) {
 /// Notes the relation's columns, and a view's text too.
 fn note_columns(out: &mut Writer, kind: RelationKind) {
     if kind == RelationKind::Table {
-        out.section("columns", &[("needed", "")]);
+        out.section("note_table", &[]);
         return;
     }
 
     // A view's columns cannot be listed once its parent has lost one, so they are asked for only
     // where they matter.
-    let needed = out.text("columns_needed", &[]) + " ";
-    out.section("columns", &[("needed", &needed)]);
-
     let text = out.text("view_text", &[]);
-    out.sql(&format!(
-        "create temp table delsert_text as select {text} as sql"
-    ));
+    let name = lower_name(out);
+    out.section("note_view", &[("text", &text), ("lower_name", &name)]);
 }

@@ -4,6 +4,9 @@
 const TRUE_WORDS: &str = "'1', 't', 'true', 'y', 'yes', 'on'";
 const FALSE_WORDS: &str = "'0', 'f', 'false', 'n', 'no', 'off'";
 
+/// Joins the conditions of a cast, each on a line of its own.
+const AND: &str = "\n      and ";
+
 /// A cast that not every operand allows.
 struct Conversion {
     /// A condition: the operand is a value of the type.
@@ -30,7 +33,7 @@ pub(super) fn form(operand: &str, data_type: &str, size: &str) -> Option<String>
     // A bad JSON path is the one error whose message a query can choose.
     let failure = format!("json_extract('{{}}', 'cannot cast to {data_type}: ' || {operand})");
     Some(format!(
-        "case when {operand} is null or {fits} then {value} else {failure} end"
+        "case\n  when {operand} is null\n    or {fits}\n  then {value}\n  else {failure} end"
     ))
 }
 
@@ -47,11 +50,9 @@ fn scale_of(size: &str) -> &str {
 fn is_local_time(text: &str) -> String {
     // A modifier makes SQLite refuse or carry a day such as 30 February.
     let is_day = format!("date(substr({text}, 1, 10), '+0 days') = substr({text}, 1, 10)");
-    let has_no_offset = format!(
-        "ltrim(substr({text}, 20), '.0123456789') in ('', 'Z', '+00:00') \
-         and substr({text}, 17, 1) in ('', ':')"
-    );
-    format!("{is_day} and time({text}) is not null and ({has_no_offset})")
+    let is_time = format!("time({text}) is not null and substr({text}, 17, 1) in ('', ':')");
+    let has_no_offset = format!("ltrim(substr({text}, 20), '.0123456789') in ('', 'Z', '+00:00')");
+    [is_day, is_time, has_no_offset].join(AND)
 }
 
 fn to_date(text: &str) -> Conversion {
@@ -67,7 +68,7 @@ fn to_timestamp(text: &str) -> Conversion {
     Conversion {
         fits: is_local_time(text),
         value: format!(
-            "datetime(substr({text}, 1, 19)) || iif(substr({text}, 20, 1) = '.', {fraction}, '')"
+            "datetime(substr({text}, 1, 19)) || iif(substr({text}, 20, 1) = '.',\n    {fraction}, '')"
         ),
     }
 }
@@ -76,13 +77,14 @@ fn to_integer(operand: &str) -> Conversion {
     let truncated = format!("cast({operand} as integer)");
     // The comparison turns text into a number only if all of it is one.
     let is_number = format!("cast({operand} as numeric) = {operand}");
-    let is_in_range =
-        format!("{truncated} || '' = {operand} || '' or abs(cast({operand} as real)) < 9e18");
+    let is_in_range = format!(
+        "{truncated} || '' = {operand} || ''\n        or abs(cast({operand} as real)) < 9e18"
+    );
 
     Conversion {
-        fits: format!("{is_number} and ({is_in_range})"),
+        fits: format!("{is_number}{AND}({is_in_range})"),
         value: format!(
-            "cast(iif({truncated} = {operand}, {operand}, round({operand})) as integer)"
+            "cast(iif({truncated} = {operand},\n    {operand}, round({operand})) as integer)"
         ),
     }
 }
@@ -99,7 +101,7 @@ fn to_rounded(operand: &str, scale: &str) -> Conversion {
     let real = to_real(operand);
     Conversion {
         // A real keeps fifteen digits.
-        fits: format!("{} and abs({}) < 1e15", real.fits, real.value),
+        fits: format!("{}{AND}abs({}) < 1e15", real.fits, real.value),
         value: format!("round({operand}, {scale})"),
     }
 }
@@ -107,7 +109,7 @@ fn to_rounded(operand: &str, scale: &str) -> Conversion {
 fn to_boolean(operand: &str) -> Conversion {
     let is_word = format!("lower({operand}) in ({TRUE_WORDS}, {FALSE_WORDS})");
     Conversion {
-        fits: format!("typeof({operand}) = 'integer' or {is_word}"),
+        fits: format!("typeof({operand}) = 'integer'\n    or {is_word}"),
         value: format!("lower({operand}) not in ({FALSE_WORDS})"),
     }
 }
@@ -128,9 +130,9 @@ mod tests {
     #[test]
     fn a_numeric_is_rounded_to_its_scale() {
         let cast = |size| form("a", "numeric", size).unwrap();
-        assert!(cast("10, 2").contains("then round(a, 2) else"));
-        assert!(cast("10").contains("then round(a, 0) else"));
-        assert!(cast("").contains("then cast(a as real) else"));
+        assert!(cast("10, 2").contains("then round(a, 2)\n"));
+        assert!(cast("10").contains("then round(a, 0)\n"));
+        assert!(cast("").contains("then cast(a as real)\n"));
     }
 
     #[test]

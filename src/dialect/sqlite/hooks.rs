@@ -155,7 +155,7 @@ fn stored_definition(plan: &Plan, object: &DefinedObject) -> String {
         kind => Sqlite.literal(kind),
     };
     format!(
-        "(select group_concat(sql) from ({catalogs})\n  \
+        "(select group_concat(sql)\n  from ({catalogs})\n  \
          where name = {name} collate nocase and type in ({types}))"
     )
 }

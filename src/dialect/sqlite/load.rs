@@ -4,8 +4,8 @@ use super::Sqlite;
 use super::batch::{FITTED, names_of, reshaped};
 use super::steps::Steps;
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
 use crate::dialect::flat::Key;
+use crate::dialect::{Dialect, standard};
 use crate::ir::{Load, NullKeys, Updated, WorkTable, names};
 use crate::sql::edit::KeyPart;
 
@@ -17,20 +17,32 @@ impl Steps<'_> {
         let condition = condition.unwrap_or("true");
         let delete = format!("delete from {} where {condition}", out.target());
 
+        self.transaction.explain("Delete the stored rows.");
+        self.transaction.stay_open();
         self.delete(&[delete], "load it by a model that uses merge");
         self.insert_batch(&batch, Some(&self.declared.clone()));
     }
 
     /// Deletes the batch's keys and inserts the batch. With `updated`, this stands for a merge.
     pub fn replace(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
-        self.index_key(load);
-        self.check_load(condition, load, updated);
+        self.prepare(condition, load, updated);
 
+        self.transaction.explain(
+            "Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.",
+        );
         let key = self.transaction.out.key(load);
-        self.stage_keys(&key);
-        let mut deletes = vec![self.delete_of_whole_keys(load, &key)];
-        if load.null_keys != NullKeys::Distinct {
-            deletes.extend(self.delete_of_null_keys(load, &key));
+        let mut deletes = self.deletes_of_keys(load, &key);
+
+        // In a WITH clause, a name that the batch lacks would mean the stored row's column, and
+        // every row would match. So only a column that the batch is known to have may stand there.
+        let is_one_column = matches!(load.key[..], [KeyPart::Column(_)]);
+        let stages_keys = !is_one_column || self.batch_may_lack_columns();
+        if stages_keys {
+            self.stage_keys(&key);
+        } else {
+            let column = &key.parts[0];
+            let with = format!("with delsert_keys as (select {column} from {FITTED})\n");
+            deletes[0].insert_str(0, &with);
         }
 
         let advice = match updated {
@@ -38,17 +50,21 @@ impl Steps<'_> {
             None => "use the merge strategy",
         };
         self.delete(&deletes, advice);
-        self.transaction.drop_table("temp.delsert_keys");
+        if stages_keys {
+            self.transaction.drop_table("temp.delsert_keys");
+        }
         self.insert_batch(FITTED, names_of(load.columns.as_ref()).as_deref());
     }
 
     /// SQLite has no MERGE, so this is an UPDATE of the stored keys and an INSERT of the others.
     pub fn merge(&mut self, condition: Option<&str>, load: &Load, updated: &Updated) -> Result<()> {
-        let Some(columns) = updated_columns(load, updated) else {
+        let Some(columns) = load.updated_columns(updated) else {
             return self.merge_unknown_columns(condition, load, updated);
         };
-        self.index_key(load);
-        self.check_load(condition, load, Some(updated));
+        self.prepare(condition, load, Some(updated));
+
+        self.transaction
+            .explain("Set the new rows aside, and update the stored ones.");
 
         // The new rows are set aside first, since the update may change what a predicate reads.
         let out = &mut self.transaction.out;
@@ -92,43 +108,48 @@ impl Steps<'_> {
         let source = format!("{} as DBT_INTERNAL_SOURCE", out.work(WorkTable::Batch));
         let alias = "DBT_INTERNAL_DEST";
         let update = Sqlite.update_from(&target, alias, &assignments, &source, matching);
-        let matched =
-            format!("select count(*) from {source} join {target} as {alias} on {matching}");
+        let matched = format!(
+            "\n  select count(*) from {source}\n  join {target} as {alias}\n  on {matching}"
+        );
         self.change_without_loss("update", &update, &matched);
     }
 
-    /// With an index on the key, a small batch does not scan the table.
-    fn index_key(&mut self, load: &Load) {
-        let is_column = |part: &KeyPart| matches!(part, KeyPart::Column(_));
-        if load.indexes_key && load.key.iter().all(is_column) {
+    /// Indexes the key, so that a small batch does not scan the table, and checks the batch's keys.
+    fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
+        if load.indexes_key && has_plain_key(load) {
+            self.transaction.explain("Index the key.");
             let name = names::key_index(&self.transaction.out.plan.relation, &load.key);
             self.index("index", &name, &load.key);
         }
-    }
 
-    fn check_load(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
-        let mut checks = self.transaction.out.load_checks(load, updated);
-        if load.null_keys == NullKeys::Guarded {
-            // With one part to the key, rows that all have their copies cannot become fewer.
-            if load.key.len() == 1 && updated.is_none() {
-                checks.clear();
-            }
-            checks.push(self.keyless_rows_have_copies(load, updated));
+        // With one part to the key, rows that all have their copies cannot become fewer.
+        let is_guarded = load.null_keys == NullKeys::Guarded;
+        let copies_suffice = is_guarded && load.key.len() == 1 && updated.is_none();
+        let mut checks = vec![];
+        if !copies_suffice {
+            checks = self.transaction.out.load_checks(load, updated);
         }
 
+        if is_guarded || !checks.is_empty() {
+            self.transaction
+                .explain("Stop if the batch's keys would lose rows.");
+        }
         for query in checks {
             self.transaction.check(condition, &query);
         }
+        if is_guarded {
+            self.require_copies_of_keyless_rows(load, updated);
+        }
     }
 
-    /// A check that each stored row whose whole key is NULL is replaced only by a copy of itself.
+    /// Fails unless each stored row whose whole key is NULL is replaced only by a copy of itself.
     ///
     /// The columns' names are not known, so nothing can be grouped by them. But a compound query
     /// that is ordered at all is ordered by every column. Each distinct row then heads its own
     /// copies, old and new, which can be counted.
-    fn keyless_rows_have_copies(&self, load: &Load, updated: Option<&Updated>) -> String {
+    fn require_copies_of_keyless_rows(&mut self, load: &Load, updated: Option<&Updated>) {
         let out = &self.transaction.out;
-        let target = out.target();
+        let stored = self.stored_table(load);
         let batch = out.work(WorkTable::Batch);
         let keyless = are_null(&out.key(load).parts, "and");
 
@@ -138,11 +159,9 @@ impl Steps<'_> {
             let source = format!("{batch} as DBT_INTERNAL_SOURCE");
             format!("exists (select 1 from {source} where {keyless}{narrowed})")
         } else {
-            format!("exists (select 1 from {FITTED} where {keyless}){narrowed}")
+            format!("exists (select 1 from new){narrowed}")
         };
-        let mut old = format!(
-            "select * from {target} as DBT_INTERNAL_DEST where {keyless}\n    and {is_replaced}"
-        );
+        let mut old = format!("select * from {stored} where {keyless}\n      and {is_replaced}");
 
         // Stored columns that the batch lacks do not count.
         let mut new = FITTED;
@@ -151,97 +170,124 @@ impl Steps<'_> {
             new = &batch;
         }
         let values = [("old", old.as_str()), ("new", new), ("keyless", &keyless)];
-        out.text("keyless_rows", &values)
+        self.transaction.counted("keyless_rows", &values);
+    }
+
+    /// The table, under dbt's alias if the user's SQL in the key or a predicate may refer to that.
+    fn stored_table(&self, load: &Load) -> String {
+        let target = self.transaction.out.target();
+        if load.predicate.is_none() && has_plain_key(load) {
+            return target;
+        }
+        format!("{target} as DBT_INTERNAL_DEST")
     }
 
     fn stage_keys(&mut self, key: &Key) {
-        let keys = key.selected.as_str();
-
         // A key that the batch lacks would be NULL once fitted. It has to be an error.
-        let mut selected = String::new();
+        let mut in_batch = String::new();
         if self.batch_may_lack_columns() {
-            let batch = self.transaction.out.work(WorkTable::Batch);
-            selected = format!(", (select count(*) from (select {keys} from {batch} limit 0))");
+            let parts = standard::filled(&key.parts, ", ");
+            in_batch =
+                format!(",\n  (select count(*) from (select {parts} from delsert_batch limit 0))");
         }
 
-        let values = [("keys", keys), ("selected", &selected)];
-        self.transaction.out.section("keys", &values);
-    }
-
-    /// The DELETE of the keys that hold no NULL. It asks twice: the bare key can use an index, and
-    /// the other form is exact whatever the column's collation.
-    fn delete_of_whole_keys(&self, load: &Load, key: &Key) -> String {
-        let exact_parts: Vec<String> = key.parts.iter().map(|part| Sqlite.exactly(part)).collect();
+        let names = standard::filled(&key.names, ", ");
         let values = [
-            ("parts", &*key.parts.join(", ")),
-            ("exact_parts", &exact_parts.join(", ")),
-            ("narrowed", &narrowed(load)),
+            ("keys", key.selected.as_str()),
+            ("in_batch", &in_batch),
+            ("names", &names),
         ];
-        self.transaction.out.text("delete", &values)
+        self.transaction.out.section("stage_keys", &values);
     }
 
-    /// The DELETE of the keys that hold a NULL, which IN does not match.
-    fn delete_of_null_keys(&mut self, load: &Load, key: &Key) -> Option<String> {
-        let out = &mut self.transaction.out;
-        let first = key.parts.first()?.as_str();
+    /// The statements that delete the keys in `delsert_keys`. Each asks about a key twice: the bare
+    /// key can use an index, and the other form is exact whatever the column's collation.
+    fn deletes_of_keys(&self, load: &Load, key: &Key) -> Vec<String> {
+        let table = self.stored_table(load);
         let narrowed = narrowed(load);
-        if key.parts.len() == 1 {
-            return Some(out.text("delete_nulls", &[("part", first), ("narrowed", &narrowed)]));
-        }
-
-        out.section("index_keys", &[("names", &key.names.join(", "))]);
+        let exact_parts: Vec<String> = key.parts.iter().map(|part| Sqlite.exactly(part)).collect();
         let mut pairs = vec![];
         for (name, part) in key.names.iter().zip(&key.parts) {
             pairs.push(format!("{name} is {part}"));
         }
 
-        // Asking about the first part by itself lets the delete use the table's index.
         let values = [
-            ("part", first),
+            ("table", table.as_str()),
+            ("narrowed", &narrowed),
+            ("part", key.parts.first().map_or("", String::as_str)),
+            ("parts", &standard::filled(&key.parts, ", ")),
+            ("exact_parts", &standard::filled(exact_parts, ", ")),
             ("has_null", &are_null(&key.parts, "or")),
             ("key_has_null", &are_null(&key.names, "or")),
-            ("matching", &pairs.join(" and ")),
-            ("narrowed", &narrowed),
+            ("matching", &standard::filled(pairs, " and ")),
         ];
-        Some(out.text("delete_partial_nulls", &values))
+        let out = &self.transaction.out;
+        if load.null_keys == NullKeys::Distinct {
+            return vec![out.text("delete", &values)];
+        }
+
+        // IN does not match NULL. But NULL sorts first, so the least key is NULL if any is. The OR
+        // holds no COLLATE, which would keep recent versions from using the index.
+        if key.parts.len() == 1 {
+            return vec![out.text("delete_by_one_part", &values)];
+        }
+
+        // Keys that hold a NULL get a statement of their own. It asks about the first part by
+        // itself, and so can use the table's index.
+        vec![
+            out.text("delete", &values),
+            out.text("delete_partial_nulls", &values),
+        ]
     }
 
     /// Runs these deletes from the table, and fails if a foreign key passed one on to other rows.
+    ///
+    /// `total_changes()` counts the rows that triggers and foreign keys change, and `changes()` does
+    /// not. So `seen` follows what the total would be without them, which includes one row for each
+    /// statement of ours in between. <https://www.sqlite.org/c3ref/total_changes.html>
     fn delete(&mut self, deletes: &[String], advice: &str) {
         let transaction = &mut self.transaction;
+        let if_marked = transaction.if_marked();
         transaction.watch("delete", &transaction.out.target());
-        transaction.remember("0");
-        for delete in deletes {
-            transaction.change_counting_effects(delete);
+
+        for (at, delete) in deletes.iter().enumerate() {
+            if at == 0 {
+                transaction.out.section("before_deletes", &[]);
+            } else {
+                transaction.counted("between_deletes", &[("if_marked", &if_marked)]);
+            }
+            transaction.change(delete);
         }
-        transaction.unwatch();
 
         // The actions that change rows are CASCADE, SET NULL and SET DEFAULT.
-        let actions = [("actions", "glob '[CS]*'")];
-        let tables = transaction.out.text("cascading_tables", &actions);
-        transaction.check_section("cascaded", &[("tables", &tables), ("advice", advice)]);
+        let references = transaction.out.text("enforced_references", &[]);
+        let values = [
+            ("references", references.as_str()),
+            ("advice", advice),
+            ("if_marked", &if_marked),
+        ];
+        transaction.counted("after_deletes", &values);
+        transaction.unwatch();
     }
 }
 
-/// The columns that a merge updates, if the compile knows them.
-fn updated_columns<'a>(load: &'a Load, updated: &'a Updated) -> Option<Vec<&'a str>> {
-    if let Updated::Only(names) = updated {
-        return Some(names.iter().map(String::as_str).collect());
-    }
-    let known = load.columns.as_ref()?.names();
-    Some(known.filter(|name| updated.includes(name)).collect())
+/// Whether the key is columns alone, with no expression.
+fn has_plain_key(load: &Load) -> bool {
+    load.key
+        .iter()
+        .all(|part| matches!(part, KeyPart::Column(_)))
 }
 
 /// A condition: each part is NULL if the connective is `and`, and some part is if it is `or`.
 fn are_null(parts: &[String], connective: &str) -> String {
-    let tests: Vec<String> = parts.iter().map(|part| format!("{part} is null")).collect();
-    tests.join(&format!(" {connective} "))
+    let tests = parts.iter().map(|part| format!("{part} is null"));
+    standard::filled(tests, &format!(" {connective} "))
 }
 
 /// The user's predicates, to go at the end of a WHERE clause.
 fn narrowed(load: &Load) -> String {
     match &load.predicate {
-        Some(predicate) => format!(" and {predicate}"),
+        Some(predicate) => format!("\n  and {predicate}"),
         None => String::new(),
     }
 }

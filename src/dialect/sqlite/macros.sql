@@ -15,13 +15,15 @@ The compiler turns :: into a form that is right for the type, which CAST is not.
 {%- endmacro %}
 
 {% macro sqlite__split_part(string_text, delimiter_text, part_number) -%}
-  {%- set parts = "'[' || replace(json_quote(%s), substr(json_quote(%s), 2, length(json_quote(%s)) - 2), '\",\"') || ']'" % (string_text, delimiter_text, delimiter_text) -%}
+  {%- set delimiter = 'substr(json_quote(%s), 2, length(json_quote(%s)) - 2)' % (delimiter_text, delimiter_text) -%}
+  {%- set parts = "'[' || replace(json_quote(%s), %s, '\",\"') || ']'" % (string_text, delimiter) -%}
   iif({{ string_text }} is null, null, coalesce(json_extract({{ parts }},
     '$[' || iif({{ part_number }} < 0, '#' || ({{ part_number }}), {{ part_number }} - 1) || ']'), ''))
 {%- endmacro %}
 
 {% macro sqlite__listagg(measure, delimiter_text="','", order_by_clause=none, limit_num=none) -%}
-  {{ lacks('listagg with a limit') if limit_num }}group_concat({{ measure }}, {{ delimiter_text }} {{ order_by_clause or '' }})
+  {{ lacks('listagg with a limit') if limit_num -}}
+  group_concat({{ measure }}, {{ delimiter_text }} {{ order_by_clause or '' }})
 {%- endmacro %}
 
 There is no md5, so a version's id is its parts.
@@ -49,20 +51,27 @@ There is no md5, so a version's id is its parts.
 
 SQLite would carry 31 January plus a month into March. Other engines stop at the month's last day.
 {% macro sqlite__dateadd(datepart, interval, from_date_or_timestamp) -%}
-  {%- set moment, months = from_date_or_timestamp, {'month': 1, 'quarter': 3, 'year': 12}[datepart | lower] -%}
+  {%- set moment = from_date_or_timestamp -%}
+  {%- set months = {'month': 1, 'quarter': 3, 'year': 12}[datepart | lower] -%}
   ({%- if months -%}
     min(datetime({{ moment }}, (({{ interval }}) * {{ months }}) || ' months'),
-        date({{ moment }}, 'start of month', (({{ interval }}) * {{ months }} + 1) || ' months', '-1 day') || ' ' || time({{ moment }}))
+        date({{ moment }}, 'start of month', (({{ interval }}) * {{ months }} + 1) || ' months', '-1 day')
+          || ' ' || time({{ moment }}))
   {%- else -%}
-    {%- set seconds = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart | lower] or lacks('dateadd in ' ~ datepart) -%}
-    datetime(iif(substr({{ moment }}, 20, 1) = '.', substr({{ moment }}, 1, 19), {{ moment }}), (({{ interval }}) * {{ seconds }}) || ' seconds')
-  {%- endif %} || iif(substr({{ moment }}, 20, 1) = '.', substr({{ moment }}, 20), ''))
+    {%- set lengths = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1} -%}
+    {%- set seconds = lengths[datepart | lower] or lacks('dateadd in ' ~ datepart) -%}
+    {%- set whole_seconds = "iif(substr(%s, 20, 1) = '.', substr(%s, 1, 19), %s)" % (moment, moment, moment) -%}
+    datetime({{ whole_seconds }},
+      (({{ interval }}) * {{ seconds }}) || ' seconds')
+  {%- endif %}
+    || iif(substr({{ moment }}, 20, 1) = '.', substr({{ moment }}, 20), ''))
 {%- endmacro %}
 
 Counts the boundaries crossed. Weeks start on Sunday.
 {% macro sqlite__datediff(first_date, second_date, datepart) -%}
   {%- set months = {'month': 1, 'quarter': 3, 'year': 12}[datepart | lower] -%}
-  {%- set seconds = months or {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1}[datepart | lower] or lacks('datediff in ' ~ datepart) -%}
+  {%- set lengths = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1} -%}
+  {%- set seconds = months or lengths[datepart | lower] or lacks('datediff in ' ~ datepart) -%}
   ({% for moment in [second_date, first_date] -%}
     {%- if months -%}
       (strftime('%Y', {{ moment }}) * 12 + strftime('%m', {{ moment }}) - 1) / {{ months }}

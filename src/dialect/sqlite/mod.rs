@@ -1,7 +1,8 @@
 //! SQLite: one transaction, with no variables and no dynamic SQL.
 //!
 //! `steps` writes each step of a plan into a `transaction`, which commits only if all of them
-//! succeeded. `build` makes tables and views, and `batch` and `load` load a stored table.
+//! succeeded. `build` makes tables and views, `carry_over` keeps a rebuild from harming what others
+//! made, and `batch` and `load` load a stored table.
 
 mod attach;
 mod batch;
@@ -10,8 +11,10 @@ mod carry_over;
 mod casts;
 mod client;
 mod definition;
+mod first_build;
 mod hooks;
 mod load;
+mod purpose;
 mod steps;
 mod subject;
 mod transaction;
@@ -27,7 +30,12 @@ use crate::sql::{Quoting, Relation, Statement, Syntax};
 #[derive(Debug)]
 pub struct Sqlite;
 
-static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates(concat!(
+    include_str!("transaction.sql"),
+    include_str!("build.sql"),
+    include_str!("carry_over.sql"),
+    include_str!("load.sql"),
+));
 
 static FACTS: Facts = Facts {
     name: "sqlite",
@@ -103,7 +111,7 @@ impl Dialect for Sqlite {
         let name = self.literal(&relation.identifier);
         let schema = self.literal(&relation.schema);
         format!(
-            "select name as col_name, type as col_type, cid as col_position \
+            "select name as col_name, type as col_type, cid as col_position\n    \
              from pragma_table_info({name}, {schema})"
         )
     }
@@ -112,7 +120,7 @@ impl Dialect for Sqlite {
         let schema = self.syntax().quoted(&relation.schema);
         let name = self.literal(&relation.identifier);
         format!(
-            "(select type from {schema}.sqlite_master \
+            "(select type from {schema}.sqlite_master\n  \
              where name = {name} collate nocase and type in ('table', 'view'))"
         )
     }
@@ -192,5 +200,5 @@ impl Dialect for Sqlite {
 /// equal 7.
 /// <https://www.sqlite.org/datatype3.html#comparison_expressions>
 fn key_comparison(stored: &str, operator: &str, brought: &str) -> String {
-    format!("{stored} {operator} +{brought} and {stored} {operator} +{brought} collate binary")
+    format!("{stored} {operator} +{brought}\n    and {stored} {operator} +{brought} collate binary")
 }

@@ -1,8 +1,9 @@
 //! Writes each step of a plan for SQLite.
 
 use super::hooks::Hooks;
-use super::transaction::{Transaction, stage};
-use super::{Sqlite, TEMPLATES, client};
+use super::purpose::{purpose_of, purpose_of_work};
+use super::transaction::{Transaction, only_if, stage};
+use super::{Sqlite, TEMPLATES, client, first_build};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer};
 use crate::dialect::{Part, Script, standard};
@@ -20,6 +21,8 @@ pub(super) struct Steps<'a> {
     pub made_early: bool,
     /// What was built in place of the stored relation.
     pub replaced: Option<RelationKind>,
+    /// A first build only makes the table, and the load that follows gives it its rows.
+    pub builds_by_load: bool,
     pub policy: SchemaChange,
     /// The columns of the last work table that was declared.
     pub declared: Vec<String>,
@@ -62,10 +65,13 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
         match step {
             Step::Check(check) => {
                 let query = out.fixed_query(&out.standard.check(check))?;
-                out.section("report", &[("query", &query), ("when", "true")]);
+                out.script.push(&format!("-- {}\n", purpose_of(check)));
+                out.section("report", &[("query", &query), ("narrowed", "")]);
             }
             Step::Stage { table, query } => {
                 let query = out.only(query)?;
+                out.script
+                    .push(&format!("-- {}\n", purpose_of_work(*table)));
                 stage(&mut out, *table, &query);
             }
             Step::InsertRow { table, cells } => out.sql(&out.standard.insert_row(*table, cells)),
@@ -78,20 +84,23 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
 }
 
 fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
+    let as_load = first_build::as_load(steps);
+    let builds_by_load = as_load.is_some();
+    let flat_steps = as_load.unwrap_or_else(|| flat::flatten(steps));
+    let early_build = flat::early_build(&flat_steps);
     let mut writer = Steps {
         transaction: Transaction::begin(plan, script),
         hooks: Hooks::of(steps),
         builds,
         made_early: false,
         replaced: None,
+        builds_by_load,
         policy: SchemaChange::Ignore,
         declared: vec![],
         loads_seed: false,
     };
 
-    let steps = flat::flatten(steps);
-    let early_build = flat::early_build(&steps);
-    for (at, step) in steps.iter().enumerate() {
+    for (at, step) in flat_steps.iter().enumerate() {
         if let Some((first_use, build)) = early_build
             && first_use == at
         {
@@ -103,7 +112,10 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
 
     let mut transaction = writer.transaction;
     if builds {
-        for statement in transaction.out.session_cleanup(&steps, "drop", |_| None) {
+        for statement in transaction
+            .out
+            .session_cleanup(&flat_steps, "drop", |_| None)
+        {
             transaction.out.sql(&statement);
         }
     }
@@ -113,7 +125,7 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
 /// The condition as SQL. A script fetches no values, so all it can ask is whether the table was
 /// there.
 fn test(condition: Condition) -> String {
-    let operator = if condition.holds { "=" } else { "<>" };
+    let operator = if condition.holds { "is" } else { "is not" };
     format!("(select kind {operator} 'table' from delsert_run)")
 }
 
@@ -124,10 +136,15 @@ impl Steps<'_> {
         match step {
             Step::Run(statement) => {
                 let statement = transaction.out.conditional(statement, condition)?;
+                transaction.explain("Run a statement of a hook or a macro.");
                 self.hooks.run(transaction, &statement);
             }
             Step::Check(check) => self.check(condition, check)?,
-            Step::Protect(message) => self.refuse_kind(RelationKind::Table, message),
+            Step::Protect(message) => {
+                transaction.explain("Stop if it is a table that may not be replaced.");
+                let failure = standard::failure(&Sqlite, message);
+                transaction.check(Some("kind = 'table'"), &failure);
+            }
             Step::Build(build) => self.build(condition, build)?,
             Step::CarryOver => self.carry_over(),
             Step::Commit => transaction.commit_and_begin(),
@@ -167,13 +184,14 @@ impl Steps<'_> {
     }
 
     fn check(&mut self, condition: Option<&str>, check: &Check) -> Result<()> {
+        self.transaction.explain(purpose_of(check));
         let out = &self.transaction.out;
         let query = out.fixed_query(&out.standard.check(check))?;
 
         // Inside a counted check, a test's query would see the columns of delsert_run.
         if check.may_warn() || !self.builds {
-            let when = condition.unwrap_or("true");
-            let report = out.text("report", &[("query", &query), ("when", when)]);
+            let narrowed = only_if(condition);
+            let report = out.text("report", &[("query", &query), ("narrowed", &narrowed)]);
             self.transaction.show(&report);
         } else {
             self.transaction.check(condition, &query);
@@ -183,6 +201,7 @@ impl Steps<'_> {
 
     fn stage(&mut self, condition: Option<&str>, table: WorkTable, query: &Query) -> Result<()> {
         let transaction = &mut self.transaction;
+        transaction.explain(purpose_of_work(table));
         let query = limited(&transaction.out.only(query)?, condition);
         transaction.stage(table, &query);
 
@@ -195,6 +214,7 @@ impl Steps<'_> {
 
     fn declare(&mut self, table: WorkTable, columns: &[ColumnDefinition]) {
         let transaction = &mut self.transaction;
+        transaction.explain(purpose_of_work(table));
         let elements = standard::table_elements(&Sqlite, columns, &[]);
         transaction.run(&format!("create temp table delsert_{table} ({elements})"));
         transaction.require_table(&transaction.out.work(table));
@@ -212,6 +232,9 @@ impl Steps<'_> {
 
     fn close_versions(&mut self, condition: Option<&str>, history: &History) -> Result<()> {
         let transaction = &mut self.transaction;
+        transaction.explain(
+            "Close the versions that have ended, and keep only the new ones in the batch.",
+        );
         for change in transaction.out.standard.close_versions(history, condition) {
             let sql = transaction.out.fixed(&change.sql)?;
             transaction.change_watched(change.verb, &change.table, &sql);

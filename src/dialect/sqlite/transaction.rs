@@ -12,7 +12,7 @@
 use super::{Sqlite, TEMPLATES};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
-use crate::dialect::{Dialect, Script, standard};
+use crate::dialect::{Dialect, Script};
 use crate::ir::{Plan, Rows, WorkTable};
 
 pub(super) struct Transaction<'a> {
@@ -28,30 +28,29 @@ impl<'a> Transaction<'a> {
         // Every commit turns `defer_foreign_keys` off, so it outlasts a statement only inside a
         // transaction. If one is open already, such as a failed script's, the count starts below
         // zero. https://www.sqlite.org/pragma.html#pragma_defer_foreign_keys
-        out.section("before_run", &[]);
-        out.section("run", &[]);
         out.section("start_count", &[]);
 
-        let mut transaction = Self { out, steps: 0 };
-        transaction.open();
-        transaction
-    }
-
-    /// The same pragma shows that BEGIN succeeded.
-    fn open(&mut self) {
         // If the script does not build its relation, that relation's schema may not be attached.
-        let plan = self.out.plan;
         let kind = if plan.builds() {
             Sqlite.kind_of(&plan.relation)
         } else {
             "null".to_owned()
         };
-        self.counted("begin", &[("kind", &kind)]);
+        let mut transaction = Self { out, steps: 0 };
+        transaction.open(&kind);
+        transaction
+    }
+
+    /// The same pragma shows that BEGIN succeeded. If it did not, the update of `kind` commits by
+    /// itself, and so turns the pragma off before it is counted.
+    fn open(&mut self, kind: &str) {
+        self.counted("begin", &[("kind", kind)]);
     }
 
     fn roll_back_unless_full(&mut self) {
-        // A rollback may have taken the table along, and the verdict must not fail for want of it.
-        self.out.section("run", &[]);
+        self.out.script.push("\n");
+
+        // A rollback may have taken delsert_run along, and the verdict must not fail for want of it.
         let steps = self.steps.to_string();
         self.out.section("verdict", &[("steps", &steps)]);
     }
@@ -60,7 +59,10 @@ impl<'a> Transaction<'a> {
     pub fn commit_and_begin(&mut self) {
         self.roll_back_unless_full();
         self.out.sql("commit");
-        self.open();
+
+        // `is_incremental()` keeps the answer that it had when the script began.
+        self.explain("Go on in a new transaction.");
+        self.open("kind");
     }
 
     pub fn commit(mut self) -> Result<()> {
@@ -68,6 +70,11 @@ impl<'a> Transaction<'a> {
         self.drop_table("temp.delsert_run");
         self.out.sql("commit");
         self.out.finish()
+    }
+
+    /// Opens a paragraph of the script with a comment.
+    pub fn explain(&mut self, comment: &str) {
+        self.out.script.push(&format!("\n-- {comment}\n"));
     }
 
     /// Writes a section that adds one to the count if it succeeds.
@@ -83,31 +90,13 @@ impl<'a> Transaction<'a> {
 
     /// Nothing is committed unless the table can be read here.
     pub fn require_table(&mut self, name: &str) {
-        self.require(&format!(
-            "(select count(*) from (select * from {name} limit 0)) = 0"
-        ));
+        self.require(&format!("not exists (select * from {name} limit 0)"));
     }
 
     /// Fails with the `message` of the query's row, if it has one and the condition holds.
-    /// A bad JSON path is the one error whose message a query can choose.
     pub fn check(&mut self, condition: Option<&str>, query: &str) {
-        let narrowed = match condition {
-            Some(condition) => format!(" where {condition}"),
-            None => String::new(),
-        };
+        let narrowed = only_if(condition);
         self.counted("check", &[("query", query), ("narrowed", &narrowed)]);
-    }
-
-    /// As [`Self::check`], with a section for the query.
-    pub fn check_section(&mut self, section: &str, values: &[(&str, &str)]) {
-        let query = self.out.text(section, values);
-        self.check(None, &query);
-    }
-
-    /// Fails if the query has rows, and lists their `name` between the two parts of the message.
-    pub fn refuse_names(&mut self, query: &str, before: &str, after: &str) {
-        let check = standard::names_found(&Sqlite, [before, after], query);
-        self.check(None, &check);
     }
 
     pub fn remember(&mut self, value: &str) {
@@ -117,7 +106,8 @@ impl<'a> Transaction<'a> {
 
     /// Goes before each statement that leaves something behind. Some errors roll the transaction
     /// back by themselves. A savepoint then opens another, so that the statement is not committed
-    /// on its own.
+    /// on its own. A statement that reads a work table needs none: a rollback takes that table
+    /// along, and the statement fails.
     /// <https://www.sqlite.org/lang_transaction.html#response_to_errors_within_a_transaction>
     pub fn stay_open(&mut self) {
         self.out.sql("savepoint delsert");
@@ -157,7 +147,6 @@ impl<'a> Transaction<'a> {
 
     /// Prepares for [`Self::change`]. The event is `insert`, `update` or `delete`.
     pub fn watch(&mut self, event: &str, table: &str) {
-        self.stay_open();
         let values = [("event", event), ("table", table)];
         self.out.section("watch", &values);
     }
@@ -166,38 +155,31 @@ impl<'a> Transaction<'a> {
         self.out.sql("drop trigger temp.delsert_watch");
     }
 
-    /// Runs an INSERT, UPDATE or DELETE of the watched table. `also` has more assignments to
-    /// `delsert_run`, for when it succeeds.
+    /// Runs an INSERT, UPDATE or DELETE of the watched table. [`Self::if_marked`] then tells whether
+    /// it succeeded.
     ///
     /// `changes()` is no evidence: it is 0 both for a statement that fails and for one that finds
     /// no rows. But a statement whose triggers could insert into an AUTOINCREMENT table gives that
     /// table its row in `sqlite_sequence`, as its very last act. The watch is such a trigger.
     /// <https://www.sqlite.org/autoinc.html>
-    pub fn change(&mut self, sql: &str, also: &str) {
-        self.stay_open();
+    pub fn change(&mut self, sql: &str) {
         self.out.section("unmark", &[]);
         self.out.sql(sql);
-        self.counted("count_marked", &[("also", also)]);
     }
 
-    /// As [`Self::change`], for a table that is watched for this one statement.
+    /// The end of an UPDATE that is to apply only if the last [`Self::change`] succeeded.
+    pub fn if_marked(&self) -> String {
+        self.out.text("if_marked", &[])
+    }
+
+    /// Runs and counts a change of a table that is watched for this one statement.
     pub fn change_watched(&mut self, event: &str, table: &str, sql: &str) {
-        self.watch(event, table);
-        self.change(sql, "");
-        self.unwatch();
-    }
-
-    /// As [`Self::change`], and adds to `seen` the rows that triggers and foreign keys changed.
-    /// `total_changes()` counts those, and `changes()` does not.
-    /// <https://www.sqlite.org/c3ref/total_changes.html>
-    pub fn change_counting_effects(&mut self, sql: &str) {
         self.stay_open();
-        self.out.section("unmark", &[]);
-        self.remember("seen - total_changes() - 1");
-        self.out.sql(sql);
-
-        let also = ", seen = seen + total_changes() - changes()";
-        self.counted("count_marked", &[("also", also)]);
+        self.watch(event, table);
+        self.stay_open();
+        self.change(sql);
+        self.counted("count_if_marked", &[("if_marked", &self.if_marked())]);
+        self.unwatch();
     }
 
     /// Inserts a seed's rows into a table that this transaction made.
@@ -206,6 +188,7 @@ impl<'a> Transaction<'a> {
     /// one that changes no row spoils the count. Each update leaves `changes()` at 0, so an INSERT
     /// that never ran is noticed too.
     pub fn fill(&mut self, table: &str, rows: &Rows) {
+        self.explain("Insert the seed's rows. An insert that changes none spoils the count.");
         let head = format!("insert or abort into {table} values");
         let tail = ";\nupdate delsert_run set ok = -1 where changes() = 0";
         self.out.sql("update delsert_run set ok = ok where false");
@@ -216,4 +199,12 @@ impl<'a> Transaction<'a> {
 /// Makes a work table with the query's rows, in a script that may have no count.
 pub(super) fn stage(out: &mut Writer, table: WorkTable, query: &str) {
     out.section("stage", &[("name", &table.to_string()), ("query", query)]);
+}
+
+/// A WHERE clause for the condition, if there is one.
+pub(super) fn only_if(condition: Option<&str>) -> String {
+    match condition {
+        Some(condition) => format!(" where {condition}"),
+        None => String::new(),
+    }
 }

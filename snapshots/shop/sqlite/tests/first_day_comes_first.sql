@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["137c52e8","fccedd2d"]
+-- digests: ["137c52e8","ad44ae51"]
 -- generator: 2
 
 begin;
+-- Count the test's failures, and report them.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test first_day_comes_first: failures = ' || cast(failures as text) as message
@@ -12,5 +13,5 @@ from (select count(*) as failures from (
 select customer_id from "main"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true;
+);
 rollback;

@@ -6,21 +6,25 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","84264ff6"]
+-- digests: ["ca817e39","2503250d"]
 -- generator: 2
 
--- A client may go on after an error. So delsert_run counts the steps that succeed, and a short count rolls back.
+-- A client may go on after an error, so delsert_run counts the steps that succeed.
+-- The pragma lasts only in a transaction, so it tells if one is open.
 pragma defer_foreign_keys = on;
-create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
-replace into delsert_run select 1, -defer_foreign_keys, null, 0 from pragma_defer_foreign_keys;
+create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
+  fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
+replace into delsert_run (id, ok, model)
+  select 1, -defer_foreign_keys, 'main.user_full' from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
-update delsert_run set kind = coalesce(kind, (select type from "main".sqlite_master where name = 'user_full' collate nocase and type in ('table', 'view')), '');
+update delsert_run set kind = (select type from "main".sqlite_master
+  where name = 'user_full' collate nocase and type in ('table', 'view'));
 update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
 pragma defer_foreign_keys = off;
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.user_full is a view, which a SQLite script cannot replace by the other kind; drop it first' as message where kind = 'view'
-)), 1);
+
+-- Make the table if it is missing.
+update delsert_run set ok = ok + 1, fault = iif(kind = 'view', 'it is a view; drop it first', null);
 savepoint delsert;
 create table if not exists "main"."user_full" as
 with users as (
@@ -38,6 +42,8 @@ batch as (
 
 select * from batch
 ; update delsert_run set ok = ok + 1;
+
+-- Stage the batch for a table that is there already.
 savepoint delsert;
 create temp table delsert_batch as
 select * from (
@@ -63,86 +69,76 @@ select
     coalesce(b.remarks, f.remarks) as remarks
 from batch as b
 left join "main"."user_full" as f on f.user_id = b.user_id
-) limit iif((select kind = 'table' from delsert_run), -1, 0);
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'main.user_full does not fit its model: ' || group_concat(name, ', ')
-  || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
-from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected'
-    else a.col_name || ' has another type' end as name
-  from (select name as col_name, type as col_type, cid as col_position from pragma_table_info('user_full', 'main')) as a
-  left join (select name as col_name, type as col_type, cid as col_position from pragma_table_info('delsert_batch', 'temp')) as b
-    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
-    or b.col_type = 'TEXT' and a.col_type <> ''
-    and not (a.col_type like '%char%' or a.col_type like '%text%' or a.col_type like '%lob%'
-    or a.col_type like '%date%' or a.col_type like '%time%')
-) as offending having count(name) > 0
-) where (select kind = 'table' from delsert_run)), 1);
+) limit iif((select kind is 'table' from delsert_run), -1, 0);
+
+-- Stop unless the batch fits the table.
+update delsert_run set ok = ok + 1, fault = (
+  select 'it does not fit its model: ' || group_concat(change, ', ')
+    || ' (on_schema_change is ignore); alter the table, or use --full-refresh'
+  from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
+    from pragma_table_info('user_full', 'main') as a
+    left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
+    where b.name is null or b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
+      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%'))
+  where (select kind is 'table' from delsert_run));
 savepoint delsert;
--- A column's affinity may change a value on its way in, so the batch is tried in an empty copy first.
 create temp table delsert_fit as select * from "main"."user_full" limit 0;
-insert into delsert_fit select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch;
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.user_full' || ': a value would be changed by the type of its column; cast it, or use --full-refresh'
-  as message
-from (select shape.* from (select * from delsert_fit limit 0) as shape natural right join temp.delsert_batch except select * from delsert_fit)
-)), 1);
+insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
+update delsert_run set ok = ok + 1, fault = (
+  select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
+  from (select shape.* from (select * from delsert_fit limit 0) as shape
+    natural right join delsert_batch except select * from delsert_fit));
+
+-- Index the key.
 savepoint delsert;
 create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`);
-update delsert_run set ok = ok + 1 where 'delsert_key_3fc6_6ba1c5d731ae' in (select name from "main".sqlite_master);
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-with old as (select * from "main"."user_full" as DBT_INTERNAL_DEST where `user_id` is null
-    and exists (select 1 from delsert_fit where `user_id` is null)),
-  new as (select * from delsert_fit where `user_id` is null),
-  sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
-    union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
-select 'main.user_full' || ': a row whose key is NULL would be replaced by another; '
-  || 'set meta.delsert.null_keys to match or distinct' as message
-from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
-group by copies having sum(side = 1) > sum(side = 2)
-) where (select kind = 'table' from delsert_run)), 1);
-create temp table delsert_keys as select distinct `user_id` as delsert_key_1 from delsert_fit;
-savepoint delsert;
+update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_3fc6_6ba1c5d731ae', 'main');
+
+-- Stop if the batch's keys would lose rows.
+update delsert_run set ok = ok + 1, fault = (
+  with new as (select * from delsert_fit where `user_id` is null),
+    old as (select * from "main"."user_full" where `user_id` is null
+      and exists (select 1 from new)),
+    sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
+      union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
+  select 'a row whose key is NULL would be lost; set meta.delsert.null_keys to match or distinct'
+  from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
+  group by copies having sum(side = 1) > sum(side = 2));
+
+-- Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.
 create temp trigger delsert_watch after delete on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
-update delsert_run set seen = 0;
-savepoint delsert;
+update delsert_run set seen = total_changes() + 2;
 delete from temp.sqlite_sequence where name = 'delsert_run';
-update delsert_run set seen = seen - total_changes() - 1;
-delete from "main"."user_full" as DBT_INTERNAL_DEST
-  where (`user_id`) in delsert_keys and (`user_id` collate binary) in delsert_keys;
-update delsert_run set ok = ok + 1, seen = seen + total_changes() - changes() where 'delsert_run' in (select name from temp.sqlite_sequence);
-savepoint delsert;
-delete from temp.sqlite_sequence where name = 'delsert_run';
-update delsert_run set seen = seen - total_changes() - 1;
-delete from "main"."user_full" as DBT_INTERNAL_DEST
-  where `user_id` is null and (select 1 from delsert_keys where delsert_key_1 is null);
-update delsert_run set ok = ok + 1, seen = seen + total_changes() - changes() where 'delsert_run' in (select name from temp.sqlite_sequence);
+with delsert_keys as (select `user_id` from delsert_fit)
+delete from "main"."user_full"
+where (`user_id` in delsert_keys or `user_id` is (select * from delsert_keys order by 1))
+  and coalesce(`user_id` collate binary in delsert_keys, `user_id` is null);
+update delsert_run set ok = ok + 1, fault = (
+  select 'deleting its rows would change those of ' || name || '; use the merge strategy'
+  from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
+  where foreign_keys and `table` = 'user_full' collate nocase and on_delete glob '[CS]*'
+    and total_changes() > seen + changes())
+from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.user_full' || ': deleting its rows would change those of ' || name || '; use the merge strategy' as message
-from (select m.name from "main".sqlite_master as m, pragma_foreign_key_list(m.name, 'main') as k
-  where (select * from pragma_foreign_keys)
-    and k.`table` = 'user_full' collate nocase and k.on_delete glob '[CS]*' and seen > 0)
-)), 1);
-drop table temp.delsert_keys;
-update delsert_run set seen = (select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
+
+-- Insert the new rows, and stop if ON CONFLICT drops any.
+update delsert_run set seen = (
+  select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
   from "main".sqlite_master where name = 'user_full' collate nocase and sql like '%conflict%');
-savepoint delsert;
 create temp trigger delsert_watch after insert on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
-savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 insert into "main"."user_full" select * from delsert_fit;
-update delsert_run set ok = ok + 1 where 'delsert_run' in (select name from temp.sqlite_sequence);
+update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows'
+  where seen is not null and seen <> (select count(*) from "main"."user_full"))
+from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
-update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 'main.user_full' || ': ON CONFLICT would drop rows' as message
-where seen is not null and seen <> (select count(*) from "main"."user_full")
-)), 1);
 drop table temp.delsert_batch;
 drop table temp.delsert_fit;
-create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, kind, seen);
-insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 12;
+
+-- Roll back unless every step succeeded.
+create temp table if not exists delsert_run (ok not null);
+insert or rollback into delsert_run (ok) select null where (select ok from delsert_run) is not 9;
 drop table temp.delsert_run;
 commit;

@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["be0a227c","fccedd2d"]
+-- digests: ["be0a227c","ad44ae51"]
 -- generator: 2
 
 begin;
+-- Count the test's failures, and report them.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '
@@ -16,5 +17,5 @@ left join (select sku as to_field from "main"."products") as parent on parent.to
 where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true;
+);
 rollback;

@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["f083ed6f","fccedd2d"]
+-- digests: ["f083ed6f","ad44ae51"]
 -- generator: 2
 
 begin;
+-- Count the test's failures, and report them.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 0 as failed,
   'test accepted_values_orders_status__placed__shipped__returned: failures = '
@@ -16,5 +17,5 @@ group by status
 having status not in ('placed', 'shipped', 'returned')
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true;
+);
 rollback;

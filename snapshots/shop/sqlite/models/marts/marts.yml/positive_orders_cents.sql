@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["d63626b7","fccedd2d"]
+-- digests: ["d63626b7","ad44ae51"]
 -- generator: 2
 
 begin;
+-- Count the test's failures, and report them.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test positive_orders_cents: failures = ' || cast(failures as text) as message
@@ -12,5 +13,5 @@ from (select count(*) as failures from (
 select cents from "main"."orders" where cents <= 0
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true;
+);
 rollback;

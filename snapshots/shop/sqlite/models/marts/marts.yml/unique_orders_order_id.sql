@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9f034ef1","fccedd2d"]
+-- digests: ["9f034ef1","ad44ae51"]
 -- generator: 2
 
 begin;
+-- Count the test's failures, and report them.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test unique_orders_order_id: failures = ' || cast(failures as text) as message
@@ -16,5 +17,5 @@ group by order_id
 having count(*) > 1
 ) as dbt_internal_test) as counted
 where failures != 0
-) where true;
+);
 rollback;
