@@ -76,11 +76,11 @@ fn encoding_check(names: &str) -> String {
 /// routine, since calling one would already run that owner's code. runtime.sql explains the rule.
 pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     let mut lines = vec![
-        "  perform from pg_proc join pg_namespace n on n.oid = pronamespace \
-         join pg_database on datname = current_database()"
+        "  perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace \
+         join pg_roles r on r.oid = nspowner"
             .to_owned(),
         format!(
-            "  where nspname = {} and proname = '{}_{}'",
+            "  where datname = current_database() and nspname = {} and proname = '{}_{}'",
             Postgres.literal(&schema.name),
             Name::Enter.as_str(),
             routines::version()
@@ -88,19 +88,20 @@ pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     ];
 
     let mut conditions = vec![
-        "and (pg_has_role(nspowner, datdba, 'member')".to_owned(),
+        "and (rolsuper".to_owned(),
         format!(
-            "or nspowner = (select nspowner from pg_namespace where nspname = {})",
+            "or nspowner in (datdba, (select nspowner from pg_namespace where nspname = {}))",
             Postgres.literal(&schema.target)
         ),
     ];
-    if let Some(role) = session::role(settings) {
-        let role = Postgres.literal(&Postgres.column(role));
-        conditions.push(format!("or nspowner = to_regrole({role})"));
-    }
-    conditions.push(
-        "or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');".into(),
-    );
+    let is_no_superuser = "current_setting('is_superuser') = 'off'";
+    conditions.push(match session::role(settings) {
+        None => format!("or pg_has_role(nspowner, 'member') and {is_no_superuser});"),
+        Some(role) => format!(
+            "or pg_has_role(nspowner, 'member') and ({is_no_superuser} or rolname = {}));",
+            Postgres.literal(role)
+        ),
+    });
 
     for condition in conditions {
         match lines.last_mut() {

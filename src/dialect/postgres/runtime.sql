@@ -12,9 +12,6 @@ declare
   callers_role constant text := pg_catalog.current_setting('role');
   callers_path constant text := pg_catalog.current_setting('search_path');
   callers_checks constant text := pg_catalog.current_setting('check_function_bodies');
-  ways_out constant text := pg_catalog.format(
-    'Compile with --standalone, which installs nothing, or have the schema made: create schema %I authorization %I',
-    runtime_schema, coalesce(profile_role, current_user));
 
   is_installed boolean;
   existing record;
@@ -45,14 +42,16 @@ begin
   end loop;
 
   -- Whoever can write in the schema can run code as this role. So its owner must be a superuser, the owner of the
-  -- database or of the target schema, or a role that this one belongs to. A superuser would pass for a member of any.
+  -- database or of the target schema, or a role that this one belongs to. A superuser would pass for a member of any,
+  -- so it belongs only to the profile's role.
   select n.oid, nspowner::regrole as owner,
-         pg_has_role(nspowner, datdba, 'member')
+         rolsuper
+           or nspowner = datdba
            or nspowner in (select nspowner from pg_namespace where nspname = target_schema)
-           or nspowner in (select oid from pg_roles where rolname = profile_role)
-           or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off' as is_trusted
+           or pg_has_role(nspowner, 'member')
+              and (current_setting('is_superuser') = 'off' or rolname is not distinct from profile_role) as is_trusted
   into existing
-  from pg_namespace n, pg_database
+  from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner
   where nspname = runtime_schema and datname = current_database();
 
   if not existing.is_trusted then
@@ -65,6 +64,15 @@ begin
       using hint = format('revoke create on schema %I from public', runtime_schema);
   end if;
 
+  -- A script calls its first routine before it takes the profile's role. Only an owner's installation can allow that.
+  if not has_schema_privilege(existing.oid, 'usage') and (is_installed or not pg_has_role(existing.owner, 'member'))
+  then
+    raise insufficient_privilege using
+      message = format('%s may not use the schema %s', current_user, runtime_schema),
+      hint = format('Compile with --standalone, which installs nothing, or have %s run: '
+                    'grant usage on schema %I to public', existing.owner, runtime_schema);
+  end if;
+
   if is_installed then
     perform set_config('search_path', callers_path, true);
     return;
@@ -75,16 +83,22 @@ begin
   select rolname into installer
   from pg_roles r, pg_database
   where datname = current_database()
-    and (rolname in (current_user, profile_role) or rolname = session_user and pg_has_role(r.oid, datdba, 'member'))
+    and (rolname in (current_user, profile_role) or rolname = session_user and (rolsuper or r.oid = datdba))
     and coalesce(has_schema_privilege(r.oid, existing.oid, 'create'), has_database_privilege(r.oid, datname, 'create'))
   order by case when rolname = current_user and rolsuper then 1
                 when rolname = profile_role then 2
                 when rolname = current_user then 3 end
   limit 1;
 
-  if installer is null then
-    raise exception '% may not install the routines of delsert in the schema %', current_user, runtime_schema
-      using errcode = 'insufficient_privilege', hint = ways_out;
+  if installer is null and existing.oid is null then
+    raise insufficient_privilege using
+      message = format('%s may not make the schema %s, for the routines of delsert', current_user, runtime_schema),
+      hint = format('Compile with --standalone, which installs nothing, or have the schema made: '
+                    'create schema %I authorization %I', runtime_schema, coalesce(profile_role, current_user));
+  elsif installer is null then
+    raise insufficient_privilege using
+      message = format('%s may not install this version of the routines in %s', current_user, runtime_schema),
+      hint = format('Compile with --standalone, which installs nothing, or have %s run runtime.sql.', existing.owner);
   elsif installer <> current_user then
     perform set_config('role', installer, true);
   end if;

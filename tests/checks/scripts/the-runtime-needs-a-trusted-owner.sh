@@ -9,20 +9,36 @@ delsert compile || exit 1
 psql -X -v ON_ERROR_STOP=1 -U "$dev" -f target/postgres/runtime.sql || fail 'the installation failed'
 expect "select has_schema_privilege('$loader', 'public_delsert', 'create')" f
 
-# A superuser counts as a member of every role, which is no reason to trust one.
-for runner in "$loader" postgres; do
-  PGUSER=$runner try && fail "$runner trusted the routines of $dev"
+refused_by() { # RUNNER
+  PGUSER=$1 try && fail "$1 trusted the routines of $dev"
   says "belongs to $dev" standalone
-  psql -X -U "$runner" -f target/postgres/models/totals.sql >../said 2>&1
+  delsert compile && psql -X -U "$1" -f target/postgres/models/totals.sql >../said 2>&1
   says 'not trusted'
   expect "select to_regclass('totals') is null" t
-done
+}
+refused_by "$loader"
+
+# A superuser counts as a member of every role, which is no reason to trust one.
+refused_by postgres
+
+# A member of the database's owner is not that owner.
+sql "create role owner_$PGDATABASE role $dev; alter database $PGDATABASE owner to owner_$PGDATABASE"
+refused_by "$loader"
+
+# The profile's role counts only for a runner that may take it.
+sed -i.bak "s/schema: public/schema: public, role: $dev/" profiles.yml
+refused_by "$loader"
+build
+sql 'drop table totals'
+mv profiles.yml.bak profiles.yml
 
 sql "grant $dev to $loader; alter role $loader noinherit"
 PGUSER=$loader build
 sql "revoke $dev from $loader; alter schema public owner to $dev"
 PGUSER=$loader build
 sql "alter schema public owner to postgres; alter database $PGDATABASE owner to $dev"
+PGUSER=$loader build
+sql "alter database $PGDATABASE owner to postgres; alter role $dev superuser"
 PGUSER=$loader build
 
 sql 'grant create on schema public_delsert to public'
