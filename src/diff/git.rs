@@ -66,6 +66,24 @@ pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
     })
 }
 
+/// The last commit that changed anything in `folder`, if git knows of one.
+pub fn last_commit(folder: &Path) -> Option<String> {
+    let mut command = git_in(folder);
+    command.args(["rev-list", "-1", "HEAD", "--", "."]);
+
+    let output = output_of(command, b"").ok()?;
+    let commit = String::from_utf8(output.stdout).ok()?;
+    commit.lines().next().map(str::to_owned)
+}
+
+fn git_in(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder);
+    // A git hook sets these for its own folder.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    command
+}
+
 struct Git<'a> {
     /// The folder that git runs in.
     dir: PathBuf,
@@ -84,13 +102,9 @@ impl Git<'_> {
 
     /// Returns what the command printed.
     fn run(&self, subcommand: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut command = Command::new("git");
+        let mut command = git_in(&self.dir);
         command.arg(subcommand).args(arguments);
-        command
-            .current_dir(&self.dir)
-            .env("GIT_INDEX_FILE", &self.index);
-        // A git hook sets these for its own folder.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        command.env("GIT_INDEX_FILE", &self.index);
 
         let output = output_of(command, input)
             .map_err(|error| Diagnostic::fatal(format!("cannot run git: {error}")))?;

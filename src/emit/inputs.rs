@@ -2,8 +2,8 @@
 //! and so on. Every release writes them into the script, whatever SQL it generates around them.
 
 use crate::ir::{
-    Build, Check, ColumnConstraint, ColumnDefinition, ConstraintRule, Literal, Plan, Predicates,
-    Segment, Select, Sql, Step, Unit, UserSql,
+    self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule, HardDeletes, History, Literal, Plan, Predicates,
+    Segment, Select, Sql, Step, Unit, UserSql, Window, WorkTable,
 };
 
 #[derive(Default)]
@@ -42,6 +42,13 @@ impl Inputs {
 
     fn step(&mut self, step: &Step) {
         match step {
+            Step::Batches(window, steps) => {
+                self.window(window);
+                for step in ir::leaves(steps) {
+                    self.step(step);
+                }
+            }
+            Step::CloseVersions(history) => self.history(history),
             Step::Run(statement) => self.sql(&statement.sql),
             Step::Fetch(fetch) => self.sql(&fetch.sql),
             Step::Check(check) => self.check(check),
@@ -81,6 +88,22 @@ impl Inputs {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn window(&mut self, window: &Window) {
+        self.text(&window.begin.date().to_string());
+        self.text(&format!("{} {}", window.lookback, window.period));
+    }
+
+    fn history(&mut self, history: &History) {
+        if let Change::Listed(columns) = &history.change {
+            for column in columns {
+                self.text(&format!("t.{column}"));
+            }
+        }
+        if history.added.hard_deletes != HardDeletes::Ignore {
+            self.text(&format!("_{}", WorkTable::Gone));
         }
     }
 
@@ -134,18 +157,30 @@ impl Inputs {
         self.columns(&definition.columns);
         for constraint in &definition.constraints {
             self.texts(constraint.name.as_slice());
-            if let ConstraintRule::Check(text) | ConstraintRule::Custom(text) = &constraint.rule {
-                self.text(text);
+            match &constraint.rule {
+                ConstraintRule::Check(text) | ConstraintRule::Custom(text) => self.text(text),
+                ConstraintRule::PrimaryKey { columns, .. } => self.key("primary key", columns),
+                ConstraintRule::Unique { columns, .. } => self.key("unique", columns),
+                ConstraintRule::ForeignKey { columns, .. } => self.key("foreign key", columns),
             }
         }
     }
 
+    fn key(&mut self, kind: &str, columns: &[String]) {
+        self.text(&format!("{kind} ({})", columns.join(", ")));
+    }
+
     fn columns(&mut self, columns: &[ColumnDefinition]) {
         for column in columns {
-            self.text(&format!("{} {}", column.name, column.data_type));
+            let declared = format!("{} {}", column.name, column.data_type);
+            self.text(&declared);
             for constraint in &column.constraints {
-                if let ColumnConstraint::Custom(text) = constraint {
-                    self.text(text);
+                match constraint {
+                    ColumnConstraint::Custom(text) => self.text(text),
+                    ColumnConstraint::NotNull if column.constraints.len() == 1 => {
+                        self.text(&format!("{declared} not null"));
+                    }
+                    ColumnConstraint::NotNull => {}
                 }
             }
         }

@@ -80,7 +80,20 @@ impl Baseline {
             let error = Diagnostic::fatal(format!("there are no snapshots in {}", dir.display()));
             return Err(error.help("run `delsert snapshot` first, or pass --base GIT_REV"));
         }
-        Snapshots::read(&dir)
+        let mut stored = Snapshots::read(&dir)?;
+
+        // Another release's text shows only some edits. The project that it was recorded from shows
+        // all, but may no longer compile.
+        if stored.has_other_release()
+            && let Some(commit) = git::last_commit(&dir)
+        {
+            let options = for_review(options.clone());
+            let ignored = Diagnostics::default();
+            if let Ok(recompiled) = compile_revision(&commit, &options, |_| true, &ignored) {
+                stored.restate(recompiled);
+            }
+        }
+        Ok(stored)
     }
 }
 

@@ -381,7 +381,7 @@ fn git(project: &Workspace, arguments: &str) -> String {
     run(git.args(arguments.split(' ')), "").succeeds()
 }
 
-fn commit(project: &Workspace, paths: &str) {
+pub fn commit(project: &Workspace, paths: &str) {
     git(project, "init -q");
     git(project, &format!("add {paths}"));
     git(project, "commit -qm first");

@@ -1,10 +1,11 @@
 //! The snapshots that release 0.1.0 wrote for the project in tests/released. They may never be
-//! recorded again. Only two of the routines' snapshots are kept.
+//! recorded again. Only one of the routines' snapshots is kept.
 
 use std::fs;
 
 use serde_json::Value;
 
+use crate::diff::commit;
 use crate::workspace::{Workspace, files_below, repository};
 
 const DIALECTS: [&str; 5] = ["postgres", "duckdb", "sqlite", "mysql", "trino"];
@@ -12,7 +13,6 @@ const DIALECTS: [&str; 5] = ["postgres", "duckdb", "sqlite", "mysql", "trino"];
 fn project() -> Workspace {
     let folder = repository().join("tests/released");
     let project = Workspace::new(&[]);
-    project.remove("profiles.yml");
     for path in files_below(&folder) {
         let below = path.strip_prefix(&folder).unwrap().to_str().unwrap();
         project.write(below, fs::read(&path).unwrap());
@@ -59,8 +59,9 @@ fn an_edit_that_comes_with_the_upgrade_still_shows() {
     for (path, from, to, node) in [
         ("models/order_ids.sql", "}}", "}} where id > 1", "order_ids"),
         ("models/orders.sql", "loaded", "done", "orders"),
+        ("models/orders.sql", "post_hook=", "tags=", "orders"),
         ("models/orders.sql", "'id'", "'price'", "orders"),
-        ("models/schema.yml", ">5", ">6", "not_null_orders_id"),
+        ("models/schema.yml", ">5", ">50", "not_null_orders_id"),
         ("seeds/prices.csv", "2,20\n", "", "prices"),
         ("seeds/numbers.csv", "\n77\n", "\n78\n", "numbers"),
     ] {
@@ -72,5 +73,24 @@ fn an_edit_that_comes_with_the_upgrade_still_shows() {
             let modified = run(&project, "ls -s state:modified", dialect);
             assert!(modified.contains(node), "{dialect}: {modified}");
         }
+    }
+}
+
+#[test]
+fn committed_snapshots_show_any_edit() {
+    let project = project();
+    commit(&project, ".");
+    for dialect in DIALECTS {
+        assert_eq!(changed(&project, dialect), ["generated steps"], "{dialect}");
+    }
+
+    // The old script has every word of this edit.
+    project.replace("models/orders.sql", "post_hook", "pre_hook");
+    for dialect in DIALECTS {
+        assert_eq!(changed(&project, dialect), ["generated steps", "orders"]);
+        assert!(run(&project, "ls -s state:modified", dialect).contains("orders"));
+
+        let report = run(&project, "diff --fail-on hazard", dialect);
+        assert!(report.contains("update audit"), "{report}");
     }
 }

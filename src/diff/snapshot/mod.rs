@@ -32,6 +32,8 @@ pub struct Snapshot {
     inputs: Vec<String>,
     /// Nor are a seed's rows, as each statement of the body lists them.
     rows: Vec<String>,
+    /// It [takes the place](Snapshots::restate) of a stored one that another release wrote.
+    is_restated: bool,
 }
 
 /// The facts from which hazards are found. Every field has a default, so that a snapshot from

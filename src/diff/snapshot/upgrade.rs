@@ -1,21 +1,67 @@
 //! Comparing snapshots that two releases wrote. Their generated steps differ everywhere, so the
 //! question is only whether the project changed too.
 
-use super::{Header, Snapshot};
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{GENERATOR, Header, Snapshot, Snapshots};
+
+/// Every word that release 0.1.0 wrote into a script of its own accord.
+static GENERATED_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    include_str!("first_release_words.txt")
+        .split_whitespace()
+        .collect()
+});
+
+/// How that release kept a `$` from closing a dollar quote.
+const DOLLAR_IN_OCTAL: &str = "\\044";
+
+/// The length of the digest that names an index of the project's. Every other is shorter.
+const INDEX_DIGITS: usize = 16;
+
+impl Snapshots {
+    pub fn has_other_release(&self) -> bool {
+        self.of_nodes().any(|it| it.header.generator != GENERATOR)
+    }
+
+    /// Puts this release's snapshots in place of another's, so that they compare exactly.
+    /// `recompiled` are those of the project as it was when these were recorded.
+    pub fn restate(&mut self, recompiled: Self) {
+        let mut by_node = FxHashMap::default();
+        for snapshot in recompiled.all {
+            by_node.insert(snapshot.header.node.clone(), snapshot);
+        }
+
+        for stored in &mut self.all {
+            if let Some(restated) = by_node.remove(&stored.header.node)
+                && restated.only_regenerates(stored)
+            {
+                *stored = Snapshot {
+                    is_restated: true,
+                    ..restated
+                };
+            }
+        }
+    }
+}
 
 impl Snapshot {
     /// Whether `before` is from a release that generated other steps, for the same node.
-    ///
-    /// The header vouches for the query and the config. The rest of what the project gives has to
-    /// stand in the old script. What the project has stopped giving goes unseen, since nothing
-    /// there tells it from a generated step.
     pub(in crate::diff) fn only_regenerates(&self, before: &Self) -> bool {
+        if before.is_restated {
+            return self.has_same_file(before);
+        }
         if self.header.generator == before.header.generator {
             return false;
         }
-        if self.is_routine() {
-            return true;
-        }
+        self.is_routine() || self.has_same_project(before)
+    }
+
+    /// The header vouches for the query and most config. The rest of what the project gives has to
+    /// stand in the old script, and no word of the project's there may have gone. That misses a
+    /// setting which only steers generated steps.
+    fn has_same_project(&self, before: &Self) -> bool {
         if self.path != before.path || of_project(&self.header) != of_project(&before.header) {
             return false;
         }
@@ -24,6 +70,7 @@ impl Snapshot {
         let new = unquoted(&self.body);
         self.inputs.iter().all(|it| has_input(&old, &new, it))
             && self.rows.iter().all(|it| has_rows(&old, &unquoted(it)))
+            && !has_lost_a_word(&old, &(self.head() + &new))
     }
 }
 
@@ -45,22 +92,59 @@ fn has_input(old: &str, new: &str, input: &str) -> bool {
     }
 
     // An engine with no IF adds a condition to a hook, which leaves only its words to go by.
-    let mut words = input.split(|c: char| !c.is_alphanumeric());
-    words.all(|word| old.contains(word) || !new.contains(word))
+    let old_words = words(old);
+    let new_words = words(new);
+    let mut wanted = words(&whole).into_iter();
+    wanted.all(|word| old_words.contains(word) || !new_words.contains(word))
+}
+
+/// Whether the `old` script has a word that came from the project, and that the `new` one lacks.
+/// That is the only trace of a hook, a grant or an index that was removed.
+fn has_lost_a_word(old: &str, new: &str) -> bool {
+    let old = old.to_lowercase();
+    let new = new.to_lowercase();
+    !words(&old)
+        .difference(&words(&new))
+        .all(|word| is_generated(word))
+}
+
+fn words(text: &str) -> FxHashSet<&str> {
+    text.split(|c: char| !c.is_alphanumeric()).collect()
+}
+
+fn is_generated(word: &str) -> bool {
+    if word.chars().all(|c| c.is_ascii_hexdigit()) {
+        return word.len() < INDEX_DIGITS;
+    }
+    word.split(|c: char| c.is_ascii_digit())
+        .all(|part| part.len() < 2 || GENERATED_WORDS.contains(part))
 }
 
 /// Whether `script` has this list of rows, and no further row before or after it.
 fn has_rows(script: &str, rows: &str) -> bool {
     script.match_indices(rows).any(|(start, _)| {
-        !script[..start].ends_with("),") && !script[start + rows.len()..].starts_with(",(")
+        !script[..start].ends_with(") ,") && !script[start + rows.len()..].starts_with(", (")
     })
 }
 
-/// The text without what a script adds when it puts that text into a string or indents it.
+/// The text without what a script adds when it puts that text into a string or indents it. Each word
+/// and each sign stands between spaces, so that `> 5` is not found in `> 50`.
 fn unquoted(text: &str) -> String {
-    const DOLLAR_IN_OCTAL: &str = "\\044";
-    let is_added = |c: char| c.is_whitespace() || "'\"`\\$␍".contains(c);
-    text.replace(DOLLAR_IN_OCTAL, "").replace(is_added, "")
+    let mut spaced = String::from(" ");
+    for character in text.replace(DOLLAR_IN_OCTAL, " ").chars().chain([' ']) {
+        if character.is_alphanumeric() {
+            spaced.push(character);
+            continue;
+        }
+        if !spaced.ends_with(' ') {
+            spaced.push(' ');
+        }
+        if !character.is_whitespace() && !"'\"`\\$␍".contains(character) {
+            spaced.push(character);
+            spaced.push(' ');
+        }
+    }
+    spaced
 }
 
 #[cfg(test)]
@@ -86,8 +170,18 @@ mod tests {
 
     #[test]
     fn a_seed_must_have_every_row_that_it_had() {
-        assert!(!only_regenerates("", "(1)"));
-        assert!(!only_regenerates("", "(2)"));
+        assert!(!only_regenerates("update t set a = 'x'", "(1)"));
+        assert!(!only_regenerates("update t set a = 'x'", "(2)"));
+    }
+
+    #[test]
+    fn only_a_word_of_the_project_is_missed() {
+        let generated = "drop table pg_temp.delsert_batch_59c9; set @fetched_1 = '0f9f95f7'";
+
+        assert!(!has_lost_a_word(generated, ""));
+        assert!(!has_lost_a_word("grant select to Sales", "sales"));
+        assert!(has_lost_a_word("grant select to sales", ""));
+        assert!(has_lost_a_word("create index delsert_index_59c92abbe8860f9f", ""));
     }
 
     #[test]
