@@ -34,6 +34,14 @@ def compiled(project: Path, *flags: str) -> str:
     return subprocess.check_output([DELSERT, "compile", "--stdout", "-q", *flags], cwd=project, text=True)
 
 
+def installed(psql: list[str], project: Path) -> Path:
+    """The target directory of the project, once its runtime is in the database."""
+    subprocess.run([DELSERT, "compile", "-q"], cwd=project, check=True)
+    target = project / "target/postgres"
+    ask(psql, (target / "runtime.sql").read_text())
+    return target
+
+
 def incremental(work: Path, key: str, query: str) -> Path:
     config = f"materialized='incremental', incremental_strategy='delete+insert', unique_key={key.split(', ')}"
     return projects.write(work / "project", {"models/stored.sql": f"{{{{ config({config}) }}}}\n{query}"})
@@ -65,7 +73,8 @@ def against_dbt(work: Path) -> None:
                 f"create table batch as select * from events where {brought}; update batch set version = 1;"
                 f"vacuum analyze stored, batch;",
             )
-            ours = compiled(incremental(work, key, "select * from batch"), "--plain")
+            target = installed(psql, incremental(work, key, "select * from batch"))
+            ours = (target / "models/stored.sql").read_text()
             theirs = (
                 f"create temp table stage as select * from batch;"
                 f"delete from stored where ({key}) in (select distinct {key} from stage);"
@@ -114,7 +123,7 @@ def seed(work: Path) -> None:
                 "select count(*), sum(id), sum(amount), max(day), sum(hashtext(name)) from people; drop table people"
             )
             compiling = once([DELSERT, "compile", "-q"], project)
-            loading = once([*psql, "-f", str(next(project.glob("target/postgres/**/people.sql")))], project)
+            loading = once([*psql, "-f", "target/postgres/run.sql"], project)
             ours = ask(psql, checksum)
             if size > 100_000:
                 require_same("the seed's rows", str(size), ours.split("|")[0])

@@ -43,7 +43,7 @@ const COMPLETIONS_HELP: &str = "\
 Example:
   delsert completions bash > ~/.local/share/bash-completion/completions/delsert";
 
-/// Compiles a dbt project into self-contained SQL scripts, without a database connection
+/// Compiles a dbt project into SQL scripts, without a database connection
 #[derive(Debug, Parser)]
 #[command(name = "delsert", version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Arguments {
