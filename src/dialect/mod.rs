@@ -10,6 +10,7 @@ mod postgres;
 mod profile;
 mod rows;
 mod script;
+mod seed_checksum;
 mod sqlite;
 pub mod standard;
 mod templates;

@@ -130,7 +130,8 @@ fn generated_steps(regenerated: &[&Snapshot]) -> Option<Change<'static>> {
 
     let mut change = Change::new(Status::Changed, &STEPS, None);
     change.notes = vec![
-        "another release of delsert wrote the snapshots: record them again with `delsert snapshot`".into(),
+        "another release of delsert wrote the snapshots: record them again with `delsert snapshot`"
+            .into(),
         "until then, only `--base` is sure to show every change to hooks and config".into(),
     ];
     Some(change)

@@ -2,8 +2,9 @@
 //! and so on. Every release writes them into the script, whatever SQL it generates around them.
 
 use crate::ir::{
-    self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule, HardDeletes, History, Literal, Plan, Predicates,
-    Segment, Select, Sql, Step, Unit, UserSql, Window, WorkTable,
+    self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule, HardDeletes,
+    History, Literal, Plan, Predicates, Segment, Select, Sql, Step, Unit, UserSql, Window,
+    WorkTable,
 };
 
 #[derive(Default)]

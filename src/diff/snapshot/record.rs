@@ -26,7 +26,7 @@ impl Snapshot {
             inputs: emitted.inputs.clone(),
             ..Self::default()
         };
-        snapshot.record_script(emitted)?;
+        snapshot.record_script(emitted, manifest)?;
         Ok(snapshot)
     }
 
@@ -44,7 +44,7 @@ impl Snapshot {
         }
     }
 
-    fn record_script(&mut self, emitted: &Emitted) -> Result<()> {
+    fn record_script(&mut self, emitted: &Emitted, manifest: &Manifest) -> Result<()> {
         let mut body = String::new();
         let mut routines = vec![];
 
@@ -58,9 +58,10 @@ impl Snapshot {
                 Part::Incidental { recorded, .. } => body += recorded,
                 Part::Routine(routine) => routines.push(routine.name),
                 Part::Rows(inserts) => {
-                    let statements = seed_rows(part, &emitted.compiled).map_err(|error| {
-                        Diagnostic::io("read", &inserts.rows.csv.on_disk, error)
-                    })?;
+                    let statements =
+                        seed_rows(inserts, &emitted.compiled, manifest).map_err(|error| {
+                            Diagnostic::io("read", &inserts.rows.csv.on_disk, error)
+                        })?;
                     self.rows.extend(lists_of_rows(&statements, inserts));
                     body += &statements;
                 }
@@ -99,16 +100,21 @@ fn list_routines(body: &mut String, routines: &mut Vec<&str>) {
     }
 }
 
-fn seed_rows(inserts: &Part, compiled: &Compiled) -> io::Result<String> {
+fn seed_rows(inserts: &Inserts, compiled: &Compiled, manifest: &Manifest) -> io::Result<String> {
     if let Body::Seed(_, survey) = &compiled.body
         && survey.rows > SEED_ROWS_SHOWN
     {
-        let checksum = Checksum::of(|out| inserts.write_to(out, None))?;
+        let relation = manifest[compiled.id]
+            .relation
+            .stored(manifest.dialect.syntax());
+        let columns = compiled.columns.as_deref().unwrap_or_default();
+        let covered = inserts.for_checksum(&relation, columns);
+        let checksum = Checksum::of(|out| covered.write_to(out))?;
         return Ok(format!("-- {} rows, xxh128:{checksum}\n", survey.rows));
     }
 
     let mut rows = vec![];
-    inserts.write_to(&mut rows, None)?;
+    inserts.write_to(&mut rows)?;
     Ok(String::from_utf8_lossy(&rows).into_owned())
 }
 

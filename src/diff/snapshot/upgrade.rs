@@ -181,7 +181,10 @@ mod tests {
         assert!(!has_lost_a_word(generated, ""));
         assert!(!has_lost_a_word("grant select to Sales", "sales"));
         assert!(has_lost_a_word("grant select to sales", ""));
-        assert!(has_lost_a_word("create index delsert_index_59c92abbe8860f9f", ""));
+        assert!(has_lost_a_word(
+            "create index delsert_index_59c92abbe8860f9f",
+            ""
+        ));
     }
 
     #[test]

@@ -6,13 +6,13 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","9ac13858"]
+-- digests: ["81eb9d05","c433ba36"]
 -- generator: 2
 
 do /* full_sample_purchase_history */ $delsert$ begin
-  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
-  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
-    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+  perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
+  where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
+    or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();

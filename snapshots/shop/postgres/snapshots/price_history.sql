@@ -5,13 +5,13 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","30fd1431"]
+-- digests: ["ec24b53f","d3702fab"]
 -- generator: 2
 
 do /* price_history */ $delsert$ begin
-  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
-  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
-    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+  perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
+  where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
+    or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();

@@ -6,13 +6,13 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","697c06c5"]
+-- digests: ["9421e953","1c878f89"]
 -- generator: 2
 
 do /* orders */ $delsert$ begin
-  perform from pg_proc join pg_namespace n on n.oid = pronamespace join pg_database on datname = current_database()
-  where nspname = 'public_delsert' and proname = 'enter' and (pg_has_role(nspowner, datdba, 'member')
-    or nspowner = (select nspowner from pg_namespace where nspname = 'public')
+  perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
+  where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
+    or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
     or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
