@@ -25,7 +25,7 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
 
     let survey = csv.survey()?;
     let columns = table_columns(host, seed, &survey)?;
-    warn(&host.compiler.diagnostics, &csv, seed, &survey);
+    warn(&host.compiler.diagnostics, seed, &survey);
 
     // The cells of a column with a declared type are left for the engine to convert.
     let mut types = vec![];
@@ -66,13 +66,13 @@ fn is_standard_integer(data_type: &ColumnType) -> bool {
     data_type.size().is_empty() && matches!(name.as_str(), "smallint" | "integer" | "bigint")
 }
 
-fn warn(diagnostics: &Diagnostics, csv: &Csv, seed: &Seed, survey: &Survey) {
-    if let Some(line) = survey.empty_row {
-        let file = &csv.shown;
-        let message =
-            format!("{file}:{line}: this row has only empty cells, so it is loaded as NULLs");
-        diagnostics
-            .push(Diagnostic::warning(message).help("remove it if it is not meant as a row"));
+fn warn(diagnostics: &Diagnostics, seed: &Seed, survey: &Survey) {
+    if let Some(place) = &survey.empty_row {
+        let warning =
+            Diagnostic::warning("this row has only empty cells, so it is loaded as NULLs")
+                .at(place.clone())
+                .help("remove it if it is not meant as a row");
+        diagnostics.push(warning);
     }
 
     // A doubt about a column's type does not matter once the user has declared it.

@@ -3,8 +3,8 @@
 use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use indexmap::IndexMap;
 use indexmap::map::Entry;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Diagnostic, Result};
 
@@ -54,6 +54,7 @@ impl Diagnostics {
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Place {
     path: String,
+    skipped_lines: usize,
     offset: usize,
 }
 
@@ -62,6 +63,7 @@ impl Place {
         let location = diagnostic.location.as_ref()?;
         Some(Self {
             path: location.file.path.clone(),
+            skipped_lines: location.file.skipped_lines,
             offset: location.span.start,
         })
     }
@@ -110,7 +112,14 @@ fn without_repeats(mut collected: Vec<Diagnostic>) -> Vec<Diagnostic> {
             }
         }
     }
-    distinct.into_values().collect()
+    distinct.into_values().map(with_each_name_once).collect()
+}
+
+/// Two nodes may have one name, and that may be the very mistake.
+fn with_each_name_once(mut diagnostic: Diagnostic) -> Diagnostic {
+    let names: IndexSet<String> = diagnostic.0.nodes.drain(..).collect();
+    diagnostic.0.nodes.extend(names);
+    diagnostic
 }
 
 /// Locks a mutex, even a poisoned one. No code holds a lock while its data is half changed.

@@ -102,6 +102,7 @@ mod tests {
                 path: "profiles.yml".into(),
                 text: "dev:\n  password: hunter2\n".into(),
                 private,
+                ..SourceFile::default()
             });
             Diagnostic::error("wrong").at(file.line(2)).to_text()
         };

@@ -11,6 +11,8 @@ pub struct SourceFile {
     pub text: String,
     /// The file may hold passwords, so messages never quote it.
     pub private: bool,
+    /// How many of the file's lines come before `text`.
+    pub skipped_lines: usize,
 }
 
 impl SourceFile {
@@ -18,7 +20,17 @@ impl SourceFile {
         Arc::new(Self {
             path: path.into(),
             text: text.into(),
-            private: false,
+            ..Self::default()
+        })
+    }
+
+    /// A file that messages name, but never quote.
+    pub fn private(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            private: true,
+            skipped_lines: 0,
         })
     }
 
@@ -57,6 +69,16 @@ pub struct Location {
 }
 
 impl Location {
+    /// A line, counted from 1, of a file that is too large to keep for quoting.
+    pub fn of_line(path: impl Into<String>, number: usize) -> Self {
+        let file = Arc::new(SourceFile {
+            path: path.into(),
+            skipped_lines: number.saturating_sub(1),
+            ..SourceFile::default()
+        });
+        file.start()
+    }
+
     /// The next place where `word` stands as a whole word, or this place if there is none.
     pub fn find(&self, word: &str) -> Location {
         let text = &self.file.text;
@@ -75,7 +97,7 @@ impl Location {
     /// Both are counted from 1, and the column in characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.file.text[..self.offset()];
-        let line = before.matches('\n').count() + 1;
+        let line = self.file.skipped_lines + before.matches('\n').count() + 1;
         let column = before[self.line_start()..].chars().count() + 1;
         (line, column)
     }

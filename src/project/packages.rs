@@ -5,7 +5,6 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::{PROJECT_FILE, Package, read_yaml};
 use crate::diagnostic::{Diagnostic, Location, Result, SourceFile};
@@ -101,11 +100,7 @@ fn declarations(package: &Package) -> Result<Vec<Declaration>> {
         };
 
         // A git URL may hold a token, so messages do not show the file's lines.
-        let file = Arc::new(SourceFile {
-            path: shown,
-            text: file.text.clone(),
-            private: true,
-        });
+        let file = SourceFile::private(shown, &file.text);
         for fields in yaml.list("packages") {
             let first_value = fields.entries().first().map(|(_, value)| value.to_string());
             let place = file.start().find(&first_value.unwrap_or_default());

@@ -72,11 +72,8 @@ fn find_file(options: &Options) -> Result<Option<PathBuf>> {
 /// The file may hold passwords, so messages never show its lines.
 fn read_private(path: &Path) -> Result<Arc<SourceFile>> {
     let shown = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    Ok(Arc::new(SourceFile {
-        text: read_text(path, &shown, limits::FILE_BYTES)?,
-        path: shown,
-        private: true,
-    }))
+    let text = read_text(path, &shown, limits::FILE_BYTES)?;
+    Ok(SourceFile::private(shown, text))
 }
 
 fn choose_output(

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::string::FromUtf8Error;
-use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
@@ -42,11 +41,8 @@ fn read_at_most(path: &Path, most_bytes: u64) -> io::Result<Option<Vec<u8>>> {
 /// Points at the first bad byte. The line is not shown, since the file may hold passwords.
 fn not_utf8(error: &FromUtf8Error, shown: &str) -> Diagnostic {
     let end = error.utf8_error().valid_up_to();
-    let valid_part = Arc::new(SourceFile {
-        path: shown.into(),
-        text: String::from_utf8_lossy(&error.as_bytes()[..end]).into(),
-        private: true,
-    });
+    let valid_text = String::from_utf8_lossy(&error.as_bytes()[..end]);
+    let valid_part = SourceFile::private(shown, valid_text);
     Diagnostic::error("this file is not UTF-8")
         .at(valid_part.at(end..end))
         .help("save it with the UTF-8 encoding")

@@ -8,14 +8,14 @@ use super::cell::{CellType, cell};
 /// A cell to show in a warning.
 #[derive(Debug, Clone)]
 pub(super) struct Example {
-    pub line: u64,
+    pub offset: u64,
     pub text: String,
 }
 
 impl Example {
-    fn new(line: u64, text: &str) -> Self {
+    fn new(offset: u64, text: &str) -> Self {
         let text = text.trim().to_owned();
-        Self { line, text }
+        Self { offset, text }
     }
 }
 
@@ -55,7 +55,7 @@ impl Evidence {
         }
     }
 
-    pub fn add(&mut self, text: &str, line: u64) {
+    pub fn add(&mut self, text: &str, offset: u64) {
         // Text is the widest type, so only a decimal comma could still be news.
         let comma_may_be_decimal = self.separator != b',';
         if self.cell_type == Some(CellType::Text) && !comma_may_be_decimal {
@@ -66,7 +66,7 @@ impl Evidence {
         };
 
         let found = if comma_may_be_decimal {
-            self.note_marks(text, line)
+            self.note_marks(text, offset)
         } else {
             CellType::of(text)
         };
@@ -74,14 +74,14 @@ impl Evidence {
     }
 
     /// Notes what a cell's commas and points may mean, and gives its type.
-    fn note_marks(&mut self, text: &str, line: u64) -> CellType {
+    fn note_marks(&mut self, text: &str, offset: u64) -> CellType {
         let number = text.trim_matches(|c: char| c.is_whitespace() || "+-$€£%".contains(c));
 
         if number.contains('.') {
             if !is_in_thousands(number, '.') {
                 self.has_decimal_point = true;
             } else if self.with_point.is_none() {
-                self.with_point = Some(Example::new(line, text));
+                self.with_point = Some(Example::new(offset, text));
             }
         }
 
@@ -89,7 +89,7 @@ impl Evidence {
             return CellType::of(text);
         }
         if self.with_comma.is_none() {
-            self.with_comma = Some(Example::new(line, text));
+            self.with_comma = Some(Example::new(offset, text));
         }
         CellType::Float
     }

@@ -8,14 +8,13 @@ mod cell;
 mod evidence;
 mod survey;
 
-use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 
 use csv::StringRecord;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
 use crate::sql::PLACEHOLDER;
 pub use cell::{CellType, bare_number, cell, moment};
@@ -38,13 +37,14 @@ pub struct Csv {
 
 /// Rows of empty cells that follow each other.
 struct EmptyRows {
-    first_line: u64,
+    /// That of the first.
+    offset: u64,
     count: u64,
     width: usize,
 }
 
 impl Csv {
-    /// Gives `visit` the header and then each row, with its line.
+    /// Gives `visit` the header and then each row, with its offset in the file.
     ///
     /// Spreadsheets leave rows of empty cells at the end of a file. So such rows are held back, and
     /// count only once a row with a value follows them.
@@ -54,7 +54,7 @@ impl Csv {
         let mut seen_header = false;
         let mut held_back: Option<EmptyRows> = None;
 
-        while let Some(line) = self.next_record(&mut reader, &mut record)? {
+        while let Some(offset) = self.next_record(&mut reader, &mut record)? {
             let text = record.as_slice();
             // In a seed of one column, `""` is how a NULL is written.
             let is_lone_null = seen_header && record.len() == 1 && text.is_empty();
@@ -62,15 +62,15 @@ impl Csv {
             if is_lone_null || !text.trim().is_empty() {
                 if let Some(rows) = held_back.take() {
                     let empty = StringRecord::from(vec![""; rows.width]);
-                    for offset in 0..rows.count {
-                        visit(&empty, rows.first_line + offset)?;
+                    for _ in 0..rows.count {
+                        visit(&empty, rows.offset)?;
                     }
                 }
                 seen_header = true;
-                visit(&record, line)?;
+                visit(&record, offset)?;
             } else if seen_header && record.len() > 1 {
                 let rows = held_back.get_or_insert(EmptyRows {
-                    first_line: line,
+                    offset,
                     count: 0,
                     width: record.len(),
                 });
@@ -85,7 +85,7 @@ impl Csv {
         let file = File::open(&self.on_disk).map_err(unreadable)?;
         if file.metadata().map_err(unreadable)?.len() > limits::SEED_BYTES {
             let cause = format!("the seed is larger than {} MiB", limits::SEED_BYTES >> 20);
-            return Err(self.fault(1, cause));
+            return Err(self.fault(0, cause));
         }
 
         let input = BufReader::with_capacity(READ_BUFFER_BYTES, file)
@@ -101,7 +101,7 @@ impl Csv {
         Ok(reader)
     }
 
-    /// Fills `record` and gives its line, or `None` at the end of the file.
+    /// Fills `record` and gives its offset, or `None` at the end of the file.
     fn next_record(
         &self,
         reader: &mut csv::Reader<impl Read>,
@@ -114,43 +114,69 @@ impl Csv {
                 return Err(Diagnostic::io("read", &self.on_disk, error));
             }
             Err(error) => {
-                let line = line_of(error.position());
-                return Err(self.encoding_fault(line, "the file is not UTF-8"));
+                let offset = offset_of(error.position());
+                return Err(self.encoding_fault(offset, "the file is not UTF-8"));
             }
         }
 
-        let line = line_of(record.position());
+        let offset = offset_of(record.position());
         let text = record.as_slice();
         if text == END_MARK {
             return Ok(None);
         }
         if text.ends_with(END_MARK) {
-            return Err(self.fault(line, "a quote opens in this row and is never closed"));
+            return Err(self.fault(offset, "a quote opens in this row and is never closed"));
         }
         // UTF-16 can pass for UTF-8 that is full of NUL characters.
         if text.contains(['\0', PLACEHOLDER.0]) {
-            return Err(self.encoding_fault(line, "the file is not UTF-8 text"));
+            return Err(self.encoding_fault(offset, "the file is not UTF-8 text"));
         }
-        Ok(Some(line))
+        Ok(Some(offset))
     }
 
     fn separator(&self) -> u8 {
         self.delimiter.unwrap_or(b',')
     }
 
-    /// The file may be too large to keep for quoting, so the place is part of the message.
-    fn fault(&self, line: u64, cause: impl Display) -> Diagnostic {
-        Diagnostic::error(format!("{}:{line}: {cause}", self.shown))
+    /// The place of the row at this offset, for a message.
+    fn place_of(&self, offset: u64) -> Location {
+        let line = File::open(&self.on_disk).map_or(1, |file| line_of_row(file, offset));
+        Location::of_line(&self.shown, line)
     }
 
-    fn encoding_fault(&self, line: u64, cause: &str) -> Diagnostic {
-        self.fault(line, cause)
+    fn fault(&self, offset: u64, cause: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(cause).at(self.place_of(offset))
+    }
+
+    fn encoding_fault(&self, offset: u64, cause: &str) -> Diagnostic {
+        self.fault(offset, cause)
             .help("save it as CSV with the UTF-8 encoding")
     }
 }
 
-fn line_of(position: Option<&csv::Position>) -> u64 {
-    position.map_or(1, csv::Position::line)
+/// The line on which a row starts.
+///
+/// The CSV reader's own count is too low after a blank line or a CRLF, since for it a row starts
+/// with the line ends that it skips. So this reads the file again, which only a message needs.
+fn line_of_row(file: File, offset: u64) -> usize {
+    let bytes = BufReader::new(file).bytes().map_while(io::Result::ok);
+    let mut line = 1;
+    let mut previous = 0;
+
+    for (at, byte) in (0..).zip(bytes) {
+        match byte {
+            b'\n' if previous == b'\r' => {}
+            b'\n' | b'\r' => line += 1,
+            _ if at >= offset => break,
+            _ => {}
+        }
+        previous = byte;
+    }
+    line
+}
+
+fn offset_of(position: Option<&csv::Position>) -> u64 {
+    position.map_or(0, csv::Position::byte)
 }
 
 #[cfg(test)]
@@ -171,11 +197,19 @@ mod tests {
         })
     }
 
+    /// A message as `file:line: text`.
+    pub fn with_place(diagnostic: &Diagnostic) -> String {
+        let place = diagnostic.location.as_ref().unwrap();
+        let (line, _) = place.line_and_column();
+        format!("{}:{line}: {diagnostic}", place.file.path)
+    }
+
     /// Each row as `line:cell|cell`.
     fn rows(content: &[u8]) -> Result<Vec<String>> {
         with_seed(content, None, |csv| {
             let mut rows = vec![];
-            csv.read(|record, line| {
+            csv.read(|record, offset| {
+                let (line, _) = csv.place_of(offset).line_and_column();
                 let cells: Vec<&str> = record.iter().collect();
                 rows.push(format!("{line}:{}", cells.join("|")));
                 Ok(())
@@ -187,7 +221,16 @@ mod tests {
     #[test]
     fn empty_rows_count_only_above_a_row_with_a_value() {
         let found = rows(b"a,b\n,\n,\n1,2\n,\n").unwrap();
-        assert_eq!(found, ["1:a|b", "2:|", "3:|", "4:1|2"]);
+        assert_eq!(found, ["1:a|b", "2:|", "2:|", "4:1|2"]);
+    }
+
+    #[test]
+    fn a_rows_line_is_right_with_any_line_ending_and_after_blank_lines() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let content = ["a,b", "1,2", "", "", "3,4"].join(ending);
+            let found = rows(content.as_bytes()).unwrap();
+            assert_eq!(found, ["1:a|b", "2:1|2", "5:3|4"], "{ending:?}");
+        }
     }
 
     #[test]
@@ -197,7 +240,7 @@ mod tests {
 
     #[test]
     fn a_broken_file_is_refused_at_its_line() {
-        let message = |content| rows(content).unwrap_err().to_string();
+        let message = |content| with_place(&rows(content).unwrap_err());
         assert_eq!(
             message(b"a\n\"open\n2\n"),
             "s.csv:2: a quote opens in this row and is never closed"

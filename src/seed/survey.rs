@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::evidence::{Ambiguity, Evidence, Example};
 use super::{CellType, Csv};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 
 /// The separators that spreadsheets and other tools write.
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
@@ -14,8 +14,8 @@ const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 pub struct Survey {
     pub columns: Vec<(String, CellType)>,
     pub rows: u64,
-    /// The first line that has only separators, and is loaded as NULLs.
-    pub empty_row: Option<u64>,
+    /// The first row that has only separators, and is loaded as NULLs.
+    pub empty_row: Option<Location>,
     /// The columns whose numbers can be read in two ways, each with its warning.
     pub doubts: Vec<(String, Diagnostic)>,
 }
@@ -31,7 +31,7 @@ impl Csv {
             rows: 0,
             empty_row: None,
         };
-        self.read(|record, line| surveyor.add(record, line))?;
+        self.read(|record, offset| surveyor.add(record, offset))?;
         surveyor.finish()
     }
 }
@@ -49,15 +49,15 @@ struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    fn add(&mut self, record: &StringRecord, line: u64) -> Result<()> {
+    fn add(&mut self, record: &StringRecord, offset: u64) -> Result<()> {
         if self.names.is_empty() {
-            self.add_header(record, line)
+            self.add_header(record, offset)
         } else {
-            self.add_row(record, line)
+            self.add_row(record, offset)
         }
     }
 
-    fn add_header(&mut self, record: &StringRecord, line: u64) -> Result<()> {
+    fn add_header(&mut self, record: &StringRecord, offset: u64) -> Result<()> {
         self.names = record.iter().map(|name| name.trim().to_owned()).collect();
         while self.names.last().is_some_and(String::is_empty) {
             self.names.pop();
@@ -65,12 +65,12 @@ impl Surveyor<'_> {
         }
         self.evidence = vec![Evidence::new(self.csv.separator()); self.names.len()];
 
-        self.check_separator(line)?;
-        self.check_names(line)
+        self.check_separator(offset)?;
+        self.check_names(offset)
     }
 
     /// A header of one cell that holds another separator was almost surely written with that one.
-    fn check_separator(&self, line: u64) -> Result<()> {
+    fn check_separator(&self, offset: u64) -> Result<()> {
         let [only_name] = &self.names[..] else {
             return Ok(());
         };
@@ -81,43 +81,43 @@ impl Surveyor<'_> {
                 let cause = format!("the separator here is {other:?}, not {expected:?}");
                 let escaped = other.escape_default();
                 let help = format!("set the seed's config `delimiter: \"{escaped}\"`");
-                return Err(self.csv.fault(line, cause).help(help));
+                return Err(self.csv.fault(offset, cause).help(help));
             }
         }
         Ok(())
     }
 
-    fn check_names(&self, line: u64) -> Result<()> {
+    fn check_names(&self, offset: u64) -> Result<()> {
         let mut seen = FxHashSet::default();
         for (at, name) in self.names.iter().enumerate() {
             if name.is_empty() {
                 let cause = format!("column {} of the header has no name", at + 1);
-                return Err(self.csv.fault(line, cause));
+                return Err(self.csv.fault(offset, cause));
             }
             if !seen.insert(name) {
                 let cause = format!("the header names `{name}` twice");
-                return Err(self.csv.fault(line, cause));
+                return Err(self.csv.fault(offset, cause));
             }
         }
         Ok(())
     }
 
-    fn add_row(&mut self, record: &StringRecord, line: u64) -> Result<()> {
+    fn add_row(&mut self, record: &StringRecord, offset: u64) -> Result<()> {
         let is_empty = record.as_slice().is_empty();
         let is_blank_line = is_empty && record.len() == 1 && self.names.len() > 1;
         if is_blank_line {
             return Ok(());
         }
         if !self.fits_header(record) {
-            return Err(self.width_fault(record.len(), line));
+            return Err(self.width_fault(record.len(), offset));
         }
 
         self.rows += 1;
         if is_empty && record.len() > 1 && self.empty_row.is_none() {
-            self.empty_row = Some(line);
+            self.empty_row = Some(offset);
         }
         for (column, text) in self.evidence.iter_mut().zip(record) {
-            column.add(text, line);
+            column.add(text, offset);
         }
         Ok(())
     }
@@ -132,9 +132,10 @@ impl Surveyor<'_> {
         record.iter().skip(width).all(str::is_empty)
     }
 
-    fn width_fault(&self, cells: usize, line: u64) -> Diagnostic {
+    fn width_fault(&self, cells: usize, offset: u64) -> Diagnostic {
         let width = self.names.len();
-        let cause = format!("this row has {cells} cells, but the header has {width}");
+        let noun = if cells == 1 { "cell" } else { "cells" };
+        let cause = format!("this row has {cells} {noun}, but the header has {width}");
 
         let header_may_be_title = cells > width && (self.rows == 0 || self.unnamed > 0);
         let help = if header_may_be_title {
@@ -143,12 +144,12 @@ impl Surveyor<'_> {
             "give every row one cell for each column, and put a value that holds the separator \
              in quotes"
         };
-        self.csv.fault(line, cause).help(help)
+        self.csv.fault(offset, cause).help(help)
     }
 
     fn finish(self) -> Result<Survey> {
         if self.names.is_empty() {
-            let fault = self.csv.fault(1, "the seed is empty");
+            let fault = self.csv.fault(0, "the seed is empty");
             return Err(fault.help("its first row must name its columns"));
         }
 
@@ -169,7 +170,7 @@ impl Surveyor<'_> {
         Ok(Survey {
             columns,
             rows: self.rows,
-            empty_row: self.empty_row,
+            empty_row: self.empty_row.map(|offset| self.csv.place_of(offset)),
             doubts,
         })
     }
@@ -188,17 +189,19 @@ impl Surveyor<'_> {
             }
         };
 
-        let Example { line, text } = example;
+        let Example { offset, text } = example;
         let help =
             format!("write the numbers as 1250 or 1.25, or give `{name}` a type in `column_types`");
-        Diagnostic::warning(format!("{}:{line}: `{text}` {cause}", self.csv.shown)).help(help)
+        Diagnostic::warning(format!("`{text}` {cause}"))
+            .at(self.csv.place_of(*offset))
+            .help(help)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::tests::with_seed;
+    use crate::seed::tests::{with_place, with_seed};
 
     fn survey(content: &str, delimiter: Option<u8>) -> Result<Survey> {
         with_seed(content.as_bytes(), delimiter, Csv::survey)
@@ -215,7 +218,7 @@ mod tests {
             ]
         );
         assert_eq!(found.rows, 3);
-        assert_eq!(found.empty_row, Some(3));
+        assert_eq!(found.empty_row.unwrap().line_and_column(), (3, 1));
     }
 
     #[test]
@@ -227,7 +230,7 @@ mod tests {
             ("a,a\n", "s.csv:1: the header names `a` twice"),
             (
                 "a,b\n1,2\n3\n",
-                "s.csv:3: this row has 1 cells, but the header has 2",
+                "s.csv:3: this row has 1 cell, but the header has 2",
             ),
             (
                 "a,b\n1,2,3\n",
@@ -238,7 +241,7 @@ mod tests {
                 "s.csv:2: this row has 2 cells, but the header has 1",
             ),
         ] {
-            assert_eq!(survey(content, None).unwrap_err().message, message);
+            assert_eq!(with_place(&survey(content, None).unwrap_err()), message);
         }
     }
 
@@ -255,11 +258,7 @@ mod tests {
 
         let with_points = survey("a;b\n1.250;1\n", Some(b';')).unwrap();
         assert_eq!(types(&with_points), [CellType::Float, CellType::Integer]);
-        assert!(
-            with_points.doubts[0]
-                .1
-                .message
-                .starts_with("s.csv:2: `1.250` is read")
-        );
+        let (_, warning) = &with_points.doubts[0];
+        assert!(with_place(warning).starts_with("s.csv:2: `1.250` is read"));
     }
 }

@@ -12,6 +12,8 @@ fn an_ambiguous_number_in_a_seed_is_named_with_its_line() {
             .delsert("compile")
             .stderr
     };
-    assert!(compiled("").contains("seeds/weights.csv:3: `1,250` is ambiguous"));
+    let warning = compiled("");
+    assert!(warning.contains("`1,250` is ambiguous"));
+    assert!(warning.contains("seeds/weights.csv:3:1"));
     assert!(!compiled("column_types: {kg: text}").contains("ambiguous"));
 }
