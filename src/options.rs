@@ -49,6 +49,20 @@ pub struct Options {
     pub strict_sql: bool,
 }
 
+impl Options {
+    /// The options of `delsert compile` with no flags, for the project in this folder.
+    pub fn for_project(project_dir: impl Into<PathBuf>) -> Self {
+        Self {
+            project_dir: project_dir.into(),
+            clock: Clock {
+                now: Timestamp::now(),
+                pinned: false,
+            },
+            ..Self::default()
+        }
+    }
+}
+
 /// Which nodes to take.
 /// <https://docs.getdbt.com/reference/node-selection/syntax>
 #[derive(Debug, Clone, Default)]

@@ -89,7 +89,7 @@ impl NodeHost {
 
     /// Whether the templates now being rendered run after the node's relation is made anew.
     pub fn is_rebuilt(&self) -> bool {
-        self.state().after_build && !self.keeps_rows()
+        self.state().after_build && !self.may_run_incrementally()
     }
 
     fn columns_built_by(&self, builder: NodeId, listed: Option<Columns>) -> Option<Columns> {

@@ -32,7 +32,7 @@ fn query(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<Query> 
         .into_iter()
         .chain(others)
         .collect();
-    let text = render
+    let sql = render
         .call(test_macro, vec![], arguments, &node.place)?
         .to_string();
 
@@ -41,7 +41,7 @@ fn query(host: &Arc<NodeHost>, test: &GenericTest, mode: Mode) -> Result<Query> 
     } else {
         Author::User
     };
-    host.checked(&text, author, &|_| node.place.find(&test.test))
+    host.checked(&sql, author, &|_| node.place.find(&test.test))
 }
 
 /// What the test's macro gets as `model`: the relation, or a subquery if the test has a `where`.

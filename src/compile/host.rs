@@ -94,8 +94,8 @@ impl NodeHost {
         self.node().reads_clock || self.session.reads_clock()
     }
 
-    /// Whether a run may find rows to keep.
-    pub fn keeps_rows(&self) -> bool {
+    /// Whether `is_incremental()` can be true. In a unit test the mocks decide that.
+    pub fn may_run_incrementally(&self) -> bool {
         self.mocks.is_none() && self.node().spec.may_run_incrementally()
     }
 
@@ -224,7 +224,7 @@ impl Host for NodeHost {
     }
 
     fn is_incremental(&self) -> Outcome<bool> {
-        Ok(self.keeps_rows() && self.session.decide(Question::Stored))
+        Ok(self.may_run_incrementally() && self.session.decide(Question::Stored))
     }
 
     fn columns(&self, relation: &Relation) -> Outcome<Vec<Column>> {

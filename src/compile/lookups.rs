@@ -57,7 +57,7 @@ impl NodeHost {
         let is_new = self.is_made_by_this_script(relation);
         if !is_new
             && self.is_own(relation)
-            && self.keeps_rows()
+            && self.may_run_incrementally()
             && !self.session.decide(Question::Stored)
         {
             return Ok(vec![]);
@@ -116,7 +116,7 @@ impl NodeHost {
         }
 
         let can_branch = self.dialect().facts().placeholders != Placeholders::Nowhere;
-        if self.keeps_rows() || (built == Some(RelationKind::Table) && can_branch) {
+        if self.may_run_incrementally() || (built == Some(RelationKind::Table) && can_branch) {
             let is_stored = self.session.decide(Question::Stored);
             return Ok(is_stored.then_some(RelationKind::Table));
         }
@@ -162,7 +162,7 @@ impl NodeHost {
         if !self.is_own(relation) || !self.state().after_build {
             return false;
         }
-        !self.keeps_rows() || !self.session.decide(Question::Stored)
+        !self.may_run_incrementally() || !self.session.decide(Question::Stored)
     }
 
     fn unknown_existence(&self, relation: &Relation) -> Diagnostic {

@@ -156,7 +156,7 @@ fn cells(row: Vec<(String, Value)>) -> Vec<(String, Literal)> {
 }
 
 fn literal(value: &Value) -> Literal {
-    let json = || python::json(value, false, None).unwrap_or_default();
+    let json = || python::json(value, python::KeyOrder::AsInserted, None).unwrap_or_default();
     match value.kind() {
         ValueKind::None | ValueKind::Undefined => Literal::Null,
         ValueKind::Bool | ValueKind::Number => Literal::Bare(json()),

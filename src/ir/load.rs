@@ -36,8 +36,9 @@ impl Load {
 pub struct Predicates(pub Vec<String>);
 
 /// dbt's `on_schema_change`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum SchemaChange {
+    #[default]
     Ignore,
     Fail,
     AppendNewColumns,

@@ -4,6 +4,7 @@ use std::error::Error as _;
 
 use minijinja::{Error, ErrorKind};
 
+use super::python::FILTER_NAMES;
 use super::rewrite::Watching;
 use super::{Library, Template};
 use crate::diagnostic::{Diagnostic, Location};
@@ -110,14 +111,22 @@ pub(super) fn cause(error: &Error, library: &Library) -> Diagnostic {
         return carried.clone();
     }
 
-    // minijinja's text for this error starts with the name.
-    if error.kind() == ErrorKind::UnknownFunction
-        && let Some(name) = error.detail().and_then(|detail| detail.split(' ').next())
-    {
-        return Diagnostic::error(format!("there is no macro or function named `{name}`"))
-            .suggest(name, library.names());
+    let Some(name) = unknown_name(error) else {
+        return Diagnostic::error(message(error));
+    };
+    let missing = |what: &str| Diagnostic::error(format!("there is no {what} named `{name}`"));
+    match error.kind() {
+        ErrorKind::UnknownFunction => missing("macro or function").suggest(name, library.names()),
+        ErrorKind::UnknownFilter => missing("filter").suggest(name, FILTER_NAMES.split(' ')),
+        ErrorKind::UnknownTest => missing("Jinja test"),
+        _ => Diagnostic::error(message(error)),
     }
-    Diagnostic::error(message(error))
+}
+
+/// The name in a text of minijinja's such as "filter uper is unknown".
+fn unknown_name(error: &Error) -> Option<&str> {
+    let subject = error.detail()?.strip_suffix(" is unknown")?;
+    subject.rsplit(' ').next()
 }
 
 /// minijinja's error in our words.

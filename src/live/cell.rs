@@ -23,7 +23,9 @@ fn typed(text: &str, type_name: &str) -> Option<Value> {
         return None;
     }
 
-    let type_name = type_name.to_lowercase();
+    // What stands in brackets is a size or the type of a part, as in `array(boolean)`.
+    let outer_name = type_name.split('(').next().unwrap_or(type_name);
+    let type_name = outer_name.to_lowercase();
     let mentions = |words: &[&str]| words.iter().any(|word| type_name.contains(word));
     if mentions(&["bool"]) {
         Some(matches!(text, "true" | "t" | "1").into())
@@ -77,6 +79,8 @@ mod tests {
     #[test]
     fn arrays_and_other_types_stay_text() {
         assert_eq!(typed("{1}", "integer[]"), None);
+        assert_eq!(typed("[true]", "array(boolean)"), None);
+        assert_eq!(typed("1", "ENUM('1', 'print')"), None);
         assert_eq!(typed("1 day", "interval"), None);
         assert_eq!(typed("7", "text"), None);
     }

@@ -6,6 +6,8 @@ use minijinja::value::ValueKind;
 
 use super::Kind;
 use crate::diagnostic::Location;
+use crate::ir::SchemaChange;
+use crate::ir::spec::Access;
 use crate::jinja::{Fields, Map, Value};
 
 /// Keys with their values, from one place where config can be set.
@@ -115,8 +117,10 @@ pub(super) fn default_of(key: &str, kind: Kind) -> Option<Value> {
         ("materialized", kind) => kind.name().into(),
         ("severity", Kind::Test) => "ERROR".into(),
         ("schema", Kind::Test) => "dbt_test__audit".into(),
-        ("access", Kind::Model) => "protected".into(),
-        ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => "ignore".into(),
+        ("access", Kind::Model) => Access::default().name().into(),
+        ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => {
+            SchemaChange::default().name().into()
+        }
         ("enabled", _) => true.into(),
         ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
         ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => {

@@ -7,7 +7,6 @@ mod scripts;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use review::{Baseline, for_review};
@@ -18,26 +17,12 @@ use crate::compile::{self, Compiled, Progress, Wanted};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
 use crate::manifest::Manifest;
-use crate::options::{Clock, Options};
+use crate::options::Options;
 use crate::project::Project;
 use crate::select::{Selection, Selector};
 use crate::{limits, plan};
 
 pub const NO_PROGRESS: Progress = &|_done, _total| {};
-
-impl Options {
-    /// The options of `delsert compile` with no flags, for the project in this folder.
-    pub fn for_project(project_dir: impl Into<PathBuf>) -> Self {
-        Self {
-            project_dir: project_dir.into(),
-            clock: Clock {
-                now: Timestamp::now(),
-                pinned: false,
-            },
-            ..Self::default()
-        }
-    }
-}
 
 /// Runs `work`, and all that it does in parallel, on threads that have room for the deepest input
 /// that the limits let through.

@@ -5,6 +5,7 @@ use crate::compile::Branch;
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::ir::spec::{Fragment, Origin};
 use crate::ir::{Guarded, UserSql};
+use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
 
 /// How many of a model's columns a message lists.
@@ -51,16 +52,27 @@ impl Planner<'_> {
                 continue;
             };
             for columns in branches.iter().filter_map(|it| it.item.columns.as_ref()) {
-                if columns.find(name, self.dialect.syntax()).is_none() {
-                    let shown = listed(columns.names().take(COLUMNS_SHOWN));
-                    return Err(self
-                        .unselected(Origin::UNIQUE_KEY, name)
-                        .help(format!("its columns are {shown}"))
-                        .suggest(name, columns.names()));
-                }
+                self.require_column(columns, name, Origin::UNIQUE_KEY)?;
             }
         }
         self.native_parts(key, Origin::UNIQUE_KEY)
+    }
+
+    /// Fails unless the query selects a column that the config names.
+    pub(super) fn require_column(
+        &self,
+        selected: &Columns,
+        name: &str,
+        origin: Origin,
+    ) -> Result<()> {
+        if selected.find(name, self.dialect.syntax()).is_some() {
+            return Ok(());
+        }
+        let shown = listed(selected.names().take(COLUMNS_SHOWN));
+        Err(self
+            .unselected(origin, name)
+            .help(format!("its columns are {shown}"))
+            .suggest(name, selected.names()))
     }
 
     pub(super) fn unselected(&self, origin: Origin, column: &str) -> Diagnostic {

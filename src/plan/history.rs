@@ -6,7 +6,7 @@ use super::{Planner, query_of};
 use crate::compile::Branch;
 use crate::diagnostic::Result;
 use crate::dialect::Placeholders;
-use crate::ir::spec::{Snapshot, SnapshotStrategy};
+use crate::ir::spec::{Origin, Snapshot, SnapshotStrategy};
 use crate::ir::{
     Change, Check, Content, FIRST_BUILD, Guarded, HardDeletes, History, LATER_RUN, Query,
     SchemaChange, Select, SnapshotExpressions, Step, Table, WorkTable, given, wrapped,
@@ -53,6 +53,12 @@ impl Planner<'_> {
             SnapshotStrategy::Check(columns) => columns.clone(),
             SnapshotStrategy::CheckAll => vec![],
         };
+        if let Some(selected) = selected {
+            for name in &columns {
+                self.require_column(selected, name, Origin::CHECK_COLS)?;
+            }
+        }
+
         if self.dialect.facts().placeholders != Placeholders::Nowhere {
             let except = snapshot.added_columns.all().cloned().collect();
             return Ok(Change::Found { columns, except });

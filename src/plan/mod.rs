@@ -16,7 +16,6 @@ mod steps;
 mod summary;
 mod testing;
 
-use self::steps::Steps;
 use std::sync::Arc;
 
 use crate::compile::{Body, Branch, Compiled};
@@ -27,6 +26,7 @@ use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Step, Uni
 use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
+use steps::Steps;
 
 struct Planner<'a> {
     node: &'a Node,

@@ -212,13 +212,12 @@ fn has_test_name(node: &Node, pattern: &Pattern) -> bool {
 }
 
 fn is_in_group(node: &Node, pattern: &Pattern) -> bool {
-    let group = node.setting("group");
-    group.is_some_and(|group| pattern.matches(&group.to_string()))
+    let group = node.spec.group.as_deref();
+    group.is_some_and(|group| pattern.matches(group))
 }
 
 fn has_access(node: &Node, wanted: &str) -> bool {
-    let access = node.setting("access");
-    node.kind() == Kind::Model && access.is_some_and(|access| access.to_string() == wanted)
+    node.kind() == Kind::Model && node.spec.access.name() == wanted
 }
 
 /// `path` is a config key, followed by keys inside its value, as in `meta.owner`.

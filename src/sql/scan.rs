@@ -63,7 +63,7 @@ impl Token<'_> {
     /// The stored form of the name that this token is, if it is one.
     pub fn name(&self, syntax: &Syntax) -> Option<String> {
         match self.kind {
-            Kind::Word => Some(syntax.stored(self.text, false)),
+            Kind::Word => Some(syntax.stored_bare(self.text)),
             Kind::QuotedName => {
                 let (inner, quote) = self.text[1..].split_at(self.text.len() - 2);
                 Some(inner.replace(&quote.repeat(2), quote))

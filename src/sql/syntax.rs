@@ -94,7 +94,16 @@ impl Syntax {
 
     /// The name that the engine stores for an identifier.
     pub fn stored(&self, name: &str, quoted: bool) -> String {
-        if self.folds_to_lower && !quoted {
+        if quoted {
+            name.to_owned()
+        } else {
+            self.stored_bare(name)
+        }
+    }
+
+    /// The name that the engine stores for an identifier without quotes.
+    pub fn stored_bare(&self, name: &str) -> String {
+        if self.folds_to_lower {
             name.to_ascii_lowercase()
         } else {
             name.to_owned()

@@ -23,6 +23,7 @@ impl Origin {
     pub const MATERIALIZED: Self = Self("materialized");
     pub const INCREMENTAL_STRATEGY: Self = Self("incremental_strategy");
     pub const UNIQUE_KEY: Self = Self("unique_key");
+    pub const CHECK_COLS: Self = Self("check_cols");
     pub const COLUMN_TYPES: Self = Self("column_types");
     pub const CONSTRAINTS: Self = Self("constraints");
     pub const INDEXES: Self = Self("indexes");
@@ -69,6 +70,8 @@ pub struct Spec {
     pub descriptions: Vec<Description>,
     pub hooks: Hooks,
     pub tags: Vec<String>,
+    pub group: Option<String>,
+    pub access: Access,
     pub adapter_settings: Vec<Configured<AdapterSetting>>,
     /// Our `check_sql: false`: the query is not parsed.
     pub skips_sql_check: bool,
@@ -79,6 +82,27 @@ pub struct Spec {
     pub standalone: Option<bool>,
     /// Our `runtime_schema`, which does too.
     pub runtime_schema: Option<String>,
+}
+
+/// Who may refer to a model: <https://docs.getdbt.com/reference/resource-configs/access>.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Access {
+    Private,
+    #[default]
+    Protected,
+    Public,
+}
+
+impl Access {
+    pub const NAMES: [(&str, Self); 3] = [
+        ("private", Self::Private),
+        ("protected", Self::Protected),
+        ("public", Self::Public),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
 }
 
 /// How a node is built, with the settings that only this way of building has.

@@ -17,8 +17,15 @@ pub(super) fn or_default(args: Args, value: Option<Value>) -> Outcome {
 
 pub(super) fn to_json(state: &mut State, args: Args) -> Outcome {
     let value = args.need(0, "value")?;
-    let sort_keys = args.flag(2, "sort_keys");
-    Ok(python::strict_json(state, &value, sort_keys, None)?.into())
+    Ok(python::strict_json(state, &value, key_order(args), None)?.into())
+}
+
+fn key_order(args: Args) -> python::KeyOrder {
+    if args.flag(2, "sort_keys") {
+        python::KeyOrder::Sorted
+    } else {
+        python::KeyOrder::AsInserted
+    }
 }
 
 pub(super) fn from_json(_: &mut State, args: Args) -> Outcome {
@@ -28,8 +35,7 @@ pub(super) fn from_json(_: &mut State, args: Args) -> Outcome {
 
 pub(super) fn to_yaml(_: &mut State, args: Args) -> Outcome {
     let value = args.need(0, "value")?;
-    let sort_keys = args.flag(2, "sort_keys");
-    let json = python::json(&value, sort_keys, None)?;
+    let json = python::json(&value, key_order(args), None)?;
     or_default(args, yaml::write(&json).map(Value::from))
 }
 

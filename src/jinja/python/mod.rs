@@ -30,10 +30,11 @@ mod types;
 use minijinja::{Environment, State, Value};
 
 pub use containers::{dict, own, pairs, set, tuple};
+pub(super) use filters::NAMES as FILTER_NAMES;
 pub use itertools::zip;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_method;
-pub use printing::{from_json, json, strict_json, text};
+pub use printing::{KeyOrder, from_json, json, strict_json, text};
 
 use super::context::Context;
 use super::{Use, record};

@@ -1,13 +1,13 @@
 //! Reading a model's contract from its YAML entry.
 
-use super::reader::{Reader, is_on, stored_name, stored_name_of_entry};
+use super::reader::{Reader, stored_name, stored_name_of_entry};
 use crate::ir::spec::{Constraint, Contract, ContractColumn, Rule};
 use crate::jinja::{Fields, Value};
 
 /// The contract, if it is enforced.
 pub(super) fn read(reader: &mut Reader) -> Option<Contract> {
     let config = reader.value("contract")?;
-    if !is_on(&config, "enforced") {
+    if reader.inner_flag("contract", &config, "enforced") != Some(true) {
         return None;
     }
     let entry = &reader.node.properties;
@@ -82,7 +82,7 @@ fn constraint(reader: &mut Reader, given: &Value, columns: Vec<String>) -> Optio
 
     let name = given.text("name");
     Some(Constraint {
-        name: name.map(|name| reader.syntax.stored(&name, false)),
+        name: name.map(|name| reader.syntax.stored_bare(&name)),
         columns,
         rule,
     })

@@ -53,17 +53,17 @@ pub(super) fn read(
             _ => None,
         },
         key,
-        on_schema_change: on_schema_change.unwrap_or(SchemaChange::Ignore),
+        on_schema_change: on_schema_change.unwrap_or_default(),
         sets_on_schema_change: on_schema_change.is_some(),
         is_refreshed: false,
     }
 }
 
 fn predicates(reader: &mut Reader) -> Vec<Fragment> {
-    // dbt takes either key, and prefers the shorter.
+    // dbt takes either key, and prefers the shorter unless that is empty.
     let key = match reader.value("predicates") {
-        Some(_) => "predicates",
-        None => "incremental_predicates",
+        Some(given) if given.is_true() => "predicates",
+        _ => "incremental_predicates",
     };
 
     let mut predicates = vec![];
@@ -134,6 +134,7 @@ fn column_names(reader: &mut Reader, key: &str) -> Vec<String> {
 
 fn batches(reader: &mut Reader) -> Option<Batches> {
     reader.required("event_time", "microbatch")?;
+    reader.sql("event_time")?;
     reader.required("batch_size", "microbatch")?;
     let period = reader.choice("batch_size", &Period::NAMES)?;
 

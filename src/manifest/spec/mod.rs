@@ -23,10 +23,9 @@ use super::{Kind, Node, Resource};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::dialect::Dialect;
 use crate::ir::SchemaChange;
-use crate::ir::spec::{Materialization, Origin, Spec};
+use crate::ir::spec::{Access, Materialization, Origin, Spec};
 use crate::jinja::{Fields, Value};
-use crate::sql::Syntax;
-use reader::{OWN_SETTINGS, Reader};
+use reader::{OWN_SETTINGS, Reader, is_text_or_number};
 
 /// The materializations that a model may have, for messages.
 const MATERIALIZATIONS: [&str; 5] = [
@@ -48,7 +47,11 @@ pub(super) struct Run {
 /// Sets the node's `spec`, `config_faults` and `enabled` from its settings, which must be final.
 pub(super) fn parse(node: &mut Node, run: Run) {
     let syntax = run.dialect.syntax();
-    let (enabled, malformed) = read_declaration(node, syntax);
+    let mut declaration = Reader::new(node, syntax);
+    let access = declaration.choice("access", &Access::NAMES);
+    check_shapes(&mut declaration);
+    let enabled = declaration.flag("enabled").unwrap_or(true);
+    let malformed = declaration.fault;
 
     let mut parser = Parser {
         node,
@@ -56,7 +59,10 @@ pub(super) fn parse(node: &mut Node, run: Run) {
         query: Reader::new(node, syntax),
         script: Reader::new(node, syntax),
     };
-    let spec = parser.spec();
+    let spec = Spec {
+        access: access.unwrap_or_default(),
+        ..parser.spec()
+    };
     let faults = ConfigFaults {
         of_query: parser.query.fault,
         of_script: parser.script.fault,
@@ -68,29 +74,42 @@ pub(super) fn parse(node: &mut Node, run: Run) {
     node.errors.extend(malformed);
 }
 
-/// Whether the node is enabled, and any value that would be passed over or taken for SQL.
-fn read_declaration(node: &Node, syntax: &'static Syntax) -> (bool, Option<Diagnostic>) {
-    let mut reader = Reader::new(node, syntax);
-    reader.choice(
-        "access",
-        &[("private", ()), ("protected", ()), ("public", ())],
-    );
-
+/// Refuses values that would be passed over, or taken for a name or for SQL.
+fn check_shapes(reader: &mut Reader) {
     let contract = reader.value("contract");
     if contract.is_some_and(|given| given.kind() != ValueKind::Map) {
         reader.refuse("contract", "must be a dict, such as `{enforced: true}`");
     }
 
-    for Origin(key) in [Origin::PRE_HOOK, Origin::POST_HOOK] {
-        for hook in node.settings.list(key) {
-            if hook.kind() == ValueKind::Map && hook.field("sql").is_none() {
-                reader.refuse(key, "holds a dict without `sql`");
-            }
+    for key in ["database", "schema", "alias"] {
+        if let Some(name) = reader.value(key)
+            && !is_text_or_number(&name)
+        {
+            reader.refuse(key, format!("takes text, not `{name}`"));
         }
     }
 
-    let enabled = reader.flag("enabled").unwrap_or(true);
-    (enabled, reader.fault)
+    for Origin(key) in [Origin::PRE_HOOK, Origin::POST_HOOK] {
+        for hook in reader.node.settings.list(key) {
+            check_hook(reader, key, &hook);
+        }
+    }
+}
+
+fn check_hook(reader: &mut Reader, key: &str, hook: &Value) {
+    let sql = if hook.kind() == ValueKind::Map {
+        reader.inner_flag(key, hook, "transaction");
+        hook.field("sql")
+    } else {
+        Some(hook.clone())
+    };
+
+    match sql {
+        None => reader.refuse(key, "holds a dict without `sql`"),
+        // An `if` without an `else` gives undefined, which is an empty hook.
+        Some(sql) if sql.as_str().is_some() || sql.is_undefined() => {}
+        Some(other) => reader.refuse(key, format!("holds `{other}`, which is not SQL")),
+    }
 }
 
 struct Parser<'a> {
@@ -114,16 +133,16 @@ impl Parser<'_> {
         };
         let name = node.settings.or_default("materialized", kind);
         let name = name.unwrap_or_default().to_string();
-        let event_time = node.settings.text("event_time");
         let tags = node.settings.list("tags");
 
         let mut spec = Spec {
             materialization: self.materialization(&name, full_refresh),
             materialization_name: name,
             is_protected: full_refresh == Some(false),
-            event_time: event_time.map(|sql| self.query.checked_fragment("event_time", &sql)),
+            event_time: self.query.checked_sql("event_time"),
             hooks: relation::hooks(node),
             tags: tags.iter().map(Value::to_string).collect(),
+            group: node.settings.text("group"),
             skips_sql_check: self.query.flag("check_sql") == Some(false),
             ignores_overrides: self.script.flag("ignore_overrides") == Some(true),
             standalone: self.script.flag("standalone"),
@@ -145,19 +164,19 @@ impl Parser<'_> {
         let Some(own) = self.query.own_settings() else {
             return;
         };
-        let mut keys = vec![];
-        for (key, _) in own.entries() {
-            keys.push(key.to_string());
-        }
-        keys.retain(|key| !OWN_SETTINGS.contains(&key.as_str()));
         if own.kind() != ValueKind::Map {
-            keys.push(own.to_string());
+            self.query.refuse("delsert", "must be a mapping");
         }
 
-        if let Some(unknown) = keys.first() {
-            let help = format!("the settings are {}", listed(OWN_SETTINGS));
-            self.query
-                .refuse_with_help(unknown, "is not a setting of delsert", help);
+        for (key, _) in own.entries() {
+            let key = key.to_string();
+            if !OWN_SETTINGS.contains(&key.as_str()) {
+                let error = self
+                    .node
+                    .invalid_key(&key, "is not a setting of delsert")
+                    .help(format!("the settings are {}", listed(OWN_SETTINGS)));
+                self.query.report(error.suggest(&key, OWN_SETTINGS));
+            }
         }
     }
 
@@ -209,8 +228,10 @@ impl Parser<'_> {
             node.name,
             listed(MATERIALIZATIONS)
         ));
-        let place = node.locate(Origin::MATERIALIZED);
-        self.query
-            .report(error.at(place).help(node.how_to_exclude()));
+        let error = error
+            .at(node.locate(Origin::MATERIALIZED))
+            .help(node.how_to_exclude())
+            .suggest(materialization, MATERIALIZATIONS);
+        self.query.report(error);
     }
 }

@@ -21,6 +21,8 @@ pub(super) const OWN_SETTINGS: [&str; 6] = [
     "runtime_schema",
 ];
 
+const FLAG_HELP: &str = "it takes `true` or `false`; add `| as_bool` to Jinja that gives text";
+
 /// Reads the settings of one node.
 ///
 /// A value that is not allowed is read as if it were not set, and the first such fault is kept.
@@ -84,8 +86,18 @@ impl<'a> Reader<'a> {
     pub fn flag(&mut self, key: &str) -> Option<bool> {
         let given = self.value(key)?;
         if given.kind() != ValueKind::Bool {
-            let help = "it takes `true` or `false`; add `| as_bool` to Jinja that gives text";
-            self.refuse_with_help(key, format!("cannot be {given:?}"), help);
+            self.refuse_with_help(key, format!("cannot be {given:?}"), FLAG_HELP);
+            return None;
+        }
+        Some(given.is_true())
+    }
+
+    /// A flag inside `mapping`, which stands under `key`. Text is refused, since `'false'` would
+    /// count as true.
+    pub fn inner_flag(&mut self, key: &str, mapping: &Value, field: &str) -> Option<bool> {
+        let given = mapping.field(field)?;
+        if given.kind() != ValueKind::Bool {
+            self.refuse_with_help(key, format!("cannot have `{field}: {given:?}`"), FLAG_HELP);
             return None;
         }
         Some(given.is_true())
@@ -143,6 +155,9 @@ impl<'a> Reader<'a> {
         let mut parts = vec![];
         for text in self.texts(key) {
             match edit::key_parts(&text, self.syntax) {
+                Ok(more) if more.is_empty() => {
+                    self.refuse(key, format!("cannot be `{text}`: it names no column"));
+                }
                 Ok(more) => parts.extend(more),
                 Err(fault) => self.refuse(key, format!("cannot be `{text}`: {}", fault.message)),
             }
@@ -152,8 +167,23 @@ impl<'a> Reader<'a> {
 
     /// A setting whose value is SQL.
     pub fn sql(&mut self, key: &'static str) -> Option<Fragment> {
-        let text = self.text(key)?;
-        Some(self.fragment(key, &text))
+        match self.checked_sql(key)? {
+            Ok(fragment) => Some(fragment),
+            Err(error) => {
+                self.report(error);
+                None
+            }
+        }
+    }
+
+    /// As [`Self::sql`], but the fault is the caller's to report.
+    pub fn checked_sql(&self, key: &'static str) -> Option<Result<Fragment>> {
+        let given = self.value(key)?;
+        if !is_text_or_number(&given) {
+            let why = format!("takes text, not `{given}`");
+            return Some(Err(self.node.invalid_key(key, why)));
+        }
+        Some(self.checked_fragment(key, &given.to_string()))
     }
 
     /// A piece of SQL that stands somewhere under `key`. It is empty if it is not whole.
@@ -167,7 +197,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn checked_fragment(&self, key: &'static str, text: &str) -> Result<Fragment> {
+    fn checked_fragment(&self, key: &'static str, text: &str) -> Result<Fragment> {
         let statements = sql::statements(text, self.syntax).map_err(|fault| {
             let why = format!("is not valid SQL: {}", fault.message);
             self.node.invalid_key(key, why)
@@ -186,7 +216,7 @@ impl<'a> Reader<'a> {
 pub(in crate::manifest) fn stored_name(name: &str, syntax: &Syntax) -> String {
     match without_quotes(name, syntax) {
         Some(inner) => inner.to_owned(),
-        None => syntax.stored(name, false),
+        None => syntax.stored_bare(name),
     }
 }
 
@@ -201,6 +231,15 @@ pub(super) fn stored_name_of_entry(entry: &Value, syntax: &Syntax) -> String {
 
 fn without_quotes<'a>(name: &'a str, syntax: &Syntax) -> Option<&'a str> {
     name.strip_prefix(syntax.quote)?.strip_suffix(syntax.quote)
+}
+
+/// YAML reads a name such as `2024` as a number.
+pub(super) fn is_text_or_number(value: &Value) -> bool {
+    // An object such as a date is plain, and prints as text.
+    matches!(
+        value.kind(),
+        ValueKind::String | ValueKind::Number | ValueKind::Plain
+    )
 }
 
 /// Whether a mapping has the field, with a value that Python takes for true.

@@ -1,6 +1,6 @@
 //! Reading what goes with a relation: its indexes, grants, descriptions and hooks.
 
-use super::reader::{Reader, is_on, stored_name_of_entry};
+use super::reader::{Reader, is_on, is_text_or_number, stored_name_of_entry};
 use crate::ir::spec::{
     Description, FailureStorage, Grant, Hook, Hooks, IndexSpec, Materialization, Origin, Spec,
 };
@@ -43,7 +43,8 @@ fn indexes(reader: &mut Reader) -> Vec<IndexSpec> {
             columns.extend(index_parts(reader, &text));
         }
 
-        let method = entry.text("type").map(|method| method.to_lowercase());
+        let method = entry.text("type").filter(|method| !method.is_empty());
+        let method = method.map(|method| method.to_lowercase());
         if columns.is_empty() || !method.as_deref().is_none_or(is_method_name) {
             let why = "takes a list of `{columns: [...], unique: false, type: btree}`";
             reader.refuse("indexes", why);
@@ -52,7 +53,7 @@ fn indexes(reader: &mut Reader) -> Vec<IndexSpec> {
 
         indexes.push(IndexSpec {
             columns,
-            unique: is_on(&entry, "unique"),
+            unique: reader.inner_flag("indexes", &entry, "unique") == Some(true),
             method,
         });
     }
@@ -73,24 +74,40 @@ fn is_method_name(text: &str) -> bool {
 }
 
 fn grants(reader: &mut Reader) -> Vec<Grant> {
-    let mut grants = vec![];
+    let mut grants: Vec<Grant> = vec![];
     for (privilege, roles) in reader.mapping("grants").entries() {
         let privilege = privilege.to_string();
         if !is_privilege_name(&privilege) {
             reader.refuse("grants", format!("cannot have the privilege `{privilege}`"));
             continue;
         }
-        grants.push(Grant {
-            privilege: privilege.to_lowercase(),
-            roles: roles.items().iter().map(Value::to_string).collect(),
-        });
+
+        // `SELECT` and `select` are one privilege, which has the roles of both.
+        let privilege = privilege.to_lowercase();
+        let roles = role_names(reader, &roles);
+        match grants.iter_mut().find(|it| it.privilege == privilege) {
+            Some(earlier) => earlier.roles.extend(roles),
+            None => grants.push(Grant { privilege, roles }),
+        }
     }
     grants
 }
 
+fn role_names(reader: &mut Reader, roles: &Value) -> Vec<String> {
+    let mut names = vec![];
+    for role in roles.items() {
+        let name = role.to_string();
+        if !is_text_or_number(&role) || name.is_empty() {
+            reader.refuse("grants", format!("cannot have the role {role:?}"));
+        }
+        names.push(name);
+    }
+    names
+}
+
 /// A privilege goes into the script without quotes.
 fn is_privilege_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ')
+    !text.trim().is_empty() && text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ')
 }
 
 fn descriptions(reader: &mut Reader) -> Vec<Description> {

@@ -25,16 +25,13 @@ fn delimiter(reader: &mut Reader) -> Option<u8> {
 }
 
 fn column_types(reader: &mut Reader) -> Vec<(String, String)> {
-    let given = reader.value("column_types").unwrap_or_default();
+    let given = reader.mapping("column_types");
 
     let mut types = vec![];
     for (column, data_type) in given.entries() {
-        if let Some(column) = column.as_str()
-            && !data_type.is_none()
-            && !data_type.is_undefined()
-        {
+        if !data_type.is_none() && !data_type.is_undefined() {
             let data_type = reader.fragment("column_types", &data_type.to_string());
-            types.push((column.to_owned(), data_type.value));
+            types.push((column.to_string(), data_type.value));
         }
     }
     types

@@ -62,22 +62,19 @@ fn check_strategy(reader: &mut Reader) -> SnapshotStrategy {
             }
         }
     }
+    if columns.is_empty() {
+        reader.refuse("check_cols", "names no column, so no change would be seen");
+    }
     SnapshotStrategy::Check(columns)
 }
 
 /// The columns that the snapshot adds to those of its query.
 pub(super) fn added_columns(reader: &mut Reader) -> HistoryColumns {
-    // `invalidate_hard_deletes` is the older form of `hard_deletes`.
-    let default = match reader.flag("invalidate_hard_deletes") {
-        Some(true) => HardDeletes::Invalidate,
-        _ => HardDeletes::Ignore,
-    };
-    let hard_deletes = reader.choice("hard_deletes", &HARD_DELETES);
-    let hard_deletes = hard_deletes.unwrap_or(default);
+    let hard_deletes = hard_deletes(reader);
 
     let renamed = reader.mapping("snapshot_meta_column_names");
     let name = |usual: &str| {
-        let given = renamed.text(usual);
+        let given = renamed.text(usual).filter(|name| !name.is_empty());
         stored_name(given.as_deref().unwrap_or(usual), reader.syntax)
     };
 
@@ -92,4 +89,23 @@ pub(super) fn added_columns(reader: &mut Reader) -> HistoryColumns {
         },
         hard_deletes,
     }
+}
+
+fn hard_deletes(reader: &mut Reader) -> HardDeletes {
+    // `invalidate_hard_deletes` is the older form of `hard_deletes`.
+    let invalidates = reader.flag("invalidate_hard_deletes") == Some(true);
+    let chosen = reader.choice("hard_deletes", &HARD_DELETES);
+    if !invalidates {
+        return chosen.unwrap_or(HardDeletes::Ignore);
+    }
+
+    if chosen.is_some_and(|chosen| chosen != HardDeletes::Invalidate) {
+        let help = "`invalidate_hard_deletes` is its older form; take that off";
+        reader.refuse_with_help(
+            "hard_deletes",
+            "contradicts `invalidate_hard_deletes`",
+            help,
+        );
+    }
+    HardDeletes::Invalidate
 }

@@ -1,6 +1,6 @@
 //! Tests of what a config means.
 
-use crate::ir::spec::{FailureStorage, LoadMethod, Materialization, Strategy, Updated};
+use crate::ir::spec::{Access, FailureStorage, LoadMethod, Materialization, Strategy, Updated};
 use crate::manifest::Manifest;
 use crate::options::Options;
 use crate::sql::RelationKind;
@@ -126,4 +126,89 @@ fn store_failures_as_outranks_store_failures() {
         assert_eq!(test.storage, storage, "{config}");
         assert!(test.error_if.is_none());
     }
+}
+
+/// The first fault in the config of the node `a`, wherever it is kept.
+fn fault_of(manifest: &Manifest) -> String {
+    let node = manifest.labelled("a");
+    let faults = &node.config_faults;
+    let mut all = node
+        .errors
+        .iter()
+        .chain(&faults.of_query)
+        .chain(&faults.of_script);
+    all.next().map(ToString::to_string).unwrap_or_default()
+}
+
+#[test]
+fn a_value_that_would_be_misread_is_refused() {
+    let cases = [
+        ("unique_key='()'", "it names no column"),
+        ("unique_key=['id', '(,)']", "it names no column"),
+        ("alias=false", "takes text, not `False`"),
+        ("schema=['a']", "takes text, not `['a']`"),
+        ("pre_hook=[none]", "holds `None`"),
+        ("post_hook=[['select 1']]", "which is not SQL"),
+        (
+            "pre_hook={'sql': 'select 1', 'transaction': 'false'}",
+            "`transaction: 'false'`",
+        ),
+        (
+            "indexes=[{'columns': ['id'], 'unique': 'false'}]",
+            "`unique: 'false'`",
+        ),
+        ("contract={'enforced': 'false'}", "`enforced: 'false'`"),
+        ("grants={'select': [none]}", "cannot have the role"),
+        ("grants={'select': ''}", "cannot have the role"),
+        ("meta={'delsert': []}", "must be a mapping"),
+    ];
+
+    for (config, expected) in cases {
+        let fault = fault_of(&incremental(config));
+        assert!(fault.contains(expected), "{config}: {fault}");
+    }
+}
+
+#[test]
+fn a_snapshot_that_would_miss_changes_is_refused() {
+    let cases = [
+        ("check_cols=[]", "names no column"),
+        ("check_cols='all', updated_at=['day']", "takes text"),
+        (
+            "check_cols='all', hard_deletes='ignore', invalidate_hard_deletes=true",
+            "contradicts",
+        ),
+    ];
+
+    for (config, expected) in cases {
+        let config = format!("{{{{ config(strategy='check', unique_key='id', {config}) }}}}");
+        let block = format!("{{% snapshot a %}}{config} select 1 as id{{% endsnapshot %}}");
+        let fault = fault_of(&Manifest::sample(&[("snapshots/a.sql", &block)]));
+        assert!(fault.contains(expected), "{config}: {fault}");
+    }
+}
+
+#[test]
+fn empty_predicates_do_not_hide_the_incremental_predicates() {
+    let manifest = incremental("unique_key='id', predicates=[], incremental_predicates=['id > 1']");
+
+    let model = manifest.labelled("a").spec.incremental().unwrap();
+    assert_eq!(model.predicates[0].value, "id > 1");
+}
+
+#[test]
+fn a_privilege_in_two_letter_cases_is_one_grant() {
+    let manifest = incremental("grants={'SELECT': 'ann', 'select': 'bob'}");
+
+    let grants = &manifest.labelled("a").spec.grants;
+    assert_eq!(grants.len(), 1);
+    assert_eq!(grants[0].roles, ["ann", "bob"]);
+}
+
+#[test]
+fn access_is_read_in_any_letter_case() {
+    let access = |config| incremental(config).labelled("a").spec.access;
+
+    assert_eq!(access(""), Access::Protected);
+    assert_eq!(access("access='Public'"), Access::Public);
 }

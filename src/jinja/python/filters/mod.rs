@@ -17,6 +17,13 @@ use crate::jinja::{Args, Outcome};
 /// minijinja has these, but a template that used one would fail in dbt.
 const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
 
+/// The filters that a template may use, for "did you mean". minijinja does not list them.
+pub const NAMES: &str = "\
+    abs as_bool as_native as_number as_text attr batch capitalize center count d default dictsort \
+    e escape filesizeformat first float format groupby indent int is_list items join last length \
+    list lower map max min pprint reject rejectattr replace reverse round safe select selectattr \
+    slice sort string striptags sum title tojson trim truncate unique upper urlencode wordcount";
+
 pub fn install(environment: &mut Environment) {
     keyed::install(environment);
     numbers::install(environment);
@@ -74,4 +81,21 @@ fn add_lazy(environment: &mut Environment, name: &'static str, filter: Value) {
         Ok(generator(result.try_iter()?.collect()))
     };
     environment.add_filter(name, lazy);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_filter_that_is_suggested_exists() {
+        let mut environment = Environment::new();
+        install(&mut environment);
+
+        for name in NAMES.split(' ') {
+            let question = format!("{{{{ 'yes' if '{name}' is filter }}}}");
+            let answer = environment.render_str(&question, ()).unwrap();
+            assert_eq!(answer, "yes", "{name}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::add;
 use crate::jinja::context::Context;
 use crate::jinja::python::operators::attributes;
 use crate::jinja::python::types::Type;
-use crate::jinja::python::{literal, printing};
+use crate::jinja::python::{KeyOrder, literal, printing};
 use crate::jinja::{Args, Mode, Outcome, fail};
 
 pub fn install(environment: &mut Environment) {
@@ -40,9 +40,8 @@ fn pprint(_: &mut State, value: &Value, _: Args) -> Outcome {
 
 /// Unlike dbt's function of this name, Jinja2's filter sorts keys and is safe to put in HTML.
 fn tojson(state: &mut State, value: &Value, args: Args) -> Outcome {
-    let sorts_keys = true;
     let indent = args.given(0, "indent").and_then(|width| width.as_usize());
-    let json = printing::strict_json(state, value, sorts_keys, indent)?
+    let json = printing::strict_json(state, value, KeyOrder::Sorted, indent)?
         .replace('<', "\\u003c")
         .replace('>', "\\u003e")
         .replace('&', "\\u0026")

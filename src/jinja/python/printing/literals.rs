@@ -81,6 +81,7 @@ fn python_character(output: &mut String, c: char) -> fmt::Result {
 
 #[cfg(test)]
 mod tests {
+    use crate::jinja::python::KeyOrder;
     use crate::jinja::python::printing::{json, repr};
 
     #[test]
@@ -107,7 +108,7 @@ mod tests {
     #[test]
     fn json_is_ascii() {
         assert_eq!(
-            json(&"é😀".into(), false, None).unwrap(),
+            json(&"é😀".into(), KeyOrder::AsInserted, None).unwrap(),
             r#""\u00e9\ud83d\ude00""#
         );
     }

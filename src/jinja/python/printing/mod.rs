@@ -17,6 +17,13 @@ enum Notation {
     Json,
 }
 
+/// The order in which a dict's keys are printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyOrder {
+    AsInserted,
+    Sorted,
+}
+
 /// Python's `str`.
 pub fn text(value: &Value) -> Outcome<String> {
     match value.kind() {
@@ -35,16 +42,16 @@ pub fn repr(value: &Value) -> Outcome<String> {
 /// As Python's `pprint.pformat`, but always on one line.
 pub fn pretty(value: &Value) -> Outcome<String> {
     let style = Style {
-        sorts_keys: true,
+        key_order: KeyOrder::Sorted,
         ..Style::PYTHON
     };
     style.print(value)
 }
 
 /// As Python's `json.dumps`, but a date or another object that JSON lacks becomes its text.
-pub fn json(value: &Value, sorts_keys: bool, indent: Option<usize>) -> Outcome<String> {
+pub fn json(value: &Value, key_order: KeyOrder, indent: Option<usize>) -> Outcome<String> {
     let style = Style {
-        sorts_keys,
+        key_order,
         indent,
         ..Style::JSON
     };
@@ -55,12 +62,12 @@ pub fn json(value: &Value, sorts_keys: bool, indent: Option<usize>) -> Outcome<S
 pub fn strict_json(
     state: &State,
     value: &Value,
-    sorts_keys: bool,
+    key_order: KeyOrder,
     indent: Option<usize>,
 ) -> Outcome<String> {
     let is_strict = !Context::is_tentative(state);
     let style = Style {
-        sorts_keys,
+        key_order,
         indent,
         is_strict,
         ..Style::JSON
@@ -106,7 +113,7 @@ mod tests {
     fn indented_json_keeps_empty_containers_on_one_line() {
         let value = from_json(&serde_json::json!({"b": [], "a": [1, null]}));
         let expected = "{\n \"a\": [\n  1,\n  null\n ],\n \"b\": []\n}";
-        assert_eq!(json(&value, true, Some(1)).unwrap(), expected);
+        assert_eq!(json(&value, KeyOrder::Sorted, Some(1)).unwrap(), expected);
     }
 
     #[test]

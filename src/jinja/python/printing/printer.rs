@@ -5,6 +5,7 @@ use std::fmt::Write;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
+use super::KeyOrder;
 use super::{Notation, literals};
 use crate::jinja::context::prints_itself;
 use crate::jinja::python::datetime;
@@ -18,7 +19,7 @@ const WIDEST_INDENT: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Style {
     pub(super) notation: Notation,
-    pub sorts_keys: bool,
+    pub key_order: KeyOrder,
     /// With an indent, each item has a line of its own.
     pub indent: Option<usize>,
     /// Whether a value that JSON lacks is an error.
@@ -28,7 +29,7 @@ pub struct Style {
 impl Style {
     pub const PYTHON: Self = Self {
         notation: Notation::Python,
-        sorts_keys: false,
+        key_order: KeyOrder::AsInserted,
         indent: None,
         is_strict: false,
     };
@@ -141,7 +142,7 @@ impl Printer {
 
     fn entries(&mut self, mapping: &Value, depth: usize) -> Outcome<()> {
         let mut entries = mapping.entries();
-        if self.style.sorts_keys {
+        if self.style.key_order == KeyOrder::Sorted {
             entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         }
 

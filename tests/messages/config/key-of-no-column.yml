@@ -1,0 +1,4 @@
+files:
+  models/orders.sql: |
+    {{ config(materialized='incremental', unique_key='()') }}
+    select 1 as id
