@@ -1,13 +1,13 @@
 //! The line at the top of a script that says what it does.
 
-use crate::ir::{Load, Step, Unit, leaves};
+use crate::ir::{Step, Unit, leaves};
 use crate::manifest::{Kind, Node};
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
 
 pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
     let mut steps = units.iter().flat_map(|unit| leaves(unit.steps()));
-    if let Some(sentence) = steps.find_map(|step| of_load(step, relation)) {
+    if let Some(sentence) = steps.find_map(|step| of_load(step, node, relation)) {
         return sentence;
     }
 
@@ -19,21 +19,23 @@ pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
 }
 
 /// The summary of a script with this step, if the step changes stored rows.
-fn of_load(step: &Step, relation: &Relation) -> Option<String> {
+fn of_load(step: &Step, node: &Node, relation: &Relation) -> Option<String> {
     let later_run = match step {
         Step::Batches(window, _) => {
             return Some(format!("Loads {relation} one {} at a time.", window.period));
         }
         Step::CloseVersions(_) => "adds the new versions of its rows".to_owned(),
-        Step::Replace(load) => format!("replaces the rows whose key ({}) the batch has", key(load)),
-        Step::Merge(load, _) => format!("merges the batch by its key ({})", key(load)),
+        Step::Replace(_) => format!("replaces the rows whose key ({}) the batch has", key(node)),
+        Step::Merge(..) => format!("merges the batch by its key ({})", key(node)),
         Step::Append(_) => "appends the batch".to_owned(),
         _ => return None,
     };
     Some(format!("Builds {relation}, or {later_run}."))
 }
 
-fn key(load: &Load) -> String {
-    let parts: Vec<&str> = load.key.iter().map(KeyPart::as_written).collect();
+/// The key as the config has it. In a step, a cast may have grown to many lines.
+fn key(node: &Node) -> String {
+    let key = node.spec.incremental().map_or(&[][..], |model| &model.key);
+    let parts: Vec<&str> = key.iter().map(KeyPart::as_written).collect();
     parts.join(", ")
 }

@@ -8,14 +8,16 @@ update delsert_run set ok = ok + 1, fault = iif(kind = '{{kind}}', 'it is a {{ki
 {{head}}{{query}}
 
 --- create_like_batch
-create table if not exists {{target}} as select * from delsert_batch limit 0
+create table if not exists {{target}} as
+select * from delsert_batch limit 0
 
 --- create_view
 create view {{target}} /* delsert */ as
 {{query}}
 
 --- index
-create {{kind}} if not exists {{schema}}.{{name}} on {{identifier}} ({{columns}});
+create {{kind}} if not exists {{schema}}.{{name}}
+  on {{identifier}} ({{columns}});
 update delsert_run set ok = ok + 1 from pragma_index_info('{{name}}', {{schema_text}})
 
 --- changed_text
@@ -35,7 +37,8 @@ update delsert_run set ok = ok + 1, fault = (
 update delsert_run set ok = ok + 1, fault = (
   select 'dropping it would change the rows of ' || group_concat(name, ', ')
     || '; turn foreign_keys off for this run'
-  from {{references}} and on_delete <> 'NO ACTION')
+  from {{references}}
+    and on_delete <> 'NO ACTION')
 
 --- swap
 drop table if exists {{target}};

@@ -38,7 +38,8 @@ with definition as (
       pragma_index_info(i.name, {{schema_text}}) as c
     where origin = 'u' group by i.name
   union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
-    from columns join pragma_foreign_key_list({{identifier_text}}, {{schema_text}}) on `from` = name
+    from columns join pragma_foreign_key_list({{identifier_text}}, {{schema_text}})
+      on `from` = name
   union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
     where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
   union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
@@ -96,7 +97,8 @@ create temp table delsert_text as
 --- readers
 create temp table delsert_readers as
 with recursive
-  new as (select cid, lower(name) as name from pragma_table_xinfo({{identifier_text}}, {{schema_text}})),
+  new as (select cid, lower(name) as name
+    from pragma_table_xinfo({{identifier_text}}, {{schema_text}})),
   lost as (select name from delsert_columns except select name from new),
   gained as (select name from new where exists (select 1 from delsert_columns) except select name from delsert_columns),
   moved as (select name from (select * from delsert_columns except select * from new) union select name from gained),

@@ -3,7 +3,7 @@
 use super::Sqlite;
 use super::subject::{self, ChangedTable, DefinedObject, Name};
 use super::transaction::Transaction;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, standard};
 use crate::ir::{self, Plan, Step};
 use crate::sql::scan::{self, Token};
 use crate::sql::{self, Statement};
@@ -148,7 +148,7 @@ fn stored_definition(plan: &Plan, object: &DefinedObject) -> String {
         let schema = Sqlite.syntax().quoted(schema);
         selects.push(format!("select * from {schema}.sqlite_master"));
     }
-    let catalogs = selects.join(" union all ");
+    let catalogs = standard::filled(selects, " union all ");
     let name = Sqlite.literal(&object.name.identifier);
     let types = match object.kind.as_str() {
         "table" | "view" => "'table', 'view'".to_owned(),

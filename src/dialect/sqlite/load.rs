@@ -3,6 +3,7 @@
 use super::Sqlite;
 use super::batch::{FITTED, names_of, reshaped};
 use super::steps::Steps;
+use super::transaction::only_if;
 use crate::diagnostic::Result;
 use crate::dialect::flat::Key;
 use crate::dialect::{Dialect, standard};
@@ -14,8 +15,7 @@ impl Steps<'_> {
     pub fn replace_all(&mut self, condition: Option<&str>) {
         let out = &self.transaction.out;
         let batch = out.work(WorkTable::Batch);
-        let condition = condition.unwrap_or("true");
-        let delete = format!("delete from {} where {condition}", out.target());
+        let delete = format!("delete from {}{}", out.target(), only_if(condition));
 
         self.transaction.explain("Delete the stored rows.");
         self.transaction.stay_open();
@@ -27,9 +27,8 @@ impl Steps<'_> {
     pub fn replace(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         self.prepare(condition, load, updated);
 
-        self.transaction.explain(
-            "Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.",
-        );
+        self.transaction
+            .explain("Delete the batch's keys. The trigger marks sqlite_sequence on success.");
         let key = self.transaction.out.key(load);
         let mut deletes = self.deletes_of_keys(load, &key);
 
@@ -132,7 +131,7 @@ impl Steps<'_> {
 
         if is_guarded || !checks.is_empty() {
             self.transaction
-                .explain("Stop if the batch's keys would lose rows.");
+                .explain("Stop if the keys would lose rows.");
         }
         for query in checks {
             self.transaction.check(condition, &query);
@@ -161,7 +160,7 @@ impl Steps<'_> {
         } else {
             format!("exists (select 1 from new){narrowed}")
         };
-        let mut old = format!("select * from {stored} where {keyless}\n      and {is_replaced}");
+        let mut old = format!("select * from {stored}\n      where {keyless} and {is_replaced}");
 
         // Stored columns that the batch lacks do not count.
         let mut new = FITTED;

@@ -17,7 +17,8 @@ update delsert_run set ok = ok + 1, fault = (
 --- new_columns
 
     union all select name || ' is new' from pragma_table_info('delsert_batch')
-    where lower(name) not in (select lower(name) from pragma_table_info({{identifier_text}}, {{schema_text}}))
+    where lower(name) not in (
+      select lower(name) from pragma_table_info({{identifier_text}}, {{schema_text}}))
 
 --- fit
 create temp table delsert_fit as select * from {{target}} limit 0;
@@ -83,8 +84,8 @@ update delsert_run set ok = ok + 1, seen = seen + changes() + 2
 --- after_deletes
 update delsert_run set ok = ok + 1, fault = (
   select 'deleting its rows would change those of ' || name || '; {{advice}}'
-  from {{references}} and on_delete glob '[CS]*'
-    and total_changes() > seen + changes())
+  from {{references}}
+    and on_delete glob '[CS]*' and total_changes() > seen + changes())
 {{if_marked}}
 
 --- new_rows
@@ -95,8 +96,10 @@ where not exists (select 1 from {{target}} as DBT_INTERNAL_DEST
 
 --- expect_rows
 update delsert_run set seen = (
-  select (select count(*) from {{target}}) + ({{more}})
-  from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and sql like '%conflict%')
+  select (select count(*) from {{target}})
+    + ({{more}})
+  from {{schema}}.sqlite_master
+  where name = {{identifier_text}} collate nocase and sql like '%conflict%')
 
 --- dropped_rows
 update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows'

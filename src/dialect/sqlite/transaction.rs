@@ -90,7 +90,7 @@ impl<'a> Transaction<'a> {
 
     /// Nothing is committed unless the table can be read here.
     pub fn require_table(&mut self, name: &str) {
-        self.require(&format!("not exists (select * from {name} limit 0)"));
+        self.counted("count_if_readable", &[("table", name)]);
     }
 
     /// Fails with the `message` of the query's row, if it has one and the condition holds.

@@ -27,6 +27,10 @@ insert or rollback into delsert_run (ok) select null where (select ok from delse
 --- count
 update delsert_run set ok = ok + 1 where {{succeeded}}
 
+--- count_if_readable
+update delsert_run set ok = ok + 1
+where not exists (select * from {{table}} limit 0)
+
 --- run_and_count
 {{head}}{{query}}
 ; update delsert_run set ok = ok + 1

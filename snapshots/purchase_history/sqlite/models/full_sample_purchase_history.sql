@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["8acc0070","ec5b73e8"]
+-- digests: ["8acc0070","1a1e3dc5"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -38,7 +38,8 @@ WITH batch AS (
   FROM "main"."daily_sample_purchase_history"
 )
 SELECT * FROM batch;
-create table if not exists "main"."full_sample_purchase_history" as select * from delsert_batch limit 0;
+create table if not exists "main"."full_sample_purchase_history" as
+select * from delsert_batch limit 0;
 
 -- Stop unless the batch fits the table.
 update delsert_run set ok = ok + 1, fault = (
@@ -59,21 +60,22 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_1efa_0650ad9198bb on "full_sample_purchase_history" (`created_at`);
+create index if not exists "main".delsert_key_1efa_0650ad9198bb
+  on "full_sample_purchase_history" (`created_at`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_1efa_0650ad9198bb', 'main');
 
--- Stop if the batch's keys would lose rows.
+-- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
   with new as (select * from delsert_fit where `created_at` is null),
-    old as (select * from "main"."full_sample_purchase_history" where `created_at` is null
-      and exists (select 1 from new)),
+    old as (select * from "main"."full_sample_purchase_history"
+      where `created_at` is null and exists (select 1 from new)),
     sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
       union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
   select 'a row whose key is NULL would be lost; set meta.delsert.null_keys to match or distinct'
   from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
   group by copies having sum(side = 1) > sum(side = 2));
 
--- Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.
+-- Delete the batch's keys. The trigger marks sqlite_sequence on success.
 create temp trigger delsert_watch after delete on "main"."full_sample_purchase_history"
   when false begin insert into delsert_run (ok) values (0); end;
 update delsert_run set seen = total_changes() + 2;
@@ -85,15 +87,17 @@ where (`created_at` in delsert_keys or `created_at` is (select * from delsert_ke
 update delsert_run set ok = ok + 1, fault = (
   select 'deleting its rows would change those of ' || name || '; use the merge strategy'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
-  where foreign_keys and `table` = 'full_sample_purchase_history' collate nocase and on_delete glob '[CS]*'
-    and total_changes() > seen + changes())
+  where foreign_keys and `table` = 'full_sample_purchase_history' collate nocase
+    and on_delete glob '[CS]*' and total_changes() > seen + changes())
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."full_sample_purchase_history") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."full_sample_purchase_history")
+    + (select count(*) from delsert_fit)
+  from "main".sqlite_master
+  where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."full_sample_purchase_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

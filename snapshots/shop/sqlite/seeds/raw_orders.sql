@@ -28,7 +28,8 @@ create table "main"."delsert_new_4121387b1b02" (/* delsert: 80 */
   `ordered_at` TEXT,
   `status` TEXT
 );
-update delsert_run set ok = ok + 1 where not exists (select * from "main"."delsert_new_4121387b1b02" limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from "main"."delsert_new_4121387b1b02" limit 0);
 
 -- Insert the seed's rows. An insert that changes none spoils the count.
 update delsert_run set ok = ok where false;
@@ -63,7 +64,8 @@ with definition as (
       pragma_index_info(i.name, 'main') as c
     where origin = 'u' group by i.name
   union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
-    from columns join pragma_foreign_key_list('raw_orders', 'main') on `from` = name
+    from columns join pragma_foreign_key_list('raw_orders', 'main')
+      on `from` = name
   union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
     where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
   union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
@@ -101,7 +103,8 @@ update delsert_run set ok = ok + 1, fault = (
   select 'dropping it would change the rows of ' || group_concat(name, ', ')
     || '; turn foreign_keys off for this run'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
-  where foreign_keys and `table` = 'raw_orders' collate nocase and on_delete <> 'NO ACTION');
+  where foreign_keys and `table` = 'raw_orders' collate nocase
+    and on_delete <> 'NO ACTION');
 savepoint delsert;
 drop table if exists "main"."raw_orders";
 -- Without the pragma, views on the table would stop the rename.
@@ -119,7 +122,8 @@ update delsert_run set ok = ok + 1, fault = (
 -- Stop if the change harms a view that others made.
 create temp table delsert_readers as
 with recursive
-  new as (select cid, lower(name) as name from pragma_table_xinfo('raw_orders', 'main')),
+  new as (select cid, lower(name) as name
+    from pragma_table_xinfo('raw_orders', 'main')),
   lost as (select name from delsert_columns except select name from new),
   gained as (select name from new where exists (select 1 from delsert_columns) except select name from delsert_columns),
   moved as (select name from (select * from delsert_columns except select * from new) union select name from gained),

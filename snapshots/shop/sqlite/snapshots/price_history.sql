@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","65485d70"]
+-- digests: ["814ca8a7","75050253"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -34,7 +34,8 @@ select source.*,
 from (
 select * from "main"."products"
 ) as source;
-create table if not exists "main"."price_history" as select * from delsert_batch limit 0;
+create table if not exists "main"."price_history" as
+select * from delsert_batch limit 0;
 
 -- Stop if a key has several rows.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
@@ -69,7 +70,8 @@ join (select source_rows.*, `sku` as delsert_key_0
   on t.delsert_key_0 is +s.delsert_key_0
     and t.delsert_key_0 is +s.delsert_key_0 collate binary
 where s.delsert_key_0 is null;
-update delsert_run set ok = ok + 1 where not exists (select * from temp.delsert_matched limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from temp.delsert_matched limit 0);
 
 -- Stop unless the batch fits the table.
 update delsert_run set ok = ok + 1, fault = (
@@ -81,7 +83,8 @@ update delsert_run set ok = ok + 1, fault = (
     where b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
       or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')
     union all select name || ' is new' from pragma_table_info('delsert_batch')
-    where lower(name) not in (select lower(name) from pragma_table_info('price_history', 'main'))));
+    where lower(name) not in (
+      select lower(name) from pragma_table_info('price_history', 'main'))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."price_history" limit 0;
 insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
@@ -121,8 +124,10 @@ update delsert_run set ok = ok + 1, fault = (
     'dbt_valid_from', 'dbt_valid_to')
     and lower(name) in (select lower(name) from pragma_table_info('delsert_batch')));
 update delsert_run set seen = (
-  select (select count(*) from "main"."price_history") + (select count(*) from temp.delsert_batch)
-  from "main".sqlite_master where name = 'price_history' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."price_history")
+    + (select count(*) from temp.delsert_batch)
+  from "main".sqlite_master
+  where name = 'price_history' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."price_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","2503250d"]
+-- digests: ["ca817e39","ff6365d8"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -91,21 +91,22 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`);
+create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae
+  on "user_full" (`user_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_3fc6_6ba1c5d731ae', 'main');
 
--- Stop if the batch's keys would lose rows.
+-- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
   with new as (select * from delsert_fit where `user_id` is null),
-    old as (select * from "main"."user_full" where `user_id` is null
-      and exists (select 1 from new)),
+    old as (select * from "main"."user_full"
+      where `user_id` is null and exists (select 1 from new)),
     sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
       union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
   select 'a row whose key is NULL would be lost; set meta.delsert.null_keys to match or distinct'
   from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
   group by copies having sum(side = 1) > sum(side = 2));
 
--- Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.
+-- Delete the batch's keys. The trigger marks sqlite_sequence on success.
 create temp trigger delsert_watch after delete on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
 update delsert_run set seen = total_changes() + 2;
@@ -117,15 +118,17 @@ where (`user_id` in delsert_keys or `user_id` is (select * from delsert_keys ord
 update delsert_run set ok = ok + 1, fault = (
   select 'deleting its rows would change those of ' || name || '; use the merge strategy'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
-  where foreign_keys and `table` = 'user_full' collate nocase and on_delete glob '[CS]*'
-    and total_changes() > seen + changes())
+  where foreign_keys and `table` = 'user_full' collate nocase
+    and on_delete glob '[CS]*' and total_changes() > seen + changes())
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'user_full' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."user_full")
+    + (select count(*) from delsert_fit)
+  from "main".sqlite_master
+  where name = 'user_full' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

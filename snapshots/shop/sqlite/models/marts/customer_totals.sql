@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","01d6c9bc"]
+-- digests: ["ad178e66","a2567ce5"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -38,7 +38,8 @@ join "main"."orders" as o on o.customer_id = c.id
 where o.status <> 'returned'
 group by c.id
 ) as shape on false limit 0;
-update delsert_run set ok = ok + 1 where not exists (select * from temp.delsert_shape limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from temp.delsert_shape limit 0);
 
 -- Declare the contract's columns.
 savepoint delsert;
@@ -49,7 +50,8 @@ create temp table delsert_contract (
   `orders` bigint,
   `spent_cents` bigint
 );
-update delsert_run set ok = ok + 1 where not exists (select * from temp.delsert_contract limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from temp.delsert_contract limit 0);
 
 -- Stop unless the model has its contract's columns.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
@@ -85,7 +87,8 @@ create table "main"."delsert_new_4d783bb3940b" (/* delsert: 148 */
   `spent_cents` bigint,
   primary key (`customer_id`)
 );
-update delsert_run set ok = ok + 1 where not exists (select * from "main"."delsert_new_4d783bb3940b" limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from "main"."delsert_new_4d783bb3940b" limit 0);
 
 -- Give it the model's rows.
 savepoint delsert;
@@ -150,7 +153,8 @@ with definition as (
       pragma_index_info(i.name, 'main') as c
     where origin = 'u' group by i.name
   union select 'foreign key ' || name || ' to ' || `table` || ' on delete ' || on_delete, is_ours
-    from columns join pragma_foreign_key_list('customer_totals', 'main') on `from` = name
+    from columns join pragma_foreign_key_list('customer_totals', 'main')
+      on `from` = name
   union select 'check ' || replace(substr(rest, 1, instr(rest, ')')), ' ', ''), 0 from clauses
     where word = 'check' and (rest glob '(*' or rest glob '/[*]*' or rest glob '--*')
   union select word || ' ' || rule.value, 0 from clauses, json_each('["nocase", "rtrim", "replace", "ignore"]') as rule
@@ -188,7 +192,8 @@ update delsert_run set ok = ok + 1, fault = (
   select 'dropping it would change the rows of ' || group_concat(name, ', ')
     || '; turn foreign_keys off for this run'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
-  where foreign_keys and `table` = 'customer_totals' collate nocase and on_delete <> 'NO ACTION');
+  where foreign_keys and `table` = 'customer_totals' collate nocase
+    and on_delete <> 'NO ACTION');
 savepoint delsert;
 drop table if exists "main"."customer_totals";
 -- Without the pragma, views on the table would stop the rename.
@@ -206,7 +211,8 @@ update delsert_run set ok = ok + 1, fault = (
 -- Stop if the change harms a view that others made.
 create temp table delsert_readers as
 with recursive
-  new as (select cid, lower(name) as name from pragma_table_xinfo('customer_totals', 'main')),
+  new as (select cid, lower(name) as name
+    from pragma_table_xinfo('customer_totals', 'main')),
   lost as (select name from delsert_columns except select name from new),
   gained as (select name from new where exists (select 1 from delsert_columns) except select name from delsert_columns),
   moved as (select name from (select * from delsert_columns except select * from new) union select name from gained),

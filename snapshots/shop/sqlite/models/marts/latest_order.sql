@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","e4d049d6"]
+-- digests: ["684d9d19","2eb08bee"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -30,7 +30,8 @@ create temp table delsert_batch as
 select customer_id, max(order_id) as order_id, min(day) as first_seen
 from "main"."orders"
 group by customer_id;
-create table if not exists "main"."latest_order" as select * from delsert_batch limit 0;
+create table if not exists "main"."latest_order" as
+select * from delsert_batch limit 0;
 
 -- Stop unless the batch fits the table.
 update delsert_run set ok = ok + 1, fault = (
@@ -51,10 +52,11 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_00c9_814d05dc98a9 on "latest_order" (`customer_id`);
+create index if not exists "main".delsert_key_00c9_814d05dc98a9
+  on "latest_order" (`customer_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_00c9_814d05dc98a9', 'main');
 
--- Stop if the batch's keys would lose rows.
+-- Stop if the keys would lose rows.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed,
   'main.latest_order: a key holding NULL has more stored rows than the batch brings; '
@@ -91,12 +93,14 @@ where not exists (select 1 from "main"."latest_order" as DBT_INTERNAL_DEST
   where DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary);
 update delsert_run set seen = (
-  select (select count(*) from "main"."latest_order") + (
+  select (select count(*) from "main"."latest_order")
+    + (
   select count(*) from temp.delsert_batch as DBT_INTERNAL_SOURCE
   join "main"."latest_order" as DBT_INTERNAL_DEST
   on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary)
-  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master
+  where name = 'latest_order' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after update on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';
@@ -113,8 +117,10 @@ drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_new)
-  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."latest_order")
+    + (select count(*) from temp.delsert_new)
+  from "main".sqlite_master
+  where name = 'latest_order' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
--- digests: ["c4dc4635","7a2a1eb0"]
+-- digests: ["c4dc4635","45a34d33"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -90,21 +90,22 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`);
+create index if not exists "main".delsert_key_089a_59c92abbe886
+  on "orders" (`order_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_089a_59c92abbe886', 'main');
 
--- Stop if the batch's keys would lose rows.
+-- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
   with new as (select * from delsert_fit where `order_id` is null),
-    old as (select * from "main"."orders" where `order_id` is null
-      and exists (select 1 from new)),
+    old as (select * from "main"."orders"
+      where `order_id` is null and exists (select 1 from new)),
     sorted as (select *, 0 as delsert_side, 0 from new union select *, 0, 0 from old
       union select *, 1, row_number() over () from old union select *, 2, row_number() over () from new order by 1)
   select 'a row whose key is NULL would be lost; set meta.delsert.null_keys to match or distinct'
   from (select delsert_side as side, sum(delsert_side = 0) over (rows unbounded preceding) as copies from sorted)
   group by copies having sum(side = 1) > sum(side = 2));
 
--- Delete the batch's keys. The trigger marks sqlite_sequence if that succeeds.
+-- Delete the batch's keys. The trigger marks sqlite_sequence on success.
 create temp trigger delsert_watch after delete on "main"."orders"
   when false begin insert into delsert_run (ok) values (0); end;
 update delsert_run set seen = total_changes() + 2;
@@ -116,15 +117,17 @@ where (`order_id` in delsert_keys or `order_id` is (select * from delsert_keys o
 update delsert_run set ok = ok + 1, fault = (
   select 'deleting its rows would change those of ' || name || '; use the merge strategy'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
-  where foreign_keys and `table` = 'orders' collate nocase and on_delete glob '[CS]*'
-    and total_changes() > seen + changes())
+  where foreign_keys and `table` = 'orders' collate nocase
+    and on_delete glob '[CS]*' and total_changes() > seen + changes())
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."orders") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'orders' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."orders")
+    + (select count(*) from delsert_fit)
+  from "main".sqlite_master
+  where name = 'orders' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."orders"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

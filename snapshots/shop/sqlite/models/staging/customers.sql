@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","f5b6dbb4"]
+-- digests: ["dd2920b0","8cd15b0b"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -74,7 +74,8 @@ create view "main"."customers" /* delsert */ as
 -- Everything but the e-mail address.
 select id, name
 from "main"."raw_customers";
-update delsert_run set ok = ok + 1 where not exists (select * from "main"."customers" limit 0);
+update delsert_run set ok = ok + 1
+where not exists (select * from "main"."customers" limit 0);
 
 -- Stop if something that others added is gone.
 update delsert_run set ok = ok + 1, fault = (
@@ -85,7 +86,8 @@ update delsert_run set ok = ok + 1, fault = (
 -- Stop if the change harms a view that others made.
 create temp table delsert_readers as
 with recursive
-  new as (select cid, lower(name) as name from pragma_table_xinfo('customers', 'main')),
+  new as (select cid, lower(name) as name
+    from pragma_table_xinfo('customers', 'main')),
   lost as (select name from delsert_columns except select name from new),
   gained as (select name from new where exists (select 1 from delsert_columns) except select name from delsert_columns),
   moved as (select name from (select * from delsert_columns except select * from new) union select name from gained),
