@@ -16,6 +16,7 @@ mod graph;
 mod index;
 mod link;
 mod linking;
+mod locate;
 mod node;
 mod refresh;
 mod refusals;

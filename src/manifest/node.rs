@@ -263,7 +263,7 @@ impl Node {
     }
 
     pub fn hook_template(&self, hook: &Hook) -> Template {
-        Template::detached(hook.template.as_str(), self.locate(hook.origin))
+        Template::detached(hook.template.as_str(), self.first_mention(hook.origin.0))
     }
 
     /// A template for the table that a foreign key's `to` names.
@@ -274,7 +274,7 @@ impl Node {
         } else {
             to.to_owned()
         };
-        Template::detached(source, self.locate_key("foreign_key"))
+        Template::detached(source, self.first_mention("foreign_key"))
     }
 
     /// An error about a value of the config, at the line that set it.
@@ -284,28 +284,5 @@ impl Node {
 
     pub(super) fn invalid_key(&self, key: &str, why: impl Display) -> Diagnostic {
         Diagnostic::error(format!("`{key}` of `{}` {why}", self.label())).at(self.locate_key(key))
-    }
-
-    /// Where a value of the config was set, as near as the files tell.
-    pub fn locate(&self, origin: Origin) -> Location {
-        self.locate_key(origin.0)
-    }
-
-    fn locate_key(&self, key: &str) -> Location {
-        let mut places = vec![&self.place];
-        places.extend(&self.properties_place);
-        places.extend(&self.settings.project_files);
-
-        // In YAML, some keys may be written with hyphens.
-        let hyphenated = key.replace('_', "-");
-        for place in places {
-            for spelling in [key, &hyphenated] {
-                let found = place.find(spelling);
-                if found.file.text.get(found.span.clone()) == Some(spelling) {
-                    return found;
-                }
-            }
-        }
-        self.place.clone()
     }
 }

@@ -160,6 +160,7 @@ fn a_value_that_would_be_misread_is_refused() {
         ("contract={'enforced': 'false'}", "`enforced: 'false'`"),
         ("grants={'select': [none]}", "cannot have the role"),
         ("grants={'select': ''}", "cannot have the role"),
+        ("meta={'delsert': {'': 1}}", "is not a setting"),
         ("meta={'delsert': []}", "must be a mapping"),
     ];
 
