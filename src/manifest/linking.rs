@@ -23,7 +23,7 @@ pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linki
     let target = manifest.profile.schema.clone();
     let fits = manifest.dialect.facts().name_fits;
     let name = match named {
-        None => default_name(&target, fits),
+        None => default_name(&target, |name| fits(name) && !holds_relations(name, manifest)),
         Some((node, name)) => {
             if let Some(fault) = fault_of(name, manifest) {
                 return Err(node.invalid_key("runtime_schema", fault));
@@ -56,22 +56,26 @@ fn agreed<'a, T: PartialEq>(
 }
 
 fn fault_of(name: &str, manifest: &Manifest) -> Option<&'static str> {
-    let holds_relations = |node: &Node| node.builds().is_some() && node.relation.schema == name;
-
     if name.is_empty() || !name.chars().all(RuntimeSchema::allows) {
         Some("must be a name of letters, digits, spaces, `_`, `-` and `.`")
     } else if !(manifest.dialect.facts().name_fits)(name) {
         Some("is too long for the name of a schema")
-    } else if name == manifest.profile.schema || manifest.nodes.iter().any(holds_relations) {
+    } else if holds_relations(name, manifest) {
         Some("must not be a schema that the project builds in")
     } else {
         None
     }
 }
 
+/// Dropping such a schema would take the project's relations along with the routines.
+fn holds_relations(schema: &str, manifest: &Manifest) -> bool {
+    let builds_there = |node: &Node| node.builds().is_some() && node.relation.schema == schema;
+    schema == manifest.profile.schema || manifest.nodes.iter().any(builds_there)
+}
+
 /// `<target>_delsert`. The server would cut a long one, perhaps to the target's own name. So a
 /// name that has to lose anything gets a digest, which keeps it apart from other targets'.
-fn default_name(target: &str, fits: fn(&str) -> bool) -> String {
+fn default_name(target: &str, fits: impl Fn(&str) -> bool) -> String {
     let whole = format!("{target}{SUFFIX}");
     if fits(&whole) && whole.chars().all(RuntimeSchema::allows) {
         return whole;

@@ -60,6 +60,16 @@ fn the_settings_of_the_models_hold_for_seeds_and_hooks_too() {
 }
 
 #[test]
+fn the_runtime_avoids_a_custom_schema_of_its_own_name() {
+    let project = project("");
+    project.write("models/odd.sql", "{{ config(schema='delsert') }} select 1");
+    project.delsert("compile").succeeds();
+
+    assert!(project.read("target/postgres/models/odd.sql").contains("public_delsert"));
+    assert!(!project.read(RUNTIME).contains("public_delsert"));
+}
+
+#[test]
 fn a_bad_setting_is_refused_by_name() {
     let too_long = format!("runtime_schema: {}", "a".repeat(64));
     for (settings, cause) in [
