@@ -23,7 +23,9 @@ pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linki
     let target = manifest.profile.schema.clone();
     let fits = manifest.dialect.facts().name_fits;
     let name = match named {
-        None => default_name(&target, |name| fits(name) && !holds_relations(name, manifest)),
+        None => default_name(&target, |name| {
+            fits(name) && !holds_relations(name, manifest)
+        }),
         Some((node, name)) => {
             if let Some(fault) = fault_of(name, manifest) {
                 return Err(node.invalid_key("runtime_schema", fault));

@@ -46,7 +46,7 @@ fn an_unchanged_project_has_one_change_and_no_hazard() {
         assert_eq!(changed(&project, dialect), ["generated steps"], "{dialect}");
 
         let report = run(&project, "diff --fail-on hazard", dialect);
-        assert!(report.contains("1 changed, 0 removed, 5 unchanged; 0 hazards"));
+        assert!(report.contains("1 changed, 0 removed, 6 unchanged; 0 hazards"));
         assert_eq!(run(&project, "ls -s state:modified", dialect), "");
 
         run(&project, "snapshot", dialect);

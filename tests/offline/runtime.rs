@@ -65,7 +65,11 @@ fn the_runtime_avoids_a_custom_schema_of_its_own_name() {
     project.write("models/odd.sql", "{{ config(schema='delsert') }} select 1");
     project.delsert("compile").succeeds();
 
-    assert!(project.read("target/postgres/models/odd.sql").contains("public_delsert"));
+    assert!(
+        project
+            .read("target/postgres/models/odd.sql")
+            .contains("public_delsert")
+    );
     assert!(!project.read(RUNTIME).contains("public_delsert"));
 }
 

@@ -50,8 +50,11 @@ fn scale_of(size: &str) -> &str {
 fn is_local_time(text: &str) -> String {
     // A modifier makes SQLite refuse or carry a day such as 30 February.
     let is_day = format!("date(substr({text}, 1, 10), '+0 days') = substr({text}, 1, 10)");
-    let is_time = format!("time({text}) is not null and substr({text}, 17, 1) in ('', ':')");
-    let has_no_offset = format!("ltrim(substr({text}, 20), '.0123456789') in ('', 'Z', '+00:00')");
+    let is_time = format!("time({text}) is not null");
+    let has_no_offset = format!(
+        "(ltrim(substr({text}, 20), '.0123456789') in ('', 'Z', '+00:00')\
+         {AND}substr({text}, 17, 1) in ('', ':'))"
+    );
     [is_day, is_time, has_no_offset].join(AND)
 }
 

@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["8acc0070","1a1e3dc5"]
+-- digests: ["bc867caf","1a1e3dc5"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -31,8 +31,9 @@ WITH batch AS (
   SELECT purchase_id, item_name, number, case
   when created_at is null
     or date(substr(created_at, 1, 10), '+0 days') = substr(created_at, 1, 10)
-      and time(created_at) is not null and substr(created_at, 17, 1) in ('', ':')
-      and ltrim(substr(created_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and time(created_at) is not null
+      and (ltrim(substr(created_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and substr(created_at, 17, 1) in ('', ':'))
   then date(substr(created_at, 1, 10))
   else json_extract('{}', 'cannot cast to date: ' || created_at) end AS created_at
   FROM "main"."daily_sample_purchase_history"

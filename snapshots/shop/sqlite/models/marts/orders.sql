@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
--- digests: ["c4dc4635","45a34d33"]
+-- digests: ["b114cf85","45a34d33"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -37,8 +37,9 @@ group by l.order_id
 select o.id as order_id, o.customer_id, case
   when o.ordered_at is null
     or date(substr(o.ordered_at, 1, 10), '+0 days') = substr(o.ordered_at, 1, 10)
-      and time(o.ordered_at) is not null and substr(o.ordered_at, 17, 1) in ('', ':')
-      and ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and time(o.ordered_at) is not null
+      and (ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and substr(o.ordered_at, 17, 1) in ('', ':'))
   then date(substr(o.ordered_at, 1, 10))
   else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
 from "main"."raw_orders" as o
@@ -59,8 +60,9 @@ group by l.order_id
 select o.id as order_id, o.customer_id, case
   when o.ordered_at is null
     or date(substr(o.ordered_at, 1, 10), '+0 days') = substr(o.ordered_at, 1, 10)
-      and time(o.ordered_at) is not null and substr(o.ordered_at, 17, 1) in ('', ':')
-      and ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and time(o.ordered_at) is not null
+      and (ltrim(substr(o.ordered_at, 20), '.0123456789') in ('', 'Z', '+00:00')
+      and substr(o.ordered_at, 17, 1) in ('', ':'))
   then date(substr(o.ordered_at, 1, 10))
   else json_extract('{}', 'cannot cast to date: ' || o.ordered_at) end as day, o.status, a.cents
 from "main"."raw_orders" as o
