@@ -149,11 +149,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes a section as one statement, whatever semicolons it holds.
-    pub fn whole_section(&mut self, name: &str) {
-        self.statement(self.template(name), &[]);
-    }
-
     /// A section as text, to be part of a statement.
     pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
         let mut text = String::new();

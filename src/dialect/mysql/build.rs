@@ -5,7 +5,7 @@
 
 use super::keys::{INDEXED_FROM, INDEXED_FROM_FOR_MERGE};
 use super::session::{Leftover, Session};
-use super::text::followed_by;
+use super::text::{followed_by, slot};
 use super::{MySql, check_names};
 use crate::dialect::flat::FlatStep;
 use crate::dialect::{Dialect, standard};
@@ -62,7 +62,7 @@ impl Session<'_> {
             && !self.written.prepared.contains(&at)
         {
             self.written.prepared.insert(at);
-            self.check(when, &self.out.standard.check(check).to_string());
+            self.plan_check(when, check);
         }
     }
 
@@ -75,14 +75,21 @@ impl Session<'_> {
         let Guarded { when, item } = &self.steps[at];
         match item {
             Step::Declare { table, columns } => self.declare(when, *table, columns, &[]),
+            Step::Stage {
+                table: WorkTable::Batch,
+                query,
+            } => {
+                let (when, query) = self.batch_of(when, query);
+                self.make_like(when, WorkTable::Batch, &query);
+                self.check_shape(at + 1);
+                self.prepare_load();
+            }
             Step::Stage { table, query } if !is_temporary(*table) => {
                 self.make_like(when, *table, query);
-                if *table == WorkTable::Batch {
-                    self.check_shape(at + 1);
-                    self.prepare_load();
-                }
             }
-            Step::Build(build) if build.kind == RelationKind::Table => {
+            Step::Build(build)
+                if build.kind == RelationKind::Table && self.first_build.is_none() =>
+            {
                 self.prepare_build(when, build);
             }
             _ => return,
@@ -90,15 +97,28 @@ impl Session<'_> {
         self.written.prepared.insert(at);
     }
 
-    /// Writes the DDL on the stored table that a load needs.
+    /// When the batch's table is filled, and by which query. A first build may use it too.
+    fn batch_of<'w>(&self, when: &'w [Condition], query: &Query) -> (&'w [Condition], Query) {
+        match self.first_build {
+            Some(first_build) => (&[], first_build.or_later(query)),
+            None => (when, query.clone()),
+        }
+    }
+
+    /// Fits the stored table and the batch to each other, with one ALTER of each.
     fn prepare_load(&mut self) {
         for Guarded { when, item } in self.steps {
             match item {
                 Step::Reconcile(policy) => self.reconcile(when, *policy),
-                Step::Replace(load) => self.index_key(when, load, INDEXED_FROM),
-                Step::Merge(load, _) => self.index_key(when, load, INDEXED_FROM_FOR_MERGE),
+                Step::Replace(load) => self.index_key(load, INDEXED_FROM),
+                Step::Merge(load, _) => self.index_key(load, INDEXED_FROM_FOR_MERGE),
                 _ => {}
             }
+        }
+
+        if self.written.pairs {
+            self.alter_target(&[]);
+            self.fit_batch();
         }
     }
 
@@ -112,10 +132,11 @@ impl Session<'_> {
 
         let new = self.out.work(WorkTable::New);
         for index in &build.indexes {
+            self.explain("Add an index of the config.");
             let kind = if index.unique { "unique" } else { "index" };
             let name = &index.name;
             let columns = standard::index_columns(&MySql, &index.columns);
-            let add = format!("alter table {new} add {kind} {name} ({columns})");
+            let add = format!("alter table {new}\n  add {kind} {name} ({columns})");
             self.run(when, &add);
         }
     }
@@ -135,61 +156,73 @@ impl Session<'_> {
         if when.is_empty() {
             elements = check_names::hidden_in(&elements);
         }
+        self.explain("Make an empty table with the declared columns.");
         self.run(when, &format!("create table {name} ({elements})"));
     }
 
     /// Makes an empty work table with a query's columns. They pass through a union, so that none
     /// takes NOT NULL, a default or ON UPDATE from the table that it is read from.
     fn make_like(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
-        self.choose(query);
-        let name = self.work(Leftover::Table, table);
-        let head = MySql.literal(&format!("create table {name}"));
-        self.execute(when, &self.out.text("empty", &[("head", &head)]));
-    }
-
-    /// Puts the branch that applies in `@query`.
-    fn choose(&mut self, query: &Query) {
-        let text = self.chosen("", query);
-        if self.written.query.as_ref() != Some(&text) {
-            self.out
-                .statement("set @query = {{query}}", &[("query", &text)]);
-            self.written.query = Some(text);
-        }
+        self.explain("Make an empty table for the rows. The union sheds NOT NULL and defaults.");
+        let model = slot(&self.variable_for(query));
+        self.work(Leftover::Table, table);
+        let name = self.named(table);
+        let create = self
+            .out
+            .text("shape", &[("table", &name), ("model", &model)]);
+        self.run(when, &create);
     }
 
     /// Fills a work table with a query's rows.
     pub(super) fn stage(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
-        self.choose(query);
+        self.explain("Run the query.");
         if table == WorkTable::Batch {
-            self.fill_batch(when);
+            let (filled_when, query) = self.batch_of(when, query);
+            let variable = self.variable_for(&query);
+            self.fill_batch(filled_when, &variable);
         } else {
+            let variable = self.variable_for(query);
             let head = format!("insert into {}", self.out.work(table));
-            self.execute(when, &followed_by(&head, "@query"));
+            self.execute(when, &followed_by(&head, &variable));
         }
     }
 
     /// Fills a work table with a seed's rows.
     pub(super) fn insert_rows(&mut self, table: WorkTable, rows: &Rows) {
         let head = format!("insert into {} values", self.out.work(table));
-        let tail = ";\nset @ok = @ok and row_count() >= 0";
-        self.out.rows(rows, &head, tail);
+        self.explain("Load the file's rows.");
+        self.out.rows(rows, &head, ";\nexecute verify");
     }
 
-    /// Fills the new relation.
-    pub(super) fn build(&mut self, when: &[Condition], build: &Build) {
-        let is_view = build.kind == RelationKind::View;
-        let table = if is_view {
-            WorkTable::NewView
-        } else {
-            WorkTable::New
-        };
+    /// The work table that a build fills.
+    fn table_of(&self, build: &Build) -> WorkTable {
+        match build.kind {
+            RelationKind::View => WorkTable::NewView,
+            _ => self.new_table(),
+        }
+    }
 
+    /// Fills the new relation, for the step at this position.
+    pub(super) fn build(&mut self, at: usize, build: &Build) {
+        let when = &self.steps[at].when;
+        let table = self.table_of(build);
         match &build.content {
             Content::Rows(rows) => self.insert_rows(table, rows),
-            Content::Query(query) if is_view => self.make_view(when, query),
+            Content::Query(query) if table == WorkTable::NewView => self.make_view(when, query),
+            // The step that stages the batch fills it.
+            Content::Query(_) if table == WorkTable::Batch => {}
             Content::Query(query) => self.stage(when, table, query),
         }
-        self.name_build(when, table);
+
+        let may_name_it = |step: &FlatStep| {
+            matches!(
+                step.item,
+                Step::Run(_) | Step::Fetch(_) | Step::Check(_) | Step::Comment(_)
+            )
+        };
+        if self.steps[at..].iter().any(may_name_it) {
+            self.name_build(when, table);
+        }
     }
 
     /// Until the swap, `@this` names the new relation if this run builds one, and else the stored
@@ -197,17 +230,18 @@ impl Session<'_> {
     fn name_build(&mut self, when: &[Condition], table: WorkTable) {
         let new = MySql.literal(&self.out.work(table));
         let new_name = MySql.literal(&self.out.work_table(table).identifier);
+        self.explain("Until the swap, later steps find the relation under this name.");
         if when.is_empty() {
             self.out
-                .sql(&format!("set @this = {new}, @this_name = {new_name}"));
+                .sql(&format!("set @this = {new},\n  @this_name = {new_name}"));
             return;
         }
 
         let stored = self.target_text();
         let stored_name = self.identifier_text();
         self.out.sql(&format!(
-            "set @this = if(@kind = 'table', {stored}, {new}),\n  \
-             @this_name = if(@kind = 'table', {stored_name}, {new_name})"
+            "set @this = if(@later, {stored},\n    {new}),\n  \
+             @this_name = if(@later, {stored_name}, {new_name})"
         ));
     }
 
@@ -215,18 +249,30 @@ impl Session<'_> {
     /// RENAME moves both, so no reader finds the name missing.
     /// <https://dev.mysql.com/doc/refman/8.4/en/rename-table.html>
     pub(super) fn swap(&mut self) {
-        let Some((when, _)) = self.waiting.take() else {
+        let Some((when, build)) = self.waiting.take() else {
             return;
         };
 
+        let target = self.out.target();
         let old_view = self.work(Leftover::View, WorkTable::OldView);
-        let old_table = self.work(Leftover::Table, WorkTable::Old);
-        let values = [
-            ("target_text", &*self.target_text()),
-            ("old_view", &MySql.literal(&old_view)),
-            ("old_table", &MySql.literal(&old_table)),
-        ];
-        self.execute_ddl(when, &self.out.text("swap", &values));
+        let view_aside = MySql.literal(&format!("{target} to {old_view}, "));
+        let aside = if when.is_empty() {
+            self.explain("Swap the new relation in. This commits its rows.");
+            let old_table = self.work(Leftover::Table, WorkTable::Old);
+            let table_aside = MySql.literal(&format!("{target} to {old_table}, "));
+            format!(
+                "case\n    when @later then {table_aside}\n    \
+                 when @exists then {view_aside}\n    else '' end"
+            )
+        } else {
+            self.explain("A first build takes the name, from a view if need be.");
+            format!("if(@exists,\n    {view_aside}, '')")
+        };
+
+        let new = self.named(self.table_of(build));
+        let rename = format!("rename table {}{new} to {target}", slot(&aside));
+        let text = self.text_of(&rename);
+        self.execute_ddl(when, &text);
 
         if when.is_empty() {
             self.revoke_stale_grants();

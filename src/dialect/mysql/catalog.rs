@@ -7,7 +7,7 @@ use crate::sql::Relation;
 
 /// Leaves out the primary key that a server can add by itself, which no model selects.
 /// <https://dev.mysql.com/doc/refman/8.4/en/create-table-gipks.html>
-pub(super) const NO_HIDDEN_KEY: &str = " and extra not like 'auto%invisible'";
+pub(super) const IS_SELECTABLE: &str = "extra not like 'auto%invisible'";
 
 /// Picks a relation's rows from a table of the catalog.
 pub(super) fn is_relation(relation: &Relation) -> String {
@@ -26,13 +26,13 @@ pub(super) fn columns_where(is_relation: &str) -> String {
     format!(
         "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
          cast(column_type as char) as col_type, ordinal_position as col_position\n    \
-         from information_schema.columns where {is_relation}{NO_HIDDEN_KEY}"
+         from information_schema.columns\n    where {is_relation}\n      and {IS_SELECTABLE}"
     )
 }
 
 /// As [`Dialect::kind_of`], for the relation that a condition picks.
 pub(super) fn kind_where(is_relation: &str) -> String {
     format!(
-        "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables where {is_relation})"
+        "(select if(table_type = 'VIEW', 'view', 'table') from information_schema.tables\n  where {is_relation})"
     )
 }

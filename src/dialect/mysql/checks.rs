@@ -1,7 +1,8 @@
 //! Checks on MySQL. One that fails puts its message in `@problem`, which stops the steps after it.
 
-use super::session::Session;
-use super::{MySql, catalog, references};
+use super::session::{Session, applies};
+use super::{MySql, catalog, references, text};
+use crate::dialect::Dialect;
 use crate::dialect::standard::{self, Listing};
 use crate::ir::{Assumption, Check, Condition, Sql, Table};
 use crate::sql::Relation;
@@ -10,21 +11,63 @@ fn as_problem(query: Sql) -> Sql {
     query.between("set @problem = (select message from (\n", "\n) as checked)")
 }
 
+fn purpose(check: &Check) -> &'static str {
+    match check {
+        Check::Failure(_) => "The template fails on this branch.",
+        Check::Assumption(_) => "What the compile took for granted must still hold.",
+        Check::NotExpired(_) => "The script holds the time of its compile, so it expires.",
+        Check::Encoding(_) => "The client must read the script as UTF-8.",
+        Check::Contract => "The query's columns must be those of the contract.",
+        Check::SeedFits { .. } => "The file's columns must fit the table.",
+        Check::UniqueKeys { .. } => "Each key may have only one row.",
+        Check::Test { .. } => "Count the test's failures.",
+        Check::SameRows { .. } => "The model must give the expected rows.",
+    }
+}
+
 impl Session<'_> {
     /// Runs one of the script's own checks.
     pub(super) fn check(&mut self, when: &[Condition], query: &str) {
         self.run_sql(when, &as_problem(standard::quoting_config(&MySql, query)));
     }
 
-    /// As [`Session::check`], if a further condition holds too.
-    pub(super) fn check_if(&mut self, when: &[Condition], condition: &str, query: &str) {
-        let text = self.text_of_sql(&as_problem(standard::quoting_config(&MySql, query)));
-        self.execute_if(when, condition, &text);
+    /// Fails with the value of `message`, unless that is NULL. It may read only the catalog, since
+    /// the server resolves its names whether or not the check `applies`.
+    pub(super) fn refuse(&mut self, applies: &str, message: &str) {
+        let choice = text::listing("set @problem = if(", &[applies, message, "@problem"]) + ")";
+        self.out.sql(&choice);
+        self.out.sql("execute verify");
+    }
+
+    /// As [`Session::refuse`], with the first of the messages that is not NULL.
+    pub(super) fn refuse_any(&mut self, messages: &[String]) {
+        let messages = messages.join(",\n  ");
+        self.out
+            .sql(&format!("set @problem = coalesce(@problem,\n  {messages})"));
+        self.out.sql("execute verify");
+    }
+
+    /// As [`Session::refuse`], if `query` has rows. Its `name` column is listed between the two
+    /// parts of the message.
+    pub(super) fn refuse_names(&mut self, applies: &str, [start, end]: [&str; 2], query: &str) {
+        let start = MySql.literal(start);
+        let end = MySql.literal(end);
+        let message = format!(
+            "(\n  select concat({start},\n    group_concat(name separator ', '), {end})\n  \
+             from (\n{query}\n  ) as offending)"
+        );
+        self.refuse(applies, &message);
     }
 
     /// Runs a check that the plan asks for.
     pub(super) fn plan_check(&mut self, when: &[Condition], check: &Check) {
+        self.explain(purpose(check));
         let query = self.query_of(check);
+        if matches!(check, Check::Contract | Check::SeedFits { .. }) {
+            let message = format!("(select message from (\n{query}\n) as checked)");
+            return self.refuse(&applies(when), &message);
+        }
+
         let has_no_cast = matches!(
             check,
             Check::Failure(_) | Check::Assumption(Assumption::Kind(..))

@@ -1,21 +1,22 @@
 //! Fitting a table and its batch to each other on MySQL.
 //!
-//! ALTER commits, so the batch is still empty at that point. In the queries on the catalog, `t` is
-//! a column of the stored table, and `b` the column of that name in the work table.
+//! ALTER commits, so the batch is still empty at that point. The catalog is read once, into a
+//! temporary table of pairs: each stored column, with its namesake in the batch. That table is empty
+//! where the load does not apply, so the steps that it feeds need no condition of their own.
 
 use super::MySql;
-use super::catalog::{self, NO_HIDDEN_KEY};
-use super::session::{Leftover, Session};
+use super::catalog::{self, IS_SELECTABLE};
+use super::session::{Session, applies, besides_later_run};
 use super::text::slot;
-use crate::dialect::standard::NewColumns;
-use crate::dialect::{Dialect, standard};
+use super::values::test;
+use crate::dialect::Dialect;
 use crate::ir::{Condition, SchemaChange, WorkTable};
 
 impl Session<'_> {
     /// A subquery for the columns of the table in the model's schema whose name `table` gives.
     pub(super) fn columns_named(&self, table: &str) -> String {
         let is_table = catalog::is_named(&self.out.plan.relation.schema, table);
-        let values = [("is_table", &*is_table), ("visible", NO_HIDDEN_KEY)];
+        let values = [("is_table", &*is_table), ("is_selectable", IS_SELECTABLE)];
         self.out.text("columns", &values)
     }
 
@@ -27,24 +28,20 @@ impl Session<'_> {
         self.columns_named(&self.identifier_text())
     }
 
-    /// The columns of the model's table and of a work table, joined by name.
-    pub(super) fn pairs(&self, join: &str, table: WorkTable) -> String {
-        let values = [
-            ("stored", &*self.stored_columns()),
-            ("join", join),
-            ("brought", &self.work_columns(table)),
-        ];
-        self.out.text("pairs", &values)
+    /// The name of the table of pairs. Only this session sees it, so all models can use one name.
+    pub(super) fn pairs(&self) -> String {
+        MySql.name_of(&self.out.plan.relation.sibling("delsert_pairs".to_owned()))
     }
 
-    /// What follows the type in the definition of the column `t`. MODIFY forgets whatever it does
-    /// not repeat. <https://dev.mysql.com/doc/refman/8.4/en/alter-table.html>
-    pub(super) fn attributes(&self, table: &str, comment: &str) -> String {
+    /// What follows the collation in the definition of the column `t`, as arguments of CONCAT_WS.
+    /// MODIFY forgets whatever it does not repeat.
+    /// <https://dev.mysql.com/doc/refman/8.4/en/alter-table.html>
+    pub(super) fn attributes(&self, table: &str, default: &str, comment: &str) -> String {
         let check = self
             .out
             .text("column_check", &[("table", table), ("of", "t")]);
         let values = [
-            ("default", &*self.out.text("default", &[])),
+            ("default", default),
             ("extra", &self.out.text("extra", &[])),
             ("comment", comment),
             ("column_check", &check),
@@ -55,153 +52,159 @@ impl Session<'_> {
     /// Sets `@held` to the columns of the new table that take a value.
     pub(super) fn list_writable_columns(&mut self) {
         let values = [
-            ("columns", &*self.work_columns(WorkTable::New)),
+            ("columns", &*self.work_columns(self.new_table())),
             ("is_generated", &self.out.text("is_generated", &[])),
         ];
         self.out.section("writable_columns", &values);
     }
 
-    /// Sets `@lost` to the stored columns that the work table lacks, and `@dropped` to the clauses
-    /// that drop them.
-    pub(super) fn find_lost_columns(&mut self, table: WorkTable) {
-        let pairs = self.pairs("left join", table);
-        self.out.section("lose", &[("left_pairs", &pairs)]);
-    }
-
-    /// Fails if a view that this run does not build again reads a column in `@lost`.
-    pub(super) fn refuse_broken_views(&mut self, when: &[Condition]) {
-        self.needs.asks_rebuilt = true;
-        let values = [
-            ("stored", &*self.stored_columns()),
-            ("target_text", &self.target_text()),
-        ];
-        self.refuse_dependents(when, &self.out.text("broken_views", &values));
-    }
-
-    /// Fails if a column is lost, and `dependents` names something that needs it.
-    fn refuse_dependents(&mut self, when: &[Condition], dependents: &str) {
-        let start = format!("{} cannot lose a column under ", self.out.plan.relation);
-        let check = standard::names_found(&MySql, [&start, "; change that first"], dependents);
-        self.check_if(when, "@lost <> ''", &check);
-    }
-
-    /// Alters the table as the policy allows, and then gives the batch the table's types.
+    /// Sets `@columns` to the columns to load, and `@changes` to the clauses that alter the table
+    /// as the policy allows. Fails on a difference that it does not allow.
     pub(super) fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
-        self.refuse_other_engines(when);
-        self.refuse_misfits(when, policy);
+        self.pair_columns(when, policy);
+
+        self.explain("The table must be able to roll back, and to take the batch.");
+        let mut problems = vec![self.other_engine(when)];
+        if let SchemaChange::Ignore | SchemaChange::Fail = policy {
+            problems.push(self.misfits(when, policy));
+        }
+        self.refuse_any(&problems);
         if policy == SchemaChange::SyncAllColumns {
-            self.plan_dropped_columns(when);
+            self.plan_dropped_columns();
         }
 
-        self.fit_table(when, policy);
-        self.fit_batch(when);
+        self.widen(policy);
+        if let SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns = policy {
+            let new_columns = self.new_columns(when);
+            self.out.section("add", &[("new_columns", &new_columns)]);
+        }
     }
 
-    fn refuse_other_engines(&mut self, when: &[Condition]) {
-        let is_target = self.is_target();
-        let engine = self
-            .out
-            .text("not_transactional", &[("is_target", &is_target)]);
-
-        let start = format!("{} is a table of ", self.out.plan.relation);
-        let end = " and not of InnoDB, so a failure could not be undone";
-        self.check(when, &standard::names_found(&MySql, [&start, end], &engine));
-    }
-
-    /// Fails on a difference between the table and the batch that the policy does not allow.
-    fn refuse_misfits(&mut self, when: &[Condition], policy: SchemaChange) {
+    fn pair_columns(&mut self, when: &[Condition], policy: SchemaChange) {
+        let rules = match policy {
+            SchemaChange::SyncAllColumns => self.out.text("wider_number", &[]),
+            _ => String::new(),
+        };
         let batch = self.out.work_table(WorkTable::Batch);
-        let tables = [&self.out.plan.relation, &batch];
-        let other_type = MySql.breaks_contract("a.col_type", "b.col_type");
-        let retyped = (policy == SchemaChange::Fail).then_some(other_type.as_str());
+        let values = [
+            ("pairs", &*self.pairs()),
+            ("batch_name", &MySql.literal(&batch.identifier)),
+            ("rules", &rules),
+            ("is_selectable", IS_SELECTABLE),
+            ("applies", &applies(when)),
+        ];
+        self.out.section("pair", &values);
+        self.written.pairs = true;
+    }
 
-        let check = standard::column_changes(&MySql, tables, policy, NewColumns::Altered, retyped);
-        if let Some(check) = check {
-            self.check(when, &check);
+    /// What follows FROM in a query for the columns that only the batch has.
+    fn new_columns(&self, when: &[Condition]) -> String {
+        let values = [
+            ("brought", &*self.work_columns(WorkTable::Batch)),
+            ("pairs", &self.pairs()),
+            ("applies", &applies(when)),
+        ];
+        self.out.text("new_columns", &values)
+    }
+
+    /// A message if the table is not of InnoDB, and else NULL.
+    fn other_engine(&self, when: &[Condition]) -> String {
+        let mut tests = vec!["@engine <> 'InnoDB'".to_owned()];
+        tests.extend(besides_later_run(when).into_iter().map(test));
+        let relation = &self.out.plan.relation;
+        let message = format!("{relation} is not of InnoDB, so a failure could not be undone");
+        format!(
+            "if({}, {}, null)",
+            tests.join(" and "),
+            MySql.literal(&message)
+        )
+    }
+
+    /// A message if the batch lacks a column, and else NULL. Under `fail`, a new column or another
+    /// type counts too.
+    fn misfits(&mut self, when: &[Condition], policy: SchemaChange) -> String {
+        let start = format!("{} does not fit its model: ", self.out.plan.relation);
+        let advice = format!(
+            " (on_schema_change is {}); alter the table, or use --full-refresh",
+            policy.name()
+        );
+        let values = [
+            ("start", &*MySql.literal(&start)),
+            ("advice", &MySql.literal(&advice)),
+            ("pairs", &self.pairs()),
+            (
+                "is_retyped",
+                &MySql.breaks_contract("column_type", "batch_type"),
+            ),
+        ];
+
+        if policy == SchemaChange::Fail {
+            let new_columns = self.new_columns(when);
+            self.out
+                .section("name_new", &[("new_columns", &new_columns)]);
+            self.out.text("any_difference", &values)
+        } else {
+            self.out.text("no_longer_selected", &values)
         }
     }
 
     /// Finds the columns to drop after the commit, and fails if something needs one of them.
-    fn plan_dropped_columns(&mut self, when: &[Condition]) {
+    fn plan_dropped_columns(&mut self) {
         self.drops_columns = true;
-        self.find_lost_columns(WorkTable::Batch);
-        self.refuse_broken_views(when);
-
-        // A unique index that loses one of its columns would refuse rows that it took before.
-        let is_target = self.is_target();
-        let indexes = self.out.text("narrowed_keys", &[("is_target", &is_target)]);
-        self.refuse_dependents(when, &indexes);
+        let pairs = self.pairs();
+        self.out.section("lose", &[("pairs", &pairs)]);
+        self.refuse_broken_views(&pairs);
+        self.refuse_narrowed_keys();
     }
 
-    /// Widens the stored columns that are too small for the batch, and adds those that it lacks.
-    fn fit_table(&mut self, when: &[Condition], policy: SchemaChange) {
-        let mut rules = vec![self.out.text("wider_text", &[])];
+    fn widen(&mut self, policy: SchemaChange) {
+        // Only `sync_all_columns` widens other types than text.
+        let mut default = self.out.text("text_default", &[]);
+        let mut collation = "collation_name";
         if policy == SchemaChange::SyncAllColumns {
-            rules.push(self.out.text("wider_number", &[]));
+            default = self.out.text("default", &[]);
+            collation = "coalesce(collation_name, batch_collation)";
         }
 
-        let attributes = self.attributes(&self.identifier_text(), "t.column_comment");
+        let attributes = self.attributes(&self.identifier_text(), &default, "column_comment");
         let values = [
-            ("pairs", &*self.pairs("join", WorkTable::Batch)),
-            ("right_pairs", &self.pairs("right join", WorkTable::Batch)),
-            ("rules", &rules.join("\n    ")),
+            ("pairs", &*self.pairs()),
+            ("collation", collation),
             ("attributes", &attributes),
-            ("is_generated", &self.out.text("is_generated", &[])),
         ];
+        self.out.section("loaded_columns", &values);
         self.out.section("widen", &values);
-        if let SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns = policy {
-            self.out.section("add", &values);
-        }
-        self.alter_target(when);
     }
 
-    /// Gives the batch the stored types. Where one differs, the query's rows first go to a table
-    /// that has a column of each type, so that the two values can be compared.
-    fn fit_batch(&mut self, when: &[Condition]) {
-        let values = [
-            ("pairs", &*self.pairs("join", WorkTable::Batch)),
-            ("right_pairs", &self.pairs("right join", WorkTable::Batch)),
-            ("is_generated", &self.out.text("is_generated", &[])),
-        ];
-        self.out.section("retype", &values);
-
-        let fit = self.work(Leftover::Temporary, WorkTable::Fit);
-        let batch = self.out.work(WorkTable::Batch);
-        let retyped = slot("@retyped");
-        let create = format!("create temporary table {fit} ({retyped}) as select * from {batch}");
-        self.run_if(when, "@retyped <> ''", &create);
-        self.alter(when, WorkTable::Batch);
+    /// Gives the batch the stored types. Where that may change a value, the batch gains a column of
+    /// the query's own type, so that the two can be compared.
+    pub(super) fn fit_batch(&mut self) {
+        let pairs = self.pairs();
+        self.out.section("retype", &[("pairs", &pairs)]);
+        self.alter(&[], WorkTable::Batch);
     }
 
-    /// Fills the batch from `@query`. Fails if the stored types would change a value.
-    pub(super) fn fill_batch(&mut self, when: &[Condition]) {
-        let fit = self.out.work(WorkTable::Fit);
-        let batch = self.out.work(WorkTable::Batch);
+    /// Fills the batch from the query in `variable`. Fails if the stored types would change a value.
+    pub(super) fn fill_batch(&mut self, when: &[Condition], variable: &str) {
+        let batch = self.named(WorkTable::Batch);
 
-        // With a list of columns, MariaDB would pass over a cast that fails. So there is no list,
-        // and the extra columns are invisible.
-        let insert = format!(
-            "concat('insert into ', if(@retyped <> '', {}, {}), @query)",
-            MySql.literal(&fit),
-            MySql.literal(&batch)
-        );
-        self.execute(when, &insert);
-
-        let relation = &self.out.plan.relation;
-        let advice = MySql.literal(&format!(
-            " in {relation} would be changed by its type; alter the column or cast it"
+        // The LIMIT makes the server compute each value once, though it is selected twice. With a
+        // list of columns, MariaDB would pass over a cast that fails, so there is none.
+        let query = slot(&format!(
+            "ifnull(concat(' select *, ', @originals,\n  \
+             ' from (select * from (', {variable}, ') as model limit {}) as once'), {variable})",
+            u64::MAX
         ));
-        let copied = slot("@copied");
-        let changed = slot("@changed");
-        let statements = [
-            format!("update ignore {fit} set {copied}"),
-            format!(
-                "set @problem = (select concat('a value of ', max(case {changed} end), {advice}) from {fit})"
-            ),
-            format!("insert into {batch} select * from {fit}"),
-        ];
-        for statement in statements {
-            self.run_if(when, "@retyped <> ''", &statement);
-        }
+        self.run(when, &format!("insert into {batch}{query}"));
+
+        let cases = slot("@changed");
+        let advice = MySql.literal(&format!(
+            " in {} would be changed by its type; alter the column or cast it",
+            self.out.plan.relation
+        ));
+        let check = format!(
+            "set @problem = (select concat('a value of ', max(case{cases} end),\n  {advice}) from {batch})"
+        );
+        self.run_if(&[], "@changed <> ''", &check);
     }
 }

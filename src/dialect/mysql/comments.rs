@@ -21,9 +21,13 @@ impl Session<'_> {
             changes.push(self.column_comments(&name, comments));
         }
 
-        let changes = changes.join(", ");
-        self.out
-            .sql(&format!("set @changes = concat_ws(',', {changes})"));
+        let changes = match &changes[..] {
+            [only] => only.clone(),
+            [] => return,
+            _ => format!("concat_ws(',', {})", changes.join(",\n  ")),
+        };
+        self.explain("Store the descriptions as comments.");
+        self.out.sql(&format!("set @changes = {changes}"));
         let alter = format!("concat('alter table ', {table}, ' ', @changes)");
         self.execute_ddl_if(&[], "@changes <> ''", &alter);
     }
@@ -36,8 +40,9 @@ impl Session<'_> {
             cases.push(format!("\n    when {column} then {}", MySql.literal(text)));
         }
 
+        let default = self.out.text("default", &[]);
         let values = [
-            ("attributes", &*self.attributes(table, "t.wanted")),
+            ("attributes", &*self.attributes(table, &default, "wanted")),
             ("cases", &cases.concat()),
             ("columns", &self.columns_named(table)),
             ("is_generated", &self.out.text("is_generated", &[])),

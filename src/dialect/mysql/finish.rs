@@ -8,7 +8,7 @@ use super::MySql;
 use super::hooks::{self, Timing};
 use super::references::table_names;
 use super::schedule::{Schedule, changes_rows, finishing_steps, is_call, timing};
-use super::session::{Leftover, Session};
+use super::session::{Leftover, Session, applies};
 use super::text::slot;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, standard};
@@ -76,11 +76,11 @@ impl Session<'_> {
             self.drop_lost_columns();
         }
 
-        // The old table still holds the names of its triggers and foreign keys. A load has no old
-        // table, and a DROP would commit it.
+        // A load has no old table, and a DROP would commit it.
         let needs_name = self.any_of(&schedule.after_swap, |it| timing(it) == Timing::NeedsName);
         if needs_name && is_rebuild {
             let old = self.work(Leftover::Table, WorkTable::Old);
+            self.explain("The old table still holds the names of its triggers and foreign keys.");
             self.run(&[], &format!("drop table if exists {old}"));
         }
 
@@ -110,13 +110,12 @@ impl Session<'_> {
         }
 
         if records {
-            self.record_traits("@this");
+            self.record_traits(&slot("@this"));
         }
 
         // Only now are the columns final, since a hook may have added or dropped one.
         if self.is_rebuild() && self.builds_table() && self.has_post_hooks() {
-            self.find_lost_columns(WorkTable::New);
-            self.refuse_broken_views(&[]);
+            self.refuse_lost_columns(WorkTable::New);
         }
         Ok(())
     }
@@ -162,7 +161,7 @@ impl Session<'_> {
         if records {
             match view {
                 Some(query) => self.record_on_view(query),
-                None => self.record_traits(&self.target_text()),
+                None => self.record_traits(&self.out.target()),
             }
         }
         Ok(())
@@ -172,6 +171,9 @@ impl Session<'_> {
     fn drop_lost_columns(&mut self) {
         if self.drops_columns {
             self.drops_columns = false;
+            self.explain(
+                "Drop the columns that the model no longer selects. This commits the load.",
+            );
             self.out.sql("set @changes = @dropped");
             self.alter_target(&[LATER_RUN]);
         }
@@ -180,7 +182,8 @@ impl Session<'_> {
     /// Takes the new table's rows back into the transaction, after DDL has committed them. If the
     /// hook that masks them then fails, no work table is left with the unmasked rows.
     fn uncommit_rows(&mut self) {
-        let new = self.out.work(WorkTable::New);
+        self.explain("DDL has committed the new rows. Load them again, so that a failure leaves none behind.");
+        let new = self.out.work(self.new_table());
         let held = self.work(Leftover::Temporary, WorkTable::Held);
         self.list_writable_columns();
 
@@ -219,12 +222,13 @@ impl Session<'_> {
 
         let names: Vec<String> = names.iter().map(|name| MySql.literal(name)).collect();
         let values = [
-            ("names", &*names.join(", ")),
+            ("names", &*standard::filled(names, ", ")),
             ("target_text", &self.target_text()),
         ];
         let views = self.out.text("views_in_hooks", &values);
         let start = format!("a post-hook would read the old {relation} through the view ");
         let message = [&*start, "; put it in after_commit()"];
-        self.check(when, &standard::names_found(&MySql, message, &views));
+        self.explain("Before the swap, a view would show a post-hook the old rows.");
+        self.refuse_names(&applies(when), message, &views);
     }
 }

@@ -4,12 +4,12 @@ use indexmap::IndexSet;
 
 use super::build::first_write;
 use super::schedule::finishing_steps;
-use super::session::{Leftover, Needs, Session};
-use super::{MySql, TEMPLATES};
+use super::session::{Leftover, Needs, Session, choose_step};
+use super::{MySql, TEMPLATES, catalog, queries, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer, flatten};
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{self, Plan, Select, Step};
+use crate::ir::{self, Plan, Step, WorkTable};
 
 /// The forms of SET that name no variable of the session, and so have no default to go back to.
 const NOT_VARIABLES: [&str; 6] = [
@@ -25,10 +25,10 @@ const NOT_VARIABLES: [&str; 6] = [
 pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Script) -> Result<()> {
     // The steps are written first, since they decide what has to stand around them.
     let steps = flatten(tree);
-    let shared_query = ir::shared_query(tree);
     let mut body = Script::default();
-    let mut session = Session::new(plan, &steps, shared_query, &mut body);
+    let mut session = Session::new(plan, &steps, &mut body);
     write_steps(&mut session)?;
+    let shared_queries = session.shared_queries;
     let needs = session.needs;
 
     let drops = drop_statements(&needs.leftovers);
@@ -36,7 +36,8 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     let lock = MySql.literal(&plan.relation.work_name("lock"));
     let mut out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script);
 
-    begin(&mut out, &needs, shared_query);
+    begin(&mut out, &needs);
+    queries::set_shared(&mut out, &shared_queries);
     if locks {
         out.section("lock", &[("lock", &lock)]);
         create_schema(&mut out);
@@ -45,12 +46,27 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
         out.sql(statement);
     }
     if builds || needs.locks_readers || ir::asks_stored(tree) {
-        out.section("inspect", &[("kind", &MySql.kind_of(&plan.relation))]);
+        out.section(
+            "inspect",
+            &[("is_target", &catalog::is_relation(&plan.relation))],
+        );
     }
 
-    out.section("transaction", &[]);
+    // A test is one query, and has nothing to commit.
+    let writes = !steps.iter().all(|it| matches!(it.item, Step::Check(_)));
+    if writes {
+        out.sql("set autocommit = 0");
+    }
+    if steps.iter().any(|it| it.item.stages(WorkTable::Batch)) {
+        let batch = MySql.literal(&out.work(WorkTable::Batch));
+        out.sql(&format!("set @batch = {batch}"));
+    }
     out.script.append(body);
-    out.section("end", &[]);
+    if writes {
+        out.section("end", &[]);
+    } else {
+        out.script.push("\n");
+    }
 
     if builds {
         for statement in out.session_cleanup(&steps, "drop temporary", reset) {
@@ -63,7 +79,7 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     if locks {
         out.sql(&format!("do release_lock({lock})"));
     }
-    out.section("raise", &[("name", &MySql.literal(&plan.name))]);
+    raise(&mut out);
     out.finish()
 }
 
@@ -83,7 +99,7 @@ fn write_steps(session: &mut Session) -> Result<()> {
 }
 
 /// Sets up the session, and the variables that the steps read.
-fn begin(out: &mut Writer, needs: &Needs, shared_query: Option<&Select>) {
+fn begin(out: &mut Writer, needs: &Needs) {
     if needs.reads_run {
         out.script.parts.push(Part::ReadsRun);
     }
@@ -96,8 +112,7 @@ fn begin(out: &mut Writer, needs: &Needs, shared_query: Option<&Select>) {
     out.section("begin", &[("collate", &collate)]);
 
     if needs.locks_readers {
-        // Its semicolons are inside a string, so it is not split at them.
-        out.whole_section("patience");
+        out.section("patience", &[]);
     }
     if needs.asks_rebuilt {
         list_rebuilt_relations(out);
@@ -105,10 +120,18 @@ fn begin(out: &mut Writer, needs: &Needs, shared_query: Option<&Select>) {
     if needs.reads_run {
         out.section("own_run", &[]);
     }
-    if let Some(query) = shared_query {
-        let text = MySql.literal(&format!("\n{}\n", out.standard.select(query)));
-        out.statement("set @model = {{query}}", &[("query", &text)]);
-    }
+}
+
+/// Fails if a step did. Where the server gave the cause, that has been shown already.
+fn raise(out: &mut Writer) {
+    let unknown = MySql.literal(&format!("{} failed; see the first error", out.plan.name));
+    let message = text::listing(
+        "set sql_mode = if(@ok, @@sql_mode, replace(coalesce(",
+        &["@problem", &format!("{unknown}), ',', ';'))")],
+    );
+    out.script
+        .push("-- SIGNAL needs a routine, so a failure shows as a bad sql_mode.\n");
+    out.sql(&message);
 }
 
 /// Sets `@rebuilt_next` to the relations that this run builds later, each between spaces.
@@ -128,12 +151,13 @@ fn list_rebuilt_relations(out: &mut Writer) {
 fn create_schema(out: &mut Writer) {
     let schema = &out.plan.relation.schema;
     let is_missing = format!(
-        " and not exists (select 1 from information_schema.schemata where schema_name = {})",
+        "@ok and not exists (select 1 from information_schema.schemata\n  where schema_name = {})",
         MySql.literal(schema)
     );
     let quoted = MySql.syntax().quoted(schema);
     let create = MySql.literal(&format!("create schema if not exists {quoted}"));
-    out.section("step", &[("when", &is_missing), ("query", &create)]);
+    choose_step(out, &is_missing, &create);
+    out.section("step", &[]);
 }
 
 /// One DROP for each kind of work table. Temporary ones go first, as they can hide the others.
@@ -152,7 +176,7 @@ fn drop_statements(leftovers: &IndexSet<(Leftover, String)>) -> Vec<String> {
             .map(|(_, name)| name.as_str())
             .collect();
         if !names.is_empty() {
-            statements.push(format!("drop {words} if exists {}", names.join(", ")));
+            statements.push(text::listing(&format!("drop {words} if exists "), &names));
         }
     }
     statements

@@ -4,7 +4,7 @@
 use super::MySql;
 use super::session::Session;
 use super::text::followed_by;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, standard};
 use crate::ir::{Grant, Step};
 
 impl Session<'_> {
@@ -22,7 +22,7 @@ impl Session<'_> {
 
         let grant_option = format!("revoke grant option on {target} from ");
         self.revoke_from(&grant_option, "@grantors");
-        self.revoke_from(&format!("revoke all on {target} from "), "@changes");
+        self.revoke_from(&format!("revoke all on {target} from "), "@grantees");
     }
 
     /// Runs a REVOKE that starts with `head`, if the variable that ends it names anyone.
@@ -40,7 +40,8 @@ impl Session<'_> {
                 continue;
             }
             let accounts: Vec<String> = roles.iter().map(|role| account(role)).collect();
-            let accounts = accounts.join(", ");
+            let accounts = standard::filled(accounts, ", ");
+            self.explain("Give a privilege of the config.");
             self.run(&[], &format!("grant {privilege} on {target} to {accounts}"));
         }
     }
@@ -56,14 +57,9 @@ impl Session<'_> {
             return;
         }
 
-        let relation = &self.out.plan.relation;
-        let message = format!(
-            "{relation}: several users hold both its hooks' privileges and others; set `grants`"
-        );
         let values = [
             ("privileges", &*self.privileges()),
             ("target_text", &self.target_text()),
-            ("message", &MySql.literal(&message)),
         ];
         self.out.section("stale_grants", &values);
     }
@@ -74,6 +70,7 @@ impl Session<'_> {
             return;
         }
         let target = self.out.target();
+        self.explain("Take back what the project granted on the old relation.");
         self.revoke_from(&format!("revoke all on {target} from "), "@stale");
         self.revoke_from("revoke ", "@partly_stale");
     }

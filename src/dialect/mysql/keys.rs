@@ -3,7 +3,7 @@
 use super::MySql;
 use super::session::Session;
 use super::text::{lower_case_list, slot};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, standard};
 use crate::ir::{Condition, Load, NullKeys, Updated, WorkTable};
 use crate::sql::digest;
 use crate::sql::edit::KeyPart;
@@ -16,30 +16,44 @@ pub(super) const INDEXED_FROM_FOR_MERGE: u32 = 500;
 /// <https://dev.mysql.com/doc/refman/8.4/en/innodb-limits.html>
 const INDEXED_PARTS: usize = 8;
 
+fn index_name(columns: &[&str]) -> String {
+    let names: Vec<String> = columns
+        .iter()
+        .map(|name| MySql.literal(&name.to_lowercase()))
+        .collect();
+    format!("delsert_key_{}", &digest(names.join(", "))[..8])
+}
+
 impl Session<'_> {
-    /// Indexes the key, if the table has more than `rows` rows and no index that fits.
-    pub(super) fn index_key(&mut self, when: &[Condition], load: &Load, rows: u32) {
+    /// Adds an index on the key to `@changes`, if the table has more than `rows` rows and no index
+    /// that fits. A key that this run widens gets it from the next, which knows its length.
+    pub(super) fn index_key(&mut self, load: &Load, rows: u32) {
         let is_columns = load.key.iter().all(|it| matches!(it, KeyPart::Column(_)));
         if !load.indexes_key || load.key.len() > INDEXED_PARTS || !is_columns {
             return;
         }
 
-        let names = lower_case_list(load.key.iter().map(KeyPart::as_written));
+        let parts: Vec<&str> = load.key.iter().map(KeyPart::as_written).collect();
         let values = [
-            ("name", &*format!("delsert_key_{}", &digest(&names)[..8])),
-            ("stored", &self.stored_columns()),
-            ("names", &names),
-            ("count", &load.key.len().to_string()),
+            ("name", &*index_name(&parts)),
+            ("pairs", &self.pairs()),
+            ("names", &lower_case_list(parts.iter().copied())),
+            ("count", &parts.len().to_string()),
             ("is_target", &self.is_target()),
+            ("part", &self.out.text("index_part", &[])),
+            ("is_indexable", &self.out.text("is_indexable", &[])),
         ];
-        self.out.section("key_index", &values);
+        if parts.len() == 1 {
+            self.out.section("index_on_column", &values);
+        } else {
+            self.out.section("index_on_columns", &values);
+        }
 
         let target = self.out.target();
         let if_large = format!(
-            "set @changes = if(exists (select 1 from {target} limit {rows}, 1), @changes, null)"
+            "set @changes = concat_ws(',', @changes,\n  (select @index from {target} limit {rows}, 1))"
         );
-        self.run_if(when, "@changes <> ''", &if_large);
-        self.alter_target(when);
+        self.run_if(&[], "@index <> ''", &if_large);
     }
 
     /// Fails if the batch's keys would lose rows. A merge has columns that it `updated`.
@@ -49,49 +63,75 @@ impl Session<'_> {
         load: &Load,
         updated: Option<&Updated>,
     ) {
-        let parts = self.out.key(load).parts;
-        let tests: Vec<String> = parts.iter().map(|part| format!("{part} is null")).collect();
-        let is_keyless = tests.join(" and ");
-
-        // This reads the batch alone, so that a key which it lacks is an error.
-        let batch = self.out.work(WorkTable::Batch);
-        let find = format!("set @keyless = exists (select 1 from {batch} where {is_keyless})");
-        self.run(when, &find);
-
-        for query in self.out.load_checks(load, updated) {
+        let checks = self.key_checks(load, updated);
+        if !checks.is_empty() {
+            self.explain("The batch's keys must not lose a stored row, or leave a choice of rows.");
+        }
+        for query in checks {
             self.check(when, &query);
         }
 
         if load.null_keys == NullKeys::Guarded {
-            let is_replaced = match (&load.predicate, updated) {
-                (None, _) => is_keyless.clone(),
-                (Some(predicate), None) => format!("{is_keyless} and {predicate}"),
-                // A merge's predicate may name the batch's columns.
-                (Some(predicate), Some(_)) => format!(
-                    "{is_keyless}\n      and exists (select 1 from {batch} as DBT_INTERNAL_SOURCE \
-                     where {is_keyless} and {predicate})"
-                ),
-            };
-            self.refuse_other_keyless_rows(when, &is_keyless, &is_replaced);
+            self.refuse_other_keyless_rows(when, load, updated.is_some());
         }
+    }
+
+    /// The checks that every engine makes, but for one that ours implies. A key of one part that
+    /// holds a NULL is NULL throughout, and if each such row has its copy then none is lost.
+    fn key_checks(&self, load: &Load, updated: Option<&Updated>) -> Vec<String> {
+        // Under a merge's predicate, the count covers more rows than the copies do.
+        let covers_all = updated.is_none() || load.predicate.is_none();
+        if load.null_keys != NullKeys::Guarded || load.key.len() > 1 || !covers_all {
+            return self.out.load_checks(load, updated);
+        }
+
+        let uncounted = Load {
+            key: load.key.clone(),
+            predicate: load.predicate.clone(),
+            null_keys: NullKeys::Match,
+            indexes_key: load.indexes_key,
+            columns: load.columns.clone(),
+        };
+        self.out.load_checks(&uncounted, updated)
     }
 
     /// Fails unless the batch has a copy of each stored row that it would replace and whose whole
     /// key is NULL. Rows are compared by a digest of their columns.
-    fn refuse_other_keyless_rows(&mut self, when: &[Condition], keyless: &str, replaced: &str) {
-        let stored = self.stored_columns();
-        self.out.section("keyless_digest", &[("stored", &stored)]);
+    fn refuse_other_keyless_rows(&mut self, when: &[Condition], load: &Load, merges: bool) {
+        let pairs = self.pairs();
+        self.out.section("keyless_digest", &[("pairs", &pairs)]);
+
+        let parts = self.out.key(load).parts;
+        let tests = parts.iter().map(|part| format!("{part} is null"));
+        let keyless = standard::filled(tests, " and ");
+        let replaced = match &load.predicate {
+            None => keyless.clone(),
+            // A merge's predicate may name the batch's columns.
+            Some(predicate) if merges => format!(
+                "{keyless}\n      and exists (select 1 from {} as DBT_INTERNAL_SOURCE\n        \
+                 where {keyless} and {predicate})",
+                self.named(WorkTable::Batch)
+            ),
+            Some(predicate) => format!("{keyless}\n      and {predicate}"),
+        };
+
+        let alias = match load.predicate {
+            Some(_) => " as DBT_INTERNAL_DEST",
+            None => "",
+        };
 
         let message = format!(
-            "{}: a row whose key is NULL would be replaced by another; set meta.delsert.null_keys to match or distinct",
+            "{}: a row whose key is NULL would be replaced by another; ",
             self.out.plan.relation
         );
         let values = [
             ("message", &*MySql.literal(&message)),
-            ("digest", &slot("cast(@digest as char)")),
-            ("replaced", replaced),
-            ("keyless", keyless),
+            ("digest", &slot("@digest")),
+            ("rows", &self.named(WorkTable::Batch)),
+            ("alias", alias),
+            ("replaced", &replaced),
+            ("keyless", &keyless),
         ];
-        self.run_if(when, "@keyless", &self.out.text("keyless_rows", &values));
+        self.run(when, &self.out.text("keyless_rows", &values));
     }
 }

@@ -1,9 +1,9 @@
 //! Changing a table's rows on MySQL. The batch has the stored types by now, so keys compare in those.
 
 use super::MySql;
-use super::session::{Leftover, Session};
-use super::text::{followed_by, lower_case_list, slot};
-use crate::dialect::Dialect;
+use super::session::{Leftover, Session, besides_later_run};
+use super::text::{lower_case_list, slot};
+use crate::dialect::{Dialect, standard};
 use crate::ir::{Condition, Load, Updated, WorkTable};
 
 impl Session<'_> {
@@ -19,9 +19,14 @@ impl Session<'_> {
             table = format!("{table} as {deleted}");
         }
         let matched = format!("from {table}\n  {}", self.join_to_batch_keys(load));
+        let matched = self.text_of(&matched);
+        self.explain("The rows to replace. Text has to match byte for byte.");
+        self.out.sql(&format!("set @matched = {matched}"));
 
+        let matched = slot("@matched");
         self.refuse_cascades(when, &format!("select {deleted}.* {matched}"));
-        self.run(when, &format!("\n  delete {deleted} {matched}"));
+        self.explain("Delete them, and insert the batch.");
+        self.run(when, &format!("delete {deleted} {matched}"));
         self.insert(when, WorkTable::Batch);
     }
 
@@ -35,47 +40,48 @@ impl Session<'_> {
             selected.push(format!("cast({part} as binary) as {name}_bytes"));
         }
 
-        let selected = selected.join(", ");
-        let batch = self.out.work(WorkTable::Batch);
+        let selected = standard::filled(selected, ", ");
+        let batch = self.named(WorkTable::Batch);
         let matching = self.out.matching(load, key.parts.iter().zip(&key.names));
-        format!("join (select distinct {selected} from {batch}) as batch_keys\n  on {matching}")
+        format!(
+            "join (select distinct {selected}\n    from {batch}) as batch_keys\n  on {matching}"
+        )
     }
 
     /// Deletes every row, and inserts the batch.
     pub(super) fn replace_all(&mut self, when: &[Condition]) {
         let target = self.out.target();
         self.refuse_cascades(when, &format!("select * from {target}"));
+        self.explain("Delete every row, and insert the batch.");
         self.run(when, &format!("delete from {target}"));
         self.insert(when, WorkTable::Batch);
     }
 
     /// Fails if deleting the rows of the query `doomed` would change others through a foreign key.
+    /// Where the key restricts the delete instead, the server would fail too, so its rule is not read.
     fn refuse_cascades(&mut self, when: &[Condition], doomed: &str) {
-        // MariaDB opens every table to find foreign keys. One can only refer to a table that has an
-        // index, so most runs need not look.
-        let has_index = format!(
-            "exists (select 1 from information_schema.statistics\n  where {} and index_name not like 'delsert_key%')",
-            self.is_target()
-        );
-        let target_text = self.target_text();
-        let find = self.out.text("cascades", &[("target_text", &target_text)]);
-        self.out.sql("set @cascades = null");
-        self.run_if(when, &has_index, &find);
+        let values = [
+            ("is_target", &*self.is_target()),
+            ("target_text", &self.target_text()),
+        ];
+        self.out.section("cascades", &values);
 
         let relation = &self.out.plan.relation;
-        let start = MySql.literal(&format!("deleting from {relation} would cascade into "));
-        let cases = slot("cast(@cascades as char)");
+        let start = MySql.literal(&format!(
+            "deleting from {relation} would cascade or fail in "
+        ));
+        let cases = slot("@cascades");
         let check = format!(
-            "set @problem = (with doomed as ({doomed})\n  \
-             select concat({start}, case{cases} end, '; an incremental model can use the merge strategy'))"
+            "set @problem = (with doomed as ({doomed})\n  select concat({start},\n    \
+             case{cases} end, '; an incremental model can merge'))"
         );
-        self.run_if(when, "@cascades <> ''", &check);
+        self.run_if(&besides_later_run(when), "@cascades <> ''", &check);
     }
 
     /// Inserts a work table's rows into the model's table.
     pub(super) fn insert(&mut self, when: &[Condition], source: WorkTable) {
         let target = self.out.target();
-        let source = self.out.work(source);
+        let source = self.named(source);
         let columns = slot("@columns");
         let insert = format!("insert into {target} ({columns}) select {columns} from {source}");
         self.run(when, &insert);
@@ -86,15 +92,16 @@ impl Session<'_> {
     pub(super) fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
         self.check_keys(when, load, Some(updated));
         let target = self.out.target();
-        let source = format!("{} as DBT_INTERNAL_SOURCE", self.out.work(WorkTable::Batch));
+        let source = format!("{} as DBT_INTERNAL_SOURCE", self.named(WorkTable::Batch));
         let matching = self.out.merge_condition(load);
 
+        self.explain("Set aside the rows that match none.");
         // MariaDB caches a subquery's answers by the collation, so `á` would get the answer for `a`.
         let unmatched = self.work(Leftover::Temporary, WorkTable::Unmatched);
         let set_aside = format!(
             "/*M! set statement optimizer_switch = 'subquery_cache=off' for */\n  \
-             create temporary table {unmatched} as select * from {source}\n  \
-             where not exists (select 1 from {target} as DBT_INTERNAL_DEST where {matching})"
+             create temporary table {unmatched} as\n  select * from {source}\n  \
+             where not exists (select 1 from {target} as DBT_INTERNAL_DEST\n    where {matching})"
         );
         self.run(when, &set_aside);
 
@@ -106,19 +113,21 @@ impl Session<'_> {
 
         // Without the cast the text would take the catalog's character set, which has no emoji.
         let head = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);
-        let update = followed_by(&head, "cast(@changes as char)");
-        self.execute_if(when, "@changes <> ''", &update);
+        let update = head + &slot("cast(@changes as char)");
+        self.run_if(when, "@changes <> ''", &update);
 
+        self.explain("Insert the others.");
         self.insert(when, WorkTable::Unmatched);
     }
 }
 
-/// A condition: the merge updates the column `id`.
+/// What narrows a list of columns, by their `id`, to those that the merge updates.
 fn is_updated(updated: &Updated) -> String {
-    // The empty string keeps the list from being empty.
-    let names = lower_case_list(updated.listed().iter().map(String::as_str).chain([""]));
+    let names = lower_case_list(updated.listed().iter().map(String::as_str));
     match updated {
-        Updated::Only(_) => format!("id in ({names})"),
-        Updated::AllBut(_) => format!("id not in ({names})"),
+        Updated::Only(_) if names.is_empty() => " and false".to_owned(),
+        Updated::AllBut(_) if names.is_empty() => String::new(),
+        Updated::Only(_) => format!("\n    and id in ({names})"),
+        Updated::AllBut(_) => format!("\n    and id not in ({names})"),
     }
 }

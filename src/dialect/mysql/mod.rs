@@ -11,6 +11,7 @@ mod checks;
 mod client;
 mod columns;
 mod comments;
+mod dependents;
 mod finish;
 mod frame;
 mod grants;
@@ -18,6 +19,7 @@ mod hooks;
 mod keys;
 mod load;
 mod profile;
+mod queries;
 mod references;
 mod remade;
 mod routines;
@@ -41,7 +43,19 @@ use crate::sql::{Relation, Syntax};
 #[derive(Debug)]
 pub struct MySql;
 
-static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
+/// Each section is one or more statements, or a part of one. A file's first line says what it
+/// holds, and gets a section with no name.
+static TEMPLATES: Templates = Templates(concat!(
+    include_str!("templates/frame.sql"),
+    "\n--- \n",
+    include_str!("templates/columns.sql"),
+    "\n--- \n",
+    include_str!("templates/load.sql"),
+    "\n--- \n",
+    include_str!("templates/rebuild.sql"),
+    "\n--- \n",
+    include_str!("templates/hooks.sql"),
+));
 
 static FACTS: Facts = Facts {
     name: "mysql",
@@ -87,15 +101,16 @@ static FACTS: Facts = Facts {
 /// are the same only if their bytes are. This goes beside a plain comparison, which is the one that
 /// can use an index.
 fn same_bytes(a: &str, b: &str) -> String {
-    format!("(charset({a}) = 'binary' or cast({a} as binary) <=> cast({b} as binary))")
+    format!("(charset({a}) = 'binary'\n      or cast({a} as binary) <=> cast({b} as binary))")
 }
 
 /// An expression for a number that all types of one family share.
 fn type_family(name: &str) -> String {
     format!(
-        "case when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2 \
-         when {name} regexp 'decimal|double|float' then 3 \
-         when {name} regexp 'time' then 4 when {name} = 'date' then 5 else 0 end"
+        "case
+      when {name} regexp 'char|text|enum' then 1 when {name} regexp 'int|decimal.*,0[)]' then 2
+      when {name} regexp 'decimal|double|float' then 3 when {name} regexp 'time' then 4
+      when {name} = 'date' then 5 else 0 end"
     )
 }
 
@@ -189,7 +204,16 @@ impl Dialect for MySql {
     }
 
     fn concat(&self, parts: &[&str]) -> String {
-        format!("concat({})", parts.join(", "))
+        let mut text = String::from("concat(");
+        for (at, part) in parts.iter().enumerate() {
+            // A part may end in a line break, which has to follow its comma.
+            let (argument, line_break) = part.split_at(part.trim_end().len());
+            text.push_str(argument);
+            if at + 1 < parts.len() {
+                text.push_str(&format!(",{line_break} "));
+            }
+        }
+        text + ")"
     }
 
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
@@ -202,18 +226,22 @@ impl Dialect for MySql {
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {
-        format!("{stored} = {brought} and {}", same_bytes(stored, brought))
+        format!(
+            "{stored} = {brought}\n    and {}",
+            same_bytes(stored, brought)
+        )
     }
 
     fn same(&self, a: &str, b: &str) -> String {
-        format!("{a} <=> {b} and {}", same_bytes(a, b))
+        format!("{a} <=> {b}\n    and {}", same_bytes(a, b))
     }
 
     /// The two may be of different character sets, so each is converted before its bytes count.
     fn differs(&self, a: &str, b: &str) -> String {
         format!(
-            "not ({a} <=> {b} and (charset({a}) = 'binary' \
-             or cast(convert({a} using utf8mb4) as binary) <=> cast(convert({b} using utf8mb4) as binary)))"
+            "not ({a} <=> {b} and (charset({a}) = 'binary'
+      or cast(convert({a} using utf8mb4) as binary)
+        <=> cast(convert({b} using utf8mb4) as binary)))"
         )
     }
 
@@ -230,7 +258,7 @@ impl Dialect for MySql {
             .map(|(column, value)| format!("{alias}.{column} = {value}"))
             .collect();
         format!(
-            "update {table} as {alias}\njoin {source} on {condition}\nset {}",
+            "update {table} as {alias}\njoin {source}\n  on {condition}\nset {}",
             assignments.join(", ")
         )
     }

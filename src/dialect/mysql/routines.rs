@@ -5,11 +5,11 @@
 //! temporary table holds the new rows under the model's name, which hides the stored table from
 //! this session. <https://dev.mysql.com/doc/refman/8.4/en/create-temporary-table.html>
 
-use super::session::{Leftover, Session};
+use super::session::{Leftover, Session, applies};
 use super::text::slot;
 use super::{MySql, hooks};
 use crate::dialect::Dialect;
-use crate::ir::{Condition, Sql, Statement, WorkTable};
+use crate::ir::{Condition, Sql, Statement};
 use crate::sql::RelationKind;
 
 /// A step that calls a routine.
@@ -49,17 +49,16 @@ impl<'a> Session<'a> {
             return;
         }
 
-        self.judge_routines(&calls, first.len());
-        self.out.sql("set @called = false");
-        self.run(when, "set @called = @early, @problem = @late");
+        self.judge_routines(when, &calls, first.len());
+        self.refuse(&applies(when), "@late");
         if calls.len() == first.len() {
             self.call_on_copy(&calls);
         }
     }
 
-    /// Sets `@early` if the calls are to run before the swap, and `@late` to a message if they must
+    /// Sets `@called` if the calls are to run before the swap, and `@late` to a message if they must
     /// and cannot. Only the first `movable` of them could.
-    fn judge_routines(&mut self, calls: &[Call], movable: usize) {
+    fn judge_routines(&mut self, when: &[Condition], calls: &[Call], movable: usize) {
         let mut statements = Sql::default();
         let mut names = vec![];
         for call in calls {
@@ -70,32 +69,29 @@ impl<'a> Session<'a> {
             names.push(MySql.literal(&call.routine));
         }
 
-        let relation = &self.out.plan.relation;
-        let message = format!(
-            "a routine would change the rows of {relation} once readers see them; use an UPDATE hook"
-        );
         let values = [
             ("calls", &*self.text_of_sql(&statements)),
             ("names", &names.join(", ")),
             ("count", &calls.len().to_string()),
             ("can_run_early", &(movable == calls.len()).to_string()),
             ("target_text", &self.target_text()),
-            ("message", &MySql.literal(&message)),
+            ("applies", &applies(when)),
         ];
         self.out.section("routines", &values);
     }
 
     /// If `@called`, moves the new rows into a temporary table, runs the calls, and moves them back.
     fn call_on_copy(&mut self, calls: &[Call]) {
-        let new = self.out.work(WorkTable::New);
+        let new = self.out.work(self.new_table());
         let copy = self.out.target();
         let leftover = (Leftover::Temporary, copy.clone());
         self.needs.leftovers.insert(leftover);
+        self.explain("Move the new rows to a temporary table that hides the stored one, call, and move them back.");
         self.list_writable_columns();
 
         let columns = slot("@held");
         let move_out = [
-            format!("create temporary table {copy} like {new}"),
+            format!("create temporary table {copy}\n  like {new}"),
             format!("insert into {copy} ({columns}) select {columns} from {new}"),
             format!("delete from {new}"),
         ];
@@ -121,6 +117,7 @@ impl<'a> Session<'a> {
     pub(super) fn call_after_swap(&mut self, positions: &[usize]) {
         for call in self.calls_among(positions) {
             let text = self.text_of_sql(&Sql::from(&call.statement.sql));
+            self.explain("A post-hook calls a routine.");
             if self.called_early {
                 self.execute_if(call.when, "not @called", &text);
             } else {

@@ -6,18 +6,21 @@
 
 use indexmap::IndexSet;
 
-use super::text::followed_by;
+use super::queries::{self, FirstBuild};
+use super::text::{self, followed_by, slot};
 use super::values::test;
 use super::{MySql, TEMPLATES};
 use crate::dialect::flat::{FlatStep, Layout, Writer, all_of};
 use crate::dialect::{Dialect, Script};
-use crate::ir::{Build, Condition, Plan, Select, Sql, WorkTable};
+use crate::ir::{Build, Condition, LATER_RUN, Plan, Sql, UserSql, WorkTable};
 
 pub(super) struct Session<'a> {
     pub out: Writer<'a>,
     pub steps: &'a [FlatStep<'a>],
-    /// The query that `@model` holds.
-    pub shared_query: Option<&'a Select>,
+    /// The user's queries that several steps hold, and that therefore have a variable.
+    pub shared_queries: Vec<&'a UserSql>,
+    /// The first build, if it uses the batch's table.
+    pub first_build: Option<FirstBuild<'a>>,
     pub needs: Needs,
     pub written: Written,
     /// The build that is filled and not yet swapped in, with its conditions.
@@ -52,6 +55,8 @@ pub(super) struct Written {
     pub query: Option<String>,
     /// `@traits` holds the query for a table's traits.
     pub traits: bool,
+    /// A temporary table pairs the stored columns with the batch's.
+    pub pairs: bool,
 }
 
 /// The kind of a work table, which DROP has to name.
@@ -62,25 +67,32 @@ pub(super) enum Leftover {
     View,
 }
 
-/// The conditions, as what follows `@ok` in a step.
-fn guard(when: &[Condition]) -> String {
+/// A condition: no step has failed, and these hold.
+pub(super) fn applies(when: &[Condition]) -> String {
     match all_of(when, test) {
-        Some(tests) => format!(" and {tests}"),
-        None => String::new(),
+        Some(tests) => format!("@ok and {tests}"),
+        None => "@ok".to_owned(),
     }
 }
 
+/// The conditions of a step that finds something to do only in a stored table anyway.
+pub(super) fn besides_later_run(when: &[Condition]) -> Vec<Condition> {
+    when.iter().copied().filter(|it| *it != LATER_RUN).collect()
+}
+
+/// Sets `@sql` to the statement whose text the expression `text` gives, if the step `applies`.
+pub(super) fn choose_step(out: &mut Writer, applies: &str, text: &str) {
+    let choice = text::listing("set @sql = if(", &[applies, text, "'do 0'"]) + ")";
+    out.sql(&choice);
+}
+
 impl<'a> Session<'a> {
-    pub fn new(
-        plan: &'a Plan,
-        steps: &'a [FlatStep<'a>],
-        shared_query: Option<&'a Select>,
-        script: &'a mut Script,
-    ) -> Self {
+    pub fn new(plan: &'a Plan, steps: &'a [FlatStep<'a>], script: &'a mut Script) -> Self {
         Self {
             out: Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script),
             steps,
-            shared_query,
+            shared_queries: queries::shared(steps),
+            first_build: FirstBuild::among(steps),
             needs: Needs::default(),
             written: Written::default(),
             waiting: None,
@@ -95,6 +107,27 @@ impl<'a> Session<'a> {
         let name = self.out.work(table);
         self.needs.leftovers.insert((kind, name.clone()));
         name
+    }
+
+    /// A work table in a statement's text. Many steps name the batch, so it has a variable.
+    pub fn named(&self, table: WorkTable) -> String {
+        match table {
+            WorkTable::Batch => slot("@batch"),
+            _ => self.out.work(table),
+        }
+    }
+
+    /// The work table that a build of a table fills.
+    pub fn new_table(&self) -> WorkTable {
+        match self.first_build {
+            Some(_) => WorkTable::Batch,
+            None => WorkTable::New,
+        }
+    }
+
+    /// Starts a paragraph of the script with a comment.
+    pub fn explain(&mut self, comment: &str) {
+        self.out.script.push(&format!("\n-- {comment}\n"));
     }
 
     /// Picks the model's rows from a table of `information_schema`.
@@ -137,43 +170,44 @@ impl<'a> Session<'a> {
     /// Runs a SET that has a cast. A value that the cast changes is an error.
     pub fn assign_strictly(&mut self, when: &[Condition], assignment: &Sql) {
         let text = self.text_of_sql(assignment);
-        self.write_step("strict", &guard(when), &text);
+        self.write_step("strict", &applies(when), &text);
     }
 
     /// Runs the statement whose text the expression `text` gives.
     pub fn execute(&mut self, when: &[Condition], text: &str) {
-        self.write_step("step", &guard(when), text);
+        self.write_step("step", &applies(when), text);
     }
 
     pub fn execute_if(&mut self, when: &[Condition], condition: &str, text: &str) {
-        self.write_step("step", &format!("{} and {condition}", guard(when)), text);
+        self.write_step("step", &format!("{} and {condition}", applies(when)), text);
     }
 
     /// As [`Session::execute`], for a statement that gives rows and so has no count of them.
     pub fn execute_query(&mut self, when: &[Condition], text: &str) {
-        self.write_step("reading_step", &guard(when), text);
+        self.write_step("reading_step", &applies(when), text);
     }
 
     /// As [`Session::execute`], for DDL on a relation that others may be reading.
     /// <https://dev.mysql.com/doc/refman/8.4/en/metadata-locking.html>
     pub fn execute_ddl(&mut self, when: &[Condition], text: &str) {
         self.needs.locks_readers = true;
-        self.write_step("ddl", &guard(when), text);
+        self.write_step("ddl", &applies(when), text);
     }
 
     pub fn execute_ddl_if(&mut self, when: &[Condition], condition: &str, text: &str) {
         self.needs.locks_readers = true;
-        self.write_step("ddl", &format!("{} and {condition}", guard(when)), text);
+        self.write_step("ddl", &format!("{} and {condition}", applies(when)), text);
     }
 
-    fn write_step(&mut self, form: &str, guard: &str, text: &str) {
-        self.out.section(form, &[("when", guard), ("query", text)]);
+    fn write_step(&mut self, form: &str, applies: &str, text: &str) {
+        choose_step(&mut self.out, applies, text);
+        self.out.section(form, &[]);
     }
 
     /// Applies `@changes`, if there are any, to a work table.
     pub fn alter(&mut self, when: &[Condition], table: WorkTable) {
-        let head = format!("alter table {} ", self.out.work(table));
-        self.execute_if(when, "@changes <> ''", &followed_by(&head, "@changes"));
+        let alter = format!("alter table {} {}", self.named(table), slot("@changes"));
+        self.run_if(when, "@changes <> ''", &alter);
     }
 
     /// Applies `@changes`, if there are any, to the model's table.

@@ -19,11 +19,14 @@ impl Session<'_> {
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(_) if self.written.prepared.contains(&at) => {}
             Step::Check(check) => self.plan_check(when, check),
-            Step::Protect(message) => self.check(&[LATER_RUN], &standard::failure(&MySql, message)),
+            Step::Protect(message) => {
+                self.explain("A stored table must not be replaced.");
+                self.check(&[LATER_RUN], &standard::failure(&MySql, message));
+            }
 
             Step::Build(build) => {
                 self.prepare(at);
-                self.build(when, build);
+                self.build(at, build);
                 self.waiting = Some((when, build));
             }
             Step::Stage { table, query } if is_temporary(*table) => {
@@ -36,6 +39,7 @@ impl Session<'_> {
             Step::Declare { .. } => self.prepare(at),
             Step::Fill { table, rows } => self.insert_rows(*table, rows),
             Step::InsertRow { table, cells } => {
+                self.explain("Add a row.");
                 self.run(when, &self.out.standard.insert_row(*table, cells));
             }
             Step::Drop(table) => self.empty_work_table(when, *table),
@@ -43,8 +47,14 @@ impl Session<'_> {
             Step::Replace(load) => self.replace(when, load),
             Step::Merge(load, updated) => self.merge(when, load, updated),
             Step::ReplaceAll => self.replace_all(when),
-            Step::Append(_) => self.insert(when, WorkTable::Batch),
+            Step::Append(_) => {
+                self.explain("Insert the batch.");
+                self.insert(when, WorkTable::Batch);
+            }
             Step::CloseVersions(history) => {
+                self.explain(
+                    "Close the versions that have ended, and leave only new ones in the batch.",
+                );
                 for change in self.out.standard.close_versions(history, None) {
                     self.run_sql(when, &change.sql);
                 }
@@ -74,6 +84,7 @@ impl Session<'_> {
             self.text_of_sql(&sql)
         };
 
+        self.explain("A statement of the project's, such as a hook.");
         if hooks::locks_readers(statement) {
             self.execute_ddl(when, &text);
         } else if hooks::gives_rows(statement) {
@@ -85,6 +96,7 @@ impl Session<'_> {
 
     fn stage_temporarily(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
         let name = self.work(Leftover::Temporary, table);
+        self.explain("Compare the current versions with the batch.");
         let text = self.chosen(&format!("create temporary table {name} as"), query);
         self.execute(when, &text);
     }
@@ -93,6 +105,9 @@ impl Session<'_> {
     /// commit, and must not leave behind a copy of the rows that it masks.
     fn empty_work_table(&mut self, when: &[Condition], table: WorkTable) {
         if !is_temporary(table) && self.has_post_hooks() {
+            self.explain(
+                "A post-hook may commit, and must leave no copy of the rows that it masks.",
+            );
             self.run(when, &format!("delete from {}", self.out.work(table)));
         }
     }

@@ -1,10 +1,13 @@
 //! Expressions for the text of a statement that the script completes as it runs.
 
 use super::MySql;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, standard};
 
 /// Stands on both sides of a [`slot`]. No SQL of a project can hold it.
 const SLOT_EDGE: char = '\0';
+
+/// The widest line of a script.
+const WIDTH: usize = 120;
 
 /// The place in a statement's text where the value of `expression` goes.
 pub(super) fn slot(expression: &str) -> String {
@@ -26,11 +29,38 @@ pub(super) fn arguments(text: &str) -> Vec<String> {
     arguments
 }
 
-/// An expression that joins the arguments.
+/// `head` and then the items, with a line break ahead of each that would not fit in `width`.
+fn filled(head: &str, items: &[impl AsRef<str>], indent: &str, width: usize) -> String {
+    let mut text = head.to_owned();
+    for (at, item) in items.iter().enumerate() {
+        let item = item.as_ref();
+        if at > 0 {
+            let used = text.rsplit('\n').next().map_or(0, str::len);
+            let needed = item.find('\n').unwrap_or(item.len() + ");".len());
+            if used + ", ".len() + needed <= width {
+                text.push_str(", ");
+            } else {
+                text.push_str(",\n");
+                text.push_str(indent);
+            }
+        }
+        text.push_str(item);
+    }
+    text
+}
+
+/// A statement that starts with `head` and goes on with a list, in as many lines as that needs.
+pub(super) fn listing(head: &str, items: &[impl AsRef<str>]) -> String {
+    filled(head, items, "  ", WIDTH)
+}
+
+/// An expression that joins the arguments. It fits on indented lines of its own.
 pub(super) fn concat(arguments: &[String]) -> String {
-    match arguments {
+    let arguments: Vec<&String> = arguments.iter().filter(|it| *it != "''").collect();
+    match arguments[..] {
+        [] => "''".to_owned(),
         [only] => only.clone(),
-        _ => format!("concat({})", arguments.join(", ")),
+        _ => filled("concat(", &arguments, "    ", WIDTH - 2) + ")",
     }
 }
 
@@ -45,7 +75,7 @@ pub(super) fn lower_case_list<'a>(names: impl IntoIterator<Item = &'a str>) -> S
         .into_iter()
         .map(|name| MySql.literal(&name.to_lowercase()))
         .collect();
-    literals.join(", ")
+    standard::filled(literals, ", ")
 }
 
 #[cfg(test)]
@@ -63,6 +93,15 @@ mod tests {
         assert_eq!(
             concat(&arguments(&text)),
             "concat('select ''a'', ', if(@x, 'b', 'c'), ' from t')"
+        );
+    }
+
+    #[test]
+    fn a_list_breaks_only_where_its_line_is_full() {
+        let long = "x".repeat(WIDTH - 10);
+        assert_eq!(
+            listing("drop table ", &["a", &long, "b"]),
+            format!("drop table a,\n  {long}, b")
         );
     }
 

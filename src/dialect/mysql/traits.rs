@@ -4,19 +4,19 @@
 //! script lists the traits before and after its hooks. It records the new ones on the table, in a
 //! check that always holds. A trait's mark in that record is the checksum of its name.
 
-use super::session::Session;
+use super::session::{Session, applies};
+use super::text::{lower_case_list, slot};
 use super::{MySql, catalog, remade};
+use crate::dialect::Dialect;
 use crate::dialect::flat::flatten;
-use crate::dialect::{Dialect, standard};
 use crate::ir::{Build, Condition, LATER_RUN, Step, WorkTable};
 use crate::sql::RelationKind;
 
 impl Session<'_> {
-    /// Sets `@made` to the record of the table whose name `table` gives.
-    fn recall(&mut self, table: &str) {
-        let checks = self.out.text("checks", &[("table", table)]);
-        self.out
-            .section("recall", &[("checks", &checks), ("table", table)]);
+    /// Sets `@made` to the record of the table `@it`.
+    fn recall(&mut self) {
+        let checks = self.out.text("checks", &[]);
+        self.out.section("recall", &[("checks", &checks)]);
     }
 
     /// Looks at the traits of the table `@it` that are not in `@known`. Sets `@marks` to their
@@ -25,6 +25,9 @@ impl Session<'_> {
     pub(super) fn list_traits(&mut self, when: &[Condition]) {
         if !self.written.traits {
             let query = MySql.literal(&self.traits_query());
+            self.out.script.push(
+                "-- For each trait of the table @it that is not @known: its mark, and a clause that makes it again.\n",
+            );
             self.out.sql(&format!("set @traits = {query}"));
             self.written.traits = true;
         }
@@ -35,15 +38,31 @@ impl Session<'_> {
 
     fn traits_query(&self) -> String {
         let is_it = catalog::is_named(&self.out.plan.relation.schema, "@it");
-        let privileges = self.privileges();
-        let grants = self
-            .out
-            .text("grant_traits", &[("privileges", &privileges)]);
+
+        // What a hook makes again by name needs no clause.
+        let remade = &self.out.plan.indexes_of_hooks;
+        let names = lower_case_list(remade.iter().map(String::as_str));
+        let unless_remade = |name: &str| {
+            if remade.is_empty() {
+                return String::new();
+            }
+            format!("\n      when lower({name}) in ({names}) then ''")
+        };
+        let remade_constraint = unless_remade("constraint_name");
+        let foreign_key = if remade.is_empty() {
+            "null".to_owned()
+        } else {
+            format!("case{remade_constraint} end")
+        };
+
         let values = [
             ("is_it", &*is_it),
-            ("checks", &self.out.text("checks", &[("table", "@it")])),
+            ("checks", &self.out.text("checks", &[])),
             ("default_name", &self.out.text("default_name", &[])),
-            ("grants", &format!("\n{grants}")),
+            ("privileges", &self.privileges()),
+            ("remade_index", &unless_remade("index_name")),
+            ("remade_constraint", &remade_constraint),
+            ("foreign_key", &foreign_key),
         ];
         self.out.text("traits", &values)
     }
@@ -56,22 +75,28 @@ impl Session<'_> {
 
     /// Notes the traits that a table has now. `table` is an expression for its name.
     pub(super) fn note_traits(&mut self, table: &str) {
+        self.explain(
+            "Note the traits that the relation has, to tell later which the project gave it.",
+        );
         self.list_all_traits(&[], table);
-        self.recall("@it");
+        self.recall();
         self.out
             .sql("set @known = concat_ws(' ', '', @marks, @made, '')");
     }
 
-    /// Records the traits that are new since [`Session::note_traits`]. `table` is an expression for
-    /// the table's quoted name.
+    /// Records the traits that are new since [`Session::note_traits`]. `table` is the table's quoted
+    /// name, or a slot for it.
     pub(super) fn record_traits(&mut self, table: &str) {
+        self.explain("Record the traits that are new since then as the project's.");
         self.list_traits(&[]);
-        self.execute_ddl_if(&[], "@marks <> ''", &self.record(table));
+        let record = self.record(table);
+        self.execute_ddl_if(&[], "@marks <> ''", &record);
     }
 
     /// An expression for the statement that records `@marks` on a table.
-    fn record(&self, table: &str) -> String {
-        self.out.text("record", &[("table", table)])
+    fn record(&mut self, table: &str) -> String {
+        let values = [("table", table), ("marks", &slot("@marks"))];
+        self.text_of(&self.out.text("record", &values))
     }
 
     /// Gives the empty new table what others gave to the stored one. Fails if something would be
@@ -81,10 +106,10 @@ impl Session<'_> {
         let new = self.out.work_table(WorkTable::New);
         let new_name = MySql.literal(&new.identifier);
 
-        // What the new table has from the start, such as a contract's constraints, is the project's.
         if is_rebuild || build.definition.is_some() {
+            self.explain("Record the new table's traits, such as a contract's constraints, as the project's.");
             self.list_all_traits(when, &new_name);
-            let record = self.record(&MySql.literal(&self.out.work(WorkTable::New)));
+            let record = self.record(&self.out.work(WorkTable::New));
             self.execute_if(when, "@marks <> ''", &record);
         }
 
@@ -100,7 +125,8 @@ impl Session<'_> {
         let values = [
             ("is_target", &*self.is_target()),
             ("is_new", &catalog::is_relation(&new)),
-            ("pairs", &self.pairs("join", WorkTable::New)),
+            ("stored", &self.stored_columns()),
+            ("brought", &self.work_columns(WorkTable::New)),
             ("column_check", &column_check),
             ("default", &self.out.text("default", &[])),
             ("default_name", &self.out.text("default_name", &[])),
@@ -114,26 +140,35 @@ impl Session<'_> {
     /// Fails if a new relation of this kind cannot take the stored one's place without harm to what
     /// others made. For a table, `@marks` lists the traits that it has already.
     pub(super) fn refuse_losses(&mut self, kind: RelationKind) {
-        self.recall(&self.identifier_text());
+        self.explain(
+            "The stored relation may have nothing from others that the new one cannot take.",
+        );
+        self.out
+            .sql(&format!("set @it = {}", self.identifier_text()));
+        self.recall();
 
-        let lost = if kind == RelationKind::Table {
+        if kind == RelationKind::Table {
             self.list_traits_of_others();
-            "select @blocking".to_owned()
         } else {
-            self.out.text("triggers", &[])
-        };
-        let query = format!("{}\n  union all {lost}", self.out.text("referrers", &[]));
-        let start = format!("rebuilding {} would lose ", self.out.plan.relation);
-        let check = standard::names_found(&MySql, [&start, "; drop that first"], &query);
-        self.check(&[LATER_RUN], &check);
+            self.out.section("triggers", &[]);
+        }
+        let is_target = self.is_target();
+        self.out.section("referrers", &[("is_target", &is_target)]);
+
+        let start = MySql.literal(&format!(
+            "rebuilding {} would lose ",
+            self.out.plan.relation
+        ));
+        let message = format!(
+            "concat({start},\n  nullif(concat_ws(', ', @referrers, @blocking), ''), '; drop that first')"
+        );
+        self.refuse(&applies(&[LATER_RUN]), &message);
 
         // A hook may still add a column to a table or drop one, and then this waits for the swap.
         if kind == RelationKind::View {
-            self.find_lost_columns(WorkTable::NewView);
-            self.refuse_broken_views(&[]);
+            self.refuse_lost_columns(WorkTable::NewView);
         } else if !self.has_post_hooks() {
-            self.find_lost_columns(WorkTable::New);
-            self.refuse_broken_views(&[]);
+            self.refuse_lost_columns(WorkTable::New);
         }
 
         self.find_stale_grants();
@@ -148,10 +183,8 @@ impl Session<'_> {
                 .sql(&format!("set @made = concat_ws(' ', @made,\n  {marks})"));
         }
 
-        let name = self.identifier_text();
-        self.out.sql(&format!(
-            "set @it = {name}, @known = concat_ws(' ', '', @marks, @made, '')"
-        ));
+        self.out
+            .sql("set @known = concat_ws(' ', '', @marks, @made, '')");
         self.list_traits(&[LATER_RUN]);
     }
 

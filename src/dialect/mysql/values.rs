@@ -1,14 +1,13 @@
 //! Conditions on MySQL, and statements whose text is settled at run time.
 
 use super::session::Session;
-use super::text::{self, followed_by, lower_case_list};
+use super::text::{self, lower_case_list};
 use super::{MySql, references};
-use crate::dialect::flat::{all_of, concatenated};
+use crate::dialect::flat::concatenated;
 use crate::dialect::script::time_format;
 use crate::dialect::{Dialect, standard};
 use crate::ir::{
-    Condition, Edit, Fetch, Placeholder, Query, Question, Reading, Segment, Select, Sql, UserSql,
-    WorkTable,
+    Condition, Edit, Fetch, Placeholder, Question, Reading, Segment, Sql, UserSql, WorkTable,
 };
 
 /// The run's start time in 26 characters, a space, and its id. A script that runs alone has its own.
@@ -18,8 +17,8 @@ const RUN: &str = "coalesce(@delsert_run, @delsert_own_run)";
 pub(super) fn test(condition: Condition) -> String {
     let not = if condition.holds { "" } else { "not " };
     match condition.question {
-        Question::Stored if condition.holds => "@kind = 'table'".to_owned(),
-        Question::Stored => "@kind <> 'table'".to_owned(),
+        Question::Stored if condition.holds => "@later".to_owned(),
+        Question::Stored => "not @later".to_owned(),
         Question::NoRows { fetch } => format!("@fetched_{fetch} is {not}null"),
         Question::Reading { fetch, reading } => {
             format!("{not}({} <=> '1')", fetched(fetch, reading))
@@ -50,7 +49,7 @@ fn read(cell: &str, reading: &Reading) -> String {
         Reading::IsNone => format!("if({cell} is null, '1', '0')"),
         // A number has the character set `binary`. That tells 0 from '0', which Python takes as true.
         Reading::IsFalse => format!(
-            "if({cell} is null or length({cell}) = 0 \
+            "if({cell} is null or length({cell}) = 0\n    \
              or charset({cell}) = 'binary' and cast({cell} as char) regexp '^-?0([.]0*)?$', '1', '0')"
         ),
     }
@@ -127,29 +126,6 @@ impl Session<'_> {
         text::concat(&arguments)
     }
 
-    fn text_of_query(&mut self, head: &str, query: &Select) -> String {
-        let sql = self.out.standard.select(query);
-        self.text_of_sql(&sql.between(&format!("{head}\n"), "\n"))
-    }
-
-    /// An expression for `head` followed by the branch of the query that applies.
-    pub(super) fn chosen(&mut self, head: &str, query: &Query) -> String {
-        match &query[..] {
-            [only] if self.shared_query != Some(&only.item) => self.text_of_query(head, &only.item),
-            [_] if head.is_empty() => "@model".to_owned(),
-            [_] => followed_by(head, "@model"),
-            branches => {
-                let mut cases = vec![];
-                for branch in branches {
-                    let applies = all_of(&branch.when, test).unwrap_or("true".into());
-                    let text = self.text_of_query(head, &branch.item);
-                    cases.push(format!("\n  when {applies} then {text}"));
-                }
-                format!("case{} end", cases.concat())
-            }
-        }
-    }
-
     /// Sets the fetch's variable to the readings of its first row, or to NULL if it has none.
     pub(super) fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
         let variable = format!("@fetched_{}", fetch.number);
@@ -163,11 +139,12 @@ impl Session<'_> {
         }
 
         let columns = columns.join(", ");
-        let cells = cells.join(", ");
+        let cells = cells.join(",\n  ");
         let head = format!("set {variable} = (with asked ({columns}) as (\n");
         let tail = format!("\n) select json_array({cells}) from asked limit 1)");
         let assignment = Sql::from(&fetch.sql).between(&head, &tail);
 
+        self.explain("Read the values that the template asks for.");
         self.out.sql(&format!("set {variable} = null"));
         if has_cast {
             self.assign_strictly(when, &assignment);

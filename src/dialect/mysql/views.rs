@@ -19,8 +19,10 @@ impl<'a> Session<'a> {
         self.read_view_options();
 
         let view = self.work(Leftover::View, WorkTable::NewView);
-        let text = self.chosen(&format!(" view {view} as"), query);
-        let create = format!("concat('create ', @options, {text}, @checked)");
+        self.explain("Make the new view beside the stored one.");
+        let name = MySql.literal(&format!(" view {view} as"));
+        let text = self.variable_for(query);
+        let create = format!("concat('create ', @options, {name},\n    {text}, @checked)");
         self.execute(when, &create);
 
         self.refuse_losses(RelationKind::View);
@@ -53,6 +55,7 @@ impl<'a> Session<'a> {
 
     /// As [`Session::record_traits`], for the model's view.
     pub(super) fn record_on_view(&mut self, query: &Query) {
+        self.explain("List the traits that are new since then.");
         self.list_traits(&[]);
         let has_read_options = self
             .steps
@@ -64,15 +67,19 @@ impl<'a> Session<'a> {
 
         let name = MySql.literal(&format!(" view {} as", self.out.target()));
         let head = format!("'create or replace ', @options, {name}");
-        let text = self.chosen("", query);
+        self.explain("Record what the project granted, in a filter that always holds.");
+        let text = self.variable_for(query);
 
         if let Some(place) = filter_place(query) {
-            let replace = format!("concat({head}, {}, @checked)", with_filter(&text, place));
+            let replace = format!(
+                "concat({head},\n    {},\n    @checked)",
+                with_filter(&text, place)
+            );
             self.execute_ddl_if(&[], "@marks <> ''", &replace);
         } else {
             // A view on a subquery cannot have a check option.
             let replace = format!(
-                "concat({head}, ' select * from (', {text}, ') as model where ''', {FILTER}')"
+                "concat({head},\n    ' select * from (', {text}, ') as model where ''',\n    {FILTER}')"
             );
             self.execute_ddl_if(&[], "@marks <> '' and @checked = ''", &replace);
         }
@@ -89,7 +96,7 @@ fn with_filter(text: &str, place: FilterPlace) -> String {
 
     // The text has a line break ahead of the query, and positions count from one.
     let position = place.characters + 2;
-    format!("insert({text}, {position}, 0, {filter})")
+    format!("insert({text}, {position}, 0,\n      {filter})")
 }
 
 /// Where a filter joins the query's own first SELECT. There it keeps the order, and the view stays

@@ -1,23 +1,24 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["c632721e","8283ccbe"]
+-- digests: ["c632721e","f290ea04"]
 -- generator: 2
 
 set names utf8mb4;
-set session group_concat_max_len = 1073741824,
-  sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- Each step is prepared only while @ok holds, so not even `mysql --force` commits half a change.
-set @problem = if(@@sql_mode like '%NO_BACKSLASH_ESCAPES%', 'delsert needs backslash escapes in sql_mode', null);
-set @ok = @problem is null;
--- From here, rows change in a transaction. DDL ends one, so a load has none in its middle.
-set autocommit = 0;
+set group_concat_max_len = 1073741824,
+  sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
+-- After a failure each step becomes `do 0`, even under `mysql --force`.
+prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
+set @ok = row_count() >= 0,
+  @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
+execute verify;
+
+-- Count the test's failures.
 set @verdict = null;
--- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @sql = if(@ok, 'set @verdict = (select concat(failed, message) from (
 select 0 as failed,
-  concat(''test accepted_values_orders_status__placed__shipped__returned: failures = ''
- , cast(failures as char)) as message
+  concat(''test accepted_values_orders_status__placed__shipped__returned: failures = '',
+  cast(failures as char)) as message
 from (select count(*) as failures from (
 select status as value_field, count(*) as n_records
 from `demo`.`orders`
@@ -25,17 +26,17 @@ group by status
 having status not in (''placed'', ''shipped'', ''returned'')
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked)', 'do 0'), @code = 0;
-prepare step from @sql; execute step; get diagnostics @rows = row_count;
+) as checked)', 'do 0');
+-- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
+set @code = 0; prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
-set @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
-set @ok = @ok and @rows >= 0 and @problem is null, @sql = null;
+set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
+execute verify;
+-- The first digit is 1 for a failure, and 0 for a warning.
 set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem);
-set @ok = @ok and @problem is null;
+execute verify;
 select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0';
-set @sql = if(@ok, 'commit', 'rollback');
-prepare step from @sql; execute step;
-set autocommit = 1;
--- MySQL has no SIGNAL outside a routine. A mode that does not exist is an error that shows its name.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, concat('accepted_values_orders_status__placed__shipped__returned', ' failed; see the first error')), ',',
-  ';'));
+
+-- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+  'accepted_values_orders_status__placed__shipped__returned failed; see the first error'), ',', ';'));

@@ -1,0 +1,70 @@
+The key of a load, and what has to hold before its rows change.
+
+--- index_on_column
+-- A large table gets an index on its key.
+set @index = (select concat('add index {{name}} (',
+    {{part}}, ')')
+  from {{pairs}} where lower(column_name) = {{names}}
+  and new_type = column_type and {{is_indexable}}
+  and not exists (select 1 from information_schema.statistics
+    where {{is_target}}
+    and seq_in_index = 1 and column_name = {{names}}))
+
+--- index_on_columns
+-- A large table gets an index on its key.
+set @index = (select concat('add index {{name}} (',
+    group_concat({{part}}
+      order by field(lower(column_name), {{names}})), ')')
+  from {{pairs}}
+  where lower(column_name) in ({{names}}) and new_type = column_type
+    and {{is_indexable}}
+  having count(*) = {{count}} and not exists (select 1 from information_schema.statistics
+    where {{is_target}} and seq_in_index <= {{count}}
+    group by index_name having min(lower(column_name) in ({{names}}))
+      and (count(*) = {{count}} or max(non_unique) = 0)))
+
+--- index_part
+quoted, if(character_maximum_length > 64, '(64)', '')
+
+--- is_indexable
+(numeric_precision or data_type regexp 'char|text|date|time|binary')
+
+--- keyless_digest
+
+-- A row whose key is NULL may be replaced only by its own copy.
+set @digest = (select cast(concat('sha2(concat(', group_concat('quote(cast(', quoted,
+    if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)') as char)
+  from {{pairs}} where is_loaded)
+
+--- keyless_rows
+set @problem = if(exists (select 1 from {{rows}}
+    where {{keyless}}),
+  (select {{message}}
+    'set meta.delsert.null_keys to match or distinct' from (
+    select {{digest}} as digest, 1 as surplus from {{target}}{{alias}}
+    where {{replaced}}
+    union all select {{digest}}, -1 from {{rows}} where {{keyless}}
+  ) as keyless group by digest having sum(surplus) > 0 limit 1), null)
+
+--- cascades
+
+-- No foreign key may refer to them. Only an indexed table needs the slow search.
+set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
+    where {{is_target}} and index_name not like 'delsert_key%'),
+  (select cast(group_concat(' when (select count(*) from ', child, refers, ' > ',
+    if(child = cast({{target_text}} as binary),
+    concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '') as char)
+  from (select concat('`', replace(table_schema, '`', '``'), '`.`', replace(table_name, '`', '``'), '`') as child,
+    concat(' as c join doomed on ', group_concat('c.`', replace(column_name, '`', '``'),
+      '` = doomed.`', replace(referenced_column_name, '`', '``'), '`' separator ' and '), ')') as refers
+    from information_schema.key_column_usage
+    where referenced_table_schema = {{schema_text}}
+    and referenced_table_name = cast({{identifier_text}} as binary)
+    group by table_schema, table_name, constraint_name) as foreign_keys), null)
+
+--- assignments
+
+-- Update the rows that match.
+set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERNAL_SOURCE.', quoted)
+  from {{brought}} as b
+  where instr(cast(@columns as binary), quoted){{is_updated}})
