@@ -38,6 +38,7 @@ routines! {
     // Fitting a batch and its table to each other.
     FitColumns = "fit_columns",
     ReconcileColumns = "reconcile_columns",
+    SettleType = "settle_type",
     WiderType = "wider_type",
     WouldChange = "would_change",
     AlterColumns = "alter_columns",

@@ -1,5 +1,6 @@
 
 -- A relation's owner, grants, row security and security labels. Keys hold roles by number, since a name can change.
+-- https://www.postgresql.org/docs/current/ddl-priv.html
 create or replace function @runtime@.access_traits(c pg_class, t text, recorded jsonb)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$

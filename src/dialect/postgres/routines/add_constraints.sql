@@ -1,16 +1,23 @@
 
 -- Adds a contract's constraints, once the old table has given up their names. The comment marks them as a contract's.
-create or replace procedure @runtime@.add_constraints(target text, constraints text[]) language plpgsql as $routine$
+create or replace procedure @runtime@.add_constraints(target text, constraints text[])
+language plpgsql as $routine$
 declare
-  step text; others oid[];
+  step text;
+  others oid[];
 begin
   for step in select format('alter table %s drop constraint %I', target, conname) from pg_constraint
               where conrelid = target::regclass and obj_description(oid, 'pg_constraint') = 'delsert: contract'
-  loop execute step; end loop;
+  loop
+    execute step;
+  end loop;
 
   others := array(select oid from pg_constraint where conrelid = target::regclass);
-  call @runtime@.run_and_record(target, format('alter table %s add %s', target, array_to_string(constraints, ', add ')));
+  call @runtime@.run_and_record(
+    target, format('alter table %s add %s', target, array_to_string(constraints, ', add ')));
   for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
               from pg_constraint where conrelid = target::regclass and oid <> all (others) and contype <> 'n'
-  loop execute step; end loop;
+  loop
+    execute step;
+  end loop;
 end $routine$;

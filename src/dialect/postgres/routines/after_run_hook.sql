@@ -11,6 +11,7 @@ begin
     where origin is null and concat_ws(' ', relation, number, key) not in (select unnest(standing))
     group by relation order by relation limit @runtime@.lock_budget()
   loop
-    call @runtime@.write_record(given.relation, @runtime@.read_record(given.relation) || given.keys);
+    call @runtime@.write_record(
+      given.relation, @runtime@.read_record(given.relation) || given.keys);
   end loop;
 end $routine$;

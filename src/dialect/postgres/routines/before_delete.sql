@@ -1,5 +1,6 @@
 
 -- Fails if row security may hide rows from a delete. Returns what after_delete() needs.
+-- https://www.postgresql.org/docs/current/ddl-rowsecurity.html
 create or replace function @runtime@.before_delete(target text) returns jsonb language plpgsql as $routine$
 begin
   if row_security_active(target) then

@@ -1,7 +1,8 @@
 
 -- Whether `old` can be given the rows of `fresh` in place: by a refresh, or by a DELETE that reaches no other table
 -- and misses no row.
-create or replace function @runtime@.can_refill(old oid, fresh oid) returns boolean language plpgsql as $routine$
+create or replace function @runtime@.can_refill(old oid, fresh oid)
+returns boolean language plpgsql as $routine$
 begin
   if (select bool_and(relkind = 'm') from pg_class where oid in (old, fresh)) then
     return pg_get_viewdef(old) = pg_get_viewdef(fresh);

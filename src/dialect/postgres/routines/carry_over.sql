@@ -6,9 +6,13 @@ create or replace procedure @runtime@.carry_over(
 language plpgsql as $routine$
 declare
   unsure constant boolean := coalesce(kept @> '[{"kind": "no record"}]', false);
-  others jsonb; guards jsonb; recorded jsonb; unused regclass;
+  others jsonb;
+  guards jsonb;
+  recorded jsonb;
+  unused regclass;
 begin
   if kept <> '[]' then
+    -- What the project did not make, and its later hooks will not make.
     select coalesce(jsonb_agg(trait), '[]') into others
     from jsonb_array_elements(kept) as trait, jsonb_to_record(trait) as t (kind text, name text, made boolean)
     where made is not true and not (kind = 'index' and name = any (remade))
@@ -46,10 +50,12 @@ begin
     select jsonb_object_agg(key, mark) into recorded from jsonb_to_recordset(others) as t (key text, mark text)
     where mark is not null;
     if recorded is not null then
-      call @runtime@.write_record(target::regclass, recorded || @runtime@.read_record(target::regclass));
+      recorded := recorded || @runtime@.read_record(target::regclass);
+      call @runtime@.write_record(target::regclass, recorded);
     end if;
   end if;
 
+  -- No script watches those hooks, so their indexes are recorded ahead.
   if remade <> '{}' then
     recorded := coalesce(@runtime@.read_record(target::regclass), '{}')
       || (select jsonb_object_agg('index ' || name, true) from unnest(remade) as name);

@@ -1,11 +1,14 @@
 
 -- What a relation's columns have besides a name and a type. Each trait is named after its column.
+-- https://www.postgresql.org/docs/current/catalog-pg-attribute.html
 create or replace function @runtime@.column_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column
 declare
-  a record; alter_it text; s record;
+  a record;
+  alter_it text;
+  s record;
 begin
   -- The column attcompression is new in PostgreSQL 14.
   for a in

@@ -3,7 +3,8 @@
 create or replace procedure @runtime@.drop_parked(own oid[] = '{}') language plpgsql as $routine$
 declare
   patience constant text := current_setting('lock_timeout');
-  parked record; tried oid[] := '{}';
+  parked record;
+  tried oid[] := '{}';
 begin
   loop
     select c.oid, case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end as kind

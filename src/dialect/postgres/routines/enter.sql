@@ -1,5 +1,6 @@
 
 -- Opens the transaction of a script that builds a relation.
+-- https://www.postgresql.org/docs/current/transaction-iso.html#XACT-READ-COMMITTED
 create or replace procedure @runtime@.enter() language plpgsql as $routine$
 begin
   -- A run that waits for a lock must then see what the run before it committed.

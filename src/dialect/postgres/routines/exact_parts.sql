@@ -9,14 +9,18 @@ begin
   perform from pg_attribute
   where attrelid = 'pg_temp.delsert_batch'::regclass and attcollation > 100
     and not (select collisdeterministic from pg_collation where oid = attcollation);
-  if not found then return parts; end if;
+  if not found then
+    return parts;
+  end if;
 
   for n in 1..cardinality(parts) loop
     begin
       execute format('select not collisdeterministic from pg_collation where oid = (
                         select pg_collation_for(%s)::regcollation from pg_temp.delsert_batch limit 1)', parts[n])
         into is_loose;
-      if is_loose then parts[n] := parts[n] || ' collate "C"'; end if;
+      if is_loose then
+        parts[n] := parts[n] || ' collate "C"';
+      end if;
     exception when datatype_mismatch then  -- its type has no collation
     end;
   end loop;

@@ -1,11 +1,16 @@
 
 -- Gives a rebuilt relation the owner and the grants that others gave it, so that a post-hook can still revoke them.
 -- Returns the traits that wait for carry_over().
+-- https://www.postgresql.org/docs/current/sql-alterdefaultprivileges.html
 create or replace function @runtime@.hand_over(target text, traits jsonb, unsure boolean) returns jsonb
 language plpgsql as $routine$
 declare
   run constant text := nullif(current_setting('delsert.run_end', true), '');
-  c pg_class; defaults text[]; early jsonb; waiting jsonb; marks jsonb;
+  c pg_class;
+  defaults text[];
+  early jsonb;
+  waiting jsonb;
+  marks jsonb;
 begin
   select * into c from pg_class where oid = target::regclass;
   defaults := array(
@@ -28,7 +33,9 @@ begin
   from jsonb_path_query(traits, '$[*] ? (@.early == true && @.made == false)') as trait
   where (trait ->> 'kind', trait ->> 'name') <> ('owner', c.relowner::regrole::text);
   call @runtime@.restore(target, early);
-  if marks is not null then call @runtime@.write_record(c.oid, @runtime@.read_record(c.oid) || marks); end if;
+  if marks is not null then
+    call @runtime@.write_record(c.oid, @runtime@.read_record(c.oid) || marks);
+  end if;
 
   waiting := jsonb_path_query_array(traits, '$[*] ? (!(@.early == true))');
   if unsure and waiting <> '[]' then

@@ -1,6 +1,7 @@
 
 -- Whether any row of the batch has a NULL in its key.
-create or replace function @runtime@.has_null_key(parts text[]) returns boolean language plpgsql as $routine$
+create or replace function @runtime@.has_null_key(parts text[])
+returns boolean language plpgsql as $routine$
 declare
   has_null boolean;
 begin

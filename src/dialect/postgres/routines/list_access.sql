@@ -7,7 +7,8 @@ language plpgsql set search_path = pg_catalog set jit = off as $routine$
 begin
   return query
     with recorded as materialized (
-      select c.oid as id, c.oid::regclass as t, relowner, relacl, relrowsecurity, @runtime@.read_record(c.oid) as made
+      select c.oid as id, c.oid::regclass as t, relowner, relacl, relrowsecurity,
+             @runtime@.read_record(c.oid) as made
       from pg_description join pg_type on pg_type.oid = objoid join pg_class c on c.oid = typrelid
       where classoid = 'pg_type'::regclass and description like '%delsert: the project made %'
         and pg_has_role(relowner, 'usage'))

@@ -1,11 +1,15 @@
 
 -- Locks a relation and the views on it, or on some of its columns, and returns the views with their definitions.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
+-- https://www.postgresql.org/docs/current/sql-lock.html
 create or replace function @runtime@.lock_views(relation oid, columns int[]) returns jsonb
 language plpgsql set search_path = pg_catalog set datestyle = iso set intervalstyle = postgres
 set extra_float_digits = 3 as $routine$
 declare
-  ids oid[]; depths int[]; locked oid[]; statements text;
+  ids oid[];
+  depths int[];
+  locked oid[];
+  statements text;
 begin
   for attempt in 1..100 loop
     with recursive above (id, depth) as (
@@ -35,11 +39,15 @@ begin
       call @runtime@.run_locking(coalesce(statements, ''));
       locked := ids;
     exception when undefined_table then  -- another run has just replaced a view
-      if attempt >= 99 then raise; end if;
+      if attempt >= 99 then
+        raise;
+      end if;
     end;
   end loop;
 
-  if cardinality(ids) = 1 then return null; end if;
+  if cardinality(ids) = 1 then
+    return null;
+  end if;
   return (
     select jsonb_agg(jsonb_build_object(
       'id', id, 'depth', depth, 'name', name, 'kind', kind,

@@ -52,7 +52,9 @@ begin
     raise exception '%: a key holding NULL has more stored rows than the batch brings for it', target
       using hint = advice;
   end if;
-  if places is null or not deletes then return 0; end if;
+  if places is null or not deletes then
+    return 0;
+  end if;
 
   execute format('delete from %s where (tableoid, ctid) in (select * from unnest($1, $2))', target)
     using relations, places;

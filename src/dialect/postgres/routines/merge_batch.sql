@@ -63,7 +63,9 @@ begin
     get diagnostics in_pass = row_count;
     merged := merged + in_pass;
   end loop;
-  if merged > 0 then raise notice '%: merged %', target, merged; end if;
+  if merged > 0 then
+    raise notice '%: merged %', target, merged;
+  end if;
 exception when cardinality_violation then
   raise exception '%: the batch has several rows for one stored key: %', target, sqlerrm
     using hint = 'Make the key unique. If NULLs in it are not to match, set meta: {delsert: {null_keys: distinct}}.';

@@ -4,7 +4,11 @@
 create or replace function @runtime@.move_views(target text, old oid, views jsonb, rebuilt_next text[])
 returns jsonb language plpgsql as $routine$
 declare
-  parked oid[] := array[old]; refreshes jsonb := '[]'; v record; fitted text; saved jsonb;
+  parked oid[] := array[old];
+  refreshes jsonb := '[]';
+  v record;
+  fitted text;
+  saved jsonb;
 begin
   for v in
     select *, id in (select to_regclass(unnest(rebuilt_next))) as waits from jsonb_to_recordset(views)
@@ -16,13 +20,18 @@ begin
       select from pg_rewrite w join pg_depend d on (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
       where w.ev_class = v.id and d.refobjid = any (parked));
     begin
-      fitted := @runtime@.refit_aliases(v.definition, v.names_a_join, target, @runtime@.column_names(old));
+      fitted := @runtime@.refit_aliases(
+        v.definition, v.names_a_join, target, @runtime@.column_names(old));
       begin
-        if v.kind = 'view' then execute 'create or replace ' || fitted; continue; end if;
+        if v.kind = 'view' then
+          execute 'create or replace ' || fitted;
+          continue;
+        end if;
       exception when invalid_table_definition then  -- its columns have other types now
         continue when v.waits;
       end;
 
+      -- It cannot be redefined in place, so it is parked in turn, and made again with all that it had.
       select jsonb_agg(t) into saved from @runtime@.traits(v.id) t;
       call @runtime@.park(v.id, target);
       execute 'create ' || fitted;

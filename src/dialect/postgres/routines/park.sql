@@ -6,6 +6,8 @@ declare
 begin
   for step in select format('alter table %s rename to delsert_old_%s', id::regclass, id)
               from (select relation union all select indexrelid from pg_index where indrelid = relation) as own (id)
-  loop execute step; end loop;
+  loop
+    execute step;
+  end loop;
   execute format('comment on type %s is %L', relation::regclass, 'delsert: left by ' || target);
 end $routine$;

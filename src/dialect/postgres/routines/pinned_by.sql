@@ -1,6 +1,8 @@
 
 -- What is tied to the relation `old` itself, and cannot be moved to `fresh`.
-create or replace function @runtime@.pinned_by(old oid, fresh oid) returns text language plpgsql as $routine$
+-- https://www.postgresql.org/docs/current/catalog-pg-depend.html
+create or replace function @runtime@.pinned_by(old oid, fresh oid)
+returns text language plpgsql as $routine$
 begin
   return (select string_agg(distinct pin, ', ') from pg_class c, lateral (
     select pg_describe_object(d.classid, d.objid, 0) from pg_depend d

@@ -14,5 +14,7 @@ begin
   from pg_attribute t join pg_attribute b using (attname)
   where t.attrelid = target::regclass and b.attrelid = 'pg_temp.delsert_batch'::regclass
     and t.attcollation not in (0, b.attcollation) and b.attcollation <> 0;
-  if changes is not null then execute 'alter table pg_temp.delsert_batch ' || changes; end if;
+  if changes is not null then
+    execute 'alter table pg_temp.delsert_batch ' || changes;
+  end if;
 end $routine$;

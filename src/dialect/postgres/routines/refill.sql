@@ -1,11 +1,16 @@
 
 -- Replaces the rows of a relation that cannot be swapped. Returns the traits that wait for carry_over().
-create or replace function @runtime@.refill(target text, fresh text) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.refill(target text, fresh text)
+returns jsonb language plpgsql as $routine$
 declare
   own_kind constant "char" := (select relkind from pg_class where oid = target::regclass);
   fresh_name constant text := (select format('%s.%I', relnamespace::regnamespace, relname)
                                from pg_class where oid = fresh::regclass);
-  traits jsonb; kept jsonb; wanted text; step text; columns text;
+  traits jsonb;
+  kept jsonb;
+  wanted text;
+  step text;
+  columns text;
 begin
   -- A serial column of a contract keeps its sequence, and the default that draws from it.
   select jsonb_agg(t) into traits from @runtime@.traits(target::regclass) t
@@ -24,7 +29,9 @@ begin
     -- A rebuild fires no triggers or rules. A replica needs the key until the rows are gone.
     for step in select removal from jsonb_to_recordset(traits) as t (kind text, removal text)
                 where kind in ('trigger', 'rule')
-    loop execute step; end loop;
+    loop
+      execute step;
+    end loop;
     execute 'delete from ' || target;
 
     -- The identity of a contract stays too.
@@ -39,6 +46,8 @@ begin
                    target, columns, fresh);
   end if;
 
-  if wanted is not null then call @runtime@.run_and_record(target, wanted); end if;
+  if wanted is not null then
+    call @runtime@.run_and_record(target, wanted);
+  end if;
   return kept;
 end $routine$;

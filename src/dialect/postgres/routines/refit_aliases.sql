@@ -1,16 +1,21 @@
 
 -- A view's definition may rename a table's columns by position, as in `accounts a(id_1, debit, credit)`. This fits each
 -- such list to the columns that `target` has now, so that every alias still stands for the column of the same name.
-create or replace function @runtime@.refit_aliases(definition text, names_a_join boolean, target text, before text[])
+create or replace function @runtime@.refit_aliases(
+  definition text, names_a_join boolean, target text, before text[])
 returns text language plpgsql as $routine$
 declare
   after constant text[] := @runtime@.column_names(target::regclass);
   written constant text := (select format('%s.%I ', relnamespace::regnamespace, relname)
                             from pg_class where oid = target::regclass);
   word constant text := '(?:[a-z0-9_]+|(?:"[^"]*")+)';
-  pieces text[]; list text[]; aliases text[];
+  pieces text[];
+  list text[];
+  aliases text[];
 begin
-  if after = before or position(rtrim(written) in definition) = 0 then return definition; end if;
+  if after = before or position(rtrim(written) in definition) = 0 then
+    return definition;
+  end if;
   if names_a_join and definition ~ ('[)] ' || word || '[(]') then
     raise exception 'it names the columns of a join by their position' using errcode = 'invalid_column_reference';
   end if;

@@ -2,13 +2,16 @@
 -- Fails if row security may hide stored rows from a load, which would then store their keys a second time.
 -- `commands` are those that the load needs, in the letters of pg_policy: r for SELECT, w for UPDATE, d for DELETE.
 -- https://www.postgresql.org/docs/current/sql-createpolicy.html
-create or replace procedure @runtime@.refuse_hidden(target text, commands text, even_if_empty boolean = false)
+create or replace procedure @runtime@.refuse_hidden(
+  target text, commands text, even_if_empty boolean = false)
 language plpgsql as $routine$
 declare
   command "char";
   is_open boolean;
 begin
-  if not even_if_empty and not exists (select from pg_temp.delsert_batch) then return; end if;
+  if not even_if_empty and not exists (select from pg_temp.delsert_batch) then
+    return;
+  end if;
 
   foreach command in array string_to_array(commands, null) loop
     select bool_or(polpermissive and test = 'true') and not bool_or(not polpermissive and test <> 'true') into is_open

@@ -1,8 +1,11 @@
 
 -- Gives `fresh` and its indexes their real names, and starts its record with what its definition gave it.
-create or replace procedure @runtime@.rename_into_place(target text, fresh text) language plpgsql as $routine$
+create or replace procedure @runtime@.rename_into_place(target text, fresh text)
+language plpgsql as $routine$
 declare
-  c pg_class; step text; made jsonb;
+  c pg_class;
+  step text;
+  made jsonb;
 begin
   select * into c from pg_class where oid = fresh::regclass;
   if c.relhasindex then
@@ -13,7 +16,9 @@ begin
              ) then '_' || i.oid else '' end)
       from pg_index join pg_class i on i.oid = indexrelid, left(relname, -4) as name
       where indrelid = c.oid and relname like 'delsert\_index\_%\_new'
-    loop execute step; end loop;
+    loop
+      execute step;
+    end loop;
   end if;
   execute format('alter table %s rename to %I', fresh, (parse_ident(target))[2]);
 

@@ -1,6 +1,6 @@
 
--- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns, and drops no other row.
--- The deletion finds the stored rows by `unique_key`. It cannot find those whose key holds a NULL, so that is done here.
+-- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns.
+-- The deletion finds the stored rows by `unique_key`. Those whose key holds a NULL are found here.
 -- `predicate` is the model's incremental_predicates, which the deletion has too.
 create or replace procedure @runtime@.replace_rows(
   target text, columns text[], deletion text, insertion text,

@@ -4,9 +4,13 @@
 create or replace procedure @runtime@.restore(relation text, saved jsonb, unsure boolean = false)
 language plpgsql as $routine$
 declare
-  trait record; own_kind text; indexes text[] := '{}';
+  trait record;
+  own_kind text;
+  indexes text[] := '{}';
 begin
-  if coalesce(saved, '[]') in ('[]', 'null') then return; end if;
+  if coalesce(saved, '[]') in ('[]', 'null') then
+    return;
+  end if;
   select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end into own_kind
   from pg_class where oid = relation::regclass;
 
@@ -24,6 +28,7 @@ begin
       lateral (select s.kind = 'index' and s.name ~ '^[0-9a-f]{32}$') as origin (by_dbt)
     order by ordinality
   loop
+    -- A twin is the same index or constraint under another name.
     continue when trait.has_twin and (unsure or trait.by_dbt or trait.kind = 'reference'
                                       or trait.definition like '% PRIMARY KEY (%');
     if trait.name_is_taken then

@@ -1,10 +1,11 @@
 
 -- Restores the saved objects that a post-hook is about to drop by name, so that they do not come back after it.
 -- Returns the traits that still wait.
-create or replace function @runtime@.restore_before_drop(target text, kept jsonb, names text[]) returns jsonb
-language plpgsql as $routine$
+create or replace function @runtime@.restore_before_drop(target text, kept jsonb, names text[])
+returns jsonb language plpgsql as $routine$
 declare
-  trait jsonb; waiting jsonb[] := '{}';
+  trait jsonb;
+  waiting jsonb[] := '{}';
 begin
   for trait in select jsonb_array_elements(kept) loop
     if trait ->> 'kind' in ('policy', 'trigger', 'rule', 'index', 'constraint')

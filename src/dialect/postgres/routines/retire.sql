@@ -1,11 +1,13 @@
 
 -- Parks the relation that `fresh` is to replace, and returns those of its traits that `fresh` could have.
-create or replace function @runtime@.retire(target text, fresh oid) returns jsonb language plpgsql as $routine$
+create or replace function @runtime@.retire(target text, fresh oid)
+returns jsonb language plpgsql as $routine$
 declare
   old constant oid := target::regclass;
   -- A view has no storage, and a table has none of a view's options.
   one_is_view constant boolean := (select count(*) = 1 from pg_class where oid in (old, fresh) and relkind = 'v');
-  traits jsonb; step text;
+  traits jsonb;
+  step text;
 begin
   select jsonb_agg(t) into traits from @runtime@.traits(old) t
   where not (one_is_view and kind ~ '^(option|storage|not null|default|column .*)$');
@@ -19,7 +21,9 @@ begin
     from jsonb_to_recordset(traits) as t (kind text, name text, definition text, made boolean)
     where kind = 'sequence' and not made
       and exists (select from pg_attribute where (attrelid, attname) = (fresh, name) and not atthasdef)
-  loop execute step; end loop;
+  loop
+    execute step;
+  end loop;
 
   call @runtime@.park(old, target);
   return traits;

@@ -6,7 +6,11 @@ create or replace procedure @runtime@.run_and_record(
 language plpgsql as $routine$
 declare
   relation oid;
-  others jsonb; others_granted boolean; granted text[] := '{}'; earlier jsonb; recorded jsonb;
+  others jsonb;
+  others_granted boolean;
+  granted text[] := '{}';
+  earlier jsonb;
+  recorded jsonb;
 begin
   if receiver is not null and @runtime@.read_record(to_regclass(receiver)) is not null then
     target := receiver;
@@ -28,7 +32,9 @@ begin
   end if;
 
   execute statement;
-  if relation is null or relation is distinct from to_regclass(target) then return; end if;
+  if relation is null or relation is distinct from to_regclass(target) then
+    return;
+  end if;
 
   -- An index stays on the record while it is missing, since CREATE INDEX CONCURRENTLY may yet make it.
   earlier := @runtime@.read_record(relation);

@@ -6,7 +6,9 @@ create or replace procedure @runtime@.run_locking(statements text) language plpg
 declare
   patience constant text := current_setting('lock_timeout');
   deadline constant timestamptz := clock_timestamp() + nullif(patience, '0')::interval;
-  attempt int := 0; deadlocks int := 0; wait int;
+  attempt int := 0;
+  deadlocks int := 0;
+  wait int;
 begin
   loop
     attempt := attempt + 1;
@@ -20,7 +22,9 @@ begin
       return;
     exception when lock_not_available or deadlock_detected then
       deadlocks := deadlocks + (sqlstate = '40P01')::int;
-      if clock_timestamp() >= deadline or deadlocks > 2 then raise; end if;
+      if clock_timestamp() >= deadline or deadlocks > 2 then
+        raise;
+      end if;
     end;
     perform pg_sleep(0.5 * random());
   end loop;

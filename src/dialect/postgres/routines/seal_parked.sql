@@ -1,9 +1,13 @@
 
 -- Closes the relations that rebuilds of `target` have parked, since a REVOKE on the real one would never reach them.
 -- Only the owners of the views that wait on them may still read.
+-- https://www.postgresql.org/docs/current/rules-privileges.html
 create or replace procedure @runtime@.seal_parked(target text) language plpgsql as $routine$
 declare
-  parked record; readers oid[]; shared text[]; step text;
+  parked record;
+  readers oid[];
+  shared text[];
+  step text;
 begin
   for parked in
     select oid, oid::regclass::text as name, relkind, relrowsecurity, relowner from pg_class
@@ -39,7 +43,9 @@ begin
       where case when reader not in (0, parked.relowner) then has_table_privilege(reader, parked.oid, 'select') end);
 
     call @runtime@.revoke_all(parked.name);
-    foreach step in array shared loop execute step; end loop;
+    foreach step in array shared loop
+      execute step;
+    end loop;
 
     -- And they get no row of it from the moment that they lose the real table.
     continue when shared = '{}' or 0 <> all (readers) or parked.relkind <> 'r' or exists (

@@ -1,13 +1,14 @@
 
 -- Takes what the project gave it off a relation that is rebuilt in place, and others' traits of the kinds in `also`.
 -- Returns the traits that wait for carry_over().
-create or replace function @runtime@.strip_traits(target text, traits jsonb, also text[] = '{}') returns jsonb
-language plpgsql as $routine$
+create or replace function @runtime@.strip_traits(target text, traits jsonb, also text[] = '{}')
+returns jsonb language plpgsql as $routine$
 declare
   unsure constant boolean := @runtime@.read_record(target::regclass) -> 'nothing else' is null;
   own_kind constant text := (select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end
                              from pg_class where oid = target::regclass);
-  step text; left_on jsonb;
+  step text;
+  left_on jsonb;
 begin
   for step in
     select removal from rows from (jsonb_to_recordset(traits) as (kind text, removal text, made boolean))

@@ -3,7 +3,8 @@
 -- Row security stays on, since a hook that turns it on a second time changes nothing that could be seen.
 create or replace procedure @runtime@.take_back(run text) language plpgsql as $routine$
 declare
-  waiting record; spared jsonb;
+  waiting record;
+  spared jsonb;
 begin
   for waiting in
     select relation, array_agg(key) as keys, string_agg(removal, '; ') as removals,
@@ -18,8 +19,13 @@ begin
       where kind = 'grant' and key <> all (waiting.keys);
     end if;
 
-    if waiting.locks then call @runtime@.run_locking(waiting.removals); else execute waiting.removals; end if;
+    if waiting.locks then
+      call @runtime@.run_locking(waiting.removals);
+    else
+      execute waiting.removals;
+    end if;
     call @runtime@.restore(waiting.relation::regclass::text, spared);
-    call @runtime@.write_record(waiting.relation, @runtime@.read_record(waiting.relation) - waiting.keys);
+    call @runtime@.write_record(
+      waiting.relation, @runtime@.read_record(waiting.relation) - waiting.keys);
   end loop;
 end $routine$;

@@ -1,5 +1,6 @@
 
--- What a relation has besides its rows, each with the statement that gives it to another relation of the same name.
+-- A relation's traits: all that it has besides its rows, such as its owner, grants, indexes and comments. Each comes
+-- with the statement that gives it to another relation of the same name, and the one that takes it off.
 -- `made` tells the project's from everyone else's. The `early` ones must be in place before the post-hooks run.
 -- `by_run` marks what an on-run hook gave.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
@@ -12,10 +13,13 @@ set extra_float_digits = 3 set plan_cache_mode = force_generic_plan set jit = of
 #variable_conflict use_column
 declare
   recorded constant jsonb := coalesce(@runtime@.read_record(relation), '{}');
-  c pg_class; t text;
+  c pg_class;
+  t text;
 begin
   select * into c from pg_class where oid = relation;
-  if not found then return; end if;
+  if not found then
+    return;
+  end if;
   t := format('%s.%I', c.relnamespace::regnamespace, c.relname);
 
   return query

@@ -1,14 +1,18 @@
 
--- Writes that record as a line of the comment on the relation's row type, so that it lives and dies with the relation.
+-- Writes the record that read_record() reads, unless `made` is NULL. It is a line of the comment on the relation's row
+-- type, so that it lives and dies with the relation. `rebuilt` also marks the table as one that its script may replace.
 create or replace procedure @runtime@.write_record(relation regclass, made jsonb, rebuilt boolean = false)
 language plpgsql as $routine$
 declare
   mark constant text := 'delsert: rebuilt by every run';
-  before text; after text;
+  before text;
+  after text;
 begin
   select coalesce(obj_description(reltype, 'pg_type'), '') into before
   from pg_class where oid = relation and pg_has_role(relowner, 'usage');
-  if not found then return; end if;
+  if not found then
+    return;
+  end if;
 
   after := before;
   if made is not null then
