@@ -44,6 +44,14 @@ fn database(files: &[(&str, &str)]) -> Database {
     database
 }
 
+fn address(database: &Database) -> String {
+    let port = servers::postgres_port();
+    format!(
+        "host=127.0.0.1 port={port} user=postgres dbname={}",
+        database.name
+    )
+}
+
 fn build_three_at_once(database: &Database) {
     thread::scope(|scope| {
         for _ in 0..3 {
@@ -62,15 +70,18 @@ fn a_script_joins_its_callers_transaction() {
     let report = "select sum(v) from {{ ref('orders') }}";
     let database = database(&[("models/orders.sql", ORDERS), ("models/report.sql", report)]);
 
-    // One script is selected, because an argument holds no more than 128 kB.
     let script = database.stream("--plain -s orders");
     let rolled_back = format!(
         "begin; {script} select sum(v) from orders; rollback; select to_regclass('orders');"
     );
     assert_eq!(database.rows(&rolled_back), ["30", "NULL"]);
 
-    // `-c` sends it all as one message, as a driver would.
-    database.pipe_with(&["-c", &script], "").succeeds();
+    // A driver sends it all as one message.
+    let send = "import psycopg, sys; psycopg.connect(sys.argv[1], autocommit=True).execute(sys.stdin.read())";
+    let mut driver = database.project.command("python3");
+    driver.args(["-c", send, &address(&database)]);
+    run(&mut driver, &script).succeeds();
+    assert_eq!(database.rows("select sum(v) from orders"), ["30"]);
 
     database.rows("update incoming set v = v + 1");
     let stream = database.stream("");
@@ -84,14 +95,9 @@ fn a_driver_runs_the_manifest() {
     let database = database(&[("models/z.sql", ORDERS), ("models/a.sql", total)]);
     database.project.delsert("compile").succeeds();
 
-    let port = servers::postgres_port();
-    let address = format!(
-        "host=127.0.0.1 port={port} user=postgres dbname={}",
-        database.name
-    );
     let mut driver = database.project.command("python3");
     driver.arg(repository().join("docs/run_scripts.py"));
-    driver.args(["target/postgres", &address]);
+    driver.args(["target/postgres", &address(&database)]);
 
     run(&mut driver, "").succeeds();
     run(&mut driver, "").succeeds();

@@ -187,7 +187,7 @@ impl<'a> Block<'a> {
 }
 
 /// Statements of ours with a margin before each line, unless it begins inside a string.
-fn indented(margin: &str, statements: &str) -> String {
+pub(super) fn indented(margin: &str, statements: &str) -> String {
     let mut text = String::new();
     let mut is_in_string = false;
     for line in statements.split_inclusive('\n') {

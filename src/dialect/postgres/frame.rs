@@ -1,8 +1,8 @@
 //! The DO statement around a block, which links it with its routines.
 
-use super::block::Block;
+use super::block::{Block, indented};
 use super::routines::{self, Name};
-use super::session::ISO_DATES;
+use super::session::{self, ISO_DATES};
 use super::{lines, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::{Part, Routine, Script};
@@ -13,7 +13,7 @@ use crate::ir::{Linking, Plan, RuntimeSchema};
 const UNCHECKED: &str = "declare checks constant text := current_setting('check_function_bodies'); begin\n\
                          set local check_function_bodies = off;\n";
 
-/// What the routine `enter` does for a linked script. These are statements and no routine.
+/// What the routine `enter` does, as statements for a script that cannot call it.
 static ISOLATION: Routine = Routine {
     name: "isolation",
     source: include_str!("routines/isolation.sql"),
@@ -76,11 +76,19 @@ pub(super) fn write(block: Block, script: &mut Script) {
 /// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
 /// <https://www.postgresql.org/docs/current/plpgsql-transactions.html>
 fn after_entering(own: Script, plan: &Plan, schema: &RuntimeSchema, script: &mut Script) {
-    let enter = runtime::installed_name(schema, Name::Enter.as_str());
-
     script.push(" begin\n");
     script.push(&runtime::guard(schema, &plan.session));
-    script.push(&format!("  call {enter}();\n"));
+
+    // The profile's role is not in force yet, and the login may have no right to use the schema.
+    if session::role(&plan.session).is_some() {
+        script.push(&indented("  ", ISOLATION.text.trim()));
+        script.push("\n");
+        script.push(ISO_DATES);
+    } else {
+        let enter = runtime::installed_name(schema, Name::Enter.as_str());
+        script.push(&format!("  call {enter}();\n"));
+    }
+
     script.append(own);
     script.push("  end;\n");
 }
