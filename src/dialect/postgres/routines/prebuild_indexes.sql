@@ -37,4 +37,6 @@ begin
     exception when others then  -- restore() tries again, and decides what a failure means
     end;
   end loop;
+exception when internal_error or undefined_table or undefined_object then
+  -- `old` is not locked yet, and someone dropped a part of it while its traits were read. restore() builds them all.
 end $routine$;
