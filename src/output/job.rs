@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
         for part in &emitted.script.parts {
             match part {
                 Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
-                    part.write_to(&mut whole, None)?
+                    part.write_to(&mut whole, None)?;
                 }
                 _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
             }
