@@ -64,7 +64,7 @@ routines! {
     // Putting a new relation in place of the old.
     BuildTable = "build_table",
     BuildView = "build_view",
-    SideName = "side_name",
+    SideRelation = "side_relation",
     ReplaceView = "replace_view",
     Swap = "swap",
     PinnedBy = "pinned_by",

@@ -3,7 +3,7 @@
 create or replace procedure @runtime@.build_table(target text, query text, rebuilt_next text[] = '{}')
 language plpgsql as $routine$
 declare
-  fresh constant text := @runtime@.side_name(target);
+  fresh constant text := @runtime@.side_relation(target);
   kept jsonb;
 begin
   execute format('create table %s as (%s)', fresh, query);

@@ -5,7 +5,7 @@
 create or replace function @runtime@.replace_view(target text, query text, rebuilt_next text[] = '{}')
 returns jsonb language plpgsql as $routine$
 declare
-  fresh constant text := @runtime@.side_name(target);
+  fresh constant text := @runtime@.side_relation(target);
   kind "char";
   options text;
   recorded boolean;
