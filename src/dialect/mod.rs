@@ -320,6 +320,11 @@ pub trait Dialect: Debug + Send + Sync {
         )
     }
 
+    /// The select list of a check that fails with this message.
+    fn failing(&self, message: &str) -> String {
+        standard::failed_with(message)
+    }
+
     /// A statement that prints one text. `on_error` makes another from an error's message, where
     /// the engine allows.
     fn print(&self, text: &str, _on_error: Option<&dyn Fn(&str) -> String>) -> String {

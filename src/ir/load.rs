@@ -11,6 +11,8 @@ use crate::sql::edit::KeyPart;
 #[derive(Debug)]
 pub struct Load {
     pub key: Vec<KeyPart>,
+    /// The parts of the key that name a collation. The others compare text letter for letter.
+    pub collated: Vec<KeyPart>,
     pub predicate: Option<Predicates>,
     pub null_keys: NullKeys,
     /// The script may index the key.
@@ -26,6 +28,15 @@ impl Load {
             (Some(known), _) => Some(known.names().filter(|it| updated.includes(it)).collect()),
             (None, Updated::Only(names)) => Some(names.iter().map(String::as_str).collect()),
             (None, Updated::AllBut(_)) => None,
+        }
+    }
+
+    /// Whether a NULL in the key needs its rows counted, in a script that already asks the batch
+    /// for a copy of each row without a key. With one part, those copies keep the count.
+    pub fn counts_beside_copies(&self) -> bool {
+        match self.null_keys {
+            NullKeys::Guarded => self.key.len() > 1,
+            other => other.keeps_count(),
         }
     }
 }
@@ -87,6 +98,8 @@ pub struct EventRange {
     /// The model's `event_time`.
     pub column: String,
     pub predicate: Option<Predicates>,
+    /// A predicate calls the table `DBT_INTERNAL_DEST`.
+    pub uses_alias: bool,
 }
 
 /// The periods that a microbatch model loads. Its times are in UTC.

@@ -34,6 +34,33 @@ pub struct ContractColumn {
 }
 
 impl Select {
+    /// The query that this one reads, if it is built around one.
+    pub fn inner(&self) -> Option<&Select> {
+        match self {
+            Self::FirstRows(inner, _)
+            | Self::Shape(inner)
+            | Self::InContractOrder(inner, _)
+            | Self::Versions(inner, _) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// This query, reading `table` where it has `part`.
+    #[must_use]
+    pub fn reading(&self, table: Table, part: &Select) -> Select {
+        if self == part {
+            return Self::AllRows(table);
+        }
+        let within = |inner: &Select| Box::new(inner.reading(table, part));
+        match self {
+            Self::FirstRows(inner, count) => Self::FirstRows(within(inner), *count),
+            Self::Shape(inner) => Self::Shape(within(inner)),
+            Self::InContractOrder(inner, all) => Self::InContractOrder(within(inner), all.clone()),
+            Self::Versions(inner, history) => Self::Versions(within(inner), history.clone()),
+            _ => self.clone(),
+        }
+    }
+
     /// Whether the compile knows all of its text.
     pub fn is_fixed(&self) -> bool {
         match self {
@@ -107,6 +134,8 @@ pub enum WorkTable {
     Unmatched,
     /// Rows that are set aside during a commit.
     Held,
+    /// A view of the model's query, for a script that reads it more than once.
+    Model,
     /// The rows of a query that is run only to be shown.
     Read,
     /// What the script found when it began.
@@ -135,6 +164,7 @@ impl fmt::Display for WorkTable {
             Self::Load => "load",
             Self::Unmatched => "unmatched",
             Self::Held => "held",
+            Self::Model => "model",
             Self::Read => "read",
             Self::State => "state",
         })

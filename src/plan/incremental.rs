@@ -10,8 +10,8 @@ use crate::ir::{
     EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Predicates, Step, Updated, Window,
     WorkTable, given,
 };
-use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
+use crate::sql::{Columns, Findings};
 
 impl Planner<'_> {
     pub(super) fn incremental(
@@ -70,6 +70,7 @@ impl Planner<'_> {
         batch: &[Guarded<Branch>],
     ) -> Result<Step> {
         let load = Load {
+            collated: self.collated(&key),
             key,
             predicate: self.predicates(model)?,
             null_keys: model.null_keys.unwrap_or_else(|| default_null_keys(batch)),
@@ -89,9 +90,23 @@ impl Planner<'_> {
             }
             LoadMethod::ReplaceWindow(column) => Step::ReplaceWindow(EventRange {
                 column: self.fragment(column)?,
+                uses_alias: self.uses_alias(model),
                 predicate: load.predicate,
             }),
         })
+    }
+
+    fn collated(&self, key: &[KeyPart]) -> Vec<KeyPart> {
+        let names_collation = |part: &&KeyPart| match part {
+            KeyPart::Column(_) => false,
+            KeyPart::Expression(sql) => Findings::of(sql, self.dialect.syntax()).has_collation,
+        };
+        key.iter().filter(names_collation).cloned().collect()
+    }
+
+    fn uses_alias(&self, model: &Incremental) -> bool {
+        let mut predicates = model.predicates.iter();
+        predicates.any(|sql| Findings::of(&sql.value, self.dialect.syntax()).has_table_alias)
     }
 
     fn predicates(&self, model: &Incremental) -> Result<Option<Predicates>> {

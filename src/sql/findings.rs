@@ -7,6 +7,10 @@ use super::{CheckedQuery, ParsedQuery, Syntax};
 pub struct Findings {
     /// It has a CAST or a CONVERT.
     pub has_cast: bool,
+    /// It has a COLLATE.
+    pub has_collation: bool,
+    /// It has dbt's alias for the stored table, `DBT_INTERNAL_DEST`.
+    pub has_table_alias: bool,
     /// It has a PIVOT that finds its columns in the data.
     pub has_open_pivot: bool,
     /// It has an ORDER BY outside all brackets.
@@ -30,6 +34,8 @@ impl Findings {
         let tokens: Vec<Token> = Scanner::new(sql, syntax).flatten().collect();
         Self {
             has_cast: tokens.iter().any(|it| it.is("cast") || it.is("convert")),
+            has_collation: tokens.iter().any(|it| it.is("collate")),
+            has_table_alias: tokens.iter().any(|it| it.is("dbt_internal_dest")),
             has_open_pivot: has_open_pivot(sql, &tokens, syntax),
             is_ordered: scan::outermost(&tokens).any(|(_, token)| token.is("order")),
             filter_place: filter_place(sql, &tokens, syntax),

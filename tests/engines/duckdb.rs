@@ -13,7 +13,7 @@ const BROKEN: [&str; 9] = [
      incremental_predicates=['missing = 1'], pre_hook=wipe)",
     "config(materialized='incremental', unique_key='missing + 1', pre_hook=wipe)",
     "config(materialized='incremental', unique_key='id', incremental_strategy='merge', \
-     merge_update_columns=['id'], incremental_predicates=['DBT_INTERNAL_SOURCE.n = 2'], pre_hook=wipe)",
+     merge_update_columns=['id'], incremental_predicates=['DBT_INTERNAL_SOURCE.gone = 2'], pre_hook=wipe)",
     "config(materialized='incremental', unique_key='id', post_hook='insert into missing values (1)')",
     "config(materialized='incremental', unique_key='id', post_hook='delete form log')",
     "config(materialized='incremental', pre_hook=[wipe, 'drop table raw'], post_hook=after_commit(wipe))",

@@ -29,15 +29,18 @@ impl<'a> Transaction<'a> {
     /// Makes the table without rows, if it is missing.
     pub fn make_empty(&mut self, build: &Build) -> Result<()> {
         self.make_room_for(RelationKind::Table);
+        self.out
+            .note("A first run makes the table, without rows as yet.");
 
         match (&build.definition, &build.content) {
             (Some(definition), _) => {
                 let elements = elements(definition);
-                self.section("declare_if_missing", &[("elements", &elements)]);
+                self.out
+                    .section("declare_if_missing", &[("elements", &elements)]);
             }
             (None, Content::Query(query)) => {
                 let query = self.chosen(&[FIRST_BUILD], query, ANY_QUERY);
-                self.section("make_empty", &[("query", &query)]);
+                self.out.section("make_empty", &[("query", &query)]);
             }
             (None, Content::Rows(_)) => return Err(self.out.lacks("a seed without columns")),
         }
@@ -55,6 +58,8 @@ impl<'a> Transaction<'a> {
         };
 
         if self.made_early {
+            self.name_model();
+            self.out.note("A first run fills the table.");
             let query = self.chosen(when, query, Some(&self.no_rows()));
             self.make_work_table(WorkTable::New, &query);
             self.insert_new();
@@ -64,8 +69,10 @@ impl<'a> Transaction<'a> {
         // A query that is valid on every run needs no condition besides IF NOT EXISTS.
         let when = if self.shares_query { &[] } else { when };
         self.make_room_for(RelationKind::Table);
+        self.name_model();
+        self.out.note("A first run builds the table.");
         let query = self.chosen(when, query, ANY_QUERY);
-        self.section("create_if_missing", &[("query", &query)]);
+        self.create_from("create_if_missing", &query, &[]);
         Ok(())
     }
 
@@ -73,15 +80,22 @@ impl<'a> Transaction<'a> {
     /// has changed.
     fn rebuild(&mut self, build: &Build) {
         let kind = build.kind.name();
-        let is_relation = DuckDb.is_relation(&self.out.plan.relation, &format!("{kind}_name"));
+        let is_relation = self.is_target(&format!("{kind}_name"));
         let oid = self
             .out
             .text("oid", &[("kind", kind), ("is_relation", &is_relation)]);
 
         self.make_room_for(build.kind);
-        self.out.sql(&format!("set variable delsert_oid = {oid}"));
+        self.name_model();
+        self.out.note(&format!(
+            "Build the {kind}. A new object id shows that it worked."
+        ));
+        self.out
+            .sql(&format!("set variable delsert_oid =\n  {oid}"));
         self.create_or_replace(build);
-        self.count_if(&format!("{oid} <> coalesce(getvariable('delsert_oid'), 0)"));
+        self.count_if(&format!(
+            "{oid}\n  <> coalesce(getvariable('delsert_oid'), 0)"
+        ));
     }
 
     fn create_or_replace(&mut self, build: &Build) {
@@ -103,13 +117,14 @@ impl<'a> Transaction<'a> {
             (Content::Query(query), None) => {
                 let kind = build.kind.name();
                 let query = self.chosen(&[], query, ANY_QUERY);
-                self.section("create_anew", &[("kind", kind), ("query", &query)]);
+                self.create_from("create_anew", &query, &[("kind", kind)]);
             }
         }
     }
 
     fn declare_anew(&mut self, definition: &Definition) {
-        self.section("declare_anew", &[("elements", &elements(definition))]);
+        self.out
+            .section("declare_anew", &[("elements", &elements(definition))]);
     }
 
     /// CREATE OR REPLACE does not replace a view by a table, nor a table by a view.
@@ -118,7 +133,15 @@ impl<'a> Transaction<'a> {
             RelationKind::View => "table",
             RelationKind::Table | RelationKind::MaterializedView => "view",
         };
-        self.section("drop_other_kind", &[("other", other)]);
+        self.out.note(&format!(
+            "Drop a {other} of this name. DDL cannot be conditional, so if there is none, a decoy goes."
+        ));
+        self.out.section("drop_other_kind", &[("other", other)]);
+
+        // A change of columns needs the name for a decoy of its own.
+        if self.effects.evolves {
+            self.out.section("clear_decoy", &[("other", other)]);
+        }
     }
 
     fn insert_new(&mut self) {
@@ -128,18 +151,21 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn make_indexes(&mut self) {
+        if !self.indexes.is_empty() {
+            self.out.note("Make the project's indexes.");
+        }
         for index in self.indexes {
             let name = &index.name;
             let unique = if index.unique { "unique " } else { "" };
             let columns = standard::index_columns(&DuckDb, &index.columns);
             let target = self.out.target();
             self.out.sql(&format!(
-                "create {unique}index if not exists {name} on {target} ({columns})"
+                "create {unique}index if not exists {name}\n  on {target} ({columns})"
             ));
 
-            let is_target = self.is_target();
+            let is_target = self.is_target("table_name");
             self.count_if(&format!(
-                "exists (from duckdb_indexes() where index_name = '{name}' and {is_target})"
+                "exists (from duckdb_indexes() where index_name = '{name}'\n    and {is_target})"
             ));
         }
     }

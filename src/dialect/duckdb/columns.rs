@@ -4,18 +4,14 @@
 //! the batch's as `brought`, and either is NULL for a column that only the other has.
 
 use super::DuckDb;
-use super::transaction::Transaction;
-use super::values::condition_of;
+use super::transaction::{Transaction, in_string};
+use super::values::narrowing;
 use crate::dialect::Dialect;
-use crate::dialect::standard::{self, NewColumns};
-use crate::ir::{Condition, SchemaChange, WorkTable};
+use crate::ir::{Condition, SchemaChange};
 
 /// Adds `wide` to `delsert_columns`: a type that holds both the stored and the brought one.
-const JOIN_WIDER: &str = "join (select name as wide_name, type as wide \
-    from pragma_table_info('temp.main.delsert_wider')) on lower(wide_name) = lower(name)";
-
-const IS_BROUGHT: &str = "brought is not null";
-const IS_IN_BOTH: &str = "stored is not null and brought is not null";
+const JOIN_WIDER: &str = "\n    join (select name as wide_name, type as wide \
+    from pragma_table_info('temp.delsert_wider'))\n    on lower(wide_name) = lower(name)";
 
 /// A cast of a table's columns, from one of the types in `delsert_columns` to another.
 struct Conversion<'a> {
@@ -27,7 +23,7 @@ struct Conversion<'a> {
 }
 
 const BATCH_TO_STORED: Conversion = Conversion {
-    table: "temp.delsert_batch",
+    table: "delsert_batch",
     from: "brought",
     to: "stored",
     join: "",
@@ -37,55 +33,73 @@ impl Transaction<'_> {
     /// Applies `on_schema_change`, and makes the view `delsert_load` of the batch in the stored
     /// types.
     pub fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
-        self.section("pair_columns", &[]);
+        self.pair_columns(policy);
+        let narrowed = narrowing(when);
         match policy {
-            SchemaChange::Ignore => self.refuse(when, &self.out.text("unselected", &[])),
-            SchemaChange::Fail => self.refuse_any_change(when),
+            SchemaChange::Ignore => {
+                self.out.note("Refuse a batch that lacks a column.");
+                self.refuse(&self.out.text("unselected", &[("narrowed", &narrowed)]));
+            }
+            SchemaChange::Fail => {
+                self.out.note("Refuse any change of columns.");
+                self.refuse(&self.out.text("misfits", &[("narrowed", &narrowed)]));
+            }
             SchemaChange::AppendNewColumns => {
                 self.add_declared_columns();
                 self.evolve(when, "coalesce(stored, brought)", "");
             }
             SchemaChange::SyncAllColumns => self.sync_columns(when),
         }
-        if policy != SchemaChange::Fail {
-            self.keep_values(&BATCH_TO_STORED);
-        }
 
-        // A new column that the table failed to get stays in the list, so that the insert fails too.
-        let loaded = match policy {
-            SchemaChange::Ignore => IS_IN_BOTH,
-            _ => IS_BROUGHT,
-        };
-        self.section("conform", &[("loaded", loaded)]);
-        self.section("list_columns", &[("loaded", loaded)]);
+        // A snapshot's batch has its stored types already.
+        if !self.is_snapshot {
+            if policy != SchemaChange::Fail {
+                self.keep_values(&BATCH_TO_STORED);
+            }
+            self.out.section("conform", &[]);
+        }
+        self.out.section("name_load", &[]);
+        self.keep("view delsert_load");
     }
 
     /// A snapshot matches its rows before it adds columns, so its batch takes the stored types
     /// early.
     pub fn conform_versions(&mut self) {
-        self.section("pair_columns", &[]);
+        self.pair_columns(SchemaChange::AppendNewColumns);
         self.keep_values(&BATCH_TO_STORED);
-        self.section("conform", &[("loaded", IS_BROUGHT)]);
-        self.section("restage", &[]);
+        self.out.section("conform", &[]);
+        self.out.section("restage", &[]);
     }
 
-    fn refuse_any_change(&mut self, when: &[Condition]) {
-        let batch = self.out.work_table(WorkTable::Batch);
-        let check = standard::column_changes(
-            &DuckDb,
-            [&self.out.plan.relation, &batch],
-            SchemaChange::Fail,
-            NewColumns::Altered,
-            Some("a.col_type <> b.col_type"),
-        );
-        if let Some(query) = check {
-            self.refuse(when, &query);
+    /// Unless it is to be ignored, a new column is listed too. If the table fails to get it, the
+    /// insert then fails as well.
+    fn pair_columns(&mut self, policy: SchemaChange) {
+        if !self.keep("view delsert_columns") {
+            return;
         }
+
+        let ignores_new = policy == SchemaChange::Ignore;
+        self.holds_ignored_columns = ignores_new && self.reads_whole_batch;
+        if ignores_new && !self.reads_whole_batch {
+            self.out.section("pair_stored_columns", &[]);
+        } else {
+            self.out.section("pair_columns", &[]);
+        }
+    }
+
+    /// Sets the variable `delsert_names` to the columns that the batch loads.
+    pub fn list_columns(&mut self) {
+        let loaded = if self.holds_ignored_columns {
+            "stored is not null and brought is not null"
+        } else {
+            "brought is not null"
+        };
+        self.out.section("list_columns", &[("loaded", loaded)]);
     }
 
     fn sync_columns(&mut self, when: &[Condition]) {
         self.add_declared_columns();
-        self.section("widen", &[]);
+        self.out.section("widen", &[]);
         self.keep_values(&Conversion {
             table: &self.out.target(),
             from: "stored",
@@ -93,13 +107,16 @@ impl Transaction<'_> {
             join: JOIN_WIDER,
         });
         self.evolve(when, "if(brought is null, null, wide)", JOIN_WIDER);
-        self.out.sql("drop table temp.delsert_wider");
+        self.keep("table delsert_wider");
     }
 
     /// A contract's columns are added by ALTER, since building the table again would lose its
     /// constraints.
     fn add_declared_columns(&mut self) {
         let target = self.out.target();
+        if !self.declared.is_empty() {
+            self.out.note("Add the contract's new columns.");
+        }
         for column in self.declared {
             let name = DuckDb.column(&column.name);
             let data_type = &column.data_type;
@@ -111,29 +128,34 @@ impl Transaction<'_> {
 
     /// Gives each column the type that `wanted` says, and drops one for which that is NULL.
     fn evolve(&mut self, when: &[Condition], wanted: &str, join: &str) {
-        let when = condition_of(when);
-        self.section(
+        let narrowed = narrowing(when);
+        self.out.section(
             "plan_columns",
-            &[("wanted", wanted), ("wider", join), ("when", &when)],
+            &[("wanted", wanted), ("wider", join), ("narrowed", &narrowed)],
         );
         if self.effects.makes_extras_once {
-            self.refuse(&[], &self.out.text("constrained", &[]));
+            self.refuse(&self.out.text("constrained", &[]));
         }
-        self.section("evolve", &[]);
+        self.out.section("evolve", &[]);
         self.make_indexes();
     }
 
     /// Fails if the conversion would change a value.
     fn keep_values(&mut self, conversion: &Conversion) {
-        self.section(
-            "keep_values",
+        self.out.section(
+            "find_changed_values",
             &[
-                ("relation", &DuckDb.literal(conversion.table)),
+                ("table", &in_format(conversion.table)),
                 ("own", conversion.from),
                 ("other", conversion.to),
                 ("wider", conversion.join),
             ],
         );
-        self.refuse(&[], &self.out.text("changed_values", &[]));
+        self.refuse(&self.out.text("changed_values", &[]));
     }
+}
+
+/// A text as it stands in the string of a `format()`.
+fn in_format(text: &str) -> String {
+    in_string(text).replace('{', "{{").replace('}', "}}")
 }

@@ -4,33 +4,39 @@
 //! instead, unless the project made the thing. A comment takes only a constant, so the record of
 //! what the project made is an enum type beside the relation.
 
-use super::DuckDb;
 use super::transaction::Transaction;
-use crate::dialect::standard;
+use super::{DuckDb, lowercase_list};
+use crate::dialect::flat::and_below;
 
 impl Transaction<'_> {
-    /// A query for the relation's collations, which only its stored definition shows.
-    fn collations(&self) -> String {
-        self.out
-            .text("collations", &[("is_target", &self.is_target())])
-    }
-
     /// Notes what the relation has before the steps change it.
     pub fn note_extras(&mut self) {
-        if self.effects.changes_extras() {
-            let relation = &self.out.plan.relation;
-            let record = relation.sibling(relation.work_name("made"));
-            self.section(
-                "note_extras",
-                &[
-                    ("is_record", &DuckDb.is_relation(&record, "type_name")),
-                    ("entry", &self.out.text("entry", &[])),
-                    ("collations", &self.collations()),
-                ],
-            );
+        if !self.effects.changes_extras() {
+            return;
         }
+        let plan = self.out.plan;
+        let is_relation = DuckDb.is_relation(&plan.relation, "name");
+        self.out
+            .section("name_target", &[("is_relation", &is_relation)]);
+
+        let mut unless_remade = String::new();
+        if !plan.indexes_of_hooks.is_empty() {
+            let remade = plan
+                .indexes_of_hooks
+                .iter()
+                .map(|it| format!("the index {it}"));
+            unless_remade = format!("\n    and lower(name) not in ({})", lowercase_list(remade));
+        }
+        let record = plan.relation.sibling(plan.relation.work_name("made"));
+        let is_record = DuckDb.is_relation(&record, "type_name");
+        self.out.section(
+            "note_extras",
+            &[("is_record", &is_record), ("unless_remade", &unless_remade)],
+        );
+
         if self.effects.reshapes() {
-            self.section("note_shape", &[("moment", "before")]);
+            self.out.section("note_shape", &[]);
+            self.keep("view delsert_layout");
         }
     }
 
@@ -43,26 +49,23 @@ impl Transaction<'_> {
         self.has_checked_harm = true;
 
         if self.effects.rebuilds {
-            self.refuse_lost_extras("true");
-            // The new relation has only what the project made.
-            self.out.sql("set variable delsert_theirs = null");
+            self.refuse_lost_extras(None);
         } else if self.effects.evolves {
-            self.refuse_lost_extras("getvariable('delsert_evolved') is not null");
+            self.refuse_lost_extras(Some("getvariable('delsert_evolved') is not null"));
         }
         if self.effects.reshapes() {
             self.refuse_harm_to_views();
         }
     }
 
-    /// `was_rebuilt` is the condition under which anything can have been lost.
-    fn refuse_lost_extras(&mut self, was_rebuilt: &str) {
-        let values = [("when", was_rebuilt), ("target_text", &self.target_text())];
-        let lost = self.out.text("lost_extras", &values);
-
-        let start = format!("rebuilding {} would lose ", self.out.plan.relation);
-        let advice = "; make it in the project, or drop it or the relation";
-        let check = standard::names_found(&DuckDb, [&start, advice], &lost);
-        self.refuse(&[], &check);
+    /// `was_rebuilt` is the condition under which anything can have been lost, if there is one.
+    fn refuse_lost_extras(&mut self, was_rebuilt: Option<&str>) {
+        self.out.note("Refuse to lose what others gave it.");
+        self.refuse(
+            &self
+                .out
+                .text("lost_extras", &[("narrowed", &and_below(was_rebuilt))]),
+        );
     }
 
     /// Records the extras that the project made, for the next rebuild to know.
@@ -71,23 +74,18 @@ impl Transaction<'_> {
             return;
         }
 
-        let entry;
-        let made;
-        if self.effects.makes_extras || self.effects.evolves {
-            let theirs = "coalesce(getvariable('delsert_theirs')::varchar[], [])";
-            entry = "entry".to_owned();
-            made = format!("delsert_extras where not list_contains({theirs}, entry)");
-        } else {
-            // A query alone can give a table nothing but collations, which are cheaper to list.
-            entry = self.out.text("entry", &[]);
-            made = format!("({})", self.collations());
+        // A relation that was built anew has only what the project made.
+        let mut unless_theirs = "";
+        if !self.effects.rebuilds {
+            unless_theirs = "\n  where not list_contains(\
+                coalesce(getvariable('delsert_theirs')::varchar[], []), entry)";
         }
-
         let record = self.out.plan.relation.work_name("made");
-        self.section(
+        self.out.section(
             "record",
-            &[("record", &record), ("entry", &entry), ("made", &made)],
+            &[("record", &record), ("unless_theirs", unless_theirs)],
         );
-        self.out.sql("drop view delsert_extras");
+        self.keep("view delsert_extras");
+        self.keep("macro delsert_is_target");
     }
 }

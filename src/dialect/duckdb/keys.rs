@@ -2,10 +2,7 @@
 //!
 //! See <https://duckdb.org/docs/stable/sql/expressions/collations>.
 
-use super::{DuckDb, text};
-use crate::dialect::Dialect;
 use crate::ir::{Load, NullKeys};
-use crate::sql::edit::KeyPart;
 
 /// A text's bytes, which no collation applies to. For any other type it is a constant.
 pub(super) fn letters(value: &str) -> String {
@@ -14,16 +11,9 @@ pub(super) fn letters(value: &str) -> String {
 
 /// What equality lacks under a collation. The planner drops it for any type but text.
 pub(super) fn same_letters(a: &str, b: &str) -> String {
-    let same_bytes = format!("encode({a}::varchar) is not distinct from encode({b}::varchar)");
-    format!("(typeof({a}) <> 'VARCHAR' or {same_bytes})")
-}
-
-/// Text keys compare exactly, unless the key itself names a collation.
-pub(super) fn is_exact(part: &KeyPart) -> bool {
-    match part {
-        KeyPart::Column(_) => true,
-        KeyPart::Expression(sql) => !text::has_token(sql, "collate"),
-    }
+    let same_bytes =
+        format!("encode({a}::varchar)\n        is not distinct from encode({b}::varchar)");
+    format!("(typeof({a}) <> 'VARCHAR'\n      or {same_bytes})")
 }
 
 /// A condition: two rows have the same key. Each pair is one part of it, as the two rows have it.
@@ -36,44 +26,27 @@ pub(super) fn same_key(load: &Load, pairs: impl IntoIterator<Item = (String, Str
     let mut tests = vec![];
     for (part, (a, b)) in load.key.iter().zip(pairs) {
         tests.push(format!("{a} {equals} {b}"));
-        if is_exact(part) {
+        if !load.collated.contains(part) {
             tests.push(same_letters(&a, &b));
         }
     }
     tests.join("\n    and ")
 }
 
-/// The key, followed by the bytes of each part that compares exactly. A key of one part needs none,
-/// since only its NULL is counted.
-pub(super) fn with_letters(key: &[KeyPart]) -> Vec<KeyPart> {
-    let mut parts = key.to_vec();
-    if key.len() > 1 {
-        for part in key.iter().filter(|part| is_exact(part)) {
-            parts.push(KeyPart::Expression(letters(&DuckDb.key_part(part))));
-        }
-    }
-    parts
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sql::edit::KeyPart;
 
     fn expression(sql: &str) -> KeyPart {
         KeyPart::Expression(sql.to_owned())
     }
 
     #[test]
-    fn only_a_collate_clause_makes_a_key_inexact() {
-        assert!(!is_exact(&expression("code COLLATE nocase")));
-        assert!(is_exact(&expression("code || 'collate' /* collate */")));
-        assert!(is_exact(&KeyPart::Column("collate".into())));
-    }
-
-    #[test]
     fn only_the_exact_parts_of_a_key_compare_their_bytes() {
         let load = Load {
             key: vec![expression("a collate nocase"), expression("b")],
+            collated: vec![expression("a collate nocase")],
             predicate: None,
             null_keys: NullKeys::Distinct,
             indexes_key: false,
@@ -85,6 +58,5 @@ mod tests {
         assert!(condition.starts_with("t.a = s.a\n    and t.b = s.b\n"));
         assert!(condition.contains("encode(t.b"));
         assert!(!condition.contains("encode(t.a"));
-        assert_eq!(with_letters(&load.key).len(), 3);
     }
 }

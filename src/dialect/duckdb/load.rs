@@ -1,28 +1,31 @@
 //! Loading a batch into its table. The view `delsert_load` is the batch in the stored types.
 
 use super::transaction::Transaction;
-use super::values::condition_of;
+use super::values::{condition_of, filter};
 use super::{DuckDb, keys, lowercase_list};
-use crate::dialect::flat::and;
+use crate::dialect::flat::and_below;
 use crate::dialect::standard;
-use crate::ir::{Condition, Load, NullKeys, Updated, WorkTable};
+use crate::ir::{Condition, LATER_RUN, Load, NullKeys, Updated, WorkTable};
 use crate::sql::edit::KeyPart;
 
+/// The checks of keys need no condition, since the batch of a first run is empty.
 impl Transaction<'_> {
-    pub fn replace(&mut self, when: &[Condition], load: &Load) {
+    pub fn replace(&mut self, load: &Load) {
         let key = self.out.key(load);
         let replaced = load.predicate.as_ref().map(ToString::to_string);
-        self.guard_null_keys(when, load, replaced.as_deref());
+        self.guard_null_keys(load, replaced.as_deref());
 
-        // A key that the batch lacks must be an error, and not the stored row's column. Where NULL
+        // In the delete, a key that the batch lacks would mean the stored row's column. Where NULL
         // keys are guarded, the guard has seen to that.
         if !load.null_keys.keeps_count() {
             let selected = &key.selected;
+            self.out.note("Refuse a key that the batch lacks.");
             self.count_if(&format!(
                 "not exists (select {selected} from delsert_load limit 0)"
             ));
         }
 
+        self.out.note("Delete the rows whose keys the batch has.");
         if let [part] = &key.parts[..] {
             self.delete_by_one_part(load, part);
         } else {
@@ -30,137 +33,178 @@ impl Transaction<'_> {
             let values = [
                 ("keys", key.selected.as_str()),
                 ("matching", &matching),
-                ("narrowed", &and(replaced)),
+                ("narrowed", &and_below(replaced)),
             ];
             self.execute(&self.out.text("delete", &values));
         }
-        self.insert(WorkTable::Load);
+        self.insert_batch(&[]);
     }
 
     /// IN is faster than EXISTS, but only on one column is its treatment of NULL certain.
     fn delete_by_one_part(&mut self, load: &Load, part: &str) {
-        let narrowed = and(load.predicate.as_ref());
+        let alias = match load.predicate {
+            Some(_) => " as DBT_INTERNAL_DEST",
+            None => "",
+        };
+        let narrowed = and_below(load.predicate.as_ref());
         let mut exactly = narrowed.clone();
-        if load.key.iter().all(keys::is_exact) {
+        if load.collated.is_empty() {
             exactly += "\n  and ";
             exactly += &self.out.text("exactly_in", &[("key", part)]);
         }
 
-        let values = [("key", part), ("narrowed", &exactly)];
+        let values = [("key", part), ("alias", alias), ("narrowed", &exactly)];
         self.execute(&self.out.text("delete_by_one", &values));
 
         // This delete names nothing that the first does not, so it needs no PREPARE.
         if load.null_keys != NullKeys::Distinct {
-            self.section("delete_null", &[("key", part), ("narrowed", &narrowed)]);
+            let values = [("key", part), ("alias", alias), ("narrowed", &narrowed)];
+            self.out.section("delete_null", &values);
         }
     }
 
-    pub fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) {
+    pub fn merge(&mut self, load: &Load, updated: &Updated) {
         let same_key = keys::same_key(load, self.out.merge_pairs(load));
-        let matching = same_key + &and(load.predicate.as_ref());
-        self.check_merge(when, load, updated, &matching);
+        let matching = format!("{same_key}{}", and_below(load.predicate.as_ref()));
+        self.check_merge(load, updated, &matching);
 
-        let is_read = is_read_by_merge(load, updated);
-        self.section(
-            "find_new",
-            &[("updated", &is_read), ("matching", &matching)],
-        );
+        let mut columns = "*";
+        if self.holds_ignored_columns {
+            columns = "columns(getvariable('delsert_names'))";
+            if load.null_keys != NullKeys::Guarded {
+                self.list_columns();
+            }
+        }
+        self.out
+            .section("find_new", &[("columns", columns), ("matching", &matching)]);
+        self.keep("table delsert_new");
 
-        // PREPARE does not take a MERGE, so its join is bound apart.
+        self.out.note("Update the rows that match.");
+        self.update(load, updated, &same_key, &matching);
+
         let target = self.out.target();
-        let source = self.out.text("merge_source", &[("matching", &matching)]);
-        self.count_if(&format!(
-            "not exists (from {target} as DBT_INTERNAL_DEST join {source} limit 0)"
-        ));
-        self.section("merge", &[("source", &source)]);
-
-        self.insert(WorkTable::New);
-        self.out.sql("drop table temp.delsert_new");
+        self.out.note("Insert the rest.");
+        self.execute(&format!("insert into {target} by name from delsert_new"));
     }
 
-    fn check_merge(&mut self, when: &[Condition], load: &Load, updated: &Updated, matching: &str) {
+    /// PREPARE does not take a MERGE, but the check for several rows has bound the same join.
+    fn update(&mut self, load: &Load, updated: &Updated, same_key: &str, matching: &str) {
+        let unspared = is_updated_or_key(load, updated);
+        if unspared.is_none() && !self.holds_ignored_columns {
+            let values = [
+                ("source", "delsert_load"),
+                ("matching", matching),
+                ("narrowed", ""),
+            ];
+            self.out.section("merge", &values);
+            return;
+        }
+
+        // BY NAME updates each column of its source, so a predicate looks up the whole row.
+        let mut narrowed = String::new();
+        if load.predicate.is_some() {
+            narrowed = format!(" and {}", has_match(matching));
+        }
+        let source = "(select columns(getvariable('delsert_updated')) from delsert_load)";
+        self.out
+            .section("list_updated", &[("narrowed", &and_below(unspared))]);
+        self.out.section(
+            "merge",
+            &[
+                ("source", source),
+                ("matching", same_key),
+                ("narrowed", &narrowed),
+            ],
+        );
+    }
+
+    fn check_merge(&mut self, load: &Load, updated: &Updated, matching: &str) {
         let table = &self.out.plan.relation;
 
         // Where the compile knows the columns, it has checked the config's names itself.
         if !updated.listed().is_empty() && load.columns.is_none() {
             let batch = self.out.work_table(WorkTable::Batch);
             let check = standard::merged_columns_exist(&DuckDb, [table, &batch], updated.listed());
-            self.refuse(when, &check);
+            self.out
+                .note("Refuse a merge config that names no column of the batch.");
+            self.refuse(&format!("from (\n{check}\n){}", filter(&[LATER_RUN])));
         }
 
         // A merge's predicate may read the batch's row too.
-        let mut replaced = None;
-        if load.predicate.is_some() {
-            let source = "delsert_load as DBT_INTERNAL_SOURCE";
-            replaced = Some(format!("exists (from {source} where {matching})"));
-        }
-        self.guard_null_keys(when, load, replaced.as_deref());
+        let replaced = load.predicate.as_ref().map(|_| has_match(matching));
+        self.guard_null_keys(load, replaced.as_deref());
 
         let loaded = self.out.work_table(WorkTable::Load);
         let check = standard::merge_is_unambiguous(&DuckDb, [table, &loaded], load, matching);
-        self.refuse(when, &check);
+        self.out
+            .note("Refuse a batch with several rows for one stored key.");
+        self.refuse(&check);
     }
 
     /// Writes the checks that [`NullKeys`] describes. `replaced` narrows the stored rows to those
     /// that the load may change.
-    fn guard_null_keys(&mut self, when: &[Condition], load: &Load, replaced: Option<&str>) {
+    fn guard_null_keys(&mut self, load: &Load, replaced: Option<&str>) {
         if load.null_keys == NullKeys::Guarded {
             let keyless = self.out.key(load).is_null();
-            let values = [("keyless", keyless.as_str()), ("narrowed", &and(replaced))];
-            self.refuse(&[], &self.out.text("keyless_rows", &values));
-
-            // For a key of one part, the copies that were just asked for keep the count too.
-            if load.key.len() == 1 {
-                return;
-            }
+            let values = [
+                ("keyless", keyless.as_str()),
+                ("narrowed", &and_below(replaced)),
+            ];
+            self.out
+                .note("Refuse to replace a row that has no key by anything but its own copy.");
+            self.list_columns();
+            self.refuse(&self.out.text("keyless_rows", &values));
         }
 
-        if load.null_keys.keeps_count() {
-            let exact = Load {
-                key: keys::with_letters(&load.key),
-                predicate: None,
-                columns: None,
-                ..*load
-            };
+        if load.counts_beside_copies() {
             let loaded = self.out.work_table(WorkTable::Load);
             let tables = [&self.out.plan.relation, &loaded];
-            let check = standard::null_keys_keep_rows(&DuckDb, tables, &exact, replaced);
-            self.refuse(when, &check);
+            self.out
+                .note("Refuse to leave a key that holds a NULL with fewer rows.");
+            self.refuse(&standard::null_keys_keep_rows(
+                &DuckDb, tables, load, replaced,
+            ));
         }
     }
 
     pub fn replace_all(&mut self, when: &[Condition]) {
         let target = self.out.target();
         let condition = condition_of(when);
+        self.out.note("Delete every row.");
         self.execute(&format!("delete from {target} where {condition}"));
-        self.append(when);
+        self.insert_batch(when);
     }
 
-    pub fn append(&mut self, when: &[Condition]) {
+    pub fn insert_batch(&mut self, when: &[Condition]) {
         let target = self.out.target();
-        let condition = condition_of(when);
-        self.execute(&format!(
-            "insert into {target} by name from delsert_load where {condition}"
-        ));
-    }
-
-    pub fn insert(&mut self, source: WorkTable) {
-        let target = self.out.target();
-        let source = self.out.work(source);
-        self.execute(&format!("insert into {target} by name from {source}"));
+        let mut insert = format!("insert into {target} by name from delsert_load");
+        if !when.is_empty() {
+            insert += &format!("\n {}", filter(when));
+        }
+        self.out.note("Insert the batch.");
+        self.execute(&insert);
     }
 }
 
-/// A condition on a column's `name`: the merge updates it, or matches by it. This is
-/// [`Updated::includes`] in SQL, since only the run knows which columns the table has.
-fn is_read_by_merge(load: &Load, updated: &Updated) -> String {
-    let operator = match updated {
-        Updated::Only(_) => "in",
-        Updated::AllBut(_) => "not in",
-    };
+/// A condition on a stored row: a row of the batch matches it.
+fn has_match(matching: &str) -> String {
+    format!("exists (from delsert_load as DBT_INTERNAL_SOURCE\n    where {matching})")
+}
 
-    // The empty name keeps a list from being empty.
-    let listed = lowercase_list(updated.listed().iter().map(String::as_str).chain([""]));
-    let key = lowercase_list(load.key.iter().map(KeyPart::as_written).chain([""]));
-    format!("lower(name) {operator} ({listed}) or lower(name) in ({key})")
+/// A condition on a column's `name`, since only the run knows which columns the table has. There is
+/// none if the merge spares no column.
+fn is_updated_or_key(load: &Load, updated: &Updated) -> Option<String> {
+    if updated.listed().is_empty() {
+        return None;
+    }
+
+    let key = load.key.iter().map(KeyPart::as_written);
+    Some(match load.updated_columns(updated) {
+        Some(names) => format!("lower(name) in ({})", lowercase_list(key.chain(names))),
+        None => format!(
+            "(lower(name) not in ({})\n    or lower(name) in ({}))",
+            lowercase_list(updated.listed()),
+            lowercase_list(key)
+        ),
+    })
 }

@@ -1,14 +1,12 @@
 //! Microbatch models. DuckDB has no loop, so the batches are one union of each batch's query.
 
+use super::DuckDb;
 use super::transaction::Transaction;
 use super::values::{condition_of, run_start, test};
-use super::{DuckDb, text};
 use crate::diagnostic::Result;
-use crate::dialect::flat::{self, and};
+use crate::dialect::flat::{self, and_below};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{
-    self, Condition, EventRange, FIRST_BUILD, LATER_RUN, Period, Step, Window, WorkTable,
-};
+use crate::ir::{self, Condition, EventRange, FIRST_BUILD, LATER_RUN, Period, Step, Window};
 
 /// The window that a query is part of.
 #[derive(Clone, Copy)]
@@ -52,7 +50,7 @@ impl<'a> Transaction<'a> {
 
         let [start, end] = standard::window_bounds(window, &resumes, &run_start());
         let period = window.period.name();
-        self.section(
+        self.out.section(
             "window",
             &[("period", period), ("start", &start), ("end", &end)],
         );
@@ -89,16 +87,16 @@ impl<'a> Transaction<'a> {
         let window_end = format!("getvariable('delsert_batches')[-1] + interval 1 {period}");
         let later = between("batch_end", &window_end);
         let is_first = "batch_start = getvariable('delsert_batches')[1]";
-        format!("if({is_first}, '(' || {later} || ') is not true',\n  {own})")
+        format!("if({is_first},\n  '(' || {later} || ') is not true',\n  {own})")
     }
 
     /// Each batch has been cut to its own period as it was staged.
     pub fn replace_window(&mut self, when: &[Condition], range: &EventRange) {
         // dbt gives the table no alias here, so a predicate may use the table's own name.
-        let uses_alias = |sql: &String| text::has_token(sql, "DBT_INTERNAL_DEST");
-        let alias = match &range.predicate {
-            Some(predicates) if predicates.0.iter().any(uses_alias) => " as DBT_INTERNAL_DEST",
-            _ => "",
+        let alias = if range.uses_alias {
+            " as DBT_INTERNAL_DEST"
+        } else {
+            ""
         };
         let period = self.batches.map_or(Period::Day, |batches| batches.period);
 
@@ -107,10 +105,11 @@ impl<'a> Transaction<'a> {
             ("column", &range.column),
             ("period", period.name()),
             ("when", &condition_of(when)),
-            ("narrowed", &and(range.predicate.as_ref())),
+            ("narrowed", &and_below(range.predicate.as_ref())),
         ];
+        self.out.note("Delete the stored rows of the window.");
         self.execute(&self.out.text("delete_window", &values));
-        self.insert(WorkTable::Load);
+        self.insert_batch(&[]);
     }
 }
 

@@ -9,6 +9,7 @@ mod hooks;
 mod keys;
 mod load;
 mod microbatch;
+mod model;
 mod queries;
 mod session;
 mod steps;
@@ -19,7 +20,7 @@ mod views;
 
 use super::features::DUCKDB_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script};
+use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, standard};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
@@ -72,6 +73,12 @@ static FACTS: Facts = Facts {
 impl DuckDb {
     /// Picks a relation's rows from `duckdb_tables()` and its like, where `column` holds its name.
     fn is_relation(&self, relation: &Relation, column: &str) -> String {
+        self.has_name(relation, ["database_name", "schema_name", column])
+    }
+
+    /// A condition: the three columns hold the relation's database, schema and name.
+    fn has_name(&self, relation: &Relation, columns: [&str; 3]) -> String {
+        let [of_database, of_schema, of_name] = columns;
         let database = if relation.database.is_empty() {
             "lower(current_database())".to_owned()
         } else {
@@ -80,8 +87,8 @@ impl DuckDb {
         let schema = self.literal(&relation.schema.to_lowercase());
         let name = self.literal(&relation.identifier.to_lowercase());
         format!(
-            "lower(database_name) = {database}\n    \
-             and lower(schema_name) = {schema} and lower({column}) = {name}"
+            "lower({of_database}) = {database}\n    \
+             and lower({of_schema}) = {schema} and lower({of_name}) = {name}"
         )
     }
 }
@@ -92,7 +99,7 @@ fn lowercase_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     for name in names {
         literals.push(DuckDb.literal(&name.as_ref().to_lowercase()));
     }
-    literals.join(", ")
+    standard::filled(literals, ", ")
 }
 
 /// A file's database is named after the file. A path such as `:memory:` or `md:shop` is no file.
@@ -147,7 +154,7 @@ impl Dialect for DuckDb {
 
     fn listed_columns(&self, relation: &Relation) -> String {
         format!(
-            "select column_name as col_name, data_type as col_type, column_index as col_position \
+            "select column_name as col_name, data_type as col_type, column_index as col_position\n    \
              from duckdb_columns() where {}",
             self.is_relation(relation, "table_name")
         )
@@ -155,24 +162,23 @@ impl Dialect for DuckDb {
 
     fn columns_of(&self, relation: &Relation) -> String {
         format!(
-            "select name as col_name, type as col_type, cid as col_position \
+            "select name as col_name, type as col_type, cid as col_position\n    \
              from pragma_table_info({})",
             self.literal(&self.name_of(relation))
         )
     }
 
     fn kind_of(&self, relation: &Relation) -> String {
-        let table = self.is_relation(relation, "table_name");
-        let view = self.is_relation(relation, "view_name");
+        let is_relation = self.has_name(relation, ["table_catalog", "table_schema", "table_name"]);
         format!(
-            "(select 'table' from duckdb_tables() where {table}\n  \
-             union all select 'view' from duckdb_views() where {view})"
+            "(select if(table_type = 'VIEW', 'view', 'table')\n  \
+             from information_schema.tables where {is_relation})"
         )
     }
 
     fn is_past(&self, time: &str) -> Sql {
         let start = "left(getvariable('delsert_run')::varchar, 19)::timestamp";
-        format!("coalesce(epoch({start}), epoch(now())) > epoch(timestamp '{time}')").into()
+        format!("coalesce(epoch({start}), epoch(now()))\n  > epoch(timestamp '{time}')").into()
     }
 
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
@@ -194,16 +200,20 @@ impl Dialect for DuckDb {
 
     fn equal(&self, stored: &str, brought: &str) -> String {
         let same_letters = keys::same_letters(stored, brought);
-        format!("{stored} = {brought} and {same_letters}")
+        format!("{stored} = {brought}\n    and {same_letters}")
     }
 
     fn same(&self, a: &str, b: &str) -> String {
         let same_letters = keys::same_letters(a, b);
-        format!("{a} is not distinct from {b} and {same_letters}")
+        format!("{a} is not distinct from {b}\n    and {same_letters}")
     }
 
     fn exactly(&self, column: &str) -> String {
-        format!("{column}, {}", keys::letters(column))
+        format!("{column},\n    {}", keys::letters(column))
+    }
+
+    fn failing(&self, message: &str) -> String {
+        format!("error({message})")
     }
 
     /// The client drops a carriage return at the end of a line.

@@ -3,12 +3,14 @@
 //! See <https://duckdb.org/docs/stable/guides/sql_features/query_and_query_table_functions>.
 
 use super::transaction::Transaction;
-use super::values::condition_of;
+use super::values::{condition_of, filter};
 use super::{DuckDb, text};
 use crate::dialect::Dialect;
 use crate::dialect::flat::concatenated;
 use crate::dialect::script::dollar_tag;
-use crate::ir::{Condition, Guarded, Piece, Placeholder, Query, Sql};
+use crate::ir::{Condition, Guarded, Piece, Placeholder, Query, Sql, Table, WorkTable};
+
+const MODEL: Table = Table::Work(WorkTable::Model);
 
 impl Transaction<'_> {
     /// A query that gives the rows of the branch that applies, or those of `otherwise` if `when`
@@ -17,7 +19,17 @@ impl Transaction<'_> {
     pub fn chosen(&mut self, when: &[Condition], query: &Query, otherwise: Option<&str>) -> String {
         let mut branches = vec![];
         for branch in query {
-            branches.push(branch.with(self.out.standard.select(&branch.item)));
+            let select = match self.model {
+                Some(model) => &branch.item.reading(MODEL, model),
+                None => &branch.item,
+            };
+            branches.push(branch.with(self.out.standard.select(select)));
+        }
+
+        if let ([only], Some(model)) = (&query[..], self.model)
+            && only.item == *model
+        {
+            return format!("from delsert_model{}", filter(when));
         }
         self.choose(when, &branches, otherwise)
     }
@@ -54,6 +66,11 @@ impl Transaction<'_> {
         }
 
         let text = self.text_of_branches(when, branches, otherwise);
+        if self.batches.is_none() && branches.iter().all(|it| it.item.fixed().is_some()) {
+            return format!("from query({text})");
+        }
+
+        // The argument of a table function can hold no subquery.
         self.out.section("choose", &[("query", &text)]);
         "from query(getvariable('delsert_query'))".into()
     }
@@ -96,7 +113,7 @@ impl Transaction<'_> {
             |piece| format!("{tag}{piece}{tag}"),
             |placeholder| self.value(placeholder),
         );
-        let text = pieces.join(" || ");
+        let text = pieces.join("\n  || ");
 
         match self.batches {
             Some(batches) => self.union_of_batches(batches, &text),

@@ -5,11 +5,12 @@ use super::values::test;
 use super::{DuckDb, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, all_of};
-use crate::dialect::standard;
+use crate::dialect::{Part, standard};
 use crate::ir::{Check, ColumnDefinition, Condition, History, LATER_RUN, Query, Step, WorkTable};
 
-/// A check that finds nothing, in place of one whose conditions do not hold.
-const PASSING_CHECK: &str = "select 0 as failed, '' as message limit 0";
+/// Checks that find nothing, in place of one whose conditions do not hold.
+const PASSING_CHECK: &str = "select null limit 0";
+const PASSING_TEST: &str = "select 0 as failed, '' as message limit 0";
 
 impl<'a> Transaction<'a> {
     pub fn steps(&mut self, steps: &'a [Step]) -> Result<()> {
@@ -31,6 +32,12 @@ impl<'a> Transaction<'a> {
         if let Some(batches) = &mut self.batches {
             batches.makes_table = matches!(step, Step::Build(_));
         }
+        if matches!(step, Step::Stage { .. }) {
+            self.name_model();
+        }
+        if let Some(note) = flat::note_on(step) {
+            self.out.note(note);
+        }
 
         match step {
             Step::Batches(window, steps) => self.in_batches(window, steps)?,
@@ -38,7 +45,8 @@ impl<'a> Transaction<'a> {
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(check) => self.check(when, check),
             Step::Protect(message) => {
-                self.refuse(&[LATER_RUN], &standard::failure(&DuckDb, message));
+                let failure = standard::failure(&DuckDb, message);
+                self.refuse(&format!("{failure}\nwhere {}", test(LATER_RUN)));
             }
 
             Step::Build(build) => self.build(when, build)?,
@@ -54,11 +62,11 @@ impl<'a> Transaction<'a> {
             Step::Drop(table) => self.drop_work_table(*table),
 
             Step::Reconcile(policy) => self.reconcile(when, *policy),
-            Step::Replace(load) => self.replace(when, load),
-            Step::Merge(load, updated) => self.merge(when, load, updated),
+            Step::Replace(load) => self.replace(load),
+            Step::Merge(load, updated) => self.merge(load, updated),
             Step::ReplaceWindow(range) => self.replace_window(when, range),
             Step::ReplaceAll => self.replace_all(when),
-            Step::Append(_) => self.append(when),
+            Step::Append(_) => self.insert_batch(when),
             Step::CloseVersions(history) => self.close_versions(when, history)?,
 
             Step::Comment(comments) => self.out.comment(comments),
@@ -70,29 +78,61 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// A data test with nothing around it changes nothing, so it is one query and no transaction.
+    /// False if the steps are anything else.
+    pub fn write_lone_test(&mut self, steps: &[Step]) -> bool {
+        let plan = self.out.plan;
+        let [step @ Step::Check(check @ Check::Test { .. })] = steps else {
+            return false;
+        };
+        if plan.units.len() > 1 || !plan.session.is_empty() {
+            return false;
+        }
+        let Some(query) = self.out.standard.check(check).fixed() else {
+            return false;
+        };
+
+        self.out.note(flat::note_on(step).unwrap_or_default());
+        let verdict = self.verdict(check, &query);
+        self.out.script.parts.push(Part::Query(verdict));
+        self.out.script.push(";\n");
+        true
+    }
+
+    /// A query that raises the failure of a data test, or gives its warning.
+    fn verdict(&self, test: &Check, query: &str) -> String {
+        if test.may_warn() {
+            self.out.text("report", &[("query", query)])
+        } else {
+            self.out.text("raise", &[("query", query)])
+        }
+    }
+
     /// A check of the plan's, which may read what is there only when its conditions hold.
     fn check(&mut self, when: &[Condition], check: &Check) {
         let sql = self.out.standard.check(check);
-        if !check.may_warn() {
+        if !matches!(check, Check::Test { .. }) {
             let query = self.chosen_once(when, sql, PASSING_CHECK);
-            self.refuse(&[], &query);
+            self.refuse(&query);
             return;
         }
 
         let can_prepare = !text::has_open_pivot(&sql);
-        let query = format!("\n{}\n", self.chosen_once(when, sql, PASSING_CHECK));
-        let report = self.out.text("report", &[("query", &query)]);
-        if can_prepare {
-            self.execute(&report);
+        let query = self.chosen_once(when, sql, PASSING_TEST);
+        let verdict = self.verdict(check, &query);
+        if !check.may_warn() {
+            self.refuse(&verdict);
+        } else if can_prepare {
+            self.execute(&verdict);
         } else {
-            self.out.sql(&report);
+            self.out.sql(&verdict);
         }
     }
 
     fn stage(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
         // The model's query for one kind of run may read what the other kind does not have.
         let is_ours = matches!(table, WorkTable::Matched | WorkTable::Gone);
-        let query = if is_ours || self.shares_query {
+        let query = if is_ours || self.shares_query || self.model.is_some() {
             self.chosen(when, query, None)
         } else {
             self.chosen(when, query, Some(&self.no_rows()))
@@ -106,8 +146,7 @@ impl<'a> Transaction<'a> {
 
     pub fn make_work_table(&mut self, table: WorkTable, query: &str) {
         let name = table.to_string();
-        self.out
-            .section("stage", &[("name", &name), ("query", query)]);
+        self.create_from("stage", query, &[("name", &name)]);
     }
 
     fn declare(&mut self, table: WorkTable, columns: &'a [ColumnDefinition]) {
@@ -121,11 +160,12 @@ impl<'a> Transaction<'a> {
     }
 
     fn drop_work_table(&mut self, table: WorkTable) {
-        if table == WorkTable::Batch {
-            self.out.sql("drop view if exists temp.delsert_load");
+        // A model's contract is checked in each branch, with the same two names.
+        if matches!(table, WorkTable::Shape | WorkTable::Contract) {
+            self.out.sql(&format!("drop table temp.delsert_{table}"));
+        } else {
+            self.keep(&format!("table temp.delsert_{table}"));
         }
-        let name = self.out.work(table);
-        self.out.sql(&format!("drop table {name}"));
     }
 
     fn close_versions(&mut self, when: &[Condition], history: &History) -> Result<()> {

@@ -87,14 +87,6 @@ pub(super) fn has_open_pivot(sql: &Sql) -> bool {
     sql.theirs().any(|it| it.findings().has_open_pivot)
 }
 
-/// Whether a config value has `word` as a keyword or a bare name. Strings and comments do not
-/// count.
-pub(super) fn has_token(sql: &str, word: &str) -> bool {
-    Scanner::new(sql, DuckDb.syntax())
-        .flatten()
-        .any(|token| token.is(word))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,12 +9,12 @@ use std::{mem, ptr};
 
 use super::effects::Effects;
 use super::microbatch::Batches;
-use super::values::{self, condition_of};
-use super::{DuckDb, TEMPLATES, session, text};
+use super::values;
+use super::{DuckDb, TEMPLATES, model, session, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{self, ColumnDefinition, Condition, Index, Plan, Step, Unit, WorkTable};
+use crate::ir::{self, ColumnDefinition, Index, Plan, Select, Step, Unit, WorkTable};
 use crate::sql::Relation;
 
 pub(super) struct Transaction<'a> {
@@ -26,6 +26,14 @@ pub(super) struct Transaction<'a> {
     pub batches: Option<Batches<'a>>,
     /// The first build and later runs have the same query.
     pub shares_query: bool,
+    /// The query that the view `delsert_model` stands for, if the script has that.
+    pub model: Option<&'a Select>,
+    /// A merge's predicate may read any column of the batch, even one that the table lacks.
+    pub reads_whole_batch: bool,
+    /// The view `delsert_load` has such columns, which are not to be loaded.
+    pub holds_ignored_columns: bool,
+    /// The temporary objects that go before the commit, each as its kind and name.
+    kept: Vec<String>,
     pub is_snapshot: bool,
     /// The table has been made, empty, if it was missing.
     pub made_early: bool,
@@ -45,9 +53,17 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     let is_build = |unit: &Unit| matches!(unit, Unit::Atomic { builds: true, .. });
 
     let mut body = Script::default();
-    let mut transaction = Transaction::new(plan, steps, &mut body);
+    let mut effects = Effects::default();
     if builds || earlier.iter().any(is_build) {
-        transaction.effects = Effects::of(steps);
+        effects = Effects::of(steps);
+    }
+    let mut transaction = Transaction::new(plan, steps, effects, &mut body);
+
+    if transaction.write_lone_test(steps) {
+        transaction.out.finish()?;
+        text::adapt_to_client(&mut body);
+        script.append(body);
+        return Ok(());
     }
 
     // What follows BEGIN depends on whether a step reads the run, so the opening is kept apart.
@@ -55,9 +71,9 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     let mut opening = mem::take(transaction.out.script);
 
     if earlier.iter().any(is_atomic) {
-        transaction.section("count_on", &[]);
+        transaction.out.section("count_on", &[]);
     } else {
-        transaction.section("count_from_zero", &[]);
+        transaction.out.section("count_from_zero", &[]);
     }
     transaction.body(builds, steps)?;
 
@@ -82,11 +98,20 @@ fn earlier_units<'p>(plan: &'p Plan, own: &[Step]) -> &'p [Unit] {
 }
 
 impl<'a> Transaction<'a> {
-    fn new(plan: &'a Plan, steps: &[Step], script: &'a mut Script) -> Self {
+    fn new(plan: &'a Plan, steps: &'a [Step], effects: Effects, script: &'a mut Script) -> Self {
         let leaves = ir::leaves(steps);
-        Self {
-            out: Writer::new(&DuckDb, &TEMPLATES, Layout::Leading, plan, script),
-            effects: Effects::default(),
+        let has_predicate = |step: &&Step| match step {
+            Step::Merge(load, _) => load.predicate.is_some(),
+            _ => false,
+        };
+
+        let mut transaction = Self {
+            out: Writer::new(&DuckDb, &TEMPLATES, Layout::Leading, plan, script).spaced(),
+            effects,
+            model: model::repeated(plan, steps),
+            reads_whole_batch: leaves.iter().any(has_predicate),
+            holds_ignored_columns: false,
+            kept: vec![],
             reads_run: false,
             batches: None,
             shares_query: ir::shared_query(steps).is_some(),
@@ -96,7 +121,24 @@ impl<'a> Transaction<'a> {
             indexes: &[],
             declared: &[],
             counted: 0,
-        }
+        };
+        transaction.share_names();
+        transaction
+    }
+
+    /// Gives the templates the ways in which they name the relation and its decoy.
+    fn share_names(&mut self) {
+        let relation = &self.out.plan.relation;
+        let schema = DuckDb.name_of(&relation.sibling(String::new()));
+        let decoy = self.decoy();
+
+        self.out.share("named", in_string(&relation.to_string()));
+        self.out
+            .share("target_text", DuckDb.literal(&self.out.target()));
+        self.out.share("is_target", self.is_target("table_name"));
+        self.out.share("schema_path", DuckDb.literal(&schema));
+        self.out.share("decoy_path", DuckDb.literal(&decoy));
+        self.out.share("decoy", decoy);
     }
 
     /// Writes everything from the profile's settings to the commit.
@@ -105,10 +147,10 @@ impl<'a> Transaction<'a> {
 
         self.apply_settings();
         if builds {
-            self.section("make_schema", &[]);
+            self.out.section("make_schema", &[]);
         }
         if has_decoy {
-            self.section("make_decoy", &[]);
+            self.out.section("make_decoy", &[]);
         }
         if builds || ir::asks_stored(steps) {
             let kind = DuckDb.kind_of(&self.out.plan.relation);
@@ -124,15 +166,43 @@ impl<'a> Transaction<'a> {
         if builds {
             self.clean_up_after_hooks(steps);
         }
+        self.out
+            .note("Clean up, and commit only if every check has passed.");
+        self.drop_kept();
         if has_decoy {
-            self.section("drop_decoy", &[]);
+            self.out.section("drop_decoy", &[]);
         }
         self.compare_count();
         self.out.commit();
         self.out.finish()
     }
 
+    /// Has a temporary object dropped before the commit. False if that was asked for already.
+    pub fn keep(&mut self, object: &str) -> bool {
+        let is_new = !self.kept.iter().any(|kept| kept == object);
+        if is_new {
+            self.kept.push(object.to_owned());
+        }
+        is_new
+    }
+
+    fn drop_kept(&mut self) {
+        for object in mem::take(&mut self.kept) {
+            self.out.sql(&format!("drop {object}"));
+        }
+    }
+
+    /// Writes a section that makes a relation from a query. The user's text gets lines of its own.
+    pub fn create_from(&mut self, section: &str, query: &str, own: &[(&str, &str)]) {
+        let is_ours = self.model.is_some() && !query.contains('\n');
+        let values = [("gap", if is_ours { " " } else { "\n" }), ("query", query)];
+        self.out.section(section, &[own, &values].concat());
+    }
+
     fn apply_settings(&mut self) {
+        if !self.out.plan.session.is_empty() {
+            self.out.note("Apply the profile's settings.");
+        }
         for setting in &self.out.plan.session {
             self.out.sql(&session::statement(setting));
 
@@ -152,30 +222,14 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    /// Writes a section, with the values that those about the relation itself share.
-    pub fn section(&mut self, name: &str, own_values: &[(&str, &str)]) {
-        let relation = &self.out.plan.relation;
-        let schema = DuckDb.name_of(&relation.sibling(String::new()));
-        let decoy = self.decoy();
-
-        let shared = [
-            ("decoy", decoy.as_str()),
-            ("decoy_path", &DuckDb.literal(&decoy)),
-            ("schema_path", &DuckDb.literal(&schema)),
-            ("target_text", &self.target_text()),
-            ("is_target", &self.is_target()),
-        ];
-        self.out.section(name, &[own_values, &shared].concat());
-    }
-
-    /// The relation's name as a string.
-    pub fn target_text(&self) -> String {
-        DuckDb.literal(&self.out.target())
-    }
-
-    /// A condition that picks the relation's rows from `duckdb_columns()` and its like.
-    pub fn is_target(&self) -> String {
-        DuckDb.is_relation(&self.out.plan.relation, "table_name")
+    /// A condition that picks the relation's rows from `duckdb_columns()` and its like, where
+    /// `column` holds its name. A script that needs it often has a macro for it.
+    pub fn is_target(&self, column: &str) -> String {
+        if self.effects.changes_extras() {
+            format!("delsert_is_target(database_name, schema_name, {column})")
+        } else {
+            DuckDb.is_relation(&self.out.plan.relation, column)
+        }
     }
 
     /// Lets the commit depend on a condition that shows that the statement before it worked.
@@ -186,16 +240,21 @@ impl<'a> Transaction<'a> {
 
     fn compare_count(&mut self) {
         let count = mem::take(&mut self.counted).to_string();
-        self.section("commit", &[("count", &count)]);
+        self.out.section("commit", &[("count", &count)]);
     }
 
     /// Commits what has been done so far, and begins another transaction.
     pub fn commit_early(&mut self) {
         self.refuse_harm();
+
+        // If what follows fails, the next script in the session must not find this one's batch.
+        self.out
+            .note("Commit, as a hook asks, if every check has passed.");
+        self.drop_kept();
         self.compare_count();
         self.out.sql("commit");
         self.out.sql("begin");
-        self.section("count_on", &[]);
+        self.out.section("count_on", &[]);
     }
 
     /// Runs a statement that PREPARE takes, so that any error in it ends the transaction.
@@ -203,17 +262,14 @@ impl<'a> Transaction<'a> {
         self.out.section("execute", &[("query", statement)]);
     }
 
-    /// Fails with the `message` of the query's row, if it has one. The query is bound whether or
-    /// not `when` holds.
-    pub fn refuse(&mut self, when: &[Condition], query: &str) {
-        let mut filter = String::new();
-        if !when.is_empty() {
-            filter = format!(" where {}", condition_of(when));
-        }
-
-        let query = format!("\n{query}\n");
-        self.out
-            .section("check", &[("query", &query), ("where", &filter)]);
+    /// Runs a query that raises an error if it has a row.
+    pub fn refuse(&mut self, query: &str) {
+        self.out.section("check", &[("query", query)]);
         self.counted += 1;
     }
+}
+
+/// A text as it stands between the quotes of a string.
+pub(super) fn in_string(text: &str) -> String {
+    text.replace('\'', "''")
 }

@@ -5,7 +5,7 @@
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
 use crate::dialect::Dialect;
-use crate::dialect::flat::all_of;
+use crate::dialect::flat::{all_of, and};
 use crate::ir::{Condition, Fetch, Placeholder, Question, Reading, Sql};
 
 /// The run's start time in 26 characters, a space and its id. A script that runs alone is its own
@@ -22,6 +22,19 @@ pub(super) fn run_start() -> String {
 /// The conditions as one, which is `true` if there are none.
 pub(super) fn condition_of(when: &[Condition]) -> String {
     all_of(when, test).unwrap_or_else(|| "true".into())
+}
+
+/// The conditions as a WHERE clause, if there are any.
+pub(super) fn filter(when: &[Condition]) -> String {
+    match all_of(when, test) {
+        Some(condition) => format!(" where {condition}"),
+        None => String::new(),
+    }
+}
+
+/// The conditions as more of a WHERE clause.
+pub(super) fn narrowing(when: &[Condition]) -> String {
+    and(all_of(when, test))
 }
 
 pub(super) fn test(condition: Condition) -> String {
@@ -49,7 +62,7 @@ fn formatted(time: &str, format: &str) -> String {
 /// An expression for the text that Python would print for a cell.
 fn printed(cell: &str) -> String {
     let capitalized = format!("replace(replace({cell}::varchar, 't', 'T'), 'f', 'F')");
-    format!("coalesce(if(typeof({cell}) = 'BOOLEAN', {capitalized}, {cell}::varchar), 'None')")
+    format!("coalesce(if(typeof({cell}) = 'BOOLEAN',\n    {capitalized}, {cell}::varchar), 'None')")
 }
 
 /// An expression for the text of one reading of a cell.
@@ -66,7 +79,7 @@ fn read(cell: &str, reading: &Reading) -> String {
             let is_empty = format!("{cell}::varchar = ''");
             let is_zero = format!(r"regexp_full_match({cell}::varchar, 'false|-?0(\.0*)?')");
             format!(
-                "coalesce(if(typeof({cell}) = 'VARCHAR', {is_empty}, {is_zero}), true)::varchar"
+                "coalesce(if(typeof({cell}) = 'VARCHAR', {is_empty},\n    {is_zero}), true)::varchar"
             )
         }
     }
@@ -96,15 +109,12 @@ impl Transaction<'_> {
         let checked = if columns.is_empty() {
             let batch = "pragma_table_info('temp.main.delsert_batch')";
             let except = lowercase_list(except);
-            format!("select name from {batch} where lower(name) not in ({except})")
+            format!("select name from {batch}\n    where lower(name) not in ({except})")
         } else {
             format!("select unnest([{}]) as name", lowercase_list(columns))
         };
 
-        self.out.text(
-            "changed",
-            &[("checked", &checked), ("target_text", &self.target_text())],
-        )
+        self.out.text("changed", &[("checked", &checked)])
     }
 
     pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
@@ -115,8 +125,8 @@ impl Transaction<'_> {
         }
 
         let head = format!("with asked ({}) as (\n", columns.join(", "));
-        let cells = cells.join(", ");
-        let tail = format!("\n) select [{cells}]::varchar[] from asked limit 1");
+        let cells = cells.join(",\n  ");
+        let tail = format!("\n) select [{cells}]::varchar[]\nfrom asked limit 1");
         let sql = Sql::from(&fetch.sql).between(&head, &tail);
         let query = self.chosen_once(when, sql, "select null::varchar[]");
 

@@ -5,7 +5,7 @@
 
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
-use crate::dialect::{Dialect, Part, standard};
+use crate::dialect::{Dialect, Part};
 use crate::sql::Relation;
 
 /// Finds in a view's text what takes columns without naming them.
@@ -14,19 +14,16 @@ const STAR: &str = r"'(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d'";
 impl Transaction<'_> {
     pub fn refuse_harm_to_views(&mut self) {
         let relation = &self.out.plan.relation;
+        self.out.section("note_new_shape", &[]);
         self.list_rebuilt_views();
-        self.section("note_shape", &[("moment", "after")]);
         self.find_readers(relation);
+        self.keep("table delsert_readers");
 
-        // A CTE or a last SELECT that is only `select * from name` passes its columns on by name, so
-        // its star is no reason to distrust a UNION or a `group by 1` elsewhere in the view.
-        let harmed = self.out.text("harmed_readers", &[("star", STAR)]);
-        let start = format!("the new columns of {relation} would break or change the view ");
-        let advice = "; build it in the same run, or change or drop it first";
-        let check = standard::names_found(&DuckDb, [&start, advice], &harmed);
-        self.refuse(&[], &check);
+        self.out
+            .note("Refuse to break such a view, or to change which column it takes by position.");
+        self.refuse(&self.out.text("harmed_readers", &[("star", STAR)]));
 
-        self.section("bind_readers", &[]);
+        self.out.section("bind_readers", &[]);
         self.counted += 1;
     }
 
@@ -48,14 +45,17 @@ impl Transaction<'_> {
 
         // Every view looks in `main` for a bare name, and otherwise only in its own schema.
         let in_reach = match schema.as_str() {
-            "main" => "true".to_owned(),
-            _ => format!("lower(schema_name) = {}", DuckDb.literal(&schema)),
+            "main" => String::new(),
+            _ => format!(
+                "lower(schema_name) = {}\n      and ",
+                DuckDb.literal(&schema)
+            ),
         };
 
         let qualified = format!(r"(^|[ .(]|from|join)({qualifiers})\.{name}[ ,;)]");
         let bare = format!(r"(from|join| ,) \(*{name}[ ,;)]");
         let shadowed = format!(r"(with|recursive|,) ?{name} as (\(|materialized|not )");
-        self.section(
+        self.out.section(
             "readers",
             &[
                 ("qualified", &DuckDb.literal(&qualified)),

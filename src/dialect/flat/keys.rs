@@ -75,6 +75,17 @@ impl Writer<'_> {
         self.matching(load, self.merge_pairs(load))
     }
 
+    /// The check that a key which holds a NULL is not left with fewer rows.
+    pub fn null_keys_check(&self, load: &Load, updated: Option<&Updated>) -> String {
+        // A merge's predicate may name the batch's columns, so every stored row counts there.
+        let replaced = match (&load.predicate, updated) {
+            (Some(predicate), None) => Some(predicate.to_string()),
+            _ => None,
+        };
+        let tables = [&self.plan.relation, &self.work_table(WorkTable::Batch)];
+        standard::null_keys_keep_rows(self.dialect, tables, load, replaced.as_deref())
+    }
+
     /// The checks that must pass before a load. A merge has columns that it `updated`.
     pub fn load_checks(&self, load: &Load, updated: Option<&Updated>) -> Vec<String> {
         let dialect = self.dialect;
@@ -88,17 +99,7 @@ impl Writer<'_> {
             checks.push(standard::merged_columns_exist(dialect, tables, names));
         }
         if load.null_keys.keeps_count() {
-            // A merge's predicate may name the batch's columns, so every stored row counts there.
-            let replaced = match (&load.predicate, updated) {
-                (Some(predicate), None) => Some(predicate.to_string()),
-                _ => None,
-            };
-            checks.push(standard::null_keys_keep_rows(
-                dialect,
-                tables,
-                load,
-                replaced.as_deref(),
-            ));
+            checks.push(self.null_keys_check(load, updated));
         }
         if updated.is_some() {
             let matching = self.merge_condition(load);

@@ -3,10 +3,12 @@
 
 mod hooks;
 mod keys;
+mod notes;
 mod values;
 mod writer;
 
 pub(super) use keys::Key;
+pub(super) use notes::note_on;
 pub(super) use values::concatenated;
 pub(super) use writer::{Layout, Writer};
 
@@ -56,6 +58,14 @@ pub(super) fn all_of(when: &[Condition], test: impl Fn(Condition) -> String) -> 
 pub(super) fn and(condition: Option<impl Display>) -> String {
     match condition {
         Some(condition) => format!(" and {condition}"),
+        None => String::new(),
+    }
+}
+
+/// As [`and`], on a line of its own.
+pub(super) fn and_below(condition: Option<impl Display>) -> String {
+    match condition {
+        Some(condition) => format!("\n  and {condition}"),
         None => String::new(),
     }
 }

@@ -30,6 +30,8 @@ pub struct Writer<'a> {
     /// The values that every template may use.
     names: Vec<(&'static str, String)>,
     started: bool,
+    /// A blank line goes before each comment.
+    is_spaced: bool,
     /// The error of the first template that could not be found or filled.
     fault: OnceCell<Diagnostic>,
 }
@@ -51,8 +53,32 @@ impl<'a> Writer<'a> {
             layout,
             names: shared_values(dialect, plan),
             started: false,
+            is_spaced: false,
             fault: OnceCell::new(),
         }
+    }
+
+    /// The same writer, which sets each commented step apart by a blank line.
+    pub fn spaced(mut self) -> Self {
+        self.is_spaced = true;
+        self
+    }
+
+    /// Gives every template another value.
+    pub fn share(&mut self, name: &'static str, value: String) {
+        self.names.push((name, value));
+    }
+
+    /// Writes a comment on the step that follows.
+    pub fn note(&mut self, text: &str) {
+        self.push_comments(&format!("-- {text}\n"));
+    }
+
+    fn push_comments(&mut self, lines: &str) {
+        if self.is_spaced && self.started && !lines.is_empty() {
+            self.script.push("\n");
+        }
+        self.script.push(lines);
     }
 
     /// Fails if a template or one of its values was missing, since the script then lacks some SQL.
@@ -129,7 +155,7 @@ impl<'a> Writer<'a> {
             Layout::Trailing => ";\n",
         };
 
-        self.script.push(comments);
+        self.push_comments(comments);
         if self.layout == Layout::Leading && self.started {
             self.script.push("; ");
         }

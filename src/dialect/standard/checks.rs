@@ -1,5 +1,5 @@
 //! The SQL of each [`Check`]: a query for at most one row of `failed` (1 or 0) and `message`.
-//! It gives the row only when something is wrong.
+//! It gives the row only when something is wrong. See [`Dialect::failing`] for the other form.
 
 use super::layout::concat_filled;
 use super::{Listing, Standard, assumption_holds, clock, columns, quoting_config};
@@ -72,10 +72,18 @@ pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
 
 /// As [`failure`], with an expression for each part of the message.
 fn failure_of(dialect: &dyn Dialect, parts: &[String]) -> String {
-    let starts_long = parts.first().is_some_and(|it| it.len() > SHORT_MESSAGE);
-    let gap = if starts_long { "\n  " } else { " " };
-    let message = concat_filled(dialect, parts);
-    format!("select 1 as failed,{gap}{message} as message")
+    format!("select {}", dialect.failing(&concat_filled(dialect, parts)))
+}
+
+/// The select list of a check whose row the script reads.
+pub fn failed_with(message: &str) -> String {
+    let first_line = message.lines().next().unwrap_or_default();
+    let gap = if first_line.len() > SHORT_MESSAGE {
+        "\n  "
+    } else {
+        " "
+    };
+    format!("1 as failed,{gap}{message} as message")
 }
 
 pub(super) fn failure_if(dialect: &dyn Dialect, message: &str, condition: &str) -> String {

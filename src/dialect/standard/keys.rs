@@ -60,19 +60,19 @@ pub fn merge_is_unambiguous(
     let parts: Vec<String> = load
         .key
         .iter()
-        .map(|part| dialect.exactly(&format!("DBT_INTERNAL_SOURCE.{}", dialect.key_part(part))))
+        .map(|part| dialect.exactly(&dialect.key_part(part)))
         .collect();
     let key = filled(parts, ", ");
     let stored = dialect.name_of(table);
     let batch = dialect.name_of(batch);
 
     let condition = format!(
-        "exists (select 1 from {batch} as DBT_INTERNAL_SOURCE
+        "exists (select 1 from {batch}
   group by {key} having count(*) > 1)
 and exists (select 1 from (
     select *, count(*) over (
       partition by {key}) as delsert_copies
-    from {batch} as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+    from {batch}) as DBT_INTERNAL_SOURCE
   join {stored} as DBT_INTERNAL_DEST
     on {matching}
   where delsert_copies > 1)"

@@ -14,7 +14,7 @@ mod testing;
 mod window;
 
 pub(super) use assumptions::{Listing, assumption_holds};
-pub(super) use checks::{failure, names_found};
+pub(super) use checks::{failed_with, failure, names_found};
 pub use clock::{expired, expiry_of};
 pub(super) use columns::{NewColumns, column_changes, merged_columns_exist};
 pub(super) use definition::{constraint, index_columns, table_elements};

@@ -6,32 +6,37 @@ use super::steps::Statements;
 use super::{Trino, properties};
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
-use crate::dialect::flat::and;
-use crate::dialect::standard::{self, NewColumns};
+use crate::dialect::flat::and_below;
+use crate::dialect::standard::{self, filled};
 use crate::ir::{Condition, LATER_RUN, Load, NullKeys, SchemaChange, Updated, WorkTable};
 use crate::sql::{Columns, RelationKind};
-
-/// INSERT would round or cut a value of any other type.
-const RETYPED: &str = "a.col_type <> b.col_type and (a.col_type, b.col_type) \
-    not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))";
 
 const NAME_THE_COLUMNS: &str = "name the columns in the model, or use --catalog";
 
 impl Statements<'_> {
+    /// No script alters a table here, and a MERGE names the model's columns, so it cannot ignore a
+    /// new one.
     pub fn refuse_column_changes(&mut self, when: &[Condition], policy: SchemaChange) {
-        // A MERGE names the model's columns, so it cannot ignore a new one.
-        let policy = match policy {
-            SchemaChange::Ignore => SchemaChange::Fail,
-            other => other,
+        let when_lost = match policy {
+            SchemaChange::AppendNewColumns => "",
+            _ => "\n    when new_type is null then ' is no longer selected'",
         };
+        let values = [("policy", policy.name()), ("when_lost", when_lost)];
+        self.compare_columns("misfits", when, &values);
+    }
 
+    /// Writes a section that reads the columns of the table and of the batch.
+    fn compare_columns(&mut self, section: &str, when: &[Condition], own: &[(&str, &str)]) {
         let batch = self.out.work_table(WorkTable::Batch);
-        let tables = [&self.out.plan.relation, &batch];
-        let check =
-            standard::column_changes(&Trino, tables, policy, NewColumns::Refused, Some(RETYPED));
-        if let Some(query) = check {
-            self.check(when, &query);
-        }
+        let values = [
+            (
+                "stored",
+                &*Trino.listing("columns", &self.out.plan.relation),
+            ),
+            ("brought", &Trino.listing("columns", &batch)),
+            ("narrowed", &and_below(self.condition(when))),
+        ];
+        self.out.section(section, &[own, &values].concat());
     }
 
     pub fn append(&mut self, when: &[Condition], columns: Option<&Columns>) {
@@ -52,7 +57,7 @@ impl Statements<'_> {
         self.out.section(
             "replace_all",
             &[
-                ("columns", &standard::column_list(&Trino, names)),
+                ("columns", &filled(names.map(|it| Trino.column(it)), ", ")),
                 ("nulls", &nulls(count)),
                 ("slots", &slots(count)),
                 ("stored", &stored),
@@ -64,16 +69,16 @@ impl Statements<'_> {
         if load.columns.is_none() {
             self.check_order(when);
         }
-        self.check_keys(when, load, None);
+        self.check_keys(load, None);
 
         let parts = self.out.key(load).parts;
         let mut narrowed = String::new();
         if load.null_keys == NullKeys::Distinct {
             for part in &parts {
-                narrowed += &format!(" and {part} is not null");
+                narrowed += &format!("\n  and {part} is not null");
             }
         }
-        narrowed += &and(load.predicate.as_ref());
+        narrowed += &and_below(load.predicate.as_ref());
 
         let key = key_text(&parts, "");
         let as_stored = self.as_stored(load);
@@ -91,28 +96,29 @@ impl Statements<'_> {
             ];
             self.out.section("replace", &[matching, inserted].concat());
         } else {
-            let lost = properties::lost(&self.out, RelationKind::Table, NAME_THE_COLUMNS);
-            self.check(&[], &lost);
+            properties::refuse_loss(&mut self.out, RelationKind::Table, NAME_THE_COLUMNS);
             self.out.section("rewrite", &matching);
         }
     }
 
-    pub fn merge(&mut self, when: &[Condition], load: &Load, updated: &Updated) -> Result<()> {
+    pub fn merge(&mut self, load: &Load, updated: &Updated) -> Result<()> {
         let Some(columns) = &load.columns else {
             let error = self.out.lacks("a merge of unknown columns");
             return Err(error.help(NAME_THE_COLUMNS));
         };
-        self.check_keys(when, load, Some(updated));
+        self.check_keys(load, Some(updated));
 
+        let brought = |name| format!("DBT_INTERNAL_SOURCE.{}", Trino.column(name));
+        let values = columns.names().map(brought);
         let mut assignments = vec![];
-        let mut values = vec![];
-        for name in columns.names() {
-            let column = Trino.column(name);
-            let brought = format!("DBT_INTERNAL_SOURCE.{column}");
-            if updated.includes(name) {
-                assignments.push(format!("{column} = {brought}"));
-            }
-            values.push(brought);
+        for name in load.updated_columns(updated).unwrap_or_default() {
+            assignments.push(format!("{} = {}", Trino.column(name), brought(name)));
+        }
+
+        let mut update = String::new();
+        if !assignments.is_empty() {
+            let assignments = assignments.join(",\n  ");
+            update = format!("\nwhen matched then update set\n  {assignments}");
         }
 
         self.out.section(
@@ -120,9 +126,9 @@ impl Statements<'_> {
             &[
                 ("matching", &self.merge_condition(load)),
                 ("as_stored", &self.as_stored(load)),
-                ("assignments", &assignments.join(", ")),
+                ("update", &update),
                 ("columns", &listed(columns)),
-                ("values", &values.join(", ")),
+                ("values", &filled(values, ", ")),
             ],
         );
         Ok(())
@@ -136,7 +142,10 @@ impl Statements<'_> {
         let parts = self.out.key(load).parts;
         let stored = key_text(&parts, "DBT_INTERNAL_DEST.");
         let brought = key_text(&parts, "DBT_INTERNAL_SOURCE.");
-        format!("{stored} = {brought}{}", and(load.predicate.as_ref()))
+        format!(
+            "{stored}\n  = {brought}{}",
+            and_below(load.predicate.as_ref())
+        )
     }
 
     /// The batch with its values in the stored types, which may be wider.
@@ -144,10 +153,24 @@ impl Statements<'_> {
         self.out.text("as_stored", &[("columns", &selected(load))])
     }
 
-    /// Writes the checks that must pass before a load. A merge has columns that it `updated`.
-    fn check_keys(&mut self, when: &[Condition], load: &Load, updated: Option<&Updated>) {
-        for query in self.out.load_checks(load, updated) {
-            self.check(when, &query);
+    /// Writes the checks that must pass before a load. A merge has columns that it `updated`. They
+    /// need no condition, since the batch of a first run is empty.
+    fn check_keys(&mut self, load: &Load, updated: Option<&Updated>) {
+        let batch = self.out.work_table(WorkTable::Batch);
+        let tables = [&self.out.plan.relation, &batch];
+        if load.counts_beside_copies() {
+            self.out
+                .note("Refuse to leave a key that holds a NULL with fewer rows.");
+            self.check(&[], &self.out.null_keys_check(load, updated));
+        }
+        if updated.is_some() {
+            let matching = self.out.merge_condition(load);
+            self.out
+                .note("Refuse a batch with several rows for one stored key.");
+            self.check(
+                &[],
+                &standard::merge_is_unambiguous(&Trino, tables, load, &matching),
+            );
         }
         if load.null_keys != NullKeys::Guarded {
             return;
@@ -155,14 +178,15 @@ impl Statements<'_> {
 
         // The batch must bring a copy of each stored row without a key that it would replace.
         let keyless = self.out.key(load).is_null();
-        let keyless_batch = format!("{} where {keyless}", self.out.work(WorkTable::Batch));
-        let narrowed = and(load.predicate.as_ref());
+        let batch = self.out.work(WorkTable::Batch);
+        let narrowed = and_below(load.predicate.as_ref());
         let replaced = if updated.is_some() {
             // A merge's predicate may read the batch's row too.
-            let source = format!("(select * from {keyless_batch}) as DBT_INTERNAL_SOURCE");
-            format!("exists (select 1 from {source} where true{narrowed})")
+            format!(
+                "exists (select 1 from {batch} as DBT_INTERNAL_SOURCE\n      where {keyless}{narrowed})"
+            )
         } else {
-            format!("exists (select 1 from {keyless_batch}){narrowed}")
+            format!("exists (select 1 from {batch} where {keyless}){narrowed}")
         };
 
         let values = [
@@ -170,22 +194,12 @@ impl Statements<'_> {
             ("keyless", &keyless),
             ("replaced", &replaced),
         ];
-        self.check(when, &self.out.text("keyless_rows", &values));
+        self.out.section("keyless_rows", &values);
     }
 
     /// Without names, columns can only go by position.
     fn check_order(&mut self, when: &[Condition]) {
-        let relation = &self.out.plan.relation;
-        let stored = Trino.columns_of(relation);
-        let brought = Trino.columns_of(&self.out.work_table(WorkTable::Batch));
-        let misplaced = self
-            .out
-            .text("misplaced", &[("stored", &stored), ("brought", &brought)]);
-
-        let start = format!("{relation} and its model have their columns in another order: ");
-        let advice = format!("; {NAME_THE_COLUMNS}");
-        let check = standard::names_found(&Trino, [&start, &advice], &misplaced);
-        self.check(when, &check);
+        self.compare_columns("misplaced", when, &[("advice", NAME_THE_COLUMNS)]);
     }
 }
 
@@ -195,11 +209,14 @@ fn key_text(parts: &[String], prefix: &str) -> String {
     for part in parts {
         texts.push(Trino.as_text(&format!("{prefix}{part}")));
     }
-    format!("json_format(cast(array[{}] as json))", texts.join(", "))
+    format!(
+        "json_format(cast(array[{}] as json))",
+        texts.join(",\n    ")
+    )
 }
 
 fn listed(columns: &Columns) -> String {
-    standard::column_list(&Trino, columns.names())
+    filled(columns.names().map(|name| Trino.column(name)), ", ")
 }
 
 /// A select list for the batch's columns.
@@ -209,13 +226,12 @@ fn selected(load: &Load) -> String {
 
 /// The columns of a row in the source of a MERGE that only deletes.
 fn nulls(count: usize) -> String {
-    vec!["null"; count].join(", ")
+    filled(vec!["null"; count], ", ")
 }
 
 /// Names of our own for the columns of a MERGE's source, so that a bare name is the table's.
 fn slots(count: usize) -> String {
-    let names: Vec<String> = (1..=count).map(|at| format!("delsert_{at}")).collect();
-    names.join(", ")
+    filled((1..=count).map(|at| format!("delsert_{at}")), ", ")
 }
 
 #[cfg(test)]
@@ -226,7 +242,7 @@ mod tests {
     fn each_part_of_a_key_is_qualified_and_cast() {
         assert_eq!(
             key_text(&["a".into(), "b".into()], "t."),
-            "json_format(cast(array[cast(t.a as varchar), cast(t.b as varchar)] as json))"
+            "json_format(cast(array[cast(t.a as varchar),\n    cast(t.b as varchar)] as json))"
         );
     }
 }

@@ -97,7 +97,7 @@ impl Trino {
 
         let schema = self.stored_name(&relation.schema);
         let name = self.stored_name(&relation.identifier);
-        format!("from {source} where table_schema = {schema} and table_name = {name}")
+        format!("from {source}\n    where table_schema = {schema} and table_name = {name}")
     }
 }
 
@@ -129,7 +129,7 @@ impl Dialect for Trino {
     fn listed_columns(&self, relation: &Relation) -> String {
         format!(
             "select column_name as col_name, data_type as col_type, \
-             ordinal_position as col_position {}",
+             ordinal_position as col_position\n    {}",
             self.listing("columns", relation)
         )
     }
@@ -165,6 +165,11 @@ impl Dialect for Trino {
 
     fn as_text(&self, value: &str) -> String {
         format!("cast({value} as varchar)")
+    }
+
+    /// The script raises the message itself, since a check may apply only to one kind of run.
+    fn failing(&self, message: &str) -> String {
+        format!("{message} as message")
     }
 
     fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {

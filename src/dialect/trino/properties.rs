@@ -9,46 +9,42 @@ use crate::sql::{Relation, RelationKind};
 
 const ITS_COMMENT: &str = "its comment";
 
-/// A check that names what the relation has and the project does not make again. A table must exist
-/// before it is checked.
-pub(super) fn lost(out: &Writer, kind: RelationKind, advice: &str) -> String {
-    let mut found = comments(out);
-    if kind == RelationKind::Table {
-        found.push('\n');
-        found += &properties(out);
-    }
-
-    let remade = remade(out.plan);
-    if !remade.is_empty() {
-        let names: Vec<String> = remade.iter().map(|name| Trino.literal(name)).collect();
-        let names = names.join(", ");
-        found = format!("  select name from (\n{found}\n  ) where name not in ({names})");
-    }
-
-    let start = format!("writing {} anew would lose ", out.plan.relation);
-    standard::names_found(&Trino, [&start, &format!("; {advice}")], &found)
-}
-
-/// A query that names the comments on the relation and its columns.
-fn comments(out: &Writer) -> String {
+/// Writes a check that names what the relation has and the project does not make again. A table
+/// must exist before it is checked.
+pub(super) fn refuse_loss(out: &mut Writer, kind: RelationKind, advice: &str) {
     let relation = &out.plan.relation;
     let catalog = match relation.database.as_str() {
         "" => "current_catalog".to_owned(),
         name => Trino.stored_name(name),
     };
 
-    out.text(
-        "comments",
+    let mut of_a_table = String::new();
+    if kind == RelationKind::Table {
+        of_a_table = format!("\n{}", properties(out));
+    }
+
+    let mut unless_remade = String::new();
+    let remade = remade(out.plan);
+    if !remade.is_empty() {
+        let names = standard::filled(remade.iter().map(|name| Trino.literal(name)), ", ");
+        unless_remade = format!(" where name not in ({names})");
+    }
+
+    out.section(
+        "lost",
         &[
+            ("advice", advice),
             ("catalog", &catalog),
             ("columns", &Trino.listing("columns", relation)),
             ("schema_text", &Trino.stored_name(&relation.schema)),
             ("identifier_text", &Trino.stored_name(&relation.identifier)),
+            ("properties", &of_a_table),
+            ("unless_remade", &unless_remade),
         ],
-    )
+    );
 }
 
-/// More branches of that query, for what the table has and a new one lacks. The state table is a
+/// More branches of that check's query, for what the table has and a new one lacks. The state table is a
 /// new one.
 fn properties(out: &Writer) -> String {
     let table = &out.plan.relation;
@@ -75,7 +71,7 @@ fn metadata(table: &Relation, name: &str) -> Relation {
     table.sibling(format!("{}${name}", table.identifier))
 }
 
-/// What `persist_docs` and the hooks give the relation on every run, by the names that [`lost`]
+/// What `persist_docs` and the hooks give the relation on every run, by the names that [`refuse_loss`]
 /// uses.
 fn remade(plan: &Plan) -> Vec<String> {
     let mut names = vec![];

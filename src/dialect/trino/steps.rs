@@ -6,7 +6,7 @@
 use super::{TEMPLATES, Trino, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
-use crate::dialect::{Dialect, Feature, Script, standard};
+use crate::dialect::{Script, standard};
 use crate::ir::{
     self, Build, ColumnDefinition, Condition, Content, LATER_RUN, Plan, Query, Rows, Step,
     WorkTable,
@@ -17,10 +17,15 @@ pub(super) struct Statements<'a> {
     pub out: Writer<'a>,
     /// The columns of the work table that was last declared, with their types.
     pub declared: &'a [ColumnDefinition],
+    /// The work tables that are no longer needed, and not yet dropped.
+    spent: Vec<WorkTable>,
 }
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
-    let mut out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script);
+    let mut out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script).spaced();
+    // The name as it stands inside a message's quotes.
+    out.share("named", plan.relation.to_string().replace('\'', "''"));
+
     let flat_steps = flat::flatten(steps);
     if flat::early_build(&flat_steps).is_some() {
         return Err(out.lacks("a pre-hook that depends on `is_incremental()`"));
@@ -34,20 +39,28 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     }
 
     // The state table also shows what properties a new table gets.
-    let has_state = ir::asks_stored(steps) || ir::leaves(steps).into_iter().any(builds_table);
-    if has_state {
-        let state = out.work(WorkTable::State);
-        let kind = Trino.kind_of(&plan.relation);
-        out.section("inspect", &[("state", &state), ("kind", &kind)]);
+    let state = out.work(WorkTable::State);
+    let asks_stored = ir::asks_stored(steps);
+    let has_state = asks_stored || ir::leaves(steps).into_iter().any(builds_table);
+    if asks_stored {
+        let listed = Trino.listing("tables", &plan.relation);
+        out.section("inspect", &[("state", &state), ("listed", &listed)]);
+    } else if has_state {
+        out.section("make_sample", &[("state", &state)]);
     }
 
-    let mut statements = Statements { out, declared: &[] };
+    let mut statements = Statements {
+        out,
+        declared: &[],
+        spent: vec![],
+    };
     for step in flat_steps {
         statements.step(&step.when, step.item)?;
     }
     if has_state {
-        statements.drop_work_table(WorkTable::State);
+        statements.spent.push(WorkTable::State);
     }
+    statements.drop_spent();
     statements.out.finish()
 }
 
@@ -57,6 +70,13 @@ fn builds_table(step: &Step) -> bool {
 
 impl<'a> Statements<'a> {
     fn step(&mut self, when: &[Condition], step: &'a Step) -> Result<()> {
+        if !matches!(step, Step::Drop(_) | Step::CarryOver | Step::Commit) {
+            self.drop_spent();
+        }
+        if let Some(note) = flat::note_on(step) {
+            self.out.note(note);
+        }
+
         match step {
             Step::Run(statement) => {
                 let condition = self.condition(when);
@@ -65,7 +85,12 @@ impl<'a> Statements<'a> {
             }
             Step::Check(check) => {
                 let query = self.out.standard.check(check);
-                self.check(when, &self.out.fixed_query(&query)?);
+                let query = self.out.fixed_query(&query)?;
+                if check.may_warn() {
+                    self.report(when, &query);
+                } else {
+                    self.check(when, &query);
+                }
             }
             Step::Protect(message) => self.check(&[LATER_RUN], &standard::failure(&Trino, message)),
 
@@ -76,11 +101,11 @@ impl<'a> Statements<'a> {
                 self.declare(*table, columns);
             }
             Step::Fill { table, rows } => self.fill(*table, self.declared, rows),
-            Step::Drop(table) => self.drop_work_table(*table),
+            Step::Drop(table) => self.spent.push(*table),
 
             Step::Reconcile(policy) => self.refuse_column_changes(when, *policy),
             Step::Replace(load) => self.replace(when, load),
-            Step::Merge(load, updated) => self.merge(when, load, updated)?,
+            Step::Merge(load, updated) => self.merge(load, updated)?,
             Step::ReplaceAll => self.replace_all(),
             Step::Append(columns) => self.append(when, columns.as_ref()),
 
@@ -109,13 +134,27 @@ impl<'a> Statements<'a> {
         })
     }
 
-    /// Fails or warns with the `message` of the query's row, if it has one.
+    /// Fails with the `message` of the query's row, if it has one.
     pub fn check(&mut self, when: &[Condition], query: &str) {
         let query = format!("\n{query}\n");
-        let condition = self.condition(when);
-        let condition = condition.as_deref().unwrap_or("true");
+        let filter = self.filter(when);
         self.out
-            .section("check", &[("query", &query), ("when", condition)]);
+            .section("check", &[("query", &query), ("where", &filter)]);
+    }
+
+    /// As [`Self::check`], but it only warns unless the row has `failed`.
+    fn report(&mut self, when: &[Condition], query: &str) {
+        let query = format!("\n{query}\n");
+        let filter = self.filter(when);
+        self.out
+            .section("report", &[("query", &query), ("where", &filter)]);
+    }
+
+    fn filter(&self, when: &[Condition]) -> String {
+        match self.condition(when) {
+            Some(condition) => format!(" where {condition}"),
+            None => String::new(),
+        }
     }
 
     fn build(&mut self, when: &[Condition], build: &Build) -> Result<()> {
@@ -123,11 +162,6 @@ impl<'a> Statements<'a> {
             Some(definition) => definition.columns.as_slice(),
             None => &[],
         };
-
-        // Only a column's custom constraint gets this far. The others are refused before planning.
-        if columns.iter().any(|column| !column.constraints.is_empty()) {
-            return Err(self.out.lacks(Feature::Constraints.name()));
-        }
 
         let rows = match &build.content {
             Content::Rows(rows) => rows,
@@ -137,34 +171,39 @@ impl<'a> Statements<'a> {
             }
         };
 
-        // The rows arrive in many statements, so they gather in a work table first.
+        self.out
+            .note("The rows may take many statements, so they gather in a work table first.");
         self.declare(WorkTable::New, columns);
         self.fill(WorkTable::New, columns, rows);
         let gathered = format!("select * from {}", self.out.work(WorkTable::New));
         self.create(when, build.kind, &gathered);
-        self.drop_work_table(WorkTable::New);
+        self.spent.push(WorkTable::New);
         Ok(())
     }
 
     /// Makes the relation anew, or with conditions only if it is missing.
     fn create(&mut self, when: &[Condition], kind: RelationKind, query: &str) {
-        // Only a table that exists can be asked for its properties.
-        if kind == RelationKind::Table {
+        if !when.is_empty() {
+            self.out.note("A first run builds the table.");
             self.out.section("create_if_missing", &[("query", query)]);
+            return;
         }
 
-        if when.is_empty() {
-            let advice = "make it in the project, or drop it or the relation";
-            self.check(&[], &properties::lost(&self.out, kind, advice));
+        if kind == RelationKind::Table {
             self.out
-                .section("create_anew", &[("kind", kind.name()), ("query", query)]);
+                .note("Only a table that exists can be asked for its properties.");
+            self.out.section("create_if_missing", &[("query", query)]);
         }
+        let advice = "make it in the project, or drop it or the relation";
+        properties::refuse_loss(&mut self.out, kind, advice);
+        self.out
+            .section("create_anew", &[("kind", kind.name()), ("query", query)]);
     }
 
     fn stage(&mut self, when: &[Condition], table: WorkTable, query: &Query) -> Result<()> {
         let mut query = self.out.only(query)?;
         if let Some(condition) = self.condition(when) {
-            query = format!("select * from (\n{query}\n) as batch where {condition}");
+            query = format!("select * from (\n{query}\n) where {condition}");
         }
 
         let name = self.out.work(table);
@@ -190,14 +229,19 @@ impl<'a> Statements<'a> {
         }
 
         let table = self.out.work(table);
-        let casts = casts.join(", ");
-        let head = format!("insert into {table} select {casts} from (values");
-        let tail = format!("\n) as seed ({})", names.join(", "));
+        let casts = standard::filled(casts, ", ");
+        let head = format!("insert into {table}\nselect {casts}\nfrom (values");
+        let tail = format!("\n) as seed ({})", standard::filled(names, ", "));
         self.out.rows(rows, &head, &tail);
     }
 
-    fn drop_work_table(&mut self, table: WorkTable) {
-        let name = self.out.work(table);
-        self.out.sql(&format!("drop table {name}"));
+    fn drop_spent(&mut self) {
+        if !self.spent.is_empty() {
+            self.out.note("Clean up.");
+        }
+        for table in std::mem::take(&mut self.spent) {
+            let name = self.out.work(table);
+            self.out.sql(&format!("drop table {name}"));
+        }
     }
 }

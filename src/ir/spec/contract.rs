@@ -61,12 +61,7 @@ impl Contract {
         tables
     }
 
-    /// A column's `custom` constraint does not count, since it may be any clause, such as a
-    /// comment.
     pub fn has_constraints(&self) -> bool {
-        !self.constraints.is_empty()
-            || self
-                .column_constraints()
-                .any(|constraint| !matches!(constraint.rule, Rule::Custom(_)))
+        !self.constraints.is_empty() || self.column_constraints().next().is_some()
     }
 }
