@@ -102,7 +102,14 @@ mod tests {
             let code: String = files(engine, "rs").split_whitespace().collect();
             let code = code.replace("profile.text(", "");
             let templates = Templates(files(engine, "sql").leak());
-            let used = ["section(\"", ".text(\"", ".counted(\""].map(|it| names_after(it, &code));
+            let used = [
+                "section(\"",
+                ".text(\"",
+                ".counted(\"",
+                ".create_from(\"",
+                ".compare_columns(\"",
+            ]
+            .map(|it| names_after(it, &code));
 
             assert!(!used[0].is_empty(), "{engine} uses no section");
             for name in used.concat() {

@@ -4,7 +4,7 @@
 //! the batch's as `brought`, and either is NULL for a column that only the other has.
 
 use super::DuckDb;
-use super::transaction::{Transaction, in_string};
+use super::transaction::Transaction;
 use super::values::narrowing;
 use crate::dialect::Dialect;
 use crate::ir::{Condition, SchemaChange};
@@ -145,7 +145,7 @@ impl Transaction<'_> {
         self.out.section(
             "find_changed_values",
             &[
-                ("table", &in_format(conversion.table)),
+                ("table", &DuckDb.literal(conversion.table)),
                 ("own", conversion.from),
                 ("other", conversion.to),
                 ("wider", conversion.join),
@@ -153,9 +153,4 @@ impl Transaction<'_> {
         );
         self.refuse(&self.out.text("changed_values", &[]));
     }
-}
-
-/// A text as it stands in the string of a `format()`.
-fn in_format(text: &str) -> String {
-    in_string(text).replace('{', "{{").replace('}', "}}")
 }

@@ -2,6 +2,7 @@
 //!
 //! See <https://duckdb.org/docs/stable/sql/expressions/collations>.
 
+use super::transaction::Transaction;
 use crate::ir::{Load, NullKeys};
 
 /// A text's bytes, which no collation applies to. For any other type it is a constant.
@@ -11,24 +12,38 @@ pub(super) fn letters(value: &str) -> String {
 
 /// What equality lacks under a collation. The planner drops it for any type but text.
 pub(super) fn same_letters(a: &str, b: &str) -> String {
-    let same_bytes =
-        format!("encode({a}::varchar)\n        is not distinct from encode({b}::varchar)");
+    let same_bytes = format!("encode({a}::varchar) is not distinct from encode({b}::varchar)");
     format!("(typeof({a}) <> 'VARCHAR'\n      or {same_bytes})")
+}
+
+fn equals(load: &Load) -> &'static str {
+    match load.null_keys {
+        NullKeys::Distinct => "=",
+        _ => "is not distinct from",
+    }
+}
+
+impl Transaction<'_> {
+    /// Makes the macro that [`same_key`] calls.
+    pub fn name_comparison(&mut self, load: &Load) {
+        let values = [
+            ("equals", equals(load)),
+            ("same_letters", &same_letters("a", "b")),
+        ];
+        self.out.section("name_comparison", &values);
+        self.keep("macro delsert_same");
+    }
 }
 
 /// A condition: two rows have the same key. Each pair is one part of it, as the two rows have it.
 pub(super) fn same_key(load: &Load, pairs: impl IntoIterator<Item = (String, String)>) -> String {
-    let equals = match load.null_keys {
-        NullKeys::Distinct => "=",
-        _ => "is not distinct from",
-    };
-
     let mut tests = vec![];
     for (part, (a, b)) in load.key.iter().zip(pairs) {
-        tests.push(format!("{a} {equals} {b}"));
-        if !load.collated.contains(part) {
-            tests.push(same_letters(&a, &b));
-        }
+        tests.push(if load.collated.contains(part) {
+            format!("{a} {} {b}", equals(load))
+        } else {
+            format!("delsert_same({a}, {b})")
+        });
     }
     tests.join("\n    and ")
 }
@@ -55,8 +70,6 @@ mod tests {
         let pairs = ["a", "b"].map(|name| (format!("t.{name}"), format!("s.{name}")));
 
         let condition = same_key(&load, pairs);
-        assert!(condition.starts_with("t.a = s.a\n    and t.b = s.b\n"));
-        assert!(condition.contains("encode(t.b"));
-        assert!(!condition.contains("encode(t.a"));
+        assert_eq!(condition, "t.a = s.a\n    and delsert_same(t.b, s.b)");
     }
 }

@@ -1,5 +1,7 @@
 //! Loading a batch into its table. The view `delsert_load` is the batch in the stored types.
 
+use std::collections::BTreeSet;
+
 use super::transaction::Transaction;
 use super::values::{condition_of, filter};
 use super::{DuckDb, keys, lowercase_list};
@@ -25,6 +27,9 @@ impl Transaction<'_> {
             ));
         }
 
+        if key.parts.len() > 1 {
+            self.name_comparison(load);
+        }
         self.out.note("Delete the rows whose keys the batch has.");
         if let [part] = &key.parts[..] {
             self.delete_by_one_part(load, part);
@@ -64,6 +69,7 @@ impl Transaction<'_> {
     }
 
     pub fn merge(&mut self, load: &Load, updated: &Updated) {
+        self.name_comparison(load);
         let same_key = keys::same_key(load, self.out.merge_pairs(load));
         let matching = format!("{same_key}{}", and_below(load.predicate.as_ref()));
         self.check_merge(load, updated, &matching);
@@ -200,7 +206,10 @@ fn is_updated_or_key(load: &Load, updated: &Updated) -> Option<String> {
 
     let key = load.key.iter().map(KeyPart::as_written);
     Some(match load.updated_columns(updated) {
-        Some(names) => format!("lower(name) in ({})", lowercase_list(key.chain(names))),
+        Some(names) => {
+            let read: BTreeSet<&str> = key.chain(names).collect();
+            format!("lower(name) in ({})", lowercase_list(read))
+        }
         None => format!(
             "(lower(name) not in ({})\n    or lower(name) in ({}))",
             lowercase_list(updated.listed()),

@@ -24,7 +24,8 @@ create schema {{decoy}}
 drop schema {{decoy}} cascade
 
 --- commit
-set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, -1, error('{{named}}: a step failed'))
+set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, -1,
+  error('{{named}}: a step failed'))
 
 --- count_if
 set variable delsert_ok = getvariable('delsert_ok') + (
@@ -251,14 +252,15 @@ set variable delsert_evolved = (
 set variable delsert_path = current_setting('search_path');
 set search_path = if(getvariable('delsert_evolved') is null, {{decoy_path}}, {{schema_path}});
 create or replace table {{identifier}} as from query(coalesce(
-  'select ' || getvariable('delsert_evolved') || ' from ' || {{target_text}}, 'select 0 limit 0'));
+  'select ' || getvariable('delsert_evolved') || ' from ' || {{target_text}},
+  'select 0 limit 0'));
 set search_path = getvariable('delsert_path')
 
 --- find_changed_values
 -- Refuse a value that its new type would change.
 set variable delsert_select = (select string_agg(format(
-    'select {0} from {{table}} where try_cast(try_cast({1} as {2}) as {3}) is distinct from {1}',
-    position, quoted, {{other}}, {{own}}), ' union ')
+    'select {0} from {4} where try_cast(try_cast({1} as {2}) as {3}) is distinct from {1}',
+    position, quoted, {{other}}, {{own}}, {{table}}), ' union ')
   from delsert_columns{{wider}} where {{own}} <> {{other}})
 
 --- changed_values
@@ -292,6 +294,11 @@ set variable delsert_names = (select list(name) from delsert_columns where {{loa
     except all select encode(columns(getvariable('delsert_names'))::varchar)
     from delsert_load where {{keyless}})
 
+--- name_comparison
+-- Two parts of a key are the same. Text compares letter for letter, whatever its collation.
+create or replace temp macro delsert_same(a, b) as a {{equals}} b
+  and {{same_letters}}
+
 --- delete
 with batch_keys as (
     select {{keys}} from delsert_load)
@@ -313,7 +320,8 @@ delete from {{target}}{{alias}}
 
 --- find_new
 -- Set aside the rows that match no stored row.
-create temp table delsert_new as select {{columns}} from delsert_load as DBT_INTERNAL_SOURCE
+create temp table delsert_new as
+  select {{columns}} from delsert_load as DBT_INTERNAL_SOURCE
   where not exists (from {{target}} as DBT_INTERNAL_DEST
     where {{matching}})
 

@@ -17,6 +17,9 @@ use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{self, ColumnDefinition, Index, Plan, Select, Step, Unit, WorkTable};
 use crate::sql::Relation;
 
+/// A query of ours that is no longer than this fits on the line of its CREATE.
+const SHORT_QUERY: usize = 64;
+
 pub(super) struct Transaction<'a> {
     pub out: Writer<'a>,
     pub effects: Effects,
@@ -132,7 +135,9 @@ impl<'a> Transaction<'a> {
         let schema = DuckDb.name_of(&relation.sibling(String::new()));
         let decoy = self.decoy();
 
-        self.out.share("named", in_string(&relation.to_string()));
+        // The name as it stands inside a message's quotes.
+        self.out
+            .share("named", relation.to_string().replace('\'', "''"));
         self.out
             .share("target_text", DuckDb.literal(&self.out.target()));
         self.out.share("is_target", self.is_target("table_name"));
@@ -194,8 +199,8 @@ impl<'a> Transaction<'a> {
 
     /// Writes a section that makes a relation from a query. The user's text gets lines of its own.
     pub fn create_from(&mut self, section: &str, query: &str, own: &[(&str, &str)]) {
-        let is_ours = self.model.is_some() && !query.contains('\n');
-        let values = [("gap", if is_ours { " " } else { "\n" }), ("query", query)];
+        let fits = self.model.is_some() && query.len() <= SHORT_QUERY;
+        let values = [("gap", if fits { " " } else { "\n" }), ("query", query)];
         self.out.section(section, &[own, &values].concat());
     }
 
@@ -267,9 +272,4 @@ impl<'a> Transaction<'a> {
         self.out.section("check", &[("query", query)]);
         self.counted += 1;
     }
-}
-
-/// A text as it stands between the quotes of a string.
-pub(super) fn in_string(text: &str) -> String {
-    text.replace('\'', "''")
 }

@@ -93,7 +93,7 @@ impl Transaction<'_> {
         match placeholder {
             Placeholder::Fetched { fetch, reading } => {
                 let failure = "error('a query that this script depends on gave no value')";
-                format!("coalesce({}, {failure})", fetched(fetch, reading))
+                format!("coalesce({},\n    {failure})", fetched(fetch, reading))
             }
             Placeholder::RunId => format!("substr({RUN}, 28)"),
             Placeholder::RunStart(format) => formatted(&run_start(), &format),

@@ -34,7 +34,7 @@ fn contained(dialect: &dyn Dialect, mut value: String, enclosure: Enclosure) -> 
     // NULL makes the whole statement NULL, which fails.
     let refusing = |value: &str, character: char| {
         let character = dialect.character(character);
-        format!("case when instr({value}, {character}) = 0 then {value} end")
+        format!("case when instr({value}, {character}) = 0\n  then {value} end")
     };
 
     match enclosure {

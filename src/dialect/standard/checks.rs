@@ -64,8 +64,10 @@ pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
         return failure_of(dialect, &[dialect.literal(message)]);
     }
 
-    // The advice after a semicolon can go on a line of its own.
-    let clauses = message.split_inclusive("; ");
+    // A reason, or the advice after a semicolon, can go on a line of its own.
+    let clauses = message
+        .split_inclusive("; ")
+        .flat_map(|it| it.split_inclusive(", "));
     let parts: Vec<String> = clauses.map(|clause| dialect.literal(clause)).collect();
     failure_of(dialect, &parts)
 }

@@ -186,7 +186,7 @@ impl Statements<'_> {
                 "exists (select 1 from {batch} as DBT_INTERNAL_SOURCE\n      where {keyless}{narrowed})"
             )
         } else {
-            format!("exists (select 1 from {batch} where {keyless}){narrowed}")
+            format!("exists (select 1 from {batch}\n      where {keyless}){narrowed}")
         };
 
         let values = [

@@ -33,7 +33,8 @@ create or replace table {{name}} as
 
 --- misfits
 -- Refuse a batch with other columns than the table. An insert would round or cut a value of another type.
-select fail('{{named}} does not fit its model: ' || array_join(array_agg(column_name || fault), ', ')
+select fail('{{named}} does not fit its model: '
+  || array_join(array_agg(column_name || fault), ', ')
   || ' (on_schema_change is {{policy}}); alter the table, or use --full-refresh')
 from (
   select column_name, case
