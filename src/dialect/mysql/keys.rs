@@ -87,6 +87,7 @@ impl Session<'_> {
 
         let uncounted = Load {
             key: load.key.clone(),
+            collated: load.collated.clone(),
             predicate: load.predicate.clone(),
             null_keys: NullKeys::Match,
             indexes_key: load.indexes_key,

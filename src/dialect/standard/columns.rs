@@ -2,19 +2,10 @@
 
 use super::{filled, names_found};
 use crate::dialect::Dialect;
-use crate::ir::SchemaChange;
 use crate::sql::Relation;
 
 /// The column `a` has no namesake `b`.
 const IS_UNPAIRED: &str = "b.col_name is null";
-
-/// What a script does about a column that `on_schema_change` would add or drop.
-#[derive(Clone, Copy, PartialEq)]
-pub enum NewColumns {
-    Altered,
-    /// The engine's scripts cannot alter a table, so the run stops.
-    Refused,
-}
 
 /// A column's name, in the form in which two are compared.
 pub(super) fn comparable(dialect: &dyn Dialect, table: &str) -> String {
@@ -51,59 +42,6 @@ fn new_columns(dialect: &dyn Dialect, table: &Relation, batch: &Relation) -> Str
 
 fn union(queries: &[String]) -> String {
     queries.join("\n  union all\n")
-}
-
-/// Fails on the differences between a table and its batch that stop a run, if any do.
-/// `retyped` tests the stored type `a.col_type` against the batch's `b.col_type`.
-pub fn column_changes(
-    dialect: &dyn Dialect,
-    [table, batch]: [&Relation; 2],
-    policy: SchemaChange,
-    changes: NewColumns,
-    retyped: Option<&str>,
-) -> Option<String> {
-    let cannot_alter = changes == NewColumns::Refused;
-    let (refuses_lost, refuses_new) = match policy {
-        SchemaChange::Ignore => (true, false),
-        SchemaChange::Fail => (true, true),
-        SchemaChange::AppendNewColumns => (false, cannot_alter),
-        SchemaChange::SyncAllColumns => (cannot_alter, cannot_alter),
-    };
-
-    let mut tests = vec![];
-    let mut shown = described(dialect, " is no longer selected");
-    if refuses_lost {
-        tests.push(IS_UNPAIRED);
-    }
-    if let Some(retyped) = retyped {
-        tests.push(retyped);
-        let other_type = described(dialect, " has another type");
-        shown = format!("case when {IS_UNPAIRED} then {shown}\n    else {other_type} end");
-    }
-
-    let mut queries = vec![];
-    if !tests.is_empty() {
-        queries.push(compared(
-            dialect,
-            table,
-            batch,
-            &shown,
-            &tests.join("\n    or "),
-        ));
-    }
-    if refuses_new {
-        queries.push(new_columns(dialect, table, batch));
-    }
-    if queries.is_empty() {
-        return None;
-    }
-
-    let start = format!("{table} does not fit its model: ");
-    let advice = format!(
-        " (on_schema_change is {}); alter the table, or use --full-refresh",
-        policy.name()
-    );
-    Some(names_found(dialect, [&start, &advice], &union(&queries)))
 }
 
 /// Fails if a seed has a column that its table lacks, or the table keeps one of `fractions` as

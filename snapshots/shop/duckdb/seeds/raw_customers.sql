@@ -5,57 +5,65 @@
 -- columns: {"id":"INTEGER","name":"VARCHAR","email":"VARCHAR"}
 -- generator: 2
 
--- With its semicolons in front, this is one input to the client.
+-- With its semicolons in front, this is one input to the client, which drops the rest at an error.
+-- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
 begin
 ; set variable delsert_ok = 0
 ; create schema if not exists "main"
--- Two runs would both make this schema, so it is the lock too.
+
+-- Lock the model: two runs cannot both make this schema.
 ; create schema "delsert_decoy_db9e6f572e37"
-; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
-  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(view_name) = 'raw_customers'), '')
--- What a new table or view would not have.
-; create temp view delsert_extras as select name, name || ' #' || left(md5(detail), 8) as entry from (
+
+-- See what is stored.
+; set variable delsert_kind = coalesce((select if(table_type = 'VIEW', 'view', 'table')
+  from information_schema.tables where lower(table_catalog) = lower(current_database())
+    and lower(table_schema) = 'main' and lower(table_name) = 'raw_customers'), '')
+
+-- Picks this relation's rows from the catalog.
+; create or replace temp macro delsert_is_target(database_name, schema_name, name) as
+  lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(name) = 'raw_customers'
+
+-- List what it has besides its rows, and which of that the project has no record of making.
+; create or replace temp view delsert_extras as
+select name, name || ' #' || left(md5(detail), 8) as entry from (
   select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
-    from duckdb_tables() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
-  union all select 'the index ' || index_name, '' from duckdb_indexes() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+    from duckdb_tables() where delsert_is_target(database_name, schema_name, table_name)
+  union all select 'the index ' || index_name, ''
+    from duckdb_indexes() where delsert_is_target(database_name, schema_name, table_name)
     and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}') and comment is distinct from 'delsert'
-  union all select constraint_text || ' on ' || constraint_column_names::varchar, '' from duckdb_constraints()
-    where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
-  union all select unnest(['the default of ' || column_name, 'the comment on ' || column_name]),
-    unnest([column_default, comment])
-    from duckdb_columns() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+  union all select constraint_text || ' on ' || constraint_column_names::varchar, ''
+    from duckdb_constraints() where delsert_is_target(database_name, schema_name, table_name)
+  union all select unnest(['the default of ', 'the comment on ']) || column_name, unnest([column_default, comment])
+    from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name)
   union all select 'its comment', comment
     from (from duckdb_tables() union all by name select *, view_name as table_name from duckdb_views())
-    where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+    where delsert_is_target(database_name, schema_name, table_name)
   union all select 'the trigger ' || trigger_name, '' from query(if(version() like 'v1.%',
-    'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()')) where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers'
+      'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()'))
+    where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras
-  where entry not in (select unnest(labels) from duckdb_types() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_db9e6f572e37')
-    and replace(lower(name), 'the index ', '') not in (''))
-; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
-  types: list(data_type order by column_index)}
-  from duckdb_columns() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers')
--- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
+  where entry not in (select unnest(labels) from duckdb_types()
+    where lower(database_name) = lower(current_database())
+    and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_db9e6f572e37'))
+
+-- Note its columns, for the views that read it.
+; create or replace temp view delsert_layout as
+  select {names: list(lower(column_name) order by column_index), types: list(data_type order by column_index)}
+  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name)
+; set variable delsert_before = (from delsert_layout)
+
+-- Drop a view of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_db9e6f572e37"."raw_customers" as select 0 limit 0
-; set search_path = if(getvariable('delsert_kind') = 'view',
-  '"main"', '"delsert_decoy_db9e6f572e37"')
+; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_db9e6f572e37"')
 ; drop view "raw_customers"
 ; set search_path = getvariable('delsert_path')
-; drop view if exists "delsert_decoy_db9e6f572e37"."raw_customers"
-; set variable delsert_oid = (select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers')
+
+-- Build the table. A new object id shows that it worked.
+; set variable delsert_oid =
+  (select table_oid from duckdb_tables() where delsert_is_target(database_name, schema_name, table_name))
 ; create or replace table "main"."raw_customers" (
   "id" INTEGER,
   "name" VARCHAR,
@@ -65,70 +73,81 @@ begin
 (1, 'Customer One', 'one@example.com'),
 (2, 'Customer Two', null),
 (3, 'Customer Three', 'three@example.com')
-; set variable delsert_ok = getvariable('delsert_ok') + ((select table_oid from duckdb_tables() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') <> coalesce(getvariable('delsert_oid'), 0))::int
-; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'rebuilding main.raw_customers would lose ' || string_agg(name, ', ')
-  || '; make it in the project, or drop it or the relation' as message
-from (
-  select name from (select left(unnest(getvariable('delsert_theirs')::varchar[]), -10) as name) where true
+; set variable delsert_ok = getvariable('delsert_ok') + (
+  (select table_oid from duckdb_tables() where delsert_is_target(database_name, schema_name, table_name))
+  <> coalesce(getvariable('delsert_oid'), 0))::int
+
+-- Refuse to lose what others gave it.
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  select error('rebuilding main.raw_customers would lose ' || string_agg(name, ', ' order by name)
+    || '; make it in the project, or drop it or the relation')
+  from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
+  where name not in (select name from delsert_extras)
+    -- A comment may go with its column.
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."raw_customers"')))
-  except select name from delsert_extras where getvariable('delsert_theirs') is not null order by name
-) as offending having count(name) > 0
-)), 1)
-; set variable delsert_theirs = null
+  having count(*) > 0), 1)
+
+-- If its columns have changed, find the views that read it, but for those that this run builds next.
+; set variable delsert_after = (from delsert_layout)
 ; set variable delsert_rebuilt = []::varchar[]
-; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
-  types: list(data_type order by column_index)}
-  from duckdb_columns() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers')
--- Only a view's text shows what it reads. A star passes a change on.
-; create temp table delsert_readers as with recursive views as (
-  select *, regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') as has_star,
-    exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
-      and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]')) as reads_lost
-  from (select *, schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
-    getvariable('delsert_before') as old, getvariable('delsert_after') as new from duckdb_views())
-  where old <> new and old.names is not null and not internal and not temporary),
-readers as (
-  from views where regexp_matches(text, '(^|[ .(]|from|join)(main)\.raw_customers[ ,;)]')
-    or true and regexp_matches(text, '(from|join| ,) \(*raw_customers[ ,;)]') and not regexp_matches(text, '(with|recursive|,) ?raw_customers as (\(|materialized|not )')
-  union select v.* from readers as r, views as v where r.has_star and not r.reads_lost
-    and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
-from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
-; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 1 as failed, 'the new columns of main.raw_customers would break or change the view '
-  || string_agg(name, ', ')
-  || '; build it in the same run, or change or drop it first' as message
-from (
-  select name from delsert_readers where reads_lost or old.names <> new.names and has_star and (
-    regexp_matches(text, ' natural ') or old.names <> new.names[:len(old.names)]
-      and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
+; create temp table delsert_readers as with recursive
+  texts as (
+    select *, schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
+      getvariable('delsert_before') as old, getvariable('delsert_after') as new
+    from duckdb_views() where not internal and not temporary),
+  views as (
+    select *, regexp_matches(text, '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d') as has_star,
+      old.names <> new.names[:len(old.names)] as has_moved,
+      exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
+        and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]')) as reads_lost
+    from texts where old <> new and old.names is not null),
+  readers as (
+    from views where regexp_matches(text, '(^|[ .(]|from|join)(main)\.raw_customers[ ,;)]')
+      or regexp_matches(text, '(from|join| ,) \(*raw_customers[ ,;)]')
+      and not regexp_matches(text, '(with|recursive|,) ?raw_customers as (\(|materialized|not )')
+    -- A star passes the change on.
+    union select v.* from readers as r, views as v where r.has_star and not r.reads_lost
+      and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
+  from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
+
+-- Refuse to break such a view, or to change which column it takes by position.
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  select error('the new columns of main.raw_customers would break or change the view '
+    || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
+  from delsert_readers where reads_lost or old.names <> new.names and has_star and (
+    regexp_matches(text, ' natural ')
+    or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
+    -- A bare `select * from name` passes its columns on by name, so its star does not count here.
     or regexp_matches(regexp_replace(text, 'as \(select \* from [^ ()]+\)(,| ?\(?select)|\) ?select \* from \S+;',
         '\1', 'g'), '(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d')
       and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
-        or old.names <> new.names[:len(old.names)] and regexp_matches(text, ' by \d')))
-  order by name
-) as offending having count(name) > 0
-)), 1)
-; set variable delsert_select = (select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
-    replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')
-  from delsert_readers
-  where exists (from unnest(old.names) as kept (col)
+        or has_moved and regexp_matches(text, ' by \d')))
+  having count(*) > 0), 1)
+
+-- If a column has another type, each of those views must still bind.
+; set variable delsert_select = (
+  select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)',
+    database_name, replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')
+  from delsert_readers where exists (from unnest(old.names) as kept (col)
     where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]))
 ; set variable delsert_ok = getvariable('delsert_ok')
   + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
-; drop table delsert_readers
--- The labels of this type list what the project made. With none, it goes into the decoy.
-; set variable delsert_made = (select list(distinct entry) from delsert_extras where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
+
+-- Record what the project made, as the labels of a type. With none, the type goes into the decoy.
+; set variable delsert_made = (select list(distinct entry) from delsert_extras)
 ; drop type if exists "main".delsert_made_db9e6f572e37
 ; set variable delsert_path = current_setting('search_path')
 ; set search_path = if(getvariable('delsert_made') is null, '"delsert_decoy_db9e6f572e37"', '"main"')
 ; create type delsert_made_db9e6f572e37 as enum (select unnest(getvariable('delsert_made')::varchar[]))
 ; set search_path = getvariable('delsert_path')
+
+-- Clean up, and commit only if every check has passed.
+; drop view delsert_layout
+; drop table delsert_readers
 ; drop view delsert_extras
+; drop macro delsert_is_target
 ; drop schema "delsert_decoy_db9e6f572e37" cascade
--- Not every error ends the transaction, so the steps count themselves.
-; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.raw_customers' || ': a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1,
+  error('main.raw_customers: a step failed'))
 ; commit;

@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","d01abe7f"]
+-- digests: ["dd1d5000","822b1d07"]
 -- generator: 2
 
 set names utf8mb4;
@@ -68,8 +68,8 @@ set @this = if(@later, '`demo`.`price_history`',
 
 -- Each key may have only one row.
 set @sql = if(@ok and not @later, concat('set @problem = (select message from (
-select 1 as failed,
-  ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
+select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
+  ''so their history cannot be told apart'') as message
 where exists (select 1 from ', @this, '
   group by `sku`, cast(`sku` as binary) having count(*) > 1)
   or exists (select 1 from ', @this, '
@@ -164,8 +164,8 @@ prepare step from @sql; execute step; execute verify;
 
 -- Each key may have only one row.
 set @sql = if(@ok and @later, 'set @problem = (select message from (
-select 1 as failed,
-  ''price_history: the source has several rows for one unique_key, so their history cannot be told apart'' as message
+select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
+  ''so their history cannot be told apart'') as message
 where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`
   group by `sku`, cast(`sku` as binary) having count(*) > 1)
   or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`

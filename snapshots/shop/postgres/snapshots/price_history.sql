@@ -37,8 +37,8 @@ $model$;
       execute 'create table "public"."delsert_new_b066a38cb39c" as (' || model || ')';
       kept := public_delsert.swap(target, '"public"."delsert_new_b066a38cb39c"');
       execute $model$
-select 1 as failed,
-  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+select 1 as failed, 'price_history: the source has several rows for one unique_key, '
+  || 'so their history cannot be told apart' as message
 where exists (select 1 from "public"."price_history"
   group by "sku" having count(*) > 1)
   or exists (select 1 from "public"."price_history"
@@ -51,8 +51,8 @@ $model$ into failed, message;
       execute 'create temp table delsert_batch as (' || model || ')';
       call public_delsert.prepare_snapshot(target, closes_missing => false);
       execute $model$
-select 1 as failed,
-  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+select 1 as failed, 'price_history: the source has several rows for one unique_key, '
+  || 'so their history cannot be told apart' as message
 where exists (select 1 from pg_temp.delsert_batch
   group by "sku" having count(*) > 1)
   or exists (select 1 from pg_temp.delsert_batch

@@ -39,8 +39,8 @@ select * from delsert_batch limit 0;
 
 -- Stop if a key has several rows.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed,
-  'price_history: the source has several rows for one unique_key, so their history cannot be told apart' as message
+select 1 as failed, 'price_history: the source has several rows for one unique_key, '
+  || 'so their history cannot be told apart' as message
 where exists (select 1 from temp.delsert_batch
   group by `sku` collate binary having count(*) > 1)
   or exists (select 1 from temp.delsert_batch

@@ -1,14 +1,15 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["628b4158","d6b45cd1"]
+-- digests: ["628b4158","17e73f8a"]
 -- generator: 2
 
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+-- Run the test. It gives a row only if something is wrong.
+select fail(message) from (
 select 1 as failed,
   'test first_day_comes_first: failures = ' || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select customer_id from "lake"."demo"."customer_totals" where first_day > last_day
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked where true;
+);

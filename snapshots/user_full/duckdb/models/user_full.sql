@@ -6,28 +6,33 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","1b4310dc"]
+-- digests: ["ca817e39","844a5660"]
 -- generator: 2
 
--- With its semicolons in front, this is one input to the client.
+-- With its semicolons in front, this is one input to the client, which drops the rest at an error.
+-- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
 begin
 ; set variable delsert_ok = 0
 ; create schema if not exists "main"
--- Two runs would both make this schema, so it is the lock too.
+
+-- Lock the model: two runs cannot both make this schema.
 ; create schema "delsert_decoy_6ba1c5d731ae"
-; set variable delsert_kind = coalesce((select 'table' from duckdb_tables() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'user_full'
-  union all select 'view' from duckdb_views() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(view_name) = 'user_full'), '')
--- DDL cannot be conditional, so a bare name finds what is in the way, or a decoy.
+
+-- See what is stored.
+; set variable delsert_kind = coalesce((select if(table_type = 'VIEW', 'view', 'table')
+  from information_schema.tables where lower(table_catalog) = lower(current_database())
+    and lower(table_schema) = 'main' and lower(table_name) = 'user_full'), '')
+
+-- Drop a view of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')
 ; create view "delsert_decoy_6ba1c5d731ae"."user_full" as select 0 limit 0
-; set search_path = if(getvariable('delsert_kind') = 'view',
-  '"main"', '"delsert_decoy_6ba1c5d731ae"')
+; set search_path = if(getvariable('delsert_kind') = 'view', '"main"', '"delsert_decoy_6ba1c5d731ae"')
 ; drop view "user_full"
 ; set search_path = getvariable('delsert_path')
-; drop view if exists "delsert_decoy_6ba1c5d731ae"."user_full"
-; set variable delsert_query = case
+
+-- A first run builds the table.
+; create table if not exists "main"."user_full" as
+from query(case
   when getvariable('delsert_kind') <> 'table' then $model$
 with users as (
     select user_id from "main"."user_profile"
@@ -43,10 +48,11 @@ batch as (
 )
 
 select * from batch
-$model$ else 'select 0' end
-; create table if not exists "main"."user_full" as
-from query(getvariable('delsert_query'))
-; set variable delsert_query = case
+$model$ else 'select 0' end)
+
+-- A later run stages its batch. On a first run the batch is empty.
+; create temp table delsert_batch as
+from query(case
   when getvariable('delsert_kind') = 'table' then $model$
 with users as (
     select user_id from "main"."user_profile"
@@ -70,61 +76,71 @@ select
     coalesce(b.remarks, f.remarks) as remarks
 from batch as b
 left join "main"."user_full" as f on f.user_id = b.user_id
-$model$ else 'from "main"."user_full" limit 0' end
-; create temp table delsert_batch as
-from query(getvariable('delsert_query'))
-; create or replace temp view delsert_columns as
-  select coalesce(t.name, b.name) as name, '"' || replace(coalesce(t.name, b.name), '"', '""') || '"' as quoted,
-         t.type as stored, b.type as brought, coalesce(t.cid, b.cid + 100000) as position
+$model$ else 'from "main"."user_full" limit 0' end)
+
+-- Pair the table's columns with the batch's.
+; create temp view delsert_columns as
+  select t.cid as position, t.name, '"' || replace(t.name, '"', '""') || '"' as quoted,
+    t.type as stored, b.type as brought
   from pragma_table_info('"main"."user_full"') as t
-  full join pragma_table_info('temp.main.delsert_batch') as b on lower(b.name) = lower(t.name)
-; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 'main.user_full' || ' does not fit its model: '
-  || string_agg(name || ' is no longer selected', ', ' order by position)
-  || ' (on_schema_change is ignore); alter the table, or use --full-refresh' as message
-from delsert_columns where brought is null having count(*) > 0
-) where getvariable('delsert_kind') = 'table'), 1)
--- No value may change on its way into another type.
-; set variable delsert_select = (
-  select string_agg(format(
-    'select {3} as name from {0} where try_cast(try_cast({1} as {4}) as {2}) is distinct from {1} group by all',
-    'temp.delsert_batch', quoted, brought, '''' || replace(name, '''', '''''') || '''', stored), ' union all ')
-  from delsert_columns as c  where brought <> stored)
-; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 'main.user_full' || ': a value of ' || name || ' would be changed by its type;'
-  || ' alter the column, cast it, or use --full-refresh' as message
-  from query(coalesce(getvariable('delsert_select'), 'select null as name limit 0')) limit 1
-)), 1)
--- The batch in the stored types, without collations.
-; set variable delsert_loaded = (select 'select '
-  || string_agg(case when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
-    when stored <> brought then quoted || '::' || stored else quoted end || ' as ' || quoted, ', ' order by position)
-  || ' from temp.delsert_batch' from delsert_columns where stored is not null and brought is not null)
-; set variable delsert_names = (select list(name order by position)
-  from delsert_columns where stored is not null and brought is not null)
-; drop view delsert_columns
-; create or replace temp view delsert_load as from query(getvariable('delsert_loaded'))
-; set variable delsert_ok = getvariable('delsert_ok') + coalesce((select error(message) from (
-select 'main.user_full' || ': a stored row has no key, and the batch would replace it by another;'
-  || ' set meta.delsert.null_keys to match or distinct' as message
-where exists (from delsert_load where "user_id" is null) and exists (
-  select encode(columns(getvariable('delsert_names'))::varchar)
-  from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" is null
-  except all select encode(columns(getvariable('delsert_names'))::varchar) from delsert_load where "user_id" is null)
-)), 1)
+  left join pragma_table_info('temp.delsert_batch') as b on lower(b.name) = lower(t.name)
+
+-- Refuse a batch that lacks a column.
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  select error('main.user_full does not fit its model: '
+    || string_agg(name || ' is no longer selected', ', ' order by position)
+    || ' (on_schema_change is ignore); alter the table, or use --full-refresh')
+  from delsert_columns where brought is null and getvariable('delsert_kind') = 'table' having count(*) > 0), 1)
+
+-- Refuse a value that its new type would change.
+; set variable delsert_select = (select string_agg(format(
+    'select {0} from {4} where try_cast(try_cast({1} as {2}) as {3}) is distinct from {1}',
+    position, quoted, stored, brought, 'delsert_batch'), ' union ')
+  from delsert_columns where brought <> stored)
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  select error('main.user_full: a value of ' || name || ' would be changed by its type; '
+    || 'alter the column, cast it, or use --full-refresh')
+  from delsert_columns where position in (from query(coalesce(getvariable('delsert_select'), 'select -1')))), 1)
+
+-- Give the batch the stored types, without collations.
+; set variable delsert_loaded = (select 'select ' || string_agg(case
+    when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
+    when stored <> brought then quoted || '::' || stored
+    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+  from delsert_columns where brought is not null)
+; create temp view delsert_load as from query(getvariable('delsert_loaded'))
+
+-- Refuse to replace a row that has no key by anything but its own copy.
+; set variable delsert_names = (select list(name) from delsert_columns where brought is not null)
+; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  select error('main.user_full: a stored row has no key, and the batch would replace it by another; '
+    || 'set meta.delsert.null_keys to match or distinct')
+  where exists (from delsert_load where "user_id" is null) and exists (
+    select encode(columns(getvariable('delsert_names'))::varchar)
+    from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" is null
+    except all select encode(columns(getvariable('delsert_names'))::varchar)
+    from delsert_load where "user_id" is null)), 1)
+
+-- Delete the rows whose keys the batch has.
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as delete from "main"."user_full" as DBT_INTERNAL_DEST
+; prepare delsert_step as delete from "main"."user_full"
   where "user_id" in (select "user_id" from delsert_load)
-  and (typeof("user_id") <> 'VARCHAR' or encode("user_id"::varchar) in (select encode("user_id"::varchar) from delsert_load))
+  and (typeof("user_id") <> 'VARCHAR'
+    or encode("user_id"::varchar) in (select encode("user_id"::varchar) from delsert_load))
 ; execute delsert_step
-; delete from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" is null
-  and exists (from delsert_load where "user_id" is null)
+; delete from "main"."user_full"
+  where "user_id" is null and exists (from delsert_load where "user_id" is null)
+
+-- Insert the batch.
 ; prepare delsert_step as select error('a step failed')
-; prepare delsert_step as insert into "main"."user_full" by name from temp.main.delsert_load
+; prepare delsert_step as insert into "main"."user_full" by name from delsert_load
 ; execute delsert_step
-; drop view if exists temp.delsert_load
-; drop table temp.main.delsert_batch
+
+-- Clean up, and commit only if every check has passed.
+; drop view delsert_columns
+; drop view delsert_load
+; drop table temp.delsert_batch
 ; drop schema "delsert_decoy_6ba1c5d731ae" cascade
--- Not every error ends the transaction, so the steps count themselves.
-; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1, error('main.user_full' || ': a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1,
+  error('main.user_full: a step failed'))
 ; commit;

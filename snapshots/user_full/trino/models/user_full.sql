@@ -6,12 +6,17 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["e0d73fc8","22743d63"]
+-- digests: ["e0d73fc8","2995ab74"]
 -- generator: 2
 
 create schema if not exists "lake"."demo";
+
+-- Trino has neither IF nor variables, so a table notes whether this is a later run.
 create or replace table "lake"."demo"."delsert_state_d3f30746e46e" as
-select coalesce((select if(table_type = 'VIEW', 'view', 'table') from "lake".information_schema.tables where table_schema = 'demo' and table_name = 'user_full'), '') = 'table' as stored;
+select count(*) > 0 as stored from "lake".information_schema.tables
+    where table_schema = 'demo' and table_name = 'user_full' and table_type <> 'VIEW';
+
+-- A first run builds the table.
 create table if not exists "lake"."demo"."user_full" as
 with users as (
     select user_id from "lake"."demo"."user_profile"
@@ -27,6 +32,8 @@ batch as (
 )
 
 select * from batch;
+
+-- A later run stages its batch. On a first run the batch is empty.
 create or replace table "lake"."demo"."delsert_batch_d3f30746e46e" as
 select * from (
 with users as (
@@ -51,57 +58,60 @@ select
     coalesce(b.remarks, f.remarks) as remarks
 from batch as b
 left join "lake"."demo"."user_full" as f on f.user_id = b.user_id
-) as batch where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.user_full does not fit its model: ' || array_join(array_agg(name), ', ')
-  || ' (on_schema_change is fail); alter the table, or use --full-refresh' as message
+) where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
+
+-- Refuse a batch with other columns than the table. An insert would round or cut a value of another type.
+select fail('demo.user_full does not fit its model: '
+  || array_join(array_agg(column_name || fault), ', ')
+  || ' (on_schema_change is ignore); alter the table, or use --full-refresh')
 from (
-  select case when b.col_name is null then a.col_name || ' is no longer selected'
-    else a.col_name || ' has another type' end as name
-  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'user_full') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') as b
-    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
-    or a.col_type <> b.col_type and (a.col_type, b.col_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
-  union all
-  select a.col_name || ' is new' as name
-  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') as a
-  left join (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'user_full') as b
-    on lower(a.col_name) = lower(b.col_name) where b.col_name is null
-) as offending having count(name) > 0
-) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed,
-  'demo.user_full: a key holding NULL has more stored rows than the batch brings; '
-  || 'set meta.delsert.null_keys to match or distinct' as message
-where case when exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e"
-  where "user_id" is null) then exists (select 1 from (
-    select "user_id" as key_1, 1 as is_old
-    from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where ("user_id" is null)
-    union all select "user_id" as key_1, 0
-    from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null
-  ) as null_keys group by key_1
-  having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
-) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'demo.user_full' || ': a stored row has no key, and the batch would replace it by another;'
-  || ' set meta.delsert.null_keys to match or distinct' as message
-from (select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."user_full" as DBT_INTERNAL_DEST
-  where "user_id" is null and exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null)
-  except all select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null) limit 1
-) as checked where (select stored from "lake"."demo"."delsert_state_d3f30746e46e");
--- One MERGE is one Iceberg snapshot. Each distinct key deletes; the batch's rows never match, so they insert.
--- Keys are compared as JSON text, which matches NULL with NULL and can still be hashed.
+  select column_name, case
+    when old_type is null then ' is new'
+    when new_type is null then ' is no longer selected'
+    when old_type <> new_type
+      and (old_type, new_type) not in (('bigint', 'integer'), ('double', 'integer'), ('double', 'real'))
+      then ' has another type' end as fault
+  from (select column_name, data_type as old_type from "lake".information_schema.columns
+    where table_schema = 'demo' and table_name = 'user_full')
+  full join (select column_name, data_type as new_type from "lake".information_schema.columns
+    where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e') using (column_name))
+where fault is not null
+  and (select stored from "lake"."demo"."delsert_state_d3f30746e46e")
+having count(*) > 0;
+
+-- Refuse to replace a row that has no key by anything but its own copy.
+select fail('demo.user_full: a stored row has no key, and the batch would replace it by another; '
+  || 'set meta.delsert.null_keys to match or distinct')
+from (
+  select "user_id", "name", "gender", "email", "remarks"
+  from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where "user_id" is null
+    and exists (select 1 from "lake"."demo"."delsert_batch_d3f30746e46e"
+      where "user_id" is null)
+  except all
+  select "user_id", "name", "gender", "email", "remarks"
+  from "lake"."demo"."delsert_batch_d3f30746e46e" where "user_id" is null);
+
+-- Delete and insert in one Iceberg commit: each key of the batch deletes, and its rows never match, so they insert.
+-- Keys take the stored types by a union, and compare as JSON text, which matches NULL with NULL and can be hashed.
 merge into "lake"."demo"."user_full" as DBT_INTERNAL_DEST
 using (
-  select distinct json_format(cast(array[cast("user_id" as varchar)] as json)) as delsert_key, null, null, null, null, null from (
-    select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."user_full" where false
-    union all select "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e")
+  select distinct json_format(cast(array[cast("user_id" as varchar)] as json)),
+    null, null, null, null, null
+  from (
+    select "user_id", "name", "gender", "email", "remarks"
+    from "lake"."demo"."user_full" where false
+    union all select "user_id", "name", "gender", "email", "remarks"
+    from "lake"."demo"."delsert_batch_d3f30746e46e")
   union all
-  select null, "user_id", "name", "gender", "email", "remarks" from "lake"."demo"."delsert_batch_d3f30746e46e"
+  select null, "user_id", "name", "gender", "email", "remarks"
+  from "lake"."demo"."delsert_batch_d3f30746e46e"
 ) as source (delsert_key, delsert_1, delsert_2, delsert_3, delsert_4, delsert_5)
 on delsert_key = json_format(cast(array[cast("user_id" as varchar)] as json))
 when matched then delete
-when not matched and delsert_key is null then insert ("user_id", "name", "gender", "email", "remarks")
+when not matched and delsert_key is null then
+  insert ("user_id", "name", "gender", "email", "remarks")
   values (delsert_1, delsert_2, delsert_3, delsert_4, delsert_5);
+
+-- Clean up.
 drop table "lake"."demo"."delsert_batch_d3f30746e46e";
 drop table "lake"."demo"."delsert_state_d3f30746e46e";

@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","23c397a6"]
+-- digests: ["a6f4ad70","8fbc9309"]
 -- generator: 2
 
 set names utf8mb4;
@@ -71,7 +71,8 @@ prepare step from @sql; execute step; execute verify;
 
 -- The query's columns must be those of the contract.
 set @problem = if(@ok, (select message from (
-select 1 as failed, concat('customer_totals breaks its contract: ', group_concat(name separator ', ')) as message
+select 1 as failed,
+  concat('customer_totals breaks its contract: ', group_concat(name separator ', ')) as message
 from (
   select concat(a.col_name, ' is ', a.col_type, ', not ', coalesce(b.col_type, 'in the contract')) as name
   from (select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,

@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","41ea17a7"]
+-- digests: ["35e63537","a6ed50bf"]
 -- generator: 2
 
 set names utf8mb4;
@@ -143,15 +143,14 @@ where case when exists (select 1 from `demo`.`delsert_batch_138b9c95898f`
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @later, 'set @problem = (select message from (
-select 1 as failed,
-  concat(''demo.latest_order: the batch has several rows for one stored key, so a merge cannot choose; '',
-  ''use delete+insert'') as message
-where exists (select 1 from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE
-  group by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary) having count(*) > 1)
+select 1 as failed, concat(''demo.latest_order: the batch has several rows for one stored key, '',
+  ''so a merge cannot choose; '', ''use delete+insert'') as message
+where exists (select 1 from `demo`.`delsert_batch_138b9c95898f`
+  group by `customer_id`, cast(`customer_id` as binary) having count(*) > 1)
 and exists (select 1 from (
     select *, count(*) over (
-      partition by DBT_INTERNAL_SOURCE.`customer_id`, cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)) as delsert_copies
-    from `demo`.`delsert_batch_138b9c95898f` as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+      partition by `customer_id`, cast(`customer_id` as binary)) as delsert_copies
+    from `demo`.`delsert_batch_138b9c95898f`) as DBT_INTERNAL_SOURCE
   join `demo`.`latest_order` as DBT_INTERNAL_DEST
     on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`
     and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary''

@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","3eb296a0"]
+-- digests: ["6f9dc4f9","bc0db463"]
 -- generator: 2
 
 set names utf8mb4;
@@ -37,7 +37,8 @@ set autocommit = 0;
 
 -- What the compile took for granted must still hold.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''customers: the columns of demo.raw_customers have changed since the compile; '',
+select 1 as failed,
+  concat(''customers: the columns of demo.raw_customers have changed since the compile; '',
   ''probe again and recompile'') as message
 where (select count(*) <> 3
   or count(case when lower(a.col_name) in (''id'', ''name'', ''email'') then 1 end) <> 3

@@ -71,15 +71,14 @@ where case when exists (select 1 from temp.delsert_batch
   having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 )), 1);
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed,
-  'main.latest_order: the batch has several rows for one stored key, so a merge cannot choose; '
-  || 'use delete+insert' as message
-where exists (select 1 from temp.delsert_batch as DBT_INTERNAL_SOURCE
-  group by DBT_INTERNAL_SOURCE.`customer_id` collate binary having count(*) > 1)
+select 1 as failed, 'main.latest_order: the batch has several rows for one stored key, '
+  || 'so a merge cannot choose; ' || 'use delete+insert' as message
+where exists (select 1 from temp.delsert_batch
+  group by `customer_id` collate binary having count(*) > 1)
 and exists (select 1 from (
     select *, count(*) over (
-      partition by DBT_INTERNAL_SOURCE.`customer_id` collate binary) as delsert_copies
-    from temp.delsert_batch as DBT_INTERNAL_SOURCE) as DBT_INTERNAL_SOURCE
+      partition by `customer_id` collate binary) as delsert_copies
+    from temp.delsert_batch) as DBT_INTERNAL_SOURCE
   join "main"."latest_order" as DBT_INTERNAL_DEST
     on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary

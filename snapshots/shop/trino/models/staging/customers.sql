@@ -4,27 +4,35 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"varchar"}
--- digests: ["885ea850","297b20a3"]
+-- digests: ["885ea850","acc22f79"]
 -- generator: 2
 
 create schema if not exists "lake"."demo";
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'customers: the columns of demo.raw_customers have changed since the compile; '
+
+-- Refuse a database that has changed since the compile.
+select fail(message) from (
+select 'customers: the columns of demo.raw_customers have changed since the compile; '
   || 'probe again and recompile' as message
 where (select count(*) <> 3
   or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
-  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'raw_customers') as a)
-) as checked where true;
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
-select 1 as failed, 'writing demo.customers anew would lose ' || array_join(array_agg(name), ', ')
-  || '; make it in the project, or drop it or the relation' as message
+  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position
+    from "lake".information_schema.columns
+    where table_schema = 'demo' and table_name = 'raw_customers') as a)
+);
+
+-- Refuse to lose what others gave it: CREATE OR REPLACE keeps no comment and no property.
+select fail('writing demo.customers anew would lose ' || array_join(array_agg(name), ', ')
+  || '; make it in the project, or drop it or the relation')
 from (
   select 'its comment' as name from system.metadata.table_comments
-  where catalog_name = 'lake' and schema_name = 'demo' and table_name = 'customers'
+    where catalog_name = 'lake' and schema_name = 'demo' and table_name = 'customers'
     and comment <> ''
-  union all select 'the comment on ' || column_name from "lake".information_schema.columns where table_schema = 'demo' and table_name = 'customers' and comment <> ''
-) as offending having count(name) > 0
-) as checked where true;
+  union all select 'the comment on ' || column_name from "lake".information_schema.columns
+    where table_schema = 'demo' and table_name = 'customers' and comment <> ''
+)
+having count(*) > 0;
+
+-- Build it anew.
 create or replace view "lake"."demo"."customers" as
 -- Everything but the e-mail address.
 select id, name

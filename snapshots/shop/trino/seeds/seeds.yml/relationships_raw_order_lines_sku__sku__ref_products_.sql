@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["1baa535f","d6b45cd1"]
+-- digests: ["1baa535f","17e73f8a"]
 -- generator: 2
 
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+-- Run the test. It gives a row only if something is wrong.
+select fail(message) from (
 select 1 as failed,
   'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '
   || cast(failures as varchar) as message
@@ -15,4 +16,4 @@ left join (select sku as to_field from "lake"."demo"."products") as parent on pa
 where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked where true;
+);

@@ -107,7 +107,8 @@ prepare step from @sql; execute step; execute verify;
 
 -- The model must give the expected rows.
 set @sql = if(@ok, 'set @problem = (select message from (
-select 1 as failed, concat(''unit test returns_do_not_count failed: '', group_concat(name separator '', '')) as message
+select 1 as failed,
+  concat(''unit test returns_do_not_count failed: '', group_concat(name separator '', '')) as message
 from (
   select concat(case when sum(delsert_side) > 0 then ''unexpected'' else ''missing'' end, '' x'',
   cast(abs(sum(delsert_side)) as char), '' customer_id='',

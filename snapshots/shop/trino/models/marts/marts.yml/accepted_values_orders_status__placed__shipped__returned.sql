@@ -1,9 +1,10 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["c1e4edb6","d6b45cd1"]
+-- digests: ["c1e4edb6","f92ea601"]
 -- generator: 2
 
+-- Run the test. It gives a row only if something is wrong.
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 0 as failed,
   'test accepted_values_orders_status__placed__shipped__returned: failures = '
@@ -15,4 +16,4 @@ group by status
 having status not in ('placed', 'shipped', 'returned')
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked where true;
+);

@@ -1,14 +1,15 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.499550b291"
 -- parents: ["model.shop.orders"]
--- digests: ["abc1cf39","d6b45cd1"]
+-- digests: ["abc1cf39","17e73f8a"]
 -- generator: 2
 
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+-- Run the test. It gives a row only if something is wrong.
+select fail(message) from (
 select 1 as failed,
   'test positive_orders_cents: failures = ' || cast(failures as varchar) as message
 from (select count(*) as failures from (
 select cents from "lake"."demo"."orders" where cents <= 0
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked where true;
+);

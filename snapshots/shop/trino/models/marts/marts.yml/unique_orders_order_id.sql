@@ -1,10 +1,11 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.6d9eb1f09e"
 -- parents: ["model.shop.orders"]
--- digests: ["9a14b0ad","d6b45cd1"]
+-- digests: ["9a14b0ad","17e73f8a"]
 -- generator: 2
 
-select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
+-- Run the test. It gives a row only if something is wrong.
+select fail(message) from (
 select 1 as failed,
   'test unique_orders_order_id: failures = ' || cast(failures as varchar) as message
 from (select count(*) as failures from (
@@ -15,4 +16,4 @@ group by order_id
 having count(*) > 1
 ) as dbt_internal_test) as counted
 where failures != 0
-) as checked where true;
+);
