@@ -116,7 +116,7 @@ impl Session<'_> {
             }
         }
 
-        if self.written.pairs {
+        if self.needs.pairs.is_some() {
             self.alter_target(&[]);
             self.fit_batch();
         }
@@ -163,7 +163,7 @@ impl Session<'_> {
     /// Makes an empty work table with a query's columns. They pass through a union, so that none
     /// takes NOT NULL, a default or ON UPDATE from the table that it is read from.
     fn make_like(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
-        self.explain("Make an empty table for the rows. The union sheds NOT NULL and defaults.");
+        self.explain("Make an empty table. The union sheds NOT NULL and defaults.");
         let model = slot(&self.variable_for(query));
         self.work(Leftover::Table, table);
         let name = self.named(table);
@@ -265,7 +265,7 @@ impl Session<'_> {
                  when @exists then {view_aside}\n    else '' end"
             )
         } else {
-            self.explain("A first build takes the name, from a view if need be.");
+            self.explain("A first build takes the name, even from a view.");
             format!("if(@exists,\n    {view_aside}, '')")
         };
 

@@ -22,9 +22,10 @@ pub(super) fn is_named(schema: &str, name: &str) -> String {
 
 /// As [`Dialect::listed_columns`], for the relation that a condition picks.
 pub(super) fn columns_where(is_relation: &str) -> String {
-    // The catalog's own collation takes `cote` for `côté`.
+    // The catalog's own collation takes `cote` for `côté`. DISTINCT keeps the query apart from an
+    // outer join, for which MariaDB would open every table.
     format!(
-        "select convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
+        "select distinct convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,\n    \
          cast(column_type as char) as col_type, ordinal_position as col_position\n    \
          from information_schema.columns\n    where {is_relation}\n      and {IS_SELECTABLE}"
     )

@@ -63,7 +63,7 @@ impl Session<'_> {
     pub(super) fn reconcile(&mut self, when: &[Condition], policy: SchemaChange) {
         self.pair_columns(when, policy);
 
-        self.explain("The table must be able to roll back, and to take the batch.");
+        self.explain("The table must fit the batch, and roll back.");
         let mut problems = vec![self.other_engine(when)];
         if let SchemaChange::Ignore | SchemaChange::Fail = policy {
             problems.push(self.misfits(when, policy));
@@ -85,8 +85,17 @@ impl Session<'_> {
             SchemaChange::SyncAllColumns => self.out.text("wider_number", &[]),
             _ => String::new(),
         };
+        // Under the other policies, a column that the batch lacks has stopped the run.
+        let is_selected = match policy {
+            SchemaChange::AppendNewColumns | SchemaChange::SyncAllColumns => {
+                "b.column_name is not null and "
+            }
+            SchemaChange::Ignore | SchemaChange::Fail => "",
+        };
+
         let batch = self.out.work_table(WorkTable::Batch);
         let values = [
+            ("is_selected", is_selected),
             ("pairs", &*self.pairs()),
             ("batch_name", &MySql.literal(&batch.identifier)),
             ("rules", &rules),
@@ -94,7 +103,7 @@ impl Session<'_> {
             ("applies", &applies(when)),
         ];
         self.out.section("pair", &values);
-        self.written.pairs = true;
+        self.needs.pairs = Some(self.pairs());
     }
 
     /// What follows FROM in a query for the columns that only the batch has.
@@ -203,7 +212,7 @@ impl Session<'_> {
             self.out.plan.relation
         ));
         let check = format!(
-            "set @problem = (select concat('a value of ', max(case{cases} end),\n  {advice}) from {batch})"
+            "set @problem = (select concat(max(case{cases} end),\n  {advice}) from {batch})"
         );
         self.run_if(&[], "@changed <> ''", &check);
     }

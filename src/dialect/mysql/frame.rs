@@ -42,8 +42,8 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
         out.section("lock", &[("lock", &lock)]);
         create_schema(&mut out);
     }
-    for statement in &drops {
-        out.sql(statement);
+    for statement in drop_statements(&left_by_earlier_runs(&needs)) {
+        out.sql(&statement);
     }
     if builds || needs.locks_readers || ir::asks_stored(tree) {
         out.section(
@@ -54,12 +54,11 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
 
     // A test is one query, and has nothing to commit.
     let writes = !steps.iter().all(|it| matches!(it.item, Step::Check(_)));
-    if writes {
-        out.sql("set autocommit = 0");
-    }
     if steps.iter().any(|it| it.item.stages(WorkTable::Batch)) {
         let batch = MySql.literal(&out.work(WorkTable::Batch));
-        out.sql(&format!("set @batch = {batch}"));
+        out.sql(&format!("set autocommit = 0, @batch = {batch}"));
+    } else if writes {
+        out.sql("set autocommit = 0");
     }
     out.script.append(body);
     if writes {
@@ -130,7 +129,7 @@ fn raise(out: &mut Writer) {
         &["@problem", &format!("{unknown}), ',', ';'))")],
     );
     out.script
-        .push("-- SIGNAL needs a routine, so a failure shows as a bad sql_mode.\n");
+        .push("-- SIGNAL needs a routine, so fail with a bad sql_mode.\n");
     out.sql(&message);
 }
 
@@ -158,6 +157,14 @@ fn create_schema(out: &mut Writer) {
     let create = MySql.literal(&format!("create schema if not exists {quoted}"));
     choose_step(out, &is_missing, &create);
     out.section("step", &[]);
+}
+
+/// The table of pairs holds no rows of the model and goes with the session, so it is dropped only
+/// to make way for the next.
+fn left_by_earlier_runs(needs: &Needs) -> IndexSet<(Leftover, String)> {
+    let mut leftovers = needs.leftovers.clone();
+    leftovers.extend(needs.pairs.clone().map(|name| (Leftover::Table, name)));
+    leftovers
 }
 
 /// One DROP for each kind of work table. Temporary ones go first, as they can hide the others.

@@ -20,12 +20,12 @@ impl Session<'_> {
         }
         let matched = format!("from {table}\n  {}", self.join_to_batch_keys(load));
         let matched = self.text_of(&matched);
-        self.explain("The rows to replace. Text has to match byte for byte.");
+        self.explain("The rows to replace. Text must match exactly.");
         self.out.sql(&format!("set @matched = {matched}"));
 
         let matched = slot("@matched");
         self.refuse_cascades(when, &format!("select {deleted}.* {matched}"));
-        self.explain("Delete them, and insert the batch.");
+        self.explain("Delete them and insert the batch.");
         self.run(when, &format!("delete {deleted} {matched}"));
         self.insert(when, WorkTable::Batch);
     }
@@ -111,9 +111,8 @@ impl Session<'_> {
         ];
         self.out.section("assignments", &values);
 
-        // Without the cast the text would take the catalog's character set, which has no emoji.
         let head = MySql.update_from(&target, "DBT_INTERNAL_DEST", &[], &source, &matching);
-        let update = head + &slot("cast(@changes as char)");
+        let update = head + &slot("@changes");
         self.run_if(when, "@changes <> ''", &update);
 
         self.explain("Insert the others.");

@@ -192,11 +192,11 @@ impl Dialect for MySql {
 
     /// A LIMIT keeps the subquery apart, and the server then indexes it.
     fn for_lookup(&self, query: &str) -> String {
-        format!("{query} limit {}", u64::MAX)
+        format!("{query}\n  limit {}", u64::MAX)
     }
 
     fn exactly(&self, column: &str) -> String {
-        format!("{column}, cast({column} as binary)")
+        format!("{column},\n      cast({column} as binary)")
     }
 
     fn as_text(&self, value: &str) -> String {

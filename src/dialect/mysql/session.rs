@@ -42,6 +42,8 @@ pub(super) struct Needs {
     pub locks_readers: bool,
     /// Some statement has to know which views this run builds later.
     pub asks_rebuilt: bool,
+    /// The name of the temporary table that pairs the stored columns with the batch's.
+    pub pairs: Option<String>,
     /// The work tables to drop, each with its name.
     pub leftovers: IndexSet<(Leftover, String)>,
 }
@@ -55,8 +57,6 @@ pub(super) struct Written {
     pub query: Option<String>,
     /// `@traits` holds the query for a table's traits.
     pub traits: bool,
-    /// A temporary table pairs the stored columns with the batch's.
-    pub pairs: bool,
 }
 
 /// The kind of a work table, which DROP has to name.
@@ -110,6 +110,7 @@ impl<'a> Session<'a> {
     }
 
     /// A work table in a statement's text. Many steps name the batch, so it has a variable.
+    /// That also gives the text the session's character set, and not the catalog's, which has no emoji.
     pub fn named(&self, table: WorkTable) -> String {
         match table {
             WorkTable::Batch => slot("@batch"),

@@ -6,18 +6,18 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["9b280ab5","1150ccea"]
+-- digests: ["9b280ab5","1fec49d4"]
 -- generator: 2
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Readers queue behind waiting DDL, so it waits briefly. MariaDB tries again.
+-- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -31,44 +31,42 @@ WITH batch AS (
 SELECT * FROM batch
 ';
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock('delsert_lock_a8ab019373c1', 31536000) <=> 1;
+set @ok = @ok and get_lock('delsert_lock_a8ab019373c1', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_batch_a8ab019373c1`;
+drop table if exists `demo`.`delsert_batch_a8ab019373c1`, `demo`.`delsert_pairs`;
 drop view if exists `demo`.`delsert_old_view_a8ab019373c1`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables
 where table_schema = 'demo' and table_name = 'full_sample_purchase_history';
-set autocommit = 0;
-set @batch = '`demo`.`delsert_batch_a8ab019373c1`';
+set autocommit = 0, @batch = '`demo`.`delsert_batch_a8ab019373c1`';
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the table's columns (t) with the batch's (b).
-drop temporary table if exists `demo`.`delsert_pairs`;
+-- Pair the stored columns (t) with the batch's (b).
 create temporary table `demo`.`delsert_pairs` as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
-  b.column_type as batch_type, b.collation_name as batch_collation, b.numeric_precision as batch_digits,
-  b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
+  b.column_type as batch_type, b.collation_name as batch_collation,
+  ifnull(t.generation_expression, '') = '' as is_loaded,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
     and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
-from information_schema.columns as t left join information_schema.columns as b
-  on b.table_schema = 'demo' and b.table_name = 'delsert_batch_a8ab019373c1'
-  and lower(b.column_name) = cast(lower(t.column_name) as binary)
+from information_schema.columns as t left join (select * from information_schema.columns
+  where table_schema = 'demo' and table_name = 'delsert_batch_a8ab019373c1' limit 4096) as b
+  on lower(b.column_name) = cast(lower(t.column_name) as binary)
 where t.table_schema = 'demo' and t.table_name = 'full_sample_purchase_history'
   and t.extra not like 'auto%invisible' and @ok and @later;
 
--- The table must be able to roll back, and to take the batch.
+-- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
   if(@engine <> 'InnoDB', 'demo.full_sample_purchase_history is not of InnoDB, so a failure could not be undone', null),
   (select concat('demo.full_sample_purchase_history does not fit its model: ',
@@ -77,7 +75,7 @@ set @problem = coalesce(@problem,
   from `demo`.`delsert_pairs` where batch_type is null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
--- Widen what is too small. MODIFY has to repeat each attribute.
+-- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
@@ -88,7 +86,7 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
       where constraint_schema = 'demo' and table_name = 'full_sample_purchase_history'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
   from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
--- A large table gets an index on its key.
+-- Index a large table's key.
 set @index = (select concat('add index delsert_key_cb3b3317 (',
     quoted, if(character_maximum_length > 64, '(64)', ''), ')')
   from `demo`.`delsert_pairs` where lower(column_name) = 'created_at'
@@ -103,13 +101,13 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`full_sample_pu
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the original values to compare.
+-- The batch takes the stored types, and keeps the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
   group_concat(if(original is null, null, quoted)),
   group_concat(' when not ', quoted, ' <=> ', original, case
-    when if(batch_digits is null, numeric_precision, data_type regexp 'date|time')
+    when if(batch_type regexp 'int|dec|double|float|bit', data_type regexp 'date|time', numeric_precision)
       then concat(' or cast(', quoted, ' as binary) <> cast(', original, ' as binary)')
     when batch_type like '%int%' and data_type regexp 'double|float'
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
@@ -123,15 +121,14 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok, concat('insert into ', @batch, ifnull(concat(' select *, ', @originals,
   ' from (select * from (', @model, ') as model limit 18446744073709551615) as once'), @model)), 'do 0');
 prepare step from @sql; execute step; execute verify;
-set @sql = if(@ok and @changed <> '',
-  concat('set @problem = (select concat(''a value of '', max(case', @changed, ' end),
+set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
   '' in demo.full_sample_purchase_history would be changed by its type; alter the column or cast it'') from ',
     @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- A row whose key is NULL may be replaced only by its own copy.
-set @digest = (select cast(concat('sha2(concat(', group_concat('quote(cast(', quoted,
-    if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)') as char)
+-- Only its own copy may replace a row with no key.
+set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', quoted,
+    if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)')
   from `demo`.`delsert_pairs` where is_loaded);
 set @sql = if(@ok and @later, concat('set @problem = if(exists (select 1 from ', @batch, '
     where `created_at` is null),
@@ -143,7 +140,7 @@ set @sql = if(@ok and @later, concat('set @problem = if(exists (select 1 from ',
   ) as keyless group by digest having sum(surplus) > 0 limit 1), null)'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- The rows to replace. Text has to match byte for byte.
+-- The rows to replace. Text must match exactly.
 set @matched = concat('from `demo`.`full_sample_purchase_history`
   join (select distinct `created_at` as delsert_key_1,
     cast(`created_at` as binary) as delsert_key_1_bytes
@@ -152,12 +149,12 @@ set @matched = concat('from `demo`.`full_sample_purchase_history`
     and (charset(`created_at`) = ''binary''
       or cast(`created_at` as binary) <=> cast(delsert_key_1 as binary))');
 
--- No foreign key may refer to them. Only an indexed table needs the slow search.
+-- No foreign key may refer to them. One needs an index.
 set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'full_sample_purchase_history' and index_name not like 'delsert_key%'),
-  (select cast(group_concat(' when (select count(*) from ', child, refers, ' > ',
+  (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`full_sample_purchase_history`' as binary),
-    concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '') as char)
+    concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')
   from (select concat('`', replace(table_schema, '`', '``'), '`.`', replace(table_name, '`', '``'), '`') as child,
     concat(' as c join doomed on ', group_concat('c.`', replace(column_name, '`', '``'),
       '` = doomed.`', replace(referenced_column_name, '`', '``'), '`' separator ' and '), ')') as refers
@@ -171,7 +168,7 @@ set @sql = if(@ok and @cascades <> '',
     case', @cascades, ' end, ''; an incremental model can merge''))'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Delete them, and insert the batch.
+-- Delete them and insert the batch.
 set @sql = if(@ok and @later, concat('delete `demo`.`full_sample_purchase_history` ', @matched), 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @later,
@@ -179,19 +176,19 @@ set @sql = if(@ok and @later,
   'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- A first build takes the name, from a view if need be.
+-- A first build takes the name, even from a view.
 set @sql = if(@ok and not @later, concat('rename table ', if(@exists,
     '`demo`.`full_sample_purchase_history` to `demo`.`delsert_old_view_a8ab019373c1`, ', ''), @batch,
     ' to `demo`.`full_sample_purchase_history`'), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1;
 drop table if exists `demo`.`delsert_batch_a8ab019373c1`;
 drop view if exists `demo`.`delsert_old_view_a8ab019373c1`;
 do release_lock('delsert_lock_a8ab019373c1');
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
   'full_sample_purchase_history failed; see the first error'), ',', ';'));

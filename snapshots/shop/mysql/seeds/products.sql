@@ -8,21 +8,21 @@
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Readers queue behind waiting DDL, so it waits briefly. MariaDB tries again.
+-- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
   ; leave tries; end; end for; end', '?');
 set @rebuilt_next = '';
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock('delsert_lock_2e0f7ecae862', 31536000) <=> 1;
+set @ok = @ok and get_lock('delsert_lock_2e0f7ecae862', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -144,12 +144,12 @@ set @lost = (select group_concat(t.quoted)
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'products'
-      and extra not like 'auto%invisible') as t
+      and extra not like 'auto%invisible' limit 4096) as t
   left join (select c.*, cast(lower(column_name) as binary) as id,
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'delsert_new_2e0f7ecae862'
-      and extra not like 'auto%invisible') as b using (id)
+      and extra not like 'auto%invisible' limit 4096) as b using (id)
   where b.quoted is null);
 
 -- No other view may read a column that is lost, by the relation's name or by an alias.
@@ -166,7 +166,7 @@ set @problem = if(@ok and @lost <> '', (
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'products'
-      and extra not like 'auto%invisible') as t on instr(cast(@lost as binary), t.quoted)
+      and extra not like 'auto%invisible' limit 4096) as t on instr(cast(@lost as binary), t.quoted)
     where not instr(@rebuilt_next, cast(concat(' ', v.table_schema, '.', v.table_name, ' ') as binary))
       and (instr(body, concat(@target, '.', t.quoted))
         or instr(body, concat('`', substring_index(substring_index(
@@ -228,12 +228,12 @@ set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_t
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'products'
-      and extra not like 'auto%invisible') as t
+      and extra not like 'auto%invisible' limit 4096) as t
     join (select c.*, cast(lower(column_name) as binary) as id,
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'delsert_new_2e0f7ecae862'
-      and extra not like 'auto%invisible') as b using (id)
+      and extra not like 'auto%invisible' limit 4096) as b using (id)
     where coalesce(b.column_default, 'NULL') = 'NULL' and b.extra = '') as kept
   where required or fallback is not null or extra <> '' or remark <> '' or collation_name <> own_collation);
 set @hidden_key = (select 'drop primary key, drop my_row_id' from information_schema.columns
@@ -266,11 +266,11 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @partly_stale <> '', concat('revoke ', replace(@partly_stale, '@''''', '')), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1;
 drop table if exists `demo`.`delsert_new_2e0f7ecae862`, `demo`.`delsert_old_2e0f7ecae862`;
 drop view if exists `demo`.`delsert_old_view_2e0f7ecae862`;
 do release_lock('delsert_lock_2e0f7ecae862');
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'products failed; see the first error'), ',', ';'));

@@ -5,18 +5,18 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","822b1d07"]
+-- digests: ["dd1d5000","f240d13c"]
 -- generator: 2
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Readers queue behind waiting DDL, so it waits briefly. MariaDB tries again.
+-- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -26,22 +26,21 @@ set @model = '
 select * from `demo`.`products`
 ';
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock('delsert_lock_b399d1ccd1bd', 31536000) <=> 1;
+set @ok = @ok and get_lock('delsert_lock_b399d1ccd1bd', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
 drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`;
-drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`;
+drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.`delsert_pairs`;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables
 where table_schema = 'demo' and table_name = 'price_history';
-set autocommit = 0;
-set @batch = '`demo`.`delsert_batch_b399d1ccd1bd`';
+set autocommit = 0, @batch = '`demo`.`delsert_batch_b399d1ccd1bd`';
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @query = concat('
 select source.*,
   left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''), coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
@@ -71,7 +70,8 @@ set @sql = if(@ok and not @later, concat('set @problem = (select message from (
 select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
   ''so their history cannot be told apart'') as message
 where exists (select 1 from ', @this, '
-  group by `sku`, cast(`sku` as binary) having count(*) > 1)
+  group by `sku`,
+      cast(`sku` as binary) having count(*) > 1)
   or exists (select 1 from ', @this, '
   group by `dbt_scd_id` having count(*) > 1)
 ) as checked)'), 'do 0');
@@ -81,35 +81,34 @@ get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 execute verify;
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok and @later, concat('create table ', @batch, ' as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the table's columns (t) with the batch's (b).
-drop temporary table if exists `demo`.`delsert_pairs`;
+-- Pair the stored columns (t) with the batch's (b).
 create temporary table `demo`.`delsert_pairs` as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
-  b.column_type as batch_type, b.collation_name as batch_collation, b.numeric_precision as batch_digits,
+  b.column_type as batch_type, b.collation_name as batch_collation,
   b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
     and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
-from information_schema.columns as t left join information_schema.columns as b
-  on b.table_schema = 'demo' and b.table_name = 'delsert_batch_b399d1ccd1bd'
-  and lower(b.column_name) = cast(lower(t.column_name) as binary)
+from information_schema.columns as t left join (select * from information_schema.columns
+  where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd' limit 4096) as b
+  on lower(b.column_name) = cast(lower(t.column_name) as binary)
 where t.table_schema = 'demo' and t.table_name = 'price_history'
   and t.extra not like 'auto%invisible' and @ok and @later;
 
--- The table must be able to roll back, and to take the batch.
+-- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
   if(@engine <> 'InnoDB', 'demo.price_history is not of InnoDB, so a failure could not be undone', null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
--- Widen what is too small. MODIFY has to repeat each attribute.
+-- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
@@ -129,7 +128,7 @@ into @new, @added
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd'
-      and extra not like 'auto%invisible') as b
+      and extra not like 'auto%invisible' limit 4096) as b
   where @ok and @later
     and id not in (select cast(lower(column_name) as binary) from `demo`.`delsert_pairs`);
 set @columns = concat_ws(',', @columns, @new), @changes = concat_ws(',', @changes, @added);
@@ -137,13 +136,13 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`price_history`
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the original values to compare.
+-- The batch takes the stored types, and keeps the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
   group_concat(if(original is null, null, quoted)),
   group_concat(' when not ', quoted, ' <=> ', original, case
-    when if(batch_digits is null, numeric_precision, data_type regexp 'date|time')
+    when if(batch_type regexp 'int|dec|double|float|bit', data_type regexp 'date|time', numeric_precision)
       then concat(' or cast(', quoted, ' as binary) <> cast(', original, ' as binary)')
     when batch_type like '%int%' and data_type regexp 'double|float'
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
@@ -157,8 +156,7 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @later, concat('insert into ', @batch, ifnull(concat(' select *, ', @originals,
   ' from (select * from (', @query, ') as model limit 18446744073709551615) as once'), @query)), 'do 0');
 prepare step from @sql; execute step; execute verify;
-set @sql = if(@ok and @changed <> '',
-  concat('set @problem = (select concat(''a value of '', max(case', @changed, ' end),
+set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
   '' in demo.price_history would be changed by its type; alter the column or cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -167,7 +165,8 @@ set @sql = if(@ok and @later, 'set @problem = (select message from (
 select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
   ''so their history cannot be told apart'') as message
 where exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`
-  group by `sku`, cast(`sku` as binary) having count(*) > 1)
+  group by `sku`,
+      cast(`sku` as binary) having count(*) > 1)
   or exists (select 1 from `demo`.`delsert_batch_b399d1ccd1bd`
   group by `dbt_scd_id` having count(*) > 1)
 ) as checked)', 'do 0');
@@ -185,7 +184,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
 from (select stored_rows.*, `sku` as delsert_key_0
   from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
-  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s
+  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows
+  limit 18446744073709551615) as s
   on t.delsert_key_0 = s.delsert_key_0
     and (charset(t.delsert_key_0) = ''binary''
       or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
@@ -196,7 +196,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
 from (select stored_rows.*, `sku` as delsert_key_0
   from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
-  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows limit 18446744073709551615) as s
+  from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows
+  limit 18446744073709551615) as s
   on t.delsert_key_0 <=> s.delsert_key_0
     and (charset(t.delsert_key_0) = ''binary''
       or cast(t.delsert_key_0 as binary) <=> cast(s.delsert_key_0 as binary))
@@ -206,13 +207,14 @@ prepare step from @sql; execute step; execute verify;
 
 -- Close the versions that have ended, and leave only new ones in the batch.
 set @sql = if(@ok and @later, 'update `demo`.`price_history` as t
-join (select * from `demo`.`delsert_matched_b399d1ccd1bd` limit 18446744073709551615) as m
+join (select * from `demo`.`delsert_matched_b399d1ccd1bd`
+  limit 18446744073709551615) as m
   on m.changed = 1 and t.`dbt_scd_id` = m.stored_id and t.`dbt_valid_to` is null
 set t.`dbt_valid_to` = m.ends', 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @later, 'delete from `demo`.`delsert_batch_b399d1ccd1bd`
-where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0 limit 18446744073709551615) as same)',
-  'do 0');
+where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0
+  limit 18446744073709551615) as same)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Insert the batch.
@@ -220,19 +222,19 @@ set @sql = if(@ok and @later,
   concat('insert into `demo`.`price_history` (', @columns, ') select ', @columns, ' from ', @batch), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- A first build takes the name, from a view if need be.
+-- A first build takes the name, even from a view.
 set @sql = if(@ok and not @later, concat('rename table ', if(@exists,
     '`demo`.`price_history` to `demo`.`delsert_old_view_b399d1ccd1bd`, ', ''),
     '`demo`.`delsert_new_b399d1ccd1bd` to `demo`.`price_history`'), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1;
 drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`;
 drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 do release_lock('delsert_lock_b399d1ccd1bd');
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'price_history failed; see the first error'), ',', ';'));

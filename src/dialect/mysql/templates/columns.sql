@@ -1,4 +1,5 @@
 Fitting a table and its batch to each other. `t` is a column of the table, and `b` its namesake in a work table.
+No table has over 4096 columns. The LIMIT keeps a subquery apart, or MariaDB would open every table for an outer join.
 
 --- shape
 create table {{table}} as with model as ({{model}})
@@ -10,27 +11,26 @@ create table {{table}} as with model as ({{model}})
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where {{is_table}}
-      and {{is_selectable}})
+      and {{is_selectable}} limit 4096)
 
 --- is_generated
 ifnull(t.generation_expression, '') <> ''
 
 --- pair
 
--- Pair the table's columns (t) with the batch's (b).
-drop temporary table if exists {{pairs}};
+-- Pair the stored columns (t) with the batch's (b).
 create temporary table {{pairs}} as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
-  b.column_type as batch_type, b.collation_name as batch_collation, b.numeric_precision as batch_digits,
-  b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
+  b.column_type as batch_type, b.collation_name as batch_collation,
+  {{is_selected}}ifnull(t.generation_expression, '') = '' as is_loaded,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
     and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar'){{rules}}
     else t.column_type end as new_type
-from information_schema.columns as t left join information_schema.columns as b
-  on b.table_schema = {{schema_text}} and b.table_name = {{batch_name}}
-  and lower(b.column_name) = cast(lower(t.column_name) as binary)
+from information_schema.columns as t left join (select * from information_schema.columns
+  where table_schema = {{schema_text}} and table_name = {{batch_name}} limit 4096) as b
+  on lower(b.column_name) = cast(lower(t.column_name) as binary)
 where t.table_schema = {{schema_text}} and t.table_name = {{identifier_text}}
   and t.{{is_selectable}} and {{applies}}
 
@@ -109,7 +109,7 @@ if(is_nullable = 'NO', 'not null', 'null'),
     {{column_check}}
 
 --- widen
--- Widen what is too small. MODIFY has to repeat each attribute.
+-- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', {{collation}}), {{attributes}}))
   from {{pairs}} as t where new_type <> column_type and is_loaded)
@@ -130,13 +130,13 @@ select group_concat('drop ', quoted), group_concat(quoted) into @dropped, @lost
 
 --- retype
 
--- The batch takes the stored types, and keeps the original values to compare.
+-- The batch takes the stored types, and keeps the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
   group_concat(if(original is null, null, quoted)),
   group_concat(' when not ', quoted, ' <=> ', original, case
-    when if(batch_digits is null, numeric_precision, data_type regexp 'date|time')
+    when if(batch_type regexp 'int|dec|double|float|bit', data_type regexp 'date|time', numeric_precision)
       then concat(' or cast(', quoted, ' as binary) <> cast(', original, ' as binary)')
     when batch_type like '%int%' and data_type regexp 'double|float'
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)

@@ -4,14 +4,14 @@ The start and the end of a script, and the ways to run a step.
 set names utf8mb4{{collate}};
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify
 
 --- patience
--- Readers queue behind waiting DDL, so it waits briefly. MariaDB tries again.
+-- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -22,9 +22,9 @@ set @delsert_own_run = concat(date_format(utc_timestamp(6), '%Y-%m-%d %H:%i:%s.%
 
 --- lock
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock({{lock}}, 31536000) <=> 1
+set @ok = @ok and get_lock({{lock}}, 31536000)
 
 --- inspect
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
@@ -56,6 +56,6 @@ select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'
 
 --- end
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1

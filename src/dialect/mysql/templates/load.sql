@@ -1,7 +1,7 @@
 The key of a load, and what has to hold before its rows change.
 
 --- index_on_column
--- A large table gets an index on its key.
+-- Index a large table's key.
 set @index = (select concat('add index {{name}} (',
     {{part}}, ')')
   from {{pairs}} where lower(column_name) = {{names}}
@@ -11,7 +11,7 @@ set @index = (select concat('add index {{name}} (',
     and seq_in_index = 1 and column_name = {{names}}))
 
 --- index_on_columns
--- A large table gets an index on its key.
+-- Index a large table's key.
 set @index = (select concat('add index {{name}} (',
     group_concat({{part}}
       order by field(lower(column_name), {{names}})), ')')
@@ -31,9 +31,9 @@ quoted, if(character_maximum_length > 64, '(64)', '')
 
 --- keyless_digest
 
--- A row whose key is NULL may be replaced only by its own copy.
-set @digest = (select cast(concat('sha2(concat(', group_concat('quote(cast(', quoted,
-    if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)') as char)
+-- Only its own copy may replace a row with no key.
+set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', quoted,
+    if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)')
   from {{pairs}} where is_loaded)
 
 --- keyless_rows
@@ -48,12 +48,12 @@ set @problem = if(exists (select 1 from {{rows}}
 
 --- cascades
 
--- No foreign key may refer to them. Only an indexed table needs the slow search.
+-- No foreign key may refer to them. One needs an index.
 set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
     where {{is_target}} and index_name not like 'delsert_key%'),
-  (select cast(group_concat(' when (select count(*) from ', child, refers, ' > ',
+  (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast({{target_text}} as binary),
-    concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '') as char)
+    concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')
   from (select concat('`', replace(table_schema, '`', '``'), '`.`', replace(table_name, '`', '``'), '`') as child,
     concat(' as c join doomed on ', group_concat('c.`', replace(column_name, '`', '``'),
       '` = doomed.`', replace(referenced_column_name, '`', '``'), '`' separator ' and '), ')') as refers

@@ -6,18 +6,18 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","a6ed50bf"]
+-- digests: ["35e63537","496821bf"]
 -- generator: 2
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Readers queue behind waiting DDL, so it waits briefly. MariaDB tries again.
+-- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -29,45 +29,43 @@ from `demo`.`orders`
 group by customer_id
 ';
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock('delsert_lock_138b9c95898f', 31536000) <=> 1;
+set @ok = @ok and get_lock('delsert_lock_138b9c95898f', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
 drop temporary table if exists `demo`.`delsert_unmatched_138b9c95898f`;
-drop table if exists `demo`.`delsert_batch_138b9c95898f`;
+drop table if exists `demo`.`delsert_batch_138b9c95898f`, `demo`.`delsert_pairs`;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables
 where table_schema = 'demo' and table_name = 'latest_order';
-set autocommit = 0;
-set @batch = '`demo`.`delsert_batch_138b9c95898f`';
+set autocommit = 0, @batch = '`demo`.`delsert_batch_138b9c95898f`';
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the table's columns (t) with the batch's (b).
-drop temporary table if exists `demo`.`delsert_pairs`;
+-- Pair the stored columns (t) with the batch's (b).
 create temporary table `demo`.`delsert_pairs` as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
-  b.column_type as batch_type, b.collation_name as batch_collation, b.numeric_precision as batch_digits,
-  b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
+  b.column_type as batch_type, b.collation_name as batch_collation,
+  ifnull(t.generation_expression, '') = '' as is_loaded,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
     and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
-from information_schema.columns as t left join information_schema.columns as b
-  on b.table_schema = 'demo' and b.table_name = 'delsert_batch_138b9c95898f'
-  and lower(b.column_name) = cast(lower(t.column_name) as binary)
+from information_schema.columns as t left join (select * from information_schema.columns
+  where table_schema = 'demo' and table_name = 'delsert_batch_138b9c95898f' limit 4096) as b
+  on lower(b.column_name) = cast(lower(t.column_name) as binary)
 where t.table_schema = 'demo' and t.table_name = 'latest_order'
   and t.extra not like 'auto%invisible' and @ok and @later;
 
--- The table must be able to roll back, and to take the batch.
+-- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
   if(@engine <> 'InnoDB', 'demo.latest_order is not of InnoDB, so a failure could not be undone', null),
   (select concat('demo.latest_order does not fit its model: ',
@@ -76,7 +74,7 @@ set @problem = coalesce(@problem,
   from `demo`.`delsert_pairs` where batch_type is null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
--- Widen what is too small. MODIFY has to repeat each attribute.
+-- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
@@ -87,7 +85,7 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
       where constraint_schema = 'demo' and table_name = 'latest_order'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
   from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
--- A large table gets an index on its key.
+-- Index a large table's key.
 set @index = (select concat('add index delsert_key_831e58fb (',
     quoted, if(character_maximum_length > 64, '(64)', ''), ')')
   from `demo`.`delsert_pairs` where lower(column_name) = 'customer_id'
@@ -102,13 +100,13 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`latest_order` 
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the original values to compare.
+-- The batch takes the stored types, and keeps the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
   group_concat(if(original is null, null, quoted)),
   group_concat(' when not ', quoted, ' <=> ', original, case
-    when if(batch_digits is null, numeric_precision, data_type regexp 'date|time')
+    when if(batch_type regexp 'int|dec|double|float|bit', data_type regexp 'date|time', numeric_precision)
       then concat(' or cast(', quoted, ' as binary) <> cast(', original, ' as binary)')
     when batch_type like '%int%' and data_type regexp 'double|float'
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
@@ -122,8 +120,7 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok, concat('insert into ', @batch, ifnull(concat(' select *, ', @originals,
   ' from (select * from (', @model, ') as model limit 18446744073709551615) as once'), @model)), 'do 0');
 prepare step from @sql; execute step; execute verify;
-set @sql = if(@ok and @changed <> '',
-  concat('set @problem = (select concat(''a value of '', max(case', @changed, ' end),
+set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
   '' in demo.latest_order would be changed by its type; alter the column or cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -138,7 +135,8 @@ where case when exists (select 1 from `demo`.`delsert_batch_138b9c95898f`
     from `demo`.`latest_order` as DBT_INTERNAL_DEST where (`customer_id` is null)
     union all select `customer_id` as key_1, 0
     from `demo`.`delsert_batch_138b9c95898f` where `customer_id` is null
-  ) as null_keys group by key_1, cast(key_1 as binary)
+  ) as null_keys group by key_1,
+      cast(key_1 as binary)
   having min(is_old) = 0 and 2 * sum(is_old) > count(*)) else false end
 ) as checked)', 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -146,10 +144,12 @@ set @sql = if(@ok and @later, 'set @problem = (select message from (
 select 1 as failed, concat(''demo.latest_order: the batch has several rows for one stored key, '',
   ''so a merge cannot choose; '', ''use delete+insert'') as message
 where exists (select 1 from `demo`.`delsert_batch_138b9c95898f`
-  group by `customer_id`, cast(`customer_id` as binary) having count(*) > 1)
+  group by `customer_id`,
+      cast(`customer_id` as binary) having count(*) > 1)
 and exists (select 1 from (
     select *, count(*) over (
-      partition by `customer_id`, cast(`customer_id` as binary)) as delsert_copies
+      partition by `customer_id`,
+      cast(`customer_id` as binary)) as delsert_copies
     from `demo`.`delsert_batch_138b9c95898f`) as DBT_INTERNAL_SOURCE
   join `demo`.`latest_order` as DBT_INTERNAL_DEST
     on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`
@@ -176,7 +176,7 @@ set @changes = (select group_concat('DBT_INTERNAL_DEST.', quoted, ' = DBT_INTERN
       concat('`', replace(column_name, '`', '``'), '`') as quoted
     from information_schema.columns as c
     where table_schema = 'demo' and table_name = 'delsert_batch_138b9c95898f'
-      and extra not like 'auto%invisible') as b
+      and extra not like 'auto%invisible' limit 4096) as b
   where instr(cast(@columns as binary), quoted)
     and id not in ('first_seen'));
 set @sql = if(@ok and @later and @changes <> '', concat('update `demo`.`latest_order` as DBT_INTERNAL_DEST
@@ -184,7 +184,7 @@ join ', @batch, ' as DBT_INTERNAL_SOURCE
   on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`
     and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary''
       or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary))
-set ', cast(@changes as char)), 'do 0');
+set ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Insert the others.
@@ -192,19 +192,19 @@ set @sql = if(@ok and @later, concat('insert into `demo`.`latest_order` (', @col
     ' from `demo`.`delsert_unmatched_138b9c95898f`'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- A first build takes the name, from a view if need be.
+-- A first build takes the name, even from a view.
 set @sql = if(@ok and not @later, concat('rename table ', if(@exists,
     '`demo`.`latest_order` to `demo`.`delsert_old_view_138b9c95898f`, ', ''), @batch, ' to `demo`.`latest_order`'),
   'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1;
 drop temporary table if exists `demo`.`delsert_unmatched_138b9c95898f`;
 drop table if exists `demo`.`delsert_batch_138b9c95898f`;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 do release_lock('delsert_lock_138b9c95898f');
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'latest_order failed; see the first error'), ',', ';'));

@@ -1,13 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["7b3d2afd","bfaf0297"]
+-- digests: ["7b3d2afd","8d9aa7e9"]
 -- generator: 2
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
@@ -32,6 +32,6 @@ get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 execute verify;
 
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
   'relationships_raw_order_lines_sku__sku__ref_products_ failed; see the first error'), ',', ';'));

@@ -1,13 +1,13 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
 -- parents: ["model.shop.orders"]
--- digests: ["c632721e","f290ea04"]
+-- digests: ["c632721e","6bad8c99"]
 -- generator: 2
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
@@ -37,6 +37,6 @@ set @problem = if(left(@verdict, 1) <=> '1', substr(@verdict, 2), @problem);
 execute verify;
 select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0';
 
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
   'accepted_values_orders_status__placed__shipped__returned failed; see the first error'), ',', ';'));

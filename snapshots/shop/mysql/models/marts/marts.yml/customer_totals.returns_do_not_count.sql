@@ -6,15 +6,15 @@
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
--- After a failure each step becomes `do 0`, even under `mysql --force`.
+-- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
 
--- Wait for other runs, and clear their leftovers.
+-- Wait for other runs, and clear leftovers.
 set session transaction isolation level read committed;
-set @ok = @ok and get_lock('delsert_lock_24da37d4df30', 31536000) <=> 1;
+set @ok = @ok and get_lock('delsert_lock_24da37d4df30', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -22,7 +22,7 @@ drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_give
   `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 set autocommit = 0;
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`customers`
@@ -42,7 +42,7 @@ set @sql = if(@ok, 'insert into `demo`.`delsert_given_1_24da37d4df30` (`id`)
   values (1)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`orders`
@@ -67,7 +67,7 @@ set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer
   values (1, ''2024-05-02'', ''returned'', 900)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, (cast(sum(o.cents) as decimal(65, 0)) div 1) as spent_cents
 from `demo`.`delsert_given_1_24da37d4df30` as c
@@ -84,7 +84,7 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_actual_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table for the rows. The union sheds NOT NULL and defaults.
+-- Make an empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`delsert_actual_24da37d4df30`
@@ -120,9 +120,14 @@ from (
     from `demo`.`delsert_actual_24da37d4df30`
     union all select `customer_id`, `last_day`, `orders`, `spent_cents`, -1
     from `demo`.`delsert_expected_24da37d4df30`) as both_sides
-  group by `customer_id`, cast(`customer_id` as binary),
-    `last_day`, cast(`last_day` as binary), `orders`, cast(`orders` as binary),
-    `spent_cents`, cast(`spent_cents` as binary)
+  group by `customer_id`,
+      cast(`customer_id` as binary),
+    `last_day`,
+      cast(`last_day` as binary),
+    `orders`,
+      cast(`orders` as binary),
+    `spent_cents`,
+      cast(`spent_cents` as binary)
   having sum(delsert_side) <> 0 order by 1 limit 20
 ) as offending having count(name) > 0
 ) as checked)', 'do 0');
@@ -132,12 +137,12 @@ get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 execute verify;
 
--- Commit, and clean up.
+-- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1;
 drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_given_2_24da37d4df30`,
   `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 do release_lock('delsert_lock_24da37d4df30');
--- SIGNAL needs a routine, so a failure shows as a bad sql_mode.
+-- SIGNAL needs a routine, so fail with a bad sql_mode.
 set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
   'customer_totals.returns_do_not_count failed; see the first error'), ',', ';'));
