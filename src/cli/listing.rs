@@ -37,7 +37,8 @@ pub(super) fn write(
 fn selector(node: &Node) -> String {
     let kind = node.kind().name();
     match node.kind() {
-        Kind::Source | Kind::Exposure => format!("{kind}:{}.{}", node.package, node.label()),
+        Kind::Source => format!("{kind}:{}.{}", node.package, node.label()),
+        other if other.is_definition() => format!("{kind}:{}.{}", node.package, node.name),
         Kind::UnitTest => format!("{kind}:{}.{}", node.package, node.name),
         _ => node.fqn.join("."),
     }

@@ -33,14 +33,19 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
 
     match &node.resource {
         Resource::Model(template) if node.is_ephemeral() => ephemeral(host, template, finished),
+        _ if node.is_blank => Ok(RenderedBody::NOTHING),
         Resource::Model(template) | Resource::SingularTest(template) => query(host, template),
         Resource::GenericTest(test) => generic_test::render(host, test),
         Resource::Snapshot(template) => snapshot::render(host, template),
         Resource::UnitTest(_) => unit_test::render(host),
         Resource::Seed(path) => seed::read(host, path),
-        Resource::Source(_) | Resource::Hook(..) | Resource::Exposure(_) => {
-            Ok(RenderedBody::NOTHING)
-        }
+        Resource::Source(_)
+        | Resource::Hook(..)
+        | Resource::Exposure(_)
+        | Resource::SemanticModel(_)
+        | Resource::Metric
+        | Resource::SavedQuery
+        | Resource::Group => Ok(RenderedBody::NOTHING),
         Resource::PythonModel => {
             let message = format!(
                 "`{}` is a Python model, and delsert writes only SQL",

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
 use super::{Compiled, Compiler, Finished, hooks, statements};
-use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
 use crate::jinja::{Mode, Template};
 use crate::live::Session;
-use crate::manifest::{Node, NodeId};
+use crate::manifest::{Graph, Node, NodeId};
 use crate::sql::RelationKind;
 
 /// `None` for a node that is not selected, has no script, or fails.
@@ -30,7 +30,14 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     let outcome = match result {
         Ok(outcome) => outcome,
         Err(error) => {
-            if is_selected {
+            if is_selected && node.errors.is_empty() && is_never_run(compiler, id) {
+                let outcome = format!("nothing reads `{}`, so it is left out", node.label());
+                let warning = error
+                    .clone()
+                    .with_level(Level::Warning)
+                    .at(node.place.clone());
+                compiler.diagnostics.push(warning.note(outcome, None));
+            } else if is_selected {
                 report_failure(compiler, node, &error);
             }
             finished.error = Some(error.at(node.place.clone()));
@@ -70,6 +77,16 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
         return Ok(None);
     }
     complete(host, body).map(Some)
+}
+
+/// Whether it is an ephemeral model that is part of no script.
+fn is_never_run(compiler: &Compiler, id: NodeId) -> bool {
+    let manifest = &compiler.manifest;
+    if !manifest[id].is_ephemeral() {
+        return false;
+    }
+    let readers = Graph::reach([id], usize::MAX, |id| manifest.graph.children(id));
+    !readers.iter().any(|&reader| manifest[reader].has_script())
 }
 
 fn report_failure(compiler: &Compiler, node: &Node, error: &Diagnostic) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::discover::Reference;
 use super::index::{self, Index};
-use super::{Graph, Kind, Node, NodeId, Subject};
+use super::{Graph, Kind, Node, NodeId, Subject, semantic};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Location};
 
 /// Each "did you mean" reads every name, so a project with a folder missing gets only so many.
@@ -28,6 +28,7 @@ pub(super) fn link(
             linker.find_parents(NodeId(at), references);
         }
     }
+    semantic::link(nodes, index, diagnostics);
 
     let mut graph = Graph::new(nodes.iter().map(|node| node.parents.clone()).collect());
     let own_inputs = order_sources(nodes, index, &mut graph);
@@ -85,7 +86,7 @@ impl Linker<'_> {
             Subject::Source(_, table) => table,
         };
         let error = error.at(mention(node, name));
-        if !matches!(node.kind(), Kind::Test | Kind::UnitTest | Kind::Exposure) {
+        if !node.kind().is_test() && !node.kind().is_definition() {
             node.errors.push(error);
             return None;
         }
@@ -111,7 +112,7 @@ impl Linker<'_> {
 }
 
 /// Where a node's file names another node: in quotes if it can be found so.
-fn mention(node: &Node, name: &str) -> Location {
+pub(super) fn mention(node: &Node, name: &str) -> Location {
     for quote in ['\'', '"'] {
         let found = node.place.find(&format!("{quote}{name}{quote}"));
         if found.span != node.place.span {

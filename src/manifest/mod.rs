@@ -12,6 +12,7 @@ mod discover;
 mod docs;
 mod engine;
 mod generic_test;
+mod governance;
 mod graph;
 mod index;
 mod link;
@@ -22,11 +23,13 @@ mod refresh;
 mod refusals;
 #[cfg(test)]
 mod sample;
+mod semantic;
 mod settings;
 mod spec;
 mod unit_test;
 mod values;
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -57,6 +60,8 @@ pub struct Manifest {
     pub profile: Profile,
     /// The file selectors.yml, with its content.
     pub selectors: Option<(Arc<SourceFile>, Value)>,
+    /// The root project's folder.
+    pub dir: PathBuf,
     /// The root project's `target-path`.
     pub target_path: Option<String>,
     /// The `on-run-end` hook that ends every run.
@@ -89,11 +94,13 @@ impl Manifest {
 
         let settings_render = engine::for_settings(&engine, "");
         let target_path = project.root().setting("target-path", &settings_render)?;
+        let restricted = governance::restricted_packages(&project, &engine)?;
         let last_hook = nodes.iter().rposition(|node| node.is_hook(Phase::RunEnd));
 
         let mut manifest = Self {
             docs: Docs::of_project(&project, diagnostics),
             fixtures: unit_test::fixture_files(&project),
+            dir: project.root().dir.clone(),
             nodes,
             graph,
             engine,
@@ -106,6 +113,8 @@ impl Manifest {
             index,
             graph_value: OnceLock::new(),
         };
+
+        governance::enforce(&mut manifest, &restricted, options.clock.now, diagnostics);
 
         // Whether a node keeps its rows is final only once the project's macro has had its say.
         refresh::ask_project(&mut manifest, options);

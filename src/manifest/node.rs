@@ -31,10 +31,14 @@ pub struct Node {
     pub(super) properties: Value,
     /// Where its YAML entry stands.
     pub properties_place: Option<Location>,
+    /// The file with the entry that describes it, from its package's folder.
+    pub properties_path: Option<String>,
     /// Its config as written. Other modules read `spec` instead.
     pub(super) settings: Settings,
     pub version: Option<Version>,
     pub enabled: bool,
+    /// Its file has no SQL. It can be referred to, but is not run.
+    pub is_blank: bool,
     pub spec: Spec,
     pub config_faults: ConfigFaults,
     pub relation: Relation,
@@ -99,6 +103,11 @@ pub enum Resource {
     Hook(Phase, Template),
     /// Builds nothing, but can be selected for its ancestors.
     Exposure(Template),
+    /// Like an exposure, the semantic layer builds nothing. The template names the model.
+    SemanticModel(Template),
+    Metric,
+    SavedQuery,
+    Group,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -143,6 +152,10 @@ pub enum Kind {
     UnitTest,
     Operation,
     Exposure,
+    SemanticModel,
+    Metric,
+    SavedQuery,
+    Group,
 }
 
 impl Kind {
@@ -156,7 +169,19 @@ impl Kind {
             Self::UnitTest => "unit_test",
             Self::Operation => "operation",
             Self::Exposure => "exposure",
+            Self::SemanticModel => "semantic_model",
+            Self::Metric => "metric",
+            Self::SavedQuery => "saved_query",
+            Self::Group => "group",
         }
+    }
+
+    /// Whether it is only an entry in YAML, with neither SQL nor a relation.
+    pub fn is_definition(self) -> bool {
+        matches!(
+            self,
+            Self::Exposure | Self::SemanticModel | Self::Metric | Self::SavedQuery | Self::Group
+        )
     }
 
     pub fn is_test(self) -> bool {
@@ -176,9 +201,11 @@ impl Node {
             place: declared.place,
             properties: Value::UNDEFINED,
             properties_place: None,
+            properties_path: None,
             settings: Settings::default(),
             version: None,
             enabled: true,
+            is_blank: false,
             spec: Spec::default(),
             config_faults: ConfigFaults::default(),
             relation: Relation::default(),
@@ -198,6 +225,10 @@ impl Node {
             Resource::UnitTest(_) => Kind::UnitTest,
             Resource::Hook(..) => Kind::Operation,
             Resource::Exposure(_) => Kind::Exposure,
+            Resource::SemanticModel(_) => Kind::SemanticModel,
+            Resource::Metric => Kind::Metric,
+            Resource::SavedQuery => Kind::SavedQuery,
+            Resource::Group => Kind::Group,
         }
     }
 
@@ -207,6 +238,7 @@ impl Node {
             | Resource::Snapshot(template)
             | Resource::SingularTest(template)
             | Resource::Hook(_, template)
+            | Resource::SemanticModel(template)
             | Resource::Exposure(template) => Some(template),
             _ => None,
         }
@@ -244,7 +276,9 @@ impl Node {
     pub fn has_script(&self) -> bool {
         self.enabled
             && !self.is_ephemeral()
-            && !matches!(self.kind(), Kind::Source | Kind::Exposure)
+            && !self.is_blank
+            && self.kind() != Kind::Source
+            && !self.kind().is_definition()
     }
 
     /// What its script leaves in the database, if it is a model, a seed or a snapshot.

@@ -4,10 +4,10 @@ use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::dbtignore::Ignored;
 use super::{Package, mapping, read_text};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::jinja::{Fields, Render, Value};
@@ -121,11 +121,11 @@ pub(super) fn read_all(
 
 /// The files of a package, in the order of their paths.
 fn find(package: &Package, render: &Render) -> Result<Vec<Found>> {
-    let ignored = read_dbtignore(&package.dir)?;
+    let ignored = Ignored::read(&package.dir, &package.prefix)?;
 
     let mut found = vec![];
     for (key, default) in FOLDERS {
-        if let Some(listed) = package.setting(key, render)? {
+        if let Some(listed) = listed_folders(package, key, render)? {
             for folder in listed.items() {
                 found.extend(walk(&package.dir, key, &folder.to_string())?);
             }
@@ -134,31 +134,31 @@ fn find(package: &Package, render: &Render) -> Result<Vec<Found>> {
         }
     }
 
-    if !ignored.is_empty() {
-        found.retain(|file| {
-            !ignored
-                .matched_path_or_any_parents(&file.path, false)
-                .is_ignore()
-        });
-    }
+    found.retain(|file| !ignored.has(&file.path));
     // Two settings may list the same folder.
     found.sort_by(|a, b| a.path.cmp(&b.path));
     found.dedup_by(|a, b| a.path == b.path && a.role == b.role);
     Ok(found)
 }
 
-/// See <https://docs.getdbt.com/reference/dbtignore>.
-fn read_dbtignore(dir: &Path) -> Result<Gitignore> {
-    let invalid = |error: ignore::Error| Diagnostic::error(format!(".dbtignore: {error}"));
-    let path = dir.join(".dbtignore");
+/// The folders that a setting lists, under its name or under the name that it had before dbt 1.0.
+fn listed_folders(package: &Package, key: &str, render: &Render) -> Result<Option<Value>> {
+    let listed = package.setting(key, render)?;
+    let older_key = match key {
+        "model-paths" => "source-paths",
+        "seed-paths" => "data-paths",
+        _ => return Ok(listed),
+    };
 
-    let mut patterns = GitignoreBuilder::new("");
-    if path.is_file() {
-        for line in read_text(&path, ".dbtignore", limits::FILE_BYTES)?.lines() {
-            patterns.add_line(None, line).map_err(invalid)?;
-        }
+    let older = package.setting(older_key, render)?;
+    if listed.is_some() && older.is_some() {
+        let message = format!("`{older_key}` is the older name of `{key}`, and both are set");
+        let place = package.project_file.start().find(older_key);
+        return Err(Diagnostic::error(message)
+            .at(place)
+            .help(format!("keep only `{key}`")));
     }
-    patterns.build().map_err(invalid)
+    Ok(listed.or(older))
 }
 
 /// The files in one of the folders that the setting `key` lists. The folder need not exist.

@@ -1,5 +1,6 @@
 //! A dbt project as it lies on disk: its settings, its profile, its packages and their files.
 
+mod dbtignore;
 mod files;
 mod packages;
 mod profile;
@@ -37,6 +38,7 @@ pub const RENDERED_LATE: &[&str] = &[
     "tests",
     "data_tests",
     "filter",
+    "query_params",
     "loaded_at_query",
 ];
 
@@ -131,6 +133,18 @@ impl Package {
         };
         let place = self.project_file.start().find(key);
         render.settings(&written, &place, RENDERED_LATE).map(Some)
+    }
+
+    /// A top-level key that is true or false, and false if it is not set.
+    pub fn flag(&self, key: &str, render: &Render) -> Result<bool> {
+        match self.setting(key, render)? {
+            Some(given) if given.kind() != ValueKind::Bool => {
+                let error =
+                    Diagnostic::error(format!("`{key}` takes `true` or `false`, not {given:?}"));
+                Err(error.at(self.project_file.start().find(key)))
+            }
+            given => Ok(given.is_some_and(|given| given.is_true())),
+        }
     }
 }
 

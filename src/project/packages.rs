@@ -18,10 +18,18 @@ struct Declaration {
     place: Location,
 }
 
-/// A declared package that has to be downloaded.
+/// A declared package that has to be installed: a remote one, or a local one whose folder is gone.
 struct Remote {
     name: String,
-    place: Location,
+    /// What to say if it is not.
+    missing: Diagnostic,
+}
+
+impl Remote {
+    fn new(name: String, message: String, place: Location) -> Self {
+        let missing = Diagnostic::error(message).at(place);
+        Self { name, missing }
+    }
 }
 
 /// The root project, then its local packages, then the installed ones. Of two packages with one
@@ -58,10 +66,9 @@ pub(super) fn with_dependencies(
         .iter()
         .map(|package| comparable(&package.name))
         .collect();
-    if let Some(Remote { name, place }) = first_missing(&remote, &names, local_count) {
-        let message = format!("the package `{name}` is declared but not installed");
+    if let Some(Remote { missing, .. }) = first_missing(&remote, &names, local_count) {
         let help = format!("run `dbt deps`, or copy the package into {install_path}/");
-        return Err(Diagnostic::error(message).at(place.clone()).help(help));
+        return Err(missing.clone().help(help));
     }
     Ok(packages)
 }
@@ -78,12 +85,22 @@ fn add_local_packages(packages: &mut Vec<Package>, render: &Render) -> Result<Ve
     let mut visited = 0;
     while visited < packages.len() {
         for Declaration { fields, place } in declarations(&packages[visited])? {
-            if let Some(path) = fields.field("local") {
-                let package = open_local(&packages[visited], &path, place, render)?;
-                add(packages, package);
-            } else {
+            let Some(path) = fields.field("local") else {
                 let name = remote_name(&fields);
-                remote.push(Remote { name, place });
+                let message = format!("the package `{name}` is declared but not installed");
+                remote.push(Remote::new(name, message, place));
+                continue;
+            };
+
+            let parent = &packages[visited];
+            let path = render.settings(&path, &place, &[])?.to_string();
+            let dir = parent.dir.join(&path);
+            if dir.join(PROJECT_FILE).is_file() {
+                let prefix = format!("{}{}/", parent.prefix, path.trim_end_matches('/'));
+                add(packages, Package::open(&dir, prefix, render)?);
+            } else {
+                let message = format!("the local package `{path}` has no {PROJECT_FILE}");
+                remote.push(Remote::new(last_part(&path), message, place));
             }
         }
         visited += 1;
@@ -110,18 +127,6 @@ fn declarations(package: &Package) -> Result<Vec<Declaration>> {
     Ok(declarations)
 }
 
-fn open_local(parent: &Package, path: &Value, place: Location, render: &Render) -> Result<Package> {
-    let path = render.settings(path, &place, &[])?.to_string();
-    let dir = parent.dir.join(&path);
-    if !dir.join(PROJECT_FILE).is_file() {
-        let message = format!("the local package `{path}` has no {PROJECT_FILE}");
-        return Err(Diagnostic::error(message).at(place));
-    }
-
-    let prefix = format!("{}{}/", parent.prefix, path.trim_end_matches('/'));
-    Package::open(&dir, prefix, render)
-}
-
 /// The last part of where a package comes from. The rest of a git URL may hold a token.
 fn remote_name(fields: &Value) -> String {
     let source = [
@@ -135,6 +140,10 @@ fn remote_name(fields: &Value) -> String {
     .into_iter()
     .find_map(|key| fields.text(key))
     .unwrap_or_default();
+    last_part(&source)
+}
+
+fn last_part(source: &str) -> String {
     let path = source.trim_end_matches('/').trim_end_matches(".git");
     path.rsplit('/').next().unwrap_or_default().to_owned()
 }
@@ -247,7 +256,7 @@ mod tests {
     fn a_package_under_another_name_answers_one_declaration() {
         let remote = ["dbt-Utils", "first", "second"].map(|name| Remote {
             name: name.into(),
-            place: SourceFile::new("packages.yml", "").start(),
+            missing: Diagnostic::error("missing"),
         });
         let names = ["shop", "dbt_utils", "renamed"].map(comparable);
 

@@ -11,6 +11,8 @@ pub(super) struct Evaluator<'a> {
     pub manifest: &'a Manifest,
     pub state: Option<&'a State>,
     pub indirect: Indirect,
+    /// In selectors.yml, a test joins by one term or not at all.
+    pub is_named: bool,
     pub diagnostics: &'a Diagnostics,
 }
 
@@ -21,6 +23,13 @@ struct Chosen {
     /// Tests of those nodes. One that reads other nodes too may join once another part of the
     /// selector has chosen those.
     candidates: Set,
+}
+
+/// Which sources the buildable mode counts on. dbt has one rule for a term, and one for several.
+#[derive(Clone, Copy, PartialEq)]
+enum Sources {
+    All,
+    IfUpstream,
 }
 
 impl Chosen {
@@ -41,6 +50,11 @@ impl Evaluator<'_> {
                 candidates: Set::new(),
             }),
             Selector::Term(term) => self.term(term),
+            Selector::Named(definition) => Self {
+                is_named: true,
+                ..*self
+            }
+            .evaluate(definition),
             Selector::Union(parts) => self.combined(parts, |a, b| a | b),
             Selector::Intersection(parts) => self.combined(parts, |a, b| a & b),
             Selector::Without(kept, excluded) => self.without(kept, excluded),
@@ -60,22 +74,18 @@ impl Evaluator<'_> {
                 candidates: operator(&chosen.with_candidates(), &next.with_candidates()),
             };
         }
-        self.admit_ready_tests(&mut chosen, self.indirect);
+        if !self.is_named {
+            self.admit_ready_tests(&mut chosen, self.indirect, Sources::IfUpstream);
+        }
         Ok(chosen)
     }
 
     fn without(&self, kept: &Selector, excluded: &Selector) -> Result<Chosen> {
-        // An excluded node takes all of its tests with it, whatever the mode.
-        let eager = Self {
-            indirect: Indirect::Eager,
-            ..*self
-        };
         let kept = self.evaluate(kept)?;
-        let excluded = eager.select(excluded)?;
-
+        let excluded = self.evaluate(excluded)?;
         Ok(Chosen {
-            nodes: &kept.nodes - &excluded,
-            candidates: &kept.candidates - &excluded,
+            nodes: &kept.nodes - &excluded.nodes,
+            candidates: &kept.candidates - &excluded.with_candidates(),
         })
     }
 
@@ -100,7 +110,7 @@ impl Evaluator<'_> {
         }
 
         let mut chosen = Chosen { nodes, candidates };
-        self.admit_ready_tests(&mut chosen, indirect);
+        self.admit_ready_tests(&mut chosen, indirect, Sources::All);
         Ok(chosen)
     }
 
@@ -150,20 +160,21 @@ impl Evaluator<'_> {
     }
 
     /// In the cautious and the buildable mode, adds each candidate whose inputs are all available.
-    fn admit_ready_tests(&self, chosen: &mut Chosen, indirect: Indirect) {
+    fn admit_ready_tests(&self, chosen: &mut Chosen, indirect: Indirect, sources: Sources) {
         if matches!(indirect, Indirect::Eager | Indirect::Empty) {
             return;
         }
 
-        // What a chosen node is built from has to exist, and so does any source.
+        // What a chosen node is built from has to exist.
         let is_buildable = indirect == Indirect::Buildable;
         let mut built = chosen.nodes.clone();
         if is_buildable {
             let nodes = chosen.nodes.iter().copied();
             built.extend(Graph::reach(nodes, usize::MAX, |id| self.parents(id)));
         }
+        let has_all_sources = is_buildable && sources == Sources::All;
         let is_available = |id: &NodeId| {
-            built.contains(id) || is_buildable && self.manifest[*id].kind() == Kind::Source
+            built.contains(id) || has_all_sources && self.manifest[*id].kind() == Kind::Source
         };
 
         for &id in &chosen.candidates {

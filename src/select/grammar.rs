@@ -11,6 +11,8 @@ use crate::options::{Criteria, Indirect};
 pub enum Selector {
     Everything,
     Term(Term),
+    /// A definition from selectors.yml.
+    Named(Box<Selector>),
     Union(Vec<Selector>),
     Intersection(Vec<Selector>),
     /// The nodes of the first, without those of the second.
@@ -24,6 +26,8 @@ pub struct Term {
     pub written: String,
     pub method: String,
     pub value: String,
+    /// Only selectors.yml can give a number, and only a number matches one in a config.
+    pub is_number: bool,
     /// How many generations of ancestors to add.
     pub parents: usize,
     /// How many generations of descendants to add.
@@ -43,10 +47,14 @@ impl Selector {
             name = named.default_name();
         }
 
-        let selected = match name {
-            Some(name) => named.get(&name)?,
-            None if criteria.select.is_empty() => Self::Everything,
-            None => Self::parse(&criteria.select.join(" "))?,
+        if let Some(name) = name {
+            return Ok(Self::Named(named.get(&name)?.into()));
+        }
+
+        let selected = if criteria.select.is_empty() {
+            Self::Everything
+        } else {
+            Self::parse(&criteria.select.join(" "))?
         };
         if criteria.exclude.is_empty() {
             return Ok(selected);
@@ -74,6 +82,7 @@ impl Selector {
         match self {
             Self::Everything => false,
             Self::Term(term) => term.method == "state",
+            Self::Named(definition) => definition.uses_state(),
             Self::Union(parts) | Self::Intersection(parts) => parts.iter().any(Self::uses_state),
             Self::Without(kept, excluded) => kept.uses_state() || excluded.uses_state(),
         }
@@ -113,6 +122,7 @@ impl Term {
             written: written.into(),
             method: method.into(),
             value: value.into(),
+            is_number: false,
             parents,
             children,
             children_with_parents,

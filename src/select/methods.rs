@@ -10,7 +10,7 @@ use crate::jinja::Fields;
 use crate::manifest::{Kind, Manifest, Node, NodeId, Resource};
 
 /// For messages.
-const METHODS: [&str; 17] = [
+const METHODS: [&str; 19] = [
     "fqn",
     "tag",
     "path",
@@ -27,7 +27,9 @@ const METHODS: [&str; 17] = [
     "access",
     "version",
     "state",
-    "selector",
+    "metric",
+    "semantic_model",
+    "saved_query",
 ];
 
 const VERSION_AGES: [&str; 4] = ["latest", "prerelease", "old", "none"];
@@ -45,12 +47,12 @@ pub(super) fn matcher<'a>(
     if term.method == "state" {
         return state_matcher(term, state);
     }
-    let test = node_test(term, manifest.engine.globals().library.root())?;
+    let test = node_test(term, manifest)?;
     Ok(Box::new(move |id| test(&manifest[id])))
 }
 
-/// `root` is the name of the root project.
-fn node_test<'a>(term: &'a Term, root: &'a str) -> Result<NodeTest<'a>> {
+fn node_test<'a>(term: &'a Term, manifest: &'a Manifest) -> Result<NodeTest<'a>> {
+    let root = manifest.engine.globals().library.root();
     let value = term.value.as_str();
     let by_pattern = |test: fn(&Node, &Pattern) -> bool| -> NodeTest {
         let pattern = Pattern::new(value);
@@ -61,18 +63,19 @@ fn node_test<'a>(term: &'a Term, root: &'a str) -> Result<NodeTest<'a>> {
         "fqn" => by_pattern(has_fqn),
         "tag" => by_pattern(has_tag),
         "file" => by_pattern(has_file),
-        "source" => by_pattern(is_source),
-        "exposure" => by_pattern(|node, name| is_named(node, Kind::Exposure, name)),
-        "unit_test" => by_pattern(|node, name| is_named(node, Kind::UnitTest, name)),
+        "source" => source(term)?,
+        "exposure" => named(term, Kind::Exposure)?,
+        "unit_test" => named(term, Kind::UnitTest)?,
+        "metric" => named(term, Kind::Metric)?,
+        "semantic_model" => named(term, Kind::SemanticModel)?,
+        "saved_query" => named(term, Kind::SavedQuery)?,
         "test_name" => by_pattern(has_test_name),
         "group" => by_pattern(is_in_group),
         "package" if value == "this" => Box::new(move |node| *node.package == *root),
         "package" => by_pattern(|node, name| name.matches(&node.package)),
         "path" => {
             let pattern = PathPattern::new(value);
-            Box::new(move |node| {
-                pattern.covers(&node.place.file.path) || is_described_in(node, value)
-            })
+            Box::new(move |node| has_path(node, &pattern, manifest))
         }
         "resource_type" if RESOURCE_TYPES.contains(&value) => {
             Box::new(move |node| node.kind().name() == value)
@@ -84,8 +87,15 @@ fn node_test<'a>(term: &'a Term, root: &'a str) -> Result<NodeTest<'a>> {
             Box::new(move |node| node.kind() == Kind::Model && version_age(node) == value)
         }
         "version" => return Err(unknown(term, "version", &VERSION_AGES)),
+        "result" | "source_status" => {
+            let message = format!(
+                "`{}` needs the results of an earlier run, which delsert does not keep",
+                term.written
+            );
+            return Err(Diagnostic::fatal(message));
+        }
         method => match method.strip_prefix("config.") {
-            Some(path) => Box::new(move |node| has_setting(node, path, value)),
+            Some(path) => Box::new(move |node| has_setting(node, path, term)),
             None => return Err(unknown(term, "method", &METHODS)),
         },
     })
@@ -145,7 +155,9 @@ fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
     }
     if let Some(version) = &node.version {
         let number = &version.number;
-        if text == node.label() || text == format!("{}_v{number}", node.name) {
+        let mut last_parts: Vec<&str> = text.rsplit('.').take(2).collect();
+        last_parts.reverse();
+        if last_parts.join("_") == format!("{}_v{number}", node.name) {
             return true;
         }
     }
@@ -167,7 +179,7 @@ fn starts_fqn(pattern: &Pattern, fqn: &[String]) -> bool {
 }
 
 fn has_tag(node: &Node, pattern: &Pattern) -> bool {
-    node.spec.tags.iter().any(|tag| pattern.matches(tag))
+    node.kind() != Kind::SemanticModel && node.spec.tags.iter().any(|tag| pattern.matches(tag))
 }
 
 /// Matches the name of a node's file, with or without its extension.
@@ -177,30 +189,57 @@ fn has_file(node: &Node, pattern: &Pattern) -> bool {
     pattern.matches(name) || pattern.matches(stem)
 }
 
-fn is_described_in(node: &Node, path: &str) -> bool {
-    let entry = node.properties_place.as_ref();
-    entry.is_some_and(|place| place.file.path == path)
+/// Matches a node's file, a folder above that, or the file that describes the node.
+///
+/// dbt looks the pattern up in the root project, and compares what it finds with each node's path
+/// in its own package. So `models` takes the models of packages too.
+fn has_path(node: &Node, pattern: &PathPattern, manifest: &Manifest) -> bool {
+    let is_own = *node.package == *manifest.engine.globals().library.root();
+    let is_in_root = |path: &str| is_own || manifest.dir.join(path).exists();
+    if pattern.matching(&node.path).any(is_in_root) {
+        return true;
+    }
+
+    let described_in = node.properties_path.as_deref();
+    described_in.is_some_and(|path| pattern.matches(path) && is_in_root(path))
 }
 
 /// Matches `source`, `source.table` or `package.source.table`.
-fn is_source(node: &Node, pattern: &Pattern) -> bool {
-    let Resource::Source(source) = &node.resource else {
-        return false;
+fn source(term: &Term) -> Result<NodeTest<'_>> {
+    let parts = match term.value.split('.').collect::<Vec<_>>()[..] {
+        [source] => ["*", source, "*"],
+        [source, table] => ["*", source, table],
+        [package, source, table] => [package, source, table],
+        _ => return Err(too_many_parts(term, "package.source.table")),
     };
-    match pattern.text().matches('.').count() {
-        0 => pattern.matches(source),
-        1 => pattern.matches(&node.label()),
-        2 => pattern.matches(&format!("{}.{}", node.package, node.label())),
-        _ => false,
-    }
+    let [package, source, table] = parts.map(Pattern::new);
+
+    Ok(Box::new(move |node| {
+        matches!(&node.resource, Resource::Source(name) if source.matches(name))
+            && package.matches(&node.package)
+            && table.matches(&node.name)
+    }))
 }
 
 /// Matches the name of a node of one kind, with or without its package.
-fn is_named(node: &Node, kind: Kind, pattern: &Pattern) -> bool {
-    if node.kind() != kind {
-        return false;
-    }
-    pattern.matches(&node.name) || pattern.matches(&format!("{}.{}", node.package, node.name))
+fn named(term: &Term, kind: Kind) -> Result<NodeTest<'_>> {
+    let parts = match term.value.split('.').collect::<Vec<_>>()[..] {
+        [name] => ["*", name],
+        [package, name] => [package, name],
+        _ => return Err(too_many_parts(term, "package.name")),
+    };
+    let [package, name] = parts.map(Pattern::new);
+
+    Ok(Box::new(move |node| {
+        node.kind() == kind && package.matches(&node.package) && name.matches(&node.name)
+    }))
+}
+
+fn too_many_parts(term: &Term, longest: &str) -> Diagnostic {
+    Diagnostic::fatal(format!(
+        "`{}` has more parts than `{longest}`",
+        term.written
+    ))
 }
 
 fn has_test_name(node: &Node, pattern: &Pattern) -> bool {
@@ -213,7 +252,16 @@ fn has_test_name(node: &Node, pattern: &Pattern) -> bool {
 
 fn is_in_group(node: &Node, pattern: &Pattern) -> bool {
     let group = node.spec.group.as_deref();
-    group.is_some_and(|group| pattern.matches(group))
+    (is_run(node) || node.kind() == Kind::Metric)
+        && group.is_some_and(|group| pattern.matches(group))
+}
+
+/// Whether it is a model, a seed, a snapshot or a data test.
+fn is_run(node: &Node) -> bool {
+    matches!(
+        node.kind(),
+        Kind::Model | Kind::Seed | Kind::Snapshot | Kind::Test
+    )
 }
 
 fn has_access(node: &Node, wanted: &str) -> bool {
@@ -221,7 +269,11 @@ fn has_access(node: &Node, wanted: &str) -> bool {
 }
 
 /// `path` is a config key, followed by keys inside its value, as in `meta.owner`.
-fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
+fn has_setting(node: &Node, path: &str, term: &Term) -> bool {
+    if !is_run(node) && node.kind() != Kind::Source {
+        return false;
+    }
+    let wanted = term.value.as_str();
     let mut keys = path.split('.');
     let mut value = keys.next().and_then(|key| node.setting(key));
     for key in keys {
@@ -231,8 +283,8 @@ fn has_setting(node: &Node, path: &str, wanted: &str) -> bool {
     // As in dbt, letter case counts in text, but not in a severity or in `true` and `false`.
     let items = value.unwrap_or_default().items();
     items.iter().any(|item| match item.as_str() {
-        Some(text) if path != "severity" => text == wanted,
-        _ => item.to_string().eq_ignore_ascii_case(wanted),
+        Some(text) if path != "severity" => text == wanted && !term.is_number,
+        _ => item.is_number() == term.is_number && item.to_string().eq_ignore_ascii_case(wanted),
     })
 }
 
@@ -245,11 +297,15 @@ fn version_age(node: &Node) -> &'static str {
         return "latest";
     }
 
-    let number = |text: &str| text.parse::<f64>().ok();
-    match node.latest_version() {
-        Some(latest) if number(&latest) < number(&version.number.to_string()) => "prerelease",
-        _ => "old",
-    }
+    let Some(latest) = node.latest_version() else {
+        return "old";
+    };
+    let own = version.number.to_string();
+    let is_newer = match (own.parse::<f64>(), latest.parse::<f64>()) {
+        (Ok(own), Ok(latest)) => own > latest,
+        _ => own > latest,
+    };
+    if is_newer { "prerelease" } else { "old" }
 }
 
 /// Whether a selector would have matched a node that is gone.
@@ -259,6 +315,7 @@ pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
     match selector {
         Selector::Everything => true,
         Selector::Term(term) => term_matches_removed(term, path),
+        Selector::Named(definition) => matches_removed(definition, path),
         Selector::Union(parts) => parts.iter().any(|part| matches_removed(part, path)),
         Selector::Intersection(parts) => parts.iter().all(|part| matches_removed(part, path)),
         Selector::Without(kept, excluded) => {

@@ -23,7 +23,7 @@ use evaluate::Evaluator;
 type Set = BTreeSet<NodeId>;
 
 /// The kinds of node that can be selected. A project's hooks come with any run.
-const RESOURCE_TYPES: [&str; 7] = [
+const RESOURCE_TYPES: [&str; 10] = [
     "model",
     "seed",
     "snapshot",
@@ -31,6 +31,9 @@ const RESOURCE_TYPES: [&str; 7] = [
     "unit_test",
     "source",
     "exposure",
+    "semantic_model",
+    "metric",
+    "saved_query",
 ];
 
 #[derive(Debug)]
@@ -64,10 +67,20 @@ impl Selection {
         diagnostics: &Diagnostics,
     ) -> Result<Self> {
         let selector = Selector::of(criteria, manifest.selectors.as_ref())?;
+        if criteria.selector.is_some()
+            && !(criteria.select.is_empty() && criteria.exclude.is_empty())
+        {
+            let warning = Diagnostic::warning(
+                "as in dbt, --select and --exclude have no effect beside --selector",
+            );
+            diagnostics
+                .push(warning.help("add them to the selector's definition in selectors.yml"));
+        }
         let evaluator = Evaluator {
             manifest,
             state,
             indirect: criteria.indirect,
+            is_named: false,
             diagnostics,
         };
         let mut chosen = Vec::from_iter(evaluator.select(&selector)?);
@@ -114,9 +127,9 @@ impl Selection {
 }
 
 fn selectable(manifest: &Manifest) -> impl Iterator<Item = NodeId> {
-    manifest
-        .ids()
-        .filter(|&id| manifest[id].enabled && manifest[id].kind() != Kind::Operation)
+    manifest.ids().filter(|&id| {
+        manifest[id].enabled && !matches!(manifest[id].kind(), Kind::Operation | Kind::Group)
+    })
 }
 
 /// For each node of the manifest, whether it is among `ids`.

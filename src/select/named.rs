@@ -79,7 +79,8 @@ impl NamedSelectors {
             Selector::Intersection(self.operands(&items, &mut exclusions)?)
         } else {
             match term(definition)? {
-                term if term.method == "selector" => self.expand(&term.value)?,
+                // dbt reads no other key beside this method.
+                term if term.method == "selector" => return self.expand(&term.value),
                 term => Selector::Term(term),
             }
         };
@@ -88,12 +89,12 @@ impl NamedSelectors {
         self.without(kept, &exclusions)
     }
 
-    /// The operands of a union or an intersection. An item that has only an `exclude` is not one,
-    /// but applies to the whole.
+    /// The operands of a union or an intersection. As in dbt, an item that has an `exclude` is
+    /// not one, whatever else it has. Its `exclude` applies to the whole.
     fn operands(&mut self, items: &Value, exclusions: &mut Vec<Value>) -> Result<Vec<Selector>> {
         let mut operands = vec![];
         for item in items.items() {
-            if item.field("exclude").is_some() && item.entries().len() == 1 {
+            if item.field("exclude").is_some() {
                 exclusions.extend(item.list("exclude"));
             } else {
                 operands.push(self.definition(&item)?);
@@ -127,7 +128,8 @@ fn term(definition: &Value) -> Result<Term> {
     Ok(Term {
         written: format!("{method}:{value}"),
         method,
-        value,
+        value: value.to_string(),
+        is_number: value.is_number(),
         parents: generations(definition, "parents"),
         children: generations(definition, "children"),
         children_with_parents: is_on(definition, "childrens_parents"),
@@ -136,14 +138,14 @@ fn term(definition: &Value) -> Result<Term> {
 }
 
 /// Reads `{method: tag, value: nightly}`, or its short form `{tag: nightly}`.
-fn method_and_value(definition: &Value) -> Result<(String, String)> {
+fn method_and_value(definition: &Value) -> Result<(String, Value)> {
     if let Some(method) = definition.text("method")
-        && let Some(value) = definition.text("value")
+        && let Some(value) = definition.field("value")
     {
         return Ok((method, value));
     }
     if let [(method, value)] = &definition.entries()[..] {
-        return Ok((method.to_string(), value.to_string()));
+        return Ok((method.to_string(), value.clone()));
     }
     let message = format!("`{definition}` needs a `method` and a `value`");
     Err(Diagnostic::error(message))
@@ -154,6 +156,11 @@ fn generations(definition: &Value, direction: &str) -> usize {
     if !is_on(definition, direction) {
         return 0;
     }
-    let depth = definition.field(&format!("{direction}_depth"));
-    depth.and_then(|it| it.as_usize()).unwrap_or(usize::MAX)
+    // To dbt, the number 0 is no depth at all.
+    let depth = definition
+        .field(&format!("{direction}_depth"))
+        .filter(Value::is_true);
+    depth
+        .and_then(|it| it.to_string().parse().ok())
+        .unwrap_or(usize::MAX)
 }

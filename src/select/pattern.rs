@@ -53,11 +53,20 @@ impl PathPattern {
         ))
     }
 
-    /// Whether it matches the file, or any folder that the file is in.
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.matches(path)
+    }
+
+    /// Those that it matches among the file and the folders that the file is in.
+    pub fn matching<'a>(&self, path: &'a str) -> impl Iterator<Item = &'a str> {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        folders
+            .chain([path])
+            .filter(|part| self.0.text == "." || self.matches(part))
+    }
+
     pub fn covers(&self, path: &str) -> bool {
-        let Self(pattern) = self;
-        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        pattern.text == "." || pattern.matches(path) || folders.any(|it| pattern.matches(it))
+        self.matching(path).next().is_some()
     }
 }
 

@@ -153,6 +153,16 @@ impl Context {
         Some(Value::from_object(Dispatched(implementation.clone())))
     }
 
+    /// While dbt parses a generic test, the macros of the test's package go by their bare names.
+    fn beside_callee(&self, name: &str) -> Option<Value> {
+        if self.mode != Mode::Discover {
+            return None;
+        }
+        let callee = self.local("__callee")?.downcast_object::<super::Macro>()?;
+        let found = self.library().get(&callee.package, name)?;
+        Some(Value::from_dyn_object(found.clone()))
+    }
+
     /// Some packages keep a cache in `graph`, so each render gets a copy that it may change.
     fn graph(&self) -> Option<Value> {
         let shared = self.host.value("graph")?;
@@ -205,7 +215,8 @@ impl Object for Context {
             _ if name.starts_with("__") || name == "return" => None,
             _ => functions::get(name)
                 .or_else(|| self.host.value(name))
-                .or_else(|| self.built_in(name)),
+                .or_else(|| self.built_in(name))
+                .or_else(|| self.beside_callee(name)),
         }
     }
 

@@ -81,6 +81,7 @@ impl<'a> Declarer<'a> {
 
     fn attach(&self, node: &mut Node, entry: &Entry, variant: Variant) {
         node.properties_place = Some(entry.place.clone());
+        node.properties_path = Some(entry.file.path.clone());
         node.properties = self.rendered(&variant.value, &entry.place, &mut node.errors);
 
         // So far the node was named after its file, but all versions go by the model's name.

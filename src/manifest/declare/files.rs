@@ -1,6 +1,7 @@
 //! The nodes that SQL, Python and CSV files declare.
 
 use super::{Declarer, nest_under, script_beside};
+use crate::diagnostic::Diagnostic;
 use crate::jinja::{Template, blocks};
 use crate::manifest::{Node, Resource};
 use crate::project::{File, Role};
@@ -20,7 +21,24 @@ impl Declarer<'_> {
             .path
             .rsplit_once('.')
             .map_or(&*file.path, |(stem, _)| stem);
-        vec![self.node(file.stem(), resource, file, file.source.start(), script)]
+        let mut node = self.node(file.stem(), resource, file, file.source.start(), script);
+        node.is_blank = file.role != Role::Seed && self.is_blank(file);
+        vec![node]
+    }
+
+    /// An empty file is plainly a placeholder. One with comments may have lost its query by mistake.
+    fn is_blank(&self, file: &File) -> bool {
+        let text = &file.source.text;
+        if text.trim().is_empty() {
+            return true;
+        }
+        if !has_only_comments(text) {
+            return false;
+        }
+        let message = format!("`{}` has only comments, so it is left out", file.stem());
+        self.diagnostics
+            .push(Diagnostic::warning(message).at(file.source.start()));
+        true
     }
 
     /// A node for each `{% snapshot %}` block.
@@ -41,5 +59,43 @@ impl Declarer<'_> {
             nodes.push(node);
         }
         nodes
+    }
+}
+
+/// Jinja is rendered inside an SQL comment too, so such a comment counts as content.
+fn has_only_comments(text: &str) -> bool {
+    const COMMENTS: [(&str, &str); 3] = [("{#", "#}"), ("--", "\n"), ("/*", "*/")];
+
+    let mut rest = text.trim_start();
+    while let Some((open, close)) = COMMENTS.iter().find(|(open, _)| rest.starts_with(open)) {
+        let inside = &rest[open.len()..];
+        let (comment, after) = match inside.split_once(close) {
+            Some(parts) => parts,
+            None if *open == "--" => (inside, ""),
+            None => return false,
+        };
+        if *open != "{#" && (comment.contains("{{") || comment.contains("{%")) {
+            return false;
+        }
+        rest = after.trim_start();
+    }
+    rest.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_only_comments;
+
+    #[test]
+    fn comments_are_no_content_unless_they_hold_jinja_or_never_end() {
+        assert!(has_only_comments("{# {{ old }} #}\n/* a */ -- b"));
+        for text in [
+            "-- a\nselect 1",
+            "-- {{ config(enabled=false) }}",
+            "/* a",
+            "{# a",
+        ] {
+            assert!(!has_only_comments(text), "{text}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Making a node for each thing that the project's files declare. No model is rendered yet.
 
+mod definitions;
 mod describe;
 mod entries;
 mod files;
@@ -22,7 +23,7 @@ use crate::project::{File, PROJECT_FILE, Package, Project, RENDERED_LATE, Role};
 use entries::Entry;
 
 /// The sections of dbt_project.yml that hold config.
-const SECTIONS: [(Kind, &str); 8] = [
+const SECTIONS: &[(Kind, &str)] = &[
     (Kind::Model, "models"),
     (Kind::Seed, "seeds"),
     (Kind::Snapshot, "snapshots"),
@@ -31,6 +32,9 @@ const SECTIONS: [(Kind, &str); 8] = [
     (Kind::Test, "data_tests"),
     (Kind::UnitTest, "unit_tests"),
     (Kind::Exposure, "exposures"),
+    (Kind::SemanticModel, "semantic-models"),
+    (Kind::Metric, "metrics"),
+    (Kind::SavedQuery, "saved-queries"),
 ];
 
 /// A section of dbt_project.yml, rendered: config by package and folder for one kind of node.
@@ -93,7 +97,7 @@ pub(super) fn all(
 fn config_trees(package: &Package, engine: &Engine) -> Result<Vec<ConfigTree>> {
     let render = engine::for_settings(engine, &package.name);
     let mut trees = vec![];
-    for (kind, key) in SECTIONS {
+    for &(kind, key) in SECTIONS {
         if let Some(tree) = package.setting(key, &render)? {
             let place = package.project_file.start().find(key);
             trees.push(ConfigTree { kind, tree, place });
@@ -116,9 +120,7 @@ impl<'a> Declarer<'a> {
         nodes.extend(generic_tests);
         nodes.extend(unit_tests);
 
-        for entry in self.section(self.package, "exposures") {
-            nodes.push(self.exposure(&entry));
-        }
+        nodes.extend(self.definitions());
         nodes.extend(self.hooks(Phase::RunStart, "on-run-start"));
         nodes.extend(self.hooks(Phase::RunEnd, "on-run-end"));
 
@@ -184,22 +186,6 @@ impl<'a> Declarer<'a> {
 
         let package = harmless_path_part(&self.name.replace('/', "_"));
         format!("dbt_packages/{package}/{script}.sql")
-    }
-
-    /// An exposure's template is the calls in its `depends_on`, from which it gets its parents.
-    fn exposure(&self, entry: &Entry) -> Node {
-        let mut calls = String::new();
-        for call in entry.value.texts("depends_on") {
-            // We have no semantic layer, so a metric is not a node.
-            if !call.contains("metric(") {
-                calls += &format!("{{{{ {call} }}}}");
-            }
-        }
-
-        let resource = Resource::Exposure(Template::detached(calls, entry.place.clone()));
-        let mut node = self.node(&entry.name, resource, entry.file, entry.place.clone(), "");
-        node.settings.apply(entries::config_of(&entry.value));
-        node
     }
 
     fn hooks(&self, phase: Phase, key: &str) -> Vec<Node> {

@@ -3,7 +3,7 @@
 use super::entries::{self, Entry};
 use super::{Declarer, Described, nest_under};
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Fields, Map, Value};
+use crate::jinja::{Fields, Map, Value, record};
 use crate::manifest::engine::with_quoting;
 use crate::manifest::{Node, Resource};
 use crate::sql::{Quoting, Relation};
@@ -76,6 +76,7 @@ impl<'a> Declarer<'a> {
         };
         let mut errors = source.errors.clone();
         let entry = self.rendered(&entry, &table.place, &mut errors);
+        let entry = with_inherited_quoting(&entry, &source.entry);
 
         let name = entry.text("name").unwrap_or_default();
         let resource = Resource::Source(source.name.clone());
@@ -92,10 +93,8 @@ impl<'a> Declarer<'a> {
 
     /// As in dbt, the project's own `quoting` does not apply to a source.
     fn source_relation(&self, source: &Source, table: &Value, name: String) -> Relation {
-        let mut quoting = Quoting::default();
-        for level in [&source.entry, table] {
-            quoting = with_quoting(quoting, &level.field("quoting").unwrap_or_default());
-        }
+        let given = table.field("quoting").unwrap_or_default();
+        let quoting = with_quoting(Quoting::default(), &given);
 
         let database = source.entry.text("database");
         let schema = source.entry.text("schema");
@@ -106,6 +105,17 @@ impl<'a> Declarer<'a> {
             quoting,
         }
     }
+}
+
+/// A table's entry, with what its source says of quoting wherever it says nothing itself.
+fn with_inherited_quoting(table: &Value, source: &Value) -> Value {
+    let mut quoting: Map = source.dict("quoting").into_iter().collect();
+    if quoting.is_empty() {
+        return table.clone();
+    }
+    let own = table.dict("quoting").into_iter();
+    quoting.extend(own.filter(|(_, value)| !value.is_none()));
+    with_changes(table, &record([("quoting", Value::from_object(quoting))]))
 }
 
 /// An entry with some keys replaced, and without its `tables`, which are changed one by one.

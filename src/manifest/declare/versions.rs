@@ -67,6 +67,8 @@ fn rank(number: &Value) -> Value {
 /// The model's entry, with the version's changes.
 fn entry_of_version(model: &Value, version: &Value) -> Value {
     let mut entry: Map = model.entries().into_iter().collect();
+    // Each version has a date of its own, or none.
+    entry.shift_remove(&Value::from("deprecation_date"));
     for (key, value) in version.entries() {
         if !matches!(key.as_str(), Some("config" | "meta" | "tags")) {
             entry.insert(key, value);

@@ -68,7 +68,7 @@ impl<'a> Discovery<'a> {
         }
         self.parse_config(node);
 
-        let has_name_already = matches!(node.kind(), Kind::Source | Kind::Exposure);
+        let has_name_already = node.kind() == Kind::Source || node.kind().is_definition();
         let relation = if has_name_already || !node.enabled {
             Ok(node.relation.clone())
         } else {

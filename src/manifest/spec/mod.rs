@@ -182,6 +182,7 @@ impl Parser<'_> {
 
     fn materialization(&mut self, name: &str, full_refresh: Option<bool>) -> Materialization {
         match self.node.kind() {
+            Kind::Model if self.node.is_blank && name != "ephemeral" => Materialization::Nothing,
             Kind::Model => self.of_model(name, full_refresh),
             Kind::Seed => Materialization::Seed(seed::read(&mut self.query)),
             Kind::Snapshot => {
@@ -191,7 +192,13 @@ impl Parser<'_> {
             }
             Kind::Test => Materialization::DataTest(Box::new(data_test::read(&mut self.script))),
             Kind::UnitTest => Materialization::UnitTest,
-            Kind::Source | Kind::Operation | Kind::Exposure => Materialization::Nothing,
+            Kind::Source
+            | Kind::Operation
+            | Kind::Exposure
+            | Kind::SemanticModel
+            | Kind::Metric
+            | Kind::SavedQuery
+            | Kind::Group => Materialization::Nothing,
         }
     }
 
