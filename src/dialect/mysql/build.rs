@@ -163,7 +163,7 @@ impl Session<'_> {
     /// Makes an empty work table with a query's columns. They pass through a union, so that none
     /// takes NOT NULL, a default or ON UPDATE from the table that it is read from.
     fn make_like(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
-        self.explain("Make an empty table. The union sheds NOT NULL and defaults.");
+        self.explain("An empty table. The union sheds NOT NULL and defaults.");
         let model = slot(&self.variable_for(query));
         self.work(Leftover::Table, table);
         let name = self.named(table);

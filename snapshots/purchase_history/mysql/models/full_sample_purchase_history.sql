@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["9b280ab5","1fec49d4"]
+-- digests: ["9b280ab5","87ac71a3"]
 -- generator: 2
 
 set names utf8mb4;
@@ -44,7 +44,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'full_sample_purchase_history';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_a8ab019373c1`';
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
@@ -58,7 +58,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = 'demo' and table_name = 'delsert_batch_a8ab019373c1' limit 4096) as b

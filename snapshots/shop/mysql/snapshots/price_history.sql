@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","f240d13c"]
+-- digests: ["dd1d5000","1d7b4a50"]
 -- generator: 2
 
 set names utf8mb4;
@@ -40,7 +40,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'price_history';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_b399d1ccd1bd`';
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = concat('
 select source.*,
   left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''), coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
@@ -81,7 +81,7 @@ get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 execute verify;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok and @later, concat('create table ', @batch, ' as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
@@ -95,7 +95,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd' limit 4096) as b

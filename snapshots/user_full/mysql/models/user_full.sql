@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["fa3c0abc","2ca8a4fe"]
+-- digests: ["fa3c0abc","a7116ea2"]
 -- generator: 2
 
 set names utf8mb4;
@@ -36,7 +36,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'user_full';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_d3f30746e46e`';
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = case
   when not @later then '
 with users as (
@@ -91,7 +91,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = 'demo' and table_name = 'delsert_batch_d3f30746e46e' limit 4096) as b

@@ -1,5 +1,5 @@
 Fitting a table and its batch to each other. `t` is a column of the table, and `b` its namesake in a work table.
-No table has over 4096 columns. The LIMIT keeps a subquery apart, or MariaDB would open every table for an outer join.
+No table has over 4096 columns. The LIMIT keeps a subquery apart, or MariaDB would open every table to join it.
 
 --- shape
 create table {{table}} as with model as ({{model}})
@@ -26,7 +26,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar'){{rules}}
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar'){{rules}}
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = {{schema_text}} and table_name = {{batch_name}} limit 4096) as b

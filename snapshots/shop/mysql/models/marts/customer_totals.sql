@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","5baad09f"]
+-- digests: ["a6f4ad70","c2a260ca"]
 -- generator: 2
 
 set names utf8mb4;
@@ -44,7 +44,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'customer_totals';
 set autocommit = 0;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = concat('
 select shape.* from (select 1 as one) as one left join (
 ', @model, '

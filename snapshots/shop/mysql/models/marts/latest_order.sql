@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","496821bf"]
+-- digests: ["35e63537","5486fe6f"]
 -- generator: 2
 
 set names utf8mb4;
@@ -43,7 +43,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'latest_order';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_138b9c95898f`';
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
@@ -57,7 +57,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = 'demo' and table_name = 'delsert_batch_138b9c95898f' limit 4096) as b

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"DATE","status":"longtext","cents":null}
--- digests: ["6b544648","3dd9e80d"]
+-- digests: ["6b544648","0b318602"]
 -- generator: 2
 
 set names utf8mb4;
@@ -36,7 +36,7 @@ from information_schema.tables
 where table_schema = 'demo' and table_name = 'orders';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_da2f7fd25744`';
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = case
   when not @later then '
 with __dbt__cte__order_amounts as (
@@ -76,7 +76,8 @@ select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   if(t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text',
     null, concat('delsert_', t.ordinal_position)) as original,
   case when t.data_type regexp 'varchar|text' and b.data_type regexp 'char|text'
-    and b.character_maximum_length > t.character_maximum_length then regexp_replace(b.column_type, '^char', 'varchar')
+    and b.character_maximum_length > t.character_maximum_length
+    then regexp_replace(b.column_type, '^char', 'varchar')
     else t.column_type end as new_type
 from information_schema.columns as t left join (select * from information_schema.columns
   where table_schema = 'demo' and table_name = 'delsert_batch_da2f7fd25744' limit 4096) as b

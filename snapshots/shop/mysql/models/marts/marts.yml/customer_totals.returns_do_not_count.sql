@@ -22,7 +22,7 @@ drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_give
   `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 set autocommit = 0;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`customers`
@@ -42,7 +42,7 @@ set @sql = if(@ok, 'insert into `demo`.`delsert_given_1_24da37d4df30` (`id`)
   values (1)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`orders`
@@ -67,7 +67,7 @@ set @sql = if(@ok, 'insert into `demo`.`delsert_given_2_24da37d4df30` (`customer
   values (1, ''2024-05-02'', ''returned'', 900)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, (cast(sum(o.cents) as decimal(65, 0)) div 1) as spent_cents
 from `demo`.`delsert_given_1_24da37d4df30` as c
@@ -84,7 +84,7 @@ prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok, concat('insert into `demo`.`delsert_actual_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Make an empty table. The union sheds NOT NULL and defaults.
+-- An empty table. The union sheds NOT NULL and defaults.
 set @query = '
 select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`delsert_actual_24da37d4df30`
