@@ -66,8 +66,8 @@ mod plan;
 mod project;
 mod seed;
 mod select;
+mod settings;
 mod sql;
-mod variables;
 
 pub use diagnostic::{Details, Diagnostic, Level, Location, SourceFile};
 pub use dialect::names as dialects;

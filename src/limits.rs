@@ -48,3 +48,6 @@ pub const RUN_TIME_BRANCHES: usize = 16;
 
 /// Stack of every thread: room for the deepest input that the limits above let through.
 pub const STACK_BYTES: usize = 128 << 20;
+
+/// The misspelt keys that are reported for one file, or the places for one key. Each takes a search for its line.
+pub const MISSPELLINGS: usize = 20;

@@ -47,6 +47,10 @@ pub struct Options {
     pub event_times: Option<(Timestamp, Timestamp)>,
     /// SQL that the parser does not know is an error, not a warning.
     pub strict_sql: bool,
+    /// A test that warns fails, and the warnings that dbt also gives are errors.
+    pub warn_error: bool,
+    /// Which of dbt's warnings are errors or silenced, as a YAML mapping.
+    pub warn_error_options: Option<String>,
 }
 
 impl Options {
@@ -77,8 +81,8 @@ pub struct Criteria {
     pub resource_types: Vec<String>,
     /// The types of node to leave out.
     pub excluded_resource_types: Vec<String>,
-    /// Which tests come with the selected nodes.
-    pub indirect: Indirect,
+    /// Which tests come with the selected nodes, in place of the project's `indirect_selection`.
+    pub indirect: Option<Indirect>,
 }
 
 /// Which tests come with the nodes that a selector names.

@@ -149,16 +149,20 @@ pub enum MessageFormat {
     Json,
 }
 
-#[derive(Debug, Clone, Copy, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Messages")]
 pub struct Messages {
     /// Print only errors
     #[arg(short, long, global = true, env = variable!("QUIET"), value_parser = switch("QUIET"))]
     pub quiet: bool,
 
-    /// Treat warnings as errors
+    /// Treat warnings as errors, and fail the tests that warn
     #[arg(long, global = true, env = variable!("WARN_ERROR"), value_parser = switch("WARN_ERROR"))]
     pub warn_error: bool,
+
+    /// Which of dbt's warnings are errors, as in '{error: all, warn: [LogTestResult]}'
+    #[arg(long, global = true, value_name = "YAML")]
+    pub warn_error_options: Option<String>,
 
     #[arg(
         long,

@@ -17,15 +17,14 @@ use crate::diff::{Diff, Format, Snapshots};
 use crate::options::Options;
 use crate::output::{self, Stream};
 use crate::pipeline::{self, Run, Scripts, for_review};
-use crate::variables;
+use crate::settings::variables;
 
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
     match command {
         Command::Compile {
             target_path, flags, ..
         } => {
-            variables::refuse_lacking()?;
-            flags.refuse_state_variable()?;
+            variables::refuse_lacking(flags.lacks_baseline())?;
             match command.stream() {
                 Some(stream) => compile_to_stream(flags, stream, console),
                 None => compile_to_directory(flags, target_path.as_deref(), console),
@@ -44,7 +43,12 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
 }
 
 /// Loads the project and selects its nodes.
-fn select(flags: &RunFlags, options: Options, console: &Console) -> Outcome<Run> {
+fn select(flags: &RunFlags, mut options: Options, console: &Console) -> Outcome<Run> {
+    options.warn_error = console.messages.warn_error;
+    options
+        .warn_error_options
+        .clone_from(&console.messages.warn_error_options);
+
     let manifest = pipeline::load(&options, &console.diagnostics)?;
     console.dialect.get_or_init(|| manifest.dialect);
 

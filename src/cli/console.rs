@@ -20,7 +20,7 @@ pub(super) struct Console {
     pub diagnostics: Diagnostics,
     /// Set once the project is loaded, so that a failure can be written for the right client.
     pub dialect: OnceLock<&'static dyn Dialect>,
-    messages: Messages,
+    pub messages: Messages,
     started: Instant,
     shows_progress: bool,
     bar: OnceLock<ProgressBar>,
@@ -98,7 +98,8 @@ impl Console {
         flushed
     }
 
-    /// Whether `--warn-error` makes an error of it.
+    /// Whether `--warn-error` makes an error of it. Unlike the project's flag, it also raises the
+    /// warnings that dbt does not give.
     fn is_raised(&self, diagnostic: &Diagnostic) -> bool {
         self.messages.warn_error && diagnostic.level == Level::Warning
     }

@@ -2,7 +2,7 @@
 //!
 //! <https://docs.getdbt.com/reference/global-configs/about-global-configs>
 
-use crate::variables;
+use crate::settings::variables;
 
 /// The name of the variable that clap is to read for a setting such as `"TARGET"`. It is a macro
 /// because clap takes only names that last as long as the program.

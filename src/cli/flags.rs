@@ -12,11 +12,10 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::environment::{switch, variable};
-use crate::diagnostic::Diagnostic;
+use crate::dialect;
 use crate::options::{Clock, Criteria, Indirect, Options};
 use crate::pipeline::Baseline;
 use crate::project::PROJECT_FILE;
-use crate::{dialect, variables};
 
 #[derive(Debug, Args)]
 pub struct RunFlags {
@@ -73,7 +72,7 @@ struct ProjectFlags {
 #[command(next_help_heading = "Selection")]
 struct SelectionFlags {
     /// The nodes to take: names, paths, tag:, source: and more, with + and @ for their neighbours
-    #[arg(short, long, short_alias = 'm', alias = "models", num_args = 1.., value_name = "SELECTOR")]
+    #[arg(short, long, short_alias = 'm', aliases = ["models", "model"], num_args = 1.., value_name = "SELECTOR")]
     select: Vec<String>,
 
     /// The nodes to leave out
@@ -104,16 +103,15 @@ struct SelectionFlags {
     )]
     exclude_resource_type: Vec<String>,
 
-    /// Which tests come with the selected nodes
+    /// Which tests come with the selected nodes [default: the project's flag, or eager]
     #[arg(
         long,
         env = variable!("INDIRECT_SELECTION"),
         value_enum,
         ignore_case = true,
-        default_value_t,
         value_name = "MODE"
     )]
-    indirect_selection: Indirect,
+    indirect_selection: Option<Indirect>,
 
     /// The snapshots, for `snapshot`, `diff` and state: [default: sql-snapshots in the project]
     #[arg(long, value_name = "DIR")]
@@ -200,6 +198,9 @@ impl RunFlags {
             clock,
             event_times: scripts.event_time_start.zip(scripts.event_time_end),
             strict_sql: scripts.strict_sql,
+            // These are flags of the program as a whole, which `Messages` holds.
+            warn_error: false,
+            warn_error_options: None,
         }
     }
 
@@ -210,23 +211,12 @@ impl RunFlags {
         }
     }
 
-    /// Fails if `state:` would compare with our snapshots while a variable names dbt's artifacts.
-    pub fn refuse_state_variable(&self) -> Result<(), Diagnostic> {
+    /// Whether it selects by `state:` without saying what to compare with.
+    pub fn lacks_baseline(&self) -> bool {
         let flags = &self.selection;
         let mut selectors = flags.select.iter().chain(&flags.exclude);
         let selects_by_state = selectors.any(|selector| selector.contains("state:"));
-        if !selects_by_state || flags.base.is_some() || flags.snapshot_dir.is_some() {
-            return Ok(());
-        }
-
-        let variable = variables::find("STATE").or_else(|| variables::find("ARTIFACT_STATE_PATH"));
-        let Some((name, _)) = variable else {
-            return Ok(());
-        };
-        let message =
-            format!("{name} names a manifest of dbt's for `state:`, which delsert cannot read");
-        let help = format!("unset {name}, or say what to compare with by --base or --snapshot-dir");
-        Err(Diagnostic::fatal(message).help(help))
+        selects_by_state && flags.base.is_none() && flags.snapshot_dir.is_none()
     }
 }
 

@@ -4,15 +4,17 @@
 mod arguments;
 mod commands;
 mod console;
+mod dbt_usage;
 mod environment;
 mod flags;
 mod listing;
 mod summary;
 
+use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Level};
 use crate::dialect::Dialect;
@@ -56,7 +58,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Exit {
-    let console = Console::new(arguments.messages);
+    let console = Console::new(arguments.messages.clone());
     match execute_on_threads(&arguments.command, &console) {
         Ok(exit) => return exit,
         Err(Stop::Error(error)) => console.diagnostics.push(error),
@@ -87,16 +89,47 @@ fn execute_on_threads(command: &Command, console: &Console) -> Outcome {
 
 /// Prints the help, the version or what is wrong with the arguments. clap gives all as errors.
 fn explain_usage(error: &clap::Error) -> Exit {
-    let _ = error.print();
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = match dbt_usage::explain(error) {
+        Some(answer) => writeln!(anstream::stderr(), "{}", answer.to_text()),
+        None => error.print(),
+    };
     if !error.use_stderr() {
         return Exit::Done;
     }
 
-    let was_to_print_sql = std::env::args_os().any(|word| word == "--stdout" || word == "probe");
-    if was_to_print_sql {
-        print_failing_script(None, Stream::ForClient);
+    if let Some(stream) = intended_stream() {
+        print_failing_script(None, stream);
     }
     Exit::Trouble
+}
+
+/// The form of the SQL that arguments which could not be parsed were to print, if they were to print any.
+fn intended_stream() -> Option<Stream> {
+    let words: Vec<String> = std::env::args_os()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let asks_for_sql = words
+        .iter()
+        .any(|word| word.starts_with("--stdout") || word == "probe");
+
+    // Someone who pipes `delsert build` expects a script too.
+    let ours = Arguments::command();
+    let command = words
+        .iter()
+        .find(|word| dbt_usage::is_building_command(word) || ours.find_subcommand(word).is_some());
+    let is_piped_build = command.is_some_and(|word| dbt_usage::is_building_command(word))
+        && !io::stdout().is_terminal();
+    if !asks_for_sql && !is_piped_build {
+        return None;
+    }
+
+    let is_plain = words.iter().any(|word| word == "--plain");
+    Some(if is_plain {
+        Stream::Plain
+    } else {
+        Stream::ForClient
+    })
 }
 
 /// Makes the client at the other end of the pipe fail too.

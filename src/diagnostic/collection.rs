@@ -1,24 +1,36 @@
 //! Collecting the messages of a run, and putting them in an order that every run repeats.
 
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Diagnostic, Result};
+use super::{Diagnostic, Result, WarningPolicy};
 
 /// All that one run has to say, from every stage and thread.
 #[derive(Debug, Default)]
-pub struct Diagnostics(Mutex<Vec<Diagnostic>>);
+pub struct Diagnostics {
+    messages: Mutex<Vec<Diagnostic>>,
+    policy: OnceLock<WarningPolicy>,
+}
 
 impl Diagnostics {
+    /// Sets what becomes of the warnings that follow. The first policy stays.
+    pub fn follow(&self, policy: &WarningPolicy) {
+        self.policy.get_or_init(|| policy.clone());
+    }
+
     pub fn push(&self, diagnostic: Diagnostic) {
-        locked(&self.0).push(diagnostic);
+        self.extend([diagnostic]);
     }
 
     pub fn extend(&self, more: impl IntoIterator<Item = Diagnostic>) {
-        locked(&self.0).extend(more);
+        let mut kept: Vec<Diagnostic> = more.into_iter().collect();
+        if let Some(policy) = self.policy.get() {
+            kept = kept.into_iter().filter_map(|it| policy.apply(it)).collect();
+        }
+        locked(&self.messages).extend(kept);
     }
 
     /// The value of a result, with its error kept for the report.
@@ -33,12 +45,12 @@ impl Diagnostics {
     }
 
     pub fn any(&self, test: impl Fn(&Diagnostic) -> bool) -> bool {
-        locked(&self.0).iter().any(test)
+        locked(&self.messages).iter().any(test)
     }
 
     /// Removes and returns everything so far: each message once, errors last, by file and place.
     pub fn take(&self) -> Vec<Diagnostic> {
-        let collected = mem::take(&mut *locked(&self.0));
+        let collected = mem::take(&mut *locked(&self.messages));
         let mut distinct = without_repeats(collected);
 
         // Other messages of one place keep their order, such as the lines that a template printed.

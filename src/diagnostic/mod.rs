@@ -1,6 +1,7 @@
 //! Messages with a file, a span and help.
 
 mod collection;
+mod policy;
 mod render;
 mod source;
 
@@ -9,6 +10,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 pub use collection::{Diagnostics, locked};
+pub use policy::WarningPolicy;
 pub use source::{Location, SourceFile};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -38,6 +40,8 @@ pub struct Details {
     pub help: Option<String>,
     /// The nodes that cannot compile because of it.
     pub nodes: Vec<String>,
+    /// dbt's name for a warning that it gives too, as `warn_error_options` takes it.
+    pub event: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -49,6 +53,7 @@ impl Diagnostic {
             notes: vec![],
             help: None,
             nodes: vec![],
+            event: None,
         }))
     }
 
@@ -88,6 +93,12 @@ impl Diagnostic {
     /// Names the node that cannot compile because of this.
     pub fn stops(mut self, node: String) -> Self {
         self.0.nodes = vec![node];
+        self
+    }
+
+    /// Marks a warning that dbt gives too, under this name.
+    pub fn event(mut self, name: &'static str) -> Self {
+        self.0.event = Some(name);
         self
     }
 

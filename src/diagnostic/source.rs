@@ -94,6 +94,26 @@ impl Location {
         self.clone()
     }
 
+    /// As [`Self::find`], but only where a colon follows, as it does a key in YAML.
+    pub fn find_key(&self, key: &str) -> Location {
+        let mut from = self.clone();
+        loop {
+            let found = from.find(key);
+            if key.is_empty() || self.file.text.get(found.span.clone()) != Some(key) {
+                return self.find(key);
+            }
+
+            let end = found.span.end;
+            if self.file.text[end..]
+                .trim_start_matches(['"', '\'', ' '])
+                .starts_with(':')
+            {
+                return found;
+            }
+            from = self.file.at(end..end);
+        }
+    }
+
     /// Both are counted from 1, and the column in characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.file.text[..self.offset()];

@@ -1,6 +1,6 @@
 //! What each engine's scripts lack. A node's `Spec` is checked against this before it is planned.
 
-use crate::ir::spec::{AdapterSetting, Materialization, Origin, Spec};
+use crate::ir::spec::{Materialization, Origin, Spec};
 use crate::sql::RelationKind;
 
 /// Something that a project may ask for, and that not every engine has.
@@ -19,20 +19,11 @@ pub enum Feature {
     /// Adding and dropping columns as `on_schema_change` asks. It is needed only if the columns
     /// do change, which the run finds out.
     AlteringColumns,
-    /// An engine lacks one of these only if its own dbt adapter has it. Elsewhere dbt passes over
-    /// the setting too.
-    Adapter(AdapterSetting),
 }
 
 pub(super) const POSTGRES_LACKS: &[Feature] = &[];
 
-/// For the adapter's settings, see <https://github.com/duckdb/dbt-duckdb#readme>.
-pub(super) const DUCKDB_LACKS: &[Feature] = &[
-    Feature::MaterializedViews,
-    Feature::Grants,
-    Feature::Adapter(AdapterSetting::MergeClauses),
-    Feature::Adapter(AdapterSetting::ExternalSource),
-];
+pub(super) const DUCKDB_LACKS: &[Feature] = &[Feature::MaterializedViews, Feature::Grants];
 
 pub(super) const SQLITE_LACKS: &[Feature] = &[
     Feature::MaterializedViews,
@@ -48,8 +39,6 @@ pub(super) const MYSQL_LACKS: &[Feature] = &[
     Feature::PersistDocsOnViews,
 ];
 
-/// For the adapter's settings, see
-/// <https://docs.getdbt.com/reference/resource-configs/trino-configs>.
 pub(super) const TRINO_LACKS: &[Feature] = &[
     Feature::MaterializedViews,
     Feature::Microbatch,
@@ -59,9 +48,6 @@ pub(super) const TRINO_LACKS: &[Feature] = &[
     Feature::Indexes,
     Feature::Grants,
     Feature::AlteringColumns,
-    Feature::Adapter(AdapterSetting::TableProperties),
-    Feature::Adapter(AdapterSetting::SkipExistingTable),
-    Feature::Adapter(AdapterSetting::InvokerView),
 ];
 
 impl Feature {
@@ -78,7 +64,6 @@ impl Feature {
             Self::PersistDocs => "`persist_docs`",
             Self::PersistDocsOnViews => "`persist_docs` on a view",
             Self::AlteringColumns => "a change of columns",
-            Self::Adapter(_) => "a setting of dbt's adapter",
         }
     }
 
@@ -98,13 +83,12 @@ impl Feature {
             },
             Self::Indexes => !spec.indexes.is_empty(),
             Self::Grants => !spec.grants.is_empty(),
-            Self::Adapter(_) => self.origin(spec).is_some(),
             Self::PersistDocs | Self::PersistDocsOnViews | Self::AlteringColumns => false,
         }
     }
 
     /// The config key that asks for it, unless the kind of node does.
-    pub fn origin(self, spec: &Spec) -> Option<Origin> {
+    pub fn origin(self) -> Option<Origin> {
         match self {
             Self::MaterializedViews => Some(Origin::MATERIALIZED),
             Self::Microbatch => Some(Origin::INCREMENTAL_STRATEGY),
@@ -112,10 +96,6 @@ impl Feature {
             Self::Indexes => Some(Origin::INDEXES),
             Self::Grants => Some(Origin::GRANTS),
             Self::PersistDocs | Self::PersistDocsOnViews => Some(Origin::PERSIST_DOCS),
-            Self::Adapter(setting) => {
-                let mut given = spec.adapter_settings.iter();
-                Some(given.find(|given| given.value == setting)?.origin)
-            }
             Self::Snapshots | Self::UnitTests | Self::AlteringColumns => None,
         }
     }
@@ -167,10 +147,7 @@ mod tests {
 
         for feature in ALL.iter().flat_map(|dialect| dialect.facts().lacks) {
             let has_row = rows.iter().any(|(listed, ..)| listed == feature);
-            assert!(
-                has_row || matches!(feature, Feature::Adapter(_)),
-                "{feature:?}"
-            );
+            assert!(has_row, "{feature:?}");
         }
     }
 }

@@ -152,6 +152,15 @@ impl Library {
             .or_else(|| macros.get(&format!("default__{name}")))
     }
 
+    /// As [`Self::implementation`], in whichever of the project's packages has one.
+    pub fn implementation_in_any_package(&self, name: &str) -> Option<&Arc<Macro>> {
+        let packages = self.packages.keys().filter(|package| *package != BUILT_IN);
+        let first = packages
+            .filter(|package| self.implementation(package, name).is_some())
+            .min()?;
+        self.implementation(first, name)
+    }
+
     /// `adapter.dispatch`, as called from a node of `package`.
     ///
     /// See <https://docs.getdbt.com/reference/dbt-jinja-functions/dispatch>.

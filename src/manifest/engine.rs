@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::spec::is_on;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::jinja::{
     Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks, record,
 };
 use crate::options::Options;
-use crate::project::{Project, Role};
+use crate::project::{Flags, Project, Role};
 use crate::sql::Quoting;
 
 pub(super) fn of_project(
@@ -35,7 +34,7 @@ pub(super) fn of_project(
         library: Arc::new(library),
         vars,
         target,
-        flags: flags(&setting("flags")?, options),
+        flags: flags(&project.flags, options),
         syntax: Some(dialect.syntax()),
         quoting: with_quoting(Quoting::default(), &setting("quoting")?),
         names_databases: dialect.facts().names_databases,
@@ -87,10 +86,12 @@ fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Re
 }
 
 /// `flags`, as templates see it.
-fn flags(project_flags: &Value, options: &Options) -> Value {
-    let nulls_are_equal = is_on(project_flags, "enable_truthy_nulls_equals_macro");
+fn flags(flags: &Flags, options: &Options) -> Value {
     record([
-        ("ENABLE_TRUTHY_NULLS_EQUALS_MACRO", nulls_are_equal.into()),
+        (
+            "ENABLE_TRUTHY_NULLS_EQUALS_MACRO",
+            flags.nulls_are_equal.into(),
+        ),
         ("WHICH", "build".into()),
         ("FULL_REFRESH", options.full_refresh.into()),
         ("STORE_FAILURES", options.store_failures.into()),

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Kind, Manifest, Node, NodeId, Subject};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Project;
 use crate::sql::{Relation, Syntax};
 
 /// Disabled nodes are listed too, so that a message can say that they are.
@@ -13,6 +14,8 @@ type ByName = FxHashMap<String, Vec<NodeId>>;
 pub(super) struct Index {
     /// The name of the root project.
     root: String,
+    /// A package's own nodes come before the root project's.
+    prefers_own_package: bool,
     syntax: &'static Syntax,
     /// Models, seeds and snapshots, which `ref` names.
     referable: ByName,
@@ -30,10 +33,11 @@ struct Clash {
 
 impl Index {
     /// Two nodes with one name, or with one relation, each get an error.
-    pub fn new(nodes: &mut [Node], syntax: &'static Syntax, root: &str) -> Self {
+    pub fn new(nodes: &mut [Node], project: &Project) -> Self {
         let mut index = Self {
-            root: root.into(),
-            syntax,
+            root: project.root().name.clone(),
+            prefers_own_package: project.flags.ref_prefers_own_package,
+            syntax: project.profile.dialect.syntax(),
             referable: ByName::default(),
             sources: ByName::default(),
             builders: FxHashMap::default(),
@@ -103,15 +107,21 @@ impl Index {
     /// Of candidates that each have a package, the one in the package that was `asked` for.
     ///
     /// If none was, the root project's comes first, then that of the package `from`, then any.
+    /// A flag swaps the first two.
     pub fn nearest<'a, T>(
         &self,
         candidates: impl Iterator<Item = (&'a str, T)>,
         asked: Option<&str>,
         from: &str,
     ) -> Option<T> {
+        let [first, second] = if self.prefers_own_package {
+            [from, &self.root]
+        } else {
+            [&self.root, from]
+        };
         let (_, nearest) = candidates
             .filter(|(package, _)| asked.is_none_or(|asked| asked == *package))
-            .min_by_key(|(package, _)| (*package != self.root, *package != from))?;
+            .min_by_key(|(package, _)| (*package != first, *package != second))?;
         Some(nearest)
     }
 

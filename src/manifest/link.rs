@@ -94,7 +94,9 @@ impl Linker<'_> {
         // As in dbt, a test goes with what it tests, and silently if that is disabled.
         node.enabled = false;
         if found.is_none() {
-            let warning = error.with_level(Level::Warning);
+            let warning = error
+                .with_level(Level::Warning)
+                .event("NodeNotFoundOrDisabled");
             let outcome = format!("so `{}` is left out", node.name);
             self.diagnostics.push(warning.note(outcome, None));
         }

@@ -18,6 +18,7 @@ mod index;
 mod link;
 mod linking;
 mod locate;
+mod misspellings;
 mod node;
 mod refresh;
 mod refusals;
@@ -46,7 +47,7 @@ use crate::dialect::Dialect;
 use crate::ir::Linking;
 use crate::jinja::{Engine, Value};
 use crate::options::Options;
-use crate::project::{Profile, Project};
+use crate::project::{Flags, Profile, Project};
 use discover::Discovery;
 use docs::Docs;
 use index::Index;
@@ -58,6 +59,7 @@ pub struct Manifest {
     pub engine: Engine,
     pub dialect: &'static dyn Dialect,
     pub profile: Profile,
+    pub flags: Flags,
     /// The file selectors.yml, with its content.
     pub selectors: Option<(Arc<SourceFile>, Value)>,
     /// The root project's folder.
@@ -89,7 +91,12 @@ impl Manifest {
             .map(|node| discovery.discover(node))
             .collect();
 
-        let index = Index::new(&mut nodes, dialect.syntax(), &project.root().name);
+        misspellings::warn(&project, &nodes, diagnostics);
+        if project.flags.refuses_spaces_in_names {
+            refusals::refuse_spaces_in_names(&mut nodes);
+        }
+
+        let index = Index::new(&mut nodes, &project);
         let (graph, own_inputs) = link::link(&mut nodes, &references, &index, diagnostics);
 
         let settings_render = engine::for_settings(&engine, "");
@@ -106,6 +113,7 @@ impl Manifest {
             engine,
             dialect,
             profile: project.profile,
+            flags: project.flags,
             selectors: project.selectors,
             target_path: target_path.map(|path| path.to_string()),
             last_hook: last_hook.map(NodeId),

@@ -1,9 +1,25 @@
 //! The errors for a node that asks for what its script cannot do.
 
-use super::Node;
+use super::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Feature};
-use crate::jinja::Macro;
+use crate::ir::spec::Strategy;
+use crate::jinja::{Fields, Macro, Value};
+use crate::project::is_refused;
+use crate::settings::{Adapter, CONFIG, Scope};
+use crate::sql::RelationKind;
+
+/// What `require_resource_names_without_spaces` asks for.
+pub(super) fn refuse_spaces_in_names(nodes: &mut [Node]) {
+    for node in nodes {
+        let is_exempt = matches!(node.kind(), Kind::Source | Kind::Exposure | Kind::UnitTest);
+        if node.enabled && !is_exempt && node.name.contains(' ') {
+            let error = Diagnostic::error(format!("the name `{}` has a space", node.name));
+            let help = "rename it, or turn off the flag `require_resource_names_without_spaces`";
+            node.errors.push(error.at(node.place.clone()).help(help));
+        }
+    }
+}
 
 impl Node {
     /// Fails if the node's config asks for anything that the engine lacks.
@@ -13,7 +29,48 @@ impl Node {
                 return Err(self.lacking(feature, dialect));
             }
         }
+        self.check_settings(Adapter::named(dialect.facts().name))
+    }
+
+    /// Fails on config that the table of settings refuses, where dbt would act on it.
+    fn check_settings(&self, adapter: &Adapter) -> Result<()> {
+        for (key, refusal) in CONFIG.refusals().chain(adapter.config.refusals()) {
+            if self.is_in(refusal.scope)
+                && self
+                    .given(key)
+                    .is_some_and(|value| is_refused(&value, refusal))
+            {
+                let error =
+                    Diagnostic::error(refusal.message(&format!("`{key}` of `{}`", self.label())));
+                return Err(error
+                    .at(self.locate_key(key))
+                    .help("take it off, or leave this to dbt"));
+            }
+        }
         Ok(())
+    }
+
+    fn is_in(&self, scope: Scope) -> bool {
+        let spec = &self.spec;
+        match scope {
+            Scope::Everywhere => true,
+            Scope::Materialized(name) => spec.materialization_name == name,
+            Scope::Tables => spec.builds().is_some_and(|kind| kind != RelationKind::View),
+            Scope::MergeStrategy => spec
+                .incremental()
+                .is_some_and(|model| model.strategy == Strategy::Merge),
+            Scope::Sources => self.kind() == Kind::Source,
+            Scope::StateSelector => false,
+        }
+    }
+
+    /// A source may have the key in its `meta` too.
+    fn given(&self, key: &str) -> Option<Value> {
+        let configured = self.settings.get(key).cloned();
+        if configured.is_some() || self.kind() != Kind::Source {
+            return configured;
+        }
+        self.settings.get("meta")?.field(key)
     }
 
     /// Fails if the engine lacks a feature that the node has turned out to need.
@@ -26,14 +83,7 @@ impl Node {
 
     fn lacking(&self, feature: Feature, dialect: &dyn Dialect) -> Diagnostic {
         let error = dialect.lacks(&self.label(), feature.name());
-        match (feature, feature.origin(&self.spec)) {
-            (Feature::Adapter(_), Some(origin)) => {
-                let engine = dialect.facts().name;
-                let why =
-                    format!("changes what dbt does on {engine}, but delsert does not have it");
-                self.invalid(origin, why)
-                    .help("take it off, or leave this to dbt")
-            }
+        match (feature, feature.origin()) {
             (Feature::UnitTests, _) => {
                 error.help("leave them out with `--exclude-resource-type unit_test`")
             }

@@ -51,7 +51,7 @@ pub fn plan(
 ) -> Result<Plan> {
     let node = &manifest[compiled.id];
     let dialect = manifest.dialect;
-    overrides::refuse(node, &manifest.engine.globals().library)?;
+    overrides::refuse(node, &manifest.engine.globals().library, &manifest.flags)?;
     node.check_features(dialect)?;
     node.config_faults.check_script()?;
 

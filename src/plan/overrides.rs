@@ -14,6 +14,7 @@ use crate::ir::spec::{
 };
 use crate::jinja::Library;
 use crate::manifest::Node;
+use crate::project::Flags;
 use crate::sql::RelationKind;
 
 const ANY_RELATION: &str = "statement create_schema run_hooks apply_grants rename_relation \
@@ -59,17 +60,19 @@ const STORED_FAILURES: &str = "get_create_sql";
 const FAILURES_IN_A_TABLE: &str = "create_table_as get_create_table_as_sql";
 
 /// Fails if dbt would build this node with one of the project's macros.
-pub(super) fn refuse(node: &Node, library: &Library) -> Result<()> {
+pub(super) fn refuse(node: &Node, library: &Library, flags: &Flags) -> Result<()> {
     let spec = &node.spec;
     let Some((materialization, mut groups)) = macros_of(spec) else {
         return Ok(());
     };
 
-    // A materialization is not dispatched: only the root project can replace one of dbt's.
-    if let Some(own) = library.implementation(
-        library.root(),
-        &format!("materialization_{materialization}"),
-    ) {
+    // A materialization is not dispatched: only the root project can replace one of dbt's, unless a flag lets packages.
+    let name = format!("materialization_{materialization}");
+    let mut own = library.implementation(library.root(), &name);
+    if flags.packages_override_materializations {
+        own = own.or_else(|| library.implementation_in_any_package(&name));
+    }
+    if let Some(own) = own {
         node.refuse_override(own)?;
     }
 

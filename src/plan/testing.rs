@@ -15,12 +15,7 @@ impl Planner<'_> {
         test: &DataTest,
         branches: &[Guarded<Branch>],
     ) -> Result<()> {
-        let error_if = test.error_if.as_ref();
-        let verdict = Verdict {
-            count: self.user_sql(&test.fail_calc)?,
-            warn_if: self.user_sql(&test.warn_if)?,
-            error_if: error_if.map(|sql| self.user_sql(sql)).transpose()?,
-        };
+        let verdicts = self.verdicts(test)?;
         let mut failures = query_of(branches);
         if let Some(limit) = test.limit {
             failures = wrapped(&failures, |inner| Select::FirstRows(inner, limit));
@@ -35,14 +30,36 @@ impl Planner<'_> {
         }
 
         for Guarded { when, item } in failures {
-            let check = Check::Test {
-                name: self.node.name.clone(),
-                failures: item,
-                verdict: verdict.clone(),
-            };
-            self.steps.push_when(&when, Step::Check(check));
+            for verdict in &verdicts {
+                let check = Check::Test {
+                    name: self.node.name.clone(),
+                    failures: item.clone(),
+                    verdict: verdict.clone(),
+                };
+                self.steps.push_when(&when, Step::Check(check));
+            }
         }
         Ok(())
+    }
+
+    /// Where a warning is to fail the run, `warn_if` is an `error_if` too. A test that has two
+    /// different conditions is then judged by each.
+    fn verdicts(&self, test: &DataTest) -> Result<Vec<Verdict>> {
+        let mut conditions = vec![test.error_if.as_ref()];
+        if self.manifest.flags.fails_warning_tests(self.options) {
+            conditions.retain(|own| own.is_some_and(|sql| sql.value != test.warn_if.value));
+            conditions.insert(0, Some(&test.warn_if));
+        }
+
+        let mut verdicts = vec![];
+        for error_if in conditions {
+            verdicts.push(Verdict {
+                count: self.user_sql(&test.fail_calc)?,
+                warn_if: self.user_sql(&test.warn_if)?,
+                error_if: error_if.map(|sql| self.user_sql(sql)).transpose()?,
+            });
+        }
+        Ok(verdicts)
     }
 
     fn stored_failures(&self, test: &DataTest) -> Option<RelationKind> {

@@ -2,10 +2,14 @@
 
 mod dbtignore;
 mod files;
+mod flags;
+mod keys;
 mod packages;
 mod profile;
 mod profiles_file;
 mod text;
+mod version;
+mod warning_options;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,14 +17,17 @@ use std::sync::Arc;
 use minijinja::value::ValueKind;
 
 pub use files::{File, Role};
+pub use flags::Flags;
+pub use keys::is_refused;
 pub use packages::refuse_other_packages;
 pub use profile::Profile;
 pub use text::read_text;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Location, Result, SourceFile};
 use crate::jinja::{Engine, Fields, Globals, Mode, NoProject, Render, Value, Vars, yaml};
 use crate::limits;
 use crate::options::Options;
+use crate::settings::Adapter;
 
 pub const PROJECT_FILE: &str = "dbt_project.yml";
 /// Keys whose Jinja is rendered when a node uses them, not when the file is read.
@@ -47,6 +54,7 @@ pub struct Project {
     /// The root project comes first.
     pub packages: Vec<Package>,
     pub profile: Profile,
+    pub flags: Flags,
     pub command_line_vars: Value,
     /// selectors.yml and its rendered content, if the project has one.
     pub selectors: Option<(Arc<SourceFile>, Value)>,
@@ -82,17 +90,27 @@ impl Project {
         // The root project names the profile, so it is opened before there is a `target`.
         let render = settings_render(&vars, Value::UNDEFINED);
         let root = Package::open(dir, String::new(), &render)?;
-        let profile = Profile::load(options, &root, &render)?;
+        let profile = Profile::load(options, &root, &render, diagnostics)?;
 
         let render = settings_render(&vars, profile.target.clone());
+        let flags = Flags::load(options, &root, &render, diagnostics)?;
+        diagnostics.follow(&flags.warnings);
+        keys::check_flags(
+            &flags,
+            Adapter::named(profile.dialect.facts().name),
+            diagnostics,
+        );
+
         let working_dir = options.working_dir.as_deref();
         let mut packages = packages::with_dependencies(root, working_dir, &render)?;
+        keys::check_packages(&packages, &flags, &render, diagnostics)?;
         files::read_all(&mut packages, &render, diagnostics)?;
         let selectors = read_selectors(dir, &render)?;
 
         Ok(Self {
             packages,
             profile,
+            flags,
             command_line_vars: vars.command_line,
             selectors,
         })
@@ -124,6 +142,13 @@ impl Package {
         };
         package.name = name.to_string();
         Ok(package)
+    }
+
+    /// Where a top-level key stands in dbt_project.yml.
+    fn place_of(&self, key: &str) -> Location {
+        let file = &self.project_file;
+        let line = file.text.find(&format!("\n{key}:")).unwrap_or(0);
+        file.at(line..line).find_key(key)
     }
 
     /// One top-level key of dbt_project.yml, rendered.

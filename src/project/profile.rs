@@ -2,13 +2,14 @@
 
 use minijinja::value::ValueKind;
 
-use super::Package;
 use super::profiles_file::{Output, find_output};
-use crate::diagnostic::{Diagnostic, Result, listed};
+use super::{Package, keys};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed};
 use crate::dialect::{self, Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
 use crate::jinja::{Fields, Map, Render, Value, none};
 use crate::options::Options;
+use crate::settings::Adapter;
 
 /// The further fields that templates may read from `target`.
 const PUBLIC_FIELDS: [&str; 11] = [
@@ -56,6 +57,30 @@ impl RenderedFields<'_> {
             .settings(&written, &output.place.find(field), &[])
             .map(Some)
     }
+
+    fn check_keys(&self, adapter: &Adapter, diagnostics: &Diagnostics) {
+        let Some(output) = self.output else {
+            return;
+        };
+        let locate = |key: &str| output.place.find_key(key);
+        keys::warn_of_misspellings(&output.fields, adapter.profile.names(), locate, diagnostics);
+
+        for (key, refusal) in adapter.profile.refusals() {
+            let is_refused = match self.value(key) {
+                Ok(value) => value.is_some_and(|value| keys::is_refused(&value, refusal)),
+                // It reads a secret, so it is set.
+                Err(_) => true,
+            };
+            if is_refused {
+                let error = Diagnostic::error(refusal.message(&format!("the profile's `{key}`")));
+                diagnostics.push(
+                    error
+                        .at(locate(key))
+                        .help("compile for a target without it"),
+                );
+            }
+        }
+    }
 }
 
 impl ProfileFields for RenderedFields<'_> {
@@ -98,7 +123,12 @@ impl ProfileFields for RenderedFields<'_> {
 }
 
 impl Profile {
-    pub(super) fn load(options: &Options, root: &Package, render: &Render) -> Result<Self> {
+    pub(super) fn load(
+        options: &Options,
+        root: &Package,
+        render: &Render,
+        diagnostics: &Diagnostics,
+    ) -> Result<Self> {
         let profile_name = match &options.profile {
             Some(given) => Some(given.clone()),
             None => root
@@ -124,6 +154,9 @@ impl Profile {
             .as_deref()
             .and_then(dialect::named)
             .is_some_and(|named| named.facts().name == dialect.facts().name);
+        if same_engine {
+            fields.check_keys(Adapter::named(dialect.facts().name), diagnostics);
+        }
         let schema = match &options.schema {
             Some(given) => Some(given.clone()),
             None if same_engine || dialect.facts().creates_schemas => fields.text("schema")?,

@@ -49,6 +49,18 @@ pub(super) fn find_output(
     )
 }
 
+/// The mapping under the file's `config:`, where projects had their flags before dbt 1.8, and its place.
+pub(super) fn older_flags(options: &Options) -> Result<Option<(Value, Location)>> {
+    let Some(path) = find_file(options)? else {
+        return Ok(None);
+    };
+    let file = read_private(&path)?;
+    let flags = mapping(&file)?
+        .field("config")
+        .filter(|flags| !flags.entries().is_empty());
+    Ok(flags.map(|flags| (flags, file.start().find_key("config"))))
+}
+
 /// Without --profiles-dir, it looks in the current folder, in the project and in ~/.dbt.
 fn find_file(options: &Options) -> Result<Option<PathBuf>> {
     if let Some(given) = &options.profiles_dir {

@@ -120,7 +120,8 @@ impl Evaluator<'_> {
             let names = selectable(self.manifest).map(|id| &self.manifest[id].name);
             warning = warning.suggest(&term.value, names);
         }
-        self.diagnostics.push(warning);
+        self.diagnostics
+            .push(warning.event("NoNodesForSelectionCriteria"));
     }
 
     /// What the term's `+` or `@` adds to the nodes that it matches.

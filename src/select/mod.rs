@@ -79,7 +79,9 @@ impl Selection {
         let evaluator = Evaluator {
             manifest,
             state,
-            indirect: criteria.indirect,
+            indirect: criteria
+                .indirect
+                .unwrap_or(manifest.flags.indirect_selection),
             is_named: false,
             diagnostics,
         };

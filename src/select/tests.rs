@@ -39,7 +39,7 @@ fn names(manifest: &Manifest, criteria: &Criteria) -> Vec<String> {
 fn selecting(text: &str, indirect: Indirect) -> Criteria {
     Criteria {
         select: vec![text.into()],
-        indirect,
+        indirect: Some(indirect),
         ..Criteria::default()
     }
 }

@@ -2,9 +2,11 @@
 
 mod command_line;
 mod diff;
+mod flags;
 mod imports;
 mod limits;
 mod messages;
+mod misspellings;
 mod released_snapshots;
 mod runtime;
 mod seeds;

@@ -72,7 +72,6 @@ pub struct Spec {
     pub tags: Vec<String>,
     pub group: Option<String>,
     pub access: Access,
-    pub adapter_settings: Vec<Configured<AdapterSetting>>,
     /// Our `check_sql: false`: the query is not parsed.
     pub skips_sql_check: bool,
     /// Our `ignore_overrides: true`: the node is built without the project's versions of dbt's
@@ -272,18 +271,4 @@ pub struct Hook {
     pub template: String,
     pub in_transaction: bool,
     pub origin: Origin,
-}
-
-/// Config that only some of dbt's adapters read, and that changes rows or who sees them.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum AdapterSetting {
-    /// Conditions and assignments of the project's own in a merge.
-    MergeClauses,
-    /// A source that is a file or comes from a plugin.
-    ExternalSource,
-    TableProperties,
-    /// A table model that is left alone once it exists.
-    SkipExistingTable,
-    /// A view that reads with its caller's rights.
-    InvokerView,
 }

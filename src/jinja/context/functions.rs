@@ -12,7 +12,7 @@ use super::methods::{self, ITSELF};
 use super::{Context, adapter, column, config, conversions, inspecting, relation};
 use crate::diagnostic::{Diagnostic, Level, locked};
 use crate::jinja::{Args, Mode, Outcome, RefCall, fail, function, none, python, record};
-use crate::variables;
+use crate::settings::variables;
 
 /// Environment variables with this prefix hold secrets, which nothing that we write may contain.
 const SECRET_PREFIX: &str = "DBT_ENV_SECRET";
@@ -162,7 +162,9 @@ fn exceptions(context: &Context, _: &mut State, method: &str, args: Args) -> Out
     if !method.starts_with("warn") {
         return Err(fail(message.trim()));
     }
-    context.host.report(Diagnostic::warning(message.trim()));
+    context
+        .host
+        .report(Diagnostic::warning(message.trim()).event("JinjaLogWarning"));
     Ok("".into())
 }
 

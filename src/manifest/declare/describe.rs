@@ -76,7 +76,8 @@ impl<'a> Declarer<'a> {
             "there is no {} named `{name}` for this entry to describe",
             kind.name()
         ));
-        self.diagnostics.push(warning.at(entry.place.clone()));
+        self.diagnostics
+            .push(warning.at(entry.place.clone()).event("NoNodeForYamlKey"));
     }
 
     fn attach(&self, node: &mut Node, entry: &Entry, variant: Variant) {

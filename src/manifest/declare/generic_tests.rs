@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Map, RefCall, Value, python};
 use crate::manifest::settings::Layer;
 use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
-use crate::project::File;
+use crate::project::{File, Flags};
 use crate::sql::digest;
 
 /// Config that may stand among a test's arguments.
@@ -91,7 +91,10 @@ impl Declarer<'_> {
         let mut calls = vec![];
         for key in ["tests", "data_tests"] {
             for item in entry.list(key) {
-                calls.extend(self.diagnostics.keep(Call::read(&item, owner)));
+                calls.extend(
+                    self.diagnostics
+                        .keep(Call::read(&item, owner, &self.project.flags)),
+                );
             }
         }
         calls
@@ -164,7 +167,7 @@ impl Declarer<'_> {
 }
 
 impl Call {
-    fn read(item: &Value, owner: &Owner) -> Result<Self> {
+    fn read(item: &Value, owner: &Owner, flags: &Flags) -> Result<Self> {
         let (test, body) = name_and_body(item, owner)?;
         let mut call = Self {
             test,
@@ -174,7 +177,12 @@ impl Call {
         };
 
         // Arguments may stand under `arguments`, or in the older way beside it.
-        let nested = body.field("arguments").unwrap_or_default();
+        let mut nested = body.field("arguments").unwrap_or_default();
+        if !flags.tests_nest_arguments && !nested.is_undefined() {
+            // It is then an argument like any other.
+            call.arguments
+                .insert("arguments".into(), std::mem::take(&mut nested));
+        }
         for (key, value) in body.entries().into_iter().chain(nested.entries()) {
             match key.as_str().unwrap_or_default() {
                 name if OWN_KEYS.contains(&name) && nested.field(name).is_none() => {}

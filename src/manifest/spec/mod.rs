@@ -1,7 +1,6 @@
 //! Parsing a node's config into its [`Spec`]. A value that is not allowed is an error at the line
 //! that set it.
 
-mod adapter;
 mod contract;
 mod data_test;
 mod incremental;
@@ -156,7 +155,6 @@ impl Parser<'_> {
             spec.contract = contract::read(&mut self.script);
         }
         relation::read(&mut self.script, &mut spec);
-        spec.adapter_settings = adapter::read(node, &spec);
         spec
     }
 
