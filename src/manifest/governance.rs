@@ -187,10 +187,16 @@ fn warn_of_deprecation<'a>(
 
     let label = model.label();
     let tense = if date < now { "was" } else { "will be" };
+    let event_of_reader = if date < now {
+        "DeprecatedReference"
+    } else {
+        "UpcomingReferenceDeprecation"
+    };
     if date < now {
         let warning = Diagnostic::warning(format!("`{label}` was deprecated on {written}"));
         diagnostics.push(
             warning
+                .event("DeprecatedModel")
                 .at(model.locate_key(KEY))
                 .help("disable or remove the model"),
         );
@@ -200,7 +206,8 @@ fn warn_of_deprecation<'a>(
             "`{}` refers to `{label}`, which {tense} deprecated on {written}",
             reader.label()
         );
-        diagnostics.push(Diagnostic::warning(message).at(mention(reader, &model.name)));
+        let warning = Diagnostic::warning(message).event(event_of_reader);
+        diagnostics.push(warning.at(mention(reader, &model.name)));
     }
     Ok(())
 }

@@ -10,27 +10,14 @@ pub const PROJECT: List = List(&[
     honoured(
         "model-paths macro-paths seed-paths snapshot-paths test-paths analysis-paths docs-paths",
     ),
-    honoured("target-path packages-install-path"),
+    honoured("source-paths data-paths target-path packages-install-path restrict-access"),
     honoured("models seeds snapshots sources tests data_tests unit_tests exposures"),
+    honoured("metrics semantic-models saved-queries"),
     no_effect("version config-version dbt-cloud asset-paths clean-targets log-path query-comment"),
-    // These build nothing.
-    no_effect("analyses metrics semantic-models saved-queries"),
+    // An analysis builds nothing.
+    no_effect("analyses"),
     // dbt sets these itself, whatever the file says.
     no_effect("project-root packages"),
-    refused(
-        "source-paths",
-        "look for models under an older key than `model-paths`",
-    )
-    .unless(&["models"]),
-    refused(
-        "data-paths",
-        "look for seeds under an older key than `seed-paths`",
-    )
-    .unless(&["seeds"]),
-    refused(
-        "restrict-access",
-        "keep other packages from reading its models",
-    ),
     refused("functions", "build SQL functions"),
     refused("function-paths", "build SQL functions").unless(&["functions"]),
 ]);

@@ -94,11 +94,15 @@ fn options_raise_or_silence_a_warning_by_its_name() {
 
 #[test]
 fn each_warning_that_dbt_gives_has_its_name() {
-    let entry = ("models/s.yml", "models: [{name: gone}]");
+    let entry = (
+        "models/s.yml",
+        "models: [{name: gone}, {name: a, deprecation_date: 2001-01-01}]",
+    );
     let test = ("tests/t.sql", "select * from {{ ref('lost') }}");
     let project = Workspace::new(&[PLAIN, entry, test]);
 
     for event in [
+        "DeprecatedModel",
         "NoNodeForYamlKey",
         "NodeNotFoundOrDisabled",
         "NoNodesForSelectionCriteria",
