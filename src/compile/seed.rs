@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::ir::Rows;
 use crate::ir::spec::{Origin, Seed};
 use crate::seed::{CellType, Csv, Survey};
-use crate::sql::{Column, ColumnType, Columns};
+use crate::sql::{Column, ColumnType, Columns, Syntax};
 
 pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     let node = host.node();
@@ -54,11 +54,27 @@ fn table_columns(host: &NodeHost, seed: &Seed, survey: &Survey) -> Result<Column
             return Err(host.node().invalid(Origin::COLUMN_TYPES, problem));
         }
         columns.push(Column {
-            name: syntax.stored(name, seed.quotes_columns).into(),
+            name: stored_name(name, seed, syntax).into(),
             data_type: Some(data_type),
         });
     }
     Ok(columns.into_iter().collect())
+}
+
+/// dbt writes a header that it does not quote as SQL, so the header may bring quotes of its own.
+fn stored_name(header: &str, seed: &Seed, syntax: &Syntax) -> String {
+    if seed.quotes_columns {
+        return syntax.stored(header, true);
+    }
+
+    for quote in ['"', syntax.quote] {
+        if let Some(rest) = header.strip_prefix(quote)
+            && let Some(name) = rest.strip_suffix(quote)
+        {
+            return name.replace(&format!("{quote}{quote}"), &quote.to_string());
+        }
+    }
+    syntax.stored(header, false)
 }
 
 fn is_standard_integer(data_type: &ColumnType) -> bool {
