@@ -45,7 +45,7 @@ fn selector(node: &Node) -> String {
 }
 
 fn to_json(node: &Node, manifest: &Manifest) -> Json {
-    let relation = if node.builds().is_some() || node.kind() == Kind::Source {
+    let relation = if node.makes_object() || node.kind() == Kind::Source {
         Some(node.relation.to_string())
     } else {
         None

@@ -9,10 +9,11 @@ use crate::manifest::Kind;
 use crate::output::Changes;
 use crate::pipeline::Scripts;
 
-const NOUNS: [(Kind, &str); 6] = [
+const NOUNS: [(Kind, &str); 7] = [
     (Kind::Model, "model"),
     (Kind::Seed, "seed"),
     (Kind::Snapshot, "snapshot"),
+    (Kind::Function, "function"),
     (Kind::Test, "test"),
     (Kind::UnitTest, "unit test"),
     (Kind::Operation, "hook"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::host::NodeHost;
-use super::{Body, Finished, generic_test, seed, snapshot, unit_test};
+use super::{Body, Finished, function, generic_test, seed, snapshot, unit_test};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Guarded;
 use crate::jinja::Template;
@@ -46,6 +46,14 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
         | Resource::Metric
         | Resource::SavedQuery
         | Resource::Group => Ok(RenderedBody::NOTHING),
+        Resource::Function(template) => function::render(host, template),
+        Resource::ForeignFunction(language) => {
+            let message = format!(
+                "`{}` is a {language} function, and delsert writes only SQL",
+                node.name
+            );
+            Err(Diagnostic::error(message).help(node.how_to_exclude()))
+        }
         Resource::PythonModel => {
             let message = format!(
                 "`{}` is a Python model, and delsert writes only SQL",

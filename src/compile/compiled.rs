@@ -39,6 +39,8 @@ pub enum Body {
     Snapshot(Branches, SnapshotExpressions),
     Seed(Rows, Arc<Survey>),
     UnitTest(UnitTest),
+    /// The statements of each form that a function takes.
+    Function(Vec<Guarded<Vec<UserSql>>>),
     /// A project hook, which is among the pre-hooks.
     Nothing,
 }

@@ -59,7 +59,7 @@ fn model_argument(host: &Arc<NodeHost>, subject: &Subject, mode: Mode) -> Result
             .given("a", source.into())
             .given("b", table.into())
             .evaluate("get_where_subquery(source(a, b))", place),
-        Subject::Ref(call) => {
+        Subject::Ref(call) | Subject::Function(call) => {
             let expression = match call.version {
                 Some(_) => "get_where_subquery(ref(a, version=b))",
                 None => "get_where_subquery(ref(a))",

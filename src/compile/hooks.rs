@@ -18,7 +18,7 @@ pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
     }
 
     let mut hooks = vec![];
-    if node.builds().is_some() {
+    if node.makes_object() {
         hooks = render_all(host, &node.spec.hooks.pre)?;
     }
     if node.builds().is_some() || node.kind() == Kind::Test {

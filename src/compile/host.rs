@@ -131,11 +131,17 @@ impl NodeHost {
         }
     }
 
-    /// What `ref` or `source` gives.
+    /// What `ref`, `source` or `function` gives.
     pub fn relation_of(&self, subject: &Subject) -> Outcome {
         let manifest = &self.compiler.manifest;
         let id = manifest.resolve(subject, &self.node().package)?;
         let input = &manifest[id];
+
+        // A unit test calls the real function.
+        if input.kind() == Kind::Function {
+            self.check_is_ordered_after(id)?;
+            return Ok(self.relation_value(id).of_kind("function").into());
+        }
 
         if let Some(mocks) = &self.mocks
             && mocks.table_of(id).is_none()
@@ -186,8 +192,12 @@ impl NodeHost {
             node.label(),
             input.label()
         );
+        let call = match input.kind() {
+            Kind::Function => "function",
+            _ => "ref",
+        };
         let help = format!(
-            "add the line `-- depends_on: {{{{ ref('{}') }}}}`",
+            "add the line `-- depends_on: {{{{ {call}('{}') }}}}`",
             input.name
         );
         Err(Diagnostic::error(message).help(help))
@@ -205,6 +215,10 @@ impl Host for NodeHost {
 
     fn source(&self, source: &str, table: &str) -> Outcome {
         self.relation_of(&Subject::Source(source.into(), table.into()))
+    }
+
+    fn function(&self, call: RefCall) -> Outcome {
+        self.relation_of(&Subject::Function(call))
     }
 
     fn doc(&self, package: Option<&str>, name: &str) -> Outcome {

@@ -122,7 +122,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
     let mut post_hooks = vec![];
     let mut descriptions = vec![];
     let mut foreign_tables = vec![];
-    if node.builds().is_some() {
+    if node.makes_object() {
         host.state().after_build = true;
         post_hooks = hooks::render_all(host, &node.spec.hooks.post)?;
         descriptions = render_descriptions(host)?;

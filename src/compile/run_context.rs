@@ -116,7 +116,7 @@ impl NodeHost {
         let mut schemas = BTreeSet::new();
         for id in self.run_nodes() {
             let node = &self.compiler.manifest[id];
-            if node.builds().is_some() {
+            if node.spec.writes(self.compiler.options.store_failures) {
                 schemas.insert(describe(&node.relation));
             }
         }

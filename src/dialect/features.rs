@@ -10,6 +10,7 @@ pub enum Feature {
     Microbatch,
     Snapshots,
     UnitTests,
+    Functions,
     Constraints,
     Indexes,
     Grants,
@@ -23,9 +24,14 @@ pub enum Feature {
 
 pub(super) const POSTGRES_LACKS: &[Feature] = &[];
 
-pub(super) const DUCKDB_LACKS: &[Feature] = &[Feature::MaterializedViews, Feature::Grants];
+pub(super) const DUCKDB_LACKS: &[Feature] = &[
+    Feature::Functions,
+    Feature::MaterializedViews,
+    Feature::Grants,
+];
 
 pub(super) const SQLITE_LACKS: &[Feature] = &[
+    Feature::Functions,
     Feature::MaterializedViews,
     Feature::Microbatch,
     Feature::Grants,
@@ -34,6 +40,7 @@ pub(super) const SQLITE_LACKS: &[Feature] = &[
 ];
 
 pub(super) const MYSQL_LACKS: &[Feature] = &[
+    Feature::Functions,
     Feature::MaterializedViews,
     Feature::Microbatch,
     Feature::PersistDocsOnViews,
@@ -58,6 +65,7 @@ impl Feature {
             Self::Microbatch => "the microbatch strategy",
             Self::Snapshots => "a dbt snapshot",
             Self::UnitTests => "unit tests",
+            Self::Functions => "SQL functions",
             Self::Constraints => "constraints",
             Self::Indexes => "`indexes`",
             Self::Grants => "`grants`",
@@ -74,6 +82,7 @@ impl Feature {
             Self::Microbatch => spec.is_microbatch(),
             Self::Snapshots => spec.snapshot().is_some(),
             Self::UnitTests => matches!(spec.materialization, Materialization::UnitTest),
+            Self::Functions => spec.function().is_some(),
             Self::Constraints => match &spec.contract {
                 // A view's contract is checked, but its constraints are not made.
                 Some(contract) if spec.builds() == Some(RelationKind::Table) => {
@@ -96,7 +105,7 @@ impl Feature {
             Self::Indexes => Some(Origin::INDEXES),
             Self::Grants => Some(Origin::GRANTS),
             Self::PersistDocs | Self::PersistDocsOnViews => Some(Origin::PERSIST_DOCS),
-            Self::Snapshots | Self::UnitTests | Self::AlteringColumns => None,
+            Self::Snapshots | Self::UnitTests | Self::Functions | Self::AlteringColumns => None,
         }
     }
 }
@@ -123,6 +132,7 @@ mod tests {
             (Feature::Microbatch, "Microbatch", "no"),
             (Feature::Snapshots, "dbt snapshots, unit tests", "no"),
             (Feature::UnitTests, "dbt snapshots, unit tests", "no"),
+            (Feature::Functions, "SQL functions", "no"),
             (Feature::Constraints, "Contracts", "no constraints"),
             (Feature::Indexes, "`indexes`", "no"),
             (Feature::Grants, "`grants`", "no"),

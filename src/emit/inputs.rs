@@ -2,9 +2,9 @@
 //! and so on. Every release writes them into the script, whatever SQL it generates around them.
 
 use crate::ir::{
-    self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule, HardDeletes,
-    History, Literal, Plan, Predicates, Segment, Select, Sql, Step, Unit, UserSql, Window,
-    WorkTable,
+    self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule,
+    FunctionDefinition, HardDeletes, History, Literal, Plan, Predicates, Segment, Select, Sql,
+    Step, Unit, UserSql, Window, WorkTable,
 };
 
 #[derive(Default)]
@@ -54,6 +54,7 @@ impl Inputs {
             Step::Fetch(fetch) => self.sql(&fetch.sql),
             Step::Check(check) => self.check(check),
             Step::Build(build) => self.build(build),
+            Step::Define(function) => self.function(function),
             Step::Declare { columns, .. } => self.columns(columns),
             Step::Replace(load) => self.predicates(load.predicate.as_ref()),
             Step::Merge(load, updated) => {
@@ -89,6 +90,17 @@ impl Inputs {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn function(&mut self, function: &FunctionDefinition) {
+        for argument in &function.signature.arguments {
+            self.text(&format!("{} {}", argument.name, argument.data_type));
+            self.texts(argument.default.as_slice());
+        }
+        self.text(&function.signature.returns);
+        for statement in &function.body {
+            self.sql(statement);
         }
     }
 

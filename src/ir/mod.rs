@@ -7,6 +7,7 @@
 mod check;
 mod condition;
 mod fetch;
+mod function;
 mod history;
 mod linking;
 mod load;
@@ -24,6 +25,7 @@ mod text;
 pub use check::{Check, Verdict};
 pub use condition::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question, given};
 pub use fetch::{Fetch, Reading, TIME_FIELDS};
+pub use function::FunctionDefinition;
 pub use history::{Change, HardDeletes, History, HistoryColumns, SnapshotExpressions};
 pub use linking::{Linking, RuntimeSchema};
 pub use load::{EventRange, Load, NullKeys, Period, Predicates, SchemaChange, Window};

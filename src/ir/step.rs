@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{
-    Build, Check, ColumnDefinition, Comments, Condition, Content, EventRange, Fetch, Grant,
-    History, Literal, Load, Query, Question, Rows, SchemaChange, Select, Statement, Updated,
-    Window, WorkTable,
+    Build, Check, ColumnDefinition, Comments, Condition, Content, EventRange, Fetch,
+    FunctionDefinition, Grant, History, Literal, Load, Query, Question, Rows, SchemaChange, Select,
+    Statement, Updated, Window, WorkTable,
 };
-use crate::sql::Columns;
+use crate::sql::{Columns, Relation};
 
 #[derive(Debug)]
 pub enum Step {
@@ -26,6 +26,10 @@ pub enum Step {
     /// Fails with this message if the relation is a table whose rows cannot be built again.
     Protect(String),
 
+    /// Makes the schema of this relation, unless it exists.
+    MakeSchema(Relation),
+    /// Makes a function, in place of any that has its name and the types of its arguments.
+    Define(FunctionDefinition),
     /// Makes the relation anew, in place of whatever has its name.
     Build(Build),
     /// Makes a work table with a query's rows.

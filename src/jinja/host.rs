@@ -78,6 +78,10 @@ pub trait Host: Send + Sync + 'static {
         unavailable("source")
     }
 
+    fn function(&self, _call: RefCall) -> Outcome {
+        unavailable("function")
+    }
+
     fn doc(&self, _package: Option<&str>, _name: &str) -> Outcome {
         unavailable("doc")
     }

@@ -21,6 +21,7 @@ pub(super) struct Index {
     referable: ByName,
     /// By [`Node::label`].
     sources: ByName,
+    functions: ByName,
     /// The node that builds each relation, by [`Relation::key`].
     builders: FxHashMap<(String, String), NodeId>,
 }
@@ -40,6 +41,7 @@ impl Index {
             syntax: project.profile.dialect.syntax(),
             referable: ByName::default(),
             sources: ByName::default(),
+            functions: ByName::default(),
             builders: FxHashMap::default(),
         };
 
@@ -62,6 +64,7 @@ impl Index {
         let namesakes = match node.kind() {
             Kind::Model | Kind::Seed | Kind::Snapshot => self.referable.entry(node.name.clone()),
             Kind::Source => self.sources.entry(node.label()),
+            Kind::Function => self.functions.entry(node.name.clone()),
             _ => return None,
         };
         let namesakes = namesakes.or_default();
@@ -137,6 +140,11 @@ impl Index {
             Subject::Source(source, table) => {
                 (self.sources.get(&format!("{source}.{table}"))?, None, None)
             }
+            Subject::Function(call) => (
+                self.functions.get(&call.name)?,
+                call.package.as_deref(),
+                None,
+            ),
         };
 
         let nearest_of = |enabled: bool| {
@@ -182,6 +190,7 @@ impl Index {
         let known = match subject {
             Subject::Ref(_) => &self.referable,
             Subject::Source(..) => &self.sources,
+            Subject::Function(_) => &self.functions,
         };
 
         if known.contains_key(&name) {

@@ -82,7 +82,7 @@ impl Linker<'_> {
 
         let node = &mut self.nodes[id.0];
         let name = match subject {
-            Subject::Ref(call) => &call.name,
+            Subject::Ref(call) | Subject::Function(call) => &call.name,
             Subject::Source(_, table) => table,
         };
         let error = error.at(mention(node, name));

@@ -100,6 +100,9 @@ pub enum Resource {
     GenericTest(Box<GenericTest>),
     /// A test of the model that is its only parent.
     UnitTest(RefCall),
+    Function(Template),
+    /// A function in this language, which is not SQL.
+    ForeignFunction(&'static str),
     Hook(Phase, Template),
     /// Builds nothing, but can be selected for its ancestors.
     Exposure(Template),
@@ -116,12 +119,13 @@ pub enum Phase {
     RunEnd,
 }
 
-/// What a `ref` or a `source` names.
+/// What a `ref`, a `source` or a `function` names.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
     Ref(RefCall),
     /// The source's name, and the table's.
     Source(String, String),
+    Function(RefCall),
 }
 
 impl Subject {
@@ -130,12 +134,13 @@ impl Subject {
         match self {
             Self::Ref(_) => "model",
             Self::Source(..) => "source",
+            Self::Function(_) => "function",
         }
     }
 
     pub(super) fn name(&self) -> String {
         match self {
-            Self::Ref(call) => call.name.clone(),
+            Self::Ref(call) | Self::Function(call) => call.name.clone(),
             Self::Source(source, table) => format!("{source}.{table}"),
         }
     }
@@ -150,6 +155,7 @@ pub enum Kind {
     Source,
     Test,
     UnitTest,
+    Function,
     Operation,
     Exposure,
     SemanticModel,
@@ -167,6 +173,7 @@ impl Kind {
             Self::Source => "source",
             Self::Test => "test",
             Self::UnitTest => "unit_test",
+            Self::Function => "function",
             Self::Operation => "operation",
             Self::Exposure => "exposure",
             Self::SemanticModel => "semantic_model",
@@ -223,6 +230,7 @@ impl Node {
             Resource::Source(_) => Kind::Source,
             Resource::SingularTest(_) | Resource::GenericTest(_) => Kind::Test,
             Resource::UnitTest(_) => Kind::UnitTest,
+            Resource::Function(_) | Resource::ForeignFunction(_) => Kind::Function,
             Resource::Hook(..) => Kind::Operation,
             Resource::Exposure(_) => Kind::Exposure,
             Resource::SemanticModel(_) => Kind::SemanticModel,
@@ -237,6 +245,7 @@ impl Node {
             Resource::Model(template)
             | Resource::Snapshot(template)
             | Resource::SingularTest(template)
+            | Resource::Function(template)
             | Resource::Hook(_, template)
             | Resource::SemanticModel(template)
             | Resource::Exposure(template) => Some(template),
@@ -284,6 +293,11 @@ impl Node {
     /// What its script leaves in the database, if it is a model, a seed or a snapshot.
     pub fn builds(&self) -> Option<RelationKind> {
         self.spec.builds()
+    }
+
+    /// Whether its script makes a relation or a function, and so has hooks and a description.
+    pub fn makes_object(&self) -> bool {
+        self.builds().is_some() || self.kind() == Kind::Function
     }
 
     /// A setting by its name, as templates and the `config.` selector ask for it.

@@ -87,6 +87,7 @@ impl Node {
             (Feature::UnitTests, _) => {
                 error.help("leave them out with `--exclude-resource-type unit_test`")
             }
+            (Feature::Functions, _) => error.help(self.how_to_exclude()),
             (_, Some(origin)) => error.at(self.locate(origin)),
             (_, None) => error,
         }

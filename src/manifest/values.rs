@@ -28,7 +28,7 @@ const ALWAYS_IN_CONFIG: [&str; 12] = [
     "group",
 ];
 
-const SECTIONS_OF_GRAPH: [(&str, &[Kind]); 6] = [
+const SECTIONS_OF_GRAPH: [(&str, &[Kind]); 7] = [
     (
         "nodes",
         &[
@@ -41,6 +41,7 @@ const SECTIONS_OF_GRAPH: [(&str, &[Kind]); 6] = [
     ),
     ("sources", &[Kind::Source]),
     ("exposures", &[Kind::Exposure]),
+    ("functions", &[Kind::Function]),
     ("metrics", &[]),
     ("groups", &[]),
     ("semantic_models", &[]),

@@ -6,11 +6,13 @@ mod contract;
 mod downstream;
 mod extras;
 mod fragments;
+mod function;
 mod history;
 mod hooks;
 mod incremental;
 mod model;
 mod overrides;
+mod schemas;
 mod seed;
 mod steps;
 mod summary;
@@ -65,7 +67,7 @@ pub fn plan(
         units: vec![],
         steps: Steps::default(),
     };
-    planner.script()?;
+    planner.script(selected)?;
 
     Ok(Plan {
         name: node.label(),
@@ -86,7 +88,7 @@ pub fn plan(
 /// hooks when they come with nothing but tests.
 fn linking(node: &Node, manifest: &Manifest, selected: &[bool], options: &Options) -> Linking {
     let needs_runtime = if node.kind() == Kind::Operation {
-        let builds = |id: NodeId| selected[id.0] && manifest[id].builds().is_some();
+        let builds = |id: NodeId| selected[id.0] && manifest[id].makes_object();
         options.for_review || manifest.ids().any(builds)
     } else {
         !node.kind().is_test()
@@ -118,9 +120,10 @@ fn query_of(branches: &[Guarded<Branch>]) -> Query {
 
 impl Planner<'_> {
     /// Plans the whole script, from its first hook to its last.
-    fn script(&mut self) -> Result<()> {
+    fn script(&mut self, selected: &[bool]) -> Result<()> {
         let compiled = self.compiled;
         self.refuse_when_expired();
+        self.make_schemas(selected);
         self.outer_hooks(&compiled.pre_hooks)?;
 
         // A unit test's macros read its given rows, so they have to wait for those.
@@ -167,7 +170,10 @@ impl Planner<'_> {
             }
             (Body::Seed(rows, _), _) => self.seed(rows),
             (Body::UnitTest(test), _) => self.unit_test(test),
-            (Body::Nothing | Body::Snapshot(..), _) => Ok(()),
+            (Body::Function(branches), Materialization::Function(signature)) => {
+                self.function(signature, branches)
+            }
+            (Body::Nothing | Body::Snapshot(..) | Body::Function(_), _) => Ok(()),
         }
     }
 

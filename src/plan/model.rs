@@ -75,7 +75,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn refuse_unfit_name(&self, name: &str) -> Result<()> {
+    pub(super) fn refuse_unfit_name(&self, name: &str) -> Result<()> {
         let facts = self.dialect.facts();
         if (facts.name_fits)(name) && !name.is_empty() && !name.contains('\0') {
             return Ok(());

@@ -27,6 +27,8 @@ const MATERIALIZED_VIEWS: &str = "get_create_materialized_view_as_sql refresh_ma
     materialized_view_teardown";
 const SEEDS: &str = "create_csv_table reset_csv_table load_csv_rows get_csv_sql truncate_relation \
     get_seed_column_quoted_csv get_binding_char seed_column_type";
+const FUNCTIONS: &str = "scalar_function_sql scalar_function_create_replace_signature_sql scalar_function_body_sql \
+    formatted_scalar_function_args_sql scalar_function_volatility_sql function_execute_build_sql";
 const TESTS: &str = "get_test_sql should_store_failures";
 
 /// They tell whether there are rows to keep, and in which columns.
@@ -108,6 +110,7 @@ fn macros_of(spec: &Spec) -> Option<(&'static str, Vec<&'static str>)> {
         Materialization::DataTest(test) => ("test", of_test(test)),
         Materialization::Seed(_) => ("seed", vec![ANY_RELATION, SEEDS]),
         Materialization::Snapshot(snapshot) => ("snapshot", of_snapshot(snapshot)),
+        Materialization::Function(_) => ("function", vec![FUNCTIONS]),
         Materialization::View => ("view", vec![ANY_RELATION, VIEWS]),
         Materialization::Table => ("table", vec![ANY_RELATION, TABLES]),
         Materialization::Incremental(model) => ("incremental", of_incremental(model)),

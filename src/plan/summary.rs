@@ -13,6 +13,7 @@ pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
 
     match node.builds() {
         Some(kind) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
+        None if node.kind() == Kind::Function => format!("Makes the function {relation}."),
         None if node.kind() == Kind::Operation => format!("Runs the hook {}.", node.label()),
         None => format!("Runs the test {}.", node.label()),
     }

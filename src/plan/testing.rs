@@ -5,9 +5,8 @@ use indexmap::IndexSet;
 use super::{Planner, query_of};
 use crate::compile::{Branch, Fixture, UnitTest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::spec::{DataTest, FailureStorage};
+use crate::ir::spec::DataTest;
 use crate::ir::{Check, Content, Guarded, Query, Select, Step, Table, Verdict, WorkTable, wrapped};
-use crate::sql::RelationKind;
 
 impl Planner<'_> {
     pub(super) fn data_test(
@@ -22,7 +21,7 @@ impl Planner<'_> {
         }
 
         // The failing rows are committed first, or the failure would undo them.
-        if let Some(kind) = self.stored_failures(test) {
+        if let Some(kind) = test.storage.kind(self.options.store_failures) {
             self.build(&[], kind, Content::Query(failures), None)?;
             self.steps.push(Step::CarryOver);
             self.end_building_unit();
@@ -60,14 +59,6 @@ impl Planner<'_> {
             });
         }
         Ok(verdicts)
-    }
-
-    fn stored_failures(&self, test: &DataTest) -> Option<RelationKind> {
-        match test.storage {
-            FailureStorage::In(kind) => Some(kind),
-            FailureStorage::OnRequest if self.options.store_failures => Some(RelationKind::Table),
-            FailureStorage::OnRequest | FailureStorage::Nowhere => None,
-        }
     }
 
     pub(super) fn unit_test(&mut self, test: &UnitTest) -> Result<()> {

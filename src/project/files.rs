@@ -18,6 +18,9 @@ use crate::limits;
 pub enum Role {
     Model,
     PythonModel,
+    Function,
+    /// A function in this language.
+    ForeignFunction(&'static str),
     Macros,
     Test,
     Snapshots,
@@ -29,12 +32,13 @@ pub enum Role {
 }
 
 /// Each setting that lists folders, with its default if it has one.
-const FOLDERS: [(&str, Option<&str>); 7] = [
+const FOLDERS: [(&str, Option<&str>); 8] = [
     ("macro-paths", Some("macros")),
     ("model-paths", Some("models")),
     ("seed-paths", Some("seeds")),
     ("snapshot-paths", Some("snapshots")),
     ("test-paths", Some("tests")),
+    ("function-paths", Some("functions")),
     ("analysis-paths", Some("analyses")),
     ("docs-paths", None),
 ];
@@ -224,6 +228,9 @@ fn role(key: &str, path: &str) -> Option<Role> {
         ("macro-paths", "sql") => Role::Macros,
         ("model-paths", "sql") => Role::Model,
         ("model-paths", "py") => Role::PythonModel,
+        ("function-paths", "sql") => Role::Function,
+        ("function-paths", "py") => Role::ForeignFunction("Python"),
+        ("function-paths", "js") => Role::ForeignFunction("JavaScript"),
         ("seed-paths", "csv") => Role::Seed,
         ("snapshot-paths", "sql") => Role::Snapshots,
         ("test-paths", "sql") if path.starts_with("generic/") => Role::Macros,

@@ -23,12 +23,13 @@ use evaluate::Evaluator;
 type Set = BTreeSet<NodeId>;
 
 /// The kinds of node that can be selected. A project's hooks come with any run.
-const RESOURCE_TYPES: [&str; 10] = [
+const RESOURCE_TYPES: [&str; 11] = [
     "model",
     "seed",
     "snapshot",
     "test",
     "unit_test",
+    "function",
     "source",
     "exposure",
     "semantic_model",

@@ -49,6 +49,7 @@ impl<'a> Transaction<'a> {
                 self.refuse(&format!("{failure}\nwhere {}", test(LATER_RUN)));
             }
 
+            Step::MakeSchema(relation) => self.out.sql(&standard::make_schema(&DuckDb, relation)),
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => self.stage(when, *table, query),
             Step::Declare { table, columns } => self.declare(*table, columns),
@@ -73,6 +74,7 @@ impl<'a> Transaction<'a> {
             Step::Commit => self.commit_early(),
             // Carrying over waits for the comments, which come later. A flat list has no `If`.
             Step::CarryOver | Step::If { .. } => {}
+            Step::Define(_) => return Err(self.out.lacks("SQL functions")),
             Step::Revoke | Step::Grant(_) => return Err(self.out.lacks("`grants`")),
         }
         Ok(())

@@ -40,7 +40,7 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     queries::set_shared(&mut out, &shared_queries);
     if locks {
         out.section("lock", &[("lock", &lock)]);
-        create_schema(&mut out);
+        make_schema(&mut out, &plan.relation.schema);
     }
     for statement in drop_statements(&left_by_earlier_runs(&needs)) {
         out.sql(&statement);
@@ -147,8 +147,7 @@ fn list_rebuilt_relations(out: &mut Writer) {
 }
 
 /// It asks first, since even `if not exists` needs the right to make schemas.
-fn create_schema(out: &mut Writer) {
-    let schema = &out.plan.relation.schema;
+pub(super) fn make_schema(out: &mut Writer, schema: &str) {
     let is_missing = format!(
         "@ok and not exists (select 1 from information_schema.schemata\n  where schema_name = {})",
         MySql.literal(schema)

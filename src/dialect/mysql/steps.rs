@@ -2,7 +2,7 @@
 
 use super::build::is_temporary;
 use super::session::{Leftover, Session};
-use super::{MySql, check_names, hooks};
+use super::{MySql, check_names, frame, hooks};
 use crate::diagnostic::Result;
 use crate::dialect::standard;
 use crate::ir::{Condition, Guarded, LATER_RUN, Query, Sql, Statement, Step, WorkTable};
@@ -24,6 +24,8 @@ impl Session<'_> {
                 self.check(&[LATER_RUN], &standard::failure(&MySql, message));
             }
 
+            Step::MakeSchema(relation) => frame::make_schema(&mut self.out, &relation.schema),
+            Step::Define(_) => return Err(self.out.lacks("SQL functions")),
             Step::Build(build) => {
                 self.prepare(at);
                 self.build(at, build);

@@ -5,6 +5,7 @@ mod build;
 mod calls;
 mod client;
 mod frame;
+mod function;
 mod hook_words;
 mod hooks;
 mod lines;

@@ -33,6 +33,7 @@ routines! {
     // The start and the end of a script.
     Enter = "enter",
     Open = "open",
+    MakeSchema = "make_schema",
     Close = "close",
 
     // Fitting a batch and its table to each other.

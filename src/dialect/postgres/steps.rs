@@ -72,6 +72,12 @@ impl Block<'_> {
             Step::Check(check) => self.check(check),
             Step::Protect(message) => self.protect(message),
 
+            Step::MakeSchema(relation) => {
+                let schema = Postgres.literal(&Postgres.column(&relation.schema));
+                let database = Postgres.literal(&relation.database);
+                self.call(Name::MakeSchema, &[&schema, &database]);
+            }
+            Step::Define(function) => self.define(function),
             Step::Build(build) => self.build(build),
             Step::Stage { table, query } => self.stage(*table, query),
             Step::Declare { table, columns } => {

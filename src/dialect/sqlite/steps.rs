@@ -174,6 +174,8 @@ impl Steps<'_> {
             Step::Revoke
             | Step::Grant(_)
             | Step::Comment(_)
+            | Step::MakeSchema(_)
+            | Step::Define(_)
             | Step::Fetch(_)
             | Step::ReplaceWindow(_)
             | Step::Batches(..) => {

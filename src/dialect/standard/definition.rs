@@ -3,7 +3,13 @@
 use super::column_list;
 use crate::dialect::Dialect;
 use crate::ir::{ColumnConstraint, ColumnDefinition, Constraint, ConstraintRule, ForeignTable};
+use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
+
+pub fn make_schema(dialect: &dyn Dialect, relation: &Relation) -> String {
+    let schema = dialect.name_of(&relation.sibling(String::new()));
+    format!("create schema if not exists {schema}")
+}
 
 /// The inside of CREATE TABLE's brackets.
 pub fn table_elements(

@@ -17,7 +17,7 @@ pub(super) use assumptions::{Listing, assumption_holds};
 pub(super) use checks::{failed_with, failure, names_found};
 pub use clock::{expired, expiry_of};
 pub(super) use columns::merged_columns_exist;
-pub(super) use definition::{constraint, index_columns, table_elements};
+pub(super) use definition::{constraint, index_columns, make_schema, table_elements};
 pub(super) use keys::{merge_is_unambiguous, null_keys_keep_rows};
 pub(super) use layout::filled;
 pub use probe::probe;

@@ -2,6 +2,7 @@
 //! statement.
 
 mod client;
+mod function;
 mod load;
 mod properties;
 mod session;

@@ -94,6 +94,8 @@ impl<'a> Statements<'a> {
             }
             Step::Protect(message) => self.check(&[LATER_RUN], &standard::failure(&Trino, message)),
 
+            Step::MakeSchema(relation) => self.out.sql(&standard::make_schema(&Trino, relation)),
+            Step::Define(function) => self.define(function)?,
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => self.stage(when, *table, query)?,
             Step::Declare { table, columns } => {

@@ -1,10 +1,12 @@
 //! A node's config as types. `manifest` parses it once, and no later stage reads a setting by name.
 
 mod contract;
+mod function;
 mod incremental;
 mod snapshot;
 
 pub use contract::{Constraint, Contract, ContractColumn, Rule};
+pub use function::{Argument, Function, Volatility};
 pub use incremental::{Batches, Incremental, LoadMethod, MergeColumns, Strategy, Updated};
 pub use snapshot::{Snapshot, SnapshotStrategy};
 
@@ -118,6 +120,7 @@ pub enum Materialization {
     Snapshot(Box<Snapshot>),
     DataTest(Box<DataTest>),
     UnitTest,
+    Function(Box<Function>),
     /// That of a source, an exposure or a project hook.
     #[default]
     Nothing,
@@ -137,7 +140,17 @@ impl Spec {
             Materialization::Ephemeral
             | Materialization::DataTest(_)
             | Materialization::UnitTest
+            | Materialization::Function(_)
             | Materialization::Nothing => None,
+        }
+    }
+
+    /// Whether the script leaves a relation behind, as a test that stores its failures does too.
+    /// `store_failures` is the run's flag.
+    pub fn writes(&self, store_failures: bool) -> bool {
+        match &self.materialization {
+            Materialization::DataTest(test) => test.storage.kind(store_failures).is_some(),
+            _ => self.builds().is_some(),
         }
     }
 
@@ -162,6 +175,13 @@ impl Spec {
     pub fn snapshot(&self) -> Option<&Snapshot> {
         match &self.materialization {
             Materialization::Snapshot(snapshot) => Some(snapshot),
+            _ => None,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.materialization {
+            Materialization::Function(function) => Some(function),
             _ => None,
         }
     }
@@ -232,6 +252,17 @@ pub enum FailureStorage {
     OnRequest,
     Nowhere,
     In(RelationKind),
+}
+
+impl FailureStorage {
+    /// The relation that holds them, if any does. `store_failures` is the run's flag.
+    pub fn kind(self, store_failures: bool) -> Option<RelationKind> {
+        match self {
+            Self::In(kind) => Some(kind),
+            Self::OnRequest if store_failures => Some(RelationKind::Table),
+            Self::OnRequest | Self::Nowhere => None,
+        }
+    }
 }
 
 #[derive(Debug)]

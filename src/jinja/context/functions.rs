@@ -42,6 +42,7 @@ fn all() -> FxHashMap<&'static str, Value> {
         // These ask about the project.
         ("ref", inspecting(reference)),
         ("source", inspecting(source)),
+        ("function", inspecting(sql_function)),
         ("doc", function(doc)),
         ("config", config::object()),
         ("var", methods::object(var, &["has_var"])),
@@ -81,6 +82,12 @@ fn source(state: &mut State, args: Args) -> Outcome {
     let source = args.text(0, "source_name")?;
     let table = args.text(1, "table_name")?;
     Context::of(state)?.host.source(&source, &table)
+}
+
+fn sql_function(state: &mut State, args: Args) -> Outcome {
+    let call = RefCall::from_args(args)
+        .map_err(|_| fail("`function` takes a function's name, or a package's and a function's"))?;
+    Context::of(state)?.host.function(call)
 }
 
 fn doc(state: &mut State, args: Args) -> Outcome {

@@ -1,4 +1,4 @@
-//! Matching the YAML entries of models, seeds, snapshots and singular tests to their nodes.
+//! Matching the YAML entries of models, seeds, snapshots, functions and singular tests to their nodes.
 
 use rustc_hash::FxHashMap;
 
@@ -9,11 +9,12 @@ use crate::diagnostic::Diagnostic;
 use crate::jinja::{Fields, Template};
 use crate::manifest::{Kind, Node, Resource};
 
-const SECTIONS: [(Kind, &str); 4] = [
+const SECTIONS: [(Kind, &str); 5] = [
     (Kind::Model, "models"),
     (Kind::Seed, "seeds"),
     (Kind::Snapshot, "snapshots"),
     (Kind::Test, "data_tests"),
+    (Kind::Function, "functions"),
 ];
 
 /// The position of each node, by its kind and the name of its file or block.

@@ -13,6 +13,8 @@ impl Declarer<'_> {
             Role::PythonModel => Resource::PythonModel,
             Role::Seed => Resource::Seed(file.on_disk.clone()),
             Role::Test => Resource::SingularTest(Template::of_file(&file.source)),
+            Role::Function => Resource::Function(Template::of_file(&file.source)),
+            Role::ForeignFunction(language) => Resource::ForeignFunction(language),
             Role::Snapshots => return self.snapshot_blocks(file),
             _ => return vec![],
         };

@@ -239,7 +239,7 @@ fn stem_of_name(test: &GenericTest) -> String {
     let name = &test.test;
     let stem = match &test.subject {
         Subject::Source(source, table) => format!("source_{name}_{source}_{table}"),
-        Subject::Ref(call) => match &call.version {
+        Subject::Ref(call) | Subject::Function(call) => match &call.version {
             Some(number) => format!("{name}_{}_v{number}", call.name),
             None => format!("{name}_{}", call.name),
         },

@@ -31,6 +31,7 @@ const SECTIONS: &[(Kind, &str)] = &[
     (Kind::Test, "tests"),
     (Kind::Test, "data_tests"),
     (Kind::UnitTest, "unit_tests"),
+    (Kind::Function, "functions"),
     (Kind::Exposure, "exposures"),
     (Kind::SemanticModel, "semantic-models"),
     (Kind::Metric, "metrics"),

@@ -137,6 +137,11 @@ impl Host for Recorder {
         Ok(self.any_relation())
     }
 
+    fn function(&self, call: RefCall) -> Outcome {
+        self.note(Subject::Function(call));
+        Ok(self.any_relation())
+    }
+
     fn configure(&self, settings: Vec<(Value, Value)>) {
         let mut state = locked(&self.state);
         if !state.is_config_closed {

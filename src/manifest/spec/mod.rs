@@ -3,6 +3,7 @@
 
 mod contract;
 mod data_test;
+mod function;
 mod incremental;
 mod reader;
 mod relation;
@@ -190,6 +191,7 @@ impl Parser<'_> {
             }
             Kind::Test => Materialization::DataTest(Box::new(data_test::read(&mut self.script))),
             Kind::UnitTest => Materialization::UnitTest,
+            Kind::Function => Materialization::Function(Box::new(function::read(&mut self.script))),
             Kind::Source
             | Kind::Operation
             | Kind::Exposure

@@ -1,9 +1,7 @@
 //! Reading what goes with a relation: its indexes, grants, descriptions and hooks.
 
 use super::reader::{Reader, is_on, is_text_or_number, stored_name_of_entry};
-use crate::ir::spec::{
-    Description, FailureStorage, Grant, Hook, Hooks, IndexSpec, Materialization, Origin, Spec,
-};
+use crate::ir::spec::{Description, Grant, Hook, Hooks, IndexSpec, Materialization, Origin, Spec};
 use crate::jinja::{Fields, Value, python};
 use crate::manifest::Node;
 use crate::sql::RelationKind;
@@ -15,11 +13,7 @@ use crate::sql::edit::{self, KeyPart};
 pub(super) fn read(reader: &mut Reader, spec: &mut Spec) {
     let built = spec.builds();
     let kind = match &spec.materialization {
-        Materialization::DataTest(test) => match test.storage {
-            FailureStorage::In(kind) => Some(kind),
-            FailureStorage::OnRequest => Some(RelationKind::Table),
-            FailureStorage::Nowhere => None,
-        },
+        Materialization::DataTest(test) => test.storage.kind(true),
         _ => built,
     };
 
@@ -32,6 +26,16 @@ pub(super) fn read(reader: &mut Reader, spec: &mut Spec) {
     if built.is_some() {
         spec.grants = grants(reader);
         spec.descriptions = descriptions(reader);
+    }
+
+    // Some adapters store a function's description whatever `persist_docs` says.
+    if spec.function().is_some()
+        && let Some(template) = reader.node.properties.text("description")
+    {
+        spec.descriptions.push(Description {
+            column: None,
+            template,
+        });
     }
 }
 
