@@ -80,6 +80,12 @@ impl NodeHost {
         let mut columns = None;
         let mut is_grouped_by_key = None;
         if author == Author::User && !self.session.is_void() && !self.node().spec.skips_sql_check {
+            if let Some(found) = query.invisible_character() {
+                let warning =
+                    Diagnostic::warning(format!("`{}` has {}", self.node().label(), found.message));
+                let help = "most engines take it for part of a name; replace it with a plain space";
+                self.report(warning.at(locate(found.span)).help(help));
+            }
             let parsed = query.parse().map_err(invalid)?;
             columns = parsed.columns(syntax, &|name| self.columns_named(name));
             let key = self.key_columns();

@@ -1,6 +1,8 @@
 //! Messages with a file, a span and help.
 
 mod collection;
+mod invisible;
+mod outline;
 mod policy;
 mod render;
 mod source;
@@ -10,6 +12,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 pub use collection::{Diagnostics, locked};
+pub use invisible::invisible_name;
 pub use policy::WarningPolicy;
 pub use source::{Location, SourceFile};
 
@@ -76,12 +79,25 @@ impl Diagnostic {
 
     /// Sets the place, unless a more exact one is known already.
     pub fn at(mut self, location: Location) -> Self {
-        self.0.location.get_or_insert(location);
+        if self.location.is_some() {
+            return self;
+        }
+        let location = location.exact();
+        let names_one_already = self.message.contains("(U+");
+        if self.level != Level::Info
+            && !names_one_already
+            && let Some(note) = invisible::note_on_line(&location)
+        {
+            self.0.notes.push((note, None));
+        }
+        self.0.location = Some(location);
         self
     }
 
     pub fn note(mut self, note: impl Into<String>, location: Option<Location>) -> Self {
-        self.0.notes.push((note.into(), location));
+        self.0
+            .notes
+            .push((note.into(), location.map(|place| place.exact())));
         self
     }
 

@@ -1,7 +1,9 @@
 //! The user's files, and places in them.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use super::outline::{Outline, Step, Way};
 
 /// A file of the user's, as messages show it.
 #[derive(Debug, Default)]
@@ -13,6 +15,8 @@ pub struct SourceFile {
     pub private: bool,
     /// How many of the file's lines come before `text`.
     pub skipped_lines: usize,
+    /// Made when a message first needs a place in a YAML file.
+    pub(super) outline: OnceLock<Outline>,
 }
 
 impl SourceFile {
@@ -30,7 +34,7 @@ impl SourceFile {
             path: path.into(),
             text: text.into(),
             private: true,
-            skipped_lines: 0,
+            ..Self::default()
         })
     }
 
@@ -38,7 +42,22 @@ impl SourceFile {
         Location {
             file: self.clone(),
             span,
+            way: None,
         }
+    }
+
+    fn is_yaml(&self) -> bool {
+        let extension = self.path.rsplit('.').next().unwrap_or_default();
+        extension.eq_ignore_ascii_case("yml") || extension.eq_ignore_ascii_case("yaml")
+    }
+
+    fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.text))
+    }
+
+    /// Each key of a YAML file, at any depth.
+    pub(crate) fn yaml_keys(self: &Arc<Self>) -> impl Iterator<Item = Location> {
+        self.outline().keys().map(|span| self.at(span))
     }
 
     /// The place for a message about the file as a whole.
@@ -66,6 +85,8 @@ pub struct Location {
     pub file: Arc<SourceFile>,
     /// In bytes. It may lie past the end of the text, or inside a character.
     pub span: Range<usize>,
+    /// In YAML: the keys that lead here. Such a place gets its span when it is put into a message.
+    way: Option<Arc<Way>>,
 }
 
 impl Location {
@@ -79,38 +100,60 @@ impl Location {
         file.start()
     }
 
-    /// The next place where `word` stands as a whole word, or this place if there is none.
-    pub fn find(&self, word: &str) -> Location {
-        let text = &self.file.text;
-        let from = self.offset();
-
-        for (distance, _) in text[from..].match_indices(word) {
-            let start = from + distance;
-            let end = start + word.len();
-            if !text[..start].ends_with(is_in_word) && !text[end..].starts_with(is_in_word) {
-                return self.file.at(start..end);
-            }
-        }
-        self.clone()
+    /// A key of the YAML mapping that is here.
+    pub(crate) fn key(&self, name: &str) -> Location {
+        self.further(Step::Key(name.to_owned()))
     }
 
-    /// As [`Self::find`], but only where a colon follows, as it does a key in YAML.
-    pub fn find_key(&self, key: &str) -> Location {
-        let mut from = self.clone();
-        loop {
-            let found = from.find(key);
-            if key.is_empty() || self.file.text.get(found.span.clone()) != Some(key) {
-                return self.find(key);
-            }
+    /// An item, counted from 0, of the YAML list that is here.
+    pub(crate) fn item(&self, number: usize) -> Location {
+        self.further(Step::Item(number))
+    }
 
-            let end = found.span.end;
-            if self.file.text[end..]
-                .trim_start_matches(['"', '\'', ' '])
-                .starts_with(':')
-            {
-                return found;
-            }
-            from = self.file.at(end..end);
+    /// The entry with this `name`, in the YAML list that is here.
+    pub(crate) fn named(&self, name: &str) -> Location {
+        self.further(Step::Named(name.to_owned()))
+    }
+
+    fn further(&self, last: Step) -> Location {
+        if !self.file.is_yaml() {
+            return self.clone();
+        }
+        let before = self.way.clone();
+        Location {
+            way: Some(Arc::new(Way { before, last })),
+            ..self.file.start()
+        }
+    }
+
+    /// The next place where `word` stands as a whole word, or this place if there is none. In YAML
+    /// the search stays inside the value that is here, and prefers a key.
+    pub fn find(&self, word: &str) -> Location {
+        if self.file.is_yaml() {
+            return self.further(Step::Mention(word.to_owned()));
+        }
+        self.next_word(word).unwrap_or_else(|| self.clone())
+    }
+
+    /// The next place where `word` stands as a whole word. YAML is not searched as text.
+    pub(crate) fn next_word(&self, word: &str) -> Option<Location> {
+        if self.file.is_yaml() {
+            return None;
+        }
+        let from = self.offset();
+        let found = whole_word(&self.file.text[from..], word)?;
+        Some(self.file.at(from + found.start..from + found.end))
+    }
+
+    /// This place, with its span worked out.
+    pub(super) fn exact(&self) -> Location {
+        self.file.at(self.exact_span())
+    }
+
+    fn exact_span(&self) -> Range<usize> {
+        match &self.way {
+            Some(way) => self.file.outline().follow(way, &self.file.text).span,
+            None => self.span.clone(),
         }
     }
 
@@ -124,7 +167,7 @@ impl Location {
 
     /// The start of the span, moved back to where the text can be cut.
     pub(super) fn offset(&self) -> usize {
-        self.file.text.floor_char_boundary(self.span.start)
+        self.file.text.floor_char_boundary(self.exact_span().start)
     }
 
     /// The offset of the line in which the span starts.
@@ -132,6 +175,18 @@ impl Location {
         let before = &self.file.text[..self.offset()];
         before.rfind('\n').map_or(0, |line_break| line_break + 1)
     }
+}
+
+/// The first place in `text` where `word` stands as a whole word.
+pub(super) fn whole_word(text: &str, word: &str) -> Option<Range<usize>> {
+    let mut spans = text
+        .match_indices(word)
+        .map(|(start, _)| start..start + word.len());
+    spans.find(|span| {
+        !span.is_empty()
+            && !text[..span.start].ends_with(is_in_word)
+            && !text[span.end..].starts_with(is_in_word)
+    })
 }
 
 fn is_in_word(character: char) -> bool {

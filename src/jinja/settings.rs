@@ -8,38 +8,60 @@ use crate::diagnostic::{Location, Result};
 /// The filters by which a setting asks not to be text.
 const TYPING_FILTERS: [&str; 3] = ["as_bool", "as_number", "as_native"];
 
+type KeyRule<'a> = &'a dyn Fn(&[String]) -> bool;
+
 impl Render {
     /// Renders the strings of a YAML value, except under the keys in `kept`. A string that is a
     /// single `{{ }}` keeps the type of its expression.
     pub fn settings(&self, value: &Value, place: &Location, kept: &[&str]) -> Result<Value> {
-        if !holds_jinja(value) {
+        let is_kept = |keys: &[String]| keys.last().is_some_and(|key| kept.contains(&key.as_str()));
+        self.settings_except(value, place, &is_kept)
+    }
+
+    /// As [`Self::settings`]. `is_kept` is given the keys that lead from `value` to each one in it.
+    pub fn settings_except(
+        &self,
+        value: &Value,
+        place: &Location,
+        is_kept: KeyRule,
+    ) -> Result<Value> {
+        self.settings_below(&mut vec![], value, place, is_kept)
+    }
+
+    fn settings_below(
+        &self,
+        keys: &mut Vec<String>,
+        value: &Value,
+        place: &Location,
+        is_kept: KeyRule,
+    ) -> Result<Value> {
+        if !holds_jinja(value) || is_kept(keys) {
             return Ok(value.clone());
         }
         match value.kind() {
-            ValueKind::Map => self.dict_of_settings(value, place, kept),
+            ValueKind::Map => {
+                let mut rendered = Map::new();
+                for (key, mut inner) in value.entries() {
+                    if holds_jinja(&inner) {
+                        let name = key.to_string();
+                        let place = place.key(&name);
+                        keys.push(name);
+                        inner = self.settings_below(keys, &inner, &place, is_kept)?;
+                        keys.pop();
+                    }
+                    rendered.insert(key, inner);
+                }
+                Ok(Value::from_object(rendered))
+            }
             ValueKind::Seq => {
                 let mut rendered = vec![];
-                for item in value.items() {
-                    rendered.push(self.settings(&item, place, kept)?);
+                for (number, item) in value.items().iter().enumerate() {
+                    rendered.push(self.settings_below(keys, item, &place.item(number), is_kept)?);
                 }
                 Ok(rendered.into())
             }
             _ => self.one_setting(value.as_str().unwrap_or_default(), place),
         }
-    }
-
-    fn dict_of_settings(&self, dict: &Value, place: &Location, kept: &[&str]) -> Result<Value> {
-        let entries = dict.entries();
-        let mut rendered = Map::with_capacity(entries.len());
-        for (key, mut value) in entries {
-            let name = key.as_str().unwrap_or_default().trim_start_matches('+');
-            // Finding the key's place searches the file, so it is done only where there is Jinja.
-            if !kept.contains(&name) && holds_jinja(&value) {
-                value = self.settings(&value, &place.find(name), kept)?;
-            }
-            rendered.insert(key, value);
-        }
-        Ok(Value::from_object(rendered))
     }
 
     fn one_setting(&self, source: &str, place: &Location) -> Result<Value> {

@@ -81,7 +81,7 @@ impl Template {
         if self.detached.is_some() {
             return self.place.clone();
         }
-        let Location { file, span } = &self.place;
+        let Location { file, span, .. } = &self.place;
         let in_file = |offset: usize| (span.start + offset).min(span.end);
         file.at(in_file(range.start)..in_file(range.end))
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::declare::check_quoting;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::jinja::{
     Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks, record,
@@ -29,6 +30,9 @@ pub(super) fn of_project(
     let render = for_settings(&without_macros, &root.name);
     let setting = |key| root.setting(key, &render).map(Option::unwrap_or_default);
 
+    let quoting = setting("quoting")?;
+    check_quoting(&quoting, &|| root.place_of("quoting"))?;
+
     let library = library(project, &setting("dispatch")?, diagnostics)?;
     Ok(Engine::new(Globals {
         library: Arc::new(library),
@@ -36,7 +40,7 @@ pub(super) fn of_project(
         target,
         flags: flags(&project.flags, options),
         syntax: Some(dialect.syntax()),
-        quoting: with_quoting(Quoting::default(), &setting("quoting")?),
+        quoting: with_quoting(Quoting::default(), &quoting),
         names_databases: dialect.facts().names_databases,
     }))
 }

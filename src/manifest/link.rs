@@ -115,13 +115,10 @@ impl Linker<'_> {
 
 /// Where a node's file names another node: in quotes if it can be found so.
 pub(super) fn mention(node: &Node, name: &str) -> Location {
-    for quote in ['\'', '"'] {
-        let found = node.place.find(&format!("{quote}{name}{quote}"));
-        if found.span != node.place.span {
-            return found;
-        }
-    }
-    node.place.find(name)
+    let quoted = |quote| node.place.next_word(&format!("{quote}{name}{quote}"));
+    quoted('\'')
+        .or_else(|| quoted('"'))
+        .unwrap_or_else(|| node.place.find(name))
 }
 
 /// Puts each source whose table the project builds after the node that builds it.

@@ -1,12 +1,13 @@
 //! Finding the line that set a value of a node's config.
 //!
-//! Values do not carry their places, since only a message needs one. So the node's files are
-//! searched, in the order in which their config outranks.
+//! Values do not carry their places, since only a message needs one. The node keeps the mappings of
+//! YAML that had a say, and they are asked in the order in which they outrank each other.
 
-use super::{Node, Resource};
+use super::Node;
+use super::settings::Written;
 use crate::diagnostic::Location;
-use crate::ir::spec::Origin;
-use crate::jinja::Fields;
+use crate::ir::spec::{Hook, Origin};
+use crate::jinja::{Fields, Value};
 
 impl Node {
     /// Where a value of the config was set, as near as the files tell.
@@ -15,136 +16,127 @@ impl Node {
     }
 
     pub(super) fn locate_key(&self, key: &str) -> Location {
-        let spellings = [key, &hyphenated(key)];
+        self.locate_value(key, &|_| true)
+    }
 
-        self.in_config_call(key)
-            .or_else(|| self.in_entry(&spellings))
-            .or_else(|| self.in_project_file(&spellings))
+    /// Hooks add up, so the strongest place that sets some need not have this one.
+    pub(super) fn locate_hook(&self, hook: &Hook) -> Location {
+        let is_this = |item: &Value| {
+            item.field("sql").unwrap_or(item.clone()).as_str() == Some(&hook.template)
+        };
+        let has_it = |hooks: &Value| hooks.items().iter().any(is_this);
+
+        let key = hook.origin.0;
+        in_yaml(&self.settings.written, key, &has_it)
+            .unwrap_or_else(|| self.locate_value(key, &has_it))
+    }
+
+    fn locate_value(&self, key: &str, is_wanted: &dyn Fn(&Value) -> bool) -> Location {
+        in_yaml(&self.settings.written_by_root, key, is_wanted)
+            .or_else(|| self.in_config_call(key))
+            .or_else(|| in_yaml(&self.settings.written, key, is_wanted))
+            .or_else(|| self.inside_project_setting(key))
             .unwrap_or_else(|| self.first_mention(key))
+    }
+
+    /// As a part of a value in dbt_project.yml, such as `enforced` in `+contract`.
+    fn inside_project_setting(&self, part: &str) -> Option<Location> {
+        let layers = self
+            .settings
+            .written
+            .iter()
+            .chain(&self.settings.written_by_root);
+        for layer in layers.rev() {
+            for (key, value) in layer.value.entries() {
+                let key = key.to_string();
+                if key.starts_with('+') && mentions(&value, part) {
+                    return Some(layer.place.key(&key).find(part));
+                }
+            }
+        }
+        None
     }
 
     /// As an argument of `config()`, or a key of a dict that it is given.
     fn in_config_call(&self, key: &str) -> Option<Location> {
         self.template()?;
-        let mut found = next_word(&self.place, "config")?;
-        loop {
-            let end = found.span.end;
-            found = next_word(&found.file.at(end..end), key)?;
+        let call = self.place.next_word("config")?;
 
-            let after = found.file.text[found.span.end..].trim_start_matches(['\'', '"']);
-            if after.trim_start().starts_with(['=', ':']) {
-                return Some(found);
-            }
-        }
-    }
-
-    fn in_entry(&self, spellings: &[&str]) -> Option<Location> {
-        // The search does not stop at the entry's end, so the entry must be known to have the key.
-        let config = self.properties.field("config")?;
-        let written = spellings.iter().find(|key| config.field(key).is_some())?;
-        next_word(self.properties_place.as_ref()?, written)
-    }
-
-    /// At the deepest of the node's folders that sets the key.
-    fn in_project_file(&self, spellings: &[&str]) -> Option<Location> {
-        // The config beside a generic test outranks the project's, and is not in `properties`.
-        if matches!(self.resource, Resource::GenericTest(_)) {
-            return None;
-        }
-
-        let mut deepest = None;
-        for section in &self.settings.project_files {
-            let file = &section.file;
-            let section_name = file.text.get(section.span.clone())?;
-            let mut level = entry_below(&file.text, 0, 0, section_name);
-            let mut folders = self.fqn.iter();
-
-            while let Some(parent) = level {
-                for key in spellings {
-                    if let Some(entry) = parent.child(&file.text, key) {
-                        deepest = Some(file.at(entry.start..entry.start + key.len()));
-                    }
+        for spelling in [key, &hyphenated(key)] {
+            let mut found = call.clone();
+            while let Some(next) = found
+                .file
+                .at(found.span.end..found.span.end)
+                .next_word(spelling)
+            {
+                let after = next.file.text[next.span.end..].trim_start_matches(['\'', '"']);
+                if after.trim_start().starts_with(['=', ':']) {
+                    return Some(next);
                 }
-                level = folders
-                    .next()
-                    .and_then(|name| parent.child(&file.text, name));
+                found = next;
             }
         }
-        deepest
+        None
     }
 
-    /// A guess that costs little, and that also finds a key inside another or between braces.
+    /// For a key that is no config of its own, such as `constraints`, or that is not set at all.
     pub(super) fn first_mention(&self, key: &str) -> Location {
-        let spellings = [key, &hyphenated(key)];
-        let mut places = vec![&self.place];
-        places.extend(&self.properties_place);
-        places.extend(&self.settings.project_files);
-
-        for place in places {
-            if let Some(found) = spellings.iter().find_map(|key| next_word(place, key)) {
-                return found;
-            }
+        match &self.properties_place {
+            Some(entry) if mentions(&self.properties, key) => entry.find(key),
+            _ => self.place.find(key),
         }
-        self.place.clone()
     }
 }
 
-/// In YAML, some keys may be written with hyphens.
+/// `layers` has the weakest first.
+fn in_yaml(layers: &[Written], key: &str, is_wanted: &dyn Fn(&Value) -> bool) -> Option<Location> {
+    for layer in layers.iter().rev() {
+        if let Some(found) = layer.entry(key)
+            && is_wanted(&found.value)
+        {
+            return Some(found.place);
+        }
+
+        // Our own settings stand two levels down.
+        if let Some(meta) = layer.entry("meta")
+            && let Some(own) = meta.entry("delsert")
+        {
+            let found = if key == "delsert" {
+                Some(own)
+            } else {
+                own.entry(key)
+            };
+            if let Some(found) = found {
+                return Some(found.place);
+            }
+        }
+    }
+    None
+}
+
+impl Written {
+    /// The value of a key, which may be written with a `+`, and with hyphens.
+    fn entry(&self, key: &str) -> Option<Self> {
+        let is_key = |written: &str| {
+            written.trim_start_matches(['+', ' ']).replace('-', "_") == key.replace('-', "_")
+        };
+        let mut entries = self.value.entries().into_iter();
+        let (written, value) =
+            entries.rfind(|(written, _)| written.as_str().is_some_and(is_key))?;
+        let place = self.place.key(&written.to_string());
+        Some(Self { value, place })
+    }
+}
+
 fn hyphenated(key: &str) -> String {
     key.replace('_', "-")
 }
 
-fn next_word(from: &Location, word: &str) -> Option<Location> {
-    let found = from.find(word);
-    if word.is_empty() || found.file.text.get(found.span.clone()) != Some(word) {
-        return None;
+/// Whether the word is a key or a whole value, at any depth.
+fn mentions(value: &Value, word: &str) -> bool {
+    if let Some(items) = value.downcast_object_ref::<Vec<Value>>() {
+        return items.iter().any(|item| mentions(item, word));
     }
-    Some(found)
-}
-
-/// A key of a YAML mapping that has a line for each key.
-#[derive(Clone, Copy)]
-struct YamlKey {
-    /// The offset of its name, after any `+`.
-    start: usize,
-    indentation: usize,
-}
-
-impl YamlKey {
-    fn child(self, text: &str, name: &str) -> Option<Self> {
-        let next_line = self.start + text[self.start..].find('\n')? + 1;
-        entry_below(text, next_line, self.indentation + 1, name)
-    }
-}
-
-/// The key `name` of the mapping that starts at the offset `from`. The mapping ends at the first
-/// line with less than `least_indentation`.
-fn entry_below(text: &str, from: usize, least_indentation: usize, name: &str) -> Option<YamlKey> {
-    let mut own_indentation = None;
-    let mut line_end = from;
-
-    for line in text[from..].split_inclusive('\n') {
-        line_end += line.len();
-        let content = line.trim_start();
-        if content.is_empty() || content.starts_with('#') {
-            continue;
-        }
-
-        let indentation = line.len() - content.len();
-        if indentation < least_indentation {
-            return None;
-        }
-        if indentation != *own_indentation.get_or_insert(indentation) {
-            continue;
-        }
-
-        let key = content.trim_start_matches(['\'', '"', '+']);
-        if let Some(after) = key.strip_prefix(name)
-            && after.trim_start_matches(['\'', '"', ' ']).starts_with(':')
-        {
-            let start = line_end - key.len();
-            return Some(YamlKey { start, indentation });
-        }
-    }
-    None
+    let in_entry = |(key, inner): &(Value, Value)| mentions(key, word) || mentions(inner, word);
+    value.as_str() == Some(word) || value.entries().iter().any(in_entry)
 }

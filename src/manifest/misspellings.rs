@@ -216,11 +216,11 @@ impl PropertyChecker<'_> {
         }
 
         let mut place = self.start.clone();
-        for word in path.iter().filter_map(Value::as_str) {
-            place = place.find(word);
+        for step in path.chunks_exact(2) {
+            place = place.key(&step[0].to_string()).named(&step[1].to_string());
         }
         self.diagnostics
-            .push(settings::misspelling(key, meant).at(place.find_key(key)));
+            .push(settings::misspelling(key, meant).at(place.key(key)));
     }
 }
 

@@ -83,7 +83,7 @@ impl Manifest {
     pub fn build(project: Project, options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let dialect = project.profile.dialect;
         let engine = engine::of_project(&project, options, diagnostics)?;
-        let mut nodes = declare::all(&project, &engine, diagnostics)?;
+        let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
 
         let discovery = Discovery::new(&project, &engine, options);
         let references: Vec<_> = nodes

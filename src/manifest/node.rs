@@ -311,7 +311,7 @@ impl Node {
     }
 
     pub fn hook_template(&self, hook: &Hook) -> Template {
-        Template::detached(hook.template.as_str(), self.first_mention(hook.origin.0))
+        Template::detached(hook.template.as_str(), self.locate_hook(hook))
     }
 
     /// A template for the table that a foreign key's `to` names.

@@ -13,7 +13,15 @@ impl Manifest {
         Self::sample_with(files, Options::default())
     }
 
-    pub(crate) fn sample_with(files: &[(&str, &str)], mut options: Options) -> Self {
+    pub(crate) fn sample_with(files: &[(&str, &str)], options: Options) -> Self {
+        Self::sample_on_disk(files, options).0
+    }
+
+    /// The files last as long as the folder that comes with the manifest.
+    pub(crate) fn sample_on_disk(
+        files: &[(&str, &str)],
+        mut options: Options,
+    ) -> (Self, tempfile::TempDir) {
         let folder = tempfile::tempdir().unwrap();
         for (path, text) in [("dbt_project.yml", "name: shop")].iter().chain(files) {
             let path = folder.path().join(path);
@@ -24,7 +32,10 @@ impl Manifest {
         options.project_dir = folder.path().to_owned();
         let diagnostics = Diagnostics::default();
         let project = Project::load(&options, &diagnostics).unwrap();
-        Self::build(project, &options, &diagnostics).unwrap()
+        (
+            Self::build(project, &options, &diagnostics).unwrap(),
+            folder,
+        )
     }
 
     pub(crate) fn labelled(&self, label: &str) -> &Node {

@@ -20,8 +20,17 @@ pub(super) struct Settings {
     /// The root project's config for a node of a package. It outranks even the node's own, so it
     /// waits here until the node has been rendered.
     pub from_root: Layer,
-    /// The sections of dbt_project.yml that had a say.
-    pub project_files: Vec<Location>,
+    /// The mappings of YAML that had a say, the weakest first. They tell where a key was set.
+    pub written: Vec<Written>,
+    /// Likewise, for `from_root`.
+    pub written_by_root: Vec<Written>,
+}
+
+/// A value of YAML with its place.
+#[derive(Debug, Clone)]
+pub(super) struct Written {
+    pub value: Value,
+    pub place: Location,
 }
 
 impl Settings {
@@ -50,6 +59,19 @@ impl Settings {
 
     pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
         self.values.iter().cloned()
+    }
+
+    /// Notes an entry as a place of config: some keys stand in its `config`, and some beside that.
+    pub fn note_entry(&mut self, entry: &Value, place: &Location) {
+        let config = entry.field("config").map(|value| Written {
+            value,
+            place: place.key("config"),
+        });
+        self.written.push(Written {
+            value: entry.clone(),
+            place: place.clone(),
+        });
+        self.written.extend(config);
     }
 
     /// Lays `layer` over what is set.

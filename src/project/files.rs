@@ -157,7 +157,7 @@ fn listed_folders(package: &Package, key: &str, render: &Render) -> Result<Optio
     let older = package.setting(older_key, render)?;
     if listed.is_some() && older.is_some() {
         let message = format!("`{older_key}` is the older name of `{key}`, and both are set");
-        let place = package.project_file.start().find(older_key);
+        let place = package.place_of(older_key);
         return Err(Diagnostic::error(message)
             .at(place)
             .help(format!("keep only `{key}`")));

@@ -4,6 +4,7 @@ mod dbtignore;
 mod files;
 mod flags;
 mod keys;
+pub mod late;
 mod packages;
 mod profile;
 mod profiles_file;
@@ -23,31 +24,15 @@ pub use packages::refuse_other_packages;
 pub use profile::Profile;
 pub use text::read_text;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, Location, Result, SourceFile};
+use crate::diagnostic::{
+    Diagnostic, Diagnostics, Level, Location, Result, SourceFile, invisible_name,
+};
 use crate::jinja::{Engine, Fields, Globals, Mode, NoProject, Render, Value, Vars, yaml};
 use crate::limits;
 use crate::options::Options;
 use crate::settings::Adapter;
 
 pub const PROJECT_FILE: &str = "dbt_project.yml";
-/// Keys whose Jinja is rendered when a node uses them, not when the file is read.
-pub const RENDERED_LATE: &[&str] = &[
-    "vars",
-    "on-run-start",
-    "on-run-end",
-    "query-comment",
-    "pre-hook",
-    "post-hook",
-    "pre_hook",
-    "post_hook",
-    "sql_header",
-    "description",
-    "tests",
-    "data_tests",
-    "filter",
-    "query_params",
-    "loaded_at_query",
-];
 
 #[derive(Debug)]
 pub struct Project {
@@ -145,10 +130,8 @@ impl Package {
     }
 
     /// Where a top-level key stands in dbt_project.yml.
-    fn place_of(&self, key: &str) -> Location {
-        let file = &self.project_file;
-        let line = file.text.find(&format!("\n{key}:")).unwrap_or(0);
-        file.at(line..line).find_key(key)
+    pub fn place_of(&self, key: &str) -> Location {
+        self.project_file.start().key(key)
     }
 
     /// One top-level key of dbt_project.yml, rendered.
@@ -156,8 +139,10 @@ impl Package {
         let Some(written) = self.settings.field(key) else {
             return Ok(None);
         };
-        let place = self.project_file.start().find(key);
-        render.settings(&written, &place, RENDERED_LATE).map(Some)
+        let place = self.place_of(key);
+        render
+            .settings_except(&written, &place, &late::in_project_file)
+            .map(Some)
     }
 
     /// A top-level key that is true or false, and false if it is not set.
@@ -166,7 +151,7 @@ impl Package {
             Some(given) if given.kind() != ValueKind::Bool => {
                 let error =
                     Diagnostic::error(format!("`{key}` takes `true` or `false`, not {given:?}"));
-                Err(error.at(self.project_file.start().find(key)))
+                Err(error.at(self.place_of(key)))
             }
             given => Ok(given.is_some_and(|given| given.is_true())),
         }
@@ -204,13 +189,35 @@ fn read_yaml(path: &Path, shown: &str) -> Result<Option<(Arc<SourceFile>, Value)
 /// The content of a YAML file, which must be a mapping or empty.
 fn mapping(file: &Arc<SourceFile>) -> Result<Value> {
     let value = yaml::read(file)?;
+    refuse_false_indentation(file)?;
     match value.kind() {
         ValueKind::Map | ValueKind::None => Ok(value),
         kind => {
             let message = format!("expected keys and values, found a {kind}");
-            Err(Diagnostic::error(message).at(file.start()))
+            Err(Diagnostic::error(message)
+                .at(file.start())
+                .blaming_false_space())
         }
     }
+}
+
+/// To YAML, a no-break space before a key is part of its name. The key would be lost, and so might
+/// those that were meant to be its siblings.
+fn refuse_false_indentation(file: &Arc<SourceFile>) -> Result<()> {
+    let name_of_first =
+        |text: &str| invisible_name(text.trim_start_matches([' ', '-']).chars().next()?);
+    let is_suspect = |line| name_of_first(line).is_some();
+    if file.text.is_ascii() || !file.text.lines().any(is_suspect) {
+        return Ok(());
+    }
+
+    for key in file.yaml_keys() {
+        if let Some(name) = file.text.get(key.span.clone()).and_then(name_of_first) {
+            let error = Diagnostic::error(format!("this key starts with {name}")).at(key);
+            return Err(error.help("indent YAML with plain spaces"));
+        }
+    }
+    Ok(())
 }
 
 fn command_line_vars(text: Option<&str>) -> Result<Value> {

@@ -87,6 +87,10 @@ fn add_local_packages(packages: &mut Vec<Package>, render: &Render) -> Result<Ve
         for Declaration { fields, place } in declarations(&packages[visited])? {
             let Some(path) = fields.field("local") else {
                 let name = remote_name(&fields);
+                if name.is_empty() {
+                    let message = "an entry of `packages` needs `package`, `git`, `private`, `tarball` or `local`";
+                    return Err(Diagnostic::error(message).at(place).blaming_false_space());
+                }
                 let message = format!("the package `{name}` is declared but not installed");
                 remote.push(Remote::new(name, message, place));
                 continue;
@@ -118,9 +122,8 @@ fn declarations(package: &Package) -> Result<Vec<Declaration>> {
 
         // A git URL may hold a token, so messages do not show the file's lines.
         let file = SourceFile::private(shown, &file.text);
-        for fields in yaml.list("packages") {
-            let first_value = fields.entries().first().map(|(_, value)| value.to_string());
-            let place = file.start().find(&first_value.unwrap_or_default());
+        for (number, fields) in yaml.list("packages").into_iter().enumerate() {
+            let place = file.start().key("packages").item(number);
             declarations.push(Declaration { fields, place });
         }
     }

@@ -62,7 +62,7 @@ impl RenderedFields<'_> {
         let Some(output) = self.output else {
             return;
         };
-        let locate = |key: &str| output.place.find_key(key);
+        let locate = |key: &str| output.place.key(key);
         keys::warn_of_misspellings(&output.fields, adapter.profile.names(), locate, diagnostics);
 
         for (key, refusal) in adapter.profile.refusals() {

@@ -34,7 +34,7 @@ pub(super) fn find_output(
         return Ok(None);
     };
     if let Some(profile) = profiles.field(name) {
-        return choose_output(&profile, &file.start().find(name), options, render).map(Some);
+        return choose_output(&profile, &file.start().key(name), options, render).map(Some);
     }
 
     // --dialect does instead of a profile, unless the command line also asks for one.
@@ -58,7 +58,7 @@ pub(super) fn older_flags(options: &Options) -> Result<Option<(Value, Location)>
     let flags = mapping(&file)?
         .field("config")
         .filter(|flags| !flags.entries().is_empty());
-    Ok(flags.map(|flags| (flags, file.start().find_key("config"))))
+    Ok(flags.map(|flags| (flags, file.start().key("config"))))
 }
 
 /// Without --profiles-dir, it looks in the current folder, in the project and in ~/.dbt.
@@ -110,7 +110,7 @@ fn choose_output(
                 .help(format!("its targets are {}", listed(keys(&outputs)))),
         );
     };
-    let place = place.find("outputs").find(&name);
+    let place = place.key("outputs").key(&name);
     Ok(Output {
         name,
         fields,

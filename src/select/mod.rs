@@ -9,6 +9,8 @@ mod named;
 mod order;
 mod pattern;
 #[cfg(test)]
+mod same_as_dbt;
+#[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;

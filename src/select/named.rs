@@ -41,10 +41,14 @@ impl NamedSelectors {
 
     /// The selector with this name. An error points at the name in the file.
     pub fn get(&mut self, name: &str) -> Result<Selector> {
-        self.expand(name).map_err(|error| match &self.file {
-            Some(file) => error.at(file.start().find(name)),
-            None => error,
-        })
+        let is_named = |entry: &Value| entry.text("name").as_deref() == Some(name);
+        let number = self.entries.iter().position(is_named);
+        self.expand(name)
+            .map_err(|error| match (&self.file, number) {
+                (Some(file), Some(number)) => error.at(file.start().key("selectors").item(number)),
+                (Some(file), None) => error.at(file.start()),
+                (None, _) => error,
+            })
     }
 
     fn expand(&mut self, name: &str) -> Result<Selector> {

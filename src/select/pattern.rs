@@ -47,6 +47,8 @@ impl PathPattern {
     pub fn new(text: &str) -> Self {
         let with_slashes = text.replace('\\', "/");
         let text = with_slashes.trim_start_matches("./").trim_end_matches('/');
+        // A closing `**` stands for any number of folders, and none is a number too.
+        let text = text.trim_end_matches("/**");
         Self(Pattern::built(
             text,
             GlobBuilder::new(text).literal_separator(true),

@@ -2,6 +2,7 @@
 
 use super::scan::{self, Kind, Token};
 use super::{Fault, Syntax};
+use crate::diagnostic::invisible_name;
 use crate::limits;
 
 /// Words that can start a query, on some engine.
@@ -65,6 +66,19 @@ impl<'a> CheckedQuery<'a> {
     /// Whether a word stands anywhere in the query, outside its comments and quotes.
     pub fn has_word(&self, word: &str) -> bool {
         self.tokens.iter().any(|token| token.is(word))
+    }
+
+    /// The first invisible character outside quotes and comments. Most engines take it for a letter.
+    pub fn invisible_character(&self) -> Option<Fault> {
+        if self.sql.is_ascii() {
+            return None;
+        }
+        for word in self.tokens.iter().filter(|token| token.kind == Kind::Word) {
+            if let Some(name) = word.text.chars().find_map(invisible_name) {
+                return Some(Fault::new(format!("{name} outside quotes"), word.span()));
+            }
+        }
+        None
     }
 
     /// Fails at two neighbours that no query can hold, such as a comma before FROM.

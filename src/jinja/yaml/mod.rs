@@ -92,7 +92,9 @@ impl<'a> Pass<'a> {
             let at = error.location().map_or(0, |location| location.index());
             let text = error.to_string();
             let cause = text.split(" at line ").next().unwrap_or(&text);
-            Diagnostic::error(format!("invalid YAML: {cause}")).at(file.at(at..at + 1))
+            Diagnostic::error(format!("invalid YAML: {cause}"))
+                .at(file.at(at..at + 1))
+                .blaming_false_space()
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::Declarer;
 use super::entries::Entry;
-use crate::jinja::{Fields, Template, Value, record};
+use crate::jinja::{Fields, Map, Template, Value, record};
 use crate::manifest::{Node, Resource, semantic};
 
 impl Declarer<'_> {
@@ -39,6 +39,7 @@ impl Declarer<'_> {
         let name = properties.text("name").unwrap_or_default();
 
         let mut node = self.node(&name, resource, entry.file, entry.place.clone(), "");
+        node.settings.note_entry(&properties, &entry.place);
         node.properties = properties;
         node.properties_place = Some(entry.place.clone());
         node.errors = errors;
@@ -64,14 +65,15 @@ fn metrics_of_measures<'a>(semantic_model: &Entry<'a>) -> Vec<Entry<'a>> {
         }
         let name = measure.text("name").unwrap_or_default();
         let or_name = |key| measure.field(key).unwrap_or_else(|| Value::from(&name));
-        let config = semantic_model.value.field("config").unwrap_or_default();
+        let mut config = semantic_model.value.dict("config");
+        config.retain(|(key, _)| key.as_str() == Some("enabled"));
 
         let value = record([
             ("name", Value::from(&name)),
             ("label", or_name("label")),
             ("type", "simple".into()),
             ("type_params", record([("measure", Value::from(&name))])),
-            ("config", config),
+            ("config", Value::from_object(Map::from_iter(config))),
         ]);
         metrics.push(Entry {
             name,

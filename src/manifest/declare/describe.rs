@@ -47,10 +47,12 @@ impl<'a> Declarer<'a> {
                         refuse_second_entry(&mut nodes[at], &entry);
                         continue;
                     }
+                    let version = variant.item.clone();
                     self.attach(&mut nodes[at], &entry, variant);
                     described.push(Described {
                         at,
                         file: entry.file,
+                        version,
                     });
                 }
             }
@@ -61,7 +63,7 @@ impl<'a> Declarer<'a> {
     /// `relation` is a call of `ref` or `source`.
     fn snapshot_of(&self, relation: &str, entry: &Entry) -> Node {
         let sql = format!("select * from {{{{ {relation} }}}}");
-        let resource = Resource::Snapshot(Template::detached(sql, entry.place.find("relation")));
+        let resource = Resource::Snapshot(Template::detached(sql, entry.place.key("relation")));
         let script = script_beside(entry.file, &entry.name);
         self.node(
             &entry.name,
@@ -85,6 +87,10 @@ impl<'a> Declarer<'a> {
         node.properties_place = Some(entry.place.clone());
         node.properties_path = Some(entry.file.path.clone());
         node.properties = self.rendered(&variant.value, &entry.place, &mut node.errors);
+        node.settings.note_entry(&node.properties, &entry.place);
+        if let Some(item) = &variant.item {
+            node.settings.note_entry(&item.value, &item.place);
+        }
 
         // So far the node was named after its file, but all versions go by the model's name.
         if let Some(version) = variant.version {

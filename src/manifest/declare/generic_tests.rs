@@ -6,10 +6,10 @@ use minijinja::value::ValueKind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Declarer, Described, file_name};
+use super::{Declarer, Described, file_name, shapes};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Map, RefCall, Value, python};
-use crate::manifest::settings::Layer;
+use crate::manifest::settings::{Layer, Written};
 use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
 use crate::project::{File, Flags};
 use crate::sql::digest;
@@ -35,6 +35,8 @@ const CONFIG_KEYS: [&str; 14] = [
 /// Keys that are about the test, and are not passed to its macro unless they are in `arguments`.
 const OWN_KEYS: [&str; 4] = ["test_name", "name", "description", "arguments"];
 
+const TEST_KEYS: [&str; 2] = ["tests", "data_tests"];
+
 /// A longer name is cut to [`KEPT_OF_LONG_NAME`] bytes and a digest, as dbt cuts it.
 const LONGEST_NAME: usize = 63;
 const KEPT_OF_LONG_NAME: usize = 30;
@@ -44,7 +46,6 @@ struct Owner<'a> {
     /// The node that is tested.
     node: &'a Node,
     file: &'a File,
-    place: &'a Location,
 }
 
 /// An item of a list of tests, taken apart.
@@ -55,46 +56,73 @@ struct Call {
     arguments: Map,
     /// Not yet rendered. A key may come more than once.
     config: Layer,
+    /// The item, which messages show by the test's name.
+    place: Location,
+    /// Its keys: those below the test's name, or those beside `test_name`.
+    body: Written,
 }
 
 impl Declarer<'_> {
     pub(super) fn generic_tests(&self, nodes: &[Node], described: &[Described]) -> Vec<Node> {
         let mut tests: Vec<Node> = described
             .par_iter()
-            .flat_map_iter(|entry| self.tests_of(&nodes[entry.at], entry.file))
+            .flat_map_iter(|entry| self.tests_of(&nodes[entry.at], entry))
             .collect();
         make_script_paths_distinct(&mut tests);
         tests
     }
 
     /// The tests of the node as a whole, and then those of each of its columns.
-    fn tests_of(&self, node: &Node, file: &File) -> Vec<Node> {
+    fn tests_of(&self, node: &Node, described: &Described) -> Vec<Node> {
         let Some(place) = &node.properties_place else {
             return vec![];
         };
-        let owner = Owner { node, file, place };
+        let owner = Owner {
+            node,
+            file: described.file,
+        };
+        let version = described.version.as_ref();
 
+        let has_tests =
+            |item: &&Written| TEST_KEYS.iter().any(|key| item.value.field(key).is_some());
+        let listed_at = version.filter(has_tests).map_or(place, |item| &item.place);
         let mut tests = vec![];
-        for call in self.calls_in(&node.properties, &owner) {
+        for call in self.calls_in(&node.properties, listed_at, &owner) {
             tests.push(self.test_node(call, &owner));
         }
-        for column in node.properties.list("columns") {
-            for mut call in self.calls_in(&column, &owner) {
-                self.add_column(&mut call, &column, node);
+
+        let columns_place = place.key("columns");
+        for (number, column) in node.properties.list("columns").iter().enumerate() {
+            let place = match version {
+                Some(item) => place_in_version(column, item, &columns_place),
+                None => columns_place.item(number),
+            };
+            for mut call in self.calls_in(column, &place, &owner) {
+                self.add_column(&mut call, column, node);
                 tests.push(self.test_node(call, &owner));
             }
         }
         tests
     }
 
-    fn calls_in(&self, entry: &Value, owner: &Owner) -> Vec<Call> {
+    fn calls_in(&self, entry: &Value, place: &Location, owner: &Owner) -> Vec<Call> {
         let mut calls = vec![];
-        for key in ["tests", "data_tests"] {
-            for item in entry.list(key) {
-                calls.extend(
-                    self.diagnostics
-                        .keep(Call::read(&item, owner, &self.project.flags)),
-                );
+        for key in TEST_KEYS {
+            // Anything but a list has been refused with the entry.
+            let Some(list) = entry
+                .field(key)
+                .filter(|list| list.kind() == ValueKind::Seq)
+            else {
+                continue;
+            };
+            let place = place.key(key);
+            for (number, item) in list.items().iter().enumerate() {
+                calls.extend(self.diagnostics.keep(Call::read(
+                    item,
+                    place.item(number),
+                    owner,
+                    &self.project.flags,
+                )));
             }
         }
         calls
@@ -147,11 +175,12 @@ impl Declarer<'_> {
         let script = format!("{}/{script_name}", owner.file.path);
 
         let resource = Resource::GenericTest(Box::new(test));
-        let mut node = self.node(&name, resource, owner.file, owner.place.clone(), &script);
+        let mut node = self.node(&name, resource, owner.file, call.place, &script);
+        node.settings.note_entry(&call.body.value, &call.body.place);
         if let Some(alias) = alias {
             node.settings.apply([("alias".into(), alias.into())]);
         }
-        match self.rendered_config(call.config, owner.place) {
+        match self.rendered_config(call.config, &call.body.place) {
             Ok(config) => node.settings.apply(config),
             Err(error) => node.errors.push(error),
         }
@@ -159,21 +188,33 @@ impl Declarer<'_> {
     }
 
     fn rendered_config(&self, mut config: Layer, place: &Location) -> Result<Layer> {
-        for (_, value) in &mut config {
-            *value = self.render.settings(value, place, &[])?;
+        for (key, value) in &mut config {
+            *value = self
+                .render
+                .settings(value, &place.find(&key.to_string()), &[])?;
         }
         Ok(config)
     }
 }
 
 impl Call {
-    fn read(item: &Value, owner: &Owner, flags: &Flags) -> Result<Self> {
-        let (test, body) = name_and_body(item, owner)?;
+    fn read(item: &Value, place: Location, owner: &Owner, flags: &Flags) -> Result<Self> {
+        let (test, body) = name_and_body(item, &place, owner)?;
+        let body_place = place.key(&test);
+        for key in ["config", "arguments"] {
+            shapes::check_mapping(&body, key, &body_place)?;
+        }
+
         let mut call = Self {
             test,
             custom_name: body.text("name"),
             arguments: Map::new(),
             config: vec![],
+            place,
+            body: Written {
+                value: body.clone(),
+                place: body_place,
+            },
         };
 
         // Arguments may stand under `arguments`, or in the older way beside it.
@@ -198,7 +239,7 @@ impl Call {
 }
 
 /// An item is a name, a mapping with `test_name`, or a mapping from one name to the rest.
-fn name_and_body(item: &Value, owner: &Owner) -> Result<(String, Value)> {
+fn name_and_body(item: &Value, place: &Location, owner: &Owner) -> Result<(String, Value)> {
     if let Some(name) = item.as_str() {
         return Ok((name.to_owned(), Value::UNDEFINED));
     }
@@ -216,10 +257,17 @@ fn name_and_body(item: &Value, owner: &Owner) -> Result<(String, Value)> {
         "a test of `{}` must be a name, or one name with its arguments indented below it",
         owner.node.name
     ));
-    Err(error.at(match entries.first() {
-        Some((name, _)) => owner.place.find(&name.to_string()),
-        None => owner.place.clone(),
-    }))
+    Err(error.at(place.clone()))
+}
+
+/// A version's column is among its own, or else among those of the model, which are at `inherited`.
+fn place_in_version(column: &Value, version: &Written, inherited: &Location) -> Location {
+    let name = column.text("name");
+    let own = version.value.list("columns");
+    match own.iter().position(|other| other.text("name") == name) {
+        Some(number) => version.place.key("columns").item(number),
+        None => inherited.named(&name.unwrap_or_default()),
+    }
 }
 
 /// The call of `ref` or `source` that names this node.

@@ -5,22 +5,28 @@ mod describe;
 mod entries;
 mod files;
 mod generic_tests;
+mod shapes;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod trees;
 mod unit_tests;
 mod versions;
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::node::Declaration;
-use super::{Kind, Node, Phase, Resource, engine, settings};
+use super::settings::Written;
+use super::{Kind, Node, Phase, Resource, engine};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::jinja::{Engine, Fields, Render, Template, Value};
-use crate::project::{File, PROJECT_FILE, Package, Project, RENDERED_LATE, Role};
+use crate::project::{File, PROJECT_FILE, Package, Project, Role, late};
 use entries::Entry;
+pub(super) use shapes::check_quoting;
+use trees::ConfigTree;
 
 /// The sections of dbt_project.yml that hold config.
 const SECTIONS: &[(Kind, &str)] = &[
@@ -37,13 +43,6 @@ const SECTIONS: &[(Kind, &str)] = &[
     (Kind::Metric, "metrics"),
     (Kind::SavedQuery, "saved-queries"),
 ];
-
-/// A section of dbt_project.yml, rendered: config by package and folder for one kind of node.
-struct ConfigTree {
-    kind: Kind,
-    tree: Value,
-    place: Location,
-}
 
 /// Declares the nodes of one package.
 struct Declarer<'a> {
@@ -64,11 +63,14 @@ struct Described<'a> {
     at: usize,
     /// The file that has the entry.
     file: &'a File,
+    /// The item of `versions`, which may have tests and columns in place of the entry's.
+    version: Option<Written>,
 }
 
 pub(super) fn all(
     project: &Project,
     engine: &Engine,
+    now: Timestamp,
     diagnostics: &Diagnostics,
 ) -> Result<Vec<Node>> {
     let declare = |package: &Package, own_trees: &[ConfigTree], root_trees: &[ConfigTree]| {
@@ -83,28 +85,18 @@ pub(super) fn all(
         };
         declarer.nodes()
     };
-    let root_trees = config_trees(project.root(), engine)?;
+    let root_trees = trees::of_package(project.root(), engine, now)?;
 
     // The root project comes last, because in dbt the hooks of packages run before its own.
     let mut nodes = vec![];
     for package in project.packages.iter().skip(1) {
-        let own_trees = config_trees(package, engine)?;
+        let own_trees = trees::of_package(package, engine, now)?;
         nodes.extend(declare(package, &own_trees, &root_trees));
     }
     nodes.extend(declare(project.root(), &root_trees, &[]));
-    Ok(nodes)
-}
 
-fn config_trees(package: &Package, engine: &Engine) -> Result<Vec<ConfigTree>> {
-    let render = engine::for_settings(engine, &package.name);
-    let mut trees = vec![];
-    for &(kind, key) in SECTIONS {
-        if let Some(tree) = package.setting(key, &render)? {
-            let place = package.project_file.start().find(key);
-            trees.push(ConfigTree { kind, tree, place });
-        }
-    }
-    Ok(trees)
+    trees::warn_of_unused(&root_trees, &nodes, diagnostics);
+    Ok(nodes)
 }
 
 impl<'a> Declarer<'a> {
@@ -144,8 +136,11 @@ impl<'a> Declarer<'a> {
 
     /// An entry with its Jinja rendered. If that fails, the entry stays as it is written.
     fn rendered(&self, value: &Value, place: &Location, errors: &mut Vec<Diagnostic>) -> Value {
-        match self.render.settings(value, place, RENDERED_LATE) {
-            Ok(rendered) => rendered,
+        match self.render.settings_except(value, place, &late::in_entry) {
+            Ok(rendered) => {
+                errors.extend(shapes::check_entry(&rendered, place).err());
+                rendered
+            }
             Err(error) => {
                 errors.push(error);
                 value.clone()
@@ -193,7 +188,7 @@ impl<'a> Declarer<'a> {
         let mut nodes = vec![];
         for (number, hook) in self.package.settings.list(key).iter().enumerate() {
             let name = format!("{}-{key}-{number}", self.name);
-            let place = self.package.project_file.start().find(key);
+            let place = self.package.place_of(key).item(number);
             let sql = hook.text("sql").unwrap_or_else(|| hook.to_string());
 
             nodes.push(Node::new(Declaration {
@@ -212,33 +207,21 @@ impl<'a> Declarer<'a> {
     /// Layers the node's config. From weakest to strongest that is its package's dbt_project.yml,
     /// what its declaration set, and its YAML entry. Discovery adds the two layers above those.
     fn configure(&self, node: &mut Node) {
-        let declared = std::mem::take(&mut node.settings);
+        let mut declared = std::mem::take(&mut node.settings);
 
-        let from_package = layer_from_trees(self.own_trees, node);
+        let (from_package, written) = trees::config_for(self.own_trees, node);
         node.settings.apply(from_package);
-        node.settings.from_root = layer_from_trees(self.root_trees, node);
+        node.settings.written = written;
+        let (from_root, written_by_root) = trees::config_for(self.root_trees, node);
+        node.settings.from_root = from_root;
+        node.settings.written_by_root = written_by_root;
 
+        node.settings.written.append(&mut declared.written);
         node.settings.apply(declared.entries());
         node.settings.apply(entries::config_of(&node.properties));
         node.settings
             .apply(node.properties.dict(versions::VERSION_CONFIG));
     }
-}
-
-/// The config that the trees give to a node. The node notes which of them had a say.
-fn layer_from_trees(trees: &[ConfigTree], node: &mut Node) -> settings::Layer {
-    let mut layer = vec![];
-    for section in trees {
-        if section.kind != node.kind() {
-            continue;
-        }
-        let given = settings::from_tree(&section.tree, &node.fqn);
-        if !given.is_empty() {
-            node.settings.project_files.push(section.place.clone());
-        }
-        layer.extend(given);
-    }
-    layer
 }
 
 fn harmless_path_part(part: &str) -> String {

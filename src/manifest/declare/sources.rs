@@ -2,7 +2,7 @@
 
 use super::entries::{self, Entry};
 use super::{Declarer, Described, nest_under};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::jinja::{Fields, Map, Value, record};
 use crate::manifest::engine::with_quoting;
 use crate::manifest::{Node, Resource};
@@ -13,6 +13,7 @@ struct Source {
     name: String,
     /// Rendered, and without its tables.
     entry: Value,
+    place: Location,
     /// The root project's entry with `overrides`, if it has one for this source.
     changes: Value,
     /// Why the entry could not be rendered. That stops each of the tables.
@@ -33,6 +34,7 @@ impl<'a> Declarer<'a> {
                 described.push(Described {
                     at: nodes.len(),
                     file: table.file,
+                    version: None,
                 });
                 nodes.push(self.source_table(&source, &table));
             }
@@ -49,6 +51,7 @@ impl<'a> Declarer<'a> {
         Source {
             name: entry.text("name").unwrap_or_default(),
             entry,
+            place: written.place.clone(),
             changes,
             errors,
         }
@@ -85,6 +88,8 @@ impl<'a> Declarer<'a> {
 
         node.relation = self.source_relation(source, &entry, name);
         node.settings.apply(entries::config_of(&source.entry));
+        node.settings.note_entry(&source.entry, &source.place);
+        node.settings.note_entry(&entry, &table.place);
         node.properties = entry;
         node.properties_place = Some(table.place.clone());
         node.errors = errors;

@@ -52,6 +52,7 @@ impl Declarer<'_> {
         let mut node = self.node(&name, resource, entry.file, entry.place.clone(), &script);
         nest_under(&mut node, model);
         node.properties = self.rendered(&entry.value, &entry.place, &mut node.errors);
+        node.settings.note_entry(&node.properties, &entry.place);
         node
     }
 }

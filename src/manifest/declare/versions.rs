@@ -5,6 +5,7 @@
 use super::entries::Entry;
 use crate::jinja::{Fields, Map, Value};
 use crate::manifest::node::Version;
+use crate::manifest::settings::Written;
 
 /// The key under which a version's entry keeps the version's own `config`. That is laid over the
 /// model's, and so must not replace it.
@@ -19,6 +20,8 @@ pub(super) struct Variant {
     /// Not yet rendered.
     pub value: Value,
     pub version: Option<Version>,
+    /// The version's own item of `versions`.
+    pub item: Option<Written>,
 }
 
 pub(super) fn variants(entry: &Entry) -> Vec<Variant> {
@@ -30,12 +33,13 @@ pub(super) fn variants(entry: &Entry) -> Vec<Variant> {
             other_file_stem: None,
             value: entry.value.clone(),
             version: None,
+            item: None,
         }];
     };
     let latest = entry.value.field("latest_version").unwrap_or(highest);
 
     let mut variants = vec![];
-    for version in &listed {
+    for (position, version) in listed.iter().enumerate() {
         let Some(number) = version.field("v") else {
             continue;
         };
@@ -51,6 +55,10 @@ pub(super) fn variants(entry: &Entry) -> Vec<Variant> {
             },
             value: entry_of_version(&entry.value, version),
             version: Some(Version { number, is_latest }),
+            item: Some(Written {
+                value: version.clone(),
+                place: entry.place.key("versions").item(position),
+            }),
         });
     }
     variants

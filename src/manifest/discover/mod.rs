@@ -133,7 +133,7 @@ impl<'a> Discovery<'a> {
             started_at: much_later(self.options.clock.now),
             ..self.this_run()
         };
-        node.reads_clock = own != self.config_in(node, later_run);
+        node.reads_clock |= own != self.config_in(node, later_run);
 
         let other_run = RunIdentity {
             id: OTHER_ID.into(),
@@ -165,7 +165,7 @@ impl<'a> Discovery<'a> {
 }
 
 /// A time that differs in every field, from the year to the microsecond.
-fn much_later(time: Timestamp) -> Timestamp {
+pub(super) fn much_later(time: Timestamp) -> Timestamp {
     let apart = SignedDuration::new(500 * 86_400 + 13 * 3600 + 61, 1_001_000);
     time.saturating_add(apart).unwrap_or_default()
 }

@@ -18,6 +18,7 @@ pub use reader::is_on;
 pub(super) use reader::stored_name;
 pub use relation::read_hook;
 
+use super::declare::check_quoting;
 use super::node::ConfigFaults;
 use super::{Kind, Node, Resource};
 use crate::diagnostic::{Diagnostic, listed};
@@ -79,6 +80,14 @@ fn check_shapes(reader: &mut Reader) {
     let contract = reader.value("contract");
     if contract.is_some_and(|given| given.kind() != ValueKind::Map) {
         reader.refuse("contract", "must be a dict, such as `{enforced: true}`");
+    }
+
+    for key in ["meta", "docs"] {
+        reader.mapping(key);
+    }
+    let quoting = reader.mapping("quoting");
+    if let Err(error) = check_quoting(&quoting, &|| reader.node.locate_key("quoting")) {
+        reader.report(error);
     }
 
     for key in ["database", "schema", "alias"] {
