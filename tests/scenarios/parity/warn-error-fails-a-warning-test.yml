@@ -1,7 +1,9 @@
 about: With `--warn-error`, a test that warns fails the run and stops what is downstream.
 files:
   models/parcels.sql: select nullif(1, 1) as id
-  models/report.sql: select * from {{ ref('parcels') }}
+  models/report.sql: |
+    {{ config(materialized='table') }}
+    select {{ var('edition') }} as edition from {{ ref('parcels') }}
   models/schema.yml: |
     models:
       - name: parcels
@@ -9,10 +11,8 @@ files:
           - name: id
             data_tests: [{not_null: {config: {severity: warn}}}]
 steps:
-  - run: --warn-error
+  - run: "--vars '{edition: 1}'"
+  - run: "--vars '{edition: 2}' --warn-error"
     fails: [not_null_parcels_id]
-  - query: select count(*) from report
-    fails: [report]
-  - run:
-  - query: select count(*) from report
+  - query: select edition from report
     rows: ["1"]
