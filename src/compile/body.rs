@@ -41,6 +41,7 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
         Resource::Seed(path) => seed::read(host, path),
         Resource::Source(_)
         | Resource::Hook(..)
+        | Resource::Analysis(_)
         | Resource::Exposure(_)
         | Resource::SemanticModel(_)
         | Resource::Metric

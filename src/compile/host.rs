@@ -230,7 +230,7 @@ impl Host for NodeHost {
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
-        self.node().setting(name)
+        self.node().config_member(name)
     }
 
     fn replacement(&self, section: &str, name: &str) -> Option<Value> {

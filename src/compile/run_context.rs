@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::host::NodeHost;
 use crate::ir::Placeholder;
-use crate::jinja::{Fields, Map, Value, fail, python, record};
+use crate::jinja::{Map, Value, fail, python, record};
 use crate::manifest::{Kind, NodeId, Phase, Resource};
 use crate::sql::Relation;
 
@@ -60,9 +60,9 @@ impl NodeHost {
 
     /// In a microbatch's query, `model` also has the current `batch`.
     fn model(&self) -> Value {
-        let model = self.compiler.manifest.node_value(self.id);
+        let manifest = &self.compiler.manifest;
         if !self.state().windowed {
-            return model;
+            return manifest.model_value(self.id);
         }
 
         let id = Placeholder::BatchStart("%Y%m%d".into()).marker();
@@ -73,10 +73,7 @@ impl NodeHost {
             ("event_time_start", start),
             ("event_time_end", end),
         ]);
-
-        let mut fields = model.entries();
-        fields.push(("batch".into(), batch));
-        Value::from_object(Map::from_iter(fields))
+        manifest.model_in_batch(self.id, batch)
     }
 
     /// The nodes that the run builds or tests, in order.

@@ -89,7 +89,15 @@ pub trait Host: Send + Sync + 'static {
     /// Takes what a call of `config` sets.
     fn configure(&self, _settings: Vec<(Value, Value)>) {}
 
-    /// One value of the node's config, for `config.get`.
+    /// Whether the node's config is still being gathered, so that none of it can be read.
+    fn is_parsing(&self) -> bool {
+        false
+    }
+
+    /// Hears the unique id of each macro that the template itself calls, while it is parsed.
+    fn macro_called(&self, _id: &str) {}
+
+    /// One value of the node's config, for `config.get`. It may be none.
     fn setting(&self, _name: &str) -> Option<Value> {
         None
     }

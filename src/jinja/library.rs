@@ -25,6 +25,11 @@ pub struct Macro {
 }
 
 impl Macro {
+    /// dbt's unique id of a macro.
+    pub fn id_of(package: &str, name: &str) -> String {
+        format!("macro.{package}.{name}")
+    }
+
     pub fn is_built_in(&self) -> bool {
         self.package == BUILT_IN
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use super::python::own;
 use super::rewrite::{Signature, Watching};
-use super::{Args, BUILT_IN, Macro, Map, Outcome, fail, function, none};
+use super::{Args, BUILT_IN, Macro, Map, Mode, Outcome, fail, function, none};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 
@@ -81,6 +81,16 @@ fn unwind(_: &mut State, args: Args) -> Outcome {
 
 fn imports<'s>(state: &'s mut State) -> &'s mut Imports {
     state.get_or_insert_extension_with(Imports::default)
+}
+
+/// Tells the host of a call that the template makes itself, and not through another macro.
+pub(super) fn note_call(state: &mut State, package: &str, name: &str) {
+    if imports(state).depth == 0
+        && let Ok(context) = Context::of(state)
+        && context.mode == Mode::Discover
+    {
+        context.host.macro_called(&Macro::id_of(package, name));
+    }
 }
 
 /// Removes an argument from those given by name. Most calls have none, and build no key.
@@ -198,6 +208,7 @@ impl Object for Macro {
     }
 
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
+        note_call(state, &self.package, &self.name);
         self.invoke(state, Args::new(args))
     }
 
@@ -221,6 +232,7 @@ impl Object for Dispatched {
         let built_in = &self.0;
 
         let name = built_in.name.split_once("__").map_or("", |(_, name)| name);
+        note_call(state, BUILT_IN, name);
         let chosen = context
             .library()
             .dispatch(name, Some(BUILT_IN), "")

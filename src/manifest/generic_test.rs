@@ -18,6 +18,8 @@ pub struct GenericTest {
     pub arguments: Map,
     /// What it tests.
     pub subject: Subject,
+    /// The end of its unique id.
+    pub(super) hash: String,
 }
 
 impl GenericTest {
@@ -39,6 +41,14 @@ impl GenericTest {
                 .at(node.place.find(&self.test))
                 .suggest(&self.test, tests)
         })
+    }
+
+    /// The unique id of the macro that it names, which may dispatch to another.
+    pub(super) fn macro_id(&self, library: &Library, node: &Node) -> String {
+        let name = format!("test_{}", self.test);
+        let own = library.of_project(&node.package, &name);
+        let package = own.map_or(BUILT_IN, |found| &found.package);
+        Macro::id_of(self.namespace.as_deref().unwrap_or(package), &name)
     }
 
     /// An argument may hold Jinja, or be a bare call such as `ref('orders')`.

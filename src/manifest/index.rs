@@ -107,25 +107,20 @@ impl Index {
         Some(Clash { earlier, message })
     }
 
-    /// Of candidates that each have a package, the one in the package that was `asked` for.
-    ///
-    /// If none was, the root project's comes first, then that of the package `from`, then any.
-    /// A flag swaps the first two.
+    /// The [`nearest`] of the candidates. The root project is preferred to the package `from`, unless
+    /// a flag swaps the two.
     pub fn nearest<'a, T>(
         &self,
         candidates: impl Iterator<Item = (&'a str, T)>,
         asked: Option<&str>,
         from: &str,
     ) -> Option<T> {
-        let [first, second] = if self.prefers_own_package {
+        let preferred = if self.prefers_own_package {
             [from, &self.root]
         } else {
             [&self.root, from]
         };
-        let (_, nearest) = candidates
-            .filter(|(package, _)| asked.is_none_or(|asked| asked == *package))
-            .min_by_key(|(package, _)| (*package != first, *package != second))?;
-        Some(nearest)
+        nearest(candidates, asked, preferred)
     }
 
     /// The node that a `ref` or a `source` in the package `from` names: an enabled one if there is
@@ -198,6 +193,20 @@ impl Index {
         }
         error.suggest(&name, known.keys())
     }
+}
+
+/// Of candidates that each have a package, the one in the package that was `asked` for.
+///
+/// If none was, that of the `first` package is taken, then that of the `second`, then any.
+pub(super) fn nearest<'a, T>(
+    candidates: impl Iterator<Item = (&'a str, T)>,
+    asked: Option<&str>,
+    [first, second]: [&str; 2],
+) -> Option<T> {
+    let (_, nearest) = candidates
+        .filter(|(package, _)| asked.is_none_or(|asked| asked == *package))
+        .min_by_key(|(package, _)| (*package != first, *package != second))?;
+    Some(nearest)
 }
 
 /// The error for a subject that names a disabled node.

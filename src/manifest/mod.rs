@@ -20,6 +20,7 @@ mod linking;
 mod locate;
 mod misspellings;
 mod node;
+mod provenance;
 mod refresh;
 mod refusals;
 #[cfg(test)]
@@ -27,11 +28,12 @@ mod sample;
 mod semantic;
 mod settings;
 mod spec;
+mod test_id;
 mod unit_test;
 mod values;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -51,6 +53,7 @@ use crate::project::{Flags, Profile, Project};
 use discover::Discovery;
 use docs::Docs;
 use index::Index;
+use values::{Surroundings, Values};
 
 #[derive(Debug)]
 pub struct Manifest {
@@ -71,11 +74,9 @@ pub struct Manifest {
     /// That of the models, seeds and snapshots.
     pub linking: Linking,
     index: Index,
-    docs: Docs,
     /// The files of unit-test fixtures, by name.
     fixtures: FxHashMap<String, Arc<SourceFile>>,
-    /// `graph` as templates see it. It is large, so it is made only if one asks for it.
-    graph_value: OnceLock<Value>,
+    values: Values,
 }
 
 impl Manifest {
@@ -85,7 +86,9 @@ impl Manifest {
         let engine = engine::of_project(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
 
-        let discovery = Discovery::new(&project, &engine, options);
+        let docs = Docs::of_project(&project, &engine, diagnostics);
+        let surroundings = Arc::new(Surroundings::new(&project, docs));
+        let discovery = Discovery::new(&project, &engine, &surroundings, options);
         let references: Vec<_> = nodes
             .par_iter_mut()
             .map(|node| discovery.discover(node))
@@ -96,6 +99,7 @@ impl Manifest {
             refusals::refuse_spaces_in_names(&mut nodes);
         }
 
+        test_id::make_distinct(&mut nodes);
         let index = Index::new(&mut nodes, &project);
         let (graph, own_inputs) = link::link(&mut nodes, &references, &index, diagnostics);
 
@@ -105,7 +109,6 @@ impl Manifest {
         let last_hook = nodes.iter().rposition(|node| node.is_hook(Phase::RunEnd));
 
         let mut manifest = Self {
-            docs: Docs::of_project(&project, diagnostics),
             fixtures: unit_test::fixture_files(&project),
             dir: project.root().dir.clone(),
             nodes,
@@ -119,7 +122,7 @@ impl Manifest {
             last_hook: last_hook.map(NodeId),
             linking: Linking::Standalone,
             index,
-            graph_value: OnceLock::new(),
+            values: Values::new(surroundings),
         };
 
         governance::enforce(&mut manifest, &restricted, options.clock.now, diagnostics);

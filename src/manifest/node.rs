@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::GenericTest;
+use super::provenance::Provenance;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::spec::{Hook, Materialization, Origin, Spec};
 use crate::jinja::{Fields, RefCall, Template, Value};
-use crate::sql::{Relation, RelationKind, digest};
+use crate::sql::{Relation, RelationKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub usize);
@@ -35,6 +36,7 @@ pub struct Node {
     pub properties_path: Option<String>,
     /// Its config as written. Other modules read `spec` instead.
     pub(super) settings: Settings,
+    pub(super) provenance: Provenance,
     pub version: Option<Version>,
     pub enabled: bool,
     /// Its file has no SQL. It can be referred to, but is not run.
@@ -104,6 +106,8 @@ pub enum Resource {
     /// A function in this language, which is not SQL.
     ForeignFunction(&'static str),
     Hook(Phase, Template),
+    /// It is never selected. Only `graph` shows it.
+    Analysis(Template),
     /// Builds nothing, but can be selected for its ancestors.
     Exposure(Template),
     /// Like an exposure, the semantic layer builds nothing. The template names the model.
@@ -157,6 +161,7 @@ pub enum Kind {
     UnitTest,
     Function,
     Operation,
+    Analysis,
     Exposure,
     SemanticModel,
     Metric,
@@ -175,6 +180,7 @@ impl Kind {
             Self::UnitTest => "unit_test",
             Self::Function => "function",
             Self::Operation => "operation",
+            Self::Analysis => "analysis",
             Self::Exposure => "exposure",
             Self::SemanticModel => "semantic_model",
             Self::Metric => "metric",
@@ -210,6 +216,7 @@ impl Node {
             properties_place: None,
             properties_path: None,
             settings: Settings::default(),
+            provenance: Provenance::default(),
             version: None,
             enabled: true,
             is_blank: false,
@@ -232,6 +239,7 @@ impl Node {
             Resource::UnitTest(_) => Kind::UnitTest,
             Resource::Function(_) | Resource::ForeignFunction(_) => Kind::Function,
             Resource::Hook(..) => Kind::Operation,
+            Resource::Analysis(_) => Kind::Analysis,
             Resource::Exposure(_) => Kind::Exposure,
             Resource::SemanticModel(_) => Kind::SemanticModel,
             Resource::Metric => Kind::Metric,
@@ -248,6 +256,7 @@ impl Node {
             | Resource::Function(template)
             | Resource::Hook(_, template)
             | Resource::SemanticModel(template)
+            | Resource::Analysis(template)
             | Resource::Exposure(template) => Some(template),
             _ => None,
         }
@@ -269,11 +278,9 @@ impl Node {
 
     pub fn unique_id(&self) -> String {
         let id = format!("{}.{}.{}", self.kind().name(), self.package, self.label());
-        match self.resource {
+        match &self.resource {
             // Two tests may have one name.
-            Resource::GenericTest(_) => {
-                format!("{id}.{}", &digest(&self.script_path)[..10])
-            }
+            Resource::GenericTest(test) => format!("{id}.{}", test.hash),
             _ => id,
         }
     }
@@ -286,7 +293,7 @@ impl Node {
         self.enabled
             && !self.is_ephemeral()
             && !self.is_blank
-            && self.kind() != Kind::Source
+            && !matches!(self.kind(), Kind::Source | Kind::Analysis)
             && !self.kind().is_definition()
     }
 

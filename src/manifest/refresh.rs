@@ -95,7 +95,7 @@ impl RefreshHost {
         let node = &manifest[id];
         Self {
             this: values::of_relation(node.relation.clone(), manifest.dialect).into(),
-            model: manifest.node_value(id),
+            model: manifest.model_value(id),
             settings: node.settings.clone(),
             kind: node.kind(),
             relation: node.relation.clone(),
@@ -127,18 +127,14 @@ impl Host for RefreshHost {
             "run_started_at" => self
                 .clock()
                 .map_or_else(Value::from, python::datetime::instant),
-            "graph" => record([
-                ("nodes", too_late("`graph`").into()),
-                ("sources", too_late("`graph`").into()),
-                ("exposures", too_late("`graph`").into()),
-            ]),
+            "graph" => record(values::SECTIONS_OF_GRAPH.map(|it| (it, too_late("`graph`").into()))),
             "selected_resources" | "invocation_id" => too_late(&format!("`{name}`")).into(),
             _ => return None,
         })
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
-        self.settings.or_default(name, self.kind)
+        values::config_member(&self.settings, self.kind, name)
     }
 
     fn is_incremental(&self) -> Outcome<bool> {

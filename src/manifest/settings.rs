@@ -134,15 +134,29 @@ impl Settings {
 
 /// dbt's default for a key, on this kind of node.
 pub(super) fn default_of(key: &str, kind: Kind) -> Option<Value> {
+    let is_built = matches!(
+        kind,
+        Kind::Model
+            | Kind::Seed
+            | Kind::Snapshot
+            | Kind::Operation
+            | Kind::Analysis
+            | Kind::Function
+    );
     Some(match (key, kind) {
-        ("materialized", Kind::Model) => "view".into(),
+        ("materialized", Kind::Model | Kind::Operation | Kind::Analysis) => "view".into(),
         ("materialized", kind) => kind.name().into(),
         ("severity", Kind::Test) => "ERROR".into(),
+        ("fail_calc", Kind::Test) => "count(*)".into(),
+        ("warn_if" | "error_if", Kind::Test) => "!= 0".into(),
+        ("type", Kind::Function) => "scalar".into(),
+        ("delimiter", Kind::Seed) => ",".into(),
         ("schema", Kind::Test) => "dbt_test__audit".into(),
         ("access", Kind::Model) => Access::default().name().into(),
-        ("on_schema_change", Kind::Model | Kind::Seed | Kind::Snapshot) => {
-            SchemaChange::default().name().into()
-        }
+        ("on_schema_change", _) if is_built => SchemaChange::default().name().into(),
+        ("on_configuration_change", _) if is_built => "apply".into(),
+        ("lookback", _) if is_built => 1.into(),
+        ("packages", _) if is_built => Vec::<Value>::new().into(),
         ("enabled", _) => true.into(),
         ("tags" | "pre_hook" | "post_hook", _) => Vec::<Value>::new().into(),
         ("meta" | "persist_docs" | "quoting" | "column_types" | "grants", _) => {

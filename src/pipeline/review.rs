@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{NO_PROGRESS, Run, load};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::diff::{self, Snapshots, git};
-use crate::manifest::{Manifest, Node};
+use crate::manifest::{Manifest, Node, Resource};
 use crate::options::{Clock, Options};
 use crate::project::{self, PROJECT_FILE};
 use crate::select::{Selection, State};
@@ -68,7 +68,9 @@ impl Baseline {
 
         let new = compile_snapshots(review_manifest, review_options.clone(), |_| true, &ignored)?;
         let old = match &self.revision {
-            Some(revision) => compile_revision(revision, &review_options, |_| true, &ignored)?,
+            Some(revision) => {
+                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?
+            }
             None => self.read(manifest, options)?,
         };
         Ok(diff::state(&old, &new, manifest))
@@ -81,6 +83,7 @@ impl Baseline {
             return Err(error.help("run `delsert snapshot` first, or pass --base GIT_REV"));
         }
         let mut stored = Snapshots::read(&dir)?;
+        stored.follow_tests(manifest);
 
         // Another release's text shows only some edits. The project that it was recorded from shows
         // all, but may no longer compile.
@@ -89,7 +92,9 @@ impl Baseline {
         {
             let options = for_review(options.clone());
             let ignored = Diagnostics::default();
-            if let Ok(recompiled) = compile_revision(&commit, &options, |_| true, &ignored) {
+            if let Ok(recompiled) =
+                compile_revision(&commit, manifest, &options, |_| true, &ignored)
+            {
                 stored.restate(recompiled);
             }
         }
@@ -108,25 +113,40 @@ impl Run {
         let selected = self.selection.by_node(&self.manifest);
         for (node, selected) in self.manifest.nodes.iter().zip(selected) {
             if node.has_script() {
-                is_selected.insert(node.unique_id(), selected);
+                is_selected.insert(identity(node), selected);
             }
         }
 
         // Of the revision's nodes, only those that the diff will look at have to compile.
         let is_wanted = |old_node: &Node| {
             let id = old_node.unique_id();
-            match is_selected.get(&id) {
+            match is_selected.get(&identity(old_node)) {
                 Some(&selected) => selected,
                 None => self.selection.covers_removed(&id, &old_node.script_path),
             }
         };
-        compile_revision(revision, &self.options, is_wanted, diagnostics)
+        compile_revision(
+            revision,
+            &self.manifest,
+            &self.options,
+            is_wanted,
+            diagnostics,
+        )
     }
 }
 
-/// The snapshots of the project as it was at a git revision.
+/// What stays the same when a node is edited. A generic test's id changes with its arguments.
+fn identity(node: &Node) -> String {
+    match node.resource {
+        Resource::GenericTest(_) => node.script_path.clone(),
+        _ => node.unique_id(),
+    }
+}
+
+/// The snapshots of the project as it was at a git revision. `current` is the project as it is.
 fn compile_revision(
     revision: &str,
+    current: &Manifest,
     options: &Options,
     is_wanted: impl Fn(&Node) -> bool,
     diagnostics: &Diagnostics,
@@ -154,7 +174,11 @@ fn compile_revision(
             error.message
         )));
     }
-    snapshots.map_err(|error| error.note(format!("in the revision `{revision}`"), None))
+
+    let mut snapshots =
+        snapshots.map_err(|error| error.note(format!("in the revision `{revision}`"), None))?;
+    snapshots.follow_tests(current);
+    Ok(snapshots)
 }
 
 fn compile_snapshots(

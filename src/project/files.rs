@@ -24,6 +24,7 @@ pub enum Role {
     Macros,
     Test,
     Snapshots,
+    Analysis,
     Seed,
     /// Rows for a unit test.
     Fixture,
@@ -50,7 +51,7 @@ pub struct File {
     /// Its path from the package's folder.
     pub path: String,
     /// Where the part below `models/` or its like starts in `path`.
-    below: usize,
+    pub below: usize,
     /// A seed's text is left on disk.
     pub source: Arc<SourceFile>,
     /// The content of a properties file.
@@ -231,6 +232,7 @@ fn role(key: &str, path: &str) -> Option<Role> {
         ("function-paths", "sql") => Role::Function,
         ("function-paths", "py") => Role::ForeignFunction("Python"),
         ("function-paths", "js") => Role::ForeignFunction("JavaScript"),
+        ("analysis-paths", "sql") => Role::Analysis,
         ("seed-paths", "csv") => Role::Seed,
         ("snapshot-paths", "sql") => Role::Snapshots,
         ("test-paths", "sql") if path.starts_with("generic/") => Role::Macros,

@@ -133,7 +133,11 @@ impl Selection {
 
 fn selectable(manifest: &Manifest) -> impl Iterator<Item = NodeId> {
     manifest.ids().filter(|&id| {
-        manifest[id].enabled && !matches!(manifest[id].kind(), Kind::Operation | Kind::Group)
+        manifest[id].enabled
+            && !matches!(
+                manifest[id].kind(),
+                Kind::Operation | Kind::Group | Kind::Analysis
+            )
     })
 }
 

@@ -3,6 +3,7 @@
 mod command_line;
 mod diff;
 mod flags;
+mod graph;
 mod imports;
 mod limits;
 mod messages;

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{GENERATOR, Header, Snapshot, Snapshots};
+use crate::manifest::{Manifest, Resource};
 
 /// Every word that release 0.1.0 wrote into a script of its own accord.
 static GENERATED_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -23,6 +24,26 @@ const INDEX_DIGITS: usize = 16;
 impl Snapshots {
     pub fn has_other_release(&self) -> bool {
         self.of_nodes().any(|it| it.header.generator != GENERATOR)
+    }
+
+    /// Gives each generic test the id that it has now, if it still has its script and its name. The
+    /// hash in the id changes with the test's arguments, and release 0.1.0 had another one.
+    pub fn follow_tests(&mut self, manifest: &Manifest) {
+        let mut tests = FxHashMap::default();
+        for node in &manifest.nodes {
+            if node.has_script() && matches!(node.resource, Resource::GenericTest(_)) {
+                tests.insert(node.script_path.as_str(), node);
+            }
+        }
+
+        for snapshot in &mut self.all {
+            if let Some(test) = tests.get(snapshot.path.as_str())
+                && snapshot.resource_type() == "test"
+                && snapshot.name() == test.name
+            {
+                snapshot.header.node = test.unique_id();
+            }
+        }
     }
 
     /// Puts this release's snapshots in place of another's, so that they compare exactly.

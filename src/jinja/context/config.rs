@@ -16,7 +16,7 @@ pub(super) fn object() -> Value {
     )
 }
 
-fn method(context: &Context, _: &mut State, name: &str, args: Args) -> Outcome {
+fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outcome {
     let host = &*context.host;
     match name {
         ITSELF => configure(host, args),
@@ -24,7 +24,8 @@ fn method(context: &Context, _: &mut State, name: &str, args: Args) -> Outcome {
             host.configure(vec![(args.need(0, "name")?, args.need(1, "value")?)]);
             Ok("".into())
         }
-        "get" | "require" | "meta_get" | "meta_require" => read(context, name, args),
+        "get" | "require" | "meta_get" | "meta_require" if host.is_parsing() => Ok("".into()),
+        "get" | "require" | "meta_get" | "meta_require" => read(host, state, name, args),
         "persist_relation_docs" => Ok(persists_docs(host, "relation")),
         "persist_column_docs" => Ok(persists_docs(host, "columns")),
         _ => Err(ErrorKind::UnknownMethod.into()),
@@ -47,22 +48,30 @@ fn configure(host: &dyn Host, args: Args) -> Outcome {
     Ok("".into())
 }
 
-fn read(context: &Context, method: &str, args: Args) -> Outcome {
+/// A key that is there gives its value even if that is none, and not the default.
+fn read(host: &dyn Host, state: &mut State, method: &str, args: Args) -> Outcome {
     let name = args.text(0, "name")?;
     let found = if method.starts_with("meta") {
-        context
-            .host
+        let in_meta = host
             .setting("meta")
-            .and_then(|meta| meta.field(&name))
+            .and_then(|meta| meta.get_attr(&name).ok());
+        in_meta.filter(|value| !value.is_undefined())
     } else {
-        context.host.setting(&name).filter(|value| !value.is_none())
+        host.setting(&name)
     };
 
-    // During the parse pass the config is not complete yet, so nothing is required of it.
-    if found.is_none() && method.ends_with("require") && context.executes() {
-        return Err(fail(format!("the config `{name}` is required")));
+    let (value, validator) = if method.ends_with("require") {
+        let value = found.ok_or_else(|| fail(format!("the config `{name}` is required")))?;
+        (value, args.get(1, "validator"))
+    } else {
+        let has_default = args.get(1, "default").is_some_and(|it| !it.is_none());
+        let validator = args.get(2, "validator").filter(|_| has_default);
+        (or_default(args, found)?, validator)
+    };
+    if let Some(validator) = validator.filter(|it| !it.is_none() && !it.is_undefined()) {
+        validator.call(state, std::slice::from_ref(&value))?;
     }
-    or_default(args, found)
+    Ok(value)
 }
 
 fn persists_docs(host: &dyn Host, part: &str) -> Value {

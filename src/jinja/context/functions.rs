@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::methods::{self, ITSELF};
 use super::{Context, adapter, column, config, conversions, inspecting, relation};
 use crate::diagnostic::{Diagnostic, Level, locked};
-use crate::jinja::{Args, Mode, Outcome, RefCall, fail, function, none, python, record};
+use crate::jinja::macro_call::note_call;
+use crate::jinja::{Args, BUILT_IN, Mode, Outcome, RefCall, fail, function, none, python, record};
 use crate::settings::variables;
 
 /// Environment variables with this prefix hold secrets, which nothing that we write may contain.
@@ -99,6 +100,8 @@ fn doc(state: &mut State, args: Args) -> Outcome {
 }
 
 fn is_incremental(state: &mut State, _: Args) -> Outcome {
+    // To dbt it is a macro.
+    note_call(state, BUILT_IN, "is_incremental");
     Context::of(state)?.host.is_incremental().map(Value::from)
 }
 

@@ -30,11 +30,13 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 {% macro set_sql_header(config) %}{{ config.set('sql_header', caller()) }}{% endmacro %}
 
 {% macro should_full_refresh() %}
-  {{ return(config.get('full_refresh', flags.FULL_REFRESH)) }}
+  {% set configured = config.get('full_refresh') %}
+  {{ return(flags.FULL_REFRESH if configured is none else configured) }}
 {% endmacro %}
 
 {% macro should_store_failures() %}
-  {{ return(config.get('store_failures', flags.STORE_FAILURES)) }}
+  {% set configured = config.get('store_failures') %}
+  {{ return(flags.STORE_FAILURES if configured is none else configured) }}
 {% endmacro %}
 
 {% macro statement(name=none, fetch_result=false, auto_begin=true, language='sql') -%}

@@ -58,8 +58,16 @@ fn on_string(state: &mut State, value: &Value, method: &str, args: &[Value]) -> 
     let text = value.as_str().unwrap_or_default();
     match strings::method(state, text, method, Args::new(args))? {
         Some(result) => Ok(result),
+        // While parsing, `config.get` gives an empty text for any value, even a dict or a list.
+        None if text.is_empty() && is_of_container(method) && Context::is_tentative(state) => {
+            Ok(Value::UNDEFINED)
+        }
         None => pycompat::unknown_method_callback(state, &value, method, args),
     }
+}
+
+fn is_of_container(method: &str) -> bool {
+    MUTATING.contains(&method) || matches!(method, "get" | "items" | "keys" | "values" | "copy")
 }
 
 fn on_mapping(state: &mut State, mapping: &Value, method: &str, args: &[Value]) -> Outcome {

@@ -34,7 +34,7 @@ pub(super) use filters::NAMES as FILTER_NAMES;
 pub use itertools::zip;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_method;
-pub use printing::{KeyOrder, from_json, json, strict_json, text};
+pub use printing::{KeyOrder, from_json, json, repr, strict_json, text};
 
 use super::context::Context;
 use super::{Use, record};

@@ -65,14 +65,21 @@ fn metrics_of_measures<'a>(semantic_model: &Entry<'a>) -> Vec<Entry<'a>> {
         }
         let name = measure.text("name").unwrap_or_default();
         let or_name = |key| measure.field(key).unwrap_or_else(|| Value::from(&name));
+        let description = measure.field("description");
+        let description =
+            description.unwrap_or_else(|| format!("Metric created from measure {name}").into());
         let mut config = semantic_model.value.dict("config");
-        config.retain(|(key, _)| key.as_str() == Some("enabled"));
+        config.retain(|(key, _)| matches!(key.as_str(), Some("enabled" | "meta")));
 
         let value = record([
             ("name", Value::from(&name)),
             ("label", or_name("label")),
+            ("description", description),
             ("type", "simple".into()),
-            ("type_params", record([("measure", Value::from(&name))])),
+            (
+                "type_params",
+                record([("measure", Value::from(&name)), ("expr", or_name("expr"))]),
+            ),
             ("config", Value::from_object(Map::from_iter(config))),
         ]);
         metrics.push(Entry {

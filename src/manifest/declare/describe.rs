@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::across::Stray;
 use super::entries::Entry;
 use super::versions::{self, Variant};
 use super::{Declarer, Described, script_beside};
@@ -9,7 +10,8 @@ use crate::diagnostic::Diagnostic;
 use crate::jinja::{Fields, Template};
 use crate::manifest::{Kind, Node, Resource};
 
-const SECTIONS: [(Kind, &str); 5] = [
+const SECTIONS: &[(Kind, &str)] = &[
+    (Kind::Analysis, "analyses"),
     (Kind::Model, "models"),
     (Kind::Seed, "seeds"),
     (Kind::Snapshot, "snapshots"),
@@ -22,14 +24,18 @@ type Positions = FxHashMap<(Kind, String), usize>;
 
 impl<'a> Declarer<'a> {
     /// Gives each node its YAML entry, and adds the snapshots that have nothing but an entry.
-    pub(super) fn describe(&self, nodes: &mut Vec<Node>) -> Vec<Described<'a>> {
+    pub(super) fn describe(
+        &'a self,
+        nodes: &mut Vec<Node>,
+        strays: &mut Vec<Stray<'a>>,
+    ) -> Vec<Described<'a>> {
         let mut positions = Positions::default();
         for (at, node) in nodes.iter().enumerate() {
             positions.insert((node.kind(), node.name.clone()), at);
         }
 
         let mut described = vec![];
-        for (kind, key) in SECTIONS {
+        for &(kind, key) in SECTIONS {
             for entry in self.section(self.package, key) {
                 if kind == Kind::Snapshot
                     && let Some(relation) = entry.value.text("relation")
@@ -40,7 +46,12 @@ impl<'a> Declarer<'a> {
 
                 for variant in versions::variants(&entry) {
                     let Some(at) = position_of(&variant, kind, &positions) else {
-                        self.warn_unmatched(&entry, kind, &variant.file_stem);
+                        strays.push(Stray {
+                            declarer: self,
+                            kind,
+                            entry: entry.clone(),
+                            variant,
+                        });
                         continue;
                     };
                     if nodes[at].properties_place.is_some() {
@@ -74,7 +85,7 @@ impl<'a> Declarer<'a> {
         )
     }
 
-    fn warn_unmatched(&self, entry: &Entry, kind: Kind, name: &str) {
+    pub(super) fn warn_unmatched(&self, entry: &Entry, kind: Kind, name: &str) {
         let warning = Diagnostic::warning(format!(
             "there is no {} named `{name}` for this entry to describe",
             kind.name()
@@ -83,7 +94,7 @@ impl<'a> Declarer<'a> {
             .push(warning.at(entry.place.clone()).event("NoNodeForYamlKey"));
     }
 
-    fn attach(&self, node: &mut Node, entry: &Entry, variant: Variant) {
+    pub(super) fn attach(&self, node: &mut Node, entry: &Entry, variant: Variant) {
         node.properties_place = Some(entry.place.clone());
         node.properties_path = Some(entry.file.path.clone());
         node.properties = self.rendered(&variant.value, &entry.place, &mut node.errors);

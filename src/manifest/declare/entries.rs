@@ -10,7 +10,7 @@ use crate::project::File;
 /// The config keys that may also stand beside an entry's `config`.
 const BESIDE_CONFIG: [&str; 4] = ["meta", "tags", "access", "group"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Entry<'a> {
     pub name: String,
     /// Not yet rendered.

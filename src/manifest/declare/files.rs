@@ -15,6 +15,7 @@ impl Declarer<'_> {
             Role::Test => Resource::SingularTest(Template::of_file(&file.source)),
             Role::Function => Resource::Function(Template::of_file(&file.source)),
             Role::ForeignFunction(language) => Resource::ForeignFunction(language),
+            Role::Analysis => Resource::Analysis(Template::of_file(&file.source)),
             Role::Snapshots => return self.snapshot_blocks(file),
             _ => return vec![],
         };
@@ -24,6 +25,10 @@ impl Declarer<'_> {
             .rsplit_once('.')
             .map_or(&*file.path, |(stem, _)| stem);
         let mut node = self.node(file.stem(), resource, file, file.source.start(), script);
+        if file.role == Role::Analysis {
+            node.fqn.insert(1, "analysis".into());
+            return vec![node];
+        }
         node.is_blank = file.role != Role::Seed && self.is_blank(file);
         vec![node]
     }

@@ -2,6 +2,8 @@
 //!
 //! <https://docs.getdbt.com/reference/resource-properties/data-tests>
 
+use std::sync::Arc;
+
 use minijinja::value::ValueKind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -9,8 +11,9 @@ use rustc_hash::FxHashMap;
 use super::{Declarer, Described, file_name, shapes};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Map, RefCall, Value, python};
+use crate::manifest::provenance::TestProvenance;
 use crate::manifest::settings::{Layer, Written};
-use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
+use crate::manifest::{GenericTest, Kind, Node, Resource, Subject, test_id};
 use crate::project::{File, Flags};
 use crate::sql::digest;
 
@@ -60,6 +63,12 @@ struct Call {
     place: Location,
     /// Its keys: those below the test's name, or those beside `test_name`.
     body: Written,
+    has_nested_arguments: bool,
+    description: Option<String>,
+    /// The column whose entry lists it.
+    column: Option<String>,
+    /// The tags of that column, and of the source.
+    inherited_tags: Vec<Value>,
 }
 
 impl Declarer<'_> {
@@ -139,31 +148,39 @@ impl Declarer<'_> {
         if quote.is_some_and(|quote| quote.is_true()) {
             name = self.project.profile.dialect.syntax().quoted(&name);
         }
-        call.arguments.insert("column_name".into(), name.into());
+        // In dbt it comes after the arguments that stand beside `arguments`, and before those in it.
+        let at = if call.has_nested_arguments {
+            0
+        } else {
+            call.arguments.len()
+        };
+        call.arguments
+            .insert_before(at, "column_name".into(), name.as_str().into());
+        call.column = Some(name);
 
         for holder in [column, &column.field("config").unwrap_or_default()] {
-            if let Some(tags) = holder.field("tags") {
-                call.config.push(("tags".into(), tags));
-            }
+            call.inherited_tags.extend(holder.list("tags"));
         }
     }
 
     fn test_node(&self, mut call: Call, owner: &Owner) -> Node {
-        if owner.node.kind() == Kind::Source
-            && let Some(tags) = owner.node.settings.get("tags")
-        {
-            call.config.push(("tags".into(), tags.clone()));
+        // As in dbt, the tags in a source's `config` do not reach its tests.
+        if owner.node.kind() == Kind::Source {
+            for entry in [&owner.node.provenance.source, &owner.node.properties] {
+                call.inherited_tags.extend(entry.list("tags"));
+            }
         }
 
         let (namespace, test) = match call.test.split_once('.') {
             Some((namespace, test)) => (Some(namespace.to_owned()), test.to_owned()),
             None => (None, call.test),
         };
-        let test = GenericTest {
+        let mut test = GenericTest {
             namespace,
             test,
             arguments: call.arguments,
             subject: subject_of(owner.node),
+            hash: String::new(),
         };
 
         let stem = stem_of_name(&test);
@@ -174,26 +191,68 @@ impl Declarer<'_> {
         let script_name = file_name(alias.as_ref().unwrap_or(&name));
         let script = format!("{}/{script_name}", owner.file.path);
 
+        let metadata = test.metadata();
+        test.hash = test_id::hash(&name, &metadata);
         let resource = Resource::GenericTest(Box::new(test));
         let mut node = self.node(&name, resource, owner.file, call.place, &script);
         node.settings.note_entry(&call.body.value, &call.body.place);
-        if let Some(alias) = alias {
-            node.settings.apply([("alias".into(), alias.into())]);
+
+        let mut config = self.rendered_config(call.config, &call.body.place, &mut node.errors);
+        if let Some(alias) = &alias
+            && !config.iter().any(|(key, _)| key.as_str() == Some("alias"))
+        {
+            config.push(("alias".into(), alias.into()));
         }
-        match self.rendered_config(call.config, &call.body.place) {
-            Ok(config) => node.settings.apply(config),
-            Err(error) => node.errors.push(error),
+        node.settings.apply(config.iter().cloned());
+        if !call.inherited_tags.is_empty() {
+            node.settings
+                .apply([("tags".into(), call.inherited_tags.clone().into())]);
         }
+
+        node.provenance.test = Some(Arc::new(TestProvenance {
+            metadata,
+            column: call.column,
+            file_key: file_key(owner.node),
+            short_name: alias,
+            description: call.description,
+            config,
+            inherited_tags: call.inherited_tags,
+        }));
         node
     }
 
-    fn rendered_config(&self, mut config: Layer, place: &Location) -> Result<Layer> {
+    /// In dbt's order, which has its own keys first.
+    fn rendered_config(
+        &self,
+        mut config: Layer,
+        place: &Location,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Layer {
         for (key, value) in &mut config {
-            *value = self
+            match self
                 .render
-                .settings(value, &place.find(&key.to_string()), &[])?;
+                .settings(value, &place.find(&key.to_string()), &[])
+            {
+                Ok(rendered) => *value = rendered,
+                Err(error) => {
+                    errors.push(error);
+                    return vec![];
+                }
+            }
         }
-        Ok(config)
+        config.sort_by_key(|(key, _)| {
+            let position = CONFIG_KEYS.iter().position(|own| key.as_str() == Some(own));
+            position.unwrap_or(CONFIG_KEYS.len())
+        });
+        config
+    }
+}
+
+/// The section and the name of the entry that describes a node.
+fn file_key(node: &Node) -> String {
+    match &node.resource {
+        Resource::Source(source) => format!("sources.{source}"),
+        _ => format!("{}s.{}", node.kind().name(), node.name),
     }
 }
 
@@ -215,6 +274,10 @@ impl Call {
                 value: body.clone(),
                 place: body_place,
             },
+            has_nested_arguments: body.field("arguments").is_some(),
+            description: body.text("description"),
+            column: None,
+            inherited_tags: vec![],
         };
 
         // Arguments may stand under `arguments`, or in the older way beside it.

@@ -1,5 +1,6 @@
 //! Making a node for each thing that the project's files declare. No model is rendered yet.
 
+mod across;
 mod definitions;
 mod describe;
 mod entries;
@@ -19,11 +20,12 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::node::Declaration;
-use super::settings::Written;
+use super::settings::{Layer, Written};
 use super::{Kind, Node, Phase, Resource, engine};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::jinja::{Engine, Fields, Render, Template, Value};
 use crate::project::{File, PROJECT_FILE, Package, Project, Role, late};
+use across::Stray;
 use entries::Entry;
 pub(super) use shapes::check_quoting;
 use trees::ConfigTree;
@@ -73,8 +75,21 @@ pub(super) fn all(
     now: Timestamp,
     diagnostics: &Diagnostics,
 ) -> Result<Vec<Node>> {
-    let declare = |package: &Package, own_trees: &[ConfigTree], root_trees: &[ConfigTree]| {
-        let declarer = Declarer {
+    let root_trees = trees::of_package(project.root(), engine, now)?;
+    let mut installed = vec![];
+    for package in project.packages.iter().skip(1) {
+        installed.push((package, trees::of_package(package, engine, now)?));
+    }
+
+    // The root project comes last, because in dbt the hooks of packages run before its own.
+    let installed = installed
+        .iter()
+        .map(|(package, own)| (*package, &own[..], &root_trees[..]));
+    let mut declarers = vec![];
+    for (package, own_trees, root_trees) in
+        installed.chain([(project.root(), &root_trees[..], &[][..])])
+    {
+        declarers.push(Declarer {
             project,
             package,
             name: package.name.as_str().into(),
@@ -82,30 +97,25 @@ pub(super) fn all(
             own_trees,
             root_trees,
             diagnostics,
-        };
-        declarer.nodes()
-    };
-    let root_trees = trees::of_package(project.root(), engine, now)?;
-
-    // The root project comes last, because in dbt the hooks of packages run before its own.
-    let mut nodes = vec![];
-    for package in project.packages.iter().skip(1) {
-        let own_trees = trees::of_package(package, engine, now)?;
-        nodes.extend(declare(package, &own_trees, &root_trees));
+        });
     }
-    nodes.extend(declare(project.root(), &root_trees, &[]));
 
-    trees::warn_of_unused(&root_trees, &nodes, diagnostics);
+    let mut nodes = vec![];
+    let mut strays = vec![];
+    for declarer in &declarers {
+        nodes.extend(declarer.nodes(&mut strays));
+    }
+    across::describe(&mut nodes, strays);
     Ok(nodes)
 }
 
 impl<'a> Declarer<'a> {
-    fn nodes(&self) -> Vec<Node> {
+    fn nodes(&'a self, strays: &mut Vec<Stray<'a>>) -> Vec<Node> {
         let files = self.package.files.par_iter();
         let mut nodes: Vec<Node> = files
             .flat_map_iter(|file| self.nodes_of_file(file))
             .collect();
-        let mut described = self.describe(&mut nodes);
+        let mut described = self.describe(&mut nodes, strays);
         described.extend(self.add_sources(&mut nodes));
 
         let generic_tests = self.generic_tests(&nodes, &described);
@@ -161,7 +171,7 @@ impl<'a> Declarer<'a> {
         fqn.extend(file.folders().map(String::from));
         fqn.push(name.to_owned());
 
-        Node::new(Declaration {
+        let mut node = Node::new(Declaration {
             name: name.to_owned(),
             package: self.name.clone(),
             resource,
@@ -169,7 +179,9 @@ impl<'a> Declarer<'a> {
             path: file.path.clone(),
             script_path: self.script_path(script),
             place,
-        })
+        });
+        node.provenance.below = file.below;
+        node
     }
 
     /// A script stays inside the target directory, wherever its node's file is.
@@ -218,10 +230,48 @@ impl<'a> Declarer<'a> {
 
         node.settings.written.append(&mut declared.written);
         node.settings.apply(declared.entries());
-        node.settings.apply(entries::config_of(&node.properties));
-        node.settings
-            .apply(node.properties.dict(versions::VERSION_CONFIG));
+        node.settings.apply(entry_config(&node.properties));
+        if matches!(node.kind(), Kind::Operation | Kind::Group) {
+            set_config_aside(node);
+        }
     }
+}
+
+/// Of what a hook or a group inherits, only a hook's `enabled` has an effect.
+/// The rest is kept for `graph` to show.
+fn set_config_aside(node: &mut Node) {
+    let mut whole = std::mem::take(&mut node.settings);
+    let from_root = std::mem::take(&mut whole.from_root);
+    whole.apply(from_root);
+
+    if node.kind() == Kind::Operation
+        && let Some(enabled) = whole.get("enabled")
+    {
+        node.settings.apply([("enabled".into(), enabled.clone())]);
+    }
+    node.provenance.idle_config = whole.entries().collect();
+}
+
+/// The config that a node's YAML entry gives it.
+pub(super) fn entry_config(entry: &Value) -> Layer {
+    let mut layer = entries::config_of(entry);
+    layer.extend(entry.dict(versions::VERSION_CONFIG));
+    layer
+}
+
+/// As in dbt, the config of models also reaches the project's hooks, groups and analyses.
+fn configured_as(kind: Kind) -> Kind {
+    match kind {
+        Kind::Operation | Kind::Group | Kind::Analysis => Kind::Model,
+        _ => kind,
+    }
+}
+
+/// The sections of dbt_project.yml that configure this kind of node.
+pub(super) fn sections_of(kind: Kind) -> impl Iterator<Item = &'static str> {
+    let kind = configured_as(kind);
+    let sections = SECTIONS.iter().copied();
+    sections.filter_map(move |(configured, key)| (configured == kind).then_some(key))
 }
 
 fn harmless_path_part(part: &str) -> String {

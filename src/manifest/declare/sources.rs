@@ -14,6 +14,7 @@ struct Source {
     /// Rendered, and without its tables.
     entry: Value,
     place: Location,
+    as_written: Value,
     /// The root project's entry with `overrides`, if it has one for this source.
     changes: Value,
     /// Why the entry could not be rendered. That stops each of the tables.
@@ -45,13 +46,14 @@ impl<'a> Declarer<'a> {
     fn source(&self, written: &Entry) -> Source {
         let changes = self.changes_by_root(written).unwrap_or_default();
         let mut errors = vec![];
-        let entry = with_changes(&written.value, &changes);
-        let entry = self.rendered(&entry, &written.place, &mut errors);
+        let as_written = with_changes(&written.value, &changes);
+        let entry = self.rendered(&as_written, &written.place, &mut errors);
 
         Source {
             name: entry.text("name").unwrap_or_default(),
             entry,
             place: written.place.clone(),
+            as_written,
             changes,
             errors,
         }
@@ -90,6 +92,8 @@ impl<'a> Declarer<'a> {
         node.settings.apply(entries::config_of(&source.entry));
         node.settings.note_entry(&source.entry, &source.place);
         node.settings.note_entry(&entry, &table.place);
+        node.provenance.source = source.entry.clone();
+        node.provenance.source_as_written = source.as_written.clone();
         node.properties = entry;
         node.properties_place = Some(table.place.clone());
         node.errors = errors;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use minijinja::value::ValueKind;
 use rustc_hash::FxHashMap;
 
-use super::{SECTIONS, shapes};
+use super::{SECTIONS, configured_as, shapes};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::jinja::{Engine, Fields, Host, Mode, Outcome, Value, python};
 use crate::manifest::discover::much_later;
@@ -83,7 +83,7 @@ pub(super) fn of_package(
 
 /// The config that the trees give to a node, and the levels of them that set it.
 pub(super) fn config_for(trees: &[ConfigTree], node: &mut Node) -> (Layer, Vec<Written>) {
-    let kind = node.kind();
+    let kind = configured_as(node.kind());
     let mut layer = vec![];
     let mut levels = vec![];
 

@@ -53,7 +53,7 @@ pub(super) fn variants(entry: &Entry) -> Vec<Variant> {
             } else {
                 None
             },
-            value: entry_of_version(&entry.value, version),
+            value: entry_of_version(&entry.value, version, &latest),
             version: Some(Version { number, is_latest }),
             item: Some(Written {
                 value: version.clone(),
@@ -73,10 +73,11 @@ fn rank(number: &Value) -> Value {
 }
 
 /// The model's entry, with the version's changes.
-fn entry_of_version(model: &Value, version: &Value) -> Value {
+fn entry_of_version(model: &Value, version: &Value, latest: &Value) -> Value {
     let mut entry: Map = model.entries().into_iter().collect();
     // Each version has a date of its own, or none.
     entry.shift_remove(&Value::from("deprecation_date"));
+    entry.insert("latest_version".into(), latest.clone());
     for (key, value) in version.entries() {
         if !matches!(key.as_str(), Some("config" | "meta" | "tags")) {
             entry.insert(key, value);

@@ -8,15 +8,19 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::settings::Settings;
+use super::values::{NodeView, Surroundings};
 use super::{GenericTest, Kind, Node, Resource, Subject, spec, values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Dialect;
 use crate::ir::Placeholder;
-use crate::jinja::{Engine, Host, Library, Map, Mode, Render, Template};
+use crate::jinja::{BUILT_IN, Engine, Host, Library, Macro, Map, Mode, Render, Template};
 use crate::options::Options;
 use crate::project::Project;
 use crate::sql::Relation;
 use recorder::{Recorder, RunIdentity};
+
+/// The macro that applies a generic test's `where`.
+const WHERE_SUBQUERY: &str = "get_where_subquery";
 
 /// A `ref` or a `source` that a node calls.
 pub(super) struct Reference {
@@ -30,6 +34,7 @@ pub(super) struct Discovery<'a> {
     engine: &'a Engine,
     dialect: &'static dyn Dialect,
     options: &'a Options,
+    surroundings: &'a Arc<Surroundings>,
     /// The default database, schema and quoting.
     home: Relation,
 }
@@ -41,11 +46,17 @@ struct Trial {
 }
 
 impl<'a> Discovery<'a> {
-    pub fn new(project: &Project, engine: &'a Engine, options: &'a Options) -> Self {
+    pub fn new(
+        project: &Project,
+        engine: &'a Engine,
+        surroundings: &'a Arc<Surroundings>,
+        options: &'a Options,
+    ) -> Self {
         Self {
             engine,
             dialect: project.profile.dialect,
             options,
+            surroundings,
             home: Relation {
                 database: project.profile.database.clone(),
                 schema: project.profile.schema.clone(),
@@ -63,6 +74,7 @@ impl<'a> Discovery<'a> {
 
         let rendered = trial.render_body(node, self.library());
         node.settings = trial.recorder.close_config(from_root);
+        node.provenance.config_calls = trial.recorder.take_config_calls();
         if trial.recorder.config_may_read_run() {
             self.compare_runs(node);
         }
@@ -72,7 +84,9 @@ impl<'a> Discovery<'a> {
         let relation = if has_name_already || !node.enabled {
             Ok(node.relation.clone())
         } else {
-            self.name_relation(node, &trial.render)
+            trial
+                .recorder
+                .while_naming(|| self.name_relation(node, &trial.render))
         };
         node.reads_clock |= trial.recorder.read_clock();
         match rendered.and(relation) {
@@ -98,12 +112,20 @@ impl<'a> Discovery<'a> {
     }
 
     fn trial(&self, node: &Node, settings: Settings, run: RunIdentity) -> Trial {
-        let relation = values::of_relation(self.home.sibling(node.name.clone()), self.dialect);
-        let recorder = Arc::new(Recorder::new(node, relation, settings, run));
+        let view = self.unnamed_view(node);
+        let relation = values::of_relation(view.relation.clone(), self.dialect);
+        let recorder = Arc::new(Recorder::new(view, relation, settings, run));
         let render = self
             .engine
             .with(recorder.clone(), &node.package, Mode::Discover);
         Trial { recorder, render }
+    }
+
+    /// Until its relation is named, a node has the default schema and its own name.
+    fn unnamed_view(&self, node: &Node) -> NodeView {
+        let mut view = NodeView::of(node, self.surroundings);
+        view.relation = self.home.sibling(node.name.clone());
+        view
     }
 
     fn parse_config(&self, node: &mut Node) {
@@ -191,7 +213,19 @@ impl Trial {
         library: &Library,
     ) -> Result<()> {
         self.recorder.note(test.subject.clone());
+        let id = test.macro_id(library, node);
+        self.recorder.macro_called(&id);
+
+        // dbt renders the tested node as the last argument, but knows its two commonest tests.
         let given = test.rendered_arguments(&self.render, &node.place)?;
+        self.recorder.note(test.subject.clone());
+        if !matches!(&*id, "macro.dbt.test_unique" | "macro.dbt.test_not_null") {
+            let own = library.of_project(&node.package, WHERE_SUBQUERY);
+            let package = own.map_or(BUILT_IN, |found| &found.package);
+            self.recorder
+                .macro_called(&Macro::id_of(package, WHERE_SUBQUERY));
+        }
+
         let called = test.called(library, node)?;
         // The built-in tests set no config and refer to nothing, so they need not be called.
         if called.is_built_in() {
@@ -207,12 +241,12 @@ impl Trial {
         arguments.insert("model".into(), self.recorder.any_relation());
         arguments.extend(given);
         self.render.call(called, vec![], arguments, &node.place)?;
-        self.recorder.configure(own);
+        self.recorder.restore(own);
         Ok(())
     }
 
     /// What the body referred to, and what only a hook, a foreign key or a later run refers to.
-    fn references(&self, node: &Node) -> Vec<Reference> {
+    fn references(&self, node: &mut Node) -> Vec<Reference> {
         let hooks = node.spec.hooks.pre.iter().chain(&node.spec.hooks.post);
         let hooks: Vec<Template> = hooks.map(|hook| node.hook_template(hook)).collect();
         let mut foreign_tables = vec![];
@@ -229,6 +263,12 @@ impl Trial {
             self.subjects_of(&foreign_tables)
                 .map(Reference::beside_query),
         );
+
+        // A generic test's subject was noted twice: first for our order of parents, then for dbt's.
+        let is_generic_test = matches!(node.resource, Resource::GenericTest(_));
+        let as_in_dbt = references.iter().skip(is_generic_test.into());
+        node.provenance.references = as_in_dbt.map(|it| it.subject.clone()).collect();
+        node.provenance.macros = self.recorder.take_macros();
 
         if self.recorder.asked_incremental() && node.spec.incremental().is_some() {
             self.recorder.become_incremental();

@@ -5,8 +5,9 @@
 use super::Discovery;
 use crate::diagnostic::Result;
 use crate::jinja::{Map, Render, Value};
+use crate::manifest::Node;
 use crate::manifest::engine::with_quoting;
-use crate::manifest::{Node, values};
+use crate::manifest::values::{Form, NodeView};
 use crate::sql::Relation;
 
 /// A part of a relation's name.
@@ -37,28 +38,38 @@ impl Part {
 
 impl Discovery<'_> {
     pub(super) fn name_relation(&self, node: &Node, render: &Render) -> Result<Relation> {
-        let database = self.generate(Part::Database, node, render)?;
-        let schema = self.generate(Part::Schema, node, render)?;
-        let identifier = self.generate(Part::Alias, node, render)?;
+        // Each macro sees the parts that were named before.
+        let mut named = self.home.sibling(node.name.clone());
+        named.database = self.generate(Part::Database, node, &named, render)?;
+        named.schema = self.generate(Part::Schema, node, &named, render)?;
+        let identifier = self.generate(Part::Alias, node, &named, render)?;
 
         // The `target_` keys of older snapshots are taken as they are.
         let settings = &node.settings;
         let quoting = settings.get("quoting").unwrap_or(&Value::UNDEFINED);
         Ok(Relation {
-            database: settings.text("target_database").unwrap_or(database),
-            schema: settings.text("target_schema").unwrap_or(schema),
+            database: settings.text("target_database").unwrap_or(named.database),
+            schema: settings.text("target_schema").unwrap_or(named.schema),
             identifier,
             quoting: with_quoting(self.home.quoting, quoting),
         })
     }
 
-    fn generate(&self, part: Part, node: &Node, render: &Render) -> Result<String> {
+    fn generate(
+        &self,
+        part: Part,
+        node: &Node,
+        named: &Relation,
+        render: &Render,
+    ) -> Result<String> {
         let custom = node.setting(part.config_key()).map(|name| name.to_string());
         let Some(own) = self.library().replacement(&node.package, part.macro_name()) else {
             return Ok(self.by_default(part, node, custom.as_deref().map(str::trim)));
         };
 
-        let arguments = vec![custom.into(), values::of_node(node, &[], self.dialect)];
+        let mut view = NodeView::of(node, self.surroundings);
+        view.relation = named.clone();
+        let arguments = vec![custom.into(), view.into_value(Form::Object)];
         let name = render.call(own, arguments, Map::new(), &node.place)?;
         if name.is_none() {
             return Ok(String::new());

@@ -1,13 +1,14 @@
 //! What a template sees during discovery: a host that answers little and notes what is asked.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use jiff::Timestamp;
 
 use crate::diagnostic::locked;
-use crate::jinja::{Host, Map, Outcome, RefCall, RelationValue, Value, python, record};
+use crate::jinja::{Host, Outcome, RefCall, RelationValue, Value, python};
+use crate::manifest::Subject;
 use crate::manifest::settings::{Layer, Settings};
-use crate::manifest::{Kind, Node, Subject};
+use crate::manifest::values::{Form, NodeView};
 
 /// What tells one run from another.
 pub(super) struct RunIdentity {
@@ -18,9 +19,8 @@ pub(super) struct RunIdentity {
 pub(super) struct Recorder {
     /// It stands for every relation, since none has its name yet.
     relation: RelationValue,
-    name: String,
-    package: Arc<str>,
-    kind: Kind,
+    /// The node, without its config.
+    view: NodeView,
     run: RunIdentity,
     state: Mutex<Recorded>,
 }
@@ -30,7 +30,12 @@ struct Recorded {
     settings: Settings,
     /// Further calls of `config` have no effect.
     is_config_closed: bool,
+    config_calls: Layer,
     subjects: Vec<Subject>,
+    /// The unique ids of the macros that the node has called.
+    macros: Vec<String>,
+    /// The `generate_*_name` macros are running, which are not the node's own templates.
+    is_naming: bool,
     /// The answer to `is_incremental()`.
     is_incremental: bool,
     asked_incremental: bool,
@@ -41,12 +46,15 @@ struct Recorded {
 }
 
 impl Recorder {
-    pub fn new(node: &Node, relation: RelationValue, settings: Settings, run: RunIdentity) -> Self {
+    pub fn new(
+        view: NodeView,
+        relation: RelationValue,
+        settings: Settings,
+        run: RunIdentity,
+    ) -> Self {
         Self {
             relation,
-            name: node.name.clone(),
-            package: node.package.clone(),
-            kind: node.kind(),
+            view,
             run,
             state: Mutex::new(Recorded {
                 settings,
@@ -66,6 +74,26 @@ impl Recorder {
     /// What has been referred to since this was last called.
     pub fn take_subjects(&self) -> impl Iterator<Item = Subject> + use<> {
         std::mem::take(&mut locked(&self.state).subjects).into_iter()
+    }
+
+    pub fn take_macros(&self) -> Vec<String> {
+        std::mem::take(&mut locked(&self.state).macros)
+    }
+
+    pub fn take_config_calls(&self) -> Layer {
+        std::mem::take(&mut locked(&self.state).config_calls)
+    }
+
+    /// Applies earlier settings again, over what `config` has set since.
+    pub fn restore(&self, settings: Layer) {
+        locked(&self.state).settings.apply(settings);
+    }
+
+    pub fn while_naming<T>(&self, name: impl FnOnce() -> T) -> T {
+        locked(&self.state).is_naming = true;
+        let named = name();
+        locked(&self.state).is_naming = false;
+        named
     }
 
     pub fn settings(&self) -> Layer {
@@ -101,14 +129,9 @@ impl Recorder {
 
     /// `model`, as far as it is known yet.
     fn model(&self) -> Value {
-        let config: Map = self.settings().into_iter().collect();
-        record([
-            ("name", self.name.as_str().into()),
-            ("alias", self.name.as_str().into()),
-            ("package_name", self.package.clone().into()),
-            ("resource_type", self.kind.name().into()),
-            ("config", Value::from_object(config)),
-        ])
+        let mut view = self.view.clone();
+        view.settings = locked(&self.state).settings.clone();
+        view.into_value(Form::Model)
     }
 }
 
@@ -146,12 +169,20 @@ impl Host for Recorder {
         let mut state = locked(&self.state);
         if !state.is_config_closed {
             state.config_may_read_run |= state.read_clock || state.read_run_id;
+            state.config_calls.extend_from_slice(&settings);
             state.settings.apply(settings);
         }
     }
 
-    fn setting(&self, name: &str) -> Option<Value> {
-        locked(&self.state).settings.or_default(name, self.kind)
+    fn is_parsing(&self) -> bool {
+        !locked(&self.state).is_naming
+    }
+
+    fn macro_called(&self, id: &str) {
+        let mut state = locked(&self.state);
+        if !state.is_naming && !state.macros.iter().any(|known| known == id) {
+            state.macros.push(id.to_owned());
+        }
     }
 
     fn is_incremental(&self) -> Outcome<bool> {

@@ -203,6 +203,7 @@ impl Parser<'_> {
             Kind::Function => Materialization::Function(Box::new(function::read(&mut self.script))),
             Kind::Source
             | Kind::Operation
+            | Kind::Analysis
             | Kind::Exposure
             | Kind::SemanticModel
             | Kind::Metric

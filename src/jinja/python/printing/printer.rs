@@ -58,6 +58,9 @@ impl Printer {
         if depth > 2 * limits::VALUE_DEPTH || self.text.len() > limits::RENDERED_BYTES {
             return Err(fail("this value is too large to print"));
         }
+        if value.kind() == ValueKind::Invalid {
+            return Err(fail(value.to_string()));
+        }
         let notation = self.style.notation;
         match Type::of(value) {
             Type::Float => {

@@ -1,5 +1,5 @@
 -- delsert snapshot 1
--- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.839fae6601"
+-- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["7b3d2afd","8d9aa7e9"]
 -- generator: 2

@@ -1,5 +1,5 @@
 -- delsert snapshot 1
--- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.7efc4d51d7"
+-- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- parents: ["model.shop.orders"]
 -- digests: ["f06aeb1c","e9cff947"]
 -- generator: 2

@@ -1,0 +1,1 @@
+select current_date as day, {{ function('doubled') }}(1) as two

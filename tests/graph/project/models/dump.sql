@@ -1,0 +1,1 @@
+{% if execute %}{{ print('GRAPH ' ~ tojson(graph)) }}{% endif %} select 1

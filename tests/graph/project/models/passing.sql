@@ -1,0 +1,1 @@
+{{ config(materialized='ephemeral') }} select * from {{ ref('people', v=1) }}, {{ ref('people') }}
