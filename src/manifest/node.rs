@@ -307,9 +307,19 @@ impl Node {
         self.builds().is_some() || self.kind() == Kind::Function
     }
 
-    /// A setting by its name, as templates and the `config.` selector ask for it.
-    pub fn setting(&self, key: &str) -> Option<Value> {
+    /// A setting by its name, with its default if it has one.
+    pub(super) fn setting(&self, key: &str) -> Option<Value> {
         self.settings.or_default(key, self.kind())
+    }
+
+    /// What the `config.` selector finds. A test's inherited tags are its own, but not its config's.
+    pub fn selectable_setting(&self, key: &str) -> Option<Value> {
+        match &self.provenance.test {
+            Some(test) if key == "tags" => {
+                Some(self.settings.tags_without(&test.inherited_tags).into())
+            }
+            _ => self.config_member(key),
+        }
     }
 
     /// The `latest_version` of a versioned model's entry.

@@ -57,6 +57,17 @@ impl Settings {
         self.get(key).map(Fields::items).unwrap_or_default()
     }
 
+    /// The tags that are set, but for one of each of these.
+    pub fn tags_without(&self, others: &[Value]) -> Vec<Value> {
+        let mut tags = self.list("tags");
+        for other in others {
+            if let Some(at) = tags.iter().rposition(|tag| tag == other) {
+                tags.remove(at);
+            }
+        }
+        tags
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
         self.values.iter().cloned()
     }

@@ -275,7 +275,7 @@ fn has_setting(node: &Node, path: &str, term: &Term) -> bool {
     }
     let wanted = term.value.as_str();
     let mut keys = path.split('.');
-    let mut value = keys.next().and_then(|key| node.setting(key));
+    let mut value = keys.next().and_then(|key| node.selectable_setting(key));
     for key in keys {
         value = value.and_then(|outer| outer.field(key));
     }

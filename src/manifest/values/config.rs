@@ -90,17 +90,6 @@ impl NodeView {
     pub(super) fn written_setting(&self, key: &str) -> Value {
         self.settings.get(key).cloned().unwrap_or_default()
     }
-
-    /// The tags that are set, but for one of each of these.
-    pub(super) fn tags_without(&self, others: &[Value]) -> Vec<Value> {
-        let mut tags = self.settings.list("tags");
-        for other in others {
-            if let Some(at) = tags.iter().rposition(|tag| tag == other) {
-                tags.remove(at);
-            }
-        }
-        tags
-    }
 }
 
 pub(super) fn whole(node: &NodeView) -> Value {

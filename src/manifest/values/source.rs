@@ -77,7 +77,7 @@ fn tags_of(levels: &[Value]) -> Vec<Value> {
 
 fn whole_config(node: &NodeView) -> Value {
     let inherited = dict(inherited(node));
-    let mut tags = node.tags_without(&tags_of(&levels(node)));
+    let mut tags = node.settings.tags_without(&tags_of(&levels(node)));
     tags.extend(inherited.list("tags"));
 
     let mut own = vec![("meta", node.setting("meta")), ("tags", tags.into())];

@@ -24,7 +24,7 @@ pub(super) fn member(node: &NodeView, test: &TestProvenance, name: &str) -> Opti
         "tags" => tags(node, test).into(),
         // The inherited tags are the node's, but not its config's.
         "config" => {
-            let tags = node.tags_without(&test.inherited_tags);
+            let tags = node.settings.tags_without(&test.inherited_tags);
             merged([&config::whole(node), &dict([("tags", tags.into())])])
         }
         _ => return None,
