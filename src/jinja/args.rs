@@ -14,6 +14,16 @@ pub fn fail(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.into())
 }
 
+/// The value, unless it stands for an error that waits to be read.
+pub fn readable(value: Value) -> Outcome {
+    if value.kind() != minijinja::value::ValueKind::Invalid {
+        return Ok(value);
+    }
+    // minijinja gives up the error only to a checked iterator.
+    let mut only = Value::from(vec![value]).try_iter()?.checked();
+    only.next().unwrap_or(Ok(Value::UNDEFINED))
+}
+
 /// Carries the whole message, help included, through the template that caused it.
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {

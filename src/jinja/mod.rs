@@ -26,7 +26,7 @@ mod trace;
 mod vars;
 pub mod yaml;
 
-pub use args::{Args, fail, function};
+pub use args::{Args, fail, function, readable};
 pub use context::RelationValue;
 pub use engine::{Engine, Globals, Mode};
 pub use fields::Fields;

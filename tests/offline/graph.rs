@@ -97,3 +97,13 @@ fn a_broken_description_stops_only_its_reader() {
     let outcome = project.delsert("compile -s dump");
     outcome.fails_with(&["there is no docs block named `order_note`"]);
 }
+
+#[test]
+fn a_test_whose_arguments_change_is_changed_and_not_replaced() {
+    let project = project();
+    project.delsert("snapshot -s pricey").succeeds();
+    project.replace("models/schema.yml", "floor: 0.5", "floor: 0.25");
+
+    let report = project.delsert("diff -s pricey --fail-on never").succeeds();
+    assert!(report.contains("0 added, 1 changed, 0 removed"), "{report}");
+}

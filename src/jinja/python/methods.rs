@@ -10,7 +10,7 @@ use super::operators::membership::look_up;
 use super::types::Type;
 use super::{PASTED, inspect_all, strings};
 use crate::jinja::context::Context;
-use crate::jinja::{Args, Fields, Map, Outcome, Use, none};
+use crate::jinja::{Args, Fields, Map, Outcome, Use, none, readable};
 
 /// The methods that change a list or a dict.
 const MUTATING: [&str; 10] = [
@@ -91,9 +91,11 @@ fn get(state: &State, mapping: &Value, args: Args) -> Outcome {
     }
     let key = Context::watch(state, Use::Inspect, &args.need(0, "key")?);
     let found = look_up(state, mapping, &key);
-    Ok(found
-        .or_else(|| args.get(1, "default"))
-        .unwrap_or_else(none))
+    readable(
+        found
+            .or_else(|| args.get(1, "default"))
+            .unwrap_or_else(none),
+    )
 }
 
 fn on_sequence(state: &mut State, sequence: &Value, method: &str, args: &[Value]) -> Outcome {

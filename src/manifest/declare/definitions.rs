@@ -2,7 +2,7 @@
 
 use super::Declarer;
 use super::entries::Entry;
-use crate::jinja::{Fields, Map, Template, Value, record};
+use crate::jinja::{Fields, Template, Value, record};
 use crate::manifest::{Node, Resource, semantic};
 
 impl Declarer<'_> {
@@ -68,8 +68,14 @@ fn metrics_of_measures<'a>(semantic_model: &Entry<'a>) -> Vec<Entry<'a>> {
         let description = measure.field("description");
         let description =
             description.unwrap_or_else(|| format!("Metric created from measure {name}").into());
-        let mut config = semantic_model.value.dict("config");
-        config.retain(|(key, _)| matches!(key.as_str(), Some("enabled" | "meta")));
+        let inherited = semantic_model.value.field("config").unwrap_or_default();
+        let config = record([
+            ("enabled", inherited.field("enabled").unwrap_or(true.into())),
+            (
+                "meta",
+                inherited.field("meta").unwrap_or_else(|| record([])),
+            ),
+        ]);
 
         let value = record([
             ("name", Value::from(&name)),
@@ -80,7 +86,7 @@ fn metrics_of_measures<'a>(semantic_model: &Entry<'a>) -> Vec<Entry<'a>> {
                 "type_params",
                 record([("measure", Value::from(&name)), ("expr", or_name("expr"))]),
             ),
-            ("config", Value::from_object(Map::from_iter(config))),
+            ("config", config),
         ]);
         metrics.push(Entry {
             name,

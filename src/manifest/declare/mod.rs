@@ -106,6 +106,8 @@ pub(super) fn all(
         nodes.extend(declarer.nodes(&mut strays));
     }
     across::describe(&mut nodes, strays);
+
+    trees::warn_of_unused(&root_trees, &nodes, diagnostics);
     Ok(nodes)
 }
 
@@ -267,11 +269,17 @@ fn configured_as(kind: Kind) -> Kind {
     }
 }
 
-/// The sections of dbt_project.yml that configure this kind of node.
+/// The sections of dbt_project.yml from which this kind of node has its `unrendered_config`. For a
+/// function, dbt reads that of models.
 pub(super) fn sections_of(kind: Kind) -> impl Iterator<Item = &'static str> {
-    let kind = configured_as(kind);
-    let sections = SECTIONS.iter().copied();
-    sections.filter_map(move |(configured, key)| (configured == kind).then_some(key))
+    let kind = match kind {
+        Kind::Function => Kind::Model,
+        _ => configured_as(kind),
+    };
+    let sections = SECTIONS
+        .iter()
+        .filter(move |(configured, _)| *configured == kind);
+    sections.map(|(_, key)| *key)
 }
 
 fn harmless_path_part(part: &str) -> String {

@@ -119,7 +119,9 @@ fn levels_above(top: &Written, fqn: &[String]) -> Vec<Written> {
 /// Warns of each package or folder that has config and no node, since its name may be misspelt.
 pub(super) fn warn_of_unused(trees: &[ConfigTree], nodes: &[Node], diagnostics: &Diagnostics) {
     for tree in trees {
-        let of_kind = nodes.iter().filter(|node| node.kind() == tree.kind);
+        let of_kind = nodes
+            .iter()
+            .filter(|node| configured_as(node.kind()) == tree.kind);
         let fqns: Vec<&[String]> = of_kind.map(|node| &node.fqn[..]).collect();
         warn_of_unused_below(&tree.top, &fqns, diagnostics);
     }

@@ -8,7 +8,7 @@ use crate::jinja::python::containers::{generator, is_hashable, iterate, named_tu
 use crate::jinja::python::operators::comparison::equals;
 use crate::jinja::python::operators::membership::canonical;
 use crate::jinja::python::operators::sorting::{Direction, Keyed, sorted, without_keys};
-use crate::jinja::{Args, Fields, Outcome, fail};
+use crate::jinja::{Args, Fields, Outcome, fail, readable};
 
 pub fn install(environment: &mut Environment) {
     add(environment, "min", &["case_sensitive", "attribute"], min);
@@ -54,7 +54,7 @@ pub fn attribute_of(item: &Value, attribute: Option<&Value>) -> Outcome {
             Ok(index) => Value::from(index),
             Err(_) => Value::from(step),
         };
-        part = part.get_item(&key)?;
+        part = readable(part.get_item(&key)?)?;
     }
     Ok(part)
 }

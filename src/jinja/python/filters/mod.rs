@@ -12,7 +12,7 @@ use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value, filters as stock};
 
 use super::containers::{generator, iterate};
-use crate::jinja::{Args, Outcome};
+use crate::jinja::{Args, Outcome, readable};
 
 /// minijinja has these, but a template that used one would fail in dbt.
 const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
@@ -76,11 +76,30 @@ fn add_lazy(environment: &mut Environment, name: &'static str, filter: Value) {
             return Ok(generator(vec![]));
         }
         let mut args = rest.into_values();
-        args.insert(0, iterate(state, value)?.into());
+        let items = iterate(state, value)?;
+        if name.ends_with("attr") {
+            check_attribute(&items, args.first())?;
+        }
+
+        args.insert(0, items.into());
         let result = filter.call(state, &args)?;
-        Ok(generator(result.try_iter()?.collect()))
+        Ok(generator(
+            result.try_iter()?.checked().collect::<Outcome<_>>()?,
+        ))
     };
     environment.add_filter(name, lazy);
+}
+
+/// minijinja would take an attribute that is an error for one that is false.
+fn check_attribute(items: &[Value], attribute: Option<&Value>) -> Outcome<()> {
+    let path = attribute.and_then(Value::as_str).unwrap_or_default();
+    for item in items {
+        let mut part = item.clone();
+        for step in path.split('.') {
+            part = readable(part.get_attr(step).unwrap_or_default())?;
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

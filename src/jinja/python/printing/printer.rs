@@ -10,7 +10,7 @@ use super::{Notation, literals};
 use crate::jinja::context::prints_itself;
 use crate::jinja::python::datetime;
 use crate::jinja::python::types::Type;
-use crate::jinja::{Fields, Outcome, fail};
+use crate::jinja::{Fields, Outcome, fail, readable};
 use crate::limits;
 
 /// A wider indent is cut to this, so that one margin cannot fill the memory.
@@ -59,7 +59,7 @@ impl Printer {
             return Err(fail("this value is too large to print"));
         }
         if value.kind() == ValueKind::Invalid {
-            return Err(fail(value.to_string()));
+            readable(value.clone())?;
         }
         let notation = self.style.notation;
         match Type::of(value) {
