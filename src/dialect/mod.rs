@@ -99,6 +99,13 @@ pub enum Microbatch {
     ReplacesWindow,
 }
 
+/// The order of texts that are joined into one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sorting {
+    AsGiven,
+    ByBytes,
+}
+
 pub trait Dialect: Debug + Send + Sync {
     fn facts(&self) -> &'static Facts;
 
@@ -265,11 +272,10 @@ pub trait Dialect: Debug + Send + Sync {
         parts.join(" || ")
     }
 
-    /// Joins the texts of a group, which arrive in order unless `sorted` asks for that of their
-    /// bytes.
-    fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
+    /// Joins the texts of a group.
+    fn joined(&self, text: &str, separator: &str, sorting: Sorting) -> String {
         let separator = self.literal(separator);
-        if sorted {
+        if sorting == Sorting::ByBytes {
             format!("string_agg({text}, {separator} order by {text} collate \"C\")")
         } else {
             format!("string_agg({text}, {separator})")

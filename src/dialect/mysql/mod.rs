@@ -34,7 +34,7 @@ mod values;
 mod views;
 
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, ProfileFields, Script, features};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting, features};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
@@ -216,9 +216,9 @@ impl Dialect for MySql {
         text + ")"
     }
 
-    fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
+    fn joined(&self, text: &str, separator: &str, sorting: Sorting) -> String {
         let separator = self.literal(separator);
-        if sorted {
+        if sorting == Sorting::ByBytes {
             format!("group_concat({text} order by cast({text} as binary) separator {separator})")
         } else {
             format!("group_concat({text} separator {separator})")

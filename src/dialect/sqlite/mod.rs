@@ -21,7 +21,7 @@ mod transaction;
 
 use super::features::SQLITE_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
@@ -174,7 +174,7 @@ impl Dialect for Sqlite {
         "false".into()
     }
 
-    fn joined(&self, text: &str, separator: &str, _: bool) -> String {
+    fn joined(&self, text: &str, separator: &str, _: Sorting) -> String {
         format!("group_concat({text}, {})", self.literal(separator))
     }
 

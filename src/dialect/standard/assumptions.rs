@@ -3,8 +3,8 @@
 use super::checks::failure_if;
 use super::columns::comparable;
 use super::filled;
-use super::probe::{self, Sorting};
-use crate::dialect::Dialect;
+use super::probe;
+use crate::dialect::{Dialect, Sorting};
 use crate::ir::{Answer, Assumption, Probe, RowOrder, Sql, UserSql};
 use crate::sql::{Relation, RelationKind};
 

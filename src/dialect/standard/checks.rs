@@ -3,7 +3,7 @@
 
 use super::layout::concat_filled;
 use super::{Listing, Standard, assumption_holds, clock, columns, quoting_config};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Sorting};
 use crate::ir::{Check, Sql, Table, WorkTable, has_placeholders};
 
 /// A longer message does not fit on one line with the rest of its check.
@@ -94,7 +94,10 @@ pub(super) fn failure_if(dialect: &dyn Dialect, message: &str, condition: &str) 
 
 /// Fails if `query` has rows, and lists its `name` column between the two parts of the message.
 pub fn names_found(dialect: &dyn Dialect, [before, after]: [&str; 2], query: &str) -> String {
-    let mut parts = vec![dialect.literal(before), dialect.joined("name", ", ", false)];
+    let mut parts = vec![
+        dialect.literal(before),
+        dialect.joined("name", ", ", Sorting::AsGiven),
+    ];
     if !after.is_empty() {
         parts.push(dialect.literal(after));
     }

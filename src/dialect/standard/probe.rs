@@ -1,19 +1,12 @@
 //! The read-only script that prints a catalog, as JSON.
 
 use super::filled;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Sorting};
 use crate::ir::{CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
 use crate::sql::Relation;
 
 /// Some engines drop the order of a subquery that has no limit.
 const NO_LIMIT: &str = "limit 2147483647";
-
-/// The order in which an answer lists its rows.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sorting {
-    AsGiven,
-    ByBytes,
-}
 
 /// Both lists are sorted, and the relations have their stored names.
 pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -> String {
@@ -97,7 +90,7 @@ pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting) -> 
     });
     let types = types.join(",\n  ");
 
-    let all_rows = dialect.joined("line", ", ", sorting == Sorting::ByBytes);
+    let all_rows = dialect.joined("line", ", ", sorting);
     let any_types = per_column(query, |at| format!("max(type_{at}) as type_{at}"));
     let any_types = filled(any_types, ", ");
     format!(

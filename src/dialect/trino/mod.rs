@@ -10,7 +10,7 @@ mod steps;
 
 use super::features::TRINO_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
+use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
@@ -173,9 +173,9 @@ impl Dialect for Trino {
         format!("{message} as message")
     }
 
-    fn joined(&self, text: &str, separator: &str, sorted: bool) -> String {
+    fn joined(&self, text: &str, separator: &str, sorting: Sorting) -> String {
         let separator = self.literal(separator);
-        if sorted {
+        if sorting == Sorting::ByBytes {
             format!("array_join(array_agg({text} order by {text}), {separator})")
         } else {
             format!("array_join(array_agg({text}), {separator})")
