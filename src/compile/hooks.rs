@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::host::NodeHost;
 use super::{Hook, statements};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::spec::{self, Origin};
+use crate::ir::spec::{self, Materialization, Origin, Spec};
 use crate::jinja::Template;
-use crate::manifest::{Kind, Resource, read_hook};
+use crate::manifest::{Resource, read_hook};
 use crate::sql::{self, Fault};
 
 /// The hooks that run before a node's body. A project hook has no body, and is its own pre-hook.
@@ -21,10 +21,18 @@ pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
     if node.makes_object() {
         hooks = render_all(host, &node.spec.hooks.pre)?;
     }
-    if node.builds().is_some() || node.kind() == Kind::Test {
+    if runs_header(&node.spec, host.compiler.options.store_failures) {
         hooks.extend(render_all(host, &node.spec.hooks.header)?);
     }
     Ok(hooks)
+}
+
+/// dbt puts `sql_header` only before the statement that makes a table or a view from a query.
+fn runs_header(spec: &Spec, store_failures: bool) -> bool {
+    match spec.materialization {
+        Materialization::Seed(_) | Materialization::MaterializedView => false,
+        _ => spec.writes(store_failures),
+    }
 }
 
 pub(super) fn render_all(host: &Arc<NodeHost>, configured: &[spec::Hook]) -> Result<Vec<Hook>> {

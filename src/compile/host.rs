@@ -43,6 +43,8 @@ impl Mocks {
 pub(super) struct HostState {
     /// The nodes that the render named through a CTE.
     pub cte_inputs: Vec<NodeId>,
+    /// The render only asks which node a call names, so that need not be a parent.
+    pub names_any_node: bool,
     /// The model's columns, once a render has shown them.
     pub own_columns: Option<Columns>,
     /// The templates now being rendered run after the relation is built.
@@ -183,7 +185,7 @@ impl NodeHost {
         let input = &self.compiler.manifest[id];
         let needs_no_order =
             id == self.id || node.kind() == Kind::Operation || input.kind() == Kind::Source;
-        if needs_no_order || node.parents.contains(&id) {
+        if needs_no_order || node.parents.contains(&id) || self.state().names_any_node {
             return Ok(());
         }
 

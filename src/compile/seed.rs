@@ -7,21 +7,18 @@ use super::Body;
 use super::body::RenderedBody;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::ir::Rows;
 use crate::ir::spec::{Origin, Seed};
-use crate::seed::{CellType, Csv, Survey};
-use crate::sql::{Column, ColumnType, Columns, Syntax};
+use crate::ir::{Literal, Rows};
+use crate::manifest::{Node, Resource};
+use crate::seed::{self, CellType, Csv, DateForm, Survey};
+use crate::sql::{Column, ColumnType, Columns, Syntax, TypeFamily};
 
 pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     let node = host.node();
     let Some(seed) = node.spec.seed() else {
         return Ok(RenderedBody::NOTHING);
     };
-    let csv = Csv {
-        on_disk: path.into(),
-        shown: node.place.file.path.clone(),
-        delimiter: seed.delimiter,
-    };
+    let csv = file_of(node, seed, path);
 
     let survey = csv.survey()?;
     let columns = table_columns(host, seed, &survey)?;
@@ -32,11 +29,98 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     for (name, found) in &survey.columns {
         types.push(seed.type_of(name).is_none().then_some(*found));
     }
+    let rows = Rows {
+        date_forms: date_forms(host, &csv, &columns, &types)?,
+        csv,
+        types,
+    };
     Ok(RenderedBody {
-        body: Body::Seed(Rows { csv, types }, Arc::new(survey)),
+        body: Body::Seed(rows, Arc::new(survey)),
         effects: vec![],
         columns: Some(columns),
     })
+}
+
+/// The rows of a unit test's input that lists none: those of its file if it is a seed.
+pub(super) fn as_fixture(input: &Node, syntax: &Syntax) -> Result<Vec<Vec<(String, Literal)>>> {
+    let (Resource::Seed(path), Some(seed)) = (&input.resource, input.spec.seed()) else {
+        return Ok(vec![]);
+    };
+    let csv = file_of(input, seed, path);
+    let survey = csv.survey()?;
+
+    let mut rows = vec![];
+    csv.read_rows(survey.columns.len(), |record| {
+        let mut cells = vec![];
+        for ((header, found), text) in survey.columns.iter().zip(record) {
+            let value = fixture_cell(text, *found, seed.type_of(header));
+            cells.push((stored_name(header, seed, syntax), value));
+        }
+        rows.push(cells);
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+/// As in dbt, text is taken as it stands, so an empty cell of text is not NULL here.
+fn fixture_cell(text: &str, found: CellType, declared: Option<&str>) -> Literal {
+    let is_text = match declared {
+        Some(name) => ColumnType::new(name).family() == TypeFamily::Text,
+        None => found == CellType::Text,
+    };
+    if !is_text && seed::cell(text).is_none() {
+        return Literal::Null;
+    }
+    if declared.is_some() {
+        return Literal::Text(text.to_owned());
+    }
+
+    let value = seed::normalized(text, Some(found)).into_owned();
+    match found {
+        CellType::Boolean => Literal::Bare(value),
+        _ => Literal::Text(value),
+    }
+}
+
+fn file_of(node: &Node, seed: &Seed, path: &Path) -> Csv {
+    Csv {
+        on_disk: path.into(),
+        shown: node.place.file.path.clone(),
+        delimiter: seed.delimiter,
+    }
+}
+
+/// The form of each column that the project calls a date or a timestamp. As in DuckDB's reader, all
+/// the columns of one type share a form.
+fn date_forms(
+    host: &NodeHost,
+    csv: &Csv,
+    columns: &Columns,
+    types: &[Option<CellType>],
+) -> Result<Vec<Option<DateForm>>> {
+    let mut forms = vec![None; types.len()];
+    if !host.dialect().guesses_seed_dates() {
+        return Ok(forms);
+    }
+
+    for (family, patterns) in [
+        (TypeFamily::Date, seed::DATES),
+        (TypeFamily::Timestamp, seed::TIMESTAMPS),
+    ] {
+        let mut positions = vec![];
+        for (at, column) in columns.iter().enumerate() {
+            let own_family = column.data_type.as_ref().map(ColumnType::family);
+            if types[at].is_none() && own_family == Some(family) {
+                positions.push(at);
+            }
+        }
+
+        let form = csv.date_form(&positions, types.len(), patterns)?;
+        for at in positions {
+            forms[at] = form;
+        }
+    }
+    Ok(forms)
 }
 
 fn table_columns(host: &NodeHost, seed: &Seed, survey: &Survey) -> Result<Columns> {

@@ -7,7 +7,7 @@ use minijinja::value::ValueKind;
 use super::body::RenderedBody;
 use super::host::{Mocks, NodeHost};
 use super::query::Author;
-use super::{Body, Branches};
+use super::{Body, Branches, seed};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::{self, FIRST_BUILD, Literal, UserSql, WorkTable};
 use crate::jinja::{Mode, RelationValue, Template, Value, python};
@@ -58,7 +58,10 @@ pub(super) fn render(test: &Arc<NodeHost>) -> Result<RenderedBody> {
             // The table may not exist yet, but its first build has its columns.
             "this" => (model, real.explore_template(template)?),
             call => {
-                let id = input_node(&real, call, &place)?;
+                // As in dbt, a test may give an input that its model does not read.
+                let Some(id) = input_node(&real, call, &place)? else {
+                    continue;
+                };
                 (id, real.explore_template(&select_all(call, place))?)
             }
         };
@@ -68,7 +71,7 @@ pub(super) fn render(test: &Arc<NodeHost>) -> Result<RenderedBody> {
         tables.push((id, work_table_name(test, table)));
         given.push(Given {
             table,
-            fixture: fixture(test, entry.fixture)?,
+            fixture: input_fixture(test, id, entry.fixture)?,
             real: ir::given(&explored.results, FIRST_BUILD),
         });
     }
@@ -111,18 +114,20 @@ fn work_table_name(test: &NodeHost, table: WorkTable) -> String {
     dialect.name_of(&dialect.work_table(&owner, table))
 }
 
-/// The parent of the model that a call such as `ref('orders')` names.
-fn input_node(model: &Arc<NodeHost>, call: &str, place: &Location) -> Result<NodeId> {
-    let not_read = || {
-        let message = format!("`{}` does not read `{call}`", model.node().name);
+/// The parent of the model that a call such as `ref('orders')` names, if it names a parent.
+fn input_node(model: &Arc<NodeHost>, call: &str, place: &Location) -> Result<Option<NodeId>> {
+    let not_an_input = || {
+        let message = format!("an input must be `this`, a `ref` or a `source`, not `{call}`");
         Diagnostic::error(message).at(place.clone())
     };
 
     // To a template an ephemeral model has the name of its CTE, so the value's fields do not tell
     // which node it is.
-    let value = model.render(Mode::Execute).evaluate(call, place)?;
+    let host = NodeHost::new(&model.compiler, model.id, &model.session, None);
+    host.state().names_any_node = true;
+    let value = host.render(Mode::Execute).evaluate(call, place)?;
     let input = value.downcast_object_ref::<RelationValue>();
-    let input = input.ok_or_else(not_read)?.relation();
+    let input = input.ok_or_else(not_an_input)?.relation();
 
     // A project's own `ref` may change the database, so that only decides between namesakes.
     let mut namesake = None;
@@ -132,21 +137,45 @@ fn input_node(model: &Arc<NodeHost>, call: &str, place: &Location) -> Result<Nod
             continue;
         }
         if parent.database == input.database {
-            return Ok(id);
+            return Ok(Some(id));
         }
         namesake = namesake.or(Some(id));
     }
-    namesake.ok_or_else(not_read)
+    Ok(namesake)
+}
+
+fn input_fixture(test: &Arc<NodeHost>, input: NodeId, spec: FixtureSpec) -> Result<Fixture> {
+    match spec {
+        FixtureSpec::Absent => {
+            let rows = seed::as_fixture(&test.compiler.manifest[input], test.syntax())?;
+            Ok(Fixture::Rows(rows))
+        }
+        FixtureSpec::SqlFile(file) => {
+            let explored = test.explore_template(&Template::of_file(&file))?;
+            match &explored.results[..] {
+                [only] if explored.effects.is_empty() => Ok(Fixture::Query(
+                    only.item.sql.clone(),
+                    only.item.columns.clone(),
+                )),
+                _ => Err(Diagnostic::error("a fixture cannot ask the database").at(file.start())),
+            }
+        }
+        _ => fixture(test, spec),
+    }
 }
 
 fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec) -> Result<Fixture> {
     match spec {
         FixtureSpec::Rows(rows) => Ok(Fixture::Rows(rows.into_iter().map(cells).collect())),
-        FixtureSpec::Sql(sql) => {
-            let query = test.checked(&sql, Author::User, &|_| test.node().place.clone())?;
-            Ok(Fixture::Query(query.sql, query.columns))
-        }
+        FixtureSpec::Sql(sql) => written_query(test, &sql),
+        FixtureSpec::SqlFile(file) => written_query(test, &file.text),
+        FixtureSpec::Absent => Ok(Fixture::Rows(vec![])),
     }
+}
+
+fn written_query(test: &NodeHost, sql: &str) -> Result<Fixture> {
+    let query = test.checked(sql, Author::User, &|_| test.node().place.clone())?;
+    Ok(Fixture::Query(query.sql, query.columns))
 }
 
 fn cells(row: Vec<(String, Value)>) -> Vec<(String, Literal)> {

@@ -117,6 +117,11 @@ pub trait Dialect: Debug + Send + Sync {
 
     fn seed_type(&self, cells: CellType) -> &'static str;
 
+    /// Whether dbt's adapter loads a seed with a reader that finds out the form of its dates.
+    fn guesses_seed_dates(&self) -> bool {
+        false
+    }
+
     /// A query for `col_name`, `col_type` and `col_position`, with no rows if there is no such
     /// relation.
     fn listed_columns(&self, relation: &Relation) -> String;

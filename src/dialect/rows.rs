@@ -1,6 +1,5 @@
 //! A seed's rows as INSERT statements, written while the file is read so that memory stays bounded.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::Dialect;
@@ -23,13 +22,9 @@ pub struct Inserts {
 impl Inserts {
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut values = String::new();
-        let mut is_header = true;
         let mut written = Ok(());
-        let read = self.rows.csv.read(|record, _| {
-            if !is_header && record.len() >= self.rows.types.len() {
-                self.push_row(&mut values, record);
-            }
-            is_header = false;
+        let read = self.rows.csv.read_rows(self.rows.types.len(), |record| {
+            self.push_row(&mut values, record);
             if values.len() >= STATEMENT_BYTES {
                 written = self.flush(&mut values, out);
             }
@@ -62,7 +57,10 @@ impl Inserts {
             if at > 0 {
                 values.push_str(", ");
             }
-            self.push_value(values, text, *cell_type);
+            match self.rows.date_forms[at].and_then(|form| form.to_iso(text)) {
+                Some(date) => self.push_value(values, &date, None),
+                None => self.push_value(values, text, *cell_type),
+            }
         }
         values.push(')');
     }
@@ -71,7 +69,7 @@ impl Inserts {
         let Some(text) = seed::cell(text) else {
             return statement.push_str("null");
         };
-        let value = normalized(text, cell_type);
+        let value = seed::normalized(text, cell_type);
         let is_bare = matches!(
             cell_type,
             Some(CellType::Integer | CellType::BigInteger | CellType::Float | CellType::Boolean)
@@ -88,27 +86,5 @@ impl Inserts {
         } else {
             statement.push_str(&self.dialect.literal(&value));
         }
-    }
-}
-
-/// A cell as SQL spells a value of its type, without quotes.
-fn normalized(text: &str, cell_type: Option<CellType>) -> Cow<'_, str> {
-    let trimmed = text.trim();
-    match cell_type {
-        Some(CellType::Integer | CellType::BigInteger) => {
-            let number = seed::bare_number(trimmed);
-            match number.split_once('.') {
-                Some((whole, _)) => whole.to_owned().into(),
-                None => number,
-            }
-        }
-        Some(CellType::Decimal | CellType::Float) => seed::bare_number(trimmed),
-        Some(CellType::Boolean) => trimmed.to_lowercase().into(),
-        Some(CellType::Date | CellType::Timestamp) => match seed::moment(trimmed) {
-            Some((date, Some(time))) => format!("{date} {time}").into(),
-            Some((date, None)) => date.to_string().into(),
-            None => trimmed.into(),
-        },
-        Some(CellType::Text) | None => text.into(),
     }
 }

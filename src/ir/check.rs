@@ -46,6 +46,8 @@ impl Check {
 pub struct Verdict {
     /// dbt's `fail_calc`.
     pub count: UserSql,
+    /// The count is the project's own, which may come to NULL. That fails the test.
+    pub may_be_null: bool,
     /// This and `error_if` go after the count, as `> 10` does.
     pub warn_if: UserSql,
     /// `None` for a test that only ever warns.

@@ -1,7 +1,8 @@
 //! A relation to build: its content, its definition, and what goes with it.
 
 use super::Query;
-use crate::seed::{CellType, Csv};
+use super::spec::IndexChange;
+use crate::seed::{CellType, Csv, DateForm};
 use crate::sql::edit::KeyPart;
 use crate::sql::{ColumnType, Relation, RelationKind};
 
@@ -11,6 +12,7 @@ pub struct Build {
     pub content: Content,
     pub definition: Option<Definition>,
     pub indexes: Vec<Index>,
+    pub on_index_change: IndexChange,
     pub unlogged: bool,
 }
 
@@ -26,6 +28,8 @@ pub struct Rows {
     pub csv: Csv,
     /// `None` where the project gives the type, so that the engine reads the text as it is.
     pub types: Vec<Option<CellType>>,
+    /// For each column, the form of its dates, if the engine would not read them as they are.
+    pub date_forms: Vec<Option<DateForm>>,
 }
 
 /// A cell of a unit test's fixture.

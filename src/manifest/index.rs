@@ -32,6 +32,20 @@ struct Clash {
     message: String,
 }
 
+impl Clash {
+    /// Gives both nodes the error.
+    fn report(self, nodes: &mut [Node], later: NodeId) {
+        let error = Diagnostic::error(self.message)
+            .at(nodes[later.0].place.clone())
+            .note(
+                "the other is here",
+                Some(nodes[self.earlier.0].place.clone()),
+            );
+        nodes[later.0].errors.push(error.clone());
+        nodes[self.earlier.0].errors.push(error);
+    }
+}
+
 impl Index {
     /// Two nodes with one name, or with one relation, each get an error.
     pub fn new(nodes: &mut [Node], project: &Project) -> Self {
@@ -48,15 +62,40 @@ impl Index {
         for id in (0..nodes.len()).map(NodeId) {
             let same_name = index.add_name(nodes, id);
             let same_relation = index.add_relation(nodes, id);
-            if let Some(Clash { earlier, message }) = same_name.or(same_relation) {
-                let error = Diagnostic::error(message)
-                    .at(nodes[id.0].place.clone())
-                    .note("the other is here", Some(nodes[earlier.0].place.clone()));
-                nodes[id.0].errors.push(error.clone());
-                nodes[earlier.0].errors.push(error);
+            if let Some(clash) = same_name.or(same_relation) {
+                clash.report(nodes, id);
             }
         }
         index
+    }
+
+    /// A test must not store its failures in the relation of another test, or of a model.
+    /// `store_failures` is the run's flag.
+    pub fn refuse_shared_failures(&self, nodes: &mut [Node], store_failures: bool) {
+        let mut tests = FxHashMap::default();
+        for id in (0..nodes.len()).map(NodeId) {
+            let test = &nodes[id.0];
+            let stores = test.kind() == Kind::Test && test.spec.writes(store_failures);
+            if !stores || !test.enabled || !test.errors.is_empty() {
+                continue;
+            }
+
+            let key = (
+                test.relation.database.clone(),
+                test.relation.key(self.syntax),
+            );
+            let first_test = *tests.entry(key).or_insert(id);
+            let earlier = self.builder(nodes, &test.relation).unwrap_or(first_test);
+            if earlier != id {
+                let message = format!(
+                    "`{}` would store its failures in {}, which `{}` writes too; give it a `name` or an `alias`",
+                    test.label(),
+                    test.relation,
+                    nodes[earlier.0].label()
+                );
+                Clash { earlier, message }.report(nodes, id);
+            }
+        }
     }
 
     fn add_name(&mut self, nodes: &[Node], id: NodeId) -> Option<Clash> {

@@ -101,6 +101,7 @@ impl Manifest {
 
         test_id::make_distinct(&mut nodes);
         let index = Index::new(&mut nodes, &project);
+        index.refuse_shared_failures(&mut nodes, options.store_failures);
         let (graph, own_inputs) = link::link(&mut nodes, &references, &index, diagnostics);
 
         let settings_render = engine::for_settings(&engine, "");

@@ -20,6 +20,8 @@ pub(super) struct Settings {
     /// The root project's config for a node of a package. It outranks even the node's own, so it
     /// waits here until the node has been rendered.
     pub from_root: Layer,
+    /// What a generic test's own entry sets, which outranks the `config` in its macro.
+    pub from_test_entry: Layer,
     /// The mappings of YAML that had a say, the weakest first. They tell where a key was set.
     pub written: Vec<Written>,
     /// Likewise, for `from_root`.

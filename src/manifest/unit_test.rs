@@ -30,6 +30,10 @@ pub struct GivenInput {
 pub enum FixtureSpec {
     Rows(Vec<Row>),
     Sql(String),
+    /// A file of SQL. An input's is a template.
+    SqlFile(Arc<SourceFile>),
+    /// No rows are given. A seed then has those of its file, and any other input has none.
+    Absent,
 }
 
 /// A row's values, by the stored names of their columns.
@@ -89,11 +93,20 @@ impl Manifest {
 
     fn fixture(&self, node: &Node, entry: &Value) -> Result<FixtureSpec> {
         let syntax = self.dialect.syntax();
-        let text = self.fixture_text(node, entry)?;
+        let file = self.fixture_file(node, entry)?;
+        let text = match &file {
+            Some(file) => file.text.clone(),
+            None => entry.text("rows").unwrap_or_default(),
+        };
         let listed = entry.list("rows");
 
         match entry.text("format").as_deref().unwrap_or("dict") {
-            "sql" => Ok(FixtureSpec::Sql(text)),
+            "sql" => Ok(file.map_or(FixtureSpec::Sql(text), FixtureSpec::SqlFile)),
+            "dict" if file.is_some() => Err(Diagnostic::error(format!(
+                "a `fixture` of `{}` needs `format: csv` or `format: sql`",
+                node.name
+            ))),
+            "dict" if entry.field("rows").is_none() => Ok(FixtureSpec::Absent),
             "dict" if listed.iter().all(|row| row.kind() == ValueKind::Map) => {
                 let rows = listed.iter().map(|row| dict_row(row, syntax));
                 Ok(FixtureSpec::Rows(rows.collect()))
@@ -112,10 +125,10 @@ impl Manifest {
         }
     }
 
-    /// The text of the fixture file that the entry names, or else of its own rows.
-    fn fixture_text(&self, node: &Node, entry: &Value) -> Result<String> {
+    /// The fixture file that the entry names, if it names one.
+    fn fixture_file(&self, node: &Node, entry: &Value) -> Result<Option<Arc<SourceFile>>> {
         let Some(name) = entry.text("fixture") else {
-            return Ok(entry.text("rows").unwrap_or_default());
+            return Ok(None);
         };
         let Some(file) = self.fixtures.get(&name) else {
             let error = Diagnostic::error(format!("there is no fixture named `{name}`"));
@@ -123,7 +136,7 @@ impl Manifest {
                 .at(node.place.find(&name))
                 .suggest(&name, self.fixtures.keys()));
         };
-        Ok(file.text.clone())
+        Ok(Some(file.clone()))
     }
 }
 

@@ -69,6 +69,7 @@ impl Planner<'_> {
             content,
             definition,
             indexes: self.indexes()?,
+            on_index_change: self.node.spec.on_index_change,
             unlogged: self.node.spec.unlogged,
         };
         self.steps.push_when(when, Step::Build(build));

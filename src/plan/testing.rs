@@ -1,6 +1,6 @@
 //! Data tests and unit tests.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Planner, query_of};
 use crate::compile::{Branch, Fixture, UnitTest};
@@ -54,6 +54,7 @@ impl Planner<'_> {
         for error_if in conditions {
             verdicts.push(Verdict {
                 count: self.user_sql(&test.fail_calc)?,
+                may_be_null: test.fail_calc.value != DataTest::DEFAULT_FAIL_CALC,
                 warn_if: self.user_sql(&test.warn_if)?,
                 error_if: error_if.map(|sql| self.user_sql(sql)).transpose()?,
             });
@@ -102,7 +103,14 @@ impl Planner<'_> {
                 )));
             }
         };
-        Ok(names.into_iter().map(String::from).collect())
+
+        // Rows may spell one column in different letter case.
+        let mut by_comparable = IndexMap::new();
+        for name in names {
+            let comparable = self.dialect.syntax().comparable(name);
+            by_comparable.entry(comparable).or_insert(name);
+        }
+        Ok(by_comparable.into_values().map(String::from).collect())
     }
 
     /// Makes a work table with the fixture's rows. Listed rows take the columns of `like`.

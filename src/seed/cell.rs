@@ -95,6 +95,28 @@ pub fn cell(text: &str) -> Option<&str> {
     Some(text)
 }
 
+/// A cell as SQL spells a value of its type, without quotes.
+pub fn normalized(text: &str, cell_type: Option<CellType>) -> Cow<'_, str> {
+    let trimmed = text.trim();
+    match cell_type {
+        Some(CellType::Integer | CellType::BigInteger) => {
+            let number = bare_number(trimmed);
+            match number.split_once('.') {
+                Some((whole, _)) => whole.to_owned().into(),
+                None => number,
+            }
+        }
+        Some(CellType::Decimal | CellType::Float) => bare_number(trimmed),
+        Some(CellType::Boolean) => trimmed.to_lowercase().into(),
+        Some(CellType::Date | CellType::Timestamp) => match moment(trimmed) {
+            Some((date, Some(time))) => format!("{date} {time}").into(),
+            Some((date, None)) => date.to_string().into(),
+            None => trimmed.into(),
+        },
+        Some(CellType::Text) | None => text.into(),
+    }
+}
+
 fn is_boolean(text: &str) -> bool {
     text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false")
 }

@@ -5,6 +5,7 @@
 //! <https://docs.getdbt.com/docs/build/seeds>
 
 mod cell;
+mod dates;
 mod evidence;
 mod survey;
 
@@ -17,7 +18,8 @@ use csv::StringRecord;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
 use crate::sql::PLACEHOLDER;
-pub use cell::{CellType, bare_number, cell, moment};
+pub use cell::{CellType, cell, normalized};
+pub use dates::{DATES, DateForm, TIMESTAMPS};
 pub use survey::Survey;
 
 const READ_BUFFER_BYTES: usize = 64 << 10;
@@ -78,6 +80,22 @@ impl Csv {
             }
         }
         Ok(())
+    }
+
+    /// Gives `visit` each row below the header, of a file that has been surveyed and has `width`
+    /// columns.
+    pub fn read_rows(
+        &self,
+        width: usize,
+        mut visit: impl FnMut(&StringRecord) -> Result<()>,
+    ) -> Result<()> {
+        let mut is_header = true;
+        self.read(|record, _| {
+            if std::mem::take(&mut is_header) || record.len() < width {
+                return Ok(());
+            }
+            visit(record)
+        })
     }
 
     fn open(&self) -> Result<csv::Reader<impl Read + use<>>> {

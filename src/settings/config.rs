@@ -14,6 +14,10 @@ pub const CONFIG: List = List(&[
     // Incremental models
     honoured("incremental_strategy unique_key on_schema_change incremental_predicates predicates"),
     honoured("merge_update_columns merge_exclude_columns event_time begin batch_size lookback"),
+    // Materialized views
+    honoured("on_configuration_change"),
+    // Functions
+    honoured("type volatility"),
     // Seeds
     honoured("column_types delimiter quote_columns"),
     // Snapshots
@@ -30,13 +34,6 @@ pub const CONFIG: List = List(&[
     no_effect("expected_rows expected_sql"),
     // For Python models and functions, which are refused as a whole
     no_effect("packages entry_point runtime_version"),
-    refused("type volatility", "build SQL functions").on(Materialized("function")),
-    refused(
-        "on_configuration_change",
-        "keep a materialized view whose config has changed",
-    )
-    .unless(&["apply"])
-    .on(Materialized("materialized_view")),
     refused(
         "snapshot_table_column_names",
         "rename a snapshot's columns without `snapshot_meta_column_names`",

@@ -1,6 +1,6 @@
 //! The keys of dbt_project.yml, and of its `flags:`.
 
-use super::{List, honoured, no_effect, refused};
+use super::{List, honoured, no_effect};
 
 /// <https://docs.getdbt.com/reference/dbt_project.yml>
 pub const PROJECT: List = List(&[
@@ -12,14 +12,13 @@ pub const PROJECT: List = List(&[
     ),
     honoured("source-paths data-paths target-path packages-install-path restrict-access"),
     honoured("models seeds snapshots sources tests data_tests unit_tests exposures"),
+    honoured("functions function-paths"),
     honoured("metrics semantic-models saved-queries"),
     no_effect("version config-version dbt-cloud asset-paths clean-targets log-path query-comment"),
     // An analysis builds nothing.
     no_effect("analyses"),
     // dbt sets these itself, whatever the file says.
     no_effect("project-root packages"),
-    refused("functions", "build SQL functions"),
-    refused("function-paths", "build SQL functions").unless(&["functions"]),
 ]);
 
 /// <https://docs.getdbt.com/reference/global-configs/about-global-configs>

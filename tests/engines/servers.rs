@@ -240,11 +240,13 @@ fn start_trino() -> u16 {
         port: free_port(),
     };
 
-    // The nodes start sooner with the one plugin that they need.
+    // The nodes start sooner with only the plugins that they need.
     let plugins = cluster.shared.join("plugin");
     fs::create_dir(&plugins).unwrap();
-    let iceberg = format!("{}/plugin/iceberg", cluster.installation);
-    symlink(iceberg, plugins.join("iceberg")).unwrap();
+    for name in ["iceberg", "memory"] {
+        let plugin = format!("{}/plugin/{name}", cluster.installation);
+        symlink(plugin, plugins.join(name)).unwrap();
+    }
 
     // Without a worker the coordinator answers nothing, so only the pair is waited for.
     let coordinator = "coordinator=true\n\
@@ -288,6 +290,12 @@ impl TrinoCluster {
         let home = folder();
         fs::create_dir_all(home.join("etc/catalog")).unwrap();
         fs::write(home.join("etc/catalog/lake.properties"), catalog).unwrap();
+        // Iceberg stores no functions.
+        fs::write(
+            home.join("etc/catalog/memory.properties"),
+            "connector.name=memory",
+        )
+        .unwrap();
         fs::write(home.join("etc/config.properties"), config).unwrap();
 
         let mut java = Command::new("java");

@@ -139,6 +139,10 @@ impl Dialect for DuckDb {
         Microbatch::ReplacesWindow
     }
 
+    fn guesses_seed_dates(&self) -> bool {
+        true
+    }
+
     fn seed_type(&self, cells: CellType) -> &'static str {
         match cells {
             CellType::Integer => "INTEGER",

@@ -86,6 +86,7 @@ impl Session<'_> {
             }
             Step::Stage { table, query } if !is_temporary(*table) => {
                 self.make_like(when, *table, query);
+                self.fit_fixture(when, *table);
             }
             Step::Build(build)
                 if build.kind == RelationKind::Table && self.first_build.is_none() =>

@@ -30,6 +30,7 @@ mod steps;
 mod testing;
 mod text;
 mod traits;
+mod unit_test;
 mod values;
 mod views;
 

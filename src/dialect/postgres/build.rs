@@ -6,8 +6,10 @@ use super::values::array;
 use super::{Postgres, hook_words, local_name};
 use crate::dialect::rows::Inserts;
 use crate::dialect::{Dialect, Part, standard};
+use crate::ir::spec::IndexChange;
 use crate::ir::{self, Build, ColumnDefinition, Content, Index, Plan, Query, Rows, Step};
 use crate::sql::RelationKind;
+use crate::sql::edit::KeyPart;
 
 /// The first words of statements that leave a table's rows, columns and indexes alone.
 const CHANGES_NO_DATA: &str = "grant revoke comment analyze";
@@ -75,6 +77,14 @@ fn is_protected(plan: &Plan) -> bool {
     plan.leaves().any(|step| matches!(step, Step::Protect(_)))
 }
 
+/// An index as the routine `indexes_differ` takes it.
+fn index_as_json(index: &Index) -> String {
+    let columns: Vec<&str> = index.columns.iter().map(KeyPart::as_written).collect();
+    let method = index.method.as_deref().unwrap_or("btree");
+    serde_json::json!({"name": index.name, "columns": columns, "is_unique": index.unique, "method": method})
+        .to_string()
+}
+
 impl Block<'_> {
     pub fn build(&mut self, build: &Build) {
         let is_view = build.kind == RelationKind::View;
@@ -92,6 +102,7 @@ impl Block<'_> {
                 self.declare("kept", "jsonb");
                 self.build_by("kept :=", Name::ReplaceView, query);
             }
+            _ if build.on_index_change != IndexChange::Apply => self.build_if_indexes_match(build),
             _ => self.build_beside(build),
         }
     }
@@ -103,6 +114,30 @@ impl Block<'_> {
         self.bare_query(query);
         self.pass_rebuilt_next();
         self.end_call();
+    }
+
+    fn build_if_indexes_match(&mut self, build: &Build) {
+        let (level, policy) = match build.on_index_change {
+            IndexChange::Fail => ("exception", "fail"),
+            IndexChange::Continue | IndexChange::Apply => ("warning", "continue"),
+        };
+
+        self.start_call("if", Name::IndexesDiffer, &["target", "array["]);
+        for (at, index) in build.indexes.iter().enumerate() {
+            self.more(if at == 0 { "\n" } else { ",\n" });
+            self.start(&format!("    {}", Postgres.literal(&index_as_json(index))));
+        }
+        self.more("]::jsonb[]) then\n");
+        self.line(&format!(
+            "  raise {level} '% has other indexes than its config, and on_configuration_change is {policy}', target"
+        ));
+        self.line("    using hint = 'A full refresh applies the change.';");
+
+        self.line("else");
+        self.depth += 1;
+        self.build_beside(build);
+        self.depth -= 1;
+        self.line("end if;");
     }
 
     fn build_beside(&mut self, build: &Build) {

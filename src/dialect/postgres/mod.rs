@@ -16,6 +16,7 @@ mod runtime;
 mod session;
 mod steps;
 mod unit;
+mod unit_test;
 mod values;
 
 use super::script::dollar_tag;

@@ -65,6 +65,7 @@ routines! {
     // Putting a new relation in place of the old.
     BuildTable = "build_table",
     BuildView = "build_view",
+    IndexesDiffer = "indexes_differ",
     SideRelation = "side_relation",
     ReplaceView = "replace_view",
     Swap = "swap",
@@ -119,6 +120,11 @@ routines! {
     TakeBack = "take_back",
     ListAccess = "list_access",
     LockBudget = "lock_budget",
+
+    // Unit tests.
+    FixtureColumn = "fixture_column",
+    InsertRow = "insert_row",
+    MakeComparable = "make_comparable",
 
     // Locks, the session and fetched values.
     RunLocking = "run_locking",

@@ -86,9 +86,7 @@ impl Block<'_> {
             Step::Fill { table, rows } => {
                 self.insert_rows(&format!("pg_temp.delsert_{table}"), rows);
             }
-            Step::InsertRow { table, cells } => {
-                self.execute(&self.standard.insert_row(*table, cells));
-            }
+            Step::InsertRow { table, cells } => self.insert_row(*table, cells),
             Step::Drop(WorkTable::Batch) if self.in_batches => self.call(Name::ClearPeriod, &[]),
             Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
 
@@ -115,6 +113,10 @@ impl Block<'_> {
 
     /// A check's query gives 1 in `failed` for an error, and 0 for a warning.
     fn check(&mut self, check: &Check) {
+        if let Check::SameRows { columns, .. } = check {
+            self.make_comparable(columns);
+        }
+
         self.declare("failed", "int");
         self.declare("message", "text");
 

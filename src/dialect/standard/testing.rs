@@ -10,7 +10,7 @@ const ROWS_SHOWN: usize = 20;
 impl Standard<'_> {
     pub(super) fn test_verdict(&self, name: &str, failures: &Select, verdict: &Verdict) -> Sql {
         let warns = Sql::from("failures ").then(&verdict.warn_if);
-        let (failed, is_reported) = match &verdict.error_if {
+        let (mut failed, mut is_reported) = match &verdict.error_if {
             None => (Sql::from("0"), warns),
             Some(same) if *same == verdict.warn_if => (Sql::from("1"), warns),
             Some(error_if) => {
@@ -19,8 +19,16 @@ impl Standard<'_> {
                 (failed, fails.then(" or ").then(warns))
             }
         };
+
+        let mut count = self.dialect.as_text("failures");
+        if verdict.may_be_null {
+            failed = failed.between("case when failures is null then 1 else ", " end");
+            is_reported = Sql::from("failures is null or ").then(is_reported);
+            count = format!("coalesce({count}, 'NULL, but fail_calc must give a number')");
+        }
+
         let start = self.dialect.literal(&format!("test {name}: failures = "));
-        let message = concat_filled(self.dialect, &[start, self.dialect.as_text("failures")]);
+        let message = concat_filled(self.dialect, &[start, count]);
 
         Sql::from("select ")
             .then(failed)

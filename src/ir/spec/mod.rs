@@ -66,6 +66,7 @@ pub struct Spec {
     /// Only a contract that is enforced.
     pub contract: Option<Contract>,
     pub indexes: Vec<IndexSpec>,
+    pub on_index_change: IndexChange,
     pub unlogged: bool,
     pub grants: Vec<Grant>,
     /// Those that `persist_docs` asks for.
@@ -245,6 +246,10 @@ pub struct DataTest {
     pub storage: FailureStorage,
 }
 
+impl DataTest {
+    pub const DEFAULT_FAIL_CALC: &str = "count(*)";
+}
+
 /// Where a data test keeps its failing rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FailureStorage {
@@ -271,6 +276,17 @@ pub struct IndexSpec {
     pub unique: bool,
     /// Such as `btree`, in lower case.
     pub method: Option<String>,
+}
+
+/// What a run does with a stored materialized view whose indexes are not those of the config:
+/// <https://docs.getdbt.com/reference/resource-configs/on_configuration_change>.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum IndexChange {
+    #[default]
+    Apply,
+    /// Warns, and leaves the view as it is.
+    Continue,
+    Fail,
 }
 
 #[derive(Debug, Clone)]

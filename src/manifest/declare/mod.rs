@@ -230,6 +230,9 @@ impl<'a> Declarer<'a> {
         node.settings.from_root = from_root;
         node.settings.written_by_root = written_by_root;
 
+        if matches!(node.resource, Resource::GenericTest(_)) {
+            node.settings.from_test_entry = declared.entries().collect();
+        }
         node.settings.written.append(&mut declared.written);
         node.settings.apply(declared.entries());
         node.settings.apply(entry_config(&node.properties));

@@ -234,7 +234,7 @@ impl Trial {
 
         // A test's own config outranks what its macro sets, so it is applied again afterwards. Tags
         // add up, and would come twice.
-        let mut own = self.recorder.settings();
+        let mut own = self.recorder.test_entry_settings();
         own.retain(|(key, _)| key.as_str() != Some("tags"));
 
         let mut arguments = Map::new();

@@ -100,6 +100,10 @@ impl Recorder {
         locked(&self.state).settings.entries().collect()
     }
 
+    pub fn test_entry_settings(&self) -> Layer {
+        locked(&self.state).settings.from_test_entry.clone()
+    }
+
     /// Applies the last layer of the config, and returns the whole.
     pub fn close_config(&self, last: Layer) -> Settings {
         let mut state = locked(&self.state);

@@ -1,8 +1,11 @@
 //! Reading a model's contract from its YAML entry.
 
 use super::reader::{Reader, stored_name, stored_name_of_entry};
-use crate::ir::spec::{Constraint, Contract, ContractColumn, Rule};
+use crate::ir::spec::{Constraint, Contract, ContractColumn, Fragment, Rule};
 use crate::jinja::{Fields, Value};
+
+/// The first words of the options that may follow the columns of a primary key.
+const KEY_OPTIONS: [&str; 6] = ["deferrable", "initially", "include", "with", "using", "on"];
 
 /// The contract, if it is enforced.
 pub(super) fn read(reader: &mut Reader) -> Option<Contract> {
@@ -52,7 +55,14 @@ fn column(reader: &mut Reader, entry: &Value, config: &Value) -> ContractColumn 
 
     let mut constraints = vec![];
     for given in entry.list("constraints") {
-        constraints.extend(constraint(reader, &given, vec![name.clone()]));
+        match column_clause(reader, &given) {
+            Some(clause) => constraints.push(Constraint {
+                name: None,
+                columns: vec![name.clone()],
+                rule: Rule::Custom(clause),
+            }),
+            None => constraints.extend(constraint(reader, &given, vec![name.clone()])),
+        }
     }
 
     ContractColumn {
@@ -60,6 +70,27 @@ fn column(reader: &mut Reader, entry: &Value, config: &Value) -> ContractColumn 
         data_type,
         constraints,
     }
+}
+
+/// A column's constraint as one clause of the column, if its `expression` can stand nowhere else.
+/// dbt writes that after the keyword, so it may be anything that follows a type, such as a default.
+fn column_clause(reader: &mut Reader, given: &Value) -> Option<Fragment> {
+    let expression = given.text("expression")?.trim().to_owned();
+    let lower_case = expression.to_lowercase();
+    let words: Vec<&str> = lower_case.split_whitespace().collect();
+
+    let keyword = match (given.text("type")?.as_str(), &words[..]) {
+        // The table's own constraint takes these, and keeps its name.
+        ("unique", ["nulls", "distinct"] | ["nulls", "not", "distinct"])
+        | ("primary_key", ["not", "deferrable", ..])
+        | (_, []) => return None,
+        ("primary_key", [first, ..]) if KEY_OPTIONS.contains(first) => return None,
+        ("not_null", _) => "not null",
+        ("unique", _) => "unique",
+        ("primary_key", _) => "primary key",
+        _ => return None,
+    };
+    Some(reader.fragment("expression", &format!("{keyword} {expression}")))
 }
 
 /// Resolves dbt's one alias of a type, unless the contract has `alias_types: false`.

@@ -20,7 +20,7 @@ const STORAGES: [(&str, FailureStorage); 3] = [
 
 pub(super) fn read(reader: &mut Reader) -> DataTest {
     let severity = reader.choice("severity", &SEVERITIES);
-    let fail_calc = sql_or(reader, "fail_calc", "count(*)");
+    let fail_calc = sql_or(reader, "fail_calc", DataTest::DEFAULT_FAIL_CALC);
     let warn_if = sql_or(reader, "warn_if", "!= 0");
     let error_if = sql_or(reader, "error_if", "!= 0");
 

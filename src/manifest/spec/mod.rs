@@ -24,7 +24,7 @@ use super::{Kind, Node, Resource};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::dialect::Dialect;
 use crate::ir::SchemaChange;
-use crate::ir::spec::{Access, Materialization, Origin, Spec};
+use crate::ir::spec::{Access, IndexChange, Materialization, Origin, Spec};
 use crate::jinja::{Fields, Value};
 use reader::{OWN_SETTINGS, Reader, is_text_or_number};
 
@@ -35,6 +35,12 @@ const MATERIALIZATIONS: [&str; 5] = [
     "incremental",
     "ephemeral",
     "materialized_view",
+];
+
+const INDEX_CHANGES: [(&str, IndexChange); 3] = [
+    ("apply", IndexChange::Apply),
+    ("continue", IndexChange::Continue),
+    ("fail", IndexChange::Fail),
 ];
 
 /// What the meaning of a config depends on, besides the config.
@@ -163,6 +169,14 @@ impl Parser<'_> {
         };
         if kind == Kind::Model {
             spec.contract = contract::read(&mut self.script);
+
+            let policy = self
+                .script
+                .choice("on_configuration_change", &INDEX_CHANGES);
+            let is_refreshed = full_refresh.unwrap_or(self.run.full_refresh);
+            if matches!(spec.materialization, Materialization::MaterializedView) && !is_refreshed {
+                spec.on_index_change = policy.unwrap_or_default();
+            }
         }
         relation::read(&mut self.script, &mut spec);
         spec

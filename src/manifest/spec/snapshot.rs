@@ -73,9 +73,16 @@ pub(super) fn added_columns(reader: &mut Reader) -> HistoryColumns {
     let hard_deletes = hard_deletes(reader);
 
     let renamed = reader.mapping("snapshot_meta_column_names");
-    let name = |usual: &str| {
+    let mut taken: Vec<String> = vec![];
+    let mut name = |usual: &str| {
         let given = renamed.text(usual).filter(|name| !name.is_empty());
-        stored_name(given.as_deref().unwrap_or(usual), reader.syntax)
+        let name = stored_name(given.as_deref().unwrap_or(usual), reader.syntax);
+        if taken.iter().any(|it| reader.syntax.same_name(it, &name)) {
+            let why = format!("gives two columns the name `{name}`");
+            reader.refuse("snapshot_meta_column_names", why);
+        }
+        taken.push(name.clone());
+        name
     };
 
     HistoryColumns {

@@ -150,3 +150,13 @@ from {{pairs}} where new_type <> batch_type or collation_name <> batch_collation
     replace({{differs}}, '?', quoted)) separator ' or ')
   from {{brought}} as b
   where column_name not regexp '^delsert_[0-9]+$' and id {{is_checked}})
+
+--- fit_fixture
+set @changes = (
+  select group_concat('modify `', replace(column_name, '`', '``'), if(needed > 1000, '` text(', '` varchar('),
+    needed, ') collate ', collation_name)
+  from (select distinct column_name, collation_name, character_maximum_length as size,
+      case lower(column_name) {{lengths}} end as needed
+    from information_schema.columns
+    where {{is_table}} and data_type = 'varchar') as texts
+  where needed > size)

@@ -33,6 +33,18 @@ set @sql = if(@ok, concat('create table `demo`.`delsert_given_1_24da37d4df30` as
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
+-- A text arrives whole, however short the real column is.
+set @changes = (
+  select group_concat('modify `', replace(column_name, '`', '``'), if(needed > 1000, '` text(', '` varchar('),
+    needed, ') collate ', collation_name)
+  from (select distinct column_name, collation_name, character_maximum_length as size,
+      case lower(column_name) when 'id' then 1 end as needed
+    from information_schema.columns
+    where table_schema = 'demo' and table_name = 'delsert_given_1_24da37d4df30' and data_type = 'varchar') as texts
+  where needed > size);
+set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`delsert_given_1_24da37d4df30` ', @changes), 'do 0');
+prepare step from @sql; execute step; execute verify;
+
 -- Run the query.
 set @sql = if(@ok, concat('insert into `demo`.`delsert_given_1_24da37d4df30`', @query), 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -51,6 +63,19 @@ select * from `demo`.`orders`
 set @sql = if(@ok, concat('create table `demo`.`delsert_given_2_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; execute verify;
+
+-- A text arrives whole, however short the real column is.
+set @changes = (
+  select group_concat('modify `', replace(column_name, '`', '``'), if(needed > 1000, '` text(', '` varchar('),
+    needed, ') collate ', collation_name)
+  from (select distinct column_name, collation_name, character_maximum_length as size,
+      case lower(column_name) when 'customer_id' then 1 when 'day' then 10 when 'status' then 8
+    when 'cents' then 3 end as needed
+    from information_schema.columns
+    where table_schema = 'demo' and table_name = 'delsert_given_2_24da37d4df30' and data_type = 'varchar') as texts
+  where needed > size);
+set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`delsert_given_2_24da37d4df30` ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Run the query.
@@ -93,6 +118,19 @@ select * from `demo`.`delsert_actual_24da37d4df30`
 set @sql = if(@ok, concat('create table `demo`.`delsert_expected_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
+prepare step from @sql; execute step; execute verify;
+
+-- A text arrives whole, however short the real column is.
+set @changes = (
+  select group_concat('modify `', replace(column_name, '`', '``'), if(needed > 1000, '` text(', '` varchar('),
+    needed, ') collate ', collation_name)
+  from (select distinct column_name, collation_name, character_maximum_length as size,
+      case lower(column_name) when 'customer_id' then 1 when 'last_day' then 10 when 'orders' then 1
+    when 'spent_cents' then 3 end as needed
+    from information_schema.columns
+    where table_schema = 'demo' and table_name = 'delsert_expected_24da37d4df30' and data_type = 'varchar') as texts
+  where needed > size);
+set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`delsert_expected_24da37d4df30` ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Run the query.

@@ -3,7 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
 
-do /* customer_totals.returns_do_not_count */ $delsert$
+do /* customer_totals.returns_do_not_count */ $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
+set local check_function_bodies = off;
+create or replace procedure pg_temp.delsert_main() language plpgsql as $main$
 declare
   failed int;
   message text;
@@ -14,17 +16,16 @@ select shape.* from (select 1 as one) as one left join (
 select * from "public"."customers"
 ) as shape on false limit 0
 )$model$;
-  execute $sql$insert into pg_temp.delsert_given_1 ("id")
-  values (1)$sql$;
+  call pg_temp.delsert_insert_row('pg_temp.delsert_given_1', '{"id": 1}');
   execute $model$create temp table delsert_given_2 as (
 select shape.* from (select 1 as one) as one left join (
 select * from "public"."orders"
 ) as shape on false limit 0
 )$model$;
-  execute $sql$insert into pg_temp.delsert_given_2 ("customer_id", "day", "status", "cents")
-  values (1, '2024-05-01', 'shipped', 100)$sql$;
-  execute $sql$insert into pg_temp.delsert_given_2 ("customer_id", "day", "status", "cents")
-  values (1, '2024-05-02', 'returned', 900)$sql$;
+  call pg_temp.delsert_insert_row('pg_temp.delsert_given_2',
+    '{"customer_id": 1, "day": "2024-05-01", "status": "shipped", "cents": 100}');
+  call pg_temp.delsert_insert_row('pg_temp.delsert_given_2',
+    '{"customer_id": 1, "day": "2024-05-02", "status": "returned", "cents": 900}');
   execute $model$create temp table delsert_actual as (
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, sum(o.cents)::bigint as spent_cents
 from pg_temp.delsert_given_1 as c
@@ -37,8 +38,9 @@ select shape.* from (select 1 as one) as one left join (
 select * from pg_temp.delsert_actual
 ) as shape on false limit 0
 )$model$;
-  execute $sql$insert into pg_temp.delsert_expected ("customer_id", "last_day", "orders", "spent_cents")
-  values (1, '2024-05-01', 1, 100)$sql$;
+  call pg_temp.delsert_insert_row('pg_temp.delsert_expected',
+    '{"customer_id": 1, "last_day": "2024-05-01", "orders": 1, "spent_cents": 100}');
+  call pg_temp.delsert_make_comparable(array['customer_id', 'last_day', 'orders', 'spent_cents']);
   execute $model$
 select 1 as failed, 'unit test returns_do_not_count failed: ' || string_agg(name, ', ') as message
 from (
@@ -66,4 +68,8 @@ $model$ into failed, message;
 exception when others or query_canceled then
   raise warning 'models/marts/marts.yml failed';
   raise;
+end $main$;
+-- routines: fixture_column, insert_row, make_comparable
+perform set_config('check_function_bodies', checks, true);
+call pg_temp.delsert_main();
 end $delsert$;
