@@ -1,7 +1,7 @@
 //! From a selector to its nodes: graph operators, set operators, and the tests that come along.
 
 use super::grammar::{Selector, Term};
-use super::{Set, State, methods, selectable};
+use super::{Set, State, matchable, methods, selectable};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::options::Indirect;
@@ -91,9 +91,7 @@ impl Evaluator<'_> {
 
     fn term(&self, term: &Term) -> Result<Chosen> {
         let matches = methods::matcher(term, self.manifest, self.state)?;
-        let mut nodes: Set = selectable(self.manifest)
-            .filter(|&id| matches(id))
-            .collect();
+        let mut nodes: Set = matchable(self.manifest).filter(|&id| matches(id)).collect();
         // It is no mistake if nothing has changed.
         if nodes.is_empty() && term.method != "state" {
             self.warn_of_nothing(term);

@@ -132,12 +132,13 @@ impl Selection {
 }
 
 fn selectable(manifest: &Manifest) -> impl Iterator<Item = NodeId> {
+    matchable(manifest).filter(|&id| manifest[id].kind() != Kind::Analysis)
+}
+
+/// An analysis is in no run, but a term may name one to reach its ancestors.
+fn matchable(manifest: &Manifest) -> impl Iterator<Item = NodeId> {
     manifest.ids().filter(|&id| {
-        manifest[id].enabled
-            && !matches!(
-                manifest[id].kind(),
-                Kind::Operation | Kind::Group | Kind::Analysis
-            )
+        manifest[id].enabled && !matches!(manifest[id].kind(), Kind::Operation | Kind::Group)
     })
 }
 

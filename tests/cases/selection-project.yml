@@ -142,3 +142,4 @@ dbt_packages/geo/models/extra/towns.sql: select * from {{ ref('zones') }}
 dbt_packages/geo/models/schema.yml: |
   sources: [{name: maps, tables: [{name: zones}]}]
   models: [{name: zones, columns: [{name: id, data_tests: [unique]}]}]
+analyses/calendar.sql: select * from {{ ref('days') }}, {{ ref('later') }}
