@@ -23,7 +23,9 @@ fn criteria(flags: &str) -> Criteria {
             "selector" => criteria.selector = Some(value.into()),
             "resource-type" => criteria.resource_types.push(value.into()),
             "exclude-resource-type" => criteria.excluded_resource_types.push(value.into()),
-            "indirect-selection" => criteria.indirect = Indirect::from_str(value, false).unwrap(),
+            "indirect-selection" => {
+                criteria.indirect = Some(Indirect::from_str(value, false).unwrap())
+            }
             other => panic!("--{other} is not a flag of selection"),
         }
     }
