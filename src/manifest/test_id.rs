@@ -46,11 +46,18 @@ fn sorted_texts(value: &Value) -> Value {
     match value.kind() {
         ValueKind::Map => {
             let entries = value.entries().into_iter();
-            let mut sorted = Map::from_iter(entries.map(|(key, it)| (key, sorted_texts(&it))));
+            let mut sorted = entries
+                .map(|(key, it)| (key, sorted_texts(&it)))
+                .collect::<Map>();
             sorted.sort_keys();
             Value::from_object(sorted)
         }
-        ValueKind::Seq => Vec::from_iter(value.items().iter().map(sorted_texts)).into(),
+        ValueKind::Seq => value
+            .items()
+            .iter()
+            .map(sorted_texts)
+            .collect::<Vec<_>>()
+            .into(),
         ValueKind::String => value.clone(),
         _ => python::text(value).unwrap_or_default().into(),
     }

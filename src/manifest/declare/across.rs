@@ -21,7 +21,9 @@ pub(super) struct Stray<'a> {
 
 /// `nodes` are those of all packages, with their config from YAML.
 pub(super) fn describe(nodes: &mut Vec<Node>, strays: Vec<Stray>) {
-    let replaced = Vec::from_iter((0..nodes.len()).filter(|&at| may_be_replaced(&nodes[at])));
+    let replaced = (0..nodes.len())
+        .filter(|&at| may_be_replaced(&nodes[at]))
+        .collect::<Vec<_>>();
     if strays.is_empty() && replaced.is_empty() {
         return;
     }

@@ -52,7 +52,11 @@ fn column(node: &NodeView, name: &str, entry: &Value) -> Value {
     let meta = merged([&part(entry, "meta"), &part(&config, "meta")]);
     let tags = Value::from(distinct([entry.list("tags"), config.list("tags")].concat()));
     let description = node.describe(entry.text("description"));
-    let constraints = Vec::from_iter(entry.list("constraints").iter().map(constraint));
+    let constraints = entry
+        .list("constraints")
+        .iter()
+        .map(constraint)
+        .collect::<Vec<_>>();
 
     let mut members: Vec<(Value, Value)> = vec![
         ("name".into(), name.into()),

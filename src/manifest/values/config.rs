@@ -62,7 +62,7 @@ pub(in crate::manifest) fn get(settings: &Settings, kind: Kind, key: &str) -> Op
 
     let given = given.unwrap_or_else(none);
     Some(match key {
-        "pre_hook" | "post_hook" => Vec::from_iter(given.items().iter().map(hook)).into(),
+        "pre_hook" | "post_hook" => given.items().iter().map(hook).collect::<Vec<_>>().into(),
         "cache" => filled([("enabled", false.into())], &given),
         "docs" => docs(&given),
         "contract" => contract(&given),

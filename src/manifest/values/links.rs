@@ -143,7 +143,7 @@ fn functions(node: &NodeView) -> Vec<Value> {
     for subject in &node.provenance.references {
         if let Subject::Function(call) = subject {
             let parts = call.package.iter().chain([&call.name]);
-            functions.push(Vec::from_iter(parts.cloned()).into());
+            functions.push(parts.cloned().collect::<Vec<_>>().into());
         }
     }
     functions

@@ -162,7 +162,12 @@ fn from_entry(node: &NodeView, name: &str) -> Value {
         "constraints" => columns::of_model(&node.entry).into(),
         "arguments" => {
             let keys = ["name", "data_type", "description", "default_value"];
-            Vec::from_iter(given.items().iter().map(|it| picked(keys, it))).into()
+            given
+                .items()
+                .iter()
+                .map(|it| picked(keys, it))
+                .collect::<Vec<_>>()
+                .into()
         }
         "returns" => picked(["data_type", "description"], &given),
         _ if given.is_undefined() => none(),
@@ -179,7 +184,9 @@ fn time_spine(given: &Value) -> Value {
         ("custom_granularities", empty_list()),
     ];
     let custom = given.list("custom_granularities").into_iter();
-    let custom = Vec::from_iter(custom.map(|it| picked(["name", "column_name"], &it)));
+    let custom = custom
+        .map(|it| picked(["name", "column_name"], &it))
+        .collect::<Vec<_>>();
     merged([
         &filled(defaults, given),
         &dict([("custom_granularities", custom.into())]),

@@ -27,7 +27,12 @@ pub(super) fn type_params(node: &NodeView) -> Value {
         ("grain_to_date", given.field("grain_to_date").into()),
         (
             "metrics",
-            Vec::from_iter(given.list("metrics").iter().map(input_metric)).into(),
+            given
+                .list("metrics")
+                .iter()
+                .map(input_metric)
+                .collect::<Vec<_>>()
+                .into(),
         ),
         (
             "conversion_type_params",
@@ -51,7 +56,9 @@ pub(super) fn filter(holder: &Value, key: &str) -> Value {
         return none();
     };
     let conditions = given.items().into_iter();
-    let conditions = Vec::from_iter(conditions.map(|it| dict([("where_sql_template", it)])));
+    let conditions = conditions
+        .map(|it| dict([("where_sql_template", it)]))
+        .collect::<Vec<_>>();
     dict([("where_filters", conditions.into())])
 }
 
@@ -126,7 +133,11 @@ fn window(given: &Value) -> Value {
 fn conversion(given: &Value) -> Value {
     let constants = given.field("constant_properties").map(|listed| {
         let keys = ["base_property", "conversion_property"];
-        Vec::from_iter(listed.items().iter().map(|it| picked(keys, it)))
+        listed
+            .items()
+            .iter()
+            .map(|it| picked(keys, it))
+            .collect::<Vec<_>>()
     });
     dict([
         ("base_measure", input_measure(&part(given, "base_measure"))),

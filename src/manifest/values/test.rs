@@ -54,10 +54,10 @@ fn raw_code(test: &TestProvenance) -> String {
 
     let mut arguments = vec![];
     for (key, value) in &test.config {
-        let text = python::text(value).unwrap_or_default();
+        let printed = python::text(value).unwrap_or_default();
         arguments.push(match value.kind() {
-            ValueKind::String => format!("{key}=\"{}\"", text.replace('"', "\\\"")),
-            _ => format!("{key}={text}"),
+            ValueKind::String => format!("{key}=\"{}\"", printed.replace('"', "\\\"")),
+            _ => format!("{key}={printed}"),
         });
     }
     format!("{code}{{{{ config({}) }}}}", arguments.join(","))

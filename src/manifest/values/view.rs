@@ -224,7 +224,10 @@ fn without_nones(name: &str, value: Value) -> Value {
         _ if AS_WRITTEN.contains(&name) => value,
         ValueKind::Seq => {
             let items = value.items().into_iter();
-            Vec::from_iter(items.map(|item| without_nones(name, item))).into()
+            items
+                .map(|item| without_nones(name, item))
+                .collect::<Vec<_>>()
+                .into()
         }
         ValueKind::Map => {
             let mut entries = vec![];
