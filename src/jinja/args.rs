@@ -93,10 +93,12 @@ impl<'a> Args<'a> {
             .ok_or_else(|| fail(format!("`{name}` must be text, not {}", value.kind())))
     }
 
+    /// Text or `None`. An undefined value is neither.
     pub fn optional_string(&self, position: usize, name: &str) -> Outcome<Option<String>> {
-        self.given(position, name)
-            .map(|_| self.string(position, name))
-            .transpose()
+        match self.get(position, name) {
+            Some(value) if !value.is_none() => self.string(position, name).map(Some),
+            _ => Ok(None),
+        }
     }
 
     /// Refuses an argument that is none of `parameters`, so that a misspelt one is not passed over.
@@ -133,17 +135,36 @@ impl<'a> Args<'a> {
     }
 
     pub fn integer(&self, position: usize, name: &str, default: i64) -> Outcome<i64> {
-        let Some(value) = self.given(position, name) else {
+        let Some(value) = self.get(position, name).filter(|value| !value.is_none()) else {
             return Ok(default);
         };
-        value
-            .as_i64()
-            .ok_or_else(|| fail(format!("`{name}` must be a whole number")))
+        whole_number(&value, name)
+    }
+
+    /// A whole number that must be there.
+    pub fn whole(&self, position: usize, name: &str) -> Outcome<i64> {
+        whole_number(&self.need(position, name)?, name)
+    }
+
+    /// As [`Self::integer`], for a parameter to which Python does not let `None` be given.
+    pub fn whole_or(&self, position: usize, name: &str, default: i64) -> Outcome<i64> {
+        match self.get(position, name) {
+            Some(value) => whole_number(&value, name),
+            None => Ok(default),
+        }
     }
 
     pub fn flag(&self, position: usize, name: &str) -> bool {
         self.get(position, name)
             .is_some_and(|value| value.is_true())
+    }
+}
+
+fn whole_number(value: &Value, name: &str) -> Outcome<i64> {
+    let is_float = value.is_number() && !value.is_integer();
+    match value.as_i64() {
+        Some(number) if !is_float => Ok(number),
+        _ => Err(fail(format!("`{name}` must be a whole number"))),
     }
 }
 

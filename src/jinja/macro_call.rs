@@ -161,6 +161,12 @@ impl Macro {
         let count = signature.parameters.len();
         let mut named: Map = args.all_named().into_iter().collect();
         let caller = take_named(&mut named, "caller");
+        if caller.is_some() && !signature.caller && !signature.kwargs {
+            return Err(fail(format!(
+                "the macro `{}` never calls `caller`, so it takes no `call` block",
+                self.name
+            )));
+        }
 
         let mut bound = Vec::with_capacity(count + 3);
         for (position, parameter) in signature.parameters.iter().enumerate() {

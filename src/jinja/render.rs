@@ -99,7 +99,7 @@ impl Render {
 
     /// The text of a template, or what it returns. `stored` is its name in the environment, if it
     /// is compiled there once for all renders.
-    fn run(&self, template: &Template, stored: Option<&str>) -> Result<Value> {
+    pub(super) fn run(&self, template: &Template, stored: Option<&str>) -> Result<Value> {
         let mut error = match self.attempt(template, stored, Errors::Brief) {
             Ok(value) => return Ok(value),
             Err(error) => error,

@@ -2,11 +2,8 @@
 
 use minijinja::value::ValueKind;
 
-use super::{Fields, Map, Render, Template, Value, python};
+use super::{Fields, Map, Render, Template, Value, rewrite};
 use crate::diagnostic::{Location, Result};
-
-/// The filters by which a setting asks not to be text.
-const TYPING_FILTERS: [&str; 3] = ["as_bool", "as_number", "as_native"];
 
 type KeyRule<'a> = &'a dyn Fn(&[String]) -> bool;
 
@@ -65,37 +62,10 @@ impl Render {
     }
 
     fn one_setting(&self, source: &str, place: &Location) -> Result<Value> {
-        if let Some(expression) = sole_expression(source) {
-            return self.evaluate(expression, place);
-        }
-
-        // An expression keeps its type inside blocks too, but all that we get back is text. It was
-        // not text if a filter says so, or if it is a boolean that the source does not spell out.
-        let text = self.text(&Template::detached(source, place.clone()))?;
-        let has_typing_filter = TYPING_FILTERS.iter().any(|filter| source.contains(filter));
-        let is_computed_boolean = matches!(&*text, "True" | "False") && !source.contains(&text);
-        if (has_typing_filter || is_computed_boolean)
-            && let Some(typed) = python::literal(&text)
-        {
-            return Ok(typed);
-        }
-        Ok(text.into())
+        // Jinja that does not parse is rendered as it is, which reports the fault.
+        let typed = rewrite::typed(source).unwrap_or_else(|_| source.to_owned());
+        self.run(&Template::detached(&typed, place.clone()), None)
     }
-}
-
-/// The expression of a source that is one `{{ }}` and nothing else.
-fn sole_expression(source: &str) -> Option<&str> {
-    let line = source.strip_suffix('\n').unwrap_or(source);
-    let inner = line.strip_prefix("{{")?.strip_suffix("}}")?;
-    if inner.contains("{{") || inner.contains("{%") {
-        return None;
-    }
-    Some(
-        inner
-            .strip_prefix('-')
-            .unwrap_or(inner)
-            .trim_end_matches('-'),
-    )
 }
 
 fn holds_jinja(value: &Value) -> bool {
@@ -107,17 +77,5 @@ fn holds_jinja(value: &Value) -> bool {
         items.iter().any(holds_jinja)
     } else {
         false
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_lone_tag_is_a_sole_expression() {
-        assert_eq!(sole_expression("{{- 1 -}}\n"), Some(" 1 "));
-        assert_eq!(sole_expression("{{ a }}_{{ b }}"), None);
-        assert_eq!(sole_expression("x{{ a }}"), None);
     }
 }

@@ -12,8 +12,10 @@ use super::{Engine, Globals, Library, Mode, NoProject, Template, Value, blocks, 
 use crate::diagnostic::{Result, SourceFile};
 use crate::dialect;
 
-/// Renders a model of a project whose only other file holds `macros`.
-pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
+mod generated;
+
+/// The engine of a project whose only file holds `macros`.
+fn engine(macros: &str) -> Result<Engine> {
     let dialect = dialect::DEFAULT;
     let mut library = Library::new(
         "pkg",
@@ -23,12 +25,15 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
     )?;
     let file = SourceFile::new("macros.sql", macros);
     library.add("pkg", &file, &blocks::find(&file)?)?;
-    let engine = Engine::new(Globals {
+    Ok(Engine::new(Globals {
         library: Arc::new(library),
         syntax: Some(dialect.syntax()),
         ..Globals::default()
-    });
+    }))
+}
 
+/// Renders a model of a project whose only other file holds `macros`.
+pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
     let template = Template::of_file(&SourceFile::new(
         "model.sql",
         template.replace("\r\n", "\n"),
@@ -40,7 +45,7 @@ pub fn render(macros: &str, template: &str, mode: Mode) -> Result<String> {
             .unwrap_or_default())
     });
 
-    engine
+    engine(macros)?
         .with(Arc::new(NoProject), "pkg", mode)
         .given("this", "THIS".into())
         .given("decimal", decimal)

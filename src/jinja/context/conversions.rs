@@ -2,10 +2,11 @@
 //!
 //! Most of them give their `default` argument where Python would raise an error.
 
-use minijinja::{State, Value};
+use minijinja::{ErrorKind, State, Value};
 
+use super::Context;
 use crate::diagnostic::SourceFile;
-use crate::jinja::{Args, Outcome, none, python, yaml};
+use crate::jinja::{Args, Outcome, fail, none, python, yaml};
 use crate::sql;
 
 /// The value if there is one, or else the call's second argument.
@@ -29,18 +30,27 @@ fn key_order(args: Args) -> python::KeyOrder {
 }
 
 pub(super) fn from_json(_: &mut State, args: Args) -> Outcome {
-    let parsed = serde_json::from_str(&args.string(0, "string")?).ok();
-    or_default(args, parsed.as_ref().map(python::from_json))
+    or_default(args, python::parse_json(&args.string(0, "string")?)?)
 }
 
-pub(super) fn to_yaml(_: &mut State, args: Args) -> Outcome {
+pub(super) fn to_yaml(state: &mut State, args: Args) -> Outcome {
     let value = args.need(0, "value")?;
-    let json = python::json(&value, key_order(args), None)?;
-    or_default(args, yaml::write(&json).map(Value::from))
+    if value.is_undefined() && !Context::is_tentative(state) {
+        return Err(ErrorKind::UndefinedError.into());
+    }
+    let text = yaml::write(&value, key_order(args))?;
+    or_default(args, text.map(Value::from))
 }
 
-pub(super) fn from_yaml(_: &mut State, args: Args) -> Outcome {
-    let file = SourceFile::new("", args.text(0, "value")?);
+pub(super) fn from_yaml(state: &mut State, args: Args) -> Outcome {
+    let value = args.need(0, "value")?;
+    if value.as_str().is_none() && Context::excuses(state, &value) {
+        return or_default(args, None);
+    }
+    if value.is_safe() {
+        return Err(fail("`fromyaml` takes no text that is marked as HTML"));
+    }
+    let file = SourceFile::new("", args.string(0, "value")?);
     or_default(args, yaml::read(&file).ok())
 }
 

@@ -11,7 +11,7 @@ use minijinja::{ErrorKind, State, Value};
 use crate::jinja::{Args, Outcome, fail, none};
 
 #[derive(Debug)]
-struct Cycler {
+pub struct Cycler {
     /// There is at least one.
     items: Vec<Value>,
     turns: AtomicUsize,

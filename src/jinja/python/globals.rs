@@ -1,29 +1,37 @@
 //! Jinja's global functions, where minijinja's differ:
 //! <https://jinja.palletsprojects.com/en/stable/templates/#list-of-global-functions>.
 
-use minijinja::{Environment, State, Value};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::containers::{given_entries, own};
+use minijinja::value::{Object, ObjectRepr};
+use minijinja::{Environment, ErrorKind, State, Value};
+
+use super::containers::{Range, checked_key, given_entries, iterate, own};
 use super::cycler::cycler;
 use super::types::Type;
 use crate::jinja::context::Context;
-use crate::jinja::{Args, Map, Outcome, fail, function};
+use crate::jinja::{Args, Map, Outcome, Use, fail, function, none};
+
+/// The limit of the sandbox in which dbt renders.
+const LONGEST_RANGE: usize = 100_000;
 
 pub fn install(environment: &mut Environment) {
-    let stock_range = stock_global(environment, "range");
-    let strict_range = function(move |state, args| range(state, &stock_range, args));
-    environment.add_global("range", strict_range);
+    environment.add_global("range", function(range));
 
     let stock_namespace = stock_global(environment, "namespace");
     let namespace = function(move |state, args| {
         let attributes = dict(state, args)?;
+        if attributes.try_iter()?.any(|name| name.as_str().is_none()) {
+            return Err(fail("the names in a namespace must be text"));
+        }
         stock_namespace.call(state, &[attributes])
     });
     environment.add_global("namespace", namespace);
 
-    environment.add_global("dict", function(dict));
+    environment.add_global("dict", Value::from_object(DictClass));
     environment.add_global("cycler", function(cycler));
-    environment.add_function("joiner", minijinja_contrib::globals::joiner);
+    environment.add_global("joiner", function(joiner));
     environment.remove_global("debug");
 }
 
@@ -32,26 +40,82 @@ fn stock_global(environment: &Environment, wanted: &str) -> Value {
     found.map(|(_, global)| global).unwrap_or_default()
 }
 
-/// minijinja takes a float for a bound, where Python raises an error.
-fn range(state: &mut State, stock_range: &Value, args: Args) -> Outcome {
+fn range(state: &mut State, args: Args) -> Outcome {
+    args.only_positional("range", 3)?;
+    let mut bounds = vec![];
     for bound in args.positional {
-        let bound_type = Type::of(bound);
-        if matches!(bound_type, Type::Int | Type::Bool) {
-            continue;
+        match Type::of(bound) {
+            Type::Int | Type::Bool => bounds.push(i128::from(i64::try_from(bound.clone())?)),
+            _ if Context::excuses(state, bound) => return Ok(Vec::<Value>::new().into()),
+            other => return Err(fail(format!("`range` takes whole numbers, not {other}"))),
         }
-        if Context::excuses(state, bound) {
-            return Ok(Vec::<Value>::new().into());
-        }
-        return Err(fail(format!(
-            "`range` takes whole numbers, not {bound_type}"
-        )));
     }
-    stock_range.call(state, args.positional)
+
+    let range = match bounds[..] {
+        [stop] => Range {
+            start: 0,
+            stop,
+            step: 1,
+        },
+        [start, stop] => Range {
+            start,
+            stop,
+            step: 1,
+        },
+        [start, stop, step] if step != 0 => Range { start, stop, step },
+        _ => return Err(fail("`range` needs an end, and a step other than zero")),
+    };
+    if range.length() > LONGEST_RANGE {
+        return Err(fail(format!("a range has at most {LONGEST_RANGE} numbers")));
+    }
+    Ok(Value::from_object(range))
+}
+
+fn joiner(_: &mut State, args: Args) -> Outcome {
+    args.only("joiner", &["sep"])?;
+    let separator = args.get(0, "sep").unwrap_or(", ".into());
+    let was_called = AtomicBool::new(false);
+    Ok(function(move |_, _| {
+        if was_called.swap(true, Relaxed) {
+            return Ok(separator.clone());
+        }
+        Ok("".into())
+    }))
+}
+
+/// The name `dict`, which has a method besides being called.
+#[derive(Debug)]
+pub struct DictClass;
+
+impl Object for DictClass {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
+        dict(state, Args::new(args))
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        if method != "fromkeys" {
+            return Err(ErrorKind::UnknownMethod.into());
+        }
+        let args = Args::new(args);
+        args.only_positional(method, 2)?;
+        let keys = Context::watch(state, Use::Inspect, &args.need(0, "iterable")?);
+        let item = own(state, args.get(1, "value").unwrap_or_else(none))?;
+
+        let mut entries = Map::new();
+        for key in iterate(state, &keys)? {
+            entries.insert(checked_key(state, &key)?, item.clone());
+        }
+        Ok(Value::from_object(entries))
+    }
 }
 
 fn dict(state: &mut State, args: Args) -> Outcome {
     let mut entries = Map::new();
-    for (key, item) in given_entries(args)? {
+    for (key, item) in given_entries(state, args)? {
         entries.insert(key, own(state, item)?);
     }
     Ok(Value::from_object(entries))

@@ -5,7 +5,9 @@
 use minijinja::{State, Value};
 
 use super::containers::{generator, iterate, tuple};
-use crate::jinja::{Args, Outcome, function, none, record};
+use super::operators::arithmetic;
+use crate::jinja::context::inspecting;
+use crate::jinja::{Args, Outcome, fail, function, none, record};
 
 pub fn module() -> Value {
     let choosing = |rule| function(move |state, args| choose(state, args, rule));
@@ -18,6 +20,10 @@ pub fn module() -> Value {
             "combinations_with_replacement",
             choosing(Rule::NotDecreasing),
         ),
+        ("islice", inspecting(islice)),
+        ("repeat", inspecting(repeat)),
+        ("accumulate", inspecting(accumulate)),
+        ("compress", inspecting(compress)),
         ("zip_longest", function(zip_longest)),
     ])
 }
@@ -32,6 +38,64 @@ fn iterate_each(state: &State, iterables: &[Value]) -> Outcome<Vec<Vec<Value>>> 
 fn chain(state: &mut State, args: Args) -> Outcome {
     let lists = iterate_each(state, args.positional)?;
     Ok(generator(lists.concat()))
+}
+
+/// Takes `(iterable, stop)` or `(iterable, start, stop, step)`.
+fn islice(state: &mut State, args: Args) -> Outcome {
+    args.only("islice", &[""; 4])?;
+    args.need(1, "stop")?;
+    let (start, stop) = match args.positional.len() {
+        2 => (0, args.integer(1, "stop", i64::MAX)?),
+        _ => (
+            args.integer(1, "start", 0)?,
+            args.integer(2, "stop", i64::MAX)?,
+        ),
+    };
+    let step = args.integer(3, "step", 1)?;
+    if start < 0 || stop < 0 || step < 1 {
+        return Err(fail(
+            "`islice` takes no negative number, and no step of zero",
+        ));
+    }
+
+    let items = iterate(state, &args.need(0, "iterable")?)?.into_iter();
+    let chosen = items
+        .take(stop as usize)
+        .skip(start as usize)
+        .step_by(step as usize);
+    Ok(generator(chosen.collect()))
+}
+
+fn repeat(state: &mut State, args: Args) -> Outcome {
+    args.only("repeat", &["object", "times"])?;
+    let times = args.whole(1, "times")?.max(0);
+    state.consume_fuel(times as u64)?;
+    Ok(generator(vec![args.need(0, "object")?; times as usize]))
+}
+
+fn accumulate(state: &mut State, args: Args) -> Outcome {
+    args.only("accumulate", &["iterable", "func", "initial"])?;
+    let mut totals = Vec::from_iter(args.given(2, "initial"));
+    for item in iterate(state, &args.need(0, "iterable")?)? {
+        let total = match (totals.last(), args.given(1, "func")) {
+            (None, _) => item,
+            (Some(total), None) => arithmetic::add(state, total, &item)?,
+            (Some(total), Some(combine)) => combine.call(state, &[total.clone(), item])?,
+        };
+        totals.push(total);
+    }
+    Ok(generator(totals))
+}
+
+fn compress(state: &mut State, args: Args) -> Outcome {
+    args.only("compress", &["data", "selectors"])?;
+    let items = iterate(state, &args.need(0, "data")?)?;
+    let selectors = iterate(state, &args.need(1, "selectors")?)?;
+    let chosen = items
+        .into_iter()
+        .zip(selectors)
+        .filter(|(_, selector)| selector.is_true());
+    Ok(generator(chosen.map(|(item, _)| item).collect()))
 }
 
 /// dbt's `zip_strict`, which despite its name stops at the end of the shortest.
@@ -97,7 +161,11 @@ fn product(state: &mut State, args: Args) -> Outcome {
 /// Tuples of `r` items from one iterable.
 fn choose(state: &mut State, args: Args, rule: Rule) -> Outcome {
     let pool = iterate(state, &args.need(0, "iterable")?)?;
-    let width = args.integer(1, "r", pool.len() as i64)?.max(0) as usize;
+    let width = match rule {
+        Rule::Distinct => args.integer(1, "r", pool.len() as i64)?,
+        _ => args.whole(1, "r")?,
+    };
+    let width = usize::try_from(width).map_err(|_| fail("`r` cannot be negative"))?;
     state.consume_fuel(width as u64)?;
     tuples(state, &vec![pool.as_slice(); width], rule)
 }

@@ -3,17 +3,17 @@
 
 use minijinja::value::ValueKind;
 use minijinja::{ErrorKind, State, UndefinedBehavior, Value};
-use minijinja_contrib::pycompat;
 
-use super::containers::{Part, View, is_frozen, list, own};
+use super::containers::{Part, View, checked_key, is_frozen, list, own};
 use super::operators::membership::look_up;
 use super::types::Type;
-use super::{PASTED, inspect_all, strings};
+use super::{PASTED, inspect_all, markup, strings};
 use crate::jinja::context::Context;
-use crate::jinja::{Args, Fields, Map, Outcome, Use, none, readable};
+use crate::jinja::{Args, Fields, Map, Outcome, Use, fail, none, readable};
 
 /// The methods that change a list or a dict.
-const MUTATING: [&str; 10] = [
+const MUTATING: [&str; 11] = [
+    "popitem",
     "append",
     "extend",
     "insert",
@@ -36,6 +36,9 @@ pub fn call(state: &mut State, value: &Value, method: &str, args: &[Value]) -> O
         ValueKind::String => on_string(state, value, method, args),
         ValueKind::Map => on_mapping(state, value, method, args),
         ValueKind::Seq | ValueKind::Iterable => on_sequence(state, value, method, args),
+        ValueKind::Number if method == "is_integer" && !value.is_integer() => {
+            Ok((f64::try_from(value.clone())?.fract() == 0.0).into())
+        }
         _ => Err(ErrorKind::UnknownMethod.into()),
     }
 }
@@ -56,14 +59,28 @@ fn on_string(state: &mut State, value: &Value, method: &str, args: &[Value]) -> 
     }
 
     let text = value.as_str().unwrap_or_default();
-    match strings::method(state, text, method, Args::new(args))? {
-        Some(result) => Ok(result),
-        // While parsing, `config.get` gives an empty text for any value, even a dict or a list.
-        None if text.is_empty() && is_of_container(method) && Context::is_tentative(state) => {
-            Ok(Value::UNDEFINED)
-        }
-        None => pycompat::unknown_method_callback(state, &value, method, args),
+    // While parsing, `config.get` gives an empty text for any value, even a dict or a list.
+    if text.is_empty() && is_of_container(method) && Context::is_tentative(state) {
+        return Ok(Value::UNDEFINED);
     }
+    if !value.is_safe() {
+        return strings::method(state, text, method, Args::new(args));
+    }
+
+    let mut args = args.to_vec();
+    match (method, args.get_mut(1)) {
+        ("format" | "format_map" | "join", _) => {
+            return Err(fail(format!(
+                "delsert has no `{method}` for text that is marked as HTML"
+            )));
+        }
+        ("replace" | "ljust" | "rjust" | "center", Some(added)) => *added = markup::escape(added)?,
+        _ => {}
+    }
+    Ok(markup::like(
+        &value,
+        strings::method(state, text, method, Args::new(&args))?,
+    ))
 }
 
 fn is_of_container(method: &str) -> bool {
@@ -89,7 +106,7 @@ fn get(state: &State, mapping: &Value, args: Args) -> Outcome {
     if Type::of(mapping) == Type::Dict {
         args.only_positional("get", 2)?;
     }
-    let key = Context::watch(state, Use::Inspect, &args.need(0, "key")?);
+    let key = checked_key(state, &args.need(0, "key")?)?;
     let found = look_up(state, mapping, &key);
     readable(
         found
@@ -99,6 +116,12 @@ fn get(state: &State, mapping: &Value, args: Args) -> Outcome {
 }
 
 fn on_sequence(state: &mut State, sequence: &Value, method: &str, args: &[Value]) -> Outcome {
+    match (Type::of(sequence), method) {
+        (Type::List, _)
+        | (Type::Tuple | Type::Range | Type::Sequence, "index" | "count")
+        | (Type::Sequence, "copy") => {}
+        _ => return Err(ErrorKind::UnknownMethod.into()),
+    }
     let search = match method {
         "index" => list::index,
         "count" => list::count,

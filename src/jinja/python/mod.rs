@@ -16,7 +16,10 @@ mod filters;
 mod formats;
 mod globals;
 mod itertools;
+mod json;
+mod markup;
 mod methods;
+mod native;
 mod numbers;
 mod operators;
 mod predicates;
@@ -29,12 +32,15 @@ mod types;
 
 use minijinja::{Environment, State, Value};
 
-pub use containers::{dict, own, pairs, set, tuple};
+pub use containers::{address, dict, own, pairs, set, tuple};
 pub(super) use filters::NAMES as FILTER_NAMES;
 pub use itertools::zip;
+pub use json::parse_json;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_method;
-pub use printing::{KeyOrder, from_json, json, repr, strict_json, text};
+pub use printing::{KeyOrder, are_ordered, from_json, json, key_order, repr, strict_json, text};
+pub(super) use strings::check_length;
+pub(super) use types::Type;
 
 use super::context::Context;
 use super::{Use, record};
@@ -52,6 +58,7 @@ pub(super) fn install(environment: &mut Environment) {
     filters::install(environment);
     predicates::install(environment);
     globals::install(environment);
+    native::install(environment);
 }
 
 /// dbt's `modules`: <https://docs.getdbt.com/reference/dbt-jinja-functions/modules>.
@@ -62,12 +69,6 @@ pub(super) fn modules() -> Value {
         ("re", re::module()),
         ("itertools", itertools::module()),
     ])
-}
-
-/// The value that text spells as a Python literal.
-pub(super) fn literal(text: &str) -> Option<Value> {
-    let expression = minijinja::machinery::parse_expr(text.trim()).ok()?;
-    expression.as_const()
 }
 
 /// The use of a value that is copied into text as it is, so that a placeholder may stay one.

@@ -2,9 +2,11 @@
 //!
 //! <https://jinja.palletsprojects.com/en/stable/templates/#list-of-builtin-tests>
 
+use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value};
 
-use super::containers::is_iterable;
+use super::containers::{is_hashable, is_iterable, unhashable_key};
+use super::globals::DictClass;
 use super::numbers::Number;
 use super::operators::{arithmetic, comparison};
 use super::printing;
@@ -12,7 +14,7 @@ use super::strings::case;
 use super::types::{Type, is};
 use crate::jinja::args::Function;
 use crate::jinja::macro_call::Dispatched;
-use crate::jinja::{Macro, Outcome};
+use crate::jinja::{Args, Macro, Outcome};
 
 /// Each operator, with the names of its test.
 const COMPARISONS: [(&str, &[&str]); 7] = [
@@ -31,15 +33,30 @@ const NOT_IN_DBT: [&str; 4] = ["startingwith", "endingwith", "int", "safe"];
 pub fn install(environment: &mut Environment) {
     for (operator, names) in COMPARISONS {
         for &name in names {
-            environment.add_test(name, move |state: &State, left: &Value, right: &Value| {
-                comparison::holds(state, left, operator, right)
-            });
+            environment.add_test(
+                name,
+                move |state: &State, left: &Value, rest: Rest<ValueOrKwargs>| {
+                    let parameter = if operator == "in" { "seq" } else { "" };
+                    comparison::holds(
+                        state,
+                        left,
+                        operator,
+                        &only_argument(name, parameter, rest)?,
+                    )
+                },
+            );
         }
     }
 
     environment.add_test("odd", is_odd);
     environment.add_test("even", is_even);
-    environment.add_test("divisibleby", is_divisible_by);
+    environment.add_test(
+        "divisibleby",
+        |state: &mut State, value: &Value, rest: Rest<ValueOrKwargs>| {
+            is_divisible_by(state, value, &only_argument("divisibleby", "num", rest)?)
+        },
+    );
+    environment.add_test("filter", is_filter);
     environment.add_test("lower", is_lower);
     environment.add_test("upper", is_upper);
     environment.add_test("sequence", is_sequence);
@@ -51,6 +68,22 @@ pub fn install(environment: &mut Environment) {
     for name in NOT_IN_DBT {
         environment.remove_test(name);
     }
+}
+
+fn only_argument(test: &str, parameter: &str, rest: Rest<ValueOrKwargs>) -> Outcome {
+    let all = rest.into_values();
+    let args = Args::new(&all);
+    args.only(test, &[parameter])?;
+    args.need(0, parameter)
+}
+
+fn is_filter(value: &Value) -> Outcome<bool> {
+    if !is_hashable(value) {
+        return Err(unhashable_key());
+    }
+    Ok(super::FILTER_NAMES
+        .split(' ')
+        .any(|name| Some(name) == value.as_str()))
 }
 
 fn is_odd(state: &mut State, value: &Value) -> Outcome<bool> {
@@ -78,7 +111,7 @@ fn is_upper(value: &Value) -> Outcome<bool> {
 /// Jinja2 asks only for a length and for indexing, which a dict and its `Undefined` have too.
 fn is_sequence(value: &Value) -> bool {
     match Type::of(value) {
-        Type::Str | Type::Dict | Type::Mapping | Type::Undefined => true,
+        Type::Str | Type::Dict | Type::Mapping | Type::Range | Type::Undefined => true,
         other => other.is_sequence(),
     }
 }
@@ -92,6 +125,10 @@ fn is_number(value: &Value) -> bool {
 }
 
 /// Jinja2's `Undefined` counts as callable, though calling it raises an error.
-fn is_callable(value: &Value) -> bool {
-    value.is_undefined() || is::<Macro>(value) || is::<Function>(value) || is::<Dispatched>(value)
+pub fn is_callable(value: &Value) -> bool {
+    value.is_undefined()
+        || is::<Macro>(value)
+        || is::<Function>(value)
+        || is::<Dispatched>(value)
+        || is::<DictClass>(value)
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::containers::{Dict, Generator, List, NamedTuple, Set, View, is_frozen};
+use super::containers::{Dict, Generator, List, NamedTuple, Range, Set, View, is_frozen};
 use super::datetime::{Moment, Timedelta};
 use super::numbers::Decimal;
 
@@ -23,6 +23,7 @@ pub enum Type {
     Tuple,
     Set,
     Generator,
+    Range,
     Dict,
     DictKeys,
     DictValues,
@@ -70,6 +71,8 @@ impl Type {
             Self::Tuple
         } else if is::<List>(value) || is_frozen(value) {
             Self::List
+        } else if is::<Range>(value) {
+            Self::Range
         } else if is::<Set>(value) {
             Self::Set
         } else if is::<Generator>(value) {
@@ -127,6 +130,7 @@ impl Type {
             Self::Tuple => "tuple",
             Self::Set => "set",
             Self::Generator => "generator",
+            Self::Range => "range",
             Self::Dict => "dict",
             Self::DictKeys => "dict_keys",
             Self::DictValues => "dict_values",

@@ -21,8 +21,10 @@
 mod edits;
 mod extent;
 mod header;
+mod loops;
 mod nesting;
 mod operators;
+mod setting;
 mod strings;
 mod tags;
 mod tokens;
@@ -31,6 +33,7 @@ use std::ops::Range;
 
 use edits::Edits;
 pub(super) use header::Signature;
+pub(super) use setting::typed;
 use tags::TagPass;
 use tokens::Tokens;
 

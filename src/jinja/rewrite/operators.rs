@@ -10,7 +10,7 @@
 //! learn of any other use.
 
 use minijinja::machinery::ast::{
-    BinOp, BinOpKind, Call, CallArg, Compare, Expr, Filter, GetAttr, GetItem, Stmt, UnaryOp,
+    BinOp, BinOpKind, Call, CallArg, Compare, Expr, Filter, GetAttr, GetItem, Slice, Stmt, UnaryOp,
     UnaryOpKind,
 };
 use minijinja::machinery::{self, Token};
@@ -106,7 +106,10 @@ impl Walker<'_> {
             Expr::Tuple(tuple) => self.expressions(&tuple.items),
             Expr::Map(map) => {
                 for (key, value) in map.keys.iter().zip(&map.values) {
-                    self.inspected(key);
+                    match key {
+                        Expr::Const(_) => {}
+                        _ => self.filtered(key, "__key", Self::inspected),
+                    }
                     self.expression(value);
                 }
             }
@@ -122,15 +125,7 @@ impl Walker<'_> {
 
             Expr::GetAttr(attribute) => self.attribute(expr, attribute),
             Expr::GetItem(item) => self.item(expr, item),
-            Expr::Slice(slice) => {
-                self.filtered(&slice.expr, "__sliced", Self::inspected);
-                for bound in [&slice.start, &slice.stop, &slice.step]
-                    .into_iter()
-                    .flatten()
-                {
-                    self.inspected(bound);
-                }
-            }
+            Expr::Slice(slice) => self.slice(expr, slice),
 
             Expr::Call(call) => self.call(call),
             Expr::Filter(filter) => self.filter(expr, filter),
@@ -292,7 +287,8 @@ impl Walker<'_> {
 
     /// `a.items` becomes `(a|__attribute('items'))`, since in Python a method is a value too.
     fn attribute(&mut self, whole: &Expr, attribute: &GetAttr) {
-        if !python::is_method(attribute.name) {
+        let is_of_loop = matches!(&attribute.expr, Expr::Var(name) if name.id == "loop");
+        if is_of_loop || !python::is_method(attribute.name) {
             return self.expression(&attribute.expr);
         }
         let Some(extent) = self.tokens.extent(whole) else {
@@ -310,7 +306,12 @@ impl Walker<'_> {
     /// decimal, and every render with the result of a query is watched.
     fn item(&mut self, whole: &Expr, item: &GetItem) {
         let bracket = self.tokens.after(&item.expr);
-        if self.watching == Watching::On
+        // To Python, a float such as `4 / 2` is no index.
+        let may_be_float = match &item.subscript_expr {
+            Expr::Const(key) => key.value.is_number() && !key.value.is_integer(),
+            _ => true,
+        };
+        if (self.watching == Watching::On || may_be_float)
             && matches!(self.tokens[bracket], Token::BracketOpen)
             && !matches!(item.subscript_expr, Expr::Tuple(_))
             && let Some(extent) = self.tokens.extent(whole)
@@ -321,6 +322,39 @@ impl Walker<'_> {
         }
         self.used(&item.expr, "'filter', '__item'");
         self.inspected(&item.subscript_expr);
+    }
+
+    /// `a[b:]` becomes `(a|__slice(b, none, none))`.
+    fn slice(&mut self, whole: &Expr, slice: &Slice) {
+        let Some(extent) = self.tokens.extent(whole) else {
+            return;
+        };
+        self.prepend(extent.first, " (");
+        self.inspected(&slice.expr);
+
+        let mut delimiter = self.tokens.after(&slice.expr);
+        let mut opening = "|__slice(";
+        for bound in [&slice.start, &slice.stop, &slice.step] {
+            let argument = if bound.is_some() {
+                opening.to_owned()
+            } else {
+                format!("{opening}none")
+            };
+            opening = ",";
+            if delimiter == extent.last {
+                self.prepend(delimiter, argument);
+                continue;
+            }
+
+            self.replace(delimiter, argument);
+            if let Some(bound) = bound {
+                self.inspected(bound);
+            }
+            delimiter = self.tokens.find(delimiter + 1..extent.last, |token| {
+                matches!(token, Token::Colon)
+            });
+        }
+        self.replace(extent.last, "))");
     }
 
     fn call(&mut self, call: &Call) {

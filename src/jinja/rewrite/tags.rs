@@ -7,6 +7,7 @@ use minijinja::machinery::Token;
 
 use super::edits::Edits;
 use super::header::{self, Signature};
+use super::loops::Loops;
 use super::nesting::Nesting;
 use super::tokens::{Tokens, is_assign, is_comma, is_in, is_operator_word};
 use super::{Form, strings};
@@ -37,6 +38,7 @@ pub(super) struct TagPass<'a> {
     tag: usize,
     /// For each open `call` block, the token that closes its opening tag.
     open_calls: Vec<usize>,
+    loops: Loops,
 }
 
 impl<'a> TagPass<'a> {
@@ -47,6 +49,7 @@ impl<'a> TagPass<'a> {
             found: Findings::default(),
             tag: 0,
             open_calls: vec![],
+            loops: Loops::default(),
         };
         if form == Form::Text {
             pass.found.edits.insert(0, IMPORTER);
@@ -80,19 +83,23 @@ impl<'a> TagPass<'a> {
                 !is_of_loop
             }
             Token::Ident("recursive") => true,
+            Token::Float(_) => nesting.is_in_square_brackets(),
             // A method that is named but not called, as in `row.items`.
             Token::Ident(name) => {
                 matches!(tokens.before(at), Some(Token::Dot))
                     && !matches!(next, Some(Token::ParenOpen))
                     && python::is_method(name)
+                    && !matches!(tokens.before(at - 1), Some(Token::Ident("loop")))
             }
 
-            // A slice.
-            Token::Colon => nesting.is_in_square_brackets(),
-            Token::Minus => {
+            // A slice, or a key that may turn out to be a list.
+            Token::Colon => {
+                nesting.is_in_square_brackets() || !matches!(tokens.before(at), Some(Token::Str(_)))
+            }
+            Token::Minus | Token::Plus => {
                 tokens.follows_value(at) || !matches!(next, Some(Token::Int(_) | Token::Float(_)))
             }
-            Token::Plus | Token::Div | Token::FloorDiv | Token::Mod | Token::Pow | Token::Tilde => {
+            Token::Div | Token::FloorDiv | Token::Mod | Token::Pow | Token::Tilde => {
                 tokens.follows_value(at)
             }
             Token::Lt | Token::Lte | Token::Gt | Token::Gte | Token::Mul => true,
@@ -106,7 +113,11 @@ impl<'a> TagPass<'a> {
             Token::BlockStart | Token::VariableStart => self.tag = at,
             Token::BlockEnd => self.statement(self.tag, at),
             // minijinja has no unary plus.
-            Token::Plus if !tokens.follows_value(at) => self.replace(at, " "),
+            Token::Plus if !tokens.follows_value(at) => {
+                let is_of_number =
+                    matches!(tokens.get(at + 1), Some(Token::Int(_) | Token::Float(_)));
+                self.replace(at, if is_of_number { " " } else { " - -" });
+            }
             Token::String(_) => {
                 strings::respell_escapes(tokens.source, tokens.span(at), &mut self.found.edits)?;
             }
@@ -146,9 +157,14 @@ impl<'a> TagPass<'a> {
             self.replace(close, " ");
         }
 
+        self.loops
+            .follow(self.tokens, keyword, &mut self.found.edits);
         match (word, self.form) {
             ("set", _) => self.set(keyword, close),
             ("endset", _) => self.replace(keyword, "endwith %}{% endset"),
+            // The `with` keeps a `set` inside the block from leaking out.
+            ("filter", _) => self.append(close - 1, "|__only_text %}{% with "),
+            ("endfilter", _) => self.replace(keyword, "endwith %}{% endfilter"),
             ("for", _) => self.for_loop(keyword, close),
             ("with", _) => self.with(keyword, close),
             // minijinja's `do` takes only a call, and Jinja2's any expression.

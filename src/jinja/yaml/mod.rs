@@ -4,21 +4,24 @@
 //! parses, and a visitor of ours builds the values. No other module uses it.
 
 mod scalars;
+mod writer;
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::sync::Arc;
 
 use minijinja::Value;
+use minijinja::value::ValueKind;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Map, none};
 use crate::diagnostic::{self, Diagnostic, SourceFile};
 use crate::limits;
-use scalars::{is_newer_number, older_scalar};
+use scalars::is_newer_number;
+pub use writer::write;
 
 /// The characters that can stand next to an unquoted number.
-const SEPARATORS: [char; 9] = [' ', '\t', '\n', '\r', ',', '[', ']', '{', '}'];
+const SEPARATORS: [char; 10] = [':', ' ', '\t', '\n', '\r', ',', '[', ']', '{', '}'];
 /// Each so many bytes of a string count as one more value against the budget.
 const BYTES_PER_VALUE: usize = 64;
 
@@ -35,12 +38,6 @@ pub fn read(file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
         return Ok(value);
     }
     Pass::new(&file.text, numbers).read(file)
-}
-
-/// JSON text as YAML.
-pub fn write(json: &str) -> Option<String> {
-    let value: serde_json::Value = serde_json::from_str(json).ok()?;
-    serde_yaml::to_string(&value).ok()
 }
 
 /// The library's scanner takes quadratic time on nested brackets, before its own limit applies.
@@ -69,14 +66,14 @@ struct Pass<'a> {
     budget: Cell<usize>,
     /// The number of the current value.
     position: Cell<usize>,
-    /// The positions of the numbers to read from their text.
-    spelt: Vec<usize>,
-    /// The positions of the numbers found.
-    numbers: RefCell<Vec<usize>>,
+    /// The numbers whose text is to be checked, each after its position.
+    spelt: Vec<(usize, Value)>,
+    /// The numbers found, each after its position.
+    numbers: RefCell<Vec<(usize, Value)>>,
 }
 
 impl<'a> Pass<'a> {
-    fn new(source: &'a str, spelt: Vec<usize>) -> Self {
+    fn new(source: &'a str, spelt: Vec<(usize, Value)>) -> Self {
         Self {
             source,
             budget: Cell::new(limits::YAML_ALIASED_VALUES + source.len()),
@@ -88,14 +85,16 @@ impl<'a> Pass<'a> {
 
     fn read(&self, file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
         let deserializer = serde_yaml::Deserializer::from_str(self.source);
-        self.deserialize(deserializer).map_err(|error| {
-            let at = error.location().map_or(0, |location| location.index());
-            let text = error.to_string();
-            let cause = text.split(" at line ").next().unwrap_or(&text);
-            Diagnostic::error(format!("invalid YAML: {cause}"))
-                .at(file.at(at..at + 1))
-                .blaming_false_space()
-        })
+        self.deserialize(deserializer)
+            .and_then(unreserved)
+            .map_err(|error| {
+                let at = error.location().map_or(0, |location| location.index());
+                let text = error.to_string();
+                let cause = text.split(" at line ").next().unwrap_or(&text);
+                Diagnostic::error(format!("invalid YAML: {cause}"))
+                    .at(file.at(at..at + 1))
+                    .blaming_false_space()
+            })
     }
 
     fn spend<E: de::Error>(&self, values: usize) -> Result<(), E> {
@@ -109,14 +108,21 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// The text is a slice of the source, so the byte before it tells whether it was quoted.
+    fn number(&self, number: Value) -> Value {
+        self.numbers
+            .borrow_mut()
+            .push((self.position.get(), number.clone()));
+        number
+    }
+
+    /// The text is a slice of the source, so what stands before it tells whether it is marked as text.
     fn is_quoted(&self, text: &str) -> bool {
         let at = text
             .as_ptr()
             .addr()
             .wrapping_sub(self.source.as_ptr().addr());
-        let before = self.source.as_bytes().get(at.wrapping_sub(1));
-        matches!(before, Some(b'"' | b'\''))
+        let before = self.source.get(..at).unwrap_or_default();
+        before.ends_with(['"', '\'']) || before.ends_with("!!str ")
     }
 }
 
@@ -126,19 +132,18 @@ impl<'de> DeserializeSeed<'de> for &Pass<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
         self.spend(1)?;
         self.position.set(self.position.get() + 1);
-        if self.spelt.binary_search(&self.position.get()).is_err() {
+        let Ok(index) = self
+            .spelt
+            .binary_search_by_key(&self.position.get(), |(position, _)| *position)
+        else {
             return deserializer.deserialize_any(self);
-        }
+        };
 
         let text = <String as de::Deserialize>::deserialize(deserializer)?;
         if is_newer_number(&text) {
             return Ok(text.into());
         }
-        let number: serde_yaml::Number = text.parse().map_err(de::Error::custom)?;
-        Ok(match number.as_u64() {
-            Some(whole) => whole.into(),
-            None => number.as_f64().into(),
-        })
+        Ok(self.spelt[index].1.clone())
     }
 }
 
@@ -154,7 +159,7 @@ impl<'de> Visitor<'de> for &Pass<'_> {
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(value.into())
+        Ok(self.number(value.into()))
     }
 
     fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
@@ -166,13 +171,11 @@ impl<'de> Visitor<'de> for &Pass<'_> {
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
-        self.numbers.borrow_mut().push(self.position.get());
-        Ok(value.into())
+        Ok(self.number(value.into()))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
-        self.numbers.borrow_mut().push(self.position.get());
-        Ok(value.into())
+        Ok(self.number(value.into()))
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {
@@ -189,18 +192,23 @@ impl<'de> Visitor<'de> for &Pass<'_> {
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
-        if !self.is_quoted(text)
-            && let Some(value) = older_scalar(text)
-        {
-            return Ok(value);
+        if self.is_quoted(text) {
+            return self.visit_str(text);
         }
-        self.visit_str(text)
+        // The mark tells it from the same text in quotes.
+        if scalars::is_reserved(text) {
+            return Ok(Value::from_safe_string(text.to_owned()));
+        }
+        match scalars::resolve(text).map_err(E::custom)? {
+            Some(value) => Ok(value),
+            None => self.visit_str(text),
+        }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut items = vec![];
         while let Some(item) = access.next_element_seed(self)? {
-            items.push(item);
+            items.push(unreserved(item)?);
         }
         Ok(items.into())
     }
@@ -210,16 +218,21 @@ impl<'de> Visitor<'de> for &Pass<'_> {
         let mut own = Map::new();
         while let Some(key) = access.next_key_seed(self)? {
             // YAML reads an unquoted `{{ x }}` as a mapping whose key is a mapping.
-            if key.as_object().is_some() {
+            if matches!(key.kind(), ValueKind::Map | ValueKind::Seq) {
                 return Err(de::Error::custom(
                     "a value that starts with `{{` must be in quotes",
                 ));
             }
-            let value = access.next_value_seed(self)?;
-            if key.as_str() == Some("<<") {
+            let value = unreserved(access.next_value_seed(self)?)?;
+            if key.is_safe() && key.as_str() == Some("<<") {
                 merge(&mut merged, &value)?;
             } else {
-                own.insert(key, value);
+                let plain = if key.is_safe() {
+                    key.to_string().into()
+                } else {
+                    key
+                };
+                own.insert(plain, value);
             }
         }
 
@@ -229,6 +242,13 @@ impl<'de> Visitor<'de> for &Pass<'_> {
         merged.extend(own);
         Ok(Value::from_object(merged))
     }
+}
+
+fn unreserved<E: de::Error>(value: Value) -> Result<Value, E> {
+    if value.is_safe() {
+        return Err(E::custom(format!("the value `{value}` must be in quotes")));
+    }
+    Ok(value)
 }
 
 /// Takes in the value of a `<<` key: one mapping, or a list in which the earlier ones win.

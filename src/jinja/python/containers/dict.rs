@@ -6,7 +6,7 @@ use minijinja::value::{Enumerator, Object, ValueKind};
 use minijinja::{Error, ErrorKind, State, Value};
 
 use super::ownership::Depth;
-use super::{is_hashable, is_iterable};
+use super::{Part, is_hashable, is_iterable};
 use crate::diagnostic::locked;
 use crate::jinja::context::Context;
 use crate::jinja::python::types::Type;
@@ -31,8 +31,17 @@ impl Dict {
         }
     }
 
+    pub(super) fn cursor(self: &Arc<Self>, part: Part) -> Enumerator {
+        Enumerator::Iter(Box::new(Cursor {
+            dict: self.clone(),
+            part,
+            position: 0,
+            length: locked(&self.entries).len(),
+        }))
+    }
+
     fn update(&self, state: &State, args: Args) -> Outcome {
-        for (key, item) in given_entries(args)? {
+        for (key, item) in given_entries(state, args)? {
             let key = checked_key(state, &key)?;
             let item = self.depth.adopt(state, item)?;
             locked(&self.entries).insert(key, item);
@@ -66,7 +75,7 @@ impl Object for Dict {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(locked(&self.entries).keys().cloned().collect())
+        self.cursor(Part::Keys)
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
@@ -79,6 +88,10 @@ impl Object for Dict {
             "update" => self.update(state, args),
             "setdefault" => self.set_default(state, args),
             "pop" => self.pop(state, args),
+            "popitem" => match locked(&self.entries).pop() {
+                Some((key, item)) => Ok(Part::Items.of(key, item)),
+                None => Err(fail("the dict has no item to pop")),
+            },
             "clear" => {
                 locked(&self.entries).clear();
                 Ok(none())
@@ -88,11 +101,46 @@ impl Object for Dict {
     }
 }
 
-fn checked_key(state: &State, key: &Value) -> Outcome {
+/// Like Python's dict iterator, it sees new values, and fails once the number of keys has changed.
+struct Cursor {
+    dict: Arc<Dict>,
+    part: Part,
+    position: usize,
+    length: usize,
+}
+
+impl Iterator for Cursor {
+    type Item = Value;
+
+    fn next(&mut self) -> Option<Value> {
+        let entries = locked(&self.dict.entries);
+        if entries.len() != self.length {
+            self.length = entries.len();
+            self.position = self.length;
+            return Some(
+                fail("a dict changed its size in a loop over it: loop over `| list`").into(),
+            );
+        }
+        let (key, item) = entries.get_index(self.position)?;
+        self.position += 1;
+        Some(self.part.of(key.clone(), item.clone()))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let remaining = self.length - self.position;
+        (remaining, Some(remaining))
+    }
+}
+
+pub fn hashable(key: &Value) -> Outcome {
     if !is_hashable(key) {
         return Err(unhashable_key());
     }
-    Ok(Context::watch(state, Use::Inspect, key))
+    Ok(key.clone())
+}
+
+pub fn checked_key(state: &State, key: &Value) -> Outcome {
+    Ok(Context::watch(state, Use::Inspect, &hashable(key)?))
 }
 
 pub fn unhashable_key() -> Error {
@@ -100,12 +148,23 @@ pub fn unhashable_key() -> Error {
 }
 
 /// The entries that the arguments of `dict` or `update` give, in order.
-pub fn given_entries(args: Args) -> Outcome<Vec<(Value, Value)>> {
+pub fn given_entries(state: &State, args: Args) -> Outcome<Vec<(Value, Value)>> {
+    if args.positional.len() > 1 {
+        return Err(fail("expected one dict or one list of pairs"));
+    }
     let mut entries = vec![];
     for argument in args.positional {
+        if argument.is_undefined() && !Context::is_tentative(state) {
+            return Err(ErrorKind::UndefinedError.into());
+        }
         entries.extend(pairs(argument)?);
     }
-    entries.extend(args.all_named());
+    for (name, item) in args.all_named() {
+        if name.as_str().is_none() {
+            return Err(fail("the keys after `**` must be text"));
+        }
+        entries.push((name, item));
+    }
     Ok(entries)
 }
 
@@ -124,6 +183,9 @@ pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
         let [key, item] = parts.as_slice() else {
             return Err(not_pairs(value));
         };
+        if !is_hashable(key) {
+            return Err(unhashable_key());
+        }
         pairs.push((key.clone(), item.clone()));
     }
     Ok(pairs)

@@ -43,7 +43,8 @@ pub fn iterate(state: &State, value: &Value) -> Outcome<Vec<Value>> {
 
 /// What a `for` runs over. A list stays itself, so that the loop sees what is added to it.
 pub fn looped(state: &mut State, value: Value) -> Outcome {
-    if is_iterable(&value) && !is::<Generator>(&value) {
+    // minijinja does not know the length of a loop over text.
+    if is_iterable(&value) && !is::<Generator>(&value) && value.as_str().is_none() {
         return own(state, value);
     }
     let items = iterate(state, &value)?;

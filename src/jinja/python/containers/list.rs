@@ -10,6 +10,7 @@ use super::ownership::Depth;
 use crate::diagnostic::locked;
 use crate::jinja::python::operators::comparison::equals;
 use crate::jinja::python::operators::sorting::{Direction, Keyed, sorted, without_keys};
+use crate::jinja::python::types::Type;
 use crate::jinja::python::{from_start, inspect_all};
 use crate::jinja::{Args, Fields, Outcome, fail, none};
 
@@ -51,7 +52,7 @@ impl List {
 
     fn insert(&self, state: &State, args: Args) -> Outcome<()> {
         let length = self.length();
-        let index = clamped(args.integer(0, "index", 0)?, length);
+        let index = clamped(args.whole(0, "index")?, length);
         let item = self.depth.adopt(state, args.need(1, "item")?)?;
         state.consume_fuel((length - index) as u64 / 64)?;
         locked(&self.items).insert(index, item);
@@ -61,7 +62,7 @@ impl List {
     fn pop(&self, args: Args) -> Outcome {
         args.only_positional("pop", 1)?;
         let length = self.length() as i64;
-        let index = from_start(args.integer(0, "index", -1)?, length);
+        let index = from_start(args.whole_or(0, "index", -1)?, length);
         if !(0..length).contains(&index) {
             return Err(fail("there is no such item to pop"));
         }
@@ -109,7 +110,7 @@ impl List {
                 item,
             });
         }
-        let keyed = sorted(state, keyed, Direction::from_argument(args, 0))?;
+        let keyed = sorted(state, keyed, Direction::from_argument(args, 0)?)?;
         *locked(&self.items) = without_keys(keyed);
         Ok(())
     }
@@ -121,6 +122,9 @@ impl Object for List {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        if Type::of(key) == Type::Float {
+            return Some(Value::UNDEFINED);
+        }
         locked(&self.items).get(key.as_usize()?).cloned()
     }
 

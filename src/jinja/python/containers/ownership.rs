@@ -75,6 +75,13 @@ fn own_at(state: &State, value: Value, depth: usize) -> Outcome {
         return Ok(value);
     }
 
+    // A view that is stored becomes a copy, so that no dict can come to hold itself through one.
+    if depth > 0
+        && let Some(view) = value.downcast_object_ref::<View>()
+    {
+        return Ok(view.detached().into());
+    }
+
     if is_frozen(&value) || value.is_tuple() {
         mutable_copy(state, &value, depth)
     } else {
@@ -125,6 +132,17 @@ fn is_made_by_minijinja(value: &Value) -> bool {
     value
         .as_object()
         .is_some_and(|object| object.type_name().contains("minijinja"))
+}
+
+/// What tells a list or dict from an equal one.
+pub fn address(value: &Value) -> Option<usize> {
+    if let Some(list) = value.downcast_object_ref::<Vec<Value>>() {
+        return Some(std::ptr::from_ref(list).addr());
+    }
+    if let Some(dict) = value.downcast_object_ref::<Map>() {
+        return Some(std::ptr::from_ref(dict).addr());
+    }
+    Depth::of(value).map(|depth| std::ptr::from_ref(depth).addr())
 }
 
 #[cfg(test)]

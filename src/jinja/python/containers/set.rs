@@ -7,12 +7,13 @@ use indexmap::IndexSet;
 use minijinja::value::{DynObject, Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
+use super::set_order::in_table_order;
 use super::{is_hashable, iterate};
 use crate::diagnostic::locked;
 use crate::jinja::context::Context;
 use crate::jinja::{Args, Outcome, Use, fail, none};
 
-/// Unlike Python's, it keeps the order of insertion, so that output is the same on every compile.
+/// Unlike Python's, it keeps texts in the order of insertion, so that output is the same on every compile.
 #[derive(Debug)]
 pub struct Set(Mutex<IndexSet<Value>>);
 
@@ -58,6 +59,15 @@ impl Set {
                 Ok(none())
             }
 
+            "clear" | "intersection_update" => {
+                own.retain(|member| other.contains(member));
+                Ok(none())
+            }
+            "symmetric_difference_update" => {
+                *own = &*own ^ &other;
+                Ok(none())
+            }
+
             "union" | "copy" => Ok(from_members(&*own | &other)),
             "intersection" => Ok(from_members(&*own & &other)),
             "difference" => Ok(from_members(&*own - &other)),
@@ -77,7 +87,10 @@ impl Object for Set {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(locked(&self.0).iter().cloned().collect())
+        let members = locked(&self.0);
+        Enumerator::Values(
+            in_table_order(members.iter()).unwrap_or_else(|| members.iter().cloned().collect()),
+        )
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
@@ -90,6 +103,15 @@ impl Object for Set {
             let (first, others) = args.split_at(1);
             let partial = self.call_method(state, method, first)?;
             return partial.call_method(state, method, others);
+        }
+        if args.len() > 1 && method == "update" {
+            for other in args {
+                self.combine(method, members(state, other)?)?;
+            }
+            return Ok(none());
+        }
+        if args.is_empty() && method == "intersection" {
+            return self.combine("copy", IndexSet::new());
         }
         Args::new(args).only_positional(method, 1)?;
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use minijinja::Value;
 use minijinja::value::{Enumerator, Object, ObjectRepr};
 
-use super::{no_item, tuple};
-use crate::jinja::Fields;
+use super::{Dict, no_item, tuple};
 use crate::jinja::python::types::Type;
+use crate::jinja::{Fields, Map};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Part {
@@ -18,25 +18,35 @@ pub enum Part {
     Items,
 }
 
-/// Unlike Python's, it is a copy, so that a dict cannot come to hold itself through a view.
+/// It shows the dict as it is now.
 #[derive(Debug)]
 pub struct View {
     part: Part,
-    items: Vec<Value>,
+    dict: Value,
+}
+
+impl Part {
+    pub(super) fn of(self, key: Value, value: Value) -> Value {
+        match self {
+            Self::Keys => key,
+            Self::Values => value,
+            Self::Items => tuple([key, value]),
+        }
+    }
 }
 
 impl View {
     pub fn of(dict: &Value, part: Part) -> Self {
-        let entries = dict.entries().into_iter();
-        let items = entries.map(|(key, value)| match part {
-            Part::Keys => key,
-            Part::Values => value,
-            Part::Items => tuple([key, value]),
-        });
         Self {
             part,
-            items: items.collect(),
+            dict: dict.clone(),
         }
+    }
+
+    /// A view of a copy of the dict.
+    pub(super) fn detached(&self) -> Self {
+        let entries: Map = self.dict.entries().into_iter().collect();
+        Self::of(&Value::from_object(entries), self.part)
     }
 
     pub fn python_type(&self) -> Type {
@@ -64,10 +74,18 @@ impl Object for View {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.items.clone())
+        if let Some(dict) = self.dict.downcast_object::<Dict>() {
+            return dict.cursor(self.part);
+        }
+        let entries = self.dict.entries().into_iter();
+        Enumerator::Values(
+            entries
+                .map(|(key, value)| self.part.of(key, value))
+                .collect(),
+        )
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
-        Some(self.items.len())
+        self.dict.len()
     }
 }

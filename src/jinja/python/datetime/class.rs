@@ -8,7 +8,7 @@ use minijinja::value::{Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
 use super::checked;
-use super::moment::{DEFAULT_DATE, Kind, Moment};
+use super::moment::{DEFAULT_DATE, EPOCH_ORDINAL, Kind, Moment};
 use super::zone::Zone;
 use crate::jinja::context::Context;
 use crate::jinja::python::inspect_all;
@@ -37,7 +37,7 @@ impl Class {
 
     fn combine(&self, args: Args) -> Outcome<Moment> {
         let time = moment_argument(args, 1, "time")?;
-        let zone = Zone::given(args.given(2, "tzinfo"))?;
+        let zone = Zone::given(args.get(2, "tzinfo"))?;
         let date = moment_argument(args, 0, "date")?;
         Ok(Moment {
             kind: self.0,
@@ -85,17 +85,35 @@ impl Object for Class {
         let moment = match method {
             "now" | "utcnow" | "today" => {
                 let now = Context::of(state)?.host.clock()?;
-                self.at(now, method, args.given(0, "tz"))?
+                self.at(now, method, args.get(0, "tz"))?
             }
             "fromtimestamp" | "utcfromtimestamp" => {
                 let seconds = f64::try_from(args.need(0, "timestamp")?)?;
                 let instant = checked(Timestamp::from_microsecond((seconds * 1e6).round() as i64))?;
-                self.at(instant, method, args.given(1, "tz"))?
+                self.at(instant, method, args.get(1, "tz"))?
             }
             "fromisoformat" => Moment::from_iso(self.0, &args.string(0, "date_string")?)?,
             "strptime" => {
                 let text = args.string(0, "date_string")?;
                 Moment::strptime(self.0, &text, &args.string(1, "format")?)?
+            }
+            "fromordinal" => {
+                let days = args.whole(0, "ordinal")?;
+                if days < 1 {
+                    return Err(fail("the first day is 1"));
+                }
+                let instant = checked(Timestamp::from_second(
+                    (days - EPOCH_ORDINAL).saturating_mul(86_400),
+                ))?;
+                self.at(instant, "utc", None)?
+            }
+            "fromisocalendar" => {
+                let year = checked(args.whole(0, "year")?.try_into())?;
+                let week = checked(args.whole(1, "week")?.try_into())?;
+                let day = checked(args.whole(2, "day")?.try_into())?;
+                let weekday = checked(civil::Weekday::from_monday_one_offset(day))?;
+                let date = checked(civil::ISOWeekDate::new(year, week, weekday))?.date();
+                Moment::naive(self.0, date.into())
             }
             "combine" => self.combine(args)?,
             _ => return Err(ErrorKind::UnknownMethod.into()),

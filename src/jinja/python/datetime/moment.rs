@@ -22,7 +22,7 @@ use crate::jinja::{Args, Outcome, fail, none};
 pub const DEFAULT_DATE: Date = civil::date(1900, 1, 1);
 
 /// The ordinal of 1970-01-01, when 0001-01-01 is day 1.
-const EPOCH_ORDINAL: i64 = 719_163;
+pub const EPOCH_ORDINAL: i64 = 719_163;
 
 const FIELD_NAMES: [&str; 7] = [
     "year",
@@ -170,7 +170,7 @@ impl Moment {
 
         let mut fields = self.fields();
         for (position, index) in self.kind.fields().enumerate() {
-            fields[index] = args.integer(position, FIELD_NAMES[index], fields[index])?;
+            fields[index] = args.whole_or(position, FIELD_NAMES[index], fields[index])?;
         }
         let civil = from_fields(fields)?;
 
@@ -207,7 +207,7 @@ impl Moment {
     }
 
     fn as_time_zone(&self, args: Args) -> Outcome<Self> {
-        let rules = match Zone::given(args.given(0, "tz"))? {
+        let rules = match Zone::given(args.get(0, "tz"))? {
             Some(zone) => zone.rules,
             None => TimeZone::system(),
         };
@@ -217,6 +217,9 @@ impl Moment {
 
 fn from_fields(fields: [i64; 7]) -> Outcome<DateTime> {
     let [year, month, day, hour, minute, second, microsecond] = fields;
+    if year < 1 {
+        return Err(fail("the first year is 1"));
+    }
     checked(DateTime::new(
         checked(year.try_into())?,
         checked(month.try_into())?,
@@ -235,6 +238,9 @@ impl Object for Moment {
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let name = key.as_str()?;
+        if name == "fold" && self.kind != Kind::Date {
+            return Some(0.into());
+        }
         if name == "tzinfo" && self.kind != Kind::Date {
             return Some(self.zone.clone().map_or_else(none, Value::from_object));
         }
@@ -250,9 +256,30 @@ impl Object for Moment {
         Ok(match method {
             "replace" => self.replace(state, all)?.into(),
             "strftime" => self.strftime(&args.text(0, "format")?)?.into(),
+            "weekday" | "isoweekday" | "isocalendar" | "toordinal" | "ctime"
+                if self.kind == Kind::Time =>
+            {
+                return Err(ErrorKind::UnknownMethod.into());
+            }
+            "utcoffset" | "tzname" if self.kind == Kind::Date => {
+                return Err(ErrorKind::UnknownMethod.into());
+            }
+            "ctime" => self.strftime("%c")?.into(),
+            "tzname" => match &self.zone {
+                Some(zone) => zone.abbreviation.as_str().into(),
+                None => none(),
+            },
             "isoformat" => {
+                let parameters: &[&str] = match self.kind {
+                    Kind::Date => &[],
+                    Kind::Time => &["timespec"],
+                    Kind::DateTime => &["sep", "timespec"],
+                };
+                args.only(method, parameters)?;
                 let separator = args.optional_text(0, "sep")?.unwrap_or("T".into());
-                let timespec = args.optional_text(1, "timespec")?.unwrap_or("auto".into());
+                let timespec = args
+                    .optional_text(parameters.len().saturating_sub(1), "timespec")?
+                    .unwrap_or("auto".into());
                 self.iso_format(&separator, &timespec)?.into()
             }
 

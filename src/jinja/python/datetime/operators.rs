@@ -8,7 +8,7 @@ use minijinja::Value;
 
 use super::moment::Kind;
 use super::{DAY, Moment, Timedelta, checked};
-use crate::jinja::Outcome;
+use crate::jinja::{Outcome, fail};
 
 #[derive(Clone, Copy)]
 enum Direction {
@@ -79,6 +79,9 @@ fn shift(value: &Value, by: &Timedelta, direction: Direction) -> Option<Outcome>
 fn shift_moment(moment: &Moment, micros: i128) -> Outcome {
     let duration = SignedDuration::from_micros(checked(i64::try_from(micros))?);
     let civil = checked(moment.civil.checked_add(duration))?;
+    if civil.year() < 1 {
+        return Err(fail("the first year is 1"));
+    }
     Ok(Moment {
         civil,
         ..moment.clone()

@@ -13,6 +13,12 @@ use crate::jinja::{Outcome, fail};
 
 impl Moment {
     pub(super) fn from_iso(kind: Kind, text: &str) -> Outcome<Self> {
+        // jiff takes a leap second, and the name of a zone in brackets.
+        if text.contains(":60") || text.contains('[') {
+            return Err(fail(format!("{text:?} is not a time that Python reads")));
+        }
+        let dated = format!("{DEFAULT_DATE}T{text}");
+        let text = if kind == Kind::Time { &dated } else { text };
         let pieces = checked(Pieces::parse(text))?;
         if kind == Kind::Date && pieces.time().is_some() {
             return Err(fail(format!("{text:?} is more than a date")));
@@ -20,7 +26,7 @@ impl Moment {
         let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
         let zone = pieces
             .offset()
-            .map(|offset| Zone::fixed(offset.to_numeric_offset()));
+            .map(|offset| Zone::parsed(offset.to_numeric_offset()));
         Ok(Self {
             zone,
             ..Self::naive(kind, civil)
@@ -28,7 +34,28 @@ impl Moment {
     }
 
     pub(super) fn strptime(kind: Kind, text: &str, format: &str) -> Outcome<Self> {
-        let mut parts = checked(BrokenDownTime::parse(format, text))?;
+        for directive in format.replace("%%", "").split('%').skip(1) {
+            if !directive.starts_with(|c| "aAbBdfGHIjmMpSuUVwWyYz".contains(c)) {
+                return Err(fail(format!("`strptime` cannot read `%{directive:.1}`")));
+            }
+        }
+        if text.starts_with(' ') && !format.starts_with(' ') {
+            return Err(fail(format!("{text:?} starts with a space")));
+        }
+
+        // jiff wants a colon in an offset to be announced.
+        let with_colon = format.replace("%z", "%:z");
+        let parsed = BrokenDownTime::parse(format, text)
+            .or_else(|_| BrokenDownTime::parse(&with_colon, text))
+            .or_else(|_| BrokenDownTime::parse(format, text.replace('Z', "+0000")));
+        let mut parts = checked(parsed)?;
+        if text.ends_with(":60") {
+            return Err(fail("a minute has no second 60"));
+        }
+        // Without AM or PM, 12 is midnight.
+        if format.contains("%I") && !format.contains("%p") && parts.hour() == Some(12) {
+            checked(parts.set_hour(Some(0)))?;
+        }
 
         // jiff reads `24` as the year 24, where Python raises an error.
         if let Some(year) = parts.year()
@@ -47,7 +74,7 @@ impl Moment {
         Ok(Self {
             kind,
             civil: checked(parts.to_datetime())?,
-            zone: parts.offset().map(Zone::fixed),
+            zone: parts.offset().map(Zone::parsed),
         })
     }
 
@@ -57,6 +84,11 @@ impl Moment {
             .split("%%")
             .map(|piece| self.translate(piece))
             .collect();
+        for directive in pieces.iter().flat_map(|piece| piece.split('%').skip(1)) {
+            if directive.starts_with(['N', 'Q', 'q']) {
+                return Err(fail(format!("`strftime` has no `%{directive:.1}`")));
+            }
+        }
         let format = pieces.join("%%");
 
         let mut parts = BrokenDownTime::from(self.civil);
@@ -75,6 +107,7 @@ impl Moment {
             .replace("%f", "%6f")
             .replace("%c", "%a %b %e %H:%M:%S %Y")
             .replace("%x", "%m/%d/%y")
+            .replace("%r", "%I:%M:%S %p")
             .replace("%X", "%H:%M:%S");
         match &self.zone {
             Some(zone) => format.replace("%Z", &zone.abbreviation),
@@ -112,7 +145,7 @@ impl Moment {
 
         let mut arguments: Vec<String> = numbers.iter().map(i64::to_string).collect();
         if let Some(zone) = &self.zone {
-            arguments.push(format!("tzinfo=<{}>", zone.abbreviation));
+            arguments.push(format!("tzinfo={}", zone.as_call()));
         }
         format!("datetime.{}({})", self.python_type(), arguments.join(", "))
     }

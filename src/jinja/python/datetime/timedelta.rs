@@ -8,7 +8,7 @@ use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
 use super::{DAY, SECOND};
-use crate::jinja::python::numbers::Number;
+use crate::jinja::python::numbers::{Number, division_by_zero};
 use crate::jinja::{Args, Outcome, fail};
 
 /// Python's limit on a duration.
@@ -66,6 +66,22 @@ impl Timedelta {
             return Err(fail("this duration is too long"));
         }
         Ok(Self { micros })
+    }
+
+    /// A tie goes to the even microsecond.
+    pub fn divided(&self, divisor: i128) -> Outcome<Self> {
+        if divisor == 0 {
+            return Err(division_by_zero());
+        }
+        let dividend = self.micros * divisor.signum();
+        let divisor = divisor.saturating_abs();
+        let quotient = dividend.div_euclid(divisor);
+        let remainder = dividend.rem_euclid(divisor);
+        let rounds_up = remainder > divisor - remainder
+            || (remainder == divisor - remainder && quotient % 2 != 0);
+        Ok(Self {
+            micros: quotient + i128::from(rounds_up),
+        })
     }
 
     /// Of the three attributes, only this one can be negative.

@@ -12,7 +12,7 @@ use jiff::tz::{Offset, TimeZone};
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
-use super::{Moment, SECOND, checked};
+use super::{Moment, SECOND, Timedelta, checked};
 use crate::jinja::context::{Context, inspecting};
 use crate::jinja::{Args, Outcome, Use, fail, record};
 
@@ -25,11 +25,7 @@ const LAST_KNOWN_SECOND: i64 = i32::MAX as i64;
 
 pub fn pytz() -> Value {
     let utc = Value::from_object(Zone::fixed(Offset::UTC));
-    record([
-        ("timezone", inspecting(timezone)),
-        ("utc", utc.clone()),
-        ("UTC", utc),
-    ])
+    record([("timezone", inspecting(timezone)), ("utc", utc)])
 }
 
 fn timezone(_: &mut State, args: Args) -> Outcome {
@@ -69,6 +65,8 @@ pub struct Zone {
     pub offset: Offset,
     pub abbreviation: String,
     is_dst: bool,
+    /// An offset that was read from text is not one of pytz's zones, and prints otherwise.
+    is_standard_library: bool,
 }
 
 impl Zone {
@@ -84,12 +82,25 @@ impl Zone {
             offset,
             abbreviation,
             is_dst: false,
+            is_standard_library: false,
+        }
+    }
+
+    pub fn parsed(offset: Offset) -> Self {
+        Self {
+            is_standard_library: true,
+            ..Self::fixed(offset)
         }
     }
 
     /// The zone as it is at a second since 1970.
     pub fn at(rules: TimeZone, second: i64) -> Self {
-        let second = second.clamp(FIRST_KNOWN_SECOND, LAST_KNOWN_SECOND);
+        let is_too_early = second < i64::from(i32::MIN);
+        let second = if is_too_early {
+            FIRST_KNOWN_SECOND
+        } else {
+            second.min(LAST_KNOWN_SECOND)
+        };
         let info = rules.to_offset_info(Timestamp::from_second(second).unwrap_or_default());
 
         // pytz rounds an offset to whole minutes.
@@ -105,6 +116,7 @@ impl Zone {
             offset,
             abbreviation: info.abbreviation().to_owned(),
             is_dst: info.dst().is_dst(),
+            is_standard_library: false,
             rules: rules.clone(),
         }
     }
@@ -140,13 +152,37 @@ impl Zone {
 
     /// Reads an optional argument that has to be a zone.
     pub fn given(argument: Option<Value>) -> Outcome<Option<Self>> {
-        let Some(argument) = argument else {
+        let Some(argument) = argument.filter(|argument| !argument.is_none()) else {
             return Ok(None);
         };
         match argument.downcast_object_ref::<Self>() {
             Some(zone) => Ok(Some(zone.clone())),
             None => Err(fail("expected a time zone")),
         }
+    }
+
+    /// Python's `repr`.
+    pub(super) fn as_call(&self) -> String {
+        let offset = Timedelta {
+            micros: i128::from(self.offset.seconds()) * SECOND,
+        };
+        if self.is_standard_library {
+            return match offset.micros {
+                0 => "datetime.timezone.utc".into(),
+                _ => format!("datetime.timezone({})", offset.as_call()),
+            };
+        }
+        if self.name() == "UTC" {
+            return "<UTC>".into();
+        }
+        let sign = if offset.micros < 0 { "" } else { "+" };
+        let season = if self.is_dst { "DST" } else { "STD" };
+        format!(
+            "<DstTzInfo '{}' {}{sign}{} {season}>",
+            self.name(),
+            self.abbreviation,
+            Value::from(offset)
+        )
     }
 
     fn name(&self) -> &str {

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use minijinja::{Environment, State, Value, filters as stock};
 
 use super::add;
+use crate::jinja::context::Context;
 use crate::jinja::python::containers::{generator, is_hashable, iterate, named_tuple};
 use crate::jinja::python::operators::comparison::equals;
 use crate::jinja::python::operators::membership::canonical;
@@ -37,6 +38,14 @@ pub fn install(environment: &mut Environment) {
         &["attribute", "default", "case_sensitive"],
         groupby,
     );
+}
+
+/// A filter's optional `attribute`. Leaving the quotes off its name is an error.
+pub fn given_attribute(args: Args, position: usize) -> Outcome<Option<Value>> {
+    match args.get(position, "attribute") {
+        Some(attribute) if attribute.is_undefined() => Err(fail("`attribute` is undefined")),
+        _ => Ok(args.given(position, "attribute")),
+    }
 }
 
 /// The part of an item that a filter's `attribute` names, such as `'address.lines.0'`.
@@ -86,7 +95,7 @@ impl Case {
 /// The items, for a filter whose parameters are `case_sensitive` and `attribute`.
 fn keyed_items(state: &State, value: &Value, args: Args) -> Outcome<Vec<Keyed>> {
     let case = Case::from_argument(args, 0);
-    let attribute = args.given(1, "attribute");
+    let attribute = given_attribute(args, 1)?;
 
     let mut keyed = vec![];
     for item in iterate(state, value)? {
@@ -146,7 +155,7 @@ fn unique(state: &mut State, value: &Value, args: Args) -> Outcome {
 /// Its `attribute` may name several, as `'age,name'` does, so each key is a list.
 fn sort(state: &mut State, value: &Value, args: Args) -> Outcome {
     let case = Case::from_argument(args, 1);
-    let attribute = args.given(2, "attribute");
+    let attribute = given_attribute(args, 2)?;
     let attributes: Vec<Option<Value>> = match attribute.as_ref().and_then(Value::as_str) {
         Some(names) => names.split(',').map(|name| Some(name.into())).collect(),
         None => vec![attribute],
@@ -164,12 +173,15 @@ fn sort(state: &mut State, value: &Value, args: Args) -> Outcome {
         });
     }
 
-    let keyed = sorted(state, keyed, Direction::from_argument(args, 0))?;
+    let keyed = sorted(state, keyed, Direction::from_argument(args, 0)?)?;
     Ok(without_keys(keyed).into())
 }
 
 fn dictsort(state: &mut State, value: &Value, args: Args) -> Outcome {
     let case = Case::from_argument(args, 0);
+    if value.is_undefined() && !Context::is_tentative(state) {
+        return Err(minijinja::ErrorKind::UndefinedError.into());
+    }
     let index_in_pair = match args.optional_text(1, "by")?.as_deref() {
         None | Some("key") => 0,
         Some("value") => 1,
@@ -182,7 +194,7 @@ fn dictsort(state: &mut State, value: &Value, args: Args) -> Outcome {
         keyed.push(Keyed { key, item: pair });
     }
 
-    let keyed = sorted(state, keyed, Direction::from_argument(args, 2))?;
+    let keyed = sorted(state, keyed, Direction::from_argument(args, 2)?)?;
     Ok(without_keys(keyed).into())
 }
 

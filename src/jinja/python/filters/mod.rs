@@ -8,11 +8,11 @@ mod sequences;
 mod text;
 mod values;
 
-use minijinja::value::{Rest, ValueOrKwargs};
+use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value, filters as stock};
 
 use super::containers::{generator, iterate};
-use crate::jinja::{Args, Outcome, readable};
+use crate::jinja::{Args, Fields, Outcome, function, readable};
 
 /// minijinja has these, but a template that used one would fail in dbt.
 const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
@@ -20,7 +20,7 @@ const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
 /// The filters that a template may use, for "did you mean". minijinja does not list them.
 pub const NAMES: &str = "\
     abs as_bool as_native as_number as_text attr batch capitalize center count d default dictsort \
-    e escape filesizeformat first float format groupby indent int is_list items join last length \
+    e escape filesizeformat first float forceescape format groupby indent int is_list items join last length \
     list lower map max min pprint reject rejectattr replace reverse round safe select selectattr \
     slice sort string striptags sum title tojson trim truncate unique upper urlencode wordcount";
 
@@ -31,7 +31,7 @@ pub fn install(environment: &mut Environment) {
     text::install(environment);
     values::install(environment);
 
-    add_lazy(environment, "map", Value::from_function(stock::map));
+    add_lazy(environment, "map", function(map));
     add_lazy(environment, "select", Value::from_function(stock::select));
     add_lazy(environment, "reject", Value::from_function(stock::reject));
     add_lazy(
@@ -66,6 +66,33 @@ fn add(
         filter(state, value, args)
     };
     environment.add_filter(name, checked);
+}
+
+/// minijinja's does not pass named arguments on to the filter.
+fn map(state: &mut State, args: Args) -> Outcome {
+    let mut all = args.to_vec();
+    if args.positional.len() < 2 {
+        // To Jinja2, a default of none is no default.
+        if args
+            .named("default")
+            .is_some_and(|default| default.is_none())
+        {
+            let attribute = Kwargs::from_iter([("attribute", args.need(1, "attribute")?)]);
+            all[1] = attribute.into();
+        }
+        return Value::from_function(stock::map).call(state, &all);
+    }
+
+    let name = args.string(1, "filter")?;
+    let items = all.remove(0).items();
+    let mut mapped = vec![];
+    for item in items {
+        all[0] = item;
+        let result = state.apply_filter(&name, &all)?;
+        state.consume_fuel(1 + result.len().unwrap_or(0) as u64 / 16)?;
+        mapped.push(result);
+    }
+    Ok(mapped.into())
 }
 
 /// Adds one of minijinja's filters so that it gives a generator, as Jinja2's does.

@@ -1,9 +1,10 @@
-//! The filters `int`, `float`, `round` and `abs`.
+//! The filters `int`, `float`, `round`, `abs` and `filesizeformat`.
 
 use minijinja::{Environment, ErrorKind, State, Value};
 
 use super::add;
 use crate::jinja::context::Context;
+use crate::jinja::python::datetime::Timedelta;
 use crate::jinja::python::numbers::{Number, integer, too_large};
 use crate::jinja::python::operators::arithmetic;
 use crate::jinja::{Args, Outcome, fail};
@@ -14,6 +15,7 @@ pub fn install(environment: &mut Environment) {
     add(environment, "float", &["default"], float);
     add(environment, "round", &["precision", "method"], round);
     add(environment, "abs", &[], abs);
+    add(environment, "filesizeformat", &["binary"], filesizeformat);
 }
 
 /// Text that is no integer is tried as a float, so `'4.2' | int` is 4.
@@ -101,6 +103,7 @@ fn round(state: &mut State, value: &Value, args: Args) -> Outcome {
     let to_whole = match method.as_deref().unwrap_or("common") {
         "common" if wants_integer => return Ok(integer(number.rounded(0)?.to_integer()?)),
         "common" => return Ok(number.rounded(places)?.into()),
+        _ if wants_integer => return Err(fail("`precision` must be a whole number")),
         "ceil" => Number::ceiling,
         "floor" => Number::floor,
         _ => {
@@ -117,7 +120,39 @@ fn round(state: &mut State, value: &Value, args: Args) -> Outcome {
     arithmetic::divide(state, &integer(whole), &scale)
 }
 
+fn filesizeformat(state: &mut State, value: &Value, args: Args) -> Outcome {
+    let Some(bytes) = to_number(state, value)?.map(|number| number.to_float()) else {
+        return Err(fail("`filesizeformat` takes a number"));
+    };
+    let (base, units): (f64, _) = if args.flag(0, "binary") {
+        (
+            1024.0,
+            ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"],
+        )
+    } else {
+        (1000.0, ["kB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"])
+    };
+    if bytes == 1.0 {
+        return Ok("1 Byte".into());
+    }
+    if bytes < base {
+        return Ok(format!("{} Bytes", Number::Float(bytes).to_integer()?).into());
+    }
+
+    let power = (1..8)
+        .find(|power| bytes < base.powi(power + 1))
+        .unwrap_or(8);
+    let size = base * bytes / base.powi(power + 1);
+    Ok(format!("{size:.1} {}", units[power as usize - 1]).into())
+}
+
 fn abs(_: &mut State, value: &Value, _: Args) -> Outcome {
+    if let Some(duration) = value.downcast_object_ref::<Timedelta>() {
+        return Ok(Timedelta {
+            micros: duration.micros.abs(),
+        }
+        .into());
+    }
     Ok(match Number::needed(value)? {
         Number::Integer(number) => integer(number.checked_abs().ok_or_else(too_large)?),
         Number::Float(number) => number.abs().into(),

@@ -4,13 +4,13 @@ use minijinja::value::ValueKind;
 use minijinja::{Environment, State, Value, filters as stock};
 
 use super::add;
-use super::keyed::attribute_of;
+use super::keyed::{attribute_of, given_attribute};
 use crate::diagnostic::Diagnostic;
 use crate::jinja::context::Context;
 use crate::jinja::python::containers::{Generator, generator, is_iterable, iterate};
 use crate::jinja::python::operators::arithmetic;
 use crate::jinja::python::types::{Type, is};
-use crate::jinja::python::{printing, strings};
+use crate::jinja::python::{markup, printing, strings};
 use crate::jinja::{Args, Fields, Outcome, fail};
 
 pub fn install(environment: &mut Environment) {
@@ -33,7 +33,7 @@ fn list(state: &mut State, value: &Value, _: Args) -> Outcome {
 
 fn join(state: &mut State, value: &Value, args: Args) -> Outcome {
     let separator = printing::text(&args.get(0, "d").unwrap_or_default())?;
-    let attribute = args.given(1, "attribute");
+    let attribute = given_attribute(args, 1)?;
 
     let mut joined = String::new();
     for (index, item) in iterate(state, value)?.iter().enumerate() {
@@ -96,7 +96,10 @@ fn refuse_generator(value: &Value, lacks: &str) -> Outcome<()> {
 
 fn reverse(state: &mut State, value: &Value, _: Args) -> Outcome {
     if let Some(text) = value.as_str() {
-        return Ok(text.chars().rev().collect::<String>().into());
+        return Ok(markup::like(
+            value,
+            text.chars().rev().collect::<String>().into(),
+        ));
     }
     let mut items = iterate(state, value)?;
     items.reverse();
@@ -109,7 +112,7 @@ fn reverse(state: &mut State, value: &Value, _: Args) -> Outcome {
 }
 
 fn sum(state: &mut State, value: &Value, args: Args) -> Outcome {
-    let attribute = args.given(0, "attribute");
+    let attribute = given_attribute(args, 0)?;
     let mut total = args.get(1, "start").unwrap_or(0.into());
     if total.as_str().is_some() {
         return Err(fail("`sum` does not add text: use `join`"));
@@ -123,16 +126,38 @@ fn sum(state: &mut State, value: &Value, args: Args) -> Outcome {
 }
 
 fn batch(state: &mut State, value: &Value, args: Args) -> Outcome {
-    let size = args.integer(0, "linecount", 0)?.max(0) as usize;
-    let items = iterate(state, value)?;
-    let batches = stock::batch(state, items.into(), size, args.given(1, "fill_with"))?;
-    Ok(generator(batches.items()))
+    let size = args.whole(0, "linecount")?;
+    let mut batches = vec![];
+    let mut batch: Vec<Value> = vec![];
+    for item in iterate(state, value)? {
+        if batch.len() as i64 == size {
+            batches.push(std::mem::take(&mut batch).into());
+        }
+        batch.push(item);
+    }
+
+    if !batch.is_empty() {
+        if let Some(fill) = args.given(1, "fill_with") {
+            state.consume_fuel(size.max(0) as u64)?;
+            batch.resize(batch.len().max(size.max(0) as usize), fill);
+        }
+        batches.push(batch.into());
+    }
+    Ok(generator(batches))
 }
 
 fn slice(state: &mut State, value: &Value, args: Args) -> Outcome {
-    let count = args.integer(0, "slices", 0)?.max(0) as usize;
+    let count = args.whole(0, "slices")?;
     let items = iterate(state, value)?;
-    let slices = stock::slice(state, items.into(), count, args.given(1, "fill_with"))?;
+    if count < 0 {
+        return Ok(generator(vec![]));
+    }
+    let slices = stock::slice(
+        state,
+        items.into(),
+        count as usize,
+        args.given(1, "fill_with"),
+    )?;
     Ok(generator(slices.items()))
 }
 

@@ -6,7 +6,8 @@ use minijinja::{Environment, State, Value, filters as stock};
 use super::add;
 use crate::jinja::context::Context;
 use crate::jinja::python::containers::{is_iterable, pairs, tuple};
-use crate::jinja::python::formats;
+use crate::jinja::python::markup;
+use crate::jinja::python::operators::arithmetic;
 use crate::jinja::python::printing::text;
 use crate::jinja::python::strings::padding::{self, Alignment};
 use crate::jinja::python::strings::splitting::{self, LineEnds};
@@ -32,32 +33,37 @@ pub fn install(environment: &mut Environment) {
     add(environment, "urlencode", &[], urlencode);
     add(environment, "escape", &[], escape);
     add(environment, "e", &[], escape);
+    add(environment, "forceescape", &[], force_escape);
+    add(environment, "safe", &[], safe);
+    add(environment, "striptags", &[], striptags);
 
     environment.add_filter("format", format);
-    environment.add_filter("striptags", minijinja_contrib::filters::striptags);
-    environment.add_filter("filesizeformat", minijinja_contrib::filters::filesizeformat);
+    environment.add_filter("__only_text", only_text);
 }
 
 fn upper(_: &mut State, value: &Value, _: Args) -> Outcome {
-    Ok(text(value)?.to_uppercase().into())
+    Ok(markup::like(value, text(value)?.to_uppercase().into()))
 }
 
 fn lower(_: &mut State, value: &Value, _: Args) -> Outcome {
-    Ok(text(value)?.to_lowercase().into())
+    Ok(markup::like(value, text(value)?.to_lowercase().into()))
 }
 
 fn capitalize(_: &mut State, value: &Value, _: Args) -> Outcome {
-    Ok(case::capitalize(&text(value)?).into())
+    Ok(markup::like(value, case::capitalize(&text(value)?).into()))
 }
 
 /// Unlike the method of this name, it starts no word after a digit or an apostrophe.
 fn title(_: &mut State, value: &Value, _: Args) -> Outcome {
-    let ends_word = |c: char| c.is_whitespace() || "-({[<".contains(c);
-    Ok(case::title(&text(value)?, ends_word).into())
+    let ends_word = |c: char| strings::is_space(c) || "-({[<".contains(c);
+    Ok(case::title(&text(value)?, case::Initial::Upper, ends_word).into())
 }
 
 fn trim(_: &mut State, value: &Value, args: Args) -> Outcome {
-    Ok(strings::strip(&text(value)?, "strip", args)?.into())
+    Ok(markup::like(
+        value,
+        strings::strip(&text(value)?, "strip", args)?.into(),
+    ))
 }
 
 fn replace(_: &mut State, value: &Value, args: Args) -> Outcome {
@@ -69,7 +75,10 @@ fn replace(_: &mut State, value: &Value, args: Args) -> Outcome {
 }
 
 fn center(_: &mut State, value: &Value, args: Args) -> Outcome {
-    Ok(padding::pad(&text(value)?, Alignment::Center, args)?.into())
+    Ok(markup::like(
+        value,
+        padding::pad(&text(value)?, Alignment::Center, args)?.into(),
+    ))
 }
 
 fn wordcount(_: &mut State, value: &Value, _: Args) -> Outcome {
@@ -79,19 +88,19 @@ fn wordcount(_: &mut State, value: &Value, _: Args) -> Outcome {
 }
 
 /// `'%s' | format(a)` is `'%s' % (a,)`. Named arguments become a dict.
-fn format(state: &mut State, value: &Value, rest: Rest<ValueOrKwargs>) -> Outcome<String> {
+fn format(state: &mut State, value: &Value, rest: Rest<ValueOrKwargs>) -> Outcome {
     let args = rest.into_values();
     let values = match args.as_slice() {
         [named] if named.is_kwargs() => named.clone(),
         _ => tuple(args),
     };
-    formats::percent(state, &text(value)?, &values)
+    arithmetic::modulo(state, &markup::like(value, text(value)?.into()), &values)
 }
 
 fn indent(state: &mut State, value: &Value, args: Args) -> Outcome {
     let margin = match args.get(0, "width") {
         Some(width) if width.as_str().is_some() => width.to_string(),
-        _ => strings::repeated(" ", args.integer(0, "width", 4)?.max(0) as usize)?,
+        _ => strings::repeated(" ", args.whole_or(0, "width", 4)?.max(0) as usize)?,
     };
     let indents_first = args.flag(1, "first");
     let indents_blank = args.flag(2, "blank");
@@ -123,23 +132,32 @@ fn indent(state: &mut State, value: &Value, args: Args) -> Outcome {
         }
         indented.push_str(line);
     }
-    Ok(indented.into())
+    Ok(markup::like(value, indented.into()))
 }
 
-fn truncate(_: &mut State, value: &Value, args: Args) -> Outcome {
-    let text = text(value)?;
-    let end = args.optional_text(2, "end")?.unwrap_or("...".into());
-    let length = args.integer(0, "length", 255)?.max(0) as usize;
-    let leeway = args.integer(3, "leeway", 5)?.max(0) as usize;
+fn truncate(state: &mut State, value: &Value, args: Args) -> Outcome {
+    let end = match args.get(2, "end") {
+        Some(_) => args.string(2, "end")?,
+        None => "...".into(),
+    };
+    let unsigned = |number: i64| {
+        usize::try_from(number).map_err(|_| fail("`truncate` takes no negative number"))
+    };
+    let length = unsigned(args.whole_or(0, "length", 255)?)?;
+    let leeway = unsigned(args.integer(3, "leeway", 5)?)?;
 
     let Some(room) = length.checked_sub(end.chars().count()) else {
         return Err(fail(
             "the length of `truncate` leaves no room for its ending",
         ));
     };
-    if text.chars().count() <= length + leeway {
-        return Ok(text.into());
+    let is_short = value.len().is_some_and(|actual| actual <= length + leeway);
+    if is_short || value.is_undefined() || Context::excuses(state, value) {
+        return Ok(value.clone());
     }
+    let Some(text) = value.as_str() else {
+        return Err(fail("`truncate` takes text"));
+    };
 
     let mut kept: String = text.chars().take(room).collect();
     if !args.flag(1, "killwords")
@@ -147,7 +165,7 @@ fn truncate(_: &mut State, value: &Value, args: Args) -> Outcome {
     {
         kept.truncate(last_space);
     }
-    Ok((kept + &end).into())
+    Ok(markup::like(value, (kept + &end).into()))
 }
 
 /// Text is quoted as a path, and a dict or a list of pairs as a query string.
@@ -167,17 +185,29 @@ fn url_quoted(value: &Value) -> Outcome<String> {
     stock::urlencode(&text(value)?.into())
 }
 
+fn striptags(_: &mut State, value: &Value, _: Args) -> Outcome {
+    let text = text(value)?.replace(strings::is_space, " ");
+    Ok(minijinja_contrib::filters::striptags(text).into())
+}
+
+fn safe(_: &mut State, value: &Value, _: Args) -> Outcome {
+    Ok(Value::from_safe_string(text(value)?))
+}
+
 fn escape(_: &mut State, value: &Value, _: Args) -> Outcome {
-    if value.is_safe() {
-        return Ok(value.clone());
+    markup::escape(value)
+}
+
+fn force_escape(_: &mut State, value: &Value, _: Args) -> Outcome {
+    markup::escape(&text(value)?.into())
+}
+
+/// The result of a `filter` block.
+fn only_text(value: &Value) -> Outcome {
+    if value.as_str().is_none() {
+        return Err(fail("the filter of a block must give text"));
     }
-    let escaped = text(value)?
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('\'', "&#39;")
-        .replace('"', "&#34;");
-    Ok(Value::from_safe_string(escaped))
+    Ok(value.clone())
 }
 
 #[cfg(test)]

@@ -1,14 +1,12 @@
 //! The filters that take a value of any type, dbt's `as_bool` and its kin among them.
 
-use minijinja::value::ValueKind;
 use minijinja::{Environment, State, Value};
 
 use super::add;
-use crate::jinja::context::Context;
 use crate::jinja::python::operators::attributes;
 use crate::jinja::python::types::Type;
-use crate::jinja::python::{KeyOrder, literal, printing};
-use crate::jinja::{Args, Mode, Outcome, fail};
+use crate::jinja::python::{KeyOrder, markup, printing};
+use crate::jinja::{Args, Outcome};
 
 pub fn install(environment: &mut Environment) {
     add(environment, "string", &[], string);
@@ -23,15 +21,15 @@ pub fn install(environment: &mut Environment) {
     add(environment, "d", &["default_value", "boolean"], default);
     add(environment, "attr", &["name"], attr);
 
-    add(environment, "as_text", &[], string);
-    add(environment, "as_bool", &[], as_bool);
-    add(environment, "as_number", &[], as_number);
-    add(environment, "as_native", &[], as_native);
+    // These convert only in a YAML value, where they get other names.
+    for name in ["as_text", "as_bool", "as_number", "as_native"] {
+        add(environment, name, &[], |_, value, _| Ok(value.clone()));
+    }
     add(environment, "is_list", &[], is_list);
 }
 
 fn string(_: &mut State, value: &Value, _: Args) -> Outcome {
-    Ok(printing::text(value)?.into())
+    Ok(markup::like(value, printing::text(value)?.into()))
 }
 
 fn pprint(_: &mut State, value: &Value, _: Args) -> Outcome {
@@ -40,13 +38,16 @@ fn pprint(_: &mut State, value: &Value, _: Args) -> Outcome {
 
 /// Unlike dbt's function of this name, Jinja2's filter sorts keys and is safe to put in HTML.
 fn tojson(state: &mut State, value: &Value, args: Args) -> Outcome {
-    let indent = args.given(0, "indent").and_then(|width| width.as_usize());
+    let indent = match args.given(0, "indent") {
+        Some(_) => Some(args.integer(0, "indent", 0)?.max(0) as usize),
+        None => None,
+    };
     let json = printing::strict_json(state, value, KeyOrder::Sorted, indent)?
         .replace('<', "\\u003c")
         .replace('>', "\\u003e")
         .replace('&', "\\u0026")
         .replace('\'', "\\u0027");
-    Ok(json.into())
+    Ok(Value::from_safe_string(json))
 }
 
 fn default(_: &mut State, value: &Value, args: Args) -> Outcome {
@@ -68,35 +69,4 @@ fn attr(state: &mut State, value: &Value, args: Args) -> Outcome {
 
 fn is_list(_: &mut State, value: &Value, _: Args) -> Outcome {
     Ok((Type::of(value) == Type::List).into())
-}
-
-fn as_bool(state: &mut State, value: &Value, _: Args) -> Outcome {
-    native(state, value, Some(ValueKind::Bool))
-}
-
-fn as_number(state: &mut State, value: &Value, _: Args) -> Outcome {
-    native(state, value, Some(ValueKind::Number))
-}
-
-fn as_native(state: &mut State, value: &Value, _: Args) -> Outcome {
-    native(state, value, None)
-}
-
-/// In a YAML value, this reads text as a Python literal. In SQL, it does nothing.
-///
-/// <https://docs.getdbt.com/reference/dbt-jinja-functions/as_native>
-fn native(state: &State, value: &Value, wanted: Option<ValueKind>) -> Outcome {
-    if Context::of(state)?.mode != Mode::Setting {
-        return Ok(value.clone());
-    }
-    let converted = value
-        .as_str()
-        .and_then(literal)
-        .unwrap_or_else(|| value.clone());
-    match wanted {
-        Some(kind) if converted.kind() != kind => {
-            Err(fail(format!("{converted:?} is not a {kind}")))
-        }
-        _ => Ok(converted),
-    }
 }

@@ -8,7 +8,39 @@ use crate::jinja::python::printing;
 use crate::jinja::{Args, Outcome, Use, fail};
 
 pub fn format(state: &State, format: &str, args: Args) -> Outcome<String> {
-    let mut numbering = Numbering::default();
+    if args
+        .all_named()
+        .iter()
+        .any(|(name, _)| name.as_str().is_none())
+    {
+        return Err(fail("the keys after `**` must be text"));
+    }
+    fill(state, format, args, &mut Numbering::default(), 0)
+}
+
+/// Cuts at the brace that closes a field.
+fn split_field(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0;
+    for (at, brace) in text.match_indices(['{', '}']) {
+        depth += if brace == "{" { 1 } else { -1 };
+        if depth < 0 {
+            return Some((&text[..at], &text[at + 1..]));
+        }
+    }
+    None
+}
+
+/// The specification of a field may hold fields, as in `{:>{width}}`. `depth` counts those around.
+fn fill(
+    state: &State,
+    format: &str,
+    args: Args,
+    numbering: &mut Numbering,
+    depth: usize,
+) -> Outcome<String> {
+    if depth > 2 {
+        return Err(fail("the fields of this format string nest too deeply"));
+    }
     let mut text = String::new();
     let mut rest = format;
     while let Some(brace) = rest.find(['{', '}']) {
@@ -20,13 +52,14 @@ pub fn format(state: &State, format: &str, args: Args) -> Outcome<String> {
             continue;
         }
 
-        let enclosed = rest.strip_prefix('{').and_then(|open| open.split_once('}'));
+        let enclosed = rest.strip_prefix('{').and_then(split_field);
         let Some((inside, after)) = enclosed else {
             return Err(fail("a brace of the format string has no partner"));
         };
         let field = Field::parse(inside);
-        let value = field.value(state, args, &mut numbering)?;
-        let formatted = field.format(state, value)?;
+        let value = field.value(state, args, numbering)?;
+        let specification = fill(state, field.specification, args, numbering, depth + 1)?;
+        let formatted = field.format(state, value, &specification, depth)?;
         state.consume_fuel(formatted.len() as u64 / 64)?;
         text.push_str(&formatted);
         rest = after;
@@ -76,21 +109,28 @@ impl<'a> Field<'a> {
         Ok(value)
     }
 
-    fn format(&self, state: &State, mut value: Value) -> Outcome<String> {
-        if !self.specification.is_empty() || self.conversion == "r" {
+    fn format(
+        &self,
+        state: &State,
+        mut value: Value,
+        specification: &str,
+        depth: usize,
+    ) -> Outcome<String> {
+        if !specification.is_empty() || depth > 0 || matches!(self.conversion, "r" | "a") {
             value = Context::watch(state, Use::Inspect, &value);
         }
         let converted = match self.conversion {
             "" => value,
             "s" => printing::text(&value)?.into(),
             "r" => printing::repr(&value)?.into(),
+            "a" => printing::ascii(&value)?.into(),
             other => {
                 return Err(fail(format!(
                     "delsert does not have the conversion `!{other}`"
                 )));
             }
         };
-        format_value(&converted, self.specification)
+        format_value(&converted, specification)
     }
 }
 

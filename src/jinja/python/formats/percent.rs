@@ -7,6 +7,7 @@ use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
 use super::refuse_huge_width;
+use super::specification::format_text;
 use crate::jinja::context::Context;
 use crate::jinja::python::numbers::{Number, integer};
 use crate::jinja::python::types::Type;
@@ -72,6 +73,13 @@ fn may_go_unused(given: &Value) -> bool {
     matches!(given.kind(), ValueKind::Map | ValueKind::Undefined) || Type::of(given) == Type::List
 }
 
+/// Of the flags, only `-` means something for text.
+fn padded(text: &str, modifiers: &str) -> Outcome<String> {
+    let align = if modifiers.contains('-') { '<' } else { '>' };
+    let sizes = modifiers.trim_start_matches(['-', '+', ' ', '#', '0']);
+    format_text(text, &format!(" {align}{sizes}"))
+}
+
 /// `modifiers` are the flags, the width and the precision, as `05.1` is in `%05.1f`.
 fn format_field(
     state: &State,
@@ -92,12 +100,16 @@ fn format_field(
         )
     };
     match conversion {
-        's' => lay_out('s', printing::text(&value)?.into()),
-        'r' => lay_out('s', printing::repr(&value)?.into()),
+        's' => padded(&printing::text(&value)?, modifiers),
+        'r' => padded(&printing::repr(&value)?, modifiers),
+        'a' => padded(&printing::ascii(&value)?, modifiers),
         'd' | 'i' | 'u' | 'o' | 'x' | 'X' if modifiers.contains('.') => Err(fail(
             "delsert has no precision for a whole number: write `%03d`, not `%.3d`",
         )),
         'd' | 'i' | 'u' => lay_out('d', integer(Number::needed(&value)?.to_integer()?)),
+        'e' | 'E' | 'f' | 'F' | 'g' | 'G' if modifiers.contains('#') => {
+            Err(fail("delsert has the format `#` only for whole numbers"))
+        }
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
             lay_out(conversion, Number::needed(&value)?.to_float().into())
         }

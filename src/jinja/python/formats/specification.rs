@@ -22,11 +22,25 @@ pub fn format_value(value: &Value, specification: &str) -> Outcome<String> {
     if let Some(moment) = value.downcast_object_ref::<Moment>() {
         return moment.strftime(specification);
     }
-    if value.as_str().is_some() {
-        return format_text(value, specification);
+    if let Some(text) = value.as_str() {
+        return format_text(text, specification);
     }
 
     let number = Number::of(value);
+    let is_whole_format = !specification.ends_with(|c| "eEfFgG%".contains(c));
+    let has_precision = specification
+        .rsplit(['<', '>', '^', '='])
+        .next()
+        .is_some_and(|rest| rest.contains('.'));
+    if matches!(number, Some(Number::Integer(_))) && is_whole_format && has_precision {
+        return Err(fail("the format of a whole number has no precision"));
+    }
+    let has_alternate_form =
+        Specification::parse(specification).is_some_and(|parsed| parsed.kind.starts_with('#'));
+    if has_alternate_form && (!is_whole_format || matches!(number, Some(Number::Float(_)))) {
+        return Err(fail("delsert has the format `#` only for whole numbers"));
+    }
+
     if let Some(number) = &number
         && let Some(parsed) = Specification::parse(specification)
         && let Some(digits) = parsed.digits(number)?
@@ -49,22 +63,54 @@ fn stock(value: Value, specification: &str) -> Outcome<String> {
     formatting::format(FormatStyle::StrFormat, &field, &[value])
 }
 
-fn format_text(text: &Value, specification: &str) -> Outcome<String> {
-    // minijinja fills text with zeros only if they stand before an alignment.
-    if let Some(width) = specification.strip_prefix('0')
-        && !specification.contains(['<', '>', '^'])
-    {
-        return stock(text.clone(), &format!("0<{width}"));
-    }
-    stock(text.clone(), specification)
+/// minijinja would count the width in bytes.
+pub fn format_text(text: &str, specification: &str) -> Outcome<String> {
+    let parsed = Specification::parse(specification).filter(|parsed| {
+        !parsed.has_sign
+            && parsed.align != Some('=')
+            && parsed.separator.is_empty()
+            && matches!(parsed.kind, "" | "s")
+    });
+    let Some(parsed) = parsed else {
+        return Err(fail(format!(
+            "the format `{specification}` does not apply to text"
+        )));
+    };
+
+    let most = parsed
+        .precision
+        .map_or(usize::MAX, |precision| precision as usize);
+    let text: String = text.chars().take(most).collect();
+    Ok(parsed.padded("", &text, parsed.align.unwrap_or('<')))
 }
 
-/// The format of a number, for those that minijinja cannot lay out.
+/// A float with a precision but no type: as `g`, but with a digit after the point.
+fn significant_digits(number: f64, count: i64) -> String {
+    let scientific = format!("{number:.*e}", count as usize - 1);
+    let (digits, power) = scientific.split_once('e').unwrap_or_default();
+    let power: i64 = power.parse().unwrap_or(0);
+    if (-4..count - 1).contains(&power) {
+        let fixed = format!("{number:.*}", (count - 1 - power) as usize);
+        let fixed = fixed.trim_end_matches('0');
+        return format!("{fixed}{}", if fixed.ends_with('.') { "0" } else { "" });
+    }
+
+    let digits = if count > 1 {
+        digits.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        digits
+    };
+    format!("{digits}e{power:+03}")
+}
+
+/// The format of a text, or of a number that minijinja cannot lay out.
 struct Specification<'a> {
     fill: char,
-    align: char,
+    align: Option<char>,
+    pads_with_zeros: bool,
     /// What stands before a number that is not negative.
     plus: &'a str,
+    has_sign: bool,
     width: usize,
     /// What stands between thousands.
     separator: &'a str,
@@ -112,8 +158,10 @@ impl<'a> Specification<'a> {
         let pads_with_zeros = width.starts_with('0');
         Some(Self {
             fill: fill.unwrap_or(if pads_with_zeros { '0' } else { ' ' }),
-            align: align.unwrap_or(if pads_with_zeros { '=' } else { '>' }),
+            align,
+            pads_with_zeros,
             plus: if sign == "-" { "" } else { sign },
+            has_sign: !sign.is_empty(),
             width: width.parse().unwrap_or(0),
             separator,
             precision,
@@ -131,6 +179,13 @@ impl<'a> Specification<'a> {
                 stock(percentage.into(), &format!(".{places}f"))? + "%"
             }
             (Number::Float(number), "", None) => printing::text(&Value::from(*number))?,
+            (Number::Float(number), "", Some(precision)) if number.is_finite() => {
+                significant_digits(*number, precision.max(1))
+            }
+            (Number::Integer(number), "" | "d", None) => number.to_string(),
+            (_, "f", precision) if number.to_float().is_finite() => {
+                format!("{:.*}", precision.unwrap_or(6) as usize, number.to_float())
+            }
             _ => return Ok(None),
         };
         Ok(Some(digits))
@@ -165,16 +220,23 @@ impl<'a> Specification<'a> {
         };
 
         // Leading zeros are grouped as the other digits are.
-        if self.fill == '0' && self.align == '=' {
+        let align = self
+            .align
+            .unwrap_or(if self.pads_with_zeros { '=' } else { '>' });
+        if self.fill == '0' && align == '=' {
             while length(&whole) < self.width {
                 whole.insert(0, '0');
             }
         }
-        let missing = self.width.saturating_sub(length(&whole));
-        let digits = self.grouped(&whole) + tail;
+        self.padded(sign, &(self.grouped(&whole) + tail), align)
+    }
 
+    fn padded(&self, sign: &str, digits: &str, align: char) -> String {
+        let missing = self
+            .width
+            .saturating_sub(sign.len() + digits.chars().count());
         let fill = |count: usize| self.fill.to_string().repeat(count);
-        match self.align {
+        match align {
             '<' => format!("{sign}{digits}{}", fill(missing)),
             '^' => format!(
                 "{}{sign}{digits}{}",

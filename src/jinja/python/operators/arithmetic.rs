@@ -9,7 +9,7 @@ use crate::jinja::python::containers::{iterate, set, tuple};
 use crate::jinja::python::datetime::{self, Timedelta};
 use crate::jinja::python::numbers::{Decimal, Number, division_by_zero, integer, too_large};
 use crate::jinja::python::types::Type;
-use crate::jinja::python::{formats, printing, strings};
+use crate::jinja::python::{formats, markup, printing, strings};
 use crate::jinja::{Outcome, Use, fail};
 
 /// Two numbers, brought to one kind.
@@ -72,6 +72,13 @@ pub fn concatenate(left: &Value, right: &Value) -> Outcome {
 
 pub fn add(state: &mut State, left: &Value, right: &Value) -> Outcome {
     match (Type::of(left), Type::of(right)) {
+        (Type::Str, Type::Str) if left.is_safe() || right.is_safe() => {
+            let left = markup::escape(left)?;
+            return Ok(markup::like(
+                &left,
+                concatenate(&left, &markup::escape(right)?)?,
+            ));
+        }
         (Type::Str, Type::Str) => return concatenate(left, right),
         (Type::List, Type::Tuple) | (Type::Tuple, Type::List) => {
             return mismatch(state, "+", left, right);
@@ -144,7 +151,7 @@ fn repeat(state: &State, value: &Value, factor: &Number) -> Outcome {
     }
     let count = usize::try_from(factor.to_integer()?.max(0)).map_err(|_| too_large())?;
     if let Some(text) = value.as_str() {
-        return Ok(strings::repeated(text, count)?.into());
+        return Ok(markup::like(value, strings::repeated(text, count)?.into()));
     }
 
     let once = iterate(state, value)?;
@@ -156,18 +163,45 @@ fn repeat(state: &State, value: &Value, factor: &Number) -> Outcome {
 
 pub fn divide(state: &mut State, left: &Value, right: &Value) -> Outcome {
     match operands(state, left, right) {
-        Operands::Integers(a, b) => float_quotient(a as f64, b as f64),
+        Operands::Integers(a, b) => exact_quotient(a, b),
         Operands::Floats(a, b) => float_quotient(a, b),
         Operands::Decimals(a, b) => Ok(a.divided(&b)?.into()),
         Operands::Other => {
             if let Some(a) = left.downcast_object_ref::<Timedelta>()
                 && let Some(b) = right.downcast_object_ref::<Timedelta>()
             {
-                return float_quotient(a.micros as f64, b.micros as f64);
+                return exact_quotient(a.micros, b.micros);
+            }
+            if let Some(duration) = left.downcast_object_ref::<Timedelta>()
+                && let Some(Number::Integer(divisor)) = Number::of(right)
+            {
+                return Ok(duration.divided(divisor)?.into());
             }
             mismatch(state, "/", left, right)
         }
     }
+}
+
+/// Rounds only once, so long numbers are not first made floats.
+fn exact_quotient(dividend: i128, divisor: i128) -> Outcome {
+    if dividend == 0 || divisor == 0 {
+        return float_quotient(dividend as f64, divisor as f64);
+    }
+    let sign = (dividend.signum() * divisor.signum()) as f64;
+    let divisor = divisor.unsigned_abs();
+    let mut quotient = dividend.unsigned_abs() / divisor;
+    let mut remainder = dividend.unsigned_abs() % divisor;
+
+    // Long division, to more binary digits than a float has. The last says whether any are left.
+    let mut scale = 1.0;
+    while quotient < 1 << 64 {
+        remainder *= 2;
+        quotient = quotient * 2 + remainder / divisor;
+        remainder %= divisor;
+        scale *= 2.0;
+    }
+    quotient |= u128::from(remainder != 0);
+    Ok((sign * quotient as f64 / scale).into())
 }
 
 fn float_quotient(dividend: f64, divisor: f64) -> Outcome {
@@ -196,11 +230,20 @@ pub fn floor_divide(state: &mut State, left: &Value, right: &Value) -> Outcome {
             let (quotient, _) = a.quotient_and_remainder(&b)?;
             Ok(quotient.into())
         }
-        Operands::Other => mismatch(state, "//", left, right),
+        Operands::Other => match (micros(left), micros(right), Type::of(right)) {
+            (Some(a), Some(b), _) => floor_divide(state, &a, &b),
+            (Some(a), None, Type::Int | Type::Bool) => duration(floor_divide(state, &a, right)?),
+            _ => mismatch(state, "//", left, right),
+        },
     }
 }
 
 pub fn modulo(state: &mut State, left: &Value, right: &Value) -> Outcome {
+    if left.is_safe() {
+        return Err(fail(
+            "delsert cannot use text that is marked as HTML as a format",
+        ));
+    }
     if let Some(format) = left.as_str() {
         return Ok(formats::percent(state, format, right)?.into());
     }
@@ -211,8 +254,22 @@ pub fn modulo(state: &mut State, left: &Value, right: &Value) -> Outcome {
             let (_, remainder) = a.quotient_and_remainder(&b)?;
             Ok(remainder.into())
         }
-        Operands::Other => mismatch(state, "%", left, right),
+        Operands::Other => match (micros(left), micros(right)) {
+            (Some(a), Some(b)) => duration(modulo(state, &a, &b)?),
+            _ => mismatch(state, "%", left, right),
+        },
     }
+}
+
+/// The length of a duration.
+fn micros(value: &Value) -> Option<Value> {
+    let duration = value.downcast_object_ref::<Timedelta>()?;
+    Some(integer(duration.micros))
+}
+
+fn duration(micros: Value) -> Outcome {
+    let micros = i128::try_from(micros)?;
+    Ok(Timedelta { micros }.into())
 }
 
 /// Python's remainder has the sign of the divisor, where Rust's has that of the dividend.

@@ -5,29 +5,61 @@
 use minijinja::{State, UndefinedBehavior, Value};
 
 use super::membership::look_up;
-use crate::jinja::context::Context;
+use crate::jinja::python::markup;
+use crate::jinja::python::numbers::Number;
 use crate::jinja::python::types::Type;
-use crate::jinja::{Outcome, fail, function};
+use crate::jinja::{Outcome, function};
 
 /// The methods that templates name without calling them, either to learn a value's type or by
 /// mistake for a dict's key.
-const METHODS: [(Type, &[&str]); 3] = [
+const METHODS: [(Type, &[&str]); 4] = [
     (
         Type::Dict,
         &[
-            "items", "keys", "values", "get", "update", "pop", "copy", "clear",
+            "items",
+            "keys",
+            "values",
+            "get",
+            "update",
+            "pop",
+            "copy",
+            "clear",
+            "setdefault",
+            "popitem",
         ],
     ),
-    (Type::List, &["append", "extend", "pop", "copy", "clear"]),
+    (
+        Type::List,
+        &[
+            "append", "extend", "pop", "copy", "clear", "count", "index", "sort", "insert",
+            "remove", "reverse",
+        ],
+    ),
+    (Type::Tuple, &["count", "index"]),
     (
         Type::Str,
-        &["upper", "lower", "split", "strip", "startswith", "endswith"],
+        &[
+            "upper",
+            "lower",
+            "split",
+            "strip",
+            "startswith",
+            "endswith",
+            "count",
+            "index",
+            "title",
+            "format",
+            "replace",
+            "join",
+            "find",
+            "partition",
+        ],
     ),
 ];
 
 /// Whether `a.name` may be a method, for some type of `a`.
 pub fn is_method(name: &str) -> bool {
-    METHODS.iter().any(|(_, names)| names.contains(&name))
+    name == "real" || METHODS.iter().any(|(_, names)| names.contains(&name))
 }
 
 fn has_method(value: &Value, name: &str) -> bool {
@@ -39,6 +71,11 @@ fn has_method(value: &Value, name: &str) -> bool {
 
 /// `value.name`. A method hides a dict's key of the same name.
 pub fn attribute(state: &State, value: &Value, name: &str) -> Outcome {
+    if name == "real"
+        && let Some(number) = Number::of(value)
+    {
+        return Ok(number.into());
+    }
     if !has_method(value, name) {
         return item(state, value, &name.into());
     }
@@ -56,19 +93,10 @@ pub fn item(state: &State, value: &Value, key: &Value) -> Outcome {
             Ok(Value::UNDEFINED)
         }
         Type::Dict => Ok(look_up(state, value, key).unwrap_or_default()),
+        Type::Str | Type::List | Type::Tuple | Type::Range if Type::of(key) == Type::Float => {
+            Ok(Value::UNDEFINED)
+        }
+        Type::Str => Ok(markup::like(value, value.get_item(key)?)),
         _ => value.get_item(key),
-    }
-}
-
-/// Checks the operand of a slice. minijinja takes a slice of none, or of a generator, where Python
-/// raises an error.
-pub fn sliced(state: &State, value: &Value) -> Outcome {
-    let value_type = Type::of(value);
-    if value_type == Type::Str || value_type.is_sequence() {
-        Ok(value.clone())
-    } else if Context::excuses(state, value) {
-        Ok(Value::UNDEFINED)
-    } else {
-        Err(fail(format!("cannot take a slice of {value_type}")))
     }
 }

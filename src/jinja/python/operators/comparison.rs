@@ -65,6 +65,7 @@ fn equals_at(left: &Value, right: &Value, depth: usize) -> bool {
         }
         (Type::List, Type::List)
         | (Type::Tuple, Type::Tuple)
+        | (Type::Range, Type::Range)
         | (Type::Sequence, Type::List | Type::Tuple)
         | (Type::List | Type::Tuple, Type::Sequence) => have_equal_items(left, right, depth + 1),
         (Type::Dict, Type::Dict) => have_equal_entries(left, right, depth + 1),

@@ -32,6 +32,13 @@ pub fn contains(state: &State, container: &Value, item: &Value) -> Outcome<bool>
     match container.kind() {
         ValueKind::Undefined => Ok(false),
         ValueKind::Map if !is_hashable(item) => Err(unhashable_key()),
+        _ if matches!(
+            (Type::of(container), Type::of(item)),
+            (Type::Set | Type::DictKeys, Type::List | Type::Dict)
+        ) =>
+        {
+            Err(unhashable_key())
+        }
         ValueKind::Map => Ok(look_up(state, container, item).is_some()),
         ValueKind::Seq | ValueKind::Iterable => {
             let position = container

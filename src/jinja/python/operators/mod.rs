@@ -4,6 +4,7 @@ pub mod arithmetic;
 pub mod attributes;
 pub mod comparison;
 pub mod membership;
+mod slices;
 pub mod sorting;
 
 use minijinja::Environment;
@@ -21,7 +22,7 @@ pub fn install(environment: &mut Environment) {
 
     environment.add_filter("__attribute", attributes::attribute);
     environment.add_filter("__item", attributes::item);
-    environment.add_filter("__sliced", attributes::sliced);
+    environment.add_filter("__slice", slices::slice);
 
     environment.add_filter("__compare", comparison::holds);
     environment.add_filter("__link", comparison::link);

@@ -24,11 +24,11 @@ pub enum Direction {
 
 impl Direction {
     /// Reads the argument `reverse`.
-    pub fn from_argument(args: Args, position: usize) -> Self {
-        if args.flag(position, "reverse") {
-            Self::Descending
-        } else {
-            Self::Ascending
+    pub fn from_argument(args: Args, position: usize) -> Outcome<Self> {
+        // Python takes only a boolean or a whole number.
+        match args.whole_or(position, "reverse", 0)? {
+            0 => Ok(Self::Ascending),
+            _ => Ok(Self::Descending),
         }
     }
 

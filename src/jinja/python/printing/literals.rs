@@ -18,15 +18,23 @@ pub fn float(output: &mut String, number: f64, notation: Notation) -> fmt::Resul
     }
 
     let scientific = format!("{number:e}");
-    if let Some((digits, power)) = scientific.split_once('e')
-        && let Ok(power) = power.parse::<i32>()
-        && !PLAIN_POWERS.contains(&power)
-    {
+    let (digits, power) = scientific.split_once('e').unwrap_or_default();
+    let power: i32 = power.parse().unwrap_or(0);
+    if !PLAIN_POWERS.contains(&power) {
         return write!(output, "{digits}e{power:+03}");
     }
 
-    let point = if number.fract() == 0.0 { ".0" } else { "" };
-    write!(output, "{number}{point}")
+    // Of two shortest spellings that are equally near, Python takes the even one.
+    let shortest = number.to_string();
+    let places = shortest
+        .split_once('.')
+        .map_or(1, |(_, fraction)| fraction.len());
+    let even = format!("{number:.places$}");
+    output.write_str(if even.parse() == Ok(number) {
+        &even
+    } else {
+        &shortest
+    })
 }
 
 pub fn string(output: &mut String, text: &str, notation: Notation) -> fmt::Result {
@@ -76,6 +84,15 @@ fn python_character(output: &mut String, c: char) -> fmt::Result {
         }
         _ if c.is_control() || matches!(c, '\u{a0}' | '\u{ad}') => write!(output, "\\x{code:02x}"),
         _ => output.write_char(c),
+    }
+}
+
+pub fn in_ascii(c: char) -> String {
+    match u32::from(c) {
+        ..=0x7f => c.to_string(),
+        code @ ..=0xff => format!("\\x{code:02x}"),
+        code @ ..=0xffff => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
     }
 }
 

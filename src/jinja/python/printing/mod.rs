@@ -1,14 +1,20 @@
 //! Values as text: Python's `str` and `repr`, and JSON.
 
 mod literals;
+mod pretty;
 mod printer;
+
+use std::cmp::Ordering;
 
 use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 use serde_json::Value as Json;
 
+use super::numbers::Number;
+use super::types::Type;
 use crate::jinja::context::Context;
 use crate::jinja::{Map, Outcome, none};
+pub use pretty::pretty;
 use printer::Style;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,13 +45,28 @@ pub fn repr(value: &Value) -> Outcome<String> {
     Style::PYTHON.print(value)
 }
 
-/// As Python's `pprint.pformat`, but always on one line.
-pub fn pretty(value: &Value) -> Outcome<String> {
-    let style = Style {
-        key_order: KeyOrder::Sorted,
-        ..Style::PYTHON
+/// Python's `ascii`.
+pub fn ascii(value: &Value) -> Outcome<String> {
+    Ok(repr(value)?.chars().map(literals::in_ascii).collect())
+}
+
+/// The order of sorted keys. Where Python has none, `pprint` goes by the name of the type.
+pub fn key_order(left: &Value, right: &Value) -> Ordering {
+    match (Number::of(left), Number::of(right)) {
+        (Some(left), Some(right)) => left.compare(&right).unwrap_or(Ordering::Equal),
+        _ => left.cmp(right),
+    }
+}
+
+/// Whether Python can sort these entries by their keys.
+pub fn are_ordered(entries: &[(Value, Value)]) -> bool {
+    let family = |key: &Value| match Type::of(key) {
+        Type::Bool | Type::Float | Type::Decimal => Type::Int,
+        other => other,
     };
-    style.print(value)
+    entries
+        .windows(2)
+        .all(|pair| family(&pair[0].0) == family(&pair[1].0))
 }
 
 /// As Python's `json.dumps`, but a date or another object that JSON lacks becomes its text.

@@ -5,11 +5,14 @@ use std::fmt::Write;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::KeyOrder;
+use super::{KeyOrder, are_ordered, key_order};
 use super::{Notation, literals};
 use crate::jinja::context::prints_itself;
+use crate::jinja::python::containers::NamedTuple;
+use crate::jinja::python::cycler::Cycler;
 use crate::jinja::python::datetime;
-use crate::jinja::python::types::Type;
+use crate::jinja::python::predicates::is_callable;
+use crate::jinja::python::types::{Type, is};
 use crate::jinja::{Fields, Outcome, fail, readable};
 use crate::limits;
 
@@ -66,6 +69,11 @@ impl Printer {
             Type::Float => {
                 literals::float(&mut self.text, f64::try_from(value.clone())?, notation)?;
             }
+            Type::Str if value.is_safe() && notation == Notation::Python => {
+                self.text.push_str("Markup(");
+                self.string(value.as_str().unwrap_or_default())?;
+                self.text.push(')');
+            }
             Type::Str => self.string(value.as_str().unwrap_or_default())?,
             other => match notation {
                 Notation::Python => self.python(value, other, depth)?,
@@ -84,6 +92,15 @@ impl Printer {
             // dbt prints its address, which is harmless in a log and no SQL at all.
             Type::Generator => self.text.push_str("<generator object>"),
             Type::List | Type::Sequence => self.items("[", value, "]", depth)?,
+            // It is the only named tuple that prints its names.
+            Type::Tuple if is::<NamedTuple>(value) && value.len() == Some(3) => {
+                let [year, week, weekday] =
+                    [0, 1, 2].map(|index| value.get_item_by_index(index).unwrap_or_default());
+                write!(
+                    self.text,
+                    "datetime.IsoCalendarDate(year={year}, week={week}, weekday={weekday})"
+                )?;
+            }
             Type::Tuple if value.len() == Some(1) => self.items("(", value, ",)", depth)?,
             Type::Tuple => self.items("(", value, ")", depth)?,
             Type::Set if value.is_true() => self.items("{", value, "}", depth)?,
@@ -91,7 +108,12 @@ impl Printer {
             _ if value_type.is_view() => {
                 self.items(&format!("{value_type}(["), value, "])", depth)?;
             }
-            Type::Dict | Type::Mapping | Type::Namespace if !prints_itself(value) => {
+            Type::Namespace => {
+                self.text.push_str("<Namespace ");
+                self.entries(value, depth)?;
+                self.text.push('>');
+            }
+            Type::Dict | Type::Mapping if !prints_itself(value) => {
                 self.entries(value, depth)?;
             }
 
@@ -106,7 +128,9 @@ impl Printer {
     }
 
     fn json(&mut self, value: &Value, value_type: Type, depth: usize) -> Outcome<()> {
-        if self.style.is_strict && json_lacks(value_type) {
+        if self.style.is_strict
+            && (json_lacks(value_type) || is_callable(value) || is::<Cycler>(value))
+        {
             return Err(fail(format!("JSON has no {value_type} value")));
         }
         match value.kind() {
@@ -146,7 +170,10 @@ impl Printer {
     fn entries(&mut self, mapping: &Value, depth: usize) -> Outcome<()> {
         let mut entries = mapping.entries();
         if self.style.key_order == KeyOrder::Sorted {
-            entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+            if self.style.is_strict && !are_ordered(&entries) {
+                return Err(fail("cannot sort keys of different types"));
+            }
+            entries.sort_by(|(a, _), (b, _)| key_order(a, b));
         }
 
         self.text.push('{');
@@ -167,6 +194,9 @@ impl Printer {
     /// The keys of JSON are all strings, so `1` becomes `"1"`.
     fn key(&mut self, key: &Value, depth: usize) -> Outcome<()> {
         if self.style.notation == Notation::Json && key.as_str().is_none() {
+            if self.style.is_strict && (key.as_object().is_some() || key.is_undefined()) {
+                return Err(fail(format!("JSON has no {} key", Type::of(key))));
+            }
             return self.string(&Style::JSON.print(key)?);
         }
         self.value(key, depth)
@@ -197,7 +227,12 @@ impl Printer {
 fn json_lacks(value_type: Type) -> bool {
     matches!(
         value_type,
-        Type::Undefined | Type::Decimal | Type::Set | Type::Generator
+        Type::Undefined
+            | Type::Decimal
+            | Type::Set
+            | Type::Generator
+            | Type::Range
+            | Type::Namespace
     ) || value_type.is_temporal()
         || value_type.is_view()
 }

@@ -1,5 +1,6 @@
 //! One match of a regular expression: <https://docs.python.org/3/library/re.html#match-objects>.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use fancy_regex::Regex;
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
-use crate::jinja::python::tuple;
+use super::syntax;
+use crate::jinja::python::{repr, tuple};
 use crate::jinja::{Args, Map, Outcome, fail, none};
 
 /// The bytes that a group matched. `None` if it took no part in the match.
@@ -56,10 +58,10 @@ impl Match {
         spans.map(|span| self.text_or(span, default)).collect()
     }
 
-    fn named_groups(&self) -> Outcome {
+    fn named_groups(&self, default: &Value) -> Outcome {
         let mut groups = Map::new();
         for name in self.regex.capture_names().flatten() {
-            groups.insert(name.into(), self.group(&name.into())?);
+            groups.insert(name.into(), self.text_or(self.span(&name.into())?, default));
         }
         Ok(Value::from_object(groups))
     }
@@ -88,7 +90,10 @@ impl Match {
         let mut rest = template;
         while let Some((before, escape)) = rest.split_once('\\') {
             expanded.push_str(before);
-            if let Some((name, after)) = split_group_reference(escape) {
+            if let Some((character, after)) = syntax::octal(escape) {
+                expanded.push(character);
+                rest = after;
+            } else if let Some((name, after)) = split_group_reference(escape) {
                 let group = name.parse::<usize>().map_or(name.into(), Value::from);
                 if let Some(range) = self.span(&group)? {
                     expanded.push_str(&self.text[range]);
@@ -97,6 +102,10 @@ impl Match {
             } else if let Some(character) = escaped_character(escape) {
                 expanded.push(character);
                 rest = &escape[1..];
+            } else if escape.is_empty() || escape.starts_with(|c: char| c.is_ascii_alphabetic()) {
+                return Err(fail(format!(
+                    "the replacement {template:?} has an unknown escape"
+                )));
             } else {
                 expanded.push('\\');
                 rest = escape;
@@ -124,11 +133,8 @@ fn split_group_reference(escape: &str) -> Option<(&str, &str)> {
 
 fn escaped_character(escape: &str) -> Option<char> {
     match escape.chars().next()? {
-        'n' => Some('\n'),
-        't' => Some('\t'),
-        'r' => Some('\r'),
         '\\' => Some('\\'),
-        _ => None,
+        letter => syntax::control(letter),
     }
 }
 
@@ -138,22 +144,38 @@ impl Object for Match {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        self.group(key).ok()
+        match key.as_str() {
+            Some("string") => Some(self.text.clone().into()),
+            Some(name @ ("lastindex" | "lastgroup" | "pos" | "endpos" | "re" | "regs"))
+                if self.span(key).is_err() =>
+            {
+                Some(fail(format!("delsert's matches have no `{name}`")).into())
+            }
+            _ => self.group(key).ok(),
+        }
+    }
+
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
+        let Range { start, end } = self.positions(&0.into()).unwrap_or_default();
+        let text = repr(&self.text[self.whole()].into()).unwrap_or_default();
+        write!(
+            f,
+            "<re.Match object; span=({start}, {end}), match={text:.50}>"
+        )
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
         let group = args.first().cloned().unwrap_or(0.into());
+        let default = Args::new(args).get(0, "default").unwrap_or_else(none);
         match method {
             "group" if args.len() > 1 => {
                 let groups = args.iter().map(|group| self.group(group));
                 Ok(tuple(groups.collect::<Outcome<Vec<_>>>()?))
             }
             "group" => self.group(&group),
-            "groups" => {
-                let default = Args::new(args).get(0, "default").unwrap_or_else(none);
-                Ok(tuple(self.groups(&default)))
-            }
-            "groupdict" => self.named_groups(),
+            "groups" => Ok(tuple(self.groups(&default))),
+            "groupdict" => self.named_groups(&default),
+            "expand" => Ok(self.expand(&Args::new(args).string(0, "template")?)?.into()),
 
             "start" => Ok(self.positions(&group)?.start.into()),
             "end" => Ok(self.positions(&group)?.end.into()),

@@ -51,13 +51,15 @@ fn given_pattern(args: Args, flags_position: usize) -> Outcome<Arc<Pattern>> {
         return Ok(compiled);
     }
     Ok(Arc::new(Pattern {
-        source: given.to_string(),
-        flags: args.integer(flags_position, "flags", 0)?,
+        source: args.string(0, "pattern")?,
+        flags: args.whole_or(flags_position, "flags", 0)?,
     }))
 }
 
 fn compile(_: &mut State, args: Args) -> Outcome {
-    Ok(Value::from_dyn_object(given_pattern(args, 1)?))
+    let pattern = given_pattern(args, 1)?;
+    pattern.compile_for("search", "")?;
+    Ok(Value::from_dyn_object(pattern))
 }
 
 fn escape(_: &mut State, args: Args) -> Outcome {

@@ -2,16 +2,17 @@
 //!
 //! <https://docs.python.org/3/library/re.html#regular-expression-objects>
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
-use fancy_regex::Regex;
+use fancy_regex::{Expr, LookAround, Regex, RegexBuilder};
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 use rustc_hash::FxHashMap;
 
 use super::matches::Match;
-use super::syntax;
+use super::syntax::{self, Alphabet};
+use crate::jinja::python::containers::generator;
 use crate::jinja::python::{inspect_all, tuple};
 use crate::jinja::{Args, Outcome, fail, none};
 
@@ -30,14 +31,17 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    fn compile_for(&self, method: &str) -> Outcome<Arc<Regex>> {
-        let flags = syntax::inline_flags(self.flags);
-        let body = syntax::translate(&self.source, self.flags);
-        if method == "fullmatch" {
-            compile(format!(r"{flags}\A(?:{body})\z"))
+    pub fn compile_for(&self, method: &str, text: &str) -> Outcome<Arc<Regex>> {
+        let alphabet = if text.is_ascii() {
+            Alphabet::Ascii
         } else {
-            compile(flags + &body)
+            Alphabet::Unicode
+        };
+        let mut source = syntax::translate(&self.source, self.flags, alphabet)?;
+        if method == "fullmatch" {
+            source = format!(r"\A(?:{source})\z");
         }
+        compile(source)
     }
 
     /// Runs a method, or the module's function of the same name. `first` is the position of the
@@ -49,21 +53,37 @@ impl Pattern {
         } else {
             first
         };
+        let mut text = args.string(text_position, "string")?;
+
+        // These methods of a pattern can be told which part of the text to search.
+        let mut start = 0;
+        if first == 0 && !matches!(method, "sub" | "subn" | "split") {
+            let byte_at = |position: i64| {
+                text.chars()
+                    .take(position.max(0) as usize)
+                    .map(char::len_utf8)
+                    .sum()
+            };
+            start = byte_at(args.whole_or(1, "pos", 0)?);
+            let end = byte_at(args.whole_or(2, "endpos", i64::MAX)?);
+            text.truncate(end);
+        }
         let search = Search {
-            text: args.string(text_position, "string")?.into(),
-            regex: self.compile_for(method)?,
+            regex: self.compile_for(method, &text)?,
+            text: text.into(),
+            start,
         };
 
         match method {
             "match" | "fullmatch" | "search" => match search.matches(state, 1)?.pop() {
-                Some(found) if method == "search" || found.whole().start == 0 => {
+                Some(found) if method == "search" || found.whole().start == start => {
                     Ok(Value::from_object(found))
                 }
                 _ => Ok(none()),
             },
             "finditer" => {
                 let matches = search.matches(state, 0)?.into_iter();
-                Ok(matches.map(Value::from_object).collect::<Vec<_>>().into())
+                Ok(generator(matches.map(Value::from_object).collect()))
             }
             "findall" => {
                 let matches = search.matches(state, 0)?;
@@ -75,11 +95,11 @@ impl Pattern {
             }
 
             "split" => {
-                let most = args.integer(first + 1, "maxsplit", 0)?;
+                let most = args.whole_or(first + 1, "maxsplit", 0)?;
                 Ok(search.split(&search.matches(state, most)?).into())
             }
             "sub" | "subn" => {
-                let most = args.integer(first + 2, "count", 0)?;
+                let most = args.whole_or(first + 2, "count", 0)?;
                 let matches = search.matches(state, most)?;
                 let count = matches.len();
                 let result = search.substitute(state, matches, &args.need(first, "repl")?)?;
@@ -115,9 +135,8 @@ fn compile(source: String) -> Outcome<Arc<Regex>> {
     if let Some(known) = CACHE.with_borrow(|cache| cache.get(&source).cloned()) {
         return Ok(known);
     }
-    let regex = Regex::new(&source)
-        .map(Arc::new)
-        .map_err(|error| fail(format!("invalid regular expression: {error}")))?;
+    let regex = Regex::new(&source).map(Arc::new).map_err(syntax::invalid)?;
+    check_tree(&Expr::parse_tree(&source).map_err(syntax::invalid)?.expr)?;
 
     CACHE.with_borrow_mut(|cache| {
         if cache.len() == CACHE_SIZE {
@@ -128,38 +147,79 @@ fn compile(source: String) -> Outcome<Arc<Regex>> {
     Ok(regex)
 }
 
+/// Refuses what fancy-regex takes and Python does not.
+fn check_tree(tree: &Expr) -> Outcome<()> {
+    let looks_behind = |expr: &Expr| {
+        matches!(
+            expr,
+            Expr::LookAround(_, LookAround::LookBehind | LookAround::LookBehindNeg)
+        )
+    };
+    let varies = |expr: &Expr| matches!(expr, Expr::Repeat { lo, hi, .. } if lo != hi);
+    if tree.has_descendant_or_self(|expr| looks_behind(expr) && expr.has_descendant(varies)) {
+        return Err(syntax::invalid("a look-behind must have a fixed width"));
+    }
+    Ok(())
+}
+
 /// An expression and the text to which it is applied.
 struct Search {
     regex: Arc<Regex>,
     text: Arc<str>,
+    /// The byte at which the search begins.
+    start: usize,
 }
 
 impl Search {
-    /// The first `most` matches, or all of them if `most` is not positive.
+    /// The first `most` matches, or all of them if `most` is zero.
     ///
     /// Python finds an empty match right after another, which the library's iterator would skip.
     fn matches(&self, state: &State, most: i64) -> Outcome<Vec<Match>> {
-        let most = if most > 0 { most as usize } else { usize::MAX };
-        let mut matches = vec![];
-        let mut from = 0;
+        let most = if most == 0 {
+            usize::MAX
+        } else {
+            most.max(0) as usize
+        };
+        let mut matches: Vec<Match> = vec![];
+        let longer = OnceCell::new();
+        let mut from = self.start;
         while from <= self.text.len() && matches.len() < most {
             state.consume_fuel(4)?;
-            let Some(found) = self.match_from(from)? else {
-                break;
-            };
+            let mut found = None;
 
-            // An empty match would be found again, so the search steps over the next character.
-            from = found.whole().end;
-            if found.whole().is_empty() {
+            // After an empty match, only a longer one may start at the same place.
+            if matches.last().is_some_and(|last| last.whole().is_empty()) {
+                if let Some(longer) = longer.get_or_init(|| self.never_empty()) {
+                    found = self
+                        .match_from(longer, from)?
+                        .filter(|found| found.whole().start == from);
+                }
                 from += self.text[from..].chars().next().map_or(1, char::len_utf8);
             }
+            if found.is_none() && from <= self.text.len() {
+                found = self.match_from(&self.regex, from)?;
+            }
+
+            let Some(found) = found else {
+                break;
+            };
+            from = found.whole().end;
             matches.push(found);
         }
         Ok(matches)
     }
 
-    fn match_from(&self, from: usize) -> Outcome<Option<Match>> {
-        let captures = match self.regex.captures_from_pos(&*self.text, from) {
+    /// The expression for a match that is not empty, right where the search starts. `None` if it can have none.
+    fn never_empty(&self) -> Option<Regex> {
+        let anchored = format!(r"\G(?:{})", self.regex.as_str());
+        RegexBuilder::new(&anchored)
+            .find_not_empty(true)
+            .build()
+            .ok()
+    }
+
+    fn match_from(&self, regex: &Regex, from: usize) -> Outcome<Option<Match>> {
+        let captures = match regex.captures_from_pos(&*self.text, from) {
             Ok(Some(captures)) => captures,
             Ok(None) => return Ok(None),
             Err(error) => return Err(fail(format!("the regular expression failed: {error}"))),
@@ -191,6 +251,17 @@ impl Search {
         matches: Vec<Match>,
         replacement: &Value,
     ) -> Outcome<String> {
+        // Python checks the template even if nothing matches.
+        if let Some(template) = replacement.as_str() {
+            let spans = vec![None; self.regex.captures_len()];
+            let blank = Match {
+                text: self.text.clone(),
+                regex: self.regex.clone(),
+                spans,
+            };
+            blank.expand(template)?;
+        }
+
         let mut result = String::new();
         let mut position = 0;
         for found in matches {

@@ -2,6 +2,10 @@
 //!
 //! <https://docs.python.org/3/library/re.html#regular-expression-syntax>
 
+use rustc_hash::FxHashSet;
+
+use crate::jinja::{Outcome, fail};
+
 pub struct Flag {
     pub short_name: &'static str,
     pub long_name: &'static str,
@@ -11,9 +15,23 @@ pub struct Flag {
 }
 
 const MULTILINE: i64 = 8;
+const VERBOSE: i64 = 64;
+const ASCII: i64 = 256;
 
 /// <https://docs.python.org/3/library/re.html#flags>
-pub const FLAGS: [Flag; 4] = [
+pub const FLAGS: [Flag; 6] = [
+    Flag {
+        short_name: "A",
+        long_name: "ASCII",
+        bit: ASCII,
+        inline: "",
+    },
+    Flag {
+        short_name: "U",
+        long_name: "UNICODE",
+        bit: 32,
+        inline: "",
+    },
     Flag {
         short_name: "I",
         long_name: "IGNORECASE",
@@ -35,75 +53,318 @@ pub const FLAGS: [Flag; 4] = [
     Flag {
         short_name: "X",
         long_name: "VERBOSE",
-        bit: 64,
-        inline: "(?x)",
+        bit: VERBOSE,
+        inline: "",
     },
 ];
 
-/// The start of a pattern that turns on these flags.
-pub fn inline_flags(flags: i64) -> String {
-    let chosen = FLAGS.iter().filter(|flag| flags & flag.bit != 0);
-    chosen.map(|flag| flag.inline).collect()
+/// Which characters a text may hold. The classes for ASCII are much quicker to compile.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alphabet {
+    Ascii,
+    Unicode,
 }
 
-fn is_multiline(source: &str, flags: i64) -> bool {
-    if flags & MULTILINE != 0 {
-        return true;
-    }
-    let Some(group) = source.strip_prefix("(?") else {
-        return false;
-    };
-    let mut letters = group.chars().take_while(|c| c.is_alphabetic());
-    letters.any(|letter| letter == 'm')
-}
-
-pub fn translate(source: &str, flags: i64) -> String {
-    let is_multiline = is_multiline(source, flags);
-    let mut pattern = String::new();
-    let mut in_class = false;
-
-    let mut characters = source.chars();
-    while let Some(c) = characters.next() {
-        match c {
-            '\\' => push_escape(&mut pattern, characters.next()),
-            _ if in_class => {
-                in_class = c != ']' || is_at_start_of_class(&pattern);
-                push_in_class(&mut pattern, c);
-            }
-            // Python's `$` also matches before a last line break.
-            '$' if !is_multiline => pattern.push_str(r"(?=\n?\z)"),
-            _ => {
-                in_class = c == '[';
-                pattern.push(c);
+/// The pattern in fancy-regex's syntax. What only fancy-regex has is an error, as it is in Python.
+pub fn translate(mut source: &str, mut flags: i64, alphabet: Alphabet) -> Outcome<String> {
+    while let Some((letters, rest)) = source
+        .strip_prefix("(?")
+        .and_then(|group| group.split_once(')'))
+        && letters.chars().all(|letter| "aimsux".contains(letter))
+    {
+        for flag in FLAGS {
+            if letters.to_uppercase().contains(flag.short_name) {
+                flags |= flag.bit;
             }
         }
+        source = rest;
     }
-    pattern
+
+    let chosen = FLAGS.iter().filter(|flag| flags & flag.bit != 0);
+    let mut translator = Translator {
+        rest: source,
+        pattern: chosen.map(|flag| flag.inline).collect(),
+        flags,
+        alphabet: if flags & ASCII == 0 {
+            alphabet
+        } else {
+            Alphabet::Ascii
+        },
+        has_operand: false,
+        names: FxHashSet::default(),
+    };
+    while let Some(c) = translator.next() {
+        translator.piece(c)?;
+    }
+    Ok(translator.pattern)
 }
 
-/// `escaped` is the character after the backslash.
-fn push_escape(pattern: &mut String, escaped: Option<char>) {
-    match escaped {
-        Some('Z') => pattern.push_str(r"\z"),
-        // With their backslash, these would be the edges of a word.
-        Some(angle @ ('<' | '>')) => pattern.push(angle),
-        Some(other) => pattern.extend(['\\', other]),
-        None => pattern.push('\\'),
+pub fn invalid(cause: impl std::fmt::Display) -> minijinja::Error {
+    fail(format!("invalid regular expression: {cause}"))
+}
+
+struct Translator<'a> {
+    rest: &'a str,
+    pattern: String,
+    flags: i64,
+    alphabet: Alphabet,
+    /// Whether what came last can be repeated.
+    has_operand: bool,
+    /// The heads of the named groups so far.
+    names: FxHashSet<&'a str>,
+}
+
+/// What an escape, or a member of a class, stands for.
+enum Member {
+    Character(char),
+    Class(String),
+}
+
+impl Translator<'_> {
+    fn next(&mut self) -> Option<char> {
+        let c = self.rest.chars().next()?;
+        self.rest = &self.rest[c.len_utf8()..];
+        Some(c)
+    }
+
+    fn take(&mut self, start: &str) -> bool {
+        let after = self.rest.strip_prefix(start);
+        self.rest = after.unwrap_or(self.rest);
+        after.is_some()
+    }
+
+    fn operand(&mut self, text: &str) {
+        self.pattern += text;
+        self.has_operand = true;
+    }
+
+    fn operator(&mut self, text: &str) {
+        self.pattern += text;
+        self.has_operand = false;
+    }
+
+    fn piece(&mut self, c: char) -> Outcome<()> {
+        let is_verbose = self.flags & VERBOSE != 0;
+        match c {
+            '#' if is_verbose => {
+                self.rest = self.rest.split_once('\n').map_or("", |(_, after)| after)
+            }
+            _ if is_verbose && c.is_ascii_whitespace() => {}
+            '\\' => self.escape()?,
+            '[' => self.class()?,
+            '(' => self.group()?,
+            '*' | '+' | '?' => self.repetition(&c.to_string())?,
+            '{' => match self.counts() {
+                Some(counts) => self.repetition(&counts)?,
+                None => self.operand(&literal(c)),
+            },
+            // Python's `$` also matches before a last line break.
+            '$' if self.flags & MULTILINE == 0 => self.operator(r"(?=\n?\z)"),
+            '^' | '$' | '|' => self.operator(&c.to_string()),
+            '.' | ')' => self.operand(&c.to_string()),
+            _ => self.operand(&literal(c)),
+        }
+        Ok(())
+    }
+
+    /// Reads the rest of `{1,2}`. Any other brace is itself.
+    fn counts(&mut self) -> Option<String> {
+        let (inside, after) = self.rest.split_once('}')?;
+        if inside.is_empty()
+            || !inside
+                .replacen(',', "", 1)
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
+        {
+            return None;
+        }
+        self.rest = after;
+        let least = if inside.starts_with(',') { "0" } else { "" };
+        Some(format!("{{{least}{inside}}}"))
+    }
+
+    fn repetition(&mut self, sign: &str) -> Outcome<()> {
+        if !self.has_operand {
+            return Err(invalid(format!("`{sign}` has nothing to repeat")));
+        }
+        self.operator(sign);
+        if let Some(manner) = ["?", "+"].into_iter().find(|manner| self.take(manner)) {
+            self.operator(manner);
+        }
+        Ok(())
+    }
+
+    fn group(&mut self) -> Outcome<()> {
+        if self.take("?#") {
+            let (_, after) = self
+                .rest
+                .split_once(')')
+                .ok_or_else(|| invalid("a comment has no end"))?;
+            self.rest = after;
+            return Ok(());
+        }
+        self.operator("(");
+        if !self.rest.starts_with('?') {
+            return Ok(());
+        }
+        if let Some(kind) = ["?:", "?=", "?!", "?<=", "?<!", "?>"]
+            .into_iter()
+            .find(|kind| self.take(kind))
+        {
+            self.operator(kind);
+            return Ok(());
+        }
+
+        // This is a name, a condition, or flags for this group alone.
+        let end = self.rest.find(['>', ')', ':']).map_or(0, |at| at + 1);
+        let (head, after) = self.rest.split_at(end);
+        let has_flags = head.ends_with(':') && head.chars().all(|c| "?is-:".contains(c));
+        if !has_flags
+            && !["?P<", "?P=", "?("]
+                .iter()
+                .any(|kind| head.starts_with(kind))
+        {
+            return Err(invalid(format!("delsert does not read `({head}` here")));
+        }
+        if head.starts_with("?P<") && !self.names.insert(head) {
+            return Err(invalid(format!("two groups start with `({head}`")));
+        }
+        self.rest = after;
+        self.pattern += head;
+        self.has_operand = head.starts_with("?P=");
+        Ok(())
+    }
+
+    fn word_class(&self) -> &'static str {
+        match self.alphabet {
+            Alphabet::Ascii => "a-zA-Z0-9_",
+            Alphabet::Unicode => r"\p{L}\p{N}_",
+        }
+    }
+
+    fn escape(&mut self) -> Outcome<()> {
+        let word = format!("[{}]", self.word_class());
+        let digits = self
+            .rest
+            .bytes()
+            .take(2)
+            .take_while(u8::is_ascii_digit)
+            .count();
+        if self.take("A") {
+            self.operator(r"\A");
+        } else if self.take("Z") {
+            self.operator(r"\z");
+        } else if self.take("b") {
+            self.operator(&format!("(?:(?<={word})(?!{word})|(?<!{word})(?={word}))"));
+        } else if self.take("B") {
+            // Python finds none in an empty text.
+            self.operator(&format!(
+                r"(?:(?<={word})(?={word})|(?<!{word})(?!{word})(?!\A\z))"
+            ));
+        } else if digits > 0 && octal(self.rest).is_none() {
+            let (group, after) = self.rest.split_at(digits);
+            self.rest = after;
+            self.operand(&format!(r"(?:\{group})"));
+        } else {
+            match self.escaped_member()? {
+                Member::Character(c) => self.operand(&literal(c)),
+                Member::Class(class) => self.operand(&class),
+            }
+        }
+        Ok(())
+    }
+
+    fn escaped_member(&mut self) -> Outcome<Member> {
+        if let Some((c, after)) = octal(self.rest) {
+            self.rest = after;
+            return Ok(Member::Character(c));
+        }
+
+        let c = self
+            .next()
+            .ok_or_else(|| invalid("it ends with a backslash"))?;
+        let members = match (c.to_ascii_lowercase(), self.alphabet) {
+            ('w', _) => self.word_class(),
+            ('d', Alphabet::Ascii) => "0-9",
+            ('d', Alphabet::Unicode) => r"\d",
+            ('s', _) if self.flags & ASCII != 0 => r" \t-\r",
+            ('s', _) => r"\s\x1c-\x1f",
+            _ => return self.escaped_character(c).map(Member::Character),
+        };
+        let negation = if c.is_uppercase() { "^" } else { "" };
+        Ok(Member::Class(format!("[{negation}{members}]")))
+    }
+
+    fn escaped_character(&mut self, c: char) -> Outcome<char> {
+        let unknown = || invalid(format!(r"`\{c}` is no escape"));
+        let digits = match c {
+            'x' => 2,
+            'u' => 4,
+            'U' => 8,
+            _ if c.is_ascii_alphanumeric() => return control(c).ok_or_else(unknown),
+            _ => return Ok(c),
+        };
+        let (code, after) = self.rest.split_at_checked(digits).ok_or_else(unknown)?;
+        self.rest = after;
+        u32::from_str_radix(code, 16)
+            .ok()
+            .and_then(char::from_u32)
+            .ok_or_else(unknown)
+    }
+
+    fn member(&mut self) -> Outcome<Member> {
+        match self.next() {
+            Some('\\') => self.escaped_member(),
+            Some(c) => Ok(Member::Character(c)),
+            None => Err(invalid("a `[` has no `]`")),
+        }
+    }
+
+    /// Python has no operators on classes, where fancy-regex reads `[`, `&&`, `~~` and `--` as such.
+    fn class(&mut self) -> Outcome<()> {
+        let negation = if self.take("^") { "^" } else { "" };
+        let mut members = String::new();
+
+        // A `]` that comes first is a member.
+        while members.is_empty() || !self.take("]") {
+            let first = self.member()?;
+            let is_range = !self.rest.starts_with("-]") && self.take("-");
+            let last = if is_range { Some(self.member()?) } else { None };
+            members += &match (first, last) {
+                (Member::Character(c), None) => literal(c),
+                (Member::Class(class), None) => class,
+                (Member::Character(a), Some(Member::Character(b))) => {
+                    format!("{}-{}", literal(a), literal(b))
+                }
+                _ => return Err(invalid("a range goes from one character to another")),
+            };
+        }
+        self.operand(&format!("[{negation}{members}]"));
+        Ok(())
     }
 }
 
-/// A `]` that comes first in a class is a member, and does not close it.
-fn is_at_start_of_class(pattern: &str) -> bool {
-    (pattern.ends_with('[') && !pattern.ends_with(r"\[")) || pattern.ends_with("[^")
+fn literal(c: char) -> String {
+    if c.is_alphanumeric() {
+        return c.to_string();
+    }
+    format!(r"\x{{{:x}}}", u32::from(c))
 }
 
-/// Python has no operators on classes, where fancy-regex reads `[`, `&&`, `~~` and `--` as such.
-fn push_in_class(pattern: &mut String, c: char) {
-    let is_second_dash = c == '-' && pattern.ends_with('-') && !pattern.ends_with(r"\-");
-    if is_second_dash || matches!(c, '[' | '&' | '~') {
-        pattern.push('\\');
+/// The character that a backslash makes of a letter, such as `n`.
+pub fn control(letter: char) -> Option<char> {
+    let position = "abtnvfr".find(letter)?;
+    Some(char::from(7 + position as u8))
+}
+
+/// Reads what follows a backslash, if it is `0` and up to two more octal digits, or three of them.
+pub fn octal(escape: &str) -> Option<(char, &str)> {
+    let count = escape.chars().take(3).take_while(|c| c.is_digit(8)).count();
+    if count < 3 && !escape.starts_with('0') {
+        return None;
     }
-    pattern.push(c);
+    let (digits, after) = escape.split_at(count);
+    Some((char::from(u8::from_str_radix(digits, 8).ok()?), after))
 }
 
 /// <https://docs.python.org/3/library/re.html#re.escape>
@@ -124,15 +385,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_dollar_is_changed_only_where_it_means_the_end_of_the_text() {
-        assert_eq!(translate("[$]$", 0), r"[$](?=\n?\z)");
-        assert_eq!(translate("a$", MULTILINE), "a$");
-        assert_eq!(translate("(?im)a$", 0), "(?im)a$");
+    fn a_class_has_no_operators() {
+        let translated = translate("[]&&a-c]", 0, Alphabet::Ascii).unwrap();
+        assert_eq!(translated, r"[\x{5d}\x{26}\x{26}a-c]");
     }
 
     #[test]
-    fn a_class_has_no_operators() {
-        assert_eq!(translate("[a[&&]&", 0), r"[a\[\&\&]&");
-        assert_eq!(translate("[]~][+--]", 0), r"[]\~][+-\-]");
+    fn what_only_the_library_reads_is_refused() {
+        for source in [r"\p{L}", r"\z", "(?<n>a)", "a**", "a(?i)"] {
+            assert!(translate(source, 0, Alphabet::Ascii).is_err(), "{source}");
+        }
     }
 }

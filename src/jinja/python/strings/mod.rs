@@ -1,4 +1,4 @@
-//! The string methods that minijinja's Python layer lacks or reads differently.
+//! The methods of text.
 //!
 //! <https://docs.python.org/3/library/stdtypes.html#string-methods>
 
@@ -6,15 +6,17 @@ pub mod case;
 pub mod padding;
 mod searching;
 pub mod splitting;
+mod translation;
 
-use minijinja::{State, Value};
+use minijinja::value::Kwargs;
+use minijinja::{ErrorKind, State, Value};
 
 use super::containers::iterate;
 use super::formats;
 use super::types::Type;
 use crate::ir::has_placeholders;
 use crate::jinja::context::Context;
-use crate::jinja::{Args, Outcome, fail};
+use crate::jinja::{Args, Fields, Outcome, fail};
 use crate::limits;
 use padding::Alignment;
 
@@ -25,25 +27,33 @@ enum Side {
     Right,
 }
 
-/// `None` for a method that is left to minijinja.
-pub fn method(state: &mut State, text: &str, name: &str, args: Args) -> Outcome<Option<Value>> {
-    let result = match name {
+pub fn method(state: &mut State, text: &str, name: &str, args: Args) -> Outcome {
+    check_arguments(name, args)?;
+    Ok(match name {
         "split" | "rsplit" => splitting::split(text, name, args)?,
-        "splitlines" => splitting::split_lines(text, args),
+        "splitlines" => splitting::split_lines(text, args)?,
         "partition" => splitting::partition(text, Side::Left, args)?,
         "rpartition" => splitting::partition(text, Side::Right, args)?,
         "join" => join(state, text, &args.need(0, "iterable")?)?,
         "format" => formats::format(state, text, args)?.into(),
 
-        "strip" | "lstrip" | "rstrip" => {
-            args.only_positional(name, 1)?;
-            strip(text, name, args)?.into()
+        "format_map" => {
+            let named = Kwargs::from_iter(
+                args.need(0, "mapping")?
+                    .entries()
+                    .iter()
+                    .filter_map(named_entry),
+            );
+            formats::format(state, text, Args::new(&[named.into()]))?.into()
         }
+        "maketrans" => translation::table(args)?,
+        "translate" => translation::translate(state, text, &args.need(0, "table")?)?.into(),
+
+        "strip" | "lstrip" | "rstrip" => strip(text, name, args)?.into(),
         "replace" => {
-            args.only_positional(name, 3)?;
             let old = args.string(0, "old")?;
             let new = args.string(1, "new")?;
-            replace(text, &old, &new, args.integer(2, "count", -1)?)?.into()
+            replace(text, &old, &new, args.whole_or(2, "count", -1)?)?.into()
         }
         "removeprefix" => {
             let prefix = args.string(0, "prefix")?;
@@ -65,21 +75,49 @@ pub fn method(state: &mut State, text: &str, name: &str, args: Args) -> Outcome<
         "rjust" => padding::method(text, Alignment::Right, args)?,
         "center" => padding::method(text, Alignment::Center, args)?,
         "zfill" => padding::method(text, Alignment::ZerosAfterSign, args)?,
+        "expandtabs" => padding::expand_tabs(text, args.whole_or(0, "tabsize", 8)?)?.into(),
 
-        "title" => case::title(text, |c| !c.is_alphabetic()).into(),
+        "upper" => text.to_uppercase().into(),
+        "lower" => text.to_lowercase().into(),
+        "capitalize" => case::capitalize(text).into(),
+        "title" => case::title(text, case::Initial::Title, |c| !case::is_cased(c)).into(),
         "casefold" => case::fold(text).into(),
         "swapcase" => case::swap(text).into(),
-        _ => return Ok(classify(text, name)?.map(Value::from)),
-    };
-    Ok(Some(result))
+        _ => classify(text, name)?.into(),
+    })
 }
 
-/// Answers `isdigit` and its kin. `None` for any other method.
-fn classify(text: &str, method: &str) -> Outcome<Option<bool>> {
+fn check_arguments(method: &str, args: Args) -> Outcome<()> {
+    match method {
+        "format" => Ok(()),
+        "split" | "rsplit" => args.only(method, &["sep", "maxsplit"]),
+        "splitlines" => args.only(method, &["keepends"]),
+        "expandtabs" => args.only(method, &["tabsize"]),
+        "upper" | "lower" | "capitalize" | "title" | "casefold" | "swapcase" => {
+            args.only_positional(method, 0)
+        }
+        _ if method.starts_with("is") => args.only_positional(method, 0),
+        "strip" | "lstrip" | "rstrip" | "removeprefix" | "removesuffix" | "partition"
+        | "rpartition" | "join" | "zfill" | "translate" | "format_map" => {
+            args.only_positional(method, 1)
+        }
+        "ljust" | "rjust" | "center" => args.only_positional(method, 2),
+        _ => args.only_positional(method, 3),
+    }
+}
+
+fn named_entry((key, item): &(Value, Value)) -> Option<(&str, Value)> {
+    Some((key.as_str()?, item.clone()))
+}
+
+/// Answers `isdigit` and its kin.
+fn classify(text: &str, method: &str) -> Outcome<bool> {
     let consists_of = |test: fn(char) -> bool| !text.is_empty() && text.chars().all(test);
     let answer = match method {
         // Rust does not tell Unicode's digits from its other numerals, such as fractions.
-        "isdigit" | "isdecimal" if !text.is_ascii() && consists_of(char::is_numeric) => {
+        "isdigit" | "isdecimal" | "isidentifier"
+            if text.contains(is_other_numeral) && consists_of(is_word_character) =>
+        {
             return Err(fail(format!(
                 "delsert answers `{method}` only for the digits 0 to 9"
             )));
@@ -91,14 +129,23 @@ fn classify(text: &str, method: &str) -> Outcome<Option<bool>> {
         "isidentifier" => consists_of(is_word_character) && !text.starts_with(char::is_numeric),
         "islower" => case::is_lower(text),
         "isupper" => case::is_upper(text),
-        _ => return Ok(None),
+        "istitle" => case::is_title(text),
+        "isascii" => text.is_ascii(),
+        "isprintable" => {
+            !text.contains(|c: char| c.is_control() || (c != ' ' && c.is_whitespace()))
+        }
+        _ => return Err(ErrorKind::UnknownMethod.into()),
     };
-    Ok(Some(answer))
+    Ok(answer)
 }
 
 /// Python counts the four ASCII separators as space.
-fn is_space(c: char) -> bool {
+pub fn is_space(c: char) -> bool {
     c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
+}
+
+fn is_other_numeral(c: char) -> bool {
+    c.is_numeric() && !c.is_ascii()
 }
 
 pub fn is_word_character(c: char) -> bool {
@@ -169,9 +216,9 @@ mod tests {
 
     #[test]
     fn empty_text_is_of_no_class() {
-        assert_eq!(classify("", "isdigit").unwrap(), Some(false));
-        assert_eq!(classify("", "isidentifier").unwrap(), Some(false));
-        assert_eq!(classify("_a1", "isidentifier").unwrap(), Some(true));
+        assert!(!classify("", "isdigit").unwrap());
+        assert!(!classify("", "isidentifier").unwrap());
+        assert!(classify("_a1", "isidentifier").unwrap());
     }
 
     #[test]

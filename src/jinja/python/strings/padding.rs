@@ -1,8 +1,8 @@
-//! `ljust`, `rjust`, `center` and `zfill`.
+//! `ljust`, `rjust`, `center`, `zfill` and `expandtabs`.
 
 use minijinja::Value;
 
-use super::repeated;
+use super::{check_length, repeated};
 use crate::jinja::{Args, Outcome, fail};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,11 +21,12 @@ pub(super) fn method(text: &str, alignment: Alignment, args: Args) -> Outcome<Va
 
 pub fn pad(text: &str, alignment: Alignment, args: Args) -> Outcome<String> {
     let is_numeric = alignment == Alignment::ZerosAfterSign;
-    let width = args.integer(0, "width", 80)?.max(0) as usize;
+    let width = args.whole_or(0, "width", 80)?.max(0) as usize;
     let default_fill = if is_numeric { "0" } else { " " };
-    let fill = args
-        .optional_string(1, "fillchar")?
-        .unwrap_or(default_fill.into());
+    let fill = match args.get(1, "fillchar") {
+        Some(_) => args.string(1, "fillchar")?,
+        None => default_fill.into(),
+    };
     if fill.chars().count() != 1 {
         return Err(fail("the fill must be one character"));
     }
@@ -46,6 +47,28 @@ pub fn pad(text: &str, alignment: Alignment, args: Args) -> Outcome<String> {
         return Ok(format!("{sign}{before}{digits}"));
     }
     Ok(format!("{before}{text}{after}"))
+}
+
+pub fn expand_tabs(text: &str, size: i64) -> Outcome<String> {
+    let size = size.max(0) as usize;
+    let mut expanded = String::new();
+    let mut column = 0usize;
+    for c in text.chars() {
+        if c == '\t' {
+            let width = size - column.checked_rem(size).unwrap_or(0);
+            expanded += &repeated(" ", width)?;
+            check_length(expanded.len())?;
+            column += width;
+        } else {
+            expanded.push(c);
+            column = if matches!(c, '\n' | '\r') {
+                0
+            } else {
+                column + 1
+            };
+        }
+    }
+    Ok(expanded)
 }
 
 #[cfg(test)]

@@ -14,7 +14,6 @@ struct Window<'a> {
 
 /// `None` if `start` is past the end, where not even an empty text is found.
 fn window<'a>(text: &'a str, args: Args) -> Outcome<Option<Window<'a>>> {
-    args.only_positional("a search in text", 3)?;
     if args.positional.len() < 2 {
         return Ok(Some(Window {
             first_byte: 0,

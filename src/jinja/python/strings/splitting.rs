@@ -31,13 +31,12 @@ fn check_separator(separator: &str) -> Outcome<()> {
 
 /// The methods `split` and `rsplit`.
 pub(super) fn split(text: &str, method: &str, args: Args) -> Outcome {
-    args.only(method, &["sep", "maxsplit"])?;
     let from = if method == "rsplit" {
         Side::Right
     } else {
         Side::Left
     };
-    let most_pieces = match usize::try_from(args.integer(1, "maxsplit", -1)?) {
+    let most_pieces = match usize::try_from(args.whole_or(1, "maxsplit", -1)?) {
         Ok(splits) => splits + 1,
         Err(_) => usize::MAX,
     };
@@ -106,13 +105,13 @@ pub(super) fn partition(text: &str, from: Side, args: Args) -> Outcome {
     Ok(tuple(parts.map(Value::from)))
 }
 
-pub(super) fn split_lines(text: &str, args: Args) -> Value {
-    let ends = if args.flag(0, "keepends") {
+pub(super) fn split_lines(text: &str, args: Args) -> Outcome {
+    let ends = if args.whole_or(0, "keepends", 0)? != 0 {
         LineEnds::Keep
     } else {
         LineEnds::Drop
     };
-    to_list(lines(text, ends))
+    Ok(to_list(lines(text, ends)))
 }
 
 pub fn lines(mut rest: &str, ends: LineEnds) -> Vec<&str> {
