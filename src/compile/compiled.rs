@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{Action, UnitTest};
 use crate::ir::spec::Origin;
-use crate::ir::{ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql};
+use crate::ir::{
+    ExternalFile, ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql,
+};
 use crate::manifest::NodeId;
 use crate::seed::Survey;
 use crate::sql::Columns;
@@ -30,6 +32,8 @@ pub struct Compiled {
     pub descriptions: Vec<(Option<String>, String)>,
     /// Each foreign key's `to` as written, with its relation.
     pub foreign_tables: Vec<(String, ForeignTable)>,
+    /// The file of an external model.
+    pub file: Option<ExternalFile>,
 }
 
 #[derive(Debug)]

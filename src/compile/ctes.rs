@@ -143,6 +143,8 @@ impl NodeHost {
 
             let all_rows = if input.is_ephemeral() {
                 self.cte_name(id, Cte::Ephemeral)
+            } else if let Some(location) = &input.spec.external_location {
+                location.clone()
             } else {
                 self.dialect()
                     .name_of(&input.relation.stored(self.syntax()))

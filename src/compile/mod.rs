@@ -5,6 +5,7 @@ mod body;
 mod columns;
 mod compiled;
 mod ctes;
+mod external;
 mod function;
 mod generic_test;
 mod hooks;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
-use super::{Compiled, Compiler, Finished, hooks, statements};
+use super::{Compiled, Compiler, Finished, external, hooks, statements};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
@@ -56,6 +56,7 @@ fn new_session(compiler: &Compiler, node: &Node) -> Arc<Session> {
     // Some engines can put a value into a query that they run, but not into a view's definition.
     let needed = match node.builds() {
         None | Some(RelationKind::Table) => Placeholders::InQueries,
+        Some(_) if node.spec.external().is_some() => Placeholders::InQueries,
         Some(_) => Placeholders::Everywhere,
     };
     session.allow_placeholders(dialect.facts().placeholders >= needed);
@@ -118,6 +119,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
     let fills_any_statement = dialect.facts().placeholders == Placeholders::Everywhere;
     host.session.allow_placeholders(fills_any_statement);
 
+    let file = external::file_of(host, node)?;
     let pre_hooks = hooks::before_build(host)?;
     let mut post_hooks = vec![];
     let mut descriptions = vec![];
@@ -142,6 +144,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
         run_id: host.session.settled_id(),
         descriptions,
         foreign_tables,
+        file,
     })
 }
 

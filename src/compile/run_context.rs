@@ -26,6 +26,10 @@ impl NodeHost {
             "model" => self.model(),
             "schema" => self.node().relation.schema.as_str().into(),
             "database" => self.node().relation.database.as_str().into(),
+            "delsert_external_views" => match self.upstream_external_views() {
+                Ok(statements) => statements.into(),
+                Err(error) => minijinja::Error::from(error).into(),
+            },
             "graph" => manifest.graph_value(),
 
             "run_started_at" => self.session.run_start(),

@@ -25,7 +25,7 @@ pub use rows::Inserts;
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{self, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
+use crate::ir::{self, ExternalFile, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
@@ -182,6 +182,16 @@ pub trait Dialect: Debug + Send + Sync {
     /// What a session needs before any script runs.
     fn connect(&self, _settings: &[Setting], _schemas: &mut dyn Iterator<Item = &str>) -> String {
         String::new()
+    }
+
+    /// The folder that a profile names for the files of external models.
+    fn external_root(&self, _profile: &dyn ProfileFields) -> Result<String> {
+        Ok(String::new())
+    }
+
+    /// The statements that make an external model's view, on a file that an earlier run wrote.
+    fn view_on_file(&self, relation: &Relation, _: &ExternalFile) -> Result<Vec<String>> {
+        Err(self.lacks(&relation.identifier, "a file"))
     }
 
     /// Whether the statement cannot be part of a transaction.

@@ -8,6 +8,10 @@ pub trait ProfileFields {
 
     /// The entries of a field that is a mapping.
     fn entries(&self, field: &str) -> Result<Vec<ProfileEntry>>;
+
+    /// The entries of each item of a field that is a list. Those of an inner mapping have names such
+    /// as `options.type`, and an item that is no mapping has one entry without a name.
+    fn items(&self, field: &str) -> Result<Vec<Vec<ProfileEntry>>>;
 }
 
 pub struct ProfileEntry {

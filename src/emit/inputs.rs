@@ -60,6 +60,7 @@ impl Inputs {
             Step::Merge(load, updated) => {
                 self.predicates(load.predicate.as_ref());
                 self.texts(updated.listed());
+                self.clauses(&load.clauses);
             }
             Step::ReplaceWindow(range) => {
                 self.text(&range.column);
@@ -156,7 +157,22 @@ impl Inputs {
         }
     }
 
+    fn clauses(&mut self, clauses: &[ir::MergeClause]) {
+        for clause in clauses {
+            self.texts(&clause.conditions);
+            for assignment in clause.action.assignments() {
+                self.text(&assignment.value);
+            }
+        }
+    }
+
     fn build(&mut self, build: &Build) {
+        for (_, value) in &build.properties {
+            self.text(value);
+        }
+        if let Some(export) = &build.export {
+            self.text(&export.file.location);
+        }
         if build.unlogged {
             self.text("create unlogged");
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::civil::DateTime;
 
-use super::Updated;
+use super::{MergeAction, MergeClause, MergeRows, Updated};
 use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
 
@@ -19,6 +19,8 @@ pub struct Load {
     pub indexes_key: bool,
     /// The batch's columns, where the compile knows them.
     pub columns: Option<Columns>,
+    /// The project's own clauses for a merge. There are none for a plain one.
+    pub clauses: Vec<MergeClause>,
 }
 
 impl Load {
@@ -29,6 +31,14 @@ impl Load {
             (None, Updated::Only(names)) => Some(names.iter().map(String::as_str).collect()),
             (None, Updated::AllBut(_)) => None,
         }
+    }
+
+    /// Whether a merge may update a row that matches.
+    pub fn updates_rows(&self) -> bool {
+        let updates = |clause: &MergeClause| {
+            clause.rows == MergeRows::Matched && matches!(clause.action, MergeAction::Update { .. })
+        };
+        self.clauses.is_empty() || self.clauses.iter().any(updates)
     }
 
     /// Whether a NULL in the key needs its rows counted, in a script that already asks the batch

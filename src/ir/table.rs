@@ -1,7 +1,7 @@
 //! A relation to build: its content, its definition, and what goes with it.
 
-use super::Query;
 use super::spec::IndexChange;
+use super::{Export, Query};
 use crate::seed::{CellType, Csv, DateForm};
 use crate::sql::edit::KeyPart;
 use crate::sql::{ColumnType, Relation, RelationKind};
@@ -14,6 +14,11 @@ pub struct Build {
     pub indexes: Vec<Index>,
     pub on_index_change: IndexChange,
     pub unlogged: bool,
+    /// Each by its name in lower case, with the user's SQL for its value.
+    pub properties: Vec<(String, String)>,
+    /// A view reads with its caller's rights.
+    pub reads_as_invoker: bool,
+    pub export: Option<Box<Export>>,
 }
 
 #[derive(Debug)]

@@ -3,7 +3,6 @@
 use super::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Feature};
-use crate::ir::spec::Strategy;
 use crate::jinja::{Fields, Macro, Value};
 use crate::project::is_refused;
 use crate::settings::{Adapter, CONFIG, Scope};
@@ -56,16 +55,13 @@ impl Node {
             Scope::Everywhere => true,
             Scope::Materialized(name) => spec.materialization_name == name,
             Scope::Tables => spec.builds().is_some_and(|kind| kind != RelationKind::View),
-            Scope::MergeStrategy => spec
-                .incremental()
-                .is_some_and(|model| model.strategy == Strategy::Merge),
-            Scope::Sources => self.kind() == Kind::Source,
+            Scope::Files => self.kind() == Kind::Source || spec.external().is_some(),
             Scope::StateSelector => false,
         }
     }
 
     /// A source may have the key in its `meta` too.
-    fn given(&self, key: &str) -> Option<Value> {
+    pub(super) fn given(&self, key: &str) -> Option<Value> {
         let configured = self.settings.get(key).cloned();
         if configured.is_some() || self.kind() != Kind::Source {
             return configured;

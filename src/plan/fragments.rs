@@ -47,15 +47,20 @@ impl Planner<'_> {
     /// The `unique_key`, which each of these branches has to select.
     pub(super) fn key(&self, branches: &[Guarded<Branch>]) -> Result<Vec<KeyPart>> {
         let key = self.node.spec.key();
+        let origin = self
+            .node
+            .spec
+            .incremental()
+            .map_or(Origin::UNIQUE_KEY, |model| model.key_origin);
         for part in key {
             let KeyPart::Column(name) = part else {
                 continue;
             };
             for columns in branches.iter().filter_map(|it| it.item.columns.as_ref()) {
-                self.require_column(columns, name, Origin::UNIQUE_KEY)?;
+                self.require_column(columns, name, origin)?;
             }
         }
-        self.native_parts(key, Origin::UNIQUE_KEY)
+        self.native_parts(key, origin)
     }
 
     /// Fails unless the query selects a column that the config names.

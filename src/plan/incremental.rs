@@ -4,7 +4,7 @@ use jiff::tz::Offset;
 
 use super::Planner;
 use crate::compile::Branch;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::ir::spec::{Batches, Incremental, LoadMethod, MergeColumns};
 use crate::ir::{
     EventRange, FIRST_BUILD, Guarded, LATER_RUN, Load, NullKeys, Predicates, Step, Updated, Window,
@@ -34,7 +34,7 @@ impl Planner<'_> {
 
         self.steps = before;
         self.steps
-            .push(Step::Batches(self.window(model, batches)?, each_batch));
+            .push(Step::Batches(self.window(model, batches), each_batch));
         Ok(())
     }
 
@@ -75,6 +75,7 @@ impl Planner<'_> {
             predicate: self.predicates(model)?,
             null_keys: model.null_keys.unwrap_or_else(|| default_null_keys(batch)),
             indexes_key: model.indexes_key,
+            clauses: model.clauses.clone(),
             columns: match batch {
                 [only] => only.item.columns.clone(),
                 _ => None,
@@ -141,26 +142,16 @@ impl Planner<'_> {
         })
     }
 
-    fn window(&self, model: &Incremental, batches: &Batches) -> Result<Window> {
-        let mut inputs = self.node.parents.iter().map(|&id| &self.manifest[id]);
-        let has_dated_input = inputs.any(|input| input.spec.event_time.is_some());
-        if !has_dated_input && matches!(model.load, LoadMethod::ReplaceWindow(_)) {
-            let error = Diagnostic::error(format!(
-                "no input of `{}` has an `event_time`, so every batch would load every row",
-                self.node.label()
-            ));
-            return Err(error.help("set `event_time` on the model or source that it reads"));
-        }
-
+    fn window(&self, model: &Incremental, batches: &Batches) -> Window {
         let utc = |time| Offset::UTC.to_datetime(time);
         let given_times = self.options.event_times;
-        Ok(Window {
+        Window {
             period: batches.period,
             begin: batches.begin,
             lookback: batches.lookback,
             fixed: given_times.map(|(start, end)| (utc(start), utc(end))),
             afresh: model.is_refreshed,
-        })
+        }
     }
 }
 

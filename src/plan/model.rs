@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::compile::Branch;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Build, Condition, Content, Definition, Guarded, Step};
+use crate::ir::{Build, Condition, Content, Definition, Export, FIRST_BUILD, Guarded, Step};
 use crate::sql::{Columns, RelationKind};
 
 impl Planner<'_> {
@@ -15,6 +15,9 @@ impl Planner<'_> {
             return self.incremental(model, branches);
         }
 
+        if self.node.spec.skips_existing {
+            return self.build_model(&[FIRST_BUILD], branches);
+        }
         if self.node.spec.is_protected {
             self.steps.push(Step::Protect(format!(
                 "{} is a table, and `full_refresh: false` forbids replacing it; \
@@ -71,6 +74,9 @@ impl Planner<'_> {
             indexes: self.indexes()?,
             on_index_change: self.node.spec.on_index_change,
             unlogged: self.node.spec.unlogged,
+            properties: self.node.spec.properties.clone(),
+            reads_as_invoker: self.node.spec.reads_as_invoker,
+            export: self.export(),
         };
         self.steps.push_when(when, Step::Build(build));
         Ok(())
@@ -86,5 +92,12 @@ impl Planner<'_> {
             facts.name
         );
         Err(Diagnostic::error(message).help("set a shorter `alias` or `schema`"))
+    }
+
+    fn export(&self) -> Option<Box<Export>> {
+        Some(Box::new(Export {
+            file: self.compiled.file.clone()?,
+            columns: self.compiled.columns.clone(),
+        }))
     }
 }

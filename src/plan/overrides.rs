@@ -21,6 +21,8 @@ const ANY_RELATION: &str = "statement create_schema run_hooks apply_grants renam
     drop_relation drop_relation_if_exists get_drop_sql";
 const TABLES: &str = "create_table_as get_create_table_as_sql drop_table";
 const VIEWS: &str = "create_view_as get_create_view_as_sql drop_view";
+const FILES: &str = "external_location render_write_options write_to_file external_read_format \
+    external_read_function external_sentinel_filter";
 const MATERIALIZED_VIEWS: &str = "get_create_materialized_view_as_sql refresh_materialized_view \
     get_alter_materialized_view_as_sql get_replace_materialized_view_sql drop_materialized_view get_create_sql \
     get_replace_sql materialized_view_get_build_sql materialized_view_execute_build_sql materialized_view_setup \
@@ -112,6 +114,7 @@ fn macros_of(spec: &Spec) -> Option<(&'static str, Vec<&'static str>)> {
         Materialization::Snapshot(snapshot) => ("snapshot", of_snapshot(snapshot)),
         Materialization::Function(_) => ("function", vec![FUNCTIONS]),
         Materialization::View => ("view", vec![ANY_RELATION, VIEWS]),
+        Materialization::External(_) => ("external", vec![ANY_RELATION, TABLES, FILES]),
         Materialization::Table => ("table", vec![ANY_RELATION, TABLES]),
         Materialization::Incremental(model) => ("incremental", of_incremental(model)),
         Materialization::MaterializedView => {

@@ -12,6 +12,12 @@ pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
     }
 
     match node.builds() {
+        Some(_) if node.spec.external().is_some() => {
+            format!("Writes a file, and builds the view {relation} on it.")
+        }
+        Some(_) if node.spec.skips_existing => {
+            format!("Builds the table {relation}, unless it exists.")
+        }
         Some(kind) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
         None if node.kind() == Kind::Function => format!("Makes the function {relation}."),
         None if node.kind() == Kind::Operation => format!("Runs the hook {}.", node.label()),
@@ -27,6 +33,7 @@ fn of_load(step: &Step, node: &Node, relation: &Relation) -> Option<String> {
         }
         Step::CloseVersions(_) => "adds the new versions of its rows".to_owned(),
         Step::Replace(_) => format!("replaces the rows whose key ({}) the batch has", key(node)),
+        Step::Merge(load, _) if load.key.is_empty() => "merges the batch".to_owned(),
         Step::Merge(..) => format!("merges the batch by its key ({})", key(node)),
         Step::Append(_) => "appends the batch".to_owned(),
         _ => return None,

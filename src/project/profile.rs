@@ -34,6 +34,8 @@ pub struct Profile {
     pub schema: String,
     /// The settings that it asks of each session, such as a role.
     pub session: Vec<Setting>,
+    /// The folder for external models that name no location. A fault in it stops only those.
+    pub external_root: Result<String>,
     /// What templates see as `target`.
     pub target: Value,
 }
@@ -120,6 +122,46 @@ impl ProfileFields for RenderedFields<'_> {
         }
         Ok(entries)
     }
+
+    fn items(&self, field: &str) -> Result<Vec<Vec<ProfileEntry>>> {
+        let Some(output) = self.output else {
+            return Ok(vec![]);
+        };
+        let mut written = output.fields.field(field).unwrap_or_default();
+        if written.as_str().is_some() {
+            written = self.value(field)?.unwrap_or_default();
+        }
+
+        let place = output.place.find(field);
+        let render = |value: &Value| self.render.settings(value, &place, &[]).ok();
+        let mut items = vec![];
+        for item in written.items() {
+            let mut entries = vec![];
+            flatten("", &item, &render, &mut entries);
+            items.push(entries);
+        }
+        Ok(items)
+    }
+}
+
+/// Adds an entry for each value inside this one. Each is rendered by itself, since another may be a secret.
+fn flatten(
+    name: &str,
+    value: &Value,
+    render: &dyn Fn(&Value) -> Option<Value>,
+    entries: &mut Vec<ProfileEntry>,
+) {
+    if value.kind() == ValueKind::Map {
+        for (key, inner) in value.entries() {
+            let path = format!("{name}.{}", key.to_string().to_lowercase());
+            flatten(path.trim_start_matches('.'), &inner, render, entries);
+        }
+    } else if !value.is_none() {
+        entries.push(ProfileEntry {
+            name: name.to_owned(),
+            value: render(value).map(|value| value.to_string()),
+        });
+    }
 }
 
 impl Profile {
@@ -186,6 +228,7 @@ impl Profile {
             database,
             schema,
             session,
+            external_root: dialect.external_root(&fields),
             target: Value::UNDEFINED,
         };
         profile.target = profile.describe(target_name, profile_name, &fields);

@@ -3,7 +3,7 @@
 //! The keys that say where a server is and who connects have no effect, since the engine's client
 //! makes the connection.
 
-use super::Scope::{Materialized, MergeStrategy, Sources, Tables};
+use super::Scope::{Files, Materialized, Tables};
 use super::{List, honoured, no_effect, refused};
 
 #[derive(Debug)]
@@ -33,37 +33,45 @@ const POSTGRES: Adapter = Adapter {
 const DUCKDB: Adapter = Adapter {
     name: "duckdb",
     profile: List(&[
-        honoured("type database schema path settings config_options"),
-        no_effect("threads retries keep_open disable_transactions secrets motherduck_token use_credential_provider"),
-        // These serve only Python models, plugins and `external` models, which are refused.
-        no_effect("flights module_paths external_root"),
-        refused("attach", "attach other databases"),
-        refused("extensions extension_repositories", "install and load extensions"),
-        refused("plugins filesystems", "run Python code inside the connection"),
-        refused("is_ducklake capabilities", "write other SQL for a lakehouse catalog"),
+        honoured(
+            "type database schema path settings config_options attach extensions external_root",
+        ),
+        no_effect(
+            "threads retries keep_open disable_transactions secrets motherduck_token use_credential_provider",
+        ),
+        // These serve only Python models and plugins, which are refused.
+        no_effect("flights module_paths"),
+        refused(
+            "extension_repositories",
+            "trust other sources of extensions",
+        ),
+        refused(
+            "plugins filesystems",
+            "run Python code inside the connection",
+        ),
+        refused(
+            "is_ducklake capabilities",
+            "write other SQL for a lakehouse catalog",
+        ),
     ]),
     config: List(&[
         no_effect("fast merge_returning_columns"),
         // dbt passes over these in a database of DuckDB's own.
         no_effect("partition_by partitioned_by sort_by sorted_by"),
-        refused(
-            "merge_clauses merge_insert_condition merge_on_using_columns merge_update_condition \
-             merge_update_set_expressions",
-            "merge by the project's own clauses",
-        )
-        .on(MergeStrategy),
-        refused("external_location formatter", "read a source from a file").on(Sources),
-        refused("plugin", "read a source through Python code").on(Sources),
-        refused(
-            "location format options csv_read_options json_read_options parquet_read_options partition_columns \
-             glue_database glue_register",
-            "write a model to a file",
-        )
-        .on(Materialized("external")),
+        honoured("merge_clauses merge_on_using_columns merge_update_set_expressions"),
+        honoured("merge_insert_condition merge_update_condition external_location formatter"),
+        honoured("location format options csv_read_options json_read_options parquet_read_options"),
+        // Only a plugin reads these.
+        no_effect("partition_columns glue_database"),
+        refused("plugin", "read or register a file through Python code").on(Files),
+        refused("glue_register", "register a file with AWS Glue").on(Materialized("external")),
         refused("parameters", "build a table function").on(Materialized("table_function")),
         refused("table_properties", "make a table with options").on(Tables),
     ]),
-    flags: List(&[refused("duckdb_float_as_double", "read the type `float` as `double`")]),
+    flags: List(&[refused(
+        "duckdb_float_as_double",
+        "read the type `float` as `double`",
+    )]),
 };
 
 /// <https://docs.getdbt.com/docs/core/connect-data-platform/sqlite-setup>
@@ -107,20 +115,7 @@ const TRINO: Adapter = Adapter {
     ]),
     config: List(&[
         no_effect("client_tags http_headers views_enabled"),
-        refused(
-            "properties file_format table_format",
-            "make a table with properties",
-        )
-        .on(Tables),
-        refused("on_table_exists", "leave a table alone once it exists")
-            .unless(&["rename", "drop", "replace"])
-            .on(Materialized("table")),
-        refused(
-            "view_security",
-            "make a view that reads with its caller's rights",
-        )
-        .unless(&["definer"])
-        .on(Materialized("view")),
+        honoured("properties file_format table_format on_table_exists view_security"),
         refused("grace_period", "let a materialized view go stale")
             .on(Materialized("materialized_view")),
         refused("sync_nested_columns", "change the fields inside a column")

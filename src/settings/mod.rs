@@ -53,9 +53,8 @@ pub enum Scope {
     Materialized(&'static str),
     /// On nodes that build a relation other than a view.
     Tables,
-    MergeStrategy,
-    /// On a source that a selected node reads.
-    Sources,
+    /// On an external model, and on a source that a selected node reads.
+    Files,
     /// In a run that selects by `state:`.
     StateSelector,
 }

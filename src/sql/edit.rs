@@ -86,6 +86,24 @@ fn key_part(key: &str, tokens: &[Token], syntax: &Syntax) -> Result<KeyPart, Fau
     Ok(KeyPart::Expression(scan::text_of(key, tokens).to_owned()))
 }
 
+/// The text with another name in place of one that qualifies columns. Letter case does not count.
+pub fn renamed(sql: &str, old: &str, new: &str, syntax: &Syntax) -> String {
+    let tokens: Vec<_> = Scanner::new(sql, syntax).flatten().collect();
+    let mut text = String::new();
+    let mut at = 0;
+    for pair in tokens.windows(2) {
+        let is_old = pair[0]
+            .name(syntax)
+            .is_some_and(|name| name.eq_ignore_ascii_case(old));
+        if is_old && pair[1].kind == Kind::Dot {
+            text += &sql[at..pair[0].start];
+            text += new;
+            at = pair[0].end();
+        }
+    }
+    text + &sql[at..]
+}
+
 /// The tokens alone, in one spelling. It is equal for two texts that differ only in comments,
 /// layout and the letter case of their bare words.
 pub fn essence(sql: &str, syntax: &Syntax) -> String {

@@ -281,25 +281,52 @@ fn an_input_keeps_its_window_until_it_is_rendered() {
 
 #[test]
 fn config_that_we_lack_is_refused_where_dbt_would_use_it() {
-    let merge =
-        "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
-        merge_update_condition='false', properties={'format': \"'ORC'\"}) }} select 1 as id";
-    compile(&[("models/a.sql", merge)], "--dialect duckdb").fails_with(&["merge_update_condition"]);
-    compile(&[("models/a.sql", merge)], "--dialect trino").fails_with(&["properties"]);
-    compile(&[("models/a.sql", merge)], "").succeeds();
+    let table = "{{ config(materialized='table', table_properties={'a': 'b'}) }} select 1 as id";
+    compile(&[("models/a.sql", table)], "--dialect duckdb").fails_with(&["table_properties"]);
+    compile(&[("models/a.sql", table)], "").succeeds();
 
     for source in [
-        "sources: [{name: s, meta: {external_location: '{name}.csv'}, tables: [{name: t}]}]",
-        "sources: [{name: s, tables: [{name: t, config: {external_location: t.csv}}]}]",
+        "sources: [{name: s, meta: {plugin: excel}, tables: [{name: t}]}]",
+        "sources: [{name: s, tables: [{name: t, config: {plugin: excel}}]}]",
     ] {
         let files = [
             ("models/s.yml", source),
             ("models/a.sql", "select * from {{ source('s', 't') }}"),
             ("models/b.sql", "select 1 as id"),
         ];
-        compile(&files, "--dialect duckdb").fails_with(&["external_location"]);
+        compile(&files, "--dialect duckdb").fails_with(&["plugin"]);
         compile(&files, "--dialect duckdb -s b").succeeds();
     }
+}
+
+#[test]
+fn one_adapters_config_is_passed_over_by_the_others() {
+    let merge =
+        "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
+        merge_update_condition='id > 7', properties={'format': \"'ORC'\"}) }} select 1 as id";
+    for dialect in ["postgres", "duckdb", "trino"] {
+        let stream = compile(
+            &[("models/a.sql", merge)],
+            &format!("--stdout --dialect {dialect}"),
+        )
+        .succeeds();
+        assert_eq!(stream.contains("id > 7"), dialect == "duckdb");
+        assert_eq!(stream.contains("'ORC'"), dialect == "trino");
+    }
+}
+
+#[test]
+fn an_extension_is_installed_unless_it_is_built_in() {
+    let profile = "shop: {target: dev, outputs: {dev: {type: duckdb, extensions: [json, httpfs, {name: h3, repo: community}]}}}";
+    let files = [
+        ("dbt_project.yml", "{name: shop, profile: shop}"),
+        ("profiles.yml", profile),
+        ("models/a.sql", "select 1 as id"),
+    ];
+    let stream = compile(&files, "--stdout").succeeds();
+    let expected = "load 'json';\ninstall 'httpfs';\nload 'httpfs';\ninstall 'h3' from community;\nload 'h3';\n";
+    assert!(stream.contains(expected), "{stream}");
+    assert!(!stream.contains("install 'json'"));
 }
 
 #[test]

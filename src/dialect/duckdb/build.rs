@@ -16,9 +16,15 @@ fn elements(definition: &Definition) -> String {
 
 impl<'a> Transaction<'a> {
     pub fn build(&mut self, when: &[Condition], build: &'a Build) -> Result<()> {
+        if let Some(export) = &build.export {
+            return self.export(build, export);
+        }
+
         self.indexes = &build.indexes;
         if when.is_empty() {
-            self.rebuild(build);
+            self.rebuild(build.kind, |transaction| {
+                transaction.create_or_replace(build)
+            });
         } else {
             self.build_if_missing(when, build)?;
         }
@@ -78,21 +84,21 @@ impl<'a> Transaction<'a> {
 
     /// A failed CREATE leaves the old relation in place, so the step counts only if the object id
     /// has changed.
-    fn rebuild(&mut self, build: &Build) {
-        let kind = build.kind.name();
+    pub fn rebuild(&mut self, kind: RelationKind, create: impl FnOnce(&mut Self)) {
+        self.make_room_for(kind);
+        self.name_model();
+
+        let kind = kind.name();
         let is_relation = self.is_target(&format!("{kind}_name"));
         let oid = self
             .out
             .text("oid", &[("kind", kind), ("is_relation", &is_relation)]);
-
-        self.make_room_for(build.kind);
-        self.name_model();
         self.out.note(&format!(
             "Build the {kind}. A new object id shows that it worked."
         ));
         self.out
             .sql(&format!("set variable delsert_oid =\n  {oid}"));
-        self.create_or_replace(build);
+        create(self);
         self.count_if(&format!(
             "{oid}\n  <> coalesce(getvariable('delsert_oid'), 0)"
         ));

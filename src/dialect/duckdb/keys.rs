@@ -66,6 +66,7 @@ mod tests {
             null_keys: NullKeys::Distinct,
             indexes_key: false,
             columns: None,
+            clauses: vec![],
         };
         let pairs = ["a", "b"].map(|name| (format!("t.{name}"), format!("s.{name}")));
 

@@ -124,7 +124,7 @@ impl Transaction<'_> {
         );
     }
 
-    fn check_merge(&mut self, load: &Load, updated: &Updated, matching: &str) {
+    pub fn check_merge(&mut self, load: &Load, updated: &Updated, matching: &str) {
         let table = &self.out.plan.relation;
 
         // Where the compile knows the columns, it has checked the config's names itself.
@@ -140,6 +140,9 @@ impl Transaction<'_> {
         let replaced = load.predicate.as_ref().map(|_| has_match(matching));
         self.guard_null_keys(load, replaced.as_deref());
 
+        if !load.updates_rows() {
+            return;
+        }
         let loaded = self.out.work_table(WorkTable::Load);
         let check = standard::merge_is_unambiguous(&DuckDb, [table, &loaded], load, matching);
         self.out
@@ -199,7 +202,7 @@ fn has_match(matching: &str) -> String {
 
 /// A condition on a column's `name`, since only the run knows which columns the table has. There is
 /// none if the merge spares no column.
-fn is_updated_or_key(load: &Load, updated: &Updated) -> Option<String> {
+pub(super) fn is_updated_or_key(load: &Load, updated: &Updated) -> Option<String> {
     if updated.listed().is_empty() {
         return None;
     }

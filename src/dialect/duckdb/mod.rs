@@ -1,10 +1,14 @@
 //! DuckDB: one transaction, with variables and `query()` in place of IF.
 
+mod attach;
 mod build;
+mod clauses;
 mod client;
 mod columns;
 mod effects;
+mod external;
 mod extras;
+mod files;
 mod hooks;
 mod keys;
 mod load;
@@ -22,7 +26,7 @@ use super::features::DUCKDB_LACKS;
 use super::templates::Templates;
 use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, standard};
 use crate::diagnostic::Result;
-use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::{ExternalFile, Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Statement, Syntax};
 
@@ -196,10 +200,15 @@ impl Dialect for DuckDb {
     }
 
     fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {
-        settings
-            .iter()
-            .map(|setting| session::statement(setting) + ";\n")
-            .collect()
+        settings.iter().map(session::for_client).collect()
+    }
+
+    fn external_root(&self, profile: &dyn ProfileFields) -> Result<String> {
+        session::external_root(profile)
+    }
+
+    fn view_on_file(&self, relation: &Relation, file: &ExternalFile) -> Result<Vec<String>> {
+        external::view_on_file(relation, file)
     }
 
     fn equal(&self, stored: &str, brought: &str) -> String {

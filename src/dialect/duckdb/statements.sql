@@ -335,6 +335,46 @@ merge into {{target}} as DBT_INTERNAL_DEST
   on {{matching}}
   when matched{{narrowed}} then update by name
 
+--- merge_by_clauses
+-- Merge by the project's clauses.
+merge into {{target}} as DBT_INTERNAL_DEST
+  using delsert_load as DBT_INTERNAL_SOURCE
+  on {{matching}}{{clauses}}
+
+--- set_aside
+create temp table {{name}} as
+  select columns(getvariable('delsert_updated')) from delsert_load as DBT_INTERNAL_SOURCE
+  where exists (from {{target}} as DBT_INTERNAL_DEST
+    where {{matching}}{{narrowed}})
+
+--- repeated_key
+  select error('{{named}}: a key has several rows, so list the columns that the merge updates')
+  from {{target}} as DBT_INTERNAL_DEST join {{name}} as DBT_INTERNAL_SOURCE
+    on {{matching}}
+  group by DBT_INTERNAL_SOURCE.rowid having count(*) > 1
+
+--- fill_if_empty
+-- Without a row the file would lose its columns, so it gets a filler: one row of NULLs.
+set variable delsert_is_empty = not exists (from delsert_new);
+insert into delsert_new select delsert_new.* from (select 1) left join delsert_new on true
+  where getvariable('delsert_is_empty')
+
+--- before_file
+-- Write the file. No rollback undoes that, so every step until here must have passed.
+set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, {{count}},
+  error('{{named}}: a step failed'))
+
+--- has_value
+list_contains([unpack(columns(*) is null)], false)
+
+--- hide_filler
+-- Hide the filler from the view. If there is none, a decoy is built instead.
+set variable delsert_path = current_setting('search_path');
+set search_path = if(getvariable('delsert_is_empty'), {{schema_path}}, {{decoy_path}});
+create or replace view {{identifier}} as select * from {{reader}}
+  where {{condition}};
+set search_path = getvariable('delsert_path')
+
 --- changed
 (select string_agg(if(t.name is null, 'true',
   format(if(t.type = 'VARCHAR', 'encode(t."{0}") is distinct from encode(s."{0}")',

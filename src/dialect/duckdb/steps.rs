@@ -64,7 +64,8 @@ impl<'a> Transaction<'a> {
 
             Step::Reconcile(policy) => self.reconcile(when, *policy),
             Step::Replace(load) => self.replace(load),
-            Step::Merge(load, updated) => self.merge(load, updated),
+            Step::Merge(load, updated) if load.clauses.is_empty() => self.merge(load, updated),
+            Step::Merge(load, updated) => self.merge_by_clauses(load, updated),
             Step::ReplaceWindow(range) => self.replace_window(when, range),
             Step::ReplaceAll => self.replace_all(when),
             Step::Append(_) => self.insert_batch(when),

@@ -10,7 +10,7 @@ use std::{mem, ptr};
 use super::effects::Effects;
 use super::microbatch::Batches;
 use super::values;
-use super::{DuckDb, TEMPLATES, model, session, text};
+use super::{DuckDb, TEMPLATES, model, text};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
 use crate::dialect::{Dialect, Part, Script};
@@ -104,7 +104,8 @@ impl<'a> Transaction<'a> {
     fn new(plan: &'a Plan, steps: &'a [Step], effects: Effects, script: &'a mut Script) -> Self {
         let leaves = ir::leaves(steps);
         let has_predicate = |step: &&Step| match step {
-            Step::Merge(load, _) => load.predicate.is_some(),
+            // UPDATE BY NAME takes no column that the table lacks.
+            Step::Merge(load, _) => load.predicate.is_some() && load.clauses.is_empty(),
             _ => false,
         };
 
@@ -202,19 +203,6 @@ impl<'a> Transaction<'a> {
         let fits = self.model.is_some() && query.len() <= SHORT_QUERY;
         let values = [("gap", if fits { " " } else { "\n" }), ("query", query)];
         self.out.section(section, &[own, &values].concat());
-    }
-
-    fn apply_settings(&mut self) {
-        if !self.out.plan.session.is_empty() {
-            self.out.note("Apply the profile's settings.");
-        }
-        for setting in &self.out.plan.session {
-            self.out.sql(&session::statement(setting));
-
-            // An unknown setting fails here too.
-            let name = &setting.name;
-            self.count_if(&format!("typeof(current_setting('{name}')) <> ''"));
-        }
     }
 
     /// The name of a schema that lives only inside the transaction. DDL cannot be conditional, so

@@ -92,6 +92,7 @@ impl Session<'_> {
             null_keys: NullKeys::Match,
             indexes_key: load.indexes_key,
             columns: load.columns.clone(),
+            clauses: vec![],
         };
         self.out.load_checks(&uncounted, updated)
     }

@@ -1,13 +1,51 @@
-//! What `CREATE OR REPLACE` would lose: it keeps a table's history, and none of its properties.
+//! The properties that the project gives a table, and those that `CREATE OR REPLACE` would lose. It
+//! keeps a table's history, and none of its properties.
 
 use super::Trino;
 use crate::dialect::flat::Writer;
 use crate::dialect::{Dialect, standard};
-use crate::ir::{Plan, Step, WorkTable};
+use crate::ir::{Build, Plan, Step, WorkTable};
 use crate::sql::scan::{self, Kind, Token};
 use crate::sql::{Relation, RelationKind};
 
 const ITS_COMMENT: &str = "its comment";
+
+fn build_of(plan: &Plan) -> Option<&Build> {
+    plan.leaves().find_map(|step| match step {
+        Step::Build(build) => Some(build),
+        _ => None,
+    })
+}
+
+/// What follows the relation's name in its CREATE.
+pub(super) fn of_relation(plan: &Plan) -> String {
+    match build_of(plan) {
+        Some(build) if build.reads_as_invoker => " security invoker".to_owned(),
+        Some(build) if build.kind == RelationKind::Table => with(build.properties.iter()),
+        _ => String::new(),
+    }
+}
+
+/// The same for the new table that the stored one is compared with. That has its own columns and place.
+pub(super) fn of_sample(plan: &Plan) -> String {
+    let suits_any_table = |(name, _): &&(String, String)| {
+        !["partition", "sorted", "bucket", "bloom", "location"]
+            .iter()
+            .any(|word| name.contains(word))
+    };
+    let properties = build_of(plan).map_or(&[][..], |build| &build.properties);
+    with(properties.iter().filter(suits_any_table))
+}
+
+fn with<'a>(properties: impl Iterator<Item = &'a (String, String)>) -> String {
+    let set: Vec<String> = properties
+        .map(|(name, value)| format!("{} = {value}", Trino.column(name)))
+        .collect();
+    if set.is_empty() {
+        return String::new();
+    }
+    format!("\nwith ({})", standard::filled(set, ", "))
+}
 
 /// Writes a check that names what the relation has and the project does not make again. A table
 /// must exist before it is checked.
@@ -71,7 +109,7 @@ fn metadata(table: &Relation, name: &str) -> Relation {
     table.sibling(format!("{}${name}", table.identifier))
 }
 
-/// What `persist_docs` and the hooks give the relation on every run, by the names that [`refuse_loss`]
+/// What the config and the hooks give the relation on every run, by the names that [`refuse_loss`]
 /// uses.
 fn remade(plan: &Plan) -> Vec<String> {
     let mut names = vec![];
@@ -83,6 +121,16 @@ fn remade(plan: &Plan) -> Vec<String> {
                 }
                 for (column, _) in &comments.columns {
                     names.push(comment_on(column));
+                }
+            }
+            Step::Build(build) => {
+                for (name, _) in &build.properties {
+                    names.push(property(name));
+                    names.extend(
+                        companions(name)
+                            .iter()
+                            .map(|it| format!("the property {it}")),
+                    );
                 }
             }
             Step::Run(statement) => {
@@ -139,8 +187,26 @@ fn name_of(token: &Token) -> String {
 fn property(name: &str) -> String {
     match name {
         "partitioning" => "how it is partitioned".to_owned(),
+        "location" => "its location".to_owned(),
+        "data_location" => "the property write.data.path".to_owned(),
         "format" => "the property write.format.default".to_owned(),
         other => format!("the property {}", other.replace('_', ".")),
+    }
+}
+
+/// What else Iceberg stores for a property, or may store for an earlier value of it.
+fn companions(name: &str) -> &'static [&'static str] {
+    match name {
+        "format" => &[
+            "write.parquet.compression-codec",
+            "write.orc.compression-codec",
+        ],
+        "orc_bloom_filter_columns" => &[
+            "orc.bloom.filter.fpp",
+            "write.orc.bloom.filter.columns",
+            "write.orc.bloom.filter.fpp",
+        ],
+        _ => &[],
     }
 }
 

@@ -5,12 +5,12 @@ create schema if not exists {{schema}}
 
 --- inspect
 -- Trino has neither IF nor variables, so a table notes whether this is a later run.
-create or replace table {{state}} as
+create or replace table {{state}}{{like_target}} as
 select count(*) > 0 as stored {{listed}} and table_type <> 'VIEW'
 
 --- make_sample
 -- A new table, to compare properties with.
-create or replace table {{state}} as select true as is_new
+create or replace table {{state}}{{like_target}} as select true as is_new
 
 --- check
 select fail(message) from ({{query}}){{where}}
@@ -19,12 +19,12 @@ select fail(message) from ({{query}}){{where}}
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from ({{query}}){{where}}
 
 --- create_if_missing
-create table if not exists {{target}} as
+create table if not exists {{target}}{{options}} as
 {{query}}
 
 --- create_anew
 -- Build it anew.
-create or replace {{kind}} {{target}} as
+create or replace {{kind}} {{target}}{{options}} as
 {{query}}
 
 --- stage
@@ -108,7 +108,7 @@ when not matched and delsert_key is null then
 select {{key}}
 from {{batch}} limit 0;
 -- Write the table anew with the batch in place of its keys. A MERGE would need the names of the columns.
-create or replace table {{target}} as
+create or replace table {{target}}{{options}} as
 select * from {{target}} as DBT_INTERNAL_DEST
 where not coalesce({{key}} in (
   select {{key}}

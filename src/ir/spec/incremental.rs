@@ -2,8 +2,8 @@
 
 use jiff::civil::DateTime;
 
-use super::{Configured, Fragment};
-use crate::ir::{NullKeys, Period, SchemaChange};
+use super::{Configured, Fragment, Origin};
+use crate::ir::{MergeClause, NullKeys, Period, SchemaChange};
 use crate::sql::edit::KeyPart;
 
 #[derive(Debug)]
@@ -14,6 +14,9 @@ pub struct Incremental {
     pub load: LoadMethod,
     /// Empty for the `append` strategy, whatever `unique_key` says.
     pub key: Vec<KeyPart>,
+    pub key_origin: Origin,
+    /// The project's own clauses for a merge. There are none for a plain one.
+    pub clauses: Vec<MergeClause>,
     /// Conditions that limit the stored rows which may change.
     pub predicates: Vec<Fragment>,
     pub on_schema_change: SchemaChange,
@@ -64,7 +67,7 @@ pub enum LoadMethod {
 pub type MergeColumns = Configured<Updated>;
 
 /// The columns that a merge updates.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Updated {
     Only(Vec<String>),
     AllBut(Vec<String>),

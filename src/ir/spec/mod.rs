@@ -10,6 +10,7 @@ pub use function::{Argument, Function, Volatility};
 pub use incremental::{Batches, Incremental, LoadMethod, MergeColumns, Strategy, Updated};
 pub use snapshot::{Snapshot, SnapshotStrategy};
 
+use super::ExternalFile;
 use crate::diagnostic::Result;
 use crate::sql::RelationKind;
 use crate::sql::edit::KeyPart;
@@ -68,6 +69,14 @@ pub struct Spec {
     pub indexes: Vec<IndexSpec>,
     pub on_index_change: IndexChange,
     pub unlogged: bool,
+    /// A table's properties, each by its name in lower case and with the user's SQL for its value.
+    pub properties: Vec<(String, String)>,
+    /// `on_table_exists: skip`
+    pub skips_existing: bool,
+    /// `view_security: invoker`
+    pub reads_as_invoker: bool,
+    /// The SQL that reads a source in place of its table, such as a file's name in quotes.
+    pub external_location: Option<String>,
     pub grants: Vec<Grant>,
     /// Those that `persist_docs` asks for.
     pub descriptions: Vec<Description>,
@@ -115,6 +124,8 @@ pub enum Materialization {
     MaterializedView,
     Ephemeral,
     Incremental(Box<Incremental>),
+    /// A file with a view on it. Its location is empty if the project gives none.
+    External(Box<ExternalFile>),
     /// One of the project's own, which we cannot build.
     Custom,
     Seed(Seed),
@@ -131,7 +142,7 @@ impl Spec {
     /// What the script leaves in the database, if the node is a model, a seed or a snapshot.
     pub fn builds(&self) -> Option<RelationKind> {
         match self.materialization {
-            Materialization::View => Some(RelationKind::View),
+            Materialization::View | Materialization::External(_) => Some(RelationKind::View),
             Materialization::MaterializedView => Some(RelationKind::MaterializedView),
             Materialization::Table
             | Materialization::Incremental(_)
@@ -162,6 +173,13 @@ impl Spec {
     pub fn incremental(&self) -> Option<&Incremental> {
         match &self.materialization {
             Materialization::Incremental(incremental) => Some(incremental),
+            _ => None,
+        }
+    }
+
+    pub fn external(&self) -> Option<&ExternalFile> {
+        match &self.materialization {
+            Materialization::External(file) => Some(file),
             _ => None,
         }
     }

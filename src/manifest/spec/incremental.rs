@@ -4,13 +4,14 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
+use super::merge;
 use super::reader::Reader;
 use crate::dialect::{Dialect, Microbatch};
 use crate::ir::spec::{
     Batches, Fragment, Incremental, LoadMethod, MergeColumns, Origin, Strategy, Updated,
 };
 use crate::ir::{NullKeys, Period, SchemaChange};
-use crate::sql::edit::KeyPart;
+use crate::sql::edit::{self, KeyPart};
 
 /// `default` is the same as naming none.
 const STRATEGIES: [(&str, Option<Strategy>); 5] = [
@@ -24,6 +25,8 @@ const STRATEGIES: [(&str, Option<Strategy>); 5] = [
 const NULL_KEYS: [(&str, NullKeys); 2] =
     [("match", NullKeys::Match), ("distinct", NullKeys::Distinct)];
 
+const USING_COLUMNS: &str = "merge_on_using_columns";
+
 /// The model as a run without a full refresh has it.
 pub(super) fn read(
     reader: &mut Reader,
@@ -31,9 +34,13 @@ pub(super) fn read(
     on_schema_change: Option<SchemaChange>,
 ) -> Incremental {
     let named = reader.choice("incremental_strategy", &STRATEGIES).flatten();
+    let key_origin = match named {
+        Some(Strategy::Merge) if reader.asks_adapter(USING_COLUMNS) => Origin(USING_COLUMNS),
+        _ => Origin::UNIQUE_KEY,
+    };
     let key = match named {
         Some(Strategy::Append) => vec![],
-        _ => reader.key_parts("unique_key"),
+        _ => reader.key_parts(key_origin.0),
     };
     let strategy = match named {
         Some(strategy) => strategy,
@@ -41,13 +48,30 @@ pub(super) fn read(
         None => Strategy::DeleteInsert,
     };
 
+    let mut load = load_method(reader, strategy, &key, dialect);
+    let mut clauses = vec![];
+    if strategy == Strategy::Merge {
+        let columns = if key.is_empty() {
+            every_column()
+        } else {
+            merge_columns(reader)
+        };
+        clauses = merge::clauses(reader, &key, &columns.value);
+        // Even without a key, the clauses decide which rows are inserted.
+        if !clauses.is_empty() {
+            load = LoadMethod::Merge(columns);
+        }
+    }
+
     Incremental {
         strategy,
         strategy_name: reader.text("incremental_strategy"),
         null_keys: reader.choice("null_keys", &NULL_KEYS),
         predicates: predicates(reader),
         indexes_key: reader.flag("key_index").unwrap_or(true),
-        load: load_method(reader, strategy, &key, dialect),
+        load,
+        clauses,
+        key_origin,
         batches: match strategy {
             Strategy::Microbatch => batches(reader),
             _ => None,
@@ -68,6 +92,13 @@ fn predicates(reader: &mut Reader) -> Vec<Fragment> {
 
     let mut predicates = vec![];
     for sql in reader.texts(key) {
+        // dbt-duckdb has another name for the stored table in a delete.
+        let sql = edit::renamed(
+            &sql,
+            "dbt_incremental_target",
+            "DBT_INTERNAL_DEST",
+            reader.syntax,
+        );
         predicates.push(reader.fragment(key, &sql));
     }
     predicates
@@ -102,6 +133,13 @@ fn load_method(
             }
             LoadMethod::Merge(merge_columns(reader))
         }
+    }
+}
+
+fn every_column() -> MergeColumns {
+    MergeColumns {
+        value: Updated::AllBut(vec![]),
+        origin: Origin::INCREMENTAL_STRATEGY,
     }
 }
 

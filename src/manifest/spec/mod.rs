@@ -3,8 +3,11 @@
 
 mod contract;
 mod data_test;
+mod external;
 mod function;
 mod incremental;
+mod merge;
+mod properties;
 mod reader;
 mod relation;
 mod seed;
@@ -53,8 +56,7 @@ pub(super) struct Run {
 
 /// Sets the node's `spec`, `config_faults` and `enabled` from its settings, which must be final.
 pub(super) fn parse(node: &mut Node, run: Run) {
-    let syntax = run.dialect.syntax();
-    let mut declaration = Reader::new(node, syntax);
+    let mut declaration = Reader::new(node, run.dialect);
     let access = declaration.choice("access", &Access::NAMES);
     check_shapes(&mut declaration);
     let enabled = declaration.flag("enabled").unwrap_or(true);
@@ -63,8 +65,8 @@ pub(super) fn parse(node: &mut Node, run: Run) {
     let mut parser = Parser {
         node,
         run,
-        query: Reader::new(node, syntax),
-        script: Reader::new(node, syntax),
+        query: Reader::new(node, run.dialect),
+        script: Reader::new(node, run.dialect),
     };
     let spec = Spec {
         access: access.unwrap_or_default(),
@@ -178,7 +180,11 @@ impl Parser<'_> {
                 spec.on_index_change = policy.unwrap_or_default();
             }
         }
+        if kind == Kind::Source {
+            spec.external_location = external::source_location(&mut self.query, self.run.dialect);
+        }
         relation::read(&mut self.script, &mut spec);
+        properties::read(&mut self.script, self.run.dialect, &mut spec);
         spec
     }
 
@@ -235,6 +241,9 @@ impl Parser<'_> {
             "table" => Materialization::Table,
             "ephemeral" => Materialization::Ephemeral,
             "materialized_view" => Materialization::MaterializedView,
+            "external" if self.script.adapter.config.has("location") => {
+                Materialization::External(Box::new(external::file(&mut self.script)))
+            }
             "incremental" => {
                 let mut model = incremental::read(&mut self.script, self.run.dialect, policy);
                 model.is_refreshed = full_refresh.unwrap_or(self.run.full_refresh);

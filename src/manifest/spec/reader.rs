@@ -5,9 +5,11 @@ use std::fmt::Display;
 use minijinja::value::ValueKind;
 
 use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::dialect::Dialect;
 use crate::ir::spec::{Fragment, Origin};
 use crate::jinja::{Fields, Value};
 use crate::manifest::Node;
+use crate::settings::Adapter;
 use crate::sql::edit::{self, KeyPart};
 use crate::sql::{self, Syntax};
 
@@ -30,14 +32,16 @@ const FLAG_HELP: &str = "it takes `true` or `false`; add `| as_bool` to Jinja th
 pub(super) struct Reader<'a> {
     pub node: &'a Node,
     pub syntax: &'static Syntax,
+    pub adapter: &'static Adapter,
     pub fault: Option<Diagnostic>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(node: &'a Node, syntax: &'static Syntax) -> Self {
+    pub fn new(node: &'a Node, dialect: &dyn Dialect) -> Self {
         Self {
             node,
-            syntax,
+            syntax: dialect.syntax(),
+            adapter: Adapter::named(dialect.facts().name),
             fault: None,
         }
     }
@@ -69,6 +73,11 @@ impl<'a> Reader<'a> {
         } else {
             self.node.settings.get(key).cloned()
         }
+    }
+
+    /// Whether a setting is on that dbt's adapter for this engine has. Other adapters pass over it.
+    pub fn asks_adapter(&self, key: &str) -> bool {
+        self.value(key).is_some_and(|value| value.is_true()) && self.adapter.config.has(key)
     }
 
     pub fn text(&self, key: &str) -> Option<String> {

@@ -16,6 +16,11 @@ declare
   in_pass bigint;
   merged bigint := 0;
 begin
+  if current_setting('server_version_num')::int < 150000 then
+    raise exception '%: a merge needs PostgreSQL 15, and this server is %', target, current_setting('server_version')
+      using hint = 'Use delete+insert.';
+  end if;
+
   narrowing := @runtime@.prepare_key(target, unique_key, may_index);
 
   -- The predicate may name the batch's columns, so the check of NULL keys looks at every stored row.
