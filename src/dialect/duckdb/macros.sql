@@ -25,3 +25,10 @@ Past the last part this is NULL, as under dbt-duckdb, where the function of that
 {% macro duckdb__generate_series(upper_bound) -%}
 select unnest(generate_series(1, ({{ upper_bound }})::bigint)) as generated_number
 {%- endmacro %}
+
+Makes the view of each external model that the run reads and does not build. A database in memory starts without them.
+{% macro register_upstream_external_models() -%}
+  {%- if execute -%}
+    {%- for sql in delsert_external_views -%}{% do run_query(sql) %}{%- endfor -%}
+  {%- endif -%}
+{%- endmacro %}
