@@ -162,7 +162,7 @@ impl NodeHost {
         // A source has no script of its own, so its config stops those that read it.
         if input.kind() == Kind::Source {
             input.check_features(self.dialect())?;
-            input.config_faults.check_query()?;
+            input.config_faults.check_script()?;
             if let Some(location) = &input.spec.external_location {
                 value = value.printed_as(location.clone());
             }

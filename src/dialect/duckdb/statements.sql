@@ -365,7 +365,7 @@ set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, {{count}},
   error('{{named}}: a step failed'))
 
 --- has_value
-list_contains([unpack(columns(*) is null)], false)
+concat_ws('.', '', *columns(*)) <> ''
 
 --- hide_filler
 -- Hide the filler from the view. If there is none, a decoy is built instead.

@@ -181,7 +181,7 @@ impl Parser<'_> {
             }
         }
         if kind == Kind::Source {
-            spec.external_location = external::source_location(&mut self.query, self.run.dialect);
+            spec.external_location = external::source_location(&mut self.script, self.run.dialect);
         }
         relation::read(&mut self.script, &mut spec);
         properties::read(&mut self.script, self.run.dialect, &mut spec);

@@ -2,7 +2,7 @@ about: A clause with a mistake is refused by the compile, or undoes the whole ru
 files:
   models/stock.sql: |
     {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
-              merge_update_condition='DBT_INTERNAL_SOURCE.nope > 0', pre_hook='delete from stock') }}
+              merge_update_condition='nope > 0', pre_hook='delete from stock') }}
     select 1 as id
   models/both.sql: |
     {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
