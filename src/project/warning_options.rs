@@ -40,7 +40,7 @@ pub(super) fn read(given: &Value, place: &Location) -> Result<WarningPolicy> {
         let key = key.to_string();
         match key.as_str() {
             "error" | "include" if matches!(value.as_str(), Some("all" | "*")) => {
-                policy.raises_others = true
+                policy.raises_others = true;
             }
             "error" | "include" => policy.error.extend(events(&value, place)?),
             "warn" | "exclude" => policy.warn.extend(events(&value, place)?),
