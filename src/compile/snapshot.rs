@@ -9,7 +9,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::Snapshot;
 use crate::ir::{SnapshotExpressions, UserSql};
 use crate::jinja::{Mode, Template};
-use crate::sql::{Column, Columns};
+use crate::sql::{Column, Columns, folded};
+
+/// The room for a version's id, which has its column's name on the same line.
+const WIDEST_ID: usize = 90;
 
 pub(super) fn render(host: &Arc<NodeHost>, template: &Template) -> Result<RenderedBody> {
     let Some(snapshot) = host.node().spec.snapshot() else {
@@ -66,10 +69,8 @@ fn expressions(host: &Arc<NodeHost>, snapshot: &Snapshot) -> Result<SnapshotExpr
 fn hash(host: &Arc<NodeHost>, parts: Vec<String>) -> Result<UserSql> {
     let render = host.render(Mode::Execute).given("parts", parts.into());
     let hash = render.evaluate("snapshot_hash_arguments(parts)", &host.node().place)?;
-    Ok(UserSql::new(
-        native(host, &hash.to_string())?,
-        host.syntax(),
-    ))
+    let hash = folded(&native(host, &hash.to_string())?, host.syntax(), WIDEST_ID);
+    Ok(UserSql::new(hash, host.syntax()))
 }
 
 /// An expression with its casts in the engine's own form.

@@ -12,7 +12,7 @@ use crate::dialect::{Client, Dialect, Part, Script, standard};
 use crate::ir::{self, Check, Linking, NullKeys, Plan, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Options;
-use crate::sql::PLACEHOLDER;
+use crate::sql::{PLACEHOLDER, WIDEST_LINE};
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
 pub const SIGNATURE: &str = "Written by delsert";
@@ -147,8 +147,8 @@ fn heading(node: &Node, plan: &Plan, compiled: &Compiled) -> String {
         origin = format!("{SIGNATURE}: {}, from {source}", plan.name);
     }
 
-    let mut heading = comment(&format!("{origin}. Change that file, not this one."));
-    heading += &comment(&plan.summary);
+    let mut heading = paragraph(&format!("{origin}. Do not edit."));
+    heading += &paragraph(&plan.summary);
     if compiled.reads_clock {
         heading += &comment(
             "It holds a time computed from the compile's clock. \
@@ -270,6 +270,22 @@ fn remove_expiry_check(plan: &mut Plan) {
     }
     plan.units
         .retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
+}
+
+/// A comment on as many lines as it needs.
+fn paragraph(text: &str) -> String {
+    let mut lines = String::new();
+    let mut line = "--".to_owned();
+    for word in on_one_line(text).split(' ') {
+        if line.len() + 1 + word.len() > WIDEST_LINE {
+            lines += &line;
+            lines += "\n";
+            line = "--".to_owned();
+        }
+        line += " ";
+        line += word;
+    }
+    lines + &line + "\n"
 }
 
 /// One line, whatever the text holds.

@@ -93,7 +93,8 @@ impl Transaction<'_> {
         for branch in branches {
             let condition = condition_of(&[when, &branch.when].concat());
             let text = self.text_of(&branch.item);
-            cases += &format!("\n  when {condition} then {text}");
+            let gap = if branches.len() == 1 { " " } else { "\n  " };
+            cases += &format!("{gap}when {condition} then {text}");
         }
         let fallback = match otherwise {
             Some(sql) => DuckDb.literal(sql),

@@ -24,8 +24,7 @@ create schema {{decoy}}
 drop schema {{decoy}} cascade
 
 --- commit
-set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, -1,
-  error('{{named}}: a step failed'))
+set variable delsert_ok = if(getvariable('delsert_ok') = {{count}}, -1, error('{{named}}: a step failed'))
 
 --- count_if
 set variable delsert_ok = getvariable('delsert_ok') + (
@@ -37,7 +36,7 @@ set variable delsert_ok = getvariable('delsert_ok') + coalesce((
 
 --- execute
 prepare delsert_step as select error('a step failed');
-prepare delsert_step as {{query}};
+prepare delsert_step as{{gap}}{{query}};
 execute delsert_step
 
 --- report
@@ -176,8 +175,8 @@ create temp table delsert_readers as with recursive
   from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
 
 --- harmed_readers
-  select error('the new columns of {{named}} would break or change the view '
-    || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
+  select error('the new columns of {{named}} would break or change '
+    || 'the view ' || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
   from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ')
     or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -286,8 +285,8 @@ create temp view delsert_load as from query(getvariable('delsert_loaded'))
 set variable delsert_names = (select list(name) from delsert_columns where {{loaded}})
 
 --- keyless_rows
-  select error('{{named}}: a stored row has no key, and the batch would replace it by another; '
-    || 'set meta.delsert.null_keys to match or distinct')
+  select error('{{named}}: a stored row has no key, '
+    || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
   where exists (from delsert_load where {{keyless}}) and exists (
     select encode(columns(getvariable('delsert_names'))::varchar)
     from {{target}} as DBT_INTERNAL_DEST where {{keyless}}{{narrowed}}
@@ -311,12 +310,10 @@ delete from {{target}}{{alias}}
   where {{key}} in (select {{key}} from delsert_load){{narrowed}}
 
 --- exactly_in
-(typeof({{key}}) <> 'VARCHAR'
-    or encode({{key}}::varchar) in (select encode({{key}}::varchar) from delsert_load))
+(typeof({{key}}) <> 'VARCHAR' or encode({{key}}::varchar) in (select encode({{key}}::varchar) from delsert_load))
 
 --- delete_null
-delete from {{target}}{{alias}}
-  where {{key}} is null and exists (from delsert_load where {{key}} is null){{narrowed}}
+delete from {{target}}{{alias}} where {{key}} is null and exists (from delsert_load where {{key}} is null){{narrowed}}
 
 --- find_new
 -- Set aside the rows that match no stored row.

@@ -15,7 +15,7 @@ use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{self, ColumnDefinition, Index, Plan, Select, Step, Unit, WorkTable};
-use crate::sql::Relation;
+use crate::sql::{Relation, WIDEST_LINE};
 
 /// A query of ours that is no longer than this fits on the line of its CREATE.
 const SHORT_QUERY: usize = 64;
@@ -252,7 +252,11 @@ impl<'a> Transaction<'a> {
 
     /// Runs a statement that PREPARE takes, so that any error in it ends the transaction.
     pub fn execute(&mut self, statement: &str) {
-        self.out.section("execute", &[("query", statement)]);
+        let first_line = statement.lines().next().unwrap_or_default();
+        let fits = "; prepare delsert_step as ".len() + first_line.len() <= WIDEST_LINE;
+        let gap = if fits { " " } else { "\n  " };
+        self.out
+            .section("execute", &[("gap", gap), ("query", statement)]);
     }
 
     /// Runs a query that raises an error if it has a row.

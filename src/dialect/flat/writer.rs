@@ -8,7 +8,10 @@ use crate::dialect::standard::Standard;
 use crate::dialect::templates::{self, Templates};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{Comments, Plan, Query, Rows, Sql, WorkTable};
-use crate::sql::Relation;
+use crate::sql::{Relation, WIDEST_LINE, folded};
+
+/// The widest line of a piece of a statement, which some brackets may yet follow.
+const WIDEST_PIECE: usize = WIDEST_LINE - 5;
 
 /// Where the semicolons go.
 #[derive(Clone, Copy, PartialEq)]
@@ -156,16 +159,30 @@ impl<'a> Writer<'a> {
         };
 
         self.push_comments(comments);
+        let mut whole = Script::default();
         if self.layout == Layout::Leading && self.started {
-            self.script.push("; ");
+            whole.push("; ");
         }
-        self.script.append(statement);
-        self.script.push(terminator);
+        whole.append(statement);
+        whole.push(terminator);
+
+        if let [Part::Text(text)] = &mut whole.parts[..]
+            && are_ours(values)
+        {
+            *text = folded(text, self.dialect.syntax(), WIDEST_LINE);
+        }
+        self.script.append(whole);
         self.started = true;
     }
 
+    /// Writes a statement as it stands.
     pub fn sql(&mut self, statement: &str) {
         self.statement("{{sql}}", &[("sql", statement)]);
+    }
+
+    /// Writes a statement of ours, and breaks the lines that are too wide.
+    pub fn own_sql(&mut self, statement: &str) {
+        self.statement("{{own}}", &[("own", statement)]);
     }
 
     /// Writes every statement of a section of the dialect's templates.
@@ -182,6 +199,9 @@ impl<'a> Writer<'a> {
             if let Part::Text(piece) | Part::Query(piece) = part {
                 text.push_str(&piece);
             }
+        }
+        if are_ours(values) {
+            text = folded(&text, self.dialect.syntax(), WIDEST_PIECE);
         }
         text
     }
@@ -225,6 +245,13 @@ impl<'a> Writer<'a> {
     pub fn commit(&mut self) {
         self.script.push("; commit;\n");
     }
+}
+
+/// Whether none of a template's values is a query or a statement that the user may have written.
+fn are_ours(values: &[(&str, &str)]) -> bool {
+    !values
+        .iter()
+        .any(|(name, _)| matches!(*name, "query" | "sql" | "model"))
 }
 
 fn shared_values(dialect: &dyn Dialect, plan: &Plan) -> Vec<(&'static str, String)> {

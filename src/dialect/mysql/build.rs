@@ -14,6 +14,7 @@ use crate::ir::{
     WorkTable,
 };
 use crate::sql::RelationKind;
+use crate::sql::folded;
 
 /// Where rows are first written, if a table is still to be made after that. Making it then would
 /// commit them, so its DDL has to move ahead of this step.
@@ -256,11 +257,11 @@ impl Session<'_> {
 
         let target = self.out.target();
         let old_view = self.work(Leftover::View, WorkTable::OldView);
-        let view_aside = MySql.literal(&format!("{target} to {old_view}, "));
+        let view_aside = moving(&target, &old_view);
         let aside = if when.is_empty() {
             self.explain("Swap the new relation in. This commits its rows.");
             let old_table = self.work(Leftover::Table, WorkTable::Old);
-            let table_aside = MySql.literal(&format!("{target} to {old_table}, "));
+            let table_aside = moving(&target, &old_table);
             format!(
                 "case\n    when @later then {table_aside}\n    \
                  when @exists then {view_aside}\n    else '' end"
@@ -279,4 +280,11 @@ impl Session<'_> {
             self.revoke_stale_grants();
         }
     }
+}
+
+/// A string with one move of a RENAME, for another to follow.
+fn moving(from: &str, to: &str) -> String {
+    // It stands after a WHEN.
+    const ROOM: usize = 90;
+    MySql.literal(&folded(&format!("{from} to {to}, "), MySql.syntax(), ROOM))
 }

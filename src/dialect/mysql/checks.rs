@@ -35,7 +35,7 @@ impl Session<'_> {
     /// the server resolves its names whether or not the check `applies`.
     pub(super) fn refuse(&mut self, applies: &str, message: &str) {
         let choice = text::listing("set @problem = if(", &[applies, message, "@problem"]) + ")";
-        self.out.sql(&choice);
+        self.out.own_sql(&choice);
         self.out.sql("execute verify");
     }
 
@@ -43,7 +43,7 @@ impl Session<'_> {
     pub(super) fn refuse_any(&mut self, messages: &[String]) {
         let messages = messages.join(",\n  ");
         self.out
-            .sql(&format!("set @problem = coalesce(@problem,\n  {messages})"));
+            .own_sql(&format!("set @problem = coalesce(@problem,\n  {messages})"));
         self.out.sql("execute verify");
     }
 

@@ -30,7 +30,8 @@ impl Session<'_> {
 
     /// The name of the table of pairs. Only this session sees it, so all models can use one name.
     pub(super) fn pairs(&self) -> String {
-        MySql.name_of(&self.out.plan.relation.sibling("delsert_pairs".to_owned()))
+        let schema = MySql.syntax().quoted(&self.out.plan.relation.schema);
+        format!("{schema}.delsert_pairs")
     }
 
     /// What follows the collation in the definition of the column `t`, as arguments of CONCAT_WS.
@@ -121,7 +122,7 @@ impl Session<'_> {
         let mut tests = vec!["@engine <> 'InnoDB'".to_owned()];
         tests.extend(besides_later_run(when).into_iter().map(test));
         let relation = &self.out.plan.relation;
-        let message = format!("{relation} is not of InnoDB, so a failure could not be undone");
+        let message = format!("{relation} is not of InnoDB, so it cannot roll back");
         format!(
             "if({}, {}, null)",
             tests.join(" and "),
@@ -208,7 +209,7 @@ impl Session<'_> {
 
         let cases = slot("@changed");
         let advice = MySql.literal(&format!(
-            " in {} would be changed by its type; alter the column or cast it",
+            " in {} would be changed by its type; cast it",
             self.out.plan.relation
         ));
         let check = format!(

@@ -125,12 +125,12 @@ fn begin(out: &mut Writer, needs: &Needs) {
 fn raise(out: &mut Writer) {
     let unknown = MySql.literal(&format!("{} failed; see the first error", out.plan.name));
     let message = text::listing(
-        "set sql_mode = if(@ok, @@sql_mode, replace(coalesce(",
+        "set sql_mode = if(@ok, @@sql_mode, replace(ifnull(",
         &["@problem", &format!("{unknown}), ',', ';'))")],
     );
     out.script
         .push("-- SIGNAL needs a routine, so fail with a bad sql_mode.\n");
-    out.sql(&message);
+    out.own_sql(&message);
 }
 
 /// Sets `@rebuilt_next` to the relations that this run builds later, each between spaces.

@@ -123,7 +123,7 @@ impl Session<'_> {
         };
 
         let message = format!(
-            "{}: a row whose key is NULL would be replaced by another; ",
+            "{}: a row whose key is NULL would be ",
             self.out.plan.relation
         );
         let values = [

@@ -22,7 +22,10 @@ CAST takes only a few types of its own. The compiler turns :: into one of them.
 {% macro mysql__concat(fields) %}concat({{ fields | join(', ') }}){% endmacro %}
 {% macro mysql__length(expression) %}char_length({{ expression }}){% endmacro %}
 {% macro mysql__bool_or(expression) %}max({{ expression }}){% endmacro %}
-{% macro mysql__escape_single_quotes(expression) %}{{ expression | replace('\\', '\\\\') | replace("'", "''") }}{% endmacro %}
+
+{% macro mysql__escape_single_quotes(expression) -%}
+  {{ expression | replace('\\', '\\\\') | replace("'", "''") }}
+{%- endmacro %}
 
 MySQL 9.6 has no md5 unless a component is installed, and a version's id only has to be stable.
 {% macro mysql__snapshot_hash_arguments(args) -%}
@@ -30,12 +33,15 @@ MySQL 9.6 has no md5 unless a component is installed, and a version's id only ha
 {%- endmacro %}
 
 {% macro mysql__split_part(string_text, delimiter_text, part_number) -%}
-  if(abs({{ part_number }}) > 1 + (char_length({{ string_text }}) - char_length(replace({{ string_text }}, {{ delimiter_text }}, ''))) / char_length({{ delimiter_text }}), '',
-     substring_index(substring_index({{ string_text }}, {{ delimiter_text }}, {{ part_number }}), {{ delimiter_text }}, -sign({{ part_number }})))
+  if(abs({{ part_number }}) > 1 + (char_length({{ string_text }})
+       - char_length(replace({{ string_text }}, {{ delimiter_text }}, ''))) / char_length({{ delimiter_text }}), '',
+     substring_index(substring_index({{ string_text }}, {{ delimiter_text }}, {{ part_number }}),
+       {{ delimiter_text }}, -sign({{ part_number }})))
 {%- endmacro %}
 
 {% macro mysql__listagg(measure, delimiter_text="','", order_by_clause=none, limit_num=none) -%}
-  {{ lacks('listagg with a limit') if limit_num }}group_concat({{ measure }} {{ order_by_clause or '' }} separator {{ delimiter_text }})
+  {{ lacks('listagg with a limit') if limit_num -}}
+  group_concat({{ measure }} {{ order_by_clause or '' }} separator {{ delimiter_text }})
 {%- endmacro %}
 
 {% macro mysql__array_construct(inputs=[], data_type='integer') %}json_array({{ inputs | join(', ') }}){% endmacro %}
@@ -55,18 +61,23 @@ MySQL 9.6 has no md5 unless a component is installed, and a version's id only ha
 Counts the boundaries crossed. Weeks start on Sunday.
 {% macro mysql__datediff(first_date, second_date, datepart) -%}
   {%- set origin = "timestamp '1001-01-04 00:00:00'" if datepart == 'week' else "timestamp '1001-01-01 00:00:00'" -%}
-  (timestampdiff({{ datepart }}, {{ origin }}, {{ second_date }}) - timestampdiff({{ datepart }}, {{ origin }}, {{ first_date }}))
+  (timestampdiff({{ datepart }}, {{ origin }}, {{ second_date }})
+    - timestampdiff({{ datepart }}, {{ origin }}, {{ first_date }}))
 {%- endmacro %}
 
 Recursion stops at 1,000 steps, silently on MariaDB, so the numbers come from their digits.
 {% macro mysql__generate_series(upper_bound) -%}
-{%- set digits %}(select 0 as digit{% for digit in range(1, 10) %} union all select {{ digit }}{% endfor %}){% endset -%}
+{%- set digits -%}
+  (select 0 as digit{% for digit in range(1, 10) %} union all select {{ digit }}{% endfor %})
+{%- endset -%}
 select generated_number from (
   select 1{% for place in range(6) %} + {{ 10 ** place }} * d{{ place }}.digit{% endfor %} as generated_number
   from {% for place in range(6) -%}
-    (select digit from {{ digits }} as digits where digit * {{ 10 ** place }} < {{ upper_bound }}) as d{{ place }}{{ ',\n       ' if not loop.last }}
+    (select digit from {{ digits }} as digits where digit * {{ 10 ** place }} < {{ upper_bound }}) as d{{ place }}
+    {{- ',\n       ' if not loop.last }}
   {%- endfor %}
 ) as numbers
 {#- A subquery of two rows is an error, which is better than a series cut short. #}
-where generated_number <= {{ upper_bound }} and (select 1 union all select 1 from dual where {{ upper_bound }} > 1000000)
+where generated_number <= {{ upper_bound }}
+  and (select 1 union all select 1 from dual where {{ upper_bound }} > 1000000)
 {%- endmacro %}

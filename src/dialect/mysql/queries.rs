@@ -134,6 +134,15 @@ impl Session<'_> {
             return self.text_of_query(head, &only.item);
         }
 
+        if let [first, later] = &query[..]
+            && first.when == [FIRST_BUILD]
+            && later.when == [LATER_RUN]
+        {
+            let first = self.text_of_query(head, &first.item);
+            let later = self.text_of_query(head, &later.item);
+            return format!("if(@later, {later}, {first})");
+        }
+
         let mut cases = vec![];
         for branch in query {
             let applies = all_of(&branch.when, test).unwrap_or("true".into());

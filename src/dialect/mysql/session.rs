@@ -83,7 +83,7 @@ pub(super) fn besides_later_run(when: &[Condition]) -> Vec<Condition> {
 /// Sets `@sql` to the statement whose text the expression `text` gives, if the step `applies`.
 pub(super) fn choose_step(out: &mut Writer, applies: &str, text: &str) {
     let choice = text::listing("set @sql = if(", &[applies, text, "'do 0'"]) + ")";
-    out.sql(&choice);
+    out.own_sql(&choice);
 }
 
 impl<'a> Session<'a> {

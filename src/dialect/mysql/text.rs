@@ -2,12 +2,18 @@
 
 use super::MySql;
 use crate::dialect::{Dialect, standard};
+use crate::sql::{WIDEST_LINE, folded};
 
 /// Stands on both sides of a [`slot`]. No SQL of a project can hold it.
 const SLOT_EDGE: char = '\0';
 
-/// The widest line of a script.
-const WIDTH: usize = 120;
+/// The room for a line of a statement, before its quotes are doubled and its slots opened.
+const WIDEST_QUOTED: usize = WIDEST_LINE - 10;
+
+/// A statement of ours, in lines that will still fit once it is a string.
+pub(super) fn narrowed(statement: &str) -> String {
+    folded(statement, MySql.syntax(), WIDEST_QUOTED)
+}
 
 /// The place in a statement's text where the value of `expression` goes.
 pub(super) fn slot(expression: &str) -> String {
@@ -51,7 +57,7 @@ fn filled(head: &str, items: &[impl AsRef<str>], indent: &str, width: usize) -> 
 
 /// A statement that starts with `head` and goes on with a list, in as many lines as that needs.
 pub(super) fn listing(head: &str, items: &[impl AsRef<str>]) -> String {
-    filled(head, items, "  ", WIDTH)
+    filled(head, items, "  ", WIDEST_LINE)
 }
 
 /// An expression that joins the arguments. It fits on indented lines of its own.
@@ -60,7 +66,7 @@ pub(super) fn concat(arguments: &[String]) -> String {
     match arguments[..] {
         [] => "''".to_owned(),
         [only] => only.clone(),
-        _ => filled("concat(", &arguments, "    ", WIDTH - 2) + ")",
+        _ => filled("concat(", &arguments, "    ", WIDEST_LINE - 2) + ")",
     }
 }
 
@@ -98,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_list_breaks_only_where_its_line_is_full() {
-        let long = "x".repeat(WIDTH - 10);
+        let long = "x".repeat(WIDEST_LINE - 10);
         assert_eq!(
             listing("drop table ", &["a", &long, "b"]),
             format!("drop table a,\n  {long}, b")

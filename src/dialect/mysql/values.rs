@@ -92,7 +92,10 @@ impl Session<'_> {
 
     /// An expression for the text of a statement of ours, with its slots filled.
     pub(super) fn text_of(&mut self, statement: &str) -> String {
-        self.text_of_sql(&standard::quoting_config(&MySql, statement))
+        self.text_of_sql(&standard::quoting_config(
+            &MySql,
+            &text::narrowed(statement),
+        ))
     }
 
     pub(super) fn text_of_sql(&mut self, sql: &Sql) -> String {

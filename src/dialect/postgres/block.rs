@@ -43,6 +43,8 @@ pub(super) struct Block<'a> {
     pub handover: Handover,
     pub reads_run: bool,
     pub in_batches: bool,
+    /// The routine of the last load drops the batch itself.
+    pub has_dropped_batch: bool,
 }
 
 impl<'a> Block<'a> {
@@ -63,6 +65,7 @@ impl<'a> Block<'a> {
             handover: Handover::AfterChanges,
             reads_run: false,
             in_batches: false,
+            has_dropped_batch: false,
         }
     }
 

@@ -3,8 +3,7 @@
 use super::block::Block;
 use super::routines::Name;
 use crate::dialect::Part;
-
-pub(super) const WIDEST_LINE: usize = 120;
+use crate::sql::WIDEST_LINE;
 
 /// What may have to follow an argument on its line.
 const CLOSING: &str = ");";

@@ -76,7 +76,7 @@ pub(super) fn write(block: Block, script: &mut Script) {
 /// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
 /// <https://www.postgresql.org/docs/current/plpgsql-transactions.html>
 fn after_entering(own: Script, plan: &Plan, schema: &RuntimeSchema, script: &mut Script) {
-    script.push(" begin\n");
+    script.push(" begin  -- runtime.sql explains this check\n");
     script.push(&runtime::guard(schema, &plan.session));
 
     // The profile's role is not in force yet, and the login may have no right to use the schema.

@@ -2,11 +2,11 @@
 
 use super::Postgres;
 use super::block::Block;
-use super::calls::WIDEST_LINE;
 use super::routines::Name;
 use super::values::{Quote, array};
 use crate::dialect::{Dialect, standard};
 use crate::ir::{EventRange, Load, NullKeys, SchemaChange, Sql, Step, Updated, Window};
+use crate::sql::{WIDEST_LINE, folded};
 
 /// The margin of an argument's second line, past the margin of its call.
 const CONTINUED: &str = "    ";
@@ -48,13 +48,14 @@ impl Block<'_> {
         let target = self.target();
         let deletion =
             format!("delete from {target} as dbt_internal_dest{new_line}{stored}{gap}{brought}");
+        let deletion = folded(&deletion, Postgres.syntax(), WIDEST_LINE - "$sql$,".len());
         match &load.predicate {
             Some(predicate) => format!("{deletion}{new_line}and {predicate}"),
             None => deletion,
         }
     }
 
-    /// Hands the delete and the insert to the routine that guards them.
+    /// Hands the delete and the insert to the routine that guards them, and then drops the batch.
     fn replace_rows(&mut self, settings: &[String], deletion: &str) {
         let insertion = format!(
             "insert into {} (%1$s)\n{}{CONTINUED}\
@@ -69,6 +70,7 @@ impl Block<'_> {
         self.start_argument("insertion => ");
         self.text(Quote::Sql, &insertion.into());
         self.end_call();
+        self.has_dropped_batch = true;
     }
 
     pub fn merge(&mut self, load: &Load, updated: &Updated) {

@@ -16,7 +16,8 @@ Counts the boundaries crossed. Weeks start on Sunday. Days are an integer and th
     {%- elif datepart == 'year' -%}
       {%- do counts.append("date_part('year', " ~ day ~ ')') -%}
     {%- elif datepart in per_year -%}
-      {%- do counts.append("(date_part('year', %s) * %d + date_part('%s', %s))" % (day, per_year[datepart], datepart, day)) -%}
+      {%- set count = "(date_part('year', %s) * %d + date_part('%s', %s))" -%}
+      {%- do counts.append(count % (day, per_year[datepart], datepart, day)) -%}
     {%- elif datepart in seconds -%}
       {%- do counts.append('floor(extract(epoch from (%s)::timestamp) / %s)::float8' % (moment, seconds[datepart])) -%}
     {%- else -%}

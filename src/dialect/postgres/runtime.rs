@@ -6,8 +6,10 @@ use super::{Postgres, client, session};
 use crate::dialect::Dialect;
 use crate::dialect::script::dollar_tag;
 use crate::ir::{RuntimeSchema, Setting};
+use crate::sql::{WIDEST_LINE, folded};
 
-const WIDEST_LINE: usize = 120;
+/// Stands around the body of each routine.
+const BODY_TAG: &str = "$routine$";
 
 /// The name that a routine is installed under. It holds the version, so that one release never
 /// replaces a routine which a run of another is about to call.
@@ -35,7 +37,9 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         None => "null".to_owned(),
     };
     let names = format!("{}{}{database}{role}", schema.name, schema.target);
-    let routines = routines::all_linked(|routine| installed_name(schema, routine));
+    let routines = laid_out(&routines::all_linked(|routine| {
+        installed_name(schema, routine)
+    }));
     let tag = dollar_tag("runtime", |tag| routines.contains(tag));
 
     let values = [
@@ -57,6 +61,21 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         text += value.map_or(piece, |(_, value)| value);
     }
     text
+}
+
+/// The routines, with a break in each line that their schema's name has made too wide.
+fn laid_out(routines: &str) -> String {
+    let mut pieces = vec![];
+    for (at, piece) in routines.split(BODY_TAG).enumerate() {
+        let is_body = at % 2 == 1;
+        let taken = if is_body {
+            0
+        } else {
+            " ".len() + BODY_TAG.len()
+        };
+        pieces.push(folded(piece, Postgres.syntax(), WIDEST_LINE - taken));
+    }
+    pieces.join(BODY_TAG)
 }
 
 /// Under a wrong client encoding, the schema would be made with a garbled name.

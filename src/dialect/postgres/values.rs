@@ -80,7 +80,11 @@ impl Block<'_> {
             }
             Placeholder::Changed { columns, except } => {
                 let function = self.routine(Name::ChangeCondition);
-                format!("{function}(target, {}, {})", array(columns), array(except))
+                format!(
+                    "{function}(target,\n    {},\n    {})",
+                    array(columns),
+                    array(except)
+                )
             }
         }
     }

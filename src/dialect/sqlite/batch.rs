@@ -7,7 +7,7 @@ use super::Sqlite;
 use super::steps::Steps;
 use crate::dialect::{Dialect, standard};
 use crate::ir::{SchemaChange, WorkTable};
-use crate::sql::Columns;
+use crate::sql::{Columns, WIDEST_LINE, folded};
 
 /// The batch as the table will store it: in its columns, with their affinities, and with no
 /// collations.
@@ -155,7 +155,7 @@ impl Steps<'_> {
         transaction.out.section("expect_rows", &[("more", counted)]);
 
         transaction.watch(event, &transaction.out.target());
-        transaction.change(sql);
+        transaction.change(&folded(sql, Sqlite.syntax(), WIDEST_LINE - ";".len()));
 
         // An update adds no rows, so each one that it changed stands for one of those expected.
         let updated = match event {

@@ -8,16 +8,14 @@ update delsert_run set ok = ok + 1, fault = iif(kind = '{{kind}}', 'it is a {{ki
 {{head}}{{query}}
 
 --- create_like_batch
-create table if not exists {{target}} as
-select * from delsert_batch limit 0
+create table if not exists {{target}} as select * from delsert_batch limit 0
 
 --- create_view
 create view {{target}} /* delsert */ as
 {{query}}
 
 --- index
-create {{kind}} if not exists {{schema}}.{{name}}
-  on {{identifier}} ({{columns}});
+create {{kind}} if not exists {{schema}}.{{name}} on {{identifier}} ({{columns}});
 update delsert_run set ok = ok + 1 from pragma_index_info('{{name}}', {{schema_text}})
 
 --- changed_text

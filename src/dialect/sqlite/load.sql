@@ -96,10 +96,8 @@ where not exists (select 1 from {{target}} as DBT_INTERNAL_DEST
 
 --- expect_rows
 update delsert_run set seen = (
-  select (select count(*) from {{target}})
-    + ({{more}})
-  from {{schema}}.sqlite_master
-  where name = {{identifier_text}} collate nocase and sql like '%conflict%')
+  select (select count(*) from {{target}}) + ({{more}})
+  from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and sql like '%conflict%')
 
 --- dropped_rows
 update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows'

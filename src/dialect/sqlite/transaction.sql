@@ -9,8 +9,7 @@ error, since a bad JSON path is the one error whose text a query can choose.
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, {{shown}} from pragma_defer_foreign_keys
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, {{shown}} from pragma_defer_foreign_keys
 
 --- begin
 begin immediate;

@@ -5,9 +5,14 @@ use super::layout::concat_filled;
 use super::{Listing, Standard, assumption_holds, clock, columns, quoting_config};
 use crate::dialect::{Dialect, Sorting};
 use crate::ir::{Check, Sql, Table, WorkTable, has_placeholders};
+use crate::sql::{WIDEST_LINE, folded};
 
 /// A longer message does not fit on one line with the rest of its check.
 const SHORT_MESSAGE: usize = 80;
+/// In a longer clause, what follows the name of the node gets a line of its own.
+const LONGEST_CLAUSE: usize = 95;
+/// A check may stand in a string, and between brackets.
+const WIDEST_CHECK: usize = WIDEST_LINE - 8;
 
 impl Standard<'_> {
     pub fn check(&self, check: &Check) -> Sql {
@@ -68,7 +73,14 @@ pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
     let clauses = message
         .split_inclusive("; ")
         .flat_map(|it| it.split_inclusive(", "));
-    let parts: Vec<String> = clauses.map(|clause| dialect.literal(clause)).collect();
+    let mut parts = vec![];
+    for clause in clauses {
+        if clause.len() <= LONGEST_CLAUSE {
+            parts.push(dialect.literal(clause));
+        } else {
+            parts.extend(clause.split_inclusive(": ").map(|it| dialect.literal(it)));
+        }
+    }
     failure_of(dialect, &parts)
 }
 
@@ -89,7 +101,8 @@ pub fn failed_with(message: &str) -> String {
 }
 
 pub(super) fn failure_if(dialect: &dyn Dialect, message: &str, condition: &str) -> String {
-    format!("{}\nwhere {condition}", failure(dialect, message))
+    let check = format!("{}\nwhere {condition}", failure(dialect, message));
+    folded(&check, dialect.syntax(), WIDEST_CHECK)
 }
 
 /// Fails if `query` has rows, and lists its `name` column between the two parts of the message.

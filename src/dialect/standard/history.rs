@@ -8,6 +8,10 @@ use super::{Standard, filled};
 use crate::ir::{
     Change, Enclosure, HardDeletes, History, Piece, Placeholder, Sql, Table, WorkTable,
 };
+use crate::sql::folded;
+
+/// The room for a comparison, after the word that leads to it.
+const WIDEST_TEST: usize = 105;
 
 /// One of the statements that make up [`Step::CloseVersions`](crate::ir::Step::CloseVersions).
 pub struct RowChange {
@@ -87,7 +91,8 @@ impl Standard<'_> {
         let dialect = self.dialect;
         let differs = |name: &String| {
             let column = dialect.column(name);
-            dialect.differs(&format!("t.{column}"), &format!("s.{column}"))
+            let test = dialect.differs(&format!("t.{column}"), &format!("s.{column}"));
+            folded(&test, dialect.syntax(), WIDEST_TEST)
         };
 
         let changed: Sql = match &history.change {
@@ -126,7 +131,8 @@ impl Standard<'_> {
             let brought = format!("s.delsert_key_{at}");
             keys.push(format!("{} as delsert_key_{at}", dialect.key_part(part)));
             equal.push(dialect.equal(&stored, &brought));
-            same.push(dialect.same(&stored, &brought));
+            let is_same = dialect.same(&stored, &brought);
+            same.push(folded(&is_same, dialect.syntax(), WIDEST_TEST));
             null_tests.push(format!("{brought} is null"));
         }
 
@@ -205,7 +211,7 @@ join ({source}) as s
             )),
         );
         let unchanged = self.lookup("source_id", &format!("{matched} where changed = 0"));
-        let is_unchanged = guarded(format!("{id} in (select * from {unchanged} as same)"));
+        let is_unchanged = guarded(format!("{id} in (select * from\n  {unchanged} as same)"));
         let drop_unchanged = format!("delete from {batch}\nwhere {is_unchanged}");
         let mut changes = vec![
             RowChange::new("update", &table, close_changed.into()),
@@ -216,10 +222,10 @@ join ({source}) as s
             let gone = self.lookup(&id, &self.work(WorkTable::Gone));
             let is_current = self.is_current(history, "");
             let is_gone = guarded(format!(
-                "{id} in (select * from {gone} as gone)\n  and {is_current}"
+                "{id} in (select * from\n  {gone} as gone)\n  and {is_current}"
             ));
             let close_gone = Sql::from(&history.expressions.now).between(
-                &format!("update {table} set {valid_to} = "),
+                &format!("update {table}\nset {valid_to} = "),
                 &format!("\nwhere {is_gone}"),
             );
             changes.push(RowChange::new("update", &table, close_gone));

@@ -14,7 +14,8 @@
 {%- endmacro %}
 
 {% macro trino__split_part(string_text, delimiter_text, part_number) -%}
-  if({{ string_text }} is not null, coalesce(element_at(split({{ string_text }}, {{ delimiter_text }}), {{ part_number }}), ''))
+  if({{ string_text }} is not null,
+     coalesce(element_at(split({{ string_text }}, {{ delimiter_text }}), {{ part_number }}), ''))
 {%- endmacro %}
 
 {% macro trino__listagg(measure, delimiter_text="','", order_by_clause=none, limit_num=none) -%}
@@ -32,7 +33,9 @@
   date_add('{{ datepart }}', {{ interval }}, cast({{ from_date_or_timestamp }} as timestamp(6)))
 {%- endmacro %}
 
-{% macro trino__date_trunc(datepart, date) %}date_trunc('{{ datepart }}', cast({{ date }} as timestamp(6))){% endmacro %}
+{% macro trino__date_trunc(datepart, date) -%}
+  date_trunc('{{ datepart }}', cast({{ date }} as timestamp(6)))
+{%- endmacro %}
 
 Weeks start on Sunday, a day before Trino's.
 {% macro trino__datediff(first_date, second_date, datepart) -%}

@@ -58,8 +58,8 @@ having count(*) > 0
 
 --- keyless_rows
 -- Refuse to replace a row that has no key by anything but its own copy.
-select fail('{{named}}: a stored row has no key, and the batch would replace it by another; '
-  || 'set meta.delsert.null_keys to match or distinct')
+select fail('{{named}}: a stored row has no key, '
+  || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
 from (
   select {{columns}}
   from {{target}} as DBT_INTERNAL_DEST where {{keyless}}

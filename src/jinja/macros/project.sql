@@ -103,8 +103,11 @@ having {{ column_name }} not in (
 
 {% macro default__test_relationships(model, column_name, to, field) -%}
 select child.from_field
-from (select {{ column_name }} as from_field from {{ model }}) as child
-left join (select {{ field }} as to_field from {{ to }}) as parent on parent.to_field = child.from_field
+from (select {{ column_name }} as from_field
+  from {{ model }}) as child
+left join (select {{ field }} as to_field
+  from {{ to }}) as parent
+  on parent.to_field = child.from_field
 where child.from_field is not null and parent.to_field is null
 {%- endmacro %}
 

@@ -9,6 +9,11 @@ steps:
   - run:
   - sql: update raw set b = 'oops'
   - run:
+    except: [mysql]
     fails: [oops]
+  # MySQL's message does not have the value.
+  - run:
+    only: [mysql]
+    fails: [incorrect decimal value]
   - query: select * from m
     rows: ["1|10"]

@@ -28,8 +28,7 @@ set @ok = @ok and get_lock({{lock}}, 31536000)
 
 --- inspect
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where {{is_target}}
+from information_schema.tables where {{is_target}}
 
 --- step
 prepare step from @sql; execute step; execute verify

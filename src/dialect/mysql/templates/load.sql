@@ -40,7 +40,7 @@ set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', quoted,
 set @problem = if(exists (select 1 from {{rows}}
     where {{keyless}}),
   (select {{message}}
-    'set meta.delsert.null_keys to match or distinct' from (
+    'replaced by another; set meta.delsert.null_keys to match or distinct' from (
     select {{digest}} as digest, 1 as surplus from {{target}}{{alias}}
     where {{replaced}}
     union all select {{digest}}, -1 from {{rows}} where {{keyless}}
@@ -50,7 +50,7 @@ set @problem = if(exists (select 1 from {{rows}}
 
 -- No foreign key may refer to them. One needs an index.
 set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
-    where {{is_target}} and index_name not like 'delsert_key%'),
+    where {{is_target}}),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast({{target_text}} as binary),
     concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')

@@ -1,5 +1,5 @@
 
--- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns.
+-- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns, and drops the batch.
 -- The deletion finds the stored rows by `unique_key`. Those whose key holds a NULL are found here.
 -- `predicate` is the model's incremental_predicates, which the deletion has too.
 create or replace procedure @runtime@.replace_rows(
@@ -29,4 +29,5 @@ begin
   execute format(insertion, array_to_string(columns, ', '));
   get diagnostics inserted = row_count;
   raise notice '%: deleted %, inserted %', target, deleted, inserted;
+  drop table pg_temp.delsert_batch;
 end $routine$;
