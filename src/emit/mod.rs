@@ -280,7 +280,7 @@ fn paragraph(text: &str) -> String {
         if line.len() + 1 + word.len() > WIDEST_LINE {
             lines += &line;
             lines += "\n";
-            line = "--".to_owned();
+            line.truncate("--".len());
         }
         line += " ";
         line += word;

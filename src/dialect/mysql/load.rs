@@ -12,11 +12,12 @@ impl Session<'_> {
         self.check_keys(when, load, None);
 
         // An alias in a DELETE needs a current database, so there is one only for predicates.
-        let mut table = self.out.target();
-        let mut deleted = table.clone();
+        let target = self.out.target();
+        let mut table = target.clone();
+        let mut deleted = target.as_str();
         if load.predicate.is_some() {
-            deleted = "DBT_INTERNAL_DEST".to_owned();
-            table = format!("{table} as {deleted}");
+            deleted = "DBT_INTERNAL_DEST";
+            table = format!("{target} as {deleted}");
         }
         let matched = format!("from {table}\n  {}", self.join_to_batch_keys(load));
         let matched = self.text_of(&matched);

@@ -89,7 +89,7 @@ impl Block<'_> {
             Step::InsertRow { table, cells } => self.insert_row(*table, cells),
             Step::Drop(WorkTable::Batch) if self.in_batches => self.call(Name::ClearPeriod, &[]),
             Step::Drop(WorkTable::Batch) if self.has_dropped_batch => {
-                self.has_dropped_batch = false
+                self.has_dropped_batch = false;
             }
             Step::Drop(table) => self.line(&format!("drop table pg_temp.delsert_{table};")),
 

@@ -152,7 +152,8 @@ impl Standard<'_> {
             "
   then 1 else 0 end as changed
 from (select stored_rows.*, {keys}
-  from {table} as stored_rows where {is_current}) as t
+  from {table} as stored_rows
+  where {is_current}) as t
 join ({source}) as s
   on "
         );

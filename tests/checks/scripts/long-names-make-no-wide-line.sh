@@ -2,7 +2,8 @@
 name=daily_purchases_by_customer_and_category
 key=purchase_reference_number_of_each_seller
 other=day_on_which_the_purchase_was_registered
-query="select $key, $other from raw"
+query="
+select $key, $other from raw"
 mkdir snapshots
 
 node() { model "${name:0:-${#1}}$1" "{{ config($2) }} $query"; }

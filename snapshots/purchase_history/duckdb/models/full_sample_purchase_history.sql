@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["25afde59","d541cc5c"]
+-- digests: ["25afde59","b6438427"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -79,8 +79,8 @@ SELECT * FROM batch
 -- Refuse to replace a row that has no key by anything but its own copy.
 ; set variable delsert_names = (select list(name) from delsert_columns where brought is not null)
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('main.full_sample_purchase_history: a stored row has no key, and the batch would replace it by another; '
-    || 'set meta.delsert.null_keys to match or distinct')
+  select error('main.full_sample_purchase_history: a stored row has no key, '
+    || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
   where exists (from delsert_load where "created_at" is null) and exists (
     select encode(columns(getvariable('delsert_names'))::varchar)
     from "main"."full_sample_purchase_history" as DBT_INTERNAL_DEST where "created_at" is null
@@ -91,11 +91,11 @@ SELECT * FROM batch
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."full_sample_purchase_history"
   where "created_at" in (select "created_at" from delsert_load)
-  and (typeof("created_at") <> 'VARCHAR'
-    or encode("created_at"::varchar) in (select encode("created_at"::varchar) from delsert_load))
+  and (typeof("created_at") <> 'VARCHAR' or encode("created_at"::varchar) in (select encode("created_at"::varchar)
+  from delsert_load))
 ; execute delsert_step
-; delete from "main"."full_sample_purchase_history"
-  where "created_at" is null and exists (from delsert_load where "created_at" is null)
+; delete from "main"."full_sample_purchase_history" where "created_at" is null
+  and exists (from delsert_load where "created_at" is null)
 
 -- Insert the batch.
 ; prepare delsert_step as select error('a step failed')

@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["9b280ab5","87ac71a3"]
+-- digests: ["9b280ab5","d76caf7b"]
 -- generator: 2
 
 set names utf8mb4;
@@ -37,11 +37,10 @@ set @ok = @ok and get_lock('delsert_lock_a8ab019373c1', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_batch_a8ab019373c1`, `demo`.`delsert_pairs`;
+drop table if exists `demo`.`delsert_batch_a8ab019373c1`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_a8ab019373c1`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'full_sample_purchase_history';
+from information_schema.tables where table_schema = 'demo' and table_name = 'full_sample_purchase_history';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_a8ab019373c1`';
 
 -- An empty table. The union sheds NOT NULL and defaults.
@@ -51,7 +50,7 @@ set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model
 prepare step from @sql; execute step; execute verify;
 
 -- Pair the stored columns (t) with the batch's (b).
-create temporary table `demo`.`delsert_pairs` as
+create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -69,13 +68,13 @@ where t.table_schema = 'demo' and t.table_name = 'full_sample_purchase_history'
 
 -- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
-  if(@engine <> 'InnoDB', 'demo.full_sample_purchase_history is not of InnoDB, so a failure could not be undone', null),
+  if(@engine <> 'InnoDB', 'demo.full_sample_purchase_history is not of InnoDB, so it cannot roll back', null),
   (select concat('demo.full_sample_purchase_history does not fit its model: ',
     group_concat(column_name, ' is no longer selected'),
     ' (on_schema_change is ignore); alter the table, or use --full-refresh')
-  from `demo`.`delsert_pairs` where batch_type is null));
+  from `demo`.delsert_pairs where batch_type is null));
 execute verify;
-set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
+set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
 -- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
@@ -86,11 +85,11 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
       where constraint_schema = 'demo' and table_name = 'full_sample_purchase_history'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
-  from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
+  from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_cb3b3317 (',
     quoted, if(character_maximum_length > 64, '(64)', ''), ')')
-  from `demo`.`delsert_pairs` where lower(column_name) = 'created_at'
+  from `demo`.delsert_pairs where lower(column_name) = 'created_at'
   and new_type = column_type and (numeric_precision or data_type regexp 'char|text|date|time|binary')
   and not exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'full_sample_purchase_history'
@@ -114,7 +113,7 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.`delsert_pairs` where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -123,18 +122,17 @@ set @sql = if(@ok, concat('insert into ', @batch, ifnull(concat(' select *, ', @
   ' from (select * from (', @model, ') as model limit 18446744073709551615) as once'), @model)), 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
-  '' in demo.full_sample_purchase_history would be changed by its type; alter the column or cast it'') from ',
-    @batch, ')'), 'do 0');
+  '' in demo.full_sample_purchase_history would be changed by its type; cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Only its own copy may replace a row with no key.
 set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', quoted,
     if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)')
-  from `demo`.`delsert_pairs` where is_loaded);
+  from `demo`.delsert_pairs where is_loaded);
 set @sql = if(@ok and @later, concat('set @problem = if(exists (select 1 from ', @batch, '
     where `created_at` is null),
-  (select ''demo.full_sample_purchase_history: a row whose key is NULL would be replaced by another; ''
-    ''set meta.delsert.null_keys to match or distinct'' from (
+  (select ''demo.full_sample_purchase_history: a row whose key is NULL would be ''
+    ''replaced by another; set meta.delsert.null_keys to match or distinct'' from (
     select ', @digest, ' as digest, 1 as surplus from `demo`.`full_sample_purchase_history`
     where `created_at` is null
     union all select ', @digest, ', -1 from ', @batch, ' where `created_at` is null
@@ -152,7 +150,7 @@ set @matched = concat('from `demo`.`full_sample_purchase_history`
 
 -- No foreign key may refer to them. One needs an index.
 set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
-    where table_schema = 'demo' and table_name = 'full_sample_purchase_history' and index_name not like 'delsert_key%'),
+    where table_schema = 'demo' and table_name = 'full_sample_purchase_history'),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`full_sample_purchase_history`' as binary),
     concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')
@@ -179,8 +177,8 @@ prepare step from @sql; execute step; execute verify;
 
 -- A first build takes the name, even from a view.
 set @sql = if(@ok and not @later, concat('rename table ', if(@exists,
-    '`demo`.`full_sample_purchase_history` to `demo`.`delsert_old_view_a8ab019373c1`, ', ''), @batch,
-    ' to `demo`.`full_sample_purchase_history`'), 'do 0');
+    '`demo`.`full_sample_purchase_history` to `demo`.`delsert_old_view_a8ab019373c1`, ', ''), @batch, '
+      to `demo`.`full_sample_purchase_history`'), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
@@ -191,5 +189,5 @@ drop table if exists `demo`.`delsert_batch_a8ab019373c1`;
 drop view if exists `demo`.`delsert_old_view_a8ab019373c1`;
 do release_lock('delsert_lock_a8ab019373c1');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'full_sample_purchase_history failed; see the first error'), ',', ';'));

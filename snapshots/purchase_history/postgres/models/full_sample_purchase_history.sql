@@ -6,10 +6,10 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","c433ba36"]
+-- digests: ["81eb9d05","d5d465e1"]
 -- generator: 2
 
-do /* full_sample_purchase_history */ $delsert$ begin
+do /* full_sample_purchase_history */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
@@ -38,7 +38,6 @@ $model$;
           where ("created_at") in (select distinct "created_at" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."full_sample_purchase_history" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
-      drop table pg_temp.delsert_batch;
     end if;
     call public_delsert.close(target);
   exception when others or query_canceled then

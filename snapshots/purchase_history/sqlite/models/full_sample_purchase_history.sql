@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["bc867caf","1a1e3dc5"]
+-- digests: ["bc867caf","3e71fb7b"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -14,8 +14,8 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.full_sample_purchase_history' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.full_sample_purchase_history'
+  from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -39,8 +39,7 @@ WITH batch AS (
   FROM "main"."daily_sample_purchase_history"
 )
 SELECT * FROM batch;
-create table if not exists "main"."full_sample_purchase_history" as
-select * from delsert_batch limit 0;
+create table if not exists "main"."full_sample_purchase_history" as select * from delsert_batch limit 0;
 
 -- Stop unless the batch fits the table.
 update delsert_run set ok = ok + 1, fault = (
@@ -61,8 +60,7 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_1efa_0650ad9198bb
-  on "full_sample_purchase_history" (`created_at`);
+create index if not exists "main".delsert_key_1efa_0650ad9198bb on "full_sample_purchase_history" (`created_at`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_1efa_0650ad9198bb', 'main');
 
 -- Stop if the keys would lose rows.
@@ -95,10 +93,8 @@ drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."full_sample_purchase_history")
-    + (select count(*) from delsert_fit)
-  from "main".sqlite_master
-  where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."full_sample_purchase_history") + (select count(*) from delsert_fit)
+  from "main".sqlite_master where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."full_sample_purchase_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

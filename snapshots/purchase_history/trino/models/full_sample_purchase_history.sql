@@ -6,7 +6,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["cb9183c9","c3ff52ce"]
+-- digests: ["cb9183c9","eb1bb9e5"]
 -- generator: 2
 
 create schema if not exists "lake"."demo";
@@ -54,8 +54,8 @@ where fault is not null
 having count(*) > 0;
 
 -- Refuse to replace a row that has no key by anything but its own copy.
-select fail('demo.full_sample_purchase_history: a stored row has no key, and the batch would replace it by another; '
-  || 'set meta.delsert.null_keys to match or distinct')
+select fail('demo.full_sample_purchase_history: a stored row has no key, '
+  || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
 from (
   select "purchase_id", "item_name", "number", "created_at"
   from "lake"."demo"."full_sample_purchase_history" as DBT_INTERNAL_DEST where "created_at" is null

@@ -82,7 +82,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
   select error('rebuilding main.raw_orders would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
-  from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
+  from (select distinct left(entry, -10) as name
+    from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
   where name not in (select name from delsert_extras)
     -- A comment may go with its column.
     and (name not like 'the comment on %'
@@ -114,8 +115,9 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 
 -- Refuse to break such a view, or to change which column it takes by position.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('the new columns of main.raw_orders would break or change the view '
-    || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
+  select error('the new columns of main.raw_orders would break or change '
+    || 'the view ' || string_agg(name, ', ' order by name)
+      || '; build it in the same run, or change or drop it first')
   from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ')
     or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -149,6 +151,5 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 ; drop view delsert_extras
 ; drop macro delsert_is_target
 ; drop schema "delsert_decoy_4121387b1b02" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1,
-  error('main.raw_orders: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.raw_orders: a step failed'))
 ; commit;

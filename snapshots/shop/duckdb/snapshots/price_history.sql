@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","04598c07"]
+-- digests: ["814ca8a7","a8df7121"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -62,7 +62,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 -- The model.
 ; create temp view delsert_model as
 select source.*,
-  md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
+  md5(cast(coalesce(cast("sku" as TEXT), '') || '|'
+  || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
   case when false then changed_on end /* a NULL of its type */ as "dbt_valid_to"
@@ -75,8 +76,7 @@ select * from "main"."products"
 
 -- Refuse a source that has a key twice.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-from query(case
-  when getvariable('delsert_kind') <> 'table' then $model$
+from query(case when getvariable('delsert_kind') <> 'table' then $model$
 select error('price_history: the source has several rows for one unique_key, '
   || 'so their history cannot be told apart')
 where exists (select 1 from "main"."price_history"
@@ -116,8 +116,7 @@ $model$ else 'select null limit 0' end)), 1)
 
 -- Refuse a source that has a key twice.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-from query(case
-  when getvariable('delsert_kind') = 'table' then $model$
+from query(case when getvariable('delsert_kind') = 'table' then $model$
 select error('price_history: the source has several rows for one unique_key, '
   || 'so their history cannot be told apart')
 where exists (select 1 from temp.main.delsert_batch
@@ -134,7 +133,8 @@ select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_fr
   case when t."dbt_valid_from" < s."dbt_valid_from"
   then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0
-  from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+  from "main"."price_history" as stored_rows
+  where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0
   from temp.main.delsert_batch as source_rows) as s
   on t.delsert_key_0 = s.delsert_key_0
@@ -145,7 +145,8 @@ select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_fr
   case when t."dbt_valid_from" < s."dbt_valid_from"
   then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0
-  from "main"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+  from "main"."price_history" as stored_rows
+  where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0
   from temp.main.delsert_batch as source_rows) as s
   on t.delsert_key_0 is not distinct from s.delsert_key_0
@@ -181,7 +182,8 @@ where getvariable('delsert_kind') = 'table'
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from temp.main.delsert_batch
 where getvariable('delsert_kind') = 'table'
-  and ("dbt_scd_id" in (select * from (select source_id from temp.main.delsert_matched where changed = 0) as same))
+  and ("dbt_scd_id" in (select * from
+  (select source_id from temp.main.delsert_matched where changed = 0) as same))
 ; execute delsert_step
 
 -- Insert the batch.
@@ -194,7 +196,8 @@ where getvariable('delsert_kind') = 'table'
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
   select error('rebuilding main.price_history would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
-  from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
+  from (select distinct left(entry, -10) as name
+    from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
   where name not in (select name from delsert_extras)
   and getvariable('delsert_evolved') is not null
     -- A comment may go with its column.
@@ -220,6 +223,5 @@ where getvariable('delsert_kind') = 'table'
 ; drop view delsert_extras
 ; drop macro delsert_is_target
 ; drop schema "delsert_decoy_34c14a7d9417" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1,
-  error('main.price_history: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.price_history: a step failed'))
 ; commit;

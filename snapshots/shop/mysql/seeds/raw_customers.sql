@@ -29,8 +29,7 @@ prepare step from @sql; execute step; execute verify;
 drop table if exists `demo`.`delsert_new_031174b41548`, `demo`.`delsert_old_031174b41548`;
 drop view if exists `demo`.`delsert_old_view_031174b41548`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'raw_customers';
+from information_schema.tables where table_schema = 'demo' and table_name = 'raw_customers';
 set autocommit = 0;
 
 -- Make an empty table with the declared columns.
@@ -76,7 +75,8 @@ from (select hex(crc32(name)) as mark, name, clause from (
       where table_name = @it and constraint_type = ''CHECK''
         and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as checks
     where clause not like ''%delsert made%''
-  union all select cast(concat(''the foreign key on '', group_concat(column_name order by ordinal_position)) as char),
+  union all select cast(concat(''the foreign key on '',
+    group_concat(column_name order by ordinal_position)) as char),
       null
     from information_schema.key_column_usage where table_schema = ''demo'' and table_name = @it
       and referenced_column_name is not null group by constraint_name
@@ -218,7 +218,8 @@ set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_t
       null, case when @mariadb then nullif(t.column_default, 'NULL')
       when t.extra like 'DEFAULT%' and t.column_default not like 'CURRENT_TIMESTAMP%'
         then concat('(', replace(t.column_default, '\\''', ''''), ')')
-      when t.extra like 'DEFAULT%' or t.data_type regexp '^bit|binary' and t.column_default <> '' then t.column_default
+      when t.extra like 'DEFAULT%' or t.data_type regexp '^bit|binary' and t.column_default <> ''
+        then t.column_default
       when t.column_default is not null then quote(t.column_default) end) as fallback,
     if(instr(@made, hex(crc32(cast(concat_ws(' ', 'default', t.column_name, t.column_default, t.extra) as char))))
       or ifnull(t.generation_expression, '') <> '',
@@ -272,4 +273,4 @@ drop table if exists `demo`.`delsert_new_031174b41548`, `demo`.`delsert_old_0311
 drop view if exists `demo`.`delsert_old_view_031174b41548`;
 do release_lock('delsert_lock_031174b41548');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'raw_customers failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'raw_customers failed; see the first error'), ',', ';'));

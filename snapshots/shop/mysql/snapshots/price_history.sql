@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","1d7b4a50"]
+-- digests: ["dd1d5000","3302b0ca"]
 -- generator: 2
 
 set names utf8mb4;
@@ -33,17 +33,17 @@ set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
 drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`;
-drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.`delsert_pairs`;
+drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'price_history';
+from information_schema.tables where table_schema = 'demo' and table_name = 'price_history';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_b399d1ccd1bd`';
 
 -- An empty table. The union sheds NOT NULL and defaults.
 set @query = concat('
 select source.*,
-  left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''), coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
+  left(sha2(concat_ws(''|'', coalesce(cast(`sku` as char), ''''),
+  coalesce(cast(changed_on as char), '''')), 256), 32) as `dbt_scd_id`,
   changed_on as `dbt_updated_at`,
   changed_on as `dbt_valid_from`,
   case when false then changed_on end /* a NULL of its type */ as `dbt_valid_to`
@@ -88,7 +88,7 @@ set @sql = if(@ok and @later, concat('create table ', @batch, ' as with model as
 prepare step from @sql; execute step; execute verify;
 
 -- Pair the stored columns (t) with the batch's (b).
-create temporary table `demo`.`delsert_pairs` as
+create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -106,9 +106,9 @@ where t.table_schema = 'demo' and t.table_name = 'price_history'
 
 -- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
-  if(@engine <> 'InnoDB', 'demo.price_history is not of InnoDB, so a failure could not be undone', null));
+  if(@engine <> 'InnoDB', 'demo.price_history is not of InnoDB, so it cannot roll back', null));
 execute verify;
-set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
+set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
 -- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
@@ -119,7 +119,7 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
       where constraint_schema = 'demo' and table_name = 'price_history'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
-  from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
+  from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 
 -- Add the columns that only the batch has.
 select group_concat(quoted), group_concat('add ', quoted, ' ', column_type,
@@ -131,7 +131,7 @@ into @new, @added
     where table_schema = 'demo' and table_name = 'delsert_batch_b399d1ccd1bd'
       and extra not like 'auto%invisible' limit 4096) as b
   where @ok and @later
-    and id not in (select cast(lower(column_name) as binary) from `demo`.`delsert_pairs`);
+    and id not in (select cast(lower(column_name) as binary) from `demo`.delsert_pairs);
 set @columns = concat_ws(',', @columns, @new), @changes = concat_ws(',', @changes, @added);
 set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`price_history` ', @changes), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
@@ -149,7 +149,7 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.`delsert_pairs` where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -158,7 +158,7 @@ set @sql = if(@ok and @later, concat('insert into ', @batch, ifnull(concat(' sel
   ' from (select * from (', @query, ') as model limit 18446744073709551615) as once'), @query)), 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
-  '' in demo.price_history would be changed by its type; alter the column or cast it'') from ', @batch, ')'), 'do 0');
+  '' in demo.price_history would be changed by its type; cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Each key may have only one row.
@@ -183,7 +183,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
   case when t.`dbt_valid_from` < s.`dbt_valid_from`
   then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0
-  from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
+  from `demo`.`price_history` as stored_rows
+  where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
   from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows
   limit 18446744073709551615) as s
@@ -195,7 +196,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
   case when t.`dbt_valid_from` < s.`dbt_valid_from`
   then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0
-  from `demo`.`price_history` as stored_rows where `dbt_valid_to` is null) as t
+  from `demo`.`price_history` as stored_rows
+  where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
   from `demo`.`delsert_batch_b399d1ccd1bd` as source_rows
   limit 18446744073709551615) as s
@@ -214,7 +216,8 @@ join (select * from `demo`.`delsert_matched_b399d1ccd1bd`
 set t.`dbt_valid_to` = m.ends', 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @later, 'delete from `demo`.`delsert_batch_b399d1ccd1bd`
-where `dbt_scd_id` in (select * from (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0
+where `dbt_scd_id` in (select * from
+  (select source_id from `demo`.`delsert_matched_b399d1ccd1bd` where changed = 0
   limit 18446744073709551615) as same)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -225,8 +228,8 @@ prepare step from @sql; execute step; execute verify;
 
 -- A first build takes the name, even from a view.
 set @sql = if(@ok and not @later, concat('rename table ', if(@exists,
-    '`demo`.`price_history` to `demo`.`delsert_old_view_b399d1ccd1bd`, ', ''),
-    '`demo`.`delsert_new_b399d1ccd1bd` to `demo`.`price_history`'), 'do 0');
+    '`demo`.`price_history` to `demo`.`delsert_old_view_b399d1ccd1bd`, ',
+      ''), '`demo`.`delsert_new_b399d1ccd1bd` to `demo`.`price_history`'), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
@@ -238,4 +241,4 @@ drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b3
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 do release_lock('delsert_lock_b399d1ccd1bd');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'price_history failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'price_history failed; see the first error'), ',', ';'));

@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["0f48ad38","0102f14d"]
+-- digests: ["0f48ad38","9bb6a4d6"]
 -- generator: 2
 
 set names utf8mb4;
@@ -29,5 +29,5 @@ set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 19
 execute verify;
 
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'first_day_comes_first failed; see the first error'), ',', ';'));

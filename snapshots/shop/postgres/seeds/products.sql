@@ -5,7 +5,7 @@
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}
 -- generator: 2
 
-do /* products */ $delsert$ begin
+do /* products */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

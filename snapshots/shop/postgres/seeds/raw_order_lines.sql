@@ -5,7 +5,7 @@
 -- columns: {"order_id":"integer","sku":"text","quantity":"integer"}
 -- generator: 2
 
-do /* raw_order_lines */ $delsert$ begin
+do /* raw_order_lines */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -5,10 +5,10 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","d3702fab"]
+-- digests: ["ec24b53f","c281258d"]
 -- generator: 2
 
-do /* price_history */ $delsert$ begin
+do /* price_history */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
@@ -19,7 +19,8 @@ do /* price_history */ $delsert$ begin
     target constant text := '"public"."price_history"';
     model constant text := $model$
 select source.*,
-  md5(cast(coalesce(cast("sku" as TEXT), '') || '|' || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
+  md5(cast(coalesce(cast("sku" as TEXT), '') || '|'
+  || coalesce(cast(changed_on as TEXT), '') as TEXT)) as "dbt_scd_id",
   changed_on as "dbt_updated_at",
   changed_on as "dbt_valid_from",
   case when false then changed_on end /* a NULL of its type */ as "dbt_valid_to"
@@ -66,7 +67,8 @@ select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_fr
   case when t."dbt_valid_from" < s."dbt_valid_from"
   then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0
-  from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+  from "public"."price_history" as stored_rows
+  where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0
   from pg_temp.delsert_batch as source_rows) as s
   on t.delsert_key_0 = s.delsert_key_0
@@ -75,10 +77,12 @@ select t."dbt_scd_id" as stored_id, s."dbt_scd_id" as source_id, s."dbt_valid_fr
   case when t."dbt_valid_from" < s."dbt_valid_from"
   then 1 else 0 end as changed
 from (select stored_rows.*, "sku" as delsert_key_0
-  from "public"."price_history" as stored_rows where "dbt_valid_to" is null) as t
+  from "public"."price_history" as stored_rows
+  where "dbt_valid_to" is null) as t
 join (select source_rows.*, "sku" as delsert_key_0
   from pg_temp.delsert_batch as source_rows) as s
-  on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0, num_nulls(s.delsert_key_0))
+  on jsonb_build_array(t.delsert_key_0, num_nulls(t.delsert_key_0)) = jsonb_build_array(s.delsert_key_0,
+  num_nulls(s.delsert_key_0))
 where s.delsert_key_0 is null
 )$model$;
       columns := public_delsert.fit_columns(target, on_schema_change => 'append_new_columns');
@@ -87,7 +91,8 @@ set "dbt_valid_to" = m.ends
 from (select * from pg_temp.delsert_matched) as m
 where m.changed = 1 and t."dbt_scd_id" = m.stored_id and t."dbt_valid_to" is null$sql$;
       execute $sql$delete from pg_temp.delsert_batch
-where "dbt_scd_id" in (select * from (select source_id from pg_temp.delsert_matched where changed = 0) as same)$sql$;
+where "dbt_scd_id" in (select * from
+  (select source_id from pg_temp.delsert_matched where changed = 0) as same)$sql$;
       execute format('insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch',
         target, array_to_string(columns, ', '));
       get diagnostics inserted = row_count;

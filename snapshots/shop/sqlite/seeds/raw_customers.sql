@@ -10,8 +10,8 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.raw_customers' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.raw_customers'
+  from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -87,7 +87,8 @@ select lower(name) as name, lower(sql) || ' ' as words, is_ours,
   code glob '*[tl.,][*][,f]*' as has_star,
   -- It may depend on the number or the order of the columns that a star gives.
   code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
-    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%' or code like '%intersect%' as counts_columns
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+      or code like '%intersect%' as counts_columns
 from (
   select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
     instr(sql, '/* delsert */') as is_ours

@@ -5,7 +5,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","75050253"]
+-- digests: ["814ca8a7","07e9f8f8"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -13,8 +13,8 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.price_history' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.price_history'
+  from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -34,8 +34,7 @@ select source.*,
 from (
 select * from "main"."products"
 ) as source;
-create table if not exists "main"."price_history" as
-select * from delsert_batch limit 0;
+create table if not exists "main"."price_history" as select * from delsert_batch limit 0;
 
 -- Stop if a key has several rows.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
@@ -54,7 +53,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
   case when t.`dbt_valid_from` < s.`dbt_valid_from`
   then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0
-  from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
+  from "main"."price_history" as stored_rows
+  where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
   from temp.delsert_batch as source_rows) as s
   on t.delsert_key_0 = +s.delsert_key_0
@@ -64,7 +64,8 @@ select t.`dbt_scd_id` as stored_id, s.`dbt_scd_id` as source_id, s.`dbt_valid_fr
   case when t.`dbt_valid_from` < s.`dbt_valid_from`
   then 1 else 0 end as changed
 from (select stored_rows.*, `sku` as delsert_key_0
-  from "main"."price_history" as stored_rows where `dbt_valid_to` is null) as t
+  from "main"."price_history" as stored_rows
+  where `dbt_valid_to` is null) as t
 join (select source_rows.*, `sku` as delsert_key_0
   from temp.delsert_batch as source_rows) as s
   on t.delsert_key_0 is +s.delsert_key_0
@@ -111,7 +112,8 @@ create temp trigger delsert_watch after delete on temp.delsert_batch
 savepoint delsert;
 delete from temp.sqlite_sequence where name = 'delsert_run';
 delete from temp.delsert_batch
-where `dbt_scd_id` in (select * from (select source_id from temp.delsert_matched where changed = 0) as same);
+where `dbt_scd_id` in (select * from
+  (select source_id from temp.delsert_matched where changed = 0) as same);
 update delsert_run set ok = ok + 1 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
@@ -124,10 +126,8 @@ update delsert_run set ok = ok + 1, fault = (
     'dbt_valid_from', 'dbt_valid_to')
     and lower(name) in (select lower(name) from pragma_table_info('delsert_batch')));
 update delsert_run set seen = (
-  select (select count(*) from "main"."price_history")
-    + (select count(*) from temp.delsert_batch)
-  from "main".sqlite_master
-  where name = 'price_history' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."price_history") + (select count(*) from temp.delsert_batch)
+  from "main".sqlite_master where name = 'price_history' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."price_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

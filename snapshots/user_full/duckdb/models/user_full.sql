@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","844a5660"]
+-- digests: ["ca817e39","67f9d1bf"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -32,8 +32,7 @@ begin
 
 -- A first run builds the table.
 ; create table if not exists "main"."user_full" as
-from query(case
-  when getvariable('delsert_kind') <> 'table' then $model$
+from query(case when getvariable('delsert_kind') <> 'table' then $model$
 with users as (
     select user_id from "main"."user_profile"
     union
@@ -52,8 +51,7 @@ $model$ else 'select 0' end)
 
 -- A later run stages its batch. On a first run the batch is empty.
 ; create temp table delsert_batch as
-from query(case
-  when getvariable('delsert_kind') = 'table' then $model$
+from query(case when getvariable('delsert_kind') = 'table' then $model$
 with users as (
     select user_id from "main"."user_profile"
     union
@@ -113,8 +111,8 @@ $model$ else 'from "main"."user_full" limit 0' end)
 -- Refuse to replace a row that has no key by anything but its own copy.
 ; set variable delsert_names = (select list(name) from delsert_columns where brought is not null)
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('main.user_full: a stored row has no key, and the batch would replace it by another; '
-    || 'set meta.delsert.null_keys to match or distinct')
+  select error('main.user_full: a stored row has no key, '
+    || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
   where exists (from delsert_load where "user_id" is null) and exists (
     select encode(columns(getvariable('delsert_names'))::varchar)
     from "main"."user_full" as DBT_INTERNAL_DEST where "user_id" is null
@@ -125,11 +123,10 @@ $model$ else 'from "main"."user_full" limit 0' end)
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."user_full"
   where "user_id" in (select "user_id" from delsert_load)
-  and (typeof("user_id") <> 'VARCHAR'
-    or encode("user_id"::varchar) in (select encode("user_id"::varchar) from delsert_load))
+  and (typeof("user_id") <> 'VARCHAR' or encode("user_id"::varchar) in (select encode("user_id"::varchar)
+  from delsert_load))
 ; execute delsert_step
-; delete from "main"."user_full"
-  where "user_id" is null and exists (from delsert_load where "user_id" is null)
+; delete from "main"."user_full" where "user_id" is null and exists (from delsert_load where "user_id" is null)
 
 -- Insert the batch.
 ; prepare delsert_step as select error('a step failed')
@@ -141,6 +138,5 @@ $model$ else 'from "main"."user_full" limit 0' end)
 ; drop view delsert_load
 ; drop table temp.delsert_batch
 ; drop schema "delsert_decoy_6ba1c5d731ae" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1,
-  error('main.user_full: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1, error('main.user_full: a step failed'))
 ; commit;

@@ -6,10 +6,10 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","81b6daf4"]
+-- digests: ["eb8da880","cc021503"]
 -- generator: 2
 
-do /* user_full */ $delsert$ begin
+do /* user_full */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
@@ -69,7 +69,6 @@ left join "public"."user_full" as f on f.user_id = b.user_id
           where ("user_id") in (select distinct "user_id" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."user_full" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
-      drop table pg_temp.delsert_batch;
     end if;
     call public_delsert.close(target);
   exception when others or query_canceled then

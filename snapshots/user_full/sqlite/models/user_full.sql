@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","ff6365d8"]
+-- digests: ["ca817e39","3ac6ab2c"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -14,8 +14,7 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.user_full' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.user_full' from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -91,8 +90,7 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae
-  on "user_full" (`user_id`);
+create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_3fc6_6ba1c5d731ae', 'main');
 
 -- Stop if the keys would lose rows.
@@ -125,10 +123,8 @@ drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."user_full")
-    + (select count(*) from delsert_fit)
-  from "main".sqlite_master
-  where name = 'user_full' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
+  from "main".sqlite_master where name = 'user_full' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

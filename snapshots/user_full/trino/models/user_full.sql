@@ -6,7 +6,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["e0d73fc8","2995ab74"]
+-- digests: ["e0d73fc8","d20c31ec"]
 -- generator: 2
 
 create schema if not exists "lake"."demo";
@@ -80,8 +80,8 @@ where fault is not null
 having count(*) > 0;
 
 -- Refuse to replace a row that has no key by anything but its own copy.
-select fail('demo.user_full: a stored row has no key, and the batch would replace it by another; '
-  || 'set meta.delsert.null_keys to match or distinct')
+select fail('demo.user_full: a stored row has no key, '
+  || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
 from (
   select "user_id", "name", "gender", "email", "remarks"
   from "lake"."demo"."user_full" as DBT_INTERNAL_DEST where "user_id" is null

@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["f28a75b7","53c80852"]
+-- digests: ["f28a75b7","28f91601"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -134,7 +134,8 @@ select "customer_id", "first_day", "last_day", "orders", "spent_cents" from temp
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
   select error('rebuilding main.customer_totals would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
-  from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
+  from (select distinct left(entry, -10) as name
+    from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
   where name not in (select name from delsert_extras)
     -- A comment may go with its column.
     and (name not like 'the comment on %'
@@ -166,8 +167,9 @@ select "customer_id", "first_day", "last_day", "orders", "spent_cents" from temp
 
 -- Refuse to break such a view, or to change which column it takes by position.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('the new columns of main.customer_totals would break or change the view '
-    || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
+  select error('the new columns of main.customer_totals would break or change '
+    || 'the view ' || string_agg(name, ', ' order by name)
+      || '; build it in the same run, or change or drop it first')
   from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ')
     or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -202,6 +204,5 @@ select "customer_id", "first_day", "last_day", "orders", "spent_cents" from temp
 ; drop view delsert_extras
 ; drop macro delsert_is_target
 ; drop schema "delsert_decoy_4d783bb3940b" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1,
-  error('main.customer_totals: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1, error('main.customer_totals: a step failed'))
 ; commit;

@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","a007dd03"]
+-- digests: ["684d9d19","5225f727"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -137,6 +137,5 @@ and exists (select 1 from (
 ; drop table delsert_new
 ; drop table temp.delsert_batch
 ; drop schema "delsert_decoy_814d05dc98a9" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1,
-  error('main.latest_order: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.latest_order: a step failed'))
 ; commit;

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
--- digests: ["e6599db1","10525838"]
+-- digests: ["e6599db1","4ff72343"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -32,8 +32,7 @@ begin
 
 -- A first run builds the table.
 ; create table if not exists "main"."orders" as
-from query(case
-  when getvariable('delsert_kind') <> 'table' then $model$
+from query(case when getvariable('delsert_kind') <> 'table' then $model$
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
 from "main"."raw_order_lines" as l
@@ -48,8 +47,7 @@ $model$ else 'select 0' end)
 
 -- A later run stages its batch. On a first run the batch is empty.
 ; create temp table delsert_batch as
-from query(case
-  when getvariable('delsert_kind') = 'table' then $model$
+from query(case when getvariable('delsert_kind') = 'table' then $model$
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
 from "main"."raw_order_lines" as l
@@ -98,8 +96,8 @@ $model$ else 'from "main"."orders" limit 0' end)
 -- Refuse to replace a row that has no key by anything but its own copy.
 ; set variable delsert_names = (select list(name) from delsert_columns where brought is not null)
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('main.orders: a stored row has no key, and the batch would replace it by another; '
-    || 'set meta.delsert.null_keys to match or distinct')
+  select error('main.orders: a stored row has no key, '
+    || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
   where exists (from delsert_load where "order_id" is null) and exists (
     select encode(columns(getvariable('delsert_names'))::varchar)
     from "main"."orders" as DBT_INTERNAL_DEST where "order_id" is null
@@ -110,11 +108,10 @@ $model$ else 'from "main"."orders" limit 0' end)
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."orders"
   where "order_id" in (select "order_id" from delsert_load)
-  and (typeof("order_id") <> 'VARCHAR'
-    or encode("order_id"::varchar) in (select encode("order_id"::varchar) from delsert_load))
+  and (typeof("order_id") <> 'VARCHAR' or encode("order_id"::varchar) in (select encode("order_id"::varchar)
+  from delsert_load))
 ; execute delsert_step
-; delete from "main"."orders"
-  where "order_id" is null and exists (from delsert_load where "order_id" is null)
+; delete from "main"."orders" where "order_id" is null and exists (from delsert_load where "order_id" is null)
 
 -- Insert the batch.
 ; prepare delsert_step as select error('a step failed')
@@ -126,6 +123,5 @@ $model$ else 'from "main"."orders" limit 0' end)
 ; drop view delsert_load
 ; drop table temp.delsert_batch
 ; drop schema "delsert_decoy_59c92abbe886" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1,
-  error('main.orders: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 3, -1, error('main.orders: a step failed'))
 ; commit;

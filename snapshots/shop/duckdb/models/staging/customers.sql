@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
--- digests: ["dd2920b0","585b4217"]
+-- digests: ["dd2920b0","45a2e41e"]
 -- generator: 2
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
@@ -88,7 +88,8 @@ from "main"."raw_customers"
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
   select error('rebuilding main.customers would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
-  from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
+  from (select distinct left(entry, -10) as name
+    from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
   where name not in (select name from delsert_extras)
     -- A comment may go with its column.
     and (name not like 'the comment on %'
@@ -120,8 +121,9 @@ from "main"."raw_customers"
 
 -- Refuse to break such a view, or to change which column it takes by position.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-  select error('the new columns of main.customers would break or change the view '
-    || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
+  select error('the new columns of main.customers would break or change '
+    || 'the view ' || string_agg(name, ', ' order by name)
+      || '; build it in the same run, or change or drop it first')
   from delsert_readers where reads_lost or old.names <> new.names and has_star and (
     regexp_matches(text, ' natural ')
     or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
@@ -155,6 +157,5 @@ from "main"."raw_customers"
 ; drop view delsert_extras
 ; drop macro delsert_is_target
 ; drop schema "delsert_decoy_4e533b5f0aad" cascade
-; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1,
-  error('main.customers: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 5, -1, error('main.customers: a step failed'))
 ; commit;

@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","c2a260ca"]
+-- digests: ["a6f4ad70","37c0a996"]
 -- generator: 2
 
 set names utf8mb4;
@@ -40,8 +40,7 @@ drop table if exists `demo`.`delsert_shape_740f2e73ba88`, `demo`.`delsert_contra
   `demo`.`delsert_new_740f2e73ba88`, `demo`.`delsert_old_740f2e73ba88`;
 drop view if exists `demo`.`delsert_old_view_740f2e73ba88`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'customer_totals';
+from information_schema.tables where table_schema = 'demo' and table_name = 'customer_totals';
 set autocommit = 0;
 
 -- An empty table. The union sheds NOT NULL and defaults.
@@ -156,7 +155,8 @@ from (select hex(crc32(name)) as mark, name, clause from (
       where table_name = @it and constraint_type = ''CHECK''
         and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as checks
     where clause not like ''%delsert made%''
-  union all select cast(concat(''the foreign key on '', group_concat(column_name order by ordinal_position)) as char),
+  union all select cast(concat(''the foreign key on '',
+    group_concat(column_name order by ordinal_position)) as char),
       null
     from information_schema.key_column_usage where table_schema = ''demo'' and table_name = @it
       and referenced_column_name is not null group by constraint_name
@@ -298,7 +298,8 @@ set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_t
       null, case when @mariadb then nullif(t.column_default, 'NULL')
       when t.extra like 'DEFAULT%' and t.column_default not like 'CURRENT_TIMESTAMP%'
         then concat('(', replace(t.column_default, '\\''', ''''), ')')
-      when t.extra like 'DEFAULT%' or t.data_type regexp '^bit|binary' and t.column_default <> '' then t.column_default
+      when t.extra like 'DEFAULT%' or t.data_type regexp '^bit|binary' and t.column_default <> ''
+        then t.column_default
       when t.column_default is not null then quote(t.column_default) end) as fallback,
     if(instr(@made, hex(crc32(cast(concat_ws(' ', 'default', t.column_name, t.column_default, t.extra) as char))))
       or ifnull(t.generation_expression, '') <> '',
@@ -365,5 +366,4 @@ drop table if exists `demo`.`delsert_shape_740f2e73ba88`, `demo`.`delsert_contra
 drop view if exists `demo`.`delsert_old_view_740f2e73ba88`;
 do release_lock('delsert_lock_740f2e73ba88');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
-  'customer_totals failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'customer_totals failed; see the first error'), ',', ';'));

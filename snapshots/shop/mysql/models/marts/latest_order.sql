@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":null}
--- digests: ["35e63537","5486fe6f"]
+-- digests: ["35e63537","22388e40"]
 -- generator: 2
 
 set names utf8mb4;
@@ -36,11 +36,10 @@ set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
 drop temporary table if exists `demo`.`delsert_unmatched_138b9c95898f`;
-drop table if exists `demo`.`delsert_batch_138b9c95898f`, `demo`.`delsert_pairs`;
+drop table if exists `demo`.`delsert_batch_138b9c95898f`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'latest_order';
+from information_schema.tables where table_schema = 'demo' and table_name = 'latest_order';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_138b9c95898f`';
 
 -- An empty table. The union sheds NOT NULL and defaults.
@@ -50,7 +49,7 @@ set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model
 prepare step from @sql; execute step; execute verify;
 
 -- Pair the stored columns (t) with the batch's (b).
-create temporary table `demo`.`delsert_pairs` as
+create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -68,13 +67,13 @@ where t.table_schema = 'demo' and t.table_name = 'latest_order'
 
 -- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
-  if(@engine <> 'InnoDB', 'demo.latest_order is not of InnoDB, so a failure could not be undone', null),
+  if(@engine <> 'InnoDB', 'demo.latest_order is not of InnoDB, so it cannot roll back', null),
   (select concat('demo.latest_order does not fit its model: ',
     group_concat(column_name, ' is no longer selected'),
     ' (on_schema_change is ignore); alter the table, or use --full-refresh')
-  from `demo`.`delsert_pairs` where batch_type is null));
+  from `demo`.delsert_pairs where batch_type is null));
 execute verify;
-set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
+set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
 -- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
@@ -85,11 +84,11 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
       where constraint_schema = 'demo' and table_name = 'latest_order'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
-  from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
+  from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_831e58fb (',
     quoted, if(character_maximum_length > 64, '(64)', ''), ')')
-  from `demo`.`delsert_pairs` where lower(column_name) = 'customer_id'
+  from `demo`.delsert_pairs where lower(column_name) = 'customer_id'
   and new_type = column_type and (numeric_precision or data_type regexp 'char|text|date|time|binary')
   and not exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'latest_order'
@@ -113,7 +112,7 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.`delsert_pairs` where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -122,7 +121,7 @@ set @sql = if(@ok, concat('insert into ', @batch, ifnull(concat(' select *, ', @
   ' from (select * from (', @model, ') as model limit 18446744073709551615) as once'), @model)), 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
-  '' in demo.latest_order would be changed by its type; alter the column or cast it'') from ', @batch, ')'), 'do 0');
+  '' in demo.latest_order would be changed by its type; cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- The batch's keys must not lose a stored row, or leave a choice of rows.
@@ -167,8 +166,8 @@ set @sql = if(@ok and @later, concat('/*M! set statement optimizer_switch = ''su
   where not exists (select 1 from `demo`.`latest_order` as DBT_INTERNAL_DEST
     where DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`
     and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary''
-      or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)))'),
-  'do 0');
+      or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=>
+        cast(DBT_INTERNAL_SOURCE.`customer_id` as binary)))'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Update the rows that match.
@@ -184,7 +183,8 @@ set @sql = if(@ok and @later and @changes <> '', concat('update `demo`.`latest_o
 join ', @batch, ' as DBT_INTERNAL_SOURCE
   on DBT_INTERNAL_DEST.`customer_id` <=> DBT_INTERNAL_SOURCE.`customer_id`
     and (charset(DBT_INTERNAL_DEST.`customer_id`) = ''binary''
-      or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=> cast(DBT_INTERNAL_SOURCE.`customer_id` as binary))
+      or cast(DBT_INTERNAL_DEST.`customer_id` as binary) <=>
+        cast(DBT_INTERNAL_SOURCE.`customer_id` as binary))
 set ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -208,4 +208,4 @@ drop table if exists `demo`.`delsert_batch_138b9c95898f`;
 drop view if exists `demo`.`delsert_old_view_138b9c95898f`;
 do release_lock('delsert_lock_138b9c95898f');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'latest_order failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'latest_order failed; see the first error'), ',', ';'));

@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"DATE","status":"longtext","cents":null}
--- digests: ["6b544648","0b318602"]
+-- digests: ["6b544648","f7c557f2"]
 -- generator: 2
 
 set names utf8mb4;
@@ -29,28 +29,14 @@ set @ok = @ok and get_lock('delsert_lock_da2f7fd25744', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_batch_da2f7fd25744`, `demo`.`delsert_pairs`;
+drop table if exists `demo`.`delsert_batch_da2f7fd25744`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_da2f7fd25744`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'orders';
+from information_schema.tables where table_schema = 'demo' and table_name = 'orders';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_da2f7fd25744`';
 
 -- An empty table. The union sheds NOT NULL and defaults.
-set @query = case
-  when not @later then '
-with __dbt__cte__order_amounts as (
-select l.order_id, sum(l.quantity * p.price_cents) as cents
-from `demo`.`raw_order_lines` as l
-join `demo`.`products` as p on p.sku = l.sku
-group by l.order_id
-)
--- An order keeps the price that it had when it was last loaded.
-select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.status, a.cents
-from `demo`.`raw_orders` as o
-join __dbt__cte__order_amounts as a on a.order_id = o.id
-'
-  when @later then '
+set @query = if(@later, '
 with __dbt__cte__order_amounts as (
 select l.order_id, sum(l.quantity * p.price_cents) as cents
 from `demo`.`raw_order_lines` as l
@@ -62,14 +48,25 @@ select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.sta
 from `demo`.`raw_orders` as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 where o.ordered_at >= (select timestampadd(day, 0, cast(max(day) as datetime(6))) from `demo`.`orders`)
-' end;
+', '
+with __dbt__cte__order_amounts as (
+select l.order_id, sum(l.quantity * p.price_cents) as cents
+from `demo`.`raw_order_lines` as l
+join `demo`.`products` as p on p.sku = l.sku
+group by l.order_id
+)
+-- An order keeps the price that it had when it was last loaded.
+select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.status, a.cents
+from `demo`.`raw_orders` as o
+join __dbt__cte__order_amounts as a on a.order_id = o.id
+');
 set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Pair the stored columns (t) with the batch's (b).
-create temporary table `demo`.`delsert_pairs` as
+create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -87,13 +84,13 @@ where t.table_schema = 'demo' and t.table_name = 'orders'
 
 -- The table must fit the batch, and roll back.
 set @problem = coalesce(@problem,
-  if(@engine <> 'InnoDB', 'demo.orders is not of InnoDB, so a failure could not be undone', null),
+  if(@engine <> 'InnoDB', 'demo.orders is not of InnoDB, so it cannot roll back', null),
   (select concat('demo.orders does not fit its model: ',
     group_concat(column_name, ' is no longer selected'),
     ' (on_schema_change is ignore); alter the table, or use --full-refresh')
-  from `demo`.`delsert_pairs` where batch_type is null));
+  from `demo`.delsert_pairs where batch_type is null));
 execute verify;
-set @columns = (select group_concat(quoted) from `demo`.`delsert_pairs` where is_loaded);
+set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
 -- Widen columns, keeping their attributes.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
@@ -104,11 +101,11 @@ set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
       where constraint_schema = 'demo' and table_name = 'orders'
         and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
-  from `demo`.`delsert_pairs` as t where new_type <> column_type and is_loaded);
+  from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_dd089add (',
     quoted, if(character_maximum_length > 64, '(64)', ''), ')')
-  from `demo`.`delsert_pairs` where lower(column_name) = 'order_id'
+  from `demo`.delsert_pairs where lower(column_name) = 'order_id'
   and new_type = column_type and (numeric_precision or data_type regexp 'char|text|date|time|binary')
   and not exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'orders'
@@ -132,7 +129,7 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.`delsert_pairs` where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -141,17 +138,17 @@ set @sql = if(@ok, concat('insert into ', @batch, ifnull(concat(' select *, ', @
   ' from (select * from (', @query, ') as model limit 18446744073709551615) as once'), @query)), 'do 0');
 prepare step from @sql; execute step; execute verify;
 set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(case', @changed, ' end),
-  '' in demo.orders would be changed by its type; alter the column or cast it'') from ', @batch, ')'), 'do 0');
+  '' in demo.orders would be changed by its type; cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
 -- Only its own copy may replace a row with no key.
 set @digest = (select concat('sha2(concat(', group_concat('quote(cast(', quoted,
     if(data_type = 'float', ' + 0e0', ''), ' as binary))'), '), 256)')
-  from `demo`.`delsert_pairs` where is_loaded);
+  from `demo`.delsert_pairs where is_loaded);
 set @sql = if(@ok and @later, concat('set @problem = if(exists (select 1 from ', @batch, '
     where `order_id` is null),
-  (select ''demo.orders: a row whose key is NULL would be replaced by another; ''
-    ''set meta.delsert.null_keys to match or distinct'' from (
+  (select ''demo.orders: a row whose key is NULL would be ''
+    ''replaced by another; set meta.delsert.null_keys to match or distinct'' from (
     select ', @digest, ' as digest, 1 as surplus from `demo`.`orders`
     where `order_id` is null
     union all select ', @digest, ', -1 from ', @batch, ' where `order_id` is null
@@ -168,7 +165,7 @@ set @matched = concat('from `demo`.`orders`
 
 -- No foreign key may refer to them. One needs an index.
 set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
-    where table_schema = 'demo' and table_name = 'orders' and index_name not like 'delsert_key%'),
+    where table_schema = 'demo' and table_name = 'orders'),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`orders`' as binary),
     concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')
@@ -204,4 +201,4 @@ drop table if exists `demo`.`delsert_batch_da2f7fd25744`;
 drop view if exists `demo`.`delsert_old_view_da2f7fd25744`;
 do release_lock('delsert_lock_da2f7fd25744');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'orders failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'orders failed; see the first error'), ',', ';'));

@@ -4,7 +4,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","645d00de"]
+-- digests: ["6f9dc4f9","68033662"]
 -- generator: 2
 
 set names utf8mb4;
@@ -31,8 +31,7 @@ prepare step from @sql; execute step; execute verify;
 drop table if exists `demo`.`delsert_old_0deca0a50d62`;
 drop view if exists `demo`.`delsert_new_view_0deca0a50d62`, `demo`.`delsert_old_view_0deca0a50d62`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
-from information_schema.tables
-where table_schema = 'demo' and table_name = 'customers';
+from information_schema.tables where table_schema = 'demo' and table_name = 'customers';
 set autocommit = 0;
 
 -- What the compile took for granted must still hold.
@@ -179,4 +178,4 @@ drop table if exists `demo`.`delsert_old_0deca0a50d62`;
 drop view if exists `demo`.`delsert_new_view_0deca0a50d62`, `demo`.`delsert_old_view_0deca0a50d62`;
 do release_lock('delsert_lock_0deca0a50d62');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem, 'customers failed; see the first error'), ',', ';'));
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem, 'customers failed; see the first error'), ',', ';'));

@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["7b3d2afd","8d9aa7e9"]
+-- digests: ["7b3d2afd","4201a70b"]
 -- generator: 2
 
 set names utf8mb4;
@@ -20,8 +20,11 @@ select 1 as failed,
   cast(failures as char)) as message
 from (select count(*) as failures from (
 select child.from_field
-from (select sku as from_field from `demo`.`raw_order_lines`) as child
-left join (select sku as to_field from `demo`.`products`) as parent on parent.to_field = child.from_field
+from (select sku as from_field
+  from `demo`.`raw_order_lines`) as child
+left join (select sku as to_field
+  from `demo`.`products`) as parent
+  on parent.to_field = child.from_field
 where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0
@@ -33,5 +36,5 @@ set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 19
 execute verify;
 
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'relationships_raw_order_lines_sku__sku__ref_products_ failed; see the first error'), ',', ';'));

@@ -6,10 +6,10 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","43a354f6"]
+-- digests: ["4b6d5947","7579b392"]
 -- generator: 2
 
-do /* latest_order */ $delsert$ begin
+do /* latest_order */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

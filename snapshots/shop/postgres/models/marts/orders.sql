@@ -6,10 +6,10 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","1c878f89"]
+-- digests: ["9421e953","58f50c3d"]
 -- generator: 2
 
-do /* orders */ $delsert$ begin
+do /* orders */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
@@ -54,7 +54,6 @@ where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public
           where ("order_id") in (select distinct "order_id" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."orders" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
-      drop table pg_temp.delsert_batch;
     end if;
     call public_delsert.close(target);
   exception when others or query_canceled then

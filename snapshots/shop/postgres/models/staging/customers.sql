@@ -4,10 +4,10 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","38a08a32"]
+-- digests: ["7ea4a5d1","034e3a87"]
 -- generator: 2
 
-do /* customers */ $delsert$ begin
+do /* customers */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
@@ -26,7 +26,9 @@ select 1 as failed,
   || 'probe again and recompile' as message
 where (select count(*) <> 3
   or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
-  from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0 and not attisdropped) as a)
+  from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position
+    from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0
+    and not attisdropped) as a)
 $model$ into failed, message;
     if failed = 1 then
       raise exception '%', message;

@@ -4,7 +4,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","a2567ce5"]
+-- digests: ["ad178e66","9d0bfd38"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -12,8 +12,8 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.customer_totals' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.customer_totals'
+  from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -177,7 +177,8 @@ select lower(name) as name, lower(sql) || ' ' as words, is_ours,
   code glob '*[tl.,][*][,f]*' as has_star,
   -- It may depend on the number or the order of the columns that a star gives.
   code like '%)as(%' or code like '%)asselect%' or code like '%)aswith%' or code like '%materialized%'
-    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%' or code like '%intersect%' as counts_columns
+    or code glob '*by[1-9]*' or code like '%union%' or code like '%except%'
+      or code like '%intersect%' as counts_columns
 from (
   select name, sql, replace(replace(replace(lower(sql), ' ', ''), char(10), ''), char(9), '') as code,
     instr(sql, '/* delsert */') as is_ours

@@ -6,7 +6,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
--- digests: ["684d9d19","2eb08bee"]
+-- digests: ["684d9d19","7bf715a4"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -14,8 +14,8 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.latest_order' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.latest_order'
+  from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -30,8 +30,7 @@ create temp table delsert_batch as
 select customer_id, max(order_id) as order_id, min(day) as first_seen
 from "main"."orders"
 group by customer_id;
-create table if not exists "main"."latest_order" as
-select * from delsert_batch limit 0;
+create table if not exists "main"."latest_order" as select * from delsert_batch limit 0;
 
 -- Stop unless the batch fits the table.
 update delsert_run set ok = ok + 1, fault = (
@@ -52,8 +51,7 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_00c9_814d05dc98a9
-  on "latest_order" (`customer_id`);
+create index if not exists "main".delsert_key_00c9_814d05dc98a9 on "latest_order" (`customer_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_00c9_814d05dc98a9', 'main');
 
 -- Stop if the keys would lose rows.
@@ -92,14 +90,12 @@ where not exists (select 1 from "main"."latest_order" as DBT_INTERNAL_DEST
   where DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary);
 update delsert_run set seen = (
-  select (select count(*) from "main"."latest_order")
-    + (
+  select (select count(*) from "main"."latest_order") + (
   select count(*) from temp.delsert_batch as DBT_INTERNAL_SOURCE
   join "main"."latest_order" as DBT_INTERNAL_DEST
   on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary)
-  from "main".sqlite_master
-  where name = 'latest_order' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after update on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';
@@ -116,10 +112,8 @@ drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."latest_order")
-    + (select count(*) from temp.delsert_new)
-  from "main".sqlite_master
-  where name = 'latest_order' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_new)
+  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

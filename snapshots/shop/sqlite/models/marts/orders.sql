@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
--- digests: ["b114cf85","45a34d33"]
+-- digests: ["b114cf85","2eca19d4"]
 -- generator: 2
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
@@ -14,8 +14,7 @@
 pragma defer_foreign_keys = on;
 create temp table if not exists delsert_run (id integer primary key autoincrement, ok not null, model, kind, seen,
   fault, raised as (json_extract('{}', '! ' || model || ': ' || fault)) stored);
-replace into delsert_run (id, ok, model)
-  select 1, -defer_foreign_keys, 'main.orders' from pragma_defer_foreign_keys;
+replace into delsert_run (id, ok, model) select 1, -defer_foreign_keys, 'main.orders' from pragma_defer_foreign_keys;
 begin immediate;
 pragma defer_foreign_keys = on;
 update delsert_run set kind = (select type from "main".sqlite_master
@@ -92,8 +91,7 @@ update delsert_run set ok = ok + 1, fault = (
 
 -- Index the key.
 savepoint delsert;
-create index if not exists "main".delsert_key_089a_59c92abbe886
-  on "orders" (`order_id`);
+create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`);
 update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_089a_59c92abbe886', 'main');
 
 -- Stop if the keys would lose rows.
@@ -126,10 +124,8 @@ drop trigger temp.delsert_watch;
 
 -- Insert the new rows, and stop if ON CONFLICT drops any.
 update delsert_run set seen = (
-  select (select count(*) from "main"."orders")
-    + (select count(*) from delsert_fit)
-  from "main".sqlite_master
-  where name = 'orders' collate nocase and sql like '%conflict%');
+  select (select count(*) from "main"."orders") + (select count(*) from delsert_fit)
+  from "main".sqlite_master where name = 'orders' collate nocase and sql like '%conflict%');
 create temp trigger delsert_watch after insert on "main"."orders"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

@@ -12,8 +12,11 @@ select 1 as failed,
   || cast(failures as text) as message
 from (select count(*) as failures from (
 select child.from_field
-from (select sku as from_field from "main"."raw_order_lines") as child
-left join (select sku as to_field from "main"."products") as parent on parent.to_field = child.from_field
+from (select sku as from_field
+  from "main"."raw_order_lines") as child
+left join (select sku as to_field
+  from "main"."products") as parent
+  on parent.to_field = child.from_field
 where child.from_field is not null and parent.to_field is null
 ) as dbt_internal_test) as counted
 where failures != 0

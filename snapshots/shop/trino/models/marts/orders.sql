@@ -6,7 +6,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"DATE","status":"varchar","cents":null}
--- digests: ["c0b0d13b","450c32f2"]
+-- digests: ["c0b0d13b","631ce042"]
 -- generator: 2
 
 create schema if not exists "lake"."demo";
@@ -65,8 +65,8 @@ where fault is not null
 having count(*) > 0;
 
 -- Refuse to replace a row that has no key by anything but its own copy.
-select fail('demo.orders: a stored row has no key, and the batch would replace it by another; '
-  || 'set meta.delsert.null_keys to match or distinct')
+select fail('demo.orders: a stored row has no key, '
+  || 'and the batch would replace it by another; set meta.delsert.null_keys to match or distinct')
 from (
   select "order_id", "customer_id", "day", "status", "cents"
   from "lake"."demo"."orders" as DBT_INTERNAL_DEST where "order_id" is null

@@ -80,6 +80,5 @@ from (
 ; drop table temp.delsert_given_2
 ; drop table temp.delsert_actual
 ; drop table temp.delsert_expected
-; set variable delsert_ok = if(getvariable('delsert_ok') = 1, -1,
-  error('main.returns_do_not_count: a step failed'))
+; set variable delsert_ok = if(getvariable('delsert_ok') = 1, -1, error('main.returns_do_not_count: a step failed'))
 ; commit;

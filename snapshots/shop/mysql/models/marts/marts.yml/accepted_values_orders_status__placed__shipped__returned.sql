@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- parents: ["model.shop.orders"]
--- digests: ["c632721e","6bad8c99"]
+-- digests: ["c632721e","d3ea5d0c"]
 -- generator: 2
 
 set names utf8mb4;
@@ -38,5 +38,5 @@ execute verify;
 select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0';
 
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'accepted_values_orders_status__placed__shipped__returned failed; see the first error'), ',', ';'));

@@ -182,5 +182,5 @@ drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_give
   `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 do release_lock('delsert_lock_24da37d4df30');
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'customer_totals.returns_do_not_count failed; see the first error'), ',', ';'));

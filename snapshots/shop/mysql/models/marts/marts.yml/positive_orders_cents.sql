@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
 -- parents: ["model.shop.orders"]
--- digests: ["f3308d5e","e290af81"]
+-- digests: ["f3308d5e","5d925c92"]
 -- generator: 2
 
 set names utf8mb4;
@@ -29,5 +29,5 @@ set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 19
 execute verify;
 
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'positive_orders_cents failed; see the first error'), ',', ';'));

@@ -1,7 +1,7 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- parents: ["model.shop.orders"]
--- digests: ["8493e689","cd047c67"]
+-- digests: ["8493e689","661b7392"]
 -- generator: 2
 
 set names utf8mb4;
@@ -33,5 +33,5 @@ set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 19
 execute verify;
 
 -- SIGNAL needs a routine, so fail with a bad sql_mode.
-set sql_mode = if(@ok, @@sql_mode, replace(coalesce(@problem,
+set sql_mode = if(@ok, @@sql_mode, replace(ifnull(@problem,
   'unique_orders_order_id failed; see the first error'), ',', ';'));
