@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::host::NodeHost;
+use super::host::{Branching, NodeHost};
 use super::{Hook, statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::{self, Materialization, Origin, Spec};
@@ -43,8 +43,22 @@ pub(super) fn render_all(host: &Arc<NodeHost>, configured: &[spec::Hook]) -> Res
     Ok(hooks)
 }
 
-/// A project hook has no `config`, and runs outside a transaction.
 fn render(host: &Arc<NodeHost>, template: &Template, config: Option<&spec::Hook>) -> Result<Hook> {
+    host.state().branching = Branching::Unasked;
+    let rendered = render_once(host, template, config);
+    if rendered.is_ok() || host.state().branching != Branching::Withheld {
+        return rendered;
+    }
+    host.state().branching = Branching::Allowed;
+    render_once(host, template, config)
+}
+
+/// A project hook has no `config`, and runs outside a transaction.
+fn render_once(
+    host: &Arc<NodeHost>,
+    template: &Template,
+    config: Option<&spec::Hook>,
+) -> Result<Hook> {
     let dialect = host.dialect();
     let origin = config.map_or(Origin::RUN_HOOK, |hook| hook.origin);
     let mut in_transaction = config.is_some_and(|hook| hook.in_transaction);

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use jiff::Timestamp;
 
-use super::Compiler;
 use super::ctes::Cte;
+use super::{Branches, Compiler};
 use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::{Question, has_placeholders};
@@ -53,6 +53,21 @@ pub(super) struct HostState {
     pub windowed: bool,
     /// The render asked whether its own relation exists, and was given each answer in turn.
     pub guessed_existence: bool,
+    /// The node's query, once it is rendered and the hooks come next.
+    pub query: Option<Branches>,
+    pub branching: Branching,
+}
+
+/// Whether a hook is rendered for each kind of run, for the sake of `sql` or `model.batch`.
+///
+/// A macro looks up many names that it never uses. So such a value is first offered as an error,
+/// and the hook gets its branches only if it then fails.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub(super) enum Branching {
+    #[default]
+    Unasked,
+    Withheld,
+    Allowed,
 }
 
 impl NodeHost {

@@ -1,6 +1,7 @@
 //! Walking the graph: each selected node is rendered and checked, after the nodes whose columns it
 //! may ask for.
 
+mod batch;
 mod body;
 mod columns;
 mod compiled;

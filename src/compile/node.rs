@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
-use super::{Compiled, Compiler, Finished, external, hooks, statements};
+use super::{Body, Compiled, Compiler, Finished, external, hooks, statements};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
@@ -114,6 +114,11 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
     let node = host.node();
     let dialect = host.dialect();
     host.state().own_columns.clone_from(&rendered.columns);
+    if let Body::Query(branches) | Body::Snapshot(branches, _) = &rendered.body
+        && !node.spec.hooks.is_empty()
+    {
+        host.state().query = Some(branches.clone());
+    }
 
     // A hook may be any statement, and not only a query.
     let fills_any_statement = dialect.facts().placeholders == Placeholders::Everywhere;

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::host::NodeHost;
-use crate::ir::Placeholder;
-use crate::jinja::{Map, Value, fail, python, record};
+use super::Branches;
+use super::host::{Branching, NodeHost};
+use crate::ir::spec::Hook;
+use crate::ir::{FIRST_BUILD, LATER_RUN, Question, given};
+use crate::jinja::{Map, Outcome, Value, fail, python, record};
 use crate::manifest::{Kind, NodeId, Phase, Resource};
 use crate::sql::Relation;
 
@@ -30,14 +32,14 @@ impl NodeHost {
                 Ok(statements) => statements.into(),
                 Err(error) => minijinja::Error::from(error).into(),
             },
+            "sql" | "compiled_code" => self.compiled_code(name)?,
+            "pre_hooks" => hook_list(&self.node().spec.hooks.pre),
+            "post_hooks" => hook_list(&self.node().spec.hooks.post),
             "graph" => manifest.graph_value(),
 
             "run_started_at" => self.session.run_start(),
             "invocation_id" => self.session.run_id(),
-            "invocation_args_dict" => record([
-                ("which", "build".into()),
-                ("full_refresh", self.compiler.options.full_refresh.into()),
-            ]),
+            "thread_id" if self.node().kind() != Kind::Operation => "Thread-1 (worker)".into(),
             "selected_resources" => self
                 .run_nodes()
                 .map(|id| manifest[id].unique_id())
@@ -62,22 +64,50 @@ impl NodeHost {
         matches!(self.node().resource, Resource::Hook(Phase::RunEnd, _))
     }
 
-    /// In a microbatch's query, `model` also has the current `batch`.
+    /// `model`, with what it has only while the node runs.
     fn model(&self) -> Value {
         let manifest = &self.compiler.manifest;
-        if !self.state().windowed {
-            return manifest.model_value(self.id);
+        match (self.batch(), self.compiled_code("model.compiled_code")) {
+            (None, None) => manifest.model_value(self.id),
+            (batch, compiled_code) => manifest.model_in_run(self.id, batch, compiled_code),
         }
+    }
 
-        let id = Placeholder::BatchStart("%Y%m%d".into()).marker();
-        let start = self.session.batch_bound(Placeholder::BatchStart);
-        let end = self.session.batch_bound(Placeholder::BatchEnd);
-        let batch = record([
-            ("id", id.into()),
-            ("event_time_start", start),
-            ("event_time_end", end),
-        ]);
-        manifest.model_in_batch(self.id, batch)
+    /// The node's query, as its hooks see it under this name.
+    fn compiled_code(&self, name: &str) -> Option<Value> {
+        let branches = self.state().query.clone()?;
+        Some(
+            self.query_of_this_run(name, branches)
+                .unwrap_or_else(Value::from),
+        )
+    }
+
+    fn query_of_this_run(&self, name: &str, mut branches: Branches) -> Outcome {
+        if branches.len() > 1 {
+            let kind_of_run = if self.is_later_run(name)? {
+                LATER_RUN
+            } else {
+                FIRST_BUILD
+            };
+            branches = given(&branches, kind_of_run);
+        }
+        match &branches[..] {
+            [only] if only.item.sql.is_fixed() => Ok(only.item.sql.as_str().into()),
+            _ => Err(fail(format!(
+                "`{name}` is not known to a hook, since the query holds a value that only the run knows"
+            ))),
+        }
+    }
+
+    /// Whether the table is stored, for a value of this name that depends on that.
+    pub fn is_later_run(&self, name: &str) -> Outcome<bool> {
+        if self.state().branching == Branching::Allowed {
+            return Ok(self.session.decide(Question::Stored));
+        }
+        self.state().branching = Branching::Withheld;
+        Err(fail(format!(
+            "`{name}` is not known here, since it depends on whether the table is stored"
+        )))
     }
 
     /// The nodes that the run builds or tests, in order.
@@ -123,6 +153,16 @@ impl NodeHost {
         }
         Vec::from_iter(schemas).into()
     }
+}
+
+fn hook_list(hooks: &[Hook]) -> Value {
+    let describe = |hook: &Hook| {
+        record([
+            ("sql", hook.template.as_str().into()),
+            ("transaction", hook.in_transaction.into()),
+        ])
+    };
+    hooks.iter().map(describe).collect::<Vec<_>>().into()
 }
 
 fn database_and_schema(relation: &Relation) -> Value {

@@ -1,6 +1,7 @@
 //! What each engine can do, and its SQL for the steps. Nothing outside this module knows which
 //! engine it compiles for.
 
+mod adapters;
 mod client;
 mod duckdb;
 mod features;
@@ -18,6 +19,7 @@ mod trino;
 
 use std::fmt::Debug;
 
+pub use adapters::{AdapterNames, TargetDefault, TargetField};
 pub use client::Client;
 pub use features::Feature;
 pub use profile::{ProfileEntry, ProfileFields};
@@ -68,6 +70,7 @@ pub struct Facts {
     pub syntax: Syntax,
     /// Its versions of dbt's cross-database macros.
     pub macros: &'static str,
+    pub adapter: &'static AdapterNames,
     pub default_schema: Option<&'static str>,
     pub creates_schemas: bool,
     /// A relation's name starts with its database.

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::Period;
 use crate::sql::scan::{Kind, Token};
 use crate::sql::{PLACEHOLDER, Syntax, hexadecimal};
 
@@ -15,10 +16,11 @@ pub enum Placeholder {
         reading: usize,
     },
     RunId,
-    /// This and the next two are UTC times, written by a `strftime` format.
+    /// This and the next three are UTC times, written by a `strftime` format.
     RunStart(String),
     BatchStart(String),
     BatchEnd(String),
+    PeriodStart(PeriodOfRun, String),
     /// A condition: the batch's row `s` differs from the stored row `t` in one of `columns`. If
     /// there are none, that means all but those in `except`.
     Changed {
@@ -27,7 +29,26 @@ pub enum Placeholder {
     },
 }
 
+/// A period of a microbatch model, counted from the one in which the run starts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PeriodOfRun {
+    pub period: Period,
+    pub offset: i64,
+}
+
 impl Placeholder {
+    /// The same time, written by another format.
+    pub fn in_format(&self, format: &str) -> Self {
+        let format = format.to_owned();
+        match self {
+            Self::RunStart(_) => Self::RunStart(format),
+            Self::BatchStart(_) => Self::BatchStart(format),
+            Self::BatchEnd(_) => Self::BatchEnd(format),
+            Self::PeriodStart(period, _) => Self::PeriodStart(*period, format),
+            Self::Fetched { .. } | Self::RunId | Self::Changed { .. } => self.clone(),
+        }
+    }
+
     pub fn marker(&self) -> String {
         // Hexadecimal keeps the marker one word to the SQL scanner.
         let hex = |text: &str| hexadecimal(text.as_bytes());
@@ -37,6 +58,9 @@ impl Placeholder {
             Self::RunStart(format) => format!("r{}", hex(format)),
             Self::BatchStart(format) => format!("s{}", hex(format)),
             Self::BatchEnd(format) => format!("e{}", hex(format)),
+            Self::PeriodStart(PeriodOfRun { period, offset }, format) => {
+                format!("p{}_{}", hex(&format!("{offset} {period}")), hex(format))
+            }
             Self::Changed { columns, except } => {
                 format!("c{}_{}", hex(&columns.join("\0")), hex(&except.join("\0")))
             }
@@ -55,6 +79,9 @@ impl Placeholder {
                 columns: decode_names(columns)?,
                 except: decode_names(except)?,
             },
+            ("p", Some((period, format))) => {
+                Self::PeriodStart(decode_period(period)?, decode(format)?)
+            }
             ("i", _) => Self::RunId,
             ("r", _) => Self::RunStart(decode(rest)?),
             ("s", _) => Self::BatchStart(decode(rest)?),
@@ -82,6 +109,18 @@ fn decode(hex: &str) -> Option<String> {
         bytes.push(u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()?);
     }
     String::from_utf8(bytes).ok()
+}
+
+fn decode_period(hex: &str) -> Option<PeriodOfRun> {
+    let text = decode(hex)?;
+    let (offset, name) = text.split_once(' ')?;
+    let (_, period) = Period::NAMES
+        .into_iter()
+        .find(|(known, _)| *known == name)?;
+    Some(PeriodOfRun {
+        period,
+        offset: offset.parse().ok()?,
+    })
 }
 
 fn decode_names(hex: &str) -> Option<Vec<String>> {

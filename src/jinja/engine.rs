@@ -4,11 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 
-use super::context::{self, Context};
+use super::context::{self, AdapterMacros, Context};
 use super::rewrite::{Form, Rewritten, Watching};
 use super::{Host, Library, Outcome, Render, Vars, macro_call, python};
+use crate::dialect::Facts;
 use crate::limits;
-use crate::sql::{Quoting, Syntax};
+use crate::sql::Quoting;
 
 /// The template through which Rust calls a macro. Its text is also its name in the environment.
 pub(super) const CALL: &str = "{{ return(__callee(*__positional, **__named)) }}";
@@ -54,12 +55,22 @@ pub struct Globals {
     pub library: Arc<Library>,
     pub vars: Vars,
     pub target: Value,
-    pub flags: Value,
+    pub invocation: Invocation,
     /// Absent while the profile is being read.
-    pub syntax: Option<&'static Syntax>,
+    pub facts: Option<&'static Facts>,
     pub quoting: Quoting,
-    /// Whether a relation's name starts with its database.
-    pub names_databases: bool,
+}
+
+/// What templates see of how the compile was called.
+#[derive(Debug, Clone, Default)]
+pub struct Invocation {
+    pub flags: Value,
+    /// `invocation_args_dict`
+    pub arguments: Value,
+    /// `adapter.behavior`
+    pub behavior: Value,
+    /// `dbt_metadata_envs`
+    pub metadata: Value,
 }
 
 #[derive(Debug, Clone)]
@@ -70,6 +81,7 @@ struct Shared {
     globals: Globals,
     /// One for each [`Mode`] and each kind of [`Errors`], made on first use.
     environments: [[OnceLock<Environment<'static>>; 2]; 4],
+    adapter_macros: AdapterMacros,
 }
 
 impl Engine {
@@ -77,11 +89,16 @@ impl Engine {
         Self(Arc::new(Shared {
             globals,
             environments: Default::default(),
+            adapter_macros: AdapterMacros::default(),
         }))
     }
 
     pub fn globals(&self) -> &Globals {
         &self.0.globals
+    }
+
+    pub(super) fn adapter_macros(&self) -> &AdapterMacros {
+        &self.0.adapter_macros
     }
 
     /// Prepares to render templates of `package`, whose questions `host` answers.

@@ -66,6 +66,9 @@ impl Library {
         let texts = [
             include_str!("macros/project.sql"),
             include_str!("macros/cross_database.sql"),
+            include_str!("macros/relations.sql"),
+            include_str!("macros/columns.sql"),
+            include_str!("macros/dates.sql"),
             adapter_macros,
         ];
         for text in texts {

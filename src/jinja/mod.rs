@@ -27,8 +27,8 @@ mod vars;
 pub mod yaml;
 
 pub use args::{Args, fail, function, readable};
-pub use context::RelationValue;
-pub use engine::{Engine, Globals, Mode};
+pub use context::{RelationValue, bound_method, is_among, lacking, lacks, partial_dict};
+pub use engine::{Engine, Globals, Invocation, Mode};
 pub use fields::Fields;
 pub use host::{Host, NoProject, RefCall, Use};
 pub use library::{BUILT_IN, Library, Macro};

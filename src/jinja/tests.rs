@@ -27,7 +27,7 @@ fn engine(macros: &str) -> Result<Engine> {
     library.add("pkg", &file, &blocks::find(&file)?)?;
     Ok(Engine::new(Globals {
         library: Arc::new(library),
-        syntax: Some(dialect.syntax()),
+        facts: Some(dialect.facts()),
         ..Globals::default()
     }))
 }

@@ -20,9 +20,6 @@ const DATE: &str = "%Y-%m-%d";
 const SECONDS: &str = "%Y-%m-%d %H:%M:%S+00:00";
 const MICROSECONDS: &str = "%Y-%m-%d %H:%M:%S.%f+00:00";
 
-/// Makes the placeholder for one of the run's times, from a `strftime` format.
-type TimePlaceholder = fn(String) -> Placeholder;
-
 /// Whether every engine can write a time in this `strftime` format.
 pub(super) fn is_portable(format: &str) -> bool {
     let without_percent_signs = format.replace("%%", "");
@@ -46,15 +43,15 @@ impl Session {
         if self.state().clock_frozen {
             return python::datetime::instant(self.clock());
         }
-        self.time(Placeholder::RunStart, MICROSECONDS)
+        self.time(Placeholder::RunStart(String::new()), MICROSECONDS)
     }
 
     /// The start or the end of the batch, as `placeholder` says.
-    pub fn batch_bound(self: &Arc<Self>, placeholder: TimePlaceholder) -> Value {
+    pub fn batch_bound(self: &Arc<Self>, placeholder: Placeholder) -> Value {
         self.time(placeholder, SECONDS)
     }
 
-    fn time(self: &Arc<Self>, placeholder: TimePlaceholder, format: &'static str) -> Value {
+    fn time(self: &Arc<Self>, placeholder: Placeholder, format: &'static str) -> Value {
         self.state().needs_watching = true;
         Value::from_object(Time {
             session: self.clone(),
@@ -106,7 +103,7 @@ impl Session {
 #[derive(Debug)]
 pub(super) struct Time {
     session: Arc<Session>,
-    placeholder: TimePlaceholder,
+    placeholder: Placeholder,
     /// How it prints.
     format: &'static str,
 }
@@ -114,12 +111,12 @@ pub(super) struct Time {
 impl Time {
     /// Gives up the placeholder.
     pub fn inspect(&self) {
-        let placeholder = (self.placeholder)(String::new());
+        let placeholder = self.placeholder.clone();
         self.session.state().branch.inspected.push(placeholder);
     }
 
     fn marker(&self, format: String) -> String {
-        (self.placeholder)(format).marker()
+        self.placeholder.in_format(&format).marker()
     }
 
     /// The script has only the whole time, so it cannot write the midnight of a date.
@@ -148,7 +145,7 @@ impl Object for Time {
             ("isoformat", None) if args.is_empty() => {
                 self.marker(self.format.replace(' ', "T")).into()
             }
-            ("date", None) => self.session.time(self.placeholder, DATE),
+            ("date", None) => self.session.time(self.placeholder.clone(), DATE),
             ("astimezone", Some(zone)) if zone == "UTC" => Value::from_dyn_object(self.clone()),
             _ => {
                 self.inspect();

@@ -13,7 +13,18 @@ use minijinja::{ErrorKind, State};
 use super::clock::is_portable;
 use super::{Session, cell};
 use crate::ir::{Answer, Placeholder, Question, Reading};
-use crate::jinja::{Args, Fields, Map, Outcome, Value, fail, none, python};
+use crate::jinja::{
+    Args, Fields, Map, Outcome, Value, bound_method, fail, is_among, lacking, lacks, none, python,
+};
+
+/// The methods that agate has. Those that we lack are errors when they are called.
+const TABLE_METHODS: &str = "\
+    aggregate bar_chart bins column_chart compute denormalize distinct exclude find from_csv from_fixed from_json \
+    from_object group_by homogenize join limit line_chart merge normalize order_by pivot print_bars print_csv \
+    print_html print_json print_structure print_table rename scatterplot select to_csv to_json where";
+const SEQUENCE_METHODS: &str = "count dict get index items keys values";
+const COLUMN_METHODS: &str =
+    "values_distinct values_sorted values_without_nulls values_without_nulls_sorted";
 
 /// Which part of the result a value is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -168,6 +179,46 @@ impl Part {
         Value::from_dyn_object(self.clone()).items()
     }
 
+    /// A row, a column, a cell or an attribute.
+    fn item(&self, key: &Value) -> Option<Value> {
+        Some(match (self.shape, key.as_str()) {
+            // The `length` filter asks for this first, so that a count can stay a placeholder.
+            (_, Some("__length")) => {
+                if !self.is_placeholder() || !self.has_an_item_per_row() {
+                    return None;
+                }
+                self.part(Shape::Count)
+            }
+
+            (Shape::Table, Some("rows")) => self.part(Shape::Rows),
+            (Shape::Table, Some("columns")) => self.part(Shape::Columns),
+            (Shape::Table, Some("row_names")) => none(),
+            (Shape::Column(column), Some("index")) => column.into(),
+            (Shape::Table, Some("column_names")) => python::tuple(self.names()),
+            (Shape::Table, Some("column_types")) => lacking("Table.column_types"),
+            (Shape::Column(_), Some("data_type")) => lacking("Column.data_type"),
+            (Shape::Column(column), Some("name")) => self.names().get(column)?.clone(),
+
+            (Shape::Table | Shape::Rows, _) => self.part(Shape::Row(self.row(key)?)),
+            (Shape::Columns, _) => self.part(Shape::Column(self.column(key)?)),
+            (Shape::Column(column), _) => self.cell(self.row(key)?, column),
+            (Shape::Row(row), _) => self.cell(row, self.column(key)?),
+            (Shape::Cell(_) | Shape::Count, _) => {
+                self.inspect();
+                return None;
+            }
+        })
+    }
+
+    fn has_method(&self, name: &str) -> bool {
+        match self.shape {
+            Shape::Table => is_among(TABLE_METHODS, name),
+            Shape::Column(_) => is_among(COLUMN_METHODS, name) || is_among(SEQUENCE_METHODS, name),
+            Shape::Rows | Shape::Row(_) | Shape::Columns => is_among(SEQUENCE_METHODS, name),
+            Shape::Cell(_) | Shape::Count => false,
+        }
+    }
+
     /// The methods of a cell or a count. The script can only format a time.
     fn call_on_scalar(&self, method: &str, args: &Args) -> Outcome {
         if let (Shape::Cell(column), "strftime") = (self.shape, method) {
@@ -193,6 +244,7 @@ impl Part {
                     ..self.clone()
                 }))
             }
+            _ if is_among(TABLE_METHODS, method) => Err(lacks(&format!("Table.{method}"))),
             _ => Err(ErrorKind::UnknownMethod.into()),
         }
     }
@@ -221,6 +273,10 @@ impl Part {
                 |values| values.sort_by_key(|value| (value.is_none(), value.clone()))
             }
             "values_without_nulls" => |values| values.retain(|value| !value.is_none()),
+            "values_without_nulls_sorted" => |values| {
+                values.retain(|value| !value.is_none());
+                values.sort();
+            },
             _ => return Err(ErrorKind::UnknownMethod.into()),
         };
 
@@ -241,31 +297,10 @@ impl Object for Part {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        Some(match (self.shape, key.as_str()) {
-            // The `length` filter asks for this first, so that a count can stay a placeholder.
-            (_, Some("__length")) => {
-                if !self.is_placeholder() || !self.has_an_item_per_row() {
-                    return None;
-                }
-                self.part(Shape::Count)
-            }
-
-            (Shape::Table, Some("rows")) => self.part(Shape::Rows),
-            (Shape::Table, Some("columns")) => self.part(Shape::Columns),
-            (Shape::Table, Some("column_names")) => python::tuple(self.names()),
-            (Shape::Table, Some("column_types")) | (Shape::Column(_), Some("data_type")) => {
-                fail("delsert does not have the types of a query's columns").into()
-            }
-            (Shape::Column(column), Some("name")) => self.names().get(column)?.clone(),
-
-            (Shape::Table | Shape::Rows, _) => self.part(Shape::Row(self.row(key)?)),
-            (Shape::Columns, _) => self.part(Shape::Column(self.column(key)?)),
-            (Shape::Column(column), _) => self.cell(self.row(key)?, column),
-            (Shape::Row(row), _) => self.cell(row, self.column(key)?),
-            (Shape::Cell(_) | Shape::Count, _) => {
-                self.inspect();
-                return None;
-            }
+        // A column that is named like a method hides it.
+        self.item(key).or_else(|| {
+            let name = key.as_str().filter(|name| self.has_method(name))?;
+            Some(bound_method(Value::from_dyn_object(self.clone()), name))
         })
     }
 
@@ -295,7 +330,7 @@ impl Object for Part {
             (_, "values") if self.is_placeholder() => Ok(Value::from_dyn_object(self.clone())),
             (_, "values") => Ok(python::tuple(self.items())),
             (_, "get") => {
-                let found = self.get_value(&args.need(0, "key")?);
+                let found = self.item(&args.need(0, "key")?);
                 Ok(found.or(args.get(1, "default")).unwrap_or_else(none))
             }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::declare::check_quoting;
+use super::invocation;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::jinja::{
-    Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks, record,
+    Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks,
 };
 use crate::options::Options;
-use crate::project::{Flags, Project, Role};
+use crate::project::{Project, Role};
 use crate::sql::Quoting;
 
 pub(super) fn of_project(
@@ -38,10 +39,9 @@ pub(super) fn of_project(
         library: Arc::new(library),
         vars,
         target,
-        flags: flags(&project.flags, options),
-        syntax: Some(dialect.syntax()),
+        invocation: invocation::describe(project, options),
+        facts: Some(dialect.facts()),
         quoting: with_quoting(Quoting::default(), &quoting),
-        names_databases: dialect.facts().names_databases,
     }))
 }
 
@@ -87,20 +87,6 @@ fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Re
         }
     }
     Ok(library)
-}
-
-/// `flags`, as templates see it.
-fn flags(flags: &Flags, options: &Options) -> Value {
-    record([
-        (
-            "ENABLE_TRUTHY_NULLS_EQUALS_MACRO",
-            flags.nulls_are_equal.into(),
-        ),
-        ("WHICH", "build".into()),
-        ("FULL_REFRESH", options.full_refresh.into()),
-        ("STORE_FAILURES", options.store_failures.into()),
-        ("EMPTY", false.into()),
-    ])
 }
 
 /// Lays a `quoting:` mapping over `base`.

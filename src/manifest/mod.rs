@@ -15,6 +15,7 @@ mod generic_test;
 mod governance;
 mod graph;
 mod index;
+mod invocation;
 mod link;
 mod linking;
 mod locate;

@@ -8,6 +8,7 @@ pub mod late;
 mod packages;
 mod profile;
 mod profiles_file;
+mod target;
 mod text;
 mod version;
 mod warning_options;

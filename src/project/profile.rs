@@ -3,28 +3,13 @@
 use minijinja::value::ValueKind;
 
 use super::profiles_file::{Output, find_output};
-use super::{Package, keys};
+use super::{Package, keys, target};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed};
 use crate::dialect::{self, Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
-use crate::jinja::{Fields, Map, Render, Value, none};
+use crate::jinja::{Fields, Render, Value};
 use crate::options::Options;
 use crate::settings::Adapter;
-
-/// The further fields that templates may read from `target`.
-const PUBLIC_FIELDS: [&str; 11] = [
-    "host",
-    "server",
-    "port",
-    "user",
-    "username",
-    "threads",
-    "role",
-    "search_path",
-    "path",
-    "schemas_and_paths",
-    "schema_directory",
-];
 
 #[derive(Debug)]
 pub struct Profile {
@@ -231,41 +216,13 @@ impl Profile {
             external_root: dialect.external_root(&fields),
             target: Value::UNDEFINED,
         };
-        profile.target = profile.describe(target_name, profile_name, &fields);
-        Ok(profile)
-    }
-
-    /// Builds `target`. See <https://docs.getdbt.com/reference/dbt-jinja-functions/target>.
-    fn describe(
-        &self,
-        target_name: &str,
-        profile_name: Option<String>,
-        fields: &RenderedFields,
-    ) -> Value {
-        let database = match self.database.as_str() {
-            "" => none(),
-            name => name.into(),
+        let choice = target::Choice {
+            target_name,
+            profile_name,
+            same_engine,
         };
-        let mut target = Map::from_iter([
-            ("name".into(), target_name.into()),
-            ("target_name".into(), target_name.into()),
-            ("profile_name".into(), profile_name.into()),
-            ("type".into(), self.dialect.facts().name.into()),
-            ("schema".into(), self.schema.as_str().into()),
-            ("database".into(), database.clone()),
-            ("dbname".into(), database),
-        ]);
-
-        for key in PUBLIC_FIELDS {
-            let value = match fields.value(key) {
-                Ok(Some(value)) => value,
-                Ok(None) => continue,
-                // A field that cannot be rendered fails only the template that reads it.
-                Err(error) => minijinja::Error::from(error).into(),
-            };
-            target.insert(key.into(), value);
-        }
-        Value::from_object(target)
+        profile.target = target::describe(&profile, choice, &|field| fields.value(field));
+        Ok(profile)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The tests that need no database.
 
 mod command_line;
+mod context;
 mod diff;
 mod flags;
 mod graph;

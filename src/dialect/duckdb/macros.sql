@@ -32,3 +32,9 @@ Makes the view of each external model that the run reads and does not build. A d
     {%- for sql in delsert_external_views -%}{% do run_query(sql) %}{%- endfor -%}
   {%- endif -%}
 {%- endmacro %}
+
+{% macro duckdb__delsert_schemas_sql(database, only) -%}
+  select schema_name from system.information_schema.schemata
+  where lower(catalog_name) = lower({{ delsert_literal(database) if database else 'current_database()' }})
+  {%- if only is not none %} and lower(schema_name) = lower({{ delsert_literal(only) }}){% endif %}
+{%- endmacro %}

@@ -62,6 +62,7 @@ static FACTS: Facts = Facts {
         typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
+    adapter: &super::adapters::DUCKDB,
     default_schema: Some("main"),
     creates_schemas: true,
     names_databases: true,

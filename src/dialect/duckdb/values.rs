@@ -4,8 +4,8 @@
 
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
-use crate::dialect::Dialect;
 use crate::dialect::flat::{all_of, and};
+use crate::dialect::{Dialect, standard};
 use crate::ir::{Condition, Fetch, Placeholder, Question, Reading, Sql};
 
 /// The run's start time in 26 characters, a space and its id. A script that runs alone is its own
@@ -99,6 +99,10 @@ impl Transaction<'_> {
             Placeholder::RunStart(format) => formatted(&run_start(), &format),
             Placeholder::BatchStart(format) => formatted("batch_start", &format),
             Placeholder::BatchEnd(format) => formatted("batch_end", &format),
+            Placeholder::PeriodStart(period, format) => {
+                self.reads_run = true;
+                formatted(&standard::period_start(period, &run_start()), &format)
+            }
             Placeholder::Changed { columns, except } => self.has_changed(&columns, &except),
         }
     }

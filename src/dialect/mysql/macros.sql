@@ -81,3 +81,26 @@ select generated_number from (
 where generated_number <= {{ upper_bound }}
   and (select 1 union all select 1 from dual where {{ upper_bound }} > 1000000)
 {%- endmacro %}
+
+{% macro mysql__information_schema_name(database) %}information_schema{% endmacro %}
+
+TRUNCATE would commit, and so leave the table empty if the rest of the script failed.
+{% macro mysql__truncate_relation(relation) %}{% do dbt.run_query('delete from ' ~ relation.render()) %}{% endmacro %}
+
+A new name without its schema would move the table to the session's own.
+{% macro mysql__rename_relation(from_relation, to_relation) -%}
+  {%- set renamed = to_relation.replace_path(schema=to_relation.schema or from_relation.schema) -%}
+  {%- do dbt.run_query('rename table %s to %s' % (from_relation.render(), renamed.render())) -%}
+{%- endmacro %}
+
+{% macro mysql__drop_schema(relation) -%}
+  {%- do dbt.run_query('drop schema if exists ' ~ relation.without_identifier()) -%}
+{%- endmacro %}
+
+A temporary table is in a schema like any other.
+{% macro mysql__delsert_new_table(temporary, relation) -%}
+  {{ 'temporary ' if temporary }}table {{ relation.render() }}
+{%- endmacro %}
+{% macro mysql__make_temp_relation(base_relation, suffix='__dbt_tmp') -%}
+  {{ return(dbt.make_intermediate_relation(base_relation, suffix)) }}
+{%- endmacro %}

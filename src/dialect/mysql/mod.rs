@@ -85,6 +85,7 @@ static FACTS: Facts = Facts {
         typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
+    adapter: &super::adapters::MYSQL,
     default_schema: None,
     creates_schemas: true,
     names_databases: false,

@@ -66,7 +66,9 @@ impl Session<'_> {
             Placeholder::RunId => format!("substr({RUN}, 28)"),
             Placeholder::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
             // Planning refuses microbatch on this engine.
-            Placeholder::BatchStart(_) | Placeholder::BatchEnd(_) => "null".into(),
+            Placeholder::BatchStart(_)
+            | Placeholder::BatchEnd(_)
+            | Placeholder::PeriodStart(..) => "null".into(),
             Placeholder::Changed { columns, except } => self.changed(&columns, &except),
         }
     }

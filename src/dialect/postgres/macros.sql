@@ -30,3 +30,37 @@ Counts the boundaries crossed. Weeks start on Sunday. Days are an integer and th
 {% macro postgres__generate_series(upper_bound) -%}
 select generated_number from generate_series(1, ({{ upper_bound }})::integer) as generated_number
 {%- endmacro %}
+
+{% macro postgres__snapshot_string_as_time(timestamp) %}'{{ timestamp }}'::timestamp without time zone{% endmacro %}
+{% macro postgres__information_schema_name(database) %}information_schema{% endmacro %}
+
+{% macro postgres_escape_comment(comment) -%}
+  {%- set tag = '$dbt_comment_literal_block$' -%}
+  {%- if comment is not string or tag in comment -%}
+    {{ exceptions.raise_compiler_error('a comment must be text, without ' ~ tag) }}
+  {%- endif -%}
+  {{ tag ~ comment ~ tag }}
+{%- endmacro %}
+
+A schema's name cannot start with its database.
+{% macro postgres__create_schema(relation) -%}
+  {{ default__create_schema(relation.include(database=false)) }}
+{%- endmacro %}
+{% macro postgres__drop_schema(relation) %}{{ default__drop_schema(relation.include(database=false)) }}{% endmacro %}
+
+The information schema would leave out those in which the role has no rights.
+{% macro postgres__delsert_schemas_sql(database, only) -%}
+  select nspname from pg_catalog.pg_namespace
+  {%- if only is not none %} where nspname = {{ delsert_literal(only) }}{% endif %}
+{%- endmacro %}
+
+{% macro postgres__delsert_new_table(temporary, relation) -%}
+  {{ 'unlogged ' if config.get('unlogged') and not temporary }}{{ default__delsert_new_table(temporary, relation) }}
+{%- endmacro %}
+
+The server would cut a long name, and the suffix with it.
+{% macro postgres__make_intermediate_relation(base_relation, suffix='__dbt_tmp') %}
+  {% set suffix = suffix or '__dbt_tmp' %}
+  {% set stem = base_relation.identifier[:base_relation.relation_max_name_length() - suffix | length] %}
+  {{ return(base_relation.replace_path(identifier=stem ~ suffix)) }}
+{% endmacro %}

@@ -58,6 +58,7 @@ static FACTS: Facts = Facts {
         typed_expressions: true,
     },
     macros: include_str!("macros.sql"),
+    adapter: &super::adapters::POSTGRES,
     default_schema: Some("public"),
     creates_schemas: true,
     names_databases: true,

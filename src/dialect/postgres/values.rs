@@ -74,6 +74,9 @@ impl Block<'_> {
             Placeholder::RunStart(format) => formatted(self.run_start(), &format),
             Placeholder::BatchStart(format) => formatted("batch_start", &format),
             Placeholder::BatchEnd(format) => formatted("batch_end", &format),
+            Placeholder::PeriodStart(period, format) => {
+                formatted(&standard::period_start(period, self.run_start()), &format)
+            }
             Placeholder::RunId => {
                 self.declare_run();
                 RUN_ID.to_owned()

@@ -85,3 +85,19 @@ Counts the boundaries crossed. Weeks start on Sunday.
 {% macro sqlite__date_spine(datepart, start_date, end_date) -%}
   {{ default__date_spine(datepart, start_date, 'datetime(' ~ end_date ~ ')') }}
 {%- endmacro %}
+
+{% macro sqlite__snapshot_string_as_time(timestamp) %}'{{ timestamp }}'{% endmacro %}
+{% macro sqlite__information_schema_name(database) %}{{ lacks('information_schema_name') }}{% endmacro %}
+{% macro sqlite__truncate_relation(relation) %}{% do dbt.run_query('delete from ' ~ relation.render()) %}{% endmacro %}
+
+A schema is a file, which the profile attaches.
+{% macro sqlite__create_schema(relation) -%}
+  {%- if relation.schema not in ['main', target.schema] and relation.schema not in target.schemas_and_paths -%}
+    {{ lacks('create_schema') }}
+  {%- endif -%}
+{%- endmacro %}
+{% macro sqlite__drop_schema(relation) %}{{ lacks('drop_schema') }}{% endmacro %}
+{% macro sqlite__delsert_schemas_sql(database, only) -%}
+  select name from pragma_database_list where name <> 'temp'
+  {%- if only is not none %} and lower(name) = lower({{ delsert_literal(only) }}){% endif %}
+{%- endmacro %}

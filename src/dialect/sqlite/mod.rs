@@ -64,6 +64,7 @@ static FACTS: Facts = Facts {
         typed_expressions: false,
     },
     macros: include_str!("macros.sql"),
+    adapter: &super::adapters::SQLITE,
     default_schema: Some("main"),
     creates_schemas: false,
     names_databases: false,

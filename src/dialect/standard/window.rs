@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 
-use crate::ir::{Enclosure, Piece, Placeholder, Sql, Window};
+use crate::ir::{Enclosure, PeriodOfRun, Piece, Placeholder, Sql, Window};
 
 /// The start and the end of the window. `stored` is an expression for "the table is stored", and
 /// `now` is one for the run's start.
@@ -15,6 +15,11 @@ pub fn window_bounds(window: &Window, stored: &str, now: &str) -> [String; 2] {
     let begin = timestamp(window.begin);
     let start = format!("case when {stored}\n  then {resumed}\n  else {begin} end");
     [start, now.to_owned()]
+}
+
+/// The start of a period. `now` is an expression for the run's start.
+pub fn period_start(PeriodOfRun { period, offset }: PeriodOfRun, now: &str) -> String {
+    format!("date_trunc('{period}', {now}) + interval '{offset} {period}'")
 }
 
 fn timestamp(time: DateTime) -> String {

@@ -58,3 +58,31 @@ where high * 10000 + low <= bound
 {% macro trino__date_spine(datepart, start_date, end_date) -%}
   {{ default__date_spine(datepart, start_date, 'cast(' ~ end_date ~ ' as timestamp(6))') }}
 {%- endmacro %}
+
+{% macro trino__rename_relation(from_relation, to_relation) -%}
+  {%- set kind = delsert_kind_in_sql(from_relation) -%}
+  {%- do dbt.run_query('alter %s %s rename to %s' % (kind, from_relation.render(), to_relation.render())) -%}
+{%- endmacro %}
+
+{% macro trino__delsert_schemas_sql(database, only) -%}
+  select schema_name from {{ adapter.quote(database) ~ '.' if database }}information_schema.schemata
+  {%- if only is not none %} where schema_name = {{ delsert_literal(only | lower) }}{% endif %}
+{%- endmacro %}
+
+There are no temporary tables, so one is an ordinary table beside the model.
+{% macro trino__delsert_new_table(temporary, relation) -%}
+  {%- if config.get('properties') -%}
+    {{ exceptions.raise_compiler_error('`create_table_as` cannot apply the `properties` of this model') }}
+  {%- endif -%}
+  table {{ relation.render() }}
+{%- endmacro %}
+{% macro trino__make_temp_relation(base_relation, suffix='__dbt_tmp') -%}
+  {{ return(dbt.make_intermediate_relation(base_relation, suffix)) }}
+{%- endmacro %}
+
+{% macro trino__create_view_as(relation, sql) -%}
+  create or replace view {{ relation.render() }}
+security {{ 'invoker' if config.get('view_security') == 'invoker' else 'definer' }} as
+{{ sql }}
+;
+{%- endmacro %}

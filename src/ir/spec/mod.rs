@@ -330,6 +330,12 @@ pub struct Hooks {
     pub post: Vec<Hook>,
 }
 
+impl Hooks {
+    pub fn is_empty(&self) -> bool {
+        self.pre.is_empty() && self.header.is_empty() && self.post.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub struct Hook {
     /// Not yet rendered.

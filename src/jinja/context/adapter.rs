@@ -2,32 +2,68 @@
 //!
 //! See <https://docs.getdbt.com/reference/dbt-jinja-functions/adapter>.
 
+use std::fmt;
+use std::sync::Arc;
+
+use minijinja::value::{Object, ObjectRepr};
 use minijinja::{State, Value};
 
 use super::column::{ColumnOrigin, column_value};
-use super::{Context, RelationValue, methods};
+use super::members::{bound_method, is_among, lacking, lacking_function};
+use super::{Context, RelationValue};
 use crate::diagnostic::Diagnostic;
 use crate::jinja::{Args, Fields, Mode, Outcome, Use, fail, none, python};
 use crate::sql::{Column, Relation};
 
-const METHODS: &[&str] = &[
-    "dispatch",
-    "quote",
-    "quote_as_configured",
-    "type",
-    "get_columns_in_relation",
-    "get_missing_columns",
-    "get_relation",
-    "execute",
-];
+/// The methods that dbt's adapter has for every engine.
+const METHODS: &str = "\
+    add_query already_exists assert_valid_snapshot_target_given_strategy build_catalog_relation cache_added \
+    cache_dropped cache_renamed check_schema_exists commit convert_type create_schema dispatch drop_relation \
+    drop_schema execute expand_target_column_types get_catalog_integration get_column_schema_from_query \
+    get_columns_in_relation get_columns_in_table get_hard_deletes_behavior get_incremental_strategy_macro \
+    get_missing_columns get_partitions_metadata get_pseudocolumns_for_relation get_relation quote \
+    quote_as_configured quote_seed_column rename_relation render_raw_columns_constraints \
+    render_raw_model_constraints run_sql_for_tests standardize_grants_dict truncate_relation type \
+    valid_snapshot_target";
 
-pub(super) fn object() -> Value {
-    methods::object(method, METHODS)
+#[derive(Debug)]
+pub(super) struct Adapter(pub Arc<Context>);
+
+impl Object for Adapter {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        match key.as_str()? {
+            "behavior" => Some(self.0.engine.globals().invocation.behavior.clone()),
+            "config" => Some(lacking("adapter.config")),
+            "Relation" => Some(super::relation_class::class()),
+            name if has_method(&self.0, name) => {
+                Some(bound_method(Value::from_dyn_object(self.clone()), name))
+            }
+            _ => None,
+        }
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, name: &str, args: &[Value]) -> Outcome {
+        method(&self.0, state, name, Args::new(args))
+    }
+}
+
+fn has_method(context: &Context, name: &str) -> bool {
+    let is_own = context
+        .facts()
+        .is_ok_and(|facts| is_among(facts.adapter.adapter_members, name));
+    is_own || is_among(METHODS, name)
 }
 
 fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outcome {
     // The SQL of a query may hold placeholders, which the host deals with itself.
-    if name != "execute" {
+    if !matches!(
+        name,
+        "execute" | "add_query" | "get_column_schema_from_query"
+    ) {
         for value in args.positional {
             Context::watch(state, Use::Inspect, value);
         }
@@ -36,70 +72,147 @@ fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outco
     match name {
         "dispatch" => dispatch(context, args),
         "type" => context.engine.globals().target.get_attr("type"),
-        "quote" => quote(context, args),
+        "quote" => quote(context, &args.text(0, "identifier")?),
         "quote_as_configured" => quote_as_configured(context, args),
+        "quote_seed_column" => match args.given(1, "quote_config") {
+            Some(is_quoted) if !is_quoted.is_true() => args.need(0, "column"),
+            _ => quote(context, &args.text(0, "column")?),
+        },
         // A script has no connection to check and no cache of relations to keep.
-        "verify_database" | "commit" | "cache_added" | "cache_dropped" => Ok("".into()),
+        "verify_database" | "commit" | "cache_added" | "cache_dropped" | "cache_renamed" => {
+            Ok("".into())
+        }
         _ if context.mode == Mode::Discover => Ok(empty_answer(name)),
-        _ => database_method(context, name, args),
+        _ => database_method(context, state, name, args),
     }
 }
 
 /// During dbt's parse pass, nothing reaches the database.
 fn empty_answer(name: &str) -> Value {
     match name {
-        "get_columns_in_relation" | "get_missing_columns" => Vec::<Value>::new().into(),
-        "execute" => response(none()),
+        "get_columns_in_relation"
+        | "get_columns_in_table"
+        | "get_missing_columns"
+        | "get_column_schema_from_query" => Vec::<Value>::new().into(),
+        "already_exists" | "check_schema_exists" => false.into(),
+        "execute" => python::tuple(["".into(), none()]),
         _ => none(),
     }
 }
 
-fn database_method(context: &Context, name: &str, args: Args) -> Outcome {
-    let statement = match name {
-        "get_columns_in_relation" => return columns_in_relation(context, args),
+fn database_method(context: &Context, state: &mut State, name: &str, args: Args) -> Outcome {
+    let parameters: &[&str] = match name {
+        "get_columns_in_relation" => {
+            let relation = RelationValue::from_argument(context, &args.need(0, "relation")?)?;
+            return columns_in(context, &relation);
+        }
+        "get_columns_in_table" => {
+            return columns_in(context, &in_own_database(context, args, "identifier")?);
+        }
         "get_missing_columns" => return missing_columns(context, args),
+        "get_column_schema_from_query" => return columns_of_query(context, state, args),
         "get_relation" => return get_relation(context, args),
-        "execute" => return context.host.query(&args.text(0, "sql")?).map(response),
+        "already_exists" => {
+            let relation = in_own_database(context, args, "name")?;
+            return Ok(context.host.kind_of(&relation)?.is_some().into());
+        }
+        "check_schema_exists" => {
+            let values = [args.need(0, "database")?, args.need(1, "schema")?];
+            return call_macro(context, state, "delsert_has_schema", &values);
+        }
+        "execute" => {
+            let table = context.host.query(&args.text(0, "sql")?)?;
+            return Ok(python::tuple([Value::from_object(Response), table]));
+        }
+        "add_query" => return add_query(context, args),
 
-        "create_schema" => create_schema(context, args)?,
-        "drop_relation" => drop_relation(args)?,
-        "truncate_relation" => format!("delete from {}", args.need(0, "relation")?),
-        "rename_relation" => rename_relation(context, args)?,
-        _ => return Err(needs_connection(name).into()),
+        "create_schema" | "drop_schema" | "drop_relation" | "truncate_relation" => &["relation"],
+        "rename_relation" => &["from_relation", "to_relation"],
+        _ => return Err(unavailable(context, name).into()),
     };
-    context.host.query(&statement)?;
+
+    // As in dbt, each of the rest is the macro of its name.
+    let mut values = vec![];
+    for (position, parameter) in parameters.iter().enumerate() {
+        values.push(RelationValue::value_of_argument(
+            context,
+            args.need(position, parameter)?,
+        )?);
+    }
+    call_macro(context, state, name, &values)?;
     Ok("".into())
 }
 
-fn needs_connection(name: &str) -> Diagnostic {
-    Diagnostic::error(format!(
-        "`adapter.{name}` needs a database connection, which delsert never opens"
-    ))
-    .help("write what it does as SQL and pass that to `run_query`")
-    .suggest(name, METHODS)
+fn call_macro(context: &Context, state: &mut State, name: &str, values: &[Value]) -> Outcome {
+    let found = context
+        .built_in(name)
+        .unwrap_or_else(|| lacking_function(name));
+    found.call(state, values)
 }
 
-/// What `execute` gives: a status and the table of results.
-fn response(table: Value) -> Value {
-    python::tuple(["OK".into(), table])
+fn unavailable(context: &Context, name: &str) -> Diagnostic {
+    if !has_method(context, name) {
+        let error = Diagnostic::error(format!("`adapter` has no method `{name}`"));
+        return error.suggest(name, METHODS.split(' '));
+    }
+    Diagnostic::error(format!(
+        "`adapter.{name}` is dbt's, and delsert does not have it"
+    ))
+    .help("write what it does as SQL and pass that to `run_query`")
+}
+
+/// What the database says of a statement, which only a connection could hear.
+#[derive(Debug)]
+struct Response;
+
+impl Object for Response {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let name = key.as_str()?;
+        is_among("_message code rows_affected query_id", name)
+            .then(|| lacking(&format!("response.{name}")))
+    }
+
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("OK")
+    }
+}
+
+fn add_query(context: &Context, args: Args) -> Outcome {
+    if args
+        .given(2, "bindings")
+        .is_some_and(|values| values.is_true())
+    {
+        return Err(fail(
+            "`adapter.add_query` takes no `bindings` in a script: write the values into the SQL",
+        ));
+    }
+    context.host.query(&args.text(0, "sql")?)?;
+    Ok(python::tuple(["connection", "cursor"].map(lacking)))
 }
 
 fn dispatch(context: &Context, args: Args) -> Outcome {
     let name = args.text(0, "macro_name")?;
     let namespace = args.optional_text(1, "macro_namespace")?;
     let library = context.library();
-    let Some(found) = library.dispatch(&name, namespace.as_deref(), &context.package) else {
-        let engine = context.engine.globals().target.get_attr("type")?;
-        return Err(fail(format!(
-            "no macro implements `{name}` for {engine}: expected `default__{name}`"
-        )));
-    };
-    Ok(Value::from_dyn_object(found.clone()))
+    if let Some(found) = library.dispatch(&name, namespace.as_deref(), &context.package) {
+        return Ok(Value::from_dyn_object(found.clone()));
+    }
+    if context.dbt_dispatches(&name) {
+        return Ok(lacking_function(&name));
+    }
+
+    let engine = context.engine.globals().target.get_attr("type")?;
+    Err(fail(format!(
+        "no macro implements `{name}` for {engine}: expected `default__{name}`"
+    )))
 }
 
-fn quote(context: &Context, args: Args) -> Outcome {
-    let syntax = context.syntax()?;
-    Ok(syntax.quoted(&args.text(0, "identifier")?).into())
+fn quote(context: &Context, name: &str) -> Outcome {
+    Ok(context.syntax()?.quoted(name).into())
 }
 
 fn quote_as_configured(context: &Context, args: Args) -> Outcome {
@@ -107,19 +220,45 @@ fn quote_as_configured(context: &Context, args: Args) -> Outcome {
     let is_quoted = match args.text(1, "quote_key")?.as_str() {
         "database" => quoting.database,
         "schema" => quoting.schema,
-        _ => quoting.identifier,
+        "identifier" => quoting.identifier,
+        _ => false,
     };
     if is_quoted {
-        quote(context, args)
+        quote(context, &args.text(0, "identifier")?)
     } else {
         args.need(0, "identifier")
     }
 }
 
-fn columns_in_relation(context: &Context, args: Args) -> Outcome {
-    let relation = RelationValue::from_argument(context, &args.need(0, "relation")?)?;
-    let columns = context.host.columns(&relation)?;
-    column_list(context, &relation, columns)
+/// The relation that a schema and the argument after it name.
+fn in_own_database(context: &Context, args: Args, parameter: &str) -> Outcome<Relation> {
+    let globals = context.engine.globals();
+    Ok(Relation {
+        database: globals.target.text("database").unwrap_or_default(),
+        schema: args.text(0, "schema")?,
+        identifier: args.text(1, parameter)?,
+        quoting: globals.quoting,
+    })
+}
+
+fn columns_in(context: &Context, relation: &Relation) -> Outcome {
+    column_list(context, relation, context.host.columns(relation)?)
+}
+
+/// Only the names are known. A template that reads a type fails.
+fn columns_of_query(context: &Context, state: &mut State, args: Args) -> Outcome {
+    let names = call_macro(
+        context,
+        state,
+        "get_columns_in_query",
+        &[args.need(0, "sql")?],
+    )?;
+    let mut columns = vec![];
+    for name in names.items() {
+        let column = Column::new(&python::text(&name)?, None);
+        columns.push(column_value(column, context.facts()?, None));
+    }
+    Ok(columns.into())
 }
 
 fn missing_columns(context: &Context, args: Args) -> Outcome {
@@ -138,14 +277,13 @@ fn missing_columns(context: &Context, args: Args) -> Outcome {
 }
 
 fn column_list(context: &Context, relation: &Relation, columns: Vec<Column>) -> Outcome {
-    let syntax = context.syntax()?;
     let mut values = vec![];
     for column in columns {
         let origin = ColumnOrigin {
             host: context.host.clone(),
             relation: relation.clone(),
         };
-        values.push(column_value(column, syntax, Some(origin)));
+        values.push(column_value(column, context.facts()?, Some(origin)));
     }
     Ok(values.into())
 }
@@ -168,38 +306,4 @@ fn get_relation(context: &Context, args: Args) -> Outcome {
     Ok(RelationValue::in_context(context, relation)?
         .of_kind(kind.name())
         .into())
-}
-
-fn create_schema(context: &Context, args: Args) -> Outcome<String> {
-    let syntax = context.syntax()?;
-    let relation = RelationValue::from_argument(context, &args.need(0, "relation")?)?;
-    let schema = syntax.quoted(&relation.stored(syntax).schema);
-    Ok(format!("create schema if not exists {schema}"))
-}
-
-/// Unlike dbt's, this DROP has no CASCADE.
-fn drop_relation(args: Args) -> Outcome<String> {
-    let relation = args.need(0, "relation")?;
-    Ok(format!(
-        "drop {} if exists {relation}",
-        kind_in_sql(&relation)
-    ))
-}
-
-fn rename_relation(context: &Context, args: Args) -> Outcome<String> {
-    let syntax = context.syntax()?;
-    let from = args.need(0, "from_relation")?;
-    let to = RelationValue::from_argument(context, &args.need(1, "to_relation")?)?;
-    let name = syntax.quoted(&to.stored(syntax).identifier);
-    Ok(format!(
-        "alter {} {from} rename to {name}",
-        kind_in_sql(&from)
-    ))
-}
-
-fn kind_in_sql(relation: &Value) -> String {
-    match relation.text("type") {
-        Some(kind) => kind.replace('_', " "),
-        None => "table".into(),
-    }
 }

@@ -10,21 +10,40 @@ use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
 use super::Context;
-use super::methods::{self, ITSELF};
+use super::members::{bound_method, is_among, lacking, lacks};
+use super::methods::ITSELF;
+use crate::dialect::Facts;
 use crate::jinja::{Args, Host, Outcome, fail, none};
-use crate::sql::{Column, Relation, Syntax, types};
+use crate::sql::{Column, Relation, types};
 
-/// The size that dbt gives to text of no stated length.
-const UNSIZED_TEXT: i64 = 256;
+const METHODS: &str =
+    "can_expand_to is_float is_integer is_number is_numeric is_string literal string_size";
+const CLASS_METHODS: &[&str] = &[
+    "create",
+    "from_description",
+    "numeric_type",
+    "string_type",
+    "translate_type",
+];
 
 const STRINGS: &[&str] = &["text", "character varying", "character", "string"];
-const INTEGERS: &[&str] = &["tinyint", "smallint", "integer", "bigint", "hugeint"];
+const INTEGERS: &[&str] = &[
+    "tinyint",
+    "smallint",
+    "integer",
+    "bigint",
+    "hugeint",
+    "utinyint",
+    "usmallint",
+    "uinteger",
+    "ubigint",
+];
 const FLOATS: &[&str] = &["real", "double precision"];
 const DECIMALS: &[&str] = &["numeric"];
 
 struct ColumnValue {
     column: Column,
-    syntax: &'static Syntax,
+    facts: &'static Facts,
     origin: Option<ColumnOrigin>,
 }
 
@@ -36,12 +55,12 @@ pub(super) struct ColumnOrigin {
 
 pub(super) fn column_value(
     column: Column,
-    syntax: &'static Syntax,
+    facts: &'static Facts,
     origin: Option<ColumnOrigin>,
 ) -> Value {
     Value::from_object(ColumnValue {
         column,
-        syntax,
+        facts,
         origin,
     })
 }
@@ -57,6 +76,8 @@ struct Type {
     written: String,
     name: String,
     sizes: Vec<i64>,
+    /// The size that dbt gives to text of no stated length.
+    unsized_string: i64,
 }
 
 impl Type {
@@ -64,11 +85,15 @@ impl Type {
         names.contains(&types::standard_name(&self.name.to_lowercase()))
     }
 
+    fn is_struct(&self) -> bool {
+        self.name.to_lowercase().starts_with("struct")
+    }
+
     fn string_size(&self) -> Outcome<i64> {
         if !self.is(STRINGS) {
             return Err(fail("this column is not a string"));
         }
-        Ok(self.sizes.first().copied().unwrap_or(UNSIZED_TEXT))
+        Ok(self.sizes.first().copied().unwrap_or(self.unsized_string))
     }
 
     /// One of its sizes, if it is a type of this family.
@@ -97,6 +122,10 @@ impl Type {
 }
 
 impl ColumnValue {
+    fn has_method(&self, name: &str) -> bool {
+        is_among(METHODS, name) || is_among(self.facts.adapter.column_members, name)
+    }
+
     fn data_type(&self) -> Outcome<Type> {
         let written = match (&self.column.data_type, &self.origin) {
             (_, Some(ColumnOrigin { host, relation })) => {
@@ -119,6 +148,7 @@ impl ColumnValue {
                 .filter_map(|size| size.trim().parse().ok())
                 .collect(),
             written,
+            unsized_string: self.facts.adapter.unsized_string,
         })
     }
 }
@@ -131,31 +161,57 @@ impl Object for ColumnValue {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let read: fn(Type) -> Value = match key.as_str()? {
             "name" | "column" => return Some(self.column.name.clone().into()),
-            "quoted" => return Some(self.syntax.quoted(&self.column.name).into()),
+            "quoted" => return Some(self.facts.syntax.quoted(&self.column.name).into()),
             "dtype" => |data_type| data_type.name.into(),
-            "data_type" => |data_type| data_type.as_dbt_writes_it().into(),
+            "data_type" | "expanded_data_type" => |data_type| data_type.as_dbt_writes_it().into(),
             "char_size" => |data_type| data_type.size(STRINGS, 0),
             "numeric_precision" => |data_type| data_type.size(DECIMALS, 0),
             "numeric_scale" => |data_type| data_type.size(DECIMALS, 1),
-            _ => return None,
+            name @ "fields" if self.has_method(name) => |data_type| {
+                if data_type.is_struct() {
+                    lacking("Column.fields")
+                } else {
+                    Vec::<Value>::new().into()
+                }
+            },
+            name if self.has_method(name) => {
+                return Some(bound_method(Value::from_dyn_object(self.clone()), name));
+            }
+            _ => return Arc::new(Class).get_value(key),
         };
 
         // An attribute cannot fail, but an error as its value fails the template that reads it.
         Some(self.data_type().map_or_else(Value::from, read))
     }
 
-    fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        let args = Args::new(args);
+        if CLASS_METHODS.contains(&method) {
+            return class_method(&*Context::of(state)?, state, method, args);
+        }
+        if !self.has_method(method) {
+            return Err(ErrorKind::UnknownMethod.into());
+        }
+
         let data_type = self.data_type()?;
-        Ok(match (method, args) {
-            ("is_string", _) => data_type.is(STRINGS).into(),
-            ("is_integer", _) => data_type.is(INTEGERS).into(),
-            ("is_float", _) => data_type.is(FLOATS).into(),
-            ("is_numeric", _) => data_type.is(DECIMALS).into(),
-            ("is_number", _) => data_type.is(&[INTEGERS, FLOATS, DECIMALS].concat()).into(),
-            ("string_size", _) => data_type.string_size()?.into(),
-            ("literal", [value]) => format!("cast({value} as {})", data_type.written).into(),
-            ("can_expand_to", [other]) => data_type.can_expand_to(other)?.into(),
-            _ => return Err(ErrorKind::UnknownMethod.into()),
+        Ok(match method {
+            "is_string" => data_type.is(STRINGS).into(),
+            "is_integer" => data_type.is(INTEGERS).into(),
+            "is_float" => data_type.is(FLOATS).into(),
+            "is_numeric" => data_type.is(DECIMALS).into(),
+            "is_number" => data_type.is(&[INTEGERS, FLOATS, DECIMALS].concat()).into(),
+            "is_struct" => data_type.is_struct().into(),
+            "string_size" => data_type.string_size()?.into(),
+            "literal" => {
+                format!("cast({} as {})", args.text(0, "value")?, data_type.written).into()
+            }
+            "can_expand_to" => data_type
+                .can_expand_to(&args.need(0, "other_column")?)?
+                .into(),
+            "flatten" if !data_type.is_struct() => {
+                vec![Value::from_dyn_object(self.clone())].into()
+            }
+            _ => return Err(lacks(&format!("Column.{method}"))),
         })
     }
 
@@ -167,8 +223,32 @@ impl Object for ColumnValue {
 
 /// `api.Column`.
 pub(super) fn class() -> Value {
-    let names = &["create", "translate_type", "numeric_type", "string_type"];
-    methods::object(class_method, names)
+    Value::from_object(Class)
+}
+
+#[derive(Debug)]
+struct Class;
+
+impl Object for Class {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        match key.as_str()? {
+            "TYPE_LABELS" => Some(lacking("Column.TYPE_LABELS")),
+            name if CLASS_METHODS.contains(&name) => Some(bound_method(class(), name)),
+            _ => None,
+        }
+    }
+
+    fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
+        self.call_method(state, ITSELF, args)
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        class_method(&*Context::of(state)?, state, method, Args::new(args))
+    }
 }
 
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
@@ -194,9 +274,15 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
         ),
 
         "translate_type" => translate_type(context, state, args.text(0, "dtype")?).map(Value::from),
-        "string_type" => Ok(with_sizes("character varying", &[args.given(0, "size")]).into()),
+        "string_type" => {
+            let name = context.facts()?.adapter.string_type;
+            Ok(with_sizes(name, &[args.given(0, "size")]).into())
+        }
         "numeric_type" => {
             let sizes = [args.given(1, "precision"), args.given(2, "scale")];
+            if sizes.contains(&None) {
+                return args.need(0, "dtype");
+            }
             Ok(with_sizes(&args.text(0, "dtype")?, &sizes).into())
         }
         _ => Err(ErrorKind::UnknownMethod.into()),
@@ -205,7 +291,7 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
 
 fn new_column(context: &Context, name: &str, data_type: &str) -> Outcome {
     let column = Column::new(name, Some(data_type));
-    Ok(column_value(column, context.syntax()?, None))
+    Ok(column_value(column, context.facts()?, None))
 }
 
 /// Turns dbt's label `string` into the engine's type for text.

@@ -2,14 +2,13 @@
 //!
 //! See <https://docs.getdbt.com/reference/dbt-jinja-functions>.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use minijinja::{ErrorKind, State, Value};
 use rustc_hash::FxHashMap;
 
 use super::methods::{self, ITSELF};
-use super::{Context, adapter, column, config, conversions, inspecting, relation};
+use super::{Context, column, config, conversions, inspecting, relation_class};
 use crate::diagnostic::{Diagnostic, Level, locked};
 use crate::jinja::macro_call::note_call;
 use crate::jinja::{Args, BUILT_IN, Mode, Outcome, RefCall, fail, function, none, python, record};
@@ -20,6 +19,30 @@ const SECRET_PREFIX: &str = "DBT_ENV_SECRET";
 /// The version of dbt whose behaviour we follow.
 const DBT_VERSION: &str = "1.11.0";
 
+const EXCEPTIONS: &[&str] = &[
+    "column_type_missing",
+    "missing_config",
+    "missing_materialization",
+    "missing_relation",
+    "raise_ambiguous_alias",
+    "raise_ambiguous_catalog_match",
+    "raise_cache_inconsistent",
+    "raise_compiler_error",
+    "raise_contract_error",
+    "raise_database_error",
+    "raise_dataclass_not_dict",
+    "raise_dep_not_found",
+    "raise_dependency_error",
+    "raise_duplicate_patch_name",
+    "raise_duplicate_resource_name",
+    "raise_fail_fast_error",
+    "raise_invalid_property_yml_version",
+    "raise_not_implemented",
+    "relation_wrong_type",
+    "warn",
+    "warn_snapshot_timestamp_data_types",
+];
+
 /// The function or object that dbt gives this name. They hold no state, so all renders share them.
 pub(super) fn get(name: &str) -> Option<Value> {
     static ALL: LazyLock<FxHashMap<&str, Value>> = LazyLock::new(all);
@@ -27,17 +50,16 @@ pub(super) fn get(name: &str) -> Option<Value> {
 
     match name {
         "modules" => Some(MODULES.clone()),
-        "builtins" => {
-            let sorted = BTreeMap::from_iter(ALL.clone());
-            Some(Value::from_pairs(sorted))
-        }
         _ => ALL.get(name).cloned(),
     }
 }
 
 fn all() -> FxHashMap<&'static str, Value> {
-    let api = record([("Relation", relation::class()), ("Column", column::class())]);
-    let exceptions = methods::object(exceptions, &["raise_compiler_error", "warn"]);
+    let api = record([
+        ("Relation", relation_class::class()),
+        ("Column", column::class()),
+    ]);
+    let exceptions = methods::object(exceptions, EXCEPTIONS);
 
     FxHashMap::from_iter([
         // These ask about the project.
@@ -50,7 +72,6 @@ fn all() -> FxHashMap<&'static str, Value> {
         ("env_var", function(env_var)),
         // These ask about the database.
         ("is_incremental", function(is_incremental)),
-        ("adapter", adapter::object()),
         ("api", api),
         ("store_result", function(store_result)),
         ("load_result", function(load_result)),
@@ -70,7 +91,6 @@ fn all() -> FxHashMap<&'static str, Value> {
         ("set", function(conversions::set)),
         ("set_strict", function(conversions::set_strict)),
         ("dbt_version", DBT_VERSION.into()),
-        ("thread_id", "MainThread".into()),
     ])
 }
 
@@ -166,9 +186,14 @@ fn env_var(state: &mut State, args: Args) -> Outcome {
 
 /// dbt's `exceptions` has many methods. All but the warnings raise an error.
 fn exceptions(context: &Context, _: &mut State, method: &str, args: Args) -> Outcome {
-    let message = args
-        .optional_text(0, "msg")?
-        .unwrap_or_else(|| method.replace('_', " "));
+    let subject = args.optional_text(0, "msg")?.unwrap_or_default();
+    let takes_message =
+        method == "warn" || method == "raise_not_implemented" || method.ends_with("_error");
+    let message = if takes_message && !subject.is_empty() {
+        subject
+    } else {
+        format!("{} {subject}", method.replace('_', " "))
+    };
     if !method.starts_with("warn") {
         return Err(fail(message.trim()));
     }
@@ -194,14 +219,19 @@ fn print(state: &mut State, args: Args) -> Outcome {
 
 fn store_result(state: &mut State, args: Args) -> Outcome {
     let table = args.get(2, "agate_table").unwrap_or_else(none);
+    keep_result(
+        state,
+        &args.text(0, "name")?,
+        args.need(1, "response")?,
+        table,
+    )
+}
+
+/// Stores a statement's outcome for `load_result`.
+pub(super) fn keep_result(state: &State, name: &str, response: Value, table: Value) -> Outcome {
     let rows = table.get_attr("rows").unwrap_or_default();
-    let result = record([
-        ("response", args.need(1, "response")?),
-        ("data", rows),
-        ("table", table),
-    ]);
-    let name = Value::from(args.text(0, "name")?);
-    locked(&Context::of(state)?.results).insert(name, result);
+    let result = record([("response", response), ("data", rows), ("table", table)]);
+    locked(&Context::of(state)?.results).insert(name.into(), result);
     Ok("".into())
 }
 

@@ -1,13 +1,17 @@
 //! The names that a dbt template sees.
 
 mod adapter;
+mod built_in;
 mod column;
 mod config;
 mod conversions;
 mod functions;
+mod members;
 mod methods;
 mod package;
+mod rare;
 mod relation;
+mod relation_class;
 mod watch;
 
 use std::fmt;
@@ -16,16 +20,17 @@ use std::sync::{Arc, Mutex};
 use minijinja::value::Object;
 use minijinja::{State, Value};
 
+pub(super) use built_in::AdapterMacros;
+pub use members::{bound_method, is_among, lacking, lacks, partial_dict};
 use package::Package;
 pub use relation::RelationValue;
 pub(super) use watch::{inspecting, install};
 
-use super::macro_call::{Dispatched, Returned};
+use super::macro_call::Returned;
 use super::rewrite::{Form, Rewritten};
-use super::{
-    BUILT_IN, Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, none, python, trace,
-};
+use super::{Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, none, python, trace};
 use crate::diagnostic::locked;
+use crate::dialect::Facts;
 use crate::limits;
 use crate::sql::Syntax;
 
@@ -79,11 +84,13 @@ impl Context {
         &self.engine.globals().library
     }
 
+    fn facts(&self) -> Outcome<&'static Facts> {
+        let facts = self.engine.globals().facts;
+        facts.ok_or_else(|| fail("the engine is not known yet"))
+    }
+
     fn syntax(&self) -> Outcome<&'static Syntax> {
-        self.engine
-            .globals()
-            .syntax
-            .ok_or_else(|| fail("the engine is not known yet"))
+        Ok(&self.facts()?.syntax)
     }
 
     fn executes(&self) -> bool {
@@ -144,15 +151,6 @@ impl Context {
         Ok(captured.into_output().into())
     }
 
-    /// One of dbt's own macros.
-    fn built_in(&self, name: &str) -> Option<Value> {
-        if let Some(plain) = self.library().get(BUILT_IN, name) {
-            return Some(Value::from_dyn_object(plain.clone()));
-        }
-        let implementation = self.library().implementation(BUILT_IN, name)?;
-        Some(Value::from_object(Dispatched(implementation.clone())))
-    }
-
     /// While dbt parses a generic test, the macros of the test's package go by their bare names.
     fn beside_callee(&self, name: &str) -> Option<Value> {
         if self.mode != Mode::Discover {
@@ -171,6 +169,29 @@ impl Context {
             .entry(none())
             .or_insert_with(|| python::dict(shared.entries().into_iter().collect()));
         Some(copy.clone())
+    }
+
+    /// One of the names that dbt gives a template, other than its macros.
+    fn name_of_dbt(self: &Arc<Self>, name: &str) -> Option<Value> {
+        let globals = self.engine.globals();
+        match name {
+            "execute" => Some(self.executes().into()),
+            "target" => Some(globals.target.clone()),
+            "flags" => Some(globals.invocation.flags.clone()),
+            "graph" => self.graph(),
+            "project_name" => Some(self.library().root().into()),
+            "adapter" => Some(Value::from_object(adapter::Adapter(self.clone()))),
+            "builtins" => Some(Value::from_object(Builtins(self.clone()))),
+            "invocation_args_dict" => Some(globals.invocation.arguments.clone()),
+            "dbt_metadata_envs" => Some(globals.invocation.metadata.clone()),
+            "thread_id" => self.host.value(name).or_else(|| Some("MainThread".into())),
+            // These are globals of the environment, where minijinja looks next.
+            _ if name.starts_with("__") || name == "return" => None,
+            _ => match functions::get(name).or_else(|| self.host.value(name)) {
+                None if self.mode != Mode::Setting => rare::get(name),
+                found => found,
+            },
+        }
     }
 
     fn local(&self, name: &str) -> Option<Value> {
@@ -205,19 +226,23 @@ impl Object for Context {
             }
         }
 
-        match name {
-            "execute" => Some(self.executes().into()),
-            "target" => Some(self.engine.globals().target.clone()),
-            "flags" => Some(self.engine.globals().flags.clone()),
-            "graph" => self.graph(),
-            "project_name" => Some(library.root().into()),
-            // These are globals of the environment, where minijinja looks next.
-            _ if name.starts_with("__") || name == "return" => None,
-            _ => functions::get(name)
-                .or_else(|| self.host.value(name))
-                .or_else(|| self.built_in(name))
-                .or_else(|| self.beside_callee(name)),
-        }
+        self.name_of_dbt(name)
+            .or_else(|| self.beside_callee(name))
+            .or_else(|| self.macro_of_dbt(name))
+    }
+
+    fn is_true(self: &Arc<Self>) -> bool {
+        true
+    }
+}
+
+/// `builtins`: dbt's own names, even where a macro hides them.
+#[derive(Debug)]
+struct Builtins(Arc<Context>);
+
+impl Object for Builtins {
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        self.0.name_of_dbt(key.as_str()?)
     }
 
     fn is_true(self: &Arc<Self>) -> bool {

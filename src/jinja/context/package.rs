@@ -37,7 +37,11 @@ impl Object for Package {
         }
 
         if self.name == BUILT_IN {
-            return context.built_in(name).or_else(|| functions::get(name));
+            // This one is a macro in dbt, and a function here.
+            if name == "is_incremental" {
+                return functions::get(name);
+            }
+            return context.macro_of_dbt(name);
         }
         let found = context.library().get(&self.name, name)?;
         Some(Value::from_dyn_object(found.clone()))

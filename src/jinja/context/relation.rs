@@ -7,10 +7,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use minijinja::value::{DynObject, Enumerator, Object};
-use minijinja::{ErrorKind, State, Value};
+use minijinja::{State, Value};
 
-use super::{Context, inspecting};
+use super::members::{bound_method, is_among, lacking, lacks};
+use super::{Context, relation_class};
 use crate::diagnostic::Diagnostic;
+use crate::dialect::Facts;
 use crate::jinja::{Args, Fields, Outcome, fail, none, record};
 use crate::sql::scan::{self, Kind};
 use crate::sql::{Quoting, Relation, Syntax};
@@ -20,6 +22,12 @@ const PARTS: [&str; 3] = ["database", "schema", "identifier"];
 const DATABASE: usize = 0;
 const SCHEMA: usize = 1;
 const IDENTIFIER: usize = 2;
+
+const METHODS: &str = "\
+    get include incorporate information_schema information_schema_only items keys matches quote quoted render \
+    replace_path values without_identifier";
+/// The longest name, for the one adapter whose relations tell it.
+const MAX_NAME_LENGTH: usize = 63;
 
 /// A new value for some of the [`PARTS`].
 type ByPart = [Option<Value>; 3];
@@ -40,7 +48,7 @@ struct Change {
 #[derive(Debug, Clone)]
 pub struct RelationValue {
     relation: Relation,
-    syntax: &'static Syntax,
+    facts: &'static Facts,
     /// Which of [`PARTS`] it prints.
     included: [bool; 3],
     /// `table`, `view`, `cte` and so on.
@@ -53,29 +61,19 @@ pub struct RelationValue {
 }
 
 impl RelationValue {
-    pub fn new(relation: Relation, syntax: &'static Syntax) -> Self {
+    pub fn new(relation: Relation, facts: &'static Facts) -> Self {
         Self {
             relation,
-            syntax,
-            included: [true; 3],
+            facts,
+            included: [facts.names_databases, true, true],
             kind: None,
             substitute: None,
             window: None,
         }
     }
 
-    /// For an engine whose names have only a schema and an identifier.
-    pub fn without_database(mut self) -> Self {
-        self.included[DATABASE] = false;
-        self
-    }
-
     pub(super) fn in_context(context: &Context, relation: Relation) -> Outcome<Self> {
-        let value = Self::new(relation, context.syntax()?);
-        if context.engine.globals().names_databases {
-            return Ok(value);
-        }
-        Ok(value.without_database())
+        Ok(Self::new(relation, context.facts()?))
     }
 
     pub fn of_kind(self, kind: &str) -> Self {
@@ -110,7 +108,7 @@ impl RelationValue {
             .substitute
             .as_deref()
             .filter(|_| self.kind.as_deref() == Some("cte"))?;
-        Some(name.trim_matches(self.syntax.quote))
+        Some(name.trim_matches(self.facts.syntax.quote))
     }
 
     /// The path that templates see. A CTE is in no schema.
@@ -137,6 +135,19 @@ impl RelationValue {
         }
         let parsed = parse_name(value.as_str().unwrap_or_default(), context.syntax()?);
         parsed.ok_or_else(|| fail(format!("expected a relation, found {value:?}")))
+    }
+
+    /// As [`Self::from_argument`], for passing on to a macro.
+    pub(super) fn value_of_argument(context: &Context, value: Value) -> Outcome {
+        if value.downcast_object_ref::<Self>().is_some() {
+            return Ok(value);
+        }
+        Ok(Self::in_context(context, Self::from_argument(context, &value)?)?.into())
+    }
+
+    /// Whether dbt's adapter for this engine gives its relations such a member.
+    fn adapter_has(&self, name: &str) -> bool {
+        is_among(self.facts.adapter.relation_members, name)
     }
 
     fn changed(&self, change: Change) -> Outcome<Self> {
@@ -233,14 +244,14 @@ impl RelationValue {
         };
         Self {
             included: [self.included[DATABASE], true, true],
-            ..Self::new(relation, self.syntax)
+            ..Self::new(relation, self.facts)
         }
     }
 
     /// Its name in SQL, with only the included parts.
     pub fn name(&self) -> String {
         if self.included == [true; 3] {
-            return self.relation.render(self.syntax);
+            return self.relation.render(&self.facts.syntax);
         }
 
         let mut shown = self.relation.clone();
@@ -254,7 +265,7 @@ impl RelationValue {
                 name.clear();
             }
         }
-        shown.render(self.syntax)
+        shown.render(&self.facts.syntax)
     }
 }
 
@@ -304,18 +315,8 @@ impl From<RelationValue> for Value {
     }
 }
 
-/// `api.Relation`.
-pub(super) fn class() -> Value {
-    record([
-        ("create", inspecting(create)),
-        ("Table", "table".into()),
-        ("View", "view".into()),
-        ("CTE", "cte".into()),
-        ("MaterializedView", "materialized_view".into()),
-    ])
-}
-
-fn create(state: &mut State, args: Args) -> Outcome {
+/// `api.Relation.create`.
+pub(super) fn create(state: &mut State, args: Args) -> Outcome {
     let context = Context::of(state)?;
     let blank = Relation {
         quoting: context.engine.globals().quoting,
@@ -343,10 +344,25 @@ impl Object for RelationValue {
 
             "type" => self.kind.as_deref().into(),
             "metadata" => record([("type", "Relation".into())]),
-            flag @ ("is_table" | "is_view" | "is_cte" | "is_materialized_view") => {
+            flag @ ("is_table" | "is_view" | "is_cte" | "is_materialized_view" | "is_function") => {
                 (self.kind.as_deref() == flag.strip_prefix("is_")).into()
             }
-            _ => return None,
+            "is_pointer" => (self.kind.as_deref() == Some("pointer_table")).into(),
+
+            "quote_character" => self.facts.syntax.quote.into(),
+            "dbt_created" => false.into(),
+            "require_alias" => true.into(),
+            "event_time_filter" if self.window.is_some() => lacking("Relation.event_time_filter"),
+            "catalog" | "limit" | "event_time_filter" => none(),
+
+            name @ "relation_max_name_length" if self.adapter_has(name) => {
+                bound_method(Value::from_dyn_object(self.clone()), name)
+            }
+            name if is_among(METHODS, name) => {
+                bound_method(Value::from_dyn_object(self.clone()), name)
+            }
+            name if self.adapter_has(name) => lacking(&format!("Relation.{name}")),
+            name => return relation_class::member(name),
         })
     }
 
@@ -354,12 +370,18 @@ impl Object for RelationValue {
         Enumerator::Str(&["path", "type", "quote_policy", "include_policy"])
     }
 
-    fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
-        let args = Args::new(args);
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, given: &[Value]) -> Outcome {
+        let args = Args::new(given);
         let mut change = Change::default();
         match method {
             "render" => return Ok(self.whole().into()),
-            "quoted" => return Ok(self.syntax.quoted(&args.text(0, "identifier")?).into()),
+            "quoted" => {
+                return Ok(self
+                    .facts
+                    .syntax
+                    .quoted(&args.text(0, "identifier")?)
+                    .into());
+            }
             "matches" => return Ok(self.matches(args).into()),
             "information_schema" | "information_schema_only" => {
                 let view = args.optional_text(0, "view_name")?.unwrap_or_default();
@@ -376,7 +398,12 @@ impl Object for RelationValue {
             "quote" => change.quoted = by_part(|position, part| args.given(position, part)),
             "replace_path" => change.names = by_part(|position, part| args.get(position, part)),
             "without_identifier" => change.names[IDENTIFIER] = Some(none()),
-            _ => return Err(ErrorKind::UnknownMethod.into()),
+
+            "relation_max_name_length" if self.adapter_has(method) => {
+                return Ok(MAX_NAME_LENGTH.into());
+            }
+            _ if self.adapter_has(method) => return Err(lacks(&format!("Relation.{method}"))),
+            _ => return relation_class::call(state, method, given),
         }
         Ok(self.changed(change)?.into())
     }

@@ -15,7 +15,7 @@ dbt's cross-database macros, in standard SQL. Each dialect's macros.sql holds th
   case when {{ field }} then 'true' when not ({{ field }}) then 'false' end
 {%- endmacro %}
 {% macro default__equals(expr1, expr2) -%}
-  {%- if flags.ENABLE_TRUTHY_NULLS_EQUALS_MACRO -%}
+  {%- if adapter.behavior.enable_truthy_nulls_equals_macro -%}
     {{ dbt.null_safe_equals(expr1, expr2) }}
   {%- else -%}
     ({{ expr1 }} = {{ expr2 }})

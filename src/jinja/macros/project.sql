@@ -41,10 +41,19 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 
 {% macro statement(name=none, fetch_result=false, auto_begin=true, language='sql') -%}
   {%- if execute -%}
+    {{- lacks('a statement in ' ~ language) if language != 'sql' -}}
     {%- set response, table = adapter.execute(caller()) -%}
     {%- do store_result(name, response, table) -%}
   {%- endif -%}
 {%- endmacro %}
+
+{% macro noop_statement(name=none, message=none, code=none, rows_affected=none, res=none) -%}
+  {%- do caller() -%}
+  {{ store_raw_result(name, message, code, rows_affected, res) if name is not none }}
+{%- endmacro %}
+
+{% macro is_core_v2() %}{{ return(false) }}{% endmacro %}
+{% macro default__get_true_sql() %}TRUE{% endmacro %}
 
 {% macro run_query(sql) %}{{ return(adapter.execute(sql)[1]) }}{% endmacro %}
 
@@ -60,11 +69,6 @@ A macro named default__x is also reachable as x and dbt.x, through dispatch.
 {% macro default__get_columns_in_query(select_sql) %}
   {% if not execute %}{{ return([]) }}{% endif %}
   {{ return(run_query('select * from (\n' ~ select_sql ~ '\n) as shape where false').column_names | list) }}
-{% endmacro %}
-
-{% macro default__make_temp_relation(base_relation, suffix='__dbt_tmp') %}
-  {% set identifier = base_relation.identifier ~ (suffix or '__dbt_tmp') %}
-  {{ return(base_relation.incorporate(path={'database': none, 'schema': none, 'identifier': identifier})) }}
 {% endmacro %}
 
 {% macro get_quoted_csv(column_names) -%}
@@ -112,6 +116,8 @@ where child.from_field is not null and parent.to_field is null
 {%- endmacro %}
 
 {% macro default__snapshot_get_time() %}{{ current_timestamp() }}{% endmacro %}
+
+{% macro default__snapshot_string_as_time(timestamp) %}timestamp '{{ timestamp }}'{% endmacro %}
 
 {% macro default__snapshot_hash_arguments(args) -%}
   {%- set parts = [] -%}

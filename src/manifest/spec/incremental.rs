@@ -6,11 +6,13 @@ use jiff::tz::Offset;
 
 use super::merge;
 use super::reader::Reader;
+use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Microbatch};
 use crate::ir::spec::{
     Batches, Fragment, Incremental, LoadMethod, MergeColumns, Origin, Strategy, Updated,
 };
 use crate::ir::{NullKeys, Period, SchemaChange};
+use crate::jinja::Fields;
 use crate::sql::edit::{self, KeyPart};
 
 /// `default` is the same as naming none.
@@ -168,6 +170,26 @@ fn merge_columns(reader: &mut Reader) -> MergeColumns {
 fn column_names(reader: &mut Reader, key: &str) -> Vec<String> {
     let parts = reader.key_parts(key);
     parts.iter().map(|part| part.as_written().into()).collect()
+}
+
+/// The column that dates a node's rows, as a microbatch's filter writes it.
+pub(super) fn event_time(reader: &Reader) -> Option<Result<Fragment>> {
+    let name = reader.value("event_time")?;
+    let entry = &reader.node.properties;
+    let columns = entry.list("columns");
+    let column = columns
+        .iter()
+        .find(|column| column.field("name").as_ref() == Some(&name));
+    let quote = column
+        .and_then(|column| column.field("quote"))
+        .or_else(|| entry.field("quoting")?.field("column"));
+
+    match name.as_str() {
+        Some(name) if quote.is_some_and(|quote| quote.is_true()) => {
+            Some(reader.checked_fragment("event_time", &reader.syntax.quoted(name)))
+        }
+        _ => reader.checked_sql("event_time"),
+    }
 }
 
 fn batches(reader: &mut Reader) -> Option<Batches> {

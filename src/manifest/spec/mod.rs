@@ -156,7 +156,7 @@ impl Parser<'_> {
             materialization: self.materialization(&name, full_refresh),
             materialization_name: name,
             is_protected: full_refresh == Some(false),
-            event_time: self.query.checked_sql("event_time"),
+            event_time: incremental::event_time(&self.query),
             hooks: relation::hooks(node),
             tags: tags.iter().map(Value::to_string).collect(),
             group: node.settings.text("group"),

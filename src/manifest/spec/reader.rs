@@ -206,7 +206,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn checked_fragment(&self, key: &'static str, text: &str) -> Result<Fragment> {
+    pub fn checked_fragment(&self, key: &'static str, text: &str) -> Result<Fragment> {
         let statements = sql::statements(text, self.syntax).map_err(|fault| {
             let why = format!("is not valid SQL: {}", fault.message);
             self.node.invalid_key(key, why)

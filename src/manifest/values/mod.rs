@@ -70,10 +70,16 @@ impl Manifest {
         model.clone()
     }
 
-    /// `model` in a batch of a microbatch model.
-    pub fn model_in_batch(&self, id: NodeId, batch: Value) -> Value {
+    /// `model` in a batch of a microbatch model, or in a hook.
+    pub fn model_in_run(
+        &self,
+        id: NodeId,
+        batch: Option<Value>,
+        compiled_code: Option<Value>,
+    ) -> Value {
         let mut view = self.view(id);
-        view.batch = Some(batch);
+        view.batch = batch;
+        view.compiled_code = compiled_code;
         view.into_value(Form::Model)
     }
 
@@ -120,11 +126,7 @@ fn section_of(kind: Kind) -> Option<&'static str> {
 }
 
 pub(super) fn of_relation(relation: Relation, dialect: &dyn Dialect) -> RelationValue {
-    let value = RelationValue::new(relation, dialect.syntax());
-    if dialect.facts().names_databases {
-        return value;
-    }
-    value.without_database()
+    RelationValue::new(relation, dialect.facts())
 }
 
 impl Node {

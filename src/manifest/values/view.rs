@@ -99,6 +99,8 @@ pub(in crate::manifest) struct NodeView {
     pub(super) provenance: Provenance,
     pub(super) links: Links,
     pub(super) batch: Option<Value>,
+    /// Only its hooks see it.
+    pub(super) compiled_code: Option<Value>,
     pub(super) surroundings: Arc<Surroundings>,
     pub settings: Settings,
     pub relation: Relation,
@@ -139,6 +141,7 @@ impl NodeView {
             provenance: node.provenance.clone(),
             links: Links::default(),
             batch: None,
+            compiled_code: None,
             surroundings: surroundings.clone(),
             settings: node.settings.clone(),
             relation: node.relation.clone(),
@@ -193,6 +196,9 @@ impl Object for NodeValue {
     }
 
     fn get_value_by_str(self: &Arc<Self>, name: &str) -> Option<Value> {
+        if matches!(name, "compiled_code" | "compiled_sql") && self.view.compiled_code.is_some() {
+            return self.view.compiled_code.clone();
+        }
         if self.is_unknown(name) {
             return Some(fail(format!("a node's `{name}` is known only to dbt's own run")).into());
         }

@@ -12,7 +12,10 @@ use super::moment::{DEFAULT_DATE, EPOCH_ORDINAL, Kind, Moment};
 use super::zone::Zone;
 use crate::jinja::context::Context;
 use crate::jinja::python::inspect_all;
-use crate::jinja::{Args, Outcome, fail};
+use crate::jinja::{Args, Outcome, bound_method, fail, is_among};
+
+const CLASS_METHODS: &str =
+    "combine fromisoformat fromordinal fromtimestamp now strptime today utcfromtimestamp utcnow";
 
 #[derive(Debug)]
 pub struct Class(pub Kind);
@@ -61,6 +64,9 @@ impl Object for Class {
         let civil = match key.as_str()? {
             "min" => civil::date(1, 1, 1).into(),
             "max" => civil::date(9999, 12, 31).at(23, 59, 59, 999_999_000),
+            name if is_among(CLASS_METHODS, name) => {
+                return Some(bound_method(Value::from_dyn_object(self.clone()), name));
+            }
             _ => return None,
         };
         Some(Moment::naive(self.0, civil).into())
