@@ -4,7 +4,6 @@ use super::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Feature};
 use crate::jinja::{Fields, Macro, Value};
-use crate::project::is_refused;
 use crate::settings::{Adapter, CONFIG, Scope};
 use crate::sql::RelationKind;
 
@@ -34,11 +33,7 @@ impl Node {
     /// Fails on config that the table of settings refuses, where dbt would act on it.
     fn check_settings(&self, adapter: &Adapter) -> Result<()> {
         for (key, refusal) in CONFIG.refusals().chain(adapter.config.refusals()) {
-            if self.is_in(refusal.scope)
-                && self
-                    .given(key)
-                    .is_some_and(|value| is_refused(&value, refusal))
-            {
+            if self.is_in(refusal.scope) && self.given(key).is_some_and(|value| value.is_true()) {
                 let error =
                     Diagnostic::error(refusal.message(&format!("`{key}` of `{}`", self.label())));
                 return Err(error

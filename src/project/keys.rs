@@ -4,15 +4,7 @@ use super::{Flags, Package, version};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::jinja::{Fields, Render, Value};
 use crate::limits;
-use crate::settings::{self, Adapter, FLAGS, PROJECT, Refusal};
-
-/// Whether a value asks for what a refusal is about.
-pub fn is_refused(value: &Value, refusal: &Refusal) -> bool {
-    let items = value.items();
-    items
-        .iter()
-        .any(|item| refusal.applies_to(&item.to_string(), value.is_true()))
-}
+use crate::settings::{self, Adapter, FLAGS, PROJECT};
 
 /// Warns of the keys of `mapping` that are near one of `known`. `locate` gives a key's place.
 pub(super) fn warn_of_misspellings<'a>(
@@ -48,7 +40,7 @@ pub(super) fn check_packages(
         for (key, refusal) in PROJECT.refusals() {
             if package
                 .setting(key, render)?
-                .is_some_and(|value| is_refused(&value, refusal))
+                .is_some_and(|value| value.is_true())
             {
                 let error = Diagnostic::error(refusal.message(&format!("`{key}`")));
                 diagnostics.push(error.at(package.place_of(key)));
@@ -85,7 +77,7 @@ pub(super) fn check_flags(flags: &Flags, adapter: &Adapter, diagnostics: &Diagno
         if written
             .values
             .field(key)
-            .is_some_and(|value| is_refused(&value, refusal))
+            .is_some_and(|value| value.is_true())
         {
             let error = Diagnostic::error(refusal.message(&format!("the flag `{key}`")));
             diagnostics.push(error.at(written.place.find(key)));

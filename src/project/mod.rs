@@ -20,7 +20,6 @@ use minijinja::value::ValueKind;
 
 pub use files::{File, Role};
 pub use flags::Flags;
-pub use keys::is_refused;
 pub use packages::refuse_other_packages;
 pub use profile::Profile;
 pub use text::read_text;

@@ -54,7 +54,7 @@ impl RenderedFields<'_> {
 
         for (key, refusal) in adapter.profile.refusals() {
             let is_refused = match self.value(key) {
-                Ok(value) => value.is_some_and(|value| keys::is_refused(&value, refusal)),
+                Ok(value) => value.is_some_and(|value| value.is_true()),
                 // It reads a secret, so it is set.
                 Err(_) => true,
             };

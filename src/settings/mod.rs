@@ -35,13 +35,11 @@ enum Support {
     Refused(Refusal),
 }
 
+/// It applies to any value that Python takes for true.
 #[derive(Debug)]
 pub struct Refusal {
     /// What it tells dbt to do, in words that follow "tells dbt to".
     pub effect: &'static str,
-    /// The values that ask for nothing that we lack, dbt's default among them. Without any, those
-    /// are the values that Python takes for false.
-    pub unless: &'static [&'static str],
     pub scope: Scope,
 }
 
@@ -76,7 +74,6 @@ const fn no_effect(names: &'static str) -> Row {
 const fn refused(names: &'static str, effect: &'static str) -> Row {
     let refusal = Refusal {
         effect,
-        unless: &[],
         scope: Scope::Everywhere,
     };
     Row {
@@ -86,13 +83,6 @@ const fn refused(names: &'static str, effect: &'static str) -> Row {
 }
 
 impl Row {
-    const fn unless(mut self, values: &'static [&'static str]) -> Self {
-        if let Support::Refused(refusal) = &mut self.support {
-            refusal.unless = values;
-        }
-        self
-    }
-
     const fn on(mut self, scope: Scope) -> Self {
         if let Support::Refused(refusal) = &mut self.support {
             refusal.scope = scope;
@@ -121,17 +111,6 @@ impl List {
 }
 
 impl Refusal {
-    /// Whether a value asks for what we lack. `is_true` is Python's opinion of the value.
-    pub fn applies_to(&self, text: &str, is_true: bool) -> bool {
-        if self.unless.is_empty() {
-            return is_true;
-        }
-        !self
-            .unless
-            .iter()
-            .any(|value| value.eq_ignore_ascii_case(text))
-    }
-
     /// The message for the setting that `subject` names. It never holds the value, which may be a secret.
     pub fn message(&self, subject: &str) -> String {
         format!(

@@ -106,10 +106,7 @@ fn the_code_reads_each_honoured_setting() {
 
 fn documented_row(heading: &str, row: &Row, refusal: &Refusal) -> String {
     let listed = |names: Vec<&str>| crate::diagnostic::listed(names);
-    let mut keys = listed(row.names.split_whitespace().collect());
-    if !refusal.unless.is_empty() {
-        keys += &format!(", unless it is {}", listed(refusal.unless.to_vec()));
-    }
+    let keys = listed(row.names.split_whitespace().collect());
     format!("| {heading} | {keys} | {} |", refusal.effect)
 }
 

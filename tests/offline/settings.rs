@@ -305,11 +305,8 @@ fn one_adapters_config_is_passed_over_by_the_others() {
         "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id',
         merge_update_condition='id > 7', properties={'format': \"'ORC'\"}) }} select 1 as id";
     for dialect in ["postgres", "duckdb", "trino"] {
-        let stream = compile(
-            &[("models/a.sql", merge)],
-            &format!("--stdout --dialect {dialect}"),
-        )
-        .succeeds();
+        let stream =
+            compile(&[("models/a.sql", merge)], &format!("--dialect {dialect}")).succeeds();
         assert_eq!(stream.contains("id > 7"), dialect == "duckdb");
         assert_eq!(stream.contains("'ORC'"), dialect == "trino");
     }
@@ -323,7 +320,7 @@ fn an_extension_is_installed_unless_it_is_built_in() {
         ("profiles.yml", profile),
         ("models/a.sql", "select 1 as id"),
     ];
-    let stream = compile(&files, "--stdout").succeeds();
+    let stream = compile(&files, "").succeeds();
     let expected = "load 'json';\ninstall 'httpfs';\nload 'httpfs';\ninstall 'h3' from community;\nload 'h3';\n";
     assert!(stream.contains(expected), "{stream}");
     assert!(!stream.contains("install 'json'"));

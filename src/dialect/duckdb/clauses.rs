@@ -86,7 +86,8 @@ impl Transaction<'_> {
     }
 
     fn set_aside(&mut self, load: &Load, copy: &Copy, matching: &str) {
-        self.out.note("SET needs the names of its columns, so set aside the values of those that the config does not name.");
+        self.out
+            .note("SET needs names, so set aside the columns that the config does not name.");
         let narrowed = and_below(is_updated_or_key(load, copy.columns));
         self.out.section("list_updated", &[("narrowed", &narrowed)]);
 

@@ -2,7 +2,7 @@ about: On DuckDB, `dbt.dateadd` of a timestamp with a zone is one too, and `spli
 files:
   models/shifted.sql: |
     {{ config(materialized='table') }}
-    select {{ dbt.dateadd('hour', 1, "timestamptz '2024-01-01 00:00+00'") }} as later,
+    select {{ dbt.dateadd('hour', 1, "timestamptz '2024-01-01 00:00:00+00'") }} as later,
       {{ dbt.split_part("'a-b'", "'-'", 3) }} as third
 steps:
   - run:

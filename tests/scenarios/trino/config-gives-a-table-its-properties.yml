@@ -12,7 +12,7 @@ files:
 steps:
   - sql: create table inbox as select 1 as id
   - run:
-  - run: '--vars {"n":2}'
+  - run: "--vars '{n: 2}'"
   - query: select shown.n, once.n from shown, once
     rows: ["2|1"]
   - query: select file_format from "tuned$files"
