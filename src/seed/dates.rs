@@ -27,10 +27,10 @@ impl DateForm {
     pub fn to_iso(self, text: &str) -> Option<String> {
         let parsed = strtime::parse(self.0, text.trim().replace(['/', '.'], "-")).ok()?;
         let date = parsed.to_date().ok()?;
-        Some(match parsed.to_time() {
-            Ok(time) => format!("{date} {time}"),
-            Err(_) => date.to_string(),
-        })
+        if parsed.hour().is_none() {
+            return Some(date.to_string());
+        }
+        Some(format!("{date} {}", parsed.to_time().ok()?))
     }
 }
 
