@@ -36,7 +36,10 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
                     .clone()
                     .with_level(Level::Warning)
                     .at(node.place.clone());
-                compiler.diagnostics.push(warning.note(outcome, None));
+                // A blank file was reported when it was read.
+                if !node.is_blank {
+                    compiler.diagnostics.push(warning.note(outcome, None));
+                }
             } else if is_selected {
                 report_failure(compiler, node, &error);
             }

@@ -66,7 +66,7 @@ impl Run {
         diagnostics: &Diagnostics,
     ) -> Result<Self> {
         // Finding what has changed takes a compile of its own, so it is done only on demand.
-        let selector = Selector::of(&options.criteria, manifest.selectors.as_ref())?;
+        let selector = Selector::of(&options.criteria, manifest.selectors.as_ref(), diagnostics)?;
         let state = if selector.uses_state() {
             Some(baseline.state(&manifest, &options)?)
         } else {

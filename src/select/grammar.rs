@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::named::NamedSelectors;
-use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::jinja::Value;
 use crate::options::{Criteria, Indirect};
 
@@ -40,7 +40,11 @@ pub struct Term {
 
 impl Selector {
     /// What the flags ask for. `file` is selectors.yml with its content.
-    pub fn of(criteria: &Criteria, file: Option<&(Arc<SourceFile>, Value)>) -> Result<Self> {
+    pub fn of(
+        criteria: &Criteria,
+        file: Option<&(Arc<SourceFile>, Value)>,
+        diagnostics: &Diagnostics,
+    ) -> Result<Self> {
         let mut named = NamedSelectors::new(file);
         let mut name = criteria.selector.clone();
         if name.is_none() && criteria.select.is_empty() && criteria.exclude.is_empty() {
@@ -48,7 +52,7 @@ impl Selector {
         }
 
         if let Some(name) = name {
-            return Ok(Self::Named(named.get(&name)?.into()));
+            return Ok(Self::Named(named.get(&name, diagnostics)?.into()));
         }
 
         let selected = if criteria.select.is_empty() {

@@ -69,7 +69,7 @@ impl Selection {
         state: Option<&State>,
         diagnostics: &Diagnostics,
     ) -> Result<Self> {
-        let selector = Selector::of(criteria, manifest.selectors.as_ref())?;
+        let selector = Selector::of(criteria, manifest.selectors.as_ref(), diagnostics)?;
         if criteria.selector.is_some()
             && !(criteria.select.is_empty() && criteria.exclude.is_empty())
         {

@@ -2,12 +2,13 @@
 //!
 //! <https://docs.getdbt.com/reference/node-selection/yaml-selectors>
 
+use std::mem;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use super::grammar::{Selector, Term};
-use crate::diagnostic::{Diagnostic, Level, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, SourceFile};
 use crate::jinja::{Fields, Value};
 use crate::manifest::is_on;
 use crate::options::Indirect;
@@ -15,11 +16,22 @@ use crate::options::Indirect;
 /// How many definitions may be expanded for one selector, since they can refer to each other.
 const DEFINITIONS: usize = 10_000;
 
+/// The keys that change what a method selects.
+const BESIDE_A_METHOD: [&str; 5] = [
+    "exclude",
+    "parents",
+    "children",
+    "childrens_parents",
+    "indirect_selection",
+];
+
 pub(super) struct NamedSelectors {
     file: Option<Arc<SourceFile>>,
     entries: Vec<Value>,
     /// How many definitions have been expanded.
     expanded: usize,
+    /// Of the selector that is being expanded, the parts that dbt passes over.
+    warnings: Vec<Diagnostic>,
 }
 
 impl NamedSelectors {
@@ -30,6 +42,7 @@ impl NamedSelectors {
                 .map(|(_, yaml)| yaml.list("selectors"))
                 .unwrap_or_default(),
             expanded: 0,
+            warnings: vec![],
         }
     }
 
@@ -39,16 +52,22 @@ impl NamedSelectors {
         default.text("name")
     }
 
-    /// The selector with this name. An error points at the name in the file.
-    pub fn get(&mut self, name: &str) -> Result<Selector> {
+    /// The selector with this name. Its messages point at the name in the file.
+    pub fn get(&mut self, name: &str, diagnostics: &Diagnostics) -> Result<Selector> {
+        let expanded = self.expand(name);
+        for warning in mem::take(&mut self.warnings) {
+            diagnostics.push(self.placed(warning, name));
+        }
+        expanded.map_err(|error| self.placed(error, name))
+    }
+
+    fn placed(&self, message: Diagnostic, name: &str) -> Diagnostic {
         let is_named = |entry: &Value| entry.text("name").as_deref() == Some(name);
-        let number = self.entries.iter().position(is_named);
-        self.expand(name)
-            .map_err(|error| match (&self.file, number) {
-                (Some(file), Some(number)) => error.at(file.start().key("selectors").item(number)),
-                (Some(file), None) => error.at(file.start()),
-                (None, _) => error,
-            })
+        match (&self.file, self.entries.iter().position(is_named)) {
+            (Some(file), Some(number)) => message.at(file.start().key("selectors").item(number)),
+            (Some(file), None) => message.at(file.start()),
+            (None, _) => message,
+        }
     }
 
     fn expand(&mut self, name: &str) -> Result<Selector> {
@@ -83,14 +102,24 @@ impl NamedSelectors {
             Selector::Intersection(self.operands(&items, &mut exclusions)?)
         } else {
             match term(definition)? {
-                // dbt reads no other key beside this method.
-                term if term.method == "selector" => return self.expand(&term.value),
+                term if term.method == "selector" => return self.reference(&term, definition),
                 term => Selector::Term(term),
             }
         };
 
         exclusions.extend(definition.list("exclude"));
         self.without(kept, &exclusions)
+    }
+
+    /// dbt reads no other key beside the method `selector`.
+    fn reference(&mut self, term: &Term, definition: &Value) -> Result<Selector> {
+        for key in BESIDE_A_METHOD {
+            if definition.field(key).is_some_and(|value| value.is_true()) {
+                let message = format!("as in dbt, `{key}` has no effect beside `{}`", term.written);
+                self.warnings.push(Diagnostic::warning(message));
+            }
+        }
+        self.expand(&term.value)
     }
 
     /// The operands of a union or an intersection. As in dbt, an item that has an `exclude` is
@@ -100,6 +129,11 @@ impl NamedSelectors {
         for item in items.items() {
             if item.field("exclude").is_some() {
                 exclusions.extend(item.list("exclude"));
+                if item.entries().len() > 1 {
+                    let message = format!("as in dbt, only the `exclude` of `{item}` is read");
+                    let help = "give `exclude` an item of its own";
+                    self.warnings.push(Diagnostic::warning(message).help(help));
+                }
             } else {
                 operands.push(self.definition(&item)?);
             }

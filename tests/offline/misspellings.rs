@@ -113,3 +113,29 @@ fn folders_keys_that_are_read_and_packages_raise_no_alarm() {
     ]);
     project.delsert("compile --warn-error").succeeds();
 }
+
+#[test]
+fn what_dbt_passes_over_in_a_selector_is_named_once() {
+    let selectors = "
+selectors:
+  - {name: all, definition: 'fqn:*'}
+  - {name: item, definition: {intersection: ['fqn:*', {method: tag, value: x, exclude: [b]}]}}
+  - {name: reference, definition: {method: selector, value: all, exclude: [b]}}
+  - {name: sound, definition: {union: [{method: selector, value: all}, {exclude: [b]}]}}";
+    let project = Workspace::new(&[
+        MODEL,
+        ("models/b.sql", "select 1 as id"),
+        ("selectors.yml", selectors),
+    ]);
+
+    for (name, warning) in [
+        ("item", "only the `exclude` of"),
+        ("reference", "`exclude` has no effect beside `selector:all`"),
+    ] {
+        let stderr = project.delsert(&format!("ls --selector {name}")).stderr;
+        assert_eq!(stderr.matches(warning).count(), 1, "{stderr}");
+    }
+    project
+        .delsert("compile --selector sound --warn-error")
+        .succeeds();
+}

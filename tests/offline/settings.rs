@@ -345,3 +345,18 @@ fn a_template_sees_a_variable_under_its_engine_name() {
     let stream = project.delsert("compile --stdout").succeeds();
     assert!(stream.contains("'preferred' as seen"));
 }
+
+#[test]
+fn a_blank_ephemeral_model_is_treated_like_any_blank_model() {
+    let project = Workspace::new(&[
+        (
+            "dbt_project.yml",
+            "name: shop\nmodels: {+materialized: ephemeral}",
+        ),
+        ("models/empty.sql", ""),
+        ("models/noted.sql", "-- to do"),
+    ]);
+    let stderr = project.delsert("compile").stderr;
+    assert_eq!(stderr.matches("warning:").count(), 1, "{stderr}");
+    assert!(stderr.contains("`noted` has only comments"), "{stderr}");
+}

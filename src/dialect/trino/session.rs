@@ -1,9 +1,19 @@
 //! The profile's `timezone`, `session_properties` and `roles`. Each setting's value is SQL.
 
 use super::Trino;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
+
+/// A property with one of these in its name is a credential.
+const CREDENTIALS: [&str; 6] = [
+    "password",
+    "secret",
+    "token",
+    "credential",
+    "access_key",
+    "api_key",
+];
 
 pub(super) fn of_profile(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
     let mut settings = vec![];
@@ -41,6 +51,13 @@ fn role(entry: &ProfileEntry) -> Result<Setting> {
 
 /// See <https://trino.io/docs/current/sql/set-session.html>.
 fn property(entry: &ProfileEntry) -> Result<Setting> {
+    let name = entry.name.to_lowercase();
+    if CREDENTIALS.iter().any(|word| name.contains(word)) {
+        let message =
+            format!("the profile's `{name}` may hold a credential, so it cannot go into a script");
+        return Err(Diagnostic::error(message).help("pass it to the client with `--session`"));
+    }
+
     let parts: Vec<String> = entry.name.split('.').map(|it| Trino.column(it)).collect();
     Ok(Setting {
         name: format!("session {} =", parts.join(".")),
@@ -79,6 +96,12 @@ mod tests {
         let set = |catalog, name| statement(&role(&entry(catalog, name)).unwrap());
         assert_eq!(set("lake", "loader"), r#"set role "loader" in "lake""#);
         assert_eq!(set("system", "ALL"), "set role ALL");
+    }
+
+    #[test]
+    fn a_property_that_is_a_credential_is_refused() {
+        assert!(property(&entry("lake.ACCESS_TOKEN", "x")).is_err());
+        assert!(property(&entry("query_max_run_time", "10m")).is_ok());
     }
 
     #[test]
