@@ -95,6 +95,13 @@ impl Manifest {
             .map(|node| discovery.discover(node))
             .collect();
 
+        declare::warn_of_unused_config(
+            project.root(),
+            &engine,
+            options.clock.now,
+            &nodes,
+            diagnostics,
+        )?;
         misspellings::warn(&project, &nodes, diagnostics);
         if project.flags.refuses_spaces_in_names {
             refusals::refuse_spaces_in_names(&mut nodes);

@@ -118,8 +118,11 @@ impl Evaluator<'_> {
             let names = selectable(self.manifest).map(|id| &self.manifest[id].name);
             warning = warning.suggest(&term.value, names);
         }
-        self.diagnostics
-            .push(warning.event("NoNodesForSelectionCriteria"));
+        // dbt gives no warning for a term of selectors.yml, so the project's `warn_error` must spare it.
+        if !self.is_named {
+            warning = warning.event("NoNodesForSelectionCriteria");
+        }
+        self.diagnostics.push(warning);
     }
 
     /// What the term's `+` or `@` adds to the nodes that it matches.

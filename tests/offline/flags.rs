@@ -278,3 +278,24 @@ fn dbts_commands_and_flags_are_answered_and_fail_the_pipe() {
         );
     }
 }
+
+#[test]
+fn the_projects_warn_error_passes_what_dbt_passes() {
+    let selectors = "selectors: [{name: night, definition: {union: [a, {exclude: ['tag:slow']}]}}]";
+    let project = with_flags(
+        "{warn_error: true}\nseeds: {shop: {+schema: raw}}",
+        &[
+            PLAIN,
+            (
+                "models/off.sql",
+                "{{ config(enabled=false) }} select 1 as id",
+            ),
+            ("selectors.yml", selectors),
+        ],
+    );
+    project.delsert("compile --selector night").succeeds();
+
+    project.replace("models/off.sql", "false", "true");
+    let outcome = project.delsert("compile --exclude tag:slow");
+    outcome.fails_with(&["UnusedResourceConfigPath"]);
+}

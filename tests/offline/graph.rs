@@ -107,3 +107,18 @@ fn a_test_whose_arguments_change_is_changed_and_not_replaced() {
     let report = project.delsert("diff -s pricey --fail-on never").succeeds();
     assert!(report.contains("0 added, 1 changed, 0 removed"), "{report}");
 }
+
+#[test]
+fn a_querys_own_model_is_not_yet_compiled() {
+    let sql = "select '{{ model.get('compiled_code') or model.get('compiled_sql') }}, \
+               {{ model.build_path is defined }}' as seen";
+    let project = Workspace::new(&[("models/a.sql", sql)]);
+    project.delsert("compile --dialect postgres").succeeds();
+    let script = project.read("target/postgres/models/a.sql");
+    assert!(script.contains("'None, False'"), "{script}");
+
+    let hook = "{{ config(post_hook=\"select '{{ model.build_path }}'\") }} select 1 as id";
+    project.write("models/a.sql", hook);
+    let outcome = project.delsert("compile --dialect postgres");
+    outcome.fails_with(&["`build_path` is known only to dbt"]);
+}

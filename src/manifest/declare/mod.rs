@@ -29,6 +29,7 @@ use across::Stray;
 use entries::Entry;
 pub(super) use shapes::check_quoting;
 use trees::ConfigTree;
+pub(super) use trees::warn_of_unused_config;
 
 /// The sections of dbt_project.yml that hold config.
 const SECTIONS: &[(Kind, &str)] = &[
@@ -106,8 +107,6 @@ pub(super) fn all(
         nodes.extend(declarer.nodes(&mut strays));
     }
     across::describe(&mut nodes, strays);
-
-    trees::warn_of_unused(&root_trees, &nodes, diagnostics);
     Ok(nodes)
 }
 

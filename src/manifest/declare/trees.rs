@@ -117,14 +117,22 @@ fn levels_above(top: &Written, fqn: &[String]) -> Vec<Written> {
 }
 
 /// Warns of each package or folder that has config and no node, since its name may be misspelt.
-pub(super) fn warn_of_unused(trees: &[ConfigTree], nodes: &[Node], diagnostics: &Diagnostics) {
-    for tree in trees {
+pub(in crate::manifest) fn warn_of_unused_config(
+    root: &Package,
+    engine: &Engine,
+    now: Timestamp,
+    nodes: &[Node],
+    diagnostics: &Diagnostics,
+) -> Result<()> {
+    for tree in of_package(root, engine, now)? {
+        // As in dbt, a disabled node counts in every section.
         let of_kind = nodes
             .iter()
-            .filter(|node| configured_as(node.kind()) == tree.kind);
+            .filter(|node| configured_as(node.kind()) == tree.kind || !node.enabled);
         let fqns: Vec<&[String]> = of_kind.map(|node| &node.fqn[..]).collect();
         warn_of_unused_below(&tree.top, &fqns, diagnostics);
     }
+    Ok(())
 }
 
 /// `fqns` has what is left of the fqn of each node below this level.

@@ -171,7 +171,9 @@ impl NodeValue {
     /// A member that we cannot give is an error when it is read. It is not listed, so that the rest
     /// of the node can be looped over or written as JSON.
     fn is_unknown(&self, name: &str) -> bool {
-        name == "created_at" || (self.form != Form::Graph && OF_DBTS_RUN.contains(&name))
+        // While dbt renders a query, its `model` is not yet compiled, and lacks these members.
+        let is_compiled = self.form == Form::Object || self.view.compiled_code.is_some();
+        name == "created_at" || (is_compiled && OF_DBTS_RUN.contains(&name))
     }
 
     fn member(&self, name: &str) -> Option<Value> {
