@@ -139,7 +139,10 @@ fn of_flags(flags: &Flags) -> Settings {
     vec![
         (
             "indirect_selection",
-            indirect.as_ref().map(|mode| mode.get_name()).into(),
+            indirect
+                .as_ref()
+                .map(clap::builder::PossibleValue::get_name)
+                .into(),
         ),
         (
             "warn_error",

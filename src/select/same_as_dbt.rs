@@ -24,7 +24,7 @@ fn criteria(flags: &str) -> Criteria {
             "resource-type" => criteria.resource_types.push(value.into()),
             "exclude-resource-type" => criteria.excluded_resource_types.push(value.into()),
             "indirect-selection" => {
-                criteria.indirect = Some(Indirect::from_str(value, false).unwrap())
+                criteria.indirect = Some(Indirect::from_str(value, false).unwrap());
             }
             other => panic!("--{other} is not a flag of selection"),
         }

@@ -57,7 +57,7 @@ fn no_member_of_dbts_is_blank() {
             }
         }
         for (number, (expression, _)) in members.iter().enumerate() {
-            project.write(&format!("models/m{number}.sql"), &reader(expression));
+            project.write(&format!("models/m{number}.sql"), reader(expression));
         }
 
         let said = project

@@ -101,10 +101,10 @@ fn attachment(entries: &[ProfileEntry]) -> Result<String> {
         match name.unwrap_or(&entry.name) {
             "read_only" if value.eq_ignore_ascii_case("false") => {}
             own @ ("type" | "secret" | "read_only") => {
-                options.push(format!("{own} {}", typed(value)))
+                options.push(format!("{own} {}", typed(value)));
             }
             other if name.is_some() && is_word(other) => {
-                options.push(format!("{other} {}", typed(value)))
+                options.push(format!("{other} {}", typed(value)));
             }
             "path" | "alias" => {}
             "is_ducklake" if value.eq_ignore_ascii_case("false") => {}

@@ -23,7 +23,7 @@ impl<'a> Transaction<'a> {
         self.indexes = &build.indexes;
         if when.is_empty() {
             self.rebuild(build.kind, |transaction| {
-                transaction.create_or_replace(build)
+                transaction.create_or_replace(build);
             });
         } else {
             self.build_if_missing(when, build)?;

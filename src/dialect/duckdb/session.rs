@@ -144,7 +144,7 @@ impl Transaction<'_> {
                 attach::LEFT_TO_CLIENT => self.out.note(&reminder(setting)),
                 // What needs one of these fails without it.
                 attach::INSTALL | attach::LOAD | attach::ATTACH => {
-                    self.out.sql(&statement(setting))
+                    self.out.sql(&statement(setting));
                 }
                 name => {
                     self.out.sql(&statement(setting));

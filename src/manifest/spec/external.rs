@@ -126,7 +126,7 @@ fn field_of_source(node: &Node, name: &str) -> Option<String> {
         "database" => &node.relation.database,
         _ => return python::text(&node.given(name)?).ok(),
     };
-    Some(in_meta().map_or_else(|| own.to_string(), |value| value.to_string()))
+    Some(in_meta().map_or_else(|| own.clone(), |value| value.to_string()))
 }
 
 /// The location is empty if the project gives none.

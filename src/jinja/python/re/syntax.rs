@@ -147,7 +147,7 @@ impl Translator<'_> {
         let is_verbose = self.flags & VERBOSE != 0;
         match c {
             '#' if is_verbose => {
-                self.rest = self.rest.split_once('\n').map_or("", |(_, after)| after)
+                self.rest = self.rest.split_once('\n').map_or("", |(_, after)| after);
             }
             _ if is_verbose && c.is_ascii_whitespace() => {}
             '\\' => self.escape()?,

@@ -38,12 +38,8 @@ pub fn method(state: &mut State, text: &str, name: &str, args: Args) -> Outcome 
         "format" => formats::format(state, text, args)?.into(),
 
         "format_map" => {
-            let named = Kwargs::from_iter(
-                args.need(0, "mapping")?
-                    .entries()
-                    .iter()
-                    .filter_map(named_entry),
-            );
+            let entries = args.need(0, "mapping")?.entries();
+            let named: Kwargs = entries.iter().filter_map(named_entry).collect();
             formats::format(state, text, Args::new(&[named.into()]))?.into()
         }
         "maketrans" => translation::table(args)?,
