@@ -314,13 +314,16 @@ fn one_adapters_config_is_passed_over_by_the_others() {
 
 #[test]
 fn an_extension_is_installed_unless_it_is_built_in() {
-    let profile = "shop: {target: dev, outputs: {dev: {type: duckdb, extensions: [json, httpfs, {name: h3, repo: community}]}}}";
+    let profile = "shop: {target: dev, outputs: {dev: {type: duckdb,
+        extensions: [json, httpfs, {name: h3, repo: community}]}}}";
     let files = [
         ("dbt_project.yml", "{name: shop, profile: shop}"),
         ("profiles.yml", profile),
         ("models/a.sql", "select 1 as id"),
     ];
-    let stream = compile(&files, "").succeeds();
+    let stream = Workspace::new(&files)
+        .delsert("compile --stdout")
+        .succeeds();
     let expected = "load 'json';\ninstall 'httpfs';\nload 'httpfs';\ninstall 'h3' from community;\nload 'h3';\n";
     assert!(stream.contains(expected), "{stream}");
     assert!(!stream.contains("install 'json'"));
