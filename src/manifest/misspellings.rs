@@ -210,6 +210,10 @@ impl PropertyChecker<'_> {
         let Some(meant) = settings::near(key, self.known.iter().copied()) else {
             return;
         };
+        // Aliases read what a key such as `x-anchors` holds, whatever its name.
+        if meant == "anchors" {
+            return;
+        }
         self.found += 1;
         if self.found > limits::MISSPELLINGS {
             return;

@@ -103,6 +103,10 @@ fn folders_keys_that_are_read_and_packages_raise_no_alarm() {
             "{% macro m() %}{{ config.get('unique_keys') }}{{ model.config.aliases }}{% endmacro %}",
         ),
         (
+            "models/s.yml",
+            "x-anchors: &own {access: restricted}\nsources: [{name: s, config: *own, tables: [{name: t}]}]",
+        ),
+        (
             "dbt_packages/kit/dbt_project.yml",
             "name: kit\nmodel_paths: [models]",
         ),

@@ -57,7 +57,11 @@ pub(super) struct Run {
 /// Sets the node's `spec`, `config_faults` and `enabled` from its settings, which must be final.
 pub(super) fn parse(node: &mut Node, run: Run) {
     let mut declaration = Reader::new(node, run.dialect);
-    let access = declaration.choice("access", &Access::NAMES);
+    // On any other node, `access` is a key of the project's own.
+    let access = match node.kind() {
+        Kind::Model => declaration.choice("access", &Access::NAMES),
+        _ => None,
+    };
     check_shapes(&mut declaration);
     let enabled = declaration.flag("enabled").unwrap_or(true);
     let malformed = declaration.fault;
