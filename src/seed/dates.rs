@@ -1,4 +1,4 @@
-//! Finding the form in which a seed writes its dates, as DuckDB's reader of CSV files does.
+//! Finding the form in which a seed writes its dates, among those of DuckDB's reader of CSV files.
 //! <https://duckdb.org/docs/stable/data/csv/auto_detection#dates-and-timestamps>
 
 use jiff::fmt::strtime;
@@ -6,7 +6,7 @@ use jiff::fmt::strtime;
 use super::{Csv, cell};
 use crate::diagnostic::Result;
 
-/// The patterns in the order of preference. A `/` or a `.` may stand for each `-`.
+/// A `/` or a `.` may stand for each `-`.
 pub const DATES: &[&str] = &[
     "%y-%m-%d", "%Y-%m-%d", "%d-%m-%y", "%d-%m-%Y", "%m-%d-%y", "%m-%d-%Y",
 ];
@@ -15,6 +15,10 @@ pub const TIMESTAMPS: &[&str] = &[
     "%Y-%m-%d %H:%M:%S",
     "%d-%m-%y %H:%M:%S",
     "%d-%m-%Y %H:%M:%S",
+    "%m-%d-%y %H:%M:%S",
+    "%m-%d-%Y %H:%M:%S",
+    "%d-%m-%y %I:%M:%S %p",
+    "%d-%m-%Y %I:%M:%S %p",
     "%m-%d-%y %I:%M:%S %p",
     "%m-%d-%Y %I:%M:%S %p",
 ];
@@ -27,6 +31,11 @@ impl DateForm {
     pub fn to_iso(self, text: &str) -> Option<String> {
         let parsed = strtime::parse(self.0, text.trim().replace(['/', '.'], "-")).ok()?;
         let date = parsed.to_date().ok()?;
+        // `%Y` takes two digits too, which would be a year of the first century.
+        if date.year() < 100 && self.0.contains("%Y") && !text.contains(&format!("{:04}", date.year())) {
+            return None;
+        }
+
         if parsed.hour().is_none() {
             return Some(date.to_string());
         }
@@ -35,8 +44,8 @@ impl DateForm {
 }
 
 impl Csv {
-    /// The first of the patterns that fits every cell at these positions, unless the engine reads
-    /// that one by itself. `width` is the number of columns.
+    /// The pattern that fits every cell at these positions, unless the engine reads that one by
+    /// itself. It is an error if several fit and give other dates. `width` is the number of columns.
     pub fn date_form(
         &self,
         positions: &[usize],
@@ -54,36 +63,84 @@ impl Csv {
             }
             Ok(())
         })?;
+
+        if fitting.len() > 1 {
+            self.refuse_ambiguous_dates(positions, &fitting)?;
+        }
         Ok(fitting
             .first()
             .copied()
             .filter(|form| !form.0.starts_with("%Y")))
+    }
+
+    fn refuse_ambiguous_dates(&self, positions: &[usize], forms: &[DateForm]) -> Result<()> {
+        let mut header = None;
+        self.read(|record, offset| {
+            let Some(header) = &header else {
+                header = Some(record.clone());
+                return Ok(());
+            };
+
+            for &at in positions {
+                let Some(text) = record.get(at).and_then(cell) else {
+                    continue;
+                };
+                let mut readings: Vec<String> = forms.iter().filter_map(|form| form.to_iso(text)).collect();
+                readings.dedup();
+                if let [one, other, ..] = readings.as_slice() {
+                    let cause = format!("`{text}` in the column `{}` may be {one} or {other}", &header[at]);
+                    return Err(self.fault(offset, cause).help(
+                        "no row shows the order of day, month and year; write the dates as YYYY-MM-DD",
+                    ));
+                }
+            }
+            Ok(())
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::tests::with_seed;
+    use crate::seed::tests::{with_place, with_seed};
+
+    /// How the first cell is read, or the message.
+    fn first_cell(rows: &str) -> String {
+        let content = format!("a,b\n{rows}\n");
+        let found = with_seed(content.as_bytes(), None, |csv| {
+            csv.date_form(&[0, 1], 2, &[DATES, TIMESTAMPS].concat())
+        });
+        match found {
+            Ok(Some(form)) => form.to_iso(rows.split(',').next().unwrap()).unwrap(),
+            Ok(None) => "left to the engine".into(),
+            Err(error) => with_place(&error),
+        }
+    }
 
     #[test]
-    fn the_day_comes_first_unless_some_cell_forbids_that() {
-        let april_or_march = |content: &[u8]| {
-            let form = with_seed(content, None, |csv| csv.date_form(&[0, 1], 2, DATES));
-            form.unwrap()?.to_iso("03/04/2024")
-        };
-        assert_eq!(april_or_march(b"a,b\n03/04/2024,\n").unwrap(), "2024-04-03");
+    fn one_cell_can_settle_the_order() {
+        assert_eq!(first_cell("03/04/2024,3/25/2024"), "2024-03-04");
+        assert_eq!(first_cell("03/04/2024,\n25/3/2024,"), "2024-04-03");
+        assert_eq!(first_cell("25.03.99,"), "1999-03-25");
+        assert_eq!(first_cell("01/01/2024,02/02/2024"), "2024-01-01");
+        assert_eq!(first_cell("25/03/2024,3/25/2024"), "left to the engine");
+        assert_eq!(first_cell("2024-03-04,0001-01-02"), "left to the engine");
+    }
+
+    #[test]
+    fn an_order_that_no_cell_settles_is_refused() {
         assert_eq!(
-            april_or_march(b"a,b\n03/04/2024,3/25/2024\n").unwrap(),
-            "2024-03-04"
+            first_cell("01/01/2024,\n,03/04/2024"),
+            "s.csv:3: `03/04/2024` in the column `b` may be 2024-04-03 or 2024-03-04"
         );
-        assert_eq!(april_or_march(b"a,b\n25/03/2024,3/25/2024\n"), None);
-        assert_eq!(april_or_march(b"a,b\n2024-03-04,\n"), None);
+        assert!(first_cell("25/03/24,").ends_with("may be 2025-03-24 or 2024-03-25"));
+        assert!(first_cell("03/04/2024 13:00:00,").contains("may be"));
+        assert!(first_cell("03/04/2024 01:00:00 PM,").contains("may be"));
     }
 
     #[test]
     fn a_time_may_be_on_the_twelve_hour_clock() {
-        let iso = DateForm(TIMESTAMPS[5]).to_iso("03/25/2024 01:00:00 PM");
+        let iso = DateForm(TIMESTAMPS[9]).to_iso("03/25/2024 01:00:00 PM");
         assert_eq!(iso.unwrap(), "2024-03-25 13:00:00");
     }
 }
