@@ -32,7 +32,10 @@ impl DateForm {
         let parsed = strtime::parse(self.0, text.trim().replace(['/', '.'], "-")).ok()?;
         let date = parsed.to_date().ok()?;
         // `%Y` takes two digits too, which would be a year of the first century.
-        if date.year() < 100 && self.0.contains("%Y") && !text.contains(&format!("{:04}", date.year())) {
+        if date.year() < 100
+            && self.0.contains("%Y")
+            && !text.contains(&format!("{:04}", date.year()))
+        {
             return None;
         }
 
@@ -57,8 +60,10 @@ impl Csv {
         }
 
         let mut fitting: Vec<DateForm> = patterns.iter().copied().map(DateForm).collect();
+        let mut has_dots = false;
         self.read_rows(width, |record| {
             for text in positions.iter().filter_map(|&at| cell(&record[at])) {
+                has_dots |= text.contains('.');
                 fitting.retain(|form| form.to_iso(text).is_some());
             }
             Ok(())
@@ -70,7 +75,7 @@ impl Csv {
         Ok(fitting
             .first()
             .copied()
-            .filter(|form| !form.0.starts_with("%Y")))
+            .filter(|form| has_dots || !form.0.starts_with("%Y")))
     }
 
     fn refuse_ambiguous_dates(&self, positions: &[usize], forms: &[DateForm]) -> Result<()> {
@@ -121,6 +126,7 @@ mod tests {
     fn one_cell_can_settle_the_order() {
         assert_eq!(first_cell("03/04/2024,3/25/2024"), "2024-03-04");
         assert_eq!(first_cell("03/04/2024,\n25/3/2024,"), "2024-04-03");
+        assert_eq!(first_cell("2024.03.04,"), "2024-03-04");
         assert_eq!(first_cell("25.03.99,"), "1999-03-25");
         assert_eq!(first_cell("01/01/2024,02/02/2024"), "2024-01-01");
         assert_eq!(first_cell("25/03/2024,3/25/2024"), "left to the engine");
