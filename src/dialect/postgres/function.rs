@@ -2,6 +2,7 @@
 
 use super::Postgres;
 use super::block::Block;
+use super::routines::Name;
 use super::values::Quote;
 use crate::dialect::{Dialect, standard};
 use crate::ir::spec::{Function, Volatility};
@@ -25,11 +26,14 @@ impl Block<'_> {
         }
 
         // The server quotes the body, which may hold values that only the run knows.
-        self.start("execute ");
+        let routine = self.routine(Name::DefineFunction);
+        let target = Postgres.literal(&self.target());
+        self.line(&format!("call {routine}({target},"));
+        self.start("  ");
         self.text(Quote::Sql, &standard::quoting_config(&Postgres, &head));
         self.more(" || quote_literal(");
         self.text_between(Quote::Model, "\n", &body, "\n");
-        self.more(");\n");
+        self.more("));\n");
 
         if signature.persists_docs
             && let Some(description) = &function.description

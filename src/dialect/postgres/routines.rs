@@ -121,6 +121,10 @@ routines! {
     ListAccess = "list_access",
     LockBudget = "lock_budget",
 
+    // SQL functions.
+    DefineFunction = "define_function",
+    CountOverloads = "count_overloads",
+
     // Unit tests.
     FixtureColumn = "fixture_column",
     InsertRow = "insert_row",
