@@ -34,6 +34,8 @@ pub(super) fn of_project(
     let quoting = setting("quoting")?;
     check_quoting(&quoting, &|| root.place_of("quoting"))?;
 
+    invocation::warn_of_other_command(project, options, diagnostics);
+
     let library = library(project, &setting("dispatch")?, diagnostics)?;
     Ok(Engine::new(Globals {
         library: Arc::new(library),

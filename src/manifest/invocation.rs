@@ -8,6 +8,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use minijinja::value::{Object, ObjectRepr};
 
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::jinja::{
     Fields, Invocation, Map, Value, is_among, lacking, none, partial_dict, python, record,
 };
@@ -186,6 +187,42 @@ fn command(criteria: &Criteria) -> &'static str {
         }
     }
     "build"
+}
+
+/// `dbt build --resource-type` is still `build`, so a project may count on that to run a hook.
+pub(super) fn warn_of_other_command(
+    project: &Project,
+    options: &Options,
+    diagnostics: &Diagnostics,
+) {
+    let command = command(&options.criteria);
+    if command == "build" || options.for_review {
+        return;
+    }
+
+    let root = project.root();
+    let sources = root.files.iter().map(|file| &file.source);
+    for source in sources.chain([&root.project_file]) {
+        for (at, line) in source.text.lines().enumerate() {
+            let Some((_, rest)) = line.split_once("flags.WHICH") else {
+                continue;
+            };
+            let names = |wanted| rest.split(['\'', '"', '\\']).any(|text| text == wanted);
+            if names("build") && !names(command) {
+                let message = format!(
+                    "with this --resource-type, `flags.WHICH` is `{command}` and not `build`"
+                );
+                let help = format!(
+                    "name `{command}` here too, or keep `build` with `--select resource_type:TYPE`"
+                );
+                diagnostics.push(
+                    Diagnostic::warning(message)
+                        .at(source.line(at + 1))
+                        .help(help),
+                );
+            }
+        }
+    }
 }
 
 fn given_options(options: &Options) -> Settings {
