@@ -25,25 +25,13 @@ pub(super) fn file_of(host: &Arc<NodeHost>, node: &Node) -> Result<Option<Extern
         *value = render(value)?;
     }
     file.location = match file.location.as_str() {
-        "" => default_location(
-            &host.compiler.manifest.profile.external_root.clone()?,
-            node,
-            &file,
-        ),
+        "" => {
+            let root = host.compiler.manifest.profile.external_root.clone()?;
+            file.default_location(&root, &node.relation.identifier)
+        }
         given => render(given)?,
     };
     Ok(Some(file))
-}
-
-fn default_location(root: &str, node: &Node, file: &ExternalFile) -> String {
-    let name = &node.relation.identifier;
-    if file.option("partition_by").is_some() {
-        return format!("{root}/{name}");
-    }
-    format!(
-        "{root}/{name}.{}",
-        file.option("format").unwrap_or("parquet")
-    )
 }
 
 impl NodeHost {

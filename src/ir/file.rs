@@ -51,4 +51,13 @@ impl ExternalFile {
         let (_, value) = self.options.iter().find(|(given, _)| given == name)?;
         Some(value)
     }
+
+    /// Where it goes if the model with this identifier names no location.
+    pub fn default_location(&self, root: &str, identifier: &str) -> String {
+        if self.option("partition_by").is_some() {
+            return format!("{root}/{identifier}");
+        }
+        let extension = self.option("format").unwrap_or("parquet");
+        format!("{root}/{identifier}.{extension}")
+    }
 }

@@ -1,5 +1,7 @@
 //! Finding a node by its name, or by the relation that it builds.
 
+use std::path::{Path, PathBuf};
+
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Manifest, Node, NodeId, Subject};
@@ -232,6 +234,46 @@ impl Index {
         }
         error.suggest(&name, known.keys())
     }
+}
+
+/// Two external models must not write one file, since both views would show the rows of the later.
+pub(super) fn refuse_shared_files(nodes: &mut [Node], root: &str) {
+    let mut writers = FxHashMap::default();
+    for id in (0..nodes.len()).map(NodeId) {
+        let node = &nodes[id.0];
+        let Some(path) = replaced_file(node, root) else {
+            continue;
+        };
+
+        let earlier = *writers.entry(Path::new(".").join(&path)).or_insert(id);
+        if earlier != id {
+            let message = format!(
+                "`{}` and `{}` both write {}; give each a `location` of its own",
+                nodes[earlier.0].label(),
+                node.label(),
+                path.display()
+            );
+            Clash { earlier, message }.report(nodes, id);
+        }
+    }
+}
+
+/// The file that the node replaces, if that is known before its templates are rendered.
+fn replaced_file(node: &Node, root: &str) -> Option<PathBuf> {
+    let file = node.spec.external()?;
+    // With these, each model can add files of its own to one folder.
+    let may_share = ["append", "overwrite_or_ignore"]
+        .iter()
+        .any(|name| file.option(name).is_some());
+    if may_share || !node.enabled || !node.errors.is_empty() {
+        return None;
+    }
+
+    let location = match file.location.as_str() {
+        "" => file.default_location(root, &node.relation.identifier),
+        given => given.to_owned(),
+    };
+    (!location.contains('{')).then(|| location.into())
 }
 
 /// Of candidates that each have a package, the one in the package that was `asked` for.

@@ -110,6 +110,8 @@ impl Manifest {
         test_id::make_distinct(&mut nodes);
         let index = Index::new(&mut nodes, &project);
         index.refuse_shared_failures(&mut nodes, options.store_failures);
+        let external_root = project.profile.external_root.as_deref().unwrap_or(".");
+        index::refuse_shared_files(&mut nodes, external_root);
         let (graph, own_inputs) = link::link(&mut nodes, &references, &index, diagnostics);
 
         let settings_render = engine::for_settings(&engine, "");

@@ -10,7 +10,7 @@ use crate::ir::{
     ContractColumn, Definition, ForeignTable, Guarded, LATER_RUN, Query, Select, Step, WorkTable,
     wrapped,
 };
-use crate::sql::{Column, ColumnType, Columns, RelationKind, TypeFamily};
+use crate::sql::{Column, ColumnType, Columns, TypeFamily};
 
 impl Planner<'_> {
     /// Adds the check of the contract, if there is one, and gives the query to store.
@@ -48,7 +48,7 @@ impl Planner<'_> {
         }
 
         // As in dbt, a view keeps the order of its query.
-        if self.node.builds() != Some(RelationKind::Table) {
+        if !self.node.spec.stores_rows() {
             return Ok(query);
         }
         Ok(wrapped(&query, |inner| {

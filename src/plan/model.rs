@@ -52,7 +52,7 @@ impl Planner<'_> {
         let kind = self.node.builds().unwrap_or(RelationKind::Table);
         let definition = self
             .contract_definition()?
-            .filter(|_| kind == RelationKind::Table);
+            .filter(|_| self.node.spec.stores_rows());
         let query = self.under_contract(when, branches)?;
         self.build(when, kind, Content::Query(query), definition)
     }

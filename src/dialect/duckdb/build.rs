@@ -10,7 +10,7 @@ use crate::sql::RelationKind;
 /// Stands in for the model's query in a statement that is bound but makes nothing.
 const ANY_QUERY: Option<&str> = Some("select 0");
 
-fn elements(definition: &Definition) -> String {
+pub(super) fn elements(definition: &Definition) -> String {
     standard::table_elements(&DuckDb, &definition.columns, &definition.constraints)
 }
 

@@ -3,6 +3,7 @@
 //! No transaction undoes the writing of a file. So the rows are staged first, and the file is
 //! written only if all has gone well until then.
 
+use super::build::elements;
 use super::files::File;
 use super::transaction::Transaction;
 use super::{DuckDb, TEMPLATES};
@@ -25,6 +26,14 @@ impl Transaction<'_> {
         let query = self.chosen(&[], query, None);
         self.make_work_table(WorkTable::New, &query);
         self.keep("table delsert_new");
+        if let Some(definition) = &build.definition {
+            self.out.section(
+                "declare_constrained",
+                &[("elements", &elements(definition))],
+            );
+            self.execute("insert into temp.delsert_constrained from temp.delsert_new");
+            self.out.sql("drop table temp.delsert_constrained");
+        }
         if file.needs_a_row() {
             self.out.section("fill_if_empty", &[]);
         }

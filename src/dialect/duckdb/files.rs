@@ -164,9 +164,9 @@ impl File {
 
     /// The location, or for a folder a pattern for its files.
     fn pattern(&self) -> String {
-        let location = &self.given.location;
+        let location = without_wildcards(&self.given.location);
         if !self.is_folder() {
-            return location.clone();
+            return location;
         }
 
         let named = self.given.option("file_extension").map(unquoted);
@@ -186,6 +186,17 @@ impl File {
             extension.trim_start_matches('.')
         )
     }
+}
+
+/// COPY takes a path as it stands, but a reader takes it for a pattern, which may match other files.
+fn without_wildcards(location: &str) -> String {
+    if location.contains("://") {
+        return location.to_owned();
+    }
+    location
+        .replace('[', "[[]")
+        .replace('*', "[*]")
+        .replace('?', "[?]")
 }
 
 fn infer_format(file: &mut ExternalFile) {

@@ -350,6 +350,10 @@ create temp table {{name}} as
     on {{matching}}
   group by DBT_INTERNAL_SOURCE.rowid having count(*) > 1
 
+--- declare_constrained
+-- A file has no constraints, so the rows are tried in a table that has the contract's.
+create temp table delsert_constrained ({{elements}})
+
 --- fill_if_empty
 -- Without a row the file would lose its columns, so it gets a filler: one row of NULLs.
 set variable delsert_is_empty = not exists (from delsert_new);

@@ -177,6 +177,11 @@ impl Spec {
         }
     }
 
+    /// Whether its rows go into a table or a file, which can be held to a contract's constraints.
+    pub fn stores_rows(&self) -> bool {
+        self.builds() == Some(RelationKind::Table) || self.external().is_some()
+    }
+
     pub fn external(&self) -> Option<&ExternalFile> {
         match &self.materialization {
             Materialization::External(file) => Some(file),
