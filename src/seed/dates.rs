@@ -70,7 +70,9 @@ impl Csv {
         })?;
 
         if fitting.len() > 1 {
-            self.refuse_ambiguous_dates(positions, &fitting)?;
+            self.refuse_cells(positions, |text| two_readings(text, &fitting))?;
+        } else if fitting.is_empty() {
+            self.refuse_cells(positions, unknown_order)?;
         }
         Ok(fitting
             .first()
@@ -78,7 +80,12 @@ impl Csv {
             .filter(|form| has_dots || !form.0.starts_with("%Y")))
     }
 
-    fn refuse_ambiguous_dates(&self, positions: &[usize], forms: &[DateForm]) -> Result<()> {
+    /// Fails at the first cell of which `doubt` has something to say.
+    fn refuse_cells(
+        &self,
+        positions: &[usize],
+        doubt: impl Fn(&str) -> Option<String>,
+    ) -> Result<()> {
         let mut header = None;
         self.read(|record, offset| {
             let Some(header) = &header else {
@@ -87,13 +94,10 @@ impl Csv {
             };
 
             for &at in positions {
-                let Some(text) = record.get(at).and_then(cell) else {
-                    continue;
-                };
-                let mut readings: Vec<String> = forms.iter().filter_map(|form| form.to_iso(text)).collect();
-                readings.dedup();
-                if let [one, other, ..] = readings.as_slice() {
-                    let cause = format!("`{text}` in the column `{}` may be {one} or {other}", &header[at]);
+                if let Some(text) = record.get(at).and_then(cell)
+                    && let Some(doubt) = doubt(text)
+                {
+                    let cause = format!("`{text}` in the column `{}` {doubt}", &header[at]);
                     return Err(self.fault(offset, cause).help(
                         "no row shows the order of day, month and year; write the dates as YYYY-MM-DD",
                     ));
@@ -102,6 +106,24 @@ impl Csv {
             Ok(())
         })
     }
+}
+
+fn two_readings(text: &str, forms: &[DateForm]) -> Option<String> {
+    let mut readings: Vec<String> = forms.iter().filter_map(|form| form.to_iso(text)).collect();
+    readings.dedup();
+    match readings.as_slice() {
+        [one, other, ..] => Some(format!("may be {one} or {other}")),
+        _ => None,
+    }
+}
+
+/// The engine takes a date's first number for its year, so `03/04/24` would load as the year 3.
+fn unknown_order(text: &str) -> Option<String> {
+    let (first, _) = text.trim().split_once(['-', '/', '.'])?;
+    if first.len() > 2 || first.parse::<u8>().is_err() {
+        return None;
+    }
+    Some("does not begin with a year, and no one form fits all the dates".into())
 }
 
 #[cfg(test)]
@@ -129,7 +151,6 @@ mod tests {
         assert_eq!(first_cell("2024.03.04,"), "2024-03-04");
         assert_eq!(first_cell("25.03.99,"), "1999-03-25");
         assert_eq!(first_cell("01/01/2024,02/02/2024"), "2024-01-01");
-        assert_eq!(first_cell("25/03/2024,3/25/2024"), "left to the engine");
         assert_eq!(first_cell("2024-03-04,0001-01-02"), "left to the engine");
     }
 
@@ -142,6 +163,17 @@ mod tests {
         assert!(first_cell("25/03/24,").ends_with("may be 2025-03-24 or 2024-03-25"));
         assert!(first_cell("03/04/2024 13:00:00,").contains("may be"));
         assert!(first_cell("03/04/2024 01:00:00 PM,").contains("may be"));
+    }
+
+    #[test]
+    fn a_day_or_month_is_never_left_to_be_read_as_a_year() {
+        assert_eq!(
+            first_cell("2024-03-04,\n03/04/24,"),
+            "s.csv:3: `03/04/24` in the column `a` does not begin with a year, \
+             and no one form fits all the dates"
+        );
+        assert!(first_cell("03/04/24 10:30,").contains("does not begin with a year"));
+        assert!(first_cell("25/03/2024,3/25/2024").contains("does not begin with a year"));
     }
 
     #[test]
