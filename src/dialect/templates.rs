@@ -1,28 +1,68 @@
 //! The `.sql` files that hold a dialect's longer statements.
 
+use std::sync::{LazyLock, OnceLock};
+
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
 use super::{Part, Script};
 use crate::diagnostic::{Diagnostic, Result};
 
+static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new("{{"));
+
 /// A file of templates, each in a section under a line `--- name`.
-pub(super) struct Templates(pub &'static str);
+pub(super) struct Templates {
+    file: &'static str,
+    sections: OnceLock<FxHashMap<&'static str, Section>>,
+}
+
+struct Section {
+    text: &'static str,
+    statements: Vec<&'static str>,
+}
 
 impl Templates {
+    pub const fn new(file: &'static str) -> Self {
+        Self {
+            file,
+            sections: OnceLock::new(),
+        }
+    }
+
     pub fn section(&self, name: &str) -> Result<&'static str> {
-        self.0
-            .split("\n--- ")
-            .find_map(|section| section.strip_prefix(name)?.strip_prefix('\n'))
-            .map(str::trim_end)
+        Ok(self.find(name)?.text)
+    }
+
+    /// The statements of a section, without their semicolons.
+    pub fn statements(&self, name: &str) -> Result<&[&'static str]> {
+        Ok(&self.find(name)?.statements)
+    }
+
+    fn find(&self, name: &str) -> Result<&Section> {
+        let sections = self.sections.get_or_init(|| sections_of(self.file));
+        sections
+            .get(name)
             .ok_or_else(|| missing(&format!("template `{name}`")))
     }
+}
+
+fn sections_of(file: &'static str) -> FxHashMap<&'static str, Section> {
+    let mut sections = FxHashMap::default();
+    for section in file.split("\n--- ").skip(1) {
+        if let Some((name, text)) = section.split_once('\n') {
+            let text = text.trim_end();
+            let statements = text.trim_end_matches(';').split(";\n").collect();
+            sections.entry(name).or_insert(Section { text, statements });
+        }
+    }
+    sections
 }
 
 /// The template with each `{{name}}` replaced. The value named `query` is the user's.
 pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> Result<Script> {
     let mut script = Script::default();
     let mut rest = template;
-    while let Some((before, opened)) = rest.split_once("{{")
-        && let Some((name, after)) = opened.split_once("}}")
-    {
+    while let Some((before, name, after)) = next_value(rest) {
         let Some((_, value)) = values.iter().find(|(known, _)| *known == name) else {
             return Err(missing(&format!("value for `{name}` in a template")));
         };
@@ -37,6 +77,13 @@ pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> Result<Script> {
     }
     script.push(rest);
     Ok(script)
+}
+
+/// The text before the first `{{name}}`, that name, and the text after it.
+fn next_value(template: &str) -> Option<(&str, &str, &str)> {
+    let start = OPENING.find(template.as_bytes())?;
+    let (name, rest) = template[start + "{{".len()..].split_once('}')?;
+    Some((&template[..start], name, rest.strip_prefix('}')?))
 }
 
 fn missing(what: &str) -> Diagnostic {
@@ -81,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_misspelt_name_is_an_error() {
-        let templates = Templates("\n--- drop\ndrop table {{target}};\n");
+        let templates = Templates::new("\n--- drop\ndrop table {{target}};\n");
         assert_eq!(templates.section("drop").unwrap(), "drop table {{target}};");
         assert!(
             templates
@@ -101,7 +148,7 @@ mod tests {
             // A profile has a method `text` too.
             let code: String = files(engine, "rs").split_whitespace().collect();
             let code = code.replace("profile.text(", "");
-            let templates = Templates(files(engine, "sql").leak());
+            let templates = Templates::new(files(engine, "sql").leak());
             let used = [
                 "section(\"",
                 ".text(\"",

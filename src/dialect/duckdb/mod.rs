@@ -33,7 +33,7 @@ use crate::sql::{Quoting, Relation, Statement, Syntax};
 #[derive(Debug)]
 pub struct DuckDb;
 
-static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates::new(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "duckdb",

@@ -13,7 +13,7 @@ pub(super) fn adapt_to_client(script: &mut Script) {
     for part in &mut script.parts {
         // Text without these characters has none of those forms, and is not worth scanning.
         if let Part::Text(sql) | Part::Query(sql) = part
-            && (sql.contains("/*") || sql.contains(['\\', '\r']))
+            && (sql.contains("/*") || sql.contains("\\'") || sql.contains('\r'))
         {
             *sql = for_client(sql);
         }

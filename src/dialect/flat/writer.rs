@@ -187,7 +187,7 @@ impl<'a> Writer<'a> {
 
     /// Writes every statement of a section of the dialect's templates.
     pub fn section(&mut self, name: &str, values: &[(&str, &str)]) {
-        for template in self.template(name).trim_end_matches(';').split(";\n") {
+        for template in self.noting(self.templates.statements(name)) {
             self.statement(template, values);
         }
     }

@@ -46,7 +46,7 @@ pub struct MySql;
 
 /// Each section is one or more statements, or a part of one. A file's first line says what it
 /// holds, and gets a section with no name.
-static TEMPLATES: Templates = Templates(concat!(
+static TEMPLATES: Templates = Templates::new(concat!(
     include_str!("templates/frame.sql"),
     "\n--- \n",
     include_str!("templates/columns.sql"),

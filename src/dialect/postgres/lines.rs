@@ -5,6 +5,8 @@
 //! the query gets as many line breaks before it as its file has. Jinja inside the query that adds
 //! or removes lines still shifts the lines after it.
 
+use std::path::Path;
+
 use crate::diagnostic::SourceFile;
 use crate::dialect::{Part, Script};
 
@@ -12,6 +14,12 @@ use crate::dialect::{Part, Script};
 const LINES_TRIED: usize = 8;
 
 pub(super) fn align(script: Script, file: &SourceFile) -> Script {
+    // A YAML file has no query's lines, and each of its many tests would search all of it.
+    let extension = Path::new(&file.path).extension();
+    if !extension.is_some_and(|it| it.eq_ignore_ascii_case("sql")) {
+        return script;
+    }
+
     let mut aligned = Script::default();
 
     for part in script.parts {

@@ -30,7 +30,7 @@ use crate::sql::{Quoting, Relation, Statement, Syntax};
 #[derive(Debug)]
 pub struct Sqlite;
 
-static TEMPLATES: Templates = Templates(concat!(
+static TEMPLATES: Templates = Templates::new(concat!(
     include_str!("transaction.sql"),
     include_str!("build.sql"),
     include_str!("carry_over.sql"),

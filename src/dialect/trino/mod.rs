@@ -19,7 +19,7 @@ use crate::sql::{Relation, Syntax};
 #[derive(Debug)]
 pub struct Trino;
 
-static TEMPLATES: Templates = Templates(include_str!("statements.sql"));
+static TEMPLATES: Templates = Templates::new(include_str!("statements.sql"));
 
 static FACTS: Facts = Facts {
     name: "trino",
