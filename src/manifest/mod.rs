@@ -86,6 +86,7 @@ impl Manifest {
         let dialect = project.profile.dialect;
         let engine = engine::of_project(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
+        nodes.par_iter_mut().for_each(test_id::give_hash);
 
         let docs = Docs::of_project(&project, &engine, diagnostics);
         let surroundings = Arc::new(Surroundings::new(&project, docs));

@@ -31,7 +31,16 @@ impl GenericTest {
     }
 }
 
-pub(super) fn hash(name: &str, metadata: &Value) -> String {
+/// Completes the id of a generic test. Other nodes have no hash.
+pub(super) fn give_hash(node: &mut Node) {
+    if let Resource::GenericTest(test) = &mut node.resource
+        && let Some(provenance) = &node.provenance.test
+    {
+        test.hash = hash(&node.name, &provenance.metadata);
+    }
+}
+
+fn hash(name: &str, metadata: &Value) -> String {
     let printed = python::repr(&sorted_texts(metadata)).unwrap_or_default();
     last_digits(&format!("{name}{printed}"))
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Map, RefCall, Value, python};
 use crate::manifest::provenance::TestProvenance;
 use crate::manifest::settings::{Layer, Written};
-use crate::manifest::{GenericTest, Kind, Node, Resource, Subject, test_id};
+use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
 use crate::project::{File, Flags};
 use crate::sql::digest;
 
@@ -175,7 +175,7 @@ impl Declarer<'_> {
             Some((namespace, test)) => (Some(namespace.to_owned()), test.to_owned()),
             None => (None, call.test),
         };
-        let mut test = GenericTest {
+        let test = GenericTest {
             namespace,
             test,
             arguments: call.arguments,
@@ -192,7 +192,6 @@ impl Declarer<'_> {
         let script = format!("{}/{script_name}", owner.file.path);
 
         let metadata = test.metadata();
-        test.hash = test_id::hash(&name, &metadata);
         let resource = Resource::GenericTest(Box::new(test));
         let mut node = self.node(&name, resource, owner.file, call.place, &script);
         node.settings.note_entry(&call.body.value, &call.body.place);
