@@ -59,6 +59,9 @@ where high * 10000 + low <= bound
   {{ default__date_spine(datepart, start_date, 'cast(' ~ end_date ~ ' as timestamp(6))') }}
 {%- endmacro %}
 
+Some connectors have no TRUNCATE, such as Iceberg's in Trino 434.
+{% macro trino__truncate_relation(relation) %}{% do dbt.run_query('delete from ' ~ relation.render()) %}{% endmacro %}
+
 {% macro trino__rename_relation(from_relation, to_relation) -%}
   {%- set kind = delsert_kind_in_sql(from_relation) -%}
   {%- do dbt.run_query('alter %s %s rename to %s' % (kind, from_relation.render(), to_relation.render())) -%}
