@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
+use crate::catalog::dump;
 use crate::diagnostic::SourceFile;
 use crate::dialect::{self, Dialect};
 use crate::diff::Snapshot;
 use crate::ir;
 use crate::jinja::tests::render;
 use crate::jinja::{Mode, blocks};
+use crate::resolve::resolve;
 use crate::select::Selector;
-use crate::sql::{CheckedQuery, Syntax, dump, edit, scan, statements};
+use crate::sql::{CheckedQuery, Syntax, edit, scan, statements};
 
 const QUICK_ROUNDS: u64 = 1500;
 
@@ -135,10 +137,11 @@ fn read_in_every_way(sql: &str, syntax: &'static Syntax) {
         let _ = edit::conditional(&statement, "true");
     }
 
-    if let Ok(query) = CheckedQuery::new(sql, syntax) {
-        let _ = query
-            .parse()
-            .map(|parsed| parsed.columns(syntax, &|_| None));
+    if let Ok(query) = CheckedQuery::new(sql, syntax)
+        && let Ok(parsed) = query.parse()
+        && let Some(resolved) = resolve(&parsed, syntax, &|_| None.into())
+    {
+        let _ = resolved.lineage();
     }
 }
 

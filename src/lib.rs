@@ -64,6 +64,7 @@ mod output;
 mod pipeline;
 mod plan;
 mod project;
+mod resolve;
 mod seed;
 mod select;
 mod settings;

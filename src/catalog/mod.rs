@@ -4,6 +4,7 @@
 //! describes them for users.
 
 mod dbt;
+pub mod dump;
 mod probed;
 mod schema_dump;
 

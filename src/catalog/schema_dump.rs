@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use super::{Catalog, Listed};
+use super::{Catalog, Listed, dump};
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
-use crate::sql::{Syntax, dump};
+use crate::sql::Syntax;
 
 pub(super) fn read(file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Result<Catalog> {
     let relations = dump::read(&file.text, syntax)

@@ -11,6 +11,7 @@ use crate::ir::{UserSql, has_placeholders};
 use crate::jinja::{Host, Mode, Template};
 use crate::live::Explored;
 use crate::manifest::NodeId;
+use crate::resolve::resolve;
 use crate::sql::edit::KeyPart;
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery};
 
@@ -87,7 +88,8 @@ impl NodeHost {
                 self.report(warning.at(locate(found.span)).help(help));
             }
             let parsed = query.parse().map_err(invalid)?;
-            columns = parsed.columns(syntax, &|name| self.columns_named(name));
+            let stored = |name: &[String]| self.columns_named(name).into();
+            columns = resolve(&parsed, syntax, &stored).and_then(|it| it.columns());
             let key = self.key_columns();
             is_grouped_by_key = Some(key.is_some_and(|key| parsed.is_grouped_by(&key, syntax)));
             if let ParsedQuery::Unknown(fault) = parsed {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Effect, Fetch, Session, State, result};
 use crate::ir::{Answer, Assumption, Condition, Guarded, Probe, Question, Reading, RowOrder};
 use crate::jinja::{Outcome, fail};
+use crate::resolve::resolve;
 use crate::sql::{self, CheckedQuery, Columns, RowCount, Syntax};
 
 /// Gives the columns of a stored relation, from the parts of its name.
@@ -195,10 +196,8 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
         text = query.text();
         if let Ok(parsed) = query.parse() {
             form = query.form_of(&parsed);
-            facts.labels = match parsed.columns(syntax, stored) {
-                Some(columns) => Some(columns.names().map(|name| Some(name.to_owned())).collect()),
-                None => parsed.labels(syntax),
-            };
+            let stored = |name: &[String]| stored(name).into();
+            facts.labels = resolve(&parsed, syntax, &stored).and_then(|it| it.labels());
         }
 
         facts.single_row = form.and_then(|form| form.single_row);

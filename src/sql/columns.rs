@@ -28,38 +28,66 @@ impl Column {
 }
 
 /// All the columns, in order. Cheap to clone.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Columns(Arc<IndexedList>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct IndexedList {
     list: Vec<Column>,
-    /// The position of each comparable name. It is built by the first search of a long list.
-    index: OnceLock<FxHashMap<String, usize>>,
+    /// By comparable name. It is built by the first search of a long list.
+    index: OnceLock<FxHashMap<String, Entry>>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    first: usize,
+    is_repeated: bool,
 }
 
 impl Columns {
     /// The first column with this stored name.
     pub fn find(&self, name: &str, syntax: &Syntax) -> Option<&Column> {
-        if self.len() <= MOST_WITHOUT_INDEX {
-            return self.iter().find(|it| syntax.same_name(&it.name, name));
-        }
+        self.get(self.position(name, syntax)?)
+    }
 
-        let index = self.0.index.get_or_init(|| self.build_index(syntax));
-        let position = *index.get(&*syntax.comparable(name))?;
-        self.get(position)
+    /// The position of the first column with this stored name.
+    pub fn position(&self, name: &str, syntax: &Syntax) -> Option<usize> {
+        if self.len() <= MOST_WITHOUT_INDEX {
+            return self.names().position(|it| syntax.same_name(it, name));
+        }
+        Some(self.entry(name, syntax)?.first)
+    }
+
+    /// Whether the name of the first column of its name, at `position`, comes again.
+    pub fn is_repeated(&self, position: usize, syntax: &Syntax) -> bool {
+        let name = &self[position].name;
+        if self.len() <= MOST_WITHOUT_INDEX {
+            let mut later = self.names().skip(position + 1);
+            return later.any(|it| syntax.same_name(it, name));
+        }
+        self.entry(name, syntax).is_some_and(|it| it.is_repeated)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.iter().map(|column| &*column.name)
     }
 
-    fn build_index(&self, syntax: &Syntax) -> FxHashMap<String, usize> {
-        let mut index = FxHashMap::default();
+    fn entry(&self, name: &str, syntax: &Syntax) -> Option<&Entry> {
+        let index = self.0.index.get_or_init(|| self.build_index(syntax));
+        index.get(&*syntax.comparable(name))
+    }
+
+    fn build_index(&self, syntax: &Syntax) -> FxHashMap<String, Entry> {
+        let mut index = FxHashMap::<String, Entry>::default();
         index.reserve(self.len());
-        for (position, name) in self.names().enumerate() {
-            let name = syntax.comparable(name).into_owned();
-            index.entry(name).or_insert(position);
+        for (first, name) in self.names().enumerate() {
+            index
+                .entry(syntax.comparable(name).into_owned())
+                .and_modify(|entry| entry.is_repeated = true)
+                .or_insert(Entry {
+                    first,
+                    is_repeated: false,
+                });
         }
         index
     }

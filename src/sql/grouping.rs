@@ -1,11 +1,11 @@
 //! Whether a query's GROUP BY makes some of its columns a key, so that it gives one row for each
 //! of their values.
 
+use std::ops::ControlFlow;
+
 use sqlparser::ast::{self, Expr, GroupByExpr, Ident, Select, SelectItem, SetExpr, TableFactor};
 
-use super::expression::contains;
 use super::form::{AGGREGATES, has_group_by, is_one_of, number_literal};
-use super::infer::expression;
 use super::{ParsedQuery, Syntax};
 
 impl ParsedQuery {
@@ -238,6 +238,26 @@ fn has_aggregate(expr: &Expr) -> bool {
         Expr::Function(call) => is_one_of(call, AGGREGATES),
         _ => false,
     })
+}
+
+/// Whether `test` holds for the expression or for any part of it.
+fn contains(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
+    let outcome = ast::visit_expressions(expr, |part| {
+        if test(part) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    outcome.is_break()
+}
+
+/// The expression of a select item. A star has none.
+fn expression(item: &SelectItem) -> Option<&ast::Expr> {
+    match item {
+        SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => Some(expr),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
-//! SQL as text: names, tokens, the checks on a query, and its columns.
+//! SQL as text: names, types, tokens, and the checks on a query.
 //!
 //! A query passes three steps. [`scan`] splits it into tokens, by the rules in an engine's
 //! [`Syntax`]. [`CheckedQuery`] proves from the tokens that it is exactly one query. Then
-//! sqlparser, which no other module uses, tries to make a syntax tree of it: a [`ParsedQuery`].
+//! sqlparser, which only `resolve` uses besides, tries to make a syntax tree of it: a [`ParsedQuery`].
 //!
 //! The parser does not know all that the engines do, so a query may have no tree and still be
 //! right. Tokens may refuse a query, but only a tree may permit a shortcut.
@@ -11,19 +11,16 @@ pub mod casts;
 mod check;
 mod column_type;
 mod columns;
-pub mod dump;
 pub mod edit;
-mod expression;
 mod findings;
 mod fold;
 mod form;
-mod from_clause;
 mod grouping;
-mod infer;
 mod name;
 mod parse;
 pub mod scan;
 mod scanner;
+mod scoping;
 mod spans;
 mod statement;
 mod syntax;
@@ -41,6 +38,7 @@ pub use fold::{WIDEST_LINE, folded};
 pub use form::{Form, RowCount};
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};
 pub use parse::ParsedQuery;
+pub use scoping::Scoping;
 pub use spans::Spans;
 pub use statement::{Statement, statements};
 pub use syntax::Syntax;
@@ -60,7 +58,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn new(message: impl Into<String>, span: Range<usize>) -> Self {
+    pub fn new(message: impl Into<String>, span: Range<usize>) -> Self {
         Self {
             message: message.into(),
             span,

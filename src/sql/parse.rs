@@ -28,7 +28,7 @@ pub enum ParsedQuery {
 }
 
 impl ParsedQuery {
-    pub(super) fn tree(&self) -> Option<&ast::Query> {
+    pub fn tree(&self) -> Option<&ast::Query> {
         match self {
             Self::Tree(query) => Some(query),
             Self::Unknown(_) => None,

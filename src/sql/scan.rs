@@ -56,7 +56,7 @@ impl Token<'_> {
     }
 
     /// Whether this could be the name of something.
-    pub(super) fn is_name(&self) -> bool {
+    pub fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Word | Kind::QuotedName)
     }
 
@@ -74,7 +74,7 @@ impl Token<'_> {
 }
 
 /// Whether `word`, in any letter case, is one of `words`, which spaces separate.
-pub(super) fn is_listed(word: &str, words: &str) -> bool {
+pub fn is_listed(word: &str, words: &str) -> bool {
     words
         .split(' ')
         .any(|listed| word.eq_ignore_ascii_case(listed))
@@ -103,12 +103,12 @@ pub fn scan<'a>(sql: &'a str, syntax: &Syntax) -> Result<Vec<Token<'a>>, Fault> 
 }
 
 /// Whether there is a token at the index `at`, and it is one of `words`.
-pub(super) fn is_word_at(tokens: &[Token], at: usize, words: &str) -> bool {
+pub fn is_word_at(tokens: &[Token], at: usize, words: &str) -> bool {
     tokens.get(at).is_some_and(|token| token.is_any(words))
 }
 
 /// How many tokens at the start of the list are among `words`.
-pub(super) fn count_leading(tokens: &[Token], words: &str) -> usize {
+pub fn count_leading(tokens: &[Token], words: &str) -> usize {
     tokens
         .iter()
         .take_while(|token| token.is_any(words))

@@ -12,6 +12,8 @@ use std::borrow::Cow;
 
 use sqlparser::ast::Ident;
 
+use super::Scoping;
+
 /// How an engine writes SQL. Each field is one feature, and none stands for an engine.
 #[derive(Debug)]
 pub struct Syntax {
@@ -27,6 +29,7 @@ pub struct Syntax {
     pub bracket_names: bool,
     /// `` `name` `` quotes a name.
     pub backtick_names: bool,
+    pub scoping: Scoping,
 
     // Strings.
     /// `$tag$...$tag$` is a string.
@@ -111,7 +114,7 @@ impl Syntax {
     }
 
     /// The name that the engine stores for an identifier of the syntax tree.
-    pub(super) fn stored_ident(&self, ident: &Ident) -> String {
+    pub fn stored_ident(&self, ident: &Ident) -> String {
         self.stored(&ident.value, ident.quote_style.is_some())
     }
 
@@ -125,7 +128,13 @@ impl Syntax {
     }
 
     pub fn same_name(&self, a: &str, b: &str) -> bool {
-        self.comparable(a) == self.comparable(b)
+        if self.folds_to_lower {
+            a == b
+        } else if a.is_ascii() && b.is_ascii() {
+            a.eq_ignore_ascii_case(b)
+        } else {
+            self.comparable(a) == self.comparable(b)
+        }
     }
 }
 

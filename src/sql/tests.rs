@@ -24,23 +24,6 @@ pub fn shown(columns: &Columns) -> String {
     columns.iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
-/// The columns of a query over the tables `t (a integer, b text)` and `u (a bigint, c date)`.
-pub fn inferred(engine: &str, sql: &str) -> Option<String> {
-    let syntax = syntax_of(engine);
-    let columns = parsed(sql, syntax).columns(syntax, &sample_table)?;
-    Some(shown(&columns))
-}
-
-fn sample_table(name: &[String]) -> Option<Columns> {
-    let definitions = match name.join(".").as_str() {
-        "t" => [("a", "integer"), ("b", "text")],
-        "u" => [("a", "bigint"), ("c", "date")],
-        _ => return None,
-    };
-    let columns = definitions.map(|(name, data_type)| Column::new(name, Some(data_type)));
-    Some(columns.into_iter().collect())
-}
-
 /// Each line is a query that PostgreSQL accepts, with `⏎` for a line break.
 #[test]
 fn no_valid_query_is_refused_or_changed() {

@@ -46,7 +46,7 @@ pub fn standard_name(name: &str) -> &str {
 }
 
 /// The type as the engine's catalog prints it, where we know its rules; otherwise as written.
-pub(super) fn canonical(written: &str, syntax: &Syntax) -> String {
+pub fn canonical(written: &str, syntax: &Syntax) -> String {
     if !syntax.canonical_type_names || written.contains('"') {
         return written.to_owned();
     }
@@ -120,14 +120,14 @@ impl Number {
 }
 
 /// Whether a canonical type is one of the built-in types of text.
-pub(super) fn is_text(data_type: &ColumnType) -> bool {
+pub fn is_text(data_type: &ColumnType) -> bool {
     let name = data_type.as_str();
     name == "text" || name.starts_with("character") && !data_type.is_array()
 }
 
 /// The type that two alternatives share, as in a UNION's column or the results of a CASE.
 /// <https://www.postgresql.org/docs/current/typeconv-union-case.html>
-pub(super) fn common(
+pub fn common(
     a: Option<&ColumnType>,
     b: Option<&ColumnType>,
     syntax: &Syntax,
@@ -146,7 +146,7 @@ pub(super) fn common(
 }
 
 /// The type of `left - right`.
-pub(super) fn of_difference(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
+pub fn of_difference(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
     if left.as_str() == "date" && right.as_str() == "date" {
         return Some("integer");
     }
@@ -155,7 +155,7 @@ pub(super) fn of_difference(left: &ColumnType, right: &ColumnType) -> Option<&'s
 
 /// The type of a sum, a product or a quotient.
 /// <https://www.postgresql.org/docs/current/functions-datetime.html>
-pub(super) fn of_arithmetic(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
+pub fn of_arithmetic(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
     match (left.as_str(), right.as_str()) {
         ("date", "integer") => return Some("date"),
         ("date" | TIMESTAMP, "interval") => return Some(TIMESTAMP),
@@ -175,13 +175,13 @@ pub(super) fn of_arithmetic(left: &ColumnType, right: &ColumnType) -> Option<&'s
 }
 
 /// The type of `left || right`. On other types than text, the operator has other meanings.
-pub(super) fn of_concatenation(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
+pub fn of_concatenation(left: &ColumnType, right: &ColumnType) -> Option<&'static str> {
     (is_text(left) && is_text(right)).then_some("text")
 }
 
 /// The type of a number as written, which is the first that holds it.
 /// <https://www.postgresql.org/docs/current/sql-syntax-lexical.html#SQL-SYNTAX-CONSTANTS-NUMERIC>
-pub(super) fn of_number(digits: &str) -> Option<&'static str> {
+pub fn of_number(digits: &str) -> Option<&'static str> {
     if digits.parse::<i32>().is_ok() {
         Some("integer")
     } else if digits.parse::<i64>().is_ok() {
@@ -196,7 +196,7 @@ pub(super) fn of_number(digits: &str) -> Option<&'static str> {
 /// The result of a built-in function. `argument` gives the type of the argument that decides it,
 /// and is called only for the functions that need it.
 /// <https://www.postgresql.org/docs/current/functions.html>
-pub(super) fn of_call(
+pub fn of_call(
     function: &str,
     argument: impl FnOnce() -> Option<ColumnType>,
 ) -> Option<ColumnType> {

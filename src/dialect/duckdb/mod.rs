@@ -28,7 +28,7 @@ use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, sta
 use crate::diagnostic::Result;
 use crate::ir::{ExternalFile, Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
-use crate::sql::{Quoting, Relation, Statement, Syntax};
+use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
 #[derive(Debug)]
 pub struct DuckDb;
@@ -40,6 +40,20 @@ static FACTS: Facts = Facts {
     aliases: &[],
     syntax: Syntax {
         grammar: "duckdb",
+        scoping: Scoping {
+            aliases_in_select: true,
+            aliases_in_where: true,
+            aliases_in_expressions: true,
+            whole_rows: true,
+            fields: true,
+            system_columns: "rowid",
+            bare_functions: "current_catalog current_role current_schema current_user session_user user",
+            lambdas: true,
+            implicit_lateral: true,
+            skips_unused_ctes: true,
+            renames_repeated_columns: true,
+            ..Scoping::STANDARD
+        },
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: true,

@@ -39,7 +39,7 @@ use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting, featur
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
-use crate::sql::{Relation, Syntax};
+use crate::sql::{Relation, Scoping, Syntax};
 
 #[derive(Debug)]
 pub struct MySql;
@@ -63,6 +63,14 @@ static FACTS: Facts = Facts {
     aliases: &["mariadb", "mysql5"],
     syntax: Syntax {
         grammar: "mysql",
+        scoping: Scoping {
+            aliases_in_expressions: true,
+            system_columns: "_rowid",
+            bare_functions: "current_role current_user utc_date utc_time utc_timestamp",
+            keyword_functions: "get_format timestampadd timestampdiff",
+            skips_unused_ctes: true,
+            ..Scoping::STANDARD
+        },
         quote: '`',
         folds_to_lower: false,
         dollar_quotes: false,

@@ -26,7 +26,7 @@ use crate::ir::{
     self, Enclosure, Piece, Placeholder, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable,
 };
 use crate::seed::CellType;
-use crate::sql::{Quoting, Relation, Statement, Syntax};
+use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
 #[derive(Debug)]
 pub struct Postgres;
@@ -36,6 +36,13 @@ static FACTS: Facts = Facts {
     aliases: &["postgresql"],
     syntax: Syntax {
         grammar: "postgresql",
+        scoping: Scoping {
+            whole_rows: true,
+            system_columns: "ctid xmin xmax cmin cmax tableoid",
+            bare_functions: "current_role current_schema current_user session_user system_user user",
+            row_functions: "array_agg concat count json_agg jsonb_agg row_to_json to_json to_jsonb",
+            ..Scoping::STANDARD
+        },
         quote: '"',
         folds_to_lower: true,
         dollar_quotes: true,

@@ -25,7 +25,7 @@ use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
-use crate::sql::{Quoting, Relation, Statement, Syntax};
+use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
 #[derive(Debug)]
 pub struct Sqlite;
@@ -42,6 +42,17 @@ static FACTS: Facts = Facts {
     aliases: &[],
     syntax: Syntax {
         grammar: "sqlite",
+        scoping: Scoping {
+            aliases_in_where: true,
+            aliases_in_expressions: true,
+            quoted_names_may_be_strings: true,
+            system_columns: "rowid oid _rowid_",
+            joins_see_all_tables: true,
+            implicit_recursion: true,
+            skips_unused_ctes: true,
+            renames_repeated_columns: true,
+            ..Scoping::STANDARD
+        },
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: false,

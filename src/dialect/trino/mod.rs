@@ -14,7 +14,7 @@ use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
-use crate::sql::{Relation, Syntax};
+use crate::sql::{Relation, Scoping, Syntax};
 
 #[derive(Debug)]
 pub struct Trino;
@@ -26,6 +26,13 @@ static FACTS: Facts = Facts {
     aliases: &[],
     syntax: Syntax {
         grammar: "generic",
+        scoping: Scoping {
+            aliases_in_expressions: true,
+            fields: true,
+            bare_functions: "current_catalog current_path current_schema current_user",
+            lambdas: true,
+            ..Scoping::STANDARD
+        },
         quote: '"',
         folds_to_lower: false,
         dollar_quotes: false,

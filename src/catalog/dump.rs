@@ -6,8 +6,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scan::{self, Kind, Scanner, Token};
-use super::{CheckedQuery, Column, ColumnType, Columns, Fault, RelationKind, Syntax};
+use crate::resolve::resolve;
+use crate::sql::scan::{self, Kind, Scanner, Token};
+use crate::sql::{CheckedQuery, Column, ColumnType, Columns, Fault, RelationKind, Syntax};
 
 /// Words that start a table constraint, not a column.
 const CONSTRAINTS: &str = "constraint primary unique check foreign";
@@ -227,7 +228,7 @@ impl Dump<'_> {
 
         let query = CheckedQuery::new(scan::text_of(self.sql, body), self.syntax).ok()?;
         let parsed = query.parse().ok()?;
-        parsed.columns(self.syntax, &|name| self.columns_of(name))
+        resolve(&parsed, self.syntax, &|name| self.columns_of(name).into())?.columns()
     }
 }
 

@@ -1,0 +1,106 @@
+//! What each name in a query refers to, and from that its columns, their types and their lineage.
+//!
+//! One walk over the syntax tree turns every stored relation, CTE, subquery and join into a
+//! [`Table`], and binds each name to what it [`Read`]s. The rest is read off those tables.
+//!
+//! A name is found, missing, ambiguous or unknown. Nothing is guessed: a name is missing only if
+//! every table that could hold it is known in full, and a type is right or `None`.
+
+mod clauses;
+mod ctes;
+mod expression;
+mod fault;
+mod from;
+mod join;
+mod label;
+mod lineage;
+mod parts;
+mod query;
+mod resolver;
+mod scope;
+mod select;
+mod table;
+mod table_function;
+#[cfg(test)]
+pub(crate) mod tests;
+mod types;
+
+pub use fault::{NameFault, Problem, Searched};
+pub use lineage::{ColumnLineage, Lineage, Part, Source};
+
+use std::sync::Arc;
+
+use crate::sql::{Columns, ParsedQuery, Syntax};
+use resolver::Resolver;
+use table::{Listing, TableId};
+
+/// What the caller knows of a stored relation.
+#[derive(Debug, Clone, Default)]
+pub struct Stored {
+    pub columns: Option<Columns>,
+    /// Why the database may have other columns than these.
+    pub doubt: Option<Doubt>,
+}
+
+/// The reason why a list of columns may be behind the database, in words for the user.
+pub type Doubt = Arc<str>;
+
+/// Describes a stored relation, given the parts of its name.
+pub type LookUp<'a> = &'a dyn Fn(&[String]) -> Stored;
+
+impl From<Option<Columns>> for Stored {
+    fn from(columns: Option<Columns>) -> Self {
+        Self {
+            columns,
+            doubt: None,
+        }
+    }
+}
+
+/// A query with its names bound.
+pub struct Resolved<'q> {
+    resolver: Resolver<'q>,
+    output: TableId,
+}
+
+/// `None` for a query that has no syntax tree.
+pub fn resolve<'q>(
+    query: &'q ParsedQuery,
+    syntax: &'q Syntax,
+    stored: LookUp<'q>,
+) -> Option<Resolved<'q>> {
+    let mut resolver = Resolver::new(syntax, stored);
+    let output = resolver.query(query.tree()?, None);
+    resolver.settle_faults();
+    Some(Resolved { resolver, output })
+}
+
+impl Resolved<'_> {
+    /// The query's columns, if every name is known. A list with a column missing would pass for a
+    /// right one.
+    pub fn columns(&self) -> Option<Columns> {
+        let output = &self.resolver[self.output];
+        (output.listing == Listing::Complete).then(|| output.columns.clone())
+    }
+
+    /// One entry for each column, if their number is known.
+    pub fn labels(&self) -> Option<Vec<Option<String>>> {
+        let output = &self.resolver[self.output];
+        if output.listing == Listing::Open {
+            return None;
+        }
+
+        let label = |name: &str| (name != table::UNKNOWN_NAME).then(|| name.to_owned());
+        Some(output.columns.names().map(label).collect())
+    }
+
+    /// Why the columns may be behind the database: a star has copied a list that may be.
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.resolver[self.output].doubt.clone()
+    }
+
+    /// The names that are missing or ambiguous, in the order of the text.
+    pub fn faults(&self) -> impl Iterator<Item = &NameFault> {
+        self.resolver.faults.iter().map(|(fault, _)| fault)
+    }
+}

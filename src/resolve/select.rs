@@ -1,0 +1,216 @@
+//! One SELECT, and the columns of its select list.
+
+use std::slice;
+
+use sqlparser::ast::{
+    self, ExcludeSelectItem, Expr, SelectItem, SelectItemQualifiedWildcardKind,
+    WildcardAdditionalOptions,
+};
+
+use super::Problem;
+use super::expression::{path_of, whole};
+use super::resolver::{Binding, Resolver, last_ident};
+use super::scope::{Aliases, Named, Scope};
+use super::table::{Draft, Kind, Read, Table, TableId, UNKNOWN_NAME, Value};
+use crate::sql::{Column, PLACEHOLDER};
+
+impl<'q> Resolver<'q> {
+    /// `order` gets what the ORDER BY reads.
+    pub fn select(
+        &mut self,
+        select: &'q ast::Select,
+        order_by: Option<&'q ast::OrderBy>,
+        outer: Option<&Scope>,
+        order: &mut Vec<Read>,
+    ) -> TableId {
+        let from = self.tables_of(&select.from, outer);
+        let mut scope = from.scope(outer);
+        let windows = self.windows(select, &scope);
+        scope.windows = &windows;
+
+        // Its own clauses can refer to its columns, so it needs an id before it has them.
+        let id = self.reserve();
+        let mut table = self.select_list(id, select, &scope);
+        table.kind = Kind::Select(select);
+        self.tables[id.0] = table;
+
+        let mut rows = self.clauses(id, select, order_by, &scope, order);
+        rows.extend(self.join_conditions(&from, id, outer));
+        rows.extend(from.rows);
+        self.tables[id.0].rows = rows;
+        id
+    }
+
+    fn select_list(&mut self, id: TableId, select: &'q ast::Select, scope: &Scope) -> Table<'q> {
+        if let Some(only) = self.passed_on_whole(select, scope) {
+            return self[only].passed_on(only);
+        }
+
+        let mut draft = Draft::new();
+        if select.flavor == ast::SelectFlavor::FromFirstNoSelect {
+            for input in scope.visible {
+                self.copy_columns(input.table, &[], &mut draft);
+            }
+        }
+
+        let mut aliases = Aliases::default();
+        for item in &select.projection {
+            let scope = Scope {
+                aliases: self.syntax.scoping.aliases_in_select.then_some(&aliases),
+                ..*scope
+            };
+            let position = draft.columns.len();
+            self.select_item(item, &scope, &mut draft);
+
+            if self.syntax.scoping.aliases_in_select
+                && matches!(item, SelectItem::ExprWithAlias { .. })
+                && let Some(column) = draft.columns.get(position)
+            {
+                let name = self.syntax.comparable(&column.name).into_owned();
+                let data_type = column.data_type.clone();
+                aliases.columns.insert(
+                    name,
+                    Binding {
+                        table: id,
+                        position,
+                        data_type,
+                    },
+                );
+            }
+        }
+        draft.finish(Kind::Other, vec![])
+    }
+
+    /// The table whose columns are the select list's, as in `select * from t`.
+    fn passed_on_whole(&self, select: &ast::Select, scope: &Scope) -> Option<TableId> {
+        match (&select.projection[..], scope.visible) {
+            ([SelectItem::Wildcard(options)], [only]) if !has_modifier(options) => Some(only.table),
+            _ => None,
+        }
+    }
+
+    fn select_item(&mut self, item: &'q SelectItem, scope: &Scope, draft: &mut Draft<'q>) {
+        use SelectItemQualifiedWildcardKind as Qualifier;
+
+        match item {
+            SelectItem::UnnamedExpr(expr) => self.computed(expr, None, scope, draft),
+            SelectItem::ExprWithAlias { expr, alias } => {
+                self.computed(expr, Some(alias), scope, draft)
+            }
+            SelectItem::Wildcard(options) => self.star(scope.visible, options, scope, draft),
+            SelectItem::QualifiedWildcard(Qualifier::ObjectName(table), options) => {
+                self.qualified_star(table, options, scope, draft);
+            }
+            SelectItem::QualifiedWildcard(Qualifier::Expr(expr), _)
+            | SelectItem::ExprWithAliases { expr, .. } => {
+                draft.push_opaque(self.reads_of(expr, scope));
+            }
+        }
+    }
+
+    fn computed(
+        &mut self,
+        expr: &'q Expr,
+        alias: Option<&ast::Ident>,
+        scope: &Scope,
+        draft: &mut Draft<'q>,
+    ) {
+        let reads = self.reads_of(expr, scope);
+        if self.may_expand(expr) {
+            draft.push_opaque(reads);
+            return;
+        }
+
+        let name = match alias {
+            Some(alias) => Some(self.name(alias)),
+            None => self.name_of(expr),
+        };
+        let name = name.filter(|name| !name.contains(PLACEHOLDER.0));
+        let column = Column {
+            name: name.as_deref().unwrap_or(UNKNOWN_NAME).into(),
+            data_type: self.type_of(expr),
+        };
+        draft.push(column, Value::Computed(expr, reads));
+    }
+
+    fn qualified_star(
+        &mut self,
+        qualifier: &'q ast::ObjectName,
+        options: &'q WildcardAdditionalOptions,
+        scope: &Scope,
+        draft: &mut Draft<'q>,
+    ) {
+        let name = self.last_name(qualifier).unwrap_or_default();
+        let tables = self.tables_named(&name, scope);
+        if tables.len() == 1 {
+            self.star(&tables, options, scope, draft);
+            return;
+        }
+
+        let mut reads: Vec<Read> = whole(&tables).collect();
+        if tables.is_empty() && self.syntax.scoping.fields {
+            self.column(&path_of(qualifier), None, scope, &mut reads);
+        } else if tables.is_empty()
+            && let Some(ident) = last_ident(qualifier)
+        {
+            self.report(Problem::MissingTable, ident, self.all_searched(scope));
+        }
+        draft.push_opaque(reads);
+    }
+
+    /// Applies EXCLUDE. Any other modifier of a star makes the columns unknown.
+    /// <https://duckdb.org/docs/stable/sql/expressions/star>
+    fn star(
+        &mut self,
+        tables: &[Named],
+        options: &'q WildcardAdditionalOptions,
+        scope: &Scope,
+        draft: &mut Draft<'q>,
+    ) {
+        let Some(excluded) = self.excluded_names(options) else {
+            let mut reads = whole(tables).collect();
+            for replacement in options.opt_replace.iter().flat_map(|list| &list.items) {
+                self.expression(&replacement.expr, scope, &mut reads);
+            }
+            draft.push_opaque(reads);
+            return;
+        };
+
+        for &Named { table, .. } in tables {
+            let position = |name: &String| self[table].columns.position(name, self.syntax);
+            let left_out: Vec<usize> = excluded.iter().filter_map(position).collect();
+            self.copy_columns(table, &left_out, draft);
+        }
+    }
+
+    /// `None` if the star has a modifier that we do not follow.
+    fn excluded_names(&self, options: &WildcardAdditionalOptions) -> Option<Vec<String>> {
+        if options.opt_ilike.is_some()
+            || options.opt_except.is_some()
+            || options.opt_replace.is_some()
+            || options.opt_rename.is_some()
+            || options.opt_alias.is_some()
+        {
+            return None;
+        }
+
+        let names = match &options.opt_exclude {
+            None => &[],
+            Some(ExcludeSelectItem::Single(name)) => slice::from_ref(name),
+            Some(ExcludeSelectItem::Multiple(names)) => names,
+        };
+        names
+            .iter()
+            .map(|name| self.unqualified_name(name))
+            .collect()
+    }
+}
+
+fn has_modifier(options: &WildcardAdditionalOptions) -> bool {
+    options.opt_ilike.is_some()
+        || options.opt_exclude.is_some()
+        || options.opt_except.is_some()
+        || options.opt_replace.is_some()
+        || options.opt_rename.is_some()
+        || options.opt_alias.is_some()
+}
