@@ -4,6 +4,7 @@ use super::host::NodeHost;
 use crate::catalog::Listed;
 use crate::ir::SchemaChange;
 use crate::manifest::NodeId;
+use crate::resolve::Stored;
 use crate::sql::{Columns, Quoting, Relation, Syntax};
 
 impl NodeHost {
@@ -59,6 +60,32 @@ impl NodeHost {
             identifier: identifier.clone(),
             quoting: Quoting::default(),
         })
+    }
+
+    /// As [`Self::columns_named`], with any reason to doubt them.
+    pub fn stored_named(&self, name: &[String]) -> Stored {
+        let columns = self.columns_named(name);
+        let [.., schema, identifier] = name else {
+            let doubt = Some("it is read from an ephemeral model".into());
+            return Stored { columns, doubt };
+        };
+        let relation = Relation {
+            schema: schema.clone(),
+            identifier: identifier.clone(),
+            ..Relation::default()
+        };
+        let builder = self.upstream_builder(&relation);
+        let built = builder.and_then(|id| Some((id, self.compiler.finished(id)?)));
+        let doubt = match built {
+            Some((id, finished)) if finished.columns.is_some() => {
+                let spec = &self.compiler.manifest[id].spec;
+                let may_differ = spec.keeps_rows() || spec.is_protected || !spec.hooks.is_empty();
+                let own = may_differ.then(|| "the stored table may have other columns".into());
+                own.or_else(|| finished.doubt.clone())
+            }
+            _ => Some("the stored table may have other columns".into()),
+        };
+        Stored { columns, doubt }
     }
 
     fn columns_of_cte(&self, name: &str) -> Option<Columns> {

@@ -14,6 +14,7 @@ use crate::jinja::{
 };
 use crate::live::Session;
 use crate::manifest::{Kind, Node, NodeId, Overrides, Subject};
+use crate::resolve::Doubt;
 use crate::sql::{Column, Columns, Relation, RelationKind, Syntax};
 
 /// Answers what the templates of one node ask.
@@ -47,6 +48,10 @@ pub(super) struct HostState {
     pub names_any_node: bool,
     /// The model's columns, once a render has shown them.
     pub own_columns: Option<Columns>,
+    /// Why the query may give other columns than those.
+    pub doubt: Option<Doubt>,
+    /// An error about a name has been reported, so the node gets no script.
+    pub has_wrong_name: bool,
     /// The templates now being rendered run after the relation is built.
     pub after_build: bool,
     /// Inputs are cut to the batch's window.

@@ -19,6 +19,7 @@ mod seed;
 mod snapshot;
 mod statements;
 mod unit_test;
+mod wrong_names;
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -36,6 +37,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, locked};
 use crate::ir::Probe;
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
+use crate::resolve::Doubt;
 use crate::select::Selection;
 use crate::sql::{Columns, Relation};
 
@@ -69,6 +71,8 @@ struct Compiler {
 #[derive(Debug, Default)]
 struct Finished {
     columns: Option<Columns>,
+    /// Why its relation may have other columns than these.
+    doubt: Option<Doubt>,
     /// For an ephemeral model: its SQL, unless each reader has to render it for itself.
     inlined: Option<query::Query>,
     error: Option<Diagnostic>,

@@ -76,11 +76,13 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
 
     let body = body::render(host, finished)?;
     finished.columns.clone_from(&body.columns);
+    finished.doubt = host.state().doubt.clone();
 
     if !host.is_selected() || !node.has_script() {
         return Ok(None);
     }
-    complete(host, body).map(Some)
+    let compiled = complete(host, body)?;
+    Ok((!host.state().has_wrong_name).then_some(compiled))
 }
 
 /// Whether it is an ephemeral model that is part of no script.

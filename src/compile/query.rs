@@ -22,6 +22,8 @@ pub(super) struct Query {
     /// The nodes that it names through a CTE.
     pub cte_inputs: Vec<NodeId>,
     pub columns: Option<Columns>,
+    /// A message for each name that is missing or ambiguous.
+    pub wrong_names: Vec<Diagnostic>,
     /// See [`Branch::is_grouped_by_key`]. `None` if the query was not parsed.
     is_grouped_by_key: Option<bool>,
 }
@@ -45,6 +47,9 @@ impl NodeHost {
             // The first build comes first, and tells later runs what columns `this` has.
             if self.state().own_columns.is_none() {
                 self.state().own_columns.clone_from(&query.columns);
+            }
+            for message in &query.wrong_names {
+                self.report_name(message.clone());
             }
             self.branch(query, mode)
         })
@@ -79,6 +84,7 @@ impl NodeHost {
         let query = CheckedQuery::new(text, syntax).map_err(invalid)?;
 
         let mut columns = None;
+        let mut faults = vec![];
         let mut is_grouped_by_key = None;
         if author == Author::User && !self.session.is_void() && !self.node().spec.skips_sql_check {
             if let Some(found) = query.invisible_character() {
@@ -88,8 +94,14 @@ impl NodeHost {
                 self.report(warning.at(locate(found.span)).help(help));
             }
             let parsed = query.parse().map_err(invalid)?;
-            let stored = |name: &[String]| self.columns_named(name).into();
-            columns = resolve(&parsed, syntax, &stored).and_then(|it| it.columns());
+            let stored = |name: &[String]| self.stored_named(name);
+            if let Some(resolved) = resolve(&parsed, syntax, &stored) {
+                columns = resolved.columns();
+                faults.extend(resolved.faults().cloned());
+                if let Some(doubt) = resolved.doubt() {
+                    self.state().doubt.get_or_insert(doubt);
+                }
+            }
             let key = self.key_columns();
             is_grouped_by_key = Some(key.is_some_and(|key| parsed.is_grouped_by(&key, syntax)));
             if let ParsedQuery::Unknown(fault) = parsed {
@@ -108,7 +120,15 @@ impl NodeHost {
             })?;
         let sql = UserSql::new(self.session.settled(native), syntax);
 
+        let mut wrong_names = vec![];
+        if sql.is_fixed() || !sql.has_loose_value() {
+            for fault in faults.iter().filter(|it| !has_placeholders(&it.name)) {
+                wrong_names.push(self.name_message(fault, locate(fault.span.clone())));
+            }
+        }
+
         Ok(Query {
+            wrong_names,
             columns: columns.filter(|columns| !may_change_at_run_time(columns, &sql)),
             sql,
             cte_inputs: mem::take(&mut self.state().cte_inputs),
