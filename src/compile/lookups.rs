@@ -96,7 +96,7 @@ impl NodeHost {
 
         // The script compares names of types, so ours has to be spelled as the engine spells it.
         let was_probed = self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
-        let is_comparable = syntax.canonical_type_names || was_probed;
+        let is_comparable = syntax.typing.matches_catalog() || was_probed;
         if is_comparable && !self.is_ephemeral(relation) && !self.is_made_by_this_script(relation) {
             let types = vec![(column.into(), data_type.to_string())];
             self.session

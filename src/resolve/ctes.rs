@@ -18,6 +18,8 @@ pub(super) struct Ctes {
     open: Vec<CteId>,
     /// The CTEs that each one reads. `None` is the main query.
     reads: FxHashMap<Option<CteId>, Vec<CteId>>,
+    /// Those that read themselves.
+    recursive: FxHashSet<CteId>,
 }
 
 impl Ctes {
@@ -25,10 +27,19 @@ impl Ctes {
         self.open.last().copied()
     }
 
+    /// Whether the CTE that is being resolved has read itself.
+    pub fn is_recurring(&self) -> bool {
+        self.current()
+            .is_some_and(|cte| self.recursive.contains(&cte))
+    }
+
     /// Finds a CTE by its comparable name, and notes that it is read.
     pub fn read(&mut self, name: &str) -> Option<CteId> {
         let cte = *self.in_scope.get(name)?.last()?;
         self.reads.entry(self.current()).or_default().push(cte);
+        if self.current() == Some(cte) {
+            self.recursive.insert(cte);
+        }
         Some(cte)
     }
 

@@ -8,7 +8,7 @@ use super::from::FromClause;
 use super::resolver::{Resolver, last_ident};
 use super::scope::{Named, Scope};
 use super::table::{Draft, Kind, Listing, Read, TableId, Value};
-use crate::sql::Column;
+use crate::sql::{Choice, Column};
 
 /// A column that both sides of a join have.
 struct Shared<'q> {
@@ -216,8 +216,9 @@ impl<'q> Resolver<'q> {
         let mut column = Column::new(name, None);
         if let Some(in_left) = in_left {
             column.name = self[left].columns[in_left].name.clone();
-            column.data_type =
-                in_right.and_then(|in_right| self.shared_type((left, in_left), (right, in_right)));
+            column.data_type = in_right.and_then(|in_right| {
+                self.shared_type(Choice::Join, (left, in_left), (right, in_right))
+            });
         }
         Shared {
             column,

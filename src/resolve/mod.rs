@@ -80,7 +80,7 @@ impl Resolved<'_> {
     /// right one.
     pub fn columns(&self) -> Option<Columns> {
         let output = &self.resolver[self.output];
-        (output.listing == Listing::Complete).then(|| output.columns.clone())
+        (output.listing == Listing::Complete).then(|| self.resolver.as_stored(&output.columns))
     }
 
     /// One entry for each column, if their number is known.

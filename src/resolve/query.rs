@@ -6,7 +6,7 @@ use super::clauses::sort_keys;
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
 use super::table::{Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Value};
-use crate::sql::Column;
+use crate::sql::{Choice, Column};
 
 impl<'q> Resolver<'q> {
     pub fn query(&mut self, query: &'q ast::Query, outer: Option<&Scope>) -> TableId {
@@ -134,12 +134,17 @@ impl<'q> Resolver<'q> {
         let is_aligned = self[right].listing != Listing::Open
             && self[right].columns.len() == self[left].columns.len();
         draft.inherit_doubt(&self[left]);
+        let choice = if self.ctes.is_recurring() {
+            Choice::Recursion
+        } else {
+            Choice::SetOperation
+        };
 
         for (position, column) in self[left].columns.iter().enumerate() {
             let mut reads = vec![Read::Column(left, position)];
             let mut data_type = None;
             if is_aligned {
-                data_type = self.shared_type((left, position), (right, position));
+                data_type = self.shared_type(choice, (left, position), (right, position));
             }
 
             // The right side of EXCEPT only takes rows away.

@@ -1,57 +1,104 @@
-//! The type of an expression whose names are bound.
+//! The type of an expression whose names are bound. The engine's [`Typing`] has the rules.
+//!
+//! Each part of an expression is visited at most once, and a subquery is not entered again.
 
-use sqlparser::ast::{self, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, UnaryOperator};
+use sqlparser::ast::{
+    self, AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments,
+    Subscript, UnaryOperator,
+};
 
-use super::parts::arguments;
+use super::parts::{arguments, push_parts};
 use super::resolver::{Resolver, with_more_stack};
-use super::table::{Listing, TableId};
-use crate::sql::{ColumnType, types};
+use super::table::{Kind, Listing, TableId, Value, Values};
+use crate::sql::{Call, Choice, Column, ColumnType, Columns, Operand, PLACEHOLDER, Typing};
 
-impl Resolver<'_> {
+impl<'q> Resolver<'q> {
+    fn typing(&self) -> &'static dyn Typing {
+        self.syntax.typing
+    }
+
+    /// The type of an item of a select list.
+    pub fn type_of(&self, expr: &Expr) -> Option<ColumnType> {
+        self.typing().column(&self.operand(expr))
+    }
+
+    /// The columns of the outermost query, with the types that a table or a view gives them.
+    pub fn as_stored(&self, columns: &Columns) -> Columns {
+        let stored = |column: &Column| self.typing().stored(column.data_type.as_ref()?);
+        if columns.iter().all(|it| stored(it) == it.data_type) {
+            return columns.clone();
+        }
+
+        let retyped = |column: &Column| Column {
+            name: column.name.clone(),
+            data_type: stored(column),
+        };
+        columns.iter().map(retyped).collect()
+    }
+
     /// The type that two columns share, as those of a union or of a USING join do.
     pub fn shared_type(
         &self,
+        choice: Choice,
         left: (TableId, usize),
         right: (TableId, usize),
     ) -> Option<ColumnType> {
-        let type_at =
-            |(table, position): (TableId, usize)| self[table].columns[position].data_type.as_ref();
-        types::common(type_at(left), type_at(right), self.syntax)
+        let sides = [left, right].map(|(table, position)| match choice {
+            Choice::Join => self[table].columns[position].data_type.clone().into(),
+            _ => self.arm(table, position),
+        });
+        self.typing().common(choice, &sides)
     }
 
-    /// Columns and casts have a type on every engine. The rest needs the engine's own rules.
-    pub fn type_of(&self, expr: &Expr) -> Option<ColumnType> {
-        with_more_stack(|| match expr {
-            Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
-                self.binding(expr)?.data_type.clone()
-            }
-            Expr::Nested(inner) => self.type_of(inner),
-            Expr::Cast { data_type, .. }
-            | Expr::TypedString(ast::TypedString { data_type, .. }) => {
-                Some(ColumnType::canonical(&data_type.to_string(), self.syntax))
-            }
-            _ if self.syntax.typed_expressions => self.computed_type(expr),
-            _ => None,
-        })
+    /// A column of one side of a set operation, where a literal may still take the other's type.
+    fn arm(&self, table: TableId, position: usize) -> Operand<'q> {
+        let table = &self[table];
+        if let (Kind::Select(_), Values::Each { listed, .. }) = (&table.kind, &table.values)
+            && let Value::Computed(expr, _) = &listed[position]
+            && let Some(literal) = literal_in(expr)
+        {
+            return literal;
+        }
+        table.columns[position].data_type.clone().into()
+    }
+
+    /// The type of a column of VALUES.
+    pub fn common_type<'e>(&self, cells: impl Iterator<Item = &'e Expr>) -> Option<ColumnType> {
+        self.typing().common(Choice::Values, &self.operands(cells))
+    }
+
+    fn operands<'e>(&self, list: impl IntoIterator<Item = &'e Expr>) -> Vec<Operand<'e>> {
+        list.into_iter().map(|expr| self.operand(expr)).collect()
+    }
+
+    pub fn operand<'e>(&self, mut expr: &'e Expr) -> Operand<'e> {
+        while let Expr::Nested(inner) = expr {
+            expr = inner;
+        }
+        literal_in(expr).unwrap_or_else(|| with_more_stack(|| self.computed_type(expr)).into())
     }
 
     fn computed_type(&self, expr: &Expr) -> Option<ColumnType> {
+        let typing = self.typing();
         match expr {
-            _ if is_predicate(expr) => Some("boolean".into()),
-            Expr::Value(literal) => type_of_literal(&literal.value),
-            Expr::Interval(_) => Some("interval".into()),
-            Expr::BinaryOp { left, op, right } => self.type_of_operation(left, op, right),
+            Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
+                self.binding(expr)?.data_type.clone()
+            }
+            _ if is_predicate(expr) => typing.predicate(),
             Expr::Function(call) => self.type_of_call(call),
-            Expr::Subquery(query) => {
-                let table = self
-                    .subquery_table(query)
-                    .filter(|it| it.listing != Listing::Open)?;
-                table.columns.first()?.data_type.clone()
+
+            Expr::Cast {
+                expr, data_type, ..
+            } => typing.cast(&self.operand(expr), &written(data_type)?),
+            Expr::TypedString(string) => {
+                typing.typed_string(text_of(&string.value.value)?, &written(&string.data_type)?)
             }
 
-            Expr::Trim { expr, .. } | Expr::Substring { expr, .. } => {
-                let operand = self.type_of(expr)?;
-                types::is_text(&operand).then_some("text".into())
+            Expr::UnaryOp { op, expr } => {
+                typing.prefix_operator(&op.to_string(), &self.operand(expr))
+            }
+            Expr::BinaryOp { left, op, right } => {
+                typing.operator(&self.operand(left), &op.to_string(), &self.operand(right))
             }
 
             Expr::Case {
@@ -59,78 +106,162 @@ impl Resolver<'_> {
                 else_result,
                 ..
             } => {
-                let results = conditions.iter().map(|when| &when.result);
-                let shared = self.common_type(results.chain(else_result.as_deref()))?;
-                match else_result {
-                    Some(_) => Some(shared),
-                    // The implied ELSE NULL has no size, so the whole has none.
-                    None => Some(shared.without_size()),
-                }
+                let mut results = self.operands(conditions.iter().map(|when| &when.result));
+                let otherwise = else_result.as_deref();
+                results.push(otherwise.map_or(Operand::Null, |it| self.operand(it)));
+                typing.common(Choice::Case, &results)
             }
-            _ => None,
+            _ => self.type_of_form(expr),
         }
     }
 
-    fn type_of_operation(
-        &self,
-        left: &Expr,
-        operator: &BinaryOperator,
-        right: &Expr,
-    ) -> Option<ColumnType> {
-        use BinaryOperator::{Divide, Minus, Multiply, Plus, StringConcat};
+    /// The forms that have a syntax of their own, which [`Call`] lists.
+    fn type_of_form(&self, expr: &Expr) -> Option<ColumnType> {
+        let name = match expr {
+            Expr::Subquery(query) => return self.form("subquery", &[self.only_column(query)]),
+            Expr::Interval(interval) => return self.type_of_interval(interval),
+            Expr::CompoundFieldAccess { root, access_chain } => {
+                return self.type_of_element(root, access_chain);
+            }
+            Expr::Extract { field, expr, .. } => {
+                let field = field.to_string().to_lowercase();
+                return self.form("extract", &[Operand::String(&field), self.operand(expr)]);
+            }
+            Expr::Trim {
+                expr,
+                trim_what,
+                trim_characters,
+                ..
+            } => {
+                let mut parts = vec![&**expr];
+                parts.extend(trim_what.as_deref());
+                parts.extend(trim_characters.iter().flatten());
+                return self.form("trim", &self.operands(parts));
+            }
+            Expr::Substring {
+                expr,
+                substring_from: None,
+                substring_for: Some(length),
+                ..
+            } => {
+                let start = Operand::Number("1");
+                return self.form(
+                    "substring",
+                    &[self.operand(expr), start, self.operand(length)],
+                );
+            }
 
-        let rule = match operator {
-            Plus | Multiply | Divide => types::of_arithmetic,
-            Minus => types::of_difference,
-            StringConcat => types::of_concatenation,
+            Expr::Substring { shorthand, .. } if *shorthand => "substr",
+            Expr::Substring { .. } => "substring",
+            Expr::AtTimeZone { .. } => "at time zone",
+            Expr::Collate { .. } => "collate",
+            Expr::Position { .. } => "position",
+            Expr::Overlay { .. } => "overlay",
+            Expr::Ceil { .. } => "ceil",
+            Expr::Floor { .. } => "floor",
+            Expr::Array(_) => "array",
             _ => return None,
         };
-        let left = self.type_of(left)?;
-        let right = self.type_of(right)?;
-        rule(&left, &right).map(ColumnType::new)
+
+        let mut parts = vec![];
+        push_parts(expr, &mut parts);
+        self.form(name, &self.operands(parts))
+    }
+
+    fn form(&self, name: &str, arguments: &[Operand]) -> Option<ColumnType> {
+        self.typing().call(&Call {
+            name,
+            arguments,
+            sorted: &[],
+            is_window: false,
+        })
+    }
+
+    fn type_of_interval(&self, interval: &ast::Interval) -> Option<ColumnType> {
+        if interval.leading_precision.is_some() || interval.fractional_seconds_precision.is_some() {
+            return None;
+        }
+
+        let value = self.operand(&interval.value);
+        let unit = match (&interval.leading_field, &interval.last_field) {
+            (None, _) => return self.form("interval", &[value]),
+            (Some(only), None) => only.to_string(),
+            (Some(first), Some(last)) => format!("{first} to {last}"),
+        };
+        self.form("interval", &[value, Operand::String(&unit.to_lowercase())])
+    }
+
+    fn type_of_element(&self, root: &Expr, chain: &[AccessExpr]) -> Option<ColumnType> {
+        let name = match chain {
+            [AccessExpr::Subscript(Subscript::Index { .. })] => "subscript",
+            [AccessExpr::Subscript(Subscript::Slice { .. })] => "slice",
+            _ => return None,
+        };
+        self.form(name, &[self.operand(root)])
     }
 
     fn type_of_call(&self, call: &ast::Function) -> Option<ColumnType> {
         // A function with a schema may be anybody's.
         let name = self.unqualified_name(&call.name)?;
+        let name = self.syntax.comparable(&name);
+        if let FunctionArguments::Subquery(query) = &call.args {
+            let column = (name == "array").then(|| self.only_column(query))?;
+            return self.form("array of query", &[column]);
+        }
 
-        let mut arguments = positional_arguments(call);
-        let deciding = match name.as_str() {
-            "coalesce" | "greatest" | "least" => return self.common_type(arguments),
-            "date_trunc" => arguments.nth(1),
-            _ => arguments.next(),
-        };
-        types::of_call(&name, || self.type_of(deciding?))
+        let mut operands = vec![];
+        for argument in arguments(call) {
+            operands.push(match argument {
+                FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => self.operand(expr),
+                // A named argument may belong at any position.
+                _ => Operand::Unknown,
+            });
+        }
+        self.typing().call(&Call {
+            name: &name,
+            arguments: &operands,
+            sorted: &self.operands(call.within_group.iter().map(|key| &key.expr)),
+            is_window: call.over.is_some(),
+        })
     }
 
-    /// The type that alternatives resolve to.
-    ///
-    /// A quoted literal or NULL takes the type of the others, though not their size. If there are
-    /// no others, it is text.
-    pub fn common_type<'e>(
-        &self,
-        alternatives: impl Iterator<Item = &'e Expr>,
-    ) -> Option<ColumnType> {
-        let mut shared = None;
-        let mut has_untyped = false;
-        for alternative in alternatives {
-            if is_untyped_literal(alternative) {
-                has_untyped = true;
-                continue;
-            }
+    fn only_column(&self, query: &ast::Query) -> Operand<'static> {
+        let table = self.subquery_table(query);
+        let listed = table.filter(|it| it.listing != Listing::Open);
+        let column = listed.and_then(|it| it.columns.first());
+        column.and_then(|it| it.data_type.clone()).into()
+    }
+}
 
-            let found = self.type_of(alternative)?;
-            shared = match shared {
-                Some(earlier) => Some(types::common(Some(&earlier), Some(&found), self.syntax)?),
-                None => Some(found),
-            };
-        }
+/// A type's text, unless a part of it is known only to the run.
+fn written(data_type: &ast::DataType) -> Option<String> {
+    Some(data_type.to_string()).filter(|text| !text.contains(PLACEHOLDER.0))
+}
 
-        match shared {
-            Some(shared) if has_untyped => Some(shared.without_size()),
-            Some(shared) => Some(shared),
-            None => Some("text".into()),
-        }
+/// The literal that makes up an expression, in any number of brackets.
+fn literal_in(mut expr: &Expr) -> Option<Operand<'_>> {
+    while let Expr::Nested(inner) = expr {
+        expr = inner;
+    }
+    let Expr::Value(literal) = expr else {
+        return None;
+    };
+
+    match &literal.value {
+        ast::Value::Null => Some(Operand::Null),
+        ast::Value::Number(digits, _) => Some(Operand::Number(digits)),
+        other => text_of(other).map(Operand::String),
+    }
+}
+
+fn text_of(literal: &ast::Value) -> Option<&str> {
+    match literal {
+        ast::Value::SingleQuotedString(text)
+        | ast::Value::DoubleQuotedString(text)
+        | ast::Value::EscapedStringLiteral(text)
+        | ast::Value::UnicodeStringLiteral(text) => Some(text),
+        ast::Value::DollarQuotedString(quoted) => Some(&quoted.value),
+        _ => None,
     }
 }
 
@@ -138,47 +269,30 @@ fn is_predicate(expr: &Expr) -> bool {
     use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
 
     match expr {
+        Expr::Value(literal) => matches!(literal.value, ast::Value::Boolean(_)),
         Expr::BinaryOp { op, .. } => matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or),
         Expr::UnaryOp { op, .. } => *op == UnaryOperator::Not,
         Expr::IsNull(_)
         | Expr::IsNotNull(_)
         | Expr::IsTrue(_)
+        | Expr::IsNotTrue(_)
         | Expr::IsFalse(_)
+        | Expr::IsNotFalse(_)
+        | Expr::IsUnknown(_)
+        | Expr::IsNotUnknown(_)
+        | Expr::IsDistinctFrom(..)
+        | Expr::IsNotDistinctFrom(..)
+        | Expr::IsJson { .. }
+        | Expr::IsNormalized { .. }
         | Expr::In { .. }
         | Expr::Like { .. }
         | Expr::ILike { .. }
+        | Expr::RLike { .. }
+        | Expr::SimilarTo { .. }
         | Expr::Between { .. }
-        | Expr::Exists { .. }
-        | Expr::IsDistinctFrom(..) => true,
+        | Expr::AnyOp { .. }
+        | Expr::AllOp { .. }
+        | Expr::Exists { .. } => true,
         _ => false,
     }
-}
-
-fn type_of_literal(literal: &ast::Value) -> Option<ColumnType> {
-    let name = match literal {
-        ast::Value::Number(digits, _) => types::of_number(digits)?,
-        ast::Value::SingleQuotedString(_) => "text",
-        ast::Value::Boolean(_) => "boolean",
-        _ => return None,
-    };
-    Some(name.into())
-}
-
-fn is_untyped_literal(expr: &Expr) -> bool {
-    let Expr::Value(literal) = expr else {
-        return false;
-    };
-    matches!(
-        literal.value,
-        ast::Value::Null | ast::Value::SingleQuotedString(_)
-    )
-}
-
-fn positional_arguments(call: &ast::Function) -> impl Iterator<Item = &Expr> {
-    arguments(call)
-        .iter()
-        .filter_map(|argument| match argument {
-            FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Some(expr),
-            _ => None,
-        })
 }

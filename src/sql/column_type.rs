@@ -37,7 +37,7 @@ impl ColumnType {
 
     /// The type as the engine's catalog prints it where we know its rules, and else as written.
     pub fn canonical(written: &str, syntax: &Syntax) -> Self {
-        types::canonical(written, syntax).into()
+        syntax.typing.declared(written)
     }
 
     pub fn as_str(&self) -> &str {

@@ -27,6 +27,7 @@ mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
 pub mod types;
+mod typing;
 
 use std::ops::Range;
 
@@ -42,6 +43,7 @@ pub use scoping::Scoping;
 pub use spans::Spans;
 pub use statement::{Statement, statements};
 pub use syntax::Syntax;
+pub use typing::{Call, Choice, FunctionTable, Operand, Typing};
 
 /// The characters that enclose the number of a value that only the run knows.
 ///

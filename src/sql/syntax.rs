@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use sqlparser::ast::Ident;
 
-use super::Scoping;
+use super::{Scoping, Typing};
 
 /// How an engine writes SQL. Each field is one feature, and none stands for an engine.
 #[derive(Debug)]
@@ -70,10 +70,7 @@ pub struct Syntax {
     pub derived_column_names: bool,
 
     // Types.
-    /// The catalog prints a type by its one standard name, such as `integer` for `int4`.
-    pub canonical_type_names: bool,
-    /// Literals, operators and functions have the types that [`super::types`] gives them.
-    pub typed_expressions: bool,
+    pub typing: &'static dyn Typing,
 }
 
 impl Syntax {

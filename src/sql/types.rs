@@ -1,10 +1,10 @@
 //! Type names in the SQL standard's spelling, and the rules for combining types that we are sure
-//! of. The rules hold for engines with [`Syntax::typed_expressions`].
+//! of.
 //!
 //! - <https://www.postgresql.org/docs/current/datatype.html>
 //! - <https://www.postgresql.org/docs/current/typeconv.html>
 
-use super::{ColumnType, Syntax};
+use super::ColumnType;
 
 const TIMESTAMP: &str = "timestamp without time zone";
 const TIMESTAMP_TZ: &str = "timestamp with time zone";
@@ -46,8 +46,8 @@ pub fn standard_name(name: &str) -> &str {
 }
 
 /// The type as the engine's catalog prints it, where we know its rules; otherwise as written.
-pub fn canonical(written: &str, syntax: &Syntax) -> String {
-    if !syntax.canonical_type_names || written.contains('"') {
+pub fn canonical(written: &str) -> String {
+    if written.contains('"') {
         return written.to_owned();
     }
 
@@ -127,18 +127,9 @@ pub fn is_text(data_type: &ColumnType) -> bool {
 
 /// The type that two alternatives share, as in a UNION's column or the results of a CASE.
 /// <https://www.postgresql.org/docs/current/typeconv-union-case.html>
-pub fn common(
-    a: Option<&ColumnType>,
-    b: Option<&ColumnType>,
-    syntax: &Syntax,
-) -> Option<ColumnType> {
-    let a = a?;
-    let b = b?;
+pub fn common(a: &ColumnType, b: &ColumnType) -> Option<ColumnType> {
     if a == b {
         return Some(a.clone());
-    }
-    if !syntax.typed_expressions {
-        return None;
     }
 
     let wider = Number::of(a)?.max(Number::of(b)?);
@@ -247,7 +238,6 @@ fn passes_through_calls(data_type: &ColumnType) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sql::tests::{postgres, syntax_of};
 
     #[test]
     fn a_canonical_type_is_what_the_catalog_prints() {
@@ -262,20 +252,8 @@ mod tests {
             ("varchar(3)[][]", "character varying(3)[]"),
             ("\"Mood\"", "\"Mood\""),
         ] {
-            assert_eq!(canonical(written, postgres()), printed);
+            assert_eq!(canonical(written), printed);
         }
-        assert_eq!(canonical("INT4", syntax_of("sqlite")), "INT4");
-    }
-
-    #[test]
-    fn numbers_widen_only_where_the_rules_are_known() {
-        let integer = ColumnType::new("integer");
-        let money = ColumnType::new("numeric(10,2)");
-        let shared = |engine| common(Some(&integer), Some(&money), syntax_of(engine));
-
-        assert_eq!(shared("postgres"), Some("numeric".into()));
-        assert_eq!(shared("sqlite"), None);
-        assert_eq!(common(Some(&integer), None, postgres()), None);
     }
 
     #[test]

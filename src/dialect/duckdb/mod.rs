@@ -19,6 +19,7 @@ mod session;
 mod steps;
 mod text;
 mod transaction;
+mod types;
 mod values;
 mod views;
 
@@ -72,8 +73,7 @@ static FACTS: Facts = Facts {
         shared_columns_first: false,
         expanding_functions: true,
         derived_column_names: false,
-        canonical_type_names: false,
-        typed_expressions: false,
+        typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
     adapter: &super::adapters::DUCKDB,

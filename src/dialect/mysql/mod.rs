@@ -30,6 +30,7 @@ mod steps;
 mod testing;
 mod text;
 mod traits;
+mod types;
 mod unit_test;
 mod values;
 mod views;
@@ -89,8 +90,7 @@ static FACTS: Facts = Facts {
         shared_columns_first: true,
         expanding_functions: true,
         derived_column_names: false,
-        canonical_type_names: false,
-        typed_expressions: false,
+        typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
     adapter: &super::adapters::MYSQL,

@@ -15,6 +15,7 @@ mod run_hooks;
 mod runtime;
 mod session;
 mod steps;
+mod types;
 mod unit;
 mod unit_test;
 mod values;
@@ -61,8 +62,7 @@ static FACTS: Facts = Facts {
         shared_columns_first: true,
         expanding_functions: false,
         derived_column_names: true,
-        canonical_type_names: true,
-        typed_expressions: true,
+        typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
     adapter: &super::adapters::POSTGRES,

@@ -18,6 +18,7 @@ mod purpose;
 mod steps;
 mod subject;
 mod transaction;
+mod types;
 
 use super::features::SQLITE_LACKS;
 use super::templates::Templates;
@@ -71,8 +72,7 @@ static FACTS: Facts = Facts {
         shared_columns_first: false,
         expanding_functions: true,
         derived_column_names: false,
-        canonical_type_names: false,
-        typed_expressions: false,
+        typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
     adapter: &super::adapters::SQLITE,

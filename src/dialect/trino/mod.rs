@@ -7,6 +7,7 @@ mod load;
 mod properties;
 mod session;
 mod steps;
+mod types;
 
 use super::features::TRINO_LACKS;
 use super::templates::Templates;
@@ -51,8 +52,7 @@ static FACTS: Facts = Facts {
         shared_columns_first: true,
         expanding_functions: true,
         derived_column_names: false,
-        canonical_type_names: false,
-        typed_expressions: false,
+        typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
     adapter: &super::adapters::TRINO,

@@ -1,0 +1,8 @@
+//! MySQL's rules for types.
+
+use crate::sql::Typing;
+
+#[derive(Debug)]
+pub(super) struct Types;
+
+impl Typing for Types {}
