@@ -13,6 +13,7 @@ mod postgres;
 mod scenario;
 mod servers;
 mod sqlite;
+mod types;
 #[path = "../workspace.rs"]
 mod workspace;
 
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
         checks::trials(),
         fixtures::trials(),
         keys::trials(),
+        types::trials(),
         cut_stream::trials(),
         make::trials(),
         duckdb::trials(),
