@@ -6,6 +6,7 @@ use sqlparser::ast::{self, SetExpr};
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::table::{Read, Table, TableId};
+use crate::sql::Choice;
 
 /// A CTE is known by the table that was reserved for it.
 pub(super) type CteId = TableId;
@@ -27,17 +28,11 @@ impl Ctes {
         self.open.last().copied()
     }
 
-    /// Whether the CTE that is being resolved has read itself.
-    pub fn is_recurring(&self) -> bool {
-        self.current()
-            .is_some_and(|cte| self.recursive.contains(&cte))
-    }
-
     /// Finds a CTE by its comparable name, and notes that it is read.
     pub fn read(&mut self, name: &str) -> Option<CteId> {
         let cte = *self.in_scope.get(name)?.last()?;
         self.reads.entry(self.current()).or_default().push(cte);
-        if self.current() == Some(cte) {
+        if self.open.contains(&cte) {
             self.recursive.insert(cte);
         }
         Some(cte)
@@ -119,7 +114,8 @@ impl<'q> Resolver<'q> {
                 let first = self.body(left, outer);
                 self.stand_for(id, first, cte);
                 let rest = self.body(right, outer);
-                self.set_operation(first, rest, *op, *set_quantifier)
+                let choice = if self.ctes.recursive.contains(&id) { Choice::Recursion } else { Choice::SetOperation };
+                self.set_operation(first, rest, *op, *set_quantifier, choice)
             }
             _ => self.query(query, outer),
         };

@@ -77,6 +77,11 @@ impl<'q> Resolver<'q> {
     pub fn body(&mut self, body: &'q SetExpr, outer: Option<&Scope>) -> TableId {
         match body {
             SetExpr::Select(select) => self.select(select, None, outer, &mut vec![]),
+            SetExpr::Query(query) if query.order_by.is_some() => {
+                // Sorting may settle a literal's type, so a union must not see a plain SELECT.
+                let table = self.query(query, outer);
+                self.add(self[table].passed_on(table))
+            }
             SetExpr::Query(query) => self.query(query, outer),
             SetExpr::SetOperation {
                 left,
@@ -86,7 +91,7 @@ impl<'q> Resolver<'q> {
             } => {
                 let left = with_more_stack(|| self.body(left, outer));
                 let right = with_more_stack(|| self.body(right, outer));
-                self.set_operation(left, right, *op, *set_quantifier)
+                self.set_operation(left, right, *op, *set_quantifier, Choice::SetOperation)
             }
             SetExpr::Values(values) => self.values(values, outer),
             SetExpr::Table(table) => {
@@ -106,6 +111,7 @@ impl<'q> Resolver<'q> {
         right: TableId,
         operator: SetOperator,
         quantifier: SetQuantifier,
+        choice: Choice,
     ) -> TableId {
         let both = vec![Read::Whole(left), Read::Whole(right)];
         let mut rows = vec![Read::Rows(left), Read::Rows(right)];
@@ -119,7 +125,7 @@ impl<'q> Resolver<'q> {
         if is_open || matches_by_name(quantifier) || !self.may_copy(self[left].columns.len()) {
             draft.push_opaque(both);
         } else {
-            self.pair_columns(left, right, operator, &mut draft);
+            self.pair_columns(left, right, operator, choice, &mut draft);
         }
         self.add(draft.finish(Kind::Other, rows))
     }
@@ -129,16 +135,12 @@ impl<'q> Resolver<'q> {
         left: TableId,
         right: TableId,
         operator: SetOperator,
+ choice: Choice,
         draft: &mut Draft<'q>,
     ) {
         let is_aligned = self[right].listing != Listing::Open
             && self[right].columns.len() == self[left].columns.len();
         draft.inherit_doubt(&self[left]);
-        let choice = if self.ctes.is_recurring() {
-            Choice::Recursion
-        } else {
-            Choice::SetOperation
-        };
 
         for (position, column) in self[left].columns.iter().enumerate() {
             let mut reads = vec![Read::Column(left, position)];

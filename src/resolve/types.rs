@@ -52,14 +52,47 @@ impl<'q> Resolver<'q> {
 
     /// A column of one side of a set operation, where a literal may still take the other's type.
     fn arm(&self, table: TableId, position: usize) -> Operand<'q> {
-        let table = &self[table];
-        if let (Kind::Select(_), Values::Each { listed, .. }) = (&table.kind, &table.values)
-            && let Value::Computed(expr, _) = &listed[position]
-            && let Some(literal) = literal_in(expr)
-        {
+        let data_type = self[table].columns[position].data_type.clone();
+        if let Some(literal) = self.free_literal(table, position) {
             return literal;
         }
-        table.columns[position].data_type.clone().into()
+
+        // An ORDER BY may have settled its type, and a LIMIT has not.
+        if let (Kind::Other, &Values::Same(inner)) = (&self[table].kind, &self[table].values)
+            && let Some(Operand::Null | Operand::String(_)) = self.free_literal(inner, position)
+        {
+            return Operand::Unknown;
+        }
+        data_type.into()
+    }
+
+    /// The literal that a SELECT has at this position, unless it has to compare it, and so to type it.
+    fn free_literal(&self, table: TableId, position: usize) -> Option<Operand<'q>> {
+        let table = &self[table];
+        let (Kind::Select(select), Values::Each { listed, .. }) = (&table.kind, &table.values) else {
+            return None;
+        };
+        let Value::Computed(expr, _) = &listed[position] else {
+            return None;
+        };
+        let literal = literal_in(expr)?;
+
+        let name = &table.columns[position].name;
+        let is_this_column = |key: &Expr| match (key, literal_in(key)) {
+            (Expr::Identifier(key), _) => self.syntax.same_name(&self.name(key), name),
+            (_, Some(Operand::Number(digits))) => digits.parse() == Ok(position + 1),
+            _ => false,
+        };
+        let is_distinct = match &select.distinct {
+            Some(ast::Distinct::On(keys)) => keys.iter().any(is_this_column),
+            Some(ast::Distinct::Distinct) => true,
+            _ => false,
+        };
+        let is_grouped = match &select.group_by {
+            ast::GroupByExpr::Expressions(keys, _) => keys.iter().any(is_this_column),
+            ast::GroupByExpr::All(_) => false,
+        };
+        (!is_distinct && !is_grouped).then_some(literal)
     }
 
     /// The type of a column of VALUES.

@@ -14,12 +14,23 @@ catalog: |
   select relname, format_type(atttypid, atttypmod) from pg_attribute join pg_class on oid = attrelid
   where attname = 'c' and relname ~ '^q\d+$'
 cases: 600
-least_known_percent: 20
+least_known_percent: 80
 rules:
   query: |
     {select number}; {select text}; {select moment}; {select any}; {select any}; {select any}
     {queries number}; {queries text}; {queries moment}; {queries array}; {queries span}; {queries other}
-    {totals number}; {totals text}; {totals moment}; {totals any}; select {aggregate} as c from typed
+    {totals number}; {totals text}; {totals moment}; {totals any}; select {aggregate} as c from typed; {select chain}
+  # Without brackets, the parser has to bind operators as the engine does.
+  chain: |
+    {plain_number} {arithmetic} {plain_number} {arithmetic} - {plain_number}; - {plain_number}::{type}
+    {plain_text} || {plain_number} + {plain_number}; {plain_number} + {plain_number} || {plain_text}
+    {plain_moment} + {plain_span} * {plain_number}; {plain_moment} - {plain_moment} + {plain_span}
+    {plain_moment} at time zone 'utc' + {plain_span}; {plain_moment}::timestamp at time zone 'utc' at time zone s::text
+    {plain_json} -> 'a' ->> 'b' || {plain_text}; {plain_text} || {plain_text} {comparison} {plain_text} || {plain_text}
+    {plain_text} || jb -> 'a'; jb || jb ->> 'a'; jb ->> 'a' {comparison} {plain_text}; {column} is null::{type}
+    i4 in (1)::{type}; not b::{type}; {plain_array}[1]; typed.{plain_array}[1]; i4 & i8 + i2; i2 << i4 | i8
+    {plain_text} collate "C" || {plain_text}; interval '1' day * 2; i4 between 1 and 2 + 1; s || s is null
+  comparison: =; like; ~; not ilike; is distinct from
   select: select {it} as c from typed
   queries: |
     select {it} as c from typed {set} select {it} from typed
@@ -84,7 +95,7 @@ rules:
     timestamp; timestamp(3); timestamptz; timestamptz(2); timestamp(1) with time zone; timestamp without time zone
     timestamp(9); time; timetz; time(2) with time zone; interval; interval day; interval(3); interval day to second(2)
     json; jsonb; uuid; int[]; int[3]; int[][]; int array; varchar(3)[]; pg_catalog.int4; pg_catalog.varchar(3); "int4"
-    "text"; TEXT; mood; public.mood; "mood"; price; _int4; money; oid; regclass; xml; inet
+    "text"; TEXT; mood; "mood"; price; _int4; money; oid; regclass; xml; inet
 
   integer: |
     {whole}; {whole}; ({integer} {whole_symbol} {integer}); length({text}); position({text} in {text}); {choice integer}

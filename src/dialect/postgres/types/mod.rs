@@ -1,73 +1,95 @@
-//! PostgreSQL's rules for types.
+//! PostgreSQL's rules for types. They hold for every version from 13 on; where those differ, a type
+//! is unknown.
+//!
+//! <https://www.postgresql.org/docs/current/typeconv.html>
 
-use crate::sql::{Call, Choice, ColumnType, Operand, Typing, types};
+mod alternatives;
+mod base;
+mod calls;
+mod functions;
+mod operators;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
+use crate::sql::{Call, Choice, ColumnType, Operand, Typing};
+use base::Base;
+
+/// Stands for a modifier that depends on the version. Most expressions drop it anyway.
+const DOUBTFUL_MODIFIER: &str = "(?)";
 
 #[derive(Debug)]
 pub(super) struct Types;
 
 impl Typing for Types {
     fn declared(&self, written: &str) -> ColumnType {
-        types::canonical(written).into()
+        spelling::printed(written).map_or_else(|| written.into(), ColumnType::from)
     }
 
     fn matches_catalog(&self) -> bool {
         true
     }
 
+    fn cast(&self, value: &Operand, written: &str) -> Option<ColumnType> {
+        let target = ColumnType::from(spelling::printed(written)?);
+
+        // Before version 14, a cast to a value's own type leaves its modifier in place.
+        if let Operand::Typed(source) = value
+            && *source != target
+            && base::unmodified(source) == target
+        {
+            return Some(spelling::with_modifier(target.as_str(), DOUBTFUL_MODIFIER).into());
+        }
+        Some(target)
+    }
+
+    fn typed_string(&self, text: &str, written: &str) -> Option<ColumnType> {
+        let data_type = self.cast(&Operand::String(text), written)?;
+
+        // Here `char` and `bit` have no default length.
+        if written.contains('(') || Base::named(data_type.as_str()) == Base::Interval {
+            return Some(data_type);
+        }
+        Some(base::unmodified(&data_type))
+    }
+
     fn predicate(&self) -> Option<ColumnType> {
-        Some("boolean".into())
+        Base::Boolean.data_type()
+    }
+
+    fn prefix_operator(&self, symbol: &str, operand: &Operand) -> Option<ColumnType> {
+        operators::prefix(symbol, operand)?.data_type()
     }
 
     fn operator(&self, left: &Operand, symbol: &str, right: &Operand) -> Option<ColumnType> {
-        let rule = match symbol {
-            "+" | "*" | "/" => types::of_arithmetic,
-            "-" => types::of_difference,
-            "||" => types::of_concatenation,
-            _ => return None,
-        };
-        rule(&self.column(left)?, &self.column(right)?).map(ColumnType::new)
+        operators::infix(left, symbol, right)
     }
 
     fn call(&self, call: &Call) -> Option<ColumnType> {
-        let deciding = match call.name {
-            "coalesce" | "greatest" | "least" => return self.common(Choice::Case, call.arguments),
-            "subquery" => return self.column(call.arguments.first()?),
-            "interval" if call.arguments.len() == 1 => return Some("interval".into()),
-            "date_trunc" => call.arguments.get(1),
-            _ => call.arguments.first(),
-        };
-        types::of_call(call.name, || self.column(deciding?))
+        calls::result(call)
     }
 
-    fn common(&self, _: Choice, alternatives: &[Operand]) -> Option<ColumnType> {
-        let mut shared = None;
-        let mut has_untyped = false;
-        for alternative in alternatives {
-            if matches!(alternative, Operand::Null | Operand::String(_)) {
-                has_untyped = true;
-                continue;
+    fn common(&self, choice: Choice, alternatives: &[Operand]) -> Option<ColumnType> {
+        match choice {
+            // The engine refuses a recursive arm that would change the type.
+            Choice::Recursion => base::type_of(alternatives.first()?),
+            Choice::Case => {
+                // The ELSE counts as the first.
+                let (otherwise, results) = alternatives.split_last()?;
+                alternatives::common([otherwise].into_iter().chain(results))
             }
-
-            let found = self.column(alternative)?;
-            shared = match shared {
-                Some(earlier) => Some(types::common(&earlier, &found)?),
-                None => Some(found),
-            };
-        }
-
-        match shared {
-            Some(shared) if has_untyped => Some(shared.without_size()),
-            Some(shared) => Some(shared),
-            None => Some("text".into()),
+            Choice::SetOperation | Choice::Values | Choice::Join => {
+                alternatives::common(alternatives)
+            }
         }
     }
 
     fn column(&self, value: &Operand) -> Option<ColumnType> {
-        match value {
-            Operand::Unknown => None,
-            Operand::Null | Operand::String(_) => Some("text".into()),
-            Operand::Number(digits) => types::of_number(digits).map(ColumnType::new),
-            Operand::Typed(data_type) => Some(data_type.clone()),
-        }
+        base::type_of(value)
+    }
+
+    fn stored(&self, data_type: &ColumnType) -> Option<ColumnType> {
+        let is_certain = !data_type.as_str().contains(DOUBTFUL_MODIFIER);
+        is_certain.then(|| data_type.clone())
     }
 }
