@@ -114,7 +114,11 @@ impl<'q> Resolver<'q> {
                 let first = self.body(left, outer);
                 self.stand_for(id, first, cte);
                 let rest = self.body(right, outer);
-                let choice = if self.ctes.recursive.contains(&id) { Choice::Recursion } else { Choice::SetOperation };
+                let choice = if self.ctes.recursive.contains(&id) {
+                    Choice::Recursion
+                } else {
+                    Choice::SetOperation
+                };
                 self.set_operation(first, rest, *op, *set_quantifier, choice)
             }
             _ => self.query(query, outer),

@@ -135,7 +135,7 @@ impl<'q> Resolver<'q> {
         left: TableId,
         right: TableId,
         operator: SetOperator,
- choice: Choice,
+        choice: Choice,
         draft: &mut Draft<'q>,
     ) {
         let is_aligned = self[right].listing != Listing::Open

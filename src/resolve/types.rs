@@ -69,7 +69,8 @@ impl<'q> Resolver<'q> {
     /// The literal that a SELECT has at this position, unless it has to compare it, and so to type it.
     fn free_literal(&self, table: TableId, position: usize) -> Option<Operand<'q>> {
         let table = &self[table];
-        let (Kind::Select(select), Values::Each { listed, .. }) = (&table.kind, &table.values) else {
+        let (Kind::Select(select), Values::Each { listed, .. }) = (&table.kind, &table.values)
+        else {
             return None;
         };
         let Value::Computed(expr, _) = &listed[position] else {
@@ -130,6 +131,7 @@ impl<'q> Resolver<'q> {
             Expr::UnaryOp { op, expr } => {
                 typing.prefix_operator(&op.to_string(), &self.operand(expr))
             }
+            Expr::BinaryOp { op, right, .. } if is_bound_too_loosely(op, right) => None,
             Expr::BinaryOp { left, op, right } => {
                 typing.operator(&self.operand(left), &op.to_string(), &self.operand(right))
             }
@@ -296,6 +298,18 @@ fn text_of(literal: &ast::Value) -> Option<&str> {
         ast::Value::DollarQuotedString(quoted) => Some(&quoted.value),
         _ => None,
     }
+}
+
+/// The parser reads `a ~ b || c` as `a ~ (b || c)`, but the engines that have `~` go from left to right.
+fn is_bound_too_loosely(operator: &BinaryOperator, right: &Expr) -> bool {
+    use BinaryOperator::StringConcat;
+    matches!(
+        right,
+        Expr::BinaryOp {
+            op: StringConcat,
+            ..
+        }
+    ) && operator.to_string().contains('~')
 }
 
 fn is_predicate(expr: &Expr) -> bool {

@@ -123,7 +123,10 @@ fn compare(engine: Engine) {
     let database = Database::new(engine, Workspace::new(&[("models/raw.yml", SOURCES)]));
     let project = &database.project;
     database.rows(&grammar.set_up);
-    project.write("models/all.sql", "select * from {{ source('raw', 'typed') }}");
+    project.write(
+        "models/all.sql",
+        "select * from {{ source('raw', 'typed') }}",
+    );
     let probe = project.delsert("probe").succeeds();
     project.write("delsert-catalog.json", database.pipe(&probe).succeeds());
 

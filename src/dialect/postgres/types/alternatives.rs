@@ -65,7 +65,9 @@ pub fn of_nullif(value: &Operand, other: &Operand) -> Option<ColumnType> {
     let first = Base::of(value);
     let second = Base::of(other);
     let converted = match (first, second) {
-        (Base::Text | Base::Double | Base::TimestampTz | Base::Boolean, _) => return type_of(value),
+        (Base::Text | Base::Double | Base::TimestampTz | Base::Boolean, _) => {
+            return type_of(value);
+        }
         _ if first.is_opaque() || second.is_opaque() => return None,
 
         // `character varying` has no `=` of its own.

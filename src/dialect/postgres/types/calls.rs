@@ -88,7 +88,9 @@ fn of_numbers(name: &str, arguments: &[Base]) -> Option<Base> {
         ("sum", [Money]) => Some(Money),
         ("sum" | "avg", [only]) if only.is_span() => Some(Interval),
         ("avg", [only]) => statistical(*only),
-        ("sum" | "abs" | "bit_and" | "bit_or" | "bit_xor", [only]) if only.is_number() => Some(*only),
+        ("sum" | "abs" | "bit_and" | "bit_or" | "bit_xor", [only]) if only.is_number() => {
+            Some(*only)
+        }
 
         ("round" | "trunc" | "log", [only]) => mathematical(*only),
         ("round" | "trunc" | "log", [first, _]) if first.is_exact() => Some(Numeric),
@@ -152,7 +154,7 @@ fn of_any_type(call: &Call) -> Option<ColumnType> {
         ("min" | "max", [only], _) => match Base::of(only) {
             Varchar | Name | Untyped => Text.data_type(),
             Text | Char | Money | Array => passed(only),
- base if base.is_number() || Group::Times.has(base) => passed(only),
+            base if base.is_number() || Group::Times.has(base) => passed(only),
             _ => None,
         },
         ("lag" | "lead", [value] | [value, _], _) | ("mode", [], [value]) => passed(value),
