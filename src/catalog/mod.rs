@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::ir::Answer;
 use crate::limits;
 use crate::project::read_text;
-use crate::sql::{Columns, Relation, RelationKind, Syntax};
+use crate::sql::{ColumnType, Columns, Relation, RelationKind, Syntax};
 
 pub const DEFAULT_FILE: &str = "delsert-catalog.json";
 
@@ -32,10 +32,19 @@ pub struct Catalog {
     relations: FxHashMap<(String, String), Listed>,
     /// Schemas that are described in full, so that what they lack does not exist.
     whole_schemas: FxHashSet<String>,
+    /// The types that users and extensions have made, each with its base type if it is a domain.
+    types: FxHashMap<ColumnType, Option<ColumnType>>,
     /// By the query's text.
     answers: FxHashMap<String, Outcome>,
     /// Its types are the engine's own words, so a script can compare them.
     pub is_probed: bool,
+}
+
+/// What the catalog says about a type that the engine does not come with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum UserType<'a> {
+    DomainOver(&'a ColumnType),
+    Other,
 }
 
 /// What the catalog says about one relation.
@@ -97,6 +106,12 @@ impl Catalog {
         let (schema, _) = key;
         let absent = Listed::default();
         self.whole_schemas.contains(&schema).then_some(absent)
+    }
+
+    /// `None` where the catalog does not say.
+    pub fn user_type(&self, name: &ColumnType) -> Option<UserType<'_>> {
+        let base = self.types.get(name)?;
+        Some(base.as_ref().map_or(UserType::Other, UserType::DomainOver))
     }
 
     /// What the probe recorded for a query with exactly this text.

@@ -26,6 +26,9 @@ struct ProbedRelation {
     kind: Option<RelationKind>,
     /// Each column's name and type.
     columns: Vec<(String, String)>,
+    /// The user-defined types of its columns, each with its base type if it is a domain.
+    #[serde(default)]
+    types: Vec<(String, Option<String>)>,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +79,11 @@ pub(super) fn read(json: Json, syntax: &Syntax) -> Result<Catalog, String> {
         let schema = decoded(&relation.schema);
         let name = decoded(&relation.name);
         catalog.add(&schema, &name, relation.listed(), syntax);
+
+        for (name, base) in &relation.types {
+            let base = base.as_ref().map(|base| decoded(base).into());
+            catalog.types.insert(decoded(name).into(), base);
+        }
     }
     for answer in file.answers {
         let query = decoded(&answer.query);

@@ -9,9 +9,9 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::sql::Syntax;
 
 pub(super) fn read(file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Result<Catalog> {
-    let relations = dump::read(&file.text, syntax)
+    let dumped = dump::read(&file.text, syntax)
         .map_err(|fault| Diagnostic::error(fault.message).at(file.at(fault.span)))?;
-    if relations.is_empty() {
+    if dumped.relations.iter().all(|it| it.kind.is_none()) {
         let message = "the catalog has no CREATE TABLE statement";
         return Err(Diagnostic::error(message).at(file.start()));
     }
@@ -20,11 +20,18 @@ pub(super) fn read(file: &Arc<SourceFile>, syntax: &Syntax, home: &str) -> Resul
     }
 
     let mut catalog = Catalog::default();
-    for mut relation in relations {
+    for created in dumped.types {
+        catalog.types.insert(created.name, created.base);
+    }
+    for mut relation in dumped.relations {
+        if relation.kind.is_none() {
+            continue;
+        }
+
         let name = relation.name.pop().unwrap_or_default();
         let schema = relation.name.last().map_or(home, String::as_str);
         let listed = Listed {
-            kind: Some(relation.kind),
+            kind: relation.kind,
             columns: relation.columns,
         };
 

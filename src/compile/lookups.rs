@@ -6,12 +6,13 @@
 use std::mem;
 
 use super::host::NodeHost;
+use crate::catalog::UserType;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::{Assumption, Question};
 use crate::jinja::Mode;
 use crate::live::Explored;
-use crate::sql::{Column, Columns, Relation, RelationKind};
+use crate::sql::{Column, ColumnType, Columns, Relation, RelationKind};
 
 impl NodeHost {
     /// Renders each branch of a template. If all have the same result, they become one.
@@ -102,7 +103,43 @@ impl NodeHost {
             self.session
                 .assume(Assumption::ColumnTypes(relation.clone(), types));
         }
-        Ok(data_type.to_string())
+
+        if let Some(shown) = self.shown_type(&data_type) {
+            return Ok(shown.to_string());
+        }
+
+        // A query and the catalog may differ in whether they give the type's schema.
+        self.compiler.want(relation);
+        let Some(listed) = listed.filter(|it| bare_name(it) == bare_name(&data_type)) else {
+            return Err(self.unknown_domain(relation, column, &data_type));
+        };
+        match self.shown_type(&listed) {
+            Some(shown) => Ok(shown.to_string()),
+            None if self.compiler.catalog.is_probed => Ok(listed.to_string()),
+            None => Err(self.unknown_domain(relation, column, &data_type)),
+        }
+    }
+
+    /// A stored type as dbt's adapter reports it. `None` if it may be a domain, over any type.
+    fn shown_type(&self, stored: &ColumnType) -> Option<ColumnType> {
+        let adapter = &self.dialect().facts().adapter;
+        if let Some(shown) = (adapter.shown_type)(stored) {
+            return Some(shown);
+        }
+
+        // Only one level of domains is seen through.
+        let base = match self.compiler.catalog.user_type(stored)? {
+            UserType::DomainOver(base) => (adapter.shown_type)(base),
+            UserType::Other => None,
+        };
+        Some(base.unwrap_or_else(|| adapter.user_type.into()))
+    }
+
+    fn unknown_domain(&self, relation: &Relation, column: &str, stored: &ColumnType) -> Diagnostic {
+        self.unknown(
+            relation,
+            &format!("the definition of `{stored}`, the type of {relation}.{column}, is"),
+        )
     }
 
     /// `None` for a relation that does not exist.
@@ -190,4 +227,10 @@ impl NodeHost {
         }
         error.help(format!("once {relation} is built, {HELP}"))
     }
+}
+
+/// A type's name without its schema.
+fn bare_name(data_type: &ColumnType) -> &str {
+    let name = data_type.as_str();
+    name.rsplit_once('.').map_or(name, |(_, bare)| bare)
 }

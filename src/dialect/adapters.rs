@@ -1,5 +1,7 @@
 //! What dbt's adapter for each engine adds to the names that templates see.
 
+use super::postgres::column_types;
+use crate::sql::ColumnType;
 use TargetDefault::{Flag, Nothing, Number, Required, Text};
 
 /// Lists of names are separated by blank space.
@@ -19,6 +21,14 @@ pub struct AdapterNames {
     pub string_type: &'static str,
     /// The `string_size()` of text with no stated length.
     pub unsized_string: i64,
+    /// What templates see in place of a stored type. `None` for a type that may be a user's.
+    pub shown_type: fn(&ColumnType) -> Option<ColumnType>,
+    /// What they see in place of a user's type, unless it is a domain over one of the engine's.
+    pub user_type: &'static str,
+    /// The first words of the types whose `dtype` leaves their size out.
+    pub unsized_dtypes: &'static str,
+    /// The `numeric_precision` and `numeric_scale` of types that state neither.
+    pub precisions: &'static [(&'static str, i64, Option<i64>)],
 }
 
 #[derive(Debug)]
@@ -74,6 +84,10 @@ const BASE: AdapterNames = AdapterNames {
     database_alias: None,
     string_type: "character varying",
     unsized_string: 256,
+    shown_type: |stored| Some(stored.clone()),
+    user_type: "",
+    unsized_dtypes: "",
+    precisions: &[],
 };
 
 pub(super) const POSTGRES: AdapterNames = AdapterNames {
@@ -97,6 +111,10 @@ pub(super) const POSTGRES: AdapterNames = AdapterNames {
         field("retries", Number(1)),
     ],
     database_alias: Some("dbname"),
+    shown_type: column_types::shown,
+    user_type: column_types::USER_DEFINED,
+    unsized_dtypes: "character numeric bit",
+    precisions: column_types::PRECISIONS,
     ..BASE
 };
 
@@ -171,5 +189,6 @@ pub(super) const TRINO: AdapterNames = AdapterNames {
     database_alias: Some("catalog"),
     string_type: "varchar",
     unsized_string: 2_147_483_646,
+    unsized_dtypes: "varchar char decimal",
     ..BASE
 };

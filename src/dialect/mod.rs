@@ -276,6 +276,12 @@ pub trait Dialect: Debug + Send + Sync {
         format!("split_part({selected}, '(', 1) <> split_part({declared}, '(', 1)")
     }
 
+    /// A query for the user-defined types of a relation's columns: `type_name`, and a domain's
+    /// `base_type`. `None` where templates see such types by their own names.
+    fn user_types(&self, _relation: &Relation) -> Option<String> {
+        None
+    }
+
     /// As [`Dialect::listed_columns`], for a relation that exists.
     fn columns_of(&self, relation: &Relation) -> String {
         self.listed_columns(relation)

@@ -343,7 +343,7 @@ fn a_schema_dump_is_a_catalog() {
     database.build("--catalog schema.sql");
     assert_eq!(
         database.rows("table m"),
-        ["A b character varying(3)[]|m app.mood|t timestamp(3) with time zone|0"]
+        ["A b ARRAY|m USER-DEFINED|t timestamp with time zone|0"]
     );
 
     database.rows("alter table app.odd alter t type date");

@@ -4,6 +4,7 @@ mod block;
 mod build;
 mod calls;
 mod client;
+pub(super) mod column_types;
 mod frame;
 mod function;
 mod hook_words;
@@ -153,6 +154,10 @@ impl Dialect for Postgres {
              where attrelid = to_regclass({}) and attnum > 0 and not attisdropped",
             self.literal(&local_name(relation))
         )
+    }
+
+    fn user_types(&self, relation: &Relation) -> Option<String> {
+        Some(column_types::of_users(&self.literal(&local_name(relation))))
     }
 
     fn kind_of(&self, relation: &Relation) -> String {

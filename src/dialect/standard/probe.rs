@@ -19,7 +19,7 @@ pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -
     for (at, relation) in relations.iter().enumerate() {
         script += &print_kind(dialect, relation);
         script += &print_columns(dialect, relation);
-        script += &line(&format!("  ]}}{}", comma(at, relations.len())));
+        script += &print_end(dialect, relation, comma(at, relations.len()));
     }
 
     script += &line("], \"answers\": [");
@@ -49,6 +49,25 @@ fn print_columns(dialect: &dyn Dialect, relation: &Relation) -> String {
         dialect.concat(&["'    '", &pair, comma]),
         dialect.syntax().quoted(" "),
         dialect.listed_columns(relation)
+    )
+}
+
+/// Closes a relation's columns and then its entry, with its user-defined types between if it has any.
+fn print_end(dialect: &dyn Dialect, relation: &Relation, comma: &str) -> String {
+    let Some(types) = dialect.user_types(relation) else {
+        return dialect.print(&dialect.literal(&format!("  ]}}{comma}")), None);
+    };
+
+    let pair = json_array(dialect, &["type_name".into(), "base_type".into()]);
+    let pairs = dialect.joined("line", ", ", Sorting::ByBytes);
+    let field = dialect.concat(&["', \"types\": ['", &pairs, "']'"]);
+    let optional = format!(
+        "(select case when count(*) > 0 then {field} else '' end\n\
+         from (select {pair} as line\nfrom ({types}) as types order by 1) as pairs)"
+    );
+    dialect.print(
+        &dialect.concat(&["'  ]'", &optional, &format!("'}}{comma}'")]),
+        None,
     )
 }
 

@@ -76,8 +76,9 @@ struct Type {
     written: String,
     name: String,
     sizes: Vec<i64>,
-    /// The size that dbt gives to text of no stated length.
-    unsized_string: i64,
+    /// The column is a relation's, and not one that a template has made.
+    is_stored: bool,
+    facts: &'static Facts,
 }
 
 impl Type {
@@ -93,7 +94,11 @@ impl Type {
         if !self.is(STRINGS) {
             return Err(fail("this column is not a string"));
         }
-        Ok(self.sizes.first().copied().unwrap_or(self.unsized_string))
+        Ok(self
+            .sizes
+            .first()
+            .copied()
+            .unwrap_or(self.facts.adapter.unsized_string))
     }
 
     /// One of its sizes, if it is a type of this family.
@@ -102,6 +107,24 @@ impl Type {
             Some(&size) if self.is(family) => size.into(),
             _ => none(),
         }
+    }
+
+    fn dtype(self) -> String {
+        let first_word = self.name.split(' ').next().unwrap_or_default();
+        if self.is_stored && !is_among(self.facts.adapter.unsized_dtypes, first_word) {
+            return self.written;
+        }
+        self.name
+    }
+
+    /// Its precision and its scale.
+    fn digits(&self) -> [Value; 2] {
+        for &(name, precision, scale) in self.facts.adapter.precisions {
+            if self.is_stored && self.name == name {
+                return [precision.into(), scale.map_or_else(none, Value::from)];
+            }
+        }
+        [self.size(DECIMALS, 0), self.size(DECIMALS, 1)]
     }
 
     /// dbt reports text of a fixed length as text of a varying one.
@@ -148,7 +171,8 @@ impl ColumnValue {
                 .filter_map(|size| size.trim().parse().ok())
                 .collect(),
             written,
-            unsized_string: self.facts.adapter.unsized_string,
+            is_stored: self.origin.is_some(),
+            facts: self.facts,
         })
     }
 }
@@ -162,11 +186,11 @@ impl Object for ColumnValue {
         let read: fn(Type) -> Value = match key.as_str()? {
             "name" | "column" => return Some(self.column.name.clone().into()),
             "quoted" => return Some(self.facts.syntax.quoted(&self.column.name).into()),
-            "dtype" => |data_type| data_type.name.into(),
+            "dtype" => |data_type| data_type.dtype().into(),
             "data_type" | "expanded_data_type" => |data_type| data_type.as_dbt_writes_it().into(),
             "char_size" => |data_type| data_type.size(STRINGS, 0),
-            "numeric_precision" => |data_type| data_type.size(DECIMALS, 0),
-            "numeric_scale" => |data_type| data_type.size(DECIMALS, 1),
+            "numeric_precision" => |data_type| data_type.digits()[0].clone(),
+            "numeric_scale" => |data_type| data_type.digits()[1].clone(),
             name @ "fields" if self.has_method(name) => |data_type| {
                 if data_type.is_struct() {
                     lacking("Column.fields")
