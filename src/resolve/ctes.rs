@@ -129,6 +129,7 @@ impl<'q> Resolver<'q> {
     /// Makes the table that was reserved for a CTE show another's columns, under the CTE's names.
     fn stand_for(&mut self, id: CteId, body: TableId, cte: &ast::Cte) {
         let renamed = self.renamed(body, &cte.alias);
+        let renamed = self.with_distinct_names(renamed);
         let earlier = &self[id].columns;
         let now = &self[renamed].columns;
 

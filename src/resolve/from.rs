@@ -150,8 +150,14 @@ impl<'q> Resolver<'q> {
         from: &mut FromClause,
     ) {
         match alias {
-            Some(alias) => from.add(Some(self.name(&alias.name)), self.renamed(table, alias)),
-            None => from.add(own_name, table),
+            Some(alias) => {
+                let renamed = self.renamed(table, alias);
+                from.add(
+                    Some(self.name(&alias.name)),
+                    self.with_distinct_names(renamed),
+                );
+            }
+            None => from.add(own_name, self.with_distinct_names(table)),
         }
     }
 

@@ -14,11 +14,13 @@ mod from;
 mod join;
 mod label;
 mod lineage;
+mod numbering;
 mod parts;
 mod query;
 mod resolver;
 mod scope;
 mod select;
+mod star;
 mod table;
 mod table_function;
 #[cfg(test)]
@@ -60,6 +62,9 @@ impl From<Option<Columns>> for Stored {
 /// A query with its names bound.
 pub struct Resolved<'q> {
     resolver: Resolver<'q>,
+    /// The result as a client gets it, which may have one name twice.
+    selected: TableId,
+    /// The result as a table or a view would hold it.
     output: TableId,
 }
 
@@ -70,9 +75,14 @@ pub fn resolve<'q>(
     stored: LookUp<'q>,
 ) -> Option<Resolved<'q>> {
     let mut resolver = Resolver::new(syntax, stored);
-    let output = resolver.query(query.tree()?, None);
+    let selected = resolver.result(query.tree()?);
+    let output = resolver.stored_result(selected);
     resolver.settle_faults();
-    Some(Resolved { resolver, output })
+    Some(Resolved {
+        resolver,
+        selected,
+        output,
+    })
 }
 
 impl Resolved<'_> {
@@ -85,7 +95,7 @@ impl Resolved<'_> {
 
     /// One entry for each column, if their number is known.
     pub fn labels(&self) -> Option<Vec<Option<String>>> {
-        let output = &self.resolver[self.output];
+        let output = &self.resolver[self.selected];
         if output.listing == Listing::Open {
             return None;
         }

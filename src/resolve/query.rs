@@ -6,9 +6,33 @@ use super::clauses::sort_keys;
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
 use super::table::{Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Value};
-use crate::sql::{Choice, Column};
+use crate::sql::{Choice, Column, Spelling};
 
 impl<'q> Resolver<'q> {
+    /// The outermost query.
+    pub fn result(&mut self, query: &'q ast::Query) -> TableId {
+        self.outermost = first_select(query);
+        self.query(query, None)
+    }
+
+    /// A result under the names that a table or a view gives to its columns.
+    pub fn stored_result(&mut self, result: TableId) -> TableId {
+        let result = self.with_distinct_names(result);
+        let has_capital = |name: &str| name.chars().any(char::is_uppercase);
+        if self.syntax.shapes.spelling != Spelling::StoredInLowerCase
+            || !self[result].columns.names().any(has_capital)
+        {
+            return result;
+        }
+
+        let mut draft = Draft::new();
+        self.copy_columns(result, &[], &mut draft);
+        for column in &mut draft.columns {
+            column.name = column.name.to_lowercase().into();
+        }
+        self.add(draft.finish(Kind::Other, vec![Read::Rows(result)]))
+    }
+
     pub fn query(&mut self, query: &'q ast::Query, outer: Option<&Scope>) -> TableId {
         with_more_stack(|| {
             let cte_names = match &query.with {
@@ -122,8 +146,10 @@ impl<'q> Resolver<'q> {
 
         let mut draft = Draft::new();
         let is_open = self[left].listing == Listing::Open;
-        if is_open || matches_by_name(quantifier) || !self.may_copy(self[left].columns.len()) {
+        if is_open || !self.may_copy(self[left].columns.len()) {
             draft.push_opaque(both);
+        } else if matches_by_name(quantifier) {
+            self.pair_by_name(left, right, &mut draft);
         } else {
             self.pair_columns(left, right, operator, choice, &mut draft);
         }
@@ -162,6 +188,39 @@ impl<'q> Resolver<'q> {
         }
     }
 
+    /// The left side's columns, and then those that only the right side has.
+    /// <https://duckdb.org/docs/stable/sql/query_syntax/setops#union-all-by-name>
+    fn pair_by_name(&mut self, left: TableId, right: TableId, draft: &mut Draft<'q>) {
+        let are_named = [left, right]
+            .iter()
+            .all(|&side| self[side].listing == Listing::Complete);
+        if !are_named || !self.may_copy(self[right].columns.len()) {
+            draft.push_opaque(vec![Read::Whole(left), Read::Whole(right)]);
+            return;
+        }
+        draft.inherit_doubt(&self[left]);
+        draft.inherit_doubt(&self[right]);
+
+        for (position, column) in self[left].columns.iter().enumerate() {
+            let mut column = column.clone();
+            let mut reads = vec![Read::Column(left, position)];
+            if let Some(other) = self[right].columns.position(&column.name, self.syntax) {
+                column.data_type =
+                    self.shared_type(Choice::SetOperation, (left, position), (right, other));
+                reads.push(Read::Column(right, other));
+            }
+            draft.push(column, Value::Combined(reads));
+        }
+        for (position, column) in self[right].columns.iter().enumerate() {
+            if self[left].columns.find(&column.name, self.syntax).is_none() {
+                draft.push(
+                    column.clone(),
+                    Value::Combined(vec![Read::Column(right, position)]),
+                );
+            }
+        }
+    }
+
     /// <https://www.postgresql.org/docs/current/queries-values.html>
     fn values(&mut self, values: &'q ast::Values, outer: Option<&Scope>) -> TableId {
         let scope = Scope::inside(outer);
@@ -178,17 +237,30 @@ impl<'q> Resolver<'q> {
                 self.expression(cell, &scope, &mut reads);
             }
 
-            let column = if self.syntax.derived_column_names {
-                Column {
-                    name: format!("column{}", position + 1).into(),
-                    data_type: self.common_type(cells),
-                }
-            } else {
-                Column::new(UNKNOWN_NAME, None)
+            let name = match self.syntax.shapes.values_names {
+                Some((prefix, first)) => format!("{prefix}{}", first + position).into(),
+                None => UNKNOWN_NAME.into(),
+            };
+            let column = Column {
+                name,
+                data_type: self.common_type(cells),
             };
             draft.push(column, Value::Combined(reads));
         }
         self.add(draft.finish(Kind::Other, vec![]))
+    }
+}
+
+/// The SELECT that gives a query's columns their names.
+fn first_select(query: &ast::Query) -> Option<&ast::Select> {
+    let mut body = &*query.body;
+    loop {
+        body = match body {
+            SetExpr::Select(select) => return Some(select),
+            SetExpr::Query(inner) => &inner.body,
+            SetExpr::SetOperation { left, .. } => left,
+            _ => return None,
+        };
     }
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Resolver<'q> {
     /// The name of each stored relation that the query reads, once for each mention.
     pub inputs: Vec<Vec<String>>,
     pub ctes: Ctes,
+    /// The SELECT that names the result's columns.
+    pub outermost: Option<&'q ast::Select>,
     /// Each with the innermost CTE that it stands in.
     pub faults: Vec<(NameFault, Option<CteId>)>,
     /// The column that each name was found to be, by the address of its expression.
@@ -58,6 +60,7 @@ impl<'q> Resolver<'q> {
             tables: vec![],
             inputs: vec![],
             ctes: Ctes::default(),
+            outermost: None,
             faults: vec![],
             bindings: FxHashMap::default(),
             subqueries: FxHashMap::default(),

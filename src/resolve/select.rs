@@ -1,18 +1,15 @@
 //! One SELECT, and the columns of its select list.
 
-use std::slice;
-
 use sqlparser::ast::{
-    self, ExcludeSelectItem, Expr, SelectItem, SelectItemQualifiedWildcardKind,
-    WildcardAdditionalOptions,
+    self, Expr, SelectItem, SelectItemQualifiedWildcardKind, WildcardAdditionalOptions,
 };
 
 use super::Problem;
 use super::expression::{path_of, whole};
 use super::resolver::{Binding, Resolver, last_ident};
-use super::scope::{Aliases, Named, Scope};
-use super::table::{Draft, Kind, Read, Table, TableId, UNKNOWN_NAME, Value};
-use crate::sql::{Column, PLACEHOLDER};
+use super::scope::{Aliases, Scope};
+use super::table::{Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Unlisted, Value};
+use crate::sql::Column;
 
 impl<'q> Resolver<'q> {
     /// `order` gets what the ORDER BY reads.
@@ -60,7 +57,7 @@ impl<'q> Resolver<'q> {
                 ..*scope
             };
             let position = draft.columns.len();
-            self.select_item(item, &scope, &mut draft);
+            self.select_item(select, item, &scope, &mut draft);
 
             if self.syntax.scoping.aliases_in_select
                 && matches!(item, SelectItem::ExprWithAlias { .. })
@@ -89,13 +86,19 @@ impl<'q> Resolver<'q> {
         }
     }
 
-    fn select_item(&mut self, item: &'q SelectItem, scope: &Scope, draft: &mut Draft<'q>) {
+    fn select_item(
+        &mut self,
+        select: &ast::Select,
+        item: &'q SelectItem,
+        scope: &Scope,
+        draft: &mut Draft<'q>,
+    ) {
         use SelectItemQualifiedWildcardKind as Qualifier;
 
         match item {
-            SelectItem::UnnamedExpr(expr) => self.computed(expr, None, scope, draft),
+            SelectItem::UnnamedExpr(expr) => self.computed(select, expr, None, scope, draft),
             SelectItem::ExprWithAlias { expr, alias } => {
-                self.computed(expr, Some(alias), scope, draft)
+                self.computed(select, expr, Some(alias), scope, draft)
             }
             SelectItem::Wildcard(options) => self.star(scope.visible, options, scope, draft),
             SelectItem::QualifiedWildcard(Qualifier::ObjectName(table), options) => {
@@ -110,26 +113,37 @@ impl<'q> Resolver<'q> {
 
     fn computed(
         &mut self,
+        select: &ast::Select,
         expr: &'q Expr,
         alias: Option<&ast::Ident>,
         scope: &Scope,
         draft: &mut Draft<'q>,
     ) {
-        let reads = self.reads_of(expr, scope);
+        let mut reads = self.reads_of(expr, scope);
         if self.may_expand(expr) {
             draft.push_opaque(reads);
             return;
         }
 
-        let name = match alias {
-            Some(alias) => Some(self.name(alias)),
-            None => self.name_of(expr),
-        };
-        let name = name.filter(|name| !name.contains(PLACEHOLDER.0));
-        let column = Column {
+        // A quoted name that turns out to be a string keeps its quotes in some places.
+        let is_string = self.syntax.scoping.quoted_names_may_be_strings
+            && alias.is_none()
+            && reads.is_empty()
+            && matches!(expr, Expr::Identifier(name) if name.quote_style.is_some());
+        let name = self.label(select, expr, alias).filter(|_| !is_string);
+        let mut column = Column {
             name: name.as_deref().unwrap_or(UNKNOWN_NAME).into(),
             data_type: self.type_of(expr),
         };
+
+        // An unknown column before it may have its name, and would be the one to keep that.
+        if draft.listing == Listing::Open && self.syntax.shapes.numbering.is_some() {
+            column.data_type = None;
+            reads.extend(draft.unlisted.iter().filter_map(|unlisted| match unlisted {
+                Unlisted::Copied(table) => Some(Read::Unlisted(*table, column.name.clone())),
+                Unlisted::Combined(_) => None,
+            }));
+        }
         draft.push(column, Value::Computed(expr, reads));
     }
 
@@ -156,53 +170,6 @@ impl<'q> Resolver<'q> {
             self.report(Problem::MissingTable, ident, self.all_searched(scope));
         }
         draft.push_opaque(reads);
-    }
-
-    /// Applies EXCLUDE. Any other modifier of a star makes the columns unknown.
-    /// <https://duckdb.org/docs/stable/sql/expressions/star>
-    fn star(
-        &mut self,
-        tables: &[Named],
-        options: &'q WildcardAdditionalOptions,
-        scope: &Scope,
-        draft: &mut Draft<'q>,
-    ) {
-        let Some(excluded) = self.excluded_names(options) else {
-            let mut reads = whole(tables).collect();
-            for replacement in options.opt_replace.iter().flat_map(|list| &list.items) {
-                self.expression(&replacement.expr, scope, &mut reads);
-            }
-            draft.push_opaque(reads);
-            return;
-        };
-
-        for &Named { table, .. } in tables {
-            let position = |name: &String| self[table].columns.position(name, self.syntax);
-            let left_out: Vec<usize> = excluded.iter().filter_map(position).collect();
-            self.copy_columns(table, &left_out, draft);
-        }
-    }
-
-    /// `None` if the star has a modifier that we do not follow.
-    fn excluded_names(&self, options: &WildcardAdditionalOptions) -> Option<Vec<String>> {
-        if options.opt_ilike.is_some()
-            || options.opt_except.is_some()
-            || options.opt_replace.is_some()
-            || options.opt_rename.is_some()
-            || options.opt_alias.is_some()
-        {
-            return None;
-        }
-
-        let names = match &options.opt_exclude {
-            None => &[],
-            Some(ExcludeSelectItem::Single(name)) => slice::from_ref(name),
-            Some(ExcludeSelectItem::Multiple(names)) => names,
-        };
-        names
-            .iter()
-            .map(|name| self.unqualified_name(name))
-            .collect()
     }
 }
 

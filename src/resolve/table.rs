@@ -146,6 +146,14 @@ impl<'q> Draft<'q> {
         self.listed.push(value);
     }
 
+    pub fn replace(&mut self, position: usize, column: Column, value: Value<'q>) {
+        if &*column.name == UNKNOWN_NAME {
+            self.listing = self.listing.max(Listing::Unnamed);
+        }
+        self.columns[position] = column;
+        self.listed[position] = value;
+    }
+
     /// Adds an unknown number of columns.
     pub fn push_unlisted(&mut self, unlisted: Unlisted) {
         self.listing = Listing::Open;

@@ -1,5 +1,7 @@
 //! Queries over two small tables, with the columns, faults and lineage that they have.
 
+mod shapes;
+
 use super::{Part, Source, Stored, resolve};
 use crate::sql::Column;
 use crate::sql::tests::{parsed, shown, syntax_of};
@@ -59,17 +61,6 @@ fn a_cte_hides_a_table_only_within_its_query() {
 }
 
 #[test]
-fn of_a_stars_modifiers_only_exclude_is_followed() {
-    let columns = |sql| inferred("duckdb", sql);
-    assert_eq!(columns("select * exclude (A) from t").unwrap(), "b text");
-    assert_eq!(columns("select * replace (1 as b) from t"), None);
-    assert_eq!(
-        columns("select a from t union by name select c from u"),
-        None
-    );
-}
-
-#[test]
 fn labels_count_the_columns_that_have_no_known_name() {
     let syntax = syntax_of("sqlite");
     let labels = |sql| resolve(&parsed(sql, syntax), syntax, &|_| Stored::default())?.labels();
@@ -125,7 +116,7 @@ fn an_item_without_an_alias_is_named_as_the_engine_names_it() {
     ] {
         assert_eq!(column("postgres", item).unwrap(), expected);
     }
-    assert_eq!(column("postgres", "1::text"), None);
+    assert_eq!(column("postgres", "1::text").unwrap(), "text text");
     assert_eq!(column("sqlite", "count(*)"), None);
 }
 

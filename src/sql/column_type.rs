@@ -80,6 +80,19 @@ impl ColumnType {
         self.0.ends_with(']')
     }
 
+    /// The type of an array's elements, if they are certain to have no fields.
+    pub fn scalar_element(&self) -> Option<Self> {
+        let element = Self::new(self.0.strip_suffix("[]")?);
+        let is_scalar = match element.family() {
+            TypeFamily::Array => false,
+            TypeFamily::Other => {
+                ["json", "jsonb", "uuid"].contains(&element.standard_name().as_str())
+            }
+            _ => true,
+        };
+        is_scalar.then_some(element)
+    }
+
     /// What stands in the type's parentheses, as written. It is empty when there are none.
     pub fn size(&self) -> &str {
         types::parts(&self.0).1

@@ -36,6 +36,7 @@ struct IndexedList {
     list: Vec<Column>,
     /// By comparable name. It is built by the first search of a long list.
     index: OnceLock<FxHashMap<String, Entry>>,
+    has_repeats: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -66,6 +67,12 @@ impl Columns {
             return later.any(|it| syntax.same_name(it, name));
         }
         self.entry(name, syntax).is_some_and(|it| it.is_repeated)
+    }
+
+    /// Whether two columns have one name.
+    pub fn has_repeats(&self, syntax: &Syntax) -> bool {
+        let search = || (0..self.len()).any(|position| self.is_repeated(position, syntax));
+        *self.0.has_repeats.get_or_init(search)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -105,7 +112,7 @@ impl FromIterator<Column> for Columns {
     fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
         Self(Arc::new(IndexedList {
             list: columns.into_iter().collect(),
-            index: OnceLock::new(),
+            ..IndexedList::default()
         }))
     }
 }

@@ -54,9 +54,6 @@ impl CheckedQuery<'_> {
     /// As [`Self::form`], for a query that is parsed already.
     pub fn form_of(&self, parsed: &ParsedQuery) -> Option<Form> {
         let tree = parsed.tree()?;
-        if self.has_executable_comment() {
-            return None;
-        }
 
         // Brackets around a whole query leave it its order and its limit.
         let mut layers = vec![tree];
@@ -76,25 +73,6 @@ impl CheckedQuery<'_> {
             is_limited: has_limit_all || layers.iter().any(|query| is_limited(query)),
             single_row: single_row(tree),
         })
-    }
-
-    /// Some engines run what a `/*! */` comment holds, and the tree lacks it.
-    /// <https://dev.mysql.com/doc/refman/8.4/en/comments.html>
-    fn has_executable_comment(&self) -> bool {
-        if !self.syntax.executable_comments {
-            return false;
-        }
-
-        // Comments are in the gaps between the tokens.
-        let is_executable = |gap: &str| gap.contains("/*!") || gap.contains("/*M!");
-        let mut gap_start = 0;
-        for token in &self.tokens {
-            if is_executable(&self.sql[gap_start..token.start]) {
-                return true;
-            }
-            gap_start = token.end();
-        }
-        is_executable(&self.sql[gap_start..])
     }
 }
 

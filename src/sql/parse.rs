@@ -9,6 +9,7 @@ use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token as ParserToken, TokenWithSpan, Tokenizer, Word};
 
+use super::reading::{Reading, reading_of};
 use super::scan::{self, Kind, Token};
 use super::{CheckedQuery, Fault, Syntax};
 use crate::limits;
@@ -25,13 +26,15 @@ pub enum ParsedQuery {
     Tree(Box<ast::Query>),
     /// Syntax that the parser does not know. The engine may well know it.
     Unknown(Fault),
+    /// The parser took it, but the engine may read it in another way.
+    Misread,
 }
 
 impl ParsedQuery {
     pub fn tree(&self) -> Option<&ast::Query> {
         match self {
             Self::Tree(query) => Some(query),
-            Self::Unknown(_) => None,
+            Self::Unknown(_) | Self::Misread => None,
         }
     }
 }
@@ -46,7 +49,8 @@ impl CheckedQuery<'_> {
         }
 
         let grammar = Grammar::of(self.syntax);
-        let error = match grammar.parse(&self.tokens, Parser::parse_query) {
+        let error = match self.tree(&grammar) {
+            Ok(tree) if self.may_be_misread(&tree) => return Ok(ParsedQuery::Misread),
             Ok(tree) => return Ok(ParsedQuery::Tree(tree)),
             Err(error) => error,
         };
@@ -54,6 +58,22 @@ impl CheckedQuery<'_> {
         self.check_neighbours()?;
         let error = self.innermost_error(&grammar).unwrap_or(error);
         Ok(ParsedQuery::Unknown(self.to_fault(&error)))
+    }
+
+    fn tree(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
+        let parsed = grammar.parse(&self.tokens, Parser::parse_query);
+        let has_rename =
+            || scan::is_listed("rename", self.syntax.shapes.keywords) && self.has_word("rename");
+        if parsed.is_ok() || !has_rename() {
+            return parsed;
+        }
+
+        // Only the generic grammar knows a star's RENAME.
+        let generic = Grammar {
+            dialect: Box::new(GenericDialect),
+            ..*grammar
+        };
+        generic.parse(&self.tokens, Parser::parse_query).or(parsed)
     }
 
     /// The error of the first subquery or CASE that does not parse on its own.
@@ -121,7 +141,10 @@ pub(super) fn statement(sql: &str, syntax: &Syntax) -> Option<ast::Statement> {
     if tokens.len() > limits::PARSED_TOKENS {
         return None;
     }
-    let grammar = Grammar::of(syntax);
+    let grammar = Grammar {
+        reads_query: false,
+        ..Grammar::of(syntax)
+    };
     grammar.parse(&tokens, Parser::parse_statement).ok()
 }
 
@@ -129,12 +152,18 @@ pub(super) fn statement(sql: &str, syntax: &Syntax) -> Option<ast::Statement> {
 struct Grammar<'a> {
     dialect: Box<dyn Dialect>,
     syntax: &'a Syntax,
+    /// Other statements have keywords that a query lacks, such as VIEW.
+    reads_query: bool,
 }
 
 impl<'a> Grammar<'a> {
     fn of(syntax: &'a Syntax) -> Self {
         let dialect = dialect_from_str(syntax.grammar).unwrap_or_else(|| Box::new(GenericDialect));
-        Self { dialect, syntax }
+        Self {
+            dialect,
+            syntax,
+            reads_query: true,
+        }
     }
 
     /// Applies one of the parser's rules, which has to use up all the tokens.
@@ -157,12 +186,17 @@ impl<'a> Grammar<'a> {
 
     fn translate(&self, tokens: &[Token]) -> Result<Vec<TokenWithSpan>, ParserError> {
         let mut translated = Vec::with_capacity(tokens.len());
-        for token in tokens {
+        for (at, token) in tokens.iter().enumerate() {
             let start = location(token.start);
             let end = location(token.end());
 
-            if let Some(common) = translate_common(token, self.syntax) {
-                translated.push(TokenWithSpan::at(common, start, end));
+            if let Some(mut common) = translate_common(token, self.syntax) {
+                if let Some(keywords) = self.correct(&mut common, tokens, at) {
+                    let words = keywords.iter().map(|it| ParserToken::make_keyword(it));
+                    translated.extend(words.map(|word| TokenWithSpan::at(word, start, end)));
+                } else {
+                    translated.push(TokenWithSpan::at(common, start, end));
+                }
                 continue;
             }
             for piece in Tokenizer::new(&*self.dialect, token.text).tokenize()? {
@@ -170,6 +204,35 @@ impl<'a> Grammar<'a> {
             }
         }
         Ok(translated)
+    }
+
+    /// Makes the token at `at` a name if the engine takes it for one. Returns any keywords that
+    /// must stand in its place.
+    fn correct(
+        &self,
+        token: &mut ParserToken,
+        tokens: &[Token],
+        at: usize,
+    ) -> Option<&'static [&'static str]> {
+        match token {
+            _ if !self.reads_query => {}
+            ParserToken::Word(word) if word.quote_style.is_none() => {
+                match reading_of(tokens, at, word.keyword, self.syntax, &*self.dialect)? {
+                    Reading::Name => word.keyword = Keyword::NoKeyword,
+                    Reading::Keywords(keywords) => return Some(keywords),
+                }
+            }
+            ParserToken::SingleQuotedString(text)
+                if self.syntax.shapes.string_names
+                    && at > 0
+                    && tokens[at - 1].is("as")
+                    && !text.contains(['\'', '"', '\\']) =>
+            {
+                *token = ParserToken::make_word(text, Some(self.syntax.quote));
+            }
+            _ => {}
+        }
+        None
     }
 }
 
@@ -193,7 +256,7 @@ fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
         (Kind::String, text) if text.starts_with(['b', 'B', 'x', 'X']) => {
             ParserToken::HexStringLiteral(text.into())
         }
-        (Kind::String, text) => ParserToken::SingleQuotedString(text.trim_matches('\'').into()),
+        (Kind::String, text) => ParserToken::SingleQuotedString(without_quotes(text).into()),
         (Kind::Number, digits) => ParserToken::Number(digits.into(), false),
 
         (Kind::Comma, _) => ParserToken::Comma,
@@ -210,13 +273,19 @@ fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
     Some(translated)
 }
 
+/// A string with a prefix, such as `E'a'`, keeps its first quote.
+fn without_quotes(text: &str) -> &str {
+    let text = text.strip_prefix(['\'', '"']).unwrap_or(text);
+    text.strip_suffix(['\'', '"']).unwrap_or(text)
+}
+
 /// sqlparser's keywords, in upper case. A hash table is several times as fast as its own search.
 static KEYWORDS: LazyLock<FxHashMap<&[u8], Keyword>> = LazyLock::new(|| {
     let names = ALL_KEYWORDS.iter().map(|name| name.as_bytes());
     names.zip(ALL_KEYWORDS_INDEX.iter().copied()).collect()
 });
 
-fn keyword(word: &str) -> Keyword {
+pub(super) fn keyword(word: &str) -> Keyword {
     // No keyword is longer than this buffer, which saves an allocation for every word.
     let mut buffer = [0; 64];
     let Some(upper) = buffer.get_mut(..word.len()) else {
@@ -235,7 +304,7 @@ mod tests {
 
     fn complaint(sql: &str) -> Fault {
         match parsed(sql, postgres()) {
-            ParsedQuery::Tree(_) => panic!("{sql} has a tree"),
+            ParsedQuery::Tree(_) | ParsedQuery::Misread => panic!("{sql} has a tree"),
             ParsedQuery::Unknown(fault) => fault,
         }
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use sqlparser::ast::Ident;
 
-use super::{Scoping, Typing};
+use super::{Scoping, Shapes, Typing};
 
 /// How an engine writes SQL. Each field is one feature, and none stands for an engine.
 #[derive(Debug)]
@@ -63,11 +63,7 @@ pub struct Syntax {
     pub trailing_commas: bool,
     /// `*` over a USING join puts the shared columns first.
     pub shared_columns_first: bool,
-    /// One item of a select list may stand for several columns, as `columns('a.*')` does.
-    /// <https://duckdb.org/docs/stable/sql/expressions/star>
-    pub expanding_functions: bool,
-    /// A column with no alias is named after its function, its cast or its place in VALUES.
-    pub derived_column_names: bool,
+    pub shapes: Shapes,
 
     // Types.
     pub typing: &'static dyn Typing,

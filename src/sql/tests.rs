@@ -40,7 +40,7 @@ fn verdict(sql: &str) -> &'static str {
     match CheckedQuery::new(sql, postgres()).and_then(|query| query.parse()) {
         Err(_) => "error",
         Ok(ParsedQuery::Unknown(_)) => "unparsed",
-        Ok(ParsedQuery::Tree(_)) => "parsed",
+        Ok(ParsedQuery::Tree(_) | ParsedQuery::Misread) => "parsed",
     }
 }
 

@@ -16,6 +16,7 @@ mod microbatch;
 mod model;
 mod queries;
 mod session;
+mod shapes;
 mod steps;
 mod text;
 mod transaction;
@@ -47,7 +48,8 @@ static FACTS: Facts = Facts {
             aliases_in_expressions: true,
             whole_rows: true,
             fields: true,
-            system_columns: "rowid",
+            // `json` and `root` are the hidden columns of `json_each`.
+            system_columns: "rowid json root",
             bare_functions: "current_catalog current_role current_schema current_user session_user user",
             lambdas: true,
             implicit_lateral: true,
@@ -71,8 +73,7 @@ static FACTS: Facts = Facts {
         executable_comments: false,
         trailing_commas: true,
         shared_columns_first: false,
-        expanding_functions: true,
-        derived_column_names: false,
+        shapes: shapes::SHAPES,
         typing: &types::Types,
     },
     macros: include_str!("macros.sql"),

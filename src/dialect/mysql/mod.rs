@@ -25,6 +25,7 @@ mod remade;
 mod routines;
 mod schedule;
 mod session;
+mod shapes;
 mod steps;
 #[cfg(test)]
 mod testing;
@@ -88,8 +89,7 @@ static FACTS: Facts = Facts {
         executable_comments: true,
         trailing_commas: false,
         shared_columns_first: true,
-        expanding_functions: true,
-        derived_column_names: false,
+        shapes: shapes::SHAPES,
         typing: &types::Types,
     },
     macros: include_str!("macros.sql"),

@@ -15,6 +15,7 @@ mod routines;
 mod run_hooks;
 mod runtime;
 mod session;
+mod shapes;
 mod steps;
 mod types;
 mod unit;
@@ -61,8 +62,7 @@ static FACTS: Facts = Facts {
         executable_comments: false,
         trailing_commas: false,
         shared_columns_first: true,
-        expanding_functions: false,
-        derived_column_names: true,
+        shapes: shapes::SHAPES,
         typing: &types::Types,
     },
     macros: include_str!("macros.sql"),

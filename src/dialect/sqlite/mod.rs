@@ -15,6 +15,7 @@ mod first_build;
 mod hooks;
 mod load;
 mod purpose;
+mod shapes;
 mod steps;
 mod subject;
 mod transaction;
@@ -47,7 +48,8 @@ static FACTS: Facts = Facts {
             aliases_in_where: true,
             aliases_in_expressions: true,
             quoted_names_may_be_strings: true,
-            system_columns: "rowid oid _rowid_",
+            // From `json` on, these are the hidden columns of table functions.
+            system_columns: "rowid oid _rowid_ json root start stop step",
             joins_see_all_tables: true,
             implicit_recursion: true,
             skips_unused_ctes: true,
@@ -70,8 +72,7 @@ static FACTS: Facts = Facts {
         executable_comments: false,
         trailing_commas: false,
         shared_columns_first: false,
-        expanding_functions: true,
-        derived_column_names: false,
+        shapes: shapes::SHAPES,
         typing: &types::Types,
     },
     macros: include_str!("macros.sql"),

@@ -6,6 +6,7 @@ mod function;
 mod load;
 mod properties;
 mod session;
+mod shapes;
 mod steps;
 mod types;
 
@@ -50,8 +51,7 @@ static FACTS: Facts = Facts {
         executable_comments: false,
         trailing_commas: false,
         shared_columns_first: true,
-        expanding_functions: true,
-        derived_column_names: false,
+        shapes: shapes::SHAPES,
         typing: &types::Types,
     },
     macros: include_str!("macros.sql"),
