@@ -9,7 +9,7 @@ use crate::ir::Guarded;
 use crate::jinja::Template;
 use crate::live::Effect;
 use crate::manifest::Resource;
-use crate::sql::{Column, ColumnType, Columns, RelationKind};
+use crate::sql::{Column, Columns, RelationKind};
 
 pub(super) struct RenderedBody {
     pub body: Body,
@@ -117,7 +117,7 @@ fn contract_columns(host: &NodeHost) -> Option<Columns> {
         name: column.name.as_str().into(),
         data_type: match column.data_type.as_str() {
             "" => None,
-            declared => Some(ColumnType::canonical(declared, host.syntax())),
+            declared => host.syntax().typing.listed(declared),
         },
     });
     Some(columns.collect())

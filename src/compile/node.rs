@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
-use super::{Body, Compiled, Compiler, Finished, external, hooks, statements};
+use super::{Body, Compiled, Compiler, Finished, external, hooks, seed, statements};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
@@ -75,7 +75,10 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     }
 
     let body = body::render(host, finished)?;
-    finished.columns.clone_from(&body.columns);
+    finished.columns = match (&body.body, &body.columns) {
+        (Body::Seed(..), Some(declared)) => Some(seed::as_listed(declared, host.syntax())),
+        (_, columns) => columns.clone(),
+    };
     finished.doubt = host.state().doubt.clone();
 
     if !host.is_selected() || !node.has_script() {

@@ -13,7 +13,7 @@ use crate::live::Explored;
 use crate::manifest::NodeId;
 use crate::resolve::resolve;
 use crate::sql::edit::KeyPart;
-use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery};
+use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind};
 
 /// A query without the CTEs of its ephemeral models and windows.
 #[derive(Debug, Clone)]
@@ -96,7 +96,7 @@ impl NodeHost {
             let parsed = query.parse().map_err(invalid)?;
             let stored = |name: &[String]| self.stored_named(name);
             if let Some(resolved) = resolve(&parsed, syntax, &stored) {
-                columns = resolved.columns();
+                columns = resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View));
                 faults.extend(resolved.faults().cloned());
                 if let Some(doubt) = resolved.doubt() {
                     self.state().doubt.get_or_insert(doubt);

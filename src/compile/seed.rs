@@ -41,6 +41,18 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     })
 }
 
+/// The columns as the catalog lists them, given those that the script declares.
+pub(super) fn as_listed(declared: &Columns, syntax: &Syntax) -> Columns {
+    let listed = |column: &Column| Column {
+        name: column.name.clone(),
+        data_type: column
+            .data_type
+            .as_ref()
+            .and_then(|it| syntax.typing.listed(it.as_str())),
+    };
+    declared.iter().map(listed).collect()
+}
+
 /// The rows of a unit test's input that lists none: those of its file if it is a seed.
 pub(super) fn as_fixture(input: &Node, syntax: &Syntax) -> Result<Vec<Vec<(String, Literal)>>> {
     let (Resource::Seed(path), Some(seed)) = (&input.resource, input.spec.seed()) else {

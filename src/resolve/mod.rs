@@ -32,7 +32,7 @@ pub use lineage::{ColumnLineage, Lineage, Part, Source};
 
 use std::sync::Arc;
 
-use crate::sql::{Columns, ParsedQuery, Syntax};
+use crate::sql::{Columns, ParsedQuery, RelationKind, Syntax};
 use resolver::Resolver;
 use table::{Listing, TableId};
 
@@ -89,8 +89,14 @@ impl Resolved<'_> {
     /// The query's columns, if every name is known. A list with a column missing would pass for a
     /// right one.
     pub fn columns(&self) -> Option<Columns> {
+        self.columns_in(RelationKind::View)
+    }
+
+    /// The same, with the types that they get in a relation of this kind.
+    pub fn columns_in(&self, kind: RelationKind) -> Option<Columns> {
         let output = &self.resolver[self.output];
-        (output.listing == Listing::Complete).then(|| self.resolver.as_stored(&output.columns))
+        (output.listing == Listing::Complete)
+            .then(|| self.resolver.as_stored(&output.columns, kind))
     }
 
     /// One entry for each column, if their number is known.

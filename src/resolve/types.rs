@@ -3,14 +3,16 @@
 //! Each part of an expression is visited at most once, and a subquery is not entered again.
 
 use sqlparser::ast::{
-    self, AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments,
-    Subscript, UnaryOperator,
+    self, AccessExpr, BinaryOperator, CastKind, Expr, FunctionArg, FunctionArgExpr,
+    FunctionArguments, Subscript, UnaryOperator,
 };
 
 use super::parts::{arguments, push_parts};
 use super::resolver::{Resolver, with_more_stack};
 use super::table::{Kind, Listing, TableId, Value, Values};
-use crate::sql::{Call, Choice, Column, ColumnType, Columns, Operand, PLACEHOLDER, Typing};
+use crate::sql::{
+    Call, Choice, Column, ColumnType, Columns, Operand, PLACEHOLDER, RelationKind, Typing,
+};
 
 impl<'q> Resolver<'q> {
     fn typing(&self) -> &'static dyn Typing {
@@ -23,8 +25,8 @@ impl<'q> Resolver<'q> {
     }
 
     /// The columns of the outermost query, with the types that a table or a view gives them.
-    pub fn as_stored(&self, columns: &Columns) -> Columns {
-        let stored = |column: &Column| self.typing().stored(column.data_type.as_ref()?);
+    pub fn as_stored(&self, columns: &Columns, kind: RelationKind) -> Columns {
+        let stored = |column: &Column| self.typing().stored(column.data_type.as_ref()?, kind);
         if columns.iter().all(|it| stored(it) == it.data_type) {
             return columns.clone();
         }
@@ -121,6 +123,12 @@ impl<'q> Resolver<'q> {
             _ if is_predicate(expr) => typing.predicate(),
             Expr::Function(call) => self.type_of_call(call),
 
+            Expr::Cast {
+                kind: CastKind::DoubleColon,
+                expr,
+                data_type,
+                ..
+            } => typing.postfix_cast(&self.operand(expr), &written(data_type)?),
             Expr::Cast {
                 expr, data_type, ..
             } => typing.cast(&self.operand(expr), &written(data_type)?),

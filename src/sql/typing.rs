@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::ColumnType;
+use super::{ColumnType, RelationKind};
 
 /// What is known of a value. A literal is kept apart, since its type may depend on its context.
 #[derive(Debug, Clone, PartialEq)]
@@ -73,9 +73,14 @@ pub enum Choice {
 ///
 /// An answer need only be right for a query that the engine accepts.
 pub trait Typing: fmt::Debug + Sync {
-    /// How the catalog prints the type of a column that was declared as `written`.
+    /// The spelling under which a script declares a column of the type `written`.
     fn declared(&self, written: &str) -> ColumnType {
         written.into()
+    }
+
+    /// How the catalog prints the type of a column that was declared as `written`.
+    fn listed(&self, written: &str) -> Option<ColumnType> {
+        Some(self.declared(written))
     }
 
     /// Whether the catalog prints exactly the types that these rules give, so a script can compare them.
@@ -85,6 +90,11 @@ pub trait Typing: fmt::Debug + Sync {
 
     fn cast(&self, _value: &Operand, written: &str) -> Option<ColumnType> {
         Some(self.declared(written))
+    }
+
+    /// `value::written`, which is rewritten for an engine that lacks it.
+    fn postfix_cast(&self, value: &Operand, written: &str) -> Option<ColumnType> {
+        self.cast(value, written)
     }
 
     /// A string with a type before it, as in `date '2020-01-01'`.
@@ -132,7 +142,7 @@ pub trait Typing: fmt::Debug + Sync {
 
     /// The type that a column of the outermost query gets in a table or a view. This is where a type
     /// that exists only inside a query, such as that of NULL, becomes one of the catalog's.
-    fn stored(&self, data_type: &ColumnType) -> Option<ColumnType> {
+    fn stored(&self, data_type: &ColumnType, _kind: RelationKind) -> Option<ColumnType> {
         Some(data_type.clone())
     }
 }

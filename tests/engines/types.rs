@@ -14,7 +14,12 @@ use crate::engine::Engine;
 use crate::on_each;
 use crate::workspace::{Workspace, repository};
 
-const ENGINES: &[Engine] = &[Engine::Postgres];
+const ENGINES: &[Engine] = &[
+    Engine::Postgres,
+    Engine::DuckDb,
+    Engine::Sqlite,
+    Engine::MySql,
+];
 
 /// From this depth on, a rule takes its first alternative.
 const DEEPEST: usize = 7;
@@ -33,6 +38,8 @@ struct Grammar {
     set_up: String,
     /// Stores `<query>` under `<name>`. The engine may refuse it.
     store: String,
+    /// The models' `materialized`, where a table and a view differ in their types.
+    materialized: Option<String>,
     /// Gives the name of each stored query, and the type of its column `c`.
     catalog: String,
     /// How many queries to try.
@@ -134,7 +141,10 @@ fn compare(engine: Engine) {
     let is_mostly_valid = stored.len() * 2 > queries.len();
     assert!(is_mostly_valid, "the engine took only {}", stored.len());
     for &at in stored.keys() {
-        let model = queries[at].replace("from typed", "from {{ source('raw', 'typed') }}");
+        let mut model = queries[at].replace("from typed", "from {{ source('raw', 'typed') }}");
+        if let Some(kind) = &grammar.materialized {
+            model += &format!(" {{{{ config(materialized='{kind}') }}}}");
+        }
         project.write(&format!("models/q{at}.sql"), model);
     }
     project.delsert("snapshot").succeeds();

@@ -113,7 +113,7 @@ impl Dump<'_> {
         let length = end.map_or(tokens.len(), |(at, _)| at);
         match scan::text_of(self.sql, &tokens[..length]) {
             "" => None,
-            written => Some(ColumnType::canonical(written, self.syntax)),
+            written => self.syntax.typing.listed(written),
         }
     }
 }

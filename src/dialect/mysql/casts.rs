@@ -10,24 +10,35 @@ const FALSE_WORDS: &str = "'f', 'false', 'n', 'no', 'off'";
 /// `size` is what the type has in parentheses, or empty.
 pub(super) fn form(value: &str, data_type: &str, size: &str) -> Option<String> {
     let cast = |to: &str| format!("cast({value} as {to})");
+    if let Some(target) = plain_target(data_type, size) {
+        return Some(cast(&target));
+    }
+
     Some(match (data_type, size) {
-        ("date", _) => cast("date"),
-        ("timestamp without time zone" | "datetime", "") => cast("datetime(6)"),
-        ("timestamp without time zone" | "datetime", _) => cast(&format!("datetime({size})")),
-        ("text" | "character varying", "") => cast("char"),
         ("character varying", _) => format!("left({}, {size})", cast("char")),
         // A cast to SIGNED would wrap around.
         ("smallint" | "integer" | "bigint" | "signed", _) => {
             format!("({} div 1)", cast("decimal(65, 0)"))
         }
-        ("numeric", "") => cast("decimal(65, 30)"),
-        ("numeric", _) => cast(&format!("decimal({size})")),
-        ("real" | "double precision", _) => cast("double"),
         ("boolean", _) => format!(
             "(case when lower({value}) in ({TRUE_WORDS}) then true \
              when lower({value}) in ({FALSE_WORDS}) then false else {} <> 0 end)",
             cast("signed")
         ),
+        _ => return None,
+    })
+}
+
+/// What MySQL calls the type, if one CAST is all that it takes.
+pub(super) fn plain_target(data_type: &str, size: &str) -> Option<String> {
+    Some(match (data_type, size) {
+        ("date", _) => "date".into(),
+        ("timestamp without time zone" | "datetime", "") => "datetime(6)".into(),
+        ("timestamp without time zone" | "datetime", _) => format!("datetime({size})"),
+        ("text" | "character varying", "") => "char".into(),
+        ("numeric", "") => "decimal(65, 30)".into(),
+        ("numeric", _) => format!("decimal({size})"),
+        ("real" | "double precision", _) => "double".into(),
         _ => return None,
     })
 }

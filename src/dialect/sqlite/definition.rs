@@ -1,6 +1,7 @@
 //! A table whose columns are declared, by a contract or by a seed.
 
 use super::Sqlite;
+use super::types::affinity;
 use crate::dialect::{Dialect, standard};
 use crate::ir::Definition;
 use crate::sql::scan;
@@ -29,20 +30,17 @@ pub(super) fn numeric_columns(definition: &Definition) -> Vec<&str> {
     names
 }
 
-/// SQLite decides by the letters in the type's name.
-/// <https://www.sqlite.org/datatype3.html#determination_of_column_affinity>
 fn has_numeric_affinity(declared: &str) -> bool {
-    let mut name = String::new();
-    for token in scan::scan(declared, Sqlite.syntax()).unwrap_or_default() {
-        if token.is_any(CONSTRAINT_WORDS) {
-            break;
-        }
-        name.push_str(&token.text.to_lowercase());
-    }
+    !matches!(affinity(type_name(declared)), None | Some("TEXT"))
+}
 
-    let text_letters = ["char", "clob", "text", "blob"];
-    let keeps_text = text_letters.iter().any(|letters| name.contains(letters));
-    name.contains("int") || !keeps_text
+/// A declared type, less the constraints that follow it.
+pub(super) fn type_name(declared: &str) -> &str {
+    let tokens = scan::scan(declared, Sqlite.syntax()).unwrap_or_default();
+    let length = tokens
+        .iter()
+        .position(|token| token.is_any(CONSTRAINT_WORDS));
+    scan::text_of(declared, &tokens[..length.unwrap_or(tokens.len())])
 }
 
 #[cfg(test)]

@@ -70,6 +70,16 @@ static FACTS: Facts = Facts {
 
 /// Trino's CAST fails on a value that it cannot take, so only the names of types differ.
 fn cast(value: &str, data_type: &str, size: &str) -> Option<String> {
+    if data_type == "date" {
+        return Some(format!("cast(cast({value} as timestamp(6)) as date)"));
+    }
+    Some(format!(
+        "cast({value} as {})",
+        cast_target(data_type, size)?
+    ))
+}
+
+fn cast_target(data_type: &str, size: &str) -> Option<String> {
     let name = match (data_type, size) {
         ("text" | "character varying", _) => "varchar",
         ("double precision", _) => "double",
@@ -79,15 +89,14 @@ fn cast(value: &str, data_type: &str, size: &str) -> Option<String> {
         // A bare DECIMAL has no fraction here.
         ("numeric", "") => return None,
         ("numeric", _) => "decimal",
-        ("smallint" | "integer" | "bigint" | "real" | "boolean" | "uuid", _) => data_type,
-        ("date", _) => return Some(format!("cast(cast({value} as timestamp(6)) as date)")),
+        ("smallint" | "integer" | "bigint" | "real" | "boolean" | "uuid" | "date", _) => data_type,
         _ => return None,
     };
 
     if size.is_empty() {
-        Some(format!("cast({value} as {name})"))
+        Some(name.to_owned())
     } else {
-        Some(format!("cast({value} as {name}({size}))"))
+        Some(format!("{name}({size})"))
     }
 }
 

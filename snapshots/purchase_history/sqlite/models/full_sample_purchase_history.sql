@@ -5,7 +5,7 @@
 -- strategy: "delete+insert"
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
--- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
+-- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":null}
 -- digests: ["bc867caf","3e71fb7b"]
 -- generator: 2
 

@@ -4,7 +4,7 @@
 -- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
--- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
+-- columns: {"sku":"VARCHAR","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["814ca8a7","a8df7121"]
 -- generator: 2
 

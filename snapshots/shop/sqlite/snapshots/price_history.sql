@@ -4,7 +4,7 @@
 -- materialization: "snapshot (timestamp)"
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
--- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
+-- columns: {"sku":"TEXT","name":"TEXT","price_cents":"INT","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["814ca8a7","07e9f8f8"]
 -- generator: 2
 

@@ -12,7 +12,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-use crate::sql::{Call, Choice, ColumnType, Operand, Typing};
+use crate::sql::{Call, Choice, ColumnType, Operand, RelationKind, Typing};
 use base::Base;
 
 /// Stands for a modifier that depends on the version. Most expressions drop it anyway.
@@ -88,7 +88,7 @@ impl Typing for Types {
         base::type_of(value)
     }
 
-    fn stored(&self, data_type: &ColumnType) -> Option<ColumnType> {
+    fn stored(&self, data_type: &ColumnType, _: RelationKind) -> Option<ColumnType> {
         let is_certain = !data_type.as_str().contains(DOUBTFUL_MODIFIER);
         is_certain.then(|| data_type.clone())
     }

@@ -5,7 +5,7 @@
 -- strategy: "merge"
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
--- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
+-- columns: {"customer_id":"INTEGER","order_id":"INTEGER","first_seen":"DATE"}
 -- digests: ["684d9d19","5225f727"]
 -- generator: 2
 

@@ -5,7 +5,7 @@
 -- strategy: "delete+insert"
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
--- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":null}
+-- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":"HUGEINT"}
 -- digests: ["e6599db1","4ff72343"]
 -- generator: 2
 

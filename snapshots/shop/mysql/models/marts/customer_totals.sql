@@ -3,7 +3,7 @@
 -- relation: "demo.customer_totals"
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
--- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
+-- columns: {"customer_id":"int","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["a6f4ad70","37c0a996"]
 -- generator: 2
 

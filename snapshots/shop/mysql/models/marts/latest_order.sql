@@ -5,7 +5,7 @@
 -- strategy: "merge"
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
--- columns: {"customer_id":"int","order_id":null,"first_seen":null}
+-- columns: {"customer_id":"int","order_id":null,"first_seen":"date"}
 -- digests: ["35e63537","22388e40"]
 -- generator: 2
 

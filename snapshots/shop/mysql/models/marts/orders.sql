@@ -5,7 +5,7 @@
 -- strategy: "delete+insert"
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
--- columns: {"order_id":"int","customer_id":"int","day":"DATE","status":"longtext","cents":null}
+-- columns: {"order_id":"int","customer_id":"int","day":"date","status":"longtext","cents":null}
 -- digests: ["6b544648","f7c557f2"]
 -- generator: 2
 

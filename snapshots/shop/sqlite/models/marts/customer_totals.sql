@@ -3,7 +3,7 @@
 -- relation: "main.customer_totals"
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
--- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
+-- columns: {"customer_id":"INTEGER","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["ad178e66","9d0bfd38"]
 -- generator: 2
 

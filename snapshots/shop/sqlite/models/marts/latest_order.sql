@@ -5,7 +5,7 @@
 -- strategy: "merge"
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
--- columns: {"customer_id":"INTEGER","order_id":null,"first_seen":null}
+-- columns: {"customer_id":"INT","order_id":null,"first_seen":null}
 -- digests: ["684d9d19","7bf715a4"]
 -- generator: 2
 

@@ -5,7 +5,7 @@
 -- strategy: "delete+insert"
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
--- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"TEXT","cents":null}
+-- columns: {"order_id":"INT","customer_id":"INT","day":null,"status":"TEXT","cents":null}
 -- digests: ["b114cf85","2eca19d4"]
 -- generator: 2
 

@@ -3,7 +3,7 @@
 -- relation: "demo.customer_totals"
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
--- columns: {"customer_id":"integer","first_day":null,"last_day":null,"orders":null,"spent_cents":"BIGINT"}
+-- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["20b00046","b906583e"]
 -- generator: 2
 

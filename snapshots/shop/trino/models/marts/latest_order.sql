@@ -5,7 +5,7 @@
 -- strategy: "merge"
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
--- columns: {"customer_id":"integer","order_id":null,"first_seen":null}
+-- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
 -- digests: ["5cc87c7a","74b67d45"]
 -- generator: 2
 

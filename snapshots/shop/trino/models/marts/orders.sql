@@ -5,7 +5,7 @@
 -- strategy: "delete+insert"
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
--- columns: {"order_id":"integer","customer_id":"integer","day":"DATE","status":"varchar","cents":null}
+-- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"varchar","cents":"bigint"}
 -- digests: ["c0b0d13b","631ce042"]
 -- generator: 2
 

@@ -1,8 +1,0 @@
-//! DuckDB's rules for types.
-
-use crate::sql::Typing;
-
-#[derive(Debug)]
-pub(super) struct Types;
-
-impl Typing for Types {}
