@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Action, UnitTest};
+use crate::diagnostic::Diagnostic;
 use crate::ir::spec::Origin;
 use crate::ir::{
     ExternalFile, ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql,
@@ -59,6 +60,8 @@ pub struct Branch {
     pub columns: Option<Columns>,
     /// It groups by the columns of the model's `unique_key`, and by nothing else.
     pub is_grouped_by_key: bool,
+    /// Each comparison that splits one of the key's periods, with the warning of it.
+    pub finer_filters: Vec<(String, Diagnostic)>,
 }
 
 #[derive(Debug)]

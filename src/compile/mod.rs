@@ -9,6 +9,7 @@ mod ctes;
 mod external;
 mod function;
 mod generic_test;
+mod grain;
 mod hooks;
 mod host;
 mod lookups;
@@ -38,6 +39,7 @@ use crate::ir::Probe;
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
 use crate::resolve::Doubt;
+use crate::seed::Survey;
 use crate::select::Selection;
 use crate::sql::{Columns, Relation};
 
@@ -73,6 +75,8 @@ struct Finished {
     columns: Option<Columns>,
     /// Why its relation may have other columns than these.
     doubt: Option<Doubt>,
+    /// For a seed: what its cells are, which the types of some engines do not say.
+    survey: Option<Arc<Survey>>,
     /// For an ephemeral model: its SQL, unless each reader has to render it for itself.
     inlined: Option<query::Query>,
     error: Option<Diagnostic>,

@@ -79,6 +79,9 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
         (Body::Seed(..), Some(declared)) => Some(seed::as_listed(declared, host.syntax())),
         (_, columns) => columns.clone(),
     };
+    if let Body::Seed(_, survey) = &body.body {
+        finished.survey = Some(survey.clone());
+    }
     finished.doubt = host.state().doubt.clone();
 
     if !host.is_selected() || !node.has_script() {

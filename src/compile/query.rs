@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Branch;
+use super::grain::Grain;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Level, Location, Result};
 use crate::ir::{UserSql, has_placeholders};
@@ -12,7 +13,6 @@ use crate::jinja::{Host, Mode, Template};
 use crate::live::Explored;
 use crate::manifest::NodeId;
 use crate::resolve::resolve;
-use crate::sql::edit::KeyPart;
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind};
 
 /// A query without the CTEs of its ephemeral models and windows.
@@ -24,8 +24,9 @@ pub(super) struct Query {
     pub columns: Option<Columns>,
     /// A message for each name that is missing or ambiguous.
     pub wrong_names: Vec<Diagnostic>,
-    /// See [`Branch::is_grouped_by_key`]. `None` if the query was not parsed.
-    is_grouped_by_key: Option<bool>,
+    grain: Grain,
+    /// See [`Branch::finer_filters`].
+    finer_filters: Vec<(String, Diagnostic)>,
 }
 
 /// Who wrote a query. Those of delsert's own macros are not parsed, which saves time.
@@ -57,7 +58,9 @@ impl NodeHost {
 
     /// As [`Self::explore_query`], for a template that is one query.
     pub fn explore_template(self: &Arc<Self>, template: &Template) -> Result<Explored<Branch>> {
-        self.explore_query(|mode| self.query_of(template, mode))
+        let explored = self.explore_query(|mode| self.query_of(template, mode))?;
+        self.report_finer_filters(&explored.results);
+        Ok(explored)
     }
 
     /// Renders and checks a template that is one query.
@@ -66,7 +69,16 @@ impl NodeHost {
         let render = self.render(mode);
         let text = render.text(template)?;
         let locate = |span| self.session.replay(|| render.origin(template, span));
-        self.checked(&text, Author::User, &locate)
+        let mut query = self.checked(&text, Author::User, &locate)?;
+
+        if !query.cte_inputs.is_empty() {
+            query.grain = self.grain_with_ctes(&text, &query.cte_inputs, mode)?;
+        }
+        for filter in &query.grain.finer_filters {
+            let warning = self.finer_filter_warning(filter, &locate);
+            query.finer_filters.push((filter.comparison.clone(), warning));
+        }
+        Ok(query)
     }
 
     /// `locate` finds a range of the text in the user's file.
@@ -85,7 +97,7 @@ impl NodeHost {
 
         let mut columns = None;
         let mut faults = vec![];
-        let mut is_grouped_by_key = None;
+        let mut grain = Grain::default();
         if author == Author::User && !self.session.is_void() && !self.node().spec.skips_sql_check {
             if let Some(found) = query.invisible_character() {
                 let warning =
@@ -97,13 +109,12 @@ impl NodeHost {
             let stored = |name: &[String]| self.stored_named(name);
             if let Some(resolved) = resolve(&parsed, syntax, &stored) {
                 columns = resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View));
+                grain = self.grain_of(&resolved);
                 faults.extend(resolved.faults().cloned());
                 if let Some(doubt) = resolved.doubt() {
                     self.state().doubt.get_or_insert(doubt);
                 }
             }
-            let key = self.key_columns();
-            is_grouped_by_key = Some(key.is_some_and(|key| parsed.is_grouped_by(&key, syntax)));
             if let ParsedQuery::Unknown(fault) = parsed {
                 self.report_unparsed(&fault.message, locate(fault.span))?;
             }
@@ -132,7 +143,8 @@ impl NodeHost {
             columns: columns.filter(|columns| !may_change_at_run_time(columns, &sql)),
             sql,
             cte_inputs: mem::take(&mut self.state().cte_inputs),
-            is_grouped_by_key,
+            grain,
+            finer_filters: vec![],
         })
     }
 
@@ -152,45 +164,18 @@ impl NodeHost {
         Ok(())
     }
 
-    /// The names of an incremental model's key, if it is made of columns.
-    fn key_columns(&self) -> Option<Vec<String>> {
-        let mut names = vec![];
-        for part in &self.node().spec.incremental()?.key {
-            let KeyPart::Column(name) = part else {
-                return None;
-            };
-            names.push(name.clone());
-        }
-        Some(names).filter(|names| !names.is_empty())
-    }
-
     /// The query as its script runs it.
     fn branch(&self, query: Query, mode: Mode) -> Result<Branch> {
         let mut sql = query.sql;
-        let mut is_grouped_by_key = query.is_grouped_by_key;
         if !query.cte_inputs.is_empty() {
             sql = self.with_ctes(&sql, &query.cte_inputs, mode)?;
-            // The grouping may be in an ephemeral model, which the query's own tree lacks.
-            is_grouped_by_key = None;
         }
         Ok(Branch {
-            is_grouped_by_key: is_grouped_by_key.unwrap_or_else(|| self.is_grouped_by_key(&sql)),
             sql,
             columns: query.columns,
+            is_grouped_by_key: query.grain.is_grouped_by_key,
+            finer_filters: query.finer_filters,
         })
-    }
-
-    fn is_grouped_by_key(&self, sql: &UserSql) -> bool {
-        let syntax = self.syntax();
-        let Some(key) = self.key_columns() else {
-            return false;
-        };
-        match CheckedQuery::new(sql.as_str(), syntax) {
-            Ok(query) if query.has_word("group") => query
-                .parse()
-                .is_ok_and(|tree| tree.is_grouped_by(&key, syntax)),
-            _ => false,
-        }
     }
 }
 

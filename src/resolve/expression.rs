@@ -352,7 +352,12 @@ impl<'q> Resolver<'q> {
                     self.bind(expr, column);
                 }
             }
-            Search::Unknown(possible) => reads.extend(possible),
+            Search::Unknown(possible) => {
+                reads.extend_from_slice(&possible);
+                if let Some(expr) = expr {
+                    self.bind_candidates(expr, possible);
+                }
+            }
             Search::Ambiguous(tables) => self.report(Problem::AmbiguousColumn, ident, tables),
             Search::Missing => return false,
         }

@@ -10,7 +10,10 @@ mod clauses;
 mod ctes;
 mod expression;
 mod fault;
+mod follow;
 mod from;
+mod grain;
+mod grouping;
 mod join;
 mod label;
 mod lineage;
@@ -28,6 +31,7 @@ pub(crate) mod tests;
 mod types;
 
 pub use fault::{NameFault, Problem, Searched};
+pub use grain::{FinerFilter, Tables};
 pub use lineage::{ColumnLineage, Lineage, Part, Source};
 
 use std::sync::Arc;

@@ -31,6 +31,8 @@ pub(super) struct Resolver<'q> {
     pub faults: Vec<(NameFault, Option<CteId>)>,
     /// The column that each name was found to be, by the address of its expression.
     bindings: FxHashMap<*const Expr, Binding>,
+    /// What each name may be that was not found for certain, by the address of its expression.
+    candidates: FxHashMap<*const Expr, Vec<Read>>,
     /// The table of each subquery in an expression, by its address.
     subqueries: FxHashMap<*const ast::Query, TableId>,
     copied_columns: usize,
@@ -63,6 +65,7 @@ impl<'q> Resolver<'q> {
             outermost: None,
             faults: vec![],
             bindings: FxHashMap::default(),
+            candidates: FxHashMap::default(),
             subqueries: FxHashMap::default(),
             copied_columns: 0,
         }
@@ -86,12 +89,24 @@ impl<'q> Resolver<'q> {
         self.bindings.get(&ptr::from_ref(name))
     }
 
+    pub fn bind_candidates(&mut self, name: &Expr, candidates: Vec<Read>) {
+        self.candidates.insert(ptr::from_ref(name), candidates);
+    }
+
+    pub fn candidates(&self, name: &Expr) -> &[Read] {
+        self.candidates.get(&ptr::from_ref(name)).map_or(&[], Vec::as_slice)
+    }
+
     pub fn bind_subquery(&mut self, query: &ast::Query, table: TableId) {
         self.subqueries.insert(ptr::from_ref(query), table);
     }
 
+    pub fn subquery_id(&self, query: &ast::Query) -> Option<TableId> {
+        self.subqueries.get(&ptr::from_ref(query)).copied()
+    }
+
     pub fn subquery_table(&self, query: &ast::Query) -> Option<&Table<'q>> {
-        Some(&self[*self.subqueries.get(&ptr::from_ref(query))?])
+        Some(&self[self.subquery_id(query)?])
     }
 
     /// Counts columns that are about to be copied, and says whether there is room for them.

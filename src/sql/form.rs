@@ -11,7 +11,7 @@ use sqlparser::ast::{
 use super::{CheckedQuery, ParsedQuery, scan};
 
 /// Aggregates that every engine has. Any other function may be an aggregate or not.
-pub(super) const AGGREGATES: &str = "max min count sum avg";
+pub const AGGREGATES: &str = "max min count sum avg";
 
 /// Functions that give one value. Any other may return a set, and so repeat the row that it is in.
 /// <https://www.postgresql.org/docs/current/functions-srf.html>
@@ -113,7 +113,7 @@ fn is_one(count: &Expr) -> bool {
 }
 
 /// The digits of an expression that is just a number.
-pub(super) fn number_literal(expr: &Expr) -> Option<&str> {
+pub fn number_literal(expr: &Expr) -> Option<&str> {
     if let Expr::Value(literal) = expr
         && let ast::Value::Number(digits, _) = &literal.value
     {
@@ -122,7 +122,7 @@ pub(super) fn number_literal(expr: &Expr) -> Option<&str> {
     None
 }
 
-pub(super) fn has_group_by(select: &ast::Select) -> bool {
+pub fn has_group_by(select: &ast::Select) -> bool {
     match &select.group_by {
         GroupByExpr::All(_) => true,
         GroupByExpr::Expressions(groups, _) => !groups.is_empty(),
@@ -203,7 +203,7 @@ fn is_aggregate(call: &ast::Function) -> bool {
 }
 
 /// A name with a schema or in quotes may be anybody's function.
-pub(super) fn is_one_of(call: &ast::Function, names: &str) -> bool {
+pub fn is_one_of(call: &ast::Function, names: &str) -> bool {
     scan::is_listed(&call.name.to_string(), names)
 }
 

@@ -66,6 +66,8 @@ pub struct Syntax {
     pub shapes: Shapes,
 
     // Types.
+    /// Dates and times are stored and compared as text.
+    pub times_are_text: bool,
     pub typing: &'static dyn Typing,
 }
 

@@ -72,6 +72,7 @@ static FACTS: Facts = Facts {
         return_ends_comment: true,
         executable_comments: false,
         trailing_commas: true,
+        times_are_text: false,
         shared_columns_first: false,
         shapes: shapes::SHAPES,
         typing: &types::Types,

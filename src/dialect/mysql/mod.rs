@@ -88,6 +88,7 @@ static FACTS: Facts = Facts {
         return_ends_comment: false,
         executable_comments: true,
         trailing_commas: false,
+        times_are_text: false,
         shared_columns_first: true,
         shapes: shapes::SHAPES,
         typing: &types::Types,

@@ -61,6 +61,7 @@ static FACTS: Facts = Facts {
         return_ends_comment: true,
         executable_comments: false,
         trailing_commas: false,
+        times_are_text: false,
         shared_columns_first: true,
         shapes: shapes::SHAPES,
         typing: &types::Types,

@@ -71,6 +71,7 @@ static FACTS: Facts = Facts {
         return_ends_comment: false,
         executable_comments: false,
         trailing_commas: false,
+        times_are_text: true,
         shared_columns_first: false,
         shapes: shapes::SHAPES,
         typing: &types::Types,

@@ -1,0 +1,151 @@
+//! How a query's grouping fits an incremental model's key, and the warning of a filter that splits
+//! a group.
+
+use std::ops::Range;
+
+use super::Branch;
+use super::host::NodeHost;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::ir::spec::LoadMethod;
+use crate::ir::{Guarded, LATER_RUN, Updated, UserSql, has_placeholders};
+use crate::jinja::{Host, Mode};
+use crate::manifest::NodeId;
+use crate::resolve::{FinerFilter, Resolved, Tables, resolve};
+use crate::seed::CellType;
+use crate::sql::edit::KeyPart;
+use crate::sql::{CheckedQuery, Quoting, Relation};
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Grain {
+    /// See [`Branch::is_grouped_by_key`].
+    pub is_grouped_by_key: bool,
+    pub finer_filters: Vec<FinerFilter>,
+}
+
+impl NodeHost {
+    pub fn grain_of(&self, query: &Resolved) -> Grain {
+        let Some(key) = self.key_columns() else {
+            return Grain::default();
+        };
+
+        let mut finer_filters = vec![];
+        if self.replaces_rows_by_key() {
+            finer_filters = query.finer_filters(&key, self);
+        }
+        Grain { is_grouped_by_key: query.is_grouped_by(&key), finer_filters }
+    }
+
+    /// The grain of a rendered text with its ephemeral models, where the grouping or the truncation
+    /// may be.
+    pub fn grain_with_ctes(&self, text: &str, inputs: &[NodeId], mode: Mode) -> Result<Grain> {
+        if self.key_columns().is_none() {
+            return Ok(Grain::default());
+        }
+        let syntax = self.syntax();
+        let whole = self.with_ctes(&UserSql::new(text.to_owned(), syntax), inputs, mode)?;
+        let parsed = match CheckedQuery::new(whole.as_str(), syntax) {
+            Ok(query) if query.has_word("group") => query.parse().ok(),
+            _ => None,
+        };
+
+        let stored = |name: &[String]| self.stored_named(name);
+        let resolved = parsed.as_ref().and_then(|it| resolve(it, syntax, &stored));
+        let mut grain = resolved.map(|it| self.grain_of(&it)).unwrap_or_default();
+
+        // The CTEs went in before any filter of the model's own. One inside them is in every build.
+        let added = whole.as_str().len().saturating_sub(text.len());
+        grain.finer_filters.retain(|filter| filter.span.start >= added);
+        for filter in &mut grain.finer_filters {
+            filter.span = filter.span.start - added..filter.span.end - added;
+        }
+        Ok(grain)
+    }
+
+    pub fn finer_filter_warning(&self, filter: &FinerFilter, locate: &dyn Fn(Range<usize>) -> Location) -> Diagnostic {
+        let period = filter.period.name();
+        let message = format!(
+            "`{}` has a row for each {period}, but a later run's filter keeps only a part of one {period}",
+            self.node().label()
+        );
+        let outcome = format!("the totals of that part will replace those of the whole {period}, with no error");
+        let fix = if filter.is_lower {
+            format!("keep whole {period}s: compare with `>=`, and truncate the bound to the start of its {period}")
+        } else {
+            format!("keep whole {period}s: compare with `<`, and end at the start of the next {period}")
+        };
+        Diagnostic::warning(message).at(locate(filter.span.clone())).note(outcome, None).help(fix)
+    }
+
+    /// A filter that the first build has too says which rows the model is about, so it is let be.
+    pub fn report_finer_filters(&self, branches: &[Guarded<Branch>]) {
+        let is_later = |branch: &&Guarded<Branch>| branch.when.contains(&LATER_RUN);
+        let is_in_first_build = |comparison: &String| {
+            let first_builds = branches.iter().filter(|branch| !is_later(branch));
+            let mut filters = first_builds.flat_map(|branch| &branch.item.finer_filters);
+            filters.any(|(other, _)| other == comparison)
+        };
+
+        // A value that a run writes outside quotes may be any SQL at all.
+        let is_known = |branch: &&Guarded<Branch>| branch.item.sql.is_fixed() || !branch.item.sql.has_loose_value();
+        for branch in branches.iter().filter(is_later).filter(is_known) {
+            for (comparison, warning) in &branch.item.finer_filters {
+                if !has_placeholders(comparison) && !is_in_first_build(comparison) {
+                    self.report(warning.clone());
+                }
+            }
+        }
+    }
+
+    /// The names of an incremental model's key, if it is made of columns.
+    fn key_columns(&self) -> Option<Vec<String>> {
+        let mut names = vec![];
+        for part in &self.node().spec.incremental()?.key {
+            let KeyPart::Column(name) = part else {
+                return None;
+            };
+            names.push(name.clone());
+        }
+        Some(names).filter(|names| !names.is_empty())
+    }
+
+    /// Whether a later run overwrites the totals of each key in its batch. Predicates, a merge's own
+    /// clauses and a list of columns to update may all spare them.
+    fn replaces_rows_by_key(&self) -> bool {
+        let Some(model) = self.node().spec.incremental() else {
+            return false;
+        };
+        let overwrites = match &model.load {
+            LoadMethod::DeleteInsert => true,
+            LoadMethod::Merge(columns) => model.clauses.is_empty() && matches!(columns.value, Updated::AllBut(_)),
+            LoadMethod::Append | LoadMethod::ReplaceWindow(_) => false,
+        };
+        overwrites && model.predicates.is_empty() && self.may_run_incrementally()
+    }
+
+    fn builder_of(&self, name: &[String]) -> Option<NodeId> {
+        let [outer @ .., schema, identifier] = name else {
+            return None;
+        };
+        self.compiler.manifest.builder(&Relation {
+            database: outer.last().cloned().unwrap_or_default(),
+            schema: schema.clone(),
+            identifier: identifier.clone(),
+            quoting: Quoting::default(),
+        })
+    }
+}
+
+impl Tables for NodeHost {
+    fn is_target(&self, name: &[String]) -> bool {
+        self.builder_of(name) == Some(self.id)
+    }
+
+    fn holds_times(&self, name: &[String], column: &str) -> bool {
+        let finished = self.builder_of(name).and_then(|id| self.compiler.finished(id));
+        let Some(survey) = finished.and_then(|it| it.survey.as_ref()) else {
+            return false;
+        };
+        let mut columns = survey.columns.iter();
+        columns.any(|(header, cells)| *cells == CellType::Timestamp && self.syntax().same_name(header, column))
+    }
+}
