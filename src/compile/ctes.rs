@@ -68,10 +68,19 @@ impl NodeHost {
 
     /// The whole query, with a CTE for each input that needs one.
     pub fn with_ctes(&self, sql: &UserSql, inputs: &[NodeId], mode: Mode) -> Result<UserSql> {
+        Ok(self.after_ctes(sql, &self.ctes_for(inputs, mode)?))
+    }
+
+    pub fn after_ctes(&self, sql: &UserSql, ctes: &[(String, String)]) -> UserSql {
+        let whole = edit::with_ctes(sql.as_str(), ctes, self.syntax());
+        UserSql::new(whole, self.syntax())
+    }
+
+    /// The name and the SQL of each CTE that the inputs need.
+    pub fn ctes_for(&self, inputs: &[NodeId], mode: Mode) -> Result<Vec<(String, String)>> {
         let mut ctes = self.ephemeral_ctes(inputs, mode)?;
         ctes.extend(self.window_ctes(inputs)?);
-        let whole = edit::with_ctes(sql.as_str(), &ctes, self.syntax());
-        Ok(UserSql::new(whole, self.syntax()))
+        Ok(ctes)
     }
 
     /// The name and the SQL of each ephemeral model that is read, after those that it reads itself.

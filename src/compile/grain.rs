@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use super::Branch;
 use super::host::NodeHost;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::ir::spec::LoadMethod;
-use crate::ir::{Guarded, LATER_RUN, Updated, UserSql, has_placeholders};
-use crate::jinja::{Host, Mode};
+use crate::ir::{Guarded, LATER_RUN, Updated, has_placeholders};
+use crate::jinja::Host;
 use crate::manifest::NodeId;
 use crate::resolve::{FinerFilter, Resolved, Tables, resolve};
 use crate::seed::CellType;
-use crate::sql::edit::KeyPart;
+use crate::sql::edit::{self, KeyPart};
 use crate::sql::{CheckedQuery, Quoting, Relation};
 
 #[derive(Debug, Clone, Default)]
@@ -29,7 +29,7 @@ impl NodeHost {
         };
 
         let mut finer_filters = vec![];
-        if self.replaces_rows_by_key() {
+        if self.replaces_rows_by_key() && !self.node().spec.skips_sql_check {
             finer_filters = query.finer_filters(&key, self);
         }
         Grain { is_grouped_by_key: query.is_grouped_by(&key), finer_filters }
@@ -37,13 +37,10 @@ impl NodeHost {
 
     /// The grain of a rendered text with its ephemeral models, where the grouping or the truncation
     /// may be.
-    pub fn grain_with_ctes(&self, text: &str, inputs: &[NodeId], mode: Mode) -> Result<Grain> {
-        if self.key_columns().is_none() {
-            return Ok(Grain::default());
-        }
+    pub fn grain_with_ctes(&self, text: &str, ctes: &[(String, String)]) -> Grain {
         let syntax = self.syntax();
-        let whole = self.with_ctes(&UserSql::new(text.to_owned(), syntax), inputs, mode)?;
-        let parsed = match CheckedQuery::new(whole.as_str(), syntax) {
+        let whole = edit::with_ctes(text, ctes, syntax);
+        let parsed = match CheckedQuery::new(&whole, syntax) {
             Ok(query) if query.has_word("group") => query.parse().ok(),
             _ => None,
         };
@@ -53,12 +50,12 @@ impl NodeHost {
         let mut grain = resolved.map(|it| self.grain_of(&it)).unwrap_or_default();
 
         // The CTEs went in before any filter of the model's own. One inside them is in every build.
-        let added = whole.as_str().len().saturating_sub(text.len());
+        let added = whole.len() - text.len();
         grain.finer_filters.retain(|filter| filter.span.start >= added);
         for filter in &mut grain.finer_filters {
             filter.span = filter.span.start - added..filter.span.end - added;
         }
-        Ok(grain)
+        grain
     }
 
     pub fn finer_filter_warning(&self, filter: &FinerFilter, locate: &dyn Fn(Range<usize>) -> Location) -> Diagnostic {
@@ -97,7 +94,7 @@ impl NodeHost {
     }
 
     /// The names of an incremental model's key, if it is made of columns.
-    fn key_columns(&self) -> Option<Vec<String>> {
+    pub fn key_columns(&self) -> Option<Vec<String>> {
         let mut names = vec![];
         for part in &self.node().spec.incremental()?.key {
             let KeyPart::Column(name) = part else {

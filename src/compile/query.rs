@@ -15,11 +15,11 @@ use crate::manifest::NodeId;
 use crate::resolve::resolve;
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind};
 
-/// A query without the CTEs of its ephemeral models and windows.
+/// A query, which may still lack the CTEs of its ephemeral models and windows.
 #[derive(Debug, Clone)]
 pub(super) struct Query {
     pub sql: UserSql,
-    /// The nodes that it names through a CTE.
+    /// The nodes that it names through a CTE that it lacks.
     pub cte_inputs: Vec<NodeId>,
     pub columns: Option<Columns>,
     /// A message for each name that is missing or ambiguous.
@@ -71,8 +71,12 @@ impl NodeHost {
         let locate = |span| self.session.replay(|| render.origin(template, span));
         let mut query = self.checked(&text, Author::User, &locate)?;
 
-        if !query.cte_inputs.is_empty() {
-            query.grain = self.grain_with_ctes(&text, &query.cte_inputs, mode)?;
+        // The query's own tree then lacks a part of it, or was never made.
+        let needs_own_parse = !query.cte_inputs.is_empty() || self.node().spec.skips_sql_check;
+        if needs_own_parse && self.key_columns().is_some() {
+            let ctes = self.ctes_for(&mem::take(&mut query.cte_inputs), mode)?;
+            query.grain = self.grain_with_ctes(&text, &ctes);
+            query.sql = self.after_ctes(&query.sql, &ctes);
         }
         for filter in &query.grain.finer_filters {
             let warning = self.finer_filter_warning(filter, &locate);

@@ -37,10 +37,14 @@ impl<'q> Resolver<'q> {
     /// The columns that an expression may be, if it is just a name.
     pub fn columns_meant(&self, expr: &Expr) -> Vec<Read> {
         let expr = without_brackets(expr);
-        match self.binding(expr) {
-            Some(column) => vec![Read::Column(column.table, column.position)],
-            None => self.candidates(expr).to_vec(),
+        if let Some(column) = self.binding(expr) {
+            return vec![Read::Column(column.table, column.position)];
         }
+
+        // A name of the engine's own making, such as that of `count(*)`, is not one that queries use.
+        let mut candidates = self.candidates(expr).to_vec();
+        candidates.retain(|it| !matches!(it, Read::Unlisted(table, _) if self[*table].listing == Listing::Unnamed));
+        candidates
     }
 
     pub fn definition(&self, column: &Read) -> Definition<'q> {
