@@ -32,7 +32,10 @@ impl NodeHost {
         if self.replaces_rows_by_key() && !self.node().spec.skips_sql_check {
             finer_filters = query.finer_filters(&key, self);
         }
-        Grain { is_grouped_by_key: query.is_grouped_by(&key), finer_filters }
+        Grain {
+            is_grouped_by_key: query.is_grouped_by(&key),
+            finer_filters,
+        }
     }
 
     /// The grain of a rendered text with its ephemeral models, where the grouping or the truncation
@@ -51,26 +54,41 @@ impl NodeHost {
 
         // The CTEs went in before any filter of the model's own. One inside them is in every build.
         let added = whole.len() - text.len();
-        grain.finer_filters.retain(|filter| filter.span.start >= added);
+        grain
+            .finer_filters
+            .retain(|filter| filter.span.start >= added);
         for filter in &mut grain.finer_filters {
             filter.span = filter.span.start - added..filter.span.end - added;
         }
         grain
     }
 
-    pub fn finer_filter_warning(&self, filter: &FinerFilter, locate: &dyn Fn(Range<usize>) -> Location) -> Diagnostic {
+    pub fn finer_filter_warning(
+        &self,
+        filter: &FinerFilter,
+        locate: &dyn Fn(Range<usize>) -> Location,
+    ) -> Diagnostic {
         let period = filter.period.name();
         let message = format!(
             "`{}` has a row for each {period}, but a later run's filter keeps only a part of one {period}",
             self.node().label()
         );
-        let outcome = format!("the totals of that part will replace those of the whole {period}, with no error");
+        let outcome = format!(
+            "the totals of that part will replace those of the whole {period}, with no error"
+        );
         let fix = if filter.is_lower {
-            format!("keep whole {period}s: compare with `>=`, and truncate the bound to the start of its {period}")
+            format!(
+                "keep whole {period}s: compare with `>=`, and truncate the bound to the start of its {period}"
+            )
         } else {
-            format!("keep whole {period}s: compare with `<`, and end at the start of the next {period}")
+            format!(
+                "keep whole {period}s: compare with `<`, and end at the start of the next {period}"
+            )
         };
-        Diagnostic::warning(message).at(locate(filter.span.clone())).note(outcome, None).help(fix)
+        Diagnostic::warning(message)
+            .at(locate(filter.span.clone()))
+            .note(outcome, None)
+            .help(fix)
     }
 
     /// A filter that the first build has too says which rows the model is about, so it is let be.
@@ -83,7 +101,9 @@ impl NodeHost {
         };
 
         // A value that a run writes outside quotes may be any SQL at all.
-        let is_known = |branch: &&Guarded<Branch>| branch.item.sql.is_fixed() || !branch.item.sql.has_loose_value();
+        let is_known = |branch: &&Guarded<Branch>| {
+            branch.item.sql.is_fixed() || !branch.item.sql.has_loose_value()
+        };
         for branch in branches.iter().filter(is_later).filter(is_known) {
             for (comparison, warning) in &branch.item.finer_filters {
                 if !has_placeholders(comparison) && !is_in_first_build(comparison) {
@@ -113,7 +133,9 @@ impl NodeHost {
         };
         let overwrites = match &model.load {
             LoadMethod::DeleteInsert => true,
-            LoadMethod::Merge(columns) => model.clauses.is_empty() && matches!(columns.value, Updated::AllBut(_)),
+            LoadMethod::Merge(columns) => {
+                model.clauses.is_empty() && matches!(columns.value, Updated::AllBut(_))
+            }
             LoadMethod::Append | LoadMethod::ReplaceWindow(_) => false,
         };
         overwrites && model.predicates.is_empty() && self.may_run_incrementally()
@@ -138,11 +160,15 @@ impl Tables for NodeHost {
     }
 
     fn holds_times(&self, name: &[String], column: &str) -> bool {
-        let finished = self.builder_of(name).and_then(|id| self.compiler.finished(id));
+        let finished = self
+            .builder_of(name)
+            .and_then(|id| self.compiler.finished(id));
         let Some(survey) = finished.and_then(|it| it.survey.as_ref()) else {
             return false;
         };
         let mut columns = survey.columns.iter();
-        columns.any(|(header, cells)| *cells == CellType::Timestamp && self.syntax().same_name(header, column))
+        columns.any(|(header, cells)| {
+            *cells == CellType::Timestamp && self.syntax().same_name(header, column)
+        })
     }
 }

@@ -80,7 +80,9 @@ impl NodeHost {
         }
         for filter in &query.grain.finer_filters {
             let warning = self.finer_filter_warning(filter, &locate);
-            query.finer_filters.push((filter.comparison.clone(), warning));
+            query
+                .finer_filters
+                .push((filter.comparison.clone(), warning));
         }
         Ok(query)
     }

@@ -17,13 +17,6 @@ pub(super) enum Definition<'q> {
     Unknown,
 }
 
-impl Read {
-    pub(super) fn table_id(&self) -> TableId {
-        let (Self::Column(id, _) | Self::Unlisted(id, _) | Self::Whole(id) | Self::Rows(id)) = self;
-        *id
-    }
-}
-
 impl<'q> Resolver<'q> {
     /// A table's column of this name, unless the table certainly has none.
     pub fn column_named(&self, table: TableId, name: &str) -> Option<Read> {
@@ -48,14 +41,15 @@ impl<'q> Resolver<'q> {
     }
 
     pub fn definition(&self, column: &Read) -> Definition<'q> {
-        match (&self[column.table_id()].values, column) {
+        match (&self[column.table()].values, column) {
             (_, Read::Whole(_) | Read::Rows(_)) => Definition::Unknown,
             (Values::Stored, _) => Definition::Stored,
             (Values::Same(other), Read::Column(_, position)) => {
                 Definition::Copied(Read::Column(*other, *position))
             }
             (Values::Same(other), Read::Unlisted(_, name)) => self.copy_of(*other, name),
-            (Values::Each { listed, .. }, Read::Column(_, position)) => match listed.get(*position) {
+            (Values::Each { listed, .. }, Read::Column(_, position)) => match listed.get(*position)
+            {
                 Some(Value::Copied(other, at)) => Definition::Copied(Read::Column(*other, *at)),
                 Some(Value::Computed(expr, _)) => match &self.columns_meant(expr)[..] {
                     [only] => Definition::Copied(only.clone()),

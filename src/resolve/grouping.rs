@@ -28,8 +28,8 @@ impl Resolved<'_> {
 
         // A recursive CTE may lead back to itself.
         for _ in 0..resolver.tables.len() {
-            let table = columns.first()?.table_id();
-            if columns.iter().any(|column| column.table_id() != table) {
+            let table = columns.first()?.table();
+            if columns.iter().any(|column| column.table() != table) {
                 return None;
             }
             if let Kind::Select(select) = resolver[table].kind {
@@ -52,11 +52,11 @@ impl Resolved<'_> {
 /// The column of an input that a column repeats unchanged. It may do so by way of an alias.
 fn copied_from(resolver: &Resolver, column: &Read) -> Option<Read> {
     let mut current = column.clone();
-    for _ in 0..=resolver[column.table_id()].columns.len() {
+    for _ in 0..=resolver[column.table()].columns.len() {
         let Definition::Copied(source) = resolver.definition(&current) else {
             return None;
         };
-        if source.table_id() != column.table_id() {
+        if source.table() != column.table() {
             return Some(source);
         }
         current = source;
@@ -85,7 +85,12 @@ struct Grouping<'a> {
 }
 
 impl<'a> Grouping<'a> {
-    fn new(resolver: &'a Resolver<'a>, table: TableId, select: &'a Select, columns: &[Read]) -> Option<Self> {
+    fn new(
+        resolver: &'a Resolver<'a>,
+        table: TableId,
+        select: &'a Select,
+        columns: &[Read],
+    ) -> Option<Self> {
         let Values::Each { listed, .. } = &resolver[table].values else {
             return None;
         };
@@ -98,13 +103,19 @@ impl<'a> Grouping<'a> {
                 key.push((&*resolver[table].columns[position].name, *expr));
             }
         }
-        Some(Self { resolver, table, select, key })
+        Some(Self {
+            resolver,
+            table,
+            select,
+            key,
+        })
     }
 
     /// Whether all that the SELECT groups by is part of the key.
     fn is_by_key(&self) -> bool {
         // A modifier such as WITH ROLLUP adds rows of totals, whose keys are NULL too.
-        let (GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers)) = &self.select.group_by;
+        let (GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers)) =
+            &self.select.group_by;
         if !modifiers.is_empty() {
             return false;
         }
@@ -114,9 +125,13 @@ impl<'a> Grouping<'a> {
             // https://duckdb.org/docs/stable/sql/query_syntax/groupby#group-by-all
             GroupByExpr::All(_) => {
                 let mut items = self.select.projection.iter();
-                items.all(|item| self.is_key_item(item) || expression(item).is_some_and(has_aggregate))
+                items.all(|item| {
+                    self.is_key_item(item) || expression(item).is_some_and(has_aggregate)
+                })
             }
-            GroupByExpr::Expressions(groups, _) => groups.iter().all(|group| self.is_key_group(group)),
+            GroupByExpr::Expressions(groups, _) => {
+                groups.iter().all(|group| self.is_key_group(group))
+            }
         }
     }
 
@@ -128,10 +143,15 @@ impl<'a> Grouping<'a> {
     /// <https://www.postgresql.org/docs/current/sql-select.html#SQL-GROUPBY>
     fn is_key_group(&self, group: &Expr) -> bool {
         if let Some(digits) = number_literal(group) {
-            let item = digits.parse().ok().and_then(|position| item_at(&self.select.projection, position));
+            let item = digits
+                .parse()
+                .ok()
+                .and_then(|position| item_at(&self.select.projection, position));
             return item.is_some_and(|item| self.is_key_item(item));
         }
-        self.key.iter().any(|(name, part)| self.is_same(part, group) || self.is_alias(group, name, part))
+        self.key
+            .iter()
+            .any(|(name, part)| self.is_same(part, group) || self.is_alias(group, name, part))
     }
 
     /// Whether a GROUP BY entry is taken to be the alias `name` of the item `aliased`.
@@ -143,8 +163,13 @@ impl<'a> Grouping<'a> {
         if !matches!(group, Expr::Identifier(_)) || !self.is_column(group, name) {
             return false;
         }
-        let is_input = self.resolver.binding(group).is_some_and(|column| column.table != self.table);
-        !is_input && !mentions(aliased, |part| self.is_column(part, name)) && !has_aggregate(aliased)
+        let is_input = self
+            .resolver
+            .binding(group)
+            .is_some_and(|column| column.table != self.table);
+        !is_input
+            && !mentions(aliased, |part| self.is_column(part, name))
+            && !has_aggregate(aliased)
     }
 
     /// A column is the same with and without its table. Anything else has to match exactly.
@@ -159,7 +184,8 @@ impl<'a> Grouping<'a> {
 
     fn is_column(&self, expr: &Expr, stored: &str) -> bool {
         let resolver = self.resolver;
-        column_name(expr).is_some_and(|name| resolver.syntax.same_name(&resolver.name(name), stored))
+        column_name(expr)
+            .is_some_and(|name| resolver.syntax.same_name(&resolver.name(name), stored))
     }
 }
 

@@ -94,7 +94,9 @@ impl<'q> Resolver<'q> {
     }
 
     pub fn candidates(&self, name: &Expr) -> &[Read] {
-        self.candidates.get(&ptr::from_ref(name)).map_or(&[], Vec::as_slice)
+        self.candidates
+            .get(&ptr::from_ref(name))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn bind_subquery(&mut self, query: &ast::Query, table: TableId) {

@@ -34,14 +34,25 @@ impl Bound {
             (Moving(own), Truncate(period)) => Some(Moving(own.max(period))),
             (Moving(own), Shift(count, unit)) if own.divides(count, unit) => Some(self),
             (Moving(own), Shift(count, unit)) => {
-                let finer = [Period::Quarter, Period::Month, Period::Day, Period::Hour, Period::Minute];
-                let still_starts = |period: &Period| own.starts_with(*period) && period.divides(count, unit);
+                let finer = [
+                    Period::Quarter,
+                    Period::Month,
+                    Period::Day,
+                    Period::Hour,
+                    Period::Minute,
+                ];
+                let still_starts =
+                    |period: &Period| own.starts_with(*period) && period.divides(count, unit);
                 finer.into_iter().find(still_starts).map(Offset)
             }
             (Moving(Period::Instant), Rezone) => Some(self),
             (Moving(own), ToWeekday) if own <= Period::Day => Some(Moving(Period::Week)),
             (Offset(own), Truncate(period)) if period <= own => Some(self),
-            (Fixed(time), Truncate(period)) if period.may_start_at(time) && period != Period::Week => Some(self),
+            (Fixed(time), Truncate(period))
+                if period.may_start_at(time) && period != Period::Week =>
+            {
+                Some(self)
+            }
             (Fixed(time), Truncate(Period::Day)) => Some(Fixed(time.start_of_day())),
             _ => None,
         }
@@ -59,7 +70,9 @@ impl Bound {
             Self::Moving(own) => is_after || !own.starts_with(key),
             // It may be the last step of a period.
             Self::Offset(own) => !is_after && own >= step && !own.starts_with(key),
-            Self::Fixed(time) => first_beyond(time, step, is_after).is_some_and(|it| !key.may_start_at(it)),
+            Self::Fixed(time) => {
+                first_beyond(time, step, is_after).is_some_and(|it| !key.may_start_at(it))
+            }
         }
     }
 }
@@ -78,8 +91,13 @@ fn first_beyond(time: DateTime, step: Period, is_after: bool) -> Option<DateTime
         Period::Day => (Unit::Day, 86_400),
         _ => return None,
     };
-    let down = jiff::civil::DateTimeRound::new().smallest(unit).mode(jiff::RoundMode::Trunc);
-    time.round(down).ok()?.checked_add(SignedDuration::from_secs(seconds)).ok()
+    let down = jiff::civil::DateTimeRound::new()
+        .smallest(unit)
+        .mode(jiff::RoundMode::Trunc);
+    time.round(down)
+        .ok()?
+        .checked_add(SignedDuration::from_secs(seconds))
+        .ok()
 }
 
 /// The time that a literal spells, unless it names a time zone.
@@ -103,24 +121,31 @@ impl<'q> Search<'q> {
     pub(super) fn bound(&self, expr: &'q Expr, filtered: Filtered) -> Option<Bound> {
         self.step(|| {
             if let Some((time, operations)) = peel(expr) {
-                return operations.into_iter().try_fold(self.bound(time, filtered)?, Bound::after);
+                return operations
+                    .into_iter()
+                    .try_fold(self.bound(time, filtered)?, Bound::after);
             }
             if text(expr) == Some("now") {
                 return Some(Bound::Moving(Period::Instant));
             }
 
             match expr {
-                Expr::Identifier(word) if word.quote_style.is_none() && clock(&word.value).is_some() => {
+                Expr::Identifier(word)
+                    if word.quote_style.is_none() && clock(&word.value).is_some() =>
+                {
                     clock(&word.value)
                 }
-                Expr::Identifier(_) | Expr::CompoundIdentifier(_) => match &self.resolver.columns_meant(expr)[..] {
-                    [only] => self.bound_in(only, filtered),
-                    [first, ..] if self.is_own(first.table_id()) => self.bound_in(first, filtered),
-                    _ => None,
-                },
-                Expr::Subquery(query) => {
-                    self.bound_in(&Read::Column(self.resolver.subquery_id(query)?, 0), filtered)
+                Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
+                    match &self.resolver.columns_meant(expr)[..] {
+                        [only] => self.bound_in(only, filtered),
+                        [first, ..] if self.is_own(first.table()) => self.bound_in(first, filtered),
+                        _ => None,
+                    }
                 }
+                Expr::Subquery(query) => self.bound_in(
+                    &Read::Column(self.resolver.subquery_id(query)?, 0),
+                    filtered,
+                ),
                 Expr::Function(_) => self.bound_of_call(expr, filtered),
                 _ => literal_time(expr).map(Bound::Fixed),
             }
@@ -131,7 +156,9 @@ impl<'q> Search<'q> {
         let (name, operands) = call(expr)?;
         match (name.as_str(), &operands[..]) {
             // The other operands of `coalesce` are for an empty table.
-            ("max" | "min", &[time]) | ("coalesce" | "ifnull", &[time, ..]) => self.bound(time, filtered),
+            ("max" | "min", &[time]) | ("coalesce" | "ifnull", &[time, ..]) => {
+                self.bound(time, filtered)
+            }
             _ => clock(&name),
         }
     }
@@ -141,8 +168,10 @@ impl<'q> Search<'q> {
             Definition::Copied(source) => self.bound_in(&source, filtered),
             Definition::Computed(expr) => self.bound(expr, filtered),
             // The model's table holds what this query gave in earlier runs.
-            Definition::Stored if self.is_own(column.table_id()) => {
-                let selected = self.resolver.column_named(self.output, self.column_name(column)?)?;
+            Definition::Stored if self.is_own(column.table()) => {
+                let selected = self
+                    .resolver
+                    .column_named(self.output, self.column_name(column)?)?;
                 self.bound_in(&selected, filtered)
             }
             Definition::Stored if self.is_same_stored(column, filtered.column) => {

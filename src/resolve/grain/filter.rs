@@ -36,7 +36,12 @@ pub(super) struct Judged<'q> {
 
 impl<'q> Search<'q> {
     /// The limits on the key's time that every row of the SELECT `table` is within.
-    pub(super) fn limits(&self, condition: &'q Expr, table: TableId, key: &KeyTime) -> Vec<Judged<'q>> {
+    pub(super) fn limits(
+        &self,
+        condition: &'q Expr,
+        table: TableId,
+        key: &KeyTime,
+    ) -> Vec<Judged<'q>> {
         let mut found = vec![];
         for part in operands(condition, &BinaryOperator::And) {
             let alternatives = operands(part, &BinaryOperator::Or);
@@ -53,7 +58,12 @@ impl<'q> Search<'q> {
 
     /// An alternative may bring back the rest of a period, unless it splits that too or only deals
     /// with NULL.
-    fn limit_of_all(&self, alternatives: &[&'q Expr], table: TableId, key: &KeyTime) -> Option<Judged<'q>> {
+    fn limit_of_all(
+        &self,
+        alternatives: &[&'q Expr],
+        table: TableId,
+        key: &KeyTime,
+    ) -> Option<Judged<'q>> {
         let mut first = None;
         for &alternative in alternatives {
             if matches!(alternative, Expr::IsNull(_)) {
@@ -83,7 +93,13 @@ impl<'q> Search<'q> {
             _ => Period::Day,
         };
         let step = subject.period.max(resolution);
-        let bound = self.bound(limit.value, Filtered { column: &subject.source, resolution });
+        let bound = self.bound(
+            limit.value,
+            Filtered {
+                column: &subject.source,
+                resolution,
+            },
+        );
         let is_fixed = matches!(bound, Some(Bound::Fixed(_)));
 
         // A moving end leaves out only the latest rows, which a later run brings.
@@ -97,7 +113,12 @@ impl<'q> Search<'q> {
         if subject.is_shifted || key.trace.is_shifted {
             splits &= matches!(bound, Some(Bound::Moving(own)) if own < key.period);
         }
-        Some(Judged { limit, table, is_fixed, splits })
+        Some(Judged {
+            limit,
+            table,
+            is_fixed,
+            splits,
+        })
     }
 }
 
@@ -105,7 +126,9 @@ impl<'q> Search<'q> {
 pub(super) fn deciding(mut limits: Vec<Judged>) -> Option<Judged> {
     // A fixed limit beside a moving one only says where history starts.
     let may_be_tighter = |other: &Judged, it: &Judged| {
-        !other.splits && other.limit.is_lower == it.limit.is_lower && (it.is_fixed || !other.is_fixed)
+        !other.splits
+            && other.limit.is_lower == it.limit.is_lower
+            && (it.is_fixed || !other.is_fixed)
     };
     let decides = |it: &Judged| it.splits && !limits.iter().any(|other| may_be_tighter(other, it));
 
@@ -120,7 +143,9 @@ fn operands<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
     let mut waiting = vec![expr];
     while let Some(part) = waiting.pop() {
         match without_brackets(part) {
-            Expr::BinaryOp { left, op, right } if op == operator => waiting.extend([&**right, left]),
+            Expr::BinaryOp { left, op, right } if op == operator => {
+                waiting.extend([&**right, left])
+            }
             other => found.push(other),
         }
     }
@@ -129,10 +154,23 @@ fn operands<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
 
 /// Each way to read a comparison as a limit on one of its sides.
 fn limits_in(condition: &Expr) -> Vec<Limit<'_>> {
-    let limit = |subject, value, is_lower, is_after| Limit { subject, value, is_lower, is_after };
+    let limit = |subject, value, is_lower, is_after| Limit {
+        subject,
+        value,
+        is_lower,
+        is_after,
+    };
     match condition {
-        Expr::Between { expr, negated: false, low, high } => {
-            vec![limit(expr, low, true, false), limit(expr, high, false, true)]
+        Expr::Between {
+            expr,
+            negated: false,
+            low,
+            high,
+        } => {
+            vec![
+                limit(expr, low, true, false),
+                limit(expr, high, false, true),
+            ]
         }
         Expr::BinaryOp { left, op, right } => {
             let (is_lower, is_after) = match op {
@@ -142,7 +180,10 @@ fn limits_in(condition: &Expr) -> Vec<Limit<'_>> {
                 BinaryOperator::LtEq => (false, true),
                 _ => return vec![],
             };
-            vec![limit(left, right, is_lower, is_after), limit(right, left, !is_lower, !is_after)]
+            vec![
+                limit(left, right, is_lower, is_after),
+                limit(right, left, !is_lower, !is_after),
+            ]
         }
         _ => vec![],
     }

@@ -29,7 +29,7 @@ use super::Resolved;
 use super::grouping::expression;
 use super::parts::{contains, push_parts};
 use super::resolver::{Resolver, span_of, with_more_stack};
-use super::table::{Kind, Read, TableId, Unlisted, Value, Values};
+use super::table::{Kind, Read, TableId, Value, Values};
 use crate::sql::{TypeFamily, has_group_by};
 use filter::{Judged, KeyTime, deciding};
 use operation::call;
@@ -66,7 +66,12 @@ impl Resolved<'_> {
         if !selects(resolver).any(|(_, select)| has_group_by(select)) {
             return vec![];
         }
-        let search = Search { resolver, output: self.output, tables, steps: Cell::new(0) };
+        let search = Search {
+            resolver,
+            output: self.output,
+            tables,
+            steps: Cell::new(0),
+        };
         search.finer_filters(key).unwrap_or_default()
     }
 }
@@ -87,7 +92,8 @@ impl<'q> Search<'q> {
         let mut found = vec![];
         for trace in &traces {
             // Of a day and an hour of the same time, the hour is the key's grain.
-            let is_finer = |other: &Trace| other.source == trace.source && other.period < trace.period;
+            let is_finer =
+                |other: &Trace| other.source == trace.source && other.period < trace.period;
             if !traces.iter().any(is_finer) {
                 found.extend(self.finer_filter(trace));
             }
@@ -119,7 +125,8 @@ impl<'q> Search<'q> {
 
         let used = self.used_values();
         let filtered_at = way.iter().position(|step| step.0 == table)?;
-        if !self.is_summed_up(&way[filtered_at..], trace, &used) || self.may_add_stored_rows(&used) {
+        if !self.is_summed_up(&way[filtered_at..], trace, &used) || self.may_add_stored_rows(&used)
+        {
             return None;
         }
         Some(FinerFilter {
@@ -132,7 +139,12 @@ impl<'q> Search<'q> {
 
     /// Whether the result has an aggregate of the filtered rows. They may instead only make a list
     /// of the periods to compute again.
-    fn is_summed_up(&self, way: &[(TableId, Period)], time: &Trace, used: &FxHashSet<Read>) -> bool {
+    fn is_summed_up(
+        &self,
+        way: &[(TableId, Period)],
+        time: &Trace,
+        used: &FxHashSet<Read>,
+    ) -> bool {
         let merges_rows = |select: &Select| has_group_by(select) || select.distinct.is_some();
         let first_merge = way.iter().find(|(table, period)| {
             *period > Period::Instant && self.select_of(*table).is_some_and(merges_rows)
@@ -157,14 +169,15 @@ impl<'q> Search<'q> {
             return false;
         };
         let is_time = |operand: &&Expr| {
-            self.trace(operand).is_none_or(|traces| traces.iter().all(|it| it.source == time.source))
+            self.trace(operand)
+                .is_none_or(|traces| traces.iter().all(|it| it.source == time.source))
         };
         name == "max" && operands.iter().all(is_time)
     }
 
     /// Whether the query takes more from its own table than where the last run ended.
     fn may_add_stored_rows(&self, used: &FxHashSet<Read>) -> bool {
-        if used.iter().any(|read| self.is_own(read.table_id())) {
+        if used.iter().any(|read| self.is_own(read.table())) {
             return true;
         }
         selects(self.resolver).any(|(table, select)| {
@@ -179,29 +192,8 @@ impl<'q> Search<'q> {
         let mut used = FxHashSet::default();
         let mut waiting = vec![Read::Whole(self.output)];
         while let Some(read) = waiting.pop() {
-            if !used.insert(read.clone()) {
-                continue;
-            }
-            let table = &self.resolver[read.table_id()];
-            if let Read::Whole(id) = read {
-                waiting.extend((0..table.columns.len()).map(|position| Read::Column(id, position)));
-            }
-
-            match (&table.values, &read) {
-                (Values::Stored, _) | (_, Read::Rows(_)) => {}
-                (Values::Same(other), Read::Column(_, position)) => waiting.push(Read::Column(*other, *position)),
-                (Values::Same(other), _) => waiting.push(Read::Whole(*other)),
-                (Values::Each { listed, .. }, Read::Column(_, position)) => match listed.get(*position) {
-                    Some(Value::Copied(other, at)) => waiting.push(Read::Column(*other, *at)),
-                    Some(Value::Computed(_, reads) | Value::Combined(reads)) => waiting.extend_from_slice(reads),
-                    None => {}
-                },
-                (Values::Each { unlisted, .. }, _) => {
-                    waiting.extend(unlisted.iter().map(|it| match it {
-                        Unlisted::Copied(other) => Read::Whole(*other),
-                        Unlisted::Combined(read) => read.clone(),
-                    }));
-                }
+            if !matches!(read, Read::Rows(_)) && used.insert(read.clone()) {
+                self.resolver.push_behind(&read, &mut waiting);
             }
         }
         used
@@ -248,7 +240,8 @@ impl<'q> Search<'q> {
     /// The tables whose rows choose those of `table`.
     fn inputs_of(&self, table: TableId) -> impl Iterator<Item = TableId> {
         let rows = self.resolver[table].rows.iter();
-        rows.filter(|read| matches!(read, Read::Rows(_))).map(Read::table_id)
+        rows.filter(|read| matches!(read, Read::Rows(_)))
+            .map(Read::table)
     }
 
     fn relation_name(&self, table: TableId) -> Option<&[String]> {
@@ -259,12 +252,15 @@ impl<'q> Search<'q> {
     }
 
     fn is_own(&self, table: TableId) -> bool {
-        self.relation_name(table).is_some_and(|name| self.tables.is_target(name))
+        self.relation_name(table)
+            .is_some_and(|name| self.tables.is_target(name))
     }
 
     fn column_name<'a>(&'a self, column: &'a Read) -> Option<&'a str> {
         match column {
-            Read::Column(table, position) => Some(&self.resolver[*table].columns.get(*position)?.name),
+            Read::Column(table, position) => {
+                Some(&self.resolver[*table].columns.get(*position)?.name)
+            }
             Read::Unlisted(_, name) => Some(name),
             Read::Whole(_) | Read::Rows(_) => None,
         }
@@ -272,7 +268,7 @@ impl<'q> Search<'q> {
 
     /// Each mention of a relation is a table of its own.
     fn is_same_stored(&self, a: &Read, b: &Read) -> bool {
-        self.relation_name(a.table_id()) == self.relation_name(b.table_id())
+        self.relation_name(a.table()) == self.relation_name(b.table())
             && self.column_name(a) == self.column_name(b)
     }
 
@@ -282,7 +278,11 @@ impl<'q> Search<'q> {
         };
         let column = self.resolver[*table].columns.get(*position)?;
         match column.data_type.as_ref()?.family() {
-            TypeFamily::Text if self.tables.holds_times(self.relation_name(*table)?, &column.name) => {
+            TypeFamily::Text
+                if self
+                    .tables
+                    .holds_times(self.relation_name(*table)?, &column.name) =>
+            {
                 Some(TypeFamily::Timestamp)
             }
             family => Some(family),
@@ -291,8 +291,12 @@ impl<'q> Search<'q> {
 }
 
 fn selects<'q>(resolver: &'q Resolver<'q>) -> impl Iterator<Item = (TableId, &'q Select)> {
-    resolver.tables.iter().enumerate().filter_map(|(at, table)| match table.kind {
-        Kind::Select(select) => Some((TableId(at), select)),
-        _ => None,
-    })
+    resolver
+        .tables
+        .iter()
+        .enumerate()
+        .filter_map(|(at, table)| match table.kind {
+            Kind::Select(select) => Some((TableId(at), select)),
+            _ => None,
+        })
 }

@@ -6,9 +6,9 @@ use sqlparser::ast::{self, BinaryOperator, Expr, UnaryOperator};
 
 use super::Period;
 use super::bound::literal_time;
-use crate::resolve::resolver::with_more_stack;
 use crate::resolve::clauses::without_brackets;
 use crate::resolve::parts::{argument_expression, arguments, contains};
+use crate::resolve::resolver::with_more_stack;
 use crate::sql::{ColumnType, TypeFamily, number_literal};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +30,9 @@ pub(super) fn peel(expr: &Expr) -> Option<Applied<'_>> {
     match expr {
         Expr::Nested(inner) => Some((inner, vec![])),
         Expr::AtTimeZone { timestamp, .. } => Some((timestamp, vec![Operation::Rezone])),
-        Expr::Cast { expr, data_type, .. } => {
+        Expr::Cast {
+            expr, data_type, ..
+        } => {
             let target = ColumnType::new(&data_type.to_string());
             match target.family() {
                 TypeFamily::Date => truncated(expr, Period::Day),
@@ -39,8 +41,12 @@ pub(super) fn peel(expr: &Expr) -> Option<Applied<'_>> {
                 _ => None,
             }
         }
-        Expr::Substring { expr, substring_from: Some(from), substring_for: Some(length), .. }
-            if integer(from) == Some(1) => prefix(expr, length),
+        Expr::Substring {
+            expr,
+            substring_from: Some(from),
+            substring_for: Some(length),
+            ..
+        } if integer(from) == Some(1) => prefix(expr, length),
         Expr::BinaryOp { left, op, right } => match op {
             BinaryOperator::Minus => shifted(left, right),
             BinaryOperator::Plus => shifted(left, right).or_else(|| shifted(right, left)),
@@ -64,7 +70,9 @@ fn peel_call(expr: &Expr) -> Option<Applied<'_>> {
 
         ("date", &[time, ref modifiers @ ..]) => modified(time, modifiers, Period::Day),
         ("datetime", &[time, ref modifiers @ ..]) => modified(time, modifiers, Period::Instant),
-        ("strftime", &[format, time, ref modifiers @ ..]) if text(format).is_some_and(|it| it.contains('%')) => {
+        ("strftime", &[format, time, ref modifiers @ ..])
+            if text(format).is_some_and(|it| it.contains('%')) =>
+        {
             modified(time, modifiers, Period::of_format(text(format)?)?)
         }
         ("strftime" | "to_char" | "date_format" | "format_datetime", &[time, format]) => {
@@ -78,9 +86,21 @@ fn peel_call(expr: &Expr) -> Option<Applied<'_>> {
         },
 
         // Where times are text, `dateadd` cuts off a fraction of a second, and keeps within a month.
-        ("iif", &[_, Expr::Substring { expr, substring_for: Some(length), .. }, time])
-            if **expr == *time && integer(length) == Some(19) => Some((time, vec![])),
-        ("min", &[time, last_day]) if contains(last_day, |part| text(part) == Some("start of month")) => {
+        (
+            "iif",
+            &[
+                _,
+                Expr::Substring {
+                    expr,
+                    substring_for: Some(length),
+                    ..
+                },
+                time,
+            ],
+        ) if **expr == *time && integer(length) == Some(19) => Some((time, vec![])),
+        ("min", &[time, last_day])
+            if contains(last_day, |part| text(part) == Some("start of month")) =>
+        {
             Some((time, vec![]))
         }
         _ => None,
@@ -122,14 +142,25 @@ fn whole_units_since<'q>(origin: &Expr, period: Period, count: &'q Expr) -> Opti
 
 /// <https://www.sqlite.org/lang_datefunc.html#modifiers>
 fn modified<'q>(time: &'q Expr, modifiers: &[&Expr], shown: Period) -> Option<Applied<'q>> {
-    let mut operations: Vec<Operation> = modifiers.iter().map(|it| modifier(it)).collect::<Option<_>>()?;
+    let mut operations: Vec<Operation> = modifiers
+        .iter()
+        .map(|it| modifier(it))
+        .collect::<Option<_>>()?;
     operations.push(Operation::Truncate(shown));
     Some((time, operations))
 }
 
 fn modifier(expr: &Expr) -> Option<Operation> {
-    if let Expr::BinaryOp { left, op: BinaryOperator::StringConcat, right } = without_brackets(expr) {
-        return Some(Operation::Shift(integer(left)?, Period::named(text(right)?.trim())?));
+    if let Expr::BinaryOp {
+        left,
+        op: BinaryOperator::StringConcat,
+        right,
+    } = without_brackets(expr)
+    {
+        return Some(Operation::Shift(
+            integer(left)?,
+            Period::named(text(right)?.trim())?,
+        ));
     }
 
     let words = text(expr)?;
@@ -159,15 +190,28 @@ fn is_fraction_of_second(expr: &Expr) -> bool {
 /// The count and the unit of a constant interval.
 fn interval(expr: &Expr) -> Option<(i64, Period)> {
     match without_brackets(expr) {
-        Expr::Interval(ast::Interval { value, leading_field, last_field: None, .. }) => match leading_field {
+        Expr::Interval(ast::Interval {
+            value,
+            leading_field,
+            last_field: None,
+            ..
+        }) => match leading_field {
             None => counted_unit(text(value)?),
             Some(field) => {
                 let count = integer(value).or_else(|| text(value)?.trim().parse().ok())?;
                 Some((count, Period::named(&field.to_string())?))
             }
         },
-        Expr::Cast { expr, data_type: ast::DataType::Interval { .. }, .. } => counted_unit(text(expr)?),
-        Expr::BinaryOp { left, op: BinaryOperator::Multiply, right } => {
+        Expr::Cast {
+            expr,
+            data_type: ast::DataType::Interval { .. },
+            ..
+        } => counted_unit(text(expr)?),
+        Expr::BinaryOp {
+            left,
+            op: BinaryOperator::Multiply,
+            right,
+        } => {
             let (factor, step) = match integer(right) {
                 Some(factor) => (factor, left),
                 None => (integer(left)?, right),
@@ -191,11 +235,18 @@ fn integer(expr: &Expr) -> Option<i64> {
     let mut factors = vec![expr];
     while let Some(factor) = factors.pop() {
         match without_brackets(factor) {
-            Expr::UnaryOp { op: UnaryOperator::Minus, expr } => {
+            Expr::UnaryOp {
+                op: UnaryOperator::Minus,
+                expr,
+            } => {
                 product = product.checked_neg()?;
                 factors.push(expr);
             }
-            Expr::BinaryOp { left, op: BinaryOperator::Multiply, right } => factors.extend([&**left, right]),
+            Expr::BinaryOp {
+                left,
+                op: BinaryOperator::Multiply,
+                right,
+            } => factors.extend([&**left, right]),
             other => product = product.checked_mul(number_literal(other)?.parse().ok()?)?,
         }
     }
@@ -225,5 +276,8 @@ pub(super) fn call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
         return None;
     };
     let operands = arguments(call).iter().filter_map(argument_expression);
-    Some((call.name.to_string().to_ascii_lowercase(), operands.collect()))
+    Some((
+        call.name.to_string().to_ascii_lowercase(),
+        operands.collect(),
+    ))
 }

@@ -37,7 +37,9 @@ impl Period {
     /// Reads a unit such as `DAY` or `days`.
     pub(super) fn named(word: &str) -> Option<Self> {
         let singular = word.trim_end_matches(['s', 'S']);
-        Self::ALL.into_iter().find(|period| period.name().eq_ignore_ascii_case(singular))
+        Self::ALL
+            .into_iter()
+            .find(|period| period.name().eq_ignore_ascii_case(singular))
     }
 
     /// Whether each start of this period is also the start of an `other`.
@@ -76,7 +78,10 @@ impl Period {
             Minute => time.second() == 0 && time.subsec_nanosecond() == 0,
             Hour => Minute.may_start_at(time) && time.minute() == 0,
             Day => Hour.may_start_at(time) && time.hour() == 0,
-            Week => Day.may_start_at(time) && matches!(time.weekday(), Weekday::Sunday | Weekday::Monday),
+            Week => {
+                Day.may_start_at(time)
+                    && matches!(time.weekday(), Weekday::Sunday | Weekday::Monday)
+            }
             Month => Day.may_start_at(time) && time.day() == 1,
             Quarter => Month.may_start_at(time) && time.month() % 3 == 1,
             Year => Month.may_start_at(time) && time.month() == 1,

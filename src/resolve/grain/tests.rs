@@ -21,7 +21,12 @@ fn stored(name: &[String]) -> Stored {
     if name != ["rides"] {
         return Stored::default();
     }
-    let definitions = [("id", "integer"), ("ts", "timestamp"), ("d", "date"), ("changed", "timestamp")];
+    let definitions = [
+        ("id", "integer"),
+        ("ts", "timestamp"),
+        ("d", "date"),
+        ("changed", "timestamp"),
+    ];
     let columns = definitions.map(|(name, data_type)| Column::new(name, Some(data_type)));
     Some(columns.into_iter().collect()).into()
 }
@@ -31,11 +36,16 @@ fn split_by(engine: &str, key: &[&str], sql: &str) -> Option<Period> {
     let query = parsed(sql, syntax);
     let key: Vec<String> = key.iter().map(ToString::to_string).collect();
     let resolved = resolve(&query, syntax, &stored).unwrap_or_else(|| panic!("not parsed: {sql}"));
-    resolved.finer_filters(&key, &Sample).first().map(|filter| filter.period)
+    resolved
+        .finer_filters(&key, &Sample)
+        .first()
+        .map(|filter| filter.period)
 }
 
 fn split(engine: &str, key: &str, filter: &str) -> Option<Period> {
-    let sql = format!("select {key} as k, count(*) as n, max(ts) as latest from rides where {filter} group by 1");
+    let sql = format!(
+        "select {key} as k, count(*) as n, max(ts) as latest from rides where {filter} group by 1"
+    );
     split_by(engine, &["k"], &sql)
 }
 
@@ -43,7 +53,11 @@ fn split(engine: &str, key: &str, filter: &str) -> Option<Period> {
 fn each_spelling_of_a_key_has_its_period() {
     for (engine, key, period) in [
         ("postgres", "cast(ts as date)", Period::Day),
-        ("postgres", "(ts at time zone 'Asia/Tokyo')::date", Period::Day),
+        (
+            "postgres",
+            "(ts at time zone 'Asia/Tokyo')::date",
+            Period::Day,
+        ),
         ("postgres", "date_trunc('HOUR', ts)", Period::Hour),
         ("postgres", "date_trunc('week', ts)::date", Period::Week),
         ("postgres", "to_char(ts, 'YYYY-MM')", Period::Month),
@@ -55,7 +69,11 @@ fn each_spelling_of_a_key_has_its_period() {
         ("mysql", "date_format(ts, '%Y-%m-01')", Period::Month),
         ("trino", "format_datetime(ts, 'yyyy-MM-dd')", Period::Day),
     ] {
-        assert_eq!(split(engine, key, "ts >= current_timestamp"), Some(period), "{key}");
+        assert_eq!(
+            split(engine, key, "ts >= current_timestamp"),
+            Some(period),
+            "{key}"
+        );
     }
 }
 
@@ -67,18 +85,28 @@ fn a_bound_inside_a_day_splits_it() {
         ("postgres", "ts >= current_date - interval '36 hours'"),
         ("postgres", "ts >= date_trunc('hour', now())"),
         ("postgres", "ts > (select max(k) from own)"),
-        ("postgres", "ts >= (select coalesce(max(latest), '1900-01-01') from own)"),
+        (
+            "postgres",
+            "ts >= (select coalesce(max(latest), '1900-01-01') from own)",
+        ),
         ("postgres", "ts >= timestamp '2024-01-02 12:00:00'"),
         ("postgres", "ts between '2024-01-02' and '2024-01-04'"),
         ("postgres", "ts between now() - interval '1 day' and now()"),
-        ("postgres", "id > 0 and ts >= '2020-01-01' and (ts >= now() or ts is null)"),
+        (
+            "postgres",
+            "id > 0 and ts >= '2020-01-01' and (ts >= now() or ts is null)",
+        ),
         ("duckdb", "ts >= now() - interval 3 day"),
         ("sqlite", "ts >= datetime('now', '-3 days')"),
         ("mysql", "ts >= date_sub(now(), interval 3 day)"),
         ("trino", "ts >= date_add('day', -3, localtimestamp)"),
         ("trino", "ts >= current_timestamp - interval '3' day"),
     ] {
-        assert_eq!(split(engine, "date(ts)", filter), Some(Period::Day), "{filter}");
+        assert_eq!(
+            split(engine, "date(ts)", filter),
+            Some(Period::Day),
+            "{filter}"
+        );
     }
 }
 
@@ -86,7 +114,10 @@ fn a_bound_inside_a_day_splits_it() {
 fn whole_days_and_doubtful_filters_are_let_be() {
     for (engine, filter) in [
         ("postgres", "ts >= current_date - interval '48 hours'"),
-        ("postgres", "ts >= date_trunc('day', now() - interval '3 days')"),
+        (
+            "postgres",
+            "ts >= date_trunc('day', now() - interval '3 days')",
+        ),
         ("postgres", "ts >= date_trunc('week', now())"),
         ("postgres", "ts > current_date - interval '1 second'"),
         ("postgres", "ts >= (select max(k) from own)"),
@@ -94,12 +125,24 @@ fn whole_days_and_doubtful_filters_are_let_be() {
         ("postgres", "ts >= (select max(mark) from marks)"),
         ("postgres", "ts::date > now() - interval '3 days'"),
         ("postgres", "ts >= '2024-01-02' and ts < '2024-01-04'"),
-        ("postgres", "ts between '2024-01-02' and '2024-01-04 23:59:59'"),
+        (
+            "postgres",
+            "ts between '2024-01-02' and '2024-01-04 23:59:59'",
+        ),
         ("postgres", "ts >= '2024-01-02 09:00:00+09'"),
         ("postgres", "ts >= current_date and ts <= now()"),
-        ("postgres", "ts >= now() - interval '30 days' and ts >= current_date"),
-        ("postgres", "ts >= now() or ts::date in (select k from late)"),
-        ("postgres", "ts::date in (select ts::date from rides where ts >= now())"),
+        (
+            "postgres",
+            "ts >= now() - interval '30 days' and ts >= current_date",
+        ),
+        (
+            "postgres",
+            "ts >= now() or ts::date in (select k from late)",
+        ),
+        (
+            "postgres",
+            "ts::date in (select ts::date from rides where ts >= now())",
+        ),
         ("postgres", "changed > now() - interval '3 days'"),
         ("postgres", "ts >= start_of_window(now())"),
         ("sqlite", "ts > date('now', '-3 days')"),
@@ -115,18 +158,50 @@ fn whole_days_may_still_split_a_longer_period() {
     for (key, filter, splits) in [
         ("date_trunc('month', d)", "d >= current_date - 3", true),
         ("date_trunc('month', ts)", "ts::date >= '2024-02-10'", true),
-        ("date_trunc('month', ts)", "ts >= date_trunc('week', now())", true),
-        ("date_trunc('week', ts)", "ts >= date_trunc('month', now())", true),
-        ("date_trunc('month', d)", "d > (select max(k) from own)", true),
+        (
+            "date_trunc('month', ts)",
+            "ts >= date_trunc('week', now())",
+            true,
+        ),
+        (
+            "date_trunc('week', ts)",
+            "ts >= date_trunc('month', now())",
+            true,
+        ),
+        (
+            "date_trunc('month', d)",
+            "d > (select max(k) from own)",
+            true,
+        ),
         ("date_trunc('month', d)", "d > '2024-01-31'", false),
-        ("date_trunc('month', d)", "d > date_trunc('month', now()) - interval '1 day'", false),
-        ("date_trunc('month', d)", "d >= date_trunc('year', now()) - interval '1 month'", false),
-        ("date_trunc('week', d)", "d >= (select max(k) from own) - interval '14 days'", false),
+        (
+            "date_trunc('month', d)",
+            "d > date_trunc('month', now()) - interval '1 day'",
+            false,
+        ),
+        (
+            "date_trunc('month', d)",
+            "d >= date_trunc('year', now()) - interval '1 month'",
+            false,
+        ),
+        (
+            "date_trunc('week', d)",
+            "d >= (select max(k) from own) - interval '14 days'",
+            false,
+        ),
         ("d::date", "d > now() - interval '3 days'", false),
-        ("(ts - interval '4 hours')::date", "ts >= current_date + interval '4 hours'", false),
+        (
+            "(ts - interval '4 hours')::date",
+            "ts >= current_date + interval '4 hours'",
+            false,
+        ),
         ("id", "changed > (select max(latest) from own)", false),
     ] {
-        assert_eq!(split("postgres", key, filter).is_some(), splits, "{key}: {filter}");
+        assert_eq!(
+            split("postgres", key, filter).is_some(),
+            splits,
+            "{key}: {filter}"
+        );
     }
 }
 

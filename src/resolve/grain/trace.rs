@@ -66,7 +66,7 @@ impl<'q> Search<'q> {
             Definition::Unknown => None,
         })?;
 
-        let table = column.table_id();
+        let table = column.table();
         for trace in &mut traces {
             // An item that reads an alias passes its own table twice.
             trace.tables.pop_if(|last| last.0 == table);
@@ -96,11 +96,13 @@ impl<'q> Search<'q> {
             }
 
             let mut traces = match expr {
-                Expr::Identifier(_) | Expr::CompoundIdentifier(_) => match &self.resolver.columns_meant(expr)[..] {
-                    [] => return None,
-                    [only] => return self.trace_column(only),
-                    several => self.trace_columns(several)?,
-                },
+                Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
+                    match &self.resolver.columns_meant(expr)[..] {
+                        [] => return None,
+                        [only] => return self.trace_column(only),
+                        several => self.trace_columns(several)?,
+                    }
+                }
                 _ => self.trace_parts(expr)?,
             };
             for trace in &mut traces {
@@ -113,7 +115,9 @@ impl<'q> Search<'q> {
     fn trace_parts(&self, expr: &'q Expr) -> Option<Vec<Trace>> {
         let is_of_one_row = match expr {
             // With no arguments, it may give a new value each time.
-            Expr::Function(it) => it.over.is_none() && !arguments(it).is_empty() && !is_aggregate(expr),
+            Expr::Function(it) => {
+                it.over.is_none() && !arguments(it).is_empty() && !is_aggregate(expr)
+            }
             Expr::Subquery(_) | Expr::Exists { .. } => false,
             _ => true,
         };
