@@ -47,7 +47,8 @@ impl<'q> Resolver<'q> {
             Expr::CompoundFieldAccess { root, access_chain } => {
                 match &**root {
                     Expr::Identifier(first) => {
-                        self.column(&leading_path(first, access_chain), None, scope, reads);
+                        // The first name stands for the whole of the dotted one.
+                        self.column(&leading_path(first, access_chain), Some(root), scope, reads);
                     }
                     other => waiting.push(other),
                 }

@@ -234,7 +234,12 @@ impl<'q> Resolver<'q> {
         self.form("interval", &[value, Operand::String(&unit.to_lowercase())])
     }
 
-    fn type_of_element(&self, root: &Expr, chain: &[AccessExpr]) -> Option<ColumnType> {
+    fn type_of_element(&self, root: &Expr, mut chain: &[AccessExpr]) -> Option<ColumnType> {
+        // In `t.tags[1]`, the root is bound to the column `t.tags`.
+        while let (Expr::Identifier(_), [AccessExpr::Dot(Expr::Identifier(_)), rest @ ..]) = (root, chain) {
+            chain = rest;
+        }
+
         let name = match chain {
             [AccessExpr::Subscript(Subscript::Index { .. })] => "subscript",
             [AccessExpr::Subscript(Subscript::Slice { .. })] => "slice",
@@ -248,8 +253,10 @@ impl<'q> Resolver<'q> {
         let name = self.unqualified_name(&call.name)?;
         let name = self.syntax.comparable(&name);
         if let FunctionArguments::Subquery(query) = &call.args {
-            let column = (name == "array").then(|| self.only_column(query))?;
-            return self.form("array of query", &[column]);
+            if name != "array" {
+                return None;
+            }
+            return self.form("array of query", &[self.only_column(query)]);
         }
 
         let mut operands = vec![];

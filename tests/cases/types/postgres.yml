@@ -14,7 +14,7 @@ catalog: |
   select relname, format_type(atttypid, atttypmod) from pg_attribute join pg_class on oid = attrelid
   where attname = 'c' and relname ~ '^q\d+$'
 cases: 600
-least_known_percent: 80
+least_known_percent: 85
 rules:
   query: |
     {select number}; {select text}; {select moment}; {select any}; {select any}; {select any}
@@ -77,7 +77,7 @@ rules:
     {column}; {number}; {text}; {moment}; {span}; {boolean}; {json}; {array}; {other}; cast(null as {type}); null
     ({column} {symbol} {column}); ({column} {symbol} {literal}); ({literal} {symbol} {column}); {function}({column})
     {function}({literal}); {choice column}; ({array})[1]; unnest({array}); generate_series({integer}, {number})
-    generate_series({moment}, {moment}, {span}); {type} '1'
+    generate_series({moment}, {moment}, {span}); {simple_type} '1'
   column: |
     i2; i4; i8; n; n102; f4; f8; cash; s; v; v3; c3; nm; bin; bits; vbits; d; ts; ts3; tz; tm; tmz; iv; ivd; b; j; jb
     u; ip; r; tsv; pt; ai; st; av; m; am; dp; dc
@@ -88,12 +88,14 @@ rules:
     coalesce({it}, {it}); coalesce({it}, {literal}); coalesce({it}); coalesce({it}, {it}, {it}); nullif({it}, {it})
     nullif({it}, {literal}); greatest({it}, {it}); least({literal}, {it}); case when b then {it} end
     case when b then {it} else {it} end; case i4 when 1 then {it} when 2 then {it} else {literal} end
-  type: |
+  # The parser drops the precision of `interval(3) '1'`, so that form is left out.
+  type: '{simple_type}; {simple_type}; {simple_type}; {simple_type}; {simple_type}; interval(3)'
+  simple_type: |
     int; int2; int8; integer; smallint; bigint; float; float(10); float(30); float4; float8; double precision; real
     numeric; decimal(10); dec(10, 2); numeric(28,6); bool; text; varchar; varchar(3); character varying(256); char
     char(3); character(2); bpchar; bpchar(2); nchar(2); "char"; name; bytea; bit; bit(3); varbit; bit varying(3); date
     timestamp; timestamp(3); timestamptz; timestamptz(2); timestamp(1) with time zone; timestamp without time zone
-    timestamp(9); time; timetz; time(2) with time zone; interval; interval day; interval(3); interval day to second(2)
+    timestamp(9); time; timetz; time(2) with time zone; interval; interval day; interval day to second(2)
     json; jsonb; uuid; int[]; int[3]; int[][]; int array; varchar(3)[]; pg_catalog.int4; pg_catalog.varchar(3); "int4"
     "text"; TEXT; mood; "mood"; price; _int4; money; oid; regclass; xml; inet
 
