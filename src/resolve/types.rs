@@ -236,7 +236,9 @@ impl<'q> Resolver<'q> {
 
     fn type_of_element(&self, root: &Expr, mut chain: &[AccessExpr]) -> Option<ColumnType> {
         // In `t.tags[1]`, the root is bound to the column `t.tags`.
-        while let (Expr::Identifier(_), [AccessExpr::Dot(Expr::Identifier(_)), rest @ ..]) = (root, chain) {
+        while let (Expr::Identifier(_), [AccessExpr::Dot(Expr::Identifier(_)), rest @ ..]) =
+            (root, chain)
+        {
             chain = rest;
         }
 

@@ -53,7 +53,7 @@ fn a_custom_type_may_be_a_domain() {
 
 #[test]
 fn long_and_deep_expressions_have_types() {
-    assert_eq!(type_of(&["a"; 5000].join(" + ")), "integer");
+    assert_eq!(type_of(&vec!["a"; 5000].join(" + ")), "integer");
 
     let nested = format!("{}b{}", "coalesce(".repeat(100), ", 'x')".repeat(100));
     assert_eq!(type_of(&nested), "text");
