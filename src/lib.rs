@@ -57,6 +57,7 @@ mod fuzz;
 mod ir;
 mod jinja;
 mod limits;
+mod lineage;
 mod live;
 mod manifest;
 mod options;

@@ -38,6 +38,8 @@ pub struct Options {
     pub standalone: bool,
     /// The scripts are only to be compared, so how they are linked must not follow the selection.
     pub for_review: bool,
+    /// The compile keeps what each query reads, for the graph of the columns.
+    pub traces_lineage: bool,
 
     /// A file that describes the database.
     pub catalog: Option<PathBuf>,

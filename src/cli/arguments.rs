@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::environment::{switch, variable};
-use super::flags::RunFlags;
+use super::flags::{ProjectFlags, RunFlags};
 use crate::diff::Format;
+use crate::lineage;
 use crate::output::Stream;
 
 const EXAMPLES: &str = "\
@@ -34,6 +35,12 @@ Example:
 const LS_HELP: &str = "\
 Example:
   delsert ls --select +orders --format mermaid";
+
+const LINEAGE_HELP: &str = "\
+Examples:
+  delsert lineage +orders.total     What the column is made from, and what chooses its rows
+  delsert lineage raw.sales.tax+    What is made from the column
+  delsert lineage orders            Both ways, for every column";
 
 const PROBE_HELP: &str = "\
 Example:
@@ -97,6 +104,18 @@ pub enum Command {
         format: Listing,
         #[command(flatten)]
         flags: RunFlags,
+    },
+
+    /// Show where a column comes from, and where it goes
+    #[command(after_help = LINEAGE_HELP)]
+    Lineage {
+        /// A node or one of its columns. A + before it looks only upstream, and one after it downstream
+        #[arg(value_name = "[+]NODE[.COLUMN][+]")]
+        request: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: lineage::Format,
+        #[command(flatten)]
+        flags: ProjectFlags,
     },
 
     /// Print a read-only script whose output is a catalog

@@ -10,13 +10,14 @@ use clap_complete::Shell;
 
 use super::arguments::{Arguments, Command, FailOn, Listing};
 use super::console::{Console, print, print_text};
-use super::flags::RunFlags;
+use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
 use super::{Exit, Outcome, listing};
 use crate::diff::{Diff, Format, Snapshots};
+use crate::lineage::{self, Walk};
 use crate::options::Options;
 use crate::output::{self, Stream};
-use crate::pipeline::{self, Run, Scripts, for_review};
+use crate::pipeline::{self, Baseline, Run, Scripts, for_review};
 use crate::settings::variables;
 
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
@@ -37,13 +38,18 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             flags,
         } => diff(flags, *format, *fail_on, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
+        Command::Lineage {
+            request,
+            format,
+            flags,
+        } => lineage(flags, request, *format, console),
         Command::Probe(flags) => probe(flags, console),
         Command::Completions { shell } => completions(*shell),
     }
 }
 
 /// Loads the project and selects its nodes.
-fn select(flags: &RunFlags, mut options: Options, console: &Console) -> Outcome<Run> {
+fn select(baseline: Baseline, mut options: Options, console: &Console) -> Outcome<Run> {
     options.warn_error = console.messages.warn_error;
     options
         .warn_error_options
@@ -55,7 +61,7 @@ fn select(flags: &RunFlags, mut options: Options, console: &Console) -> Outcome<
     Ok(Run::select(
         manifest,
         options,
-        flags.baseline(),
+        baseline,
         &console.diagnostics,
     )?)
 }
@@ -66,7 +72,7 @@ fn compile(
     options: Options,
     console: &Console,
 ) -> Outcome<ManuallyDrop<Scripts>> {
-    let run = select(flags, options, console)?;
+    let run = select(flags.baseline(), options, console)?;
     let scripts = run.compile(&console.diagnostics, &|done, total| {
         console.progress(done, total);
     })?;
@@ -153,7 +159,7 @@ fn diff(flags: &RunFlags, format: Format, fail_on: FailOn, console: &Console) ->
 }
 
 fn ls(flags: &RunFlags, format: Listing, console: &Console) -> Outcome {
-    let run = ManuallyDrop::new(select(flags, flags.options(), console)?);
+    let run = ManuallyDrop::new(select(flags.baseline(), flags.options(), console)?);
 
     for &id in &run.selection.nodes {
         console.diagnostics.extend(run.manifest[id].errors.clone());
@@ -165,8 +171,26 @@ fn ls(flags: &RunFlags, format: Listing, console: &Console) -> Outcome {
     Ok(Exit::Done)
 }
 
+fn lineage(
+    flags: &ProjectFlags,
+    request: &str,
+    format: lineage::Format,
+    console: &Console,
+) -> Outcome {
+    let run = select(Baseline::default(), flags.options(), console)?;
+    let manifest = ManuallyDrop::new(run.manifest.clone());
+    let graph = ManuallyDrop::new(run.lineage(&|done, total| console.progress(done, total))?);
+
+    let walk = Walk::new(&graph, &manifest, request)?;
+    console.stop_on_errors()?;
+    console.flush();
+
+    print(|out| walk.write(out, format))?;
+    Ok(Exit::Done)
+}
+
 fn probe(flags: &RunFlags, console: &Console) -> Outcome {
-    let run = ManuallyDrop::new(select(flags, flags.options(), console)?);
+    let run = ManuallyDrop::new(select(flags.baseline(), flags.options(), console)?);
     let wanted = run.questions(&|done, total| console.progress(done, total))?;
     console.stop_on_errors()?;
 

@@ -29,7 +29,7 @@ pub struct RunFlags {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Project")]
-struct ProjectFlags {
+pub struct ProjectFlags {
     /// [default: the nearest folder upwards with a dbt_project.yml]
     #[arg(long, env = variable!("PROJECT_DIR"), value_name = "DIR")]
     project_dir: Option<PathBuf>,
@@ -173,34 +173,20 @@ impl RunFlags {
             selection,
             scripts,
         } = self;
-        let project_dir = project.project_dir.clone().unwrap_or_else(nearest_project);
         let clock = Clock {
             now: scripts.clock.unwrap_or_else(Timestamp::now),
             pinned: scripts.clock.is_some(),
         };
 
         Options {
-            project_dir,
-            working_dir: None,
-            profiles_dir: project.profiles_dir.clone(),
-            profile: project.profile.clone(),
-            target: project.target.clone(),
-            dialect: project.dialect.clone(),
-            schema: project.schema.clone(),
-            database: project.database.clone(),
-            vars: project.vars.clone(),
-            catalog: project.catalog.clone(),
             criteria: selection.criteria(),
             full_refresh: scripts.full_refresh,
             store_failures: scripts.store_failures,
             standalone: scripts.standalone,
-            for_review: false,
             clock,
             event_times: scripts.event_time_start.zip(scripts.event_time_end),
             strict_sql: scripts.strict_sql,
-            // These are flags of the program as a whole, which `Messages` holds.
-            warn_error: false,
-            warn_error_options: None,
+            ..project.options()
         }
     }
 
@@ -217,6 +203,23 @@ impl RunFlags {
         let mut selectors = flags.select.iter().chain(&flags.exclude);
         let selects_by_state = selectors.any(|selector| selector.contains("state:"));
         selects_by_state && flags.base.is_none() && flags.snapshot_dir.is_none()
+    }
+}
+
+impl ProjectFlags {
+    pub fn options(&self) -> Options {
+        let project_dir = self.project_dir.clone().unwrap_or_else(nearest_project);
+        Options {
+            profiles_dir: self.profiles_dir.clone(),
+            profile: self.profile.clone(),
+            target: self.target.clone(),
+            dialect: self.dialect.clone(),
+            schema: self.schema.clone(),
+            database: self.database.clone(),
+            vars: self.vars.clone(),
+            catalog: self.catalog.clone(),
+            ..Options::for_project(project_dir)
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::arguments::Listing;
-use crate::emit::on_one_line;
+use crate::emit::{escape_for_mermaid, on_one_line};
 use crate::manifest::{Kind, Manifest, Node, NodeId};
 use crate::select::Selection;
 
@@ -92,27 +92,4 @@ fn write_flowchart(out: &mut dyn Write, manifest: &Manifest, ids: &[NodeId]) -> 
         }
     }
     Ok(())
-}
-
-fn escape_for_mermaid(label: &str) -> String {
-    let mut escaped = String::new();
-    for c in label.chars() {
-        if c.is_alphanumeric() || "_. -".contains(c) {
-            escaped.push(c);
-        } else {
-            escaped += &format!("#{};", u32::from(c));
-        }
-    }
-    escaped
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_label_cannot_leave_its_box() {
-        assert_eq!(escape_for_mermaid("café_2.v1"), "café_2.v1");
-        assert_eq!(escape_for_mermaid("a\"]\n#"), "a#34;#93;#10;#35;");
-    }
 }

@@ -74,6 +74,7 @@ fn ephemeral(
     let explored = host
         .session
         .explore(place, |mode| host.query_of(template, mode))?;
+    host.trace_effects(&explored.effects);
     let Some(first) = explored.results.into_iter().next() else {
         return Ok(RenderedBody::NOTHING);
     };

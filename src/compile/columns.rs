@@ -89,8 +89,7 @@ impl NodeHost {
     }
 
     fn columns_of_cte(&self, name: &str) -> Option<Columns> {
-        let input =
-            self.input_with_cte(|cte| cte.trim_matches(['"', '`']).eq_ignore_ascii_case(name))?;
+        let input = self.input_of_cte(name)?;
         let relation = &self.compiler.manifest[input].relation;
         self.inferred_columns(input)
             .or_else(|| self.columns_of(relation))

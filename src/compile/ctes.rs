@@ -57,6 +57,11 @@ impl NodeHost {
         })
     }
 
+    /// The input whose CTE has this stored name.
+    pub fn input_of_cte(&self, name: &str) -> Option<NodeId> {
+        self.input_with_cte(|cte| cte.trim_matches(['"', '`']).eq_ignore_ascii_case(name))
+    }
+
     /// Whether `sql` names the CTE of an input, outside its comments and strings.
     pub fn names_cte(&self, sql: &str) -> bool {
         let is_named = |name: &str| {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use jiff::Timestamp;
 
 use super::ctes::Cte;
-use super::{Branches, Compiler};
+use super::{Branches, Compiler, Trace};
 use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::{Question, has_placeholders};
@@ -61,6 +61,7 @@ pub(super) struct HostState {
     /// The node's query, once it is rendered and the hooks come next.
     pub query: Option<Branches>,
     pub branching: Branching,
+    pub trace: Trace,
 }
 
 /// Whether a hook is rendered for each kind of run, for the sake of `sql` or `model.batch`.

@@ -19,6 +19,7 @@ mod run_context;
 mod seed;
 mod snapshot;
 mod statements;
+mod trace;
 mod unit_test;
 mod wrong_names;
 
@@ -28,9 +29,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 pub use compiled::{Body, Branch, Branches, Compiled, Hook};
 pub use statements::Action;
+pub use trace::{Gap, Trace, TracedQuery};
 pub use unit_test::{Fixture, UnitTest};
 
 use crate::catalog::Catalog;
@@ -55,6 +58,15 @@ pub struct Wanted {
     pub queries: BTreeSet<Probe>,
 }
 
+/// What a compile gives.
+pub struct Rendered {
+    /// The selected nodes that have a script and compile, in the selection's order.
+    pub nodes: Vec<Compiled>,
+    pub wanted: Wanted,
+    /// Empty unless the options ask for lineage.
+    pub traces: FxHashMap<NodeId, Trace>,
+}
+
 /// What the threads of one compile share.
 struct Compiler {
     manifest: Arc<Manifest>,
@@ -66,6 +78,7 @@ struct Compiler {
     selected: Vec<bool>,
     run_order: Vec<NodeId>,
     wanted: Mutex<Wanted>,
+    traces: Mutex<FxHashMap<NodeId, Trace>>,
     diagnostics: Diagnostics,
 }
 
@@ -93,8 +106,7 @@ impl Compiler {
     }
 }
 
-/// The selected nodes that have a script and compile, in the selection's order. Every failure goes
-/// to `diagnostics`.
+/// Every failure goes to `diagnostics`.
 pub fn compile(
     manifest: &Arc<Manifest>,
     selection: &Selection,
@@ -102,7 +114,7 @@ pub fn compile(
     options: &Options,
     diagnostics: &Diagnostics,
     progress: Progress,
-) -> (Vec<Compiled>, Wanted) {
+) -> Rendered {
     let compiler = Arc::new(Compiler {
         manifest: manifest.clone(),
         catalog: catalog.clone(),
@@ -111,6 +123,7 @@ pub fn compile(
         selected: selection.by_node(manifest),
         run_order: selection.nodes.clone(),
         wanted: Mutex::default(),
+        traces: Mutex::default(),
         diagnostics: Diagnostics::default(),
     });
 
@@ -124,7 +137,12 @@ pub fn compile(
 
     diagnostics.extend(compiler.diagnostics.take());
     let wanted = mem::take(&mut *locked(&compiler.wanted));
-    (nodes, wanted)
+    let traces = mem::take(&mut *locked(&compiler.traces));
+    Rendered {
+        nodes,
+        wanted,
+        traces,
+    }
 }
 
 /// Compiles the selected nodes and all their ancestors. The results are boxed because the list has

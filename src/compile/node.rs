@@ -47,6 +47,10 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
             None
         }
     };
+    if compiler.options.traces_lineage {
+        let trace = host.take_trace(&finished);
+        locked(&compiler.traces).insert(id, trace);
+    }
     compiler.finished[id.0].get_or_init(|| finished);
     outcome
 }
@@ -75,6 +79,7 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     }
 
     let body = body::render(host, finished)?;
+    host.trace_effects(&body.effects);
     finished.columns = match (&body.body, &body.columns) {
         (Body::Seed(..), Some(declared)) => Some(seed::as_listed(declared, host.syntax())),
         (_, columns) => columns.clone(),

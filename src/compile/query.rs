@@ -113,7 +113,9 @@ impl NodeHost {
             }
             let parsed = query.parse().map_err(invalid)?;
             let stored = |name: &[String]| self.stored_named(name);
-            if let Some(resolved) = resolve(&parsed, syntax, &stored) {
+            let resolved = resolve(&parsed, syntax, &stored);
+            self.trace_query(resolved.as_ref());
+            if let Some(resolved) = resolved {
                 columns = resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View));
                 grain = self.grain_of(&resolved);
                 faults.extend(resolved.faults().cloned());

@@ -1,10 +1,13 @@
 //! From a plan to its script.
 
 mod inputs;
+mod mermaid;
 
 use std::io::{self, Write};
 
 use jiff::Timestamp;
+
+pub use mermaid::escape_for_mermaid;
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};

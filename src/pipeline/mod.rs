@@ -13,9 +13,10 @@ pub use review::{Baseline, for_review};
 pub use scripts::{Failure, Script, Scripts};
 
 use crate::catalog::{self, Catalog};
-use crate::compile::{self, Compiled, Progress, Wanted};
+use crate::compile::{self, Compiled, Progress, Rendered, Wanted};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
+use crate::lineage::{Lineage, has_lineage};
 use crate::manifest::Manifest;
 use crate::options::Options;
 use crate::project::Project;
@@ -85,7 +86,7 @@ impl Run {
     /// A node that does not compile has no script, and leaves its error in `diagnostics`.
     pub fn compile(self, diagnostics: &Diagnostics, progress: Progress) -> Result<Scripts> {
         let catalog = self.read_catalog()?;
-        let (compiled, _) = self.render(&catalog, diagnostics, progress);
+        let compiled = self.render(&catalog, diagnostics, progress).nodes;
 
         let selected = self.selection.by_node(&self.manifest);
         let emitted = compiled
@@ -109,8 +110,24 @@ impl Run {
         };
 
         // The nodes that fail are the reason to probe, so their errors are left for the compile.
-        let (_, wanted) = self.render(&catalog, &Diagnostics::default(), progress);
-        Ok(wanted)
+        Ok(self
+            .render(&catalog, &Diagnostics::default(), progress)
+            .wanted)
+    }
+
+    /// The lineage of the whole project, whatever is selected. A node that does not compile stops
+    /// nothing: its lineage is unknown.
+    pub fn lineage(mut self, progress: Progress) -> Result<Lineage> {
+        self.options.traces_lineage = true;
+        self.selection = Selection::of(&self.manifest, |id| has_lineage(&self.manifest[id]));
+
+        let catalog = self.read_catalog()?;
+        let rendered = self.render(&catalog, &Diagnostics::default(), progress);
+        Ok(Lineage::new(
+            &self.manifest,
+            &rendered.nodes,
+            rendered.traces,
+        ))
     }
 
     /// The catalog that the options name, or the project's own if it has one.
@@ -127,7 +144,7 @@ impl Run {
         catalog: &Arc<Catalog>,
         diagnostics: &Diagnostics,
         progress: Progress,
-    ) -> (Vec<Compiled>, Wanted) {
+    ) -> Rendered {
         compile::compile(
             &self.manifest,
             &self.selection,

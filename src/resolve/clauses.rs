@@ -49,7 +49,7 @@ impl<'q> Resolver<'q> {
         }
 
         match &select.group_by {
-            GroupByExpr::All(_) => rows.push(Read::Whole(id)),
+            GroupByExpr::All(_) => rows.extend(self.grouped_by_all(id)),
             GroupByExpr::Expressions(groups, _) => {
                 for group in groups {
                     self.group(id, group, &aliased, in_expressions, &mut rows);

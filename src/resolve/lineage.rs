@@ -1,6 +1,5 @@
 //! Following a query's columns and rows back to the stored relations that it reads.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -13,12 +12,13 @@ use super::table::{Kind, Listing, Read, TableId, UNKNOWN_NAME, Unlisted, Value, 
 pub struct Lineage {
     /// The name of each stored relation that the query reads, once for each mention.
     pub inputs: Vec<Vec<String>>,
-    /// The output columns that are known.
+    /// The output columns that are known. Those of a plain `select *` are left to `unlisted`, which
+    /// tells the same in one entry.
     pub columns: Vec<ColumnLineage>,
     /// Where any other output column comes from. `None` if there are no others.
     pub unlisted: Option<ColumnLineage>,
     /// What chooses the query's rows.
-    pub rows: BTreeSet<Source>,
+    pub rows: Vec<Source>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -26,9 +26,9 @@ pub struct ColumnLineage {
     /// `None` if it is not known.
     pub name: Option<Arc<str>>,
     /// What its value is made from.
-    pub values: BTreeSet<Source>,
+    pub values: Vec<Source>,
     /// What chooses the rows of the subqueries that it is made from.
-    pub rows: BTreeSet<Source>,
+    pub rows: Vec<Source>,
 }
 
 /// A part of a stored relation.
@@ -56,16 +56,19 @@ impl Resolved<'_> {
     pub fn lineage(&self) -> Lineage {
         let resolver = &self.resolver;
         let output = &resolver[self.output];
+        let is_copy = resolver.copies_stored(self.output);
 
         let mut columns = vec![];
-        for (position, column) in output.columns.iter().enumerate() {
-            let mut traced = resolver.trace(Read::Column(self.output, position));
-            traced.name = Some(column.name.clone()).filter(|name| &**name != UNKNOWN_NAME);
-            columns.push(traced);
+        if !is_copy {
+            for (position, column) in output.columns.iter().enumerate() {
+                let mut traced = resolver.trace(Read::Column(self.output, position));
+                traced.name = Some(column.name.clone()).filter(|name| &**name != UNKNOWN_NAME);
+                columns.push(traced);
+            }
         }
 
         let mut unlisted = None;
-        if output.listing == Listing::Open {
+        if is_copy || output.listing == Listing::Open {
             unlisted = Some(resolver.trace(Read::Unlisted(self.output, UNKNOWN_NAME.into())));
         }
         Lineage {
@@ -78,6 +81,19 @@ impl Resolved<'_> {
 }
 
 impl Resolver<'_> {
+    /// Whether a table has just the columns of a stored relation.
+    fn copies_stored(&self, mut id: TableId) -> bool {
+        // Recursive CTEs can copy each other in a circle.
+        for _ in 0..self.tables.len() {
+            match self[id].values {
+                Values::Stored => return true,
+                Values::Same(other) => id = other,
+                Values::Each { .. } => break,
+            }
+        }
+        false
+    }
+
     /// All that lies behind a read. Whatever is reached through a table's rows only chooses rows.
     fn trace(&self, start: Read) -> ColumnLineage {
         let mut traced = ColumnLineage::default();
@@ -97,10 +113,16 @@ impl Resolver<'_> {
                 } else {
                     &mut traced.values
                 };
-                sources.insert(source);
+                sources.push(source);
             }
             self.push_behind(&read, &mut behind);
+            self.push_implied(&read, &mut behind);
             waiting.extend(behind.drain(..).map(|read| (read, chooses_rows)));
+        }
+
+        for sources in [&mut traced.values, &mut traced.rows] {
+            sources.sort();
+            sources.dedup();
         }
         traced
     }

@@ -14,6 +14,7 @@ mod follow;
 mod from;
 mod grain;
 mod grouping;
+mod implied;
 mod join;
 mod label;
 mod lineage;

@@ -60,8 +60,9 @@ impl<'q> Resolver<'q> {
             table
         };
 
-        // The order matters only where it decides which rows are left.
-        if query.limit_clause.is_none() && query.fetch.is_none() {
+        // The order matters where it decides which rows are left, and in `array(select ...)`.
+        let may_fill_array = outer.is_some() && !order.is_empty();
+        if query.limit_clause.is_none() && query.fetch.is_none() && !may_fill_array {
             return table;
         }
         let scope = Scope::inside(outer);

@@ -7,6 +7,7 @@ mod duckdb;
 mod engine;
 mod fixtures;
 mod keys;
+mod lineage;
 mod make;
 mod play;
 mod postgres;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         fixtures::trials(),
         keys::trials(),
         types::trials(),
+        lineage::trials(),
         cut_stream::trials(),
         make::trials(),
         duckdb::trials(),

@@ -7,6 +7,7 @@ mod flags;
 mod graph;
 mod imports;
 mod limits;
+mod lineage;
 mod messages;
 mod misspellings;
 mod released_snapshots;

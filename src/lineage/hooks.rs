@@ -1,0 +1,108 @@
+//! Hooks and macros that write to a node's table, which makes its lineage unknown.
+
+use super::build::Builder;
+use super::tables::has_lineage;
+use crate::compile::{Action, Compiled, Hook};
+use crate::ir::{Guarded, Statement};
+use crate::manifest::NodeId;
+use crate::sql::scan::{self, Token};
+
+/// The first words of statements that may change a table's values or rows.
+const WRITING_STATEMENTS: &str = "insert update delete merge replace truncate copy load with";
+
+/// The first words of statements whose work is in a routine or a string.
+const OPAQUE_STATEMENTS: &str = "call do execute";
+
+/// The words that the name of a changed table follows.
+const BEFORE_TARGETS: &str = "insert update delete merge replace truncate copy into alter";
+
+/// The words that may stand between those and the name.
+const FILLERS: &str = "into from table only if exists or replace ignore low_priority quick";
+
+impl Builder<'_> {
+    pub fn add_hooks(&mut self, node: &Compiled) {
+        let spec = &self.manifest[node.id].spec;
+        let is_rebuilt = spec.incremental().is_none() && spec.snapshot().is_none();
+
+        let mut before = run_by_macros(&node.actions);
+        before.extend(node.pre_hooks.iter().flat_map(statements_of));
+        for statement in before {
+            // What comes before a rebuild leaves nothing in the node's own table.
+            let mut targets = self.targets_of(statement, node.id);
+            targets.retain(|&target| target != node.id || !is_rebuilt);
+            self.mark_written(&targets, statement, node.id);
+        }
+
+        for statement in node.post_hooks.iter().flat_map(statements_of) {
+            let targets = self.targets_of(statement, node.id);
+            self.mark_written(&targets, statement, node.id);
+        }
+    }
+
+    fn mark_written(&mut self, targets: &[NodeId], statement: &Statement, writer: NodeId) {
+        for &target in targets {
+            let reason = if target == writer {
+                "a hook or macro writes to it".to_owned()
+            } else {
+                format!("{} writes to it", self.manifest[writer].label())
+            };
+
+            // One of its columns may be set from another, and ALTER may add some.
+            let mut may_read = self.nodes_mentioned(&statement.sql.tokens(), writer);
+            may_read.push(target.into());
+            self.mark_unknown(target, reason, may_read);
+            self.table_mut(target).is_open |= !statement.starts_with_any(WRITING_STATEMENTS);
+        }
+    }
+
+    /// The nodes whose values or rows a statement may change.
+    fn targets_of(&self, statement: &Statement, writer: NodeId) -> Vec<NodeId> {
+        if statement.starts_with_any(OPAQUE_STATEMENTS) {
+            let node = &self.manifest[writer];
+            let has_table = has_lineage(node);
+            let names_own = statement.mentions(&node.relation.identifier.to_lowercase());
+            return Vec::from_iter((has_table && names_own).then_some(writer));
+        }
+
+        let tokens = statement.sql.tokens();
+        if !statement.starts_with_any(WRITING_STATEMENTS) && !alters_columns(&tokens) {
+            return vec![];
+        }
+
+        let mut targets = vec![];
+        for (at, token) in tokens.iter().enumerate() {
+            if token.is_any(BEFORE_TARGETS) {
+                let name_at = at + 1 + scan::count_leading(&tokens[at + 1..], FILLERS);
+                targets.extend(self.node_named(&self.name_at(&tokens, name_at), writer));
+            }
+        }
+        targets
+    }
+}
+
+/// An ALTER that sets an owner, a key or an option leaves the columns as they are.
+fn alters_columns(tokens: &[Token]) -> bool {
+    const NO_COLUMNS: &str = "constraint primary foreign unique check index key default not";
+
+    let changes_column = |at: usize| {
+        tokens[at].is_any("add drop rename type modify change")
+            && !scan::is_word_at(tokens, at + 1, NO_COLUMNS)
+    };
+    scan::is_word_at(tokens, 0, "alter") && (0..tokens.len()).any(changes_column)
+}
+
+fn statements_of(hook: &Hook) -> Vec<&Statement> {
+    let mut statements = run_by_macros(&hook.actions);
+    statements.extend(hook.branches.iter().flat_map(|branch| &branch.item));
+    statements
+}
+
+fn run_by_macros(actions: &[Guarded<Action>]) -> Vec<&Statement> {
+    let mut statements = vec![];
+    for action in actions {
+        if let Action::Run(run) = &action.item {
+            statements.extend(run);
+        }
+    }
+    statements
+}
