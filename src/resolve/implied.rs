@@ -1,4 +1,4 @@
-//! What a SELECT depends on without naming it in the clause concerned.
+//! Where a SELECT depends on more, or on less, than its expressions and clauses name.
 
 use sqlparser::ast::{self, Expr, SelectItem};
 
@@ -88,6 +88,18 @@ impl Resolver<'_> {
 
     fn counts_rows(&self, expr: &Expr) -> bool {
         matches!(expr, Expr::Function(call) if call.over.is_some() || self.is_call_of(call, COUNTING_FUNCTIONS))
+    }
+
+    /// In a left join, a column of USING has the left side's value.
+    pub fn take_shared_from_left(&mut self, join: TableId) {
+        let Values::Each { listed, .. } = &mut self.tables[join.0].values else {
+            return;
+        };
+        for value in listed {
+            if let Value::Combined(sides) = value {
+                sides.truncate(1);
+            }
+        }
     }
 
     /// The columns that GROUP BY ALL may group the SELECT `id` by.

@@ -56,6 +56,9 @@ impl<'q> Resolver<'q> {
                         let name = Some(self.name(alias));
                         from.named.push(Named { name, table });
                     }
+                    if is_left(&join.join_operator) {
+                        self.take_shared_from_left(table);
+                    }
                 }
             }
             if only_filters {
@@ -233,6 +236,10 @@ impl<'q> Resolver<'q> {
 fn only_filters(join: &JoinOperator) -> bool {
     use JoinOperator::{Anti, LeftAnti, LeftSemi, Semi};
     matches!(join, Semi(_) | Anti(_) | LeftSemi(_) | LeftAnti(_))
+}
+
+fn is_left(join: &JoinOperator) -> bool {
+    matches!(join, JoinOperator::Left(_) | JoinOperator::LeftOuter(_))
 }
 
 fn constraint_of(join: &JoinOperator) -> Option<&JoinConstraint> {
