@@ -216,7 +216,10 @@ impl Visitor for Misreadings<'_> {
 
     fn pre_visit_select(&mut self, select: &ast::Select) -> ControlFlow<()> {
         // `mood 'sad'` is a literal of the type `mood`.
-        let has_string_alias = |item: &SelectItem| matches!(item, SelectItem::ExprWithAlias { alias, .. } if alias.quote_style == Some('\''));
+        let has_string_alias = |item: &SelectItem| match item {
+            SelectItem::ExprWithAlias { alias, .. } => alias.quote_style == Some('\''),
+            _ => false,
+        };
         if self.0.shapes.literal_types.is_none() && select.projection.iter().any(has_string_alias) {
             return ControlFlow::Break(());
         }
