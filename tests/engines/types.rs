@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
+use fancy_regex::Regex;
 use fastrand::Rng;
 use libtest_mimic::Trial;
 use serde::Deserialize;
@@ -42,6 +43,8 @@ struct Grammar {
     materialized: Option<String>,
     /// Gives the name of each stored query, and the type of its column `c`.
     catalog: String,
+    /// A pattern for the part of a type that is not compared. Its first group is kept.
+    ignored: Option<String>,
     /// How many queries to try.
     cases: usize,
     /// The share of the types that the compiler must know.
@@ -57,6 +60,14 @@ impl Grammar {
     fn of(engine: Engine) -> Self {
         let path = repository().join(format!("tests/cases/types/{engine}.yml"));
         serde_yaml::from_str(&fs::read_to_string(path).unwrap()).unwrap()
+    }
+
+    fn is_same_type(&self, found: &str, expected: &str) -> bool {
+        let Some(pattern) = &self.ignored else {
+            return found == expected;
+        };
+        let ignored = Regex::new(pattern).unwrap();
+        ignored.replace(found, "$1") == ignored.replace(expected, "$1")
     }
 
     fn expand(&self, call: &str, depth: usize, random: &mut Rng) -> String {
@@ -154,7 +165,7 @@ fn compare(engine: Engine) {
     for (&at, expected) in &stored {
         let query = &queries[at];
         match inferred_type(project, engine, at) {
-            Some(found) if found == *expected => known += 1,
+            Some(found) if grammar.is_same_type(&found, expected) => known += 1,
             Some(found) => wrong.push(format!("{found}, not {expected}: {query}")),
             None if setting("TYPES_CASES").is_some() => println!("unknown {expected}: {query}"),
             None => {}

@@ -26,7 +26,7 @@ rules:
     int; int2; int8; long; signed; utinyint; uint16; int32; uint64; int128; numeric; dec(5); decimal(10, 2); real; float(24); float(25);
     double precision; text; char(3); string; nvarchar(4); bool; bytea; uuid; json; datetime; timestamp(0); timestamp(3); timestamp(6);
     timestamp(9); timestamptz; timestamp with time zone; time; timetz; interval; int[]; varchar(3)[][]; int[3]; bit
-  literal: 0; 1; -1; 200; 40000; 3000000000; -2147483648; 1.5; 0.25; 100.0; 1e3; null
+  literal: 1::tinyint; 2::real; 0; 1; -1; 200; 40000; 3000000000; -2147483648; 1.5; 0.25; 100.0; 1e3; null
   choice: |
     coalesce({it}, {it}); coalesce({it}, {it}, {it}); ifnull({it}, {it}); nullif({it}, {it}); greatest({it}, {it})
     least({it}, {it}, {it}); if(b, {it}, {it}); case when b then {it} end; case when b then {it} else {it} end

@@ -2,11 +2,11 @@ set_up: >-
   create table typed (ti tinyint, i int, bi bigint, ui int unsigned, d9 decimal(9, 2), d60 decimal(60, 30), f float, db double,
   ch char(3), v varchar(20), lv varchar(2000), tx text, lt longtext, b boolean, dt date, ts datetime, t6 datetime(6), tm time)
 store: create view <name> as <query>
-# The rules leave out what only MariaDB prints: an integer's display width, and a note on how a time is stored.
 catalog: >-
-  select table_name, if(column_type = 'tinyint(1)', column_type,
-  regexp_replace(regexp_replace(column_type, 'int[(][0-9]+[)]', 'int'), ' /[*].*', ''))
-  from information_schema.columns where table_schema = database() and column_name = 'c' and table_name like 'q%'
+  select table_name, column_type from information_schema.columns
+  where table_schema = database() and column_name = 'c' and table_name like 'q%'
+# What only MariaDB prints: an integer's display width, and a note on how a time is stored.
+ignored: (int)\(\d+\)| /\*.*
 cases: 200
 least_known_percent: 40
 rules:

@@ -72,7 +72,7 @@ impl Typing for Types {
             (Choice::Values, _) => {
                 let mut shared = Value::Null;
                 for cell in alternatives {
-                    shared = shared.common(Value::of(cell)?.settled())?;
+                    shared = shared.common(Value::of(cell)?)?;
                 }
                 (shared != Value::Null).then(|| shared.name())
             }
