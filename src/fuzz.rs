@@ -13,9 +13,9 @@ use crate::diff::Snapshot;
 use crate::ir;
 use crate::jinja::tests::render;
 use crate::jinja::{Mode, blocks};
-use crate::resolve::resolve;
+use crate::resolve::{Stored, resolve};
 use crate::select::Selector;
-use crate::sql::{CheckedQuery, Syntax, edit, scan, statements};
+use crate::sql::{CheckedQuery, Column, Syntax, edit, scan, statements};
 
 const QUICK_ROUNDS: u64 = 1500;
 
@@ -143,6 +143,54 @@ fn read_in_every_way(sql: &str, syntax: &'static Syntax) {
     {
         let _ = resolved.lineage();
     }
+}
+
+/// Every relation has the columns that the sample queries use.
+fn sample_table(_: &[String]) -> Stored {
+    let names = "a b s j d ts arr".split(' ');
+    Some(
+        names
+            .map(|name| Column::new(name, Some("integer")))
+            .collect(),
+    )
+    .into()
+}
+
+#[test]
+fn a_wrong_name_is_placed_within_its_query() {
+    let pieces = "( ) , . * t.* a t. z -> as with recursive union select from join natural lateral \
+                  using(a) on where having exists over window group order by 1 x(a,b) (t) (select";
+    fuzz(&queries(), pieces, |sql| {
+        for syntax in dialects().map(|dialect| dialect.syntax()) {
+            if let Ok(query) = CheckedQuery::new(sql, syntax)
+                && let Ok(parsed) = query.parse()
+                && let Some(resolved) = resolve(&parsed, syntax, &sample_table)
+            {
+                let _ = resolved.lineage();
+                for fault in resolved.faults() {
+                    assert!(sql.get(fault.span.clone()).is_some());
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_valid_query_has_no_wrong_name() {
+    let syntax = dialect::named("postgres").unwrap().syntax();
+    let only_t = |name: &[String]| match name {
+        [.., last] if last == "t" => sample_table(name),
+        _ => Stored::default(),
+    };
+
+    let mut refused = vec![];
+    for sql in queries() {
+        let parsed = CheckedQuery::new(&sql, syntax).unwrap().parse().unwrap();
+        if let Some(resolved) = resolve(&parsed, syntax, &only_t) {
+            refused.extend(resolved.faults().map(|it| format!("{} in {sql}", it.name)));
+        }
+    }
+    assert!(refused.is_empty(), "{refused:#?}");
 }
 
 #[test]

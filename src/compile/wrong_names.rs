@@ -15,8 +15,8 @@ impl NodeHost {
         let text = format!("in `{}`: {}", self.node().label(), complaint(fault));
         let message = with_advice(Diagnostic::error(text).at(place), fault);
         match fault.doubt() {
-            Some(doubt) if fault.problem != Problem::MissingTable => softened(message, doubt),
-            _ => message,
+            Some(doubt) => softened(message, doubt),
+            None => message,
         }
     }
 

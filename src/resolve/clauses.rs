@@ -2,12 +2,16 @@
 //!
 //! <https://www.postgresql.org/docs/current/sql-select.html>
 
-use sqlparser::ast::{self, Distinct, Expr, GroupByExpr, NamedWindowExpr, OrderByKind};
+use sqlparser::ast::{
+    self, Distinct, Expr, GroupByExpr, NamedWindowExpr, OrderByKind, SelectItem, SetExpr,
+    WindowType,
+};
 
-use super::parts::{push_parts, push_window_parts};
+use super::Problem;
+use super::parts::{contains, push_parts};
 use super::resolver::Resolver;
-use super::scope::{Aliases, Scope};
-use super::table::{Listing, Read, TableId, Values};
+use super::scope::Scope;
+use super::table::{Listing, Read, TableId};
 
 impl<'q> Resolver<'q> {
     /// Returns what chooses the rows of the SELECT `id`. `order` gets what its ORDER BY reads.
@@ -20,39 +24,37 @@ impl<'q> Resolver<'q> {
         order: &mut Vec<Read>,
     ) -> Vec<Read> {
         let scoping = &self.syntax.scoping;
-        let aliases = if can_use_aliases(select, order_by, scoping.aliases_in_where) {
-            self.aliases_of(id)
-        } else {
-            Aliases::default()
-        };
-        let aliased = Scope {
-            aliases: Some(&aliases),
+        let aliases = self.aliases_of(id);
+        let seeing_aliases = |sees_them: bool| Scope {
+            aliases: sees_them.then_some(&aliases),
+            items: if sees_them { plain.items } else { &[] },
             ..*plain
         };
-        let in_where = if scoping.aliases_in_where {
-            &aliased
-        } else {
-            plain
-        };
-        let in_expressions = if scoping.aliases_in_expressions {
-            &aliased
-        } else {
-            plain
-        };
+        let in_where = &seeing_aliases(scoping.aliases_in_where);
+        let as_group = &seeing_aliases(scoping.aliases_as_groups);
+        let in_expressions = &seeing_aliases(scoping.aliases_in_expressions);
+        let as_key = &seeing_aliases(true);
+        let in_order = &seeing_aliases(scoping.aliases_in_order);
 
         let mut rows = vec![];
         if let Some(filter) = &select.selection {
             self.expression(filter, in_where, &mut rows);
         }
+
+        let first = self.faults.len();
         for filter in select.having.iter().chain(&select.qualify) {
             self.expression(filter, in_expressions, &mut rows);
+        }
+        // An entry of GROUP BY settles it there as an alias does.
+        if scoping.aliases_settle_ambiguity && scoping.aliases_in_expressions {
+            self.withdraw(first, |_, fault| fault.problem == Problem::AmbiguousColumn);
         }
 
         match &select.group_by {
             GroupByExpr::All(_) => rows.extend(self.grouped_by_all(id)),
             GroupByExpr::Expressions(groups, _) => {
                 for group in groups {
-                    self.group(id, group, &aliased, in_expressions, &mut rows);
+                    self.group(id, group, as_group, in_expressions, &mut rows);
                 }
             }
         }
@@ -62,7 +64,7 @@ impl<'q> Resolver<'q> {
                 order.push(Read::Whole(id));
             }
             for key in sort_keys(order_by) {
-                self.sort_key(id, key, &aliased, in_expressions, order);
+                self.sort_key(id, key, as_key, in_order, order);
             }
         }
 
@@ -70,32 +72,13 @@ impl<'q> Resolver<'q> {
             Some(Distinct::Distinct) => rows.push(Read::Whole(id)),
             Some(Distinct::On(keys)) => {
                 for key in keys {
-                    self.sort_key(id, key, &aliased, in_expressions, &mut rows);
+                    self.sort_key(id, key, as_key, in_order, &mut rows);
                 }
                 rows.extend_from_slice(order);
             }
             Some(Distinct::All) | None => {}
         }
         rows
-    }
-
-    pub fn aliases_of(&self, id: TableId) -> Aliases {
-        let table = &self[id];
-        let mut aliases = Aliases::default();
-
-        // A lone star gives no name that its table lacks.
-        if matches!(table.values, Values::Same(_)) {
-            return aliases;
-        }
-        for (position, name) in table.columns.names().enumerate() {
-            let name = self.syntax.comparable(name).into_owned();
-            let column = || self.column_at(id, position);
-            aliases.columns.entry(name).or_insert_with(column);
-        }
-        if table.listing != Listing::Complete {
-            aliases.open = Some(id);
-        }
-        aliases
     }
 
     /// An entry of GROUP BY. A bare name is an input's column first, and else an output's.
@@ -145,13 +128,54 @@ impl<'q> Resolver<'q> {
             return;
         };
 
-        match self[id].columns.position(&self.name(name), self.syntax) {
-            Some(position) => {
+        let name = self.name(name);
+        match self[id].columns.position(&name, self.syntax) {
+            Some(position) if self.sorts_by_output(&name, aliased.items) => {
                 reads.push(Read::Column(id, position));
                 self.bind(key, self.column_at(id, position));
             }
-            None => self.expression(key, aliased, reads),
+            _ => self.expression(key, aliased, reads),
         }
+    }
+
+    fn sorts_by_output(&self, name: &str, items: &[SelectItem]) -> bool {
+        let is_star = |item: &SelectItem| {
+            matches!(
+                item,
+                SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..)
+            )
+        };
+        self.syntax.scoping.sorts_by_implied_names
+            || self.first_alias(name, items).is_some()
+            || items.iter().any(is_star)
+    }
+
+    /// An entry of the ORDER BY of a union, or of a query in brackets. `scope` has the result.
+    pub fn result_key(
+        &mut self,
+        key: &'q Expr,
+        body: &SetExpr,
+        scope: &Scope,
+        reads: &mut Vec<Read>,
+    ) {
+        let first = self.faults.len();
+        self.expression(key, scope, reads);
+
+        let is_union = matches!(body, SetExpr::SetOperation { .. });
+        if is_union && !self.syntax.scoping.sorts_by_any_arm {
+            return;
+        }
+
+        // The engine looks inside too, so only a name that is nowhere is sure to be wrong.
+        self.withdraw(first, |this, fault| {
+            let mut tables = this.tables.iter();
+            fault.problem != Problem::MissingColumn
+                || !matches!(key, Expr::Identifier(_))
+                || tables.any(|it| {
+                    it.listing != Listing::Complete
+                        || it.columns.find(&fault.name, this.syntax).is_some()
+                })
+        });
     }
 
     /// The output column that a number stands for.
@@ -179,42 +203,37 @@ impl<'q> Resolver<'q> {
                 windows: &windows,
                 ..*scope
             };
-            let mut keys = vec![];
-            let base = match definition {
-                NamedWindowExpr::NamedWindow(base) => Some(base),
-                NamedWindowExpr::WindowSpec(window) => {
-                    push_window_parts(window, &mut keys);
-                    window.window_name.as_ref()
-                }
-            };
-
+            let name = self.name(name);
+            let first = self.faults.len();
             let mut reads = vec![];
-            if let Some(base) = base {
-                self.named_window(base, &scope, &mut reads);
+            match definition {
+                NamedWindowExpr::NamedWindow(base) => self.named_window(base, &scope, &mut reads),
+                NamedWindowExpr::WindowSpec(window) => self.window(window, &scope, &mut reads),
             }
-            for key in keys {
-                // The select list is not yet known, and a window is a part of it.
-                if self.syntax.scoping.aliases_in_select {
-                    self.leniently(|this| this.expression(key, &scope, &mut reads));
-                } else {
-                    self.expression(key, &scope, &mut reads);
-                }
+
+            if self.syntax.scoping.skips_unused_windows {
+                self.withdraw(first, |this, _| !this.uses_window(select, &name));
             }
-            windows.push((self.name(name), reads));
+            windows.push((name, reads));
         }
         windows
     }
-}
 
-fn can_use_aliases(select: &ast::Select, order_by: Option<&ast::OrderBy>, in_where: bool) -> bool {
-    let is_grouped =
-        !matches!(&select.group_by, GroupByExpr::Expressions(groups, _) if groups.is_empty());
-    is_grouped
-        || order_by.is_some()
-        || select.having.is_some()
-        || select.qualify.is_some()
-        || matches!(select.distinct, Some(Distinct::On(_)))
-        || in_where && select.selection.is_some()
+    /// Whether the select list has `over name`.
+    fn uses_window(&self, select: &ast::Select, name: &str) -> bool {
+        let is_use = |part: &Expr| {
+            let Expr::Function(call) = part else {
+                return false;
+            };
+            matches!(&call.over, Some(WindowType::NamedWindow(used)) if self.syntax.same_name(&used.value, name))
+        };
+        select.projection.iter().any(|item| match item {
+            SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => {
+                contains(expr, is_use)
+            }
+            _ => false,
+        })
+    }
 }
 
 pub(super) fn sort_keys(order_by: &ast::OrderBy) -> impl Iterator<Item = &Expr> {

@@ -1,10 +1,14 @@
 //! WITH clauses: which CTEs are in scope, and which of them are read.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sqlparser::ast::{self, SetExpr};
+use std::mem;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+use sqlparser::ast::{self, SetExpr, SetOperator};
+
+use super::Problem;
 use super::resolver::Resolver;
 use super::scope::Scope;
+use super::search::Search;
 use super::table::{Read, Table, TableId};
 use crate::sql::Choice;
 
@@ -19,6 +23,8 @@ pub(super) struct Ctes {
     open: Vec<CteId>,
     /// The CTEs that each one reads. `None` is the main query.
     reads: FxHashMap<Option<CteId>, Vec<CteId>>,
+    /// The name of each as it is written.
+    spellings: FxHashMap<CteId, String>,
     /// Those that read themselves.
     recursive: FxHashSet<CteId>,
 }
@@ -36,6 +42,11 @@ impl Ctes {
             self.recursive.insert(cte);
         }
         Some(cte)
+    }
+
+    /// `None` for a table that is no CTE.
+    pub fn spelling(&self, table: TableId) -> Option<&str> {
+        self.spellings.get(&table).map(String::as_str)
     }
 
     /// The CTEs that the main query reads, directly or through others.
@@ -74,7 +85,10 @@ impl<'q> Resolver<'q> {
         for cte in &with.cte_tables {
             let name = self.name(&cte.alias.name);
             names.push(self.syntax.comparable(&name).into_owned());
-            ids.push(self.reserve());
+
+            let id = self.reserve();
+            self.ctes.spellings.insert(id, name);
+            ids.push(id);
         }
 
         // Each then hides a table of its name from the start, while its columns are still unknown.
@@ -96,6 +110,22 @@ impl<'q> Resolver<'q> {
         names
     }
 
+    /// A CTE is being read inside `outer`, where the engine will look for the names that it lacks.
+    pub fn lend_to_ctes(&mut self, outer: &Scope) {
+        for (fault, cte) in mem::take(&mut self.faults) {
+            let is_lent = match fault.problem {
+                Problem::MissingColumn => {
+                    !matches!(self.search(&fault.name, outer), Search::Missing)
+                }
+                Problem::MissingTable => !self.tables_named(&fault.name, outer).is_empty(),
+                _ => false,
+            };
+            if !is_lent || cte.is_none() {
+                self.faults.push((fault, cte));
+            }
+        }
+    }
+
     fn define(&mut self, id: CteId, cte: &'q ast::Cte, is_recursive: bool, outer: Option<&Scope>) {
         let query = &*cte.query;
         let is_plain_union = query.with.is_none()
@@ -110,7 +140,7 @@ impl<'q> Resolver<'q> {
                 right,
                 op,
                 set_quantifier,
-            } if is_recursive && is_plain_union => {
+            } if is_recursive && is_plain_union && *op == SetOperator::Union => {
                 let first = self.body(left, outer);
                 self.stand_for(id, first, cte);
                 let rest = self.body(right, outer);

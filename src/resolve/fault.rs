@@ -14,6 +14,8 @@ pub struct NameFault {
     pub span: Range<usize>,
     /// The tables that lack the name, or those that each have it.
     pub tables: Vec<Searched>,
+    /// Why the engine may take the name even if the tables are as listed.
+    pub excuse: Option<Doubt>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,6 +38,7 @@ pub struct Searched {
 impl NameFault {
     /// Why the name may be right after all. With no doubt, the engine is sure to refuse it.
     pub fn doubt(&self) -> Option<&Doubt> {
-        self.tables.iter().find_map(|table| table.doubt.as_ref())
+        let of_tables = self.tables.iter().find_map(|table| table.doubt.as_ref());
+        self.excuse.as_ref().or(of_tables)
     }
 }

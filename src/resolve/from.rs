@@ -10,7 +10,8 @@ use super::expression::{path_of, whole};
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
 use super::table::{Draft, Kind, Listing, Read, Table, TableId, Value, Values};
-use crate::sql::{Column, ColumnType};
+use super::table_index::TableIndex;
+use crate::sql::{Column, ColumnType, Syntax};
 
 /// A FROM clause, as far as it has been read.
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(super) struct FromClause<'q> {
     pub named: Vec<Named>,
     /// See [`Scope::visible`].
     pub visible: Vec<Named>,
+    pub index: TableIndex,
     /// What chooses its rows.
     pub rows: Vec<Read>,
     /// The ON conditions that wait for the whole clause and the select list.
@@ -30,17 +32,23 @@ impl FromClause<'_> {
         Scope {
             named: &self.named,
             visible: &self.visible,
+            index: Some(&self.index),
             ..Scope::inside(outer)
         }
     }
 
-    fn add(&mut self, name: Option<String>, table: TableId) {
-        self.named.push(Named {
-            name: name.clone(),
-            table,
-        });
-        self.visible.push(Named { name, table });
-        self.rows.push(Read::Rows(table));
+    pub fn push_named(&mut self, named: Named, syntax: &Syntax) {
+        if let Some(name) = &named.name {
+            self.index.add_named(self.named.len(), name, syntax);
+        }
+        self.named.push(named);
+    }
+
+    pub fn push_visible(&mut self, named: Named, resolver: &Resolver) {
+        let table = &resolver[named.table];
+        self.index
+            .add_visible(self.visible.len(), table, resolver.syntax);
+        self.visible.push(named);
     }
 }
 
@@ -52,7 +60,12 @@ impl<'q> Resolver<'q> {
     ) -> FromClause<'q> {
         let mut from = FromClause::default();
         for chain in chains {
-            self.join_chain(chain, &mut from, outer);
+            let first = if self.syntax.scoping.joins_see_all_tables {
+                0
+            } else {
+                from.visible.len()
+            };
+            self.join_chain(chain, first, &mut from, outer);
         }
         from
     }
@@ -73,6 +86,12 @@ impl<'q> Resolver<'q> {
                 ..
             } => {
                 let table = self.relation(name);
+                if let Some(outer) = outer
+                    && self.syntax.scoping.ctes_see_their_readers
+                    && self.ctes.spelling(table).is_some()
+                {
+                    self.lend_to_ctes(outer);
+                }
                 self.add_aliased(table, self.last_name(name), alias.as_ref(), from);
             }
             TableFactor::Derived {
@@ -115,7 +134,12 @@ impl<'q> Resolver<'q> {
                 self.add_aliased(table, name, alias.as_ref(), from);
             }
             _ => {
-                let called = self.table_function(factor, &lateral);
+                let is_unnest = matches!(factor, TableFactor::UNNEST { .. });
+                let called = if self.syntax.scoping.free_table_arguments && !is_unnest {
+                    self.leniently(|this| this.table_function(factor, &lateral))
+                } else {
+                    self.table_function(factor, &lateral)
+                };
                 self.add_aliased(called.table, called.name, called.alias, from);
             }
         }
@@ -129,7 +153,21 @@ impl<'q> Resolver<'q> {
         outer: Option<&Scope>,
     ) {
         let first = from.visible.len();
-        with_more_stack(|| self.join_chain(chain, from, outer));
+        let first_condition = from.conditions.len();
+        with_more_stack(|| self.join_chain(chain, first, from, outer));
+
+        // Whether these see the other tables depends on where the brackets stand.
+        let mut rows = vec![];
+        for condition in from.conditions.split_off(first_condition) {
+            let scope = Scope {
+                named: &from.named,
+                visible: &from.visible[first..],
+                ..Scope::inside(outer)
+            };
+            self.unchecked(condition, &scope, &mut rows);
+        }
+        from.rows.extend(rows);
+
         if alias.is_none() {
             return;
         }
@@ -149,16 +187,19 @@ impl<'q> Resolver<'q> {
         alias: Option<&ast::TableAlias>,
         from: &mut FromClause,
     ) {
-        match alias {
-            Some(alias) => {
-                let renamed = self.renamed(table, alias);
-                from.add(
-                    Some(self.name(&alias.name)),
-                    self.with_distinct_names(renamed),
-                );
-            }
-            None => from.add(own_name, self.with_distinct_names(table)),
+        let mut named = Named {
+            name: own_name,
+            table,
+        };
+        if let Some(alias) = alias {
+            named.name = Some(self.name(&alias.name));
+            named.table = self.renamed(table, alias);
         }
+        named.table = self.with_distinct_names(named.table);
+
+        from.rows.push(Read::Rows(named.table));
+        from.push_named(named.clone(), self.syntax);
+        from.push_visible(named, self);
     }
 
     /// The CTE or the stored relation that has this name.
@@ -171,6 +212,9 @@ impl<'q> Resolver<'q> {
         if let [only] = &name[..]
             && let Some(cte) = self.ctes.read(&self.syntax.comparable(only))
         {
+            if self.syntax.scoping.table_case_may_matter && self.ctes.spelling(cte) != Some(only) {
+                return self.add(Table::opaque(vec![Read::Whole(cte), Read::Rows(cte)]));
+            }
             return cte;
         }
 

@@ -7,8 +7,24 @@ use super::expression::whole;
 use super::from::FromClause;
 use super::resolver::{Resolver, last_ident};
 use super::scope::{Named, Scope};
+use super::search::Search;
 use super::table::{Draft, Kind, Listing, Read, TableId, Value};
 use crate::sql::{Choice, Column};
+
+/// How a USING or NATURAL join was made.
+pub(super) struct Merge {
+    /// The tables of both sides.
+    pub sides: Vec<Named>,
+    /// The names of the columns that it has made one.
+    pub shared: Vec<String>,
+}
+
+/// Where a chain of joins starts in the lists of its FROM clause.
+#[derive(Clone, Copy)]
+struct Start {
+    named: usize,
+    visible: usize,
+}
 
 /// A column that both sides of a join have.
 struct Shared<'q> {
@@ -20,13 +36,18 @@ struct Shared<'q> {
 }
 
 impl<'q> Resolver<'q> {
+    /// The left side of each join is the visible tables from `left_start` on.
     pub fn join_chain(
         &mut self,
         chain: &'q TableWithJoins,
+        left_start: usize,
         from: &mut FromClause<'q>,
         outer: Option<&Scope>,
     ) {
-        let left_start = from.visible.len();
+        let start = Start {
+            named: from.named.len(),
+            visible: left_start,
+        };
         self.factor(&chain.relation, from, outer);
 
         for join in &chain.joins {
@@ -36,25 +57,31 @@ impl<'q> Resolver<'q> {
                 match_condition, ..
             } = &join.join_operator
             {
-                self.condition(match_condition, left_start, from, outer);
+                self.condition(match_condition, start, from, outer);
             }
 
             let only_filters = only_filters(&join.join_operator);
             match constraint_of(&join.join_operator) {
                 Some(JoinConstraint::On(condition)) => {
-                    self.condition(condition, left_start, from, outer)
+                    self.condition(condition, start, from, outer)
                 }
                 Some(JoinConstraint::None) | None => {}
                 Some(_) if only_filters => from.rows.extend(whole(&from.visible[left_start..])),
                 Some(constraint) => {
                     let right = from.visible.split_off(right_start);
                     let left = from.visible.split_off(left_start);
-                    let table = self.merged(&left, &right, constraint, &mut from.rows);
-                    from.visible.push(Named { name: None, table });
+                    let is_swapped =
+                        self.syntax.scoping.outer_side_leads && is_right(&join.join_operator);
+                    let table = if is_swapped {
+                        self.merged(&right, &left, constraint, &mut from.rows)
+                    } else {
+                        self.merged(&left, &right, constraint, &mut from.rows)
+                    };
+                    from.push_visible(Named { name: None, table }, self);
 
                     if let JoinConstraint::UsingAlias(_, alias) = constraint {
                         let name = Some(self.name(alias));
-                        from.named.push(Named { name, table });
+                        from.push_named(Named { name, table }, self.syntax);
                     }
                     if is_left(&join.join_operator) {
                         self.take_shared_from_left(table);
@@ -71,7 +98,7 @@ impl<'q> Resolver<'q> {
     fn condition(
         &mut self,
         condition: &'q Expr,
-        first: usize,
+        start: Start,
         from: &mut FromClause<'q>,
         outer: Option<&Scope>,
     ) {
@@ -80,10 +107,21 @@ impl<'q> Resolver<'q> {
             return;
         }
 
-        let scope = Scope {
-            named: &from.named,
-            visible: &from.visible[first..],
+        let (earlier_named, named) = from.named.split_at(start.named);
+        let (earlier_visible, visible) = from.visible.split_at(start.visible);
+        let earlier = Scope {
+            named: earlier_named,
+            visible: earlier_visible,
+            index: Some(&from.index),
             ..Scope::inside(outer)
+        };
+
+        let sees_earlier = self.syntax.scoping.implicit_lateral;
+        let scope = Scope {
+            named,
+            visible,
+            index: earlier.index.filter(|_| start.named == 0),
+            ..Scope::inside(if sees_earlier { Some(&earlier) } else { outer })
         };
         self.expression(condition, &scope, &mut from.rows);
     }
@@ -119,17 +157,29 @@ impl<'q> Resolver<'q> {
         constraint: &JoinConstraint,
         rows: &mut Vec<Read>,
     ) -> TableId {
+        if let JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) = constraint {
+            for name in names.iter().filter_map(last_ident) {
+                self.require(name, left);
+                self.require(name, right);
+            }
+        }
+
+        let sides = [left, right].concat();
         let left = self.side(left);
         let right = self.side(right);
 
         let mut draft = Draft::new();
-        let Some(shared) = self.shared_columns(&left, &right, constraint) else {
+        let Some(mut shared) = self.shared_columns(&left, &right, constraint) else {
             let both = vec![Read::Whole(left.table), Read::Whole(right.table)];
             rows.extend_from_slice(&both);
             draft.push_opaque(both);
             return self.add(draft.finish(Kind::Other, vec![]));
         };
 
+        if self.syntax.scoping.outer_side_leads {
+            shared.sort_by_key(|it| it.left);
+        }
+        let names = shared.iter().map(|it| it.column.name.to_string()).collect();
         let in_left: Vec<usize> = shared.iter().filter_map(|it| it.left).collect();
         let in_right: Vec<usize> = shared.iter().filter_map(|it| it.right).collect();
         for it in &shared {
@@ -153,7 +203,16 @@ impl<'q> Resolver<'q> {
             }
         }
         self.copy_columns(right.table, &in_right, &mut draft);
-        self.add(draft.finish(Kind::Other, vec![]))
+
+        let table = self.add(draft.finish(Kind::Other, vec![]));
+        self.merges.insert(
+            table,
+            Merge {
+                sides,
+                shared: names,
+            },
+        );
+        table
     }
 
     /// The tables on one side of a join, as one.
@@ -180,10 +239,7 @@ impl<'q> Resolver<'q> {
         let mut names = vec![];
         if let JoinConstraint::Using(listed) | JoinConstraint::UsingAlias(listed, _) = constraint {
             for name in listed {
-                let ident = last_ident(name)?;
-                self.require(ident, left);
-                self.require(ident, right);
-                names.push(self.name(ident));
+                names.push(self.last_name(name)?);
             }
         } else {
             let left = &self[left.table];
@@ -199,12 +255,17 @@ impl<'q> Resolver<'q> {
         Some(names.iter().map(shared).collect())
     }
 
-    fn require(&mut self, ident: &Ident, side: &Named) {
-        let table = &self[side.table];
-        let is_listed = table.columns.find(&self.name(ident), self.syntax).is_some();
-        if !is_listed && table.listing == Listing::Complete {
-            let searched = self.searched(side.table, side.name.as_deref());
-            self.report(Problem::MissingColumn, ident, vec![searched]);
+    /// A name in USING must be a column of each side.
+    fn require(&mut self, ident: &Ident, side: &[Named]) {
+        match self.search_tables(&self.name(ident), side) {
+            Search::Missing if !self.is_hidden_column(ident) => {
+                self.report(Problem::MissingColumn, ident, self.described(side));
+            }
+            // Where a comma is a join too, the first table that has the name is taken.
+            Search::Ambiguous(tables) if !self.syntax.scoping.joins_see_all_tables => {
+                self.report(Problem::AmbiguousColumn, ident, tables);
+            }
+            _ => {}
         }
     }
 
@@ -240,6 +301,10 @@ fn only_filters(join: &JoinOperator) -> bool {
 
 fn is_left(join: &JoinOperator) -> bool {
     matches!(join, JoinOperator::Left(_) | JoinOperator::LeftOuter(_))
+}
+
+fn is_right(join: &JoinOperator) -> bool {
+    matches!(join, JoinOperator::Right(_) | JoinOperator::RightOuter(_))
 }
 
 fn constraint_of(join: &JoinOperator) -> Option<&JoinConstraint> {

@@ -6,6 +6,8 @@
 //! A name is found, missing, ambiguous or unknown. Nothing is guessed: a name is missing only if
 //! every table that could hold it is known in full, and a type is right or `None`.
 
+mod aliases;
+mod call;
 mod clauses;
 mod ctes;
 mod expression;
@@ -18,15 +20,18 @@ mod implied;
 mod join;
 mod label;
 mod lineage;
+mod name;
 mod numbering;
 mod parts;
 mod query;
 mod resolver;
 mod scope;
+mod search;
 mod select;
 mod star;
 mod table;
 mod table_function;
+mod table_index;
 #[cfg(test)]
 pub(crate) mod tests;
 mod types;

@@ -50,7 +50,12 @@ pub(super) fn push_parts<'q>(expr: &'q Expr, parts: &mut Vec<&'q Expr>) {
         Expr::GroupingSets(sets) | Expr::Cube(sets) | Expr::Rollup(sets) => {
             parts.extend(sets.iter().flatten());
         }
-        Expr::Function(call) => push_call_parts(call, parts),
+        Expr::Function(call) => {
+            push_call_parts(call, parts);
+            if let Some(WindowType::WindowSpec(window)) = &call.over {
+                push_window_parts(window, parts);
+            }
+        }
 
         Expr::Identifier(_)
         | Expr::CompoundIdentifier(_)
@@ -169,7 +174,8 @@ pub(super) fn push_access_parts<'q>(chain: &'q [AccessExpr], parts: &mut Vec<&'q
     }
 }
 
-fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q Expr>) {
+/// All but those of its window.
+pub(super) fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q Expr>) {
     for arguments in [&call.parameters, &call.args] {
         let FunctionArguments::List(list) = arguments else {
             continue;
@@ -191,9 +197,6 @@ fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q Expr>) {
 
     parts.extend(call.within_group.iter().map(|key| &key.expr));
     parts.extend(call.filter.as_deref());
-    if let Some(WindowType::WindowSpec(window)) = &call.over {
-        push_window_parts(window, parts);
-    }
 }
 
 pub(super) fn push_window_parts<'q>(window: &'q ast::WindowSpec, parts: &mut Vec<&'q Expr>) {

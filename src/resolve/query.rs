@@ -75,8 +75,7 @@ impl<'q> Resolver<'q> {
         self.add(limited)
     }
 
-    /// The ORDER BY of a union, or of a query in brackets. Besides the result's own names, engines
-    /// take those of other arms and of the tables inside.
+    /// The ORDER BY of a union, or of a query in brackets.
     fn order_of_result(
         &mut self,
         table: TableId,
@@ -95,7 +94,7 @@ impl<'q> Resolver<'q> {
 
         order.push(Read::Whole(table));
         for key in sort_keys(order_by) {
-            self.leniently(|this| this.expression(key, &scope, order));
+            self.result_key(key, &query.body, &scope, order);
         }
     }
 

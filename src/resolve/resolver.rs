@@ -1,12 +1,13 @@
 //! The state of one walk over a query's tree.
 
 use std::ops::{Index, Range};
-use std::ptr;
+use std::{mem, ptr};
 
 use rustc_hash::FxHashMap;
 use sqlparser::ast::{self, Expr, Ident};
 
 use super::ctes::{CteId, Ctes};
+use super::join::Merge;
 use super::table::{Draft, Listing, Read, Table, TableId, Unlisted, Value};
 use super::{LookUp, NameFault, Problem, Searched};
 use crate::sql::{ColumnType, Syntax};
@@ -35,6 +36,9 @@ pub(super) struct Resolver<'q> {
     candidates: FxHashMap<*const Expr, Vec<Read>>,
     /// The table of each subquery in an expression, by its address.
     subqueries: FxHashMap<*const ast::Query, TableId>,
+    /// How each USING or NATURAL join was made.
+    pub merges: FxHashMap<TableId, Merge>,
+    is_lenient: bool,
     copied_columns: usize,
 }
 
@@ -67,6 +71,8 @@ impl<'q> Resolver<'q> {
             bindings: FxHashMap::default(),
             candidates: FxHashMap::default(),
             subqueries: FxHashMap::default(),
+            merges: FxHashMap::default(),
+            is_lenient: false,
             copied_columns: 0,
         }
     }
@@ -159,17 +165,49 @@ impl<'q> Resolver<'q> {
         self.last_name(name)
     }
 
+    /// Whether a fault would be dropped, so that it need not be described.
+    pub fn is_quiet(&self) -> bool {
+        self.is_lenient || self.faults.len() >= MOST_FAULTS
+    }
+
     pub fn report(&mut self, problem: Problem, ident: &Ident, tables: Vec<Searched>) {
-        if self.faults.len() >= MOST_FAULTS {
+        self.report_with_excuse(problem, ident, tables, None);
+    }
+
+    pub fn report_with_excuse(
+        &mut self,
+        problem: Problem,
+        ident: &Ident,
+        mut tables: Vec<Searched>,
+        excuse: Option<&str>,
+    ) {
+        if self.is_quiet() {
             return;
+        }
+
+        // A column that a list lacks can stand before a dot only if columns have fields.
+        if problem == Problem::MissingTable && !self.syntax.scoping.fields {
+            for table in &mut tables {
+                table.doubt = None;
+            }
         }
         let fault = NameFault {
             problem,
             name: self.name(ident),
             span: span_of(ident),
             tables,
+            excuse: excuse.map(Into::into),
         };
         self.faults.push((fault, self.ctes.current()));
+    }
+
+    /// Drops those faults, from the one at `first` on, that pass the test.
+    pub fn withdraw(&mut self, first: usize, test: impl Fn(&Self, &NameFault) -> bool) {
+        for (fault, cte) in self.faults.split_off(first) {
+            if !test(self, &fault) {
+                self.faults.push((fault, cte));
+            }
+        }
     }
 
     pub fn searched(&self, id: TableId, name: Option<&str>) -> Searched {
@@ -182,9 +220,9 @@ impl<'q> Resolver<'q> {
 
     /// Runs a step whose names may follow rules that we do not know, so that none is a fault.
     pub fn leniently<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        let earlier = self.faults.len();
+        let was_lenient = mem::replace(&mut self.is_lenient, true);
         let result = step(self);
-        self.faults.truncate(earlier);
+        self.is_lenient = was_lenient;
         result
     }
 

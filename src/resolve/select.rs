@@ -22,6 +22,7 @@ impl<'q> Resolver<'q> {
     ) -> TableId {
         let from = self.tables_of(&select.from, outer);
         let mut scope = from.scope(outer);
+        scope.items = &select.projection;
         let windows = self.windows(select, &scope);
         scope.windows = &windows;
 

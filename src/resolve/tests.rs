@@ -1,5 +1,6 @@
 //! Queries over two small tables, with the columns, faults and lineage that they have.
 
+mod scopes;
 mod shapes;
 
 use super::{Part, Source, Stored, resolve};

@@ -110,25 +110,33 @@ impl Syntax {
 
     /// The name that the engine stores for an identifier of the syntax tree.
     pub fn stored_ident(&self, ident: &Ident) -> String {
-        self.stored(&ident.value, ident.quote_style.is_some())
+        self.stored(self.truncated(&ident.value), ident.quote_style.is_some())
+    }
+
+    fn truncated<'a>(&self, name: &'a str) -> &'a str {
+        &name[..name.floor_char_boundary(self.scoping.longest_name)]
     }
 
     /// A form that is equal for two stored names exactly when they name the same thing.
     pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
         if self.folds_to_lower {
-            name.into()
-        } else {
+            self.truncated(name).into()
+        } else if self.scoping.folds_unicode && !name.is_ascii() {
             name.to_lowercase().into()
+        } else if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            name.to_ascii_lowercase().into()
+        } else {
+            name.into()
         }
     }
 
     pub fn same_name(&self, a: &str, b: &str) -> bool {
         if self.folds_to_lower {
-            a == b
-        } else if a.is_ascii() && b.is_ascii() {
-            a.eq_ignore_ascii_case(b)
-        } else {
+            self.truncated(a) == self.truncated(b)
+        } else if self.scoping.folds_unicode && !(a.is_ascii() && b.is_ascii()) {
             self.comparable(a) == self.comparable(b)
+        } else {
+            a.eq_ignore_ascii_case(b)
         }
     }
 }

@@ -9,8 +9,10 @@ mod fixtures;
 mod keys;
 mod lineage;
 mod make;
+mod names;
 mod play;
 mod postgres;
+mod queries;
 mod scenario;
 mod servers;
 mod sqlite;
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         checks::trials(),
         fixtures::trials(),
         keys::trials(),
+        names::trials(),
         types::trials(),
         lineage::trials(),
         cut_stream::trials(),

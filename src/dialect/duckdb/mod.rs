@@ -45,14 +45,23 @@ static FACTS: Facts = Facts {
         scoping: Scoping {
             aliases_in_select: true,
             aliases_in_where: true,
+            aliases_as_groups: true,
             aliases_in_expressions: true,
+            aliases_in_order: true,
+            sorts_by_any_arm: true,
             whole_rows: true,
             fields: true,
             // `json` and `root` are the hidden columns of `json_each`.
             system_columns: "rowid json root",
-            bare_functions: "current_catalog current_role current_schema current_user session_user user",
+            implied_tables: "alias unnamed_subquery",
+            bare_functions: "current_catalog current_date current_role current_schema current_time current_timestamp \
+                current_user localtime localtimestamp session_user user",
+            special_functions: "make_type",
             lambdas: true,
+            skips_unused_windows: true,
             implicit_lateral: true,
+            free_table_arguments: true,
+            shared_columns_win: true,
             skips_unused_ctes: true,
             renames_repeated_columns: true,
             ..Scoping::STANDARD

@@ -66,10 +66,17 @@ static FACTS: Facts = Facts {
     syntax: Syntax {
         grammar: "mysql",
         scoping: Scoping {
+            aliases_as_groups: true,
             aliases_in_expressions: true,
-            system_columns: "_rowid",
+            aliases_in_order: true,
+            aliases_in_nested_parts: true,
+            aliases_settle_ambiguity: true,
+            folds_unicode: true,
+            table_case_may_matter: true,
+            system_columns: "_rowid my_row_id",
             bare_functions: "current_role current_user utc_date utc_time utc_timestamp",
-            keyword_functions: "get_format timestampadd timestampdiff",
+            keyword_functions: "get_format lastval nextval setval timestampadd timestampdiff",
+            outer_side_leads: true,
             skips_unused_ctes: true,
             ..Scoping::STANDARD
         },

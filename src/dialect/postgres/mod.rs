@@ -40,10 +40,16 @@ static FACTS: Facts = Facts {
     syntax: Syntax {
         grammar: "postgresql",
         scoping: Scoping {
+            aliases_as_groups: true,
+            longest_name: 63,
             whole_rows: true,
             system_columns: "ctid xmin xmax cmin cmax tableoid",
             bare_functions: "current_role current_schema current_user session_user system_user user",
-            row_functions: "array_agg concat count json_agg jsonb_agg row_to_json to_json to_jsonb",
+            special_functions: "normalize xmlelement xmlparse xmlpi xmlroot xmlserialize",
+            row_functions: "any_value array_agg concat count hash_record hstore json_agg json_agg_strict \
+                json_build_array jsonb_agg jsonb_agg_strict jsonb_build_array num_nonnulls num_nulls \
+                pg_column_compression pg_column_size pg_typeof quote_literal quote_nullable record_out record_send \
+                row_to_json to_json to_jsonb",
             ..Scoping::STANDARD
         },
         quote: '"',

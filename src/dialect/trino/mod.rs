@@ -29,9 +29,13 @@ static FACTS: Facts = Facts {
     syntax: Syntax {
         grammar: "generic",
         scoping: Scoping {
-            aliases_in_expressions: true,
+            aliases_in_order: true,
+            aliases_settle_ambiguity: true,
+            folds_unicode: true,
             fields: true,
+            hidden_column_prefix: Some('$'),
             bare_functions: "current_catalog current_path current_schema current_user",
+            special_functions: "normalize",
             lambdas: true,
             ..Scoping::STANDARD
         },
