@@ -46,14 +46,16 @@ impl Resolver<'_> {
             SelectItem::ExprWithAlias { alias, .. } => alias.value.contains(PLACEHOLDER.0),
             SelectItem::UnnamedExpr(Expr::Identifier(_) | Expr::CompoundIdentifier(_)) => false,
             SelectItem::UnnamedExpr(Expr::Function(_) | Expr::BinaryOp { .. }) => {
-                self.syntax.derived_column_names
+                self.syntax.shapes.type_label.is_some()
             }
             SelectItem::UnnamedExpr(Expr::Value(literal)) => {
                 !matches!(literal.value, Value::Number(..))
             }
             _ => true,
         };
-        !is_word || select.projection.iter().any(may_be_word)
+        !is_word
+            || self.first_alias(name, &select.projection).is_some()
+            || select.projection.iter().any(may_be_word)
     }
 
     /// The scope whose select list has given this name, earlier in the text, where the engine
@@ -87,22 +89,7 @@ impl Resolver<'_> {
                 };
                 renamings.iter().map(|it| &it.alias).find(is_it)
             }
-            SelectItem::UnnamedExpr(expr) => prefix_alias(expr).filter(is_it),
             _ => None,
         })
-    }
-}
-
-/// The `n` of `n: a + 1`, which the parser takes for a path into JSON.
-fn prefix_alias(mut expr: &Expr) -> Option<&Ident> {
-    while let Expr::BinaryOp { left: inner, .. } | Expr::Cast { expr: inner, .. } = expr {
-        expr = inner;
-    }
-    let Expr::JsonAccess { value, .. } = expr else {
-        return None;
-    };
-    match &**value {
-        Expr::Identifier(name) => Some(name),
-        _ => None,
     }
 }

@@ -68,8 +68,7 @@ impl Resolver<'_> {
             None => self.reference_name(select, without_brackets(item))?,
         };
         let shapes = &self.syntax.shapes;
-        let is_kept =
-            name.len() <= shapes.longest_name && !scan::is_listed(&name, shapes.replaced_names);
+        let is_kept = !scan::is_listed(&name, shapes.replaced_names);
         (is_kept && !name.contains(PLACEHOLDER.0)).then_some(name)
     }
 

@@ -28,8 +28,6 @@ pub struct Scoping {
     pub folds_unicode: bool,
     /// Some servers tell tables apart by letter case.
     pub table_case_may_matter: bool,
-    /// A name is cut to this many bytes.
-    pub longest_name: usize,
 
     // Other things that a name can be. The lists are of words with spaces between them.
     /// A table's name stands for its whole row.
@@ -94,7 +92,6 @@ impl Scoping {
         sorts_by_any_arm: false,
         folds_unicode: false,
         table_case_may_matter: false,
-        longest_name: usize::MAX,
         whole_rows: false,
         fields: false,
         quoted_names_may_be_strings: false,

@@ -114,7 +114,7 @@ impl Syntax {
     }
 
     fn truncated<'a>(&self, name: &'a str) -> &'a str {
-        &name[..name.floor_char_boundary(self.scoping.longest_name)]
+        &name[..name.floor_char_boundary(self.shapes.longest_name)]
     }
 
     /// A form that is equal for two stored names exactly when they name the same thing.

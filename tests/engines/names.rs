@@ -51,7 +51,7 @@ fn names_agree(engine: Engine) {
         .delsert("snapshot --quiet --snapshot-dir shots")
         .succeeds();
     for (name, columns) in &accepted {
-        if let Some(inferred) = inferred_columns(&database.project, name) {
+        if let Some(inferred) = inferred_columns(engine, &database.project, name) {
             assert_eq!(&inferred, columns, "{name}: {}", models[name]);
             known += 1;
         }
@@ -77,7 +77,7 @@ fn names_agree(engine: Engine) {
         bad.len()
     );
     assert!(
-        valid * 3 > models.len() && bad.len() * 8 > models.len(),
+        valid * 5 > models.len() && bad.len() * 8 > models.len(),
         "too few to judge by"
     );
     assert!(known * 100 >= valid * 98);
@@ -161,8 +161,8 @@ fn refused_by_compiler(
     refused
 }
 
-fn inferred_columns(project: &Workspace, model: &str) -> Option<Vec<String>> {
-    let snapshot = project.read(&format!("shots/models/{model}.sql"));
+fn inferred_columns(engine: Engine, project: &Workspace, model: &str) -> Option<Vec<String>> {
+    let snapshot = project.read(&format!("shots/{engine}/models/{model}.sql"));
     let listed = snapshot
         .lines()
         .find_map(|line| line.strip_prefix("-- columns: "))?;

@@ -1,4 +1,4 @@
-//! Random queries over three tables of integers. Most are valid, and the engine says which.
+//! Random queries over three tables of integers. The engine says which are valid.
 
 use fastrand::Rng;
 
@@ -14,7 +14,7 @@ pub const TABLES: [(&str, [&str; 3]); 3] = [
 pub fn pair(engine: Engine, seed: u64) -> [String; 2] {
     let mut sound = Writer::new(engine, seed, None);
     let query = sound.statement();
-    let planted = sound.random.usize(..sound.names_written);
+    let planted = sound.random.usize(..sound.names_written.max(1));
     [query, Writer::new(engine, seed, Some(planted)).statement()]
 }
 

@@ -41,7 +41,6 @@ static FACTS: Facts = Facts {
         grammar: "postgresql",
         scoping: Scoping {
             aliases_as_groups: true,
-            longest_name: 63,
             whole_rows: true,
             system_columns: "ctid xmin xmax cmin cmax tableoid",
             bare_functions: "current_role current_schema current_user session_user system_user user",

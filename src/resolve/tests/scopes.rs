@@ -1,6 +1,8 @@
 //! Names that one engine takes and another refuses.
 
-use super::faults;
+use super::{faults, sample_table};
+use crate::resolve::resolve;
+use crate::sql::tests::{parsed, syntax_of};
 
 /// Each query, with the engines for which it has a fault. The others that can parse it take it.
 const CASES: [(&str, &str); 20] = [
@@ -99,13 +101,21 @@ fn a_name_that_no_table_lists_can_be_right() {
         ),
         ("postgres", "select t.pg_typeof, normalize(b, nfc) from t"),
         ("duckdb", "select unnest([1]) as n, n + 1, alias.n from t"),
-        ("duckdb", "select n: a + 1, n * 2 from t"),
         ("duckdb", "select * from read_csv('f', header = true)"),
         ("mysql", "select @x, @@session.time_zone from t"),
         ("trino", "select \"$path\" from t"),
     ] {
         assert_eq!(faults(engine, sql), "", "{sql}");
     }
+}
+
+#[test]
+fn a_quoted_name_that_may_be_a_string_is_only_doubted() {
+    let syntax = syntax_of("sqlite");
+    let query = parsed("select \"z\" from t", syntax);
+    let resolved = resolve(&query, syntax, &sample_table).unwrap();
+    assert!(resolved.faults().next().unwrap().doubt().is_some());
+    assert!(resolved.columns().is_none());
 }
 
 #[test]

@@ -92,10 +92,7 @@ fn a_query_that_may_be_misread_has_no_columns_and_no_faults() {
     );
     check("duckdb", &[("select total: a from t", "?")]);
     check("trino", &[("select ipaddress '::1'", "?")]);
-    check(
-        "sqlite",
-        &[("select \"z\" from t", "?"), ("select 1 as true", "?")],
-    );
+    check("sqlite", &[("select 1 as true", "?")]);
     check(
         "mysql",
         &[
