@@ -43,8 +43,11 @@ impl Typing for Types {
                 format!("varchar({size})").into()
             }
             ("datetime" | "timestamp" | "time", "" | "0")
-            | ("float" | "date" | "tinytext" | "text" | "mediumtext" | "longtext", "")
-            | ("tinyblob" | "blob" | "mediumblob" | "longblob", "") => name.into(),
+            | (
+                "float" | "date" | "tinytext" | "text" | "mediumtext" | "longtext" | "tinyblob"
+                | "blob" | "mediumblob" | "longblob",
+                "",
+            ) => name.into(),
             ("datetime" | "timestamp" | "time", size) => format!("{name}({size})").into(),
             (name, _) => integer(name)?.into(),
         })

@@ -94,8 +94,8 @@ impl Typing for Types {
                 self.common(Choice::Case, alternatives)
             }
             ("min" | "max" | "arbitrary" | "any_value" | "subquery", [value])
-            | ("first_value" | "last_value" | "lag" | "lead", [value])
-            | ("min_by" | "max_by" | "nullif" | "lag" | "lead", [value, _]) => self.column(value),
+            | ("first_value" | "last_value" | "lag" | "lead", [value] | [value, _])
+            | ("min_by" | "max_by" | "nullif", [value, _]) => self.column(value),
             ("date_trunc", [_, time]) | ("date_add", [_, _, time]) => self
                 .column(time)
                 .filter(|it| matches!(it.as_str(), "date" | "timestamp(6)")),
@@ -199,8 +199,11 @@ fn of_first_argument(function: &str, first: ColumnType) -> Option<ColumnType> {
             Some(Decimal::new(MOST_DIGITS, scale).named(DECIMAL))
         }
         ("abs" | "round" | "floor" | "ceil" | "ceiling", "integer" | "bigint" | "double")
-        | ("lower" | "upper" | "trim" | "ltrim" | "rtrim" | "substr" | "substring", VARCHAR)
-        | ("replace" | "split_part" | "regexp_replace", VARCHAR) => Some(first),
+        | (
+            "lower" | "upper" | "trim" | "ltrim" | "rtrim" | "substr" | "substring" | "replace"
+            | "split_part" | "regexp_replace",
+            VARCHAR,
+        ) => Some(first),
         _ => None,
     }
 }
