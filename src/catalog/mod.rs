@@ -36,6 +36,8 @@ pub struct Catalog {
     types: FxHashMap<ColumnType, Option<ColumnType>>,
     /// By the query's text.
     answers: FxHashMap<String, Outcome>,
+    /// The versions of the project's files under which the probe described what they build.
+    versions: FxHashSet<u64>,
     /// Its types are the engine's own words, so a script can compare them.
     pub is_probed: bool,
 }
@@ -112,6 +114,11 @@ impl Catalog {
     pub fn user_type(&self, name: &ColumnType) -> Option<UserType<'_>> {
         let base = self.types.get(name)?;
         Some(base.as_ref().map_or(UserType::Other, UserType::DomainOver))
+    }
+
+    /// Whether it was probed under this version of a node's files. `None` if it records none.
+    pub fn has_version(&self, version: u64) -> Option<bool> {
+        (!self.versions.is_empty()).then(|| self.versions.contains(&version))
     }
 
     /// What the probe recorded for a query with exactly this text.

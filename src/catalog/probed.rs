@@ -16,6 +16,9 @@ pub(super) const FORMAT_KEY: &str = "delsert_catalog";
 struct File {
     relations: Vec<ProbedRelation>,
     answers: Vec<ProbedAnswer>,
+    /// In hexadecimal.
+    #[serde(default)]
+    versions: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +87,11 @@ pub(super) fn read(json: Json, syntax: &Syntax) -> Result<Catalog, String> {
             let base = base.as_ref().map(|base| decoded(base).into());
             catalog.types.insert(decoded(name).into(), base);
         }
+    }
+    for version in file.versions {
+        let version = u64::from_str_radix(&version, 16)
+            .map_err(|_| format!("the catalog is damaged: `{version}` is no version"))?;
+        catalog.versions.insert(version);
     }
     for answer in file.answers {
         let query = decoded(&answer.query);

@@ -135,8 +135,9 @@ fn diff(flags: &RunFlags, format: Format, fail_on: FailOn, console: &Console) ->
     let scripts = compile(flags, for_review(flags.options()), console)?;
     let run = &scripts.run;
 
-    let old = run.baseline_snapshots(&console.diagnostics)?;
+    let mut old = run.baseline_snapshots(&console.diagnostics)?;
     let new = Snapshots::of(&scripts.emitted, &run.manifest)?;
+    old.adopt_knowledge(&new, run.manifest.dialect.syntax());
     console.stop_on_errors()?;
     console.flush();
 

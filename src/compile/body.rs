@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::host::NodeHost;
-use super::{Body, Finished, function, generic_test, seed, snapshot, unit_test};
+use super::wrong_names::{self, WrongName};
+use super::{Body, Finished, doubt, function, generic_test, seed, snapshot, unit_test};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Guarded;
 use crate::jinja::Template;
 use crate::live::Effect;
-use crate::manifest::Resource;
+use crate::manifest::{Graph, Resource};
 use crate::sql::{Column, Columns, RelationKind};
 
 pub(super) struct RenderedBody {
@@ -75,6 +76,15 @@ fn ephemeral(
         .session
         .explore(place, |mode| host.query_of(template, mode))?;
     host.trace_effects(&explored.effects);
+
+    let queries: Vec<_> = explored
+        .results
+        .iter()
+        .map(|it| it.with(&it.item))
+        .collect();
+    host.state().doubt = doubt::of_branches(host.node(), &queries);
+    report_unread(host, wrong_names::of_branches(&queries));
+
     let Some(first) = explored.results.into_iter().next() else {
         return Ok(RenderedBody::NOTHING);
     };
@@ -91,14 +101,43 @@ fn ephemeral(
     })
 }
 
+/// The wrong names of an ephemeral model are reported by the nodes that read it, if any is selected.
+fn report_unread(host: &NodeHost, wrong_names: Vec<WrongName>) {
+    if wrong_names.is_empty() {
+        return;
+    }
+    let compiler = &host.compiler;
+    let manifest = &compiler.manifest;
+    let through_ephemeral = |id| match manifest[id].is_ephemeral() {
+        true => manifest.graph.children(id),
+        false => &[],
+    };
+    let mut readers = Graph::reach([host.id], usize::MAX, through_ephemeral);
+    readers.retain(|&id| manifest[id].has_script());
+
+    for wrong in wrong_names {
+        if readers.is_empty() {
+            host.report_name(wrong.softened("nothing reads this ephemeral model"));
+        } else if !readers.iter().any(|id| compiler.selected[id.0]) {
+            host.report_name(wrong);
+        }
+    }
+}
+
 fn query(host: &Arc<NodeHost>, template: &Template) -> Result<RenderedBody> {
     // Only a microbatch's query reads windows of its inputs. Its hooks read them whole.
     host.state().windowed = host.node().spec.is_microbatch();
     let explored = host.explore_template(template)?;
     host.state().windowed = false;
 
+    host.check_config_names(&explored.results);
+
+    let declared = contract_columns(host);
+    if declared.is_some() {
+        host.state().doubt = None;
+    }
     let first_build = explored.results.first();
-    let columns = contract_columns(host).or_else(|| first_build?.item.columns.clone());
+    let columns = declared.or_else(|| first_build?.item.columns.clone());
     Ok(RenderedBody {
         body: Body::Query(explored.results),
         effects: explored.effects,

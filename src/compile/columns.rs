@@ -51,10 +51,16 @@ impl NodeHost {
 
     /// The columns of what a query names, from the parts of that name.
     pub fn columns_named(&self, name: &[String]) -> Option<Columns> {
+        self.stored_named(name).columns
+    }
+
+    /// As [`Self::columns_named`], with any reason to doubt them.
+    pub fn stored_named(&self, name: &[String]) -> Stored {
         let [outer @ .., schema, identifier] = name else {
-            return self.columns_of_cte(name.first()?);
+            let cte = name.first().and_then(|name| self.stored_as_cte(name));
+            return cte.unwrap_or_default();
         };
-        self.columns_of(&Relation {
+        self.stored(&Relation {
             database: outer.last().cloned().unwrap_or_default(),
             schema: schema.clone(),
             identifier: identifier.clone(),
@@ -62,43 +68,41 @@ impl NodeHost {
         })
     }
 
-    /// As [`Self::columns_named`], with any reason to doubt them.
-    pub fn stored_named(&self, name: &[String]) -> Stored {
-        let columns = self.columns_named(name);
-        let [.., schema, identifier] = name else {
-            let doubt = Some("it is read from an ephemeral model".into());
-            return Stored { columns, doubt };
-        };
-        let relation = Relation {
-            schema: schema.clone(),
-            identifier: identifier.clone(),
-            ..Relation::default()
-        };
-        let builder = self.upstream_builder(&relation);
-        let built = builder.and_then(|id| Some((id, self.compiler.finished(id)?)));
-        let doubt = match built {
-            Some((id, finished)) if finished.columns.is_some() => {
-                let spec = &self.compiler.manifest[id].spec;
-                let may_differ = spec.keeps_rows() || spec.is_protected || !spec.hooks.is_empty();
-                let own = may_differ.then(|| "the stored table may have other columns".into());
-                own.or_else(|| finished.doubt.clone())
-            }
-            _ => Some("the stored table may have other columns".into()),
-        };
-        Stored { columns, doubt }
+    fn stored_as_cte(&self, name: &str) -> Option<Stored> {
+        let id = self.input_of_cte(name)?;
+        let input = &self.compiler.manifest[id];
+        if !input.is_ephemeral() {
+            return Some(self.stored(&input.relation));
+        }
+        let finished = self.compiler.finished(id)?;
+        Some(Stored {
+            columns: finished.columns.clone(),
+            doubt: finished.doubt.clone(),
+        })
     }
 
-    fn columns_of_cte(&self, name: &str) -> Option<Columns> {
-        let input = self.input_of_cte(name)?;
-        let relation = &self.compiler.manifest[input].relation;
-        self.inferred_columns(input)
-            .or_else(|| self.columns_of(relation))
+    /// As [`Self::columns_of`], with any reason to doubt them.
+    pub fn stored(&self, relation: &Relation) -> Stored {
+        let builder = self.upstream_builder(relation);
+        let columns = self.columns_with_builder(relation, builder);
+        let doubt = columns
+            .as_ref()
+            .and_then(|_| self.doubt_of(relation, builder));
+        Stored { columns, doubt }
     }
 
     /// The columns that a relation will have when the template's SQL runs.
     pub fn columns_of(&self, relation: &Relation) -> Option<Columns> {
+        self.columns_with_builder(relation, self.upstream_builder(relation))
+    }
+
+    fn columns_with_builder(
+        &self,
+        relation: &Relation,
+        builder: Option<NodeId>,
+    ) -> Option<Columns> {
         let listed = self.listed_columns(relation);
-        if let Some(builder) = self.upstream_builder(relation) {
+        if let Some(builder) = builder {
             return self.columns_built_by(builder, listed);
         }
         if !self.is_own(relation) {
@@ -134,6 +138,7 @@ impl NodeHost {
                 self.syntax(),
             ));
         }
+        // What the catalog has to say against an inference is in that already.
         inferred.or(listed)
     }
 }

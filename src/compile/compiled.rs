@@ -9,6 +9,7 @@ use crate::ir::{
     ExternalFile, ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql,
 };
 use crate::manifest::NodeId;
+use crate::resolve::Doubt;
 use crate::seed::Survey;
 use crate::sql::Columns;
 
@@ -58,6 +59,8 @@ pub type Branches = Vec<Guarded<Branch>>;
 pub struct Branch {
     pub sql: UserSql,
     pub columns: Option<Columns>,
+    /// Why it may have other columns than these.
+    pub doubt: Option<Doubt>,
     /// It groups by the columns of the model's `unique_key`, and by nothing else.
     pub is_grouped_by_key: bool,
     /// Each comparison that splits one of the key's periods, with the warning of it.

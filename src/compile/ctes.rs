@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::host::NodeHost;
 use super::query::Query;
+use super::wrong_names::WrongName;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::standard;
 use crate::ir::UserSql;
@@ -71,9 +72,15 @@ impl NodeHost {
         self.input_with_cte(is_named).is_some()
     }
 
-    /// The whole query, with a CTE for each input that needs one.
-    pub fn with_ctes(&self, sql: &UserSql, inputs: &[NodeId], mode: Mode) -> Result<UserSql> {
-        Ok(self.after_ctes(sql, &self.ctes_for(inputs, mode)?))
+    /// The whole query, with a CTE for each input that needs one. Their wrong names go to `wrong`.
+    pub fn with_ctes(
+        &self,
+        sql: &UserSql,
+        inputs: &[NodeId],
+        mode: Mode,
+        wrong: &mut Vec<WrongName>,
+    ) -> Result<UserSql> {
+        Ok(self.after_ctes(sql, &self.ctes_for(inputs, mode, wrong)?))
     }
 
     pub fn after_ctes(&self, sql: &UserSql, ctes: &[(String, String)]) -> UserSql {
@@ -82,14 +89,24 @@ impl NodeHost {
     }
 
     /// The name and the SQL of each CTE that the inputs need.
-    pub fn ctes_for(&self, inputs: &[NodeId], mode: Mode) -> Result<Vec<(String, String)>> {
-        let mut ctes = self.ephemeral_ctes(inputs, mode)?;
-        ctes.extend(self.window_ctes(inputs)?);
+    pub fn ctes_for(
+        &self,
+        inputs: &[NodeId],
+        mode: Mode,
+        wrong: &mut Vec<WrongName>,
+    ) -> Result<Vec<(String, String)>> {
+        let mut ctes = self.ephemeral_ctes(inputs, mode, wrong)?;
+        ctes.extend(self.window_ctes(inputs, wrong)?);
         Ok(ctes)
     }
 
     /// The name and the SQL of each ephemeral model that is read, after those that it reads itself.
-    fn ephemeral_ctes(&self, inputs: &[NodeId], mode: Mode) -> Result<Vec<(String, String)>> {
+    fn ephemeral_ctes(
+        &self,
+        inputs: &[NodeId],
+        mode: Mode,
+        wrong: &mut Vec<WrongName>,
+    ) -> Result<Vec<(String, String)>> {
         let manifest = &self.compiler.manifest;
         let mut pending = inputs.to_vec();
         pending.retain(|&id| manifest[id].is_ephemeral());
@@ -103,6 +120,7 @@ impl NodeHost {
             }
             let query = self.ephemeral_query(id, mode)?;
             pending.extend(&query.cte_inputs);
+            wrong.extend_from_slice(&query.wrong_names);
             models.push((id, query.sql.as_str().to_owned()));
 
             size += query.sql.as_str().len();
@@ -143,7 +161,11 @@ impl NodeHost {
     }
 
     /// The name and the SQL of each input's rows in the current batch.
-    fn window_ctes(&self, inputs: &[NodeId]) -> Result<Vec<(String, String)>> {
+    fn window_ctes(
+        &self,
+        inputs: &[NodeId],
+        wrong: &mut Vec<WrongName>,
+    ) -> Result<Vec<(String, String)>> {
         let mut ctes = vec![];
         let mut seen = FxHashSet::default();
         for &id in inputs {
@@ -154,6 +176,8 @@ impl NodeHost {
             let Some(event_time) = input.spec.event_time.clone().transpose()? else {
                 continue;
             };
+
+            wrong.extend(self.wrong_in_event_time(id, &event_time));
 
             let all_rows = if input.is_ephemeral() {
                 self.cte_name(id, Cte::Ephemeral)

@@ -48,7 +48,14 @@ fn body(host: &Arc<NodeHost>, template: &Template, mode: Mode) -> Result<Vec<Use
     match &statements[..] {
         [] => Err(Diagnostic::error(format!("the function `{name}` is empty"))),
         _ if cte_inputs.is_empty() => Ok(statements),
-        [query] => Ok(vec![host.with_ctes(query, &cte_inputs, mode)?]),
+        [query] => {
+            let mut in_ctes = vec![];
+            let whole = host.with_ctes(query, &cte_inputs, mode, &mut in_ctes)?;
+            for wrong in in_ctes {
+                host.report_name(wrong.softened("a function's body may never be run"));
+            }
+            Ok(vec![whole])
+        }
         _ => Err(Diagnostic::error(format!(
             "the function `{name}` reads an ephemeral model, so it must be one query"
         ))),

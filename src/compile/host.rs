@@ -50,8 +50,6 @@ pub(super) struct HostState {
     pub own_columns: Option<Columns>,
     /// Why the query may give other columns than those.
     pub doubt: Option<Doubt>,
-    /// An error about a name has been reported, so the node gets no script.
-    pub has_wrong_name: bool,
     /// The templates now being rendered run after the relation is built.
     pub after_build: bool,
     /// Inputs are cut to the batch's window.

@@ -44,13 +44,9 @@ impl NodeHost {
     }
 
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
-        // Even when an incremental model's query is known, its table may have other columns.
+        // Even where the columns are inferred, the engine's own answer is better.
         let builder = self.upstream_builder(relation);
-        let project_suffices = builder.is_some_and(|id| {
-            self.inferred_columns(id).is_some()
-                && self.compiler.manifest[id].spec.incremental().is_none()
-        });
-        if !project_suffices {
+        if builder.is_none_or(|id| !self.compiler.manifest[id].is_ephemeral()) {
             self.compiler.want(relation);
         }
 

@@ -1,11 +1,14 @@
 //! Walking the graph: each selected node is rendered and checked, after the nodes whose columns it
 //! may ask for.
 
+mod alterations;
 mod batch;
 mod body;
 mod columns;
 mod compiled;
+mod config_names;
 mod ctes;
+mod doubt;
 mod external;
 mod function;
 mod generic_test;
@@ -13,7 +16,9 @@ mod grain;
 mod hooks;
 mod host;
 mod lookups;
+mod name_messages;
 mod node;
+mod probed;
 mod query;
 mod run_context;
 mod seed;
@@ -45,6 +50,7 @@ use crate::resolve::Doubt;
 use crate::seed::Survey;
 use crate::select::Selection;
 use crate::sql::{Columns, Relation};
+use wrong_names::WrongName;
 
 /// Told how many nodes are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -56,6 +62,8 @@ pub struct Wanted {
     /// Every relation that the project builds, too.
     pub all_built: bool,
     pub queries: BTreeSet<Probe>,
+    /// The versions of the nodes that build any of the relations.
+    pub versions: BTreeSet<u64>,
 }
 
 /// What a compile gives.
@@ -79,6 +87,8 @@ struct Compiler {
     run_order: Vec<NodeId>,
     wanted: Mutex<Wanted>,
     traces: Mutex<FxHashMap<NodeId, Trace>>,
+    /// Each with the node whose script would meet it.
+    wrong_names: Mutex<Vec<(NodeId, WrongName)>>,
     diagnostics: Diagnostics,
 }
 
@@ -90,6 +100,10 @@ struct Finished {
     doubt: Option<Doubt>,
     /// For a seed: what its cells are, which the types of some engines do not say.
     survey: Option<Arc<Survey>>,
+    /// See [`probed::version`].
+    version: u64,
+    /// The statements that its body's macros run.
+    runs: Vec<String>,
     /// For an ephemeral model: its SQL, unless each reader has to render it for itself.
     inlined: Option<query::Query>,
     error: Option<Diagnostic>,
@@ -124,10 +138,13 @@ pub fn compile(
         run_order: selection.nodes.clone(),
         wanted: Mutex::default(),
         traces: Mutex::default(),
+        wrong_names: Mutex::default(),
         diagnostics: Diagnostics::default(),
     });
 
     let mut by_node = compile_in_waves(&compiler, progress);
+    wrong_names::settle(&compiler, &mut by_node);
+
     let mut nodes = vec![];
     for id in &selection.nodes {
         if let Some(node) = by_node[id.0].take() {
@@ -136,7 +153,8 @@ pub fn compile(
     }
 
     diagnostics.extend(compiler.diagnostics.take());
-    let wanted = mem::take(&mut *locked(&compiler.wanted));
+    let mut wanted = mem::take(&mut *locked(&compiler.wanted));
+    wanted.versions = probed::versions_of(&wanted, &compiler);
     let traces = mem::take(&mut *locked(&compiler.traces));
     Rendered {
         nodes,

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
-use super::{Body, Compiled, Compiler, Finished, external, hooks, seed, statements};
+use super::{
+    Body, Compiled, Compiler, Finished, alterations, doubt, external, hooks, probed, seed,
+    statements,
+};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
@@ -42,6 +45,10 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
                 }
             } else if is_selected {
                 report_failure(compiler, node, &error);
+            }
+            // A node that waits for a probe has the version that it will have after it.
+            if finished.version == 0 {
+                finished.version = probed::version(&host, None);
             }
             finished.error = Some(error.at(node.place.clone()));
             None
@@ -87,13 +94,17 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     if let Body::Seed(_, survey) = &body.body {
         finished.survey = Some(survey.clone());
     }
-    finished.doubt = host.state().doubt.clone();
+    finished.runs = alterations::runs(&body.effects);
+    if node.builds().is_some() || node.is_ephemeral() {
+        finished.doubt = doubt::of_built(node, host.state().doubt.take());
+        finished.version = probed::version(host, body.columns.as_ref());
+        probed::apply(host, &body.body, finished);
+    }
 
     if !host.is_selected() || !node.has_script() {
         return Ok(None);
     }
-    let compiled = complete(host, body)?;
-    Ok((!host.state().has_wrong_name).then_some(compiled))
+    complete(host, body).map(Some)
 }
 
 /// Whether it is an ephemeral model that is part of no script.

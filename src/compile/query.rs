@@ -5,14 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Branch;
+use super::doubt::{self, FOLLOWS_A_FAULT};
 use super::grain::Grain;
 use super::host::NodeHost;
+use super::wrong_names::{self, WrongName};
 use crate::diagnostic::{Diagnostic, Level, Location, Result};
-use crate::ir::{UserSql, has_placeholders};
+use crate::ir::{Guarded, UserSql, has_placeholders};
 use crate::jinja::{Host, Mode, Template};
 use crate::live::Explored;
 use crate::manifest::NodeId;
-use crate::resolve::resolve;
+use crate::resolve::{Doubt, NameFault, Problem, resolve};
 use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind};
 
 /// A query, which may still lack the CTEs of its ephemeral models and windows.
@@ -22,8 +24,9 @@ pub(super) struct Query {
     /// The nodes that it names through a CTE that it lacks.
     pub cte_inputs: Vec<NodeId>,
     pub columns: Option<Columns>,
-    /// A message for each name that is missing or ambiguous.
-    pub wrong_names: Vec<Diagnostic>,
+    /// Why it may have other columns than these.
+    pub doubt: Option<Doubt>,
+    pub wrong_names: Vec<WrongName>,
     grain: Grain,
     /// See [`Branch::finer_filters`].
     finer_filters: Vec<(String, Diagnostic)>,
@@ -34,6 +37,8 @@ pub(super) struct Query {
 pub(super) enum Author {
     User,
     Delsert,
+    /// One of our tests, given a name or an expression that has to be looked at.
+    DelsertWithUsersNames,
 }
 
 impl NodeHost {
@@ -42,17 +47,34 @@ impl NodeHost {
         &self,
         render: impl Fn(Mode) -> Result<Query>,
     ) -> Result<Explored<Branch>> {
-        let is_same = |a: &Branch, b: &Branch| a.sql == b.sql;
-        self.explore(&self.node().place, is_same, |mode| {
-            let query = render(mode)?;
+        let is_same = |a: &(Query, Branch), b: &(Query, Branch)| a.1.sql == b.1.sql;
+        let explored = self.explore(&self.node().place, is_same, |mode| {
+            let mut query = render(mode)?;
             // The first build comes first, and tells later runs what columns `this` has.
             if self.state().own_columns.is_none() {
                 self.state().own_columns.clone_from(&query.columns);
             }
-            for message in &query.wrong_names {
-                self.report_name(message.clone());
-            }
-            self.branch(query, mode)
+            let branch = self.branch(&mut query, mode)?;
+            Ok((query, branch))
+        })?;
+
+        let queries: Vec<_> = explored
+            .results
+            .iter()
+            .map(|it| it.with(&it.item.0))
+            .collect();
+        self.state().doubt = doubt::of_branches(self.node(), &queries);
+        for wrong in wrong_names::of_branches(&queries) {
+            self.report_name(wrong);
+        }
+
+        let branch = |Guarded {
+                          when,
+                          item: (_, item),
+                      }| Guarded { when, item };
+        Ok(Explored {
+            effects: explored.effects,
+            results: explored.results.into_iter().map(branch).collect(),
         })
     }
 
@@ -74,9 +96,13 @@ impl NodeHost {
         // The query's own tree then lacks a part of it, or was never made.
         let needs_own_parse = !query.cte_inputs.is_empty() || self.node().spec.skips_sql_check;
         if needs_own_parse && self.key_columns().is_some() {
-            let ctes = self.ctes_for(&mem::take(&mut query.cte_inputs), mode)?;
+            let mut in_ctes = vec![];
+            let ctes = self.ctes_for(&mem::take(&mut query.cte_inputs), mode, &mut in_ctes)?;
             query.grain = self.grain_with_ctes(&text, &ctes);
             query.sql = self.after_ctes(&query.sql, &ctes);
+            query
+                .wrong_names
+                .extend(self.met_in_ctes(in_ctes, &query.sql));
         }
         for filter in &query.grain.finer_filters {
             let warning = self.finer_filter_warning(filter, &locate);
@@ -102,9 +128,14 @@ impl NodeHost {
         let query = CheckedQuery::new(text, syntax).map_err(invalid)?;
 
         let mut columns = None;
+        let mut doubt = None;
         let mut faults = vec![];
         let mut grain = Grain::default();
-        if author == Author::User && !self.session.is_void() && !self.node().spec.skips_sql_check {
+        let is_checked = !self.session.is_void() && !self.node().spec.skips_sql_check;
+        if author == Author::DelsertWithUsersNames && is_checked {
+            faults = self.faults_in(&query);
+        }
+        if author == Author::User && is_checked {
             if let Some(found) = query.invisible_character() {
                 let warning =
                     Diagnostic::warning(format!("`{}` has {}", self.node().label(), found.message));
@@ -119,9 +150,7 @@ impl NodeHost {
                 columns = resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View));
                 grain = self.grain_of(&resolved);
                 faults.extend(resolved.faults().cloned());
-                if let Some(doubt) = resolved.doubt() {
-                    self.state().doubt.get_or_insert(doubt);
-                }
+                doubt = resolved.doubt();
             }
             if let ParsedQuery::Unknown(fault) = parsed {
                 self.report_unparsed(&fault.message, locate(fault.span))?;
@@ -139,15 +168,17 @@ impl NodeHost {
             })?;
         let sql = UserSql::new(self.session.settled(native), syntax);
 
-        let mut wrong_names = vec![];
-        if sql.is_fixed() || !sql.has_loose_value() {
-            for fault in faults.iter().filter(|it| !has_placeholders(&it.name)) {
-                wrong_names.push(self.name_message(fault, locate(fault.span.clone())));
-            }
+        let is_output = |fault: &NameFault| {
+            let output = columns.as_ref().and_then(|it| it.find(&fault.name, syntax));
+            fault.problem == Problem::MissingColumn && fault.doubt().is_none() && output.is_some()
+        };
+        if faults.iter().any(is_output) {
+            doubt = Some(FOLLOWS_A_FAULT.into());
         }
 
         Ok(Query {
-            wrong_names,
+            wrong_names: self.wrong_names(&faults, &sql, locate),
+            doubt,
             columns: columns.filter(|columns| !may_change_at_run_time(columns, &sql)),
             sql,
             cte_inputs: mem::take(&mut self.state().cte_inputs),
@@ -173,16 +204,19 @@ impl NodeHost {
     }
 
     /// The query as its script runs it.
-    fn branch(&self, query: Query, mode: Mode) -> Result<Branch> {
-        let mut sql = query.sql;
+    fn branch(&self, query: &mut Query, mode: Mode) -> Result<Branch> {
+        let mut sql = query.sql.clone();
         if !query.cte_inputs.is_empty() {
-            sql = self.with_ctes(&sql, &query.cte_inputs, mode)?;
+            let mut in_ctes = vec![];
+            sql = self.with_ctes(&sql, &query.cte_inputs, mode, &mut in_ctes)?;
+            query.wrong_names.extend(self.met_in_ctes(in_ctes, &sql));
         }
         Ok(Branch {
             sql,
-            columns: query.columns,
+            columns: query.columns.clone(),
+            doubt: query.doubt.clone(),
             is_grouped_by_key: query.grain.is_grouped_by_key,
-            finer_filters: query.finer_filters,
+            finer_filters: mem::take(&mut query.finer_filters),
         })
     }
 }

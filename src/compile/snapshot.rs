@@ -19,6 +19,7 @@ pub(super) fn render(host: &Arc<NodeHost>, template: &Template) -> Result<Render
         return Ok(RenderedBody::NOTHING);
     };
     let explored = host.explore_template(template)?;
+    host.check_config_names(&explored.results);
 
     let first_build = explored.results.first();
     let selected = first_build.and_then(|branch| branch.item.columns.as_ref());

@@ -175,6 +175,9 @@ fn fixture(test: &Arc<NodeHost>, spec: FixtureSpec) -> Result<Fixture> {
 
 fn written_query(test: &NodeHost, sql: &str) -> Result<Fixture> {
     let query = test.checked(sql, Author::User, &|_| test.node().place.clone())?;
+    for wrong in query.wrong_names {
+        test.report_name(wrong);
+    }
     Ok(Fixture::Query(query.sql, query.columns))
 }
 

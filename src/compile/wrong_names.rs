@@ -1,100 +1,167 @@
-//! Messages for the names that an engine will not find, or will find twice.
+//! Collecting the names that an engine will not find, and deciding which of them stop a node.
+//!
+//! A wrong name does not end a node's render. That way all of a query's are reported, those
+//! downstream still get its columns, and every hook is known by the time of the decision.
 
+use std::mem;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::alterations::Alterations;
 use super::host::NodeHost;
-use crate::diagnostic::{Diagnostic, Level, Location, listed};
-use crate::resolve::{NameFault, Problem, Searched};
+use super::name_messages::softened;
+use super::query::Query;
+use super::{Compiled, Compiler};
+use crate::diagnostic::{Diagnostic, Location, locked};
+use crate::ir::{Guarded, UserSql};
+use crate::live::{depends_on_data, share_a_kind_of_run};
+use crate::manifest::{NodeId, Resource};
+use crate::resolve::{NameFault, resolve};
+use crate::sql::CheckedQuery;
 
-const MOST_SHOWN_COLUMNS: usize = 20;
-const MOST_SHOWN_TABLES: usize = 5;
+/// A name that is missing or ambiguous.
+#[derive(Debug, Clone)]
+pub(super) struct WrongName {
+    /// As the engine would store it.
+    pub name: String,
+    /// An error if the fault is certain, and otherwise a warning.
+    pub message: Diagnostic,
+}
 
-const WAY_OUT: &str = "if the name is right, set `meta: {delsert: {check_sql: false}}`";
+impl WrongName {
+    pub fn softened(mut self, reason: &str) -> Self {
+        self.message = softened(self.message, reason);
+        self
+    }
+}
 
 impl NodeHost {
-    /// An error if the fault is certain, and otherwise a warning.
-    pub fn name_message(&self, fault: &NameFault, place: Location) -> Diagnostic {
-        let text = format!("in `{}`: {}", self.node().label(), complaint(fault));
-        let message = with_advice(Diagnostic::error(text).at(place), fault);
-        match fault.doubt() {
-            Some(doubt) => softened(message, doubt),
-            None => message,
+    pub fn report_name(&self, wrong: WrongName) {
+        // Under a unit test's mocks the model is rendered once more, and has had its say already.
+        if self.is_selected() && self.mocks.is_none() {
+            locked(&self.compiler.wrong_names).push((self.id, wrong));
         }
     }
 
-    /// The node is still rendered to its end, so that those downstream get its columns.
-    pub fn report_name(&self, message: Diagnostic) {
-        if !self.is_selected() || self.mocks.is_some() {
-            return;
+    /// The wrong names of the ephemeral models and the windows that are put before a query.
+    ///
+    /// Some engines do not look at a CTE that nothing reads, which only the `whole` query shows.
+    pub fn met_in_ctes(&self, mut wrong: Vec<WrongName>, whole: &UserSql) -> Vec<WrongName> {
+        if wrong.is_empty() || !self.syntax().scoping.skips_unused_ctes {
+            return wrong;
         }
-        if message.is_error() {
-            self.state().has_wrong_name = true;
-            let label = self.node().label();
-            self.compiler.diagnostics.push(message.stops(label));
-        } else {
-            self.compiler.diagnostics.push(message);
+        let query = CheckedQuery::new(whole.as_str(), self.syntax());
+        let met = query.map_or(vec![], |query| self.faults_in(&query));
+        for unmet in wrong
+            .iter_mut()
+            .filter(|it| met.iter().all(|met| met.name != it.name))
+        {
+            *unmet = unmet.clone().softened("the engine may never read that CTE");
         }
+        wrong
     }
-}
 
-/// Makes a warning of an error, and says why.
-pub(super) fn softened(message: Diagnostic, reason: &str) -> Diagnostic {
-    if !message.is_error() {
-        return message;
+    /// There are none in a query that does not parse.
+    pub fn faults_in(&self, query: &CheckedQuery) -> Vec<NameFault> {
+        let Ok(parsed) = query.parse() else {
+            return vec![];
+        };
+        let stored = |name: &[String]| self.stored_named(name);
+        let resolved = resolve(&parsed, self.syntax(), &stored);
+        resolved.map_or(vec![], |it| it.faults().cloned().collect())
     }
-    let note = format!("this is only a warning, because {reason}");
-    let warning = message.with_level(Level::Warning).note(note, None);
-    match warning.help.clone() {
-        Some(help) => warning.help(format!("{help}\n{WAY_OUT}")),
-        None => warning.help(WAY_OUT),
-    }
-}
 
-fn complaint(fault: &NameFault) -> String {
-    let name = &fault.name;
-    match fault.problem {
-        Problem::MissingColumn => format!("there is no column `{name}`"),
-        Problem::AmbiguousColumn => format!("the column `{name}` is ambiguous"),
-        Problem::MissingTable => format!("there is no table or alias `{name}` here"),
-    }
-}
-
-fn with_advice(mut message: Diagnostic, fault: &NameFault) -> Diagnostic {
-    let name = &fault.name;
-    let table_names = fault.tables.iter().filter_map(|it| it.name.as_deref());
-    let table_names: Vec<&str> = table_names.collect();
-
-    match fault.problem {
-        Problem::MissingColumn => {
-            for table in fault.tables.iter().take(MOST_SHOWN_TABLES) {
-                message = message.note(columns_note(table), None);
+    /// The messages for the faults of a query. `locate` finds a range of its text in the user's file.
+    pub fn wrong_names(
+        &self,
+        faults: &[NameFault],
+        sql: &UserSql,
+        locate: &dyn Fn(Range<usize>) -> Location,
+    ) -> Vec<WrongName> {
+        let mut found = vec![];
+        for fault in faults {
+            let place = || locate(fault.span.clone());
+            let Some(mut wrong) = WrongName::in_query(fault, &self.owner_of_query(), place) else {
+                continue;
+            };
+            if sql.has_loose_value() {
+                wrong = wrong.softened("a part of the query is only fetched when it runs");
             }
-            let columns = fault.tables.iter().flat_map(|it| it.columns.names());
-            message.suggest(name, columns)
+            // The diff has to get as far as its hazards, one of which names a lost column's readers.
+            if self.compiler.options.for_review {
+                wrong = wrong.softened("a review shows SQL whether or not it can run");
+            }
+            found.push(wrong);
         }
-        Problem::AmbiguousColumn => match table_names[..] {
-            [first, _, ..] => message
-                .note(format!("it is in {}", listed(&table_names)), None)
-                .help(format!("say which, such as `{first}.{name}`")),
-            _ => message.help("give one of the columns of that name another"),
-        },
-        Problem::MissingTable if table_names.is_empty() => message,
-        Problem::MissingTable => message
-            .note(format!("the query reads {}", listed(&table_names)), None)
-            .suggest(name, table_names),
+        found
+    }
+
+    /// All the tests of one column go by the same words, which makes their messages one.
+    fn owner_of_query(&self) -> String {
+        match &self.node().resource {
+            Resource::GenericTest(test) => format!("a test of `{}`", test.subject.name()),
+            _ => format!("`{}`", self.node().label()),
+        }
     }
 }
 
-fn columns_note(table: &Searched) -> String {
-    let owner = match &table.name {
-        Some(name) => format!("`{name}`"),
-        None => "the query's input".to_owned(),
-    };
-    let shown = listed(table.columns.names().take(MOST_SHOWN_COLUMNS));
-    match table.columns.len() {
-        0 => format!("{owner} has no columns"),
-        ..=MOST_SHOWN_COLUMNS => format!("{owner} has {shown}"),
-        count => format!(
-            "{owner} has {shown} and {} more",
-            count - MOST_SHOWN_COLUMNS
-        ),
+/// The wrong names of all the branches of a query. One that the data may steer around is a warning.
+pub(super) fn of_branches(branches: &[Guarded<&Query>]) -> Vec<WrongName> {
+    let mut found = vec![];
+    for branch in branches {
+        for wrong in &branch.item.wrong_names {
+            let avoids_it = |other: &Guarded<&Query>| {
+                share_a_kind_of_run(&branch.when, &other.when)
+                    && other
+                        .item
+                        .wrong_names
+                        .iter()
+                        .all(|it| it.name != wrong.name)
+            };
+            if depends_on_data(&branch.when) && branches.iter().any(avoids_it) {
+                let reason = "a query's result decides whether a run takes this branch";
+                found.push(wrong.clone().softened(reason));
+            } else {
+                found.push(wrong.clone());
+            }
+        }
+    }
+    found
+}
+
+/// Reports every wrong name, and takes away the nodes that have an error.
+pub(super) fn settle(compiler: &Arc<Compiler>, by_node: &mut [Option<Box<Compiled>>]) {
+    let mut all = mem::take(&mut *locked(&compiler.wrong_names));
+    all.sort_by_key(|(id, _)| *id);
+    if all.iter().any(|(_, wrong)| wrong.message.is_error()) {
+        let alterations = Alterations::of_project(compiler, by_node);
+        soften_altered(&mut all, &alterations);
+    }
+
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|(_, it)| it.message.is_error());
+    let mut said = FxHashSet::default();
+    for (id, wrong) in errors {
+        by_node[id.0] = None;
+        said.insert(wrong.message.to_string());
+        let label = compiler.manifest[id].label();
+        compiler.diagnostics.push(wrong.message.stops(label));
+    }
+
+    // A warning may stay for good, so each name gets one, at its first place in the query.
+    for (_, wrong) in warnings {
+        if said.insert(wrong.message.to_string()) {
+            compiler.diagnostics.push(wrong.message);
+        }
+    }
+}
+
+fn soften_altered(all: &mut [(NodeId, WrongName)], alterations: &Alterations) {
+    for (id, wrong) in all.iter_mut().filter(|(_, it)| it.message.is_error()) {
+        if let Some(reason) = alterations.may_explain(&wrong.name, *id) {
+            *wrong = wrong.clone().softened(&reason);
+        }
     }
 }

@@ -115,6 +115,21 @@ impl Location {
         self.further(Step::Named(name.to_owned()))
     }
 
+    /// The entry that this place is in, of the nearest YAML list under `key`.
+    pub(crate) fn entry_under(&self, key: &str) -> Option<Location> {
+        let mut way = self.way.as_ref()?;
+        loop {
+            let before = way.before.as_ref()?;
+            if matches!(&before.last, Step::Key(name) if name == key) {
+                return Some(Location {
+                    way: Some(way.clone()),
+                    ..self.file.start()
+                });
+            }
+            way = before;
+        }
+    }
+
     fn further(&self, last: Step) -> Location {
         if !self.file.is_yaml() {
             return self.clone();

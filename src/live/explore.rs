@@ -154,7 +154,7 @@ impl Session {
 
 /// Whether the result of a query decides if a run takes this branch. An error on such a branch
 /// becomes a check in the script, since the data may never lead there.
-fn depends_on_data(when: &[Condition]) -> bool {
+pub fn depends_on_data(when: &[Condition]) -> bool {
     when.iter()
         .any(|condition| condition.question != Question::Stored)
 }
@@ -177,7 +177,7 @@ fn refuse_certain_failure<T>(
 }
 
 /// False if one branch is only for first builds and the other only for later runs.
-fn share_a_kind_of_run(one: &[Condition], other: &[Condition]) -> bool {
+pub fn share_a_kind_of_run(one: &[Condition], other: &[Condition]) -> bool {
     let are_opposed = |kind: Condition| one.contains(&kind) && other.contains(&kind.negated());
     !are_opposed(FIRST_BUILD) && !are_opposed(LATER_RUN)
 }

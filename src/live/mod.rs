@@ -17,6 +17,8 @@ mod request;
 mod result;
 mod watch;
 
+pub use explore::{depends_on_data, share_a_kind_of_run};
+
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashSet;

@@ -23,6 +23,12 @@ pub struct GenericTest {
 }
 
 impl GenericTest {
+    /// Not yet rendered.
+    pub fn argument(&self, name: &str) -> Option<&Value> {
+        let mut arguments = self.arguments.iter();
+        arguments.find_map(|(key, value)| (key.as_str() == Some(name)).then_some(value))
+    }
+
     /// The macro that it calls.
     pub fn called<'a>(&self, library: &'a Library, node: &Node) -> Result<&'a Arc<Macro>> {
         let name = format!("test_{}", self.test);

@@ -142,7 +142,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match self {
             Self::Ref(call) | Self::Function(call) => call.name.clone(),
             Self::Source(source, table) => format!("{source}.{table}"),

@@ -24,6 +24,7 @@ pub fn probe(manifest: &Manifest, selection: &Selection, wanted: Wanted) -> Stri
 
     let mut schemas = relations.iter().map(|relation| relation.schema.as_str());
     let queries: Vec<_> = wanted.queries.into_iter().collect();
+    let versions: Vec<_> = wanted.versions.into_iter().collect();
     let client = &dialect.facts().client;
     let [begin, end] = client.probe;
     [
@@ -31,7 +32,7 @@ pub fn probe(manifest: &Manifest, selection: &Selection, wanted: Wanted) -> Stri
         &dialect.connect(session, &mut schemas),
         begin,
         &dialect.probe_session(session),
-        &standard::probe(dialect, &relations, &queries),
+        &standard::probe(dialect, &relations, &queries, &versions),
         end,
     ]
     .concat()

@@ -67,12 +67,13 @@ impl Baseline {
         };
 
         let new = compile_snapshots(review_manifest, review_options.clone(), |_| true, &ignored)?;
-        let old = match &self.revision {
+        let mut old = match &self.revision {
             Some(revision) => {
                 compile_revision(revision, manifest, &review_options, |_| true, &ignored)?
             }
             None => self.read(manifest, options)?,
         };
+        old.adopt_knowledge(&new, manifest.dialect.syntax());
         Ok(diff::state(&old, &new, manifest))
     }
 
@@ -95,6 +96,7 @@ impl Baseline {
             if let Ok(recompiled) =
                 compile_revision(&commit, manifest, &options, |_| true, &ignored)
             {
+                stored.adopt_knowledge(&recompiled, manifest.dialect.syntax());
                 stored.restate(recompiled);
             }
         }

@@ -1,15 +1,10 @@
 //! The pieces of SQL in a node's config, made fit for the engine.
 
 use super::Planner;
-use crate::compile::Branch;
-use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::UserSql;
 use crate::ir::spec::{Fragment, Origin};
-use crate::ir::{Guarded, UserSql};
-use crate::sql::Columns;
 use crate::sql::edit::KeyPart;
-
-/// How many of a model's columns a message lists.
-const COLUMNS_SHOWN: usize = 50;
 
 impl Planner<'_> {
     pub(super) fn fragment(&self, fragment: &Fragment) -> Result<String> {
@@ -44,40 +39,10 @@ impl Planner<'_> {
         Ok(native)
     }
 
-    /// The `unique_key`, which each of these branches has to select.
-    pub(super) fn key(&self, branches: &[Guarded<Branch>]) -> Result<Vec<KeyPart>> {
-        let key = self.node.spec.key();
-        let origin = self
-            .node
-            .spec
-            .incremental()
-            .map_or(Origin::UNIQUE_KEY, |model| model.key_origin);
-        for part in key {
-            let KeyPart::Column(name) = part else {
-                continue;
-            };
-            for columns in branches.iter().filter_map(|it| it.item.columns.as_ref()) {
-                self.require_column(columns, name, origin)?;
-            }
-        }
-        self.native_parts(key, origin)
-    }
-
-    /// Fails unless the query selects a column that the config names.
-    pub(super) fn require_column(
-        &self,
-        selected: &Columns,
-        name: &str,
-        origin: Origin,
-    ) -> Result<()> {
-        if selected.find(name, self.dialect.syntax()).is_some() {
-            return Ok(());
-        }
-        let shown = listed(selected.names().take(COLUMNS_SHOWN));
-        Err(self
-            .unselected(origin, name)
-            .help(format!("its columns are {shown}"))
-            .suggest(name, selected.names()))
+    /// The `unique_key`.
+    pub(super) fn key(&self) -> Result<Vec<KeyPart>> {
+        let spec = &self.node.spec;
+        self.native_parts(spec.key(), spec.key_origin())
     }
 
     pub(super) fn unselected(&self, origin: Origin, column: &str) -> Diagnostic {

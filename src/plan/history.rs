@@ -6,7 +6,7 @@ use super::{Planner, query_of};
 use crate::compile::Branch;
 use crate::diagnostic::Result;
 use crate::dialect::Placeholders;
-use crate::ir::spec::{Origin, Snapshot, SnapshotStrategy};
+use crate::ir::spec::{Snapshot, SnapshotStrategy};
 use crate::ir::{
     Change, Check, Content, FIRST_BUILD, Guarded, HardDeletes, History, LATER_RUN, Query,
     SchemaChange, Select, SnapshotExpressions, Step, Table, WorkTable, given, wrapped,
@@ -21,11 +21,10 @@ impl Planner<'_> {
         expressions: &SnapshotExpressions,
     ) -> Result<()> {
         // The table has the columns of the first build's branch, which comes first.
-        let first = branches.get(..1).unwrap_or_default();
-        let selected = first.first().and_then(|it| it.item.columns.as_ref());
+        let selected = branches.first().and_then(|it| it.item.columns.as_ref());
         let open_end = snapshot.valid_to_current.as_ref();
         let history = Arc::new(History {
-            key: self.key(first)?,
+            key: self.key()?,
             open_end: open_end.map(|sql| self.user_sql(sql)).transpose()?,
             change: self.change(snapshot, selected)?,
             added: snapshot.added_columns.clone(),
@@ -53,11 +52,6 @@ impl Planner<'_> {
             SnapshotStrategy::Check(columns) => columns.clone(),
             SnapshotStrategy::CheckAll => vec![],
         };
-        if let Some(selected) = selected {
-            for name in &columns {
-                self.require_column(selected, name, Origin::CHECK_COLS)?;
-            }
-        }
 
         if self.dialect.facts().placeholders != Placeholders::Nowhere {
             let except = snapshot.added_columns.all().cloned().collect();

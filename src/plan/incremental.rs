@@ -20,7 +20,7 @@ impl Planner<'_> {
         branches: &[Guarded<Branch>],
     ) -> Result<()> {
         // The load is planned even for a full refresh, so that a fault in its config shows at once.
-        let load = self.load(model, self.key(branches)?, &given(branches, LATER_RUN))?;
+        let load = self.load(model, self.key()?, &given(branches, LATER_RUN))?;
         if !self.node.spec.may_run_incrementally() {
             return self.build_model(&[], branches);
         }

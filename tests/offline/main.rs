@@ -1,5 +1,6 @@
 //! The tests that need no database.
 
+mod column_knowledge;
 mod command_line;
 mod context;
 mod diff;
@@ -17,3 +18,4 @@ mod settings;
 mod stored_names;
 #[path = "../workspace.rs"]
 mod workspace;
+mod wrong_names;

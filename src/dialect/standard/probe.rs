@@ -9,7 +9,12 @@ use crate::sql::Relation;
 const NO_LIMIT: &str = "limit 2147483647";
 
 /// Both lists are sorted, and the relations have their stored names.
-pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -> String {
+pub fn probe(
+    dialect: &dyn Dialect,
+    relations: &[Relation],
+    queries: &[Probe],
+    versions: &[u64],
+) -> String {
     let line = |text: &str| dialect.print(&dialect.literal(text), None);
     let comma = |at: usize, count: usize| if at + 1 < count { "," } else { "" };
 
@@ -20,6 +25,16 @@ pub fn probe(dialect: &dyn Dialect, relations: &[Relation], queries: &[Probe]) -
         script += &print_kind(dialect, relation);
         script += &print_columns(dialect, relation);
         script += &print_end(dialect, relation, comma(at, relations.len()));
+    }
+
+    if !versions.is_empty() {
+        script += &line("], \"versions\": [");
+    }
+    for (at, version) in versions.iter().enumerate() {
+        script += &line(&format!(
+            "  \"{version:016x}\"{}",
+            comma(at, versions.len())
+        ));
     }
 
     script += &line("], \"answers\": [");

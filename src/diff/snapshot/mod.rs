@@ -1,6 +1,7 @@
 //! A node's SQL as it is committed for review, and the format of its file. docs/review.md
 //! describes that format for users.
 
+mod knowledge;
 mod record;
 mod store;
 mod upgrade;

@@ -224,6 +224,11 @@ impl Spec {
         }
     }
 
+    pub fn key_origin(&self) -> Origin {
+        self.incremental()
+            .map_or(Origin::UNIQUE_KEY, |model| model.key_origin)
+    }
+
     /// Whether the rows that earlier runs stored outlive this one.
     pub fn keeps_rows(&self) -> bool {
         match &self.materialization {

@@ -1,0 +1,293 @@
+//! The statements of hooks and macros that may give a relation other columns than its query has.
+//!
+//! Their tokens are only ever a reason for doubt, so a statement that is misjudged turns an error
+//! into a warning at worst.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::host::NodeHost;
+use super::{Action, Compiled, Compiler, Hook, hooks};
+use crate::ir::{Guarded, has_placeholders};
+use crate::live::{Effect, Session};
+use crate::manifest::{Graph, Kind, Manifest, NodeId};
+use crate::sql::scan::{self, Token};
+use crate::sql::{self, Statement, Syntax};
+
+/// What one statement may do to columns. Names are in lower case.
+#[derive(Debug, PartialEq)]
+enum Reach {
+    Nothing,
+    /// It may add, drop or rename a column with one of these names.
+    Columns(Vec<String>),
+    /// It may put anything in the place of a relation with one of these names.
+    Relations(Vec<String>),
+    /// It runs code that we cannot see, which may have been given one of these names.
+    Unseen(Vec<String>),
+}
+
+/// What the whole project's statements may do, each with the first node whose statement may.
+pub(super) struct Alterations<'a> {
+    manifest: &'a Manifest,
+    columns: FxHashMap<String, NodeId>,
+    relations: FxHashMap<String, NodeId>,
+    run_unseen_code: FxHashSet<NodeId>,
+    /// By node: one whose statement may have done anything to a relation that it reads.
+    blamed: Vec<Option<NodeId>>,
+}
+
+impl<'a> Alterations<'a> {
+    pub fn of_project(compiler: &'a Arc<Compiler>, by_node: &[Option<Box<Compiled>>]) -> Self {
+        let manifest = &*compiler.manifest;
+        let mut found = Self {
+            manifest,
+            columns: FxHashMap::default(),
+            relations: FxHashMap::default(),
+            run_unseen_code: FxHashSet::default(),
+            blamed: vec![None; by_node.len()],
+        };
+
+        for id in manifest.ids().filter(|&id| manifest[id].enabled) {
+            let of_hooks = match &by_node[id.0] {
+                Some(node) => Some(texts(node.pre_hooks.iter().chain(&node.post_hooks))),
+                None => hook_texts(compiler, id),
+            };
+            let Some(of_hooks) = of_hooks else {
+                found.add(id, Reach::Unseen(vec![]));
+                continue;
+            };
+
+            let of_body = compiler.finished(id).into_iter().flat_map(|it| &it.runs);
+            for text in of_hooks.iter().chain(of_body) {
+                for reach in reaches(text, manifest.dialect.syntax()) {
+                    found.add(id, reach);
+                }
+            }
+        }
+        found.spread_blame();
+        found
+    }
+
+    /// Why a name that is wrong by the files may be right when `reader` runs.
+    pub fn may_explain(&self, name: &str, reader: NodeId) -> Option<String> {
+        if let Some(&owner) = self.columns.get(&name.to_lowercase()) {
+            let label = self.manifest[owner].label();
+            return Some(format!(
+                "a statement of `{label}` may alter a column of that name"
+            ));
+        }
+        let label = self.manifest[self.blamed[reader.0]?].label();
+        Some(format!(
+            "a statement of `{label}` may alter what this reads"
+        ))
+    }
+
+    fn add(&mut self, owner: NodeId, reach: Reach) {
+        let (by_name, names) = match reach {
+            Reach::Nothing => return,
+            Reach::Columns(names) => (&mut self.columns, names),
+            Reach::Relations(names) => (&mut self.relations, names),
+            Reach::Unseen(names) => {
+                self.run_unseen_code.insert(owner);
+                (&mut self.relations, names)
+            }
+        };
+        for name in names {
+            by_name.entry(name).or_insert(owner);
+        }
+    }
+
+    /// Unseen code counts for its own node and those downstream. A project hook's counts for all.
+    fn spread_blame(&mut self) {
+        let manifest = self.manifest;
+        for id in manifest.ids() {
+            let node = &manifest[id];
+            let runs_unseen = self.run_unseen_code.contains(&id);
+            if runs_unseen && node.kind() == Kind::Operation {
+                self.blamed.fill(Some(id));
+                return;
+            }
+
+            let replacer = self.relations.get(&node.relation.identifier.to_lowercase());
+            let Some(owner) = runs_unseen.then_some(id).or(replacer.copied()) else {
+                continue;
+            };
+            let unblamed = |id: NodeId| match self.blamed[id.0] {
+                Some(_) => &[][..],
+                None => manifest.graph.children(id),
+            };
+            for reader in Graph::reach([id], usize::MAX, unblamed) {
+                self.blamed[reader.0].get_or_insert(owner);
+            }
+            if runs_unseen {
+                self.blamed[id.0].get_or_insert(owner);
+            }
+        }
+    }
+}
+
+/// The statements that rendering a body left for its script to run.
+pub(super) fn runs(effects: &[Guarded<Effect>]) -> Vec<String> {
+    let text = |effect: &Guarded<Effect>| match &effect.item {
+        Effect::Run(text) => Some(text.clone()),
+        _ => None,
+    };
+    effects.iter().filter_map(text).collect()
+}
+
+/// Whether a node's own hooks may add each of these columns.
+pub(super) fn hooks_may_add(compiler: &Arc<Compiler>, id: NodeId, columns: &[&str]) -> bool {
+    let mut named = vec![];
+    for text in hook_texts(compiler, id).unwrap_or_default() {
+        for reach in reaches(&text, compiler.manifest.dialect.syntax()) {
+            if let Reach::Columns(names) = reach {
+                named.extend(names);
+            }
+        }
+    }
+    columns.iter().all(|it| named.contains(&it.to_lowercase()))
+}
+
+/// Renders the hooks of a node that has not been compiled. `None` if that fails.
+fn hook_texts(compiler: &Arc<Compiler>, id: NodeId) -> Option<Vec<String>> {
+    let node = &compiler.manifest[id];
+    if node.spec.hooks.is_empty() && node.kind() != Kind::Operation {
+        return Some(vec![]);
+    }
+
+    let syntax = compiler.manifest.dialect.syntax();
+    let session = Session::new(syntax, compiler.catalog.clone(), compiler.options.clock);
+    session.allow_placeholders(true);
+    let host = NodeHost::new(compiler, id, &session, None);
+    host.state().own_columns = host.inferred_columns(id);
+
+    let before = hooks::before_build(&host).ok()?;
+    host.state().after_build = true;
+    let after = hooks::render_all(&host, &node.spec.hooks.post).ok()?;
+    Some(texts(before.iter().chain(&after)))
+}
+
+fn texts<'h>(hooks: impl Iterator<Item = &'h Hook>) -> Vec<String> {
+    let mut statements = vec![];
+    for hook in hooks {
+        statements.extend(hook.branches.iter().flat_map(|branch| &branch.item));
+        for action in &hook.actions {
+            if let Action::Run(run) = &action.item {
+                statements.extend(run);
+            }
+        }
+    }
+    statements.iter().map(|it| it.text().to_owned()).collect()
+}
+
+fn reaches(text: &str, syntax: &Syntax) -> Vec<Reach> {
+    let statements = sql::statements(text, syntax).unwrap_or_default();
+    statements.iter().map(|it| reach(it, syntax)).collect()
+}
+
+fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
+    let tokens = &statement.tokens[..];
+    let is_definition = statement.starts_with_any("alter create rename");
+    let is_fetched = has_placeholders(tokens[0].text);
+    if is_fetched || runs_unseen_code(statement) {
+        return Reach::Unseen(words(statement.text));
+    }
+    if !is_definition {
+        return Reach::Nothing;
+    }
+
+    if statement.starts_with_any("create") {
+        let ends_head = |token: &Token| token.is("as") || token.kind == scan::Kind::Open;
+        let head = tokens.split(ends_head).next().unwrap_or_default();
+        return match head
+            .iter()
+            .find(|it| it.is_any("table view function macro index"))
+        {
+            Some(kind) if kind.is_any("table view") => Reach::Relations(names(head, syntax)),
+            // `row.f` can be a call of `f(row)`.
+            Some(kind) if kind.is_any("function macro") => Reach::Columns(names(head, syntax)),
+            _ => Reach::Nothing,
+        };
+    }
+
+    let renames_relation = statement.starts_with_any("rename")
+        || tokens
+            .windows(2)
+            .any(|two| two[0].is("rename") && two[1].is_any("to as"))
+        || statement.has("schema");
+    if renames_relation || has_placeholders(statement.text) {
+        return Reach::Relations(names(tokens, syntax));
+    }
+    if (0..tokens.len()).any(|at| alters_column(tokens, at)) {
+        return Reach::Columns(names(tokens, syntax));
+    }
+    Reach::Nothing
+}
+
+fn alters_column(tokens: &[Token], at: usize) -> bool {
+    const NO_COLUMNS: &str = "constraint primary unique foreign check index";
+    tokens[at].is_any("add drop rename change") && !scan::is_word_at(tokens, at + 1, NO_COLUMNS)
+}
+
+fn runs_unseen_code(statement: &Statement) -> bool {
+    if statement.starts_with_any("do begin") {
+        let is_suspect = |word: &String| scan::is_listed(word, "alter create call perform execute");
+        return words(statement.text).iter().any(is_suspect);
+    }
+    // A SELECT that reads no table is run for what its function does.
+    let is_call = statement.starts_with_any("select")
+        && !statement.has("from")
+        && statement
+            .tokens
+            .iter()
+            .any(|it| it.kind == scan::Kind::Open);
+    is_call || statement.starts_with_any("call execute exec import")
+}
+
+fn names(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
+    let names = tokens.iter().filter_map(|token| token.name(syntax));
+    names.map(|name| name.to_lowercase()).collect()
+}
+
+/// Those inside strings too.
+fn words(text: &str) -> Vec<String> {
+    let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let words = pieces.filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dialect::DEFAULT;
+
+    #[test]
+    fn a_statement_reaches_no_further_than_its_words_allow() {
+        for (sql, expected) in [
+            ("grant select on t to x", "nothing"),
+            ("create index on t (x)", "nothing"),
+            ("alter table t add primary key (x)", "nothing"),
+            ("insert into t select f(x)", "nothing"),
+            ("do $$ begin grant all on t to x; end $$", "nothing"),
+            ("alter table t add \"X\" int", "columns"),
+            ("alter table t rename column y to x", "columns"),
+            ("alter table y rename to x", "relations"),
+            ("create or replace view s.x as select 1", "relations"),
+            ("create table t as select * from x", "others"),
+            ("call widen('s.x')", "unseen"),
+            ("select widen('x')", "unseen"),
+            ("do $$ begin alter table t add x int; end $$", "unseen"),
+        ] {
+            let has_x = |names: &[String]| names.iter().any(|name| name == "x");
+            let found = match &reaches(sql, DEFAULT.syntax())[0] {
+                Reach::Nothing => "nothing",
+                Reach::Columns(names) if has_x(names) => "columns",
+                Reach::Relations(names) if has_x(names) => "relations",
+                Reach::Unseen(names) if has_x(names) => "unseen",
+                _ => "others",
+            };
+            assert_eq!(found, expected, "{sql}");
+        }
+    }
+}
