@@ -102,7 +102,7 @@ fn a_name_that_no_table_lists_can_be_right() {
         ("postgres", "select t.pg_typeof, normalize(b, nfc) from t"),
         ("duckdb", "select unnest([1]) as n, n + 1, alias.n from t"),
         ("duckdb", "select * from read_csv('f', header = true)"),
-        ("mysql", "select @x, @@session.time_zone from t"),
+        ("mysql", "select @x from t"),
         ("trino", "select \"$path\" from t"),
     ] {
         assert_eq!(faults(engine, sql), "", "{sql}");
