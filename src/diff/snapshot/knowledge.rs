@@ -1,6 +1,6 @@
 //! Telling a change of columns from a change in what is known of them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::{Columns, Header, Snapshots};
@@ -11,17 +11,14 @@ impl Snapshots {
     pub fn adopt_knowledge(&mut self, new: &Self, syntax: &Syntax) {
         let headers = new.of_nodes().map(|it| (&it.header.node, &it.header));
         let new: FxHashMap<&String, &Header> = headers.collect();
-        let has_same_queries = self.of_nodes().all(|old| {
-            let now = new.get(&old.header.node);
-            now.is_none_or(|now| has_same_query(&old.header, now))
-        });
+        let edited = self.edited_or_downstream(&new);
 
         for old in self.all.iter_mut().map(|it| &mut it.header) {
             let Some(now) = new.get(&old.node) else {
                 continue;
             };
-            // With no query changed, other columns can only be another release's mistake.
-            let was_misread = has_same_queries && old.generator != now.generator;
+            // With no query changed here or upstream, other columns can only be another release's mistake.
+            let was_misread = old.generator != now.generator && !edited.contains(&old.node);
             let is_same = has_same_query(old, now);
             match (&mut old.columns, &now.columns) {
                 (Some(was), Some(now)) if !was_misread => adopt_types(was, now, syntax),
@@ -29,6 +26,39 @@ impl Snapshots {
                 _ => {}
             }
         }
+    }
+
+    /// The nodes whose query differs in `new`, and those downstream of them.
+    fn edited_or_downstream(&self, new: &FxHashMap<&String, &Header>) -> FxHashSet<String> {
+        let mut pending = vec![];
+        let mut children: FxHashMap<&String, Vec<&String>> = FxHashMap::default();
+        let mut behind_unrecorded = vec![];
+        for old in self.of_nodes().map(|it| &it.header) {
+            if new
+                .get(&old.node)
+                .is_some_and(|now| !has_same_query(old, now))
+            {
+                pending.push(&old.node);
+            }
+            for parent in &old.parents {
+                children.entry(parent).or_default().push(&old.node);
+                if !new.contains_key(parent) && !parent.starts_with("source.") {
+                    behind_unrecorded.push(&old.node);
+                }
+            }
+        }
+
+        // An ephemeral model has no snapshot, so any edit may be upstream of it.
+        if !pending.is_empty() {
+            pending.extend(behind_unrecorded);
+        }
+        let mut reached = FxHashSet::default();
+        while let Some(node) = pending.pop() {
+            if reached.insert(node.clone()) {
+                pending.extend(children.get(node).into_iter().flatten());
+            }
+        }
+        reached
     }
 }
 
