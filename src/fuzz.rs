@@ -161,7 +161,7 @@ fn a_wrong_name_is_placed_within_its_query() {
     let pieces = "( ) , . * t.* a t. z -> as with recursive union select from join natural lateral \
                   using(a) on where having exists over window group order by 1 x(a,b) (t) (select";
     fuzz(&queries(), pieces, |sql| {
-        for syntax in dialects().map(|dialect| dialect.syntax()) {
+        for syntax in dialects().map(Dialect::syntax) {
             if let Ok(query) = CheckedQuery::new(sql, syntax)
                 && let Ok(parsed) = query.parse()
                 && let Some(resolved) = resolve(&parsed, syntax, &sample_table)

@@ -118,7 +118,7 @@ impl<'q> Resolver<'q> {
                     !matches!(self.search(&fault.name, outer), Search::Missing)
                 }
                 Problem::MissingTable => !self.tables_named(&fault.name, outer).is_empty(),
-                _ => false,
+                Problem::AmbiguousColumn => false,
             };
             if !is_lent || cte.is_none() {
                 self.faults.push((fault, cte));

@@ -63,7 +63,7 @@ impl<'q> Resolver<'q> {
             let only_filters = only_filters(&join.join_operator);
             match constraint_of(&join.join_operator) {
                 Some(JoinConstraint::On(condition)) => {
-                    self.condition(condition, start, from, outer)
+                    self.condition(condition, start, from, outer);
                 }
                 Some(JoinConstraint::None) | None => {}
                 Some(_) if only_filters => from.rows.extend(whole(&from.visible[left_start..])),
