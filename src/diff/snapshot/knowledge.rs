@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::{Columns, Header, Snapshots};
-use crate::sql::{ColumnType, Syntax};
+use crate::sql::{ColumnType, Syntax, TypeFamily};
 
 impl Snapshots {
     /// Takes over from `new` what it only knows better, knows no longer, or spells in another way.
@@ -90,8 +90,38 @@ fn may_be_same_type(was: &Json, now: &Json, syntax: &Syntax) -> bool {
     let (Some(was), Some(now)) = (was.as_str(), now.as_str()) else {
         return true;
     };
-    let spelt = |written| ColumnType::canonical(written, syntax);
-    spelt(was)
-        .as_str()
-        .eq_ignore_ascii_case(spelt(now).as_str())
+    let listed = syntax.typing.listed(was);
+    let was = ColumnType::new(was);
+    let now = ColumnType::new(now);
+    let has_same_size = was.size().replace(' ', "") == now.size().replace(' ', "");
+    if listed.as_ref() == Some(&now) || was.standard_name() == now.standard_name() && has_same_size
+    {
+        return true;
+    }
+
+    // A snapshot may have the type of a cast as it was written, where the engine has another word.
+    let is_as_written = listed.as_ref() != Some(&was) && was.size().is_empty();
+    let has_many_names = matches!(was.family(), TypeFamily::Text | TypeFamily::Timestamp);
+    is_as_written && has_many_names && was.family() == now.family()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::tests::syntax_of;
+
+    #[test]
+    fn another_spelling_is_told_from_another_type() {
+        for (engine, was, now, expected) in [
+            ("duckdb", "NUMERIC(10,2)", "DECIMAL(10,2)", true),
+            ("duckdb", "TEXT", "VARCHAR", true),
+            ("duckdb", "INTEGER", "BIGINT", false),
+            ("sqlite", "INTEGER", "INT", true),
+            ("mysql", "TIMESTAMP", "datetime(6)", true),
+            ("postgres", "text", "character varying(3)", false),
+        ] {
+            let is_same = may_be_same_type(&was.into(), &now.into(), syntax_of(engine));
+            assert_eq!(is_same, expected, "{engine}: {was}");
+        }
+    }
 }
