@@ -162,15 +162,15 @@ impl Resolver<'_> {
 
             (_, Values::Stored) => {}
             (Read::Column(_, position), Values::Same(other)) => {
-                behind.push(Read::Column(*other, *position))
+                behind.push(Read::Column(*other, *position));
             }
             (Read::Column(_, position), Values::Each { listed, .. }) => match listed.get(*position)
             {
                 Some(Value::Copied(other, position)) => {
-                    behind.push(Read::Column(*other, *position))
+                    behind.push(Read::Column(*other, *position));
                 }
                 Some(Value::Computed(_, reads) | Value::Combined(reads)) => {
-                    behind.extend_from_slice(reads)
+                    behind.extend_from_slice(reads);
                 }
                 None => behind.push(Read::Whole(id)),
             },
