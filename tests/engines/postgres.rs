@@ -314,6 +314,13 @@ fn predicted_column_removed() {
 
     database.project.replace("models/base.sql", "id, v", "id");
     assert_diff_says(&database.project, "`v` is still read by total");
+    let refused = database.project.delsert("compile");
+    refused.fails_with(&["models/total.sql", "there is no column `v`"]);
+
+    let unchecked = "{{ config(meta={'delsert': {'check_sql': false}}) }} select";
+    database
+        .project
+        .replace("models/total.sql", "select", unchecked);
     let outcome = database.pipe(&database.stream(""));
     outcome.fails_with(&["model total", "column \"v\" does not exist"]);
 }
