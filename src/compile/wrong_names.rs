@@ -120,11 +120,15 @@ pub(super) fn of_branches(branches: &[Guarded<&Query>]) -> Vec<WrongName> {
                         .iter()
                         .all(|it| it.name != wrong.name)
             };
-            if depends_on_data(&branch.when) && branches.iter().any(avoids_it) {
+            if !depends_on_data(&branch.when) || !branches.iter().any(avoids_it) {
+                found.push(wrong.clone());
+                continue;
+            }
+
+            // Jinja prints `None` for a value that a query did not find. Nobody has misspelt that.
+            if !wrong.name.eq_ignore_ascii_case("none") {
                 let reason = "a query's result decides whether a run takes this branch";
                 found.push(wrong.clone().softened(reason));
-            } else {
-                found.push(wrong.clone());
             }
         }
     }

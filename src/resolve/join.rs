@@ -78,6 +78,9 @@ impl<'q> Resolver<'q> {
                         self.merged(&left, &right, constraint, &mut from.rows)
                     };
                     from.push_visible(Named { name: None, table }, self);
+                    if self.syntax.scoping.sides_lose_shared_columns {
+                        self.drop_shared(table, &mut from.named[start.named..]);
+                    }
 
                     if let JoinConstraint::UsingAlias(_, alias) = constraint {
                         let name = Some(self.name(alias));
@@ -213,6 +216,28 @@ impl<'q> Resolver<'q> {
             },
         );
         table
+    }
+
+    /// Takes the columns that a join has made one from the tables that it joined.
+    /// <https://trino.io/docs/current/sql/select.html#joins>
+    fn drop_shared(&mut self, join: TableId, sides: &mut [Named]) {
+        let Some(merge) = self.merges.get(&join) else {
+            return;
+        };
+        let shared = merge.shared.clone();
+
+        for side in sides {
+            let columns = &self[side.table].columns;
+            let position = |name: &String| columns.position(name, self.syntax);
+            let left_out: Vec<usize> = shared.iter().filter_map(position).collect();
+            if left_out.is_empty() {
+                continue;
+            }
+
+            let mut draft = Draft::new();
+            self.copy_columns(side.table, &left_out, &mut draft);
+            side.table = self.add(draft.finish(Kind::Other, vec![Read::Rows(side.table)]));
+        }
     }
 
     /// The tables on one side of a join, as one.

@@ -7,6 +7,7 @@ use sqlparser::ast::{self, AccessExpr, BinaryOperator, Expr, Ident, TrimWhereFie
 use super::parts::{argument_expression, arguments, contains};
 use super::resolver::{Resolver, with_more_stack};
 use super::table::{Listing, UNKNOWN_NAME};
+use super::types::is_national;
 use crate::sql::{ColumnType, PLACEHOLDER, Spelling, scan};
 
 /// What the engine calls a column that it has no name for.
@@ -193,11 +194,7 @@ fn weak_label(expr: &Expr) -> Option<Label> {
         Expr::Value(literal) => match &literal.value {
             // The name of TRUE depends on the engine's version, and `N'a'` is a cast.
             ast::Value::Boolean(_) => return Some(Label::Weak(None)),
-            ast::Value::SingleQuotedString(text)
-                if text.starts_with("N'") || text.starts_with("n'") =>
-            {
-                "bpchar"
-            }
+            ast::Value::SingleQuotedString(text) if is_national(text) => "bpchar",
             _ => UNNAMED,
         },
         // A sign binds more tightly than AT TIME ZONE does, though not for the parser.

@@ -140,6 +140,19 @@ fn a_type_is_certain_or_unknown() {
 }
 
 #[test]
+fn text_joined_to_what_may_fold_to_null_has_no_type() {
+    for (item, expected) in [
+        ("'a' || (1 // 0) as x", "x"),
+        ("'a' || (1 % 0) as x", "x"),
+        ("'a' || try_cast('b' as int) as x", "x"),
+        ("'a' || (4 // 2) as x", "x VARCHAR"),
+        ("try_cast('b' as int) as x", "x INTEGER"),
+    ] {
+        assert_eq!(column("duckdb", item).unwrap(), expected, "{item}");
+    }
+}
+
+#[test]
 fn an_item_that_may_expand_makes_the_columns_unknown() {
     assert_eq!(column("duckdb", "max(COLUMNS('a.*')) as x"), None);
 }

@@ -130,6 +130,12 @@ impl<'q> Resolver<'q> {
                 ..
             } => typing.postfix_cast(&self.operand(expr), &written(data_type)?),
             Expr::Cast {
+                kind: CastKind::TryCast,
+                expr,
+                data_type,
+                ..
+            } => typing.try_cast(&self.operand(expr), &written(data_type)?),
+            Expr::Cast {
                 expr, data_type, ..
             } => typing.cast(&self.operand(expr), &written(data_type)?),
             Expr::TypedString(string) => {
@@ -306,8 +312,14 @@ fn literal_in(mut expr: &Expr) -> Option<Operand<'_>> {
     }
 }
 
+/// Whether a string is written `N'a'`, which gives it a type. The tree keeps the prefix in the text.
+pub(super) fn is_national(text: &str) -> bool {
+    text.starts_with("N'") || text.starts_with("n'")
+}
+
 fn text_of(literal: &ast::Value) -> Option<&str> {
     match literal {
+        ast::Value::SingleQuotedString(text) if is_national(text) => None,
         ast::Value::SingleQuotedString(text)
         | ast::Value::DoubleQuotedString(text)
         | ast::Value::EscapedStringLiteral(text)

@@ -83,6 +83,11 @@ impl<'a> CheckedQuery<'a> {
 
     /// Fails at two neighbours that no query can hold, such as a comma before FROM.
     pub(super) fn check_neighbours(&self) -> Result<(), Fault> {
+        // A row pattern has operators of its own, as in `pattern (up+)`.
+        if self.has_word("pattern") && self.has_word("define") {
+            return Ok(());
+        }
+
         for (at, token) in self.tokens.iter().enumerate() {
             if !self.needs_expression(at) {
                 continue;
@@ -240,5 +245,12 @@ mod tests {
             let query = CheckedQuery::new(sql, syntax_of(engine)).unwrap();
             assert_eq!(query.check_neighbours(), Ok(()), "{sql}");
         }
+    }
+
+    #[test]
+    fn a_row_pattern_may_end_in_a_quantifier() {
+        let sql = "select 1 from t window w as (pattern (up+) define up as a > 1)";
+        let query = CheckedQuery::new(sql, syntax_of("trino")).unwrap();
+        assert_eq!(query.check_neighbours(), Ok(()));
     }
 }

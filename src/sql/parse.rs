@@ -62,13 +62,13 @@ impl CheckedQuery<'_> {
 
     fn tree(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
         let parsed = grammar.parse(&self.tokens, Parser::parse_query);
-        let has_rename =
-            || scan::is_listed("rename", self.syntax.shapes.keywords) && self.has_word("rename");
-        if parsed.is_ok() || !has_rename() {
+        let is_used =
+            |word| scan::is_listed(word, self.syntax.shapes.keywords) && self.has_word(word);
+        if parsed.is_ok() || !["rename", "ignore", "respect"].into_iter().any(is_used) {
             return parsed;
         }
 
-        // Only the generic grammar knows a star's RENAME.
+        // Only the generic grammar knows a star's RENAME, and IGNORE NULLS in a call's brackets.
         let generic = Grammar {
             dialect: Box::new(GenericDialect),
             ..*grammar

@@ -162,7 +162,8 @@ fn names_a_type(word: &Token, known: Keyword, dialect: &dyn Dialect) -> bool {
 impl CheckedQuery<'_> {
     /// Whether the engine may read the query in another way than `tree` says.
     pub(super) fn may_be_misread(&self, tree: &ast::Query) -> bool {
-        if self.has_executable_comment() || self.has_unicode_escapes() {
+        if self.has_executable_comment() || self.has_unicode_escapes() || self.has_sized_interval()
+        {
             return true;
         }
 
@@ -185,6 +186,16 @@ impl CheckedQuery<'_> {
                 && three[0].is("u")
                 && three[2].start == three[0].start + 2
                 && matches!(three[2].kind, Kind::String | Kind::QuotedName)
+        })
+    }
+
+    /// The parser drops the precision of `interval(3) '1 second'`.
+    fn has_sized_interval(&self) -> bool {
+        self.tokens.windows(5).any(|five| {
+            five[4].kind == Kind::String
+                && five[3].kind == Kind::Close
+                && five[1].kind == Kind::Open
+                && five[0].is("interval")
         })
     }
 

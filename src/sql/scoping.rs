@@ -66,6 +66,8 @@ pub struct Scoping {
     pub free_table_arguments: bool,
     /// A column of USING wins over another table's column of its name.
     pub shared_columns_win: bool,
+    /// A column of USING is the join's alone: `t.a` and `t.*` do not have it.
+    pub sides_lose_shared_columns: bool,
     /// `*` lists a USING join in the order of its left side, or of its right in a RIGHT JOIN.
     pub outer_side_leads: bool,
     /// A CTE sees the queries around the place where it is read.
@@ -109,6 +111,7 @@ impl Scoping {
         joins_see_all_tables: false,
         free_table_arguments: false,
         shared_columns_win: false,
+        sides_lose_shared_columns: false,
         outer_side_leads: false,
         ctes_see_their_readers: false,
         implicit_recursion: false,

@@ -92,6 +92,11 @@ pub trait Typing: fmt::Debug + Sync {
         Some(self.declared(written))
     }
 
+    /// A cast that gives NULL where it fails.
+    fn try_cast(&self, value: &Operand, written: &str) -> Option<ColumnType> {
+        self.cast(value, written)
+    }
+
     /// `value::written`, which is rewritten for an engine that lacks it.
     fn postfix_cast(&self, value: &Operand, written: &str) -> Option<ColumnType> {
         self.cast(value, written)

@@ -91,6 +91,14 @@ fn a_project_hook_that_runs_unseen_code_counts_for_every_node() {
 }
 
 #[test]
+fn the_none_of_a_query_without_rows_is_no_wrong_name() {
+    let report = "{% set rows = run_query('select n from t').rows if execute else [] %}
+        select {{ rows[0][0] if rows | length > 0 else none }} as n from {{ ref('fares') }}";
+    let project = Workspace::new(&[("models/fares.sql", FARES), ("models/report.sql", report)]);
+    project.delsert("compile --warn-error").succeeds();
+}
+
+#[test]
 fn a_branch_is_certain_unless_the_data_may_avoid_it() {
     const FETCH: &str =
         "{% set n = run_query('select max(n) as n from t')[0][0] if execute else 0 %}";

@@ -3,9 +3,9 @@
 use crate::sql::{Column, ColumnType, Numbering, Shapes, Spelling, TableCall, TypeFamily};
 
 pub(super) const SHAPES: Shapes = Shapes {
-    keywords: "anti array asof fetch full glob ilike isnull lambda lateral localtime localtimestamp notnull \
-        operator overlaps pivot positional qualify rename returning sample semi struct tablesample \
-        try_cast unpivot",
+    keywords: "anti array asof fetch full glob ignore ilike isnull lambda lateral localtime localtimestamp \
+        notnull operator overlaps pivot positional qualify rename respect returning sample semi struct \
+        tablesample try_cast unpivot",
     string_names: true,
     spelling: Spelling::AsFound,
     values_names: Some(("col", 0)),

@@ -37,6 +37,7 @@ static FACTS: Facts = Facts {
             bare_functions: "current_catalog current_path current_schema current_user",
             special_functions: "normalize",
             lambdas: true,
+            sides_lose_shared_columns: true,
             ..Scoping::STANDARD
         },
         quote: '"',

@@ -1,4 +1,4 @@
-//! Which columns a query has, and their names. The engines gave these answers, but for Trino.
+//! Which columns a query has, and their names. The engines gave these answers.
 
 use super::{inferred, sample_table};
 use crate::resolve::{Part, resolve};
@@ -88,6 +88,7 @@ fn a_query_that_may_be_misread_has_no_columns_and_no_faults() {
         &[
             ("select U&\"a\" as x from t", "?"),
             ("select (t.*) from t", "?"),
+            ("select interval(3) '1' as x", "?"),
         ],
     );
     check("duckdb", &[("select total: a from t", "?")]);
@@ -189,6 +190,39 @@ fn a_known_table_function_has_columns() {
     );
     let sql = "select * from json_table('[]', '$[*]' columns (n for ordinality, v int path '$')) j";
     check("mysql", &[(sql, "n v")]);
+}
+
+#[test]
+fn a_shared_column_may_belong_to_neither_side() {
+    check(
+        "trino",
+        &[
+            ("select t.*, u.* from t join u using (a)", "b c"),
+            ("select a, t.* from t left join u using (a)", "a b"),
+            (
+                "select a from (select t.*, a from t join u using (a)) x",
+                "a",
+            ),
+            (
+                "select t.* from t join (select 1 as n) s on n = a join u using (a)",
+                "b",
+            ),
+            ("select x.* from t x, t y join u using (a)", "a b"),
+            (
+                "select (select t.a from t join u using (a)) as v from t",
+                "v",
+            ),
+        ],
+    );
+    let sql = "select t.a from t join u using (a)";
+    assert_eq!(super::faults("trino", sql), "MissingColumn a");
+    check("postgres", &[(sql, "a")]);
+}
+
+#[test]
+fn a_window_function_may_pass_over_nulls_in_its_brackets() {
+    let sql = "select lag(a ignore nulls) over () as x, lead(b respect nulls) over () as y from t";
+    check("duckdb", &[(sql, "x y")]);
 }
 
 #[test]

@@ -26,6 +26,10 @@ impl Typing for Types {
         ))
     }
 
+    fn try_cast(&self, value: &Operand, written: &str) -> Option<ColumnType> {
+        Some(marked_if(is_constant(value), names::listed(written)?))
+    }
+
     fn predicate(&self) -> Option<ColumnType> {
         Some(BOOLEAN.into())
     }
@@ -48,7 +52,7 @@ impl Typing for Types {
             "||" if has_null => return None,
             _ => operation(Value::of(left)?, symbol, Value::of(right)?)?,
         };
-        unless_folded(result, has_null)
+        unless_folded(result, has_null || is_division_by_zero(symbol, right))
     }
 
     fn call(&self, call: &Call) -> Option<ColumnType> {
@@ -110,6 +114,12 @@ fn unless_folded(result: ColumnType, has_null: bool) -> Option<ColumnType> {
         return None;
     }
     Some(marked_if(has_null, result))
+}
+
+/// Such a division gives NULL.
+fn is_division_by_zero(symbol: &str, divisor: &Operand) -> bool {
+    let is_zero = matches!(divisor, Operand::Number(digits) if digits.parse() == Ok(0.0));
+    is_zero && matches!(symbol, "//" | "%")
 }
 
 /// A column of a set operation, where text takes in any other plain type.

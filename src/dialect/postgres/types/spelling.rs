@@ -70,6 +70,8 @@ fn bare(lower: &str) -> Option<String> {
         "serial2" => "smallint",
         "serial4" => "integer",
         "serial8" => "bigint",
+        // It leaves a literal with no type yet.
+        "unknown" => return None,
         // By convention, the name of an array.
         _ if name.starts_with('_') => return None,
         _ => types::standard_name(name),

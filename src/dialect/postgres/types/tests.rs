@@ -45,6 +45,14 @@ fn a_call_that_no_built_in_function_takes_is_a_users() {
 }
 
 #[test]
+fn a_string_with_a_prefix_is_not_taken_for_text() {
+    assert_eq!(type_of("n'a'"), "");
+    assert_eq!(type_of("unknown 'a'"), "");
+    assert_eq!(type_of("varbit '1'"), "bit varying");
+    assert_eq!(type_of("'1'::pg_catalog.jsonb"), "jsonb");
+}
+
+#[test]
 fn a_custom_type_may_be_a_domain() {
     assert_eq!(type_of("coalesce(a::price, a::price)"), "price");
     assert_eq!(type_of("coalesce(a::price, null)"), "");
