@@ -15,6 +15,10 @@ use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::sql::scan::{self, Token};
 use crate::sql::{self, Statement, Syntax};
 
+/// Words before a bracket that run no code of the user's.
+const NO_ROUTINES: &str = "\
+    select from join on using where and or not in exists as values over cast coalesce count sum min max";
+
 /// What one statement may do to columns. Names are in lower case.
 #[derive(Debug, PartialEq)]
 enum Reach {
@@ -194,7 +198,14 @@ fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
         return Reach::Unseen(words(statement.text));
     }
     if !is_definition {
-        return Reach::Nothing;
+        let mut relations = given_to_calls(statement.text);
+        if statement.starts_with_any("select with") {
+            relations.extend(made_by_select_into(tokens, syntax));
+        }
+        if relations.is_empty() {
+            return Reach::Nothing;
+        }
+        return Reach::Relations(relations);
     }
 
     if statement.starts_with_any("create") {
@@ -226,7 +237,7 @@ fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
 }
 
 fn alters_column(tokens: &[Token], at: usize) -> bool {
-    const NO_COLUMNS: &str = "constraint primary unique foreign check index";
+    const NO_COLUMNS: &str = "constraint primary unique foreign check";
     tokens[at].is_any("add drop rename change") && !scan::is_word_at(tokens, at + 1, NO_COLUMNS)
 }
 
@@ -235,14 +246,52 @@ fn runs_unseen_code(statement: &Statement) -> bool {
         let is_suspect = |word: &String| scan::is_listed(word, "alter create call perform execute");
         return words(statement.text).iter().any(is_suspect);
     }
-    // A SELECT that reads no table is run for what its function does.
-    let is_call = statement.starts_with_any("select")
-        && !statement.has("from")
-        && statement
-            .tokens
+    // A query whose rows go nowhere is run for what its functions do.
+    let tokens = &statement.tokens;
+    let opens_call = |two: &[Token]| {
+        matches!(two[0].kind, scan::Kind::Word | scan::Kind::QuotedName)
+            && !two[0].is_any(NO_ROUTINES)
+            && two[1].kind == scan::Kind::Open
+    };
+    let is_call = statement.starts_with_any("select with values")
+        && !tokens
             .iter()
-            .any(|it| it.kind == scan::Kind::Open);
+            .any(|it| it.is_any("insert update delete merge"))
+        && tokens.windows(2).any(opens_call);
     is_call || statement.starts_with_any("call execute exec import")
+}
+
+/// The words of each string that is a call's first argument, as in `widen('s.t')`. It reads the
+/// text, so as to see inside the body of a `DO`.
+fn given_to_calls(text: &str) -> Vec<String> {
+    let mut given = vec![];
+    for (at, _) in text.match_indices('(') {
+        let before = text[..at].trim_end();
+        let callee = before.rsplit(|c| !is_in_word(c)).next().unwrap_or_default();
+        if !callee.is_empty()
+            && !scan::is_listed(callee, NO_ROUTINES)
+            && let Some(string) = text[at + 1..].trim_start().strip_prefix('\'')
+        {
+            given.extend(words(string.split('\'').next().unwrap_or_default()));
+        }
+    }
+    given
+}
+
+fn made_by_select_into(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
+    let head = tokens
+        .split(|it| it.is("insert"))
+        .next()
+        .unwrap_or_default();
+    let after = head.split(|it| it.is("into")).nth(1).unwrap_or_default();
+    names(
+        after.split(|it| it.is("from")).next().unwrap_or_default(),
+        syntax,
+    )
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 fn names(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
@@ -252,7 +301,7 @@ fn names(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
 
 /// Those inside strings too.
 fn words(text: &str) -> Vec<String> {
-    let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let pieces = text.split(|c| !is_in_word(c));
     let words = pieces.filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
 }
@@ -275,6 +324,20 @@ mod tests {
             ("alter table y rename to x", "relations"),
             ("create or replace view s.x as select 1", "relations"),
             ("create table t as select * from x", "others"),
+            ("insert into log values ('x', now())", "nothing"),
+            ("select count(*) from x", "nothing"),
+            ("insert into log select widen('s.x')", "relations"),
+            (
+                "do $$ declare n int; begin n := widen('x'); end $$",
+                "relations",
+            ),
+            ("select *, 1 as y into s.x from t", "relations"),
+            ("select * from widen('x')", "unseen"),
+            (
+                "with t as (select 'x' as n) select widen(n) from t",
+                "unseen",
+            ),
+            ("values (widen('x'))", "unseen"),
             ("call widen('s.x')", "unseen"),
             ("select widen('x')", "unseen"),
             ("do $$ begin alter table t add x int; end $$", "unseen"),

@@ -7,6 +7,19 @@ use crate::manifest::NodeId;
 use crate::resolve::Stored;
 use crate::sql::{Columns, Quoting, Relation, Syntax};
 
+/// The relation that a query names, if the name has a schema.
+pub(super) fn relation_named(name: &[String]) -> Option<Relation> {
+    let [outer @ .., schema, identifier] = name else {
+        return None;
+    };
+    Some(Relation {
+        database: outer.last().cloned().unwrap_or_default(),
+        schema: schema.clone(),
+        identifier: identifier.clone(),
+        quoting: Quoting::default(),
+    })
+}
+
 impl NodeHost {
     /// The node that builds a relation before this one runs.
     pub fn upstream_builder(&self, relation: &Relation) -> Option<NodeId> {
@@ -56,16 +69,11 @@ impl NodeHost {
 
     /// As [`Self::columns_named`], with any reason to doubt them.
     pub fn stored_named(&self, name: &[String]) -> Stored {
-        let [outer @ .., schema, identifier] = name else {
+        let Some(relation) = relation_named(name) else {
             let cte = name.first().and_then(|name| self.stored_as_cte(name));
             return cte.unwrap_or_default();
         };
-        self.stored(&Relation {
-            database: outer.last().cloned().unwrap_or_default(),
-            schema: schema.clone(),
-            identifier: identifier.clone(),
-            quoting: Quoting::default(),
-        })
+        self.stored(&relation)
     }
 
     fn stored_as_cte(&self, name: &str) -> Option<Stored> {

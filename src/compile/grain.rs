@@ -3,17 +3,23 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::Branch;
+use super::columns::relation_named;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::ir::spec::LoadMethod;
 use crate::ir::{Guarded, LATER_RUN, Updated, has_placeholders};
 use crate::jinja::Host;
-use crate::manifest::NodeId;
-use crate::resolve::{FinerFilter, Resolved, Tables, resolve};
+use crate::manifest::{NodeId, Resource};
+use crate::resolve::{FinerFilter, Origin, Period, Resolved, Stored, Tables, resolve};
 use crate::seed::CellType;
+use crate::sql::CheckedQuery;
 use crate::sql::edit::{self, KeyPart};
-use crate::sql::{CheckedQuery, Quoting, Relation};
+
+/// How many columns upstream are searched for a truncation, before the answer is in doubt.
+const MOST_COLUMNS: usize = 100;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Grain {
@@ -142,21 +148,82 @@ impl NodeHost {
     }
 
     fn builder_of(&self, name: &[String]) -> Option<NodeId> {
-        let [outer @ .., schema, identifier] = name else {
-            return None;
+        self.compiler.manifest.builder(&relation_named(name)?)
+    }
+
+    /// What a column of a model upstream is made from.
+    fn origins_of(&self, name: &[String], column: &str) -> Option<Vec<Origin>> {
+        let builder = self.upstream_builder(&relation_named(name)?)?;
+        let sql = self.compiler.finished(builder)?.sql.as_ref()?;
+        let query = CheckedQuery::new(sql.as_str(), self.syntax()).ok()?;
+        let parsed = query.parse().ok()?;
+
+        let stored = |name: &[String]| -> Stored {
+            let columns = relation_named(name).and_then(|it| match self.upstream_builder(&it) {
+                Some(builder) => self.inferred_columns(builder),
+                None => self.listed_columns(&it),
+            });
+            columns.into()
         };
-        self.compiler.manifest.builder(&Relation {
-            database: outer.last().cloned().unwrap_or_default(),
-            schema: schema.clone(),
-            identifier: identifier.clone(),
-            quoting: Quoting::default(),
-        })
+        let resolved = resolve(&parsed, self.syntax(), &stored)?;
+        Some(resolved.origins(column, self))
+    }
+
+    /// The node that builds a relation, or the source that this node reads it as.
+    fn declarer_of(&self, name: &[String]) -> Option<NodeId> {
+        let relation = relation_named(name)?;
+        let manifest = &self.compiler.manifest;
+        let is_it = |id: &NodeId| {
+            let other = &manifest[*id].relation;
+            other.schema.eq_ignore_ascii_case(&relation.schema)
+                && other.identifier.eq_ignore_ascii_case(&relation.identifier)
+        };
+        let mut parents = self.node().parents.iter().copied();
+        manifest.builder(&relation).or_else(|| parents.find(is_it))
     }
 }
 
 impl Tables for NodeHost {
     fn is_target(&self, name: &[String]) -> bool {
         self.builder_of(name) == Some(self.id)
+    }
+
+    fn truncation(&self, name: &[String], column: &str) -> Period {
+        let mut coarsest = Period::Instant;
+        let mut seen = FxHashSet::default();
+        let mut waiting = vec![(name.to_vec(), column.to_owned())];
+        while let Some((name, column)) = waiting.pop() {
+            if seen.len() > MOST_COLUMNS {
+                return Period::Year;
+            }
+            for origin in self.origins_of(&name, &column).unwrap_or_default() {
+                coarsest = coarsest.max(origin.period);
+                let next = (origin.relation, origin.column);
+                if seen.insert(next.clone()) {
+                    waiting.push(next);
+                }
+            }
+        }
+        coarsest
+    }
+
+    fn is_unique(&self, name: &[String], column: &str) -> bool {
+        let Some(id) = self.declarer_of(name) else {
+            return false;
+        };
+        let manifest = &self.compiler.manifest;
+        let is_column = |other: &str| other.eq_ignore_ascii_case(column);
+        let tests_it = |child: &NodeId| match &manifest[*child].resource {
+            Resource::GenericTest(test) if test.test == "unique" => test
+                .argument("column_name")
+                .and_then(|it| it.as_str())
+                .is_some_and(is_column),
+            _ => false,
+        };
+
+        let key = manifest[id].spec.incremental().map(|it| &it.key[..]);
+        matches!(key, Some([KeyPart::Column(only)]) if is_column(only))
+            || manifest.graph.children(id).iter().any(tests_it)
     }
 
     fn holds_times(&self, name: &[String], column: &str) -> bool {

@@ -43,7 +43,7 @@ pub use unit_test::{Fixture, UnitTest};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
-use crate::ir::Probe;
+use crate::ir::{Probe, UserSql};
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
 use crate::resolve::Doubt;
@@ -100,6 +100,8 @@ struct Finished {
     doubt: Option<Doubt>,
     /// For a seed: what its cells are, which the types of some engines do not say.
     survey: Option<Arc<Survey>>,
+    /// The query of its first build.
+    sql: Option<UserSql>,
     /// See [`probed::version`].
     version: u64,
     /// The statements that its body's macros run.

@@ -94,6 +94,9 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     if let Body::Seed(_, survey) = &body.body {
         finished.survey = Some(survey.clone());
     }
+    if let Body::Query(branches) | Body::Snapshot(branches, _) = &body.body {
+        finished.sql = branches.first().map(|it| it.item.sql.clone());
+    }
     finished.runs = alterations::runs(&body.effects);
     if node.builds().is_some() || node.is_ephemeral() {
         finished.doubt = doubt::of_built(node, host.state().doubt.take());

@@ -1,5 +1,6 @@
 //! Hooks and macros that write to a node's table, which makes its lineage unknown.
 
+use super::Unknown;
 use super::build::Builder;
 use super::tables::has_lineage;
 use crate::compile::{Action, Compiled, Hook};
@@ -19,6 +20,9 @@ const BEFORE_TARGETS: &str = "insert update delete merge replace truncate copy i
 /// The words that may stand between those and the name.
 const FILLERS: &str = "into from table only if exists or replace ignore low_priority quick";
 
+/// The words that may stand between CREATE and what it makes.
+const BEFORE_KINDS: &str = "or replace global local temp temporary unlogged materialized";
+
 impl Builder<'_> {
     pub fn add_hooks(&mut self, node: &Compiled) {
         let spec = &self.manifest[node.id].spec;
@@ -26,6 +30,9 @@ impl Builder<'_> {
 
         let mut before = run_by_macros(&node.actions);
         before.extend(node.pre_hooks.iter().flat_map(statements_of));
+        let after: Vec<_> = node.post_hooks.iter().flat_map(statements_of).collect();
+        self.mark_staged(&[&before[..], &after].concat(), node.id);
+
         for statement in before {
             // What comes before a rebuild leaves nothing in the node's own table.
             let mut targets = self.targets_of(statement, node.id);
@@ -33,9 +40,33 @@ impl Builder<'_> {
             self.mark_written(&targets, statement, node.id);
         }
 
-        for statement in node.post_hooks.iter().flat_map(statements_of) {
+        for statement in after {
             let targets = self.targets_of(statement, node.id);
             self.mark_written(&targets, statement, node.id);
+        }
+    }
+
+    /// A table outside the project that a node's statements fill may hold anything that they name,
+    /// since one such table may feed the next.
+    fn mark_staged(&mut self, statements: &[&Statement], writer: NodeId) {
+        let written = statements.iter().flat_map(|it| self.names_written(it));
+        let staged: Vec<_> = written.filter_map(|it| self.outside_named(&it)).collect();
+        if staged.is_empty() {
+            return;
+        }
+
+        let mut may_read = vec![];
+        for statement in statements {
+            may_read.extend(self.nodes_mentioned(&statement.sql.tokens(), writer));
+        }
+        for table in staged {
+            let unknown = self.graph.tables[table.0]
+                .unknown
+                .get_or_insert_with(|| Unknown {
+                    reason: format!("{} writes to it", self.manifest[writer].label()),
+                    may_read: vec![],
+                });
+            unknown.may_read.extend(&may_read);
         }
     }
 
@@ -64,7 +95,25 @@ impl Builder<'_> {
             return Vec::from_iter((has_table && names_own).then_some(writer));
         }
 
+        let names = self.names_written(statement);
+        names
+            .iter()
+            .filter_map(|name| self.node_named(name, writer))
+            .collect()
+    }
+
+    /// The names of the tables that a statement makes or changes.
+    fn names_written(&self, statement: &Statement) -> Vec<Vec<String>> {
         let tokens = statement.sql.tokens();
+        if statement.starts_with_any("create") {
+            let kind_at = 1 + scan::count_leading(&tokens[1..], BEFORE_KINDS);
+            if !scan::is_word_at(&tokens, kind_at, "table view") {
+                return vec![];
+            }
+            let name_at =
+                kind_at + 1 + scan::count_leading(&tokens[kind_at + 1..], "if not exists");
+            return vec![self.name_at(&tokens, name_at)];
+        }
         if !statement.starts_with_any(WRITING_STATEMENTS) && !alters_columns(&tokens) {
             return vec![];
         }
@@ -73,7 +122,7 @@ impl Builder<'_> {
         for (at, token) in tokens.iter().enumerate() {
             if token.is_any(BEFORE_TARGETS) {
                 let name_at = at + 1 + scan::count_leading(&tokens[at + 1..], FILLERS);
-                targets.extend(self.node_named(&self.name_at(&tokens, name_at), writer));
+                targets.push(self.name_at(&tokens, name_at));
             }
         }
         targets

@@ -88,6 +88,12 @@ impl Builder<'_> {
         })
     }
 
+    /// The table that is no node, if a query reads it.
+    pub fn outside_named(&self, name: &[String]) -> Option<TableId> {
+        let key = self.relation_named(name).key(self.graph.syntax);
+        self.outside.get(&key).copied()
+    }
+
     /// Several sources can stand for one table, which a model may also build.
     pub fn node_named(&self, name: &[String], reader: NodeId) -> Option<NodeId> {
         let relation = self.relation_named(name);

@@ -37,7 +37,7 @@ pub(crate) mod tests;
 mod types;
 
 pub use fault::{NameFault, Problem, Searched};
-pub use grain::{FinerFilter, Tables};
+pub use grain::{FinerFilter, Origin, Period, Tables};
 pub use lineage::{ColumnLineage, Lineage, Part, Source};
 
 use std::sync::Arc;

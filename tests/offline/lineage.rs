@@ -130,6 +130,20 @@ fn what_is_unknown_says_so_and_reaches_every_parent() {
 }
 
 #[test]
+fn a_table_that_a_hook_fills_leads_to_what_the_hook_reads() {
+    for hooks in [
+        "'create temp table staged as select * from public.sales'",
+        "'insert into staged select * from public.sales'",
+        "['create table one as select * from public.sales', 'create view staged as select * from one']",
+    ] {
+        let sql = format!("{{{{ config(pre_hook={hooks}) }}}} select tax as x from staged");
+        let project = project(&[("m", &sql)]);
+        assert!(tree(&project, "+m.x").contains("sales.tax"), "{hooks}");
+        assert!(tree(&project, "sales.tax+").contains("m.x"), "{hooks}");
+    }
+}
+
+#[test]
 fn a_hook_that_only_reads_the_table_hides_nothing() {
     let sql = "{{ config(materialized='table', post_hook=['insert into audit select count(*) from {{ this }}', \
                'alter table {{ this }} add primary key (id)']) }} select id from {{ ref('sales') }}";

@@ -4,6 +4,7 @@ mod column_knowledge;
 mod command_line;
 mod context;
 mod diff;
+mod finer_filters;
 mod flags;
 mod graph;
 mod imports;

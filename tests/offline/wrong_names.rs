@@ -39,6 +39,15 @@ fn the_parents_config_decides() {
         ),
         ("post_hook='alter table {{ this }} add tip int'", "warning"),
         ("post_hook='call widen()'", "warning"),
+        ("post_hook='select * from widen()'", "warning"),
+        (
+            "post_hook=\"insert into log select widen('{{ this }}')\"",
+            "warning",
+        ),
+        (
+            "post_hook=\"insert into log values ('{{ this }}')\"",
+            "error",
+        ),
         ("meta={'delsert': {'check_sql': false}}", "nothing"),
     ] {
         let files = [("models/fares.sql", &*with_config(config))];

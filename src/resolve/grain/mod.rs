@@ -57,6 +57,20 @@ pub trait Tables {
 
     /// Whether a column is known to hold times of day, though its type does not say so.
     fn holds_times(&self, name: &[String], column: &str) -> bool;
+
+    /// The coarsest period that the models upstream may have truncated a column to.
+    fn truncation(&self, name: &[String], column: &str) -> Period;
+
+    /// Whether the project says that no two rows share a column's value.
+    fn is_unique(&self, name: &[String], column: &str) -> bool;
+}
+
+/// A stored column that an output column is made from.
+pub struct Origin {
+    pub relation: Vec<String>,
+    pub column: String,
+    /// What it has been truncated to by the time it is output.
+    pub period: Period,
 }
 
 impl Resolved<'_> {
@@ -66,13 +80,21 @@ impl Resolved<'_> {
         if !selects(resolver).any(|(_, select)| has_group_by(select)) {
             return vec![];
         }
-        let search = Search {
-            resolver,
+        self.search(tables).finer_filters(key).unwrap_or_default()
+    }
+
+    /// Empty if the column's way through the query is not understood.
+    pub fn origins(&self, column: &str, tables: &dyn Tables) -> Vec<Origin> {
+        self.search(tables).origins(column).unwrap_or_default()
+    }
+
+    fn search<'s>(&'s self, tables: &'s dyn Tables) -> Search<'s> {
+        Search {
+            resolver: &self.resolver,
             output: self.output,
             tables,
             steps: Cell::new(0),
-        };
-        search.finer_filters(key).unwrap_or_default()
+        }
     }
 }
 
@@ -94,13 +116,39 @@ impl<'q> Search<'q> {
             // Of a day and an hour of the same time, the hour is the key's grain.
             let is_finer =
                 |other: &Trace| other.source == trace.source && other.period < trace.period;
-            if !traces.iter().any(is_finer) {
+            // A group has one time if the key picks out the row that the time is from.
+            let picks_its_row = |other: &Trace| {
+                other.source.table() == trace.source.table()
+                    && other.period == Period::Instant
+                    && self
+                        .stored_name(&other.source)
+                        .is_some_and(|(name, column)| self.tables.is_unique(name, column))
+            };
+            if !traces.iter().any(is_finer) && !traces.iter().any(picks_its_row) {
                 found.extend(self.finer_filter(trace));
             }
         }
 
         // A search that was cut short may have missed what makes a filter harmless.
         (self.steps.get() <= MOST_STEPS).then_some(found)
+    }
+
+    fn origins(&self, column: &str) -> Option<Vec<Origin>> {
+        let column = self.resolver.column_named(self.output, column)?;
+        let mut origins = vec![];
+        for trace in self.trace_column(&column)? {
+            let (relation, column) = self.stored_name(&trace.source)?;
+            let period = match self.stored_family(&trace.source) {
+                Some(TypeFamily::Date) => trace.period.max(Period::Day),
+                _ => trace.period,
+            };
+            origins.push(Origin {
+                relation: relation.to_vec(),
+                column: column.to_owned(),
+                period,
+            });
+        }
+        Some(origins)
     }
 
     fn finer_filter(&self, trace: &Trace) -> Option<FinerFilter> {
@@ -127,6 +175,12 @@ impl<'q> Search<'q> {
         let filtered_at = way.iter().position(|step| step.0 == table)?;
         if !self.is_summed_up(&way[filtered_at..], trace, &used) || self.may_add_stored_rows(&used)
         {
+            return None;
+        }
+
+        // This comes last, since it reads other models' queries.
+        let (name, column) = self.stored_name(&trace.source)?;
+        if self.tables.truncation(name, column).starts_with(period) {
             return None;
         }
         Some(FinerFilter {
@@ -264,6 +318,11 @@ impl<'q> Search<'q> {
             Read::Unlisted(_, name) => Some(name),
             Read::Whole(_) | Read::Rows(_) => None,
         }
+    }
+
+    fn stored_name<'a>(&'a self, column: &'a Read) -> Option<(&'a [String], &'a str)> {
+        self.relation_name(column.table())
+            .zip(self.column_name(column))
     }
 
     /// Each mention of a relation is a table of its own.

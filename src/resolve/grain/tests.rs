@@ -15,6 +15,14 @@ impl Tables for Sample {
     fn holds_times(&self, _: &[String], _: &str) -> bool {
         false
     }
+
+    fn truncation(&self, _: &[String], _: &str) -> Period {
+        Period::Instant
+    }
+
+    fn is_unique(&self, _: &[String], _: &str) -> bool {
+        false
+    }
 }
 
 fn stored(name: &[String]) -> Stored {
