@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Guarded;
 use crate::jinja::Template;
 use crate::live::Effect;
-use crate::manifest::{Graph, Resource};
+use crate::manifest::{Graph, NodeId, Resource};
 use crate::sql::{Column, Columns, RelationKind};
 
 pub(super) struct RenderedBody {
@@ -108,9 +108,12 @@ fn report_unread(host: &NodeHost, wrong_names: Vec<WrongName>) {
     }
     let compiler = &host.compiler;
     let manifest = &compiler.manifest;
-    let through_ephemeral = |id| match manifest[id].is_ephemeral() {
-        true => manifest.graph.children(id),
-        false => &[],
+    let through_ephemeral = |id: NodeId| {
+        if manifest[id].is_ephemeral() {
+            manifest.graph.children(id)
+        } else {
+            &[]
+        }
     };
     let mut readers = Graph::reach([host.id], usize::MAX, through_ephemeral);
     readers.retain(|&id| manifest[id].has_script());
