@@ -1,6 +1,7 @@
 //! The rules, on pairs of headers.
 
 use super::*;
+use crate::diff::change::Status;
 
 const INCREMENTAL: &str = r#"relation: "shop.orders"
     materialization: "incremental"
