@@ -34,6 +34,12 @@ pub struct Change<'a> {
     pub only_layout: bool,
     pub columns_added: Vec<&'a str>,
     pub columns_removed: Vec<&'a str>,
+    /// The old and the new name of each column whose value is the same. They are among the removed
+    /// and the added ones too.
+    pub columns_renamed: Vec<(String, String)>,
+    /// The old snapshot of the same model, if its relation had another name. For an added node it
+    /// is that of a removed one.
+    pub renamed_from: Option<&'a Snapshot>,
     /// What else there is to say, such as that its file moved.
     pub notes: Vec<String>,
     pub hazards: Vec<Hazard>,
@@ -50,6 +56,8 @@ impl<'a> Change<'a> {
             only_layout: false,
             columns_added: vec![],
             columns_removed: vec![],
+            columns_renamed: vec![],
+            renamed_from: None,
             notes: vec![],
             hazards: vec![],
         }
