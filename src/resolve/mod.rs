@@ -9,6 +9,7 @@
 mod aliases;
 mod call;
 mod clauses;
+mod compare;
 mod ctes;
 mod expression;
 mod fault;
@@ -36,6 +37,7 @@ mod table_index;
 pub(crate) mod tests;
 mod types;
 
+pub use compare::{Difference, Renames, RowChange, compare};
 pub use fault::{NameFault, Problem, Searched};
 pub use grain::{FinerFilter, Origin, Period, Tables};
 pub use lineage::{ColumnLineage, Lineage, Part, Source};
