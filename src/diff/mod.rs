@@ -7,7 +7,7 @@ mod hazards;
 mod json;
 mod markdown;
 mod report;
-mod snapshot;
+pub mod snapshot;
 mod text;
 mod words;
 

@@ -1,5 +1,7 @@
 //! A dbt snapshot: a table with a row for each version of each key.
 
+use serde::{Deserialize, Serialize};
+
 use super::UserSql;
 use crate::sql::edit::KeyPart;
 
@@ -45,7 +47,8 @@ pub struct SnapshotExpressions {
     pub deletion_id: UserSql,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum HardDeletes {
     Ignore,
     Invalidate,

@@ -29,6 +29,7 @@ mod sample;
 mod semantic;
 mod settings;
 mod spec;
+mod stated;
 mod test_id;
 mod unit_test;
 mod values;

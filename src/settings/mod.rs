@@ -100,6 +100,14 @@ impl List {
         self.names().any(|known| known == name)
     }
 
+    pub fn honours(self, name: &str) -> bool {
+        let mut rows = self
+            .0
+            .iter()
+            .filter(|row| matches!(row.support, Support::Honoured));
+        rows.any(|row| row.names.split_whitespace().any(|known| known == name))
+    }
+
     /// The settings that are refused, each with its name.
     pub fn refusals(self) -> impl Iterator<Item = (&'static str, &'static Refusal)> {
         let rows = self.0.iter().filter_map(|row| match &row.support {

@@ -1,15 +1,21 @@
 //! A node's SQL as it is committed for review, and the format of its file. docs/review.md
 //! describes that format for users.
 
+mod excerpt;
+pub mod facts;
+mod gather;
 mod knowledge;
 mod record;
 mod store;
+mod texts;
 mod upgrade;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+pub use facts::Facts;
 pub use store::Snapshots;
+pub use texts::{Query, ROWS, Runs};
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
@@ -59,6 +65,19 @@ pub struct Header {
     pub digests: Option<Digests>,
     /// The [`GENERATOR`] of the release that wrote it.
     pub generator: u32,
+    /// `None` for a routine, and in a snapshot from before they were recorded.
+    #[serde(flatten)]
+    pub facts: Option<Facts>,
+}
+
+impl Header {
+    /// As a release that recorded no facts would have written it.
+    fn without_facts(&self) -> Self {
+        Self {
+            facts: None,
+            ..self.clone()
+        }
+    }
 }
 
 /// They stay the same when only the comments or the layout of a query change.
@@ -91,8 +110,18 @@ impl Snapshot {
         snapshot
     }
 
+    /// Facts that only one of the two records make no difference.
     pub fn has_same_file(&self, other: &Self) -> bool {
+        if self.header.facts.is_none() || other.header.facts.is_none() {
+            return self.is_same_but_for_facts(other);
+        }
         self.path == other.path && self.header == other.header && self.body == other.body
+    }
+
+    fn is_same_but_for_facts(&self, other: &Self) -> bool {
+        self.path == other.path
+            && self.body == other.body
+            && self.header.without_facts() == other.header.without_facts()
     }
 
     /// Such as `model`, or `routine` for one of the routines that scripts call.
@@ -158,7 +187,7 @@ impl Snapshot {
             fields.insert(name.to_owned(), value);
         }
 
-        let header = Header::deserialize(Json::Object(fields))
+        let header = header_of(&Json::Object(fields))
             .map_err(|error| damaged(2, &format!("this snapshot's header is damaged: {error}")))?;
         if header.node.is_empty() {
             return Err(damaged(2, "this snapshot does not name its node"));
@@ -171,6 +200,15 @@ impl Snapshot {
             ..Self::default()
         }))
     }
+}
+
+fn header_of(fields: &Json) -> serde_json::Result<Header> {
+    let header = Header::deserialize(fields)?;
+    // serde takes facts that it cannot read for no facts at all.
+    if header.facts.is_none() && fields.get("config").is_some() {
+        Facts::deserialize(fields)?;
+    }
+    Ok(header)
 }
 
 fn is_set(value: &Json) -> bool {

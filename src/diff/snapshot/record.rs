@@ -4,7 +4,7 @@ use std::io;
 
 use indexmap::IndexSet;
 
-use super::{Columns, Digests, GENERATOR, Header, Snapshot};
+use super::{Columns, Digests, GENERATOR, Header, Snapshot, gather};
 use crate::compile::{Body, Compiled};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Inserts, Part, Routine};
@@ -17,6 +17,8 @@ use crate::sql::{Syntax, digest, edit};
 /// A larger seed is recorded by a checksum of its rows.
 const SEED_ROWS_SHOWN: u64 = 1000;
 const DIGEST_DIGITS: usize = 8;
+/// Stands for a carriage return, which could not be told from the line ending of a checkout.
+pub(super) const CARRIAGE_RETURN: &str = "␍";
 
 impl Snapshot {
     pub(super) fn of_script(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
@@ -27,6 +29,7 @@ impl Snapshot {
             ..Self::default()
         };
         snapshot.record_script(emitted, manifest)?;
+        snapshot.header.facts = Some(gather::facts(&snapshot, &emitted.compiled, manifest)?);
         Ok(snapshot)
     }
 
@@ -74,9 +77,8 @@ impl Snapshot {
         }
         list_routines(&mut body, &mut routines);
 
-        // A carriage return could not be told from the line ending of a checkout.
         if body.contains('\r') {
-            body = body.replace('\r', "␍");
+            body = body.replace('\r', CARRIAGE_RETURN);
         }
         self.body = body;
         Ok(())
@@ -206,7 +208,11 @@ fn digests(emitted: &Emitted, syntax: &Syntax) -> Option<Digests> {
     }
 
     Some(Digests {
-        logic: digest(logic)[..DIGEST_DIGITS].to_owned(),
-        frame: digest(frame)[..DIGEST_DIGITS].to_owned(),
+        logic: short_digest(&logic),
+        frame: short_digest(&frame),
     })
+}
+
+pub(super) fn short_digest(text: &str) -> String {
+    digest(text)[..DIGEST_DIGITS].to_owned()
 }

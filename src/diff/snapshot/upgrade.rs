@@ -71,7 +71,8 @@ impl Snapshot {
     /// Whether `before` is from a release that generated other steps, for the same node.
     pub(in crate::diff) fn only_regenerates(&self, before: &Self) -> bool {
         if before.is_restated {
-            return self.has_same_file(before);
+            // A tag may have changed since that commit, and left the snapshots as they were.
+            return self.is_same_but_for_facts(before);
         }
         if self.header.generator == before.header.generator {
             return false;
@@ -97,7 +98,7 @@ impl Snapshot {
 
 /// The header without what depends on the release.
 fn of_project(header: &Header) -> Header {
-    let mut header = header.clone();
+    let mut header = header.without_facts();
     header.generator = 0;
     if let Some(digests) = &mut header.digests {
         digests.frame.clear();

@@ -10,6 +10,8 @@ pub use function::{Argument, Function, Volatility};
 pub use incremental::{Batches, Incremental, LoadMethod, MergeColumns, Strategy, Updated};
 pub use snapshot::{Snapshot, SnapshotStrategy};
 
+use serde::{Deserialize, Serialize};
+
 use super::ExternalFile;
 use crate::diagnostic::Result;
 use crate::sql::RelationKind;
@@ -96,7 +98,8 @@ pub struct Spec {
 }
 
 /// Who may refer to a model: <https://docs.getdbt.com/reference/resource-configs/access>.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Access {
     Private,
     #[default]

@@ -8,6 +8,9 @@
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
 -- digests: ["25afde59","b6438427"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
+-- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
+-- queries: [{"runs":"all","at":[[1170,155]],"sum":"d016eed8"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -8,6 +8,9 @@
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
 -- digests: ["9b280ab5","d76caf7b"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
+-- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
+-- queries: [{"runs":"all","at":[[842,163]],"sum":"ef1f4761"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -8,6 +8,9 @@
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
 -- digests: ["81eb9d05","d5d465e1"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
+-- builds: {"kind":"table","schema":"public","name":"full_sample_purchase_history"}
+-- queries: [{"runs":"all","at":[[745,157]],"sum":"46b12d09"}]
 
 do /* full_sample_purchase_history */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

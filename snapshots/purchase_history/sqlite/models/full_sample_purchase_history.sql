@@ -8,6 +8,9 @@
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":null}
 -- digests: ["bc867caf","3e71fb7b"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
+-- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
+-- queries: [{"runs":"all","at":[[1059,523]],"sum":"01639e81"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

@@ -8,6 +8,9 @@
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
 -- digests: ["cb9183c9","eb1bb9e5"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
+-- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
+-- queries: [{"runs":"all","at":[[482,192]],"sum":"b9b5e862"}]
 
 create schema if not exists "lake"."demo";
 

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE"}
 -- generator: 2
+-- config: {"column_types":{"sku":"varchar(12)"}}
+-- builds: {"kind":"table","schema":"main","name":"products"}
+-- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
+-- texts: [{"of":"rows","at":[[3845,112]],"sum":"97549624"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

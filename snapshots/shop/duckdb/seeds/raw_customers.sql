@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","name":"VARCHAR","email":"VARCHAR"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_customers"}
+-- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
+-- texts: [{"of":"rows","at":[[3843,109]],"sum":"858558f6"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

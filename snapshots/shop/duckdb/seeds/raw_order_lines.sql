@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"VARCHAR","quantity":"INTEGER"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_order_lines"}
+-- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
+-- texts: [{"of":"rows","at":[[3863,58]],"sum":"00d87857"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

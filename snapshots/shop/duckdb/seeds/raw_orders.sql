@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","customer_id":"INTEGER","ordered_at":"TIMESTAMP","status":"VARCHAR"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_orders"}
+-- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
+-- texts: [{"of":"rows","at":[[3859,123]],"sum":"e4f96574"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -7,6 +7,10 @@
 -- columns: {"sku":"VARCHAR","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["814ca8a7","a8df7121"]
 -- generator: 2
+-- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
+-- builds: {"kind":"table","schema":"main","name":"price_history"}
+-- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"0ccedf47"}
+-- queries: [{"runs":"all","at":[[3563,31]],"sum":"9b1cb137"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["137c52e8","432f9d5c"]
 -- generator: 2
+-- config: {}
+-- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[231,75]],"sum":"4c8afd5d"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select error(message) from (

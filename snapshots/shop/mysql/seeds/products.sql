@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date"}
 -- generator: 2
+-- config: {"column_types":{"sku":"varchar(12)"}}
+-- builds: {"kind":"table","schema":"demo","name":"products"}
+-- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
+-- texts: [{"of":"rows","at":[[15874,112]],"sum":"97549624"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"int","name":"longtext","email":"longtext"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_customers"}
+-- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
+-- texts: [{"of":"rows","at":[[15938,109]],"sum":"858558f6"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

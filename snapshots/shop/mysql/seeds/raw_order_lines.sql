@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"order_id":"int","sku":"longtext","quantity":"int"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_order_lines"}
+-- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
+-- texts: [{"of":"rows","at":[[15979,58]],"sum":"00d87857"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"int","customer_id":"int","ordered_at":"datetime(6)","status":"longtext"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_orders"}
+-- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
+-- texts: [{"of":"rows","at":[[15912,123]],"sum":"e4f96574"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -7,6 +7,10 @@
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["dd1d5000","3302b0ca"]
 -- generator: 2
+-- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
+-- builds: {"kind":"table","schema":"demo","name":"price_history"}
+-- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"53ae59b1"}
+-- queries: [{"runs":"all","at":[[842,31]],"sum":"288a00e0"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

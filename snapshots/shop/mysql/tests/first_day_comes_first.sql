@@ -3,6 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["0f48ad38","9bb6a4d6"]
 -- generator: 2
+-- config: {}
+-- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[690,75]],"sum":"0a99dc5b"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}
 -- generator: 2
+-- config: {"column_types":{"sku":"varchar(12)"}}
+-- builds: {"kind":"table","schema":"public","name":"products"}
+-- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
+-- texts: [{"of":"rows","at":[[985,112]],"sum":"97549624"}]
 
 do /* products */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

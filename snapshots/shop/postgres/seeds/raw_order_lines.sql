@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"order_id":"integer","sku":"text","quantity":"integer"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"public","name":"raw_order_lines"}
+-- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
+-- texts: [{"of":"rows","at":[[965,58]],"sum":"00d87857"}]
 
 do /* raw_order_lines */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp without time zone","status":"text"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"public","name":"raw_orders"}
+-- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
+-- texts: [{"of":"rows","at":[[999,123]],"sum":"e4f96574"}]
 
 do /* raw_orders */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["b79e6a02","368073d4"]
 -- generator: 2
+-- config: {}
+-- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[276,77]],"sum":"9515fb0f"}]
 
 do /* first_day_comes_first */ $delsert$
 declare

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"TEXT","price_cents":"INTEGER","changed_on":"TEXT"}
 -- generator: 2
+-- config: {"column_types":{"sku":"varchar(12)"}}
+-- builds: {"kind":"table","schema":"main","name":"products"}
+-- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
+-- texts: [{"of":"rows","at":[[1403,112]],"sum":"97549624"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

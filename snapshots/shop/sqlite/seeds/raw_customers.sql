@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","name":"TEXT","email":"TEXT"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_customers"}
+-- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
+-- texts: [{"of":"rows","at":[[1380,109]],"sum":"858558f6"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

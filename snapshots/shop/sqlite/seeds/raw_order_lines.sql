@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"TEXT","quantity":"INTEGER"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_order_lines"}
+-- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
+-- texts: [{"of":"rows","at":[[1395,58]],"sum":"00d87857"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","customer_id":"INTEGER","ordered_at":"TEXT","status":"TEXT"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"main","name":"raw_orders"}
+-- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
+-- texts: [{"of":"rows","at":[[1406,123]],"sum":"e4f96574"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

@@ -7,6 +7,10 @@
 -- columns: {"sku":"TEXT","name":"TEXT","price_cents":"INT","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
 -- digests: ["814ca8a7","07e9f8f8"]
 -- generator: 2
+-- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
+-- builds: {"kind":"table","schema":"main","name":"price_history"}
+-- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"40115e2a"}
+-- queries: [{"runs":"all","at":[[1262,31]],"sum":"9b1cb137"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["137c52e8","ad44ae51"]
 -- generator: 2
+-- config: {}
+-- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[287,75]],"sum":"4c8afd5d"}]
 
 begin;
 -- Count the test's failures, and report them.

@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"varchar","price_cents":"integer","changed_on":"date"}
 -- generator: 2
+-- config: {"column_types":{"sku":"varchar(12)"}}
+-- builds: {"kind":"table","schema":"demo","name":"products"}
+-- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
+-- texts: [{"of":"rows","at":[[573,118]],"sum":"3ec30c7e"}]
 
 create schema if not exists "lake"."demo";
 

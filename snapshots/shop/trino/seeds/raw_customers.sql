@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"integer","name":"varchar","email":"varchar"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_customers"}
+-- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
+-- texts: [{"of":"rows","at":[[515,115]],"sum":"11075aa4"}]
 
 create schema if not exists "lake"."demo";
 

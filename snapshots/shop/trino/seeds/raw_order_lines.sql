@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"order_id":"integer","sku":"varchar","quantity":"integer"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_order_lines"}
+-- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
+-- texts: [{"of":"rows","at":[[523,74]],"sum":"b116c966"}]
 
 create schema if not exists "lake"."demo";
 

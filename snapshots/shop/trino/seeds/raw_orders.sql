@@ -4,6 +4,10 @@
 -- materialization: "seed"
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp(6)","status":"varchar"}
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"table","schema":"demo","name":"raw_orders"}
+-- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
+-- texts: [{"of":"rows","at":[[582,135]],"sum":"7b5aa9c3"}]
 
 create schema if not exists "lake"."demo";
 

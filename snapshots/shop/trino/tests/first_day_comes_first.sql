@@ -3,6 +3,9 @@
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["628b4158","17e73f8a"]
 -- generator: 2
+-- config: {}
+-- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[233,82]],"sum":"733d19e6"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select fail(message) from (

@@ -8,6 +8,9 @@
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["ca817e39","67f9d1bf"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
+-- builds: {"kind":"table","schema":"main","name":"user_full"}
+-- queries: [{"runs":"first","at":[[1220,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1793,695]],"sum":"4aa7af6a"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -8,6 +8,9 @@
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["fa3c0abc","8e5faa51"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
+-- builds: {"kind":"table","schema":"demo","name":"user_full"}
+-- queries: [{"runs":"first","at":[[2378,365]],"sum":"63cdd79e"},{"runs":"later","at":[[1677,695]],"sum":"676e1dd8"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

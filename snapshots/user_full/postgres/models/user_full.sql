@@ -8,6 +8,9 @@
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["eb8da880","cc021503"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
+-- builds: {"kind":"table","schema":"public","name":"user_full"}
+-- queries: [{"runs":"first","at":[[802,373]],"sum":"af6b5a38"},{"runs":"later","at":[[1253,705]],"sum":"f6706f04"}]
 
 do /* user_full */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

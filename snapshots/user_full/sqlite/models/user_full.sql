@@ -8,6 +8,9 @@
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["ca817e39","3ac6ab2c"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
+-- builds: {"kind":"table","schema":"main","name":"user_full"}
+-- queries: [{"runs":"first","at":[[1011,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1540,695]],"sum":"4aa7af6a"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

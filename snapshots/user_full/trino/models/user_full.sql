@@ -8,6 +8,9 @@
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
 -- digests: ["e0d73fc8","d20c31ec"]
 -- generator: 2
+-- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
+-- builds: {"kind":"table","schema":"demo","name":"user_full"}
+-- queries: [{"runs":"first","at":[[444,393]],"sum":"da6a90de"},{"runs":"later","at":[[994,730]],"sum":"0d70deb9"}]
 
 create schema if not exists "lake"."demo";
 

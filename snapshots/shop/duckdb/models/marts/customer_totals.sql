@@ -6,6 +6,11 @@
 -- columns: {"customer_id":"INTEGER","first_day":"DATE","last_day":"DATE","orders":"BIGINT","spent_cents":"BIGINT"}
 -- digests: ["f28a75b7","28f91601"]
 -- generator: 2
+-- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
+-- builds: {"kind":"table","schema":"main","name":"customer_totals"}
+-- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
+-- queries: [{"runs":"all","at":[[3144,254]],"sum":"aecf9907"}]
+-- texts: [{"of":"description","at":[[6441,39]],"sum":"bd96fab1"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

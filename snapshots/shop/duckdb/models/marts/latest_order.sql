@@ -8,6 +8,9 @@
 -- columns: {"customer_id":"INTEGER","order_id":"INTEGER","first_seen":"DATE"}
 -- digests: ["684d9d19","5225f727"]
 -- generator: 2
+-- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
+-- builds: {"kind":"table","schema":"main","name":"latest_order"}
+-- queries: [{"runs":"all","at":[[1122,111]],"sum":"e1464927"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -8,6 +8,9 @@
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":"HUGEINT"}
 -- digests: ["e6599db1","4ff72343"]
 -- generator: 2
+-- config: {"unique_key":"order_id"}
+-- builds: {"kind":"table","schema":"main","name":"orders"}
+-- queries: [{"runs":"first","at":[[1208,434]],"sum":"4ec9c2e0"},{"runs":"later","at":[[1850,518]],"sum":"8b86a4e6"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

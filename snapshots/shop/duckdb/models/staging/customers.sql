@@ -6,6 +6,9 @@
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
 -- digests: ["dd2920b0","45a2e41e"]
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"view","schema":"main","name":"customers"}
+-- queries: [{"runs":"all","at":[[4349,81]],"sum":"11490d99"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

@@ -3,6 +3,9 @@
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["be0a227c","432f9d5c"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[265,269]],"sum":"26809cb2"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select error(message) from (

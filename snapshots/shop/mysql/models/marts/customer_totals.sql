@@ -6,6 +6,11 @@
 -- columns: {"customer_id":"int","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["a6f4ad70","37c0a996"]
 -- generator: 2
+-- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
+-- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
+-- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
+-- queries: [{"runs":"all","quoted":true,"at":[[866,280]],"sum":"7cd256bc"}]
+-- texts: [{"of":"description","at":[[20319,39]],"sum":"bd96fab1"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

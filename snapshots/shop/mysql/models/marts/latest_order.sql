@@ -8,6 +8,9 @@
 -- columns: {"customer_id":"int","order_id":null,"first_seen":"date"}
 -- digests: ["35e63537","22388e40"]
 -- generator: 2
+-- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
+-- builds: {"kind":"table","schema":"demo","name":"latest_order"}
+-- queries: [{"runs":"all","at":[[842,111]],"sum":"edd263b7"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -8,6 +8,9 @@
 -- columns: {"order_id":"int","customer_id":"int","day":"date","status":"longtext","cents":null}
 -- digests: ["6b544648","f7c557f2"]
 -- generator: 2
+-- config: {"unique_key":"order_id"}
+-- builds: {"kind":"table","schema":"demo","name":"orders"}
+-- queries: [{"runs":"first","at":[[1674,442]],"sum":"18df517f"},{"runs":"later","at":[[1674,546]],"sum":"db22674d"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -6,6 +6,9 @@
 -- columns: {"id":"int","name":"longtext"}
 -- digests: ["6f9dc4f9","68033662"]
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"view","schema":"demo","name":"customers"}
+-- queries: [{"runs":"all","at":[[3519,81]],"sum":"4ab7aca7"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

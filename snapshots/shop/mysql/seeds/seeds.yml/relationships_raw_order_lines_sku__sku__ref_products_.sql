@@ -3,6 +3,9 @@
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["7b3d2afd","4201a70b"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[724,269]],"sum":"aedaada8"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

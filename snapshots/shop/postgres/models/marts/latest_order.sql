@@ -8,6 +8,9 @@
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
 -- digests: ["4b6d5947","7579b392"]
 -- generator: 2
+-- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
+-- builds: {"kind":"table","schema":"public","name":"latest_order"}
+-- queries: [{"runs":"all","at":[[713,113]],"sum":"fe9a22a3"}]
 
 do /* latest_order */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

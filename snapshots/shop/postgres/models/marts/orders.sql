@@ -8,6 +8,9 @@
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
 -- digests: ["9421e953","58f50c3d"]
 -- generator: 2
+-- config: {"unique_key":"order_id"}
+-- builds: {"kind":"table","schema":"public","name":"orders"}
+-- queries: [{"runs":"first","at":[[796,440]],"sum":"0304bd2b"},{"runs":"later","at":[[1314,532]],"sum":"85e1d5f4"}]
 
 do /* orders */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

@@ -6,6 +6,9 @@
 -- columns: {"id":"integer","name":"text"}
 -- digests: ["7ea4a5d1","034e3a87"]
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"view","schema":"public","name":"customers"}
+-- queries: [{"runs":"all","at":[[1420,83]],"sum":"02fe824d"}]
 
 do /* customers */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner

@@ -3,6 +3,9 @@
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["cf9bb37b","4731acda"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[342,273]],"sum":"3f3b5922"}]
 
 do /* relationships_raw_order_lines_sku__sku__ref_products_ */ $delsert$
 declare

@@ -6,6 +6,10 @@
 -- columns: {"customer_id":"INTEGER","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["ad178e66","9d0bfd38"]
 -- generator: 2
+-- config: {"contract":{"enforced":true},"persist_docs":{"relation":false}}
+-- builds: {"kind":"table","schema":"main","name":"customer_totals"}
+-- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
+-- queries: [{"runs":"all","at":[[960,623]],"sum":"4751a98c"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

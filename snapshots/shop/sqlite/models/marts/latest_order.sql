@@ -8,6 +8,9 @@
 -- columns: {"customer_id":"INT","order_id":null,"first_seen":null}
 -- digests: ["684d9d19","7bf715a4"]
 -- generator: 2
+-- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
+-- builds: {"kind":"table","schema":"main","name":"latest_order"}
+-- queries: [{"runs":"all","at":[[1027,111]],"sum":"e1464927"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

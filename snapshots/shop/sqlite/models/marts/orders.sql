@@ -8,6 +8,9 @@
 -- columns: {"order_id":"INT","customer_id":"INT","day":null,"status":"TEXT","cents":null}
 -- digests: ["b114cf85","2eca19d4"]
 -- generator: 2
+-- config: {"unique_key":"order_id"}
+-- builds: {"kind":"table","schema":"main","name":"orders"}
+-- queries: [{"runs":"first","at":[[1002,816]],"sum":"f3abec3f"},{"runs":"later","at":[[1982,1053]],"sum":"eb84e936"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

@@ -6,6 +6,9 @@
 -- columns: {"id":"INTEGER","name":"TEXT"}
 -- digests: ["dd2920b0","124407e2"]
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"view","schema":"main","name":"customers"}
+-- queries: [{"runs":"all","at":[[3479,81]],"sum":"11490d99"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.

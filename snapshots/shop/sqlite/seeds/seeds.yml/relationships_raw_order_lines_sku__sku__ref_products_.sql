@@ -3,6 +3,9 @@
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["be0a227c","ad44ae51"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[321,269]],"sum":"26809cb2"}]
 
 begin;
 -- Count the test's failures, and report them.

@@ -6,6 +6,10 @@
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
 -- digests: ["20b00046","b906583e"]
 -- generator: 2
+-- config: {"contract":{"enforced":false},"persist_docs":{"relation":true}}
+-- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
+-- queries: [{"runs":"all","at":[[305,276]],"sum":"9020deb8"}]
+-- texts: [{"of":"description","at":[[2758,39]],"sum":"bd96fab1"}]
 
 create schema if not exists "lake"."demo";
 

@@ -8,6 +8,9 @@
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
 -- digests: ["5cc87c7a","74b67d45"]
 -- generator: 2
+-- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
+-- builds: {"kind":"table","schema":"demo","name":"latest_order"}
+-- queries: [{"runs":"all","at":[[450,118]],"sum":"85307969"}]
 
 create schema if not exists "lake"."demo";
 

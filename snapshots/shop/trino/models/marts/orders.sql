@@ -8,6 +8,9 @@
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"varchar","cents":"bigint"}
 -- digests: ["c0b0d13b","631ce042"]
 -- generator: 2
+-- config: {"unique_key":"order_id"}
+-- builds: {"kind":"table","schema":"demo","name":"orders"}
+-- queries: [{"runs":"first","at":[[438,485]],"sum":"ac29b5a1"},{"runs":"later","at":[[1080,595]],"sum":"7577dc81"}]
 
 create schema if not exists "lake"."demo";
 

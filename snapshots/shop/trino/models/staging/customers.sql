@@ -6,6 +6,9 @@
 -- columns: {"id":"integer","name":"varchar"}
 -- digests: ["885ea850","acc22f79"]
 -- generator: 2
+-- config: {}
+-- builds: {"kind":"view","schema":"demo","name":"customers"}
+-- queries: [{"runs":"all","at":[[1275,88]],"sum":"47d1f625"}]
 
 create schema if not exists "lake"."demo";
 

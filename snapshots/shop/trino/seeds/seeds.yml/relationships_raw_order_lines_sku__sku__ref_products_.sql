@@ -3,6 +3,9 @@
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["1baa535f","17e73f8a"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[267,283]],"sum":"20fd8d41"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select fail(message) from (

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["f083ed6f","432f9d5c"]
 -- generator: 2
+-- config: {"severity":"warn"}
+-- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[319,143]],"sum":"be824dac"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select if(failed = 1, error(message), 'warning: ' || message) as warning from (

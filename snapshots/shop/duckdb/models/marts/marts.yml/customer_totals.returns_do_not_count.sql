@@ -2,6 +2,7 @@
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
+-- config: {}
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.

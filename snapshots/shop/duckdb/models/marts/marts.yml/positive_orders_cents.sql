@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["d63626b7","432f9d5c"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[231,50]],"sum":"975c9754"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select error(message) from (

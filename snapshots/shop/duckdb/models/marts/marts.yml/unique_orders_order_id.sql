@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["9f034ef1","432f9d5c"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[232,140]],"sum":"bac30590"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select error(message) from (

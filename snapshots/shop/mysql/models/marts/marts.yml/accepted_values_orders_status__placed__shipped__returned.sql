@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["c632721e","d3ea5d0c"]
 -- generator: 2
+-- config: {"severity":"warn"}
+-- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
+-- queries: [{"runs":"all","quoted":true,"at":[[764,149]],"sum":"530a7669"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

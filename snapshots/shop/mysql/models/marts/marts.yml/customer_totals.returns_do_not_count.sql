@@ -2,6 +2,7 @@
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
+-- config: {}
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["f3308d5e","5d925c92"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[690,50]],"sum":"358c6b03"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

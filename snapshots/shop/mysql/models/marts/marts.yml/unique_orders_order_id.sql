@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["8493e689","661b7392"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[691,140]],"sum":"0d4fea15"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["f06aeb1c","e9cff947"]
 -- generator: 2
+-- config: {"severity":"warn"}
+-- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[348,145]],"sum":"f1d44d23"}]
 
 do /* accepted_values_orders_status__placed__shipped__returned */ $delsert$
 declare

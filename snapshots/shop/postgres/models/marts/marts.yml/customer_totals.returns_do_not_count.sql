@@ -2,6 +2,7 @@
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
+-- config: {}
 
 do /* customer_totals.returns_do_not_count */ $delsert$ declare checks constant text := current_setting('check_function_bodies'); begin
 set local check_function_bodies = off;

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["009e014b","d2bd827a"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[276,52]],"sum":"8dfaf2ae"}]
 
 do /* positive_orders_cents */ $delsert$
 declare

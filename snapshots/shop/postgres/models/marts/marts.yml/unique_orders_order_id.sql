@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["9afcbd98","051eb925"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[278,142]],"sum":"43d2d9ce"}]
 
 do /* unique_orders_order_id */ $delsert$
 declare

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["f083ed6f","ad44ae51"]
 -- generator: 2
+-- config: {"severity":"warn"}
+-- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[324,143]],"sum":"be824dac"}]
 
 begin;
 -- Count the test's failures, and report them.

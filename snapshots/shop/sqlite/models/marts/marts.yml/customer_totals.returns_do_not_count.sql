@@ -2,6 +2,7 @@
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
+-- config: {}
 
 begin;
 -- Stage an input of the test.

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["d63626b7","ad44ae51"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[287,50]],"sum":"975c9754"}]
 
 begin;
 -- Count the test's failures, and report them.

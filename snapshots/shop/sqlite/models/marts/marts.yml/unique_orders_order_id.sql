@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["9f034ef1","ad44ae51"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[288,140]],"sum":"bac30590"}]
 
 begin;
 -- Count the test's failures, and report them.

@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["c1e4edb6","f92ea601"]
 -- generator: 2
+-- config: {"severity":"warn"}
+-- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[321,150]],"sum":"04f5d091"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (

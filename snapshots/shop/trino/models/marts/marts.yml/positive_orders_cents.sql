@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["abc1cf39","17e73f8a"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[233,57]],"sum":"079adea9"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select fail(message) from (

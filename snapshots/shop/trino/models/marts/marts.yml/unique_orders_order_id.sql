@@ -3,6 +3,9 @@
 -- parents: ["model.shop.orders"]
 -- digests: ["9a14b0ad","17e73f8a"]
 -- generator: 2
+-- config: {}
+-- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
+-- queries: [{"runs":"all","at":[[234,147]],"sum":"024af86b"}]
 
 -- Run the test. It gives a row only if something is wrong.
 select fail(message) from (
