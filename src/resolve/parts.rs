@@ -185,7 +185,7 @@ pub(super) fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q E
         for clause in &list.clauses {
             match clause {
                 FunctionArgumentClause::OrderBy(keys) => {
-                    parts.extend(keys.iter().map(|it| &it.expr))
+                    parts.extend(keys.iter().map(|it| &it.expr));
                 }
                 FunctionArgumentClause::Where(expr)
                 | FunctionArgumentClause::Limit(expr)

@@ -273,7 +273,7 @@ fn bounds(query: &ast::Query) -> Vec<&ast::Expr> {
             bounds.extend(offset.as_ref().map(|offset| &offset.value));
         }
         Some(ast::LimitClause::OffsetCommaLimit { offset, limit }) => {
-            bounds.extend([offset, limit])
+            bounds.extend([offset, limit]);
         }
         None => {}
     }

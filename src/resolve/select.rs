@@ -40,7 +40,7 @@ impl<'q> Resolver<'q> {
     }
 
     fn select_list(&mut self, id: TableId, select: &'q ast::Select, scope: &Scope) -> Table<'q> {
-        if let Some(only) = self.passed_on_whole(select, scope) {
+        if let Some(only) = Self::passed_on_whole(select, scope) {
             return self[only].passed_on(only);
         }
 
@@ -80,7 +80,7 @@ impl<'q> Resolver<'q> {
     }
 
     /// The table whose columns are the select list's, as in `select * from t`.
-    fn passed_on_whole(&self, select: &ast::Select, scope: &Scope) -> Option<TableId> {
+    fn passed_on_whole(select: &ast::Select, scope: &Scope) -> Option<TableId> {
         match (&select.projection[..], scope.visible) {
             ([SelectItem::Wildcard(options)], [only]) if !has_modifier(options) => Some(only.table),
             _ => None,
@@ -99,7 +99,7 @@ impl<'q> Resolver<'q> {
         match item {
             SelectItem::UnnamedExpr(expr) => self.computed(select, expr, None, scope, draft),
             SelectItem::ExprWithAlias { expr, alias } => {
-                self.computed(select, expr, Some(alias), scope, draft)
+                self.computed(select, expr, Some(alias), scope, draft);
             }
             SelectItem::Wildcard(options) => self.star(scope.visible, options, scope, draft),
             SelectItem::QualifiedWildcard(Qualifier::ObjectName(table), options) => {

@@ -89,7 +89,7 @@ pub(super) enum Unlisted {
     Combined(Read),
 }
 
-impl<'q> Table<'q> {
+impl Table<'_> {
     /// A table of which we know only what it is made from.
     pub fn opaque(reads: Vec<Read>) -> Self {
         Self {

@@ -115,18 +115,18 @@ impl<'q> Resolver<'q> {
             _ => return None,
         };
 
-        let mut columns = match alias.and_then(|alias| self.defined_columns(alias)) {
-            Some(defined) => defined,
-            None => {
-                let types: Vec<_> = arguments.iter().map(|it| self.type_of(it)).collect();
-                let listed = alias.map_or(0, |alias| alias.columns.len());
-                (self.syntax.shapes.table_function)(&TableCall {
-                    name: &self.syntax.comparable(&name?),
-                    arguments: &types,
-                    alias: alias.map(|alias| self.name(&alias.name)).as_deref(),
-                    named_columns: listed.saturating_sub(with_ordinality.into()),
-                })?
-            }
+        let defined = alias.and_then(|alias| self.defined_columns(alias));
+        let mut columns = if let Some(defined) = defined {
+            defined
+        } else {
+            let types: Vec<_> = arguments.iter().map(|it| self.type_of(it)).collect();
+            let listed = alias.map_or(0, |alias| alias.columns.len());
+            (self.syntax.shapes.table_function)(&TableCall {
+                name: &self.syntax.comparable(&name?),
+                arguments: &types,
+                alias: alias.map(|alias| self.name(&alias.name)).as_deref(),
+                named_columns: listed.saturating_sub(with_ordinality.into()),
+            })?
         };
         if with_ordinality {
             columns.push(Column {

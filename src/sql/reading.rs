@@ -94,7 +94,10 @@ pub(super) fn reading_of(
 
 /// Whether the tokens after a keyword show that it is a name here.
 fn is_name_before(following: &[Token], known: Keyword, syntax: &Syntax) -> bool {
-    use Keyword::*;
+    use Keyword::{
+        AND, COLLATE, EXISTS, FORMAT, GLOB, ILIKE, IN, INTERVAL, LIKE, MATCH, OPERATOR, OR,
+        OVERLAPS, PARTITION, REGEXP, RLIKE, SIMILAR, STRUCT, TRIM,
+    };
 
     let next = following.first().map_or("", |token| token.text);
     match known {

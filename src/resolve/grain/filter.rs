@@ -144,7 +144,7 @@ fn operands<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
     while let Some(part) = waiting.pop() {
         match without_brackets(part) {
             Expr::BinaryOp { left, op, right } if op == operator => {
-                waiting.extend([&**right, left])
+                waiting.extend([&**right, left]);
             }
             other => found.push(other),
         }

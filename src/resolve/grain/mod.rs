@@ -184,7 +184,7 @@ impl<'q> Search<'q> {
             return None;
         }
         Some(FinerFilter {
-            span: self.place_of(limit.subject)?,
+            span: Self::place_of(limit.subject)?,
             period,
             comparison: format!("{}, {}", limit.subject, limit.value),
             is_lower: limit.is_lower,
@@ -260,7 +260,7 @@ impl<'q> Search<'q> {
     }
 
     /// The place of the first column in an expression.
-    fn place_of(&self, expr: &Expr) -> Option<Range<usize>> {
+    fn place_of(expr: &Expr) -> Option<Range<usize>> {
         let mut waiting = vec![expr];
         while let Some(part) = waiting.pop() {
             match part {
