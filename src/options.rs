@@ -19,6 +19,8 @@ pub struct Options {
     pub profile: Option<String>,
     /// The target to use in place of the profile's default.
     pub target: Option<String>,
+    /// The snapshots chose `target`, and the user did not.
+    pub target_is_recorded: bool,
     /// The engine to write for, in place of the target's `type`.
     pub dialect: Option<String>,
     /// The schema to use in place of the target's.

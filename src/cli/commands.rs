@@ -1,23 +1,21 @@
 //! Each command, from its flags to its exit status.
 
-use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use anstream::AutoStream;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::arguments::{Arguments, Command, FailOn, Listing};
+use super::arguments::{Arguments, Command, Listing};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
-use super::{Exit, Outcome, listing};
-use crate::diff::{Diff, Format, Snapshots};
+use super::{Exit, Outcome, listing, review};
+use crate::compile::WrongName;
 use crate::lineage::{self, Walk};
 use crate::options::Options;
 use crate::output::{self, Stream};
-use crate::pipeline::{self, Baseline, Run, Scripts, for_review};
+use crate::pipeline::{self, Baseline, Run, Scripts};
 use crate::settings::variables;
 
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
@@ -31,12 +29,12 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
                 None => compile_to_directory(flags, target_path.as_deref(), console),
             }
         }
-        Command::Snapshot(flags) => snapshot(flags, console),
+        Command::Snapshot(flags) => review::snapshot(flags, console),
         Command::Diff {
             format,
             fail_on,
             flags,
-        } => diff(flags, *format, *fail_on, console),
+        } => review::diff(flags, *format, *fail_on, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
         Command::Lineage {
             request,
@@ -49,7 +47,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
 }
 
 /// Loads the project and selects its nodes.
-fn select(baseline: Baseline, mut options: Options, console: &Console) -> Outcome<Run> {
+pub(super) fn select(baseline: Baseline, mut options: Options, console: &Console) -> Outcome<Run> {
     options.warn_error = console.messages.warn_error;
     options
         .warn_error_options
@@ -67,7 +65,7 @@ fn select(baseline: Baseline, mut options: Options, console: &Console) -> Outcom
 }
 
 /// Compiles the selected nodes, and stops if any of them fails.
-fn compile(
+pub(super) fn compile(
     flags: &RunFlags,
     options: Options,
     console: &Console,
@@ -79,6 +77,10 @@ fn compile(
 
     // Freeing a large project just before the exit would take a tenth of the run.
     let scripts = ManuallyDrop::new(scripts);
+    let wrong_names = scripts.wrong_names.iter().cloned();
+    console
+        .diagnostics
+        .extend(wrong_names.map(WrongName::in_review));
     console.stop_on_errors()?;
     Ok(scripts)
 }
@@ -115,48 +117,6 @@ fn compile_to_stream(flags: &RunFlags, stream: Stream, console: &Console) -> Out
 
     print(|out| scripts.write_stream(out, stream))?;
     Ok(Exit::Done)
-}
-
-fn snapshot(flags: &RunFlags, console: &Console) -> Outcome {
-    let scripts = compile(flags, for_review(flags.options()), console)?;
-    let run = &scripts.run;
-
-    let dir = run.baseline.dir(&run.manifest, &run.options);
-    let snapshots = Snapshots::of(&scripts.emitted, &run.manifest)?;
-    let changes = snapshots.write(&dir, &run.manifest, &run.selection)?;
-
-    let nodes = summary::nodes(&scripts);
-    let files = summary::files(&dir, &changes);
-    console.finish(&format!("Recorded {nodes} in {files}"));
-    Ok(Exit::Done)
-}
-
-fn diff(flags: &RunFlags, format: Format, fail_on: FailOn, console: &Console) -> Outcome {
-    let scripts = compile(flags, for_review(flags.options()), console)?;
-    let run = &scripts.run;
-
-    let mut old = run.baseline_snapshots(&console.diagnostics)?;
-    let new = Snapshots::of(&scripts.emitted, &run.manifest)?;
-    old.adopt_knowledge(&new, run.manifest.dialect.syntax());
-    console.stop_on_errors()?;
-    console.flush();
-
-    let diff = Diff::new(&old, &new, &run.manifest, &run.selection, &scripts.emitted);
-    let report = diff.report(format);
-
-    // This stream strips the report's colours, unless standard output wants them.
-    let mut shown = AutoStream::new(vec![], AutoStream::choice(&io::stdout()));
-    print(|out| {
-        shown.write_all(report.as_bytes())?;
-        out.write_all(&shown.into_inner())
-    })?;
-
-    let fails = match fail_on {
-        FailOn::Change => !diff.changes.is_empty(),
-        FailOn::Hazard => diff.hazard_count() > 0,
-        FailOn::Never => false,
-    };
-    Ok(if fails { Exit::Failed } else { Exit::Done })
 }
 
 fn ls(flags: &RunFlags, format: Listing, console: &Console) -> Outcome {

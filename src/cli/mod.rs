@@ -8,6 +8,7 @@ mod dbt_usage;
 mod environment;
 mod flags;
 mod listing;
+mod review;
 mod summary;
 
 use std::io::{self, IsTerminal, Write};
@@ -71,7 +72,11 @@ fn run(arguments: &Arguments) -> Exit {
     }
 
     let is_fatal = diagnostics.iter().any(|it| it.level == Level::Fatal);
-    if is_fatal || matches!(arguments.command, Command::Diff { .. }) {
+    if let Command::Diff { format, .. } = arguments.command {
+        review::print_failure(diagnostics, format);
+        return Exit::Trouble;
+    }
+    if is_fatal {
         Exit::Trouble
     } else {
         Exit::Failed

@@ -40,6 +40,7 @@ pub use compiled::{Body, Branch, Branches, Compiled, Hook};
 pub use statements::Action;
 pub use trace::{Gap, Trace, TracedQuery};
 pub use unit_test::{Fixture, UnitTest};
+pub use wrong_names::WrongName;
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
@@ -50,7 +51,6 @@ use crate::resolve::Doubt;
 use crate::seed::Survey;
 use crate::select::Selection;
 use crate::sql::{Columns, Relation};
-use wrong_names::WrongName;
 
 /// Told how many nodes are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -73,6 +73,8 @@ pub struct Rendered {
     pub wanted: Wanted,
     /// Empty unless the options ask for lineage.
     pub traces: FxHashMap<NodeId, Trace>,
+    /// Only a review has them: the names that would stop any other compile.
+    pub wrong_names: Vec<WrongName>,
 }
 
 /// What the threads of one compile share.
@@ -145,7 +147,7 @@ pub fn compile(
     });
 
     let mut by_node = compile_in_waves(&compiler, progress);
-    wrong_names::settle(&compiler, &mut by_node);
+    let wrong_names = wrong_names::settle(&compiler, &mut by_node);
 
     let mut nodes = vec![];
     for id in &selection.nodes {
@@ -162,6 +164,7 @@ pub fn compile(
         nodes,
         wanted,
         traces,
+        wrong_names,
     }
 }
 

@@ -23,7 +23,7 @@ use crate::sql::CheckedQuery;
 
 /// A name that is missing or ambiguous.
 #[derive(Debug, Clone)]
-pub(super) struct WrongName {
+pub struct WrongName {
     /// As the engine would store it.
     pub name: String,
     /// An error if the fault is certain, and otherwise a warning.
@@ -34,6 +34,11 @@ impl WrongName {
     pub fn softened(mut self, reason: &str) -> Self {
         self.message = softened(self.message, reason);
         self
+    }
+
+    /// The warning for a name whose node is shown all the same.
+    pub fn in_review(self) -> Diagnostic {
+        softened(self.message, "a review shows SQL whether or not it can run")
     }
 }
 
@@ -89,10 +94,6 @@ impl NodeHost {
             if sql.has_loose_value() {
                 wrong = wrong.softened("a part of the query is only fetched when it runs");
             }
-            // The diff has to get as far as its hazards, one of which names a lost column's readers.
-            if self.compiler.options.for_review {
-                wrong = wrong.softened("a review shows SQL whether or not it can run");
-            }
             found.push(wrong);
         }
         found
@@ -136,7 +137,12 @@ pub(super) fn of_branches(branches: &[Guarded<&Query>]) -> Vec<WrongName> {
 }
 
 /// Reports every wrong name, and takes away the nodes that have an error.
-pub(super) fn settle(compiler: &Arc<Compiler>, by_node: &mut [Option<Box<Compiled>>]) {
+///
+/// A review keeps those nodes, since a hazard names a lost column's readers. Their errors are returned instead.
+pub(super) fn settle(
+    compiler: &Arc<Compiler>,
+    by_node: &mut [Option<Box<Compiled>>],
+) -> Vec<WrongName> {
     let mut all = mem::take(&mut *locked(&compiler.wrong_names));
     all.sort_by_key(|(id, _)| *id);
     if all.iter().any(|(_, wrong)| wrong.message.is_error()) {
@@ -147,11 +153,16 @@ pub(super) fn settle(compiler: &Arc<Compiler>, by_node: &mut [Option<Box<Compile
     let (errors, warnings): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|(_, it)| it.message.is_error());
     let mut said = FxHashSet::default();
-    for (id, wrong) in errors {
-        by_node[id.0] = None;
+    let mut held_back = vec![];
+    for (id, mut wrong) in errors {
         said.insert(wrong.message.to_string());
-        let label = compiler.manifest[id].label();
-        compiler.diagnostics.push(wrong.message.stops(label));
+        wrong.message = wrong.message.stops(compiler.manifest[id].label());
+        if compiler.options.for_review {
+            held_back.push(wrong);
+        } else {
+            by_node[id.0] = None;
+            compiler.diagnostics.push(wrong.message);
+        }
     }
 
     // A warning may stay for good, so each name gets one, at its first place in the query.
@@ -160,6 +171,7 @@ pub(super) fn settle(compiler: &Arc<Compiler>, by_node: &mut [Option<Box<Compile
             compiler.diagnostics.push(wrong.message);
         }
     }
+    held_back
 }
 
 fn soften_altered(all: &mut [(NodeId, WrongName)], alterations: &Alterations) {

@@ -8,7 +8,7 @@ use super::change::{Change, Status};
 use super::edits::{Edit, Line};
 use super::hazards::Hazard;
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 pub(super) fn write(diff: &Diff) -> String {
     let nodes: Json = diff
@@ -18,13 +18,16 @@ pub(super) fn write(diff: &Diff) -> String {
         .collect();
     let report = json!({
         "delsert_diff": FORMAT,
+        "compared": true,
         "counts": {
             "added": diff.count(Status::Added),
             "changed": diff.count(Status::Changed),
             "removed": diff.count(Status::Removed),
             "unchanged": diff.unchanged,
             "hazards": diff.hazard_count(),
+            "errors": diff.errors.len(),
         },
+        "errors": super::errors::json(&diff.errors),
         "nodes": nodes,
     });
     format!("{report:#}\n")

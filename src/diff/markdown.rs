@@ -5,6 +5,7 @@ use super::hazards::Hazard;
 use super::report::{Report, Section, names};
 use crate::emit::on_one_line;
 
+pub(super) const TITLE: &str = "### delsert diff";
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 64_000;
 /// The lines of one section's diff, and the bytes of one line, after which the rest is cut.
@@ -13,9 +14,10 @@ const LINE_BYTES: usize = 400;
 
 pub(super) fn write(report: &Report) -> String {
     let mut comment = Comment {
-        text: format!("### delsert diff\n\n{}\n", report.counts),
+        text: format!("{TITLE}\n\n{}\n", report.counts),
         left_out: 0,
     };
+    comment.text += &super::errors::markdown(report.errors);
 
     let hazards = report.hazards.iter().map(|(it, nodes)| hazard(it, nodes));
     comment.add("Hazards", hazards.collect());
@@ -118,7 +120,7 @@ fn code_block(lines: &[String]) -> String {
 }
 
 /// Writes text so that it is neither Markdown nor HTML, and mentions nobody.
-fn escape(plain: &str) -> String {
+pub(super) fn escape(plain: &str) -> String {
     let plain = on_one_line(plain);
     let is_inside_word = |at: usize| {
         plain[..at].ends_with(char::is_alphanumeric)

@@ -2,6 +2,7 @@
 
 mod change;
 mod edits;
+mod errors;
 pub mod git;
 mod hazards;
 mod json;
@@ -14,10 +15,12 @@ mod words;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use snapshot::{Snapshot, Snapshots};
+pub use errors::report_of_failure;
+pub use snapshot::{Snapshot, Snapshots, other_target, recorded_targets};
 
+use crate::diagnostic::Diagnostic;
 use crate::emit::Emitted;
 use crate::manifest::{Graph, Kind, Manifest, Node, NodeId};
 use crate::select::{Selection, State};
@@ -38,6 +41,8 @@ pub enum Format {
 pub struct Diff<'a> {
     /// In the order of their paths.
     pub changes: Vec<Change<'a>>,
+    /// Why some nodes could not be compared, or cannot run.
+    pub errors: Vec<Diagnostic>,
     /// The number of selected nodes that are as they were.
     unchanged: usize,
     manifest: &'a Manifest,
@@ -86,6 +91,7 @@ impl<'a> Diff<'a> {
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {
             changes,
+            errors: vec![],
             unchanged,
             manifest,
         }
@@ -97,6 +103,13 @@ impl<'a> Diff<'a> {
             Format::Markdown => markdown::write(&Report::of(self)),
             Format::Json => json::write(self),
         }
+    }
+
+    /// The names, in lower case, of the removed columns of nodes that have a hazard.
+    pub fn columns_with_hazard(&self) -> FxHashSet<String> {
+        let with_hazard = self.changes.iter().filter(|it| !it.hazards.is_empty());
+        let removed = with_hazard.flat_map(|change| &change.columns_removed);
+        removed.map(|name| name.to_lowercase()).collect()
     }
 
     pub fn hazard_count(&self) -> usize {

@@ -6,6 +6,7 @@ use super::Diff;
 use super::change::{Change, Status};
 use super::edits::Edit;
 use super::hazards::Hazard;
+use crate::diagnostic::Diagnostic;
 
 const NAMES_SHOWN: usize = 50;
 /// If more nodes than this changed alike and have no edit to show, they share one section.
@@ -15,6 +16,7 @@ pub(super) struct Report<'a> {
     /// Each hazard, with the names of the nodes that have it.
     pub hazards: IndexMap<&'a Hazard, Vec<&'a str>>,
     pub sections: Vec<Section<'a>>,
+    pub errors: &'a [Diagnostic],
     /// The closing line.
     pub counts: String,
 }
@@ -49,7 +51,8 @@ impl<'a> Report<'a> {
         Self {
             hazards,
             sections,
-            counts: counts(diff),
+            errors: &diff.errors,
+            counts: super::errors::after_counts(counts(diff), &diff.errors),
         }
     }
 }

@@ -32,6 +32,7 @@ pub(super) fn write(report: &Report) -> String {
         write_hazard(&mut text, hazard, nodes);
     }
 
+    text += &super::errors::text(report.errors);
     text += &styled(BOLD, &report.counts);
     text + "\n"
 }

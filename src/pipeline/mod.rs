@@ -1,6 +1,7 @@
 //! The stages in their order, from a project's files to its scripts. The library's API and the
 //! command line both go through here.
 
+mod recorded_target;
 mod review;
 mod scripts;
 
@@ -13,7 +14,7 @@ pub use review::{Baseline, for_review};
 pub use scripts::{Failure, Script, Scripts};
 
 use crate::catalog::{self, Catalog};
-use crate::compile::{self, Compiled, Progress, Rendered, Wanted};
+use crate::compile::{self, Compiled, Progress, Rendered, Wanted, WrongName};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
 use crate::lineage::{Lineage, has_lineage};
@@ -85,20 +86,30 @@ impl Run {
 
     /// A node that does not compile has no script, and leaves its error in `diagnostics`.
     pub fn compile(self, diagnostics: &Diagnostics, progress: Progress) -> Result<Scripts> {
-        let catalog = self.read_catalog()?;
-        let compiled = self.render(&catalog, diagnostics, progress).nodes;
-
-        let selected = self.selection.by_node(&self.manifest);
-        let emitted = compiled
-            .into_par_iter()
-            .filter_map(|node| diagnostics.keep(self.plan_and_emit(node, &selected)))
-            .collect();
-
+        let (emitted, wrong_names) = self.emit(diagnostics, progress)?;
         Ok(Scripts {
             run: self,
             emitted,
             diagnostics: vec![],
+            wrong_names,
         })
+    }
+
+    fn emit(
+        &self,
+        diagnostics: &Diagnostics,
+        progress: Progress,
+    ) -> Result<(Vec<Emitted>, Vec<WrongName>)> {
+        let catalog = self.read_catalog()?;
+        let rendered = self.render(&catalog, diagnostics, progress);
+
+        let selected = self.selection.by_node(&self.manifest);
+        let emitted = rendered
+            .nodes
+            .into_par_iter()
+            .filter_map(|node| diagnostics.keep(self.plan_and_emit(node, &selected)))
+            .collect();
+        Ok((emitted, rendered.wrong_names))
     }
 
     /// What the selected nodes would like to know about the database.

@@ -1,12 +1,14 @@
 //! Compiles that are made to be compared: for `snapshot`, `diff` and the `state:` selector.
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
-use super::{NO_PROGRESS, Run, load};
+use super::{NO_PROGRESS, Run, Scripts, load};
+use crate::compile::Progress;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::diff::{self, Snapshots, git};
 use crate::manifest::{Manifest, Node, Resource};
@@ -45,35 +47,49 @@ pub struct Baseline {
 impl Baseline {
     /// The folder that holds the snapshots of this dialect.
     pub fn dir(&self, manifest: &Manifest, options: &Options) -> PathBuf {
-        let dialect = manifest.dialect.facts().name;
+        self.root(options).join(manifest.dialect.facts().name)
+    }
+
+    pub(super) fn root(&self, options: &Options) -> PathBuf {
         match &self.snapshot_dir {
-            Some(dir) => dir.join(dialect),
-            None => options.project_dir.join("sql-snapshots").join(dialect),
+            Some(dir) => dir.clone(),
+            None => options.project_dir.join("sql-snapshots"),
         }
     }
 
     /// Which nodes differ from the baseline. One that does not compile, then or now, is different.
     pub(super) fn state(&self, manifest: &Arc<Manifest>, options: &Options) -> Result<State> {
-        let review_options = for_review(options.clone());
+        let mut review_options = for_review(options.clone());
+        if self.revision.is_none() {
+            review_options = self.with_recorded_target(review_options)?;
+        }
         let ignored = Diagnostics::default();
 
         // A node's config may depend on `--full-refresh` or on the clock, and the manifest has
         // taken in `--standalone`.
         let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
-        let review_manifest = if options.full_refresh || options.standalone || reads_clock {
-            load(&review_options, &ignored)?
-        } else {
-            Arc::clone(manifest)
-        };
+        let has_other_target = review_options.target_is_recorded
+            && review_options.target != manifest.profile.target_name;
+        let review_manifest =
+            if options.full_refresh || options.standalone || reads_clock || has_other_target {
+                load(&review_options, &ignored)?
+            } else {
+                Arc::clone(manifest)
+            };
 
-        let new = compile_snapshots(review_manifest, review_options.clone(), |_| true, &ignored)?;
+        let (new, _) = compile_snapshots(
+            Arc::clone(&review_manifest),
+            review_options.clone(),
+            |_| true,
+            &ignored,
+        )?;
         let mut old = match &self.revision {
             Some(revision) => {
-                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?
+                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?.0
             }
-            None => self.read(manifest, options)?,
+            None => self.read(&review_manifest, &review_options)?,
         };
-        old.adopt_knowledge(&new, manifest.dialect.syntax());
+        old.adopt_knowledge(&new, review_manifest.dialect.syntax());
         Ok(diff::state(&old, &new, manifest))
     }
 
@@ -84,6 +100,7 @@ impl Baseline {
             return Err(error.help("run `delsert snapshot` first, or pass --base GIT_REV"));
         }
         let mut stored = Snapshots::read(&dir)?;
+        stored.refuse_other_target(manifest)?;
         stored.follow_tests(manifest);
 
         // Another release's text shows only some edits. The project that it was recorded from shows
@@ -93,7 +110,7 @@ impl Baseline {
         {
             let options = for_review(options.clone());
             let ignored = Diagnostics::default();
-            if let Ok(recompiled) =
+            if let Ok((recompiled, _)) =
                 compile_revision(&commit, manifest, &options, |_| true, &ignored)
             {
                 stored.adopt_knowledge(&recompiled, manifest.dialect.syntax());
@@ -104,7 +121,44 @@ impl Baseline {
     }
 }
 
+/// The project before and after a change.
+pub struct Sides {
+    pub old: Snapshots,
+    pub new: Snapshots,
+    /// What `new` was recorded from.
+    pub scripts: Scripts,
+}
+
 impl Run {
+    /// Compiles the selected nodes, and meanwhile reads or compiles the baseline. Either has steps
+    /// that keep only one thread busy.
+    pub fn compile_both_sides(
+        self,
+        diagnostics: &Diagnostics,
+        progress: Progress,
+    ) -> Result<Sides> {
+        let compile_new = || -> Result<_> {
+            let (emitted, wrong_names) = self.emit(diagnostics, progress)?;
+            Ok((
+                Snapshots::of(&emitted, &self.manifest)?,
+                emitted,
+                wrong_names,
+            ))
+        };
+        let (old, new) = rayon::join(|| self.baseline_snapshots(diagnostics), compile_new);
+        let (new, emitted, wrong_names) = new?;
+        let mut old = old?;
+        old.adopt_knowledge(&new, self.manifest.dialect.syntax());
+
+        let scripts = Scripts {
+            run: self,
+            emitted,
+            diagnostics: vec![],
+            wrong_names,
+        };
+        Ok(Sides { old, new, scripts })
+    }
+
     /// The snapshots to compare the selected nodes with.
     pub fn baseline_snapshots(&self, diagnostics: &Diagnostics) -> Result<Snapshots> {
         let Some(revision) = &self.baseline.revision else {
@@ -127,13 +181,16 @@ impl Run {
                 None => self.selection.covers_removed(&id, &old_node.script_path),
             }
         };
-        compile_revision(
+        let (snapshots, scripts) = compile_revision(
             revision,
             &self.manifest,
             &self.options,
             is_wanted,
             diagnostics,
-        )
+        )?;
+        // Only a command asks for this, and it ends soon. Freeing would add a tenth to the compile.
+        mem::forget(scripts);
+        Ok(snapshots)
     }
 }
 
@@ -145,18 +202,18 @@ fn identity(node: &Node) -> String {
     }
 }
 
-/// The snapshots of the project as it was at a git revision. `current` is the project as it is.
+/// The snapshots of the project as it was at a git revision, and its scripts. `current` is the project as it is.
 fn compile_revision(
     revision: &str,
     current: &Manifest,
     options: &Options,
     is_wanted: impl Fn(&Node) -> bool,
     diagnostics: &Diagnostics,
-) -> Result<Snapshots> {
+) -> Result<(Snapshots, Option<Scripts>)> {
     let checkout = git::check_out(&options.project_dir, revision)?;
     if !checkout.project_dir.join(PROJECT_FILE).is_file() {
         // The project is newer than the revision, so all of it counts as added.
-        return Ok(Snapshots::default());
+        return Ok((Snapshots::default(), None));
     }
     project::refuse_other_packages(&checkout.project_dir, &options.project_dir)?;
 
@@ -177,10 +234,10 @@ fn compile_revision(
         )));
     }
 
-    let mut snapshots =
+    let (mut snapshots, scripts) =
         snapshots.map_err(|error| error.note(format!("in the revision `{revision}`"), None))?;
     snapshots.follow_tests(current);
-    Ok(snapshots)
+    Ok((snapshots, Some(scripts)))
 }
 
 fn compile_snapshots(
@@ -188,7 +245,7 @@ fn compile_snapshots(
     options: Options,
     is_wanted: impl Fn(&Node) -> bool,
     diagnostics: &Diagnostics,
-) -> Result<Snapshots> {
+) -> Result<(Snapshots, Scripts)> {
     let run = Run {
         selection: Selection::of(&manifest, |id| is_wanted(&manifest[id])),
         baseline: Baseline::default(),
@@ -196,7 +253,10 @@ fn compile_snapshots(
         options,
     };
     let scripts = run.compile(diagnostics, NO_PROGRESS)?;
-    Snapshots::of(&scripts.emitted, &scripts.run.manifest)
+    Ok((
+        Snapshots::of(&scripts.emitted, &scripts.run.manifest)?,
+        scripts,
+    ))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Run;
+use crate::compile::WrongName;
 use crate::diagnostic::Diagnostic;
 use crate::emit::{self, Emitted};
 use crate::manifest::Node;
@@ -15,6 +16,8 @@ pub struct Scripts {
     pub(crate) run: Run,
     pub(crate) emitted: Vec<Emitted>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Only a review has them: the names that would stop any other compile.
+    pub(crate) wrong_names: Vec<WrongName>,
 }
 
 impl Scripts {

@@ -21,6 +21,8 @@ pub struct Profile {
     pub session: Vec<Setting>,
     /// The folder for external models that name no location. A fault in it stops only those.
     pub external_root: Result<String>,
+    /// The output that was chosen. `None` with neither a profile nor `--target`.
+    pub target_name: Option<String>,
     /// What templates see as `target`.
     pub target: Value,
 }
@@ -163,6 +165,16 @@ impl Profile {
                 .map(|name| name.to_string()),
         };
         let output = find_output(options, profile_name.as_deref(), render)?;
+        let stands_in_for_profile = options.dialect.is_some() || options.schema.is_some();
+        if output.is_none() && options.target_is_recorded && !stands_in_for_profile {
+            let name = options.target.as_deref().unwrap_or_default();
+            let message = format!(
+                "the snapshots were recorded for the target `{name}`, but there is no profile"
+            );
+            return Err(
+                Diagnostic::error(message).help("commit a profiles.yml, or pass --profiles-dir")
+            );
+        }
         let fields = RenderedFields {
             output: output.as_ref(),
             render,
@@ -205,8 +217,8 @@ impl Profile {
         };
 
         let target_name = match &output {
-            Some(output) => &output.name,
-            None => options.target.as_deref().unwrap_or("default"),
+            Some(output) => Some(&output.name),
+            None => options.target.as_ref(),
         };
         let mut profile = Self {
             dialect,
@@ -214,10 +226,11 @@ impl Profile {
             schema,
             session,
             external_root: dialect.external_root(&fields),
+            target_name: target_name.cloned(),
             target: Value::UNDEFINED,
         };
         let choice = target::Choice {
-            target_name,
+            target_name: target_name.map_or("default", String::as_str),
             profile_name,
             same_engine,
         };

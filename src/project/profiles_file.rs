@@ -104,11 +104,17 @@ fn choose_output(
 
     let outputs = profile.field("outputs").unwrap_or_default();
     let Some(fields) = outputs.field(&name) else {
-        return Err(
-            Diagnostic::error(format!("the profile has no target named `{name}`"))
-                .at(place.clone())
-                .help(format!("its targets are {}", listed(keys(&outputs)))),
-        );
+        let targets = listed(keys(&outputs));
+        let error = Diagnostic::error(format!("the profile has no target named `{name}`"))
+            .at(place.clone());
+        if options.target_is_recorded {
+            let help =
+                format!("add it, even with no password, or choose one of {targets} with --target");
+            return Err(error
+                .note("the snapshots were recorded for it", None)
+                .help(help));
+        }
+        return Err(error.help(format!("its targets are {targets}")));
     };
     let place = place.key("outputs").key(&name);
     Ok(Output {

@@ -17,6 +17,9 @@ impl Snapshots {
             let Some(now) = new.get(&old.node) else {
                 continue;
             };
+            // The name of the target is no change of the node, and older snapshots have none.
+            old.target.clone_from(&now.target);
+
             // With no query changed here or upstream, other columns can only be another release's mistake.
             let was_misread = old.generator != now.generator && !edited.contains(&old.node);
             let is_same = has_same_query(old, now);

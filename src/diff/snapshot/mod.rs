@@ -8,6 +8,7 @@ mod knowledge;
 mod record;
 mod store;
 mod texts;
+mod target;
 mod upgrade;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use serde_json::{Map, Value as Json};
 pub use facts::Facts;
 pub use store::Snapshots;
 pub use texts::{Query, ROWS, Runs};
+pub use target::{other_target, recorded_targets};
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 
@@ -50,6 +52,8 @@ pub struct Snapshot {
 pub struct Header {
     /// The node's unique id.
     pub node: String,
+    /// The profile's target that it was compiled for.
+    pub target: Option<String>,
     /// `None` for a node that builds nothing.
     pub relation: Option<String>,
     pub materialization: Option<String>,

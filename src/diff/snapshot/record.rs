@@ -134,6 +134,7 @@ fn header(emitted: &Emitted, manifest: &Manifest) -> Header {
 
     let mut header = Header {
         node: node.unique_id(),
+        target: manifest.profile.target_name.clone(),
         parents,
         reads_clock: emitted.compiled.reads_clock,
         digests: digests(emitted, syntax),

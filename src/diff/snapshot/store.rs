@@ -101,6 +101,11 @@ impl Snapshots {
         folder.update(&files, is_stale)
     }
 
+    /// Fails if writing these to `dir` would leave some of its snapshots in another schema.
+    pub fn refuse_to_split(&self, dir: &Path, manifest: &Manifest) -> Result<()> {
+        self.refuse_two_targets(&Self::read(dir).unwrap_or_default(), manifest)
+    }
+
     /// Fails if these would move some of the `stored` snapshots to another schema, and leave others
     /// behind.
     fn refuse_two_targets(&self, stored: &Self, manifest: &Manifest) -> Result<()> {

@@ -1,0 +1,132 @@
+//! `snapshot` and `diff`.
+
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+
+use anstream::AutoStream;
+
+use super::arguments::FailOn;
+use super::commands::{compile, select};
+use super::console::{Console, print};
+use super::flags::RunFlags;
+use super::{Exit, Outcome, Stop, summary};
+use crate::diagnostic::{Diagnostic, Level, Result};
+use crate::diff::{self, Diff, Format, Snapshots};
+use crate::options::Options;
+use crate::pipeline::{Run, for_review};
+
+pub(super) fn options(flags: &RunFlags) -> Result<Options> {
+    flags
+        .baseline()
+        .with_recorded_target(for_review(flags.options()))
+}
+
+pub(super) fn snapshot(flags: &RunFlags, console: &Console) -> Outcome {
+    let scripts = compile(flags, options(flags)?, console)?;
+    let run = &scripts.run;
+    let snapshots = ManuallyDrop::new(Snapshots::of(&scripts.emitted, &run.manifest)?);
+
+    let dir = run.baseline.dir(&run.manifest, &run.options);
+    if run.options.target.is_some()
+        && !run.options.target_is_recorded
+        && let Some(mismatch) = diff::other_target(&diff::recorded_targets(&dir), &run.manifest)
+    {
+        if !run.selection.is_everything() {
+            snapshots.refuse_to_split(&dir, &run.manifest)?;
+        }
+        console
+            .diagnostics
+            .push(change_of_target(mismatch, flags, run)?);
+    }
+    let changes = snapshots.write(&dir, &run.manifest, &run.selection)?;
+
+    let nodes = summary::nodes(&scripts);
+    let files = summary::files(&dir, &changes);
+    console.finish(&format!("Recorded {nodes} in {files}"));
+    Ok(Exit::Done)
+}
+
+/// Snapshots move to another target only all together, and only on purpose. Returns the warning that they do.
+fn change_of_target(mismatch: Diagnostic, flags: &RunFlags, run: &Run) -> Result<Diagnostic> {
+    if flags.has_target_of_environment() {
+        let help =
+            "the environment names this target: unset that, or pass the recorded one with --target";
+        return Err(mismatch.help(help));
+    }
+    if !run.selection.is_everything() {
+        return Err(
+            mismatch.help("pass the target that they were recorded for, or select every node")
+        );
+    }
+    let warning = mismatch.with_level(Level::Warning);
+    Ok(warning.note("all of them now follow the new target", None))
+}
+
+/// Nothing here is freed, since that would take a tenth of the run just before the exit.
+pub(super) fn diff(
+    flags: &RunFlags,
+    format: Format,
+    fail_on: FailOn,
+    console: &Console,
+) -> Outcome {
+    let run = select(flags.baseline(), options(flags)?, console)?;
+    // A file that could not be read would make its nodes and their config seem removed.
+    if console.diagnostics.any(Diagnostic::is_error) {
+        return Err(Stop::EarlierErrors);
+    }
+
+    let mut sides = ManuallyDrop::new(run.compile_both_sides(
+        &console.diagnostics,
+        &|done, total| {
+            console.progress(done, total);
+        },
+    )?);
+    let wrong_names = std::mem::take(&mut sides.scripts.wrong_names);
+    let run = &sides.scripts.run;
+    let mut diff = ManuallyDrop::new(Diff::new(
+        &sides.old,
+        &sides.new,
+        &run.manifest,
+        &run.selection,
+        &sides.scripts.emitted,
+    ));
+
+    let told_by_hazards = diff.columns_with_hazard();
+    for wrong in wrong_names {
+        let is_told = told_by_hazards.contains(&wrong.name.to_lowercase());
+        console.diagnostics.push(if is_told {
+            wrong.in_review()
+        } else {
+            wrong.message
+        });
+    }
+    diff.errors = console.flush();
+    diff.errors.retain(Diagnostic::is_error);
+    print_report(&diff.report(format))?;
+
+    if !diff.errors.is_empty() {
+        return Ok(Exit::Trouble);
+    }
+    let fails = match fail_on {
+        FailOn::Change => !diff.changes.is_empty(),
+        FailOn::Hazard => diff.hazard_count() > 0,
+        FailOn::Never => false,
+    };
+    Ok(if fails { Exit::Failed } else { Exit::Done })
+}
+
+fn print_report(report: &str) -> Result<()> {
+    // This stream strips the report's colours, unless standard output wants them.
+    let mut shown = AutoStream::new(vec![], AutoStream::choice(&io::stdout()));
+    print(|out| {
+        shown.write_all(report.as_bytes())?;
+        out.write_all(&shown.into_inner())
+    })
+}
+
+/// A program that posts the report gets one even from a diff that could not compare.
+pub(super) fn print_failure(mut messages: Vec<Diagnostic>, format: Format) {
+    messages.retain(Diagnostic::is_error);
+    // The command has failed already, so one more error would change nothing.
+    let _ = print_report(&diff::report_of_failure(&messages, format));
+}
