@@ -82,6 +82,23 @@ def commands(work: Path) -> None:
         row(f"`{line}`", median(partial(once, command, project, False), budget=3))
 
 
+def diff(work: Path) -> None:
+    """The goal is at most twice a first compile, against either baseline."""
+    heading("10,000 models, one macro changed", "delsert", "of a compile")
+    project = projects.write(work / "project", projects.layered(10_000))
+    once([DELSERT, "snapshot", "-q"], project)
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for line in ["init -q", "add .", "commit -qm base"]:
+        once([*git, *line.split()], project)
+    (project / "macros/shared.sql").write_text(projects.MACROS.replace("100.0", "1000.0"))
+
+    compiled = first_compile([DELSERT, "compile", "-q"], project)
+    row("first `compile`", compiled, "")
+    for line in ["diff", "diff --base HEAD", "diff --format json"]:
+        cost = median(partial(once, [DELSERT, *line.split(), "-q", "--fail-on", "never"], project, False))
+        row(f"`{line}`", cost, ratio(cost.seconds, compiled.seconds))
+
+
 def real_projects(work: Path, folders: list[Path], build: bool) -> None:
     """Without `build`, each side may fail on nodes that need a database, and only the times are compared."""
     heading("Project", *(["delsert and psql", "`dbt build`"] if build else ["`compile`", "dbt 2 `parse`"]), "ratio")

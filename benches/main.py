@@ -13,6 +13,7 @@ BENCHMARKS = {
     "compiler": compiler.against_dbt,
     "scale": compiler.scale,
     "commands": compiler.commands,
+    "diff": compiler.diff,
     "seed": scripts.seed,
     "scripts": scripts.against_dbt,
     "engines": engines.against_plain_sql,

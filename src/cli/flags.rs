@@ -199,7 +199,8 @@ impl RunFlags {
 
     /// Whether the target is the one that `DBT_TARGET` names, which is a default of the user's too.
     pub fn has_target_of_environment(&self) -> bool {
-        std::env::var(variable!("TARGET")).ok() == self.project.target
+        let named = variable!("TARGET").and_then(|name| std::env::var(name).ok());
+        named == self.project.target
     }
 
     /// Whether it selects by `state:` without saying what to compare with.

@@ -44,7 +44,7 @@ impl Baseline {
             return Ok(Some(root.join(dialect)));
         }
 
-        let folders = dialect::names().into_iter().map(|name| root.join(name));
+        let folders = dialect::names().map(|name| root.join(name));
         let mut folders: Vec<PathBuf> = folders.filter(|dir| dir.is_dir()).collect();
         if folders.len() <= 1 {
             return Ok(folders.pop());

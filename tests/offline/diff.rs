@@ -375,7 +375,7 @@ fn a_broken_revision_can_be_compared_but_not_one_with_other_packages() {
         .fails_with(&["packages.yml", "other versions"]);
 }
 
-fn git(project: &Workspace, arguments: &str) -> String {
+pub fn git(project: &Workspace, arguments: &str) -> String {
     let mut git = project.command("git");
     git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
     run(git.args(arguments.split(' ')), "").succeeds()

@@ -1,5 +1,6 @@
 //! The tests that need no database.
 
+mod ci;
 mod column_knowledge;
 mod command_line;
 mod context;

@@ -7,8 +7,8 @@ mod gather;
 mod knowledge;
 mod record;
 mod store;
-mod texts;
 mod target;
+mod texts;
 mod upgrade;
 
 use serde::{Deserialize, Serialize};
@@ -16,8 +16,8 @@ use serde_json::{Map, Value as Json};
 
 pub use facts::Facts;
 pub use store::Snapshots;
-pub use texts::{Query, ROWS, Runs};
 pub use target::{other_target, recorded_targets};
+pub use texts::{Query, ROWS, Runs};
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
 

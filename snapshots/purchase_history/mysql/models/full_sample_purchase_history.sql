@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.purchase_history.full_sample_purchase_history"
+-- target: "mysql"
 -- relation: "demo.full_sample_purchase_history"
 -- materialization: "incremental"
 -- strategy: "delete+insert"

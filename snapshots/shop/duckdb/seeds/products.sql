@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.products"
+-- target: "duckdb"
 -- relation: "main.products"
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE"}

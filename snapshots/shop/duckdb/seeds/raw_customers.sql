@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_customers"
+-- target: "duckdb"
 -- relation: "main.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","name":"VARCHAR","email":"VARCHAR"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_order_lines"
+-- target: "duckdb"
 -- relation: "main.raw_order_lines"
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"VARCHAR","quantity":"INTEGER"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
+-- target: "duckdb"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["137c52e8","432f9d5c"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.products"
+-- target: "mysql"
 -- relation: "demo.products"
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_customers"
+-- target: "mysql"
 -- relation: "demo.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"int","name":"longtext","email":"longtext"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_order_lines"
+-- target: "mysql"
 -- relation: "demo.raw_order_lines"
 -- materialization: "seed"
 -- columns: {"order_id":"int","sku":"longtext","quantity":"int"}

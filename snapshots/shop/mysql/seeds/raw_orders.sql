@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_orders"
+-- target: "mysql"
 -- relation: "demo.raw_orders"
 -- materialization: "seed"
 -- columns: {"id":"int","customer_id":"int","ordered_at":"datetime(6)","status":"longtext"}

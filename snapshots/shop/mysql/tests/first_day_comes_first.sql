@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
+-- target: "mysql"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["0f48ad38","9bb6a4d6"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.products"
+-- target: "postgres"
 -- relation: "public.products"
 -- materialization: "seed"
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_customers"
+-- target: "postgres"
 -- relation: "public.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"integer","name":"text","email":"text"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_orders"
+-- target: "postgres"
 -- relation: "public.raw_orders"
 -- materialization: "seed"
 -- columns: {"id":"integer","customer_id":"integer","ordered_at":"timestamp without time zone","status":"text"}

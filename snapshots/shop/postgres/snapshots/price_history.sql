@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "snapshot.shop.price_history"
+-- target: "postgres"
 -- relation: "public.price_history"
 -- materialization: "snapshot (timestamp)"
 -- key: ["sku"]

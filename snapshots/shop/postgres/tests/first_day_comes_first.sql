@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
+-- target: "postgres"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["b79e6a02","368073d4"]
 -- generator: 2

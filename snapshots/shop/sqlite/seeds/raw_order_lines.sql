@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_order_lines"
+-- target: "sqlite"
 -- relation: "main.raw_order_lines"
 -- materialization: "seed"
 -- columns: {"order_id":"INTEGER","sku":"TEXT","quantity":"INTEGER"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_orders"
+-- target: "sqlite"
 -- relation: "main.raw_orders"
 -- materialization: "seed"
 -- columns: {"id":"INTEGER","customer_id":"INTEGER","ordered_at":"TEXT","status":"TEXT"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
+-- target: "sqlite"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["137c52e8","ad44ae51"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.products"
+-- target: "trino"
 -- relation: "demo.products"
 -- materialization: "seed"
 -- columns: {"sku":"varchar(12)","name":"varchar","price_cents":"integer","changed_on":"date"}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "seed.shop.raw_customers"
+-- target: "trino"
 -- relation: "demo.raw_customers"
 -- materialization: "seed"
 -- columns: {"id":"integer","name":"varchar","email":"varchar"}

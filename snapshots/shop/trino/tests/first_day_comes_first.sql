@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.first_day_comes_first"
+-- target: "trino"
 -- parents: ["model.shop.customer_totals"]
 -- digests: ["628b4158","17e73f8a"]
 -- generator: 2

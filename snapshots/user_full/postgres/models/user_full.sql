@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.user_full.user_full"
+-- target: "postgres"
 -- relation: "public.user_full"
 -- materialization: "incremental"
 -- strategy: "delete+insert"

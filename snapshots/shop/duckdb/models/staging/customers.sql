@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.shop.customers"
+-- target: "duckdb"
 -- relation: "main.customers"
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]

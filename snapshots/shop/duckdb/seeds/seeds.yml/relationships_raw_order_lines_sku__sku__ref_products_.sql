@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
+-- target: "duckdb"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["be0a227c","432f9d5c"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.shop.orders"
+-- target: "postgres"
 -- relation: "public.orders"
 -- materialization: "incremental"
 -- strategy: "delete+insert"

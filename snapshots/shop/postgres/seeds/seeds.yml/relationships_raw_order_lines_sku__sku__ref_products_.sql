@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
+-- target: "postgres"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["cf9bb37b","4731acda"]
 -- generator: 2

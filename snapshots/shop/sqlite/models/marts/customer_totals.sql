@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.shop.customer_totals"
+-- target: "sqlite"
 -- relation: "main.customer_totals"
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]

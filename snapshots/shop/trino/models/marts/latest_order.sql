@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "model.shop.latest_order"
+-- target: "trino"
 -- relation: "demo.latest_order"
 -- materialization: "incremental"
 -- strategy: "merge"

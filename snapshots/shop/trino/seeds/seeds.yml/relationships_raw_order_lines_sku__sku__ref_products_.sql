@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
+-- target: "trino"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
 -- digests: ["1baa535f","17e73f8a"]
 -- generator: 2

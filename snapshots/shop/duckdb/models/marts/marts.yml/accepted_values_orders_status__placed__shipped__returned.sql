@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
+-- target: "duckdb"
 -- parents: ["model.shop.orders"]
 -- digests: ["f083ed6f","432f9d5c"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
+-- target: "mysql"
 -- parents: ["model.shop.orders"]
 -- digests: ["c632721e","d3ea5d0c"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
+-- target: "mysql"
 -- parents: ["model.shop.orders"]
 -- digests: ["f3308d5e","5d925c92"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
+-- target: "mysql"
 -- parents: ["model.shop.orders"]
 -- digests: ["8493e689","661b7392"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
+-- target: "postgres"
 -- parents: ["model.shop.orders"]
 -- digests: ["f06aeb1c","e9cff947"]
 -- generator: 2

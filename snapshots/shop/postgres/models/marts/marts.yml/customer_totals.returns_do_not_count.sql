@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "unit_test.shop.customer_totals.returns_do_not_count"
+-- target: "postgres"
 -- parents: ["model.shop.customer_totals"]
 -- generator: 2
 -- config: {}

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
+-- target: "postgres"
 -- parents: ["model.shop.orders"]
 -- digests: ["009e014b","d2bd827a"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
+-- target: "postgres"
 -- parents: ["model.shop.orders"]
 -- digests: ["9afcbd98","051eb925"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
+-- target: "sqlite"
 -- parents: ["model.shop.orders"]
 -- digests: ["d63626b7","ad44ae51"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
+-- target: "sqlite"
 -- parents: ["model.shop.orders"]
 -- digests: ["9f034ef1","ad44ae51"]
 -- generator: 2

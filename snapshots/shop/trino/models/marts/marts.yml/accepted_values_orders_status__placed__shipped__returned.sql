@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
+-- target: "trino"
 -- parents: ["model.shop.orders"]
 -- digests: ["c1e4edb6","f92ea601"]
 -- generator: 2

@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
+-- target: "trino"
 -- parents: ["model.shop.orders"]
 -- digests: ["abc1cf39","17e73f8a"]
 -- generator: 2

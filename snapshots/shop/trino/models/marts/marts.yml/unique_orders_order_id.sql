@@ -1,5 +1,6 @@
 -- delsert snapshot 1
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
+-- target: "trino"
 -- parents: ["model.shop.orders"]
 -- digests: ["9a14b0ad","17e73f8a"]
 -- generator: 2

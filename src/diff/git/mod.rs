@@ -3,14 +3,18 @@
 //! git reads the revision into an index of our own and checks it out from there, so the user's
 //! working tree and index are not touched. See <https://git-scm.com/docs/git-checkout-index>.
 
+mod unchanged;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
+use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
 use crate::diagnostic::{Diagnostic, Result};
+use unchanged::{Folders, entries};
 
 /// All that a project can be made of. A large repository's other files are not copied.
 const PROJECT_FILES: [&str; 8] = [
@@ -57,6 +61,10 @@ pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
     )?;
 
     let copy = folder.path().join("tree");
+    let files = match Folders::compare(&git.dir, &tree) {
+        Some(unchanged) => link_folders(&unchanged, &files, &git.dir, &copy),
+        None => files,
+    };
     let prefix = format!("--prefix={}/", copy.display());
     git.run("checkout-index", &["-z", "--stdin", &prefix], &files)?;
 
@@ -64,6 +72,34 @@ pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
         project_dir: copy.join(project_in_repository),
         _folder: folder,
     })
+}
+
+/// Links the unchanged folders into the copy, and returns the list of the files that are in none of them.
+fn link_folders(unchanged: &Folders, files: &[u8], repository: &Path, copy: &Path) -> Vec<u8> {
+    let mut is_linked = FxHashMap::default();
+    let mut left = vec![];
+    for file in entries(files) {
+        let is_there = unchanged.holding(file).is_some_and(|folder| {
+            let make_link = || link(&repository.join(folder), &copy.join(folder)).is_ok();
+            *is_linked.entry(folder).or_insert_with(make_link)
+        });
+        if !is_there {
+            left.extend(file);
+            left.push(0);
+        }
+    }
+    left
+}
+
+#[cfg(unix)]
+fn link(folder: &Path, place: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(place.parent().unwrap_or(place))?;
+    std::os::unix::fs::symlink(folder, place)
+}
+
+#[cfg(not(unix))]
+fn link(_folder: &Path, _place: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// The last commit that changed anything in `folder`, if git knows of one.
