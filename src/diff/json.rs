@@ -1,6 +1,7 @@
 //! The report for programs: every node in full, with nothing grouped or cut. docs/review.md
 //! describes the format.
 
+use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::Diff;
@@ -11,12 +12,12 @@ use super::hazards::Hazard;
 pub(super) const FORMAT: u32 = 1;
 
 pub(super) fn write(diff: &Diff) -> String {
-    let nodes: Json = diff
+    let nodes: Vec<Json> = diff
         .changes
-        .iter()
+        .par_iter()
         .map(|change| node(diff, change))
         .collect();
-    let report = json!({
+    let mut report = json!({
         "delsert_diff": FORMAT,
         "compared": true,
         "counts": {
@@ -28,8 +29,10 @@ pub(super) fn write(diff: &Diff) -> String {
             "errors": diff.errors.len(),
         },
         "errors": super::errors::json(&diff.errors),
-        "nodes": nodes,
+        "nodes": [],
     });
+    // The macro would copy them.
+    report["nodes"] = Json::Array(nodes);
     format!("{report:#}\n")
 }
 

@@ -1,6 +1,7 @@
 //! Two sets of snapshots, compared: what changed, and what that means for the stored tables.
 
 mod change;
+mod downstream;
 mod edits;
 mod errors;
 pub mod git;
@@ -22,7 +23,7 @@ pub use snapshot::{Snapshot, Snapshots, other_target, recorded_targets};
 
 use crate::diagnostic::Diagnostic;
 use crate::emit::Emitted;
-use crate::manifest::{Graph, Kind, Manifest, Node, NodeId};
+use crate::manifest::{Manifest, NodeId};
 use crate::select::{Selection, State};
 use change::{Change, Status};
 use hazards::Project;
@@ -118,19 +119,6 @@ impl<'a> Diff<'a> {
 
     fn count(&self, status: Status) -> usize {
         self.changes.iter().filter(|it| it.status == status).count()
-    }
-
-    /// The models and snapshots downstream of any of these, nearest first.
-    fn downstream(&self, changes: &[&Change]) -> Vec<String> {
-        let ids = changes.iter().filter_map(|change| change.id);
-        let below = Graph::reach(ids, usize::MAX, |id| self.manifest.graph.children(id));
-
-        below
-            .into_iter()
-            .map(|id| &self.manifest[id])
-            .filter(|node| matches!(node.kind(), Kind::Model | Kind::Snapshot))
-            .map(Node::label)
-            .collect()
     }
 }
 

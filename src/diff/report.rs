@@ -208,10 +208,7 @@ fn facts(diff: &Diff, changes: &[&Change], notes: Vec<String>) -> Vec<String> {
 
     let mut affecting = changes.to_vec();
     affecting.retain(|change| change.status == Status::Changed && !change.only_layout);
-    let downstream = diff.downstream(&affecting);
-    if !downstream.is_empty() {
-        facts.push(format!("downstream: {}", names(&downstream)));
-    }
+    facts.extend(diff.downstream_fact(&affecting));
     facts
 }
 

@@ -190,6 +190,24 @@ fn a_macro_edit_in_a_thousand_models_fits_two_screens() {
 }
 
 #[test]
+fn only_json_follows_a_long_chain_to_its_end() {
+    let project = reviewed();
+    project.write("models/m0.sql", "select 1 as id");
+    for n in 1..=600 {
+        let link = format!("select id from {{{{ ref('m{}') }}}}", n - 1);
+        project.write(&format!("models/m{n}.sql"), link);
+    }
+    project.delsert("snapshot").succeeds();
+    project.replace("models/m0.sql", "1", "2");
+
+    assert_holds(
+        &project.delsert("diff").stdout,
+        &["downstream, at least: m1, m2"],
+    );
+    assert_eq!(json(&project, "")["nodes"][0]["downstream"][599], "m600");
+}
+
+#[test]
 fn markdown_stays_within_its_fence() {
     let project = reviewed();
     let full_of_markup = "select 1 as \"</summary>@all\" /*\n````\n# out */";

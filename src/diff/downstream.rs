@@ -1,0 +1,64 @@
+//! The nodes below a change.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::Diff;
+use super::change::Change;
+use super::report::names;
+use crate::manifest::{Kind, Node, NodeId};
+
+/// A report shows only the nearest. To count all below each link of a long chain would take quadratic time.
+const WALKED_FOR_EACH_CHANGE: usize = 500;
+
+impl Diff<'_> {
+    /// The models and snapshots downstream of any of these, nearest first.
+    pub(super) fn downstream(&self, changes: &[&Change]) -> Vec<String> {
+        self.labels(&self.nearest(changes, usize::MAX))
+    }
+
+    /// The same as a line of a report, unless there are none.
+    pub(super) fn downstream_fact(&self, changes: &[&Change]) -> Option<String> {
+        let most = WALKED_FOR_EACH_CHANGE * changes.len();
+        let walked = self.nearest(changes, most);
+        let labels = self.labels(&walked);
+        if labels.is_empty() {
+            return None;
+        }
+
+        let is_cut = walked.len() >= most;
+        let prefix = if is_cut {
+            "downstream, at least"
+        } else {
+            "downstream"
+        };
+        Some(format!("{prefix}: {}", names(&labels)))
+    }
+
+    fn nearest(&self, changes: &[&Change], most: usize) -> Vec<NodeId> {
+        let mut pending: VecDeque<NodeId> = changes.iter().filter_map(|change| change.id).collect();
+        let mut seen = FxHashSet::default();
+        let mut reached = vec![];
+
+        while let Some(parent) = pending.pop_front() {
+            for &child in self.manifest.graph.children(parent) {
+                if reached.len() == most {
+                    return reached;
+                }
+                // Nothing reads a test, and thousands of them must not use up the walk.
+                if self.manifest[child].kind() != Kind::Test && seen.insert(child) {
+                    reached.push(child);
+                    pending.push_back(child);
+                }
+            }
+        }
+        reached
+    }
+
+    fn labels(&self, ids: &[NodeId]) -> Vec<String> {
+        let nodes = ids.iter().map(|&id| &self.manifest[id]);
+        let listed = nodes.filter(|node| matches!(node.kind(), Kind::Model | Kind::Snapshot));
+        listed.map(Node::label).collect()
+    }
+}
