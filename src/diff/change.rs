@@ -2,8 +2,10 @@
 
 use super::edits::{self, Edit};
 use super::hazards::Hazard;
-use super::snapshot::{Columns, Snapshot};
-use crate::manifest::NodeId;
+use super::own_edits;
+use super::settings::{self, Altered};
+use super::snapshot::{Columns, Header, Shown, Snapshot};
+use crate::manifest::{Kind, NodeId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Status {
@@ -32,6 +34,9 @@ pub struct Change<'a> {
     pub edits: Vec<Edit<'a>>,
     /// The edits touch nothing but comments and white space.
     pub only_layout: bool,
+    /// The settings that changed, and the columns whose type did. The notes have a line for each.
+    pub settings: Vec<Altered>,
+    pub types: Vec<Altered>,
     pub columns_added: Vec<&'a str>,
     pub columns_removed: Vec<&'a str>,
     /// The old and the new name of each column whose value is the same. They are among the removed
@@ -54,6 +59,8 @@ impl<'a> Change<'a> {
             id,
             edits: vec![],
             only_layout: false,
+            settings: vec![],
+            types: vec![],
             columns_added: vec![],
             columns_removed: vec![],
             columns_renamed: vec![],
@@ -68,22 +75,27 @@ impl<'a> Change<'a> {
         let new = &after.header;
         let mut change = Self::new(Status::Changed, after, id);
 
-        change.edits = edits::between(before, after);
-        let has_same_tokens = old.digests.is_some() && old.digests == new.digests;
-        change.only_layout = has_same_tokens && !change.edits.is_empty();
-
         if let (Some(old_columns), Some(new_columns)) = (&old.columns, &new.columns) {
             change.columns_added = missing_from(old_columns, new_columns);
             change.columns_removed = missing_from(new_columns, old_columns);
         }
 
+        change.settings = settings::between(before, after);
+        change.types = settings::types_between(old, new);
+        change.find_edits(before);
+
+        let altered = change.settings.iter().chain(&change.types);
+        change.notes.extend(altered.map(Altered::to_string));
+        change.notes.extend(seed_note(old, new));
         if change.only_layout {
             change.notes.push("only comments or layout changed".into());
         }
-        if before.path != after.path {
-            change.notes.push(format!("moved from {}", before.path));
-        }
-        if change.edits.is_empty() && old != new {
+
+        if change.edits.is_empty()
+            && change.notes.is_empty()
+            && before.body == after.body
+            && !old.agrees_with(new)
+        {
             let what = if old.columns == new.columns {
                 "config or parents"
             } else {
@@ -93,8 +105,99 @@ impl<'a> Change<'a> {
                 .notes
                 .push(format!("its SQL is the same, but its {what} changed"));
         }
+        if before.path != after.path {
+            change.notes.push(format!("moved from {}", before.path));
+        }
         change
     }
+
+    /// Finds the edits to the project's own texts, and those to the script that nothing explains.
+    fn find_edits(&mut self, before: &'a Snapshot) {
+        let after = self.snapshot;
+        let digests = before
+            .header
+            .digests
+            .as_ref()
+            .zip(after.header.digests.as_ref());
+        let has_same_logic = digests.is_some_and(|(was, now)| was.logic == now.logic);
+        let has_same_frame = digests.is_some_and(|(was, now)| was.frame == now.frame);
+
+        // A unit test is all script, since its fixtures are written into its model's query.
+        let is_all_script = after.resource_type() == Kind::UnitTest.name();
+        let (Some(old), Some(new), false) = (before.shown(), after.shown(), is_all_script) else {
+            self.edits = edits::between(before, after);
+            self.only_layout = has_same_logic && has_same_frame && !self.edits.is_empty();
+            return;
+        };
+
+        self.edits = own_edits::of_queries(old, new);
+        let is_query_edited = !self.edits.is_empty();
+        let other_edits = own_edits::of_other_texts(old, new, &mut self.settings);
+        self.edits.extend(other_edits);
+        if before.body == after.body || self.explains_steps(before, old, new) {
+            return;
+        }
+
+        let mut steps = vec![];
+        if !is_query_edited || !has_same_frame {
+            steps = edits::between(before, after);
+        }
+        if !self.edits.is_empty() {
+            own_edits::leave_steps(&mut steps, old, new);
+        }
+
+        if steps.is_empty() {
+            self.only_layout = is_query_edited && has_same_logic;
+        } else {
+            let note = "its script differs in a way that its query and config do not explain";
+            self.notes.push(note.into());
+            self.edits.extend(steps);
+        }
+    }
+
+    /// Whether something is told that other steps follow from.
+    fn explains_steps(&self, before: &Snapshot, old: &Shown, new: &Shown) -> bool {
+        // Only its steps have a function's signature.
+        if self.snapshot.resource_type() == Kind::Function.name() {
+            return false;
+        }
+        let is_edited = !self.edits.is_empty();
+        let is_reordered = !column_names(before).eq(column_names(self.snapshot));
+        let has_other_columns = !self.columns_added.is_empty()
+            || !self.columns_removed.is_empty()
+            || !self.types.is_empty()
+            || is_edited && is_reordered;
+
+        has_other_columns
+            || self.settings.iter().any(Altered::may_change_script)
+            || before.path != self.snapshot.path
+            || old.texts != new.texts
+            || !own_edits::have_same_shape(old, new)
+    }
+}
+
+fn column_names(snapshot: &Snapshot) -> impl Iterator<Item = &String> {
+    snapshot.header.columns.iter().flat_map(Columns::keys)
+}
+
+/// What became of a seed's rows, which a large seed's edit does not show.
+fn seed_note(old: &Header, new: &Header) -> Option<String> {
+    let was = old.facts.as_ref()?.seed.as_ref()?;
+    let now = new.facts.as_ref()?.seed.as_ref()?;
+    if was.rows != now.rows {
+        return Some(format!("rows: {} -> {}", was.rows, now.rows));
+    }
+
+    let mut changed = vec![];
+    for (column, digest) in &now.values {
+        if was.values.get(column).is_some_and(|it| it != digest) {
+            changed.push(column.as_str());
+        }
+    }
+    if changed.is_empty() {
+        return None;
+    }
+    Some(format!("values changed in: {}", changed.join(", ")))
 }
 
 /// The names that `others` has and `columns` lacks.

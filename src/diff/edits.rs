@@ -1,4 +1,4 @@
-//! The lines that differ between two snapshots.
+//! The lines that differ between two texts.
 
 use std::time::Duration;
 
@@ -12,22 +12,31 @@ const CONTEXT_LINES: usize = 2;
 /// After this time the diff settles for a result that is right, but not the shortest.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 
+/// What an edit is [of](Edit::of), if every run's query has it.
+pub const QUERY: &str = "query";
+/// Likewise, if it is in the whole script.
+const SCRIPT: &str = "script";
+
 /// One run of changed lines, with a few unchanged ones around it.
 #[derive(Debug)]
 pub struct Edit<'a> {
+    /// The text that it is in, such as `later runs` or `post_hook`.
+    pub of: &'a str,
     pub lines: Vec<Line<'a>>,
-    /// How often the snapshot has this very edit, as in both branches of a model.
+    /// How often that text has this very edit.
     pub times: usize,
     /// Equal for edits that do the same thing to different lines, as the edits of a macro do.
     pub gist: String,
+    /// Equal for edits whose lines differ only after all that changed, as two branches' lines may.
+    pub opening: String,
 }
 
 #[derive(Debug)]
 pub struct Line<'a> {
     pub tag: ChangeTag,
-    /// Its number in the old snapshot's file, unless it is inserted.
+    /// Its number in the old text, unless it is inserted.
     pub old_number: Option<usize>,
-    /// Its number in the new snapshot's file, unless it is deleted.
+    /// Its number in the new text, unless it is deleted.
     pub new_number: Option<usize>,
     pub pieces: Vec<Piece<'a>>,
 }
@@ -46,9 +55,19 @@ impl Line<'_> {
     }
 }
 
+/// The edits to the script, with the line numbers of the snapshots' files.
 pub(super) fn between<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Edit<'a>> {
-    let old = Side::of(old);
-    let new = Side::of(new);
+    of_sides(SCRIPT, &Side::of_file(old), &Side::of_file(new))
+}
+
+pub(super) fn of_texts<'a>(of: &'a str, old: &'a str, new: &'a str) -> Vec<Edit<'a>> {
+    if old == new {
+        return vec![];
+    }
+    of_sides(of, &Side::of_text(old), &Side::of_text(new))
+}
+
+fn of_sides<'a>(of: &'a str, old: &Side<'a>, new: &Side<'a>) -> Vec<Edit<'a>> {
     let diff = TextDiff::configure()
         .algorithm(Algorithm::Patience)
         .timeout(TIME_LIMIT)
@@ -63,21 +82,28 @@ pub(super) fn between<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Edit<'a>>
         let changed_lines = (&old.lines[op.old_range()], &new.lines[op.new_range()]);
         let edit = edits
             .entry(changed_lines)
-            .or_insert_with(|| edit_at(ops, at, &old, &new));
+            .or_insert_with(|| edit_at(of, ops, at, old, new));
         edit.times += 1;
     }
     edits.into_values().collect()
 }
 
-/// The body of the old or the new snapshot.
+/// The old or the new text.
 struct Side<'a> {
     lines: Vec<&'a str>,
-    /// The number of the first of them in the file, where the header comes before.
+    /// The number of the first of them. In a file, the header comes before.
     first_number: usize,
 }
 
 impl<'a> Side<'a> {
-    fn of(snapshot: &'a Snapshot) -> Self {
+    fn of_text(text: &'a str) -> Self {
+        Self {
+            lines: text.lines().collect(),
+            first_number: 1,
+        }
+    }
+
+    fn of_file(snapshot: &'a Snapshot) -> Self {
         Self {
             lines: snapshot.body.lines().collect(),
             first_number: snapshot.head().lines().count() + 1,
@@ -86,7 +112,7 @@ impl<'a> Side<'a> {
 }
 
 /// The edit that `ops[at]` makes. The caller counts its `times`.
-fn edit_at<'a>(ops: &[DiffOp], at: usize, old: &Side<'a>, new: &Side<'a>) -> Edit<'a> {
+fn edit_at<'a>(of: &'a str, ops: &[DiffOp], at: usize, old: &Side<'a>, new: &Side<'a>) -> Edit<'a> {
     let op = ops[at];
     let words = words::compare(&old.lines[op.old_range()], &new.lines[op.new_range()]);
     let unchanged_line = |&(old_index, new_index): &(usize, usize)| Line {
@@ -121,9 +147,11 @@ fn edit_at<'a>(ops: &[DiffOp], at: usize, old: &Side<'a>, new: &Side<'a>) -> Edi
     lines.extend(after.iter().take(CONTEXT_LINES).map(unchanged_line));
 
     Edit {
+        of,
         lines,
         times: 0,
         gist: words.gist,
+        opening: words.opening,
     }
 }
 

@@ -8,6 +8,7 @@ use super::Diff;
 use super::change::{Change, Status};
 use super::edits::{Edit, Line};
 use super::hazards::Hazard;
+use super::settings::Altered;
 
 pub(super) const FORMAT: u32 = 1;
 
@@ -48,6 +49,9 @@ fn node(diff: &Diff, change: &Change) -> Json {
         "columns_known": snapshot.header.columns.is_some(),
         "columns_added": change.columns_added,
         "columns_removed": change.columns_removed,
+        "config": change.settings.iter().map(altered).collect::<Json>(),
+        "types": change.types.iter().map(altered).collect::<Json>(),
+        "notes": change.notes,
         "downstream": diff.downstream(&[change]),
         "hazards": change.hazards.iter().map(hazard).collect::<Json>(),
         "edits": change.edits.iter().map(edit).collect::<Json>(),
@@ -62,8 +66,17 @@ fn hazard(hazard: &Hazard) -> Json {
     })
 }
 
+fn altered(altered: &Altered) -> Json {
+    json!({
+        "name": altered.name,
+        "old": altered.old,
+        "new": altered.new,
+    })
+}
+
 fn edit(edit: &Edit) -> Json {
     json!({
+        "of": edit.of,
         "times": edit.times,
         "lines": edit.lines.iter().map(line).collect::<Json>(),
     })

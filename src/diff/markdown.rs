@@ -1,6 +1,6 @@
 //! The report as a pull-request comment: hazards first, and each diff folded.
 
-use super::edits::Edit;
+use super::edits::{Edit, QUERY};
 use super::hazards::Hazard;
 use super::report::{Report, Section, names};
 use crate::emit::on_one_line;
@@ -87,6 +87,9 @@ fn diff_lines(edits: &[&Edit]) -> Vec<String> {
             old_start.unwrap_or(0),
             new_start.unwrap_or(0)
         );
+        if edit.of != QUERY {
+            heading += &format!(" {}", on_one_line(edit.of));
+        }
         if edit.times > 1 {
             heading += &format!(" in {} places", edit.times);
         }

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use similar::ChangeTag;
 
 use super::change::Status;
-use super::edits::{Edit, Line};
+use super::edits::{Edit, Line, QUERY};
 use super::hazards::Hazard;
 use super::report::{Report, Section, names};
 use crate::emit::on_one_line;
@@ -49,7 +49,12 @@ fn write_section(text: &mut String, section: &Section) {
     for fact in &section.facts {
         *text += &wrapped(fact);
     }
-    write_edits(text, &section.edits);
+    for edits in section.edits.chunk_by(|a, b| a.of == b.of) {
+        if edits[0].of != QUERY {
+            *text += &format!("\n{INDENT}{}", styled(DIM, &format!("{}:", edits[0].of)));
+        }
+        write_edits(text, edits);
+    }
     *text += "\n";
 }
 

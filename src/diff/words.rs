@@ -31,6 +31,8 @@ pub(super) struct Comparison<'a> {
     pub new_lines: Vec<Vec<Piece<'a>>>,
     /// What the edit does, without the words around it.
     pub gist: String,
+    /// The old and the new words, as far as the last that changed.
+    pub opening: String,
 }
 
 pub(super) fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Comparison<'a> {
@@ -40,22 +42,28 @@ pub(super) fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Comparison<'a> {
     let new_words = words_of(&new_lines);
 
     if old_words == new_words || old_words.len() + new_words.len() > MOST_WORDS {
+        let gist = format!("{old:?} => {new:?}");
         return Comparison {
             old_lines,
             new_lines,
-            gist: format!("{old:?} => {new:?}"),
+            opening: gist.clone(),
+            gist,
         };
     }
 
     let mut old_changed = vec![false; old_words.len()];
     let mut new_changed = vec![false; new_words.len()];
     let mut replacements = IndexSet::new();
+    let mut old_end = 0;
+    let mut new_end = 0;
     for op in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         if matches!(op, DiffOp::Equal { .. }) {
             continue;
         }
         old_changed[op.old_range()].fill(true);
         new_changed[op.new_range()].fill(true);
+        old_end = op.old_range().end;
+        new_end = op.new_range().end;
 
         let removed = generalize(&old_words[op.old_range()], &new_words);
         let added = generalize(&new_words[op.new_range()], &old_words);
@@ -68,6 +76,7 @@ pub(super) fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Comparison<'a> {
         old_lines,
         new_lines,
         gist: replacements.into_iter().collect(),
+        opening: format!("{:?} => {:?}", &old_words[..old_end], &new_words[..new_end]),
     }
 }
 

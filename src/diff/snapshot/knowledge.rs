@@ -21,7 +21,9 @@ impl Snapshots {
             old.target.clone_from(&now.target);
 
             // With no query changed here or upstream, other columns can only be another release's mistake.
-            let was_misread = old.generator != now.generator && !edited.contains(&old.node);
+            let is_other_release =
+                old.generator != now.generator || old.facts.is_some() != now.facts.is_some();
+            let was_misread = is_other_release && !edited.contains(&old.node);
             let is_same = has_same_query(old, now);
             match (&mut old.columns, &now.columns) {
                 (Some(was), Some(now)) if !was_misread => adopt_types(was, now, syntax),

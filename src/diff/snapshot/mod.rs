@@ -6,15 +6,19 @@ pub mod facts;
 mod gather;
 mod knowledge;
 mod record;
+mod shown;
 mod store;
 mod target;
 mod texts;
 mod upgrade;
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 pub use facts::Facts;
+pub use shown::Shown;
 pub use store::Snapshots;
 pub use target::{other_target, recorded_targets};
 pub use texts::{Query, ROWS, Runs};
@@ -43,6 +47,8 @@ pub struct Snapshot {
     rows: Vec<String>,
     /// It [takes the place](Snapshots::restate) of a stored one that another release wrote.
     is_restated: bool,
+    /// Worked out only for a snapshot that has changed.
+    shown: OnceLock<Option<Shown>>,
 }
 
 /// The facts from which hazards are found. Every field has a default, so that a snapshot from
@@ -75,6 +81,27 @@ pub struct Header {
 }
 
 impl Header {
+    /// Each field that is set has one, with its value in JSON.
+    fn lines(&self) -> String {
+        let mut lines = String::new();
+        if let Ok(Json::Object(fields)) = serde_json::to_value(self) {
+            for (name, value) in fields {
+                if is_set(&value) {
+                    lines += &format!("-- {name}: {value}\n");
+                }
+            }
+        }
+        lines
+    }
+
+    /// Facts that only one of the two records make no difference.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        if self.facts.is_some() == other.facts.is_some() {
+            return self == other;
+        }
+        self.without_facts() == other.without_facts()
+    }
+
     /// As a release that recorded no facts would have written it.
     fn without_facts(&self) -> Self {
         Self {
@@ -114,12 +141,8 @@ impl Snapshot {
         snapshot
     }
 
-    /// Facts that only one of the two records make no difference.
     pub fn has_same_file(&self, other: &Self) -> bool {
-        if self.header.facts.is_none() || other.header.facts.is_none() {
-            return self.is_same_but_for_facts(other);
-        }
-        self.path == other.path && self.header == other.header && self.body == other.body
+        self.path == other.path && self.body == other.body && self.header.agrees_with(&other.header)
     }
 
     fn is_same_but_for_facts(&self, other: &Self) -> bool {
@@ -147,17 +170,9 @@ impl Snapshot {
         }
     }
 
-    /// The lines before the body. Each field that is set has one, with its value in JSON.
+    /// The lines before the body.
     pub fn head(&self) -> String {
-        let mut head = format!("{SIGNATURE}{FORMAT}\n");
-        if let Ok(Json::Object(fields)) = serde_json::to_value(&self.header) {
-            for (name, value) in fields {
-                if is_set(&value) {
-                    head += &format!("-- {name}: {value}\n");
-                }
-            }
-        }
-        head + "\n"
+        format!("{SIGNATURE}{FORMAT}\n{}\n", self.header.lines())
     }
 
     /// `None` for a file that is not a snapshot. `shown` is its path in messages.

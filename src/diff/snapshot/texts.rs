@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Snapshot;
 use super::excerpt::Excerpt;
 use crate::compile::{Action, Body, Compiled};
+use crate::ir::spec::Origin;
 use crate::ir::{FIRST_BUILD, Guarded, LATER_RUN};
 
 /// The runs that take a branch of a query.
@@ -95,8 +96,12 @@ pub(super) fn others(compiled: &Compiled, rows: &[String], body: &str) -> Vec<St
 
     for hook in compiled.pre_hooks.iter().chain(&compiled.post_hooks) {
         texts.actions(&hook.actions);
+        let mut name = hook.origin.0.to_owned();
+        if !hook.in_transaction && [Origin::PRE_HOOK, Origin::POST_HOOK].contains(&hook.origin) {
+            name += " outside the transaction";
+        }
         for statement in hook.branches.iter().flat_map(|branch| &branch.item) {
-            texts.add(hook.origin.0, statement.text());
+            texts.add(&name, statement.text());
         }
     }
 

@@ -92,7 +92,7 @@ impl Snapshot {
         let new = unquoted(&self.body);
         self.inputs.iter().all(|it| has_input(&old, &new, it))
             && self.rows.iter().all(|it| has_rows(&old, &unquoted(it)))
-            && !has_lost_a_word(&old, &(self.head() + &new))
+            && !has_lost_a_word(&old, &(self.header.without_facts().lines() + &new))
     }
 }
 
