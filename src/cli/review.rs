@@ -88,7 +88,7 @@ pub(super) fn diff(
         &sides.new,
         &run.manifest,
         &run.selection,
-        &sides.scripts.emitted,
+        sides.versions(),
     ));
 
     let told_by_hazards = diff.columns_with_hazard();

@@ -3,6 +3,7 @@
 use super::edits::{self, Edit};
 use super::hazards::Hazard;
 use super::own_edits;
+use super::reach::Reach;
 use super::settings::{self, Altered};
 use super::snapshot::{Columns, Header, Shown, Snapshot};
 use crate::manifest::{Kind, NodeId};
@@ -47,6 +48,9 @@ pub struct Change<'a> {
     pub renamed_from: Option<&'a Snapshot>,
     /// What else there is to say, such as that its file moved.
     pub notes: Vec<String>,
+    pub reach: Reach,
+    /// The node is as it was, and is reported for what reaches it from upstream.
+    pub is_only_reached: bool,
     pub hazards: Vec<Hazard>,
 }
 
@@ -66,7 +70,19 @@ impl<'a> Change<'a> {
             columns_renamed: vec![],
             renamed_from: None,
             notes: vec![],
+            reach: Reach::default(),
+            is_only_reached: false,
             hazards: vec![],
+        }
+    }
+
+    pub fn only_reached(snapshot: &'a Snapshot, id: Option<NodeId>) -> Self {
+        Self {
+            is_only_reached: true,
+            notes: vec![
+                "its SQL is the same, but a change upstream reaches its stored rows".into(),
+            ],
+            ..Self::new(Status::Changed, snapshot, id)
         }
     }
 

@@ -13,7 +13,7 @@ use crate::manifest::{Kind, Node, NodeId};
 const WALKED_FOR_EACH_CHANGE: usize = 500;
 
 impl Diff<'_> {
-    /// The models and snapshots downstream of any of these, nearest first.
+    /// The models, snapshots and exposures downstream of any of these, nearest first.
     pub(super) fn downstream(&self, changes: &[&Change]) -> Vec<String> {
         self.labels(&self.nearest(changes, usize::MAX))
     }
@@ -37,7 +37,9 @@ impl Diff<'_> {
     }
 
     fn nearest(&self, changes: &[&Change], most: usize) -> Vec<NodeId> {
-        let mut pending: VecDeque<NodeId> = changes.iter().filter_map(|change| change.id).collect();
+        // What lies below a node that is only reached is listed where the change starts.
+        let starts = changes.iter().filter(|change| !change.is_only_reached);
+        let mut pending: VecDeque<NodeId> = starts.filter_map(|change| change.id).collect();
         let mut seen = FxHashSet::default();
         let mut reached = vec![];
 
@@ -58,7 +60,8 @@ impl Diff<'_> {
 
     fn labels(&self, ids: &[NodeId]) -> Vec<String> {
         let nodes = ids.iter().map(|&id| &self.manifest[id]);
-        let listed = nodes.filter(|node| matches!(node.kind(), Kind::Model | Kind::Snapshot));
+        let listed = nodes
+            .filter(|node| matches!(node.kind(), Kind::Model | Kind::Snapshot | Kind::Exposure));
         listed.map(Node::label).collect()
     }
 }

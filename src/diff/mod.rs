@@ -9,6 +9,7 @@ mod hazards;
 mod json;
 mod markdown;
 mod own_edits;
+mod reach;
 mod report;
 mod settings;
 pub mod snapshot;
@@ -21,14 +22,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use errors::report_of_failure;
+pub use reach::Versions;
 pub use snapshot::{Snapshot, Snapshots, other_target, recorded_targets};
 
 use crate::diagnostic::Diagnostic;
-use crate::emit::Emitted;
 use crate::manifest::{Manifest, NodeId};
 use crate::select::{Selection, State};
 use change::{Change, Status};
-use hazards::Project;
+use reach::{Finding, Reach};
 use report::Report;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -52,30 +53,38 @@ pub struct Diff<'a> {
 }
 
 impl<'a> Diff<'a> {
-    /// `new` holds the snapshots of `scripts`, which are those of `selection`.
+    /// `new` holds the snapshots of `selection`.
     pub fn new(
         old: &'a Snapshots,
         new: &'a Snapshots,
         manifest: &'a Manifest,
         selection: &Selection,
-        scripts: &[Emitted],
+        whole: Versions<'a>,
     ) -> Self {
-        let project = Project::new(manifest, scripts);
+        let findings = reach::find(whole, manifest, &selection.by_node(manifest));
         let ids = ids_of_scripts(manifest);
         let old_by_node = old.by_node();
 
-        let (regenerated, compared): (Vec<&Snapshot>, Vec<&Snapshot>) =
-            new.all.par_iter().partition(|snapshot| {
-                let before = old_by_node.get(snapshot.header.node.as_str());
-                before.is_some_and(|before| snapshot.only_regenerates(before))
-            });
+        let is_regenerated = |snapshot: &&Snapshot| {
+            let before = old_by_node.get(snapshot.header.node.as_str());
+            before.is_some_and(|before| snapshot.only_regenerates(before))
+        };
+        let regenerated: Vec<&Snapshot> = new.all.par_iter().filter(is_regenerated).collect();
 
-        let mut changes: Vec<Change> = compared
-            .into_par_iter()
+        let mut changes: Vec<Change> = new
+            .all
+            .par_iter()
             .filter_map(|snapshot| {
                 let node = snapshot.header.node.as_str();
                 let before = old_by_node.get(node).copied();
-                compare(before, snapshot, ids.get(node).copied(), &project)
+                let id = ids.get(node).copied();
+                compare(
+                    before,
+                    snapshot,
+                    id,
+                    id.and_then(|id| findings.get(&id)),
+                    manifest,
+                )
             })
             .collect();
 
@@ -89,7 +98,6 @@ impl<'a> Diff<'a> {
             }
         }
 
-        hazards::find_renames(&mut changes);
         changes.extend(generated_steps(&regenerated));
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {
@@ -111,7 +119,10 @@ impl<'a> Diff<'a> {
     /// The names, in lower case, of the removed columns of nodes that have a hazard.
     pub fn columns_with_hazard(&self) -> FxHashSet<String> {
         let with_hazard = self.changes.iter().filter(|it| !it.hazards.is_empty());
-        let removed = with_hazard.flat_map(|change| &change.columns_removed);
+        let removed = with_hazard.flat_map(|change| {
+            let lost = change.reach.lost_columns.iter().map(String::as_str);
+            change.columns_removed.iter().copied().chain(lost)
+        });
         removed.map(|name| name.to_lowercase()).collect()
     }
 
@@ -145,16 +156,25 @@ fn compare<'a>(
     before: Option<&'a Snapshot>,
     snapshot: &'a Snapshot,
     id: Option<NodeId>,
-    project: &Project,
+    finding: Option<&Finding<'a>>,
+    manifest: &Manifest,
 ) -> Option<Change<'a>> {
     let mut change = match before {
-        Some(before) if before.has_same_file(snapshot) => return None,
+        Some(before) if before.has_same_file(snapshot) || snapshot.only_regenerates(before) => {
+            finding.filter(|it| it.reach != Reach::default())?;
+            Change::only_reached(snapshot, id)
+        }
         Some(before) => Change::between(before, snapshot, id),
         // A routine comes with the first node that needs it, which is reported itself.
         None if snapshot.is_routine() => return None,
         None => Change::new(Status::Added, snapshot, id),
     };
-    change.hazards = hazards::find(&change, before, project);
+    if let Some(finding) = finding {
+        change.reach = finding.reach.clone();
+        change.columns_renamed.clone_from(&finding.columns_renamed);
+        change.renamed_from = finding.renamed_from;
+    }
+    change.hazards = hazards::find(&change, before, manifest);
     Some(change)
 }
 

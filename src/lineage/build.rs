@@ -19,10 +19,10 @@ pub(super) struct Builder<'a> {
 }
 
 impl Lineage {
-    /// `compiled` and `traces` are those of a compile of the whole project.
+    /// `traces` has every node. `compiled` has those whose hooks and unparsed queries count.
     pub fn new(
         manifest: &Manifest,
-        compiled: &[Compiled],
+        compiled: &[&Compiled],
         mut traces: FxHashMap<NodeId, Trace>,
     ) -> Self {
         let mut builder = Builder::new(manifest, &traces);

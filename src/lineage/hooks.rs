@@ -2,10 +2,11 @@
 
 use super::Unknown;
 use super::build::Builder;
-use super::tables::has_lineage;
+use super::tables::{has_lineage, name_at};
 use crate::compile::{Action, Compiled, Hook};
 use crate::ir::{Guarded, Statement};
 use crate::manifest::NodeId;
+use crate::sql::Syntax;
 use crate::sql::scan::{self, Token};
 
 /// The first words of statements that may change a table's values or rows.
@@ -49,7 +50,9 @@ impl Builder<'_> {
     /// A table outside the project that a node's statements fill may hold anything that they name,
     /// since one such table may feed the next.
     fn mark_staged(&mut self, statements: &[&Statement], writer: NodeId) {
-        let written = statements.iter().flat_map(|it| self.names_written(it));
+        let written = statements
+            .iter()
+            .flat_map(|it| names_written(&it.sql.tokens(), self.graph.syntax));
         let staged: Vec<_> = written.filter_map(|it| self.outside_named(&it)).collect();
         if staged.is_empty() {
             return;
@@ -88,45 +91,49 @@ impl Builder<'_> {
 
     /// The nodes whose values or rows a statement may change.
     fn targets_of(&self, statement: &Statement, writer: NodeId) -> Vec<NodeId> {
-        if statement.starts_with_any(OPAQUE_STATEMENTS) {
+        let tokens = statement.sql.tokens();
+        if is_opaque(&tokens) {
             let node = &self.manifest[writer];
             let has_table = has_lineage(node);
             let names_own = statement.mentions(&node.relation.identifier.to_lowercase());
             return Vec::from_iter((has_table && names_own).then_some(writer));
         }
 
-        let names = self.names_written(statement);
+        let names = names_written(&tokens, self.graph.syntax);
         names
             .iter()
             .filter_map(|name| self.node_named(name, writer))
             .collect()
     }
+}
 
-    /// The names of the tables that a statement makes or changes.
-    fn names_written(&self, statement: &Statement) -> Vec<Vec<String>> {
-        let tokens = statement.sql.tokens();
-        if statement.starts_with_any("create") {
-            let kind_at = 1 + scan::count_leading(&tokens[1..], BEFORE_KINDS);
-            if !scan::is_word_at(&tokens, kind_at, "table view") {
-                return vec![];
-            }
-            let name_at =
-                kind_at + 1 + scan::count_leading(&tokens[kind_at + 1..], "if not exists");
-            return vec![self.name_at(&tokens, name_at)];
-        }
-        if !statement.starts_with_any(WRITING_STATEMENTS) && !alters_columns(&tokens) {
+/// Whether a statement does its work in a routine or a string.
+pub fn is_opaque(tokens: &[Token]) -> bool {
+    scan::is_word_at(tokens, 0, OPAQUE_STATEMENTS)
+}
+
+/// The names of the tables that a statement makes or changes.
+pub fn names_written(tokens: &[Token], syntax: &Syntax) -> Vec<Vec<String>> {
+    if scan::is_word_at(tokens, 0, "create") {
+        let kind_at = 1 + scan::count_leading(&tokens[1..], BEFORE_KINDS);
+        if !scan::is_word_at(tokens, kind_at, "table view") {
             return vec![];
         }
-
-        let mut targets = vec![];
-        for (at, token) in tokens.iter().enumerate() {
-            if token.is_any(BEFORE_TARGETS) {
-                let name_at = at + 1 + scan::count_leading(&tokens[at + 1..], FILLERS);
-                targets.push(self.name_at(&tokens, name_at));
-            }
-        }
-        targets
+        let start = kind_at + 1 + scan::count_leading(&tokens[kind_at + 1..], "if not exists");
+        return vec![name_at(tokens, start, syntax)];
     }
+    if !scan::is_word_at(tokens, 0, WRITING_STATEMENTS) && !alters_columns(tokens) {
+        return vec![];
+    }
+
+    let mut targets = vec![];
+    for (at, token) in tokens.iter().enumerate() {
+        if token.is_any(BEFORE_TARGETS) {
+            let start = at + 1 + scan::count_leading(&tokens[at + 1..], FILLERS);
+            targets.push(name_at(tokens, start, syntax));
+        }
+    }
+    targets
 }
 
 /// An ALTER that sets an owner, a key or an option leaves the columns as they are.

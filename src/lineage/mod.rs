@@ -21,8 +21,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub use hooks::{is_opaque, names_written};
 pub use print::Format;
-pub use tables::has_lineage;
+pub use tables::{has_lineage, relation_named};
 pub use walk::Walk;
 
 use crate::manifest::NodeId;
@@ -133,6 +134,11 @@ impl Lineage {
         &self.tables[id.0]
     }
 
+    /// A table's name in the output.
+    pub fn table_label(&self, id: TableId) -> &str {
+        &self.table(id).label
+    }
+
     /// The one form that a column's name has in the graph.
     pub fn column(&self, table: TableId, name: &str) -> Part {
         match self.table(table).columns.find(name, self.syntax) {
@@ -142,7 +148,7 @@ impl Lineage {
     }
 
     /// The known columns of a table, and the others if it may have any.
-    fn columns(&self, id: TableId) -> impl Iterator<Item = Part> {
+    pub fn columns(&self, id: TableId) -> impl Iterator<Item = Part> {
         let table = self.table(id);
         let known = table.columns.iter().map(|it| Part::Column(it.name.clone()));
         known.chain(table.is_open.then_some(Part::Others))

@@ -7,7 +7,7 @@ use super::{Table, TableId};
 use crate::compile::Trace;
 use crate::manifest::{Kind, Manifest, Node, NodeId};
 use crate::sql::scan::{self, Token};
-use crate::sql::{Column, Columns, Relation};
+use crate::sql::{Column, Columns, Relation, Syntax};
 
 /// Whether a node is in the graph.
 pub fn has_lineage(node: &Node) -> bool {
@@ -71,7 +71,7 @@ impl Builder<'_> {
             return node.into();
         }
 
-        let key = self.relation_named(name).key(self.graph.syntax);
+        let key = relation_named(name, self.manifest).key(self.graph.syntax);
         let tables = &mut self.graph.tables;
         *self.outside.entry(key).or_insert_with(|| {
             // A source may have the same label as a schema and a table.
@@ -90,13 +90,13 @@ impl Builder<'_> {
 
     /// The table that is no node, if a query reads it.
     pub fn outside_named(&self, name: &[String]) -> Option<TableId> {
-        let key = self.relation_named(name).key(self.graph.syntax);
+        let key = relation_named(name, self.manifest).key(self.graph.syntax);
         self.outside.get(&key).copied()
     }
 
     /// Several sources can stand for one table, which a model may also build.
     pub fn node_named(&self, name: &[String], reader: NodeId) -> Option<NodeId> {
-        let relation = self.relation_named(name);
+        let relation = relation_named(name, self.manifest);
         let sources = self.sources_of(&relation);
         let parents = &self.manifest[reader].parents;
 
@@ -119,43 +119,43 @@ impl Builder<'_> {
         sources
     }
 
-    /// A name with no schema is taken to be in the target's.
-    fn relation_named(&self, name: &[String]) -> Relation {
-        let mut parts = name.iter().rev().cloned();
-        let default_schema = || self.manifest.profile.schema.clone();
-        Relation {
-            identifier: parts.next().unwrap_or_default(),
-            schema: parts.next().unwrap_or_else(default_schema),
-            database: parts.next().unwrap_or_default(),
-            ..Relation::default()
-        }
-    }
-
-    /// The parts of the dotted name that starts at this token.
-    pub fn name_at(&self, tokens: &[Token], start: usize) -> Vec<String> {
-        let mut parts = vec![];
-        for pair in tokens.get(start..).unwrap_or_default().chunks(2) {
-            let Some(part) = pair[0].name(self.graph.syntax) else {
-                break;
-            };
-            parts.push(part);
-            if pair.get(1).is_none_or(|next| next.kind != scan::Kind::Dot) {
-                break;
-            }
-        }
-        parts
-    }
-
     /// The nodes that SQL with no syntax tree may read.
     pub fn nodes_mentioned(&self, tokens: &[Token], reader: NodeId) -> Vec<TableId> {
         let mut nodes = vec![];
         for at in 0..tokens.len() {
             let follows_dot = at > 0 && tokens[at - 1].kind == scan::Kind::Dot;
             if tokens[at].is_name() && !follows_dot {
-                let node = self.node_named(&self.name_at(tokens, at), reader);
+                let node = self.node_named(&name_at(tokens, at, self.graph.syntax), reader);
                 nodes.extend(node.map(TableId::from));
             }
         }
         nodes
     }
+}
+
+/// A name with no schema is taken to be in the target's.
+pub fn relation_named(name: &[String], manifest: &Manifest) -> Relation {
+    let mut parts = name.iter().rev().cloned();
+    let default_schema = || manifest.profile.schema.clone();
+    Relation {
+        identifier: parts.next().unwrap_or_default(),
+        schema: parts.next().unwrap_or_else(default_schema),
+        database: parts.next().unwrap_or_default(),
+        ..Relation::default()
+    }
+}
+
+/// The parts of the dotted name that starts at this token.
+pub(super) fn name_at(tokens: &[Token], start: usize, syntax: &Syntax) -> Vec<String> {
+    let mut parts = vec![];
+    for pair in tokens.get(start..).unwrap_or_default().chunks(2) {
+        let Some(part) = pair[0].name(syntax) else {
+            break;
+        };
+        parts.push(part);
+        if pair.get(1).is_none_or(|next| next.kind != scan::Kind::Dot) {
+            break;
+        }
+    }
+    parts
 }

@@ -136,7 +136,7 @@ impl Run {
         let rendered = self.render(&catalog, &Diagnostics::default(), progress);
         Ok(Lineage::new(
             &self.manifest,
-            &rendered.nodes,
+            &Vec::from_iter(&rendered.nodes),
             rendered.traces,
         ))
     }

@@ -8,9 +8,10 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
 use super::{NO_PROGRESS, Run, Scripts, load};
+use crate::catalog::Catalog;
 use crate::compile::Progress;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::diff::{self, Snapshots, git};
+use crate::diff::{self, Snapshots, Versions, git};
 use crate::manifest::{Manifest, Node, Resource};
 use crate::options::{Clock, Options};
 use crate::project::{self, PROJECT_FILE};
@@ -127,6 +128,24 @@ pub struct Sides {
     pub new: Snapshots,
     /// What `new` was recorded from.
     pub scripts: Scripts,
+    /// The old snapshots, the new ones and the scripts of every node, if only some are selected.
+    whole: Option<(Snapshots, Snapshots, Scripts)>,
+    catalog: Arc<Catalog>,
+}
+
+impl Sides {
+    pub fn versions(&self) -> Versions<'_> {
+        let (old, new, scripts) = match &self.whole {
+            Some((old, new, scripts)) => (old, new, scripts),
+            None => (&self.old, &self.new, &self.scripts),
+        };
+        Versions {
+            old,
+            new,
+            scripts: &scripts.emitted,
+            catalog: &self.catalog,
+        }
+    }
 }
 
 impl Run {
@@ -150,13 +169,42 @@ impl Run {
         let mut old = old?;
         old.adopt_knowledge(&new, self.manifest.dialect.syntax());
 
+        let mut whole = None;
+        if !self.selection.is_everything() {
+            whole = Some(self.compile_whole_project()?);
+        }
+        let catalog = self.read_catalog()?;
+
         let scripts = Scripts {
             run: self,
             emitted,
             diagnostics: vec![],
             wrong_names,
         };
-        Ok(Sides { old, new, scripts })
+        Ok(Sides {
+            old,
+            new,
+            scripts,
+            whole,
+            catalog,
+        })
+    }
+
+    /// A change outside the selection may reach into it. A node there that does not compile stops
+    /// nothing, and counts as changed.
+    fn compile_whole_project(&self) -> Result<(Snapshots, Snapshots, Scripts)> {
+        let manifest = &self.manifest;
+        let ignored = Diagnostics::default();
+        let (new, scripts) =
+            compile_snapshots(manifest.clone(), self.options.clone(), |_| true, &ignored)?;
+        let mut old = match &self.baseline.revision {
+            Some(revision) => {
+                compile_revision(revision, manifest, &self.options, |_| true, &ignored)?.0
+            }
+            None => self.baseline.read(manifest, &self.options)?,
+        };
+        old.adopt_knowledge(&new, manifest.dialect.syntax());
+        Ok((old, new, scripts))
     }
 
     /// The snapshots to compare the selected nodes with.

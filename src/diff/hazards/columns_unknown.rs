@@ -9,8 +9,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn test(case: &Case) -> Option<String> {
-    let are_known = case.old.columns.is_some() && case.new.columns.is_some();
-    if are_known || !case.logic_changed() {
+    if !case.change.reach.has_unknown_columns {
         return None;
     }
     Some("Its columns are unknown, so the change may add or remove some.".into())

@@ -6,17 +6,14 @@ mod history_not_recomputed;
 mod key_changed;
 mod materialization_changed;
 mod needs_full_refresh;
-mod readers;
 mod relation_renamed;
 #[cfg(test)]
 mod tests;
 
-pub(super) use readers::Project;
-pub(super) use relation_renamed::find_renames;
-
 use super::change::Change;
 use super::snapshot::{Header, Snapshot};
 use crate::dialect::Feature;
+use crate::manifest::Manifest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Hazard {
@@ -40,6 +37,8 @@ const RULES: &[Rule] = &[
     materialization_changed::RULE,
     relation_renamed::RULE,
     history_not_recomputed::RULE,
+    history_not_recomputed::OF_PROTECTED,
+    history_not_recomputed::OF_SNAPSHOT,
     columns_unknown::RULE,
 ];
 
@@ -60,8 +59,6 @@ struct Case<'a> {
     new: &'a Header,
     /// The engine's scripts can add and drop the columns of a stored table.
     can_alter: bool,
-    /// Gives the nodes downstream that name a column of this one.
-    readers: &'a dyn Fn(&str) -> Vec<String>,
 }
 
 impl Case<'_> {
@@ -84,35 +81,26 @@ impl Case<'_> {
     fn keeps_rows(&self) -> bool {
         self.old.strategy.is_some() && self.loads_stored_relation()
     }
-
-    fn logic_changed(&self) -> bool {
-        logic(self.old) != logic(self.new)
-    }
-}
-
-fn logic(header: &Header) -> Option<&String> {
-    header.digests.as_ref().map(|digests| &digests.logic)
 }
 
 /// The hazards of a changed node, or of an added one if there is no snapshot from `before`.
-pub(super) fn find(change: &Change, before: Option<&Snapshot>, project: &Project) -> Vec<Hazard> {
+pub(super) fn find(change: &Change, before: Option<&Snapshot>, manifest: &Manifest) -> Vec<Hazard> {
     let new = &change.snapshot.header;
     let mut hazards = vec![];
 
-    if let (Some(before), Some(id)) = (before, change.id)
+    if let Some(before) = before.or(change.renamed_from)
         && new.relation.is_some()
     {
         let case = Case {
             change,
             old: &before.header,
             new,
-            can_alter: project.manifest.dialect.has(Feature::AlteringColumns),
-            readers: &|column| project.readers(id, column),
+            can_alter: manifest.dialect.has(Feature::AlteringColumns),
         };
         hazards = case.hazards();
     }
 
-    if new.reads_clock && !change.only_layout {
+    if new.reads_clock && !change.only_layout && !change.is_only_reached {
         hazards.push(Hazard {
             name: "compile-clock",
             message: "Its SQL holds a time computed from the compile's clock, \

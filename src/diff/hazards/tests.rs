@@ -1,7 +1,6 @@
 //! The rules, on pairs of headers.
 
 use super::*;
-use crate::diff::change::Status;
 
 const INCREMENTAL: &str = r#"relation: "shop.orders"
     materialization: "incremental"
@@ -23,28 +22,19 @@ fn hazards_of(fields: &str) -> Vec<Hazard> {
         old: &old.header,
         new: &new.header,
         can_alter: true,
-        readers: &|_| vec![],
     };
     case.hazards()
 }
 
 #[test]
 fn each_change_has_its_own_hazard() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 6] = [
         (r#"key: ["day", "id"]"#, &[]),
         (r#"digests: ["logic", "other"]"#, &[]),
         (r#"key: ["id"]"#, &["key-changed"]),
         ("key: []\nstrategy: \"append\"", &["key-changed"]),
         (r#"strategy: "merge""#, &["materialization-changed"]),
         (r#"relation: "shop.sales""#, &["relation-renamed"]),
-        (
-            r#"digests: ["other", "frame"]"#,
-            &["history-not-recomputed"],
-        ),
-        (
-            "digests: null\ncolumns: null",
-            &["history-not-recomputed", "columns-unknown"],
-        ),
     ];
 
     for (fields, expected) in cases {
@@ -76,21 +66,4 @@ fn on_schema_change_decides_what_other_columns_do() {
             .ends_with("table will keep the old type of `id`.")
     );
     assert_eq!(under("sync_all_columns"), []);
-}
-
-#[test]
-fn a_removed_model_explains_one_added_model_that_is_like_it() {
-    let old = model("");
-    let unlike = model("relation: \"shop.taxes\"\ncolumns: {\"tax\": null}");
-    let alike = model(r#"relation: "shop.sales""#);
-    let mut changes = [
-        Change::new(Status::Removed, &old, None),
-        Change::new(Status::Added, &unlike, None),
-        Change::new(Status::Added, &alike, None),
-        Change::new(Status::Added, &alike, None),
-    ];
-
-    find_renames(&mut changes);
-
-    assert_eq!(changes.map(|change| change.hazards.len()), [0, 0, 1, 0]);
 }
