@@ -179,7 +179,7 @@ impl<'q> Resolver<'q> {
     }
 
     /// The output column that a number stands for.
-    fn numbered(&self, id: TableId, entry: &Expr) -> Option<Read> {
+    pub fn numbered(&self, id: TableId, entry: &Expr) -> Option<Read> {
         let Expr::Value(literal) = entry else {
             return None;
         };

@@ -25,6 +25,17 @@ pub(super) struct FromClause<'q> {
     pub rows: Vec<Read>,
     /// The ON conditions that wait for the whole clause and the select list.
     pub conditions: Vec<&'q Expr>,
+    pub factors: Vec<Factor<'q>>,
+}
+
+/// One table of a FROM clause. No other has its id, even if both name one CTE.
+pub(super) struct Factor<'q> {
+    pub table: TableId,
+    pub written: &'q TableFactor,
+    /// `None` for the first of a chain.
+    pub join: Option<&'q ast::Join>,
+    /// The columns that USING or NATURAL sets equal, two by two.
+    pub equated: Vec<Read>,
 }
 
 impl FromClause<'_> {
@@ -85,12 +96,15 @@ impl<'q> Resolver<'q> {
                 args: None,
                 ..
             } => {
-                let table = self.relation(name);
+                let mut table = self.relation(name);
                 if let Some(outer) = outer
                     && self.syntax.scoping.ctes_see_their_readers
                     && self.ctes.spelling(table).is_some()
                 {
                     self.lend_to_ctes(outer);
+                }
+                if self.ctes.spelling(table).is_some() {
+                    table = self.add(self[table].passed_on(table));
                 }
                 self.add_aliased(table, self.last_name(name), alias.as_ref(), from);
             }
@@ -142,6 +156,16 @@ impl<'q> Resolver<'q> {
                 };
                 self.add_aliased(called.table, called.name, called.alias, from);
             }
+        }
+
+        let is_nested = matches!(factor, TableFactor::NestedJoin { .. });
+        if !is_nested && let Some(named) = from.named.last() {
+            from.factors.push(Factor {
+                table: named.table,
+                written: factor,
+                join: None,
+                equated: vec![],
+            });
         }
     }
 

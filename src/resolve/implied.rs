@@ -76,7 +76,7 @@ impl Resolver<'_> {
     }
 
     /// A function with a schema is the user's own, and may return a set.
-    fn calls_set_function(&self, expr: &Expr) -> bool {
+    pub fn calls_set_function(&self, expr: &Expr) -> bool {
         contains(expr, |part| {
             let Expr::Function(call) = part else {
                 return false;

@@ -1,5 +1,7 @@
 //! Joins: their conditions, and the columns that USING and NATURAL make one.
 
+use std::ptr;
+
 use sqlparser::ast::{Expr, Ident, JoinConstraint, JoinOperator, TableWithJoins};
 
 use super::Problem;
@@ -60,6 +62,7 @@ impl<'q> Resolver<'q> {
                 self.condition(match_condition, start, from, outer);
             }
 
+            let first_read = from.rows.len();
             let only_filters = only_filters(&join.join_operator);
             match constraint_of(&join.join_operator) {
                 Some(JoinConstraint::On(condition)) => {
@@ -89,6 +92,17 @@ impl<'q> Resolver<'q> {
                     if is_left(&join.join_operator) {
                         self.take_shared_from_left(table);
                     }
+                }
+            }
+            if let Some(factor) = from.factors.last_mut()
+                && ptr::eq(factor.written, &join.relation)
+            {
+                factor.join = Some(join);
+                if !matches!(
+                    constraint_of(&join.join_operator),
+                    Some(JoinConstraint::On(_))
+                ) {
+                    factor.equated = from.rows[first_read..].to_vec();
                 }
             }
             if only_filters {

@@ -74,6 +74,7 @@ impl From<Option<Columns>> for Stored {
 /// A query with its names bound.
 pub struct Resolved<'q> {
     resolver: Resolver<'q>,
+    tree: &'q sqlparser::ast::Query,
     /// The result as a client gets it, which may have one name twice.
     selected: TableId,
     /// The result as a table or a view would hold it.
@@ -87,11 +88,13 @@ pub fn resolve<'q>(
     stored: LookUp<'q>,
 ) -> Option<Resolved<'q>> {
     let mut resolver = Resolver::new(syntax, stored);
-    let selected = resolver.result(query.tree()?);
+    let tree = query.tree()?;
+    let selected = resolver.result(tree);
     let output = resolver.stored_result(selected);
     resolver.settle_faults();
     Some(Resolved {
         resolver,
+        tree,
         selected,
         output,
     })

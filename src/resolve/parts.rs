@@ -2,7 +2,7 @@
 
 use sqlparser::ast::{
     self, AccessExpr, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
-    FunctionArguments, InTarget, JsonPathElem, Subscript, WindowType,
+    FunctionArguments, InTarget, JsonPathElem, Subscript, WindowFrameBound, WindowType,
 };
 
 /// Adds the operands of an expression to `parts`, in the order of the text. A subquery is not an
@@ -40,10 +40,28 @@ pub(super) fn push_parts<'q>(expr: &'q Expr, parts: &mut Vec<&'q Expr>) {
         | Expr::AnyOp { left, right, .. }
         | Expr::AllOp { left, right, .. } => parts.extend([&**left, right]),
 
-        Expr::Like { expr, pattern, .. }
-        | Expr::ILike { expr, pattern, .. }
-        | Expr::SimilarTo { expr, pattern, .. }
-        | Expr::RLike { expr, pattern, .. } => parts.extend([&**expr, pattern]),
+        Expr::Like {
+            expr,
+            pattern,
+            escape_char,
+            ..
+        }
+        | Expr::ILike {
+            expr,
+            pattern,
+            escape_char,
+            ..
+        }
+        | Expr::SimilarTo {
+            expr,
+            pattern,
+            escape_char,
+            ..
+        } => {
+            parts.extend([&**expr, pattern]);
+            parts.extend(escape_char.as_deref());
+        }
+        Expr::RLike { expr, pattern, .. } => parts.extend([&**expr, pattern]),
 
         Expr::Tuple(values) | Expr::Struct { values, .. } => parts.extend(values),
         Expr::Array(array) => parts.extend(&array.elem),
@@ -202,6 +220,15 @@ pub(super) fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q E
 pub(super) fn push_window_parts<'q>(window: &'q ast::WindowSpec, parts: &mut Vec<&'q Expr>) {
     parts.extend(&window.partition_by);
     parts.extend(window.order_by.iter().map(|key| &key.expr));
+
+    let Some(frame) = &window.window_frame else {
+        return;
+    };
+    for bound in [&frame.start_bound].into_iter().chain(&frame.end_bound) {
+        if let WindowFrameBound::Preceding(offset) | WindowFrameBound::Following(offset) = bound {
+            parts.extend(offset.as_deref());
+        }
+    }
 }
 
 /// What stands between a call's brackets.

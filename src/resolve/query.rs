@@ -5,7 +5,7 @@ use sqlparser::ast::{self, SetExpr, SetOperator, SetQuantifier};
 use super::clauses::sort_keys;
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
-use super::table::{Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Value};
+use super::table::{Arms, Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Value};
 use crate::sql::{Choice, Column, Spelling};
 
 impl<'q> Resolver<'q> {
@@ -71,6 +71,7 @@ impl<'q> Resolver<'q> {
         }
 
         let mut limited = self[table].passed_on(table);
+        limited.kind = Kind::Limited(query);
         limited.rows.extend(order);
         self.add(limited)
     }
@@ -153,7 +154,13 @@ impl<'q> Resolver<'q> {
         } else {
             self.pair_columns(left, right, operator, choice, &mut draft);
         }
-        self.add(draft.finish(Kind::Other, rows))
+        let arms = Arms {
+            left,
+            right,
+            operator,
+            quantifier,
+        };
+        self.add(draft.finish(Kind::SetOperation(arms), rows))
     }
 
     fn pair_columns(
@@ -247,7 +254,7 @@ impl<'q> Resolver<'q> {
             };
             draft.push(column, Value::Combined(reads));
         }
-        self.add(draft.finish(Kind::Other, vec![]))
+        self.add(draft.finish(Kind::Values(values), vec![]))
     }
 }
 
@@ -287,7 +294,7 @@ fn bounds(query: &ast::Query) -> Vec<&ast::Expr> {
 }
 
 /// UNION BY NAME may add columns to those of its left side.
-fn matches_by_name(quantifier: SetQuantifier) -> bool {
+pub(super) fn matches_by_name(quantifier: SetQuantifier) -> bool {
     use SetQuantifier::{AllByName, ByName, DistinctByName};
     matches!(quantifier, ByName | AllByName | DistinctByName)
 }

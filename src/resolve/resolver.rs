@@ -8,6 +8,7 @@ use sqlparser::ast::{self, Expr, Ident};
 
 use super::ctes::{CteId, Ctes};
 use super::join::Merge;
+use super::select::Selection;
 use super::table::{Draft, Listing, Read, Table, TableId, Unlisted, Value};
 use super::{LookUp, NameFault, Problem, Searched};
 use crate::sql::{ColumnType, Syntax};
@@ -38,6 +39,7 @@ pub(super) struct Resolver<'q> {
     subqueries: FxHashMap<*const ast::Query, TableId>,
     /// How each USING or NATURAL join was made.
     pub merges: FxHashMap<TableId, Merge>,
+    pub selections: Vec<Selection<'q>>,
     is_lenient: bool,
     copied_columns: usize,
 }
@@ -72,6 +74,7 @@ impl<'q> Resolver<'q> {
             candidates: FxHashMap::default(),
             subqueries: FxHashMap::default(),
             merges: FxHashMap::default(),
+            selections: vec![],
             is_lenient: false,
             copied_columns: 0,
         }

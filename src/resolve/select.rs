@@ -6,10 +6,32 @@ use sqlparser::ast::{
 
 use super::Problem;
 use super::expression::{path_of, whole};
+use super::from::Factor;
 use super::resolver::{Binding, Resolver, last_ident};
 use super::scope::{Aliases, Scope};
 use super::table::{Draft, Kind, Listing, Read, Table, TableId, UNKNOWN_NAME, Unlisted, Value};
 use crate::sql::Column;
+
+/// A SELECT, with what its table does not tell of how it was made.
+pub(super) struct Selection<'q> {
+    pub table: TableId,
+    pub select: &'q ast::Select,
+    pub factors: Vec<Factor<'q>>,
+    pub order_by: Option<&'q ast::OrderBy>,
+    /// What its ORDER BY reads.
+    pub order: Vec<Read>,
+    /// How many FROM clauses around it its names can refer to.
+    pub level: usize,
+    /// The first table that was made for it.
+    first: TableId,
+}
+
+impl Selection<'_> {
+    /// Whether a table that it reads is its own, and not that of an enclosing query.
+    pub fn is_inside(&self, table: TableId) -> bool {
+        table.0 >= self.first.0
+    }
+}
 
 impl<'q> Resolver<'q> {
     /// `order` gets what the ORDER BY reads.
@@ -20,6 +42,7 @@ impl<'q> Resolver<'q> {
         outer: Option<&Scope>,
         order: &mut Vec<Read>,
     ) -> TableId {
+        let first = TableId(self.tables.len());
         let from = self.tables_of(&select.from, outer);
         let mut scope = from.scope(outer);
         scope.items = &select.projection;
@@ -36,6 +59,17 @@ impl<'q> Resolver<'q> {
         rows.extend(self.join_conditions(&from, id, outer));
         rows.extend(from.rows);
         self.tables[id.0].rows = rows;
+
+        let around = outer.into_iter().flat_map(Scope::outwards);
+        self.selections.push(Selection {
+            table: id,
+            select,
+            factors: from.factors,
+            order_by,
+            order: order.clone(),
+            level: around.filter(|scope| !scope.named.is_empty()).count(),
+            first,
+        });
         id
     }
 

@@ -43,8 +43,20 @@ pub(super) enum Kind<'q> {
     /// A relation in the database, by its position among the query's inputs.
     Stored(usize),
     Select(&'q ast::Select),
-    /// Anything else, such as a join, a union or a list of new names.
+    SetOperation(Arms),
+    Values(&'q ast::Values),
+    /// A query's body under its ORDER BY and its LIMIT.
+    Limited(&'q ast::Query),
+    /// Anything else, such as a join or a list of new names.
     Other,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Arms {
+    pub left: TableId,
+    pub right: TableId,
+    pub operator: ast::SetOperator,
+    pub quantifier: ast::SetQuantifier,
 }
 
 /// How much of a table its list of columns tells.

@@ -60,7 +60,8 @@ impl<'q> Resolver<'q> {
         }
 
         // An ORDER BY may have settled its type, and a LIMIT has not.
-        if let (Kind::Other, &Values::Same(inner)) = (&self[table].kind, &self[table].values)
+        if let (Kind::Other | Kind::Limited(_), &Values::Same(inner)) =
+            (&self[table].kind, &self[table].values)
             && let Some(Operand::Null | Operand::String(_)) = self.free_literal(inner, position)
         {
             return Operand::Unknown;

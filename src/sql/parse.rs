@@ -256,7 +256,7 @@ fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
         (Kind::String, text) if text.starts_with(['b', 'B', 'x', 'X']) => {
             ParserToken::HexStringLiteral(text.into())
         }
-        (Kind::String, text) => ParserToken::SingleQuotedString(without_quotes(text).into()),
+        (Kind::String, text) => ParserToken::SingleQuotedString(string_text(text)),
         (Kind::Number, digits) => ParserToken::Number(digits.into(), false),
 
         (Kind::Comma, _) => ParserToken::Comma,
@@ -271,6 +271,16 @@ fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
         _ => return None,
     };
     Some(translated)
+}
+
+/// Two strings get the same text only if they have the same value. Those in other quotes that could
+/// pass for a plain one are kept whole, after a lone quote, with which no plain one starts.
+fn string_text(written: &str) -> String {
+    let text = without_quotes(written);
+    if written.starts_with('$') || written.starts_with('"') && text.contains(['\'', '"']) {
+        return format!("'{written}");
+    }
+    text.to_owned()
 }
 
 /// A string with a prefix, such as `E'a'`, keeps its first quote.

@@ -1,6 +1,29 @@
 //! What differs between two versions of one query.
+//!
+//! Each version's rows and columns become [`term`]s. What has the same term in both is the same,
+//! and all else may differ. So a construct that is not understood can only raise a false alarm.
+
+mod amount;
+mod bounds;
+mod calls;
+mod columns;
+mod days;
+mod expressions;
+mod joins;
+mod rows;
+mod term;
+#[cfg(test)]
+mod tests;
+mod translator;
+mod widening;
+
+use rustc_hash::FxHashMap;
 
 use super::Resolved;
+use super::table::{Listing, Read, UNKNOWN_NAME};
+use term::{DEEP_STACK_BYTES, Label, TermId, Terms};
+use translator::Translator;
+use widening::Proof;
 
 /// How the relations that the old query reads are named now. `None` is a name that has stayed.
 ///
@@ -44,23 +67,141 @@ pub struct Difference {
     pub unlisted: bool,
 }
 
-pub fn compare(old: &Resolved, new: &Resolved, _renames: Renames) -> Difference {
-    let names = |query: &Resolved| -> Vec<String> {
-        let columns = &query.resolver[query.output].columns;
-        columns.names().map(String::from).collect()
-    };
-    let old_names = names(old);
-    let new_names = names(new);
-    let is_old = |name: &String| old_names.contains(name);
-    let (changed, added) = new_names.iter().cloned().partition(is_old);
-    let mut removed = old_names;
-    removed.retain(|name| !new_names.contains(name));
-    Difference {
-        rows: RowChange::Other,
-        changed,
-        added,
-        removed,
-        renamed: vec![],
-        unlisted: old.columns().is_none() || new.columns().is_none(),
+pub fn compare(old: &Resolved, new: &Resolved, renames: Renames) -> Difference {
+    // One large stack saves each digest from asking for its own.
+    stacker::grow(2 * DEEP_STACK_BYTES, || {
+        let mut terms = Terms::default();
+        let before = Version::of(old, new, renames, &mut terms);
+        let after = Version::of(new, old, Renames::NONE, &mut terms);
+
+        let mut difference = compare_columns(&before, &after);
+        difference.unlisted = before.unlisted != after.unlisted;
+        if before.rows != after.rows {
+            let is_wider = Proof::new(&terms).widens(before.rows, after.rows);
+            difference.rows = if is_wider {
+                RowChange::Wider
+            } else {
+                RowChange::Other
+            };
+        }
+        difference
+    })
+}
+
+/// The terms of one version's result.
+struct Version {
+    rows: TermId,
+    columns: Vec<Output>,
+    /// Stands for the columns whose names are not known.
+    unlisted: TermId,
+}
+
+struct Output {
+    name: String,
+    /// The name in a form that can be compared.
+    key: String,
+    value: TermId,
+    /// Only the other version lists it. This one may have it from a star over unknown columns.
+    is_supposed: bool,
+}
+
+impl Version {
+    fn of(query: &Resolved, other: &Resolved, renames: Renames, terms: &mut Terms) -> Self {
+        let syntax = query.resolver.syntax;
+        let table = &query.resolver[query.output];
+        let mut translator = Translator::new(query, renames, terms);
+        let output = |name: &str, value, is_supposed| Output {
+            name: name.to_owned(),
+            key: syntax.comparable(name).into_owned(),
+            value,
+            is_supposed,
+        };
+
+        let mut columns = vec![];
+        let mut unlisted = vec![translator.unlisted(query.output)];
+        let values = translator.values(query.output);
+        for (position, name) in table.columns.names().enumerate() {
+            let is_first = table.columns.position(name, syntax) == Some(position);
+            if name == UNKNOWN_NAME || !is_first {
+                unlisted.push(values[position]);
+            } else {
+                columns.push(output(name, values[position], false));
+            }
+        }
+
+        if table.listing == Listing::Open {
+            for name in other.resolver[other.output].columns.names() {
+                if name != UNKNOWN_NAME && table.columns.find(name, syntax).is_none() {
+                    let value = translator.value(&Read::Unlisted(query.output, name.into()));
+                    columns.push(output(name, value, true));
+                }
+            }
+        }
+        Self {
+            rows: translator.value(&Read::Rows(query.output)),
+            columns,
+            unlisted: translator.terms.add(Label::List, unlisted),
+        }
     }
+
+    /// The value of each column. A supposed one counts only if a star may have stood in for it.
+    fn by_name(&self, other: &Self) -> FxHashMap<&str, TermId> {
+        let stars_differ = self.unlisted != other.unlisted;
+        let columns = self
+            .columns
+            .iter()
+            .filter(|it| stars_differ || !it.is_supposed);
+        columns.map(|it| (it.key.as_str(), it.value)).collect()
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &Output> {
+        self.columns.iter().filter(|it| !it.is_supposed)
+    }
+}
+
+fn compare_columns(before: &Version, after: &Version) -> Difference {
+    let old_values = before.by_name(after);
+    let new_values = after.by_name(before);
+    let mut difference = Difference::default();
+
+    // For each value, the names that it has lost and those that it has gained.
+    let mut moves: FxHashMap<TermId, [Vec<&str>; 2]> = FxHashMap::default();
+    for column in before
+        .listed()
+        .filter(|it| !new_values.contains_key(&*it.key))
+    {
+        moves.entry(column.value).or_default()[0].push(&column.name);
+    }
+    for column in after
+        .listed()
+        .filter(|it| !old_values.contains_key(&*it.key))
+    {
+        moves.entry(column.value).or_default()[1].push(&column.name);
+    }
+    let old_name = |value| match &moves[&value] {
+        [lost, gained] if lost.len() == 1 && gained.len() == 1 => Some(lost[0].to_owned()),
+        _ => None,
+    };
+
+    for column in after
+        .columns
+        .iter()
+        .filter(|it| new_values.contains_key(&*it.key))
+    {
+        let name = column.name.clone();
+        match old_values.get(&*column.key) {
+            Some(value) if *value == column.value => {}
+            Some(_) => difference.changed.push(name),
+            None => match old_name(column.value) {
+                Some(old) => difference.renamed.push((old, name)),
+                None => difference.added.push(name),
+            },
+        }
+    }
+    for column in before.listed() {
+        if !new_values.contains_key(&*column.key) && old_name(column.value).is_none() {
+            difference.removed.push(column.name.clone());
+        }
+    }
+    difference
 }
