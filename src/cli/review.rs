@@ -11,7 +11,7 @@ use super::console::{Console, print};
 use super::flags::RunFlags;
 use super::{Exit, Outcome, Stop, summary};
 use crate::diagnostic::{Diagnostic, Level, Result};
-use crate::diff::{self, Diff, Format, Snapshots};
+use crate::diff::{self, Diff, Format, Invocation, Snapshots};
 use crate::options::Options;
 use crate::pipeline::{Run, for_review};
 
@@ -102,7 +102,18 @@ pub(super) fn diff(
     }
     diff.errors = console.flush();
     diff.errors.retain(Diagnostic::is_error);
-    print_report(&diff.report(format))?;
+
+    // A review leaves out `--standalone`, which the commands for a real run need.
+    let options = Options {
+        standalone: flags.options().standalone,
+        ..run.options.clone()
+    };
+    let invocation = Invocation {
+        options: &options,
+        revision: run.baseline.revision.as_deref(),
+        snapshot_dir: run.baseline.snapshot_dir.as_deref(),
+    };
+    print_report(&diff.report(format, &invocation))?;
 
     if !diff.errors.is_empty() {
         return Ok(Exit::Trouble);

@@ -5,6 +5,8 @@
 pub struct Client {
     /// Runs the script on its standard input. `None` where it needs a file's name to be of any use.
     pub command: Option<&'static str>,
+    /// For one that does: its program, and the path to that name among the profile's fields.
+    pub opens_file: Option<(&'static str, &'static [&'static str])>,
     /// Several may work on one database at once.
     pub shares_database: bool,
     /// Makes it stop at the first error and keep quiet, whatever its start-up file says.

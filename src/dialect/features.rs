@@ -20,9 +20,19 @@ pub enum Feature {
     /// Adding and dropping columns as `on_schema_change` asks. It is needed only if the columns
     /// do change, which the run finds out.
     AlteringColumns,
+    /// A load takes a batch with other columns or types than the table's, if `on_schema_change` allows.
+    DifferingBatches,
+    /// A column holds only values of its type, so `on_schema_change: fail` sees another type.
+    StrictTypes,
+    /// A load makes those of the `indexes` that the stored table lacks.
+    IndexingStoredTables,
+    /// A script puts a table in place of a view, or a view in place of a table.
+    ChangingKinds,
+    /// A run fails if it would take a column from a view that it does not build.
+    GuardingViews,
 }
 
-pub(super) const POSTGRES_LACKS: &[Feature] = &[];
+pub(super) const POSTGRES_LACKS: &[Feature] = &[Feature::IndexingStoredTables];
 
 pub(super) const DUCKDB_LACKS: &[Feature] = &[
     Feature::Functions,
@@ -37,6 +47,9 @@ pub(super) const SQLITE_LACKS: &[Feature] = &[
     Feature::Grants,
     Feature::PersistDocs,
     Feature::AlteringColumns,
+    Feature::StrictTypes,
+    Feature::ChangingKinds,
+    Feature::GuardingViews,
 ];
 
 pub(super) const MYSQL_LACKS: &[Feature] = &[
@@ -44,6 +57,7 @@ pub(super) const MYSQL_LACKS: &[Feature] = &[
     Feature::MaterializedViews,
     Feature::Microbatch,
     Feature::PersistDocsOnViews,
+    Feature::IndexingStoredTables,
 ];
 
 pub(super) const TRINO_LACKS: &[Feature] = &[
@@ -55,6 +69,10 @@ pub(super) const TRINO_LACKS: &[Feature] = &[
     Feature::Indexes,
     Feature::Grants,
     Feature::AlteringColumns,
+    Feature::DifferingBatches,
+    Feature::IndexingStoredTables,
+    Feature::ChangingKinds,
+    Feature::GuardingViews,
 ];
 
 impl Feature {
@@ -72,6 +90,11 @@ impl Feature {
             Self::PersistDocs => "`persist_docs`",
             Self::PersistDocsOnViews => "`persist_docs` on a view",
             Self::AlteringColumns => "a change of columns",
+            Self::DifferingBatches => "a batch with other columns",
+            Self::StrictTypes => "a column's type",
+            Self::IndexingStoredTables => "a new index on a stored table",
+            Self::ChangingKinds => "a change between a view and a table",
+            Self::GuardingViews => "a check of other views",
         }
     }
 
@@ -92,7 +115,8 @@ impl Feature {
             },
             Self::Indexes => !spec.indexes.is_empty(),
             Self::Grants => !spec.grants.is_empty(),
-            Self::PersistDocs | Self::PersistDocsOnViews | Self::AlteringColumns => false,
+            // The others are needed only once a description is rendered, or a run is under way.
+            _ => false,
         }
     }
 
@@ -105,7 +129,7 @@ impl Feature {
             Self::Indexes => Some(Origin::INDEXES),
             Self::Grants => Some(Origin::GRANTS),
             Self::PersistDocs | Self::PersistDocsOnViews => Some(Origin::PERSIST_DOCS),
-            Self::Snapshots | Self::UnitTests | Self::Functions | Self::AlteringColumns => None,
+            _ => None,
         }
     }
 }

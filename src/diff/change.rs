@@ -1,7 +1,7 @@
 //! What happened to one node.
 
 use super::edits::{self, Edit};
-use super::hazards::Hazard;
+use super::hazards::{Hazard, Remedy};
 use super::own_edits;
 use super::reach::Reach;
 use super::settings::{self, Altered};
@@ -52,6 +52,7 @@ pub struct Change<'a> {
     /// The node is as it was, and is reported for what reaches it from upstream.
     pub is_only_reached: bool,
     pub hazards: Vec<Hazard>,
+    pub remedy: Remedy,
 }
 
 impl<'a> Change<'a> {
@@ -73,6 +74,7 @@ impl<'a> Change<'a> {
             reach: Reach::default(),
             is_only_reached: false,
             hazards: vec![],
+            remedy: Remedy::default(),
         }
     }
 
@@ -84,6 +86,16 @@ impl<'a> Change<'a> {
             ],
             ..Self::new(Status::Changed, snapshot, id)
         }
+    }
+
+    pub fn has_hazard(&self, name: &str) -> bool {
+        self.hazards.iter().any(|hazard| hazard.name == name)
+    }
+
+    /// The name that an old column has now.
+    pub fn new_name<'n>(&'n self, column: &'n str) -> &'n str {
+        let renamed = self.columns_renamed.iter().find(|(was, _)| was == column);
+        renamed.map_or(column, |(_, now)| now)
     }
 
     pub fn between(before: &'a Snapshot, after: &'a Snapshot, id: Option<NodeId>) -> Self {

@@ -39,6 +39,8 @@ pub fn report_of_failure(errors: &[Diagnostic], format: Format) -> String {
                 },
                 "errors": json(errors),
                 "nodes": [],
+            "by_hand": [],
+            "commands": [],
             });
             format!("{report:#}\n")
         }

@@ -9,10 +9,11 @@ use super::change::{Change, Status};
 use super::edits::{Edit, Line};
 use super::hazards::Hazard;
 use super::settings::Altered;
+use super::steps::Steps;
 
 pub(super) const FORMAT: u32 = 1;
 
-pub(super) fn write(diff: &Diff) -> String {
+pub(super) fn write(diff: &Diff, steps: &Steps) -> String {
     let nodes: Vec<Json> = diff
         .changes
         .par_iter()
@@ -31,6 +32,8 @@ pub(super) fn write(diff: &Diff) -> String {
         },
         "errors": super::errors::json(&diff.errors),
         "nodes": [],
+        "by_hand": steps.by_hand,
+        "commands": steps.commands,
     });
     // The macro would copy them.
     report["nodes"] = Json::Array(nodes);

@@ -3,18 +3,22 @@
 use super::edits::{Edit, QUERY};
 use super::hazards::Hazard;
 use super::report::{Report, Section, names};
+use super::steps::Steps;
 use crate::emit::on_one_line;
 
 pub(super) const TITLE: &str = "### delsert diff";
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 64_000;
+const STEPS_BYTES: usize = 16_000;
 /// The lines of one section's diff, and the bytes of one line, after which the rest is cut.
 const LINES_SHOWN: usize = 200;
 const LINE_BYTES: usize = 400;
 
-pub(super) fn write(report: &Report) -> String {
+pub(super) fn write(report: &Report, steps: &Steps) -> String {
+    let closing = what_to_do(steps);
     let mut comment = Comment {
         text: format!("{TITLE}\n\n{}\n", report.counts),
+        most_bytes: MOST_BYTES - closing.len(),
         left_out: 0,
     };
     comment.text += &super::errors::markdown(report.errors);
@@ -23,15 +27,31 @@ pub(super) fn write(report: &Report) -> String {
     comment.add("Hazards", hazards.collect());
     comment.add("Changes", report.sections.iter().map(section).collect());
 
-    let Comment { mut text, left_out } = comment;
+    let Comment {
+        mut text, left_out, ..
+    } = comment;
     if left_out > 0 {
         text += &format!("\n{left_out} more did not fit. Run `delsert diff` to see them.\n");
     }
-    text
+    text + &closing
+}
+
+/// A command that was cut would do something else, so they show whole or not at all.
+fn what_to_do(steps: &Steps) -> String {
+    if steps.is_empty() {
+        return String::new();
+    }
+
+    let mut block = fenced("sh", &(steps.lines().join("\n") + "\n"));
+    if block.len() > STEPS_BYTES {
+        block = "\nThe commands did not fit. Run `delsert diff` to see them.\n".into();
+    }
+    format!("\n#### What to do\n{block}")
 }
 
 struct Comment {
     text: String,
+    most_bytes: usize,
     left_out: usize,
 }
 
@@ -43,7 +63,7 @@ impl Comment {
         }
 
         for item in items {
-            if self.text.len() + item.len() > MOST_BYTES {
+            if self.text.len() + item.len() > self.most_bytes {
                 self.left_out += 1;
             } else {
                 self.text += &item;
@@ -115,11 +135,15 @@ fn code_block(lines: &[String]) -> String {
         code += &format!("@@ {} more lines @@\n", lines.len() - LINES_SHOWN);
     }
 
+    fenced("diff", &code)
+}
+
+fn fenced(language: &str, code: &str) -> String {
     // Only a run of backticks that is as long as the fence can end the block.
     // https://github.github.com/gfm/#fenced-code-blocks
     let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("\n{fence}diff\n{code}{fence}\n")
+    format!("\n{fence}{language}\n{code}{fence}\n")
 }
 
 /// Writes text so that it is neither Markdown nor HTML, and mentions nobody.

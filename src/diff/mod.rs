@@ -13,6 +13,7 @@ mod reach;
 mod report;
 mod settings;
 pub mod snapshot;
+mod steps;
 mod text;
 mod words;
 
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use errors::report_of_failure;
 pub use reach::Versions;
 pub use snapshot::{Snapshot, Snapshots, other_target, recorded_targets};
+pub use steps::Invocation;
 
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{Manifest, NodeId};
@@ -31,6 +33,7 @@ use crate::select::{Selection, State};
 use change::{Change, Status};
 use reach::{Finding, Reach};
 use report::Report;
+use steps::Steps;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -98,6 +101,7 @@ impl<'a> Diff<'a> {
             }
         }
 
+        hazards::conclude(&mut changes, &old_by_node, manifest);
         changes.extend(generated_steps(&regenerated));
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {
@@ -108,11 +112,17 @@ impl<'a> Diff<'a> {
         }
     }
 
-    pub fn report(&self, format: Format) -> String {
+    pub fn report(&self, format: Format, invocation: &Invocation) -> String {
+        // Commands for a part of the project could leave the rest out of step.
+        let mut steps = Steps::default();
+        if self.errors.is_empty() {
+            steps = Steps::of(self, invocation);
+        }
+
         match format {
-            Format::Text => text::write(&Report::of(self)),
-            Format::Markdown => markdown::write(&Report::of(self)),
-            Format::Json => json::write(self),
+            Format::Text => text::write(&Report::of(self), &steps),
+            Format::Markdown => markdown::write(&Report::of(self), &steps),
+            Format::Json => json::write(self, &steps),
         }
     }
 

@@ -7,6 +7,7 @@ use super::change::Status;
 use super::edits::{Edit, Line, QUERY};
 use super::hazards::Hazard;
 use super::report::{Report, Section, names};
+use super::steps::Steps;
 use crate::emit::on_one_line;
 
 const INDENT: &str = "    ";
@@ -21,7 +22,7 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const RED: Style = AnsiColor::Red.on_default();
 
-pub(super) fn write(report: &Report) -> String {
+pub(super) fn write(report: &Report, steps: &Steps) -> String {
     let mut text = String::new();
     for section in &report.sections {
         write_section(&mut text, section);
@@ -34,7 +35,16 @@ pub(super) fn write(report: &Report) -> String {
 
     text += &super::errors::text(report.errors);
     text += &styled(BOLD, &report.counts);
-    text + "\n"
+    text += "\n";
+
+    // A command is never wrapped, so that it can be copied.
+    if !steps.is_empty() {
+        text += &format!("\n{}\n", styled(BOLD, "What to do, in this order:"));
+        for line in steps.lines() {
+            text += &format!("{INDENT}{line}\n");
+        }
+    }
+    text
 }
 
 fn write_section(text: &mut String, section: &Section) {

@@ -171,7 +171,7 @@ fn readers(run: &Run) -> Vec<Vec<NodeId>> {
 }
 
 /// Quotes text so that the shell takes it for one word, and expands nothing in it.
-fn shell_word(text: &str) -> String {
+pub fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 

@@ -11,5 +11,6 @@ mod stream;
 
 pub use directory::write_directory;
 pub use folder::Changes;
+pub use makefile::shell_word;
 pub use probe::probe;
 pub use stream::{Stream, failure, write_stream};

@@ -4,6 +4,7 @@ use crate::dialect::Client;
 
 pub(super) const CLIENT: Client = Client {
     command: None,
+    opens_file: Some(("duckdb", &["path"])),
     shares_database: false,
     preamble: ".bail on\n.mode list\n.headers off\n.echo off\n.changes off\n.timer off\n.output\n",
     session: ["", "reset variable delsert_run;\n"],

@@ -5,6 +5,7 @@ use crate::dialect::{Client, Dialect};
 
 pub(super) const CLIENT: Client = Client {
     command: Some("mysql --skip-force"),
+    opens_file: None,
     shares_database: true,
     // `safe-updates` in an option file cuts every result at 1,000 rows, and an `init-command` may
     // turn autocommit off.

@@ -43,6 +43,7 @@ begin read only;
 
 pub(super) const CLIENT: Client = Client {
     command: Some("psql -X"),
+    opens_file: None,
     shares_database: true,
     preamble: PREAMBLE,
     session: [

@@ -6,6 +6,7 @@ use crate::sql::scan::Scanner;
 
 pub(super) const CLIENT: Client = Client {
     command: None,
+    opens_file: Some(("sqlite3", &["schemas_and_paths", "main"])),
     shares_database: true,
     preamble: PREAMBLE,
     session: ["", ""],

@@ -4,6 +4,7 @@ use crate::dialect::Client;
 
 pub(super) const CLIENT: Client = Client {
     command: Some("trino"),
+    opens_file: None,
     shares_database: true,
     preamble: "",
     session: ["", ""],

@@ -11,20 +11,25 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn test(case: &Case) -> Option<String> {
-    let old_parts: BTreeSet<&String> = case.old.key.iter().collect();
-    let new_parts: BTreeSet<&String> = case.new.key.iter().collect();
+    let old_parts: BTreeSet<&str> = case.old.key.iter().map(|it| case.new_name(it)).collect();
+    let new_parts: BTreeSet<&str> = case.new.key.iter().map(String::as_str).collect();
     if old_parts == new_parts || case.old.materialization != case.new.materialization {
         return None;
     }
 
     let was = describe_key(&case.old.key);
     let now = describe_key(&case.new.key);
+    let replaced = if new_parts.is_empty() {
+        "no row by its key"
+    } else {
+        "other rows"
+    };
     Some(format!(
-        "The key was {was} and is now {now}, so a batch replaces other rows."
+        "The key was {was} and is now {now}, so a batch replaces {replaced}."
     ))
 }
 
-fn describe_key(key: &[String]) -> String {
+pub(super) fn describe_key(key: &[String]) -> String {
     if key.is_empty() {
         return "none".into();
     }

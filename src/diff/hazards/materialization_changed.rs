@@ -1,5 +1,6 @@
 //! The relation changes its kind or its strategy.
 
+use super::stored::is_dbt_snapshot;
 use super::{Case, Rule};
 use crate::diff::snapshot::Header;
 
@@ -14,16 +15,32 @@ fn test(case: &Case) -> Option<String> {
     let now = describe_materialization(case.new);
 
     // A strategy that only follows from gaining or losing a key is the key's hazard.
-    let follows_key = case.keeps_rows() && case.old.key.is_empty() != case.new.key.is_empty();
+    let stays_incremental = case.old.strategy.is_some() && case.new.strategy.is_some();
+    let follows_key = stays_incremental && case.old.key.is_empty() != case.new.key.is_empty();
     if was == now || follows_key {
         return None;
     }
 
     let mut message = format!("It was {was} and is now {now}.");
-    if case.old.strategy.is_some() && case.new.strategy.is_none() {
-        message += " Rows that its inputs no longer have will be lost.";
+    if case.old.relation == case.new.relation {
+        message += " ";
+        message += outcome(case);
     }
     Some(message)
+}
+
+fn outcome(case: &Case) -> &'static str {
+    if case.is_in_the_way() {
+        "The next run fails until the stored relation is dropped."
+    } else if case.refuses_to_replace() {
+        "The next run fails, since full_refresh=false forbids replacing the stored table."
+    } else if !case.keeps_table() {
+        "The next run replaces the stored relation."
+    } else if is_dbt_snapshot(case.old) == is_dbt_snapshot(case.new) {
+        "The next run loads the stored table, and keeps its rows."
+    } else {
+        "The next run finds a table of the other kind, with or without the columns of a snapshot."
+    }
 }
 
 fn describe_materialization(header: &Header) -> String {

@@ -1,18 +1,31 @@
 //! What a change will do to stored tables and to the models downstream, and what to do about it.
 
+mod access_widened;
+mod across;
 mod column_removed;
 mod columns_unknown;
+mod data_loss;
 mod history_not_recomputed;
 mod key_changed;
+mod key_removed;
 mod materialization_changed;
 mod needs_full_refresh;
+mod not_applied;
+mod relation_orphaned;
 mod relation_renamed;
+mod remedy;
+mod stored;
+mod test_weakened;
 #[cfg(test)]
 mod tests;
+mod types;
+
+pub(super) use across::conclude;
+pub(super) use remedy::Remedy;
 
 use super::change::Change;
 use super::snapshot::{Header, Snapshot};
-use crate::dialect::Feature;
+use crate::dialect::Dialect;
 use crate::manifest::Manifest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -31,15 +44,22 @@ struct Rule {
 }
 
 const RULES: &[Rule] = &[
+    data_loss::OF_COLUMNS,
+    data_loss::OF_ROWS,
     needs_full_refresh::RULE,
     column_removed::RULE,
     key_changed::RULE,
+    key_removed::RULE,
     materialization_changed::RULE,
     relation_renamed::RULE,
     history_not_recomputed::RULE,
     history_not_recomputed::OF_PROTECTED,
     history_not_recomputed::OF_SNAPSHOT,
     columns_unknown::RULE,
+    not_applied::OF_ADDITIONS,
+    not_applied::OF_THE_REST,
+    access_widened::RULE,
+    test_weakened::RULE,
 ];
 
 impl Rule {
@@ -57,29 +77,34 @@ struct Case<'a> {
     change: &'a Change<'a>,
     old: &'a Header,
     new: &'a Header,
-    /// The engine's scripts can add and drop the columns of a stored table.
-    can_alter: bool,
+    before: &'a Snapshot,
+    dialect: &'static dyn Dialect,
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    fn new(change: &'a Change, before: &'a Snapshot, manifest: &Manifest) -> Self {
+        Self {
+            change,
+            old: &before.header,
+            new: &change.snapshot.header,
+            before,
+            dialect: manifest.dialect,
+        }
+    }
+
     fn hazards(&self) -> Vec<Hazard> {
         let mut hazards = vec![];
-        for rule in RULES {
+        // Only one rule is about tests, and the others are about relations.
+        let builds = self.new.relation.is_some();
+        for rule in RULES
+            .iter()
+            .filter(|it| builds || it.name == test_weakened::RULE.name)
+        {
             if let Some(message) = (rule.test)(self) {
                 hazards.push(rule.hazard(message));
             }
         }
         hazards
-    }
-
-    /// The next run adds to the relation that is stored, and does not build it again.
-    fn loads_stored_relation(&self) -> bool {
-        self.new.strategy.is_some() && self.old.relation == self.new.relation
-    }
-
-    /// The node was incremental and still is, so its stored rows outlive the change.
-    fn keeps_rows(&self) -> bool {
-        self.old.strategy.is_some() && self.loads_stored_relation()
     }
 }
 
@@ -88,16 +113,8 @@ pub(super) fn find(change: &Change, before: Option<&Snapshot>, manifest: &Manife
     let new = &change.snapshot.header;
     let mut hazards = vec![];
 
-    if let Some(before) = before.or(change.renamed_from)
-        && new.relation.is_some()
-    {
-        let case = Case {
-            change,
-            old: &before.header,
-            new,
-            can_alter: manifest.dialect.has(Feature::AlteringColumns),
-        };
-        hazards = case.hazards();
+    if let Some(before) = before.or(change.renamed_from) {
+        hazards = Case::new(change, before, manifest).hazards();
     }
 
     if new.reads_clock && !change.only_layout && !change.is_only_reached {

@@ -21,7 +21,8 @@ fn hazards_of(fields: &str) -> Vec<Hazard> {
         change: &Change::between(&old, &new, None),
         old: &old.header,
         new: &new.header,
-        can_alter: true,
+        before: &old,
+        dialect: crate::dialect::DEFAULT,
     };
     case.hazards()
 }
@@ -32,7 +33,10 @@ fn each_change_has_its_own_hazard() {
         (r#"key: ["day", "id"]"#, &[]),
         (r#"digests: ["logic", "other"]"#, &[]),
         (r#"key: ["id"]"#, &["key-changed"]),
-        ("key: []\nstrategy: \"append\"", &["key-changed"]),
+        (
+            "key: []\nstrategy: \"append\"",
+            &["key-changed", "key-removed"],
+        ),
         (r#"strategy: "merge""#, &["materialization-changed"]),
         (r#"relation: "shop.sales""#, &["relation-renamed"]),
     ];
@@ -47,7 +51,9 @@ fn each_change_has_its_own_hazard() {
 fn on_schema_change_decides_what_other_columns_do() {
     let under = |policy: &str| {
         let columns = r#"columns: {"id": "text", "note": "text", "tax": null}"#;
-        hazards_of(&format!("{columns}\non_schema_change: {policy:?}"))
+        let mut hazards = hazards_of(&format!("{columns}\non_schema_change: {policy:?}"));
+        hazards.retain(|it| it.name == "needs-full-refresh");
+        hazards
     };
 
     assert_eq!(

@@ -1,0 +1,91 @@
+//! Someone may read or change a relation who could not before.
+
+use super::{Case, Rule};
+use crate::diff::snapshot::{Facts, Snapshot};
+use crate::sql::Syntax;
+use crate::sql::edit::essence;
+use crate::sql::scan::Scanner;
+
+pub(super) const RULE: Rule = Rule {
+    name: "access-widened",
+    test,
+    advice: "Check that they may have that access.",
+};
+
+fn test(case: &Case) -> Option<String> {
+    let new = case.new.facts.as_ref()?;
+    let syntax = case.dialect.syntax();
+    let mut in_hooks = granting_texts(case.change.snapshot, syntax);
+
+    let Some(old) = &case.old.facts else {
+        let grants = !in_hooks.is_empty() || !new_grants(&Facts::default(), new).is_empty();
+        if grants && case.has_unknown_config() {
+            return Some(
+                "The old snapshot records no grants, so the next run may give new ones.".into(),
+            );
+        }
+        return None;
+    };
+
+    let mut sentences = vec![];
+    let granted = new_grants(old, new);
+    if !granted.is_empty() {
+        sentences.push(format!("The next run grants {}.", granted.join(", ")));
+    }
+
+    let known = granting_texts(case.before, syntax);
+    in_hooks.retain(|grant| !known.contains(grant));
+    if !in_hooks.is_empty() {
+        sentences.push("The next run has a new GRANT in a hook.".into());
+    }
+
+    if new.access as u8 > old.access as u8 {
+        let was = old.access.name();
+        let now = new.access.name();
+        sentences.push(format!(
+            "It was {was} and is now {now}, so more models may refer to it."
+        ));
+    }
+
+    if sentences.is_empty() {
+        return None;
+    }
+    Some(sentences.join(" "))
+}
+
+/// Each as in "select to reader".
+fn new_grants(old: &Facts, new: &Facts) -> Vec<String> {
+    let mut granted = vec![];
+    for (privilege, roles) in &new.grants {
+        for role in roles {
+            if !is_granted(old, privilege, role) {
+                granted.push(format!("{privilege} to {role}"));
+            }
+        }
+    }
+    granted
+}
+
+fn is_granted(facts: &Facts, privilege: &str, role: &str) -> bool {
+    let covering = [privilege, "all", "all privileges"];
+    let mut roles = covering
+        .iter()
+        .filter_map(|it| facts.grants.get(*it))
+        .flatten();
+    roles.any(|it| it == role || it.eq_ignore_ascii_case("public"))
+}
+
+/// The hooks' statements that are a GRANT, without their layout.
+fn granting_texts(snapshot: &Snapshot, syntax: &Syntax) -> Vec<String> {
+    let mut grants = vec![];
+    for (_, text) in snapshot.texts().unwrap_or_default() {
+        if Scanner::new(&text, syntax)
+            .flatten()
+            .next()
+            .is_some_and(|first| first.is_any("grant"))
+        {
+            grants.push(essence(&text, syntax));
+        }
+    }
+    grants
+}

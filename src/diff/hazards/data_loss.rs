@@ -1,0 +1,85 @@
+//! The next run drops a stored column, or rows that cannot be computed again.
+
+use super::stored::{has_history, is_dbt_snapshot, is_view};
+use super::{Case, Rule};
+use crate::diagnostic::listed;
+use crate::dialect::Feature;
+use crate::ir::SchemaChange;
+
+const NAME: &str = "data-loss";
+
+pub(super) const OF_COLUMNS: Rule = Rule {
+    name: NAME,
+    test: columns,
+    advice: "If it was only renamed, run `delsert migrate` first. Otherwise copy what you still need.",
+};
+
+pub(super) const OF_ROWS: Rule = Rule {
+    name: NAME,
+    test: rows,
+    advice: "Copy the table first, if you still need those rows.",
+};
+
+fn columns(case: &Case) -> Option<String> {
+    let removed = &case.change.columns_removed;
+    if removed.is_empty() || !case.keeps_table() {
+        return None;
+    }
+
+    let columns = listed(removed);
+    let mut message = match case.policy() {
+        SchemaChange::SyncAllColumns if case.has(Feature::AlteringColumns) => {
+            format!(
+                "With on_schema_change=sync_all_columns, the next run drops {columns} and all that is stored there."
+            )
+        }
+        SchemaChange::AppendNewColumns if replaces_whole_rows(case) => {
+            format!(
+                "The table keeps {columns}, but each row that a batch replaces gets NULL there."
+            )
+        }
+        _ => return None,
+    };
+
+    for &column in removed {
+        let now = case.new_name(column);
+        if now != column {
+            message += &format!(
+                " `{now}` is `{column}` under a new name, and will be NULL in the stored rows."
+            );
+        }
+    }
+    Some(message)
+}
+
+/// A merge leaves alone the columns that its batch lacks.
+pub(super) fn replaces_whole_rows(case: &Case) -> bool {
+    match case.new.strategy.as_deref() {
+        None | Some("merge") => false,
+        Some("microbatch") => true,
+        Some(_) => !case.new.key.is_empty(),
+    }
+}
+
+fn rows(case: &Case) -> Option<String> {
+    let is_replaced = case.old.relation == case.new.relation && !case.keeps_table();
+    if !has_history(case.old) || !is_replaced || case.refuses_to_replace() {
+        return None;
+    }
+
+    let action = if case.is_in_the_way() {
+        "The table has to be dropped for the view"
+    } else if is_view(case.new) {
+        "The next run drops the table for a view"
+    } else if case.new.strategy.is_some() {
+        "With full_refresh=true, every run builds the table from nothing"
+    } else {
+        "The next run builds the table from nothing"
+    };
+    let lost = if is_dbt_snapshot(case.old) {
+        "every earlier version of its rows"
+    } else {
+        "the rows that its inputs no longer have"
+    };
+    Some(format!("{action}, which loses {lost}."))
+}

@@ -1,0 +1,194 @@
+//! An index, a constraint or a type that only a new table would get.
+
+use super::data_loss::replaces_whole_rows;
+use super::stored::is_dbt_snapshot;
+use super::types::retyped;
+use super::{Case, Rule};
+use crate::diagnostic::listed;
+use crate::dialect::Feature;
+use crate::diff::snapshot::Facts;
+use crate::diff::snapshot::facts::{Constraint, ConstraintKind, Index};
+use crate::ir::SchemaChange;
+
+const NAME: &str = "not-applied";
+
+pub(super) const OF_ADDITIONS: Rule = Rule {
+    name: NAME,
+    test: additions,
+    advice: "Run `delsert migrate`, or alter the table.",
+};
+
+/// `delsert migrate` mends none of these.
+pub(super) const OF_THE_REST: Rule = Rule {
+    name: NAME,
+    test: the_rest,
+    advice: "Alter the table, or build it from nothing.",
+};
+
+fn additions(case: &Case) -> Option<String> {
+    if !case.keeps_table() {
+        return None;
+    }
+
+    let mut lacking = vec![];
+    if let (Some(old), Some(new)) = (&case.old.facts, &case.new.facts) {
+        let with_indexes = !case.has(Feature::IndexingStoredTables);
+        let had = definitions(case, old, with_indexes);
+        lacking = definitions(case, new, with_indexes);
+        lacking.retain(|it| !had.contains(it));
+    }
+
+    let mut sentences = vec![];
+    if !lacking.is_empty() {
+        sentences.push(format!(
+            "The stored table will not get {}.",
+            lacking.join(", ")
+        ));
+    }
+
+    // Those of an incremental model are the matter of `needs-full-refresh`.
+    let gets_columns = is_dbt_snapshot(case.new) && case.has(Feature::AlteringColumns);
+    let added = &case.change.columns_added;
+    if case.new.strategy.is_none() && !gets_columns && !added.is_empty() {
+        sentences.push(format!(
+            "The next run fails, since it cannot add {}.",
+            listed(added)
+        ));
+    }
+    joined(&sentences)
+}
+
+fn the_rest(case: &Case) -> Option<String> {
+    if !case.keeps_table() {
+        return None;
+    }
+    let mut sentences = types(case);
+
+    let removed = &case.change.columns_removed;
+    let keeps_columns =
+        case.policy() == SchemaChange::AppendNewColumns && case.new.strategy.is_some();
+    if keeps_columns && !removed.is_empty() && !replaces_whole_rows(case) {
+        sentences.push(format!(
+            "The stored table keeps {}, with NULL in new rows.",
+            listed(removed)
+        ));
+    }
+
+    let left = left_behind(case);
+    if !left.is_empty() {
+        sentences.push(format!("The stored table keeps {}.", left.join(", ")));
+    }
+
+    let new = case.new.facts.as_ref();
+    if case.has_unknown_config() && new.is_some_and(|new| !definitions(case, new, true).is_empty())
+    {
+        sentences.push(
+            "The old snapshot records no indexes or constraints, so the stored table may have others.".into(),
+        );
+    }
+    joined(&sentences)
+}
+
+/// What the project gave the table, and no longer gives it.
+pub(super) fn left_behind(case: &Case) -> Vec<String> {
+    let (Some(old), Some(new)) = (&case.old.facts, &case.new.facts) else {
+        return vec![];
+    };
+    let wanted = definitions(case, new, true);
+    let mut left = definitions(case, old, true);
+    left.retain(|it| !wanted.contains(it));
+
+    // A script that has no grants to give revokes none.
+    if new.grants.is_empty() && old.grants.values().any(|roles| !roles.is_empty()) {
+        left.push("its grants".into());
+    }
+    left
+}
+
+fn joined(sentences: &[String]) -> Option<String> {
+    if sentences.is_empty() {
+        return None;
+    }
+    Some(sentences.join(" "))
+}
+
+/// A sentence for each column that keeps its type.
+fn types(case: &Case) -> Vec<String> {
+    let policy = case.policy();
+    if policy == SchemaChange::Fail && case.has(Feature::StrictTypes) {
+        return vec![];
+    }
+    let can_alter = case.has(Feature::AlteringColumns);
+    let is_synced = policy == SchemaChange::SyncAllColumns && can_alter;
+
+    let mut sentences = vec![];
+    for column in retyped(case.old, case.new) {
+        if can_alter && column.is_longer_text() || is_synced && column.widens() {
+            continue;
+        }
+        let stays = if is_synced && !column.narrows() {
+            "may stay"
+        } else {
+            "stays"
+        };
+        let mut sentence = format!(
+            "`{}` {stays} {} instead of {}",
+            column.name, column.was, column.now
+        );
+        if !column.narrows() {
+            sentence += ", and a load fails if that would change a value";
+        }
+        sentences.push(sentence + ".");
+    }
+    sentences
+}
+
+/// The constraints in words, and the indexes if asked, under the names that their columns have now.
+fn definitions(case: &Case, facts: &Facts, with_indexes: bool) -> Vec<String> {
+    let mut definitions = vec![];
+    if with_indexes {
+        definitions.extend(facts.indexes.iter().map(|it| describe_index(case, it)));
+    }
+    if let Some(contract) = &facts.contract {
+        definitions.extend(
+            contract
+                .constraints
+                .iter()
+                .map(|it| describe_constraint(case, it)),
+        );
+    }
+    definitions
+}
+
+fn describe_index(case: &Case, index: &Index) -> String {
+    let unique = if index.unique { "unique " } else { "" };
+    let method = match index.method.as_deref() {
+        None | Some("btree") => String::new(),
+        Some(method) => format!("{method} "),
+    };
+    format!("the {unique}{method}index{}", on(case, &index.columns))
+}
+
+pub(super) fn describe_constraint(case: &Case, constraint: &Constraint) -> String {
+    let kind = match constraint.kind {
+        ConstraintKind::NotNull => "not null",
+        ConstraintKind::PrimaryKey => "the primary key",
+        ConstraintKind::Unique => "the unique constraint",
+        ConstraintKind::Check => "the check",
+        ConstraintKind::Custom => "the constraint",
+        ConstraintKind::ForeignKey => "the foreign key",
+    };
+    let columns = on(case, &constraint.columns);
+    match &constraint.expression {
+        Some(expression) => format!("{kind} `{expression}`{columns}"),
+        None => format!("{kind}{columns}"),
+    }
+}
+
+fn on(case: &Case, columns: &[String]) -> String {
+    if columns.is_empty() {
+        return String::new();
+    }
+    let names: Vec<&str> = columns.iter().map(|it| case.new_name(it)).collect();
+    format!(" on ({})", names.join(", "))
+}
