@@ -6,6 +6,7 @@ mod client;
 mod duckdb;
 mod features;
 mod flat;
+mod migration;
 mod mysql;
 mod postgres;
 mod profile;
@@ -22,12 +23,14 @@ use std::fmt::Debug;
 pub use adapters::{AdapterNames, TargetDefault, TargetField};
 pub use client::Client;
 pub use features::Feature;
+pub use migration::Abilities;
 pub use profile::{ProfileEntry, ProfileFields};
 pub use rows::Inserts;
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{self, ExternalFile, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;
@@ -114,6 +117,12 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// Writes steps that apply whole or not at all.
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()>;
+
+    /// What a migration can do.
+    fn abilities(&self) -> &'static Abilities;
+
+    /// Writes a migration for the engine's client. The plan has its name and its session.
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()>;
 
     /// A table that lives only while the script of `owner` runs.
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation;

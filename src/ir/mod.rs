@@ -13,6 +13,7 @@ mod history;
 mod linking;
 mod load;
 mod merge;
+pub mod migration;
 pub mod names;
 mod placeholder;
 mod plan;

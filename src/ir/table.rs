@@ -98,6 +98,18 @@ pub enum ConstraintRule {
     Custom(String),
 }
 
+impl ConstraintRule {
+    /// Those of a key. The columns of the user's own SQL are not known.
+    pub fn columns(&self) -> &[String] {
+        match self {
+            Self::PrimaryKey { columns, .. }
+            | Self::Unique { columns, .. }
+            | Self::ForeignKey { columns, .. } => columns,
+            Self::Check(_) | Self::Custom(_) => &[],
+        }
+    }
+}
+
 /// The table that a foreign key refers to.
 #[derive(Debug, Clone)]
 pub enum ForeignTable {
@@ -107,7 +119,7 @@ pub enum ForeignTable {
     Written(String),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Index {
     pub name: String,
     pub columns: Vec<KeyPart>,

@@ -12,6 +12,7 @@ mod files;
 mod hooks;
 mod keys;
 mod load;
+mod migration;
 mod microbatch;
 mod model;
 mod queries;
@@ -29,6 +30,7 @@ use super::templates::Templates;
 use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, standard};
 use crate::diagnostic::Result;
 use crate::ir::{ExternalFile, Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
@@ -171,6 +173,14 @@ impl Dialect for DuckDb {
 
     fn guesses_seed_dates(&self) -> bool {
         true
+    }
+
+    fn abilities(&self) -> &'static super::Abilities {
+        &migration::ABILITIES
+    }
+
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()> {
+        migration::write(plan, alterations, script)
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {

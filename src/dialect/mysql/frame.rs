@@ -122,7 +122,7 @@ fn begin(out: &mut Writer, needs: &Needs) {
 }
 
 /// Fails if a step did. Where the server gave the cause, that has been shown already.
-fn raise(out: &mut Writer) {
+pub(super) fn raise(out: &mut Writer) {
     let unknown = MySql.literal(&format!("{} failed; see the first error", out.plan.name));
     let message = text::listing(
         "set sql_mode = if(@ok, @@sql_mode, replace(ifnull(",

@@ -18,6 +18,7 @@ mod grants;
 mod hooks;
 mod keys;
 mod load;
+mod migration;
 mod profile;
 mod queries;
 mod references;
@@ -40,6 +41,7 @@ use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting, features};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Relation, Scoping, Syntax};
 
@@ -144,6 +146,14 @@ impl Dialect for MySql {
     /// A real table, since `information_schema` does not list temporary ones.
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
         owner.sibling(owner.work_name(&table.to_string()))
+    }
+
+    fn abilities(&self) -> &'static super::Abilities {
+        &migration::ABILITIES
+    }
+
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()> {
+        migration::write(plan, alterations, script)
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {

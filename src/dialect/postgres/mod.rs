@@ -11,6 +11,7 @@ mod hook_words;
 mod hooks;
 mod lines;
 mod load;
+mod migration;
 mod routines;
 mod run_hooks;
 mod runtime;
@@ -28,6 +29,7 @@ use crate::diagnostic::Result;
 use crate::ir::{
     self, Enclosure, Piece, Placeholder, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable,
 };
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
@@ -138,6 +140,15 @@ impl Dialect for Postgres {
             identifier: format!("delsert_{table}"),
             quoting,
         }
+    }
+
+    fn abilities(&self) -> &'static super::Abilities {
+        &migration::ABILITIES
+    }
+
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()> {
+        migration::write(plan, alterations, script);
+        Ok(())
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {

@@ -125,6 +125,11 @@ routines! {
     DefineFunction = "define_function",
     CountOverloads = "count_overloads",
 
+    // Migrations.
+    RenameColumn = "rename_column",
+    AddIndex = "add_index",
+    AddConstraint = "add_constraint",
+
     // Unit tests.
     FixtureColumn = "fixture_column",
     InsertRow = "insert_row",

@@ -14,6 +14,7 @@ mod definition;
 mod first_build;
 mod hooks;
 mod load;
+mod migration;
 mod purpose;
 mod shapes;
 mod steps;
@@ -26,6 +27,7 @@ use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 
@@ -119,6 +121,14 @@ impl Dialect for Sqlite {
             identifier: format!("delsert_{table}"),
             quoting,
         }
+    }
+
+    fn abilities(&self) -> &'static super::Abilities {
+        &migration::ABILITIES
+    }
+
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()> {
+        migration::write(plan, alterations, script)
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {

@@ -4,6 +4,7 @@
 mod client;
 mod function;
 mod load;
+mod migration;
 mod properties;
 mod session;
 mod shapes;
@@ -15,6 +16,7 @@ use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
 use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Relation, Scoping, Syntax};
 
@@ -136,6 +138,14 @@ impl Dialect for Trino {
 
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
         owner.sibling(owner.work_name(&table.to_string()))
+    }
+
+    fn abilities(&self) -> &'static super::Abilities {
+        &migration::ABILITIES
+    }
+
+    fn migrate(&self, plan: &Plan, alterations: &[Alteration], script: &mut Script) -> Result<()> {
+        migration::write(plan, alterations, script)
     }
 
     fn seed_type(&self, cells: CellType) -> &'static str {
