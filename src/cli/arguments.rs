@@ -32,6 +32,10 @@ Exits with 0 if they are the same, 1 if they differ, and 2 if they could not be 
 Example:
   delsert diff --base origin/main --format markdown --fail-on hazard";
 
+const MIGRATE_HELP: &str = "\
+Example:
+  delsert migrate --base main | psql && delsert compile --stdout | psql";
+
 const LS_HELP: &str = "\
 Example:
   delsert ls --select +orders --format mermaid";
@@ -94,6 +98,16 @@ pub enum Command {
         flags: RunFlags,
     },
 
+    /// Print the script that brings stored tables in line with a change, without a full refresh
+    #[command(after_help = MIGRATE_HELP)]
+    Migrate {
+        /// Drop the relations that are no longer built, and the columns that are no longer selected
+        #[arg(long)]
+        allow_drops: bool,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+
     /// List the selected nodes
     #[command(
         visible_alias = "list",
@@ -133,7 +147,7 @@ impl Command {
         match self {
             Self::Compile { stdout: false, .. } => None,
             Self::Compile { plain: true, .. } => Some(Stream::Plain),
-            Self::Compile { .. } | Self::Probe(_) => Some(Stream::ForClient),
+            Self::Compile { .. } | Self::Migrate { .. } | Self::Probe(_) => Some(Stream::ForClient),
             _ => None,
         }
     }

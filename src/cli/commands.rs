@@ -35,6 +35,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             fail_on,
             flags,
         } => review::diff(flags, *format, *fail_on, console),
+        Command::Migrate { allow_drops, flags } => review::migrate(flags, *allow_drops, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
         Command::Lineage {
             request,

@@ -116,7 +116,7 @@ fn intended_stream() -> Option<Stream> {
         .collect();
     let asks_for_sql = words
         .iter()
-        .any(|word| word.starts_with("--stdout") || word == "probe");
+        .any(|word| word.starts_with("--stdout") || word == "probe" || word == "migrate");
 
     // Someone who pipes `delsert build` expects a script too.
     let ours = Arguments::command();

@@ -1,4 +1,4 @@
-//! `snapshot` and `diff`.
+//! `snapshot`, `diff` and `migrate`.
 
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -13,6 +13,7 @@ use super::{Exit, Outcome, Stop, summary};
 use crate::diagnostic::{Diagnostic, Level, Result};
 use crate::diff::{self, Diff, Format, Invocation, Snapshots};
 use crate::options::Options;
+use crate::output::MigrationScript;
 use crate::pipeline::{Run, for_review};
 
 pub(super) fn options(flags: &RunFlags) -> Result<Options> {
@@ -124,6 +125,43 @@ pub(super) fn diff(
         FailOn::Never => false,
     };
     Ok(if fails { Exit::Failed } else { Exit::Done })
+}
+
+/// The script is for the target that a compile would take, whichever the snapshots are of.
+pub(super) fn migrate(flags: &RunFlags, allows_drops: bool, console: &Console) -> Outcome {
+    let run = select(flags.baseline(), for_review(flags.options()), console)?;
+    console.stop_on_errors()?;
+
+    let progress = |done, total| console.progress(done, total);
+    let sides = ManuallyDrop::new(run.compile_both_sides(&console.diagnostics, &progress)?);
+    let selected = &sides.scripts;
+    let wrong_names = selected.wrong_names.iter().map(|it| it.message.clone());
+    console.diagnostics.extend(wrong_names);
+    console.stop_on_errors()?;
+
+    let run = &selected.run;
+    let migration = diff::migration::migration(&diff::migration::Request {
+        versions: sides.versions(),
+        manifest: &run.manifest,
+        options: &run.options,
+        selection: &run.selection,
+        allows_drops,
+        is_recorded: run.baseline.revision.is_none(),
+    })?;
+    for left in &migration.left {
+        console.diagnostics.push(Diagnostic::warning(left));
+    }
+    console.stop_on_errors()?;
+
+    let steps = summary::counted(migration.alterations.len(), "step");
+    let script = MigrationScript::new(migration, &selected.run.manifest)?;
+    console.finish(&format!(
+        "Wrote a migration of {steps} for {}",
+        selected.dialect()
+    ));
+
+    print(|out| script.write_to(out))?;
+    Ok(Exit::Done)
 }
 
 fn print_report(report: &str) -> Result<()> {

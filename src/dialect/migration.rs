@@ -20,6 +20,8 @@ pub struct Abilities {
     pub has_conditions: bool,
     /// A view goes on reading a table that is renamed.
     pub views_follow_tables: bool,
+    /// The index on a `unique_key` has a [name](crate::ir::names::key_index) that no run replaces.
+    pub names_key_index: bool,
     pub sets_not_null: bool,
     pub adds: fn(&ConstraintRule) -> bool,
     /// A query for the `view_schema`, `view_name` and `view_text` of the views that may read a
@@ -90,7 +92,10 @@ fn is_read(
     let text = dialect.concat(&[&text, "' '"]);
 
     let has = |words: &str| {
-        let words = words.to_lowercase().replace(quote, "").replace(PUNCTUATION, " ");
+        let words = words
+            .to_lowercase()
+            .replace(quote, "")
+            .replace(PUNCTUATION, " ");
         format!("replace(words, {}, '') <> words", dialect.literal(&words))
     };
     let lower = |name: &str| dialect.literal(&name.to_lowercase());
@@ -107,7 +112,9 @@ fn is_read(
     for view in except {
         let schema = lower(&view.schema);
         let name = lower(&view.identifier);
-        tests.push(format!("not (lower(view_schema) = {schema} and lower(view_name) = {name})"));
+        tests.push(format!(
+            "not (lower(view_schema) = {schema} and lower(view_name) = {name})"
+        ));
     }
 
     format!(
@@ -127,7 +134,10 @@ pub(super) fn write_mark(dialect: &dyn Dialect, mark: &Mark) -> [String; 2] {
     let table = dialect.name_of(&mark.table);
     [
         format!("delete from {table} where subject = '{}'", mark.subject),
-        format!("insert into {table} values ('{}', '{}')", mark.subject, mark.origin),
+        format!(
+            "insert into {table} values ('{}', '{}')",
+            mark.subject, mark.origin
+        ),
     ]
 }
 
@@ -137,7 +147,11 @@ pub(super) fn keyword(kind: RelationKind) -> String {
 }
 
 pub(super) fn rename_column(dialect: &dyn Dialect, old: &str, new: &str) -> String {
-    format!("rename column {} to {}", dialect.column(old), dialect.column(new))
+    format!(
+        "rename column {} to {}",
+        dialect.column(old),
+        dialect.column(new)
+    )
 }
 
 pub(super) fn add_column(dialect: &dyn Dialect, name: &str, data_type: &ColumnType) -> String {
@@ -161,7 +175,10 @@ pub(super) fn typed(dialect: &dyn Dialect, columns: &Columns) -> Vec<(String, St
     let mut typed = vec![("delsert_decoy".to_owned(), "integer".to_owned())];
     for column in columns.iter() {
         let data_type = column.data_type.as_ref().map(ToString::to_string);
-        typed.push((dialect.column(&column.name), data_type.unwrap_or("text".into())));
+        typed.push((
+            dialect.column(&column.name),
+            data_type.unwrap_or("text".into()),
+        ));
     }
     typed
 }

@@ -29,8 +29,8 @@ pub use rows::Inserts;
 pub use script::{Part, Routine, Script};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{self, ExternalFile, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
 use crate::ir::migration::Alteration;
+use crate::ir::{self, ExternalFile, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::casts::{self, CastForm};
 use crate::sql::edit::KeyPart;

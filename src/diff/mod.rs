@@ -8,6 +8,7 @@ pub mod git;
 mod hazards;
 mod json;
 mod markdown;
+pub mod migration;
 mod own_edits;
 mod reach;
 mod report;

@@ -1,7 +1,7 @@
 //! The steps of a migration. Each says what it assumes of the database, so that it can run twice.
 
 use super::{Constraint, Index};
-use crate::sql::{Columns, ColumnType, Relation, RelationKind};
+use crate::sql::{ColumnType, Columns, Relation, RelationKind};
 
 #[derive(Debug, Default)]
 pub struct Migration {
@@ -106,7 +106,9 @@ impl Action {
         match self {
             Self::RenameRelations(renames) => {
                 let pairs = renames.pairs.iter();
-                pairs.flat_map(|(old, new)| [&old.relation, &new.relation]).collect()
+                pairs
+                    .flat_map(|(old, new)| [&old.relation, &new.relation])
+                    .collect()
             }
             Self::RenameColumns(table, _)
             | Self::AddColumn(table, ..)
@@ -130,6 +132,9 @@ mod tests {
             spare: Some("x"),
         };
 
-        assert_eq!(swap.one_by_one(), [(&"b", &"x"), (&"a", &"b"), (&"x", &"a")]);
+        assert_eq!(
+            swap.one_by_one(),
+            [(&"b", &"x"), (&"a", &"b"), (&"x", &"a")]
+        );
     }
 }

@@ -6,11 +6,13 @@ pub mod folder;
 mod job;
 mod makefile;
 mod manifest_file;
+mod migration;
 mod probe;
 mod stream;
 
 pub use directory::write_directory;
 pub use folder::Changes;
 pub use makefile::shell_word;
+pub use migration::MigrationScript;
 pub use probe::probe;
 pub use stream::{Stream, failure, write_stream};

@@ -74,6 +74,9 @@ impl Player {
         if let Some(sql) = &step.sql {
             self.database.set_up(sql);
         }
+        if step.snapshot {
+            project.delsert("snapshot").succeeds();
+        }
         for (path, text) in &step.write {
             match text {
                 Some(text) => project.write(path, text),
@@ -85,7 +88,7 @@ impl Player {
             project.write(path, self.database.pipe(&probe).succeeds());
         }
 
-        if let Some(flags) = &step.run {
+        if let Some(flags) = step.run.as_ref().or(step.migrate.as_ref()) {
             let outcome = self.run(step, flags);
             self.judge(step, outcome);
         }
@@ -107,7 +110,11 @@ impl Player {
         };
 
         if !step.reuse {
-            let compiled = self.database.compile_to_stream(flags);
+            let compiled = if step.migrate.is_some() {
+                self.database.project.delsert(&format!("migrate {flags}"))
+            } else {
+                self.database.compile_to_stream(flags)
+            };
             assert!(
                 compiled.status == 0 || step.fails.is_some(),
                 "{}",

@@ -42,6 +42,11 @@ pub struct Step {
     /// The flags of the compile.
     #[serde(deserialize_with = "present")]
     pub run: Option<String>,
+    /// Records the project's snapshots, before `write`.
+    pub snapshot: bool,
+    /// The flags of a migration from those snapshots, which is run in place of a compile.
+    #[serde(deserialize_with = "present")]
+    pub migrate: Option<String>,
     pub env: BTreeMap<String, String>,
     pub reuse: bool,
     pub copies: Option<usize>,
@@ -177,12 +182,22 @@ impl Step {
 
         let describes_a_run =
             !words.is_empty() || is_careless || self.reuse || self.copies.is_some();
-        if self.run.is_none() && describes_a_run {
+        if self.run.is_some() && self.migrate.is_some() {
+            return Some("`run` and `migrate` need a step each");
+        }
+        if self.run.is_none() && self.migrate.is_none() && describes_a_run {
             return Some("it describes a run, but has no `run`");
         }
 
-        let actions = [&self.sql, &self.probe, &self.run, &self.query];
-        if actions.iter().all(|action| action.is_none()) && self.write.is_empty() {
+        let actions = [
+            &self.sql,
+            &self.probe,
+            &self.run,
+            &self.migrate,
+            &self.query,
+        ];
+        if actions.iter().all(|action| action.is_none()) && self.write.is_empty() && !self.snapshot
+        {
             return Some("it does nothing");
         }
         None

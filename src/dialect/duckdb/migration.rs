@@ -23,6 +23,7 @@ pub(super) static ABILITIES: Abilities = Abilities {
     moves_views: false,
     has_conditions: true,
     views_follow_tables: false,
+    names_key_index: false,
     sets_not_null: true,
     adds: |rule| matches!(rule, ConstraintRule::PrimaryKey { .. }),
     views: Some(|_| {
@@ -43,13 +44,19 @@ pub(super) fn write(plan: &Plan, alterations: &[Alteration], script: &mut Script
         decoys: IndexSet::new(),
     };
 
-    migration.out.note("With its semicolons in front, this is one input to the client, which stops at an error.");
-    migration.out.note("A step that is not needed is pointed at a decoy, through the search path.");
+    migration.out.note(
+        "With its semicolons in front, this is one input to the client, which stops at an error.",
+    );
+    migration
+        .out
+        .note("A step that is not needed is pointed at a decoy, through the search path.");
     migration.out.sql("begin");
     for statement in session::statements(&plan.session) {
         migration.out.sql(&statement);
     }
-    migration.out.sql("set variable delsert_path = current_setting('search_path')");
+    migration
+        .out
+        .sql("set variable delsert_path = current_setting('search_path')");
 
     for alteration in alterations {
         migration.alter(alteration);
@@ -94,7 +101,9 @@ impl Migration<'_> {
         for refusal in &alteration.refusals {
             let message = DuckDb.literal(&refusal.message);
             let condition = migration::condition(&DuckDb, &refusal.when);
-            self.out.sql(&format!("set variable delsert_fault = if({condition},\n  error({message}), null)"));
+            self.out.sql(&format!(
+                "set variable delsert_fault = if({condition},\n  error({message}), null)"
+            ));
         }
 
         if let Some(action) = &alteration.action {
@@ -102,7 +111,8 @@ impl Migration<'_> {
             if let Some(present) = is_there(action) {
                 condition += &format!("\n  and not exists ({present})");
             }
-            self.out.sql(&format!("set variable delsert_wanted = {condition}"));
+            self.out
+                .sql(&format!("set variable delsert_wanted = {condition}"));
 
             // Little can be altered in a table that has an index.
             for (table, name) in &alteration.indexes {
@@ -134,20 +144,38 @@ impl Migration<'_> {
                 self.alter_table(table, &[], &migration::add_column(&DuckDb, name, data_type));
             }
             Action::DropColumn(table, name) => {
-                self.alter_table(table, &[name], &format!("drop column {}", DuckDb.column(name)));
+                self.alter_table(
+                    table,
+                    &[name],
+                    &format!("drop column {}", DuckDb.column(name)),
+                );
             }
             Action::AddIndex(table, index, columns) => self.add_index(table, index, columns),
             Action::AddConstraint(table, constraint) => self.add_key(table, constraint),
             Action::SetNotNull(table, name) => {
-                self.alter_table(table, &[name], &format!("alter {} set not null", DuckDb.column(name)));
+                self.alter_table(
+                    table,
+                    &[name],
+                    &format!("alter {} set not null", DuckDb.column(name)),
+                );
             }
             Action::Drop(stored) => {
                 let relation = &stored.relation;
                 let kind = stored.kind.name();
                 self.make_decoy(relation, stored.kind, &[]);
-                self.run_if(IS_WANTED, relation, &[format!("drop {kind} {}", DuckDb.column(&relation.identifier))]);
+                self.run_if(
+                    IS_WANTED,
+                    relation,
+                    &[format!(
+                        "drop {kind} {}",
+                        DuckDb.column(&relation.identifier)
+                    )],
+                );
                 self.drop_decoy(relation, kind);
-                self.out.sql(&format!("drop type if exists {}", DuckDb.name_of(&record_of(relation))));
+                self.out.sql(&format!(
+                    "drop type if exists {}",
+                    DuckDb.name_of(&record_of(relation))
+                ));
             }
         }
     }
@@ -156,7 +184,8 @@ impl Migration<'_> {
     fn decoy(&mut self, relation: &Relation) -> String {
         let decoy = decoy_of(relation);
         if self.decoys.insert(schema_of(&decoy)) {
-            self.out.sql(&format!("create schema {}", schema_of(&decoy)));
+            self.out
+                .sql(&format!("create schema {}", schema_of(&decoy)));
         }
         DuckDb.name_of(&decoy)
     }
@@ -181,11 +210,14 @@ impl Migration<'_> {
         let real = DuckDb.literal(&schema_of(relation));
         let decoy = DuckDb.literal(&schema_of(&decoy_of(relation)));
 
-        self.out.sql(&format!("set search_path = if({condition}, {real}, {decoy})"));
+        self.out.sql(&format!(
+            "set search_path = if({condition}, {real}, {decoy})"
+        ));
         for statement in statements {
             self.out.sql(statement);
         }
-        self.out.sql("set search_path = getvariable('delsert_path')");
+        self.out
+            .sql("set search_path = getvariable('delsert_path')");
     }
 
     /// `columns` are those that the change needs.
@@ -199,7 +231,10 @@ impl Migration<'_> {
     fn rename(&mut self, old: &Stored, new: &Relation) {
         let kind = old.kind.name();
         let old_name = DuckDb.column(&old.relation.identifier);
-        let statement = format!("alter {kind} {old_name} rename to {}", DuckDb.column(&new.identifier));
+        let statement = format!(
+            "alter {kind} {old_name} rename to {}",
+            DuckDb.column(&new.identifier)
+        );
 
         self.make_decoy(&old.relation, old.kind, &[]);
         self.run_if(IS_WANTED, new, &[statement]);
@@ -218,7 +253,10 @@ impl Migration<'_> {
         self.out.sql(&format!("create type {decoy} as enum ('')"));
         let labels = "select unnest(getvariable('delsert_made')::varchar[])";
         let statements = [
-            format!("create or replace type {} as enum ({labels})", new.identifier),
+            format!(
+                "create or replace type {} as enum ({labels})",
+                new.identifier
+            ),
             format!("drop type {}", old.identifier),
         ];
         self.run_if("getvariable('delsert_made') is not null", old, &statements);
@@ -235,15 +273,23 @@ impl Migration<'_> {
 
         self.make_decoy(table, RelationKind::Table, &[]);
         let decoy = self.decoy(table);
-        self.out.sql(&format!("create index {name} on {decoy} (delsert_decoy)"));
-        self.run_if("getvariable('delsert_indexed')", table, &[format!("drop index {name}")]);
+        self.out
+            .sql(&format!("create index {name} on {decoy} (delsert_decoy)"));
+        self.run_if(
+            "getvariable('delsert_indexed')",
+            table,
+            &[format!("drop index {name}")],
+        );
         self.drop_decoy(table, "table");
     }
 
     /// An expression needs its columns' types, so the decoy is a copy of the table if there is one.
     fn add_index(&mut self, table: &Relation, index: &Index, columns: &Columns) {
         let typed = migration::typed(&DuckDb, columns);
-        let nulls: Vec<String> = typed.iter().map(|(name, of)| format!("null::{of} as {name}")).collect();
+        let nulls: Vec<String> = typed
+            .iter()
+            .map(|(name, of)| format!("null::{of} as {name}"))
+            .collect();
         let guessed = DuckDb.literal(&format!("select {}", nulls.join(", ")));
         let copied = DuckDb.literal(&format!("from {}", DuckDb.name_of(table)));
         self.out.sql(&format!(
@@ -251,7 +297,9 @@ impl Migration<'_> {
             DuckDb.kind_of(table)
         ));
         let decoy = self.decoy(table);
-        self.out.sql(&format!("create table {decoy} as from query(getvariable('delsert_select')) limit 0"));
+        self.out.sql(&format!(
+            "create table {decoy} as from query(getvariable('delsert_select')) limit 0"
+        ));
 
         let unique = if index.unique { "unique " } else { "" };
         let statement = format!(
@@ -266,25 +314,41 @@ impl Migration<'_> {
 
     fn add_key(&mut self, table: &Relation, constraint: &Constraint) {
         let columns: Vec<&String> = constraint.rule.columns().iter().collect();
-        self.alter_table(table, &columns, &format!("add {}", standard::constraint(&DuckDb, constraint)));
+        self.alter_table(
+            table,
+            &columns,
+            &format!("add {}", standard::constraint(&DuckDb, constraint)),
+        );
     }
 }
 
 /// A query that has a row if the table has what the action would add.
 fn is_there(action: &Action) -> Option<String> {
     let (table, listing, test) = match action {
-        Action::AddIndex(table, index, _) => (table, "indexes", format!("index_name = '{}'", index.name)),
-        Action::AddConstraint(table, key) => (table, "constraints", is_constraint("PRIMARY KEY", key.rule.columns())),
-        Action::SetNotNull(table, name) => {
-            (table, "constraints", is_constraint("NOT NULL", std::slice::from_ref(name)))
+        Action::AddIndex(table, index, _) => {
+            (table, "indexes", format!("index_name = '{}'", index.name))
         }
+        Action::AddConstraint(table, key) => (
+            table,
+            "constraints",
+            is_constraint("PRIMARY KEY", key.rule.columns()),
+        ),
+        Action::SetNotNull(table, name) => (
+            table,
+            "constraints",
+            is_constraint("NOT NULL", std::slice::from_ref(name)),
+        ),
         _ => return None,
     };
     let is_table = DuckDb.is_relation(table, "table_name");
-    Some(format!("from duckdb_{listing}() where {test}\n    and {is_table}"))
+    Some(format!(
+        "from duckdb_{listing}() where {test}\n    and {is_table}"
+    ))
 }
 
 fn is_constraint(kind: &str, columns: &[String]) -> String {
     let names = DuckDb.literal(&columns.join(", ").to_lowercase());
-    format!("constraint_type = '{kind}' and lower(array_to_string(constraint_column_names, ', ')) = {names}")
+    format!(
+        "constraint_type = '{kind}' and lower(array_to_string(constraint_column_names, ', ')) = {names}"
+    )
 }

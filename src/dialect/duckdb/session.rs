@@ -136,7 +136,9 @@ fn statement(setting: &Setting) -> String {
 
 /// The statements that apply a profile's settings, but for those that are left to the client.
 pub(super) fn statements(settings: &[Setting]) -> impl Iterator<Item = String> {
-    let applied = settings.iter().filter(|it| it.name != attach::LEFT_TO_CLIENT);
+    let applied = settings
+        .iter()
+        .filter(|it| it.name != attach::LEFT_TO_CLIENT);
     applied.map(statement)
 }
 

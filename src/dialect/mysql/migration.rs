@@ -23,6 +23,7 @@ pub(super) static ABILITIES: Abilities = Abilities {
     moves_views: false,
     has_conditions: true,
     views_follow_tables: false,
+    names_key_index: false,
     sets_not_null: false,
     adds: |rule| !matches!(rule, ConstraintRule::Custom(_)),
     views: Some(|_| {
@@ -38,7 +39,10 @@ pub(super) fn write(plan: &Plan, alterations: &[Alteration], script: &mut Script
     out.section("patience", &[]);
 
     let actions = alterations.iter().filter_map(|it| it.action.as_ref());
-    let locks: BTreeSet<String> = actions.flat_map(Action::relations).map(|it| it.work_name("lock")).collect();
+    let locks: BTreeSet<String> = actions
+        .flat_map(Action::relations)
+        .map(|it| it.work_name("lock"))
+        .collect();
     out.note("Wait for any run of these models.");
     for lock in &locks {
         out.sql(&format!("set @ok = @ok and get_lock('{lock}', 31536000)"));
@@ -66,16 +70,24 @@ fn alter(out: &mut Writer, alteration: &Alteration) {
     for refusal in &alteration.refusals {
         let condition = migration::condition(&MySql, &refusal.when);
         let message = MySql.literal(&refusal.message);
-        out.sql(&format!("set @problem = if(@ok and {condition},\n  {message}, @problem)"));
+        out.sql(&format!(
+            "set @problem = if(@ok and {condition},\n  {message}, @problem)"
+        ));
         out.sql("execute verify");
     }
 
     if let Some(action) = &alteration.action {
-        out.sql(&format!("set @wanted = {}", migration::condition(&MySql, &alteration.when)));
+        out.sql(&format!(
+            "set @wanted = {}",
+            migration::condition(&MySql, &alteration.when)
+        ));
         out.sql("execute verify");
         if migration::outdates_indexes(action) {
             for (table, name) in &alteration.indexes {
-                let applies = format!("{IS_WANTED} and {}", has_index(table, &format!("index_name = '{name}'")));
+                let applies = format!(
+                    "{IS_WANTED} and {}",
+                    has_index(table, &format!("index_name = '{name}'"))
+                );
                 alter_table(out, &applies, table, &format!("drop index {name}"));
             }
         }
@@ -96,7 +108,12 @@ fn run(out: &mut Writer, form: &str, applies: &str, statement: &str) {
 }
 
 fn alter_table(out: &mut Writer, applies: &str, table: &Relation, change: &str) {
-    run(out, "ddl", applies, &format!("alter table {} {change}", MySql.name_of(table)));
+    run(
+        out,
+        "ddl",
+        applies,
+        &format!("alter table {} {change}", MySql.name_of(table)),
+    );
 }
 
 fn act(out: &mut Writer, action: &Action) {
@@ -107,27 +124,55 @@ fn act(out: &mut Writer, action: &Action) {
                 if old.relation.schema != new.relation.schema {
                     frame::make_schema(out, &new.relation.schema);
                 }
-                moves.push(format!("{} to {}", MySql.name_of(&old.relation), MySql.name_of(&new.relation)));
+                moves.push(format!(
+                    "{} to {}",
+                    MySql.name_of(&old.relation),
+                    MySql.name_of(&new.relation)
+                ));
             }
-            run(out, "ddl", IS_WANTED, &format!("rename table {}", moves.join(", ")));
+            run(
+                out,
+                "ddl",
+                IS_WANTED,
+                &format!("rename table {}", moves.join(", ")),
+            );
         }
         Action::RenameColumns(table, renames) => {
             let pairs = renames.pairs.iter();
-            let changes: Vec<String> = pairs.map(|(old, new)| migration::rename_column(&MySql, old, new)).collect();
+            let changes: Vec<String> = pairs
+                .map(|(old, new)| migration::rename_column(&MySql, old, new))
+                .collect();
             alter_table(out, IS_WANTED, table, &changes.join(", "));
         }
         Action::AddColumn(table, name, data_type) => {
-            alter_table(out, IS_WANTED, table, &migration::add_column(&MySql, name, data_type));
+            alter_table(
+                out,
+                IS_WANTED,
+                table,
+                &migration::add_column(&MySql, name, data_type),
+            );
         }
         Action::DropColumn(table, name) => {
-            alter_table(out, IS_WANTED, table, &format!("drop column {}", MySql.column(name)));
+            alter_table(
+                out,
+                IS_WANTED,
+                table,
+                &format!("drop column {}", MySql.column(name)),
+            );
         }
         Action::AddIndex(table, index, _) => add_index(out, table, index),
         Action::AddConstraint(table, constraint) => add_constraint(out, table, constraint),
         // Its abilities rule this out.
-        Action::SetNotNull(..) => out.sql("set @ok = false, @problem = 'delsert cannot add NOT NULL on MySQL'"),
+        Action::SetNotNull(..) => {
+            out.sql("set @ok = false, @problem = 'delsert cannot add NOT NULL on MySQL'")
+        }
         Action::Drop(Stored { relation, kind }) => {
-            run(out, "ddl", IS_WANTED, &format!("drop {} {}", kind.name(), MySql.name_of(relation)));
+            run(
+                out,
+                "ddl",
+                IS_WANTED,
+                &format!("drop {} {}", kind.name(), MySql.name_of(relation)),
+            );
         }
     }
 }
@@ -152,13 +197,21 @@ fn add_index(out: &mut Writer, table: &Relation, index: &Index) {
         "index_name = '{}' or index_name not like 'delsert_key%' and max(non_unique) = {}\n  and {}",
         index.name,
         u8::from(!index.unique),
-        has_columns(index.columns.iter().map(KeyPart::as_written), "seq_in_index")
+        has_columns(
+            index.columns.iter().map(KeyPart::as_written),
+            "seq_in_index"
+        )
     );
     let applies = format!("{IS_WANTED} and not {}", has_index(table, &is_same));
 
     let kind = if index.unique { "unique" } else { "index" };
     let columns = standard::index_columns(&MySql, &index.columns);
-    alter_table(out, &applies, table, &format!("add {kind} {} ({columns})", index.name));
+    alter_table(
+        out,
+        &applies,
+        table,
+        &format!("add {kind} {} ({columns})", index.name),
+    );
 }
 
 fn add_constraint(out: &mut Writer, table: &Relation, constraint: &Constraint) {
@@ -166,12 +219,20 @@ fn add_constraint(out: &mut Writer, table: &Relation, constraint: &Constraint) {
     let mut added = constraint.clone();
 
     let is_there = match &constraint.rule {
-        ConstraintRule::PrimaryKey { .. } => {
-            has_index(table, &format!("index_name = 'PRIMARY' and {}", has_columns(columns(), "seq_in_index")))
-        }
-        ConstraintRule::Unique { .. } => {
-            has_index(table, &format!("max(non_unique) = 0 and {}", has_columns(columns(), "seq_in_index")))
-        }
+        ConstraintRule::PrimaryKey { .. } => has_index(
+            table,
+            &format!(
+                "index_name = 'PRIMARY' and {}",
+                has_columns(columns(), "seq_in_index")
+            ),
+        ),
+        ConstraintRule::Unique { .. } => has_index(
+            table,
+            &format!(
+                "max(non_unique) = 0 and {}",
+                has_columns(columns(), "seq_in_index")
+            ),
+        ),
         ConstraintRule::ForeignKey { .. } => format!(
             "exists (select 1 from information_schema.key_column_usage\n  where {}\n  \
              and referenced_column_name is not null group by constraint_name having {})",
@@ -192,5 +253,10 @@ fn add_constraint(out: &mut Writer, table: &Relation, constraint: &Constraint) {
     };
 
     let applies = format!("{IS_WANTED} and not {is_there}");
-    alter_table(out, &applies, table, &format!("add {}", standard::constraint(&MySql, &added)));
+    alter_table(
+        out,
+        &applies,
+        table,
+        &format!("add {}", standard::constraint(&MySql, &added)),
+    );
 }

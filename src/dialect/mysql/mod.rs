@@ -40,8 +40,8 @@ mod views;
 use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting, features};
 use crate::diagnostic::Result;
-use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::ir::migration::Alteration;
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Scoping, Syntax};
 

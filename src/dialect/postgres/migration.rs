@@ -18,6 +18,7 @@ pub(super) static ABILITIES: Abilities = Abilities {
     moves_views: true,
     has_conditions: true,
     views_follow_tables: true,
+    names_key_index: false,
     sets_not_null: true,
     adds: |_| true,
     views: None,
@@ -71,7 +72,10 @@ impl Block<'_> {
         self.line(&format!("-- {}", alteration.summary));
         if let Some(mark) = &alteration.mark {
             self.call(Name::MakeSchema, &[&named(&mark.table), "''"]);
-            self.line(&format!("if to_regclass({}) is null then", named(&mark.table)));
+            self.line(&format!(
+                "if to_regclass({}) is null then",
+                named(&mark.table)
+            ));
             self.line(&format!("  {};", migration::make_marks(&Postgres, mark)));
             self.line("end if;");
         }
@@ -113,7 +117,10 @@ impl Block<'_> {
             Action::RenameColumns(table, renames) => {
                 for (old, new) in renames.one_by_one() {
                     let old = Postgres.literal(old);
-                    self.call(Name::RenameColumn, &[&named(table), &old, &Postgres.literal(new)]);
+                    self.call(
+                        Name::RenameColumn,
+                        &[&named(table), &old, &Postgres.literal(new)],
+                    );
                 }
             }
             Action::AddColumn(table, name, data_type) => {
@@ -126,7 +133,11 @@ impl Block<'_> {
             Action::AddConstraint(table, constraint) => self.add_constraint(table, constraint),
             Action::SetNotNull(table, name) => self.set_not_null(table, name),
             Action::Drop(Stored { relation, kind }) => {
-                self.locking(&format!("drop {} {}", migration::keyword(*kind), local_name(relation)));
+                self.locking(&format!(
+                    "drop {} {}",
+                    migration::keyword(*kind),
+                    local_name(relation)
+                ));
             }
         }
     }
@@ -150,16 +161,26 @@ impl Block<'_> {
                 relation.identifier = spare;
             }
             self.call(Name::MakeSchema, &[&named(new), "''"]);
-            self.alter_table(&relation, &format!("set schema {}", Postgres.column(&new.schema)));
+            self.alter_table(
+                &relation,
+                &format!("set schema {}", Postgres.column(&new.schema)),
+            );
             relation.schema.clone_from(&new.schema);
         }
         if relation.identifier != new.identifier {
-            self.alter_table(&relation, &format!("rename to {}", Postgres.column(&new.identifier)));
+            self.alter_table(
+                &relation,
+                &format!("rename to {}", Postgres.column(&new.identifier)),
+            );
         }
     }
 
     fn add_index(&mut self, table: &Relation, index: &Index) {
-        let kind = if index.unique { "'unique index'" } else { "'index'" };
+        let kind = if index.unique {
+            "'unique index'"
+        } else {
+            "'index'"
+        };
         let method = index.method.as_deref().unwrap_or("btree");
         let columns = standard::index_columns(&Postgres, &index.columns);
 
@@ -182,7 +203,10 @@ impl Block<'_> {
     }
 
     fn set_not_null(&mut self, table: &Relation, name: &str) {
-        self.alter_table(table, &format!("alter {} set not null", Postgres.column(name)));
+        self.alter_table(
+            table,
+            &format!("alter {} set not null", Postgres.column(name)),
+        );
 
         let table = format!("{}::regclass", named(table));
         let key = Postgres.literal(&format!("not null {name}"));

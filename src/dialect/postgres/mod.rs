@@ -26,10 +26,10 @@ mod values;
 use super::script::dollar_tag;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script};
 use crate::diagnostic::Result;
+use crate::ir::migration::Alteration;
 use crate::ir::{
     self, Enclosure, Piece, Placeholder, Plan, RuntimeSchema, Setting, Sql, Step, WorkTable,
 };
-use crate::ir::migration::Alteration;
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 

@@ -28,6 +28,7 @@ pub(super) static ABILITIES: Abilities = Abilities {
     moves_views: false,
     has_conditions: true,
     views_follow_tables: true,
+    names_key_index: true,
     sets_not_null: false,
     adds: |_| false,
     views: Some(views),
@@ -64,7 +65,11 @@ fn alter(out: &mut Writer, alteration: &Alteration) {
         out.sql(&migration::make_marks(&Sqlite, mark));
     }
     for refusal in &alteration.refusals {
-        refuse(out, &migration::condition(&Sqlite, &refusal.when), &refusal.message);
+        refuse(
+            out,
+            &migration::condition(&Sqlite, &refusal.when),
+            &refusal.message,
+        );
     }
 
     if let Some(action) = &alteration.action {
@@ -87,7 +92,9 @@ fn alter(out: &mut Writer, alteration: &Alteration) {
 /// A bad JSON path is the one error whose text a query can choose.
 fn refuse(out: &mut Writer, condition: &str, message: &str) {
     let message = Sqlite.literal(&format!("! {message}"));
-    out.sql(&format!("select json_extract('{{}}', {message})\nwhere {condition}"));
+    out.sql(&format!(
+        "select json_extract('{{}}', {message})\nwhere {condition}"
+    ));
 }
 
 fn decide(out: &mut Writer, facts: &[Fact]) {
@@ -106,14 +113,29 @@ fn act(out: &mut Writer, action: &Action) {
         }
         Action::RenameColumns(table, renames) => {
             for (old, new) in renames.one_by_one() {
-                alter_table(out, table, Some(old), &migration::rename_column(&Sqlite, old, new));
+                alter_table(
+                    out,
+                    table,
+                    Some(old),
+                    &migration::rename_column(&Sqlite, old, new),
+                );
             }
         }
         Action::AddColumn(table, name, data_type) => {
-            alter_table(out, table, None, &migration::add_column(&Sqlite, name, data_type));
+            alter_table(
+                out,
+                table,
+                None,
+                &migration::add_column(&Sqlite, name, data_type),
+            );
         }
         Action::DropColumn(table, name) => {
-            alter_table(out, table, Some(name), &format!("drop column {}", Sqlite.column(name)));
+            alter_table(
+                out,
+                table,
+                Some(name),
+                &format!("drop column {}", Sqlite.column(name)),
+            );
         }
         Action::AddIndex(table, index, columns) => add_index(out, table, index, columns),
         Action::Drop(Stored { relation, kind }) => drop_relation(out, relation, *kind),
@@ -126,11 +148,17 @@ fn act(out: &mut Writer, action: &Action) {
 
 fn make_decoy(out: &mut Writer, table: &Relation, column: Option<&str>) {
     let name = Sqlite.column(&table.identifier);
-    out.sql(&format!("create temp table {name} ({})", migration::stand_in(&Sqlite, column)));
+    out.sql(&format!(
+        "create temp table {name} ({})",
+        migration::stand_in(&Sqlite, column)
+    ));
 }
 
 fn drop_decoy(out: &mut Writer, relation: &Relation, kind: &str) {
-    out.sql(&format!("drop {kind} if exists temp.{}", Sqlite.column(&relation.identifier)));
+    out.sql(&format!(
+        "drop {kind} if exists temp.{}",
+        Sqlite.column(&relation.identifier)
+    ));
 }
 
 /// Runs a statement on the relation if the step is wanted, and else on the decoy.
@@ -144,7 +172,9 @@ fn run(out: &mut Writer, relation: &Relation, statement: &str) {
              collate nocase))",
             Sqlite.literal(&relation.schema)
         );
-        let message = format!("an earlier schema has a table of the same name as {relation}; alter this one by hand");
+        let message = format!(
+            "an earlier schema has a table of the same name as {relation}; alter this one by hand"
+        );
         refuse(out, &is_hidden, &message);
     }
 
@@ -159,7 +189,11 @@ fn run(out: &mut Writer, relation: &Relation, statement: &str) {
 /// `column` is the one that the change needs.
 fn alter_table(out: &mut Writer, table: &Relation, column: Option<&str>, change: &str) {
     make_decoy(out, table, column);
-    run(out, table, &format!("alter table {} {change}", Sqlite.column(&table.identifier)));
+    run(
+        out,
+        table,
+        &format!("alter table {} {change}", Sqlite.column(&table.identifier)),
+    );
     drop_decoy(out, table, "table");
 }
 
@@ -173,7 +207,10 @@ fn drop_relation(out: &mut Writer, relation: &Relation, kind: RelationKind) {
 
 fn drop_index(out: &mut Writer, table: &Relation, name: &str) {
     make_decoy(out, table, None);
-    out.sql(&format!("create index temp.{name} on {} (delsert_decoy)", Sqlite.column(&table.identifier)));
+    out.sql(&format!(
+        "create index temp.{name} on {} (delsert_decoy)",
+        Sqlite.column(&table.identifier)
+    ));
     run(out, table, &format!("drop index if exists {name}"));
     drop_decoy(out, table, "table");
 }
@@ -181,7 +218,10 @@ fn drop_index(out: &mut Writer, table: &Relation, name: &str) {
 /// CREATE INDEX has to name its schema. So a table that was never built is made, and dropped again.
 fn add_index(out: &mut Writer, table: &Relation, index: &Index, columns: &Columns) {
     let elements = migration::stand_in(&Sqlite, columns.names());
-    out.sql(&format!("create table if not exists {} ({elements})", Sqlite.name_of(table)));
+    out.sql(&format!(
+        "create table if not exists {} ({elements})",
+        Sqlite.name_of(table)
+    ));
 
     let unique = if index.unique { "unique " } else { "" };
     out.sql(&format!(
@@ -191,6 +231,9 @@ fn add_index(out: &mut Writer, table: &Relation, index: &Index, columns: &Column
         Sqlite.column(&table.identifier),
         standard::index_columns(&Sqlite, &index.columns)
     ));
-    decide(out, &[Fact::HasColumn(table.clone(), "delsert_decoy".into())]);
+    decide(
+        out,
+        &[Fact::HasColumn(table.clone(), "delsert_decoy".into())],
+    );
     drop_relation(out, table, RelationKind::Table);
 }

@@ -26,8 +26,8 @@ use super::features::SQLITE_LACKS;
 use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
-use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::ir::migration::Alteration;
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
 

@@ -16,6 +16,7 @@ pub(super) static ABILITIES: Abilities = Abilities {
     moves_views: false,
     has_conditions: false,
     views_follow_tables: false,
+    names_key_index: false,
     sets_not_null: false,
     adds: |_| false,
     views: Some(views),
@@ -62,23 +63,46 @@ fn act(out: &mut Writer, action: &Action) -> Result<()> {
                 if old.relation.schema != new.relation.schema {
                     out.sql(&standard::make_schema(&Trino, &new.relation));
                 }
-                alter_table(out, &old.relation, &format!("rename to {}", Trino.name_of(&new.relation)));
+                alter_table(
+                    out,
+                    &old.relation,
+                    &format!("rename to {}", Trino.name_of(&new.relation)),
+                );
             }
         }
         Action::RenameColumns(table, renames) => {
             for (old, new) in renames.one_by_one() {
-                let change = format!("rename column if exists {} to {}", Trino.column(old), Trino.column(new));
+                let change = format!(
+                    "rename column if exists {} to {}",
+                    Trino.column(old),
+                    Trino.column(new)
+                );
                 alter_table(out, table, &change);
             }
         }
         Action::AddColumn(table, name, data_type) => {
-            alter_table(out, table, &format!("add column if not exists {} {data_type}", Trino.column(name)));
+            alter_table(
+                out,
+                table,
+                &format!(
+                    "add column if not exists {} {data_type}",
+                    Trino.column(name)
+                ),
+            );
         }
         Action::DropColumn(table, name) => {
-            alter_table(out, table, &format!("drop column if exists {}", Trino.column(name)));
+            alter_table(
+                out,
+                table,
+                &format!("drop column if exists {}", Trino.column(name)),
+            );
         }
         Action::Drop(Stored { relation, kind }) => {
-            out.sql(&format!("drop {} if exists {}", migration::keyword(*kind), Trino.name_of(relation)));
+            out.sql(&format!(
+                "drop {} if exists {}",
+                migration::keyword(*kind),
+                Trino.name_of(relation)
+            ));
         }
         Action::AddIndex(..) | Action::AddConstraint(..) | Action::SetNotNull(..) => {
             return Err(out.lacks("indexes and constraints"));
@@ -88,5 +112,8 @@ fn act(out: &mut Writer, action: &Action) -> Result<()> {
 }
 
 fn alter_table(out: &mut Writer, table: &Relation, change: &str) {
-    out.sql(&format!("alter table if exists {} {change}", Trino.name_of(table)));
+    out.sql(&format!(
+        "alter table if exists {} {change}",
+        Trino.name_of(table)
+    ));
 }

@@ -15,8 +15,8 @@ use super::features::TRINO_LACKS;
 use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting};
 use crate::diagnostic::Result;
-use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::ir::migration::Alteration;
+use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Scoping, Syntax};
 

@@ -1,0 +1,231 @@
+//! From a diff to the steps that bring the stored relations in line with it.
+
+mod additions;
+mod chains;
+mod columns;
+mod orphans;
+mod pairs;
+mod relations;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Snapshot;
+use super::reach::{self, Finding, Versions};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::migration::{Alteration, Fact, Mark, Migration, Refusal, Stored};
+use crate::manifest::{Graph, Kind, Manifest, NodeId};
+use crate::options::Options;
+use crate::select::Selection;
+use crate::sql::{Relation, RelationKind, Syntax, digest};
+use pairs::Pair;
+
+/// The table of [marks](Mark), in each schema that needs one.
+const MARKS: &str = "delsert_migrations";
+
+/// The two versions of the whole project, and what the user asks for.
+pub struct Request<'a> {
+    pub versions: Versions<'a>,
+    pub manifest: &'a Manifest,
+    pub options: &'a Options,
+    /// The nodes to migrate. The others only keep a renamed node from looking removed.
+    pub selection: &'a Selection,
+    pub allows_drops: bool,
+    /// The old project was read from snapshots, which another target may have written.
+    pub is_recorded: bool,
+}
+
+struct Planner<'a> {
+    request: &'a Request<'a>,
+    manifest: &'a Manifest,
+    syntax: &'static Syntax,
+    old: FxHashMap<&'a str, &'a Snapshot>,
+    findings: &'a FxHashMap<NodeId, Finding<'a>>,
+    /// By node.
+    selected: Vec<bool>,
+    /// The node that now builds or names each relation.
+    owners: FxHashMap<Key, NodeId>,
+    /// The relations of removed nodes.
+    orphans: Vec<(&'a Snapshot, Stored)>,
+    migration: Migration,
+}
+
+/// Is equal for two names of one relation.
+type Key = (String, (String, String));
+
+pub fn migration(request: &Request) -> Result<Migration> {
+    let manifest = request.manifest;
+    let selected = request.selection.by_node(manifest);
+    let findings = reach::find(request.versions, manifest, &selected);
+    let mut planner = Planner {
+        request,
+        manifest,
+        syntax: manifest.dialect.syntax(),
+        old: request.versions.old.by_node(),
+        findings: &findings,
+        selected,
+        owners: FxHashMap::default(),
+        orphans: vec![],
+        migration: Migration::default(),
+    };
+    planner.find_owners();
+
+    let pairs = planner.pairs();
+    planner.refuse_other_target(&pairs)?;
+
+    let in_place = planner.rename_relations(&pairs);
+    let mut foreign_keys = vec![];
+    for pair in in_place {
+        if planner.is_selected(pair) && planner.is_kept(pair) {
+            foreign_keys.extend(planner.alter_table(pair)?);
+        }
+    }
+
+    // A foreign key may need a key that another table has only just got.
+    planner.migration.alterations.extend(foreign_keys);
+    planner.drop_orphans(&pairs);
+    Ok(planner.migration)
+}
+
+impl Planner<'_> {
+    fn key(&self, relation: &Relation) -> Key {
+        (relation.database.to_lowercase(), relation.key(self.syntax))
+    }
+
+    /// A source has the last word, since it rules out more.
+    fn find_owners(&mut self) {
+        for id in self.manifest.ids() {
+            let node = &self.manifest[id];
+            let key = self.key(&node.relation.stored(self.syntax));
+            if node.kind() == Kind::Source {
+                self.owners.insert(key, id);
+            } else if node.enabled && node.spec.writes(true) {
+                self.owners.entry(key).or_insert(id);
+            }
+        }
+    }
+
+    /// Snapshots of another target would make every table look moved, out of that target's schemas.
+    fn refuse_other_target(&self, pairs: &[Pair]) -> Result<()> {
+        let schema = self.manifest.profile.schema.to_lowercase();
+        let is_foreign = |pair: &Pair| {
+            let was = &pair.was.relation.schema;
+            *was != pair.now.relation.schema && !was.to_lowercase().starts_with(&schema)
+        };
+        if !self.request.is_recorded || pairs.is_empty() || !pairs.iter().all(is_foreign) {
+            return Ok(());
+        }
+
+        let recorded = &pairs[0].was.relation;
+        Err(Diagnostic::fatal(format!(
+            "the snapshots are of another target: they have {recorded}"
+        ))
+        .help("pass --base GIT_REV, which compiles both versions for this target"))
+    }
+
+    fn is_selected(&self, pair: &Pair) -> bool {
+        self.selected[pair.id.0]
+    }
+
+    /// Whether the next run keeps the stored table, and does not build it anew.
+    fn is_kept(&self, pair: &Pair) -> bool {
+        let spec = &self.manifest[pair.id].spec;
+        let keeps = spec.keeps_rows() || spec.seed().is_some() || spec.skips_existing;
+        keeps && pair.was.kind == RelationKind::Table
+    }
+
+    fn leave(&mut self, what: String) {
+        self.migration.left.push(what);
+    }
+
+    fn push(&mut self, alteration: Alteration) {
+        self.migration.alterations.push(alteration);
+    }
+
+    fn engine(&self) -> &'static str {
+        self.manifest.dialect.facts().name
+    }
+
+    /// Refuses to break a view that the project does not build. `id` is the relation's node, if it
+    /// still has one.
+    fn refuse_readers(
+        &self,
+        when: &[Fact],
+        old: &Snapshot,
+        id: Option<NodeId>,
+        relation: &Relation,
+        column: Option<&str>,
+    ) -> Option<Refusal> {
+        self.manifest.dialect.abilities().views?;
+
+        let children = |id| self.manifest.graph.children(id);
+        let mut except = vec![];
+        for below in Graph::reach(id, usize::MAX, children) {
+            let node = &self.manifest[below];
+            if node.builds() == Some(RelationKind::View) {
+                except.push(node.relation.stored(self.syntax));
+            }
+        }
+        for snapshot in self.request.versions.old.of_nodes() {
+            if snapshot.header.parents.contains(&old.header.node)
+                && let Some(stored) = self.stored(snapshot)
+            {
+                except.push(stored.relation);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        except.retain(|view| seen.insert(self.key(view)));
+
+        let what = match column {
+            Some(column) => format!("{column} of {relation}"),
+            None => relation.to_string(),
+        };
+        let read = Fact::Read {
+            relation: relation.clone(),
+            column: column.map(String::from),
+            except,
+        };
+        Some(Refusal {
+            when: [when, &[read]].concat(),
+            message: format!("a view outside the project reads {what}; change or drop it first"),
+        })
+    }
+
+    /// The mark of some renames. Its origin covers all that was upstream, since a swap may be there.
+    fn mark(&self, beside: &Relation, mut names: Vec<String>, old: &[&Snapshot]) -> Mark {
+        let mut origin = BTreeSet::new();
+        let mut pending = old.to_vec();
+        while let Some(Snapshot { header, .. }) = pending.pop() {
+            let logic = header.digests.as_ref().map_or("", |it| &it.logic);
+            let relation = header.relation.as_deref().unwrap_or_default();
+            if origin.insert(format!("{} {relation} {logic}\n", header.node)) {
+                pending.extend(
+                    header
+                        .parents
+                        .iter()
+                        .filter_map(|it| self.old.get(it.as_str())),
+                );
+            }
+        }
+
+        names.sort();
+        Mark {
+            table: beside.sibling(MARKS.into()),
+            subject: digest(names.join("\n")),
+            origin: digest(origin.into_iter().collect::<String>()),
+        }
+    }
+}
+
+/// Refuses a relation of another kind than it should be.
+fn refuse_other_kind(when: &[Fact], stored: &Stored) -> Refusal {
+    let kind = stored.kind.name().replace('_', " ");
+    Refusal {
+        when: [when, &[Fact::OtherKind(stored.clone())]].concat(),
+        message: format!(
+            "{} is not a {kind}, as the migration assumes",
+            stored.relation
+        ),
+    }
+}

@@ -1,0 +1,133 @@
+//! Relations that no node builds any more.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pairs::Pair;
+use super::{Planner, refuse_other_kind};
+use crate::diff::Snapshot;
+use crate::ir::migration::{Action, Alteration, Fact, Stored};
+use crate::sql::RelationKind;
+
+impl<'a> Planner<'a> {
+    pub(super) fn drop_orphans(&mut self, pairs: &[Pair]) {
+        let request = self.request;
+        let paired: FxHashSet<&String> = pairs.iter().map(|it| &it.old.header.node).collect();
+        let present = self.present_nodes();
+
+        let all = request.versions.old.of_nodes();
+        for old in all.filter(|old| !present.contains(&old.header.node)) {
+            if paired.contains(&old.header.node)
+                || !request
+                    .selection
+                    .covers_removed(&old.header.node, &old.path)
+            {
+                continue;
+            }
+            if let Some(stored) = self.stored(old) {
+                self.orphans.push((old, stored));
+            } else if let Some(relation) = &old.header.relation {
+                self.leave(format!(
+                    "{relation} stays: its snapshot does not tell its schema from its name"
+                ));
+            }
+        }
+
+        // A node that does not compile may be the removed one under a new name, or build its relation.
+        let compiled: FxHashSet<_> = request
+            .versions
+            .scripts
+            .iter()
+            .map(|it| it.compiled.id)
+            .collect();
+        let mut ids = self.manifest.ids();
+        let failed = ids.find(|id| {
+            let node = &self.manifest[*id];
+            node.has_script() && !node.kind().is_test() && !compiled.contains(id)
+        });
+        let mut successors = FxHashMap::default();
+        for (&id, finding) in self.findings {
+            if let Some(old) = finding.renamed_from {
+                successors.insert(&old.header.node, self.manifest[id].label());
+            }
+        }
+
+        for (old, stored) in self.readers_first() {
+            let relation = &stored.relation;
+            if self.owners.contains_key(&self.key(relation)) {
+                continue;
+            }
+            let successor = successors
+                .get(&old.header.node)
+                .filter(|_| !paired.contains(&old.header.node));
+            let has_history = old.header.strategy.is_some() || old.resource_type() == "snapshot";
+
+            if let Some(id) = failed {
+                let node = self.manifest[id].label();
+                self.leave(format!(
+                    "{relation} stays, since {node} does not compile and may be the one to build it"
+                ));
+            } else if let Some(successor) = successor.filter(|_| has_history) {
+                self.leave(format!(
+                    "{relation} stays: {successor} may be its new name, but has another query; \
+                     rename or drop it by hand"
+                ));
+            } else if request.allows_drops {
+                self.drop_relation(old, stored);
+            } else {
+                self.leave(format!(
+                    "{relation} is no longer built; --allow-drops drops it"
+                ));
+            }
+        }
+    }
+
+    /// The orphans, each before those that it reads.
+    fn readers_first(&mut self) -> Vec<(&'a Snapshot, Stored)> {
+        let mut orphans = std::mem::take(&mut self.orphans);
+        let mut finished: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+
+        let mut pending: Vec<(&str, bool)> = orphans
+            .iter()
+            .map(|(old, _)| (&*old.header.node, false))
+            .collect();
+        while let Some((node, has_parents_done)) = pending.pop() {
+            if has_parents_done {
+                finished.insert(node, finished.len());
+            } else if seen.insert(node) {
+                pending.push((node, true));
+                let parents = self
+                    .old
+                    .get(node)
+                    .into_iter()
+                    .flat_map(|it| &it.header.parents);
+                pending.extend(parents.map(|parent| (parent.as_str(), false)));
+            }
+        }
+
+        // An ephemeral model hides a link, so the views go first whatever they read.
+        orphans.sort_by_key(|(old, stored)| {
+            let is_table = stored.kind == RelationKind::Table;
+            (
+                is_table,
+                std::cmp::Reverse(finished[old.header.node.as_str()]),
+            )
+        });
+        orphans
+    }
+
+    fn drop_relation(&mut self, old: &Snapshot, stored: Stored) {
+        let relation = &stored.relation;
+        let when = vec![Fact::Exists(relation.clone())];
+        let mut refusals = vec![refuse_other_kind(&[], &stored)];
+        refusals.extend(self.refuse_readers(&when, old, None, relation, None));
+
+        self.push(Alteration {
+            summary: format!("Drop {relation}, which is no longer built."),
+            refusals,
+            when,
+            action: Some(Action::Drop(stored)),
+            ..Alteration::default()
+        });
+    }
+}
