@@ -6,7 +6,7 @@ use sqlparser::ast::Value;
 use super::amount::{Amount, DAY};
 use super::term::{Label, TermId};
 use super::widening::Proof;
-use crate::sql::{TypeFamily, scan};
+use crate::sql::{ColumnType, TypeFamily, scan};
 
 const TODAY: &str = "current_date curdate today";
 
@@ -57,13 +57,17 @@ impl Proof<'_> {
             }
             (Label::Call(name), _) if name == "date" => return true,
             (Label::Call(name), parts) if scan::is_listed(name, "coalesce ifnull min max") => parts,
-            (Label::Cast(data_type), parts) if data_type.as_str() == "timestamp" => parts,
+            (Label::Cast(data_type), parts) if is_local_time(data_type) => parts,
             (Label::Staged(_), parts) => &parts[..1],
             (Label::Subquery, parts) if terms[parts[1]].parts.len() == 1 => &terms[parts[1]].parts,
             _ => return false,
         };
         self.step(|this| parts.iter().all(|&part| this.is_midnight(part)))
     }
+}
+
+fn is_local_time(data_type: &ColumnType) -> bool {
+    scan::is_listed(data_type.without_size().as_str(), "timestamp datetime")
 }
 
 fn is_whole_days(amount: Amount) -> bool {

@@ -10,6 +10,8 @@ mod columns;
 mod days;
 mod expressions;
 mod joins;
+#[cfg(test)]
+mod property;
 mod rows;
 mod term;
 #[cfg(test)]

@@ -15,7 +15,7 @@ fn stored(name: &[String]) -> Stored {
     Some(names.iter().map(|it| Column::new(it, None)).collect()).into()
 }
 
-fn difference(engine: &str, old: &str, new: &str, renames: Renames) -> Difference {
+pub(super) fn difference(engine: &str, old: &str, new: &str, renames: Renames) -> Difference {
     let syntax = syntax_of(engine);
     let trees = [old, new].map(|sql| parsed(sql, syntax));
     let resolved = |at: usize| resolve(&trees[at], syntax, &stored).expect(new);

@@ -101,7 +101,9 @@ impl<'t> Proof<'t> {
     /// A new row on the outer side of a join would take the place of a row of NULLs.
     fn joins(&mut self, old: &[TermId], new: &[TermId], keys: &Keys) -> bool {
         let terms = self.terms;
-        let is_kind = |join: &TermId, kinds: [JoinKind; 2]| matches!(terms[*join].label, Label::Join(kind) if kinds.contains(&kind));
+        let is_kind = |join: &TermId, kinds: [JoinKind; 2]| {
+            kinds.map(Label::Join).contains(&terms[*join].label)
+        };
         if new
             .iter()
             .any(|it| is_kind(it, [JoinKind::Right, JoinKind::Full]))
