@@ -1,0 +1,194 @@
+//! The hazards of config, of removed nodes and of tests, and the commands that end a diff.
+
+use serde_json::Value;
+
+use crate::workspace::Workspace;
+
+const SALES: &str = "models/sales.sql";
+const TESTS: &str = "models/tests.yml";
+
+fn shop() -> Workspace {
+    Workspace::new(&[
+        ("models/staged.sql", "select 1 as id, 2 as net, 'a' as state"),
+        (
+            SALES,
+            "{{ config(materialized='incremental', unique_key='id', on_schema_change='sync_all_columns') }}
+             select id, net::bigint as net, state from {{ ref('staged') }}",
+        ),
+        ("models/report.sql", "select net from {{ ref('sales') }}"),
+        (
+            TESTS,
+            "models: [{name: sales, columns: [
+               {name: id, data_tests: [{unique: {config: {error_if: '>2'}}}, not_null]},
+               {name: state, data_tests: [{accepted_values: {arguments: {values: [a, b]}}}]}]}]",
+        ),
+    ])
+}
+
+/// The report on an edit.
+fn report(project: &Workspace, flags: &str, edit: impl Fn(&Workspace)) -> Value {
+    project.delsert(&format!("snapshot {flags}")).succeeds();
+    edit(project);
+    let command = format!("diff --format json --fail-on never {flags}");
+    serde_json::from_str(&project.delsert(&command).succeeds()).unwrap()
+}
+
+/// The messages of the hazards with this name.
+fn said(report: &Value, name: &str) -> String {
+    let mut messages = String::new();
+    for node in report["nodes"].as_array().unwrap() {
+        for hazard in node["hazards"].as_array().unwrap() {
+            if hazard["name"] == name {
+                messages += hazard["message"].as_str().unwrap();
+            }
+        }
+    }
+    messages
+}
+
+/// Each edit gives the hazard with that phrase, or does not give it if the phrase is empty.
+#[track_caller]
+fn assert_edits(name: &str, dialect: &str, path: &str, edits: &[(&str, &str, &str)]) {
+    for (from, to, phrase) in edits {
+        let flags = format!("--dialect {dialect}");
+        let report = report(&shop(), &flags, |it| it.replace(path, from, to));
+        let said = said(&report, name);
+        assert!(said.contains(phrase) && said.is_empty() == phrase.is_empty(), "{to}: {said}");
+    }
+}
+
+#[test]
+fn data_is_lost_only_where_the_run_goes_through() {
+    let edits = [
+        (", state from", " from", "drops `state`"),
+        ("'incremental'", "'view'", "drops the table"),
+        ("'id',", "'id', full_refresh=true,", "every run builds"),
+        ("'incremental'", "'table', full_refresh=false", ""),
+        ("bigint", "smallint", ""),
+    ];
+    assert_edits("data-loss", "postgres", SALES, &edits);
+    assert_edits("data-loss", "sqlite", SALES, &[(", state from", " from", "")]);
+}
+
+#[test]
+fn what_a_stored_table_gets_depends_on_the_engine() {
+    let indexed = "'id', indexes=[{'columns': ['net']}],";
+    let edits = [
+        ("'id',", indexed, "will not get the index on (net)"),
+        ("bigint", "smallint", "`net` stays bigint"),
+        ("bigint", "numeric", ""),
+    ];
+    assert_edits("not-applied", "postgres", SALES, &edits);
+    assert_edits("not-applied", "duckdb", SALES, &[("'id',", indexed, "")]);
+}
+
+#[test]
+fn a_lost_key_and_a_new_grant_are_named() {
+    let edits = [
+        ("unique_key='id',", "", "appends"),
+        ("'id',", "'id', incremental_strategy='append',", "appends"),
+        ("'id'", "'state'", ""),
+    ];
+    assert_edits("key-removed", "postgres", SALES, &edits);
+
+    let edits = [
+        ("'id',", "'id', grants={'select': ['ann']},", "select to ann"),
+        ("'id',", "'id', post_hook='grant select on {{ this }} to ann',", "GRANT"),
+        ("'id',", "'id', access='public',", "now public"),
+        ("'id',", "'id', post_hook='analyze {{ this }}',", ""),
+    ];
+    assert_edits("access-widened", "postgres", SALES, &edits);
+}
+
+#[test]
+fn a_test_is_weaker_only_if_it_lets_more_pass() {
+    let edits = [
+        (", not_null", "", "removed"),
+        ("error_if: '>2'", "enabled: false", "disabled"),
+        ("error_if: '>2'", "severity: warn", "only warns"),
+        ("'>2'", "'>9'", "`>9`"),
+        ("'>2'", "'>2', where: 'id > 5'", "id > 5"),
+        ("[a, b]", "[a, c]", "also accepts 'c'"),
+        ("'>2'", "'>1'", ""),
+        ("[a, b]", "[a]", ""),
+    ];
+    assert_edits("test-weakened", "postgres", TESTS, &edits);
+
+    let without_model = report(&shop(), "", |project| {
+        for path in [SALES, TESTS, "models/report.sql"] {
+            project.remove(path);
+        }
+    });
+    assert_eq!(said(&without_model, "test-weakened"), "");
+}
+
+#[test]
+fn an_orphan_says_why_it_stays_and_what_it_blocks() {
+    let edits = [
+        ("select", "{{ config(enabled=false) }} select", "disabled"),
+        ("select", "{{ config(materialized='ephemeral') }} select", "now ephemeral"),
+    ];
+    assert_edits("relation-orphaned", "postgres", "models/report.sql", &edits);
+
+    let blocking = report(&shop(), "", |project| {
+        project.remove("models/report.sql");
+        project.replace(SALES, "net::bigint as net,", "");
+    });
+    assert!(said(&blocking, "relation-orphaned").contains("reads `net` from sales, so it blocks"));
+    assert!(blocking["by_hand"][0].as_str().unwrap().contains("report"));
+}
+
+#[test]
+fn a_snapshot_that_becomes_a_table_loses_its_history() {
+    let project = shop();
+    project.write(
+        "snapshots/past.sql",
+        "{% snapshot past %}{{ config(unique_key='id', strategy='check', check_cols='all') }}
+         select 1 as id {% endsnapshot %}",
+    );
+    let report = report(&project, "", |project| {
+        project.remove("snapshots/past.sql");
+        project.write("models/past.sql", "{{ config(materialized='table') }} select 1 as id");
+    });
+
+    assert!(said(&report, "data-loss").contains("every earlier version"));
+    assert_eq!(said(&report, "relation-orphaned"), "");
+}
+
+#[test]
+fn the_commands_refresh_only_what_needs_it() {
+    let double = |project: &Workspace| project.replace(SALES, "net::bigint", "net::bigint * 2");
+    assert_eq!(
+        report(&shop(), "--schema 'a b'", double)["commands"][0],
+        "delsert compile --stdout --schema 'a b' --full-refresh -s sales+ | psql -X"
+    );
+
+    let project = shop();
+    project.write(
+        "models/ids.sql",
+        "{{ config(materialized='incremental') }} select id from {{ ref('sales') }}",
+    );
+    let command = report(&project, "", double)["commands"][0].to_string();
+    assert!(command.contains("-s sales report |"), "{command}");
+
+    let project = shop();
+    project.replace(SALES, "'id',", "'id', full_refresh=false,");
+    let protected = report(&project, "", double);
+    assert!(protected["by_hand"][0].as_str().unwrap().contains("sales"));
+    assert!(!protected["commands"].to_string().contains("--full-refresh"));
+}
+
+#[test]
+fn a_command_selects_no_namesake() {
+    let model = "{{ config(materialized='incremental') }} select 1 as id";
+    for (name, other) in [("days", "days/other"), ("a b", "a_b"), ("a,b+", "a"), ("a*", "ab")] {
+        let path = format!("models/{name}.sql");
+        let project = Workspace::new(&[(&path, model), (&format!("models/{other}.sql"), model)]);
+        let report = report(&project, "", |it| it.replace(&path, "1", "2"));
+
+        let command = report["commands"][0].as_str().unwrap();
+        let (_, selection) = command.strip_suffix(" | psql -X").unwrap().split_once(" -s ").unwrap();
+        let listed = project.delsert(&format!("ls --format name -s {selection}")).succeeds();
+        assert_eq!(listed.trim(), name);
+    }
+}
