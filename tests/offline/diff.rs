@@ -100,7 +100,7 @@ fn a_change_of_config_raises_its_hazard() {
     );
     assert_eq!(
         hazards(orders, "'incremental'", "'table'"),
-        ["orders:materialization-changed"]
+        ["orders:data-loss", "orders:materialization-changed"]
     );
     assert_eq!(
         hazards(

@@ -53,7 +53,10 @@ fn assert_edits(name: &str, dialect: &str, path: &str, edits: &[(&str, &str, &st
         let flags = format!("--dialect {dialect}");
         let report = report(&shop(), &flags, |it| it.replace(path, from, to));
         let said = said(&report, name);
-        assert!(said.contains(phrase) && said.is_empty() == phrase.is_empty(), "{to}: {said}");
+        assert!(
+            said.contains(phrase) && said.is_empty() == phrase.is_empty(),
+            "{to}: {said}"
+        );
     }
 }
 
@@ -67,7 +70,12 @@ fn data_is_lost_only_where_the_run_goes_through() {
         ("bigint", "smallint", ""),
     ];
     assert_edits("data-loss", "postgres", SALES, &edits);
-    assert_edits("data-loss", "sqlite", SALES, &[(", state from", " from", "")]);
+    assert_edits(
+        "data-loss",
+        "sqlite",
+        SALES,
+        &[(", state from", " from", "")],
+    );
 }
 
 #[test]
@@ -92,8 +100,16 @@ fn a_lost_key_and_a_new_grant_are_named() {
     assert_edits("key-removed", "postgres", SALES, &edits);
 
     let edits = [
-        ("'id',", "'id', grants={'select': ['ann']},", "select to ann"),
-        ("'id',", "'id', post_hook='grant select on {{ this }} to ann',", "GRANT"),
+        (
+            "'id',",
+            "'id', grants={'select': ['ann']},",
+            "select to ann",
+        ),
+        (
+            "'id',",
+            "'id', post_hook='grant select on {{ this }} to ann',",
+            "GRANT",
+        ),
         ("'id',", "'id', access='public',", "now public"),
         ("'id',", "'id', post_hook='analyze {{ this }}',", ""),
     ];
@@ -126,7 +142,11 @@ fn a_test_is_weaker_only_if_it_lets_more_pass() {
 fn an_orphan_says_why_it_stays_and_what_it_blocks() {
     let edits = [
         ("select", "{{ config(enabled=false) }} select", "disabled"),
-        ("select", "{{ config(materialized='ephemeral') }} select", "now ephemeral"),
+        (
+            "select",
+            "{{ config(materialized='ephemeral') }} select",
+            "now ephemeral",
+        ),
     ];
     assert_edits("relation-orphaned", "postgres", "models/report.sql", &edits);
 
@@ -148,7 +168,10 @@ fn a_snapshot_that_becomes_a_table_loses_its_history() {
     );
     let report = report(&project, "", |project| {
         project.remove("snapshots/past.sql");
-        project.write("models/past.sql", "{{ config(materialized='table') }} select 1 as id");
+        project.write(
+            "models/past.sql",
+            "{{ config(materialized='table') }} select 1 as id",
+        );
     });
 
     assert!(said(&report, "data-loss").contains("every earlier version"));
@@ -181,14 +204,25 @@ fn the_commands_refresh_only_what_needs_it() {
 #[test]
 fn a_command_selects_no_namesake() {
     let model = "{{ config(materialized='incremental') }} select 1 as id";
-    for (name, other) in [("days", "days/other"), ("a b", "a_b"), ("a,b+", "a"), ("a*", "ab")] {
+    for (name, other) in [
+        ("days", "days/other"),
+        ("a b", "a_b"),
+        ("a,b+", "a"),
+        ("a*", "ab"),
+    ] {
         let path = format!("models/{name}.sql");
         let project = Workspace::new(&[(&path, model), (&format!("models/{other}.sql"), model)]);
         let report = report(&project, "", |it| it.replace(&path, "1", "2"));
 
         let command = report["commands"][0].as_str().unwrap();
-        let (_, selection) = command.strip_suffix(" | psql -X").unwrap().split_once(" -s ").unwrap();
-        let listed = project.delsert(&format!("ls --format name -s {selection}")).succeeds();
+        let (_, selection) = command
+            .strip_suffix(" | psql -X")
+            .unwrap()
+            .split_once(" -s ")
+            .unwrap();
+        let listed = project
+            .delsert(&format!("ls --format name -s {selection}"))
+            .succeeds();
         assert_eq!(listed.trim(), name);
     }
 }

@@ -62,12 +62,16 @@ pub(super) fn replaces_whole_rows(case: &Case) -> bool {
 }
 
 fn rows(case: &Case) -> Option<String> {
+    let is_other_kind =
+        case.keeps_table() && is_dbt_snapshot(case.old) != is_dbt_snapshot(case.new);
     let is_replaced = case.old.relation == case.new.relation && !case.keeps_table();
-    if !has_history(case.old) || !is_replaced || case.refuses_to_replace() {
+    if !has_history(case.old) || !(is_replaced || is_other_kind) || case.refuses_to_replace() {
         return None;
     }
 
-    let action = if case.is_in_the_way() {
+    let action = if is_other_kind {
+        "Only a snapshot's table has the columns for versions, so this one has to be built from nothing"
+    } else if case.is_in_the_way() {
         "The table has to be dropped for the view"
     } else if is_view(case.new) {
         "The next run drops the table for a view"

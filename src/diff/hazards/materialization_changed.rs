@@ -39,7 +39,7 @@ fn outcome(case: &Case) -> &'static str {
     } else if is_dbt_snapshot(case.old) == is_dbt_snapshot(case.new) {
         "The next run loads the stored table, and keeps its rows."
     } else {
-        "The next run finds a table of the other kind, with or without the columns of a snapshot."
+        "The stored table has the wrong columns for that, so the next run may fail."
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::data_loss::replaces_whole_rows;
 use super::stored::is_dbt_snapshot;
-use super::types::retyped;
+use super::types::{Retyped, retyped};
 use super::{Case, Rule};
 use crate::diagnostic::listed;
 use crate::dialect::Feature;
@@ -126,15 +126,15 @@ fn types(case: &Case) -> Vec<String> {
         if can_alter && column.is_longer_text() || is_synced && column.widens() {
             continue;
         }
-        let stays = if is_synced && !column.narrows() {
-            "may stay"
+
+        let Retyped { name, was, now } = &column;
+        let mut sentence = if is_synced && !column.narrows() {
+            format!(
+                "`{name}` gets a type that holds its stored {was} values, which need not be {now}"
+            )
         } else {
-            "stays"
+            format!("`{name}` stays {was} instead of {now}")
         };
-        let mut sentence = format!(
-            "`{}` {stays} {} instead of {}",
-            column.name, column.was, column.now
-        );
         if !column.narrows() {
             sentence += ", and a load fails if that would change a value";
         }

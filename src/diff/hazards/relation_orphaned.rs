@@ -85,10 +85,10 @@ fn effect_on_parent(parent: &str, lost: &[&str], manifest: &Manifest) -> String 
         lost.is_empty(),
     ) {
         (true, true) => {
-            format!(" It will block a run that takes a column which it reads from {parent}.")
+            format!(" It will block any run of {parent} that drops a column which it reads.")
         }
         (true, false) => {
-            format!(" It reads {columns} from {parent}, so it blocks the run that drops that.")
+            format!(" It reads {columns} from {parent}, so it blocks that model's change.")
         }
         (false, true) => String::new(),
         (false, false) => format!(" It reads {columns} from {parent}, so it will break."),

@@ -19,6 +19,8 @@ pub struct Steps {
     pub by_hand: Vec<String>,
     /// Lines for a POSIX shell.
     pub commands: Vec<String>,
+    /// Some command has `--full-refresh`.
+    refreshes: bool,
 }
 
 impl Steps {
@@ -32,7 +34,15 @@ impl Steps {
         let mut histories = vec![];
         for change in &diff.changes {
             let remedy = &change.remedy;
-            migrates |= remedy.migrates;
+            let spec = change.id.map(|id| &manifest[id].spec);
+            let is_history = spec.is_some_and(|it| it.snapshot().is_some());
+            let is_protected = spec.is_some_and(|it| it.is_protected);
+
+            // A table that is built anew needs no migration, unless it would leave an old name behind.
+            let is_built_anew =
+                remedy.drops_first || remedy.rebuilds && !is_history && !is_protected;
+            migrates |= remedy.migrates && (!is_built_anew || change.renamed_from.is_some());
+
             if remedy.drops_first {
                 in_the_way.extend(change.snapshot.header.relation.as_deref());
                 continue;
@@ -42,10 +52,9 @@ impl Steps {
                 continue;
             };
 
-            let spec = &manifest[id].spec;
-            if spec.snapshot().is_some() {
+            if is_history {
                 histories.push(change.snapshot.name());
-            } else if spec.is_protected {
+            } else if is_protected {
                 protected.push(change.snapshot.name());
             } else {
                 refreshed.push(id);
@@ -53,7 +62,10 @@ impl Steps {
         }
 
         let mut steps = Self::default();
-        steps.ask("Drop these first, since they stop the run", &in_the_way);
+        steps.ask(
+            "These stop the run. Copy any rows that you still need, and drop them first",
+            &in_the_way,
+        );
         steps.ask(
             "These ignore --full-refresh, by full_refresh=false. Mend their tables by hand, or drop them first",
             &protected,
@@ -66,6 +78,7 @@ impl Steps {
             return steps;
         }
 
+        steps.refreshes = !refreshed.is_empty();
         if migrates {
             steps.commands.push(invocation.migrate(manifest));
         }
@@ -99,11 +112,17 @@ impl Steps {
 
     /// All of it as a shell script, with the sentences in comments.
     pub(super) fn lines(&self) -> Vec<String> {
-        let comments = self
-            .by_hand
-            .iter()
-            .map(|it| format!("# {}", on_one_line(it)));
-        comments.chain(self.commands.iter().cloned()).collect()
+        let mut lines = vec![];
+        for sentence in &self.by_hand {
+            lines.push(format!("# {}", on_one_line(sentence)));
+        }
+        if self.refreshes {
+            lines.push(
+                "# A full refresh loses the rows that a model's inputs no longer have.".into(),
+            );
+        }
+        lines.extend(self.commands.iter().cloned());
+        lines
     }
 }
 
