@@ -146,7 +146,7 @@ pub fn relation_named(name: &[String], manifest: &Manifest) -> Relation {
 }
 
 /// The parts of the dotted name that starts at this token.
-pub(super) fn name_at(tokens: &[Token], start: usize, syntax: &Syntax) -> Vec<String> {
+pub fn name_at(tokens: &[Token], start: usize, syntax: &Syntax) -> Vec<String> {
     let mut parts = vec![];
     for pair in tokens.get(start..).unwrap_or_default().chunks(2) {
         let Some(part) = pair[0].name(syntax) else {

@@ -119,8 +119,8 @@ fn a_change_of_sql_raises_its_hazard() {
         ["orders:history-not-recomputed"]
     );
     assert_eq!(
-        hazards("models/copy.sql", "elsewhere", "other"),
-        ["copy:columns-unknown"]
+        hazards("models/all_orders.sql", "{{ ref('orders') }}", "elsewhere"),
+        ["all_orders:columns-unknown"]
     );
     assert_eq!(
         hazards(

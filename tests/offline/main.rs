@@ -5,6 +5,7 @@ mod column_knowledge;
 mod command_line;
 mod context;
 mod diff;
+mod diff_reach;
 mod diff_words;
 mod finer_filters;
 mod flags;

@@ -11,6 +11,7 @@
 mod difference;
 mod former;
 mod history;
+mod mentions;
 mod project;
 mod readers;
 mod spread;
@@ -53,7 +54,9 @@ pub(super) fn find<'a>(
     selected: &[bool],
 ) -> FxHashMap<NodeId, Finding<'a>> {
     let mut findings = FxHashMap::<NodeId, Finding>::default();
-    let project = Project::compared(versions, manifest);
+    let Some(project) = Project::compared(versions, manifest) else {
+        return findings;
+    };
 
     for &id in &project.order {
         let Some(difference) = project.difference(id) else {

@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::difference::{self, Difference};
 use super::former::Removed;
+use super::mentions;
 use crate::catalog::Catalog;
 use crate::diff::snapshot::{Snapshot, Snapshots};
 use crate::emit::Emitted;
-use crate::manifest::{Kind, Manifest, NodeId};
+use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::resolve::{LookUp, Resolved, resolve};
 use crate::sql::{CheckedQuery, Column, Columns, Relation, Syntax};
 
@@ -51,13 +52,34 @@ struct Pair<'a> {
     is_reshaped: bool,
     /// It keeps its rows, or something downstream does.
     feeds_history: bool,
-    /// Its children, and the sources that name its table.
+    /// The nodes that it reads, or for a source the one that builds its table.
+    before: Vec<NodeId>,
+    /// Those that have it among theirs.
     after: Vec<NodeId>,
 }
 
+impl Pair<'_> {
+    fn is_same(&self) -> bool {
+        match (self.old, self.new) {
+            (Some(old), Some(new)) => old.has_same_file(new),
+            (old, new) => old.is_none() && new.is_none(),
+        }
+    }
+}
+
 impl<'a> Project<'a> {
-    pub fn compared(versions: Versions<'a>, manifest: &'a Manifest) -> Self {
+    /// `None` if every snapshot is as it was.
+    pub fn compared(versions: Versions<'a>, manifest: &'a Manifest) -> Option<Self> {
         let mut project = Self::paired(versions, manifest);
+        if project.removed.is_empty() && project.nodes.par_iter().all(Pair::is_same) {
+            return None;
+        }
+        for (table, reader) in mentions::without_ref(&project) {
+            project.nodes[table.0].after.push(reader);
+            project.nodes[reader.0].before.push(table);
+        }
+        project.mark_feeders();
+
         let mut removed = Removed::new(&project.removed);
         let order = project.order.clone();
 
@@ -80,7 +102,7 @@ impl<'a> Project<'a> {
                 project.nodes[id.0].difference = difference;
             }
         }
-        project
+        Some(project)
     }
 
     fn paired(versions: Versions<'a>, manifest: &'a Manifest) -> Self {
@@ -102,6 +124,7 @@ impl<'a> Project<'a> {
         for id in manifest.ids().filter(|&id| manifest[id].enabled) {
             for &parent in manifest.graph.before(id) {
                 project.nodes[parent.0].after.push(id);
+                project.nodes[id.0].before.push(parent);
             }
             if manifest[id].has_script() {
                 let unique_id = manifest[id].unique_id();
@@ -113,7 +136,6 @@ impl<'a> Project<'a> {
 
         let is_gone = |snapshot: &&Snapshot| !current.contains(&snapshot.header.node);
         project.removed = versions.old.of_nodes().filter(is_gone).collect();
-        project.mark_feeders();
         project
     }
 
@@ -136,10 +158,13 @@ impl<'a> Project<'a> {
     }
 
     fn mark_feeders(&mut self) {
-        for &id in self.order.iter().rev() {
-            let mut after = self.nodes[id.0].after.iter();
-            let feeds_child = after.any(|&child| self.feeds_history(child));
-            self.nodes[id.0].feeds_history = feeds_child || self.manifest[id].spec.keeps_rows();
+        let mut feeders = self.order.clone();
+        feeders.retain(|&id| self.manifest[id].spec.keeps_rows());
+        feeders.extend(Graph::reach(feeders.clone(), usize::MAX, |id| {
+            &self.nodes[id.0].before
+        }));
+        for id in feeders {
+            self.nodes[id.0].feeds_history = true;
         }
     }
 
@@ -166,7 +191,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn reads_reshaped(&self, id: NodeId) -> bool {
-        let mut parents = self.manifest.graph.before(id).iter();
+        let mut parents = self.nodes[id.0].before.iter();
         parents.any(|parent| self.nodes[parent.0].is_reshaped)
     }
 

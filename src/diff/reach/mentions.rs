@@ -1,0 +1,44 @@
+//! Queries that name a node's table with no `ref`, which the project's graph does not show.
+
+use rayon::prelude::*;
+
+use super::project::Project;
+use crate::lineage::name_at;
+use crate::manifest::NodeId;
+use crate::sql::scan::{Kind, Scanner, Token};
+
+/// Each such table's node, with the model that may read it.
+pub(super) fn without_ref(project: &Project) -> Vec<(NodeId, NodeId)> {
+    let readers = project
+        .order
+        .par_iter()
+        .filter(|&&id| project.manifest[id].builds().is_some());
+    readers
+        .flat_map_iter(|&id| {
+            named_by(project, id)
+                .into_iter()
+                .map(move |table| (table, id))
+        })
+        .collect()
+}
+
+fn named_by(project: &Project, reader: NodeId) -> Vec<NodeId> {
+    let queries = project.new_of(reader).and_then(|it| it.queries());
+    let mut tables = vec![];
+    for query in queries.unwrap_or_default() {
+        let tokens: Vec<Token> = Scanner::new(&query.sql, project.syntax).flatten().collect();
+        for (at, token) in tokens.iter().enumerate() {
+            // A bare name after a comma is nearly always a column.
+            let is_dotted = tokens.get(at + 2).is_some_and(|it| it.kind == Kind::Dot);
+            if token.is_any("from join") || token.kind == Kind::Comma && is_dotted {
+                tables.extend(project.builder(&name_at(&tokens, at + 1, project.syntax)));
+            }
+        }
+    }
+
+    tables.sort();
+    tables.dedup();
+    let parents = project.manifest.graph.before(reader);
+    tables.retain(|table| *table != reader && !parents.contains(table));
+    tables
+}
