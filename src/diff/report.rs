@@ -11,10 +11,13 @@ use crate::diagnostic::Diagnostic;
 const NAMES_SHOWN: usize = 50;
 /// If more nodes than this changed alike and have no edit to show, they share one section.
 const LISTED_ONE_BY_ONE: usize = 5;
+/// If a change reaches stored tables in more ways than this, only the first few are told in full.
+const MOST_PATHS: usize = 10;
+const PATHS_OF_MANY: usize = 3;
 
 pub(super) struct Report<'a> {
     /// Each hazard, with the names of the nodes that have it.
-    pub hazards: IndexMap<&'a Hazard, Vec<&'a str>>,
+    pub hazards: IndexMap<Hazard, Vec<&'a str>>,
     pub sections: Vec<Section<'a>>,
     pub errors: &'a [Diagnostic],
     /// The closing line.
@@ -49,12 +52,33 @@ impl<'a> Report<'a> {
         sections.extend(own_sections(diff, &gists));
 
         Self {
-            hazards,
+            hazards: with_few_paths(hazards),
             sections,
             errors: &diff.errors,
             counts: super::errors::after_counts(counts(diff), &diff.errors),
         }
     }
+}
+
+/// Each table that a change reaches has its own columns and path, so few share a message.
+fn with_few_paths<'a>(hazards: IndexMap<&Hazard, Vec<&'a str>>) -> IndexMap<Hazard, Vec<&'a str>> {
+    let has_path = |hazard: &Hazard| hazard.name == "history-not-recomputed";
+    let are_many = hazards.keys().filter(|it| has_path(it)).count() > MOST_PATHS;
+
+    let mut shown = IndexMap::<Hazard, Vec<&str>>::new();
+    let mut paths = 0;
+    for (hazard, nodes) in hazards {
+        let mut hazard = hazard.clone();
+        if are_many && has_path(&hazard) {
+            paths += 1;
+            if paths > PATHS_OF_MANY {
+                hazard.message =
+                    "The change reaches their stored rows too. `--format json` tells how.".into();
+            }
+        }
+        shown.entry(hazard).or_default().extend(nodes);
+    }
+    shown
 }
 
 /// Names with commas between. A long list ends with the number of those that are left out.

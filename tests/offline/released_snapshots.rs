@@ -69,7 +69,12 @@ fn an_edit_that_comes_with_the_upgrade_still_shows() {
         project.replace(path, from, to);
 
         for dialect in DIALECTS {
-            assert_eq!(changed(&project, dialect), ["generated steps", node]);
+            let mut expected = vec!["generated steps", node];
+            if node == "prices" {
+                // It stores the seed's rows, so the edit reaches it.
+                expected.insert(1, "orders");
+            }
+            assert_eq!(changed(&project, dialect), expected);
             let modified = run(&project, "ls -s state:modified", dialect);
             assert!(modified.contains(node), "{dialect}: {modified}");
         }
