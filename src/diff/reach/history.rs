@@ -130,10 +130,12 @@ impl Arrival<'_> {
                     .into(),
             );
         } else if batch_goes_wrong(self.project, self.id, self.own) {
-            sentences.push(match self.own.batch {
-                RowChange::Wider => "Later runs select more rows, and will store again those that no key replaces.".into(),
-                _ => "Later runs may select fewer rows, and miss some that a full refresh would store.".into(),
-            });
+            let outcome = if self.own.batch == RowChange::Wider {
+                "Later runs select more rows, and will store again those that no key replaces."
+            } else {
+                "Later runs may select fewer rows, and miss some that a full refresh would store."
+            };
+            sentences.push(outcome.into());
         }
 
         // Under any other policy a rename stops the run or drops the column, which other hazards tell.
