@@ -167,6 +167,31 @@ mod tests {
                 "`on_schema_change` adds and drops columns",
                 "no",
             ),
+            (
+                Feature::DifferingBatches,
+                "A batch may have other columns than its table",
+                "no",
+            ),
+            (
+                Feature::StrictTypes,
+                "`on_schema_change: fail` sees another type",
+                "no",
+            ),
+            (
+                Feature::IndexingStoredTables,
+                "A load makes a new index",
+                "no",
+            ),
+            (
+                Feature::ChangingKinds,
+                "A view becomes a table, or back",
+                "no",
+            ),
+            (
+                Feature::GuardingViews,
+                "A run keeps the columns that an outside view reads",
+                "no",
+            ),
         ];
 
         for (feature, heading, if_lacking) in rows {

@@ -8,14 +8,14 @@ use crate::diagnostic::listed;
 use crate::dialect::Feature;
 use crate::diff::snapshot::Facts;
 use crate::diff::snapshot::facts::{Constraint, ConstraintKind, Index};
-use crate::ir::SchemaChange;
+use crate::ir::{ConstraintRule, ForeignTable, SchemaChange};
 
 const NAME: &str = "not-applied";
 
 pub(super) const OF_ADDITIONS: Rule = Rule {
     name: NAME,
     test: additions,
-    advice: "Run `delsert migrate`, or alter the table.",
+    advice: "Run `delsert migrate`, which lists what it cannot add. That takes a full refresh.",
 };
 
 /// `delsert migrate` mends none of these.
@@ -87,6 +87,42 @@ fn the_rest(case: &Case) -> Option<String> {
         );
     }
     joined(&sentences)
+}
+
+/// The contract has a new constraint that no migration adds on this engine.
+pub(super) fn has_constraint_beyond_migration(case: &Case) -> bool {
+    let (Some(old), Some(new)) = (&case.old.facts, &case.new.facts) else {
+        return false;
+    };
+    let had = definitions(case, old, false);
+    let mut constraints = new.contract.iter().flat_map(|it| &it.constraints);
+    constraints.any(|it| !had.contains(&describe_constraint(case, it)) && !can_add(case, it))
+}
+
+fn can_add(case: &Case, constraint: &Constraint) -> bool {
+    let abilities = case.dialect.abilities();
+    let columns = constraint.columns.clone();
+    let sql = constraint.expression.clone().unwrap_or_default();
+
+    let rule = match constraint.kind {
+        ConstraintKind::NotNull => return abilities.sets_not_null,
+        ConstraintKind::PrimaryKey => ConstraintRule::PrimaryKey {
+            columns,
+            options: None,
+        },
+        ConstraintKind::Unique => ConstraintRule::Unique {
+            columns,
+            options: None,
+        },
+        ConstraintKind::Check => ConstraintRule::Check(sql),
+        ConstraintKind::Custom => ConstraintRule::Custom(sql),
+        ConstraintKind::ForeignKey => ConstraintRule::ForeignKey {
+            columns,
+            table: ForeignTable::Written(sql),
+            to_columns: None,
+        },
+    };
+    (abilities.adds)(&rule)
 }
 
 /// What the project gave the table, and no longer gives it.

@@ -63,6 +63,7 @@ impl Remedy {
             change.has_hazard("key-changed") && (key_removed::RULE.test)(case).is_none();
         let is_other_kind = is_dbt_snapshot(case.old) != is_dbt_snapshot(case.new);
         remedy.rebuilds |= has_new_key || is_other_kind || keeps_other_columns(case);
+        remedy.rebuilds |= not_applied::has_constraint_beyond_migration(case);
         remedy.drops_first |=
             is_other_kind && (is_dbt_snapshot(case.new) || is_protected(case.new));
         remedy
