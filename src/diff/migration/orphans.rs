@@ -44,32 +44,17 @@ impl<'a> Planner<'a> {
             let node = &self.manifest[*id];
             node.has_script() && !node.kind().is_test() && !compiled.contains(id)
         });
-        let mut successors = FxHashMap::default();
-        for (&id, finding) in self.findings {
-            if let Some(old) = finding.renamed_from {
-                successors.insert(&old.header.node, self.manifest[id].label());
-            }
-        }
 
         for (old, stored) in self.readers_first() {
             let relation = &stored.relation;
             if self.owners.contains_key(&self.key(relation)) {
                 continue;
             }
-            let successor = successors
-                .get(&old.header.node)
-                .filter(|_| !paired.contains(&old.header.node));
-            let has_history = old.header.strategy.is_some() || old.resource_type() == "snapshot";
 
             if let Some(id) = failed {
                 let node = self.manifest[id].label();
                 self.leave(format!(
                     "{relation} stays, since {node} does not compile and may be the one to build it"
-                ));
-            } else if let Some(successor) = successor.filter(|_| has_history) {
-                self.leave(format!(
-                    "{relation} stays: {successor} may be its new name, but has another query; \
-                     rename or drop it by hand"
                 ));
             } else if request.allows_drops {
                 self.drop_relation(old, stored);

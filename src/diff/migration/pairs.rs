@@ -121,7 +121,7 @@ impl<'a> Planner<'a> {
         scripted.map(|node| node.unique_id()).collect()
     }
 
-    /// A model whose file was renamed is known by its query, or by keeping its relation.
+    /// A model whose file was renamed is known by its lineage, its query, or by keeping its relation.
     fn origins(&self) -> Origins<'a> {
         let nodes = self.present_nodes();
         let is_removed = |old: &Snapshot| !nodes.contains(&old.header.node);
@@ -144,6 +144,7 @@ impl<'a> Planner<'a> {
 
         let new = self.request.versions.new.by_node();
         let mut origins = Origins::default();
+        let mut taken = FxHashSet::default();
         let mut former_names = vec![];
         for script in self.request.versions.scripts {
             let node = &self.manifest[script.compiled.id];
@@ -159,7 +160,8 @@ impl<'a> Planner<'a> {
 
             let mut origin = None;
             if own.is_none() {
-                origin = by_relation.remove(&self.key(&now));
+                let finding = self.findings.get(&script.compiled.id);
+                origin = by_relation.remove(&self.key(&now)).or(finding.and_then(|it| it.renamed_from));
             }
             if origin.is_none()
                 && let Some(query) = self.first_query(new, &former_names)
@@ -167,6 +169,7 @@ impl<'a> Planner<'a> {
             {
                 origin = by_query.remove(&query);
             }
+            origin = origin.filter(|old| taken.insert(&old.header.node));
             origins.extend(origin.map(|old| (name, old)));
 
             if let Some(was) = origin.or(own).and_then(|old| self.stored(old))
