@@ -48,6 +48,10 @@ fn test(dialect: &dyn Dialect, fact: &Fact) -> String {
         }
         Fact::HasColumn(table, name) => has_column(dialect, table, name),
         Fact::LacksColumn(table, name) => format!("not {}", has_column(dialect, table, name)),
+        Fact::Precedes(table, first, second) => {
+            let first = position(dialect, table, first);
+            format!("coalesce({first}\n  < {}, false)", position(dialect, table, second))
+        }
         Fact::Unmarked(mark) => format!(
             "not exists (select 1 from {}\n    where subject = '{}' and origin = '{}')",
             dialect.name_of(&mark.table),
@@ -63,6 +67,11 @@ fn test(dialect: &dyn Dialect, fact: &Fact) -> String {
 }
 
 fn has_column(dialect: &dyn Dialect, table: &Relation, name: &str) -> String {
+    format!("exists {}", position(dialect, table, name))
+}
+
+/// A subquery for a column's position.
+fn position(dialect: &dyn Dialect, table: &Relation, name: &str) -> String {
     let name = dialect.literal(name);
     let is_named = if dialect.syntax().folds_to_lower {
         format!("col_name = {name}")
@@ -70,7 +79,7 @@ fn has_column(dialect: &dyn Dialect, table: &Relation, name: &str) -> String {
         format!("lower(col_name) = lower({name})")
     };
     let listed = dialect.listed_columns(table);
-    format!("exists (select 1 from ({listed}) as listed\n    where {is_named})")
+    format!("(select col_position from ({listed}) as listed\n    where {is_named})")
 }
 
 /// It goes by the words of each view's text, so it may take a view for a reader that is none.

@@ -40,6 +40,8 @@ pub enum Fact {
     OtherKind(Stored),
     HasColumn(Relation, String),
     LacksColumn(Relation, String),
+    /// The first column stands before the second.
+    Precedes(Relation, String, String),
     Unmarked(Mark),
     /// A view names the relation, and the column if there is one. Those in `except` do not count.
     Read {

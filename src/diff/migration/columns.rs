@@ -25,6 +25,24 @@ fn name(table: &Relation, column: &str) -> Name {
     }
 }
 
+/// Only the order of its columns can show that a table was built with a swap in it already.
+fn refuse_other_order(table: &Relation, old: &Columns, swap: &[(String, String)], when: &[Fact]) -> Vec<Refusal> {
+    let is_swapped = |name: &&String| swap.iter().any(|(old, _)| old == *name);
+    let names: Vec<&String> = old.keys().filter(is_swapped).collect();
+
+    let mut refusals = vec![];
+    for (first, second) in names.iter().zip(names.iter().skip(1)) {
+        let inverted = Fact::Precedes(table.clone(), (*second).clone(), (*first).clone());
+        refusals.push(Refusal {
+            when: [when, &[inverted]].concat(),
+            message: format!(
+                "{table} has {second} before {first}, so it may have the new names already; if so, --exclude its model"
+            ),
+        });
+    }
+    refusals
+}
+
 impl Planner<'_> {
     /// Gives the steps that add foreign keys, which have to wait for the other tables.
     pub(super) fn alter_table(&mut self, pair: &Pair) -> Result<Vec<Alteration>> {
@@ -93,8 +111,7 @@ impl Planner<'_> {
 
             // If a name is in use again afterwards, its presence tells nothing.
             let needs_mark = pairs.iter().any(|(old, _)| self.has(new, old));
-            let displaces = !chain.is_swap && self.has(old, free_name);
-            if (needs_mark || displaces) && !self.manifest.dialect.abilities().has_conditions {
+            if needs_mark && !self.manifest.dialect.abilities().has_conditions {
                 let engine = self.engine();
                 self.leave(format!("cannot rename {shown}: a second run on {engine} would harm a name that is reused"));
                 outcome
@@ -117,8 +134,9 @@ impl Planner<'_> {
             alteration.summary = format!("Rename {shown}.");
             alteration.indexes = self.old_indexes(pair, table);
 
-            if displaces && !needs_mark {
-                self.drop_column(pair, free_name, alteration.when.clone());
+            if chain.is_swap {
+                let refusals = refuse_other_order(table, old, &pairs, &alteration.when);
+                alteration.refusals.extend(refusals);
             }
             if let Some(new_name) = new_name {
                 let old_name = &old_names[0];
@@ -203,12 +221,12 @@ impl Planner<'_> {
     fn drop_columns(&mut self, pair: &Pair, old: &Columns, new: &Columns) {
         for column in old.keys() {
             if !self.has(new, column) && !self.gives_up(pair, column) {
-                self.drop_column(pair, column, vec![]);
+                self.drop_column(pair, column);
             }
         }
     }
 
-    fn drop_column(&mut self, pair: &Pair, column: &str, mut when: Vec<Fact>) {
+    fn drop_column(&mut self, pair: &Pair, column: &str) {
         let table = &pair.now.relation;
         if !self.request.allows_drops {
             self.leave(format!(
@@ -217,7 +235,7 @@ impl Planner<'_> {
             return;
         }
 
-        when.push(name(table, column).present);
+        let when = vec![name(table, column).present];
         let refusal = self.refuse_readers(&when, pair.old, Some(pair.id), table, Some(column));
         self.push(Alteration {
             summary: format!("Drop {table}.{column}, with its values."),

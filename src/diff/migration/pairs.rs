@@ -18,7 +18,7 @@ pub(super) struct Pair<'a> {
     pub was: Stored,
     pub now: Stored,
     /// Each column's old and new name.
-    pub renamed: &'a [(String, String)],
+    pub renamed: Vec<(String, String)>,
 }
 
 /// By the unique id of a new node, the old snapshot of another id that is the same model.
@@ -94,13 +94,13 @@ impl<'a> Planner<'a> {
                 was.relation.database.clone_from(&now.relation.database);
             }
 
-            let mut renamed: &[_] = &[];
+            let mut renamed = vec![];
             // The renames count only if they were found by comparing with the same old node.
             let own = self.old.get(name).copied();
             if let Some(finding) = self.findings.get(&id)
                 && (own.or(finding.renamed_from)).is_none_or(|it| it.header.node == old.header.node)
             {
-                renamed = &finding.columns_renamed;
+                renamed = [&finding.columns_renamed[..], &finding.columns_shifted].concat();
             }
             pairs.push(Pair {
                 id,

@@ -18,6 +18,8 @@ pub(super) struct Difference {
     pub added: Vec<String>,
     pub removed: Vec<String>,
     pub renamed: Vec<(String, String)>,
+    /// See [`resolve::Difference::shifted`].
+    pub shifted: Vec<(String, String)>,
     /// Columns whose names are not known may have changed, come or gone.
     pub unlisted: bool,
 }
@@ -56,6 +58,12 @@ impl Difference {
         self.changed.extend(branch.changed);
         self.added.extend(branch.added);
         self.removed.extend(branch.removed);
+        if is_first {
+            self.shifted = branch.shifted;
+        } else if self.shifted != branch.shifted {
+            self.shifted.clear();
+        }
+
         if is_first {
             self.renamed = branch.renamed;
         } else if self.renamed != branch.renamed {

@@ -44,6 +44,8 @@ pub struct Reach {
 pub(super) struct Finding<'a> {
     pub reach: Reach,
     pub columns_renamed: Vec<(String, String)>,
+    /// Those of a swap or a chain of names, which count as changed unless they are migrated.
+    pub columns_shifted: Vec<(String, String)>,
     pub renamed_from: Option<&'a Snapshot>,
 }
 
@@ -64,6 +66,7 @@ pub(super) fn find<'a>(
         };
         let finding = findings.entry(id).or_default();
         finding.columns_renamed.clone_from(&difference.renamed);
+        finding.columns_shifted.clone_from(&difference.shifted);
         finding.renamed_from = project.old(id).filter(|_| project.is_renamed(id));
         finding.reach.has_unknown_columns = readers::risks_unknown_columns(&project, id);
     }

@@ -13,6 +13,7 @@ mod joins;
 #[cfg(test)]
 mod property;
 mod rows;
+mod shifts;
 mod term;
 #[cfg(test)]
 mod tests;
@@ -65,6 +66,9 @@ pub struct Difference {
     pub removed: Vec<String>,
     /// The old name and the new name of each column that is otherwise the same.
     pub renamed: Vec<(String, String)>,
+    /// The same for each column of a swap or a chain of names. These are in the lists above too, since
+    /// a reader of such a name gets another value.
+    pub shifted: Vec<(String, String)>,
     /// Columns whose names are not known may have changed, come or gone.
     pub unlisted: bool,
 }
@@ -77,6 +81,7 @@ pub fn compare(old: &Resolved, new: &Resolved, renames: Renames) -> Difference {
         let after = Version::of(new, old, Renames::NONE, &mut terms);
 
         let mut difference = compare_columns(&before, &after);
+        difference.shifted = shifts::between(&before, &after);
         difference.unlisted = before.unlisted != after.unlisted;
         if before.rows != after.rows {
             let is_wider = Proof::new(&terms).widens(before.rows, after.rows);

@@ -13,7 +13,7 @@ steps:
     write:
       models/sales.sql: >
         {{ config(materialized='incremental', unique_key='id', on_schema_change='fail') }}
-        select id, a as amount, cast(7 as integer) as extra from {{ source('s', 'raw') }}
+        select id, a as amount, cast(7 as decimal(10, 2)) as extra from {{ source('s', 'raw') }}
       models/report.sql: "select id, amount from {{ ref('sales') }}"
   - migrate:
     says: [--allow-drops]

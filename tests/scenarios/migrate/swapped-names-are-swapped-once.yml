@@ -24,3 +24,12 @@ steps:
     rows: ["1|10|20", "2|10|20"]
   - query: select id, q, r from chain
     rows: ["1|10|20", "2|10|20"]
+  # Swapping back after a full refresh would swap twice.
+  - snapshot: true
+    write:
+      models/swap.sql: "{{ config(materialized='incremental', unique_key='id') }} select id, a as p, b as q from raw"
+    run: --full-refresh -s swap
+  - migrate:
+    fails: [may have the new names already]
+  - query: select id, p, q from swap
+    rows: ["2|10|20"]
