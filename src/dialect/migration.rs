@@ -8,10 +8,14 @@ use crate::sql::{ColumnType, Columns, Relation, RelationKind};
 /// What parts the words of a view's text.
 const PUNCTUATION: [char; 7] = ['.', ',', '(', ')', ';', '\n', '\t'];
 
+pub(super) const WHOLE: &str = "It applies whole or not at all, and may run twice.";
+pub(super) const STEPWISE: &str =
+    "Each step commits by itself. If one fails, mend the cause and run the script again.";
+
 #[derive(Debug)]
 pub struct Abilities {
-    /// The script applies whole or not at all.
-    pub is_atomic: bool,
+    /// What a failure leaves behind, for the script's heading.
+    pub on_failure: &'static str,
     pub renames_views: bool,
     /// A table can go to another schema.
     pub moves_tables: bool,
@@ -50,7 +54,10 @@ fn test(dialect: &dyn Dialect, fact: &Fact) -> String {
         Fact::LacksColumn(table, name) => format!("not {}", has_column(dialect, table, name)),
         Fact::Precedes(table, first, second) => {
             let first = position(dialect, table, first);
-            format!("coalesce({first}\n  < {}, false)", position(dialect, table, second))
+            format!(
+                "coalesce({first}\n  < {}, false)",
+                position(dialect, table, second)
+            )
         }
         Fact::Unmarked(mark) => format!(
             "not exists (select 1 from {}\n    where subject = '{}' and origin = '{}')",

@@ -88,10 +88,8 @@ fn heading(migration: &Migration, manifest: &Manifest) -> String {
     ));
     heading += &comment(if migration.alterations.is_empty() {
         "There is nothing to do."
-    } else if manifest.dialect.abilities().is_atomic {
-        "It applies whole or not at all, and may run twice."
     } else {
-        "Each step commits by itself. If one fails, mend the cause and run the script again."
+        manifest.dialect.abilities().on_failure
     });
 
     for alteration in &migration.alterations {

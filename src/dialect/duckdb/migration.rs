@@ -17,7 +17,7 @@ use crate::sql::{Columns, Relation, RelationKind};
 const IS_WANTED: &str = "getvariable('delsert_wanted')";
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    is_atomic: true,
+    on_failure: "It applies whole or not at all, but for indexes that have to be built again. It may run twice.",
     renames_views: true,
     moves_tables: false,
     moves_views: false,
@@ -58,13 +58,20 @@ pub(super) fn write(plan: &Plan, alterations: &[Alteration], script: &mut Script
         .out
         .sql("set variable delsert_path = current_setting('search_path')");
 
-    for alteration in alterations {
-        migration.alter(alteration);
-    }
+    // DuckDB 1.5 crashes if one transaction drops an index, alters its table and makes it again.
+    let remakes_indexes = alterations.iter().any(|it| !it.indexes.is_empty());
+    let waits =
+        |it: &&Alteration| remakes_indexes && matches!(it.action, Some(Action::AddIndex(..)));
+    let (indexes, others): (Vec<_>, Vec<_>) = alterations.iter().partition(waits);
 
-    migration.out.note("Clean up.");
-    for schema in &migration.decoys {
-        migration.out.sql(&format!("drop schema {schema}"));
+    migration.alter_all(&others);
+    if !indexes.is_empty() {
+        migration.out.note(
+            "The indexes have a transaction of their own. If it fails, the steps above stay.",
+        );
+        migration.out.sql("commit");
+        migration.out.sql("begin");
+        migration.alter_all(&indexes);
     }
     migration.out.commit();
     migration.out.finish()?;
@@ -91,6 +98,17 @@ fn record_of(relation: &Relation) -> Relation {
 }
 
 impl Migration<'_> {
+    fn alter_all(&mut self, alterations: &[&Alteration]) {
+        for alteration in alterations {
+            self.alter(alteration);
+        }
+
+        self.out.note("Clean up.");
+        for schema in self.decoys.drain(..) {
+            self.out.sql(&format!("drop schema {schema}"));
+        }
+    }
+
     fn alter(&mut self, alteration: &Alteration) {
         self.out.note(&alteration.summary);
         if let Some(mark) = &alteration.mark {

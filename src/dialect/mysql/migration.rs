@@ -17,7 +17,7 @@ use crate::sql::{Relation, digest};
 const IS_WANTED: &str = "@ok and @wanted";
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    is_atomic: false,
+    on_failure: migration::STEPWISE,
     renames_views: true,
     moves_tables: true,
     moves_views: false,

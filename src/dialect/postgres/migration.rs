@@ -12,7 +12,7 @@ use crate::ir::{Constraint, Index, Plan};
 use crate::sql::Relation;
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    is_atomic: true,
+    on_failure: migration::WHOLE,
     renames_views: true,
     moves_tables: true,
     moves_views: true,

@@ -22,7 +22,7 @@ const OPENING: &str = "\
 ";
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    is_atomic: true,
+    on_failure: migration::WHOLE,
     renames_views: false,
     moves_tables: false,
     moves_views: false,

@@ -10,7 +10,7 @@ use crate::ir::migration::{Action, Alteration, Stored};
 use crate::sql::Relation;
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    is_atomic: false,
+    on_failure: migration::STEPWISE,
     renames_views: false,
     moves_tables: true,
     moves_views: false,

@@ -26,7 +26,12 @@ fn name(table: &Relation, column: &str) -> Name {
 }
 
 /// Only the order of its columns can show that a table was built with a swap in it already.
-fn refuse_other_order(table: &Relation, old: &Columns, swap: &[(String, String)], when: &[Fact]) -> Vec<Refusal> {
+fn refuse_other_order(
+    table: &Relation,
+    old: &Columns,
+    swap: &[(String, String)],
+    when: &[Fact],
+) -> Vec<Refusal> {
     let is_swapped = |name: &&String| swap.iter().any(|(old, _)| old == *name);
     let names: Vec<&String> = old.keys().filter(is_swapped).collect();
 

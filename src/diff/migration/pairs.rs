@@ -161,7 +161,9 @@ impl<'a> Planner<'a> {
             let mut origin = None;
             if own.is_none() {
                 let finding = self.findings.get(&script.compiled.id);
-                origin = by_relation.remove(&self.key(&now)).or(finding.and_then(|it| it.renamed_from));
+                origin = by_relation
+                    .remove(&self.key(&now))
+                    .or(finding.and_then(|it| it.renamed_from));
             }
             if origin.is_none()
                 && let Some(query) = self.first_query(new, &former_names)

@@ -34,14 +34,19 @@ pub(super) fn between(before: &Version, after: &Version) -> Vec<(String, String)
             is_passed_on && is_free
         });
         if pairs.len() == taken.len() {
-            let names = pairs.iter().map(|(old, new)| (old.name.clone(), new.name.clone()));
+            let names = pairs
+                .iter()
+                .map(|(old, new)| (old.name.clone(), new.name.clone()));
             return names.collect();
         }
     }
 }
 
 /// By value, the columns that the other version does not have under the same name.
-fn moved<'a>(version: &'a Version, others: &FxHashMap<&str, TermId>) -> FxHashMap<TermId, Vec<&'a Output>> {
+fn moved<'a>(
+    version: &'a Version,
+    others: &FxHashMap<&str, TermId>,
+) -> FxHashMap<TermId, Vec<&'a Output>> {
     let mut moved: FxHashMap<TermId, Vec<&Output>> = FxHashMap::default();
     for column in version.listed() {
         if others.get(&*column.key) != Some(&column.value) {

@@ -17,7 +17,8 @@ steps:
         select id, a, cast(1 as integer) as c from raw
   - migrate:
   - migrate:
-  - run:
+  - sql: update raw set id = 3, b = 21
+    run:
   - migrate:
   - only: [postgres]
     query: select count(*) from pg_indexes where tablename = 'n'
@@ -32,7 +33,7 @@ steps:
   - only: [mysql]
     query: select count(*) from information_schema.statistics where table_schema = database() and table_name = 'n'
     rows: ["2"]
-  - sql: update raw set id = 2
+  - sql: update raw set id = 4
     run: -s m
     fails: [delsert_index_]
     only: [postgres, mysql]
