@@ -17,7 +17,7 @@ use crate::sql::{Columns, Relation, RelationKind};
 const IS_WANTED: &str = "getvariable('delsert_wanted')";
 
 pub(super) static ABILITIES: Abilities = Abilities {
-    on_failure: "It applies whole or not at all, but for indexes that have to be built again. It may run twice.",
+    on_failure: "It applies whole or not at all, unless indexes are in its way. It may run twice.",
     renames_views: true,
     moves_tables: false,
     moves_views: false,
@@ -58,20 +58,34 @@ pub(super) fn write(plan: &Plan, alterations: &[Alteration], script: &mut Script
         .out
         .sql("set variable delsert_path = current_setting('search_path')");
 
-    // DuckDB 1.5 crashes if one transaction drops an index, alters its table and makes it again.
-    let remakes_indexes = alterations.iter().any(|it| !it.indexes.is_empty());
-    let waits =
-        |it: &&Alteration| remakes_indexes && matches!(it.action, Some(Action::AddIndex(..)));
-    let (indexes, others): (Vec<_>, Vec<_>) = alterations.iter().partition(waits);
+    // A dropped index blocks these until the commit, and DuckDB 1.5 crashes if it is made again.
+    let drops_indexes = alterations.iter().any(|it| !it.indexes.is_empty());
+    let mut waiting = vec![];
+    for alteration in alterations {
+        match alteration.action {
+            Some(Action::AddIndex(..)) if drops_indexes => waiting.push(alteration),
+            Some(Action::DropColumn(..) | Action::AddConstraint(..) | Action::SetNotNull(..))
+                if !alteration.indexes.is_empty() =>
+            {
+                migration.out.note("Make way for a later step.");
+                migration.prepare(alteration);
+                waiting.push(alteration);
+            }
+            _ => migration.alter(alteration),
+        }
+    }
+    migration.clean_up();
 
-    migration.alter_all(&others);
-    if !indexes.is_empty() {
-        migration.out.note(
-            "The indexes have a transaction of their own. If it fails, the steps above stay.",
-        );
+    if !waiting.is_empty() {
+        migration
+            .out
+            .note("What follows has to wait for a commit. If it fails, the steps above stay.");
         migration.out.sql("commit");
         migration.out.sql("begin");
-        migration.alter_all(&indexes);
+        for alteration in waiting {
+            migration.alter(alteration);
+        }
+        migration.clean_up();
     }
     migration.out.commit();
     migration.out.finish()?;
@@ -98,11 +112,7 @@ fn record_of(relation: &Relation) -> Relation {
 }
 
 impl Migration<'_> {
-    fn alter_all(&mut self, alterations: &[&Alteration]) {
-        for alteration in alterations {
-            self.alter(alteration);
-        }
-
+    fn clean_up(&mut self) {
         self.out.note("Clean up.");
         for schema in self.decoys.drain(..) {
             self.out.sql(&format!("drop schema {schema}"));
@@ -116,6 +126,20 @@ impl Migration<'_> {
             self.out.sql(&migration::make_marks(&DuckDb, mark));
         }
 
+        self.prepare(alteration);
+        if let Some(action) = &alteration.action {
+            self.act(action);
+        }
+
+        if let Some(mark) = &alteration.mark {
+            for statement in migration::write_mark(&DuckDb, mark) {
+                self.out.sql(&statement);
+            }
+        }
+    }
+
+    /// Checks what the step assumes, decides whether it is wanted, and clears its way.
+    fn prepare(&mut self, alteration: &Alteration) {
         for refusal in &alteration.refusals {
             let message = DuckDb.literal(&refusal.message);
             let condition = migration::condition(&DuckDb, &refusal.when);
@@ -135,13 +159,6 @@ impl Migration<'_> {
             // Little can be altered in a table that has an index.
             for (table, name) in &alteration.indexes {
                 self.drop_index(table, name);
-            }
-            self.act(action);
-        }
-
-        if let Some(mark) = &alteration.mark {
-            for statement in migration::write_mark(&DuckDb, mark) {
-                self.out.sql(&statement);
             }
         }
     }

@@ -180,7 +180,8 @@ fn act(out: &mut Writer, action: &Action) {
 /// A condition: the rows of one of the table's indexes pass this test as a group.
 fn has_index(table: &Relation, test: &str) -> String {
     format!(
-        "exists (select index_name from information_schema.statistics\n  where {}\n  group by index_name having {test})",
+        "exists (select index_name from information_schema.statistics\n  where {}\n  \
+         group by index_name having {test})",
         catalog::is_relation(table)
     )
 }

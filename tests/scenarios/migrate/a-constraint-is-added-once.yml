@@ -1,7 +1,9 @@
 about: A stored table gets its contract's new constraints once, and the next runs accept them.
 not_on: {sqlite: It cannot add a constraint to a table.}
 files:
-  models/m.sql: "{{ config(materialized='incremental', unique_key='id', on_schema_change='fail') }} select id, a from raw"
+  models/m.sql: >
+    {{ config(materialized='incremental', unique_key='id', on_schema_change='fail', indexes=[{'columns': ['a']}]) }}
+    select id, a from raw
   models/m.yml: |
     models:
       - name: m

@@ -1,5 +1,5 @@
 
--- Gives a table an index, unless it has the same one under any name. If that name is an earlier one of ours, it changes.
+-- Gives a table an index, unless it has the same one under any name. An earlier name of ours changes.
 -- An empty copy of the table shows how the server spells the definition.
 create or replace procedure @runtime@.add_index(target text, name text, kind text, definition text)
 language plpgsql as $routine$
@@ -14,7 +14,8 @@ begin
   from pg_index stored join pg_class c on c.oid = stored.indexrelid, pg_index trial
   where stored.indrelid = target::regclass and trial.indrelid = 'pg_temp.delsert_trial'::regclass
     and stored.indisvalid and stored.indisunique = trial.indisunique and not starts_with(relname, 'delsert_key_')
-    and substring(pg_get_indexdef(c.oid) from ' USING .*') = substring(pg_get_indexdef(trial.indexrelid) from ' USING .*')
+    and substring(pg_get_indexdef(c.oid) from ' USING .*')
+      = substring(pg_get_indexdef(trial.indexrelid) from ' USING .*')
   order by relname <> name limit 1;
   drop table pg_temp.delsert_trial;
 
