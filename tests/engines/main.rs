@@ -10,6 +10,7 @@ mod keys;
 mod lineage;
 mod make;
 mod names;
+mod plan;
 mod play;
 mod postgres;
 mod queries;
@@ -20,6 +21,7 @@ mod types;
 #[path = "../workspace.rs"]
 mod workspace;
 
+use std::env;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
@@ -41,6 +43,11 @@ fn on_each(engines: &[Engine], name: &str, test: fn(Engine)) -> Vec<Trial> {
     engines.iter().map(on).collect()
 }
 
+/// The number in an environment variable.
+fn setting(variable: &str, default: u64) -> u64 {
+    env::var(variable).map_or(default, |it| it.parse().unwrap())
+}
+
 /// The trials of functions that are written for one engine, each under the function's name.
 macro_rules! trials_on {
     ($engine:expr, [$($test:ident),* $(,)?]) => {
@@ -59,6 +66,7 @@ fn main() -> ExitCode {
         names::trials(),
         types::trials(),
         lineage::trials(),
+        plan::trials(),
         cut_stream::trials(),
         make::trials(),
         duckdb::trials(),

@@ -1,16 +1,15 @@
 //! A seeded property test of names: generated queries, with the engine as the judge of each.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
 
 use libtest_mimic::Trial;
 use serde_json::Value as Json;
 
 use crate::database::Database;
 use crate::engine::Engine;
-use crate::on_each;
 use crate::queries::{self, TABLES};
 use crate::workspace::Workspace;
+use crate::{on_each, setting};
 
 pub fn trials() -> Vec<Trial> {
     on_each(
@@ -22,10 +21,6 @@ pub fn trials() -> Vec<Trial> {
 
 /// The columns of each model, by its name.
 type Listings = BTreeMap<String, Vec<String>>;
-
-fn setting(variable: &str, default: u64) -> u64 {
-    env::var(variable).map_or(default, |it| it.parse().unwrap())
-}
 
 fn names_agree(engine: Engine) {
     let first = setting("NAMES_SEED", 0);
