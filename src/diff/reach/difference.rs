@@ -1,5 +1,7 @@
 //! What one node does differently, if its inputs hold what they held.
 
+use std::collections::BTreeSet;
+
 use super::project::{Project, columns_of};
 use crate::diff::snapshot::{Query, Runs, Snapshot};
 use crate::manifest::{Kind, NodeId};
@@ -14,6 +16,8 @@ pub(super) struct Difference {
     pub rows: bool,
     /// What becomes of the rows that a later run selects.
     pub batch: RowChange,
+    /// A batch replaces other rows than before, so its readers get other rows.
+    pub has_other_key: bool,
     pub changed: Vec<String>,
     pub added: Vec<String>,
     pub removed: Vec<String>,
@@ -160,7 +164,23 @@ pub(super) fn between(project: &Project, id: NodeId, old: &Snapshot, new: &Snaps
     };
     let mut difference = compared.unwrap_or_else(Difference::total);
     difference.add_recorded_columns(old, new);
+
+    if old.header.strategy.is_some() && new.header.strategy.is_some() {
+        difference.has_other_key = has_other_key(old, new, &difference.renamed);
+    } else if old.header.strategy.is_some() || new.header.strategy.is_some() {
+        // Only one of the two has batches. `materialization-changed` tells of that.
+        difference.batch = RowChange::Same;
+    }
     difference
+}
+
+fn has_other_key(old: &Snapshot, new: &Snapshot, renamed: &[(String, String)]) -> bool {
+    let mut followed = BTreeSet::new();
+    for part in &old.header.key {
+        let rename = renamed.iter().find(|(was, _)| was == part);
+        followed.insert(rename.map_or(part, |(_, now)| now));
+    }
+    followed != new.header.key.iter().collect()
 }
 
 fn of_seed(old: &Snapshot, new: &Snapshot) -> Option<Difference> {

@@ -104,7 +104,8 @@ impl Spread {
         if difference.unlisted {
             parts.push(Part::Others);
         }
-        if difference.rows || batch_goes_wrong(project, id, difference) {
+        if difference.rows || difference.has_other_key || batch_goes_wrong(project, id, difference)
+        {
             parts.push(Part::Rows);
         }
         parts

@@ -9,20 +9,13 @@ use super::warehouse::{Relation, State};
 pub type Faults = BTreeMap<String, String>;
 
 /// How a relation differs from the one that a build from nothing gives.
-pub fn difference(
-    actual: Option<&Relation>,
-    expected: &Relation,
-    may_keep_columns: bool,
-) -> Option<String> {
+pub fn difference(actual: Option<&Relation>, expected: &Relation) -> Option<String> {
     let Some(actual) = actual else {
         return Some("is missing".into());
     };
 
-    let mut columns = actual.columns.clone();
-    if may_keep_columns {
-        columns.retain(|name, _| expected.columns.contains_key(name));
-    }
-    if columns != expected.columns {
+    let columns = &actual.columns;
+    if *columns != expected.columns {
         return Some(format!(
             "has the columns {columns:?}, not {:?}",
             expected.columns

@@ -60,6 +60,8 @@ struct Base {
     project: Project,
     warehouse: Warehouse,
     stored: State,
+    /// Its nightly run.
+    stream: String,
 }
 
 struct Case<'a> {
@@ -118,7 +120,7 @@ impl Base {
         let nights = [
             stream.clone(),
             generate::raw_data(1),
-            stream,
+            stream.clone(),
             generate::raw_data(2),
         ];
         database.pipe(&nights.join("\n")).succeeds();
@@ -129,6 +131,7 @@ impl Base {
             project,
             warehouse,
             stored,
+            stream,
         }
     }
 }
@@ -282,8 +285,7 @@ impl<'a> Case<'a> {
         let mut wrong = vec![];
         for model in built {
             let name = model.relation();
-            let Some(difference) = faults::difference(after.get(name), &expected[name], false)
-            else {
+            let Some(difference) = faults::difference(after.get(name), &expected[name]) else {
                 continue;
             };
             let is_built_anew = !model.is_stored() || !self.base.stored.contains_key(name);
@@ -300,30 +302,17 @@ impl<'a> Case<'a> {
         parent.is_some_and(|it| names.contains(&it.name.as_str()) || self.descends_from(it, names))
     }
 
-    /// Migrates twice, and runs the diff's commands and then the nightly run.
+    /// Does as docs/migrate.md says: the migration, the diff's commands, the nightly run, and last the drops.
     fn follow_the_plan(&self, report: &Json, expected: &State) -> Result<(), String> {
         let warehouse = &self.base.warehouse;
         warehouse.restore("_stored");
 
-        let allows_drops = self.seed.is_multiple_of(2);
-        let drops = if allows_drops { "--allow-drops" } else { "" };
-        let migration = warehouse
-            .database
-            .project
-            .delsert(&format!("migrate --base HEAD {drops}"));
-        if migration.status != 0 {
-            return Err(format!("migrate says {}", migration.stderr));
-        }
-        for round in 1..=2 {
-            let outcome = warehouse.database.pipe(&migration.stdout);
-            if outcome.status != 0 {
-                return Err(format!(
-                    "run {round} of the migration fails with {}",
-                    outcome.stderr
-                ));
-            }
+        // No plan can keep such a project right for a night, so the old one loads the last night's rows.
+        if self.project.models.iter().any(Model::mishandles_orders) {
+            warehouse.database.pipe(&self.base.stream).succeeds();
         }
 
+        self.migrate_twice("")?;
         for command in report["commands"].as_array().unwrap() {
             let outcome = warehouse.shell(command.as_str().unwrap());
             if outcome.status != 0 {
@@ -333,8 +322,12 @@ impl<'a> Case<'a> {
         if let Some((node, message)) = warehouse.build_around_failures().pop_first() {
             return Err(format!("{node} fails with {message}"));
         }
+        self.migrate_twice("--allow-drops")?;
 
         let after = warehouse.state(&relations(&self.project));
+        if let Some(orphan) = after.keys().find(|it| !expected.contains_key(*it)) {
+            return Err(format!("{orphan} is left behind"));
+        }
         for model in self
             .project
             .models
@@ -347,11 +340,23 @@ impl<'a> Case<'a> {
                 if !faults::keeps_versions(&self.base.stored[&model.first_name], &after[name]) {
                     return Err(format!("{name} lost versions"));
                 }
-            } else if let Some(difference) =
-                faults::difference(after.get(name), &expected[name], !allows_drops)
-            {
+            } else if let Some(difference) = faults::difference(after.get(name), &expected[name]) {
                 return Err(format!("{name} {difference}"));
             }
+        }
+        Ok(())
+    }
+
+    fn migrate_twice(&self, flags: &str) -> Result<(), String> {
+        let database = &self.base.warehouse.database;
+        let mut outcome = database
+            .project
+            .delsert(&format!("migrate --base HEAD {flags}"));
+        if outcome.status == 0 {
+            outcome = database.pipe(&outcome.stdout.repeat(2));
+        }
+        if outcome.status != 0 {
+            return Err(format!("migrate {flags} fails with {}", outcome.stderr));
         }
         Ok(())
     }

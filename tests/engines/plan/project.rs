@@ -255,6 +255,12 @@ impl Model {
         matches!(self.kind, Kind::Incremental | Kind::Snapshot)
     }
 
+    /// Whether its key or its lookback no longer copes with orders that change or come late.
+    pub fn mishandles_orders(&self) -> bool {
+        let loads_orders = self.kind == Kind::Incremental && self.feed == Feed::Orders;
+        loads_orders && (self.key != ["id"] || self.lookback < 2)
+    }
+
     fn config(&self) -> String {
         let mut settings = vec![];
         match self.kind {
