@@ -179,6 +179,35 @@ fn a_snapshot_that_becomes_a_table_loses_its_history() {
 }
 
 #[test]
+fn a_snapshot_keeps_a_column_that_it_no_longer_selects() {
+    let project = shop();
+    project.write(
+        "snapshots/past.sql",
+        "{% snapshot past %}{{ config(unique_key='id', strategy='check', check_cols='all') }}
+         select 1 as id, 2 as tier {% endsnapshot %}",
+    );
+    let report = report(&project, "", |it| {
+        it.replace("snapshots/past.sql", ", 2 as tier", "")
+    });
+
+    assert!(said(&report, "not-applied").contains("keeps `tier`"));
+}
+
+#[test]
+fn a_changed_key_reaches_the_tables_that_store_its_rows() {
+    let project = shop();
+    project.write(
+        "models/copy.sql",
+        "{{ config(materialized='incremental', unique_key='id') }} select id from {{ ref('sales') }}",
+    );
+    let report = report(&project, "", |it| {
+        it.replace(SALES, "key='id'", "key='state'")
+    });
+
+    assert!(said(&report, "history-not-recomputed").contains("rows of copy"));
+}
+
+#[test]
 fn the_commands_refresh_only_what_needs_it() {
     let double = |project: &Workspace| project.replace(SALES, "net::bigint", "net::bigint * 2");
     assert_eq!(

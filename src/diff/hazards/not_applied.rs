@@ -65,8 +65,8 @@ fn the_rest(case: &Case) -> Option<String> {
     let mut sentences = types(case);
 
     let removed = &case.change.columns_removed;
-    let keeps_columns =
-        case.policy() == SchemaChange::AppendNewColumns && case.new.strategy.is_some();
+    let adds_rows = case.new.strategy.is_some() || is_dbt_snapshot(case.new);
+    let keeps_columns = adds_rows && case.policy() == SchemaChange::AppendNewColumns;
     if keeps_columns && !removed.is_empty() && !replaces_whole_rows(case) {
         sentences.push(format!(
             "The stored table keeps {}, with NULL in new rows.",

@@ -172,7 +172,8 @@ fn add_tags(site: &mut Site) -> Option<()> {
 }
 
 fn lengthen_lookback(site: &mut Site) -> Option<()> {
-    site.model_if(is_keyed)?.lookback += 3;
+    site.model_if(|it| is_keyed(it) && it.lookback > 0)?
+        .lookback += 3;
     Some(())
 }
 
@@ -427,7 +428,8 @@ fn remove_key(site: &mut Site) -> Option<()> {
 }
 
 fn shorten_lookback(site: &mut Site) -> Option<()> {
-    site.model_if(is_keyed_orders)?.lookback = 1;
+    site.model_if(|it| is_keyed_orders(it) && it.lookback > 0)?
+        .lookback = 1;
     Some(())
 }
 

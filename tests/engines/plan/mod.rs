@@ -65,7 +65,6 @@ struct Base {
 }
 
 struct Case<'a> {
-    seed: u64,
     base: &'a Base,
     project: Project,
     /// The seed and the changes, for messages.
@@ -152,7 +151,6 @@ impl<'a> Case<'a> {
 
         let title = format!("seed {seed} ({})", made.join(", "));
         Self {
-            seed,
             base,
             project,
             title,
