@@ -7,6 +7,7 @@ mod errors;
 pub mod git;
 mod hazards;
 mod json;
+mod likely_renames;
 mod markdown;
 pub mod migration;
 mod own_edits;

@@ -255,3 +255,165 @@ fn a_command_selects_no_namesake() {
         assert_eq!(listed.trim(), name);
     }
 }
+
+fn with(files: &[(&str, &str)]) -> Workspace {
+    let project = shop();
+    for (path, text) in files {
+        project.write(path, text);
+    }
+    project
+}
+
+#[test]
+fn a_file_that_is_renamed_and_changed_keeps_its_table() {
+    let project = shop();
+    let report = report(&project, "", |project| {
+        for path in [SALES, TESTS, "models/report.sql"] {
+            project.remove(path);
+        }
+        project.write(
+            "models/revenue.sql",
+            "{{ config(materialized='incremental') }} select id, net * 2 as gross from {{ ref('staged') }}",
+        );
+    });
+    assert!(said(&report, "relation-renamed").contains("may be sales"));
+
+    let script = project.delsert("migrate --allow-drops").succeeds();
+    assert!(
+        script.contains("may hold the history of revenue"),
+        "{script}"
+    );
+    assert!(!script.contains("Drop public.sales"), "{script}");
+}
+
+#[test]
+fn an_orphan_that_a_query_names_is_not_dropped() {
+    let project = with(&[
+        ("models/frozen.sql", "select 1 as n"),
+        ("models/reader.sql", "select n from public.frozen"),
+    ]);
+    report(&project, "", |it| it.remove("models/frozen.sql"));
+    let script = project.delsert("migrate --allow-drops").succeeds();
+    assert!(script.contains("since reader still names it"), "{script}");
+}
+
+#[test]
+fn a_relation_that_holds_something_else_is_named() {
+    let project = with(&[(
+        "models/raw.yml",
+        "sources: [{name: raw, schema: public, tables: [{name: events}]}]",
+    )]);
+    let over_source = report(&project, "", |it| {
+        it.write("models/events.sql", "select 1 as id")
+    });
+    assert!(said(&over_source, "data-loss").contains("the source raw.events"));
+
+    let project = with(&[(
+        "models/older.sql",
+        "{{ config(materialized='table') }} select 1 as n",
+    )]);
+    let over_orphan = report(&project, "", |project| {
+        project.remove("models/older.sql");
+        project.replace(SALES, "'id',", "'id', alias='older',");
+    });
+    assert!(said(&over_orphan, "relation-renamed").contains("holds the rows of older"));
+}
+
+#[test]
+fn a_grant_in_a_project_hook_is_new_only_once() {
+    let known = "'grant select on sales to ann'";
+    let cases = [
+        ("grant select on sales to bob", true),
+        (
+            "alter default privileges grant select on tables to bob",
+            true,
+        ),
+        ("do $$ begin grant select on sales to bob; end $$", true),
+        ("analyze", false),
+    ];
+    for (hook, widens) in cases {
+        let project = with(&[(
+            "dbt_project.yml",
+            &format!("name: shop\non-run-end: [{known}]"),
+        )]);
+        let report = report(&project, "", |it| {
+            it.replace("dbt_project.yml", known, &format!("'{hook}', {known}"))
+        });
+        assert_eq!(
+            said(&report, "access-widened").matches("GRANT").count(),
+            usize::from(widens),
+            "{hook}"
+        );
+    }
+}
+
+#[test]
+fn a_materialized_view_may_refuse_other_indexes() {
+    for (policy, phrase) in [("continue", "as it is"), ("fail", "fails"), ("apply", "")] {
+        let config =
+            format!("materialized='materialized_view', on_configuration_change='{policy}'");
+        let project = with(&[(
+            "models/cached.sql",
+            &format!("{{{{ config({config}) }}}} select 1 as n"),
+        )]);
+        let report = report(&project, "", |it| {
+            it.replace(
+                "models/cached.sql",
+                "config(",
+                "config(indexes=[{'columns': ['n']}], ",
+            )
+        });
+
+        let said = said(&report, "not-applied");
+        assert!(
+            said.contains(phrase) && said.is_empty() == phrase.is_empty(),
+            "{said}"
+        );
+        assert_eq!(
+            report["commands"].to_string().contains("--full-refresh"),
+            !phrase.is_empty()
+        );
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_the_ends_and_dates_of_its_versions() {
+    let path = "snapshots/history.sql";
+    let text = "{% snapshot history %}{{ config(unique_key='id', strategy='timestamp', updated_at='made') }}
+        select 1 as id, now() as made, now() as seen {% endsnapshot %}";
+    for (config, phrase) in [
+        ("'seen'", "another clock"),
+        ("'made', dbt_valid_to_current='now()'", "end in NULL"),
+    ] {
+        let report = report(&with(&[(path, text)]), "", |it| {
+            it.replace(path, "'made'", config)
+        });
+        assert!(
+            said(&report, "history-not-recomputed").contains(phrase),
+            "{config}"
+        );
+    }
+}
+
+#[test]
+fn a_generic_test_is_followed_through_its_arguments_and_a_rename() {
+    let project = with(&[(
+        "macros/at_most.sql",
+        "{% test at_most(model, column_name, n) %} select * from {{ model }} where {{ column_name }} > {{ n }} {% endtest %}",
+    )]);
+    project.replace(TESTS, "not_null", "{at_most: {arguments: {n: 5}}}");
+    let loosened = report(&project, "", |it| it.replace(TESTS, "n: 5", "n: 500"));
+    assert!(said(&loosened, "test-weakened").contains("arguments changed"));
+
+    let renamed = report(&project, "", |project| {
+        project.write("models/revenue.sql", &project.read(SALES));
+        project.remove(SALES);
+        project.replace("models/report.sql", "sales", "revenue");
+        project.replace(TESTS, "sales", "revenue");
+        project.replace(TESTS, "{unique: {config: {error_if: '>2'}}}, ", "");
+    });
+    assert_eq!(
+        said(&renamed, "test-weakened"),
+        "It is removed, so no run checks this any more."
+    );
+}

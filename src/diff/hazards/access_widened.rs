@@ -1,6 +1,9 @@
 //! Someone may read or change a relation who could not before.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Case, Rule};
+use crate::diff::change::{Change, Status};
 use crate::diff::snapshot::{Facts, Snapshot};
 use crate::sql::Syntax;
 use crate::sql::edit::essence;
@@ -11,6 +14,40 @@ pub(super) const RULE: Rule = Rule {
     test,
     advice: "Check that they may have that access.",
 };
+
+const IN_HOOK: &str = "The next run has a new GRANT in a hook.";
+
+/// An on-run hook is named by its position, so each is compared with all the old ones.
+pub(super) fn find_in_project_hooks(
+    changes: &mut [Change],
+    old: &FxHashMap<&str, &Snapshot>,
+    syntax: &Syntax,
+) {
+    let is_hook = |snapshot: &Snapshot| snapshot.resource_type() == "operation";
+    let mut known = FxHashSet::default();
+    let mut unrecorded = String::new();
+    for hook in old.values().filter(|it| is_hook(it)) {
+        known.extend(
+            granting_texts(hook, syntax)
+                .iter()
+                .map(|it| essence(it, syntax)),
+        );
+        if hook.header.facts.is_none() {
+            unrecorded += &hook.body;
+        }
+    }
+
+    let is_new =
+        |grant: &String| !known.contains(&essence(grant, syntax)) && !unrecorded.contains(grant);
+    for change in changes {
+        if change.status != Status::Removed
+            && is_hook(change.snapshot)
+            && granting_texts(change.snapshot, syntax).iter().any(is_new)
+        {
+            change.hazards.push(RULE.hazard(IN_HOOK.into()));
+        }
+    }
+}
 
 fn test(case: &Case) -> Option<String> {
     let new = case.new.facts.as_ref()?;
@@ -33,10 +70,11 @@ fn test(case: &Case) -> Option<String> {
         sentences.push(format!("The next run grants {}.", granted.join(", ")));
     }
 
-    let known = granting_texts(case.before, syntax);
-    in_hooks.retain(|grant| !known.contains(grant));
+    let before = granting_texts(case.before, syntax);
+    let known: Vec<String> = before.iter().map(|it| essence(it, syntax)).collect();
+    in_hooks.retain(|grant| !known.contains(&essence(grant, syntax)));
     if !in_hooks.is_empty() {
-        sentences.push("The next run has a new GRANT in a hook.".into());
+        sentences.push(IN_HOOK.into());
     }
 
     if new.access as u8 > old.access as u8 {
@@ -75,16 +113,17 @@ fn is_granted(facts: &Facts, privilege: &str, role: &str) -> bool {
     roles.any(|it| it == role || it.eq_ignore_ascii_case("public"))
 }
 
-/// The hooks' statements that are a GRANT, without their layout.
+/// The hooks' statements that grant something.
 fn granting_texts(snapshot: &Snapshot, syntax: &Syntax) -> Vec<String> {
     let mut grants = vec![];
     for (_, text) in snapshot.texts().unwrap_or_default() {
-        if Scanner::new(&text, syntax)
-            .flatten()
-            .next()
-            .is_some_and(|first| first.is_any("grant"))
-        {
-            grants.push(essence(&text, syntax));
+        let Some(first) = Scanner::new(&text, syntax).flatten().next() else {
+            continue;
+        };
+        // In a DO block the word is inside a string.
+        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        if first.is_any("grant alter do") && words.any(|it| it.eq_ignore_ascii_case("grant")) {
+            grants.push(text);
         }
     }
     grants

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::remedy::Remedy;
-use super::{Case, relation_orphaned, test_weakened};
+use super::{
+    Case, access_widened, relation_orphaned, relation_renamed, relation_taken, test_weakened,
+};
 use crate::diff::change::{Change, Status};
 use crate::diff::snapshot::Snapshot;
 use crate::manifest::{Manifest, Node};
@@ -33,7 +35,9 @@ pub(in crate::diff) fn conclude<'a>(
         relation_orphaned::find(changes, &nodes, manifest);
     }
 
-    for change in changes {
+    access_widened::find_in_project_hooks(changes, old, manifest.dialect.syntax());
+
+    for change in changes.iter_mut() {
         let new = &change.snapshot.header;
         let before = match change.status {
             Status::Removed => None,
@@ -53,6 +57,11 @@ pub(in crate::diff) fn conclude<'a>(
             }
             None => change.remedy = Remedy::of_hazards(change),
         }
+    }
+
+    relation_taken::find(changes, old, manifest);
+    if removes_any {
+        relation_renamed::find_likely(changes, old);
     }
 }
 

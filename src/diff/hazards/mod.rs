@@ -13,6 +13,7 @@ mod needs_full_refresh;
 mod not_applied;
 mod relation_orphaned;
 mod relation_renamed;
+mod relation_taken;
 mod remedy;
 mod stored;
 mod test_weakened;
@@ -22,10 +23,12 @@ mod types;
 
 pub(super) use across::conclude;
 pub(super) use remedy::Remedy;
+pub(super) use stored::has_history;
 
 use super::change::Change;
 use super::snapshot::{Header, Snapshot};
 use crate::dialect::Dialect;
+use crate::ir::spec::IndexChange;
 use crate::manifest::Manifest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -58,6 +61,7 @@ const RULES: &[Rule] = &[
     columns_unknown::RULE,
     not_applied::OF_ADDITIONS,
     not_applied::OF_THE_REST,
+    not_applied::OF_VIEW_INDEXES,
     access_widened::RULE,
     test_weakened::RULE,
 ];
@@ -79,11 +83,14 @@ struct Case<'a> {
     new: &'a Header,
     before: &'a Snapshot,
     dialect: &'static dyn Dialect,
+    on_index_change: IndexChange,
 }
 
 impl<'a> Case<'a> {
     fn new(change: &'a Change, before: &'a Snapshot, manifest: &Manifest) -> Self {
+        let spec = change.id.map(|id| &manifest[id].spec);
         Self {
+            on_index_change: spec.map(|it| it.on_index_change).unwrap_or_default(),
             change,
             old: &before.header,
             new: &change.snapshot.header,

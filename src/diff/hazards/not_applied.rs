@@ -8,6 +8,7 @@ use crate::diagnostic::listed;
 use crate::dialect::Feature;
 use crate::diff::snapshot::Facts;
 use crate::diff::snapshot::facts::{Constraint, ConstraintKind, Index};
+use crate::ir::spec::IndexChange;
 use crate::ir::{ConstraintRule, ForeignTable, SchemaChange};
 
 const NAME: &str = "not-applied";
@@ -24,6 +25,43 @@ pub(super) const OF_THE_REST: Rule = Rule {
     test: the_rest,
     advice: "Alter the table, or build it from nothing.",
 };
+
+pub(super) const OF_VIEW_INDEXES: Rule = Rule {
+    name: NAME,
+    test: view_indexes,
+    advice: "Run it once with --full-refresh.",
+};
+
+fn view_indexes(case: &Case) -> Option<String> {
+    let (policy, outcome) = match case.on_index_change {
+        IndexChange::Apply => return None,
+        IndexChange::Continue => ("continue", "leaves the view as it is, with its old rows"),
+        IndexChange::Fail => ("fail", "fails"),
+    };
+    if case.old.relation != case.new.relation
+        || case.old.materialization != case.new.materialization
+    {
+        return None;
+    }
+
+    let indexes = |facts: &Facts| {
+        let mut indexes: Vec<String> = facts
+            .indexes
+            .iter()
+            .map(|it| describe_index(case, it))
+            .collect();
+        indexes.sort();
+        indexes
+    };
+    let verb = match (&case.old.facts, &case.new.facts) {
+        (Some(old), Some(new)) if indexes(old) != indexes(new) => "changed",
+        _ if case.has_unknown_config() => "may have changed",
+        _ => return None,
+    };
+    Some(format!(
+        "Its indexes {verb}. With on_configuration_change={policy}, each run then {outcome}."
+    ))
+}
 
 fn additions(case: &Case) -> Option<String> {
     if !case.keeps_table() {

@@ -12,7 +12,7 @@ use crate::manifest::{Manifest, Node};
 use crate::sql::Syntax;
 use crate::sql::scan::Scanner;
 
-const NAME: &str = "relation-orphaned";
+pub(super) const NAME: &str = "relation-orphaned";
 
 /// Gives its hazard to each removed node whose relation no other node builds or follows.
 pub(super) fn find(changes: &mut [Change], nodes: &FxHashMap<String, &Node>, manifest: &Manifest) {

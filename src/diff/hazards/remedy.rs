@@ -52,6 +52,7 @@ impl Remedy {
             };
         }
         remedy.migrates = is_renamed;
+        remedy.rebuilds |= (not_applied::OF_VIEW_INDEXES.test)(case).is_some();
         if !case.keeps_table() {
             return remedy;
         }

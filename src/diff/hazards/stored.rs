@@ -24,7 +24,7 @@ pub(super) fn is_view(header: &Header) -> bool {
 }
 
 /// Its table may hold rows that no run can compute again.
-pub(super) fn has_history(header: &Header) -> bool {
+pub(in crate::diff) fn has_history(header: &Header) -> bool {
     let is_always_refreshed = full_refresh(header) == Some(FullRefresh::Always);
     is_dbt_snapshot(header) || header.strategy.is_some() && !is_always_refreshed
 }

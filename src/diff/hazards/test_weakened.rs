@@ -117,6 +117,22 @@ fn of_test(before: &Snapshot, after: &Snapshot, syntax: &Syntax) -> Option<Strin
     Some(sentences.join(" "))
 }
 
+/// `after` took the place of `before` under another id, as a generic test does with other arguments.
+fn of_arguments(before: &Snapshot, after: &Snapshot) -> Option<String> {
+    let old = test_of(before)?;
+    let new = test_of(after)?;
+    let is_understood = matches!(
+        new.generic.as_deref()?,
+        "accepted_values" | "not_null" | "unique"
+    );
+    let has_same_query =
+        before.header.digests.as_ref()?.logic == after.header.digests.as_ref()?.logic;
+    if is_understood || has_same_query || old.filter != new.filter {
+        return None;
+    }
+    Some("Its arguments changed, so it may let rows pass that it stopped before.".into())
+}
+
 /// A threshold that we cannot read counts as raised if it differs at all.
 fn is_raised(was: &str, now: &str) -> bool {
     match (least_failures(was), least_failures(now)) {
@@ -204,9 +220,16 @@ pub(super) fn find_removed(
     syntax: &Syntax,
 ) {
     let mut by_node = FxHashMap::default();
+    let mut new_ids = FxHashMap::default();
     let mut added = FxHashMap::<Purpose, Vec<usize>>::default();
     for (at, change) in changes.iter().enumerate().rev() {
         by_node.insert(change.snapshot.header.node.as_str(), change);
+        if let Some(former) = change.renamed_from {
+            new_ids.insert(
+                former.header.node.as_str(),
+                change.snapshot.header.node.as_str(),
+            );
+        }
         if change.status == Status::Added
             && is_test(change)
             && let Some(purpose) = purpose(change.snapshot)
@@ -218,7 +241,11 @@ pub(super) fn find_removed(
     let mut found = vec![];
     for (at, change) in changes.iter().enumerate() {
         let old = change.snapshot;
-        let is_there = |id: &String| nodes.get(id).is_some_and(|node| node.enabled);
+        let is_generic = test_of(old).is_some_and(|it| it.generic.is_some());
+        let is_there = |id: &String| {
+            nodes.get(id).is_some_and(|node| node.enabled)
+                || is_generic && new_ids.contains_key(id.as_str())
+        };
         if change.status != Status::Removed
             || !is_test(change)
             || !old.header.parents.iter().all(is_there)
@@ -227,6 +254,13 @@ pub(super) fn find_removed(
         }
 
         let mut purpose = purpose(old);
+        if let Some(Purpose::Generic {
+            node: Some(node), ..
+        }) = &mut purpose
+            && let Some(new_id) = new_ids.get(*node)
+        {
+            *node = new_id;
+        }
         if let Some(Purpose::Generic {
             node: Some(node),
             column: Some(column),
@@ -241,9 +275,16 @@ pub(super) fn find_removed(
         }
 
         if let Some(successor) = purpose.and_then(|it| added.get_mut(&it)?.pop()) {
-            found.extend(
-                of_test(old, changes[successor].snapshot, syntax).map(|it| (successor, it)),
-            );
+            let new = changes[successor].snapshot;
+            let has_new_names = |id: &String| {
+                let parent = by_node.get(id.as_str());
+                parent.is_some_and(|it| it.renamed_from.is_some() || !it.columns_renamed.is_empty())
+            };
+            let mut message = of_test(old, new, syntax);
+            if !new.header.parents.iter().any(has_new_names) {
+                message = message.or_else(|| of_arguments(old, new));
+            }
+            found.extend(message.map(|it| (successor, it)));
         } else if nodes.contains_key(&old.header.node) {
             found.push((at, "It is disabled, so no run checks this any more.".into()));
         } else {

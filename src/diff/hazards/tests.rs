@@ -23,6 +23,7 @@ fn hazards_of(fields: &str) -> Vec<Hazard> {
         new: &new.header,
         before: &old,
         dialect: crate::dialect::DEFAULT,
+        on_index_change: IndexChange::Apply,
     };
     case.hazards()
 }

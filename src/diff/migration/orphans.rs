@@ -4,7 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::Pair;
 use super::{Planner, refuse_other_kind};
-use crate::diff::Snapshot;
+use crate::diff::hazards::has_history;
+use crate::diff::reach::relations_named;
+use crate::diff::{Snapshot, likely_renames};
 use crate::ir::migration::{Action, Alteration, Fact, Stored};
 use crate::sql::RelationKind;
 
@@ -45,6 +47,12 @@ impl<'a> Planner<'a> {
             node.has_script() && !node.kind().is_test() && !compiled.contains(id)
         });
 
+        if self.orphans.is_empty() {
+            return;
+        }
+        let successors = self.likely_successors(pairs);
+        let readers = self.readers_by_name();
+
         for (old, stored) in self.readers_first() {
             let relation = &stored.relation;
             if self.owners.contains_key(&self.key(relation)) {
@@ -56,6 +64,18 @@ impl<'a> Planner<'a> {
                 self.leave(format!(
                     "{relation} stays, since {node} does not compile and may be the one to build it"
                 ));
+            } else if let Some(new) = successors.get(old.header.node.as_str()) {
+                self.leave(format!(
+                    "{relation} stays, since it may hold the history of {}; rename or drop it by hand",
+                    new.name()
+                ));
+            } else if let Some(reader) =
+                readers.get(&self.comparable(&relation.schema, &relation.identifier))
+            {
+                self.leave(format!(
+                    "{relation} stays, since {} still names it",
+                    reader.name()
+                ));
             } else if request.allows_drops {
                 self.drop_relation(old, stored);
             } else {
@@ -64,6 +84,40 @@ impl<'a> Planner<'a> {
                 ));
             }
         }
+    }
+
+    /// For each orphan with history, the added node that it may have become.
+    fn likely_successors(&self, pairs: &[Pair]) -> FxHashMap<&'a str, &'a Snapshot> {
+        let paired: FxHashSet<&String> = pairs.iter().map(|it| &it.new.header.node).collect();
+        let mut added: Vec<&Snapshot> = self.request.versions.new.of_nodes().collect();
+        added.retain(|new| {
+            !paired.contains(&new.header.node) && !self.old.contains_key(new.header.node.as_str())
+        });
+
+        let mut removed: Vec<&Snapshot> = self.orphans.iter().map(|(old, _)| *old).collect();
+        removed.retain(|old| has_history(&old.header));
+        let likely = likely_renames::find(&removed, &added).into_iter();
+        likely
+            .map(|(old, new)| (old.header.node.as_str(), new))
+            .collect()
+    }
+
+    /// A node for each schema and relation that a query names. A bare name is nearly always a CTE's.
+    fn readers_by_name(&self) -> FxHashMap<(String, String), &'a Snapshot> {
+        let mut readers = FxHashMap::default();
+        for snapshot in self.request.versions.new.of_nodes() {
+            for name in relations_named(snapshot, self.syntax) {
+                if let [.., schema, identifier] = name.as_slice() {
+                    readers.insert(self.comparable(schema, identifier), snapshot);
+                }
+            }
+        }
+        readers
+    }
+
+    fn comparable(&self, schema: &str, identifier: &str) -> (String, String) {
+        let of = |part| self.syntax.comparable(part).into_owned();
+        (of(schema), of(identifier))
     }
 
     /// The orphans, each before those that it reads.

@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 
 use super::project::Project;
+use crate::diff::snapshot::Snapshot;
 use crate::lineage::name_at;
 use crate::manifest::NodeId;
+use crate::sql::Syntax;
 use crate::sql::scan::{Kind, Scanner, Token};
 
 /// Each such table's node, with the model that may read it.
@@ -22,19 +24,28 @@ pub(super) fn without_ref(project: &Project) -> Vec<(NodeId, NodeId)> {
         .collect()
 }
 
-fn named_by(project: &Project, reader: NodeId) -> Vec<NodeId> {
-    let queries = project.new_of(reader).and_then(|it| it.queries());
-    let mut tables = vec![];
-    for query in queries.unwrap_or_default() {
-        let tokens: Vec<Token> = Scanner::new(&query.sql, project.syntax).flatten().collect();
+/// The names that may be those of the relations which its queries read.
+pub(in crate::diff) fn relations_named(snapshot: &Snapshot, syntax: &Syntax) -> Vec<Vec<String>> {
+    let mut names = vec![];
+    for query in snapshot.queries().unwrap_or_default() {
+        let tokens: Vec<Token> = Scanner::new(&query.sql, syntax).flatten().collect();
         for (at, token) in tokens.iter().enumerate() {
             // A bare name after a comma is nearly always a column.
             let is_dotted = tokens.get(at + 2).is_some_and(|it| it.kind == Kind::Dot);
             if token.is_any("from join") || token.kind == Kind::Comma && is_dotted {
-                tables.extend(project.builder(&name_at(&tokens, at + 1, project.syntax)));
+                names.push(name_at(&tokens, at + 1, syntax));
             }
         }
     }
+    names
+}
+
+fn named_by(project: &Project, reader: NodeId) -> Vec<NodeId> {
+    let Some(snapshot) = project.new_of(reader) else {
+        return vec![];
+    };
+    let names = relations_named(snapshot, project.syntax);
+    let mut tables: Vec<NodeId> = names.iter().filter_map(|it| project.builder(it)).collect();
 
     tables.sort();
     tables.dedup();

@@ -19,6 +19,7 @@ mod writes;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use mentions::relations_named;
 pub use project::Versions;
 
 use super::snapshot::Snapshot;
