@@ -417,3 +417,13 @@ fn a_generic_test_is_followed_through_its_arguments_and_a_rename() {
         "It is removed, so no run checks this any more."
     );
 }
+
+#[test]
+fn a_new_predicate_hides_stored_rows_from_the_key() {
+    let edits = [(
+        "'id',",
+        "'id', incremental_predicates=['net > 1'],",
+        "where `net > 1`",
+    )];
+    assert_edits("key-changed", "postgres", SALES, &edits);
+}

@@ -10,6 +10,24 @@ pub(super) const RULE: Rule = Rule {
     advice: "Check that the stored rows fit the new key, or run it once with --full-refresh.",
 };
 
+pub(super) const OF_PREDICATES: Rule = Rule {
+    name: RULE.name,
+    test: predicates,
+    advice: "Check that each row which a batch may bring again meets the incremental_predicates.",
+};
+
+fn predicates(case: &Case) -> Option<String> {
+    let old = &case.old.facts.as_ref()?.predicates;
+    let new = &case.new.facts.as_ref()?.predicates;
+    let added = new.iter().find(|it| !old.contains(it))?;
+    if case.new.key.is_empty() || !case.keeps_table() {
+        return None;
+    }
+    Some(format!(
+        "A batch now replaces only the stored rows where `{added}`, so it may store another one twice."
+    ))
+}
+
 fn test(case: &Case) -> Option<String> {
     let old_parts: BTreeSet<&str> = case.old.key.iter().map(|it| case.new_name(it)).collect();
     let new_parts: BTreeSet<&str> = case.new.key.iter().map(String::as_str).collect();

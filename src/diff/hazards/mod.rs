@@ -52,6 +52,7 @@ const RULES: &[Rule] = &[
     needs_full_refresh::RULE,
     column_removed::RULE,
     key_changed::RULE,
+    key_changed::OF_PREDICATES,
     key_removed::RULE,
     materialization_changed::RULE,
     relation_renamed::RULE,

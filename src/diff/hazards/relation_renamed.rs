@@ -52,7 +52,7 @@ pub(super) fn find_likely(changes: &mut [Change], old: &FxHashMap<&str, &Snapsho
 
         if has_history(&was.header) {
             for hazard in &mut changes[positions[&was.header.node]].hazards {
-                hazard.advice = "It may hold an added node's history, so no migration drops it. Rename or drop it by hand.";
+                hazard.advice = "It may be an added node's history. Rename or drop it by hand.";
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::stored::{has_history, is_dbt_snapshot, is_protected, is_view};
 use super::types::retyped;
-use super::{Case, key_removed, needs_full_refresh, not_applied, relation_orphaned};
+use super::{Case, key_changed, key_removed, needs_full_refresh, not_applied, relation_orphaned};
 use crate::dialect::Feature;
 use crate::diff::change::Change;
 use crate::diff::snapshot::Header;
@@ -61,7 +61,7 @@ impl Remedy {
         remedy.migrates = renames_columns || (not_applied::OF_ADDITIONS.test)(case).is_some();
 
         let has_new_key =
-            change.has_hazard("key-changed") && (key_removed::RULE.test)(case).is_none();
+            (key_changed::RULE.test)(case).is_some() && (key_removed::RULE.test)(case).is_none();
         let is_other_kind = is_dbt_snapshot(case.old) != is_dbt_snapshot(case.new);
         remedy.rebuilds |= has_new_key || is_other_kind || keeps_other_columns(case);
         remedy.rebuilds |= not_applied::has_constraint_beyond_migration(case);

@@ -25,6 +25,9 @@ pub struct Facts {
     pub access: Access,
     #[serde(default)]
     pub indexes: Vec<Index>,
+    /// An incremental model's `incremental_predicates`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub predicates: Vec<String>,
     /// Only one that is enforced.
     pub contract: Option<Contract>,
     /// `None` where the run's flag decides.

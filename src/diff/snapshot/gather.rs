@@ -29,12 +29,14 @@ pub(super) fn facts(
         grants.insert(grant.privilege.clone(), grant.roles.clone());
     }
 
+    let predicates = spec.incremental().into_iter().flat_map(|it| &it.predicates);
     Ok(Facts {
         config: node.stated_config(manifest.dialect),
         builds: built(node, manifest),
         grants,
         access: spec.access,
         indexes: spec.indexes.iter().map(index).collect(),
+        predicates: predicates.map(|it| it.value.clone()).collect(),
         contract: spec.contract.as_ref().map(contract),
         full_refresh: full_refresh(spec),
         history: history(spec, compiled),
