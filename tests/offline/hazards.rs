@@ -317,6 +317,11 @@ fn a_relation_that_holds_something_else_is_named() {
         project.replace(SALES, "'id',", "'id', alias='older',");
     });
     assert!(said(&over_orphan, "relation-renamed").contains("holds the rows of older"));
+
+    for report in [over_source, over_orphan] {
+        assert_eq!(report["commands"].to_string(), "[]");
+        assert!(report["by_hand"].to_string().contains("Run nothing yet"));
+    }
 }
 
 #[test]

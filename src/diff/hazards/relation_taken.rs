@@ -1,6 +1,6 @@
 //! A node moves to a relation that holds something else.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stored::{has_history, is_view};
 use super::{data_loss, relation_renamed};
@@ -16,6 +16,9 @@ pub(super) fn find(changes: &mut [Change], old: &FxHashMap<&str, &Snapshot>, man
             builders.insert(relation, snapshot);
         }
     }
+
+    let formers = changes.iter().filter_map(|it| it.renamed_from);
+    let moved: FxHashSet<&String> = formers.map(|it| &it.header.node).collect();
 
     let syntax = manifest.dialect.syntax();
     let mut sources = FxHashMap::default();
@@ -41,6 +44,8 @@ pub(super) fn find(changes: &mut [Change], old: &FxHashMap<&str, &Snapshot>, man
                     other.name()
                 );
                 hazard.advice = "Before the next run, rename or drop that table, and give its own the new name.";
+                // A migration makes room only if the other node moves too.
+                change.remedy.overwrites = !moved.contains(&other.header.node);
             }
             continue;
         }
@@ -48,6 +53,7 @@ pub(super) fn find(changes: &mut [Change], old: &FxHashMap<&str, &Snapshot>, man
         // A seed often stands in for a source on purpose.
         let source = sources.get(&(&node.relation.database, node.relation.key(syntax)));
         if let Some(source) = source.filter(|_| node.kind() != Kind::Seed) {
+            change.remedy.overwrites = true;
             change.hazards.push(data_loss::OF_ROWS.hazard(format!(
                 "{relation} is the table of the source {}, which the next run overwrites.",
                 source.label()

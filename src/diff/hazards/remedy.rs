@@ -16,6 +16,8 @@ pub struct Remedy {
     pub rebuilds: bool,
     /// Its stored relation stops a run.
     pub drops_first: bool,
+    /// A run would write to a table that holds something else.
+    pub overwrites: bool,
 }
 
 impl Remedy {

@@ -27,6 +27,20 @@ impl Steps {
     pub(super) fn of(diff: &Diff, invocation: &Invocation) -> Self {
         let manifest = diff.manifest;
 
+        // A shell goes on after a migration that refuses, so no command would be safe.
+        let overwriting = diff.changes.iter().filter(|it| it.remedy.overwrites);
+        let occupied: Vec<&str> = overwriting
+            .filter_map(|it| it.snapshot.header.relation.as_deref())
+            .collect();
+        let mut steps = Self::default();
+        if !occupied.is_empty() {
+            steps.ask(
+                "Run nothing yet. Move these tables away, or give their new models other names",
+                &occupied,
+            );
+            return steps;
+        }
+
         let mut migrates = false;
         let mut in_the_way = vec![];
         let mut refreshed = vec![];
@@ -61,7 +75,6 @@ impl Steps {
             }
         }
 
-        let mut steps = Self::default();
         steps.ask(
             "These stop the run. Copy any rows that you still need, and drop them first",
             &in_the_way,
