@@ -187,7 +187,7 @@ fn a_snapshot_keeps_a_column_that_it_no_longer_selects() {
          select 1 as id, 2 as tier {% endsnapshot %}",
     );
     let report = report(&project, "", |it| {
-        it.replace("snapshots/past.sql", ", 2 as tier", "")
+        it.replace("snapshots/past.sql", ", 2 as tier", "");
     });
 
     assert!(said(&report, "not-applied").contains("keeps `tier`"));
@@ -201,7 +201,7 @@ fn a_changed_key_reaches_the_tables_that_store_its_rows() {
         "{{ config(materialized='incremental', unique_key='id') }} select id from {{ ref('sales') }}",
     );
     let report = report(&project, "", |it| {
-        it.replace(SALES, "key='id'", "key='state'")
+        it.replace(SALES, "key='id'", "key='state'");
     });
 
     assert!(said(&report, "history-not-recomputed").contains("rows of copy"));
@@ -304,7 +304,7 @@ fn a_relation_that_holds_something_else_is_named() {
         "sources: [{name: raw, schema: public, tables: [{name: events}]}]",
     )]);
     let over_source = report(&project, "", |it| {
-        it.write("models/events.sql", "select 1 as id")
+        it.write("models/events.sql", "select 1 as id");
     });
     assert!(said(&over_source, "data-loss").contains("the source raw.events"));
 
@@ -342,7 +342,7 @@ fn a_grant_in_a_project_hook_is_new_only_once() {
             &format!("name: shop\non-run-end: [{known}]"),
         )]);
         let report = report(&project, "", |it| {
-            it.replace("dbt_project.yml", known, &format!("'{hook}', {known}"))
+            it.replace("dbt_project.yml", known, &format!("'{hook}', {known}"));
         });
         assert_eq!(
             said(&report, "access-widened").matches("GRANT").count(),
@@ -366,7 +366,7 @@ fn a_materialized_view_may_refuse_other_indexes() {
                 "models/cached.sql",
                 "config(",
                 "config(indexes=[{'columns': ['n']}], ",
-            )
+            );
         });
 
         let said = said(&report, "not-applied");
@@ -391,7 +391,7 @@ fn a_snapshot_keeps_the_ends_and_dates_of_its_versions() {
         ("'made', dbt_valid_to_current='now()'", "end in NULL"),
     ] {
         let report = report(&with(&[(path, text)]), "", |it| {
-            it.replace(path, "'made'", config)
+            it.replace(path, "'made'", config);
         });
         assert!(
             said(&report, "history-not-recomputed").contains(phrase),
@@ -411,7 +411,7 @@ fn a_generic_test_is_followed_through_its_arguments_and_a_rename() {
     assert!(said(&loosened, "test-weakened").contains("arguments changed"));
 
     let renamed = report(&project, "", |project| {
-        project.write("models/revenue.sql", &project.read(SALES));
+        project.write("models/revenue.sql", project.read(SALES));
         project.remove(SALES);
         project.replace("models/report.sql", "sales", "revenue");
         project.replace(TESTS, "sales", "revenue");
