@@ -135,7 +135,7 @@ impl<'a> Diff<'a> {
             let lost = change.reach.lost_columns.iter().map(String::as_str);
             change.columns_removed.iter().copied().chain(lost)
         });
-        removed.map(|name| name.to_lowercase()).collect()
+        removed.map(str::to_lowercase).collect()
     }
 
     pub fn hazard_count(&self) -> usize {

@@ -95,7 +95,7 @@ impl<'q> Resolver<'q> {
                 }
             }
             if let Some(factor) = from.factors.last_mut()
-                && ptr::eq(factor.written, &join.relation)
+                && ptr::eq(factor.written, &raw const join.relation)
             {
                 factor.join = Some(join);
                 if !matches!(

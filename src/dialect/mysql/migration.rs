@@ -164,7 +164,7 @@ fn act(out: &mut Writer, action: &Action) {
         Action::AddConstraint(table, constraint) => add_constraint(out, table, constraint),
         // Its abilities rule this out.
         Action::SetNotNull(..) => {
-            out.sql("set @ok = false, @problem = 'delsert cannot add NOT NULL on MySQL'")
+            out.sql("set @ok = false, @problem = 'delsert cannot add NOT NULL on MySQL'");
         }
         Action::Drop(Stored { relation, kind }) => {
             run(

@@ -50,10 +50,10 @@ pub(in crate::diff) fn conclude<'a>(
         };
         match before.or(change.renamed_from) {
             Some(before) if change.status == Status::Added => {
-                conclude_successor(change, before, manifest)
+                conclude_successor(change, before, manifest);
             }
             Some(before) => {
-                change.remedy = Remedy::of(&Case::new(change, before, manifest), change)
+                change.remedy = Remedy::of(&Case::new(change, before, manifest), change);
             }
             None => change.remedy = Remedy::of_hazards(change),
         }

@@ -6,7 +6,7 @@ use super::Planner;
 use crate::compile::Compiled;
 use crate::diff::Snapshot;
 use crate::ir::migration::Stored;
-use crate::manifest::NodeId;
+use crate::manifest::{Node, NodeId};
 use crate::sql::{Relation, RelationKind, edit};
 
 /// A node as it was and as it is.
@@ -48,8 +48,8 @@ impl<'a> Planner<'a> {
         if name.contains('.') {
             return None;
         }
-        relation.schema = schema.to_owned();
-        relation.identifier = name.to_owned();
+        relation.schema = schema.into();
+        relation.identifier = name.into();
         let kind = match header.materialization.as_deref()? {
             "view" | "external" => RelationKind::View,
             "materialized_view" => RelationKind::MaterializedView,
@@ -118,7 +118,7 @@ impl<'a> Planner<'a> {
     /// The unique ids of the nodes that have a script, whether or not it compiles.
     pub(super) fn present_nodes(&self) -> FxHashSet<String> {
         let scripted = self.manifest.nodes.iter().filter(|node| node.has_script());
-        scripted.map(|node| node.unique_id()).collect()
+        scripted.map(Node::unique_id).collect()
     }
 
     /// A model whose file was renamed is known by its lineage, its query, or by keeping its relation.

@@ -3,6 +3,7 @@
 use super::difference::Difference;
 use super::project::Project;
 use super::spread::{Spread, batch_goes_wrong};
+use crate::diff;
 use crate::diff::report::names;
 use crate::diff::snapshot::Runs;
 use crate::ir::spec::{Incremental, Snapshot, SnapshotStrategy};
@@ -246,7 +247,10 @@ impl Arrival<'_> {
     }
 
     fn selects_all_each_run(&self) -> bool {
-        let queries = self.project.new_of(self.id).and_then(|it| it.queries());
+        let queries = self
+            .project
+            .new_of(self.id)
+            .and_then(diff::Snapshot::queries);
         let has_one_form = queries.is_some_and(|all| all.iter().all(|it| it.runs == Runs::All));
         has_one_form && !self.project.manifest[self.id].spec.is_microbatch()
     }

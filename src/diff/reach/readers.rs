@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::project::Project;
 use crate::diff::report::names;
 use crate::diff::snapshot::Snapshot;
-use crate::manifest::{Kind, NodeId};
+use crate::manifest::{Kind, Node, NodeId};
 use crate::resolve::{Lineage, Part, Problem, Resolved, Stored};
 use crate::sql::scan::Scanner;
 
@@ -174,6 +174,10 @@ impl<'a> Search<'a> {
                 as_it_is(name)
             }
         };
+        #[expect(
+            clippy::redundant_closure_for_method_calls,
+            reason = "the method fits one lifetime only"
+        )]
         let lineage = project.resolved(sql, &as_unknown, |query| query.lineage())?;
         if is_unbound && reads(&lineage, is_table, is_named) {
             return Some(Use::Names);
@@ -220,7 +224,7 @@ impl<'a> Search<'a> {
             .map(|&it| &project.manifest[it]);
         let ephemerals: Vec<String> = parents
             .filter(|it| it.is_ephemeral())
-            .map(|it| it.label())
+            .map(Node::label)
             .collect();
         let old = project.old(id)?;
         let new = project.new_of(id)?;

@@ -8,6 +8,7 @@ use super::difference::Difference;
 use super::project::Project;
 use super::writes;
 use crate::compile::{Action, Compiled, Gap, Trace, TracedQuery};
+use crate::diff::Snapshot;
 use crate::ir::spec::LoadMethod;
 use crate::lineage::{Lineage, Part, TableId, Vertex, has_lineage};
 use crate::manifest::{Graph, Kind, NodeId};
@@ -280,7 +281,7 @@ fn trace(project: &Project, id: NodeId, is_exact: bool) -> Trace {
     let snapshot = project
         .new_of(id)
         .filter(|_| is_exact && !node.spec.skips_sql_check);
-    let Some(queries) = snapshot.and_then(|it| it.queries()) else {
+    let Some(queries) = snapshot.and_then(Snapshot::queries) else {
         trace.gap = Some(Gap::Unparsed);
         return trace;
     };

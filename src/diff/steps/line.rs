@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::stages::Stage;
 use crate::jinja::Fields;
 use crate::manifest::Manifest;
 use crate::options::Options;
@@ -41,7 +42,7 @@ impl Invocation<'_> {
         &self,
         manifest: &Manifest,
         selectors: &[String],
-        is_refresh: bool,
+        stage: &Stage,
         runs_tests: bool,
     ) -> String {
         let mut line = String::from("delsert compile --stdout");
@@ -52,7 +53,7 @@ impl Invocation<'_> {
         if !runs_tests {
             line += " --exclude-resource-type test unit_test";
         }
-        if is_refresh {
+        if stage.is_refresh {
             line += " --full-refresh";
         }
 

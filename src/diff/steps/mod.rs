@@ -103,12 +103,9 @@ impl Steps {
             // A test may read a relation that only a later command builds.
             let runs_tests = at + 1 == stages.len();
             let selectors = names.select(&stage.nodes);
-            steps.commands.push(invocation.compile(
-                manifest,
-                &selectors,
-                stage.is_refresh,
-                runs_tests,
-            ));
+            steps
+                .commands
+                .push(invocation.compile(manifest, &selectors, stage, runs_tests));
         }
         steps
     }

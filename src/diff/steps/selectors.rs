@@ -64,9 +64,13 @@ impl<'a> Names<'a> {
             let node = &manifest[id];
             if node.parents.iter().any(|parent| takes_children[parent.0]) {
                 takes_children[id.0] = true;
-            } else if !wanted.contains(&id) {
                 continue;
-            } else if !self.has_plain_name(node) {
+            }
+            if !wanted.contains(&id) {
+                continue;
+            }
+
+            if !self.has_plain_name(node) {
                 selectors.push(self.in_full(node));
             } else if is_above_wanted[id.0] && !is_above_other[id.0] {
                 takes_children[id.0] = true;

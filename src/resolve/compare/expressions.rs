@@ -283,7 +283,7 @@ pub(super) fn chain<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Ex
     while let Some(link) = waiting.pop() {
         match without_brackets(link) {
             Expr::BinaryOp { left, op, right } if op == operator => {
-                waiting.extend([&**right, left])
+                waiting.extend([&**right, left]);
             }
             _ => links.push(link),
         }

@@ -8,6 +8,7 @@ use super::term::{JoinKind, Label, TermId};
 use super::translator::Translator;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Read, TableId};
+use crate::sql::ColumnType;
 
 /// The part that each table of a FROM clause plays.
 pub(super) struct Layout {
@@ -136,7 +137,7 @@ impl<'a> Translator<'a> {
         let family = |read: &Read| match read {
             Read::Column(table, position) => {
                 let data_type = &self.resolver[*table].columns[*position].data_type;
-                data_type.as_ref().map(|it| it.family())
+                data_type.as_ref().map(ColumnType::family)
             }
             _ => None,
         };

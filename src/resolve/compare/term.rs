@@ -184,7 +184,7 @@ pub(super) const DEEP_STACK_BYTES: usize = 128 << 20;
 pub(super) fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     stacker::maybe_grow(DEEP_STACK_BYTES, 2 * DEEP_STACK_BYTES, || {
-        value.hash(&mut hasher)
+        value.hash(&mut hasher);
     });
     hasher.finish()
 }

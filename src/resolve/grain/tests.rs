@@ -262,7 +262,8 @@ fn a_query_that_may_have_whole_groups_is_let_be() {
 fn the_finest_part_of_a_key_decides() {
     let by_day_and = |second: &str| {
         let sql = format!(
-            "select ts::date as a, {second} as b, count(*) from rides where ts >= date_trunc('hour', now()) group by 1, 2"
+            "select ts::date as a, {second} as b, count(*) from rides \
+             where ts >= date_trunc('hour', now()) group by 1, 2"
         );
         split_by("postgres", &["a", "b"], &sql)
     };
