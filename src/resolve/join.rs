@@ -176,8 +176,14 @@ impl<'q> Resolver<'q> {
     ) -> TableId {
         if let JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) = constraint {
             for name in names.iter().filter_map(last_ident) {
-                self.require(name, left);
-                self.require(name, right);
+                // A name that both sides lack is one mistake.
+                let both = [left, right].concat();
+                if matches!(self.search_tables(&self.name(name), &both), Search::Missing) {
+                    self.require(name, &both);
+                } else {
+                    self.require(name, left);
+                    self.require(name, right);
+                }
             }
         }
 

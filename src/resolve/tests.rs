@@ -177,6 +177,7 @@ fn a_name_is_missing_or_ambiguous_only_where_that_is_certain() {
         ("select a from t, u", "AmbiguousColumn a"),
         ("select a from t join u using (a)", ""),
         ("select 1 from t join u using (b)", "MissingColumn b"),
+        ("select 1 from t join u using (z)", "MissingColumn z"),
         ("select z from t, elsewhere", ""),
         ("select t, t.ctid, current_user from t", ""),
         ("select (select c from u where b = 'x') from t", ""),

@@ -15,7 +15,7 @@ pub const AGGREGATES: &str = "max min count sum avg";
 
 /// Functions that give one value. Any other may return a set, and so repeat the row that it is in.
 /// <https://www.postgresql.org/docs/current/functions-srf.html>
-const SCALARS: &str = "\
+pub const SCALARS: &str = "\
     abs add_months age cast ceil ceiling char_length coalesce concat concat_ws convert curdate \
     current_date current_time current_timestamp date date_add date_diff date_format date_part \
     date_sub date_trunc dateadd datediff datetime epoch floor format format_datetime \

@@ -68,6 +68,13 @@ pub struct Syntax {
     // Types.
     /// Dates and times are stored and compared as text.
     pub times_are_text: bool,
+    /// A number becomes text when it is compared with a text column, so that 10 is less than 9.
+    /// <https://www.sqlite.org/datatype3.html#type_conversions_prior_to_comparison>
+    pub compares_numbers_as_text: bool,
+    /// `||` may be OR, which binds less tightly than the parser takes it to.
+    pub pipes_may_be_or: bool,
+    /// A user's function may return a set of rows in a select list.
+    pub has_set_functions: bool,
     pub typing: &'static dyn Typing,
 }
 

@@ -21,7 +21,7 @@ impl Proof<'_> {
             || self.step(|this| {
                 this.has_lower_parts(low, high)
                     || this.gains_modifier(low, high)
-                    || this.is_shifted_less(low, high)
+                    || !this.is_textual && this.is_shifted_less(low, high)
             })
     }
 
@@ -31,7 +31,8 @@ impl Proof<'_> {
         let (label, lows) = terms.view(low);
         let (other, highs) = terms.view(high);
         if let (Label::Literal(low), Label::Literal(high)) = (label, other) {
-            return is_earlier_literal(low, high);
+            let is_number = matches!(low, Value::Number(..));
+            return !(is_number && self.is_textual) && is_earlier_literal(low, high);
         }
         if label != other || lows.len() != highs.len() || lows.is_empty() {
             return false;

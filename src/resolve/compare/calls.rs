@@ -10,7 +10,7 @@ use super::translator::{Translator, is_literal};
 use crate::resolve::parts::{arguments, contains, push_parts};
 use crate::resolve::resolver::last_ident;
 use crate::resolve::select::Selection;
-use crate::sql::{AGGREGATES, is_one_of, scan};
+use crate::sql::{AGGREGATES, SCALARS, is_one_of, scan};
 
 /// The five engines' aggregates, besides [`AGGREGATES`] and those that the affixes find.
 const OTHER_AGGREGATES: &str = "\
@@ -19,6 +19,18 @@ const OTHER_AGGREGATES: &str = "\
     list mad map_union max_by mean median min_by mode product skewness std total variance";
 const AGGREGATE_PREFIXES: &str =
     "approx_ arg_ bitwise_and_ covar_ json_group_ jsonb_group_ quantile regr_ stddev var_";
+
+/// Common functions that give one value for each row, besides [`SCALARS`].
+const OTHER_SCALARS: &str = "\
+    acos array array_length array_to_string ascii asin atan atan2 btrim cardinality cbrt char character_length chr \
+    contains convert_tz cos day dayname dayofweek dayofyear decode degrees element_at encode ends_with exp \
+    gen_random_uuid grouping hash hex hour initcap instr isfinite json json_array json_build_array json_build_object \
+    json_extract json_extract_path_text json_extract_scalar json_extract_string json_object json_unquote json_value \
+    jsonb_build_array jsonb_build_object jsonb_extract_path_text list_transform ln localtime locate log log10 log2 \
+    make_timestamp minute monthname pi pow printf quarter radians rand random regexp_extract regexp_like \
+    regexp_match regexp_replace regexp_substr repeat reverse row row_to_json second sha1 sha2 sha256 sign sin split \
+    starts_with string_split string_to_array strpos substring tan time to_hex to_json to_jsonb to_number to_utf8 \
+    translate trim try typeof uuid week weekday width_bucket adddate subdate";
 
 impl<'a> Translator<'a> {
     pub fn call(&mut self, select: &'a Selection<'a>, call: &'a ast::Function) -> Option<TermId> {
@@ -252,6 +264,16 @@ pub(super) fn has_window(expr: &Expr) -> bool {
 
 pub(super) fn has_aggregate(expr: &Expr) -> bool {
     has_call(expr, is_aggregate)
+}
+
+/// Whether it calls what may be a user's aggregate, or a function that returns a set.
+pub(super) fn has_unknown_call(expr: &Expr) -> bool {
+    has_call(expr, |call| {
+        let has_brackets = !matches!(call.args, FunctionArguments::None);
+        let is_known =
+            is_one_of(call, SCALARS) || is_one_of(call, OTHER_SCALARS) || is_aggregate(call);
+        has_brackets && call.over.is_none() && !is_known
+    })
 }
 
 pub(super) fn has_extreme(expr: &Expr) -> bool {

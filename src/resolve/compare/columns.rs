@@ -8,7 +8,7 @@ use super::translator::{Question, Translator, is_literal};
 use crate::resolve::grouping::expression;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Kind, Listing, Read, TableId, UNKNOWN_NAME, Unlisted, Value, Values};
-use crate::sql::TypeFamily;
+use crate::sql::TypeFamily::{Date, Float, Integer, Numeric, Timestamp};
 
 impl<'a> Translator<'a> {
     /// What a clause of `select` gets from a read.
@@ -203,12 +203,12 @@ impl<'a> Translator<'a> {
                 (Read::Column(_, position), Values::Stored) => {
                     let column = &table.columns[*position];
                     let value = this.stored_column(read.table(), &column.name)?;
-                    if column
-                        .data_type
-                        .as_ref()
-                        .is_some_and(|it| it.family() == TypeFamily::Date)
-                    {
+                    let family = column.data_type.as_ref().map(|it| it.family());
+                    if family == Some(Date) {
                         this.terms.dates.insert(value);
+                    }
+                    if matches!(family, Some(Integer | Numeric | Float | Date | Timestamp)) {
+                        this.terms.non_texts.insert(value);
                     }
                     Some(value)
                 }

@@ -7,7 +7,7 @@ use sqlparser::ast::{self, BinaryOperator, CastKind, Expr, Ident, InTarget, Unar
 use super::term::{Label, TermId, digest};
 use super::translator::{Question, Translator};
 use crate::resolve::clauses::without_brackets;
-use crate::resolve::parts::push_parts;
+use crate::resolve::parts::{contains, push_parts};
 use crate::resolve::resolver::with_more_stack;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Listing, Read};
@@ -42,6 +42,7 @@ impl<'a> Translator<'a> {
 
     fn node(&mut self, select: &'a Selection<'a>, expr: &'a Expr) -> Option<TermId> {
         match expr {
+            _ if self.is_misparsed(expr) => None,
             Expr::Identifier(_) | Expr::CompoundIdentifier(_) => self.name(select, expr),
             Expr::Function(call) => self.call(select, call),
             Expr::Subquery(query) => self.subquery(query),
@@ -97,6 +98,21 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// The engine binds it less tightly than AND, and the parser more tightly.
+    fn is_misparsed(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::BinaryOp {
+                op: BinaryOperator::Xor,
+                ..
+            } => true,
+            Expr::BinaryOp {
+                op: BinaryOperator::StringConcat,
+                ..
+            } => self.resolver.syntax.pipes_may_be_or,
+            _ => false,
+        }
+    }
+
     fn negated_if(&mut self, is_negated: bool, test: TermId) -> TermId {
         if is_negated {
             return self.terms.shape("not", [test]);
@@ -126,6 +142,10 @@ impl<'a> Translator<'a> {
 
     /// The terms of a condition that must all hold.
     pub fn conditions(&mut self, select: &'a Selection<'a>, condition: &'a Expr) -> Vec<TermId> {
+        if contains(condition, |part| self.is_misparsed(part)) {
+            return vec![self.clause(select, condition)];
+        }
+
         let links = chain(condition, &BinaryOperator::And);
         let is_rare = |link: &&Expr| binding_of(without_brackets(link)) == Binding::Disputed;
         if links

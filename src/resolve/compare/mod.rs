@@ -77,6 +77,7 @@ pub fn compare(old: &Resolved, new: &Resolved, renames: Renames) -> Difference {
     // One large stack saves each digest from asking for its own.
     stacker::grow(2 * DEEP_STACK_BYTES, || {
         let mut terms = Terms::default();
+        terms.compares_numbers_as_text = new.resolver.syntax.compares_numbers_as_text;
         let before = Version::of(old, new, renames, &mut terms);
         let after = Version::of(new, old, Renames::NONE, &mut terms);
 

@@ -4,7 +4,7 @@ use sqlparser::ast::{
     self, Distinct, Expr, GroupByExpr, OrderByKind, SetExpr, SetOperator, SetQuantifier,
 };
 
-use super::calls::{has_aggregate, has_window};
+use super::calls::{has_aggregate, has_unknown_call, has_window};
 use super::term::{Label, TermId, digest};
 use super::translator::{Question, Translator, is_literal};
 use crate::resolve::clauses::without_brackets;
@@ -102,7 +102,10 @@ impl<'a> Translator<'a> {
         if items.iter().any(is_odd) {
             return None;
         }
-        let sets = self.items_with(select, |expr| resolver.calls_set_function(expr));
+        let sets = self.items_with(select, |expr| {
+            resolver.calls_set_function(expr)
+                || resolver.syntax.has_set_functions && has_unknown_call(expr)
+        });
         if !sets.is_empty() {
             let sets = self.terms.set(Label::List, sets);
             rows = self.terms.add(Label::Expand, [rows, sets]);
@@ -177,7 +180,7 @@ impl<'a> Translator<'a> {
     }
 
     /// An empty `List` if the SELECT does not aggregate, and an `And` of the keys if it has one
-    /// row for each of their values. Anything else has grouping sets.
+    /// row for each of their values. Anything else has grouping sets, or may aggregate.
     pub fn groups(&mut self, select: &'a Selection<'a>) -> TermId {
         self.once(Question::Groups(select.table), |this| {
             let mut items = select.select.projection.iter().filter_map(expression);
@@ -185,6 +188,9 @@ impl<'a> Translator<'a> {
 
             let (keys, modifiers) = match &select.select.group_by {
                 GroupByExpr::Expressions(keys, _) if keys.is_empty() && !aggregates => {
+                    if this.may_aggregate(select) {
+                        return Some(this.terms.shape("perhaps one group", []));
+                    }
                     return Some(this.terms.empty());
                 }
                 GroupByExpr::Expressions(keys, modifiers) => {
@@ -204,6 +210,15 @@ impl<'a> Translator<'a> {
             }
             is_literal(modifiers).then(|| this.terms.shape(modifiers, keys))
         })
+    }
+
+    /// Whether an unknown function may be an aggregate. A bare column beside it is taken to rule that out.
+    fn may_aggregate(&self, select: &Selection<'a>) -> bool {
+        let resolver = self.resolver;
+        let items = || select.select.projection.iter().map(expression);
+        let is_column =
+            |item: Option<&Expr>| item.is_none_or(|it| !resolver.columns_meant(it).is_empty());
+        items().flatten().any(has_unknown_call) && !items().any(is_column)
     }
 
     /// An entry of GROUP BY, ORDER BY or DISTINCT ON, which may be a column's number.

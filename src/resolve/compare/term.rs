@@ -105,6 +105,10 @@ pub(super) struct Terms {
     pub partitions: FxHashMap<TermId, Vec<TermId>>,
     /// The stored columns that are known to be dates.
     pub dates: FxHashSet<TermId>,
+    /// The stored columns that are known not to be text.
+    pub non_texts: FxHashSet<TermId>,
+    /// See [`Syntax::compares_numbers_as_text`](crate::sql::Syntax::compares_numbers_as_text).
+    pub compares_numbers_as_text: bool,
 }
 
 struct Entry {

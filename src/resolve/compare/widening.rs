@@ -16,11 +16,17 @@ type Keys = Option<FxHashSet<TermId>>;
 pub(super) struct Proof<'t> {
     pub terms: &'t Terms,
     steps: usize,
+    /// The bounds at hand may be compared as text, where numbers have another order.
+    pub is_textual: bool,
 }
 
 impl<'t> Proof<'t> {
     pub fn new(terms: &'t Terms) -> Self {
-        Self { terms, steps: 0 }
+        Self {
+            terms,
+            steps: 0,
+            is_textual: false,
+        }
     }
 
     pub fn step(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
@@ -222,9 +228,35 @@ impl<'t> Proof<'t> {
         let (Some(old), Some(new)) = (self.inequality(old), self.inequality(new)) else {
             return false;
         };
-        (old.is_strict || !new.is_strict)
-            && self.is_at_most(new.lesser, old.lesser)
-            && self.is_at_most(old.greater, new.greater)
+        if new.is_strict && !old.is_strict {
+            return false;
+        }
+
+        let sides = [old.lesser, old.greater, new.lesser, new.greater];
+        self.is_textual =
+            self.terms.compares_numbers_as_text && sides.iter().any(|&it| self.may_be_text(it));
+        self.is_at_most(new.lesser, old.lesser) && self.is_at_most(old.greater, new.greater)
+    }
+
+    /// Whether it may be a text column, or a cast to text. What is computed turns nothing into text.
+    fn may_be_text(&self, mut value: TermId) -> bool {
+        loop {
+            value = match self.terms.view(value) {
+                (
+                    Label::Bracketed
+                    | Label::Side(_)
+                    | Label::Outer(_)
+                    | Label::Staged(_)
+                    | Label::List,
+                    &[inner, ..],
+                ) => inner,
+                (Label::Subquery, parts) => parts[1],
+                (Label::Literal(_) | Label::Call(_) | Label::Operator(_) | Label::Minus, _) => {
+                    return false;
+                }
+                _ => return !self.terms.non_texts.contains(&value),
+            };
+        }
     }
 
     pub fn inequality(&self, condition: TermId) -> Option<Inequality> {
