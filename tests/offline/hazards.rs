@@ -432,3 +432,35 @@ fn a_new_predicate_hides_stored_rows_from_the_key() {
     )];
     assert_edits("key-changed", "postgres", SALES, &edits);
 }
+
+#[test]
+fn a_type_that_is_ignored_has_one_hazard() {
+    let project = shop();
+    project.replace(SALES, "sync_all_columns", "ignore");
+    let report = report(&project, "", |it| it.replace(SALES, "bigint", "numeric"));
+
+    assert!(said(&report, "needs-full-refresh").contains("old type of `net`"));
+    assert_eq!(said(&report, "not-applied"), "");
+}
+
+#[test]
+fn a_snapshot_that_checks_fewer_columns_loses_their_changes() {
+    let path = "snapshots/history.sql";
+    for (was, now, expected) in [
+        ("['a', 'b']", "['a']", "It no longer checks `b`,"),
+        ("'all'", "['a']", "It no longer checks `b`,"),
+        ("'all'", "['b', 'a']", ""),
+        ("['a']", "['a', 'b']", ""),
+    ] {
+        let text = format!(
+            "{{% snapshot history %}}{{{{ config(unique_key='id', strategy='check', check_cols={was}) }}}}
+             select 1 as id, 2 as a, 3 as b {{% endsnapshot %}}"
+        );
+        let report = report(&with(&[(path, &text)]), "", |it| it.replace(path, was, now));
+        let said = said(&report, "data-loss");
+        assert!(
+            said.starts_with(expected) && said.is_empty() == expected.is_empty(),
+            "{now}: {said}"
+        );
+    }
+}

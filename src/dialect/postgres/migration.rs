@@ -127,12 +127,14 @@ impl Block<'_> {
                 self.alter_table(table, &migration::add_column(&Postgres, name, data_type));
             }
             Action::DropColumn(table, name) => {
+                self.refuse_views(table, Some(name));
                 self.alter_table(table, &format!("drop column {}", Postgres.column(name)));
             }
             Action::AddIndex(table, index, _) => self.add_index(table, index),
             Action::AddConstraint(table, constraint) => self.add_constraint(table, constraint),
             Action::SetNotNull(table, name) => self.set_not_null(table, name),
             Action::Drop(Stored { relation, kind }) => {
+                self.refuse_views(relation, None);
                 self.locking(&format!(
                     "drop {} {}",
                     migration::keyword(*kind),
@@ -140,6 +142,37 @@ impl Block<'_> {
                 ));
             }
         }
+    }
+
+    /// The engine would refuse too, but its hint is to drop the views with CASCADE.
+    fn refuse_views(&mut self, relation: &Relation, column: Option<&str>) {
+        let table = format!("to_regclass({})", named(relation));
+        let mut readers = format!(
+            "from pg_depend join pg_rewrite on classid = 'pg_rewrite'::regclass and objid = pg_rewrite.oid\n      \
+             where refclassid = 'pg_class'::regclass and refobjid = {table} and ev_class <> refobjid"
+        );
+        let mut what = relation.to_string();
+        if let Some(column) = column {
+            let name = Postgres.literal(column);
+            readers += &format!(
+                "\n      and refobjsubid = (select attnum from pg_attribute \
+                 where attrelid = refobjid and attname = {name})"
+            );
+            what = format!("{what}.{column}");
+        }
+
+        self.line(&format!("if exists (select {readers}) then"));
+        self.line(&format!(
+            "  raise exception '% is still read by %', {},",
+            Postgres.literal(&what)
+        ));
+        self.line(&format!(
+            "    (select string_agg(distinct ev_class::regclass::text, ', ') {readers})"
+        ));
+        self.line("    using hint = 'Run delsert migrate without --allow-drops, '");
+        self.line("      || 'build the project, and run this again. '");
+        self.line("      || 'Change or drop by hand a view that the project does not build.';");
+        self.line("end if;");
     }
 
     fn locking(&mut self, statement: &str) {

@@ -4,6 +4,7 @@ use super::stored::{has_history, is_dbt_snapshot, is_view};
 use super::{Case, Rule};
 use crate::diagnostic::listed;
 use crate::dialect::Feature;
+use crate::diff::snapshot::facts::Compared;
 use crate::ir::SchemaChange;
 
 const NAME: &str = "data-loss";
@@ -19,6 +20,47 @@ pub(super) const OF_ROWS: Rule = Rule {
     test: rows,
     advice: "Copy the table first, if you still need those rows.",
 };
+
+pub(super) const OF_CHANGES: Rule = Rule {
+    name: NAME,
+    test: changes,
+    advice: "Keep a column in check_cols if you need its history.",
+};
+
+/// A dbt snapshot still stores a column, and no longer compares it.
+fn changes(case: &Case) -> Option<String> {
+    let old = case.old.facts.as_ref()?.history.as_ref()?;
+    let Compared::Columns(checked) = &case.new.facts.as_ref()?.history.as_ref()?.compares else {
+        return None;
+    };
+    let was_checked: Vec<&String> = match (&old.compares, &case.old.columns) {
+        (Compared::UpdatedAt, _) => return None,
+        (Compared::Columns(columns), _) => columns.iter().collect(),
+        (Compared::AllColumns, Some(columns)) => columns.keys().collect(),
+        (Compared::AllColumns, None) => {
+            let message = "It no longer checks all columns, so a change to another one alone makes no new version.";
+            return Some(message.into());
+        }
+    };
+
+    let mut unchecked = vec![];
+    for was in was_checked {
+        let now = case.new_name(was);
+        let is_it = |name: &String| name.eq_ignore_ascii_case(now);
+        let is_gone = now == was && case.change.columns_removed.contains(&now);
+        let is_data = !old.added_columns.contains(was) && !case.new.key.iter().any(is_it);
+        if is_data && !is_gone && !checked.iter().any(is_it) {
+            unchecked.push(now);
+        }
+    }
+    if unchecked.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "It no longer checks {}, so a change there alone makes no new version, and is not recorded.",
+        listed(&unchecked)
+    ))
+}
 
 fn columns(case: &Case) -> Option<String> {
     let removed = &case.change.columns_removed;

@@ -49,6 +49,7 @@ struct Rule {
 const RULES: &[Rule] = &[
     data_loss::OF_COLUMNS,
     data_loss::OF_ROWS,
+    data_loss::OF_CHANGES,
     needs_full_refresh::RULE,
     column_removed::RULE,
     key_changed::RULE,

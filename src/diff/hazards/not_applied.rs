@@ -84,6 +84,12 @@ fn additions(case: &Case) -> Option<String> {
         ));
     }
 
+    for (was, now) in case.old.renamed_history_columns(case.new) {
+        sentences.push(format!(
+            "The next run fails, since `{now}` is still `{was}` in the stored table."
+        ));
+    }
+
     // Those of an incremental model are the matter of `needs-full-refresh`.
     let gets_columns = is_dbt_snapshot(case.new) && case.has(Feature::AlteringColumns);
     let added = &case.change.columns_added;
@@ -102,13 +108,15 @@ fn the_rest(case: &Case) -> Option<String> {
     }
     let mut sentences = types(case);
 
-    let removed = &case.change.columns_removed;
+    let renamed = case.old.renamed_history_columns(case.new);
+    let mut removed = case.change.columns_removed.clone();
+    removed.retain(|column| !renamed.iter().any(|(was, _)| was == column));
     let adds_rows = case.new.strategy.is_some() || is_dbt_snapshot(case.new);
     let keeps_columns = adds_rows && case.policy() == SchemaChange::AppendNewColumns;
     if keeps_columns && !removed.is_empty() && !replaces_whole_rows(case) {
         sentences.push(format!(
             "The stored table keeps {}, with NULL in new rows.",
-            listed(removed)
+            listed(&removed)
         ));
     }
 
@@ -189,7 +197,9 @@ fn joined(sentences: &[String]) -> Option<String> {
 /// A sentence for each column that keeps its type.
 fn types(case: &Case) -> Vec<String> {
     let policy = case.policy();
-    if policy == SchemaChange::Fail && case.has(Feature::StrictTypes) {
+    let is_rejected = policy == SchemaChange::Fail && case.has(Feature::StrictTypes);
+    let needs_full_refresh = case.new.strategy.is_some() && policy != SchemaChange::SyncAllColumns;
+    if is_rejected || needs_full_refresh {
         return vec![];
     }
     let can_alter = case.has(Feature::AlteringColumns);

@@ -224,9 +224,20 @@ impl Planner<'_> {
     }
 
     fn drop_columns(&mut self, pair: &Pair, old: &Columns, new: &Columns) {
+        // A snapshot without facts has no query, which alone could prove or rule out a rename.
+        let added = new.keys().find(|it| !self.has(old, it));
+        let successor = added.filter(|_| pair.old.header.facts.is_none());
+
         for column in old.keys() {
-            if !self.has(new, column) && !self.gives_up(pair, column) {
-                self.drop_column(pair, column);
+            if self.has(new, column) || self.gives_up(pair, column) {
+                continue;
+            }
+            match successor {
+                Some(added) => self.leave(format!(
+                    "{}.{column} stays, since it may be {added} under its old name; --base GIT_REV can tell",
+                    pair.now.relation
+                )),
+                None => self.drop_column(pair, column),
             }
         }
     }

@@ -71,9 +71,9 @@ pub fn migration(request: &Request) -> Result<Migration> {
     };
     planner.find_owners();
 
-    let pairs = planner.pairs();
-    planner.refuse_other_target(&pairs)?;
+    planner.refuse_other_target()?;
 
+    let pairs = planner.pairs();
     let in_place = planner.rename_relations(&pairs);
     let mut foreign_keys = vec![];
     for pair in in_place {
@@ -106,18 +106,33 @@ impl Planner<'_> {
         }
     }
 
-    /// Snapshots of another target would make every table look moved, out of that target's schemas.
-    fn refuse_other_target(&self, pairs: &[Pair]) -> Result<()> {
-        let schema = self.manifest.profile.schema.to_lowercase();
-        let is_foreign = |pair: &Pair| {
-            let was = &pair.was.relation.schema;
-            *was != pair.now.relation.schema && !was.to_lowercase().starts_with(&schema)
-        };
-        if !self.request.is_recorded || pairs.is_empty() || !pairs.iter().all(is_foreign) {
+    /// Snapshots of another target would make its tables look moved or orphaned. They show themselves
+    /// by having nothing in this target's schemas, and something in a schema that is out of use.
+    /// A schema that all targets share, as that of dbt snapshots often is, tells nothing.
+    fn refuse_other_target(&self) -> Result<()> {
+        if !self.request.is_recorded {
+            return Ok(());
+        }
+        let schema_of = |stored: &Stored| stored.relation.schema.to_lowercase();
+        let versions = self.request.versions;
+        let old: Vec<Stored> = versions
+            .old
+            .of_nodes()
+            .filter_map(|it| self.stored(it))
+            .collect();
+
+        let own = self.manifest.profile.schema.to_lowercase();
+        if old.iter().any(|it| schema_of(it).starts_with(&own)) {
             return Ok(());
         }
 
-        let recorded = &pairs[0].was.relation;
+        let new = versions.new.of_nodes().filter_map(|it| self.stored(it));
+        let in_use: FxHashSet<String> = new.map(|it| schema_of(&it)).collect();
+        let Some(foreign) = old.iter().find(|it| !in_use.contains(&schema_of(it))) else {
+            return Ok(());
+        };
+
+        let recorded = &foreign.relation;
         Err(Diagnostic::fatal(format!(
             "the snapshots are of another target: they have {recorded}"
         ))

@@ -163,6 +163,9 @@ pub(super) fn between(project: &Project, id: NodeId, old: &Snapshot, new: &Snaps
         .difference()
     };
     let mut difference = compared.unwrap_or_else(Difference::total);
+    difference
+        .renamed
+        .extend(old.header.renamed_history_columns(&new.header));
     difference.add_recorded_columns(old, new);
 
     if old.header.strategy.is_some() && new.header.strategy.is_some() {

@@ -187,12 +187,13 @@ impl Arrival<'_> {
     }
 
     fn of_new_columns(&self, stored: &str, with_renamed: bool) -> Option<String> {
-        let renamed = self
-            .own
-            .renamed
-            .iter()
-            .map(|(_, new)| new)
-            .filter(|_| with_renamed);
+        // No run adds the columns that date a snapshot's versions. It fails instead.
+        let snapshot = self.project.manifest[self.id].spec.snapshot();
+        let is_own = |name: &String| {
+            snapshot.is_some_and(|it| it.added_columns.all().any(|own| own == name))
+        };
+        let renamed = self.own.renamed.iter().map(|(_, new)| new);
+        let renamed = renamed.filter(|name| with_renamed && !is_own(name));
         let new: Vec<String> = self
             .own
             .added

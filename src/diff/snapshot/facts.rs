@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::Header;
 use super::texts::{StoredQuery, StoredText};
 use crate::ir::HardDeletes;
 use crate::ir::spec::Access;
@@ -116,6 +117,20 @@ pub struct History {
     pub added_columns: Vec<String>,
     /// A digest of the expressions that the project's macros may set.
     pub macros: String,
+}
+
+impl Header {
+    /// The old and the new name of each column that a dbt snapshot adds, where they differ.
+    pub fn renamed_history_columns(&self, new: &Self) -> Vec<(String, String)> {
+        let added = |header: &Self| {
+            let history = header.facts.as_ref().and_then(|it| it.history.as_ref());
+            history
+                .map(|it| it.added_columns.clone())
+                .unwrap_or_default()
+        };
+        let pairs = added(self).into_iter().zip(added(new));
+        pairs.filter(|(was, now)| was != now).collect()
+    }
 }
 
 /// What tells a dbt snapshot that a row has changed.

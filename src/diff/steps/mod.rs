@@ -97,7 +97,19 @@ impl Steps {
         }
 
         let changed = changed_nodes(&diff.changes, manifest);
-        let stages = stages::of(manifest, &changed, &refreshed);
+        let stages = stages::of(manifest, &diff.changes, &changed, &refreshed);
+        let blocking: Vec<String> = stages
+            .blocking
+            .iter()
+            .map(|&id| manifest[id].label())
+            .collect();
+        let blocking: Vec<&str> = blocking.iter().map(String::as_str).collect();
+        steps.ask(
+            "These views may stop a command before the one that builds them. Drop them first",
+            &blocking,
+        );
+
+        let stages = stages.list;
         let names = selectors::Names::of(manifest);
         for (at, stage) in stages.iter().enumerate() {
             // A test may read a relation that only a later command builds.
