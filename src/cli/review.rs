@@ -82,8 +82,8 @@ pub(super) fn diff(
             console.progress(done, total);
         },
     )?);
-    let wrong_names = std::mem::take(&mut sides.scripts.wrong_names);
-    let run = &sides.scripts.run;
+    let wrong_names = std::mem::take(&mut sides.wrong_names);
+    let run = &sides.run;
     let mut diff = ManuallyDrop::new(Diff::new(
         &sides.old,
         &sides.new,
@@ -134,12 +134,11 @@ pub(super) fn migrate(flags: &RunFlags, allows_drops: bool, console: &Console) -
 
     let progress = |done, total| console.progress(done, total);
     let sides = ManuallyDrop::new(run.compile_both_sides(&console.diagnostics, &progress)?);
-    let selected = &sides.scripts;
-    let wrong_names = selected.wrong_names.iter().map(|it| it.message.clone());
+    let wrong_names = sides.wrong_names.iter().map(|it| it.message.clone());
     console.diagnostics.extend(wrong_names);
     console.stop_on_errors()?;
 
-    let run = &selected.run;
+    let run = &sides.run;
     let migration = diff::migration::migration(&diff::migration::Request {
         versions: sides.versions(),
         manifest: &run.manifest,
@@ -154,10 +153,10 @@ pub(super) fn migrate(flags: &RunFlags, allows_drops: bool, console: &Console) -
     console.stop_on_errors()?;
 
     let steps = summary::counted(migration.alterations.len(), "step");
-    let script = MigrationScript::new(migration, &selected.run.manifest)?;
+    let script = MigrationScript::new(migration, &run.manifest)?;
     console.finish(&format!(
         "Wrote a migration of {steps} for {}",
-        selected.dialect()
+        run.manifest.dialect.facts().name
     ));
 
     print(|out| script.write_to(out))?;

@@ -26,7 +26,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use errors::report_of_failure;
 pub use reach::Versions;
-pub use snapshot::{Snapshot, Snapshots, other_target, recorded_targets};
+pub use snapshot::{Record, Snapshot, Snapshots, other_target, recorded_targets};
 pub use steps::Invocation;
 
 use crate::diagnostic::Diagnostic;

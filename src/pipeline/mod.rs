@@ -14,7 +14,7 @@ pub use review::{Baseline, for_review};
 pub use scripts::{Failure, Script, Scripts};
 
 use crate::catalog::{self, Catalog};
-use crate::compile::{self, Compiled, Progress, Rendered, Wanted, WrongName};
+use crate::compile::{self, Compiled, Progress, Rendered, Wanted};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
 use crate::lineage::{Lineage, has_lineage};
@@ -86,30 +86,29 @@ impl Run {
 
     /// A node that does not compile has no script, and leaves its error in `diagnostics`.
     pub fn compile(self, diagnostics: &Diagnostics, progress: Progress) -> Result<Scripts> {
-        let (emitted, wrong_names) = self.emit(diagnostics, progress)?;
+        let catalog = self.read_catalog()?;
+        let rendered = self.render(&catalog, diagnostics, progress);
+        let emitted = self
+            .emit(rendered.nodes, diagnostics)
+            .flatten_iter()
+            .collect();
         Ok(Scripts {
             run: self,
             emitted,
             diagnostics: vec![],
-            wrong_names,
+            wrong_names: rendered.wrong_names,
         })
     }
 
+    /// Each node's script, or `None` if it leaves an error in `diagnostics`.
     fn emit(
         &self,
+        nodes: Vec<Compiled>,
         diagnostics: &Diagnostics,
-        progress: Progress,
-    ) -> Result<(Vec<Emitted>, Vec<WrongName>)> {
-        let catalog = self.read_catalog()?;
-        let rendered = self.render(&catalog, diagnostics, progress);
-
+    ) -> impl IndexedParallelIterator<Item = Option<Emitted>> {
         let selected = self.selection.by_node(&self.manifest);
-        let emitted = rendered
-            .nodes
-            .into_par_iter()
-            .filter_map(|node| diagnostics.keep(self.plan_and_emit(node, &selected)))
-            .collect();
-        Ok((emitted, rendered.wrong_names))
+        let nodes = nodes.into_par_iter();
+        nodes.map(move |node| diagnostics.keep(self.plan_and_emit(node, &selected)))
     }
 
     /// What the selected nodes would like to know about the database.

@@ -1,17 +1,17 @@
 //! Compiles that are made to be compared: for `snapshot`, `diff` and the `state:` selector.
 
-use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{NO_PROGRESS, Run, Scripts, load};
+use super::{NO_PROGRESS, Run, load};
 use crate::catalog::Catalog;
-use crate::compile::Progress;
+use crate::compile::{Compiled, Progress, WrongName};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::diff::{self, Snapshots, Versions, git};
+use crate::diff::{self, Record, Snapshots, Versions, git};
 use crate::manifest::{Manifest, Node, Resource};
 use crate::options::{Clock, Options};
 use crate::project::{self, PROJECT_FILE};
@@ -78,15 +78,13 @@ impl Baseline {
                 Arc::clone(manifest)
             };
 
-        let (new, _) = compile_snapshots(
-            Arc::clone(&review_manifest),
-            review_options.clone(),
-            |_| true,
-            &ignored,
-        )?;
+        let run = Run::of(Arc::clone(&review_manifest), review_options.clone(), |_| {
+            true
+        });
+        let new = run.record(drop, &ignored, NO_PROGRESS)?.snapshots;
         let mut old = match &self.revision {
             Some(revision) => {
-                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?.0
+                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?
             }
             None => self.read(&review_manifest, &review_options)?,
         };
@@ -111,7 +109,7 @@ impl Baseline {
         {
             let options = for_review(options.clone());
             let ignored = Diagnostics::default();
-            if let Ok((recompiled, _)) =
+            if let Ok(recompiled) =
                 compile_revision(&commit, manifest, &options, |_| true, &ignored)
             {
                 stored.adopt_knowledge(&recompiled, manifest.dialect.syntax());
@@ -126,85 +124,125 @@ impl Baseline {
 pub struct Sides {
     pub old: Snapshots,
     pub new: Snapshots,
+    pub run: Run,
+    /// The names that would stop any other compile.
+    pub wrong_names: Vec<WrongName>,
     /// What `new` was recorded from.
-    pub scripts: Scripts,
-    /// The old snapshots, the new ones and the scripts of every node, if only some are selected.
-    whole: Option<(Snapshots, Snapshots, Scripts)>,
+    compiled: Vec<Compiled>,
+    /// The old and the new side of every node, if only some are selected.
+    whole: Option<(Snapshots, Recorded<Compiled>)>,
     catalog: Arc<Catalog>,
 }
 
 impl Sides {
     pub fn versions(&self) -> Versions<'_> {
-        let (old, new, scripts) = match &self.whole {
-            Some((old, new, scripts)) => (old, new, scripts),
-            None => (&self.old, &self.new, &self.scripts),
+        let (old, new, compiled) = match &self.whole {
+            Some((old, new)) => (old, &new.snapshots, &new.kept),
+            None => (&self.old, &self.new, &self.compiled),
         };
         Versions {
             old,
             new,
-            scripts: &scripts.emitted,
+            compiled,
             catalog: &self.catalog,
         }
     }
 }
 
+/// A compile whose scripts have become snapshots.
+struct Recorded<T> {
+    snapshots: Snapshots,
+    /// What else the caller keeps of each node that compiles.
+    kept: Vec<T>,
+    wrong_names: Vec<WrongName>,
+}
+
 impl Run {
-    /// Compiles the selected nodes, and meanwhile reads or compiles the baseline. Either has steps
-    /// that keep only one thread busy.
+    fn of(manifest: Arc<Manifest>, options: Options, is_wanted: impl Fn(&Node) -> bool) -> Self {
+        Self {
+            selection: Selection::of(&manifest, |id| is_wanted(&manifest[id])),
+            baseline: Baseline::default(),
+            manifest,
+            options,
+        }
+    }
+
+    /// Each script is freed as soon as it has its snapshot, so that the next one reuses its memory.
+    fn record<T: Send>(
+        &self,
+        keep: fn(Compiled) -> T,
+        diagnostics: &Diagnostics,
+        progress: Progress,
+    ) -> Result<Recorded<T>> {
+        let catalog = self.read_catalog()?;
+        let rendered = self.render(&catalog, diagnostics, progress);
+
+        let scripts = self.emit(rendered.nodes, diagnostics);
+        let (records, kept): (Vec<_>, Vec<_>) = scripts
+            .map(|script| {
+                let record = script.as_ref().map(|it| Record::of(it, &self.manifest));
+                (record, script.map(|it| keep(it.compiled)))
+            })
+            .unzip();
+        Ok(Recorded {
+            snapshots: Snapshots::of_records(records.into_iter().flatten())?,
+            kept: kept.into_iter().flatten().collect(),
+            wrong_names: rendered.wrong_names,
+        })
+    }
+
+    /// Compiles the selected nodes, and meanwhile reads or compiles the baseline.
     pub fn compile_both_sides(
         self,
         diagnostics: &Diagnostics,
         progress: Progress,
     ) -> Result<Sides> {
-        let compile_new = || -> Result<_> {
-            let (emitted, wrong_names) = self.emit(diagnostics, progress)?;
-            Ok((
-                Snapshots::of(&emitted, &self.manifest)?,
-                emitted,
-                wrong_names,
-            ))
-        };
-        let (old, new) = rayon::join(|| self.baseline_snapshots(diagnostics), compile_new);
-        let (new, emitted, wrong_names) = new?;
-        let mut old = old?;
-        old.adopt_knowledge(&new, self.manifest.dialect.syntax());
+        let read_old = || self.baseline_snapshots(diagnostics);
+        let (old, new) = self.record_beside(read_old, diagnostics, progress)?;
 
         let mut whole = None;
         if !self.selection.is_everything() {
             whole = Some(self.compile_whole_project()?);
         }
-        let catalog = self.read_catalog()?;
-
-        let scripts = Scripts {
-            run: self,
-            emitted,
-            diagnostics: vec![],
-            wrong_names,
-        };
         Ok(Sides {
             old,
-            new,
-            scripts,
+            new: new.snapshots,
+            wrong_names: new.wrong_names,
+            compiled: new.kept,
             whole,
-            catalog,
+            catalog: self.read_catalog()?,
+            run: self,
         })
+    }
+
+    /// The old side and the new. They are made at once, since either has steps that keep only one thread busy.
+    fn record_beside(
+        &self,
+        read_old: impl FnOnce() -> Result<Snapshots> + Send,
+        diagnostics: &Diagnostics,
+        progress: Progress,
+    ) -> Result<(Snapshots, Recorded<Compiled>)> {
+        let (old, new) = rayon::join(read_old, || self.record(|it| it, diagnostics, progress));
+        let new = new?;
+        let mut old = old?;
+        old.adopt_knowledge(&new.snapshots, self.manifest.dialect.syntax());
+        Ok((old, new))
     }
 
     /// A change outside the selection may reach into it. A node there that does not compile stops
     /// nothing, and counts as changed.
-    fn compile_whole_project(&self) -> Result<(Snapshots, Snapshots, Scripts)> {
+    fn compile_whole_project(&self) -> Result<(Snapshots, Recorded<Compiled>)> {
         let manifest = &self.manifest;
         let ignored = Diagnostics::default();
-        let (new, scripts) =
-            compile_snapshots(manifest.clone(), self.options.clone(), |_| true, &ignored)?;
-        let mut old = match &self.baseline.revision {
+        let read_old = || match &self.baseline.revision {
             Some(revision) => {
-                compile_revision(revision, manifest, &self.options, |_| true, &ignored)?.0
+                compile_revision(revision, manifest, &self.options, |_| true, &ignored)
             }
-            None => self.baseline.read(manifest, &self.options)?,
+            None => self.baseline.read(manifest, &self.options),
         };
-        old.adopt_knowledge(&new, manifest.dialect.syntax());
-        Ok((old, new, scripts))
+
+        let whole = Self::of(manifest.clone(), self.options.clone(), |_| true);
+        whole.record_beside(read_old, &ignored, NO_PROGRESS)
     }
 
     /// The snapshots to compare the selected nodes with.
@@ -229,16 +267,13 @@ impl Run {
                 None => self.selection.covers_removed(&id, &old_node.script_path),
             }
         };
-        let (snapshots, scripts) = compile_revision(
+        compile_revision(
             revision,
             &self.manifest,
             &self.options,
             is_wanted,
             diagnostics,
-        )?;
-        // Only a command asks for this, and it ends soon. Freeing would add a tenth to the compile.
-        mem::forget(scripts);
-        Ok(snapshots)
+        )
     }
 }
 
@@ -250,18 +285,18 @@ fn identity(node: &Node) -> String {
     }
 }
 
-/// The snapshots of the project as it was at a git revision, and its scripts. `current` is the project as it is.
+/// The snapshots of the project as it was at a git revision. `current` is the project as it is.
 fn compile_revision(
     revision: &str,
     current: &Manifest,
     options: &Options,
     is_wanted: impl Fn(&Node) -> bool,
     diagnostics: &Diagnostics,
-) -> Result<(Snapshots, Option<Scripts>)> {
+) -> Result<Snapshots> {
     let checkout = git::check_out(&options.project_dir, revision)?;
     if !checkout.project_dir.join(PROJECT_FILE).is_file() {
         // The project is newer than the revision, so all of it counts as added.
-        return Ok((Snapshots::default(), None));
+        return Ok(Snapshots::default());
     }
     project::refuse_other_packages(&checkout.project_dir, &options.project_dir)?;
 
@@ -271,8 +306,9 @@ fn compile_revision(
         ..options.clone()
     };
     let in_revision = Diagnostics::default();
-    let snapshots = load(&options, &in_revision)
-        .and_then(|manifest| compile_snapshots(manifest, options, is_wanted, &in_revision));
+    let recorded = load(&options, &in_revision).and_then(|manifest| {
+        Run::of(manifest, options, is_wanted).record(drop, &in_revision, NO_PROGRESS)
+    });
 
     // A node's error there is only a warning, since the change under review may be what mends it.
     for error in in_revision.take().into_iter().filter(Diagnostic::is_error) {
@@ -282,29 +318,10 @@ fn compile_revision(
         )));
     }
 
-    let (mut snapshots, scripts) =
-        snapshots.map_err(|error| error.note(format!("in the revision `{revision}`"), None))?;
+    let in_context = |error: Diagnostic| error.note(format!("in the revision `{revision}`"), None);
+    let mut snapshots = recorded.map_err(in_context)?.snapshots;
     snapshots.follow_tests(current);
-    Ok((snapshots, Some(scripts)))
-}
-
-fn compile_snapshots(
-    manifest: Arc<Manifest>,
-    options: Options,
-    is_wanted: impl Fn(&Node) -> bool,
-    diagnostics: &Diagnostics,
-) -> Result<(Snapshots, Scripts)> {
-    let run = Run {
-        selection: Selection::of(&manifest, |id| is_wanted(&manifest[id])),
-        baseline: Baseline::default(),
-        manifest,
-        options,
-    };
-    let scripts = run.compile(diagnostics, NO_PROGRESS)?;
-    Ok((
-        Snapshots::of(&scripts.emitted, &scripts.run.manifest)?,
-        scripts,
-    ))
+    Ok(snapshots)
 }
 
 #[cfg(test)]

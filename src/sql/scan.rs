@@ -75,9 +75,8 @@ impl Token<'_> {
 
 /// Whether `word`, in any letter case, is one of `words`, which spaces separate.
 pub fn is_listed(word: &str, words: &str) -> bool {
-    words
-        .split(' ')
-        .any(|listed| word.eq_ignore_ascii_case(listed))
+    let mut all = words.as_bytes().split(|&byte| byte == b' ');
+    all.any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
 }
 
 /// The tokens of `sql`, without its spaces and comments.

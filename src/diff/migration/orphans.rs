@@ -35,12 +35,7 @@ impl<'a> Planner<'a> {
         }
 
         // A node that does not compile may be the removed one under a new name, or build its relation.
-        let compiled: FxHashSet<_> = request
-            .versions
-            .scripts
-            .iter()
-            .map(|it| it.compiled.id)
-            .collect();
+        let compiled: FxHashSet<_> = request.versions.compiled.iter().map(|it| it.id).collect();
         let mut ids = self.manifest.ids();
         let failed = ids.find(|id| {
             let node = &self.manifest[*id];

@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
         let origins = self.origins();
 
         let mut pairs = vec![];
-        for compiled in request.versions.scripts.iter().map(|it| &it.compiled) {
+        for compiled in request.versions.compiled {
             let id = compiled.id;
             let node = &self.manifest[id];
             let (Some(kind), Some(&new)) = (node.builds(), new.get(node.unique_id().as_str()))
@@ -146,8 +146,8 @@ impl<'a> Planner<'a> {
         let mut origins = Origins::default();
         let mut taken = FxHashSet::default();
         let mut former_names = vec![];
-        for script in self.request.versions.scripts {
-            let node = &self.manifest[script.compiled.id];
+        for compiled in self.request.versions.compiled {
+            let node = &self.manifest[compiled.id];
             let Some(&new) = new
                 .get(node.unique_id().as_str())
                 .filter(|_| node.builds().is_some())
@@ -160,7 +160,7 @@ impl<'a> Planner<'a> {
 
             let mut origin = None;
             if own.is_none() {
-                let finding = self.findings.get(&script.compiled.id);
+                let finding = self.findings.get(&compiled.id);
                 origin = by_relation
                     .remove(&self.key(&now))
                     .or(finding.and_then(|it| it.renamed_from));

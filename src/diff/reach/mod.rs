@@ -17,6 +17,7 @@ mod readers;
 mod spread;
 mod writes;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(super) use mentions::relations_named;
@@ -78,10 +79,14 @@ pub(super) fn find<'a>(
     }
 
     if let Some(spread) = Spread::of(&project) {
-        for &id in project.order.iter().filter(|&&id| project.keeps_rows(id)) {
-            if let Some(message) = history::describe(&project, &spread, id) {
-                findings.entry(id).or_default().reach.stale_history = Some(message);
-            }
+        let tables = project
+            .order
+            .par_iter()
+            .filter(|&&id| project.keeps_rows(id));
+        let describe = |&id: &NodeId| Some((id, history::describe(&project, &spread, id)?));
+        let messages: Vec<_> = tables.filter_map(describe).collect();
+        for (id, message) in messages {
+            findings.entry(id).or_default().reach.stale_history = Some(message);
         }
     }
     findings

@@ -9,8 +9,8 @@ use super::difference::{self, Difference};
 use super::former::Removed;
 use super::mentions;
 use crate::catalog::Catalog;
+use crate::compile::Compiled;
 use crate::diff::snapshot::{Snapshot, Snapshots};
-use crate::emit::Emitted;
 use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::resolve::{LookUp, Resolved, resolve};
 use crate::sql::{CheckedQuery, Column, Columns, Relation, Syntax};
@@ -21,7 +21,7 @@ pub struct Versions<'a> {
     pub old: &'a Snapshots,
     pub new: &'a Snapshots,
     /// Those that `new` was made from.
-    pub scripts: &'a [Emitted],
+    pub compiled: &'a [Compiled],
     pub catalog: &'a Catalog,
 }
 

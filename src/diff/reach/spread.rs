@@ -241,11 +241,13 @@ fn lineage_below(project: &Project, changed: &[NodeId]) -> Lineage {
     traced.extend(changed.iter().filter(tells_more));
     traced.retain(|&id| project.feeds_history(id));
 
-    let scripts = project.versions.scripts.iter().map(|it| &it.compiled);
     let runs_statements = |it: &Compiled| {
         !(it.actions.is_empty() && it.pre_hooks.is_empty() && it.post_hooks.is_empty())
     };
-    let compiled: Vec<&Compiled> = scripts
+    let compiled: Vec<&Compiled> = project
+        .versions
+        .compiled
+        .iter()
         .filter(|it| traced.contains(&it.id) || runs_statements(it))
         .collect();
 

@@ -43,8 +43,9 @@ impl Excerpt {
         excerpt
     }
 
-    /// `None` if `body` is no longer the script that it was taken from.
-    pub(super) fn text(&self, body: &str) -> Option<String> {
+    /// `None` if `body` is no longer the script that it was taken from. Only one that
+    /// `may_be_edited` is checked for that.
+    pub(super) fn text(&self, body: &str, may_be_edited: bool) -> Option<String> {
         let mut text = String::new();
         for piece in &self.at {
             text += match piece {
@@ -56,10 +57,13 @@ impl Excerpt {
             text = text.replace("''", "'").replace("\\\\", "\\");
         }
 
-        if short_digest(&text) != self.sum {
+        if may_be_edited && short_digest(&text) != self.sum {
             return None;
         }
-        Some(text.replace(CARRIAGE_RETURN, "\r"))
+        if text.contains(CARRIAGE_RETURN) {
+            text = text.replace(CARRIAGE_RETURN, "\r");
+        }
+        Some(text)
     }
 }
 
@@ -115,7 +119,7 @@ mod tests {
         ] {
             let excerpt = Excerpt::of(QUERY, body);
             assert_eq!(own_bytes(&excerpt.at), stored, "{body}");
-            assert_eq!(excerpt.text(body).unwrap(), QUERY);
+            assert_eq!(excerpt.text(body, true).unwrap(), QUERY);
         }
     }
 
@@ -123,7 +127,7 @@ mod tests {
     fn an_edited_script_gives_no_text() {
         let excerpt = Excerpt::of("select 1", "as select 1;");
 
-        assert_eq!(excerpt.text("as select 2;"), None);
-        assert_eq!(excerpt.text("as"), None);
+        assert_eq!(excerpt.text("as select 2;", true), None);
+        assert_eq!(excerpt.text("as", true), None);
     }
 }

@@ -11,7 +11,15 @@ impl Snapshots {
     pub fn adopt_knowledge(&mut self, new: &Self, syntax: &Syntax) {
         let headers = new.of_nodes().map(|it| (&it.header.node, &it.header));
         let new: FxHashMap<&String, &Header> = headers.collect();
-        let edited = self.edited_or_downstream(&new);
+
+        let mut edited = FxHashSet::default();
+        let is_of_other_release = |old: &Header| {
+            new.get(&old.node)
+                .is_some_and(|now| is_other_release(old, now))
+        };
+        if self.all.iter().any(|it| is_of_other_release(&it.header)) {
+            edited = self.edited_or_downstream(&new);
+        }
 
         for old in self.all.iter_mut().map(|it| &mut it.header) {
             let Some(now) = new.get(&old.node) else {
@@ -21,9 +29,7 @@ impl Snapshots {
             old.target.clone_from(&now.target);
 
             // With no query changed here or upstream, other columns can only be another release's mistake.
-            let is_other_release =
-                old.generator != now.generator || old.facts.is_some() != now.facts.is_some();
-            let was_misread = is_other_release && !edited.contains(&old.node);
+            let was_misread = is_other_release(old, now) && !edited.contains(&old.node);
             let is_same = has_same_query(old, now);
             match (&mut old.columns, &now.columns) {
                 (Some(was), Some(now)) if !was_misread => adopt_types(was, now, syntax),
@@ -65,6 +71,10 @@ impl Snapshots {
         }
         reached
     }
+}
+
+fn is_other_release(old: &Header, new: &Header) -> bool {
+    old.generator != new.generator || old.facts.is_some() != new.facts.is_some()
 }
 
 /// A seed has no query, and goes by its columns.

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 pub use facts::Facts;
+pub use record::Record;
 pub use shown::Shown;
 pub use store::Snapshots;
 pub use target::{other_target, recorded_targets};
@@ -45,6 +46,8 @@ pub struct Snapshot {
     inputs: Vec<String>,
     /// Nor are a seed's rows, as each statement of the body lists them.
     rows: Vec<String>,
+    /// It was read from a file, which someone may have edited.
+    is_from_file: bool,
     /// It [takes the place](Snapshots::restate) of a stored one that another release wrote.
     is_restated: bool,
     /// Worked out only for a snapshot that has changed.
@@ -216,6 +219,7 @@ impl Snapshot {
             path: path.to_owned(),
             header,
             body: body.to_owned(),
+            is_from_file: true,
             ..Self::default()
         }))
     }

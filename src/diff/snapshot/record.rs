@@ -1,8 +1,10 @@
 //! Making the snapshot of a script.
 
+use std::borrow::Cow;
 use std::io;
 
 use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::{Columns, Digests, GENERATOR, Header, Snapshot, gather};
 use crate::compile::{Body, Compiled};
@@ -20,8 +22,28 @@ const DIGEST_DIGITS: usize = 8;
 /// Stands for a carriage return, which could not be told from the line ending of a checkout.
 pub(super) const CARRIAGE_RETURN: &str = "␍";
 
+/// All that a review keeps of a script.
+pub struct Record {
+    pub(super) snapshot: Snapshot,
+    /// Those that it calls.
+    pub(super) routines: Vec<&'static Routine>,
+}
+
+impl Record {
+    pub fn of(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
+        let mut routines = vec![];
+        for part in &emitted.script.parts {
+            if let Part::Routine(routine) | Part::Calls(routine) = part {
+                routines.push(*routine);
+            }
+        }
+        let snapshot = Snapshot::of_script(emitted, manifest)?;
+        Ok(Self { snapshot, routines })
+    }
+}
+
 impl Snapshot {
-    pub(super) fn of_script(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
+    fn of_script(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
         let mut snapshot = Self {
             path: manifest[emitted.compiled.id].script_path.clone(),
             header: header(emitted, manifest),
@@ -48,17 +70,17 @@ impl Snapshot {
     }
 
     fn record_script(&mut self, emitted: &Emitted, manifest: &Manifest) -> Result<()> {
-        let mut body = String::new();
+        // A string that grew piece by piece would keep up to twice the memory.
+        let mut pieces: Vec<Cow<str>> = vec![];
         let mut routines = vec![];
 
         for part in &emitted.script.parts {
             if !matches!(part, Part::Routine(_)) {
-                list_routines(&mut body, &mut routines);
+                list_routines(&mut pieces, &mut routines);
             }
             match part {
-                Part::Text(text) => body += text,
-                Part::Query(text) => body += text,
-                Part::Incidental { recorded, .. } => body += recorded,
+                Part::Text(text) | Part::Query(text) => pieces.push(text.into()),
+                Part::Incidental { recorded, .. } => pieces.push(Cow::Borrowed(recorded)),
                 Part::Routine(routine) => routines.push(routine.name),
                 Part::Rows(inserts) => {
                     let statements =
@@ -66,7 +88,7 @@ impl Snapshot {
                             Diagnostic::io("read", &inserts.rows.csv.on_disk, error)
                         })?;
                     self.rows.extend(lists_of_rows(&statements, inserts));
-                    body += &statements;
+                    pieces.push(statements.into());
                 }
                 Part::OfSelection(_)
                 | Part::Calls(_)
@@ -75,8 +97,9 @@ impl Snapshot {
                 | Part::Commits => {}
             }
         }
-        list_routines(&mut body, &mut routines);
+        list_routines(&mut pieces, &mut routines);
 
+        let mut body = pieces.concat();
         if body.contains('\r') {
             body = body.replace('\r', CARRIAGE_RETURN);
         }
@@ -95,9 +118,9 @@ fn lists_of_rows(statements: &str, inserts: &Inserts) -> Vec<String> {
 }
 
 /// Writes one line for the routines that stood together in the script, and forgets them.
-fn list_routines(body: &mut String, routines: &mut Vec<&str>) {
+fn list_routines(pieces: &mut Vec<Cow<str>>, routines: &mut Vec<&str>) {
     if !routines.is_empty() {
-        *body += &format!("-- routines: {}\n", routines.join(", "));
+        pieces.push(format!("-- routines: {}\n", routines.join(", ")).into());
         routines.clear();
     }
 }
@@ -181,7 +204,7 @@ fn columns(compiled: &Compiled) -> Option<Columns> {
         branches.extend(query.iter().skip(1).map(|branch| &branch.item.columns));
     }
 
-    let mut columns = Columns::new();
+    let mut columns = Columns::with_capacity(compiled.columns.as_deref()?.len());
     for branch in branches {
         for column in branch.as_ref()?.iter() {
             let data_type = column.data_type.as_ref().map(ToString::to_string);
@@ -195,7 +218,7 @@ fn digests(emitted: &Emitted, syntax: &Syntax) -> Option<Digests> {
     let (Body::Query(branches) | Body::Snapshot(branches, ..)) = &emitted.compiled.body else {
         return None;
     };
-    let distinct_queries: IndexSet<String> = branches
+    let distinct_queries: IndexSet<String, FxBuildHasher> = branches
         .iter()
         .map(|branch| edit::essence(branch.item.sql.as_str(), syntax))
         .collect();

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{SIGNATURE, Snapshot};
+use super::{Record, SIGNATURE, Snapshot};
 use crate::diagnostic::{Diagnostic, Level, Result};
-use crate::dialect::Part;
 use crate::emit::Emitted;
 use crate::limits;
 use crate::manifest::Manifest;
@@ -21,21 +21,24 @@ pub struct Snapshots {
 }
 
 impl Snapshots {
-    /// A snapshot of each script, and of each routine that any of them calls.
     pub fn of(scripts: &[Emitted], manifest: &Manifest) -> Result<Self> {
-        let mut all = scripts
-            .par_iter()
-            .map(|emitted| Snapshot::of_script(emitted, manifest))
-            .collect::<Result<Vec<_>>>()?;
+        let records = scripts.par_iter().map(|it| Record::of(it, manifest));
+        Self::of_records(records.collect::<Vec<_>>().into_iter())
+    }
 
-        let mut seen = FxHashSet::default();
-        for part in scripts.iter().flat_map(|emitted| &emitted.script.parts) {
-            if let Part::Routine(routine) | Part::Calls(routine) = part
-                && seen.insert(routine.name)
-            {
-                all.push(Snapshot::of_routine(routine));
+    /// The snapshot of each script, and one of each routine that any of them calls.
+    pub fn of_records(records: impl Iterator<Item = Result<Record>>) -> Result<Self> {
+        let mut routines = IndexMap::<_, _, FxBuildHasher>::default();
+        let take_snapshot = |record: Result<Record>| {
+            let record = record?;
+            for routine in record.routines {
+                routines.entry(routine.name).or_insert(routine);
             }
-        }
+            Ok(record.snapshot)
+        };
+
+        let mut all = records.map(take_snapshot).collect::<Result<Vec<_>>>()?;
+        all.extend(routines.into_values().map(Snapshot::of_routine));
         Ok(Self { all })
     }
 
@@ -56,11 +59,12 @@ impl Snapshots {
     }
 
     fn read_from(dir: &Path, folder: &Folder) -> Result<Self> {
-        let all = folder
-            .paths
-            .par_iter()
-            .filter(|path| is_sql(path))
-            .filter_map(|path| read_file(dir, path).transpose())
+        // With a place for each file, the threads' lists need not be copied into one.
+        let paths: Vec<_> = folder.paths.iter().filter(|path| is_sql(path)).collect();
+        let read: Vec<_> = paths.par_iter().map(|path| read_file(dir, path)).collect();
+        let all = read
+            .into_iter()
+            .filter_map(Result::transpose)
             .collect::<Result<_>>()?;
         Ok(Self { all })
     }

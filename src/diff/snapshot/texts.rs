@@ -53,7 +53,7 @@ impl Snapshot {
         for stored in &self.header.facts.as_ref()?.queries {
             queries.push(Query {
                 runs: stored.runs,
-                sql: stored.excerpt.text(&self.body)?,
+                sql: self.text_of(&stored.excerpt)?,
             });
         }
         Some(queries)
@@ -63,9 +63,13 @@ impl Snapshot {
     pub fn texts(&self) -> Option<Vec<(&str, String)>> {
         let mut texts = vec![];
         for stored in &self.header.facts.as_ref()?.texts {
-            texts.push((stored.of.as_str(), stored.excerpt.text(&self.body)?));
+            texts.push((stored.of.as_str(), self.text_of(&stored.excerpt)?));
         }
         Some(texts)
+    }
+
+    fn text_of(&self, excerpt: &Excerpt) -> Option<String> {
+        excerpt.text(&self.body, self.is_from_file)
     }
 }
 
@@ -74,7 +78,7 @@ pub(super) fn queries(compiled: &Compiled, body: &str) -> Vec<StoredQuery> {
         return vec![];
     };
 
-    let mut queries = vec![];
+    let mut queries = Vec::with_capacity(branches.len());
     for branch in branches {
         let runs = if branch.when.contains(&FIRST_BUILD) {
             Runs::First
