@@ -2,7 +2,7 @@
 long=models/a/folder/that/is/deep/enough/to/fill/the/first/line
 mkdir -p $long
 for materialized in view table incremental; do
-  printf '%s\n' '{{ config(' "  materialized='$materialized'" ') }}' '' 'select 1 as id,' '  nowhere' >$long/typo.sql
+  printf '%s\n' '{{ config(' "  materialized='$materialized'" ') }}' '' 'select 1 as id,' '  nowhere()' >$long/typo.sql
   for linking in '' --standalone; do
     try $linking && fail 'the run passed'
     says "$long/typo\.sql" 'LINE 6: +nowhere'

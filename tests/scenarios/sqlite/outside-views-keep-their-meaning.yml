@@ -16,7 +16,7 @@ steps:
   - sql: drop view by_place
   - run:
   - write: {models/accounts.sql: "{{ config(materialized='table') }} select 7 as credit, 0 as spare"}
-  - {run: "", fails: [accounts, by_name]}
+  - {run: --select accounts, fails: [accounts, by_name]}
   - write:
       models/accounts.sql: "{{ config(materialized='table') }} select 100 as debit, 1 as renamed"
       models/staged.sql: select renamed as extra, debit from {{ ref('accounts') }}
