@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::host::NodeHost;
-use super::{Action, Compiled, Compiler, Hook, hooks};
+use super::{Compiled, Compiler, Hook, hooks};
 use crate::ir::{Guarded, has_placeholders};
 use crate::live::{Effect, Session};
 use crate::manifest::{Graph, Kind, Manifest, NodeId};
@@ -173,16 +173,8 @@ fn hook_texts(compiler: &Arc<Compiler>, id: NodeId) -> Option<Vec<String>> {
 }
 
 fn texts<'h>(hooks: impl Iterator<Item = &'h Hook>) -> Vec<String> {
-    let mut statements = vec![];
-    for hook in hooks {
-        statements.extend(hook.branches.iter().flat_map(|branch| &branch.item));
-        for action in &hook.actions {
-            if let Action::Run(run) = &action.item {
-                statements.extend(run);
-            }
-        }
-    }
-    statements.iter().map(|it| it.text().to_owned()).collect()
+    let statements = hooks.flat_map(Hook::statements);
+    statements.map(|it| it.text().to_owned()).collect()
 }
 
 fn reaches(text: &str, syntax: &Syntax) -> Vec<Reach> {

@@ -38,6 +38,17 @@ pub struct Compiled {
     pub file: Option<ExternalFile>,
 }
 
+impl Compiled {
+    /// The table that a foreign key's `to` names.
+    pub fn foreign_table(&self, to: &str) -> ForeignTable {
+        let mut rendered = self.foreign_tables.iter();
+        match rendered.find(|(written, _)| written == to) {
+            Some((_, table)) => table.clone(),
+            None => ForeignTable::Written(to.to_owned()),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Body {
     /// A model or a data test.
@@ -74,4 +85,23 @@ pub struct Hook {
     pub branches: Vec<Guarded<Vec<Statement>>>,
     pub in_transaction: bool,
     pub origin: Origin,
+}
+
+impl Hook {
+    /// All that it may run, in any branch.
+    pub fn statements(&self) -> Vec<&Statement> {
+        let mut statements = run_by_macros(&self.actions);
+        statements.extend(self.branches.iter().flat_map(|branch| &branch.item));
+        statements
+    }
+}
+
+pub fn run_by_macros(actions: &[Guarded<Action>]) -> Vec<&Statement> {
+    let mut statements = vec![];
+    for action in actions {
+        if let Action::Run(run) = &action.item {
+            statements.extend(run);
+        }
+    }
+    statements
 }

@@ -36,7 +36,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub use compiled::{Body, Branch, Branches, Compiled, Hook};
+pub use compiled::{Body, Branch, Branches, Compiled, Hook, run_by_macros};
 pub use statements::Action;
 pub use trace::{Gap, Trace, TracedQuery};
 pub use unit_test::{Fixture, UnitTest};

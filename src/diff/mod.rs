@@ -103,7 +103,7 @@ impl<'a> Diff<'a> {
             }
         }
 
-        hazards::conclude(&mut changes, &old_by_node, manifest);
+        hazards::conclude(&mut changes, &old_by_node, whole, manifest);
         changes.extend(generated_steps(&regenerated));
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {

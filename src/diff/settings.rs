@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
-use super::snapshot::facts::{Constraint, ConstraintKind, Index};
+use super::snapshot::facts::{Constraint, Index};
 use super::snapshot::{Facts, Header, Snapshot};
 use crate::manifest::Kind;
 
@@ -174,15 +174,7 @@ fn index_in_words(index: &Index) -> String {
 }
 
 fn constraint_in_words(constraint: &Constraint) -> String {
-    let mut words = match constraint.kind {
-        ConstraintKind::NotNull => "not_null",
-        ConstraintKind::PrimaryKey => "primary_key",
-        ConstraintKind::Unique => "unique",
-        ConstraintKind::Check => "check",
-        ConstraintKind::Custom => "custom",
-        ConstraintKind::ForeignKey => "foreign_key",
-    }
-    .to_owned();
+    let mut words = constraint.kind.name().to_owned();
 
     if let Some(name) = &constraint.name {
         words += &format!(" {name}");

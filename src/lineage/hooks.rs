@@ -3,8 +3,8 @@
 use super::Unknown;
 use super::build::Builder;
 use super::tables::{has_lineage, name_at};
-use crate::compile::{Action, Compiled, Hook};
-use crate::ir::{Guarded, Statement};
+use crate::compile::{Compiled, Hook, run_by_macros};
+use crate::ir::Statement;
 use crate::manifest::NodeId;
 use crate::sql::Syntax;
 use crate::sql::scan::{self, Token};
@@ -30,8 +30,8 @@ impl Builder<'_> {
         let is_rebuilt = spec.incremental().is_none() && spec.snapshot().is_none();
 
         let mut before = run_by_macros(&node.actions);
-        before.extend(node.pre_hooks.iter().flat_map(statements_of));
-        let after: Vec<_> = node.post_hooks.iter().flat_map(statements_of).collect();
+        before.extend(node.pre_hooks.iter().flat_map(Hook::statements));
+        let after: Vec<_> = node.post_hooks.iter().flat_map(Hook::statements).collect();
         self.mark_staged(&[&before[..], &after].concat(), node.id);
 
         for statement in before {
@@ -145,20 +145,4 @@ fn alters_columns(tokens: &[Token]) -> bool {
             && !scan::is_word_at(tokens, at + 1, NO_COLUMNS)
     };
     scan::is_word_at(tokens, 0, "alter") && (0..tokens.len()).any(changes_column)
-}
-
-fn statements_of(hook: &Hook) -> Vec<&Statement> {
-    let mut statements = run_by_macros(&hook.actions);
-    statements.extend(hook.branches.iter().flat_map(|branch| &branch.item));
-    statements
-}
-
-fn run_by_macros(actions: &[Guarded<Action>]) -> Vec<&Statement> {
-    let mut statements = vec![];
-    for action in actions {
-        if let Action::Run(run) = &action.item {
-            statements.extend(run);
-        }
-    }
-    statements
 }

@@ -142,7 +142,7 @@ impl Planner<'_> {
             Rule::Custom(sql) => ConstraintRule::Custom(self.fragment(sql)?),
             Rule::ForeignKey { to, to_columns } => ConstraintRule::ForeignKey {
                 columns,
-                table: self.foreign_table(to),
+                table: self.compiled.foreign_table(to),
                 to_columns: Some(self.fragment(to_columns)?),
             },
             Rule::References(sql) => ConstraintRule::ForeignKey {
@@ -155,14 +155,6 @@ impl Planner<'_> {
             name: constraint.name.clone(),
             rule,
         }))
-    }
-
-    fn foreign_table(&self, to: &str) -> ForeignTable {
-        let mut rendered = self.compiled.foreign_tables.iter();
-        match rendered.find(|(written, _)| written == to) {
-            Some((_, table)) => table.clone(),
-            None => ForeignTable::Written(to.to_owned()),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::ptr;
 
 use sqlparser::ast::{self, AccessExpr, BinaryOperator, Expr, Ident, TrimWhereField};
 
+use super::clauses::without_brackets;
 use super::parts::{argument_expression, arguments, contains};
 use super::resolver::{Resolver, with_more_stack};
 use super::table::{Listing, UNKNOWN_NAME};
@@ -235,11 +236,4 @@ fn field_of(access: &AccessExpr) -> Option<&Expr> {
 fn is_call_of(call: &ast::Function, name: &str) -> bool {
     let last = call.name.0.last().and_then(|part| part.as_ident());
     last.is_some_and(|it| it.value.eq_ignore_ascii_case(name))
-}
-
-fn without_brackets(mut expr: &Expr) -> &Expr {
-    while let Expr::Nested(inner) = expr {
-        expr = inner;
-    }
-    expr
 }

@@ -1,9 +1,11 @@
 //! The expressions that an expression is directly made of.
 
 use sqlparser::ast::{
-    self, AccessExpr, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
+    self, AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
     FunctionArguments, InTarget, JsonPathElem, Subscript, WindowFrameBound, WindowType,
 };
+
+use super::clauses::without_brackets;
 
 /// Adds the operands of an expression to `parts`, in the order of the text. A subquery is not an
 /// expression, and a field's name is not one either.
@@ -266,4 +268,19 @@ pub(super) fn contains(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
         push_parts(part, &mut waiting);
     }
     false
+}
+
+/// The operands of a chain of one operator, through any brackets around parts of the chain.
+pub(super) fn chain<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
+    let mut links = vec![];
+    let mut waiting = vec![expr];
+    while let Some(link) = waiting.pop() {
+        match without_brackets(link) {
+            Expr::BinaryOp { left, op, right } if op == operator => {
+                waiting.extend([&**right, left]);
+            }
+            _ => links.push(link),
+        }
+    }
+    links
 }

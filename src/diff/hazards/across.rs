@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::remedy::Remedy;
 use super::{
-    Case, access_widened, relation_orphaned, relation_renamed, relation_taken, test_weakened,
+    Case, access_widened, load_blocked, relation_orphaned, relation_renamed, relation_taken,
+    test_weakened,
 };
 use crate::diff::change::{Change, Status};
+use crate::diff::reach::Versions;
 use crate::diff::snapshot::Snapshot;
 use crate::manifest::{Manifest, Node};
 
@@ -14,6 +16,7 @@ use crate::manifest::{Manifest, Node};
 pub(in crate::diff) fn conclude<'a>(
     changes: &mut [Change<'a>],
     old: &FxHashMap<&str, &'a Snapshot>,
+    whole: Versions,
     manifest: &Manifest,
 ) {
     let mut left_by_removed = FxHashMap::default();
@@ -59,6 +62,7 @@ pub(in crate::diff) fn conclude<'a>(
         }
     }
 
+    load_blocked::find(changes, whole, manifest);
     relation_taken::find(changes, old, manifest);
     if removes_any {
         relation_renamed::find_likely(changes, old);

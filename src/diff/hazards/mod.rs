@@ -8,6 +8,7 @@ mod data_loss;
 mod history_not_recomputed;
 mod key_changed;
 mod key_removed;
+mod load_blocked;
 mod materialization_changed;
 mod needs_full_refresh;
 mod not_applied;
@@ -22,8 +23,9 @@ mod tests;
 mod types;
 
 pub(super) use across::conclude;
+pub(super) use load_blocked::deleting_parent;
 pub(super) use remedy::Remedy;
-pub(super) use stored::has_history;
+pub(super) use stored::{has_history, is_dbt_snapshot};
 
 use super::change::Change;
 use super::snapshot::{Header, Snapshot};

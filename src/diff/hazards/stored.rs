@@ -14,7 +14,7 @@ pub(super) fn is_protected(header: &Header) -> bool {
     full_refresh(header) == Some(FullRefresh::Never)
 }
 
-pub(super) fn is_dbt_snapshot(header: &Header) -> bool {
+pub(in crate::diff) fn is_dbt_snapshot(header: &Header) -> bool {
     header.node.starts_with("snapshot.")
 }
 

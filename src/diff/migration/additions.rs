@@ -4,7 +4,7 @@ use super::Planner;
 use super::columns::Outcome;
 use super::pairs::Pair;
 use crate::diagnostic::Result;
-use crate::diff::Snapshot;
+use crate::diff::hazards::deleting_parent;
 use crate::diff::snapshot::facts::{self, ConstraintKind};
 use crate::ir::migration::{Action, Alteration, Fact};
 use crate::ir::{Build, ConstraintRule, Index, Step, leaves, names};
@@ -12,24 +12,8 @@ use crate::plan;
 use crate::sql::edit::KeyPart;
 use crate::sql::{Column, Relation};
 
-fn constraints(snapshot: &Snapshot) -> &[facts::Constraint] {
-    let contract = snapshot
-        .header
-        .facts
-        .as_ref()
-        .and_then(|it| it.contract.as_ref());
-    contract.map_or(&[], |it| &it.constraints)
-}
-
 fn described(constraint: &facts::Constraint) -> String {
-    let kind = match constraint.kind {
-        ConstraintKind::NotNull => "not_null",
-        ConstraintKind::PrimaryKey => "primary_key",
-        ConstraintKind::Unique => "unique",
-        ConstraintKind::Check => "check",
-        ConstraintKind::Custom => "custom",
-        ConstraintKind::ForeignKey => "foreign_key",
-    };
+    let kind = constraint.kind.name();
     let columns = constraint.columns.join(", ");
     match &constraint.expression {
         Some(sql) if columns.is_empty() => format!("the {kind} constraint ({sql})"),
@@ -211,8 +195,8 @@ impl Planner<'_> {
         outcome: &Outcome,
     ) -> Vec<Alteration> {
         let table = &pair.now.relation;
-        let old = constraints(pair.old);
-        let new = constraints(pair.new);
+        let old = pair.old.header.constraints();
+        let new = pair.new.header.constraints();
         for gone in old
             .iter()
             .filter(|old| !new.iter().any(|it| pair.as_before(it) == **old))
@@ -296,8 +280,20 @@ impl Planner<'_> {
         if !is_possible {
             return Some(format!("on {} only a full refresh adds it", self.engine()));
         }
+        if let Some(Action::AddConstraint(_, added)) = action
+            && let ConstraintRule::ForeignKey { table, .. } = &added.rule
+            && let Some(parent) = deleting_parent(table, self.manifest)
+        {
+            return Some(format!(
+                "it would stop the loads of {}, which delete rows; give that model the merge strategy",
+                parent.label()
+            ));
+        }
         if is_key
-            && constraints(pair.old)
+            && pair
+                .old
+                .header
+                .constraints()
                 .iter()
                 .any(|it| it.kind == ConstraintKind::PrimaryKey)
         {

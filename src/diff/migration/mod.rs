@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
+use super::hazards::is_dbt_snapshot;
 use super::reach::{self, Finding, Versions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::migration::{Alteration, Fact, Mark, Migration, Refusal, Stored};
@@ -106,35 +107,49 @@ impl Planner<'_> {
         }
     }
 
-    /// Snapshots of another target would make its tables look moved or orphaned. They show themselves
-    /// by having nothing in this target's schemas, and something in a schema that is out of use.
-    /// A schema that all targets share, as that of dbt snapshots often is, tells nothing.
+    /// Snapshots of another target would make its tables look moved or orphaned, and a schema's name
+    /// does not tell: `analytics_dev` may be a target's, or a custom schema of `analytics`. So a
+    /// schema may be left only if a node that stays where it is shows that the target is the same.
     fn refuse_other_target(&self) -> Result<()> {
         if !self.request.is_recorded {
             return Ok(());
         }
         let schema_of = |stored: &Stored| stored.relation.schema.to_lowercase();
-        let versions = self.request.versions;
-        let old: Vec<Stored> = versions
-            .old
-            .of_nodes()
-            .filter_map(|it| self.stored(it))
-            .collect();
-
         let own = self.manifest.profile.schema.to_lowercase();
-        if old.iter().any(|it| schema_of(it).starts_with(&own)) {
-            return Ok(());
+        let new = self.request.versions.new.by_node();
+
+        let mut kept_schemas = FxHashSet::from_iter([own.clone()]);
+        let mut leaving = vec![];
+        for old in self.request.versions.old.of_nodes() {
+            let Some(was) = self.stored(old) else {
+                continue;
+            };
+            let schema = schema_of(&was);
+            let now = new
+                .get(old.header.node.as_str())
+                .and_then(|it| self.stored(it));
+            if now.is_none_or(|now| schema_of(&now) != schema) {
+                leaving.push(was);
+                continue;
+            }
+
+            // A schema that all targets share, as that of dbt snapshots often is, tells nothing.
+            let is_ours = schema == own || old.header.target.is_some() && schema.starts_with(&own);
+            if is_ours && !is_dbt_snapshot(&old.header) {
+                return Ok(());
+            }
+            kept_schemas.insert(schema);
         }
 
-        let new = versions.new.of_nodes().filter_map(|it| self.stored(it));
-        let in_use: FxHashSet<String> = new.map(|it| schema_of(&it)).collect();
-        let Some(foreign) = old.iter().find(|it| !in_use.contains(&schema_of(it))) else {
+        let Some(foreign) = leaving
+            .iter()
+            .find(|it| !kept_schemas.contains(&schema_of(it)))
+        else {
             return Ok(());
         };
-
         let recorded = &foreign.relation;
         Err(Diagnostic::fatal(format!(
-            "the snapshots are of another target: they have {recorded}"
+            "the snapshots may be of another target: they have {recorded}"
         ))
         .help("pass --base GIT_REV, which compiles both versions for this target"))
     }

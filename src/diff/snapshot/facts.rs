@@ -97,6 +97,20 @@ pub enum ConstraintKind {
     ForeignKey,
 }
 
+impl ConstraintKind {
+    /// As a contract spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotNull => "not_null",
+            Self::PrimaryKey => "primary_key",
+            Self::Unique => "unique",
+            Self::Check => "check",
+            Self::Custom => "custom",
+            Self::ForeignKey => "foreign_key",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FullRefresh {
@@ -120,6 +134,11 @@ pub struct History {
 }
 
 impl Header {
+    pub fn constraints(&self) -> &[Constraint] {
+        let contract = self.facts.as_ref().and_then(|it| it.contract.as_ref());
+        contract.map_or(&[], |it| &it.constraints)
+    }
+
     /// The old and the new name of each column that a dbt snapshot adds, where they differ.
     pub fn renamed_history_columns(&self, new: &Self) -> Vec<(String, String)> {
         let added = |header: &Self| {

@@ -50,10 +50,15 @@ impl Contract {
         self.columns.iter().flat_map(|column| &column.constraints)
     }
 
+    /// Those of the columns, and then the model's.
+    pub fn all_constraints(&self) -> impl Iterator<Item = &Constraint> {
+        self.column_constraints().chain(&self.constraints)
+    }
+
     /// The `to` of each foreign key.
     pub fn foreign_tables(&self) -> Vec<&str> {
         let mut tables = vec![];
-        for constraint in self.column_constraints().chain(&self.constraints) {
+        for constraint in self.all_constraints() {
             if let Rule::ForeignKey { to, .. } = &constraint.rule {
                 tables.push(to.as_str());
             }

@@ -7,7 +7,7 @@ use sqlparser::ast::{self, BinaryOperator, CastKind, Expr, Ident, InTarget, Unar
 use super::term::{Label, TermId, digest};
 use super::translator::{Question, Translator};
 use crate::resolve::clauses::without_brackets;
-use crate::resolve::parts::{contains, push_parts};
+use crate::resolve::parts::{chain, contains, push_parts};
 use crate::resolve::resolver::with_more_stack;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Listing, Read};
@@ -294,21 +294,6 @@ fn type_named(data_type: &ast::DataType) -> ColumnType {
 
 pub(super) fn is_time(data_type: &ColumnType) -> bool {
     matches!(data_type.family(), TypeFamily::Date | TypeFamily::Timestamp)
-}
-
-/// The operands of a chain of one operator, through any brackets around parts of the chain.
-pub(super) fn chain<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
-    let mut links = vec![];
-    let mut waiting = vec![expr];
-    while let Some(link) = waiting.pop() {
-        match without_brackets(link) {
-            Expr::BinaryOp { left, op, right } if op == operator => {
-                waiting.extend([&**right, left]);
-            }
-            _ => links.push(link),
-        }
-    }
-    links
 }
 
 /// `true` and `1 = 1`, which people write so that each other term can start with AND.

@@ -3,9 +3,9 @@
 use sqlparser::ast::{self, BinaryOperator, Expr, JoinConstraint, JoinOperator, TableFactor};
 
 use super::calls::function_name;
-use super::expressions::chain;
 use super::term::{JoinKind, Label, TermId};
 use super::translator::Translator;
+use crate::resolve::parts::chain;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Read, TableId};
 use crate::sql::ColumnType;

@@ -6,6 +6,7 @@ use super::bound::{Bound, Filtered};
 use super::trace::Trace;
 use super::{Period, Search};
 use crate::resolve::clauses::without_brackets;
+use crate::resolve::parts::chain;
 use crate::resolve::table::TableId;
 use crate::sql::TypeFamily;
 
@@ -139,17 +140,8 @@ pub(super) fn deciding(mut limits: Vec<Judged>) -> Option<Judged> {
 
 /// The operands of a chain of one operator, in the order of the text.
 fn operands<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Expr> {
-    let mut found = vec![];
-    let mut waiting = vec![expr];
-    while let Some(part) = waiting.pop() {
-        match without_brackets(part) {
-            Expr::BinaryOp { left, op, right } if op == operator => {
-                waiting.extend([&**right, left]);
-            }
-            other => found.push(other),
-        }
-    }
-    found
+    let links = chain(expr, operator).into_iter();
+    links.map(without_brackets).collect()
 }
 
 /// Each way to read a comparison as a limit on one of its sides.
