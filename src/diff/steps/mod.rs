@@ -96,15 +96,21 @@ impl Steps {
             steps.commands.push(invocation.migrate(manifest));
         }
 
+        steps.add_builds(diff, invocation, &refreshed);
+        steps
+    }
+
+    fn add_builds(&mut self, diff: &Diff, invocation: &Invocation, refreshed: &[NodeId]) {
+        let manifest = diff.manifest;
         let changed = changed_nodes(&diff.changes, manifest);
-        let stages = stages::of(manifest, &diff.changes, &changed, &refreshed);
+        let stages = stages::of(manifest, &diff.changes, &changed, refreshed);
         let blocking: Vec<String> = stages
             .blocking
             .iter()
             .map(|&id| manifest[id].label())
             .collect();
         let blocking: Vec<&str> = blocking.iter().map(String::as_str).collect();
-        steps.ask(
+        self.ask(
             "These views may stop a command before the one that builds them. Drop them first",
             &blocking,
         );
@@ -115,11 +121,9 @@ impl Steps {
             // A test may read a relation that only a later command builds.
             let runs_tests = at + 1 == stages.len();
             let selectors = names.select(&stage.nodes);
-            steps
-                .commands
+            self.commands
                 .push(invocation.compile(manifest, &selectors, stage, runs_tests));
         }
-        steps
     }
 
     fn ask(&mut self, task: &str, subjects: &[&str]) {

@@ -8,6 +8,7 @@ use super::translator::{Question, Translator, is_literal};
 use crate::resolve::grouping::expression;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Kind, Listing, Read, TableId, UNKNOWN_NAME, Unlisted, Value, Values};
+use crate::sql::ColumnType;
 use crate::sql::TypeFamily::{Date, Float, Integer, Numeric, Timestamp};
 
 impl<'a> Translator<'a> {
@@ -203,7 +204,7 @@ impl<'a> Translator<'a> {
                 (Read::Column(_, position), Values::Stored) => {
                     let column = &table.columns[*position];
                     let value = this.stored_column(read.table(), &column.name)?;
-                    let family = column.data_type.as_ref().map(|it| it.family());
+                    let family = column.data_type.as_ref().map(ColumnType::family);
                     if family == Some(Date) {
                         this.terms.dates.insert(value);
                     }
