@@ -50,6 +50,10 @@ const PROBE_HELP: &str = "\
 Example:
   delsert probe | psql > delsert-catalog.json";
 
+const FRESHNESS_HELP: &str = "\
+Example:
+  delsert source freshness --select source:app | psql";
+
 const COMPLETIONS_HELP: &str = "\
 Example:
   delsert completions bash > ~/.local/share/bash-completion/completions/delsert";
@@ -136,9 +140,20 @@ pub enum Command {
     #[command(after_help = PROBE_HELP)]
     Probe(RunFlags),
 
+    /// Check the sources
+    #[command(subcommand)]
+    Source(SourceCommand),
+
     /// Print completions for a shell
     #[command(after_help = COMPLETIONS_HELP)]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SourceCommand {
+    /// Print a read-only script that says how old each source is, and fails if one is too old
+    #[command(after_help = FRESHNESS_HELP)]
+    Freshness(RunFlags),
 }
 
 impl Command {
@@ -148,6 +163,7 @@ impl Command {
             Self::Compile { stdout: false, .. } => None,
             Self::Compile { plain: true, .. } => Some(Stream::Plain),
             Self::Compile { .. } | Self::Migrate { .. } | Self::Probe(_) => Some(Stream::ForClient),
+            Self::Source(_) => Some(Stream::ForClient),
             _ => None,
         }
     }

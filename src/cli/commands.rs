@@ -6,11 +6,11 @@ use std::path::Path;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::arguments::{Arguments, Command, Listing};
+use super::arguments::{Arguments, Command, Listing, SourceCommand};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
-use super::{Exit, Outcome, listing, review};
+use super::{Exit, Outcome, freshness, listing, review};
 use crate::compile::WrongName;
 use crate::lineage::{self, Walk};
 use crate::options::Options;
@@ -43,6 +43,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             flags,
         } => lineage(flags, request, *format, console),
         Command::Probe(flags) => probe(flags, console),
+        Command::Source(SourceCommand::Freshness(flags)) => freshness::freshness(flags, console),
         Command::Completions { shell } => completions(*shell),
     }
 }

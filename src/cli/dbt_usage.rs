@@ -12,7 +12,7 @@ const BUILDING_COMMANDS: [(&str, &str); 4] = [
     ("test", " --resource-type test unit_test"),
 ];
 
-const OTHER_COMMANDS: [(&str, &str); 10] = [
+const OTHER_COMMANDS: [(&str, &str); 9] = [
     (
         "deps",
         "run `dbt deps`, or copy each package into dbt_packages/",
@@ -45,7 +45,6 @@ const OTHER_COMMANDS: [(&str, &str); 10] = [
         "run-operation",
         "use dbt, or call the macro from an `on-run-start` or `on-run-end` hook",
     ),
-    ("source", "use dbt to check the freshness of sources"),
     ("clone", "use dbt for it"),
 ];
 

@@ -7,6 +7,7 @@ mod console;
 mod dbt_usage;
 mod environment;
 mod flags;
+mod freshness;
 mod listing;
 mod review;
 mod summary;
@@ -114,9 +115,9 @@ fn intended_stream() -> Option<Stream> {
     let words: Vec<String> = std::env::args_os()
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
-    let asks_for_sql = words
-        .iter()
-        .any(|word| word.starts_with("--stdout") || word == "probe" || word == "migrate");
+    let asks_for_sql = words.iter().any(|word| {
+        word.starts_with("--stdout") || word == "probe" || word == "source" || word == "migrate"
+    });
 
     // Someone who pipes `delsert build` expects a script too.
     let ours = Arguments::command();

@@ -150,6 +150,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// for it.
     fn is_past(&self, time: &str) -> Sql;
 
+    /// `None` where a script cannot check the freshness of sources.
+    fn freshness(&self) -> Option<&'static standard::FreshnessWords> {
+        None
+    }
+
     fn syntax(&self) -> &'static Syntax {
         &self.facts().syntax
     }

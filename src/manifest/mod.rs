@@ -11,6 +11,7 @@ mod declare;
 mod discover;
 mod docs;
 mod engine;
+mod freshness;
 mod generic_test;
 mod governance;
 mod graph;

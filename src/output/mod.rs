@@ -3,6 +3,7 @@
 pub mod checksum;
 mod directory;
 pub mod folder;
+mod freshness;
 mod job;
 mod makefile;
 mod manifest_file;
@@ -12,6 +13,7 @@ mod stream;
 
 pub use directory::write_directory;
 pub use folder::Changes;
+pub use freshness::freshness;
 pub use makefile::shell_word;
 pub use migration::MigrationScript;
 pub use probe::probe;

@@ -25,11 +25,13 @@ pub const CONFIG: List = List(&[
         "strategy updated_at check_cols target_database target_schema hard_deletes invalidate_hard_deletes",
     ),
     honoured("dbt_valid_to_current snapshot_meta_column_names"),
+    // Sources
+    honoured("freshness loaded_at_field loaded_at_query"),
     // Data tests
     honoured("severity where limit fail_calc warn_if error_if store_failures store_failures_as"),
     no_effect("docs static_analysis concurrent_batches"),
-    // For `source freshness` and the semantic layer
-    no_effect("freshness loaded_at_field loaded_at_query cache export_as"),
+    // For the semantic layer
+    no_effect("cache export_as"),
     // dbt sets these itself, from a unit test's `expect`.
     no_effect("expected_rows expected_sql"),
     // For Python models and functions, which are refused as a whole

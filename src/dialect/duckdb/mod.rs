@@ -9,6 +9,7 @@ mod effects;
 mod external;
 mod extras;
 mod files;
+mod freshness;
 mod hooks;
 mod keys;
 mod load;
@@ -221,6 +222,10 @@ impl Dialect for DuckDb {
             "(select if(table_type = 'VIEW', 'view', 'table')\n  \
              from information_schema.tables where {is_relation})"
         )
+    }
+
+    fn freshness(&self) -> Option<&'static super::standard::FreshnessWords> {
+        Some(&freshness::WORDS)
     }
 
     fn is_past(&self, time: &str) -> Sql {

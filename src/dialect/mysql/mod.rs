@@ -14,6 +14,7 @@ mod comments;
 mod dependents;
 mod finish;
 mod frame;
+mod freshness;
 mod grants;
 mod hooks;
 mod keys;
@@ -182,6 +183,10 @@ impl Dialect for MySql {
 
     fn type_of(&self, value: &str) -> String {
         format!("cast(json_type(json_extract(json_array({value}), '$[0]')) as char)")
+    }
+
+    fn freshness(&self) -> Option<&'static super::standard::FreshnessWords> {
+        Some(&freshness::WORDS)
     }
 
     fn is_past(&self, time: &str) -> Sql {

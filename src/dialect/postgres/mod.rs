@@ -6,6 +6,7 @@ mod calls;
 mod client;
 pub(super) mod column_types;
 mod frame;
+mod freshness;
 mod function;
 mod hook_words;
 mod hooks;
@@ -190,6 +191,10 @@ impl Dialect for Postgres {
 
     fn type_of(&self, value: &str) -> String {
         format!("pg_typeof({value})::text")
+    }
+
+    fn freshness(&self) -> Option<&'static super::standard::FreshnessWords> {
+        Some(&freshness::WORDS)
     }
 
     fn is_past(&self, time: &str) -> Sql {

@@ -12,6 +12,7 @@ mod casts;
 mod client;
 mod definition;
 mod first_build;
+mod freshness;
 mod hooks;
 mod load;
 mod migration;
@@ -158,6 +159,10 @@ impl Dialect for Sqlite {
             "(select type from {schema}.sqlite_master\n  \
              where name = {name} collate nocase and type in ('table', 'view'))"
         )
+    }
+
+    fn freshness(&self) -> Option<&'static super::standard::FreshnessWords> {
+        Some(&freshness::WORDS)
     }
 
     fn is_past(&self, time: &str) -> Sql {
