@@ -32,6 +32,8 @@ pub struct Options {
     pub vars: Option<String>,
     /// Which nodes to compile.
     pub criteria: Criteria,
+    /// The macro to call, in place of any node or hook.
+    pub operation: Option<Operation>,
     /// Incremental models and seeds are built from nothing.
     pub full_refresh: bool,
     /// Tests keep their failing rows in tables.
@@ -71,6 +73,15 @@ impl Options {
     }
 }
 
+/// What `run-operation` calls.
+#[derive(Debug, Clone)]
+pub struct Operation {
+    /// `macro` or `package.macro`.
+    pub name: String,
+    /// The macro's keyword arguments, as a YAML mapping.
+    pub arguments: Option<String>,
+}
+
 /// Which nodes to take.
 /// <https://docs.getdbt.com/reference/node-selection/syntax>
 #[derive(Debug, Clone, Default)]
@@ -87,6 +98,14 @@ pub struct Criteria {
     pub excluded_resource_types: Vec<String>,
     /// Which tests come with the selected nodes, in place of the project's `indirect_selection`.
     pub indirect: Option<Indirect>,
+}
+
+impl Criteria {
+    /// Whether `--exclude` names the whole of this package. Beside a selector it has no effect.
+    pub(crate) fn excludes_package(&self, package: &str) -> bool {
+        let mut terms = self.exclude.iter().flat_map(|text| text.split_whitespace());
+        self.selector.is_none() && terms.any(|term| term.strip_prefix("package:") == Some(package))
+    }
 }
 
 /// Which tests come with the nodes that a selector names.

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::environment::{switch, variable};
 use super::flags::{ProjectFlags, RunFlags};
+use super::operation::OperationFlags;
 use crate::diff::Format;
 use crate::lineage;
 use crate::output::Stream;
@@ -35,6 +36,10 @@ Example:
 const MIGRATE_HELP: &str = "\
 Example:
   delsert migrate --base main | psql && delsert compile --stdout | psql";
+
+const OPERATION_HELP: &str = "\
+Example:
+  delsert run-operation grant_select --args '{role: reporter}' | psql";
 
 const LS_HELP: &str = "\
 Example:
@@ -112,6 +117,10 @@ pub enum Command {
         flags: RunFlags,
     },
 
+    /// Print a script of the statements that a macro runs
+    #[command(after_help = OPERATION_HELP)]
+    RunOperation(OperationFlags),
+
     /// List the selected nodes
     #[command(
         visible_alias = "list",
@@ -162,6 +171,7 @@ impl Command {
         match self {
             Self::Compile { stdout: false, .. } => None,
             Self::Compile { plain: true, .. } => Some(Stream::Plain),
+            Self::RunOperation(flags) => Some(flags.stream()),
             Self::Compile { .. } | Self::Migrate { .. } | Self::Probe(_) => Some(Stream::ForClient),
             Self::Source(_) => Some(Stream::ForClient),
             _ => None,

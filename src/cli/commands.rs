@@ -10,7 +10,7 @@ use super::arguments::{Arguments, Command, Listing, SourceCommand};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
-use super::{Exit, Outcome, freshness, listing, review};
+use super::{Exit, Outcome, freshness, listing, operation, review};
 use crate::compile::WrongName;
 use crate::lineage::{self, Walk};
 use crate::options::Options;
@@ -36,13 +36,14 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             flags,
         } => review::diff(flags, *format, *fail_on, console),
         Command::Migrate { allow_drops, flags } => review::migrate(flags, *allow_drops, console),
+        Command::RunOperation(flags) => operation::run(flags, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
         Command::Lineage {
             request,
             format,
             flags,
         } => lineage(flags, request, *format, console),
-        Command::Probe(flags) => probe(flags, console),
+        Command::Probe(flags) => probe(flags.baseline(), flags.options(), console),
         Command::Source(SourceCommand::Freshness(flags)) => freshness::freshness(flags, console),
         Command::Completions { shell } => completions(*shell),
     }
@@ -152,8 +153,8 @@ fn lineage(
     Ok(Exit::Done)
 }
 
-fn probe(flags: &RunFlags, console: &Console) -> Outcome {
-    let run = ManuallyDrop::new(select(flags.baseline(), flags.options(), console)?);
+pub(super) fn probe(baseline: Baseline, options: Options, console: &Console) -> Outcome {
+    let run = ManuallyDrop::new(select(baseline, options, console)?);
     let wanted = run.questions(&|done, total| console.progress(done, total))?;
     console.stop_on_errors()?;
 

@@ -12,7 +12,7 @@ const BUILDING_COMMANDS: [(&str, &str); 4] = [
     ("test", " --resource-type test unit_test"),
 ];
 
-const OTHER_COMMANDS: [(&str, &str); 9] = [
+const OTHER_COMMANDS: [(&str, &str); 8] = [
     (
         "deps",
         "run `dbt deps`, or copy each package into dbt_packages/",
@@ -40,10 +40,6 @@ const OTHER_COMMANDS: [(&str, &str); 9] = [
     (
         "show",
         "`delsert compile --stdout --select NAME` prints a node's script, but only dbt shows its rows",
-    ),
-    (
-        "run-operation",
-        "use dbt, or call the macro from an `on-run-start` or `on-run-end` hook",
     ),
     ("clone", "use dbt for it"),
 ];
@@ -97,7 +93,7 @@ const FLAGS: [(&str, &str); 13] = [
         "`delsert ls --format json` prints every key",
     ),
     (
-        "--add-package --args --browser --clean-project-files-only --compile --config-dir --connection \
+        "--add-package --browser --clean-project-files-only --compile --config-dir --connection \
          --empty-catalog --host --inline --inline-direct --limit --lock --port --show --skip-profile-setup --source \
          --static --upgrade",
         "it serves a use of dbt that delsert does not have",
@@ -136,6 +132,10 @@ pub(super) fn is_building_command(word: &str) -> bool {
     answer(&BUILDING_COMMANDS, word).is_some()
 }
 
+pub(super) fn is_other_command(word: &str) -> bool {
+    answer(&OTHER_COMMANDS, word).is_some()
+}
+
 fn instead_of_command(command: &str) -> Option<String> {
     match answer(&BUILDING_COMMANDS, command) {
         Some(flags) => Some(format!(
@@ -147,6 +147,7 @@ fn instead_of_command(command: &str) -> Option<String> {
 
 fn instead_of_flag(flag: &str) -> Option<&'static str> {
     match flag {
+        "--args" => Some("it belongs to `delsert run-operation`"),
         "-v" => Some("use `--version`"),
         "-o" => Some("use `delsert ls --format`"),
         _ => answer(&FLAGS, flag).or_else(|| answer(&FLAGS, &flag.replacen("--no-", "--", 1))),

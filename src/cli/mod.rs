@@ -2,6 +2,7 @@
 //! and all else to standard error.
 
 mod arguments;
+mod bad_usage;
 mod commands;
 mod console;
 mod dbt_usage;
@@ -9,6 +10,7 @@ mod environment;
 mod flags;
 mod freshness;
 mod listing;
+mod operation;
 mod review;
 mod summary;
 
@@ -16,7 +18,7 @@ use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use crate::diagnostic::{Diagnostic, Level};
 use crate::dialect::Dialect;
@@ -104,38 +106,15 @@ fn explain_usage(error: &clap::Error) -> Exit {
         return Exit::Done;
     }
 
-    if let Some(stream) = intended_stream() {
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let is_piped = !io::stdout().is_terminal();
+    if let Some(stream) = bad_usage::intended_stream(&words, error, is_piped) {
         print_failing_script(None, stream);
     }
     Exit::Trouble
-}
-
-/// The form of the SQL that arguments which could not be parsed were to print, if they were to print any.
-fn intended_stream() -> Option<Stream> {
-    let words: Vec<String> = std::env::args_os()
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
-    let asks_for_sql = words.iter().any(|word| {
-        word.starts_with("--stdout") || word == "probe" || word == "source" || word == "migrate"
-    });
-
-    // Someone who pipes `delsert build` expects a script too.
-    let ours = Arguments::command();
-    let command = words
-        .iter()
-        .find(|word| dbt_usage::is_building_command(word) || ours.find_subcommand(word).is_some());
-    let is_piped_build = command.is_some_and(|word| dbt_usage::is_building_command(word))
-        && !io::stdout().is_terminal();
-    if !asks_for_sql && !is_piped_build {
-        return None;
-    }
-
-    let is_plain = words.iter().any(|word| word == "--plain");
-    Some(if is_plain {
-        Stream::Plain
-    } else {
-        Stream::ForClient
-    })
 }
 
 /// Makes the client at the other end of the pipe fail too.

@@ -42,6 +42,7 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
         Resource::Seed(path) => seed::read(host, path),
         Resource::Source(_)
         | Resource::Hook(..)
+        | Resource::Operation(_)
         | Resource::Analysis(_)
         | Resource::Exposure(_)
         | Resource::SemanticModel(_)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::host::{Branching, NodeHost};
-use super::{Hook, statements};
+use super::{Hook, operation, statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::{self, Materialization, Origin, Spec};
 use crate::jinja::Template;
@@ -15,6 +15,9 @@ pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
     let node = host.node();
     if let Resource::Hook(_, template) = &node.resource {
         return Ok(vec![render(host, template, None)?]);
+    }
+    if let Resource::Operation(call) = &node.resource {
+        return Ok(vec![operation::render(host, call)?]);
     }
 
     let mut hooks = vec![];

@@ -18,6 +18,7 @@ mod host;
 mod lookups;
 mod name_messages;
 mod node;
+mod operation;
 mod probed;
 mod query;
 mod run_context;
@@ -64,6 +65,12 @@ pub struct Wanted {
     pub queries: BTreeSet<Probe>,
     /// The versions of the nodes that build any of the relations.
     pub versions: BTreeSet<u64>,
+}
+
+impl Wanted {
+    fn is_empty(&self) -> bool {
+        self.relations.is_empty() && !self.all_built && self.queries.is_empty()
+    }
 }
 
 /// What a compile gives.

@@ -14,7 +14,7 @@ use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
 use crate::jinja::{Mode, Template};
 use crate::live::Session;
-use crate::manifest::{Graph, Node, NodeId};
+use crate::manifest::{Graph, Node, NodeId, Resource};
 use crate::sql::RelationKind;
 
 /// `None` for a node that is not selected, has no script, or fails.
@@ -126,8 +126,12 @@ fn report_failure(compiler: &Compiler, node: &Node, error: &Diagnostic) {
         declared => declared,
     };
     for error in errors {
-        let located = error.clone().at(node.place.clone());
-        compiler.diagnostics.push(located.stops(node.label()));
+        let mut error = compiler.manifest.stopping(node, error.clone());
+        if matches!(node.resource, Resource::Operation(_)) && !locked(&compiler.wanted).is_empty() {
+            let note = "to probe for an operation, add `--probe` to this command";
+            error = error.note(note, None);
+        }
+        compiler.diagnostics.push(error);
     }
 
     // The first look-up that failed hides the others, so the probe is to describe every input.

@@ -242,7 +242,7 @@ impl Library {
             .chain(["ref", "source", "config", "var"])
     }
 
-    pub(super) fn names_in(&self, package: &str) -> impl Iterator<Item = &str> {
+    pub fn names_in(&self, package: &str) -> impl Iterator<Item = &str> {
         let macros = self.packages.get(package).into_iter().flatten();
         macros.map(|(name, _)| name.trim_start_matches("default__"))
     }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::jinja::{
     Fields, Invocation, Map, Value, is_among, lacking, none, partial_dict, python, record,
 };
-use crate::options::{Criteria, Options};
+use crate::options::{Criteria, Operation, Options};
 use crate::project::{Flags, Project};
 use crate::settings::variables;
 
@@ -67,7 +67,10 @@ pub(super) fn describe(project: &Project, options: &Options) -> Invocation {
     };
 
     let mut settings = resolved_settings(written);
-    settings.extend(selection(criteria));
+    match &options.operation {
+        Some(operation) => settings.extend(of_operation(operation, project)),
+        None => settings.extend(selection(criteria)),
+    }
     settings.extend(given_options(options));
     settings.extend(of_flags(&project.flags));
     settings.push((
@@ -154,6 +157,16 @@ fn of_flags(flags: &Flags) -> Settings {
             },
         ),
         ("warn_error_options", record(lists)),
+    ]
+}
+
+fn of_operation(operation: &Operation, project: &Project) -> Settings {
+    let given = &project.operation_arguments;
+    let arguments = if given.is_true() { given.clone() } else { record([]) };
+    vec![
+        ("which", "run-operation".into()),
+        ("macro", operation.name.as_str().into()),
+        ("args", arguments),
     ]
 }
 

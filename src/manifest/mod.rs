@@ -22,6 +22,7 @@ mod linking;
 mod locate;
 mod misspellings;
 mod node;
+mod operation;
 mod provenance;
 mod refresh;
 mod refusals;
@@ -44,10 +45,11 @@ use rustc_hash::FxHashMap;
 pub use generic_test::GenericTest;
 pub use graph::Graph;
 pub use node::{Kind, Node, NodeId, Phase, Resource, Subject};
+pub use operation::MacroCall;
 pub use spec::{is_on, read_hook};
 pub use unit_test::{FixtureSpec, Overrides};
 
-use crate::diagnostic::{Diagnostics, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
 use crate::ir::Linking;
 use crate::jinja::{Engine, Value};
@@ -74,6 +76,8 @@ pub struct Manifest {
     pub target_path: Option<String>,
     /// The `on-run-end` hook that ends every run.
     pub last_hook: Option<NodeId>,
+    /// The on-run hooks of the installed packages that `--exclude` names.
+    pub excluded_hooks: Vec<NodeId>,
     /// That of the models, seeds and snapshots.
     pub linking: Linking,
     index: Index,
@@ -88,6 +92,9 @@ impl Manifest {
         let dialect = project.profile.dialect;
         let engine = engine::of_project(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
+        if let Some(asked) = &options.operation {
+            nodes.push(operation::declare(&asked.name, &project, &engine.globals().library)?);
+        }
         nodes.par_iter_mut().for_each(test_id::give_hash);
 
         let docs = Docs::of_project(&project, &engine, diagnostics);
@@ -120,7 +127,15 @@ impl Manifest {
         let settings_render = engine::for_settings(&engine, "");
         let target_path = project.root().setting("target-path", &settings_render)?;
         let restricted = governance::restricted_packages(&project, &engine)?;
-        let last_hook = nodes.iter().rposition(|node| node.is_hook(Phase::RunEnd));
+
+        let is_excluded = |node: &Node| {
+            is_hook_of_package(node, &engine) && options.criteria.excludes_package(&node.package)
+        };
+        let excluded_hooks = (0..nodes.len()).filter(|&at| is_excluded(&nodes[at])).map(NodeId).collect();
+        // A snapshot of a script must be the same whatever else is selected.
+        let last_hook = nodes.iter().rposition(|node| {
+            node.is_hook(Phase::RunEnd) && (options.for_review || !is_excluded(node))
+        });
 
         let mut manifest = Self {
             fixtures: unit_test::fixture_files(&project),
@@ -134,6 +149,7 @@ impl Manifest {
             selectors: project.selectors,
             target_path: target_path.map(|path| path.to_string()),
             last_hook: last_hook.map(NodeId),
+            excluded_hooks,
             linking: Linking::Standalone,
             index,
             values: Values::new(surroundings),
@@ -153,6 +169,26 @@ impl Manifest {
     pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId)
     }
+
+    /// The error as it is reported when it keeps a node from having a script.
+    pub fn stopping(&self, node: &Node, error: Diagnostic) -> Diagnostic {
+        let error = error.at(node.place.clone()).stops(node.label());
+        if !is_hook_of_package(node, &self.engine) {
+            return error;
+        }
+
+        let package = &node.package;
+        let note = format!(
+            "a hook of the package `{package}` cannot be compiled; \
+             `--exclude package:{package}` leaves out its hooks and its nodes"
+        );
+        error.note(note, None)
+    }
+}
+
+/// Whether it is an on-run hook of an installed package.
+fn is_hook_of_package(node: &Node, engine: &Engine) -> bool {
+    matches!(node.resource, Resource::Hook(..)) && *node.package != *engine.globals().library.root()
 }
 
 impl std::ops::Index<NodeId> for Manifest {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::GenericTest;
+use super::{GenericTest, MacroCall};
 use super::provenance::Provenance;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -106,6 +106,8 @@ pub enum Resource {
     /// A function in this language, which is not SQL.
     ForeignFunction(&'static str),
     Hook(Phase, Template),
+    /// What `run-operation` calls. No other command has such a node.
+    Operation(Box<MacroCall>),
     /// It is never selected. Only `graph` shows it.
     Analysis(Template),
     /// Builds nothing, but can be selected for its ancestors.
@@ -238,7 +240,7 @@ impl Node {
             Resource::SingularTest(_) | Resource::GenericTest(_) => Kind::Test,
             Resource::UnitTest(_) => Kind::UnitTest,
             Resource::Function(_) | Resource::ForeignFunction(_) => Kind::Function,
-            Resource::Hook(..) => Kind::Operation,
+            Resource::Hook(..) | Resource::Operation(_) => Kind::Operation,
             Resource::Analysis(_) => Kind::Analysis,
             Resource::Exposure(_) => Kind::Exposure,
             Resource::SemanticModel(_) => Kind::SemanticModel,

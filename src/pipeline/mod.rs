@@ -67,6 +67,15 @@ impl Run {
         baseline: Baseline,
         diagnostics: &Diagnostics,
     ) -> Result<Self> {
+        if options.operation.is_some() {
+            return Ok(Self {
+                selection: Selection::of_operation(&manifest),
+                options,
+                baseline,
+                manifest,
+            });
+        }
+
         // Finding what has changed takes a compile of its own, so it is done only on demand.
         let selector = Selector::of(&options.criteria, manifest.selectors.as_ref(), diagnostics)?;
         let state = if selector.uses_state() {
@@ -167,7 +176,7 @@ impl Run {
 
     fn plan_and_emit(&self, compiled: Compiled, selected: &[bool]) -> Result<Emitted> {
         let node = &self.manifest[compiled.id];
-        let at_node = |error: Diagnostic| error.at(node.place.clone()).stops(node.label());
+        let at_node = |error: Diagnostic| self.manifest.stopping(node, error);
 
         let plan =
             plan::plan(&compiled, &self.manifest, selected, &self.options).map_err(at_node)?;

@@ -17,16 +17,16 @@ impl Planner<'_> {
             self.steps.push(Step::MakeSchema(self.relation.clone()));
         }
         // A snapshot of a script must be the same whatever else is selected.
-        if self.opens_run() && !self.options.for_review {
+        if self.opens_run(selected) && !self.options.for_review {
             self.schemas_of_run(selected);
             self.end_unit();
         }
     }
 
-    fn opens_run(&self) -> bool {
-        let mut earlier = self.manifest.nodes[..self.compiled.id.0].iter().rev();
+    fn opens_run(&self, selected: &[bool]) -> bool {
+        let mut earlier = self.manifest.nodes[..self.compiled.id.0].iter().zip(selected).rev();
         self.node.is_hook(Phase::RunStart)
-            && !earlier.any(|node| node.enabled && node.is_hook(Phase::RunStart))
+            && !earlier.any(|(node, &is_selected)| is_selected && node.enabled && node.is_hook(Phase::RunStart))
     }
 
     /// As in dbt, they exist before `on-run-start`. Those of another database are left to their

@@ -1,7 +1,7 @@
 //! The line at the top of a script that says what it does.
 
 use crate::ir::{Step, Unit, leaves};
-use crate::manifest::{Kind, Node};
+use crate::manifest::{Kind, Node, Resource};
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
 
@@ -20,6 +20,7 @@ pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
         }
         Some(kind) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
         None if node.kind() == Kind::Function => format!("Makes the function {relation}."),
+        None if matches!(node.resource, Resource::Operation(_)) => format!("Runs the macro {}.", node.label()),
         None if node.kind() == Kind::Operation => format!("Runs the hook {}.", node.label()),
         None => format!("Runs the test {}.", node.label()),
     }

@@ -41,6 +41,8 @@ pub struct Project {
     pub profile: Profile,
     pub flags: Flags,
     pub command_line_vars: Value,
+    /// `--args` of `run-operation`.
+    pub operation_arguments: Value,
     /// selectors.yml and its rendered content, if the project has one.
     pub selectors: Option<(Arc<SourceFile>, Value)>,
 }
@@ -68,9 +70,12 @@ impl Project {
         }
 
         let vars = Vars {
-            command_line: command_line_vars(options.vars.as_deref())?,
+            command_line: mapping_of_flag("--vars", options.vars.as_deref())?,
             ..Vars::default()
         };
+
+        let arguments = options.operation.as_ref().and_then(|it| it.arguments.as_deref());
+        let operation_arguments = mapping_of_flag("--args", arguments)?;
 
         // The root project names the profile, so it is opened before there is a `target`.
         let render = settings_render(&vars, Value::UNDEFINED);
@@ -96,6 +101,7 @@ impl Project {
             packages,
             profile,
             flags,
+            operation_arguments,
             command_line_vars: vars.command_line,
             selectors,
         })
@@ -220,13 +226,13 @@ fn refuse_false_indentation(file: &Arc<SourceFile>) -> Result<()> {
     Ok(())
 }
 
-fn command_line_vars(text: Option<&str>) -> Result<Value> {
+fn mapping_of_flag(flag: &str, text: Option<&str>) -> Result<Value> {
     let Some(text) = text else {
         return Ok(Value::UNDEFINED);
     };
-    mapping(&SourceFile::new("--vars", text)).map_err(|error| {
+    mapping(&SourceFile::new(flag, text)).map_err(|error| {
         error
             .with_level(Level::Fatal)
-            .help("write it as --vars '{name: value}'")
+            .help(format!("write it as {flag} '{{name: value}}'"))
     })
 }

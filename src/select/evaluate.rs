@@ -93,7 +93,7 @@ impl Evaluator<'_> {
         let matches = methods::matcher(term, self.manifest, self.state)?;
         let mut nodes: Set = matchable(self.manifest).filter(|&id| matches(id)).collect();
         // It is no mistake if nothing has changed.
-        if nodes.is_empty() && term.method != "state" {
+        if nodes.is_empty() && term.method != "state" && !self.excludes_hooks(term) {
             self.warn_of_nothing(term);
         }
         nodes.extend(self.relatives(&nodes, term));
@@ -110,6 +110,12 @@ impl Evaluator<'_> {
         let mut chosen = Chosen { nodes, candidates };
         self.admit_ready_tests(&mut chosen, indirect, Sources::All);
         Ok(chosen)
+    }
+
+    /// A package may have nothing but hooks.
+    fn excludes_hooks(&self, term: &Term) -> bool {
+        let mut hooks = self.manifest.excluded_hooks.iter();
+        term.method == "package" && hooks.any(|&id| *self.manifest[id].package == *term.value)
     }
 
     fn warn_of_nothing(&self, term: &Term) {

@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 pub use grammar::Selector;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed};
-use crate::manifest::{Kind, Manifest, NodeId};
+use crate::manifest::{Kind, Manifest, NodeId, Resource};
 use crate::options::Criteria;
 use evaluate::Evaluator;
 
@@ -105,6 +105,17 @@ impl Selection {
     pub fn of(manifest: &Manifest, test: impl Fn(NodeId) -> bool) -> Self {
         let chosen: Vec<NodeId> = selectable(manifest).filter(|&id| test(id)).collect();
         order::ordered(manifest, &chosen)
+    }
+
+    /// The call of `run-operation`. As in dbt, no hook comes with it.
+    pub fn of_operation(manifest: &Manifest) -> Self {
+        let is_call = |id: &NodeId| matches!(manifest[*id].resource, Resource::Operation(_));
+        let nodes: Vec<NodeId> = manifest.ids().filter(is_call).collect();
+        Self {
+            waits_for: vec![vec![]; nodes.len()],
+            nodes,
+            request: None,
+        }
     }
 
     /// Whether it would have taken a node that is gone, going by its id and its script's path.

@@ -95,7 +95,7 @@ impl Selection {
 fn hooks(manifest: &Manifest, phase: Phase) -> impl Iterator<Item = NodeId> {
     manifest
         .ids()
-        .filter(move |&id| manifest[id].is_hook(phase))
+        .filter(move |&id| manifest[id].is_hook(phase) && !manifest.excluded_hooks.contains(&id))
 }
 
 /// What comes before each node, with the chosen tests put in front of the nodes that they guard.

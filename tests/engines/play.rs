@@ -88,7 +88,8 @@ impl Player {
             project.write(path, self.database.pipe(&probe).succeeds());
         }
 
-        if let Some(flags) = step.run.as_ref().or(step.migrate.as_ref()) {
+        let commands = [&step.run, &step.migrate, &step.operation];
+        if let Some(flags) = commands.into_iter().flatten().next() {
             let outcome = self.run(step, flags);
             self.judge(step, outcome);
         }
@@ -112,6 +113,8 @@ impl Player {
         if !step.reuse {
             let compiled = if step.migrate.is_some() {
                 self.database.project.delsert(&format!("migrate {flags}"))
+            } else if step.operation.is_some() {
+                self.database.project.delsert(&format!("run-operation {flags}"))
             } else {
                 self.database.compile_to_stream(flags)
             };

@@ -47,6 +47,8 @@ pub struct Step {
     /// The flags of a migration from those snapshots, which is run in place of a compile.
     #[serde(deserialize_with = "present")]
     pub migrate: Option<String>,
+    /// The arguments of a `run-operation`, which is run in place of a compile.
+    pub operation: Option<String>,
     pub env: BTreeMap<String, String>,
     pub reuse: bool,
     pub copies: Option<usize>,
@@ -182,10 +184,11 @@ impl Step {
 
         let describes_a_run =
             !words.is_empty() || is_careless || self.reuse || self.copies.is_some();
-        if self.run.is_some() && self.migrate.is_some() {
-            return Some("`run` and `migrate` need a step each");
+        let commands = [&self.run, &self.migrate, &self.operation].into_iter().flatten().count();
+        if commands > 1 {
+            return Some("`run`, `migrate` and `operation` need a step each");
         }
-        if self.run.is_none() && self.migrate.is_none() && describes_a_run {
+        if commands == 0 && describes_a_run {
             return Some("it describes a run, but has no `run`");
         }
 
@@ -194,6 +197,7 @@ impl Step {
             &self.probe,
             &self.run,
             &self.migrate,
+            &self.operation,
             &self.query,
         ];
         if actions.iter().all(|action| action.is_none()) && self.write.is_empty() && !self.snapshot

@@ -96,7 +96,8 @@ impl Manifest {
         let mut nodes = BTreeMap::new();
         for id in self.ids() {
             let node = &self[id];
-            if node.enabled && section_of(node.kind()) == Some(name) {
+            let is_declared = !matches!(node.resource, super::Resource::Operation(_));
+            if node.enabled && is_declared && section_of(node.kind()) == Some(name) {
                 nodes.insert(node.unique_id(), self.view(id).into_value(Form::Graph));
             }
         }

@@ -1,0 +1,71 @@
+//! `run-operation`. The doc comments on the flags are the text of `--help`.
+
+use clap::Args;
+
+use super::commands;
+use super::console::{Console, print};
+use super::flags::ProjectFlags;
+use super::{Exit, Outcome};
+use crate::options::{Operation, Options};
+use crate::output::Stream;
+use crate::pipeline::{Baseline, NO_PROGRESS};
+use crate::settings::variables;
+
+#[derive(Debug, Args)]
+pub struct OperationFlags {
+    #[arg(value_name = "[PACKAGE.]MACRO")]
+    name: String,
+
+    /// The macro's arguments, as in '{days: 7}'
+    #[arg(long, value_name = "YAML")]
+    args: Option<String>,
+
+    /// Leave out the commands that only the engine's own client understands
+    #[arg(long)]
+    plain: bool,
+
+    /// Print instead a read-only script whose output is the catalog that the macro needs
+    #[arg(long, conflicts_with = "plain")]
+    probe: bool,
+
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+impl OperationFlags {
+    pub fn stream(&self) -> Stream {
+        if self.plain {
+            Stream::Plain
+        } else {
+            Stream::ForClient
+        }
+    }
+
+    fn options(&self) -> Options {
+        let operation = Operation {
+            name: self.name.clone(),
+            arguments: self.args.clone(),
+        };
+        Options {
+            operation: Some(operation),
+            ..self.project.options()
+        }
+    }
+}
+
+pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
+    variables::refuse_lacking(false)?;
+    if flags.probe {
+        return commands::probe(Baseline::default(), flags.options(), console);
+    }
+
+    let run = commands::select(Baseline::default(), flags.options(), console)?;
+    let scripts = run.compile(&console.diagnostics, NO_PROGRESS)?;
+    console.stop_on_errors()?;
+
+    let dialect = scripts.dialect();
+    console.finish(&format!("Compiled the operation {} for {dialect}", flags.name));
+
+    print(|out| scripts.write_stream(out, flags.stream()))?;
+    Ok(Exit::Done)
+}
