@@ -8,7 +8,7 @@ files:
   packages.yml: "packages: [{local: dbt_packages/tools}]"
   dbt_packages/tools/dbt_project.yml: "name: tools"
   dbt_packages/tools/macros/note.sql: |
-    {% macro note(text) %}{% do run_query(insertion(text)) %}{% endmacro %}
+    {% macro note(text) %}{% do run_query(tools.insertion(text)) %}{% endmacro %}
     {% macro insertion(text) %}insert into notes values ('{{ text }}'){% endmacro %}
   models/kettles.sql: "{{ config(materialized='table') }} select 1 as id"
   macros/operations.sql: |
