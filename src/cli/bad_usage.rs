@@ -78,7 +78,11 @@ mod tests {
         ] {
             assert!(fails_the_pipe(line), "{line}");
         }
-        for line in ["delsert ls -s probe --bad", "delsert compile --bad", "delsert deps"] {
+        for line in [
+            "delsert ls -s probe --bad",
+            "delsert compile --bad",
+            "delsert deps",
+        ] {
             assert!(!fails_the_pipe(line), "{line}");
         }
     }

@@ -64,7 +64,10 @@ pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
     console.stop_on_errors()?;
 
     let dialect = scripts.dialect();
-    console.finish(&format!("Compiled the operation {} for {dialect}", flags.name));
+    console.finish(&format!(
+        "Compiled the operation {} for {dialect}",
+        flags.name
+    ));
 
     print(|out| scripts.write_stream(out, flags.stream()))?;
     Ok(Exit::Done)

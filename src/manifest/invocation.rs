@@ -162,7 +162,11 @@ fn of_flags(flags: &Flags) -> Settings {
 
 fn of_operation(operation: &Operation, project: &Project) -> Settings {
     let given = &project.operation_arguments;
-    let arguments = if given.is_true() { given.clone() } else { record([]) };
+    let arguments = if given.is_true() {
+        given.clone()
+    } else {
+        record([])
+    };
     vec![
         ("which", "run-operation".into()),
         ("macro", operation.name.as_str().into()),

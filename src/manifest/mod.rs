@@ -93,7 +93,11 @@ impl Manifest {
         let engine = engine::of_project(&project, options, diagnostics)?;
         let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
         if let Some(asked) = &options.operation {
-            nodes.push(operation::declare(&asked.name, &project, &engine.globals().library)?);
+            nodes.push(operation::declare(
+                &asked.name,
+                &project,
+                &engine.globals().library,
+            )?);
         }
         nodes.par_iter_mut().for_each(test_id::give_hash);
 
@@ -131,7 +135,10 @@ impl Manifest {
         let is_excluded = |node: &Node| {
             is_hook_of_package(node, &engine) && options.criteria.excludes_package(&node.package)
         };
-        let excluded_hooks = (0..nodes.len()).filter(|&at| is_excluded(&nodes[at])).map(NodeId).collect();
+        let excluded_hooks = (0..nodes.len())
+            .filter(|&at| is_excluded(&nodes[at]))
+            .map(NodeId)
+            .collect();
         // A snapshot of a script must be the same whatever else is selected.
         let last_hook = nodes.iter().rposition(|node| {
             node.is_hook(Phase::RunEnd) && (options.for_review || !is_excluded(node))

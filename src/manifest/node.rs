@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{GenericTest, MacroCall};
 use super::provenance::Provenance;
 use super::settings::Settings;
+use super::{GenericTest, MacroCall};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::spec::{Hook, Materialization, Origin, Spec};
 use crate::jinja::{Fields, RefCall, Template, Value};

@@ -24,9 +24,14 @@ impl Planner<'_> {
     }
 
     fn opens_run(&self, selected: &[bool]) -> bool {
-        let mut earlier = self.manifest.nodes[..self.compiled.id.0].iter().zip(selected).rev();
+        let mut earlier = self.manifest.nodes[..self.compiled.id.0]
+            .iter()
+            .zip(selected)
+            .rev();
         self.node.is_hook(Phase::RunStart)
-            && !earlier.any(|(node, &is_selected)| is_selected && node.enabled && node.is_hook(Phase::RunStart))
+            && !earlier.any(|(node, &is_selected)| {
+                is_selected && node.enabled && node.is_hook(Phase::RunStart)
+            })
     }
 
     /// As in dbt, they exist before `on-run-start`. Those of another database are left to their

@@ -20,7 +20,9 @@ pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
         }
         Some(kind) => format!("Builds the {} {relation}.", kind.name().replace('_', " ")),
         None if node.kind() == Kind::Function => format!("Makes the function {relation}."),
-        None if matches!(node.resource, Resource::Operation(_)) => format!("Runs the macro {}.", node.label()),
+        None if matches!(node.resource, Resource::Operation(_)) => {
+            format!("Runs the macro {}.", node.label())
+        }
         None if node.kind() == Kind::Operation => format!("Runs the hook {}.", node.label()),
         None => format!("Runs the test {}.", node.label()),
     }

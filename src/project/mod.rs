@@ -74,7 +74,10 @@ impl Project {
             ..Vars::default()
         };
 
-        let arguments = options.operation.as_ref().and_then(|it| it.arguments.as_deref());
+        let arguments = options
+            .operation
+            .as_ref()
+            .and_then(|it| it.arguments.as_deref());
         let operation_arguments = mapping_of_flag("--args", arguments)?;
 
         // The root project names the profile, so it is opened before there is a `target`.

@@ -114,7 +114,9 @@ impl Player {
             let compiled = if step.migrate.is_some() {
                 self.database.project.delsert(&format!("migrate {flags}"))
             } else if step.operation.is_some() {
-                self.database.project.delsert(&format!("run-operation {flags}"))
+                self.database
+                    .project
+                    .delsert(&format!("run-operation {flags}"))
             } else {
                 self.database.compile_to_stream(flags)
             };

@@ -184,7 +184,10 @@ impl Step {
 
         let describes_a_run =
             !words.is_empty() || is_careless || self.reuse || self.copies.is_some();
-        let commands = [&self.run, &self.migrate, &self.operation].into_iter().flatten().count();
+        let commands = [&self.run, &self.migrate, &self.operation]
+            .into_iter()
+            .flatten()
+            .count();
         if commands > 1 {
             return Some("`run`, `migrate` and `operation` need a step each");
         }

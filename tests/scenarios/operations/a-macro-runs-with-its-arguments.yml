@@ -18,8 +18,8 @@ files:
     {% endmacro %}
 
     {% macro trim_above(most) %}
-      {% set top = run_query('select max(id) from ' ~ ref('kettles')).columns[0].values()[0] %}
-      {% if top > most %}{% do run_query('update ' ~ ref('kettles') ~ ' set id = ' ~ most) %}{% endif %}
+      {% set top = run_query('select max(id) from ' ~ ref('kettles') ~ ' where id > ' ~ most).columns[0].values()[0] %}
+      {% if top is not none %}{% do run_query('update ' ~ ref('kettles') ~ ' set id = ' ~ most) %}{% endif %}
     {% endmacro %}
 
     {% macro only_text() %}delete from notes{% endmacro %}
@@ -33,12 +33,16 @@ steps:
     says: [does not run what its macro gives]
   - query: select body from notes
     rows: ["run-operation", "{{ 1 + 1 }}", "bare"]
+  # The other engines cannot fetch a value for any statement, and need a probe.
   - operation: "trim_above --args '{most: 20}'"
+    only: [postgres, mysql]
   - query: select id from kettles
     rows: ["13"]
   - operation: "trim_above --args '{most: 5}'"
+    only: [postgres, mysql]
   - query: select id from kettles
     rows: ["5"]
+    only: [postgres, mysql]
   - operation: only_txet
     fails: ["did you mean `only_text`"]
   - operation: "bump --args '[2]'"
