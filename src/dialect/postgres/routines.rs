@@ -111,6 +111,7 @@ routines! {
     WriteRecord = "write_record",
     RunAndRecord = "run_and_record",
     AddConstraints = "add_constraints",
+    MarkConstraints = "mark_constraints",
     WriteComments = "write_comments",
     ClaimIndexes = "claim_indexes",
 

@@ -6,7 +6,6 @@ declare
   trial constant text := @runtime@.side_relation(target);
   others constant oid[] := array(select oid from pg_constraint where conrelid = target::regclass);
   is_there boolean;
-  step text;
 begin
   execute format('create table %s (like %s)', trial, target);
   call @runtime@.run_locking(format('alter table %s add %s', trial, rule));
@@ -19,9 +18,5 @@ begin
   end if;
 
   call @runtime@.run_locking(format('alter table %s add %s %s', target, 'constraint ' || quote_ident(name), rule));
-  for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
-              from pg_constraint where conrelid = target::regclass and oid <> all (others) and contype <> 'n'
-  loop
-    execute step;
-  end loop;
+  call @runtime@.mark_constraints(target, others);
 end $routine$;

@@ -1,5 +1,5 @@
 
--- Adds a contract's constraints, once the old table has given up their names. The comment marks them as a contract's.
+-- Adds a contract's constraints, once the old table has given up their names.
 create or replace procedure @runtime@.add_constraints(target text, constraints text[])
 language plpgsql as $routine$
 declare
@@ -15,9 +15,5 @@ begin
   others := array(select oid from pg_constraint where conrelid = target::regclass);
   call @runtime@.run_and_record(
     target, format('alter table %s add %s', target, array_to_string(constraints, ', add ')));
-  for step in select format('comment on constraint %I on %s is %L', conname, target, 'delsert: contract')
-              from pg_constraint where conrelid = target::regclass and oid <> all (others) and contype <> 'n'
-  loop
-    execute step;
-  end loop;
+  call @runtime@.mark_constraints(target, others);
 end $routine$;
