@@ -40,6 +40,8 @@ pub struct Options {
     pub store_failures: bool,
     /// Each script carries the routines that it calls, and no runtime is installed.
     pub standalone: bool,
+    /// A failure skips only the nodes that wait for it, and the run's last hooks still run.
+    pub keep_going: bool,
     /// The scripts are only to be compared, so how they are linked must not follow the selection.
     pub for_review: bool,
     /// The compile keeps what each query reads, for the graph of the columns.

@@ -84,6 +84,9 @@ pub enum Command {
         /// Leave out the commands that only the engine's own client understands
         #[arg(long, requires = "stdout")]
         plain: bool,
+        /// After a failure, skip only what waits for it and still run on-run-end, as `dbt build` does
+        #[arg(long, alias = "no-fail-fast")]
+        keep_going: bool,
         /// The folder that gets <dialect>/ [default: the project's target-path]
         #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
         target_path: Option<PathBuf>,

@@ -21,12 +21,19 @@ use crate::settings::variables;
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
     match command {
         Command::Compile {
-            target_path, flags, ..
+            target_path,
+            keep_going,
+            flags,
+            ..
         } => {
             variables::refuse_lacking(flags.lacks_baseline())?;
+            let options = Options {
+                keep_going: *keep_going,
+                ..flags.options()
+            };
             match command.stream() {
-                Some(stream) => compile_to_stream(flags, stream, console),
-                None => compile_to_directory(flags, target_path.as_deref(), console),
+                Some(stream) => compile_to_stream(flags, options, stream, console),
+                None => compile_to_directory(flags, options, target_path.as_deref(), console),
             }
         }
         Command::Snapshot(flags) => review::snapshot(flags, console),
@@ -90,10 +97,11 @@ pub(super) fn compile(
 
 fn compile_to_directory(
     flags: &RunFlags,
+    options: Options,
     target_path: Option<&Path>,
     console: &Console,
 ) -> Outcome {
-    let scripts = compile(flags, flags.options(), console)?;
+    let scripts = compile(flags, options, console)?;
     let run = &scripts.run;
 
     let project_target_path = run.manifest.target_path.as_deref().unwrap_or("target");
@@ -111,8 +119,14 @@ fn compile_to_directory(
     Ok(Exit::Done)
 }
 
-fn compile_to_stream(flags: &RunFlags, stream: Stream, console: &Console) -> Outcome {
-    let scripts = compile(flags, flags.options(), console)?;
+fn compile_to_stream(
+    flags: &RunFlags,
+    options: Options,
+    stream: Stream,
+    console: &Console,
+) -> Outcome {
+    let scripts = compile(flags, options, console)?;
+    output::check_stream(&scripts.run.manifest, &scripts.run.options, stream)?;
 
     // The summary comes first, since the client may take hours to read the stream to its end.
     let nodes = summary::nodes(&scripts);

@@ -54,7 +54,7 @@ const FLAGS: [(&str, &str); 13] = [
     ),
     (
         "--fail-fast -x",
-        "a stream stops at its first failure, and so does `make` without `-k`; leave it out",
+        "a stream stops at its first failure without `--keep-going`, and so does `make` without `-k`; leave it out",
     ),
     (
         "--state",

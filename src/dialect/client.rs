@@ -1,5 +1,7 @@
 //! What the runners need to know of an engine's command-line client.
 
+use crate::ir::{RuntimeSchema, Setting};
+
 /// The engine's own command-line client.
 #[derive(Debug)]
 pub struct Client {
@@ -16,6 +18,10 @@ pub struct Client {
     /// What goes before and after each atomic unit in a run, where the unit has no BEGIN and COMMIT
     /// of its own.
     pub transaction: [&'static str; 2],
+    /// What ends a top-level statement in a run.
+    pub statement_end: &'static str,
+    /// `None` for a client that cannot outlive an error.
+    pub runner: Option<Runner>,
     /// A condition: the server took this letter for another. `None` where a script's encoding is
     /// never in doubt.
     pub misreads: Option<fn(char) -> String>,
@@ -34,4 +40,66 @@ pub struct Client {
     pub pass_run: &'static str,
     /// What goes before and after a probe, so that it only reads and prints bare lines.
     pub probe: [&'static str; 2],
+}
+
+impl Client {
+    /// What goes before and after a script of one transaction and one statement, as its own file
+    /// has it, to make it part of a run.
+    pub fn around_bare_script(&self) -> [String; 2] {
+        let [begin, commit] = self.transaction;
+        let Some(runner) = &self.runner else {
+            return [begin.into(), commit.into()];
+        };
+        let [open, close] = runner.around_script;
+        let [attempt, check] = runner.around_statement;
+        [
+            [open, begin, attempt].concat(),
+            [check, commit, close].concat(),
+        ]
+    }
+}
+
+/// The commands with which a client outlives a node's error, prints each node's line and records it.
+#[derive(Debug)]
+pub struct Runner {
+    /// Defines the rest. It comes after the run has its id and the runtime is installed.
+    pub open: fn(Option<&RunRecord>) -> String,
+    pub before_node: fn(&NodeInRun) -> String,
+    /// Stands around a script, in the file that holds it.
+    pub around_script: [&'static str; 2],
+    /// Stands around a statement that has its own semicolon.
+    pub around_statement: [&'static str; 2],
+    pub after_node: &'static str,
+    /// Stands around all the nodes. The second prints the summary, and fails if any node did.
+    pub around_nodes: [&'static str; 2],
+    /// Takes their place in a session with one node: it only fails if that did.
+    pub close_single: &'static str,
+}
+
+/// Where a run is recorded.
+pub struct RunRecord<'a> {
+    pub schema: &'a RuntimeSchema,
+    pub keep_days: u32,
+    pub session: &'a [Setting],
+    /// The run says so if it cannot be recorded.
+    pub is_expected: bool,
+}
+
+pub struct NodeInRun<'a> {
+    pub unique_id: &'a str,
+    pub name: &'a str,
+    /// Shown as it starts.
+    pub progress: Option<&'a str>,
+    pub holding: Holding<'a>,
+}
+
+/// What keeps a node from running.
+#[derive(Clone, Copy)]
+pub enum Holding<'a> {
+    /// Any failure before it in the session.
+    AnyFailure,
+    /// One of the nodes with these numbers failed or was skipped.
+    FailureOf { own: usize, parents: &'a [usize] },
+    /// It is only to be reported as skipped.
+    Skipped,
 }

@@ -40,7 +40,14 @@ pub enum Part {
     /// The start and the end of an atomic unit, where a run puts the client's transaction.
     Begins,
     Commits,
+    /// The semicolon after a top-level statement. There a run learns whether the statement failed.
+    Ends {
+        /// What snapshots hold in its place.
+        recorded: &'static str,
+    },
 }
+
+const STATEMENT_END: &str = ";\n";
 
 impl Part {
     /// With a client, it writes the form that is part of a run.
@@ -53,6 +60,8 @@ impl Part {
             (Self::ReadsRun, Some(client)) => client.pass_run,
             (Self::Begins, Some(client)) => client.transaction[0],
             (Self::Commits, Some(client)) => client.transaction[1],
+            (Self::Ends { .. }, Some(client)) => client.statement_end,
+            (Self::Ends { .. }, None) => STATEMENT_END,
             (Self::ReadsRun | Self::Begins | Self::Commits, None) | (Self::Calls(_), _) => "",
         };
         out.write_all(text.as_bytes())
@@ -70,6 +79,13 @@ impl Script {
             Some(Part::Text(last)) => last.push_str(text),
             _ => self.parts.push(Part::Text(text.to_owned())),
         }
+    }
+
+    /// Ends a top-level statement, whose text has no semicolon or line break after it.
+    pub fn end_statement(&mut self) {
+        self.parts.push(Part::Ends {
+            recorded: STATEMENT_END,
+        });
     }
 
     pub fn append(&mut self, other: Script) {
@@ -122,7 +138,8 @@ impl Script {
             | Part::Incidental { .. }
             | Part::ReadsRun
             | Part::Begins
-            | Part::Commits => false,
+            | Part::Commits
+            | Part::Ends { .. } => false,
         })
     }
 
@@ -133,6 +150,11 @@ impl Script {
             }
             _ => false,
         }
+    }
+
+    pub fn has_several_statements(&self) -> bool {
+        let is_end = |part: &&Part| matches!(part, Part::Ends { .. });
+        self.parts.iter().filter(is_end).count() > 1
     }
 
     /// The first character that depends on the client's encoding, with a seed's rows counted in.

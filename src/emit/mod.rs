@@ -66,14 +66,22 @@ impl Emitted {
             _ => &self.script,
         };
         out.write_all(self.heading.as_bytes())?;
-        script.write_to(out, client)
+
+        let runner = client.and_then(|client| client.runner.as_ref());
+        let [before, after] = runner.map_or(["", ""], |runner| runner.around_script);
+        out.write_all(before.as_bytes())?;
+        script.write_to(out, client)?;
+        out.write_all(after.as_bytes())
     }
 
     /// Whether its form in a run is only the script itself, inside the client's transaction.
     pub fn runs_bare(&self, client: &Client) -> bool {
         let is_wrapped_once = client.transaction[0].is_empty() || self.script.is_one_transaction();
         let is_passed_the_run = self.script.reads_run() && !client.pass_run.is_empty();
-        is_wrapped_once && !is_passed_the_run && self.unchecked().is_none()
+        is_wrapped_once
+            && !self.script.has_several_statements()
+            && !is_passed_the_run
+            && self.unchecked().is_none()
     }
 
     fn unchecked(&self) -> Option<&Script> {

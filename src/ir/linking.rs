@@ -18,9 +18,13 @@ pub struct RuntimeSchema {
     pub name: String,
     /// The target's own schema, whose owner is trusted with the routines.
     pub target: String,
+    /// How long the record of runs keeps a row. `None` if runs are not recorded.
+    pub keep_runs_days: Option<u32>,
 }
 
 impl RuntimeSchema {
+    pub const KEEP_RUNS_DAYS: u32 = 30;
+
     /// The name is pasted into the routines' text, and there also into strings and formats.
     pub fn allows(character: char) -> bool {
         character.is_alphanumeric() || "_-. ".contains(character)

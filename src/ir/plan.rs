@@ -11,6 +11,8 @@ use crate::sql::Relation;
 pub struct Plan {
     /// The node's name, for messages.
     pub name: String,
+    /// dbt's id of the node.
+    pub unique_id: String,
     /// The file that defines the node.
     pub file: Arc<SourceFile>,
     pub linking: Linking,

@@ -1,4 +1,4 @@
-//! The settings `standalone` and `runtime_schema`, which hold for the whole project.
+//! The settings of the runtime and of the record of runs, which hold for the whole project.
 
 use std::sync::Arc;
 
@@ -10,12 +10,15 @@ use crate::sql::digest;
 
 const SUFFIX: &str = "_delsert";
 const DIGEST_DIGITS: usize = 8;
+/// A century.
+const MOST_DAYS: u32 = 36_500;
 
 pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linking> {
     let standalone = agreed(manifest, "standalone", |node| node.spec.standalone.as_ref())?;
     let named = agreed(manifest, "runtime_schema", |node| {
         node.spec.runtime_schema.as_ref()
     })?;
+    let keep_runs_days = keep_runs_days(manifest)?;
     if options.standalone || matches!(standalone, Some((_, true))) {
         return Ok(Linking::Standalone);
     }
@@ -33,7 +36,31 @@ pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linki
             name.clone()
         }
     };
-    Ok(Linking::Installed(Arc::new(RuntimeSchema { name, target })))
+    Ok(Linking::Installed(Arc::new(RuntimeSchema {
+        name,
+        target,
+        keep_runs_days,
+    })))
+}
+
+fn keep_runs_days(manifest: &Manifest) -> Result<Option<u32>> {
+    let records = agreed(manifest, "record_runs", |node| {
+        node.spec.record_runs.as_ref()
+    })?;
+    let days = match agreed(manifest, "keep_runs_days", |node| {
+        node.spec.keep_runs_days.as_ref()
+    })? {
+        None => RuntimeSchema::KEEP_RUNS_DAYS,
+        Some((_, &days)) if (1..=MOST_DAYS).contains(&days) => days,
+        Some((node, _)) => {
+            let error =
+                node.invalid_key("keep_runs_days", format!("must be from 1 to {MOST_DAYS}"));
+            return Err(error.help("`record_runs: false` turns the record off"));
+        }
+    };
+
+    let is_off = matches!(records, Some((_, false)));
+    Ok((!is_off).then_some(days))
 }
 
 /// The value of a setting, with the first node that has it. Those that have it must agree.

@@ -11,15 +11,17 @@ use super::{manifest_file, stream};
 use crate::diagnostic::Result;
 use crate::emit::{Emitted, SIGNATURE};
 use crate::manifest::Manifest;
+use crate::options::Options;
 use crate::select::Selection;
 
 pub fn write_directory(
     dir: &Path,
     manifest: &Manifest,
     selection: &Selection,
+    options: &Options,
     scripts: &[Emitted],
 ) -> Result<Changes> {
-    let run = Run::new(manifest, selection, scripts)?;
+    let run = Run::new(manifest, selection, options, scripts)?;
     let recipes = Recipes::new(&run);
     let files = files(&run, &recipes);
 

@@ -9,7 +9,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Part};
 use crate::emit::{self, Emitted};
 use crate::jinja::Fields;
-use crate::manifest::{Manifest, Node, NodeId};
+use crate::manifest::{Manifest, Node, NodeId, Phase};
+use crate::options::Options;
 use crate::select::Selection;
 
 /// The folder that holds the files which `run.sql` and the Makefile read.
@@ -28,6 +29,8 @@ const TARGET_FIELDS: [&str; 7] = [
 
 pub(super) struct Run<'a> {
     pub manifest: &'a Manifest,
+    pub selection: &'a Selection,
+    pub options: &'a Options,
     pub client: &'a Client,
     pub scripts: &'a [Emitted],
     /// One for each script, in the same order.
@@ -91,7 +94,8 @@ impl Job<'_> {
 impl<'a> Run<'a> {
     pub fn new(
         manifest: &'a Manifest,
-        selection: &Selection,
+        selection: &'a Selection,
+        options: &'a Options,
         scripts: &'a [Emitted],
     ) -> Result<Self> {
         let failed = |error: io::Error| Diagnostic::fatal(error.to_string());
@@ -100,6 +104,8 @@ impl<'a> Run<'a> {
 
         let mut run = Self {
             manifest,
+            selection,
+            options,
             client: &manifest.dialect.facts().client,
             scripts,
             jobs: vec![],
@@ -189,7 +195,7 @@ fn fit_for_file_name(label: &str) -> String {
 
 /// For each script, the positions of the scripts that it waits for. The selection's own positions
 /// will not do, since they also count the nodes that have no script.
-fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<usize>> {
+pub(super) fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<usize>> {
     let with_script: Vec<usize> = (0..selection.nodes.len())
         .filter(|&at| manifest[selection.nodes[at]].has_script())
         .collect();
@@ -204,6 +210,22 @@ fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<us
                 .collect()
         })
         .collect()
+}
+
+/// Whether a run that keeps going skips `node` when `awaited`, which it waits for, has not
+/// succeeded.
+/// <https://docs.getdbt.com/reference/global-configs/behavior-changes#failures-in-on-run-start-hooks>
+pub(super) fn is_held_back_by(manifest: &Manifest, node: NodeId, awaited: NodeId) -> bool {
+    let node = &manifest[node];
+    let awaited = &manifest[awaited];
+
+    if node.is_hook(Phase::RunEnd) {
+        awaited.is_hook(Phase::RunEnd)
+    } else if awaited.is_hook(Phase::RunStart) {
+        node.is_hook(Phase::RunStart) || manifest.flags.skips_nodes_after_failed_hook
+    } else {
+        true
+    }
 }
 
 fn target_key(manifest: &Manifest) -> String {

@@ -69,6 +69,7 @@ impl<'a> MigrationScript<'a> {
 fn plan(manifest: &Manifest) -> Plan {
     Plan {
         name: NAME.to_owned(),
+        unique_id: String::new(),
         file: SourceFile::new(NAME, ""),
         linking: Linking::Standalone,
         summary: String::new(),

@@ -17,4 +17,4 @@ pub use freshness::freshness;
 pub use makefile::shell_word;
 pub use migration::MigrationScript;
 pub use probe::probe;
-pub use stream::{Stream, failure, write_stream};
+pub use stream::{Stream, check_stream, failure, write_stream};

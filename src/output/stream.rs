@@ -2,10 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::job::Run;
-use crate::dialect::{self, Dialect};
+use super::job::{Run, is_held_back_by, waits_among_scripts};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::{self, Dialect, Holding, NodeInRun, RunRecord};
 use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment, on_one_line};
+use crate::ir::Linking;
 use crate::manifest::{Kind, Manifest};
+use crate::options::Options;
+use crate::select::Selection;
 
 /// Who is to read a stream of scripts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,19 +20,46 @@ pub enum Stream {
     Plain,
 }
 
+/// Refuses an option that this stream cannot honour.
+pub fn check_stream(manifest: &Manifest, options: &Options, stream: Stream) -> Result<()> {
+    let facts = manifest.dialect.facts();
+    let stream = match stream {
+        _ if !options.keep_going => return Ok(()),
+        Stream::ForClient if facts.client.runner.is_some() => return Ok(()),
+        Stream::ForClient => format!("a pipe on {}", facts.name),
+        Stream::Plain => "--plain".to_owned(),
+    };
+
+    let error = Diagnostic::fatal(format!("{stream} cannot do --keep-going"));
+    Err(error.help(format!(
+        "leave out --stdout, and run `make -k -C target/{}`",
+        facts.name
+    )))
+}
+
 pub fn write_stream(
     out: &mut dyn Write,
     manifest: &Manifest,
+    selection: &Selection,
+    options: &Options,
     scripts: &[Emitted],
     stream: Stream,
 ) -> io::Result<()> {
+    check_stream(manifest, options, stream).map_err(|error| io::Error::other(error.to_string()))?;
+
     let runtime = emit::runtime(manifest, scripts);
     match stream {
         Stream::ForClient => {
             let client = &manifest.dialect.facts().client;
-            write_run(out, manifest, scripts, runtime.as_deref(), |out, at| {
-                scripts[at].write_to(out, Some(client))
-            })
+            write_run(
+                out,
+                manifest,
+                selection,
+                options,
+                scripts,
+                runtime.as_deref(),
+                |out, at| scripts[at].write_to(out, Some(client)),
+            )
         }
         Stream::Plain => {
             if let Some(runtime) = runtime {
@@ -46,20 +77,37 @@ pub fn write_stream(
 /// Writes `run.sql`. It names the scripts' files if the client can read those, and otherwise holds
 /// the scripts itself.
 pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
-    let about = format!(
-        "{SIGNATURE}. It runs every script of the last compile, and stops at the first error."
-    );
+    // Only make can keep going where the client cannot.
+    let options = &Options {
+        keep_going: run.options.keep_going && run.client.runner.is_some(),
+        ..run.options.clone()
+    };
+    let on_failure = if options.keep_going {
+        "skips only what waits for a failure"
+    } else {
+        "stops at the first error"
+    };
+    let about = format!("{SIGNATURE}. It runs every script of the last compile, and {on_failure}.");
     out.write_all(comment(&about).as_bytes())?;
 
     let Some(include) = run.client.include else {
-        return write_stream(out, run.manifest, run.scripts, Stream::ForClient);
+        return write_stream(
+            out,
+            run.manifest,
+            run.selection,
+            options,
+            run.scripts,
+            Stream::ForClient,
+        );
     };
-    let [begin, commit] = run.client.transaction;
+    let [begin, commit] = run.client.around_bare_script();
     let runtime = run.runtime.as_ref().map(|it| include(&it.path_in_run));
 
     write_run(
         out,
         run.manifest,
+        run.selection,
+        options,
         run.scripts,
         runtime.as_deref(),
         |out, at| {
@@ -90,17 +138,28 @@ pub fn failure(dialect: Option<&dyn Dialect>, stream: Stream) -> String {
 fn write_run(
     out: &mut dyn Write,
     manifest: &Manifest,
+    selection: &Selection,
+    options: &Options,
     scripts: &[Emitted],
     runtime: Option<&str>,
     mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
-    begin_run(out, manifest.dialect, scripts)?;
+    begin_run(out, manifest, scripts)?;
 
     if let Some(runtime) = runtime {
         let [begin, commit] = client.transaction;
         write!(out, "\n{begin}{runtime}{commit}")?;
+    }
+
+    let mut holders = vec![];
+    if options.keep_going {
+        holders = holders_of(manifest, selection, scripts);
+    }
+    if let Some(runner) = &client.runner {
+        let commands = (runner.open)(run_record(manifest, scripts).as_ref());
+        write!(out, "\n{commands}{}", runner.around_nodes[0])?;
     }
 
     for (at, script) in scripts.iter().enumerate() {
@@ -109,21 +168,74 @@ fn write_run(
         let label = on_one_line(&node.label());
         let progress = format!("[{}/{}] {kind} {label}", at + 1, scripts.len());
 
-        write!(out, "\n{}", (client.announce)(&progress))?;
+        let Some(runner) = &client.runner else {
+            write!(out, "\n{}", (client.announce)(&progress))?;
+            write_script(out, at)?;
+            continue;
+        };
+
+        let holding = match holders.get(at) {
+            Some(parents) => Holding::FailureOf {
+                own: at + 1,
+                parents,
+            },
+            None => Holding::AnyFailure,
+        };
+        let node = NodeInRun {
+            unique_id: &node.unique_id(),
+            name: &label,
+            progress: Some(&progress),
+            holding,
+        };
+        write!(out, "\n{}", (runner.before_node)(&node))?;
         write_script(out, at)?;
+        out.write_all(runner.after_node.as_bytes())?;
     }
 
+    if let Some(runner) = &client.runner {
+        write!(out, "\n{}", runner.around_nodes[1])?;
+    }
     let [_, closing] = client.session;
     out.write_all(closing.as_bytes())
 }
 
+/// For each script, the numbers of those whose failure skips it in a run that keeps going. They
+/// count from 1, as the progress does.
+fn holders_of(manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) -> Vec<Vec<usize>> {
+    let mut holders = waits_among_scripts(manifest, selection);
+    for (script, awaited) in scripts.iter().zip(&mut holders) {
+        awaited
+            .retain(|&at| is_held_back_by(manifest, script.compiled.id, scripts[at].compiled.id));
+        for at in awaited {
+            *at += 1;
+        }
+    }
+    holders
+}
+
+/// Where the client's runner records these scripts, if it does.
+pub(super) fn run_record<'a>(manifest: &'a Manifest, scripts: &[Emitted]) -> Option<RunRecord<'a>> {
+    let Linking::Installed(schema) = &manifest.linking else {
+        return None;
+    };
+    Some(RunRecord {
+        schema,
+        keep_days: schema.keep_runs_days?,
+        session: &manifest.profile.session,
+        is_expected: scripts.iter().any(|it| it.script.needs_runtime()),
+    })
+}
+
 /// Gives the scripts one start time and one id if they need those, and checks that the run does
 /// not start too late for them.
-fn begin_run(out: &mut dyn Write, dialect: &dyn Dialect, scripts: &[Emitted]) -> io::Result<()> {
+fn begin_run(out: &mut dyn Write, manifest: &Manifest, scripts: &[Emitted]) -> io::Result<()> {
+    let dialect = manifest.dialect;
     let client = &dialect.facts().client;
     let expiry = first_expiry(scripts);
 
-    let is_needed = expiry.is_some() || scripts.iter().any(|it| it.script.reads_run());
+    let is_needed = client.runner.is_some()
+        || expiry.is_some()
+        || scripts.iter().any(|it| it.script.reads_run());
     let session_can_keep_it = !client.begin_run.is_empty();
     if is_needed && session_can_keep_it {
         let commands = match settled_id(scripts) {

@@ -46,13 +46,28 @@ impl Scripts {
 
     /// Writes the whole run, as `delsert compile --stdout` does.
     pub fn write_stream(&self, out: &mut dyn Write, stream: Stream) -> io::Result<()> {
-        output::write_stream(out, &self.run.manifest, &self.emitted, stream)
+        let run = &self.run;
+        output::write_stream(
+            out,
+            &run.manifest,
+            &run.selection,
+            &run.options,
+            &self.emitted,
+            stream,
+        )
     }
 
     /// Brings a folder up to date, as `delsert compile` does with `target/<dialect>`. It gets a
     /// file for each script, and `run.sql`, `Makefile` and `manifest.json` to run them by.
     pub fn write_directory(&self, dir: &Path) -> Result<Changes, Diagnostic> {
-        output::write_directory(dir, &self.run.manifest, &self.run.selection, &self.emitted)
+        let run = &self.run;
+        output::write_directory(
+            dir,
+            &run.manifest,
+            &run.selection,
+            &run.options,
+            &self.emitted,
+        )
     }
 }
 

@@ -71,6 +71,7 @@ pub fn plan(
 
     Ok(Plan {
         name: node.label(),
+        unique_id: node.unique_id(),
         file: Arc::clone(&node.place.file),
         linking: linking(node, manifest, selected, options),
         summary: summary::of(node, &planner.relation, &planner.units),

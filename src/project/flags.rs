@@ -33,8 +33,11 @@ pub struct Flags {
     pub tests_nest_arguments: bool,
     /// The project itself turns on `require_resource_names_without_spaces`.
     pub refuses_spaces_in_names: bool,
-    /// The project itself turns off `skip_nodes_if_on_run_start_fails`.
+    /// The project itself turns off `skip_nodes_if_on_run_start_fails`, in a run that stops at its
+    /// first failure.
     pub asks_to_outlive_failed_hooks: bool,
+    /// It turns that on.
+    pub skips_nodes_after_failed_hook: bool,
 }
 
 /// The mapping under `flags:`, rendered.
@@ -93,7 +96,9 @@ impl Flags {
             )?,
             tests_nest_arguments: !is_off("require_generic_test_arguments_property")?,
             refuses_spaces_in_names: is_on("require_resource_names_without_spaces")?,
-            asks_to_outlive_failed_hooks: is_off("skip_nodes_if_on_run_start_fails")?,
+            asks_to_outlive_failed_hooks: is_off("skip_nodes_if_on_run_start_fails")?
+                && !options.keep_going,
+            skips_nodes_after_failed_hook: is_on("skip_nodes_if_on_run_start_fails")?,
             written,
         })
     }

@@ -57,7 +57,8 @@ pub(super) fn check_packages(
     if has_hooks && flags.asks_to_outlive_failed_hooks {
         let warning = Diagnostic::warning(
             "no script runs after a failed `on-run-start` hook, although this is off",
-        );
+        )
+        .help("compile with --keep-going");
         diagnostics.push(warning.at(flags.written.place.find("skip_nodes_if_on_run_start_fails")));
     }
     Ok(())

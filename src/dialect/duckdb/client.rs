@@ -9,6 +9,8 @@ pub(super) const CLIENT: Client = Client {
     preamble: ".bail on\n.mode list\n.headers off\n.echo off\n.changes off\n.timer off\n.output\n",
     session: ["", "reset variable delsert_run;\n"],
     transaction: ["", ""],
+    statement_end: ";\n",
+    runner: None,
     misreads: None,
     announce,
     include: None,

@@ -13,6 +13,8 @@ pub(super) const CLIENT: Client = Client {
                sql_select_limit = 18446744073709551615;\n",
     session: ["", "set @delsert_run = null;\n"],
     transaction: ["", ""],
+    statement_end: ";\n",
+    runner: None,
     misreads: None,
     announce: |text| format!("select {} as ` `;\n", MySql.literal(text)),
     include: None,

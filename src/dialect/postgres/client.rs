@@ -25,6 +25,7 @@ const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
 \set AUTOCOMMIT on
 select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,
        case when alone then 'commit;' else '' end as commit,
+       alone, true as ok, '' as try, ';' as send, '' as check,
        case when alone or :'delsert_autocommit'::boolean then '' else 'commit;' end as end
 from (select now() = statement_timestamp() as alone,
              case when version() ~ 'linux' and current_setting('server_version_num')::int >= 140000
@@ -50,7 +51,9 @@ pub(super) const CLIENT: Client = Client {
         OPEN_SESSION,
         ":delsert_end\n\\set AUTOCOMMIT :delsert_autocommit\n",
     ],
-    transaction: [":delsert_begin\n", ":delsert_commit\n"],
+    transaction: [":delsert_begin\n", ":delsert_try\n:delsert_commit\n"],
+    statement_end: " :delsert_try\n:delsert_send\n",
+    runner: Some(super::runner::RUNNER),
     misreads: Some(misreads),
     announce: |text| format!("\\warn {}\n", argument(text)),
     include: Some(|path| format!("\\ir {}\n", argument(path))),
@@ -70,7 +73,7 @@ pub(super) fn misreads(letter: char) -> String {
 }
 
 /// An argument of a psql command.
-fn argument(text: &str) -> String {
+pub(super) fn argument(text: &str) -> String {
     let escaped = text
         .replace('\\', "\\\\")
         .replace('\'', "''")

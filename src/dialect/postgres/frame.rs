@@ -3,7 +3,7 @@
 use super::block::{Block, indented};
 use super::routines::{self, Name};
 use super::session::{self, ISO_DATES};
-use super::{lines, runtime};
+use super::{lines, record, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::{Part, Routine, Script};
 use crate::ir::{Linking, Plan, RuntimeSchema};
@@ -25,7 +25,8 @@ pub(super) fn write(block: Block, script: &mut Script) {
     let plan = block.plan;
     let builds = block.builds;
     let mut called = block.called();
-    if block.reads_run {
+    let reads_run = block.reads_run;
+    if reads_run {
         script.parts.push(Part::ReadsRun);
     }
 
@@ -52,6 +53,11 @@ pub(super) fn write(block: Block, script: &mut Script) {
         if enters {
             called.push(Name::Enter);
             after_entering(own, plan, schema, &mut text);
+            if let Some(call) = record::after_build(plan, reads_run) {
+                called.push(Name::Done);
+                text.parts.push(record::at_line_end(&call));
+            }
+            text.push("\n");
         } else {
             text.push("\n");
             text.append(own);
@@ -70,7 +76,8 @@ pub(super) fn write(block: Block, script: &mut Script) {
     } else {
         routines_last(own, &called, builds, script);
     }
-    script.push(&format!("end {tag};\n"));
+    script.push(&format!("end {tag}"));
+    script.end_statement();
 }
 
 /// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
@@ -90,7 +97,7 @@ fn after_entering(own: Script, plan: &Plan, schema: &RuntimeSchema, script: &mut
     }
 
     script.append(own);
-    script.push("  end;\n");
+    script.push("  end;");
 }
 
 /// A procedure's text is stored, so a block with a seed's rows stays out of one.

@@ -76,9 +76,14 @@ impl Block<'_> {
 /// Writes a statement that no transaction can hold. If it leaves PostgreSQL to name an index, the
 /// indexes are listed before it, so that the new one can be recorded afterwards.
 pub(super) fn bare(plan: &Plan, statement: &Statement, script: &mut Script) {
-    let text = session::around(&plan.session, statement.text()) + ";\n";
+    let write = |script: &mut Script| {
+        for text in session::around(&plan.session, statement.text()) {
+            script.push(&text);
+            script.end_statement();
+        }
+    };
     if !plan.builds() || !hook_words::makes_unnamed_index(statement) {
-        script.push(&text);
+        write(script);
         return;
     }
 
@@ -91,7 +96,7 @@ pub(super) fn bare(plan: &Plan, statement: &Statement, script: &mut Script) {
         );
         block.line(&format!("from pg_index where indrelid = {relation};"));
     });
-    script.push(&text);
+    write(script);
     write_own(plan, script, |block| {
         block.call(Name::ClaimIndexes, &[&relation]);
     });

@@ -95,7 +95,9 @@ impl Block<'_> {
     pub fn replace_window(&mut self, range: &EventRange) {
         let delete = Sql::from(format!("delete from {} where ", self.target()));
         self.execute_sql(&delete.then(standard::is_in_batch(&range.column)));
+        self.count_rows("deleted");
         self.insert_batch();
+        self.count_rows("inserted");
     }
 
     pub fn append(&mut self) {
@@ -103,6 +105,9 @@ impl Block<'_> {
         self.insert_batch();
         self.line("get diagnostics inserted = row_count;");
         self.line("raise notice '%: inserted %', target, inserted;");
+
+        let routine = self.routine(Name::CountRows);
+        self.unrecorded_line(&format!("call {routine}(inserted);"));
     }
 
     fn insert_batch(&mut self) {

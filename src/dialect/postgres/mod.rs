@@ -13,8 +13,10 @@ mod hooks;
 mod lines;
 mod load;
 mod migration;
+mod record;
 mod routines;
 mod run_hooks;
+mod runner;
 mod runtime;
 mod session;
 mod shapes;
@@ -130,6 +132,7 @@ impl Dialect for Postgres {
         if run_hooks::must_take_back(plan) {
             unit::write_own(plan, script, block::Block::take_back);
         }
+        record::after_hooks(plan, script);
     }
 
     fn work_table(&self, _: &Relation, table: WorkTable) -> Relation {

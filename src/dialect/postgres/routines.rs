@@ -1,7 +1,8 @@
 //! The fixed routines that scripts call, and which of them call each other.
 //!
 //! A routine's source writes `@runtime@.name(` wherever it defines or calls one. Linking replaces
-//! that with the name under which the routine exists in the database.
+//! that with the name under which the routine exists in the database. One that is only ever
+//! installed may write `@home@` for its schema.
 
 use std::sync::LazyLock;
 
@@ -35,6 +36,12 @@ routines! {
     Open = "open",
     MakeSchema = "make_schema",
     Close = "close",
+
+    // The record of runs.
+    CountRows = "count_rows",
+    Done = "done",
+    RecordRun = "record_run",
+    MakeRuns = "make_runs",
 
     // Fitting a batch and its table to each other.
     FitColumns = "fit_columns",

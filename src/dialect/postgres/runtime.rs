@@ -37,9 +37,8 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         None => "null".to_owned(),
     };
     let names = format!("{}{}{database}{role}", schema.name, schema.target);
-    let routines = laid_out(&routines::all_linked(|routine| {
-        installed_name(schema, routine)
-    }));
+    let routines = routines::all_linked(|routine| installed_name(schema, routine));
+    let routines = laid_out(&routines.replace("@home@", &Postgres.column(&schema.name)));
     let tag = dollar_tag("runtime", |tag| routines.contains(tag));
 
     let values = [
@@ -51,6 +50,8 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         ("count", routines::count().to_string()),
         ("encoding", encoding_check(&names)),
         ("routines", routines),
+        ("records", schema.keep_runs_days.is_some().to_string()),
+        ("make_runs", installed_name(schema, Name::MakeRuns.as_str())),
     ];
 
     // Every second piece is the name of a value. One pass leaves an `@` in a value alone.
@@ -94,8 +95,17 @@ fn encoding_check(names: &str) -> String {
 /// Fails unless this version is installed, in a schema whose owner is trusted. It cannot be a
 /// routine, since calling one would already run that owner's code. runtime.sql explains the rule.
 pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
+    format!(
+        "  perform{};\n  if not found then raise 'run runtime.sql: \
+         its routines are absent, of another version or not trusted'; end if;\n",
+        trusted_routines(schema, settings)
+    )
+}
+
+/// A query after its SELECT, which has a row if the [guard] passes.
+pub(super) fn trusted_routines(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     let mut lines = vec![
-        "  perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace \
+        " from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace \
          join pg_roles r on r.oid = nspowner"
             .to_owned(),
         format!(
@@ -115,16 +125,16 @@ pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     ];
     let is_no_superuser = "current_setting('is_superuser') = 'off'";
     conditions.push(match session::role(settings) {
-        None => format!("or pg_has_role(nspowner, 'member') and {is_no_superuser});"),
+        None => format!("or pg_has_role(nspowner, 'member') and {is_no_superuser})"),
         Some(role) => format!(
-            "or pg_has_role(nspowner, 'member') and ({is_no_superuser} or rolname = {}));",
+            "or pg_has_role(nspowner, 'member') and ({is_no_superuser} or rolname = {}))",
             Postgres.literal(role)
         ),
     });
 
     for condition in conditions {
         match lines.last_mut() {
-            Some(line) if line.len() + 1 + condition.len() <= WIDEST_LINE => {
+            Some(line) if line.len() + 1 + condition.len() + ";".len() <= WIDEST_LINE => {
                 *line += &format!(" {condition}");
             }
             _ => lines.push(format!("    {condition}")),
@@ -132,8 +142,6 @@ pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     }
 
     lines.join("\n")
-        + "\n  if not found then raise 'run runtime.sql: \
-           its routines are absent, of another version or not trusted'; end if;\n"
 }
 
 #[cfg(test)]
@@ -144,6 +152,7 @@ mod tests {
         RuntimeSchema {
             name: name.into(),
             target: "@role@ $runtime$".into(),
+            keep_runs_days: Some(1),
         }
     }
 

@@ -1,6 +1,7 @@
 -- It installs the routines that the other scripts call. Each runs with its caller's rights, and has the version
 -- @version@ in its name, so that other releases of delsert can keep theirs beside it. If this version is there, nothing
--- changes. No table, view or index depends on a routine: to remove them all, drop the schema.
+-- changes. The schema also gets the table `runs`, which is the record of runs. No table, view or index depends on a
+-- routine: dropping the schema removes them all, and that record with them.
 do /* delsert runtime */ $runtime$
 declare
   runtime_schema constant name := @schema@;
@@ -8,12 +9,15 @@ declare
   target_database constant text := @database@;
   profile_role constant name := @role@;
   routines_wanted constant bigint := @count@;
+  records_runs constant boolean := @records@;
 
   callers_role constant text := pg_catalog.current_setting('role');
   callers_path constant text := pg_catalog.current_setting('search_path');
   callers_checks constant text := pg_catalog.current_setting('check_function_bodies');
 
   is_installed boolean;
+  lacks_runs boolean;
+  writers name[];
   existing record;
   installer name;
   statement text;
@@ -73,7 +77,15 @@ begin
                     'grant usage on schema %I to public', existing.owner, runtime_schema);
   end if;
 
+  lacks_runs := records_runs
+    and not exists (select from pg_class where relnamespace = existing.oid and relname = 'runs');
+  writers := array[coalesce(profile_role, current_user)]
+    || array(select pg_get_userbyid(nspowner) from pg_namespace where nspname = target_schema);
+
   if is_installed then
+    if lacks_runs then
+      call @make_runs@(runtime_schema, profile_role, writers);
+    end if;
     perform set_config('search_path', callers_path, true);
     return;
   end if;
@@ -133,6 +145,10 @@ begin
   loop
     execute statement;
   end loop;
+
+  if lacks_runs then
+    call @make_runs@(runtime_schema, profile_role, writers);
+  end if;
 
   perform set_config('role', callers_role, true);
   perform set_config('check_function_bodies', callers_checks, true);

@@ -97,7 +97,7 @@ pub(super) fn restore(settings: &[Setting], scope: Scope) -> String {
 }
 
 /// A statement that cannot be in a transaction, and so cannot have local settings.
-pub(super) fn around(settings: &[Setting], statement: &str) -> String {
+pub(super) fn around(settings: &[Setting], statement: &str) -> Vec<String> {
     let mut statements = vec![];
     for Setting { name, value } in settings {
         let set = set_config(name, &Postgres.literal(value), Scope::Session);
@@ -107,7 +107,7 @@ pub(super) fn around(settings: &[Setting], statement: &str) -> String {
     for Setting { name, .. } in settings {
         statements.push(format!("reset {name}"));
     }
-    statements.join(";\n")
+    statements
 }
 
 /// The settings for the rest of a transaction that only reads.

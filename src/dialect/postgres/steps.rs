@@ -132,6 +132,9 @@ impl Block<'_> {
         if check.may_warn() {
             self.line("elsif failed = 0 then");
             self.line("  raise warning '%', message;");
+            if matches!(check, Check::Test { .. }) {
+                self.unrecorded_line("  perform set_config('delsert.warning', message, true);");
+            }
         }
         self.line("end if;");
     }

@@ -11,6 +11,8 @@ pub(super) const CLIENT: Client = Client {
     preamble: PREAMBLE,
     session: ["", ""],
     transaction: ["", ""],
+    statement_end: ";\n",
+    runner: None,
     misreads: None,
     announce,
     include: None,

@@ -9,6 +9,8 @@ pub(super) const CLIENT: Client = Client {
     preamble: "",
     session: ["", ""],
     transaction: ["", ""],
+    statement_end: ";\n",
+    runner: None,
     misreads: None,
     announce: |_| String::new(),
     include: None,

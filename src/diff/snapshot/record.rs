@@ -80,7 +80,9 @@ impl Snapshot {
             }
             match part {
                 Part::Text(text) | Part::Query(text) => pieces.push(text.into()),
-                Part::Incidental { recorded, .. } => pieces.push(Cow::Borrowed(recorded)),
+                Part::Incidental { recorded, .. } | Part::Ends { recorded } => {
+                    pieces.push(Cow::Borrowed(recorded))
+                }
                 Part::Routine(routine) => routines.push(routine.name),
                 Part::Rows(inserts) => {
                     let statements =

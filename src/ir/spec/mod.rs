@@ -95,6 +95,9 @@ pub struct Spec {
     pub standalone: Option<bool>,
     /// Our `runtime_schema`, which does too.
     pub runtime_schema: Option<String>,
+    /// Our `record_runs` and `keep_runs_days`, which do too.
+    pub record_runs: Option<bool>,
+    pub keep_runs_days: Option<u32>,
 }
 
 /// Who may refer to a model: <https://docs.getdbt.com/reference/resource-configs/access>.

@@ -167,6 +167,8 @@ impl Parser<'_> {
             skips_sql_check: self.query.flag("check_sql") == Some(false),
             ignores_overrides: self.script.flag("ignore_overrides") == Some(true),
             standalone: self.script.flag("standalone"),
+            record_runs: self.script.flag("record_runs"),
+            keep_runs_days: self.script.whole_number("keep_runs_days"),
             runtime_schema: self
                 .script
                 .value("runtime_schema")

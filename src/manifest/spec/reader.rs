@@ -14,13 +14,15 @@ use crate::sql::edit::{self, KeyPart};
 use crate::sql::{self, Syntax};
 
 /// Our own settings, which stand under `meta: {delsert: ...}` so that dbt accepts the project.
-pub(super) const OWN_SETTINGS: [&str; 6] = [
+pub(super) const OWN_SETTINGS: [&str; 8] = [
     "null_keys",
     "key_index",
     "check_sql",
     "ignore_overrides",
     "standalone",
     "runtime_schema",
+    "record_runs",
+    "keep_runs_days",
 ];
 
 const FLAG_HELP: &str = "it takes `true` or `false`; add `| as_bool` to Jinja that gives text";

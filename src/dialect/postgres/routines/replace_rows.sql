@@ -29,5 +29,6 @@ begin
   execute format(insertion, array_to_string(columns, ', '));
   get diagnostics inserted = row_count;
   raise notice '%: deleted %, inserted %', target, deleted, inserted;
+  call @runtime@.count_rows(inserted, deleted);
   drop table pg_temp.delsert_batch;
 end $routine$;

@@ -10,7 +10,13 @@ declare
   old constant oid := to_regclass(target);
   views jsonb;
   pins text;
+  filled bigint;
 begin
+  -- However its rows got there, the server has counted them for this transaction.
+  select pg_stat_get_xact_tuples_inserted(oid) into filled from pg_class
+  where oid = fresh::regclass and relkind <> 'v' and current_setting('track_counts')::boolean;
+  call @runtime@.count_rows(filled);
+
   -- A first build has nothing to replace.
   if old is null then
     call @runtime@.rename_into_place(target, fresh);

@@ -1,0 +1,101 @@
+//! What a script does for the line and the record of its run: it counts its rows, and one that
+//! runs alone records its success. None of that is the node's logic, so snapshots leave it out.
+
+use super::block::Block;
+use super::routines::Name;
+use super::{Postgres, runtime, session, unit};
+use crate::dialect::{Dialect, Part, Script};
+use crate::ir::{Linking, Plan, RuntimeSchema, Unit};
+use crate::sql::WIDEST_LINE;
+
+/// Text that snapshots leave out.
+fn unrecorded(written: String) -> Part {
+    Part::Incidental {
+        written,
+        recorded: "",
+    }
+}
+
+/// A call after the block's END, on the same line if it fits.
+pub(super) fn at_line_end(call: &str) -> Part {
+    let fits = "  end; ".len() + call.len() <= WIDEST_LINE;
+    let gap = if fits { " " } else { "\n  " };
+    unrecorded(format!("{gap}{call}"))
+}
+
+impl Block<'_> {
+    /// Counts the rows of the statement before as `inserted` or as `deleted`.
+    pub fn count_rows(&mut self, how: &str) {
+        let routine = self.routine(Name::CountRows);
+        self.unrecorded_line(&format!(
+            "declare n bigint; begin get diagnostics n = row_count; call {routine}({how} => n); end;"
+        ));
+    }
+
+    pub fn unrecorded_line(&mut self, text: &str) {
+        let line = format!("{}{text}\n", self.margin());
+        self.body.parts.push(unrecorded(line));
+    }
+}
+
+/// The call that ends the block which builds, if the script records its success.
+pub(super) fn after_build(plan: &Plan, reads_run: bool) -> Option<String> {
+    let mut arguments = vec![];
+    if !ends_with_build(plan) {
+        arguments.push("step => 'built'".to_owned());
+    }
+    if reads_run {
+        arguments.push("run => current_setting('delsert.run', true)".to_owned());
+    }
+    done(plan, arguments)
+}
+
+/// Records the success of a script whose build is followed by hooks, once those have run too.
+pub(super) fn after_hooks(plan: &Plan, script: &mut Script) {
+    if !plan.builds() || ends_with_build(plan) {
+        return;
+    }
+    let Some(call) = done(plan, vec!["step => 'ended'".to_owned()]) else {
+        return;
+    };
+
+    let mut own = Script::default();
+    unit::write_own(plan, &mut own, |block| {
+        block.routine(Name::Done);
+        block.line(&call);
+    });
+    script
+        .parts
+        .extend(own.parts.into_iter().map(|part| match part {
+            Part::Text(text) => unrecorded(text),
+            Part::Ends { .. } => Part::Ends { recorded: "" },
+            other => other,
+        }));
+}
+
+fn ends_with_build(plan: &Plan) -> bool {
+    plan.units.last().is_some_and(Unit::builds)
+}
+
+fn done(plan: &Plan, last_arguments: Vec<String>) -> Option<String> {
+    let Linking::Installed(schema) = &plan.linking else {
+        return None;
+    };
+    let days = schema.keep_runs_days?;
+    let (kind, node) = plan.unique_id.split_once('.')?;
+
+    let mut arguments = vec![Postgres.literal(node)];
+    if kind != "model" {
+        arguments.push(format!("kind => '{kind}'"));
+    }
+    if days != RuntimeSchema::KEEP_RUNS_DAYS {
+        arguments.push(format!("keep_days => {days}"));
+    }
+    if let Some(role) = session::role(&plan.session) {
+        arguments.push(format!("profile_role => {}", Postgres.literal(role)));
+    }
+    arguments.extend(last_arguments);
+
+    let routine = runtime::installed_name(schema, Name::Done.as_str());
+    Some(format!("call {routine}({});", arguments.join(", ")))
+}

@@ -1,0 +1,82 @@
+//! What psql is told around each node of a run, so that it prints the node's line, records it, and
+//! goes on or stops. runner.sql defines the commands.
+
+use super::client::argument;
+use super::routines::Name;
+use super::{Postgres, dollar_quoted, runtime, session};
+use crate::dialect::{Dialect, Holding, NodeInRun, RunRecord, Runner};
+
+pub(super) const RUNNER: Runner = Runner {
+    open,
+    before_node,
+    around_script: ["\\if :delsert_ok\n", "\\endif\n"],
+    around_statement: [":delsert_try ", ":delsert_check\n"],
+    after_node: ":delsert_report\n",
+    // psql fails if its input ends inside a branch.
+    around_nodes: ["\\if true\n", "\\endif\n:delsert_summarize\n"],
+    close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
+};
+
+fn open(record: Option<&RunRecord>) -> String {
+    let mut text = include_str!("runner.sql").to_owned();
+    if let Some(record) = record {
+        text += &recording(record);
+    }
+    text
+}
+
+/// Defines the command that records a node, and turns it on if the routines are there and trusted.
+fn recording(record: &RunRecord) -> String {
+    let routine = runtime::installed_name(record.schema, Name::RecordRun.as_str());
+    let role = session::role(record.session).map_or("null".to_owned(), |it| Postgres.literal(it));
+
+    // A role that only runs tests is not expected to write.
+    let notice = if record.is_expected {
+        "\\warn 'This run is not recorded:' :delsert_refusal "
+    } else {
+        ""
+    };
+    let command = format!(
+        "select refusal is null as records, coalesce(refusal, '') as refusal,
+         case when :'delsert_alone' then set_config('synchronous_commit', 'off', true) else '' end as unsynced
+  from {routine}(substr(:'delsert_run', 28), :'delsert_id', :'delsert_name',
+    :'delsert_status', to_timestamp(:delsert_started), :'delsert_deleted', :'delsert_inserted', :'delsert_failures',
+    :'delsert_message', {days}, {role}) as refusal
+  \\gset delsert_
+  \\if :delsert_records \\else {notice}\\endif \\\\",
+        days = record.keep_days
+    );
+
+    format!(
+        "select\n{} as record,\nexists (select{}\n    and has_schema_privilege(n.oid, 'usage')) as records\n\\gset delsert_\n",
+        dollar_quoted("", &command),
+        runtime::trusted_routines(record.schema, record.session)
+    )
+}
+
+fn before_node(node: &NodeInRun) -> String {
+    let mut text = format!(
+        "\\set delsert_id {} \\set delsert_name {}\n",
+        argument(node.unique_id),
+        argument(node.name)
+    );
+
+    match node.holding {
+        Holding::AnyFailure => {}
+        Holding::Skipped => text += "\\set delsert_held TRUE\n",
+        // psql searches its variables one by one, so only a node that does not succeed gets one.
+        Holding::FailureOf { own, parents } => {
+            text += &format!("\\set delsert_at {own} \\set delsert_held");
+            for parent in parents {
+                text += &format!(" :{{?delsert_withheld_{parent}}}");
+            }
+            text += "\n";
+        }
+    }
+
+    text += ":delsert_start\n";
+    if let Some(progress) = node.progress {
+        text += &format!("\\if :delsert_ok \\warn {} \\endif\n", argument(progress));
+    }
+    text
+}

@@ -1,0 +1,79 @@
+-- Commands that stand around each node below. They let psql outlive a node's error, so that it can report it.
+select
+-- Runs the node, unless a failure holds it back.
+$$select :'delsert_held' !~ 'TRUE' as ok, :'delsert_held' ~ 'TRUE' as is_skipped,
+         extract(epoch from clock_timestamp()) as started, '' as deleted, '' as inserted, '' as warning, '' as error
+  \gset delsert_
+  \set delsert_undo :delsert_undo_between \\ :delsert_mark$$ as start,
+
+-- A script counts its rows in settings that end with the transaction.
+$$:delsert_open
+  set local delsert.runner = on\; set local delsert.warning = :'delsert_warning'\;
+  set local delsert.deleted = :'delsert_deleted'\; set local delsert.inserted = :'delsert_inserted';
+  \set delsert_undo :delsert_undo_inside \\$$ as begin,
+
+-- psql reads ON_ERROR_STOP once for each line. So only the line after `try` may fail, and a cut input is an error.
+$$\set ON_ERROR_STOP off \\$$ as try,
+$$; :delsert_check$$ as send,
+
+-- After an error, the rest of the node is in a branch that is not taken.
+$$\set ON_ERROR_STOP on
+  \if :ERROR
+    \set delsert_ok off \set delsert_error :LAST_ERROR_MESSAGE \\ :delsert_undo
+  \endif
+  \endif \if :delsert_ok \\$$ as check,
+
+$$select current_setting('delsert.deleted') as deleted, current_setting('delsert.inserted') as inserted,
+         current_setting('delsert.warning') as warning \gset delsert_new_
+  \if :ERROR \else \set delsert_undo :delsert_undo_between \\ :delsert_close \endif
+  \\ :delsert_check
+  \set delsert_deleted :delsert_new_deleted \set delsert_inserted :delsert_new_inserted
+  \set delsert_warning :delsert_new_warning \\$$ as commit,
+
+-- Prints the node's line, and records it.
+$$:delsert_unmark
+  select status, failures, message,
+         rpad(status, 8) || :'delsert_name' || case when status = 'skipped' then '' else ' ... ' || concat_ws(', ',
+           inserted || case inserted when '1' then ' row' else ' rows' end || coalesce(' inserted, ' || deleted, ''),
+           nullif(nullif(failures, ''), '0') || case failures when '1' then ' failure' else ' failures' end,
+           round(extract(epoch from clock_timestamp())::numeric - :delsert_started, 2) || ' s') end as line,
+         :delsert_succeeded + (status in ('success', 'pass'))::int as succeeded,
+         :delsert_failed + (status in ('error', 'fail'))::int as failed,
+         :delsert_skipped + (status = 'skipped')::int as skipped,
+         :delsert_warned + (status = 'warn')::int as warned
+  from (select *, case when :'delsert_is_skipped' then 'skipped'
+                       when not :'delsert_ok' then case when counted is null then 'error' else 'fail' end
+                       when not is_test then 'success'
+                       when counted is null then 'pass' else 'warn' end as status,
+               coalesce(counted, case when is_test and :'delsert_ok' then '0' else '' end) as failures
+        from (select *, case when message ~ '^unit test .* failed: ' and is_test then '1'
+                             when is_test then substring(message from ': failures = (-?[0-9]{1,18})') end as counted
+              from (select :'delsert_id' ~ '^(unit_)?test[.]' as is_test,
+                           coalesce(nullif(:'delsert_error', ''), :'delsert_warning') as message,
+                           nullif(:'delsert_inserted', '') as inserted,
+                           nullif(:'delsert_deleted', '') || ' deleted' as deleted) as said) as read) as node
+  \gset delsert_
+  \warn :delsert_line
+  \if :delsert_ok \else \set delsert_held TRUE \set delsert_withheld_:delsert_at on \endif
+  \if :delsert_records \\ :delsert_record \endif \\$$ as report,
+
+$$select format('%s succeeded, %s failed, %s skipped', :delsert_succeeded, :delsert_failed, :delsert_skipped)
+         || coalesce(', ' || nullif(:delsert_warned, 0) || ' warned', '') as summary,
+         :delsert_failed > 0 as has_failed
+  \gset delsert_
+  \if :delsert_has_failed \\ :delsert_fail \else \warn :delsert_summary \endif \\$$ as summarize,
+
+-- Only an error gives psql an exit status.
+$$select format('do %L;', format('begin raise using message = %L; end', :'delsert_summary')) \gexec \\$$ as fail,
+
+-- Inside the caller's transaction, a savepoint takes the place of each of the run's own.
+case when alone then '' else 'savepoint delsert;' end as mark,
+case when alone then '' else 'release delsert;' end as unmark,
+:'delsert_begin' as open,
+case when alone then 'commit;' else 'release delsert\; savepoint delsert;' end as close,
+case when alone then 'rollback;' else 'rollback to delsert;' end as undo_inside,
+case when alone then '' else 'rollback to delsert;' end as undo_between,
+
+0 as succeeded, 0 as failed, 0 as skipped, 0 as warned, 0 as at, '' as held, false as records
+from (select :'delsert_alone'::boolean as alone) as session
+\gset delsert_
