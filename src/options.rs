@@ -38,6 +38,10 @@ pub struct Options {
     pub full_refresh: bool,
     /// Tests keep their failing rows in tables.
     pub store_failures: bool,
+    /// A failing test prints up to this many of its rows.
+    pub show_failures: Option<u32>,
+    /// A node's own data tests run inside its transaction, unless its config says otherwise.
+    pub test_before_commit: bool,
     /// Each script carries the routines that it calls, and no runtime is installed.
     pub standalone: bool,
     /// A failure skips only the nodes that wait for it, and the run's last hooks still run.

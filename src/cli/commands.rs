@@ -168,7 +168,7 @@ fn lineage(
 }
 
 pub(super) fn probe(baseline: Baseline, options: Options, console: &Console) -> Outcome {
-    let run = ManuallyDrop::new(select(baseline, options, console)?);
+    let mut run = ManuallyDrop::new(select(baseline, options, console)?);
     let wanted = run.questions(&|done, total| console.progress(done, total))?;
     console.stop_on_errors()?;
 

@@ -133,6 +133,14 @@ struct ScriptFlags {
     #[arg(long, env = variable!("STORE_FAILURES"), value_parser = switch("STORE_FAILURES"))]
     store_failures: bool,
 
+    /// Print up to this many rows of each test that fails or warns
+    #[arg(long, value_name = "ROWS", value_parser = clap::value_parser!(u32).range(1..))]
+    show_failures: Option<u32>,
+
+    /// Run a model's own tests inside its transaction, so that rows which fail them are never visible
+    #[arg(long)]
+    test_before_commit: bool,
+
     /// Put the routines into each PostgreSQL script, instead of installing them with runtime.sql
     #[arg(long)]
     standalone: bool,
@@ -182,6 +190,8 @@ impl RunFlags {
             criteria: selection.criteria(),
             full_refresh: scripts.full_refresh,
             store_failures: scripts.store_failures,
+            show_failures: scripts.show_failures,
+            test_before_commit: scripts.test_before_commit,
             standalone: scripts.standalone,
             clock,
             event_times: scripts.event_time_start.zip(scripts.event_time_end),

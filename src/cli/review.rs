@@ -104,9 +104,10 @@ pub(super) fn diff(
     diff.errors = console.flush();
     diff.errors.retain(Diagnostic::is_error);
 
-    // A review leaves out `--standalone`, which the commands for a real run need.
+    // A review leaves out these flags, which the commands for a real run need.
     let options = Options {
         standalone: flags.options().standalone,
+        test_before_commit: flags.options().test_before_commit,
         ..run.options.clone()
     };
     let invocation = Invocation {

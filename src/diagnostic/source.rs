@@ -17,6 +17,8 @@ pub struct SourceFile {
     pub skipped_lines: usize,
     /// Made when a message first needs a place in a YAML file.
     pub(super) outline: OnceLock<Outline>,
+    /// The offset of each line break. Made when a place first needs its line.
+    pub(super) line_breaks: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
@@ -172,12 +174,23 @@ impl Location {
         }
     }
 
+    /// Counted from 1. Each test of a file asks for its own, so the file is searched only once.
+    pub fn line_number(&self) -> usize {
+        let file = &self.file;
+        let find = || file.text.match_indices('\n').map(|(at, _)| at).collect();
+        let offset = self.offset();
+        let breaks_before = file
+            .line_breaks
+            .get_or_init(find)
+            .partition_point(|&at| at < offset);
+        file.skipped_lines + breaks_before + 1
+    }
+
     /// Both are counted from 1, and the column in characters.
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.file.text[..self.offset()];
-        let line = self.file.skipped_lines + before.matches('\n').count() + 1;
         let column = before[self.line_start()..].chars().count() + 1;
-        (line, column)
+        (self.line_number(), column)
     }
 
     /// The start of the span, moved back to where the text can be cut.

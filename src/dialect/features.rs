@@ -30,6 +30,8 @@ pub enum Feature {
     ChangingKinds,
     /// A run fails if it would take a column from a view that it does not build.
     GuardingViews,
+    /// A build can be read, and then undone.
+    TestingBeforeCommit,
 }
 
 pub(super) const POSTGRES_LACKS: &[Feature] = &[Feature::IndexingStoredTables];
@@ -58,6 +60,7 @@ pub(super) const MYSQL_LACKS: &[Feature] = &[
     Feature::Microbatch,
     Feature::PersistDocsOnViews,
     Feature::IndexingStoredTables,
+    Feature::TestingBeforeCommit,
 ];
 
 pub(super) const TRINO_LACKS: &[Feature] = &[
@@ -73,6 +76,7 @@ pub(super) const TRINO_LACKS: &[Feature] = &[
     Feature::IndexingStoredTables,
     Feature::ChangingKinds,
     Feature::GuardingViews,
+    Feature::TestingBeforeCommit,
 ];
 
 impl Feature {
@@ -95,6 +99,7 @@ impl Feature {
             Self::IndexingStoredTables => "a new index on a stored table",
             Self::ChangingKinds => "a change between a view and a table",
             Self::GuardingViews => "a check of other views",
+            Self::TestingBeforeCommit => "`test_before_commit`",
         }
     }
 
@@ -115,6 +120,7 @@ impl Feature {
             },
             Self::Indexes => !spec.indexes.is_empty(),
             Self::Grants => !spec.grants.is_empty(),
+            Self::TestingBeforeCommit => spec.tests_before_commit == Some(true),
             // The others are needed only once a description is rendered, or a run is under way.
             _ => false,
         }
@@ -128,6 +134,7 @@ impl Feature {
             Self::Constraints => Some(Origin::CONSTRAINTS),
             Self::Indexes => Some(Origin::INDEXES),
             Self::Grants => Some(Origin::GRANTS),
+            Self::TestingBeforeCommit => Some(Origin::TEST_BEFORE_COMMIT),
             Self::PersistDocs | Self::PersistDocsOnViews => Some(Origin::PERSIST_DOCS),
             _ => None,
         }
@@ -160,6 +167,11 @@ mod tests {
             (Feature::Constraints, "Contracts", "no constraints"),
             (Feature::Indexes, "`indexes`", "no"),
             (Feature::Grants, "`grants`", "no"),
+            (
+                Feature::TestingBeforeCommit,
+                "Tests before the commit",
+                "no",
+            ),
             (Feature::PersistDocs, "`persist_docs`", "no"),
             (Feature::PersistDocsOnViews, "`persist_docs`", "on tables"),
             (

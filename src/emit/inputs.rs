@@ -4,7 +4,7 @@
 use crate::ir::{
     self, Build, Change, Check, ColumnConstraint, ColumnDefinition, ConstraintRule,
     FunctionDefinition, HardDeletes, History, Literal, Plan, Predicates, Segment, Select, Sql,
-    Step, Unit, UserSql, Window, WorkTable,
+    Step, TestCheck, Unit, UserSql, Window, WorkTable,
 };
 
 #[derive(Default)]
@@ -138,9 +138,9 @@ impl Inputs {
     }
 
     fn check(&mut self, check: &Check) {
-        if let Check::Test {
+        if let Check::Test(TestCheck {
             failures, verdict, ..
-        } = check
+        }) = check
         {
             self.select(failures);
             self.sql(&verdict.count);

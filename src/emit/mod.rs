@@ -15,6 +15,7 @@ use crate::dialect::{Client, Dialect, Part, Script, standard};
 use crate::ir::{self, Check, Linking, NullKeys, Plan, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Options;
+use crate::plan::Gated;
 use crate::sql::{PLACEHOLDER, WIDEST_LINE};
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
@@ -35,6 +36,8 @@ pub struct Emitted {
     /// What the project has put into the script besides its query. Only a review has them.
     pub inputs: Vec<String>,
     pub expiry: Option<Box<Expiry>>,
+    /// For a data test that its model's script runs before it commits.
+    pub gated: Option<Gated>,
 }
 
 /// Whether running a script a second time adds its rows a second time.
@@ -121,9 +124,17 @@ pub fn emit(
         appends,
         inputs: vec![],
         expiry: None,
+        gated: None,
     };
     if options.for_review {
         emitted.inputs = inputs::of(&plan);
+
+        // A test has a snapshot of its own, so its model's shows only that it waits for tests.
+        if let Some(is_on) = node.spec.tests_before_commit {
+            emitted
+                .script
+                .push(&comment(&format!("test_before_commit: {is_on}")));
+        }
     }
     if emitted.compiled.reads_clock && !clock.pinned {
         emitted.expiry = Some(Box::new(expiry(plan, dialect, clock.now)?));

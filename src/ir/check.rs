@@ -23,10 +23,12 @@ pub enum Check {
     /// A table of a dbt snapshot's versions has one row for each key.
     UniqueKeys { history: Arc<History>, table: Table },
     /// A data test passes.
-    Test {
-        name: String,
-        failures: Select,
-        verdict: Verdict,
+    Test(TestCheck),
+    /// The rows that the script has yet to commit pass all these tests. Its message names each one
+    /// that fails, and ends with `advice`.
+    Gate {
+        tests: Vec<TestCheck>,
+        advice: &'static str,
     },
     /// A unit test's work tables `Actual` and `Expected` have the same rows in these columns.
     SameRows { name: String, columns: Vec<String> },
@@ -35,10 +37,19 @@ pub enum Check {
 impl Check {
     pub fn may_warn(&self) -> bool {
         match self {
-            Self::Test { verdict, .. } => verdict.error_if.as_ref() != Some(&verdict.warn_if),
+            Self::Test(test) => test.verdict.may_warn(),
             _ => false,
         }
     }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TestCheck {
+    pub name: String,
+    pub failures: Select,
+    pub verdict: Verdict,
+    /// The lines that follow `test NAME: failures = N`, which say where the test and its rows are.
+    pub notes: Vec<String>,
 }
 
 /// How a test's rows become a pass, a warning or a failure.
@@ -52,4 +63,10 @@ pub struct Verdict {
     pub warn_if: UserSql,
     /// `None` for a test that only ever warns.
     pub error_if: Option<UserSql>,
+}
+
+impl Verdict {
+    pub fn may_warn(&self) -> bool {
+        self.error_if.as_ref() != Some(&self.warn_if)
+    }
 }

@@ -26,7 +26,7 @@ mod step;
 mod table;
 mod text;
 
-pub use check::{Check, Verdict};
+pub use check::{Check, TestCheck, Verdict};
 pub use condition::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question, given};
 pub use fetch::{Fetch, Reading, TIME_FIELDS};
 pub use file::{Export, ExternalFile, FileFormat, OptionValue};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Build, Check, ColumnDefinition, Comments, Condition, Content, EventRange, Fetch,
     FunctionDefinition, Grant, History, Literal, Load, Query, Question, Rows, SchemaChange, Select,
-    Statement, Updated, Window, WorkTable,
+    Statement, TestCheck, Updated, Window, WorkTable,
 };
 use crate::sql::{Columns, Relation};
 
@@ -23,6 +23,8 @@ pub enum Step {
     Run(Statement),
     Fetch(Fetch),
     Check(Check),
+    /// Prints up to this many of a test's rows, unless it passes.
+    ShowFailures(TestCheck, u32),
     /// Fails with this message if the relation is a table whose rows cannot be built again.
     Protect(String),
 

@@ -12,6 +12,7 @@ mod discover;
 mod docs;
 mod engine;
 mod freshness;
+mod gate;
 mod generic_test;
 mod governance;
 mod graph;
@@ -52,7 +53,7 @@ pub use unit_test::{FixtureSpec, Overrides};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
 use crate::ir::Linking;
-use crate::jinja::{Engine, Value};
+use crate::jinja::{Engine, Fields, Value};
 use crate::options::Options;
 use crate::project::{Flags, Profile, Project};
 use discover::Discovery;
@@ -87,6 +88,19 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    /// The profile's file, where the engine's client has to be given one.
+    pub fn database_file(&self) -> Option<String> {
+        let (_, fields) = self.dialect.facts().client.opens_file?;
+        let mut value = self.profile.target.clone();
+        for field in fields {
+            value = value.field(field)?;
+        }
+
+        let file = value.as_str()?;
+        let is_file = !file.is_empty() && !file.starts_with([':', '-']);
+        is_file.then(|| file.to_owned())
+    }
+
     /// A node's own mistakes stay with the node, so that they stop only a selection that has it.
     pub fn build(project: Project, options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let dialect = project.profile.dialect;

@@ -1,6 +1,7 @@
 //! The stages in their order, from a project's files to its scripts. The library's API and the
 //! command line both go through here.
 
+mod gate;
 mod recorded_target;
 mod review;
 mod scripts;
@@ -20,6 +21,7 @@ use crate::emit::{self, Emitted};
 use crate::lineage::{Lineage, has_lineage};
 use crate::manifest::Manifest;
 use crate::options::Options;
+use crate::plan::Gating;
 use crate::project::Project;
 use crate::select::{Selection, Selector};
 use crate::{limits, plan};
@@ -94,7 +96,8 @@ impl Run {
     }
 
     /// A node that does not compile has no script, and leaves its error in `diagnostics`.
-    pub fn compile(self, diagnostics: &Diagnostics, progress: Progress) -> Result<Scripts> {
+    pub fn compile(mut self, diagnostics: &Diagnostics, progress: Progress) -> Result<Scripts> {
+        self.select_tests_of_gates(diagnostics)?;
         let catalog = self.read_catalog()?;
         let rendered = self.render(&catalog, diagnostics, progress);
         let emitted = self
@@ -116,12 +119,16 @@ impl Run {
         diagnostics: &Diagnostics,
     ) -> impl IndexedParallelIterator<Item = Option<Emitted>> {
         let selected = self.selection.by_node(&self.manifest);
-        let nodes = nodes.into_par_iter();
-        nodes.map(move |node| diagnostics.keep(self.plan_and_emit(node, &selected)))
+        let gating = plan::gating(&nodes, &self.manifest, &self.options);
+        let nodes = nodes.into_par_iter().zip(gating);
+        nodes.map(move |(node, gating)| {
+            diagnostics.keep(self.plan_and_emit(node, gating, &selected))
+        })
     }
 
     /// What the selected nodes would like to know about the database.
-    pub fn questions(&self, progress: Progress) -> Result<Wanted> {
+    pub fn questions(&mut self, progress: Progress) -> Result<Wanted> {
+        self.select_tests_of_gates(&Diagnostics::default())?;
         let catalog = match self.read_catalog() {
             // The shell may already have emptied the file that the probe's output is to replace.
             Err(error) if error.level != Level::Fatal => Arc::default(),
@@ -174,13 +181,24 @@ impl Run {
         )
     }
 
-    fn plan_and_emit(&self, compiled: Compiled, selected: &[bool]) -> Result<Emitted> {
+    fn plan_and_emit(
+        &self,
+        mut compiled: Compiled,
+        gating: Gating,
+        selected: &[bool],
+    ) -> Result<Emitted> {
         let node = &self.manifest[compiled.id];
         let at_node = |error: Diagnostic| self.manifest.stopping(node, error);
 
-        let plan =
-            plan::plan(&compiled, &self.manifest, selected, &self.options).map_err(at_node)?;
-        emit::emit(compiled, plan, &self.manifest, &self.options).map_err(at_node)
+        let gate = gating.gate.transpose()?;
+        compiled.reads_clock |= gate.as_ref().is_some_and(|it| it.reads_clock);
+
+        let plan = plan::plan(&compiled, gate, &self.manifest, selected, &self.options)
+            .map_err(at_node)?;
+        let mut emitted =
+            emit::emit(compiled, plan, &self.manifest, &self.options).map_err(at_node)?;
+        emitted.gated = gating.gated;
+        Ok(emitted)
     }
 }
 

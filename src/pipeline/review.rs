@@ -30,6 +30,8 @@ pub fn for_review(mut options: Options) -> Options {
     }
     options.full_refresh = false;
     options.store_failures = false;
+    options.show_failures = None;
+    options.test_before_commit = false;
     options.standalone = false;
     options.for_review = true;
     options.event_times = None;

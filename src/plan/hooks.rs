@@ -164,7 +164,7 @@ fn only_branch(hook: &Hook) -> Option<&[Statement]> {
     }
 }
 
-fn has_conditions(hook: &Hook) -> bool {
+pub(super) fn has_conditions(hook: &Hook) -> bool {
     only_branch(hook).is_none() || hook.actions.iter().any(|action| !action.when.is_empty())
 }
 

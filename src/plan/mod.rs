@@ -7,6 +7,7 @@ mod downstream;
 mod extras;
 mod fragments;
 mod function;
+mod gate;
 mod history;
 mod hooks;
 mod incremental;
@@ -16,6 +17,7 @@ mod schemas;
 mod seed;
 mod steps;
 mod summary;
+mod test_notes;
 mod testing;
 
 use std::sync::Arc;
@@ -28,6 +30,7 @@ use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Step, Uni
 use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
+pub use gate::{Gate, Gated, Gating, gating};
 use steps::Steps;
 
 struct Planner<'a> {
@@ -42,11 +45,14 @@ struct Planner<'a> {
     units: Vec<Unit>,
     /// The steps of the unit in hand.
     steps: Steps,
+    /// The tests that its rows have to pass before the commit.
+    gate: Option<Gate>,
 }
 
 /// `selected` tells, by node, what the same compile builds.
 pub fn plan(
     compiled: &Compiled,
+    gate: Option<Gate>,
     manifest: &Manifest,
     selected: &[bool],
     options: &Options,
@@ -57,16 +63,8 @@ pub fn plan(
     node.check_features(dialect)?;
     node.config_faults.check_script()?;
 
-    let mut planner = Planner {
-        node,
-        compiled,
-        manifest,
-        dialect,
-        options,
-        relation: node.relation.stored(dialect.syntax()),
-        units: vec![],
-        steps: Steps::default(),
-    };
+    let mut planner = Planner::new(compiled, manifest, options);
+    planner.gate = gate;
     planner.script(selected)?;
 
     Ok(Plan {
@@ -119,7 +117,23 @@ fn query_of(branches: &[Guarded<Branch>]) -> Query {
         .collect()
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(compiled: &'a Compiled, manifest: &'a Manifest, options: &'a Options) -> Self {
+        let node = &manifest[compiled.id];
+        let dialect = manifest.dialect;
+        Self {
+            node,
+            compiled,
+            manifest,
+            dialect,
+            options,
+            relation: node.relation.stored(dialect.syntax()),
+            units: vec![],
+            steps: Steps::default(),
+            gate: None,
+        }
+    }
+
     /// Plans the whole script, from its first hook to its last.
     fn script(&mut self, selected: &[bool]) -> Result<()> {
         let compiled = self.compiled;
@@ -137,6 +151,7 @@ impl Planner<'_> {
         let builds = self.node.builds().is_some();
         if builds {
             self.finish_relation()?;
+            self.pass_gate()?;
         }
         let remaining = self.hooks_after_commit(&compiled.post_hooks)?;
         if builds {

@@ -10,6 +10,10 @@ impl Steps {
         self.0.push(step);
     }
 
+    pub fn extend(&mut self, steps: Vec<Step>) {
+        self.0.extend(steps);
+    }
+
     /// Adds a step that runs only when all these conditions hold.
     pub fn push_when(&mut self, when: &[Condition], step: Step) {
         insert(&mut self.0, when, step);

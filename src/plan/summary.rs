@@ -1,11 +1,20 @@
 //! The line at the top of a script that says what it does.
 
-use crate::ir::{Step, Unit, leaves};
+use crate::ir::{Check, Step, Unit, leaves};
 use crate::manifest::{Kind, Node, Resource};
 use crate::sql::Relation;
 use crate::sql::edit::KeyPart;
 
 pub(super) fn of(node: &Node, relation: &Relation, units: &[Unit]) -> String {
+    let mut steps = units.iter().flat_map(|unit| leaves(unit.steps()));
+    let mut summary = of_work(node, relation, units);
+    if steps.any(|step| matches!(step, Step::Check(Check::Gate { .. }))) {
+        summary += " It commits only if its own tests pass.";
+    }
+    summary
+}
+
+fn of_work(node: &Node, relation: &Relation, units: &[Unit]) -> String {
     let mut steps = units.iter().flat_map(|unit| leaves(unit.steps()));
     if let Some(sentence) = steps.find_map(|step| of_load(step, node, relation)) {
         return sentence;

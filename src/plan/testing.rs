@@ -6,7 +6,10 @@ use super::{Planner, query_of};
 use crate::compile::{Branch, Fixture, UnitTest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::DataTest;
-use crate::ir::{Check, Content, Guarded, Query, Select, Step, Table, Verdict, WorkTable, wrapped};
+use crate::ir::{
+    Check, Condition, Content, Guarded, Query, Select, Step, Table, TestCheck, Verdict, WorkTable,
+    wrapped,
+};
 
 impl Planner<'_> {
     pub(super) fn data_test(
@@ -15,35 +18,57 @@ impl Planner<'_> {
         branches: &[Guarded<Branch>],
     ) -> Result<()> {
         let verdicts = self.verdicts(test)?;
-        let mut failures = query_of(branches);
-        if let Some(limit) = test.limit {
-            failures = wrapped(&failures, |inner| Select::FirstRows(inner, limit));
-        }
+        let mut failures = failures_of(test, branches);
+        let storage = test.storage.kind(self.options.store_failures);
 
         // The failing rows are committed first, or the failure would undo them.
-        if let Some(kind) = test.storage.kind(self.options.store_failures) {
+        if let Some(kind) = storage {
             self.build(&[], kind, Content::Query(failures), None)?;
             self.steps.push(Step::CarryOver);
             self.end_building_unit();
             failures = all_rows(Table::Target);
         }
 
+        let notes = self.notes_of_test(storage.is_some());
         for Guarded { when, item } in failures {
-            for verdict in &verdicts {
-                let check = Check::Test {
-                    name: self.node.name.clone(),
-                    failures: item.clone(),
-                    verdict: verdict.clone(),
-                };
-                self.steps.push_when(&when, Step::Check(check));
+            let checks = self.checks_of_test(&item, &verdicts, &notes);
+            self.show_failures(&when, &checks);
+            for check in checks {
+                self.steps.push_when(&when, Step::Check(Check::Test(check)));
             }
         }
         Ok(())
     }
 
+    /// One check for each verdict.
+    pub(super) fn checks_of_test(
+        &self,
+        failures: &Select,
+        verdicts: &[Verdict],
+        notes: &[String],
+    ) -> Vec<TestCheck> {
+        let check = |verdict: &Verdict| TestCheck {
+            name: self.node.name.clone(),
+            failures: failures.clone(),
+            verdict: verdict.clone(),
+            notes: notes.to_vec(),
+        };
+        verdicts.iter().map(check).collect()
+    }
+
+    /// Prints a test's rows if the user asks for them. That has to come before a failure.
+    pub(super) fn show_failures(&mut self, when: &[Condition], checks: &[TestCheck]) {
+        if let Some(limit) = self.options.show_failures
+            && let Some(check) = checks.last()
+        {
+            self.steps
+                .push_when(when, Step::ShowFailures(check.clone(), limit));
+        }
+    }
+
     /// Where a warning is to fail the run, `warn_if` is an `error_if` too. A test that has two
     /// different conditions is then judged by each.
-    fn verdicts(&self, test: &DataTest) -> Result<Vec<Verdict>> {
+    pub(super) fn verdicts(&self, test: &DataTest) -> Result<Vec<Verdict>> {
         let mut conditions = vec![test.error_if.as_ref()];
         if self.manifest.flags.fails_warning_tests(self.options) {
             conditions.retain(|own| own.is_some_and(|sql| sql.value != test.warn_if.value));
@@ -128,6 +153,15 @@ impl Planner<'_> {
                 }
             }
         }
+    }
+}
+
+/// The query for a test's failing rows, under its `limit`.
+pub(super) fn failures_of(test: &DataTest, branches: &[Guarded<Branch>]) -> Query {
+    let failures = query_of(branches);
+    match test.limit {
+        Some(limit) => wrapped(&failures, |inner| Select::FirstRows(inner, limit)),
+        None => failures,
     }
 }
 

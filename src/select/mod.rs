@@ -107,6 +107,18 @@ impl Selection {
         order::ordered(manifest, &chosen)
     }
 
+    /// Takes these nodes too.
+    pub fn add(&mut self, manifest: &Manifest, more: &[NodeId]) {
+        let mut chosen = [&self.nodes, more].concat();
+        chosen.retain(|&id| manifest[id].kind() != Kind::Operation);
+        chosen.sort_unstable();
+
+        *self = Self {
+            request: self.request.take(),
+            ..order::ordered(manifest, &chosen)
+        };
+    }
+
     /// The call of `run-operation`. As in dbt, no hook comes with it.
     pub fn of_operation(manifest: &Manifest) -> Self {
         let is_call = |id: &NodeId| matches!(manifest[*id].resource, Resource::Operation(_));

@@ -44,6 +44,11 @@ impl<'a> Transaction<'a> {
             Step::Run(statement) => self.run(when, statement)?,
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(check) => self.check(when, check),
+            Step::ShowFailures(test, limit) => {
+                let rows = self.out.standard.failing_rows(test, *limit);
+                let query = self.chosen_once(when, rows, PASSING_CHECK);
+                self.out.sql(&query);
+            }
             Step::Protect(message) => {
                 let failure = standard::failure(&DuckDb, message);
                 self.refuse(&format!("{failure}\nwhere {}", test(LATER_RUN)));

@@ -8,6 +8,7 @@ pub fn note_on(step: &Step) -> Option<&'static str> {
         Step::Run(_) => Some("From a hook or a macro."),
         Step::Fetch(_) => Some("Fetch a value that the template asked for."),
         Step::Check(check) => Some(purpose_of(check)),
+        Step::ShowFailures(..) => Some("Print some of the test's rows, unless it passes."),
         Step::Protect(_) => Some("Refuse to replace a table whose rows cannot be built again."),
         Step::Stage { table, .. } | Step::Declare { table, .. } => content_of(*table),
         Step::CloseVersions(_) => Some("Close the versions that have ended."),
@@ -26,6 +27,7 @@ fn purpose_of(check: &Check) -> &'static str {
         Check::SeedFits { .. } => "Refuse a seed that does not fit its table.",
         Check::UniqueKeys { .. } => "Refuse a source that has a key twice.",
         Check::Test { .. } => "Run the test. It gives a row only if something is wrong.",
+        Check::Gate { .. } => "Commit nothing unless the new rows pass their tests.",
         Check::SameRows { .. } => "Fail on each row that is missing or unexpected.",
     }
 }

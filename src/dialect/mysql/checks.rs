@@ -1,10 +1,10 @@
 //! Checks on MySQL. One that fails puts its message in `@problem`, which stops the steps after it.
 
 use super::session::{Session, applies};
-use super::{MySql, catalog, references, text};
-use crate::dialect::Dialect;
+use super::{MySql, catalog, references, text, values};
 use crate::dialect::standard::{self, Listing};
-use crate::ir::{Assumption, Check, Condition, Sql, Table};
+use crate::dialect::{Dialect, flat};
+use crate::ir::{Assumption, Check, Condition, Sql, Table, TestCheck};
 use crate::sql::Relation;
 
 fn as_problem(query: Sql) -> Sql {
@@ -20,7 +20,7 @@ fn purpose(check: &Check) -> &'static str {
         Check::Contract => "The query's columns must be those of the contract.",
         Check::SeedFits { .. } => "The file's columns must fit the table.",
         Check::UniqueKeys { .. } => "Each key may have only one row.",
-        Check::Test { .. } => "Count the test's failures.",
+        Check::Test(_) | Check::Gate { .. } => "Count the test's failures.",
         Check::SameRows { .. } => "The model must give the expected rows.",
     }
 }
@@ -80,6 +80,37 @@ impl Session<'_> {
         } else {
             self.assign_strictly(when, &as_problem(query));
         }
+
+        if let Check::Test(test) = check
+            && !test.notes.is_empty()
+        {
+            self.print_notes(when, test);
+        }
+    }
+
+    /// The server cuts an error's message at 200 characters, so a test's whole report is a result.
+    fn print_notes(&mut self, when: &[Condition], test: &TestCheck) {
+        let mut lines = vec!["select @problem as line".to_owned()];
+        for note in &test.notes {
+            lines.push(format!("select {}", MySql.literal(note)));
+        }
+        let lines = lines.join("\n  union all ");
+
+        let is_reported = if test.verdict.may_warn() {
+            "@verdict is not null"
+        } else {
+            "@problem like 'test %'"
+        };
+        let narrowed = flat::and(flat::all_of(when, values::test));
+        self.out.sql(&format!(
+            "select line as ` ` from (\n  {lines}) as report\nwhere line is not null and {is_reported}{narrowed}"
+        ));
+    }
+
+    pub(super) fn show_failures(&mut self, when: &[Condition], test: &TestCheck, limit: u32) {
+        self.explain("Print some of the test's rows, unless it passes.");
+        let text = self.text_of_sql(&self.out.standard.failing_rows(test, limit));
+        self.execute_query(when, &text);
     }
 
     fn query_of(&self, check: &Check) -> Sql {
@@ -95,6 +126,7 @@ impl Session<'_> {
                 let build = references::waiting_build();
                 self.out.standard.keys_are_unique(history, &build).into()
             }
+            Check::Test(test) => self.out.standard.test_verdict(test, &[]),
             _ => self.out.standard.check(check),
         }
     }

@@ -53,7 +53,8 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     }
 
     // A test is one query, and has nothing to commit.
-    let writes = !steps.iter().all(|it| matches!(it.item, Step::Check(_)));
+    let only_reads = |step: &Step| matches!(step, Step::Check(_) | Step::ShowFailures(..));
+    let writes = !steps.iter().all(|it| only_reads(it.item));
     if steps.iter().any(|it| it.item.stages(WorkTable::Batch)) {
         let batch = MySql.literal(&out.work(WorkTable::Batch));
         out.sql(&format!("set autocommit = 0, @batch = {batch}"));

@@ -19,6 +19,7 @@ impl Session<'_> {
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(_) if self.written.prepared.contains(&at) => {}
             Step::Check(check) => self.plan_check(when, check),
+            Step::ShowFailures(test, limit) => self.show_failures(when, test, *limit),
             Step::Protect(message) => {
                 self.explain("A stored table must not be replaced.");
                 self.check(&[LATER_RUN], &standard::failure(&MySql, message));

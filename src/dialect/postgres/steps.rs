@@ -9,7 +9,7 @@ use super::routines::Name;
 use super::values::Quote;
 use super::{Postgres, hook_words};
 use crate::dialect::Dialect;
-use crate::ir::{Check, Comments, Condition, Grant, Query, Question, Step, WorkTable};
+use crate::ir::{Check, Comments, Condition, Grant, Query, Question, Step, TestCheck, WorkTable};
 
 /// Opens the comment on the row type of a table that its script may replace. The routine
 /// `fit_columns` takes it off.
@@ -70,6 +70,7 @@ impl Block<'_> {
             Step::Run(statement) => self.run(&[statement]),
             Step::Fetch(fetch) => self.fetch(fetch),
             Step::Check(check) => self.check(check),
+            Step::ShowFailures(test, limit) => self.show_failures(test, *limit),
             Step::Protect(message) => self.protect(message),
 
             Step::MakeSchema(relation) => {
@@ -137,6 +138,20 @@ impl Block<'_> {
             }
         }
         self.line("end if;");
+    }
+
+    /// An INFO always reaches the client, and by default not the server's log.
+    fn show_failures(&mut self, test: &TestCheck, limit: u32) {
+        let label = Postgres.literal(&format!("row of {}: ", test.name));
+        let line = format!("{label} || row_to_json(delsert_row.*)");
+        let lines = self.standard.of_failing_rows(&line, test, limit);
+
+        self.declare("message", "text");
+        self.start("for message in execute ");
+        self.text_between(Quote::Model, "\n", &lines, "\n");
+        self.more(" loop\n");
+        self.line("  raise info '%', message;");
+        self.line("end loop;");
     }
 
     fn protect(&mut self, message: &str) {

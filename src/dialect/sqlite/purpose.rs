@@ -2,6 +2,8 @@
 
 use crate::ir::{Check, WorkTable};
 
+pub(super) const SHOWING_FAILURES: &str = "Print some of the test's rows, unless it passes.";
+
 pub(super) fn purpose_of(check: &Check) -> &'static str {
     match check {
         Check::Failure(_) => "Stop if the run has come to an error that a template raises.",
@@ -12,6 +14,7 @@ pub(super) fn purpose_of(check: &Check) -> &'static str {
         Check::SeedFits { .. } => "Stop unless the table has the seed's columns.",
         Check::UniqueKeys { .. } => "Stop if a key has several rows.",
         Check::Test { .. } => "Count the test's failures, and report them.",
+        Check::Gate { .. } => "Stop unless the new rows pass their tests.",
         Check::SameRows { .. } => "Fail unless the model's rows are the expected ones.",
     }
 }

@@ -1,7 +1,7 @@
 //! Writes each step of a plan for SQLite.
 
 use super::hooks::Hooks;
-use super::purpose::{purpose_of, purpose_of_work};
+use super::purpose::{SHOWING_FAILURES, purpose_of, purpose_of_work};
 use super::transaction::{Transaction, only_if, stage};
 use super::{Sqlite, TEMPLATES, client, first_build};
 use crate::diagnostic::Result;
@@ -51,7 +51,11 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
 fn changes_nothing(step: &Step) -> bool {
     matches!(
         step,
-        Step::Check(_) | Step::Stage { .. } | Step::InsertRow { .. } | Step::Drop(_)
+        Step::Check(_)
+            | Step::ShowFailures(..)
+            | Step::Stage { .. }
+            | Step::InsertRow { .. }
+            | Step::Drop(_)
     )
 }
 
@@ -67,6 +71,11 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
                 let query = out.fixed_query(&out.standard.check(check))?;
                 out.script.push(&format!("-- {}\n", purpose_of(check)));
                 out.section("report", &[("query", &query), ("narrowed", "")]);
+            }
+            Step::ShowFailures(test, limit) => {
+                let rows = out.fixed_query(&out.standard.failing_rows(test, *limit))?;
+                out.script.push(&format!("-- {SHOWING_FAILURES}\n"));
+                out.sql(&rows);
             }
             Step::Stage { table, query } => {
                 let query = out.only(query)?;
@@ -140,6 +149,12 @@ impl Steps<'_> {
                 self.hooks.run(transaction, &statement);
             }
             Step::Check(check) => self.check(condition, check)?,
+            Step::ShowFailures(test, limit) => {
+                let out = &transaction.out;
+                let rows = out.fixed_query(&out.standard.failing_rows(test, *limit))?;
+                transaction.explain(SHOWING_FAILURES);
+                transaction.show(&limited(&rows, condition));
+            }
             Step::Protect(message) => {
                 transaction.explain("Stop if it is a table that may not be replaced.");
                 let failure = standard::failure(&Sqlite, message);
@@ -191,7 +206,7 @@ impl Steps<'_> {
         let query = out.fixed_query(&out.standard.check(check))?;
 
         // Inside a counted check, a test's query would see the columns of delsert_run.
-        if check.may_warn() || !self.builds {
+        if check.may_warn() || !self.builds || matches!(check, Check::Gate { .. }) {
             let narrowed = only_if(condition);
             let report = out.text("report", &[("query", &query), ("narrowed", &narrowed)]);
             self.transaction.show(&report);

@@ -40,11 +40,8 @@ impl Standard<'_> {
             Check::UniqueKeys { history, table } => {
                 self.keys_are_unique(history, &self.name(*table)).into()
             }
-            Check::Test {
-                name,
-                failures,
-                verdict,
-            } => self.test_verdict(name, failures, verdict),
+            Check::Test(test) => self.test_verdict(test, &test.notes),
+            Check::Gate { tests, advice } => self.gate(tests, advice),
             Check::SameRows { name, columns } => self.same_rows(name, columns).into(),
         }
     }
@@ -85,7 +82,7 @@ pub fn failure(dialect: &dyn Dialect, message: &str) -> String {
 }
 
 /// As [`failure`], with an expression for each part of the message.
-fn failure_of(dialect: &dyn Dialect, parts: &[String]) -> String {
+pub(super) fn failure_of(dialect: &dyn Dialect, parts: &[String]) -> String {
     format!("select {}", dialect.failing(&concat_filled(dialect, parts)))
 }
 

@@ -1,14 +1,18 @@
 //! The SQL of data tests and unit tests.
 
+use super::checks::failure_of;
 use super::layout::concat_filled;
 use super::{Standard, filled, names_found};
-use crate::ir::{Literal, Select, Sql, Verdict, WorkTable};
+use crate::dialect::Sorting;
+use crate::ir::{Literal, Sql, TestCheck, WorkTable};
 
 /// How many of the rows that differ a failed unit test shows.
 const ROWS_SHOWN: usize = 20;
 
 impl Standard<'_> {
-    pub(super) fn test_verdict(&self, name: &str, failures: &Select, verdict: &Verdict) -> Sql {
+    /// `notes` are the lines of the message after its first.
+    pub fn test_verdict(&self, test: &TestCheck, notes: &[String]) -> Sql {
+        let verdict = &test.verdict;
         let warns = Sql::from("failures ").then(&verdict.warn_if);
         let (mut failed, mut is_reported) = match &verdict.error_if {
             None => (Sql::from("0"), warns),
@@ -27,8 +31,13 @@ impl Standard<'_> {
             count = format!("coalesce({count}, 'NULL, but fail_calc must give a number')");
         }
 
-        let start = self.dialect.literal(&format!("test {name}: failures = "));
-        let message = concat_filled(self.dialect, &[start, count]);
+        let start = format!("test {}: failures = ", test.name);
+        let mut parts = vec![self.dialect.literal(&start), count];
+        for note in notes {
+            parts.push(self.dialect.character('\n'));
+            parts.push(self.dialect.literal(note));
+        }
+        let message = concat_filled(self.dialect, &parts);
 
         Sql::from("select ")
             .then(failed)
@@ -37,9 +46,48 @@ impl Standard<'_> {
             ))
             .then(&verdict.count)
             .then(" as failures from (\n")
-            .then(self.select(failures))
+            .then(self.select(&test.failures))
             .then("\n) as dbt_internal_test) as counted\nwhere ")
             .then(is_reported)
+    }
+
+    /// One query for all the tests, so that its message can name each that fails.
+    pub(super) fn gate(&self, tests: &[TestCheck], advice: &str) -> Sql {
+        let dialect = self.dialect;
+        let line_break = dialect.character('\n');
+        let line = format!("({})", dialect.concat(&[&line_break, "message"]));
+        let parts = [
+            dialect.literal(&format!("{} fails its tests, ", self.plan.name)),
+            dialect.literal("and is left as it was"),
+            dialect.joined(&line, "", Sorting::ByBytes),
+            line_break,
+            dialect.literal(advice),
+        ];
+
+        let mut query = Sql::from(failure_of(dialect, &parts)).then("\nfrom (\n");
+        for (at, test) in tests.iter().enumerate() {
+            if at > 0 {
+                query = query.then("\nunion all\n");
+            }
+            query = query.then(self.test_verdict(test, &test.notes));
+        }
+        query.then("\n) as verdicts having count(message) > 0")
+    }
+
+    /// A query for the first rows of a test that does not pass, each after the test's name.
+    pub fn failing_rows(&self, test: &TestCheck, limit: u32) -> Sql {
+        let label = self.dialect.literal(&format!("row of {}", test.name));
+        let items = format!("{label} as failing, delsert_row.*");
+        self.of_failing_rows(&items, test, limit)
+    }
+
+    /// As [`Self::failing_rows`], with a select list that reads `delsert_row`.
+    pub fn of_failing_rows(&self, items: &str, test: &TestCheck, limit: u32) -> Sql {
+        Sql::from(format!("select {items} from "))
+            .then(self.source(&test.failures))
+            .then(" as delsert_row\nwhere exists (\n")
+            .then(self.test_verdict(test, &[]))
+            .then(format!("\n) limit {limit}"))
     }
 
     pub fn insert_row(&self, table: WorkTable, cells: &[(String, Literal)]) -> String {

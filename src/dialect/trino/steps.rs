@@ -94,6 +94,12 @@ impl<'a> Statements<'a> {
                     self.check(when, &query);
                 }
             }
+            Step::ShowFailures(test, limit) => {
+                let rows = self.out.standard.failing_rows(test, *limit);
+                let rows = self.out.fixed_query(&rows)?;
+                let filter = self.filter(when);
+                self.out.sql(&format!("select * from (\n{rows}\n){filter}"));
+            }
             Step::Protect(message) => self.check(&[LATER_RUN], &standard::failure(&Trino, message)),
 
             Step::MakeSchema(relation) => self.out.sql(&standard::make_schema(&Trino, relation)),

@@ -111,6 +111,7 @@ impl Planner<'_> {
     ) -> Result<Vec<Alteration>> {
         let plan = plan::plan(
             pair.compiled,
+            None,
             self.manifest,
             &self.selected,
             self.request.options,

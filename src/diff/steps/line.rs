@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::stages::Stage;
-use crate::jinja::Fields;
 use crate::manifest::Manifest;
 use crate::options::Options;
 use crate::output::shell_word;
@@ -49,6 +48,9 @@ impl Invocation<'_> {
         self.push_project(&mut line);
         if self.options.standalone {
             line += " --standalone";
+        }
+        if self.options.test_before_commit {
+            line += " --test-before-commit";
         }
         if !runs_tests {
             line += " --exclude-resource-type test unit_test";
@@ -98,19 +100,12 @@ fn push_flag(line: &mut String, flag: &str, value: Option<&str>) {
 /// The engine's own client, with the profile's file if it needs one.
 fn client(manifest: &Manifest) -> String {
     let client = &manifest.dialect.facts().client;
-    let Some((program, fields)) = client.opens_file else {
+    let Some((program, _)) = client.opens_file else {
         return client.command.unwrap_or_default().to_owned();
     };
-
-    let mut value = Some(manifest.profile.target.clone());
-    for field in fields {
-        value = value.and_then(|outer| outer.field(field));
-    }
-    match value.as_ref().and_then(|it| it.as_str()) {
-        Some(file) if !file.is_empty() && !file.starts_with([':', '-']) => {
-            format!("{program} {}", word(file))
-        }
-        _ => format!("{program} \"${{DATABASE_FILE:?}}\""),
+    match manifest.database_file() {
+        Some(file) => format!("{program} {}", word(&file)),
+        None => format!("{program} \"${{DATABASE_FILE:?}}\""),
     }
 }
 

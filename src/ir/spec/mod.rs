@@ -34,6 +34,7 @@ impl Origin {
     pub const INDEXES: Self = Self("indexes");
     pub const GRANTS: Self = Self("grants");
     pub const PERSIST_DOCS: Self = Self("persist_docs");
+    pub const TEST_BEFORE_COMMIT: Self = Self("test_before_commit");
     pub const PRE_HOOK: Self = Self("pre_hook");
     pub const POST_HOOK: Self = Self("post_hook");
     pub const SQL_HEADER: Self = Self("sql_header");
@@ -91,6 +92,8 @@ pub struct Spec {
     /// Our `ignore_overrides: true`: the node is built without the project's versions of dbt's
     /// internal macros.
     pub ignores_overrides: bool,
+    /// Our `test_before_commit`. A test's outranks its model's, which outranks the flag.
+    pub tests_before_commit: Option<bool>,
     /// Our `standalone`, which holds for the whole project.
     pub standalone: Option<bool>,
     /// Our `runtime_schema`, which does too.

@@ -166,6 +166,7 @@ impl Parser<'_> {
             group: node.settings.text("group"),
             skips_sql_check: self.query.flag("check_sql") == Some(false),
             ignores_overrides: self.script.flag("ignore_overrides") == Some(true),
+            tests_before_commit: self.script.flag("test_before_commit"),
             standalone: self.script.flag("standalone"),
             record_runs: self.script.flag("record_runs"),
             keep_runs_days: self.script.whole_number("keep_runs_days"),

@@ -14,11 +14,12 @@ use crate::sql::edit::{self, KeyPart};
 use crate::sql::{self, Syntax};
 
 /// Our own settings, which stand under `meta: {delsert: ...}` so that dbt accepts the project.
-pub(super) const OWN_SETTINGS: [&str; 8] = [
+pub(super) const OWN_SETTINGS: [&str; 9] = [
     "null_keys",
     "key_index",
     "check_sql",
     "ignore_overrides",
+    "test_before_commit",
     "standalone",
     "runtime_schema",
     "record_runs",
