@@ -13,6 +13,8 @@ pub struct Plan {
     pub name: String,
     /// dbt's id of the node.
     pub unique_id: String,
+    /// The run's id, if the node's templates made the compile settle it.
+    pub settled_id: Option<String>,
     /// The file that defines the node.
     pub file: Arc<SourceFile>,
     pub linking: Linking,

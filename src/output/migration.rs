@@ -70,6 +70,7 @@ fn plan(manifest: &Manifest) -> Plan {
     Plan {
         name: NAME.to_owned(),
         unique_id: String::new(),
+        settled_id: None,
         file: SourceFile::new(NAME, ""),
         linking: Linking::Standalone,
         summary: String::new(),

@@ -70,6 +70,7 @@ pub fn plan(
     Ok(Plan {
         name: node.label(),
         unique_id: node.unique_id(),
+        settled_id: compiled.run_id.clone(),
         file: Arc::clone(&node.place.file),
         linking: linking(node, manifest, selected, options),
         summary: summary::of(node, &planner.relation, &planner.units),

@@ -49,7 +49,7 @@ impl Block<'_> {
 }
 
 /// `head` and its arguments, with as many on each line as fit.
-fn laid_out(margin: &str, head: &str, arguments: &[&str]) -> String {
+pub(super) fn laid_out(margin: &str, head: &str, arguments: &[&str]) -> String {
     let mut text = format!("{margin}{head}");
     let mut line_start = 0;
 

@@ -9,6 +9,7 @@ const PREAMBLE: &str = r"\set ECHO none
 \set QUIET on
 \set SHOW_CONTEXT never
 \set ON_ERROR_ROLLBACK off
+\set FETCH_COUNT 0
 \set SINGLELINE off
 \set SINGLESTEP off
 \encoding UTF8

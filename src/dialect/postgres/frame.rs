@@ -21,12 +21,12 @@ static ISOLATION: Routine = Routine {
 };
 
 /// Writes the block as one statement.
-pub(super) fn write(block: Block, script: &mut Script) {
+pub(super) fn write(mut block: Block, script: &mut Script) {
     let plan = block.plan;
     let builds = block.builds;
     let mut called = block.called();
-    let reads_run = block.reads_run;
-    if reads_run {
+    block.pass_on_id();
+    if block.reads_run {
         script.parts.push(Part::ReadsRun);
     }
 
@@ -53,7 +53,7 @@ pub(super) fn write(block: Block, script: &mut Script) {
         if enters {
             called.push(Name::Enter);
             after_entering(own, plan, schema, &mut text);
-            if let Some(call) = record::after_build(plan, reads_run) {
+            if let Some(call) = record::after_build(plan) {
                 called.push(Name::Done);
                 text.parts.push(record::at_line_end(&call));
             }

@@ -3,7 +3,8 @@
 
 use super::block::Block;
 use super::routines::Name;
-use super::{Postgres, runtime, session, unit};
+use super::values::RUN_ID;
+use super::{Postgres, calls, runtime, session, unit};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{Linking, Plan, RuntimeSchema, Unit};
 use crate::sql::WIDEST_LINE;
@@ -32,6 +33,18 @@ impl Block<'_> {
         ));
     }
 
+    /// Leaves the id that the block's templates see for the record of a script that runs alone.
+    pub fn pass_on_id(&mut self) {
+        let id = match &self.plan.settled_id {
+            Some(id) => Postgres.literal(id),
+            None if self.reads_run => RUN_ID.to_owned(),
+            None => return,
+        };
+        if self.is_nested() && recording_schema(self.plan).is_some() {
+            self.unrecorded_line(&format!("perform set_config('delsert.id', {id}, true);"));
+        }
+    }
+
     pub fn unrecorded_line(&mut self, text: &str) {
         let line = format!("{}{text}\n", self.margin());
         self.body.parts.push(unrecorded(line));
@@ -39,15 +52,8 @@ impl Block<'_> {
 }
 
 /// The call that ends the block which builds, if the script records its success.
-pub(super) fn after_build(plan: &Plan, reads_run: bool) -> Option<String> {
-    let mut arguments = vec![];
-    if !ends_with_build(plan) {
-        arguments.push("step => 'built'".to_owned());
-    }
-    if reads_run {
-        arguments.push("run => current_setting('delsert.run', true)".to_owned());
-    }
-    done(plan, arguments)
+pub(super) fn after_build(plan: &Plan) -> Option<String> {
+    done(plan, (!ends_with_build(plan)).then_some("built"))
 }
 
 /// Records the success of a script whose build is followed by hooks, once those have run too.
@@ -55,7 +61,7 @@ pub(super) fn after_hooks(plan: &Plan, script: &mut Script) {
     if !plan.builds() || ends_with_build(plan) {
         return;
     }
-    let Some(call) = done(plan, vec!["step => 'ended'".to_owned()]) else {
+    let Some(call) = done(plan, Some("ended")) else {
         return;
     };
 
@@ -77,11 +83,16 @@ fn ends_with_build(plan: &Plan) -> bool {
     plan.units.last().is_some_and(Unit::builds)
 }
 
-fn done(plan: &Plan, last_arguments: Vec<String>) -> Option<String> {
-    let Linking::Installed(schema) = &plan.linking else {
-        return None;
-    };
-    let days = schema.keep_runs_days?;
+/// The schema of the record, and for how many days it keeps a row.
+fn recording_schema(plan: &Plan) -> Option<(&RuntimeSchema, u32)> {
+    match &plan.linking {
+        Linking::Installed(schema) => Some((schema, schema.keep_runs_days?)),
+        Linking::Standalone => None,
+    }
+}
+
+fn done(plan: &Plan, step: Option<&str>) -> Option<String> {
+    let (schema, days) = recording_schema(plan)?;
     let (kind, node) = plan.unique_id.split_once('.')?;
 
     let mut arguments = vec![Postgres.literal(node)];
@@ -94,8 +105,12 @@ fn done(plan: &Plan, last_arguments: Vec<String>) -> Option<String> {
     if let Some(role) = session::role(&plan.session) {
         arguments.push(format!("profile_role => {}", Postgres.literal(role)));
     }
-    arguments.extend(last_arguments);
+    if let Some(step) = step {
+        arguments.push(format!("step => '{step}'"));
+    }
 
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let routine = runtime::installed_name(schema, Name::Done.as_str());
-    Some(format!("call {routine}({});", arguments.join(", ")))
+    let call = calls::laid_out("  ", &format!("call {routine}("), &arguments);
+    Some(format!("{});", call.trim_start()))
 }

@@ -6,6 +6,8 @@ use super::routines::Name;
 use super::{Postgres, dollar_quoted, runtime, session};
 use crate::dialect::{Dialect, Holding, NodeInRun, RunRecord, Runner};
 
+const PARENTS_ON_A_LINE: usize = 3;
+
 pub(super) const RUNNER: Runner = Runner {
     open,
     before_node,
@@ -37,9 +39,10 @@ fn recording(record: &RunRecord) -> String {
         ""
     };
     let command = format!(
-        "select refusal is null as records, coalesce(refusal, '') as refusal,
-         case when :'delsert_alone' then set_config('synchronous_commit', 'off', true) else '' end as unsynced
-  from {routine}(substr(:'delsert_run', 28), :'delsert_id', :'delsert_name',
+        ":delsert_aside
+  select refusal is null as records, coalesce(refusal, '') as refusal
+  from {routine}(
+    substr(:'delsert_run', 28), :'delsert_id', :'delsert_name',
     :'delsert_status', to_timestamp(:delsert_started), :'delsert_deleted', :'delsert_inserted', :'delsert_failures',
     :'delsert_message', {days}, {role}) as refusal
   \\gset delsert_
@@ -56,7 +59,7 @@ fn recording(record: &RunRecord) -> String {
 
 fn before_node(node: &NodeInRun) -> String {
     let mut text = format!(
-        "\\set delsert_id {} \\set delsert_name {}\n",
+        "\\set delsert_id {}\n\\set delsert_name {}\n",
         argument(node.unique_id),
         argument(node.name)
     );
@@ -67,7 +70,10 @@ fn before_node(node: &NodeInRun) -> String {
         // psql searches its variables one by one, so only a node that does not succeed gets one.
         Holding::FailureOf { own, parents } => {
             text += &format!("\\set delsert_at {own} \\set delsert_held");
-            for parent in parents {
+            for (at, parent) in parents.iter().enumerate() {
+                if at > 0 && at % PARENTS_ON_A_LINE == 0 {
+                    text += "\n\\set delsert_held :delsert_held";
+                }
                 text += &format!(" :{{?delsert_withheld_{parent}}}");
             }
             text += "\n";

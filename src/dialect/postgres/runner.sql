@@ -54,7 +54,9 @@ $$:delsert_unmark
                            nullif(:'delsert_deleted', '') || ' deleted' as deleted) as said) as read) as node
   \gset delsert_
   \warn :delsert_line
-  \if :delsert_ok \else \set delsert_held TRUE \set delsert_withheld_:delsert_at on \endif
+  \if :delsert_ok \unset delsert_withheld_:delsert_at
+  \else \set delsert_withheld_:delsert_at on \set delsert_held TRUE
+  \endif
   \if :delsert_records \\ :delsert_record \endif \\$$ as report,
 
 $$select format('%s succeeded, %s failed, %s skipped', :delsert_succeeded, :delsert_failed, :delsert_skipped)
@@ -73,6 +75,10 @@ case when alone then '' else 'release delsert;' end as unmark,
 case when alone then 'commit;' else 'release delsert\; savepoint delsert;' end as close,
 case when alone then 'rollback;' else 'rollback to delsert;' end as undo_inside,
 case when alone then '' else 'rollback to delsert;' end as undo_between,
+
+-- A node's record does not wait for the disk.
+case when alone then $$set transaction isolation level read committed\; set local synchronous_commit = off\;$$
+     else '' end as aside,
 
 0 as succeeded, 0 as failed, 0 as skipped, 0 as warned, 0 as at, '' as held, false as records
 from (select :'delsert_alone'::boolean as alone) as session

@@ -11,7 +11,7 @@ use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Select, 
 const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n      \
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
 const RUN_START: &str = "left(run, 26)::timestamp";
-const RUN_ID: &str = "substr(run, 28)";
+pub(super) const RUN_ID: &str = "substr(run, 28)";
 
 /// What a dollar quote holds.
 #[derive(Clone, Copy, PartialEq)]

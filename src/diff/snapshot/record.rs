@@ -228,8 +228,10 @@ fn digests(emitted: &Emitted, syntax: &Syntax) -> Option<Digests> {
 
     let mut frame = String::new();
     for part in &emitted.script.parts {
-        if let Part::Text(text) = part {
-            frame += text;
+        match part {
+            Part::Text(text) => frame += text,
+            Part::Ends { recorded } => frame += recorded,
+            _ => {}
         }
     }
 

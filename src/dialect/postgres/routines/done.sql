@@ -2,10 +2,11 @@
 -- Records the success of a script that runs alone. `node` is its package, a dot and its name. Where hooks follow the
 -- commit, the step `built` keeps the figures in the session, and the step `ended` records them.
 create or replace procedure @runtime@.done(
-  node text, kind text = 'model', keep_days int = 30, profile_role text = null, step text = 'both', run text = null)
+  node text, kind text = 'model', keep_days int = 30, profile_role text = null, step text = 'both')
 language plpgsql as $routine$
 declare
-  figures text[] := array[node, coalesce(substr(run, 28), gen_random_uuid()::text), extract(epoch from now())::text,
+  id constant text := coalesce(nullif(current_setting('delsert.id', true), ''), gen_random_uuid()::text);
+  figures text[] := array[node, id, extract(epoch from now())::text,
                           current_setting('delsert.deleted', true), current_setting('delsert.inserted', true)];
 begin
   -- A stream or a Makefile records its nodes itself.
@@ -14,7 +15,8 @@ begin
   end if;
 
   -- The caller's transaction may hold another script.
-  perform set_config('delsert.deleted', '', true), set_config('delsert.inserted', '', true);
+  perform set_config('delsert.deleted', '', true), set_config('delsert.inserted', '', true),
+          set_config('delsert.id', '', true);
 
   if step = 'built' then
     perform set_config('delsert.figures', figures::text, false);

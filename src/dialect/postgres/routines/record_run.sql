@@ -11,21 +11,16 @@ declare
 begin
   perform set_config('role', coalesce(profile_role, callers_role), true);
 
-  -- Whoever owns the table, or a trigger on it, can run code as this role. The lock keeps both as they are.
+  -- The table's owner can run code as this role, and so can whoever has put a trigger on it. The lock keeps both
+  -- as they are.
   lock table @home@.runs in row exclusive mode;
   runs := '@home@.runs'::regclass;
-  if exists (
-    select from pg_class c join pg_namespace n on n.oid = relnamespace
-    where c.oid = runs and (relowner <> nspowner or relhastriggers or relkind <> 'r'))
+  if not exists (select from pg_class c join pg_namespace n on n.oid = relnamespace join pg_roles r on r.oid = relowner
+                 where c.oid = runs and relkind = 'r' and (relowner = nspowner or rolsuper or rolname = current_user))
   then
-    perform from pg_class c join pg_namespace n on n.oid = relnamespace, pg_roles r
-    where c.oid = runs
-      and r.oid in (select relowner union all
-                    select proowner from pg_trigger join pg_proc p on p.oid = tgfoid where tgrelid = runs)
-      and not (relkind = 'r' and (rolsuper or r.oid = nspowner or rolname = current_user));
-    if found then
-      raise exception '% or a trigger on it belongs to a role that % does not trust', runs::regclass, current_user;
-    end if;
+    raise exception '% is not a table of its schema''s owner', runs::regclass;
+  elsif exists (select from pg_trigger where tgrelid = runs and not tgisinternal) then
+    raise exception '% has a trigger', runs::regclass;
   end if;
 
   insert into @home@.runs
@@ -34,8 +29,10 @@ begin
   values (invocation_id, unique_id, name, split_part(unique_id, '.', 1), status, started_at, clock_timestamp(),
           nullif(deleted, '')::bigint, nullif(inserted, '')::bigint, nullif(failures, '')::bigint, nullif(message, ''));
 
-  -- One run prunes at a time, and no other waits for it.
+  -- One run prunes at a time, and no other waits for it. At a higher level of isolation, reading the table could fail
+  -- the commit.
   if has_table_privilege(runs, 'delete') and has_table_privilege(runs, 'select')
+     and current_setting('transaction_isolation') = 'read committed'
      and pg_try_advisory_xact_lock(hashtextextended('delsert prune ' || runs, 0))
   then
     delete from @home@.runs where finished_at < now() - make_interval(days => keep_days);
