@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn whole_number(&mut self, key: &str) -> Option<u32> {
-        let given = self.text(key)?;
+        let given = self.value(key)?.to_string();
         let number = given.parse().ok();
         if number.is_none() {
             self.refuse(key, format!("must be a whole number, not `{given}`"));

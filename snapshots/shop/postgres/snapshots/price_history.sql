@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"character varying(12)","name":"text","price_cents":"integer","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["ec24b53f","f2ff6a80"]
+-- digests: ["ec24b53f","c281258d"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"public","name":"price_history"}

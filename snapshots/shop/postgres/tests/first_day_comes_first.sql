@@ -2,7 +2,7 @@
 -- node: "test.shop.first_day_comes_first"
 -- target: "postgres"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["b79e6a02","4a7e801e"]
+-- digests: ["b79e6a02","368073d4"]
 -- generator: 2
 -- config: {}
 -- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}

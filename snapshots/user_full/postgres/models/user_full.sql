@@ -7,7 +7,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","cdd3ed4f"]
+-- digests: ["eb8da880","cc021503"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"public","name":"user_full"}

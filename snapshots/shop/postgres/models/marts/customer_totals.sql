@@ -5,7 +5,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","f2411bc8"]
+-- digests: ["50f269fe","527ca3c8"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"public","name":"customer_totals"}

@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","543b95e6"]
+-- digests: ["4b6d5947","7579b392"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"public","name":"latest_order"}

@@ -7,7 +7,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","49130c8a"]
+-- digests: ["9421e953","58f50c3d"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"public","name":"orders"}

@@ -5,7 +5,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","c7264ba1"]
+-- digests: ["7ea4a5d1","034e3a87"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"public","name":"customers"}

@@ -2,7 +2,7 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- target: "postgres"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["cf9bb37b","1378060a"]
+-- digests: ["cf9bb37b","4731acda"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}

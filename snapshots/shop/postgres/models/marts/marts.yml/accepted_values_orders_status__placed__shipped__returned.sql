@@ -2,7 +2,7 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- target: "postgres"
 -- parents: ["model.shop.orders"]
--- digests: ["f06aeb1c","4eabc8ea"]
+-- digests: ["f06aeb1c","e9cff947"]
 -- generator: 2
 -- config: {"severity":"warn"}
 -- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}

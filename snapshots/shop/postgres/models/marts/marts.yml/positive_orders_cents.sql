@@ -2,7 +2,7 @@
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
 -- target: "postgres"
 -- parents: ["model.shop.orders"]
--- digests: ["009e014b","8e50cc52"]
+-- digests: ["009e014b","d2bd827a"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}

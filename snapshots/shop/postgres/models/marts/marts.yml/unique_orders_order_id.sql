@@ -2,7 +2,7 @@
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- target: "postgres"
 -- parents: ["model.shop.orders"]
--- digests: ["9afcbd98","3e5c64d4"]
+-- digests: ["9afcbd98","051eb925"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
