@@ -1,6 +1,7 @@
 //! `run-operation`. The doc comments on the flags are the text of `--help`.
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::commands;
 use super::console::{Console, print};
@@ -17,7 +18,9 @@ pub struct OperationFlags {
     name: String,
 
     /// The macro's arguments, as in '{days: 7}'
-    #[arg(long, value_name = "YAML")]
+    // An empty value is likely an unset shell variable, and must not run the macro with its defaults.
+    #[arg(long, value_name = "YAML", overrides_with = "args")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     args: Option<String>,
 
     /// Leave out the commands that only the engine's own client understands

@@ -24,6 +24,7 @@ impl NodeHost {
     pub fn context_value(&self, name: &str) -> Option<Value> {
         let manifest = &self.compiler.manifest;
         Some(match name {
+            "this" if matches!(self.node().resource, Resource::Operation(_)) => return None,
             "this" => self.relation_value(self.id).into(),
             "model" => self.model(),
             "schema" => self.node().relation.schema.as_str().into(),

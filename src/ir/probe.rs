@@ -65,7 +65,7 @@ impl RowOrder {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Answer {
     /// The engine's name for each column's type, where a row tells it.
     pub types: Vec<Option<String>>,

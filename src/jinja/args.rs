@@ -170,12 +170,26 @@ fn whole_number(value: &Value, name: &str) -> Outcome<i64> {
 
 /// A function that templates can call.
 pub fn function(body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static) -> Value {
-    Value::from_object(Function(Box::new(body)))
+    Value::from_object(Function {
+        body: Box::new(body),
+        attributes: Value::UNDEFINED,
+    })
+}
+
+/// A function that also has the entries of a dict as its attributes.
+pub(super) fn with_attributes(callee: Value, attributes: Value) -> Value {
+    Value::from_object(Function {
+        body: Box::new(move |state, args| callee.call(state, &args.to_vec())),
+        attributes,
+    })
 }
 
 type Body = dyn Fn(&mut State, Args) -> Outcome + Send + Sync;
 
-pub(super) struct Function(Box<Body>);
+pub(super) struct Function {
+    body: Box<Body>,
+    attributes: Value,
+}
 
 impl fmt::Debug for Function {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -188,8 +202,12 @@ impl Object for Function {
         ObjectRepr::Plain
     }
 
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        self.attributes.as_object()?.get_value(key)
+    }
+
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
-        self.0(state, Args::new(args))
+        (self.body)(state, Args::new(args))
     }
 }
 

@@ -56,6 +56,8 @@ pub struct Globals {
     pub vars: Vars,
     pub target: Value,
     pub invocation: Invocation,
+    /// `adapter.config`
+    pub config: Value,
     /// Absent while the profile is being read.
     pub facts: Option<&'static Facts>,
     pub quoting: Quoting,

@@ -105,9 +105,15 @@ impl Session {
 
     /// The result of `run_query`. `stored` gives the columns of the relations that it may read.
     pub fn query(self: &Arc<Self>, sql: &str, stored: StoredColumns) -> Outcome {
-        sql::statements(sql, self.syntax)
+        let statements = sql::statements(sql, self.syntax)
             .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
-        let (probe, facts) = analyze(sql, self.syntax, stored);
+        let (probe, mut facts) = analyze(sql, self.syntax, stored);
+
+        // Wrappers of `run_query` look at the columns of every result, even that of an INSERT.
+        let has_no_result = statements.iter().all(sql::Statement::has_no_result);
+        if has_no_result {
+            facts.labels = Some(vec![]);
+        }
 
         let mut state = self.state();
         if let Some((_, error)) = state.refused.take_if(|(refused, _)| *refused == probe.sql) {
@@ -122,6 +128,7 @@ impl Session {
 
         // Even an answer has to be watched, for its decimals.
         state.needs_watching = true;
+        let answer = answer.or_else(|| has_no_result.then(Arc::default));
         Ok(result::table(self.clone(), number, answer))
     }
 

@@ -3,7 +3,6 @@
 //! Only the uses that are listed here are allowed. Any other gives the placeholder up, so that no
 //! template computes with a marker as if it were the value.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use minijinja::value::ValueKind;
@@ -12,7 +11,7 @@ use super::clock::Time;
 use super::result::{Part, Shape};
 use super::{Effect, Session};
 use crate::ir::{Placeholder, Reading};
-use crate::jinja::{Fields, Use, Value, none};
+use crate::jinja::{Fields, Use, Value, none, python};
 use crate::limits;
 
 /// Filters that only move or count the items of a container.
@@ -174,19 +173,12 @@ impl Session {
 fn contents(value: &Value) -> Vec<Value> {
     match value.kind() {
         ValueKind::Seq | ValueKind::Iterable => value.items(),
-        ValueKind::Map if !is_project_data(value) => {
-            let entries = value.entries().into_iter();
+        ValueKind::Map => {
+            let entries = python::held_entries(value).into_iter();
             entries.flat_map(|(key, item)| [key, item]).collect()
         }
         _ => vec![],
     }
-}
-
-/// Templates cannot put anything into a map such as `graph.nodes`, and it may be very large.
-fn is_project_data(value: &Value) -> bool {
-    value
-        .downcast_object_ref::<BTreeMap<String, Value>>()
-        .is_some()
 }
 
 /// The placeholders for fetched values in a text, each with its place.

@@ -33,6 +33,7 @@ pub(super) fn of_project(
 
     let quoting = setting("quoting")?;
     check_quoting(&quoting, &|| root.place_of("quoting"))?;
+    let quoting = with_quoting(Quoting::default(), &quoting);
 
     invocation::warn_of_other_command(project, options, diagnostics);
 
@@ -43,7 +44,8 @@ pub(super) fn of_project(
         target,
         invocation: invocation::describe(project, options),
         facts: Some(dialect.facts()),
-        quoting: with_quoting(Quoting::default(), &quoting),
+        config: super::runtime_config::describe(project, quoting, &render),
+        quoting,
     }))
 }
 

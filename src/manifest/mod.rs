@@ -27,6 +27,7 @@ mod operation;
 mod provenance;
 mod refresh;
 mod refusals;
+mod runtime_config;
 #[cfg(test)]
 mod sample;
 mod semantic;

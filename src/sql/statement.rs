@@ -100,6 +100,13 @@ impl Statement<'_> {
         Some((kind.text, self.dotted_name(name_at)))
     }
 
+    /// Whether its result is certain to have no columns and no rows.
+    pub fn has_no_result(&self) -> bool {
+        const VERBS: &str = "alter begin comment commit create delete drop grant insert merge revoke \
+                             truncate update";
+        self.starts_with_any(VERBS) && !self.has("returning") && !self.syntax.changes_give_a_row
+    }
+
     /// Whether its syntax tree shows that it only returns rows.
     pub fn only_reads(&self) -> bool {
         let Ok(query) = CheckedQuery::new(self.text, self.syntax) else {

@@ -65,6 +65,10 @@ pub struct Syntax {
     pub shared_columns_first: bool,
     pub shapes: Shapes,
 
+    // Results.
+    /// A statement that changes the database may answer with a row, such as a count.
+    pub changes_give_a_row: bool,
+
     // Types.
     /// Dates and times are stored and compared as text.
     pub times_are_text: bool,

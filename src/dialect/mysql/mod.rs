@@ -102,6 +102,7 @@ static FACTS: Facts = Facts {
         compares_numbers_as_text: false,
         pipes_may_be_or: true,
         has_set_functions: false,
+        changes_give_a_row: false,
         shared_columns_first: true,
         shapes: shapes::SHAPES,
         typing: &types::Types,

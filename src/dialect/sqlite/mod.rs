@@ -86,6 +86,7 @@ static FACTS: Facts = Facts {
         compares_numbers_as_text: true,
         pipes_may_be_or: false,
         has_set_functions: false,
+        changes_give_a_row: false,
         shared_columns_first: false,
         shapes: shapes::SHAPES,
         typing: &types::Types,

@@ -61,6 +61,7 @@ static FACTS: Facts = Facts {
         compares_numbers_as_text: false,
         pipes_may_be_or: false,
         has_set_functions: false,
+        changes_give_a_row: true,
         shared_columns_first: true,
         shapes: shapes::SHAPES,
         typing: &types::Types,

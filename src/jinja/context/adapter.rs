@@ -37,7 +37,7 @@ impl Object for Adapter {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         match key.as_str()? {
             "behavior" => Some(self.0.engine.globals().invocation.behavior.clone()),
-            "config" => Some(lacking("adapter.config")),
+            "config" => Some(self.0.engine.globals().config.clone()),
             "Relation" => Some(super::relation_class::class()),
             name if has_method(&self.0, name) => {
                 Some(bound_method(Value::from_dyn_object(self.clone()), name))

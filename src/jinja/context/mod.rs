@@ -15,10 +15,10 @@ mod relation_class;
 mod watch;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use minijinja::value::Object;
-use minijinja::{State, Value};
+use minijinja::{ErrorKind, State, Value};
 
 pub(super) use built_in::AdapterMacros;
 pub use members::{bound_method, is_among, lacking, lacks, partial_dict};
@@ -26,10 +26,10 @@ use package::Package;
 pub use relation::RelationValue;
 pub(super) use watch::{inspecting, install};
 
+use super::args::with_attributes;
 use super::macro_call::Returned;
 use super::rewrite::{Form, Rewritten};
-use super::{Engine, Fields, Host, Library, Map, Mode, Outcome, Use, fail, none, python, trace};
-use crate::diagnostic::locked;
+use super::{Args, Engine, Host, Library, Map, Mode, Outcome, Use, fail, python, record, trace};
 use crate::dialect::Facts;
 use crate::limits;
 use crate::sql::Syntax;
@@ -47,10 +47,19 @@ pub(super) struct Context {
     pub mode: Mode,
     /// Names that hide all others. The last entry for a name wins.
     pub locals: Vec<(String, Value)>,
-    /// What `store_result` has stored, and under `None` this render's copy of `graph`.
+    /// What `store_result` has stored.
     results: Arc<Mutex<Map>>,
+    changes: Arc<Changes>,
     /// How many variables are being rendered, one inside the other.
     nesting: usize,
+}
+
+/// The dicts that a render may change, and that no other render sees.
+#[derive(Default)]
+struct Changes {
+    graph: OnceLock<Option<Value>>,
+    /// The names that `context.update` has added.
+    names: OnceLock<Value>,
 }
 
 impl fmt::Debug for Context {
@@ -68,6 +77,7 @@ impl Context {
             mode,
             locals: vec![],
             results: Arc::default(),
+            changes: Arc::default(),
             nesting: 0,
         }
     }
@@ -161,14 +171,30 @@ impl Context {
         Some(Value::from_dyn_object(found.clone()))
     }
 
-    /// Some packages keep a cache in `graph`, so each render gets a copy that it may change.
+    /// Packages keep caches in `graph` and change its nodes, so each render gets a copy.
     fn graph(&self) -> Option<Value> {
-        let shared = self.host.value("graph")?;
-        let mut results = locked(&self.results);
-        let copy = results
-            .entry(none())
-            .or_insert_with(|| python::dict(shared.entries().into_iter().collect()));
-        Some(copy.clone())
+        let copy = || self.host.value("graph").map(python::lazy_copy);
+        self.changes.graph.get_or_init(copy).clone()
+    }
+
+    fn added_name(&self, name: &str) -> Option<Value> {
+        let names = self.changes.names.get()?;
+        names.as_object()?.get_value_by_str(name)
+    }
+
+    /// `context.update`. A name of dbt's or of a macro stays as it is, since in dbt the new value
+    /// would reach only some of the code that reads it.
+    fn add_names(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
+        for (key, _) in python::given_entries(state, Args::new(args))? {
+            let name = key.to_string();
+            if self.added_name(&name).is_none() && self.get_value_by_str(&name).is_some() {
+                return Err(fail(format!(
+                    "`context.update` can add a name, but cannot replace `{name}`"
+                )));
+            }
+        }
+        let names = self.changes.names.get_or_init(|| python::dict(Map::new()));
+        names.call_method(state, "update", args)
     }
 
     /// One of the names that dbt gives a template, other than its macros.
@@ -229,6 +255,17 @@ impl Object for Context {
         self.name_of_dbt(name)
             .or_else(|| self.beside_callee(name))
             .or_else(|| self.macro_of_dbt(name))
+            .or_else(|| self.added_name(name))
+    }
+
+    fn call_method(self: &Arc<Self>, state: &mut State, name: &str, args: &[Value]) -> Outcome {
+        if name == "update" {
+            return self.add_names(state, args);
+        }
+        match self.get_value_by_str(name) {
+            Some(found) => found.call(state, args),
+            None => Err(ErrorKind::UnknownMethod.into()),
+        }
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
@@ -242,7 +279,13 @@ struct Builtins(Arc<Context>);
 
 impl Object for Builtins {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        self.0.name_of_dbt(key.as_str()?)
+        let name = key.as_str()?;
+        let found = self.0.name_of_dbt(name)?;
+        if !matches!(name, "ref" | "source") {
+            return Some(found);
+        }
+        let config = self.0.engine.globals().config.clone();
+        Some(with_attributes(found, record([("config", config)])))
     }
 
     fn is_true(self: &Arc<Self>) -> bool {

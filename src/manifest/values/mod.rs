@@ -91,7 +91,6 @@ impl Manifest {
         graph.clone()
     }
 
-    /// Unlike a [`Map`], it is not copied when a template binds it to a name.
     fn section_of_graph(&self, name: &str) -> Value {
         let mut nodes = BTreeMap::new();
         for id in self.ids() {

@@ -156,8 +156,9 @@ fn laid_over(earlier: &Value, later: &Value) -> Value {
     for key in THRESHOLDS {
         let time = match stated(later, key) {
             Some(time) if time.is_none() => time,
-            Some(time) => picked(["count", "period"], &time),
-            None => earlier.field(key).into(),
+            Some(time) if time.field("count").is_some() => picked(["count", "period"], &time),
+            // Only none switches a threshold off. One without a count leaves the earlier in force.
+            _ => earlier.field(key).into(),
         };
         members.push((key, time));
     }

@@ -14,6 +14,7 @@ sources:
       - {name: fresh_zoned, identifier: events, tags: [fine], config: {loaded_at_field: zoned}}
       - {name: late, identifier: events, tags: [fine], loaded_at_query: "select naive from {{ this }} where id = 2;"}
       - {name: lenient, identifier: events, tags: [fine], freshness: {filter: id = 0, error_after: null}}
+      - {name: no_count, identifier: events, freshness: {filter: id = 1, error_after: {period: day}}}
       - {name: no_field, identifier: events, loaded_at_field: null}
       - {name: unchecked, freshness: null}
       - {name: absent, tags: [absent]}
@@ -31,7 +32,7 @@ verify() {
   says 'error app.a_stale: 2.0 days old' 'error app.dated: [0-9.]+ days old' 'error app.empty: no row' \
     'pass  app.fresh: 1[0-9]\.[0-9] minutes old' 'pass  app.fresh_zoned: 1[0-9]\.[0-9] minutes old' \
     'warn  app.late: 3\.[01] hours old' 'warn  app.lenient: no row' 'error app.no_field: needs loaded_at_field' \
-    'past its error_after'
+    'error app.no_count: 2.0 days old' 'past its error_after'
   lacks unchecked
 
   check -s tag:fine || fail "${client[0]}: a warning failed the check: $(cat ../said)"

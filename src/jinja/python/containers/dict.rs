@@ -1,6 +1,7 @@
 //! A mutable dict: <https://docs.python.org/3/library/stdtypes.html#mapping-types-dict>.
 
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use minijinja::value::{Enumerator, Object, ValueKind};
 use minijinja::{Error, ErrorKind, State, Value};
@@ -14,7 +15,11 @@ use crate::jinja::{Args, Fields, Map, Outcome, Use, fail, none};
 
 #[derive(Debug)]
 pub struct Dict {
+    /// While `is_partial`, only those of the original's entries that have been read.
     entries: Mutex<Map>,
+    /// What this is a lazy copy of.
+    original: Option<Value>,
+    is_partial: AtomicBool,
     pub(super) depth: Depth,
 }
 
@@ -23,11 +28,66 @@ pub fn dict(entries: Map) -> Value {
     Value::from_object(Dict::new(entries, Depth::default()))
 }
 
+/// The entries of a dict that a template may have put something into. What a lazy copy has not
+/// yet read is left out.
+pub fn held_entries(value: &Value) -> Vec<(Value, Value)> {
+    match value.downcast_object_ref::<Dict>() {
+        Some(dict) => locked(&dict.entries).clone().into_iter().collect(),
+        None => value.entries(),
+    }
+}
+
 impl Dict {
     pub(super) fn new(entries: Map, depth: Depth) -> Self {
         Self {
             entries: Mutex::new(entries),
+            original: None,
+            is_partial: AtomicBool::new(false),
             depth,
+        }
+    }
+
+    pub(super) fn copy_of(original: Value, depth: Depth) -> Self {
+        Self {
+            entries: Mutex::default(),
+            original: Some(original),
+            is_partial: AtomicBool::new(true),
+            depth,
+        }
+    }
+
+    /// The original, for as long as this has the same keys.
+    fn unchanged(&self) -> Option<&Value> {
+        self.original.as_ref().filter(|_| self.is_partial.load(Relaxed))
+    }
+
+    /// All entries. A lazy copy has to be completed for that.
+    fn all(&self) -> MutexGuard<'_, Map> {
+        let mut entries = locked(&self.entries);
+        if let Some(original) = self.unchanged() {
+            let read = std::mem::take(&mut *entries);
+            for (key, item) in original.entries() {
+                let copy = read.get(&key).cloned();
+                entries.insert(key, copy.unwrap_or_else(|| self.depth.copy_item(item)));
+            }
+            self.is_partial.store(false, Relaxed);
+        }
+        entries
+    }
+
+    /// The value of a key that `entries` lacks.
+    fn read_original(&self, key: &Value) -> Option<Value> {
+        let item = self.original.as_ref()?.as_object()?.get_value(key)?;
+        match item.kind() {
+            // A member that is an error is not listed, so it is never among the entries.
+            ValueKind::Invalid => Some(item),
+            _ if self.unchanged().is_none() => None,
+            ValueKind::Map | ValueKind::Seq | ValueKind::Iterable => {
+                let copy = self.depth.copy_item(item);
+                locked(&self.entries).insert(key.clone(), copy.clone());
+                Some(copy)
+            }
+            _ => Some(item),
         }
     }
 
@@ -36,7 +96,7 @@ impl Dict {
             dict: self.clone(),
             part,
             position: 0,
-            length: locked(&self.entries).len(),
+            length: self.all().len(),
         }))
     }
 
@@ -44,7 +104,7 @@ impl Dict {
         for (key, item) in given_entries(state, args)? {
             let key = checked_key(state, &key)?;
             let item = self.depth.adopt(state, item)?;
-            locked(&self.entries).insert(key, item);
+            self.all().insert(key, item);
         }
         Ok(none())
     }
@@ -53,12 +113,12 @@ impl Dict {
         let key = checked_key(state, &args.need(0, "key")?)?;
         let default = args.get(1, "default").unwrap_or_else(none);
         let default = self.depth.adopt(state, default)?;
-        Ok(locked(&self.entries).entry(key).or_insert(default).clone())
+        Ok(self.all().entry(key).or_insert(default).clone())
     }
 
     fn pop(&self, state: &State, args: Args) -> Outcome {
         let key = checked_key(state, &args.need(0, "key")?)?;
-        let removed = locked(&self.entries).shift_remove(&key);
+        let removed = self.all().shift_remove(&key);
         removed
             .or_else(|| args.get(1, "default"))
             .ok_or_else(|| fail(format!("the dict has no key {key:?}")))
@@ -71,7 +131,8 @@ impl Object for Dict {
         if !is_hashable(key) {
             return None;
         }
-        locked(&self.entries).get(key).cloned()
+        let held = locked(&self.entries).get(key).cloned();
+        held.or_else(|| self.read_original(key))
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
@@ -79,7 +140,17 @@ impl Object for Dict {
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
-        Some(locked(&self.entries).len())
+        match self.unchanged() {
+            Some(original) => original.len(),
+            None => Some(self.all().len()),
+        }
+    }
+
+    fn is_true(self: &Arc<Self>) -> bool {
+        match self.unchanged() {
+            Some(original) => original.is_true(),
+            None => !self.all().is_empty(),
+        }
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
@@ -88,12 +159,12 @@ impl Object for Dict {
             "update" => self.update(state, args),
             "setdefault" => self.set_default(state, args),
             "pop" => self.pop(state, args),
-            "popitem" => match locked(&self.entries).pop() {
+            "popitem" => match self.all().pop() {
                 Some((key, item)) => Ok(Part::Items.of(key, item)),
                 None => Err(fail("the dict has no item to pop")),
             },
             "clear" => {
-                locked(&self.entries).clear();
+                self.all().clear();
                 Ok(none())
             }
             _ => Err(ErrorKind::UnknownMethod.into()),

@@ -16,11 +16,11 @@ mod view;
 
 use minijinja::{Environment, State, Value};
 
-pub use dict::{Dict, checked_key, dict, given_entries, pairs, unhashable_key};
+pub use dict::{Dict, checked_key, dict, given_entries, held_entries, pairs, unhashable_key};
 pub use generator::{Generator, generator};
 pub use iteration::{is_iterable, iterate};
 pub use list::List;
-pub use ownership::{address, is_frozen, own};
+pub use ownership::{address, is_frozen, lazy_copy, own};
 pub use range::Range;
 pub use set::{Set, set};
 pub use tuple::{NamedTuple, named_tuple, tuple};

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
-use super::{Dict, Generator, List, View, tuple};
-use crate::jinja::python::types::is;
+use super::{Dict, Generator, List, View, held_entries, tuple};
+use crate::jinja::context::prints_itself;
+use crate::jinja::python::types::{Type, is};
 use crate::jinja::{Fields, Map, Outcome, fail};
 use crate::limits;
 
@@ -35,6 +36,11 @@ impl Depth {
         Ok(item)
     }
 
+    /// A [`lazy_copy`] of an item of the container that has this depth.
+    pub(super) fn copy_item(&self, item: Value) -> Value {
+        lazy_copy_at(item, self.0.load(Relaxed) + 1)
+    }
+
     fn of(value: &Value) -> Option<&Self> {
         if let Some(list) = value.downcast_object_ref::<List>() {
             return Some(&list.depth);
@@ -46,6 +52,26 @@ impl Depth {
 /// The value with every list and dict in it mutable. Those that already are stay shared.
 pub fn own(state: &State, value: Value) -> Outcome {
     own_at(state, value, 0)
+}
+
+/// A mutable copy of a value that all renders share. It may be very large, so each dict in it is
+/// copied only as far as it is read.
+pub fn lazy_copy(shared: Value) -> Value {
+    lazy_copy_at(shared, 0)
+}
+
+fn lazy_copy_at(shared: Value, depth: usize) -> Value {
+    match Type::of(&shared) {
+        Type::Dict | Type::Mapping if !prints_itself(&shared) => {
+            Value::from_object(Dict::copy_of(shared, Depth::new(depth)))
+        }
+        Type::List => {
+            let items = shared.items().into_iter();
+            let items = items.map(|item| lazy_copy_at(item, depth + 1)).collect();
+            Value::from_object(List::new(items, Depth::new(depth)))
+        }
+        _ => shared,
+    }
 }
 
 fn own_child(state: &State, child: Value, parent_depth: usize) -> Outcome {
@@ -93,7 +119,7 @@ fn children(container: &Value) -> Vec<Value> {
     if container.kind() != ValueKind::Map {
         return container.items();
     }
-    let entries = container.entries();
+    let entries = held_entries(container);
     entries.into_iter().map(|(_, item)| item).collect()
 }
 
