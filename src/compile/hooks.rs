@@ -14,7 +14,9 @@ use crate::sql::{self, Fault};
 pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
     let node = host.node();
     if let Resource::Hook(_, template) = &node.resource {
-        return Ok(vec![render(host, template, None)?]);
+        let hook = render(host, template, None)?;
+        host.extend_graph();
+        return Ok(vec![hook]);
     }
     if let Resource::Operation(call) = &node.resource {
         return Ok(vec![operation::render(host, call)?]);
@@ -72,7 +74,9 @@ fn render_once(
 
     let is_same = |a: &String, b: &String| a.trim() == b.trim();
     let explored = host.explore(&template.place(), is_same, |mode| {
-        let mut text = host.render(mode).text(template)?;
+        let render = host.render(mode);
+        let mut text = render.text(template)?;
+        host.note_added_to_graph(&render);
 
         // `{{ after_commit(...) }}` inside a hook's text gives a hook in turn.
         let inner = read_hook(&text.as_str().into(), origin);

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::{Question, has_placeholders};
 use crate::jinja::{
-    Host, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, function,
+    Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, function,
 };
 use crate::live::Session;
 use crate::manifest::{Kind, Node, NodeId, Overrides, Subject};
@@ -59,6 +59,8 @@ pub(super) struct HostState {
     /// The node's query, once it is rendered and the hooks come next.
     pub query: Option<Branches>,
     pub branching: Branching,
+    /// For each branch of an `on-run-start` hook.
+    pub added_to_graph: Vec<Map>,
     pub trace: Trace,
 }
 

@@ -13,6 +13,7 @@ mod external;
 mod function;
 mod generic_test;
 mod grain;
+mod graph_cache;
 mod hooks;
 mod host;
 mod lookups;
@@ -46,6 +47,7 @@ pub use wrong_names::WrongName;
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
 use crate::ir::{Probe, UserSql};
+use crate::jinja::Value;
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
 use crate::resolve::Doubt;
@@ -94,6 +96,8 @@ struct Compiler {
     /// By node.
     selected: Vec<bool>,
     run_order: Vec<NodeId>,
+    /// `graph`, once a hook has added to it.
+    extended_graph: Mutex<Option<Value>>,
     wanted: Mutex<Wanted>,
     traces: Mutex<FxHashMap<NodeId, Trace>>,
     /// Each with the node whose script would meet it.
@@ -147,6 +151,7 @@ pub fn compile(
         finished: manifest.ids().map(|_| OnceLock::new()).collect(),
         selected: selection.by_node(manifest),
         run_order: selection.nodes.clone(),
+        extended_graph: Mutex::default(),
         wanted: Mutex::default(),
         traces: Mutex::default(),
         wrong_names: Mutex::default(),
@@ -183,6 +188,11 @@ fn compile_in_waves(compiler: &Arc<Compiler>, progress: Progress) -> Vec<Option<
     let mut needed = Graph::reach(selected, usize::MAX, |id| manifest.graph.before(id));
     needed.retain(|id| !compiler.selected[id.0]);
     needed.extend(&compiler.run_order);
+
+    let mut by_node: Vec<_> = manifest.ids().map(|_| None).collect();
+    for id in needed.extract_if(.., |id| graph_cache::comes_first(&manifest[*id])) {
+        by_node[id.0] = node::compile(compiler, id).map(Box::new);
+    }
     needed.sort_by_key(|&id| wave_of(manifest, id));
 
     let done = AtomicUsize::new(0);
@@ -191,7 +201,6 @@ fn compile_in_waves(compiler: &Arc<Compiler>, progress: Progress) -> Vec<Option<
         node::compile(compiler, id).map(Box::new)
     };
 
-    let mut by_node: Vec<_> = manifest.ids().map(|_| None).collect();
     for wave in needed.chunk_by(|&a, &b| wave_of(manifest, a) == wave_of(manifest, b)) {
         let nodes: Vec<_> = wave.par_iter().filter_map(compile_one).collect();
         for node in nodes {

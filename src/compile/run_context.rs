@@ -36,7 +36,7 @@ impl NodeHost {
             "sql" | "compiled_code" => self.compiled_code(name)?,
             "pre_hooks" => hook_list(&self.node().spec.hooks.pre),
             "post_hooks" => hook_list(&self.node().spec.hooks.post),
-            "graph" => manifest.graph_value(),
+            "graph" => self.graph(),
 
             "run_started_at" => self.session.run_start(),
             "invocation_id" => self.session.run_id(),

@@ -29,6 +29,11 @@ impl Render {
         self
     }
 
+    /// This render's copy of `graph`, if it has looked at that.
+    pub fn graph(&self) -> Option<Value> {
+        self.context.changes.graph.get()?.clone()
+    }
+
     pub fn text(&self, template: &Template) -> Result<String> {
         let text = if template.source().contains('{') {
             self.run(template, None)?.to_string()

@@ -66,7 +66,7 @@ impl Session {
             }
 
             state.check_can_be_probed(request, &probe.sql)?;
-            match self.check_is_answered(&probe.sql) {
+            match self.check_is_answered(&probe.sql, state.frozen_id.as_deref()) {
                 Ok(()) => replaced_any |= state.answered.insert(probe.sql.clone()),
                 Err(refusal) => unanswered = Some(refusal),
             }
@@ -79,7 +79,8 @@ impl Session {
         Err(unanswered.unwrap_or_else(Refusal::of_run_time_value))
     }
 
-    fn check_is_answered(&self, sql: &str) -> Result<(), Refusal> {
+    fn check_is_answered(&self, sql: &str, run_id: Option<&str>) -> Result<(), Refusal> {
+        let holds_run_id = run_id.is_some_and(|id| sql.contains(id));
         match self.catalog.answer(sql) {
             Some(Ok(_)) => Ok(()),
             Some(Err(cause)) => Err(Refusal::of_query(
@@ -87,6 +88,14 @@ impl Session {
                 &format!("the probe could not run the query: {cause}"),
                 "build what it reads, then probe again",
             )),
+            // No number of rounds would answer it.
+            None if self.catalog.is_probed && holds_run_id && !self.clock.is_pinned => {
+                Err(Refusal::of_query(
+                    sql,
+                    "the query holds `invocation_id`, which is new in every compile",
+                    "give each round of the probe and the compile the same --clock",
+                ))
+            }
             None if self.catalog.is_probed => Err(Refusal::of_query(
                 sql,
                 "the catalog has no answer to it",

@@ -49,15 +49,15 @@ pub(super) struct Context {
     pub locals: Vec<(String, Value)>,
     /// What `store_result` has stored.
     results: Arc<Mutex<Map>>,
-    changes: Arc<Changes>,
+    pub changes: Arc<Changes>,
     /// How many variables are being rendered, one inside the other.
     nesting: usize,
 }
 
 /// The dicts that a render may change, and that no other render sees.
 #[derive(Default)]
-struct Changes {
-    graph: OnceLock<Option<Value>>,
+pub(super) struct Changes {
+    pub graph: OnceLock<Option<Value>>,
     /// The names that `context.update` has added.
     names: OnceLock<Value>,
 }

@@ -35,3 +35,13 @@ operate echo --args '{word: first}' --args '{word: last}' || fail 'the last --ar
 says word=last
 operate echo --args '' && fail 'empty --args ran the macro with its defaults'
 lacks word=default
+
+# A query that is new in every compile says so, and does not ask for round after round.
+model tagged "select {% for row in run_query('select generate_series(1, 2) as n -- ' ~ invocation_id[:36] ~ '\n union select 3') %}
+  {{ row[0] }} + {% endfor %} 0 as total"
+delsert probe | psql -X >../first.json
+try --catalog ../first.json && fail 'the query was answered'
+says 'the same --clock'
+delsert probe --clock 2024-01-01 | psql -X >../pinned.json
+build --catalog ../pinned.json --clock 2024-01-01
+expect 'select total from tagged' 6

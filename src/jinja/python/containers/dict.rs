@@ -75,8 +75,12 @@ impl Dict {
         entries
     }
 
-    /// The value of a key that `entries` lacks.
-    fn read_original(&self, key: &Value) -> Option<Value> {
+    fn get(&self, key: &Value) -> Option<Value> {
+        let mut entries = locked(&self.entries);
+        if let Some(held) = entries.get(key) {
+            return Some(held.clone());
+        }
+
         let item = self.original.as_ref()?.as_object()?.get_value(key)?;
         match item.kind() {
             // A member that is an error is not listed, so it is never among the entries.
@@ -84,7 +88,7 @@ impl Dict {
             _ if self.unchanged().is_none() => None,
             ValueKind::Map | ValueKind::Seq | ValueKind::Iterable => {
                 let copy = self.depth.copy_item(item);
-                locked(&self.entries).insert(key.clone(), copy.clone());
+                entries.insert(key.clone(), copy.clone());
                 Some(copy)
             }
             _ => Some(item),
@@ -131,8 +135,7 @@ impl Object for Dict {
         if !is_hashable(key) {
             return None;
         }
-        let held = locked(&self.entries).get(key).cloned();
-        held.or_else(|| self.read_original(key))
+        self.get(key)
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
