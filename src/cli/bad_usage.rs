@@ -7,6 +7,15 @@ use super::arguments::Arguments;
 use super::dbt_usage;
 use crate::output::Stream;
 
+/// clap would take `-stdout` for `-s tdout`, and the pipe would succeed with nothing built.
+pub(super) fn refuse_one_dash() -> Result<(), clap::Error> {
+    if std::env::args_os().any(|word| word == "-stdout") {
+        let message = "`-stdout` needs two dashes";
+        return Err(Arguments::command().error(ErrorKind::InvalidValue, message));
+    }
+    Ok(())
+}
+
 /// The form of the SQL that the arguments were to print, if they were to print any.
 pub(super) fn intended_stream(
     words: &[String],
@@ -17,11 +26,13 @@ pub(super) fn intended_stream(
     let meant_stdout = error
         .get(ContextKind::SuggestedArg)
         .is_some_and(|flag| flag.to_string() == "--stdout");
-    let asks_for_stdout = meant_stdout || words.iter().any(|word| word.starts_with("--stdout"));
+    let names_stdout = |word: &String| word.trim_start_matches('-').starts_with("stdout");
+    let asks_for_stdout = meant_stdout || words.iter().any(names_stdout);
 
     let prints_script = match command(words, error).as_deref() {
         Some("compile") => asks_for_stdout || is_plain,
         Some("migrate" | "probe" | "run-operation" | "source") => true,
+        Some("retry") => is_piped,
         Some(word) if is_ours(word) || dbt_usage::is_other_command(word) => false,
         // Someone who pipes `delsert build`, or a mistyped command, may expect a script too.
         Some(_) => asks_for_stdout || is_piped,
@@ -72,6 +83,8 @@ mod tests {
         for line in [
             "delsert complie --stdout",
             "delsert compile --stdot",
+            "delsert compile stdout",
+            "delsert retry",
             "delsert migrat --base diff",
             "delsert migrate --bsae x",
             "delsert run-operation",

@@ -54,7 +54,7 @@ type Outcome<T = Exit> = Result<T, Stop>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let exit = match Arguments::try_parse() {
+    let exit = match bad_usage::refuse_one_dash().and_then(|()| Arguments::try_parse()) {
         Ok(arguments) => run(&arguments),
         Err(error) => explain_usage(&error),
     };

@@ -25,35 +25,42 @@ impl NodeHost {
             return;
         }
 
+        let Some(graph) = render.graph() else {
+            self.state().added_to_graph.push(None);
+            return;
+        };
+
+        let sections = self.compiler.manifest.graph_value();
         let mut added = Map::new();
-        if let Some(graph) = render.graph() {
-            let sections = self.compiler.manifest.graph_value();
-            for (key, value) in graph.entries() {
-                if sections.field(&key.to_string()).is_none() {
-                    // No other script could fill this one's placeholders.
-                    added.insert(key, self.session.watch(Use::Inspect, &value));
-                }
+        for (key, value) in graph.entries() {
+            if sections.field(&key.to_string()).is_none() {
+                // No other script could fill this one's placeholders.
+                added.insert(key, self.session.watch(Use::Inspect, &value));
             }
         }
         if !self.session.is_void() {
-            self.state().added_to_graph.push(added);
+            self.state().added_to_graph.push(Some(added));
         }
     }
 
     /// Hands on what the hook has added. A key on which its branches differ is an error to read.
     pub fn extend_graph(&self) {
         let branches = std::mem::take(&mut self.state().added_to_graph);
-        if branches.iter().all(Map::is_empty) {
+        if branches.iter().flatten().all(Map::is_empty) {
             return;
         }
 
-        let mut graph: Map = self.graph().entries().into_iter().collect();
-        for (key, value) in branches.iter().flatten() {
-            let mut others = branches.iter().map(|branch| branch.get(key));
+        let before: Map = self.graph().entries().into_iter().collect();
+        let mut graph = before.clone();
+        for (key, value) in branches.iter().flatten().flatten() {
+            let mut others = branches
+                .iter()
+                .map(|it| it.as_ref().unwrap_or(&before).get(key));
             let value = if others.all(|other| other == Some(value)) {
                 value.clone()
             } else {
-                let why = "depends on a query in an `on-run-start` hook, which only the run can answer";
+                let why =
+                    "depends on a query in an `on-run-start` hook, which only the run can answer";
                 fail(format!("`graph.{key}` {why}")).into()
             };
             graph.insert(key.clone(), value);

@@ -59,8 +59,8 @@ pub(super) struct HostState {
     /// The node's query, once it is rendered and the hooks come next.
     pub query: Option<Branches>,
     pub branching: Branching,
-    /// For each branch of an `on-run-start` hook.
-    pub added_to_graph: Vec<Map>,
+    /// For each branch of an `on-run-start` hook, unless it never looked at `graph`.
+    pub added_to_graph: Vec<Option<Map>>,
     pub trace: Trace,
 }
 

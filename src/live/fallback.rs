@@ -89,7 +89,7 @@ impl Session {
                 "build what it reads, then probe again",
             )),
             // No number of rounds would answer it.
-            None if self.catalog.is_probed && holds_run_id && !self.clock.is_pinned => {
+            None if self.catalog.is_probed && holds_run_id && !self.clock.pinned => {
                 Err(Refusal::of_query(
                     sql,
                     "the query holds `invocation_id`, which is new in every compile",

@@ -32,7 +32,9 @@ mod types;
 
 use minijinja::{Environment, State, Value};
 
-pub use containers::{address, dict, given_entries, held_entries, lazy_copy, own, pairs, set, tuple};
+pub use containers::{
+    address, dict, given_entries, held_entries, lazy_copy, own, pairs, set, tuple,
+};
 pub(super) use filters::NAMES as FILTER_NAMES;
 pub use itertools::zip;
 pub use json::parse_json;

@@ -26,7 +26,7 @@ delsert run-operation note_columns --probe | psql -X >../columns.json || fail 't
 delsert run-operation note_columns --catalog ../columns.json | psql -X || fail 'the operation failed'
 expect 'select name from doomed order by 1' 'a b id litres'
 
-for words in 'complie --stdout' 'compile --stdot' run-operation 'migrate --bsae x' migrat; do
+for words in 'complie --stdout' 'compile --stdot' 'compile -stdout' run-operation 'migrate --bsae x' migrat; do
   delsert $words 2>/dev/null | psql -X 2>/dev/null && fail "$words passed"
 done
 delsert run-operation --help >../said || fail 'there is no help'

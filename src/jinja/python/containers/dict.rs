@@ -58,7 +58,9 @@ impl Dict {
 
     /// The original, for as long as this has the same keys.
     fn unchanged(&self) -> Option<&Value> {
-        self.original.as_ref().filter(|_| self.is_partial.load(Relaxed))
+        self.original
+            .as_ref()
+            .filter(|_| self.is_partial.load(Relaxed))
     }
 
     /// All entries. A lazy copy has to be completed for that.
