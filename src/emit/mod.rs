@@ -77,6 +77,11 @@ impl Emitted {
         out.write_all(after.as_bytes())
     }
 
+    /// Whether it is a test that a run need not send, since its model's script has just passed it.
+    pub fn is_settled(&self) -> bool {
+        self.gated.is_some_and(|it| it.is_settled)
+    }
+
     /// Whether its form in a run is only the script itself, inside the client's transaction.
     pub fn runs_bare(&self, client: &Client) -> bool {
         let is_wrapped_once = client.transaction[0].is_empty() || self.script.is_one_transaction();

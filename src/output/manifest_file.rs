@@ -21,6 +21,8 @@ struct Entry<'a> {
     parents: Vec<&'a str>,
     checksum: String,
     one_unit: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passed_by: Option<String>,
 }
 
 /// Writes one node to a line, in an order in which they can run.
@@ -59,6 +61,7 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         let mut parents = common_parents.clone();
         parents.extend(job.waits_for.iter().map(|&parent| &*ids[parent]));
 
+        let settled = job.emitted.gated.filter(|it| it.is_settled);
         write_entry(&Entry {
             id: &ids[at],
             name: node.label(),
@@ -68,6 +71,7 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
             parents,
             checksum: format!("xxh128:{}", job.checksum),
             one_unit: job.emitted.script.is_one_transaction(),
+            passed_by: settled.map(|it| manifest[it.model].unique_id()),
         })?;
     }
 
@@ -84,5 +88,6 @@ fn runtime_entry(runtime: &RuntimeJob) -> Entry<'static> {
         parents: vec![],
         checksum: format!("xxh128:{}", runtime.checksum),
         one_unit: true,
+        passed_by: None,
     }
 }

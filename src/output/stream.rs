@@ -66,7 +66,11 @@ pub fn write_stream(
                 writeln!(out, "{runtime}")?;
             }
             for script in scripts {
-                script.write_to(out, None)?;
+                if script.is_settled() {
+                    write_settled(out, manifest, script)?;
+                } else {
+                    script.write_to(out, None)?;
+                }
                 writeln!(out)?;
             }
             Ok(())
@@ -144,6 +148,13 @@ fn write_run(
     runtime: Option<&str>,
     mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
+    let mut write_script = |out: &mut dyn Write, at: usize| {
+        if scripts[at].is_settled() {
+            return write_settled(out, manifest, &scripts[at]);
+        }
+        write_script(out, at)
+    };
+
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
     begin_run(out, manifest, scripts)?;
@@ -197,6 +208,13 @@ fn write_run(
     }
     let [_, closing] = client.session;
     out.write_all(closing.as_bytes())
+}
+
+/// Stands in place of a test that its model's script has run.
+fn write_settled(out: &mut dyn Write, manifest: &Manifest, test: &Emitted) -> io::Result<()> {
+    let name = manifest[test.compiled.id].label();
+    let about = format!("The test {name} ran before its model's commit.");
+    out.write_all(comment(&about).as_bytes())
 }
 
 /// For each script, the numbers of those whose failure skips it in a run that keeps going. They

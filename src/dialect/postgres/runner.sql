@@ -30,9 +30,9 @@ $$select current_setting('delsert.deleted') as deleted, current_setting('delsert
   \set delsert_deleted :delsert_new_deleted \set delsert_inserted :delsert_new_inserted
   \set delsert_warning :delsert_new_warning \\$$ as commit,
 
--- Prints the node's line, and records it.
+-- Prints the node's line, and records it. A test that failed before its model's commit is named in that model's error.
 $$:delsert_unmark
-  select status, failures, message,
+  select status, failures, message, case when is_test then :'delsert_verdicts' else message end as verdicts,
          rpad(status, 8) || :'delsert_name' || case when status = 'skipped' then '' else ' ... ' || concat_ws(', ',
            inserted || case inserted when '1' then ' row' else ' rows' end || coalesce(' inserted, ' || deleted, ''),
            nullif(nullif(failures, ''), '0') || case failures when '1' then ' failure' else ' failures' end,
@@ -41,7 +41,7 @@ $$:delsert_unmark
          :delsert_failed + (status in ('error', 'fail'))::int as failed,
          :delsert_skipped + (status = 'skipped')::int as skipped,
          :delsert_warned + (status = 'warn')::int as warned
-  from (select *, case when :'delsert_is_skipped' then 'skipped'
+  from (select *, case when :'delsert_is_skipped' and counted is null then 'skipped'
                        when not :'delsert_ok' then case when counted is null then 'error' else 'fail' end
                        when not is_test then 'success'
                        when counted is null then 'pass' else 'warn' end as status,
@@ -49,7 +49,10 @@ $$:delsert_unmark
         from (select *, case when message ~ '^unit test .* failed: ' and is_test then '1'
                              when is_test then substring(message from ': failures = (-?[0-9]{1,18})') end as counted
               from (select :'delsert_id' ~ '^(unit_)?test[.]' as is_test,
-                           coalesce(nullif(:'delsert_error', ''), :'delsert_warning') as message,
+                           coalesce(nullif(:'delsert_error', ''), nullif(:'delsert_warning', ''), substring(
+                             substr(:'delsert_verdicts', 1 + nullif(strpos(:'delsert_verdicts',
+                               chr(10) || 'test ' || :'delsert_name' || ': failures = '), 0))
+                             from E'^[^\\n]*(?:\\n  [^\\n]*)*'), '') as message,
                            nullif(:'delsert_inserted', '') as inserted,
                            nullif(:'delsert_deleted', '') || ' deleted' as deleted) as said) as read) as node
   \gset delsert_
@@ -80,6 +83,6 @@ case when alone then '' else 'rollback to delsert;' end as undo_between,
 case when alone then $$set transaction isolation level read committed\; set local synchronous_commit = off\;$$
      else '' end as aside,
 
-0 as succeeded, 0 as failed, 0 as skipped, 0 as warned, 0 as at, '' as held, false as records
+0 as succeeded, 0 as failed, 0 as skipped, 0 as warned, 0 as at, '' as held, '' as verdicts, false as records
 from (select :'delsert_alone'::boolean as alone) as session
 \gset delsert_
