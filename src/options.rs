@@ -46,6 +46,8 @@ pub struct Options {
     pub standalone: bool,
     /// A failure skips only the nodes that wait for it, and the run's last hooks still run.
     pub keep_going: bool,
+    /// The run undoes all that it does.
+    pub dry_run: bool,
     /// The scripts are only to be compared, so how they are linked must not follow the selection.
     pub for_review: bool,
     /// The compile keeps what each query reads, for the graph of the columns.

@@ -87,6 +87,9 @@ pub enum Command {
         /// After a failure, skip only what waits for it and still run on-run-end, as `dbt build` does
         #[arg(long, alias = "no-fail-fast")]
         keep_going: bool,
+        /// Run everything in one transaction, and roll it back. It needs --stdout
+        #[arg(long)]
+        dry_run: bool,
         /// The folder that gets <dialect>/ [default: the project's target-path]
         #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
         target_path: Option<PathBuf>,
@@ -116,6 +119,9 @@ pub enum Command {
         /// Drop the relations that are no longer built, and the columns that are no longer selected
         #[arg(long)]
         allow_drops: bool,
+        /// Run the steps, and roll them back
+        #[arg(long)]
+        dry_run: bool,
         #[command(flatten)]
         flags: RunFlags,
     },

@@ -23,12 +23,14 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
         Command::Compile {
             target_path,
             keep_going,
+            dry_run,
             flags,
             ..
         } => {
             variables::refuse_lacking(flags.lacks_baseline())?;
             let options = Options {
                 keep_going: *keep_going,
+                dry_run: *dry_run,
                 ..flags.options()
             };
             match command.stream() {
@@ -42,7 +44,11 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             fail_on,
             flags,
         } => review::diff(flags, *format, *fail_on, console),
-        Command::Migrate { allow_drops, flags } => review::migrate(flags, *allow_drops, console),
+        Command::Migrate {
+            allow_drops,
+            dry_run,
+            flags,
+        } => review::migrate(flags, *allow_drops, *dry_run, console),
         Command::RunOperation(flags) => operation::run(flags, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
         Command::Lineage {

@@ -8,7 +8,7 @@ use super::console::{Console, print};
 use super::flags::ProjectFlags;
 use super::{Exit, Outcome};
 use crate::options::{Operation, Options};
-use crate::output::Stream;
+use crate::output::{self, Stream};
 use crate::pipeline::{Baseline, NO_PROGRESS};
 use crate::settings::variables;
 
@@ -26,6 +26,10 @@ pub struct OperationFlags {
     /// Leave out the commands that only the engine's own client understands
     #[arg(long)]
     plain: bool,
+
+    /// Run the statements in one transaction, and roll it back
+    #[arg(long, conflicts_with = "probe")]
+    dry_run: bool,
 
     /// Print instead a read-only script whose output is the catalog that the macro needs
     #[arg(long, conflicts_with = "plain")]
@@ -51,6 +55,7 @@ impl OperationFlags {
         };
         Options {
             operation: Some(operation),
+            dry_run: self.dry_run,
             ..self.project.options()
         }
     }
@@ -65,6 +70,7 @@ pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
     let run = commands::select(Baseline::default(), flags.options(), console)?;
     let scripts = run.compile(&console.diagnostics, NO_PROGRESS)?;
     console.stop_on_errors()?;
+    output::check_stream(&scripts.run.manifest, &scripts.run.options, flags.stream())?;
 
     let dialect = scripts.dialect();
     console.finish(&format!(

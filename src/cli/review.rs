@@ -129,7 +129,12 @@ pub(super) fn diff(
 }
 
 /// The script is for the target that a compile would take, whichever the snapshots are of.
-pub(super) fn migrate(flags: &RunFlags, allows_drops: bool, console: &Console) -> Outcome {
+pub(super) fn migrate(
+    flags: &RunFlags,
+    allows_drops: bool,
+    is_dry_run: bool,
+    console: &Console,
+) -> Outcome {
     let run = select(flags.baseline(), for_review(flags.options()), console)?;
     console.stop_on_errors()?;
 
@@ -154,7 +159,7 @@ pub(super) fn migrate(flags: &RunFlags, allows_drops: bool, console: &Console) -
     console.stop_on_errors()?;
 
     let steps = summary::counted(migration.alterations.len(), "step");
-    let script = MigrationScript::new(migration, &run.manifest)?;
+    let script = MigrationScript::new(migration, &run.manifest, is_dry_run)?;
     console.finish(&format!(
         "Wrote a migration of {steps} for {}",
         run.manifest.dialect.facts().name

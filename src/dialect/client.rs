@@ -22,6 +22,8 @@ pub struct Client {
     pub statement_end: &'static str,
     /// `None` for a client that cannot outlive an error.
     pub runner: Option<Runner>,
+    /// `None` where no transaction can undo a whole run.
+    pub dry_run: Option<DryRun>,
     /// A condition: the server took this letter for another. `None` where a script's encoding is
     /// never in doubt.
     pub misreads: Option<fn(char) -> String>,
@@ -74,6 +76,15 @@ pub struct Runner {
     pub around_nodes: [&'static str; 2],
     /// Takes their place in a session with one node: it only fails if that did.
     pub close_single: &'static str,
+}
+
+/// The transaction around a whole run that is to keep nothing.
+#[derive(Debug)]
+pub struct DryRun {
+    /// Tells the user what others cannot do meanwhile.
+    pub locks: &'static str,
+    pub open: &'static str,
+    pub roll_back: &'static str,
 }
 
 /// Where a run is recorded.

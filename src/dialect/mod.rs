@@ -21,7 +21,7 @@ mod trino;
 use std::fmt::Debug;
 
 pub use adapters::{AdapterNames, TargetDefault, TargetField};
-pub use client::{Client, Holding, NodeInRun, RunRecord, Runner};
+pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner};
 pub use features::Feature;
 pub use migration::Abilities;
 pub use profile::{ProfileEntry, ProfileFields};

@@ -35,6 +35,8 @@ pub enum Part {
     OfSelection(String),
     /// The statement that follows reads the run's start time or id, which a stream passes in here.
     ReadsRun,
+    /// Commands for the client, which only a run has.
+    InRun(&'static str),
     /// Read from the seed while the script is written.
     Rows(Box<Inserts>),
     /// The start and the end of an atomic unit, where a run puts the client's transaction.
@@ -57,6 +59,8 @@ impl Part {
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
             (Self::Incidental { written, .. }, _) => written,
             (Self::Routine(routine), _) => routine.text,
+            (Self::InRun(commands), Some(_)) => commands,
+            (Self::InRun(_), None) => "",
             (Self::ReadsRun, Some(client)) => client.pass_run,
             (Self::Begins, Some(client)) => client.transaction[0],
             (Self::Commits, Some(client)) => client.transaction[1],
@@ -128,6 +132,10 @@ impl Script {
         self.parts.iter().any(|part| matches!(part, Part::ReadsRun))
     }
 
+    pub fn has_client_commands(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::InRun(_)))
+    }
+
     /// Whether any text but routines and rows contains `wanted`.
     pub fn contains(&self, wanted: &str) -> bool {
         self.parts.iter().any(|part| match part {
@@ -137,6 +145,7 @@ impl Script {
             | Part::Calls(_)
             | Part::Incidental { .. }
             | Part::ReadsRun
+            | Part::InRun(_)
             | Part::Begins
             | Part::Commits
             | Part::Ends { .. } => false,

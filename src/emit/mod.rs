@@ -33,6 +33,8 @@ pub struct Emitted {
     /// It leaves a relation behind, as a test that stores its failures does too.
     pub builds: bool,
     pub appends: Appends,
+    /// The start of each statement that a dry run leaves out.
+    pub left_out: Vec<String>,
     /// What the project has put into the script besides its query. Only a review has them.
     pub inputs: Vec<String>,
     pub expiry: Option<Box<Expiry>>,
@@ -88,6 +90,7 @@ impl Emitted {
         let is_passed_the_run = self.script.reads_run() && !client.pass_run.is_empty();
         is_wrapped_once
             && !self.script.has_several_statements()
+            && !self.script.has_client_commands()
             && !is_passed_the_run
             && self.unchecked().is_none()
     }
@@ -127,6 +130,7 @@ pub fn emit(
         compiled,
         script,
         appends,
+        left_out: std::mem::take(&mut plan.left_out),
         inputs: vec![],
         expiry: None,
         gated: None,

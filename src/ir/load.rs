@@ -123,6 +123,8 @@ pub struct Window {
     pub fixed: Option<(DateTime, DateTime)>,
     /// Start from `begin` with a new table, whatever is stored.
     pub afresh: bool,
+    /// A run may commit after each batch that it loads into a stored table.
+    pub commits_each: bool,
 }
 
 /// dbt's `batch_size`.

@@ -23,6 +23,10 @@ pub struct Plan {
     /// What the script builds, with its name as stored. Its work tables belong to it.
     pub relation: Relation,
     pub units: Vec<Unit>,
+    /// The script is part of one transaction around the whole run, so it may not begin or commit.
+    pub is_dry_run: bool,
+    /// The start of each statement that a dry run leaves out.
+    pub left_out: Vec<String>,
     /// Relations downstream that the same compile builds again. They may go on reading this one's
     /// old form until then.
     pub rebuilt_next: Vec<Relation>,

@@ -21,6 +21,10 @@ pub fn write_directory(
     options: &Options,
     scripts: &[Emitted],
 ) -> Result<Changes> {
+    if options.dry_run {
+        super::check_dry_run(manifest.dialect, None)?;
+    }
+
     let run = Run::new(manifest, selection, options, scripts)?;
     let recipes = Recipes::new(&run);
     let files = files(&run, &recipes);

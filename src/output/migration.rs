@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::diagnostic::{Result, SourceFile};
+use super::dry_run;
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::dialect::Script;
 use crate::emit::{SIGNATURE, comment, on_one_line};
 use crate::ir::migration::{Fact, Migration};
@@ -19,10 +20,18 @@ pub struct MigrationScript<'a> {
     schemas: Vec<String>,
     /// `None` if there is nothing to do.
     script: Option<Script>,
+    is_dry_run: bool,
 }
 
 impl<'a> MigrationScript<'a> {
-    pub fn new(mut migration: Migration, manifest: &'a Manifest) -> Result<Self> {
+    pub fn new(mut migration: Migration, manifest: &'a Manifest, is_dry_run: bool) -> Result<Self> {
+        // Elsewhere a migration begins and commits by itself.
+        let facts = manifest.dialect.facts();
+        if is_dry_run && facts.client.transaction[0].is_empty() {
+            let message = format!("a migration on {} cannot do --dry-run", facts.name);
+            return Err(Diagnostic::fatal(message).help("its script lists the steps at its top"));
+        }
+
         let mut schemas = vec![];
         for alteration in &mut migration.alterations {
             alteration.summary = on_one_line(&alteration.summary);
@@ -45,6 +54,7 @@ impl<'a> MigrationScript<'a> {
             heading: heading(&migration, manifest),
             schemas,
             script,
+            is_dry_run,
         })
     }
 
@@ -60,7 +70,14 @@ impl<'a> MigrationScript<'a> {
         let mut schemas = self.schemas.iter().map(String::as_str);
         let connect = dialect.connect(&self.manifest.profile.session, &mut schemas);
         writeln!(out, "{opening}{connect}")?;
+        if self.is_dry_run {
+            dry_run::open(out, self.manifest, &[])?;
+        }
         script.write_to(out, Some(client))?;
+        if self.is_dry_run {
+            dry_run::roll_back(out, client)?;
+            dry_run::say_nothing_was_kept(out, client)?;
+        }
         out.write_all(closing.as_bytes())
     }
 }
@@ -76,6 +93,8 @@ fn plan(manifest: &Manifest) -> Plan {
         summary: String::new(),
         relation: Relation::default(),
         units: vec![],
+        is_dry_run: false,
+        left_out: vec![],
         rebuilt_next: vec![],
         indexes_of_hooks: vec![],
         session: manifest.profile.session.clone(),

@@ -2,6 +2,7 @@
 
 pub mod checksum;
 mod directory;
+mod dry_run;
 pub mod folder;
 mod freshness;
 mod job;
@@ -12,6 +13,7 @@ mod probe;
 mod stream;
 
 pub use directory::write_directory;
+pub use dry_run::check_dry_run;
 pub use folder::Changes;
 pub use freshness::freshness;
 pub use makefile::shell_word;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::dry_run::{self, check_dry_run};
 use super::job::{Run, is_held_back_by, waits_among_scripts};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{self, Dialect, Holding, NodeInRun, RunRecord};
@@ -22,6 +23,10 @@ pub enum Stream {
 
 /// Refuses an option that this stream cannot honour.
 pub fn check_stream(manifest: &Manifest, options: &Options, stream: Stream) -> Result<()> {
+    if options.dry_run {
+        check_dry_run(manifest.dialect, Some(stream))?;
+    }
+
     let facts = manifest.dialect.facts();
     let stream = match stream {
         _ if !options.keep_going => return Ok(()),
@@ -157,6 +162,9 @@ fn write_run(
 
     let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts).as_bytes())?;
+    if options.dry_run {
+        dry_run::open(out, manifest, scripts)?;
+    }
     begin_run(out, manifest, scripts)?;
 
     if let Some(runtime) = runtime {
@@ -203,8 +211,13 @@ fn write_run(
         out.write_all(runner.after_node.as_bytes())?;
     }
 
+    if options.dry_run {
+        dry_run::roll_back(out, client)?;
+    }
     if let Some(runner) = &client.runner {
         write!(out, "\n{}", runner.around_nodes[1])?;
+    } else if options.dry_run {
+        dry_run::say_nothing_was_kept(out, client)?;
     }
     let [_, closing] = client.session;
     out.write_all(closing.as_bytes())

@@ -24,7 +24,7 @@ impl Planner<'_> {
 
     /// The statements without those that only begin or commit a transaction, since the script has
     /// its own.
-    fn runnable(&self, statements: &[Statement], origin: Origin) -> Result<Vec<Statement>> {
+    fn runnable(&mut self, statements: &[Statement], origin: Origin) -> Result<Vec<Statement>> {
         let mut runnable = vec![];
         for statement in statements {
             match statement.role {
@@ -34,6 +34,7 @@ impl Planner<'_> {
                     let message = format!("a hook of `{node}` ends the script's transaction");
                     return Err(Diagnostic::error(message).at(self.node.locate(origin)));
                 }
+                _ if self.leaves_out_statement(statement) => {}
                 _ => runnable.push(statement.clone()),
             }
         }
@@ -97,6 +98,9 @@ impl Planner<'_> {
         let (kept, rest) = hooks.split_at(last_kept.map_or(0, |last| last + 1));
 
         for hook in outer(kept) {
+            if self.leaves_out_hook(hook) {
+                continue;
+            }
             self.steps.push(Step::Commit);
             self.hook(hook)?;
         }
@@ -106,7 +110,9 @@ impl Planner<'_> {
     /// Gives each outer hook units of its own.
     pub(super) fn outer_hooks(&mut self, hooks: &[Hook]) -> Result<()> {
         for hook in outer(hooks) {
-            self.outer_hook(hook)?;
+            if !self.leaves_out_hook(hook) {
+                self.outer_hook(hook)?;
+            }
             self.end_unit();
         }
         Ok(())

@@ -3,7 +3,7 @@
 use jiff::tz::Offset;
 
 use super::Planner;
-use crate::compile::Branch;
+use crate::compile::{Action, Branch};
 use crate::diagnostic::Result;
 use crate::ir::spec::{Batches, Incremental, LoadMethod, MergeColumns};
 use crate::ir::{
@@ -33,8 +33,8 @@ impl Planner<'_> {
         let each_batch = self.steps.take();
 
         self.steps = before;
-        self.steps
-            .push(Step::Batches(self.window(model, batches), each_batch));
+        let window = self.window(model, batches);
+        self.steps.push(Step::Batches(window, each_batch));
         Ok(())
     }
 
@@ -151,7 +151,21 @@ impl Planner<'_> {
             lookback: batches.lookback,
             fixed: given_times.map(|(start, end)| (utc(start), utc(end))),
             afresh: model.is_refreshed,
+            commits_each: !model.is_refreshed && !self.needs_one_transaction(),
         }
+    }
+
+    /// Whether tests have to see all the batches first, or every batch may rely on what happens
+    /// only once: a pre-hook's query, or a temporary object.
+    fn needs_one_transaction(&self) -> bool {
+        let mut of_hooks = self.compiled.pre_hooks.iter().flat_map(|it| &it.actions);
+        let leaves = self.steps.leaves();
+        let mut statements = leaves.into_iter().filter_map(Step::statement);
+
+        self.gate.is_some()
+            || self.options.test_before_commit
+            || of_hooks.any(|action| matches!(action.item, Action::Fetch(_)))
+            || statements.any(|it| it.scanned().temporary_object().is_some())
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod contract;
 mod downstream;
+mod dry_run;
 mod extras;
 mod fragments;
 mod function;
@@ -47,6 +48,7 @@ struct Planner<'a> {
     steps: Steps,
     /// The tests that its rows have to pass before the commit.
     gate: Option<Gate>,
+    left_out: Vec<String>,
 }
 
 /// `selected` tells, by node, what the same compile builds.
@@ -66,6 +68,10 @@ pub fn plan(
     let mut planner = Planner::new(compiled, manifest, options);
     planner.gate = gate;
     planner.script(selected)?;
+    if options.dry_run {
+        planner.refuse_lasting_build()?;
+        planner.leave_out_bare_units();
+    }
 
     Ok(Plan {
         name: node.label(),
@@ -76,6 +82,8 @@ pub fn plan(
         summary: summary::of(node, &planner.relation, &planner.units),
         relation: planner.relation,
         units: planner.units,
+        is_dry_run: options.dry_run,
+        left_out: planner.left_out,
         rebuilt_next: downstream::rebuilt_next(compiled.id, manifest, selected),
         indexes_of_hooks: hooks::index_names(&compiled.post_hooks),
         session: manifest.profile.session.clone(),
@@ -132,6 +140,7 @@ impl<'a> Planner<'a> {
             units: vec![],
             steps: Steps::default(),
             gate: None,
+            left_out: vec![],
         }
     }
 

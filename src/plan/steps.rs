@@ -1,6 +1,6 @@
 //! Growing a tree of steps, one step at a time.
 
-use crate::ir::{Check, Condition, Step};
+use crate::ir::{self, Check, Condition, Step};
 
 #[derive(Default)]
 pub(super) struct Steps(Vec<Step>);
@@ -22,6 +22,10 @@ impl Steps {
     /// Whether every run in which these conditions hold has made this check already.
     pub fn has_checked(&self, when: &[Condition], check: &Check) -> bool {
         has_checked(&self.0, when, check)
+    }
+
+    pub fn leaves(&self) -> Vec<&Step> {
+        ir::leaves(&self.0)
     }
 
     pub fn take(&mut self) -> Vec<Step> {

@@ -107,6 +107,12 @@ impl Statement<'_> {
         self.starts_with_any(VERBS) && !self.has("returning") && !self.syntax.changes_give_a_row
     }
 
+    /// Whether it is a `COPY ... TO` or an `EXPORT`, which no rollback undoes.
+    pub fn writes_file(&self) -> bool {
+        let has_to = || scan::outermost(&self.tokens).any(|(_, token)| token.is("to"));
+        self.starts_with_any("export") || self.starts_with_any("copy") && has_to()
+    }
+
     /// Whether its syntax tree shows that it only returns rows.
     pub fn only_reads(&self) -> bool {
         let Ok(query) = CheckedQuery::new(self.text, self.syntax) else {

@@ -1,6 +1,6 @@
 //! DuckDB's client.
 
-use crate::dialect::Client;
+use crate::dialect::{Client, DryRun};
 
 pub(super) const CLIENT: Client = Client {
     command: None,
@@ -11,6 +11,11 @@ pub(super) const CLIENT: Client = Client {
     transaction: ["", ""],
     statement_end: ";\n",
     runner: None,
+    dry_run: Some(DryRun {
+        locks: "Until then no other process can open the database.",
+        open: "begin;\n",
+        roll_back: "rollback;\n",
+    }),
     misreads: None,
     announce,
     include: None,

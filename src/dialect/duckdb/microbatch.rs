@@ -54,6 +54,11 @@ impl<'a> Transaction<'a> {
             "window",
             &[("period", period), ("start", &start), ("end", &end)],
         );
+
+        let model = DuckDb.literal(&self.out.plan.name);
+        let format = standard::batch_name(window.period);
+        self.out
+            .section("name_batches", &[("model", &model), ("format", format)]);
     }
 
     /// An expression for the text of the union, from one for the text of a batch's query.

@@ -5,6 +5,10 @@ Each section is one or more statements. {{name}} is filled in by the Rust files 
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
 begin
 
+--- begin_in_dry_run
+-- The dry run's transaction is open already, and this script does not commit.
+set variable delsert_dry_run = true
+
 --- count_from_zero
 set variable delsert_ok = 0
 
@@ -389,6 +393,9 @@ set variable delsert_batches = generate_series(
   date_trunc('{{period}}', {{start}})::timestamp,
   {{end}} - interval 1 microsecond,
   interval 1 {{period}})
+
+--- name_batches
+select {{model}} || ': batch ' || strftime(unnest(getvariable('delsert_batches')), '{{format}}') as batch
 
 --- each_batch
 (select string_agg('(from (' || {{text}} || chr(10) || ') where '

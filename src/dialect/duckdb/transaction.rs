@@ -70,7 +70,11 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     }
 
     // What follows BEGIN depends on whether a step reads the run, so the opening is kept apart.
-    transaction.out.section("begin", &[]);
+    if plan.is_dry_run {
+        transaction.out.section("begin_in_dry_run", &[]);
+    } else {
+        transaction.out.section("begin", &[]);
+    }
     let mut opening = mem::take(transaction.out.script);
 
     if earlier.iter().any(is_atomic) {

@@ -243,7 +243,11 @@ impl<'a> Writer<'a> {
 
     /// Ends a script of the leading layout.
     pub fn commit(&mut self) {
-        self.script.push("; commit;\n");
+        if self.plan.is_dry_run {
+            self.script.push(";\n");
+        } else {
+            self.script.push("; commit;\n");
+        }
     }
 }
 

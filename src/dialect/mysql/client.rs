@@ -15,6 +15,7 @@ pub(super) const CLIENT: Client = Client {
     transaction: ["", ""],
     statement_end: ";\n",
     runner: None,
+    dry_run: None,
     misreads: None,
     announce: |text| format!("select {} as ` `;\n", MySql.literal(text)),
     include: None,

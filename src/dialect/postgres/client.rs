@@ -1,6 +1,6 @@
 //! The commands for psql that stand around the scripts of a run.
 
-use crate::dialect::Client;
+use crate::dialect::{Client, DryRun};
 use crate::sql::hexadecimal;
 
 /// Each of these undoes something that a psqlrc may have set.
@@ -26,7 +26,7 @@ const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
 \set AUTOCOMMIT on
 select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,
        case when alone then 'commit;' else '' end as commit,
-       alone, true as ok, '' as try, ';' as send, '' as check,
+       alone, true as ok, '' as try, ';' as send, '' as check, '' as settle, '' as ending,
        case when alone or :'delsert_autocommit'::boolean then '' else 'commit;' end as end
 from (select now() = statement_timestamp() as alone,
              case when version() ~ 'linux' and current_setting('server_version_num')::int >= 140000
@@ -55,6 +55,12 @@ pub(super) const CLIENT: Client = Client {
     transaction: [":delsert_begin\n", ":delsert_try\n:delsert_commit\n"],
     statement_end: " :delsert_try\n:delsert_send\n",
     runner: Some(super::runner::RUNNER),
+    dry_run: Some(DryRun {
+        locks: "Until then it keeps every lock: others cannot read what it replaces or alters, \
+                nor change the rows that it loads.",
+        open: include_str!("dry_run.sql"),
+        roll_back: include_str!("end_dry_run.sql"),
+    }),
     misreads: Some(misreads),
     announce: |text| format!("\\warn {}\n", argument(text)),
     include: Some(|path| format!("\\ir {}\n", argument(path))),

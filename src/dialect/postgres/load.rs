@@ -5,7 +5,7 @@ use super::block::Block;
 use super::routines::Name;
 use super::values::{Quote, array};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{EventRange, Load, NullKeys, SchemaChange, Sql, Step, Updated, Window};
+use crate::ir::{EventRange, Load, NullKeys, SchemaChange, Sql, Updated};
 use crate::sql::{WIDEST_LINE, folded};
 
 /// The margin of an argument's second line, past the margin of its call.
@@ -115,46 +115,6 @@ impl Block<'_> {
             "insert into %s (%s) overriding system value select %2$s from pg_temp.delsert_batch";
         self.line(&format!("execute format('{insert}',"));
         self.line("  target, array_to_string(columns, ', '));");
-    }
-
-    /// A loop that does the steps for each period of a microbatch window.
-    pub fn batches(&mut self, window: &Window, steps: &[Step]) {
-        let period = window.period;
-        let now = if window.fixed.is_none() {
-            self.run_start()
-        } else {
-            ""
-        };
-        let [start, end] = standard::window_bounds(window, "stored", now);
-
-        self.declare("batch_start", "timestamp");
-        self.declare("batch_end", "timestamp");
-        if window.afresh {
-            self.line("stored := false;");
-        }
-
-        // The series would include the window's end, which belongs to the next period.
-        self.line("for batch_start in select generate_series(");
-        self.line(&format!("  date_trunc('{period}',"));
-        self.line(&format!("    {start}),"));
-        self.line(&format!("  {end} - interval '1 microsecond',"));
-        self.line(&format!("  interval '1 {period}')"));
-        self.line("loop");
-        self.line(&format!(
-            "  batch_end := batch_start + interval '1 {period}';"
-        ));
-
-        self.in_batches = true;
-        self.indented(steps);
-        self.in_batches = false;
-
-        self.line("  stored := true;");
-        self.line("end loop;");
-
-        // DROP IF EXISTS would print a notice after each run of a single period.
-        self.line("if to_regclass('pg_temp.delsert_batch') is not null then");
-        self.line("  drop table pg_temp.delsert_batch;");
-        self.line("end if;");
     }
 }
 

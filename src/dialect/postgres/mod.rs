@@ -12,6 +12,7 @@ mod hook_words;
 mod hooks;
 mod lines;
 mod load;
+mod microbatch;
 mod migration;
 mod record;
 mod routines;

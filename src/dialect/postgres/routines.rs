@@ -64,6 +64,7 @@ routines! {
     AfterDelete = "after_delete",
     RefuseHidden = "refuse_hidden",
     CascadeCounts = "cascade_counts",
+    ChooseBatches = "choose_batches",
     StagePeriod = "stage_period",
     ClearPeriod = "clear_period",
     PrepareSnapshot = "prepare_snapshot",

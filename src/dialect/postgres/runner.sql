@@ -38,10 +38,11 @@ $$:delsert_unmark
            nullif(nullif(failures, ''), '0') || case failures when '1' then ' failure' else ' failures' end,
            round(extract(epoch from clock_timestamp())::numeric - :delsert_started, 2) || ' s') end as line,
          :delsert_succeeded + (status in ('success', 'pass'))::int as succeeded,
-         :delsert_failed + (status in ('error', 'fail'))::int as failed,
+         :delsert_failed + (status in ('error', 'fail', 'partial success'))::int as failed,
          :delsert_skipped + (status = 'skipped')::int as skipped,
          :delsert_warned + (status = 'warn')::int as warned
   from (select *, case when :'delsert_is_skipped' and counted is null then 'skipped'
+                       when starts_with(:'delsert_error', 'partial success: ') then 'partial success'
                        when not :'delsert_ok' then case when counted is null then 'error' else 'fail' end
                        when not is_test then 'success'
                        when counted is null then 'pass' else 'warn' end as status,
@@ -63,7 +64,7 @@ $$:delsert_unmark
   \if :delsert_records \\ :delsert_record \endif \\$$ as report,
 
 $$select format('%s succeeded, %s failed, %s skipped', :delsert_succeeded, :delsert_failed, :delsert_skipped)
-         || coalesce(', ' || nullif(:delsert_warned, 0) || ' warned', '') as summary,
+         || coalesce(', ' || nullif(:delsert_warned, 0) || ' warned', '') || :'delsert_ending' as summary,
          :delsert_failed > 0 as has_failed
   \gset delsert_
   \if :delsert_has_failed \\ :delsert_fail \else \warn :delsert_summary \endif \\$$ as summarize,
@@ -75,7 +76,7 @@ $$select format('do %L;', format('begin raise using message = %L; end', :'delser
 case when alone then '' else 'savepoint delsert;' end as mark,
 case when alone then '' else 'release delsert;' end as unmark,
 :'delsert_begin' as open,
-case when alone then 'commit;' else 'release delsert\; savepoint delsert;' end as close,
+case when alone then 'commit;' else :'delsert_settle' || 'release delsert\; savepoint delsert;' end as close,
 case when alone then 'rollback;' else 'rollback to delsert;' end as undo_inside,
 case when alone then '' else 'rollback to delsert;' end as undo_between,
 

@@ -1,6 +1,7 @@
 //! An atomic unit as a block: what comes before and after its steps.
 
 use super::block::Block;
+use super::microbatch::{self, Split};
 use super::routines::Name;
 use super::{Postgres, build, frame, session};
 use crate::dialect::{Dialect, Part, Script};
@@ -54,7 +55,12 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
         block.find_target(steps);
         block.prepared_steps(steps, custom_settings.as_deref());
     }
-    frame::write(block, script);
+
+    if Split::of(steps).is_some() {
+        microbatch::with_later_batches(script, |script| frame::write(block, script));
+    } else {
+        frame::write(block, script);
+    }
 }
 
 impl Block<'_> {
@@ -101,9 +107,12 @@ impl Block<'_> {
             ));
         }
 
-        match self.plan.run_hook {
-            Some(hook) => self.run_hook(steps, hook),
-            None => self.steps(steps),
+        if let Some(hook) = self.plan.run_hook {
+            self.run_hook(steps, hook);
+        } else if let Some(split) = Split::of(steps) {
+            self.split_steps(&split);
+        } else {
+            self.steps(steps);
         }
 
         if custom_settings.is_some() {

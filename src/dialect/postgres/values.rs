@@ -37,7 +37,7 @@ pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String
 
 /// An expression for a time in a `strftime` format.
 /// <https://www.postgresql.org/docs/current/functions-formatting.html>
-fn formatted(time: &str, format: &str) -> String {
+pub(super) fn formatted(time: &str, format: &str) -> String {
     const FIELDS: [&str; 7] = ["YYYY", "MM", "DD", "HH24", "MI", "SS", "US"];
 
     let pattern = time_format(format, FIELDS, pattern_literal);

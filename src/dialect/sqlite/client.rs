@@ -1,7 +1,7 @@
 //! The `sqlite3` command-line client. <https://www.sqlite.org/cli.html>
 
 use super::Sqlite;
-use crate::dialect::{Client, Dialect};
+use crate::dialect::{Client, Dialect, DryRun};
 use crate::sql::scan::Scanner;
 
 pub(super) const CLIENT: Client = Client {
@@ -13,6 +13,11 @@ pub(super) const CLIENT: Client = Client {
     transaction: ["", ""],
     statement_end: ";\n",
     runner: None,
+    dry_run: Some(DryRun {
+        locks: "Until then others cannot write to the database, and without WAL they may be unable to read it.",
+        open: "begin immediate;\n",
+        roll_back: "rollback;\n",
+    }),
     misreads: None,
     announce,
     include: None,

@@ -63,7 +63,12 @@ fn changes_nothing(step: &Step) -> bool {
 /// ends whatever a failed script left open.
 fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
-    out.sql("begin");
+    let [begin, roll_back] = if plan.is_dry_run {
+        ["savepoint delsert_test", "rollback to delsert_test"]
+    } else {
+        ["begin", "rollback"]
+    };
+    out.sql(begin);
 
     for step in steps {
         match step {
@@ -88,7 +93,7 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
         }
     }
 
-    out.sql("rollback");
+    out.sql(roll_back);
     out.finish()
 }
 

@@ -44,7 +44,12 @@ impl<'a> Transaction<'a> {
     /// The same pragma shows that BEGIN succeeded. If it did not, the update of `kind` commits by
     /// itself, and so turns the pragma off before it is counted.
     fn open(&mut self, kind: &str) {
-        self.counted("begin", &[("kind", kind)]);
+        let section = if self.out.plan.is_dry_run {
+            "begin_in_dry_run"
+        } else {
+            "begin"
+        };
+        self.counted(section, &[("kind", kind)]);
     }
 
     fn roll_back_unless_full(&mut self) {
@@ -68,7 +73,9 @@ impl<'a> Transaction<'a> {
     pub fn commit(mut self) -> Result<()> {
         self.roll_back_unless_full();
         self.drop_table("temp.delsert_run");
-        self.out.sql("commit");
+        if !self.out.plan.is_dry_run {
+            self.out.sql("commit");
+        }
         self.out.finish()
     }
 

@@ -18,6 +18,11 @@ update delsert_run set kind = {{kind}};
 update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
 pragma defer_foreign_keys = off
 
+--- begin_in_dry_run
+-- The dry run's transaction is open already, so the count has started below zero. This script does not commit.
+update delsert_run set kind = {{kind}}, ok = ok + 2;
+pragma defer_foreign_keys = off
+
 --- verdict
 -- Roll back unless every step succeeded.
 create temp table if not exists delsert_run (ok not null);

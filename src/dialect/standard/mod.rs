@@ -26,7 +26,7 @@ pub(super) use keys::{merge_is_unambiguous, null_keys_keep_rows};
 pub(super) use layout::filled;
 pub use probe::probe;
 pub use window::rows_in_batch;
-pub(super) use window::{is_in_batch, period_start, window_bounds};
+pub(super) use window::{batch_name, is_in_batch, period_start, window_bounds};
 
 use std::fmt;
 

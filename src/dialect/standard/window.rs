@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 
-use crate::ir::{Enclosure, PeriodOfRun, Piece, Placeholder, Sql, Window};
+use crate::ir::{Enclosure, Period, PeriodOfRun, Piece, Placeholder, Sql, Window};
 
 /// The start and the end of the window. `stored` is an expression for "the table is stored", and
 /// `now` is one for the run's start.
@@ -20,6 +20,16 @@ pub fn window_bounds(window: &Window, stored: &str, now: &str) -> [String; 2] {
 /// The start of a period. `now` is an expression for the run's start.
 pub fn period_start(PeriodOfRun { period, offset }: PeriodOfRun, now: &str) -> String {
     format!("date_trunc('{period}', {now}) + interval '{offset} {period}'")
+}
+
+/// The `strftime` format of a batch's start, by which the output names the batch.
+pub fn batch_name(period: Period) -> &'static str {
+    match period {
+        Period::Hour => "%Y-%m-%dT%H",
+        Period::Day => "%Y-%m-%d",
+        Period::Month => "%Y-%m",
+        Period::Year => "%Y",
+    }
 }
 
 fn timestamp(time: DateTime) -> String {

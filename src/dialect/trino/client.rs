@@ -11,6 +11,7 @@ pub(super) const CLIENT: Client = Client {
     transaction: ["", ""],
     statement_end: ";\n",
     runner: None,
+    dry_run: None,
     misreads: None,
     announce: |_| String::new(),
     include: None,

@@ -95,6 +95,7 @@ impl Snapshot {
                 Part::OfSelection(_)
                 | Part::Calls(_)
                 | Part::ReadsRun
+                | Part::InRun(_)
                 | Part::Begins
                 | Part::Commits => {}
             }
