@@ -76,6 +76,9 @@ pub struct Runner {
     pub around_nodes: [&'static str; 2],
     /// Takes their place in a session with one node: it only fails if that did.
     pub close_single: &'static str,
+    /// Takes the place of a script, to record a failure that an earlier session could not. Empty
+    /// where a node's row says `error` until it ends.
+    pub unreported: &'static str,
 }
 
 /// The transaction around a whole run that is to keep nothing.

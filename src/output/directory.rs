@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::folder::{Changes, File, Folder, is_sql};
 use super::job::{Run, RuntimeJob, SUPPORT, key_of};
-use super::makefile::{self, Recipes};
+use super::make::{self, Recipes};
 use super::{manifest_file, stream};
 use crate::diagnostic::Result;
 use crate::emit::{Emitted, SIGNATURE};
@@ -37,12 +37,14 @@ pub fn write_directory(
 
 fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {
     let recipes_path = format!("{SUPPORT}/{}", recipes.name);
+    let nodes_path = format!("{SUPPORT}/{}", recipes.nodes_name);
 
     // The large files come first, so that no thread is left to write them alone.
     let mut files = vec![
         File::new("manifest.json", |out| manifest_file::write(out, run)).listing_others(),
-        File::new("Makefile", |out| makefile::write(out, run, recipes)).listing_others(),
+        File::new(&nodes_path, |out| make::nodes::write(out, run)),
         File::new("run.sql", |out| stream::write_run_file(out, run)).listing_others(),
+        File::new("Makefile", |out| make::write(out, run, recipes)).listing_others(),
         File::new(&recipes_path, |out| out.write_all(recipes.text.as_bytes())),
     ];
 

@@ -17,6 +17,8 @@ pub(super) const RUNNER: Runner = Runner {
     // psql fails if its input ends inside a branch.
     around_nodes: ["\\if true\n", "\\endif\n:delsert_summarize\n"],
     close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
+    unreported: "\\set delsert_ok off \\set delsert_is_skipped off\n\
+                 \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",
 };
 
 fn open(record: Option<&RunRecord>) -> String {

@@ -6,7 +6,7 @@ model last "{{ config(materialized='table') }} select word from {{ ref('ticks') 
 played() { # DIALECT SCHEMA CLIENT
   delsert compile --dialect $1 --schema $2 || exit 1
   make -s -j2 -C target/$1 CLIENT="$3" >../said 2>&1 && fail "$1: the run succeeded"
-  says 'FAILED: last'
+  says 'FAILED: last' '^success ticks \.\.\. ' '^error   last \.\.\. ' '^1 succeeded, 1 failed, 0 skipped$'
   echo 'create table not_yet as select 1 as id;' | $3
   make -s -j2 -C target/$1 CLIENT="$3" resume || fail "$1: resume failed"
   echo "select 'rows', count(*) from last where word = 'café';" | $3 | grep -qE 'rows[^0-9]+1' || fail "$1: wrong rows"

@@ -1,0 +1,95 @@
+# ---- From the start of a run to its summary
+
+# for_nodes ROLES FUNCTION
+# Calls the function for each node of the run that has one of these roles, in the run's order.
+for_nodes() {
+  roles=$1
+  action=$2
+  . ./.run/plan/calls
+}
+
+# visit ROLE SKIPPED ARGUMENTS...
+visit() {
+  case " $roles " in
+    *" $1 "*) ;;
+    *) return 0 ;;
+  esac
+  before_skipped=$2
+  shift 2
+  take_node "$@"
+  $action
+}
+
+# Counts the node, and prints the client's commands for what the record lacks of it.
+count_node() {
+  if [ -s "$state.failed" ]; then
+    failed=$((failed + 1))
+    read -r failure <"$state.failed"
+    if [ "$failure" = unreported ] && [ -n "$unreported" ]; then
+      printf '%b%s' "$before_node" "$unreported$after_node"
+    fi
+  elif ! is_finished; then
+    skipped=$((skipped + 1))
+    printf 'skipped %s\n' "$name" >&2
+    printf '%b%s' "$before_skipped" "$after_node"
+  elif [ -s "$state.warned" ]; then
+    warned=$((warned + 1))
+  else
+    succeeded=$((succeeded + 1))
+  fi
+}
+
+# count_nodes ROLES
+# One client records the skips, and the failures that their own clients did not.
+count_nodes() {
+  for_nodes "$1" count_node >.run/plan/unrecorded.sql
+  [ -n "$records" ] && [ -s .run/plan/unrecorded.sql ] || return 0
+
+  state=$here/.run/plan/record
+  { open_session && printf '%s' "$open_runner" && cat .run/plan/unrecorded.sql && printf '%s' "$closing"; } >"$state.sql"
+  run_client || echo "Some skips or failures are not recorded. See $state.err." >&2
+}
+
+# Whether the run's next phase may start.
+may_go_on() {
+  [ -z "$is_interrupted" ] || return
+  [ $outcome = 0 ] && return
+  [ -n "$keeps_going" ] && [ ! -s "$states/$runtime_key.failed" ]
+}
+
+# make_phase GOAL
+make_phase() {
+  await "$make $1" || outcome=1
+  is_interrupted=$signalled
+}
+
+# Hooks that follow a failure have not ended the run, so each resume runs them again.
+end_after_failure() {
+  for_nodes end unfinish
+  make_phase @end
+  count_nodes end
+  for_nodes end unfinish
+}
+
+# Runs what follows the hooks at the start, and sums up the whole run.
+go_on() {
+  states=$here/.run/state
+  is_interrupted=$signalled
+  succeeded=0 failed=0 skipped=0 warned=0
+
+  if may_go_on && { [ $outcome = 0 ] || [ -z "$start_holds_back" ]; }; then make_phase @nodes; fi
+
+  if ! may_go_on || ! grep -q '^visit end' .run/plan/calls; then
+    count_nodes 'start node test end'
+  else
+    count_nodes 'start node test'
+    if [ $outcome = 0 ]; then make_phase @end && count_nodes end; else end_after_failure; fi
+  fi
+
+  summary="$succeeded succeeded, $failed failed, $skipped skipped"
+  if [ $warned != 0 ]; then summary="$summary, $warned warned"; fi
+  echo "$summary" >&2
+  [ $outcome = 0 ] && [ $failed = 0 ] && [ $skipped = 0 ]
+}
+
+"$@"

@@ -1,0 +1,151 @@
+# ---- One node
+
+# take_node NAME SCRIPT VERSION TRAITS BEFORE
+# Makes it the node that the functions below work on.
+take_node() {
+  name=$1
+  script=$2
+  version=$3
+  traits=$4
+  before_node=$5
+  state=$states/${script%%-*}
+}
+
+has_trait() {
+  case ,$traits, in
+    *,"$1",*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
+is_finished() {
+  [ -f "$state.done" ] && read -r finished <"$state.done" && [ "$finished" = "$version" ]
+}
+
+unfinish() {
+  if [ -f "$state.done" ]; then : >"$state.done"; fi
+}
+
+runtime_input() {
+  open_session && printf '%s' "$before_runtime" || return
+  cat ".run/scripts/$script" && printf '%s' "$after_runtime$closing"
+}
+
+node_input() {
+  open_session && printf '%s%b' "$open_runner" "$before_node" || return
+
+  if has_trait bare; then printf '%s' "$before_bare" || return; fi
+  cat ".run/scripts/$script" || return
+  if has_trait bare; then printf '%s' "$after_bare" || return; fi
+
+  printf '%s' "$after_node$close_runner$closing"
+}
+
+# Sets $status to what the client's line for the node says, and fails if it printed none.
+find_line() {
+  for status in 'success ' 'pass    ' 'warn    ' 'fail    ' 'error   '; do
+    case $said in
+      *"$status$name ... "*) status=${status%% *} && return ;;
+    esac
+  done
+  return 1
+}
+
+# Sets $status, and prints the line that the client has not. The node began when its input was written.
+print_line() {
+  if ! has_trait test; then
+    status=error
+    [ $client_status != 0 ] || status=success
+  else
+    case $client_status:$said in
+      0:*': failures = '[0-9-]*) status=warn ;;
+      0:*) status=pass ;;
+      *': failures = '[0-9-]*) status=fail ;;
+      *) status=error ;;
+    esac
+  fi
+
+  took=$({ date -r "$state.sql" +%s.%N && date +%s.%N; } 2>/dev/null |
+    LC_ALL=C awk 'NR == 1 { began = $1 } NR == 2 { printf " ... %.2f s", $1 - began }')
+  printf '%-8s%s%s\n' "$status" "$name" "$took" >&2
+}
+
+# Runs the node's client, and notes how it ended.
+run_node() {
+  client_status=1
+
+  # The end is noted before anything is printed, since a closed pipe would end this shell.
+  if run_client; then
+    if has_trait table; then : >"$state.loaded"; fi
+    echo "$version" >"$state.done" || client_status=1
+  fi
+  show_output
+
+  if find_line; then
+    echo reported >"$state.failed"
+  else
+    print_line
+    # A client that ends by itself without a word has its output sent elsewhere.
+    if [ -z "$said" ] && [ $client_status -lt 128 ] && [ -z "$signalled" ]; then echo reported >"$state.failed"; fi
+  fi
+
+  if [ "$status" = warn ]; then echo yes >"$state.warned"; elif [ -s "$state.warned" ]; then : >"$state.warned"; fi
+  return $client_status
+}
+
+# The runtime finds out by itself whether it has anything to do, and is no node to announce.
+run_runtime() {
+  runtime_input >"$state.sql" && run_client
+  installed=$?
+  show_output
+  return $installed
+}
+
+# Whether this run has the node's rows already. It fails the node if that is not known.
+has_appended() {
+  has_trait appends || return
+  [ -f "$state.loaded" ] && return
+  [ -f "$state.unsure" ] || return
+
+  printf '%-8s%s\n' error "$name" >&2
+  fail "FAILED: $name may have appended its rows before it failed. Look at its table, and then resume after one of:" \
+    "  touch '$state.loaded'   # the rows are there" \
+    "  rm '$state.unsure'      # they are not"
+}
+
+# run NAME SCRIPT VERSION TRAITS BEFORE KEY...
+# Runs one script, unless this run has finished it. The keys are those of the nodes that read it.
+run() {
+  here=$PWD
+  states=$here/.run/state
+  take_node "$@"
+  shift 5
+  if is_finished; then return; fi
+
+  # It counts as failed until it has ended well, since this shell may be killed.
+  echo unreported >"$state.failed" || exit
+
+  if has_trait runtime; then
+    run_runtime || fail "FAILED: $name"
+    : >"$state.failed"
+    return
+  elif has_appended; then
+    printf '%s: not loaded again, since this run has its rows already. %s\n' \
+      "$name" 'To compute them anew, use --full-refresh.' >&2
+    echo "$version" >"$state.done" && : >"$state.failed"
+    return
+  fi
+
+  printf '%s\n' "$name"
+  node_input >"$state.sql" || fail "FAILED: $name"
+
+  # From here on the database may change, so this node and its readers no longer count as finished.
+  unfinish
+  for key in "$@"; do
+    if [ -f "$states/$key.done" ]; then : >"$states/$key.done"; fi
+  done
+  if has_trait commits-early; then : >"$state.unsure"; fi
+
+  run_node || fail "FAILED: $name"
+  : >"$state.failed" && : >"$state.sql"
+}
