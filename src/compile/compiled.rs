@@ -6,7 +6,8 @@ use super::{Action, UnitTest};
 use crate::diagnostic::Diagnostic;
 use crate::ir::spec::Origin;
 use crate::ir::{
-    ExternalFile, ForeignTable, Guarded, Rows, SnapshotExpressions, Statement, UserSql,
+    ExternalFile, ForeignTable, Guarded, QueryComment, Rows, SnapshotExpressions, Statement,
+    UserSql,
 };
 use crate::manifest::NodeId;
 use crate::resolve::Doubt;
@@ -36,6 +37,9 @@ pub struct Compiled {
     pub foreign_tables: Vec<(String, ForeignTable)>,
     /// The file of an external model.
     pub file: Option<ExternalFile>,
+    pub query_comment: Option<QueryComment>,
+    /// For a project hook: the statement of an earlier one whose timeout still holds.
+    pub inherited_timeout: Option<Statement>,
 }
 
 impl Compiled {
@@ -92,6 +96,18 @@ impl Hook {
     pub fn statements(&self) -> Vec<&Statement> {
         let mut statements = run_by_macros(&self.actions);
         statements.extend(self.branches.iter().flat_map(|branch| &branch.item));
+        statements
+    }
+
+    /// Those that it runs on every run.
+    pub fn certain_statements(&self) -> Vec<&Statement> {
+        let mut statements = vec![];
+        for action in self.actions.iter().filter(|it| it.when.is_empty()) {
+            statements.extend(run_by_macros(std::slice::from_ref(action)));
+        }
+        for branch in self.branches.iter().filter(|it| it.when.is_empty()) {
+            statements.extend(&branch.item);
+        }
         statements
     }
 }

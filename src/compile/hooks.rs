@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::host::{Branching, NodeHost};
-use super::{Hook, operation, statements};
+use super::{Compiled, Hook, operation, statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::{self, Materialization, Origin, Spec};
 use crate::jinja::Template;
-use crate::manifest::{Resource, read_hook};
+use crate::manifest::{Manifest, Phase, Resource, read_hook};
 use crate::sql::{self, Fault};
 
 /// The hooks that run before a node's body. A project hook has no body, and is its own pre-hook.
@@ -30,6 +30,19 @@ pub(super) fn before_build(host: &Arc<NodeHost>) -> Result<Vec<Hook>> {
         hooks.extend(render_all(host, &node.spec.hooks.header)?);
     }
     Ok(hooks)
+}
+
+/// dbt runs all the project hooks of one phase in one session, so a timeout holds for those after it.
+pub(super) fn pass_on_timeouts(manifest: &Manifest, nodes: &mut [Compiled]) {
+    for phase in [Phase::RunStart, Phase::RunEnd] {
+        let mut lasting = None;
+        for node in nodes.iter_mut().filter(|it| manifest[it.id].is_hook(phase)) {
+            node.inherited_timeout.clone_from(&lasting);
+            for statement in node.pre_hooks.iter().flat_map(Hook::certain_statements) {
+                statement.update_timeout(&mut lasting);
+            }
+        }
+    }
 }
 
 /// dbt puts `sql_header` only before the statement that makes a table or a view from a query.

@@ -22,6 +22,7 @@ mod node;
 mod operation;
 mod probed;
 mod query;
+mod query_comment;
 mod run_context;
 mod seed;
 mod snapshot;
@@ -167,6 +168,8 @@ pub fn compile(
             nodes.push(*node);
         }
     }
+
+    hooks::pass_on_timeouts(manifest, &mut nodes);
 
     diagnostics.extend(compiler.diagnostics.take());
     let mut wanted = mem::take(&mut *locked(&compiler.wanted));

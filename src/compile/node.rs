@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
 use super::{
-    Body, Compiled, Compiler, Finished, alterations, doubt, external, hooks, probed, seed,
-    statements,
+    Body, Compiled, Compiler, Finished, alterations, doubt, external, hooks, probed, query_comment,
+    seed, statements,
 };
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
@@ -184,6 +184,8 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
         descriptions,
         foreign_tables,
         file,
+        query_comment: query_comment::render(&host.compiler, host.id),
+        inherited_timeout: None,
     })
 }
 

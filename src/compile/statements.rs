@@ -77,6 +77,10 @@ pub(super) fn statements(text: &str, dialect: &dyn Dialect) -> Result<Vec<Statem
 }
 
 fn role(statement: &sql::Statement, dialect: &dyn Dialect) -> Role {
+    if let Some(role) = dialect.special_role(statement) {
+        return role;
+    }
+
     // A longer statement that starts with `begin` is a block of code.
     let is_bare_mark = statement.starts_with_any("begin commit end") && statement.tokens.len() <= 2;
     let starts_transaction = statement.starts_with_any("start") && statement.has("transaction");

@@ -178,8 +178,15 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// Writes a unit that cannot be part of a transaction.
-    fn bare(&self, _plan: &Plan, statement: &ir::Statement, script: &mut Script) {
-        script.push(&format!("{};\n", statement.text()));
+    fn bare(&self, plan: &Plan, statement: &ir::Statement, script: &mut Script) {
+        script.push_commented(plan, statement.text());
+        script.push(";\n");
+    }
+
+    /// What goes before and after the statement of a template of ours, so that the server sees the
+    /// comment.
+    fn around_template(&self, _template: &str, comment: &ir::QueryComment) -> [String; 2] {
+        comment.around()
     }
 
     /// The statement that installs the routines which linked scripts call. `database` is the one
@@ -209,6 +216,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// The statements that make an external model's view, on a file that an earlier run wrote.
     fn view_on_file(&self, relation: &Relation, _: &ExternalFile) -> Result<Vec<String>> {
         Err(self.lacks(&relation.identifier, "a file"))
+    }
+
+    /// The role of a statement that this engine's scripts have to treat specially.
+    fn special_role(&self, _statement: &Statement) -> Option<ir::Role> {
+        None
     }
 
     /// Whether the statement cannot be part of a transaction.

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::Client;
 use super::rows::Inserts;
 use crate::diagnostic::Result;
+use crate::ir::{Plan, QueryComment};
 
 /// Fixed SQL that many scripts share.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,6 +91,25 @@ impl Script {
         self.parts.push(Part::Ends {
             recorded: STATEMENT_END,
         });
+    }
+
+    /// Adds text that snapshots leave out.
+    pub fn push_incidental(&mut self, written: String) {
+        if !written.is_empty() {
+            self.parts.push(Part::Incidental {
+                written,
+                recorded: "",
+            });
+        }
+    }
+
+    /// Adds a statement with the plan's query comment, and no semicolon.
+    pub fn push_commented(&mut self, plan: &Plan, statement: &str) {
+        let comment = plan.query_comment.as_ref();
+        let [before, after] = comment.map(QueryComment::around).unwrap_or_default();
+        self.push_incidental(before);
+        self.push(statement);
+        self.push_incidental(after);
     }
 
     pub fn append(&mut self, other: Script) {

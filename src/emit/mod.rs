@@ -208,6 +208,9 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
             script.push("\n");
         }
         match unit {
+            Unit::Atomic { builds, steps } if ir::may_commit(steps) => {
+                dialect.atomic(plan, *builds, steps, &mut script)?;
+            }
             Unit::Atomic { builds, steps } => {
                 script.parts.push(Part::Begins);
                 dialect.atomic(plan, *builds, steps, &mut script)?;

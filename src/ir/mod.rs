@@ -20,6 +20,7 @@ mod placeholder;
 mod plan;
 mod probe;
 mod query;
+mod query_comment;
 pub mod spec;
 mod statement;
 mod step;
@@ -40,9 +41,10 @@ pub use placeholder::{Enclosure, PeriodOfRun, Placeholder, has_placeholders};
 pub use plan::{Plan, RunHook, Setting, Unit};
 pub use probe::{Answer, Assumption, CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
 pub use query::{ContractColumn, Query, Select, Table, WorkTable, wrapped};
+pub use query_comment::QueryComment;
 pub use spec::{Grant, Updated};
-pub use statement::{Role, Statement};
-pub use step::{Step, asks_stored, leaves, shared_query};
+pub use statement::{Role, Statement, Timeout};
+pub use step::{Step, asks_stored, leaves, may_commit, shared_query};
 pub use table::{
     Build, ColumnConstraint, ColumnDefinition, Comments, Constraint, ConstraintRule, Content,
     Definition, ForeignTable, Index, Literal, Rows,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Linking;
-use super::{Statement, Step, leaves};
+use super::{QueryComment, Statement, Step, leaves};
 use crate::diagnostic::SourceFile;
 use crate::sql::Relation;
 
@@ -38,6 +38,7 @@ pub struct Plan {
     /// database.
     pub run_end: Option<String>,
     pub run_hook: Option<RunHook>,
+    pub query_comment: Option<QueryComment>,
 }
 
 impl Plan {

@@ -26,6 +26,25 @@ pub enum Role {
     BreaksTransaction,
     /// The engine refuses it inside a transaction.
     StandsAlone,
+    /// It runs code that may commit, where no transaction is open around it.
+    MayCommit,
+    /// It sets, releases or goes back to a savepoint, on an engine whose scripts can do that.
+    Savepoint,
+    /// It may change how long the statements after it may take.
+    SetsTimeout(Timeout),
+}
+
+/// What becomes of a timeout that a statement sets.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Timeout {
+    /// It ends with the transaction, or the compile cannot tell.
+    Local,
+    /// It lasts as long as the session, and the statement does nothing else.
+    Lasting,
+    /// The session's default holds again.
+    Reset,
+    /// It is meant for a statement outside any transaction, which the script cannot give one.
+    OutOfReach,
 }
 
 impl Statement {
@@ -36,6 +55,21 @@ impl Statement {
     /// Its tokens. This does not scan the text again.
     pub fn scanned(&self) -> sql::Statement<'_> {
         self.sql.as_statement()
+    }
+
+    pub fn sets_timeout(&self) -> bool {
+        matches!(self.role, Role::SetsTimeout(_))
+    }
+
+    /// Keeps in `lasting` the statement whose timeout holds for the session once this one has run.
+    pub fn update_timeout(&self, lasting: &mut Option<Self>) {
+        match self.role {
+            Role::SetsTimeout(Timeout::Lasting) if self.sql.is_fixed() => {
+                *lasting = Some(self.clone())
+            }
+            Role::SetsTimeout(Timeout::Reset) => *lasting = None,
+            _ => {}
+        }
     }
 
     /// Whether its first word is one of `words`, which spaces separate.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{
     Build, Check, ColumnDefinition, Comments, Condition, Content, EventRange, Fetch,
-    FunctionDefinition, Grant, History, Literal, Load, Query, Question, Rows, SchemaChange, Select,
-    Statement, TestCheck, Updated, Window, WorkTable,
+    FunctionDefinition, Grant, History, Literal, Load, Query, Question, Role, Rows, SchemaChange,
+    Select, Statement, TestCheck, Updated, Window, WorkTable,
 };
 use crate::sql::{Columns, Relation};
 
@@ -124,6 +124,17 @@ pub fn leaves(steps: &[Step]) -> Vec<&Step> {
         }
     }
     found
+}
+
+/// Whether the steps have to run with no transaction around them, since one of them may commit.
+pub fn may_commit(steps: &[Step]) -> bool {
+    let has = |role| {
+        steps
+            .iter()
+            .filter_map(Step::statement)
+            .any(|it| it.role == role)
+    };
+    has(Role::MayCommit) && !has(Role::Savepoint)
 }
 
 /// The query that a first build and a later run share, if they do and the compile knows all of it.

@@ -25,6 +25,7 @@ mod misspellings;
 mod node;
 mod operation;
 mod provenance;
+mod query_comment;
 mod refresh;
 mod refusals;
 mod runtime_config;
@@ -48,6 +49,7 @@ pub use generic_test::GenericTest;
 pub use graph::Graph;
 pub use node::{Kind, Node, NodeId, Phase, Resource, Subject};
 pub use operation::MacroCall;
+pub use query_comment::CommentSetting;
 pub use spec::{is_on, read_hook};
 pub use unit_test::{FixtureSpec, Overrides};
 
@@ -76,6 +78,7 @@ pub struct Manifest {
     pub dir: PathBuf,
     /// The root project's `target-path`.
     pub target_path: Option<String>,
+    pub query_comment: Option<CommentSetting>,
     /// The `on-run-end` hook that ends every run.
     pub last_hook: Option<NodeId>,
     /// The on-run hooks of the installed packages that `--exclude` names.
@@ -162,6 +165,7 @@ impl Manifest {
         let mut manifest = Self {
             fixtures: unit_test::fixture_files(&project),
             dir: project.root().dir.clone(),
+            query_comment: query_comment::of_project(project.root())?,
             nodes,
             graph,
             engine,

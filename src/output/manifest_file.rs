@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::job::{Run, RuntimeJob};
-use crate::emit::SIGNATURE;
+use crate::dialect::{Client, Part};
+use crate::emit::{Emitted, SIGNATURE};
 
 const FORMAT: u32 = 1;
 const RUNTIME_ID: &str = "runtime.delsert.runtime";
@@ -23,6 +24,56 @@ struct Entry<'a> {
     one_unit: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     passed_by: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    units: Vec<Unit>,
+}
+
+/// What a driver has to send by itself.
+#[derive(Serialize)]
+struct Unit {
+    /// The offset of the byte after it.
+    end: usize,
+    transaction: bool,
+}
+
+/// Counts what is written to it.
+#[derive(Default)]
+struct Length(usize);
+
+impl Write for Length {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Empty for a script that is one unit, or that begins and commits its own transactions.
+fn units(emitted: &Emitted, client: &Client) -> io::Result<Vec<Unit>> {
+    let mut units = vec![];
+    if emitted.script.is_one_transaction() || client.transaction[0].is_empty() {
+        return Ok(units);
+    }
+
+    let mut length = Length(emitted.heading.len());
+    let mut transaction = false;
+    for part in &emitted.script.parts {
+        part.write_to(&mut length, None)?;
+        let end = length.0;
+        match part {
+            Part::Begins => transaction = true,
+            Part::Commits => {
+                units.push(Unit { end, transaction });
+                transaction = false;
+            }
+            Part::Ends { .. } if !transaction => units.push(Unit { end, transaction }),
+            _ => {}
+        }
+    }
+    Ok(units)
 }
 
 /// Writes one node to a line, in an order in which they can run.
@@ -72,6 +123,7 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
             checksum: format!("xxh128:{}", job.checksum),
             one_unit: job.emitted.script.is_one_transaction(),
             passed_by: settled.map(|it| manifest[it.model].unique_id()),
+            units: units(job.emitted, run.client)?,
         })?;
     }
 
@@ -89,5 +141,6 @@ fn runtime_entry(runtime: &RuntimeJob) -> Entry<'static> {
         checksum: format!("xxh128:{}", runtime.checksum),
         one_unit: true,
         passed_by: None,
+        units: vec![],
     }
 }

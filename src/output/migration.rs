@@ -100,6 +100,7 @@ fn plan(manifest: &Manifest) -> Plan {
         session: manifest.profile.session.clone(),
         run_end: None,
         run_hook: None,
+        query_comment: None,
     }
 }
 

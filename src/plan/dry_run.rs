@@ -4,7 +4,7 @@ use super::Planner;
 use crate::compile::{Action, Hook};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::Origin;
-use crate::ir::{Statement, Unit};
+use crate::ir::{Role, Statement, Unit};
 use crate::sql::PLACEHOLDER;
 
 /// How many characters of a statement are shown.
@@ -49,6 +49,15 @@ impl Planner<'_> {
         Err(Diagnostic::error(message)
             .at(self.node.locate(Origin::MATERIALIZED))
             .help(format!("add `--exclude {node}`")))
+    }
+
+    /// Whether the dry run leaves out this statement because it may commit, which is then noted.
+    pub(super) fn leaves_out_committing(&mut self, statement: &Statement) -> bool {
+        let is_left_out = self.options.dry_run && statement.role == Role::MayCommit;
+        if is_left_out {
+            self.left_out.push(shown(statement.text()));
+        }
+        is_left_out
     }
 
     /// Takes out the statements that no transaction can hold.

@@ -6,14 +6,18 @@ use super::Planner;
 use crate::compile::{Action, Hook};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::spec::Origin;
-use crate::ir::{Check, Condition, Guarded, Role, Statement, Step, Unit};
+use crate::ir::{Check, Condition, Guarded, Role, Statement, Step, Timeout, Unit};
+use crate::manifest::Resource;
 
 impl Planner<'_> {
     pub(super) fn actions(&mut self, actions: &[Guarded<Action>]) -> Result<()> {
         for Guarded { when, item } in actions {
             match item {
                 Action::Run(statements) => self.statements(when, statements, Origin::RUN_QUERY)?,
-                Action::Fetch(fetch) => self.steps.push_when(when, Step::Fetch(fetch.clone())),
+                Action::Fetch(fetch) => {
+                    self.resume_timeout();
+                    self.steps.push_when(when, Step::Fetch(fetch.clone()));
+                }
                 Action::Check(check @ Check::Assumption(_))
                     if self.steps.has_checked(when, check) => {}
                 Action::Check(check) => self.steps.push_when(when, Step::Check(check.clone())),
@@ -48,7 +52,16 @@ impl Planner<'_> {
         statements: &[Statement],
         origin: Origin,
     ) -> Result<()> {
-        for statement in self.runnable(statements, origin)? {
+        for mut statement in self.runnable(statements, origin)? {
+            if statement.role == Role::Savepoint && !(when.is_empty() && statement.sql.is_fixed()) {
+                let node = self.node.label();
+                let message =
+                    format!("a savepoint in a hook of `{node}` depends on what the run finds");
+                return Err(Diagnostic::error(message).at(self.node.locate(origin)));
+            }
+            if statement.role == Role::MayCommit {
+                statement.role = Role::Ordinary;
+            }
             if statement.role == Role::StandsAlone {
                 let verb = statement.scanned().tokens[0].text;
                 let node = self.node.label();
@@ -59,9 +72,28 @@ impl Planner<'_> {
                     .at(self.node.locate(origin))
                     .help(help));
             }
-            self.steps.push_when(when, Step::Run(statement));
+            self.push_statement(when, statement);
         }
         Ok(())
+    }
+
+    fn push_statement(&mut self, when: &[Condition], statement: Statement) {
+        if when.is_empty() {
+            statement.update_timeout(&mut self.timeout);
+        }
+        if !statement.sets_timeout() {
+            self.resume_timeout();
+        }
+        self.steps.push_when(when, Step::Run(statement));
+    }
+
+    /// Each unit starts clean, so a timeout that an earlier one set for the session is set again.
+    pub(super) fn resume_timeout(&mut self) {
+        if let Some(statement) = &self.timeout
+            && !self.steps.sets_timeout()
+        {
+            self.steps.push(Step::Run(statement.clone()));
+        }
     }
 
     fn hook(&mut self, hook: &Hook) -> Result<()> {
@@ -125,25 +157,45 @@ impl Planner<'_> {
             return self.hook(hook);
         };
 
-        if let Some(of_macros) = plain_statements(&hook.actions) {
-            self.in_units(&of_macros, hook.origin)?;
-        } else {
-            self.actions(&hook.actions)?;
+        // Only a transaction can pass the run's values to a unit, and an operation is one anyway.
+        let of_macros = plain_statements(&hook.actions);
+        let may_commit =
+            of_macros.is_some() && !matches!(self.node.resource, Resource::Operation(_));
+
+        match of_macros {
+            Some(statements) => self.in_units(&statements, hook.origin, may_commit)?,
+            None => self.actions(&hook.actions)?,
         }
-        self.in_units(own, hook.origin)
+        self.in_units(own, hook.origin, may_commit)
     }
 
     /// Adds statements, and ends the unit at each one that no transaction can hold.
-    fn in_units(&mut self, statements: &[Statement], origin: Origin) -> Result<()> {
-        for statement in self.runnable(statements, origin)? {
+    fn in_units(
+        &mut self,
+        statements: &[Statement],
+        origin: Origin,
+        may_commit: bool,
+    ) -> Result<()> {
+        for mut statement in self.runnable(statements, origin)? {
+            if statement.role == Role::MayCommit && !may_commit {
+                statement.role = Role::Ordinary;
+            }
             if statement.role == Role::StandsAlone {
-                self.end_unit();
-                self.units.push(Unit::Bare(statement));
-            } else {
-                self.steps.push(Step::Run(statement));
+                self.stand_alone(statement);
+            } else if !self.leaves_out_committing(&statement) {
+                self.push_statement(&[], statement);
             }
         }
         Ok(())
+    }
+
+    fn stand_alone(&mut self, statement: Statement) {
+        if let Some(mut timeout) = self.timeout.clone() {
+            timeout.role = Role::SetsTimeout(Timeout::OutOfReach);
+            self.steps.push(Step::Run(timeout));
+        }
+        self.end_unit();
+        self.units.push(Unit::Bare(statement));
     }
 }
 

@@ -27,7 +27,7 @@ use crate::compile::{Body, Branch, Compiled};
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::ir::spec::Materialization;
-use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Step, Unit};
+use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Statement, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
@@ -46,6 +46,8 @@ struct Planner<'a> {
     units: Vec<Unit>,
     /// The steps of the unit in hand.
     steps: Steps,
+    /// The statement whose timeout dbt's session would still have.
+    timeout: Option<Statement>,
     /// The tests that its rows have to pass before the commit.
     gate: Option<Gate>,
     left_out: Vec<String>,
@@ -89,6 +91,7 @@ pub fn plan(
         session: manifest.profile.session.clone(),
         run_end: manifest.last_hook.map(|_| manifest.profile.schema.clone()),
         run_hook: run_hook(compiled.id, manifest),
+        query_comment: compiled.query_comment.clone(),
     })
 }
 
@@ -139,6 +142,7 @@ impl<'a> Planner<'a> {
             relation: node.relation.stored(dialect.syntax()),
             units: vec![],
             steps: Steps::default(),
+            timeout: compiled.inherited_timeout.clone(),
             gate: None,
             left_out: vec![],
         }
@@ -150,6 +154,9 @@ impl<'a> Planner<'a> {
         self.refuse_when_expired();
         self.make_schemas(selected);
         self.outer_hooks(&compiled.pre_hooks)?;
+        if !matches!(compiled.body, Body::Nothing) {
+            self.resume_timeout();
+        }
 
         // A unit test's macros read its given rows, so they have to wait for those.
         if !matches!(compiled.body, Body::UnitTest(_)) {

@@ -1,6 +1,6 @@
 //! Growing a tree of steps, one step at a time.
 
-use crate::ir::{self, Check, Condition, Step};
+use crate::ir::{self, Check, Condition, Statement, Step};
 
 #[derive(Default)]
 pub(super) struct Steps(Vec<Step>);
@@ -16,7 +16,22 @@ impl Steps {
 
     /// Adds a step that runs only when all these conditions hold.
     pub fn push_when(&mut self, when: &[Condition], step: Step) {
-        insert(&mut self.0, when, step);
+        // A timeout holds only from the end of the `If` that sets it, so no later step joins that.
+        if self.0.last().is_some_and(ends_with_timeout) {
+            let mut apart = vec![];
+            insert(&mut apart, when, step);
+            self.0.append(&mut apart);
+        } else {
+            insert(&mut self.0, when, step);
+        }
+    }
+
+    /// Whether a step outside every `If` sets a timeout.
+    pub fn sets_timeout(&self) -> bool {
+        self.0
+            .iter()
+            .filter_map(Step::statement)
+            .any(Statement::sets_timeout)
     }
 
     /// Whether every run in which these conditions hold has made this check already.
@@ -30,6 +45,19 @@ impl Steps {
 
     pub fn take(&mut self) -> Vec<Step> {
         std::mem::take(&mut self.0)
+    }
+}
+
+fn ends_with_timeout(step: &Step) -> bool {
+    match step {
+        Step::If {
+            then, otherwise, ..
+        } => then
+            .last()
+            .into_iter()
+            .chain(otherwise.last())
+            .any(ends_with_timeout),
+        _ => step.statement().is_some_and(Statement::sets_timeout),
     }
 }
 

@@ -12,9 +12,9 @@ pub const PROJECT: List = List(&[
     ),
     honoured("source-paths data-paths target-path packages-install-path restrict-access"),
     honoured("models seeds snapshots sources tests data_tests unit_tests exposures"),
-    honoured("functions function-paths"),
+    honoured("functions function-paths query-comment"),
     honoured("metrics semantic-models saved-queries"),
-    no_effect("version config-version dbt-cloud asset-paths clean-targets log-path query-comment"),
+    no_effect("version config-version dbt-cloud asset-paths clean-targets log-path"),
     // An analysis builds nothing.
     no_effect("analyses"),
     // dbt sets these itself, whatever the file says.

@@ -123,6 +123,8 @@ fn a_pooler_passes_nothing_on() {
     let hooked = r#"{{ config(
         materialized='table',
         pre_hook="set work_mem = '77MB'; set app.tenant = 'a'; create temp table mine (a int)",
+        sql_header="set statement_timeout = '77s';",
+        post_hook=after_commit("do $$ begin commit; end $$"),
     ) }} select 1 as id"#;
     let mut database = database(&[
         ("models/a.sql", STAMPED),
@@ -139,8 +141,8 @@ fn a_pooler_passes_nothing_on() {
 
     let session =
         "select current_setting('delsert.run', true), current_setting('app.tenant', true),
-                          current_setting('work_mem'), to_regclass('mine')";
-    assert_eq!(database.rows(session), ["||4MB|NULL"]);
+                          current_setting('work_mem'), to_regclass('mine'), current_setting('statement_timeout')";
+    assert_eq!(database.rows(session), ["||4MB|NULL|0"]);
 }
 
 fn runs_queue_under_any_isolation_level() {

@@ -159,10 +159,10 @@ impl<'a> Writer<'a> {
         };
 
         self.push_comments(comments);
+        let is_joined = self.layout == Layout::Leading && self.started;
+        let separator = if is_joined { "; " } else { "" };
         let mut whole = Script::default();
-        if self.layout == Layout::Leading && self.started {
-            whole.push("; ");
-        }
+        whole.push(separator);
         whole.append(statement);
         whole.push(terminator);
 
@@ -171,8 +171,33 @@ impl<'a> Writer<'a> {
         {
             *text = folded(text, self.dialect.syntax(), WIDEST_LINE);
         }
-        self.script.append(whole);
+        match &self.plan.query_comment {
+            Some(comment) => {
+                let around = self.dialect.around_template(template, comment);
+                self.append_commented(whole, [separator, terminator], around);
+            }
+            None => self.script.append(whole),
+        }
         self.started = true;
+    }
+
+    /// Writes a statement with the query comment inside its punctuation. This comes after folding,
+    /// so that the comment moves no line break in a snapshot.
+    fn append_commented(&mut self, mut whole: Script, punctuation: [&str; 2], around: [String; 2]) {
+        let [separator, terminator] = punctuation;
+        let [before, after] = around;
+        if let Some(Part::Text(first)) = whole.parts.first_mut() {
+            first.drain(..separator.len());
+        }
+        if let Some(Part::Text(last)) = whole.parts.last_mut() {
+            last.truncate(last.len() - terminator.len());
+        }
+
+        self.script.push(separator);
+        self.script.push_incidental(before);
+        self.script.append(whole);
+        self.script.push_incidental(after);
+        self.script.push(terminator);
     }
 
     /// Writes a statement as it stands.

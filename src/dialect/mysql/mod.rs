@@ -42,7 +42,7 @@ use super::templates::Templates;
 use super::{Dialect, Facts, Placeholders, ProfileFields, Script, Sorting, features};
 use crate::diagnostic::Result;
 use crate::ir::migration::Alteration;
-use crate::ir::{Plan, Setting, Sql, Step, WorkTable};
+use crate::ir::{Plan, QueryComment, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
 use crate::sql::{Relation, Scoping, Syntax};
 
@@ -149,6 +149,17 @@ impl Dialect for MySql {
     }
 
     /// A real table, since `information_schema` does not list temporary ones.
+    /// The client strips comments, so this one goes into the text that is about to be prepared.
+    fn around_template(&self, template: &str, comment: &QueryComment) -> [String; 2] {
+        if !template.contains("prepare step from @sql") {
+            return Default::default();
+        }
+
+        let [before, after] = comment.around().map(|text| self.literal(&text));
+        let tagging = format!("set @sql = concat({before}, @sql, {after});\n");
+        [tagging, String::new()]
+    }
+
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
         owner.sibling(owner.work_name(&table.to_string()))
     }

@@ -1,14 +1,16 @@
 //! A PL/pgSQL block as it is written: its declarations, its lines and the routines that it calls.
 
 use std::cell::RefCell;
+use std::mem;
 
+use super::pieces::{self, Piece};
 use super::routines::{self, Name};
 use super::session::{self, Scope};
 use super::{Postgres, local_name, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::standard::Standard;
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{Linking, Plan, Select};
+use crate::ir::{Linking, Plan, Select, Setting};
 
 /// The margin of the deepest line. Steps that nest deeper stay at it.
 const MARGIN: &str = "                  ";
@@ -45,6 +47,15 @@ pub(super) struct Block<'a> {
     pub in_batches: bool,
     /// The routine of the last load drops the batch itself.
     pub has_dropped_batch: bool,
+    /// The blocks of the same unit that come before `body`.
+    pub ended: Vec<Piece>,
+    /// How many of those come before the one that reads `shared_query`.
+    pub piece_of_query: usize,
+    /// What SET TRANSACTION says before the unit's first query.
+    pub early_modes: Vec<String>,
+    /// No transaction stands around the unit, since a hook may commit.
+    pub may_commit: bool,
+    pub changes_role: bool,
 }
 
 impl<'a> Block<'a> {
@@ -66,6 +77,11 @@ impl<'a> Block<'a> {
             reads_run: false,
             in_batches: false,
             has_dropped_batch: false,
+            ended: vec![],
+            piece_of_query: 0,
+            early_modes: vec![],
+            may_commit: false,
+            changes_role: session::role(&plan.session).is_some(),
         }
     }
 
@@ -133,44 +149,108 @@ impl<'a> Block<'a> {
         self.called.borrow().clone()
     }
 
-    /// The whole block but for its END. `opening` holds its first statements.
-    pub fn into_text(self, opening: &str) -> Script {
-        let settings = &self.plan.session;
+    /// Each block of the unit, but for its END. `opening` holds the first statements of the first.
+    pub fn into_pieces(mut self, opening: &str) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for piece in &mut self.ended {
+            pieces.push(mem::take(piece));
+        }
+        pieces.push(Piece {
+            body: mem::take(&mut self.body),
+            savepoint: None,
+        });
+
+        for (at, piece) in pieces.iter_mut().enumerate() {
+            piece.body = self.around(mem::take(&mut piece.body), at, opening);
+        }
+        pieces
+    }
+
+    /// The block at this position in the unit.
+    fn around(&self, body: Script, at: usize, opening: &str) -> Script {
+        let settings = self.settings();
         let outer = if self.is_nested() { "  " } else { "" };
-        // A hook may have changed a setting for the whole session, and not just this transaction.
-        let scope = if self.declares("session") {
-            Scope::Session
-        } else {
-            Scope::Transaction
+        let scope = |is_lasting| {
+            if is_lasting {
+                Scope::Session
+            } else {
+                Scope::Transaction
+            }
         };
 
         let mut text = Script::default();
-        let declarations = self.declarations(outer);
+        let declarations = self.declarations(outer, at);
         if !declarations.parts.is_empty() {
             text.push(&format!("{outer}declare\n"));
             text.append(declarations);
         }
 
         text.push(&format!("{outer}begin\n"));
-        text.push(opening);
-        text.push(&indented(outer, &session::apply(settings)));
-        text.append(self.body);
-        text.push(&indented(outer, &session::restore(settings, scope)));
-        text.push(&indented(outer, &failure_handler(self.plan)));
+        if self.needs_transaction() {
+            text.push(&indented(outer, pieces::IN_TRANSACTION));
+        }
+        if at == 0 {
+            text.push(opening);
+            text.push(&indented(
+                outer,
+                &session::apply(&settings, scope(self.may_commit)),
+            ));
+        }
+        text.append(body);
+
+        if at < self.ended.len() {
+            text.push(&indented(outer, &pieces::hand_on(&self.handed())));
+        } else {
+            // A hook may have changed a setting for the whole session, and not just this transaction.
+            let restoring = session::restore(&settings, scope(self.declares("session")));
+            text.push(&indented(outer, &restoring));
+        }
+
+        // A block with a handler cannot commit.
+        if !self.may_commit {
+            text.push(&indented(outer, &failure_handler(self.plan)));
+        }
         text
     }
 
-    /// `outer` is the margin of the word DECLARE.
-    fn declarations(&self, outer: &str) -> Script {
+    /// What has to be in force while the block runs.
+    fn settings(&self) -> Vec<Setting> {
+        let mut settings = self.plan.session.clone();
+        if self.may_commit {
+            settings.push(session::iso_dates());
+        }
+        settings
+    }
+
+    /// The name and the type of all that one block hands to the next.
+    fn handed(&self) -> Vec<(String, &'static str)> {
+        let mut handed = self.variables.clone();
+        for setting in self.settings() {
+            handed.push((session::kept_as(&setting), "text"));
+        }
+        if self.reads_run {
+            handed.push(("run".into(), "text"));
+        }
+        handed
+    }
+
+    /// `outer` is the margin of the word DECLARE, and `at` the block's position in the unit.
+    fn declarations(&self, outer: &str, at: usize) -> Script {
         let mut text = Script::default();
-        if !self.plan.session.is_empty() {
-            text.push(&indented(outer, &session::remember(&self.plan.session)));
+        if self.needs_transaction() {
+            text.push(&format!("{outer}  {}", pieces::HANDED));
+        }
+        let settings = self.settings();
+        if at == 0 && !settings.is_empty() {
+            text.push(&indented(outer, &session::remember(&settings)));
         }
         for (name, value) in &self.constants {
-            text.push(&format!("{outer}  {name} constant text := {value};\n"));
+            if at == 0 || *name != "run" {
+                text.push(&format!("{outer}  {name} constant text := {value};\n"));
+            }
         }
 
-        if let Some(query) = self.shared_query {
+        if let Some(query) = self.shared_query.filter(|_| at == self.piece_of_query) {
             let query = self.standard.select(query).to_string();
             let tag = dollar_tag("model", |tag| query.contains(tag));
             text.push(&format!("{outer}  model constant text := {tag}\n"));
@@ -182,8 +262,12 @@ impl<'a> Block<'a> {
             let declaration = rebuilt_next(self.plan, outer);
             text.parts.push(Part::OfSelection(declaration));
         }
-        for (name, data_type) in &self.variables {
-            text.push(&format!("{outer}  {name} {data_type};\n"));
+        if at == 0 {
+            for (name, data_type) in &self.variables {
+                text.push(&format!("{outer}  {name} {data_type};\n"));
+            }
+        } else {
+            text.push(&indented(outer, &pieces::take_over(&self.handed())));
         }
         text
     }

@@ -7,6 +7,7 @@ use std::slice;
 
 use super::Postgres;
 use super::block::Block;
+use super::pieces;
 use super::routines::Name;
 use super::steps::test;
 use crate::dialect::{Dialect, Part, Script, standard};
@@ -28,13 +29,18 @@ pub(super) struct Split<'s> {
 
 impl<'s> Split<'s> {
     pub fn of(steps: &'s [Step]) -> Option<Self> {
+        // A run can send only one statement again.
         steps.iter().enumerate().find_map(|(at, step)| match step {
-            Step::Batches(window, each_batch) if window.commits_each => Some(Self {
-                before: &steps[..at],
-                window,
-                each_batch,
-                after: &steps[at + 1..],
-            }),
+            Step::Batches(window, each_batch)
+                if window.commits_each && !pieces::are_several(steps) =>
+            {
+                Some(Self {
+                    before: &steps[..at],
+                    window,
+                    each_batch,
+                    after: &steps[at + 1..],
+                })
+            }
             _ => None,
         })
     }

@@ -1,4 +1,5 @@
 //! PostgreSQL: each unit is one DO statement, so it applies whole or not at all under any client.
+//! [`pieces`] has the exception.
 
 mod block;
 mod build;
@@ -14,7 +15,9 @@ mod lines;
 mod load;
 mod microbatch;
 mod migration;
+mod pieces;
 mod record;
+mod roles;
 mod routines;
 mod run_hooks;
 mod runner;
@@ -223,6 +226,10 @@ impl Dialect for Postgres {
         session::for_probe(settings)
     }
 
+    fn special_role(&self, statement: &Statement) -> Option<ir::Role> {
+        roles::of(statement)
+    }
+
     fn stands_alone(&self, statement: &Statement) -> bool {
         let begins = |verbs: &str, objects: &str| {
             let second = statement.tokens.get(1);
@@ -230,8 +237,15 @@ impl Dialect for Postgres {
         };
         let is_concurrent =
             statement.starts_with_any("create drop reindex alter") && statement.has("concurrently");
+        let clusters_all = statement
+            .tokens
+            .iter()
+            .all(|word| word.is_any("cluster verbose"));
+        let moves_database = begins("alter", "database") && statement.has("tablespace");
 
         statement.starts_with_any("vacuum")
+            || clusters_all
+            || moves_database
             || is_concurrent
             || begins("create drop alter reindex", "system tablespace")
             || begins("create drop reindex", "database")

@@ -146,6 +146,8 @@ routines! {
 
     // Locks, the session and fetched values.
     RunLocking = "run_locking",
+    AsProcedure = "as_procedure",
+    SetTempBuffers = "set_temp_buffers",
     SessionState = "session_state",
     ResetSession = "reset_session",
     AsText = "as_text",

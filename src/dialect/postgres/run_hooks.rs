@@ -16,7 +16,7 @@ impl Block<'_> {
     /// however many they are.
     pub fn run_hook(&mut self, steps: &[Step], hook: RunHook) {
         if !may_give_traits(steps) {
-            self.steps(steps);
+            self.steps_in_pieces(steps);
             return;
         }
 
@@ -26,7 +26,7 @@ impl Block<'_> {
             self.take_back();
             self.note_standing(&plain_grants(steps));
         }
-        self.steps(steps);
+        self.steps_in_pieces(steps);
         self.call(Name::AfterRunHook, &["standing"]);
     }
 

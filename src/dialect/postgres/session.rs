@@ -70,17 +70,31 @@ fn set_config(name: &str, value: &str, scope: Scope) -> String {
 /// Declares constants that hold what the caller had for each of these settings.
 pub(super) fn remember(settings: &[Setting]) -> String {
     let mut lines = String::new();
-    for Setting { name, .. } in settings {
-        lines += &format!("  callers_{name} constant text := current_setting('{name}');\n");
+    for setting in settings {
+        let constant = kept_as(setting);
+        let name = &setting.name;
+        lines += &format!("  {constant} constant text := current_setting('{name}');\n");
     }
     lines
 }
 
-/// Puts the settings in force for the rest of the transaction.
-pub(super) fn apply(settings: &[Setting]) -> String {
+pub(super) fn kept_as(setting: &Setting) -> String {
+    format!("callers_{}", setting.name)
+}
+
+/// [`ISO_DATES`], for a block that outlasts its transaction.
+pub(super) fn iso_dates() -> Setting {
+    Setting {
+        name: "datestyle".into(),
+        value: "ISO".into(),
+    }
+}
+
+/// Puts the settings in force.
+pub(super) fn apply(settings: &[Setting], scope: Scope) -> String {
     let mut lines = String::new();
     for Setting { name, value } in settings {
-        let statement = set_config(name, &Postgres.literal(value), Scope::Transaction);
+        let statement = set_config(name, &Postgres.literal(value), scope);
         lines += &format!("  {statement}\n");
     }
     lines
@@ -89,8 +103,8 @@ pub(super) fn apply(settings: &[Setting]) -> String {
 /// Gives the caller back what [`remember`] has kept.
 pub(super) fn restore(settings: &[Setting], scope: Scope) -> String {
     let mut lines = String::new();
-    for Setting { name, .. } in settings {
-        let statement = set_config(name, &format!("callers_{name}"), scope);
+    for setting in settings {
+        let statement = set_config(&setting.name, &kept_as(setting), scope);
         lines += &format!("  {statement}\n");
     }
     lines
@@ -112,7 +126,10 @@ pub(super) fn around(settings: &[Setting], statement: &str) -> Vec<String> {
 
 /// The settings for the rest of a transaction that only reads.
 pub(super) fn for_probe(settings: &[Setting]) -> String {
-    format!("do $$ begin\n{ISO_DATES}{}end $$;\n", apply(settings))
+    format!(
+        "do $$ begin\n{ISO_DATES}{}end $$;\n",
+        apply(settings, Scope::Transaction)
+    )
 }
 
 /// An array of the custom settings that the steps name, which the server lists nowhere. `None` if

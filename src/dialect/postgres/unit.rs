@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::microbatch::{self, Split};
 use super::routines::Name;
-use super::{Postgres, build, frame, session};
+use super::{Postgres, build, frame, pieces, session};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{self, Plan, Question, Step};
 
@@ -27,6 +27,11 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     block.builds = builds;
     block.shared_query = ir::shared_query(steps);
     block.handover = build::handover(plan, steps);
+    block.may_commit = ir::may_commit(steps);
+    block.early_modes = pieces::early_modes(steps);
+    if builds && !block.early_modes.is_empty() {
+        block.refuse_to_wait();
+    }
 
     let custom_settings = session::session_settings(steps);
     let is_prepared = custom_settings.is_some() || plan.run_end.is_some();
@@ -112,7 +117,7 @@ impl Block<'_> {
         } else if let Some(split) = Split::of(steps) {
             self.split_steps(&split);
         } else {
-            self.steps(steps);
+            self.steps_in_pieces(steps);
         }
 
         if custom_settings.is_some() {

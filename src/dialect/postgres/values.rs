@@ -183,7 +183,11 @@ impl Block<'_> {
                 &sql,
                 &format!("\n{tail}"),
             );
-        } else if head.is_empty() {
+            return;
+        }
+
+        self.piece_of_query = self.ended.len();
+        if head.is_empty() {
             self.more("model");
         } else {
             self.more(&format!("{} || model || '{tail}'", Postgres.literal(head)));

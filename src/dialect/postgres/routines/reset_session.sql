@@ -9,7 +9,11 @@ begin
   for item in select key, before -> 'settings' ->> key as value from jsonb_each(after -> 'settings')
               where value is distinct from before -> 'settings' -> key order by key <> 'role'
   loop
-    perform set_config(item.key, item.value, false);
+    begin
+      perform set_config(item.key, item.value, false);
+    exception when invalid_parameter_value then  -- only RESET changes temp_buffers once they are in use
+      execute format('reset %I', item.key);
+    end;
   end loop;
   -- Newest first, so that each goes before what it was built on.
   for item in select value ->> 'type' as type, value ->> 'identity' as identity

@@ -2,7 +2,7 @@
 -- Runs a statement of the project's, and records what it gave the relation, which no rebuild will then carry over.
 -- `receiver` is another relation that the statement gives something. It is watched instead, if it has a record.
 create or replace procedure @runtime@.run_and_record(
-  target text, statement text, grants boolean = false, receiver text = null)
+  target text, statement text, grants boolean = false, receiver text = null, in_procedure boolean = false)
 language plpgsql as $routine$
 declare
   relation oid;
@@ -31,7 +31,11 @@ begin
     end;
   end if;
 
-  execute statement;
+  if in_procedure then
+    call pg_temp.delsert_hook();
+  else
+    execute statement;
+  end if;
   if relation is null or relation is distinct from to_regclass(target) then
     return;
   end if;
