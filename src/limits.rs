@@ -46,6 +46,9 @@ pub const YAML_ALIASED_VALUES: usize = 1_000_000;
 /// Branches of one template that tests on fetched values may open.
 pub const RUN_TIME_BRANCHES: usize = 16;
 
+/// Outcomes of one turn of a loop that tests on `results` may open.
+pub const RESULT_CASES: usize = 128;
+
 /// Stack of every thread: room for the deepest input that the limits above let through.
 pub const STACK_BYTES: usize = 128 << 20;
 

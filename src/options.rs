@@ -48,6 +48,8 @@ pub struct Options {
     pub keep_going: bool,
     /// The run undoes all that it does.
     pub dry_run: bool,
+    /// The scripts go into a stream of plain SQL, which records nothing.
+    pub plain: bool,
     /// The scripts are only to be compared, so how they are linked must not follow the selection.
     pub for_review: bool,
     /// The compile keeps what each query reads, for the graph of the columns.

@@ -31,6 +31,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             let options = Options {
                 keep_going: *keep_going,
                 dry_run: *dry_run,
+                plain: matches!(command.stream(), Some(Stream::Plain)),
                 ..flags.options()
             };
             match command.stream() {

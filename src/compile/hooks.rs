@@ -86,7 +86,7 @@ fn render_once(
     };
 
     let is_same = |a: &String, b: &String| a.trim() == b.trim();
-    let explored = host.explore(&template.place(), is_same, |mode| {
+    let mut explored = host.explore(&template.place(), is_same, |mode| {
         let render = host.render(mode);
         let mut text = render.text(template)?;
         host.note_added_to_graph(&render);
@@ -105,13 +105,19 @@ fn render_once(
         Ok(host.session.settled(native))
     })?;
 
+    let mut actions = vec![];
+    if host.session.reads_results() {
+        actions.extend(host.finish_results(&mut explored, &template.place())?);
+    }
+
     let mut branches = vec![];
     for branch in &explored.results {
         let statements = statements::statements(&branch.item, dialect).map_err(invalid)?;
         branches.push(branch.with(statements));
     }
+    actions.extend(statements::actions(explored.effects, dialect).map_err(invalid)?);
     Ok(Hook {
-        actions: statements::actions(explored.effects, dialect).map_err(invalid)?,
+        actions,
         branches,
         in_transaction,
         origin,

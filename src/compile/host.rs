@@ -1,18 +1,18 @@
 //! What one node's templates see of the project.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use jiff::Timestamp;
 
 use super::ctes::Cte;
 use super::{Branches, Compiler, Trace};
-use crate::diagnostic::{Diagnostic, Result, locked};
+use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Dialect;
 use crate::ir::{Question, has_placeholders};
 use crate::jinja::{
     Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, function,
 };
-use crate::live::Session;
+use crate::live::{RunNode, Session};
 use crate::manifest::{Kind, Node, NodeId, Overrides, Subject};
 use crate::resolve::Doubt;
 use crate::sql::{Column, Columns, Relation, RelationKind, Syntax};
@@ -23,6 +23,8 @@ pub(super) struct NodeHost {
     pub id: NodeId,
     pub session: Arc<Session>,
     pub mocks: Option<Mocks>,
+    /// What `results` is made of, once it is asked for.
+    pub run_nodes: OnceLock<Vec<Arc<RunNode>>>,
     state: Mutex<HostState>,
 }
 
@@ -88,6 +90,7 @@ impl NodeHost {
             id,
             session: session.clone(),
             mocks,
+            run_nodes: OnceLock::new(),
             state: Mutex::default(),
         })
     }
@@ -106,6 +109,14 @@ impl NodeHost {
 
     pub fn state(&self) -> MutexGuard<'_, HostState> {
         locked(&self.state)
+    }
+
+    pub fn print(&self, message: Diagnostic) {
+        if self.is_selected() && !has_placeholders(&message.message) {
+            self.compiler
+                .diagnostics
+                .push(message.at(self.node().place.clone()));
+        }
     }
 
     pub fn is_selected(&self) -> bool {
@@ -304,15 +315,26 @@ impl Host for NodeHost {
         self.session.watch(how, value)
     }
 
+    fn watch_operand(&self, how: Use, value: &Value) -> Value {
+        self.session.watch_operand(how, value)
+    }
+
+    fn interpreter(&self) -> Value {
+        self.session.interpreter()
+    }
+
     fn is_void(&self) -> bool {
         self.session.is_void()
     }
 
     fn report(&self, message: Diagnostic) {
-        if self.is_selected() && !has_placeholders(&message.message) {
-            self.compiler
-                .diagnostics
-                .push(message.at(self.node().place.clone()));
+        // What a hook says about its run belongs in the output of that run.
+        if message.level == Level::Info && self.session.reads_results() {
+            self.session.say(message.message.clone());
+        } else if self.session.has_figures() {
+            self.session.say(format!("warning: {}", message.message));
+        } else {
+            self.print(message);
         }
     }
 }

@@ -23,6 +23,7 @@ mod operation;
 mod probed;
 mod query;
 mod query_comment;
+mod results;
 mod run_context;
 mod seed;
 mod snapshot;

@@ -6,19 +6,9 @@ use super::Branches;
 use super::host::{Branching, NodeHost};
 use crate::ir::spec::Hook;
 use crate::ir::{FIRST_BUILD, LATER_RUN, Question, given};
-use crate::jinja::{Map, Outcome, Value, fail, python, record};
-use crate::manifest::{Kind, NodeId, Phase, Resource};
+use crate::jinja::{Outcome, Value, fail, python, record};
+use crate::manifest::{Kind, Phase, Resource};
 use crate::sql::Relation;
-
-/// The fields of a result that only dbt's own runner could fill.
-const UNKNOWN_RESULT_FIELDS: [&str; 6] = [
-    "execution_time",
-    "timing",
-    "adapter_response",
-    "message",
-    "failures",
-    "thread_id",
-];
 
 impl NodeHost {
     pub fn context_value(&self, name: &str) -> Option<Value> {
@@ -42,16 +32,13 @@ impl NodeHost {
             "invocation_id" => self.session.run_id(),
             "thread_id" if self.node().kind() != Kind::Operation => "Thread-1 (worker)".into(),
             "selected_resources" => self
+                .compiler
                 .run_nodes()
                 .map(|id| manifest[id].unique_id())
                 .collect::<Vec<_>>()
                 .into(),
 
-            "results" if self.ends_run() => self
-                .run_nodes()
-                .map(|id| self.result(id))
-                .collect::<Vec<_>>()
-                .into(),
+            "results" if self.ends_run() => self.results(),
             "schemas" if self.ends_run() => {
                 self.schemas(|relation| relation.schema.as_str().into())
             }
@@ -111,42 +98,10 @@ impl NodeHost {
         )))
     }
 
-    /// The nodes that the run builds or tests, in order.
-    fn run_nodes(&self) -> impl Iterator<Item = NodeId> {
-        let manifest = &self.compiler.manifest;
-        let selected = self.compiler.run_order.iter().copied();
-        selected.filter(|&id| manifest[id].has_script() && manifest[id].kind() != Kind::Operation)
-    }
-
-    /// One item of `results`. The hook runs only once all else has succeeded, but a test may have
-    /// passed or warned.
-    fn result(&self, id: NodeId) -> Value {
-        let manifest = &self.compiler.manifest;
-        let unknown = |field: &str| {
-            Value::from(fail(format!(
-                "a result's `{field}` is not known to a script"
-            )))
-        };
-        let status = if manifest[id].kind().is_test() {
-            unknown("status")
-        } else {
-            "success".into()
-        };
-
-        let mut fields = vec![
-            ("node".into(), manifest.node_value(id)),
-            ("status".into(), status),
-        ];
-        for field in UNKNOWN_RESULT_FIELDS {
-            fields.push((field.into(), unknown(field)));
-        }
-        Value::from_object(Map::from_iter(fields))
-    }
-
     /// The schemas that the run builds in, each once and in the form that `describe` gives it.
     fn schemas(&self, describe: fn(&Relation) -> Value) -> Value {
         let mut schemas = BTreeSet::new();
-        for id in self.run_nodes() {
+        for id in self.compiler.run_nodes() {
             let node = &self.compiler.manifest[id];
             if node.spec.writes(self.compiler.options.store_failures) {
                 schemas.insert(describe(&node.relation));

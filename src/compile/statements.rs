@@ -1,7 +1,11 @@
 //! From the text that hooks and macros rendered to typed statements. Each is scanned here, once.
 
+use std::sync::Arc;
+
 use crate::dialect::Dialect;
-use crate::ir::{Assumption, Check, Fetch, ForeignTable, Guarded, Role, Statement, UserSql};
+use crate::ir::{
+    Assumption, Check, Fetch, ForeignTable, Guarded, Results, Role, Sql, Statement, UserSql,
+};
 use crate::live::Effect;
 use crate::sql::scan::{self, Kind};
 use crate::sql::{self, Fault, Quoting, Relation, Syntax};
@@ -13,6 +17,11 @@ pub enum Action {
     Run(Vec<Statement>),
     Fetch(Fetch),
     Check(Check),
+    Results(Arc<Results>),
+    Say {
+        line: Sql,
+        fails: bool,
+    },
 }
 
 pub(super) fn actions(
@@ -29,6 +38,10 @@ pub(super) fn actions(
                 width: fetch.width,
                 readings: fetch.readings,
             }),
+            Effect::Say(line, fails) => Action::Say {
+                line: Sql::of_line(&line),
+                fails,
+            },
             Effect::Fail(message) => Action::Check(Check::Failure(message)),
             Effect::Assume(assumption) => {
                 if let Some(last) = actions.last_mut()

@@ -218,6 +218,11 @@ pub trait Dialect: Debug + Send + Sync {
         Err(self.lacks(&relation.identifier, "a file"))
     }
 
+    /// Whether an on-run-end hook can read the record of its run, and print what it logs.
+    fn reads_results(&self) -> bool {
+        false
+    }
+
     /// The role of a statement that this engine's scripts have to treat specially.
     fn special_role(&self, _statement: &Statement) -> Option<ir::Role> {
         None

@@ -8,6 +8,8 @@ pub enum Question {
     NoRows { fetch: usize },
     /// A [`Reading`](super::Reading) that is a test came out true.
     Reading { fetch: usize, reading: usize },
+    /// This term of a hook's [`Results`](super::Results) is true.
+    Result { term: usize },
 }
 
 /// A question with one of its two answers.

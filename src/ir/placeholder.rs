@@ -15,6 +15,8 @@ pub enum Placeholder {
         fetch: usize,
         reading: usize,
     },
+    /// A term of a hook's [`Results`](super::Results). It is escaped already.
+    Result(usize),
     RunId,
     /// This and the next three are UTC times, written by a `strftime` format.
     RunStart(String),
@@ -45,7 +47,9 @@ impl Placeholder {
             Self::BatchStart(_) => Self::BatchStart(format),
             Self::BatchEnd(_) => Self::BatchEnd(format),
             Self::PeriodStart(period, _) => Self::PeriodStart(*period, format),
-            Self::Fetched { .. } | Self::RunId | Self::Changed { .. } => self.clone(),
+            Self::Fetched { .. } | Self::Result(_) | Self::RunId | Self::Changed { .. } => {
+                self.clone()
+            }
         }
     }
 
@@ -54,6 +58,7 @@ impl Placeholder {
         let hex = |text: &str| hexadecimal(text.as_bytes());
         let code = match self {
             Self::Fetched { fetch, reading } => format!("f{fetch}_{reading}"),
+            Self::Result(term) => format!("t{term}"),
             Self::RunId => "i".to_owned(),
             Self::RunStart(format) => format!("r{}", hex(format)),
             Self::BatchStart(format) => format!("s{}", hex(format)),
@@ -82,6 +87,7 @@ impl Placeholder {
             ("p", Some((period, format))) => {
                 Self::PeriodStart(decode_period(period)?, decode(format)?)
             }
+            ("t", _) => Self::Result(rest.parse().ok()?),
             ("i", _) => Self::RunId,
             ("r", _) => Self::RunStart(decode(rest)?),
             ("s", _) => Self::BatchStart(decode(rest)?),
@@ -152,7 +158,7 @@ impl Enclosure {
     };
 
     /// The enclosure of a marker that is part of this token.
-    pub(super) fn of(token: &Token, syntax: &Syntax) -> Self {
+    pub fn of(token: &Token, syntax: &Syntax) -> Self {
         match (token.kind, token.text.chars().next_back()) {
             (Kind::String, Some('$')) => Self::DollarQuotes,
             (Kind::String, Some(quote)) => Self::Quotes {

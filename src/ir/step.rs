@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{
     Build, Check, ColumnDefinition, Comments, Condition, Content, EventRange, Fetch,
-    FunctionDefinition, Grant, History, Literal, Load, Query, Question, Role, Rows, SchemaChange,
-    Select, Statement, TestCheck, Updated, Window, WorkTable,
+    FunctionDefinition, Grant, History, Literal, Load, Query, Question, Results, Role, Rows,
+    SchemaChange, Select, Sql, Statement, TestCheck, Updated, Window, WorkTable,
 };
 use crate::sql::{Columns, Relation};
 
@@ -22,6 +22,13 @@ pub enum Step {
     /// One statement of a hook or a macro.
     Run(Statement),
     Fetch(Fetch),
+    /// Reads the record of the run, for the steps after it.
+    Results(Arc<Results>),
+    /// Prints a line that a hook logs, or fails with it.
+    Say {
+        line: Sql,
+        fails: bool,
+    },
     Check(Check),
     /// Prints up to this many of a test's rows, unless it passes.
     ShowFailures(TestCheck, u32),

@@ -155,6 +155,19 @@ pub enum Segment {
 }
 
 impl Sql {
+    /// A text that is no SQL, with its placeholders cut out.
+    pub fn of_line(line: &str) -> Self {
+        let mut pieces = vec![];
+        let mut start = 0;
+        for (span, placeholder) in Placeholder::all_in(line) {
+            pieces.push(Piece::Ours(line[start..span.start].into()));
+            pieces.push(Piece::Value(placeholder, Enclosure::Nothing));
+            start = span.end;
+        }
+        pieces.push(Piece::Ours(line[start..].into()));
+        Self(pieces)
+    }
+
     /// This SQL followed by more.
     #[must_use]
     pub fn then(mut self, more: impl Into<Sql>) -> Self {

@@ -28,15 +28,21 @@ pub enum Mode {
     Execute,
     /// As `Execute`, and the host sees each use of a value.
     Watch,
+    /// As `Watch`, and the host's interpreter applies each filter and steers each loop.
+    Symbolic,
 }
 
 impl Mode {
     pub(super) fn watching(self) -> Watching {
-        if self == Self::Watch {
-            Watching::On
-        } else {
-            Watching::Off
+        match self {
+            Self::Watch => Watching::On,
+            Self::Symbolic => Watching::Symbolic,
+            _ => Watching::Off,
         }
+    }
+
+    pub(super) fn watches(self) -> bool {
+        self.watching() != Watching::Off
     }
 }
 
@@ -82,7 +88,7 @@ pub struct Engine(Arc<Shared>);
 struct Shared {
     globals: Globals,
     /// One for each [`Mode`] and each kind of [`Errors`], made on first use.
-    environments: [[OnceLock<Environment<'static>>; 2]; 4],
+    environments: [[OnceLock<Environment<'static>>; 2]; 5],
     adapter_macros: AdapterMacros,
 }
 

@@ -56,6 +56,12 @@ pub enum Use<'a> {
     Test(&'a str),
     /// A method of a string.
     Method(&'a str),
+    /// As the key of a dict.
+    Key,
+    /// It is printed by a specification such as `.2f`. The host may give the text.
+    Format(&'a str),
+    /// A method of a container that changes it, with its argument if it has just one.
+    Change(&'a str, Option<&'a Value>),
 }
 
 fn unavailable<T>(name: &str) -> Outcome<T> {
@@ -140,6 +146,16 @@ pub trait Host: Send + Sync + 'static {
     /// Sees each use of a value, and gives the value to go on with.
     fn watch(&self, _use: Use, value: &Value) -> Value {
         value.clone()
+    }
+
+    /// As [`Host::watch`], for a use by a tag or an operator in [`Mode::Symbolic`](super::Mode::Symbolic).
+    fn watch_operand(&self, how: Use, value: &Value) -> Value {
+        self.watch(how, value)
+    }
+
+    /// The object whose methods a template calls in that mode.
+    fn interpreter(&self) -> Value {
+        Value::UNDEFINED
     }
 
     /// Whether the current render will be thrown away, because it needed a value that is not known

@@ -16,7 +16,7 @@ pub struct Template {
     detached: Option<String>,
     form: Form,
     /// One for each kind of [`Watching`], made on first use.
-    rewritten: [OnceLock<Result<Rewritten>>; 2],
+    rewritten: [OnceLock<Result<Rewritten>>; 3],
 }
 
 impl Template {
@@ -29,7 +29,7 @@ impl Template {
             place: file.at(range),
             detached: None,
             form: Form::Text,
-            rewritten: [OnceLock::new(), OnceLock::new()],
+            rewritten: Default::default(),
         }
     }
 
@@ -39,7 +39,7 @@ impl Template {
             place,
             detached: Some(source.into()),
             form: Form::Text,
-            rewritten: [OnceLock::new(), OnceLock::new()],
+            rewritten: Default::default(),
         }
     }
 

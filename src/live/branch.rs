@@ -12,6 +12,7 @@ pub(super) struct Branch {
     pub request_count: usize,
     /// The placeholders whose content the render needed. If there are any, its result is worthless.
     pub inspected: Vec<Placeholder>,
+    pub results: super::results::Progress,
 }
 
 impl Branch {
@@ -63,7 +64,7 @@ impl Branch {
                 Question::NoRows { fetch } | Question::Reading { fetch, .. } => {
                     self.inspect_fetch(fetch);
                 }
-                Question::Stored => {}
+                Question::Stored | Question::Result { .. } => {}
             }
         }
     }

@@ -37,7 +37,7 @@ use std::mem;
 
 use super::branch::Branch;
 use super::fallback::Refusal;
-use super::{Effect, Explored, Session};
+use super::{Effect, Explored, Session, results};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question};
 use crate::jinja::Mode;
@@ -46,7 +46,8 @@ use crate::limits;
 /// How one attempt to render all branches ended.
 enum Attempt<T> {
     Complete(Explored<T>),
-    NeedsWatching,
+    /// It has to be made again, in this mode.
+    Again(Mode),
     /// The current branch inspected a placeholder.
     Void,
 }
@@ -64,9 +65,13 @@ impl Session {
         let mut mode = Mode::Execute;
         loop {
             self.state().requests.truncate(first_request);
-            match self.render_branches(mode, &mut render)? {
+            self.forget_terms();
+            match self
+                .render_branches(mode, &mut render)
+                .map_err(|error| error.at(place.clone()))?
+            {
                 Attempt::Complete(explored) => return Ok(explored),
-                Attempt::NeedsWatching => mode = Mode::Watch,
+                Attempt::Again(needed) => mode = needed,
                 Attempt::Void => {
                     if let Err(refusal) = self.replace_inspected() {
                         return Err(self.traced(refusal, || render(mode)).at(place.clone()));
@@ -88,17 +93,35 @@ impl Session {
         while let Some(branch) = pending.pop() {
             self.state().branch = branch;
             let result = render(mode);
+            if let Err(error) = &result
+                && self.state().branch.results.refusal.is_none()
+            {
+                self.keep_whole(usize::MAX, &format!("may fail: {}", error.message));
+            }
 
             let mut state = self.state();
+            if mem::take(&mut state.sites.have_changed)
+                || (state.needs_symbols && mode != Mode::Symbolic)
+            {
+                return Ok(Attempt::Again(Mode::Symbolic));
+            }
+            if let Some(operation) = &state.branch.results.refusal {
+                return Err(result
+                    .err()
+                    .unwrap_or_else(|| results::cannot_compute(operation)));
+            }
             let needs_watching = mem::take(&mut state.needs_watching);
             if needs_watching && mode == Mode::Execute {
-                return Ok(Attempt::NeedsWatching);
+                return Ok(Attempt::Again(Mode::Watch));
             }
 
             pending.extend(state.branch.alternatives());
             if results.len() + failures.len() + pending.len() >= limits::RUN_TIME_BRANCHES {
                 // The script would be too long. With the probe's answers there are no branches.
                 state.branch.inspect_tested_fetches();
+                if state.branch.inspected.is_empty() && state.needs_symbols {
+                    return Err(results::too_many_branches(state.sites.obstacle.as_deref()));
+                }
             }
             if !state.branch.inspected.is_empty() {
                 return Ok(Attempt::Void);

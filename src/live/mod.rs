@@ -7,6 +7,8 @@
 //! 2. If the template does anything else with the placeholder, which [`watch`] notices, it is
 //!    rendered again with the probe's answer. The script checks that the answer still holds.
 //! 3. If the probe cannot answer, it is an error. [`fallback`] chooses between these last two.
+//!
+//! [`results`] does the like for what an on-run-end hook asks about its run.
 
 mod branch;
 mod cell;
@@ -15,9 +17,11 @@ mod explore;
 mod fallback;
 mod request;
 mod result;
+mod results;
 mod watch;
 
 pub use explore::{depends_on_data, share_a_kind_of_run};
+pub use results::{Response, RunNode, TestConditions};
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -39,6 +43,8 @@ pub enum Effect {
     Fetch(Fetch),
     /// The template raised an error on this branch.
     Fail(String),
+    /// Print a line that the template logs, or else fail with it.
+    Say(String, bool),
     /// The render took this for granted.
     Assume(Assumption),
 }
@@ -69,6 +75,7 @@ pub struct Session {
     catalog: Arc<Catalog>,
     clock: Clock,
     state: Mutex<State>,
+    terms: Mutex<results::Terms>,
 }
 
 #[derive(Debug, Default)]
@@ -79,6 +86,13 @@ struct State {
     branch: Branch,
     /// The render made a value whose uses have to be watched.
     needs_watching: bool,
+
+    reads_results: bool,
+    /// A render has made a value that stands for a term.
+    needs_symbols: bool,
+    sites: results::Sites,
+    /// The changes that a turn of a loop has made are being taken back.
+    is_undoing: bool,
 
     /// Everything that the renders so far have asked for. A query's index here is its number.
     requests: Vec<Request>,
@@ -106,6 +120,7 @@ impl Session {
             catalog,
             clock,
             state: Mutex::default(),
+            terms: Mutex::default(),
         })
     }
 
@@ -120,7 +135,8 @@ impl Session {
 
     /// Whether this render has inspected a placeholder, so that its result will be thrown away.
     pub fn is_void(&self) -> bool {
-        !self.state().branch.inspected.is_empty()
+        let state = self.state();
+        !state.branch.inspected.is_empty() || state.sites.have_changed
     }
 
     /// The queries that only the probe can answer, whether or not it has.
@@ -130,6 +146,15 @@ impl Session {
 
     /// The answer on the current branch. The other answer gets a render of its own.
     pub fn decide(&self, question: Question) -> bool {
+        let is_new = self
+            .state()
+            .branch
+            .taken
+            .iter()
+            .all(|it| it.question != question);
+        if is_new {
+            self.keep_whole(usize::MAX, "tests what a query gives");
+        }
         self.state().branch.decide(question)
     }
 

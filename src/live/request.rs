@@ -63,7 +63,11 @@ impl State {
     ///
     /// Branches that begin alike make the same requests until they part. Each of those is recorded
     /// only once, so that the script runs it only once.
-    fn record(&mut self, facts: QueryFacts, effect: impl FnOnce(usize) -> Effect) -> usize {
+    pub(super) fn record(
+        &mut self,
+        facts: QueryFacts,
+        effect: impl FnOnce(usize) -> Effect,
+    ) -> usize {
         let position = self.branch.request_count;
         self.branch.request_count += 1;
         if let Some(number) = self.recorded_at(position) {
@@ -72,7 +76,7 @@ impl State {
 
         let number = self.requests.len();
         self.requests.push(Request {
-            when: self.branch.taken.clone(),
+            when: self.branch.guards(),
             position,
             effect: effect(number),
             facts,
@@ -89,9 +93,10 @@ impl State {
             return None;
         }
 
+        let when = self.branch.guards();
         let index = of_template
             .iter()
-            .position(|known| known.position == position && known.when == self.branch.taken)?;
+            .position(|known| known.position == position && known.when == when)?;
         Some(self.first_request + index)
     }
 }

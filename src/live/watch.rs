@@ -4,6 +4,7 @@
 //! template computes with a marker as if it were the value.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use minijinja::value::ValueKind;
 
@@ -48,7 +49,14 @@ const TESTS_OF_TYPE: [&str; 9] = [
 
 impl Session {
     /// Sees a template use a value, and gives the value that it is to go on with.
-    pub fn watch(&self, how: Use, value: &Value) -> Value {
+    pub fn watch(self: &Arc<Self>, how: Use, value: &Value) -> Value {
+        if let Use::Change(method, argument) = how {
+            self.note_method(value, method, argument);
+            return value.clone();
+        }
+        if let Some(followed) = self.watch_figures(how, value) {
+            return followed;
+        }
         if let Some(followed) = self.follow(how, value) {
             return followed;
         }
@@ -57,7 +65,7 @@ impl Session {
     }
 
     /// `None`, here and in the functions below, means that the script cannot follow this use.
-    fn follow(&self, how: Use, value: &Value) -> Option<Value> {
+    pub(super) fn follow(&self, how: Use, value: &Value) -> Option<Value> {
         if let Some(part) = value.downcast_object_ref::<Part>()
             && part.is_placeholder()
         {
@@ -116,6 +124,10 @@ impl Session {
         match how {
             Use::Filter("trim") | Use::Method("strip") => self.follow_trim(text),
             Use::Condition | Use::Filter("default" | "d") if may_be_empty(text) => None,
+            Use::Compare {
+                operator: "==" | "!=",
+                constant,
+            } if constant.as_str() == Some("") && !may_be_empty(text) => Some(text.into()),
             _ if ignores_content(how) => Some(text.into()),
             _ => None,
         }
@@ -170,7 +182,7 @@ impl Session {
 }
 
 /// The keys and items of a container that may hold a placeholder.
-fn contents(value: &Value) -> Vec<Value> {
+pub(super) fn contents(value: &Value) -> Vec<Value> {
     match value.kind() {
         ValueKind::Seq | ValueKind::Iterable => value.items(),
         ValueKind::Map => {
@@ -207,13 +219,13 @@ fn compares_with_none(how: Use) -> bool {
 }
 
 /// Whether a use passes any value on without depending on the placeholders in it.
-fn ignores_content(how: Use) -> bool {
+pub(super) fn ignores_content(how: Use) -> bool {
     match how {
         Use::Condition | Use::Method("__pasted" | "format" | "join") => true,
         Use::Filter(name) => FILTERS_OF_TEXT.contains(&name),
         Use::Test(name) => TESTS_OF_TYPE.contains(&name),
         Use::Compare { .. } => compares_with_none(how),
-        Use::Inspect | Use::Method(_) => false,
+        Use::Inspect | Use::Method(_) | Use::Key | Use::Format(_) | Use::Change(..) => false,
     }
 }
 

@@ -22,7 +22,7 @@ impl Planner<'_> {
             match &action.item {
                 Action::Run(statements) => self.leave_out(statements),
                 Action::Fetch(fetch) => self.left_out.push(shown(fetch.sql.as_str())),
-                Action::Check(_) => {}
+                Action::Check(_) | Action::Results(_) | Action::Say { .. } => {}
             }
         }
         for branch in &hook.branches {

@@ -18,6 +18,14 @@ impl Planner<'_> {
                     self.resume_timeout();
                     self.steps.push_when(when, Step::Fetch(fetch.clone()));
                 }
+                Action::Results(results) => self.steps.push(Step::Results(results.clone())),
+                Action::Say { line, fails } => {
+                    let say = Step::Say {
+                        line: line.clone(),
+                        fails: *fails,
+                    };
+                    self.steps.push_when(when, say);
+                }
                 Action::Check(check @ Check::Assumption(_))
                     if self.steps.has_checked(when, check) => {}
                 Action::Check(check) => self.steps.push_when(when, Step::Check(check.clone())),
@@ -158,13 +166,16 @@ impl Planner<'_> {
         };
 
         // Only a transaction can pass the run's values to a unit, and an operation is one anyway.
-        let of_macros = plain_statements(&hook.actions);
-        let may_commit =
-            of_macros.is_some() && !matches!(self.node.resource, Resource::Operation(_));
+        let are_plain = hook.actions.iter().all(is_plain);
+        let may_commit = are_plain && !matches!(self.node.resource, Resource::Operation(_));
 
-        match of_macros {
-            Some(statements) => self.in_units(&statements, hook.origin, may_commit)?,
-            None => self.actions(&hook.actions)?,
+        for action in &hook.actions {
+            match &action.item {
+                Action::Run(statements) if are_plain => {
+                    self.in_units(statements, hook.origin, may_commit)?
+                }
+                _ => self.actions(std::slice::from_ref(action))?,
+            }
         }
         self.in_units(own, hook.origin, may_commit)
     }
@@ -230,16 +241,12 @@ fn are_fixed(statements: &[Statement]) -> bool {
     statements.iter().all(|statement| statement.sql.is_fixed())
 }
 
-/// The statements that macros run, if they do nothing else and none depends on the run.
-fn plain_statements(actions: &[Guarded<Action>]) -> Option<Vec<Statement>> {
-    let mut plain = vec![];
-    for action in actions {
-        match &action.item {
-            Action::Run(statements) if action.when.is_empty() && are_fixed(statements) => {
-                plain.extend_from_slice(statements);
-            }
-            _ => return None,
+/// Whether it only runs statements or prints a line, and depends on nothing that the script finds.
+fn is_plain(action: &Guarded<Action>) -> bool {
+    action.when.is_empty()
+        && match &action.item {
+            Action::Run(statements) => are_fixed(statements),
+            Action::Say { line, .. } => line.fixed().is_some(),
+            _ => false,
         }
-    }
-    Some(plain)
 }

@@ -44,6 +44,7 @@ pub(super) fn test(condition: Condition) -> String {
     match condition.question {
         Question::Stored => format!("getvariable('delsert_kind') {equals} 'table'"),
         Question::NoRows { fetch } => format!("getvariable('delsert_fetched_{fetch}') {is} null"),
+        Question::Result { .. } => "null".into(),
         Question::Reading { fetch, reading } => {
             format!("coalesce({}, '') {equals} 'true'", fetched(fetch, reading))
         }
@@ -95,6 +96,8 @@ impl Transaction<'_> {
                 let failure = "error('a query that this script depends on gave no value')";
                 format!("coalesce({},\n    {failure})", fetched(fetch, reading))
             }
+            // The compile refuses a hook that needs one.
+            Placeholder::Result(_) => "null".into(),
             Placeholder::RunId => format!("substr({RUN}, 28)"),
             Placeholder::RunStart(format) => formatted(&run_start(), &format),
             Placeholder::BatchStart(format) => formatted("batch_start", &format),

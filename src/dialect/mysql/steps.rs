@@ -16,6 +16,8 @@ impl Session<'_> {
 
         match item {
             Step::Run(statement) => self.hook(when, statement),
+            // Only an engine that reads `results` gets these.
+            Step::Results(_) | Step::Say { .. } => {}
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(_) if self.written.prepared.contains(&at) => {}
             Step::Check(check) => self.plan_check(when, check),

@@ -20,6 +20,7 @@ pub(super) fn test(condition: Condition) -> String {
         Question::Stored if condition.holds => "@later".to_owned(),
         Question::Stored => "not @later".to_owned(),
         Question::NoRows { fetch } => format!("@fetched_{fetch} is {not}null"),
+        Question::Result { .. } => "null".into(),
         Question::Reading { fetch, reading } => {
             format!("{not}({} <=> '1')", fetched(fetch, reading))
         }
@@ -67,6 +68,7 @@ impl Session<'_> {
             Placeholder::RunStart(format) => formatted(&format!("left({RUN}, 26)"), &format),
             // Planning refuses microbatch on this engine.
             Placeholder::BatchStart(_)
+            | Placeholder::Result(_)
             | Placeholder::BatchEnd(_)
             | Placeholder::PeriodStart(..) => "null".into(),
             Placeholder::Changed { columns, except } => self.changed(&columns, &except),

@@ -44,6 +44,8 @@ pub(super) struct Block<'a> {
     pub shared_query: Option<&'a Select>,
     pub handover: Handover,
     pub reads_run: bool,
+    /// The terms of a hook that reads `results`.
+    pub terms: super::results::Expressions,
     pub in_batches: bool,
     /// The routine of the last load drops the batch itself.
     pub has_dropped_batch: bool,
@@ -75,6 +77,7 @@ impl<'a> Block<'a> {
             shared_query: None,
             handover: Handover::AfterChanges,
             reads_run: false,
+            terms: Default::default(),
             in_batches: false,
             has_dropped_batch: false,
             ended: vec![],

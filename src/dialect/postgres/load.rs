@@ -107,7 +107,7 @@ impl Block<'_> {
         self.line("raise notice '%: inserted %', target, inserted;");
 
         let routine = self.routine(Name::CountRows);
-        self.unrecorded_line(&format!("call {routine}(inserted);"));
+        self.unrecorded_line(&format!("call {routine}(inserted, 0);"));
     }
 
     fn insert_batch(&mut self) {

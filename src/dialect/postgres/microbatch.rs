@@ -9,7 +9,6 @@ use super::Postgres;
 use super::block::Block;
 use super::pieces;
 use super::routines::Name;
-use super::steps::test;
 use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{self, Step, Window};
 
@@ -95,7 +94,7 @@ impl Block<'_> {
             return self.steps(slice::from_ref(step));
         };
 
-        let opening = format!("if {} then", test(*condition));
+        let opening = format!("if {} then", self.test(*condition));
         for (line, branch) in [(opening.as_str(), then), ("else", otherwise)] {
             self.line(line);
             self.depth += 1;

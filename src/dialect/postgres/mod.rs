@@ -17,6 +17,7 @@ mod microbatch;
 mod migration;
 mod pieces;
 mod record;
+mod results;
 mod roles;
 mod routines;
 mod run_hooks;
@@ -224,6 +225,10 @@ impl Dialect for Postgres {
 
     fn probe_session(&self, settings: &[Setting]) -> String {
         session::for_probe(settings)
+    }
+
+    fn reads_results(&self) -> bool {
+        true
     }
 
     fn special_role(&self, statement: &Statement) -> Option<ir::Role> {

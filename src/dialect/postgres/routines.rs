@@ -41,6 +41,7 @@ routines! {
     CountRows = "count_rows",
     Done = "done",
     RecordRun = "record_run",
+    ReadResults = "read_results",
     MakeRuns = "make_runs",
 
     // Fitting a batch and its table to each other.

@@ -15,22 +15,24 @@ use crate::ir::{Check, Comments, Condition, Grant, Query, Question, Step, TestCh
 /// `fit_columns` takes it off.
 const REBUILT: &str = "'delsert: rebuilt by every run'";
 
-/// The expression that tells whether a condition holds.
-pub(super) fn test(condition: Condition) -> String {
-    let not_if_fails = if condition.holds { "" } else { "not " };
-    let not_if_holds = if condition.holds { "not " } else { "" };
+impl Block<'_> {
+    /// The expression that tells whether a condition holds.
+    pub fn test(&self, condition: Condition) -> String {
+        let not_if_fails = if condition.holds { "" } else { "not " };
+        let not_if_holds = if condition.holds { "not " } else { "" };
 
-    match condition.question {
-        Question::Stored => format!("{not_if_fails}stored"),
-        Question::NoRows { fetch } => format!("fetched_{fetch} is {not_if_fails}null"),
-        Question::Reading { fetch, reading } => {
-            let position = reading + 1;
-            format!("fetched_{fetch}[{position}] is {not_if_holds}distinct from 'true'")
+        match condition.question {
+            Question::Stored => format!("{not_if_fails}stored"),
+            Question::NoRows { fetch } => format!("fetched_{fetch} is {not_if_fails}null"),
+            Question::Result { term } if condition.holds => self.term(term),
+            Question::Result { term } => format!("{} is not true", self.term(term)),
+            Question::Reading { fetch, reading } => {
+                let position = reading + 1;
+                format!("fetched_{fetch}[{position}] is {not_if_holds}distinct from 'true'")
+            }
         }
     }
-}
 
-impl Block<'_> {
     pub fn steps(&mut self, steps: &[Step]) {
         for together in steps.chunk_by(hook_words::are_watched_as_one) {
             if let [only] = together {
@@ -64,11 +66,13 @@ impl Block<'_> {
                 condition,
                 then,
                 otherwise,
-            } => self.branch(&test(*condition), then, otherwise),
+            } => self.branch(&self.test(*condition), then, otherwise),
             Step::Batches(window, steps) => self.batches(window, steps),
 
             Step::Run(statement) => self.run(&[statement]),
             Step::Fetch(fetch) => self.fetch(fetch),
+            Step::Results(results) => self.read_results(results),
+            Step::Say { line, fails } => self.say(line, *fails),
             Step::Check(check) => self.check(check),
             Step::ShowFailures(test, limit) => self.show_failures(test, *limit),
             Step::Protect(message) => self.protect(message),

@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use super::routines::Name;
-use super::{Postgres, dollar_quoted, steps};
+use super::{Postgres, dollar_quoted};
 use crate::dialect::script::{dollar_tag, time_format};
 use crate::dialect::{Dialect, Part, standard};
 use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Select, Sql};
@@ -12,6 +12,9 @@ const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n 
                    to_char(now() at time zone 'utc', 'YYYY-MM-DD HH24:MI:SS.US ') || gen_random_uuid())";
 const RUN_START: &str = "left(run, 26)::timestamp";
 pub(super) const RUN_ID: &str = "substr(run, 28)";
+
+/// The most values in a text that is joined by `||`.
+const LONGEST_CHAIN: usize = 500;
 
 /// What a dollar quote holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,13 +63,18 @@ impl Block<'_> {
         RUN_START
     }
 
+    pub fn run_id(&mut self) -> &'static str {
+        self.declare_run();
+        RUN_ID
+    }
+
     fn declare_run(&mut self) {
         self.reads_run = true;
         self.declare_constant("run", RUN);
     }
 
     /// An expression for the text that takes a placeholder's place.
-    fn value(&mut self, placeholder: Placeholder, enclosure: Enclosure) -> String {
+    pub fn value(&mut self, placeholder: Placeholder, enclosure: Enclosure) -> String {
         match placeholder {
             Placeholder::Fetched { fetch, reading } => {
                 self.escaped(&format!("fetched_{fetch}[{}]", reading + 1), enclosure)
@@ -77,10 +85,8 @@ impl Block<'_> {
             Placeholder::PeriodStart(period, format) => {
                 formatted(&standard::period_start(period, self.run_start()), &format)
             }
-            Placeholder::RunId => {
-                self.declare_run();
-                RUN_ID.to_owned()
-            }
+            Placeholder::RunId => self.run_id().to_owned(),
+            Placeholder::Result(term) => self.term(term),
             Placeholder::Changed { columns, except } => {
                 let function = self.routine(Name::ChangeCondition);
                 format!(
@@ -128,6 +134,15 @@ impl Block<'_> {
         let whole = format!("{head}{sql}{tail}");
         let tag = dollar_tag(word, |tag| whole.contains(tag));
 
+        let values = Placeholder::all_in(&whole)
+            .map(|(_, it)| it)
+            .collect::<Vec<_>>();
+        if values.len() > LONGEST_CHAIN
+            || values.iter().any(|it| matches!(it, Placeholder::Result(_)))
+        {
+            return self.listed_text(&tag, sql.clone().between(head, tail).segments(), true);
+        }
+
         self.more(&tag);
         self.more(head);
         for segment in sql.segments() {
@@ -165,7 +180,7 @@ impl Block<'_> {
 
         self.more("case");
         for branch in query {
-            let tests: Vec<String> = branch.when.iter().copied().map(steps::test).collect();
+            let tests: Vec<String> = branch.when.iter().map(|it| self.test(*it)).collect();
             self.more("\n");
             self.start(&format!("  when {} then ", tests.join(" and ")));
             self.select_between(head, &branch.item, tail);

@@ -197,6 +197,8 @@ impl Steps<'_> {
             | Step::MakeSchema(_)
             | Step::Define(_)
             | Step::Fetch(_)
+            | Step::Results(_)
+            | Step::Say { .. }
             | Step::ReplaceWindow(_)
             | Step::Batches(..) => {
                 return Err(transaction.out.lacks("a step that needs dynamic SQL"));

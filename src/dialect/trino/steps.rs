@@ -125,6 +125,8 @@ impl<'a> Statements<'a> {
 
             // A node that needs one of these is refused before it is planned.
             Step::Fetch(_)
+            | Step::Results(_)
+            | Step::Say { .. }
             | Step::Batches(..)
             | Step::ReplaceWindow(_)
             | Step::InsertRow { .. }

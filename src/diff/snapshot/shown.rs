@@ -67,6 +67,7 @@ fn readable(text: &str) -> String {
 fn in_words(placeholder: &Placeholder) -> String {
     match placeholder {
         Placeholder::Fetched { fetch, reading } => format!("value {reading} of run_query {fetch}"),
+        Placeholder::Result(_) => "a value from results".into(),
         Placeholder::RunId => "invocation_id".into(),
         Placeholder::RunStart(format) => format!("run_started_at as {format}"),
         Placeholder::BatchStart(format) => format!("batch start as {format}"),

@@ -149,7 +149,7 @@ impl Texts<'_> {
                     }
                 }
                 Action::Fetch(fetch) => self.add("run_query", fetch.sql.as_str()),
-                Action::Check(_) => {}
+                Action::Check(_) | Action::Results(_) | Action::Say { .. } => {}
             }
         }
     }

@@ -58,6 +58,8 @@ pub(super) struct Context {
 #[derive(Default)]
 pub(super) struct Changes {
     pub graph: OnceLock<Option<Value>>,
+    /// `invocation_args_dict`
+    arguments: OnceLock<Value>,
     /// The names that `context.update` has added.
     names: OnceLock<Value>,
 }
@@ -104,13 +106,13 @@ impl Context {
     }
 
     fn executes(&self) -> bool {
-        matches!(self.mode, Mode::Execute | Mode::Watch)
+        self.mode == Mode::Execute || self.mode.watches()
     }
 
     /// Shows the host a use of a value, if it is watching.
     pub fn watch(state: &State, how: Use, value: &Value) -> Value {
         match Self::of(state) {
-            Ok(context) if context.mode == Mode::Watch => context.host.watch(how, value),
+            Ok(context) if context.mode.watches() => context.host.watch(how, value),
             _ => value.clone(),
         }
     }
@@ -208,7 +210,10 @@ impl Context {
             "project_name" => Some(self.library().root().into()),
             "adapter" => Some(Value::from_object(adapter::Adapter(self.clone()))),
             "builtins" => Some(Value::from_object(Builtins(self.clone()))),
-            "invocation_args_dict" => Some(globals.invocation.arguments.clone()),
+            "invocation_args_dict" => {
+                let copy = || python::lazy_copy(globals.invocation.arguments.clone());
+                Some(self.changes.arguments.get_or_init(copy).clone())
+            }
             "dbt_metadata_envs" => Some(globals.invocation.metadata.clone()),
             "thread_id" => self.host.value(name).or_else(|| Some("MainThread".into())),
             // These are globals of the environment, where minijinja looks next.

@@ -1,14 +1,26 @@
 //! Showing the host how a template uses its values.
 
-use minijinja::value::Rest;
+use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value};
 
 use super::Context;
-use crate::jinja::{Args, Outcome, Use, function};
+use crate::jinja::{Args, Mode, Outcome, Use, function};
 
 pub(in crate::jinja) fn install(environment: &mut Environment) {
     environment.add_function("__watch", watch);
     environment.add_filter("__watch", watch);
+    environment.add_function("__run", interpreter);
+    environment.add_filter("__apply", apply);
+}
+
+fn interpreter(state: &State) -> Outcome {
+    Ok(Context::of(state)?.host.interpreter())
+}
+
+fn apply(state: &mut State, value: &Value, name: &Value, rest: Rest<ValueOrKwargs>) -> Outcome {
+    let mut all = vec![name.clone(), value.clone()];
+    all.extend(rest.into_values());
+    interpreter(state)?.call_method(state, "apply", &all)
 }
 
 /// The rewriter puts a call of this around each value whose content matters. `detail` is the name
@@ -25,7 +37,11 @@ fn watch(state: &mut State, value: &Value, how: &str, detail: Rest<Value>) -> Va
             constant: &detail,
         },
     };
-    Context::watch(state, how, value)
+    match Context::of(state) {
+        Ok(context) if context.mode == Mode::Symbolic => context.host.watch_operand(how, value),
+        Ok(context) if context.mode == Mode::Watch => context.host.watch(how, value),
+        _ => value.clone(),
+    }
 }
 
 /// A function whose result depends on the content of its arguments.

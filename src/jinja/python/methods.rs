@@ -12,7 +12,7 @@ use crate::jinja::context::Context;
 use crate::jinja::{Args, Fields, Map, Outcome, Use, fail, none, readable};
 
 /// The methods that change a list or a dict.
-const MUTATING: [&str; 11] = [
+pub const MUTATING: [&str; 11] = [
     "popitem",
     "append",
     "extend",

@@ -33,13 +33,16 @@ mod types;
 use minijinja::{Environment, State, Value};
 
 pub use containers::{
-    address, dict, given_entries, held_entries, lazy_copy, own, pairs, set, tuple,
+    address, dict, generator, given_entries, held_entries, is_collection, lazy_copy, own, pairs,
+    set, tuple,
 };
 pub(super) use filters::NAMES as FILTER_NAMES;
+pub use filters::attribute_of;
 pub use itertools::zip;
 pub use json::parse_json;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_method;
+pub use predicates::comparison_named;
 pub use printing::{KeyOrder, are_ordered, from_json, json, key_order, repr, strict_json, text};
 pub(super) use strings::check_length;
 pub(super) use types::Type;

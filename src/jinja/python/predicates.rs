@@ -37,12 +37,11 @@ pub fn install(environment: &mut Environment) {
                 name,
                 move |state: &State, left: &Value, rest: Rest<ValueOrKwargs>| {
                     let parameter = if operator == "in" { "seq" } else { "" };
-                    comparison::holds(
-                        state,
-                        left,
-                        operator,
-                        &only_argument(name, parameter, rest)?,
-                    )
+                    let right = only_argument(name, parameter, rest)?;
+                    if right.as_object().is_some() {
+                        super::inspect_all(state, std::slice::from_ref(&right));
+                    }
+                    comparison::holds(state, left, operator, &right)
                 },
             );
         }
@@ -68,6 +67,14 @@ pub fn install(environment: &mut Environment) {
     for name in NOT_IN_DBT {
         environment.remove_test(name);
     }
+}
+
+/// The operator of a test such as `equalto`.
+pub fn comparison_named(test: &str) -> Option<&'static str> {
+    let (operator, _) = COMPARISONS
+        .iter()
+        .find(|(_, names)| names.contains(&test))?;
+    Some(operator)
 }
 
 fn only_argument(test: &str, parameter: &str, rest: Rest<ValueOrKwargs>) -> Outcome {

@@ -26,6 +26,7 @@ mod nesting;
 mod operators;
 mod setting;
 mod strings;
+mod symbolic;
 mod tags;
 mod tokens;
 
@@ -52,6 +53,8 @@ pub(super) enum Form {
 pub(super) enum Watching {
     Off,
     On,
+    /// As `On`, with the pass in [`symbolic`].
+    Symbolic,
 }
 
 #[derive(Debug)]
@@ -72,10 +75,16 @@ impl Rewritten {
 
         // If the text does not parse, the second pass is left out. The syntax error comes up again
         // when the template is compiled, and there its place can be traced.
-        let needs_tree = first.has_python_operators || watching == Watching::On;
+        let needs_tree = first.has_python_operators || watching != Watching::Off;
         if needs_tree && let Ok(mut edits) = operators::edits(&text, watching) {
             text = edits.apply(&text);
             passes.push(edits);
+
+            if watching == Watching::Symbolic {
+                let mut edits = symbolic::edits(&text)?;
+                text = edits.apply(&text);
+                passes.push(edits);
+            }
         }
 
         Ok(Self {

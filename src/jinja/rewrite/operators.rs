@@ -150,7 +150,7 @@ impl Walker<'_> {
 
     /// Walks an expression that the host is to see. `how` is the further arguments of `__watch`.
     fn used(&mut self, expr: &Expr, how: &str) {
-        if self.watching == Watching::On
+        if self.watching != Watching::Off
             && !matches!(expr, Expr::Const(_))
             && let Some(extent) = self.tokens.extent(expr)
         {
@@ -237,7 +237,7 @@ impl Walker<'_> {
     /// The host is told the operator and the constant of a comparison such as `a > 0`.
     fn single_comparison(&mut self, whole: &Expr, left: &Expr, right: &Expr) {
         match right {
-            Expr::Const(constant) if constant.value.as_str().is_none() => {
+            Expr::Const(constant) if constant.value.as_str().is_none_or(str::is_empty) => {
                 let symbol = self.tokens.text(self.tokens.after(left));
                 let constant = self.tokens.text(self.tokens.last_token(right));
                 self.used(left, &format!("'{symbol}', {constant}"));
@@ -311,7 +311,7 @@ impl Walker<'_> {
             Expr::Const(key) => key.value.is_number() && !key.value.is_integer(),
             _ => true,
         };
-        if (self.watching == Watching::On || may_be_float)
+        if (self.watching != Watching::Off || may_be_float)
             && matches!(self.tokens[bracket], Token::BracketOpen)
             && !matches!(item.subscript_expr, Expr::Tuple(_))
             && let Some(extent) = self.tokens.extent(whole)

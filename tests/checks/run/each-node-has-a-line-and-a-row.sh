@@ -27,14 +27,14 @@ expect "select count(*) from public_delsert.runs join \"it's :odd\" on id = invo
 sql 'truncate public_delsert.runs; delete from inbox where id > 5; insert into inbox values (8, null)'
 delsert compile && psql -X -f target/postgres/run.sql >../said 2>&1 || fail 'run.sql failed'
 says '^success replaced \.\.\. 6 rows inserted, 5 deleted,'
-recorded a_stored_view:success:6 a_table:success:6 a_view:success appended:success:6 codes:success:2 merged:success:6 \
-  passes:pass:0 replaced:success:5:6 versions:success:1 warns:warn:3
+recorded a_stored_view:success:6 a_table:success:6 a_view:success appended:success:0:6 codes:success:2 merged:success:0:6 \
+  passes:pass:0 replaced:success:5:6 versions:success:0:1 warns:warn:3
 
 # Scripts that run alone record what they build, once all their hooks have run.
 sql 'truncate public_delsert.runs'
 build --plain
-recorded a_stored_view:success:6 a_table:success:6 a_view:success appended:success:6 codes:success:2 merged:success:6 \
-  replaced:success:6:6 versions:success:0
+recorded a_stored_view:success:6 a_table:success:6 a_view:success appended:success:0:6 codes:success:2 merged:success:0:6 \
+  replaced:success:6:6 versions:success:0:0
 expect "select unique_id from public_delsert.runs where name = 'codes'" seed.shop.codes
 expect "select count(*) from public_delsert.runs join \"it's :odd\" on id = invocation_id" 1
 

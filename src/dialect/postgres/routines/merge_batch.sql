@@ -68,7 +68,7 @@ begin
     get diagnostics in_pass = row_count;
     merged := merged + in_pass;
   end loop;
-  call @runtime@.count_rows(merged);
+  call @runtime@.count_rows(merged, 0);
   if merged > 0 then
     raise notice '%: merged %', target, merged;
   end if;

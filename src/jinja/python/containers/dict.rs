@@ -159,6 +159,7 @@ impl Object for Dict {
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        super::watch_change(state, self, method, args);
         let args = Args::new(args);
         match method {
             "update" => self.update(state, args),
@@ -216,7 +217,7 @@ pub fn hashable(key: &Value) -> Outcome {
 }
 
 pub fn checked_key(state: &State, key: &Value) -> Outcome {
-    Ok(Context::watch(state, Use::Inspect, &hashable(key)?))
+    Ok(Context::watch(state, Use::Key, &hashable(key)?))
 }
 
 pub fn unhashable_key() -> Error {

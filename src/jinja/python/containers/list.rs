@@ -140,6 +140,7 @@ impl Object for List {
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        super::watch_change(state, self, method, args);
         let args = Args::new(args);
         match method {
             "pop" => return self.pop(args),

@@ -14,6 +14,9 @@ mod set_order;
 mod tuple;
 mod view;
 
+use std::sync::Arc;
+
+use minijinja::value::Object;
 use minijinja::{Environment, State, Value};
 
 pub use dict::{Dict, checked_key, dict, given_entries, held_entries, pairs, unhashable_key};
@@ -26,13 +29,45 @@ pub use set::{Set, set};
 pub use tuple::{NamedTuple, named_tuple, tuple};
 pub use view::{Part, View};
 
+use super::methods::MUTATING;
 use super::types::Type;
-use crate::jinja::Fields;
+use crate::jinja::context::Context;
+use crate::jinja::{Fields, Use};
 
 pub fn install(environment: &mut Environment) {
     environment.add_filter("__own", |state: &mut State, value: Value| own(state, value));
     environment.add_filter("__looped", iteration::looped);
     environment.add_filter("__key", dict::hashable);
+}
+
+/// Tells the host of a method that is about to change a container.
+fn watch_change<T: Object + 'static>(
+    state: &State,
+    container: &Arc<T>,
+    method: &str,
+    args: &[Value],
+) {
+    if MUTATING.contains(&method)
+        || matches!(method, "add" | "discard")
+        || method.ends_with("_update")
+    {
+        let only = args.first().filter(|_| args.len() == 1);
+        Context::watch(
+            state,
+            Use::Change(method, only),
+            &Value::from_dyn_object(container.clone()),
+        );
+    }
+}
+
+/// Whether a value is one of Python's own containers, whose items can be looked at without effect.
+pub fn is_collection(value: &Value) -> bool {
+    let found = Type::of(value);
+    found.is_view()
+        || matches!(
+            found,
+            Type::List | Type::Tuple | Type::Generator | Type::Dict
+        )
 }
 
 /// Whether a value may be a dict's key or a set's member:

@@ -98,6 +98,7 @@ impl Object for Set {
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
+        super::watch_change(state, self, method, args);
         // `a.union(b, c)` is `a.union(b).union(c)`.
         if args.len() > 1 && matches!(method, "union" | "intersection" | "difference") {
             let (first, others) = args.split_at(1);

@@ -11,6 +11,8 @@ mod values;
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value, filters as stock};
 
+pub use keyed::attribute_of;
+
 use super::containers::{generator, iterate};
 use crate::jinja::{Args, Fields, Outcome, function, readable};
 

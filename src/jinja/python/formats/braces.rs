@@ -117,7 +117,11 @@ impl<'a> Field<'a> {
         depth: usize,
     ) -> Outcome<String> {
         if !specification.is_empty() || depth > 0 || matches!(self.conversion, "r" | "a") {
-            value = Context::watch(state, Use::Inspect, &value);
+            let was_text = value.as_str().is_some();
+            value = Context::watch(state, Use::Format(specification), &value);
+            if let (false, Some(text)) = (was_text, value.as_str()) {
+                return Ok(text.into());
+            }
         }
         let converted = match self.conversion {
             "" => value,

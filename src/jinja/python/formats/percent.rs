@@ -89,8 +89,17 @@ fn format_field(
 ) -> Outcome<String> {
     refuse_huge_width(modifiers)?;
     let is_pasted = conversion == 's' && modifiers.is_empty();
-    let how = if is_pasted { PASTED } else { Use::Inspect };
+    let specification = format!("{modifiers}{conversion}");
+    let how = if is_pasted {
+        PASTED
+    } else {
+        Use::Format(&specification)
+    };
+    let was_text = value.as_str().is_some();
     let value = Context::watch(state, how, value);
+    if let (false, Some(text)) = (was_text, value.as_str()) {
+        return Ok(text.into());
+    }
 
     let lay_out = |conversion: char, value: Value| {
         formatting::format(

@@ -12,7 +12,7 @@ use crate::jinja::context::Context;
 use crate::jinja::python::containers::{Generator, is_hashable, tuple, unhashable_key};
 use crate::jinja::python::numbers::Number;
 use crate::jinja::python::types::Type;
-use crate::jinja::{Fields, Mode, Outcome, fail};
+use crate::jinja::{Fields, Outcome, fail};
 
 pub fn contains(state: &State, container: &Value, item: &Value) -> Outcome<bool> {
     // As in Python, the search uses up a generator as far as the item.
@@ -94,7 +94,7 @@ pub fn look_up(state: &State, dict: &Value, key: &Value) -> Option<Value> {
     // The hash of a number does not lead to a key that is a decimal. Only a render that has a
     // query's result can have made such a key, so the others are spared the search.
     let may_equal_decimal =
-        key.is_number() && Context::of(state).is_ok_and(|context| context.mode == Mode::Watch);
+        key.is_number() && Context::of(state).is_ok_and(|context| context.mode.watches());
     if !may_equal_decimal {
         return None;
     }

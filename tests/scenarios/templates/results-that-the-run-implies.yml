@@ -1,0 +1,25 @@
+about: >
+  A run that reaches on-run-end has built each model and passed each test that cannot warn, so no engine has to fetch
+  that. A line of the log that needs more stops no compile. A hook may change `invocation_args_dict`.
+files:
+  dbt_project.yml: |
+    name: shop
+    profile: shop
+    on-run-end: "{{ keep_journal(results) }}"
+  macros/keep_journal.sql: |
+    {% macro keep_journal(results) %}
+      {% do invocation_args_dict.update({'which': 'changed'}) %}
+      {% for res in results | sort(attribute='node.name') %}
+        {{ log(res.node.name ~ ' took ' ~ res.execution_time | round(1), info=true) }}
+        {% if res.execution_time > 60 %} {{ log('that is slow', info=true) }} {% endif %}
+        insert into journal values ({{ loop.index }}, '{{ res.status }} {{ res.failures }} {{ invocation_args_dict.which }}');
+      {% endfor %}
+      {% for res in results | sort(attribute='execution_time') %} {{ log(res.node.name, info=true) }} {% endfor %}
+    {% endmacro %}
+  models/crates.sql: select 1 as id
+  tests/passes.sql: select * from {{ ref('crates') }} where id < 0
+steps:
+  - sql: create table journal (place int, said varchar(40))
+  - run:
+  - query: select place, said from journal order by place
+    rows: [1|success None changed, 2|pass 0 changed]
