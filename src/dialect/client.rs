@@ -20,7 +20,7 @@ pub struct Client {
     pub transaction: [&'static str; 2],
     /// What ends a top-level statement in a run.
     pub statement_end: &'static str,
-    /// `None` for a client that cannot outlive an error.
+    /// `None` for a client that reports nothing.
     pub runner: Option<Runner>,
     /// `None` where no transaction can undo a whole run.
     pub dry_run: Option<DryRun>,
@@ -45,6 +45,13 @@ pub struct Client {
 }
 
 impl Client {
+    /// Whether it can go on after a node's error, and skip other nodes because of it.
+    pub fn outlives_errors(&self) -> bool {
+        self.runner
+            .as_ref()
+            .is_some_and(|runner| runner.list_nodes.is_none())
+    }
+
     /// What goes before and after a script of one transaction and one statement, as its own file
     /// has it, to make it part of a run.
     pub fn around_bare_script(&self) -> [String; 2] {
@@ -61,11 +68,16 @@ impl Client {
     }
 }
 
-/// The commands with which a client outlives a node's error, prints each node's line and records it.
+/// The commands with which a client prints each node's line and records it.
 #[derive(Debug)]
 pub struct Runner {
     /// Defines the rest. It comes after the run has its id and the runtime is installed.
     pub open: fn(Option<&RunRecord>) -> String,
+    /// For a client that stops at the first error, and so has to write every row beforehand:
+    /// records these nodes with this status.
+    pub list_nodes: Option<fn(&[NodeInRun], &str) -> String>,
+    /// It learns of a data test's verdict only if the script keeps that.
+    pub needs_kept_verdict: bool,
     pub before_node: fn(&NodeInRun) -> String,
     /// Stands around a script, in the file that holds it.
     pub around_script: [&'static str; 2],
@@ -93,6 +105,9 @@ pub struct DryRun {
 /// Where a run is recorded.
 pub struct RunRecord<'a> {
     pub schema: &'a RuntimeSchema,
+    pub database: &'a str,
+    /// The run's id, if the scripts hold it already.
+    pub settled_id: Option<&'a str>,
     pub keep_days: u32,
     pub session: &'a [Setting],
     /// The run says so if it cannot be recorded.
@@ -105,6 +120,17 @@ pub struct NodeInRun<'a> {
     /// Shown as it starts.
     pub progress: Option<&'a str>,
     pub holding: Holding<'a>,
+    pub sequel: Sequel<'a>,
+}
+
+/// What follows a node in its session.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sequel<'a> {
+    /// The session is this node's own, so [`Runner::list_nodes`] has not recorded it.
+    Alone,
+    /// The node with this id.
+    Next(&'a str),
+    End,
 }
 
 /// What keeps a node from running.

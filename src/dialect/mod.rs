@@ -21,7 +21,7 @@ mod trino;
 use std::fmt::Debug;
 
 pub use adapters::{AdapterNames, TargetDefault, TargetField};
-pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner};
+pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner, Sequel};
 pub use features::Feature;
 pub use migration::Abilities;
 pub use profile::{ProfileEntry, ProfileFields};
@@ -197,6 +197,11 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// Writes what has to follow a plan's last unit.
     fn after_units(&self, _plan: &Plan, _script: &mut Script) {}
+
+    /// Raises the failure, or gives the warning, of a data test that has kept its verdict.
+    fn report_verdict(&self, _plan: &Plan, _script: &mut Script) -> Result<()> {
+        Ok(())
+    }
 
     /// What puts a probe under these settings, once its transaction has begun.
     fn probe_session(&self, _settings: &[Setting]) -> String {

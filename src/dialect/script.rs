@@ -34,10 +34,10 @@ pub enum Part {
     },
     /// Depends on what else the compile selects, so snapshots leave it out.
     OfSelection(String),
+    /// Text that only a run has: commands for the client, or statements for the report.
+    InRun(String),
     /// The statement that follows reads the run's start time or id, which a stream passes in here.
     ReadsRun,
-    /// Commands for the client, which only a run has.
-    InRun(&'static str),
     /// Read from the seed while the script is written.
     Rows(Box<Inserts>),
     /// The start and the end of an atomic unit, where a run puts the client's transaction.
@@ -60,7 +60,7 @@ impl Part {
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
             (Self::Incidental { written, .. }, _) => written,
             (Self::Routine(routine), _) => routine.text,
-            (Self::InRun(commands), Some(_)) => commands,
+            (Self::InRun(text), Some(_)) => text,
             (Self::InRun(_), None) => "",
             (Self::ReadsRun, Some(client)) => client.pass_run,
             (Self::Begins, Some(client)) => client.transaction[0],
@@ -148,12 +148,12 @@ impl Script {
         self.parts.iter().any(|part| matches!(part, Part::Calls(_)))
     }
 
-    pub fn reads_run(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::ReadsRun))
+    pub fn has_more_in_run(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::InRun(_)))
     }
 
-    pub fn has_client_commands(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::InRun(_)))
+    pub fn reads_run(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::ReadsRun))
     }
 
     /// Whether any text but routines and rows contains `wanted`.

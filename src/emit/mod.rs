@@ -30,6 +30,8 @@ pub struct Emitted {
     /// The comment that opens the script's file.
     pub heading: String,
     pub script: Script,
+    /// The script as a run has it, if that takes other steps.
+    in_run: Option<Script>,
     /// It leaves a relation behind, as a test that stores its failures does too.
     pub builds: bool,
     pub appends: Appends,
@@ -59,15 +61,13 @@ pub struct Expiry {
     pub message: String,
     /// The check by itself, for the start of the run.
     pub check: Script,
-    /// The script with no check, where a script cannot learn when its run began.
-    unchecked: Option<Script>,
 }
 
 impl Emitted {
     /// With a client, it writes the form that is part of a run.
     pub fn write_to(&self, out: &mut dyn Write, client: Option<&Client>) -> io::Result<()> {
-        let script = match (client, self.unchecked()) {
-            (Some(_), Some(unchecked)) => unchecked,
+        let script = match (client, &self.in_run) {
+            (Some(_), Some(in_run)) => in_run,
             _ => &self.script,
         };
         out.write_all(self.heading.as_bytes())?;
@@ -90,13 +90,9 @@ impl Emitted {
         let is_passed_the_run = self.script.reads_run() && !client.pass_run.is_empty();
         is_wrapped_once
             && !self.script.has_several_statements()
-            && !self.script.has_client_commands()
             && !is_passed_the_run
-            && self.unchecked().is_none()
-    }
-
-    fn unchecked(&self) -> Option<&Script> {
-        self.expiry.as_ref()?.unchecked.as_ref()
+            && self.in_run.is_none()
+            && !self.script.has_more_in_run()
     }
 }
 
@@ -110,6 +106,7 @@ pub fn emit(
     let dialect = manifest.dialect;
     let clock = options.clock;
 
+    plan.report.is_recorded = manifest.linking.records_runs();
     let mut script = script_of(&plan, dialect)?;
     refuse_broken_placeholders(&script)?;
     if dialect.facts().client.misreads.is_some()
@@ -129,6 +126,7 @@ pub fn emit(
         builds: plan.builds(),
         compiled,
         script,
+        in_run: None,
         appends,
         left_out: std::mem::take(&mut plan.left_out),
         inputs: vec![],
@@ -145,7 +143,10 @@ pub fn emit(
                 .push(&comment(&format!("test_before_commit: {is_on}")));
         }
     }
-    if emitted.compiled.reads_clock && !clock.pinned {
+
+    let expires = emitted.compiled.reads_clock && !clock.pinned;
+    emitted.in_run = form_in_run(&mut plan, node, dialect, expires)?;
+    if expires {
         emitted.expiry = Some(Box::new(expiry(plan, dialect, clock.now)?));
     }
     Ok(emitted)
@@ -220,6 +221,9 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
         }
     }
     dialect.after_units(plan, &mut script);
+    if plan.report.keeps_verdict {
+        dialect.report_verdict(plan, &mut script)?;
+    }
     Ok(script)
 }
 
@@ -276,13 +280,37 @@ fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
     Appends::Nothing
 }
 
-fn expiry(mut plan: Plan, dialect: &dyn Dialect, compiled_at: Timestamp) -> Result<Expiry> {
-    let mut unchecked = None;
-    if dialect.facts().client.begin_run.is_empty() {
-        remove_expiry_check(&mut plan);
-        unchecked = Some(script_of(&plan, dialect)?);
+/// The script for a run, where it differs: a data test keeps its verdict for the report, and a
+/// script that cannot learn when its run began leaves the check of its expiry to the run.
+fn form_in_run(
+    plan: &mut Plan,
+    node: &Node,
+    dialect: &dyn Dialect,
+    expires: bool,
+) -> Result<Option<Script>> {
+    let client = &dialect.facts().client;
+    let is_unchecked = expires && client.begin_run.is_empty();
+    if is_unchecked {
+        remove_expiry_check(plan);
     }
 
+    let may_warn = |step: &Step| matches!(step, Step::Check(check) if check.may_warn());
+    plan.report.keeps_verdict = node.kind() == Kind::Test
+        && client
+            .runner
+            .as_ref()
+            .is_some_and(|it| it.needs_kept_verdict)
+        && (plan.report.is_recorded || plan.leaves().any(may_warn));
+
+    if is_unchecked || plan.report.keeps_verdict {
+        return script_of(plan, dialect).map(Some);
+    }
+    Ok(None)
+}
+
+fn expiry(mut plan: Plan, dialect: &dyn Dialect, compiled_at: Timestamp) -> Result<Expiry> {
+    // This check comes before the run's report begins.
+    plan.report = ir::Report::default();
     plan.run_hook = None;
     plan.units = vec![Unit::Atomic {
         builds: false,
@@ -292,7 +320,6 @@ fn expiry(mut plan: Plan, dialect: &dyn Dialect, compiled_at: Timestamp) -> Resu
         limit: standard::expiry_of(compiled_at),
         message: standard::expired(&plan.name),
         check: script_of(&plan, dialect)?,
-        unchecked,
     })
 }
 

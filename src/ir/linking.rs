@@ -30,3 +30,9 @@ impl RuntimeSchema {
         character.is_alphanumeric() || "_-. ".contains(character)
     }
 }
+
+impl Linking {
+    pub fn records_runs(&self) -> bool {
+        matches!(self, Self::Installed(schema) if schema.keep_runs_days.is_some())
+    }
+}

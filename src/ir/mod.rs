@@ -39,7 +39,7 @@ pub use linking::{Linking, RuntimeSchema};
 pub use load::{EventRange, Load, NullKeys, Period, Predicates, SchemaChange, Window};
 pub use merge::{Assignment, MergeAction, MergeClause, MergeRows};
 pub use placeholder::{Enclosure, PeriodOfRun, Placeholder, has_placeholders};
-pub use plan::{Plan, RunHook, Setting, Unit};
+pub use plan::{Plan, Report, RunHook, Setting, Unit};
 pub use probe::{Answer, Assumption, CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
 pub use query::{ContractColumn, Query, Select, Table, WorkTable, wrapped};
 pub use query_comment::QueryComment;

@@ -39,6 +39,16 @@ pub struct Plan {
     pub run_end: Option<String>,
     pub run_hook: Option<RunHook>,
     pub query_comment: Option<QueryComment>,
+    pub report: Report,
+}
+
+/// What a script does for the report of a run whose client stops at the first error.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Report {
+    pub is_recorded: bool,
+    /// This is a data test's form for such a run. It leaves its verdict in the session, and raises
+    /// a failure only at its end.
+    pub keeps_verdict: bool,
 }
 
 impl Plan {

@@ -18,7 +18,7 @@ pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linki
     let named = agreed(manifest, "runtime_schema", |node| {
         node.spec.runtime_schema.as_ref()
     })?;
-    let keep_runs_days = keep_runs_days(manifest)?;
+    let keep_runs_days = keep_runs_days(manifest, options)?;
     if options.standalone || matches!(standalone, Some((_, true))) {
         return Ok(Linking::Standalone);
     }
@@ -43,7 +43,7 @@ pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linki
     })))
 }
 
-fn keep_runs_days(manifest: &Manifest) -> Result<Option<u32>> {
+fn keep_runs_days(manifest: &Manifest, options: &Options) -> Result<Option<u32>> {
     let records = agreed(manifest, "record_runs", |node| {
         node.spec.record_runs.as_ref()
     })?;
@@ -59,8 +59,19 @@ fn keep_runs_days(manifest: &Manifest) -> Result<Option<u32>> {
         }
     };
 
-    let is_off = matches!(records, Some((_, false)));
-    Ok((!is_off).then_some(days))
+    // A client that stops at an error cannot try whether it may write, so it records only if asked.
+    let facts = manifest.dialect.facts();
+    let is_on = match (records, &facts.client.runner) {
+        (Some((node, true)), None) => {
+            let fault = format!("is on, but runs cannot be recorded on {}", facts.name);
+            return Err(node.invalid_key("record_runs", fault));
+        }
+        // Such a record commits by itself.
+        _ if options.dry_run && !facts.client.outlives_errors() => false,
+        (Some((_, &is_on)), _) => is_on,
+        (None, _) => facts.client.outlives_errors(),
+    };
+    Ok(is_on.then_some(days))
 }
 
 /// The value of a setting, with the first node that has it. Those that have it must agree.

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::dialect::Script;
 use crate::emit::{SIGNATURE, comment, on_one_line};
 use crate::ir::migration::{Fact, Migration};
-use crate::ir::{Linking, Plan};
+use crate::ir::{Linking, Plan, Report};
 use crate::manifest::Manifest;
 use crate::sql::Relation;
 
@@ -91,6 +91,7 @@ fn plan(manifest: &Manifest) -> Plan {
         file: SourceFile::new(NAME, ""),
         linking: Linking::Standalone,
         summary: String::new(),
+        report: Report::default(),
         relation: Relation::default(),
         units: vec![],
         is_dry_run: false,

@@ -6,6 +6,7 @@ mod dry_run;
 pub mod folder;
 mod freshness;
 mod job;
+mod listing;
 mod make;
 mod manifest_file;
 mod migration;

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use super::dry_run::{self, check_dry_run};
 use super::job::{Run, is_held_back_by, waits_among_scripts};
+use super::listing::{Names, list_nodes, nodes_in_run};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::{self, Dialect, Holding, NodeInRun, RunRecord};
-use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment, on_one_line};
+use crate::dialect::{self, Client, Dialect, RunRecord};
+use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment};
 use crate::ir::Linking;
 use crate::manifest::{Kind, Manifest};
 use crate::options::Options;
@@ -30,7 +31,7 @@ pub fn check_stream(manifest: &Manifest, options: &Options, stream: Stream) -> R
     let facts = manifest.dialect.facts();
     let stream = match stream {
         _ if !options.keep_going => return Ok(()),
-        Stream::ForClient if facts.client.runner.is_some() => return Ok(()),
+        Stream::ForClient if facts.client.outlives_errors() => return Ok(()),
         Stream::ForClient => format!("a pipe on {}", facts.name),
         Stream::Plain => "--plain".to_owned(),
     };
@@ -88,7 +89,7 @@ pub fn write_stream(
 pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     // Only make can keep going where the client cannot.
     let options = &Options {
-        keep_going: run.options.keep_going && run.client.runner.is_some(),
+        keep_going: run.options.keep_going && run.client.outlives_errors(),
         ..run.options.clone()
     };
     let on_failure = if options.keep_going {
@@ -176,51 +177,58 @@ fn write_run(
     if options.keep_going {
         holders = holders_of(manifest, selection, scripts);
     }
+    let names: Vec<Names> = scripts
+        .iter()
+        .enumerate()
+        .map(|(at, script)| Names::of(&manifest[script.compiled.id], at, scripts.len()))
+        .collect();
+    let nodes = nodes_in_run(&names, &holders);
+
     if let Some(runner) = &client.runner {
-        let commands = (runner.open)(run_record(manifest, scripts).as_ref());
-        write!(out, "\n{commands}{}", runner.around_nodes[0])?;
+        let record = run_record(manifest, scripts);
+        write!(out, "\n{}", (runner.open)(record.as_ref()))?;
+        if record.is_some() {
+            list_nodes(out, runner, &nodes)?;
+        }
+        out.write_all(runner.around_nodes[0].as_bytes())?;
     }
 
-    for (at, script) in scripts.iter().enumerate() {
-        let node = &manifest[script.compiled.id];
-        let kind = node.kind().name().replace('_', " ");
-        let label = on_one_line(&node.label());
-        let progress = format!("[{}/{}] {kind} {label}", at + 1, scripts.len());
-
+    for (at, node) in nodes.iter().enumerate() {
         let Some(runner) = &client.runner else {
-            write!(out, "\n{}", (client.announce)(&progress))?;
+            write!(out, "\n{}", (client.announce)(&names[at].progress))?;
             write_script(out, at)?;
             continue;
         };
 
-        let holding = match holders.get(at) {
-            Some(parents) => Holding::FailureOf {
-                own: at + 1,
-                parents,
-            },
-            None => Holding::AnyFailure,
-        };
-        let node = NodeInRun {
-            unique_id: &node.unique_id(),
-            name: &label,
-            progress: Some(&progress),
-            holding,
-        };
-        write!(out, "\n{}", (runner.before_node)(&node))?;
+        write!(out, "\n{}", (runner.before_node)(node))?;
         write_script(out, at)?;
         out.write_all(runner.after_node.as_bytes())?;
     }
 
-    if options.dry_run {
-        dry_run::roll_back(out, client)?;
-    }
-    if let Some(runner) = &client.runner {
-        write!(out, "\n{}", runner.around_nodes[1])?;
-    } else if options.dry_run {
-        dry_run::say_nothing_was_kept(out, client)?;
-    }
+    write_summary(out, client, options)?;
     let [_, closing] = client.session;
     out.write_all(closing.as_bytes())
+}
+
+/// Ends a dry run too.
+fn write_summary(out: &mut dyn Write, client: &Client, options: &Options) -> io::Result<()> {
+    let mut summary = String::new();
+    if let Some(runner) = &client.runner {
+        summary = format!("\n{}", runner.around_nodes[1]);
+    }
+
+    if !options.dry_run {
+        out.write_all(summary.as_bytes())
+    } else if client.outlives_errors() {
+        // Its summary may fail, and says itself that nothing was kept.
+        dry_run::roll_back(out, client)?;
+        out.write_all(summary.as_bytes())
+    } else {
+        // The rollback takes along what the summary reads.
+        out.write_all(summary.as_bytes())?;
+        dry_run::roll_back(out, client)?;
+        dry_run::say_nothing_was_kept(out, client)
+    }
 }
 
 /// Stands in place of a test that its model's script has run.
@@ -245,12 +253,17 @@ fn holders_of(manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) -
 }
 
 /// Where the client's runner records these scripts, if it does.
-pub(super) fn run_record<'a>(manifest: &'a Manifest, scripts: &[Emitted]) -> Option<RunRecord<'a>> {
+pub(super) fn run_record<'a>(
+    manifest: &'a Manifest,
+    scripts: &'a [Emitted],
+) -> Option<RunRecord<'a>> {
     let Linking::Installed(schema) = &manifest.linking else {
         return None;
     };
     Some(RunRecord {
         schema,
+        database: &manifest.profile.database,
+        settled_id: settled_id(scripts),
         keep_days: schema.keep_runs_days?,
         session: &manifest.profile.session,
         is_expected: scripts.iter().any(|it| it.script.needs_runtime()),

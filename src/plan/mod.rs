@@ -27,7 +27,9 @@ use crate::compile::{Body, Branch, Compiled};
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::ir::spec::Materialization;
-use crate::ir::{Check, Guarded, Linking, Plan, Query, RunHook, Select, Statement, Step, Unit};
+use crate::ir::{
+    Check, Guarded, Linking, Plan, Query, Report, RunHook, Select, Statement, Step, Unit,
+};
 use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
@@ -79,6 +81,7 @@ pub fn plan(
         name: node.label(),
         unique_id: node.unique_id(),
         settled_id: compiled.run_id.clone(),
+        report: Report::default(),
         file: Arc::clone(&node.place.file),
         linking: linking(node, manifest, selected, options),
         summary: summary::of(node, &planner.relation, &planner.units),

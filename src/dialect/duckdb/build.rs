@@ -2,6 +2,7 @@
 
 use super::DuckDb;
 use super::transaction::Transaction;
+use super::values::filter;
 use crate::diagnostic::Result;
 use crate::dialect::standard;
 use crate::ir::{Build, Condition, Content, Definition, FIRST_BUILD, WorkTable};
@@ -27,6 +28,10 @@ impl<'a> Transaction<'a> {
             });
         } else {
             self.build_if_missing(when, build)?;
+        }
+        if build.kind == RelationKind::Table {
+            let rows = format!("{}{}", self.out.target(), filter(when));
+            self.out.count_inserted(&rows);
         }
         self.make_indexes();
         Ok(())

@@ -46,6 +46,7 @@ impl Transaction<'_> {
         for copy in &copies {
             self.copy(load, copy, &same_key);
         }
+        self.out.count_inserted("delsert_load");
     }
 
     /// Lets the commit depend on the project's SQL being valid, as PREPARE does for other changes.

@@ -10,7 +10,7 @@ pub(super) const CLIENT: Client = Client {
     session: ["", "reset variable delsert_run;\n"],
     transaction: ["", ""],
     statement_end: ";\n",
-    runner: None,
+    runner: Some(super::runner::RUNNER),
     dry_run: Some(DryRun {
         locks: "Until then no other process can open the database.",
         open: "begin;\n",

@@ -26,6 +26,7 @@ impl Transaction<'_> {
         let query = self.chosen(&[], query, None);
         self.make_work_table(WorkTable::New, &query);
         self.keep("table delsert_new");
+        self.out.count_inserted("temp.delsert_new");
         if let Some(definition) = &build.definition {
             self.out.section(
                 "declare_constrained",

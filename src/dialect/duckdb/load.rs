@@ -31,6 +31,7 @@ impl Transaction<'_> {
             self.name_comparison(load);
         }
         self.out.note("Delete the rows whose keys the batch has.");
+        self.before_delete();
         if let [part] = &key.parts[..] {
             self.delete_by_one_part(load, part);
         } else {
@@ -42,7 +43,21 @@ impl Transaction<'_> {
             ];
             self.execute(&self.out.text("delete", &values));
         }
+        self.after_delete();
         self.insert_batch(&[]);
+    }
+
+    /// No SQL gives the count of a DELETE, so it takes two scans. Only the record has a use for it.
+    pub fn before_delete(&mut self) {
+        if self.out.plan.report.is_recorded {
+            self.out.in_run("before_delete", &[]);
+        }
+    }
+
+    pub fn after_delete(&mut self) {
+        if self.out.plan.report.is_recorded {
+            self.out.in_run("after_delete", &[]);
+        }
     }
 
     /// IN is faster than EXISTS, but only on one column is its treatment of NULL certain.
@@ -91,6 +106,7 @@ impl Transaction<'_> {
         let target = self.out.target();
         self.out.note("Insert the rest.");
         self.execute(&format!("insert into {target} by name from delsert_new"));
+        self.out.count_inserted("delsert_load");
     }
 
     /// PREPARE does not take a MERGE, but the check for several rows has bound the same join.
@@ -180,7 +196,9 @@ impl Transaction<'_> {
         let target = self.out.target();
         let condition = condition_of(when);
         self.out.note("Delete every row.");
+        self.before_delete();
         self.execute(&format!("delete from {target} where {condition}"));
+        self.after_delete();
         self.insert_batch(when);
     }
 
@@ -192,6 +210,8 @@ impl Transaction<'_> {
         }
         self.out.note("Insert the batch.");
         self.execute(&insert);
+        self.out
+            .count_inserted(&format!("delsert_load{}", filter(when)));
     }
 }
 

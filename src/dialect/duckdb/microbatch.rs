@@ -113,7 +113,9 @@ impl<'a> Transaction<'a> {
             ("narrowed", &and_below(range.predicate.as_ref())),
         ];
         self.out.note("Delete the stored rows of the window.");
+        self.before_delete();
         self.execute(&self.out.text("delete_window", &values));
+        self.after_delete();
         self.insert_batch(&[]);
     }
 }

@@ -17,6 +17,7 @@ mod microbatch;
 mod migration;
 mod model;
 mod queries;
+mod runner;
 mod session;
 mod shapes;
 mod steps;
@@ -242,6 +243,10 @@ impl Dialect for DuckDb {
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         session::of_profile(profile)
+    }
+
+    fn report_verdict(&self, plan: &Plan, script: &mut Script) -> Result<()> {
+        steps::report_kept_verdict(plan, script)
     }
 
     fn connect(&self, settings: &[Setting], _: &mut dyn Iterator<Item = &str>) -> String {

@@ -413,3 +413,30 @@ delete from {{target}}{{alias}}
   and {{column}} >= cast_to_type(getvariable('delsert_batches')[1] || '+00', {{column}})
   and {{column}} < cast_to_type((getvariable('delsert_batches')[-1] + interval 1 {{period}})
     || '+00', {{column}}){{narrowed}}
+
+--- count_rows
+set variable delsert_inserted = ifnull(getvariable('delsert_inserted'), 0) + (select count(*) from {{rows}})
+
+--- before_delete
+set variable delsert_deleted = if(getvariable('delsert_kind') = 'table',
+  ifnull(getvariable('delsert_deleted'), 0) + (select count(*) from {{target}}), null)
+
+--- after_delete
+set variable delsert_deleted = getvariable('delsert_deleted') - (select count(*) from {{target}})
+
+--- keep_verdict
+set variable delsert_verdict = ifnull(getvariable('delsert_verdict'), (
+  select {status: if(failed = 1, 'fail', 'warn'), message: message,
+    failures: try_cast(regexp_extract(message, ': failures = (-?\d+)', 1) as bigint)} from (
+{{query}}
+)))
+
+--- kept_verdict
+select (delsert_status() = 'fail')::int as failed, getvariable('delsert_verdict').message::varchar as message
+where message is not null
+
+--- count_warning
+set variable delsert_warned = getvariable('delsert_warned') + (delsert_status() = 'warn')::int
+
+--- record_failure
+execute delsert_record(if(delsert_status() = 'fail', delsert_outcome(), null))

@@ -2,15 +2,29 @@
 
 use super::transaction::Transaction;
 use super::values::test;
-use super::{DuckDb, text};
+use super::{DuckDb, TEMPLATES, text};
 use crate::diagnostic::Result;
-use crate::dialect::flat::{self, all_of};
-use crate::dialect::{Part, standard};
-use crate::ir::{Check, ColumnDefinition, Condition, History, LATER_RUN, Query, Step, WorkTable};
+use crate::dialect::flat::{self, Layout, Writer, all_of};
+use crate::dialect::{Part, Script, standard};
+use crate::ir::{
+    Check, ColumnDefinition, Condition, History, LATER_RUN, Plan, Query, Step, WorkTable,
+};
 
 /// Checks that find nothing, in place of one whose conditions do not hold.
 const PASSING_CHECK: &str = "select null limit 0";
 const PASSING_TEST: &str = "select 0 as failed, '' as message limit 0";
+
+/// Raises the failure, or gives the warning, that a data test has kept.
+pub(super) fn report_kept_verdict(plan: &Plan, script: &mut Script) -> Result<()> {
+    let mut out = Writer::new(&DuckDb, &TEMPLATES, Layout::Trailing, plan, script);
+    if plan.report.is_recorded {
+        out.section("record_failure", &[]);
+    }
+    let kept = out.text("kept_verdict", &[]);
+    out.section("report", &[("query", &kept)]);
+    out.section("count_warning", &[]);
+    out.finish()
+}
 
 impl<'a> Transaction<'a> {
     pub fn steps(&mut self, steps: &'a [Step]) -> Result<()> {
@@ -103,7 +117,11 @@ impl<'a> Transaction<'a> {
         };
 
         self.out.note(flat::note_on(step).unwrap_or_default());
-        let verdict = self.verdict(check, &query);
+        let verdict = if plan.report.keeps_verdict {
+            self.out.text("keep_verdict", &[("query", &query)])
+        } else {
+            self.verdict(check, &query)
+        };
         self.out.script.parts.push(Part::Query(verdict));
         self.out.script.push(";\n");
         true
@@ -129,6 +147,11 @@ impl<'a> Transaction<'a> {
 
         let can_prepare = !text::has_open_pivot(&sql);
         let query = self.chosen_once(when, sql, PASSING_TEST);
+        if self.out.plan.report.keeps_verdict {
+            self.out.section("keep_verdict", &[("query", &query)]);
+            return;
+        }
+
         let verdict = self.verdict(check, &query);
         if !check.may_warn() {
             self.refuse(&verdict);

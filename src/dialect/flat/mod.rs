@@ -4,6 +4,7 @@
 mod hooks;
 mod keys;
 mod notes;
+pub(super) mod runner;
 mod values;
 mod writer;
 

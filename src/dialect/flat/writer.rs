@@ -1,6 +1,7 @@
 //! Writing a script one statement at a time, from a dialect's templates.
 
 use std::cell::OnceCell;
+use std::mem;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::rows::Inserts;
@@ -215,6 +216,25 @@ impl<'a> Writer<'a> {
         for template in self.noting(self.templates.statements(name)) {
             self.statement(template, values);
         }
+    }
+
+    /// Writes a section that only a run has, and the script by itself lacks.
+    pub fn in_run(&mut self, name: &str, values: &[(&str, &str)]) {
+        let earlier = mem::take(self.script);
+        self.section(name, values);
+
+        let mut text = String::new();
+        for part in mem::replace(self.script, earlier).parts {
+            if let Part::Text(piece) | Part::Query(piece) = part {
+                text.push_str(&piece);
+            }
+        }
+        self.script.parts.push(Part::InRun(text));
+    }
+
+    /// Has a run count these rows, which are a table and any WHERE clause, as inserted.
+    pub fn count_inserted(&mut self, rows: &str) {
+        self.in_run("count_rows", &[("rows", rows)]);
     }
 
     /// A section as text, to be part of a statement.

@@ -4,7 +4,7 @@
 //! the transaction, and a failed run leaves none behind.
 
 use super::keys::{INDEXED_FROM, INDEXED_FROM_FOR_MERGE};
-use super::session::{Leftover, Session};
+use super::session::{Leftover, Session, applies, choose_step};
 use super::text::{followed_by, slot};
 use super::{MySql, check_names};
 use crate::dialect::flat::FlatStep;
@@ -185,7 +185,13 @@ impl Session<'_> {
         } else {
             let variable = self.variable_for(query);
             let head = format!("insert into {}", self.out.work(table));
-            self.execute(when, &followed_by(&head, &variable));
+            let insert = followed_by(&head, &variable);
+            if table == WorkTable::New {
+                choose_step(&mut self.out, &applies(when), &insert);
+                self.step_counting(when, "inserted");
+            } else {
+                self.execute(when, &insert);
+            }
         }
     }
 
@@ -209,7 +215,10 @@ impl Session<'_> {
         let when = &self.steps[at].when;
         let table = self.table_of(build);
         match &build.content {
-            Content::Rows(rows) => self.insert_rows(table, rows),
+            Content::Rows(rows) => {
+                self.insert_rows(table, rows);
+                self.out.count_inserted(&self.out.work(table));
+            }
             Content::Query(query) if table == WorkTable::NewView => self.make_view(when, query),
             // The step that stages the batch fills it.
             Content::Query(_) if table == WorkTable::Batch => {}

@@ -14,7 +14,7 @@ pub(super) const CLIENT: Client = Client {
     session: ["", "set @delsert_run = null;\n"],
     transaction: ["", ""],
     statement_end: ";\n",
-    runner: None,
+    runner: Some(super::runner::RUNNER),
     dry_run: None,
     misreads: None,
     announce: |text| format!("select {} as ` `;\n", MySql.literal(text)),

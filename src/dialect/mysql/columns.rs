@@ -6,11 +6,11 @@
 
 use super::MySql;
 use super::catalog::{self, IS_SELECTABLE};
-use super::session::{Session, applies, besides_later_run};
+use super::session::{Session, applies, besides_later_run, choose_step};
 use super::text::slot;
 use super::values::test;
 use crate::dialect::Dialect;
-use crate::ir::{Condition, SchemaChange, WorkTable};
+use crate::ir::{Condition, FIRST_BUILD, SchemaChange, Step, WorkTable};
 
 impl Session<'_> {
     /// A subquery for the columns of the table in the model's schema whose name `table` gives.
@@ -205,7 +205,16 @@ impl Session<'_> {
              ' from (select * from (', {variable}, ') as model limit {}) as once'), {variable})",
             u64::MAX
         ));
-        self.run(when, &format!("insert into {batch}{query}"));
+        let insert = self.text_of(&format!("insert into {batch}{query}"));
+        choose_step(&mut self.out, &applies(when), &insert);
+
+        // The batch of a first build becomes the table, and an UPDATE counts only rows that differ.
+        let merges = self
+            .steps
+            .iter()
+            .any(|it| matches!(it.item, Step::Merge(..)));
+        let counted_when = if merges { when } else { &[FIRST_BUILD] };
+        self.step_counting(counted_when, "inserted");
 
         let cases = slot("@changed");
         let advice = MySql.literal(&format!(

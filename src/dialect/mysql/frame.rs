@@ -79,6 +79,7 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     if locks {
         out.sql(&format!("do release_lock({lock})"));
     }
+    note_failure(&mut out);
     raise(&mut out);
     out.finish()
 }
@@ -119,6 +120,18 @@ fn begin(out: &mut Writer, needs: &Needs) {
     }
     if needs.reads_run {
         out.section("own_run", &[]);
+    }
+}
+
+/// Tells a run of a failure while it can: the client stops at the next statement, or under `--force`
+/// goes on to a unit that starts afresh.
+fn note_failure(out: &mut Writer) {
+    let plan = out.plan;
+    if plan.report.is_recorded || plan.units.len() > 1 {
+        out.in_run("note_failure", &[]);
+    }
+    if plan.report.is_recorded {
+        out.in_run("record_failure", &[]);
     }
 }
 

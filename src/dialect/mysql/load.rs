@@ -27,7 +27,7 @@ impl Session<'_> {
         let matched = slot("@matched");
         self.refuse_cascades(when, &format!("select {deleted}.* {matched}"));
         self.explain("Delete them and insert the batch.");
-        self.run(when, &format!("delete {deleted} {matched}"));
+        self.run_counting(when, &format!("delete {deleted} {matched}"), "deleted");
         self.insert(when, WorkTable::Batch);
     }
 
@@ -54,7 +54,7 @@ impl Session<'_> {
         let target = self.out.target();
         self.refuse_cascades(when, &format!("select * from {target}"));
         self.explain("Delete every row, and insert the batch.");
-        self.run(when, &format!("delete from {target}"));
+        self.run_counting(when, &format!("delete from {target}"), "deleted");
         self.insert(when, WorkTable::Batch);
     }
 
@@ -82,10 +82,16 @@ impl Session<'_> {
     /// Inserts a work table's rows into the model's table.
     pub(super) fn insert(&mut self, when: &[Condition], source: WorkTable) {
         let target = self.out.target();
+        let is_of_merge = source == WorkTable::Unmatched;
         let source = self.named(source);
         let columns = slot("@columns");
         let insert = format!("insert into {target} ({columns}) select {columns} from {source}");
-        self.run(when, &insert);
+        // A merge counts its whole batch, as that is filled.
+        if is_of_merge {
+            self.run(when, &insert);
+        } else {
+            self.run_counting(when, &insert, "inserted");
+        }
     }
 
     /// MySQL has no MERGE. The rows to insert are set aside first, since the update may change

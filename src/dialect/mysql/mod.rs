@@ -25,6 +25,7 @@ mod queries;
 mod references;
 mod remade;
 mod routines;
+mod runner;
 mod schedule;
 mod session;
 mod shapes;

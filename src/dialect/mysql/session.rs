@@ -11,7 +11,7 @@ use super::text::{self, followed_by, slot};
 use super::values::test;
 use super::{MySql, TEMPLATES};
 use crate::dialect::flat::{FlatStep, Layout, Writer, all_of};
-use crate::dialect::{Dialect, Script};
+use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{Build, Condition, LATER_RUN, Plan, Sql, UserSql, WorkTable};
 
 pub(super) struct Session<'a> {
@@ -155,6 +155,33 @@ impl<'a> Session<'a> {
     pub fn run(&mut self, when: &[Condition], statement: &str) {
         let text = self.text_of(statement);
         self.execute(when, &text);
+    }
+
+    /// As [`Session::run`], where a run adds the statement's rows to `inserted` or to `deleted`.
+    pub fn run_counting(&mut self, when: &[Condition], statement: &str, counter: &str) {
+        let text = self.text_of(statement);
+        choose_step(&mut self.out, &applies(when), &text);
+        self.step_counting(when, counter);
+    }
+
+    /// Runs the step that has been chosen. A run counts its rows if the conditions hold.
+    pub fn step_counting(&mut self, when: &[Condition], counter: &str) {
+        let values = [("counter", counter), ("applies", &applies(when))];
+        let count = format!(
+            "
+{};",
+            self.out.text("count_changed", &values)
+        );
+
+        // Only the next statement can ask for the count, so it stands inside the step's line.
+        self.out
+            .script
+            .push("prepare step from @sql; execute step;");
+        self.out.script.parts.push(Part::InRun(count));
+        self.out.script.push(
+            " execute verify;
+",
+        );
     }
 
     /// As [`Session::run`], if a further condition holds too.

@@ -47,11 +47,11 @@ impl<'s> Split<'s> {
 
 /// Writes the statement of a unit that has a [`Split`], with what a run puts around it.
 pub(super) fn with_later_batches(script: &mut Script, statement: impl FnOnce(&mut Script)) {
-    script.parts.push(Part::InRun(MAY_COMMIT));
+    script.parts.push(Part::InRun(MAY_COMMIT.to_owned()));
     statement(script);
     script
         .parts
-        .push(Part::InRun(include_str!("later_batches.sql")));
+        .push(Part::InRun(include_str!("later_batches.sql").to_owned()));
 }
 
 impl Block<'_> {

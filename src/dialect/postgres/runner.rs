@@ -10,6 +10,8 @@ const PARENTS_ON_A_LINE: usize = 3;
 
 pub(super) const RUNNER: Runner = Runner {
     open,
+    list_nodes: None,
+    needs_kept_verdict: false,
     before_node,
     around_script: ["\\if :delsert_ok\n", "\\endif\n"],
     around_statement: [":delsert_try ", ":delsert_check\n"],

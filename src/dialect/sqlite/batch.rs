@@ -88,6 +88,7 @@ impl Steps<'_> {
     pub fn append(&mut self, columns: Option<&Columns>) {
         let batch = self.transaction.out.work(WorkTable::Batch);
         self.insert_batch(&batch, names_of(columns).as_deref());
+        self.transaction.out.count_inserted(&batch);
     }
 
     /// Inserts a table with the batch's columns, which are `known` if the compile knows them.

@@ -126,6 +126,14 @@ impl Steps<'_> {
             self.insert(&first_rows, None);
             self.transaction.drop_table(&first_rows);
         }
+
+        let out = &mut self.transaction.out;
+        let rows = format!(
+            "(select 1 from {} limit iif({}, -1, 0))",
+            out.target(),
+            condition.unwrap_or("true")
+        );
+        out.count_inserted(&rows);
         Ok(())
     }
 
@@ -172,6 +180,7 @@ impl Steps<'_> {
             .section("create", &[("head", &head), ("query", &query)]);
         transaction.require_table(&fresh);
         self.fill_declared(&fresh, build)?;
+        self.transaction.out.count_inserted(&fresh);
 
         self.note_what_others_made(RelationKind::Table);
         self.swap(&fresh, &fresh_name);

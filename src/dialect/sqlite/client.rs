@@ -12,7 +12,7 @@ pub(super) const CLIENT: Client = Client {
     session: ["", ""],
     transaction: ["", ""],
     statement_end: ";\n",
-    runner: None,
+    runner: Some(super::runner::RUNNER),
     dry_run: Some(DryRun {
         locks: "Until then others cannot write to the database, and without WAL they may be unable to read it.",
         open: "begin immediate;\n",
@@ -23,7 +23,7 @@ pub(super) const CLIENT: Client = Client {
     include: None,
     begin_run: "",
     new_id: "",
-    resume_run: "-- %s\n",
+    resume_run: "create temp table delsert_resumed as select substr('%s', 28) as invocation;\n",
     pass_run: "",
     probe: ["pragma query_only = on;\nbegin;\n", "rollback;\n"],
 };

@@ -19,8 +19,9 @@ impl Steps<'_> {
 
         self.transaction.explain("Delete the stored rows.");
         self.transaction.stay_open();
-        self.delete(&[delete], "load it by a model that uses merge");
+        self.delete(&[delete], "load it by a model that uses merge", true);
         self.insert_batch(&batch, Some(&self.declared.clone()));
+        self.transaction.out.count_inserted(&batch);
     }
 
     /// Deletes the batch's keys and inserts the batch. With `updated`, this stands for a merge.
@@ -48,11 +49,12 @@ impl Steps<'_> {
             Some(_) => "list merge_update_columns",
             None => "use the merge strategy",
         };
-        self.delete(&deletes, advice);
+        self.delete(&deletes, advice, updated.is_none());
         if stages_keys {
             self.transaction.drop_table("temp.delsert_keys");
         }
         self.insert_batch(FITTED, names_of(load.columns.as_ref()).as_deref());
+        self.transaction.out.count_inserted(FITTED);
     }
 
     /// SQLite has no MERGE, so this is an UPDATE of the stored keys and an INSERT of the others.
@@ -74,6 +76,7 @@ impl Steps<'_> {
         let known = names_of(load.columns.as_ref());
         self.insert_batch("temp.delsert_new", known.as_deref());
         self.transaction.drop_table("temp.delsert_new");
+        self.transaction.out.count_inserted(FITTED);
         Ok(())
     }
 
@@ -244,7 +247,9 @@ impl Steps<'_> {
     /// `total_changes()` counts the rows that triggers and foreign keys change, and `changes()` does
     /// not. So `seen` follows what the total would be without them, which includes one row for each
     /// statement of ours in between. <https://www.sqlite.org/c3ref/total_changes.html>
-    fn delete(&mut self, deletes: &[String], advice: &str) {
+    ///
+    /// A run counts the rows as deleted, unless they only make way for a merge.
+    fn delete(&mut self, deletes: &[String], advice: &str, is_counted: bool) {
         let transaction = &mut self.transaction;
         let if_marked = transaction.if_marked();
         transaction.watch("delete", &transaction.out.target());
@@ -256,6 +261,9 @@ impl Steps<'_> {
                 transaction.counted("between_deletes", &[("if_marked", &if_marked)]);
             }
             transaction.change(delete);
+            if is_counted {
+                transaction.out.in_run("count_deleted", &[]);
+            }
         }
 
         // The actions that change rows are CASCADE, SET NULL and SET DEFAULT.

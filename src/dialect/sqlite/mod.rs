@@ -17,6 +17,7 @@ mod hooks;
 mod load;
 mod migration;
 mod purpose;
+mod runner;
 mod shapes;
 mod steps;
 mod subject;
@@ -172,6 +173,10 @@ impl Dialect for Sqlite {
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         Ok(attach::files_of(profile))
+    }
+
+    fn report_verdict(&self, plan: &Plan, script: &mut Script) -> Result<()> {
+        steps::report_kept_verdict(plan, script)
     }
 
     fn connect(&self, files: &[Setting], schemas: &mut dyn Iterator<Item = &str>) -> String {

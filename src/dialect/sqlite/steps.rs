@@ -1,5 +1,7 @@
 //! Writes each step of a plan for SQLite.
 
+use std::ptr;
+
 use super::hooks::Hooks;
 use super::purpose::{SHOWING_FAILURES, purpose_of, purpose_of_work};
 use super::transaction::{Transaction, only_if, stage};
@@ -33,7 +35,9 @@ pub(super) struct Steps<'a> {
 /// Writes one atomic unit.
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut body = Script::default();
-    if !builds && !ir::asks_stored(steps) && steps.iter().all(changes_nothing) {
+    let only_reads = |step: &Step| matches!(step, Step::Check(_) | Step::ShowFailures(..));
+    let can_roll_back = steps.iter().all(only_reads) || !plan.report.keeps_verdict;
+    if !builds && !ir::asks_stored(steps) && steps.iter().all(changes_nothing) && can_roll_back {
         write_test(plan, steps, &mut body)?;
     } else {
         write_change(plan, builds, steps, &mut body)?;
@@ -68,14 +72,24 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
     } else {
         ["begin", "rollback"]
     };
-    out.sql(begin);
+
+    // A rollback would take a kept verdict along.
+    let rolls_back = !plan.report.keeps_verdict;
+    if rolls_back {
+        out.sql(begin);
+    }
 
     for step in steps {
         match step {
             Step::Check(check) => {
                 let query = out.fixed_query(&out.standard.check(check))?;
                 out.script.push(&format!("-- {}\n", purpose_of(check)));
-                out.section("report", &[("query", &query), ("narrowed", "")]);
+                let values = [("query", query.as_str()), ("narrowed", "")];
+                if is_kept(plan, check) {
+                    out.section("keep_verdict", &values);
+                } else {
+                    out.section("report", &values);
+                }
             }
             Step::ShowFailures(test, limit) => {
                 let rows = out.fixed_query(&out.standard.failing_rows(test, *limit))?;
@@ -93,7 +107,24 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
         }
     }
 
-    out.sql(roll_back);
+    if rolls_back {
+        out.sql(roll_back);
+    }
+    out.finish()
+}
+
+fn is_kept(plan: &Plan, check: &Check) -> bool {
+    plan.report.keeps_verdict && matches!(check, Check::Test(_))
+}
+
+/// Raises the failure, or gives the warning, that a data test has kept.
+pub(super) fn report_kept_verdict(plan: &Plan, script: &mut Script) -> Result<()> {
+    let mut out = Writer::new(&Sqlite, &TEMPLATES, Layout::Trailing, plan, script);
+    if plan.report.is_recorded {
+        out.section("record_failure", &[]);
+    }
+    let kept = "select * from delsert_verdict";
+    out.section("report", &[("query", kept), ("narrowed", "")]);
     out.finish()
 }
 
@@ -132,6 +163,13 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
         {
             transaction.out.sql(&statement);
         }
+    }
+    let is_last = plan
+        .units
+        .last()
+        .is_some_and(|unit| ptr::eq(unit.steps(), steps));
+    if plan.report.is_recorded && is_last && !plan.report.keeps_verdict {
+        transaction.record_success();
     }
     transaction.commit()
 }
@@ -211,6 +249,16 @@ impl Steps<'_> {
         self.transaction.explain(purpose_of(check));
         let out = &self.transaction.out;
         let query = out.fixed_query(&out.standard.check(check))?;
+
+        if is_kept(out.plan, check) {
+            let narrowed = only_if(condition);
+            let keep = out.text(
+                "keep_verdict",
+                &[("query", &query), ("narrowed", &narrowed)],
+            );
+            self.transaction.run_without_evidence("", &keep);
+            return Ok(());
+        }
 
         // Inside a counted check, a test's query would see the columns of delsert_run.
         if check.may_warn() || !self.builds || matches!(check, Check::Gate { .. }) {

@@ -70,6 +70,12 @@ impl<'a> Transaction<'a> {
         self.open("kind");
     }
 
+    /// Has the run record the node's success in this transaction, which spares it a commit.
+    pub fn record_success(&mut self) {
+        let steps = self.steps.to_string();
+        self.out.in_run("record_success", &[("steps", &steps)]);
+    }
+
     pub fn commit(mut self) -> Result<()> {
         self.roll_back_unless_full();
         self.drop_table("temp.delsert_run");

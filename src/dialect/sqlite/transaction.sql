@@ -71,3 +71,22 @@ update delsert_run set ok = ok + 1 {{if_marked}}
 create temp trigger delsert_hook after update of seen on delsert_run begin
 {{query}}
 ; update delsert_run set ok = ok + 1; end
+
+--- count_rows
+update delsert_node set inserted = ifnull(inserted, 0) + (select count(*) from {{rows}})
+
+--- count_deleted
+update delsert_node set changed = changes(),
+  deleted = (select ifnull(deleted, 0) + changes() from delsert_run where kind = 'table');
+update delsert_run set seen = seen + (select changed from delsert_node) + 1
+
+--- keep_verdict
+insert into delsert_verdict select failed, message from (
+{{query}}
+){{narrowed}}
+
+--- record_failure
+update delsert_node set is_over = true where exists (select 1 from delsert_verdict where failed = 1)
+
+--- record_success
+update delsert_node set is_over = true where (select ok from delsert_run) = {{steps}}

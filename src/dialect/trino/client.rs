@@ -1,6 +1,7 @@
 //! Trino's client.
 
-use crate::dialect::Client;
+use super::Trino;
+use crate::dialect::{Client, Dialect};
 
 pub(super) const CLIENT: Client = Client {
     command: Some("trino"),
@@ -13,7 +14,7 @@ pub(super) const CLIENT: Client = Client {
     runner: None,
     dry_run: None,
     misreads: None,
-    announce: |_| String::new(),
+    announce: |text| format!("select {} as progress;\n", Trino.literal(text)),
     include: None,
     begin_run: "",
     new_id: "",

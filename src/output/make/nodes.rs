@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{goals, shell_word};
-use crate::dialect::{Holding, NodeInRun};
+use crate::dialect::{Holding, NodeInRun, Sequel};
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::{Kind, Node, NodeId, Phase};
 use crate::output::job::{Job, Run, RuntimeJob};
@@ -85,6 +85,7 @@ fn before_node(run: &Run, job: &Job, holding: Holding) -> String {
         name: &on_one_line(&node.label()),
         progress: None,
         holding,
+        sequel: Sequel::Alone,
     });
 
     let escaped = commands

@@ -58,3 +58,16 @@ select substr(@verdict, 2) as warning from dual where left(@verdict, 1) = '0'
 -- Commit and clean up.
 set @sql = if(@ok, 'commit', 'rollback');
 prepare step from @sql; execute step; set autocommit = 1
+
+--- count_changed
+set @ok = @ok and row_count() >= 0,
+  @delsert_{{counter}} = if({{applies}}, ifnull(@delsert_{{counter}}, 0) + row_count(), @delsert_{{counter}})
+
+--- count_rows
+set @delsert_inserted = (select count(*) from {{rows}})
+
+--- note_failure
+execute delsert_judge
+
+--- record_failure
+execute delsert_settle; execute delsert_record

@@ -1,0 +1,83 @@
+//! What DuckDB's client is told around each node of a run. runner.sql defines the node's line, and
+//! record.sql the record.
+
+use super::DuckDb;
+use crate::dialect::flat::runner::{Starting, entries, recording};
+use crate::dialect::{Dialect, NodeInRun, RunRecord, Runner};
+use crate::sql::{Quoting, Relation};
+
+pub(super) const RUNNER: Runner = Runner {
+    open,
+    list_nodes: Some(list_nodes),
+    needs_kept_verdict: true,
+    before_node,
+    around_script: ["", ""],
+    around_statement: ["", ""],
+    after_node: AFTER_NODE,
+    around_nodes: ["", SUMMARY],
+    close_single: "",
+    unreported: "",
+};
+
+const AFTER_NODE: &str = "\
+execute delsert_record(delsert_outcome()); select delsert_line();
+reset variable delsert_deleted; reset variable delsert_inserted; reset variable delsert_verdict;
+";
+
+const SUMMARY: &str = "\
+select (getvariable('delsert_node').number - getvariable('delsert_warned')) || ' succeeded, 0 failed, 0 skipped'
+  || ifnull(', ' || nullif(getvariable('delsert_warned'), 0) || ' warned', '');
+";
+
+const NO_RECORD: &str = "\
+create or replace temp macro delsert_outcome() as 0;
+prepare delsert_enter as select $1 limit 0;
+prepare delsert_record as select $1 limit 0;
+";
+
+fn open(record: Option<&RunRecord>) -> String {
+    let definitions = include_str!("runner.sql").to_owned();
+    let Some(record) = record else {
+        return definitions + NO_RECORD;
+    };
+
+    let schema = DuckDb.name_of(&Relation {
+        database: record.database.to_owned(),
+        schema: record.schema.name.clone(),
+        identifier: String::new(),
+        quoting: Quoting::default(),
+    });
+    definitions
+        + &recording(include_str!("record.sql"), &DuckDb, record).replace("@schema@", &schema)
+}
+
+fn list_nodes(nodes: &[NodeInRun], status: &str) -> String {
+    let entries = entries(nodes, status, &DuckDb, ["[", "]"]);
+    format!("execute delsert_enter([{entries}]);\n")
+}
+
+fn before_node(node: &NodeInRun) -> String {
+    let Starting {
+        progress,
+        id,
+        name,
+        next,
+        is_skipped,
+        is_alone,
+    } = Starting::of(node, &DuckDb);
+    let mut text = progress;
+    if is_alone {
+        text += &list_nodes(std::slice::from_ref(node), "error");
+    }
+
+    let (kind, _) = node.unique_id.split_once('.').unwrap_or_default();
+    let status = match kind {
+        _ if is_skipped => "skipped",
+        "test" | "unit_test" => "pass",
+        _ => "success",
+    };
+    text + &format!(
+        "set variable delsert_node = {{id: {id}, name: {name}, status: '{status}',\n  \
+         next: {next}, number: getvariable('delsert_node').number + 1, started: delsert_clock()}};\n"
+    )
+}

@@ -1,0 +1,67 @@
+//! What `sqlite3` is told around each node of a run. runner.sql defines the node's line, and
+//! record.sql the record.
+
+use super::Sqlite;
+use crate::dialect::flat::runner::{Starting, entries, recording};
+use crate::dialect::{Dialect, NodeInRun, RunRecord, Runner};
+
+pub(super) const RUNNER: Runner = Runner {
+    open,
+    list_nodes: Some(list_nodes),
+    needs_kept_verdict: true,
+    before_node,
+    around_script: ["", ""],
+    around_statement: ["", ""],
+    after_node: AFTER_NODE,
+    around_nodes: ["", SUMMARY],
+    close_single: "",
+    unreported: "",
+};
+
+const AFTER_NODE: &str = "\
+update delsert_node set is_over = true;
+select * from delsert_line; delete from delsert_node;
+";
+
+const SUMMARY: &str = "\
+select succeeded || ' succeeded, 0 failed, 0 skipped' || iif(warned, ', ' || warned || ' warned', '')
+from delsert_tally;
+";
+
+/// A UUID of version 4.
+const NEW_ID: &str = "
+  printf('%08x-%04x-4%03x-8%03x-%012x', random() & 0xffffffff, random() & 0xffff, random() & 0xfff, random() & 0xfff,
+    random() & 0xffffffffffff)";
+
+fn open(record: Option<&RunRecord>) -> String {
+    let definitions = include_str!("runner.sql").to_owned();
+    let Some(record) = record else {
+        return definitions;
+    };
+
+    let id = match record.settled_id {
+        Some(id) => format!(" {}", Sqlite.literal(id)),
+        None => NEW_ID.to_owned(),
+    };
+    definitions + &recording(include_str!("record.sql"), &Sqlite, record).replace(" @id@", &id)
+}
+
+fn list_nodes(nodes: &[NodeInRun], status: &str) -> String {
+    let entries = entries(nodes, status, &Sqlite, ["(", ")"]);
+    format!("insert into delsert_entry values{entries};\n")
+}
+
+fn before_node(node: &NodeInRun) -> String {
+    let Starting {
+        progress,
+        id,
+        name,
+        next,
+        is_skipped,
+        is_alone,
+    } = Starting::of(node, &Sqlite);
+    format!(
+        "{progress}insert into delsert_node (id, name, next, is_skipped, is_alone)\n  \
+         values ({id}, {name}, {next}, {is_skipped}, {is_alone});\n"
+    )
+}
