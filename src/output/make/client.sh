@@ -30,7 +30,7 @@ client_folder() {
 # In `psql | tee log` the script goes to the first command, and any may fail. There is no one
 # process to kill, so a signal waits for the pipeline's end, which is then recorded.
 run_pipeline() {
-  trap : HUP INT TERM
+  trap signalled=yes HUP INT TERM
   if command -v bash >/dev/null; then
     bash -o pipefail -c "$CLIENT" <"$state.sql" 9>&-
   else

@@ -52,15 +52,14 @@ count_nodes() {
 
 # Whether the run's next phase may start.
 may_go_on() {
-  [ -z "$is_interrupted" ] || return
+  [ -z "$signalled" ] || return
   [ $outcome = 0 ] && return
   [ -n "$keeps_going" ] && [ ! -s "$states/$runtime_key.failed" ]
 }
 
 # make_phase GOAL
 make_phase() {
-  await "$make $1" || outcome=1
-  is_interrupted=$signalled
+  [ -z "$signalled" ] && await "$make $1" || outcome=1
 }
 
 # Hooks that follow a failure have not ended the run, so each resume runs them again.
@@ -74,7 +73,6 @@ end_after_failure() {
 # Runs what follows the hooks at the start, and sums up the whole run.
 go_on() {
   states=$here/.run/state
-  is_interrupted=$signalled
   succeeded=0 failed=0 skipped=0 warned=0
 
   if may_go_on && { [ $outcome = 0 ] || [ -z "$start_holds_back" ]; }; then make_phase @nodes; fi

@@ -30,6 +30,9 @@
 
 @VARIABLES@
 
+# Once a signal has come, no further script starts.
+signalled=
+
 fail() {
   printf '%s\n' "$@" >&2
   exit 1
@@ -38,7 +41,6 @@ fail() {
 # await COMMAND
 # Runs a command line, and passes a signal on to it.
 await() {
-  signalled=
   trap 'kill $! 2>/dev/null; signalled=yes' HUP INT TERM
   eval "$1 &"
 
