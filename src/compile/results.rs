@@ -28,7 +28,7 @@ impl Compiler {
         let (kind, name, path) = (node.kind().name(), &node.name, &node.path);
         RunNode {
             unique_id: node.unique_id(),
-            node: self.manifest.node_value(id),
+            node: self.manifest.node_of_result(id),
             statuses: self.statuses(node.kind(), test),
             error_heading: format!("Database Error in {kind} {name} ({path})\n  "),
             response: self.response(&node.spec.materialization),

@@ -41,7 +41,7 @@ pub use filters::attribute_of;
 pub use itertools::zip;
 pub use json::parse_json;
 pub use numbers::{Decimal, integer};
-pub(super) use operators::attributes::is_method;
+pub(super) use operators::attributes::is_special;
 pub use predicates::comparison_named;
 pub use printing::{KeyOrder, are_ordered, from_json, json, key_order, repr, strict_json, text};
 pub(super) use strings::check_length;

@@ -288,7 +288,7 @@ impl Walker<'_> {
     /// `a.items` becomes `(a|__attribute('items'))`, since in Python a method is a value too.
     fn attribute(&mut self, whole: &Expr, attribute: &GetAttr) {
         let is_of_loop = matches!(&attribute.expr, Expr::Var(name) if name.id == "loop");
-        if is_of_loop || !python::is_method(attribute.name) {
+        if is_of_loop || !python::is_special(attribute.name) {
             return self.expression(&attribute.expr);
         }
         let Some(extent) = self.tokens.extent(whole) else {

@@ -88,7 +88,7 @@ impl<'a> TagPass<'a> {
             Token::Ident(name) => {
                 matches!(tokens.before(at), Some(Token::Dot))
                     && !matches!(next, Some(Token::ParenOpen))
-                    && python::is_method(name)
+                    && python::is_special(name)
                     && !matches!(tokens.before(at - 1), Some(Token::Ident("loop")))
             }
 

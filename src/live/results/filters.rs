@@ -21,6 +21,9 @@ const MOVING: &str = "__looped __add list reverse";
 /// These depend on which items a container has, but not on what they are.
 const PICKING: &str = "__item __slice first last length count items batch is_list attr join";
 
+/// These look into each item of a list by itself.
+const OF_EACH_ITEM: &str = "select reject selectattr rejectattr map sum join";
+
 /// What stands for a figure while the value around it is written as JSON.
 const STAND_IN: &str = "delsert figure ";
 
@@ -63,7 +66,9 @@ impl Session {
 
         let all: Vec<Value> = all.iter().map(|it| self.with_status_decided(it)).collect();
         let input = &all[0];
-        if may_give_figures(input)
+        let is_list = matches!(input.kind(), ValueKind::Seq | ValueKind::Iterable);
+        if (may_give_figures(input)
+            || (is_among(OF_EACH_ITEM, name) && is_list && holds_figures(input)))
             && let Some(found) = self.list_filter(state, name, &all)?
         {
             return Ok(found);

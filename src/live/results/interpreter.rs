@@ -163,10 +163,12 @@ impl Session {
         }
 
         match (how, Figure::of(value), value.as_str()) {
-            (Use::Format(format), Some(figure), _) => return Some(self.formatted(figure, format)),
-            (Use::Key, Some(figure), _) if self.node_of_status(figure.term).is_some() => {
+            (Use::Key | Use::Format(_), Some(figure), _)
+                if self.node_of_status(figure.term).is_some() =>
+            {
                 return Some(self.with_status_decided(value));
             }
+            (Use::Format(format), Some(figure), _) => return Some(self.formatted(figure, format)),
             (Use::Method("strip"), _, Some(text)) => {
                 return Some(self.trimmed_text(text).to_string().into());
             }

@@ -7,6 +7,7 @@
 mod checksum;
 mod columns;
 mod config;
+mod config_object;
 mod files;
 mod links;
 mod members;
@@ -61,6 +62,11 @@ impl Manifest {
     /// The `node` of one of the `results`.
     pub fn node_value(&self, id: NodeId) -> Value {
         self.view(id).into_value(Form::Object)
+    }
+
+    /// The `node` of an item of `results`.
+    pub fn node_of_result(&self, id: NodeId) -> Value {
+        self.view(id).into_value(Form::Result)
     }
 
     pub fn model_value(&self, id: NodeId) -> Value {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use minijinja::value::{Enumerator, Object, ValueKind};
 
+use super::config_object::ConfigObject;
 use super::links::Links;
 use super::{dict, members};
 use crate::diagnostic::Location;
@@ -69,15 +70,17 @@ impl Surroundings {
     }
 }
 
-/// dbt hands a node to templates in three ways.
+/// dbt hands a node to templates in four ways.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::manifest) enum Form {
     /// A dict of the node as it was parsed.
     Graph,
     /// A dict without the members that are none.
     Model,
-    /// Its own Python object, as `generate_alias_name` and `results` get it.
+    /// Its own Python object, as `generate_alias_name` gets it.
     Object,
+    /// That object in `results`, where its config is an [object](ConfigObject) too.
+    Result,
 }
 
 /// A copy of what is known of a node. The large parts are shared with it.
@@ -168,11 +171,15 @@ struct NodeValue {
 }
 
 impl NodeValue {
+    fn is_object(&self) -> bool {
+        matches!(self.form, Form::Object | Form::Result)
+    }
+
     /// A member that we cannot give is an error when it is read. It is not listed, so that the rest
     /// of the node can be looped over or written as JSON.
     fn is_unknown(&self, name: &str) -> bool {
         // While dbt renders a query, its `model` is not yet compiled, and lacks these members.
-        let is_compiled = self.form == Form::Object || self.view.compiled_code.is_some();
+        let is_compiled = self.is_object() || self.view.compiled_code.is_some();
         name == "created_at" || (is_compiled && OF_DBTS_RUN.contains(&name))
     }
 
@@ -182,7 +189,8 @@ impl NodeValue {
             let value = members::make(&self.view, name);
             match self.form {
                 Form::Model => without_nones(name, value),
-                Form::Graph | Form::Object => value,
+                Form::Result if name == "config" => Value::from_object(ConfigObject(value)),
+                Form::Graph | Form::Object | Form::Result => value,
             }
         });
         if self.form == Form::Model && value.is_none() {
@@ -204,7 +212,7 @@ impl Object for NodeValue {
         if self.is_unknown(name) {
             return Some(fail(format!("a node's `{name}` is known only to dbt's own run")).into());
         }
-        if self.form == Form::Object && name == "identifier" {
+        if self.is_object() && name == "identifier" {
             return Some(self.view.relation.identifier.as_str().into());
         }
         self.member(name)

@@ -12,7 +12,7 @@ model merged "{{ config(materialized='incremental', unique_key='id', incremental
 model seen 'select 1 as id'
 each "{% set fields = res.to_dict() %}
   {% set line = [res.node.name, fields.message, fields.adapter_response.code, res.adapter_response.rows_affected] | join('/') %}
-  {% if line != '' and res.timing[1].completed_at >= res.timing[0].started_at %}
+  {% if line != '' and (res.timing | selectattr('name', 'eq', 'execute') | first).completed_at >= res.timing[0].started_at %}
     insert into journal values ('{{ line }}');
   {% endif %}"
 build

@@ -119,7 +119,9 @@ impl<'a> Field<'a> {
         if !specification.is_empty() || depth > 0 || matches!(self.conversion, "r" | "a") {
             let was_text = value.as_str().is_some();
             value = Context::watch(state, Use::Format(specification), &value);
-            if let (false, Some(text)) = (was_text, value.as_str()) {
+            if let (false, Some(text)) = (was_text, value.as_str())
+                && crate::ir::has_placeholders(text)
+            {
                 return Ok(text.into());
             }
         }

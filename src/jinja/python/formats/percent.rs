@@ -97,7 +97,9 @@ fn format_field(
     };
     let was_text = value.as_str().is_some();
     let value = Context::watch(state, how, value);
-    if let (false, Some(text)) = (was_text, value.as_str()) {
+    if let (false, Some(text)) = (was_text, value.as_str())
+        && crate::ir::has_placeholders(text)
+    {
         return Ok(text.into());
     }
 

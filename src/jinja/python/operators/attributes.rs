@@ -62,6 +62,19 @@ pub fn is_method(name: &str) -> bool {
     name == "real" || METHODS.iter().any(|(_, names)| names.contains(&name))
 }
 
+/// Whether minijinja may miss `a.name`.
+pub fn is_special(name: &str) -> bool {
+    name == "value" || is_method(name)
+}
+
+/// dbt's statuses are members of an enum that are also texts, and ours are only texts.
+fn is_status(value: &Value) -> bool {
+    matches!(
+        value.as_str(),
+        Some("success" | "pass" | "warn" | "fail" | "error" | "skipped")
+    )
+}
+
 fn has_method(value: &Value, name: &str) -> bool {
     let value_type = Type::of(value);
     METHODS
@@ -71,6 +84,9 @@ fn has_method(value: &Value, name: &str) -> bool {
 
 /// `value.name`. A method hides a dict's key of the same name.
 pub fn attribute(state: &State, value: &Value, name: &str) -> Outcome {
+    if name == "value" && is_status(value) {
+        return Ok(value.clone());
+    }
     if name == "real"
         && let Some(number) = Number::of(value)
     {

@@ -39,7 +39,13 @@ pub fn contains(state: &State, container: &Value, item: &Value) -> Outcome<bool>
         {
             Err(unhashable_key())
         }
-        ValueKind::Map => Ok(look_up(state, container, item).is_some()),
+        ValueKind::Map => match look_up(state, container, item) {
+            // One of dbt's objects may give none for a key that it lacks.
+            Some(found) if found.is_none() && Type::of(container) == Type::Mapping => {
+                Ok(container.try_iter()?.any(|key| equals(&key, item)))
+            }
+            found => Ok(found.is_some()),
+        },
         ValueKind::Seq | ValueKind::Iterable => {
             let position = container
                 .try_iter()?
