@@ -65,7 +65,7 @@ impl Statement {
     pub fn update_timeout(&self, lasting: &mut Option<Self>) {
         match self.role {
             Role::SetsTimeout(Timeout::Lasting) if self.sql.is_fixed() => {
-                *lasting = Some(self.clone())
+                *lasting = Some(self.clone());
             }
             Role::SetsTimeout(Timeout::Reset) => *lasting = None,
             _ => {}

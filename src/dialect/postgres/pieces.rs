@@ -4,7 +4,7 @@
 //! only as one. So the block ends there, and the next takes over its variables through a setting
 //! that ends with the transaction. With no transaction around them, each refuses to do anything.
 
-use std::mem;
+use std::{mem, slice};
 
 use super::block::Block;
 use super::{Postgres, roles};
@@ -35,7 +35,7 @@ pub(super) fn are_several(steps: &[Step]) -> bool {
     !early_modes(steps).is_empty() || !ends(steps).is_empty()
 }
 
-/// The modes that hooks give the transaction before anything has read from the database.
+/// The modes that hooks give the transaction before any statement of theirs has read from the database.
 pub(super) fn early_modes(steps: &[Step]) -> Vec<String> {
     if ir::may_commit(steps) {
         return vec![];
@@ -43,15 +43,24 @@ pub(super) fn early_modes(steps: &[Step]) -> Vec<String> {
 
     let mut modes = vec![];
     for step in steps {
+        if ir::leaves(slice::from_ref(step))
+            .into_iter()
+            .all(only_prepares)
+        {
+            continue;
+        }
         match step {
             Step::Run(statement) if statement.starts_with_any("set begin start") => {
                 modes.extend(roles::early_modes(&statement.scanned()));
             }
-            Step::Check(_) | Step::MakeSchema(_) => {}
             _ => break,
         }
     }
     modes
+}
+
+fn only_prepares(step: &Step) -> bool {
+    matches!(step, Step::Check(_) | Step::Fetch(_) | Step::MakeSchema(_))
 }
 
 /// The positions of the steps at which a block ends.
@@ -74,7 +83,7 @@ fn savepoint(step: &Step) -> Option<&Statement> {
 }
 
 fn sets_timeout(step: &Step) -> bool {
-    let leaves = ir::leaves(std::slice::from_ref(step));
+    let leaves = ir::leaves(slice::from_ref(step));
     leaves
         .into_iter()
         .filter_map(Step::statement)

@@ -1,4 +1,5 @@
 about: Hooks may choose the isolation level, use savepoints, lock, and call a procedure with output arguments.
+dbt: Refuses the isolation level on the second run, since the model's run_query has begun the transaction.
 files:
   models/parcels.sql: |
     {{ config(materialized='incremental', unique_key='id',
@@ -8,6 +9,7 @@ files:
                          "insert into log select 10 from kept",
                          after_commit("call count_up(null)")]) }}
     select 1 as id, current_setting('transaction_isolation') as level
+    {% if is_incremental() %} where {{ run_query('select 1').rows[0][0] }} = 1 {% endif %}
 steps:
   - sql: |
       create table log (n int);
