@@ -10,20 +10,22 @@ select format($next$rollback to delsert_batch;
                      from cast(current_setting('delsert.counts') as text[]) as counts; end $$;
          do %L; set local delsert.later_batch = %L; savepoint delsert_batch$next$, settings, batch),
        current_setting('delsert.statement') || '; savepoint delsert_batch'
-from unnest(current_setting('delsert.unloaded_batches')::text[]) as batch, (
+from unnest(current_setting('delsert.unloaded_batches')::text[]) with ordinality as unloaded (batch, place), (
   select format('begin %s end', string_agg(
            format('perform set_config(%L, %L, true);', name, current_setting(name, true)), ' ')) as settings
   from (select name from pg_settings where source = 'session' and name !~ '^transaction_'
         union all values ('delsert.run'), ('delsert.runner'), ('delsert.warning'), ('role')) as names) as carried
+order by place
 :delsert_try
 \gexec \set ON_ERROR_STOP on
 rollback to delsert_batch :delsert_try
 :delsert_send
-select case when count(*) = 0 then '' else format('commit and chain; do %L', format('begin raise %L, %L, %L; end',
-         'partial success: % failed, the last with: %', string_agg('batch ' || batch, ', '), :'LAST_ERROR_MESSAGE'))
-       end as verdict,
+-- Keep what has loaded, and then fail for the rest. Newer versions of psql forget the message of an error in \gexec.
+select case when count(*) = 0 then '' else format(E'commit and chain\\; do %L', format('begin raise %L, %L; end',
+         'partial success: %', concat_ws(': ', string_agg('batch ' || replace(batch, ' 00:00:00', ''), ', ')
+                                               || ' failed', nullif(:'LAST_ERROR_MESSAGE', '')))) end as verdict,
        case when count(*) = 0 then :'delsert_deleted' else current_setting('delsert.deleted') end as deleted,
        case when count(*) = 0 then :'delsert_inserted' else current_setting('delsert.inserted') end as inserted
 from unnest(current_setting('delsert.unloaded_batches')::text[]) as batch \gset delsert_
-select nullif(:'delsert_verdict', '') :delsert_try
-\gexec \\ :delsert_check
+:delsert_verdict :delsert_try
+:delsert_send
