@@ -71,8 +71,11 @@ impl Planner<'_> {
     }
 
     fn leave_out(&mut self, statements: &[Statement]) {
-        self.left_out
-            .extend(statements.iter().map(|it| shown(it.text())));
+        for statement in statements {
+            // A timeout is meant for the node too, whose own steps set it again.
+            statement.update_timeout(&mut self.timeout);
+            self.left_out.push(shown(statement.text()));
+        }
     }
 }
 

@@ -14,7 +14,8 @@ from unnest(current_setting('delsert.unloaded_batches')::text[]) with ordinality
   select format('begin %s end', string_agg(
            format('perform set_config(%L, %L, true);', name, current_setting(name, true)), ' ')) as settings
   from (select name from pg_settings where source = 'session' and name !~ '^transaction_'
-        union all values ('delsert.run'), ('delsert.runner'), ('delsert.warning'), ('role')) as names) as carried
+        union all values ('delsert.run'), ('delsert.runner'), ('delsert.warning'), ('delsert.handed'), ('role')
+       ) as names) as carried
 order by place
 :delsert_try
 \gexec \set ON_ERROR_STOP on

@@ -13,7 +13,12 @@ use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{self, Step, Window};
 
 const MAY_COMMIT: &str = "set local delsert.may_commit = :'delsert_alone';\n\
-                          set local delsert.unloaded_batches = '{}';\n";
+                          set local delsert.unloaded_batches = '{}';\n\
+                          set local delsert.statement = '';\n";
+
+/// The routine `choose_batches` does the same for the last block.
+const KEEP_STATEMENT: &str = "perform set_config('delsert.statement', \
+                              current_setting('delsert.statement', true) || current_query() || ';', true);";
 
 /// The statement is not being sent again for a later batch.
 const IS_FIRST: &str = "coalesce(current_setting('delsert.later_batch', true), '') = ''";
@@ -21,6 +26,8 @@ const IS_FIRST: &str = "coalesce(current_setting('delsert.later_batch', true), '
 /// A unit's steps, cut at a window whose batches may each commit.
 pub(super) struct Split<'s> {
     before: &'s [Step],
+    /// The positions among those at which a block ends, so that a timeout takes effect.
+    ends: Vec<usize>,
     window: &'s Window,
     each_batch: &'s [Step],
     after: &'s [Step],
@@ -28,19 +35,23 @@ pub(super) struct Split<'s> {
 
 impl<'s> Split<'s> {
     pub fn of(steps: &'s [Step]) -> Option<Self> {
-        // A run can send only one statement again.
-        steps.iter().enumerate().find_map(|(at, step)| match step {
-            Step::Batches(window, each_batch)
-                if window.commits_each && !pieces::are_several(steps) =>
-            {
-                Some(Self {
-                    before: &steps[..at],
-                    window,
-                    each_batch,
-                    after: &steps[at + 1..],
-                })
-            }
-            _ => None,
+        let at = steps
+            .iter()
+            .position(|it| matches!(it, Step::Batches(..)))?;
+        let Step::Batches(window, each_batch) = &steps[at] else {
+            return None;
+        };
+
+        let ends = pieces::ends_for_timeouts(steps)?;
+        if !window.commits_each || ends.iter().any(|&end| end > at) {
+            return None;
+        }
+        Some(Self {
+            before: &steps[..at],
+            ends,
+            window,
+            each_batch,
+            after: &steps[at + 1..],
         })
     }
 }
@@ -57,7 +68,14 @@ pub(super) fn with_later_batches(script: &mut Script, statement: impl FnOnce(&mu
 impl Block<'_> {
     /// As in dbt, the pre-hooks go with the first batch, and the post-hooks with the last.
     pub fn split_steps(&mut self, split: &Split) {
-        self.before_batches(split.before);
+        let mut start = 0;
+        for &end in &split.ends {
+            self.before_batches(&split.before[start..=end]);
+            self.line(KEEP_STATEMENT);
+            self.end_piece(None);
+            start = end + 1;
+        }
+        self.before_batches(&split.before[start..]);
         self.batches(split.window, split.each_batch);
 
         let [_, end] = self.window_bounds(split.window);
@@ -175,7 +193,9 @@ fn is_repeated(step: &Step) -> bool {
         .into_iter()
         .any(|leaf| match leaf {
             Step::Fetch(_) => true,
-            Step::Run(statement) => statement.scanned().setting().is_some(),
+            Step::Run(statement) => {
+                statement.sets_timeout() || statement.scanned().setting().is_some()
+            }
             _ => false,
         })
 }

@@ -30,9 +30,13 @@ pub(super) struct Piece {
     pub savepoint: Option<String>,
 }
 
-/// Whether the steps cannot be one statement.
-pub(super) fn are_several(steps: &[Step]) -> bool {
-    !early_modes(steps).is_empty() || !ends(steps).is_empty()
+/// Where the blocks end, if the unit needs nothing but blocks.
+pub(super) fn ends_for_timeouts(steps: &[Step]) -> Option<Vec<usize>> {
+    let has_savepoint = steps.iter().any(|step| savepoint(step).is_some());
+    if has_savepoint || !early_modes(steps).is_empty() {
+        return None;
+    }
+    Some(ends(steps))
 }
 
 /// The modes that hooks give the transaction before any statement of theirs has read from the database.
@@ -113,13 +117,17 @@ impl Block<'_> {
             let end = if savepoint.is_some() { at } else { at + 1 };
             self.steps(&steps[start..end]);
 
-            self.ended.push(Piece {
-                body: mem::take(&mut self.body),
-                savepoint: savepoint.map(|it| it.text().to_owned()),
-            });
+            self.end_piece(savepoint);
             start = at + 1;
         }
         self.steps(&steps[start..]);
+    }
+
+    pub fn end_piece(&mut self, savepoint: Option<&Statement>) {
+        self.ended.push(Piece {
+            body: mem::take(&mut self.body),
+            savepoint: savepoint.map(|it| it.text().to_owned()),
+        });
     }
 
     /// Whether the unit has to be inside its caller's transaction.

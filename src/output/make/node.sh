@@ -43,7 +43,7 @@ node_input() {
 
 # Sets $status to what the client's line for the node says, and fails if it printed none.
 find_line() {
-  for status in 'success ' 'pass    ' 'warn    ' 'fail    ' 'error   '; do
+  for status in 'success ' 'pass    ' 'warn    ' 'fail    ' 'error   ' 'partial '; do
     case $said in
       *"$status$name ... "*) status=${status%% *} && return ;;
     esac

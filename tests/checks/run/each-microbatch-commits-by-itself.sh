@@ -59,3 +59,15 @@ expect 'select count(*) from log' 0
 sql 'update raw set divisor = case id when 3 then 0 else 1 end'
 try $days --full-refresh && fail 'a failed full refresh exited 0'
 shares '2 2 2 5'
+
+# A hook's timeout counts for each batch by itself.
+model readings "{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at',
+  batch_size='day', begin='2024-01-01', unique_key='id',
+  pre_hook=[\"set local statement_timeout = '3s'\", \"insert into log values ('before')\"]) }}
+  select id, at, 7 as share, pg_sleep(case id when 3 then 60 else 0 end)::text as memory, '' as run,
+    txid_current() as transaction from {{ ref('staged') }}"
+sql 'delete from log'
+try $days && fail 'a batch outlasted its timeout'
+says 'statement timeout' 'partial +readings'
+shares '7 7 2 7'
+expect 'select note from log' before

@@ -18,7 +18,7 @@ begin
   elsif stored then
     unloaded := starts[2:];
     starts := starts[:1];
-    perform set_config('delsert.statement', current_query(), true);
+    perform set_config('delsert.statement', current_setting('delsert.statement') || current_query(), true);
   end if;
 
   -- A batch that fails undoes this, and so stays on the list.
