@@ -40,6 +40,11 @@ impl Planner<'_> {
         is_left_out
     }
 
+    /// A plain COMMIT is dropped, but it has longer forms, as `commit transaction name` on SQLite.
+    pub(super) fn would_commit_dry_run(&self, statement: &Statement) -> bool {
+        self.options.dry_run && statement.starts_with_any("commit end")
+    }
+
     pub(super) fn refuse_lasting_build(&self) -> Result<()> {
         if self.node.spec.external().is_none() {
             return Ok(());

@@ -41,7 +41,7 @@ impl Planner<'_> {
         for statement in statements {
             match statement.role {
                 Role::MarksTransaction => {}
-                Role::BreaksTransaction => {
+                role if role == Role::BreaksTransaction || self.would_commit_dry_run(statement) => {
                     let node = self.node.label();
                     let message = format!("a hook of `{node}` ends the script's transaction");
                     return Err(Diagnostic::error(message).at(self.node.locate(origin)));

@@ -107,10 +107,16 @@ impl Statement<'_> {
         self.starts_with_any(VERBS) && !self.has("returning") && !self.syntax.changes_give_a_row
     }
 
-    /// Whether it is a `COPY ... TO` or an `EXPORT`, which no rollback undoes.
+    /// Whether it is a `COPY ... TO` or an `EXPORT`, or changes a persistent secret. No rollback
+    /// undoes those.
     pub fn writes_file(&self) -> bool {
         let has_to = || scan::outermost(&self.tokens).any(|(_, token)| token.is("to"));
-        self.starts_with_any("export") || self.starts_with_any("copy") && has_to()
+        let mut pairs = self.tokens.windows(2);
+        let names_secret = pairs.any(|two| two[0].is("persistent") && two[1].is("secret"));
+
+        self.starts_with_any("create drop") && names_secret
+            || self.starts_with_any("export")
+            || self.starts_with_any("copy") && has_to()
     }
 
     /// Whether its syntax tree shows that it only returns rows.
@@ -194,6 +200,14 @@ mod tests {
 
         assert_eq!(last("a; create table t (a int)").temporary_object(), None);
         assert_eq!(last("a; create temp").temporary_object(), None);
+    }
+
+    #[test]
+    fn only_a_copy_to_somewhere_writes_a_file() {
+        assert!(last("copy (select 1) to 'a.csv'").writes_file());
+        assert!(last("create persistent secret s (type s3)").writes_file());
+        assert!(!last("copy t from 'a.csv' where (a similar to 'b')").writes_file());
+        assert!(!last("grant select on t to a").writes_file());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 # On DuckDB and SQLite too, a dry run builds and tests everything, and keeps nothing.
 rm profiles.yml
 echo 'on-run-end: ["create table if not exists ended (id int)"]' >>dbt_project.yml
+echo 'models: {+meta: {delsert: {record_runs: true}}}' >>dbt_project.yml
 printf 'id\n1\n' >seeds/raw.csv
 
 played() { # DIALECT CLIENT
@@ -30,6 +31,11 @@ played() { # DIALECT CLIENT
 }
 played sqlite 'sqlite3 shop.db'
 played duckdb 'duckdb shop.duckdb'
+
+model ends "{{ config(post_hook='commit transaction named') }} select 1 as id"
+delsert compile --stdout --dry-run --dialect sqlite --vars 'ticks: 1' >/dev/null 2>../said && fail 'it took a commit'
+says "ends the script's transaction"
+rm models/ends.sql
 
 model filed "{{ config(materialized='external', location='filed.csv') }} select 1 as id"
 delsert compile --stdout --dry-run --dialect duckdb --vars 'ticks: 1' >/dev/null 2>../said && fail 'it took an external model'

@@ -33,8 +33,10 @@ for line in $(grep -n '^:delsert_\(report\|undo_all\)' dry.sql | cut -d: -f1); d
   { cat cut.sql; echo 'commit;'; } | psql -X >../said 2>&1
 done
 unchanged 'a cut input'
+{ sed '/^:delsert_undo_all/,$d' dry.sql; printf '%s\n' '\endif' '\endif'; } | psql -X1 -f - >../said 2>&1 && fail 'psql -1 committed'
+says 'a dry run cannot commit'; unchanged "the caller's commit"
 
-for hook in "'call commits()'" "'commit and chain'" "\"prepare transaction 'x'\"" "'select 1 / 0'"; do
+for hook in "'call commits()'" "\"prepare transaction 'x'\"" "'select 1 / 0'"; do
   hooked "$hook"
   try --dry-run --keep-going && fail "the hook $hook exited 0"
   says '1 failed.*nothing was kept'; unchanged "the hook $hook"

@@ -41,7 +41,7 @@ python3 "$CHECK_DIR/../../../docs/run_scripts.py" target/postgres '' || fail 'th
 # A failed batch leaves its period as it was, the others load, and what is below is skipped.
 sql 'delete from log; update raw set divisor = case id when 2 then 0 else 2 end'
 try $days && fail 'a failed batch exited 0'
-says 'batch 2024-01-02.* failed.*division by zero' 'skipped below'
+says 'batch 2024-01-02 failed' 'division by zero' 'partial readings' 'skipped below'
 shares '5 10 5 5'; recorded 'partial success|3'
 expect 'select note from log' 'before after'
 
