@@ -91,6 +91,8 @@ pub struct Runner {
     /// Takes the place of a script, to record a failure that an earlier session could not. Empty
     /// where a node's row says `error` until it ends.
     pub unreported: &'static str,
+    /// Takes the place of a test that failed before its model's commit, with `%s` for its count.
+    pub failed_in_gate: &'static str,
 }
 
 /// The transaction around a whole run that is to keep nothing.

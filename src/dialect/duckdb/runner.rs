@@ -17,6 +17,8 @@ pub(super) const RUNNER: Runner = Runner {
     around_nodes: ["", SUMMARY],
     close_single: "",
     unreported: "",
+    failed_in_gate: "set variable delsert_verdict = \
+                     {failed: 1, message: 'test ' || getvariable('delsert_node').name || ': failures = %s'};\n",
 };
 
 const AFTER_NODE: &str = "\

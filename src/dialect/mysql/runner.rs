@@ -16,6 +16,7 @@ pub(super) const RUNNER: Runner = Runner {
     around_nodes: ["", SUMMARY],
     close_single: "",
     unreported: "",
+    failed_in_gate: "",
 };
 
 const AFTER_NODE: &str = "\

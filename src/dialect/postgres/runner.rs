@@ -21,6 +21,8 @@ pub(super) const RUNNER: Runner = Runner {
     close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
     unreported: "\\set delsert_ok off \\set delsert_is_skipped off\n\
                  \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",
+    failed_in_gate: "\\set delsert_ok off \\set delsert_is_skipped off\n\
+                     \\set delsert_error 'test ' :delsert_name ': failures = %s'\n",
 };
 
 fn open(record: Option<&RunRecord>) -> String {

@@ -16,6 +16,8 @@ pub(super) const RUNNER: Runner = Runner {
     around_nodes: ["", SUMMARY],
     close_single: "",
     unreported: "",
+    failed_in_gate: "insert into delsert_verdict \
+                     select 1, 'test ' || name || ': failures = %s' from delsert_node;\n",
 };
 
 const AFTER_NODE: &str = "\

@@ -20,6 +20,14 @@ visit() {
   $action
 }
 
+# Whether the error of the node's model names it as a test that failed. It sets $failures to the count.
+has_failed_in_gate() {
+  find_gate && [ -s "$gate.failed" ] || return
+  failures=$(cat "$gate.out" "$gate.err" 2>/dev/null | START="test $name: failures = " LC_ALL=C awk '
+    index($0, ENVIRON["START"]) == 1 && match($NF, /^-?[0-9]+/) { print substr($NF, 1, RLENGTH); exit }')
+  [ -n "$failures" ]
+}
+
 # Counts the node, and prints the client's commands for what the record lacks of it.
 count_node() {
   if [ -s "$state.failed" ]; then
@@ -28,6 +36,11 @@ count_node() {
     if [ "$failure" = unreported ] && [ -n "$unreported" ]; then
       printf '%b%s' "$before_node" "$unreported$after_node"
     fi
+  elif has_failed_in_gate; then
+    failed=$((failed + 1))
+    if [ "$failures" = 1 ]; then unit=failure; else unit=failures; fi
+    printf 'fail    %s ... %s %s\n' "$name" "$failures" $unit >&2
+    printf '%b%s' "$before_node" "${failed_in_gate%%"%s"*}$failures${failed_in_gate#*%s}$after_node"
   elif ! is_finished; then
     skipped=$((skipped + 1))
     printf 'skipped %s\n' "$name" >&2

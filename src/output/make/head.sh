@@ -18,6 +18,7 @@
 #   after_node          has the client print and record the node
 #   close_runner        has it fail if the node did
 #   unreported          takes the place of a script whose client did not report its failure
+#   failed_in_gate      takes that of a test which failed before its model's commit, with %s for its count
 #   records             set if the client records the run
 #   settled_id          the run's id, if the scripts hold it already
 #   expires, expired    the last second at which a run may start, and the message after that

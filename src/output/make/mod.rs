@@ -105,7 +105,7 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
 }
 
 /// Those that have the client print and record its node. They are empty if it cannot.
-fn runner_variables(run: &Run) -> [(&'static str, String); 5] {
+fn runner_variables(run: &Run) -> [(&'static str, String); 6] {
     let runner = run.client.runner.as_ref();
     let record = stream::run_record(run.manifest, run.scripts);
     let text = |of: fn(&Runner) -> &'static str| runner.map_or("", of).to_owned();
@@ -116,6 +116,7 @@ fn runner_variables(run: &Run) -> [(&'static str, String); 5] {
         ("after_node", text(|it| it.after_node)),
         ("close_runner", text(|it| it.close_single)),
         ("unreported", text(|it| it.unreported)),
+        ("failed_in_gate", text(|it| it.failed_in_gate)),
         ("records", flag(runner.is_some() && record.is_some())),
     ]
 }

@@ -18,6 +18,20 @@ has_trait() {
   esac
 }
 
+# For a test that runs before its model's commit: sets $gate to that model's $state.
+find_gate() {
+  case $traits in
+    *,gate=*) gate=${traits#*,gate=} && gate=$states/${gate%%,*} ;;
+    *) return 1 ;;
+  esac
+}
+
+# Whether the node is a test that its model's script has passed. A model that was not loaded again
+# has not run the tests that it has now.
+is_settled() {
+  has_trait settled && find_gate && [ ! -s "$gate.spared" ]
+}
+
 is_finished() {
   [ -f "$state.done" ] && read -r finished <"$state.done" && [ "$finished" = "$version" ]
 }
@@ -34,9 +48,11 @@ runtime_input() {
 node_input() {
   open_session && printf '%s%b' "$open_runner" "$before_node" || return
 
-  if has_trait bare; then printf '%s' "$before_bare" || return; fi
-  cat ".run/scripts/$script" || return
-  if has_trait bare; then printf '%s' "$after_bare" || return; fi
+  if ! is_settled; then
+    if has_trait bare; then printf '%s' "$before_bare" || return; fi
+    cat ".run/scripts/$script" || return
+    if has_trait bare; then printf '%s' "$after_bare" || return; fi
+  fi
 
   printf '%s' "$after_node$close_runner$closing"
 }
@@ -132,7 +148,7 @@ run() {
   elif has_appended; then
     printf '%s: not loaded again, since this run has its rows already. %s\n' \
       "$name" 'To compute them anew, use --full-refresh.' >&2
-    echo "$version" >"$state.done" && : >"$state.failed"
+    echo yes >"$state.spared" && echo "$version" >"$state.done" && : >"$state.failed"
     return
   fi
 

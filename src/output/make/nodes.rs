@@ -122,6 +122,14 @@ fn traits(run: &Run, job: &Job) -> String {
     if run.manifest[job.id].kind().is_test() {
         traits.push("test");
     }
+    let gate = job
+        .emitted
+        .gated
+        .map(|it| format!("gate={}", run.key(it.model)));
+    traits.extend(gate.as_deref());
+    if job.emitted.is_settled() {
+        traits.push("settled");
+    }
     match job.emitted.appends {
         Appends::Nothing => {}
         Appends::OnSuccess => traits.push("appends"),
