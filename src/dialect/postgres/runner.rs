@@ -16,8 +16,9 @@ pub(super) const RUNNER: Runner = Runner {
     around_script: ["\\if :delsert_ok\n", "\\endif\n"],
     around_statement: [":delsert_try ", ":delsert_check\n"],
     after_node: ":delsert_report\n",
-    // psql fails if its input ends inside a branch.
-    around_nodes: ["\\if true\n", "\\endif\n:delsert_summarize\n"],
+    // psql fails if its input ends inside a branch. One that ends at the `\e` of `\endif` would
+    // start an editor.
+    around_nodes: ["\\setenv PSQL_EDITOR false\n\\if true\n", "\\endif\n\\setenv PSQL_EDITOR\n:delsert_summarize\n"],
     close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
     unreported: "\\set delsert_ok off \\set delsert_is_skipped off\n\
                  \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",

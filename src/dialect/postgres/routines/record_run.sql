@@ -4,7 +4,9 @@
 create or replace function @runtime@.record_run(
   invocation_id text, unique_id text, name text, status text, started_at timestamptz,
   deleted text, inserted text, failures text, message text, keep_days int, profile_role text)
-returns text language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = '1s' as $routine$
+returns text language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = '1s'
+-- Without statistics, the planner would read the whole table to find the few rows that are too old.
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $routine$
 declare
   callers_role constant text := current_setting('role');
   runs oid;
