@@ -18,7 +18,10 @@ pub(super) const RUNNER: Runner = Runner {
     after_node: ":delsert_report\n",
     // psql fails if its input ends inside a branch. One that ends at the `\e` of `\endif` would
     // start an editor.
-    around_nodes: ["\\setenv PSQL_EDITOR false\n\\if true\n", "\\endif\n\\setenv PSQL_EDITOR\n:delsert_summarize\n"],
+    around_nodes: [
+        "\\setenv PSQL_EDITOR false\n\\if true\n",
+        "\\endif\n\\setenv PSQL_EDITOR\n:delsert_summarize\n",
+    ],
     close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
     unreported: "\\set delsert_ok off \\set delsert_is_skipped off\n\
                  \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",
