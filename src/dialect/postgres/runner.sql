@@ -55,7 +55,8 @@ $$:delsert_unmark
                                chr(10) || 'test ' || :'delsert_name' || ': failures = '), 0))
                              from E'^[^\\n]*(?:\\n  [^\\n]*)*'), '') as message,
                            nullif(:'delsert_inserted', '') as inserted,
-                           nullif(nullif(:'delsert_deleted', ''), '0') || ' deleted' as deleted) as said) as read) as node
+                           nullif(nullif(:'delsert_deleted', ''), '0') || ' deleted' as deleted
+             ) as said) as read) as node
   \gset delsert_
   \warn :delsert_line
   \if :delsert_ok \unset delsert_withheld_:delsert_at
