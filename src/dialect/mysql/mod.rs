@@ -149,7 +149,6 @@ impl Dialect for MySql {
         frame::write(plan, builds, steps, script)
     }
 
-    /// A real table, since `information_schema` does not list temporary ones.
     /// The client strips comments, so this one goes into the text that is about to be prepared.
     fn around_template(&self, template: &str, comment: &QueryComment) -> [String; 2] {
         if !template.contains("prepare step from @sql") {
@@ -161,6 +160,7 @@ impl Dialect for MySql {
         [tagging, String::new()]
     }
 
+    /// A real table, since `information_schema` does not list temporary ones.
     fn work_table(&self, owner: &Relation, table: WorkTable) -> Relation {
         owner.sibling(owner.work_name(&table.to_string()))
     }

@@ -173,15 +173,17 @@ impl<'a> Session<'a> {
             self.out.text("count_changed", &values)
         );
 
-        // Only the next statement can ask for the count, so it stands inside the step's line.
-        self.out
-            .script
-            .push("prepare step from @sql; execute step;");
-        self.out.script.parts.push(Part::InRun(count));
-        self.out.script.push(
-            " execute verify;
-",
-        );
+        // Only the next statement can ask for the count, so it goes before the step's last one.
+        const VERIFY: &str = " execute verify;\n";
+        self.out.section("step", &[]);
+        let script = &mut *self.out.script;
+        if let Some(Part::Text(step)) = script.parts.last_mut()
+            && step.ends_with(VERIFY)
+        {
+            step.truncate(step.len() - VERIFY.len());
+            script.parts.push(Part::InRun(count));
+            script.push(VERIFY);
+        }
     }
 
     /// As [`Session::run`], if a further condition holds too.
