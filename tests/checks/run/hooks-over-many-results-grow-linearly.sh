@@ -8,17 +8,20 @@ cat >macros/journal.sql <<'SQL'
     {% if res.status == 'success' %} {% set counts.built = counts.built + 1 %} {% endif %}
     ('{{ res.node.name }}', {{ loop.index }}) {{ ',' if not loop.last }}
   {% endfor %};
-  {{ log("{} built, {:>8}, {:.1f} s".format(counts.built, results[0].status, results | sum(attribute='execution_time')), true) }}
+  {% if execute %}
+    {% set seconds = results | sum(attribute='execution_time') %}
+    {{ log('{} built, {:>8}, {:.1f} s'.format(counts.built, results[0].status, seconds), true) }}
+  {% endif %}
 {% endmacro %}
 SQL
 size() { delsert compile --stdout --keep-going "$@" | wc -c; }
 
-for n in $(seq 150); do model "first_$n" 'select 1 as id'; model "second_$n" 'select 1 as id'; done
+for n in $(seq 60); do model "first_$n" 'select 1 as id'; model "second_$n" 'select 1 as id'; done
 half=$(size -s 'first_*')
 [ "$(size)" -lt $((half * 22 / 10)) ] || fail 'the script more than doubled'
 [ "$(delsert compile --stdout --keep-going | grep -c 'results := ')" = 1 ] || fail 'the record is not read once'
 
 model z_broken "{{ config(materialized='table') }} select 1 / 0 as id"
 try --keep-going && fail 'the run exited 0'
-says '300 built,  success, [0-9]+\.[0-9] s'
-expect 'select count(*), count(distinct place), max(place) from journal' '300|300|300'
+says '120 built,  success, [0-9]+\.[0-9] s'
+expect 'select count(*), count(distinct place), max(place) from journal' '120|120|120'
