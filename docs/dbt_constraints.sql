@@ -32,17 +32,13 @@
 
 {# Every name that a test mentions passes for a column here. alter_table_if checks the real ones. #}
 {% macro postgres__lookup_table_columns(table, cache) %}
-  {% if 'mentioned' not in cache %}
-    {% do cache.update(mentioned={}) %}
-    {% for node in graph.nodes.values() if node.test_metadata %}
-      {% for value in node.test_metadata.kwargs.values() if value is iterable %}
-        {% for name in ([value] if value is string else value) %}
-          {% do cache.mentioned.update({name | upper | trim('"'): true}) %}
-        {% endfor %}
-      {% endfor %}
+  {% set names = [] %}
+  {% for node in graph.nodes.values() if node.test_metadata %}
+    {% for value in node.test_metadata.kwargs.values() if value is iterable %}
+      {% do names.extend([value] if value is string else value) %}
     {% endfor %}
-  {% endif %}
-  {{ return(cache.mentioned) }}
+  {% endfor %}
+  {{ return(names | map('upper') | map('trim', '"') | list) }}
 {% endmacro %}
 
 {% macro add_key_once(table, columns, quote, name, suffix, kind) %}

@@ -67,8 +67,9 @@ impl Dict {
     fn all(&self) -> MutexGuard<'_, Map> {
         let mut entries = locked(&self.entries);
         if let Some(original) = self.unchanged() {
-            let read = std::mem::take(&mut *entries);
-            for (key, item) in original.entries() {
+            let originals = original.entries();
+            let read = std::mem::replace(&mut *entries, Map::with_capacity(originals.len()));
+            for (key, item) in originals {
                 let copy = read.get(&key).cloned();
                 entries.insert(key, copy.unwrap_or_else(|| self.depth.copy_item(item)));
             }
@@ -134,7 +135,7 @@ impl Dict {
 impl Object for Dict {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         // Hashing a dict that holds this one would lock it twice.
-        if !is_hashable(key) {
+        if key.as_str().is_none() && !is_hashable(key) {
             return None;
         }
         self.get(key)
