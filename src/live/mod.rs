@@ -139,6 +139,11 @@ impl Session {
         !state.branch.inspected.is_empty() || state.sites.have_changed
     }
 
+    /// Whether the result of a query has led the render to this point.
+    pub fn branches_on_data(&self) -> bool {
+        depends_on_data(&self.state().branch.taken)
+    }
+
     /// The queries that only the probe can answer, whether or not it has.
     pub fn probes(&self) -> Vec<Probe> {
         self.state().probes.clone()

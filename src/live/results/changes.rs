@@ -170,6 +170,9 @@ impl Session {
                 for _ in before.as_usize().unwrap_or(0)..list.len().unwrap_or(0) {
                     taken.push(Change::Item(list.call_method(state, "pop", &[])?));
                 }
+            } else if before.as_str().is_some() && before == place.read() {
+                // A text that was set to what it was stays known.
+                continue;
             } else if let Some(change) = self.change_of_value(&before, &place.read()) {
                 taken.push(change);
                 place.write(state, before)?;

@@ -20,12 +20,19 @@ cat >dbt_packages/audit/macros/audit.sql <<'SQL'
 
 {% macro returning() %}{% do audit.run('delete from notes returning note') %}{% endmacro %}
 {% macro secret() %}{{ log(adapter.config.credentials.password, info=true) }}{% endmacro %}
+{% macro tell() %}
+  {{ log('found ' ~ run_query('select 41 + 1 as n').columns[0][0] ~ "% it's", info=true) }}
+  {{ log('some' if run_query('select note from notes limit 1') else 'nothing', info=true) }}
+{% endmacro %}
 {% macro echo(word='default') %}{{ log('word=' ~ word, info=true) }}{% endmacro %}
 SQL
 operate() { { delsert run-operation "$@" | psql -X; } >../said 2>&1; }
 
 operate note || fail "the operation failed: $(cat ../said)"
 expect 'select note from notes' 'shop 2.1.0 dev True False 0 False'
+operate tell || fail "the operation failed: $(cat ../said)"
+says "found 42% it's" some
+lacks nothing
 operate returning && fail 'the rows of RETURNING were invented'
 says 'changes the database'
 operate secret && fail 'a member that we lack was blank'
