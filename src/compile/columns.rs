@@ -35,6 +35,13 @@ impl NodeHost {
     }
 
     fn runs_after(&self, other: NodeId) -> bool {
+        if self.ends_run()
+            && self.compiler.selected[other.0]
+            && self.compiler.manifest[other].builds().is_some()
+        {
+            return true;
+        }
+
         // It is nearly always a parent or a grandparent, which needs no search of the graph.
         let graph = &self.compiler.manifest.graph;
         for &parent in graph.before(self.id) {

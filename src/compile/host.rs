@@ -336,7 +336,8 @@ impl Host for NodeHost {
 
     fn report(&self, message: Diagnostic) {
         // What a hook says about its run belongs in the output of that run.
-        let is_for_the_run = self.session.reads_results() || self.is_left_to_script(&message.message);
+        let is_for_the_run =
+            self.session.reads_results() || self.is_left_to_script(&message.message);
         if message.level == Level::Info && is_for_the_run {
             self.session.say(message.message.clone());
         } else if self.session.has_figures() {
