@@ -17,8 +17,9 @@ pub(super) const RUNNER: Runner = Runner {
     around_nodes: ["", SUMMARY],
     close_single: "",
     unreported: "",
-    failed_in_gate: "set variable delsert_verdict = \
-                     {failed: 1, message: 'test ' || getvariable('delsert_node').name || ': failures = %s'};\n",
+    failed_in_gate: "set variable delsert_verdict = (select {status: 'fail', failures: n,\n  \
+                     message: 'test ' || getvariable('delsert_node').name || ': failures = ' || n}\n  \
+                     from (select %s as n));\n",
 };
 
 const AFTER_NODE: &str = "\

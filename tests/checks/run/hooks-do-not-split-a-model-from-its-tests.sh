@@ -8,7 +8,7 @@ delsert compile -q --test-before-commit || exit 1
 sql 'update inbox set id = 2'
 
 for run in 'psql -X -1 -f target/postgres/models/m.sql' 'psql -X -f target/postgres/run.sql' \
-  'delsert compile --stdout --plain --test-before-commit | psql -X' \
+  'delsert compile --stdout --plain --test-before-commit | psql -X -1 -f -' \
   'delsert compile --stdout --dry-run --test-before-commit | psql -X'; do
   bash -c "$run" >../said 2>&1
   says 'test small: failures = 1'; expect 'table m' 2

@@ -1,3 +1,3 @@
-command: compile --dialect trino --test-before-commit
+command: compile --dialect trino --schema shop --database lake --test-before-commit
 files:
   models/orders.sql: select 1 as id
