@@ -12,12 +12,12 @@ files:
       {% do invocation_args_dict.update({'which': 'changed'}) %}
       {% for res in results | sort(attribute='node.name') %}
         {{ log(res.node.name ~ ' took ' ~ res.execution_time | round(1), info=true) }}
-        {% if res.execution_time > 60 %} {{ log('that is slow', info=true) }} {% endif %}
         insert into journal values ({{ loop.index }}, '{{ res.status.value }} {{ res.failures }} {{ invocation_args_dict.which }}');
         {% set config = res.node.config %}
         insert into journal values (10 + {{ loop.index }}, '{{ config.absent }} {{ config.get("absent", 1) }} {{ "absent" in config }}');
       {% endfor %}
       {% for res in results | sort(attribute='execution_time') %} {{ log(res.node.name, info=true) }} {% endfor %}
+      {% for res in results %} {% if res.execution_time > 60 %} {{ log('that is slow', info=true) }} {% endif %} {% endfor %}
     {% endmacro %}
   models/crates.sql: select 1 as id
   tests/passes.sql: select * from {{ ref('crates') }} where id < 0
