@@ -136,7 +136,7 @@ impl Session {
     pub fn watch_operand(self: &Arc<Self>, how: Use, value: &Value) -> Value {
         match how {
             Use::Condition if is_open(value) => self.for_condition(value),
-            Use::Test(name) if is_open(value) => self.for_test(name, value).unwrap_or_else(|| {
+            Use::Test(name) if is_open(value) => self.stand_in(name, value).unwrap_or_else(|| {
                 self.refuse(&format!("`is {name}`"));
                 value.clone()
             }),
