@@ -213,6 +213,11 @@ pub trait Dialect: Debug + Send + Sync {
         String::new()
     }
 
+    /// What lets a run that only reads keep its figures, in a session that was told not to write.
+    fn allow_work_tables(&self) -> &'static str {
+        ""
+    }
+
     /// The folder that a profile names for the files of external models.
     fn external_root(&self, _profile: &dyn ProfileFields) -> Result<String> {
         Ok(String::new())

@@ -36,6 +36,8 @@ pub enum Part {
     OfSelection(String),
     /// Text that only a run has: commands for the client, or statements for the report.
     InRun(String),
+    /// A setting that has to come first in its session. A run has it there instead.
+    OpensSession(String),
     /// The statement that follows reads the run's start time or id, which a stream passes in here.
     ReadsRun,
     /// Read from the seed while the script is written.
@@ -60,8 +62,8 @@ impl Part {
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
             (Self::Incidental { written, .. }, _) => written,
             (Self::Routine(routine), _) => routine.text,
-            (Self::InRun(text), Some(_)) => text,
-            (Self::InRun(_), None) => "",
+            (Self::InRun(text), Some(_)) | (Self::OpensSession(text), None) => text,
+            (Self::InRun(_), None) | (Self::OpensSession(_), Some(_)) => "",
             (Self::ReadsRun, Some(client)) => client.pass_run,
             (Self::Begins, Some(client)) => client.transaction[0],
             (Self::Commits, Some(client)) => client.transaction[1],
@@ -148,8 +150,17 @@ impl Script {
         self.parts.iter().any(|part| matches!(part, Part::Calls(_)))
     }
 
-    pub fn has_more_in_run(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::InRun(_)))
+    pub fn differs_in_run(&self) -> bool {
+        let differs = |part: &Part| matches!(part, Part::InRun(_) | Part::OpensSession(_));
+        self.parts.iter().any(differs)
+    }
+
+    /// What it needs at the start of its session.
+    pub fn session_settings(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::OpensSession(text) => Some(text.as_str()),
+            _ => None,
+        })
     }
 
     pub fn reads_run(&self) -> bool {
@@ -159,7 +170,10 @@ impl Script {
     /// Whether any text but routines and rows contains `wanted`.
     pub fn contains(&self, wanted: &str) -> bool {
         self.parts.iter().any(|part| match part {
-            Part::Text(text) | Part::Query(text) | Part::OfSelection(text) => text.contains(wanted),
+            Part::Text(text)
+            | Part::Query(text)
+            | Part::OfSelection(text)
+            | Part::OpensSession(text) => text.contains(wanted),
             Part::Rows(inserts) => inserts.head.contains(wanted),
             Part::Routine(_)
             | Part::Calls(_)

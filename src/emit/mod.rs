@@ -34,6 +34,8 @@ pub struct Emitted {
     in_run: Option<Script>,
     /// It leaves a relation behind, as a test that stores its failures does too.
     pub builds: bool,
+    /// It writes to nothing but its own work tables.
+    pub only_reads: bool,
     pub appends: Appends,
     /// The start of each statement that a dry run leaves out.
     pub left_out: Vec<String>,
@@ -92,7 +94,7 @@ impl Emitted {
             && !self.script.has_several_statements()
             && !is_passed_the_run
             && self.in_run.is_none()
-            && !self.script.has_more_in_run()
+            && !self.script.differs_in_run()
     }
 }
 
@@ -124,6 +126,7 @@ pub fn emit(
     let mut emitted = Emitted {
         heading: heading(node, &plan, &compiled),
         builds: plan.builds(),
+        only_reads: plan.only_reads(),
         compiled,
         script,
         in_run: None,

@@ -57,6 +57,12 @@ impl Plan {
         self.units.iter().any(Unit::builds)
     }
 
+    /// Whether the script writes to nothing but its own work tables, as most tests do.
+    pub fn only_reads(&self) -> bool {
+        let builds_nothing = |unit: &Unit| matches!(unit, Unit::Atomic { builds: false, .. });
+        self.units.iter().all(builds_nothing) && self.leaves().all(Step::changes_nothing)
+    }
+
     /// The [`leaves`] of every atomic unit, in order.
     pub fn leaves(&self) -> impl Iterator<Item = &Step> {
         self.units.iter().flat_map(|unit| leaves(unit.steps()))

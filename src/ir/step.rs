@@ -98,6 +98,18 @@ impl Step {
         }
     }
 
+    /// Work tables do not count.
+    pub fn changes_nothing(&self) -> bool {
+        matches!(
+            self,
+            Self::Check(_)
+                | Self::ShowFailures(..)
+                | Self::Stage { .. }
+                | Self::InsertRow { .. }
+                | Self::Drop(_)
+        )
+    }
+
     pub fn stages(&self, wanted: WorkTable) -> bool {
         matches!(self, Self::Stage { table, .. } if *table == wanted)
     }

@@ -1,5 +1,6 @@
 //! Scripts one after another, with the commands that make the client stop at the first error.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::dry_run::{self, check_dry_run};
@@ -306,7 +307,20 @@ pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
     let connect = manifest
         .dialect
         .connect(&manifest.profile.session, &mut schemas);
-    [client.preamble, open_session, &connect].concat()
+    let mut text = [client.preamble, open_session, &connect].concat();
+
+    if scripts.iter().all(|it| it.only_reads) && run_record(manifest, scripts).is_none() {
+        text += manifest.dialect.allow_work_tables();
+    }
+
+    // A hook that every model has gives its setting many times.
+    let mut given = HashSet::new();
+    for setting in scripts.iter().flat_map(|it| it.script.session_settings()) {
+        if given.insert(setting) {
+            text += setting;
+        }
+    }
+    text
 }
 
 /// The schema of each relation that the scripts read or write, with repeats.

@@ -3,7 +3,7 @@
 use super::Sqlite;
 use super::subject::{self, ChangedTable, DefinedObject, Name};
 use super::transaction::Transaction;
-use crate::dialect::{Dialect, standard};
+use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{self, Plan, Step};
 use crate::sql::scan::{self, Token};
 use crate::sql::{self, Statement};
@@ -39,6 +39,10 @@ impl Hooks {
     }
 
     pub fn run(&self, transaction: &mut Transaction, statement: &ir::Statement) {
+        if sets_temp_store(statement) {
+            return;
+        }
+
         let statement = statement.scanned();
         if let Some(table) = subject::changed_table(&statement) {
             self.change(transaction, &statement, &table);
@@ -110,6 +114,26 @@ impl Hooks {
         };
         !scan::outermost(&statement.tokens).any(|(_, token)| token.is_any(barred_clauses))
     }
+}
+
+/// SQLite refuses to move its temporary tables inside a transaction, and outside one it drops them
+/// all. So the move comes before the session has any.
+pub(super) fn set_temp_store_first(steps: &[Step], script: &mut Script) {
+    for statement in ir::leaves(steps).into_iter().filter_map(Step::statement) {
+        if sets_temp_store(statement) {
+            let pragma = format!("{};\n", statement.scanned().text);
+            script.parts.push(Part::OpensSession(pragma));
+        }
+    }
+}
+
+fn sets_temp_store(statement: &ir::Statement) -> bool {
+    let scanned = statement.scanned();
+    let gives_value = |token: &Token| matches!(token.text, "=" | "(");
+    scanned.starts_with_any("pragma")
+        && (scanned.has("temp_store") || scanned.has("temp_store_directory"))
+        && scanned.tokens.iter().any(gives_value)
+        && statement.sql.is_fixed()
 }
 
 /// Runs a CREATE, DROP or ALTER. It succeeded if the object's stored definition changed, or had no

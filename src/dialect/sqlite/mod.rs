@@ -183,10 +183,20 @@ impl Dialect for Sqlite {
         attach::statements(files, schemas)
     }
 
+    /// That pragma forbids temporary tables too.
+    fn allow_work_tables(&self) -> &'static str {
+        "-- This run writes only to temporary tables.\npragma query_only = off;\n"
+    }
+
     fn stands_alone(&self, statement: &Statement) -> bool {
         if statement.starts_with_any("pragma") {
             // Inside a transaction these fail, or do nothing.
-            let pragmas = ["journal_mode", "foreign_keys", "wal_checkpoint"];
+            let pragmas = [
+                "journal_mode",
+                "foreign_keys",
+                "synchronous",
+                "wal_checkpoint",
+            ];
             return pragmas.iter().any(|pragma| statement.has(pragma));
         }
         statement.starts_with_any("vacuum attach detach")

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::hooks::Hooks;
+use super::hooks::{self, Hooks};
 use super::purpose::{SHOWING_FAILURES, purpose_of, purpose_of_work};
 use super::transaction::{Transaction, only_if, stage};
 use super::{Sqlite, TEMPLATES, client, first_build};
@@ -34,10 +34,16 @@ pub(super) struct Steps<'a> {
 
 /// Writes one atomic unit.
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
+    hooks::set_temp_store_first(steps, script);
+
     let mut body = Script::default();
     let only_reads = |step: &Step| matches!(step, Step::Check(_) | Step::ShowFailures(..));
     let can_roll_back = steps.iter().all(only_reads) || !plan.report.keeps_verdict;
-    if !builds && !ir::asks_stored(steps) && steps.iter().all(changes_nothing) && can_roll_back {
+    if !builds
+        && !ir::asks_stored(steps)
+        && steps.iter().all(Step::changes_nothing)
+        && can_roll_back
+    {
         write_test(plan, steps, &mut body)?;
     } else {
         write_change(plan, builds, steps, &mut body)?;
@@ -50,17 +56,6 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     }
     script.append(body);
     Ok(())
-}
-
-fn changes_nothing(step: &Step) -> bool {
-    matches!(
-        step,
-        Step::Check(_)
-            | Step::ShowFailures(..)
-            | Step::Stage { .. }
-            | Step::InsertRow { .. }
-            | Step::Drop(_)
-    )
 }
 
 /// A test has nothing to commit, so it needs no count. Its rollback drops its work tables, and also

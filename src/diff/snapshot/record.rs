@@ -79,7 +79,9 @@ impl Snapshot {
                 list_routines(&mut pieces, &mut routines);
             }
             match part {
-                Part::Text(text) | Part::Query(text) => pieces.push(text.into()),
+                Part::Text(text) | Part::Query(text) | Part::OpensSession(text) => {
+                    pieces.push(text.into())
+                }
                 Part::Incidental { recorded, .. } | Part::Ends { recorded } => {
                     pieces.push(Cow::Borrowed(recorded))
                 }
