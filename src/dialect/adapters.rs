@@ -4,11 +4,25 @@ use super::postgres::column_types;
 use crate::sql::ColumnType;
 use TargetDefault::{Flag, Nothing, Number, Required, Text};
 
+/// Our versions of a package's adapter macros, where no script can follow its own.
+#[derive(Debug)]
+pub struct Substitutes {
+    pub package: &'static str,
+    /// The versions of the package that they were written for, in words.
+    pub versions: &'static str,
+    /// The macros. They reach each other as members of `__PACKAGE`, and have no bare names.
+    pub source: &'static str,
+    /// What the package's own macros dispatch to, and these do not.
+    pub bypassed: &'static [&'static str],
+}
+
 /// Lists of names are separated by blank space.
 #[derive(Debug)]
 pub struct AdapterNames {
     /// Its macros, besides those that dbt has for every engine.
     pub macros: &'static str,
+    /// Our versions of the macros that packages have for it.
+    pub substitutes: &'static [Substitutes],
     /// Its further members of `adapter`, of a relation and of a column.
     pub adapter_members: &'static str,
     pub relation_members: &'static str,
@@ -77,6 +91,7 @@ const fn secret(name: &'static str, default: TargetDefault) -> TargetField {
 
 const BASE: AdapterNames = AdapterNames {
     macros: "",
+    substitutes: &[],
     adapter_members: "",
     relation_members: "",
     column_members: "",
@@ -92,6 +107,17 @@ const BASE: AdapterNames = AdapterNames {
 
 pub(super) const POSTGRES: AdapterNames = AdapterNames {
     macros: include_str!("postgres/dbt_names.txt"),
+    substitutes: &[Substitutes {
+        package: "dbt_constraints",
+        versions: "1.0.x",
+        source: include_str!("postgres/dbt_constraints.sql"),
+        bypassed: &[
+            "unique_constraint_exists",
+            "foreign_key_exists",
+            "have_ownership_priv",
+            "have_references_priv",
+        ],
+    }],
     adapter_members: "parse_index verify_database",
     relation_members: "get_materialized_view_config_change_collection relation_max_name_length",
     target: &[

@@ -20,7 +20,7 @@ mod trino;
 
 use std::fmt::Debug;
 
-pub use adapters::{AdapterNames, TargetDefault, TargetField};
+pub use adapters::{AdapterNames, Substitutes, TargetDefault, TargetField};
 pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner, Sequel};
 pub use features::Feature;
 pub use migration::Abilities;

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Template;
 use super::blocks::{self, Block};
+use super::substitutes::Installed;
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::dialect::Substitutes;
 
 /// The package that holds the macros which dbt supplies.
 pub const BUILT_IN: &str = "dbt";
@@ -33,12 +35,21 @@ impl Macro {
     pub fn is_built_in(&self) -> bool {
         self.package == BUILT_IN
     }
+
+    /// Its name without an adapter's prefix.
+    pub(super) fn dispatched_name(&self) -> &str {
+        self.name
+            .split_once("__")
+            .map_or(&self.name, |(_, rest)| rest)
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Library {
     macros: Vec<Arc<Macro>>,
     packages: FxHashMap<String, FxHashMap<String, Arc<Macro>>>,
+    /// By the name of their package.
+    substitutes: FxHashMap<&'static str, Installed>,
     root: String,
     /// The prefix of the macros written for this engine, such as `postgres__`.
     adapter: String,
@@ -88,13 +99,7 @@ impl Library {
             let Some(name) = self.macro_name(file, block) else {
                 continue;
             };
-            let added = Arc::new(Macro {
-                name: name.clone(),
-                package: package.into(),
-                template: Template::of_macro(file, block.whole.clone()),
-                id: self.macros.len(),
-            });
-            self.macros.push(added.clone());
+            let added = self.define(package, &name, file, block);
 
             // Within one file the later definition wins, as in dbt.
             let macros = self.packages.entry(package.into()).or_default();
@@ -108,6 +113,40 @@ impl Library {
             }
         }
         Ok(())
+    }
+
+    /// Adds a dialect's versions of a package's macros, if the project has installed that package.
+    pub fn add_substitutes(&mut self, table: &'static Substitutes) -> Result<()> {
+        if table.package == self.root || !self.has_package(table.package) {
+            return Ok(());
+        }
+
+        let file = SourceFile::new("<built in>", table.source);
+        let mut macros = FxHashMap::default();
+        for block in &blocks::find(&file)? {
+            let added = self.define(table.package, block.name, &file, block);
+            macros.insert(added.name.clone(), added);
+        }
+        self.substitutes
+            .insert(table.package, Installed { table, macros });
+        Ok(())
+    }
+
+    fn define(
+        &mut self,
+        package: &str,
+        name: &str,
+        file: &Arc<SourceFile>,
+        block: &Block,
+    ) -> Arc<Macro> {
+        let defined = Arc::new(Macro {
+            name: name.into(),
+            package: package.into(),
+            template: Template::of_macro(file, block.whole.clone()),
+            id: self.macros.len(),
+        });
+        self.macros.push(defined.clone());
+        defined
     }
 
     /// The name of the macro that a block defines. A materialization for another engine has none.
@@ -130,7 +169,34 @@ impl Library {
     }
 
     pub fn get(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
-        self.packages.get(package)?.get(name)
+        match self.packages.get(package) {
+            Some(macros) => macros.get(name),
+            None => self.substitutes_named(package)?.macros.get(name),
+        }
+    }
+
+    /// Whether it is the name by which a package's substitutes reach each other.
+    pub(super) fn names_substitutes(&self, name: &str) -> bool {
+        self.substitutes_named(name).is_some()
+    }
+
+    fn substitutes_named(&self, name: &str) -> Option<&Installed> {
+        self.substitutes.get(name.strip_prefix("__")?)
+    }
+
+    /// The substitutes that this macro is one of.
+    fn substitutes_with(&self, found: &Macro) -> Option<&Installed> {
+        let installed = self.substitutes.get(found.package.as_str())?;
+        let namesake = installed.macros.get(&found.name)?;
+        (namesake.id == found.id).then_some(installed)
+    }
+
+    /// Fails if a node of `caller` dispatched to a substitute that does not fit the project.
+    pub(super) fn check_dispatched(&self, found: &Macro, caller: &str) -> Result<()> {
+        match self.substitutes_with(found) {
+            Some(installed) => installed.check(found, self, caller),
+            None => Ok(()),
+        }
     }
 
     pub fn has_package(&self, package: &str) -> bool {
@@ -154,6 +220,17 @@ impl Library {
         if name == "date_spine" && SPINE_PACKAGES.contains(&package) && self.has_package(package) {
             return self.implementation(BUILT_IN, name);
         }
+
+        let written = self.written_implementation(package, name)?;
+        let Some(installed) = self.substitutes.get(package) else {
+            return Some(written);
+        };
+        let substitute = installed.macros.get(&format!("{}{name}", self.adapter));
+        substitute.or(Some(written))
+    }
+
+    /// The implementation in the package's own files.
+    pub(super) fn written_implementation(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
         let macros = self.packages.get(package)?;
         macros
             .get(&format!("{}{name}", self.adapter))
@@ -224,7 +301,7 @@ impl Library {
     fn own_names(&self) -> &FxHashSet<String> {
         self.own_names.get_or_init(|| {
             let own = self.macros.iter().filter(|found| !found.is_built_in());
-            own.map(|found| without_prefix(&found.name).to_owned())
+            own.map(|found| found.dispatched_name().to_owned())
                 .collect()
         })
     }
@@ -238,6 +315,7 @@ impl Library {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.macros
             .iter()
+            .filter(|found| self.substitutes_with(found).is_none())
             .map(|found| found.name.trim_start_matches("default__"))
             .chain(["ref", "source", "config", "var"])
     }
@@ -246,10 +324,6 @@ impl Library {
         let macros = self.packages.get(package).into_iter().flatten();
         macros.map(|(name, _)| name.trim_start_matches("default__"))
     }
-}
-
-fn without_prefix(name: &str) -> &str {
-    name.split_once("__").map_or(name, |(_, rest)| rest)
 }
 
 /// The `x` of `{% materialization name, adapter='x' %}`.

@@ -19,6 +19,7 @@ pub mod python;
 mod render;
 mod rewrite;
 mod settings;
+mod substitutes;
 mod template;
 #[cfg(test)]
 pub(crate) mod tests;

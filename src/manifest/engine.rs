@@ -90,6 +90,9 @@ fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Re
             }
         }
     }
+    for substitutes in facts.adapter.substitutes {
+        library.add_substitutes(substitutes)?;
+    }
     Ok(library)
 }
 

@@ -199,6 +199,7 @@ fn dispatch(context: &Context, args: Args) -> Outcome {
     let namespace = args.optional_text(1, "macro_namespace")?;
     let library = context.library();
     if let Some(found) = library.dispatch(&name, namespace.as_deref(), &context.package) {
+        library.check_dispatched(found, &context.package)?;
         return Ok(Value::from_dyn_object(found.clone()));
     }
     if context.dbt_dispatches(&name) {

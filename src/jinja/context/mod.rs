@@ -252,7 +252,7 @@ impl Object for Context {
             if let Some(found) = library.of_project(&self.package, name) {
                 return Some(Value::from_dyn_object(found.clone()));
             }
-            if library.has_package(name) {
+            if library.has_package(name) || library.names_substitutes(name) {
                 return Some(Value::from_object(Package::new(self.clone(), name)));
             }
         }
