@@ -22,16 +22,29 @@ const PREAMBLE: &str = r"\set ECHO none
 ///
 /// A transaction that is already open is the caller's to end, as under `psql -1`. With AUTOCOMMIT
 /// off, though, any statement in a psqlrc opens one that nobody would commit.
+///
+/// `psql -1` commits wherever its input ends, which may be halfway through a node. So until the
+/// last line a commit has to read a cursor that fails.
 const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
 \set AUTOCOMMIT on
 select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,
        case when alone then 'commit;' else '' end as commit,
        alone, true as ok, '' as try, ';' as send, '' as check, '' as settle, '' as ending,
-       case when alone or :'delsert_autocommit'::boolean then '' else 'commit;' end as end
+       case when alone or :'delsert_autocommit'::boolean then '' else 'commit;' end as end,
+       case when alone then '' else $$declare delsert_unfinished cursor with hold for
+         select ('the input ended early, so nothing is committed' || left(random()::text, 0))::int;$$ end as bar_commit,
+       case when alone then '' else $$select 'close ' || name from pg_cursors where name = 'delsert_unfinished'
+         \gexec \\$$ end as allow_commit
 from (select now() = statement_timestamp() as alone,
              case when version() ~ 'linux' and current_setting('server_version_num')::int >= 140000
                   then 'set local client_connection_check_interval = 1000;' else '' end as watch) as session
 \gset delsert_
+:delsert_bar_commit
+";
+
+const CLOSE_SESSION: &str = r":delsert_allow_commit
+:delsert_end
+\set AUTOCOMMIT :delsert_autocommit
 ";
 
 const OPEN_PROBE: &str = r"\o
@@ -48,10 +61,7 @@ pub(super) const CLIENT: Client = Client {
     opens_file: None,
     shares_database: true,
     preamble: PREAMBLE,
-    session: [
-        OPEN_SESSION,
-        ":delsert_end\n\\set AUTOCOMMIT :delsert_autocommit\n",
-    ],
+    session: [OPEN_SESSION, CLOSE_SESSION],
     transaction: [":delsert_begin\n", ":delsert_try\n:delsert_commit\n"],
     statement_end: " :delsert_try\n:delsert_send\n",
     runner: Some(super::runner::RUNNER),

@@ -12,7 +12,8 @@ $$:delsert_open
   set local delsert.deleted = :'delsert_deleted'\; set local delsert.inserted = :'delsert_inserted';
   \set delsert_undo :delsert_undo_inside \\$$ as begin,
 
--- psql reads ON_ERROR_STOP once for each line. So only the line after `try` may fail, and a cut input is an error.
+-- psql reads ON_ERROR_STOP once for each line. So only the line after `try` may fail, and a cut
+-- anywhere else is an error.
 $$\set ON_ERROR_STOP off \\$$ as try,
 $$; :delsert_check$$ as send,
 
@@ -46,10 +47,14 @@ $$:delsert_unmark
                        when not :'delsert_ok' then case when counted is null then 'error' else 'fail' end
                        when not is_test then 'success'
                        when counted is null then 'pass' else 'warn' end as status,
-               coalesce(counted, case when is_test and :'delsert_ok' then '0' else '' end) as failures
+               coalesce(substring(counted from '^(-?[0-9]{1,18})(?:[.]0*)?$'),
+                        case when is_test and :'delsert_ok' and counted is null then '0' else '' end) as failures
         from (select *, case when message ~ '^unit test .* failed: ' and is_test then '1'
-                             when is_test then substring(message from ': failures = (-?[0-9]{1,18})') end as counted
+                             when is_test and starts_with(message, lead)
+                               then substring(substr(message, length(lead) + 1) from E'^([^, \\n]+)(?:\\n|$)')
+                        end as counted
               from (select :'delsert_id' ~ '^(unit_)?test[.]' as is_test,
+                           'test ' || :'delsert_name' || ': failures = ' as lead,
                            coalesce(nullif(:'delsert_error', ''), nullif(:'delsert_warning', ''), substring(
                              substr(:'delsert_verdicts', 1 + nullif(strpos(:'delsert_verdicts',
                                chr(10) || 'test ' || :'delsert_name' || ': failures = '), 0))

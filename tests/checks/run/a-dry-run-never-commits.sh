@@ -34,7 +34,9 @@ for line in $(grep -n '^:delsert_\(report\|undo_all\)' dry.sql | cut -d: -f1); d
 done
 unchanged 'a cut input'
 { sed '/^:delsert_undo_all/,$d' dry.sql; printf '%s\n' '\endif' '\endif'; } | psql -X1 -f - >../said 2>&1 && fail 'psql -1 committed'
-says 'a dry run cannot commit'; unchanged "the caller's commit"
+says 'a dry run cannot commit|the input ended early'; unchanged "the caller's commit"
+{ sed '/^:delsert_undo_all/,$d' dry.sql; echo 'commit;'; } | psql -X >../said 2>&1 && fail 'a commit was let through'
+says 'a dry run cannot commit'; unchanged 'a commit in the stream'
 
 for hook in "'call commits()'" "\"prepare transaction 'x'\"" "'select 1 / 0'"; do
   hooked "$hook"
