@@ -115,16 +115,7 @@ pub enum Command {
 
     /// Print the script that brings stored tables in line with a change, without a full refresh
     #[command(after_help = MIGRATE_HELP)]
-    Migrate {
-        /// Drop the relations that are no longer built, and the columns that are no longer selected
-        #[arg(long)]
-        allow_drops: bool,
-        /// Run the steps, and roll them back
-        #[arg(long)]
-        dry_run: bool,
-        #[command(flatten)]
-        flags: RunFlags,
-    },
+    Migrate(MigrateFlags),
 
     /// Print a script of the statements that a macro runs
     #[command(after_help = OPERATION_HELP)]
@@ -181,11 +172,23 @@ impl Command {
             Self::Compile { stdout: false, .. } => None,
             Self::Compile { plain: true, .. } => Some(Stream::Plain),
             Self::RunOperation(flags) => Some(flags.stream()),
-            Self::Compile { .. } | Self::Migrate { .. } | Self::Probe(_) => Some(Stream::ForClient),
+            Self::Compile { .. } | Self::Migrate(_) | Self::Probe(_) => Some(Stream::ForClient),
             Self::Source(_) => Some(Stream::ForClient),
             _ => None,
         }
     }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct MigrateFlags {
+    /// Drop the relations that are no longer built, and the columns that are no longer selected
+    #[arg(long)]
+    pub allow_drops: bool,
+    /// Run the steps, and roll them back
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub run: RunFlags,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum)]

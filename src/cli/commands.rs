@@ -45,11 +45,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             fail_on,
             flags,
         } => review::diff(flags, *format, *fail_on, console),
-        Command::Migrate {
-            allow_drops,
-            dry_run,
-            flags,
-        } => review::migrate(flags, *allow_drops, *dry_run, console),
+        Command::Migrate(flags) => review::migrate(flags, console),
         Command::RunOperation(flags) => operation::run(flags, console),
         Command::Ls { format, flags } => ls(flags, *format, console),
         Command::Lineage {

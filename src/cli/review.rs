@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 
 use anstream::AutoStream;
 
-use super::arguments::FailOn;
+use super::arguments::{FailOn, MigrateFlags};
 use super::commands::{compile, select};
 use super::console::{Console, print};
 use super::flags::RunFlags;
@@ -129,13 +129,9 @@ pub(super) fn diff(
 }
 
 /// The script is for the target that a compile would take, whichever the snapshots are of.
-pub(super) fn migrate(
-    flags: &RunFlags,
-    allows_drops: bool,
-    is_dry_run: bool,
-    console: &Console,
-) -> Outcome {
-    let run = select(flags.baseline(), for_review(flags.options()), console)?;
+pub(super) fn migrate(flags: &MigrateFlags, console: &Console) -> Outcome {
+    let options = for_review(flags.run.options());
+    let run = select(flags.run.baseline(), options, console)?;
     console.stop_on_errors()?;
 
     let progress = |done, total| console.progress(done, total);
@@ -150,7 +146,7 @@ pub(super) fn migrate(
         manifest: &run.manifest,
         options: &run.options,
         selection: &run.selection,
-        allows_drops,
+        allows_drops: flags.allow_drops,
         is_recorded: run.baseline.revision.is_none(),
     })?;
     for left in &migration.left {
@@ -159,7 +155,7 @@ pub(super) fn migrate(
     console.stop_on_errors()?;
 
     let steps = summary::counted(migration.alterations.len(), "step");
-    let script = MigrationScript::new(migration, &run.manifest, is_dry_run)?;
+    let script = MigrationScript::new(migration, &run.manifest, flags.dry_run)?;
     console.finish(&format!(
         "Wrote a migration of {steps} for {}",
         run.manifest.dialect.facts().name

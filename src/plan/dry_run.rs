@@ -70,7 +70,7 @@ impl Planner<'_> {
         for unit in std::mem::take(&mut self.units) {
             match unit {
                 Unit::Bare(statement) => self.left_out.push(shown(statement.text())),
-                atomic => self.units.push(atomic),
+                atomic @ Unit::Atomic { .. } => self.units.push(atomic),
             }
         }
     }

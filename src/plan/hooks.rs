@@ -172,7 +172,7 @@ impl Planner<'_> {
         for action in &hook.actions {
             match &action.item {
                 Action::Run(statements) if are_plain => {
-                    self.in_units(statements, hook.origin, may_commit)?
+                    self.in_units(statements, hook.origin, may_commit)?;
                 }
                 _ => self.actions(std::slice::from_ref(action))?,
             }

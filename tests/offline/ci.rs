@@ -130,7 +130,7 @@ fn the_recorded_target_outranks_the_default() {
         .delsert("compile --stdout -s state:modified")
         .succeeds();
     assert!(
-        script.contains("alice") && !script.contains("days"),
+        script.contains("alice") && !script.contains("other/days.sql"),
         "{script}"
     );
 

@@ -40,7 +40,14 @@ fn tests_alone_install_nothing_but_leave_the_file_to_the_other_scripts() {
 
     for flags in ["-s none", "-s none --store-failures"] {
         let stream = project.delsert(&format!("compile --stdout {flags}"));
-        assert!(!stream.succeeds().contains("public_delsert"), "{flags}");
+        let stream = stream.succeeds();
+
+        // The record is used only if it is there.
+        for line in stream.lines().filter(|it| it.contains("public_delsert")) {
+            let is_of_record = line.contains(".record_run_") || line.contains("nspname = ");
+            assert!(is_of_record, "{flags}: {line}");
+        }
+        assert!(!stream.contains("/* delsert runtime */"), "{flags}");
     }
     project.delsert("compile -s none").succeeds();
     assert!(project.path(RUNTIME).exists());

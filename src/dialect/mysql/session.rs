@@ -166,15 +166,12 @@ impl<'a> Session<'a> {
 
     /// Runs the step that has been chosen. A run counts its rows if the conditions hold.
     pub fn step_counting(&mut self, when: &[Condition], counter: &str) {
+        const VERIFY: &str = " execute verify;\n";
+
         let values = [("counter", counter), ("applies", &applies(when))];
-        let count = format!(
-            "
-{};",
-            self.out.text("count_changed", &values)
-        );
+        let count = format!("\n{};", self.out.text("count_changed", &values));
 
         // Only the next statement can ask for the count, so it goes before the step's last one.
-        const VERIFY: &str = " execute verify;\n";
         self.out.section("step", &[]);
         let script = &mut *self.out.script;
         if let Some(Part::Text(step)) = script.parts.last_mut()

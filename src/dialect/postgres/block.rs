@@ -77,7 +77,7 @@ impl<'a> Block<'a> {
             shared_query: None,
             handover: Handover::AfterChanges,
             reads_run: false,
-            terms: Default::default(),
+            terms: super::results::Expressions::default(),
             in_batches: false,
             has_dropped_batch: false,
             ended: vec![],

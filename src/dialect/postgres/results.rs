@@ -236,15 +236,14 @@ impl Block<'_> {
     pub fn say(&mut self, line: &Sql, fails: bool) {
         let level = if fails { "exception" } else { "info" };
         self.start(&format!("raise {level} '%', "));
-        match line.fixed() {
-            Some(text) => self.more(&Postgres.literal(&text)),
-            None => {
-                let whole = line.to_string();
-                let tag = crate::dialect::script::dollar_tag("line", |tag| {
-                    whole.contains(&tag[..tag.len() - 1])
-                });
-                self.listed_text(&tag, line.segments(), false);
-            }
+        if let Some(text) = line.fixed() {
+            self.more(&Postgres.literal(&text));
+        } else {
+            let whole = line.to_string();
+            let tag = crate::dialect::script::dollar_tag("line", |tag| {
+                whole.contains(&tag[..tag.len() - 1])
+            });
+            self.listed_text(&tag, line.segments(), false);
         }
         self.more(";\n");
     }

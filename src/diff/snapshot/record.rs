@@ -83,7 +83,7 @@ impl Snapshot {
                     pieces.push(text.into())
                 }
                 Part::Incidental { recorded, .. } | Part::Ends { recorded } => {
-                    pieces.push(Cow::Borrowed(recorded))
+                    pieces.push(Cow::Borrowed(recorded));
                 }
                 Part::Routine(routine) => routines.push(routine.name),
                 Part::Rows(inserts) => {

@@ -144,7 +144,8 @@ impl Session {
             ("upper", []) => self.edit_pieces(text, &Operator::Upper, str::to_uppercase),
             ("lower", []) => self.edit_pieces(text, &Operator::Lower, str::to_lowercase),
             ("replace", [old, new]) if old.len() == Some(1) => {
-                let (old, new) = (old.to_string(), new.to_string());
+                let old = old.to_string();
+                let new = new.to_string();
                 let operator = Operator::Replace(old.clone(), new.clone());
                 self.edit_pieces(text, &operator, |it| it.replace(&old, &new))
             }

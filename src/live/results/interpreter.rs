@@ -173,7 +173,7 @@ impl Session {
                 return Some(self.trimmed_text(text).to_string().into());
             }
             (Use::Method(name) | Use::Filter(name), ..) => {
-                self.refuse(&format!("`{}`", name.trim_start_matches('_')))
+                self.refuse(&format!("`{}`", name.trim_start_matches('_')));
             }
             _ => self.refuse("this"),
         }

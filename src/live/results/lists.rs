@@ -224,7 +224,8 @@ impl Session {
         name: &str,
         all: &[Value],
     ) -> Outcome<Option<Value>> {
-        let (list, rest) = (&all[0], &all[1..]);
+        let list = &all[0];
+        let rest = &all[1..];
         let args = Args::new(rest);
         let mut entries = Entry::all_of(list);
 

@@ -59,7 +59,9 @@ count_nodes() {
   [ -n "$records" ] && [ -s .run/plan/unrecorded.sql ] || return 0
 
   state=$here/.run/plan/record
-  { open_session && printf '%s' "$open_runner" && cat .run/plan/unrecorded.sql && printf '%s' "$closing"; } >"$state.sql"
+  {
+    open_session && printf '%s' "$open_runner" && cat .run/plan/unrecorded.sql && printf '%s' "$closing"
+  } >"$state.sql"
   run_client || echo "Some skips or failures are not recorded. See $state.err." >&2
 }
 
