@@ -49,6 +49,22 @@ pub(super) fn concat_filled(dialect: &dyn Dialect, parts: &[String]) -> String {
     }
 }
 
+/// Text as literals that each fit on a line. It is cut only after a space.
+pub(super) fn literals(dialect: &dyn Dialect, text: &str) -> Vec<String> {
+    let mut pieces = vec![];
+    let mut piece = String::new();
+
+    for word in text.split_inclusive(' ') {
+        if !piece.is_empty() && piece.len() + word.len() > ROOM {
+            pieces.push(dialect.literal(&piece));
+            piece.clear();
+        }
+        piece.push_str(word);
+    }
+    pieces.push(dialect.literal(&piece));
+    pieces
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,7 @@
 //! The SQL of data tests and unit tests.
 
 use super::checks::failure_of;
-use super::layout::concat_filled;
+use super::layout::{concat_filled, literals};
 use super::{Standard, filled, names_found};
 use crate::dialect::Sorting;
 use crate::ir::{Literal, Sql, TestCheck, WorkTable};
@@ -35,7 +35,7 @@ impl Standard<'_> {
         let mut parts = vec![self.dialect.literal(&start), count];
         for note in notes {
             parts.push(self.dialect.character('\n'));
-            parts.push(self.dialect.literal(note));
+            parts.extend(literals(self.dialect, note));
         }
         let message = concat_filled(self.dialect, &parts);
 

@@ -15,4 +15,9 @@ steps:
   - query: select note from changer
     rows: [one+two+own]
   - run: "--vars '{ask: true}'"
+    only: [postgres, mysql]
     fails: [graph.late]
+  # These cannot fetch in a hook, so they stop before that.
+  - run: "--vars '{ask: true}'"
+    only: [duckdb, sqlite]
+    fails: [probe]
