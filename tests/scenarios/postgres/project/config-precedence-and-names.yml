@@ -23,7 +23,7 @@ files:
   models/marts/by_model.sql: "{{ config(materialized='view') }} select '{{ config.get('tags') | sort | join(',') }}' as tags"
 steps:
   - run:
-  - query: select table_schema, table_name, table_type from information_schema.tables where table_schema like 'public%'
+  - query: select table_schema, table_name, table_type from information_schema.tables where table_schema like 'public%' and table_schema <> 'public_delsert'
     rows: ["public|plain|BASE TABLE", "public_marts|by_folder|VIEW", "public_marts|renamed|BASE TABLE", "public_marts|by_model|VIEW"]
   - query: select * from public_marts.by_model
     rows: ["money,nightly"]
