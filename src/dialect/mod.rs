@@ -367,6 +367,17 @@ pub trait Dialect: Debug + Send + Sync {
         column.to_owned()
     }
 
+    /// A text in a form that equals only a literal with the same letters.
+    fn to_the_letter(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
+    /// A query of one column, with a row for each of the values. There has to be one.
+    fn row_for_each(&self, values: &[String]) -> String {
+        let rows = values.iter().map(|value| format!("({value})"));
+        format!("values {}", standard::filled(rows, ", "))
+    }
+
     /// The opposite of [`Dialect::same`], exact to the letter.
     fn differs(&self, a: &str, b: &str) -> String {
         format!("{a} is distinct from {b}")

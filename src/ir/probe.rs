@@ -27,7 +27,8 @@ pub fn escaped(text: &str) -> String {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Assumption {
-    Answer(Probe, Arc<Answer>),
+    /// The text is the file and line at which the query is asked.
+    Answer(Probe, Arc<Answer>, String),
     /// `None` means that there is no such relation.
     Kind(Relation, Option<RelationKind>),
     Columns(Relation, Vec<String>),

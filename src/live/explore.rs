@@ -76,6 +76,7 @@ impl Session {
                     if let Err(refusal) = self.replace_inspected() {
                         return Err(self.traced(refusal, || render(mode)).at(place.clone()));
                     }
+                    self.find_origins(place, || render(mode));
                 }
             }
         }

@@ -15,6 +15,7 @@ mod cell;
 mod clock;
 mod explore;
 mod fallback;
+mod origin;
 mod request;
 mod result;
 mod results;
@@ -25,7 +26,7 @@ pub use results::{Response, RunNode, TestConditions};
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
@@ -103,6 +104,8 @@ struct State {
     probes: Vec<Probe>,
     /// The queries for which templates get the probe's answer instead of a placeholder.
     answered: FxHashSet<String>,
+    /// The file and line at which each of those is asked.
+    origins: FxHashMap<String, String>,
     /// A query that is to fail when it is next asked, with its error.
     refused: Option<(String, Diagnostic)>,
 

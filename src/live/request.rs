@@ -129,7 +129,10 @@ impl Session {
             Some(Ok(answer)) if state.answered.contains(&probe.sql) => Some(answer.clone()),
             _ => None,
         };
-        let number = state.record(facts, |number| effect_of(probe, number, answer.clone()));
+        let origin = state.origins.get(&probe.sql).cloned().unwrap_or_default();
+        let number = state.record(facts, |number| {
+            effect_of(probe, number, answer.clone(), origin)
+        });
 
         // Even an answer has to be watched, for its decimals.
         state.needs_watching = true;
@@ -229,9 +232,9 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
 }
 
 /// The script checks the probe's answer if the template got one, and otherwise fetches its own.
-fn effect_of(probe: Probe, number: usize, answer: Option<Arc<Answer>>) -> Effect {
+fn effect_of(probe: Probe, number: usize, answer: Option<Arc<Answer>>, origin: String) -> Effect {
     match answer {
-        Some(answer) => Effect::Assume(Assumption::Answer(probe, answer)),
+        Some(answer) => Effect::Assume(Assumption::Answer(probe, answer, origin)),
         None => Effect::Fetch(Fetch {
             number,
             sql: probe.sql,

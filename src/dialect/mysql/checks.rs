@@ -86,6 +86,17 @@ impl Session<'_> {
         {
             self.print_notes(when, test);
         }
+        if !has_no_cast && matches!(check, Check::Assumption(_)) {
+            self.print_long_problem();
+        }
+    }
+
+    /// Prints in full a message that the error will cut, unless an earlier check has printed it.
+    fn print_long_problem(&mut self) {
+        self.out.sql(
+            "select @problem as ` ` from dual where length(@problem) > 190 and not @problem <=> @printed",
+        );
+        self.out.sql("set @printed = @problem");
     }
 
     /// The server cuts an error's message at 200 characters, so a test's whole report is a result.

@@ -248,6 +248,16 @@ impl Dialect for MySql {
         format!("{column},\n      cast({column} as binary)")
     }
 
+    fn to_the_letter(&self, text: &str) -> String {
+        format!("cast(convert({text} using utf8mb4) as binary)")
+    }
+
+    /// MySQL and MariaDB spell VALUES differently.
+    fn row_for_each(&self, values: &[String]) -> String {
+        let rows = values.iter().map(|value| format!("select {value}"));
+        super::standard::filled(rows, " union all ")
+    }
+
     fn as_text(&self, value: &str) -> String {
         format!("cast({value} as char)")
     }

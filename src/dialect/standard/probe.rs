@@ -95,7 +95,7 @@ fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
         "coalesce(all_rows, '')",
         "']'",
     ]);
-    let rows = answer(dialect, query, Sorting::AsGiven);
+    let rows = answer(dialect, query, Sorting::AsGiven, "");
     let on_error =
         |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
 
@@ -104,8 +104,13 @@ fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
 }
 
 /// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each
-/// column.
-pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting) -> String {
+/// column. `figures` goes on with its select list, and may aggregate each row's `line`.
+pub(super) fn answer(
+    dialect: &dyn Dialect,
+    query: &Probe,
+    sorting: Sorting,
+    figures: &str,
+) -> String {
     let mut asked = query.sql.clone();
     if query.order == RowOrder::Ordered {
         asked = format!("{asked}\n{NO_LIMIT}");
@@ -128,7 +133,7 @@ pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting) -> 
     let any_types = per_column(query, |at| format!("max(type_{at}) as type_{at}"));
     let any_types = filled(any_types, ", ");
     format!(
-        "select {all_rows} as all_rows,
+        "select {all_rows} as all_rows{figures},
   {any_types} from (
 with asked ({names}) as (
 {asked}

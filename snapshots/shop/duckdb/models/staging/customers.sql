@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[4349,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[4642,81]],"sum":"11490d99"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -62,13 +62,17 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 
 -- Refuse a database that has changed since the compile.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-select error('customers: the columns of main.raw_customers have changed since the compile; '
-  || 'probe again and recompile')
-where (select count(*) <> 3
-  or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
-  from (select column_name as col_name, data_type as col_type, column_index as col_position
+select error('customers: the columns of main.raw_customers have changed; use compile --staged or probe again: '
+  || string_agg(name, ', '))
+from (
+with known (col) as (values ('id'), ('name'), ('email')),
+  listed as (select lower(a.col_name) as col from (select column_name as col_name, data_type as col_type, column_index as col_position
     from duckdb_columns() where lower(database_name) = lower(current_database())
-    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') as a)), 1)
+    and lower(schema_name) = 'main' and lower(table_name) = 'raw_customers') as a)
+select 'added ' || col as name from listed where col not in (select col from known)
+union select case when exists (select 1 from listed) then 'removed ' || col else 'it does not exist' end
+  from known where col not in (select col from listed)
+) as offending having count(name) > 0), 1)
 
 -- Drop a table of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')

@@ -5,11 +5,11 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","68033662"]
+-- digests: ["6f9dc4f9","964b626a"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[3519,81]],"sum":"4ab7aca7"}]
+-- queries: [{"runs":"all","at":[[3985,81]],"sum":"4ab7aca7"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -41,21 +41,27 @@ set autocommit = 0;
 -- What the compile took for granted must still hold.
 set @sql = if(@ok, 'set @problem = (select message from (
 select 1 as failed,
-  concat(''customers: the columns of demo.raw_customers have changed since the compile; '',
-  ''probe again and recompile'') as message
-where (select count(*) <> 3
-  or count(case when lower(a.col_name) in (''id'', ''name'', ''email'') then 1 end) <> 3
-  from (select distinct convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
+  concat(''customers: the columns of demo.raw_customers have changed; use compile --staged or probe again: '',
+  group_concat(name separator '', '')) as message
+from (
+with known (col) as (select ''id'' union all select ''name'' union all select ''email''),
+  listed as (select lower(a.col_name) as col from (select distinct convert(column_name using utf8mb4) collate utf8mb4_bin as col_name,
     cast(column_type as char) as col_type, ordinal_position as col_position
     from information_schema.columns
     where table_schema = ''demo'' and table_name = ''raw_customers''
       and extra not like ''auto%invisible'') as a)
+select concat(''added '', col) as name from listed where col not in (select col from known)
+union select case when exists (select 1 from listed) then concat(''removed '', col) else ''it does not exist'' end
+  from known where col not in (select col from listed)
+) as offending having count(name) > 0
 ) as checked)', 'do 0');
 -- Strict mode does not cover SET, so a value that a cast changed shows only as a warning.
 set @code = 0; prepare step from @sql; execute step; get diagnostics @rows = row_count;
 get diagnostics condition 1 @code = mysql_errno, @text = message_text;
 set @ok = @ok and @rows >= 0, @problem = if(@code in (1264, 1292, 1366, 1411, 1918), @text, @problem);
 execute verify;
+select @problem as ` ` from dual where length(@problem) > 190 and not @problem <=> @printed;
+set @printed = @problem;
 
 -- The view keeps its algorithm, definer, security and check option.
 set @options = coalesce((select cast(concat(''/*M! , 'algorithm = ', algorithm */,

@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"public","name":"customers"}
--- queries: [{"runs":"all","at":[[1420,83]],"sum":"02fe824d"}]
+-- queries: [{"runs":"all","at":[[1705,83]],"sum":"02fe824d"}]
 
 do /* customers */ $delsert$ begin  -- runtime.sql explains this check
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
@@ -26,13 +26,15 @@ do /* customers */ $delsert$ begin  -- runtime.sql explains this check
     perform public_delsert.open(target, '');
     execute $model$
 select 1 as failed,
-  'customers: the columns of public.raw_customers have changed since the compile; '
-  || 'probe again and recompile' as message
-where (select count(*) <> 3
-  or count(case when a.col_name in ('id', 'name', 'email') then 1 end) <> 3
-  from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position
-    from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0
-    and not attisdropped) as a)
+  'customers: the columns of public.raw_customers have changed; use compile --staged or probe again: '
+  || string_agg(name, ', ') as message
+from (
+with known (col) as (values ('id'), ('name'), ('email')),
+  listed as (select a.col_name as col from (select attname::text as col_name, format_type(atttypid, atttypmod) as col_type, attnum as col_position from pg_attribute where attrelid = to_regclass('"public"."raw_customers"') and attnum > 0 and not attisdropped) as a)
+select 'added ' || col as name from listed where col not in (select col from known)
+union select case when exists (select 1 from listed) then 'removed ' || col else 'it does not exist' end
+  from known where col not in (select col from listed)
+) as offending having count(name) > 0
 $model$ into failed, message;
     if failed = 1 then
       raise exception '%', message;

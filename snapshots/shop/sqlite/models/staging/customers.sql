@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[3479,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[3776,81]],"sum":"11490d99"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -26,12 +26,17 @@ pragma defer_foreign_keys = off;
 
 -- Stop if the database is not as the compile took it to be.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
-select 1 as failed, 'customers: the columns of main.raw_customers have changed since the compile; '
-  || 'probe again and recompile' as message
-where (select count(*) <> 3
-  or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
-  from (select name as col_name, type as col_type, cid as col_position
+select 1 as failed,
+  'customers: the columns of main.raw_customers have changed; use compile --staged or probe again: '
+  || group_concat(name, ', ') as message
+from (
+with known (col) as (values ('id'), ('name'), ('email')),
+  listed as (select lower(a.col_name) as col from (select name as col_name, type as col_type, cid as col_position
     from pragma_table_info('raw_customers', 'main')) as a)
+select 'added ' || col as name from listed where col not in (select col from known)
+union select case when exists (select 1 from listed) then 'removed ' || col else 'it does not exist' end
+  from known where col not in (select col from listed)
+) as offending having count(name) > 0
 )), 1);
 
 -- Note what others have added to it. What the project made bears a comment.

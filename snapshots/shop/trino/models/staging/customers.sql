@@ -9,19 +9,23 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[1275,88]],"sum":"47d1f625"}]
+-- queries: [{"runs":"all","at":[[1579,88]],"sum":"47d1f625"}]
 
 create schema if not exists "lake"."demo";
 
 -- Refuse a database that has changed since the compile.
 select fail(message) from (
-select 'customers: the columns of demo.raw_customers have changed since the compile; '
-  || 'probe again and recompile' as message
-where (select count(*) <> 3
-  or count(case when lower(a.col_name) in ('id', 'name', 'email') then 1 end) <> 3
-  from (select column_name as col_name, data_type as col_type, ordinal_position as col_position
+select 'customers: the columns of demo.raw_customers have changed; use compile --staged or probe again: '
+  || array_join(array_agg(name), ', ') as message
+from (
+with known (col) as (values ('id'), ('name'), ('email')),
+  listed as (select lower(a.col_name) as col from (select column_name as col_name, data_type as col_type, ordinal_position as col_position
     from "lake".information_schema.columns
     where table_schema = 'demo' and table_name = 'raw_customers') as a)
+select 'added ' || col as name from listed where col not in (select col from known)
+union select case when exists (select 1 from listed) then 'removed ' || col else 'it does not exist' end
+  from known where col not in (select col from listed)
+) as offending having count(name) > 0
 );
 
 -- Refuse to lose what others gave it: CREATE OR REPLACE keeps no comment and no property.
