@@ -164,7 +164,7 @@ impl<'a> Frame<'a> {
     /// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
     /// <https://www.postgresql.org/docs/current/plpgsql-transactions.html>
     fn enter(&self, schema: &RuntimeSchema, script: &mut Script) {
-        script.push(" begin  -- runtime.sql explains this check\n");
+        script.push(" begin  -- see runtime.sql\n");
         script.push(&runtime::guard(schema, &self.plan.session));
 
         if !self.isolates {

@@ -7,13 +7,13 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","d5d465e1"]
+-- digests: ["81eb9d05","cfb9a469"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"public","name":"full_sample_purchase_history"}
--- queries: [{"runs":"all","at":[[745,157]],"sum":"46b12d09"}]
+-- queries: [{"runs":"all","at":[[729,157]],"sum":"46b12d09"}]
 
-do /* full_sample_purchase_history */ $delsert$ begin  -- runtime.sql explains this check
+do /* full_sample_purchase_history */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -8,9 +8,9 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"public","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[985,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[969,112]],"sum":"97549624"}]
 
-do /* products */ $delsert$ begin  -- runtime.sql explains this check
+do /* products */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -8,9 +8,9 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_customers"}
 -- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
--- texts: [{"of":"rows","at":[[950,109]],"sum":"858558f6"}]
+-- texts: [{"of":"rows","at":[[934,109]],"sum":"858558f6"}]
 
-do /* raw_customers */ $delsert$ begin  -- runtime.sql explains this check
+do /* raw_customers */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -8,9 +8,9 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_order_lines"}
 -- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
--- texts: [{"of":"rows","at":[[965,58]],"sum":"00d87857"}]
+-- texts: [{"of":"rows","at":[[949,58]],"sum":"00d87857"}]
 
-do /* raw_order_lines */ $delsert$ begin  -- runtime.sql explains this check
+do /* raw_order_lines */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -8,9 +8,9 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_orders"}
 -- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
--- texts: [{"of":"rows","at":[[999,123]],"sum":"e4f96574"}]
+-- texts: [{"of":"rows","at":[[983,123]],"sum":"e4f96574"}]
 
-do /* raw_orders */ $delsert$ begin  -- runtime.sql explains this check
+do /* raw_orders */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -7,13 +7,13 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","cc021503"]
+-- digests: ["eb8da880","096c7e8f"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"public","name":"user_full"}
--- queries: [{"runs":"first","at":[[802,373]],"sum":"af6b5a38"},{"runs":"later","at":[[1253,705]],"sum":"f6706f04"}]
+-- queries: [{"runs":"first","at":[[786,373]],"sum":"af6b5a38"},{"runs":"later","at":[[1237,705]],"sum":"f6706f04"}]
 
-do /* user_full */ $delsert$ begin  -- runtime.sql explains this check
+do /* user_full */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

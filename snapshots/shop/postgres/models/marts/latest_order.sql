@@ -7,13 +7,13 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","7579b392"]
+-- digests: ["4b6d5947","1b377441"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"public","name":"latest_order"}
--- queries: [{"runs":"all","at":[[713,113]],"sum":"fe9a22a3"}]
+-- queries: [{"runs":"all","at":[[697,113]],"sum":"fe9a22a3"}]
 
-do /* latest_order */ $delsert$ begin  -- runtime.sql explains this check
+do /* latest_order */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

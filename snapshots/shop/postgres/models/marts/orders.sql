@@ -7,13 +7,13 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","58f50c3d"]
+-- digests: ["9421e953","c83190f2"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"public","name":"orders"}
--- queries: [{"runs":"first","at":[[796,440]],"sum":"0304bd2b"},{"runs":"later","at":[[1314,532]],"sum":"85e1d5f4"}]
+-- queries: [{"runs":"first","at":[[780,440]],"sum":"0304bd2b"},{"runs":"later","at":[[1298,532]],"sum":"85e1d5f4"}]
 
-do /* orders */ $delsert$ begin  -- runtime.sql explains this check
+do /* orders */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))

@@ -5,13 +5,13 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","034e3a87"]
+-- digests: ["7ea4a5d1","409c8638"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"public","name":"customers"}
--- queries: [{"runs":"all","at":[[1705,83]],"sum":"02fe824d"}]
+-- queries: [{"runs":"all","at":[[1689,83]],"sum":"02fe824d"}]
 
-do /* customers */ $delsert$ begin  -- runtime.sql explains this check
+do /* customers */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
   where datname = current_database() and nspname = 'public_delsert' and proname = 'enter' and (rolsuper
     or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
