@@ -21,6 +21,8 @@ pub struct Options {
     pub target: Option<String>,
     /// The snapshots chose `target`, and the user did not.
     pub target_is_recorded: bool,
+    /// Another run defers to `target`, and needs only its names.
+    pub target_is_deferred_to: bool,
     /// The engine to write for, in place of the target's `type`.
     pub dialect: Option<String>,
     /// The schema to use in place of the target's.
@@ -32,6 +34,8 @@ pub struct Options {
     pub vars: Option<String>,
     /// Which nodes to compile.
     pub criteria: Criteria,
+    /// What `ref` and `source` read.
+    pub inputs: Inputs,
     /// The macro to call, in place of any node or hook.
     pub operation: Option<Operation>,
     /// Incremental models and seeds are built from nothing.
@@ -81,6 +85,52 @@ impl Options {
             ..Self::default()
         }
     }
+
+    /// The window of microbatch models, if a flag gives it.
+    pub(crate) fn batch_window(&self) -> Option<(Timestamp, Timestamp)> {
+        let sampled = self.inputs.sample.map(|sample| (sample.start, sample.end));
+        sampled.or(self.event_times)
+    }
+}
+
+/// Where `ref` and `source` read from, and how many rows. By default it is all rows of this target.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Inputs {
+    /// The target whose relations stand for the nodes that are not selected.
+    pub defer_target: Option<String>,
+    /// The relations in dbt's manifest.json stand for those of them that this target lacks.
+    pub defer: bool,
+    /// The folder of that manifest, from the project's.
+    pub state: Option<PathBuf>,
+    /// The folder to defer to in place of `state`.
+    pub defer_state: Option<PathBuf>,
+    /// They stand even for those that this target has.
+    pub favor_state: bool,
+    /// Queries read no rows.
+    pub empty: bool,
+    /// Models read only these rows of the inputs that have an `event_time`.
+    pub sample: Option<Sample>,
+}
+
+impl Inputs {
+    /// The flag by which queries read less than all rows, if one is given.
+    pub(crate) fn cutting_flag(&self) -> Option<&'static str> {
+        if self.empty {
+            return Some("--empty");
+        }
+        self.sample.map(|_| "--sample")
+    }
+}
+
+/// A range of event times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sample {
+    /// The first time in it.
+    pub start: Timestamp,
+    /// The first time after it.
+    pub end: Timestamp,
+    /// It was counted back from the clock, so its scripts expire.
+    pub follows_clock: bool,
 }
 
 /// What `run-operation` calls.

@@ -16,7 +16,6 @@ use crate::lineage::{self, Walk};
 use crate::options::Options;
 use crate::output::{self, Stream};
 use crate::pipeline::{self, Baseline, Run, Scripts};
-use crate::settings::variables;
 
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
     match command {
@@ -27,7 +26,6 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             flags,
             ..
         } => {
-            variables::refuse_lacking(flags.lacks_baseline())?;
             let options = Options {
                 keep_going: *keep_going,
                 dry_run: *dry_run,

@@ -47,7 +47,7 @@ const OTHER_COMMANDS: [(&str, &str); 8] = [
 const NO_EFFECT: &str = "it has no effect on the database, so leave it out";
 
 /// A flag's `--no-` form has the same answer, unless it is listed itself.
-const FLAGS: [(&str, &str); 13] = [
+const FLAGS: [(&str, &str); 11] = [
     (
         "--threads",
         "whatever runs the scripts decides that, as in `make -j8 -C target/<dialect>`",
@@ -57,21 +57,10 @@ const FLAGS: [(&str, &str); 13] = [
         "a stream stops at its first failure without `--keep-going`, and so does `make` without `-k`; leave it out",
     ),
     (
-        "--state",
-        "say what `state:` compares with by `--base GIT_REV` or `--snapshot-dir DIR`",
+        "--defer --defer-state --favor-state --state --empty --sample",
+        "it belongs to the commands that select nodes, such as `delsert compile`",
     ),
-    (
-        "--defer --defer-state --favor-state --deprecated-defer --deprecated-favor-state --deprecated-state",
-        "delsert cannot read unselected models from another environment; select them too, as in `--select +orders`",
-    ),
-    (
-        "--empty --sample",
-        "delsert builds every model from all of its rows; use dbt for such a run",
-    ),
-    (
-        "--no-defer --no-favor-state --no-empty --no-quiet",
-        "that is the default, so leave it out",
-    ),
+    ("--no-quiet", "that is the default, so leave it out"),
     (
         "--version-check",
         "set `version_check` under `flags:` in dbt_project.yml, or DBT_VERSION_CHECK",

@@ -12,6 +12,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::environment::{switch, variable};
+use super::inputs::InputFlags;
 use crate::dialect;
 use crate::options::{Clock, Criteria, Indirect, Options};
 use crate::pipeline::Baseline;
@@ -25,6 +26,8 @@ pub struct RunFlags {
     selection: SelectionFlags,
     #[command(flatten)]
     scripts: ScriptFlags,
+    #[command(flatten)]
+    pub inputs: InputFlags,
 }
 
 #[derive(Debug, Args)]
@@ -180,6 +183,7 @@ impl RunFlags {
             project,
             selection,
             scripts,
+            inputs,
         } = self;
         let clock = Clock {
             now: scripts.clock.unwrap_or_else(Timestamp::now),
@@ -188,6 +192,7 @@ impl RunFlags {
 
         Options {
             criteria: selection.criteria(),
+            inputs: inputs.inputs(clock.now),
             full_refresh: scripts.full_refresh,
             store_failures: scripts.store_failures,
             show_failures: scripts.show_failures,
@@ -211,14 +216,6 @@ impl RunFlags {
     pub fn has_target_of_environment(&self) -> bool {
         let named = variable!("TARGET").and_then(|name| std::env::var(name).ok());
         named == self.project.target
-    }
-
-    /// Whether it selects by `state:` without saying what to compare with.
-    pub fn lacks_baseline(&self) -> bool {
-        let flags = &self.selection;
-        let mut selectors = flags.select.iter().chain(&flags.exclude);
-        let selects_by_state = selectors.any(|selector| selector.contains("state:"));
-        selects_by_state && flags.base.is_none() && flags.snapshot_dir.is_none()
     }
 }
 
@@ -276,7 +273,7 @@ fn split_words(values: &[String]) -> Vec<String> {
 }
 
 /// A time without an offset is in UTC.
-fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
+pub(super) fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
     if let Ok(time) = text.parse() {
         return Ok(time);
     }

@@ -7,12 +7,18 @@ use super::summary::counted;
 use super::{Exit, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{Kind, Manifest, Phase};
+use crate::options::{Inputs, Options};
 use crate::output;
 
 const RUNS_HOOKS: &str = "source_freshness_run_project_hooks";
 
 pub(super) fn freshness(flags: &RunFlags, console: &Console) -> Outcome {
-    let run = select(flags.baseline(), flags.options(), console)?;
+    flags.inputs.refuse("source freshness")?;
+    let options = Options {
+        inputs: Inputs::default(),
+        ..flags.options()
+    };
+    let run = select(flags.baseline(), options, console)?;
     let manifest = &run.manifest;
     let diagnostics = &console.diagnostics;
 

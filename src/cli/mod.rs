@@ -9,6 +9,7 @@ mod dbt_usage;
 mod environment;
 mod flags;
 mod freshness;
+mod inputs;
 mod listing;
 mod operation;
 mod review;

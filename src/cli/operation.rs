@@ -62,7 +62,7 @@ impl OperationFlags {
 }
 
 pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
-    variables::refuse_lacking(false)?;
+    variables::refuse_in_operation()?;
     if flags.probe {
         return commands::probe(Baseline::default(), flags.options(), console);
     }

@@ -23,6 +23,7 @@ pub(super) fn options(flags: &RunFlags) -> Result<Options> {
 }
 
 pub(super) fn snapshot(flags: &RunFlags, console: &Console) -> Outcome {
+    flags.inputs.refuse("snapshot")?;
     let scripts = compile(flags, options(flags)?, console)?;
     let run = &scripts.run;
     let snapshots = ManuallyDrop::new(Snapshots::of(&scripts.emitted, &run.manifest)?);
@@ -70,6 +71,7 @@ pub(super) fn diff(
     fail_on: FailOn,
     console: &Console,
 ) -> Outcome {
+    flags.inputs.refuse("diff")?;
     let run = select(flags.baseline(), options(flags)?, console)?;
     // A file that could not be read would make its nodes and their config seem removed.
     if console.diagnostics.any(Diagnostic::is_error) {
@@ -130,6 +132,7 @@ pub(super) fn diff(
 
 /// The script is for the target that a compile would take, whichever the snapshots are of.
 pub(super) fn migrate(flags: &MigrateFlags, console: &Console) -> Outcome {
+    flags.run.inputs.refuse("migrate")?;
     let options = for_review(flags.run.options());
     let run = select(flags.run.baseline(), options, console)?;
     console.stop_on_errors()?;

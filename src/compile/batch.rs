@@ -37,7 +37,7 @@ impl NodeHost {
     }
 
     fn first_batch(&self, model: &Incremental, batches: &Batches) -> Outcome {
-        if let Some((start, _)) = self.compiler.options.event_times {
+        if let Some((start, _)) = self.compiler.options.batch_window() {
             return batch_around(Offset::UTC.to_datetime(start), batches.period);
         }
         if model.is_refreshed || !self.is_later_run("model.batch")? {
@@ -47,7 +47,7 @@ impl NodeHost {
     }
 
     fn last_batch(&self, period: Period) -> Outcome {
-        let Some((_, end)) = self.compiler.options.event_times else {
+        let Some((_, end)) = self.compiler.options.batch_window() else {
             return Ok(self.batch_before_run(period, 0));
         };
         // The window's end belongs to the next period.

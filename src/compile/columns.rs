@@ -87,7 +87,7 @@ impl NodeHost {
         let id = self.input_of_cte(name)?;
         let input = &self.compiler.manifest[id];
         if !input.is_ephemeral() {
-            return Some(self.stored(&input.relation));
+            return Some(self.stored(input.read_relation()));
         }
         let finished = self.compiler.finished(id)?;
         Some(Stored {
@@ -143,6 +143,7 @@ impl NodeHost {
         // A table that keeps its rows may also keep columns that its model has lost.
         let spec = &self.compiler.manifest[builder].spec;
         if let Some(model) = spec.incremental()
+            && !self.compiler.manifest[builder].is_deferred()
             && spec.keeps_rows()
             && let (Some(inferred), Some(listed)) = (&inferred, &listed)
         {

@@ -35,6 +35,8 @@ pub struct Compiled {
     pub descriptions: Vec<(Option<String>, String)>,
     /// Each foreign key's `to` as written, with its relation.
     pub foreign_tables: Vec<(String, ForeignTable)>,
+    /// The `to` of those that are left out, since their table is another environment's.
+    pub deferred_keys: Vec<String>,
     /// The file of an external model.
     pub file: Option<ExternalFile>,
     pub query_comment: Option<QueryComment>,

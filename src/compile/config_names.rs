@@ -43,7 +43,7 @@ impl NodeHost {
             return vec![];
         }
         let part = KeyPart::Expression(event_time.value.clone());
-        let stored = self.stored(&node.relation);
+        let stored = self.stored(node.read_relation());
         unselected(node, &part, event_time.origin, &stored, self.syntax())
     }
 }

@@ -1,5 +1,5 @@
 //! The CTEs that are put before a query: one for each ephemeral model that it reads, and one for
-//! each input that a microbatch cuts to its window.
+//! each input that is cut to a microbatch's window, or by `--empty` or `--sample`.
 
 use rustc_hash::FxHashSet;
 
@@ -23,6 +23,7 @@ const DIGEST_BYTES: usize = 8;
 pub(super) enum Cte {
     Ephemeral,
     Window,
+    Cut,
 }
 
 impl NodeHost {
@@ -31,12 +32,13 @@ impl NodeHost {
         let node = &manifest[id];
         let mut name = match cte {
             Cte::Ephemeral => format!("__dbt__cte__{}", node.relation.identifier),
+            Cte::Cut => format!("__dbt__cut__{}", node.relation.identifier),
             Cte::Window => format!("__dbt__window__{}", node.relation.identifier),
         };
 
         // Two packages or sources may each have this name, and engines cut long ones short.
         let may_be_shared =
-            cte == Cte::Window || *node.package != *manifest.engine.globals().library.root();
+            cte != Cte::Ephemeral || *node.package != *manifest.engine.globals().library.root();
         if may_be_shared || name.len() > NAME_BYTES {
             name = with_digest(&name, &node.unique_id());
         }
@@ -54,7 +56,10 @@ impl NodeHost {
     /// The input, of those that the render has named so far, whose CTE has a name that matches.
     pub fn input_with_cte(&self, matches: impl Fn(&str) -> bool) -> Option<NodeId> {
         self.state().cte_inputs.iter().copied().find(|&id| {
-            matches(&self.cte_name(id, Cte::Ephemeral)) || matches(&self.cte_name(id, Cte::Window))
+            let kinds = [Cte::Ephemeral, Cte::Window, Cte::Cut];
+            kinds
+                .into_iter()
+                .any(|cte| matches(&self.cte_name(id, cte)))
         })
     }
 
@@ -95,33 +100,38 @@ impl NodeHost {
         mode: Mode,
         wrong: &mut Vec<WrongName>,
     ) -> Result<Vec<(String, String)>> {
-        let mut ctes = self.ephemeral_ctes(inputs, mode, wrong)?;
+        let mut ctes = self.ephemeral_and_cut_ctes(inputs, mode, wrong)?;
         ctes.extend(self.window_ctes(inputs, wrong)?);
         Ok(ctes)
     }
 
-    /// The name and the SQL of each ephemeral model that is read, after those that it reads itself.
-    fn ephemeral_ctes(
+    /// The name and the SQL of each ephemeral model and cut input that is read, after those that it
+    /// reads itself.
+    fn ephemeral_and_cut_ctes(
         &self,
         inputs: &[NodeId],
         mode: Mode,
         wrong: &mut Vec<WrongName>,
     ) -> Result<Vec<(String, String)>> {
         let manifest = &self.compiler.manifest;
-        let mut pending = inputs.to_vec();
-        pending.retain(|&id| manifest[id].is_ephemeral());
+        let mut pending: Vec<_> = inputs.iter().map(|&id| (self.id, id)).collect();
 
         let mut models = vec![];
         let mut seen = FxHashSet::default();
+        let mut cut = FxHashSet::default();
         let mut size = 0;
-        while let Some(id) = pending.pop() {
-            if !seen.insert(id) {
+        while let Some((reader, id)) = pending.pop() {
+            if self.cuts(reader, id) && cut.insert(id) {
+                models.push((id, Cte::Cut, self.cut_cte(id, wrong)?));
+            }
+            if !manifest[id].is_ephemeral() || !seen.insert(id) {
                 continue;
             }
             let query = self.ephemeral_query(id, mode)?;
-            pending.extend(&query.cte_inputs);
+            pending.extend(query.cte_inputs.iter().map(|&input| (id, input)));
             wrong.extend_from_slice(&query.wrong_names);
-            models.push((id, query.sql.as_str().to_owned()));
+            let name = self.cte_name(id, Cte::Ephemeral);
+            models.push((id, Cte::Ephemeral, (name, query.sql.as_str().to_owned())));
 
             size += query.sql.as_str().len();
             if size > limits::RENDERED_BYTES {
@@ -132,9 +142,21 @@ impl NodeHost {
             }
         }
 
-        models.sort_by_key(|(id, _)| (manifest.graph.depth(*id), *id));
-        let named = |(id, sql)| (self.cte_name(id, Cte::Ephemeral), sql);
-        Ok(models.into_iter().map(named).collect())
+        models.sort_by_key(|(id, cte, _)| (manifest.graph.depth(*id), *id, *cte == Cte::Cut));
+        Ok(models.into_iter().map(|(_, _, named)| named).collect())
+    }
+
+    /// What a CTE selects from to read the whole of an input.
+    pub fn all_rows(&self, id: NodeId) -> String {
+        let input = &self.compiler.manifest[id];
+        if input.is_ephemeral() {
+            self.cte_name(id, Cte::Ephemeral)
+        } else if let Some(location) = &input.spec.external_location {
+            location.clone()
+        } else {
+            self.dialect()
+                .name_of(&input.read_relation().stored(self.syntax()))
+        }
     }
 
     fn ephemeral_query(&self, id: NodeId, mode: Mode) -> Result<Query> {
@@ -179,13 +201,10 @@ impl NodeHost {
 
             wrong.extend(self.wrong_in_event_time(id, &event_time));
 
-            let all_rows = if input.is_ephemeral() {
-                self.cte_name(id, Cte::Ephemeral)
-            } else if let Some(location) = &input.spec.external_location {
-                location.clone()
+            let all_rows = if self.cuts(self.id, id) {
+                self.cte_name(id, Cte::Cut)
             } else {
-                self.dialect()
-                    .name_of(&input.relation.stored(self.syntax()))
+                self.all_rows(id)
             };
             let sql = standard::rows_in_batch(&all_rows, &event_time.value);
             ctes.push((self.cte_name(id, Cte::Window), sql));

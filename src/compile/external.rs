@@ -47,6 +47,9 @@ impl NodeHost {
         let mut statements = vec![];
         for id in inputs {
             let node = &manifest[id];
+            if node.is_deferred() {
+                continue;
+            }
             let host = NodeHost::new(&self.compiler, id, &self.session, None);
             if let Some(file) = file_of(&host, node)? {
                 node.config_faults.check_script()?;

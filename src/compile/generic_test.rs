@@ -13,7 +13,7 @@ use crate::manifest::{GenericTest, Node, NodeId, Subject};
 use crate::sql::scan;
 
 pub(super) fn render(host: &Arc<NodeHost>, test: &GenericTest) -> Result<RenderedBody> {
-    let explored = host.explore_query(|mode| query(host, test, mode))?;
+    let explored = host.explore_query(|mode| host.as_query(|| query(host, test, mode)))?;
     Ok(RenderedBody {
         body: Body::Query(explored.results),
         effects: explored.effects,
@@ -79,7 +79,8 @@ fn has_only_right_names(host: &NodeHost, test: &GenericTest) -> bool {
             return true;
         };
         let columns = host.inferred_columns(id);
-        let Some(columns) = columns.or_else(|| host.listed_columns(&manifest[id].relation)) else {
+        let Some(columns) = columns.or_else(|| host.listed_columns(manifest[id].read_relation()))
+        else {
             return true;
         };
         let syntax = host.syntax();

@@ -174,7 +174,7 @@ impl NodeHost {
         let relation = relation_named(name)?;
         let manifest = &self.compiler.manifest;
         let is_it = |id: &NodeId| {
-            let other = &manifest[*id].relation;
+            let other = manifest[*id].read_relation();
             other.schema.eq_ignore_ascii_case(&relation.schema)
                 && other.identifier.eq_ignore_ascii_case(&relation.identifier)
         };

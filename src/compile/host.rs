@@ -54,6 +54,8 @@ pub(super) struct HostState {
     pub doubt: Option<Doubt>,
     /// The templates now being rendered run after the relation is built.
     pub after_build: bool,
+    /// The template now being rendered is the query, which `--empty` and `--sample` apply to.
+    pub renders_query: bool,
     /// Inputs are cut to the batch's window.
     pub windowed: bool,
     /// The render asked whether its own relation exists, and was given each answer in turn.
@@ -165,7 +167,12 @@ impl NodeHost {
     }
 
     pub fn relation_value(&self, id: NodeId) -> RelationValue {
-        let value = self.compiler.manifest[id].relation_value(self.dialect());
+        let node = &self.compiler.manifest[id];
+        let value = if id == self.id {
+            node.relation_value(self.dialect())
+        } else {
+            RelationValue::new(node.read_relation().clone(), self.dialect().facts())
+        };
         match self.mocks.as_ref().and_then(|mocks| mocks.table_of(id)) {
             Some(table) => value.printed_as(table.clone()),
             None => value,
@@ -177,6 +184,11 @@ impl NodeHost {
         let manifest = &self.compiler.manifest;
         let id = manifest.resolve(subject, &self.node().package)?;
         let input = &manifest[id];
+
+        if let Some(assumption) = input.assumption_of_ref()? {
+            self.compiler.want(&input.relation);
+            self.session.assume(assumption);
+        }
 
         // A unit test calls the real function.
         if input.kind() == Kind::Function {
@@ -207,7 +219,7 @@ impl NodeHost {
             }
         }
 
-        if id != self.id && (input.is_ephemeral() || self.is_windowed(id)) {
+        if id != self.id && (input.is_ephemeral() || self.is_windowed(id) || self.is_cut(id)) {
             self.state().cte_inputs.push(id);
             if input.is_ephemeral() {
                 value = value
@@ -217,6 +229,8 @@ impl NodeHost {
             if self.is_windowed(id) {
                 // Being a CTE, a windowed input can take an alias.
                 value = value.cut_to(self.cte_name(id, Cte::Window));
+            } else if self.is_cut(id) {
+                value = value.cut_to(self.cte_name(id, Cte::Cut));
             }
         }
         Ok(value.into())
@@ -303,6 +317,7 @@ impl Host for NodeHost {
     }
 
     fn query(&self, sql: &str) -> Outcome {
+        let sql = &self.with_cut_inputs(sql)?;
         if self.names_cte(sql) {
             return Err(fail(
                 "a query cannot read an ephemeral model or a microbatch's window, \

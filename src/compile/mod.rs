@@ -8,6 +8,8 @@ mod columns;
 mod compiled;
 mod config_names;
 mod ctes;
+mod cut;
+mod deferral;
 mod doubt;
 mod external;
 mod function;
@@ -38,7 +40,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use compiled::{Body, Branch, Branches, Compiled, Hook, run_by_macros};
 pub use statements::Action;
@@ -98,6 +100,8 @@ struct Compiler {
     /// By node.
     selected: Vec<bool>,
     run_order: Vec<NodeId>,
+    /// The compile of the deferred nodes under the target that they are read from.
+    counterparts: OnceLock<Arc<Compiler>>,
     /// `graph`, once a hook has added to it.
     extended_graph: Mutex<Option<Value>>,
     wanted: Mutex<Wanted>,
@@ -127,6 +131,29 @@ struct Finished {
 }
 
 impl Compiler {
+    fn new(
+        manifest: &Arc<Manifest>,
+        selected: Vec<bool>,
+        run_order: Vec<NodeId>,
+        catalog: &Arc<Catalog>,
+        options: &Options,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            manifest: manifest.clone(),
+            catalog: catalog.clone(),
+            options: options.clone(),
+            finished: manifest.ids().map(|_| OnceLock::new()).collect(),
+            selected,
+            run_order,
+            counterparts: OnceLock::new(),
+            extended_graph: Mutex::default(),
+            wanted: Mutex::default(),
+            traces: Mutex::default(),
+            wrong_names: Mutex::default(),
+            diagnostics: Diagnostics::default(),
+        })
+    }
+
     fn finished(&self, id: NodeId) -> Option<&Finished> {
         self.finished[id.0].get()
     }
@@ -146,21 +173,16 @@ pub fn compile(
     diagnostics: &Diagnostics,
     progress: Progress,
 ) -> Rendered {
-    let compiler = Arc::new(Compiler {
-        manifest: manifest.clone(),
-        catalog: catalog.clone(),
-        options: options.clone(),
-        finished: manifest.ids().map(|_| OnceLock::new()).collect(),
-        selected: selection.by_node(manifest),
-        run_order: selection.nodes.clone(),
-        extended_graph: Mutex::default(),
-        wanted: Mutex::default(),
-        traces: Mutex::default(),
-        wrong_names: Mutex::default(),
-        diagnostics: Diagnostics::default(),
-    });
+    let selected = selection.by_node(manifest);
+    let compiler = Compiler::new(
+        manifest,
+        selected,
+        selection.nodes.clone(),
+        catalog,
+        options,
+    );
 
-    let mut by_node = compile_in_waves(&compiler, progress);
+    let mut by_node = compile_in_waves(&compiler, &selection.nodes, progress);
     let wrong_names = wrong_names::settle(&compiler, &mut by_node);
 
     let mut nodes = vec![];
@@ -184,14 +206,23 @@ pub fn compile(
     }
 }
 
-/// Compiles the selected nodes and all their ancestors. The results are boxed because the list has
+/// Compiles the nodes and all their ancestors. The results are boxed because the list has
 /// a place for every node of the project.
-fn compile_in_waves(compiler: &Arc<Compiler>, progress: Progress) -> Vec<Option<Box<Compiled>>> {
+fn compile_in_waves(
+    compiler: &Arc<Compiler>,
+    nodes: &[NodeId],
+    progress: Progress,
+) -> Vec<Option<Box<Compiled>>> {
     let manifest = &compiler.manifest;
-    let selected = compiler.run_order.iter().copied();
-    let mut needed = Graph::reach(selected, usize::MAX, |id| manifest.graph.before(id));
-    needed.retain(|id| !compiler.selected[id.0]);
-    needed.extend(&compiler.run_order);
+    let asked: FxHashSet<NodeId> = nodes.iter().copied().collect();
+    let mut needed = Graph::reach(nodes.iter().copied(), usize::MAX, |id| {
+        manifest.graph.before(id)
+    });
+    needed.retain(|id| !asked.contains(id));
+    needed.extend(nodes);
+    if let Some(counterparts) = deferral::render_counterparts(compiler, &needed) {
+        compiler.counterparts.get_or_init(|| counterparts);
+    }
 
     let mut by_node: Vec<_> = manifest.ids().map(|_| None).collect();
     for id in needed.extract_if(.., |id| graph_cache::comes_first(&manifest[*id])) {

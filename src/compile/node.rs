@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
 use super::{
-    Body, Compiled, Compiler, Finished, alterations, doubt, external, hooks, probed, query_comment,
-    seed, statements,
+    Body, Compiled, Compiler, Finished, alterations, deferral, doubt, external, hooks, probed,
+    query_comment, seed, statements,
 };
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
@@ -54,6 +54,9 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
             None
         }
     };
+    if node.is_deferred() {
+        deferral::describe_counterpart(&host, &mut finished);
+    }
     if compiler.options.traces_lineage {
         let trace = host.take_trace(&finished);
         locked(&compiler.traces).insert(id, trace);
@@ -107,7 +110,9 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     if !host.is_selected() || !node.has_script() {
         return Ok(None);
     }
-    complete(host, body).map(Some)
+    let mut compiled = complete(host, body)?;
+    host.keep_out_of_deferred(&mut compiled)?;
+    Ok(Some(compiled))
 }
 
 /// Whether it is an ephemeral model that is part of no script.
@@ -138,7 +143,7 @@ fn report_failure(compiler: &Compiler, node: &Node, error: &Diagnostic) {
     for &parent in &node.parents {
         let input = &compiler.manifest[parent];
         if !input.is_ephemeral() {
-            compiler.want(&input.relation);
+            compiler.want(input.read_relation());
         }
     }
 }
@@ -183,6 +188,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
         run_id: host.session.settled_id(),
         descriptions,
         foreign_tables,
+        deferred_keys: vec![],
         file,
         query_comment: query_comment::render(&host.compiler, host.id),
         inherited_timeout: None,

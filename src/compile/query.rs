@@ -89,8 +89,8 @@ impl NodeHost {
     pub fn query_of(self: &Arc<Self>, template: &Template, mode: Mode) -> Result<Query> {
         self.state().cte_inputs.clear();
         let render = self.render(mode);
-        let text = render.text(template)?;
-        let locate = |span| self.session.replay(|| render.origin(template, span));
+        let text = self.as_query(|| render.text(template))?;
+        let locate = |span| self.as_query(|| self.session.replay(|| render.origin(template, span)));
         let mut query = self.checked(&text, Author::User, &locate)?;
 
         // The query's own tree then lacks a part of it, or was never made.

@@ -132,7 +132,7 @@ fn input_node(model: &Arc<NodeHost>, call: &str, place: &Location) -> Result<Opt
     // A project's own `ref` may change the database, so that only decides between namesakes.
     let mut namesake = None;
     for &id in &model.node().parents {
-        let parent = &model.compiler.manifest[id].relation;
+        let parent = model.compiler.manifest[id].read_relation();
         if parent.schema != input.schema || parent.identifier != input.identifier {
             continue;
         }

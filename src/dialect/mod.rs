@@ -20,6 +20,8 @@ mod trino;
 
 use std::fmt::Debug;
 
+use jiff::Timestamp;
+
 pub use adapters::{AdapterNames, Substitutes, TargetDefault, TargetField};
 pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner, Sequel};
 pub use features::Feature;
@@ -78,6 +80,8 @@ pub struct Facts {
     pub creates_schemas: bool,
     /// A relation's name starts with its database.
     pub names_databases: bool,
+    /// A session reads each database of its server, with no need to attach it.
+    pub reads_any_database: bool,
     pub name_fits: fn(&str) -> bool,
     /// How to write `x::type`, if the engine has no `::`.
     pub casts: Option<CastForm>,
@@ -175,6 +179,21 @@ pub trait Dialect: Debug + Send + Sync {
     /// The settings of a session that a profile asks for.
     fn session(&self, _profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         Ok(vec![])
+    }
+
+    /// The file that these settings attach for a relation. It is empty if the client attaches it.
+    fn attached_file(&self, _settings: &[Setting], _: &Relation) -> Option<String> {
+        None
+    }
+
+    /// An input's `event_time`, in a form that compares with an [`instant`](Self::instant).
+    fn event_time(&self, expression: &str) -> String {
+        expression.to_owned()
+    }
+
+    /// A time that a date or a timestamp can be compared with.
+    fn instant(&self, time: Timestamp) -> String {
+        format!("'{}+00:00'", standard::utc_text(time))
     }
 
     /// Writes a unit that cannot be part of a transaction.

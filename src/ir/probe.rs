@@ -31,6 +31,8 @@ pub enum Assumption {
     Answer(Probe, Arc<Answer>, String),
     /// `None` means that there is no such relation.
     Kind(Relation, Option<RelationKind>),
+    /// There is no such relation, so that of the state to defer to stands for it.
+    Unbuilt(Relation),
     Columns(Relation, Vec<String>),
     /// Some columns of the relation, each with its type as the catalog prints it.
     ColumnTypes(Relation, Vec<(String, String)>),

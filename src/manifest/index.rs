@@ -259,7 +259,7 @@ pub(super) fn refuse_shared_files(nodes: &mut [Node], root: &str) {
 }
 
 /// The file that the node replaces, if that is known before its templates are rendered.
-fn replaced_file(node: &Node, root: &str) -> Option<PathBuf> {
+pub(super) fn replaced_file(node: &Node, root: &str) -> Option<PathBuf> {
     let file = node.spec.external()?;
     // With these, each model can add files of its own to one folder.
     let may_share = ["append", "overwrite_or_ignore"]
@@ -317,6 +317,7 @@ impl Manifest {
 
     /// The model, seed or snapshot whose relation this is.
     pub fn builder(&self, relation: &Relation) -> Option<NodeId> {
-        self.index.builder(&self.nodes, relation)
+        let deferred = self.deferred_to(relation);
+        deferred.or_else(|| self.index.builder(&self.nodes, relation))
     }
 }

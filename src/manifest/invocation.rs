@@ -24,7 +24,7 @@ const ON: &str = "\
     require_generic_test_arguments_property require_resource_names_without_spaces source_freshness_run_project_hooks";
 /// The switches that are off by default.
 const OFF: &str = "\
-    cache_selected_only debug defer empty export_saved_queries fail_fast favor_state include_saved_query \
+    cache_selected_only debug export_saved_queries fail_fast include_saved_query \
     log_cache_events macro_debugging quiet require_all_warnings_handled_by_warn_error \
     require_batched_execution_for_custom_microbatch_strategy require_nested_cumulative_type_params \
     require_ref_searches_node_package_before_root require_unique_project_resource_names \
@@ -243,12 +243,29 @@ pub(super) fn warn_of_other_command(
 }
 
 fn given_options(options: &Options) -> Settings {
+    let inputs = &options.inputs;
     let mut settings = vec![
         ("full_refresh", options.full_refresh.into()),
         ("store_failures", options.store_failures.into()),
+        (
+            "defer",
+            (inputs.defer || inputs.defer_target.is_some()).into(),
+        ),
+        (
+            "favor_state",
+            (inputs.favor_state || inputs.defer_target.is_some()).into(),
+        ),
+        ("empty", inputs.empty.into()),
         ("profile", options.profile.clone().into()),
         ("target", options.target.clone().into()),
     ];
+    if let Some(sample) = inputs.sample {
+        let bounds = [("start", sample.start), ("end", sample.end)];
+        settings.push((
+            "sample",
+            record(bounds.map(|(name, time)| (name, python::datetime::instant(time)))),
+        ));
+    }
     if let Some((start, end)) = options.event_times {
         settings.push(("event_time_start", python::datetime::instant(start)));
         settings.push(("event_time_end", python::datetime::instant(end)));

@@ -8,6 +8,7 @@
 //! 3. `link` resolves the references, which gives the graph.
 
 mod declare;
+mod deferral;
 mod discover;
 mod docs;
 mod engine;
@@ -45,6 +46,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use deferral::{Counterpart, Deferral, Deferred, Environment};
 pub use generic_test::GenericTest;
 pub use graph::Graph;
 pub use node::{Kind, Node, NodeId, Phase, Resource, Subject};
@@ -85,6 +87,8 @@ pub struct Manifest {
     pub excluded_hooks: Vec<NodeId>,
     /// That of the models, seeds and snapshots.
     pub linking: Linking,
+    /// The environment that the nodes which are not selected are read from.
+    pub deferral: Option<Deferral>,
     index: Index,
     /// The files of unit-test fixtures, by name.
     fixtures: FxHashMap<String, Arc<SourceFile>>,
@@ -177,6 +181,7 @@ impl Manifest {
             last_hook: last_hook.map(NodeId),
             excluded_hooks,
             linking: Linking::Standalone,
+            deferral: None,
             index,
             values: Values::new(surroundings),
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::provenance::Provenance;
 use super::settings::Settings;
-use super::{GenericTest, MacroCall};
+use super::{Deferred, GenericTest, MacroCall};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::spec::{Hook, Materialization, Origin, Spec};
 use crate::jinja::{Fields, RefCall, Template, Value};
@@ -44,6 +44,8 @@ pub struct Node {
     pub spec: Spec,
     pub config_faults: ConfigFaults,
     pub relation: Relation,
+    /// What `ref` gives for it, in a run that defers and does not build it.
+    pub deferred: Option<Box<Deferred>>,
     /// What it names with `ref` and `source`.
     pub parents: Vec<NodeId>,
     /// Its config or its name was computed from the compile's clock.
@@ -225,6 +227,7 @@ impl Node {
             spec: Spec::default(),
             config_faults: ConfigFaults::default(),
             relation: Relation::default(),
+            deferred: None,
             parents: vec![],
             reads_clock: false,
             errors: vec![],

@@ -51,7 +51,6 @@ impl Node {
             Scope::Materialized(name) => spec.materialization_name == name,
             Scope::Tables => spec.builds().is_some_and(|kind| kind != RelationKind::View),
             Scope::Files => self.kind() == Kind::Source || spec.external().is_some(),
-            Scope::StateSelector => false,
         }
     }
 

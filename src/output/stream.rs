@@ -336,6 +336,10 @@ fn schemas_in_use<'a>(manifest: &'a Manifest, scripts: &[Emitted]) -> Vec<&'a st
         }
     }
 
+    for node in manifest.nodes.iter().filter(|node| node.is_deferred()) {
+        schemas.push(&node.read_relation().schema);
+    }
+
     // A test that stores its failures writes a relation too, which only its script knows.
     for script in scripts.iter().filter(|script| script.builds) {
         schemas.push(&manifest[script.compiled.id].relation.schema);

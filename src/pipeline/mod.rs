@@ -1,6 +1,7 @@
 //! The stages in their order, from a project's files to its scripts. The library's API and the
 //! command line both go through here.
 
+mod deferral;
 mod gate;
 mod recorded_target;
 mod review;
@@ -81,18 +82,20 @@ impl Run {
         // Finding what has changed takes a compile of its own, so it is done only on demand.
         let selector = Selector::of(&options.criteria, manifest.selectors.as_ref(), diagnostics)?;
         let state = if selector.uses_state() {
+            baseline.refuse_state_of_dbt(&options)?;
             Some(baseline.state(&manifest, &options)?)
         } else {
             None
         };
 
         let selection = Selection::new(&manifest, &options.criteria, state.as_ref(), diagnostics)?;
-        Ok(Self {
+        let run = Self {
             options,
             baseline,
             manifest,
             selection,
-        })
+        };
+        run.deferring()
     }
 
     /// A node that does not compile has no script, and leaves its error in `diagnostics`.

@@ -13,7 +13,7 @@ use crate::compile::{Compiled, Progress, WrongName};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::diff::{self, Record, Snapshots, Versions, git};
 use crate::manifest::{Manifest, Node, Resource};
-use crate::options::{Clock, Options};
+use crate::options::{Clock, Inputs, Options};
 use crate::project::{self, PROJECT_FILE};
 use crate::select::{Selection, State};
 
@@ -35,6 +35,7 @@ pub fn for_review(mut options: Options) -> Options {
     options.standalone = false;
     options.for_review = true;
     options.event_times = None;
+    options.inputs = Inputs::default();
     options
 }
 
@@ -60,6 +61,19 @@ impl Baseline {
         }
     }
 
+    /// `state:` compares SQL, of which dbt's manifest has another kind or none.
+    pub(super) fn refuse_state_of_dbt(&self, options: &Options) -> Result<()> {
+        if options.inputs.state.is_none() || self.revision.is_some() || self.snapshot_dir.is_some()
+        {
+            return Ok(());
+        }
+        let error = Diagnostic::fatal(
+            "`state:` cannot compare with the manifest that --state or DBT_STATE names",
+        );
+        Err(error
+            .help("add --base GIT_REV, the revision that it was built from, or --snapshot-dir DIR"))
+    }
+
     /// Which nodes differ from the baseline. One that does not compile, then or now, is different.
     pub(super) fn state(&self, manifest: &Arc<Manifest>, options: &Options) -> Result<State> {
         let mut review_options = for_review(options.clone());
@@ -68,17 +82,18 @@ impl Baseline {
         }
         let ignored = Diagnostics::default();
 
-        // A node's config may depend on `--full-refresh` or on the clock, and the manifest has
+        // A node's config may depend on a flag or on the clock, and the manifest has
         // taken in `--standalone`.
         let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
         let has_other_target = review_options.target_is_recorded
             && review_options.target != manifest.profile.target_name;
-        let review_manifest =
-            if options.full_refresh || options.standalone || reads_clock || has_other_target {
-                load(&review_options, &ignored)?
-            } else {
-                Arc::clone(manifest)
-            };
+        let has_flags =
+            options.full_refresh || options.standalone || options.inputs != Inputs::default();
+        let review_manifest = if has_flags || reads_clock || has_other_target {
+            load(&review_options, &ignored)?
+        } else {
+            Arc::clone(manifest)
+        };
 
         let run = Run::of(Arc::clone(&review_manifest), review_options.clone(), |_| {
             true

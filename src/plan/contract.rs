@@ -107,8 +107,8 @@ impl Planner<'_> {
         }
 
         for constraint in &contract.constraints {
-            if let Some(constraint) = self.table_constraint(constraint)? {
-                constraints.push(constraint);
+            if constraint.rule != Rule::NotNull {
+                constraints.extend(self.table_constraint(constraint)?);
                 continue;
             }
             for column in &mut columns {
@@ -123,13 +123,16 @@ impl Planner<'_> {
         }))
     }
 
-    /// `None` for NOT NULL, which only a column can have.
+    /// `None` for NOT NULL, which only a column can have, and for a foreign key that is left out.
     fn table_constraint(&self, constraint: &spec::Constraint) -> Result<Option<Constraint>> {
         let columns = constraint.columns.clone();
         let optional = |sql: Option<&Fragment>| sql.map(|sql| self.fragment(sql)).transpose();
 
         let rule = match &constraint.rule {
             Rule::NotNull => return Ok(None),
+            Rule::ForeignKey { to, .. } if self.compiled.deferred_keys.contains(to) => {
+                return Ok(None);
+            }
             Rule::PrimaryKey(options) => ConstraintRule::PrimaryKey {
                 columns,
                 options: optional(options.as_ref())?,

@@ -40,7 +40,18 @@ impl Planner<'_> {
             .push_when(&[FIRST_BUILD], unique_keys(&history, Table::Target));
 
         let columns = self.compiled.columns.clone();
-        for step in later_run(&history, given(&versions, LATER_RUN), columns) {
+        let inputs = &self.options.inputs;
+        let mut batch = given(&versions, LATER_RUN);
+        if inputs.empty {
+            batch = wrapped(&batch, Select::Shape);
+        }
+
+        // A key that is missing from a part of the source has not been deleted.
+        let mut gone = Select::GoneVersions(history.clone());
+        if inputs.cutting_flag().is_some() {
+            gone = Select::Shape(Box::new(gone));
+        }
+        for step in later_run(&history, batch, gone, columns) {
             self.steps.push_when(&[LATER_RUN], step);
         }
         Ok(())
@@ -78,7 +89,12 @@ fn unique_keys(history: &Arc<History>, table: Table) -> Step {
     })
 }
 
-fn later_run(history: &Arc<History>, versions: Query, columns: Option<Columns>) -> Vec<Step> {
+fn later_run(
+    history: &Arc<History>,
+    versions: Query,
+    gone: Select,
+    columns: Option<Columns>,
+) -> Vec<Step> {
     let stage = |table, select| Step::Stage {
         table,
         query: vec![Guarded::always(select)],
@@ -96,10 +112,7 @@ fn later_run(history: &Arc<History>, versions: Query, columns: Option<Columns>) 
         Step::Reconcile(SchemaChange::AppendNewColumns),
     ];
     if tracks_deletes {
-        steps.push(stage(
-            WorkTable::Gone,
-            Select::GoneVersions(history.clone()),
-        ));
+        steps.push(stage(WorkTable::Gone, gone));
     }
 
     steps.extend([

@@ -47,15 +47,18 @@ impl Planner<'_> {
         self.build_model(&[FIRST_BUILD], &given(branches, FIRST_BUILD))?;
 
         let query = self.under_contract(&[LATER_RUN], &given(branches, LATER_RUN))?;
-        let steps = [
+        let mut steps = vec![
             Step::Stage {
                 table: WorkTable::Batch,
                 query,
             },
             Step::Reconcile(model.on_schema_change),
-            load,
-            Step::Drop(WorkTable::Batch),
         ];
+        // Even of no input a query can make rows, such as a count, and a load can delete.
+        if !self.options.inputs.empty {
+            steps.push(load);
+        }
+        steps.push(Step::Drop(WorkTable::Batch));
         for step in steps {
             self.steps.push_when(&[LATER_RUN], step);
         }
@@ -144,7 +147,7 @@ impl Planner<'_> {
 
     fn window(&self, model: &Incremental, batches: &Batches) -> Window {
         let utc = |time| Offset::UTC.to_datetime(time);
-        let given_times = self.options.event_times;
+        let given_times = self.options.batch_window();
         Window {
             period: batches.period,
             begin: batches.begin,

@@ -3,6 +3,7 @@
 //! This module writes no SQL. It asks the dialect only what its engine can do.
 
 mod contract;
+mod cut;
 mod downstream;
 mod dry_run;
 mod extras;
@@ -155,6 +156,7 @@ impl<'a> Planner<'a> {
     fn script(&mut self, selected: &[bool]) -> Result<()> {
         let compiled = self.compiled;
         self.refuse_when_expired();
+        self.refuse_losing_rows();
         self.make_schemas(selected);
         self.outer_hooks(&compiled.pre_hooks)?;
         if !matches!(compiled.body, Body::Nothing) {

@@ -165,6 +165,12 @@ impl Profile {
                 .map(|name| name.to_string()),
         };
         let output = find_output(options, profile_name.as_deref(), render)?;
+        if output.is_none() && options.target_is_deferred_to {
+            return Err(Diagnostic::error(
+                "--defer-target names a target of the profile, but there is no profile",
+            )
+            .help("add a profiles.yml, which needs no password, or pass --profiles-dir"));
+        }
         let stands_in_for_profile = options.dialect.is_some() || options.schema.is_some();
         if output.is_none() && options.target_is_recorded && !stands_in_for_profile {
             let name = options.target.as_deref().unwrap_or_default();
@@ -193,7 +199,7 @@ impl Profile {
             .as_deref()
             .and_then(dialect::named)
             .is_some_and(|named| named.facts().name == dialect.facts().name);
-        if same_engine {
+        if same_engine && !options.target_is_deferred_to {
             fields.check_keys(Adapter::named(dialect.facts().name), diagnostics);
         }
         let schema = match &options.schema {
@@ -210,10 +216,11 @@ impl Profile {
             None if same_engine => dialect.database(&fields)?.unwrap_or_default(),
             None => String::new(),
         };
-        let session = if same_engine {
-            dialect.session(&fields)?
-        } else {
-            vec![]
+        let session = match same_engine {
+            // No such session is opened, so it may read variables that are not set.
+            true if options.target_is_deferred_to => dialect.session(&fields).unwrap_or_default(),
+            true => dialect.session(&fields)?,
+            false => vec![],
         };
 
         let target_name = match &output {

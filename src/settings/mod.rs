@@ -53,8 +53,6 @@ pub enum Scope {
     Tables,
     /// On an external model, and on a source that a selected node reads.
     Files,
-    /// In a run that selects by `state:`.
-    StateSelector,
 }
 
 const fn honoured(names: &'static str) -> Row {

@@ -4,8 +4,7 @@
 
 use std::env;
 
-use super::Scope::{Everywhere, StateSelector};
-use super::{List, Refusal, honoured, no_effect, refused};
+use super::{List, honoured, no_effect};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The variables, without their prefix.
@@ -15,6 +14,9 @@ pub const VARIABLES: List = List(&[
     ),
     honoured("RESOURCE_TYPES EXCLUDE_RESOURCE_TYPES INDIRECT_SELECTION"),
     honoured("FULL_REFRESH STORE_FAILURES EVENT_TIME_START EVENT_TIME_END"),
+    honoured(
+        "DEFER DEFER_TO_STATE STATE ARTIFACT_STATE_PATH DEFER_STATE FAVOR_STATE FAVOR_STATE_MODE EMPTY SAMPLE",
+    ),
     // dbt's logs and files
     no_effect(
         "DEBUG MACRO_DEBUGGING PRINT NO_PRINT PRINTER_WIDTH USE_COLORS USE_COLORS_FILE SHOW_RESOURCE_REPORT",
@@ -42,27 +44,7 @@ pub const VARIABLES: List = List(&[
         "RECORDED_FILE_PATH RECORDER_FILE_PATH RECORDER_MODE RECORDER_ROW_LIMIT RECORDER_TYPES",
     ),
     no_effect("PP_TEST PP_FILE_DIFF_TEST TEST_BINARY_SERIALIZATION TEST_STATE_MODIFIED"),
-    // It counts only with `DEFER`.
-    no_effect("DEFER_STATE"),
-    refused("EMPTY", "build models without rows"),
-    refused("SAMPLE", "build models from a sample of their inputs"),
-    refused(
-        "DEFER DEFER_TO_STATE",
-        "read unselected models from another environment",
-    ),
-    refused(
-        "FAVOR_STATE FAVOR_STATE_MODE",
-        "prefer the models of another environment",
-    ),
-    refused(
-        "STATE ARTIFACT_STATE_PATH",
-        "compare with a manifest of its own for `state:`",
-    )
-    .on(StateSelector),
 ]);
-
-/// The refused variables that take text. The others are switches.
-const TAKE_TEXT: [&str; 3] = ["SAMPLE", "STATE", "ARTIFACT_STATE_PATH"];
 
 /// The two names of a setting's variable, with the one that wins first.
 fn names_of(setting: &str) -> [String; 2] {
@@ -110,30 +92,18 @@ pub fn switch(setting: &str, text: &str) -> std::result::Result<bool, String> {
     }
 }
 
-/// Fails if a variable would make dbt build other rows than our scripts do.
-///
-/// `lacks_baseline` says that the run selects by `state:`, and that no flag says what to compare with.
-pub fn refuse_lacking(lacks_baseline: bool) -> Result<()> {
-    for (setting, refusal) in VARIABLES.refusals() {
-        if refusal.scope != Everywhere && !lacks_baseline {
-            continue;
-        }
-        let Some((name, value)) = find(setting) else {
-            continue;
-        };
-        if TAKE_TEXT.contains(&setting) || switch(setting, &value).map_err(Diagnostic::fatal)? {
-            return Err(lacking(&name, refusal));
+/// Fails if a variable asks for deferral. An operation is there to write, and so must not be given
+/// another environment's relations.
+pub fn refuse_in_operation() -> Result<()> {
+    for setting in ["DEFER", "DEFER_TO_STATE"] {
+        if let Some((name, value)) = find(setting)
+            && switch(setting, &value).map_err(Diagnostic::fatal)?
+        {
+            let error = Diagnostic::fatal(format!("{name} is set, but an operation cannot defer"));
+            return Err(error.help(format!("unset {name}")));
         }
     }
     Ok(())
-}
-
-fn lacking(name: &str, refusal: &Refusal) -> Diagnostic {
-    let mut help = format!("unset {name}");
-    if refusal.scope == StateSelector {
-        help += ", or say what to compare with by --base or --snapshot-dir";
-    }
-    Diagnostic::fatal(refusal.message(name)).help(help)
 }
 
 #[cfg(test)]

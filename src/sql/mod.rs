@@ -29,6 +29,7 @@ mod syntax;
 pub(crate) mod tests;
 pub mod types;
 mod typing;
+pub mod writes;
 
 use std::ops::Range;
 

@@ -42,7 +42,9 @@ impl Database {
         let output = format!("{{type: {engine}, {}}}", profile_settings(engine, &name));
         let mut profiles = String::new();
         for profile in PROFILES {
-            profiles += &format!("{profile}: {{target: dev, outputs: {{dev: {output}}}}}\n");
+            profiles += &format!(
+                "{profile}: {{target: dev, outputs: {{dev: {output}, prod: {output}}}}}\n"
+            );
         }
         project.write("profiles.yml", profiles);
 

@@ -260,7 +260,11 @@ fn dbts_commands_and_flags_are_answered_and_fail_the_pipe() {
         ("deps", "dbt deps", false),
         ("docs generate", "mermaid", false),
         ("compile --threads=4 --stdout", "make -j", true),
-        ("compile --stdout --state old", "--base", true),
+        (
+            "compile --stdout --state old -s state:modified",
+            "--base",
+            true,
+        ),
         (
             "compile --stdout --warn-error-options '['",
             "--warn-error-options",

@@ -70,18 +70,14 @@ fn a_variable_may_hold_several_resource_types() {
 }
 
 #[test]
-fn a_variable_that_we_lack_is_refused_when_it_is_on() {
-    for name in [
-        "DBT_EMPTY",
-        "DBT_ENGINE_DEFER",
-        "DBT_DEFER_TO_STATE",
-        "DBT_FAVOR_STATE",
-    ] {
-        with_variables(&[(name, "true")], "").fails_with(&[name]);
+fn dbts_variables_for_inputs_are_followed() {
+    for name in ["DBT_ENGINE_DEFER", "DBT_DEFER_TO_STATE"] {
+        with_variables(&[(name, "true")], "").fails_with(&["--state"]);
+        with_variables(&[(name, "true")], "--no-defer").succeeds();
         with_variables(&[(name, "false")], "").succeeds();
     }
 
-    with_variables(&[("DBT_SAMPLE", "3 days")], "").fails_with(&["DBT_SAMPLE"]);
+    with_variables(&[("DBT_SAMPLE", "3 weeks")], "").fails_with(&["--sample", "3 weeks"]);
     with_variables(&[("DBT_STATE", "old")], "-s state:modified").fails_with(&["DBT_STATE"]);
 
     let harmless = [

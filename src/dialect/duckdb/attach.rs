@@ -6,6 +6,7 @@ use super::session::{holds_credential, is_credential, is_word};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, ProfileEntry, ProfileFields};
 use crate::ir::Setting;
+use crate::sql::scan;
 
 pub(super) const INSTALL: &str = "install";
 pub(super) const LOAD: &str = "load";
@@ -74,6 +75,27 @@ pub(super) fn databases(profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         }
     }
     Ok(settings)
+}
+
+/// The path of the entry that attaches this database. It is empty if one that is left to the client may.
+pub(super) fn file_of(database: &str, settings: &[Setting]) -> Option<String> {
+    let syntax = DuckDb.syntax();
+    for setting in settings.iter().filter(|it| it.name == ATTACH) {
+        let tokens = scan::scan(&setting.value, syntax).ok()?;
+        let path = tokens.first()?.text.trim_matches('\'').replace("''", "'");
+        let name = if scan::is_word_at(&tokens, 1, "as") {
+            tokens.get(2)?.name(syntax)
+        } else {
+            super::database_of_file(&path)
+        };
+        if name.is_some_and(|name| name.eq_ignore_ascii_case(database)) {
+            return Some(path);
+        }
+    }
+    settings
+        .iter()
+        .any(|it| it.name == LEFT_TO_CLIENT)
+        .then(String::new)
 }
 
 fn can_be_shown(entry: &ProfileEntry) -> bool {

@@ -99,6 +99,7 @@ static FACTS: Facts = Facts {
     default_schema: Some("main"),
     creates_schemas: true,
     names_databases: true,
+    reads_any_database: false,
     name_fits: |_| true,
     casts: None,
     placeholders: Placeholders::InQueries,
@@ -239,6 +240,10 @@ impl Dialect for DuckDb {
         let named = profile.text("database")?;
         let path = profile.text("path")?;
         Ok(named.or_else(|| database_of_file(&path?)))
+    }
+
+    fn attached_file(&self, settings: &[Setting], relation: &Relation) -> Option<String> {
+        attach::file_of(&relation.database, settings)
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {

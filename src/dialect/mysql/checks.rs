@@ -70,7 +70,7 @@ impl Session<'_> {
 
         let has_no_cast = matches!(
             check,
-            Check::Failure(_) | Check::Assumption(Assumption::Kind(..))
+            Check::Failure(_) | Check::Assumption(Assumption::Kind(..) | Assumption::Unbuilt(_))
         );
 
         if check.may_warn() {

@@ -114,6 +114,7 @@ static FACTS: Facts = Facts {
     creates_schemas: true,
     names_databases: false,
     // https://dev.mysql.com/doc/refman/8.4/en/identifier-length.html
+    reads_any_database: false,
     name_fits: |name| name.chars().count() <= 64 && !name.ends_with(' '),
     casts: Some(casts::form),
     placeholders: Placeholders::Everywhere,
@@ -209,6 +210,11 @@ impl Dialect for MySql {
 
     fn database(&self, _profile: &dyn ProfileFields) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// MariaDB takes no offset.
+    fn instant(&self, time: jiff::Timestamp) -> String {
+        format!("timestamp '{}'", super::standard::utc_text(time))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {

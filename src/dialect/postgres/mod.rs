@@ -91,6 +91,7 @@ static FACTS: Facts = Facts {
     creates_schemas: true,
     names_databases: true,
     // https://www.postgresql.org/docs/current/limits.html
+    reads_any_database: false,
     name_fits: |name| name.len() <= 63,
     casts: None,
     placeholders: Placeholders::Everywhere,

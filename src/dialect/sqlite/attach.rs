@@ -49,7 +49,7 @@ pub(super) fn statements(files: &[Setting], schemas: &mut dyn Iterator<Item = &s
     statements
 }
 
-fn path_of(schema: &str, files: &[Setting]) -> Option<String> {
+pub(super) fn path_of(schema: &str, files: &[Setting]) -> Option<String> {
     let setting = |name: &str| files.iter().find(|file| file.name == name);
     if let Some(file) = setting(schema) {
         return Some(file.value.clone());

@@ -97,6 +97,7 @@ static FACTS: Facts = Facts {
     default_schema: Some("main"),
     creates_schemas: false,
     names_databases: false,
+    reads_any_database: false,
     name_fits: |_| true,
     casts: Some(casts::form),
     placeholders: Placeholders::Nowhere,
@@ -169,6 +170,19 @@ impl Dialect for Sqlite {
 
     fn is_past(&self, time: &str) -> Sql {
         format!("datetime('now') > '{time}'").into()
+    }
+
+    fn attached_file(&self, files: &[Setting], relation: &Relation) -> Option<String> {
+        attach::path_of(&relation.schema, files).filter(|_| relation.schema != "main")
+    }
+
+    /// Times are texts of several forms, which do not sort among each other.
+    fn event_time(&self, expression: &str) -> String {
+        format!("julianday({expression}, 'auto')")
+    }
+
+    fn instant(&self, time: jiff::Timestamp) -> String {
+        format!("julianday('{}')", super::standard::utc_text(time))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {

@@ -58,6 +58,14 @@ pub fn assumption_holds(
             let condition = format!("coalesce({}, '') <> '{expected}'", listing(relation).kind);
             failure_if(dialect, &stale(&change), &condition).into()
         }
+        Assumption::Unbuilt(relation) => {
+            let message = format!(
+                "{node}: {relation} exists, so --defer prefers it; probe with the same flags and recompile, \
+                 or pass --favor-state"
+            );
+            let condition = format!("coalesce({}, '') <> ''", listing(relation).kind);
+            failure_if(dialect, &message, &condition).into()
+        }
         Assumption::Columns(relation, names) => {
             let message = stale(&format!("the columns of {relation} have changed")) + ": ";
             let changes = changed_names(dialect, &listing(relation), names);

@@ -25,8 +25,8 @@ pub use freshness::{FreshnessWords, STALE, report_freshness};
 pub(super) use keys::{merge_is_unambiguous, null_keys_keep_rows};
 pub(super) use layout::filled;
 pub use probe::probe;
-pub use window::rows_in_batch;
 pub(super) use window::{batch_name, is_in_batch, period_start, window_bounds};
+pub use window::{rows_in_batch, utc_text};
 
 use std::fmt;
 

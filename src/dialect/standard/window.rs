@@ -36,6 +36,12 @@ fn timestamp(time: DateTime) -> String {
     format!("timestamp '{}'", time.strftime("%Y-%m-%d %H:%M:%S%.f"))
 }
 
+/// A time in UTC, to the microsecond, which is as fine as every engine reads.
+pub fn utc_text(time: jiff::Timestamp) -> String {
+    let text = time.strftime("%Y-%m-%d %H:%M:%S%.6f").to_string();
+    text.trim_end_matches(".000000").to_owned()
+}
+
 /// A condition: the row falls in the current microbatch.
 pub fn is_in_batch(event_time: &str) -> Sql {
     const FORMAT: &str = "%Y-%m-%d %H:%M:%S+00:00";

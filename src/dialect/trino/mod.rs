@@ -71,6 +71,7 @@ static FACTS: Facts = Facts {
     default_schema: None,
     creates_schemas: true,
     names_databases: true,
+    reads_any_database: true,
     name_fits: |name| name.chars().count() <= 128,
     casts: Some(cast),
     placeholders: Placeholders::Nowhere,
@@ -188,6 +189,10 @@ impl Dialect for Trino {
             Some(name) => Ok(Some(name)),
             None => profile.text("catalog"),
         }
+    }
+
+    fn instant(&self, time: jiff::Timestamp) -> String {
+        format!("timestamp '{} UTC'", super::standard::utc_text(time))
     }
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {

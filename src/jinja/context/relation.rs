@@ -55,7 +55,7 @@ pub struct RelationValue {
     kind: Option<Arc<str>>,
     /// What stands for the table: an ephemeral model's CTE, or a unit test's rows.
     substitute: Option<String>,
-    /// The CTE that holds its rows of the current batch. It prints as this, and only `render()`
+    /// The CTE that holds the rows that the query may see. It prints as this, and only `render()`
     /// gives all rows.
     window: Option<String>,
 }
@@ -178,7 +178,7 @@ impl RelationValue {
         }
         if names_table && self.window.is_some() {
             let error = Diagnostic::error(format!(
-                "{} is cut to the window of the microbatch, which delsert cannot carry over to another path",
+                "{} is cut to a microbatch or by --empty or --sample, which delsert cannot carry over to another path",
                 self.relation
             ));
             let help = "declare the other table as a source with an `event_time`, and read that";

@@ -1,0 +1,207 @@
+//! The flags that change what `ref` and `source` read. The doc comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use jiff::tz::Offset;
+use jiff::{Span, Timestamp};
+
+use super::environment::{switch, variable};
+use super::flags::parse_time;
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::jinja::{Fields, yaml};
+use crate::options::{Inputs, Sample};
+use crate::settings::variables;
+
+/// Each flag that only some commands take, with its variables.
+const FLAGS: [(&str, &[&str]); 5] = [
+    ("--defer", &["DEFER", "DEFER_TO_STATE"]),
+    ("--empty", &["EMPTY"]),
+    ("--sample", &["SAMPLE"]),
+    ("--state", &["STATE", "ARTIFACT_STATE_PATH"]),
+    ("--defer-target", &[]),
+];
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Inputs")]
+pub struct InputFlags {
+    /// Read each model that is not selected under its name in this target, and never write there
+    #[arg(long, value_name = "TARGET")]
+    defer_target: Option<String>,
+
+    /// The same, with the names in dbt's manifest.json, for the models that this target lacks
+    #[arg(long, env = variable!("DEFER"), value_parser = switch("DEFER"))]
+    defer: bool,
+
+    /// The folder of that manifest.json, from the project's
+    #[arg(long, env = variable!("STATE"), value_name = "DIR")]
+    state: Option<PathBuf>,
+
+    /// Instead of --state
+    #[arg(long, env = variable!("DEFER_STATE"), value_name = "DIR")]
+    defer_state: Option<PathBuf>,
+
+    /// Defer even the models that this target has
+    #[arg(long, env = variable!("FAVOR_STATE"), value_parser = switch("FAVOR_STATE"))]
+    favor_state: bool,
+
+    /// Read no rows from any ref or source
+    #[arg(long, env = variable!("EMPTY"), value_parser = switch("EMPTY"))]
+    empty: bool,
+
+    /// Read only the rows whose event_time is in '3 days', or in '{start: 2024-01-01, end: 2024-02-01}'
+    #[arg(long, env = variable!("SAMPLE"), value_parser = parse_range, value_name = "RANGE")]
+    #[arg(conflicts_with = "event_time_start")]
+    sample: Option<Range>,
+
+    #[arg(long, hide = true)]
+    no_defer: bool,
+    #[arg(long, hide = true)]
+    no_favor_state: bool,
+    #[arg(long, hide = true)]
+    no_empty: bool,
+
+    #[arg(long, hide = true, env = variable!("DEFER_TO_STATE"), value_parser = switch("DEFER_TO_STATE"))]
+    deprecated_defer: bool,
+    #[arg(long, hide = true, env = variable!("FAVOR_STATE_MODE"), value_parser = switch("FAVOR_STATE_MODE"))]
+    deprecated_favor_state: bool,
+    #[arg(long, hide = true, env = variable!("ARTIFACT_STATE_PATH"))]
+    deprecated_state: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Range {
+    /// It ends with the clock.
+    Last(Span),
+    Between(Timestamp, Timestamp),
+}
+
+impl InputFlags {
+    pub fn inputs(&self, now: Timestamp) -> Inputs {
+        Inputs {
+            defer_target: self.defer_target.clone(),
+            defer: (self.defer || self.deprecated_defer) && !self.no_defer,
+            state: self.state.clone().or(self.deprecated_state.clone()),
+            defer_state: self.defer_state.clone(),
+            favor_state: (self.favor_state || self.deprecated_favor_state) && !self.no_favor_state,
+            empty: self.empty && !self.no_empty,
+            sample: self.sample.map(|range| range.at(now)),
+        }
+    }
+
+    /// Fails if one of the flags is given to a command that reads every input whole, and where the
+    /// target has it. A variable is meant for the builds of a whole session, so it is passed over.
+    pub fn refuse(&self, command: &str) -> Result<()> {
+        let inputs = self.inputs(Timestamp::now());
+        let given = [
+            inputs.defer,
+            inputs.empty,
+            inputs.sample.is_some(),
+            inputs.state.is_some(),
+            inputs.defer_target.is_some(),
+        ];
+        for ((flag, settings), is_given) in FLAGS.into_iter().zip(given) {
+            let is_of_environment = settings.iter().any(|it| variables::find(it).is_some());
+            if is_given && !is_of_environment {
+                let error = Diagnostic::fatal(format!("`delsert {command}` does not take {flag}"));
+                return Err(error.help(
+                    "it describes the project as a whole run builds it; leave the flag out",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Range {
+    fn at(self, now: Timestamp) -> Sample {
+        match self {
+            Self::Between(start, end) => Sample {
+                start,
+                end,
+                follows_clock: false,
+            },
+            Self::Last(span) => Sample {
+                start: before(now, span).unwrap_or(Timestamp::MIN),
+                end: now,
+                follows_clock: true,
+            },
+        }
+    }
+}
+
+fn before(time: Timestamp, span: Span) -> Option<Timestamp> {
+    let earlier = Offset::UTC.to_datetime(time).checked_sub(span).ok()?;
+    Offset::UTC
+        .to_timestamp(earlier)
+        .ok()
+        .filter(|_| earlier.year() > 0)
+}
+
+/// <https://docs.getdbt.com/docs/build/sample-flag>
+fn parse_range(text: &str) -> std::result::Result<Range, &'static str> {
+    if !text.trim_start().starts_with('{') {
+        let expected = "expected a number of hours, days, months or years, such as '3 days'";
+        return parse_span(text).map(Range::Last).ok_or(expected);
+    }
+
+    let expected = "expected a start and an end, as in '{start: 2024-01-01, end: 2024-02-01}'";
+    let bounds = yaml::read(&SourceFile::new("--sample", text)).map_err(|_| expected)?;
+    if bounds.entries().len() != 2 {
+        return Err(expected);
+    }
+    let bound = |name| parse_time(&bounds.field(name).ok_or(expected)?.to_string());
+    let start = bound("start")?;
+    let end = bound("end")?;
+    if start >= end {
+        return Err("the start must be before the end");
+    }
+    Ok(Range::Between(start, end))
+}
+
+fn parse_span(text: &str) -> Option<Span> {
+    let (count, unit) = text.trim().split_once(' ')?;
+    let count: u32 = count.parse().ok()?;
+    let span = match unit.to_lowercase().trim_end_matches('s') {
+        "hour" => Span::new().try_hours(count),
+        "day" => Span::new().try_days(count),
+        "month" => Span::new().try_months(count),
+        "year" => Span::new().try_years(count),
+        _ => return None,
+    };
+    span.ok()
+        .filter(|&it| before(Timestamp::now(), it).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bounds(text: &str) -> String {
+        let now = parse_time("2024-03-31 10:00").unwrap();
+        let sample = parse_range(text).unwrap().at(now);
+        format!("{} {}", sample.start, sample.end)
+    }
+
+    #[test]
+    fn a_range_is_relative_to_the_clock_or_has_two_times() {
+        assert_eq!(
+            bounds("1 Month"),
+            "2024-02-29T10:00:00Z 2024-03-31T10:00:00Z"
+        );
+        assert_eq!(
+            bounds("{'start': '2024-01-01', end: 2024-01-02 18:00:00}"),
+            "2024-01-01T00:00:00Z 2024-01-02T18:00:00Z"
+        );
+        for text in [
+            "3",
+            "3 weeks",
+            "-1 days",
+            "9999 years",
+            "{start: 2024-01-01}",
+            "{",
+        ] {
+            assert!(parse_range(text).is_err(), "{text}");
+        }
+    }
+}

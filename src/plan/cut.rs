@@ -1,0 +1,94 @@
+//! Keeping stored rows through a run that reads only some of its inputs' rows, or none.
+
+use jiff::Timestamp;
+use jiff::civil::Time;
+use jiff::tz::Offset;
+
+use super::Planner;
+use crate::compile::{Hook, run_by_macros};
+use crate::ir::spec::LoadMethod;
+use crate::ir::{Check, LATER_RUN, MergeRows, Period, Step};
+use crate::sql::writes;
+
+impl Planner<'_> {
+    /// Stops a later run that would delete rows which its inputs cannot bring back.
+    pub(super) fn refuse_losing_rows(&mut self) {
+        let Some(flag) = self.options.inputs.cutting_flag() else {
+            return;
+        };
+        if !self.node.spec.keeps_rows() {
+            return;
+        }
+        let Some(cause) = self.deletion_by_statement().or(self.deletion_by_sample()) else {
+            return;
+        };
+
+        let message = format!(
+            "{flag} would lose stored rows of {}, since {cause}",
+            self.relation
+        );
+        self.steps
+            .push_when(&[LATER_RUN], Step::Check(Check::Failure(message)));
+        if self.compiled.pre_hooks.iter().any(|it| !it.in_transaction) {
+            self.end_unit();
+        }
+    }
+
+    fn deletion_by_statement(&self) -> Option<&'static str> {
+        let compiled = self.compiled;
+        let syntax = self.dialect.syntax();
+        let hooks = compiled.pre_hooks.iter().chain(&compiled.post_hooks);
+        let mut statements = run_by_macros(&compiled.actions);
+        statements.extend(hooks.flat_map(Hook::statements));
+
+        let own = self.relation.key(syntax);
+        for statement in statements {
+            let scanned = statement.scanned();
+            let deletes = scanned.starts_with_any("delete truncate")
+                || scanned.starts_with_any("with merge") && scanned.has("delete");
+            if deletes
+                && writes::targets(statement.text(), syntax)
+                    .iter()
+                    .any(|it| it.key(syntax) == own)
+            {
+                return Some(
+                    "a hook or a macro deletes from it; exclude it, or drop the table first",
+                );
+            }
+        }
+        None
+    }
+
+    /// Under `--empty` nothing is loaded at all.
+    fn deletion_by_sample(&self) -> Option<&'static str> {
+        let inputs = &self.options.inputs;
+        let sample = inputs.sample.filter(|_| !inputs.empty)?;
+        let model = self.node.spec.incremental()?;
+        if model.clauses.iter().any(|it| it.rows == MergeRows::Absent) {
+            return Some(
+                "its merge acts on the rows that a batch lacks; exclude it, or pass --full-refresh",
+            );
+        }
+
+        let period = model.batches.as_ref()?.period;
+        let ends_whole = sample.end >= self.options.clock.now || starts_period(sample.end, period);
+        let is_whole = starts_period(sample.start, period) && ends_whole;
+        if is_whole || !matches!(model.load, LoadMethod::ReplaceWindow(_)) {
+            return None;
+        }
+        Some(
+            "it replaces whole batches; give a start and an end between batches, or pass --full-refresh",
+        )
+    }
+}
+
+fn starts_period(time: Timestamp, period: Period) -> bool {
+    let time = Offset::UTC.to_datetime(time);
+    let is_midnight = time.time() == Time::midnight();
+    match period {
+        Period::Hour => time == time.date().at(time.hour(), 0, 0, 0),
+        Period::Day => is_midnight,
+        Period::Month => is_midnight && time.day() == 1,
+        Period::Year => is_midnight && time.day_of_year() == 1,
+    }
+}
