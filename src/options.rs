@@ -54,6 +54,8 @@ pub struct Options {
     pub dry_run: bool,
     /// The scripts go into a stream of plain SQL, which records nothing.
     pub plain: bool,
+    /// The compile is one of a staged run, which has to notice an edit of the project.
+    pub staged: bool,
     /// The scripts are only to be compared, so how they are linked must not follow the selection.
     pub for_review: bool,
     /// The compile keeps what each query reads, for the graph of the columns.
@@ -81,6 +83,7 @@ impl Options {
             clock: Clock {
                 now: Timestamp::now(),
                 pinned: false,
+                run_id: None,
             },
             ..Self::default()
         }
@@ -190,4 +193,6 @@ pub struct Clock {
     pub now: Timestamp,
     /// The user chose it, so a script that depends on it does not expire.
     pub pinned: bool,
+    /// The `invocation_id` of a run that has begun.
+    pub run_id: Option<u128>,
 }

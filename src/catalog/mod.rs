@@ -3,6 +3,7 @@
 //! A catalog file has one of three formats, each read by a module of its own. docs/catalog.md
 //! describes them for users.
 
+mod client_output;
 mod dbt;
 pub mod dump;
 mod probed;

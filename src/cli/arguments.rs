@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::environment::{switch, variable};
 use super::flags::{ProjectFlags, RunFlags};
 use super::operation::OperationFlags;
+use super::staged::StagedFlags;
 use crate::diff::Format;
 use crate::lineage;
 use crate::output::Stream;
@@ -21,6 +22,7 @@ Examples:
 const COMPILE_HELP: &str = "\
 Examples:
   delsert compile && make -j8 -k -C target/postgres
+  delsert compile --staged && make -j8 -k -C target/postgres
   delsert compile --stdout --select state:modified+ --base main | psql";
 
 const SNAPSHOT_HELP: &str = "\
@@ -79,7 +81,7 @@ pub enum Command {
     #[command(after_help = COMPILE_HELP)]
     Compile {
         /// Print the scripts in the order to run them
-        #[arg(long)]
+        #[arg(long, conflicts_with = "staged")]
         stdout: bool,
         /// Leave out the commands that only the engine's own client understands
         #[arg(long, requires = "stdout")]
@@ -93,6 +95,8 @@ pub enum Command {
         /// The folder that gets <dialect>/ [default: the project's target-path]
         #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
         target_path: Option<PathBuf>,
+        #[command(flatten)]
+        stages: StagedFlags,
         #[command(flatten)]
         flags: RunFlags,
     },
@@ -171,6 +175,7 @@ impl Command {
         match self {
             Self::Compile { stdout: false, .. } => None,
             Self::Compile { plain: true, .. } => Some(Stream::Plain),
+            Self::RunOperation(flags) if flags.is_staged() => None,
             Self::RunOperation(flags) => Some(flags.stream()),
             Self::Compile { .. } | Self::Migrate(_) | Self::Probe(_) => Some(Stream::ForClient),
             Self::Source(_) => Some(Stream::ForClient),

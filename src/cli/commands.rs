@@ -1,7 +1,7 @@
 //! Each command, from its flags to its exit status.
 
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -10,7 +10,7 @@ use super::arguments::{Arguments, Command, Listing, SourceCommand};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
-use super::{Exit, Outcome, freshness, listing, operation, review};
+use super::{Exit, Outcome, freshness, listing, operation, review, staged};
 use crate::compile::WrongName;
 use crate::lineage::{self, Walk};
 use crate::options::Options;
@@ -23,6 +23,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             target_path,
             keep_going,
             dry_run,
+            stages,
             flags,
             ..
         } => {
@@ -32,6 +33,10 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
                 plain: matches!(command.stream(), Some(Stream::Plain)),
                 ..flags.options()
             };
+            if stages.staged {
+                let target_path = target_path.as_deref();
+                return staged::compile(stages, flags.baseline(), options, target_path, console);
+            }
             match command.stream() {
                 Some(stream) => compile_to_stream(flags, options, stream, console),
                 None => compile_to_directory(flags, options, target_path.as_deref(), console),
@@ -103,21 +108,20 @@ fn compile_to_directory(
     console: &Console,
 ) -> Outcome {
     let scripts = compile(flags, options, console)?;
-    let run = &scripts.run;
-
-    let project_target_path = run.manifest.target_path.as_deref().unwrap_or("target");
-    let target_path = target_path.unwrap_or(Path::new(project_target_path));
-    let dir = run
-        .options
-        .project_dir
-        .join(target_path)
-        .join(scripts.dialect());
+    let dir = target_dir(&scripts.run, target_path);
     let changes = scripts.write_directory(&dir)?;
 
     let nodes = summary::nodes(&scripts);
     let files = summary::files(&dir, &changes);
     console.finish(&format!("Compiled {nodes} to {files}"));
     Ok(Exit::Done)
+}
+
+pub(super) fn target_dir(run: &Run, target_path: Option<&Path>) -> PathBuf {
+    let project_target_path = run.manifest.target_path.as_deref().unwrap_or("target");
+    let target_path = target_path.unwrap_or(Path::new(project_target_path));
+    let dialect = run.manifest.dialect.facts().name;
+    run.options.project_dir.join(target_path).join(dialect)
 }
 
 fn compile_to_stream(

@@ -188,6 +188,7 @@ impl RunFlags {
         let clock = Clock {
             now: scripts.clock.unwrap_or_else(Timestamp::now),
             pinned: scripts.clock.is_some(),
+            run_id: None,
         };
 
         Options {

@@ -13,6 +13,7 @@ mod inputs;
 mod listing;
 mod operation;
 mod review;
+mod staged;
 mod summary;
 
 use std::io::{self, IsTerminal, Write};

@@ -1,11 +1,15 @@
 //! `run-operation`. The doc comments on the flags are the text of `--help`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::commands;
 use super::console::{Console, print};
+use super::environment::variable;
 use super::flags::ProjectFlags;
+use super::staged::{self, StagedFlags};
 use super::{Exit, Outcome};
 use crate::options::{Operation, Options};
 use crate::output::{self, Stream};
@@ -24,7 +28,7 @@ pub struct OperationFlags {
     args: Option<String>,
 
     /// Leave out the commands that only the engine's own client understands
-    #[arg(long)]
+    #[arg(long, conflicts_with = "staged")]
     plain: bool,
 
     /// Run the statements in one transaction, and roll it back
@@ -32,14 +36,25 @@ pub struct OperationFlags {
     dry_run: bool,
 
     /// Print instead a read-only script whose output is the catalog that the macro needs
-    #[arg(long, conflicts_with = "plain")]
+    #[arg(long, conflicts_with_all = ["plain", "staged"])]
     probe: bool,
+
+    #[command(flatten)]
+    stages: StagedFlags,
+
+    /// With --staged, the folder that gets <dialect>/ [default: the project's target-path]
+    #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
+    target_path: Option<PathBuf>,
 
     #[command(flatten)]
     project: ProjectFlags,
 }
 
 impl OperationFlags {
+    pub fn is_staged(&self) -> bool {
+        self.stages.staged
+    }
+
     pub fn stream(&self) -> Stream {
         if self.plain {
             Stream::Plain
@@ -65,6 +80,10 @@ pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
     variables::refuse_in_operation()?;
     if flags.probe {
         return commands::probe(Baseline::default(), flags.options(), console);
+    }
+    if flags.is_staged() {
+        let target_path = flags.target_path.as_deref();
+        return staged::compile(&flags.stages, Baseline::default(), flags.options(), target_path, console);
     }
 
     let run = commands::select(Baseline::default(), flags.options(), console)?;

@@ -62,7 +62,10 @@ impl NodeHost {
 
     /// What the catalog says of a relation.
     pub fn listed(&self, relation: &Relation) -> Option<Listed> {
-        self.compiler.catalog.relation(relation, self.syntax())
+        if self.is_staged() {
+            self.session.ask_about(relation);
+        }
+        self.session.catalog().relation(relation, self.syntax())
     }
 
     pub fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
@@ -138,6 +141,10 @@ impl NodeHost {
     }
 
     fn columns_built_by(&self, builder: NodeId, listed: Option<Columns>) -> Option<Columns> {
+        // A staged run's probe has seen the relation as this run has built it.
+        if self.is_staged() && listed.is_some() && !self.compiler.manifest[builder].is_ephemeral() {
+            return listed;
+        }
         let inferred = self.inferred_columns(builder);
 
         // A table that keeps its rows may also keep columns that its model has lost.

@@ -170,10 +170,12 @@ impl NodeHost {
         };
 
         let finished = self.compiler.finished(id).ok_or_else(too_early)?;
-        if let Some(error) = &finished.error {
+        let stage = self.compiler.stage.get();
+        let is_asking = stage.is_some_and(|it| it.is_asking(id));
+        if let Some(error) = finished.error.as_ref().filter(|_| !is_asking) {
             return Err(error.clone());
         }
-        if let Some(query) = &finished.inlined {
+        if let Some(query) = finished.inlined.as_ref().filter(|_| !is_asking) {
             return Ok(query.clone());
         }
 

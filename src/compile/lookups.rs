@@ -50,6 +50,8 @@ impl NodeHost {
             self.compiler.want(relation);
         }
 
+        self.lack_if_doubtful(relation, builder);
+
         // As in dbt, a relation that does not exist has no columns.
         let is_new = self.is_made_by_this_script(relation);
         if !is_new
@@ -92,7 +94,7 @@ impl NodeHost {
         };
 
         // The script compares names of types, so ours has to be spelled as the engine spells it.
-        let was_probed = self.compiler.catalog.is_probed && listed.as_ref() == Some(&data_type);
+        let was_probed = self.session.catalog().is_probed && listed.as_ref() == Some(&data_type);
         let is_comparable = syntax.typing.matches_catalog() || was_probed;
         if is_comparable && !self.is_ephemeral(relation) && !self.is_made_by_this_script(relation) {
             let types = vec![(column.into(), data_type.to_string())];
@@ -111,7 +113,7 @@ impl NodeHost {
         };
         match self.shown_type(&listed) {
             Some(shown) => Ok(shown.to_string()),
-            None if self.compiler.catalog.is_probed => Ok(listed.to_string()),
+            None if self.session.catalog().is_probed => Ok(listed.to_string()),
             None => Err(self.unknown_domain(relation, column, &data_type)),
         }
     }
@@ -124,7 +126,7 @@ impl NodeHost {
         }
 
         // Only one level of domains is seen through.
-        let base = match self.compiler.catalog.user_type(stored)? {
+        let base = match self.session.catalog().user_type(stored)? {
             UserType::DomainOver(base) => (adapter.shown_type)(base),
             UserType::Other => None,
         };
@@ -206,6 +208,8 @@ impl NodeHost {
     fn unknown(&self, relation: &Relation, what: &str) -> Diagnostic {
         const HELP: &str = "run `delsert probe | CLIENT > delsert-catalog.json`, \
                             or pass a schema dump with --catalog FILE";
+
+        self.lack(relation);
 
         // If the node that builds it failed, that is the cause.
         let builder = self.upstream_builder(relation);

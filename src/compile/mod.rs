@@ -29,6 +29,7 @@ mod results;
 mod run_context;
 mod seed;
 mod snapshot;
+mod staged;
 mod statements;
 mod trace;
 mod unit_test;
@@ -43,6 +44,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use compiled::{Body, Branch, Branches, Compiled, Hook, run_by_macros};
+pub use staged::{Question, Stage};
 pub use statements::Action;
 pub use trace::{Gap, Trace, TracedQuery};
 pub use unit_test::{Fixture, UnitTest};
@@ -95,6 +97,7 @@ struct Compiler {
     manifest: Arc<Manifest>,
     catalog: Arc<Catalog>,
     options: Options,
+    stage: OnceLock<Arc<Stage>>,
     /// By node. It is set when the node is done.
     finished: Vec<OnceLock<Finished>>,
     /// By node.
@@ -142,6 +145,7 @@ impl Compiler {
             manifest: manifest.clone(),
             catalog: catalog.clone(),
             options: options.clone(),
+            stage: OnceLock::new(),
             finished: manifest.ids().map(|_| OnceLock::new()).collect(),
             selected,
             run_order,
@@ -181,9 +185,34 @@ pub fn compile(
         catalog,
         options,
     );
+    compile_all(&compiler, selection, diagnostics, progress)
+}
 
-    let mut by_node = compile_in_waves(&compiler, &selection.nodes, progress);
-    let wrong_names = wrong_names::settle(&compiler, &mut by_node);
+/// As [`compile`], but a node that lacks an answer leaves its question with the stage, and no error.
+pub fn compile_stage(
+    manifest: &Arc<Manifest>,
+    selection: &Selection,
+    stage: &Arc<Stage>,
+    options: &Options,
+    diagnostics: &Diagnostics,
+    progress: Progress,
+) -> Vec<Compiled> {
+    let selected = selection.by_node(manifest);
+    let order = selection.nodes.clone();
+    let compiler = Compiler::new(manifest, selected, order, &Arc::default(), options);
+    compiler.stage.get_or_init(|| stage.clone());
+    compile_all(&compiler, selection, diagnostics, progress).nodes
+}
+
+fn compile_all(
+    compiler: &Arc<Compiler>,
+    selection: &Selection,
+    diagnostics: &Diagnostics,
+    progress: Progress,
+) -> Rendered {
+
+    let mut by_node = compile_in_waves(compiler, &selection.nodes, progress);
+    let wrong_names = wrong_names::settle(compiler, &mut by_node);
 
     let mut nodes = vec![];
     for id in &selection.nodes {
@@ -192,11 +221,11 @@ pub fn compile(
         }
     }
 
-    hooks::pass_on_timeouts(manifest, &mut nodes);
+    hooks::pass_on_timeouts(&compiler.manifest, &mut nodes);
 
     diagnostics.extend(compiler.diagnostics.take());
     let mut wanted = mem::take(&mut *locked(&compiler.wanted));
-    wanted.versions = probed::versions_of(&wanted, &compiler);
+    wanted.versions = probed::versions_of(&wanted, compiler);
     let traces = mem::take(&mut *locked(&compiler.traces));
     Rendered {
         nodes,

@@ -21,7 +21,7 @@ use crate::sql::RelationKind;
 pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> {
     let node = &compiler.manifest[id];
     let is_selected = compiler.selected[id.0];
-    let session = new_session(compiler, node);
+    let session = new_session(compiler, id);
     let host = NodeHost::new(compiler, id, &session, None);
 
     let mut finished = Finished::default();
@@ -30,10 +30,13 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
         locked(&compiler.wanted).queries.extend(session.probes());
     }
 
+    let is_asking = host.leave_question(result.as_ref().err());
+
     let outcome = match result {
         Ok(outcome) => outcome,
         Err(error) => {
-            if is_selected && node.errors.is_empty() && is_never_run(compiler, id) {
+            let is_reported = is_selected && !is_asking;
+            if is_reported && node.errors.is_empty() && is_never_run(compiler, id) {
                 let outcome = format!("nothing reads `{}`, so it is left out", node.label());
                 let warning = error
                     .clone()
@@ -43,7 +46,7 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
                 if !node.is_blank {
                     compiler.diagnostics.push(warning.note(outcome, None));
                 }
-            } else if is_selected {
+            } else if is_reported {
                 report_failure(compiler, node, &error);
             }
             // A node that waits for a probe has the version that it will have after it.
@@ -65,9 +68,11 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     outcome
 }
 
-fn new_session(compiler: &Compiler, node: &Node) -> Arc<Session> {
+fn new_session(compiler: &Compiler, id: NodeId) -> Arc<Session> {
+    let node = &compiler.manifest[id];
     let dialect = compiler.manifest.dialect;
-    let catalog = compiler.catalog.clone();
+    let own = compiler.stage.get().and_then(|it| it.catalog_of(id));
+    let catalog = own.unwrap_or(&compiler.catalog).clone();
     let session = Session::new(dialect.syntax(), catalog, compiler.options.clock);
 
     // Some engines can put a value into a query that they run, but not into a view's definition.

@@ -68,6 +68,10 @@ fn is_declared(host: &NodeHost) -> bool {
 /// Corrects or completes the columns that a node offers to those downstream.
 pub(super) fn apply(host: &NodeHost, body: &Body, finished: &mut Finished) {
     let node = host.node();
+    // A staged run's answer is from before the node's build.
+    if host.is_staged() {
+        return;
+    }
     // An incremental table is merged with its query by its own policy.
     if node.builds().is_none() || node.spec.may_run_incrementally() || is_declared(host) {
         return;

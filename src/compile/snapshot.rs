@@ -6,7 +6,8 @@ use super::Body;
 use super::body::RenderedBody;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::spec::Snapshot;
+use crate::dialect::Placeholders;
+use crate::ir::spec::{Snapshot, SnapshotStrategy};
 use crate::ir::{SnapshotExpressions, UserSql};
 use crate::jinja::{Mode, Template};
 use crate::sql::{Column, Columns, folded};
@@ -23,6 +24,12 @@ pub(super) fn render(host: &Arc<NodeHost>, template: &Template) -> Result<Render
 
     let first_build = explored.results.first();
     let selected = first_build.and_then(|branch| branch.item.columns.as_ref());
+    // Where no script can list the columns to compare, the compile has to.
+    let lists_columns = host.dialect().facts().placeholders != Placeholders::Nowhere;
+    if selected.is_none() && snapshot.strategy == SnapshotStrategy::CheckAll && !lists_columns {
+        host.session.lack_answer();
+    }
+
     let columns = selected.map(|selected| with_added_columns(selected, snapshot));
     Ok(RenderedBody {
         body: Body::Snapshot(explored.results, expressions(host, snapshot)?),

@@ -157,14 +157,19 @@ pub fn emit(
 
 /// `runtime.sql`, if any of these scripts calls its routines.
 pub fn runtime(manifest: &Manifest, scripts: &[Emitted]) -> Option<String> {
-    let Linking::Installed(schema) = &manifest.linking else {
-        return None;
-    };
     let mut linked = scripts.iter().filter(|it| it.script.needs_runtime());
     let first = linked.clone().next()?;
 
     // It must refuse the wrong database as the first script that builds would.
     let node = &manifest[linked.find(|it| it.builds).unwrap_or(first).compiled.id];
+    runtime_for(manifest, node)
+}
+
+/// `runtime.sql` for the database of this node, if the project has a runtime.
+pub fn runtime_for(manifest: &Manifest, node: &Node) -> Option<String> {
+    let Linking::Installed(schema) = &manifest.linking else {
+        return None;
+    };
     let database = node.relation.stored(manifest.dialect.syntax()).database;
 
     let session = &manifest.profile.session;

@@ -83,9 +83,14 @@ impl Session {
         text
     }
 
-    /// An id in the form of a UUID. It is made from the clock, so every node gets the same one.
+    /// An id in the form of a UUID. Unless the run has begun, it is made from the clock, so that every
+    /// node gets the same one.
     fn freeze_id(&self) -> String {
-        let digest = sql::digest(self.clock().to_string());
+        let now = self.clock();
+        let digest = match self.clock.run_id {
+            Some(id) => format!("{id:032x}"),
+            None => sql::digest(now.to_string()),
+        };
         let groups = [
             &digest[..8],
             &digest[8..12],

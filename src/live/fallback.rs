@@ -65,7 +65,12 @@ impl Session {
                 continue;
             }
 
-            state.check_can_be_probed(request, &probe.sql)?;
+            if let Err(refusal) = state.check_can_be_probed(request, &probe.sql) {
+                // The columns of what it reads may show its own.
+                let only_reads = request.facts.access == Access::Reads;
+                state.inquiry.is_open |= only_reads && !state.follows_a_write(request);
+                return Err(refusal);
+            }
             match self.check_is_answered(&probe.sql, state.frozen_id.as_deref()) {
                 Ok(()) => replaced_any |= state.answered.insert(probe.sql.clone()),
                 Err(refusal) => unanswered = Some(refusal),
@@ -76,6 +81,7 @@ impl Session {
         if replaced_any {
             return Ok(());
         }
+        state.inquiry.is_open |= unanswered.is_some();
         Err(unanswered.unwrap_or_else(Refusal::of_run_time_value))
     }
 

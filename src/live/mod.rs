@@ -16,6 +16,7 @@ mod clock;
 mod explore;
 mod fallback;
 mod origin;
+mod inquiry;
 mod request;
 mod result;
 mod results;
@@ -34,6 +35,7 @@ use crate::ir::{Assumption, Guarded, Probe, Question, Reading, RowOrder};
 use crate::options::Clock;
 use crate::sql::Syntax;
 use branch::Branch;
+use inquiry::Inquiry;
 use request::Request;
 
 /// What a render leaves for the script to do.
@@ -106,6 +108,7 @@ struct State {
     answered: FxHashSet<String>,
     /// The file and line at which each of those is asked.
     origins: FxHashMap<String, String>,
+    inquiry: Inquiry,
     /// A query that is to fail when it is next asked, with its error.
     refused: Option<(String, Diagnostic)>,
 

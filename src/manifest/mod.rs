@@ -78,6 +78,8 @@ pub struct Manifest {
     pub selectors: Option<(Arc<SourceFile>, Value)>,
     /// The root project's folder.
     pub dir: PathBuf,
+    /// Empty unless the compile is staged.
+    pub digest_of_files: String,
     /// The root project's `target-path`.
     pub target_path: Option<String>,
     pub query_comment: Option<CommentSetting>,
@@ -166,7 +168,14 @@ impl Manifest {
             node.is_hook(Phase::RunEnd) && (options.for_review || !is_excluded(node))
         });
 
+        let digest_of_files = if options.staged {
+            project.digest_of_files()?
+        } else {
+            String::new()
+        };
+
         let mut manifest = Self {
+            digest_of_files,
             fixtures: unit_test::fixture_files(&project),
             dir: project.root().dir.clone(),
             query_comment: query_comment::of_project(project.root())?,

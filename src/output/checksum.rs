@@ -53,7 +53,7 @@ impl Write for Tee<'_> {
 }
 
 /// A short name for a list of texts.
-pub(super) fn digest(texts: &[&str]) -> String {
+pub fn digest(texts: &[&str]) -> String {
     shorten(XxHash3_128::oneshot(texts.join("\0").as_bytes()))
 }
 

@@ -1,18 +1,22 @@
 //! The target directory: a file for each script, and the files that run them.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::folder::{Changes, File, Folder, is_sql};
 use super::job::{Run, RuntimeJob, SUPPORT, key_of};
+use super::make::round::Staged;
 use super::make::{self, Recipes};
 use super::{manifest_file, stream};
 use crate::diagnostic::Result;
-use crate::emit::{Emitted, SIGNATURE};
+use crate::emit::{Emitted, SIGNATURE, comment};
 use crate::manifest::Manifest;
 use crate::options::Options;
 use crate::select::Selection;
+
+const MANIFEST: &str = "manifest.json";
 
 pub fn write_directory(
     dir: &Path,
@@ -20,19 +24,36 @@ pub fn write_directory(
     selection: &Selection,
     options: &Options,
     scripts: &[Emitted],
+    staged: Option<Staged>,
 ) -> Result<Changes> {
     if options.dry_run {
         super::check_dry_run(manifest.dialect, None)?;
     }
 
-    let run = Run::new(manifest, selection, options, scripts)?;
+    let run = Run::new(manifest, selection, options, scripts, staged)?;
     let recipes = Recipes::new(&run);
     let files = files(&run, &recipes);
 
     let folder = Folder::open(dir, SIGNATURE)?;
     let kept = kept_files(&run, selection, &folder.paths);
-    let is_stale = |path: &str| (is_sql(path) || path.starts_with(SUPPORT)) && !kept.contains(path);
+    let is_stale = |path: &str| {
+        let is_script = is_sql(path) || path.starts_with(SUPPORT);
+        (is_script && !kept.contains(path)) || (path == MANIFEST && !is_whole(&run))
+    };
     folder.update(&files, is_stale)
+}
+
+/// Whether the scripts are all that the run needs.
+fn is_whole(run: &Run) -> bool {
+    run.staged.is_none_or(|staged| staged.waiting() == 0)
+}
+
+/// It fails, so that no runner takes a part of the project for the whole.
+fn write_refusing_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let about = format!("{SIGNATURE}. Some nodes wait for a probe, so only make can run this.");
+    out.write_all(comment(&about).as_bytes())?;
+    let preamble = run.client.preamble;
+    writeln!(out, "{preamble}select delsert_compiled_in_stages_so_run_make;")
 }
 
 fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {
@@ -40,13 +61,18 @@ fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {
     let nodes_path = format!("{SUPPORT}/{}", recipes.nodes_name);
 
     // The large files come first, so that no thread is left to write them alone.
-    let mut files = vec![
-        File::new("manifest.json", |out| manifest_file::write(out, run)).listing_others(),
+    let mut files = vec![];
+    if is_whole(run) {
+        files.push(File::new(MANIFEST, |out| manifest_file::write(out, run)).listing_others());
+        files.push(File::new("run.sql", |out| stream::write_run_file(out, run)).listing_others());
+    } else {
+        files.push(File::new("run.sql", |out| write_refusing_run_file(out, run)).listing_others());
+    }
+    files.extend([
         File::new(&nodes_path, |out| make::nodes::write(out, run)),
-        File::new("run.sql", |out| stream::write_run_file(out, run)).listing_others(),
         File::new("Makefile", |out| make::write(out, run, recipes)).listing_others(),
         File::new(&recipes_path, |out| out.write_all(recipes.text.as_bytes())),
-    ];
+    ]);
 
     if let Some(runtime) = &run.runtime {
         let script = File::new(RuntimeJob::PATH, |out| {
@@ -90,6 +116,13 @@ fn kept_files<'a>(
         kept.insert(manifest[id].script_path.as_str());
         if !is_selected[id.0] {
             unselected_keys.insert(run.key(id));
+        }
+    }
+
+    // A node that waits for a probe has no script yet.
+    if !is_whole(run) {
+        for &id in &run.order {
+            kept.remove(manifest[id].script_path.as_str());
         }
     }
 

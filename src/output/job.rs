@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::checksum::{Checksum, Tee, digest};
+use super::make::round::Staged;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Part};
 use crate::emit::{self, Emitted};
@@ -35,6 +36,11 @@ pub(super) struct Run<'a> {
     pub scripts: &'a [Emitted],
     /// One for each script, in the same order.
     pub jobs: Vec<Job<'a>>,
+    /// The selected nodes that have a script. Only in a staged run may some have no job yet.
+    pub order: Vec<NodeId>,
+    /// For each of those, the positions of the ones that must succeed first.
+    pub waits_for: Vec<Vec<usize>>,
+    pub staged: Option<Staged<'a>>,
     /// It comes before them all, if any of them needs it.
     pub runtime: Option<RuntimeJob>,
     /// One for each node of the manifest, whether it is selected or not.
@@ -55,8 +61,6 @@ pub(super) struct Job<'a> {
     pub path_in_run: String,
     /// That file is the script itself, and the runner adds the client's transaction around it.
     pub runs_bare: bool,
-    /// The positions of the jobs that must succeed first.
-    pub waits_for: Vec<usize>,
 }
 
 /// `runtime.sql`, which is a script but no node.
@@ -97,10 +101,20 @@ impl<'a> Run<'a> {
         selection: &'a Selection,
         options: &'a Options,
         scripts: &'a [Emitted],
+        staged: Option<Staged<'a>>,
     ) -> Result<Self> {
-        let failed = |error: io::Error| Diagnostic::fatal(error.to_string());
+        let mut order = selection.nodes.clone();
+        order.retain(|&id| manifest[id].has_script());
+
         let target = target_key(manifest);
-        let runtime = emit::runtime(manifest, scripts).map(|text| RuntimeJob::new(text, &target));
+        let mut runtime = emit::runtime(manifest, scripts);
+        if runtime.is_none() && scripts.len() < order.len() {
+            // It is installed at the start, so it cannot wait for the scripts of a later round.
+            let mut nodes = order.iter().map(|&id| &manifest[id]);
+            let linked = nodes.find(|node| !node.kind().is_test());
+            runtime = linked.and_then(|node| emit::runtime_for(manifest, node));
+        }
+        let runtime = runtime.map(|text| RuntimeJob::new(text, &target));
 
         let mut run = Self {
             manifest,
@@ -109,6 +123,9 @@ impl<'a> Run<'a> {
             client: &manifest.dialect.facts().client,
             scripts,
             jobs: vec![],
+            order,
+            waits_for: waits_among_scripts(manifest, selection),
+            staged,
             runtime: runtime.transpose().map_err(failed)?,
             keys: manifest
                 .nodes
@@ -120,8 +137,7 @@ impl<'a> Run<'a> {
 
         run.jobs = scripts
             .par_iter()
-            .zip(waits_among_scripts(manifest, selection))
-            .map(|(emitted, waits_for)| run.job(emitted, waits_for))
+            .map(|emitted| run.job(emitted))
             .collect::<io::Result<_>>()
             .map_err(failed)?;
         Ok(run)
@@ -132,19 +148,8 @@ impl<'a> Run<'a> {
         &self.keys[id.0]
     }
 
-    fn job(&self, emitted: &'a Emitted, waits_for: Vec<usize>) -> io::Result<Job<'a>> {
-        let mut whole = Checksum::default();
-        let mut version = Checksum::default();
-        whole.write_all(emitted.heading.as_bytes())?;
-        for part in &emitted.script.parts {
-            match part {
-                Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
-                    part.write_to(&mut whole, None)?;
-                }
-                _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
-            }
-        }
-        let checksum = whole.long();
+    fn job(&self, emitted: &'a Emitted) -> io::Result<Job<'a>> {
+        let (checksum, version) = checksum_and_version(emitted)?;
 
         let runs_bare = emitted.runs_bare(self.client);
         let checksum_in_run = if runs_bare {
@@ -165,12 +170,43 @@ impl<'a> Run<'a> {
             id,
             emitted,
             checksum,
-            version: version.short(),
+            version,
             path_in_run,
             runs_bare,
-            waits_for,
         })
     }
+}
+
+fn failed(error: io::Error) -> Diagnostic {
+    Diagnostic::fatal(error.to_string())
+}
+
+fn checksum_and_version(emitted: &Emitted) -> io::Result<(String, String)> {
+        let mut whole = Checksum::default();
+        let mut version = Checksum::default();
+        whole.write_all(emitted.heading.as_bytes())?;
+        for part in &emitted.script.parts {
+            match part {
+                Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
+                    part.write_to(&mut whole, None)?;
+                }
+                _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
+            }
+        }
+    Ok((whole.long(), version.short()))
+}
+
+/// See [`Job::version`].
+pub fn version_of(emitted: &Emitted) -> Result<String> {
+    let (_, version) = checksum_and_version(emitted).map_err(failed)?;
+    Ok(version)
+}
+
+/// The hooks at the run's start, the nodes and the hooks at its end each have a make of their own,
+/// in which they wait only for each other.
+pub fn share_a_phase(manifest: &Manifest, one: NodeId, other: NodeId) -> bool {
+    let phases = [Phase::RunStart, Phase::RunEnd];
+    (phases.iter()).all(|&phase| manifest[one].is_hook(phase) == manifest[other].is_hook(phase))
 }
 
 fn name_in_support(path: &str) -> &str {
@@ -228,7 +264,7 @@ pub(super) fn is_held_back_by(manifest: &Manifest, node: NodeId, awaited: NodeId
     }
 }
 
-fn target_key(manifest: &Manifest) -> String {
+pub fn target_key(manifest: &Manifest) -> String {
     let profile = &manifest.profile;
     let fields = TARGET_FIELDS.map(|name| match profile.target.field(name) {
         Some(value) => value.to_string(),
@@ -237,7 +273,7 @@ fn target_key(manifest: &Manifest) -> String {
     digest(&[&fields.join("\0"), &profile.database, &profile.schema])
 }
 
-fn key(target: &str, node: &Node) -> String {
+pub(super) fn key(target: &str, node: &Node) -> String {
     let relation = &node.relation;
     digest(&[
         target,

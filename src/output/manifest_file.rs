@@ -110,7 +110,7 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
             .builds()
             .map(|_| node.relation.stored(dialect.syntax()));
         let mut parents = common_parents.clone();
-        parents.extend(job.waits_for.iter().map(|&parent| &*ids[parent]));
+        parents.extend(run.waits_for[at].iter().map(|&parent| &*ids[parent]));
 
         let settled = job.emitted.gated.filter(|it| it.is_settled);
         write_entry(&Entry {

@@ -7,11 +7,16 @@ use crate::select::Selection;
 use crate::sql::Relation;
 
 /// A script that describes the selection's sources, and answers all that the compile asked.
-pub fn probe(manifest: &Manifest, selection: &Selection, wanted: Wanted) -> String {
+pub fn probe(manifest: &Manifest, selection: &Selection, mut wanted: Wanted) -> String {
+    wanted.relations.splice(..0, sources(manifest, selection));
+    of_wanted(manifest, wanted)
+}
+
+pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted) -> String {
     let dialect = manifest.dialect;
     let session = &manifest.profile.session;
 
-    let mut relations = sources(manifest, selection);
+    let mut relations = wanted.relations;
     if wanted.all_built {
         let built = manifest
             .nodes
@@ -19,7 +24,6 @@ pub fn probe(manifest: &Manifest, selection: &Selection, wanted: Wanted) -> Stri
             .filter(|node| node.enabled && node.builds().is_some());
         relations.extend(built.map(|node| node.relation.clone()));
     }
-    relations.extend(wanted.relations);
     let relations = distinct_as_stored(relations, manifest);
 
     let mut schemas = relations.iter().map(|relation| relation.schema.as_str());
@@ -52,7 +56,7 @@ fn sources(manifest: &Manifest, selection: &Selection) -> Vec<Relation> {
 }
 
 /// Each relation once, in a stable order, and under the name that the database knows it by.
-fn distinct_as_stored(relations: Vec<Relation>, manifest: &Manifest) -> Vec<Relation> {
+pub(super) fn distinct_as_stored(relations: Vec<Relation>, manifest: &Manifest) -> Vec<Relation> {
     let syntax = manifest.dialect.syntax();
 
     let mut distinct = vec![];

@@ -6,6 +6,7 @@ mod gate;
 mod recorded_target;
 mod review;
 mod scripts;
+mod staged;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 
 pub use review::{Baseline, for_review};
 pub use scripts::{Failure, Script, Scripts};
+pub use staged::Round;
 
 use crate::catalog::{self, Catalog};
 use crate::compile::{self, Compiled, Progress, Rendered, Wanted};

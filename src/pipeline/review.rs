@@ -21,6 +21,7 @@ use crate::select::{Selection, State};
 const SNAPSHOT_CLOCK: Clock = Clock {
     now: Timestamp::constant(946_728_000, 0),
     pinned: true,
+    run_id: None,
 };
 
 /// The options under which SQL is the same on any day, and for any kind of run.

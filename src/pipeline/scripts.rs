@@ -67,6 +67,7 @@ impl Scripts {
             &run.selection,
             &run.options,
             &self.emitted,
+            None,
         )
     }
 }

@@ -1,6 +1,7 @@
 //! A dbt project as it lies on disk: its settings, its profile, its packages and their files.
 
 mod dbtignore;
+mod digest;
 mod files;
 mod flags;
 mod keys;

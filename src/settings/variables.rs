@@ -2,10 +2,12 @@
 //!
 //! <https://docs.getdbt.com/reference/global-configs/about-global-configs>
 
+use std::collections::BTreeSet;
 use std::env;
+use std::sync::Mutex;
 
 use super::{List, honoured, no_effect};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, locked};
 
 /// The variables, without their prefix.
 pub const VARIABLES: List = List(&[
@@ -61,9 +63,23 @@ pub fn find(setting: &str) -> Option<(String, String)> {
     None
 }
 
+/// Every name under which a variable may give an option.
+pub fn all_names() -> impl Iterator<Item = String> {
+    VARIABLES.names().flat_map(names_of)
+}
+
+/// Like the environment itself, it belongs to the process.
+static READ_BY_TEMPLATES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+/// The names that [`for_template`] has been asked for.
+pub fn read_by_templates() -> BTreeSet<String> {
+    locked(&READ_BY_TEMPLATES).clone()
+}
+
 /// What `env_var(name)` gives in a template. For one of dbt's own variables, either name answers
 /// for the other.
 pub fn for_template(name: &str) -> Option<String> {
+    locked(&READ_BY_TEMPLATES).insert(name.to_owned());
     match setting_of(name) {
         Some(setting) => names_of(setting).iter().find_map(|it| env::var(it).ok()),
         None => env::var(name).ok(),

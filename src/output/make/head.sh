@@ -8,6 +8,8 @@
 #   KEY.loaded    its table was built or loaded in this run
 #   KEY.unsure    it began an append that may have been committed even though the script failed
 #   KEY.sql       what its client reads; KEY.out and KEY.err are what that writes
+#   KEY.asked     in a staged run, the version of each probe that has run for it
+#   KEY.answers   what the last of those printed
 #
 # The compile has set these variables:
 #   opening, closing    what the client gets first and last
@@ -26,6 +28,7 @@
 #   shares_database     set if several clients may work on the database at once
 #   keeps_going         set if the run goes on after a failure, up to the hooks at its end
 #   start_holds_back    set if even then no node follows a failed hook at the start
+#   staged              set if the run has rounds. Each sets these anew, and compile_again compiles it
 #   runtime_key         the KEY of the runtime
 #   planner             the awk program that writes the rules
 

@@ -6,6 +6,8 @@
 
 mod goals;
 pub(super) mod nodes;
+pub(super) mod round;
+pub(super) mod state;
 
 use std::io::{self, Write};
 
@@ -17,11 +19,12 @@ use crate::emit::SIGNATURE;
 
 const NO_DEFAULT_CLIENT: &str = "$(error Set CLIENT to the client with its database file)";
 
-const SHELL_SCRIPT: [&str; 5] = [
+const SHELL_SCRIPT: [&str; 6] = [
     include_str!("head.sh"),
     include_str!("client.sh"),
     include_str!("node.sh"),
     include_str!("run.sh"),
+    include_str!("rounds.sh"),
     include_str!("finish.sh"),
 ];
 
@@ -37,12 +40,9 @@ pub(super) struct Recipes {
 
 impl Recipes {
     pub fn new(run: &Run) -> Self {
-        let mut assignments = String::new();
-        for (name, value) in shell_variables(run)
-            .into_iter()
-            .chain(runner_variables(run))
-        {
-            assignments += &format!("{name}={}\n", shell_word(&value));
+        let mut assignments = assignments(run);
+        if let Some(staged) = run.staged {
+            assignments += &format!("compile_again() {{\n  {}\n}}\n", staged.command);
         }
 
         // The variables come last, since they hold the user's text, in which nothing is replaced.
@@ -65,17 +65,31 @@ impl Recipes {
     }
 }
 
+fn assignments(run: &Run) -> String {
+    let mut text = String::new();
+    for (name, value) in shell_variables(run)
+        .into_iter()
+        .chain(runner_variables(run))
+    {
+        text += &format!("{name}={}\n", shell_word(&value));
+    }
+    text
+}
+
 /// What the shell script has to know of this run. `head.sh` explains each.
 fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
     let client = run.client;
     let [before_runtime, after_runtime] = client.transaction;
     let [before_bare, after_bare] = client.around_bare_script();
     let [_, closing] = client.session;
-    let settled_id = stream::settled_id(run.scripts).unwrap_or_default();
+
+    // A staged run compiles its scripts once it has its start and its id.
+    let precompiled = if run.staged.is_some() { &[] } else { run.scripts };
+    let settled_id = stream::settled_id(precompiled).unwrap_or_default();
 
     let mut limit = String::new();
     let mut message = String::new();
-    if let Some(expiry) = stream::first_expiry(run.scripts) {
+    if let Some(expiry) = stream::first_expiry(precompiled) {
         limit = expiry.limit.strftime("%Y%m%d%H%M%S").to_string();
         message.clone_from(&expiry.message);
     }
@@ -99,6 +113,7 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
             "start_holds_back",
             flag(run.manifest.flags.skips_nodes_after_failed_hook),
         ),
+        ("staged", flag(run.staged.is_some())),
         ("runtime_key", run.runtime_key.clone()),
         ("planner", include_str!("plan.awk").into()),
     ]

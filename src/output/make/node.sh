@@ -134,6 +134,7 @@ has_appended() {
 run() {
   here=$PWD
   states=$here/.run/state
+  if [ -n "$staged" ]; then . ./.run/scripts/round.sh; fi
   take_node "$@"
   shift 5
   if is_finished; then return; fi
@@ -145,6 +146,11 @@ run() {
     run_runtime || fail "FAILED: $name"
     : >"$state.failed"
     return
+  elif has_trait asks; then
+    ask
+    return
+  elif has_trait fails; then
+    show_errors
   elif has_appended; then
     printf '%s: not loaded again, since this run has its rows already. %s\n' \
       "$name" 'To compute them anew, use --full-refresh.' >&2

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
+use super::round::{Turn, name_of_substitute};
 use super::{goals, shell_word};
 use crate::dialect::{Holding, NodeInRun, Sequel};
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::{Kind, Node, NodeId, Phase};
-use crate::output::job::{Job, Run, RuntimeJob};
+use crate::output::job::{Job, Run, RuntimeJob, share_a_phase};
 use crate::sql::RelationKind;
 
 const COLUMNS: &str =
@@ -22,22 +23,34 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         writeln!(out, "{goal}\t\truntime\t\t{arguments}\t''")?;
     }
 
-    let nodes: Vec<&Node> = run.jobs.iter().map(|job| &run.manifest[job.id]).collect();
+    let nodes: Vec<&Node> = run.order.iter().map(|&id| &run.manifest[id]).collect();
     let labels: Vec<_> = nodes.iter().map(|it| (it.kind(), it.label())).collect();
     let goals = goals::of(&labels);
 
+    let mut jobs = run.jobs.iter().peekable();
     for (at, readers) in readers(run).iter().enumerate() {
-        let job = &run.jobs[at];
+        let id = run.order[at];
         let node = nodes[at];
         let name = if goals::is_fit(&node.name) {
             node.name.as_str()
         } else {
             ""
         };
-        let awaited = awaited(run, job, &goals).join(" ");
+        let awaited = awaited(run, at, &goals).join(" ");
         write!(out, "{}\t{name}\t{}\t{awaited}\t", goals[at], role(node))?;
-        write_arguments(out, run, job, readers)?;
-        writeln!(out, "\t{}", before_node(run, job, Holding::Skipped))?;
+
+        let turn = run.staged.and_then(|it| it.turns.get(&id));
+        let job = jobs.next_if(|job| job.id == id);
+        write_arguments(out, run, id, job, turn, readers)?;
+        write!(out, "\t{}", before_node(run, id, Holding::Skipped))?;
+
+        // A node that starts takes back that a hook at the end is done.
+        let may_run_again = job.is_some() && node.is_hook(Phase::RunEnd);
+        let is_idle = match turn {
+            Some(Turn::Done(_)) => !may_run_again,
+            turn => matches!(turn, Some(Turn::Waits)),
+        };
+        writeln!(out, "{}", if is_idle { "\tidle" } else { "" })?;
     }
     Ok(())
 }
@@ -54,20 +67,14 @@ fn role(node: &Node) -> &'static str {
     }
 }
 
-/// The hooks at the run's start, the nodes and the hooks at its end each have a make of their own,
-/// in which they wait only for each other.
-fn awaited<'a>(run: &Run, job: &Job, goals: &'a [String]) -> Vec<&'a str> {
-    let phase = |job: &Job| {
-        let mut phases = [Phase::RunStart, Phase::RunEnd].into_iter();
-        phases.position(|phase| run.manifest[job.id].is_hook(phase))
-    };
-
+fn awaited<'a>(run: &Run, at: usize, goals: &'a [String]) -> Vec<&'a str> {
+    let id = run.order[at];
     let mut awaited = vec![];
-    if run.runtime.is_some() && run.manifest[job.id].is_hook(Phase::RunStart) {
+    if run.runtime.is_some() && run.manifest[id].is_hook(Phase::RunStart) {
         awaited.push(RuntimeJob::PATH);
     }
-    for &parent in &job.waits_for {
-        if phase(&run.jobs[parent]) == phase(job) {
+    for &parent in &run.waits_for[at] {
+        if share_a_phase(run.manifest, id, run.order[parent]) {
             awaited.push(&goals[parent]);
         }
     }
@@ -75,11 +82,11 @@ fn awaited<'a>(run: &Run, job: &Job, goals: &'a [String]) -> Vec<&'a str> {
 }
 
 /// What the client is told before the node, as a word of the shell on one line, for printf's `%b`.
-fn before_node(run: &Run, job: &Job, holding: Holding) -> String {
+fn before_node(run: &Run, id: NodeId, holding: Holding) -> String {
     let Some(runner) = &run.client.runner else {
         return shell_word("");
     };
-    let node = &run.manifest[job.id];
+    let node = &run.manifest[id];
     let commands = (runner.before_node)(&NodeInRun {
         unique_id: &node.unique_id(),
         name: &on_one_line(&node.label()),
@@ -100,13 +107,27 @@ fn before_node(run: &Run, job: &Job, holding: Holding) -> String {
 fn write_arguments(
     out: &mut dyn Write,
     run: &Run,
-    job: &Job,
+    id: NodeId,
+    job: Option<&Job>,
+    turn: Option<&Turn>,
     readers: &[NodeId],
 ) -> io::Result<()> {
-    let name = shell_word(&on_one_line(&run.manifest[job.id].label()));
-    let script = job.name_in_run();
-    write!(out, "{name} {script} {} {}", job.version, traits(run, job))?;
-    write!(out, " {}", before_node(run, job, Holding::AnyFailure))?;
+    let name = shell_word(&on_one_line(&run.manifest[id].label()));
+    let version = match turn {
+        Some(Turn::Done(version)) => version,
+        Some(Turn::Asks(probe)) => &probe.version,
+        _ => job.map_or("-", |it| &it.version),
+    };
+    if let Some(job) = job {
+        let script = job.name_in_run();
+        write!(out, "{name} {script} {version} {}", traits(run, job))?;
+    } else {
+        let script = name_of_substitute(run, id);
+        let asks = matches!(turn, Some(Turn::Asks(_)));
+        let task = if asks { "asks" } else { "fails" };
+        write!(out, "{name} {script} {version} {task}")?;
+    }
+    write!(out, " {}", before_node(run, id, Holding::AnyFailure))?;
     for &reader in readers {
         write!(out, " {}", run.key(reader))?;
     }
@@ -143,18 +164,18 @@ fn traits(run: &Run, job: &Job) -> String {
 fn readers(run: &Run) -> Vec<Vec<NodeId>> {
     let manifest = run.manifest;
     let mut readers: Vec<Vec<NodeId>> = vec![];
-    for job in &run.jobs {
+    for &id in &run.order {
         // A unit test comes before its model, and does not read that.
-        let mut children = manifest.graph.children(job.id).to_vec();
+        let mut children = manifest.graph.children(id).to_vec();
         children.retain(|&id| manifest[id].kind() != Kind::UnitTest);
         readers.push(children);
     }
 
-    for job in &run.jobs {
-        for &parent in &job.waits_for {
+    for (&id, awaited) in run.order.iter().zip(&run.waits_for) {
+        for &parent in awaited {
             // A test holds back what is below it, but changes none of that.
-            if !manifest[run.jobs[parent].id].kind().is_test() {
-                readers[parent].push(job.id);
+            if !manifest[run.order[parent]].kind().is_test() {
+                readers[parent].push(id);
             }
         }
     }

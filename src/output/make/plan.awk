@@ -12,6 +12,7 @@ BEGIN { FS = "\t" }
   awaits[count] = $4
   arguments[count] = $5
   skipping[count] = $6
+  is_idle[count] = $7 == "idle"
   position[$1] = count
 }
 
@@ -86,5 +87,5 @@ function write(node,    recipe) {
   recipe = arguments[node]
   gsub(/\$/, "$$", recipe)
   printf "\n%s: %s %s\n", target[node], phase_of(node) == "@start" ? "@begin" : "@none", awaits[node]
-  printf "\t@$(run) %s\n", recipe
+  if (!is_idle[node]) printf "\t@$(run) %s\n", recipe
 }

@@ -40,13 +40,17 @@ settle_goals() {
 # Writes the rules for the goals. The list of nodes is named after the files of its compile.
 plan() {
   [ -f "@SUPPORT@/$1" ] || fail 'The project was compiled again while this run waited. Start it again.'
-  rm -rf .run/plan && mkdir .run/plan && : >.run/plan/calls || return
+  rm -rf .run/plan && mkdir .run/plan && write_rules "@SUPPORT@/$1"
+}
 
+# write_rules LIST
+write_rules() {
+  : >.run/plan/calls || return
   {
     printf '%s\n' '.SUFFIXES:' '.PHONY: @none @begin @start @nodes @end' "run = exec sh .run/scripts/${0##*/} run"
     [ -n "$shares_database" ] || echo '.NOTPARALLEL:'
     printf '@none: ;\n@begin:\n\t@sh @SUPPORT@/%s begin\n' "${0##*/}"
-    awk -v calls=.run/plan/calls "$planner" "@SUPPORT@/$1"
+    awk -v calls=.run/plan/calls "$planner" "$1"
   } >.run/plan/Makefile
 }
 
@@ -67,7 +71,8 @@ enter() {
   plan "$nodes" || exit
 
   make="$* ${keeps_going:+-k} -f .run/plan/Makefile"
-  await "$make @start"
+  if [ -n "$staged" ]; then begin_rounds || exit; fi
+  make_rounds @start
   outcome=$?
 
   # Nothing has begun under `make -n`, or if the run was refused.
@@ -116,11 +121,15 @@ copy_scripts() {
 # Gives the run one start time and one id, which a resumed run keeps.
 begin() {
   set -e
+  if [ -f .run/plan/begun ]; then return; fi
   if [ -n "$DELSERT_RESUMES" ] && [ -f .run/start ]; then
     fail 'An older delsert began this run, so what it finished is not known. Start a new run.'
   fi
 
   if [ -n "$DELSERT_RESUMES" ] && [ -f .run/state/started ]; then
+    if [ -n "$staged" ] && [ ! -f .run/state/staged ]; then
+      fail 'The last run was not compiled with --staged, so this one cannot resume it. Start a new run.'
+    fi
     started=$(cat .run/state/started)
     refuse_expired_scripts
     find .run/state -name '*.failed' -exec rm {} +

@@ -1,0 +1,151 @@
+//! A compile for one round of a staged run. Each node has a catalog of its own, which its own probe
+//! gave once all that it waits for had run. A node that lacks an answer leaves a question.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::graph_cache;
+use super::host::NodeHost;
+use crate::catalog::Catalog;
+use crate::diagnostic::{Diagnostic, locked};
+use crate::ir::{Probe, has_placeholders};
+use crate::manifest::{Graph, Kind, Manifest, NodeId};
+use crate::sql::Relation;
+
+#[derive(Default)]
+pub struct Stage {
+    catalogs: FxHashMap<NodeId, Arc<Catalog>>,
+    questions: Mutex<FxHashMap<NodeId, Question>>,
+    /// A hook that may add to `graph` has not been rendered to its end.
+    is_graph_open: AtomicBool,
+}
+
+/// All that a node asks of the database, where some of that has no answer.
+pub struct Question {
+    pub relations: Vec<Relation>,
+    pub queries: BTreeSet<Probe>,
+    /// What stops the node if no answer comes.
+    pub error: Option<Diagnostic>,
+}
+
+impl Stage {
+    pub fn new(catalogs: FxHashMap<NodeId, Arc<Catalog>>) -> Self {
+        Self {
+            catalogs,
+            ..Self::default()
+        }
+    }
+
+    pub fn take_questions(&self) -> FxHashMap<NodeId, Question> {
+        std::mem::take(&mut *locked(&self.questions))
+    }
+
+    pub(super) fn catalog_of(&self, id: NodeId) -> Option<&Arc<Catalog>> {
+        self.catalogs.get(&id)
+    }
+
+    /// Whether a node failed only for want of an answer, which its readers may have.
+    pub(super) fn is_asking(&self, id: NodeId) -> bool {
+        locked(&self.questions).contains_key(&id)
+    }
+}
+
+impl NodeHost {
+    pub fn is_staged(&self) -> bool {
+        self.compiler.stage.get().is_some()
+    }
+
+    /// Keeps the question of a node that has been rendered, and says whether it has one.
+    pub fn leave_question(&self, error: Option<&Diagnostic>) -> bool {
+        let Some(stage) = self.compiler.stage.get() else {
+            return false;
+        };
+        let inquiry = self.session.inquiry();
+        if !inquiry.is_open {
+            return false;
+        }
+
+        // The first look-up that failed hides the others, so the probe is to describe every input.
+        let manifest = &self.compiler.manifest;
+        let mut described = inputs(manifest, self.id);
+        if inquiry.walks_project {
+            described.extend(manifest.ids().filter(|&id| manifest[id].enabled));
+        }
+        described.retain(|&id| is_stored(manifest, id));
+
+        let mut relations = inquiry.relations;
+        relations.retain(|it| !has_placeholders(&it.schema) && !has_placeholders(&it.identifier));
+        relations.extend(described.iter().map(|&id| manifest[id].relation.clone()));
+
+        if graph_cache::comes_first(self.node()) {
+            stage.is_graph_open.store(true, Ordering::Relaxed);
+        }
+        let question = Question {
+            relations,
+            queries: self.session.probes().into_iter().collect(),
+            error: error.cloned(),
+        };
+        locked(&stage.questions).insert(self.id, question);
+        true
+    }
+
+    /// Notes that the render needs to know more of a relation than the catalog says.
+    pub fn lack(&self, relation: &Relation) {
+        if !self.is_staged() {
+            return;
+        }
+        self.session.lack_answer();
+        self.session.ask_about(relation);
+
+        // A macro that asks about one unrelated node would take a round for each of the others.
+        let manifest = &self.compiler.manifest;
+        let is_it = |id: NodeId| manifest[id].relation == *relation;
+        let is_related = is_it(self.id) || inputs(manifest, self.id).into_iter().any(is_it);
+        if !is_related && manifest.ids().any(is_it) {
+            self.session.ask_about_project();
+        }
+    }
+
+    /// A plain compile would rely on an inference here, and its script would fail if that is wrong.
+    pub fn lack_if_doubtful(&self, relation: &Relation, builder: Option<NodeId>) {
+        let Some(builder) = builder.filter(|_| self.is_staged()) else {
+            return;
+        };
+        let compiler = &self.compiler;
+        // No probe can come between a model's build and the tests before its commit.
+        let is_gated = compiler.manifest.gated_by(self.id, &compiler.options);
+        if is_gated.is_some() || !is_stored(&compiler.manifest, builder) {
+            return;
+        }
+
+        let has_doubt = self.doubt_of(relation, Some(builder)).is_some();
+        if (has_doubt || !compiler.selected[builder.0]) && self.listed(relation).is_none() {
+            self.lack(relation);
+        }
+    }
+
+    pub fn lack_if_graph_is_open(&self) {
+        let stage = self.compiler.stage.get();
+        if stage.is_some_and(|it| it.is_graph_open.load(Ordering::Relaxed)) {
+            self.session.lack_answer();
+        }
+    }
+}
+
+/// A node's parents, and those of the ephemeral ones among them.
+fn inputs(manifest: &Manifest, id: NodeId) -> Vec<NodeId> {
+    Graph::reach([id], usize::MAX, |reader| {
+        if reader == id || manifest[reader].is_ephemeral() {
+            &manifest[reader].parents[..]
+        } else {
+            &[]
+        }
+    })
+}
+
+fn is_stored(manifest: &Manifest, id: NodeId) -> bool {
+    manifest[id].builds().is_some() || manifest[id].kind() == Kind::Source
+}
