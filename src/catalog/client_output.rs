@@ -14,9 +14,11 @@ impl Catalog {
         let shown = path.display().to_string();
         let output = read_text(path, &shown, limits::CATALOG_BYTES)?;
         let fault = |cause: String| {
-            Diagnostic::error(format!("the client did not print the probe's answer: {cause}"))
-                .note(format!("what it printed is in {shown}"), None)
-                .help("CLIENT has to print each row as a plain line on its standard output")
+            Diagnostic::error(format!(
+                "the client did not print the probe's answer: {cause}"
+            ))
+            .note(format!("what it printed is in {shown}"), None)
+            .help("CLIENT has to print each row as a plain line on its standard output")
         };
 
         let text = probes_lines(&output).ok_or_else(|| fault("no line starts it".into()))?;

@@ -97,6 +97,9 @@ pub(super) fn compile(
     console
         .diagnostics
         .extend(wrong_names.map(WrongName::in_review));
+    if !scripts.run.options.for_review {
+        staged::recommend("compile", scripts.dialect(), console);
+    }
     console.stop_on_errors()?;
     Ok(scripts)
 }

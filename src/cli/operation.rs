@@ -83,11 +83,19 @@ pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
     }
     if flags.is_staged() {
         let target_path = flags.target_path.as_deref();
-        return staged::compile(&flags.stages, Baseline::default(), flags.options(), target_path, console);
+        return staged::compile(
+            &flags.stages,
+            Baseline::default(),
+            flags.options(),
+            target_path,
+            console,
+        );
     }
 
     let run = commands::select(Baseline::default(), flags.options(), console)?;
     let scripts = run.compile(&console.diagnostics, NO_PROGRESS)?;
+    let command = format!("run-operation {}", flags.name);
+    staged::recommend(&command, scripts.dialect(), console);
     console.stop_on_errors()?;
     output::check_stream(&scripts.run.manifest, &scripts.run.options, flags.stream())?;
 

@@ -151,6 +151,23 @@ fn during_run(run: Run, which: Which, dir: &Path, console: &Console) -> Outcome 
     Ok(Exit::Done)
 }
 
+/// Has each error that a probe may mend name a staged run first. `command` is the one that failed.
+pub(super) fn recommend(command: &str, dialect: &str, console: &Console) {
+    if !console.diagnostics.any(|it| it.needs_probe) {
+        return;
+    }
+    let way = format!("run `delsert {command} {FLAG} && make -C target/{dialect}`");
+    for mut message in console.diagnostics.take() {
+        if message.needs_probe && message.is_error() {
+            let by_hand = message.help.clone().unwrap_or_default();
+            message = message.help(format!(
+                "{way}, which asks the database as it builds.\nOr {by_hand}"
+            ));
+        }
+        console.diagnostics.push(message);
+    }
+}
+
 fn changed(what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} has changed since the compile with {FLAG}"))
         .help("compile again in the same way, and then start a new run or `make resume`")
@@ -212,6 +229,10 @@ fn command(inputs: &Inputs) -> Result<String> {
 }
 
 fn word(text: &std::ffi::OsStr) -> Result<String> {
-    let not_text = || Diagnostic::fatal(format!("{FLAG} cannot pass on {text:?}, which is not UTF-8"));
+    let not_text = || {
+        Diagnostic::fatal(format!(
+            "{FLAG} cannot pass on {text:?}, which is not UTF-8"
+        ))
+    };
     text.to_str().map(shell_word).ok_or_else(not_text)
 }

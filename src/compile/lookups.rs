@@ -217,7 +217,8 @@ impl NodeHost {
             return error;
         }
 
-        let error = Diagnostic::error(format!("{what} not known without a database"));
+        let error =
+            Diagnostic::error(format!("{what} not known without a database")).needing_probe();
         if self.compiler.manifest.builder(relation).is_none() {
             return error.help(HELP);
         }

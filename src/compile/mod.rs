@@ -210,7 +210,6 @@ fn compile_all(
     diagnostics: &Diagnostics,
     progress: Progress,
 ) -> Rendered {
-
     let mut by_node = compile_in_waves(compiler, &selection.nodes, progress);
     let wrong_names = wrong_names::settle(compiler, &mut by_node);
 

@@ -45,6 +45,8 @@ pub struct Details {
     pub nodes: Vec<String>,
     /// dbt's name for a warning that it gives too, as `warn_error_options` takes it.
     pub event: Option<&'static str>,
+    /// An answer from the database may mend it.
+    pub needs_probe: bool,
 }
 
 impl Diagnostic {
@@ -57,6 +59,7 @@ impl Diagnostic {
             help: None,
             nodes: vec![],
             event: None,
+            needs_probe: false,
         }))
     }
 
@@ -115,6 +118,11 @@ impl Diagnostic {
     /// Marks a warning that dbt gives too, under this name.
     pub fn event(mut self, name: &'static str) -> Self {
         self.0.event = Some(name);
+        self
+    }
+
+    pub fn needing_probe(mut self) -> Self {
+        self.0.needs_probe = true;
         self
     }
 

@@ -27,6 +27,11 @@ impl Refusal {
         }
     }
 
+    fn needing_probe(mut self) -> Self {
+        self.error = self.error.needing_probe();
+        self
+    }
+
     /// For a value that nothing can supply beforehand, such as the bound of a batch.
     fn of_run_time_value() -> Self {
         let message = "a value that only the run knows is compared, measured or cut here";
@@ -67,13 +72,15 @@ impl Session {
 
             if let Err(refusal) = state.check_can_be_probed(request, &probe.sql) {
                 // The columns of what it reads may show its own.
-                let only_reads = request.facts.access == Access::Reads;
-                state.inquiry.is_open |= only_reads && !state.follows_a_write(request);
+                if request.facts.access == Access::Reads && !state.follows_a_write(request) {
+                    state.inquiry.is_open = true;
+                    return Err(refusal.needing_probe());
+                }
                 return Err(refusal);
             }
             match self.check_is_answered(&probe.sql, state.frozen_id.as_deref()) {
                 Ok(()) => replaced_any |= state.answered.insert(probe.sql.clone()),
-                Err(refusal) => unanswered = Some(refusal),
+                Err(refusal) => unanswered = Some(refusal.needing_probe()),
             }
             state.probes.push(probe);
         }

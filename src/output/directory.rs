@@ -53,7 +53,10 @@ fn write_refusing_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let about = format!("{SIGNATURE}. Some nodes wait for a probe, so only make can run this.");
     out.write_all(comment(&about).as_bytes())?;
     let preamble = run.client.preamble;
-    writeln!(out, "{preamble}select delsert_compiled_in_stages_so_run_make;")
+    writeln!(
+        out,
+        "{preamble}select delsert_compiled_in_stages_so_run_make;"
+    )
 }
 
 fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {

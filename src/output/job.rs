@@ -182,17 +182,17 @@ fn failed(error: io::Error) -> Diagnostic {
 }
 
 fn checksum_and_version(emitted: &Emitted) -> io::Result<(String, String)> {
-        let mut whole = Checksum::default();
-        let mut version = Checksum::default();
-        whole.write_all(emitted.heading.as_bytes())?;
-        for part in &emitted.script.parts {
-            match part {
-                Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
-                    part.write_to(&mut whole, None)?;
-                }
-                _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
+    let mut whole = Checksum::default();
+    let mut version = Checksum::default();
+    whole.write_all(emitted.heading.as_bytes())?;
+    for part in &emitted.script.parts {
+        match part {
+            Part::OfSelection(_) | Part::Routine(_) | Part::Incidental { .. } => {
+                part.write_to(&mut whole, None)?;
             }
+            _ => part.write_to(&mut Tee(&mut whole, &mut version), None)?,
         }
+    }
     Ok((whole.long(), version.short()))
 }
 

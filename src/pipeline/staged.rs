@@ -134,12 +134,10 @@ impl Run {
             if !asked.contains(&probe.version) && asked.len() < probe.size + SPARE_ROUNDS {
                 probes.insert(id, probe);
             } else if let Some(error) = question.error {
-                let error = error
-                    .note("the last round made no progress", None)
-                    .help(
-                        "its probe ran after all that the node waits for. \
+                let error = error.note("the last round made no progress", None).help(
+                    "its probe ran after all that the node waits for. \
                          If it asks about another model, add `-- depends_on: {{ ref('NAME') }}`",
-                    );
+                );
                 diagnostics.push(self.manifest.stopping(&self.manifest[id], error));
             }
         }
@@ -204,7 +202,8 @@ impl Run {
             // A test changes nothing below it. The hooks at the end also wait for the nodes that
             // the run's goals leave out.
             let reopens = |parent: NodeId| {
-                let counts = !manifest[id].is_hook(Phase::RunEnd) || state.has_ever_finished(parent);
+                let counts =
+                    !manifest[id].is_hook(Phase::RunEnd) || state.has_ever_finished(parent);
                 !is_finished[parent.0] && !manifest[parent].kind().is_test() && counts
             };
             if awaited.iter().any(|&at| reopens(self.selection.nodes[at])) {
@@ -233,7 +232,9 @@ impl Run {
                 let is_coming = matches!(turns.get(&parent), Some(Turn::Runs | Turn::Done(_)));
                 !is_coming && output::share_a_phase(manifest, id, parent)
             };
-            let is_held = awaited.iter().any(|&at| holds_back(self.selection.nodes[at]));
+            let is_held = awaited
+                .iter()
+                .any(|&at| holds_back(self.selection.nodes[at]));
 
             let turn = if let Some(version) = state.and_then(|it| it.finished_version(id)) {
                 Turn::Done(version)

@@ -76,7 +76,8 @@ impl Planner<'_> {
             return Err(self
                 .dialect
                 .lacks(&self.node.label(), "`check_cols: all` over unknown columns")
-                .help("list the columns, or describe the source with --catalog"));
+                .help("list the columns, or describe the source with --catalog")
+                .needing_probe());
         };
         Ok(Change::Listed(selected.names().map(String::from).collect()))
     }

@@ -84,7 +84,11 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
     let [_, closing] = client.session;
 
     // A staged run compiles its scripts once it has its start and its id.
-    let precompiled = if run.staged.is_some() { &[] } else { run.scripts };
+    let precompiled = if run.staged.is_some() {
+        &[]
+    } else {
+        run.scripts
+    };
     let settled_id = stream::settled_id(precompiled).unwrap_or_default();
 
     let mut limit = String::new();
