@@ -8,7 +8,7 @@ use super::ctes::Cte;
 use super::{Branches, Compiler, Trace};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Dialect;
-use crate::ir::{Question, has_placeholders};
+use crate::ir::{Question, TypeMember, has_placeholders};
 use crate::jinja::{
     Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, function,
 };
@@ -310,6 +310,15 @@ impl Host for NodeHost {
 
     fn column_type(&self, relation: &Relation, column: &str) -> Outcome<String> {
         Ok(self.look_up_type(relation, column)?)
+    }
+
+    fn fetched_type(
+        &self,
+        relation: &Relation,
+        column: &str,
+        member: TypeMember,
+    ) -> Option<String> {
+        self.fetch_type(relation, column, member)
     }
 
     fn kind_of(&self, relation: &Relation) -> Outcome<Option<RelationKind>> {

@@ -9,7 +9,7 @@ use super::host::NodeHost;
 use crate::catalog::UserType;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
-use crate::ir::{Assumption, Question};
+use crate::ir::{Assumption, Question, TypeMember};
 use crate::jinja::Mode;
 use crate::live::Explored;
 use crate::sql::{Column, ColumnType, Columns, Relation, RelationKind};
@@ -22,7 +22,7 @@ impl NodeHost {
         is_same: impl Fn(&T, &T) -> bool,
         render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Explored<T>> {
-        let mut explored = self.session.explore(place, render)?;
+        let mut explored = self.explore_possible(place, render)?;
         if let [first, others @ ..] = &mut explored.results[..]
             && others.iter().all(|other| is_same(&other.item, &first.item))
         {
@@ -83,9 +83,7 @@ impl NodeHost {
 
     pub fn look_up_type(&self, relation: &Relation, column: &str) -> Result<String> {
         let syntax = self.syntax();
-        let type_in = |columns: Option<Columns>| columns?.find(column, syntax)?.data_type.clone();
-        let known = type_in(self.columns_of(relation));
-        let listed = type_in(self.listed_columns(relation));
+        let [known, listed] = self.types_of(relation, column);
         if known.is_none() {
             self.compiler.want(relation);
         }
@@ -116,6 +114,35 @@ impl NodeHost {
             None if self.session.catalog().is_probed => Ok(listed.to_string()),
             None => Err(self.unknown_domain(relation, column, &data_type)),
         }
+    }
+
+    /// A marker for a type that is not known, if the script can fetch it.
+    pub fn fetch_type(
+        &self,
+        relation: &Relation,
+        column: &str,
+        member: TypeMember,
+    ) -> Option<String> {
+        let [known, listed] = self.types_of(relation, column);
+        let was_probed = listed.is_some() && self.session.catalog().is_probed;
+        let stored = known.or(listed);
+        if was_probed || stored.is_some_and(|it| self.shown_type(&it).is_some()) {
+            return None;
+        }
+
+        // While a script builds its relation, that may go by another name.
+        let is_being_built = self.is_own(relation) && self.state().after_build;
+        if is_being_built || self.is_ephemeral(relation) {
+            return None;
+        }
+        self.session
+            .fetched_type(self.dialect(), relation, column, member)
+    }
+
+    /// A column's type as it will be when the SQL runs, and as the catalog lists it.
+    fn types_of(&self, relation: &Relation, column: &str) -> [Option<ColumnType>; 2] {
+        let both = [self.columns_of(relation), self.listed_columns(relation)];
+        both.map(|columns| columns?.find(column, self.syntax())?.data_type.clone())
     }
 
     /// A stored type as dbt's adapter reports it. `None` if it may be a domain, over any type.
@@ -217,6 +244,7 @@ impl NodeHost {
             return error;
         }
 
+        self.session.miss_answer();
         let error =
             Diagnostic::error(format!("{what} not known without a database")).needing_probe();
         if self.compiler.manifest.builder(relation).is_none() {

@@ -12,6 +12,7 @@ mod cut;
 mod deferral;
 mod doubt;
 mod external;
+mod first_build;
 mod function;
 mod generic_test;
 mod grain;

@@ -179,7 +179,7 @@ impl NodeHost {
         Ok(Query {
             wrong_names: self.wrong_names(&faults, &sql, locate),
             doubt,
-            columns: columns.filter(|columns| !may_change_at_run_time(columns, &sql)),
+            columns: columns.filter(|columns| !self.may_change_at_run_time(columns, &sql)),
             sql,
             cte_inputs: mem::take(&mut self.state().cte_inputs),
             grain,
@@ -219,9 +219,10 @@ impl NodeHost {
             finer_filters: mem::take(&mut query.finer_filters),
         })
     }
-}
 
-/// A fetched value outside quotes may be any SQL at all, columns included.
-fn may_change_at_run_time(columns: &Columns, sql: &UserSql) -> bool {
-    !sql.is_fixed() && (sql.has_loose_value() || columns.names().any(has_placeholders))
+    /// A fetched value outside quotes may be any SQL at all, columns included, unless it is a type.
+    fn may_change_at_run_time(&self, columns: &Columns, sql: &UserSql) -> bool {
+        let may_be_any = || sql.has_loose_value() && !self.session.fetches_only_types(sql.as_str());
+        !sql.is_fixed() && (may_be_any() || columns.names().any(has_placeholders))
+    }
 }

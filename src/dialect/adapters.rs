@@ -35,6 +35,8 @@ pub struct AdapterNames {
     pub string_type: &'static str,
     /// The `string_size()` of text with no stated length.
     pub unsized_string: i64,
+    /// The standard's name for the type whose `data_type` is `character varying` with a size.
+    pub widened_string: &'static str,
     /// What templates see in place of a stored type. `None` for a type that may be a user's.
     pub shown_type: fn(&ColumnType) -> Option<ColumnType>,
     /// What they see in place of a user's type, unless it is a domain over one of the engine's.
@@ -99,6 +101,7 @@ const BASE: AdapterNames = AdapterNames {
     database_alias: None,
     string_type: "character varying",
     unsized_string: 256,
+    widened_string: "character",
     shown_type: |stored| Some(stored.clone()),
     user_type: "",
     unsized_dtypes: "",
@@ -157,6 +160,7 @@ pub(super) const DUCKDB: AdapterNames = AdapterNames {
         uses_remote_temp_schema valid_incremental_strategies warn_once",
     relation_members: "create_from_source external",
     column_members: "fields flatten is_struct",
+    widened_string: "character varying",
     target: &[
         field("path", Text(":memory:")),
         field("extensions", Nothing),

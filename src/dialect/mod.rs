@@ -342,6 +342,17 @@ pub trait Dialect: Debug + Send + Sync {
         None
     }
 
+    /// A query for `col_name`, and for the `dtype` and `data_type` that a template sees.
+    fn shown_types(&self, relation: &Relation) -> String {
+        let varying = self.concat(&["'character varying'", "substr(col_type, 5)"]);
+        format!(
+            "select col_name, col_type as dtype,\n  \
+             case when col_type like 'char(%' then {varying} else col_type end as data_type\n  \
+             from ({}) as listed",
+            self.listed_columns(relation)
+        )
+    }
+
     /// As [`Dialect::listed_columns`], for a relation that exists.
     fn columns_of(&self, relation: &Relation) -> String {
         self.listed_columns(relation)
@@ -424,6 +435,12 @@ pub trait Dialect: Debug + Send + Sync {
     /// The select list of a check that fails with this message.
     fn failing(&self, message: &str) -> String {
         standard::failed_with(message)
+    }
+
+    /// Runs one of two queries, and does not even prepare the other. For an engine on which a probe
+    /// cannot catch an error.
+    fn either(&self, _condition: &str, _query: &str, _otherwise: &str) -> Option<String> {
+        None
     }
 
     /// A statement that prints one text. `on_error` makes another from an error's message, where

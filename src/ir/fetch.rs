@@ -27,3 +27,24 @@ pub enum Reading {
     IsNone,
     IsFalse,
 }
+
+/// A column's type, as a template pastes it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PastedType {
+    pub column: String,
+    pub member: TypeMember,
+    pub case: Option<LetterCase>,
+}
+
+/// dbt's two spellings of a column's type.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum TypeMember {
+    Dtype,
+    DataType,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum LetterCase {
+    Upper,
+    Lower,
+}

@@ -76,7 +76,8 @@ impl Placeholder {
     fn parse(code: &str) -> Option<Self> {
         let (kind, rest) = code.split_at_checked(1)?;
         Some(match (kind, rest.split_once('_')) {
-            ("f", Some((fetch, reading))) => Self::Fetched {
+            // A template may have put the text around the marker into upper case.
+            ("f" | "F", Some((fetch, reading))) => Self::Fetched {
                 fetch: fetch.parse().ok()?,
                 reading: reading.parse().ok()?,
             },

@@ -45,6 +45,8 @@ pub struct Probe {
     /// How many columns it has.
     pub width: usize,
     pub order: RowOrder,
+    /// It is of use only if this relation exists.
+    pub only_with: Option<Relation>,
 }
 
 /// What a query's syntax tree shows about the order of its rows.

@@ -2,6 +2,7 @@
 
 use super::{Args, Outcome, Value, fail, none};
 use crate::diagnostic::Diagnostic;
+use crate::ir::TypeMember;
 use crate::sql::{Column, Relation, RelationKind};
 
 /// The arguments of a call of `ref`.
@@ -124,6 +125,11 @@ pub trait Host: Send + Sync + 'static {
     /// The type of a column that [`Host::columns`] gave.
     fn column_type(&self, _relation: &Relation, _column: &str) -> Outcome<String> {
         unavailable("data_type")
+    }
+
+    /// A text that stands for a type. `None` if the type is known, or if no script can fetch it.
+    fn fetched_type(&self, _relation: &Relation, _column: &str, _: TypeMember) -> Option<String> {
+        None
     }
 
     /// `None` if there is no such relation.

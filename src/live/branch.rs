@@ -12,6 +12,12 @@ pub(super) struct Branch {
     pub request_count: usize,
     /// The placeholders whose content the render needed. If there are any, its result is worthless.
     pub inspected: Vec<Placeholder>,
+    /// The numbers of its queries for column types.
+    pub type_fetches: Vec<usize>,
+    /// A filter has picked or sorted columns, perhaps by their types.
+    pub filters_columns: bool,
+    /// It needs something that a probe could tell.
+    pub lacks_answer: bool,
     pub results: super::results::Progress,
 }
 

@@ -60,6 +60,10 @@ impl Session {
                 state.clock_frozen = true;
                 continue;
             }
+            if state.give_up_type(&placeholder) {
+                replaced_any = true;
+                continue;
+            }
             let Some((request, probe)) = state.query_behind(&placeholder) else {
                 continue;
             };
@@ -89,6 +93,7 @@ impl Session {
             return Ok(());
         }
         state.inquiry.is_open |= unanswered.is_some();
+        state.branch.lacks_answer = unanswered.is_some();
         Err(unanswered.unwrap_or_else(Refusal::of_run_time_value))
     }
 
@@ -141,6 +146,7 @@ impl State {
             sql: query.sql.clone(),
             width: query.width,
             order: query.order,
+            only_with: None,
         };
         Some((request, probe))
     }

@@ -20,6 +20,7 @@ mod origin;
 mod request;
 mod result;
 mod results;
+mod types;
 mod watch;
 
 pub use explore::{depends_on_data, share_a_kind_of_run};
@@ -31,9 +32,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
-use crate::ir::{Assumption, Guarded, Probe, Question, Reading, RowOrder};
+use crate::ir::{Assumption, Guarded, LATER_RUN, Probe, Question, Reading, RowOrder};
 use crate::options::Clock;
-use crate::sql::Syntax;
+use crate::sql::{Relation, Syntax};
 use branch::Branch;
 use inquiry::Inquiry;
 use request::Request;
@@ -109,6 +110,10 @@ struct State {
     /// The file and line at which each of those is asked.
     origins: FxHashMap<String, String>,
     inquiry: Inquiry,
+    /// The relations with whose types a template does more than paste them.
+    inspected_types: Vec<Relation>,
+    /// The node's table is taken to be absent.
+    is_first_build: bool,
     /// A query that is to fail when it is next asked, with its error.
     refused: Option<(String, Diagnostic)>,
 
@@ -155,8 +160,36 @@ impl Session {
         self.state().probes.clone()
     }
 
+    /// Notes that the current branch needs something that a probe could tell.
+    pub fn miss_answer(&self) {
+        self.state().branch.lacks_answer = true;
+    }
+
+    /// Whether that is why an exploration failed, on a branch that no first build takes.
+    pub fn later_run_lacks_answer(&self) -> bool {
+        let branch = &self.state().branch;
+        branch.lacks_answer && branch.taken.contains(&LATER_RUN)
+    }
+
+    /// Has the probe ask the queries that lack an answer only if this relation exists.
+    pub fn ask_only_with(&self, relation: &Relation) {
+        for probe in &mut self.state().probes {
+            if !matches!(self.catalog.answer(&probe.sql), Some(Ok(_))) {
+                probe.only_with = Some(relation.clone());
+            }
+        }
+    }
+
+    /// Says whether the templates that are rendered next take the node's table to be absent.
+    pub fn keep_to_first_build(&self, is_first_build: bool) {
+        self.state().is_first_build = is_first_build;
+    }
+
     /// The answer on the current branch. The other answer gets a render of its own.
     pub fn decide(&self, question: Question) -> bool {
+        if question == Question::Stored && self.state().is_first_build {
+            return false;
+        }
         let is_new = self
             .state()
             .branch

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::types::TypeQuery;
 use super::{Effect, Fetch, Session, State, result};
 use crate::ir::{Answer, Assumption, Condition, Guarded, Probe, Question, Reading, RowOrder};
 use crate::jinja::{Outcome, fail};
@@ -32,6 +33,8 @@ pub(super) struct QueryFacts {
     /// `None` if it may give several rows.
     pub single_row: Option<RowCount>,
     pub access: Access,
+    /// What it asks, if it is our own query for column types.
+    pub types: Option<TypeQuery>,
 }
 
 /// What a statement does to the database. Only the result of one that reads can be had beforehand.
@@ -49,6 +52,10 @@ impl Request {
     pub fn guarded_effect(&self) -> Guarded<Effect> {
         let item = match &self.effect {
             Effect::Fetch(fetch) if !self.is_used => Effect::Run(fetch.sql.clone()),
+            Effect::Fetch(fetch) => Effect::Fetch(match &self.facts.types {
+                Some(types) => types.completed(fetch),
+                None => fetch.clone(),
+            }),
             effect => effect.clone(),
         };
         Guarded {
@@ -227,6 +234,7 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
         sql: text.to_owned(),
         width: facts.labels.as_ref().map_or(0, Vec::len),
         order: RowOrder::of(form),
+        only_with: None,
     };
     (probe, facts)
 }

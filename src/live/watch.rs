@@ -57,6 +57,9 @@ impl Session {
         if let Some(followed) = self.watch_figures(how, value) {
             return followed;
         }
+        if let Some(followed) = self.follow_types(how, value) {
+            return followed;
+        }
         if let Some(followed) = self.follow(how, value) {
             return followed;
         }

@@ -12,7 +12,7 @@ const WORK_NAME_DIGITS: usize = 12;
 
 /// Which parts of a relation's name are written in quotes.
 /// <https://docs.getdbt.com/reference/project-configs/quoting>
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Quoting {
     pub database: bool,
     pub schema: bool,
@@ -49,7 +49,7 @@ impl RelationKind {
 }
 
 /// The name of a table or view. An empty part is left out.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Relation {
     pub database: String,
     pub schema: String,

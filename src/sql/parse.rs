@@ -11,7 +11,7 @@ use sqlparser::tokenizer::{Location, Token as ParserToken, TokenWithSpan, Tokeni
 
 use super::reading::{Reading, reading_of};
 use super::scan::{self, Kind, Token};
-use super::{CheckedQuery, Fault, Syntax};
+use super::{CheckedQuery, Fault, PLACEHOLDER, Syntax};
 use crate::limits;
 
 /// The parser goes several calls deeper for each level of brackets.
@@ -221,6 +221,14 @@ impl<'a> Grammar<'a> {
                     Reading::Name => word.keyword = Keyword::NoKeyword,
                     Reading::Keywords(keywords) => return Some(keywords),
                 }
+            }
+            // Where no value can stand, a placeholder is a type or a name.
+            ParserToken::Number(text, _)
+                if text.starts_with(PLACEHOLDER.0)
+                    && at > 0
+                    && (tokens[at - 1].is("as") || tokens[at - 1].kind == Kind::Cast) =>
+            {
+                *token = ParserToken::make_word(text, None);
             }
             ParserToken::SingleQuotedString(text)
                 if self.syntax.shapes.string_names

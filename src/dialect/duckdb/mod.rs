@@ -211,6 +211,22 @@ impl Dialect for DuckDb {
         )
     }
 
+    fn either(&self, condition: &str, query: &str, otherwise: &str) -> Option<String> {
+        let [query, otherwise] = [query, otherwise].map(|it| self.literal(it));
+        Some(format!(
+            "set variable delsert_query = if({condition},\n{query},\n{otherwise});\n\
+             select * from query(getvariable('delsert_query'));\n"
+        ))
+    }
+
+    fn shown_types(&self, relation: &Relation) -> String {
+        format!(
+            "select col_name, col_type as dtype,\n  \
+             if(col_type = 'VARCHAR', 'character varying(256)', col_type) as data_type\n  from ({})",
+            self.listed_columns(relation)
+        )
+    }
+
     fn columns_of(&self, relation: &Relation) -> String {
         format!(
             "select name as col_name, type as col_type, cid as col_position\n    \

@@ -195,6 +195,14 @@ impl Dialect for MySql {
         catalog::kind_where(&catalog::is_relation(relation))
     }
 
+    fn either(&self, condition: &str, query: &str, otherwise: &str) -> Option<String> {
+        let [query, otherwise] = [query, otherwise].map(|it| self.literal(it));
+        Some(format!(
+            "set @delsert_query = if({condition},\n{query},\n{otherwise});\n\
+             prepare delsert_query from @delsert_query;\nexecute delsert_query;\n"
+        ))
+    }
+
     fn type_of(&self, value: &str) -> String {
         format!("cast(json_type(json_extract(json_array({value}), '$[0]')) as char)")
     }

@@ -61,3 +61,22 @@ where attrelid = to_regclass({relation})
   and attnum > 0 and not attisdropped and own.typnamespace <> 'pg_catalog'::regnamespace"
     )
 }
+
+/// The query of [`Dialect::shown_types`](crate::dialect::Dialect::shown_types), from a literal of the
+/// relation's name. `information_schema` would leave out a materialized view.
+pub(super) fn shown_in(relation: &str) -> String {
+    format!(
+        "select attname::text as col_name, dtype, case
+    when dtype = 'character' then 'character varying(' || coalesce(nullif(modifier, -1) - 4, 256) || ')'
+    when dtype in ('character varying', 'numeric', 'bit', 'bit varying') and modifier >= 0
+      then format_type(base.oid, modifier)
+    else dtype end as data_type
+  from pg_attribute join pg_type own on own.oid = atttypid
+  join pg_type base on base.oid = coalesce(nullif(own.typbasetype, 0), own.oid),
+  lateral (select greatest(atttypmod, own.typtypmod) as modifier, case
+    when base.typelem <> 0 and base.typlen = -1 then 'ARRAY'
+    when base.typnamespace = 'pg_catalog'::regnamespace then format_type(base.oid, null)
+    else '{USER_DEFINED}' end as dtype) as shown
+  where attrelid = to_regclass({relation}) and attnum > 0 and not attisdropped"
+    )
+}

@@ -187,6 +187,10 @@ impl Dialect for Postgres {
         )
     }
 
+    fn shown_types(&self, relation: &Relation) -> String {
+        column_types::shown_in(&self.literal(&local_name(relation)))
+    }
+
     fn user_types(&self, relation: &Relation) -> Option<String> {
         Some(column_types::of_users(&self.literal(&local_name(relation))))
     }

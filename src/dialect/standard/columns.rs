@@ -2,6 +2,7 @@
 
 use super::{filled, names_found};
 use crate::dialect::Dialect;
+use crate::ir::{LetterCase, PastedType, TypeMember};
 use crate::sql::Relation;
 
 /// The column `a` has no namesake `b`.
@@ -14,6 +15,28 @@ pub(super) fn comparable(dialect: &dyn Dialect, table: &str) -> String {
     } else {
         format!("lower({table}.col_name)")
     }
+}
+
+/// A query with one row, which has each of these types of a relation's columns.
+pub fn pasted_types(dialect: &dyn Dialect, relation: &Relation, types: &[PastedType]) -> String {
+    let mut cells = vec![];
+    for pasted in types {
+        let member = match pasted.member {
+            TypeMember::Dtype => "dtype",
+            TypeMember::DataType => "data_type",
+        };
+        let spelt = match pasted.case {
+            None => member.to_owned(),
+            Some(LetterCase::Upper) => format!("upper({member})"),
+            Some(LetterCase::Lower) => format!("lower({member})"),
+        };
+        let name = dialect.literal(&dialect.syntax().comparable(&pasted.column));
+        let column = comparable(dialect, "a");
+        cells.push(format!("max(case {column} when {name} then {spelt} end)"));
+    }
+
+    let shown = dialect.shown_types(&relation.stored(dialect.syntax()));
+    format!("select {}\nfrom ({shown}) as a", cells.join(",\n  "))
 }
 
 /// The name of the column `a`, followed by what is wrong with it.

@@ -19,6 +19,7 @@ pub(super) use assumptions::{Listing, assumption_holds};
 pub(super) use checks::{failed_with, failure, names_found};
 pub use clock::{expired, expiry_of};
 pub(super) use columns::merged_columns_exist;
+pub use columns::pasted_types;
 pub(super) use decimal::Decimal;
 pub(super) use definition::{constraint, index_columns, make_schema, table_elements};
 pub use freshness::{FreshnessWords, STALE, report_freshness};

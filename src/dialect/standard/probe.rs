@@ -100,6 +100,14 @@ fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
         |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
 
     let text = format!("(select {fields}\nfrom (\n{rows}\n) as answer)");
+    if let Some(relation) = &query.only_with {
+        let kind = dialect.kind_of(&relation.stored(dialect.syntax()));
+        let absent = on_error(&dialect.literal(&format!("{relation} does not exist")));
+        let [asking, instead] = [&text, &absent].map(|it| dialect.print(it, None));
+        if let Some(guarded) = dialect.either(&format!("{kind} is not null"), &asking, &instead) {
+            return guarded;
+        }
+    }
     dialect.print(&text, Some(&on_error))
 }
 

@@ -13,7 +13,8 @@ use super::Context;
 use super::members::{bound_method, is_among, lacking, lacks};
 use super::methods::ITSELF;
 use crate::dialect::Facts;
-use crate::jinja::{Args, Host, Outcome, fail, none};
+use crate::ir::TypeMember;
+use crate::jinja::{Args, Host, Outcome, Use, fail, none};
 use crate::sql::{Column, Relation, types};
 
 const METHODS: &str =
@@ -63,6 +64,10 @@ pub(super) fn column_value(
         facts,
         origin,
     })
+}
+
+pub fn is_column(value: &Value) -> bool {
+    value.downcast_object_ref::<ColumnValue>().is_some()
 }
 
 impl fmt::Debug for ColumnValue {
@@ -127,10 +132,12 @@ impl Type {
         [self.size(DECIMALS, 0), self.size(DECIMALS, 1)]
     }
 
-    /// dbt reports text of a fixed length as text of a varying one.
+    /// dbt reports some kinds of text as text of a varying length, with a size.
     fn as_dbt_writes_it(&self) -> String {
         match self.string_size() {
-            Ok(size) if self.is(&["character"]) => format!("character varying({size})"),
+            Ok(size) if self.is(&[self.facts.adapter.widened_string]) => {
+                format!("character varying({size})")
+            }
             _ => self.written.clone(),
         }
     }
@@ -147,6 +154,20 @@ impl Type {
 impl ColumnValue {
     fn has_method(&self, name: &str) -> bool {
         is_among(METHODS, name) || is_among(self.facts.adapter.column_members, name)
+    }
+
+    /// The type as a text, or else what the script will replace with it.
+    fn spelt(&self, member: TypeMember) -> Value {
+        if let Some(ColumnOrigin { host, relation }) = &self.origin
+            && let Some(marker) = host.fetched_type(relation, &self.column.name, member)
+        {
+            return marker.into();
+        }
+        match (self.data_type(), member) {
+            (Ok(known), TypeMember::Dtype) => known.dtype().into(),
+            (Ok(known), TypeMember::DataType) => known.as_dbt_writes_it().into(),
+            (Err(error), _) => error.into(),
+        }
     }
 
     fn data_type(&self) -> Outcome<Type> {
@@ -186,8 +207,8 @@ impl Object for ColumnValue {
         let read: fn(Type) -> Value = match key.as_str()? {
             "name" | "column" => return Some(self.column.name.clone().into()),
             "quoted" => return Some(self.facts.syntax.quoted(&self.column.name).into()),
-            "dtype" => |data_type| data_type.dtype().into(),
-            "data_type" | "expanded_data_type" => |data_type| data_type.as_dbt_writes_it().into(),
+            "dtype" => return Some(self.spelt(TypeMember::Dtype)),
+            "data_type" | "expanded_data_type" => return Some(self.spelt(TypeMember::DataType)),
             "char_size" => |data_type| data_type.size(STRINGS, 0),
             "numeric_precision" => |data_type| data_type.digits()[0].clone(),
             "numeric_scale" => |data_type| data_type.digits()[1].clone(),
@@ -276,6 +297,14 @@ impl Object for Class {
 }
 
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
+    // A new column answers questions about its type, so that cannot be one that the script fetches.
+    if matches!(method, ITSELF | "create" | "from_description") {
+        let named = args.all_named().into_iter().map(|(_, value)| value);
+        for value in args.positional.iter().cloned().chain(named) {
+            Context::watch(state, Use::Inspect, &value);
+        }
+    }
+
     match method {
         ITSELF => {
             let name = args.text(0, "column")?;

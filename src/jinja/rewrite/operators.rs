@@ -430,9 +430,15 @@ impl Walker<'_> {
 }
 
 /// The name by which the host knows what a filter does to its input. Some filters do more with
-/// certain arguments: `map('upper')` changes each item, while `map(attribute='a')` only picks.
+/// certain arguments: `map('trim')` changes each item, while `map(attribute='a')` only picks.
 fn effect<'a>(filter: &Filter<'a>) -> &'a str {
     match (filter.name, filter.args.first()) {
+        // `map` shows the host each item, and a script can follow these two.
+        ("map", Some(CallArg::Pos(Expr::Const(name))))
+            if matches!(name.value.as_str(), Some("upper" | "lower")) =>
+        {
+            "map"
+        }
         ("map", Some(CallArg::Pos(_))) | ("trim", Some(_)) => "__apply",
         ("map", Some(CallArg::Kwarg(_, Expr::Const(key)))) if key.value.is_number() => "__apply",
         (name, _) => name,

@@ -14,7 +14,8 @@ use minijinja::{Environment, State, Value, filters as stock};
 pub use keyed::attribute_of;
 
 use super::containers::{generator, iterate};
-use crate::jinja::{Args, Fields, Outcome, function, readable};
+use crate::jinja::context::Context;
+use crate::jinja::{Args, Fields, Outcome, Use, function, readable};
 
 /// minijinja has these, but a template that used one would fail in dbt.
 const NOT_IN_DBT: [&str; 5] = ["split", "lines", "bool", "chain", "zip"];
@@ -89,7 +90,7 @@ fn map(state: &mut State, args: Args) -> Outcome {
     let items = all.remove(0).items();
     let mut mapped = vec![];
     for item in items {
-        all[0] = item;
+        all[0] = Context::watch(state, Use::Filter(&name), &item);
         let result = state.apply_filter(&name, &all)?;
         state.consume_fuel(1 + result.len().unwrap_or(0) as u64 / 16)?;
         mapped.push(result);

@@ -1,0 +1,55 @@
+//! A first build needs no answer that only a later run would use.
+
+use super::host::NodeHost;
+use crate::diagnostic::{Location, Result};
+use crate::ir::{Guarded, LATER_RUN};
+use crate::jinja::Mode;
+use crate::live::{Effect, Explored};
+
+impl NodeHost {
+    /// Renders each branch of a template. If a later run's lacks an answer and the catalog has no
+    /// such table, only a first build's are rendered, and the script refuses any other run.
+    pub(super) fn explore_possible<T>(
+        &self,
+        place: &Location,
+        mut render: impl FnMut(Mode) -> Result<T>,
+    ) -> Result<Explored<T>> {
+        let explored = self.session.explore(place, &mut render);
+        if explored.is_ok()
+            || !self.session.later_run_lacks_answer()
+            || !self.can_refuse_later_run()
+        {
+            return explored;
+        }
+
+        let relation = &self.node().relation;
+        self.compiler.want(relation);
+        self.session.ask_only_with(relation);
+        if self.listed(relation).is_none_or(|it| it.kind.is_some()) {
+            return explored;
+        }
+
+        self.session.keep_to_first_build(true);
+        let explored = self.session.explore(place, render);
+        self.session.keep_to_first_build(false);
+
+        let label = self.node().label();
+        let message = format!(
+            "{label}: compiled for a first build, but {relation} exists; probe again and recompile"
+        );
+        let refusal = Guarded {
+            when: vec![LATER_RUN],
+            item: Effect::Fail(message),
+        };
+        let mut explored = explored?;
+        explored.effects.insert(0, refusal);
+        Ok(explored)
+    }
+
+    /// Whether a refusal at this point of the script leaves the table as it was.
+    fn can_refuse_later_run(&self) -> bool {
+        let is_undone = !self.state().after_build || self.dialect().facts().has_transactions;
+        // The second batch of a first build is a later run already.
+        is_undone && self.may_run_incrementally() && !self.node().spec.is_microbatch()
+    }
+}
