@@ -6,7 +6,7 @@
 use serde_json::Value as Json;
 
 use super::{Catalog, Listed};
-use crate::sql::{Column, Columns, RelationKind, Syntax};
+use crate::sql::{Column, Columns, Relation, RelationKind, Syntax};
 
 /// `None` if the JSON does not have the shape of dbt's catalog.
 pub(super) fn read(json: &Json, syntax: &Syntax) -> Option<Catalog> {
@@ -14,7 +14,7 @@ pub(super) fn read(json: &Json, syntax: &Syntax) -> Option<Catalog> {
     let sources = json["sources"].as_object()?;
 
     let mut catalog = Catalog::default();
-    for entry in nodes.values().chain(sources.values()) {
+    for (id, entry) in nodes.iter().chain(sources) {
         let metadata = &entry["metadata"];
         let schema = metadata["schema"].as_str()?;
         let name = metadata["name"].as_str()?;
@@ -23,6 +23,14 @@ pub(super) fn read(json: &Json, syntax: &Syntax) -> Option<Catalog> {
             columns: Some(columns(&entry["columns"])?),
         };
         catalog.add(schema, name, listed, syntax);
+
+        let relation = Relation {
+            database: metadata["database"].as_str().unwrap_or_default().into(),
+            schema: schema.into(),
+            identifier: name.into(),
+            ..Relation::default()
+        };
+        catalog.places.insert(id.clone(), relation);
     }
     Some(catalog)
 }

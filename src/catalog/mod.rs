@@ -7,7 +7,11 @@ mod client_output;
 mod dbt;
 pub mod dump;
 mod probed;
+mod renames;
 mod schema_dump;
+mod targets;
+
+pub use renames::names_in;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,10 +31,17 @@ const PROBE_AGAIN: &str = "make it again with `delsert probe | CLIENT > FILE`";
 /// The rows that a query gave, or the engine's message if it failed.
 type Outcome = std::result::Result<Arc<Answer>, String>;
 
+/// See [`Relation::key`].
+type Key = (String, String);
+
 #[derive(Debug, Default)]
 pub struct Catalog {
-    /// By [`Relation::key`].
-    relations: FxHashMap<(String, String), Listed>,
+    relations: FxHashMap<Key, Listed>,
+    /// The name that each node had when the catalog was made, by its unique id.
+    places: FxHashMap<String, Relation>,
+    /// For a relation that the project builds and the catalog lacks: its node's under that name.
+    counterparts: FxHashMap<Key, Listed>,
+    renames: Option<renames::Renames>,
     /// Schemas that are described in full, so that what they lack does not exist.
     whole_schemas: FxHashSet<String>,
     /// The types that users and extensions have made, each with its base type if it is a domain.
@@ -111,6 +122,22 @@ impl Catalog {
         self.whole_schemas.contains(&schema).then_some(absent)
     }
 
+    /// What another target built from the same node. It does not show that this relation exists.
+    pub fn counterpart(&self, relation: &Relation, syntax: &Syntax) -> Option<&Listed> {
+        if self.counterparts.is_empty() {
+            return None;
+        }
+        self.counterparts.get(&relation.key(syntax))
+    }
+
+    /// The columns of a relation, or else of its counterpart.
+    pub fn columns(&self, relation: &Relation, syntax: &Syntax) -> Option<Columns> {
+        match self.counterpart(relation, syntax) {
+            Some(listed) => listed.columns.clone(),
+            None => self.relation(relation, syntax)?.columns,
+        }
+    }
+
     /// `None` where the catalog does not say.
     pub fn user_type(&self, name: &ColumnType) -> Option<UserType<'_>> {
         let base = self.types.get(name)?;
@@ -122,9 +149,10 @@ impl Catalog {
         (!self.versions.is_empty()).then(|| self.versions.contains(&version))
     }
 
-    /// What the probe recorded for a query with exactly this text.
-    pub fn answer(&self, sql: &str) -> Option<&Outcome> {
-        self.answers.get(sql)
+    /// What the probe recorded for a query with this text, or else with another target's names.
+    pub fn answer(&self, sql: &str) -> Option<Outcome> {
+        let exact = self.answers.get(sql).cloned();
+        exact.or_else(|| self.renames.as_ref()?.outcome(sql, &self.answers))
     }
 }
 

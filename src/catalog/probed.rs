@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Catalog, Listed, Outcome};
 use crate::ir::{Answer, CATALOG_FORMAT, ESCAPES};
-use crate::sql::{Column, RelationKind, Syntax};
+use crate::sql::{Column, Relation, RelationKind, Syntax};
 
 /// The key that marks a file as ours, and holds the number of its format.
 pub(super) const FORMAT_KEY: &str = "delsert_catalog";
@@ -19,6 +19,16 @@ struct File {
     /// In hexadecimal.
     #[serde(default)]
     versions: Vec<String>,
+    #[serde(default)]
+    nodes: Vec<ProbedNode>,
+}
+
+#[derive(Deserialize)]
+struct ProbedNode {
+    id: String,
+    database: String,
+    schema: String,
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +97,15 @@ pub(super) fn read(json: Json, syntax: &Syntax) -> Result<Catalog, String> {
             let base = base.as_ref().map(|base| decoded(base).into());
             catalog.types.insert(decoded(name).into(), base);
         }
+    }
+    for node in file.nodes {
+        let relation = Relation {
+            database: decoded(&node.database),
+            schema: decoded(&node.schema),
+            identifier: decoded(&node.name),
+            ..Relation::default()
+        };
+        catalog.places.insert(decoded(&node.id), relation);
     }
     for version in file.versions {
         let version = u64::from_str_radix(&version, 16)
@@ -172,7 +191,7 @@ mod tests {
     #[test]
     fn an_answer_is_rows_or_the_engines_message() {
         let catalog = parse(PROBED).unwrap();
-        let outcome = |sql| catalog.answer(sql).unwrap().clone();
+        let outcome = |sql| catalog.answer(sql).unwrap();
         assert_eq!(
             outcome("select\n1").unwrap().rows,
             [[Some("5%".into()), None]]

@@ -5,20 +5,7 @@ use crate::catalog::Listed;
 use crate::ir::SchemaChange;
 use crate::manifest::NodeId;
 use crate::resolve::Stored;
-use crate::sql::{Columns, Quoting, Relation, Syntax};
-
-/// The relation that a query names, if the name has a schema.
-pub(super) fn relation_named(name: &[String]) -> Option<Relation> {
-    let [outer @ .., schema, identifier] = name else {
-        return None;
-    };
-    Some(Relation {
-        database: outer.last().cloned().unwrap_or_default(),
-        schema: schema.clone(),
-        identifier: identifier.clone(),
-        quoting: Quoting::default(),
-    })
-}
+use crate::sql::{Columns, Relation, Syntax};
 
 impl NodeHost {
     /// The node that builds a relation before this one runs.
@@ -68,8 +55,14 @@ impl NodeHost {
         self.session.catalog().relation(relation, self.syntax())
     }
 
+    /// Whether the catalog has the relation's node only as another target built it.
+    pub fn is_listed_elsewhere(&self, relation: &Relation) -> bool {
+        let catalog = &self.compiler.catalog;
+        catalog.counterpart(relation, self.syntax()).is_some()
+    }
+
     pub fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
-        self.listed(relation)?.columns
+        self.compiler.catalog.columns(relation, self.syntax())
     }
 
     /// The columns of what a query names, from the parts of that name.
@@ -79,7 +72,7 @@ impl NodeHost {
 
     /// As [`Self::columns_named`], with any reason to doubt them.
     pub fn stored_named(&self, name: &[String]) -> Stored {
-        let Some(relation) = relation_named(name) else {
+        let Some(relation) = Relation::of_parts(name) else {
             let cte = name.first().and_then(|name| self.stored_as_cte(name));
             return cte.unwrap_or_default();
         };
@@ -128,7 +121,9 @@ impl NodeHost {
         }
 
         let own = self.state().own_columns.clone();
-        if self.is_rebuilt() {
+        // What another target's table has kept from its past says nothing of this one.
+        let keeps_other_rows = self.may_run_incrementally() && self.is_listed_elsewhere(relation);
+        if self.is_rebuilt() || keeps_other_rows {
             own.or(listed)
         } else {
             listed.or(own)
@@ -153,6 +148,7 @@ impl NodeHost {
             && !self.compiler.manifest[builder].is_deferred()
             && spec.keeps_rows()
             && let (Some(inferred), Some(listed)) = (&inferred, &listed)
+            && !self.is_listed_elsewhere(&self.compiler.manifest[builder].relation)
         {
             return Some(after_schema_change(
                 model.on_schema_change,

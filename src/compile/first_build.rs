@@ -8,7 +8,7 @@ use crate::live::{Effect, Explored};
 
 impl NodeHost {
     /// Renders each branch of a template. If a later run's lacks an answer and the catalog has no
-    /// such table, only a first build's are rendered, and the script refuses any other run.
+    /// such table in this target, only a first build's are rendered, and the script refuses any other run.
     pub(super) fn explore_possible<T>(
         &self,
         place: &Location,
@@ -25,7 +25,8 @@ impl NodeHost {
         let relation = &self.node().relation;
         self.compiler.want(relation);
         self.session.ask_only_with(relation);
-        if self.listed(relation).is_none_or(|it| it.kind.is_some()) {
+        let is_absent = self.listed(relation).is_some_and(|it| it.kind.is_none());
+        if !is_absent && !self.is_listed_elsewhere(relation) {
             return explored;
         }
 
@@ -35,7 +36,7 @@ impl NodeHost {
 
         let label = self.node().label();
         let message = format!(
-            "{label}: compiled for a first build, but {relation} exists; probe again and recompile"
+            "{label}: compiled for a first build, but {relation} exists; use compile --staged or probe again"
         );
         let refusal = Guarded {
             when: vec![LATER_RUN],

@@ -6,7 +6,6 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Branch;
-use super::columns::relation_named;
 use super::host::NodeHost;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::ir::spec::LoadMethod;
@@ -16,6 +15,7 @@ use crate::manifest::{NodeId, Resource};
 use crate::resolve::{FinerFilter, Origin, Period, Resolved, Stored, Tables, resolve};
 use crate::seed::CellType;
 use crate::sql::CheckedQuery;
+use crate::sql::Relation;
 use crate::sql::edit::{self, KeyPart};
 
 /// How many columns upstream are searched for a truncation, before the answer is in doubt.
@@ -148,21 +148,22 @@ impl NodeHost {
     }
 
     fn builder_of(&self, name: &[String]) -> Option<NodeId> {
-        self.compiler.manifest.builder(&relation_named(name)?)
+        self.compiler.manifest.builder(&Relation::of_parts(name)?)
     }
 
     /// What a column of a model upstream is made from.
     fn origins_of(&self, name: &[String], column: &str) -> Option<Vec<Origin>> {
-        let builder = self.upstream_builder(&relation_named(name)?)?;
+        let builder = self.upstream_builder(&Relation::of_parts(name)?)?;
         let sql = self.compiler.finished(builder)?.sql.as_ref()?;
         let query = CheckedQuery::new(sql.as_str(), self.syntax()).ok()?;
         let parsed = query.parse().ok()?;
 
         let stored = |name: &[String]| -> Stored {
-            let columns = relation_named(name).and_then(|it| match self.upstream_builder(&it) {
-                Some(builder) => self.inferred_columns(builder),
-                None => self.listed_columns(&it),
-            });
+            let columns =
+                Relation::of_parts(name).and_then(|it| match self.upstream_builder(&it) {
+                    Some(builder) => self.inferred_columns(builder),
+                    None => self.listed_columns(&it),
+                });
             columns.into()
         };
         let resolved = resolve(&parsed, self.syntax(), &stored)?;
@@ -171,7 +172,7 @@ impl NodeHost {
 
     /// The node that builds a relation, or the source that this node reads it as.
     fn declarer_of(&self, name: &[String]) -> Option<NodeId> {
-        let relation = relation_named(name)?;
+        let relation = Relation::of_parts(name)?;
         let manifest = &self.compiler.manifest;
         let is_it = |id: &NodeId| {
             let other = manifest[*id].read_relation();

@@ -60,6 +60,8 @@ pub(super) struct HostState {
     pub windowed: bool,
     /// The render asked whether its own relation exists, and was given each answer in turn.
     pub guessed_existence: bool,
+    /// Its answer matters, and the catalog is another target's. The script checks that it is "no".
+    pub assumes_first_build: bool,
     /// The node's query, once it is rendered and the hooks come next.
     pub query: Option<Branches>,
     pub branching: Branching,

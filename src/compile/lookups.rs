@@ -20,8 +20,30 @@ impl NodeHost {
         &self,
         place: &Location,
         is_same: impl Fn(&T, &T) -> bool,
-        render: impl FnMut(Mode) -> Result<T>,
+        mut render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Explored<T>> {
+        let relation = &self.node().relation;
+        loop {
+            if let Some(explored) = self.explore_once(place, &is_same, &mut render)? {
+                return Ok(explored);
+            }
+
+            self.compiler.want(relation);
+            if !self.is_listed_elsewhere(relation) {
+                return Err(self.unknown_existence(relation));
+            }
+            // Nothing is guessed after this, so the next turn is the last.
+            self.state().assumes_first_build = true;
+        }
+    }
+
+    /// `None` if the result depends on whether the node's relation exists, which the script cannot tell.
+    fn explore_once<T>(
+        &self,
+        place: &Location,
+        is_same: impl Fn(&T, &T) -> bool,
+        render: impl FnMut(Mode) -> Result<T>,
+    ) -> Result<Option<Explored<T>>> {
         let mut explored = self.explore_possible(place, render)?;
         if let [first, others @ ..] = &mut explored.results[..]
             && others.iter().all(|other| is_same(&other.item, &first.item))
@@ -36,11 +58,9 @@ impl NodeHost {
             .iter()
             .any(|effect| !effect.when.is_empty());
         if guessed_existence && (explored.results.len() > 1 || has_guarded_effects) {
-            let relation = &self.node().relation;
-            self.compiler.want(relation);
-            return Err(self.unknown_existence(relation));
+            return Ok(None);
         }
-        Ok(explored)
+        Ok(Some(explored))
     }
 
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
@@ -58,6 +78,12 @@ impl NodeHost {
             && self.is_own(relation)
             && self.may_run_incrementally()
             && !self.session.decide(Question::Stored)
+        {
+            return Ok(vec![]);
+        }
+        if self.is_own(relation)
+            && self.is_listed_elsewhere(relation)
+            && self.look_up_kind(relation)?.is_none()
         {
             return Ok(vec![]);
         }
@@ -185,6 +211,14 @@ impl NodeHost {
         if self.listed(relation).is_some() {
             return self.assumed_kind(relation);
         }
+        if let Some(exists) = self.exists_in_this_target(relation) {
+            return Ok(built.filter(|_| exists));
+        }
+        if self.state().assumes_first_build {
+            self.session
+                .assume(Assumption::Kind(relation.clone(), None));
+            return Ok(None);
+        }
 
         // The script cannot tell, but often the answer makes no difference. Both answers are tried,
         // and `explore` fails if they lead to different SQL.
@@ -205,13 +239,35 @@ impl NodeHost {
             Some(id) => manifest[id].builds(),
             None => {
                 self.compiler.want(relation);
-                let listed = self.listed(relation);
-                listed.ok_or_else(|| self.unknown_existence(relation))?.kind
+                match self.listed(relation) {
+                    Some(listed) => listed.kind,
+                    None => match self.exists_in_this_target(relation) {
+                        Some(true) => manifest
+                            .builder(relation)
+                            .and_then(|id| manifest[id].builds()),
+                        Some(false) => return Ok(None),
+                        None => return Err(self.unknown_existence(relation)),
+                    },
+                }
             }
         };
         self.session
             .assume(Assumption::Kind(relation.clone(), kind));
         Ok(kind)
+    }
+
+    /// Existence is a fact of one target. Where the catalog has only another's, the script looks
+    /// for itself if it can.
+    fn exists_in_this_target(&self, relation: &Relation) -> Option<bool> {
+        if !self.is_listed_elsewhere(relation) {
+            return None;
+        }
+        self.compiler.want(relation);
+
+        let kind = self.dialect().kind_of(&relation.stored(self.syntax()));
+        let sql =
+            format!("select kind from (select {kind} as kind) as listed where kind is not null");
+        self.session.gives_a_row(&sql)
     }
 
     fn is_ephemeral(&self, relation: &Relation) -> bool {

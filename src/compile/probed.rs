@@ -10,8 +10,39 @@ use twox_hash::XxHash3_128;
 use super::doubt::{self, have_same_names};
 use super::host::NodeHost;
 use super::{Body, Compiler, Finished, Wanted, alterations};
+use crate::ir::{Place, Placed};
+use crate::manifest::{Kind, Manifest};
 use crate::sql::scan::{self, Token};
-use crate::sql::{Column, Columns, Syntax};
+use crate::sql::{Column, Columns, Relation, Syntax};
+
+/// The names of the target, and of the sources and all that the project builds.
+pub fn places(manifest: &Manifest) -> Vec<Place> {
+    let syntax = manifest.dialect.syntax();
+    let home = Relation {
+        database: manifest.profile.database.clone(),
+        schema: manifest.profile.schema.clone(),
+        ..Relation::default()
+    };
+    let mut places = vec![Place {
+        id: "target".to_owned(),
+        what: Placed::Target,
+        relation: home,
+    }];
+
+    for node in manifest.nodes.iter().filter(|node| node.enabled) {
+        let what = match node.builds() {
+            Some(_) => Placed::Built,
+            None if node.kind() == Kind::Source => Placed::Source,
+            None => continue,
+        };
+        places.push(Place {
+            id: node.unique_id(),
+            what,
+            relation: node.relation.stored(syntax),
+        });
+    }
+    places
+}
 
 /// A digest of the files that decide a node's columns: its own, and those upstream. The probe
 /// records it. It does not depend on the catalog, which a probe is often made without.
@@ -69,11 +100,11 @@ fn is_declared(host: &NodeHost) -> bool {
 pub(super) fn apply(host: &NodeHost, body: &Body, finished: &mut Finished) {
     let node = host.node();
     // A staged run's answer is from before the node's build.
-    if host.is_staged() {
+    if host.is_staged() || node.builds().is_none() || is_declared(host) {
         return;
     }
     // An incremental table is merged with its query by its own policy.
-    if node.builds().is_none() || node.spec.may_run_incrementally() || is_declared(host) {
+    if node.spec.may_run_incrementally() && !host.is_listed_elsewhere(&node.relation) {
         return;
     }
     let (Some(inferred), Some(listed)) = (&finished.columns, host.listed_columns(&node.relation))
@@ -88,7 +119,9 @@ pub(super) fn apply(host: &NodeHost, body: &Body, finished: &mut Finished) {
     }
 
     if have_same_names(inferred, &listed) {
-        finished.columns = Some(if catalog.is_probed {
+        // An incremental table may have kept a type that a first build would not give it.
+        let outranks = catalog.is_probed && !node.spec.may_run_incrementally();
+        finished.columns = Some(if outranks {
             listed
         } else {
             with_listed_types(inferred, &listed)

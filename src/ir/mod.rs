@@ -40,7 +40,9 @@ pub use load::{EventRange, Load, NullKeys, Period, Predicates, SchemaChange, Win
 pub use merge::{Assignment, MergeAction, MergeClause, MergeRows};
 pub use placeholder::{Enclosure, PeriodOfRun, Placeholder, has_placeholders};
 pub use plan::{Plan, Report, RunHook, Setting, Unit};
-pub use probe::{Answer, Assumption, CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
+pub use probe::{
+    Answer, Assumption, CATALOG_FORMAT, ESCAPES, Place, Placed, Probe, RowOrder, escaped,
+};
 pub use query::{ContractColumn, Query, Select, Table, WorkTable, wrapped};
 pub use query_comment::QueryComment;
 pub use results::{Operator, ResultField, Results, Term, TermType};

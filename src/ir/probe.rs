@@ -38,6 +38,24 @@ pub enum Assumption {
     ColumnTypes(Relation, Vec<(String, String)>),
 }
 
+/// The name that a node has under one target. With it a catalog can serve another.
+#[derive(Debug, Clone)]
+pub struct Place {
+    /// The node's unique id.
+    pub id: String,
+    pub what: Placed,
+    /// As stored.
+    pub relation: Relation,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Placed {
+    Source,
+    Built,
+    /// No node, but the target's own database and schema.
+    Target,
+}
+
 /// A query for the probe to ask.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
@@ -70,7 +88,7 @@ impl RowOrder {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
     /// The engine's name for each column's type, where a row tells it.
     pub types: Vec<Option<String>>,

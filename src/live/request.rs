@@ -133,7 +133,7 @@ impl Session {
         }
 
         let answer = match self.catalog.answer(&probe.sql) {
-            Some(Ok(answer)) if state.answered.contains(&probe.sql) => Some(answer.clone()),
+            Some(Ok(answer)) if state.answered.contains(&probe.sql) => Some(answer),
             _ => None,
         };
         let origin = state.origins.get(&probe.sql).cloned().unwrap_or_default();
@@ -145,6 +145,13 @@ impl Session {
         state.needs_watching = true;
         let answer = answer.or_else(|| has_no_result.then(Arc::default));
         Ok(result::table(self.clone(), number, answer))
+    }
+
+    /// Records a query that no template wrote, and gives its number.
+    pub(super) fn record_own_query(&self, sql: &str) -> usize {
+        let (probe, facts) = analyze(sql, self.syntax, &|_| None);
+        let effect = |number| effect_of(probe, number, None, String::new());
+        self.state().record(facts, effect)
     }
 
     /// Notes that the script is to read a query's result, and says whether it can. If it cannot,

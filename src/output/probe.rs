@@ -1,7 +1,11 @@
 //! The script of `delsert probe`, which only reads, and whose output is a catalog.
 
-use crate::compile::Wanted;
+use rustc_hash::FxHashSet;
+
+use crate::catalog;
+use crate::compile::{self, Wanted};
 use crate::dialect::standard;
+use crate::ir::{Place, Probe};
 use crate::manifest::{Graph, Kind, Manifest};
 use crate::select::Selection;
 use crate::sql::Relation;
@@ -29,6 +33,7 @@ pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted) -> String {
     let mut schemas = relations.iter().map(|relation| relation.schema.as_str());
     let queries: Vec<_> = wanted.queries.into_iter().collect();
     let versions: Vec<_> = wanted.versions.into_iter().collect();
+    let places = places_in(&relations, &queries, manifest);
     let client = &dialect.facts().client;
     let [begin, end] = client.probe;
     [
@@ -36,10 +41,34 @@ pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted) -> String {
         &dialect.connect(session, &mut schemas),
         begin,
         &dialect.probe_session(session),
-        &standard::probe(dialect, &relations, &queries, &versions),
+        &standard::probe(dialect, &relations, &queries, &versions, &places),
         end,
     ]
     .concat()
+}
+
+/// The nodes that the catalog speaks of. A query may name just a schema, for which one node stands.
+fn places_in(relations: &[Relation], queries: &[Probe], manifest: &Manifest) -> Vec<Place> {
+    let syntax = manifest.dialect.syntax();
+    let described: FxHashSet<_> = relations.iter().map(|it| it.key(syntax)).collect();
+    let names = queries
+        .iter()
+        .flat_map(|it| catalog::names_in(&it.sql, syntax));
+    let named: FxHashSet<String> = names.map(|it| it.to_lowercase()).collect();
+    let is_named = |name: &str| !name.is_empty() && named.contains(&name.to_lowercase());
+
+    let mut places = compile::places(manifest);
+    // The target comes first, so that no node has to stand for its schema.
+    places[1..].sort_by(|a, b| a.id.cmp(&b.id));
+
+    let mut schemas = FxHashSet::default();
+    places.retain(|Place { relation, .. }| {
+        let is_first = schemas.insert((relation.database.clone(), relation.schema.clone()));
+        described.contains(&relation.key(syntax))
+            || is_named(&relation.identifier)
+            || is_first && (is_named(&relation.schema) || is_named(&relation.database))
+    });
+    places
 }
 
 /// The sources that are selected, or upstream of a selected node.

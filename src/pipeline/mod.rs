@@ -167,7 +167,9 @@ impl Run {
             return Ok(Arc::default());
         };
         let syntax = self.manifest.dialect.syntax();
-        Catalog::read(&path, syntax, &self.manifest.profile.schema).map(Arc::new)
+        let mut catalog = Catalog::read(&path, syntax, &self.manifest.profile.schema)?;
+        catalog.follow(&compile::places(&self.manifest), syntax);
+        Ok(Arc::new(catalog))
     }
 
     fn render(

@@ -58,6 +58,19 @@ pub struct Relation {
 }
 
 impl Relation {
+    /// The relation that a query names, if the name has a schema.
+    pub fn of_parts(name: &[String]) -> Option<Self> {
+        let [outer @ .., schema, identifier] = name else {
+            return None;
+        };
+        Some(Self {
+            database: outer.last().cloned().unwrap_or_default(),
+            schema: schema.clone(),
+            identifier: identifier.clone(),
+            quoting: Quoting::default(),
+        })
+    }
+
     /// As a model's SQL spells it.
     pub fn render(&self, syntax: &Syntax) -> String {
         const QUOTES_AND_DOTS: usize = 8;

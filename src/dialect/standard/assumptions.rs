@@ -67,12 +67,12 @@ pub fn assumption_holds(
             failure_if(dialect, &message, &condition).into()
         }
         Assumption::Columns(relation, names) => {
-            let message = stale(&format!("the columns of {relation} have changed")) + ": ";
+            let message = stale(&format!("the columns of {relation} have changed")) + ". Changes: ";
             let changes = changed_names(dialect, &listing(relation), names);
             names_found(dialect, [&message, ""], &changes).into()
         }
         Assumption::ColumnTypes(relation, types) => {
-            let message = stale(&format!("the types of {relation} have changed")) + ": ";
+            let message = stale(&format!("the types of {relation} have changed")) + ". Changes: ";
             let changes = changed_types(dialect, &listing(relation), types);
             names_found(dialect, [&message, ""], &changes).into()
         }

@@ -2,7 +2,7 @@
 
 use super::filled;
 use crate::dialect::{Dialect, Sorting};
-use crate::ir::{CATALOG_FORMAT, ESCAPES, Probe, RowOrder, escaped};
+use crate::ir::{CATALOG_FORMAT, ESCAPES, Place, Probe, RowOrder, escaped};
 use crate::sql::Relation;
 
 /// Some engines drop the order of a subquery that has no limit.
@@ -14,6 +14,7 @@ pub fn probe(
     relations: &[Relation],
     queries: &[Probe],
     versions: &[u64],
+    places: &[Place],
 ) -> String {
     let line = |text: &str| dialect.print(&dialect.literal(text), None);
     let comma = |at: usize, count: usize| if at + 1 < count { "," } else { "" };
@@ -25,6 +26,17 @@ pub fn probe(
         script += &print_kind(dialect, relation);
         script += &print_columns(dialect, relation);
         script += &print_end(dialect, relation, comma(at, relations.len()));
+    }
+
+    if !places.is_empty() {
+        script += &line("], \"nodes\": [");
+    }
+    for (at, place) in places.iter().enumerate() {
+        script += &line(&format!(
+            "  {}{}",
+            node_entry(place),
+            comma(at, places.len())
+        ));
     }
 
     if !versions.is_empty() {
@@ -44,6 +56,16 @@ pub fn probe(
         script += &line(&format!("  }}{}", comma(at, queries.len())));
     }
     script + &line("]}")
+}
+
+fn node_entry(place: &Place) -> String {
+    format!(
+        "{{\"id\": \"{}\", \"database\": \"{}\", \"schema\": \"{}\", \"name\": \"{}\"}}",
+        escaped(&place.id),
+        escaped(&place.relation.database),
+        escaped(&place.relation.schema),
+        escaped(&place.relation.identifier)
+    )
 }
 
 fn print_kind(dialect: &dyn Dialect, relation: &Relation) -> String {

@@ -241,10 +241,7 @@ impl<'a> Project<'a> {
 
     pub fn listed_columns(&self, name: &[String]) -> Option<Columns> {
         let relation = self.relation_named(name);
-        self.versions
-            .catalog
-            .relation(&relation, self.syntax)?
-            .columns
+        self.versions.catalog.columns(&relation, self.syntax)
     }
 
     pub fn builder(&self, name: &[String]) -> Option<NodeId> {
