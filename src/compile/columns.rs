@@ -57,12 +57,15 @@ impl NodeHost {
 
     /// Whether the catalog has the relation's node only as another target built it.
     pub fn is_listed_elsewhere(&self, relation: &Relation) -> bool {
-        let catalog = &self.compiler.catalog;
+        let catalog = self.session.catalog();
         catalog.counterpart(relation, self.syntax()).is_some()
     }
 
     pub fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
-        self.compiler.catalog.columns(relation, self.syntax())
+        if self.is_staged() {
+            self.session.ask_about(relation);
+        }
+        self.session.catalog().columns(relation, self.syntax())
     }
 
     /// The columns of what a query names, from the parts of that name.

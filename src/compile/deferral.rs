@@ -65,6 +65,7 @@ pub(super) fn describe_counterpart(host: &NodeHost, finished: &mut Finished) {
     // This run does not build it again, so what is stored counts even where the files differ.
     let relation = node.read_relation();
     if let Some(listed) = host.listed_columns(relation)
+        && (finished.columns.is_none() || !host.is_listed_elsewhere(relation))
         && !finished
             .columns
             .as_ref()

@@ -45,8 +45,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use compiled::{Body, Branch, Branches, Compiled, Hook, run_by_macros};
-pub use staged::{Question, Stage};
 pub use probed::places;
+pub use staged::{Question, Stage};
 pub use statements::Action;
 pub use trace::{Gap, Trace, TracedQuery};
 pub use unit_test::{Fixture, UnitTest};

@@ -38,7 +38,7 @@ pub fn places(manifest: &Manifest) -> Vec<Place> {
         places.push(Place {
             id: node.unique_id(),
             what,
-            relation: node.relation.stored(syntax),
+            relation: node.read_relation().stored(syntax),
         });
     }
     places

@@ -32,6 +32,12 @@ build -s seeker; expect 'table seeker' 0
 build -s +reader; expect 'table reader' 1
 build -s seeker; expect 'table seeker' 1
 
+# One query reads a deferred model under production's name, and another under this target's.
+model kinds "{% set both = 'select kind from ' ~ ref('sales') ~ ' cross join ' ~ ref('kept') ~ ' group by 1' %}
+  select '{{ run_query(both).columns[0].values() | join('+') if execute }}' as kinds"
+delsert probe --target prod | psql -X >delsert-catalog.json
+build -s kept kinds --defer-target prod; expect 'table kinds' card
+
 # The same schema of another database is another target too.
 other=${PGDATABASE}_other
 sql "create database $other"

@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[4642,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[4651,81]],"sum":"11490d99"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -62,7 +62,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
 
 -- Refuse a database that has changed since the compile.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
-select error('customers: the columns of main.raw_customers have changed; use compile --staged or probe again: '
+select error('customers: the columns of main.raw_customers have changed; use compile --staged or probe again. Changes: '
   || string_agg(name, ', '))
 from (
 with known (col) as (values ('id'), ('name'), ('email')),

@@ -5,11 +5,11 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","964b626a"]
+-- digests: ["6f9dc4f9","8d8ab0d8"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[3985,81]],"sum":"4ab7aca7"}]
+-- queries: [{"runs":"all","at":[[3994,81]],"sum":"4ab7aca7"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -41,7 +41,7 @@ set autocommit = 0;
 -- What the compile took for granted must still hold.
 set @sql = if(@ok, 'set @problem = (select message from (
 select 1 as failed,
-  concat(''customers: the columns of demo.raw_customers have changed; use compile --staged or probe again: '',
+  concat(''customers: the columns of demo.raw_customers have changed; use compile --staged or probe again. Changes: '',
   group_concat(name separator '', '')) as message
 from (
 with known (col) as (select ''id'' union all select ''name'' union all select ''email''),

@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"public","name":"customers"}
--- queries: [{"runs":"all","at":[[1689,83]],"sum":"02fe824d"}]
+-- queries: [{"runs":"all","at":[[1698,83]],"sum":"02fe824d"}]
 
 do /* customers */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
@@ -26,7 +26,7 @@ do /* customers */ $delsert$ begin  -- see runtime.sql
     perform public_delsert.open(target, '');
     execute $model$
 select 1 as failed,
-  'customers: the columns of public.raw_customers have changed; use compile --staged or probe again: '
+  'customers: the columns of public.raw_customers have changed; use compile --staged or probe again. Changes: '
   || string_agg(name, ', ') as message
 from (
 with known (col) as (values ('id'), ('name'), ('email')),

@@ -9,7 +9,7 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[3776,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[3785,81]],"sum":"11490d99"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -27,7 +27,7 @@ pragma defer_foreign_keys = off;
 -- Stop if the database is not as the compile took it to be.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed,
-  'customers: the columns of main.raw_customers have changed; use compile --staged or probe again: '
+  'customers: the columns of main.raw_customers have changed; use compile --staged or probe again. Changes: '
   || group_concat(name, ', ') as message
 from (
 with known (col) as (values ('id'), ('name'), ('email')),

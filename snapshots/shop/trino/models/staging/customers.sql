@@ -9,13 +9,13 @@
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[1579,88]],"sum":"47d1f625"}]
+-- queries: [{"runs":"all","at":[[1588,88]],"sum":"47d1f625"}]
 
 create schema if not exists "lake"."demo";
 
 -- Refuse a database that has changed since the compile.
 select fail(message) from (
-select 'customers: the columns of demo.raw_customers have changed; use compile --staged or probe again: '
+select 'customers: the columns of demo.raw_customers have changed; use compile --staged or probe again. Changes: '
   || array_join(array_agg(name), ', ') as message
 from (
 with known (col) as (values ('id'), ('name'), ('email')),
