@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
+use jiff::tz::Offset;
+use jiff::{Span, Timestamp};
 
 /// The settings of one run. Most are dbt's flags of the same name.
 #[derive(Debug, Clone, Default)]
@@ -91,13 +92,17 @@ impl Options {
 
     /// The window of microbatch models, if a flag gives it.
     pub(crate) fn batch_window(&self) -> Option<(Timestamp, Timestamp)> {
-        let sampled = self.inputs.sample.map(|sample| (sample.start, sample.end));
-        sampled.or(self.event_times)
+        self.sampled().or(self.event_times)
+    }
+
+    /// The start and the end of `--sample`.
+    pub(crate) fn sampled(&self) -> Option<(Timestamp, Timestamp)> {
+        Some(self.inputs.sample?.bounds(self.clock.now))
     }
 }
 
 /// Where `ref` and `source` read from, and how many rows. By default it is all rows of this target.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Inputs {
     /// The target whose relations stand for the nodes that are not selected.
     pub defer_target: Option<String>,
@@ -116,6 +121,14 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Whether templates can tell these from the default.
+    pub(crate) fn are_shown(&self) -> bool {
+        self.defer_target.is_some()
+            || self.defer
+            || self.favor_state
+            || self.cutting_flag().is_some()
+    }
+
     /// The flag by which queries read less than all rows, if one is given.
     pub(crate) fn cutting_flag(&self) -> Option<&'static str> {
         if self.empty {
@@ -125,15 +138,29 @@ impl Inputs {
     }
 }
 
-/// A range of event times.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Sample {
-    /// The first time in it.
-    pub start: Timestamp,
-    /// The first time after it.
-    pub end: Timestamp,
-    /// It was counted back from the clock, so its scripts expire.
-    pub follows_clock: bool,
+/// A range of event times, which has its start and lacks its end.
+#[derive(Debug, Clone, Copy)]
+pub enum Sample {
+    /// It ends with the clock.
+    Last(Span),
+    /// A start and an end.
+    Between(Timestamp, Timestamp),
+}
+
+impl Sample {
+    /// Its start and its end.
+    pub(crate) fn bounds(self, now: Timestamp) -> (Timestamp, Timestamp) {
+        match self {
+            Self::Between(start, end) => (start, end),
+            Self::Last(span) => {
+                let start = Offset::UTC.to_datetime(now).saturating_sub(span);
+                (
+                    Offset::UTC.to_timestamp(start).unwrap_or(Timestamp::MIN),
+                    now,
+                )
+            }
+        }
+    }
 }
 
 /// What `run-operation` calls.

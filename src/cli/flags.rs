@@ -193,7 +193,7 @@ impl RunFlags {
 
         Options {
             criteria: selection.criteria(),
-            inputs: inputs.inputs(clock.now),
+            inputs: inputs.inputs(),
             full_refresh: scripts.full_refresh,
             store_failures: scripts.store_failures,
             show_failures: scripts.show_failures,

@@ -52,7 +52,7 @@ pub struct InputFlags {
     /// Read only the rows whose event_time is in '3 days', or in '{start: 2024-01-01, end: 2024-02-01}'
     #[arg(long, env = variable!("SAMPLE"), value_parser = parse_range, value_name = "RANGE")]
     #[arg(conflicts_with = "event_time_start")]
-    sample: Option<Range>,
+    sample: Option<Sample>,
 
     #[arg(long, hide = true)]
     no_defer: bool,
@@ -69,15 +69,8 @@ pub struct InputFlags {
     deprecated_state: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy)]
-enum Range {
-    /// It ends with the clock.
-    Last(Span),
-    Between(Timestamp, Timestamp),
-}
-
 impl InputFlags {
-    pub fn inputs(&self, now: Timestamp) -> Inputs {
+    pub fn inputs(&self) -> Inputs {
         Inputs {
             defer_target: self.defer_target.clone(),
             defer: (self.defer || self.deprecated_defer) && !self.no_defer,
@@ -85,14 +78,14 @@ impl InputFlags {
             defer_state: self.defer_state.clone(),
             favor_state: (self.favor_state || self.deprecated_favor_state) && !self.no_favor_state,
             empty: self.empty && !self.no_empty,
-            sample: self.sample.map(|range| range.at(now)),
+            sample: self.sample,
         }
     }
 
     /// Fails if one of the flags is given to a command that reads every input whole, and where the
     /// target has it. A variable is meant for the builds of a whole session, so it is passed over.
     pub fn refuse(&self, command: &str) -> Result<()> {
-        let inputs = self.inputs(Timestamp::now());
+        let inputs = self.inputs();
         let given = [
             inputs.defer,
             inputs.empty,
@@ -113,36 +106,11 @@ impl InputFlags {
     }
 }
 
-impl Range {
-    fn at(self, now: Timestamp) -> Sample {
-        match self {
-            Self::Between(start, end) => Sample {
-                start,
-                end,
-                follows_clock: false,
-            },
-            Self::Last(span) => Sample {
-                start: before(now, span).unwrap_or(Timestamp::MIN),
-                end: now,
-                follows_clock: true,
-            },
-        }
-    }
-}
-
-fn before(time: Timestamp, span: Span) -> Option<Timestamp> {
-    let earlier = Offset::UTC.to_datetime(time).checked_sub(span).ok()?;
-    Offset::UTC
-        .to_timestamp(earlier)
-        .ok()
-        .filter(|_| earlier.year() > 0)
-}
-
 /// <https://docs.getdbt.com/docs/build/sample-flag>
-fn parse_range(text: &str) -> std::result::Result<Range, &'static str> {
+fn parse_range(text: &str) -> std::result::Result<Sample, &'static str> {
     if !text.trim_start().starts_with('{') {
         let expected = "expected a number of hours, days, months or years, such as '3 days'";
-        return parse_span(text).map(Range::Last).ok_or(expected);
+        return parse_span(text).map(Sample::Last).ok_or(expected);
     }
 
     let expected = "expected a start and an end, as in '{start: 2024-01-01, end: 2024-02-01}'";
@@ -156,7 +124,7 @@ fn parse_range(text: &str) -> std::result::Result<Range, &'static str> {
     if start >= end {
         return Err("the start must be before the end");
     }
-    Ok(Range::Between(start, end))
+    Ok(Sample::Between(start, end))
 }
 
 fn parse_span(text: &str) -> Option<Span> {
@@ -169,8 +137,11 @@ fn parse_span(text: &str) -> Option<Span> {
         "year" => Span::new().try_years(count),
         _ => return None,
     };
-    span.ok()
-        .filter(|&it| before(Timestamp::now(), it).is_some())
+    let span = span.ok()?;
+
+    // No engine reads a year before the first.
+    let (start, _) = Sample::Last(span).bounds(Timestamp::now());
+    (Offset::UTC.to_datetime(start).year() > 0).then_some(span)
 }
 
 #[cfg(test)]
@@ -179,8 +150,8 @@ mod tests {
 
     fn bounds(text: &str) -> String {
         let now = parse_time("2024-03-31 10:00").unwrap();
-        let sample = parse_range(text).unwrap().at(now);
-        format!("{} {}", sample.start, sample.end)
+        let (start, end) = parse_range(text).unwrap().bounds(now);
+        format!("{start} {end}")
     }
 
     #[test]

@@ -68,13 +68,19 @@ impl NodeHost {
         self.input_with_cte(|cte| cte.trim_matches(['"', '`']).eq_ignore_ascii_case(name))
     }
 
-    /// Whether `sql` names the CTE of an input, outside its comments and strings.
+    /// Whether `sql` names the CTE of an ephemeral model or of a window, outside its comments and strings.
     pub fn names_cte(&self, sql: &str) -> bool {
-        let is_named = |name: &str| {
+        let is_named = |id: NodeId, cte: Cte| {
+            let name = self.cte_name(id, cte);
             let mut tokens = Scanner::new(sql, self.syntax()).flatten();
-            sql.contains(name) && tokens.any(|token| token.text == name)
+            sql.contains(&name) && tokens.any(|token| token.text == name)
         };
-        self.input_with_cte(is_named).is_some()
+        self.state().cte_inputs.iter().any(|&id| {
+            let is_ephemeral = self.compiler.manifest[id].is_ephemeral();
+            is_named(id, Cte::Ephemeral)
+                || is_named(id, Cte::Window)
+                || is_ephemeral && is_named(id, Cte::Cut)
+        })
     }
 
     /// The whole query, with a CTE for each input that needs one. Their wrong names go to `wrong`.

@@ -7,6 +7,7 @@ use super::host::NodeHost;
 use super::wrong_names::WrongName;
 use crate::diagnostic::Result;
 use crate::manifest::{Kind, NodeId};
+use crate::options::Sample;
 use crate::sql::scan::Scanner;
 use crate::sql::{self, edit};
 
@@ -43,13 +44,15 @@ impl NodeHost {
             (Some(sample), Some(event_time)) if !inputs.empty => {
                 let event_time = event_time.clone()?;
                 wrong.extend(self.wrong_in_event_time(id, &event_time));
-                if sample.follows_clock {
-                    self.session.clock();
-                }
+                // Reading the clock makes the script expire.
+                let (start, end) = match sample {
+                    Sample::Last(_) => sample.bounds(self.session.clock()),
+                    Sample::Between(start, end) => (start, end),
+                };
                 let dialect = self.dialect();
                 let time = dialect.event_time(&event_time.value);
-                let start = dialect.instant(sample.start);
-                let end = dialect.instant(sample.end);
+                let start = dialect.instant(start);
+                let end = dialect.instant(end);
                 format!("{time} >= {start} and {time} < {end}")
             }
             _ => "false limit 0".to_owned(),

@@ -259,8 +259,8 @@ fn given_options(options: &Options) -> Settings {
         ("profile", options.profile.clone().into()),
         ("target", options.target.clone().into()),
     ];
-    if let Some(sample) = inputs.sample {
-        let bounds = [("start", sample.start), ("end", sample.end)];
+    if let Some((start, end)) = options.sampled() {
+        let bounds = [("start", start), ("end", end)];
         settings.push((
             "sample",
             record(bounds.map(|(name, time)| (name, python::datetime::instant(time)))),

@@ -199,6 +199,9 @@ impl Manifest {
 
         // Whether a node keeps its rows is final only once the project's macro has had its say.
         refresh::ask_project(&mut manifest, options);
+        if options.inputs.cutting_flag().is_some() {
+            refresh::keep_columns(&mut manifest);
+        }
         for input in own_inputs {
             input.check(&mut manifest.nodes);
         }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::settings::Settings;
 use super::{Kind, Manifest, NodeId, values};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::SchemaChange;
 use crate::ir::spec::Materialization;
 use crate::jinja::{Host, Macro, Map, Mode, Outcome, Value, fail, python, record};
 use crate::options::Options;
@@ -41,6 +42,18 @@ pub(super) fn ask_project(manifest: &mut Manifest, options: &Options) {
                 }
             }
             Err(error) => node.errors.push(error),
+        }
+    }
+}
+
+/// Has no incremental model drop a column. Where rows decide the columns, as in a pivot, one that a
+/// part of the rows lacks has not gone.
+pub(super) fn keep_columns(manifest: &mut Manifest) {
+    for node in &mut manifest.nodes {
+        if let Materialization::Incremental(model) = &mut node.spec.materialization
+            && model.on_schema_change == SchemaChange::SyncAllColumns
+        {
+            model.on_schema_change = SchemaChange::AppendNewColumns;
         }
     }
 }

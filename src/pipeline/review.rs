@@ -88,8 +88,7 @@ impl Baseline {
         let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
         let has_other_target = review_options.target_is_recorded
             && review_options.target != manifest.profile.target_name;
-        let has_flags =
-            options.full_refresh || options.standalone || options.inputs != Inputs::default();
+        let has_flags = options.full_refresh || options.standalone || options.inputs.are_shown();
         let review_manifest = if has_flags || reads_clock || has_other_target {
             load(&review_options, &ignored)?
         } else {

@@ -62,7 +62,7 @@ impl Planner<'_> {
     /// Under `--empty` nothing is loaded at all.
     fn deletion_by_sample(&self) -> Option<&'static str> {
         let inputs = &self.options.inputs;
-        let sample = inputs.sample.filter(|_| !inputs.empty)?;
+        let (start, end) = self.options.sampled().filter(|_| !inputs.empty)?;
         let model = self.node.spec.incremental()?;
         if model.clauses.iter().any(|it| it.rows == MergeRows::Absent) {
             return Some(
@@ -71,8 +71,8 @@ impl Planner<'_> {
         }
 
         let period = model.batches.as_ref()?.period;
-        let ends_whole = sample.end >= self.options.clock.now || starts_period(sample.end, period);
-        let is_whole = starts_period(sample.start, period) && ends_whole;
+        let ends_whole = end >= self.options.clock.now || starts_period(end, period);
+        let is_whole = starts_period(start, period) && ends_whole;
         if is_whole || !matches!(model.load, LoadMethod::ReplaceWindow(_)) {
             return None;
         }
