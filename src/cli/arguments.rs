@@ -84,7 +84,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "staged")]
         stdout: bool,
         /// Leave out the commands that only the engine's own client understands
-        #[arg(long, requires = "stdout")]
+        #[arg(long, requires = "stdout", conflicts_with = "staged")]
         plain: bool,
         /// After a failure, skip only what waits for it and still run on-run-end, as `dbt build` does
         #[arg(long, alias = "no-fail-fast")]

@@ -184,9 +184,12 @@ fn inputs_of(run: &Run) -> Result<Inputs> {
     let size = about.map_err(|error| Diagnostic::io("read", &program, error))?;
     let release = format!("{} {}", env!("CARGO_PKG_VERSION"), size.len());
 
+    let session = format!("{:?}", manifest.profile.session);
+    let target = digest(&[&output::target_key(manifest), &session]);
+
     Ok(Inputs::from([
         ("delsert's program".into(), release),
-        ("the profile's target".into(), output::target_key(manifest)),
+        ("the profile's target".into(), target),
         ("the project".into(), manifest.digest_of_files.clone()),
         ("the selection".into(), digest(&[&ids.join("\n")])),
     ]))

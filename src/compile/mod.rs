@@ -130,6 +130,8 @@ struct Finished {
     version: u64,
     /// The statements that its body's macros run.
     runs: Vec<String>,
+    /// In a staged compile: a statement of its own, or one upstream, may have changed its columns.
+    may_be_altered: bool,
     /// For an ephemeral model: its SQL, unless each reader has to render it for itself.
     inlined: Option<query::Query>,
     error: Option<Diagnostic>,

@@ -60,6 +60,9 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     if node.is_deferred() {
         deferral::describe_counterpart(&host, &mut finished);
     }
+    if host.is_staged() {
+        host.qualify_columns(outcome.as_ref(), is_asking, &mut finished);
+    }
     if compiler.options.traces_lineage {
         let trace = host.take_trace(&finished);
         locked(&compiler.traces).insert(id, trace);

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::graph_cache;
 use super::host::NodeHost;
+use super::{Compiled, Finished, alterations, graph_cache};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
 use crate::ir::{Probe, has_placeholders};
@@ -78,7 +78,7 @@ impl NodeHost {
 
         let mut relations = inquiry.relations;
         relations.retain(|it| !has_placeholders(&it.schema) && !has_placeholders(&it.identifier));
-        relations.extend(described.iter().map(|&id| manifest[id].relation.clone()));
+        relations.extend(described.iter().map(|&id| manifest[id].read_relation().clone()));
 
         if graph_cache::comes_first(self.node()) {
             stage.is_graph_open.store(true, Ordering::Relaxed);
@@ -92,6 +92,21 @@ impl NodeHost {
         true
     }
 
+    /// Tells the nodes downstream how far they can rely on this one's columns.
+    pub fn qualify_columns(&self, own: Option<&Compiled>, is_asking: bool, finished: &mut Finished) {
+        if is_asking {
+            finished.columns = None;
+        }
+
+        let mut parents = self.node().parents.iter();
+        finished.may_be_altered = parents.any(|&id| self.may_be_altered(id))
+            || own.is_some_and(|it| alterations::may_alter(it, &finished.runs, self.syntax()));
+    }
+
+    fn may_be_altered(&self, id: NodeId) -> bool {
+        self.compiler.finished(id).is_some_and(|it| it.may_be_altered)
+    }
+
     /// Notes that the render needs to know more of a relation than the catalog says.
     pub fn lack(&self, relation: &Relation) {
         if !self.is_staged() {
@@ -102,7 +117,7 @@ impl NodeHost {
 
         // A macro that asks about one unrelated node would take a round for each of the others.
         let manifest = &self.compiler.manifest;
-        let is_it = |id: NodeId| manifest[id].relation == *relation;
+        let is_it = |id: NodeId| manifest[id].read_relation() == relation;
         let is_related = is_it(self.id) || inputs(manifest, self.id).into_iter().any(is_it);
         if !is_related && manifest.ids().any(is_it) {
             self.session.ask_about_project();
@@ -121,8 +136,10 @@ impl NodeHost {
             return;
         }
 
-        let has_doubt = self.doubt_of(relation, Some(builder)).is_some();
-        if (has_doubt || !compiler.selected[builder.0]) && self.listed(relation).is_none() {
+        let is_doubtful = self.doubt_of(relation, Some(builder)).is_some()
+            || self.may_be_altered(builder)
+            || !compiler.selected[builder.0];
+        if is_doubtful && self.listed(relation).is_none() {
             self.lack(relation);
         }
     }

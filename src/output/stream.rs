@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{self, Client, Dialect, RunRecord};
 use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment};
 use crate::ir::Linking;
-use crate::manifest::{Kind, Manifest};
+use crate::manifest::{Kind, Manifest, NodeId};
 use crate::options::Options;
 use crate::select::Selection;
 
@@ -163,7 +163,7 @@ fn write_run(
     };
 
     let client = &manifest.dialect.facts().client;
-    out.write_all(opening(manifest, scripts).as_bytes())?;
+    out.write_all(opening(manifest, scripts, &[]).as_bytes())?;
     if options.dry_run {
         dry_run::open(out, manifest, scripts)?;
     }
@@ -298,12 +298,13 @@ fn begin_run(out: &mut dyn Write, manifest: &Manifest, scripts: &[Emitted]) -> i
     Ok(())
 }
 
-/// The client's settings, and what the session needs for these scripts.
-pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
+/// The client's settings, and what the session needs for these scripts. A hook among them may also
+/// name the schemas of the nodes that are compiled `later`.
+pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted], later: &[NodeId]) -> String {
     let client = &manifest.dialect.facts().client;
     let [open_session, _] = client.session;
 
-    let mut schemas = schemas_in_use(manifest, scripts).into_iter();
+    let mut schemas = schemas_in_use(manifest, scripts, later).into_iter();
     let connect = manifest
         .dialect
         .connect(&manifest.profile.session, &mut schemas);
@@ -324,10 +325,10 @@ pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted]) -> String {
 }
 
 /// The schema of each relation that the scripts read or write, with repeats.
-fn schemas_in_use<'a>(manifest: &'a Manifest, scripts: &[Emitted]) -> Vec<&'a str> {
+fn schemas_in_use<'a>(manifest: &'a Manifest, scripts: &[Emitted], later: &[NodeId]) -> Vec<&'a str> {
     let mut schemas = vec![];
-    for script in scripts {
-        let own_id = script.compiled.id;
+    let compiled = scripts.iter().map(|script| script.compiled.id);
+    for own_id in compiled.chain(later.iter().copied()) {
         for &id in manifest[own_id].parents.iter().chain([&own_id]) {
             let node = &manifest[id];
             if node.builds().is_some() || node.kind() == Kind::Source {

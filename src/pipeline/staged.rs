@@ -37,7 +37,18 @@ impl Run {
         self.select_tests_of_gates(diagnostics)?;
         let mut attempt = self.attempt(None, progress);
         let turns = self.turns(&mut attempt, None);
+
+        // A test may yet do without a probe, once the columns of its model's inputs are known.
+        attempt.messages.retain(|it| !it.needs_probe);
         diagnostics.extend(attempt.messages);
+        for turn in turns.values() {
+            if let Turn::Fails(errors) = turn {
+                diagnostics.extend(errors.iter().filter(|it| it.needs_probe).cloned());
+            }
+        }
+
+        let runs = |id| matches!(turns.get(&id), Some(Turn::Runs));
+        attempt.emitted.retain(|it| runs(it.compiled.id));
         Ok(self.into_round(attempt.emitted, turns))
     }
 
@@ -178,7 +189,7 @@ impl Run {
             ))
             .at(manifest[test].place.clone())
             .help("set `meta: {delsert: {test_before_commit: false}}` on the test");
-            diagnostics.push(error.stops(manifest[model].label()));
+            diagnostics.push(error.needing_probe().stops(manifest[model].label()));
         }
         nodes.retain(|it| is_compiled[it.id.0]);
     }

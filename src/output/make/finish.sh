@@ -74,7 +74,7 @@ may_go_on() {
 
 # make_phase GOAL
 make_phase() {
-  [ -z "$signalled" ] && make_rounds "$1" || outcome=1
+  make_rounds "$1" || outcome=1
 }
 
 # Hooks that follow a failure have not ended the run, so each resume runs them again.

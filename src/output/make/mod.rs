@@ -91,6 +91,7 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
     };
     let settled_id = stream::settled_id(precompiled).unwrap_or_default();
 
+    let later = run.staged.map_or(&[][..], |_| &run.order);
     let mut limit = String::new();
     let mut message = String::new();
     if let Some(expiry) = stream::first_expiry(precompiled) {
@@ -99,7 +100,7 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
     }
 
     vec![
-        ("opening", stream::opening(run.manifest, run.scripts)),
+        ("opening", stream::opening(run.manifest, run.scripts, later)),
         // This is a format for printf, to which a backslash is special.
         ("resume_run", client.resume_run.replace('\\', r"\\")),
         ("before_runtime", before_runtime.into()),

@@ -36,13 +36,13 @@ goes_on_after_failure() {
 make_rounds() {
   phase_status=0
   while :; do
+    [ -z "$signalled" ] || return 1
     await "$make $1" || phase_status=1
     [ -f .run/plan/answered ] || return $phase_status
     rm .run/plan/answered
 
-    [ -z "$signalled" ] || return 1
     [ $phase_status = 0 ] || goes_on_after_failure || return 1
-    compile_round next || return 1
+    [ -z "$signalled" ] && compile_round next || return 1
   done
 }
 
