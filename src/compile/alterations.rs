@@ -143,7 +143,10 @@ pub(super) fn runs(effects: &[Guarded<Effect>]) -> Vec<String> {
 /// Whether a node's own statements may give any relation other columns than its query has.
 pub(super) fn may_alter(node: &Compiled, runs: &[String], syntax: &'static Syntax) -> bool {
     let of_hooks = texts(node.pre_hooks.iter().chain(&node.post_hooks));
-    let mut all = of_hooks.iter().chain(runs).flat_map(|it| reaches(it, syntax));
+    let mut all = of_hooks
+        .iter()
+        .chain(runs)
+        .flat_map(|it| reaches(it, syntax));
     all.any(|reach| reach != Reach::Nothing)
 }
 

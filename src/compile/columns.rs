@@ -1,7 +1,7 @@
 //! The columns of a relation, as inferred from the project or listed in the catalog.
 
 use super::host::NodeHost;
-use crate::catalog::Listed;
+use crate::catalog::{Catalog, Listed};
 use crate::ir::SchemaChange;
 use crate::manifest::NodeId;
 use crate::resolve::Stored;
@@ -49,10 +49,16 @@ impl NodeHost {
 
     /// What the catalog says of a relation.
     pub fn listed(&self, relation: &Relation) -> Option<Listed> {
+        self.catalog_about(relation)
+            .relation(relation, self.syntax())
+    }
+
+    /// The script's catalog. In a staged run, its next probe describes the relation.
+    fn catalog_about(&self, relation: &Relation) -> &Catalog {
         if self.is_staged() {
             self.session.ask_about(relation);
         }
-        self.session.catalog().relation(relation, self.syntax())
+        self.session.catalog()
     }
 
     /// Whether the catalog has the relation's node only as another target built it.

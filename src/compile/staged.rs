@@ -78,14 +78,25 @@ impl NodeHost {
 
         let mut relations = inquiry.relations;
         relations.retain(|it| !has_placeholders(&it.schema) && !has_placeholders(&it.identifier));
-        relations.extend(described.iter().map(|&id| manifest[id].read_relation().clone()));
+        relations.extend(
+            described
+                .iter()
+                .map(|&id| manifest[id].read_relation().clone()),
+        );
 
         if graph_cache::comes_first(self.node()) {
             stage.is_graph_open.store(true, Ordering::Relaxed);
         }
+
+        // Some engines end a probe at a missing table, so it is first asked whether that exists.
+        let exists = |relation| self.listed(relation).is_some_and(|it| it.kind.is_some());
+        let probes = self.session.probes();
+        let queries = probes
+            .iter()
+            .filter(|it| it.only_with.as_ref().is_none_or(exists));
         let question = Question {
             relations,
-            queries: self.session.probes().into_iter().collect(),
+            queries: queries.cloned().collect(),
             error: error.cloned(),
         };
         locked(&stage.questions).insert(self.id, question);
@@ -93,7 +104,12 @@ impl NodeHost {
     }
 
     /// Tells the nodes downstream how far they can rely on this one's columns.
-    pub fn qualify_columns(&self, own: Option<&Compiled>, is_asking: bool, finished: &mut Finished) {
+    pub fn qualify_columns(
+        &self,
+        own: Option<&Compiled>,
+        is_asking: bool,
+        finished: &mut Finished,
+    ) {
         if is_asking {
             finished.columns = None;
         }
@@ -104,7 +120,9 @@ impl NodeHost {
     }
 
     fn may_be_altered(&self, id: NodeId) -> bool {
-        self.compiler.finished(id).is_some_and(|it| it.may_be_altered)
+        self.compiler
+            .finished(id)
+            .is_some_and(|it| it.may_be_altered)
     }
 
     /// Notes that the render needs to know more of a relation than the catalog says.

@@ -13,10 +13,10 @@ use crate::sql::Relation;
 /// A script that describes the selection's sources, and answers all that the compile asked.
 pub fn probe(manifest: &Manifest, selection: &Selection, mut wanted: Wanted) -> String {
     wanted.relations.splice(..0, sources(manifest, selection));
-    of_wanted(manifest, wanted)
+    of_wanted(manifest, wanted, true)
 }
 
-pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted) -> String {
+pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted, serves_other_targets: bool) -> String {
     let dialect = manifest.dialect;
     let session = &manifest.profile.session;
 
@@ -33,7 +33,10 @@ pub(super) fn of_wanted(manifest: &Manifest, wanted: Wanted) -> String {
     let mut schemas = relations.iter().map(|relation| relation.schema.as_str());
     let queries: Vec<_> = wanted.queries.into_iter().collect();
     let versions: Vec<_> = wanted.versions.into_iter().collect();
-    let places = places_in(&relations, &queries, manifest);
+    let mut places = vec![];
+    if serves_other_targets {
+        places = places_in(&relations, &queries, manifest);
+    }
     let client = &dialect.facts().client;
     let [begin, end] = client.probe;
     [

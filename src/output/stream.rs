@@ -325,7 +325,11 @@ pub(super) fn opening(manifest: &Manifest, scripts: &[Emitted], later: &[NodeId]
 }
 
 /// The schema of each relation that the scripts read or write, with repeats.
-fn schemas_in_use<'a>(manifest: &'a Manifest, scripts: &[Emitted], later: &[NodeId]) -> Vec<&'a str> {
+fn schemas_in_use<'a>(
+    manifest: &'a Manifest,
+    scripts: &[Emitted],
+    later: &[NodeId],
+) -> Vec<&'a str> {
     let mut schemas = vec![];
     let compiled = scripts.iter().map(|script| script.compiled.id);
     for own_id in compiled.chain(later.iter().copied()) {

@@ -8,7 +8,10 @@ use crate::trials_on;
 use crate::workspace::Workspace;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials_on!(Engine::Trino, [make_builds_and_resumes]);
+    let mut trials = trials_on!(
+        Engine::Trino,
+        [make_builds_and_resumes, make_builds_in_stages]
+    );
     trials.extend(trials_on!(
         Engine::Sqlite,
         [make_takes_a_pipeline_as_its_client]
@@ -18,6 +21,21 @@ pub fn trials() -> Vec<Trial> {
 
 fn make_builds_and_resumes() {
     builds_and_resumes(Engine::Trino, "");
+}
+
+fn make_builds_in_stages() {
+    let colours = "{{ config(materialized='table') }} select 'red' as colour";
+    let wide = "{{ config(materialized='table') }} select 1 as id {% if execute %}
+        {% for row in run_query('select colour from ' ~ ref('colours')) %}, 2 as {{ row[0] }}{% endfor %}
+        {% endif %} from {{ ref('colours') }}";
+    let project = Workspace::new(&[("models/colours.sql", colours), ("models/wide.sql", wide)]);
+    let database = Database::new(Engine::Trino, project);
+    database.project.delsert("compile --staged").succeeds();
+
+    database
+        .make(&database.client.join(" "), &["all"])
+        .succeeds();
+    assert_eq!(database.rows("select red from wide"), ["2"]);
 }
 
 /// The script goes to the first command, whose failure counts though the last succeeds.

@@ -44,7 +44,7 @@ impl NodeProbe {
     pub fn new(manifest: &Manifest, wanted: Wanted) -> Self {
         let relations = probe::distinct_as_stored(wanted.relations.clone(), manifest);
         let size = relations.len() + wanted.queries.len();
-        let text = probe::of_wanted(manifest, wanted);
+        let text = probe::of_wanted(manifest, wanted, false);
         Self {
             version: digest(&[&text]),
             text,

@@ -11,6 +11,13 @@ play() {
   run_make -j4; expect 'select red_ish from wider' red_ish_ish
   expect "select count(*) from $runs where invocation_id = (select id from stamped)" 5
 
+  # A first build asks nothing about its own table, and a later one does.
+  model marks "{{ config(materialized='incremental') }} select 1 {% if is_incremental() %}
+    + {{ run_query('select n from ' ~ this).rows | length }} {% endif %} as n"
+  compile --staged; run_make marks; run_make marks; run_make marks
+  expect 'select n from marks order by n' '1 2 3'
+  rm models/marks.sql
+
   sql "insert into inbox values ('tan')"
   model stuck "$(pivot missing colours)"
   compile --staged; make_fails -k
