@@ -12,7 +12,7 @@ use crate::dialect::Placeholders;
 use crate::ir::{Assumption, Question, TypeMember};
 use crate::jinja::Mode;
 use crate::live::Explored;
-use crate::sql::{Column, ColumnType, Columns, Relation, RelationKind};
+use crate::sql::{Column, ColumnType, Relation, RelationKind};
 
 impl NodeHost {
     /// Renders each branch of a template. If all have the same result, they become one.
