@@ -24,9 +24,13 @@ impl NodeHost {
 
         let relation = &self.node().relation;
         self.compiler.want(relation);
+        let exists = self.listed(relation).map(|it| it.kind.is_some());
+        if self.is_staged() && exists != Some(true) {
+            // Some engines' probes stop at a missing table, and a further round can still ask.
+            self.session.withdraw_unanswered();
+        }
         self.session.ask_only_with(relation);
-        let is_absent = self.listed(relation).is_some_and(|it| it.kind.is_none());
-        if !is_absent && !self.is_listed_elsewhere(relation) {
+        if exists != Some(false) {
             return explored;
         }
 

@@ -11,8 +11,8 @@ use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::{Assumption, Question, TypeMember};
 use crate::jinja::Mode;
-use crate::live::Explored;
-use crate::sql::{Column, ColumnType, Relation, RelationKind};
+use crate::live::{Effect, Explored};
+use crate::sql::{Column, ColumnType, Relation, RelationKind, is_volatile};
 
 impl NodeHost {
     /// Renders each branch of a template. If all have the same result, they become one.
@@ -45,6 +45,12 @@ impl NodeHost {
         render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Option<Explored<T>>> {
         let mut explored = self.explore_possible(place, render)?;
+        if self.is_staged() {
+            // The probe has only just run, and a second asking would always differ from it.
+            explored
+                .effects
+                .retain(|it| !self.rechecks_volatile_query(&it.item));
+        }
         if let [first, others @ ..] = &mut explored.results[..]
             && others.iter().all(|other| is_same(&other.item, &first.item))
         {
@@ -61,6 +67,11 @@ impl NodeHost {
             return Ok(None);
         }
         Ok(Some(explored))
+    }
+
+    fn rechecks_volatile_query(&self, effect: &Effect) -> bool {
+        matches!(effect, Effect::Assume(Assumption::Answer(query, ..))
+            if is_volatile(&query.sql, self.syntax()))
     }
 
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {

@@ -172,6 +172,12 @@ impl Session {
         branch.lacks_answer && branch.taken.contains(&LATER_RUN)
     }
 
+    /// Keeps the queries that lack an answer from the probe.
+    pub fn withdraw_unanswered(&self) {
+        let is_answered = |probe: &Probe| matches!(self.catalog.answer(&probe.sql), Some(Ok(_)));
+        self.state().probes.retain(is_answered);
+    }
+
     /// Has the probe ask the queries that lack an answer only if this relation exists.
     pub fn ask_only_with(&self, relation: &Relation) {
         for probe in &mut self.state().probes {

@@ -8,7 +8,7 @@ use sqlparser::ast::{
     self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visit, Visitor,
 };
 
-use super::{CheckedQuery, ParsedQuery, scan};
+use super::{CheckedQuery, ParsedQuery, Syntax, scan};
 
 /// Aggregates that every engine has. Any other function may be an aggregate or not.
 pub const AGGREGATES: &str = "max min count sum avg";
@@ -25,6 +25,24 @@ pub const SCALARS: &str = "\
     strftime strptime substr timestamp timestampadd timestampdiff timezone to_char to_date \
     to_timestamp to_unixtime today trunc truncate unix_timestamp unixepoch upper year \
     any_value array_agg bool_and bool_or group_concat listagg median stddev string_agg variance";
+
+/// Functions that give the present moment.
+pub const NOW: &str = "\
+    now current_timestamp localtimestamp transaction_timestamp statement_timestamp clock_timestamp \
+    get_current_timestamp current_localtimestamp utc_timestamp sysdate";
+
+/// Functions that give another value at each call.
+const RANDOM: &str = "random rand uuid gen_random_uuid";
+
+/// Whether a query reads the clock or draws lots, so that it need not give the same rows twice.
+pub fn is_volatile(sql: &str, syntax: &Syntax) -> bool {
+    let tokens = scan::scan(sql, syntax).unwrap_or_default();
+    tokens.iter().enumerate().any(|(at, token)| {
+        let is_called = tokens.get(at + 1).is_some_and(|next| next.text == "(");
+        let is_bare_function = token.is_any("current_timestamp localtimestamp");
+        is_bare_function || is_called && (token.is_any(NOW) || token.is_any(RANDOM))
+    })
+}
 
 /// The facts about a query that decide how a script may fetch its rows.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -38,7 +38,9 @@ pub use column_type::{ColumnType, TypeFamily};
 pub use columns::{Column, Columns};
 pub use findings::{FilterPlace, Findings};
 pub use fold::{WIDEST_LINE, folded};
-pub use form::{AGGREGATES, Form, RowCount, SCALARS, has_group_by, is_one_of, number_literal};
+pub use form::{
+    AGGREGATES, Form, NOW, RowCount, SCALARS, has_group_by, is_one_of, is_volatile, number_literal,
+};
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};
 pub use parse::ParsedQuery;
 pub use scoping::Scoping;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use minijinja::value::{Enumerator, Object, ValueKind};
-use minijinja::{Error, Value};
+use minijinja::{Error, ErrorKind, Value};
 
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Map, function};
+use crate::jinja::{Map, fail, function, python};
 
 /// Whether a list of names that are separated by blank space has this one.
 pub fn is_among(names: &str, name: &str) -> bool {
@@ -32,7 +32,24 @@ pub(super) fn lacking_function(name: &str) -> Value {
 /// A method that a template takes as a value, without calling it.
 pub fn bound_method(owner: Value, name: &str) -> Value {
     let name = name.to_owned();
-    function(move |state, args| owner.call_method(state, &name, &args.to_vec()))
+    function(move |state, args| {
+        // The value's own `call_method` would fall back on the attribute, which is this function.
+        let args = args.to_vec();
+        let own = owner
+            .as_object()
+            .map(|it| it.call_method(state, &name, &args));
+        match own {
+            Some(Err(error)) if error.kind() == ErrorKind::UnknownMethod => {}
+            Some(outcome) => return outcome,
+            None => {}
+        }
+        python::methods::call(state, &owner, &name, &args).map_err(|error| match error.kind() {
+            ErrorKind::UnknownMethod => {
+                fail(format!("delsert cannot call `{name}` with these arguments"))
+            }
+            _ => error,
+        })
+    })
 }
 
 /// A dict in which some values are errors. Those fail a template that asks for them by name, and

@@ -18,7 +18,7 @@ mod globals;
 mod itertools;
 mod json;
 mod markup;
-mod methods;
+pub(super) mod methods;
 mod native;
 mod numbers;
 mod operators;

@@ -8,11 +8,8 @@ use super::operation::{Operation, call, peel, text};
 use super::{Period, Search};
 use crate::resolve::follow::Definition;
 use crate::resolve::table::Read;
-use crate::sql::scan;
+use crate::sql::{NOW, scan};
 
-const NOW: &str = "\
-    now current_timestamp localtimestamp transaction_timestamp statement_timestamp clock_timestamp \
-    get_current_timestamp current_localtimestamp utc_timestamp sysdate";
 const TODAY: &str = "current_date curdate today utc_date";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
