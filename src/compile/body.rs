@@ -75,7 +75,9 @@ fn ephemeral(
     let place = &host.node().place;
     let explored = host
         .session
-        .explore(place, |mode| host.query_of(template, mode))?;
+        .explore(place, |mode| host.query_of(template, mode));
+    host.print_messages();
+    let explored = explored?;
     host.trace_effects(&explored.effects);
 
     let queries: Vec<_> = explored

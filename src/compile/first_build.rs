@@ -34,6 +34,8 @@ impl NodeHost {
             return explored;
         }
 
+        // They led up to an error that no longer stops the compile.
+        self.session.take_messages();
         self.session.keep_to_first_build(true);
         let explored = self.session.explore(place, render);
         self.session.keep_to_first_build(false);

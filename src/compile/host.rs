@@ -8,12 +8,12 @@ use super::ctes::Cte;
 use super::{Branches, Compiler, Trace};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Dialect;
-use crate::ir::{Question, TypeMember, has_placeholders};
+use crate::ir::{Question, TypeMember};
 use crate::jinja::{
     Host, Map, Mode, Outcome, RefCall, RelationValue, Render, Use, Value, fail, function,
 };
 use crate::live::{RunNode, Session};
-use crate::manifest::{Kind, Node, NodeId, Overrides, Resource, Subject};
+use crate::manifest::{Kind, Node, NodeId, Overrides, Subject};
 use crate::resolve::Doubt;
 use crate::sql::{Column, Columns, Relation, RelationKind, Syntax};
 
@@ -113,21 +113,6 @@ impl NodeHost {
 
     pub fn state(&self) -> MutexGuard<'_, HostState> {
         locked(&self.state)
-    }
-
-    pub fn print(&self, message: Diagnostic) {
-        if self.is_selected() && !has_placeholders(&message.message) {
-            self.compiler
-                .diagnostics
-                .push(message.at(self.node().place.clone()));
-        }
-    }
-
-    /// Whether an operation's script has to print a line, since the compile cannot know it.
-    fn is_left_to_script(&self, line: &str) -> bool {
-        let is_operation = matches!(self.node().resource, Resource::Operation(_));
-        let is_unknown = has_placeholders(line) || self.session.branches_on_data();
-        is_operation && is_unknown && self.dialect().reads_results()
     }
 
     pub fn is_selected(&self) -> bool {
@@ -361,13 +346,9 @@ impl Host for NodeHost {
     }
 
     fn report(&self, message: Diagnostic) {
-        // What a hook says about its run belongs in the output of that run.
-        let is_for_the_run =
-            self.session.reads_results() || self.is_left_to_script(&message.message);
-        if message.level == Level::Info && is_for_the_run {
-            self.session.say(message.message.clone());
-        } else if self.session.has_figures() {
-            self.session.say(format!("warning: {}", message.message));
+        // delsert's own warnings about a query are not events of dbt's.
+        if message.level == Level::Info || message.event == Some("JinjaLogWarning") {
+            self.say(&message);
         } else {
             self.print(message);
         }

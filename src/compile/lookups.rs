@@ -44,7 +44,14 @@ impl NodeHost {
         is_same: impl Fn(&T, &T) -> bool,
         render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Option<Explored<T>>> {
-        let mut explored = self.explore_possible(place, render)?;
+        let explored = self.explore_possible(place, render);
+        self.print_messages();
+        let mut explored = explored?;
+
+        // A review is of what a script does, and not of what it says.
+        if self.compiler.options.for_review {
+            explored.effects.retain(|effect| !effect.item.is_line());
+        }
         if self.is_staged() {
             // The probe has only just run, and a second asking would always differ from it.
             explored
@@ -62,9 +69,12 @@ impl NodeHost {
         let has_guarded_effects = explored
             .effects
             .iter()
-            .any(|effect| !effect.when.is_empty());
+            .any(|effect| !effect.when.is_empty() && !effect.item.is_line());
         if guessed_existence && (explored.results.len() > 1 || has_guarded_effects) {
             return Ok(None);
+        }
+        if guessed_existence {
+            self.leave_out_guessed_lines(&mut explored.effects);
         }
         Ok(Some(explored))
     }

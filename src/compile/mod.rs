@@ -20,6 +20,7 @@ mod graph_cache;
 mod hooks;
 mod host;
 mod lookups;
+mod messages;
 mod name_messages;
 mod node;
 mod operation;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
 use super::{
-    Body, Compiled, Compiler, Finished, alterations, deferral, doubt, external, hooks, probed,
-    query_comment, seed, statements,
+    Body, Compiled, Compiler, Finished, alterations, deferral, doubt, external, hooks, messages,
+    probed, query_comment, seed, statements,
 };
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
@@ -172,7 +172,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
     host.session.allow_placeholders(fills_any_statement);
 
     let file = external::file_of(host, node)?;
-    let pre_hooks = hooks::before_build(host)?;
+    let mut pre_hooks = hooks::before_build(host)?;
     let mut post_hooks = vec![];
     let mut descriptions = vec![];
     let mut foreign_tables = vec![];
@@ -182,6 +182,9 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
         descriptions = render_descriptions(host)?;
         foreign_tables = render_foreign_tables(host)?;
     }
+
+    messages::say_in_transaction(&mut pre_hooks);
+    messages::say_in_transaction(&mut post_hooks);
 
     let actions = statements::actions(rendered.effects, dialect)
         .map_err(|fault| Diagnostic::error(fault.message))?;

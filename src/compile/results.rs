@@ -7,7 +7,7 @@ use super::host::NodeHost;
 use super::statements::Action;
 use crate::diagnostic::{Diagnostic, Level, Location, Result};
 use crate::ir::spec::{DataTest, LoadMethod, Materialization};
-use crate::ir::{Guarded, Linking, RuntimeSchema};
+use crate::ir::{Guarded, Linking, RuntimeSchema, has_placeholders};
 use crate::live::{Effect, Explored, Response, RunNode, TestConditions};
 use crate::manifest::{Kind, NodeId};
 
@@ -146,12 +146,13 @@ impl NodeHost {
             .map(|it| Guarded::always(Action::Results(Arc::new(it)))))
     }
 
-    /// Has the compile print the lines that the script was to print.
+    /// Has the compile print the lines that depend on nothing which the script finds.
     fn print_now(&self, explored: &mut Explored<String>, place: &Location) {
-        for effect in explored
-            .effects
-            .extract_if(.., |it| matches!(it.item, Effect::Say(..)))
-        {
+        let is_known = |it: &mut Guarded<Effect>| {
+            it.when.is_empty()
+                && matches!(&it.item, Effect::Say(line, false) if !has_placeholders(line))
+        };
+        for effect in explored.effects.extract_if(.., is_known) {
             if let Effect::Say(line, _) = effect.item {
                 self.print(Diagnostic::new(Level::Info, line).at(place.clone()));
             }

@@ -24,6 +24,13 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// Whether it does nothing but print.
+    pub fn is_line(&self) -> bool {
+        matches!(self, Self::Say { fails: false, .. })
+    }
+}
+
 pub(super) fn actions(
     effects: Vec<Guarded<Effect>>,
     dialect: &dyn Dialect,
@@ -38,6 +45,9 @@ pub(super) fn actions(
                 width: fetch.width,
                 readings: fetch.readings,
             }),
+            Effect::Say(line, true) if !dialect.reads_results() => {
+                Action::Check(Check::Failure(line))
+            }
             Effect::Say(line, fails) => Action::Say {
                 line: Sql::of_line(&line),
                 fails,

@@ -65,7 +65,8 @@ pub(super) fn render(test: &Arc<NodeHost>) -> Result<RenderedBody> {
                 (id, real.explore_template(&select_all(call, place))?)
             }
         };
-        effects.extend(ir::given(&explored.effects, FIRST_BUILD));
+        let of_input = ir::given(&explored.effects, FIRST_BUILD).into_iter();
+        effects.extend(of_input.filter(|effect| !matches!(effect.item, Effect::Say(..))));
 
         let table = WorkTable::Given(index + 1);
         tables.push((id, work_table_name(test, table)));

@@ -24,7 +24,7 @@ impl WarningPolicy {
     }
 
     /// The message as the user is to get it, unless it is silenced.
-    pub(super) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+    pub fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
         let (Level::Warning, Some(event)) = (diagnostic.level, diagnostic.event) else {
             return Some(diagnostic);
         };

@@ -30,7 +30,7 @@ mod text;
 
 pub use check::{Check, TestCheck, Verdict};
 pub use condition::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question, given};
-pub use fetch::{Fetch, LetterCase, PastedType, Reading, TIME_FIELDS, TypeMember};
+pub use fetch::{CellType, Fetch, LetterCase, PastedType, Reading, TIME_FIELDS, TypeMember};
 pub use file::{Export, ExternalFile, FileFormat, OptionValue};
 pub use freshness::Freshness;
 pub use function::FunctionDefinition;

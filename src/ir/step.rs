@@ -24,7 +24,7 @@ pub enum Step {
     Fetch(Fetch),
     /// Reads the record of the run, for the steps after it.
     Results(Arc<Results>),
-    /// Prints a line that a hook logs, or fails with it.
+    /// Prints a line that a template logs, or fails with it.
     Say {
         line: Sql,
         fails: bool,

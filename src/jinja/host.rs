@@ -48,7 +48,7 @@ pub enum Use<'a> {
     /// Anything whose result depends on the value's content.
     Inspect,
     Condition,
-    /// A comparison with a constant on the right.
+    /// A comparison with another value, which is on the right unless their order does not matter.
     Compare {
         operator: &'a str,
         constant: &'a Value,

@@ -18,6 +18,8 @@ pub(super) struct Branch {
     pub filters_columns: bool,
     /// It needs something that a probe could tell.
     pub lacks_answer: bool,
+    /// It only goes over what has been rendered before.
+    is_replay: bool,
     pub results: super::results::Progress,
 }
 
@@ -42,7 +44,15 @@ impl Branch {
 
     /// A branch that gives the same answers as this one has, from the start.
     pub fn repeated(&self) -> Self {
-        Self::planned(answers(&self.taken))
+        Self {
+            is_replay: true,
+            ..Self::planned(answers(&self.taken))
+        }
+    }
+
+    /// Whether no render has come to this point before.
+    pub fn is_on_new_ground(&self) -> bool {
+        !self.is_replay && self.taken.len() >= self.planned.len()
     }
 
     /// For each question that was not planned, the branch that parts from this one there.

@@ -74,9 +74,15 @@ impl Session {
         self.state().frozen_id.clone()
     }
 
+    /// Rendered SQL as the script is to have it.
+    pub fn settled(&self, sql: String) -> String {
+        self.inspect_recased(&sql);
+        self.with_settled_id(sql)
+    }
+
     /// Puts the run's id into a text if the clock is frozen. The text may come in part from
     /// discovery, where the id is always a placeholder.
-    pub fn settled(&self, text: String) -> String {
+    pub fn with_settled_id(&self, text: String) -> String {
         if has_placeholders(&text) && self.state().clock_frozen {
             return text.replace(&Placeholder::RunId.marker(), &self.freeze_id());
         }

@@ -57,6 +57,18 @@ impl Session {
     pub fn explore<T>(
         &self,
         place: &Location,
+        render: impl FnMut(Mode) -> Result<T>,
+    ) -> Result<Explored<T>> {
+        let explored = self.attempt_until_complete(place, render);
+        if explored.is_err() {
+            self.state().leave_messages_to_compile();
+        }
+        explored
+    }
+
+    fn attempt_until_complete<T>(
+        &self,
+        place: &Location,
         mut render: impl FnMut(Mode) -> Result<T>,
     ) -> Result<Explored<T>> {
         let first_request = self.state().requests.len();
@@ -65,6 +77,7 @@ impl Session {
         let mut mode = Mode::Execute;
         loop {
             self.state().requests.truncate(first_request);
+            self.state().messages = Some(vec![]);
             self.forget_terms();
             match self
                 .render_branches(mode, &mut render)
@@ -137,17 +150,20 @@ impl Session {
         }
 
         refuse_certain_failure(&results, &failures)?;
-        let effects = self.effects(failures);
+        let effects = self.effects(&results, &failures);
         Ok(Attempt::Complete(Explored { effects, results }))
     }
 
     /// What the script has to do for the current template, on all of its branches.
-    fn effects(&self, failures: Vec<Guarded<Diagnostic>>) -> Vec<Guarded<Effect>> {
-        let state = self.state();
-        let mut effects = vec![];
-        for request in &state.requests[state.first_request..] {
-            effects.push(request.guarded_effect());
-        }
+    fn effects<T>(
+        &self,
+        results: &[Guarded<T>],
+        failures: &[Guarded<Diagnostic>],
+    ) -> Vec<Guarded<Effect>> {
+        let mut branches: Vec<&[Condition]> = results.iter().map(|it| &it.when[..]).collect();
+        branches.extend(failures.iter().map(|it| &it.when[..]));
+
+        let mut effects = self.state().requests_and_messages(&branches);
         for failure in failures {
             effects.push(failure.with(Effect::Fail(failure.item.message.clone())));
         }

@@ -16,7 +16,9 @@ mod clock;
 mod existence;
 mod explore;
 mod fallback;
+mod guards;
 mod inquiry;
+mod messages;
 mod origin;
 mod request;
 mod result;
@@ -25,6 +27,7 @@ mod types;
 mod watch;
 
 pub use explore::{depends_on_data, share_a_kind_of_run};
+pub use messages::Message;
 pub use results::{Response, RunNode, TestConditions};
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -52,6 +55,13 @@ pub enum Effect {
     Say(String, bool),
     /// The render took this for granted.
     Assume(Assumption),
+}
+
+impl Effect {
+    /// Whether it does nothing but print.
+    pub fn is_line(&self) -> bool {
+        matches!(self, Self::Say(_, false))
+    }
 }
 
 /// A query whose first row the script may read. It becomes an [`ir::Fetch`](crate::ir::Fetch).
@@ -104,6 +114,10 @@ struct State {
     /// Where the current template's part of `requests` starts.
     first_request: usize,
 
+    /// What the branches of the current template have said. `None` between templates.
+    messages: Option<Vec<messages::Noted>>,
+    for_compile: Vec<Diagnostic>,
+
     /// The queries that only the probe can answer, whether or not it has.
     probes: Vec<Probe>,
     /// The queries for which templates get the probe's answer instead of a placeholder.
@@ -149,11 +163,6 @@ impl Session {
     pub fn is_void(&self) -> bool {
         let state = self.state();
         !state.branch.inspected.is_empty() || state.sites.have_changed
-    }
-
-    /// Whether the result of a query has led the render to this point.
-    pub fn branches_on_data(&self) -> bool {
-        depends_on_data(&self.state().branch.taken)
     }
 
     /// The queries that only the probe can answer, whether or not it has.

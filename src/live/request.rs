@@ -119,6 +119,7 @@ impl Session {
     pub fn query(self: &Arc<Self>, sql: &str, stored: StoredColumns) -> Outcome {
         let statements = sql::statements(sql, self.syntax)
             .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
+        self.inspect_recased(sql);
         let (probe, mut facts) = analyze(sql, self.syntax, stored);
 
         // Wrappers of `run_query` look at the columns of every result, even that of an INSERT.

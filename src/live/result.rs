@@ -11,8 +11,9 @@ use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{ErrorKind, State};
 
 use super::clock::is_portable;
+use super::guards::{Subject, edit_named};
 use super::{Session, cell};
-use crate::ir::{Answer, Placeholder, Question, Reading};
+use crate::ir::{Answer, CellType, Placeholder, Question, Reading};
 use crate::jinja::{
     Args, Fields, Map, Outcome, Value, bound_method, fail, is_among, lacking, lacks, none, python,
 };
@@ -75,10 +76,19 @@ impl Part {
     }
 
     /// The outcome of a test on a column's first cell, on the current branch.
-    pub fn passes(&self, column: usize, test: Reading) -> bool {
+    fn passes(&self, column: usize, test: Reading) -> bool {
         let fetch = self.fetch;
         let reading = self.session.reading(fetch, column, test);
         self.session.decide(Question::Reading { fetch, reading })
+    }
+
+    /// A column's first cell, as the subject of a test.
+    pub fn subject(&self, column: usize) -> Subject {
+        Subject {
+            fetch: self.fetch,
+            column,
+            reading: Reading::Text,
+        }
     }
 
     /// The text that the script replaces with a reading of a column's first cell.
@@ -219,8 +229,20 @@ impl Part {
         }
     }
 
-    /// The methods of a cell or a count. The script can only format a time.
+    /// The methods of a cell or a count. The script can format a time, and edit a string.
     fn call_on_scalar(&self, method: &str, args: &Args) -> Outcome {
+        if let (Shape::Cell(column), "strip" | "lower" | "upper") = (self.shape, method)
+            && args.positional.is_empty()
+            && let Some(edit) = edit_named(method)
+        {
+            let cell = self.subject(column);
+            if !self.session.has_type(&cell, &[CellType::String]) {
+                return Err(fail(format!(
+                    "the query's value is not a string, so it has no `{method}`"
+                )));
+            }
+            return Ok(self.session.edited(cell, edit));
+        }
         if let (Shape::Cell(column), "strftime") = (self.shape, method) {
             let format = args.text(0, "format")?;
             if is_portable(&format) {

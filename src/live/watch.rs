@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use minijinja::value::ValueKind;
 
+use super::Session;
 use super::clock::Time;
+use super::guards::edit_named;
 use super::result::{Part, Shape};
-use super::{Effect, Session};
-use crate::ir::{Placeholder, Reading};
+use crate::ir::{Operator, Placeholder};
 use crate::jinja::{Fields, Use, Value, none, python};
 use crate::limits;
 
@@ -90,12 +91,11 @@ impl Session {
     fn follow_result(&self, how: Use, part: &Part, value: &Value) -> Option<Value> {
         match (part.shape, how) {
             (Shape::Cell(column), Use::Test("none")) => {
-                let is_none = part.passes(column, Reading::IsNone);
+                let is_none = self.is_none(&part.subject(column));
                 Some(if is_none { none() } else { value.clone() })
             }
-            (Shape::Cell(column), _) if compares_with_none(how) => {
-                let is_none = part.passes(column, Reading::IsNone);
-                Some(if is_none { none() } else { "".into() })
+            (Shape::Cell(column), Use::Compare { operator, constant }) => {
+                self.cell_compared(&part.subject(column), operator, constant)
             }
             (
                 Shape::Cell(_) | Shape::Row(_),
@@ -107,10 +107,13 @@ impl Session {
                 }
                 Some(value.clone())
             }
-            (Shape::Cell(_), Use::Filter("trim") | Use::Method("strip")) => {
-                self.follow_trim(&value.to_string())
+            (Shape::Cell(column), Use::Filter(name @ ("trim" | "lower" | "upper"))) => {
+                Some(self.edited(part.subject(column), edit_named(name)?))
             }
-            (Shape::Cell(_), Use::Test(_)) | (Shape::Count, Use::Test(_) | Use::Filter(_)) => None,
+            (Shape::Cell(column), Use::Test(test)) => {
+                self.of_same_type(&part.subject(column), test)
+            }
+            (Shape::Count, Use::Test(_) | Use::Filter(_)) => None,
             (Shape::Count, Use::Compare { operator, constant }) => {
                 if !only_tests_emptiness(operator, constant) {
                     return None;
@@ -124,6 +127,26 @@ impl Session {
     }
 
     fn follow_text(&self, how: Use, text: &str) -> Option<Value> {
+        if let Some(subject) = self.subject_of(text)
+            && !self.fetches_only_types(text)
+        {
+            match how {
+                Use::Compare { operator, constant } => {
+                    return self.text_compared(&subject, operator, constant);
+                }
+                Use::Filter(name @ ("lower" | "upper"))
+                | Use::Method(name @ ("lower" | "upper")) => {
+                    return Some(self.edited(subject, edit_named(name)?));
+                }
+                Use::Condition => {
+                    let compared = self.text_compared(&subject, "==", &"".into())?;
+                    let is_empty = compared.as_str() == Some("");
+                    return Some(if is_empty { compared } else { text.into() });
+                }
+                _ => {}
+            }
+        }
+
         match how {
             Use::Filter("trim") | Use::Method("strip") => self.follow_trim(text),
             Use::Condition | Use::Filter("default" | "d") if may_be_empty(text) => None,
@@ -137,34 +160,19 @@ impl Session {
     }
 
     fn follow_trim(&self, text: &str) -> Option<Value> {
-        let fetched = fetched_in(text);
-        if let [(range, Placeholder::Fetched { fetch, reading })] = &fetched[..]
-            && range.len() == text.trim().len()
-        {
-            return self.trimmed(*fetch, *reading);
+        if let Some(subject) = self.subject_of(text.trim()) {
+            return Some(self.edited(subject, Operator::Trim));
         }
 
         // A fetched value at an edge of the text may have spaces of its own, which would have to go.
         let start = text.len() - text.trim_start().len();
         let end = text.trim_end().len();
-        for (range, _) in &fetched {
+        for (range, _) in fetched_in(text) {
             if range.start <= start || range.end >= end {
                 return None;
             }
         }
         Some(text.into())
-    }
-
-    /// The placeholder for a fetched value without the spaces around it.
-    fn trimmed(&self, fetch: usize, mut reading: usize) -> Option<Value> {
-        let (column, kind) = match &self.state().requests.get(fetch)?.effect {
-            Effect::Fetch(query) => query.readings.get(reading)?.clone(),
-            _ => return None,
-        };
-        if kind == Reading::Text {
-            reading = self.reading(fetch, column, Reading::Trimmed);
-        }
-        Some(Placeholder::Fetched { fetch, reading }.marker().into())
     }
 
     /// Gives up every placeholder in a value.

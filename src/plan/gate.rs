@@ -73,7 +73,7 @@ pub fn gating(nodes: &[Compiled], manifest: &Manifest, options: &Options) -> Vec
     nodes.par_iter().map(gating_of).collect()
 }
 
-/// A gate gives no warning, stores no rows, and cannot see what a hook does after the commit.
+/// A gate gives no warning, logs nothing, stores no rows, and cannot see what a hook does after the commit.
 fn is_settled(test: &Compiled, model: &Compiled, manifest: &Manifest, options: &Options) -> bool {
     let Materialization::DataTest(spec) = &manifest[test.id].spec.materialization else {
         return false;
@@ -85,6 +85,7 @@ fn is_settled(test: &Compiled, model: &Compiled, manifest: &Manifest, options: &
             .is_some_and(|it| it.value == spec.warn_if.value);
 
     fails_where_it_warns
+        && !test.actions.iter().any(|action| action.item.is_line())
         && spec.storage.kind(options.store_failures).is_none()
         && model.post_hooks.iter().all(|hook| hook.in_transaction)
 }
@@ -120,7 +121,7 @@ fn gate(tests: &[&Compiled], manifest: &Manifest, options: &Options) -> Result<G
 
 fn is_judged_apart(test: &Compiled) -> bool {
     let is_fixed_check = |action: &Guarded<Action>| {
-        action.when.is_empty() && matches!(action.item, Action::Check(_))
+        action.item.is_line() || (action.when.is_empty() && matches!(action.item, Action::Check(_)))
     };
     let is_one_query = matches!(&test.body, Body::Query(branches) if branches.len() == 1);
     !is_one_query || !test.pre_hooks.is_empty() || !test.actions.iter().all(is_fixed_check)
@@ -151,7 +152,9 @@ impl Planner<'_> {
         else {
             return Ok(vec![]);
         };
-        self.actions(&compiled.actions)?;
+        for action in compiled.actions.iter().filter(|it| !it.item.is_line()) {
+            self.actions(std::slice::from_ref(action))?;
+        }
         self.inner_hooks(&compiled.pre_hooks)?;
 
         let verdicts = self.verdicts(test)?.into_iter();

@@ -2,9 +2,10 @@
 //!
 //! <https://docs.getdbt.com/reference/global-configs/about-global-configs>
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::env;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use super::{List, honoured, no_effect};
 use crate::diagnostic::{Diagnostic, Result, locked};
@@ -84,6 +85,33 @@ pub fn for_template(name: &str) -> Option<String> {
         Some(setting) => names_of(setting).iter().find_map(|it| env::var(it).ok()),
         None => env::var(name).ok(),
     }
+}
+
+/// Whether an environment variable holds a secret, which nothing that we write may contain.
+pub fn is_secret(name: &str) -> bool {
+    name.to_ascii_uppercase().starts_with("DBT_ENV_SECRET")
+}
+
+/// The text with stars in place of each secret's value.
+pub fn hide_secrets(text: &str) -> String {
+    static SECRETS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let mut secrets = vec![];
+        for (name, value) in env::vars_os() {
+            let value = value.to_string_lossy();
+            if is_secret(&name.to_string_lossy()) && !value.trim().is_empty() {
+                secrets.push(value.into_owned());
+            }
+        }
+        // One secret may be a part of another.
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        secrets
+    });
+
+    let mut hidden = text.to_owned();
+    for secret in SECRETS.iter() {
+        hidden = hidden.replace(secret, "*****");
+    }
+    hidden
 }
 
 /// The setting that a variable stands for, if it is one of dbt's own.

@@ -56,8 +56,9 @@ impl<'a> Transaction<'a> {
         match step {
             Step::Batches(window, steps) => self.in_batches(window, steps)?,
             Step::Run(statement) => self.run(when, statement)?,
-            // Only an engine that reads `results` gets these.
-            Step::Results(_) | Step::Say { .. } => {}
+            // Only an engine that reads `results` gets this.
+            Step::Results(_) => {}
+            Step::Say { line, .. } => self.say(when, line),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(check) => self.check(when, check),
             Step::ShowFailures(test, limit) => {

@@ -4,9 +4,9 @@
 
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
-use crate::dialect::flat::{all_of, and};
+use crate::dialect::flat::{all_of, and, pieces_of_line};
 use crate::dialect::{Dialect, standard};
-use crate::ir::{Condition, Fetch, Placeholder, Question, Reading, Sql};
+use crate::ir::{Condition, Fetch, Operator, Placeholder, Question, Reading, Sql};
 
 /// The run's start time in 26 characters, a space and its id. A script that runs alone is its own
 /// run.
@@ -66,13 +66,37 @@ fn printed(cell: &str) -> String {
     format!("coalesce(if(typeof({cell}) = 'BOOLEAN',\n    {capitalized}, {cell}::varchar), 'None')")
 }
 
+/// See [`Reading::Type`].
+fn type_of(cell: &str) -> String {
+    format!(
+        "case when {cell} is null then 'none' when typeof({cell}) = 'BOOLEAN' then 'boolean'\n    \
+         when typeof({cell}) similar to 'DATE|TIMESTAMP[A-Z_ ]*' then 'time'\n    \
+         when typeof({cell}) similar to '[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL[(0-9,)]*' then 'number'\n    \
+         else 'string' end"
+    )
+}
+
 /// An expression for the text of one reading of a cell.
 fn read(cell: &str, reading: &Reading) -> String {
     match reading {
         Reading::Text => printed(cell),
-        Reading::Trimmed => {
+        Reading::String => format!("if({} = 'string', {cell}::varchar, null)", type_of(cell)),
+        Reading::Type => type_of(cell),
+        Reading::Edited(text, Operator::Lower) => format!("lower({})", read(cell, text)),
+        Reading::Edited(text, Operator::Upper) => format!("upper({})", read(cell, text)),
+        Reading::Edited(text, _) => {
             let blanks = "' ' || chr(9) || chr(10) || chr(13)";
-            format!("trim({}, {blanks})", printed(cell))
+            format!("trim({}, {blanks})", read(cell, text))
+        }
+        // Bytes have no collation.
+        Reading::IsAmong(text, texts) => {
+            let encoded = |it: &String| format!("encode({})", DuckDb.literal(it));
+            let texts: Vec<String> = texts.iter().map(encoded).collect();
+            format!(
+                "(encode({})\n    in ({}))::varchar",
+                read(cell, text),
+                texts.join(", ")
+            )
         }
         Reading::Time(format) => formatted(&format!("{cell}::timestamp"), format),
         Reading::IsNone => format!("({cell} is null)::varchar"),
@@ -122,6 +146,18 @@ impl Transaction<'_> {
         };
 
         self.out.text("changed", &[("checked", &checked)])
+    }
+
+    /// The first item of no rows prints as nothing, and so does NULL in `concat`.
+    pub fn say(&mut self, when: &[Condition], line: &Sql) {
+        let pieces = pieces_of_line(&DuckDb, line, |placeholder| match placeholder {
+            Placeholder::Fetched { fetch, reading } => fetched(fetch, reading),
+            other => self.value(other),
+        });
+        self.out.sql(&format!(
+            "select concat({pieces}) as message{}",
+            filter(when)
+        ));
     }
 
     pub fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {

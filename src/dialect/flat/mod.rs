@@ -9,8 +9,8 @@ mod values;
 mod writer;
 
 pub(super) use keys::Key;
-pub(super) use notes::note_on;
-pub(super) use values::concatenated;
+pub(super) use notes::{SAYING, note_on};
+pub(super) use values::{concatenated, pieces_of_line};
 pub(super) use writer::{Layout, Writer};
 
 use std::fmt::Display;

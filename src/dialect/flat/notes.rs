@@ -2,11 +2,14 @@
 
 use crate::ir::{Check, Step, WorkTable};
 
+pub const SAYING: &str = "Print what the template logs.";
+
 /// What a step is for. `None` where that is plain from the step before, or depends on the engine.
 pub fn note_on(step: &Step) -> Option<&'static str> {
     match step {
         Step::Run(_) => Some("From a hook or a macro."),
         Step::Fetch(_) => Some("Fetch a value that the template asked for."),
+        Step::Say { .. } => Some(SAYING),
         Step::Check(check) => Some(purpose_of(check)),
         Step::ShowFailures(..) => Some("Print some of the test's rows, unless it passes."),
         Step::Protect(_) => Some("Refuse to replace a table whose rows cannot be built again."),

@@ -1,7 +1,7 @@
 //! SQL whose text is put together at run time, by concatenation.
 
 use crate::dialect::Dialect;
-use crate::ir::{Enclosure, Placeholder, Segment};
+use crate::ir::{Enclosure, Placeholder, Segment, Sql};
 
 /// The arguments of the concatenation. `text` quotes a text, and `value` gives the expression for a
 /// placeholder.
@@ -23,6 +23,25 @@ pub fn concatenated(
         });
     }
     arguments
+}
+
+/// An expression for each piece of a line that is printed. It is never run, so nothing is escaped.
+pub fn pieces_of_line(
+    dialect: &dyn Dialect,
+    line: &Sql,
+    mut value: impl FnMut(Placeholder) -> String,
+) -> String {
+    let mut pieces = vec![];
+    for segment in line.segments() {
+        pieces.push(match segment {
+            Segment::Text(text) => dialect.literal(&text),
+            Segment::Value(placeholder, _) => value(placeholder),
+        });
+    }
+    if pieces.is_empty() {
+        return dialect.literal("");
+    }
+    pieces.join(",\n  ")
 }
 
 /// The value in a form that cannot break out of its enclosure.

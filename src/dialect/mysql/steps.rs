@@ -16,8 +16,9 @@ impl Session<'_> {
 
         match item {
             Step::Run(statement) => self.hook(when, statement),
-            // Only an engine that reads `results` gets these.
-            Step::Results(_) | Step::Say { .. } => {}
+            // Only an engine that reads `results` gets this.
+            Step::Results(_) => {}
+            Step::Say { line, .. } => self.say(when, line),
             Step::Fetch(fetch) => self.fetch(when, fetch),
             Step::Check(_) if self.written.prepared.contains(&at) => {}
             Step::Check(check) => self.plan_check(when, check),

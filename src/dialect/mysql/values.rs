@@ -1,13 +1,14 @@
 //! Conditions on MySQL, and statements whose text is settled at run time.
 
-use super::session::Session;
+use super::session::{Session, applies};
 use super::text::{self, lower_case_list};
 use super::{MySql, references};
-use crate::dialect::flat::concatenated;
+use crate::dialect::flat::{SAYING, concatenated, pieces_of_line};
 use crate::dialect::script::time_format;
 use crate::dialect::{Dialect, standard};
 use crate::ir::{
-    Condition, Edit, Fetch, Placeholder, Question, Reading, Segment, Sql, UserSql, WorkTable,
+    Condition, Edit, Fetch, Operator, Placeholder, Question, Reading, Segment, Sql, UserSql,
+    WorkTable,
 };
 
 /// The run's start time in 26 characters, a space, and its id. A script that runs alone has its own.
@@ -40,12 +41,40 @@ fn formatted(time: &str, format: &str) -> String {
     format!("date_format({time}, {})", MySql.literal(&format))
 }
 
+/// See [`Reading::Type`]. A number, a time and a blob have the character set `binary`, and their
+/// text tells them apart. MySQL's booleans are numbers.
+fn type_of(cell: &str) -> String {
+    format!(
+        "case when {cell} is null then 'none' when charset({cell}) <> 'binary' then 'string'\n    \
+         when cast({cell} as char) regexp '^[0-9]{{4}}-[0-9]{{2}}-' then 'time'\n    \
+         when cast({cell} as char) regexp '^-?[0-9][-+.e0-9]*$' then 'number' else 'string' end"
+    )
+}
+
 /// An expression for the text that a template gets by reading a cell in this way.
 fn read(cell: &str, reading: &Reading) -> String {
     let printed = format!("coalesce(cast({cell} as char), 'None')");
     match reading {
         Reading::Text => printed,
-        Reading::Trimmed => format!("regexp_replace({printed}, '^[[:space:]]+|[[:space:]]+$', '')"),
+        Reading::String => format!("if({} = 'string', {printed}, null)", type_of(cell)),
+        Reading::Type => type_of(cell),
+        Reading::Edited(text, Operator::Lower) => format!("lower({})", read(cell, text)),
+        Reading::Edited(text, Operator::Upper) => format!("upper({})", read(cell, text)),
+        Reading::Edited(text, _) => {
+            format!(
+                "regexp_replace({}, '^[[:space:]]+|[[:space:]]+$', '')",
+                read(cell, text)
+            )
+        }
+        // Bytes have no collation, and no padding.
+        Reading::IsAmong(text, texts) => {
+            let texts: Vec<String> = texts.iter().map(|it| MySql.literal(it)).collect();
+            format!(
+                "if(cast({} as binary)\n    in ({}), '1', '0')",
+                read(cell, text),
+                texts.join(", ")
+            )
+        }
         Reading::Time(format) => formatted(cell, format),
         Reading::IsNone => format!("if({cell} is null, '1', '0')"),
         // A number has the character set `binary`. That tells 0 from '0', which Python takes as true.
@@ -133,6 +162,16 @@ impl Session<'_> {
         text::concat(&arguments)
     }
 
+    /// The first item of no rows prints as nothing, and so does NULL in `concat_ws`.
+    pub(super) fn say(&mut self, when: &[Condition], line: &Sql) {
+        let pieces = pieces_of_line(&MySql, line, |placeholder| self.value(placeholder));
+        self.explain(SAYING);
+        let applies = applies(when);
+        self.out.sql(&format!(
+            "select concat_ws('', {pieces}) as message from dual where {applies}"
+        ));
+    }
+
     /// Sets the fetch's variable to the readings of its first row, or to NULL if it has none.
     pub(super) fn fetch(&mut self, when: &[Condition], fetch: &Fetch) {
         let variable = format!("@fetched_{}", fetch.number);
@@ -142,7 +181,7 @@ impl Session<'_> {
         let mut has_cast = fetch.sql.findings().has_cast;
         for (column, reading) in &fetch.readings {
             cells.push(read(&format!("c{}", column + 1), reading));
-            has_cast |= matches!(reading, Reading::Text | Reading::Trimmed | Reading::IsFalse);
+            has_cast |= !matches!(reading, Reading::Time(_) | Reading::IsNone);
         }
 
         let columns = columns.join(", ");

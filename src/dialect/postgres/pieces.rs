@@ -64,7 +64,10 @@ pub(super) fn early_modes(steps: &[Step]) -> Vec<String> {
 }
 
 fn only_prepares(step: &Step) -> bool {
-    matches!(step, Step::Check(_) | Step::Fetch(_) | Step::MakeSchema(_))
+    matches!(
+        step,
+        Step::Check(_) | Step::Fetch(_) | Step::Say { .. } | Step::MakeSchema(_)
+    )
 }
 
 /// The positions of the steps at which a block ends.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Postgres;
 use super::block::Block;
 use super::routines::Name;
-use super::values::formatted;
+use super::values::{edited, formatted};
 use crate::dialect::Dialect;
 use crate::ir::{Operator, Placeholder, ResultField, Results, Segment, Sql, Term, TermType};
 
@@ -185,9 +185,7 @@ impl Block<'_> {
                     Postgres.literal(new)
                 )
             }
-            Operator::Upper => format!("upper({first})"),
-            Operator::Lower => format!("lower({first})"),
-            Operator::Trim => format!(r"btrim({first}, E' \t\n\r')"),
+            Operator::Upper | Operator::Lower | Operator::Trim => edited(first, operator),
             Operator::Length => format!("length({first})"),
             Operator::Start(length) => {
                 format!("left({first}, {})", length.min(&(i32::MAX as usize)))

@@ -5,7 +5,7 @@ use super::routines::Name;
 use super::{Postgres, dollar_quoted};
 use crate::dialect::script::{dollar_tag, time_format};
 use crate::dialect::{Dialect, Part, standard};
-use crate::ir::{Enclosure, Fetch, Placeholder, Query, Reading, Segment, Select, Sql};
+use crate::ir::{Enclosure, Fetch, Operator, Placeholder, Query, Reading, Segment, Select, Sql};
 
 /// The run's start in UTC, a space and its id. A script that runs alone makes up its own.
 const RUN: &str = "coalesce(nullif(current_setting('delsert.run', true), ''),\n      \
@@ -45,6 +45,26 @@ pub(super) fn formatted(time: &str, format: &str) -> String {
 
     let pattern = time_format(format, FIELDS, pattern_literal);
     format!("to_char({time}, {})", Postgres.literal(&pattern))
+}
+
+/// An expression for a text after `trim`, `lower` or `upper`.
+pub(super) fn edited(text: &str, edit: &Operator) -> String {
+    match edit {
+        Operator::Upper => format!("upper({text})"),
+        Operator::Lower => format!("lower({text})"),
+        _ => format!(r"btrim({text}, E' \t\n\r')"),
+    }
+}
+
+/// See [`Reading::Type`]. COALESCE gives a domain's base type, and JSON has no number for NaN.
+fn type_of(cell: &str) -> String {
+    let base = format!("pg_typeof(coalesce({cell}, null))::text");
+    format!(
+        "case when {cell} is null then 'none'\n      \
+         when {base} ~ '^(date|timestamp with.*)$' then 'time'\n      \
+         when {base} in ('numeric', 'real', 'double precision') then 'number'\n      \
+         else coalesce(substring(jsonb_typeof(to_jsonb({cell})) from 'number|boolean'), 'string') end"
+    )
 }
 
 /// A character that `to_char` is to print as it is.
@@ -258,7 +278,27 @@ impl Block<'_> {
 
         match reading {
             Reading::Text => as_text(),
-            Reading::Trimmed => format!(r"btrim({}, E' \t\n\r')", as_text()),
+            Reading::String => format!(
+                "case when {} = 'string'\n      then {} end",
+                type_of(cell),
+                as_text()
+            ),
+            Reading::Type => type_of(cell),
+            Reading::Edited(text, Operator::Trim) => {
+                edited(&self.reading(cell, text), &Operator::Trim)
+            }
+            // In some locales, even a letter of ASCII has another case than in Python.
+            Reading::Edited(text, edit) => edited(
+                &format!(r#"{} collate "C""#, self.reading(cell, text)),
+                edit,
+            ),
+            Reading::IsAmong(text, texts) => {
+                let text = self.reading(cell, text);
+                format!(
+                    "\n    ({text} collate \"C\" = any ({}))::text",
+                    array(texts)
+                )
+            }
             Reading::Time(format) => formatted(&format!("{cell}::timestamp"), format),
             Reading::IsNone => format!("({cell} is null)::text"),
             Reading::IsFalse => {

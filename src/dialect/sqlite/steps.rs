@@ -8,7 +8,7 @@ use super::transaction::{Transaction, only_if, stage};
 use super::{Sqlite, TEMPLATES, client, first_build};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer};
-use crate::dialect::{Part, Script, standard};
+use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{
     self, Check, ColumnDefinition, Condition, History, Plan, Query, SchemaChange, Step, WorkTable,
 };
@@ -193,6 +193,11 @@ impl Steps<'_> {
                 transaction.explain(SHOWING_FAILURES);
                 transaction.show(&limited(&rows, condition));
             }
+            Step::Say { line, .. } => {
+                let line = Sqlite.literal(&transaction.out.fixed_query(line)?);
+                transaction.explain(flat::SAYING);
+                transaction.show(&format!("select {line} as message{}", only_if(condition)));
+            }
             Step::Protect(message) => {
                 transaction.explain("Stop if it is a table that may not be replaced.");
                 let failure = standard::failure(&Sqlite, message);
@@ -231,7 +236,6 @@ impl Steps<'_> {
             | Step::Define(_)
             | Step::Fetch(_)
             | Step::Results(_)
-            | Step::Say { .. }
             | Step::ReplaceWindow(_)
             | Step::Batches(..) => {
                 return Err(transaction.out.lacks("a step that needs dynamic SQL"));

@@ -6,7 +6,7 @@
 use super::{TEMPLATES, Trino, properties, session};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{self, Layout, Writer, all_of};
-use crate::dialect::{Script, standard};
+use crate::dialect::{Dialect, Script, standard};
 use crate::ir::{
     self, Build, ColumnDefinition, Condition, Content, LATER_RUN, Plan, Query, Rows, Step,
     WorkTable,
@@ -100,6 +100,11 @@ impl<'a> Statements<'a> {
                 let filter = self.filter(when);
                 self.out.sql(&format!("select * from (\n{rows}\n){filter}"));
             }
+            Step::Say { line, .. } => {
+                let line = Trino.literal(&self.out.fixed_query(line)?);
+                let filter = self.filter(when);
+                self.out.sql(&format!("select {line} as message{filter}"));
+            }
             Step::Protect(message) => self.check(&[LATER_RUN], &standard::failure(&Trino, message)),
 
             Step::MakeSchema(relation) => self.out.sql(&standard::make_schema(&Trino, relation)),
@@ -126,7 +131,6 @@ impl<'a> Statements<'a> {
             // A node that needs one of these is refused before it is planned.
             Step::Fetch(_)
             | Step::Results(_)
-            | Step::Say { .. }
             | Step::Batches(..)
             | Step::ReplaceWindow(_)
             | Step::InsertRow { .. }

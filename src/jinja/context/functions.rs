@@ -14,8 +14,6 @@ use crate::jinja::macro_call::note_call;
 use crate::jinja::{Args, BUILT_IN, Mode, Outcome, RefCall, fail, function, none, python, record};
 use crate::settings::variables;
 
-/// Environment variables with this prefix hold secrets, which nothing that we write may contain.
-const SECRET_PREFIX: &str = "DBT_ENV_SECRET";
 /// The version of dbt whose behaviour we follow.
 const DBT_VERSION: &str = "1.11.0";
 
@@ -168,7 +166,7 @@ fn unset_variable(context: &Context, name: &str, args: Args) -> Outcome {
 
 fn env_var(state: &mut State, args: Args) -> Outcome {
     let name = args.text(0, "var")?;
-    if name.to_ascii_uppercase().starts_with(SECRET_PREFIX) {
+    if variables::is_secret(&name) {
         return Err(fail(format!(
             "`{name}` is a secret, and its value would end up in a script"
         )));

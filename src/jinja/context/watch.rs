@@ -9,6 +9,7 @@ use crate::jinja::{Args, Mode, Outcome, Use, function};
 pub(in crate::jinja) fn install(environment: &mut Environment) {
     environment.add_function("__watch", watch);
     environment.add_filter("__watch", watch);
+    environment.add_filter("__match", matches);
     environment.add_function("__run", interpreter);
     environment.add_filter("__apply", apply);
 }
@@ -42,6 +43,17 @@ fn watch(state: &mut State, value: &Value, how: &str, detail: Rest<Value>) -> Va
         Ok(context) if context.mode == Mode::Watch => context.host.watch(how, value),
         _ => value.clone(),
     }
+}
+
+/// `==`, `!=`, `in` or `not in`, of which the host sees each side together with the other.
+fn matches(state: &mut State, left: &Value, operator: &str, right: &Value) -> Outcome {
+    let with = |constant| Use::Compare { operator, constant };
+    let left = Context::watch(state, with(right), left);
+    let right = match operator {
+        "==" | "!=" => Context::watch(state, with(&left), right),
+        _ => Context::watch(state, Use::Inspect, right),
+    };
+    state.apply_filter("__compare", &[left, operator.into(), right])
 }
 
 /// A function whose result depends on the content of its arguments.

@@ -236,15 +236,40 @@ impl Walker<'_> {
 
     /// The host is told the operator and the constant of a comparison such as `a > 0`.
     fn single_comparison(&mut self, whole: &Expr, left: &Expr, right: &Expr) {
+        let symbol = self.tokens.text(self.tokens.after(left));
+        if self.watching == Watching::On && matches!(symbol, "==" | "!=" | "in" | "not") {
+            return self.watched_match(whole, left, right);
+        }
+
         match right {
             Expr::Const(constant) if constant.value.as_str().is_none_or(str::is_empty) => {
-                let symbol = self.tokens.text(self.tokens.after(left));
                 let constant = self.tokens.text(self.tokens.last_token(right));
                 self.used(left, &format!("'{symbol}', {constant}"));
             }
             _ => self.inspected(left),
         }
         self.comparison(whole, left, &[right]);
+    }
+
+    /// `a == b` becomes `a|__match('==', b)`, which shows both operands to the host.
+    fn watched_match(&mut self, whole: &Expr, left: &Expr, right: &Expr) {
+        let Some(extent) = self.tokens.extent(whole) else {
+            return;
+        };
+        self.expression(left);
+        self.open_comparison(self.tokens.after(left), "|__match");
+        self.expression(right);
+        self.append(extent.last, ")");
+    }
+
+    /// Replaces an operator by the start of a call that has it as the first argument.
+    fn open_comparison(&mut self, operator: usize, callee: &str) {
+        let mut symbol = self.tokens.text(operator);
+        if symbol == "not" {
+            symbol = "not in";
+            self.replace(operator + 1, "");
+        }
+        self.replace(operator, format!("{callee}('{symbol}',"));
     }
 
     fn chained_comparison(&mut self, whole: &Expr, chain: &Compare) {
@@ -273,12 +298,7 @@ impl Walker<'_> {
             } else {
                 "__link"
             };
-            let mut symbol = self.tokens.text(operator);
-            if symbol == "not" {
-                symbol = "not in";
-                self.replace(operator + 1, "");
-            }
-            self.replace(operator, format!("{opening}|{filter}('{symbol}',"));
+            self.open_comparison(operator, &format!("{opening}|{filter}"));
             self.inspected(operand);
             operator = self.tokens.after(operand);
         }

@@ -52,10 +52,9 @@ impl Session {
         !self.state().branch.result_conditions().is_empty()
     }
 
-    /// Has the script print a line.
-    pub fn say(&self, line: String) {
-        self.state()
-            .record(QueryFacts::default(), |_| Effect::Say(line, false));
+    /// Has the script say a line, even if every branch does.
+    pub fn say(&self, line: Effect) {
+        self.state().record(QueryFacts::default(), |_| line);
     }
 
     /// Forgets the terms of the renders so far, whose values are all gone.
