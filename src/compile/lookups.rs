@@ -109,9 +109,9 @@ impl NodeHost {
             return Ok(vec![]);
         }
         let Some(columns) = self.columns_of(relation) else {
-            let is_absent = self
-                .listed(relation)
-                .is_some_and(|listed| listed.kind.is_none());
+            let elsewhere = self.session.catalog().counterpart(relation, self.syntax());
+            let listed = self.listed(relation).or(elsewhere.cloned());
+            let is_absent = listed.is_some_and(|listed| listed.kind.is_none());
             if !is_absent || builder.is_some() || is_new {
                 return Err(self.unknown(relation, &format!("the columns of {relation} are")));
             }

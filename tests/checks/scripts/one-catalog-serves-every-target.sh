@@ -38,6 +38,11 @@ model kinds "{% set both = 'select kind from ' ~ ref('sales') ~ ' cross join ' ~
 delsert probe --target prod | psql -X >delsert-catalog.json
 build -s kept kinds --defer-target prod; expect 'table kinds' card
 
+# What production has not built yet gets a first build here too.
+model fresh "{{ config(materialized='table') }} select {{ adapter.get_columns_in_relation(this) | length }} as width"
+delsert probe --target prod | psql -X >delsert-catalog.json
+build -s fresh; expect 'table fresh' 0
+
 # The same schema of another database is another target too.
 other=${PGDATABASE}_other
 sql "create database $other"
