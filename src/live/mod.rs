@@ -13,6 +13,7 @@
 mod branch;
 mod cell;
 mod clock;
+mod data_type;
 mod existence;
 mod explore;
 mod fallback;

@@ -206,7 +206,10 @@ impl Part {
             (Shape::Column(column), Some("index")) => column.into(),
             (Shape::Table, Some("column_names")) => python::tuple(self.names()),
             (Shape::Table, Some("column_types")) => lacking("Table.column_types"),
-            (Shape::Column(_), Some("data_type")) => lacking("Column.data_type"),
+            (Shape::Column(_), Some("data_type")) => {
+                self.inspect();
+                Value::from_object(super::data_type::DataType)
+            }
             (Shape::Column(column), Some("name")) => self.names().get(column)?.clone(),
 
             (Shape::Table | Shape::Rows, _) => self.part(Shape::Row(self.row(key)?)),
