@@ -68,10 +68,8 @@ impl NodeHost {
     }
 
     pub fn listed_columns(&self, relation: &Relation) -> Option<Columns> {
-        if self.is_staged() {
-            self.session.ask_about(relation);
-        }
-        self.session.catalog().columns(relation, self.syntax())
+        self.catalog_about(relation)
+            .columns(relation, self.syntax())
     }
 
     /// The columns of what a query names, from the parts of that name.
