@@ -73,7 +73,7 @@ mod sql;
 
 pub use diagnostic::{Details, Diagnostic, Level, Location, SourceFile};
 pub use dialect::names as dialects;
-pub use options::{Clock, Criteria, Indirect, Inputs, Operation, Options, Sample};
+pub use options::{Clock, Criteria, Indirect, Inputs, Operation, Options, Sample, Show};
 pub use output::{Changes, Stream};
 pub use pipeline::{Failure, Script, Scripts};
 

@@ -39,6 +39,10 @@ pub struct Options {
     pub inputs: Inputs,
     /// The macro to call, in place of any node or hook.
     pub operation: Option<Operation>,
+    /// The one query to print, in place of any script.
+    pub show: Option<Show>,
+    /// The target directory also gets each node's bare query.
+    pub writes_queries: bool,
     /// Incremental models and seeds are built from nothing.
     pub full_refresh: bool,
     /// Tests keep their failing rows in tables.
@@ -170,6 +174,19 @@ pub struct Operation {
     pub name: String,
     /// The macro's keyword arguments, as a YAML mapping.
     pub arguments: Option<String>,
+}
+
+/// What `show` prints.
+#[derive(Debug, Clone, Default)]
+pub struct Show {
+    /// A template to take in place of a node.
+    pub inline: Option<String>,
+    /// The query of a later run, and not that of the first build.
+    pub incremental: bool,
+    /// The most rows that it may give.
+    pub limit: Option<u32>,
+    /// The names or ids of the nodes that are not deferred.
+    pub own: Vec<String>,
 }
 
 /// Which nodes to take.

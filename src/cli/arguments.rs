@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::environment::{switch, variable};
 use super::flags::{ProjectFlags, RunFlags};
 use super::operation::OperationFlags;
+use super::show::ShowFlags;
 use super::staged::StagedFlags;
 use crate::diff::Format;
 use crate::lineage;
@@ -24,6 +25,11 @@ Examples:
   delsert compile && make -j8 -k -C target/postgres
   delsert compile --staged && make -j8 -k -C target/postgres
   delsert compile --stdout --select state:modified+ --base main | psql";
+
+const SHOW_HELP: &str = "\
+Examples:
+  delsert show -s orders --limit 5 | psql
+  delsert show --inline \"select count(*) from {{ ref('orders') }}\" | psql";
 
 const SNAPSHOT_HELP: &str = "\
 Example:
@@ -100,6 +106,10 @@ pub enum Command {
         #[command(flatten)]
         flags: RunFlags,
     },
+
+    /// Print the query of one model, snapshot, data test or analysis
+    #[command(after_help = SHOW_HELP)]
+    Show(ShowFlags),
 
     /// Record the generated SQL in files that are meant to be committed
     #[command(after_help = SNAPSHOT_HELP)]
@@ -178,7 +188,7 @@ impl Command {
             Self::RunOperation(flags) if flags.is_staged() => None,
             Self::RunOperation(flags) => Some(flags.stream()),
             Self::Compile { .. } | Self::Migrate(_) | Self::Probe(_) => Some(Stream::ForClient),
-            Self::Source(_) => Some(Stream::ForClient),
+            Self::Source(_) | Self::Show(_) => Some(Stream::ForClient),
             _ => None,
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn intended_stream(
 
     let prints_script = match command(words, error).as_deref() {
         Some("compile") => asks_for_stdout || is_plain,
-        Some("migrate" | "probe" | "run-operation" | "source") => true,
+        Some("migrate" | "probe" | "run-operation" | "show" | "source") => true,
         Some("retry") => is_piped,
         Some(word) if is_ours(word) || dbt_usage::is_other_command(word) => false,
         // Someone who pipes `delsert build`, or a mistyped command, may expect a script too.

@@ -10,7 +10,7 @@ use super::arguments::{Arguments, Command, Listing, SourceCommand};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
-use super::{Exit, Outcome, freshness, listing, operation, review, staged};
+use super::{Exit, Outcome, freshness, listing, operation, review, show, staged};
 use crate::compile::WrongName;
 use crate::lineage::{self, Walk};
 use crate::options::Options;
@@ -30,6 +30,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
             let options = Options {
                 keep_going: *keep_going,
                 dry_run: *dry_run,
+                writes_queries: command.stream().is_none() && !stages.staged,
                 plain: matches!(command.stream(), Some(Stream::Plain)),
                 ..flags.options()
             };
@@ -42,6 +43,7 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
                 None => compile_to_directory(flags, options, target_path.as_deref(), console),
             }
         }
+        Command::Show(flags) => show::run(flags, console),
         Command::Snapshot(flags) => review::snapshot(flags, console),
         Command::Diff {
             format,

@@ -12,7 +12,7 @@ const BUILDING_COMMANDS: [(&str, &str); 4] = [
     ("test", " --resource-type test unit_test"),
 ];
 
-const OTHER_COMMANDS: [(&str, &str); 8] = [
+const OTHER_COMMANDS: [(&str, &str); 7] = [
     (
         "deps",
         "run `dbt deps`, or copy each package into dbt_packages/",
@@ -36,10 +36,6 @@ const OTHER_COMMANDS: [(&str, &str); 8] = [
     (
         "init",
         "a folder with a dbt_project.yml that has a `name` is a project",
-    ),
-    (
-        "show",
-        "`delsert compile --stdout --select NAME` prints a node's script, but only dbt shows its rows",
     ),
     ("clone", "use dbt for it"),
 ];
@@ -83,7 +79,7 @@ const FLAGS: [(&str, &str); 11] = [
     ),
     (
         "--add-package --browser --clean-project-files-only --compile --config-dir --connection \
-         --empty-catalog --host --inline --inline-direct --limit --lock --port --show --skip-profile-setup --source \
+         --empty-catalog --host --inline-direct --lock --port --show --skip-profile-setup --source \
          --static --upgrade",
         "it serves a use of dbt that delsert does not have",
     ),
@@ -137,6 +133,7 @@ fn instead_of_command(command: &str) -> Option<String> {
 fn instead_of_flag(flag: &str) -> Option<&'static str> {
     match flag {
         "--args" => Some("it belongs to `delsert run-operation`"),
+        "--inline" | "--limit" => Some("it belongs to `delsert show`"),
         "-v" => Some("use `--version`"),
         "-o" => Some("use `delsert ls --format`"),
         _ => answer(&FLAGS, flag).or_else(|| answer(&FLAGS, &flag.replacen("--no-", "--", 1))),

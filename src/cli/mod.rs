@@ -13,6 +13,7 @@ mod inputs;
 mod listing;
 mod operation;
 mod review;
+mod show;
 mod staged;
 mod summary;
 

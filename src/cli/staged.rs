@@ -111,6 +111,7 @@ fn before_run(run: Run, target_path: Option<&Path>, console: &Console) -> Outcom
         &run.selection,
         &run.options,
         &scripts.emitted,
+        &scripts.queries,
         Some(staged),
     )?;
 

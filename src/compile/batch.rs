@@ -83,8 +83,8 @@ impl NodeHost {
     }
 }
 
-/// The batch that holds a time which the compile knows.
-fn batch_around(time: DateTime, period: Period) -> Outcome {
+/// The start and the end of the period that holds a time.
+pub(super) fn bounds_around(time: DateTime, period: Period) -> Outcome<[DateTime; 2]> {
     let day = time.date();
     let (start, length) = match period {
         Period::Hour => (day.at(time.hour(), 0, 0, 0), Span::new().hours(1)),
@@ -92,8 +92,12 @@ fn batch_around(time: DateTime, period: Period) -> Outcome {
         Period::Month => (day.first_of_month().into(), Span::new().months(1)),
         Period::Year => (day.first_of_year().into(), Span::new().years(1)),
     };
-    let end = start.checked_add(length).map_err(out_of_range)?;
+    Ok([start, start.checked_add(length).map_err(out_of_range)?])
+}
 
+/// The batch that holds a time which the compile knows.
+fn batch_around(time: DateTime, period: Period) -> Outcome {
+    let [start, end] = bounds_around(time, period)?;
     let id = start.strftime(id_format(period)).to_string();
     let instant =
         |time| -> Outcome<Timestamp> { Offset::UTC.to_timestamp(time).map_err(out_of_range) };

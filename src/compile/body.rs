@@ -32,10 +32,13 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
     let node = host.node();
     node.config_faults.check_query()?;
 
+    let is_inlined = node.is_ephemeral() && host.compiler.shown(host.id).is_none();
     match &node.resource {
-        Resource::Model(template) if node.is_ephemeral() => ephemeral(host, template, finished),
+        Resource::Model(template) if is_inlined => ephemeral(host, template, finished),
         _ if node.is_blank => Ok(RenderedBody::NOTHING),
-        Resource::Model(template) | Resource::SingularTest(template) => query(host, template),
+        Resource::Model(template)
+        | Resource::SingularTest(template)
+        | Resource::Analysis(template) => query(host, template),
         Resource::GenericTest(test) => generic_test::render(host, test),
         Resource::Snapshot(template) => snapshot::render(host, template),
         Resource::UnitTest(_) => unit_test::render(host),
@@ -43,7 +46,6 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
         Resource::Source(_)
         | Resource::Hook(..)
         | Resource::Operation(_)
-        | Resource::Analysis(_)
         | Resource::Exposure(_)
         | Resource::SemanticModel(_)
         | Resource::Metric

@@ -56,7 +56,8 @@ impl NodeHost {
     /// Whether a refusal at this point of the script leaves the table as it was.
     fn can_refuse_later_run(&self) -> bool {
         let is_undone = !self.state().after_build || self.dialect().facts().has_transactions;
+        let has_script = self.compiler.shown(self.id).is_none();
         // The second batch of a first build is a later run already.
-        is_undone && self.may_run_incrementally() && !self.node().spec.is_microbatch()
+        has_script && is_undone && self.may_run_incrementally() && !self.node().spec.is_microbatch()
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn pass_on_timeouts(manifest: &Manifest, nodes: &mut [Compiled]) {
 }
 
 /// dbt puts `sql_header` only before the statement that makes a table or a view from a query.
-fn runs_header(spec: &Spec, store_failures: bool) -> bool {
+pub(super) fn runs_header(spec: &Spec, store_failures: bool) -> bool {
     match spec.materialization {
         Materialization::Seed(_) | Materialization::MaterializedView => false,
         _ => spec.writes(store_failures),

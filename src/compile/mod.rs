@@ -2,6 +2,7 @@
 //! may ask for.
 
 mod alterations;
+mod bare;
 mod batch;
 mod body;
 mod columns;
@@ -30,6 +31,7 @@ mod query_comment;
 mod results;
 mod run_context;
 mod seed;
+mod shown;
 mod snapshot;
 mod staged;
 mod statements;
@@ -45,6 +47,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use bare::BareQuery;
 pub use compiled::{Body, Branch, Branches, Compiled, Hook, run_by_macros};
 pub use probed::places;
 pub use staged::{Question, Stage};
@@ -88,6 +91,8 @@ impl Wanted {
 pub struct Rendered {
     /// The selected nodes that have a script and compile, in the selection's order.
     pub nodes: Vec<Compiled>,
+    /// Empty unless the options ask for the queries' files, or for one query to show.
+    pub queries: Vec<BareQuery>,
     pub wanted: Wanted,
     /// Empty unless the options ask for lineage.
     pub traces: FxHashMap<NodeId, Trace>,
@@ -110,6 +115,7 @@ struct Compiler {
     counterparts: OnceLock<Arc<Compiler>>,
     /// `graph`, once a hook has added to it.
     extended_graph: Mutex<Option<Value>>,
+    queries: Mutex<Vec<BareQuery>>,
     wanted: Mutex<Wanted>,
     traces: Mutex<FxHashMap<NodeId, Trace>>,
     /// Each with the node whose script would meet it.
@@ -156,6 +162,7 @@ impl Compiler {
             run_order,
             counterparts: OnceLock::new(),
             extended_graph: Mutex::default(),
+            queries: Mutex::default(),
             wanted: Mutex::default(),
             traces: Mutex::default(),
             wrong_names: Mutex::default(),
@@ -215,7 +222,11 @@ fn compile_all(
     diagnostics: &Diagnostics,
     progress: Progress,
 ) -> Rendered {
-    let mut by_node = compile_in_waves(compiler, &selection.nodes, progress);
+    let mut asked = selection.nodes.clone();
+    if compiler.options.writes_queries {
+        asked.extend(selection.analyses());
+    }
+    let mut by_node = compile_in_waves(compiler, &asked, progress);
     let wrong_names = wrong_names::settle(compiler, &mut by_node);
 
     let mut nodes = vec![];
@@ -231,8 +242,11 @@ fn compile_all(
     let mut wanted = mem::take(&mut *locked(&compiler.wanted));
     wanted.versions = probed::versions_of(&wanted, compiler);
     let traces = mem::take(&mut *locked(&compiler.traces));
+    let mut queries = mem::take(&mut *locked(&compiler.queries));
+    queries.sort_unstable_by_key(|query| (query.is_incremental, query.id));
     Rendered {
         nodes,
+        queries,
         wanted,
         traces,
         wrong_names,
@@ -260,6 +274,10 @@ fn compile_in_waves(
     let mut by_node: Vec<_> = manifest.ids().map(|_| None).collect();
     for id in needed.extract_if(.., |id| graph_cache::comes_first(&manifest[*id])) {
         by_node[id.0] = node::compile(compiler, id).map(Box::new);
+    }
+    if compiler.options.show.is_some() {
+        // Those hooks will not run, so neither their faults nor their messages count.
+        compiler.diagnostics.take();
     }
     needed.sort_by_key(|&id| wave_of(manifest, id));
 

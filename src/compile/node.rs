@@ -6,15 +6,15 @@ use std::sync::Arc;
 use super::body::{self, RenderedBody};
 use super::host::NodeHost;
 use super::{
-    Body, Compiled, Compiler, Finished, alterations, deferral, doubt, external, hooks, messages,
-    probed, query_comment, seed, statements,
+    Body, Compiled, Compiler, Finished, alterations, bare, deferral, doubt, external, hooks,
+    messages, probed, query_comment, seed, shown, statements,
 };
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::ForeignTable;
 use crate::jinja::{Mode, Template};
 use crate::live::Session;
-use crate::manifest::{Graph, Node, NodeId, Resource};
+use crate::manifest::{Graph, Kind, Node, NodeId, Resource};
 use crate::sql::RelationKind;
 
 /// `None` for a node that is not selected, has no script, or fails.
@@ -22,6 +22,7 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     let node = &compiler.manifest[id];
     let is_selected = compiler.selected[id.0];
     let session = new_session(compiler, id);
+    shown::prepare(compiler, id, &session);
     let host = NodeHost::new(compiler, id, &session, None);
 
     let mut finished = Finished::default();
@@ -36,7 +37,11 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
         Ok(outcome) => outcome,
         Err(error) => {
             let is_reported = is_selected && !is_asking;
-            if is_reported && node.errors.is_empty() && is_never_run(compiler, id) {
+            if compiler.shown(id).is_some() {
+                report_failure(compiler, node, &shown::with_own_probe(error.clone()));
+            } else if node.kind() == Kind::Analysis {
+                bare::report_analysis(compiler, node, &error);
+            } else if is_reported && node.errors.is_empty() && is_never_run(compiler, id) {
                 let outcome = format!("nothing reads `{}`, so it is left out", node.label());
                 let warning = error
                     .clone()
@@ -96,7 +101,14 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
         return Err(error.clone());
     }
 
+    if let Some(show) = host.compiler.shown(host.id) {
+        shown::check(node, show)?;
+        shown::keep(host, &body::render(host, finished)?, show)?;
+        return Ok(None);
+    }
+
     let body = body::render(host, finished)?;
+    bare::keep(host, &body.body, finished);
     host.trace_effects(&body.effects);
     finished.columns = match (&body.body, &body.columns) {
         (Body::Seed(..), Some(declared)) => Some(seed::as_listed(declared, host.syntax())),

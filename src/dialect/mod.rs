@@ -232,6 +232,11 @@ pub trait Dialect: Debug + Send + Sync {
         String::new()
     }
 
+    /// What has to follow a query for the client to send it, when its input ends there.
+    fn end_of_last_query(&self) -> &'static str {
+        ""
+    }
+
     /// What lets a run that only reads keep its figures, in a session that was told not to write.
     fn allow_work_tables(&self) -> &'static str {
         ""

@@ -98,6 +98,8 @@ pub struct Session {
 struct State {
     /// The script can put a value into the text that is being rendered.
     fills_placeholders: bool,
+    /// Nobody wants the branches of a later run.
+    only_first_build: bool,
     /// The branch that is being rendered.
     branch: Branch,
     /// The render made a value whose uses have to be watched.
@@ -140,6 +142,12 @@ struct State {
     frozen_id: Option<String>,
 }
 
+impl State {
+    fn takes_table_to_be_absent(&self) -> bool {
+        self.is_first_build || self.only_first_build
+    }
+}
+
 impl Session {
     pub fn new(syntax: &'static Syntax, catalog: Arc<Catalog>, clock: Clock) -> Arc<Self> {
         Arc::new(Self {
@@ -158,6 +166,11 @@ impl Session {
         if !allowed {
             state.clock_frozen = true;
         }
+    }
+
+    /// Leaves the branches of a later run unrendered.
+    pub fn leave_out_later_runs(&self) {
+        self.state().only_first_build = true;
     }
 
     /// Whether this render has inspected a placeholder, so that its result will be thrown away.
@@ -204,7 +217,7 @@ impl Session {
 
     /// The answer on the current branch. The other answer gets a render of its own.
     pub fn decide(&self, question: Question) -> bool {
-        if question == Question::Stored && self.state().is_first_build {
+        if question == Question::Stored && self.state().takes_table_to_be_absent() {
             return false;
         }
         let is_new = self

@@ -135,7 +135,8 @@ impl Rules<'_> {
     }
 
     fn check_reference(&self, reader: &Node, group: Option<&str>, model: &Node) -> Result<()> {
-        if model.kind() != Kind::Model || model.spec.access == Access::Public {
+        if model.kind() != Kind::Model || model.spec.access == Access::Public || reader.is_inline()
+        {
             return Ok(());
         }
         let own_group = model.spec.group.as_deref();

@@ -18,6 +18,7 @@ mod generic_test;
 mod governance;
 mod graph;
 mod index;
+mod inline;
 mod invocation;
 mod link;
 mod linking;
@@ -41,10 +42,10 @@ mod unit_test;
 mod values;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use deferral::{Counterpart, Deferral, Deferred, Environment};
 pub use generic_test::GenericTest;
@@ -92,6 +93,8 @@ pub struct Manifest {
     /// The environment that the nodes which are not selected are read from.
     pub deferral: Option<Deferral>,
     index: Index,
+    /// The names that several nodes have, once they are asked for.
+    shared_names: OnceLock<FxHashSet<String>>,
     /// The files of unit-test fixtures, by name.
     fixtures: FxHashMap<String, Arc<SourceFile>>,
     values: Values,
@@ -122,6 +125,9 @@ impl Manifest {
                 &project,
                 &engine.globals().library,
             )?);
+        }
+        if let Some(template) = options.show.as_ref().and_then(|it| it.inline.as_ref()) {
+            nodes.push(inline::declare(template, &project));
         }
         nodes.par_iter_mut().for_each(test_id::give_hash);
 
@@ -192,6 +198,7 @@ impl Manifest {
             linking: Linking::Standalone,
             deferral: None,
             index,
+            shared_names: OnceLock::new(),
             values: Values::new(surroundings),
         };
 
@@ -211,6 +218,35 @@ impl Manifest {
 
     pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId)
+    }
+
+    /// The nodes whose relations a node reads, by itself or through ephemeral models.
+    pub fn stored_inputs(&self, reader: NodeId) -> Vec<NodeId> {
+        let through_ephemeral = |id: NodeId| {
+            if id == reader || self[id].is_ephemeral() {
+                &self[id].parents[..]
+            } else {
+                &[]
+            }
+        };
+        let mut read = Graph::reach([reader], usize::MAX, through_ephemeral);
+        read.retain(|&id| id != reader && !self[id].is_ephemeral());
+        read
+    }
+
+    /// Whether another node has this one's name.
+    pub fn has_namesake(&self, node: &Node) -> bool {
+        let shared = self.shared_names.get_or_init(|| {
+            let mut seen = FxHashSet::default();
+            let mut shared = FxHashSet::default();
+            for node in &self.nodes {
+                if node.enabled && node.kind() != Kind::Source && !seen.insert(&node.name) {
+                    shared.insert(node.name.clone());
+                }
+            }
+            shared
+        });
+        shared.contains(&node.name)
     }
 
     /// The error as it is reported when it keeps a node from having a script.

@@ -110,7 +110,7 @@ pub enum Resource {
     Hook(Phase, Template),
     /// What `run-operation` calls. No other command has such a node.
     Operation(Box<MacroCall>),
-    /// It is never selected. Only `graph` shows it.
+    /// It is in no run, but its query can be shown.
     Analysis(Template),
     /// Builds nothing, but can be selected for its ancestors.
     Exposure(Template),

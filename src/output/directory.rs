@@ -9,7 +9,8 @@ use super::folder::{Changes, File, Folder, is_sql};
 use super::job::{Run, RuntimeJob, SUPPORT, key_of};
 use super::make::round::Staged;
 use super::make::{self, Recipes};
-use super::{manifest_file, stream};
+use super::{manifest_file, queries, stream};
+use crate::compile::BareQuery;
 use crate::diagnostic::Result;
 use crate::emit::{Emitted, SIGNATURE, comment};
 use crate::manifest::Manifest;
@@ -24,6 +25,7 @@ pub fn write_directory(
     selection: &Selection,
     options: &Options,
     scripts: &[Emitted],
+    bare_queries: &[BareQuery],
     staged: Option<Staged>,
 ) -> Result<Changes> {
     if options.dry_run {
@@ -32,10 +34,14 @@ pub fn write_directory(
 
     let run = Run::new(manifest, selection, options, scripts, staged)?;
     let recipes = Recipes::new(&run);
-    let files = files(&run, &recipes);
+    let mut files = files(&run, &recipes);
+    files.extend(queries::files(manifest, bare_queries));
 
     let folder = Folder::open(dir, SIGNATURE)?;
-    let kept = kept_files(&run, selection, &folder.paths);
+    let mut kept = kept_files(&run, selection, &folder.paths);
+    let kept_queries = kept_queries(manifest, selection, &kept);
+    kept.extend(kept_queries.iter().map(String::as_str));
+
     let is_stale = |path: &str| {
         let is_script = is_sql(path) || path.starts_with(SUPPORT);
         (is_script && !kept.contains(path)) || (path == MANIFEST && !is_whole(&run))
@@ -142,4 +148,27 @@ fn kept_files<'a>(
         }
     }
     kept
+}
+
+/// The queries of the nodes that this compile leaves out stay as their scripts do. Where a node has
+/// no script, any script that stays shows that the folder is still for the same target.
+fn kept_queries(manifest: &Manifest, selection: &Selection, kept: &FxHashSet<&str>) -> Vec<String> {
+    let mut is_selected = selection.by_node(manifest);
+    for analysis in selection.analyses() {
+        is_selected[analysis.0] = true;
+    }
+
+    let mut paths = vec![];
+    for id in manifest.ids().filter(|id| !is_selected[id.0]) {
+        let node = &manifest[id];
+        let stays = if node.has_script() {
+            kept.contains(node.script_path.as_str())
+        } else {
+            node.enabled && !node.is_blank && !kept.is_empty()
+        };
+        if stays {
+            paths.extend([queries::path(node, false), queries::path(node, true)]);
+        }
+    }
+    paths
 }

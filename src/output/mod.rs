@@ -11,6 +11,7 @@ mod make;
 mod manifest_file;
 mod migration;
 mod probe;
+mod queries;
 mod stream;
 
 pub use directory::write_directory;
@@ -23,4 +24,5 @@ pub use make::shell_word;
 pub use make::state::{RunState, run_start};
 pub use migration::MigrationScript;
 pub use probe::probe;
+pub use queries::query_in_session;
 pub use stream::{Stream, check_stream, failure, write_stream};

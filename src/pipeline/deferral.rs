@@ -38,7 +38,7 @@ impl Run {
         let syntax = self.manifest.dialect.syntax();
         let stored = |relation: &Relation| catalog.as_ref()?.relation(relation, syntax)?.kind;
 
-        let selected = self.selection.by_node(&self.manifest);
+        let selected = self.own_nodes()?;
         let mut manifest = match Arc::try_unwrap(self.manifest) {
             Ok(manifest) => manifest,
             Err(_) => {
@@ -53,6 +53,24 @@ impl Run {
         manifest.defer(environment, &selected, prefers_own.then_some(&stored));
         self.manifest = Arc::new(manifest);
         Ok(self)
+    }
+
+    /// For each node, whether it is selected or named by `show --own`.
+    fn own_nodes(&self) -> Result<Vec<bool>> {
+        let manifest = &self.manifest;
+        let mut is_own = self.selection.by_node(manifest);
+        for name in self.options.show.iter().flat_map(|show| &show.own) {
+            let mut named: Vec<_> = manifest.ids().collect();
+            named.retain(|&id| manifest[id].name == *name || manifest[id].unique_id() == *name);
+            if named.is_empty() {
+                let error = Diagnostic::error(format!("--own names `{name}`, which is no node"));
+                return Err(error.suggest(name, manifest.nodes.iter().map(|it| &it.name)));
+            }
+            for id in named {
+                is_own[id.0] = true;
+            }
+        }
+        Ok(is_own)
     }
 }
 

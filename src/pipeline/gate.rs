@@ -15,7 +15,7 @@ impl Run {
                 "--test-before-commit cannot work on {engine}, where no rollback undoes a build"
             )));
         }
-        if self.options.for_review {
+        if self.options.for_review || self.options.show.is_some() {
             return Ok(());
         }
 

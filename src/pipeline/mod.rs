@@ -18,7 +18,7 @@ pub use scripts::{Failure, Script, Scripts};
 pub use staged::Round;
 
 use crate::catalog::{self, Catalog};
-use crate::compile::{self, Compiled, Progress, Rendered, Wanted};
+use crate::compile::{self, BareQuery, Compiled, Progress, Rendered, Wanted};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
 use crate::lineage::{Lineage, has_lineage};
@@ -90,7 +90,11 @@ impl Run {
             None
         };
 
-        let selection = Selection::new(&manifest, &options.criteria, state.as_ref(), diagnostics)?;
+        let selection = if options.show.is_some() {
+            Selection::of_shown(&manifest, &options.criteria, state.as_ref())?
+        } else {
+            Selection::new(&manifest, &options.criteria, state.as_ref(), diagnostics)?
+        };
         let run = Self {
             options,
             baseline,
@@ -112,9 +116,19 @@ impl Run {
         Ok(Scripts {
             run: self,
             emitted,
+            queries: rendered.queries,
             diagnostics: vec![],
             wrong_names: rendered.wrong_names,
         })
+    }
+
+    /// The query that the options ask to show, or `None` if it leaves an error in `diagnostics`.
+    pub fn query(&self, diagnostics: &Diagnostics) -> Result<Option<BareQuery>> {
+        let catalog = self.read_catalog()?;
+        Ok(self
+            .render(&catalog, diagnostics, NO_PROGRESS)
+            .queries
+            .pop())
     }
 
     /// Each node's script, or `None` if it leaves an error in `diagnostics`.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Run;
-use crate::compile::WrongName;
+use crate::compile::{BareQuery, WrongName};
 use crate::diagnostic::Diagnostic;
 use crate::emit::{self, Emitted};
 use crate::manifest::Node;
@@ -15,6 +15,7 @@ use crate::output::{self, Changes, Stream};
 pub struct Scripts {
     pub(crate) run: Run,
     pub(crate) emitted: Vec<Emitted>,
+    pub(crate) queries: Vec<BareQuery>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// Only a review has them: the names that would stop any other compile.
     pub(crate) wrong_names: Vec<WrongName>,
@@ -67,6 +68,7 @@ impl Scripts {
             &run.selection,
             &run.options,
             &self.emitted,
+            &self.queries,
             None,
         )
     }

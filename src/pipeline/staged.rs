@@ -74,6 +74,7 @@ impl Run {
 
     fn into_round(self, emitted: Vec<Emitted>, turns: Turns) -> Round {
         let scripts = Scripts {
+            queries: vec![],
             run: self,
             emitted,
             diagnostics: vec![],

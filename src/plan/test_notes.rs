@@ -1,5 +1,7 @@
 //! What a failing test says after its count: where its rows are, and where it is defined.
 
+use std::path::PathBuf;
+
 use super::Planner;
 
 impl Planner<'_> {
@@ -39,23 +41,91 @@ impl Planner<'_> {
         )
     }
 
-    /// It has the flags that choose the relations, but not `--vars`, since logs travel.
     fn command_that_shows(&self) -> String {
-        let options = self.options;
-        let mut command = format!("delsert show -s {}", selector(&self.node.name));
+        let selector = if self.manifest.has_namesake(self.node) {
+            id_selector(&self.node.unique_id())
+        } else {
+            selector(&self.node.name)
+        };
+        let mut command = format!("delsert show -s {selector}");
 
-        for (flag, value) in [
-            ("profile", &options.profile),
-            ("target", &options.target),
-            ("dialect", &options.dialect),
-            ("schema", &options.schema),
-            ("database", &options.database),
-        ] {
+        for (flag, value) in self.flags_that_decide_rows() {
             if let Some(value) = value {
-                command += &format!(" --{flag} {}", word(value, &flag.to_uppercase()));
+                let variable = flag.to_uppercase().replace('-', "_");
+                command += &format!(" --{flag} {}", word(&value, &variable));
             }
         }
-        format!("{command} | {}", self.client())
+        if self.options.inputs.empty {
+            command += " --empty";
+        }
+        format!("{command}{} | {}", self.flags_of_deferral(), self.client())
+    }
+
+    /// `show` would defer every input, but this run has built some of them.
+    fn flags_of_deferral(&self) -> String {
+        let inputs = &self.options.inputs;
+        if inputs.defer_target.is_none() && !inputs.defer {
+            return String::new();
+        }
+
+        let mut own = vec![];
+        let mut defers_any = false;
+        for id in self.manifest.stored_inputs(self.compiled.id) {
+            let input = &self.manifest[id];
+            defers_any |= input.is_deferred();
+            if !input.is_deferred() && input.makes_object() {
+                own.push(input.unique_id());
+            }
+        }
+        if !defers_any {
+            return String::new();
+        }
+
+        let state = inputs.defer_state.as_ref().or(inputs.state.as_ref());
+        let state = state
+            .map(|dir| dir.display().to_string())
+            .unwrap_or_default();
+        let mut flags = match &inputs.defer_target {
+            Some(target) => format!(" --defer-target {}", word(target, "DEFER_TARGET")),
+            None => format!(" --defer --favor-state --state {}", word(&state, "STATE")),
+        };
+        if !own.is_empty() {
+            flags += &format!(" --own {}", word(&own.join(","), "OWN"));
+        }
+        flags
+    }
+
+    fn flags_that_decide_rows(&self) -> Vec<(&'static str, Option<String>)> {
+        let options = self.options;
+        let text = |path: &PathBuf| path.display().to_string();
+        let profiles_dir = options
+            .profiles_dir
+            .as_ref()
+            .filter(|dir| **dir != options.project_dir);
+        let asks_database = !self.compiled.actions.is_empty();
+        let clock = options.clock;
+
+        // A test reads its inputs whole, but an ephemeral model inside it does not.
+        let mut parents = self.node.parents.iter();
+        let is_sampled =
+            options.inputs.sample.is_some() && parents.any(|&id| self.manifest[id].is_ephemeral());
+
+        vec![
+            ("profiles-dir", profiles_dir.map(text)),
+            ("profile", options.profile.clone()),
+            ("target", options.target.clone()),
+            ("dialect", options.dialect.clone()),
+            ("schema", options.schema.clone()),
+            ("database", options.database.clone()),
+            (
+                "catalog",
+                options.catalog.as_ref().filter(|_| asks_database).map(text),
+            ),
+            ("clock", clock.pinned.then(|| clock.now.to_string())),
+            ("sample", is_sampled.then(String::new)),
+            // Logs travel, and the variables may hold a secret. So the reader has to supply them.
+            ("vars", options.vars.as_ref().map(|_| String::new())),
+        ]
     }
 
     fn client(&self) -> String {
@@ -85,23 +155,35 @@ fn word(text: &str, variable: &str) -> String {
     }
 }
 
-/// A selector for a test, as one word to the shell. A wildcard stands for each character that
-/// means something to either.
+/// A selector for a test, as one word to the shell.
 fn selector(name: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || c == '_';
-    if name.chars().all(is_plain) {
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
         return name.to_owned();
     }
+    format!("\"*.{}\"", pattern(name, "_-"))
+}
 
+/// The same by its id, which only `show` takes.
+fn id_selector(unique_id: &str) -> String {
+    let pattern = pattern(unique_id, "_-.");
+    if pattern == unique_id {
+        return pattern;
+    }
+    format!("\"{pattern}\"")
+}
+
+/// A wildcard stands for each character but letters, digits and the `kept` ones, since it may mean
+/// something to the shell or in a selector.
+fn pattern(text: &str, kept: &str) -> String {
     let mut pattern = String::new();
-    for c in name.chars() {
-        if is_plain(c) || c == '-' {
+    for c in text.chars() {
+        if c.is_alphanumeric() || kept.contains(c) {
             pattern.push(c);
         } else {
             pattern += &"?".repeat(c.len_utf8());
         }
     }
-    format!("\"*.{pattern}\"")
+    pattern
 }
 
 #[cfg(test)]

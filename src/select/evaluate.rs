@@ -46,7 +46,7 @@ impl Evaluator<'_> {
     fn evaluate(&self, selector: &Selector) -> Result<Chosen> {
         match selector {
             Selector::Everything => Ok(Chosen {
-                nodes: selectable(self.manifest).collect(),
+                nodes: matchable(self.manifest).collect(),
                 candidates: Set::new(),
             }),
             Selector::Term(term) => self.term(term),

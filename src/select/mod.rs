@@ -10,6 +10,7 @@ mod order;
 mod pattern;
 #[cfg(test)]
 mod same_as_dbt;
+mod shown;
 #[cfg(test)]
 mod tests;
 
@@ -53,6 +54,7 @@ pub struct Selection {
 struct Request {
     selector: Selector,
     resource_types: Vec<&'static str>,
+    analyses: Vec<NodeId>,
 }
 
 /// What `state:` selects: the nodes whose SQL differs from the baseline's.
@@ -90,6 +92,10 @@ impl Selection {
         };
         let mut chosen = Vec::from_iter(evaluator.select(&selector)?);
 
+        let mut analyses = chosen.clone();
+        let takes_any_type = criteria.resource_types.is_empty();
+        analyses.retain(|&id| takes_any_type && manifest[id].kind() == Kind::Analysis);
+
         let resource_types = resource_types(criteria)?;
         chosen.retain(|&id| resource_types.contains(&manifest[id].kind().name()));
 
@@ -97,6 +103,7 @@ impl Selection {
         selection.request = Some(Request {
             selector,
             resource_types,
+            analyses,
         });
         Ok(selection)
     }
@@ -138,6 +145,11 @@ impl Selection {
         let kind = unique_id.split('.').next().unwrap_or_default();
         let is_wanted = kind == Kind::Operation.name() || request.resource_types.contains(&kind);
         is_wanted && methods::matches_removed(&request.selector, script_path)
+    }
+
+    /// The analyses that the selector matches. They are not among the nodes, since no run has them.
+    pub fn analyses(&self) -> &[NodeId] {
+        self.request.as_ref().map_or(&[], |it| &it.analyses)
     }
 
     /// For each node of the manifest, whether it is selected.

@@ -15,6 +15,7 @@ pub mod edit;
 mod findings;
 mod fold;
 mod form;
+mod limit;
 mod name;
 mod parse;
 mod reading;
@@ -41,6 +42,7 @@ pub use fold::{WIDEST_LINE, folded};
 pub use form::{
     AGGREGATES, Form, NOW, RowCount, SCALARS, has_group_by, is_one_of, is_volatile, number_literal,
 };
+pub use limit::limited;
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};
 pub use parse::ParsedQuery;
 pub use scoping::Scoping;

@@ -206,6 +206,10 @@ impl Dialect for Trino {
             .collect()
     }
 
+    fn end_of_last_query(&self) -> &'static str {
+        ";\n"
+    }
+
     fn as_text(&self, value: &str) -> String {
         format!("cast({value} as varchar)")
     }
