@@ -47,6 +47,9 @@ struct ProbedRelation {
 #[derive(Deserialize)]
 struct ProbedAnswer {
     query: String,
+    names: Option<Vec<String>>,
+    #[serde(default)]
+    untied: bool,
     #[serde(default)]
     types: Vec<Option<String>>,
     #[serde(default)]
@@ -147,7 +150,12 @@ impl ProbedAnswer {
                 *cell = decoded(cell);
             }
         }
+        for name in self.names.iter_mut().flatten() {
+            *name = decoded(name);
+        }
         Ok(Arc::new(Answer {
+            names: self.names,
+            is_untied: self.untied,
             types: self.types,
             rows: self.rows,
         }))

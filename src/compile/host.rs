@@ -322,7 +322,7 @@ impl Host for NodeHost {
         }
         let native = self.dialect().with_native_casts(sql);
         let sql = native.map_err(|fault| fail(fault.message))?;
-        self.session.query(&sql, &|name| self.columns_named(name))
+        self.look_up_result(&sql)
     }
 
     fn clock(&self) -> Outcome<Timestamp> {

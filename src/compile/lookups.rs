@@ -3,6 +3,7 @@
 //! The answers come from the project or the catalog. The database may have changed by the time the
 //! script runs, so each answer is recorded as an assumption, which the script checks.
 
+use std::cell::RefCell;
 use std::mem;
 
 use super::host::NodeHost;
@@ -10,9 +11,9 @@ use crate::catalog::UserType;
 use crate::diagnostic::{Diagnostic, Location, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::{Assumption, Question, TypeMember};
-use crate::jinja::Mode;
+use crate::jinja::{Mode, Outcome};
 use crate::live::{Effect, Explored};
-use crate::sql::{Column, ColumnType, Relation, RelationKind, is_volatile};
+use crate::sql::{Column, ColumnType, Relation, RelationKind, is_volatile, scan};
 
 impl NodeHost {
     /// Renders each branch of a template. If all have the same result, they become one.
@@ -126,6 +127,38 @@ impl NodeHost {
                 .assume(Assumption::Columns(relation.clone(), names));
         }
         Ok(columns.to_vec())
+    }
+
+    /// The result of a query. A star in it takes the columns that we know its relations to have.
+    pub fn look_up_result(&self, sql: &str) -> Outcome {
+        let read = RefCell::new(vec![]);
+        let result = self.session.query(sql, &|name| {
+            read.borrow_mut().extend(Relation::of_parts(name));
+            self.columns_named(name)
+        })?;
+
+        let tokens = scan::scan(sql, self.syntax()).unwrap_or_default();
+        let is_star = |two: &[scan::Token]| {
+            two[1].text == "*" && (two[0].is_any("select distinct") || matches!(two[0].text, "," | "."))
+        };
+        if !tokens.windows(2).any(is_star) {
+            return Ok(result);
+        }
+
+        let mut starred = vec![];
+        for relation in read.into_inner() {
+            if self.is_own(&relation) || self.is_made_by_this_script(&relation) {
+                continue;
+            }
+            self.compiler.want(&relation);
+            if let Some(columns) = self.columns_of(&relation) {
+                let names = columns.names().map(String::from).collect();
+                starred.push(Assumption::Columns(relation, names));
+            }
+        }
+        starred.dedup();
+        self.session.note_starred(&result, starred);
+        Ok(result)
     }
 
     pub fn look_up_type(&self, relation: &Relation, column: &str) -> Result<String> {

@@ -82,6 +82,7 @@ fn new_session(compiler: &Compiler, id: NodeId) -> Arc<Session> {
     let own = compiler.stage.get().and_then(|it| it.catalog_of(id));
     let catalog = own.unwrap_or(&compiler.catalog).clone();
     let session = Session::new(dialect.syntax(), catalog, compiler.options.clock);
+    session.allow_any_columns(dialect.any_columns().is_some());
 
     // Some engines can put a value into a query that they run, but not into a view's definition.
     let needed = match node.builds() {

@@ -145,6 +145,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// An expression for `table`, `view`, `materialized_view` or NULL.
     fn kind_of(&self, relation: &Relation) -> String;
 
+    /// `None` if a probe can ask only a query whose columns the compiler can count.
+    fn any_columns(&self) -> Option<&'static standard::AnyColumns> {
+        None
+    }
+
     /// An expression for the name of a value's type.
     fn type_of(&self, value: &str) -> String {
         format!("typeof({value})")

@@ -29,6 +29,8 @@ pub fn escaped(text: &str) -> String {
 pub enum Assumption {
     /// The text is the file and line at which the query is asked.
     Answer(Probe, Arc<Answer>, String),
+    /// The names of a query's columns, in order.
+    Names(Probe, Arc<Answer>, String),
     /// `None` means that there is no such relation.
     Kind(Relation, Option<RelationKind>),
     /// There is no such relation, so that of the state to defer to stands for it.
@@ -63,6 +65,10 @@ pub struct Probe {
     /// How many columns it has.
     pub width: usize,
     pub order: RowOrder,
+    /// Only the engine knows all the names of its columns, or even how many there are.
+    pub asks_names: bool,
+    /// The same query, with an order for the rows that its own ORDER BY leaves tied.
+    pub untied: Option<String>,
     /// It is of use only if this relation exists.
     pub only_with: Option<Relation>,
 }
@@ -90,12 +96,28 @@ impl RowOrder {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
+    /// The names of the columns, if the probe asked for them.
+    pub names: Option<Vec<String>>,
+    /// The rows are those of [`Probe::untied`].
+    pub is_untied: bool,
     /// The engine's name for each column's type, where a row tells it.
     pub types: Vec<Option<String>>,
     pub rows: Vec<Vec<Option<String>>>,
 }
 
 impl Answer {
+    /// How many columns it has.
+    pub fn width(&self) -> usize {
+        self.names.as_ref().map_or(self.types.len(), Vec::len)
+    }
+
+    /// The names exactly as the probe's query prints them.
+    pub fn printed_names(&self) -> String {
+        let names = self.names.iter().flatten();
+        let quoted: Vec<String> = names.map(|name| format!("\"{}\"", escaped(name))).collect();
+        quoted.join(", ")
+    }
+
     /// Each row exactly as the probe's query prints it.
     pub fn printed_rows(&self) -> Vec<String> {
         self.rows.iter().map(|row| printed_row(row)).collect()

@@ -12,12 +12,15 @@ pub(super) fn value(answer: &Answer, row: usize, column: usize) -> Value {
     let Some(Some(type_name)) = answer.types.get(column) else {
         return text.as_str().into();
     };
+    if let Some(json) = super::containers::as_json(text, type_name) {
+        return json;
+    }
     typed(text, type_name).unwrap_or_else(|| text.as_str().into())
 }
 
 /// `None` for a cell that stays text. Engines have many names for each type, such as `int8` and
 /// `UBIGINT`, so a part of the name decides.
-fn typed(text: &str, type_name: &str) -> Option<Value> {
+pub(super) fn typed(text: &str, type_name: &str) -> Option<Value> {
     let is_array = type_name.ends_with(']');
     if is_array {
         return None;

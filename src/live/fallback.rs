@@ -146,6 +146,8 @@ impl State {
             sql: query.sql.clone(),
             width: query.width,
             order: query.order,
+            asks_names: self.probes_any_columns && !request.facts.has_all_names(),
+            untied: request.facts.untied.clone(),
             only_with: None,
         };
         Some((request, probe))
@@ -168,9 +170,10 @@ impl State {
                 "it may depend on a statement before it, which a probe never runs",
                 MOVE_THE_STATEMENT,
             ),
-            Access::Reads if request.facts.labels.is_none() => (
-                "its columns are not known",
-                "list the columns in the query, or describe what it reads with --catalog",
+            Access::Reads if request.facts.labels.is_none() && !self.probes_any_columns => (
+                "its columns are not known, and on this engine a probe has to know them",
+                "list the columns in the query, or probe once to describe the tables that it names with their schema, \
+                 and again with `--catalog` to ask it",
             ),
             Access::Reads => return Ok(()),
         };

@@ -10,11 +10,13 @@
 //!
 //! [`results`] does the like for what an on-run-end hook asks about its run.
 
+mod agate;
 mod branch;
 mod cell;
 mod clock;
 mod data_type;
 mod existence;
+mod containers;
 mod explore;
 mod fallback;
 mod guards;
@@ -100,6 +102,8 @@ struct State {
     fills_placeholders: bool,
     /// Nobody wants the branches of a later run.
     only_first_build: bool,
+    /// The probe can ask a query whose columns only the engine knows.
+    probes_any_columns: bool,
     /// The branch that is being rendered.
     branch: Branch,
     /// The render made a value whose uses have to be watched.
@@ -171,6 +175,11 @@ impl Session {
     /// Leaves the branches of a later run unrendered.
     pub fn leave_out_later_runs(&self) {
         self.state().only_first_build = true;
+    }
+
+    /// Says whether the probe can ask a query whose columns only the engine knows.
+    pub fn allow_any_columns(&self, allowed: bool) {
+        self.state().probes_any_columns = allowed;
     }
 
     /// Whether this render has inspected a placeholder, so that its result will be thrown away.

@@ -1,11 +1,13 @@
 //! The record of the queries that templates run and the assumptions that they make.
 
+use std::mem;
 use std::sync::Arc;
 
 use super::types::TypeQuery;
+use super::agate::Table;
 use super::{Effect, Fetch, Session, State, result};
 use crate::ir::{Answer, Assumption, Condition, Guarded, Probe, Question, Reading, RowOrder};
-use crate::jinja::{Outcome, fail};
+use crate::jinja::{Outcome, Value, fail};
 use crate::resolve::resolve;
 use crate::sql::{self, CheckedQuery, Columns, RowCount, Syntax};
 
@@ -35,6 +37,17 @@ pub(super) struct QueryFacts {
     pub access: Access,
     /// What it asks, if it is our own query for column types.
     pub types: Option<TypeQuery>,
+    /// See [`Probe::untied`].
+    pub untied: Option<String>,
+    /// The columns that a star took its names from.
+    pub starred: Vec<Assumption>,
+}
+
+impl QueryFacts {
+    pub fn has_all_names(&self) -> bool {
+        let labels = self.labels.as_ref();
+        labels.is_some_and(|labels| labels.iter().all(Option::is_some))
+    }
 }
 
 /// What a statement does to the database. Only the result of one that reads can be had beforehand.
@@ -138,14 +151,46 @@ impl Session {
             _ => None,
         };
         let origin = state.origins.get(&probe.sql).cloned().unwrap_or_default();
-        let number = state.record(facts, |number| {
-            effect_of(probe, number, answer.clone(), origin)
-        });
+        // The check of the rows lists the columns, so the names are checked before it.
+        if let Some(answer) = answer.as_ref().filter(|it| it.names.is_some() && state.probes_any_columns) {
+            let names = Assumption::Names(probe.clone(), answer.clone(), origin.clone());
+            state.record(QueryFacts::default(), |_| Effect::Assume(names));
+        }
+
+        let table = match &answer {
+            Some(answer) => Some(Table::of(answer, facts.labels.clone())),
+            None => has_no_result.then(Table::default),
+        };
+        let number = state.record(facts, |number| effect_of(probe, number, answer, origin));
 
         // Even an answer has to be watched, for its decimals.
         state.needs_watching = true;
-        let answer = answer.or_else(|| has_no_result.then(Arc::default));
-        Ok(result::table(self.clone(), number, answer))
+        Ok(result::table(self.clone(), number, table))
+    }
+
+    /// Notes the columns from which a star in a result's query took its names.
+    pub fn note_starred(&self, result: &Value, columns: Vec<Assumption>) {
+        if let Some(part) = result.downcast_object_ref::<result::Part>()
+            && let Some(request) = self.state().requests.get_mut(part.fetch)
+        {
+            request.facts.starred = columns;
+        }
+    }
+
+    /// Has the script check the names of a query's columns, which the template has read.
+    pub(super) fn rely_on_names(&self, fetch: usize) {
+        let starred = match self.state().requests.get_mut(fetch) {
+            Some(request) => mem::take(&mut request.facts.starred),
+            None => return,
+        };
+        for columns in starred {
+            self.assume(columns);
+        }
+    }
+
+    /// Whether the probe could tell the names of a query's columns that its text does not show.
+    pub(super) fn can_probe_names(&self) -> bool {
+        self.state().probes_any_columns
     }
 
     /// Records a query that no template wrote, and gives its number.
@@ -228,6 +273,7 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
             form = query.form_of(&parsed);
             let stored = |name: &[String]| stored(name).into();
             facts.labels = resolve(&parsed, syntax, &stored).and_then(|it| it.labels());
+            facts.untied = query.untied(&parsed, facts.labels.as_ref().map_or(0, Vec::len));
         }
 
         facts.single_row = form.and_then(|form| form.single_row);
@@ -242,15 +288,24 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
         sql: text.to_owned(),
         width: facts.labels.as_ref().map_or(0, Vec::len),
         order: RowOrder::of(form),
+        asks_names: false,
+        untied: facts.untied.clone(),
         only_with: None,
     };
     (probe, facts)
 }
 
 /// The script checks the probe's answer if the template got one, and otherwise fetches its own.
-fn effect_of(probe: Probe, number: usize, answer: Option<Arc<Answer>>, origin: String) -> Effect {
+fn effect_of(mut probe: Probe, number: usize, answer: Option<Arc<Answer>>, origin: String) -> Effect {
     match answer {
-        Some(answer) => Effect::Assume(Assumption::Answer(probe, answer, origin)),
+        Some(answer) => {
+            // The script asks in the way that the probe did.
+            probe.width = answer.width();
+            if !answer.is_untied {
+                probe.untied = None;
+            }
+            Effect::Assume(Assumption::Answer(probe, answer, origin))
+        }
         None => Effect::Fetch(Fetch {
             number,
             sql: probe.sql,

@@ -7,13 +7,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
+use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State};
 
 use super::clock::is_portable;
+use super::Session;
+use super::agate::{self, Label, Table};
 use super::guards::{Subject, edit_named};
-use super::{Session, cell};
-use crate::ir::{Answer, CellType, Placeholder, Question, Reading};
+use crate::ir::{CellType, Placeholder, Question, Reading};
 use crate::jinja::{
     Args, Fields, Map, Outcome, Value, bound_method, fail, is_among, lacking, lacks, none, python,
 };
@@ -47,19 +48,19 @@ pub(super) struct Part {
     session: Arc<Session>,
     /// The number of the query.
     pub fetch: usize,
-    answer: Option<Arc<Answer>>,
+    answer: Option<Arc<Table>>,
     pub shape: Shape,
-    /// What `rename` was given: new names by old.
-    renamed: Value,
+    /// The names that `rename` has given to the columns of a placeholder.
+    renamed: Option<Arc<[Label]>>,
 }
 
-pub(super) fn table(session: Arc<Session>, fetch: usize, answer: Option<Arc<Answer>>) -> Value {
+pub(super) fn table(session: Arc<Session>, fetch: usize, answer: Option<Table>) -> Value {
     Value::from_object(Part {
         session,
         fetch,
-        answer,
+        answer: answer.map(Arc::new),
         shape: Shape::Table,
-        renamed: Value::UNDEFINED,
+        renamed: None,
     })
 }
 
@@ -106,43 +107,47 @@ impl Part {
         })
     }
 
-    fn labels(&self) -> Vec<Option<String>> {
-        let Some(mut labels) = self.session.labels(self.fetch) else {
-            self.session.inspect(self.fetch);
-            return vec![];
+    /// A table that a method has made from this one.
+    pub fn derived(&self, answer: Table) -> Value {
+        table(self.session.clone(), self.fetch, Some(answer))
+    }
+
+    fn labels(&self) -> Arc<[Label]> {
+        if let Some(answer) = &self.answer {
+            return answer.labels.clone();
+        }
+        if let Some(renamed) = &self.renamed {
+            return renamed.clone();
+        }
+        let Some(labels) = self.session.labels(self.fetch) else {
+            self.inspect();
+            return Arc::default();
         };
-        for label in labels.iter_mut().flatten() {
-            if let Some(new_name) = self.renamed.text(label) {
-                *label = new_name;
-            }
+        agate::distinct_labels(labels)
+    }
+
+    /// As [`Self::labels`], for a template that depends on all of them.
+    fn all_labels(&self) -> Arc<[Label]> {
+        self.session.rely_on_names(self.fetch);
+        let labels = self.labels();
+        if labels.contains(&None) && self.session.can_probe_names() {
+            self.inspect();
         }
         labels
     }
 
     /// The names of the columns. One that is not known is an error for a template that uses it.
     fn names(&self) -> Vec<Value> {
-        const UNNAMED: &str = "the name of a column of this query is not known: give it an alias";
-
-        let name = |label: Option<String>| match label {
-            Some(name) => Value::from(name),
-            None => fail(UNNAMED).into(),
-        };
-        self.labels().into_iter().map(name).collect()
+        self.all_labels().iter().map(agate::name).collect()
     }
 
     /// The position of the column that `key` gives by its position or its name.
     fn column(&self, key: &Value) -> Option<usize> {
-        let labels = self.labels();
-        if let Some(position) = key.as_usize()
-            && position < labels.len()
-        {
-            return Some(position);
+        let found = agate::position(&self.labels(), key);
+        if found.is_none() && key.as_str().is_some_and(|name| !self.has_method(name)) {
+            self.all_labels();
         }
-
-        let name = key.as_str()?;
-        labels
-            .iter()
-            .position(|label| label.as_deref() == Some(name))
+        found
     }
 
     /// The row that `key` gives, if there is one. A placeholder always offers its first.
@@ -172,7 +177,7 @@ impl Part {
 
     fn cell(&self, row: usize, column: usize) -> Value {
         match &self.answer {
-            Some(answer) => cell::value(answer, row, column),
+            Some(answer) => answer.cell(row, column),
             None => self.part(Shape::Cell(column)),
         }
     }
@@ -256,22 +261,30 @@ impl Part {
         Ok(Value::UNDEFINED)
     }
 
-    fn call_on_table(&self, method: &str, args: &Args) -> Outcome {
-        match method {
-            "print_table" | "print_csv" | "print_json" | "print_structure" => Ok("".into()),
-            "rename" => {
-                let renamed = args.need(0, "column_names")?;
-                if renamed.kind() != ValueKind::Map {
-                    return Err(ErrorKind::UnknownMethod.into());
-                }
-                Ok(Value::from_object(Self {
-                    renamed,
-                    ..self.clone()
-                }))
-            }
-            _ if is_among(TABLE_METHODS, method) => Err(lacks(&format!("Table.{method}"))),
-            _ => Err(ErrorKind::UnknownMethod.into()),
+    fn call_on_table(&self, state: &mut State, method: &str, args: &Args) -> Outcome {
+        if !is_among(TABLE_METHODS, method) {
+            return Err(ErrorKind::UnknownMethod.into());
         }
+        if !is_among(agate::METHODS, method) {
+            return Err(lacks(&format!("Table.{method}")));
+        }
+
+        let labels = match method {
+            "print_table" | "print_csv" if self.is_placeholder() => return agate::warn_unprinted(state, method),
+            _ => self.all_labels(),
+        };
+        if let Some(answer) = &self.answer {
+            return answer.call(self, state, method, args);
+        }
+
+        if method == "rename" && !labels.is_empty() {
+            return Ok(Value::from_object(Self {
+                renamed: Some(agate::renamed(&labels, args)?),
+                ..self.clone()
+            }));
+        }
+        self.inspect();
+        Ok(self.part(Shape::Table))
     }
 
     /// The methods of a row and of `columns`, whose items have names.
@@ -288,27 +301,32 @@ impl Part {
         }
     }
 
-    fn call_on_column(self: &Arc<Self>, method: &str) -> Outcome {
-        let arrange: fn(&mut Vec<Value>) = match method {
-            "values_distinct" => |values| {
-                let distinct: IndexSet<Value> = values.drain(..).collect();
-                values.extend(distinct);
-            },
-            "values_sorted" => {
-                |values| values.sort_by_key(|value| (value.is_none(), value.clone()))
-            }
-            "values_without_nulls" => |values| values.retain(|value| !value.is_none()),
-            "values_without_nulls_sorted" => |values| {
-                values.retain(|value| !value.is_none());
-                values.sort();
-            },
-            _ => return Err(ErrorKind::UnknownMethod.into()),
-        };
+    fn call_on_column(self: &Arc<Self>, state: &State, method: &str) -> Outcome {
+        if !is_among(COLUMN_METHODS, method) {
+            return without_row_names(method);
+        }
 
         self.inspect();
         let mut values = self.items();
-        arrange(&mut values);
+        if method == "values_distinct" {
+            return Ok(python::tuple(IndexSet::<Value>::from_iter(values)));
+        }
+        if method.starts_with("values_without_nulls") {
+            values.retain(|value| !value.is_none());
+        }
+        if method.ends_with("_sorted") && !self.is_placeholder() {
+            return Ok(agate::sorted(state, values)?.into());
+        }
         Ok(python::tuple(values))
+    }
+}
+
+/// The methods of `rows` and of a column that would need the rows to have names.
+fn without_row_names(method: &str) -> Outcome {
+    match method {
+        "keys" => Ok(none()),
+        "items" | "dict" => Err(fail(format!("`{method}` needs rows that have names, as in dbt"))),
+        _ => Err(ErrorKind::UnknownMethod.into()),
     }
 }
 
@@ -335,6 +353,7 @@ impl Object for Part {
         } else if self.has_an_item_per_row() {
             Enumerator::Seq(self.row_count())
         } else {
+            self.session.rely_on_names(self.fetch);
             Enumerator::Seq(self.labels().len())
         }
     }
@@ -347,7 +366,7 @@ impl Object for Part {
         }
     }
 
-    fn call_method(self: &Arc<Self>, _: &mut State, method: &str, args: &[Value]) -> Outcome {
+    fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
         let args = Args::new(args);
         match (self.shape, method) {
             (Shape::Cell(_) | Shape::Count, _) => self.call_on_scalar(method, &args),
@@ -356,13 +375,13 @@ impl Object for Part {
             (_, "values") => Ok(python::tuple(self.items())),
             (_, "get") => {
                 let found = self.item(&args.need(0, "key")?);
-                Ok(found.or(args.get(1, "default")).unwrap_or_else(none))
+                Ok(found.unwrap_or_else(|| agate::default_of(&args)))
             }
 
-            (Shape::Table, _) => self.call_on_table(method, &args),
+            (Shape::Table, _) => self.call_on_table(state, method, &args),
             (Shape::Row(_) | Shape::Columns, _) => self.call_on_named_items(method),
-            (Shape::Column(_), _) => self.call_on_column(method),
-            (Shape::Rows, _) => Err(ErrorKind::UnknownMethod.into()),
+            (Shape::Column(_), _) => self.call_on_column(state, method),
+            (Shape::Rows, _) => without_row_names(method),
         }
     }
 

@@ -28,6 +28,7 @@ mod statement;
 mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
+mod ties;
 pub mod types;
 mod typing;
 pub mod writes;

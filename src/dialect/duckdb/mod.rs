@@ -16,6 +16,7 @@ mod load;
 mod microbatch;
 mod migration;
 mod model;
+mod probe;
 mod queries;
 mod runner;
 mod session;
@@ -152,6 +153,10 @@ fn database_of_file(path: &str) -> Option<String> {
 }
 
 impl Dialect for DuckDb {
+    fn any_columns(&self) -> Option<&'static standard::AnyColumns> {
+        Some(&probe::ANY_COLUMNS)
+    }
+
     fn facts(&self) -> &'static Facts {
         &FACTS
     }

@@ -16,6 +16,7 @@ mod load;
 mod microbatch;
 mod migration;
 mod pieces;
+mod probe;
 mod record;
 mod results;
 mod roles;
@@ -203,8 +204,13 @@ impl Dialect for Postgres {
         )
     }
 
+    fn any_columns(&self) -> Option<&'static super::standard::AnyColumns> {
+        Some(&probe::ANY_COLUMNS)
+    }
+
+    /// A client gets a domain's value as one of its base type, which is also what `coalesce` gives.
     fn type_of(&self, value: &str) -> String {
-        format!("pg_typeof({value})::text")
+        format!("pg_typeof(coalesce({value}, null))::text")
     }
 
     fn freshness(&self) -> Option<&'static super::standard::FreshnessWords> {
@@ -289,23 +295,7 @@ impl Dialect for Postgres {
             return format!("select {text};\n");
         };
 
-        // A DO statement returns nothing, so the answer leaves it through a setting.
         let query = dollar_quoted("sql", &format!("select {text}"));
-        let instead = on_error("sqlerrm");
-        let body = format!(
-            "
-declare
-  answer text;
-begin
-  begin
-    execute {query} into answer;
-  exception when others then
-    answer := {instead};
-  end;
-  perform set_config('delsert.answer', answer, true);
-end "
-        );
-        let body = dollar_quoted("delsert", &body);
-        format!("do {body};\nselect current_setting('delsert.answer');\n")
+        probe::print_answer(&format!("execute {query} into answer;"), on_error)
     }
 }

@@ -8,6 +8,19 @@ use crate::sql::Relation;
 /// Some engines drop the order of a subquery that has no limit.
 const NO_LIMIT: &str = "limit 2147483647";
 
+/// Makes the text to print from an expression for an error's message.
+pub type OnError<'a> = &'a dyn Fn(&str) -> String;
+
+/// How an engine answers a query whose columns only it knows.
+#[derive(Debug)]
+pub struct AnyColumns {
+    /// A query for the `col_name` of each column, in order, which needs no rows.
+    pub names: fn(query: &str) -> String,
+    /// Prints `text`, which aggregates the query's rows. Each has two JSON arrays: `line` of its
+    /// cells, and `types`.
+    pub print: fn(text: &str, query: &str, OnError) -> String,
+}
+
 /// Both lists are sorted, and the relations have their stored names.
 pub fn probe(
     dialect: &dyn Dialect,
@@ -109,42 +122,73 @@ fn print_end(dialect: &dyn Dialect, relation: &Relation, comma: &str) -> String 
 }
 
 fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
+    let on_error =
+        |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
+    let asking = print_rows(dialect, query, &on_error);
+    let Some(relation) = &query.only_with else {
+        return asking;
+    };
+
+    let kind = dialect.kind_of(&relation.stored(dialect.syntax()));
+    let absent = on_error(&dialect.literal(&format!("{relation} does not exist")));
+    let instead = dialect.print(&absent, None);
+    dialect.either(&format!("{kind} is not null"), &asking, &instead).unwrap_or(asking)
+}
+
+fn print_rows(dialect: &dyn Dialect, query: &Probe, on_error: OnError) -> String {
+    let opening = match query.untied {
+        Some(_) => "'    \"untied\": true, ",
+        None => "'    ",
+    };
+
+    if let Some(any_columns) = dialect.any_columns()
+        && query.asks_names
+    {
+        let fields = dialect.concat(&[
+            &format!("{opening}\"names\": ['"),
+            &names(dialect, any_columns, &query.sql),
+            "'], \"types\": '",
+            "coalesce(max(types), '[]')",
+            "', \"rows\": ['",
+            &format!("coalesce({}, '')", dialect.joined("line", ", ", Sorting::AsGiven)),
+            "']'",
+        ]);
+        return (any_columns.print)(&fields, &asked(query), on_error);
+    }
+
     let types = json_array(dialect, &per_column(query, |at| format!("type_{at}")));
     let fields = dialect.concat(&[
-        "'    \"types\": '",
+        &format!("{opening}\"types\": '"),
         &types,
         "', \"rows\": ['",
         "coalesce(all_rows, '')",
         "']'",
     ]);
     let rows = answer(dialect, query, Sorting::AsGiven, "");
-    let on_error =
-        |message: &str| dialect.concat(&["'    \"error\": '", &json_text(dialect, message)]);
 
     let text = format!("(select {fields}\nfrom (\n{rows}\n) as answer)");
-    if let Some(relation) = &query.only_with {
-        let kind = dialect.kind_of(&relation.stored(dialect.syntax()));
-        let absent = on_error(&dialect.literal(&format!("{relation} does not exist")));
-        let [asking, instead] = [&text, &absent].map(|it| dialect.print(it, None));
-        if let Some(guarded) = dialect.either(&format!("{kind} is not null"), &asking, &instead) {
-            return guarded;
-        }
+    dialect.print(&text, Some(on_error))
+}
+
+/// An expression for the names of a query's columns, as JSON strings with commas between.
+pub(super) fn names(dialect: &dyn Dialect, any_columns: &AnyColumns, sql: &str) -> String {
+    let all_names = dialect.joined(&json_text(dialect, "col_name"), ", ", Sorting::AsGiven);
+    format!("(select {all_names}\nfrom ({}) as named)", (any_columns.names)(sql))
+}
+
+/// The query in a form that keeps its order as a subquery.
+fn asked(query: &Probe) -> String {
+    let sql = query.untied.as_ref().unwrap_or(&query.sql);
+    match query.order {
+        RowOrder::Ordered => format!("{sql}\n{NO_LIMIT}"),
+        _ => sql.clone(),
     }
-    dialect.print(&text, Some(&on_error))
 }
 
 /// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each
 /// column. `figures` goes on with its select list, and may aggregate each row's `line`.
-pub(super) fn answer(
-    dialect: &dyn Dialect,
-    query: &Probe,
-    sorting: Sorting,
-    figures: &str,
-) -> String {
-    let mut asked = query.sql.clone();
-    if query.order == RowOrder::Ordered {
-        asked = format!("{asked}\n{NO_LIMIT}");
-    }
+pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting, figures: &str) -> String {
+    let asked = asked(query);
     let order = match sorting {
         Sorting::AsGiven => "",
         Sorting::ByBytes => " order by 1",
@@ -188,7 +232,7 @@ fn quoted_or_null(dialect: &dyn Dialect, text: &str) -> String {
 }
 
 /// An expression for a JSON string, or for `null`.
-fn json_text(dialect: &dyn Dialect, text: &str) -> String {
+pub fn json_text(dialect: &dyn Dialect, text: &str) -> String {
     let opening = "replace(".repeat(ESCAPES.len() - 1);
     let closings = ESCAPES.map(|(plain, code)| format!("{}, '{code}')", dialect.character(plain)));
     let escaped = format!(

@@ -215,6 +215,12 @@ fn print(state: &mut State, args: Args) -> Outcome {
     Ok("".into())
 }
 
+/// Tells the user something on behalf of the template that is being rendered.
+pub fn report(state: &State, message: Diagnostic) -> Outcome<()> {
+    Context::of(state)?.host.report(message);
+    Ok(())
+}
+
 fn store_result(state: &mut State, args: Args) -> Outcome {
     let table = args.get(2, "agate_table").unwrap_or_else(none);
     keep_result(

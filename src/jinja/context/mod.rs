@@ -22,6 +22,7 @@ use minijinja::{ErrorKind, State, Value};
 
 pub(super) use built_in::AdapterMacros;
 pub use column::is_column;
+pub use functions::report;
 pub use members::{bound_method, is_among, lacking, lacks, partial_dict};
 use package::Package;
 pub use relation::RelationValue;

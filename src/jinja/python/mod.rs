@@ -42,6 +42,7 @@ pub use itertools::zip;
 pub use json::parse_json;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_special;
+pub use operators::sorting;
 pub use predicates::comparison_named;
 pub use printing::{KeyOrder, are_ordered, from_json, json, key_order, repr, strict_json, text};
 pub(super) use strings::check_length;
