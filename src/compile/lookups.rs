@@ -139,7 +139,8 @@ impl NodeHost {
 
         let tokens = scan::scan(sql, self.syntax()).unwrap_or_default();
         let is_star = |two: &[scan::Token]| {
-            two[1].text == "*" && (two[0].is_any("select distinct") || matches!(two[0].text, "," | "."))
+            two[1].text == "*"
+                && (two[0].is_any("select distinct") || matches!(two[0].text, "," | "."))
         };
         if !tokens.windows(2).any(is_star) {
             return Ok(result);

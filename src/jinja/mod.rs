@@ -28,7 +28,9 @@ mod vars;
 pub mod yaml;
 
 pub use args::{Args, fail, function, readable};
-pub use context::{RelationValue, bound_method, is_among, is_column, lacking, lacks, partial_dict, report};
+pub use context::{
+    RelationValue, bound_method, is_among, is_column, lacking, lacks, partial_dict, report,
+};
 pub use engine::{Engine, Globals, Invocation, Mode};
 pub use fields::Fields;
 pub use host::{Host, NoProject, RefCall, Use};

@@ -25,7 +25,9 @@ pub(super) fn as_json(text: &str, type_name: &str) -> Option<Value> {
     if !python::is_collection(&value) {
         return Some(value);
     }
-    python::json(&value, KeyOrder::AsInserted, None).ok().map(Value::from)
+    python::json(&value, KeyOrder::AsInserted, None)
+        .ok()
+        .map(Value::from)
 }
 
 /// Reads an array as an engine prints it: `{a,"b c"}` or `[a, 'b,c']`.
@@ -44,7 +46,13 @@ impl<'a> Reader<'a> {
             ']' => ['[', ']', '\''],
             _ => return None,
         };
-        Some(Self { rest: text, item_type, open, close, quote })
+        Some(Self {
+            rest: text,
+            item_type,
+            open,
+            close,
+            quote,
+        })
     }
 
     fn takes(&mut self, character: char) -> bool {
@@ -111,7 +119,11 @@ mod tests {
     fn an_array_is_the_json_of_its_items() {
         for (text, type_name, expected) in [
             ("{{1,NULL},{3,4}}", "integer[]", "[[1, null], [3, 4]]"),
-            (r#"{a,"b \"c","NULL"}"#, "text[]", r#"["a", "b \"c", "NULL"]"#),
+            (
+                r#"{a,"b \"c","NULL"}"#,
+                "text[]",
+                r#"["a", "b \"c", "NULL"]"#,
+            ),
             ("[a b, 'c,d']", "VARCHAR[]", r#"["a b", "c,d"]"#),
             ("{}", "boolean[]", "[]"),
         ] {

@@ -3,8 +3,8 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::types::TypeQuery;
 use super::agate::Table;
+use super::types::TypeQuery;
 use super::{Effect, Fetch, Session, State, result};
 use crate::ir::{Answer, Assumption, Condition, Guarded, Probe, Question, Reading, RowOrder};
 use crate::jinja::{Outcome, Value, fail};
@@ -152,7 +152,10 @@ impl Session {
         };
         let origin = state.origins.get(&probe.sql).cloned().unwrap_or_default();
         // The check of the rows lists the columns, so the names are checked before it.
-        if let Some(answer) = answer.as_ref().filter(|it| it.names.is_some() && state.probes_any_columns) {
+        if let Some(answer) = answer
+            .as_ref()
+            .filter(|it| it.names.is_some() && state.probes_any_columns)
+        {
             let names = Assumption::Names(probe.clone(), answer.clone(), origin.clone());
             state.record(QueryFacts::default(), |_| Effect::Assume(names));
         }
@@ -296,7 +299,12 @@ fn analyze(sql: &str, syntax: &'static Syntax, stored: StoredColumns) -> (Probe,
 }
 
 /// The script checks the probe's answer if the template got one, and otherwise fetches its own.
-fn effect_of(mut probe: Probe, number: usize, answer: Option<Arc<Answer>>, origin: String) -> Effect {
+fn effect_of(
+    mut probe: Probe,
+    number: usize,
+    answer: Option<Arc<Answer>>,
+    origin: String,
+) -> Effect {
     match answer {
         Some(answer) => {
             // The script asks in the way that the probe did.

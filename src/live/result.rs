@@ -10,9 +10,9 @@ use indexmap::IndexSet;
 use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{ErrorKind, State};
 
-use super::clock::is_portable;
 use super::Session;
 use super::agate::{self, Label, Table};
+use super::clock::is_portable;
 use super::guards::{Subject, edit_named};
 use crate::ir::{CellType, Placeholder, Question, Reading};
 use crate::jinja::{
@@ -270,7 +270,9 @@ impl Part {
         }
 
         let labels = match method {
-            "print_table" | "print_csv" if self.is_placeholder() => return agate::warn_unprinted(state, method),
+            "print_table" | "print_csv" if self.is_placeholder() => {
+                return agate::warn_unprinted(state, method);
+            }
             _ => self.all_labels(),
         };
         if let Some(answer) = &self.answer {
@@ -325,7 +327,9 @@ impl Part {
 fn without_row_names(method: &str) -> Outcome {
     match method {
         "keys" => Ok(none()),
-        "items" | "dict" => Err(fail(format!("`{method}` needs rows that have names, as in dbt"))),
+        "items" | "dict" => Err(fail(format!(
+            "`{method}` needs rows that have names, as in dbt"
+        ))),
         _ => Err(ErrorKind::UnknownMethod.into()),
     }
 }

@@ -58,6 +58,10 @@ impl Session {
         if let Some(followed) = self.watch_figures(how, value) {
             return followed;
         }
+        // A macro asks this of each argument that has a default. No content changes the answer.
+        if matches!(how, Use::Test("__absent")) {
+            return value.clone();
+        }
         if let Some(followed) = self.follow_types(how, value) {
             return followed;
         }

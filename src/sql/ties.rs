@@ -21,8 +21,11 @@ impl CheckedQuery<'_> {
                 token.is(word) && scan::is_word_at(&self.tokens, at + 1, "by")
             };
             let start = outermost.iter().find(is_start)?.0 + 2;
-            let next = outermost.iter().find(|(at, token)| *at > start && token.is_any(next_words));
-            self.tokens.get(start..next.map_or(self.tokens.len(), |(at, _)| *at))
+            let next = outermost
+                .iter()
+                .find(|(at, token)| *at > start && token.is_any(next_words));
+            self.tokens
+                .get(start..next.map_or(self.tokens.len(), |(at, _)| *at))
         };
 
         // Another key would change which rows WITH TIES keeps, and cannot follow ORDER BY ALL.
@@ -32,7 +35,8 @@ impl CheckedQuery<'_> {
         }
 
         let text = self.text();
-        let offset = self.tokens.first()?.start - scan::scan(text, self.syntax).ok()?.first()?.start;
+        let offset =
+            self.tokens.first()?.start - scan::scan(text, self.syntax).ok()?.first()?.start;
         let positions: Vec<String> = (1..=width).map(|at| at.to_string()).collect();
         let keys = match select.distinct {
             Some(Distinct::Distinct) => positions.join(", "),
@@ -45,7 +49,8 @@ impl CheckedQuery<'_> {
                 if first.is("all") {
                     positions.join(", ")
                 } else {
-                    text.get(first.start - offset..keys.last()?.end() - offset)?.to_owned()
+                    text.get(first.start - offset..keys.last()?.end() - offset)?
+                        .to_owned()
                 }
             }
             _ => return None,
@@ -69,7 +74,10 @@ mod tests {
     #[test]
     fn the_keys_of_the_groups_end_the_order() {
         assert_eq!(
-            untied("\n select a, 1 from t group by a, f(b) having true order by count(*) desc limit 3;").unwrap(),
+            untied(
+                "\n select a, 1 from t group by a, f(b) having true order by count(*) desc limit 3;"
+            )
+            .unwrap(),
             "select a, 1 from t group by a, f(b) having true order by count(*) desc, a, f(b) limit 3"
         );
         assert_eq!(
@@ -82,6 +90,9 @@ mod tests {
     fn other_queries_keep_their_text() {
         assert_eq!(untied("select a, b from t order by b"), None);
         assert_eq!(untied("select a, b from t group by a, b"), None);
-        assert_eq!(untied("select a, b from t group by rollup (a, b) order by a"), None);
+        assert_eq!(
+            untied("select a, b from t group by rollup (a, b) order by a"),
+            None
+        );
     }
 }

@@ -53,7 +53,11 @@ fn print(text: &str, query: &str, on_error: OnError) -> String {
     ];
     let [head, middle, tail] = statement.map(|part| dollar_quoted("part", &part));
 
-    let cell = format!("({}, {})", Postgres.as_text("c%1$s"), Postgres.type_of("c%1$s"));
+    let cell = format!(
+        "({}, {})",
+        Postgres.as_text("c%1$s"),
+        Postgres.type_of("c%1$s")
+    );
     let writer = format!(
         "select {head} || string_agg('c' || n, ', ') || {middle}
   || string_agg(format('{cell}', n), ', ') || {tail}

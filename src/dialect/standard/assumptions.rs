@@ -51,11 +51,22 @@ pub fn assumption_holds(
         }
         Assumption::Names(query, answer, origin) => {
             let Some(any_columns) = dialect.any_columns() else {
-                return failure_if(dialect, &format!("{node}: the catalog is another engine's"), "true").into();
+                return failure_if(
+                    dialect,
+                    &format!("{node}: the catalog is another engine's"),
+                    "true",
+                )
+                .into();
             };
             let found = probe::names(dialect, any_columns, &query.sql);
             let condition = dialect.differs(&found, &dialect.literal(&answer.printed_names()));
-            let check = failure_if(dialect, &stale(&format!("the columns of the query at {origin} have changed")), &condition);
+            let check = failure_if(
+                dialect,
+                &stale(&format!(
+                    "the columns of the query at {origin} have changed"
+                )),
+                &condition,
+            );
             Sql::from(&UserSql::new(check, dialect.syntax()))
         }
         Assumption::Kind(relation, kind) => {

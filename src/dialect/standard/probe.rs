@@ -132,7 +132,9 @@ fn print_answer(dialect: &dyn Dialect, query: &Probe) -> String {
     let kind = dialect.kind_of(&relation.stored(dialect.syntax()));
     let absent = on_error(&dialect.literal(&format!("{relation} does not exist")));
     let instead = dialect.print(&absent, None);
-    dialect.either(&format!("{kind} is not null"), &asking, &instead).unwrap_or(asking)
+    dialect
+        .either(&format!("{kind} is not null"), &asking, &instead)
+        .unwrap_or(asking)
 }
 
 fn print_rows(dialect: &dyn Dialect, query: &Probe, on_error: OnError) -> String {
@@ -150,7 +152,10 @@ fn print_rows(dialect: &dyn Dialect, query: &Probe, on_error: OnError) -> String
             "'], \"types\": '",
             "coalesce(max(types), '[]')",
             "', \"rows\": ['",
-            &format!("coalesce({}, '')", dialect.joined("line", ", ", Sorting::AsGiven)),
+            &format!(
+                "coalesce({}, '')",
+                dialect.joined("line", ", ", Sorting::AsGiven)
+            ),
             "']'",
         ]);
         return (any_columns.print)(&fields, &asked(query), on_error);
@@ -173,7 +178,10 @@ fn print_rows(dialect: &dyn Dialect, query: &Probe, on_error: OnError) -> String
 /// An expression for the names of a query's columns, as JSON strings with commas between.
 pub(super) fn names(dialect: &dyn Dialect, any_columns: &AnyColumns, sql: &str) -> String {
     let all_names = dialect.joined(&json_text(dialect, "col_name"), ", ", Sorting::AsGiven);
-    format!("(select {all_names}\nfrom ({}) as named)", (any_columns.names)(sql))
+    format!(
+        "(select {all_names}\nfrom ({}) as named)",
+        (any_columns.names)(sql)
+    )
 }
 
 /// The query in a form that keeps its order as a subquery.
@@ -187,7 +195,12 @@ fn asked(query: &Probe) -> String {
 
 /// A query for one row: `all_rows`, as JSON arrays with commas between, and a `type_N` for each
 /// column. `figures` goes on with its select list, and may aggregate each row's `line`.
-pub(super) fn answer(dialect: &dyn Dialect, query: &Probe, sorting: Sorting, figures: &str) -> String {
+pub(super) fn answer(
+    dialect: &dyn Dialect,
+    query: &Probe,
+    sorting: Sorting,
+    figures: &str,
+) -> String {
     let asked = asked(query);
     let order = match sorting {
         Sorting::AsGiven => "",

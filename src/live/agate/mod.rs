@@ -42,7 +42,11 @@ impl Table {
             Some(names) => names.iter().cloned().map(Some).collect(),
             None => labels.unwrap_or_else(|| vec![None; width]),
         };
-        let row = |row| (0..width).map(|column| cell::value(answer, row, column)).collect();
+        let row = |row| {
+            (0..width)
+                .map(|column| cell::value(answer, row, column))
+                .collect()
+        };
         Self {
             labels: distinct_labels(labels),
             rows: (0..answer.rows.len()).map(row).collect(),
@@ -84,7 +88,10 @@ impl Table {
     fn with_rows(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         Self {
             labels: self.labels.clone(),
-            rows: rows.into_iter().filter_map(|row| self.rows.get(row).cloned()).collect(),
+            rows: rows
+                .into_iter()
+                .filter_map(|row| self.rows.get(row).cloned())
+                .collect(),
         }
     }
 
@@ -93,7 +100,10 @@ impl Table {
     }
 
     fn positions(&self, keys: &Value) -> Outcome<Vec<usize>> {
-        one_or_many(keys).iter().map(|key| self.position(key)).collect()
+        one_or_many(keys)
+            .iter()
+            .map(|key| self.position(key))
+            .collect()
     }
 
     /// What each row gives for a key: a column, several of them, or a macro that takes the row.
@@ -106,19 +116,33 @@ impl Table {
             }
             ValueKind::Seq | ValueKind::Iterable => {
                 let chosen = self.select(&self.positions(key)?);
-                Ok(chosen.rows.iter().map(|row| python::tuple(row.to_vec())).collect())
+                Ok(chosen
+                    .rows
+                    .iter()
+                    .map(|row| python::tuple(row.to_vec()))
+                    .collect())
             }
             _ => {
                 let rows = part.derived(self.with_rows(rows)).items();
-                rows.into_iter().map(|row| key.call(state, &[row])).collect()
+                rows.into_iter()
+                    .map(|row| key.call(state, &[row]))
+                    .collect()
             }
         }
     }
 
     fn select(&self, columns: &[usize]) -> Self {
-        let row = |row| columns.iter().map(|&column| self.cell(row, column)).collect();
+        let row = |row| {
+            columns
+                .iter()
+                .map(|&column| self.cell(row, column))
+                .collect()
+        };
         Self {
-            labels: columns.iter().map(|&column| self.labels[column].clone()).collect(),
+            labels: columns
+                .iter()
+                .map(|&column| self.labels[column].clone())
+                .collect(),
             rows: (0..self.rows.len()).map(row).collect(),
         }
     }
@@ -157,7 +181,11 @@ impl Table {
     fn order_by(&self, part: &Part, state: &mut State, args: &Args) -> Outcome<Self> {
         args.only("order_by", &["key", "reverse"])?;
         let mut keyed = vec![];
-        for (row, key) in self.keys(part, state, &args.need(0, "key")?)?.iter().enumerate() {
+        for (row, key) in self
+            .keys(part, state, &args.need(0, "key")?)?
+            .iter()
+            .enumerate()
+        {
             keyed.push(Keyed {
                 key: python::tuple(one_or_many(key).iter().map(nulls_last)),
                 item: row.into(),
@@ -172,7 +200,9 @@ impl Table {
         let key = match args.given(0, "key") {
             None => Vec::from_iter(0..self.labels.len()).into(),
             // agate compares generators for a list of keys, and so finds no two rows alike.
-            Some(key) if key.kind() == ValueKind::Seq => return Ok(self.with_rows(0..self.rows.len())),
+            Some(key) if key.kind() == ValueKind::Seq => {
+                return Ok(self.with_rows(0..self.rows.len()));
+            }
             Some(key) => key,
         };
         let groups = self.groups(part, state, &key)?;
@@ -180,7 +210,12 @@ impl Table {
     }
 
     /// The rows that have each key, in the order in which the keys first appear.
-    fn groups(&self, part: &Part, state: &mut State, key: &Value) -> Outcome<IndexMap<Value, Vec<usize>>> {
+    fn groups(
+        &self,
+        part: &Part,
+        state: &mut State,
+        key: &Value,
+    ) -> Outcome<IndexMap<Value, Vec<usize>>> {
         let mut groups: IndexMap<Value, Vec<usize>> = IndexMap::new();
         for (row, key) in self.keys(part, state, key)?.into_iter().enumerate() {
             groups.entry(key).or_default().push(row);
@@ -196,7 +231,8 @@ impl Table {
         }
         let column_name = name(&self.labels[self.position(&key)?]);
 
-        let (keys, mut groups): (Vec<_>, Vec<_>) = self.groups(part, state, &key)?.into_iter().unzip();
+        let (keys, mut groups): (Vec<_>, Vec<_>) =
+            self.groups(part, state, &key)?.into_iter().unzip();
         // agate keeps one table, without a key, for the sake of its columns.
         if groups.is_empty() {
             groups.push(vec![]);
@@ -204,7 +240,10 @@ impl Table {
         Ok(Value::from_object(TableSet {
             key_name: args.given(1, "key_name").unwrap_or(column_name),
             keys,
-            tables: groups.into_iter().map(|rows| part.derived(self.with_rows(rows))).collect(),
+            tables: groups
+                .into_iter()
+                .map(|rows| part.derived(self.with_rows(rows)))
+                .collect(),
         }))
     }
 }
@@ -220,7 +259,9 @@ pub(super) fn name(label: &Label) -> Value {
 /// The position of the column that `key` gives by its position or its name.
 pub(super) fn position(labels: &[Label], key: &Value) -> Option<usize> {
     if let Some(name) = key.as_str() {
-        return labels.iter().position(|label| label.as_deref() == Some(name));
+        return labels
+            .iter()
+            .position(|label| label.as_deref() == Some(name));
     }
     key.as_usize().filter(|&position| position < labels.len())
 }
@@ -263,18 +304,27 @@ pub(super) fn renamed(labels: &[Label], args: &Args) -> Outcome<Arc<[Label]>> {
     }
 
     if renamed.len() != labels.len() {
-        return Err(fail(format!("`rename` got {} names for {} columns", renamed.len(), labels.len())));
+        return Err(fail(format!(
+            "`rename` got {} names for {} columns",
+            renamed.len(),
+            labels.len()
+        )));
     }
     Ok(distinct_labels(renamed))
 }
 
 /// What `get` gives for a missing key. agate takes a default that is false for none.
 pub(super) fn default_of(args: &Args) -> Value {
-    args.get(1, "default").filter(Value::is_true).unwrap_or_else(none)
+    args.get(1, "default")
+        .filter(Value::is_true)
+        .unwrap_or_else(none)
 }
 
 pub(super) fn sorted(state: &State, values: Vec<Value>) -> Outcome<Vec<Value>> {
-    let keyed = values.into_iter().map(|item| Keyed { key: nulls_last(&item), item });
+    let keyed = values.into_iter().map(|item| Keyed {
+        key: nulls_last(&item),
+        item,
+    });
     sorting::sorted(state, keyed.collect(), Direction::Ascending).map(sorting::without_keys)
 }
 

@@ -11,7 +11,8 @@ const MORE: &str = "...";
 
 /// A template that only prints a result is not worth a probe, and an answer that goes stale.
 pub fn warn_unprinted(state: &State, method: &str) -> Outcome {
-    let message = format!("`{method}` prints nothing here, since only the run gets the query's rows");
+    let message =
+        format!("`{method}` prints nothing here, since only the run gets the query's rows");
     let help = "log the rows in a loop, which has the probe ask for them";
     report(state, Diagnostic::warning(message).help(help))?;
     Ok(none())
@@ -49,13 +50,24 @@ struct Printed {
 }
 
 pub(super) fn table(table: &Table, state: &mut State, args: &Args) -> Outcome {
-    let parameters = ["max_rows", "max_columns", "", "max_column_width", "", "max_precision"];
+    let parameters = [
+        "max_rows",
+        "max_columns",
+        "",
+        "max_column_width",
+        "",
+        "max_precision",
+    ];
     args.only("print_table", &parameters)?;
     let limit = |position: usize, default| match args.get(position, parameters[position]) {
         Some(given) => given.as_usize().unwrap_or(usize::MAX),
         None => default,
     };
-    let limits = Limits { rows: limit(0, 20), width: limit(3, 20), places: limit(5, 3) };
+    let limits = Limits {
+        rows: limit(0, 20),
+        width: limit(3, 20),
+        places: limit(5, 3),
+    };
     let shown_rows = table.rows.len().min(limits.rows);
 
     let mut columns = vec![];
@@ -63,26 +75,46 @@ pub(super) fn table(table: &Table, state: &mut State, args: &Args) -> Outcome {
         let cells: Vec<Value> = (0..shown_rows).map(|row| table.cell(row, column)).collect();
         let is_text = table.rows.iter().any(|row| row[column].as_str().is_some());
         if column == limit(1, 6) {
-            columns.push(Printed { cells: vec![MORE.to_owned(); shown_rows + 1], is_text });
+            columns.push(Printed {
+                cells: vec![MORE.to_owned(); shown_rows + 1],
+                is_text,
+            });
             break;
         }
-        columns.push(Printed { cells: texts(state, name, cells, &limits)?, is_text });
+        columns.push(Printed {
+            cells: texts(state, name, cells, &limits)?,
+            is_text,
+        });
     }
 
-    let mut lines = vec![String::from("|"); shown_rows + 2 + usize::from(shown_rows < table.rows.len())];
+    let mut lines =
+        vec![String::from("|"); shown_rows + 2 + usize::from(shown_rows < table.rows.len())];
     for Printed { mut cells, is_text } in columns {
-        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        let width = cells
+            .iter()
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0);
         cells.insert(1, "-".repeat(width));
         cells.push(MORE.to_owned());
         for (line, cell) in lines.iter_mut().zip(cells) {
-            *line += &if is_text { format!(" {cell:<width$} |") } else { format!(" {cell:>width$} |") };
+            *line += &if is_text {
+                format!(" {cell:<width$} |")
+            } else {
+                format!(" {cell:>width$} |")
+            };
         }
     }
     print(state, &lines)
 }
 
 /// A column's name and cells, cut to the width. Its decimals all have the same places.
-fn texts(state: &mut State, name: Value, cells: Vec<Value>, limits: &Limits) -> Outcome<Vec<String>> {
+fn texts(
+    state: &mut State,
+    name: Value,
+    cells: Vec<Value>,
+    limits: &Limits,
+) -> Outcome<Vec<String>> {
     let needed = cells.iter().filter_map(places).max().unwrap_or(0);
     let more = if needed > limits.places { "…" } else { "" };
     let format = Value::from(format!("{{:,.{}f}}{more}", needed.min(limits.places)));
@@ -94,7 +126,11 @@ fn texts(state: &mut State, name: Value, cells: Vec<Value>, limits: &Limits) -> 
         }
         let mut text = text_of(&cell)?;
         if text.chars().count() > limits.width {
-            text = text.chars().take(limits.width.saturating_sub(MORE.len())).collect::<String>() + MORE;
+            text = text
+                .chars()
+                .take(limits.width.saturating_sub(MORE.len()))
+                .collect::<String>()
+                + MORE;
         }
         texts.push(text);
     }
@@ -109,7 +145,11 @@ fn places(cell: &Value) -> Option<usize> {
 }
 
 fn header(table: &Table) -> Outcome<Vec<Value>> {
-    table.labels.iter().map(|label| readable(name(label))).collect()
+    table
+        .labels
+        .iter()
+        .map(|label| readable(name(label)))
+        .collect()
 }
 
 fn text_of(cell: &Value) -> Outcome<String> {

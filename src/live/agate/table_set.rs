@@ -54,7 +54,9 @@ impl Object for TableSet {
             "column_names" => self.tables.first()?.get_attr(name).ok(),
             "column_types" | "key_type" => Some(lacking(&format!("TableSet.{name}"))),
             _ => {
-                let is_method = [ON_EACH_TABLE, OF_A_MAPPING, LACKING].iter().any(|names| is_among(names, name));
+                let is_method = [ON_EACH_TABLE, OF_A_MAPPING, LACKING]
+                    .iter()
+                    .any(|names| is_among(names, name));
                 is_method.then(|| bound_method(Value::from_dyn_object(self.clone()), name))
             }
         }
@@ -68,7 +70,10 @@ impl Object for TableSet {
         match method {
             "keys" => Ok(python::tuple(self.keys.clone())),
             "values" => Ok(python::tuple(self.tables.clone())),
-            "items" => Ok(python::tuple(self.entries().map(|(key, table)| python::tuple([key, table])))),
+            "items" => Ok(python::tuple(
+                self.entries()
+                    .map(|(key, table)| python::tuple([key, table])),
+            )),
             "dict" => Ok(Value::from_object(self.entries().collect::<Map>())),
             "get" => {
                 let args = Args::new(args);
