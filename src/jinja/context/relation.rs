@@ -178,7 +178,7 @@ impl RelationValue {
         }
         if names_table && self.window.is_some() {
             let error = Diagnostic::error(format!(
-                "{} is cut to a microbatch's window, or by --empty or --sample, and cannot keep that on another path",
+                "{} is cut to a microbatch's window, or by --empty or --sample, which another path would lose",
                 self.relation
             ));
             let help = "declare the other table as a source with an `event_time`, and read that";
