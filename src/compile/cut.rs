@@ -16,9 +16,11 @@ impl NodeHost {
     pub fn cuts(&self, reader: NodeId, input: NodeId) -> bool {
         let manifest = &self.compiler.manifest;
         let inputs = &self.compiler.options.inputs;
-        let is_sampled = inputs.sample.is_some()
-            && manifest[input].spec.event_time.is_some()
-            && matches!(manifest[reader].kind(), Kind::Model | Kind::Snapshot);
+        let reader = &manifest[reader];
+        let takes_samples =
+            matches!(reader.kind(), Kind::Model | Kind::Snapshot) || reader.is_inline();
+        let is_sampled =
+            inputs.sample.is_some() && manifest[input].spec.event_time.is_some() && takes_samples;
         inputs.empty || is_sampled
     }
 

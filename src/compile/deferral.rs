@@ -9,7 +9,7 @@ use crate::ir::ForeignTable;
 use crate::ir::spec::{Materialization, Rule};
 use crate::manifest::{Deferred, Graph, Kind, NodeId};
 use crate::options::{Inputs, Options};
-use crate::sql::{RelationKind, writes};
+use crate::sql::{self, Relation, RelationKind, writes};
 
 /// Renders the counterparts of the deferred nodes among `needed`, since a model's columns may
 /// depend on the target.
@@ -84,7 +84,7 @@ impl NodeHost {
         };
         let there = &deferral.environment.label;
         self.refuse_shared_name(there)?;
-        self.refuse_writes(compiled, there)?;
+        self.refuse_writes(compiled)?;
         self.leave_out_foreign_keys(compiled, there);
         self.warn_of_inputs(there);
         Ok(())
@@ -121,7 +121,7 @@ impl NodeHost {
         )))
     }
 
-    fn refuse_writes(&self, compiled: &Compiled, there: &str) -> Result<()> {
+    fn refuse_writes(&self, compiled: &Compiled) -> Result<()> {
         let mut texts = vec![];
         let mut actions = vec![&compiled.actions];
         for hook in compiled.pre_hooks.iter().chain(&compiled.post_hooks) {
@@ -149,14 +149,38 @@ impl NodeHost {
                 texts.push(&sql.value);
             }
         }
+        self.refuse_writes_in(&texts)
+    }
 
+    /// Fails if these statements, which share a session, may change the other environment.
+    pub(super) fn refuse_writes_in(&self, texts: &[&str]) -> Result<()> {
         let manifest = &self.compiler.manifest;
-        let mut written = texts
-            .into_iter()
-            .flat_map(|text| writes::targets(text, self.syntax()));
-        let Some(relation) = written.find(|it| manifest.belongs_elsewhere(it)) else {
+        let Some(deferral) = &manifest.deferral else {
             return Ok(());
         };
+        let syntax = self.syntax();
+        let has_bare_target = texts.iter().any(|it| writes::has_bare_target(it, syntax));
+
+        let mut written = vec![];
+        for text in texts {
+            let targets = writes::targets(text, syntax);
+            let statements = sql::statements(text, syntax).unwrap_or_default();
+            if statements
+                .iter()
+                .any(|it| it.starts_with_any("insert update delete merge with"))
+            {
+                written.extend(targets.iter().flat_map(|it| self.behind_view(it)));
+            }
+            written.extend(targets);
+            if has_bare_target {
+                written.extend(writes::searched_schemas(text, syntax));
+            }
+        }
+
+        let Some(relation) = written.iter().find(|it| manifest.belongs_elsewhere(it)) else {
+            return Ok(());
+        };
+        let there = &deferral.environment.label;
         let error = Diagnostic::error(format!(
             "a statement of `{}` may change {}, which belongs to {there}",
             self.node().label(),
@@ -165,6 +189,28 @@ impl NodeHost {
         Err(error.help(
             "a run never writes where it defers to: select that model too, or run the statement only for that target",
         ))
+    }
+
+    /// The deferred relations to which a view of the project may pass on a change of its rows.
+    fn behind_view(&self, relation: &Relation) -> Vec<Relation> {
+        let manifest = &self.compiler.manifest;
+        let through_views = |id: NodeId| {
+            let node = &manifest[id];
+            let is_view = node.builds() == Some(RelationKind::View) || node.is_ephemeral();
+            if is_view && !node.is_deferred() {
+                &node.parents[..]
+            } else {
+                &[]
+            }
+        };
+
+        let mut behind = vec![];
+        for id in Graph::reach(manifest.builder(relation), usize::MAX, through_views) {
+            if manifest[id].is_deferred() {
+                behind.push(manifest[id].read_relation().clone());
+            }
+        }
+        behind
     }
 
     /// Such a key would stop the other environment from deleting rows and from rebuilding the table.

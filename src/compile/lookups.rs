@@ -113,7 +113,13 @@ impl NodeHost {
             let elsewhere = self.session.catalog().counterpart(relation, self.syntax());
             let listed = self.listed(relation).or(elsewhere.cloned());
             let is_absent = listed.is_some_and(|listed| listed.kind.is_none());
-            if !is_absent || builder.is_some() || is_new {
+            // A later run has the table, and no script would check that the catalog is out of date.
+            let shows_later_run = self.is_own(relation)
+                && self
+                    .compiler
+                    .shown(self.id)
+                    .is_some_and(|show| show.incremental);
+            if !is_absent || builder.is_some() || is_new || shows_later_run {
                 return Err(self.unknown(relation, &format!("the columns of {relation} are")));
             }
             self.session

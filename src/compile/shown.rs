@@ -95,6 +95,10 @@ pub(super) fn keep(host: &Arc<NodeHost>, rendered: &RenderedBody, show: &Show) -
         }
     }
 
+    let before: Vec<&str> = header.iter().map(String::as_str).collect();
+    host.refuse_writes_in(&before)?;
+    refuse_select_into(host, sql.as_str())?;
+
     report_effects(host, rendered, kind);
     let query = BareQuery {
         id: host.id,
@@ -103,6 +107,21 @@ pub(super) fn keep(host: &Arc<NodeHost>, rendered: &RenderedBody, show: &Show) -
         sql: bare::within_limit(host, sql, show.limit),
     };
     locked(&host.compiler.queries).push(query);
+    Ok(())
+}
+
+/// Inside a script the engine refuses it, but by itself it would make a table.
+fn refuse_select_into(host: &NodeHost, sql: &str) -> Result<()> {
+    let statements = crate::sql::statements(sql, host.syntax()).unwrap_or_default();
+    // UNPIVOT has an INTO of its own.
+    let has_into = statements
+        .iter()
+        .any(|it| it.has("into") && !it.has("unpivot") && !it.has("pivot_longer"));
+    if has_into && may_write(host, sql) {
+        let label = host.node().label();
+        let message = format!("`{label}` selects INTO something, but a query may only read");
+        return Err(Diagnostic::error(message).at(host.node().place.clone()));
+    }
     Ok(())
 }
 

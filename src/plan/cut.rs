@@ -8,55 +8,69 @@ use super::Planner;
 use crate::compile::{Hook, run_by_macros};
 use crate::ir::spec::LoadMethod;
 use crate::ir::{Check, LATER_RUN, MergeRows, Period, Step};
-use crate::sql::writes;
+use crate::manifest::Kind;
+use crate::sql::{Relation, writes};
 
 impl Planner<'_> {
-    /// Stops a later run that would delete rows which its inputs cannot bring back.
+    /// Stops a run that would delete rows which its inputs cannot bring back.
     pub(super) fn refuse_losing_rows(&mut self) {
         let Some(flag) = self.options.inputs.cutting_flag() else {
             return;
         };
-        if !self.node.spec.keeps_rows() {
+        if !matches!(self.node.kind(), Kind::Model | Kind::Snapshot) {
             return;
         }
-        let Some(cause) = self.deletion_by_statement().or(self.deletion_by_sample()) else {
-            return;
-        };
+        let syntax = self.dialect.syntax();
+        let own = self.relation.key(syntax);
+        let deleted = self.stored_tables_deleted_from();
 
-        let message = format!(
-            "{flag} would lose stored rows of {}, since {cause}",
-            self.relation
-        );
-        self.steps
-            .push_when(&[LATER_RUN], Step::Check(Check::Failure(message)));
+        if let Some(other) = deleted.iter().find(|it| it.key(syntax) != own) {
+            let label = self.node.label();
+            let message = format!(
+                "{flag} would lose stored rows of {other}, since a hook or a macro deletes from it; exclude {label}"
+            );
+            self.steps.push(Step::Check(Check::Failure(message)));
+        } else {
+            let cause = if deleted.is_empty() {
+                self.deletion_by_sample()
+            } else {
+                Some("a hook or a macro deletes from it; exclude it, or drop the table first")
+            };
+            let Some(cause) = cause.filter(|_| self.node.spec.keeps_rows()) else {
+                return;
+            };
+            let message = format!(
+                "{flag} would lose stored rows of {}, since {cause}",
+                self.relation
+            );
+            self.steps
+                .push_when(&[LATER_RUN], Step::Check(Check::Failure(message)));
+        }
+
         if self.compiled.pre_hooks.iter().any(|it| !it.in_transaction) {
             self.end_unit();
         }
     }
 
-    fn deletion_by_statement(&self) -> Option<&'static str> {
+    /// The snapshots and incremental tables from which the node's hooks and macros delete.
+    fn stored_tables_deleted_from(&self) -> Vec<Relation> {
         let compiled = self.compiled;
         let syntax = self.dialect.syntax();
         let hooks = compiled.pre_hooks.iter().chain(&compiled.post_hooks);
         let mut statements = run_by_macros(&compiled.actions);
         statements.extend(hooks.flat_map(Hook::statements));
 
-        let own = self.relation.key(syntax);
+        let mut tables = vec![];
         for statement in statements {
-            let scanned = statement.scanned();
-            let deletes = scanned.starts_with_any("delete truncate")
-                || scanned.starts_with_any("with merge") && scanned.has("delete");
-            if deletes
-                && writes::targets(statement.text(), syntax)
-                    .iter()
-                    .any(|it| it.key(syntax) == own)
-            {
-                return Some(
-                    "a hook or a macro deletes from it; exclude it, or drop the table first",
-                );
+            if writes::deletes(statement.text(), syntax) {
+                tables.extend(writes::targets(statement.text(), syntax));
             }
         }
-        None
+        tables.retain(|table| {
+            let builder = self.manifest.builder(table);
+            builder.is_some_and(|id| self.manifest[id].spec.keeps_rows())
+        });
+        tables
     }
 
     /// Under `--empty` nothing is loaded at all.

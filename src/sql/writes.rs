@@ -16,7 +16,7 @@ struct Place {
 /// identifier.
 pub fn targets(sql: &str, syntax: &Syntax) -> Vec<Relation> {
     let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    let runs_text = scan::is_word_at(&tokens, 0, "do call execute prepare");
+    let runs_text = runs_text(&tokens);
 
     let mut found = vec![];
     let mut outer = vec![];
@@ -25,13 +25,15 @@ pub fn targets(sql: &str, syntax: &Syntax) -> Vec<Relation> {
     while let Some(token) = tokens.get(at) {
         let follows = |words| at > 0 && tokens[at - 1].is_any(words);
         let parts = dotted_name(&tokens[at..], syntax);
+        let moves_there = follows("schema") && at > 1 && tokens[at - 2].is("set");
+        let may_change = !place.only_reads || moves_there;
         match token.kind {
             Kind::Open => outer.push(place),
             Kind::Close => place = outer.pop().unwrap_or_default(),
             Kind::Semicolon => place = Place::default(),
             Kind::String if runs_text => found.extend(targets(&unquoted(token.text), syntax)),
             _ if place.only_reads && parts.len() > 1 || follows("like") => {}
-            _ if !place.only_reads && names_schema(&tokens, at) && !parts.is_empty() => {
+            _ if may_change && names_schema(&tokens, at) && !parts.is_empty() => {
                 found.push(relation(&[&parts[..], &[String::new()]].concat()));
             }
             _ if parts.len() > 1 => {
@@ -44,6 +46,73 @@ pub fn targets(sql: &str, syntax: &Syntax) -> Vec<Relation> {
         at += (2 * parts.len()).saturating_sub(1).max(1);
     }
     found
+}
+
+/// Whether the statement's strings may be code, as in DO or in a block with EXECUTE.
+fn runs_text(tokens: &[Token]) -> bool {
+    scan::is_word_at(tokens, 0, "do call prepare") || tokens.iter().any(|it| it.is("execute"))
+}
+
+/// Whether the statement, or the code in its strings, removes rows.
+pub fn deletes(sql: &str, syntax: &Syntax) -> bool {
+    let tokens = scan::scan(sql, syntax).unwrap_or_default();
+    let runs_text = runs_text(&tokens);
+    tokens.iter().enumerate().any(|(at, token)| {
+        if token.kind == Kind::String {
+            return runs_text && deletes(&unquoted(token.text), syntax);
+        }
+        let starts_statement = at == 0
+            || matches!(
+                tokens[at - 1].kind,
+                Kind::Semicolon | Kind::Open | Kind::Close
+            )
+            || tokens[at - 1].is_any("begin then else loop");
+        let is_call = tokens.get(at + 1).is_some_and(|it| it.kind == Kind::Open);
+        token.is_any("delete truncate") && starts_statement && !is_call
+    })
+}
+
+/// The schemas in which the statement has the session look for names, as in USE or SET search_path.
+pub fn searched_schemas(sql: &str, syntax: &Syntax) -> Vec<Relation> {
+    let tokens = scan::scan(sql, syntax).unwrap_or_default();
+    let names_path = tokens.iter().any(|it| it.is_any("search_path schema"));
+    let sets_path = scan::is_word_at(&tokens, 0, "set") && names_path;
+    if !sets_path && !scan::is_word_at(&tokens, 0, "use") {
+        return vec![];
+    }
+
+    let mut names = vec![];
+    for token in &tokens {
+        if token.kind == Kind::String {
+            let list = unquoted(token.text);
+            let listed = scan::scan(&list, syntax).unwrap_or_default();
+            names.extend(listed.iter().filter_map(|it| it.name(syntax)));
+        }
+        names.extend(token.name(syntax));
+    }
+    let whole_schema = |name| relation(&[name, String::new()]);
+    names.into_iter().map(whole_schema).collect()
+}
+
+/// Whether the statement may change a relation that it names without a schema.
+pub fn has_bare_target(sql: &str, syntax: &Syntax) -> bool {
+    const BEFORE_NAME: &str = "into from table view materialized only if not exists or replace";
+
+    let tokens = scan::scan(sql, syntax).unwrap_or_default();
+    let runs_text = runs_text(&tokens);
+    tokens.iter().enumerate().any(|(at, token)| {
+        if token.kind == Kind::String {
+            return runs_text && has_bare_target(&unquoted(token.text), syntax);
+        }
+        if !token.is_any("insert update delete merge truncate drop alter create") {
+            return false;
+        }
+        let rest = &tokens[at + 1..];
+        let name = &rest[scan::count_leading(rest, BEFORE_NAME)..];
+        let is_clause =
+            scan::is_word_at(name, 0, "set column constraint index unique temp temporary");
+        !is_clause && dotted_name(name, syntax).len() == 1
+    })
 }
 
 impl Place {
@@ -138,6 +207,8 @@ mod tests {
             "drop schema if exists prod cascade",
             "do $x$ begin perform 1; delete from prod.t; end $x$",
             "call purge('prod.t')",
+            "do $$ begin execute 'truncate prod.t'; end $$",
+            "alter table dev.t set schema prod",
         ] {
             assert!(changes_prod(sql), "{sql}");
         }
@@ -149,6 +220,7 @@ mod tests {
             "update dev.t set a = prod.t.a from prod.t",
             "merge into dev.t using prod.t on a when matched then delete",
             "create table dev.t (like prod.t)",
+            "do $$ begin execute 'insert into dev.t select * from prod.t'; end $$",
         ] {
             assert!(!changes_prod(sql), "{sql}");
         }

@@ -30,3 +30,16 @@ gives '2|2024-01-03 00:00:00' -s daily --event-time-start 2024-01-03 --event-tim
 gives '2001|36' -s stamped --clock 2001-02-03
 gives Asia/Tokyo -s zoned
 delsert show -s zoned --bare >../said; lacks Tokyo
+
+gives 2 --inline "select id from {{ ref('events') }}" --sample '{start: 2024-01-03, end: 2024-01-04}'
+
+# A catalog from before the first build says nothing of a later run's table.
+sql 'create table raw as select 1 as id'
+model late "{{ config(materialized='incremental') }} select * from raw
+  {% if is_incremental() %}{% for c in adapter.get_columns_in_relation(this) %} where {{ c.name }} > 1{% endfor %}{% endif %}"
+delsert show -q -s late --incremental --probe | psql -X >../early.json
+build -s late --full-refresh
+refused '[-]-probe' -s late --incremental --catalog ../early.json
+delsert show -q -s late --incremental --catalog ../early.json --probe | psql -X >../answers.json
+gives '' -s late --incremental --catalog ../answers.json
+delsert show -s late --incremental --catalog ../answers.json >../said; says 'where id > 1'
