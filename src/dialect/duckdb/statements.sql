@@ -427,7 +427,7 @@ set variable delsert_deleted = getvariable('delsert_deleted') - (select count(*)
 --- keep_verdict
 set variable delsert_verdict = ifnull(getvariable('delsert_verdict'), (
   select {status: if(failed = 1, 'fail', 'warn'), message: message,
-    failures: try_cast(regexp_extract(message, ': failures = (-?\d+)', 1) as bigint)} from (
+    failures: try_cast(regexp_extract(message, '^test .*: failures = (-?\d+)', 1) as bigint)} from (
 {{query}}
 )))
 

@@ -12,9 +12,10 @@ prepare delsert_settle from 'select status, message, if(status = ''pass'', 0, co
       when not is_test then ''success''
       when message is null then ''pass'' else ''warn'' end as status
     from (select is_test, message, case when is_test and message like ''unit test % failed: %'' then ''1''
-        when is_test
-          then nullif(substr(regexp_substr(message, '': failures = -?[0-9]{1,18}''), 14), '''') end as counted
+        when is_test and locate(opening, message) = 1
+          then nullif(regexp_substr(substr(message, char_length(opening) + 1), ''^-?[0-9]{1,18}''), '''') end as counted
       from (select @delsert_id like ''test.%'' or @delsert_id like ''unit_test.%'' as is_test,
+        concat(''test '', cast(@delsert_name as char), '': failures = '') as opening,
         ifnull(cast(@delsert_failure as char), substr(cast(@verdict as char), 2)) as message) as said) as counts
   ) as node';
 prepare delsert_tally from 'set @delsert_is_over = true,

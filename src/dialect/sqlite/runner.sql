@@ -9,7 +9,8 @@ create temp table delsert_node (id, name, next, is_skipped, is_alone, is_over,
 create temp table delsert_verdict (failed, message);
 create temp table delsert_tally as select 0 as succeeded, 0 as warned;
 create temp view delsert_outcome as
-  select *, iif(message is null, null, cast(substr(message, instr(message, ': failures = ') + 13) as int)) as failures,
+  select *, case when message glob 'unit test *' then 1
+      else cast(substr(message, length('test ' || name || ': failures = ') + 1) as int) end as failures,
     case when is_skipped then 'skipped'
       when id not glob 'test.*' and id not glob 'unit_test.*' then 'success'
       when failed is null then 'pass'

@@ -74,9 +74,9 @@ print_line() {
     [ $client_status != 0 ] || status=success
   else
     case $client_status:$said in
-      0:*': failures = '[0-9-]*) status=warn ;;
+      0:*"test $name: failures = "[0-9-]*) status=warn ;;
       0:*) status=pass ;;
-      *': failures = '[0-9-]*) status=fail ;;
+      *"test $name: failures = "[0-9-]*) status=fail ;;
       *) status=error ;;
     esac
   fi
