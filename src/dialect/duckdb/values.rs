@@ -85,8 +85,10 @@ fn read(cell: &str, reading: &Reading) -> String {
         Reading::Edited(text, Operator::Lower) => format!("lower({})", read(cell, text)),
         Reading::Edited(text, Operator::Upper) => format!("upper({})", read(cell, text)),
         Reading::Edited(text, _) => {
-            let blanks = "' ' || chr(9) || chr(10) || chr(13)";
-            format!("trim({}, {blanks})", read(cell, text))
+            // All that Python takes for space.
+            let spaces = r"[\pZ\t-\r\x1c-\x1f\x85]+";
+            let text = read(cell, text);
+            format!("regexp_replace({text},\n    '^{spaces}|{spaces}$', '', 'g')")
         }
         // Bytes have no collation.
         Reading::IsAmong(text, texts) => {

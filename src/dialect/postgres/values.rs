@@ -56,11 +56,29 @@ pub(super) fn edited(text: &str, edit: &Operator) -> String {
     }
 }
 
+/// An expression for a text without what Python takes for space at its ends. Only a database in UTF-8 is sure to
+/// have the spaces beyond ASCII.
+fn stripped(text: &str) -> String {
+    let wide_spaces = String::from_iter(('\u{80}'..='\u{3000}').filter(|it| it.is_whitespace()));
+    let bytes = String::from_iter(wide_spaces.bytes().map(|byte| format!("{byte:02x}")));
+    format!(
+        "btrim({text}, E' \\t\\n\\x0b\\f\\r\\x1c\\x1d\\x1e\\x1f'\n      \
+         || case getdatabaseencoding() when 'UTF8' then convert_from(decode(\n      \
+         '{bytes}',\n      'hex'), 'UTF8') else '' end)"
+    )
+}
+
+/// dbt's driver reads JSON's null as none too.
+fn is_none(cell: &str) -> String {
+    format!("coalesce(to_jsonb({cell}) = 'null', true)")
+}
+
 /// See [`Reading::Type`]. COALESCE gives a domain's base type, and JSON has no number for NaN.
 fn type_of(cell: &str) -> String {
     let base = format!("pg_typeof(coalesce({cell}, null))::text");
+    let is_none = is_none(cell);
     format!(
-        "case when {cell} is null then 'none'\n      \
+        "case when {is_none} then 'none'\n      \
          when {base} ~ '^(date|timestamp with.*)$' then 'time'\n      \
          when {base} in ('numeric', 'real', 'double precision') then 'number'\n      \
          else coalesce(substring(jsonb_typeof(to_jsonb({cell})) from 'number|boolean'), 'string') end"
@@ -284,9 +302,7 @@ impl Block<'_> {
                 as_text()
             ),
             Reading::Type => type_of(cell),
-            Reading::Edited(text, Operator::Trim) => {
-                edited(&self.reading(cell, text), &Operator::Trim)
-            }
+            Reading::Edited(text, Operator::Trim) => stripped(&self.reading(cell, text)),
             // In some locales, even a letter of ASCII has another case than in Python.
             Reading::Edited(text, edit) => edited(
                 &format!(r#"{} collate "C""#, self.reading(cell, text)),
@@ -300,9 +316,10 @@ impl Block<'_> {
                 )
             }
             Reading::Time(format) => formatted(&format!("{cell}::timestamp"), format),
-            Reading::IsNone => format!("({cell} is null)::text"),
+            Reading::IsNone => format!("{}::text", is_none(cell)),
+            // An empty array is true, since a template gets its JSON text.
             Reading::IsFalse => {
-                format!(r#"coalesce(to_jsonb({cell}) in ('0', 'false', '""', '[]'), true)::text"#)
+                format!(r#"coalesce(to_jsonb({cell}) in ('0', 'false', '""', 'null'), true)::text"#)
             }
         }
     }
