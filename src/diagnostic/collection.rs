@@ -89,6 +89,7 @@ struct Identity {
     /// A first note with no place adds to the message. One with a place only tells how the fault
     /// was reached, such as by which call of a macro.
     detail: Option<String>,
+    repeat: usize,
 }
 
 impl Identity {
@@ -101,6 +102,7 @@ impl Identity {
             place: Place::of(diagnostic),
             message: diagnostic.message.clone(),
             detail,
+            repeat: diagnostic.repeat,
         }
     }
 }

@@ -47,6 +47,8 @@ pub struct Details {
     pub event: Option<&'static str>,
     /// An answer from the database may mend it.
     pub needs_probe: bool,
+    /// How often its template has printed the same line before.
+    pub repeat: usize,
 }
 
 impl Diagnostic {
@@ -60,6 +62,7 @@ impl Diagnostic {
             nodes: vec![],
             event: None,
             needs_probe: false,
+            repeat: 0,
         }))
     }
 
@@ -124,6 +127,10 @@ impl Diagnostic {
     pub fn needing_probe(mut self) -> Self {
         self.0.needs_probe = true;
         self
+    }
+
+    pub fn set_repeat(&mut self, repeat: usize) {
+        self.0.repeat = repeat;
     }
 
     pub fn with_level(mut self, level: Level) -> Self {

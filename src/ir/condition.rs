@@ -1,6 +1,6 @@
 //! What a script finds out as it runs, and things that depend on that.
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question {
     /// The relation was a table when the script began.
     Stored,
@@ -13,7 +13,7 @@ pub enum Question {
 }
 
 /// A question with one of its two answers.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub question: Question,
     pub holds: bool,

@@ -6,7 +6,7 @@ use std::mem;
 use rustc_hash::FxHashMap;
 
 use super::{Effect, Session, State};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Level};
 use crate::ir::{Condition, Guarded, Placeholder, has_placeholders};
 
 /// One call of `log`, `print` or `exceptions.warn`.
@@ -56,12 +56,31 @@ impl Session {
 }
 
 impl State {
+    /// The messages of all branches. A line that one branch prints again is numbered, so that the compile prints it
+    /// again too.
+    fn take_noted(&mut self) -> Vec<Noted> {
+        let mut all = self.messages.take().unwrap_or_default();
+        let mut counts: FxHashMap<(String, Vec<Condition>), usize> = FxHashMap::default();
+        for noted in &mut all {
+            if noted.message.of_compile.level != Level::Info {
+                continue;
+            }
+
+            let key = |depth: usize| (noted.text().to_owned(), noted.when[..depth].to_vec());
+            let depth = noted.when.len();
+            let earlier = (0..=depth).filter_map(|it| counts.get(&key(it))).sum();
+            *counts.entry(key(depth)).or_default() += 1;
+            noted.message.of_compile.set_repeat(earlier);
+        }
+        all
+    }
+
     /// What the current template asks and says, in order. `branches` are all that it has.
     pub(super) fn requests_and_messages(
         &mut self,
         branches: &[&[Condition]],
     ) -> Vec<Guarded<Effect>> {
-        let noted = self.messages.take().unwrap_or_default();
+        let noted = self.take_noted();
         let are_alike = said_alike(&noted, branches);
 
         let mut effects = vec![];
@@ -85,7 +104,7 @@ impl State {
 
     /// After an error there is no script, so the compile says what led up to it.
     pub(super) fn leave_messages_to_compile(&mut self) {
-        for noted in self.messages.take().unwrap_or_default() {
+        for noted in self.take_noted() {
             if self.branch.taken.starts_with(&noted.when) && !has_placeholders(noted.text()) {
                 self.for_compile.push(noted.message.of_compile);
             }

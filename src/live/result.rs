@@ -271,6 +271,10 @@ impl Part {
 
         let labels = match method {
             "print_table" | "print_csv" if self.is_placeholder() => {
+                // This rendering is done again with the probe's answers, which may hold these rows.
+                if self.session.is_void() {
+                    return Ok(none());
+                }
                 return agate::warn_unprinted(state, method);
             }
             _ => self.all_labels(),

@@ -18,14 +18,21 @@ pub fn warn_unprinted(state: &State, method: &str) -> Outcome {
     Ok(none())
 }
 
-pub(super) fn csv(table: &Table, state: &State, args: &Args) -> Outcome {
+pub(super) fn csv(table: &Table, state: &mut State, args: &Args) -> Outcome {
     args.only("print_csv", &[])?;
     let mut lines = vec![];
     for row in [header(table)?.into()].iter().chain(&table.rows) {
         let mut fields = vec![];
         for cell in row.iter() {
-            let text = text_of(cell)?;
-            if text.contains([',', '"', '\n', '\r']) {
+            let text = if python::datetime::is_moment(cell) {
+                text_of(&cell.call_method(state, "isoformat", &[])?)?
+            } else {
+                text_of(cell)?
+            };
+
+            // An empty line would read as no row.
+            let is_empty_line = text.is_empty() && row.len() == 1;
+            if is_empty_line || text.contains([',', '"', '\n', '\r']) {
                 fields.push(format!("\"{}\"", text.replace('"', "\"\"")));
             } else {
                 fields.push(text);

@@ -48,6 +48,11 @@ pub fn parsed(text: &str) -> Option<Value> {
     Moment::from_iso(kind, text).ok().map(Value::from)
 }
 
+/// Whether it is a date or a time.
+pub fn is_moment(value: &Value) -> bool {
+    value.downcast_object_ref::<Moment>().is_some()
+}
+
 /// How a date, a time or a duration prints inside a list: as the call that would make it.
 pub(super) fn repr(value: &Value) -> String {
     if let Some(moment) = value.downcast_object_ref::<Moment>() {
