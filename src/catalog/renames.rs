@@ -300,7 +300,7 @@ mod tests {
         ];
         let answer = Answer {
             rows: vec![vec![Some("prod".into())]],
-            ..Answer::default()..Answer::default()
+            ..Answer::default()
         };
         let outcomes = FxHashMap::from_iter([(probed.to_owned(), Ok(Arc::new(answer)))]);
 

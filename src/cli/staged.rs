@@ -235,7 +235,8 @@ fn command(inputs: &Inputs) -> Result<String> {
 fn word(text: &std::ffi::OsStr) -> Result<String> {
     let not_text = || {
         Diagnostic::fatal(format!(
-            "{FLAG} cannot pass on {text:?}, which is not UTF-8"
+            "{FLAG} cannot pass on `{}`, which is not UTF-8",
+            text.display()
         ))
     };
     text.to_str().map(shell_word).ok_or_else(not_text)

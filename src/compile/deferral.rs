@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::host::NodeHost;
 use super::{Action, Compiled, Compiler, Finished, compile_in_waves, doubt, run_by_macros};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::ForeignTable;
-use crate::ir::spec::{Materialization, Rule};
+use crate::ir::spec::{Contract, Materialization, Rule};
+use crate::ir::{ForeignTable, Statement};
 use crate::manifest::{Deferred, Graph, Kind, NodeId};
 use crate::options::{Inputs, Options};
 use crate::sql::{self, Relation, RelationKind, writes};
@@ -127,24 +127,19 @@ impl NodeHost {
         for hook in compiled.pre_hooks.iter().chain(&compiled.post_hooks) {
             actions.push(&hook.actions);
             let statements = hook.branches.iter().flat_map(|branch| &branch.item);
-            texts.extend(statements.filter(|it| !it.only_reads).map(|it| it.text()));
+            texts.extend(statements.filter(|it| !it.only_reads).map(Statement::text));
         }
         for actions in actions {
             let statements = run_by_macros(actions).into_iter();
-            texts.extend(statements.filter(|it| !it.only_reads).map(|it| it.text()));
+            texts.extend(statements.filter(|it| !it.only_reads).map(Statement::text));
             for action in actions {
                 if let Action::Fetch(fetch) = &action.item {
                     texts.push(fetch.sql.as_str());
                 }
             }
         }
-        for constraint in self
-            .node()
-            .spec
-            .contract
-            .iter()
-            .flat_map(|it| it.all_constraints())
-        {
+        let contract = self.node().spec.contract.iter();
+        for constraint in contract.flat_map(Contract::all_constraints) {
             if let Rule::References(sql) | Rule::Custom(sql) = &constraint.rule {
                 texts.push(&sql.value);
             }

@@ -5,6 +5,7 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
+use super::request::Request;
 use super::{Effect, Session, State};
 use crate::diagnostic::{Diagnostic, Level};
 use crate::ir::{Condition, Guarded, Placeholder, has_placeholders};
@@ -91,14 +92,14 @@ impl State {
                 continue;
             }
             let earlier = &self.requests[next..noted.requests_before];
-            effects.extend(earlier.iter().map(|it| it.guarded_effect()));
+            effects.extend(earlier.iter().map(Request::guarded_effect));
             next = noted.requests_before;
             effects.push(Guarded {
                 when: noted.when,
                 item: noted.message.of_script,
             });
         }
-        effects.extend(self.requests[next..].iter().map(|it| it.guarded_effect()));
+        effects.extend(self.requests[next..].iter().map(Request::guarded_effect));
         effects
     }
 

@@ -129,15 +129,13 @@ impl Node {
     }
 }
 
+/// The kind of a relation in this target, if it is there.
+type Stored<'a> = &'a dyn Fn(&Relation) -> Option<RelationKind>;
+
 impl Manifest {
     /// Defers each node that is not `selected`. `stored` tells which relations this target has, and
     /// is `None` if the other environment's count even so.
-    pub fn defer(
-        &mut self,
-        environment: Environment,
-        selected: &[bool],
-        stored: Option<&dyn Fn(&Relation) -> Option<RelationKind>>,
-    ) {
+    pub fn defer(&mut self, environment: Environment, selected: &[bool], stored: Option<Stored>) {
         let mut relations = FxHashMap::default();
         for other in environment.nodes.values().filter(|it| it.error.is_none()) {
             let reachable = other
@@ -190,12 +188,7 @@ impl Manifest {
         });
     }
 
-    fn choose(
-        &self,
-        node: &Node,
-        environment: &Environment,
-        stored: Option<&dyn Fn(&Relation) -> Option<RelationKind>>,
-    ) -> Deferred {
+    fn choose(&self, node: &Node, environment: &Environment, stored: Option<Stored>) -> Deferred {
         let Some(Counterpart {
             id,
             relation: Some(relation),

@@ -118,17 +118,7 @@ impl Manifest {
     pub fn build(project: Project, options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let dialect = project.profile.dialect;
         let engine = engine::of_project(&project, options, diagnostics)?;
-        let mut nodes = declare::all(&project, &engine, options.clock.now, diagnostics)?;
-        if let Some(asked) = &options.operation {
-            nodes.push(operation::declare(
-                &asked.name,
-                &project,
-                &engine.globals().library,
-            )?);
-        }
-        if let Some(template) = options.show.as_ref().and_then(|it| it.inline.as_ref()) {
-            nodes.push(inline::declare(template, &project));
-        }
+        let mut nodes = declare_nodes(&project, &engine, options, diagnostics)?;
         nodes.par_iter_mut().for_each(test_id::give_hash);
 
         let docs = Docs::of_project(&project, &engine, diagnostics);
@@ -263,6 +253,25 @@ impl Manifest {
         );
         error.note(note, None)
     }
+}
+
+/// The project's own nodes, and the one that `run-operation` or `show --inline` adds.
+fn declare_nodes(
+    project: &Project,
+    engine: &Engine,
+    options: &Options,
+    diagnostics: &Diagnostics,
+) -> Result<Vec<Node>> {
+    let mut nodes = declare::all(project, engine, options.clock.now, diagnostics)?;
+
+    if let Some(asked) = &options.operation {
+        let library = &engine.globals().library;
+        nodes.push(operation::declare(&asked.name, project, library)?);
+    }
+    if let Some(template) = options.show.as_ref().and_then(|it| it.inline.as_ref()) {
+        nodes.push(inline::declare(template, project));
+    }
+    Ok(nodes)
 }
 
 /// Whether it is an on-run hook of an installed package.

@@ -39,16 +39,12 @@ impl Run {
         let stored = |relation: &Relation| catalog.as_ref()?.relation(relation, syntax)?.kind;
 
         let selected = self.own_nodes()?;
-        let mut manifest = match Arc::try_unwrap(self.manifest) {
-            Ok(manifest) => manifest,
-            Err(_) => {
-                let ignored = Diagnostics::default();
-                Manifest::build(
-                    Project::load(&self.options, &ignored)?,
-                    &self.options,
-                    &ignored,
-                )?
-            }
+        let mut manifest = if let Ok(manifest) = Arc::try_unwrap(self.manifest) {
+            manifest
+        } else {
+            let ignored = Diagnostics::default();
+            let project = Project::load(&self.options, &ignored)?;
+            Manifest::build(project, &self.options, &ignored)?
         };
         manifest.defer(environment, &selected, prefers_own.then_some(&stored));
         self.manifest = Arc::new(manifest);

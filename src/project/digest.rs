@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 impl Project {
     pub fn digest_of_files(&self) -> Result<String> {
         let mut hasher = XxHash3_128::new();
-        let mut sources = Vec::from_iter(self.selectors.iter().map(|(source, _)| source));
+        let mut sources: Vec<_> = self.selectors.iter().map(|(source, _)| source).collect();
         for package in &self.packages {
             sources.push(&package.project_file);
             sources.extend(package.files.iter().map(|file| &file.source));

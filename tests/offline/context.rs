@@ -69,9 +69,10 @@ fn no_member_of_dbts_is_blank() {
             .map(str::to_lowercase)
             .collect();
         let mut blank = vec![];
-        for (expression, name) in &members {
+        for (number, (expression, name)) in members.iter().enumerate() {
             let ending = format!("{}`", name.to_lowercase());
-            let is_refused = errors.iter().any(|error| error.contains(&ending));
+            let needs_probe = said.contains(&format!("to ask\n --> models/m{number}.sql:"));
+            let is_refused = needs_probe || errors.iter().any(|error| error.contains(&ending));
             let is_blank = said.contains(&format!("blank <{expression}>"));
             if is_blank || !(is_refused || said.contains(&format!("has <{expression}>"))) {
                 blank.push(expression);
@@ -185,8 +186,8 @@ fn what_we_lack_is_an_error_however_it_is_read() {
             "project_dir",
         ),
         (
-            "{{ run_query('select 1 as a').order_by('a') if execute }}",
-            "order_by",
+            "{{ run_query('select 1 as a').pivot('a') if execute }}",
+            "pivot",
         ),
         (
             "{{ adapter.execute('select 1')[0].rows_affected }}",

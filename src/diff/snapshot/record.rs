@@ -80,7 +80,7 @@ impl Snapshot {
             }
             match part {
                 Part::Text(text) | Part::Query(text) | Part::OpensSession(text) => {
-                    pieces.push(text.into())
+                    pieces.push(text.into());
                 }
                 Part::Incidental { recorded, .. } | Part::Ends { recorded } => {
                     pieces.push(Cow::Borrowed(recorded));

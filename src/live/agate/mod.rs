@@ -150,7 +150,8 @@ impl Table {
     fn exclude(&self, keys: &Value) -> Self {
         let keys = one_or_many(keys);
         let is_kept = |&column: &usize| !keys.contains(&name(&self.labels[column]));
-        self.select(&Vec::from_iter((0..self.labels.len()).filter(is_kept)))
+        let kept: Vec<usize> = (0..self.labels.len()).filter(is_kept).collect();
+        self.select(&kept)
     }
 
     fn filtered(&self, part: &Part, state: &mut State, args: &Args) -> Outcome<Self> {
@@ -198,7 +199,7 @@ impl Table {
     fn distinct(&self, part: &Part, state: &mut State, args: &Args) -> Outcome<Self> {
         args.only("distinct", &["key"])?;
         let key = match args.given(0, "key") {
-            None => Vec::from_iter(0..self.labels.len()).into(),
+            None => (0..self.labels.len()).collect::<Vec<_>>().into(),
             // agate compares generators for a list of keys, and so finds no two rows alike.
             Some(key) if key.kind() == ValueKind::Seq => {
                 return Ok(self.with_rows(0..self.rows.len()));

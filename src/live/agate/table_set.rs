@@ -82,7 +82,7 @@ impl Object for TableSet {
             }
             _ if is_among(ON_EACH_TABLE, method) => {
                 let mut tables = vec![];
-                for table in self.tables.iter() {
+                for table in &self.tables {
                     tables.push(table.call_method(state, method, args)?);
                 }
                 Ok(Value::from_object(Self {
