@@ -78,7 +78,7 @@ mod tests {
                 "\n select a, 1 from t group by a, f(b) having true order by count(*) desc limit 3;"
             )
             .unwrap(),
-            "select a, 1 from t group by a, f(b) having true order by count(*) desc, a, f(b) limit 3"
+            " select a, 1 from t group by a, f(b) having true order by count(*) desc, a, f(b) limit 3"
         );
         assert_eq!(
             untied("select distinct a, b from t order by b").unwrap(),

@@ -80,7 +80,7 @@ fn before_node(node: &NodeInRun) -> String {
         _ => "success",
     };
     text + &format!(
-        "set variable delsert_node = {{id: {id}, name: {name}, status: '{status}',\n  \
-         next: {next}, number: getvariable('delsert_node').number + 1, started: delsert_clock()}};\n"
+        "set variable delsert_node = {{id: {id},\n  name: {name}, status: '{status}',\n  \
+         next: {next},\n  number: getvariable('delsert_node').number + 1, started: delsert_clock()}};\n"
     )
 }
