@@ -61,7 +61,7 @@ fn before_node(node: &NodeInRun) -> String {
         text += &list_nodes(std::slice::from_ref(node), "error");
     }
     text + &format!(
-        "set @delsert_id = {id}, @delsert_name = {name},\n  \
-         @delsert_next = {next}, @delsert_is_skipped = {is_skipped}; execute delsert_start;\n"
+        "set @delsert_id = {id},\n  @delsert_name = {name},\n  \
+         @delsert_next = {next},\n  @delsert_is_skipped = {is_skipped}; execute delsert_start;\n"
     )
 }

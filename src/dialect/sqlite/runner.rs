@@ -64,6 +64,6 @@ fn before_node(node: &NodeInRun) -> String {
     } = Starting::of(node, &Sqlite);
     format!(
         "{progress}insert into delsert_node (id, name, next, is_skipped, is_alone)\n  \
-         values ({id}, {name}, {next}, {is_skipped}, {is_alone});\n"
+         values ({id},\n    {name},\n    {next}, {is_skipped}, {is_alone});\n"
     )
 }

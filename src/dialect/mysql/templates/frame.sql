@@ -61,7 +61,8 @@ prepare step from @sql; execute step; set autocommit = 1
 
 --- count_changed
 set @ok = @ok and row_count() >= 0,
-  @delsert_{{counter}} = if({{applies}}, ifnull(@delsert_{{counter}}, 0) + row_count(), @delsert_{{counter}})
+  @delsert_{{counter}} = if({{applies}},
+    ifnull(@delsert_{{counter}}, 0) + row_count(), @delsert_{{counter}})
 
 --- count_rows
 set @delsert_inserted = (select count(*) from {{rows}})
