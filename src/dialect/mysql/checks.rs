@@ -2,6 +2,7 @@
 
 use super::session::{Session, applies};
 use super::{MySql, catalog, references, text, values};
+use crate::dialect::standard::long_literal;
 use crate::dialect::standard::{self, Listing};
 use crate::dialect::{Dialect, flat};
 use crate::ir::{Assumption, Check, Condition, Sql, Table, TestCheck};
@@ -103,7 +104,7 @@ impl Session<'_> {
     fn print_notes(&mut self, when: &[Condition], test: &TestCheck) {
         let mut lines = vec!["select @problem as line".to_owned()];
         for note in &test.notes {
-            lines.push(format!("select {}", MySql.literal(note)));
+            lines.push(format!("select {}", long_literal(&MySql, note)));
         }
         let lines = lines.join("\n  union all ");
 

@@ -65,6 +65,11 @@ pub(super) fn literals(dialect: &dyn Dialect, text: &str) -> Vec<String> {
     pieces
 }
 
+/// Text as one expression, on as many lines as it needs.
+pub fn long_literal(dialect: &dyn Dialect, text: &str) -> String {
+    concat_filled(dialect, &literals(dialect, text))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -24,7 +24,7 @@ pub(super) use decimal::Decimal;
 pub(super) use definition::{constraint, index_columns, make_schema, table_elements};
 pub use freshness::{FreshnessWords, STALE, report_freshness};
 pub(super) use keys::{merge_is_unambiguous, null_keys_keep_rows};
-pub(super) use layout::filled;
+pub(super) use layout::{filled, long_literal};
 pub use probe::{AnyColumns, probe};
 pub(super) use probe::{OnError, json_text};
 pub(super) use window::{batch_name, is_in_batch, period_start, window_bounds};
