@@ -2,7 +2,6 @@
 
 use super::session::{Session, applies};
 use super::{MySql, catalog, references, text, values};
-use crate::dialect::standard::long_literal;
 use crate::dialect::standard::{self, Listing};
 use crate::dialect::{Dialect, flat};
 use crate::ir::{Assumption, Check, Condition, Sql, Table, TestCheck};
@@ -104,7 +103,7 @@ impl Session<'_> {
     fn print_notes(&mut self, when: &[Condition], test: &TestCheck) {
         let mut lines = vec!["select @problem as line".to_owned()];
         for note in &test.notes {
-            lines.push(format!("select {}", long_literal(&MySql, note)));
+            lines.push(format!("select {}", standard::long_literal(&MySql, note)));
         }
         let lines = lines.join("\n  union all ");
 
