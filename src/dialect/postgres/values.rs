@@ -59,8 +59,10 @@ pub(super) fn edited(text: &str, edit: &Operator) -> String {
 /// An expression for a text without what Python takes for space at its ends. Only a database in UTF-8 is sure to
 /// have the spaces beyond ASCII.
 fn stripped(text: &str) -> String {
-    let wide_spaces = String::from_iter(('\u{80}'..='\u{3000}').filter(|it| it.is_whitespace()));
-    let bytes = String::from_iter(wide_spaces.bytes().map(|byte| format!("{byte:02x}")));
+    let wide_spaces: String = ('\u{80}'..='\u{3000}')
+        .filter(|it| it.is_whitespace())
+        .collect();
+    let bytes = crate::sql::hexadecimal(wide_spaces.as_bytes());
     format!(
         "btrim({text}, E' \\t\\n\\x0b\\f\\r\\x1c\\x1d\\x1e\\x1f'\n      \
          || case getdatabaseencoding() when 'UTF8' then convert_from(decode(\n      \
