@@ -54,7 +54,7 @@ sql "drop database $other"
 # SQLite's script cannot branch on its own view, so it takes another target's run for a first build, and checks that.
 rm models/* delsert-catalog.json
 model again "select {{ 1 if load_relation(this) else 0 }} as was_there"
-lite() { delsert "$@" --dialect sqlite | sqlite3 -bail -cmd "attach '../trial.db' as trial" ../lite.db; }
+lite() { { echo "attach '../trial.db' as trial;"; delsert "$@" --dialect sqlite; } | sqlite3 -bail ../lite.db; }
 rm profiles.yml
 sqlite3 ../lite.db 'create view again as select 1 as was_there'
 lite probe --schema main >../lite.json
