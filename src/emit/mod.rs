@@ -2,12 +2,14 @@
 
 mod inputs;
 mod mermaid;
+mod screens;
 
 use std::io::{self, Write};
 
 use jiff::Timestamp;
 
 pub use mermaid::escape_for_mermaid;
+pub use screens::{Screen, screens};
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
