@@ -7,9 +7,11 @@ from pathlib import Path
 
 import compiler
 import engines
+import night
 import scripts
 
 BENCHMARKS = {
+    "night": night.against_dbt,
     "compiler": compiler.against_dbt,
     "scale": compiler.scale,
     "commands": compiler.commands,

@@ -84,10 +84,10 @@ group by 1, 2
 """
 
 
-def write(folder: Path, files: Mapping[str, object]) -> Path:
+def write(folder: Path, files: Mapping[str, object], schema: str = "public") -> Path:
     """A project named `bench` with these files. What is not text is written as YAML."""
     output = {"type": "postgres", "host": "127.0.0.1", "port": "{{ env_var('PGPORT', '5432') | int }}", "threads": 2}
-    output |= {"user": "postgres", "password": "unused", "dbname": "postgres", "schema": "public"}
+    output |= {"user": "postgres", "password": "unused", "dbname": "postgres", "schema": schema}
     defaults = {
         "profiles.yml": {"bench": {"target": "dev", "outputs": {"dev": output}}},
         "dbt_project.yml": {"name": "bench", "profile": "bench"},
