@@ -52,6 +52,10 @@ impl Client {
             .is_some_and(|runner| runner.list_nodes.is_none())
     }
 
+    pub fn screening(&self) -> Option<&Screening> {
+        self.runner.as_ref()?.screening.as_ref()
+    }
+
     /// What goes before and after a script of one transaction and one statement, as its own file
     /// has it, to make it part of a run.
     pub fn around_bare_script(&self) -> [String; 2] {
@@ -93,6 +97,26 @@ pub struct Runner {
     pub unreported: &'static str,
     /// Takes the place of a test that failed before its model's commit, with `%s` for its count.
     pub failed_in_gate: &'static str,
+    /// `None` for a client that cannot leave out a script because of what a query gave.
+    pub screening: Option<Screening>,
+}
+
+/// The commands with which a client sends a screen, and learns which of its tests that has proved.
+/// The functions take the screen's number in the run.
+#[derive(Debug)]
+pub struct Screening {
+    /// What goes around its statement, in the node of its first test. Only a cancel fails that.
+    pub around_statement: fn(usize) -> [String; 2],
+    /// Opens a branch that is taken if the test at this position, from 1, is proved.
+    pub if_proved: fn(usize, usize) -> String,
+    /// Opens one that is taken if the node under way has failed.
+    pub if_failed: &'static str,
+    pub otherwise: &'static str,
+    pub end_if: &'static str,
+    /// Prints these words, a space, and the proved positions, as in `{1,3}`.
+    pub print_proved: fn(usize, &str) -> String,
+    /// Follows the screen's last test.
+    pub forget: fn(usize) -> String,
 }
 
 /// The transaction around a whole run that is to keep nothing.

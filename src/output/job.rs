@@ -8,7 +8,7 @@ use super::checksum::{Checksum, Tee, digest};
 use super::make::round::Staged;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Part};
-use crate::emit::{self, Emitted};
+use crate::emit::{self, Emitted, Screen};
 use crate::jinja::Fields;
 use crate::manifest::{Manifest, Node, NodeId, Phase};
 use crate::options::Options;
@@ -40,6 +40,7 @@ pub(super) struct Run<'a> {
     pub order: Vec<NodeId>,
     /// For each of those, the positions of the ones that must succeed first.
     pub waits_for: Vec<Vec<usize>>,
+    pub screens: Vec<Screen>,
     pub staged: Option<Staged<'a>>,
     /// It comes before them all, if any of them needs it.
     pub runtime: Option<RuntimeJob>,
@@ -125,6 +126,7 @@ impl<'a> Run<'a> {
             jobs: vec![],
             order,
             waits_for: waits_among_scripts(manifest, selection),
+            screens: emit::screens(manifest, selection, scripts),
             staged,
             runtime: runtime.transpose().map_err(failed)?,
             keys: manifest

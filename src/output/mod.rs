@@ -12,6 +12,7 @@ mod manifest_file;
 mod migration;
 mod probe;
 mod queries;
+mod screening;
 mod stream;
 
 pub use directory::write_directory;

@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use super::dry_run::{self, check_dry_run};
 use super::job::{Run, is_held_back_by, waits_among_scripts};
 use super::listing::{Names, list_nodes, nodes_in_run};
+use super::screening::Screened;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{self, Client, Dialect, RunRecord};
-use crate::emit::{self, Emitted, Expiry, SIGNATURE, comment};
+use crate::emit::{self, Emitted, Expiry, SIGNATURE, Screen, comment};
 use crate::ir::Linking;
 use crate::manifest::{Kind, Manifest, NodeId};
 use crate::options::Options;
@@ -58,13 +59,17 @@ pub fn write_stream(
     match stream {
         Stream::ForClient => {
             let client = &manifest.dialect.facts().client;
+            let aids = Aids {
+                runtime,
+                screens: &emit::screens(manifest, selection, scripts),
+            };
             write_run(
                 out,
                 manifest,
                 selection,
                 options,
                 scripts,
-                runtime.as_deref(),
+                &aids,
                 |out, at| scripts[at].write_to(out, Some(client)),
             )
         }
@@ -112,7 +117,10 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         );
     };
     let [begin, commit] = run.client.around_bare_script();
-    let runtime = run.runtime.as_ref().map(|it| include(&it.path_in_run));
+    let aids = Aids {
+        runtime: run.runtime.as_ref().map(|it| include(&it.path_in_run)),
+        screens: &run.screens,
+    };
 
     write_run(
         out,
@@ -120,7 +128,7 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         run.selection,
         options,
         run.scripts,
-        runtime.as_deref(),
+        &aids,
         |out, at| {
             let job = &run.jobs[at];
             let command = include(&job.path_in_run);
@@ -144,32 +152,42 @@ pub fn failure(dialect: Option<&dyn Dialect>, stream: Stream) -> String {
     format!("{preamble}select delsert_could_not_compile_the_project;\n")
 }
 
+/// What a run sends besides its nodes.
+struct Aids<'a> {
+    /// The script, or the command that runs it.
+    runtime: Option<String>,
+    screens: &'a [Screen],
+}
+
 /// `write_script` gets the position of a script, and writes it or the command that runs it.
-/// `runtime` is that script or command too.
 fn write_run(
     out: &mut dyn Write,
     manifest: &Manifest,
     selection: &Selection,
     options: &Options,
     scripts: &[Emitted],
-    runtime: Option<&str>,
+    aids: &Aids,
     mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
+    let client = &manifest.dialect.facts().client;
+    let screened = client.screening().map(|it| Screened::new(it, aids.screens));
     let mut write_script = |out: &mut dyn Write, at: usize| {
         if scripts[at].is_settled() {
             return write_settled(out, manifest, &scripts[at]);
         }
-        write_script(out, at)
+        match &screened {
+            Some(it) => it.write_node(out, scripts[at].compiled.id, |out| write_script(out, at)),
+            None => write_script(out, at),
+        }
     };
 
-    let client = &manifest.dialect.facts().client;
     out.write_all(opening(manifest, scripts, &[]).as_bytes())?;
     if options.dry_run {
         dry_run::open(out, manifest, scripts)?;
     }
     begin_run(out, manifest, scripts)?;
 
-    if let Some(runtime) = runtime {
+    if let Some(runtime) = &aids.runtime {
         let [begin, commit] = client.transaction;
         write!(out, "\n{begin}{runtime}{commit}")?;
     }

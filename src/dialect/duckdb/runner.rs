@@ -20,6 +20,7 @@ pub(super) const RUNNER: Runner = Runner {
     failed_in_gate: "set variable delsert_verdict = (select {status: 'fail', failures: n,\n  \
                      message: 'test ' || getvariable('delsert_node').name || ': failures = ' || n}\n  \
                      from (select %s as n));\n",
+    screening: None,
 };
 
 const AFTER_NODE: &str = "\

@@ -17,6 +17,7 @@ pub(super) const RUNNER: Runner = Runner {
     close_single: "",
     unreported: "",
     failed_in_gate: "",
+    screening: None,
 };
 
 const AFTER_NODE: &str = "\

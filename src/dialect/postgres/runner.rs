@@ -4,7 +4,7 @@
 use super::client::argument;
 use super::routines::Name;
 use super::{Postgres, dollar_quoted, runtime, session};
-use crate::dialect::{Dialect, Holding, NodeInRun, RunRecord, Runner};
+use crate::dialect::{Dialect, Holding, NodeInRun, RunRecord, Runner, Screening};
 
 const PARENTS_ON_A_LINE: usize = 3;
 
@@ -27,6 +27,29 @@ pub(super) const RUNNER: Runner = Runner {
                  \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",
     failed_in_gate: "\\set delsert_ok off \\set delsert_is_skipped off\n\
                      \\set delsert_error 'test ' :delsert_name ': failures = %s'\n",
+    screening: Some(SCREENING),
+};
+
+const SCREENING: Screening = Screening {
+    around_statement: |screen| {
+        [
+            "\\set delsert_passed {}\n\\if :delsert_ok\n:delsert_begin\n".to_owned(),
+            format!(
+                " :delsert_try\n:delsert_screen\n\\endif\n\\set delsert_vouched_{screen} :delsert_passed\n"
+            ),
+        ]
+    },
+    if_proved: |screen, position| {
+        format!(
+            "select {position} = any (:'delsert_vouched_{screen}') as delsert_is_proved \\gset\n\
+             \\if :delsert_is_proved\n"
+        )
+    },
+    if_failed: "\\if :delsert_ok \\else\n",
+    otherwise: "\\else\n",
+    end_if: "\\endif\n",
+    print_proved: |screen, words| format!("\\warn {} :delsert_vouched_{screen}\n", argument(words)),
+    forget: |screen| format!("\\unset delsert_vouched_{screen}\n"),
 };
 
 fn open(record: Option<&RunRecord>) -> String {

@@ -31,7 +31,20 @@ $$select current_setting('delsert.deleted') as deleted, current_setting('delsert
   \set delsert_deleted :delsert_new_deleted \set delsert_inserted :delsert_new_inserted
   \set delsert_warning :delsert_new_warning \\$$ as commit,
 
+-- Sends a screen, which only reads. An error proves nothing, and only a cancel is its test's error too.
+$$; \set ON_ERROR_STOP on
+  \if :ERROR
+    \set delsert_code :SQLSTATE \set delsert_error :LAST_ERROR_MESSAGE \\ :delsert_undo
+    select :'delsert_code' <> '57014' as ok,
+           case :'delsert_code' when '57014' then :'delsert_error' else '' end as error \gset delsert_
+  \else
+    select coalesce(nullif(current_setting('delsert.passed', true), ''), '{}') as passed \gset delsert_
+    \\ :delsert_undo
+  \endif
+  \set delsert_undo :delsert_undo_between \\$$ as screen,
+
 -- Prints the node's line, and records it. A test that failed before its model's commit is named in that model's error.
+-- Without OFFSET, the planner would compute an inner column anew for each use of it.
 $$:delsert_unmark
   select status, failures, message, case when is_test then :'delsert_verdicts' else message end as verdicts,
          rpad(status, 8) || :'delsert_name' || case when status = 'skipped' then '' else ' ... ' || concat_ws(', ',
@@ -61,7 +74,7 @@ $$:delsert_unmark
                              from E'^[^\\n]*(?:\\n  [^\\n]*)*'), '') as message,
                            nullif(:'delsert_inserted', '') as inserted,
                            nullif(nullif(:'delsert_deleted', ''), '0') || ' deleted' as deleted
-             ) as said) as read) as node
+             offset 0) as said offset 0) as read offset 0) as node
   \gset delsert_
   \warn :delsert_line
   \if :delsert_ok \unset delsert_withheld_:delsert_at
@@ -81,7 +94,7 @@ $$select format('do %L;', format('begin raise using message = %L; end', :'delser
 -- Inside the caller's transaction, a savepoint takes the place of each of the run's own.
 case when alone then '' else 'savepoint delsert;' end as mark,
 case when alone then '' else 'release delsert;' end as unmark,
-:'delsert_begin' as open,
+replace(:'delsert_begin', ';', $$\;$$) as open,
 case when alone then 'commit;' else :'delsert_settle' || 'release delsert\; savepoint delsert;' end as close,
 case when alone then 'rollback;' else 'rollback to delsert;' end as undo_inside,
 case when alone then '' else 'rollback to delsert;' end as undo_between,

@@ -18,6 +18,7 @@ pub(super) const RUNNER: Runner = Runner {
     unreported: "",
     failed_in_gate: "insert into delsert_verdict \
                      select 1, 'test ' || name || ': failures = %s' from delsert_node;\n",
+    screening: None,
 };
 
 const AFTER_NODE: &str = "\

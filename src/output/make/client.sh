@@ -53,14 +53,30 @@ run_client() {
   return $client_status
 }
 
-# Shows all that the client wrote at once, so that the lines of several do not mingle. It is left in
-# $said.
-show_output() {
-  output=
-  errors=
-  if [ -s "$state.out" ]; then output=$(cat "$state.out") && printf '%s\n' "$output"; fi
-  if [ -s "$state.err" ]; then errors=$(cat "$state.err") && printf '%s\n' "$errors" >&2; fi
+# read_text FILE
+# Sets $text. Most nodes print one line, which takes no process to read.
+read_text() {
+  text=
+  [ -s "$1" ] || return 0
+  { IFS= read -r text && ! IFS= read -r more && [ -z "$more" ]; } <"$1" || text=$(cat "$1")
+  text=$text$newline
+}
+
+# Leaves all that the client wrote in $said.
+read_output() {
+  read_text "$state.out" && output=$text
+  read_text "$state.err" && errors=$text
   said=$output$errors
+}
+
+# Prints it at once, so that the lines of several clients do not mingle.
+print_output() {
+  printf '%s' "$output"
+  printf '%s' "$errors" >&2
+}
+
+show_output() {
+  read_output && print_output
 }
 
 open_session() {

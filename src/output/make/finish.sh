@@ -1,11 +1,11 @@
 # ---- From the start of a run to its summary
 
-# for_nodes ROLES FUNCTION
-# Calls the function for each node of the run that has one of these roles, in the run's order.
+# for_nodes ROLES FUNCTION [SCREEN]
+# Calls the function for each node of the run, or of the screen, that has one of these roles, in the run's order.
 for_nodes() {
   roles=$1
   action=$2
-  . ./.run/plan/calls
+  . "./.run/plan/${3:-calls}"
 }
 
 # visit ROLE SKIPPED ARGUMENTS...

@@ -1,4 +1,4 @@
-# @SIGNATURE@. The Makefile calls enter, and the rules which that writes call begin and run.
+# @SIGNATURE@. The Makefile calls enter, and the rules which that writes call begin, run and screen.
 #
 # .run/plan holds the rules of this make, and .run/scripts the scripts, where no compile touches
 # them. .run/state has the run's start and goals, and these files for each node:
@@ -30,9 +30,14 @@
 #   start_holds_back    set if even then no node follows a failed hook at the start
 #   staged              set if the run has rounds. Each sets these anew, and compile_again compiles it
 #   runtime_key         the KEY of the runtime
+#   proved_mark         what a screen's client prints before the positions of the tests that it proved
+#   print_mark          has a client print only that
 #   planner             the awk program that writes the rules
 
 @VARIABLES@
+
+newline='
+'
 
 # Once a signal has come, no further script starts.
 signalled=

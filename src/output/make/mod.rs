@@ -7,6 +7,7 @@
 mod goals;
 pub(super) mod nodes;
 pub(super) mod round;
+mod screens;
 pub(super) mod state;
 
 use std::io::{self, Write};
@@ -19,10 +20,11 @@ use crate::emit::SIGNATURE;
 
 const NO_DEFAULT_CLIENT: &str = "$(error Set CLIENT to the client with its database file)";
 
-const SHELL_SCRIPT: [&str; 6] = [
+const SHELL_SCRIPT: [&str; 7] = [
     include_str!("head.sh"),
     include_str!("client.sh"),
     include_str!("node.sh"),
+    include_str!("screen.sh"),
     include_str!("run.sh"),
     include_str!("rounds.sh"),
     include_str!("finish.sh"),
@@ -120,6 +122,8 @@ fn shell_variables(run: &Run) -> Vec<(&'static str, String)> {
         ),
         ("staged", flag(run.staged.is_some())),
         ("runtime_key", run.runtime_key.clone()),
+        ("proved_mark", screens::PROVED.into()),
+        ("print_mark", (client.announce)(screens::PROVED)),
         ("planner", include_str!("plan.awk").into()),
     ]
 }

@@ -86,6 +86,17 @@ print_line() {
   printf '%-8s%s%s\n' "$status" "$name" "$took" >&2
 }
 
+# Sees that the node has a line, and notes whether its client has recorded it.
+settle_line() {
+  if find_line; then
+    echo reported >"$state.failed" && : >.run/plan/heard
+  else
+    print_line
+    # A client that ends by itself without a word has its output sent elsewhere.
+    if [ -z "$said" ] && [ $client_status -lt 128 ] && [ -z "$signalled" ]; then echo reported >"$state.failed"; fi
+  fi
+}
+
 # Runs the node's client, and notes how it ended.
 run_node() {
   client_status=1
@@ -96,14 +107,7 @@ run_node() {
     echo "$version" >"$state.done" || client_status=1
   fi
   show_output
-
-  if find_line; then
-    echo reported >"$state.failed"
-  else
-    print_line
-    # A client that ends by itself without a word has its output sent elsewhere.
-    if [ -z "$said" ] && [ $client_status -lt 128 ] && [ -z "$signalled" ]; then echo reported >"$state.failed"; fi
-  fi
+  settle_line
 
   if [ "$status" = warn ]; then echo yes >"$state.warned"; elif [ -s "$state.warned" ]; then : >"$state.warned"; fi
   return $client_status
@@ -129,15 +133,22 @@ has_appended() {
     "  rm '$state.unsure'      # they are not"
 }
 
-# run NAME SCRIPT VERSION TRAITS BEFORE KEY...
-# Runs one script, unless this run has finished it. The keys are those of the nodes that read it.
-run() {
+begin_recipe() {
   here=$PWD
   states=$here/.run/state
   if [ -n "$staged" ]; then . ./.run/scripts/round.sh; fi
+}
+
+# run NAME SCRIPT VERSION TRAITS BEFORE KEY...
+# Runs one script, unless this run has finished it. The keys are those of the nodes that read it.
+run() {
+  begin_recipe
   take_node "$@"
   shift 5
   if is_finished; then return; fi
+
+  # Its screen was cancelled, or lost its client.
+  if has_trait test && [ -s "$state.failed" ]; then fail "FAILED: $name"; fi
 
   # It counts as failed until it has ended well, since this shell may be killed.
   echo unreported >"$state.failed" || exit

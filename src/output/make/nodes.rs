@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::round::{Turn, name_of_substitute};
-use super::{goals, shell_word};
+use super::{goals, screens, shell_word};
 use crate::dialect::{Holding, NodeInRun, Sequel};
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::{Kind, Node, NodeId, Phase};
@@ -52,7 +52,7 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         };
         writeln!(out, "{}", if is_idle { "\tidle" } else { "" })?;
     }
-    Ok(())
+    screens::write(out, run, &goals)
 }
 
 fn role(node: &Node) -> &'static str {
@@ -81,20 +81,27 @@ fn awaited<'a>(run: &Run, at: usize, goals: &'a [String]) -> Vec<&'a str> {
     awaited
 }
 
-/// What the client is told before the node, as a word of the shell on one line, for printf's `%b`.
 fn before_node(run: &Run, id: NodeId, holding: Holding) -> String {
+    as_word(&commands_before(run, id, holding))
+}
+
+/// What the client is told before the node.
+pub(super) fn commands_before(run: &Run, id: NodeId, holding: Holding) -> String {
     let Some(runner) = &run.client.runner else {
-        return shell_word("");
+        return String::new();
     };
     let node = &run.manifest[id];
-    let commands = (runner.before_node)(&NodeInRun {
+    (runner.before_node)(&NodeInRun {
         unique_id: &node.unique_id(),
         name: &on_one_line(&node.label()),
         progress: None,
         holding,
         sequel: Sequel::Alone,
-    });
+    })
+}
 
+/// A word of the shell on one line, for printf's `%b`.
+pub(super) fn as_word(commands: &str) -> String {
     let escaped = commands
         .replace('\\', r"\\")
         .replace('\n', r"\n")

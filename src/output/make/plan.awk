@@ -4,6 +4,14 @@ BEGIN { FS = "\t" }
 
 /^#/ { next }
 
+$3 == "screen" {
+  screens++
+  screen_target[screens] = $1
+  screen_tests[screens] = $4
+  screen_input[screens] = $5
+  next
+}
+
 {
   count++
   target[count] = $1
@@ -26,6 +34,7 @@ END {
   write_phase("@end")
   for (node = 1; node <= count; node++)
     if (node in chosen) write(node)
+  for (screen = 1; screen <= screens; screen++) write_screen(screen)
 }
 
 function choose_goals(    goals, asked, found, at, node) {
@@ -87,5 +96,22 @@ function write(node,    recipe) {
   recipe = arguments[node]
   gsub(/\$/, "$$", recipe)
   printf "\n%s: %s %s\n", target[node], phase_of(node) == "@start" ? "@begin" : "@none", awaits[node]
-  if (!is_idle[node]) printf "\t@$(run) %s\n", recipe
+  if (!is_idle[node]) printf "\t@$(recipes) run %s\n", recipe
+}
+
+# A screen waits for what its tests do, and they wait for it. It is left out unless they all run.
+function write_screen(screen,    goal, file, tests, at) {
+  split(screen_tests[screen], tests, " ")
+  for (at in tests)
+    if (!(position[tests[at]] in chosen)) return
+
+  goal = screen_target[screen]
+  file = ".run/plan/" goal
+  print "screen_input=" screen_input[screen] >file
+  for (at = 1; at in tests; at++) print "visit test -", arguments[position[tests[at]]] >file
+  close(file)
+
+  printf "\n.PHONY: %s\n%s: @none %s\n", goal, goal, awaits[position[tests[1]]]
+  printf "\t@$(recipes) screen %s\n", goal
+  for (at = 1; at in tests; at++) printf "%s: %s\n", tests[at], goal
 }

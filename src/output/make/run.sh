@@ -47,7 +47,8 @@ plan() {
 write_rules() {
   : >.run/plan/calls || return
   {
-    printf '%s\n' '.SUFFIXES:' '.PHONY: @none @begin @start @nodes @end' "run = exec sh .run/scripts/${0##*/} run"
+    # make starts a recipe that is only a command and its words without a shell of its own.
+    printf '%s\n' '.SUFFIXES:' '.PHONY: @none @begin @start @nodes @end' "recipes = sh .run/scripts/${0##*/}"
     [ -n "$shares_database" ] || echo '.NOTPARALLEL:'
     printf '@none: ;\n@begin:\n\t@sh @SUPPORT@/%s begin\n' "${0##*/}"
     awk -v calls=.run/plan/calls "$planner" "$1"
