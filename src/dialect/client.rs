@@ -159,13 +159,25 @@ pub enum Sequel<'a> {
     End,
 }
 
+/// A number that stands for several among the parents of later nodes. It counts as skipped if any
+/// of them has not succeeded.
+pub struct Barrier {
+    pub own: usize,
+    pub parents: Vec<usize>,
+}
+
 /// What keeps a node from running.
 #[derive(Clone, Copy)]
 pub enum Holding<'a> {
     /// Any failure before it in the session.
     AnyFailure,
     /// One of the nodes with these numbers failed or was skipped.
-    FailureOf { own: usize, parents: &'a [usize] },
+    FailureOf {
+        own: usize,
+        parents: &'a [usize],
+        /// Those that stand right before the node.
+        barriers: &'a [Barrier],
+    },
     /// It is only to be reported as skipped.
     Skipped,
 }

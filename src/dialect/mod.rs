@@ -23,7 +23,9 @@ use std::fmt::Debug;
 use jiff::Timestamp;
 
 pub use adapters::{AdapterNames, Substitutes, TargetDefault, TargetField};
-pub use client::{Client, DryRun, Holding, NodeInRun, RunRecord, Runner, Screening, Sequel};
+pub use client::{
+    Barrier, Client, DryRun, Holding, NodeInRun, RunRecord, Runner, Screening, Sequel,
+};
 pub use features::Feature;
 pub use migration::Abilities;
 pub use profile::{ProfileEntry, ProfileFields};

@@ -74,6 +74,12 @@ fn files<'a>(run: &'a Run, recipes: &'a Recipes) -> Vec<File<'a>> {
     if is_whole(run) {
         files.push(File::new(MANIFEST, |out| manifest_file::write(out, run)).listing_others());
         files.push(File::new("run.sql", |out| stream::write_run_file(out, run)).listing_others());
+        if run.selection.steps.iter().any(|step| step.node.is_none()) {
+            files.push(File::new(
+                manifest_file::BARRIER_PATH,
+                manifest_file::write_barrier,
+            ));
+        }
     } else {
         files.push(File::new("run.sql", |out| write_refusing_run_file(out, run)).listing_others());
     }

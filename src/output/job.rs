@@ -12,7 +12,7 @@ use crate::emit::{self, Emitted, Screen};
 use crate::jinja::Fields;
 use crate::manifest::{Manifest, Node, NodeId, Phase};
 use crate::options::Options;
-use crate::select::Selection;
+use crate::select::{Selection, Step};
 
 /// The folder that holds the files which `run.sql` and the Makefile read.
 pub(super) const SUPPORT: &str = ".stream";
@@ -38,8 +38,6 @@ pub(super) struct Run<'a> {
     pub jobs: Vec<Job<'a>>,
     /// The selected nodes that have a script. Only in a staged run may some have no job yet.
     pub order: Vec<NodeId>,
-    /// For each of those, the positions of the ones that must succeed first.
-    pub waits_for: Vec<Vec<usize>>,
     pub screens: Vec<Screen>,
     pub staged: Option<Staged<'a>>,
     /// It comes before them all, if any of them needs it.
@@ -125,7 +123,6 @@ impl<'a> Run<'a> {
             scripts,
             jobs: vec![],
             order,
-            waits_for: waits_among_scripts(manifest, selection),
             screens: emit::screens(manifest, selection, scripts),
             staged,
             runtime: runtime.transpose().map_err(failed)?,
@@ -206,9 +203,10 @@ pub fn version_of(emitted: &Emitted) -> Result<String> {
 
 /// The hooks at the run's start, the nodes and the hooks at its end each have a make of their own,
 /// in which they wait only for each other.
-pub fn share_a_phase(manifest: &Manifest, one: NodeId, other: NodeId) -> bool {
+pub fn share_a_phase(manifest: &Manifest, one: &Step, other: &Step) -> bool {
+    let is_hook = |step: &Step, phase| step.node.is_some_and(|id| manifest[id].is_hook(phase));
     let phases = [Phase::RunStart, Phase::RunEnd];
-    (phases.iter()).all(|&phase| manifest[one].is_hook(phase) == manifest[other].is_hook(phase))
+    (phases.iter()).all(|&phase| is_hook(one, phase) == is_hook(other, phase))
 }
 
 fn name_in_support(path: &str) -> &str {
@@ -228,25 +226,6 @@ fn fit_for_file_name(label: &str) -> String {
         .chars()
         .take(LONGEST)
         .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
-        .collect()
-}
-
-/// For each script, the positions of the scripts that it waits for. The selection's own positions
-/// will not do, since they also count the nodes that have no script.
-pub(super) fn waits_among_scripts(manifest: &Manifest, selection: &Selection) -> Vec<Vec<usize>> {
-    let with_script: Vec<usize> = (0..selection.nodes.len())
-        .filter(|&at| manifest[selection.nodes[at]].has_script())
-        .collect();
-    let script_at = |in_selection: &usize| with_script.binary_search(in_selection).ok();
-
-    with_script
-        .par_iter()
-        .map(|&at| {
-            selection.waits_for[at]
-                .iter()
-                .filter_map(script_at)
-                .collect()
-        })
         .collect()
 }
 

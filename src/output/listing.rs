@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use crate::dialect::{Holding, NodeInRun, Runner, Sequel};
+use super::job::is_held_back_by;
+use crate::dialect::{Barrier, Holding, NodeInRun, Runner, Sequel};
 use crate::emit::on_one_line;
-use crate::manifest::Node;
+use crate::manifest::{Manifest, Node};
+use crate::select::Selection;
 
 /// What a run calls a node.
 pub(super) struct Names {
@@ -25,17 +27,51 @@ impl Names {
     }
 }
 
+/// What skips a script in a run that keeps going.
+pub(super) struct Holders {
+    /// The numbers of the scripts and barriers whose failure does.
+    parents: Vec<usize>,
+    /// Those that stand between the script before it and this one.
+    barriers: Vec<Barrier>,
+}
+
+/// One for each script. The scripts' numbers count from 1, as the progress does, and the barriers'
+/// are higher than those.
+pub(super) fn holders_of(manifest: &Manifest, selection: &Selection) -> Vec<Holders> {
+    let steps = &selection.steps;
+    let mut holders = vec![];
+    let mut numbers = vec![];
+    let mut barriers = vec![];
+    for (at, step) in steps.iter().enumerate() {
+        let holds_back = |&&awaited: &&usize| match (step.node, steps[awaited].node) {
+            (Some(node), Some(awaited)) => is_held_back_by(manifest, node, awaited),
+            _ => true,
+        };
+        let awaited = step.waits_for.iter().filter(holds_back);
+        let parents = awaited.map(|&awaited| numbers[awaited]).collect();
+
+        if step.node.is_some() {
+            let barriers = std::mem::take(&mut barriers);
+            holders.push(Holders { parents, barriers });
+            numbers.push(holders.len());
+        } else {
+            let own = steps.len() + at;
+            barriers.push(Barrier { own, parents });
+            numbers.push(own);
+        }
+    }
+    holders
+}
+
 /// `holders` is empty in a run that stops at its first failure.
-pub(super) fn nodes_in_run<'a>(
-    names: &'a [Names],
-    holders: &'a [Vec<usize>],
-) -> Vec<NodeInRun<'a>> {
+pub(super) fn nodes_in_run<'a>(names: &'a [Names], holders: &'a [Holders]) -> Vec<NodeInRun<'a>> {
     let mut nodes = vec![];
     for (at, own) in names.iter().enumerate() {
         let holding = match holders.get(at) {
-            Some(parents) => Holding::FailureOf {
+            Some(Holders { parents, barriers }) => Holding::FailureOf {
                 own: at + 1,
                 parents,
+                barriers,
             },
             None => Holding::AnyFailure,
         };

@@ -5,12 +5,14 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::checksum::Checksum;
 use super::job::{Run, RuntimeJob};
 use crate::dialect::{Client, Part};
-use crate::emit::{Emitted, SIGNATURE};
+use crate::emit::{Emitted, SIGNATURE, comment};
 
 const FORMAT: u32 = 1;
 const RUNTIME_ID: &str = "runtime.delsert.runtime";
+pub(super) const BARRIER_PATH: &str = "barrier.sql";
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -80,10 +82,17 @@ fn units(emitted: &Emitted, client: &Client) -> io::Result<Vec<Unit>> {
 pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let Run { manifest, jobs, .. } = run;
     let dialect = manifest.dialect;
-    let ids: Vec<String> = jobs
-        .iter()
-        .map(|job| manifest[job.id].unique_id())
-        .collect();
+    let steps = &run.selection.steps;
+    let mut barrier_count = 0;
+    let mut ids = vec![];
+    for step in steps {
+        ids.push(if let Some(id) = step.node {
+            manifest[id].unique_id()
+        } else {
+            barrier_count += 1;
+            format!("barrier.delsert.{barrier_count}")
+        });
+    }
 
     write!(
         out,
@@ -100,21 +109,34 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
 
     let mut common_parents = vec![];
     if let Some(runtime) = &run.runtime {
-        write_entry(&runtime_entry(runtime))?;
+        let checksum = &runtime.checksum;
+        write_entry(&own_entry(
+            RUNTIME_ID,
+            "runtime",
+            RuntimeJob::PATH,
+            checksum,
+            vec![],
+        ))?;
         common_parents.push(RUNTIME_ID);
     }
 
-    for (at, job) in jobs.iter().enumerate() {
+    let mut jobs = jobs.iter();
+    for (step, id) in steps.iter().zip(&ids) {
+        let mut parents = common_parents.clone();
+        parents.extend(step.waits_for.iter().map(|&parent| &*ids[parent]));
+        let Some(job) = step.node.and_then(|_| jobs.next()) else {
+            let checksum = Checksum::of(write_barrier)?;
+            write_entry(&own_entry(id, "barrier", BARRIER_PATH, &checksum, parents))?;
+            continue;
+        };
+
         let node = &manifest[job.id];
         let relation = node
             .builds()
             .map(|_| node.relation.stored(dialect.syntax()));
-        let mut parents = common_parents.clone();
-        parents.extend(run.waits_for[at].iter().map(|&parent| &*ids[parent]));
-
         let settled = job.emitted.gated.filter(|it| it.is_settled);
         write_entry(&Entry {
-            id: &ids[at],
+            id,
             name: node.label(),
             resource_type: node.kind().name(),
             script: &node.script_path,
@@ -130,15 +152,30 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     out.write_all(b"\n]}\n")
 }
 
-fn runtime_entry(runtime: &RuntimeJob) -> Entry<'static> {
+/// The script of every barrier. It has a statement, since some drivers refuse a text without one.
+pub(super) fn write_barrier(out: &mut dyn Write) -> io::Result<()> {
+    let about = format!(
+        "{SIGNATURE}. It does nothing: a barrier in manifest.json only orders other scripts."
+    );
+    writeln!(out, "{}select 1;", comment(&about))
+}
+
+/// The entry of a script that is none of the project's nodes.
+fn own_entry<'a>(
+    id: &'a str,
+    kind: &'a str,
+    script: &'a str,
+    checksum: &str,
+    parents: Vec<&'a str>,
+) -> Entry<'a> {
     Entry {
-        id: RUNTIME_ID,
-        name: "runtime".into(),
-        resource_type: "runtime",
-        script: RuntimeJob::PATH,
+        id,
+        name: kind.into(),
+        resource_type: kind,
+        script,
         relation: None,
-        parents: vec![],
-        checksum: format!("xxh128:{}", runtime.checksum),
+        parents,
+        checksum: format!("xxh128:{checksum}"),
         one_unit: true,
         passed_by: None,
         units: vec![],

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::dry_run::{self, check_dry_run};
-use super::job::{Run, is_held_back_by, waits_among_scripts};
-use super::listing::{Names, list_nodes, nodes_in_run};
+use super::job::Run;
+use super::listing::{Names, holders_of, list_nodes, nodes_in_run};
 use super::screening::Screened;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{self, Client, Dialect, RunRecord};
@@ -194,7 +194,7 @@ fn write_run(
 
     let mut holders = vec![];
     if options.keep_going {
-        holders = holders_of(manifest, selection, scripts);
+        holders = holders_of(manifest, selection);
     }
     let names: Vec<Names> = scripts
         .iter()
@@ -255,20 +255,6 @@ fn write_settled(out: &mut dyn Write, manifest: &Manifest, test: &Emitted) -> io
     let name = manifest[test.compiled.id].label();
     let about = format!("The test {name} ran before its model's commit.");
     out.write_all(comment(&about).as_bytes())
-}
-
-/// For each script, the numbers of those whose failure skips it in a run that keeps going. They
-/// count from 1, as the progress does.
-fn holders_of(manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) -> Vec<Vec<usize>> {
-    let mut holders = waits_among_scripts(manifest, selection);
-    for (script, awaited) in scripts.iter().zip(&mut holders) {
-        awaited
-            .retain(|&at| is_held_back_by(manifest, script.compiled.id, scripts[at].compiled.id));
-        for at in awaited {
-            *at += 1;
-        }
-    }
-    holders
 }
 
 /// Where the client's runner records these scripts, if it does.

@@ -206,19 +206,30 @@ impl Run {
             is_finished[id.0] = state.finished_version(id) == Some(version?);
         }
 
+        let steps = &self.selection.steps;
         let mut had_answers = false;
-        for (&id, awaited) in self.selection.nodes.iter().zip(&self.selection.waits_for) {
-            if !manifest[id].has_script() {
-                continue;
-            }
+        // For each step, whether it is a barrier with something before it that has to run again.
+        let mut passes_on = vec![false; steps.len()];
+        for (at, step) in steps.iter().enumerate() {
+            let ends_run = step
+                .node
+                .is_some_and(|id| manifest[id].is_hook(Phase::RunEnd));
             // A test changes nothing below it. The hooks at the end also wait for the nodes that
             // the run's goals leave out.
-            let reopens = |parent: NodeId| {
-                let counts =
-                    !manifest[id].is_hook(Phase::RunEnd) || state.has_ever_finished(parent);
+            let reopens = |&awaited: &usize| {
+                let Some(parent) = steps[awaited].node else {
+                    return passes_on[awaited];
+                };
+                let counts = !ends_run || state.has_ever_finished(parent);
                 !is_finished[parent.0] && !manifest[parent].kind().is_test() && counts
             };
-            if awaited.iter().any(|&at| reopens(self.selection.nodes[at])) {
+            let is_reopened = step.waits_for.iter().any(reopens);
+            let Some(id) = step.node else {
+                passes_on[at] = is_reopened;
+                continue;
+            };
+
+            if is_reopened {
                 is_finished[id.0] = false;
             }
             if !is_finished[id.0] {
@@ -235,18 +246,19 @@ impl Run {
             is_emitted[script.compiled.id.0] = true;
         }
 
+        let steps = &self.selection.steps;
         let mut turns = Turns::default();
-        for (&id, awaited) in self.selection.nodes.iter().zip(&self.selection.waits_for) {
-            if !manifest[id].has_script() {
-                continue;
-            }
-            let holds_back = |parent: NodeId| {
-                let is_coming = matches!(turns.get(&parent), Some(Turn::Runs | Turn::Done(_)));
-                !is_coming && output::share_a_phase(manifest, id, parent)
+        // For each step, whether it has run or does so in this round.
+        let mut is_coming = vec![false; steps.len()];
+        for (at, step) in steps.iter().enumerate() {
+            let holds_back = |&awaited: &usize| {
+                !is_coming[awaited] && output::share_a_phase(manifest, step, &steps[awaited])
             };
-            let is_held = awaited
-                .iter()
-                .any(|&at| holds_back(self.selection.nodes[at]));
+            let is_held = step.waits_for.iter().any(holds_back);
+            let Some(id) = step.node else {
+                is_coming[at] = !is_held;
+                continue;
+            };
 
             let turn = if let Some(version) = state.and_then(|it| it.finished_version(id)) {
                 Turn::Done(version)
@@ -259,6 +271,7 @@ impl Run {
             } else {
                 Turn::Fails(errors_of(&manifest[id].label(), &attempt.messages))
             };
+            is_coming[at] = matches!(turn, Turn::Runs | Turn::Done(_));
             turns.insert(id, turn);
         }
         turns

@@ -4,6 +4,7 @@
 
 mod evaluate;
 mod grammar;
+mod guards;
 mod methods;
 mod named;
 mod order;
@@ -44,10 +45,22 @@ const RESOURCE_TYPES: [&str; 11] = [
 pub struct Selection {
     /// In the order to run them, project hooks included.
     pub nodes: Vec<NodeId>,
-    /// For each of `nodes`, the positions of the scripts that must succeed first.
-    pub waits_for: Vec<Vec<usize>>,
+    /// Those of `nodes` that have a script, in the same order, and the barriers between them.
+    pub steps: Vec<Step>,
     /// What the user asked for, if the selection came from the user.
     request: Option<Request>,
+}
+
+/// A node's script, or a barrier.
+///
+/// A barrier does nothing. It stands where many steps wait for the same many others, and spares
+/// each of them the list. No hook waits for one.
+#[derive(Debug)]
+pub struct Step {
+    /// `None` for a barrier.
+    pub node: Option<NodeId>,
+    /// The positions of the steps that must succeed first.
+    pub waits_for: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -129,9 +142,18 @@ impl Selection {
     /// The call of `run-operation`. As in dbt, no hook comes with it.
     pub fn of_operation(manifest: &Manifest) -> Self {
         let is_call = |id: &NodeId| matches!(manifest[*id].resource, Resource::Operation(_));
-        let nodes: Vec<NodeId> = manifest.ids().filter(is_call).collect();
+        Self::unordered(manifest, manifest.ids().filter(is_call).collect())
+    }
+
+    /// None of these nodes waits for another.
+    fn unordered(manifest: &Manifest, nodes: Vec<NodeId>) -> Self {
+        let with_script = nodes.iter().filter(|&&id| manifest[id].has_script());
+        let step = |&id| Step {
+            node: Some(id),
+            waits_for: vec![],
+        };
         Self {
-            waits_for: vec![vec![]; nodes.len()],
+            steps: with_script.map(step).collect(),
             nodes,
             request: None,
         }

@@ -6,17 +6,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use super::guards::guards;
+use super::{Selection, Step, membership};
+use crate::manifest::{Kind, Manifest, NodeId, Phase};
 
-use super::{Selection, membership};
-use crate::manifest::{Graph, Kind, Manifest, NodeId, Phase};
+/// A barrier has to make the lists of waits this many times shorter.
+const LEAST_SAVING: usize = 16;
+/// A list may grow with each link of a chain of nodes that do not run. A barrier ends that here.
+const LONGEST_PASSED_ON: usize = 128;
 
 pub(super) fn ordered(manifest: &Manifest, chosen: &[NodeId]) -> Selection {
-    let mut selection = Selection {
-        nodes: vec![],
-        waits_for: vec![],
-        request: None,
-    };
+    let mut selection = Selection::unordered(manifest, vec![]);
 
     // A selection of nothing but sources, say, runs no hooks either.
     let has_scripts = chosen.iter().any(|&id| manifest[id].has_script());
@@ -31,19 +31,23 @@ pub(super) fn ordered(manifest: &Manifest, chosen: &[NodeId]) -> Selection {
 }
 
 impl Selection {
-    fn push(&mut self, id: NodeId, waits_for: Vec<usize>) {
-        self.nodes.push(id);
-        self.waits_for.push(waits_for);
+    /// Returns its position.
+    fn add_step(&mut self, node: Option<NodeId>, waits_for: Vec<usize>) -> usize {
+        self.steps.push(Step { node, waits_for });
+        self.steps.len() - 1
     }
 
-    /// The position of the last node so far, in a list that is empty if there is none.
+    /// The position of the last step so far, in a list that is empty if there is none.
     fn last_position(&self) -> Vec<usize> {
-        Vec::from_iter(self.nodes.len().checked_sub(1))
+        Vec::from_iter(self.steps.len().checked_sub(1))
     }
 
     fn add_start_hooks(&mut self, manifest: &Manifest) {
         for hook in hooks(manifest, Phase::RunStart) {
-            self.push(hook, self.last_position());
+            self.nodes.push(hook);
+            if manifest[hook].has_script() {
+                self.add_step(Some(hook), self.last_position());
+            }
         }
     }
 
@@ -52,29 +56,47 @@ impl Selection {
     fn add_nodes(&mut self, manifest: &Manifest, chosen: &[NodeId]) {
         let last_start_hook = self.last_position();
         let is_chosen = membership(manifest, chosen);
-        let before = with_tests_in_front(manifest, chosen);
+        let node_at = |point: usize| (is_chosen.get(point) == Some(&true)).then_some(NodeId(point));
+        let script_at = |point: usize| node_at(point).filter(|&id| manifest[id].has_script());
 
-        // For each node, the positions of the scripts that a node after it has to wait for.
-        let mut nearest_scripts: Vec<Vec<usize>> = vec![vec![]; before.len()];
-        for id in topological(manifest, &before) {
+        let before = with_tests_in_front(manifest, chosen);
+        let order = topological(manifest, &before);
+        self.nodes.extend(order.iter().copied().filter_map(node_at));
+
+        // For each point, how many that are scripts or lead to one come right after it.
+        let mut waiting = vec![0; before.len()];
+        for &point in order.iter().rev() {
+            if script_at(point).is_some() || waiting[point] > 0 {
+                for &earlier in &before[point] {
+                    waiting[earlier] += 1;
+                }
+            }
+        }
+
+        // For each point, the positions of the steps that one after it has to wait for.
+        let mut nearest_steps: Vec<Vec<usize>> = vec![vec![]; before.len()];
+        for point in order {
+            let script = script_at(point);
+            if script.is_none() && waiting[point] == 0 {
+                continue;
+            }
+
             let mut awaited: Vec<usize> = vec![];
-            for earlier in &before[id.0] {
-                awaited.extend(&nearest_scripts[earlier.0]);
+            for &earlier in &before[point] {
+                awaited.extend(&nearest_steps[earlier]);
             }
             awaited.sort_unstable();
             awaited.dedup();
-
-            nearest_scripts[id.0] = if is_chosen[id.0] && manifest[id].has_script() {
-                vec![self.nodes.len()]
-            } else {
-                awaited.clone()
-            };
-            if is_chosen[id.0] {
-                if awaited.is_empty() {
-                    awaited.clone_from(&last_start_hook);
-                }
-                self.push(id, awaited);
+            if script.is_some() && awaited.is_empty() {
+                awaited.clone_from(&last_start_hook);
             }
+
+            let is_step = script.is_some() || needs_barrier(awaited.len(), waiting[point]);
+            nearest_steps[point] = if is_step {
+                vec![self.add_step(script, awaited)]
+            } else {
+                awaited
+            };
         }
     }
 
@@ -82,14 +104,18 @@ impl Selection {
     fn add_end_hooks(&mut self, manifest: &Manifest) {
         let mut first_awaited = 0;
         for hook in hooks(manifest, Phase::RunEnd) {
-            let position = self.nodes.len();
-            let awaited = (first_awaited..position)
-                .filter(|&earlier| manifest[self.nodes[earlier]].has_script())
-                .collect();
-            self.push(hook, awaited);
-            first_awaited = position;
+            self.nodes.push(hook);
+            if manifest[hook].has_script() {
+                let earlier = first_awaited..self.steps.len();
+                let awaited = earlier.filter(|&at| self.steps[at].node.is_some());
+                first_awaited = self.add_step(Some(hook), awaited.collect());
+            }
         }
     }
+}
+
+fn needs_barrier(awaited: usize, waiting: usize) -> bool {
+    awaited > LONGEST_PASSED_ON || awaited * waiting > LEAST_SAVING * (awaited + waiting)
 }
 
 fn hooks(manifest: &Manifest, phase: Phase) -> impl Iterator<Item = NodeId> {
@@ -98,94 +124,70 @@ fn hooks(manifest: &Manifest, phase: Phase) -> impl Iterator<Item = NodeId> {
         .filter(move |&id| manifest[id].is_hook(phase) && !manifest.excluded_hooks.contains(&id))
 }
 
-/// What comes before each node, with the chosen tests put in front of the nodes that they guard.
-fn with_tests_in_front(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<NodeId>> {
+/// What comes before each point, with the chosen tests put in front of the nodes that they guard.
+///
+/// The first points are the manifest's nodes. Each of the others stands between some tests and the
+/// nodes that they guard, so that there is no edge from each of those to each of these.
+fn with_tests_in_front(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<usize>> {
     let graph = &manifest.graph;
-    let mut before: Vec<_> = manifest.ids().map(|id| graph.before(id).to_vec()).collect();
+    let points = |ids: &[NodeId]| Vec::from_iter(ids.iter().map(|id| id.0));
+    let mut before: Vec<_> = manifest.ids().map(|id| points(graph.before(id))).collect();
 
+    // A unit test does not read its model's table, but needs the columns of the inputs.
     for &test in chosen {
-        match manifest[test].kind() {
-            Kind::Test => {
-                for guarded in guarded_by(manifest, test) {
-                    // A guarded node is shallower only in a cycle, which is reported elsewhere.
-                    if graph.depth(guarded) >= graph.depth(test) {
-                        before[guarded.0].push(test);
-                    }
-                }
-            }
-            // A unit test does not read its model's table, but needs the columns of the inputs.
-            Kind::UnitTest => {
-                if let Some(&model) = manifest[test].parents.first() {
-                    before[test.0] = graph.before(model).to_vec();
-                    before[model.0].push(test);
-                }
-            }
-            _ => {}
+        if manifest[test].kind() == Kind::UnitTest
+            && let Some(&model) = manifest[test].parents.first()
+        {
+            before[test.0] = points(graph.before(model));
+            before[model.0].push(test.0);
+        }
+    }
+
+    for guard in guards(manifest, chosen) {
+        let between = before.len();
+        before.push(points(&guard.tests));
+        for guarded in guard.guarded {
+            before[guarded.0].push(between);
         }
     }
     before
 }
 
-/// The first nodes that are downstream of all that a data test reads.
-fn guarded_by(manifest: &Manifest, test: NodeId) -> Vec<NodeId> {
-    let children = |id| manifest.graph.children(id);
-    let is_no_test = |id: &NodeId| !manifest[*id].kind().is_test();
-    let inputs = &manifest[test].parents;
-
-    // Most tests read one node, and then no walk is needed.
-    if let [only] = inputs[..] {
-        return children(only).iter().copied().filter(is_no_test).collect();
-    }
-
-    let mut inputs_above = FxHashMap::<NodeId, usize>::default();
-    for &input in inputs {
-        let descendants = Graph::reach([input], usize::MAX, children);
-        for descendant in descendants.into_iter().filter(is_no_test) {
-            *inputs_above.entry(descendant).or_default() += 1;
-        }
-    }
-
-    let is_below_all = |id: &NodeId| inputs_above.get(id) == Some(&inputs.len());
-    let is_first =
-        |id: &NodeId| is_below_all(id) && !manifest[*id].parents.iter().any(is_below_all);
-    inputs_above.keys().copied().filter(is_first).collect()
-}
-
-/// Where a node stands among those that are ready. The least goes first.
+/// Where a point stands among those that are ready. The least goes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     /// Tests go first, so that a run fails early. So do sources, which only hold up their tests.
     can_wait: bool,
     /// Then the order is the project's.
-    id: NodeId,
+    point: usize,
 }
 
-/// Every node after all that come before it, by Kahn's algorithm.
-fn topological(manifest: &Manifest, before: &[Vec<NodeId>]) -> Vec<NodeId> {
-    let rank = |id: NodeId| {
-        let kind = manifest[id].kind();
-        let can_wait = !kind.is_test() && kind != Kind::Source;
-        Reverse(Rank { can_wait, id })
+/// Every point after all that come before it, by Kahn's algorithm.
+fn topological(manifest: &Manifest, before: &[Vec<usize>]) -> Vec<usize> {
+    let rank = |point: usize| {
+        let kind = manifest.nodes.get(point).map(|node| node.kind());
+        let can_wait = kind.is_some_and(|kind| !kind.is_test() && kind != Kind::Source);
+        Reverse(Rank { can_wait, point })
     };
 
     let mut after = vec![vec![]; before.len()];
     let mut ready = BinaryHeap::new();
-    for id in manifest.ids() {
-        for earlier in &before[id.0] {
-            after[earlier.0].push(id);
+    for (point, earlier_points) in before.iter().enumerate() {
+        for &earlier in earlier_points {
+            after[earlier].push(point);
         }
-        if before[id.0].is_empty() {
-            ready.push(rank(id));
+        if earlier_points.is_empty() {
+            ready.push(rank(point));
         }
     }
 
     let mut still_awaited: Vec<usize> = before.iter().map(Vec::len).collect();
     let mut order = vec![];
-    while let Some(Reverse(Rank { id, .. })) = ready.pop() {
-        order.push(id);
-        for &next in &after[id.0] {
-            still_awaited[next.0] -= 1;
-            if still_awaited[next.0] == 0 {
+    while let Some(Reverse(Rank { point, .. })) = ready.pop() {
+        order.push(point);
+        for &next in &after[point] {
+            still_awaited[next] -= 1;
+            if still_awaited[next] == 0 {
                 ready.push(rank(next));
             }
         }

@@ -27,11 +27,7 @@ impl Selection {
             .filter(|&id| fills_cache(&manifest[id]))
             .collect();
         nodes.push(shown);
-        Ok(Self {
-            waits_for: vec![vec![]; nodes.len()],
-            nodes,
-            request: None,
-        })
+        Ok(Self::unordered(manifest, nodes))
     }
 }
 

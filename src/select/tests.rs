@@ -1,5 +1,7 @@
 //! Tests of which nodes a selector takes from a small project, and in what order.
 
+use std::collections::BTreeSet;
+
 use super::Selection;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::manifest::Manifest;
@@ -89,11 +91,102 @@ fn a_script_waits_through_nodes_that_are_not_selected_and_between_the_hooks() {
     let manifest = shop("name: shop\non-run-start: select 1\non-run-end: [select 1, select 2]");
     let criteria = selecting("raw report", Indirect::Empty);
 
-    let waits_for = selection(&manifest, &criteria).unwrap().waits_for;
+    let steps = selection(&manifest, &criteria).unwrap().steps;
+    let waits_for = Vec::from_iter(steps.into_iter().map(|step| step.waits_for));
     assert_eq!(
         waits_for,
         [vec![], vec![0], vec![1], vec![0, 1, 2], vec![3]]
     );
+}
+
+/// `files` gives the paths and the inputs of the nodes for each number below `count`.
+fn repeated(count: usize, files: impl Fn(usize) -> Vec<(String, Vec<String>)>) -> Manifest {
+    let mut texts = vec![("dbt_project.yml".to_owned(), "name: shop".to_owned())];
+    for (path, inputs) in (0..count).flat_map(files) {
+        let refs = Vec::from_iter(inputs.iter().map(|it| format!("{{{{ ref('{it}') }}}}")));
+        texts.push((
+            format!("{path}.sql"),
+            format!("select 1 -- {}", refs.join(" ")),
+        ));
+    }
+    let texts = Vec::from_iter(texts.iter().map(|(path, text)| (&**path, &**text)));
+    Manifest::sample(&texts)
+}
+
+fn count_of_waits(selection: &Selection) -> usize {
+    selection.steps.iter().map(|it| it.waits_for.len()).sum()
+}
+
+/// The names of the scripts that a node waits for, itself or through barriers.
+fn awaited_by(manifest: &Manifest, selection: &Selection, name: &str) -> BTreeSet<String> {
+    let steps = &selection.steps;
+    let own = (steps.iter()).find(|it| it.node.is_some_and(|id| manifest[id].name == name));
+    let mut pending = own.unwrap().waits_for.clone();
+    let mut names = BTreeSet::new();
+    while let Some(at) = pending.pop() {
+        match steps[at].node {
+            Some(id) => names.extend([manifest[id].name.clone()]),
+            None => pending.extend(&steps[at].waits_for),
+        }
+    }
+    names
+}
+
+#[test]
+fn tests_of_two_nodes_share_a_barrier_before_what_is_below_both() {
+    const COUNT: usize = 300;
+    let manifest = repeated(COUNT, |n| {
+        let mut files = vec![
+            (format!("models/fact{n}"), vec![]),
+            (
+                format!("tests/check{n}"),
+                vec![format!("fact{n}"), "hub".into()],
+            ),
+            (
+                format!("models/mart{n}"),
+                vec!["facts".into(), "hub".into()],
+            ),
+        ];
+        if n == 0 {
+            let facts = (0..COUNT).map(|n| format!("fact{n}"));
+            files.push(("models/facts".into(), facts.collect()));
+            files.push(("models/hub".into(), vec![]));
+            files.push(("models/one".into(), vec!["fact7".into(), "hub".into()]));
+            files.push(("models/below".into(), vec!["mart0".into()]));
+        }
+        files
+    });
+    let all = Selection::of(&manifest, |_| true);
+
+    assert!(count_of_waits(&all) < 12 * COUNT);
+    assert_eq!(awaited_by(&manifest, &all, "mart5").len(), COUNT + 2);
+    assert_eq!(awaited_by(&manifest, &all, "facts").len(), COUNT);
+    assert_eq!(
+        Vec::from_iter(awaited_by(&manifest, &all, "below")),
+        ["mart0"]
+    );
+    assert_eq!(
+        Vec::from_iter(awaited_by(&manifest, &all, "one")),
+        ["check7", "fact7", "hub"]
+    );
+}
+
+#[test]
+fn waits_do_not_pile_up_along_a_chain_that_is_not_selected() {
+    const COUNT: usize = 1000;
+    let manifest = repeated(COUNT, |n| {
+        let mut inputs = vec![format!("in{n}")];
+        inputs.extend(n.checked_sub(1).map(|last| format!("link{last}")));
+        vec![
+            (format!("models/in{n}"), vec![]),
+            (format!("models/link{n}"), inputs),
+            (format!("models/out{n}"), vec![format!("link{n}")]),
+        ]
+    });
+    let ends = Selection::of(&manifest, |id| !manifest[id].name.starts_with("link"));
+
+    assert!(count_of_waits(&ends) < 70 * COUNT);
+    assert_eq!(awaited_by(&manifest, &ends, "out700").len(), 701);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use super::client::argument;
 use super::routines::Name;
 use super::{Postgres, dollar_quoted, runtime, session};
-use crate::dialect::{Dialect, Holding, NodeInRun, RunRecord, Runner, Screening};
+use crate::dialect::{Barrier, Dialect, Holding, NodeInRun, RunRecord, Runner, Screening};
 
 const PARENTS_ON_A_LINE: usize = 3;
 
@@ -91,6 +91,15 @@ fn recording(record: &RunRecord) -> String {
     )
 }
 
+fn settle_barrier(barrier: &Barrier) -> String {
+    let own = format!("delsert_withheld_{}", barrier.own);
+    let mut text = format!("\\unset {own}\n");
+    for parent in &barrier.parents {
+        text += &format!("\\if :{{?delsert_withheld_{parent}}} \\set {own} on \\endif\n");
+    }
+    text
+}
+
 fn before_node(node: &NodeInRun) -> String {
     let mut text = format!(
         "\\set delsert_id {}\n\\set delsert_name {}\n",
@@ -102,7 +111,12 @@ fn before_node(node: &NodeInRun) -> String {
         Holding::AnyFailure => {}
         Holding::Skipped => text += "\\set delsert_held TRUE\n",
         // psql searches its variables one by one, so only a node that does not succeed gets one.
-        Holding::FailureOf { own, parents } => {
+        Holding::FailureOf {
+            own,
+            parents,
+            barriers,
+        } => {
+            text.extend(barriers.iter().map(settle_barrier));
             text += &format!("\\set delsert_at {own} \\set delsert_held");
             for (at, parent) in parents.iter().enumerate() {
                 if at > 0 && at % PARENTS_ON_A_LINE == 0 {

@@ -40,6 +40,22 @@ unfinish() {
   if [ -f "$state.done" ]; then : >"$state.done"; fi
 }
 
+# unfinish_readers KEY...
+# A key with an @ names a list of more. None of those can finish before all that name the list have,
+# so it is needed only once.
+unfinish_readers() {
+  for key in "$@"; do
+    case $key in
+      @*) unfinish_listed ".run/plan/$key" ;;
+      *) if [ -f "$states/$key.done" ]; then : >"$states/$key.done"; fi ;;
+    esac
+  done
+}
+
+unfinish_listed() {
+  if read -r keys <"$1"; then unfinish_readers $keys && : >"$1"; fi
+}
+
 runtime_input() {
   open_session && printf '%s' "$before_runtime" || return
   cat ".run/scripts/$script" && printf '%s' "$after_runtime$closing"
@@ -174,9 +190,7 @@ run() {
 
   # From here on the database may change, so this node and its readers no longer count as finished.
   unfinish
-  for key in "$@"; do
-    if [ -f "$states/$key.done" ]; then : >"$states/$key.done"; fi
-  done
+  unfinish_readers "$@"
   if has_trait commits-early; then : >"$state.unsure"; fi
 
   run_node || fail "FAILED: $name"

@@ -8,10 +8,14 @@ use crate::dialect::{Holding, NodeInRun, Sequel};
 use crate::emit::{Appends, SIGNATURE, on_one_line};
 use crate::manifest::{Kind, Node, NodeId, Phase};
 use crate::output::job::{Job, Run, RuntimeJob, share_a_phase};
+use crate::select::Step;
 use crate::sql::RelationKind;
 
 const COLUMNS: &str =
     "goal\tname, a goal too\trole\twaits for\targuments of its recipe\tcommands to skip it";
+
+/// More readers than this go into a list of their own, since a command's length has a limit.
+const MOST_READERS_IN_RECIPE: usize = 1000;
 
 pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     writeln!(out, "# {SIGNATURE}.\n# {COLUMNS}")?;
@@ -23,25 +27,36 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         writeln!(out, "{goal}\t\truntime\t\t{arguments}\t''")?;
     }
 
-    let nodes: Vec<&Node> = run.order.iter().map(|&id| &run.manifest[id]).collect();
-    let labels: Vec<_> = nodes.iter().map(|it| (it.kind(), it.label())).collect();
-    let goals = goals::of(&labels);
-
+    let steps = &run.selection.steps;
+    let goals = goals_of_steps(run);
     let mut jobs = run.jobs.iter().peekable();
-    for (at, readers) in readers(run).iter().enumerate() {
-        let id = run.order[at];
-        let node = nodes[at];
+    for (at, readers) in readers(run, &goals).iter().enumerate() {
+        let awaited = awaited(run, &steps[at], &goals).join(" ");
+        let mut keys = readers.join(" ");
+        let Some(id) = steps[at].node else {
+            write_barrier(out, &goals[at], &awaited, &keys)?;
+            continue;
+        };
+        if readers.len() > MOST_READERS_IN_RECIPE {
+            let list = format!("@readers.{at}");
+            write_barrier(out, &list, "", &keys)?;
+            keys = list;
+        }
+
+        let node = &run.manifest[id];
         let name = if goals::is_fit(&node.name) {
             node.name.as_str()
         } else {
             ""
         };
-        let awaited = awaited(run, at, &goals).join(" ");
         write!(out, "{}\t{name}\t{}\t{awaited}\t", goals[at], role(node))?;
 
         let turn = run.staged.and_then(|it| it.turns.get(&id));
         let job = jobs.next_if(|job| job.id == id);
-        write_arguments(out, run, id, job, turn, readers)?;
+        write_arguments(out, run, id, job, turn)?;
+        if !keys.is_empty() {
+            write!(out, " {keys}")?;
+        }
         write!(out, "\t{}", before_node(run, id, Holding::Skipped))?;
 
         // A node that starts takes back that a hook at the end is done.
@@ -53,6 +68,25 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         writeln!(out, "{}", if is_idle { "\tidle" } else { "" })?;
     }
     screens::write(out, run, &goals)
+}
+
+fn goals_of_steps(run: &Run) -> Vec<String> {
+    let nodes = run.order.iter().map(|&id| &run.manifest[id]);
+    let labels: Vec<_> = nodes.map(|it| (it.kind(), it.label())).collect();
+    let mut of_nodes = goals::of(&labels).into_iter();
+
+    let mut goals = vec![];
+    for (at, step) in run.selection.steps.iter().enumerate() {
+        let of_node = step.node.and_then(|_| of_nodes.next());
+        goals.push(of_node.unwrap_or_else(|| format!("@barrier.{at}")));
+    }
+    goals
+}
+
+/// It has no recipe. In place of the arguments it has its readers, for which its goal stands among
+/// those of other nodes.
+fn write_barrier(out: &mut dyn Write, goal: &str, awaited: &str, keys: &str) -> io::Result<()> {
+    writeln!(out, "{goal}\t\tbarrier\t{awaited}\t{keys}\t''\tidle")
 }
 
 fn role(node: &Node) -> &'static str {
@@ -67,14 +101,16 @@ fn role(node: &Node) -> &'static str {
     }
 }
 
-fn awaited<'a>(run: &Run, at: usize, goals: &'a [String]) -> Vec<&'a str> {
-    let id = run.order[at];
+fn awaited<'a>(run: &Run, step: &Step, goals: &'a [String]) -> Vec<&'a str> {
     let mut awaited = vec![];
-    if run.runtime.is_some() && run.manifest[id].is_hook(Phase::RunStart) {
+    let starts_run = step
+        .node
+        .is_some_and(|id| run.manifest[id].is_hook(Phase::RunStart));
+    if run.runtime.is_some() && starts_run {
         awaited.push(RuntimeJob::PATH);
     }
-    for &parent in &run.waits_for[at] {
-        if share_a_phase(run.manifest, id, run.order[parent]) {
+    for &parent in &step.waits_for {
+        if share_a_phase(run.manifest, step, &run.selection.steps[parent]) {
             awaited.push(&goals[parent]);
         }
     }
@@ -110,14 +146,13 @@ pub(super) fn as_word(commands: &str) -> String {
     shell_word(&escaped)
 }
 
-/// They are those of `run` in `node.sh`.
+/// They are those of `run` in `node.sh`, less the keys.
 fn write_arguments(
     out: &mut dyn Write,
     run: &Run,
     id: NodeId,
     job: Option<&Job>,
     turn: Option<&Turn>,
-    readers: &[NodeId],
 ) -> io::Result<()> {
     let name = shell_word(&on_one_line(&run.manifest[id].label()));
     let version = match turn {
@@ -134,11 +169,7 @@ fn write_arguments(
         let task = if asks { "asks" } else { "fails" };
         write!(out, "{name} {script} {version} {task}")?;
     }
-    write!(out, " {}", before_node(run, id, Holding::AnyFailure))?;
-    for &reader in readers {
-        write!(out, " {}", run.key(reader))?;
-    }
-    Ok(())
+    write!(out, " {}", before_node(run, id, Holding::AnyFailure))
 }
 
 /// What the shell script has to know of a job, with commas between.
@@ -166,31 +197,42 @@ fn traits(run: &Run, job: &Job) -> String {
     traits.join(",")
 }
 
-/// For each job, the nodes that have to run again once it has. Those that this compile left out
-/// count too.
-fn readers(run: &Run) -> Vec<Vec<NodeId>> {
+/// For each step, the keys of the nodes that have to run again once it has, and the goals of the
+/// barriers that stand for more. The nodes that this compile left out count too.
+fn readers<'a>(run: &'a Run, goals: &'a [String]) -> Vec<Vec<&'a str>> {
     let manifest = run.manifest;
-    let mut readers: Vec<Vec<NodeId>> = vec![];
-    for &id in &run.order {
+    let steps = &run.selection.steps;
+    let mut readers: Vec<Vec<&str>> = vec![];
+    for step in steps {
+        let children = step.node.map_or(&[][..], |id| manifest.graph.children(id));
         // A unit test comes before its model, and does not read that.
-        let mut children = manifest.graph.children(id).to_vec();
-        children.retain(|&id| manifest[id].kind() != Kind::UnitTest);
-        readers.push(children);
+        let reads =
+            |&&id: &&NodeId| manifest[id].has_script() && manifest[id].kind() != Kind::UnitTest;
+        readers.push(
+            children
+                .iter()
+                .filter(reads)
+                .map(|&id| run.key(id))
+                .collect(),
+        );
     }
 
-    for (&id, awaited) in run.order.iter().zip(&run.waits_for) {
-        for &parent in awaited {
+    for (step, goal) in steps.iter().zip(goals) {
+        let key = step.node.map_or(goal.as_str(), |id| run.key(id));
+        for &parent in &step.waits_for {
             // A test holds back what is below it, but changes none of that.
-            if !manifest[run.order[parent]].kind().is_test() {
-                readers[parent].push(id);
+            if steps[parent]
+                .node
+                .is_none_or(|id| !manifest[id].kind().is_test())
+            {
+                readers[parent].push(key);
             }
         }
     }
 
-    for nodes in &mut readers {
-        nodes.retain(|&id| manifest[id].has_script());
-        nodes.sort_unstable();
-        nodes.dedup();
+    for keys in &mut readers {
+        keys.sort_unstable();
+        keys.dedup();
     }
     readers
 }

@@ -1,5 +1,5 @@
 # Reads the list of nodes, and chooses those that the goals need. It prints their rules for make,
-# and writes their calls to the file `calls`.
+# and writes their calls to the file `calls`. The readers behind each barrier go to a file beside it.
 BEGIN { FS = "\t" }
 
 /^#/ { next }
@@ -32,8 +32,10 @@ END {
   write_phase("@start")
   write_phase("@nodes")
   write_phase("@end")
-  for (node = 1; node <= count; node++)
+  for (node = 1; node <= count; node++) {
+    if (role[node] == "barrier") write_readers(node)
     if (node in chosen) write(node)
+  }
   for (screen = 1; screen <= screens; screen++) write_screen(screen)
 }
 
@@ -65,10 +67,10 @@ function choose_what_they_await(    node, parents, at) {
   }
 }
 
-# A test joins the run if it reads some of its nodes, and needs no other.
+# A test joins the run if it reads some of its nodes, and needs no other. So does a barrier, for the tests below it.
 function choose_their_tests(    node, parents, at, lacks) {
   for (node = 1; node <= count; node++) {
-    if (role[node] != "test" || !split(awaits[node], parents, " ")) continue
+    if (role[node] !~ /^(test|barrier)$/ || !split(awaits[node], parents, " ")) continue
     lacks = 0
     for (at in parents)
       if (!(position[parents[at]] in chosen)) lacks++
@@ -90,8 +92,14 @@ function write_phase(phase,    node) {
   printf "\n%s: %s; @:\n", phase, phase == "@start" ? "@begin " : ""
 }
 
+function write_readers(barrier,    file) {
+  file = ".run/plan/" target[barrier]
+  print arguments[barrier] >file
+  close(file)
+}
+
 function write(node,    recipe) {
-  print "visit", role[node], skipping[node], arguments[node] >calls
+  if (role[node] != "barrier") print "visit", role[node], skipping[node], arguments[node] >calls
 
   recipe = arguments[node]
   gsub(/\$/, "$$", recipe)

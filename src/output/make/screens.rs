@@ -19,13 +19,15 @@ pub fn write(out: &mut dyn Write, run: &Run, goals: &[String]) -> io::Result<()>
     let (Some(runner), Some(commands)) = (&run.client.runner, run.client.screening()) else {
         return Ok(());
     };
-    let goals: FxHashMap<_, _> = run.order.iter().zip(goals).collect();
+    let nodes = run.selection.steps.iter().map(|step| step.node);
+    let goals: FxHashMap<_, _> = nodes.zip(goals).collect();
 
     for (number, screen) in run.screens.iter().enumerate() {
         if !is_due(run, screen) {
             continue;
         }
-        let tests: Vec<&str> = screen.tests.iter().map(|it| goals[it].as_str()).collect();
+        let goal_of = |&test| goals[&Some(test)].as_str();
+        let tests: Vec<&str> = screen.tests.iter().map(goal_of).collect();
         let input = as_word(&input(run, runner, commands, number)?);
         writeln!(
             out,
