@@ -59,6 +59,7 @@ mod jinja;
 mod limits;
 mod lineage;
 mod live;
+mod machine;
 mod manifest;
 mod options;
 mod output;

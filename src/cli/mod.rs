@@ -26,7 +26,7 @@ use clap::Parser;
 use crate::diagnostic::{Diagnostic, Level};
 use crate::dialect::Dialect;
 use crate::output::{self, Stream};
-use crate::pipeline;
+use crate::{machine, pipeline};
 use arguments::{Arguments, Command};
 use console::Console;
 
@@ -57,6 +57,7 @@ type Outcome<T = Exit> = Result<T, Stop>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    machine::start_with_small_pages();
     let exit = match bad_usage::refuse_one_dash().and_then(|()| Arguments::try_parse()) {
         Ok(arguments) => run(&arguments),
         Err(error) => explain_usage(&error),

@@ -60,6 +60,7 @@ use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, locked};
 use crate::ir::{Probe, UserSql};
 use crate::jinja::Value;
+use crate::machine::ITEMS_PER_TASK;
 use crate::manifest::{Graph, Manifest, NodeId};
 use crate::options::Options;
 use crate::resolve::Doubt;
@@ -288,7 +289,11 @@ fn compile_in_waves(
     };
 
     for wave in needed.chunk_by(|&a, &b| wave_of(manifest, a) == wave_of(manifest, b)) {
-        let nodes: Vec<_> = wave.par_iter().filter_map(compile_one).collect();
+        let nodes: Vec<_> = wave
+            .par_iter()
+            .with_max_len(ITEMS_PER_TASK)
+            .filter_map(compile_one)
+            .collect();
         for node in nodes {
             let index = node.id.0;
             by_node[index] = Some(node);

@@ -25,8 +25,8 @@ pub enum Part {
     /// The user's query.
     Query(String),
     Routine(&'static Routine),
-    /// Writes nothing. The script relies on this routine of the installed runtime.
-    Calls(&'static Routine),
+    /// Writes nothing. The script relies on these routines of the installed runtime.
+    Calls(Box<[&'static Routine]>),
     /// Text that is no part of what the script does, so that snapshots hold a fixed one instead.
     Incidental {
         written: String,
@@ -116,10 +116,9 @@ impl Script {
 
     pub fn append(&mut self, other: Script) {
         for part in other.parts {
-            if let Part::Text(text) = &part {
-                self.push(text);
-            } else {
-                self.parts.push(part);
+            match (self.parts.last_mut(), part) {
+                (Some(Part::Text(last)), Part::Text(text)) => last.push_str(&text),
+                (_, part) => self.parts.push(part),
             }
         }
     }

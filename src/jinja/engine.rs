@@ -13,6 +13,14 @@ use crate::sql::Quoting;
 
 /// The template through which Rust calls a macro. Its text is also its name in the environment.
 pub(super) const CALL: &str = "{{ return(__callee(*__positional, **__named)) }}";
+/// minijinja can call a macro only in the render that defined it. So each render starts by handing
+/// Rust a macro that imports other macros on demand. The `with` keeps the variables of the model
+/// out of the macros' sight.
+const IMPORTER: &str = "{% with %}\
+    {% macro __load(__id) %}{% from __id import macro__ %}{{ macro__|__keep }}{% endmacro %}\
+    {{ __load|__keep }}\
+    {% endwith %}";
+const IMPORTER_NAME: &str = "__importer";
 /// minijinja counts several units of recursion for one call of a macro. With this allowance, our
 /// own limit on the depth of calls is reached first.
 const RECURSION_PER_CALL: usize = 40;
@@ -141,6 +149,9 @@ fn new_environment(library: Arc<Library>, mode: Mode, errors: Errors) -> Environ
 /// Each macro is a template of its own, which is rewritten and compiled when it is first called.
 /// So a package costs little for the macros that the project does not use.
 fn load(library: &Library, name: &str, mode: Mode) -> Outcome<Option<String>> {
+    if name == IMPORTER_NAME {
+        return Ok(Some(IMPORTER.to_owned()));
+    }
     if name == CALL {
         return Ok(Some(Rewritten::new(CALL, Form::Text, Watching::Off)?.text));
     }

@@ -233,8 +233,8 @@ impl Library {
     pub(super) fn written_implementation(&self, package: &str, name: &str) -> Option<&Arc<Macro>> {
         let macros = self.packages.get(package)?;
         macros
-            .get(&format!("{}{name}", self.adapter))
-            .or_else(|| macros.get(&format!("default__{name}")))
+            .get(&[&*self.adapter, name].concat())
+            .or_else(|| macros.get(&["default__", name].concat()))
     }
 
     /// As [`Self::implementation`], in whichever of the project's packages has one.

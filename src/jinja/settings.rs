@@ -70,7 +70,7 @@ impl Render {
 
 fn holds_jinja(value: &Value) -> bool {
     if let Some(text) = value.as_str() {
-        text.contains("{{") || text.contains("{%") || text.contains("{#")
+        text.contains('{') && (text.contains("{{") || text.contains("{%") || text.contains("{#"))
     } else if let Some(dict) = value.downcast_object_ref::<Map>() {
         dict.values().any(holds_jinja)
     } else if let Some(items) = value.downcast_object_ref::<Vec<Value>>() {

@@ -5,6 +5,7 @@
 use std::cell::OnceCell;
 
 use minijinja::value::ValueKind;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Node;
@@ -45,20 +46,18 @@ pub(super) fn warn(project: &Project, nodes: &[Node], diagnostics: &Diagnostics)
     }
 
     let known: FxHashSet<&str> = PROPERTIES.split_whitespace().collect();
-    for file in project
-        .root()
-        .files
-        .iter()
+    let files = project.root().files.par_iter();
+    files
         .filter(|file| file.role == Role::Properties)
-    {
-        let mut checker = PropertyChecker {
-            known: &known,
-            start: file.source.start(),
-            found: 0,
-            diagnostics,
-        };
-        checker.check(&file.yaml, &mut vec![]);
-    }
+        .for_each(|file| {
+            let mut checker = PropertyChecker {
+                known: &known,
+                start: file.source.start(),
+                found: 0,
+                diagnostics,
+            };
+            checker.check(&file.yaml, &mut vec![]);
+        });
 }
 
 struct ConfigChecker<'a> {

@@ -60,6 +60,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::dialect::Dialect;
 use crate::ir::Linking;
 use crate::jinja::{Engine, Fields, Value};
+use crate::machine::ITEMS_PER_TASK;
 use crate::options::Options;
 use crate::project::{Flags, Profile, Project};
 use discover::Discovery;
@@ -126,6 +127,7 @@ impl Manifest {
         let discovery = Discovery::new(&project, &engine, &surroundings, options);
         let references: Vec<_> = nodes
             .par_iter_mut()
+            .with_max_len(ITEMS_PER_TASK)
             .map(|node| discovery.discover(node))
             .collect();
 

@@ -282,7 +282,7 @@ impl Node {
     }
 
     pub fn unique_id(&self) -> String {
-        let id = format!("{}.{}.{}", self.kind().name(), self.package, self.label());
+        let id = [self.kind().name(), &self.package, &self.label()].join(".");
         match &self.resource {
             // Two tests may have one name.
             Resource::GenericTest(test) => format!("{id}.{}", test.hash),

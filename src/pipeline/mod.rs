@@ -22,6 +22,7 @@ use crate::compile::{self, BareQuery, Compiled, Progress, Rendered, Wanted};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::emit::{self, Emitted};
 use crate::lineage::{Lineage, has_lineage};
+use crate::machine::ITEMS_PER_TASK;
 use crate::manifest::Manifest;
 use crate::options::Options;
 use crate::plan::Gating;
@@ -139,7 +140,10 @@ impl Run {
     ) -> impl IndexedParallelIterator<Item = Option<Emitted>> {
         let selected = self.selection.by_node(&self.manifest);
         let gating = plan::gating(&nodes, &self.manifest, &self.options);
-        let nodes = nodes.into_par_iter().zip(gating);
+        let nodes = nodes
+            .into_par_iter()
+            .zip(gating)
+            .with_max_len(ITEMS_PER_TASK);
         nodes.map(move |(node, gating)| {
             diagnostics.keep(self.plan_and_emit(node, gating, &selected))
         })

@@ -12,6 +12,7 @@ use super::{Package, mapping, read_text};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
 use crate::jinja::{Fields, Render, Value};
 use crate::limits;
+use crate::machine::{self, ITEMS_PER_TASK};
 
 /// What a file is to dbt, which follows from its folder and its extension.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -115,12 +116,20 @@ pub(super) fn read_all(
     render: &Render,
     diagnostics: &Diagnostics,
 ) -> Result<()> {
-    for package in packages {
-        package.files = find(package, render)?
+    let mut found = vec![];
+    for package in &*packages {
+        found.push(find(package, render)?);
+    }
+    machine::expect_files(found.iter().map(Vec::len).sum());
+
+    let read_package = |(package, found): (&mut Package, Vec<Found>)| {
+        package.files = found
             .into_par_iter()
+            .with_max_len(ITEMS_PER_TASK)
             .filter_map(|found| diagnostics.keep(File::read(found, package)))
             .collect();
-    }
+    };
+    packages.par_iter_mut().zip(found).for_each(read_package);
     Ok(())
 }
 

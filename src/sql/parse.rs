@@ -21,6 +21,10 @@ const RECURSION_LIMIT: usize = 4 * limits::SQL_NESTING;
 /// once for each level, so without a bound the time would grow with the square of the depth.
 const REPARSED_TOKENS: usize = 10 * limits::PARSED_TOKENS;
 
+/// The parser leaves the place out of an error on line 0.
+const UNTOLD_LINE: u64 = 0;
+const TOLD_LINE: u64 = 1;
+
 /// What the parser made of a query.
 pub enum ParsedQuery {
     Tree(Box<ast::Query>),
@@ -167,14 +171,27 @@ impl<'a> Grammar<'a> {
     }
 
     /// Applies one of the parser's rules, which has to use up all the tokens.
+    ///
+    /// The parser words an error for each alternative that it tries and gives up, several for every
+    /// name. Writing their places takes a sixth of its time, so only a failure is parsed with them.
     fn parse<'g, T>(
         &'g self,
         tokens: &[Token],
-        rule: impl FnOnce(&mut Parser<'g>) -> Result<T, ParserError>,
+        rule: impl Fn(&mut Parser<'g>) -> Result<T, ParserError>,
+    ) -> Result<T, ParserError> {
+        self.parse_on(UNTOLD_LINE, tokens, &rule)
+            .or_else(|_| self.parse_on(TOLD_LINE, tokens, &rule))
+    }
+
+    fn parse_on<'g, T>(
+        &'g self,
+        line: u64,
+        tokens: &[Token],
+        rule: impl Fn(&mut Parser<'g>) -> Result<T, ParserError>,
     ) -> Result<T, ParserError> {
         let mut parser = Parser::new(&*self.dialect)
             .with_recursion_limit(RECURSION_LIMIT)
-            .with_tokens_with_locations(self.translate(tokens)?);
+            .with_tokens_with_locations(self.translate(tokens, line)?);
         let tree = rule(&mut parser)?;
 
         let next = parser.peek_token_ref();
@@ -184,11 +201,11 @@ impl<'a> Grammar<'a> {
         Ok(tree)
     }
 
-    fn translate(&self, tokens: &[Token]) -> Result<Vec<TokenWithSpan>, ParserError> {
+    fn translate(&self, tokens: &[Token], line: u64) -> Result<Vec<TokenWithSpan>, ParserError> {
         let mut translated = Vec::with_capacity(tokens.len());
         for (at, token) in tokens.iter().enumerate() {
-            let start = location(token.start);
-            let end = location(token.end());
+            let start = location(line, token.start);
+            let end = location(line, token.end());
 
             if let Some(mut common) = translate_common(token, self.syntax) {
                 if let Some(keywords) = self.correct(&mut common, tokens, at) {
@@ -245,8 +262,8 @@ impl<'a> Grammar<'a> {
 }
 
 /// The parser takes the whole query for one line, so that its columns are our byte offsets.
-fn location(offset: usize) -> Location {
-    Location::new(1, offset as u64 + 1)
+fn location(line: u64, offset: usize) -> Location {
+    Location::new(line, offset as u64 + 1)
 }
 
 /// Translates all tokens but the rarer operators, which are left to sqlparser's tokenizer.

@@ -66,6 +66,9 @@ impl Token<'_> {
             Kind::Word => Some(syntax.stored_bare(self.text)),
             Kind::QuotedName => {
                 let (inner, quote) = self.text[1..].split_at(self.text.len() - 2);
+                if !inner.contains(quote) {
+                    return Some(inner.to_owned());
+                }
                 Some(inner.replace(&quote.repeat(2), quote))
             }
             _ => None,

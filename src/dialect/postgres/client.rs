@@ -91,10 +91,16 @@ pub(super) fn misreads(letter: char) -> String {
 
 /// An argument of a psql command.
 pub(super) fn argument(text: &str) -> String {
-    let escaped = text
-        .replace('\\', "\\\\")
-        .replace('\'', "''")
-        .replace('\n', "\\n")
-        .replace('\r', "\\r");
-    format!("'{escaped}'")
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('\'');
+    for character in text.chars() {
+        match character {
+            '\\' => quoted.push_str(r"\\"),
+            '\'' => quoted.push_str("''"),
+            '\n' => quoted.push_str(r"\n"),
+            '\r' => quoted.push_str(r"\r"),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "'"
 }

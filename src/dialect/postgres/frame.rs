@@ -148,9 +148,8 @@ impl<'a> Frame<'a> {
 
             // A change to a routine shows in that routine's snapshot, and not in every node's.
             script.append(text.with_incidental(&format!("_{}", routines::version())));
-            script
-                .parts
-                .extend(routines::reached(&self.called).map(Part::Calls));
+            let reached = routines::reached(&self.called).collect();
+            script.parts.push(Part::Calls(reached));
         } else if self.called.is_empty() || !is_first {
             script.push("\n");
             script.append(own);

@@ -46,14 +46,15 @@ fn lines_before(query: &str, source: &str) -> Option<usize> {
         return None;
     }
 
+    let templates: Vec<&str> = source.lines().map(str::trim).collect();
     for (in_query, line) in query.lines().map(str::trim).enumerate().take(LINES_TRIED) {
         if line.is_empty() {
             continue;
         }
-        let mut candidates = source
-            .lines()
+        let mut candidates = templates
+            .iter()
             .enumerate()
-            .filter(|(_, template)| may_render_as(template.trim(), line));
+            .filter(|(_, template)| may_render_as(template, line));
 
         if let (Some((in_source, _)), None) = (candidates.next(), candidates.next()) {
             return in_source.checked_sub(in_query);

@@ -4,10 +4,13 @@
 //! that with the name under which the routine exists in the database. One that is only ever
 //! installed may write `@home@` for its schema.
 
+use std::mem;
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
+use twox_hash::XxHash3_128;
+
 use crate::dialect::Routine;
-use crate::sql::digest;
 
 const MARKER: &str = "@runtime@.";
 const VERSION_DIGITS: usize = 6;
@@ -168,8 +171,13 @@ pub(super) fn temporary_name(routine: &str) -> String {
 
 /// It changes whenever any routine does.
 pub(super) fn version() -> &'static str {
-    static VERSION: LazyLock<String> =
-        LazyLock::new(|| digest(SOURCES.iter().map(|it| it.text).collect::<String>()));
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let mut hasher = XxHash3_128::new();
+        for source in SOURCES {
+            hasher.write(source.text.as_bytes());
+        }
+        format!("{:032x}", hasher.finish_128())
+    });
     &VERSION[..VERSION_DIGITS]
 }
 
@@ -228,15 +236,27 @@ fn callees(source: &str) -> Vec<usize> {
 
 /// Each name that follows a marker, with the text from there to the next marker.
 fn marked_names(source: &str) -> impl Iterator<Item = (&str, &str)> {
-    source.split(MARKER).skip(1).map(|piece| {
+    between_markers(source).skip(1).map(|piece| {
         let rest = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
         piece.split_at(piece.len() - rest.len())
     })
 }
 
+/// As `split` would give them, in a tenth of the time. Every compile searches all the routines.
+fn between_markers(source: &str) -> impl Iterator<Item = &str> {
+    static MARKERS: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARKER));
+
+    let mut start = 0;
+    let ends = MARKERS.find_iter(source.as_bytes()).chain([source.len()]);
+    ends.map(move |end| &source[mem::replace(&mut start, end + MARKER.len())..end])
+}
+
 /// The source, with each marked name as `name_in_database` gives it.
 fn link(source: &str, name_in_database: impl Fn(&str) -> String) -> String {
-    let mut linked = source.split(MARKER).next().unwrap_or_default().to_owned();
+    let mut linked = between_markers(source)
+        .next()
+        .unwrap_or_default()
+        .to_owned();
     for (name, rest) in marked_names(source) {
         linked += &name_in_database(name);
         linked += rest;

@@ -1,6 +1,8 @@
 //! The routines installed in a schema: the script that puts them there, and the check with which
 //! every other script makes sure of them.
 
+use rayon::prelude::*;
+
 use super::routines::{self, Name};
 use super::{Postgres, client, session};
 use crate::dialect::Dialect;
@@ -24,7 +26,7 @@ pub(super) fn installed_name(schema: &RuntimeSchema, routine: &str) -> String {
 
     let version = routines::version();
     if is_plain {
-        format!("{name}.{routine}_{version}")
+        [name, ".", routine, "_", version].concat()
     } else {
         format!("{}.{routine}_{version}", Postgres.column(name))
     }
@@ -66,16 +68,18 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
 
 /// The routines, with a break in each line that their schema's name has made too wide.
 fn laid_out(routines: &str) -> String {
-    let mut pieces = vec![];
-    for (at, piece) in routines.split(BODY_TAG).enumerate() {
+    let fold = |(at, piece): (usize, &str)| {
         let is_body = at % 2 == 1;
         let taken = if is_body {
             0
         } else {
             " ".len() + BODY_TAG.len()
         };
-        pieces.push(folded(piece, Postgres.syntax(), WIDEST_LINE - taken));
-    }
+        folded(piece, Postgres.syntax(), WIDEST_LINE - taken)
+    };
+
+    let pieces: Vec<&str> = routines.split(BODY_TAG).collect();
+    let pieces: Vec<String> = pieces.into_par_iter().enumerate().map(fold).collect();
     pieces.join(BODY_TAG)
 }
 

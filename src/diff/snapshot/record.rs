@@ -33,8 +33,10 @@ impl Record {
     pub fn of(emitted: &Emitted, manifest: &Manifest) -> Result<Self> {
         let mut routines = vec![];
         for part in &emitted.script.parts {
-            if let Part::Routine(routine) | Part::Calls(routine) = part {
-                routines.push(*routine);
+            match part {
+                Part::Routine(routine) => routines.push(*routine),
+                Part::Calls(called) => routines.extend(called),
+                _ => {}
             }
         }
         let snapshot = Snapshot::of_script(emitted, manifest)?;

@@ -16,7 +16,7 @@ use super::edits::Edits;
 use super::tokens::{Tokens, is_assign, is_in};
 use crate::jinja::Outcome;
 
-const OWN_FILTERS: [&str; 3] = ["__keep", "__watch", "__only_text"];
+const OWN_FILTERS: [&str; 2] = ["__watch", "__only_text"];
 /// What these make changes when it is used, which the interpreter would not see.
 const STATEFUL: [&str; 2] = ["joiner", "cycler"];
 

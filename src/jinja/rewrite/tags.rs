@@ -13,13 +13,8 @@ use super::tokens::{Tokens, is_assign, is_comma, is_in, is_operator_word};
 use super::{Form, strings};
 use crate::jinja::{Outcome, fail, python};
 
-/// minijinja can call a macro only in the render that defined it. So each render starts by handing
-/// Rust a macro that imports other macros on demand. The `with` keeps the variables of the model
-/// out of the macros' sight.
-const IMPORTER: &str = "{% with %}\
-    {% macro __load(__id) %}{% from __id import macro__ %}{{ macro__|__keep }}{% endmacro %}\
-    {{ __load|__keep }}\
-    {% endwith %}";
+/// Opens each template. The importer is included and not spelt out, so that it is compiled only once.
+const INCLUDE_IMPORTER: &str = "{% include '__importer' %}";
 
 /// What the pass finds.
 #[derive(Default)]
@@ -52,7 +47,7 @@ impl<'a> TagPass<'a> {
             loops: Loops::default(),
         };
         if form == Form::Text {
-            pass.found.edits.insert(0, IMPORTER);
+            pass.found.edits.insert(0, INCLUDE_IMPORTER);
         }
 
         let mut nesting = Nesting::default();

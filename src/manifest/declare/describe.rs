@@ -1,5 +1,6 @@
 //! Matching the YAML entries of models, seeds, snapshots, functions and singular tests to their nodes.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::across::Stray;
@@ -8,6 +9,7 @@ use super::versions::{self, Variant};
 use super::{Declarer, Described, script_beside};
 use crate::diagnostic::Diagnostic;
 use crate::jinja::{Fields, Template};
+use crate::machine::ITEMS_PER_TASK;
 use crate::manifest::{Kind, Node, Resource};
 
 const SECTIONS: &[(Kind, &str)] = &[
@@ -35,6 +37,8 @@ impl<'a> Declarer<'a> {
         }
 
         let mut described = vec![];
+        let mut first_entries = FxHashMap::default();
+        let mut second_entries = vec![];
         for &(kind, key) in SECTIONS {
             for entry in self.section(self.package, key) {
                 if kind == Kind::Snapshot
@@ -54,12 +58,12 @@ impl<'a> Declarer<'a> {
                         });
                         continue;
                     };
-                    if nodes[at].properties_place.is_some() {
-                        refuse_second_entry(&mut nodes[at], &entry);
+                    if first_entries.contains_key(&at) {
+                        second_entries.push((at, entry.clone()));
                         continue;
                     }
                     let version = variant.item.clone();
-                    self.attach(&mut nodes[at], &entry, variant);
+                    first_entries.insert(at, (entry.clone(), variant));
                     described.push(Described {
                         at,
                         file: entry.file,
@@ -68,7 +72,24 @@ impl<'a> Declarer<'a> {
                 }
             }
         }
+
+        self.attach_all(nodes, first_entries);
+        for (at, entry) in second_entries {
+            refuse_second_entry(&mut nodes[at], &entry);
+        }
         described
+    }
+
+    /// Rendering the entries can be a sixth of a compile, so it is done in parallel.
+    fn attach_all(&self, nodes: &mut [Node], mut entries: FxHashMap<usize, (Entry, Variant)>) {
+        let mut pairs = vec![];
+        for (at, node) in nodes.iter_mut().enumerate() {
+            if let Some((entry, variant)) = entries.remove(&at) {
+                pairs.push((node, entry, variant));
+            }
+        }
+        let pairs = pairs.into_par_iter().with_max_len(ITEMS_PER_TASK);
+        pairs.for_each(|(node, entry, variant)| self.attach(node, &entry, variant));
     }
 
     /// `relation` is a call of `ref` or `source`.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{Declarer, Described, file_name, shapes};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::jinja::{Fields, Map, RefCall, Value, python};
+use crate::machine::ITEMS_PER_TASK;
 use crate::manifest::provenance::TestProvenance;
 use crate::manifest::settings::{Layer, Written};
 use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
@@ -75,6 +76,7 @@ impl Declarer<'_> {
     pub(super) fn generic_tests(&self, nodes: &[Node], described: &[Described]) -> Vec<Node> {
         let mut tests: Vec<Node> = described
             .par_iter()
+            .with_max_len(ITEMS_PER_TASK)
             .flat_map_iter(|entry| self.tests_of(&nodes[entry.at], entry))
             .collect();
         make_script_paths_distinct(&mut tests);

@@ -104,10 +104,20 @@ pub(super) fn all(
     let mut nodes = vec![];
     let mut strays = vec![];
     for declarer in &declarers {
-        nodes.extend(declarer.nodes(&mut strays));
+        append(&mut nodes, declarer.nodes(&mut strays));
     }
     across::describe(&mut nodes, strays);
     Ok(nodes)
+}
+
+/// Nodes are large, so they stay in `more` if that has room for all.
+fn append(nodes: &mut Vec<Node>, mut more: Vec<Node>) {
+    if more.capacity() >= nodes.len() + more.len() {
+        more.splice(..0, nodes.drain(..));
+        *nodes = more;
+    } else {
+        nodes.append(&mut more);
+    }
 }
 
 impl<'a> Declarer<'a> {

@@ -1,5 +1,7 @@
 //! A node for each table of each source.
 
+use rayon::prelude::*;
+
 use super::entries::{self, Entry};
 use super::{Declarer, Described, nest_under};
 use crate::diagnostic::{Diagnostic, Location};
@@ -31,14 +33,19 @@ impl<'a> Declarer<'a> {
             }
 
             let source = self.source(&entry);
-            for table in entry.children("tables", self.diagnostics) {
+            let tables = entry.children("tables", self.diagnostics);
+            for (number, table) in tables.iter().enumerate() {
                 described.push(Described {
-                    at: nodes.len(),
+                    at: nodes.len() + number,
                     file: table.file,
                     version: None,
                 });
-                nodes.push(self.source_table(&source, &table));
             }
+            nodes.par_extend(
+                tables
+                    .par_iter()
+                    .map(|table| self.source_table(&source, table)),
+            );
         }
         described
     }

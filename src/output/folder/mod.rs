@@ -15,10 +15,11 @@ use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::machine::ITEMS_PER_TASK;
 use staging::{STAGING, Staging};
 
 const BUFFER_BYTES: usize = 32 << 10;
@@ -106,7 +107,10 @@ impl<'a> Folder<'a> {
         // Everything is looked at before anything is written, so that a refusal changes nothing.
         let wanted = distinct_names(files)?;
         let outdated = self.outdated(files)?;
-        let rewritten: FxHashSet<&str> = outdated.iter().flat_map(|file| file.names()).collect();
+        let mut rewritten = FxHashSet::default();
+        if !self.paths.is_empty() {
+            rewritten.extend(outdated.iter().flat_map(|file| file.names()));
+        }
 
         let mut stale = vec![];
         for path in self.paths.iter().map(String::as_str) {
@@ -138,6 +142,7 @@ impl<'a> Folder<'a> {
         let present: FxHashSet<&str> = self.paths.iter().map(String::as_str).collect();
         let checks: Vec<Result<bool>> = files
             .par_iter()
+            .with_max_len(ITEMS_PER_TASK)
             .map(|file| self.is_current(file, &present))
             .collect();
 
@@ -166,7 +171,7 @@ pub fn is_sql(path: &str) -> bool {
 
 /// The names of all the files. It is an error if two are the same.
 fn distinct_names<'f>(files: &'f [File]) -> Result<FxHashSet<&'f str>> {
-    let mut names = FxHashSet::default();
+    let mut names = FxHashSet::with_capacity_and_hasher(files.len(), FxBuildHasher);
     for name in files.iter().flat_map(File::names) {
         if !names.insert(name) {
             let error = Diagnostic::error(format!("two nodes would both be written to {name}"));

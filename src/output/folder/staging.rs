@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::{BUFFER_BYTES, File, create_folder};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::machine::ITEMS_PER_TASK;
 
 pub(super) const STAGING: &str = ".delsert-staging";
 
@@ -18,6 +19,9 @@ pub(super) struct Staging<'a> {
     target: &'a Path,
     dir: PathBuf,
     files: &'a [&'a File<'a>],
+    /// The top folders that the target does not have yet. Each moves as a whole, which is far quicker
+    /// than file by file.
+    new_tops: BTreeSet<&'a str>,
 }
 
 impl<'a> Staging<'a> {
@@ -25,15 +29,33 @@ impl<'a> Staging<'a> {
         // A compile that was killed leaves its staging folder behind.
         let dir = target.join(STAGING);
         let _ = fs::remove_dir_all(&dir);
-        Self { target, dir, files }
+
+        let mut new_tops = BTreeSet::new();
+        for file in files.iter().filter(|file| !file.lists_others) {
+            new_tops.extend(file.names().map(top_of));
+        }
+        new_tops.retain(|top| !target.join(top).exists());
+
+        Self {
+            target,
+            dir,
+            files,
+            new_tops,
+        }
     }
 
     pub fn write(&self) -> Result<()> {
-        create_folders(&self.dir, self.files.iter().map(|file| file.path.as_str()))?;
+        create_folders(&self.dir, self.files.iter().flat_map(|file| file.names()))?;
 
-        self.files.par_iter().try_for_each(|file| {
-            write_new(&self.dir.join(&file.path), file)
-                .map_err(|error| Diagnostic::io("write", &self.target.join(&file.path), error))
+        let files = self.files.par_iter().with_max_len(ITEMS_PER_TASK);
+        files.try_for_each(|file| {
+            let path = self.dir.join(&file.path);
+            write_new(&path, file).map_err(|error| self.unwritable(&file.path, error))?;
+
+            match file.link {
+                Some(link) if self.is_in_new_top(link) => self.link(&path, &self.dir, link),
+                _ => Ok(()),
+            }
         })
     }
 
@@ -41,10 +63,20 @@ impl<'a> Staging<'a> {
     pub fn move_in(&self, stale: &[&str]) -> Result<()> {
         let (lists, others): (Vec<&File>, Vec<&File>) =
             self.files.iter().partition(|file| file.lists_others);
-        let moves = self.moves(&others);
+        let mut moves: Vec<&str> = self.new_tops.iter().copied().collect();
+        let mut links = vec![];
+        for file in others {
+            if !self.is_in_new_top(&file.path) {
+                moves.push(&file.path);
+            }
+            if let Some(link) = file.link.filter(|link| !self.is_in_new_top(link)) {
+                links.push((&file.path, link));
+            }
+        }
 
         // A folder that cannot be made has to stop the update while the old files are still whole.
         create_folders(self.target, moves.iter().copied())?;
+        create_folders(self.target, links.iter().map(|(_, link)| *link))?;
 
         for list in &lists {
             remove(&self.target.join(&list.path))?;
@@ -56,7 +88,9 @@ impl<'a> Staging<'a> {
         for path in moves {
             self.put(path)?;
         }
-        self.link(&others)?;
+        for (path, link) in links {
+            self.link(&self.target.join(path), self.target, link)?;
+        }
         for list in &lists {
             self.put(&list.path)?;
         }
@@ -67,44 +101,31 @@ impl<'a> Staging<'a> {
         Ok(())
     }
 
-    /// The paths to move. A top folder that the target does not have yet moves as a whole, which
-    /// is far quicker than file by file.
-    fn moves<'f>(&self, files: &[&'f File]) -> Vec<&'f str> {
-        let mut new_tops: BTreeSet<&str> = files.iter().map(|file| top_of(&file.path)).collect();
-        new_tops.retain(|top| !self.target.join(top).exists());
+    fn is_in_new_top(&self, path: &str) -> bool {
+        self.new_tops.contains(top_of(path))
+    }
 
-        let mut moves: Vec<&str> = new_tops.iter().copied().collect();
-        for file in files {
-            if !new_tops.contains(top_of(&file.path)) {
-                moves.push(&file.path);
-            }
-        }
-        moves
+    fn unwritable(&self, path: &str, error: io::Error) -> Diagnostic {
+        Diagnostic::io("write", &self.target.join(path), error)
     }
 
     fn put(&self, path: &str) -> Result<()> {
-        let place = self.target.join(path);
-        replace(&self.dir.join(path), &place)
-            .map_err(|error| Diagnostic::io("write", &place, error))
+        replace(&self.dir.join(path), &self.target.join(path))
+            .map_err(|error| self.unwritable(path, error))
     }
 
-    /// Gives the files their second names.
-    fn link(&self, files: &[&File]) -> Result<()> {
-        create_folders(self.target, files.iter().filter_map(|file| file.link))?;
-
-        for file in files {
-            let Some(link) = file.link else { continue };
-            let original = self.target.join(&file.path);
-            let link = self.target.join(link);
-
-            // Some file systems have no hard links.
-            if fs::hard_link(&original, &link).is_err() {
-                let copy = self.dir.join(".copy");
-                let copied = fs::copy(&original, &copy).and_then(|_| fs::rename(&copy, &link));
-                copied.map_err(|error| Diagnostic::io("write", &link, error))?;
-            }
+    /// Gives a file the second name `link` below `root`.
+    fn link(&self, original: &Path, root: &Path, link: &str) -> Result<()> {
+        let place = root.join(link);
+        if fs::hard_link(original, &place).is_ok() {
+            return Ok(());
         }
-        Ok(())
+
+        // Some file systems have no hard links.
+        let copy = self.dir.join(format!(".{}", link.replace('/', "-")));
+        fs::copy(original, &copy)
+            .and_then(|_| fs::rename(&copy, &place))
+            .map_err(|error| self.unwritable(link, error))
     }
 
     /// Removes a folder of the target if it is empty, and each parent that this leaves empty.
@@ -122,7 +143,11 @@ impl<'a> Staging<'a> {
 impl Drop for Staging<'_> {
     fn drop(&mut self) {
         // An exchange leaves the old files here, and freeing them is quicker on several threads.
-        self.files.par_iter().for_each(|file| {
+        let exchanged = self
+            .files
+            .par_iter()
+            .filter(|file| !self.is_in_new_top(&file.path));
+        exchanged.for_each(|file| {
             let _ = fs::remove_file(self.dir.join(&file.path));
         });
         let _ = fs::remove_dir_all(&self.dir);
@@ -136,17 +161,16 @@ fn top_of(path: &str) -> &str {
 
 /// The folders that hold these paths, each once.
 fn folders_of<'p>(paths: impl Iterator<Item = &'p str>) -> BTreeSet<&'p str> {
-    paths
-        .map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder))
-        .collect()
+    // `collect` would sort all the repeats first.
+    let mut folders = BTreeSet::new();
+    folders.extend(paths.map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder)));
+    folders
 }
 
 /// Makes the folders below `root` that these paths need.
 fn create_folders<'p>(root: &Path, paths: impl Iterator<Item = &'p str>) -> Result<()> {
-    for folder in folders_of(paths) {
-        create_folder(&root.join(folder))?;
-    }
-    Ok(())
+    let folders = folders_of(paths).into_par_iter();
+    folders.try_for_each(|folder| create_folder(&root.join(folder)))
 }
 
 fn write_new(path: &Path, file: &File) -> io::Result<()> {
