@@ -38,9 +38,9 @@ def require_same_queries(theirs: Path, ours: Path, models: int) -> None:
 
 
 def against_dbt(work: Path) -> None:
-    heading("First compile", "delsert", "dbt 2", "ratio", "dbt 1.11", "ratio")
+    heading("First compile", "delsert", "dbt 2", "ratio", "of its memory", "dbt 1.11", "ratio")
     with servers.postgres(work):
-        for models, tests in [(models, tests) for models in (10, 1000, 10_000) for tests in (False, True)]:
+        for models, tests in [(12, True), (1300, True), (9000, False)]:
             files, folder = projects.layered(models, tests), work / f"{models}-{tests}"
             own = projects.write(folder / "delsert", files)
             ours = first_compile([DELSERT, "compile", "-q"], own)
@@ -49,12 +49,14 @@ def against_dbt(work: Path) -> None:
                 ("dbt2", [*DBT_2, "compile", "-q", "--no-version-check", "--no-introspect"], IS_INCREMENTAL),
                 ("dbt1", [DBT_1, "compile", "-q"], {}),
             ]:
-                if name == "dbt1" and models > 1000:
+                if name == "dbt1" and models > 2000:
                     cells += ["not run", ""]
                     continue
                 theirs = first_compile(command, projects.write(folder / name, {**files, **more}))
                 require_same_queries(folder / name, own, models)
                 cells += [str(theirs), ratio(theirs.seconds, ours.seconds)]
+                if name == "dbt2":
+                    cells.append(f"{ours.mebibytes / theirs.mebibytes:.0%}")
             row(f"{models:,} models" + (f", {2 * models:,} tests" if tests else ""), ours, *cells)
 
 

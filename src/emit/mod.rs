@@ -365,5 +365,8 @@ pub fn comment(text: &str) -> String {
 }
 
 pub fn on_one_line(text: &str) -> String {
+    if text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_control()) {
+        return text.to_owned();
+    }
     text.replace(char::is_control, " ")
 }

@@ -20,7 +20,7 @@ const IMPORTER: &str = "{% with %}\
     {% macro __load(__id) %}{% from __id import macro__ %}{{ macro__|__keep }}{% endmacro %}\
     {{ __load|__keep }}\
     {% endwith %}";
-const IMPORTER_NAME: &str = "__importer";
+pub(super) const IMPORTER_NAME: &str = "__importer";
 /// minijinja counts several units of recursion for one call of a macro. With this allowance, our
 /// own limit on the depth of calls is reached first.
 const RECURSION_PER_CALL: usize = 40;

@@ -4,6 +4,7 @@ use std::error::Error as _;
 
 use minijinja::{Error, ErrorKind};
 
+use super::engine::IMPORTER_NAME;
 use super::python::FILTER_NAMES;
 use super::rewrite::Watching;
 use super::{Library, Template};
@@ -64,7 +65,7 @@ fn frames<'a>(
 ) -> Vec<Frame<'a>> {
     let mut frames: Vec<Frame> = vec![];
     for error in chain(error).into_iter().rev() {
-        let Some(id) = error.name() else {
+        let Some(id) = error.name().filter(|name| *name != IMPORTER_NAME) else {
             continue;
         };
         let called = library.by_id(id);

@@ -74,8 +74,15 @@ impl Linker<'_> {
         let found = self
             .index
             .find(self.nodes, subject, &self.nodes[id.0].package);
+        let kind = self.nodes[id.0].kind();
+        let goes_with_subject = kind.is_test() || kind.is_definition();
         let error = match found {
             Some(parent) if self.nodes[parent.0].enabled => return Some(parent),
+            // As in dbt, a test goes with what it tests, and silently if that is disabled.
+            Some(_) if goes_with_subject => {
+                self.nodes[id.0].enabled = false;
+                return None;
+            }
             Some(_) => index::disabled(subject),
             None => self.missing(subject),
         };
@@ -86,20 +93,17 @@ impl Linker<'_> {
             Subject::Source(_, table) => table,
         };
         let error = error.at(mention(node, name));
-        if !node.kind().is_test() && !node.kind().is_definition() {
+        if !goes_with_subject {
             node.errors.push(error);
             return None;
         }
 
-        // As in dbt, a test goes with what it tests, and silently if that is disabled.
         node.enabled = false;
-        if found.is_none() {
-            let warning = error
-                .with_level(Level::Warning)
-                .event("NodeNotFoundOrDisabled");
-            let outcome = format!("so `{}` is left out", node.name);
-            self.diagnostics.push(warning.note(outcome, None));
-        }
+        let warning = error
+            .with_level(Level::Warning)
+            .event("NodeNotFoundOrDisabled");
+        let outcome = format!("so `{}` is left out", node.name);
+        self.diagnostics.push(warning.note(outcome, None));
         None
     }
 

@@ -77,3 +77,19 @@ fn a_file_that_cannot_be_written_leaves_the_old_ones() {
     assert_eq!(paths(dir), ["old.sql"]);
     assert!(!dir.join(STAGING).exists());
 }
+
+#[test]
+fn a_second_name_has_the_text_whether_or_not_its_folder_is_new() {
+    let dir = tempfile::tempdir().unwrap();
+    let dir = dir.path();
+
+    for link in [".links/1.sql", ".links/2.sql"] {
+        let file = File::new("models/a.sql", |out| write!(out, "-- ours\n{link}")).linked_as(link);
+        let folder = Folder::open(dir, "ours").unwrap();
+        folder.update(&[file], |_| true).unwrap();
+
+        assert_eq!(paths(dir), [link, "models/a.sql"]);
+        assert!(fs::read_to_string(dir.join(link)).unwrap().ends_with(link));
+        assert!(!dir.join(STAGING).exists());
+    }
+}
