@@ -82,7 +82,6 @@ pub struct Arguments {
 }
 
 #[derive(Debug, Subcommand)]
-#[command(defer = true)]
 pub enum Command {
     /// Write the scripts to the target directory, or print them for the engine's client
     #[command(after_help = COMPILE_HELP)]
