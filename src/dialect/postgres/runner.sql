@@ -37,7 +37,7 @@ $$; \set ON_ERROR_STOP on
     \set delsert_code :SQLSTATE \set delsert_error :LAST_ERROR_MESSAGE \\ :delsert_undo
     select :'delsert_code' <> '57014' as ok,
            case :'delsert_code' when '57014' then :'delsert_error' else '' end as error \gset delsert_
-  \else
+  \else \\
     select coalesce(nullif(current_setting('delsert.passed', true), ''), '{}') as passed \gset delsert_
     \\ :delsert_undo
   \endif
