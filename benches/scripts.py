@@ -1,8 +1,10 @@
 """The scripts on PostgreSQL, beside dbt's SQL."""
 
 import os
+import random
 import statistics
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 import projects
@@ -27,7 +29,12 @@ WORKLOADS = {
     "a third of the table": ("id", f"id > {ROWS * 2 // 3}"),
 }
 COLUMNS = "id, day, customer, line, digest, amount, state, version"
-CHECKSUM = "select count(*) || ' ' || sum(hashtext(stored::text)) from stored;"
+CHECKSUM = "select count(*) || ' ' || sum(hashtext(loaded::text)) from {} as loaded;"
+# Every row of every batch differs from the stored one.
+CHANGE_BATCH = "alter table batch alter version type int using version + 1; vacuum analyze batch;\n"
+ROUNDS = 5
+WARM_UP = 10
+WARM_ROUNDS = 41
 
 
 def compiled(project: Path, *flags: str) -> str:
@@ -47,53 +54,91 @@ def incremental(work: Path, key: str, query: str) -> Path:
     return projects.write(work / "project", {"models/stored.sql": f"{{{{ config({config}) }}}}\n{query}"})
 
 
-def timed(psql: list[str], sql: str, end: str = "rollback", then: str = CHECKSUM) -> tuple[float, str]:
-    """The seconds that `sql` takes on a new connection, and what `then` gives after it."""
-    printed = ask(
+def scripts_by_table(psql: list[str], work: Path, key: str) -> dict[str, str]:
+    """delsert's script, which loads `stored`, and dbt's three statements, which load `theirs`."""
+    target = installed(psql, incremental(work, key, "select * from batch"))
+    return {
+        "stored": (target / "models/stored.sql").read_text(),
+        "theirs": "create temp table stage as select * from batch;\n"
+        f"delete from theirs where ({key}) in (select distinct {key} from stage);\n"
+        f"insert into theirs ({COLUMNS}) select {COLUMNS} from stage;\n",
+    }
+
+
+def make_tables(psql: list[str], brought: str) -> None:
+    ask(
         psql,
-        f"checkpoint; begin; select clock_timestamp() as start \\gset\n{sql}\n"
-        f"select extract(epoch from clock_timestamp() - :'start'); {then} {end}; vacuum stored;",
-    ).splitlines()
-    return float(printed[0]), "".join(printed[1:])
+        "drop table if exists stored, theirs, batch; create table stored as table events;"
+        f"create table theirs as table events; create table batch as select * from events where {brought};"
+        "vacuum analyze stored, theirs, batch;",
+    )
 
 
-def typical(psql: list[str], sql: str) -> float:
-    return statistics.median(timed(psql, sql, then="")[0] for _ in range(3))
+def compare_tables(psql: list[str], name: str) -> None:
+    require_same(name, ask(psql, CHECKSUM.format("theirs")), ask(psql, CHECKSUM.format("stored")))
+
+
+def shuffled(tables: Iterable[str]) -> list[str]:
+    return sorted(tables, key=lambda _: random.random())
+
+
+def whole_processes(psql: list[str], work: Path, scripts: dict[str, str]) -> dict[str, list[float]]:
+    """The seconds of each side's psql, from its start to its exit after the commit."""
+    seconds: dict[str, list[float]] = {table: [] for table in scripts}
+    for _ in range(1 + ROUNDS):
+        ask(psql, CHANGE_BATCH)
+        for table in shuffled(scripts):
+            (work / "load.sql").write_text(scripts[table])
+            ask(psql, f"vacuum {table}; checkpoint;")
+            seconds[table].append(once([*psql, "-1", "-f", "load.sql"], work, weighed=False).seconds)
+    return seconds
+
+
+def warm_session(psql: list[str], scripts: dict[str, str]) -> dict[str, list[float]]:
+    """The seconds of each side's statements in one session. The commit, which costs both alike, is left out."""
+    session = ""
+    for _ in range(WARM_UP + WARM_ROUNDS):
+        session += CHANGE_BATCH
+        for table in shuffled(scripts):
+            session += (
+                f"vacuum {table}; begin; select clock_timestamp() as start \\gset\n{scripts[table]}\n"
+                f"select '{table}', extract(epoch from clock_timestamp() - :'start');\n"
+                "drop table if exists stage; commit;\n"
+            )
+
+    seconds: dict[str, list[float]] = {table: [] for table in scripts}
+    for line in ask(psql, session).splitlines():
+        table, taken = line.split("|")
+        seconds[table].append(float(taken))
+    return seconds
 
 
 def against_dbt(work: Path) -> None:
-    heading("Batch", "delsert", "dbt", "ratio", "dbt with the index", "ratio", "delsert's first such run")
-    plain, indexed = [], []
     with servers.postgres(work) as psql:
         ask(psql, EVENTS)
+
+        heading("Batch, as a whole client process", "delsert", "dbt", "ratio", "delsert's first such run")
+        ratios = []
         for name, (key, brought) in WORKLOADS.items():
-            ask(
-                psql,
-                f"drop table if exists stored, batch; create table stored as table events;"
-                f"create table batch as select * from events where {brought}; update batch set version = 1;"
-                f"vacuum analyze stored, batch;",
-            )
-            target = installed(psql, incremental(work, key, "select * from batch"))
-            ours = (target / "models/stored.sql").read_text()
-            theirs = (
-                f"create temp table stage as select * from batch;"
-                f"delete from stored where ({key}) in (select distinct {key} from stage);"
-                f"insert into stored ({COLUMNS}) select {COLUMNS} from stage;"
-            )
-            expected = timed(psql, theirs)[1]
-            dbt = typical(psql, theirs)
-            first, result = timed(psql, ours, end="commit")
-            require_same(name, expected, result)
-            delsert = typical(psql, ours)
-            if ask(psql, "select count(*) from pg_index where indrelid = 'stored'::regclass") == "0":
-                ask(psql, f"create index on stored ({key})")
-            dbt_indexed = typical(psql, theirs)
-            plain.append(dbt / delsert)
-            indexed.append(dbt_indexed / delsert)
-            cells = [duration(dbt), ratio(dbt, delsert), duration(dbt_indexed), ratio(dbt_indexed, delsert)]
-            row(name, duration(delsert), *cells, duration(first))
-    means = [ratio(statistics.geometric_mean(ratios), 1) for ratios in (plain, indexed)]
-    row("geometric mean", "", "", means[0], "", means[1], "")
+            make_tables(psql, brought)
+            seconds = whole_processes(psql, work, scripts_by_table(psql, work, key))
+            compare_tables(psql, name)
+            delsert = statistics.median(seconds["stored"][1:])
+            dbt = statistics.median(seconds["theirs"][1:])
+            ratios.append(dbt / delsert)
+            row(name, duration(delsert), duration(dbt), ratio(dbt, delsert), duration(seconds["stored"][0]))
+        row("geometric mean", "", "", ratio(statistics.geometric_mean(ratios), 1), "")
+
+        heading("Both tables have the index, in a warm session", "delsert", "dbt", "ratio")
+        name = "1,000 ids"
+        key, brought = WORKLOADS[name]
+        make_tables(psql, brought)
+        ask(psql, f"create index on stored ({key}); create index on theirs ({key});")
+        seconds = warm_session(psql, scripts_by_table(psql, work, key))
+        compare_tables(psql, name)
+        delsert = statistics.median(seconds["stored"][WARM_UP:])
+        dbt = statistics.median(seconds["theirs"][WARM_UP:])
+        row(name, duration(delsert), duration(dbt), ratio(dbt, delsert))
 
 
 def stream(work: Path) -> None:

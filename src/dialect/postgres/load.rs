@@ -23,10 +23,7 @@ impl Block<'_> {
 
     pub fn replace(&mut self, load: &Load) {
         let mut settings = key_arguments(load);
-        // The routine needs the predicate only to delete the rows whose key holds a NULL.
-        if load.null_keys != NullKeys::Distinct {
-            settings.extend(predicate_argument(load));
-        }
+        settings.extend(predicate_argument(load));
         self.replace_rows(&settings, &self.deletion_by_key(load));
     }
 
@@ -41,7 +38,7 @@ impl Block<'_> {
         let new_line = format!("\n{}{CONTINUED}", self.margin());
 
         let stored = format!("where ({key})");
-        let brought = format!("in (select distinct {key} from pg_temp.delsert_batch)");
+        let brought = format!("in (select {key} from pg_temp.delsert_batch)");
         let width = new_line.len() + stored.len() + brought.len() + "$sql$,".len();
         let gap = if width > WIDEST_LINE { &new_line } else { " " };
 

@@ -5,14 +5,16 @@ create or replace procedure @runtime@.done(
   node text, kind text = 'model', keep_days int = 30, profile_role text = null, step text = 'both')
 language plpgsql as $routine$
 declare
-  id constant text := coalesce(nullif(current_setting('delsert.id', true), ''), gen_random_uuid()::text);
-  figures text[] := array[node, id, extract(epoch from now())::text,
-                          current_setting('delsert.deleted', true), current_setting('delsert.inserted', true)];
+  figures text[];
 begin
   -- A stream or a Makefile records its nodes itself.
   if current_setting('delsert.runner', true) = 'on' then
     return;
   end if;
+
+  figures := array[node, coalesce(nullif(current_setting('delsert.id', true), ''), gen_random_uuid()::text),
+                   extract(epoch from now())::text,
+                   current_setting('delsert.deleted', true), current_setting('delsert.inserted', true)];
 
   -- The caller's transaction may hold another script.
   perform set_config('delsert.deleted', '', true), set_config('delsert.inserted', '', true),

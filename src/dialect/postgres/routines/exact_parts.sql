@@ -3,12 +3,15 @@
 -- https://www.postgresql.org/docs/current/collation.html#COLLATION-NONDETERMINISTIC
 create or replace function @runtime@.exact_parts(parts text[]) returns text[] language plpgsql as $routine$
 declare
+  batch constant oid := to_regclass('pg_temp.delsert_batch');
   is_loose boolean;
 begin
-  -- The batch has the collations of the table by now.
-  perform from pg_attribute
-  where attrelid = 'pg_temp.delsert_batch'::regclass and attcollation > 100
-    and not (select collisdeterministic from pg_collation where oid = attcollation);
+  -- The batch has the collations of the table by now. The database's default has the number 100.
+  perform from pg_attribute where attrelid = batch and attcollation > 100;
+  if found then
+    perform from pg_attribute
+    where attrelid = batch and not (select collisdeterministic from pg_collation where oid = attcollation);
+  end if;
   if not found then
     return parts;
   end if;

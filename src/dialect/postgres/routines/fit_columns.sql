@@ -6,7 +6,7 @@ create or replace function @runtime@.fit_columns(
 returns text[] language plpgsql as $routine$
 declare
   relation constant regclass := target;
-  batch constant regclass := 'pg_temp.delsert_batch';
+  batch constant regclass := to_regclass('pg_temp.delsert_batch');
   columns text[];
   already_fit boolean;
   type_comment text;

@@ -6,75 +6,72 @@
 create or replace function @runtime@.index_key(target text, parts text[], may_index boolean) returns text
 language plpgsql as $routine$
 declare
-  key constant text := array_to_string(parts, ', ');
-  own_name constant text := 'delsert_key_' || left(md5(target || key), 16);
-  patience constant text := current_setting('lock_timeout');
+  relation constant oid := target::regclass;
+  btree constant oid := 403;
+  hash constant oid := 405;
+  part text;
+  col record;
   numbers int2[];
-  unbounded text[];
+  unbounded text[];  -- the parts whose values may be of any length
   longest int;
-  own oid;
-  new_name text;
-  only_short text;
-  stale regclass;
+  is_plain boolean := true;
+  existing record;
+  has_own boolean := false;
+  has_other boolean := false;
+  is_partial boolean := false;
+  stale regclass[] := '{}';
+  earlier regclass;
   has_long boolean;
+  narrowing text := '';
 begin
-  -- The key's columns, and those of them whose values may be of any length.
-  select array_agg(attnum), array_agg(part order by n) filter (where attlen < 0) into numbers, unbounded
-  from unnest(parts) with ordinality as listed (part, n)
-  join pg_attribute on attrelid = target::regclass and part = '"' || replace(attname, '"', '""') || '"';
+  foreach part in array parts loop
+    select attnum, attlen into col from pg_attribute
+    where attrelid = relation and part = concat('"', replace(attname, '"', '""'), '"');
+    is_plain := is_plain and found;
+    numbers := array_append(numbers, col.attnum);
+    if col.attlen < 0 then
+      unbounded := array_append(unbounded, part);
+    end if;
+  end loop;
   longest := 2000 / cardinality(unbounded);
 
-  select indexrelid into own from pg_index join pg_class c on c.oid = indexrelid
-  where indrelid = target::regclass and starts_with(relname, own_name)
-    and indexprs is null and (indpred is null) = (unbounded is null);
-
-  -- Make the index, unless the table has one that fits: ours or anyone's.
-  if own is null and may_index and cardinality(numbers) = cardinality(parts) and not exists (
-    select from pg_index join pg_class c on c.oid = indexrelid
-    where indrelid = target::regclass and relname not like 'delsert\_key\_%' and indisvalid and indpred is null
-      and relam in (select oid from pg_am where amname in ('btree', 'hash'))
-      and (indisunique or indnkeyatts >= cardinality(parts))
-      and numbers @> (indkey::int2[])[0:least(indnkeyatts, cardinality(parts)) - 1])
-  then
-    new_name := own_name || '_' || target::regclass::oid || case when unbounded is null then '' else '_short' end;
-    select 'where ' || string_agg(format('(%s is null or octet_length(%1$s::varchar) <= %s)', part, longest), ' and ')
-    into only_short from unnest(unbounded) part;
-    begin
-      execute format('create index %I on %s (%s) %s', new_name, target, key, only_short);
-      select indexrelid into own from pg_index join pg_class c on c.oid = indexrelid
-      where indrelid = target::regclass and relname = new_name;
-      if (select reltuples < 0 from pg_class where oid = target::regclass) then
-        execute 'analyze ' || target;
-      end if;
-    exception when others then  -- not our table, or not a key that a btree takes: the delete scans, as it would have
-    end;
-  end if;
-
-  -- Drop the index of an earlier key.
-  for stale in select indexrelid from pg_index join pg_class c on c.oid = indexrelid
-               where indrelid = target::regclass and relname like 'delsert\_key\_%' and indexrelid is distinct from own
-                 and pg_has_role(relowner, 'usage')
+  for existing in
+    select indexrelid, indisvalid, indisunique, indpred is null as is_whole, indnkeyatts::int as width,
+           indkey::int2[] as columns, (select relname from pg_class where oid = indexrelid),
+           (select relam from pg_class where oid = indexrelid)
+    from pg_index where indrelid = relation
   loop
-    begin
-      -- Readers would queue behind a drop that waits, so it is left to the next run if the table is in use.
-      set local lock_timeout = '200ms';
-      execute format('drop index %s', stale);
-      perform set_config('lock_timeout', patience, true);
-    exception when lock_not_available then  -- in use
-    end;
+    if not starts_with(existing.relname, 'delsert_key_') then
+      has_other := has_other or existing.indisvalid and existing.is_whole and existing.relam in (btree, hash)
+        and (existing.indisunique or existing.width >= cardinality(parts))
+        and numbers @> existing.columns[0:least(existing.width, cardinality(parts)) - 1];
+    elsif not has_own and existing.indisvalid and numbers @> existing.columns and existing.columns @> numbers
+          and existing.is_whole = (unbounded is null or existing.relam = hash) then
+      has_own := true;
+      is_partial := not existing.is_whole;
+    else
+      stale := stale || existing.indexrelid::regclass;
+    end if;
   end loop;
 
-  if own is null or unbounded is null then
+  if may_index and is_plain and not has_own and not has_other then
+    is_partial := @runtime@.make_key_index(target, parts, numbers, unbounded, longest);
+  end if;
+  foreach earlier in array stale loop
+    call @runtime@.drop_key_index(earlier);
+  end loop;
+  if not is_partial then
     return '';
   end if;
 
   -- Equal values may differ in length, as 1.5 and 1.50 do, so the batch has to stay well below the limit.
-  execute format('select exists (select from pg_temp.delsert_batch where %s)',
-                 (select string_agg(format('octet_length(%s::varchar) > %s', part, longest / 2), ' or ')
-                  from unnest(unbounded) part)) into has_long;
-  if has_long then
-    return '';
-  end if;
-  return (select string_agg(format(' and octet_length(dbt_internal_dest.%s::varchar) <= %s', part, longest), '')
-          from unnest(unbounded) part);
+  foreach part in array unbounded loop
+    execute format('select exists (select from pg_temp.delsert_batch where octet_length(%s::varchar) > %s)',
+                   part, longest / 2) into has_long;
+    if has_long then
+      return '';
+    end if;
+    narrowing := narrowing || format(' and octet_length(dbt_internal_dest.%s::varchar) <= %s', part, longest);
+  end loop;
+  return narrowing;
 end $routine$;

@@ -8,7 +8,7 @@ create or replace procedure @runtime@.merge_batch(
 language plpgsql as $routine$
 declare
   has_null constant text := format('num_nulls(%s) > 0', array_to_string(unique_key, ', '));
-  narrowing text;
+  key record;
   nulls_match boolean;
   unknown text;
   assignments text;
@@ -21,10 +21,10 @@ begin
       using hint = 'Use delete+insert.';
   end if;
 
-  narrowing := @runtime@.prepare_key(target, unique_key, may_index);
+  key := @runtime@.prepare_key(target, unique_key, may_index);
 
   -- The predicate may name the batch's columns, so the check of NULL keys looks at every stored row.
-  nulls_match := null_keys <> 'distinct' and @runtime@.has_null_key(unique_key);
+  nulls_match := null_keys <> 'distinct' and key.has_null;
   if nulls_match and null_keys <> 'match' then
     perform @runtime@.match_null_keys(target, columns, unique_key, 'true', null_keys, deletes => false);
   end if;
@@ -49,7 +49,8 @@ begin
   -- The count beside the value tells NULL from JSON's own null.
   for pass in
     select case when nulls_match then 'not ' || has_null else 'true' end as brought,
-           string_agg(format('dbt_internal_dest.%s = dbt_internal_source.%1$s', part), ' and ') || narrowing as matching
+           string_agg(format('dbt_internal_dest.%s = dbt_internal_source.%1$s', part), ' and ')
+             || key.narrowing as matching
     from unnest(unique_key || array(select unnest(@runtime@.exact_parts(unique_key))
                                     except select unnest(unique_key))) part
     union all

@@ -6,17 +6,24 @@ create or replace function @runtime@.open(target text, database text) returns bo
 language plpgsql as $routine$
 declare
   parts constant text[] := parse_ident(target);
+  stored record;
 begin
   perform pg_advisory_xact_lock(hashtextextended('delsert ' || target, 0));
 
-  -- Two models that read a table and drop their foreign keys to it would deadlock.
-  perform pg_advisory_xact_lock(hashtextextended('delsert keys to ' || confrelid, 0))
-  from (select distinct confrelid from pg_constraint
-        where conrelid = to_regclass(target) and contype = 'f' order by 1) as parents;
-
-  call @runtime@.make_schema(target, database);
-
   -- A query, not to_regclass(): its cache can be stale after the wait.
-  return exists (select from pg_class c join pg_namespace n on n.oid = relnamespace
-                 where (nspname, relname) = (parts[1]::name, parts[2]::name) and relkind in ('r', 'p'));
+  select oid, relkind, relhastriggers into stored from pg_class
+  where relname = parts[2]::name and relnamespace = (select oid from pg_namespace where nspname = parts[1]::name);
+  if not found or database not in ('', current_database()) then
+    call @runtime@.make_schema(target, database);
+    return false;
+  end if;
+
+  -- Two models that read a table and drop their foreign keys to it would deadlock. A foreign key is a trigger, which
+  -- a partitioned table may leave to its partitions.
+  if stored.relhastriggers or stored.relkind = 'p' then
+    perform pg_advisory_xact_lock(hashtextextended('delsert keys to ' || confrelid, 0))
+    from (select distinct confrelid from pg_constraint
+          where conrelid = stored.oid and contype = 'f' order by 1) as parents;
+  end if;
+  return stored.relkind in ('r', 'p');
 end $routine$;

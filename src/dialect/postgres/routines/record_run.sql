@@ -10,6 +10,7 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off as $routine$
 declare
   callers_role constant text := current_setting('role');
   runs oid;
+  stored record;
 begin
   perform set_config('role', coalesce(profile_role, callers_role), true);
 
@@ -17,12 +18,19 @@ begin
   -- as they are.
   lock table @home@.runs in row exclusive mode;
   runs := '@home@.runs'::regclass;
-  if not exists (select from pg_class c join pg_namespace n on n.oid = relnamespace join pg_roles r on r.oid = relowner
-                 where c.oid = runs and relkind = 'r' and (relowner = nspowner or rolsuper or rolname = current_user))
-  then
-    raise exception '% is not a table of its schema''s owner', runs::regclass;
-  elsif exists (select from pg_trigger where tgrelid = runs and not tgisinternal) then
-    raise exception '% has a trigger', runs::regclass;
+  select relkind, relowner, relhastriggers, (select nspowner from pg_namespace where oid = relnamespace)
+  into stored from pg_class where oid = runs;
+  if stored.relkind <> 'r' or stored.relowner <> stored.nspowner then
+    perform from pg_roles where oid = stored.relowner and (rolsuper or rolname = current_user);
+    if stored.relkind <> 'r' or not found then
+      raise exception '% is not a table of its schema''s owner', runs::regclass;
+    end if;
+  end if;
+  if stored.relhastriggers then
+    perform from pg_trigger where tgrelid = runs and not tgisinternal;
+    if found then
+      raise exception '% has a trigger', runs::regclass;
+    end if;
   end if;
 
   insert into @home@.runs

@@ -7,19 +7,24 @@ create or replace procedure @runtime@.replace_rows(
   unique_key text[] = '{}', null_keys text = 'distinct', predicate text = 'true', may_index boolean = true)
 language plpgsql as $routine$
 declare
-  narrowing text := '';
+  key record;
+  has_null boolean := false;
   cascades jsonb;
   deleted bigint;
   inserted bigint;
 begin
   if unique_key <> '{}' then
-    narrowing := @runtime@.prepare_key(target, unique_key, may_index);
+    key := @runtime@.prepare_key(target, unique_key, may_index);
+    has_null := key.has_null;
+
+    -- Bounds on top of a predicate could make the planner expect a single row.
+    deletion := deletion || key.narrowing || case predicate when 'true' then key.bounds else '' end;
   end if;
   cascades := @runtime@.before_delete(target);
 
-  execute deletion || narrowing;
+  execute deletion;
   get diagnostics deleted = row_count;
-  if null_keys <> 'distinct' and @runtime@.has_null_key(unique_key) then
+  if null_keys <> 'distinct' and has_null then
     deleted := deleted + @runtime@.match_null_keys(target, columns, unique_key, predicate, null_keys);
   end if;
   if cascades is not null and deleted > 0 then
