@@ -94,17 +94,16 @@ def whole_processes(psql: list[str], work: Path, scripts: dict[str, str]) -> dic
     return seconds
 
 
-def warm_session(psql: list[str], scripts: dict[str, str]) -> dict[str, list[float]]:
-    """The seconds of each side's statements in one session. The commit, which costs both alike, is left out."""
+def warm_session(psql: list[str], scripts: dict[str, str], times_commit: bool) -> dict[str, list[float]]:
+    """The seconds of each side in one session. delsert's script drops its batch, and dbt's goes with the commit."""
     session = ""
     for _ in range(WARM_UP + WARM_ROUNDS):
         session += CHANGE_BATCH
         for table in shuffled(scripts):
-            session += (
-                f"vacuum {table}; begin; select clock_timestamp() as start \\gset\n{scripts[table]}\n"
-                f"select '{table}', extract(epoch from clock_timestamp() - :'start');\n"
-                "drop table if exists stage; commit;\n"
-            )
+            clock = f"select '{table}', extract(epoch from clock_timestamp() - :'start');\n"
+            commit = "drop table stage\\; commit;\n" if table == "theirs" else "commit;\n"
+            session += f"vacuum {table}; begin; select clock_timestamp() as start \\gset\n{scripts[table]}\n"
+            session += commit + clock if times_commit else clock + commit
 
     seconds: dict[str, list[float]] = {table: [] for table in scripts}
     for line in ask(psql, session).splitlines():
@@ -134,11 +133,13 @@ def against_dbt(work: Path) -> None:
         key, brought = WORKLOADS[name]
         make_tables(psql, brought)
         ask(psql, f"create index on stored ({key}); create index on theirs ({key});")
-        seconds = warm_session(psql, scripts_by_table(psql, work, key))
-        compare_tables(psql, name)
-        delsert = statistics.median(seconds["stored"][WARM_UP:])
-        dbt = statistics.median(seconds["theirs"][WARM_UP:])
-        row(name, duration(delsert), duration(dbt), ratio(dbt, delsert))
+        scripts = scripts_by_table(psql, work, key)
+        for label, times_commit in (("with the commit", True), ("up to the commit", False)):
+            seconds = warm_session(psql, scripts, times_commit)
+            compare_tables(psql, name)
+            delsert = statistics.median(seconds["stored"][WARM_UP:])
+            dbt = statistics.median(seconds["theirs"][WARM_UP:])
+            row(f"{name}, {label}", duration(delsert), duration(dbt), ratio(dbt, delsert))
 
 
 def stream(work: Path) -> None:

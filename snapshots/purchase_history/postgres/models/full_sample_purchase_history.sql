@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","cfb9a469"]
+-- digests: ["81eb9d05","8ec38075"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"public","name":"full_sample_purchase_history"}
@@ -39,7 +39,7 @@ $model$;
       call public_delsert.replace_rows(target, columns, unique_key => array['"created_at"'],
         null_keys => 'guarded',
         deletion => $sql$delete from "public"."full_sample_purchase_history" as dbt_internal_dest
-          where ("created_at") in (select distinct "created_at" from pg_temp.delsert_batch)$sql$,
+          where ("created_at") in (select "created_at" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."full_sample_purchase_history" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
     end if;

@@ -7,7 +7,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","096c7e8f"]
+-- digests: ["eb8da880","f5f7cb14"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"public","name":"user_full"}
@@ -70,7 +70,7 @@ left join "public"."user_full" as f on f.user_id = b.user_id
       call public_delsert.replace_rows(target, columns, unique_key => array['"user_id"'],
         null_keys => 'guarded',
         deletion => $sql$delete from "public"."user_full" as dbt_internal_dest
-          where ("user_id") in (select distinct "user_id" from pg_temp.delsert_batch)$sql$,
+          where ("user_id") in (select "user_id" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."user_full" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
     end if;

@@ -7,7 +7,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","c83190f2"]
+-- digests: ["9421e953","0075e38c"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"public","name":"orders"}
@@ -55,7 +55,7 @@ where o.ordered_at >= (select max(day) + ((interval '1 day') * (0)) from "public
       call public_delsert.replace_rows(target, columns, unique_key => array['"order_id"'],
         null_keys => 'guarded',
         deletion => $sql$delete from "public"."orders" as dbt_internal_dest
-          where ("order_id") in (select distinct "order_id" from pg_temp.delsert_batch)$sql$,
+          where ("order_id") in (select "order_id" from pg_temp.delsert_batch)$sql$,
         insertion => $sql$insert into "public"."orders" (%1$s)
           overriding system value select %1$s from pg_temp.delsert_batch$sql$);
     end if;
