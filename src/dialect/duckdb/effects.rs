@@ -2,11 +2,13 @@
 
 use crate::dialect::flat::{FlatStep, flatten};
 use crate::ir::{FIRST_BUILD, SchemaChange, Step};
+use crate::sql::RelationKind;
 
 /// Extras are what a relation has besides its columns and rows, such as indexes and comments.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Effects {
     pub rebuilds: bool,
+    pub builds_view: bool,
     /// It builds the table again if the columns change.
     pub evolves: bool,
     pub drops_columns: bool,
@@ -43,6 +45,7 @@ impl Effects {
             Step::Build(build) => {
                 let has_contract = build.definition.is_some();
                 self.rebuilds |= step.when.is_empty();
+                self.builds_view |= build.kind == RelationKind::View;
                 self.makes_extras |= has_contract;
                 self.makes_extras_once |= has_contract;
             }

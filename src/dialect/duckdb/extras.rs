@@ -4,6 +4,8 @@
 //! instead, unless the project made the thing. A comment takes only a constant, so the record of
 //! what the project made is an enum type beside the relation.
 
+use super::queries::only_if;
+use super::steps::PASSING_CHECK;
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
 use crate::dialect::flat::and_below;
@@ -18,6 +20,11 @@ impl Transaction<'_> {
         let is_relation = DuckDb.is_relation(&plan.relation, "name");
         self.out
             .section("name_target", &[("is_relation", &is_relation)]);
+
+        for piece in ["entry", "collations"] {
+            let text = self.out.text(piece, &[]);
+            self.out.share(piece, text);
+        }
 
         let mut unless_remade = String::new();
         if !plan.indexes_of_hooks.is_empty() {
@@ -35,8 +42,8 @@ impl Transaction<'_> {
         );
 
         if self.effects.reshapes() {
-            self.out.section("note_shape", &[]);
-            self.keep("view delsert_layout");
+            let layout = self.out.text("layout", &[]);
+            self.out.section("note_shape", &[("layout", &layout)]);
         }
     }
 
@@ -61,11 +68,11 @@ impl Transaction<'_> {
     /// `was_rebuilt` is the condition under which anything can have been lost, if there is one.
     fn refuse_lost_extras(&mut self, was_rebuilt: Option<&str>) {
         self.out.note("Refuse to lose what others gave it.");
-        self.refuse(
-            &self
-                .out
-                .text("lost_extras", &[("narrowed", &and_below(was_rebuilt))]),
-        );
+        let lost = self
+            .out
+            .text("lost_extras", &[("narrowed", &and_below(was_rebuilt))]);
+        let has_theirs = "getvariable('delsert_theirs') is not null";
+        self.refuse(&format!("  {}", only_if(has_theirs, &lost, PASSING_CHECK)));
     }
 
     /// Records the extras that the project made, for the next rebuild to know.
@@ -74,18 +81,40 @@ impl Transaction<'_> {
             return;
         }
 
-        // A relation that was built anew has only what the project made.
-        let mut unless_theirs = "";
-        if !self.effects.rebuilds {
-            unless_theirs = "\n  where not list_contains(\
-                coalesce(getvariable('delsert_theirs')::varchar[], []), entry)";
-        }
         let record = self.out.plan.relation.work_name("made");
-        self.out.section(
-            "record",
-            &[("record", &record), ("unless_theirs", unless_theirs)],
-        );
-        self.keep("view delsert_extras");
+        let made = self.made_extras();
+        self.out.note(match made {
+            Some(_) => "Record what the project made, as the labels of a type. \
+                With none, the type goes into the decoy.",
+            None => "The project has made nothing but the view.",
+        });
+        self.out.section("forget_made", &[("record", &record)]);
+        if let Some(made) = made {
+            self.out
+                .section("record", &[("record", &record), ("made", &made)]);
+        }
+
+        self.keep("macro table delsert_extras");
         self.keep("macro delsert_is_target");
+    }
+
+    /// An expression for the list of the extras that the project made, if there can be any.
+    fn made_extras(&self) -> Option<String> {
+        let effects = self.effects;
+        if !effects.rebuilds {
+            let unless_theirs = "\n  where not list_contains(\
+                coalesce(getvariable('delsert_theirs')::varchar[], []), entry)";
+            return Some(self.out.text("made", &[("unless_theirs", unless_theirs)]));
+        }
+
+        // A relation that was built anew has only what the project made. Its query can give a table
+        // collations and a view nothing, which spares most reads of the catalog.
+        if effects.makes_extras {
+            Some(self.out.text("made", &[("unless_theirs", "")]))
+        } else if effects.builds_view {
+            None
+        } else {
+            Some(self.out.text("made_collations", &[]))
+        }
     }
 }

@@ -35,9 +35,16 @@ impl Transaction<'_> {
         if let [part] = &key.parts[..] {
             self.delete_by_one_part(load, part);
         } else {
+            // A join is many times faster than an EXISTS that compares letters. Its keys are distinct
+            // by their letters too, so a collation cannot merge two of them.
+            let mut letters = vec![];
+            for name in &key.names {
+                letters.push(format!("{} as {name}_letters", keys::letters(name)));
+            }
             let matching = keys::same_key(load, key.names.into_iter().zip(key.parts));
             let values = [
                 ("keys", key.selected.as_str()),
+                ("letters", &letters.join(",\n      ")),
                 ("matching", &matching),
                 ("narrowed", &and_below(replaced)),
             ];
@@ -60,7 +67,8 @@ impl Transaction<'_> {
         }
     }
 
-    /// IN is faster than EXISTS, but only on one column is its treatment of NULL certain.
+    /// IN is the fastest form, but only on one column is its treatment of NULL certain. The planner
+    /// keeps the comparison of letters for any type, so its list is empty unless the key is text.
     fn delete_by_one_part(&mut self, load: &Load, part: &str) {
         let alias = match load.predicate {
             Some(_) => " as DBT_INTERNAL_DEST",
@@ -96,8 +104,15 @@ impl Transaction<'_> {
                 self.list_columns();
             }
         }
+
+        // The join is many times faster, but it takes no predicate that holds a subquery.
+        let form = match load.predicate {
+            Some(_) => "not_exists",
+            None => "anti_join",
+        };
+        let unmatched = self.out.text(form, &[("matching", &matching)]);
         self.out
-            .section("find_new", &[("columns", columns), ("matching", &matching)]);
+            .section("find_new", &[("columns", columns), ("unmatched", &unmatched)]);
         self.keep("table delsert_new");
 
         self.out.note("Update the rows that match.");

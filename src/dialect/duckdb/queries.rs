@@ -123,6 +123,14 @@ impl Transaction<'_> {
     }
 }
 
+/// A query of ours that is not even parsed unless the condition holds. To plan a long one costs more
+/// than to build a small model.
+pub(super) fn only_if(condition: &str, query: &str, otherwise: &str) -> String {
+    let tag = dollar_tag("check", |tag| query.contains(tag));
+    let otherwise = DuckDb.literal(otherwise);
+    format!("from query(if({condition}, {tag}\n{query}\n  {tag}, {otherwise}))")
+}
+
 fn compares_versions(sql: &Sql) -> bool {
     let is_comparison = |piece| matches!(piece, &Piece::Value(Placeholder::Changed { .. }, _));
     sql.pieces().iter().any(is_comparison)

@@ -103,12 +103,18 @@ drop {{other}} if exists {{decoy}}.{{identifier}}
 create or replace temp macro delsert_is_target(database_name, schema_name, name) as
   {{is_relation}}
 
+--- collations
+select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
+    from duckdb_tables() where {{is_target}}
+
+--- entry
+name || ' #' || left(md5(detail), 8)
+
 --- note_extras
 -- List what it has besides its rows, and which of that the project has no record of making.
-create or replace temp view delsert_extras as
-select name, name || ' #' || left(md5(detail), 8) as entry from (
-  select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
-    from duckdb_tables() where {{is_target}}
+create or replace temp macro delsert_extras() as table
+select name, {{entry}} as entry from (
+  {{collations}}
   union all select 'the index ' || index_name, ''
     from duckdb_indexes() where {{is_target}}
     and not regexp_full_match(index_name, 'delsert_.*|[0-9a-f]{32}') and comment is distinct from 'delsert'
@@ -123,7 +129,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
       'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()'))
     where {{is_target}}
 ) where detail is not null;
-set variable delsert_theirs = (select list(entry) from delsert_extras
+set variable delsert_theirs = (select list(entry) from delsert_extras()
   where entry not in (select unnest(labels) from duckdb_types()
     where {{is_record}}){{unless_remade}})
 
@@ -131,34 +137,52 @@ set variable delsert_theirs = (select list(entry) from delsert_extras
   select error('rebuilding {{named}} would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
   from (select distinct left(entry, -10) as name from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
-  where name not in (select name from delsert_extras){{narrowed}}
+  where name not in (select name from delsert_extras()){{narrowed}}
     -- A comment may go with its column.
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info({{target_text}})))
   having count(*) > 0
 
+--- made
+(select list(distinct entry) from delsert_extras(){{unless_theirs}})
+
+--- made_collations
+(select list(distinct {{entry}}) from (
+  {{collations}}))
+
+--- forget_made
+drop type if exists {{schema}}.{{record}}
+
 --- record
--- Record what the project made, as the labels of a type. With none, the type goes into the decoy.
-set variable delsert_made = (select list(distinct entry) from delsert_extras{{unless_theirs}});
-drop type if exists {{schema}}.{{record}};
+set variable delsert_made = {{made}};
 set variable delsert_path = current_setting('search_path');
 set search_path = if(getvariable('delsert_made') is null, {{decoy_path}}, {{schema_path}});
 create type {{record}} as enum (select unnest(getvariable('delsert_made')::varchar[]));
 set search_path = getvariable('delsert_path')
 
+--- layout
+(select {names: list(lower(column_name) order by column_index),
+    types: list(data_type order by column_index)}
+  from duckdb_columns() where {{is_target}})
+
+--- layout_of_table
+(select {names: list(lower(name) order by cid), types: list(type order by cid)}
+  from pragma_table_info({{target_text}}))
+
 --- note_shape
 -- Note its columns, for the views that read it.
-create or replace temp view delsert_layout as
-  select {names: list(lower(column_name) order by column_index), types: list(data_type order by column_index)}
-  from duckdb_columns() where {{is_target}};
-set variable delsert_before = (from delsert_layout)
+set variable delsert_before = {{layout}}
 
 --- note_new_shape
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
-set variable delsert_after = (from delsert_layout)
+set variable delsert_after = {{layout}}
+
+--- is_reshaped
+getvariable('delsert_before').names is not null
+  and getvariable('delsert_before') <> getvariable('delsert_after')
 
 --- readers
-create temp table delsert_readers as with recursive
+with recursive
   texts as (
     select *, schema_name || '.' || view_name as name, regexp_replace(lower(sql), '''[^'']*''|"', '', 'g') as text,
       getvariable('delsert_before') as old, getvariable('delsert_after') as new
@@ -168,38 +192,43 @@ create temp table delsert_readers as with recursive
       old.names <> new.names[:len(old.names)] as has_moved,
       exists (from unnest(old.names) as gone (col) where not list_contains(new.names, col)
         and regexp_matches(text, '[ .(]' || regexp_escape(col) || '[ .,;)\[]')) as reads_lost
-    from texts where old <> new and old.names is not null),
+    from texts),
   readers as (
     from views where regexp_matches(text, {{qualified}})
       or {{in_reach}}regexp_matches(text, {{bare}})
       and not regexp_matches(text, {{shadowed}})
     -- A star passes the change on.
     union select v.* from readers as r, views as v where r.has_star and not r.reads_lost
-      and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]'))
-  from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name))
+      and regexp_matches(v.text, '(from|join| ,) \(*([^ ]+\.)?' || regexp_escape(lower(r.view_name)) || '[ ,;)]')),
+  judged as (
+    select *, {{is_harmed}} as is_harmed,
+      exists (from unnest(old.names) as kept (col)
+        where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]) as is_retyped
+    from readers where not list_contains(getvariable('delsert_rebuilt'), lower(name)))
+  select case when bool_or(is_harmed) then error('the new columns of {{named}} would break or change '
+      || 'the view ' || string_agg(name, ', ' order by name) filter (is_harmed)
+      || '; build it in the same run, or change or drop it first')
+    else coalesce(string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)', database_name,
+        replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ') filter (is_retyped),
+      'select 0 limit 0') end
+  from judged
 
---- harmed_readers
-  select error('the new columns of {{named}} would break or change '
-    || 'the view ' || string_agg(name, ', ' order by name) || '; build it in the same run, or change or drop it first')
-  from delsert_readers where reads_lost or old.names <> new.names and has_star and (
-    regexp_matches(text, ' natural ')
-    or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
-    -- A bare `select * from name` passes its columns on by name, so its star does not count here.
-    or regexp_matches(regexp_replace(text, 'as \(select \* from [^ ()]+\)(,| ?\(?select)|\) ?select \* from \S+;',
-        '\1', 'g'), {{star}})
-      and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
-        or has_moved and regexp_matches(text, ' by \d')))
-  having count(*) > 0
+--- is_harmed
+reads_lost or old.names <> new.names and has_star and (
+      regexp_matches(text, ' natural ')
+      or has_moved and regexp_matches(text, '^create view [^ ]+ \(| as [^ (]+\([^\d]|\) as (\(|mat|not )|#\d')
+      -- A bare `select * from name` passes its columns on by name, so its star does not count here.
+      or regexp_matches(regexp_replace(text, 'as \(select \* from [^ ()]+\)(,| ?\(?select)|\) ?select \* from \S+;',
+          '\1', 'g'), {{star}})
+        and (regexp_matches(text, ' (union|intersect|except)( all)? (\(|select)')
+          or has_moved and regexp_matches(text, ' by \d')))
 
---- bind_readers
+--- check_readers
+-- Refuse to break such a view, or to change which column it takes by position.
+reset variable delsert_select;
+set variable delsert_select = ({{query}});
 -- If a column has another type, each of those views must still bind.
-set variable delsert_select = (
-  select string_agg(format('(select 0 from "{}"."{}"."{}" limit 0)',
-    database_name, replace(schema_name, '"', '""'), replace(view_name, '"', '""')), ' union all ')
-  from delsert_readers where exists (from unnest(old.names) as kept (col)
-    where old.types[list_position(old.names, col)] <> new.types[list_position(new.names, col)]));
-set variable delsert_ok = getvariable('delsert_ok')
-  + (select 1 + count(*) from query(coalesce(getvariable('delsert_select'), 'select 0 limit 0')))
+set variable delsert_ok = getvariable('delsert_ok') + (select 1 + count(*) from query(getvariable('delsert_select')))
 
 --- pair_stored_columns
 -- Pair the table's columns with the batch's.
@@ -247,7 +276,7 @@ set variable delsert_evolved = (
 --- constrained
   select error('{{named}} has indexes, constraints or defaults, '
     || 'so alter its columns yourself or use --full-refresh')
-  from delsert_extras where getvariable('delsert_evolved') is not null
+  from delsert_extras() where getvariable('delsert_evolved') is not null
     and not regexp_matches(name, '^(the|its) comment| COLLATE ')
 
 --- evolve
@@ -303,18 +332,18 @@ create or replace temp macro delsert_same(a, b) as a {{equals}} b
   and {{same_letters}}
 
 --- delete
-with batch_keys as (
-    select {{keys}} from delsert_load)
-  delete from {{target}} as DBT_INTERNAL_DEST
-  where exists (from batch_keys
-    where {{matching}}){{narrowed}}
+delete from {{target}} as DBT_INTERNAL_DEST
+  using (from (select {{keys}} from delsert_load)
+    select distinct *, {{letters}}) as batch_keys
+  where {{matching}}{{narrowed}}
 
 --- delete_by_one
 delete from {{target}}{{alias}}
   where {{key}} in (select {{key}} from delsert_load){{narrowed}}
 
 --- exactly_in
-(typeof({{key}}) <> 'VARCHAR' or encode({{key}}::varchar) in (select encode({{key}}::varchar) from delsert_load))
+(typeof({{key}}) <> 'VARCHAR' or encode({{key}}::varchar) in (
+    select encode({{key}}::varchar) from delsert_load where typeof({{key}}) = 'VARCHAR'))
 
 --- delete_null
 delete from {{target}}{{alias}} where {{key}} is null and exists (from delsert_load where {{key}} is null){{narrowed}}
@@ -323,7 +352,14 @@ delete from {{target}}{{alias}} where {{key}} is null and exists (from delsert_l
 -- Set aside the rows that match no stored row.
 create temp table delsert_new as
   select {{columns}} from delsert_load as DBT_INTERNAL_SOURCE
-  where not exists (from {{target}} as DBT_INTERNAL_DEST
+  {{unmatched}}
+
+--- anti_join
+anti join {{target}} as DBT_INTERNAL_DEST
+    on {{matching}}
+
+--- not_exists
+where not exists (from {{target}} as DBT_INTERNAL_DEST
     where {{matching}})
 
 --- list_updated

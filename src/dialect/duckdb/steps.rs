@@ -11,7 +11,7 @@ use crate::ir::{
 };
 
 /// Checks that find nothing, in place of one whose conditions do not hold.
-const PASSING_CHECK: &str = "select null limit 0";
+pub(super) const PASSING_CHECK: &str = "select null limit 0";
 const PASSING_TEST: &str = "select 0 as failed, '' as message limit 0";
 
 /// Raises the failure, or gives the warning, that a data test has kept.

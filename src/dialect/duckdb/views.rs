@@ -3,6 +3,7 @@
 //! DuckDB does not record what a view reads, so the script matches the text of each stored view,
 //! in lower case and without its strings and quotes.
 
+use super::queries::only_if;
 use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
 use crate::dialect::{Dialect, Part};
@@ -13,17 +14,20 @@ const STAR: &str = r"'(select|distinct|,) ([^ (]+\.)?\*|columns\(|#\d'";
 
 impl Transaction<'_> {
     pub fn refuse_harm_to_views(&mut self) {
-        let relation = &self.out.plan.relation;
-        self.out.section("note_new_shape", &[]);
+        // The pragma reads one entry of the catalog, but may name a view's columns otherwise.
+        let form = if self.effects.builds_view {
+            "layout"
+        } else {
+            "layout_of_table"
+        };
+        let layout = self.out.text(form, &[]);
+        self.out.section("note_new_shape", &[("layout", &layout)]);
         self.list_rebuilt_views();
-        self.find_readers(relation);
-        self.keep("table delsert_readers");
 
-        self.out
-            .note("Refuse to break such a view, or to change which column it takes by position.");
-        self.refuse(&self.out.text("harmed_readers", &[("star", STAR)]));
-
-        self.out.section("bind_readers", &[]);
+        let is_reshaped = self.out.text("is_reshaped", &[]);
+        let readers = self.judge_readers(&self.out.plan.relation);
+        let query = only_if(&is_reshaped, &readers, "select 'select 0 limit 0'");
+        self.out.section("check_readers", &[("query", &query)]);
         self.counted += 1;
     }
 
@@ -38,7 +42,8 @@ impl Transaction<'_> {
         script.push("]::varchar[]\n");
     }
 
-    fn find_readers(&mut self, relation: &Relation) {
+    /// A query that fails if a view is harmed, and else gives a query that binds those with new types.
+    fn judge_readers(&self, relation: &Relation) -> String {
         let schema = relation.schema.to_lowercase();
         let name = pattern(&relation.identifier);
         let qualifiers = qualifiers(relation);
@@ -55,7 +60,8 @@ impl Transaction<'_> {
         let qualified = format!(r"(^|[ .(]|from|join)({qualifiers})\.{name}[ ,;)]");
         let bare = format!(r"(from|join| ,) \(*{name}[ ,;)]");
         let shadowed = format!(r"(with|recursive|,) ?{name} as (\(|materialized|not )");
-        self.out.section(
+        let is_harmed = self.out.text("is_harmed", &[("star", STAR)]);
+        self.out.text(
             "readers",
             &[
                 ("qualified", &DuckDb.literal(&qualified)),
@@ -63,8 +69,9 @@ impl Transaction<'_> {
                 ("shadowed", &DuckDb.literal(&shadowed)),
                 ("in_reach", &in_reach),
                 ("star", STAR),
+                ("is_harmed", &is_harmed),
             ],
-        );
+        )
     }
 }
 

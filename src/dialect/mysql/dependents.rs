@@ -1,7 +1,8 @@
-//! What stops a MySQL relation from losing a column.
+//! What depends on a MySQL relation, and may stop it from losing a column or a row.
 
 use super::session::Session;
 use crate::ir::WorkTable;
+use crate::sql::Relation;
 
 impl Session<'_> {
     /// Fails if a view needs a stored column that the work table lacks.
@@ -33,10 +34,37 @@ impl Session<'_> {
         self.refuse_dependents(&self.out.text("narrowed_keys", &[("is_target", &is_target)]));
     }
 
+    /// Writes a section that finds the foreign keys to the relation, unless `@unreferenced` holds.
+    ///
+    /// MariaDB opens every table of the server for that. A run, which would do so for each node,
+    /// first asks InnoDB whether there is any such key.
+    pub(super) fn seek_foreign_keys(&mut self, section: &str, values: &[(&str, &str)]) {
+        let Some(file) = file_of(&self.out.plan.relation) else {
+            self.out.section(section, values);
+            return;
+        };
+        self.out.in_run("ask_innodb", &[("file", &file)]);
+        self.out.section(section, values);
+        self.out.in_run("forget_innodb", &[]);
+    }
+
     /// Fails if a column is lost, and the query `dependents` names something that needs it.
     fn refuse_dependents(&mut self, dependents: &str) {
         let start = format!("{} cannot lose a column under ", self.out.plan.relation);
         let message = [&*start, "; change that first"];
         self.refuse_names("@ok and @lost <> ''", message, dependents);
     }
+}
+
+/// InnoDB's name for a table, in lower case, if none of its characters is encoded there. A name that
+/// Windows reserves also gets `@@@`. <https://mariadb.com/kb/en/identifier-to-file-name-mapping/>
+fn file_of(relation: &Relation) -> Option<String> {
+    let is_plain = |name: &str| {
+        name.bytes()
+            .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+    };
+    if !is_plain(&relation.schema) || !is_plain(&relation.identifier) {
+        return None;
+    }
+    Some(format!("{}/{}", relation.schema, relation.identifier).to_ascii_lowercase())
 }

@@ -65,7 +65,7 @@ impl Session<'_> {
             ("is_target", &*self.is_target()),
             ("target_text", &self.target_text()),
         ];
-        self.out.section("cascades", &values);
+        self.seek_foreign_keys("cascades", &values);
 
         let relation = &self.out.plan.relation;
         let start = MySql.literal(&format!(

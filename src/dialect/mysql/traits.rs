@@ -153,7 +153,7 @@ impl Session<'_> {
             self.out.section("triggers", &[]);
         }
         let is_target = self.is_target();
-        self.out.section("referrers", &[("is_target", &is_target)]);
+        self.seek_foreign_keys("referrers", &[("is_target", &is_target)]);
 
         let start = MySql.literal(&format!(
             "rebuilding {} would lose ",

@@ -65,18 +65,32 @@ impl Steps<'_> {
     fn fit_values(&mut self) {
         let transaction = &mut self.transaction;
         transaction.stay_open();
-        transaction.out.section("fit", &[]);
+
+        // An insert that reads its own table copies the rows twice, so the stored one gives the shape.
+        let rows = reshaped("delsert_batch", &transaction.out.target());
+        transaction.out.section("fit", &[("rows", &rows)]);
 
         if !self.loads_seed {
             let before = reshaped("delsert_batch", FITTED);
-            transaction.counted("unfit", &[("before", &before), ("after", FITTED)]);
+            let values = [("before", before.as_str()), ("after", FITTED)];
+            let mut fault = transaction.out.text("changed_value", &values);
+
+            // The comparison sorts the batch twice, and a table made like it has the same affinities.
+            if self.starts_like_batch {
+                fault = format!("iif(kind is null, null, {fault})");
+            }
+            transaction.counted("unfit", &[("fault", &fault)]);
             return;
         }
 
         // A seed's types are guesses. So its 7 may be stored as '7', if that reads back as 7.
-        let before = "select * from delsert_batch";
+        let values = [
+            ("before", "select * from delsert_batch"),
+            ("after", "delsert_back"),
+        ];
+        let fault = transaction.out.text("changed_value", &values);
         transaction.out.section("fit_back", &[]);
-        transaction.counted("unfit", &[("before", before), ("after", "delsert_back")]);
+        transaction.counted("unfit", &[("fault", &fault)]);
         transaction.drop_table("temp.delsert_back");
     }
 
@@ -94,7 +108,7 @@ impl Steps<'_> {
     /// Inserts a table with the batch's columns, which are `known` if the compile knows them.
     pub fn insert_batch(&mut self, source: &str, known: Option<&[String]>) {
         self.transaction
-            .explain("Insert the new rows, and stop if ON CONFLICT drops any.");
+            .explain("Insert the new rows.");
         if !self.batch_may_lack_columns() {
             self.insert(source, None);
             return;

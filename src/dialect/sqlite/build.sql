@@ -36,7 +36,7 @@ update delsert_run set ok = ok + 1, fault = (
   select 'dropping it would change the rows of ' || group_concat(name, ', ')
     || '; turn foreign_keys off for this run'
   from {{references}}
-    and on_delete <> 'NO ACTION')
+    and on_delete <> 'NO ACTION' and instr(lower(sql), 'references'))
 
 --- swap
 drop table if exists {{target}};

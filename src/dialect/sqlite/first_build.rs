@@ -33,6 +33,14 @@ pub(super) fn as_load(steps: &[Step]) -> Option<Vec<FlatStep<'_>>> {
     Some(merged)
 }
 
+/// Whether a hook runs before the build, and so may have made the table in its own way.
+pub(super) fn follows_a_hook(steps: &[FlatStep]) -> bool {
+    steps
+        .iter()
+        .take_while(|step| !matches!(step.item, Step::Build(_)))
+        .any(|step| matches!(step.item, Step::Run(_)))
+}
+
 /// A table with declared columns cannot take them from the batch.
 fn is_undeclared_first_build(step: &FlatStep) -> bool {
     let is_undeclared = matches!(step.item, Step::Build(build) if build.definition.is_none());

@@ -26,7 +26,11 @@ impl Steps<'_> {
 
     /// Deletes the batch's keys and inserts the batch. With `updated`, this stands for a merge.
     pub fn replace(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
-        self.prepare(condition, load, updated);
+        // A merge's check joins the table to the batch, so it needs the index from the start.
+        if updated.is_some() {
+            self.index_key(load);
+        }
+        self.check_keys(condition, load, updated);
 
         self.transaction
             .explain("Delete the batch's keys. The trigger marks sqlite_sequence on success.");
@@ -55,6 +59,12 @@ impl Steps<'_> {
         }
         self.insert_batch(FITTED, names_of(load.columns.as_ref()).as_deref());
         self.transaction.out.count_inserted(FITTED);
+
+        // One sort of the loaded rows is faster than an entry for each, and a delete from an empty
+        // table without an index does not read its keys.
+        if updated.is_none() {
+            self.index_key(load);
+        }
     }
 
     /// SQLite has no MERGE, so this is an UPDATE of the stored keys and an INSERT of the others.
@@ -62,7 +72,8 @@ impl Steps<'_> {
         let Some(columns) = load.updated_columns(updated) else {
             return self.merge_unknown_columns(condition, load, updated);
         };
-        self.prepare(condition, load, Some(updated));
+        self.index_key(load);
+        self.check_keys(condition, load, Some(updated));
 
         self.transaction
             .explain("Set the new rows aside, and update the stored ones.");
@@ -116,14 +127,16 @@ impl Steps<'_> {
         self.change_without_loss("update", &update, &matched);
     }
 
-    /// Indexes the key, so that a small batch does not scan the table, and checks the batch's keys.
-    fn prepare(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
+    /// Indexes the key, so that a small batch does not scan the table.
+    fn index_key(&mut self, load: &Load) {
         if load.indexes_key && has_plain_key(load) {
             self.transaction.explain("Index the key.");
             let name = names::key_index(&self.transaction.out.plan.relation, &load.key);
             self.index("index", &name, &load.key);
         }
+    }
 
+    fn check_keys(&mut self, condition: Option<&str>, load: &Load, updated: Option<&Updated>) {
         // With one part to the key, rows that all have their copies cannot become fewer.
         let is_guarded = load.null_keys == NullKeys::Guarded;
         let copies_suffice = is_guarded && load.key.len() == 1 && updated.is_none();

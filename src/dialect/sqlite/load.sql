@@ -22,14 +22,17 @@ update delsert_run set ok = ok + 1, fault = (
 
 --- fit
 create temp table delsert_fit as select * from {{target}} limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch
+insert into delsert_fit {{rows}}
 
 --- fit_back
 create temp table delsert_back as select * from delsert_batch limit 0;
 insert into delsert_back select delsert_back.* from delsert_back natural right join delsert_fit
 
 --- unfit
-update delsert_run set ok = ok + 1, fault = (
+update delsert_run set ok = ok + 1, fault = {{fault}}
+
+--- changed_value
+(
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from ({{before}} except select * from {{after}}))
 

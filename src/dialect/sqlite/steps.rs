@@ -25,6 +25,8 @@ pub(super) struct Steps<'a> {
     pub replaced: Option<RelationKind>,
     /// A first build only makes the table, and the load that follows gives it its rows.
     pub builds_by_load: bool,
+    /// A table that was missing when the script began is sure to have the batch's columns.
+    pub starts_like_batch: bool,
     pub policy: SchemaChange,
     /// The columns of the last work table that was declared.
     pub declared: Vec<String>,
@@ -135,6 +137,7 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
         made_early: false,
         replaced: None,
         builds_by_load,
+        starts_like_batch: builds_by_load && !first_build::follows_a_hook(&flat_steps),
         policy: SchemaChange::Ignore,
         declared: vec![],
         loads_seed: false,

@@ -6,6 +6,8 @@ model rebuilt "{{ config(materialized='table') }} select 1 as id"
 model shown 'select 1 as id'
 delsert compile --stdout >../stream.sql || exit 1
 $MARIADB <../stream.sql || fail 'the first build failed'
+# A foreign key could refer to a table that has an index.
+$MARIADB "$database" -e 'create index by_id on loaded (id); create index by_id on rebuilt (id)' || exit 1
 
 # MariaDB copies what it reads of the catalog into temporary tables.
 rows_read() {

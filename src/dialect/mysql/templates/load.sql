@@ -46,10 +46,24 @@ set @problem = if(exists (select 1 from {{rows}}
     union all select {{digest}}, -1 from {{rows}} where {{keyless}}
   ) as keyless group by digest having sum(surplus) > 0 limit 1), null)
 
+--- ask_innodb
+
+-- InnoDB lists its foreign keys without opening a table, but only for a role that can see its buffer pool too.
+set @unreferenced = false, @sql = if(version() like '%MariaDB%', 'begin not atomic
+  declare exit handler for sqlexception set @unreferenced = false;
+  set @unreferenced = exists (select 1 from information_schema.innodb_buffer_pool_stats)
+    and not exists (select 1 from information_schema.innodb_sys_foreign
+      where replace(lower(ref_name), ''@@@'', '''') = ''{{file}}''); end', 'do 0');
+prepare step from @sql; execute step
+
+--- forget_innodb
+set @unreferenced = false
+
 --- cascades
 
 -- No foreign key may refer to them. One needs an index.
-set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
+set @cascades = if(@@foreign_key_checks and @unreferenced is not true
+  and exists (select 1 from information_schema.statistics
     where {{is_target}}),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast({{target_text}} as binary),

@@ -74,7 +74,7 @@ alter table {{table}}
 
 --- referrers
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where {{is_target}}),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints
