@@ -1,6 +1,6 @@
 # A load and a rebuild find a foreign key whether or not the role may ask InnoDB, and whatever the table's name.
 database=$PGDATABASE
-role=${database: -24}
+role=plain_$$
 echo "shop: {target: dev, outputs: {dev: {type: mysql, schema: $database}}}" >profiles.yml
 $MARIADB -e "create database if not exists $database; create user $role; grant all on $database.* to $role" || exit 1
 trap '$MARIADB -e "drop user $role"' EXIT

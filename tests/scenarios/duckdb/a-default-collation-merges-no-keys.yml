@@ -2,6 +2,7 @@ about: Keys of two columns that differ only in case each replace their own rows,
 files:
   dbt_project.yml: |
     name: shop
+    profile: shop
     on-run-start: set default_collation = 'nocase'
   models/pairs.sql: "{{ config(materialized='incremental', unique_key=['code', 'part']) }} select * from raw"
 steps:

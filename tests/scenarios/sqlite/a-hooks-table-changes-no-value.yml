@@ -5,6 +5,6 @@ files:
     select 1 as id, 7 as n
 steps:
   - run:
-    fails: would be changed by its column's type
+    fails: [a value would be changed]
   - query: select count(*) from sqlite_master where name = 'm'
     rows: ["0"]
