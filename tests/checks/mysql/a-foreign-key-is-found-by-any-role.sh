@@ -2,8 +2,9 @@
 database=$PGDATABASE
 role=plain_$$
 echo "shop: {target: dev, outputs: {dev: {type: mysql, schema: $database}}}" >profiles.yml
-$MARIADB -e "create database if not exists $database; create user $role; grant all on $database.* to $role" || exit 1
-trap '$MARIADB -e "drop user $role"' EXIT
+$MARIADB -e "create database if not exists $database; create user $role@localhost;
+  grant all on $database.* to $role@localhost" || exit 1
+trap '$MARIADB -e "drop user $role@localhost"' EXIT
 
 for name in Parent aux with-dash; do
   model loaded "{{ config(materialized='incremental', unique_key='id', alias='$name') }} select 1 as id"
