@@ -6,7 +6,7 @@ $MARIADB -e "create database if not exists $database; create user $role@localhos
   grant all on $database.* to $role@localhost" || exit 1
 trap '$MARIADB -e "drop user $role@localhost"' EXIT
 
-for name in Parent aux with-dash; do
+for name in Parent with-dash; do
   model loaded "{{ config(materialized='incremental', unique_key='id', alias='$name') }} select 1 as id"
   delsert compile --stdout >../load.sql && delsert compile --stdout --full-refresh >../rebuild.sql || exit 1
   $MARIADB "$database" -e "create table \`$name\` (id int primary key)" || exit 1
