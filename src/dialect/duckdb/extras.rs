@@ -84,8 +84,10 @@ impl Transaction<'_> {
         let record = self.out.plan.relation.work_name("made");
         let made = self.made_extras();
         self.out.note(match made {
-            Some(_) => "Record what the project made, as the labels of a type. \
-                With none, the type goes into the decoy.",
+            Some(_) => {
+                "Record what the project made, as the labels of a type. \
+                With none, the type goes into the decoy."
+            }
             None => "The project has made nothing but the view.",
         });
         self.out.section("forget_made", &[("record", &record)]);

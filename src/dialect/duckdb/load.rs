@@ -104,15 +104,8 @@ impl Transaction<'_> {
                 self.list_columns();
             }
         }
-
-        // The join is many times faster, but it takes no predicate that holds a subquery.
-        let form = match load.predicate {
-            Some(_) => "not_exists",
-            None => "anti_join",
-        };
-        let unmatched = self.out.text(form, &[("matching", &matching)]);
         self.out
-            .section("find_new", &[("columns", columns), ("unmatched", &unmatched)]);
+            .section("find_new", &[("columns", columns), ("matching", &matching)]);
         self.keep("table delsert_new");
 
         self.out.note("Update the rows that match.");

@@ -352,14 +352,7 @@ delete from {{target}}{{alias}} where {{key}} is null and exists (from delsert_l
 -- Set aside the rows that match no stored row.
 create temp table delsert_new as
   select {{columns}} from delsert_load as DBT_INTERNAL_SOURCE
-  {{unmatched}}
-
---- anti_join
-anti join {{target}} as DBT_INTERNAL_DEST
-    on {{matching}}
-
---- not_exists
-where not exists (from {{target}} as DBT_INTERNAL_DEST
+  where not exists (from {{target}} as DBT_INTERNAL_DEST
     where {{matching}})
 
 --- list_updated

@@ -107,8 +107,7 @@ impl Steps<'_> {
 
     /// Inserts a table with the batch's columns, which are `known` if the compile knows them.
     pub fn insert_batch(&mut self, source: &str, known: Option<&[String]>) {
-        self.transaction
-            .explain("Insert the new rows.");
+        self.transaction.explain("Insert the new rows.");
         if !self.batch_may_lack_columns() {
             self.insert(source, None);
             return;

@@ -95,8 +95,8 @@ SELECT * FROM batch
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."full_sample_purchase_history"
   where "created_at" in (select "created_at" from delsert_load)
-  and (typeof("created_at") <> 'VARCHAR' or encode("created_at"::varchar) in (select encode("created_at"::varchar)
-  from delsert_load))
+  and (typeof("created_at") <> 'VARCHAR' or encode("created_at"::varchar) in (
+    select encode("created_at"::varchar) from delsert_load where typeof("created_at") = 'VARCHAR'))
 ; execute delsert_step
 ; delete from "main"."full_sample_purchase_history" where "created_at" is null
   and exists (from delsert_load where "created_at" is null)

@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["9b280ab5","d76caf7b"]
+-- digests: ["9b280ab5","2c442ed7"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
@@ -153,7 +153,8 @@ set @matched = concat('from `demo`.`full_sample_purchase_history`
       or cast(`created_at` as binary) <=> cast(delsert_key_1 as binary))');
 
 -- No foreign key may refer to them. One needs an index.
-set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
+set @cascades = if(@@foreign_key_checks and @unreferenced is not true
+  and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'full_sample_purchase_history'),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`full_sample_purchase_history`' as binary),

@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":null}
--- digests: ["bc867caf","3e71fb7b"]
+-- digests: ["bc867caf","8a545af3"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
@@ -56,16 +56,12 @@ update delsert_run set ok = ok + 1, fault = (
       or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."full_sample_purchase_history" limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
-update delsert_run set ok = ok + 1, fault = (
+insert into delsert_fit select shape.* from (select * from "main"."full_sample_purchase_history" limit 0) as shape
+    natural right join delsert_batch;
+update delsert_run set ok = ok + 1, fault = iif(kind is null, null, (
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from (select shape.* from (select * from delsert_fit limit 0) as shape
-    natural right join delsert_batch except select * from delsert_fit));
-
--- Index the key.
-savepoint delsert;
-create index if not exists "main".delsert_key_1efa_0650ad9198bb on "full_sample_purchase_history" (`created_at`);
-update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_1efa_0650ad9198bb', 'main');
+    natural right join delsert_batch except select * from delsert_fit)));
 
 -- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
@@ -95,7 +91,7 @@ update delsert_run set ok = ok + 1, fault = (
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
--- Insert the new rows, and stop if ON CONFLICT drops any.
+-- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."full_sample_purchase_history") + (select count(*) from delsert_fit)
   from "main".sqlite_master where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
@@ -107,6 +103,11 @@ update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows
   where seen is not null and seen <> (select count(*) from "main"."full_sample_purchase_history"))
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
+
+-- Index the key.
+savepoint delsert;
+create index if not exists "main".delsert_key_1efa_0650ad9198bb on "full_sample_purchase_history" (`created_at`);
+update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_1efa_0650ad9198bb', 'main');
 drop table temp.delsert_batch;
 drop table temp.delsert_fit;
 

@@ -6,12 +6,12 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"VARCHAR","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","a8df7121"]
+-- digests: ["814ca8a7","a46a243b"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
 -- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"0ccedf47"}
--- queries: [{"runs":"all","at":[[3563,31]],"sum":"9b1cb137"}]
+-- queries: [{"runs":"all","at":[[3574,31]],"sum":"9b1cb137"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -33,7 +33,7 @@ begin
     and lower(schema_name) = 'main' and lower(name) = 'price_history'
 
 -- List what it has besides its rows, and which of that the project has no record of making.
-; create or replace temp view delsert_extras as
+; create or replace temp macro delsert_extras() as table
 select name, name || ' #' || left(md5(detail), 8) as entry from (
   select unnest(regexp_extract_all(sql, '(?:"[^"]*"|[^ (]+) VARCHAR COLLATE [\w.]+')) as name, '' as detail
     from duckdb_tables() where delsert_is_target(database_name, schema_name, table_name)
@@ -51,7 +51,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
       'select *, null as trigger_name from duckdb_indexes() limit 0', 'from duckdb_triggers()'))
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
-; set variable delsert_theirs = (select list(entry) from delsert_extras
+; set variable delsert_theirs = (select list(entry) from delsert_extras()
   where entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_34c14a7d9417'))
@@ -199,21 +199,23 @@ where getvariable('delsert_kind') = 'table'
 
 -- Refuse to lose what others gave it.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
+  from query(if(getvariable('delsert_theirs') is not null, $check$
   select error('rebuilding main.price_history would lose ' || string_agg(name, ', ' order by name)
     || '; make it in the project, or drop it or the relation')
   from (select distinct left(entry, -10) as name
     from unnest(getvariable('delsert_theirs')::varchar[]) as t (entry))
-  where name not in (select name from delsert_extras)
+  where name not in (select name from delsert_extras())
   and getvariable('delsert_evolved') is not null
     -- A comment may go with its column.
     and (name not like 'the comment on %'
       or lower(name[16:]) in (select lower(name) from pragma_table_info('"main"."price_history"')))
-  having count(*) > 0), 1)
+  having count(*) > 0
+  $check$, 'select null limit 0'))), 1)
 
 -- Record what the project made, as the labels of a type. With none, the type goes into the decoy.
-; set variable delsert_made = (select list(distinct entry) from delsert_extras
-  where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
 ; drop type if exists "main".delsert_made_34c14a7d9417
+; set variable delsert_made = (select list(distinct entry) from delsert_extras()
+  where not list_contains(coalesce(getvariable('delsert_theirs')::varchar[], []), entry))
 ; set variable delsert_path = current_setting('search_path')
 ; set search_path = if(getvariable('delsert_made') is null, '"delsert_decoy_34c14a7d9417"', '"main"')
 ; create type delsert_made_34c14a7d9417 as enum (select unnest(getvariable('delsert_made')::varchar[]))
@@ -225,7 +227,7 @@ where getvariable('delsert_kind') = 'table'
 ; drop view delsert_load
 ; drop table temp.delsert_batch
 ; drop table temp.delsert_matched
-; drop view delsert_extras
+; drop macro table delsert_extras
 ; drop macro delsert_is_target
 ; drop schema "delsert_decoy_34c14a7d9417" cascade
 ; set variable delsert_ok = if(getvariable('delsert_ok') = 4, -1, error('main.price_history: a step failed'))

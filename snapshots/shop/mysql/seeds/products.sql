@@ -8,7 +8,7 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"demo","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[15874,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[15904,112]],"sum":"97549624"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -131,7 +131,7 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @later, @traits, 'do 0');
 prepare step from @sql; execute step; execute verify;
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'products'),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints

@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"demo","name":"raw_order_lines"}
 -- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
--- texts: [{"of":"rows","at":[[15979,58]],"sum":"00d87857"}]
+-- texts: [{"of":"rows","at":[[16009,58]],"sum":"00d87857"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -130,7 +130,7 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @later, @traits, 'do 0');
 prepare step from @sql; execute step; execute verify;
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'raw_order_lines'),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints

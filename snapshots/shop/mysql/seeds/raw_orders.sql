@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"demo","name":"raw_orders"}
 -- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
--- texts: [{"of":"rows","at":[[15912,123]],"sum":"e4f96574"}]
+-- texts: [{"of":"rows","at":[[15942,123]],"sum":"e4f96574"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -131,7 +131,7 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @later, @traits, 'do 0');
 prepare step from @sql; execute step; execute verify;
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'raw_orders'),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints

@@ -109,7 +109,7 @@ update delsert_run set ok = ok + 1, fault = (
     || '; turn foreign_keys off for this run'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
   where foreign_keys and `table` = 'raw_customers' collate nocase
-    and on_delete <> 'NO ACTION');
+    and on_delete <> 'NO ACTION' and instr(lower(sql), 'references'));
 savepoint delsert;
 drop table if exists "main"."raw_customers";
 -- Without the pragma, views on the table would stop the rename.

@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"TEXT","name":"TEXT","price_cents":"INT","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","07e9f8f8"]
+-- digests: ["814ca8a7","6882d1f2"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
@@ -93,11 +93,12 @@ update delsert_run set ok = ok + 1, fault = (
       select lower(name) from pragma_table_info('price_history', 'main'))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."price_history" limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
-update delsert_run set ok = ok + 1, fault = (
+insert into delsert_fit select shape.* from (select * from "main"."price_history" limit 0) as shape
+    natural right join delsert_batch;
+update delsert_run set ok = ok + 1, fault = iif(kind is null, null, (
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from (select shape.* from (select * from delsert_fit limit 0) as shape
-    natural right join delsert_batch except select * from delsert_fit));
+    natural right join delsert_batch except select * from delsert_fit)));
 
 -- Close the versions that have ended, and keep only the new ones in the batch.
 savepoint delsert;
@@ -122,7 +123,7 @@ where `dbt_scd_id` in (select * from
 update delsert_run set ok = ok + 1 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
--- Insert the new rows, and stop if ON CONFLICT drops any.
+-- Insert the new rows.
 update delsert_run set ok = ok + 1, fault = (
   select 'the script cannot fill ' || group_concat(name, ', ')
     || ', which the compile did not expect; list the model''s columns, or describe its inputs with --catalog'

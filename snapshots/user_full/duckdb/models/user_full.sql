@@ -127,8 +127,8 @@ $model$ else 'from "main"."user_full" limit 0' end)
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."user_full"
   where "user_id" in (select "user_id" from delsert_load)
-  and (typeof("user_id") <> 'VARCHAR' or encode("user_id"::varchar) in (select encode("user_id"::varchar)
-  from delsert_load))
+  and (typeof("user_id") <> 'VARCHAR' or encode("user_id"::varchar) in (
+    select encode("user_id"::varchar) from delsert_load where typeof("user_id") = 'VARCHAR'))
 ; execute delsert_step
 ; delete from "main"."user_full" where "user_id" is null and exists (from delsert_load where "user_id" is null)
 

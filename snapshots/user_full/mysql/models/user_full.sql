@@ -7,7 +7,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["fa3c0abc","8e5faa51"]
+-- digests: ["fa3c0abc","fd657da4"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"demo","name":"user_full"}
@@ -183,7 +183,8 @@ set @matched = concat('from `demo`.`user_full`
       or cast(`user_id` as binary) <=> cast(delsert_key_1 as binary))');
 
 -- No foreign key may refer to them. One needs an index.
-set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
+set @cascades = if(@@foreign_key_checks and @unreferenced is not true
+  and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'user_full'),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`user_full`' as binary),

@@ -7,7 +7,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","3ac6ab2c"]
+-- digests: ["ca817e39","f187d31e"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"main","name":"user_full"}
@@ -86,16 +86,12 @@ update delsert_run set ok = ok + 1, fault = (
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."user_full" limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
+insert into delsert_fit select shape.* from (select * from "main"."user_full" limit 0) as shape
+    natural right join delsert_batch;
 update delsert_run set ok = ok + 1, fault = (
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from (select shape.* from (select * from delsert_fit limit 0) as shape
     natural right join delsert_batch except select * from delsert_fit));
-
--- Index the key.
-savepoint delsert;
-create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`);
-update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_3fc6_6ba1c5d731ae', 'main');
 
 -- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
@@ -125,7 +121,7 @@ update delsert_run set ok = ok + 1, fault = (
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
--- Insert the new rows, and stop if ON CONFLICT drops any.
+-- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
   from "main".sqlite_master where name = 'user_full' collate nocase and sql like '%conflict%');
@@ -137,6 +133,11 @@ update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows
   where seen is not null and seen <> (select count(*) from "main"."user_full"))
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
+
+-- Index the key.
+savepoint delsert;
+create index if not exists "main".delsert_key_3fc6_6ba1c5d731ae on "user_full" (`user_id`);
+update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_3fc6_6ba1c5d731ae', 'main');
 drop table temp.delsert_batch;
 drop table temp.delsert_fit;
 

@@ -112,8 +112,8 @@ $model$ else 'from "main"."orders" limit 0' end)
 ; prepare delsert_step as select error('a step failed')
 ; prepare delsert_step as delete from "main"."orders"
   where "order_id" in (select "order_id" from delsert_load)
-  and (typeof("order_id") <> 'VARCHAR' or encode("order_id"::varchar) in (select encode("order_id"::varchar)
-  from delsert_load))
+  and (typeof("order_id") <> 'VARCHAR' or encode("order_id"::varchar) in (
+    select encode("order_id"::varchar) from delsert_load where typeof("order_id") = 'VARCHAR'))
 ; execute delsert_step
 ; delete from "main"."orders" where "order_id" is null and exists (from delsert_load where "order_id" is null)
 

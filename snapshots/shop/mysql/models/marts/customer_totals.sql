@@ -5,13 +5,13 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"int","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","37c0a996"]
+-- digests: ["a6f4ad70","4ba5104f"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
 -- queries: [{"runs":"all","quoted":true,"at":[[866,280]],"sum":"7cd256bc"}]
--- texts: [{"of":"description","at":[[20319,39]],"sum":"bd96fab1"}]
+-- texts: [{"of":"description","at":[[20349,39]],"sum":"bd96fab1"}]
 
 set names utf8mb4;
 set group_concat_max_len = 1073741824,
@@ -211,7 +211,7 @@ set @marks = null, @carried = null, @blocking = null;
 set @sql = if(@ok and @later, @traits, 'do 0');
 prepare step from @sql; execute step; execute verify;
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'customer_totals'),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints

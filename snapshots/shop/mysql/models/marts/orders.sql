@@ -7,7 +7,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"date","status":"longtext","cents":null}
--- digests: ["6b544648","f7c557f2"]
+-- digests: ["6b544648","cf2a660a"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"demo","name":"orders"}
@@ -168,7 +168,8 @@ set @matched = concat('from `demo`.`orders`
       or cast(`order_id` as binary) <=> cast(delsert_key_1 as binary))');
 
 -- No foreign key may refer to them. One needs an index.
-set @cascades = if(@@foreign_key_checks and exists (select 1 from information_schema.statistics
+set @cascades = if(@@foreign_key_checks and @unreferenced is not true
+  and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'orders'),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
     if(child = cast('`demo`.`orders`' as binary),

@@ -5,7 +5,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","8d8ab0d8"]
+-- digests: ["6f9dc4f9","331ec3be"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
@@ -100,7 +100,7 @@ set @made = coalesce(
 set @blocking = (select group_concat(trigger_name separator ', ') from information_schema.triggers
   where event_object_schema = 'demo' and event_object_table = 'customers');
 -- MariaDB opens every table to find foreign keys, and they need an index.
-set @referrers = if(exists (select 1 from information_schema.statistics
+set @referrers = if(@unreferenced is not true and exists (select 1 from information_schema.statistics
     where table_schema = 'demo' and table_name = 'customers'),
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints

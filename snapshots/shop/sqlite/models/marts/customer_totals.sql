@@ -5,7 +5,7 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","9d0bfd38"]
+-- digests: ["ad178e66","e40faee3"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":false}}
 -- builds: {"kind":"table","schema":"main","name":"customer_totals"}
@@ -199,7 +199,7 @@ update delsert_run set ok = ok + 1, fault = (
     || '; turn foreign_keys off for this run'
   from "main".sqlite_master, pragma_foreign_key_list(name, 'main'), pragma_foreign_keys
   where foreign_keys and `table` = 'customer_totals' collate nocase
-    and on_delete <> 'NO ACTION');
+    and on_delete <> 'NO ACTION' and instr(lower(sql), 'references'));
 savepoint delsert;
 drop table if exists "main"."customer_totals";
 -- Without the pragma, views on the table would stop the rename.

@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INT","order_id":null,"first_seen":null}
--- digests: ["684d9d19","7bf715a4"]
+-- digests: ["684d9d19","8067013f"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"main","name":"latest_order"}
@@ -47,11 +47,12 @@ update delsert_run set ok = ok + 1, fault = (
       or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."latest_order" limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
-update delsert_run set ok = ok + 1, fault = (
+insert into delsert_fit select shape.* from (select * from "main"."latest_order" limit 0) as shape
+    natural right join delsert_batch;
+update delsert_run set ok = ok + 1, fault = iif(kind is null, null, (
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from (select shape.* from (select * from delsert_fit limit 0) as shape
-    natural right join delsert_batch except select * from delsert_fit));
+    natural right join delsert_batch except select * from delsert_fit)));
 
 -- Index the key.
 savepoint delsert;
@@ -114,7 +115,7 @@ update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
--- Insert the new rows, and stop if ON CONFLICT drops any.
+-- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_new)
   from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');

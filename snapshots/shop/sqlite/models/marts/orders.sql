@@ -7,7 +7,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INT","customer_id":"INT","day":null,"status":"TEXT","cents":null}
--- digests: ["b114cf85","2eca19d4"]
+-- digests: ["b114cf85","ced36d58"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"main","name":"orders"}
@@ -87,16 +87,12 @@ update delsert_run set ok = ok + 1, fault = (
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."orders" limit 0;
-insert into delsert_fit select delsert_fit.* from delsert_fit natural right join delsert_batch;
+insert into delsert_fit select shape.* from (select * from "main"."orders" limit 0) as shape
+    natural right join delsert_batch;
 update delsert_run set ok = ok + 1, fault = (
   select 'a value would be changed by its column''s type; cast it, or use --full-refresh'
   from (select shape.* from (select * from delsert_fit limit 0) as shape
     natural right join delsert_batch except select * from delsert_fit));
-
--- Index the key.
-savepoint delsert;
-create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`);
-update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_089a_59c92abbe886', 'main');
 
 -- Stop if the keys would lose rows.
 update delsert_run set ok = ok + 1, fault = (
@@ -126,7 +122,7 @@ update delsert_run set ok = ok + 1, fault = (
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
 
--- Insert the new rows, and stop if ON CONFLICT drops any.
+-- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."orders") + (select count(*) from delsert_fit)
   from "main".sqlite_master where name = 'orders' collate nocase and sql like '%conflict%');
@@ -138,6 +134,11 @@ update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows
   where seen is not null and seen <> (select count(*) from "main"."orders"))
 from temp.sqlite_sequence where name = 'delsert_run';
 drop trigger temp.delsert_watch;
+
+-- Index the key.
+savepoint delsert;
+create index if not exists "main".delsert_key_089a_59c92abbe886 on "orders" (`order_id`);
+update delsert_run set ok = ok + 1 from pragma_index_info('delsert_key_089a_59c92abbe886', 'main');
 drop table temp.delsert_batch;
 drop table temp.delsert_fit;
 
