@@ -105,7 +105,7 @@ print_line() {
 # Sees that the node has a line, and notes whether its client has recorded it.
 settle_line() {
   if find_line; then
-    echo reported >"$state.failed" && : >.run/plan/heard
+    echo reported >"$state.failed"
   else
     print_line
     # A client that ends by itself without a word has its output sent elsewhere.

@@ -3,13 +3,13 @@
 # One client sends it, and reports the tests that it proves. Those are then finished, so their own
 # rules start no client. The file .run/plan/GOAL sets screen_input, and visits the screen's tests.
 
-# Whether make sees what a client prints, and so can learn which tests it has reported.
+# Whether make sees what a client prints, and so can learn which tests it has reported. A make asks once.
 is_heard() {
   if [ -f .run/plan/heard ]; then return; fi
   if [ -f .run/plan/unheard ]; then return 1; fi
 
   state=$here/.run/plan/$goal
-  printf '%s' "$print_mark" >"$state.sql" && run_client
+  printf '%s' "$opening$print_mark$closing" >"$state.sql" && run_client
   read_output
   case $said in
     *"$proved_mark"*) : >.run/plan/heard ;;
