@@ -65,6 +65,9 @@ def scale(work: Path) -> None:
     shapes: list[tuple[str, Callable[[int], dict[str, object]], int]] = [
         ("{:,} models", projects.layered, 100_000),
         ("a chain {:,} deep", projects.chain, 5000),
+        ("a chain {:,} deep, each link tested against the first", projects.related_chain, 5000),
+        ("{:,} children and as many tests of one model", projects.tested_parent, 6000),
+        ("CASEs nested {:,} deep", projects.nested_cases, 3000),
         ("a model of {:,} columns", projects.wide, 2000),
         ("{:,} macros", projects.many_macros, 10_000),
     ]

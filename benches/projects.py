@@ -134,6 +134,24 @@ def chain(depth: int) -> dict[str, object]:
     return {"models/m0.sql": "select 1 as id", **links}
 
 
+def tested_parent(children: int) -> dict[str, object]:
+    files: dict[str, object] = {"models/parent.sql": "select 1 as id"}
+    for n in range(children):
+        files[f"models/child_{n}.sql"] = files[f"tests/check_{n}.sql"] = "select * from {{ ref('parent') }}"
+    return files
+
+
+def related_chain(depth: int) -> dict[str, object]:
+    """Each link has a test that also reads the first."""
+    query = "select id from {{{{ ref('m{}') }}}} except select id from {{{{ ref('m0') }}}}"
+    return chain(depth) | {f"tests/related_{n}.sql": query.format(n) for n in range(1, depth)}
+
+
+def nested_cases(depth: int) -> dict[str, object]:
+    cases = "case when id = 1 then 2 else " * depth + "id" + " end" * depth
+    return {"models/cases.sql": f"select {cases} as id from (select 1 as id) as one"}
+
+
 def wide(columns: int) -> dict[str, object]:
     selected = ", ".join(f"{n} + 1 as c{n}" for n in range(columns))
     config = "{{ config(materialized='incremental', unique_key='c0') }}"

@@ -12,13 +12,41 @@ use crate::manifest::{Kind, Node, NodeId};
 /// A report shows only the nearest. To count all below each link of a long chain would take quadratic time.
 const WALKED_FOR_EACH_CHANGE: usize = 500;
 
+/// The JSON lists all below each change while that makes no more than this many nodes in all.
+const LISTED_IN_ALL: usize = 1_000_000;
+/// Otherwise it lists this many for each.
+const LISTED_FOR_EACH_CHANGE: usize = 100;
+
+/// The models, snapshots and exposures downstream of a change, nearest first.
+pub(super) struct Downstream {
+    pub labels: Vec<String>,
+    pub is_complete: bool,
+}
+
 impl Diff<'_> {
-    /// The models, snapshots and exposures downstream of any of these, nearest first.
-    pub(super) fn downstream(&self, changes: &[&Change]) -> Vec<String> {
-        self.labels(&self.nearest(changes, usize::MAX))
+    /// How many nodes the JSON follows below each change.
+    pub(super) fn downstream_limit(&self) -> usize {
+        let mut count = 0;
+        for change in &self.changes {
+            count += self.nearest(&[change], usize::MAX).len();
+            if count > LISTED_IN_ALL {
+                return LISTED_FOR_EACH_CHANGE;
+            }
+        }
+        LISTED_IN_ALL
     }
 
-    /// The same as a line of a report, unless there are none.
+    pub(super) fn downstream(&self, change: &Change, limit: usize) -> Downstream {
+        let mut walked = self.nearest(&[change], limit + 1);
+        let is_complete = walked.len() <= limit;
+        walked.truncate(limit);
+        Downstream {
+            labels: self.labels(&walked),
+            is_complete,
+        }
+    }
+
+    /// What is downstream of any of these as a line of a report, unless nothing is.
     pub(super) fn downstream_fact(&self, changes: &[&Change]) -> Option<String> {
         let most = WALKED_FOR_EACH_CHANGE * changes.len();
         let walked = self.nearest(changes, most);

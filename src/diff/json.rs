@@ -1,4 +1,4 @@
-//! The report for programs: every node in full, with nothing grouped or cut. docs/review.md
+//! The report for programs: every node in full, with nothing grouped. docs/review.md
 //! describes the format.
 
 use rayon::prelude::*;
@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::Diff;
 use super::change::{Change, Status};
+use super::downstream::Downstream;
 use super::edits::{Edit, Line};
 use super::hazards::Hazard;
 use super::settings::Altered;
@@ -14,10 +15,11 @@ use super::steps::Steps;
 pub(super) const FORMAT: u32 = 1;
 
 pub(super) fn write(diff: &Diff, steps: &Steps) -> String {
+    let limit = diff.downstream_limit();
     let nodes: Vec<Json> = diff
         .changes
         .par_iter()
-        .map(|change| node(diff, change))
+        .map(|change| node(change, &diff.downstream(change, limit)))
         .collect();
     let mut report = json!({
         "delsert_diff": FORMAT,
@@ -40,7 +42,7 @@ pub(super) fn write(diff: &Diff, steps: &Steps) -> String {
     format!("{report:#}\n")
 }
 
-fn node(diff: &Diff, change: &Change) -> Json {
+fn node(change: &Change, downstream: &Downstream) -> Json {
     let snapshot = change.snapshot;
     json!({
         "id": snapshot.header.node,
@@ -55,7 +57,8 @@ fn node(diff: &Diff, change: &Change) -> Json {
         "config": change.settings.iter().map(altered).collect::<Json>(),
         "types": change.types.iter().map(altered).collect::<Json>(),
         "notes": change.notes,
-        "downstream": diff.downstream(&[change]),
+        "downstream": downstream.labels,
+        "downstream_complete": downstream.is_complete,
         "hazards": change.hazards.iter().map(hazard).collect::<Json>(),
         "edits": change.edits.iter().map(edit).collect::<Json>(),
     })

@@ -1,6 +1,6 @@
 //! Which data tests run inside the transaction of the node that they test.
 
-use super::{Graph, Kind, Manifest, Node, NodeId};
+use super::{Kind, Manifest, Node, NodeId};
 use crate::ir::spec::Materialization;
 use crate::options::Options;
 
@@ -30,14 +30,13 @@ impl Manifest {
 
     /// Whether all else that the test reads is there by the time that the model is built.
     fn can_run_in(&self, test: &Node, model: NodeId) -> bool {
-        let mut others = test.parents.clone();
-        others.retain(|&id| id != model && self[id].kind() != Kind::Source);
-        if others.is_empty() {
-            return true;
-        }
-
-        let ancestors = Graph::reach([model], usize::MAX, |id| &self[id].parents);
-        others.iter().all(|id| ancestors.contains(id))
+        let parents = |id: NodeId| &self[id].parents[..];
+        let is_there = |&input: &NodeId| {
+            input == model
+                || self[input].kind() == Kind::Source
+                || self.graph.leads_up_to(input, model, parents)
+        };
+        test.parents.iter().all(is_there)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which nodes come before which.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::NodeId;
@@ -117,9 +119,31 @@ impl Graph {
     }
 
     pub fn is_ancestor(&self, ancestor: NodeId, of: NodeId) -> bool {
-        // Most questions are about a parent, which needs no walk.
-        self.before(of).contains(&ancestor)
-            || Self::reach([of], usize::MAX, |id| self.before(id)).contains(&ancestor)
+        self.leads_up_to(ancestor, of, |id| self.before(id))
+    }
+
+    /// Whether `up`, which gives some of what is before a node, leads from `start` to `ancestor`.
+    ///
+    /// The walk ends as soon as it is there, and leaves out what is too shallow to lie on the way.
+    pub fn leads_up_to<'a>(
+        &self,
+        ancestor: NodeId,
+        start: NodeId,
+        up: impl Fn(NodeId) -> &'a [NodeId],
+    ) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut pending = VecDeque::from([start]);
+        while let Some(id) = pending.pop_front() {
+            for &earlier in up(id) {
+                if earlier == ancestor {
+                    return true;
+                }
+                if self.depth(earlier) >= self.depth(ancestor) && seen.insert(earlier) {
+                    pending.push_back(earlier);
+                }
+            }
+        }
+        false
     }
 
     /// What `next` leads to from `start` in one to `steps` steps, nearest first.
@@ -190,6 +214,23 @@ mod tests {
         let mut graph = Graph::new(parents);
         graph.sort();
         assert_eq!(graph.depth(NodeId(0)), 99_999);
+    }
+
+    #[test]
+    fn the_search_for_an_ancestor_does_not_go_above_it() {
+        let mut parents: Vec<_> = (1..1000).map(|next| vec![NodeId(next)]).collect();
+        parents.extend([vec![], ids(&[5])]);
+        let mut graph = Graph::new(parents);
+        graph.sort();
+
+        let steps = std::cell::Cell::new(0);
+        let up = |id| {
+            steps.set(steps.get() + 1);
+            graph.before(id)
+        };
+        assert!(graph.leads_up_to(NodeId(3), NodeId(0), up));
+        assert!(!graph.leads_up_to(NodeId(1000), NodeId(0), up));
+        assert!(steps.get() < 10);
     }
 
     #[test]

@@ -2,6 +2,8 @@
 //!
 //! A script need not keep such a view working, since a later script replaces it.
 
+use rustc_hash::FxHashSet;
+
 use crate::manifest::{Graph, Kind, Manifest, Node, NodeId};
 use crate::sql::{Relation, RelationKind};
 
@@ -23,6 +25,7 @@ pub(super) fn rebuilt_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -
 fn dependents(id: NodeId, manifest: &Manifest) -> Vec<NodeId> {
     let mut found = Graph::reach([id], 1, |id| manifest.graph.children(id));
     let child_count = found.len();
+    let mut seen = FxHashSet::from_iter(found.iter().copied());
 
     let mut next = 0;
     while let Some(&parent) = found.get(next) {
@@ -38,7 +41,7 @@ fn dependents(id: NodeId, manifest: &Manifest) -> Vec<NodeId> {
         let wanted =
             children.filter(|&&child| is_ephemeral || is_tableless_model(&manifest[child]));
         for child in wanted.take(room) {
-            if !found.contains(child) {
+            if seen.insert(*child) {
                 found.push(*child);
             }
         }

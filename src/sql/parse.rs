@@ -17,9 +17,9 @@ use crate::limits;
 /// The parser goes several calls deeper for each level of brackets.
 const RECURSION_LIMIT: usize = 4 * limits::SQL_NESTING;
 
-/// How many tokens may be parsed again in search of an error's place. Nested parts are parsed
-/// once for each level, so without a bound the time would grow with the square of the depth.
-const REPARSED_TOKENS: usize = 10 * limits::PARSED_TOKENS;
+/// Where a CASE fails, the parser tries the word as a name and reads on, once for each CASE around it.
+/// So the parts of a query whose CASEs nest deeper than this are tried alone first.
+const SHALLOW_CASES: usize = 32;
 
 /// The parser leaves the place out of an error on line 0.
 const UNTOLD_LINE: u64 = 0;
@@ -65,7 +65,7 @@ impl CheckedQuery<'_> {
     }
 
     fn tree(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
-        let parsed = grammar.parse(&self.tokens, Parser::parse_query);
+        let parsed = self.tree_by(grammar);
         let is_used =
             |word| scan::is_listed(word, self.syntax.shapes.keywords) && self.has_word(word);
         if parsed.is_ok() || !["rename", "ignore", "respect"].into_iter().any(is_used) {
@@ -77,41 +77,77 @@ impl CheckedQuery<'_> {
             dialect: Box::new(GenericDialect),
             ..*grammar
         };
-        generic.parse(&self.tokens, Parser::parse_query).or(parsed)
+        self.tree_by(&generic).or(parsed)
+    }
+
+    fn tree_by(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
+        if self.has_deep_cases()
+            && let Some(error) = self.innermost_error(grammar)
+        {
+            return Err(error);
+        }
+        grammar.parse(&self.tokens, Parser::parse_query)
+    }
+
+    fn has_deep_cases(&self) -> bool {
+        let mut depth: usize = 0;
+        for (at, token) in self.tokens.iter().enumerate() {
+            if opens_case(&self.tokens, at) {
+                depth += 1;
+            } else if token.is("end") {
+                depth = depth.saturating_sub(1);
+            }
+            if depth > SHALLOW_CASES {
+                return true;
+            }
+        }
+        false
     }
 
     /// The error of the first subquery or CASE that does not parse on its own.
     ///
     /// When a nested part fails, the parser backs out and blames the start of the outer one, which
     /// may be many lines above the cause. So each part is tried alone, the innermost first.
+    /// A short one then takes its place, so that no token is parsed again for each level around it.
     fn innermost_error(&self, grammar: &Grammar) -> Option<ParserError> {
-        let tokens = &self.tokens;
-        let mut budget = REPARSED_TOKENS;
+        let mut kept: Vec<Token> = vec![];
         let mut open: Vec<usize> = vec![];
 
-        for (at, token) in tokens.iter().enumerate() {
-            if token.kind == Kind::Open || token.is("case") {
-                open.push(at);
+        for (at, &token) in self.tokens.iter().enumerate() {
+            kept.push(token);
+            let last = kept.len() - 1;
+            if token.kind == Kind::Open || opens_case(&self.tokens, at) {
+                open.push(last);
                 continue;
             }
 
-            let in_case = open.last().is_some_and(|&start| tokens[start].is("case"));
+            let in_case = open.last().is_some_and(|&start| kept[start].is("case"));
             let closes = token.kind == Kind::Close || in_case && token.is("end");
             if !closes {
                 continue;
             }
             let start = open.pop()?;
-            budget = budget.checked_sub(at - start)?;
 
-            if in_case {
-                if let Err(error) = grammar.parse(&tokens[start..=at], Parser::parse_expr) {
-                    return Some(error);
-                }
-            } else if tokens[start + 1].is_any("select with")
-                && let Err(error) = grammar.parse(&tokens[start + 1..at], Parser::parse_query)
-            {
-                return Some(error);
+            let (error, stand_in) = if in_case {
+                let parsed = grammar.parse(&kept[start..], Parser::parse_expr);
+                (parsed.err(), "when true then true")
+            } else if kept[start + 1].is_any("select with") {
+                let parsed = grammar.parse(&kept[start + 1..last], Parser::parse_query);
+                (parsed.err(), "select true")
+            } else {
+                continue;
+            };
+            if error.is_some() {
+                return error;
             }
+
+            let place = kept[start + 1];
+            let words = stand_in.split(' ').map(|text| Token {
+                kind: Kind::Word,
+                text,
+                ..place
+            });
+            kept.splice(start + 1..last, words);
         }
         None
     }
@@ -137,6 +173,12 @@ impl CheckedQuery<'_> {
             .replace("found:", "found");
         Fault::new(message, blamed.span())
     }
+}
+
+/// After a dot or AS, the word is a name.
+fn opens_case(tokens: &[Token], at: usize) -> bool {
+    let makes_name = |before: &Token| before.kind == Kind::Dot || before.is("as");
+    tokens[at].is("case") && !tokens[..at].last().is_some_and(makes_name)
 }
 
 /// The tree of one statement, if the parser knows it.
@@ -352,6 +394,13 @@ mod tests {
         ] {
             assert_eq!(&sql[complaint(sql).span], "oops", "{sql}");
         }
+    }
+
+    #[test]
+    fn a_cause_outside_thousands_of_nested_cases_is_found() {
+        let cases = "case when a then ".repeat(3000) + "1" + &" end".repeat(3000);
+        let sql = format!("select {cases}, (select 1 from t x oops)");
+        assert_eq!(&sql[complaint(&sql).span], "oops");
     }
 
     #[test]

@@ -208,6 +208,27 @@ fn only_json_follows_a_long_chain_to_its_end() {
 }
 
 #[test]
+fn json_says_where_it_cuts_lists_that_would_grow_with_the_square() {
+    let project = reviewed();
+    project.delsert("snapshot").succeeds();
+    project.write("models/m0.sql", "select 1 as id");
+    for n in 1..1500 {
+        let link = format!("select id from {{{{ ref('m{}') }}}}", n - 1);
+        project.write(&format!("models/m{n}.sql"), link);
+    }
+
+    let report = json(&project, "");
+    let below = |name: &str| {
+        let mut nodes = report["nodes"].as_array().unwrap().iter();
+        let node = nodes.find(|it| it["name"] == name).unwrap();
+        let count = node["downstream"].as_array().unwrap().len();
+        (count, node["downstream_complete"] == true)
+    };
+    assert_eq!(below("m0"), (100, false));
+    assert_eq!(below("m1399"), (100, true));
+}
+
+#[test]
 fn markdown_stays_within_its_fence() {
     let project = reviewed();
     let full_of_markup = "select 1 as \"</summary>@all\" /*\n````\n# out */";

@@ -42,6 +42,8 @@ struct Planner<'a> {
     manifest: &'a Manifest,
     syntax: &'static Syntax,
     old: FxHashMap<&'a str, &'a Snapshot>,
+    /// The old nodes that read each old node.
+    old_readers: FxHashMap<&'a str, Vec<&'a Snapshot>>,
     findings: &'a FxHashMap<NodeId, Finding<'a>>,
     /// By node.
     selected: Vec<bool>,
@@ -64,6 +66,7 @@ pub fn migration(request: &Request) -> Result<Migration> {
         manifest,
         syntax: manifest.dialect.syntax(),
         old: request.versions.old.by_node(),
+        old_readers: old_readers(request),
         findings: &findings,
         selected,
         owners: FxHashMap::default(),
@@ -87,6 +90,16 @@ pub fn migration(request: &Request) -> Result<Migration> {
     planner.migration.alterations.extend(foreign_keys);
     planner.drop_orphans(&pairs);
     Ok(planner.migration)
+}
+
+fn old_readers<'a>(request: &Request<'a>) -> FxHashMap<&'a str, Vec<&'a Snapshot>> {
+    let mut readers = FxHashMap::<_, Vec<_>>::default();
+    for snapshot in request.versions.old.of_nodes() {
+        for parent in &snapshot.header.parents {
+            readers.entry(parent.as_str()).or_default().push(snapshot);
+        }
+    }
+    readers
 }
 
 impl Planner<'_> {
@@ -197,10 +210,9 @@ impl Planner<'_> {
                 except.push(node.relation.stored(self.syntax));
             }
         }
-        for snapshot in self.request.versions.old.of_nodes() {
-            if snapshot.header.parents.contains(&old.header.node)
-                && let Some(stored) = self.stored(snapshot)
-            {
+        let old_readers = self.old_readers.get(old.header.node.as_str());
+        for snapshot in old_readers.into_iter().flatten() {
+            if let Some(stored) = self.stored(snapshot) {
                 except.push(stored.relation);
             }
         }

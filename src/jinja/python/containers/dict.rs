@@ -28,9 +28,16 @@ pub fn dict(entries: Map) -> Value {
     Value::from_object(Dict::new(entries, Depth::default()))
 }
 
-/// The entries of a dict that a template may have put something into. What a lazy copy has not
-/// yet read is left out.
+/// The entries of a dict that a template may have put something into.
 pub fn held_entries(value: &Value) -> Vec<(Value, Value)> {
+    match value.downcast_object_ref::<Dict>() {
+        Some(dict) if dict.depth.is_only_shared() => vec![],
+        _ => read_entries(value),
+    }
+}
+
+/// The entries of a dict, less those that a lazy copy has not yet read.
+pub(super) fn read_entries(value: &Value) -> Vec<(Value, Value)> {
     match value.downcast_object_ref::<Dict>() {
         Some(dict) => locked(&dict.entries).clone().into_iter().collect(),
         None => value.entries(),

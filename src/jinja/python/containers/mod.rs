@@ -11,6 +11,7 @@ mod ownership;
 mod range;
 mod set;
 mod set_order;
+mod stores;
 mod tuple;
 mod view;
 

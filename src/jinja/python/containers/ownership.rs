@@ -1,11 +1,14 @@
 //! Makes lists and dicts mutable, and keeps them from holding themselves or nesting too deeply.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
-use super::{Dict, Generator, List, View, held_entries, tuple};
+use super::dict::read_entries;
+use super::stores::Stores;
+use super::{Dict, Generator, List, View, tuple};
 use crate::jinja::context::prints_itself;
 use crate::jinja::python::types::{Type, is};
 use crate::jinja::{Fields, Map, Outcome, fail};
@@ -17,20 +20,44 @@ use crate::limits;
 /// overflow the stack. Storing an item pushes the depth of all that it holds below that of the
 /// container, which finds both without a search on each change.
 #[derive(Debug, Default)]
-pub struct Depth(AtomicUsize);
+pub struct Depth {
+    most: AtomicUsize,
+    /// Only a lazy copy has them. They are kept here, since every store goes through [`Self::adopt`].
+    stores: Option<Arc<Stores>>,
+}
 
 impl Depth {
     fn new(depth: usize) -> Self {
-        Self(AtomicUsize::new(depth))
+        Self {
+            most: AtomicUsize::new(depth),
+            stores: None,
+        }
+    }
+
+    /// That of a lazy copy, which may be an item of another.
+    fn of_copy(outer: Option<&Self>) -> Self {
+        Self {
+            most: AtomicUsize::new(outer.map_or(0, |it| it.most.load(Relaxed) + 1)),
+            stores: Some(Stores::within(outer.and_then(|it| it.stores.as_ref()))),
+        }
+    }
+
+    /// Whether the container is a lazy copy in which nothing has been stored.
+    pub(super) fn is_only_shared(&self) -> bool {
+        self.stores.as_ref().is_some_and(|it| !it.has_any())
     }
 
     /// Readies an item to be stored in the container that has this depth.
     pub fn adopt(&self, state: &State, item: Value) -> Outcome {
-        let depth = self.0.load(Relaxed);
+        if let Some(stores) = &self.stores {
+            stores.note();
+        }
+
+        let depth = self.most.load(Relaxed);
         let item = own_child(state, item, depth)?;
 
         // The container's own depth has only changed if the item holds the container.
-        if self.0.load(Relaxed) != depth {
+        if self.most.load(Relaxed) != depth {
             return Err(fail("this makes a list or dict that holds itself"));
         }
         Ok(item)
@@ -38,7 +65,7 @@ impl Depth {
 
     /// A [`lazy_copy`] of an item of the container that has this depth.
     pub(super) fn copy_item(&self, item: Value) -> Value {
-        lazy_copy_at(item, self.0.load(Relaxed) + 1)
+        lazy_copy_in(item, Some(self))
     }
 
     fn of(value: &Value) -> Option<&Self> {
@@ -57,18 +84,19 @@ pub fn own(state: &State, value: Value) -> Outcome {
 /// A mutable copy of a value that all renders share. It may be very large, so each dict in it is
 /// copied only as far as it is read.
 pub fn lazy_copy(shared: Value) -> Value {
-    lazy_copy_at(shared, 0)
+    lazy_copy_in(shared, None)
 }
 
-fn lazy_copy_at(shared: Value, depth: usize) -> Value {
+fn lazy_copy_in(shared: Value, outer: Option<&Depth>) -> Value {
     match Type::of(&shared) {
         Type::Dict | Type::Mapping if !prints_itself(&shared) => {
-            Value::from_object(Dict::copy_of(shared, Depth::new(depth)))
+            Value::from_object(Dict::copy_of(shared, Depth::of_copy(outer)))
         }
         Type::List => {
+            let depth = Depth::of_copy(outer);
             let items = shared.items().into_iter();
-            let items = items.map(|item| lazy_copy_at(item, depth + 1)).collect();
-            Value::from_object(List::new(items, Depth::new(depth)))
+            let items = items.map(|item| depth.copy_item(item)).collect();
+            Value::from_object(List::new(items, depth))
         }
         _ => shared,
     }
@@ -92,7 +120,7 @@ fn own_at(state: &State, value: Value, depth: usize) -> Outcome {
     }
 
     if let Some(known) = Depth::of(&value) {
-        let previous = known.0.fetch_max(depth, Relaxed);
+        let previous = known.most.fetch_max(depth, Relaxed);
         if previous < depth {
             for child in children(&value) {
                 own_child(state, child, depth)?;
@@ -119,7 +147,7 @@ fn children(container: &Value) -> Vec<Value> {
     if container.kind() != ValueKind::Map {
         return container.items();
     }
-    let entries = held_entries(container);
+    let entries = read_entries(container);
     entries.into_iter().map(|(_, item)| item).collect()
 }
 
@@ -176,6 +204,8 @@ mod tests {
     use minijinja::Environment;
 
     use super::*;
+    use crate::jinja::python::held_entries;
+    use crate::jinja::record;
 
     #[test]
     fn a_list_cannot_come_to_hold_itself() {
@@ -191,6 +221,23 @@ mod tests {
             error.detail(),
             Some("this makes a list or dict that holds itself")
         );
+    }
+
+    #[test]
+    fn a_lazy_copy_holds_nothing_of_a_template_until_one_stores_into_it() {
+        let environment = Environment::new();
+        let mut state = environment.empty_state();
+        let node = || record([("tags", Vec::<Value>::new().into())]);
+        let nodes = lazy_copy(record([("one", node()), ("other", node())]));
+        let one = nodes.get_attr("one").unwrap();
+        let other = nodes.get_attr("other").unwrap();
+        let tags = one.get_attr("tags").unwrap();
+        other.get_attr("tags").unwrap();
+        assert!(held_entries(&nodes).is_empty());
+
+        tags.call_method(&mut state, "append", &[1.into()]).unwrap();
+        let counts = [nodes, one, other].map(|it| held_entries(&it).len());
+        assert_eq!(counts, [2, 1, 0]);
     }
 
     #[test]
