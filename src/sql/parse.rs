@@ -81,7 +81,11 @@ impl CheckedQuery<'_> {
     }
 
     fn tree_by(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
-        if self.has_deep_cases()
+        let depth = self.depth_of_cases();
+        if depth > RECURSION_LIMIT {
+            return Err(ParserError::RecursionLimitExceeded);
+        }
+        if depth > SHALLOW_CASES
             && let Some(error) = self.innermost_error(grammar)
         {
             return Err(error);
@@ -89,7 +93,8 @@ impl CheckedQuery<'_> {
         grammar.parse(&self.tokens, Parser::parse_query)
     }
 
-    fn has_deep_cases(&self) -> bool {
+    fn depth_of_cases(&self) -> usize {
+        let mut deepest = 0;
         let mut depth: usize = 0;
         for (at, token) in self.tokens.iter().enumerate() {
             if opens_case(&self.tokens, at) {
@@ -97,11 +102,9 @@ impl CheckedQuery<'_> {
             } else if token.is("end") {
                 depth = depth.saturating_sub(1);
             }
-            if depth > SHALLOW_CASES {
-                return true;
-            }
+            deepest = deepest.max(depth);
         }
-        false
+        deepest
     }
 
     /// The error of the first subquery or CASE that does not parse on its own.

@@ -33,8 +33,8 @@ mod types;
 use minijinja::{Environment, State, Value};
 
 pub use containers::{
-    address, dict, generator, given_entries, held_entries, is_collection, lazy_copy, own, pairs,
-    set, tuple,
+    address, dict, generator, given_entries, held_entries, is_collection, is_only_shared,
+    lazy_copy, own, pairs, set, tuple,
 };
 pub(super) use filters::NAMES as FILTER_NAMES;
 pub use filters::attribute_of;

@@ -11,7 +11,7 @@ use super::figure::Figure;
 use super::lists::{Entry, is_wrapped};
 use super::text::has_terms;
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Args, Outcome, Use, Value, none};
+use crate::jinja::{Args, Outcome, Use, Value, none, python};
 use crate::limits;
 use crate::live::request::QueryFacts;
 use crate::live::watch::{contents, ignores_content};
@@ -112,9 +112,12 @@ pub(super) fn holds_figures(value: &Value) -> bool {
 }
 
 fn holds_figures_at(value: &Value, depth: usize) -> bool {
+    if python::is_only_shared(value) {
+        return false;
+    }
     is_open(value)
         || (depth <= limits::VALUE_DEPTH
-            && crate::jinja::python::is_collection(value)
+            && python::is_collection(value)
             && contents(value)
                 .iter()
                 .any(|item| holds_figures_at(item, depth + 1)))

@@ -52,6 +52,7 @@ pub(super) fn is_wrapped(value: &Value) -> bool {
 fn has_item(list: &Value, test: impl Fn(&Value) -> bool) -> bool {
     matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable)
         && python::is_collection(list)
+        && !python::is_only_shared(list)
         && list
             .try_iter()
             .is_ok_and(|mut items| items.any(|item| test(&item)))

@@ -24,7 +24,7 @@ pub use dict::{Dict, checked_key, dict, given_entries, held_entries, pairs, unha
 pub use generator::{Generator, generator};
 pub use iteration::{is_iterable, iterate};
 pub use list::List;
-pub use ownership::{address, is_frozen, lazy_copy, own};
+pub use ownership::{address, is_frozen, is_only_shared, lazy_copy, own};
 pub use range::Range;
 pub use set::{Set, set};
 pub use tuple::{NamedTuple, named_tuple, tuple};

@@ -87,6 +87,12 @@ pub fn lazy_copy(shared: Value) -> Value {
     lazy_copy_in(shared, None)
 }
 
+/// Whether a value is a lazy copy, or a view of one, in which no template has stored anything.
+pub fn is_only_shared(value: &Value) -> bool {
+    let view = value.downcast_object_ref::<View>();
+    Depth::of(view.map_or(value, |it| &it.dict)).is_some_and(Depth::is_only_shared)
+}
+
 fn lazy_copy_in(shared: Value, outer: Option<&Depth>) -> Value {
     match Type::of(&shared) {
         Type::Dict | Type::Mapping if !prints_itself(&shared) => {

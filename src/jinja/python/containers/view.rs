@@ -22,7 +22,7 @@ pub enum Part {
 #[derive(Debug)]
 pub struct View {
     part: Part,
-    dict: Value,
+    pub(super) dict: Value,
 }
 
 impl Part {
