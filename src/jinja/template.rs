@@ -16,7 +16,7 @@ pub struct Template {
     detached: Option<String>,
     form: Form,
     /// One for each kind of [`Watching`], made on first use.
-    rewritten: [OnceLock<Result<Rewritten>>; 3],
+    rewritten: [OnceLock<Result<Box<Rewritten>>>; 3],
 }
 
 impl Template {
@@ -63,9 +63,10 @@ impl Template {
     pub(super) fn rewritten(&self, watching: Watching) -> Result<&Rewritten> {
         let rewritten = self.rewritten[watching as usize].get_or_init(|| {
             Rewritten::new(self.source(), self.form, watching)
+                .map(Box::new)
                 .map_err(|error| self.rewrite_failure(&error))
         });
-        rewritten.as_ref().map_err(Clone::clone)
+        rewritten.as_deref().map_err(Clone::clone)
     }
 
     fn rewrite_failure(&self, error: &Error) -> Diagnostic {

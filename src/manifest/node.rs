@@ -41,7 +41,8 @@ pub struct Node {
     pub enabled: bool,
     /// Its file has no SQL. It can be referred to, but is not run.
     pub is_blank: bool,
-    pub spec: Spec,
+    /// Boxed, since nodes are moved from list to list while they are declared.
+    pub spec: Box<Spec>,
     pub config_faults: ConfigFaults,
     pub relation: Relation,
     /// What `ref` gives for it, in a run that defers and does not build it.
@@ -224,7 +225,7 @@ impl Node {
             version: None,
             enabled: true,
             is_blank: false,
-            spec: Spec::default(),
+            spec: Box::default(),
             config_faults: ConfigFaults::default(),
             relation: Relation::default(),
             deferred: None,

@@ -81,7 +81,7 @@ pub(super) fn parse(node: &mut Node, run: Run) {
         of_script: parser.script.fault,
     };
 
-    node.spec = spec;
+    *node.spec = spec;
     node.config_faults = faults;
     node.enabled = enabled;
     node.errors.extend(malformed);
