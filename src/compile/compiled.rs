@@ -12,7 +12,7 @@ use crate::ir::{
 use crate::manifest::NodeId;
 use crate::resolve::Doubt;
 use crate::seed::Survey;
-use crate::sql::Columns;
+use crate::sql::{Columns, Suspects};
 
 /// A node with all its templates rendered.
 #[derive(Debug)]
@@ -82,6 +82,8 @@ pub struct Branch {
     pub is_grouped_by_key: bool,
     /// Each comparison that splits one of the key's periods, with the warning of it.
     pub finer_filters: Vec<(String, Diagnostic)>,
+    /// For a data test: the rows that can make it fail.
+    pub suspects: Option<Arc<Suspects>>,
 }
 
 #[derive(Debug)]

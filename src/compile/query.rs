@@ -13,9 +13,9 @@ use crate::diagnostic::{Diagnostic, Level, Location, Result};
 use crate::ir::{Guarded, UserSql, has_placeholders};
 use crate::jinja::{Host, Mode, Template};
 use crate::live::Explored;
-use crate::manifest::NodeId;
+use crate::manifest::{Kind, NodeId};
 use crate::resolve::{Doubt, NameFault, Problem, resolve};
-use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind};
+use crate::sql::{CheckedQuery, Columns, Fault, ParsedQuery, RelationKind, Suspects};
 
 /// A query, which may still lack the CTEs of its ephemeral models and windows.
 #[derive(Debug, Clone)]
@@ -30,6 +30,7 @@ pub(super) struct Query {
     grain: Grain,
     /// See [`Branch::finer_filters`].
     finer_filters: Vec<(String, Diagnostic)>,
+    suspects: Option<Arc<Suspects>>,
 }
 
 /// Who wrote a query. Those of delsert's own macros are not parsed, which saves time.
@@ -131,6 +132,7 @@ impl NodeHost {
         let mut doubt = None;
         let mut faults = vec![];
         let mut grain = Grain::default();
+        let mut is_understood = author != Author::User;
         let is_checked = !self.session.is_void() && !self.node().spec.skips_sql_check;
         if author == Author::DelsertWithUsersNames && is_checked {
             faults = self.faults_in(&query);
@@ -143,6 +145,7 @@ impl NodeHost {
                 self.report(warning.at(locate(found.span)).help(help));
             }
             let parsed = query.parse().map_err(invalid)?;
+            is_understood = parsed.tree().is_some();
             let stored = |name: &[String]| self.stored_named(name);
             let resolved = resolve(&parsed, syntax, &stored);
             self.trace_query(resolved.as_ref());
@@ -184,7 +187,19 @@ impl NodeHost {
             cte_inputs: mem::take(&mut self.state().cte_inputs),
             grain,
             finer_filters: vec![],
+            suspects: self.suspects_of(&query).filter(|_| is_understood),
         })
+    }
+
+    /// Only a screen has a use for them.
+    fn suspects_of(&self, query: &CheckedQuery) -> Option<Arc<Suspects>> {
+        let may_be_screened = self.node().kind() == Kind::Test
+            && self.dialect().screen_writer().is_some()
+            && !has_placeholders(query.text());
+        if !may_be_screened {
+            return None;
+        }
+        query.suspects().map(Arc::new)
     }
 
     /// The engine may know syntax that the parser does not, so by default this is only a warning.
@@ -217,6 +232,7 @@ impl NodeHost {
             doubt: query.doubt.clone(),
             is_grouped_by_key: query.grain.is_grouped_by_key,
             finer_filters: mem::take(&mut query.finer_filters),
+            suspects: query.suspects.clone(),
         })
     }
 

@@ -229,6 +229,11 @@ pub trait Dialect: Debug + Send + Sync {
         Ok(())
     }
 
+    /// What writes a screen, if the engine has them.
+    fn screen_writer(&self) -> Option<fn(&ir::Screen) -> Script> {
+        None
+    }
+
     /// What puts a probe under these settings, once its transaction has begun.
     fn probe_session(&self, _settings: &[Setting]) -> String {
         String::new()

@@ -14,10 +14,10 @@ pub use screens::{Screen, screens};
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
-use crate::ir::{self, Check, Linking, NullKeys, Plan, Step, Unit};
+use crate::ir::{self, Check, Linking, NullKeys, Plan, ScreenedTest, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Options;
-use crate::plan::Gated;
+use crate::plan::{Gated, screened};
 use crate::sql::{PLACEHOLDER, WIDEST_LINE};
 
 /// Stands near the start of every file that we write. We replace or remove no file without it.
@@ -46,6 +46,8 @@ pub struct Emitted {
     pub expiry: Option<Box<Expiry>>,
     /// For a data test that its model's script runs before it commits.
     pub gated: Option<Gated>,
+    /// For a data test that a screen can answer for.
+    screened: Option<ScreenedTest>,
 }
 
 /// Whether running a script a second time adds its rows a second time.
@@ -111,6 +113,7 @@ pub fn emit(
     let clock = options.clock;
 
     plan.report.is_recorded = manifest.linking.records_runs();
+    let screened = screened(&compiled, &plan);
     let mut script = script_of(&plan, dialect)?;
     refuse_broken_placeholders(&script)?;
     if dialect.facts().client.misreads.is_some()
@@ -137,6 +140,7 @@ pub fn emit(
         inputs: vec![],
         expiry: None,
         gated: None,
+        screened,
     };
     if options.for_review {
         emitted.inputs = inputs::of(&plan);

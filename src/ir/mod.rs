@@ -22,6 +22,7 @@ mod probe;
 mod query;
 mod query_comment;
 mod results;
+mod screen;
 pub mod spec;
 mod statement;
 mod step;
@@ -46,6 +47,7 @@ pub use probe::{
 pub use query::{ContractColumn, Query, Select, Table, WorkTable, wrapped};
 pub use query_comment::QueryComment;
 pub use results::{Operator, ResultField, Results, Term, TermType};
+pub use screen::{Screen, ScreenedTest};
 pub use spec::{Grant, Updated};
 pub use statement::{Role, Statement, Timeout};
 pub use step::{Step, asks_stored, leaves, may_commit, shared_query};

@@ -16,6 +16,7 @@ mod incremental;
 mod model;
 mod overrides;
 mod schemas;
+mod screening;
 mod seed;
 mod steps;
 mod summary;
@@ -35,6 +36,7 @@ use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
 use crate::sql::Relation;
 pub use gate::{Gate, Gated, Gating, gating};
+pub use screening::screened;
 use steps::Steps;
 
 struct Planner<'a> {

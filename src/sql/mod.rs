@@ -25,6 +25,7 @@ mod scoping;
 mod shapes;
 mod spans;
 mod statement;
+mod suspects;
 mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -50,6 +51,7 @@ pub use scoping::Scoping;
 pub use shapes::{Numbering, Shapes, Spelling, TableCall};
 pub use spans::Spans;
 pub use statement::{Statement, statements};
+pub use suspects::{Expression, Guarantee, Suspects};
 pub use syntax::Syntax;
 pub use typing::{Call, Choice, FunctionTable, Operand, Typing};
 

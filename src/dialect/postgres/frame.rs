@@ -223,6 +223,10 @@ impl<'a> Frame<'a> {
 /// The server shows the start of a statement in `pg_stat_activity` and in its log, and psql strips
 /// the `--` comments before it. No `*` may open or close a comment here.
 pub(super) fn name_comment(plan: &Plan) -> String {
-    let name = plan.name.replace(|c: char| c == '*' || c.is_control(), " ");
+    comment_of(&plan.name)
+}
+
+pub(super) fn comment_of(name: &str) -> String {
+    let name = name.replace(|c: char| c == '*' || c.is_control(), " ");
     format!("/* {name} */")
 }

@@ -24,6 +24,7 @@ mod routines;
 mod run_hooks;
 mod runner;
 mod runtime;
+mod screen;
 mod session;
 mod shapes;
 mod steps;
@@ -232,6 +233,10 @@ impl Dialect for Postgres {
 
     fn session(&self, profile: &dyn ProfileFields) -> Result<Vec<Setting>> {
         session::of_profile(profile)
+    }
+
+    fn screen_writer(&self) -> Option<fn(&ir::Screen) -> Script> {
+        Some(screen::write)
     }
 
     fn probe_session(&self, settings: &[Setting]) -> String {

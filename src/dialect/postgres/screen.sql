@@ -1,0 +1,76 @@
+-- The fixed parts of a screen, in the order in which screen.rs takes them. An empty line ends each.
+  test record; required name[]; marks text[]; wanted text[]; verdicts text[]; proved int[];
+  passed int[] := '{}';
+
+-- Starting the test's own query finds a missing column or privilege, and locks the relation. It reads no row.
+    begin
+      execute format(E'select from (%s\n) as own limit 0', test.query);
+    exception when syntax_error_or_access_rule_violation or data_exception then
+      continue;
+    end;
+
+-- A foreign table enforces nothing, and a parent does not answer for its children. A row of NULLs `is null`, though
+-- NOT NULL lets it in. From version 18, NOT NULL can be NOT VALID.
+    if test.guarantee is not null and exists (
+      select from pg_class where oid = relation::regclass and relkind in ('r', 'm') and not relhassubclass
+    ) then
+      required := array(
+        select attname from pg_attribute
+        where attrelid = relation::regclass and attnotnull
+          and (select typcategory <> 'C' from pg_type where oid = atttypid)
+          and not exists (select from pg_constraint where conrelid = attrelid and contype = 'n' and not convalidated));
+      if test.guarantee = 'not null' and test.names <@ required then
+        passed := passed || test.at;
+        continue;
+      end if;
+    end if;
+
+-- The index has to mean by `equal` what GROUP BY does. To GROUP BY two NULLs are equal, and to the index they are not.
+-- `required` is NULL for a relation whose constraints prove nothing.
+    if test.guarantee in ('unique', 'key') and required is not null and exists (
+      select from pg_index
+      where indrelid = relation::regclass and indisunique and indisvalid and indimmediate and indpred is null
+        and indnkeyatts = (
+          select count(*) from generate_series(0, indnkeyatts - 1) as n, pg_attribute
+          where attrelid = indrelid and attnum = indkey[n] and attcollation = indcollation[n]
+            and attname = any (test.names) and (test.guarantee = 'unique' or attname = any (required))
+            and (select opcdefault and (opcintype = atttypid or (opcintype, atttypid) = (25, 1043))  -- text, varchar
+                 from pg_opclass where oid = indclass[n]))
+    ) then
+      passed := passed || test.at;
+      continue;
+    end if;
+
+-- Texts sort slowly. Those that are equal in the column's collation have the same hash.
+    if test.key is not null and cardinality(test.names) = 1 and exists (
+      select from pg_attribute
+      where attrelid = relation::regclass and attname = test.names[1] and atttypid in (25, 1043)  -- text, varchar
+    ) then
+      test.key := format('hashtextextended(%s, 0)', test.key);
+    end if;
+
+-- The outer WHERE lets the planner use an index or skip partitions, as the tests alone would. A key's condition holds
+-- for most rows, so it goes first. The subquery makes sure that a volatile condition is worked out once for a row.
+    marks := marks || format('(%s) as s%s', test.suspect, test.at);
+    if test.key is null then
+      wanted := wanted || format('s%s', test.at);
+      verdicts := verdicts || format('case count(*) filter (where s%s) when 0 then %1$s end', test.at);
+    else
+      marks := marks || format('(%s) as k%s', test.key, test.at);
+      wanted := format('s%s', test.at) || wanted;
+      verdicts := verdicts || format(
+        'case count(*) filter (where s%s) when count(distinct k%1$s) filter (where s%1$s) then %1$s end', test.at);
+    end if;
+  end loop;
+  if marks is not null then
+    execute format('select array[%s] from (select %s from %s) as marked where %s', array_to_string(verdicts, ', '),
+                   array_to_string(marks, ', '), relation, array_to_string(wanted, ' or ')) into proved;
+    passed := passed || array_remove(proved, null);
+  end if;
+
+-- An error proves nothing more. Nor does a timeout, which each test alone may stay within. A cancel has to come out.
+exception when others or assert_failure or query_canceled then
+  if sqlstate = '57014' and (current_setting('statement_timeout') = '0'
+     or clock_timestamp() < statement_timestamp() + current_setting('statement_timeout')::interval) then
+    raise;
+  end if;
