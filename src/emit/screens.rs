@@ -55,9 +55,9 @@ fn groups<'a>(
     }
 
     let mut groups = IndexMap::<_, Vec<Member>, FxBuildHasher>::default();
-    for (id, awaited) in selection.nodes.iter().zip(&selection.waits_for) {
-        if let Some((script, test)) = members[id.0] {
-            let group = groups.entry((&test.suspects.relation, awaited));
+    for step in &selection.steps {
+        if let Some((script, test)) = step.node.and_then(|id| members[id.0]) {
+            let group = groups.entry((&test.suspects.relation, &step.waits_for));
             group.or_default().push((script, test));
         }
     }
