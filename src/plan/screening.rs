@@ -64,7 +64,16 @@ mod tests {
         for text in ["!= 0", "<>0", " > 0 ", ">10", ">= 1", "= 3"] {
             assert!(passes(text), "{text}");
         }
-        for text in ["= 0", ">= 0", "!= 1", "< 5", "> -1", "> 1 or 1 = 1", "> x1", ""] {
+        for text in [
+            "= 0",
+            ">= 0",
+            "!= 1",
+            "< 5",
+            "> -1",
+            "> 1 or 1 = 1",
+            "> x1",
+            "",
+        ] {
             assert!(!passes(text), "{text}");
         }
     }

@@ -14,6 +14,7 @@ use crate::sql::{Expression, Guarantee, Suspects};
 /// The fixed parts of the block. The file has a comment on each, which scripts go without.
 struct Fixed {
     variables: String,
+    sort_keys_only: String,
     validate: String,
     not_null: String,
     unique_index: String,
@@ -30,6 +31,7 @@ static FIXED: LazyLock<Fixed> = LazyLock::new(|| {
     let mut next = || parts.next().unwrap_or_default();
     Fixed {
         variables: next(),
+        sort_keys_only: next(),
         validate: next(),
         not_null: next(),
         unique_index: next(),
@@ -80,6 +82,7 @@ fn block(screen: &Screen) -> String {
     }
     block += ISO_DATES;
     block += &session::apply(&settings, Scope::Transaction);
+    block += &FIXED.sort_keys_only;
 
     block += "  for test in select * from (values\n";
     block += &tests;

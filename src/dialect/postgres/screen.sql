@@ -2,6 +2,9 @@
   test record; required name[]; marks text[]; wanted text[]; verdicts text[]; proved int[];
   passed int[] := '{}';
 
+-- From version 16 the planner would sort whole rows for a count of distinct values. A run rolls the screen back.
+  if current_setting('enable_presorted_aggregate', true) = 'on' then set local enable_presorted_aggregate = off; end if;
+
 -- Starting the test's own query finds a missing column or privilege, and locks the relation. It reads no row.
     begin
       execute format(E'select from (%s\n) as own limit 0', test.query);

@@ -11,7 +11,8 @@ use super::{CheckedQuery, Syntax};
 pub use expression::{Expression, Form};
 
 /// Clauses that choose rows in some other way than by a condition.
-const OTHER_CLAUSES: &str = "union intersect except order limit offset fetch for window into qualify";
+const OTHER_CLAUSES: &str =
+    "union intersect except order limit offset fetch for window into qualify";
 
 /// A query gives no rows if no row of `relation` meets all the conditions. One with a key gives
 /// none either if those rows all differ in it.

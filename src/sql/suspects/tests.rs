@@ -17,7 +17,10 @@ fn conditions_are_gathered_through_subqueries_and_ctes() {
     let sql = "with a as (select * from (select * from s.t where x > 0) q), \
                b as (select trim(n) as n from a where x is distinct from 2) \
                select * from b where n = ''";
-    assert_eq!(read(sql)[0], ["x > 0", "x is distinct from 2", "(trim(n)) = ''"]);
+    assert_eq!(
+        read(sql)[0],
+        ["x > 0", "x is distinct from 2", "(trim(n)) = ''"]
+    );
 }
 
 #[test]
@@ -60,10 +63,15 @@ fn a_query_that_may_give_rows_in_another_way_has_no_suspects() {
 fn only_a_bare_column_has_a_guarantee() {
     let guarantee = |sql: &str| Some(suspects(sql).unwrap().guarantee()?.0);
     let unique = |key: &str, filter: &str| {
-        guarantee(&format!("select {key} from s.t {filter} group by {key} having count(*) > 1"))
+        guarantee(&format!(
+            "select {key} from s.t {filter} group by {key} having count(*) > 1"
+        ))
     };
 
-    assert_eq!(guarantee("select a from s.t where a is null"), Some(Guarantee::NotNull));
+    assert_eq!(
+        guarantee("select a from s.t where a is null"),
+        Some(Guarantee::NotNull)
+    );
     assert_eq!(guarantee("select a from s.t where null is null"), None);
     assert_eq!(unique("a", "where a is not null"), Some(Guarantee::Unique));
     assert_eq!(unique("a, b", ""), Some(Guarantee::Key));

@@ -35,12 +35,16 @@ psql -Xqc 'create unique index concurrently on invalid (x)' 2>/dev/null
 for table in partial wider computed collated classed invalid parent; do tested $table "$(on unique x)"; done
 tested nulls "$(on distinct_rows 'x, y')"
 tested composite "$(on not_null x)"
-tested outside "$(on not_null x)"
-failing=10
-if holds "select current_setting('server_version_num')::int >= 180000"; then
+failing=9
+
+# From version 17 the planner itself believes a foreign table's NOT NULL.
+if holds "select current_setting('server_version_num')::int < 170000"; then
+  tested outside "$(on not_null x)"
+  failing=10
+elif holds "select current_setting('server_version_num')::int >= 180000"; then
   sql 'create table unchecked as select null::int as x; alter table unchecked add not null x not valid'
   tested unchecked "$(on not_null x)"
-  failing=11
+  failing=10
 fi
 ends_as_alone
 ended fail $failing
