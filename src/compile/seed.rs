@@ -31,6 +31,8 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     }
     let rows = Rows {
         date_forms: date_forms(host, &csv, &columns, &types)?,
+        converted: converted(&survey, &columns),
+        is_refreshed: seed.is_refreshed,
         csv,
         types,
     };
@@ -39,6 +41,17 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
         effects: vec![],
         columns: Some(columns),
     })
+}
+
+fn converted(survey: &Survey, columns: &Columns) -> Vec<usize> {
+    let mut positions = vec![];
+    for (at, ((_, found), column)) in survey.columns.iter().zip(columns.iter()).enumerate() {
+        let family = column.data_type.as_ref().map(ColumnType::family);
+        if *found == CellType::Text && family != Some(TypeFamily::Text) {
+            positions.push(at);
+        }
+    }
+    positions
 }
 
 /// The columns as the catalog lists them, given those that the script declares.

@@ -30,6 +30,8 @@ pub struct Plan {
     /// Relations downstream that the same compile builds again. They may go on reading this one's
     /// old form until then.
     pub rebuilt_next: Vec<Relation>,
+    /// A model of the same compile reads this relation together with another.
+    pub is_joined_next: bool,
     /// The indexes that post-hooks make, so that a rebuild need not carry them over.
     pub indexes_of_hooks: Vec<String>,
     /// What must be in force while any of its SQL runs.

@@ -35,6 +35,10 @@ pub struct Rows {
     pub types: Vec<Option<CellType>>,
     /// For each column, the form of its dates, if the engine would not read them as they are.
     pub date_forms: Vec<Option<DateForm>>,
+    /// The positions of the columns that hold text, and to which the project gives another type.
+    pub converted: Vec<usize>,
+    /// They are loaded even if the table has them already.
+    pub is_refreshed: bool,
 }
 
 /// A cell of a unit test's fixture.

@@ -97,6 +97,7 @@ fn plan(manifest: &Manifest) -> Plan {
         is_dry_run: false,
         left_out: vec![],
         rebuilt_next: vec![],
+        is_joined_next: false,
         indexes_of_hooks: vec![],
         session: manifest.profile.session.clone(),
         run_end: None,

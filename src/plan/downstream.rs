@@ -1,6 +1,4 @@
-//! The relations downstream of a node that the same compile builds again.
-//!
-//! A script need not keep such a view working, since a later script replaces it.
+//! What the same compile does downstream of a node.
 
 use rustc_hash::FxHashSet;
 
@@ -13,12 +11,48 @@ const FURTHER_VIEWS: usize = 16;
 /// The same below an ephemeral model, whose children read the node itself.
 const FURTHER_READERS: usize = 4 * FURTHER_VIEWS;
 
+/// The relations that it builds again. A script need not keep such a view working, since a later
+/// script replaces it.
 pub(super) fn rebuilt_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -> Vec<Relation> {
     dependents(id, manifest)
         .into_iter()
         .filter(|&id| selected[id.0] && manifest[id].builds().is_some())
         .map(|id| manifest[id].relation.stored(manifest.dialect.syntax()))
         .collect()
+}
+
+/// Whether it runs a query that has the node's table and another, however many views lie between.
+/// Only for such a query do statistics pay: a test or an aggregate has much the same plan without.
+pub(super) fn is_joined_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -> bool {
+    if !holds_rows(&manifest[id]) {
+        return false;
+    }
+
+    // Each is the node or a view above it, and says whether its query has joined by then.
+    let mut read = vec![(id, false)];
+    let mut next = 0;
+    while let Some(&(parent, has_joined)) = read.get(next) {
+        let limit = if next == 0 { usize::MAX } else { FURTHER_READERS };
+        for &child in manifest.graph.children(parent).iter().take(limit) {
+            let node = &manifest[child];
+            let is_test = node.kind().is_test();
+            let joins = has_joined || !is_test && node.parents.len() > 1;
+
+            if is_test || holds_rows(node) {
+                if joins && selected[child.0] {
+                    return true;
+                }
+            } else if node.kind() == Kind::Model && read.len() < FURTHER_READERS {
+                read.push((child, joins));
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+fn holds_rows(node: &Node) -> bool {
+    node.builds().is_some_and(|kind| kind != RelationKind::View)
 }
 
 /// The node's children, and then the nearest of the views below those.

@@ -93,6 +93,7 @@ pub fn plan(
         is_dry_run: options.dry_run,
         left_out: planner.left_out,
         rebuilt_next: downstream::rebuilt_next(compiled.id, manifest, selected),
+        is_joined_next: downstream::is_joined_next(compiled.id, manifest, selected),
         indexes_of_hooks: hooks::index_names(&compiled.post_hooks),
         session: manifest.profile.session.clone(),
         run_end: manifest.last_hook.map(|_| manifest.profile.schema.clone()),

@@ -7,6 +7,7 @@
 mod cell;
 mod dates;
 mod evidence;
+mod sameness;
 mod survey;
 
 use std::fs::File;
@@ -20,6 +21,7 @@ use crate::limits;
 use crate::sql::PLACEHOLDER;
 pub use cell::{CellType, cell, normalized};
 pub use dates::{DATES, DateForm, TIMESTAMPS};
+pub use sameness::hash_file;
 pub use survey::Survey;
 
 const READ_BUFFER_BYTES: usize = 64 << 10;

@@ -102,8 +102,11 @@ impl Block<'_> {
                 self.declare("kept", "jsonb");
                 self.build_by("kept :=", Name::ReplaceView, query);
             }
-            _ if build.on_index_change != IndexChange::Apply => self.build_if_indexes_match(build),
-            _ => self.build_beside(build),
+            Content::Rows(rows) => self.build_seed(build, rows),
+            Content::Query(_) if build.on_index_change != IndexChange::Apply => {
+                self.build_if_indexes_match(build);
+            }
+            Content::Query(_) => self.build_beside(build),
         }
     }
 
@@ -113,6 +116,9 @@ impl Block<'_> {
         self.more(", ");
         self.bare_query(query);
         self.pass_rebuilt_next();
+        if matches!(routine, Name::BuildTable) {
+            self.pass_joined_next();
+        }
         self.end_call();
     }
 
@@ -140,7 +146,7 @@ impl Block<'_> {
         self.line("end if;");
     }
 
-    fn build_beside(&mut self, build: &Build) {
+    pub fn build_beside(&mut self, build: &Build) {
         let relation = &self.plan.relation;
         let fresh = local_name(&relation.sibling(relation.work_name("new")));
 
@@ -236,6 +242,7 @@ impl Block<'_> {
         self.declare("kept", "jsonb");
         self.start_call("kept :=", Name::Swap, &arguments);
         self.pass_rebuilt_next();
+        self.pass_joined_next();
         self.end_call();
     }
 

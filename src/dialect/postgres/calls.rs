@@ -42,6 +42,14 @@ impl Block<'_> {
         }
     }
 
+    /// Passes on [`Plan::is_joined_next`](crate::ir::Plan::is_joined_next), if it holds.
+    pub fn pass_joined_next(&mut self) {
+        if self.plan.is_joined_next {
+            let argument = format!(",\n{}  joined_next => true", self.margin());
+            self.body.parts.push(Part::OfSelection(argument));
+        }
+    }
+
     pub fn end_call(&mut self) {
         self.more(CLOSING);
         self.more("\n");

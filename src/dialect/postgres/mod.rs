@@ -25,6 +25,7 @@ mod run_hooks;
 mod runner;
 mod runtime;
 mod screen;
+mod seed;
 mod session;
 mod shapes;
 mod steps;

@@ -82,6 +82,9 @@ routines! {
     SideRelation = "side_relation",
     ReplaceView = "replace_view",
     Swap = "swap",
+    AnalyzeBriefly = "analyze_briefly",
+    StandsAlone = "stands_alone",
+    IsBare = "is_bare",
     PinnedBy = "pinned_by",
     PrebuildIndexes = "prebuild_indexes",
     LockViews = "lock_views",
@@ -94,6 +97,14 @@ routines! {
     CanRefill = "can_refill",
     Refill = "refill",
     StripTraits = "strip_traits",
+
+    // Leaving alone what is right already.
+    HasView = "has_view",
+    ViewMeaning = "view_meaning",
+    HasSeed = "has_seed",
+    MarkSeed = "mark_seed",
+    SeedState = "seed_state",
+    KeepInPlace = "keep_in_place",
 
     // Old relations that views still read.
     Park = "park",
@@ -108,6 +119,7 @@ routines! {
     ObjectTraits = "object_traits",
     CommentTraits = "comment_traits",
     ColumnNames = "column_names",
+    ColumnShape = "column_shape",
 
     // Giving that to the new relation.
     CarryOver = "carry_over",
@@ -120,6 +132,7 @@ routines! {
     RevokeAll = "revoke_all",
 
     // The record of what the project gave a relation.
+    TypeComment = "type_comment",
     ReadRecord = "read_record",
     WriteRecord = "write_record",
     RunAndRecord = "run_and_record",

@@ -260,6 +260,8 @@ pub struct Seed {
     pub quotes_columns: bool,
     /// Each column's name in the file, with the type that the project gives it.
     pub column_types: Vec<(String, String)>,
+    /// By its `full_refresh`, or else by `--full-refresh`.
+    pub is_refreshed: bool,
 }
 
 impl Seed {

@@ -219,7 +219,10 @@ impl Parser<'_> {
         match self.node.kind() {
             Kind::Model if self.node.is_blank && name != "ephemeral" => Materialization::Nothing,
             Kind::Model => self.of_model(name, full_refresh),
-            Kind::Seed => Materialization::Seed(seed::read(&mut self.query)),
+            Kind::Seed => {
+                let is_refreshed = full_refresh.unwrap_or(self.run.full_refresh);
+                Materialization::Seed(seed::read(&mut self.query, is_refreshed))
+            }
             Kind::Snapshot => {
                 let added_columns = snapshot::added_columns(&mut self.query);
                 let snapshot = snapshot::read(&mut self.script, added_columns);

@@ -4,11 +4,12 @@ use super::reader::Reader;
 use crate::ir::spec::Seed;
 use crate::jinja::Fields;
 
-pub(super) fn read(reader: &mut Reader) -> Seed {
+pub(super) fn read(reader: &mut Reader, is_refreshed: bool) -> Seed {
     Seed {
         delimiter: delimiter(reader),
         quotes_columns: reader.flag("quote_columns").unwrap_or(true),
         column_types: column_types(reader),
+        is_refreshed,
     }
 }
 

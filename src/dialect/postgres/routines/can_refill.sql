@@ -7,11 +7,7 @@ begin
   if (select bool_and(relkind = 'm') from pg_class where oid in (old, fresh)) then
     return pg_get_viewdef(old) = pg_get_viewdef(fresh);
   end if;
-  return (select count(distinct shape) = 1 from (
-            select string_agg(concat_ws(' ', quote_ident(attname), atttypid, atttypmod, attcollation), ','
-                              order by attnum) as shape
-            from pg_attribute where attrelid in (old, fresh) and attnum > 0 and not attisdropped
-            group by attrelid) as shapes)
+  return @runtime@.column_shape(old) is not distinct from @runtime@.column_shape(fresh)
     and (select bool_and(relkind = 'p' or relkind = 'r' and not relhassubclass) from pg_class where oid in (old, fresh))
     and not exists (select from pg_partition_tree(old) join pg_trigger on tgrelid = relid
                     where level > 0 and tgparentid = 0 and not tgisinternal)

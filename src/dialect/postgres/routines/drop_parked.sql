@@ -6,6 +6,12 @@ declare
   parked record;
   tried oid[] := '{}';
 begin
+  -- There are seldom any, and this is quicker to plan than the query below.
+  perform from pg_class where relname > 'delsert_old_' and relname < 'delsert_old_a';
+  if not found then
+    return;
+  end if;
+
   loop
     select c.oid, case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end as kind
     into parked from pg_class c

@@ -11,6 +11,14 @@ declare
   locked oid[];
   statements text;
 begin
+  -- A view may come while the lock is awaited, hence the second look.
+  if @runtime@.stands_alone(relation) then
+    call @runtime@.run_locking(format('lock table %s', relation::regclass));
+    if @runtime@.stands_alone(relation) then
+      return null;
+    end if;
+  end if;
+
   for attempt in 1..100 loop
     with recursive above (id, depth) as (
       select relation, 0

@@ -4,6 +4,10 @@
 create or replace function @runtime@.pinned_by(old oid, fresh oid)
 returns text language plpgsql as $routine$
 begin
+  if @runtime@.stands_alone(old) then
+    return null;
+  end if;
+
   return (select string_agg(distinct pin, ', ') from pg_class c, lateral (
     select pg_describe_object(d.classid, d.objid, 0) from pg_depend d
     where d.refclassid in ('pg_class'::regclass, 'pg_type'::regclass) and d.refobjid in (old, reltype)

@@ -5,6 +5,5 @@
 -- What an on-run hook gave has "on-run" there, and after a rebuild "until the end of" and the run's name.
 create or replace function @runtime@.read_record(relation oid) returns jsonb language plpgsql as $routine$
 begin
-  return (select substring(obj_description(reltype, 'pg_type') from '(?n)^delsert: the project made (.*)$')::jsonb
-          from pg_class where oid = relation);
+  return substring(@runtime@.type_comment(relation) from '(?n)^delsert: the project made (.*)$')::jsonb;
 end $routine$;

@@ -3,6 +3,7 @@
 -- with the statement that gives it to another relation of the same name, and the one that takes it off.
 -- `made` tells the project's from everyone else's. The `early` ones must be in place before the post-hooks run.
 -- `by_run` marks what an on-run hook gave.
+-- is_bare() has to know of every kind.
 -- Under these settings a name, a time or a float in a definition means the same to whichever session reads it.
 -- A script may ask many times, and planning the queries costs more than running them.
 create or replace function @runtime@.traits(relation oid)

@@ -5,11 +5,11 @@ create or replace procedure @runtime@.write_record(relation regclass, made jsonb
 language plpgsql as $routine$
 declare
   mark constant text := 'delsert: rebuilt by every run';
-  before text;
+  before constant text := coalesce(@runtime@.type_comment(relation), '');
+  row_type regtype;
   after text;
 begin
-  select coalesce(obj_description(reltype, 'pg_type'), '') into before
-  from pg_class where oid = relation and pg_has_role(relowner, 'usage');
+  select reltype into row_type from pg_class where oid = relation and pg_has_role(relowner, 'usage');
   if not found then
     return;
   end if;
@@ -24,6 +24,6 @@ begin
     after := mark || chr(10) || after;
   end if;
   if after <> before then
-    execute format('comment on type %s is %L', (select reltype::regtype from pg_class where oid = relation), after);
+    execute format('comment on type %s is %L', row_type, after);
   end if;
 end $routine$;

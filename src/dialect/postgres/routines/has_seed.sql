@@ -1,0 +1,28 @@
+
+-- Whether the table was loaded from the file with this checksum, and has not been touched since.
+-- If so, its rows count as the node's.
+create or replace function @runtime@.has_seed(target text, checksum text) returns boolean
+language plpgsql as $routine$
+declare
+  relation constant oid := to_regclass(target);
+  noted constant text := substring(@runtime@.type_comment(relation) from '(?n)^delsert: seed (.*)$');
+  state record;
+begin
+  if starts_with(noted, checksum) is not true then
+    return false;
+  end if;
+
+  -- An index or the like that the project made, in a hook or a column's type, has to end with the table.
+  perform from jsonb_object_keys(@runtime@.read_record(relation)) as key
+  where key !~ '^(nothing else$|grant |passed grant |comment )';
+  if found then
+    return false;
+  end if;
+
+  state := @runtime@.seed_state(target);
+  if noted is distinct from checksum || ' ' || state.digest then
+    return false;
+  end if;
+  call @runtime@.count_rows(state.row_count);
+  return true;
+end $routine$;
