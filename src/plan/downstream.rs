@@ -32,7 +32,11 @@ pub(super) fn is_joined_next(id: NodeId, manifest: &Manifest, selected: &[bool])
     let mut read = vec![(id, false)];
     let mut next = 0;
     while let Some(&(parent, has_joined)) = read.get(next) {
-        let limit = if next == 0 { usize::MAX } else { FURTHER_READERS };
+        let limit = if next == 0 {
+            usize::MAX
+        } else {
+            FURTHER_READERS
+        };
         for &child in manifest.graph.children(parent).iter().take(limit) {
             let node = &manifest[child];
             let is_test = node.kind().is_test();

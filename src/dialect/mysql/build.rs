@@ -264,6 +264,7 @@ impl Session<'_> {
             return;
         };
 
+        let is_compared = self.compare_views(build);
         let target = self.out.target();
         let old_view = self.work(Leftover::View, WorkTable::OldView);
         let view_aside = moving(&target, &old_view);
@@ -283,7 +284,11 @@ impl Session<'_> {
         let new = self.named(self.table_of(build));
         let rename = format!("rename table {}{new} to {target}", slot(&aside));
         let text = self.text_of(&rename);
-        self.execute_ddl(when, &text);
+        if is_compared {
+            self.execute_ddl_if(when, "@is_same is not true", &text);
+        } else {
+            self.execute_ddl(when, &text);
+        }
 
         if when.is_empty() {
             self.revoke_stale_grants();

@@ -4,9 +4,9 @@
 //! always holds.
 
 use super::session::{Leftover, Session};
-use super::{MySql, hooks};
+use super::{MySql, catalog, hooks};
 use crate::dialect::Dialect;
-use crate::ir::{Condition, Query, Select, Step, WorkTable};
+use crate::ir::{Build, Condition, Query, Select, Step, WorkTable};
 use crate::sql::{FilterPlace, RelationKind};
 
 /// The filter, as arguments of a CONCAT that has opened a string and has to close its own. What an
@@ -33,6 +33,22 @@ impl<'a> Session<'a> {
         let is_target = self.is_target();
         self.out
             .section("view_options", &[("is_target", &is_target)]);
+    }
+
+    /// Sets `@is_same`, and tells whether it has. A hook may give the new view what the catalog
+    /// does not show.
+    pub(super) fn compare_views(&mut self, build: &Build) -> bool {
+        let plan = self.out.plan;
+        let has_hooks = plan.leaves().any(|step| matches!(step, Step::Run(_)));
+        if build.kind != RelationKind::View || has_hooks {
+            return false;
+        }
+
+        let is_target = self.is_target();
+        let is_new = catalog::is_relation(&self.out.work_table(WorkTable::NewView));
+        let values = [("is_target", &*is_target), ("is_new", &is_new)];
+        self.out.section("same_view", &values);
+        true
     }
 
     /// The query of the model's view, if it can take a record and mean the same.

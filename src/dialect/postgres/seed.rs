@@ -62,7 +62,11 @@ impl Block<'_> {
 
         let columns = standard::table_elements(&Postgres, &build.definition.as_ref()?.columns, &[]);
         let release = env!("CARGO_PKG_VERSION");
-        let besides = format!("{release} {} {columns} {:?}", routines::version(), rows.types);
+        let besides = format!(
+            "{release} {} {columns} {:?}",
+            routines::version(),
+            rows.types
+        );
         rows.csv.checksum(&besides).ok()
     }
 }

@@ -156,6 +156,19 @@ set @checked = coalesce((select cast(concat(' with ', check_option, ' check opti
   from information_schema.views
   where {{is_target}} and check_option <> 'NONE'), '')
 
+--- same_view
+
+-- A view that is already right stays. The catalog blurs strings, so it proves that only of a view with none.
+set @is_same = (select count(definition) = 2 and count(distinct definition) = 1 from (
+  select if(view_definition = '' or instr(view_definition, '''') or instr(view_definition, '0x'), null,
+    cast(concat_ws(' ', view_definition, collation_connection, columns) as binary)) as definition
+  from (select view_definition, collation_connection, (select group_concat(quote(column_name) order by ordinal_position)
+        from information_schema.columns where {{is_target}}) as columns
+      from information_schema.views where {{is_target}}
+    union all select view_definition, collation_connection, (select group_concat(quote(column_name)
+        order by ordinal_position) from information_schema.columns where {{is_new}})
+      from information_schema.views where {{is_new}}) as both_views) as compared)
+
 --- privileges
 (select grantee, privilege_type as privilege, is_grantable from information_schema.table_privileges
       where {{is_target}}
