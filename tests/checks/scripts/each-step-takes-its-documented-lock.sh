@@ -18,7 +18,7 @@ model loaded "{{ config(materialized='incremental', unique_key='id', on_schema_c
 select id, v {{ var('more', '') }} from raw"
 echo 'models: [{name: loaded, description: Rows.}]' >models/schema.yml
 model rebuilt "{{ config(materialized='table') }} select 1 as id"
-model report "select * from {{ ref('rebuilt') }}"
+model report "select * from {{ ref('rebuilt') }} {{ var('filter', '') }}"
 build
 sql 'delete from raw where id > 5'
 
@@ -28,7 +28,8 @@ holds_after loaded:RowExclusive,raw:AccessShare -s loaded --vars '{grants: {sele
 holds_after loaded:ShareUpdateExclusive,raw:AccessShare -s loaded --vars '{docs: true}'
 holds_after loaded:Share,raw:AccessShare -s loaded --vars '{index: true}'
 holds_after loaded:AccessExclusive,raw:AccessShare -s loaded --vars "{more: ', 1 as n'}"
-holds_after rebuilt:AccessShare,report:AccessExclusive -s report
+holds_after rebuilt:AccessShare,report:AccessShare -s report
+holds_after rebuilt:AccessShare,report:AccessExclusive -s report --vars '{filter: where id > 0}'
 holds_after rebuilt:AccessExclusive,report:AccessExclusive -s rebuilt
 
 # A table that cannot be swapped is refilled under the same lock.

@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_customers"}
 -- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
--- texts: [{"of":"rows","at":[[934,109]],"sum":"858558f6"}]
+-- texts: [{"of":"rows","at":[[1057,109]],"sum":"858558f6"}]
 
 do /* raw_customers */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
@@ -22,17 +22,22 @@ do /* raw_customers */ $delsert$ begin  -- see runtime.sql
     kept jsonb;
   begin
     perform public_delsert.open(target, '');
-    execute $sql$create table "public"."delsert_new_c622180f78c2" (
+    if public_delsert.has_seed(target, '<checksum>') then
+      kept := public_delsert.keep_in_place(target);
+    else
+      execute $sql$create table "public"."delsert_new_c622180f78c2" (
   "id" integer,
   "name" text,
   "email" text
 )$sql$;
-    execute 'insert into "public"."delsert_new_c622180f78c2" values' || $rows$
+      execute 'insert into "public"."delsert_new_c622180f78c2" values' || $rows$
 (1, 'Customer One', 'one@example.com'),
 (2, 'Customer Two', null),
 (3, 'Customer Three', 'three@example.com')
 $rows$;
-    kept := public_delsert.swap(target, '"public"."delsert_new_c622180f78c2"');
+      kept := public_delsert.swap(target, '"public"."delsert_new_c622180f78c2"');
+      call public_delsert.mark_seed(target, '<checksum>');
+    end if;
     call public_delsert.carry_over(target, kept);
   exception when others or query_canceled then
     raise warning 'seeds/raw_customers.csv failed';

@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_order_lines"}
 -- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
--- texts: [{"of":"rows","at":[[949,58]],"sum":"00d87857"}]
+-- texts: [{"of":"rows","at":[[1072,58]],"sum":"00d87857"}]
 
 do /* raw_order_lines */ $delsert$ begin  -- see runtime.sql
   perform from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace join pg_roles r on r.oid = nspowner
@@ -22,18 +22,23 @@ do /* raw_order_lines */ $delsert$ begin  -- see runtime.sql
     kept jsonb;
   begin
     perform public_delsert.open(target, '');
-    execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
+    if public_delsert.has_seed(target, '<checksum>') then
+      kept := public_delsert.keep_in_place(target);
+    else
+      execute $sql$create table "public"."delsert_new_6472ad8f97ab" (
   "order_id" integer,
   "sku" text,
   "quantity" integer
 )$sql$;
-    execute 'insert into "public"."delsert_new_6472ad8f97ab" values' || $rows$
+      execute 'insert into "public"."delsert_new_6472ad8f97ab" values' || $rows$
 (1, 'tea', 1),
 (1, 'pot', 1),
 (2, 'tea', 1),
 (3, 'cup', 1)
 $rows$;
-    kept := public_delsert.swap(target, '"public"."delsert_new_6472ad8f97ab"');
+      kept := public_delsert.swap(target, '"public"."delsert_new_6472ad8f97ab"');
+      call public_delsert.mark_seed(target, '<checksum>');
+    end if;
     call public_delsert.carry_over(target, kept);
   exception when others or query_canceled then
     raise warning 'seeds/raw_order_lines.csv failed';

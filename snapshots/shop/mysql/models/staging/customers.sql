@@ -5,7 +5,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","331ec3be"]
+-- digests: ["6f9dc4f9","93a554e1"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
@@ -166,8 +166,21 @@ into @stale, @partly_stale, @problem from (
   group by grantee having own is not null) as grantees;
 execute verify;
 
+-- A view that is already right stays. The catalog blurs strings, so it proves that only of a view with none.
+set @is_same = (select count(definition) = 2 and count(distinct definition) = 1 from (
+  select if(view_definition = '' or instr(view_definition, '''') or instr(view_definition, '0x'), null,
+    cast(concat_ws(' ', view_definition, collation_connection, columns) as binary)) as definition
+  from (select view_definition, collation_connection, (select group_concat(quote(column_name) order by ordinal_position)
+        from information_schema.columns where table_schema = 'demo' and table_name = 'customers') as columns
+      from information_schema.views where table_schema = 'demo' and table_name = 'customers'
+    union all select view_definition, collation_connection, (select group_concat(quote(column_name)
+        order by ordinal_position) from information_schema.columns where table_schema = 'demo'
+          and table_name = 'delsert_new_view_0deca0a50d62')
+      from information_schema.views where table_schema = 'demo'
+        and table_name = 'delsert_new_view_0deca0a50d62') as both_views) as compared);
+
 -- Swap the new relation in. This commits its rows.
-set @sql = if(@ok, concat('rename table ', case
+set @sql = if(@ok and @is_same is not true, concat('rename table ', case
     when @later then '`demo`.`customers` to `demo`.`delsert_old_0deca0a50d62`, '
     when @exists then '`demo`.`customers` to `demo`.`delsert_old_view_0deca0a50d62`, '
     else '' end, '`demo`.`delsert_new_view_0deca0a50d62` to `demo`.`customers`'), 'do 0');
