@@ -2,8 +2,6 @@
 //!
 //! <https://www.postgresql.org/docs/current/queries-table-expressions.html#QUERIES-FROM>
 
-use std::ops::ControlFlow;
-
 use sqlparser::ast::{self, Expr, TableFactor, TableWithJoins};
 
 use super::expression::{path_of, whole};
@@ -11,7 +9,7 @@ use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
 use super::table::{Draft, Kind, Listing, Read, Table, TableId, Value, Values};
 use super::table_index::TableIndex;
-use crate::sql::{Column, ColumnType, Syntax};
+use crate::sql::{Column, ColumnType, Syntax, for_each_relation};
 
 /// A FROM clause, as far as it has been read.
 #[derive(Default)]
@@ -293,10 +291,9 @@ impl<'q> Resolver<'q> {
     /// relation that is named inside it.
     pub fn possible_reads(&mut self, factor: &TableFactor, scope: &Scope) -> Vec<Read> {
         let mut reads: Vec<Read> = whole(scope.visible).collect();
-        let _ = ast::visit_relations(factor, |name| {
+        for_each_relation(factor, |name| {
             let table = self.relation(name);
             reads.extend([Read::Whole(table), Read::Rows(table)]);
-            ControlFlow::<()>::Continue(())
         });
         reads
     }

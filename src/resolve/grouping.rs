@@ -1,7 +1,6 @@
 //! Whether a query's GROUP BY makes some of its columns a key, so that it gives one row for each
 //! of their values.
 
-use std::ops::ControlFlow;
 use std::ptr;
 
 use sqlparser::ast::{self, Expr, GroupByExpr, Ident, Select, SelectItem, TableFactor};
@@ -10,7 +9,7 @@ use super::Resolved;
 use super::follow::Definition;
 use super::resolver::Resolver;
 use super::table::{Kind, Read, TableId, Value, Values};
-use crate::sql::{AGGREGATES, has_group_by, is_one_of, number_literal};
+use crate::sql::{AGGREGATES, has_expression, has_group_by, is_one_of, number_literal};
 
 impl Resolved<'_> {
     /// Whether the query certainly groups by these output columns and by nothing else. The grouping
@@ -168,7 +167,7 @@ impl<'a> Grouping<'a> {
             .binding(group)
             .is_some_and(|column| column.table != self.table);
         !is_input
-            && !mentions(aliased, |part| self.is_column(part, name))
+            && !has_expression(aliased, |part| self.is_column(part, name))
             && !has_aggregate(aliased)
     }
 
@@ -208,22 +207,10 @@ fn column_name(expr: &Expr) -> Option<&Ident> {
 }
 
 fn has_aggregate(expr: &Expr) -> bool {
-    mentions(expr, |part| match part {
+    has_expression(expr, |part| match part {
         Expr::Function(call) => is_one_of(call, AGGREGATES),
         _ => false,
     })
-}
-
-/// Whether `test` holds for the expression or for any part of it, even in a subquery.
-fn mentions(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
-    let outcome = ast::visit_expressions(expr, |part| {
-        if test(part) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    });
-    outcome.is_break()
 }
 
 /// The expression of a select item. A star has none.

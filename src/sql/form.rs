@@ -4,11 +4,9 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{
-    self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visit, Visitor,
-};
+use sqlparser::ast::{self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visitor};
 
-use super::{CheckedQuery, ParsedQuery, Syntax, scan};
+use super::{CheckedQuery, ParsedQuery, Syntax, scan, walk};
 
 /// Aggregates that every engine has. Any other function may be an aggregate or not.
 pub const AGGREGATES: &str = "max min count sum avg";
@@ -86,7 +84,7 @@ impl CheckedQuery<'_> {
             .any(|(at, token)| token.is("limit") && scan::is_word_at(&self.tokens, at + 1, "all"));
 
         Some(Form {
-            only_reads: tree.visit(&mut Writes).is_continue(),
+            only_reads: walk(tree, &mut Writes).is_continue(),
             is_ordered: layers.iter().any(|query| query.order_by.is_some()),
             is_limited: has_limit_all || layers.iter().any(|query| is_limited(query)),
             single_row: single_row(tree),
@@ -159,14 +157,14 @@ fn is_one_group(query: &ast::Query) -> bool {
     }
 
     let mut calls = Calls::default();
-    if select.projection.visit(&mut calls).is_break() || !calls.has_aggregate {
+    if walk(&select.projection, &mut calls).is_break() || !calls.has_aggregate {
         return false;
     }
 
     // A call that returns a set repeats the row from these clauses too.
-    query.order_by.visit(&mut calls).is_continue()
-        && select.distinct.visit(&mut calls).is_continue()
-        && select.named_window.visit(&mut calls).is_continue()
+    walk(&query.order_by, &mut calls).is_continue()
+        && walk(&select.distinct, &mut calls).is_continue()
+        && walk(&select.named_window, &mut calls).is_continue()
 }
 
 /// Looks for an aggregate of the outer query, and stops at a call that may return a set.

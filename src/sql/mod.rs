@@ -32,6 +32,7 @@ pub(crate) mod tests;
 mod ties;
 pub mod types;
 mod typing;
+mod walk;
 pub mod writes;
 
 use std::ops::Range;
@@ -54,6 +55,7 @@ pub use statement::{Statement, statements};
 pub use suspects::{Expression, Guarantee, Suspects};
 pub use syntax::Syntax;
 pub use typing::{Call, Choice, FunctionTable, Operand, Typing};
+pub use walk::{for_each_relation, has_expression, walk};
 
 /// The characters that enclose the number of a value that only the run knows.
 ///

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
-use sqlparser::ast::{self, DataType, Expr, SelectItem, Visit, Visitor};
+use sqlparser::ast::{self, DataType, Expr, SelectItem, Visitor};
 use sqlparser::dialect::Dialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
@@ -179,7 +179,7 @@ impl CheckedQuery<'_> {
             _ => false,
         };
         self.tokens.windows(2).any(is_suspect)
-            && tree.visit(&mut Misreadings(self.syntax)).is_break()
+            && super::walk(tree, &mut Misreadings(self.syntax)).is_break()
     }
 
     /// The parser would take the `U&` of `U&"a"` for a column and an operator.

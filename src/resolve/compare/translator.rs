@@ -14,6 +14,7 @@ use crate::resolve::Resolved;
 use crate::resolve::resolver::{Resolver, with_more_stack};
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Kind, Read, TableId};
+use crate::sql::{has_expression, walk};
 
 pub(super) struct Translator<'a> {
     pub resolver: &'a Resolver<'a>,
@@ -58,7 +59,7 @@ impl<'a> Translator<'a> {
         }
 
         // With no SELECT to look up, every value and every row is unknown.
-        if query.tree.visit(&mut RareClauses).is_break() {
+        if walk(query.tree, &mut RareClauses).is_break() {
             selections.clear();
         }
         Self {
@@ -191,11 +192,7 @@ fn stop_unless(is_common: bool) -> ControlFlow<()> {
 pub(super) fn is_literal(piece: &impl Visit) -> bool {
     use ast::Expr::{Interval, Nested, UnaryOp, Value};
 
-    let outcome = ast::visit_expressions(piece, |expr| {
-        stop_unless(matches!(
-            expr,
-            Value(_) | Interval(_) | Nested(_) | UnaryOp { .. }
-        ))
-    });
-    outcome.is_continue()
+    !has_expression(piece, |expr| {
+        !matches!(expr, Value(_) | Interval(_) | Nested(_) | UnaryOp { .. })
+    })
 }
