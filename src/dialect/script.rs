@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::Client;
 use super::rows::Inserts;
@@ -10,13 +11,30 @@ use crate::diagnostic::Result;
 use crate::ir::{Plan, QueryComment};
 
 /// Fixed SQL that many scripts share.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug)]
 pub struct Routine {
     pub name: &'static str,
     /// As it is before linking, which is how snapshots record it.
     pub source: &'static str,
+    link: fn(&str) -> String,
+    linked: OnceLock<String>,
+}
+
+impl Routine {
+    /// `link` makes the [text](Self::text) of the source, once a script needs that.
+    pub const fn new(name: &'static str, source: &'static str, link: fn(&str) -> String) -> Self {
+        Self {
+            name,
+            source,
+            link,
+            linked: OnceLock::new(),
+        }
+    }
+
     /// As a standalone script carries it.
-    pub text: &'static str,
+    pub fn text(&self) -> &str {
+        self.linked.get_or_init(|| (self.link)(self.source))
+    }
 }
 
 #[derive(Debug)]
@@ -61,7 +79,7 @@ impl Part {
             (Self::Rows(inserts), _) => return inserts.write_to(out),
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
             (Self::Incidental { written, .. }, _) => written,
-            (Self::Routine(routine), _) => routine.text,
+            (Self::Routine(routine), _) => routine.text(),
             (Self::InRun(text), Some(_)) | (Self::OpensSession(text), None) => text,
             (Self::InRun(_), None) | (Self::OpensSession(_), Some(_)) => "",
             (Self::ReadsRun, Some(client)) => client.pass_run,

@@ -120,10 +120,8 @@ fn resolved_settings(written: &Value) -> Settings {
 
 fn variable(name: &str) -> Option<String> {
     let setting = name.to_uppercase();
-    if !variables::VARIABLES.has(&setting) {
-        return None;
-    }
-    variables::find(&setting).map(|(_, text)| text)
+    let (_, text) = variables::find(&setting)?;
+    variables::VARIABLES.has(&setting).then_some(text)
 }
 
 /// The settings that the compile follows too.

@@ -1,6 +1,6 @@
 //! Bare queries: their files in the target directory, and the one that `show` prints.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::folder::File;
 use crate::compile::BareQuery;
@@ -17,13 +17,13 @@ pub(super) fn path(node: &Node, is_incremental: bool) -> String {
     } else {
         "sql"
     };
-    format!("{FOLDER}/{stem}.{ending}")
+    [FOLDER, "/", stem, ".", ending].concat()
 }
 
 /// Where two queries have one path, the first gets it. That is no reason to stop a compile.
 pub(super) fn files<'a>(manifest: &Manifest, queries: &'a [BareQuery]) -> Vec<File<'a>> {
-    let mut taken = FxHashSet::default();
-    let mut files = vec![];
+    let mut taken = FxHashSet::with_capacity_and_hasher(queries.len(), FxBuildHasher);
+    let mut files = Vec::with_capacity(queries.len());
     for query in queries {
         let path = path(&manifest[query.id], query.is_incremental);
         let file = File::new(&path, |out| {

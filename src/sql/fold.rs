@@ -1,5 +1,6 @@
 //! Breaking the lines of our own SQL that long names have made too wide.
 
+use std::mem;
 use std::ops::Range;
 
 use super::Syntax;
@@ -13,18 +14,27 @@ const OPENING_WORDS: &str =
     "and or where from join on having union then when else set select to into returns language";
 
 /// A space between two tokens, which a line break can replace.
-struct Gap {
+struct Gap<'a> {
     at: usize,
     /// How many brackets are open there.
     depth: isize,
-    /// A clause, an operand or an item of a list starts after it.
-    is_natural: bool,
+    before: &'a Token<'a>,
+    after: &'a Token<'a>,
+}
+
+impl Gap<'_> {
+    /// Whether a clause, an operand or an item of a list starts after it.
+    fn is_natural(&self) -> bool {
+        self.before.kind == Kind::Comma
+            || self.after.text == "||"
+            || self.after.is_any(OPENING_WORDS)
+    }
 }
 
 /// The same tokens, with a break in each line that is wider than `width` and has a place for one.
 /// Strings and comments stay whole. It is not for a user's query, where layout can name a column.
 pub fn folded(sql: &str, syntax: &Syntax, width: usize) -> String {
-    if sql.lines().all(|line| line.len() <= width) {
+    if lines(sql).all(|line| line.trim_ascii_end().len() <= width) {
         return sql.to_owned();
     }
     let Ok(tokens) = Scanner::new(sql, syntax).collect::<Result<Vec<_>, _>>() else {
@@ -32,22 +42,22 @@ pub fn folded(sql: &str, syntax: &Syntax, width: usize) -> String {
     };
 
     let gaps = gaps_between(&tokens, sql);
-    let mut text = String::new();
+    let mut text = String::with_capacity(sql.len() + width);
     let mut start = 0;
-    for line in sql.split_inclusive('\n') {
+    for line in lines(sql) {
         let end = start + line.trim_end().len();
-        let margin = " ".repeat(line.len() - line.trim_start_matches(' ').len() + 2);
+        let margin = line.len() - line.trim_start_matches(' ').len() + 2;
 
         let mut from = start;
         let mut room = width;
         while end - from > room
-            && let Some(at) = best_break(&gaps, from..end, room, width.saturating_sub(margin.len()))
+            && let Some(at) = best_break(&gaps, from..end, room, width.saturating_sub(margin))
         {
             text += &sql[from..at];
             text += "\n";
-            text += &margin;
+            text += &" ".repeat(margin);
             from = at + 1;
-            room = width.saturating_sub(margin.len());
+            room = width.saturating_sub(margin);
         }
 
         start += line.len();
@@ -56,8 +66,16 @@ pub fn folded(sql: &str, syntax: &Syntax, width: usize) -> String {
     text
 }
 
-fn gaps_between(tokens: &[Token], sql: &str) -> Vec<Gap> {
-    let mut gaps = vec![];
+/// As `split_inclusive` would give them, but quicker.
+fn lines(sql: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', sql.as_bytes()).map(|at| at + 1);
+    ends.chain([sql.len()])
+        .map(move |end| &sql[mem::replace(&mut start, end)..end])
+}
+
+fn gaps_between<'a>(tokens: &'a [Token], sql: &str) -> Vec<Gap<'a>> {
+    let mut gaps = Vec::with_capacity(tokens.len());
     let mut depth = 0;
     for (before, after) in tokens.iter().zip(tokens.iter().skip(1)) {
         match before.kind {
@@ -73,12 +91,11 @@ fn gaps_between(tokens: &[Token], sql: &str) -> Vec<Gap> {
             continue;
         }
 
-        let is_natural =
-            before.kind == Kind::Comma || after.text == "||" || after.is_any(OPENING_WORDS);
         gaps.push(Gap {
             at: before.end(),
             depth,
-            is_natural,
+            before,
+            after,
         });
     }
     gaps
@@ -94,7 +111,7 @@ fn best_break(gaps: &[Gap], line: Range<usize>, room: usize, next_room: usize) -
     let rank = |gap: &&Gap| {
         let suffices = line.end - gap.at - 1 <= next_room;
         let is_late = gap.at - line.start > room / 3;
-        (gap.is_natural && is_late, suffices, -gap.depth, gap.at)
+        (is_late && gap.is_natural(), suffices, -gap.depth, gap.at)
     };
     let fitting = on_line.iter().take_while(|gap| gap.at - line.start <= room);
     fitting

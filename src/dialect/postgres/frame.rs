@@ -14,11 +14,11 @@ const UNCHECKED: &str = "declare checks constant text := current_setting('check_
                          set local check_function_bodies = off;\n";
 
 /// What the routine `enter` does, as statements for a script that cannot call it.
-static ISOLATION: Routine = Routine {
-    name: "isolation",
-    source: include_str!("routines/isolation.sql"),
-    text: include_str!("routines/isolation.sql"),
-};
+static ISOLATION: Routine = Routine::new(
+    "isolation",
+    include_str!("routines/isolation.sql"),
+    str::to_owned,
+);
 
 /// Default privileges may keep new routines from the role that the script takes.
 const FOR_ANY_ROLE: &str = "grant execute on all routines in schema pg_temp to public;\n";
@@ -170,7 +170,7 @@ impl<'a> Frame<'a> {
             script.push(ISO_DATES);
         } else if session::role(&self.plan.session).is_some() {
             // The profile's role is not in force yet, and the login may have no right to use the schema.
-            script.push(&indented("  ", ISOLATION.text.trim()));
+            script.push(&indented("  ", ISOLATION.text().trim()));
             script.push("\n");
             script.push(ISO_DATES);
         } else {

@@ -15,11 +15,6 @@ use crate::dialect::Routine;
 const MARKER: &str = "@runtime@.";
 const VERSION_DIGITS: usize = 6;
 
-struct Source {
-    name: &'static str,
-    text: &'static str,
-}
-
 /// Declares each routine with the name of its file.
 macro_rules! routines {
     ($($variant:ident = $name:literal,)*) => {
@@ -27,8 +22,8 @@ macro_rules! routines {
         #[expect(dead_code, reason = "some routines are called only by others")]
         pub(super) enum Name { $($variant),* }
 
-        static SOURCES: &[Source] = &[
-            $(Source { name: $name, text: include_str!(concat!("routines/", $name, ".sql")) }),*
+        pub(super) static ALL: [Routine; [$($name),*].len()] = [
+            $(Routine::new($name, include_str!(concat!("routines/", $name, ".sql")), as_temporary)),*
         ];
     };
 }
@@ -174,7 +169,7 @@ routines! {
 
 impl Name {
     pub fn as_str(self) -> &'static str {
-        SOURCES[self as usize].name
+        ALL[self as usize].name
     }
 }
 
@@ -183,43 +178,25 @@ pub(super) fn temporary_name(routine: &str) -> String {
     format!("pg_temp.delsert_{routine}")
 }
 
+fn as_temporary(source: &str) -> String {
+    link(source, temporary_name)
+}
+
 /// It changes whenever any routine does.
 pub(super) fn version() -> &'static str {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
         let mut hasher = XxHash3_128::new();
-        for source in SOURCES {
-            hasher.write(source.text.as_bytes());
+        for routine in &ALL {
+            hasher.write(routine.source.as_bytes());
         }
         format!("{:032x}", hasher.finish_128())
     });
     &VERSION[..VERSION_DIGITS]
 }
 
-pub(super) fn count() -> usize {
-    SOURCES.len()
-}
-
-/// The statements that create every routine, each under the name that `name_in_database` gives.
-pub(super) fn all_linked(name_in_database: impl Fn(&str) -> String) -> String {
-    SOURCES
-        .iter()
-        .map(|source| link(source.text, &name_in_database))
-        .collect()
-}
-
 /// These routines, and those that they call.
 pub(super) fn reached(called: &[Name]) -> impl Iterator<Item = &'static Routine> {
-    static ROUTINES: LazyLock<Vec<Routine>> = LazyLock::new(|| {
-        let linked = |source: &Source| Routine {
-            name: source.name,
-            source: source.text,
-            text: link(source.text, temporary_name).leak(),
-        };
-        SOURCES.iter().map(linked).collect()
-    });
-
-    ROUTINES
-        .iter()
+    ALL.iter()
         .zip(reached_from(called))
         .filter(|(_, is_reached)| *is_reached)
         .map(|(routine, _)| routine)
@@ -228,9 +205,9 @@ pub(super) fn reached(called: &[Name]) -> impl Iterator<Item = &'static Routine>
 /// For each routine, whether it is one of these or is called by them, however indirectly.
 fn reached_from(called: &[Name]) -> Vec<bool> {
     static CALLEES: LazyLock<Vec<Vec<usize>>> =
-        LazyLock::new(|| SOURCES.iter().map(|source| callees(source.text)).collect());
+        LazyLock::new(|| ALL.iter().map(|routine| callees(routine.source)).collect());
 
-    let mut is_reached = vec![false; SOURCES.len()];
+    let mut is_reached = vec![false; ALL.len()];
     let mut pending: Vec<usize> = called.iter().map(|&name| name as usize).collect();
     while let Some(at) = pending.pop() {
         if !is_reached[at] {
@@ -244,7 +221,7 @@ fn reached_from(called: &[Name]) -> Vec<bool> {
 /// The positions of the routines that a source names.
 fn callees(source: &str) -> Vec<usize> {
     marked_names(source)
-        .filter_map(|(name, _)| SOURCES.iter().position(|routine| routine.name == name))
+        .filter_map(|(name, _)| ALL.iter().position(|routine| routine.name == name))
         .collect()
 }
 
@@ -256,17 +233,21 @@ fn marked_names(source: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// As `split` would give them, in a tenth of the time. Every compile searches all the routines.
 fn between_markers(source: &str) -> impl Iterator<Item = &str> {
     static MARKERS: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARKER));
+    split(source, &MARKERS)
+}
 
+/// As `str::split`, in a tenth of the time. Every compile searches all the routines.
+pub(super) fn split<'a>(text: &'a str, separator: &Finder) -> impl Iterator<Item = &'a str> {
+    let length = separator.needle().len();
     let mut start = 0;
-    let ends = MARKERS.find_iter(source.as_bytes()).chain([source.len()]);
-    ends.map(move |end| &source[mem::replace(&mut start, end + MARKER.len())..end])
+    let ends = separator.find_iter(text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[mem::replace(&mut start, end + length)..end])
 }
 
 /// The source, with each marked name as `name_in_database` gives it.
-fn link(source: &str, name_in_database: impl Fn(&str) -> String) -> String {
+pub(super) fn link(source: &str, name_in_database: impl Fn(&str) -> String) -> String {
     let mut linked = between_markers(source)
         .next()
         .unwrap_or_default()
@@ -284,11 +265,11 @@ mod tests {
 
     #[test]
     fn each_source_defines_its_own_routine_and_names_only_listed_ones() {
-        for source in SOURCES {
-            let names: Vec<&str> = marked_names(source.text).map(|(name, _)| name).collect();
+        for routine in &ALL {
+            let names: Vec<&str> = marked_names(routine.source).map(|(name, _)| name).collect();
 
-            assert!(names.contains(&source.name), "{}", source.name);
-            assert_eq!(callees(source.text).len(), names.len(), "{names:?}");
+            assert!(names.contains(&routine.name), "{}", routine.name);
+            assert_eq!(callees(routine.source).len(), names.len(), "{names:?}");
         }
     }
 

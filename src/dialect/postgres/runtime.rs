@@ -1,6 +1,9 @@
 //! The routines installed in a schema: the script that puts them there, and the check with which
 //! every other script makes sure of them.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::routines::{self, Name};
@@ -12,6 +15,8 @@ use crate::sql::{WIDEST_LINE, folded};
 
 /// Stands around the body of each routine.
 const BODY_TAG: &str = "$routine$";
+/// Stands for the schema in a routine's source.
+const HOME: &str = "@home@";
 
 /// The name that a routine is installed under. It holds the version, so that one release never
 /// replaces a routine which a run of another is about to call.
@@ -39,9 +44,11 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         None => "null".to_owned(),
     };
     let names = format!("{}{}{database}{role}", schema.name, schema.target);
-    let routines = routines::all_linked(|routine| installed_name(schema, routine));
-    let routines = laid_out(&routines.replace("@home@", &Postgres.column(&schema.name)));
-    let tag = dollar_tag("runtime", |tag| routines.contains(tag));
+    let routines: Vec<String> = routines::ALL
+        .par_iter()
+        .map(|routine| laid_out(&installed(routine.source, schema)))
+        .collect();
+    let tag = dollar_tag("runtime", |tag| routines.iter().any(|it| it.contains(tag)));
 
     let values = [
         ("version", routines::version().to_owned()),
@@ -49,37 +56,50 @@ pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Sett
         ("target", Postgres.literal(&schema.target)),
         ("database", Postgres.literal(database)),
         ("role", role),
-        ("count", routines::count().to_string()),
+        ("count", routines.len().to_string()),
         ("encoding", encoding_check(&names)),
-        ("routines", routines),
         ("records", schema.keep_runs_days.is_some().to_string()),
         ("make_runs", installed_name(schema, Name::MakeRuns.as_str())),
     ];
 
     // Every second piece is the name of a value. One pass leaves an `@` in a value alone.
     let template = include_str!("runtime.sql").replace("$runtime$", &tag);
-    let mut text = String::new();
+    let mut pieces = vec![];
     for piece in template.split('@') {
-        let value = values.iter().find(|(name, _)| *name == piece);
-        text += value.map_or(piece, |(_, value)| value);
+        if piece == "routines" {
+            pieces.extend(routines.iter().map(String::as_str));
+        } else {
+            let value = values.iter().find(|(name, _)| *name == piece);
+            pieces.push(value.map_or(piece, |(_, value)| value));
+        }
     }
-    text
+    pieces.concat()
 }
 
-/// The routines, with a break in each line that their schema's name has made too wide.
-fn laid_out(routines: &str) -> String {
-    let fold = |(at, piece): (usize, &str)| {
+/// The statement that creates a routine in the schema.
+fn installed(source: &str, schema: &RuntimeSchema) -> String {
+    let linked = routines::link(source, |routine| installed_name(schema, routine));
+    if source.contains(HOME) {
+        linked.replace(HOME, &Postgres.column(&schema.name))
+    } else {
+        linked
+    }
+}
+
+/// The routine, with a break in each line that its schema's name has made too wide.
+fn laid_out(routine: &str) -> String {
+    static BODY_TAGS: LazyLock<Finder> = LazyLock::new(|| Finder::new(BODY_TAG));
+
+    let mut pieces = vec![];
+    for (at, piece) in routines::split(routine, &BODY_TAGS).enumerate() {
         let is_body = at % 2 == 1;
         let taken = if is_body {
             0
         } else {
             " ".len() + BODY_TAG.len()
         };
-        folded(piece, Postgres.syntax(), WIDEST_LINE - taken)
-    };
-
-    let pieces: Vec<&str> = routines.split(BODY_TAG).collect();
-    let pieces: Vec<String> = pieces.into_par_iter().enumerate().map(fold).collect();
+        pieces.push(folded(piece, Postgres.syntax(), WIDEST_LINE - taken));
+    }
     pieces.join(BODY_TAG)
 }
 

@@ -6,10 +6,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{BUFFER_BYTES, File, create_folder};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::machine::ITEMS_PER_TASK;
 
 pub(super) const STAGING: &str = ".delsert-staging";
 
@@ -47,7 +47,8 @@ impl<'a> Staging<'a> {
     pub fn write(&self) -> Result<()> {
         create_folders(&self.dir, self.files.iter().flat_map(|file| file.names()))?;
 
-        let files = self.files.par_iter().with_max_len(ITEMS_PER_TASK);
+        // The large files stand together, and must not all fall to one thread.
+        let files = self.files.par_iter().with_max_len(1);
         files.try_for_each(|file| {
             let path = self.dir.join(&file.path);
             write_new(&path, file).map_err(|error| self.unwritable(&file.path, error))?;
@@ -161,10 +162,11 @@ fn top_of(path: &str) -> &str {
 
 /// The folders that hold these paths, each once.
 fn folders_of<'p>(paths: impl Iterator<Item = &'p str>) -> BTreeSet<&'p str> {
-    // `collect` would sort all the repeats first.
-    let mut folders = BTreeSet::new();
-    folders.extend(paths.map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder)));
-    folders
+    // A hash drops the many repeats more quickly than a tree.
+    let folders: FxHashSet<&str> = paths
+        .map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder))
+        .collect();
+    folders.into_iter().collect()
 }
 
 /// Makes the folders below `root` that these paths need.
