@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::Emitted;
 use crate::dialect::Script;
 use crate::ir::{self, ScreenedTest};
-use crate::manifest::{Manifest, NodeId};
+use crate::manifest::{Manifest, Node, NodeId};
 use crate::select::Selection;
 use crate::sql::RelationKind;
 
@@ -71,7 +71,7 @@ fn describe<'a>(manifest: &'a Manifest, members: &[Member<'a>]) -> ir::Screen<'a
         _ => None,
     };
     ir::Screen {
-        name: subject.map_or_else(|| test.suspects.relation.clone(), |it| it.label()),
+        name: subject.map_or_else(|| test.suspects.relation.clone(), Node::label),
         tests: members.iter().map(|(_, test)| *test).collect(),
         may_have_constraints: subject.is_none_or(|it| it.builds() != Some(RelationKind::View)),
         session: &manifest.profile.session,

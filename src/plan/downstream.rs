@@ -63,7 +63,7 @@ fn holds_rows(node: &Node) -> bool {
 fn dependents(id: NodeId, manifest: &Manifest) -> Vec<NodeId> {
     let mut found = Graph::reach([id], 1, |id| manifest.graph.children(id));
     let child_count = found.len();
-    let mut seen = FxHashSet::from_iter(found.iter().copied());
+    let mut seen: FxHashSet<_> = found.iter().copied().collect();
 
     let mut next = 0;
     while let Some(&parent) = found.get(next) {

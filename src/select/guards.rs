@@ -48,7 +48,7 @@ pub(super) fn guards(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Guard> {
     }
 
     if !of_several.is_empty() {
-        let mut top_down = Vec::from_iter(manifest.ids());
+        let mut top_down: Vec<NodeId> = manifest.ids().collect();
         top_down.retain(|&id| !manifest[id].kind().is_test());
         top_down.sort_by_key(|&id| graph.depth(id));
 

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use super::guards::guards;
 use super::{Selection, Step, membership};
-use crate::manifest::{Kind, Manifest, NodeId, Phase};
+use crate::manifest::{Kind, Manifest, Node, NodeId, Phase};
 
 /// A barrier has to make the lists of waits this many times shorter.
 const LEAST_SAVING: usize = 16;
@@ -130,7 +130,7 @@ fn hooks(manifest: &Manifest, phase: Phase) -> impl Iterator<Item = NodeId> {
 /// nodes that they guard, so that there is no edge from each of those to each of these.
 fn with_tests_in_front(manifest: &Manifest, chosen: &[NodeId]) -> Vec<Vec<usize>> {
     let graph = &manifest.graph;
-    let points = |ids: &[NodeId]| Vec::from_iter(ids.iter().map(|id| id.0));
+    let points = |ids: &[NodeId]| ids.iter().map(|id| id.0).collect::<Vec<_>>();
     let mut before: Vec<_> = manifest.ids().map(|id| points(graph.before(id))).collect();
 
     // A unit test does not read its model's table, but needs the columns of the inputs.
@@ -165,7 +165,7 @@ struct Rank {
 /// Every point after all that come before it, by Kahn's algorithm.
 fn topological(manifest: &Manifest, before: &[Vec<usize>]) -> Vec<usize> {
     let rank = |point: usize| {
-        let kind = manifest.nodes.get(point).map(|node| node.kind());
+        let kind = manifest.nodes.get(point).map(Node::kind);
         let can_wait = kind.is_some_and(|kind| !kind.is_test() && kind != Kind::Source);
         Reverse(Rank { can_wait, point })
     };

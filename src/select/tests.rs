@@ -92,7 +92,7 @@ fn a_script_waits_through_nodes_that_are_not_selected_and_between_the_hooks() {
     let criteria = selecting("raw report", Indirect::Empty);
 
     let steps = selection(&manifest, &criteria).unwrap().steps;
-    let waits_for = Vec::from_iter(steps.into_iter().map(|step| step.waits_for));
+    let waits_for: Vec<_> = steps.into_iter().map(|step| step.waits_for).collect();
     assert_eq!(
         waits_for,
         [vec![], vec![0], vec![1], vec![0, 1, 2], vec![3]]
@@ -103,13 +103,19 @@ fn a_script_waits_through_nodes_that_are_not_selected_and_between_the_hooks() {
 fn repeated(count: usize, files: impl Fn(usize) -> Vec<(String, Vec<String>)>) -> Manifest {
     let mut texts = vec![("dbt_project.yml".to_owned(), "name: shop".to_owned())];
     for (path, inputs) in (0..count).flat_map(files) {
-        let refs = Vec::from_iter(inputs.iter().map(|it| format!("{{{{ ref('{it}') }}}}")));
+        let refs: Vec<_> = inputs
+            .iter()
+            .map(|it| format!("{{{{ ref('{it}') }}}}"))
+            .collect();
         texts.push((
             format!("{path}.sql"),
             format!("select 1 -- {}", refs.join(" ")),
         ));
     }
-    let texts = Vec::from_iter(texts.iter().map(|(path, text)| (&**path, &**text)));
+    let texts: Vec<_> = texts
+        .iter()
+        .map(|(path, text)| (&**path, &**text))
+        .collect();
     Manifest::sample(&texts)
 }
 

@@ -21,10 +21,10 @@ impl Transaction<'_> {
         self.out
             .section("name_target", &[("is_relation", &is_relation)]);
 
-        for piece in ["entry", "collations"] {
-            let text = self.out.text(piece, &[]);
-            self.out.share(piece, text);
-        }
+        let entry = self.out.text("entry", &[]);
+        self.out.share("entry", entry);
+        let collations = self.out.text("collations", &[]);
+        self.out.share("collations", collations);
 
         let mut unless_remade = String::new();
         if !plan.indexes_of_hooks.is_empty() {
