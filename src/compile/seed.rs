@@ -33,6 +33,7 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
         date_forms: date_forms(host, &csv, &columns, &types)?,
         converted: converted(&survey, &columns),
         is_refreshed: seed.is_refreshed,
+        count: survey.rows,
         csv,
         types,
     };
@@ -43,6 +44,7 @@ pub(super) fn read(host: &NodeHost, path: &Path) -> Result<RenderedBody> {
     })
 }
 
+/// See [`Rows::converted`].
 fn converted(survey: &Survey, columns: &Columns) -> Vec<usize> {
     let mut positions = vec![];
     for (at, ((_, found), column)) in survey.columns.iter().zip(columns.iter()).enumerate() {

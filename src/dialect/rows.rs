@@ -1,5 +1,6 @@
 //! A seed's rows as INSERT statements, written while the file is read so that memory stays bounded.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::Dialect;
@@ -10,9 +11,19 @@ use crate::seed::{self, CellType};
 /// Large enough to be quick, and small enough for any server's packet limit.
 const STATEMENT_BYTES: usize = 256 << 10;
 
+/// How a statement holds its rows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RowForm {
+    /// `(1, null, 'a|b')`, as after VALUES.
+    Values,
+    /// `|1||a%7Cb|`, as a line of one string. A cell is escaped as in a URL, and NULL is empty.
+    Lines,
+}
+
 #[derive(Debug)]
 pub struct Inserts {
     pub rows: Rows,
+    pub form: RowForm,
     pub dialect: &'static dyn Dialect,
     /// What stands before and after the rows of each statement.
     pub head: String,
@@ -52,24 +63,38 @@ impl Inserts {
     }
 
     fn push_row(&self, values: &mut String, record: &csv::StringRecord) {
-        values.push_str(if values.is_empty() { "(" } else { ",\n(" });
+        let (after_row, opening, after_cell, closing) = match self.form {
+            RowForm::Values => (",\n", "(", ", ", ")"),
+            RowForm::Lines => ("\n", "|", "|", "|"),
+        };
+        if !values.is_empty() {
+            values.push_str(after_row);
+        }
+
+        values.push_str(opening);
         for (at, (text, cell_type)) in record.iter().zip(&self.rows.types).enumerate() {
             if at > 0 {
-                values.push_str(", ");
+                values.push_str(after_cell);
             }
             match self.rows.date_forms[at].and_then(|form| form.to_iso(text)) {
-                Some(date) => self.push_value(values, &date, None),
-                None => self.push_value(values, text, *cell_type),
+                Some(date) => self.push_cell(values, &date, None),
+                None => self.push_cell(values, text, *cell_type),
             }
         }
-        values.push(')');
+        values.push_str(closing);
     }
 
-    fn push_value(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {
-        let Some(text) = seed::cell(text) else {
-            return statement.push_str("null");
-        };
-        let value = seed::normalized(text, cell_type);
+    fn push_cell(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {
+        let value = seed::cell(text).map(|text| seed::normalized(text, cell_type));
+        match (self.form, value) {
+            (RowForm::Values, Some(value)) => self.push_literal(statement, &value, cell_type),
+            (RowForm::Values, None) => statement.push_str("null"),
+            (RowForm::Lines, Some(value)) => push_escaped(statement, &value, cell_type),
+            (RowForm::Lines, None) => {}
+        }
+    }
+
+    fn push_literal(&self, statement: &mut String, value: &str, cell_type: Option<CellType>) {
         let is_bare = matches!(
             cell_type,
             Some(CellType::Integer | CellType::BigInteger | CellType::Float | CellType::Boolean)
@@ -82,9 +107,27 @@ impl Inserts {
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
         if is_plain {
-            statement.push_str(&value);
+            statement.push_str(value);
         } else {
-            statement.push_str(&self.dialect.literal(&value));
+            statement.push_str(&self.dialect.literal(value));
+        }
+    }
+}
+
+fn push_escaped(statement: &mut String, value: &str, cell_type: Option<CellType>) {
+    // As a literal, -0.0 is an exact number and so has no sign. As a text it would keep it.
+    let is_zero =
+        cell_type == Some(CellType::Float) && value.bytes().all(|it| b"-0.".contains(&it));
+    if is_zero {
+        return statement.push('0');
+    }
+
+    // A client may scan all its input again at each line with a semicolon.
+    for character in value.chars() {
+        if character.is_ascii_control() || "%|';".contains(character) {
+            let _ = write!(statement, "%{:02X}", character as u8);
+        } else {
+            statement.push(character);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Users have committed those checksums, so this text stays as release 0.1.0 wrote it, however a
 //! dialect words its inserts now.
 
-use super::Inserts;
+use super::rows::{Inserts, RowForm};
 use crate::sql::{Column, Relation};
 
 impl Inserts {
@@ -36,6 +36,7 @@ impl Inserts {
 
         Self {
             rows: self.rows.clone(),
+            form: RowForm::Values,
             dialect,
             head,
             tail,

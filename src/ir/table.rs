@@ -31,6 +31,7 @@ pub enum Content {
 #[derive(Debug, Clone)]
 pub struct Rows {
     pub csv: Csv,
+    pub count: u64,
     /// `None` where the project gives the type, so that the engine reads the text as it is.
     pub types: Vec<Option<CellType>>,
     /// For each column, the form of its dates, if the engine would not read them as they are.
@@ -39,6 +40,14 @@ pub struct Rows {
     pub converted: Vec<usize>,
     /// They are loaded even if the table has them already.
     pub is_refreshed: bool,
+}
+
+impl Rows {
+    /// Whether they are too many to be read in a review. A snapshot has only their checksum, so
+    /// a script may write them in any form.
+    pub fn are_many(&self) -> bool {
+        self.count > 1000
+    }
 }
 
 /// A cell of a unit test's fixture.

@@ -115,8 +115,7 @@ impl<'a> Transaction<'a> {
                 if let Some(definition) = definition {
                     self.declare_anew(definition);
                 }
-                let head = format!("insert into {} values", self.out.target());
-                self.out.rows(rows, &head, "");
+                self.insert_rows(&self.out.target(), rows);
             }
             (Content::Query(query), Some(definition)) => {
                 // The query may read the table that it replaces.

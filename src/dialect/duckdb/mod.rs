@@ -19,6 +19,7 @@ mod model;
 mod probe;
 mod queries;
 mod runner;
+mod seed;
 mod session;
 mod shapes;
 mod steps;

@@ -75,10 +75,7 @@ impl<'a> Transaction<'a> {
             Step::Build(build) => self.build(when, build)?,
             Step::Stage { table, query } => self.stage(when, *table, query),
             Step::Declare { table, columns } => self.declare(*table, columns),
-            Step::Fill { table, rows } => {
-                let head = format!("insert into {} values", self.out.work(*table));
-                self.out.rows(rows, &head, "");
-            }
+            Step::Fill { table, rows } => self.insert_rows(&self.out.work(*table), rows),
             Step::InsertRow { table, cells } => {
                 self.execute(&self.out.standard.insert_row(*table, cells));
             }

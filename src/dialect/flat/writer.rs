@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::mem;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::rows::Inserts;
+use crate::dialect::rows::{Inserts, RowForm};
 use crate::dialect::standard::Standard;
 use crate::dialect::templates::{self, Templates};
 use crate::dialect::{Dialect, Part, Script};
@@ -253,12 +253,17 @@ impl<'a> Writer<'a> {
 
     /// `head` and `tail` go around the rows of each INSERT.
     pub fn rows(&mut self, rows: &Rows, head: &str, tail: &str) {
+        self.rows_as(RowForm::Values, rows, head, tail);
+    }
+
+    pub fn rows_as(&mut self, form: RowForm, rows: &Rows, head: &str, tail: &str) {
         let (opening, terminator) = match self.layout {
             Layout::Leading => ("; ", ""),
             Layout::Trailing => ("", ";"),
         };
         self.script.parts.push(Part::Rows(Box::new(Inserts {
             rows: rows.clone(),
+            form,
             dialect: self.dialect,
             head: format!("{opening}{head}\n"),
             tail: format!("{tail}{terminator}\n"),

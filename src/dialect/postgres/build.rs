@@ -4,7 +4,7 @@ use super::block::{Block, Handover};
 use super::routines::Name;
 use super::values::array;
 use super::{Postgres, hook_words, local_name};
-use crate::dialect::rows::Inserts;
+use crate::dialect::rows::{Inserts, RowForm};
 use crate::dialect::{Dialect, Part, standard};
 use crate::ir::spec::IndexChange;
 use crate::ir::{self, Build, ColumnDefinition, Content, Index, Plan, Query, Rows, Step};
@@ -115,10 +115,11 @@ impl Block<'_> {
         self.start_call(verb, routine, &["target"]);
         self.more(", ");
         self.bare_query(query);
-        self.pass_rebuilt_next();
-        if matches!(routine, Name::BuildTable) {
-            self.pass_joined_next();
+        if matches!(routine, Name::ReplaceView) && hook_words::may_alter_after_build(self.plan) {
+            self.start_argument("hooks_alter => true");
         }
+        self.pass_rebuilt_next();
+        self.pass_joined_next();
         self.end_call();
     }
 
@@ -212,6 +213,7 @@ impl Block<'_> {
         let insert = Postgres.literal(&format!("insert into {table} values"));
         let inserts = Inserts {
             rows: rows.clone(),
+            form: RowForm::Values,
             dialect: &Postgres,
             head: format!("{}execute {insert} || $rows$\n", self.margin()),
             tail: "\n$rows$;\n".into(),

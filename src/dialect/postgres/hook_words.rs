@@ -12,6 +12,10 @@ use crate::ir::{Plan, Statement, Step};
 const CHANGES_NO_TRAIT: &str =
     "insert update delete merge truncate with analyze set reset lock drop refresh notify";
 
+/// The first words of statements that need no exclusive lock.
+const LETS_READERS_IN: &str =
+    "insert update delete merge with grant revoke comment analyze set reset notify";
+
 /// The words by which a statement may take a trait away.
 const REMOVES: &str = "drop rename null disable reset";
 
@@ -127,6 +131,13 @@ pub(super) fn later_hooks(plan: &Plan) -> Vec<&Statement> {
 /// Whether [`Step::CarryOver`] has to leave anything to hooks.
 pub(super) fn has_later_hooks(plan: &Plan) -> bool {
     !plan.indexes_of_hooks.is_empty() || !later_hooks(plan).is_empty()
+}
+
+/// Whether a post-hook may need an exclusive lock on the relation.
+pub(super) fn may_alter_after_build(plan: &Plan) -> bool {
+    plan.leaves()
+        .skip_while(|step| !matches!(step, Step::Build(_)))
+        .any(|step| matches!(step, Step::Run(hook) if !hook.starts_with_any(LETS_READERS_IN)))
 }
 
 /// The names after `IF EXISTS` in statements that only drop.

@@ -82,6 +82,7 @@ routines! {
     IsBare = "is_bare",
     PinnedBy = "pinned_by",
     PrebuildIndexes = "prebuild_indexes",
+    ViewsOn = "views_on",
     LockViews = "lock_views",
     Exchange = "exchange",
     Retire = "retire",
@@ -94,6 +95,7 @@ routines! {
     StripTraits = "strip_traits",
 
     // Leaving alone what is right already.
+    MayStay = "may_stay",
     HasView = "has_view",
     ViewMeaning = "view_meaning",
     HasSeed = "has_seed",

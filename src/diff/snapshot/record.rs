@@ -16,8 +16,6 @@ use crate::manifest::Manifest;
 use crate::output::checksum::Checksum;
 use crate::sql::{Syntax, digest, edit};
 
-/// A larger seed is recorded by a checksum of its rows.
-const SEED_ROWS_SHOWN: u64 = 1000;
 const DIGEST_DIGITS: usize = 8;
 /// Stands for a carriage return, which could not be told from the line ending of a checkout.
 pub(super) const CARRIAGE_RETURN: &str = "␍";
@@ -133,16 +131,17 @@ fn list_routines(pieces: &mut Vec<Cow<str>>, routines: &mut Vec<&str>) {
 }
 
 fn seed_rows(inserts: &Inserts, compiled: &Compiled, manifest: &Manifest) -> io::Result<String> {
-    if let Body::Seed(_, survey) = &compiled.body
-        && survey.rows > SEED_ROWS_SHOWN
-    {
+    if inserts.rows.are_many() {
         let relation = manifest[compiled.id]
             .relation
             .stored(manifest.dialect.syntax());
         let columns = compiled.columns.as_deref().unwrap_or_default();
         let covered = inserts.for_checksum(&relation, columns);
         let checksum = Checksum::of(|out| covered.write_to(out))?;
-        return Ok(format!("-- {} rows, xxh128:{checksum}\n", survey.rows));
+        return Ok(format!(
+            "-- {} rows, xxh128:{checksum}\n",
+            inserts.rows.count
+        ));
     }
 
     let mut rows = vec![];

@@ -14,3 +14,9 @@ build --dry-run
 build
 expect "$analyzed" 'behind_a_view joined'
 expect 'select target from mart' 100
+
+# A load that indexes the key of a table with no statistics gives it those of every column.
+model keyed "{{ config(materialized='incremental', unique_key='id', post_hook='alter table {{ this }} set (autovacuum_enabled = off)') }}
+select id, repeat('x', 100) as filler from generate_series(1, {{ 10 if is_incremental() else 40000 }}) as id"
+build -s keyed; build -s keyed
+expect "select attname from pg_stats where tablename = 'keyed' order by 1" 'filler id'

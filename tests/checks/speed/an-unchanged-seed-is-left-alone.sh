@@ -34,6 +34,12 @@ sql "create index theirs on s (id); create function refuse() returns trigger lan
 stays; loads --full-refresh; stays
 sql 'drop trigger refuse on s'
 
+case='a materialized view that has another input'
+sql 'create table other (n int); insert into other values (1);
+  create materialized view theirs_too as select count(*) from s, other; insert into other values (2)'
+loads; expect 'table theirs_too' 4
+sql 'drop materialized view theirs_too'; stays
+
 case='grants'
 config "column_types: {at: timestamp}, grants: {select: [public]}"; stays
 expect "select has_table_privilege('public', 's', 'select')" t

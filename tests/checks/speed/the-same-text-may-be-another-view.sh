@@ -4,6 +4,7 @@ sql "create schema early; create table raw as select 1 as id; create table moved
   create type pair as (n int); create table words as select 'a'::text as word"
 export PGOPTIONS='-c search_path=early,public,pg_catalog -c extra_float_digits=-14'
 model star 'select * from raw'
+model whole_row 'select to_jsonb(j) as cells from (raw cross join (select 2 as n) as other) as j'
 model by_table 'select place from moved'
 model by_function 'select f(1) as place'
 model by_operator 'select nullif(1, 2) as n'
@@ -22,6 +23,7 @@ sql "alter table raw add more int; create table early.moved as select 'new'::tex
   create table early.words as select 'a'::text collate \"C\" as word"
 build --vars '{x: 1.02}'
 expect 'select * from star' '1|'
+expect "select cells ? 'more' from whole_row" t
 expect 'select * from by_table, by_function' 'new|new'
 expect 'select by_hand.id, renamed.id from by_hand, renamed' '1|1'
 expect "select at > '$first' from clock" t

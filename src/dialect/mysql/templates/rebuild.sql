@@ -167,7 +167,8 @@ set @is_same = (select count(definition) = 2 and count(distinct definition) = 1 
       from information_schema.views where {{is_target}}
     union all select view_definition, collation_connection, (select group_concat(quote(column_name)
         order by ordinal_position) from information_schema.columns where {{is_new}})
-      from information_schema.views where {{is_new}}) as both_views) as compared)
+      from information_schema.views where {{is_new}}) as both_views) as compared);
+execute verify
 
 --- privileges
 (select grantee, privilege_type as privilege, is_grantable from information_schema.table_privileges

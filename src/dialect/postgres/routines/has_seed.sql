@@ -8,13 +8,12 @@ declare
   noted constant text := substring(@runtime@.type_comment(relation) from '(?n)^delsert: seed (.*)$');
   state record;
 begin
-  if starts_with(noted, checksum) is not true then
+  if starts_with(noted, checksum) is not true or not @runtime@.may_stay(relation) then
     return false;
   end if;
 
-  -- An index or the like that the project made, in a hook or a column's type, has to end with the table.
-  perform from jsonb_object_keys(@runtime@.read_record(relation)) as key
-  where key !~ '^(nothing else$|grant |passed grant |comment )';
+  -- A load may refresh a materialized view on the table, whose other inputs may have changed.
+  perform from @runtime@.views_on(relation) where (select relkind from pg_class where oid = id) = 'm';
   if found then
     return false;
   end if;

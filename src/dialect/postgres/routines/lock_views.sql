@@ -20,16 +20,8 @@ begin
   end if;
 
   for attempt in 1..100 loop
-    with recursive above (id, depth) as (
-      select relation, 0
-      union
-      select w.ev_class, depth + 1 from above
-      join pg_depend d on (d.refclassid, d.refobjid, d.classid) = ('pg_class'::regclass, id, 'pg_rewrite'::regclass)
-      join pg_rewrite w on w.oid = d.objid and w.rulename = '_RETURN' and w.ev_class not in (id, relation)
-      where depth < 10000 and (depth > 0 or columns is null or d.refobjsubid = any (columns))
-    )
     select array_agg(id order by depth desc, id), array_agg(depth order by depth desc, id) into ids, depths
-    from (select id, max(depth) as depth from above group by id) deepest;
+    from @runtime@.views_on(relation, columns);
     exit when ids <@ locked;  -- no view came or went while we waited
 
     -- Outermost view first, as readers lock. LOCK on a view would lock all that it reads, hence the idle ALTER.

@@ -38,7 +38,9 @@ begin
     where attrelid = relation and attnum = any (numbers);
     exit when is_analyzed or attempt = 2;
 
-    execute format('analyze %s (%s)', target, columns);
+    -- A table with no statistics at all gets those of every column, for whoever reads it before autovacuum does.
+    execute format('analyze %s %s', target,
+                   (select '(' || columns || ')' from pg_class where oid = relation and reltuples >= 0));
   end loop;
 
   if is_digest then

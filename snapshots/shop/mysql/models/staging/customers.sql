@@ -5,7 +5,7 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","93a554e1"]
+-- digests: ["6f9dc4f9","5f5233dc"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
@@ -178,6 +178,7 @@ set @is_same = (select count(definition) = 2 and count(distinct definition) = 1 
           and table_name = 'delsert_new_view_0deca0a50d62')
       from information_schema.views where table_schema = 'demo'
         and table_name = 'delsert_new_view_0deca0a50d62') as both_views) as compared);
+execute verify;
 
 -- Swap the new relation in. This commits its rows.
 set @sql = if(@ok and @is_same is not true, concat('rename table ', case
