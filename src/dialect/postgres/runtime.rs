@@ -126,35 +126,37 @@ pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     )
 }
 
-/// A query after its SELECT, which has a row if the [guard] passes.
+/// A query after its SELECT, which has a row if the [guard] passes. Each script plans it anew, so it avoids joins
+/// and the view pg_roles: only a superuser has the rights of the role 0, which does not exist.
 pub(super) fn trusted_routines(schema: &RuntimeSchema, settings: &[Setting]) -> String {
-    let mut lines = vec![
-        " from pg_database, pg_proc join pg_namespace n on n.oid = pronamespace \
-         join pg_roles r on r.oid = nspowner"
-            .to_owned(),
+    let mut lines = vec![format!(
+        " from pg_database, pg_namespace n where datname = current_database() and nspname = {}",
+        Postgres.literal(&schema.name)
+    )];
+
+    let mut conditions = vec![
         format!(
-            "  where datname = current_database() and nspname = {} and proname = '{}_{}'",
-            Postgres.literal(&schema.name),
+            "and n.oid = any (array(select pronamespace from pg_proc where proname = '{}_{}'))",
             Name::Enter.as_str(),
             routines::version()
         ),
-    ];
-
-    let mut conditions = vec![
-        "and (rolsuper".to_owned(),
+        "and (nspowner in (datdba,".to_owned(),
         format!(
-            "or nspowner in (datdba, (select nspowner from pg_namespace where nspname = {}))",
+            "(select nspowner from pg_namespace where nspname = {}))",
             Postgres.literal(&schema.target)
         ),
+        "or pg_has_role(nspowner, 0::oid, 'usage')".to_owned(),
     ];
+    let is_member = "or pg_has_role(nspowner, 'member')";
     let is_no_superuser = "current_setting('is_superuser') = 'off'";
-    conditions.push(match session::role(settings) {
-        None => format!("or pg_has_role(nspowner, 'member') and {is_no_superuser})"),
-        Some(role) => format!(
-            "or pg_has_role(nspowner, 'member') and ({is_no_superuser} or rolname = {}))",
-            Postgres.literal(role)
-        ),
-    });
+    match session::role(settings) {
+        None => conditions.push(format!("{is_member} and {is_no_superuser})")),
+        Some(role) => {
+            let role = Postgres.literal(role);
+            conditions.push(format!("{is_member} and ({is_no_superuser}"));
+            conditions.push(format!("or pg_get_userbyid(nspowner) = {role}))"));
+        }
+    }
 
     for condition in conditions {
         match lines.last_mut() {

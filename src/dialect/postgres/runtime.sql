@@ -47,7 +47,7 @@ begin
 
   -- Whoever can write in the schema can run code as this role. So its owner must be a superuser, the owner of the
   -- database or of the target schema, or a role that this one belongs to. A superuser would pass for a member of any,
-  -- so it belongs only to the profile's role.
+  -- so it belongs only to the profile's role. A script's own check knows a superuser by its having even the role 0.
   select n.oid, nspowner::regrole as owner,
          rolsuper
            or nspowner = datdba

@@ -46,7 +46,7 @@ begin
         and (existing.indisunique or existing.width >= cardinality(parts))
         and numbers @> existing.columns[0:least(existing.width, cardinality(parts)) - 1];
     elsif not has_own and existing.indisvalid and numbers @> existing.columns and existing.columns @> numbers
-          and existing.is_whole = (unbounded is null or existing.relam = hash) then
+          and existing.relam = btree and existing.is_whole = (unbounded is null) then
       has_own := true;
       is_partial := not existing.is_whole;
     else

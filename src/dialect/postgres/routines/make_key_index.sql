@@ -12,7 +12,6 @@ declare
   new_name constant text := 'delsert_key_' || left(md5(target || key), 16) || '_' || relation;
   columns text;
   is_analyzed boolean;
-  is_digest boolean;
   only_short text;
 begin
   perform from pg_class
@@ -24,15 +23,12 @@ begin
   -- The index's lock comes first. Taken after ANALYZE's weaker one, it could deadlock.
   execute format('lock table only %s in share mode', target);
 
-  -- A column that rises with the table leads, so that a batch of recent rows changes neighbouring pages. Text that is
-  -- unique and in no order, such as an md5, changes pages all over a btree, and a hash index has fewer.
+  -- A column that rises with the table leads, so that a batch of recent rows changes neighbouring pages.
   for attempt in 1..2 loop
     select string_agg(quote_ident(a.attname), ', '
                       order by coalesce(abs(correlation), 0) < 0.9, array_position(numbers, attnum)),
-           count(null_frac) = count(*),
-           count(*) = 1 and bool_and(atttypid = any ('{text, varchar, bytea, uuid}'::regtype[])
-                                     and n_distinct < -0.9 and null_frac = 0 and abs(correlation) < 0.2)
-    into columns, is_analyzed, is_digest
+           count(null_frac) = count(*)
+    into columns, is_analyzed
     from pg_attribute a left join pg_stats s
       on (schemaname, tablename, s.attname, inherited) = (names[1], names[2], a.attname, false)
     where attrelid = relation and attnum = any (numbers);
@@ -43,11 +39,7 @@ begin
                    (select '(' || columns || ')' from pg_class where oid = relation and reltuples >= 0));
   end loop;
 
-  if is_digest then
-    execute format('create index %I on %s using hash (%s)', new_name || '_hash', target, columns);
-    return false;
-  end if;
-
+  -- Always a btree: a hash index takes quadratic time once one value fills many rows.
   select 'where ' || string_agg(format('(%s is null or octet_length(%1$s::varchar) <= %s)', part, longest), ' and ')
   into only_short from unnest(unbounded) part;
   execute format('create index %I on %s (%s) %s',

@@ -21,7 +21,7 @@ begin
       using hint = 'Use delete+insert.';
   end if;
 
-  key := @runtime@.prepare_key(target, unique_key, may_index);
+  key := @runtime@.prepare_key(target, unique_key, may_index, by_range => false);
 
   -- The predicate may name the batch's columns, so the check of NULL keys looks at every stored row.
   nulls_match := null_keys <> 'distinct' and key.has_null;

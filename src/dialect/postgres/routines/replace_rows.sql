@@ -1,6 +1,7 @@
 
 -- Runs a script's `deletion` and then its `insertion`, in which %1$s stands for the columns, and drops the batch.
--- The deletion finds the stored rows by `unique_key`. Those whose key holds a NULL are found here.
+-- The deletion finds the stored rows by `unique_key`. Those whose key holds a NULL are found here, and so are integer
+-- keys that fill a range.
 -- `predicate` is the model's incremental_predicates, which the deletion has too.
 create or replace procedure @runtime@.replace_rows(
   target text, columns text[], deletion text, insertion text,
@@ -14,11 +15,15 @@ declare
   inserted bigint;
 begin
   if unique_key <> '{}' then
-    key := @runtime@.prepare_key(target, unique_key, may_index);
+    -- A range on top of a predicate could make the planner expect a single row.
+    key := @runtime@.prepare_key(target, unique_key, may_index, by_range => predicate = 'true');
     has_null := key.has_null;
 
-    -- Bounds on top of a predicate could make the planner expect a single row.
-    deletion := deletion || key.narrowing || case predicate when 'true' then key.bounds else '' end;
+    if key.whole_range is null then
+      deletion := deletion || key.narrowing;
+    else
+      deletion := format('delete from %s where %s', target, key.whole_range);
+    end if;
   end if;
   cascades := @runtime@.before_delete(target);
 

@@ -1,6 +1,6 @@
 about: >-
-  A unique md5 gets a hash index, a repeated one a btree, and a column that rises with the table leads a composite index.
-  Each is used, and is kept by the next run.
+  An md5 gets a btree whether it repeats or not, since a hash index takes quadratic time once it does. A column that rises
+  with the table leads a composite index. Each is used, and is kept by the next run.
 files:
   models/digests.sql: "{{ config(materialized='incremental', unique_key='digest') }} select * from raw"
   models/repeats.sql: "{{ config(materialized='incremental', unique_key='kind') }} select * from raw where n = 0"
@@ -19,7 +19,7 @@ steps:
   - query: >-
       select relname, substring(pg_get_indexdef(indexrelid) from 'USING ([^)]*\))'), indexrelid in (table made), idx_scan > 0
       from pg_stat_user_indexes where relname in ('digests', 'pairs', 'repeats') order by 1
-    rows: ["digests|hash (digest)|t|t", "pairs|btree (n, digest)|t|t", "repeats|btree (kind)|t|t"]
+    rows: ["digests|btree (digest)|t|t", "pairs|btree (n, digest)|t|t", "repeats|btree (kind)|t|t"]
   - sql: insert into raw select -1, string_agg(md5(n::text), ''), 'long', 1 from generate_series(1, 900) as n
   - run:
   - run:
