@@ -73,9 +73,12 @@ impl NodeHost {
                           when,
                           item: (_, item),
                       }| Guarded { when, item };
+        // Collected in place, the branches would keep the room of the far larger queries.
+        let mut results = Vec::with_capacity(explored.results.len());
+        results.extend(explored.results.into_iter().map(branch));
         Ok(Explored {
             effects: explored.effects,
-            results: explored.results.into_iter().map(branch).collect(),
+            results,
         })
     }
 

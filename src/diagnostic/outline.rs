@@ -40,9 +40,16 @@ struct Element {
     children: Vec<usize>,
 }
 
+impl Element {
+    fn awaits_key(&self) -> bool {
+        self.shape == Shape::Mapping && self.children.len().is_multiple_of(2)
+    }
+}
+
 #[derive(Debug, PartialEq)]
 enum Shape {
-    Scalar(String),
+    /// Only the text of a key is ever compared, so that of any other scalar is not kept.
+    Scalar(Box<str>),
     List,
     Mapping,
 }
@@ -66,7 +73,15 @@ impl Outline {
         let mut anchors = FxHashMap::default();
         while let Ok(event) = parser.parse() {
             let (shape, anchor) = match event.data {
-                EventData::Scalar { value, anchor, .. } => (Shape::Scalar(value), anchor),
+                EventData::Scalar { value, anchor, .. } => {
+                    let is_key = open.last().is_some_and(|&it| elements[it].awaits_key());
+                    let kept = if is_key || anchor.is_some() {
+                        &value
+                    } else {
+                        ""
+                    };
+                    (Shape::Scalar(kept.into()), anchor)
+                }
                 EventData::SequenceStart { anchor, .. } => (Shape::List, anchor),
                 EventData::MappingStart { anchor, .. } => (Shape::Mapping, anchor),
                 EventData::Alias { anchor } => {
@@ -97,7 +112,9 @@ impl Outline {
                 children: vec![],
             });
         }
-        Self(elements)
+
+        // The copy has no spare room, and lasts as long as the file.
+        Self(elements.drain(..).collect())
     }
 
     /// A step that leads nowhere is passed over, so a missing key is reported at its parent.
@@ -137,8 +154,7 @@ impl Outline {
         if mapping.shape != Shape::Mapping {
             return None;
         }
-        let is_named =
-            |pair: &&[usize]| matches!(&self.0[pair[0]].shape, Shape::Scalar(key) if key == name);
+        let is_named = |pair: &&[usize]| matches!(&self.0[pair[0]].shape, Shape::Scalar(key) if **key == *name);
         let pair = mapping.children.chunks_exact(2).rfind(is_named)?;
         Some(Found {
             element: pair[1],

@@ -40,6 +40,8 @@ impl Routine {
 #[derive(Debug)]
 pub enum Part {
     Text(String),
+    /// Text of which many scripts share one copy.
+    Fixed(&'static str),
     /// The user's query.
     Query(String),
     Routine(&'static Routine),
@@ -80,6 +82,7 @@ impl Part {
             (Self::Text(text) | Self::Query(text) | Self::OfSelection(text), _) => text,
             (Self::Incidental { written, .. }, _) => written,
             (Self::Routine(routine), _) => routine.text(),
+            (Self::Fixed(text), _) => *text,
             (Self::InRun(text), Some(_)) | (Self::OpensSession(text), None) => text,
             (Self::InRun(_), None) | (Self::OpensSession(_), Some(_)) => "",
             (Self::ReadsRun, Some(client)) => client.pass_run,
@@ -104,6 +107,10 @@ impl Script {
             Some(Part::Text(last)) => last.push_str(text),
             _ => self.parts.push(Part::Text(text.to_owned())),
         }
+    }
+
+    pub fn push_fixed(&mut self, text: &'static str) {
+        self.parts.push(Part::Fixed(text));
     }
 
     /// Ends a top-level statement, whose text has no semicolon or line break after it.
@@ -163,6 +170,19 @@ impl Script {
         script
     }
 
+    /// Gives back the spare room of a finished script. The allocator does not shrink a block that is
+    /// half full, so the texts are copied.
+    pub fn compact(&mut self) {
+        for part in &mut self.parts {
+            if let Part::Text(text) | Part::Query(text) = part
+                && text.capacity() > text.len()
+            {
+                *text = text.as_str().to_owned();
+            }
+        }
+        self.parts = self.parts.drain(..).collect();
+    }
+
     pub fn needs_runtime(&self) -> bool {
         self.parts.iter().any(|part| matches!(part, Part::Calls(_)))
     }
@@ -191,6 +211,7 @@ impl Script {
             | Part::Query(text)
             | Part::OfSelection(text)
             | Part::OpensSession(text) => text.contains(wanted),
+            Part::Fixed(text) => text.contains(wanted),
             Part::Rows(inserts) => inserts.head.contains(wanted),
             Part::Routine(_)
             | Part::Calls(_)
@@ -231,6 +252,7 @@ impl Script {
             let mut found = None;
             match part {
                 Part::Text(text) | Part::Query(text) => found = first_in(text),
+                Part::Fixed(text) => found = first_in(text),
                 Part::Rows(inserts) if !is_ascii_file(&inserts.rows.csv.on_disk) => {
                     inserts.rows.csv.read(|record, _| {
                         found = found.or_else(|| first_in(record.as_slice()));

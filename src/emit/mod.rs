@@ -158,6 +158,11 @@ pub fn emit(
     if expires {
         emitted.expiry = Some(Box::new(expiry(plan, dialect, clock.now)?));
     }
+
+    emitted.script.compact();
+    if let Some(in_run) = &mut emitted.in_run {
+        in_run.compact();
+    }
     Ok(emitted)
 }
 
@@ -193,8 +198,8 @@ fn heading(node: &Node, plan: &Plan, compiled: &Compiled) -> String {
         origin = format!("{SIGNATURE}: {}, from {source}", plan.name);
     }
 
-    let mut heading = paragraph(&format!("{origin}. Do not edit."));
-    heading += &paragraph(&plan.summary);
+    origin += ". Do not edit.";
+    let mut heading = [paragraph(&origin), paragraph(&plan.summary)].concat();
     if compiled.reads_clock {
         heading += &comment(
             "It holds a time computed from the compile's clock. \
@@ -349,18 +354,24 @@ fn remove_expiry_check(plan: &mut Plan) {
 
 /// A comment on as many lines as it needs.
 fn paragraph(text: &str) -> String {
-    let mut lines = String::new();
-    let mut line = "--".to_owned();
-    for word in on_one_line(text).split(' ') {
-        if line.len() + 1 + word.len() > WIDEST_LINE {
-            lines += &line;
-            lines += "\n";
-            line.truncate("--".len());
-        }
-        line += " ";
-        line += word;
+    let text = on_one_line(text);
+    if "-- ".len() + text.len() <= WIDEST_LINE {
+        return ["-- ", &text, "\n"].concat();
     }
-    lines + &line + "\n"
+
+    let mut lines = String::with_capacity(2 * text.len());
+    let mut line_start = 0;
+    lines += "--";
+    for word in text.split(' ') {
+        if lines.len() - line_start + 1 + word.len() > WIDEST_LINE {
+            lines += "\n";
+            line_start = lines.len();
+            lines += "--";
+        }
+        lines += " ";
+        lines += word;
+    }
+    lines + "\n"
 }
 
 /// One line, whatever the text holds.

@@ -13,6 +13,7 @@ mod context;
 mod engine;
 mod fields;
 mod host;
+mod latest;
 mod library;
 mod macro_call;
 pub mod python;

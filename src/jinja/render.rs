@@ -9,7 +9,7 @@ use super::context::Context;
 use super::engine::{CALL, Errors};
 use super::macro_call::Returned;
 use super::rewrite::Watching;
-use super::{Macro, Map, Outcome, Template, Value, trace};
+use super::{Macro, Map, Outcome, Template, Value, latest, trace};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
 
@@ -127,14 +127,14 @@ impl Render {
 
     fn attempt(&self, template: &Template, stored: Option<&str>, errors: Errors) -> Outcome {
         let environment = self.environment(errors);
-        let compiled = if let Some(name) = stored {
-            environment.get_template(name)?
+        let rendered = if let Some(name) = stored {
+            environment.get_template(name)?.render(self.names())
         } else {
             let rewritten = template.rewritten(self.watching())?;
-            environment.template_from_named_str("", &rewritten.text)?
+            latest::render(environment, &rewritten.text, self.names())
         };
 
-        match compiled.render(self.names()) {
+        match rendered {
             Ok(text) => Ok(text.into()),
             Err(error) => Returned::value_of(&error).ok_or(error),
         }

@@ -286,7 +286,7 @@ impl Node {
         let id = [self.kind().name(), &self.package, &self.label()].join(".");
         match &self.resource {
             // Two tests may have one name.
-            Resource::GenericTest(test) => format!("{id}.{}", test.hash),
+            Resource::GenericTest(test) => [id.as_str(), &test.hash].join("."),
             _ => id,
         }
     }

@@ -110,10 +110,12 @@ impl Run {
         self.select_tests_of_gates(diagnostics)?;
         let catalog = self.read_catalog()?;
         let rendered = self.render(&catalog, diagnostics, progress);
-        let emitted = self
-            .emit(rendered.nodes, diagnostics)
-            .flatten_iter()
-            .collect();
+        let outcomes: Vec<_> = self.emit(rendered.nodes, diagnostics).collect();
+        #[expect(
+            clippy::filter_map_identity,
+            reason = "`flatten` would copy the whole list"
+        )]
+        let emitted = outcomes.into_iter().filter_map(|it| it).collect();
         Ok(Scripts {
             run: self,
             emitted,

@@ -78,8 +78,21 @@ impl Token<'_> {
 
 /// Whether `word`, in any letter case, is one of `words`, which spaces separate.
 pub fn is_listed(word: &str, words: &str) -> bool {
-    let mut all = words.as_bytes().split(|&byte| byte == b' ');
-    all.any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
+    let words = words.as_bytes();
+    let Some(first) = word.bytes().next() else {
+        return words.split(|&byte| byte == b' ').any(<[u8]>::is_empty);
+    };
+
+    // Going from one first letter to the next is several times as fast as splitting the list.
+    let is_at = |start: usize| {
+        let end = start + word.len();
+        (start == 0 || words[start - 1] == b' ')
+            && (end == words.len() || words.get(end) == Some(&b' '))
+            && words[start..end].eq_ignore_ascii_case(word.as_bytes())
+    };
+    let lower = first.to_ascii_lowercase();
+    let upper = first.to_ascii_uppercase();
+    memchr::memchr2_iter(lower, upper, words).any(is_at) && !word.contains(' ')
 }
 
 /// The tokens of `sql`, without its spaces and comments.
@@ -199,6 +212,16 @@ mod tests {
         let sqlite = syntax_of("sqlite");
         let tokens = scan("[a b]", sqlite).unwrap();
         assert_eq!(tokens[0].name(sqlite).unwrap(), "a b");
+    }
+
+    #[test]
+    fn only_a_whole_word_is_listed() {
+        for word in ["select", "FROM", "for"] {
+            assert!(is_listed(word, "select from For"), "{word}");
+        }
+        for word in ["", " ", "elect", "fro", "form", "select from"] {
+            assert!(!is_listed(word, "select from For"), "{word}");
+        }
     }
 
     #[test]

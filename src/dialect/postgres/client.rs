@@ -1,5 +1,7 @@
 //! The commands for psql that stand around the scripts of a run.
 
+use memchr::memchr2;
+
 use crate::dialect::{Client, DryRun};
 use crate::sql::hexadecimal;
 
@@ -91,6 +93,11 @@ pub(super) fn misreads(letter: char) -> String {
 
 /// An argument of a psql command.
 pub(super) fn argument(text: &str) -> String {
+    let bytes = text.as_bytes();
+    if memchr2(b'\\', b'\'', bytes).is_none() && memchr2(b'\n', b'\r', bytes).is_none() {
+        return ["'", text, "'"].concat();
+    }
+
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('\'');
     for character in text.chars() {

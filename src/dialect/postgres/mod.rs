@@ -107,7 +107,7 @@ static FACTS: Facts = Facts {
 /// SQL as a string that psql and the server take letter for letter.
 fn dollar_quoted(word: &str, sql: &str) -> String {
     let tag = dollar_tag(word, |tag| sql.contains(tag));
-    format!("{tag}{sql}{tag}")
+    [&tag, sql, &tag].concat()
 }
 
 /// Routines take a relation without its database, which the script checks once.
@@ -281,7 +281,7 @@ impl Dialect for Postgres {
         if text.contains(['\\', '$']) {
             format!("E'{}'", quoted.replace('\\', "\\\\").replace('$', "\\044"))
         } else {
-            format!("'{quoted}'")
+            ["'", &quoted, "'"].concat()
         }
     }
 

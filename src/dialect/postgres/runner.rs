@@ -101,11 +101,16 @@ fn settle_barrier(barrier: &Barrier) -> String {
 }
 
 fn before_node(node: &NodeInRun) -> String {
-    let mut text = format!(
-        "\\set delsert_id {}\n\\set delsert_name {}\n",
-        argument(node.unique_id),
-        argument(node.name)
-    );
+    let id = argument(node.unique_id);
+    let name = argument(node.name);
+    let mut text = [
+        "\\set delsert_id ",
+        &id,
+        "\n\\set delsert_name ",
+        &name,
+        "\n",
+    ]
+    .concat();
 
     match node.holding {
         Holding::AnyFailure => {}

@@ -55,13 +55,16 @@ pub(super) fn write(screen: &Screen) -> Script {
 
     let mut script = Script::default();
     script.parts.push(Part::Begins);
-    script.push(&format!("do {name} {before}{tag}\n{block}end {tag}{after}"));
+    script.push(&format!("do {name} {before}{tag}\n"));
+    script.append(block);
+    script.push(&format!("end {tag}{after}"));
     script.end_statement();
     script.parts.push(Part::Commits);
+    script.compact();
     script
 }
 
-fn block(screen: &Screen) -> String {
+fn block(screen: &Screen) -> Script {
     let relation = Postgres.literal(&screen.tests[0].suspects.relation);
     let tests = tests_as_rows(screen);
 
@@ -72,33 +75,39 @@ fn block(screen: &Screen) -> String {
         value: "off".into(),
     });
 
-    let mut block = format!("declare\n  relation constant text := {relation};\n");
-    block += &session::remember(&settings);
-    block += &FIXED.variables;
-    block += "begin\n";
+    let mut block = Script::default();
+    block.push(&format!(
+        "declare\n  relation constant text := {relation};\n"
+    ));
+    block.push(&session::remember(&settings));
+    block.push_fixed(&FIXED.variables);
+    block.push("begin\n");
     if let Some(letter) = tests.chars().find(|c| !c.is_ascii()) {
         let misreads = client::misreads(letter);
-        block += &format!("  if {misreads} then raise 'wrong encoding'; end if;\n");
+        block.push(&format!(
+            "  if {misreads} then raise 'wrong encoding'; end if;\n"
+        ));
     }
-    block += ISO_DATES;
-    block += &session::apply(&settings, Scope::Transaction);
-    block += &FIXED.sort_keys_only;
+    block.push(ISO_DATES);
+    block.push(&session::apply(&settings, Scope::Transaction));
+    block.push_fixed(&FIXED.sort_keys_only);
 
-    block += "  for test in select * from (values\n";
-    block += &tests;
-    block += "\n  ) as tests (at, query, suspect, key, names, guarantee) loop\n";
-    block += &FIXED.validate;
+    block.push("  for test in select * from (values\n");
+    block.push(&tests);
+    block.push("\n  ) as tests (at, query, suspect, key, names, guarantee) loop\n");
+    block.push_fixed(&FIXED.validate);
     add_shortcuts(screen, &mut block);
-    block += &FIXED.scan;
+    block.push_fixed(&FIXED.scan);
 
-    block += &session::restore(&settings, Scope::Transaction);
-    block += REPORT;
-    block += &FIXED.handler;
-    block + REPORT
+    block.push(&session::restore(&settings, Scope::Transaction));
+    block.push(REPORT);
+    block.push_fixed(&FIXED.handler);
+    block.push(REPORT);
+    block
 }
 
 /// Adds the questions to the catalog that some test has a use for.
-fn add_shortcuts(screen: &Screen, block: &mut String) {
+fn add_shortcuts(screen: &Screen, block: &mut Script) {
     let mut has_guarantee = false;
     let mut has_unique_guarantee = false;
     let mut has_column_as_key = false;
@@ -112,13 +121,13 @@ fn add_shortcuts(screen: &Screen, block: &mut String) {
     }
 
     if has_guarantee {
-        *block += &FIXED.not_null;
+        block.push_fixed(&FIXED.not_null);
     }
     if has_unique_guarantee {
-        *block += &FIXED.unique_index;
+        block.push_fixed(&FIXED.unique_index);
     }
     if has_column_as_key {
-        *block += &FIXED.hash_text;
+        block.push_fixed(&FIXED.hash_text);
     }
 }
 

@@ -82,6 +82,7 @@ impl Snapshot {
                 Part::Text(text) | Part::Query(text) | Part::OpensSession(text) => {
                     pieces.push(text.into());
                 }
+                Part::Fixed(text) => pieces.push(Cow::Borrowed(text)),
                 Part::Incidental { recorded, .. } | Part::Ends { recorded } => {
                     pieces.push(Cow::Borrowed(recorded));
                 }

@@ -17,6 +17,17 @@ const COLUMNS: &str =
 /// More readers than this go into a list of their own, since a command's length has a limit.
 const MOST_READERS_IN_RECIPE: usize = 1000;
 
+/// The bytes that [`as_word`] escapes. It reads megabytes, and a table is the quickest test.
+const IS_ESCAPED: [bool; 256] = {
+    let mut table = [false; 256];
+    table[b'\\' as usize] = true;
+    table[b'\n' as usize] = true;
+    table[b'\r' as usize] = true;
+    table[b'\t' as usize] = true;
+    table[b'\'' as usize] = true;
+    table
+};
+
 pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     writeln!(out, "# {SIGNATURE}.\n# {COLUMNS}")?;
 
@@ -57,7 +68,8 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         if !keys.is_empty() {
             write!(out, " {keys}")?;
         }
-        write!(out, "\t{}", before_node(run, id, Holding::Skipped))?;
+        out.write_all(b"\t")?;
+        write_before_node(out, run, id, Holding::Skipped)?;
 
         // A node that starts takes back that a hook at the end is done.
         let may_run_again = job.is_some() && node.is_hook(Phase::RunEnd);
@@ -117,8 +129,13 @@ fn awaited<'a>(run: &Run, step: &Step, goals: &'a [String]) -> Vec<&'a str> {
     awaited
 }
 
-fn before_node(run: &Run, id: NodeId, holding: Holding) -> String {
-    as_word(&commands_before(run, id, holding))
+fn write_before_node(
+    out: &mut dyn Write,
+    run: &Run,
+    id: NodeId,
+    holding: Holding,
+) -> io::Result<()> {
+    out.write_all(&as_word(commands_before(run, id, holding).as_bytes()))
 }
 
 /// What the client is told before the node.
@@ -137,13 +154,26 @@ pub(super) fn commands_before(run: &Run, id: NodeId, holding: Holding) -> String
 }
 
 /// A word of the shell on one line, for printf's `%b`.
-pub(super) fn as_word(commands: &str) -> String {
-    let escaped = commands
-        .replace('\\', r"\\")
-        .replace('\n', r"\n")
-        .replace('\r', r"\r")
-        .replace('\t', r"\t");
-    shell_word(&escaped)
+pub(super) fn as_word(commands: &[u8]) -> Vec<u8> {
+    let mut word = Vec::with_capacity(2 * commands.len() + 2);
+    word.push(b'\'');
+
+    let mut rest = commands;
+    while let Some(at) = rest.iter().position(|&byte| IS_ESCAPED[usize::from(byte)]) {
+        word.extend_from_slice(&rest[..at]);
+        match rest[at] {
+            b'\\' => word.extend_from_slice(br"\\"),
+            b'\n' => word.extend_from_slice(br"\n"),
+            b'\r' => word.extend_from_slice(br"\r"),
+            b'\t' => word.extend_from_slice(br"\t"),
+            _ => word.extend_from_slice(br"'\''"),
+        }
+        rest = &rest[at + 1..];
+    }
+
+    word.extend_from_slice(rest);
+    word.push(b'\'');
+    word
 }
 
 /// They are those of `run` in `node.sh`, less the keys.
@@ -169,7 +199,8 @@ fn write_arguments(
         let task = if asks { "asks" } else { "fails" };
         write!(out, "{name} {script} {version} {task}")?;
     }
-    write!(out, " {}", before_node(run, id, Holding::AnyFailure))
+    out.write_all(b" ")?;
+    write_before_node(out, run, id, Holding::AnyFailure)
 }
 
 /// What the shell script has to know of a job, with commas between.
@@ -235,4 +266,15 @@ fn readers<'a>(run: &'a Run, goals: &'a [String]) -> Vec<Vec<&'a str>> {
         keys.dedup();
     }
     readers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_become_one_word_on_one_line() {
+        let word = as_word("\\set a 'é'\r\n\tb".as_bytes());
+        assert_eq!(word, r"'\\set a '\''é'\''\r\n\tb'".as_bytes());
+    }
 }

@@ -28,12 +28,9 @@ pub fn write(out: &mut dyn Write, run: &Run, goals: &[String]) -> io::Result<()>
         }
         let goal_of = |&test| goals[&Some(test)].as_str();
         let tests: Vec<&str> = screen.tests.iter().map(goal_of).collect();
-        let input = as_word(&input(run, runner, commands, number)?);
-        writeln!(
-            out,
-            "@screen.{number}\t\tscreen\t{}\t{input}",
-            tests.join(" ")
-        )?;
+        write!(out, "@screen.{number}\t\tscreen\t{}\t", tests.join(" "))?;
+        out.write_all(&as_word(&input(run, runner, commands, number)?))?;
+        writeln!(out)?;
     }
     Ok(())
 }
@@ -48,7 +45,7 @@ fn is_due(run: &Run, screen: &Screen) -> bool {
 }
 
 /// Sends the screen in the node of its first test, and reports each test that it has proved.
-fn input(run: &Run, runner: &Runner, commands: &Screening, number: usize) -> io::Result<String> {
+fn input(run: &Run, runner: &Runner, commands: &Screening, number: usize) -> io::Result<Vec<u8>> {
     let screen = &run.screens[number];
     let report = [runner.after_node, commands.end_if].concat();
 
@@ -66,5 +63,5 @@ fn input(run: &Run, runner: &Runner, commands: &Screening, number: usize) -> io:
     }
 
     out.write_all((commands.print_proved)(number, PROVED).as_bytes())?;
-    String::from_utf8(out).map_err(io::Error::other)
+    Ok(out)
 }
