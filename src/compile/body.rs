@@ -98,7 +98,7 @@ fn ephemeral(
 
     // Its readers can share the SQL only if it asks nothing of their scripts.
     if explored.effects.is_empty() && !host.reads_clock() && query.sql.is_fixed() {
-        finished.inlined = Some(query);
+        finished.inlined = Some(Box::new(query));
     }
     Ok(RenderedBody {
         columns,

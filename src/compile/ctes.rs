@@ -182,7 +182,7 @@ impl NodeHost {
             return Err(error.clone());
         }
         if let Some(query) = finished.inlined.as_ref().filter(|_| !is_asking) {
-            return Ok(query.clone());
+            return Ok(Query::clone(query));
         }
 
         // What it asks of the database belongs to the script that reads it.

@@ -141,7 +141,7 @@ struct Finished {
     /// In a staged compile: a statement of its own, or one upstream, may have changed its columns.
     may_be_altered: bool,
     /// For an ephemeral model: its SQL, unless each reader has to render it for itself.
-    inlined: Option<query::Query>,
+    inlined: Option<Box<query::Query>>,
     error: Option<Diagnostic>,
 }
 
@@ -230,7 +230,7 @@ fn compile_all(
     let mut by_node = compile_in_waves(compiler, &asked, progress);
     let wrong_names = wrong_names::settle(compiler, &mut by_node);
 
-    let mut nodes = vec![];
+    let mut nodes = Vec::with_capacity(by_node.iter().flatten().count());
     for id in &selection.nodes {
         if let Some(node) = by_node[id.0].take() {
             nodes.push(*node);

@@ -65,7 +65,7 @@ pub(super) fn holders_of(manifest: &Manifest, selection: &Selection) -> Vec<Hold
 
 /// `holders` is empty in a run that stops at its first failure.
 pub(super) fn nodes_in_run<'a>(names: &'a [Names], holders: &'a [Holders]) -> Vec<NodeInRun<'a>> {
-    let mut nodes = vec![];
+    let mut nodes = Vec::with_capacity(names.len());
     for (at, own) in names.iter().enumerate() {
         let holding = match holders.get(at) {
             Some(Holders { parents, barriers }) => Holding::FailureOf {

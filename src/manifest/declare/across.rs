@@ -86,7 +86,8 @@ fn adopt(nodes: &mut Vec<Node>, at: usize, stray: Stray) {
         file: stray.entry.file,
         version: None,
     };
-    for mut test in declarer.generic_tests(nodes, &[described]) {
+    let tests = declarer.generic_tests(nodes, &[described]);
+    for mut test in tests.into_iter().flatten() {
         declarer.configure(&mut test);
         nodes.push(test);
     }

@@ -82,7 +82,7 @@ impl<'a> Declarer<'a> {
 
     /// Rendering the entries can be a sixth of a compile, so it is done in parallel.
     fn attach_all(&self, nodes: &mut [Node], mut entries: FxHashMap<usize, (Entry, Variant)>) {
-        let mut pairs = vec![];
+        let mut pairs = Vec::with_capacity(entries.len());
         for (at, node) in nodes.iter_mut().enumerate() {
             if let Some((entry, variant)) = entries.remove(&at) {
                 pairs.push((node, entry, variant));

@@ -73,11 +73,12 @@ struct Call {
 }
 
 impl Declarer<'_> {
-    pub(super) fn generic_tests(&self, nodes: &[Node], described: &[Described]) -> Vec<Node> {
-        let mut tests: Vec<Node> = described
+    /// A list for each entry.
+    pub(super) fn generic_tests(&self, nodes: &[Node], described: &[Described]) -> Vec<Vec<Node>> {
+        let mut tests: Vec<Vec<Node>> = described
             .par_iter()
             .with_max_len(ITEMS_PER_TASK)
-            .flat_map_iter(|entry| self.tests_of(&nodes[entry.at], entry))
+            .map(|entry| self.tests_of(&nodes[entry.at], entry))
             .collect();
         make_script_paths_distinct(&mut tests);
         tests
@@ -408,9 +409,9 @@ fn as_identifier(value: &Value) -> String {
 
 /// Tests that differ only in their config have one name, but each needs a file. Letter case does
 /// not count, since it does not on some file systems.
-fn make_script_paths_distinct(tests: &mut [Node]) {
+fn make_script_paths_distinct(tests: &mut [Vec<Node>]) {
     let mut counts = FxHashMap::<String, usize>::default();
-    for test in tests {
+    for test in tests.iter_mut().flatten() {
         let count = counts.entry(test.script_path.to_lowercase()).or_default();
         *count += 1;
         if *count > 1

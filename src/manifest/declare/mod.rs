@@ -120,23 +120,31 @@ fn append(nodes: &mut Vec<Node>, mut more: Vec<Node>) {
     }
 }
 
+/// The allocator does not reuse a long list's memory for small values, so `nodes` grows only once.
+fn append_all(nodes: &mut Vec<Node>, lists: Vec<Vec<Node>>) {
+    nodes.reserve(lists.iter().map(Vec::len).sum());
+    for list in lists {
+        nodes.extend(list);
+    }
+}
+
 impl<'a> Declarer<'a> {
     fn nodes(&'a self, strays: &mut Vec<Stray<'a>>) -> Vec<Node> {
         let files = self.package.files.par_iter();
-        let mut nodes: Vec<Node> = files
-            .flat_map_iter(|file| self.nodes_of_file(file))
-            .collect();
+        let mut nodes = vec![];
+        append_all(
+            &mut nodes,
+            files.map(|file| self.nodes_of_file(file)).collect(),
+        );
         let mut described = self.describe(&mut nodes, strays);
         described.extend(self.add_sources(&mut nodes));
 
-        let generic_tests = self.generic_tests(&nodes, &described);
-        let unit_tests = self.unit_tests(&nodes);
-        nodes.extend(generic_tests);
-        nodes.extend(unit_tests);
-
-        nodes.extend(self.definitions());
-        nodes.extend(self.hooks(Phase::RunStart, "on-run-start"));
-        nodes.extend(self.hooks(Phase::RunEnd, "on-run-end"));
+        let mut lists = self.generic_tests(&nodes, &described);
+        lists.push(self.unit_tests(&nodes));
+        lists.push(self.definitions());
+        lists.push(self.hooks(Phase::RunStart, "on-run-start"));
+        lists.push(self.hooks(Phase::RunEnd, "on-run-end"));
+        append_all(&mut nodes, lists);
 
         nodes.par_iter_mut().for_each(|node| self.configure(node));
         nodes
