@@ -18,8 +18,6 @@ pub struct GenericTest {
     pub arguments: Map,
     /// What it tests.
     pub subject: Subject,
-    /// The end of its unique id.
-    pub(super) hash: String,
 }
 
 impl GenericTest {

@@ -37,6 +37,8 @@ pub struct Node {
     /// Its config as written. Other modules read `spec` instead.
     pub(super) settings: Settings,
     pub(super) provenance: Provenance,
+    /// The end of a generic test's unique id.
+    pub(super) test_hash: String,
     pub version: Option<Version>,
     pub enabled: bool,
     /// Its file has no SQL. It can be referred to, but is not run.
@@ -102,7 +104,7 @@ pub enum Resource {
     /// A table of the source with this name.
     Source(String),
     SingularTest(Template),
-    GenericTest(Box<GenericTest>),
+    GenericTest(Arc<GenericTest>),
     /// A test of the model that is its only parent.
     UnitTest(RefCall),
     Function(Template),
@@ -222,6 +224,7 @@ impl Node {
             properties_path: None,
             settings: Settings::default(),
             provenance: Provenance::default(),
+            test_hash: String::new(),
             version: None,
             enabled: true,
             is_blank: false,
@@ -286,7 +289,7 @@ impl Node {
         let id = [self.kind().name(), &self.package, &self.label()].join(".");
         match &self.resource {
             // Two tests may have one name.
-            Resource::GenericTest(test) => [id.as_str(), &test.hash].join("."),
+            Resource::GenericTest(_) => [id.as_str(), &self.test_hash].join("."),
             _ => id,
         }
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Subject;
 use super::settings::Layer;
+use super::{GenericTest, Subject};
 use crate::jinja::Value;
 
 #[derive(Debug, Default, Clone)]
@@ -29,8 +29,7 @@ pub(super) struct Provenance {
 /// The item of a YAML entry that declares a generic test.
 #[derive(Debug)]
 pub(super) struct TestProvenance {
-    /// dbt's `test_metadata`.
-    pub metadata: Value,
+    pub declared: Arc<GenericTest>,
     /// The column whose entry lists it.
     pub column: Option<String>,
     /// The entry that lists it, as in `models.orders`.

@@ -33,10 +33,8 @@ impl GenericTest {
 
 /// Completes the id of a generic test. Other nodes have no hash.
 pub(super) fn give_hash(node: &mut Node) {
-    if let Resource::GenericTest(test) = &mut node.resource
-        && let Some(provenance) = &node.provenance.test
-    {
-        test.hash = hash(&node.name, &provenance.metadata);
+    if let Resource::GenericTest(test) = &node.resource {
+        node.test_hash = hash(&node.name, &test.metadata());
     }
 }
 
@@ -77,11 +75,11 @@ fn sorted_texts(value: &Value) -> Value {
 pub(super) fn make_distinct(nodes: &mut [Node]) {
     let mut seen = FxHashSet::default();
     for node in nodes {
-        if let Resource::GenericTest(test) = &mut node.resource
+        if matches!(node.resource, Resource::GenericTest(_))
             && node.enabled
-            && !seen.insert((node.package.clone(), test.hash.clone()))
+            && !seen.insert((node.package.clone(), node.test_hash.clone()))
         {
-            test.hash = last_digits(&node.script_path);
+            node.test_hash = last_digits(&node.script_path);
         }
     }
 }

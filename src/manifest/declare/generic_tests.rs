@@ -183,7 +183,6 @@ impl Declarer<'_> {
             test,
             arguments: call.arguments,
             subject: subject_of(owner.node),
-            hash: String::new(),
         };
 
         let stem = stem_of_name(&test);
@@ -194,8 +193,8 @@ impl Declarer<'_> {
         let script_name = file_name(alias.as_ref().unwrap_or(&name));
         let script = format!("{}/{script_name}", owner.file.path);
 
-        let metadata = test.metadata();
-        let resource = Resource::GenericTest(Box::new(test));
+        let test = Arc::new(test);
+        let resource = Resource::GenericTest(test.clone());
         let mut node = self.node(&name, resource, owner.file, call.place, &script);
         node.settings.note_entry(&call.body.value, &call.body.place);
 
@@ -212,7 +211,7 @@ impl Declarer<'_> {
         }
 
         node.provenance.test = Some(Arc::new(TestProvenance {
-            metadata,
+            declared: test,
             column: call.column,
             file_key: file_key(owner.node),
             short_name: alias,

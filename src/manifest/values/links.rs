@@ -55,7 +55,7 @@ impl Manifest {
             if let Some(test) = &self[child].provenance.test
                 && self.attached(child) == Some(id)
             {
-                links.tests.push(test.metadata.clone());
+                links.tests.push(test.declared.metadata());
             }
         }
         links

@@ -3,13 +3,13 @@
 use minijinja::value::ValueKind;
 
 use super::view::NodeView;
-use super::{checksum, config, dict, distinct, merged, part};
+use super::{checksum, config, dict, distinct, merged};
 use crate::jinja::{Fields, Value, python};
 use crate::manifest::provenance::TestProvenance;
 
 pub(super) fn member(node: &NodeView, test: &TestProvenance, name: &str) -> Option<Value> {
     Some(match name {
-        "test_metadata" => test.metadata.clone(),
+        "test_metadata" => test.declared.metadata(),
         "column_name" => test.column.clone().into(),
         "file_key_name" => test.file_key.as_str().into(),
         "attached_node" => node.links.attached.clone().into(),
@@ -43,8 +43,8 @@ fn tags(node: &NodeView, test: &TestProvenance) -> Vec<Value> {
 
 /// The template that dbt makes up for the test.
 fn raw_code(test: &TestProvenance) -> String {
-    let mut called = format!("test_{}", part(&test.metadata, "name"));
-    if let Some(namespace) = test.metadata.text("namespace") {
+    let mut called = format!("test_{}", test.declared.test);
+    if let Some(namespace) = &test.declared.namespace {
         called = format!("{namespace}.{called}");
     }
     let code = format!("{{{{ {called}(**_dbt_generic_test_kwargs) }}}}");
