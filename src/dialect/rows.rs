@@ -11,11 +11,17 @@ use crate::seed::{self, CellType};
 /// Large enough to be quick, and small enough for any server's packet limit.
 const STATEMENT_BYTES: usize = 256 << 10;
 
+/// A float holds any number of this many digits exactly.
+const EXACT_DIGITS: usize = f64::DIGITS as usize;
+
 /// How a statement holds its rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum RowForm {
     /// `(1, null, 'a|b')`, as after VALUES.
     Values,
+    /// The same, with quotes around a long fraction. DuckDB 1.5 would read it as a decimal first,
+    /// and so round it twice.
+    ValuesWithQuotedFractions,
     /// `|1||a%7Cb|`, as a line of one string. A cell is escaped as in a URL, and NULL is empty.
     Lines,
 }
@@ -64,7 +70,7 @@ impl Inserts {
 
     fn push_row(&self, values: &mut String, record: &csv::StringRecord) {
         let (after_row, opening, after_cell, closing) = match self.form {
-            RowForm::Values => (",\n", "(", ", ", ")"),
+            RowForm::Values | RowForm::ValuesWithQuotedFractions => (",\n", "(", ", ", ")"),
             RowForm::Lines => ("\n", "|", "|", "|"),
         };
         if !values.is_empty() {
@@ -87,10 +93,10 @@ impl Inserts {
     fn push_cell(&self, statement: &mut String, text: &str, cell_type: Option<CellType>) {
         let value = seed::cell(text).map(|text| seed::normalized(text, cell_type));
         match (self.form, value) {
-            (RowForm::Values, Some(value)) => self.push_literal(statement, &value, cell_type),
-            (RowForm::Values, None) => statement.push_str("null"),
             (RowForm::Lines, Some(value)) => push_escaped(statement, &value, cell_type),
             (RowForm::Lines, None) => {}
+            (_, Some(value)) => self.push_literal(statement, &value, cell_type),
+            (_, None) => statement.push_str("null"),
         }
     }
 
@@ -99,6 +105,9 @@ impl Inserts {
             cell_type,
             Some(CellType::Integer | CellType::BigInteger | CellType::Float | CellType::Boolean)
         );
+        let needs_quotes = self.form == RowForm::ValuesWithQuotedFractions
+            && cell_type == Some(CellType::Float)
+            && value.bytes().filter(u8::is_ascii_digit).count() > EXACT_DIGITS;
 
         // The second look guards against a file that changed after it was surveyed.
         let is_plain = is_bare
@@ -106,7 +115,7 @@ impl Inserts {
             && value
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-        if is_plain {
+        if is_plain && !needs_quotes {
             statement.push_str(value);
         } else {
             statement.push_str(&self.dialect.literal(value));

@@ -18,7 +18,8 @@ impl Transaction<'_> {
     pub fn insert_rows(&mut self, table: &str, rows: &Rows) {
         if !rows.are_many() {
             let head = format!("insert into {table} values");
-            return self.out.rows(rows, &head, "");
+            let form = RowForm::ValuesWithQuotedFractions;
+            return self.out.rows_as(form, rows, &head, "");
         }
 
         // A list counts from 1, and its first item is what stands before the first bar.

@@ -12,6 +12,7 @@ header=n,big,ratio,day,moment,flag,price,tags,bytes,mood,words
   echo '2,"1,250",-0.0,,,false,,[],,c,"two'$'\r\n''.lines;'$'\n''go"'
   echo '3,,1e-3,null,2024-01-01 00:00:00,,7,,,, é😀\n$$ -- /* '$'\t'
   echo '4,-1,.5,,,,,,,,'$'\xcc\x81'
+  echo '5,1,0.86416758116804038,,,,,,,,'
 } >../rows
 { echo $header; cat ../rows; } >seeds/small.csv
 { echo $header; repeated ../rows; } | tee seeds/kept.csv >seeds/large.csv
@@ -26,13 +27,14 @@ for _ in first second; do
 done
 
 rows small >../small
-[ "$(wc -l <../small)" = 4 ] || fail 'the small seed lacks rows'
+[ "$(wc -l <../small)" = 5 ] || fail 'the small seed lacks rows'
+[ "$(ask "select ratio = '0.86416758116804038'::double from small where n = 5")" = true ] || fail 'a fraction is misrounded'
 for table in large kept; do
   repeated ../small | cmp - <(rows $table) || fail "$table has other rows"
 done
 [ "$(ask 'select count(*), count("only") from narrow')" = '1001|1000' ] || fail 'a row of NULL is lost'
 
 # A value that does not fit fails the load, and the table stays.
-echo '5,,,,,,,,,no mood,' >>seeds/large.csv
+echo '6,,,,,,,,,no mood,' >>seeds/large.csv
 ! delsert compile --stdout -s large | duckdb shop.duckdb >../said 2>&1 || fail 'a bad value was loaded'
-[ "$(ask 'select count(*) from large')" = 6000 ] || fail 'the failed load changed the table'
+[ "$(ask 'select count(*) from large')" = 7500 ] || fail 'the failed load changed the table'
