@@ -10,9 +10,12 @@ use super::transaction::Transaction;
 use super::{DuckDb, lowercase_list};
 use crate::dialect::flat::and_below;
 
+/// Starts a condition that the planner settles, without a scan, if the relation is not there.
+const IF_STORED: &str = "getvariable('delsert_kind') <> '' and ";
+
 impl Transaction<'_> {
     /// Notes what the relation has before the steps change it.
-    pub fn note_extras(&mut self) {
+    pub fn note_extras(&mut self, builds: bool) {
         if !self.effects.changes_extras() {
             return;
         }
@@ -34,15 +37,22 @@ impl Transaction<'_> {
                 .map(|it| format!("the index {it}"));
             unless_remade = format!("\n    and lower(name) not in ({})", lowercase_list(remade));
         }
+
+        // Each read scans the whole catalog. Only a transaction that builds has just seen what is stored.
+        let if_stored = if builds { IF_STORED } else { "" };
         let record = plan.relation.sibling(plan.relation.work_name("made"));
         let is_record = DuckDb.is_relation(&record, "type_name");
         self.out.section(
             "note_extras",
-            &[("is_record", &is_record), ("unless_remade", &unless_remade)],
+            &[
+                ("is_record", &is_record),
+                ("if_stored", if_stored),
+                ("unless_remade", &unless_remade),
+            ],
         );
 
         if self.effects.reshapes() {
-            let layout = self.out.text("layout", &[]);
+            let layout = self.out.text("layout", &[("if_stored", if_stored)]);
             self.out.section("note_shape", &[("layout", &layout)]);
         }
     }

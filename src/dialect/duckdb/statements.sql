@@ -130,7 +130,7 @@ select name, {{entry}} as entry from (
     where {{is_target}}
 ) where detail is not null;
 set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where {{if_stored}}entry not in (select unnest(labels) from duckdb_types()
     where {{is_record}}){{unless_remade}})
 
 --- lost_extras
@@ -163,7 +163,8 @@ set search_path = getvariable('delsert_path')
 --- layout
 (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where {{is_target}})
+  from duckdb_columns()
+  where {{if_stored}}{{is_target}})
 
 --- layout_of_table
 (select {names: list(lower(name) order by cid), types: list(type order by cid)}

@@ -167,7 +167,7 @@ impl<'a> Transaction<'a> {
             self.out.section("inspect", &[("kind", &kind)]);
         }
 
-        self.note_extras();
+        self.note_extras(builds);
         self.steps(steps)?;
         self.refuse_harm();
         self.record_extras();

@@ -20,7 +20,7 @@ impl Transaction<'_> {
         } else {
             "layout_of_table"
         };
-        let layout = self.out.text(form, &[]);
+        let layout = self.out.text(form, &[("if_stored", "")]);
         self.out.section("note_new_shape", &[("layout", &layout)]);
         self.list_rebuilt_views();
 

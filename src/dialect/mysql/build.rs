@@ -167,11 +167,18 @@ impl Session<'_> {
     fn make_like(&mut self, when: &[Condition], table: WorkTable, query: &Query) {
         self.explain("An empty table. The union sheds NOT NULL and defaults.");
         let model = slot(&self.variable_for(query));
-        self.work(Leftover::Table, table);
-        let name = self.named(table);
-        let create = self
-            .out
-            .text("shape", &[("table", &name), ("model", &model)]);
+        let (kind, or_replace) = match when {
+            [] => (Leftover::Replaced, "/*M! or replace */ "),
+            _ => (Leftover::Table, ""),
+        };
+        self.work(kind, table);
+
+        let values = [
+            ("or_replace", or_replace),
+            ("table", &self.named(table)),
+            ("model", &model),
+        ];
+        let create = self.out.text("shape", &values);
         self.run(when, &create);
     }
 

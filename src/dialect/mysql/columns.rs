@@ -187,7 +187,8 @@ impl Session<'_> {
     }
 
     /// Gives the batch the stored types. Where that may change a value, the batch gains a column of
-    /// the query's own type, so that the two can be compared.
+    /// the query's own type, so that the two can be compared. An integer's display width changes no
+    /// value, and is not worth an ALTER.
     pub(super) fn fit_batch(&mut self) {
         let pairs = self.pairs();
         self.out.section("retype", &[("pairs", &pairs)]);

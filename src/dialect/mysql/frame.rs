@@ -31,7 +31,7 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     let shared_queries = session.shared_queries;
     let needs = session.needs;
 
-    let drops = drop_statements(&needs.leftovers);
+    let drops = drop_statements(&left_by_this_run(&needs));
     let locks = builds || !drops.is_empty();
     let lock = MySql.literal(&plan.relation.work_name("lock"));
     let mut out = Writer::new(&MySql, &TEMPLATES, Layout::Trailing, plan, script);
@@ -176,7 +176,20 @@ pub(super) fn make_schema(out: &mut Writer, schema: &str) {
 /// to make way for the next.
 fn left_by_earlier_runs(needs: &Needs) -> IndexSet<(Leftover, String)> {
     let mut leftovers = needs.leftovers.clone();
-    leftovers.extend(needs.pairs.clone().map(|name| (Leftover::Table, name)));
+    leftovers.extend(needs.pairs.clone().map(|name| (Leftover::Replaced, name)));
+    leftovers
+}
+
+/// At the end no CREATE is to come, so every table needs its DROP.
+fn left_by_this_run(needs: &Needs) -> IndexSet<(Leftover, String)> {
+    let mut leftovers = IndexSet::new();
+    for (kind, name) in &needs.leftovers {
+        let kind = match kind {
+            Leftover::Replaced => Leftover::Table,
+            other => *other,
+        };
+        leftovers.insert((kind, name.clone()));
+    }
     leftovers
 }
 
@@ -184,6 +197,8 @@ fn left_by_earlier_runs(needs: &Needs) -> IndexSet<(Leftover, String)> {
 fn drop_statements(leftovers: &IndexSet<(Leftover, String)>) -> Vec<String> {
     let kinds = [
         (Leftover::Temporary, "temporary table"),
+        // MariaDB syncs its DDL log several times even to drop a table that is not there.
+        (Leftover::Replaced, "/*M! temporary */ table"),
         (Leftover::Table, "table"),
         (Leftover::View, "view"),
     ];

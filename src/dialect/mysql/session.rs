@@ -64,6 +64,8 @@ pub(super) struct Written {
 pub(super) enum Leftover {
     Temporary,
     Table,
+    /// A table that every run makes, by a CREATE that on MariaDB replaces a leftover.
+    Replaced,
     View,
 }
 

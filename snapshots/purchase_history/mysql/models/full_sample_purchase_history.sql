@@ -7,21 +7,21 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["9b280ab5","2c442ed7"]
+-- digests: ["9b280ab5","fe98b159"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
--- queries: [{"runs":"all","at":[[842,163]],"sum":"ef1f4761"}]
+-- queries: [{"runs":"all","at":[[836,163]],"sum":"ef1f4761"}]
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -41,19 +41,19 @@ set @ok = @ok and get_lock('delsert_lock_a8ab019373c1', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_batch_a8ab019373c1`, `demo`.delsert_pairs;
+drop /*M! temporary */ table if exists `demo`.`delsert_batch_a8ab019373c1`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_a8ab019373c1`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables where table_schema = 'demo' and table_name = 'full_sample_purchase_history';
 set autocommit = 0, @batch = '`demo`.`delsert_batch_a8ab019373c1`';
 
 -- An empty table. The union sheds NOT NULL and defaults.
-set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @model, ')
+set @sql = if(@ok, concat('create /*M! or replace */ table ', @batch, ' as with model as (', @model, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the stored columns (t) with the batch's (b).
+-- Pair stored columns (t) with the batch's (b).
 create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
@@ -105,7 +105,7 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`full_sample_pu
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the originals.
+-- Retype the batch, and keep the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
@@ -117,7 +117,8 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where collation_name <> batch_collation
+  or regexp_replace(new_type, 'int.[0-9]+.$', '') <> regexp_replace(batch_type, 'int.[0-9]+.$', '');
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -165,7 +166,7 @@ set @cascades = if(@@foreign_key_checks and @unreferenced is not true
     from information_schema.key_column_usage
     where referenced_table_schema = 'demo'
     and referenced_table_name = cast('full_sample_purchase_history' as binary)
-    group by table_schema, table_name, constraint_name) as foreign_keys), null);
+    group by table_schema, table_name, constraint_name) as refs), null);
 set @sql = if(@ok and @cascades <> '',
   concat('set @problem = (with doomed as (select `demo`.`full_sample_purchase_history`.* ', @matched, ')
   select concat(''deleting from demo.full_sample_purchase_history would cascade or fail in '',

@@ -8,7 +8,7 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"main","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[3790,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[3868,112]],"sum":"97549624"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -49,14 +49,15 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_f2e4160904d4'))
 
 -- Note its columns, for the views that read it.
 ; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
 -- Drop a view of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')

@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"main","name":"raw_customers"}
 -- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
--- texts: [{"of":"rows","at":[[3788,109]],"sum":"858558f6"}]
+-- texts: [{"of":"rows","at":[[3866,109]],"sum":"858558f6"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -49,14 +49,15 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_db9e6f572e37'))
 
 -- Note its columns, for the views that read it.
 ; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
 -- Drop a view of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')

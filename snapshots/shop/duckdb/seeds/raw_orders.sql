@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"main","name":"raw_orders"}
 -- seed: {"rows":3,"values":{"customer_id":"45514bc7","id":"acd854ef","ordered_at":"1665f5cd","status":"631c8383"}}
--- texts: [{"of":"rows","at":[[3804,123]],"sum":"e4f96574"}]
+-- texts: [{"of":"rows","at":[[3882,123]],"sum":"e4f96574"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -49,14 +49,15 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4121387b1b02'))
 
 -- Note its columns, for the views that read it.
 ; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
 -- Drop a view of this name. DDL cannot be conditional, so if there is none, a decoy goes.
 ; set variable delsert_path = current_setting('search_path')

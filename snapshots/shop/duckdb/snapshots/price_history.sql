@@ -6,12 +6,12 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"VARCHAR","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","a46a243b"]
+-- digests: ["814ca8a7","dbf5e2ef"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
 -- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"0ccedf47"}
--- queries: [{"runs":"all","at":[[3574,31]],"sum":"9b1cb137"}]
+-- queries: [{"runs":"all","at":[[3612,31]],"sum":"9b1cb137"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -52,7 +52,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_34c14a7d9417'))
 

@@ -6,22 +6,22 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","3302b0ca"]
+-- digests: ["dd1d5000","778271ef"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"demo","name":"price_history"}
 -- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"53ae59b1"}
--- queries: [{"runs":"all","at":[[842,31]],"sum":"288a00e0"}]
+-- queries: [{"runs":"all","at":[[836,31]],"sum":"288a00e0"}]
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -38,7 +38,8 @@ set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
 drop temporary table if exists `demo`.`delsert_matched_b399d1ccd1bd`;
-drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`, `demo`.delsert_pairs;
+drop /*M! temporary */ table if exists `demo`.delsert_pairs;
+drop table if exists `demo`.`delsert_new_b399d1ccd1bd`, `demo`.`delsert_batch_b399d1ccd1bd`;
 drop view if exists `demo`.`delsert_old_view_b399d1ccd1bd`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables where table_schema = 'demo' and table_name = 'price_history';
@@ -92,7 +93,7 @@ set @sql = if(@ok and @later, concat('create table ', @batch, ' as with model as
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the stored columns (t) with the batch's (b).
+-- Pair stored columns (t) with the batch's (b).
 create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
@@ -142,7 +143,7 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`price_history`
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the originals.
+-- Retype the batch, and keep the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
@@ -154,7 +155,8 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where collation_name <> batch_collation
+  or regexp_replace(new_type, 'int.[0-9]+.$', '') <> regexp_replace(batch_type, 'int.[0-9]+.$', '');
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 

@@ -2,7 +2,7 @@ Fitting a table and its batch to each other. `t` is a column of the table, and `
 No table has over 4096 columns. The LIMIT keeps a subquery apart, or MariaDB would open every table to join it.
 
 --- shape
-create table {{table}} as with model as ({{model}})
+create {{or_replace}}table {{table}} as with model as ({{model}})
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0
 
@@ -18,7 +18,7 @@ ifnull(t.generation_expression, '') <> ''
 
 --- pair
 
--- Pair the stored columns (t) with the batch's (b).
+-- Pair stored columns (t) with the batch's (b).
 create temporary table {{pairs}} as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
@@ -131,7 +131,7 @@ select group_concat('drop ', quoted), group_concat(quoted) into @dropped, @lost
 
 --- retype
 
--- The batch takes the stored types, and keeps the originals.
+-- Retype the batch, and keep the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
@@ -143,7 +143,8 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from {{pairs}} where new_type <> batch_type or collation_name <> batch_collation
+from {{pairs}} where collation_name <> batch_collation
+  or regexp_replace(new_type, 'int.[0-9]+.$', '') <> regexp_replace(batch_type, 'int.[0-9]+.$', '')
 
 --- changed
 (select group_concat(if(instr(cast(@added as binary), concat('add ', quoted, ' ')), 'true',

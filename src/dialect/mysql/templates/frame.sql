@@ -2,7 +2,7 @@ The start and the end of a script, and the ways to run a step.
 
 --- begin
 set names utf8mb4{{collate}};
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -11,7 +11,7 @@ set @ok = row_count() >= 0,
 execute verify
 
 --- patience
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?

@@ -74,7 +74,7 @@ set @cascades = if(@@foreign_key_checks and @unreferenced is not true
     from information_schema.key_column_usage
     where referenced_table_schema = {{schema_text}}
     and referenced_table_name = cast({{identifier_text}} as binary)
-    group by table_schema, table_name, constraint_name) as foreign_keys), null)
+    group by table_schema, table_name, constraint_name) as refs), null)
 
 --- assignments
 

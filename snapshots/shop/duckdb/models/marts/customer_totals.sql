@@ -5,13 +5,13 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","first_day":"DATE","last_day":"DATE","orders":"BIGINT","spent_cents":"BIGINT"}
--- digests: ["f28a75b7","b06efc58"]
+-- digests: ["f28a75b7","b467f77e"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"main","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","at":[[3089,254]],"sum":"aecf9907"}]
--- texts: [{"of":"description","at":[[6386,39]],"sum":"bd96fab1"}]
+-- queries: [{"runs":"all","at":[[3167,254]],"sum":"aecf9907"}]
+-- texts: [{"of":"description","at":[[6464,39]],"sum":"bd96fab1"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -52,14 +52,15 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4d783bb3940b'))
 
 -- Note its columns, for the views that read it.
 ; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
 -- The model.
 ; create temp view delsert_model as

@@ -5,11 +5,11 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
--- digests: ["dd2920b0","b04f3559"]
+-- digests: ["dd2920b0","6caeaca1"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[4596,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[4674,81]],"sum":"11490d99"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -50,14 +50,15 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     where delsert_is_target(database_name, schema_name, table_name)
 ) where detail is not null
 ; set variable delsert_theirs = (select list(entry) from delsert_extras()
-  where entry not in (select unnest(labels) from duckdb_types()
+  where getvariable('delsert_kind') <> '' and entry not in (select unnest(labels) from duckdb_types()
     where lower(database_name) = lower(current_database())
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4e533b5f0aad'))
 
 -- Note its columns, for the views that read it.
 ; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
 -- Refuse a database that has changed since the compile.
 ; set variable delsert_ok = getvariable('delsert_ok') + coalesce((
@@ -108,7 +109,8 @@ from "main"."raw_customers"
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
 ; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
     types: list(data_type order by column_index)}
-  from duckdb_columns() where delsert_is_target(database_name, schema_name, table_name))
+  from duckdb_columns()
+  where delsert_is_target(database_name, schema_name, table_name))
 ; set variable delsert_rebuilt = []::varchar[]
 
 -- Refuse to break such a view, or to change which column it takes by position.

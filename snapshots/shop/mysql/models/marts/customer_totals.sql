@@ -5,23 +5,23 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"int","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","4ba5104f"]
+-- digests: ["a6f4ad70","1edcb34c"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","quoted":true,"at":[[866,280]],"sum":"7cd256bc"}]
--- texts: [{"of":"description","at":[[20349,39]],"sum":"bd96fab1"}]
+-- queries: [{"runs":"all","quoted":true,"at":[[860,280]],"sum":"7cd256bc"}]
+-- texts: [{"of":"description","at":[[20403,39]],"sum":"bd96fab1"}]
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -42,8 +42,9 @@ set @ok = @ok and get_lock('delsert_lock_740f2e73ba88', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_shape_740f2e73ba88`, `demo`.`delsert_contract_740f2e73ba88`,
-  `demo`.`delsert_new_740f2e73ba88`, `demo`.`delsert_old_740f2e73ba88`;
+drop /*M! temporary */ table if exists `demo`.`delsert_shape_740f2e73ba88`;
+drop table if exists `demo`.`delsert_contract_740f2e73ba88`, `demo`.`delsert_new_740f2e73ba88`,
+  `demo`.`delsert_old_740f2e73ba88`;
 drop view if exists `demo`.`delsert_old_view_740f2e73ba88`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables where table_schema = 'demo' and table_name = 'customer_totals';
@@ -55,7 +56,8 @@ select shape.* from (select 1 as one) as one left join (
 ', @model, '
 ) as shape on false limit 0
 ');
-set @sql = if(@ok, concat('create table `demo`.`delsert_shape_740f2e73ba88` as with model as (', @query, ')
+set @sql = if(@ok,
+  concat('create /*M! or replace */ table `demo`.`delsert_shape_740f2e73ba88` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;

@@ -7,21 +7,21 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"date","status":"longtext","cents":null}
--- digests: ["6b544648","cf2a660a"]
+-- digests: ["6b544648","6ef85848"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"demo","name":"orders"}
--- queries: [{"runs":"first","at":[[1674,442]],"sum":"18df517f"},{"runs":"later","at":[[1674,546]],"sum":"db22674d"}]
+-- queries: [{"runs":"first","at":[[1686,442]],"sum":"18df517f"},{"runs":"later","at":[[1686,546]],"sum":"db22674d"}]
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?
@@ -33,7 +33,7 @@ set @ok = @ok and get_lock('delsert_lock_da2f7fd25744', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_batch_da2f7fd25744`, `demo`.delsert_pairs;
+drop /*M! temporary */ table if exists `demo`.`delsert_batch_da2f7fd25744`, `demo`.delsert_pairs;
 drop view if exists `demo`.`delsert_old_view_da2f7fd25744`;
 select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exists, @engine
 from information_schema.tables where table_schema = 'demo' and table_name = 'orders';
@@ -64,12 +64,12 @@ select o.id as order_id, o.customer_id, cast(o.ordered_at as date) as day, o.sta
 from `demo`.`raw_orders` as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 ');
-set @sql = if(@ok, concat('create table ', @batch, ' as with model as (', @query, ')
+set @sql = if(@ok, concat('create /*M! or replace */ table ', @batch, ' as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Pair the stored columns (t) with the batch's (b).
+-- Pair stored columns (t) with the batch's (b).
 create temporary table `demo`.delsert_pairs as
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
@@ -121,7 +121,7 @@ set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`orders` ', @ch
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
 
--- The batch takes the stored types, and keeps the originals.
+-- Retype the batch, and keep the originals.
 select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate ', collation_name), 'null',
     concat(', add ', original, ' ', batch_type, ' null',
       if(batch_collation is null, '', concat(' collate ', ifnull(collation_name, batch_collation)))))),
@@ -133,7 +133,8 @@ select group_concat(concat_ws(' ', 'modify', quoted, new_type, concat('collate '
       then concat(' or cast(', quoted, ' as decimal(65)) <> ', original)
     else '' end, ' then ', quote(column_name) separator '')
 into @changes, @originals, @changed
-from `demo`.delsert_pairs where new_type <> batch_type or collation_name <> batch_collation;
+from `demo`.delsert_pairs where collation_name <> batch_collation
+  or regexp_replace(new_type, 'int.[0-9]+.$', '') <> regexp_replace(batch_type, 'int.[0-9]+.$', '');
 set @sql = if(@ok and @changes <> '', concat('alter table ', @batch, ' ', @changes), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
@@ -180,7 +181,7 @@ set @cascades = if(@@foreign_key_checks and @unreferenced is not true
     from information_schema.key_column_usage
     where referenced_table_schema = 'demo'
     and referenced_table_name = cast('orders' as binary)
-    group by table_schema, table_name, constraint_name) as foreign_keys), null);
+    group by table_schema, table_name, constraint_name) as refs), null);
 set @sql = if(@ok and @cascades <> '', concat('set @problem = (with doomed as (select `demo`.`orders`.* ', @matched, ')
   select concat(''deleting from demo.orders would cascade or fail in '',
     case', @cascades, ' end, ''; an incremental model can merge''))'), 'do 0');

@@ -5,21 +5,21 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","5f5233dc"]
+-- digests: ["6f9dc4f9","9925552d"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[3994,81]],"sum":"4ab7aca7"}]
+-- queries: [{"runs":"all","at":[[3988,81]],"sum":"4ab7aca7"}]
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
 set @ok = row_count() >= 0,
   @problem = if(@@sql_mode like '%NO_BACKSLASH%', 'delsert needs backslash escapes in sql_mode', null);
 execute verify;
--- Waiting DDL blocks readers, so it waits briefly. MariaDB retries.
+-- Waiting DDL blocks readers, so keep it short. MariaDB retries.
 set @mariadb = version() like '%MariaDB%', @wait = @@lock_wait_timeout;
 set @retried = if(@mariadb, 'begin not atomic set lock_wait_timeout = 1; tries: for try in 1 .. 300 do begin
   declare exit handler for 1205 if try = 300 or sleep(1) then resignal; end if; ?

@@ -6,7 +6,7 @@
 -- config: {}
 
 set names utf8mb4;
-set group_concat_max_len = 1073741824,
+set group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -20,7 +20,7 @@ set @ok = @ok and get_lock('delsert_lock_24da37d4df30', 31536000);
 set @sql = if(@ok and not exists (select 1 from information_schema.schemata
   where schema_name = 'demo'), 'create schema if not exists `demo`', 'do 0');
 prepare step from @sql; execute step; execute verify;
-drop table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_given_2_24da37d4df30`,
+drop /*M! temporary */ table if exists `demo`.`delsert_given_1_24da37d4df30`, `demo`.`delsert_given_2_24da37d4df30`,
   `demo`.`delsert_actual_24da37d4df30`, `demo`.`delsert_expected_24da37d4df30`;
 set autocommit = 0;
 
@@ -30,7 +30,8 @@ select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`customers`
 ) as shape on false limit 0
 ';
-set @sql = if(@ok, concat('create table `demo`.`delsert_given_1_24da37d4df30` as with model as (', @query, ')
+set @sql = if(@ok,
+  concat('create /*M! or replace */ table `demo`.`delsert_given_1_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -62,7 +63,8 @@ select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`orders`
 ) as shape on false limit 0
 ';
-set @sql = if(@ok, concat('create table `demo`.`delsert_given_2_24da37d4df30` as with model as (', @query, ')
+set @sql = if(@ok,
+  concat('create /*M! or replace */ table `demo`.`delsert_given_2_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -102,7 +104,8 @@ join `demo`.`delsert_given_2_24da37d4df30` as o on o.customer_id = c.id
 where o.status <> ''returned''
 group by c.id
 ';
-set @sql = if(@ok, concat('create table `demo`.`delsert_actual_24da37d4df30` as with model as (', @query, ')
+set @sql = if(@ok,
+  concat('create /*M! or replace */ table `demo`.`delsert_actual_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
@@ -117,7 +120,8 @@ select shape.* from (select 1 as one) as one left join (
 select * from `demo`.`delsert_actual_24da37d4df30`
 ) as shape on false limit 0
 ';
-set @sql = if(@ok, concat('create table `demo`.`delsert_expected_24da37d4df30` as with model as (', @query, ')
+set @sql = if(@ok,
+  concat('create /*M! or replace */ table `demo`.`delsert_expected_24da37d4df30` as with model as (', @query, ')
   select * from (select * from model union all
     select model.* from (select 1) as one left join model on false) as shape limit 0'), 'do 0');
 prepare step from @sql; execute step; execute verify;
