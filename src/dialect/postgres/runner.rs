@@ -85,7 +85,7 @@ fn recording(record: &RunRecord) -> String {
 
     format!(
         "select\n{} as record,\n\
-         exists (select{}\n    and has_schema_privilege(n.oid, 'usage')) as records\n\\gset delsert_\n",
+         exists (\n  select{}\n    and has_schema_privilege(n.oid, 'usage')) as records\n\\gset delsert_\n",
         dollar_quoted("", &command),
         runtime::trusted_routines(record.schema, record.session)
     )

@@ -142,7 +142,7 @@ fn tests_as_rows(screen: &Screen) -> String {
             None => ("null", suspects.key_columns().unwrap_or_default()),
         };
         rows.push(format!(
-            "    ({}, {},\n     {}, {}, {}::name[], {guarantee})",
+            "    ({}, {},\n     {},\n     {},\n     {}::name[], {guarantee})",
             at + 1,
             dollar_quoted("sql", test.query.as_str()),
             dollar_quoted("sql", &condition(suspects)),

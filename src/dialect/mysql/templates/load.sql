@@ -53,7 +53,8 @@ set @unreferenced = false, @sql = if(version() like '%MariaDB%', 'begin not atom
   declare exit handler for sqlexception set @unreferenced = false;
   set @unreferenced = exists (select 1 from information_schema.innodb_buffer_pool_stats)
     and not exists (select 1 from information_schema.innodb_sys_foreign
-      where replace(lower(ref_name), ''@@@'', '''') = ''{{file}}''); end', 'do 0');
+      where replace(lower(ref_name), ''@@@'', '''')
+        = ''{{file}}''); end', 'do 0');
 prepare step from @sql; execute step
 
 --- forget_innodb
