@@ -19,6 +19,7 @@ struct Fixed {
     not_null: String,
     unique_index: String,
     hash_text: String,
+    add_to_scan: String,
     scan: String,
     handler: String,
 }
@@ -36,6 +37,7 @@ static FIXED: LazyLock<Fixed> = LazyLock::new(|| {
         not_null: next(),
         unique_index: next(),
         hash_text: next(),
+        add_to_scan: next(),
         scan: next(),
         handler: next(),
     }
@@ -97,6 +99,8 @@ fn block(screen: &Screen) -> Script {
     block.push("\n  ) as tests (at, query, suspect, key, names, guarantee) loop\n");
     block.push_fixed(&FIXED.validate);
     add_shortcuts(screen, &mut block);
+    block.push_fixed(&FIXED.add_to_scan);
+    block.push("  end loop;\n");
     block.push_fixed(&FIXED.scan);
 
     block.push(&session::restore(&settings, Scope::Transaction));
@@ -164,6 +168,8 @@ fn condition(suspects: &Suspects) -> String {
     }
 }
 
+/// The one value whose distinct count is taken.
+///
 /// Rows sort slowly. Equal rows have equal hashes, so where the hashes all differ the rows do too.
 /// An array is how any version hashes a value of any type.
 fn key(parts: &[Expression]) -> String {

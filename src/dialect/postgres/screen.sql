@@ -1,6 +1,7 @@
 -- The fixed parts of a screen, in the order in which screen.rs takes them. An empty line ends each.
   test record; required name[]; marks text[]; wanted text[]; verdicts text[]; proved int[];
-  passed int[] := '{}';
+  passed int[] := '{}'; ids_before int := 1; ids_after int := 1;
+  count_ids constant text := 'select count(*) from pg_locks where pid = pg_backend_pid() and transactionid is not null';
 
 -- From version 16 the planner would sort whole rows for a count of distinct values. A run rolls the screen back.
   if current_setting('enable_presorted_aggregate', true) = 'on' then set local enable_presorted_aggregate = off; end if;
@@ -12,10 +13,11 @@
       continue;
     end;
 
--- A foreign table enforces nothing, and a parent does not answer for its children. A row of NULLs `is null`, though
--- NOT NULL lets it in. From version 18, NOT NULL can be NOT VALID.
+-- A foreign table enforces nothing, and a parent does not answer for its children. A policy may raise an error for a
+-- row. A row of NULLs `is null`, though NOT NULL lets it in. From version 18, NOT NULL can be NOT VALID.
     if test.guarantee is not null and exists (
-      select from pg_class where oid = relation::regclass and relkind in ('r', 'm') and not relhassubclass
+      select from pg_class
+      where oid = relation::regclass and relkind in ('r', 'm') and not relhassubclass and not row_security_active(oid)
     ) then
       required := array(
         select attname from pg_attribute
@@ -64,11 +66,15 @@
       verdicts := verdicts || format(
         'case count(*) filter (where s%s) when count(distinct k%1$s) filter (where s%1$s) then %1$s end', test.at);
     end if;
-  end loop;
+
+-- A run rolls the screen back, so tests whose scan has written a row have to run themselves. Such a write gives this
+-- block an id, and each id has a lock. The transaction's own always counts, since a sequence may give it one too.
   if marks is not null then
+    if txid_current_if_assigned() is not null then execute count_ids into ids_before; end if;
     execute format('select array[%s] from (select %s from %s) as marked where %s', array_to_string(verdicts, ', '),
                    array_to_string(marks, ', '), relation, array_to_string(wanted, ' or ')) into proved;
-    passed := passed || array_remove(proved, null);
+    if txid_current_if_assigned() is not null then execute count_ids into ids_after; end if;
+    if ids_after = ids_before then passed := passed || array_remove(proved, null); end if;
   end if;
 
 -- An error proves nothing more. Nor does a timeout, which each test alone may stay within. A cancel has to come out.
