@@ -113,8 +113,9 @@ impl Outline {
             });
         }
 
-        // The copy has no spare room, and lasts as long as the file.
-        Self(elements.drain(..).collect())
+        // It lasts as long as the file.
+        elements.shrink_to_fit();
+        Self(elements)
     }
 
     /// A step that leads nowhere is passed over, so a missing key is reported at its parent.
