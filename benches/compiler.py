@@ -77,14 +77,24 @@ def scale(work: Path) -> None:
 
 
 def commands(work: Path) -> None:
-    heading("At 10,000 models", "delsert")
-    project = projects.write(work / "project", projects.layered(10_000))
-    row("first `compile`", first_compile([DELSERT, "compile", "-q"], project))
-    row("first `snapshot`", once([DELSERT, "snapshot", "-q"], project))
-    others = [f"compile --stdout --dialect {name}" for name in ("duckdb", "sqlite", "mysql")]
-    for line in ["compile", "compile --stdout", *others, "snapshot", "diff", "ls", "compile --stdout -s marts_9000"]:
-        command = [DELSERT, *line.split(), "-q"]
-        row(f"`{line}`", median(partial(once, command, project, False), budget=3))
+    """Each command on each dialect, once the target directory and the snapshots exist."""
+    dialects = ["postgres", "duckdb", "sqlite", "mysql", "trino"]
+    for models in (12, 2000):
+        heading(f"{models:,} models, {2 * models:,} tests", *dialects)
+        files = projects.layered(models, tests=True)
+        # Trino has no cast to a number of any size.
+        files["macros/shared.sql"] = projects.MACROS.replace("::numeric", "::decimal(18, 6)")
+        project = projects.write(work / str(models), files)
+        last = f"marts_{models - 1}"
+        lines = ["compile", "compile --stdout", f"compile --stdout -s {last}", "snapshot", "diff", "migrate"]
+        lines += ["ls", f"show -s {last}", f"lineage {last}.day", "probe"]
+        for line in lines:
+            cells = []
+            for dialect in dialects:
+                command = [DELSERT, *line.split(), "-q", "--dialect", dialect]
+                once(command, project, weighed=False)
+                cells.append(duration(median(partial(once, command, project, False), budget=1).seconds))
+            row(f"`{line.replace(last, 'MODEL')}`", *cells)
 
 
 def diff(work: Path) -> None:

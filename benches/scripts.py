@@ -28,6 +28,11 @@ WORKLOADS = {
     "an md5 key, 20,000 rows": ("digest", f"id > {ROWS - 20_000}"),
     "a third of the table": ("id", f"id > {ROWS * 2 // 3}"),
 }
+# A script deletes ids that have no gaps by their range, which is quicker.
+SMALL_BATCHES = {
+    "1,000 ids in a row": f"id > {ROWS - 1000}",
+    "1,000 ids with gaps": f"id > {ROWS - 3000} and id % 3 = 0",
+}
 COLUMNS = "id, day, customer, line, digest, amount, state, version"
 CHECKSUM = "select count(*) || ' ' || sum(hashtext(loaded::text)) from {} as loaded;"
 # Every row of every batch differs from the stored one.
@@ -129,17 +134,20 @@ def against_dbt(work: Path) -> None:
         row("geometric mean", "", "", ratio(statistics.geometric_mean(ratios), 1), "")
 
         heading("Both tables have the index, in a warm session", "delsert", "dbt", "ratio")
-        name = "1,000 ids"
-        key, brought = WORKLOADS[name]
-        make_tables(psql, brought)
-        ask(psql, f"create index on stored ({key}); create index on theirs ({key});")
-        scripts = scripts_by_table(psql, work, key)
-        for label, times_commit in (("with the commit", True), ("up to the commit", False)):
-            seconds = warm_session(psql, scripts, times_commit)
-            compare_tables(psql, name)
-            delsert = statistics.median(seconds["stored"][WARM_UP:])
-            dbt = statistics.median(seconds["theirs"][WARM_UP:])
-            row(f"{name}, {label}", duration(delsert), duration(dbt), ratio(dbt, delsert))
+        for name, brought in SMALL_BATCHES.items():
+            compare_warm(psql, work, name, brought)
+
+
+def compare_warm(psql: list[str], work: Path, name: str, brought: str) -> None:
+    make_tables(psql, brought)
+    ask(psql, "create index on stored (id); create index on theirs (id);")
+    scripts = scripts_by_table(psql, work, "id")
+    for label, times_commit in (("with the commit", True), ("up to the commit", False)):
+        seconds = warm_session(psql, scripts, times_commit)
+        compare_tables(psql, name)
+        delsert = statistics.median(seconds["stored"][WARM_UP:])
+        dbt = statistics.median(seconds["theirs"][WARM_UP:])
+        row(f"{name}, {label}", duration(delsert), duration(dbt), ratio(dbt, delsert))
 
 
 def stream(work: Path) -> None:
@@ -149,14 +157,15 @@ def stream(work: Path) -> None:
     project = projects.write(
         work / "project", {f"models/m{n:04}.sql": config.format(kinds[n % 3], n) for n in range(1000)}
     )
-    # psql announces each model; the clock is read in its place.
-    clock = "select extract(epoch from clock_timestamp());"
-    script = "\n".join(clock if line.startswith("\\warn") else line for line in compiled(project).splitlines())
+    script = compiled(project)
+    took = """select extract(epoch from max(finished_at) - min(started_at)) from public_delsert.runs
+              where name between 'm{:04}' and 'm{:04}'"""
     with servers.postgres(work) as psql:
         for name in ("first run", "second run"):
-            times = [float(line) for line in ask(psql, script).splitlines()]
+            ask(psql, script)
             require_same("the last model", "999", ask(psql, "table m0999"))
-            row(name, duration(times[100] - times[0]), duration(times[999] - times[899]))
+            row(name, *[duration(float(ask(psql, took.format(first, first + 99)))) for first in (0, 900)])
+            ask(psql, "delete from public_delsert.runs")
 
 
 def seed(work: Path) -> None:
