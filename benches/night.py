@@ -10,7 +10,7 @@ import shop
 from servers import ask
 from timing import DBT_1, DELSERT, duration, heading, once, ratio, require_same, row
 
-LATER_NIGHTS = 3
+LATER_NIGHTS = 5
 COMMANDS = {
     "delsert": ["sh", "-c", '"$0" compile -q && make -j2 -C target/postgres', DELSERT],
     "dbt": [DBT_1, "build", "-q", "--threads", "2"],
