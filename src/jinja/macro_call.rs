@@ -1,10 +1,11 @@
 //! Calling a macro: importing it into the render, binding its arguments, and `return`.
 
+use std::cmp::Ordering;
 use std::error::Error as _;
 use std::fmt;
 use std::sync::Arc;
 
-use minijinja::value::{Kwargs, Object, ObjectRepr, Tuple};
+use minijinja::value::{DynObject, Kwargs, Object, ObjectRepr, Tuple};
 use minijinja::{Environment, Error, State, Value};
 use rustc_hash::FxHashMap;
 
@@ -216,6 +217,12 @@ impl Object for Macro {
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Outcome {
         note_call(state, &self.package, &self.name);
         self.invoke(state, Args::new(args))
+    }
+
+    /// A macro equals itself alone, however a template came by it.
+    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
+        let other = other.downcast_ref::<Self>()?;
+        Some(Arc::as_ptr(self).cmp(&std::ptr::from_ref(other)))
     }
 
     fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {

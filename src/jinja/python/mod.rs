@@ -43,7 +43,7 @@ pub use json::parse_json;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_special;
 pub use operators::sorting;
-pub use predicates::comparison_named;
+pub use predicates::{comparison_named, is_same};
 pub use printing::{KeyOrder, are_ordered, from_json, json, key_order, repr, strict_json, text};
 pub(super) use strings::check_length;
 pub(super) use types::Type;

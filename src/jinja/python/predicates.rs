@@ -5,7 +5,7 @@
 use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value};
 
-use super::containers::{is_hashable, is_iterable, unhashable_key};
+use super::containers::{address, is_hashable, is_iterable, unhashable_key};
 use super::globals::DictClass;
 use super::numbers::Number;
 use super::operators::{arithmetic, comparison};
@@ -63,6 +63,7 @@ pub fn install(environment: &mut Environment) {
     environment.add_test("iterable", is_iterable);
     environment.add_test("number", is_number);
     environment.add_test("callable", is_callable);
+    environment.add_test("sameas", is_same);
 
     for name in NOT_IN_DBT {
         environment.remove_test(name);
@@ -131,6 +132,18 @@ fn is_number(value: &Value) -> bool {
     Number::of(value).is_some()
 }
 
+/// Python's `is`. minijinja also compares two objects' tables of methods, of which an optimized
+/// build has several copies. So it may tell an object from itself, if that was made a value twice.
+pub fn is_same(left: &Value, right: &Value) -> bool {
+    if is::<Macro>(left) {
+        return left == right;
+    }
+    match address(left) {
+        Some(own) => address(right) == Some(own),
+        None => minijinja::tests::is_sameas(left, right),
+    }
+}
+
 /// Jinja2's `Undefined` counts as callable, though calling it raises an error.
 pub fn is_callable(value: &Value) -> bool {
     value.is_undefined()
@@ -138,4 +151,21 @@ pub fn is_callable(value: &Value) -> bool {
         || is::<Function>(value)
         || is::<Dispatched>(value)
         || is::<DictClass>(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jinja::Mode;
+    use crate::jinja::tests::render;
+
+    #[test]
+    fn a_macro_or_a_list_is_only_itself() {
+        let macros = "{% macro default__a() %}{% endmacro %}{% macro b() %}{% endmacro %}";
+        let template = "{% set found = adapter.dispatch('a') %}{% set list = [1] %}\
+            {{ [found is sameas pkg.default__a, found == default__a, list is sameas list] }}\
+            {{ [found is sameas b, found == b, list is sameas([1])] }}";
+
+        let text = render(macros, template, Mode::Execute).unwrap();
+        assert_eq!(text, "[True, True, True][False, False, False]");
+    }
 }

@@ -11,7 +11,7 @@ use minijinja::value::ValueKind;
 use super::lists::Entry;
 use super::terms::SPECIAL;
 use crate::ir::Condition;
-use crate::jinja::{Fields, Map, Outcome, Value, record};
+use crate::jinja::{Fields, Map, Outcome, Value, python, record};
 use crate::live::Session;
 
 #[derive(Debug, Default)]
@@ -47,10 +47,6 @@ enum Change {
     Term(usize),
 }
 
-fn is_same_object(one: &Value, other: &Value) -> bool {
-    minijinja::tests::is_sameas(one, other)
-}
-
 impl Place {
     fn container(&self) -> &Value {
         match self {
@@ -59,7 +55,7 @@ impl Place {
     }
 
     fn is(&self, other: &Self) -> bool {
-        is_same_object(self.container(), other.container())
+        python::is_same(self.container(), other.container())
             && match (self, other) {
                 (Self::Attribute(_, a), Self::Attribute(_, b)) => a == b,
                 (Self::Entry(_, a), Self::Entry(_, b)) => a == b,
@@ -114,7 +110,7 @@ impl Session {
                 .changes
                 .made
                 .iter()
-                .any(|it| is_same_object(it, container))
+                .any(|it| python::is_same(it, container))
             {
                 return;
             }

@@ -39,7 +39,7 @@ impl Session {
         match (name, all) {
             ("__own", _) => {
                 let owned = state.apply_filter(name, all)?;
-                if owned.as_object().is_some() && !minijinja::tests::is_sameas(&owned, input) {
+                if owned.as_object().is_some() && !python::is_same(&owned, input) {
                     self.note_made(&owned);
                 }
                 return Ok(owned);
