@@ -126,7 +126,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// Whether templates can tell these from the default.
-    pub(crate) fn are_shown(&self) -> bool {
+    pub(crate) fn differ_from_default(&self) -> bool {
         self.defer_target.is_some()
             || self.defer
             || self.favor_state

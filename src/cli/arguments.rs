@@ -85,27 +85,7 @@ pub struct Arguments {
 pub enum Command {
     /// Write the scripts to the target directory, or print them for the engine's client
     #[command(after_help = COMPILE_HELP)]
-    Compile {
-        /// Print the scripts in the order to run them
-        #[arg(long, conflicts_with = "staged")]
-        stdout: bool,
-        /// Leave out the commands that only the engine's own client understands
-        #[arg(long, requires = "stdout", conflicts_with = "staged")]
-        plain: bool,
-        /// After a failure, skip only what waits for it and still run on-run-end, as `dbt build` does
-        #[arg(long, alias = "no-fail-fast")]
-        keep_going: bool,
-        /// Run everything in one transaction, and roll it back. It needs --stdout
-        #[arg(long)]
-        dry_run: bool,
-        /// The folder that gets <dialect>/ [default: the project's target-path]
-        #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
-        target_path: Option<PathBuf>,
-        #[command(flatten)]
-        stages: StagedFlags,
-        #[command(flatten)]
-        flags: RunFlags,
-    },
+    Compile(CompileFlags),
 
     /// Print the query of one model, snapshot, data test or analysis
     #[command(after_help = SHOW_HELP)]
@@ -118,6 +98,7 @@ pub enum Command {
     /// Compare the generated SQL with the snapshots, or with a git revision
     #[command(after_help = DIFF_HELP)]
     Diff {
+        /// The form of the report
         #[arg(long, value_enum, default_value_t)]
         format: Format,
         /// What makes the exit status 1
@@ -141,6 +122,7 @@ pub enum Command {
         after_help = LS_HELP
     )]
     Ls {
+        /// How to print each node
         #[arg(long, visible_alias = "output", value_enum, default_value_t)]
         format: Listing,
         #[command(flatten)]
@@ -153,6 +135,7 @@ pub enum Command {
         /// A node or one of its columns. A + before it looks only upstream, and one after it downstream
         #[arg(value_name = "[+]NODE[.COLUMN][+]")]
         request: String,
+        /// The form of the answer
         #[arg(long, value_enum, default_value_t)]
         format: lineage::Format,
         #[command(flatten)]
@@ -183,18 +166,54 @@ impl Command {
     /// The form of the SQL that the command prints, if it prints any.
     pub fn stream(&self) -> Option<Stream> {
         match self {
-            Self::Compile { stdout: false, .. } => None,
-            Self::Compile { plain: true, .. } => Some(Stream::Plain),
+            Self::Compile(flags) => flags.stream(),
             Self::RunOperation(flags) if flags.is_staged() => None,
             Self::RunOperation(flags) => Some(flags.stream()),
-            Self::Compile { .. } | Self::Migrate(_) | Self::Probe(_) => Some(Stream::ForClient),
-            Self::Source(_) | Self::Show(_) => Some(Stream::ForClient),
+            Self::Migrate(_) | Self::Probe(_) | Self::Source(_) | Self::Show(_) => {
+                Some(Stream::ForClient)
+            }
             _ => None,
         }
     }
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Args)]
+pub struct CompileFlags {
+    /// Print the scripts in the order to run them
+    #[arg(long, conflicts_with = "staged")]
+    stdout: bool,
+    /// Leave out the commands that only the engine's own client understands
+    #[arg(long, requires = "stdout", conflicts_with = "staged")]
+    plain: bool,
+    /// After a failure, skip only what waits for it and still run on-run-end, as `dbt build` does
+    #[arg(long, alias = "no-fail-fast")]
+    pub keep_going: bool,
+    /// Run everything in one transaction, and roll it back. It needs --stdout
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The folder that gets <dialect>/ [default: the project's target-path]
+    #[arg(long, env = variable!("TARGET_PATH"), value_name = "DIR")]
+    pub target_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub stages: StagedFlags,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+impl CompileFlags {
+    /// `None` for a compile to the target directory.
+    pub fn stream(&self) -> Option<Stream> {
+        if !self.stdout {
+            None
+        } else if self.plain {
+            Some(Stream::Plain)
+        } else {
+            Some(Stream::ForClient)
+        }
+    }
+}
+
+#[derive(Debug, Args)]
 pub struct MigrateFlags {
     /// Drop the relations that are no longer built, and the columns that are no longer selected
     #[arg(long)]
@@ -250,6 +269,7 @@ pub struct Messages {
     #[arg(long, global = true, value_name = "YAML")]
     pub warn_error_options: Option<String>,
 
+    /// The form of errors and warnings
     #[arg(
         long,
         global = true,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::arguments::{Arguments, Command, Listing, SourceCommand};
+use super::arguments::{Arguments, Command, CompileFlags, Listing, SourceCommand};
 use super::console::{Console, print, print_text};
 use super::flags::{ProjectFlags, RunFlags};
 use super::summary::{self, counted};
@@ -19,30 +19,7 @@ use crate::pipeline::{self, Baseline, Run, Scripts};
 
 pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
     match command {
-        Command::Compile {
-            target_path,
-            keep_going,
-            dry_run,
-            stages,
-            flags,
-            ..
-        } => {
-            let options = Options {
-                keep_going: *keep_going,
-                dry_run: *dry_run,
-                writes_queries: command.stream().is_none() && !stages.staged,
-                plain: matches!(command.stream(), Some(Stream::Plain)),
-                ..flags.options()
-            };
-            if stages.staged {
-                let target_path = target_path.as_deref();
-                return staged::compile(stages, flags.baseline(), options, target_path, console);
-            }
-            match command.stream() {
-                Some(stream) => compile_to_stream(flags, options, stream, console),
-                None => compile_to_directory(flags, options, target_path.as_deref(), console),
-            }
-        }
+        Command::Compile(flags) => compile_command(flags, console),
         Command::Show(flags) => show::run(flags, console),
         Command::Snapshot(flags) => review::snapshot(flags, console),
         Command::Diff {
@@ -61,6 +38,32 @@ pub(super) fn execute(command: &Command, console: &Console) -> Outcome {
         Command::Probe(flags) => probe(flags.baseline(), flags.options(), console),
         Command::Source(SourceCommand::Freshness(flags)) => freshness::freshness(flags, console),
         Command::Completions { shell } => completions(*shell),
+    }
+}
+
+fn compile_command(flags: &CompileFlags, console: &Console) -> Outcome {
+    let stream = flags.stream();
+    let target_path = flags.target_path.as_deref();
+    let options = Options {
+        keep_going: flags.keep_going,
+        dry_run: flags.dry_run,
+        writes_queries: stream.is_none() && !flags.stages.staged,
+        plain: stream == Some(Stream::Plain),
+        ..flags.run.options()
+    };
+
+    if flags.stages.staged {
+        return staged::compile(
+            &flags.stages,
+            flags.run.baseline(),
+            options,
+            target_path,
+            console,
+        );
+    }
+    match stream {
+        Some(stream) => compile_to_stream(&flags.run, options, stream, console),
+        None => compile_to_directory(&flags.run, options, target_path, console),
     }
 }
 
@@ -89,9 +92,7 @@ pub(super) fn compile(
     console: &Console,
 ) -> Outcome<ManuallyDrop<Scripts>> {
     let run = select(flags.baseline(), options, console)?;
-    let scripts = run.compile(&console.diagnostics, &|done, total| {
-        console.progress(done, total);
-    })?;
+    let scripts = run.compile(&console.diagnostics, &console.progress())?;
 
     // Freeing a large project just before the exit would take a tenth of the run.
     let scripts = ManuallyDrop::new(scripts);
@@ -136,7 +137,7 @@ fn compile_to_stream(
     console: &Console,
 ) -> Outcome {
     let scripts = compile(flags, options, console)?;
-    output::check_stream(&scripts.run.manifest, &scripts.run.options, stream)?;
+    output::check_stream(scripts.compilation(), stream)?;
 
     // The summary comes first, since the client may take hours to read the stream to its end.
     let nodes = summary::nodes(&scripts);
@@ -167,7 +168,7 @@ fn lineage(
 ) -> Outcome {
     let run = select(Baseline::default(), flags.options(), console)?;
     let manifest = ManuallyDrop::new(run.manifest.clone());
-    let graph = ManuallyDrop::new(run.lineage(&|done, total| console.progress(done, total))?);
+    let graph = ManuallyDrop::new(run.lineage(&console.progress())?);
 
     let walk = Walk::new(&graph, &manifest, request)?;
     console.stop_on_errors()?;
@@ -179,7 +180,7 @@ fn lineage(
 
 pub(super) fn probe(baseline: Baseline, options: Options, console: &Console) -> Outcome {
     let mut run = ManuallyDrop::new(select(baseline, options, console)?);
-    let wanted = run.questions(&|done, total| console.progress(done, total))?;
+    let wanted = run.questions(&console.progress())?;
     console.stop_on_errors()?;
 
     let questions = counted(wanted.queries.len(), "question");

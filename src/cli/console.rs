@@ -42,7 +42,12 @@ impl Console {
         }
     }
 
-    pub fn progress(&self, done: usize, total: usize) {
+    /// What a compile calls to say how many of its nodes are done.
+    pub fn progress(&self) -> impl Fn(usize, usize) + Sync {
+        |done, total| self.show_progress(done, total)
+    }
+
+    fn show_progress(&self, done: usize, total: usize) {
         if self.shows_progress && self.started.elapsed() > PROGRESS_DELAY {
             let bar = self.bar.get_or_init(progress_bar);
             bar.set_length(total as u64);

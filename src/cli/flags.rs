@@ -33,7 +33,7 @@ pub struct RunFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Project")]
 pub struct ProjectFlags {
-    /// [default: the nearest folder upwards with a dbt_project.yml]
+    /// The project's folder [default: the nearest folder upwards with a dbt_project.yml]
     #[arg(long, env = variable!("PROJECT_DIR"), value_name = "DIR")]
     project_dir: Option<PathBuf>,
 
@@ -53,11 +53,11 @@ pub struct ProjectFlags {
     #[arg(long, value_parser = PossibleValuesParser::new(dialect::names()))]
     dialect: Option<String>,
 
-    /// Instead of the profile's
+    /// The schema to use instead of the profile's
     #[arg(long)]
     schema: Option<String>,
 
-    /// Instead of the profile's
+    /// The database to use instead of the profile's
     #[arg(long)]
     database: Option<String>,
 
@@ -86,7 +86,7 @@ struct SelectionFlags {
     #[arg(long, value_name = "NAME", conflicts_with = "select")]
     selector: Option<String>,
 
-    /// Take only these: model, seed, snapshot, test, unit_test
+    /// Take only these types of node: model, seed, snapshot, test, unit_test
     #[arg(
         long,
         alias = "resource-types",
@@ -96,7 +96,7 @@ struct SelectionFlags {
     )]
     resource_type: Vec<String>,
 
-    /// Leave these out
+    /// Leave out these types of node
     #[arg(
         long,
         alias = "exclude-resource-types",
@@ -158,7 +158,7 @@ struct ScriptFlags {
     )]
     event_time_start: Option<Timestamp>,
 
-    /// Where they end
+    /// Where microbatch models end, in UTC
     #[arg(
         long,
         env = variable!("EVENT_TIME_END"),

@@ -13,15 +13,6 @@ use crate::jinja::{Fields, yaml};
 use crate::options::{Inputs, Sample};
 use crate::settings::variables;
 
-/// Each flag that only some commands take, with its variables.
-const FLAGS: [(&str, &[&str]); 5] = [
-    ("--defer", &["DEFER", "DEFER_TO_STATE"]),
-    ("--empty", &["EMPTY"]),
-    ("--sample", &["SAMPLE"]),
-    ("--state", &["STATE", "ARTIFACT_STATE_PATH"]),
-    ("--defer-target", &[]),
-];
-
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputFlags {
@@ -29,15 +20,15 @@ pub struct InputFlags {
     #[arg(long, value_name = "TARGET")]
     defer_target: Option<String>,
 
-    /// The same, with the names in dbt's manifest.json, for the models that this target lacks
+    /// Read each unselected model that this target lacks under its name in dbt's manifest.json
     #[arg(long, env = variable!("DEFER"), value_parser = switch("DEFER"))]
     defer: bool,
 
-    /// The folder of that manifest.json, from the project's
+    /// The folder of dbt's manifest.json, relative to the project
     #[arg(long, env = variable!("STATE"), value_name = "DIR")]
     state: Option<PathBuf>,
 
-    /// Instead of --state
+    /// The folder to defer to instead of --state
     #[arg(long, env = variable!("DEFER_STATE"), value_name = "DIR")]
     defer_state: Option<PathBuf>,
 
@@ -86,14 +77,19 @@ impl InputFlags {
     /// target has it. A variable is meant for the builds of a whole session, so it is passed over.
     pub fn refuse(&self, command: &str) -> Result<()> {
         let inputs = self.inputs();
-        let given = [
-            inputs.defer,
-            inputs.empty,
-            inputs.sample.is_some(),
-            inputs.state.is_some(),
-            inputs.defer_target.is_some(),
+        // Each flag, whether it is set, and the variables that may have set it.
+        let flags: [(&str, bool, &[&str]); 5] = [
+            ("--defer", inputs.defer, &["DEFER", "DEFER_TO_STATE"]),
+            ("--empty", inputs.empty, &["EMPTY"]),
+            ("--sample", inputs.sample.is_some(), &["SAMPLE"]),
+            (
+                "--state",
+                inputs.state.is_some(),
+                &["STATE", "ARTIFACT_STATE_PATH"],
+            ),
+            ("--defer-target", inputs.defer_target.is_some(), &[]),
         ];
-        for ((flag, settings), is_given) in FLAGS.into_iter().zip(given) {
+        for (flag, is_given, settings) in flags {
             let is_of_environment = settings.iter().any(|it| variables::find(it).is_some());
             if is_given && !is_of_environment {
                 let error = Diagnostic::fatal(format!("`delsert {command}` does not take {flag}"));

@@ -18,6 +18,7 @@ use crate::settings::variables;
 
 #[derive(Debug, Args)]
 pub struct OperationFlags {
+    /// The macro to call
     #[arg(value_name = "[PACKAGE.]MACRO")]
     name: String,
 
@@ -97,7 +98,7 @@ pub(super) fn run(flags: &OperationFlags, console: &Console) -> Outcome {
     let command = format!("run-operation {}", flags.name);
     staged::recommend(&command, scripts.dialect(), console);
     console.stop_on_errors()?;
-    output::check_stream(&scripts.run.manifest, &scripts.run.options, flags.stream())?;
+    output::check_stream(scripts.compilation(), flags.stream())?;
 
     let dialect = scripts.dialect();
     console.finish(&format!(

@@ -78,12 +78,8 @@ pub(super) fn diff(
         return Err(Stop::EarlierErrors);
     }
 
-    let mut sides = ManuallyDrop::new(run.compile_both_sides(
-        &console.diagnostics,
-        &|done, total| {
-            console.progress(done, total);
-        },
-    )?);
+    let sides = run.compile_both_sides(&console.diagnostics, &console.progress())?;
+    let mut sides = ManuallyDrop::new(sides);
     let wrong_names = std::mem::take(&mut sides.wrong_names);
     let run = &sides.run;
     let mut diff = ManuallyDrop::new(Diff::new(
@@ -94,14 +90,14 @@ pub(super) fn diff(
         sides.versions(),
     ));
 
-    let told_by_hazards = diff.columns_with_hazard();
+    // A hazard already tells of these columns, so a query that still reads one is only a warning.
+    let with_hazard = diff.columns_with_hazard();
     for wrong in wrong_names {
-        let is_told = told_by_hazards.contains(&wrong.name.to_lowercase());
-        console.diagnostics.push(if is_told {
-            wrong.in_review()
+        if with_hazard.contains(&wrong.name.to_lowercase()) {
+            console.diagnostics.push(wrong.in_review());
         } else {
-            wrong.message
-        });
+            console.diagnostics.push(wrong.message);
+        }
     }
     diff.errors = console.flush();
     diff.errors.retain(Diagnostic::is_error);
@@ -137,8 +133,8 @@ pub(super) fn migrate(flags: &MigrateFlags, console: &Console) -> Outcome {
     let run = select(flags.run.baseline(), options, console)?;
     console.stop_on_errors()?;
 
-    let progress = |done, total| console.progress(done, total);
-    let sides = ManuallyDrop::new(run.compile_both_sides(&console.diagnostics, &progress)?);
+    let sides = run.compile_both_sides(&console.diagnostics, &console.progress())?;
+    let sides = ManuallyDrop::new(sides);
     let wrong_names = sides.wrong_names.iter().map(|it| it.message.clone());
     console.diagnostics.extend(wrong_names);
     console.stop_on_errors()?;

@@ -29,7 +29,7 @@ pub struct StagedFlags {
 
     // The Makefile gives these.
     #[arg(long, hide = true, requires_all = ["staged", "round_dir", "compiled_from"])]
-    round: Option<Which>,
+    round: Option<RoundKind>,
     #[arg(long, hide = true, requires = "round")]
     round_dir: Option<PathBuf>,
     #[arg(long, hide = true, requires = "round")]
@@ -37,14 +37,14 @@ pub struct StagedFlags {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Which {
+enum RoundKind {
     First,
     Resumed,
     Next,
 }
 
 /// A digest of each thing that has to stay the same through a run, by its name in a message.
-type Inputs = BTreeMap<String, String>;
+type Digests = BTreeMap<String, String>;
 
 pub(super) fn compile(
     flags: &StagedFlags,
@@ -54,15 +54,15 @@ pub(super) fn compile(
     console: &Console,
 ) -> Outcome {
     options.staged = true;
-    let (Some(which), Some(dir), Some(inputs)) =
+    let (Some(kind), Some(dir), Some(digests)) =
         (flags.round, &flags.round_dir, &flags.compiled_from)
     else {
         return before_run(select(baseline, options, console)?, target_path, console);
     };
 
-    let inputs: Inputs = serde_json::from_str(inputs)
+    let digests: Digests = serde_json::from_str(digests)
         .map_err(|error| Diagnostic::fatal(format!("the Makefile is damaged: {error}")))?;
-    for (name, expected) in &inputs {
+    for (name, expected) in &digests {
         if let Some(variable) = name.strip_prefix(VARIABLE)
             && digest_of_variable(variable) != *expected
         {
@@ -80,40 +80,31 @@ pub(super) fn compile(
     }
 
     let run = select(baseline, options, console)?;
-    for (name, found) in inputs_of(&run)? {
-        if inputs.get(&name) != Some(&found) {
+    for (name, found) in digests_of(&run)? {
+        if digests.get(&name) != Some(&found) {
             return Err(changed(&name).into());
         }
     }
-    during_run(run, which, dir, console)
+    during_run(run, kind, dir, console)
 }
 
 fn before_run(run: Run, target_path: Option<&Path>, console: &Console) -> Outcome {
-    let mut inputs = inputs_of(&run)?;
-    let progress = |done, total| console.progress(done, total);
-    let round = ManuallyDrop::new(run.first_round(&console.diagnostics, &progress)?);
+    let mut digests = digests_of(&run)?;
+    let round = ManuallyDrop::new(run.first_round(&console.diagnostics, &console.progress())?);
     console.stop_on_errors()?;
 
     for name in variables::read_by_templates() {
-        inputs.insert(format!("{VARIABLE}{name}"), digest_of_variable(&name));
+        digests.insert(format!("{VARIABLE}{name}"), digest_of_variable(&name));
     }
     let Round { scripts, turns } = &*round;
     let staged = Staged {
         turns,
-        command: &command(&inputs)?,
+        command: &command(&digests)?,
     };
 
-    let run = &scripts.run;
-    let dir = target_dir(run, target_path);
-    let changes = output::write_directory(
-        &dir,
-        &run.manifest,
-        &run.selection,
-        &run.options,
-        &scripts.emitted,
-        &scripts.queries,
-        Some(staged),
-    )?;
+    let dir = target_dir(&scripts.run, target_path);
+    let changes =
+        output::write_directory(&dir, scripts.compilation(), &scripts.queries, Some(staged))?;
 
     let mut line = format!("Compiled {}", summary::nodes(scripts));
     line += &format!(" to {}", summary::files(&dir, &changes));
@@ -125,44 +116,36 @@ fn before_run(run: Run, target_path: Option<&Path>, console: &Console) -> Outcom
     Ok(Exit::Done)
 }
 
-fn during_run(run: Run, which: Which, dir: &Path, console: &Console) -> Outcome {
+fn during_run(run: Run, kind: RoundKind, dir: &Path, console: &Console) -> Outcome {
     let manifest = ManuallyDrop::new(run.manifest.clone());
     let state = RunState::new(dir, &manifest);
-    let round = run.later_round(&state, which == Which::Resumed, &console.diagnostics)?;
+    let round = run.later_round(&state, kind == RoundKind::Resumed, &console.diagnostics)?;
     let round = ManuallyDrop::new(round);
     console.stop_on_errors()?;
 
-    let Round { scripts, turns } = &*round;
-    let run = &scripts.run;
-    output::write_round(
-        dir,
-        &manifest,
-        &run.selection,
-        &run.options,
-        &scripts.emitted,
-        turns,
-    )?;
+    output::write_round(dir, round.scripts.compilation(), &round.turns)?;
 
     // What comes without any answer was said by the compile that wrote the Makefile.
     let messages = state.keep_new(console.diagnostics.take())?;
-    if which == Which::Next {
+    if kind == RoundKind::Next {
         console.diagnostics.extend(messages);
         console.flush();
     }
     Ok(Exit::Done)
 }
 
-/// Has each error that a probe may mend name a staged run first. `command` is the one that failed.
+/// Recommends a staged run in the help of each error that a probe may mend.
+/// `command` is the one that failed.
 pub(super) fn recommend(command: &str, dialect: &str, console: &Console) {
     if !console.diagnostics.any(|it| it.needs_probe) {
         return;
     }
-    let way = format!("run `delsert {command} {FLAG} && make -C target/{dialect}`");
+    let in_stages = format!("run `delsert {command} {FLAG} && make -C target/{dialect}`");
     for mut message in console.diagnostics.take() {
         if message.needs_probe && message.is_error() {
             let by_hand = message.help.clone().unwrap_or_default();
             message = message.help(format!(
-                "{way}, which asks the database as it builds.\nOr {by_hand}"
+                "{in_stages}, which asks the database as it builds.\nOr {by_hand}"
             ));
         }
         console.diagnostics.push(message);
@@ -174,21 +157,25 @@ fn changed(what: &str) -> Diagnostic {
         .help("compile again in the same way, and then start a new run or `make resume`")
 }
 
-fn inputs_of(run: &Run) -> Result<Inputs> {
+fn digests_of(run: &Run) -> Result<Digests> {
     let manifest = &run.manifest;
-    let ids: Vec<String> = (run.selection.nodes.iter())
+    let ids: Vec<String> = run
+        .selection
+        .nodes
+        .iter()
         .map(|&id| manifest[id].unique_id())
         .collect();
 
     let program = program()?;
-    let about = program.metadata();
-    let size = about.map_err(|error| Diagnostic::io("read", &program, error))?;
-    let release = format!("{} {}", env!("CARGO_PKG_VERSION"), size.len());
+    let metadata = program
+        .metadata()
+        .map_err(|error| Diagnostic::io("read", &program, error))?;
+    let release = format!("{} {}", env!("CARGO_PKG_VERSION"), metadata.len());
 
     let session = format!("{:?}", manifest.profile.session);
     let target = digest(&[&output::target_key(manifest), &session]);
 
-    Ok(Inputs::from([
+    Ok(Digests::from([
         ("delsert's program".into(), release),
         ("the profile's target".into(), target),
         ("the project".into(), manifest.digest_of_files.clone()),
@@ -196,7 +183,7 @@ fn inputs_of(run: &Run) -> Result<Inputs> {
     ]))
 }
 
-/// It is too short to give away a value.
+/// The digest goes into the Makefile, so it is kept too short to give away a secret.
 fn digest_of_variable(name: &str) -> String {
     match variables::for_template(name) {
         Some(value) => digest(&[&value])[..4].to_owned(),
@@ -210,7 +197,7 @@ fn program() -> Result<PathBuf> {
 }
 
 /// The shell command that repeats this call, wherever make runs.
-fn command(inputs: &Inputs) -> Result<String> {
+fn command(digests: &Digests) -> Result<String> {
     let here = env::current_dir().map_err(|error| Diagnostic::io("find", Path::new("."), error))?;
     let mut lines = vec![format!("cd {} || exit", word(here.as_os_str())?)];
     for name in variables::all_names() {
@@ -222,9 +209,10 @@ fn command(inputs: &Inputs) -> Result<String> {
 
     let mut words = vec!["exec".to_owned(), word(program()?.as_os_str())?];
     for argument in env::args_os().skip(1) {
+        // The Makefile passes the flags of a round as the shell's arguments.
         if argument == FLAG {
-            let inputs = serde_json::json!(inputs).to_string();
-            words.push(format!("\"$@\" --compiled-from {}", shell_word(&inputs)));
+            let digests = serde_json::json!(digests).to_string();
+            words.push(format!("\"$@\" --compiled-from {}", shell_word(&digests)));
         }
         words.push(word(&argument)?);
     }

@@ -1,6 +1,6 @@
 //! Where each key and each item of a YAML file stands.
 //!
-//! Values are read without their places. A place in YAML is the way to it from the top of the file,
+//! Values are read without their places. A place in YAML is the keys that lead to it from the top of the file,
 //! and the file is parsed a second time only when a message needs the line.
 
 use std::ops::Range;
@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::whole_word;
 
-/// The way from the top of a file to one of its values.
+/// The keys and items that lead from the top of a file to one of its values.
 #[derive(Debug)]
-pub(super) struct Way {
-    pub before: Option<Arc<Way>>,
+pub(super) struct KeyPath {
+    pub before: Option<Arc<KeyPath>>,
     pub last: Step,
 }
 
@@ -119,8 +119,8 @@ impl Outline {
     }
 
     /// A step that leads nowhere is passed over, so a missing key is reported at its parent.
-    pub fn follow(&self, way: &Way, text: &str) -> Found {
-        let from = match &way.before {
+    pub fn follow(&self, key_path: &KeyPath, text: &str) -> Found {
+        let from = match &key_path.before {
             Some(before) => self.follow(before, text),
             None => Found {
                 element: 0,
@@ -131,7 +131,7 @@ impl Outline {
             return from;
         }
 
-        let found = match &way.last {
+        let found = match &key_path.last {
             Step::Key(name) => self.key(from.element, name, text),
             Step::Item(number) => self.item(from.element, *number, text),
             Step::Named(name) => self.named(from.element, name, text),

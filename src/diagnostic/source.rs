@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::outline::{Outline, Step, Way};
+use super::outline::{KeyPath, Outline, Step};
 
 /// A file of the user's, as messages show it.
 #[derive(Debug, Default)]
@@ -44,7 +44,7 @@ impl SourceFile {
         Location {
             file: self.clone(),
             span,
-            way: None,
+            key_path: None,
         }
     }
 
@@ -88,7 +88,7 @@ pub struct Location {
     /// In bytes. It may lie past the end of the text, or inside a character.
     pub span: Range<usize>,
     /// In YAML: the keys that lead here. Such a place gets its span when it is put into a message.
-    way: Option<Arc<Way>>,
+    key_path: Option<Arc<KeyPath>>,
 }
 
 impl Location {
@@ -119,16 +119,16 @@ impl Location {
 
     /// The entry that this place is in, of the nearest YAML list under `key`.
     pub(crate) fn entry_under(&self, key: &str) -> Option<Location> {
-        let mut way = self.way.as_ref()?;
+        let mut key_path = self.key_path.as_ref()?;
         loop {
-            let before = way.before.as_ref()?;
+            let before = key_path.before.as_ref()?;
             if matches!(&before.last, Step::Key(name) if name == key) {
                 return Some(Location {
-                    way: Some(way.clone()),
+                    key_path: Some(key_path.clone()),
                     ..self.file.start()
                 });
             }
-            way = before;
+            key_path = before;
         }
     }
 
@@ -136,9 +136,9 @@ impl Location {
         if !self.file.is_yaml() {
             return self.clone();
         }
-        let before = self.way.clone();
+        let before = self.key_path.clone();
         Location {
-            way: Some(Arc::new(Way { before, last })),
+            key_path: Some(Arc::new(KeyPath { before, last })),
             ..self.file.start()
         }
     }
@@ -168,8 +168,8 @@ impl Location {
     }
 
     fn exact_span(&self) -> Range<usize> {
-        match &self.way {
-            Some(way) => self.file.outline().follow(way, &self.file.text).span,
+        match &self.key_path {
+            Some(key_path) => self.file.outline().follow(key_path, &self.file.text).span,
             None => self.span.clone(),
         }
     }

@@ -52,6 +52,12 @@ impl Client {
             .is_some_and(|runner| runner.list_nodes.is_none())
     }
 
+    /// Whether it puts a transaction around each unit. Otherwise a unit begins and commits its own.
+    pub fn wraps_units(&self) -> bool {
+        let [begin, _] = self.transaction;
+        !begin.is_empty()
+    }
+
     pub fn screening(&self) -> Option<&Screening> {
         self.runner.as_ref()?.screening.as_ref()
     }

@@ -1,5 +1,7 @@
 //! From a plan to its script.
 
+mod appends;
+mod comments;
 mod inputs;
 mod mermaid;
 mod screens;
@@ -8,23 +10,19 @@ use std::io::{self, Write};
 
 use jiff::Timestamp;
 
+pub use appends::Appends;
+pub use comments::{SIGNATURE, comment, on_one_line};
 pub use mermaid::escape_for_mermaid;
 pub use screens::{Screen, screens};
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Client, Dialect, Part, Script, standard};
-use crate::ir::{self, Check, Linking, NullKeys, Plan, ScreenedTest, Step, Unit};
+use crate::ir::{self, Check, Linking, Plan, ScreenedTest, Step, Unit};
 use crate::manifest::{Kind, Manifest, Node};
 use crate::options::Options;
 use crate::plan::{Gated, screened};
-use crate::sql::{PLACEHOLDER, WIDEST_LINE};
-
-/// Stands near the start of every file that we write. We replace or remove no file without it.
-pub const SIGNATURE: &str = "Written by delsert";
-
-/// The node's name stands within this many bytes of the start of its file's first line.
-const SHOWN_OF_A_QUERY: usize = 77;
+use crate::sql::PLACEHOLDER;
 
 #[derive(Debug)]
 pub struct Emitted {
@@ -48,15 +46,6 @@ pub struct Emitted {
     pub gated: Option<Gated>,
     /// For a data test that a screen can answer for.
     screened: Option<ScreenedTest>,
-}
-
-/// Whether running a script a second time adds its rows a second time.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Appends {
-    Nothing,
-    OnSuccess,
-    /// A hook follows the commit, so the rows may be there even though the script failed.
-    BeforeItEnds,
 }
 
 /// What a run needs for a script that holds a time from the compile.
@@ -92,7 +81,7 @@ impl Emitted {
 
     /// Whether its form in a run is only the script itself, inside the client's transaction.
     pub fn runs_bare(&self, client: &Client) -> bool {
-        let is_wrapped_once = client.transaction[0].is_empty() || self.script.is_one_transaction();
+        let is_wrapped_once = !client.wraps_units() || self.script.is_one_transaction();
         let is_passed_the_run = self.script.reads_run() && !client.pass_run.is_empty();
         is_wrapped_once
             && !self.script.has_several_statements()
@@ -124,12 +113,12 @@ pub fn emit(
     }
 
     let appends = if node.kind() == Kind::Model {
-        appends(&plan, dialect)
+        appends::of(&plan, dialect)
     } else {
         Appends::Nothing
     };
     let mut emitted = Emitted {
-        heading: heading(node, &plan, &compiled),
+        heading: comments::heading(node, &plan, &compiled),
         builds: plan.builds(),
         only_reads: plan.only_reads(),
         compiled,
@@ -188,27 +177,6 @@ pub fn runtime_for(manifest: &Manifest, node: &Node) -> Option<String> {
     Some(comment(&format!("{SIGNATURE}. Run it before the other scripts.")) + &installer)
 }
 
-fn heading(node: &Node, plan: &Plan, compiled: &Compiled) -> String {
-    let source = &node.place.file.path;
-    let mut origin = format!("{SIGNATURE} from {source}");
-
-    // A driver sends the heading too, and a server's list of sessions shows only a query's start.
-    let shown = &origin[..origin.floor_char_boundary(SHOWN_OF_A_QUERY)];
-    if !shown.contains(&plan.name) {
-        origin = format!("{SIGNATURE}: {}, from {source}", plan.name);
-    }
-
-    origin += ". Do not edit.";
-    let mut heading = [paragraph(&origin), paragraph(&plan.summary)].concat();
-    if compiled.reads_clock {
-        heading += &comment(
-            "It holds a time computed from the compile's clock. \
-             Unless --clock pinned that, it runs only within the hour.",
-        );
-    }
-    heading
-}
-
 /// A template can cut a placeholder's marker in two, or put one where no script can fill it.
 fn refuse_broken_placeholders(script: &Script) -> Result<()> {
     let has = |mark: char| script.contains(mark.encode_utf8(&mut [0; 4]));
@@ -250,53 +218,17 @@ fn script_of(plan: &Plan, dialect: &dyn Dialect) -> Result<Script> {
 /// a wrong one.
 fn check_encoding(plan: &mut Plan, letter: char) {
     if let Some(Unit::Bare(_)) = plan.units.first() {
-        plan.units.insert(
-            0,
-            Unit::Atomic {
-                builds: false,
-                steps: vec![],
-            },
-        );
+        let only_checks = Unit::Atomic {
+            builds: false,
+            steps: vec![],
+        };
+        plan.units.insert(0, only_checks);
     }
     for unit in &mut plan.units {
         if let Unit::Atomic { steps, .. } = unit {
             steps.insert(0, Step::Check(Check::Encoding(letter)));
         }
     }
-}
-
-fn adds_rows_again(step: &Step) -> bool {
-    match step {
-        Step::Append(_) => true,
-        // A row whose key is NULL then replaces none.
-        Step::Replace(load) | Step::Merge(load, _) => load.null_keys == NullKeys::Distinct,
-        _ => false,
-    }
-}
-
-fn appends(plan: &Plan, dialect: &dyn Dialect) -> Appends {
-    let facts = dialect.facts();
-    // A unit that the client wraps in a transaction cannot commit in its middle.
-    let may_commit = facts.client.transaction[0].is_empty();
-    let fails_after_commit = |step: &&Step| match step {
-        Step::Commit => may_commit,
-        Step::Run(_) => !facts.has_transactions,
-        _ => false,
-    };
-
-    for (at, unit) in plan.units.iter().enumerate() {
-        let steps = ir::leaves(unit.steps());
-        let Some(load) = steps.iter().position(|step| adds_rows_again(step)) else {
-            continue;
-        };
-        let is_followed = at + 1 < plan.units.len() || steps[load..].iter().any(fails_after_commit);
-        return if is_followed {
-            Appends::BeforeItEnds
-        } else {
-            Appends::OnSuccess
-        };
-    }
-    Appends::Nothing
 }
 
 /// The script for a run, where it differs: a data test keeps its verdict for the report, and a
@@ -314,11 +246,9 @@ fn form_in_run(
     }
 
     let may_warn = |step: &Step| matches!(step, Step::Check(check) if check.may_warn());
+    let runner = client.runner.as_ref();
     plan.report.keeps_verdict = node.kind() == Kind::Test
-        && client
-            .runner
-            .as_ref()
-            .is_some_and(|it| it.needs_kept_verdict)
+        && runner.is_some_and(|it| it.needs_kept_verdict)
         && (plan.report.is_recorded || plan.leaves().any(may_warn));
 
     if is_unchecked || plan.report.keeps_verdict {
@@ -350,38 +280,4 @@ fn remove_expiry_check(plan: &mut Plan) {
     }
     plan.units
         .retain(|unit| !matches!(unit, Unit::Atomic { steps, .. } if steps.is_empty()));
-}
-
-/// A comment on as many lines as it needs.
-fn paragraph(text: &str) -> String {
-    let text = on_one_line(text);
-    if "-- ".len() + text.len() <= WIDEST_LINE {
-        return ["-- ", &text, "\n"].concat();
-    }
-
-    let mut lines = String::with_capacity(2 * text.len());
-    let mut line_start = 0;
-    lines += "--";
-    for word in text.split(' ') {
-        if lines.len() - line_start + 1 + word.len() > WIDEST_LINE {
-            lines += "\n";
-            line_start = lines.len();
-            lines += "--";
-        }
-        lines += " ";
-        lines += word;
-    }
-    lines + "\n"
-}
-
-/// One line, whatever the text holds.
-pub fn comment(text: &str) -> String {
-    format!("-- {}\n", on_one_line(text))
-}
-
-pub fn on_one_line(text: &str) -> String {
-    if text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_control()) {
-        return text.to_owned();
-    }
-    text.replace(char::is_control, " ")
 }

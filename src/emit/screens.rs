@@ -85,5 +85,5 @@ fn pays(screen: &ir::Screen) -> bool {
         return true;
     };
     let suspects = &only.suspects;
-    !suspects.key.is_empty() || screen.may_have_constraints && suspects.guarantee().is_some()
+    !suspects.key.is_empty() || (screen.may_have_constraints && suspects.guarantee().is_some())
 }

@@ -9,30 +9,31 @@ use super::folder::{Changes, File, Folder, is_sql};
 use super::job::{Run, RuntimeJob, SUPPORT, key_of};
 use super::make::round::Staged;
 use super::make::{self, Recipes};
-use super::{manifest_file, queries, stream};
+use super::{Compilation, manifest_file, queries, stream};
 use crate::compile::BareQuery;
 use crate::diagnostic::Result;
-use crate::emit::{Emitted, SIGNATURE, comment};
+use crate::emit::{SIGNATURE, comment};
 use crate::manifest::Manifest;
-use crate::options::Options;
 use crate::select::Selection;
 
 const MANIFEST: &str = "manifest.json";
 
 pub fn write_directory(
     dir: &Path,
-    manifest: &Manifest,
-    selection: &Selection,
-    options: &Options,
-    scripts: &[Emitted],
+    compilation: Compilation,
     bare_queries: &[BareQuery],
     staged: Option<Staged>,
 ) -> Result<Changes> {
-    if options.dry_run {
+    let Compilation {
+        manifest,
+        selection,
+        ..
+    } = compilation;
+    if compilation.options.dry_run {
         super::check_dry_run(manifest.dialect, None)?;
     }
 
-    let run = Run::new(manifest, selection, options, scripts, staged)?;
+    let run = Run::new(compilation, staged)?;
     let recipes = Recipes::new(&run);
     let mut files = files(&run, &recipes);
     files.extend(queries::files(manifest, bare_queries));

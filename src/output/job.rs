@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
+use super::Compilation;
 use super::checksum::{Checksum, Tee, digest};
 use super::make::round::Staged;
 use crate::diagnostic::{Diagnostic, Result};
@@ -28,6 +29,7 @@ const TARGET_FIELDS: [&str; 7] = [
     "schema_directory",
 ];
 
+/// A compilation as the files of a target directory run it.
 pub(super) struct Run<'a> {
     pub manifest: &'a Manifest,
     pub selection: &'a Selection,
@@ -95,13 +97,13 @@ impl Job<'_> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(
-        manifest: &'a Manifest,
-        selection: &'a Selection,
-        options: &'a Options,
-        scripts: &'a [Emitted],
-        staged: Option<Staged<'a>>,
-    ) -> Result<Self> {
+    pub fn new(compilation: Compilation<'a>, staged: Option<Staged<'a>>) -> Result<Self> {
+        let Compilation {
+            manifest,
+            selection,
+            options,
+            scripts,
+        } = compilation;
         let mut order = selection.nodes.clone();
         order.retain(|&id| manifest[id].has_script());
 
@@ -206,7 +208,9 @@ pub fn version_of(emitted: &Emitted) -> Result<String> {
 pub fn share_a_phase(manifest: &Manifest, one: &Step, other: &Step) -> bool {
     let is_hook = |step: &Step, phase| step.node.is_some_and(|id| manifest[id].is_hook(phase));
     let phases = [Phase::RunStart, Phase::RunEnd];
-    (phases.iter()).all(|&phase| is_hook(one, phase) == is_hook(other, phase))
+    phases
+        .iter()
+        .all(|&phase| is_hook(one, phase) == is_hook(other, phase))
 }
 
 fn name_in_support(path: &str) -> &str {

@@ -43,12 +43,16 @@ pub(super) fn holders_of(manifest: &Manifest, selection: &Selection) -> Vec<Hold
     let mut numbers = vec![];
     let mut barriers = vec![];
     for (at, step) in steps.iter().enumerate() {
-        let holds_back = |&&awaited: &&usize| match (step.node, steps[awaited].node) {
-            (Some(node), Some(awaited)) => is_held_back_by(manifest, node, awaited),
-            _ => true,
-        };
-        let awaited = step.waits_for.iter().filter(holds_back);
-        let parents = awaited.map(|&awaited| numbers[awaited]).collect();
+        let mut parents = vec![];
+        for &awaited in &step.waits_for {
+            let holds_back = match (step.node, steps[awaited].node) {
+                (Some(node), Some(awaited)) => is_held_back_by(manifest, node, awaited),
+                _ => true,
+            };
+            if holds_back {
+                parents.push(numbers[awaited]);
+            }
+        }
 
         if step.node.is_some() {
             let barriers = std::mem::take(&mut barriers);

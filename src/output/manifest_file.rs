@@ -56,7 +56,7 @@ impl Write for Length {
 /// Empty for a script that is one unit, or that begins and commits its own transactions.
 fn units(emitted: &Emitted, client: &Client) -> io::Result<Vec<Unit>> {
     let mut units = vec![];
-    if emitted.script.is_one_transaction() || client.transaction[0].is_empty() {
+    if emitted.script.is_one_transaction() || !client.wraps_units() {
         return Ok(units);
     }
 
@@ -86,12 +86,12 @@ pub(super) fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let mut barrier_count = 0;
     let mut ids = vec![];
     for step in steps {
-        ids.push(if let Some(id) = step.node {
-            manifest[id].unique_id()
+        if let Some(id) = step.node {
+            ids.push(manifest[id].unique_id());
         } else {
             barrier_count += 1;
-            format!("barrier.delsert.{barrier_count}")
-        });
+            ids.push(format!("barrier.delsert.{barrier_count}"));
+        }
     }
 
     write!(

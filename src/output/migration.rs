@@ -25,9 +25,9 @@ pub struct MigrationScript<'a> {
 
 impl<'a> MigrationScript<'a> {
     pub fn new(mut migration: Migration, manifest: &'a Manifest, is_dry_run: bool) -> Result<Self> {
-        // Elsewhere a migration begins and commits by itself.
+        // Unless the client wraps it, a migration commits by itself.
         let facts = manifest.dialect.facts();
-        if is_dry_run && facts.client.transaction[0].is_empty() {
+        if is_dry_run && !facts.client.wraps_units() {
             let message = format!("a migration on {} cannot do --dry-run", facts.name);
             return Err(Diagnostic::fatal(message).help("its script lists the steps at its top"));
         }
@@ -44,10 +44,11 @@ impl<'a> MigrationScript<'a> {
 
         let mut script = None;
         if !migration.alterations.is_empty() {
-            let script = script.insert(Script::default());
+            let mut written = Script::default();
             manifest
                 .dialect
-                .migrate(&plan(manifest), &migration.alterations, script)?;
+                .migrate(&plan(manifest), &migration.alterations, &mut written)?;
+            script = Some(written);
         }
         Ok(Self {
             manifest,

@@ -1,6 +1,7 @@
 //! Where scripts go: the target directory, or a stream for the engine's client.
 
 pub mod checksum;
+mod compilation;
 mod directory;
 mod dry_run;
 pub mod folder;
@@ -15,6 +16,7 @@ mod queries;
 mod screening;
 mod stream;
 
+pub use compilation::Compilation;
 pub use directory::write_directory;
 pub use dry_run::check_dry_run;
 pub use folder::Changes;

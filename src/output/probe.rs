@@ -69,7 +69,7 @@ fn places_in(relations: &[Relation], queries: &[Probe], manifest: &Manifest) -> 
         let is_first = schemas.insert((relation.database.clone(), relation.schema.clone()));
         described.contains(&relation.key(syntax))
             || is_named(&relation.identifier)
-            || is_first && (is_named(&relation.schema) || is_named(&relation.database))
+            || (is_first && (is_named(&relation.schema) || is_named(&relation.database)))
     });
     places
 }

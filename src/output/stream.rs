@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+use super::Compilation;
 use super::dry_run::{self, check_dry_run};
 use super::job::Run;
 use super::listing::{Names, holders_of, list_nodes, nodes_in_run};
@@ -13,7 +14,6 @@ use crate::emit::{self, Emitted, Expiry, SIGNATURE, Screen, comment};
 use crate::ir::Linking;
 use crate::manifest::{Kind, Manifest, NodeId};
 use crate::options::Options;
-use crate::select::Selection;
 
 /// Who is to read a stream of scripts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,20 +25,23 @@ pub enum Stream {
 }
 
 /// Refuses an option that this stream cannot honour.
-pub fn check_stream(manifest: &Manifest, options: &Options, stream: Stream) -> Result<()> {
-    if options.dry_run {
-        check_dry_run(manifest.dialect, Some(stream))?;
+pub fn check_stream(compilation: Compilation, stream: Stream) -> Result<()> {
+    let dialect = compilation.manifest.dialect;
+    if compilation.options.dry_run {
+        check_dry_run(dialect, Some(stream))?;
+    }
+    if !compilation.options.keep_going {
+        return Ok(());
     }
 
-    let facts = manifest.dialect.facts();
-    let stream = match stream {
-        _ if !options.keep_going => return Ok(()),
+    let facts = dialect.facts();
+    let reader = match stream {
         Stream::ForClient if facts.client.outlives_errors() => return Ok(()),
         Stream::ForClient => format!("a pipe on {}", facts.name),
         Stream::Plain => "--plain".to_owned(),
     };
 
-    let error = Diagnostic::fatal(format!("{stream} cannot do --keep-going"));
+    let error = Diagnostic::fatal(format!("{reader} cannot do --keep-going"));
     Err(error.help(format!(
         "leave out --stdout, and run `make -k -C target/{}`",
         facts.name
@@ -47,47 +50,47 @@ pub fn check_stream(manifest: &Manifest, options: &Options, stream: Stream) -> R
 
 pub fn write_stream(
     out: &mut dyn Write,
-    manifest: &Manifest,
-    selection: &Selection,
-    options: &Options,
-    scripts: &[Emitted],
+    compilation: Compilation,
     stream: Stream,
 ) -> io::Result<()> {
-    check_stream(manifest, options, stream).map_err(|error| io::Error::other(error.to_string()))?;
+    check_stream(compilation, stream).map_err(|error| io::Error::other(error.to_string()))?;
 
-    let runtime = emit::runtime(manifest, scripts);
     match stream {
-        Stream::ForClient => {
-            let client = &manifest.dialect.facts().client;
-            let aids = Aids {
-                runtime,
-                screens: &emit::screens(manifest, selection, scripts),
-            };
-            write_run(
-                out,
-                manifest,
-                selection,
-                options,
-                scripts,
-                &aids,
-                |out, at| scripts[at].write_to(out, Some(client)),
-            )
-        }
-        Stream::Plain => {
-            if let Some(runtime) = runtime {
-                writeln!(out, "{runtime}")?;
-            }
-            for script in scripts {
-                if script.is_settled() {
-                    write_settled(out, manifest, script)?;
-                } else {
-                    script.write_to(out, None)?;
-                }
-                writeln!(out)?;
-            }
-            Ok(())
-        }
+        Stream::ForClient => write_for_client(out, compilation),
+        Stream::Plain => write_plain(out, compilation),
     }
+}
+
+fn write_for_client(out: &mut dyn Write, compilation: Compilation) -> io::Result<()> {
+    let Compilation {
+        manifest,
+        selection,
+        scripts,
+        ..
+    } = compilation;
+    let client = &manifest.dialect.facts().client;
+    let aids = Aids {
+        runtime: emit::runtime(manifest, scripts),
+        screens: &emit::screens(manifest, selection, scripts),
+    };
+    write_run(out, compilation, &aids, |out, at| {
+        scripts[at].write_to(out, Some(client))
+    })
+}
+
+fn write_plain(out: &mut dyn Write, compilation: Compilation) -> io::Result<()> {
+    if let Some(runtime) = emit::runtime(compilation.manifest, compilation.scripts) {
+        writeln!(out, "{runtime}")?;
+    }
+    for script in compilation.scripts {
+        if script.is_settled() {
+            write_settled(out, compilation.manifest, script)?;
+        } else {
+            script.write_to(out, None)?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 /// Writes `run.sql`. It names the scripts' files if the client can read those, and otherwise holds
@@ -98,6 +101,13 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         keep_going: run.options.keep_going && run.client.outlives_errors(),
         ..run.options.clone()
     };
+    let compilation = Compilation {
+        manifest: run.manifest,
+        selection: run.selection,
+        options,
+        scripts: run.scripts,
+    };
+
     let on_failure = if options.keep_going {
         "skips only what waits for a failure"
     } else {
@@ -107,14 +117,7 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     out.write_all(comment(&about).as_bytes())?;
 
     let Some(include) = run.client.include else {
-        return write_stream(
-            out,
-            run.manifest,
-            run.selection,
-            options,
-            run.scripts,
-            Stream::ForClient,
-        );
+        return write_for_client(out, compilation);
     };
     let [begin, commit] = run.client.around_bare_script();
     let aids = Aids {
@@ -122,23 +125,15 @@ pub(super) fn write_run_file(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         screens: &run.screens,
     };
 
-    write_run(
-        out,
-        run.manifest,
-        run.selection,
-        options,
-        run.scripts,
-        &aids,
-        |out, at| {
-            let job = &run.jobs[at];
-            let command = include(&job.path_in_run);
-            if job.runs_bare {
-                write!(out, "{begin}{command}{commit}")
-            } else {
-                write!(out, "{command}")
-            }
-        },
-    )
+    write_run(out, compilation, &aids, |out, at| {
+        let job = &run.jobs[at];
+        let command = include(&job.path_in_run);
+        if job.runs_bare {
+            write!(out, "{begin}{command}{commit}")
+        } else {
+            write!(out, "{command}")
+        }
+    })
 }
 
 /// What a failed compile prints, so that the pipe fails even without `pipefail`. The statement is
@@ -162,13 +157,16 @@ struct Aids<'a> {
 /// `write_script` gets the position of a script, and writes it or the command that runs it.
 fn write_run(
     out: &mut dyn Write,
-    manifest: &Manifest,
-    selection: &Selection,
-    options: &Options,
-    scripts: &[Emitted],
+    compilation: Compilation,
     aids: &Aids,
     mut write_script: impl FnMut(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
+    let Compilation {
+        manifest,
+        selection,
+        options,
+        scripts,
+    } = compilation;
     let client = &manifest.dialect.facts().client;
     let screened = client.screening().map(|it| Screened::new(it, aids.screens));
     let mut write_script = |out: &mut dyn Write, at: usize| {

@@ -39,6 +39,7 @@ impl Run {
         let stored = |relation: &Relation| catalog.as_ref()?.relation(relation, syntax)?.kind;
 
         let selected = self.own_nodes()?;
+        // A `state:` selector may still share the manifest, which cannot be copied. It is then built again.
         let mut manifest = if let Ok(manifest) = Arc::try_unwrap(self.manifest) {
             manifest
         } else {
@@ -97,9 +98,8 @@ fn of_target(target: &str, own: &Manifest, options: &Options) -> Result<Environm
             let value = manifest.profile.target.field(field)?;
             (value.as_str().is_some() || value.is_number()).then(|| value.to_string())
         };
-        if known(own)
-            .zip(known(&other))
-            .is_some_and(|(here, there)| here != there)
+        if let (Some(here), Some(there)) = (known(own), known(&other))
+            && here != there
         {
             let error = Diagnostic::error(format!(
                 "{label} has another `{field}`, and a script cannot read from another server"

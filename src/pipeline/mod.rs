@@ -128,10 +128,8 @@ impl Run {
     /// The query that the options ask to show, or `None` if it leaves an error in `diagnostics`.
     pub fn query(&self, diagnostics: &Diagnostics) -> Result<Option<BareQuery>> {
         let catalog = self.read_catalog()?;
-        Ok(self
-            .render(&catalog, diagnostics, NO_PROGRESS)
-            .queries
-            .pop())
+        let mut rendered = self.render(&catalog, diagnostics, NO_PROGRESS);
+        Ok(rendered.queries.pop())
     }
 
     /// Each node's script, or `None` if it leaves an error in `diagnostics`.
@@ -161,9 +159,8 @@ impl Run {
         };
 
         // The nodes that fail are the reason to probe, so their errors are left for the compile.
-        Ok(self
-            .render(&catalog, &Diagnostics::default(), progress)
-            .wanted)
+        let rendered = self.render(&catalog, &Diagnostics::default(), progress);
+        Ok(rendered.wanted)
     }
 
     /// The lineage of the whole project, whatever is selected. A node that does not compile stops

@@ -88,20 +88,23 @@ impl Baseline {
         let reads_clock = manifest.nodes.iter().any(|node| node.reads_clock);
         let has_other_target = review_options.target_is_recorded
             && review_options.target != manifest.profile.target_name;
-        let has_flags = options.full_refresh || options.standalone || options.inputs.are_shown();
+        let has_flags =
+            options.full_refresh || options.standalone || options.inputs.differ_from_default();
         let review_manifest = if has_flags || reads_clock || has_other_target {
             load(&review_options, &ignored)?
         } else {
             Arc::clone(manifest)
         };
 
-        let run = Run::of(Arc::clone(&review_manifest), review_options.clone(), |_| {
-            true
-        });
+        let run = Run::of(
+            Arc::clone(&review_manifest),
+            review_options.clone(),
+            every_node,
+        );
         let new = run.record(drop, &ignored, NO_PROGRESS)?.snapshots;
         let mut old = match &self.revision {
             Some(revision) => {
-                compile_revision(revision, manifest, &review_options, |_| true, &ignored)?
+                compile_revision(revision, manifest, &review_options, every_node, &ignored)?
             }
             None => self.read(&review_manifest, &review_options)?,
         };
@@ -127,7 +130,7 @@ impl Baseline {
             let options = for_review(options.clone());
             let ignored = Diagnostics::default();
             if let Ok(recompiled) =
-                compile_revision(&commit, manifest, &options, |_| true, &ignored)
+                compile_revision(&commit, manifest, &options, every_node, &ignored)
             {
                 stored.adopt_knowledge(&recompiled, manifest.dialect.syntax());
                 stored.restate(recompiled);
@@ -253,12 +256,12 @@ impl Run {
         let ignored = Diagnostics::default();
         let read_old = || match &self.baseline.revision {
             Some(revision) => {
-                compile_revision(revision, manifest, &self.options, |_| true, &ignored)
+                compile_revision(revision, manifest, &self.options, every_node, &ignored)
             }
             None => self.baseline.read(manifest, &self.options),
         };
 
-        let whole = Self::of(manifest.clone(), self.options.clone(), |_| true);
+        let whole = Self::of(manifest.clone(), self.options.clone(), every_node);
         whole.record_beside(read_old, &ignored, NO_PROGRESS)
     }
 
@@ -292,6 +295,10 @@ impl Run {
             diagnostics,
         )
     }
+}
+
+fn every_node(_: &Node) -> bool {
+    true
 }
 
 /// What stays the same when a node is edited. A generic test's id changes with its arguments.

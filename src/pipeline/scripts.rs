@@ -9,7 +9,7 @@ use crate::compile::{BareQuery, WrongName};
 use crate::diagnostic::Diagnostic;
 use crate::emit::{self, Emitted};
 use crate::manifest::Node;
-use crate::output::{self, Changes, Stream};
+use crate::output::{self, Changes, Compilation, Stream};
 
 /// The scripts of one compile, in an order in which they can run.
 pub struct Scripts {
@@ -47,30 +47,22 @@ impl Scripts {
 
     /// Writes the whole run, as `delsert compile --stdout` does.
     pub fn write_stream(&self, out: &mut dyn Write, stream: Stream) -> io::Result<()> {
-        let run = &self.run;
-        output::write_stream(
-            out,
-            &run.manifest,
-            &run.selection,
-            &run.options,
-            &self.emitted,
-            stream,
-        )
+        output::write_stream(out, self.compilation(), stream)
     }
 
     /// Brings a folder up to date, as `delsert compile` does with `target/<dialect>`. It gets a
     /// file for each script, and `run.sql`, `Makefile` and `manifest.json` to run them by.
     pub fn write_directory(&self, dir: &Path) -> Result<Changes, Diagnostic> {
-        let run = &self.run;
-        output::write_directory(
-            dir,
-            &run.manifest,
-            &run.selection,
-            &run.options,
-            &self.emitted,
-            &self.queries,
-            None,
-        )
+        output::write_directory(dir, self.compilation(), &self.queries, None)
+    }
+
+    pub(crate) fn compilation(&self) -> Compilation<'_> {
+        Compilation {
+            manifest: &self.run.manifest,
+            selection: &self.run.selection,
+            options: &self.run.options,
+            scripts: &self.emitted,
+        }
     }
 }
 

@@ -89,7 +89,9 @@ impl Run {
         let mut unreadable = vec![];
         for &id in &self.selection.nodes {
             match state.and_then(|it| it.answers(id)) {
-                Some(Ok(catalog)) => drop(catalogs.insert(id, Arc::new(catalog))),
+                Some(Ok(catalog)) => {
+                    catalogs.insert(id, Arc::new(catalog));
+                }
                 Some(Err(error)) => {
                     diagnostics.push(self.manifest.stopping(&self.manifest[id], error));
                     unreadable.push(id);
@@ -133,14 +135,12 @@ impl Run {
             let Some(question) = questions.remove(&id) else {
                 continue;
             };
-            let probe = NodeProbe::new(
-                &self.manifest,
-                Wanted {
-                    relations: question.relations,
-                    queries: question.queries,
-                    ..Wanted::default()
-                },
-            );
+            let wanted = Wanted {
+                relations: question.relations,
+                queries: question.queries,
+                ..Wanted::default()
+            };
+            let probe = NodeProbe::new(&self.manifest, wanted);
 
             let asked = state.map_or(vec![], |it| it.probes_run(id));
             if !asked.contains(&probe.version) && asked.len() < probe.size + SPARE_ROUNDS {
@@ -148,7 +148,7 @@ impl Run {
             } else if let Some(error) = question.error {
                 let error = error.note("the last round made no progress", None).help(
                     "its probe ran after all that the node waits for. \
-                         If it asks about another model, add `-- depends_on: {{ ref('NAME') }}`",
+                     If it asks about another model, add `-- depends_on: {{ ref('NAME') }}`",
                 );
                 diagnostics.push(self.manifest.stopping(&self.manifest[id], error));
             }

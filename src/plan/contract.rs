@@ -174,17 +174,15 @@ fn bare_columns(contract: &Contract) -> Vec<ColumnDefinition> {
 /// A first build rounds to the declared scale as it inserts, so a batch has to be rounded too.
 fn ordered_columns(declared: &[ColumnDefinition], when: &[Condition]) -> Vec<ContractColumn> {
     let mut columns = vec![];
-    for ColumnDefinition {
-        name, data_type, ..
-    } in declared
-    {
+    for column in declared {
+        let data_type = &column.data_type;
         let has_scale = data_type.family() == TypeFamily::Numeric && !data_type.size().is_empty();
         let mut rounding = None;
         if has_scale && when.contains(&LATER_RUN) {
             rounding = Some(data_type.size().to_lowercase());
         }
         columns.push(ContractColumn {
-            name: name.clone(),
+            name: column.name.clone(),
             rounding,
         });
     }

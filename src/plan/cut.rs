@@ -7,7 +7,7 @@ use jiff::tz::Offset;
 use super::Planner;
 use crate::compile::{Hook, run_by_macros};
 use crate::ir::spec::LoadMethod;
-use crate::ir::{Check, LATER_RUN, MergeRows, Period, Step};
+use crate::ir::{Check, LATER_RUN, MergeRows, Period};
 use crate::manifest::Kind;
 use crate::sql::{Relation, writes};
 
@@ -29,26 +29,23 @@ impl Planner<'_> {
             let message = format!(
                 "{flag} would lose stored rows of {other}, since a hook or a macro deletes from it; exclude {label}"
             );
-            self.steps.push(Step::Check(Check::Failure(message)));
+            self.check_before_hooks(&[], Check::Failure(message));
+            return;
+        }
+
+        let cause = if deleted.is_empty() {
+            self.deletion_by_sample()
         } else {
-            let cause = if deleted.is_empty() {
-                self.deletion_by_sample()
-            } else {
-                Some("a hook or a macro deletes from it; exclude it, or drop the table first")
-            };
-            let Some(cause) = cause.filter(|_| self.node.spec.keeps_rows()) else {
-                return;
-            };
+            Some("a hook or a macro deletes from it; exclude it, or drop the table first")
+        };
+        if let Some(cause) = cause
+            && self.node.spec.keeps_rows()
+        {
             let message = format!(
                 "{flag} would lose stored rows of {}, since {cause}",
                 self.relation
             );
-            self.steps
-                .push_when(&[LATER_RUN], Step::Check(Check::Failure(message)));
-        }
-
-        if self.compiled.pre_hooks.iter().any(|it| !it.in_transaction) {
-            self.end_unit();
+            self.check_before_hooks(&[LATER_RUN], Check::Failure(message));
         }
     }
 

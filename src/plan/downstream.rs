@@ -11,7 +11,7 @@ const FURTHER_VIEWS: usize = 16;
 /// The same below an ephemeral model, whose children read the node itself.
 const FURTHER_READERS: usize = 4 * FURTHER_VIEWS;
 
-/// The relations that it builds again. A script need not keep such a view working, since a later
+/// The relations below the node that the compile builds again. A script need not keep such a view working, since a later
 /// script replaces it.
 pub(super) fn rebuilt_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -> Vec<Relation> {
     dependents(id, manifest)
@@ -21,7 +21,7 @@ pub(super) fn rebuilt_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -
         .collect()
 }
 
-/// Whether it runs a query that has the node's table and another, however many views lie between.
+/// Whether the compile has a query that reads the node's table and another, through any views.
 /// Only for such a query do statistics pay: a test or an aggregate has much the same plan without.
 pub(super) fn is_joined_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -> bool {
     if !holds_rows(&manifest[id]) {

@@ -47,8 +47,10 @@ pub struct Gating {
 /// does not show as a change to its model.
 pub fn gating(nodes: &[Compiled], manifest: &Manifest, options: &Options) -> Vec<Gating> {
     let mut tests_of: FxHashMap<NodeId, Vec<&Compiled>> = FxHashMap::default();
-    for test in nodes.iter().filter(|_| !options.for_review) {
-        if let Some(model) = manifest.gated_by(test.id, options) {
+    for test in nodes {
+        if !options.for_review
+            && let Some(model) = manifest.gated_by(test.id, options)
+        {
             tests_of.entry(model).or_default().push(test);
         }
     }
@@ -73,7 +75,8 @@ pub fn gating(nodes: &[Compiled], manifest: &Manifest, options: &Options) -> Vec
     nodes.par_iter().map(gating_of).collect()
 }
 
-/// A gate gives no warning, logs nothing, stores no rows, and cannot see what a hook does after the commit.
+/// Whether the test's own script has nothing left to do once the gate has passed. A gate gives no
+/// warning, logs nothing, stores no rows, and cannot see what a hook does after the commit.
 fn is_settled(test: &Compiled, model: &Compiled, manifest: &Manifest, options: &Options) -> bool {
     let Materialization::DataTest(spec) = &manifest[test.id].spec.materialization else {
         return false;

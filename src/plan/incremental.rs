@@ -128,13 +128,14 @@ impl Planner<'_> {
             for name in &mut names {
                 // dbt ignores letter case here.
                 let exact = selected.find(name, self.dialect.syntax());
-                let column = exact
-                    .or_else(|| {
-                        selected
-                            .iter()
-                            .find(|it| it.name.eq_ignore_ascii_case(name))
-                    })
-                    .ok_or_else(|| self.unselected(configured.origin, name))?;
+                let in_any_case = || {
+                    selected
+                        .iter()
+                        .find(|it| it.name.eq_ignore_ascii_case(name))
+                };
+                let Some(column) = exact.or_else(in_any_case) else {
+                    return Err(self.unselected(configured.origin, name));
+                };
                 *name = column.name.to_string();
             }
         }

@@ -30,7 +30,7 @@ use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::ir::spec::Materialization;
 use crate::ir::{
-    Check, Guarded, Linking, Plan, Query, Report, RunHook, Select, Statement, Step, Unit,
+    Check, Condition, Guarded, Linking, Plan, Query, Report, RunHook, Select, Statement, Step, Unit,
 };
 use crate::manifest::{Kind, Manifest, Node, NodeId, Phase, Resource};
 use crate::options::Options;
@@ -187,14 +187,16 @@ impl<'a> Planner<'a> {
         self.outer_hooks(remaining)
     }
 
-    /// A script that holds a time from the compile refuses before even its outer hooks.
     fn refuse_when_expired(&mut self) {
         let clock = self.options.clock;
-        if !self.compiled.reads_clock || clock.pinned {
-            return;
+        if self.compiled.reads_clock && !clock.pinned {
+            self.check_before_hooks(&[], Check::NotExpired(clock.now));
         }
+    }
 
-        self.steps.push(Step::Check(Check::NotExpired(clock.now)));
+    /// Adds a check that has to come before even the outer hooks, each of which is a unit of its own.
+    fn check_before_hooks(&mut self, when: &[Condition], check: Check) {
+        self.steps.push_when(when, Step::Check(check));
         if self.compiled.pre_hooks.iter().any(|it| !it.in_transaction) {
             self.end_unit();
         }

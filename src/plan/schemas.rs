@@ -23,15 +23,16 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether the node is the first of the run's `on-run-start` hooks.
     fn opens_run(&self, selected: &[bool]) -> bool {
-        let mut earlier = self.manifest.nodes[..self.compiled.id.0]
-            .iter()
-            .zip(selected)
-            .rev();
-        self.node.is_hook(Phase::RunStart)
-            && !earlier.any(|(node, &is_selected)| {
-                is_selected && node.enabled && node.is_hook(Phase::RunStart)
-            })
+        if !self.node.is_hook(Phase::RunStart) {
+            return false;
+        }
+        let is_run_hook = |at: usize| {
+            let node = &self.manifest.nodes[at];
+            selected[at] && node.enabled && node.is_hook(Phase::RunStart)
+        };
+        !(0..self.compiled.id.0).rev().any(is_run_hook)
     }
 
     /// As in dbt, they exist before `on-run-start`. Those of another database are left to their

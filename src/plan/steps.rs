@@ -49,16 +49,14 @@ impl Steps {
 }
 
 fn ends_with_timeout(step: &Step) -> bool {
-    match step {
-        Step::If {
-            then, otherwise, ..
-        } => then
-            .last()
-            .into_iter()
-            .chain(otherwise.last())
-            .any(ends_with_timeout),
-        _ => step.statement().is_some_and(Statement::sets_timeout),
+    if let Step::If {
+        then, otherwise, ..
+    } = step
+    {
+        return then.last().is_some_and(ends_with_timeout)
+            || otherwise.last().is_some_and(ends_with_timeout);
     }
+    step.statement().is_some_and(Statement::sets_timeout)
 }
 
 /// The step joins the last `If` where that keeps the steps in order, and otherwise gets a new one.
@@ -91,24 +89,28 @@ fn insert(steps: &mut Vec<Step>, when: &[Condition], step: Step) {
 }
 
 fn has_checked(steps: &[Step], when: &[Condition], check: &Check) -> bool {
-    steps.iter().any(|step| match (step, when) {
-        (Step::Check(earlier), _) => earlier == check,
-        (
-            Step::If {
-                condition, then, ..
-            },
-            [first, rest @ ..],
-        ) if first == condition => has_checked(then, rest, check),
-        (
-            Step::If {
-                condition,
-                otherwise,
-                ..
-            },
-            [first, rest @ ..],
-        ) if *first == condition.negated() => has_checked(otherwise, rest, check),
+    steps.iter().any(|step| checks(step, when, check))
+}
+
+/// Whether this step makes the check in every run in which these conditions hold.
+fn checks(step: &Step, when: &[Condition], check: &Check) -> bool {
+    if let Step::Check(earlier) = step {
+        return earlier == check;
+    }
+    let Step::If {
+        condition,
+        then,
+        otherwise,
+    } = step
+    else {
+        return false;
+    };
+
+    match when.split_first() {
+        Some((first, rest)) if first == condition => has_checked(then, rest, check),
+        Some((first, rest)) if *first == condition.negated() => has_checked(otherwise, rest, check),
         _ => false,
-    })
+    }
 }
 
 #[cfg(test)]

@@ -69,11 +69,14 @@ impl Planner<'_> {
     /// Where a warning is to fail the run, `warn_if` is an `error_if` too. A test that has two
     /// different conditions is then judged by each.
     pub(super) fn verdicts(&self, test: &DataTest) -> Result<Vec<Verdict>> {
-        let mut conditions = vec![test.error_if.as_ref()];
-        if self.manifest.flags.fails_warning_tests(self.options) {
-            conditions.retain(|own| own.is_some_and(|sql| sql.value != test.warn_if.value));
-            conditions.insert(0, Some(&test.warn_if));
-        }
+        let error_if = test.error_if.as_ref();
+        let conditions = if !self.manifest.flags.fails_warning_tests(self.options) {
+            vec![error_if]
+        } else if error_if.is_some_and(|sql| sql.value != test.warn_if.value) {
+            vec![Some(&test.warn_if), error_if]
+        } else {
+            vec![Some(&test.warn_if)]
+        };
 
         let mut verdicts = vec![];
         for error_if in conditions {

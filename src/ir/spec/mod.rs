@@ -250,7 +250,7 @@ impl Spec {
     /// Whether `is_incremental()` can be true in this run. Even in a full refresh, a microbatch
     /// model finds the rows of its earlier batches.
     pub fn may_run_incrementally(&self) -> bool {
-        self.is_microbatch() || self.incremental().is_some() && self.keeps_rows()
+        self.is_microbatch() || (self.incremental().is_some() && self.keeps_rows())
     }
 }
 

@@ -53,6 +53,7 @@ impl<'a> Staging<'a> {
             let path = self.dir.join(&file.path);
             write_new(&path, file).map_err(|error| self.unwritable(&file.path, error))?;
 
+            // A link in a new top folder moves in with that folder. Any other is made by `move_in`.
             match file.link {
                 Some(link) if self.is_in_new_top(link) => self.link(&path, &self.dir, link),
                 _ => Ok(()),

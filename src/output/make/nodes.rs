@@ -71,7 +71,7 @@ pub fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         out.write_all(b"\t")?;
         write_before_node(out, run, id, Holding::Skipped)?;
 
-        // A node that starts takes back that a hook at the end is done.
+        // A hook at the end that is done has to run again if any node does, so it keeps its recipe.
         let may_run_again = job.is_some() && node.is_hook(Phase::RunEnd);
         let is_idle = match turn {
             Some(Turn::Done(_)) => !may_run_again,
@@ -95,8 +95,8 @@ fn goals_of_steps(run: &Run) -> Vec<String> {
     goals
 }
 
-/// It has no recipe. In place of the arguments it has its readers, for which its goal stands among
-/// those of other nodes.
+/// A barrier has no recipe, so the column of the arguments holds the keys of its readers. A node
+/// above it lists the barrier's goal in place of those keys.
 fn write_barrier(out: &mut dyn Write, goal: &str, awaited: &str, keys: &str) -> io::Result<()> {
     writeln!(out, "{goal}\t\tbarrier\t{awaited}\t{keys}\t''\tidle")
 }
@@ -236,26 +236,24 @@ fn readers<'a>(run: &'a Run, goals: &'a [String]) -> Vec<Vec<&'a str>> {
     let mut readers: Vec<Vec<&str>> = vec![];
     for step in steps {
         let children = step.node.map_or(&[][..], |id| manifest.graph.children(id));
-        // A unit test comes before its model, and does not read that.
-        let reads =
-            |&&id: &&NodeId| manifest[id].has_script() && manifest[id].kind() != Kind::UnitTest;
-        readers.push(
-            children
-                .iter()
-                .filter(reads)
-                .map(|&id| run.key(id))
-                .collect(),
-        );
+        let mut keys = vec![];
+        for &child in children {
+            // A unit test comes before its model, and does not read that.
+            if manifest[child].has_script() && manifest[child].kind() != Kind::UnitTest {
+                keys.push(run.key(child));
+            }
+        }
+        readers.push(keys);
     }
 
     for (step, goal) in steps.iter().zip(goals) {
         let key = step.node.map_or(goal.as_str(), |id| run.key(id));
         for &parent in &step.waits_for {
             // A test holds back what is below it, but changes none of that.
-            if steps[parent]
+            let is_test = steps[parent]
                 .node
-                .is_none_or(|id| !manifest[id].kind().is_test())
-            {
+                .is_some_and(|id| manifest[id].kind().is_test());
+            if !is_test {
                 readers[parent].push(key);
             }
         }

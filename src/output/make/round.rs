@@ -8,14 +8,12 @@ use rustc_hash::FxHashMap;
 use super::{assignments, nodes};
 use crate::compile::Wanted;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::emit::{Emitted, SIGNATURE, comment};
+use crate::emit::{SIGNATURE, comment};
 use crate::manifest::{Manifest, NodeId, Phase};
-use crate::options::Options;
 use crate::output::checksum::digest;
 use crate::output::folder::{File, Folder, is_sql};
 use crate::output::job::Run;
-use crate::output::probe;
-use crate::select::Selection;
+use crate::output::{Compilation, probe};
 
 /// One for each selected node that has a script.
 pub type Turns = FxHashMap<NodeId, Turn>;
@@ -75,16 +73,9 @@ pub(super) fn name_of_substitute(run: &Run, id: NodeId) -> String {
 }
 
 /// Writes into the folder of the run under way, where no other compile does.
-pub fn write_round(
-    target_dir: &Path,
-    manifest: &Manifest,
-    selection: &Selection,
-    options: &Options,
-    scripts: &[Emitted],
-    turns: &Turns,
-) -> Result<()> {
+pub fn write_round(target_dir: &Path, compilation: Compilation, turns: &Turns) -> Result<()> {
     let staged = Staged { turns, command: "" };
-    let run = &Run::new(manifest, selection, options, scripts, Some(staged))?;
+    let run = &Run::new(compilation, Some(staged))?;
 
     let mut files = vec![
         File::new("round.tsv", |out| nodes::write(out, run)),
@@ -98,7 +89,7 @@ pub fn write_round(
         }));
     }
     for job in &run.jobs {
-        let ends_run = manifest[job.id].is_hook(Phase::RunEnd);
+        let ends_run = run.manifest[job.id].is_hook(Phase::RunEnd);
         if ends_run || matches!(turns.get(&job.id), Some(Turn::Runs)) {
             let client = (!job.runs_bare).then_some(run.client);
             files.push(File::new(job.name_in_run(), move |out| {
