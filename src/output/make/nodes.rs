@@ -238,8 +238,10 @@ fn readers<'a>(run: &'a Run, goals: &'a [String]) -> Vec<Vec<&'a str>> {
         let children = step.node.map_or(&[][..], |id| manifest.graph.children(id));
         let mut keys = vec![];
         for &child in children {
-            // A unit test comes before its model, and does not read that.
-            if manifest[child].has_script() && manifest[child].kind() != Kind::UnitTest {
+            // A unit test comes before its model, and a hook at the start before all that it names.
+            let node = &manifest[child];
+            let runs_earlier = node.kind() == Kind::UnitTest || node.is_hook(Phase::RunStart);
+            if node.has_script() && !runs_earlier {
                 keys.push(run.key(child));
             }
         }
