@@ -61,7 +61,9 @@ impl Session {
     ) -> Result<Explored<T>> {
         let explored = self.attempt_until_complete(place, render);
         if explored.is_err() {
-            self.state().leave_messages_to_compile();
+            let mut state = self.state();
+            let failed = state.branch.taken.clone();
+            state.leave_messages_to_compile(&failed);
         }
         explored
     }
@@ -149,7 +151,10 @@ impl Session {
             }
         }
 
-        refuse_certain_failure(&results, &failures)?;
+        if let Some(failure) = certain_failure(&results, &failures) {
+            self.state().leave_messages_to_compile(&failure.when);
+            return Err(failure.item.clone());
+        }
         let effects = self.effects(&results, &failures);
         Ok(Attempt::Complete(Explored { effects, results }))
     }
@@ -201,19 +206,15 @@ pub fn depends_on_data(when: &[Condition]) -> bool {
 
 /// If every first build fails, or every later run does, the mistake is the template's and not the
 /// data's. It then stops the compile.
-fn refuse_certain_failure<T>(
+fn certain_failure<'f, T>(
     results: &[Guarded<T>],
-    failures: &[Guarded<Diagnostic>],
-) -> Result<()> {
-    for failure in failures {
-        let may_succeed = results
+    failures: &'f [Guarded<Diagnostic>],
+) -> Option<&'f Guarded<Diagnostic>> {
+    failures.iter().find(|failure| {
+        !results
             .iter()
-            .any(|result| share_a_kind_of_run(&result.when, &failure.when));
-        if !may_succeed {
-            return Err(failure.item.clone());
-        }
-    }
-    Ok(())
+            .any(|result| share_a_kind_of_run(&result.when, &failure.when))
+    })
 }
 
 /// False if one branch is only for first builds and the other only for later runs.

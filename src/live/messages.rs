@@ -103,10 +103,14 @@ impl State {
         effects
     }
 
-    /// After an error there is no script, so the compile says what led up to it.
-    pub(super) fn leave_messages_to_compile(&mut self) {
+    /// After an error there is no script, so the compile says what led up to it on the `failed` branch.
+    pub(super) fn leave_messages_to_compile(&mut self, failed: &[Condition]) {
         for noted in self.take_noted() {
-            if self.branch.taken.starts_with(&noted.when) && !has_placeholders(noted.text()) {
+            // With the answer that it waits for, the template may well take another branch.
+            if self.inquiry.is_open && !noted.when.is_empty() {
+                continue;
+            }
+            if failed.starts_with(&noted.when) && !has_placeholders(noted.text()) {
                 self.for_compile.push(noted.message.of_compile);
             }
         }

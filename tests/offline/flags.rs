@@ -303,3 +303,27 @@ fn the_projects_warn_error_passes_what_dbt_passes() {
     let outcome = project.delsert("compile --exclude tag:slow");
     outcome.fails_with(&["UnusedResourceConfigPath"]);
 }
+
+#[test]
+fn a_warning_that_the_data_decides_is_not_given_while_the_node_waits_for_a_probe() {
+    let lacking_columns = "{% set names = adapter.get_columns_in_relation(raw) %}";
+    let lacking_rows = "{% for row in run_query('select kind from raw') %}{% endfor %}";
+    for lacking in [lacking_columns, lacking_rows] {
+        for test in ["is none", "is not none"] {
+            let model = format!(
+                "{{% set raw = api.Relation.create(schema='landing', identifier='raw') %}}
+                {{% if execute %}}
+                  {{% if run_query('select max(id) from raw').columns[0][0] {test} %}}
+                    {{% do exceptions.warn('careful') %}}
+                  {{% endif %}}
+                  {lacking}
+                {{% endif %}}
+                select 1 as id"
+            );
+            let project = Workspace::new(&[("models/orders.sql", &model)]);
+            let outcome = project.delsert("compile --staged --warn-error");
+            assert!(!outcome.stderr.contains("careful"), "{}", outcome.stderr);
+            outcome.succeeds();
+        }
+    }
+}
