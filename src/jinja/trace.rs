@@ -97,10 +97,23 @@ fn chain(mut error: &Error) -> Vec<&Error> {
 }
 
 fn locate(error: &Error, template: &Template, watching: Watching) -> Location {
-    match (error.range(), template.rewritten(watching)) {
-        (Some(range), Ok(rewritten)) => template.locate(rewritten.original(range)),
-        _ => template.locate_line(error.line().unwrap_or(1)),
+    let line = || template.locate_line(error.line().unwrap_or(1));
+    let Ok(rewritten) = template.rewritten(watching) else {
+        return line();
+    };
+    if let Some(range) = error.range() {
+        return template.locate(rewritten.original(range));
     }
+
+    // The failure of a `call` block comes with only the line of its `endcall`.
+    let line = line();
+    for block in &rewritten.call_blocks {
+        let end = template.locate(block.end..block.end);
+        if line.span.contains(&end.span.start) {
+            return template.locate(block.call.clone());
+        }
+    }
+    line
 }
 
 /// What went wrong, without the place.

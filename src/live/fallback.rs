@@ -18,8 +18,12 @@ pub(super) struct Refusal {
 impl Refusal {
     fn of_query(sql: &str, why: &str, help: &str) -> Self {
         let message = format!("the result of `run_query` shapes this SQL, but {why}");
+
+        // A macro leaves its own indentation in the query, and a blank line for each of its tags.
+        let lines = sql.lines().map(str::trim).filter(|line| !line.is_empty());
+        let shown = lines.collect::<Vec<_>>().join("\n");
         let error = Diagnostic::error(message)
-            .note(format!("the query is: {}", sql.trim()), None)
+            .note(format!("the query is: {shown}"), None)
             .help(help);
         Self {
             query: Some(sql.to_owned()),

@@ -57,11 +57,21 @@ pub(super) enum Watching {
     Symbolic,
 }
 
+/// Where a `{% call %}` block is in the source.
+#[derive(Debug)]
+pub(super) struct CallBlock {
+    /// What its opening tag holds.
+    pub call: Range<usize>,
+    /// The start of the word `endcall`.
+    pub end: usize,
+}
+
 #[derive(Debug)]
 pub(super) struct Rewritten {
     pub text: String,
     /// It is empty unless the source is a macro.
     pub signature: Signature,
+    pub call_blocks: Vec<CallBlock>,
     passes: Vec<Edits>,
 }
 
@@ -90,6 +100,7 @@ impl Rewritten {
         Ok(Self {
             text,
             signature: first.signature,
+            call_blocks: first.call_blocks,
             passes,
         })
     }

@@ -10,7 +10,7 @@ use super::header::{self, Signature};
 use super::loops::Loops;
 use super::nesting::Nesting;
 use super::tokens::{Tokens, is_assign, is_comma, is_in, is_operator_word};
-use super::{Form, strings};
+use super::{CallBlock, Form, strings};
 use crate::jinja::{Outcome, fail, python};
 
 /// Opens each template. The importer is included and not spelt out, so that it is compiled only once.
@@ -21,6 +21,7 @@ const INCLUDE_IMPORTER: &str = "{% include '__importer' %}";
 pub(super) struct Findings {
     pub edits: Edits,
     pub signature: Signature,
+    pub call_blocks: Vec<CallBlock>,
     /// Whether an operator occurs to which Python gives another meaning.
     pub has_python_operators: bool,
 }
@@ -31,8 +32,8 @@ pub(super) struct TagPass<'a> {
     found: Findings,
     /// The token that opens the current tag.
     tag: usize,
-    /// For each open `call` block, the token that closes its opening tag.
-    open_calls: Vec<usize>,
+    /// For each open `call` block, the tokens that open and close its opening tag.
+    open_calls: Vec<Range<usize>>,
     loops: Loops,
 }
 
@@ -164,12 +165,8 @@ impl<'a> TagPass<'a> {
             ("with", _) => self.with(keyword, close),
             // minijinja's `do` takes only a call, and Jinja2's any expression.
             ("do", _) => self.replace(keyword, "set __ ="),
-            ("call", _) => self.open_calls.push(close),
-            ("endcall", _) => {
-                if let Some(body) = self.open_calls.pop() {
-                    self.capture_names(body..open);
-                }
-            }
+            ("call", _) => self.open_calls.push(open..close),
+            ("endcall", _) => self.end_call(open),
 
             ("macro" | "test" | "data_test", Form::Macro) if open == 0 => {
                 self.found.signature = header::rewrite(self.tokens, close, &mut self.found.edits);
@@ -234,6 +231,23 @@ impl<'a> TagPass<'a> {
         }
         self.append(keyword, format!(" ({}) = [", names.join(", ")));
         self.append(close - 1, "]");
+    }
+
+    /// `open` is the first token of the `endcall` tag.
+    fn end_call(&mut self, open: usize) {
+        let Some(opening) = self.open_calls.pop() else {
+            return;
+        };
+        self.capture_names(opening.end..open);
+
+        // minijinja puts a failure of the call on the last line of its body that has a statement.
+        // An empty one makes that the line of `endcall`, from which the call can be found.
+        let end = self.tokens.start(open + 1);
+        self.found.edits.insert(end, "if false %}{% endif %}{% ");
+        self.found.call_blocks.push(CallBlock {
+            call: self.tokens.start(opening.start + 1)..self.tokens.end(opening.end - 1),
+            end,
+        });
     }
 
     /// minijinja's closures miss an outer variable that the body of a `call` only slices or
