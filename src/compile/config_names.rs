@@ -96,6 +96,7 @@ fn unselected(
             name,
             span: 0..0,
             excuse: None,
+            meant: None,
             tables: vec![Searched {
                 name: Some(node.label()),
                 columns: columns.clone(),

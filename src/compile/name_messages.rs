@@ -4,7 +4,7 @@ use super::doubt::FOLLOWS_A_FAULT;
 use super::wrong_names::WrongName;
 use crate::diagnostic::{Diagnostic, Level, Location, invisible_name, listed};
 use crate::ir::has_placeholders;
-use crate::resolve::{NameFault, Problem, Searched};
+use crate::resolve::{Meant, NameFault, Problem, Searched};
 
 const MOST_SHOWN_COLUMNS: usize = 20;
 const MOST_SHOWN_TABLES: usize = 5;
@@ -81,7 +81,21 @@ fn with_advice(mut message: Diagnostic, fault: &NameFault) -> Diagnostic {
                 message = message.note(columns_note(table), None);
             }
             let columns = fault.tables.iter().flat_map(|it| it.columns.names());
-            message.suggest(name, columns)
+            match fault.meant {
+                None => message.suggest(name, columns),
+                // A name in quotes is more often misspelt than meant as text.
+                Some(Meant::Text) => message
+                    .help("double quotes make a name, and text goes in single quotes")
+                    .suggest(name, columns),
+                Some(Meant::Alias) => message.help(
+                    "this engine does not let the query use its own alias here: \
+                     repeat the expression, or give the name in a CTE",
+                ),
+                Some(Meant::DatePart) => message.help(
+                    "this engine takes a bare word for a column, and not for a part of a date: \
+                     `dbt.dateadd`, `dbt.datediff` and `dbt.date_trunc` write each engine's own form",
+                ),
+            }
         }
         Problem::AmbiguousColumn => match table_names[..] {
             [first, _, ..] => message

@@ -4,13 +4,17 @@ use sqlparser::ast::{
     self, BinaryOperator, Expr, FunctionArgExpr, FunctionArguments, Ident, WindowType,
 };
 
-use super::Problem;
 use super::expression::{path_of, whole};
 use super::parts::{argument_value, arguments, push_call_parts, push_parts, push_window_parts};
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::Scope;
 use super::table::Read;
+use super::{Meant, Problem};
 use crate::sql::scan;
+
+/// On other engines, the first argument of these is a bare word for a part of a date.
+const DATE_PART_FUNCTIONS: &str =
+    "date_diff date_part date_trunc dateadd datediff datepart datetrunc timestampadd timestampdiff";
 
 impl<'q> Resolver<'q> {
     /// Leaves the call's ordinary expressions in `waiting`.
@@ -27,6 +31,10 @@ impl<'q> Resolver<'q> {
 
         if is_call_of(call, scoping.keyword_functions) && first < waiting.len() {
             waiting.remove(first);
+        } else if let Some(Expr::Identifier(_)) = waiting.get(first)
+            && is_call_of(call, DATE_PART_FUNCTIONS)
+        {
+            self.date_part(waiting.remove(first), scope, reads);
         }
         if is_call_of(call, scoping.special_functions) {
             for argument in waiting.split_off(first) {
@@ -47,6 +55,16 @@ impl<'q> Resolver<'q> {
             None => {}
         }
         self.other_reads(call, scope, reads);
+    }
+
+    fn date_part(&mut self, word: &'q Expr, scope: &Scope, reads: &mut Vec<Read>) {
+        const PARTS: &str = "year quarter month week day dayofweek dayofyear hour minute second";
+
+        let first = self.faults.len();
+        self.expression(word, scope, reads);
+        if matches!(word, Expr::Identifier(name) if scan::is_listed(&name.value, PARTS)) {
+            self.explain(first, Some(Meant::DatePart));
+        }
     }
 
     pub fn window(&mut self, window: &'q ast::WindowSpec, scope: &Scope, reads: &mut Vec<Read>) {

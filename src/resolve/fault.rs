@@ -16,6 +16,18 @@ pub struct NameFault {
     pub tables: Vec<Searched>,
     /// Why the engine may take the name even if the tables are as listed.
     pub excuse: Option<Doubt>,
+    pub meant: Option<Meant>,
+}
+
+/// What a missing column would be in the SQL of some other engine, from which the query may come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Meant {
+    /// A name that the query's own select list gives.
+    Alias,
+    /// The `month` of `dateadd(month, 1, day)`.
+    DatePart,
+    /// A string in double quotes.
+    Text,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

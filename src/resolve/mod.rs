@@ -38,7 +38,7 @@ pub(crate) mod tests;
 mod types;
 
 pub use compare::{Difference, Renames, RowChange, compare};
-pub use fault::{NameFault, Problem, Searched};
+pub use fault::{Meant, NameFault, Problem, Searched};
 pub use grain::{FinerFilter, Origin, Period, Tables};
 pub use lineage::{ColumnLineage, Lineage, Part, Source};
 

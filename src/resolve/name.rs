@@ -2,12 +2,12 @@
 
 use sqlparser::ast::{Expr, Ident};
 
-use super::Problem;
 use super::expression::whole;
 use super::resolver::Resolver;
 use super::scope::{Named, Scope};
 use super::search::Search;
 use super::table::Read;
+use super::{Meant, Problem};
 use crate::sql::{PLACEHOLDER, scan};
 
 const TAKEN_FOR_A_STRING: &str =
@@ -73,12 +73,25 @@ impl Resolver<'_> {
 
         let may_be_string = scoping.quoted_names_may_be_strings && !is_bare;
         let excuse = may_be_string.then_some(TAKEN_FOR_A_STRING);
+        let first = self.faults.len();
         self.report_with_excuse(
             Problem::MissingColumn,
             ident,
             self.all_searched(scope),
             excuse,
         );
+        if self.faults.len() > first {
+            self.explain(first, self.meant_by(ident, scope));
+        }
+    }
+
+    fn meant_by(&self, ident: &Ident, scope: &Scope) -> Option<Meant> {
+        // In `sum(amount) as amount`, the alias comes after the name, and is not what it means.
+        let alias = self.first_alias(&self.name(ident), scope.own_items);
+        if alias.is_some_and(|alias| alias.span.start < ident.span.start) {
+            return Some(Meant::Alias);
+        }
+        (ident.quote_style == Some('"')).then_some(Meant::Text)
     }
 
     /// Whether a name that the search missed is an alias, or a table that the engine has named.

@@ -10,7 +10,7 @@ use super::ctes::{CteId, Ctes};
 use super::join::Merge;
 use super::select::Selection;
 use super::table::{Draft, Listing, Read, Table, TableId, Unlisted, Value};
-use super::{LookUp, NameFault, Problem, Searched};
+use super::{LookUp, Meant, NameFault, Problem, Searched};
 use crate::sql::{ColumnType, Syntax};
 
 /// How many columns the stars and joins of one query may copy. Stars over self-joins double their
@@ -200,8 +200,16 @@ impl<'q> Resolver<'q> {
             span: span_of(ident),
             tables,
             excuse: excuse.map(Into::into),
+            meant: None,
         };
         self.faults.push((fault, self.ctes.current()));
+    }
+
+    /// Says what the faults from the one at `first` on may have been meant as.
+    pub fn explain(&mut self, first: usize, meant: Option<Meant>) {
+        for (fault, _) in &mut self.faults[first..] {
+            fault.meant = meant;
+        }
     }
 
     /// Drops those faults, from the one at `first` on, that pass the test.

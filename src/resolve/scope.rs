@@ -27,6 +27,8 @@ pub(super) struct Scope<'s> {
     pub index: Option<&'s TableIndex>,
     /// The select list, for the aliases that `aliases` cannot bind.
     pub items: &'s [SelectItem],
+    /// The select list even where this clause cannot see it, so that a message can say so.
+    pub own_items: &'s [SelectItem],
     /// The select list's names, where this clause may use them. A column of `visible` wins.
     pub aliases: Option<&'s Aliases>,
     /// The parameters of the lambda that this is the body of.

@@ -46,6 +46,7 @@ impl<'q> Resolver<'q> {
         let from = self.tables_of(&select.from, outer);
         let mut scope = from.scope(outer);
         scope.items = &select.projection;
+        scope.own_items = &select.projection;
         let windows = self.windows(select, &scope);
         scope.windows = &windows;
 

@@ -55,13 +55,26 @@ impl CheckedQuery<'_> {
         let grammar = Grammar::of(self.syntax);
         let error = match self.tree(&grammar) {
             Ok(tree) if self.may_be_misread(&tree) => return Ok(ParsedQuery::Misread),
-            Ok(tree) => return Ok(ParsedQuery::Tree(tree)),
+            Ok(tree) => {
+                let unknown = self.apply_join().map(ParsedQuery::Unknown);
+                return Ok(unknown.unwrap_or(ParsedQuery::Tree(tree)));
+            }
             Err(error) => error,
         };
 
         self.check_neighbours()?;
         let error = self.innermost_error(&grammar).unwrap_or(error);
         Ok(ParsedQuery::Unknown(self.to_fault(&error)))
+    }
+
+    /// The parser takes SQL Server's `outer apply` in every grammar, though no engine here has it.
+    fn apply_join(&self) -> Option<Fault> {
+        let is_it = |three: &&[Token]| {
+            three[2].is("apply") && three[1].is_any("cross outer") && three[0].kind != Kind::Dot
+        };
+        let found = self.tokens.windows(3).find(is_it)?;
+        let message = "`apply` is no kind of join on this engine";
+        Some(Fault::new(message, found[2].span()))
     }
 
     fn tree(&self, grammar: &Grammar) -> Result<Box<ast::Query>, ParserError> {
@@ -261,7 +274,13 @@ impl<'a> Grammar<'a> {
                 }
                 continue;
             }
-            for piece in Tokenizer::new(&*self.dialect, token.text).tokenize()? {
+
+            // The tokenizer sees only this token, so its own error would have the wrong place.
+            let Ok(pieces) = Tokenizer::new(&*self.dialect, token.text).tokenize() else {
+                let message = format!("did not expect {}{start}", token.text);
+                return Err(ParserError::ParserError(message));
+            };
+            for piece in pieces {
                 translated.push(TokenWithSpan::at(piece, start, end));
             }
         }
@@ -397,6 +416,19 @@ mod tests {
         ] {
             assert_eq!(&sql[complaint(sql).span], "oops", "{sql}");
         }
+    }
+
+    #[test]
+    fn a_join_that_only_the_parser_has_is_the_complaint() {
+        for join in ["cross apply", "OUTER APPLY"] {
+            let sql = format!("select b.x from a {join} (select a.x) as b");
+            assert!(sql[complaint(&sql).span].eq_ignore_ascii_case("apply"));
+        }
+        assert!(
+            parsed("select t.cross apply from t", postgres())
+                .tree()
+                .is_some()
+        );
     }
 
     #[test]
