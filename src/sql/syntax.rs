@@ -83,6 +83,37 @@ pub struct Syntax {
 }
 
 impl Syntax {
+    /// The plainest rules, from which each engine lists its departures.
+    pub const fn plain(typing: &'static dyn Typing) -> Self {
+        Self {
+            grammar: "generic",
+            quote: '"',
+            folds_to_lower: false,
+            bracket_names: false,
+            backtick_names: false,
+            scoping: Scoping::STANDARD,
+            dollar_quotes: false,
+            escape_strings: false,
+            continued_strings: false,
+            backslash_escapes: false,
+            double_quoted_strings: false,
+            nested_comments: false,
+            hash_comments: false,
+            dash_comments_need_space: false,
+            return_ends_comment: false,
+            executable_comments: false,
+            trailing_commas: false,
+            shared_columns_first: true,
+            shapes: Shapes::PLAIN,
+            changes_give_a_row: false,
+            times_are_text: false,
+            compares_numbers_as_text: false,
+            pipes_may_be_or: false,
+            has_set_functions: false,
+            typing,
+        }
+    }
+
     /// The name in quotes, with any quote inside it doubled.
     pub fn quoted(&self, name: &str) -> String {
         let mut text = String::with_capacity(name.len() + 2);
