@@ -7,7 +7,8 @@ use crate::ir::{RuntimeSchema, Setting};
 pub struct Client {
     /// Runs the script on its standard input. `None` where it needs a file's name to be of any use.
     pub command: Option<&'static str>,
-    /// For one that does: its program, and the path to that name among the profile's fields.
+    /// For a client that needs a file's name: its program, and the profile's keys that lead to
+    /// that name.
     pub opens_file: Option<(&'static str, &'static [&'static str])>,
     /// Several may work on one database at once.
     pub shares_database: bool,
@@ -34,11 +35,12 @@ pub struct Client {
     /// Gives all the scripts of a stream one start time and one id. Empty where a session cannot
     /// keep them.
     pub begin_run: &'static str,
-    /// The expression in it that makes the id.
+    /// The expression in `begin_run` that makes the id.
     pub new_id: &'static str,
-    /// The same, with `%s` for the time, a space and the id.
+    /// Takes the place of `begin_run` in a run that has begun. `%s` stands for its start time, a
+    /// space and its id.
     pub resume_run: &'static str,
-    /// Stands before each statement that reads those.
+    /// Stands before each statement that reads the start time or the id.
     pub pass_run: &'static str,
     /// What goes before and after a probe, so that it only reads and prints bare lines.
     pub probe: [&'static str; 2],
@@ -81,7 +83,7 @@ impl Client {
 /// The commands with which a client prints each node's line and records it.
 #[derive(Debug)]
 pub struct Runner {
-    /// Defines the rest. It comes after the run has its id and the runtime is installed.
+    /// Defines the other commands. It comes after the run has its id and the runtime is installed.
     pub open: fn(Option<&RunRecord>) -> String,
     /// For a client that stops at the first error, and so has to write every row beforehand:
     /// records these nodes with this status.
@@ -96,7 +98,8 @@ pub struct Runner {
     pub after_node: &'static str,
     /// Stands around all the nodes. The second prints the summary, and fails if any node did.
     pub around_nodes: [&'static str; 2],
-    /// Takes their place in a session with one node: it only fails if that did.
+    /// Takes the place of `around_nodes` in a session with one node. It prints no summary, and
+    /// fails if the node did.
     pub close_single: &'static str,
     /// Takes the place of a script, to record a failure that an earlier session could not. Empty
     /// where a node's row says `error` until it ends.

@@ -3,9 +3,9 @@
 use super::Dialect;
 use crate::ir::ConstraintRule;
 use crate::ir::migration::{Action, Fact, Mark};
-use crate::sql::{ColumnType, Columns, Relation, RelationKind};
+use crate::sql::{ColumnType, Columns, Relation};
 
-/// What parts the words of a view's text.
+/// The characters, besides the space, that separate the words of a view's text.
 const PUNCTUATION: [char; 7] = ['.', ',', '(', ')', ';', '\n', '\t'];
 
 pub(super) const WHOLE: &str = "It applies whole or not at all, and may run twice.";
@@ -155,11 +155,6 @@ pub(super) fn write_mark(dialect: &dyn Dialect, mark: &Mark) -> [String; 2] {
             mark.subject, mark.origin
         ),
     ]
-}
-
-/// The kind as ALTER and DROP spell it.
-pub(super) fn keyword(kind: RelationKind) -> String {
-    kind.name().replace('_', " ")
 }
 
 pub(super) fn rename_column(dialect: &dyn Dialect, old: &str, new: &str) -> String {

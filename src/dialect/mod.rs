@@ -57,11 +57,10 @@ pub static DEFAULT: &dyn Dialect = &postgres::Postgres;
 pub const ANY_CLIENT_PREAMBLE: &str = "\\set ON_ERROR_STOP on\n";
 
 pub fn named(name: &str) -> Option<&'static dyn Dialect> {
+    let is_name = |known: &&str| known.eq_ignore_ascii_case(name);
     ALL.into_iter().find(|dialect| {
-        [dialect.facts().name]
-            .iter()
-            .chain(dialect.facts().aliases)
-            .any(|known| known.eq_ignore_ascii_case(name))
+        let facts = dialect.facts();
+        is_name(&facts.name) || facts.aliases.iter().any(is_name)
     })
 }
 
@@ -111,6 +110,8 @@ pub enum Microbatch {
     ReplacesWindow,
 }
 
+pub type ScreenWriter = fn(&ir::Screen) -> Result<Script>;
+
 /// The order of texts that are joined into one.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sorting {
@@ -118,10 +119,13 @@ pub enum Sorting {
     ByBytes,
 }
 
+/// An engine. It overrides a method that has a body only where it differs from that.
 pub trait Dialect: Debug + Send + Sync {
+    // What every dialect has to say.
+
     fn facts(&self) -> &'static Facts;
 
-    /// Writes steps that apply whole or not at all.
+    /// Writes steps that apply whole or not at all. `builds` says that they leave a relation behind.
     fn atomic(&self, plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()>;
 
     /// What a migration can do.
@@ -135,17 +139,23 @@ pub trait Dialect: Debug + Send + Sync {
 
     fn seed_type(&self, cells: CellType) -> &'static str;
 
-    /// Whether dbt's adapter loads a seed with a reader that finds out the form of its dates.
-    fn guesses_seed_dates(&self) -> bool {
-        false
-    }
-
     /// A query for `col_name`, `col_type` and `col_position`, with no rows if there is no such
     /// relation.
     fn listed_columns(&self, relation: &Relation) -> String;
 
     /// An expression for `table`, `view`, `materialized_view` or NULL.
     fn kind_of(&self, relation: &Relation) -> String;
+
+    /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands
+    /// for it.
+    fn is_past(&self, time: &str) -> Sql;
+
+    // What the engine and dbt's adapter for it can do.
+
+    /// Whether dbt's adapter loads a seed with a reader that finds out the form of its dates.
+    fn guesses_seed_dates(&self) -> bool {
+        false
+    }
 
     /// `None` if a probe can ask only a query whose columns the compiler can count.
     fn any_columns(&self) -> Option<&'static standard::AnyColumns> {
@@ -156,10 +166,6 @@ pub trait Dialect: Debug + Send + Sync {
     fn type_of(&self, value: &str) -> String {
         format!("typeof({value})")
     }
-
-    /// Whether the run began after a UTC time. Where a script cannot learn that, the present stands
-    /// for it.
-    fn is_past(&self, time: &str) -> Sql;
 
     /// `None` where a script cannot check the freshness of sources.
     fn freshness(&self) -> Option<&'static standard::FreshnessWords> {
@@ -178,6 +184,8 @@ pub trait Dialect: Debug + Send + Sync {
         Microbatch::MergesByKey
     }
 
+    // The profile.
+
     /// The database that a profile names.
     fn database(&self, profile: &dyn ProfileFields) -> Result<Option<String>> {
         profile.text("database")
@@ -193,6 +201,8 @@ pub trait Dialect: Debug + Send + Sync {
         None
     }
 
+    // Times.
+
     /// An input's `event_time`, in a form that compares with an [`instant`](Self::instant).
     fn event_time(&self, expression: &str) -> String {
         expression.to_owned()
@@ -202,6 +212,8 @@ pub trait Dialect: Debug + Send + Sync {
     fn instant(&self, time: Timestamp) -> String {
         format!("'{}+00:00'", standard::utc_text(time))
     }
+
+    // What stands around the units of a script, and around a run.
 
     /// Writes a unit that cannot be part of a transaction.
     fn bare(&self, plan: &Plan, statement: &ir::Statement, script: &mut Script) {
@@ -230,7 +242,7 @@ pub trait Dialect: Debug + Send + Sync {
     }
 
     /// What writes a screen, if the engine has them.
-    fn screen_writer(&self) -> Option<fn(&ir::Screen) -> Script> {
+    fn screen_writer(&self) -> Option<ScreenWriter> {
         None
     }
 
@@ -254,6 +266,8 @@ pub trait Dialect: Debug + Send + Sync {
         ""
     }
 
+    // Models that are files.
+
     /// The folder that a profile names for the files of external models.
     fn external_root(&self, _profile: &dyn ProfileFields) -> Result<String> {
         Ok(String::new())
@@ -263,6 +277,8 @@ pub trait Dialect: Debug + Send + Sync {
     fn view_on_file(&self, relation: &Relation, _: &ExternalFile) -> Result<Vec<String>> {
         Err(self.lacks(&relation.identifier, "a file"))
     }
+
+    // The project's own SQL.
 
     /// Whether an on-run-end hook can read the record of its run, and print what it logs.
     fn reads_results(&self) -> bool {
@@ -287,12 +303,15 @@ pub trait Dialect: Debug + Send + Sync {
         ))
     }
 
+    /// The SQL with each `x::type` in the engine's own form.
     fn with_native_casts(&self, sql: &str) -> std::result::Result<String, Fault> {
-        self.facts().casts.map_or_else(
-            || Ok(sql.to_owned()),
-            |form| casts::rewrite(sql, self.syntax(), form),
-        )
+        match self.facts().casts {
+            Some(form) => casts::rewrite(sql, self.syntax(), form),
+            None => Ok(sql.to_owned()),
+        }
     }
+
+    // Names and literals.
 
     fn name_of(&self, relation: &Relation) -> String {
         if self.facts().names_databases {
@@ -340,6 +359,7 @@ pub trait Dialect: Debug + Send + Sync {
         format!("'{}'", text.replace('\'', "''"))
     }
 
+    /// An expression for a text of one character, which no setting of the session reads otherwise.
     fn character(&self, c: char) -> String {
         if c.is_ascii_graphic() && c != '\\' {
             self.literal(&c.to_string())
@@ -347,6 +367,8 @@ pub trait Dialect: Debug + Send + Sync {
             format!("chr({})", u32::from(c))
         }
     }
+
+    // The types of stored columns.
 
     /// Whether a model's column type is not its contract's. As in dbt, sizes do not count.
     fn breaks_contract(&self, selected: &str, declared: &str) -> String {
@@ -374,6 +396,8 @@ pub trait Dialect: Debug + Send + Sync {
     fn columns_of(&self, relation: &Relation) -> String {
         self.listed_columns(relation)
     }
+
+    // The pieces of which `standard` makes its statements.
 
     fn as_text(&self, value: &str) -> String {
         format!("cast({value} as text)")

@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn every_section_in_use_exists() {
-        for engine in ENGINES {
+        for engine in ENGINES.into_iter().chain(["postgres"]) {
             // A profile has a method `text` too.
             let code: String = files(engine, "rs").split_whitespace().collect();
             let code = code.replace("profile.text(", "");

@@ -35,10 +35,13 @@ pub fn screens(manifest: &Manifest, selection: &Selection, scripts: &[Emitted]) 
     let groups: Vec<&[Member]> = groups.iter().flat_map(|it| it.chunks(MOST_TESTS)).collect();
     let screen_of = |members: &[Member]| {
         let screen = describe(manifest, members);
-        pays(&screen).then(|| Screen {
-            tests: members.iter().map(|(it, _)| it.compiled.id).collect(),
-            script: write(&screen),
-        })
+        if !pays(&screen) {
+            return None;
+        }
+        // Without a screen, each test just runs its own script.
+        let script = write(&screen).ok()?;
+        let tests = members.iter().map(|(it, _)| it.compiled.id).collect();
+        Some(Screen { tests, script })
     };
     groups.into_par_iter().filter_map(screen_of).collect()
 }

@@ -46,6 +46,14 @@ impl RelationKind {
             Self::MaterializedView => "materialized_view",
         }
     }
+
+    /// As CREATE, ALTER and DROP spell it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::MaterializedView => "materialized view",
+            Self::Table | Self::View => self.name(),
+        }
+    }
 }
 
 /// The name of a table or view. An empty part is left out.

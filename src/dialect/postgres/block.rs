@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::mem;
 
 use super::pieces::{self, Piece};
+use super::results::Expressions;
 use super::routines::{self, Name};
 use super::session::{self, Scope};
 use super::{Postgres, local_name, runtime};
@@ -43,9 +44,11 @@ pub(super) struct Block<'a> {
     /// A query that the first build and later runs share, and that is written once.
     pub shared_query: Option<&'a Select>,
     pub handover: Handover,
+    /// It reads the run's start time or id.
     pub reads_run: bool,
     /// The terms of a hook that reads `results`.
-    pub terms: super::results::Expressions,
+    pub terms: Expressions,
+    /// The steps being written are inside the loop over a microbatch window.
     pub in_batches: bool,
     /// The routine of the last load drops the batch itself.
     pub has_dropped_batch: bool,
@@ -57,6 +60,7 @@ pub(super) struct Block<'a> {
     pub early_modes: Vec<String>,
     /// No transaction stands around the unit, since a hook may commit.
     pub may_commit: bool,
+    /// The profile or a hook may switch to another role.
     pub changes_role: bool,
 }
 
@@ -77,7 +81,7 @@ impl<'a> Block<'a> {
             shared_query: None,
             handover: Handover::AfterChanges,
             reads_run: false,
-            terms: super::results::Expressions::default(),
+            terms: Expressions::default(),
             in_batches: false,
             has_dropped_batch: false,
             ended: vec![],
@@ -110,6 +114,7 @@ impl<'a> Block<'a> {
         self.more(text);
     }
 
+    /// Goes on with the line that is under way.
     pub fn more(&mut self, text: &str) {
         self.body.push(text);
     }
@@ -154,10 +159,8 @@ impl<'a> Block<'a> {
 
     /// Each block of the unit, but for its END. `opening` holds the first statements of the first.
     pub fn into_pieces(mut self, opening: &str) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        for piece in &mut self.ended {
-            pieces.push(mem::take(piece));
-        }
+        // Empty pieces stay behind, since each block's text depends on how many there are.
+        let mut pieces: Vec<Piece> = self.ended.iter_mut().map(mem::take).collect();
         pieces.push(Piece {
             body: mem::take(&mut self.body),
             savepoint: None,
@@ -169,35 +172,20 @@ impl<'a> Block<'a> {
         pieces
     }
 
-    /// The block at this position in the unit.
+    /// The body with its declarations, settings and handler. `at` is its position in the unit.
     fn around(&self, body: Script, at: usize, opening: &str) -> Script {
         let settings = self.settings();
         let outer = if self.is_nested() { "  " } else { "" };
-        let scope = |is_lasting| {
-            if is_lasting {
-                Scope::Session
-            } else {
-                Scope::Transaction
-            }
-        };
 
-        let mut text = Script::default();
-        let declarations = self.declarations(outer, at);
-        if !declarations.parts.is_empty() {
-            text.push(&format!("{outer}declare\n"));
-            text.append(declarations);
-        }
-
+        let mut text = self.declare_section(outer, at);
         text.push(&format!("{outer}begin\n"));
         if self.needs_transaction() {
             text.push(&indented(outer, pieces::IN_TRANSACTION));
         }
         if at == 0 {
+            let scope = if self.may_commit { Scope::Session } else { Scope::Transaction };
             text.push(opening);
-            text.push(&indented(
-                outer,
-                &session::apply(&settings, scope(self.may_commit)),
-            ));
+            text.push(&indented(outer, &session::apply(&settings, scope)));
         }
         text.append(body);
 
@@ -205,8 +193,8 @@ impl<'a> Block<'a> {
             text.push(&indented(outer, &pieces::hand_on(&self.handed())));
         } else {
             // A hook may have changed a setting for the whole session, and not just this transaction.
-            let restoring = session::restore(&settings, scope(self.declares("session")));
-            text.push(&indented(outer, &restoring));
+            let scope = if self.declares("session") { Scope::Session } else { Scope::Transaction };
+            text.push(&indented(outer, &session::restore(&settings, scope)));
         }
 
         // A block with a handler cannot commit.
@@ -238,6 +226,30 @@ impl<'a> Block<'a> {
     }
 
     /// `outer` is the margin of the word DECLARE, and `at` the block's position in the unit.
+    fn declare_section(&self, outer: &str, at: usize) -> Script {
+        let declarations = self.declarations(outer, at);
+
+        let mut text = Script::default();
+        match &declarations.parts[..] {
+            [] => {}
+            // A lone declaration shares the line. Whether it is alone depends on the selection, so
+            // snapshots have it on its own line.
+            [Part::Text(only)] if self.is_nested() && only.lines().count() == 1 => {
+                text.push("  declare");
+                text.parts.push(Part::Incidental {
+                    written: " ".into(),
+                    recorded: "\n    ",
+                });
+                text.push(only.trim_start());
+            }
+            _ => {
+                text.push(&format!("{outer}declare\n"));
+                text.append(declarations);
+            }
+        }
+        text
+    }
+
     fn declarations(&self, outer: &str, at: usize) -> Script {
         let mut text = Script::default();
         if self.needs_transaction() {

@@ -14,15 +14,6 @@ use crate::sql::edit::KeyPart;
 /// The first words of statements that leave a table's rows, columns and indexes alone.
 const CHANGES_NO_DATA: &str = "grant revoke comment analyze";
 
-/// The kind as CREATE and COMMENT spell it.
-pub(super) fn keyword(kind: RelationKind) -> &'static str {
-    if kind == RelationKind::MaterializedView {
-        "materialized view"
-    } else {
-        kind.name()
-    }
-}
-
 /// What stands between a unit's build and its [`Step::CarryOver`].
 pub(super) fn handover(plan: &Plan, steps: &[Step]) -> Handover {
     let end = steps
@@ -50,8 +41,8 @@ pub(super) fn handover(plan: &Plan, steps: &[Step]) -> Handover {
     }
 }
 
-/// Whether the last step, in its branch, is the only build, and is of a table or a view that its
-/// query says all about.
+/// Whether the steps have one build, which ends its branch and makes a table or a view from a query
+/// alone: with no contract, index or storage option.
 fn ends_with_plain_build(steps: &[Step]) -> bool {
     let is_build = |step: &&Step| matches!(step, Step::Build(_));
     if ir::leaves(steps).into_iter().filter(is_build).count() != 1 {
@@ -77,10 +68,14 @@ fn is_protected(plan: &Plan) -> bool {
     plan.leaves().any(|step| matches!(step, Step::Protect(_)))
 }
 
+pub(super) fn index_method(index: &Index) -> &str {
+    index.method.as_deref().unwrap_or("btree")
+}
+
 /// An index as the routine `indexes_differ` takes it.
 fn index_as_json(index: &Index) -> String {
     let columns: Vec<&str> = index.columns.iter().map(KeyPart::as_written).collect();
-    let method = index.method.as_deref().unwrap_or("btree");
+    let method = index_method(index);
     serde_json::json!({"name": index.name, "columns": columns, "is_unique": index.unique, "method": method})
         .to_string()
 }
@@ -130,10 +125,11 @@ impl Block<'_> {
         };
 
         self.start_call("if", Name::IndexesDiffer, &["target", "array["]);
+        self.depth += 1;
         for (at, index) in build.indexes.iter().enumerate() {
-            self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start(&format!("    {}", Postgres.literal(&index_as_json(index))));
+            self.start_item(at, &Postgres.literal(&index_as_json(index)));
         }
+        self.depth -= 1;
         self.more("]::jsonb[]) then\n");
         self.line(&format!(
             "  raise {level} '% has other indexes than its config, and on_configuration_change is {policy}', target"
@@ -157,15 +153,15 @@ impl Block<'_> {
         }
         self.swap(&fresh);
 
-        let constraints = build.definition.iter().flat_map(|it| &it.constraints);
-        let constraints: Vec<String> = constraints
-            .map(|it| Postgres.literal(&standard::constraint(&Postgres, it)))
-            .collect();
-        if !constraints.is_empty() {
-            let line_start = format!("\n{}  ", self.margin());
-            let list = constraints.join(&format!(",{line_start}"));
-            self.start_call("call", Name::AddConstraints, &["target"]);
-            self.more(&format!(", array[{line_start}{list}]"));
+        if let Some(definition) = &build.definition
+            && !definition.constraints.is_empty()
+        {
+            self.start_call("call", Name::AddConstraints, &["target", "array["]);
+            for (at, constraint) in definition.constraints.iter().enumerate() {
+                let sql = standard::constraint(&Postgres, constraint);
+                self.start_item(at, &Postgres.literal(&sql));
+            }
+            self.more("]");
             self.end_call();
         }
 
@@ -181,7 +177,7 @@ impl Block<'_> {
     /// Makes `fresh`, with its rows.
     fn fill(&mut self, fresh: &str, build: &Build) {
         let persistence = if build.unlogged { "unlogged " } else { "" };
-        let create = format!("create {persistence}{} {fresh}", keyword(build.kind));
+        let create = format!("create {persistence}{} {fresh}", build.kind.keyword());
         if let Some(definition) = &build.definition {
             self.create_table(&create, &definition.columns);
         }
@@ -208,7 +204,7 @@ impl Block<'_> {
         self.execute(&format!("{create} ({elements})"));
     }
 
-    /// Each statement is planned and forgotten, which a static one would not be.
+    /// PL/pgSQL would keep the plan of a plain INSERT, with all its rows. EXECUTE keeps none.
     pub fn insert_rows(&mut self, table: &str, rows: &Rows) {
         let insert = Postgres.literal(&format!("insert into {table} values"));
         let inserts = Inserts {
@@ -224,7 +220,7 @@ impl Block<'_> {
     /// The swap takes `_new` off the name, once the old table has given it up.
     fn create_index(&mut self, fresh: &str, index: &Index) {
         let unique = if index.unique { "unique " } else { "" };
-        let method = index.method.as_deref().unwrap_or("btree");
+        let method = index_method(index);
         let columns = standard::index_columns(&Postgres, &index.columns);
 
         self.execute(&format!(

@@ -34,6 +34,12 @@ impl Block<'_> {
         self.start(&format!("  {text}"));
     }
 
+    /// Starts a line for the item at this position of an array.
+    pub fn start_item(&mut self, at: usize, text: &str) {
+        self.more(if at == 0 { "\n" } else { ",\n" });
+        self.start(&format!("  {text}"));
+    }
+
     /// Passes on [`Plan::rebuilt_next`](crate::ir::Plan::rebuilt_next), unless it is empty.
     pub fn pass_rebuilt_next(&mut self) {
         if !self.plan.rebuilt_next.is_empty() {

@@ -26,7 +26,12 @@ const PREAMBLE: &str = r"\set ECHO none
 /// off, though, any statement in a psqlrc opens one that nobody would commit.
 ///
 /// `psql -1` commits wherever its input ends, which may be halfway through a node. So until the
-/// last line a commit has to read a cursor that fails.
+/// last line a cursor WITH HOLD is open whose query fails: a commit has to run that query.
+/// <https://www.postgresql.org/docs/current/sql-declare.html>
+///
+/// `alone` says that no transaction was open. Only in a transaction's first statement are the two
+/// times the same.
+/// <https://www.postgresql.org/docs/current/functions-datetime.html#FUNCTIONS-DATETIME-CURRENT>
 const OPEN_SESSION: &str = r"\set delsert_autocommit :AUTOCOMMIT
 \set AUTOCOMMIT on
 select case when alone then 'begin isolation level read committed;' || watch else '' end as begin,

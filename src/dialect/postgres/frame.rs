@@ -6,7 +6,7 @@ use super::session::{self, ISO_DATES};
 use super::{lines, pieces, record, runtime};
 use crate::dialect::script::dollar_tag;
 use crate::dialect::{Part, Routine, Script};
-use crate::ir::{Linking, Plan, RuntimeSchema};
+use crate::ir::{Linking, Plan, QueryComment, RuntimeSchema};
 
 /// Opens a standalone script. Checking routines as they are made would take a third of a small
 /// model's time.
@@ -49,14 +49,15 @@ pub(super) fn write(mut block: Block, script: &mut Script) {
     before_blocks(&block, script);
 
     let pieces = block.into_pieces(&frame.opening());
+    let comment = plan.query_comment.as_ref();
     let last = pieces.len() - 1;
     for (at, piece) in pieces.into_iter().enumerate() {
         let own = lines::align(piece.body, &plan.file);
         let tag = dollar_tag("delsert", |tag| own.contains(tag));
 
-        start_statement(plan, &tag, script);
+        start_statement(&plan.name, comment, &tag, script);
         frame.link(own, at == 0, done.take_if(|_| at == last), script);
-        end_statement(plan, &tag, script);
+        end_statement(comment, &tag, script);
 
         if let Some(savepoint) = piece.savepoint {
             script.push_commented(plan, &savepoint);
@@ -80,17 +81,21 @@ fn before_blocks(block: &Block, script: &mut Script) {
     }
 }
 
-fn start_statement(plan: &Plan, tag: &str, script: &mut Script) {
-    script.push(&format!("do {} ", name_comment(plan)));
-    if let Some(comment) = plan.query_comment.as_ref().filter(|it| !it.append) {
+/// Opens a DO statement with the node's name. The server shows the start of a statement in
+/// `pg_stat_activity` and in its log, but psql strips the `--` comments before it.
+pub(super) fn start_statement(name: &str, comment: Option<&QueryComment>, tag: &str, script: &mut Script) {
+    // No `*` in the name may open or close a comment.
+    let name = name.replace(|c: char| c == '*' || c.is_control(), " ");
+    script.push(&format!("do /* {name} */ "));
+    if let Some(comment) = comment.filter(|it| !it.append) {
         script.push_incidental(format!("{} ", comment.sql));
     }
     script.push(tag);
 }
 
-fn end_statement(plan: &Plan, tag: &str, script: &mut Script) {
+pub(super) fn end_statement(comment: Option<&QueryComment>, tag: &str, script: &mut Script) {
     script.push(&format!("end {tag}"));
-    if let Some(comment) = plan.query_comment.as_ref().filter(|it| it.append) {
+    if let Some(comment) = comment.filter(|it| it.append) {
         script.push_incidental(format!(" {}", comment.sql));
     }
     script.end_statement();
@@ -128,23 +133,10 @@ impl<'a> Frame<'a> {
     }
 
     /// Writes the body of a DO statement. The first has made or checked the routines for the others.
+    /// `done` is the call that records the node's success.
     fn link(&self, own: Script, is_first: bool, done: Option<String>, script: &mut Script) {
         if let Some(schema) = self.schema {
-            let mut text = Script::default();
-            if self.is_nested {
-                if is_first {
-                    self.enter(schema, &mut text);
-                } else {
-                    text.push(" begin\n");
-                }
-                text.append(own);
-                text.push("  end;");
-                text.parts.extend(done.as_deref().map(record::at_line_end));
-                text.push("\n");
-            } else {
-                text.push("\n");
-                text.append(own);
-            }
+            let text = self.with_installed_routines(schema, own, is_first, done);
 
             // A change to a routine shows in that routine's snapshot, and not in every node's.
             script.append(text.with_incidental(&format!("_{}", routines::version())));
@@ -158,6 +150,27 @@ impl<'a> Frame<'a> {
         } else {
             self.routines_last(own, script);
         }
+    }
+
+    fn with_installed_routines(&self, schema: &RuntimeSchema, own: Script, is_first: bool, done: Option<String>) -> Script {
+        let mut text = Script::default();
+        if !self.is_nested {
+            text.push("\n");
+            text.append(own);
+            return text;
+        }
+
+        if is_first {
+            self.enter(schema, &mut text);
+        } else {
+            text.push(" begin\n");
+        }
+        text.append(own);
+        text.push("  end;\n");
+        if let Some(call) = done {
+            text.parts.push(record::unrecorded(format!("  {call}\n")));
+        }
+        text
     }
 
     /// The routine `enter` may commit. A block with a handler cannot, so it stands inside another.
@@ -218,15 +231,4 @@ impl<'a> Frame<'a> {
             script.push_incidental(FOR_ANY_ROLE.to_owned());
         }
     }
-}
-
-/// The server shows the start of a statement in `pg_stat_activity` and in its log, and psql strips
-/// the `--` comments before it. No `*` may open or close a comment here.
-pub(super) fn name_comment(plan: &Plan) -> String {
-    comment_of(&plan.name)
-}
-
-pub(super) fn comment_of(name: &str) -> String {
-    let name = name.replace(|c: char| c == '*' || c.is_control(), " ");
-    format!("/* {name} */")
 }

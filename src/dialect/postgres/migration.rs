@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::block::Block;
+use super::build::index_method;
 use super::routines::Name;
-use super::{Postgres, frame, local_name};
+use super::values::literal_or_null;
+use super::{Postgres, frame, local_name, lock_key};
 use crate::dialect::migration::{self, Abilities};
 use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::migration::{Action, Alteration, Fact, Stored};
@@ -61,9 +63,8 @@ impl Block<'_> {
         self.line("-- Wait for any run of these models.");
         let names: BTreeSet<String> = relations.into_iter().map(named).collect();
         for name in names {
-            self.line(&format!(
-                "perform pg_advisory_xact_lock(hashtextextended('delsert ' || {name}, 0));"
-            ));
+            let key = lock_key(&name);
+            self.line(&format!("perform pg_advisory_xact_lock({key});"));
         }
     }
 
@@ -137,7 +138,7 @@ impl Block<'_> {
                 self.refuse_views(relation, None);
                 self.locking(&format!(
                     "drop {} {}",
-                    migration::keyword(*kind),
+                    kind.keyword(),
                     local_name(relation)
                 ));
             }
@@ -214,7 +215,7 @@ impl Block<'_> {
         } else {
             "'index'"
         };
-        let method = index.method.as_deref().unwrap_or("btree");
+        let method = index_method(index);
         let columns = standard::index_columns(&Postgres, &index.columns);
 
         let name = Postgres.literal(&index.name);
@@ -223,10 +224,7 @@ impl Block<'_> {
     }
 
     fn add_constraint(&mut self, table: &Relation, constraint: &Constraint) {
-        let name = match &constraint.name {
-            Some(name) => Postgres.literal(name),
-            None => "null".to_owned(),
-        };
+        let name = literal_or_null(constraint.name.as_deref());
         let unnamed = Constraint {
             name: None,
             rule: constraint.rule.clone(),

@@ -101,6 +101,11 @@ fn local_name(relation: &Relation) -> String {
     Postgres.name_in_database(relation)
 }
 
+/// The key of the advisory lock that the routine `open` takes, from an expression for a relation's name.
+fn lock_key(name: &str) -> String {
+    format!("hashtextextended('delsert ' || {name}, 0)")
+}
+
 impl Dialect for Postgres {
     fn facts(&self) -> &'static Facts {
         &FACTS
@@ -222,7 +227,7 @@ impl Dialect for Postgres {
         session::of_profile(profile)
     }
 
-    fn screen_writer(&self) -> Option<fn(&ir::Screen) -> Script> {
+    fn screen_writer(&self) -> Option<super::ScreenWriter> {
         Some(screen::write)
     }
 
@@ -238,6 +243,8 @@ impl Dialect for Postgres {
         roles::of(statement)
     }
 
+    /// The page of each in <https://www.postgresql.org/docs/current/sql-commands.html> says that it
+    /// cannot be executed inside a transaction block.
     fn stands_alone(&self, statement: &Statement) -> bool {
         let begins = |verbs: &str, objects: &str| {
             let second = statement.tokens.get(1);

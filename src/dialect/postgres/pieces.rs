@@ -7,7 +7,7 @@
 use std::{mem, slice};
 
 use super::block::Block;
-use super::{Postgres, roles};
+use super::{Postgres, lock_key, roles};
 use crate::dialect::{Dialect, Script};
 use crate::ir::{self, Role, Statement, Step};
 use crate::sql::{WIDEST_LINE, folded};
@@ -30,7 +30,8 @@ pub(super) struct Piece {
     pub savepoint: Option<String>,
 }
 
-/// Where the blocks end, if the unit needs nothing but blocks.
+/// The positions of the steps at which a block ends so that a timeout takes effect. `None` if the
+/// unit also has a savepoint or sets its isolation level.
 pub(super) fn ends_for_timeouts(steps: &[Step]) -> Option<Vec<usize>> {
     let has_savepoint = steps.iter().any(|step| savepoint(step).is_some());
     if has_savepoint || !early_modes(steps).is_empty() {
@@ -141,9 +142,8 @@ impl Block<'_> {
     /// At a stricter isolation level, a run that waited would miss what the other one committed.
     pub fn refuse_to_wait(&mut self) {
         self.declare_target();
-        self.line(
-            "if not pg_try_advisory_xact_lock(hashtextextended('delsert ' || target, 0)) then",
-        );
+        let key = lock_key("target");
+        self.line(&format!("if not pg_try_advisory_xact_lock({key}) then"));
         self.line(
             "  raise serialization_failure using message = 'another run is building ' || target;",
         );

@@ -7,30 +7,24 @@ use super::values::RUN_ID;
 use super::{Postgres, calls, runtime, session, unit};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{Linking, Plan, RuntimeSchema, Unit};
-use crate::sql::WIDEST_LINE;
 
 /// Text that snapshots leave out.
-fn unrecorded(written: String) -> Part {
+pub(super) fn unrecorded(written: String) -> Part {
     Part::Incidental {
         written,
         recorded: "",
     }
 }
 
-/// A call after the block's END, on the same line if it fits.
-pub(super) fn at_line_end(call: &str) -> Part {
-    let fits = "  end; ".len() + call.len() <= WIDEST_LINE;
-    let gap = if fits { " " } else { "\n  " };
-    unrecorded(format!("{gap}{call}"))
-}
-
 impl Block<'_> {
     /// Counts the rows of the statement before as `inserted` or as `deleted`.
     pub fn count_rows(&mut self, how: &str) {
         let routine = self.routine(Name::CountRows);
-        self.unrecorded_line(&format!(
-            "declare n bigint; begin get diagnostics n = row_count; call {routine}({how} => n); end;"
-        ));
+        self.unrecorded_line("declare counted bigint;");
+        self.unrecorded_line("begin");
+        self.unrecorded_line("  get diagnostics counted = row_count;");
+        self.unrecorded_line(&format!("  call {routine}({how} => counted);"));
+        self.unrecorded_line("end;");
     }
 
     /// Leaves the id that the block's templates see for the record of a script that runs alone.
@@ -53,7 +47,8 @@ impl Block<'_> {
 
 /// The call that ends the block which builds, if the script records its success.
 pub(super) fn after_build(plan: &Plan) -> Option<String> {
-    done(plan, (!ends_with_build(plan)).then_some("built"))
+    let step = if ends_with_build(plan) { None } else { Some("built") };
+    done(plan, step)
 }
 
 /// Records the success of a script whose build is followed by hooks, once those have run too.
@@ -67,16 +62,17 @@ pub(super) fn after_hooks(plan: &Plan, script: &mut Script) {
 
     let mut own = Script::default();
     unit::write_own(plan, &mut own, |block| {
+        // The call is written already, but the script still has to be linked with the routine.
         block.routine(Name::Done);
         block.line(&call);
     });
-    script
-        .parts
-        .extend(own.parts.into_iter().map(|part| match part {
+    for part in own.parts {
+        script.parts.push(match part {
             Part::Text(text) => unrecorded(text),
             Part::Ends { .. } => Part::Ends { recorded: "" },
             other => other,
-        }));
+        });
+    }
 }
 
 fn ends_with_build(plan: &Plan) -> bool {
@@ -91,6 +87,7 @@ fn recording_schema(plan: &Plan) -> Option<(&RuntimeSchema, u32)> {
     }
 }
 
+/// The call of the routine `done`, whose source explains `step`.
 fn done(plan: &Plan, step: Option<&str>) -> Option<String> {
     let (schema, days) = recording_schema(plan)?;
     let (kind, node) = plan.unique_id.split_once('.')?;

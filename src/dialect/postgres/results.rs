@@ -7,6 +7,7 @@ use super::block::Block;
 use super::routines::Name;
 use super::values::{edited, formatted};
 use crate::dialect::Dialect;
+use crate::dialect::script::dollar_tag;
 use crate::ir::{Operator, Placeholder, ResultField, Results, Segment, Sql, Term, TermType};
 
 /// A longer expression is computed once, and kept in the array `figures`. That bounds the depth and
@@ -21,6 +22,15 @@ pub(super) enum Written {
 }
 
 pub(super) type Expressions = FxHashMap<usize, Written>;
+
+/// What a text is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It is run, so fetched values are escaped.
+    Statement,
+    /// It is printed, with fetched values as they are.
+    Message,
+}
 
 fn type_name(term_type: TermType) -> &'static str {
     match term_type {
@@ -46,6 +56,20 @@ fn field(node: &str, field: ResultField) -> String {
     format!("(results -> {} ->> '{key}')", Postgres.literal(node))
 }
 
+/// A test that each operand is true or not, as its condition asks.
+fn conjunction(conditions: &[(usize, bool)], operands: &[String]) -> String {
+    if let [(_, true)] = conditions {
+        return operands[0].clone();
+    }
+
+    let mut tests = vec![];
+    for ((_, holds), sql) in conditions.iter().zip(operands) {
+        let negation = if *holds { "" } else { " is not true" };
+        tests.push(format!("{sql}{negation}"));
+    }
+    format!("({})", tests.join(" and "))
+}
+
 impl Block<'_> {
     /// Reads the run's rows, all at once.
     pub fn read_results(&mut self, results: &Results) {
@@ -59,8 +83,7 @@ impl Block<'_> {
             &[&home, &target, run_id, "array["],
         );
         for (at, node) in results.nodes.iter().enumerate() {
-            self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start(&format!("  {}", Postgres.literal(node)));
+            self.start_item(at, &Postgres.literal(node));
         }
         self.more("]::text[]");
         self.end_call();
@@ -71,6 +94,7 @@ impl Block<'_> {
         }
     }
 
+    /// Returns the term's SQL. `kept` counts the expressions in the array `figures`.
     fn define_term(&mut self, results: &Results, number: usize, kept: &mut usize) -> String {
         if let Some(Written::Value(known) | Written::Test(known)) = self.terms.get(&number) {
             return known.clone();
@@ -96,7 +120,7 @@ impl Block<'_> {
         sql
     }
 
-    /// It needs no brackets around it.
+    /// The SQL of a term, in a form that can be an operand without further brackets.
     fn expression(&self, results: &Results, number: usize, operands: &[String]) -> String {
         let (term, term_type) = &results.terms[number];
         match term {
@@ -114,24 +138,7 @@ impl Block<'_> {
                     statuses.join("', '")
                 )
             }
-            Term::All(conditions) => {
-                let test = |((_, holds), sql): (&(usize, bool), &String)| match holds {
-                    true => sql.clone(),
-                    false => format!("{sql} is not true"),
-                };
-                match &conditions[..] {
-                    [(_, true)] => operands[0].clone(),
-                    _ => format!(
-                        "({})",
-                        conditions
-                            .iter()
-                            .zip(operands)
-                            .map(test)
-                            .collect::<Vec<_>>()
-                            .join(" and ")
-                    ),
-                }
-            }
+            Term::All(conditions) => conjunction(conditions, operands),
             Term::Apply(operator, numbers) => {
                 self.applied(operator, operands, results.terms[numbers[0]].1, *term_type)
             }
@@ -204,8 +211,9 @@ impl Block<'_> {
     }
 
     /// Writes a text as a list of its parts, since a long chain of `||` would exhaust the server's
-    /// stack. `value` gives the expression for a placeholder that is no term.
-    pub fn listed_text(&mut self, tag: &str, segments: Vec<Segment>, is_sql: bool) {
+    /// stack. A term that is a test opens a part which counts only if it holds, and the end of that
+    /// part is a term that has no expression.
+    pub fn listed_text(&mut self, tag: &str, segments: Vec<Segment>, purpose: Purpose) {
         self.more("array_to_string(array[");
         for segment in segments {
             let text = match segment {
@@ -218,7 +226,7 @@ impl Block<'_> {
                     }
                     None => "], '') end, ".into(),
                 },
-                Segment::Value(Placeholder::Fetched { fetch, reading }, _) if !is_sql => {
+                Segment::Value(Placeholder::Fetched { fetch, reading }, _) if purpose == Purpose::Message => {
                     format!(", fetched_{fetch}[{}], ", reading + 1)
                 }
                 Segment::Value(placeholder, enclosure) => {
@@ -238,10 +246,10 @@ impl Block<'_> {
             self.more(&Postgres.literal(&text));
         } else {
             let whole = line.to_string();
-            let tag = crate::dialect::script::dollar_tag("line", |tag| {
+            let tag = dollar_tag("line", |tag| {
                 whole.contains(&tag[..tag.len() - 1])
             });
-            self.listed_text(&tag, line.segments(), false);
+            self.listed_text(&tag, line.segments(), Purpose::Message);
         }
         self.more(";\n");
     }

@@ -36,8 +36,7 @@ impl Block<'_> {
 
         self.start_call("standing :=", Name::BeforeRunHook, &["array["]);
         for (at, statement) in grants.iter().enumerate() {
-            self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start("  ");
+            self.start_item(at, "");
             self.text(Quote::Sql, &(&statement.sql).into());
         }
         self.more("]::text[]");

@@ -3,10 +3,25 @@
 
 use super::client::argument;
 use super::routines::Name;
-use super::{Postgres, dollar_quoted, runtime, session};
-use crate::dialect::{Barrier, Dialect, Holding, NodeInRun, RunRecord, Runner, Screening};
+use super::values::literal_or_null;
+use super::{dollar_quoted, runtime, session};
+use crate::dialect::{Barrier, Holding, NodeInRun, RunRecord, Runner, Screening};
 
 const PARENTS_ON_A_LINE: usize = 3;
+
+/// Makes psql fail if its input is cut short, as when the compile that feeds it is killed.
+/// <https://www.postgresql.org/docs/current/app-psql.html#PSQL-METACOMMAND-IF>
+const BEFORE_NODES: &str = r"
+-- If the input is cut after the first letter of ELSE or ENDIF, psql opens an editor. This one fails, and does not wait.
+\setenv PSQL_EDITOR false
+-- If the input ends inside this branch, psql fails. So a run that is cut short never passes for whole.
+\if true
+";
+
+const AFTER_NODES: &str = r"\endif
+\setenv PSQL_EDITOR
+:delsert_summarize
+";
 
 pub(super) const RUNNER: Runner = Runner {
     open,
@@ -16,12 +31,7 @@ pub(super) const RUNNER: Runner = Runner {
     around_script: ["\\if :delsert_ok\n", "\\endif\n"],
     around_statement: [":delsert_try ", ":delsert_check\n"],
     after_node: ":delsert_report\n",
-    // psql fails if its input ends inside a branch. One that ends at the `\e` of `\endif` would
-    // start an editor.
-    around_nodes: [
-        "\\setenv PSQL_EDITOR false\n\\if true\n",
-        "\\endif\n\\setenv PSQL_EDITOR\n:delsert_summarize\n",
-    ],
+    around_nodes: [BEFORE_NODES, AFTER_NODES],
     close_single: "\\if :delsert_failed\n\\set delsert_summary :delsert_name ' failed'\n:delsert_fail\n\\endif\n",
     unreported: "\\set delsert_ok off \\set delsert_is_skipped off\n\
                  \\set delsert_error 'Its client did not report how it ended. See the output of make.'\n",
@@ -63,7 +73,7 @@ fn open(record: Option<&RunRecord>) -> String {
 /// Defines the command that records a node, and turns it on if the routines are there and trusted.
 fn recording(record: &RunRecord) -> String {
     let routine = runtime::installed_name(record.schema, Name::RecordRun.as_str());
-    let role = session::role(record.session).map_or("null".to_owned(), |it| Postgres.literal(it));
+    let role = literal_or_null(session::role(record.session));
 
     // A role that only runs tests is not expected to write.
     let notice = if record.is_expected {
@@ -91,6 +101,7 @@ fn recording(record: &RunRecord) -> String {
     )
 }
 
+/// Withholds the barrier if any of its parents is withheld.
 fn settle_barrier(barrier: &Barrier) -> String {
     let own = format!("delsert_withheld_{}", barrier.own);
     let mut text = format!("\\unset {own}\n");
@@ -103,19 +114,13 @@ fn settle_barrier(barrier: &Barrier) -> String {
 fn before_node(node: &NodeInRun) -> String {
     let id = argument(node.unique_id);
     let name = argument(node.name);
-    let mut text = [
-        "\\set delsert_id ",
-        &id,
-        "\n\\set delsert_name ",
-        &name,
-        "\n",
-    ]
-    .concat();
+    let mut text = format!("\\set delsert_id {id}\n\\set delsert_name {name}\n");
 
     match node.holding {
         Holding::AnyFailure => {}
         Holding::Skipped => text += "\\set delsert_held TRUE\n",
-        // psql searches its variables one by one, so only a node that does not succeed gets one.
+        // `:{?name}` is TRUE or FALSE, by whether that variable is set. psql searches its variables
+        // one by one, so only a node that does not succeed gets one.
         Holding::FailureOf {
             own,
             parents,

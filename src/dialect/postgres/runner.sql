@@ -1,4 +1,6 @@
 -- Commands that stand around each node below. They let psql outlive a node's error, so that it can report it.
+-- Each column of this query becomes a variable: `start` becomes delsert_start. psql runs a variable's text wherever a
+-- colon and its name stand. https://www.postgresql.org/docs/current/app-psql.html#APP-PSQL-INTERPOLATION
 select
 -- Runs the node, unless a failure holds it back.
 $$select :'delsert_held' !~ 'TRUE' as ok, :'delsert_held' ~ 'TRUE' as is_skipped,
@@ -44,7 +46,8 @@ $$; \set ON_ERROR_STOP on
   \set delsert_undo :delsert_undo_between \\$$ as screen,
 
 -- Prints the node's line, and records it. A test that failed before its model's commit is named in that model's error.
--- Without OFFSET, the planner would compute an inner column anew for each use of it.
+-- Read it from the inside: `said` has the node's message, `read` the failures that a test's message counts, and `node`
+-- the status. Without OFFSET, the planner would compute an inner column anew for each use of it.
 $$:delsert_unmark
   select status, failures, message, case when is_test then :'delsert_verdicts' else message end as verdicts,
          rpad(status, 8) || :'delsert_name' || case when status = 'skipped' then '' else ' ... ' || concat_ws(', ',

@@ -1,76 +1,54 @@
 //! A screen, as one DO statement that needs no runtime. It leaves the positions of the tests that
 //! it has proved in the setting `delsert.passed`.
 
-use std::sync::LazyLock;
-
 use super::session::{self, ISO_DATES, Scope};
 use super::values::array;
 use super::{Postgres, client, dollar_quoted, frame};
+use crate::diagnostic::Result;
 use crate::dialect::script::dollar_tag;
+use crate::dialect::templates::Templates;
 use crate::dialect::{Dialect, Part, Script};
-use crate::ir::{QueryComment, Screen, Setting};
+use crate::ir::{Screen, Setting};
 use crate::sql::{Expression, Guarantee, Suspects};
 
-/// The fixed parts of the block. The file has a comment on each, which scripts go without.
-struct Fixed {
-    variables: String,
-    sort_keys_only: String,
-    validate: String,
-    not_null: String,
-    unique_index: String,
-    hash_text: String,
-    add_to_scan: String,
-    scan: String,
-    handler: String,
-}
-
-static FIXED: LazyLock<Fixed> = LazyLock::new(|| {
-    let mut parts = include_str!("screen.sql").split("\n\n").map(|part| {
-        let lines = part.lines().filter(|line| !line.starts_with("--"));
-        lines.flat_map(|line| [line, "\n"]).collect()
-    });
-    let mut next = || parts.next().unwrap_or_default();
-    Fixed {
-        variables: next(),
-        sort_keys_only: next(),
-        validate: next(),
-        not_null: next(),
-        unique_index: next(),
-        hash_text: next(),
-        add_to_scan: next(),
-        scan: next(),
-        handler: next(),
-    }
-});
+static SECTIONS: Templates = Templates::new(include_str!("screen.sql"));
 
 const REPORT: &str = "  perform set_config('delsert.passed', passed::text, true);\n";
 
-pub(super) fn write(screen: &Screen) -> Script {
-    let block = block(screen);
+pub(super) fn write(screen: &Screen) -> Result<Script> {
+    let block = block(screen)?;
     let tag = dollar_tag("delsert", |tag| block.contains(tag));
-    let name = frame::comment_of(&format!("screen of {}", screen.name));
-    let [before, after] = match screen.query_comment {
-        Some(QueryComment { sql, append, .. }) if *append => [String::new(), format!(" {sql}")],
-        Some(QueryComment { sql, .. }) => [format!("{sql} "), String::new()],
-        None => Default::default(),
-    };
+    let name = format!("screen of {}", screen.name);
 
     let mut script = Script::default();
     script.parts.push(Part::Begins);
-    script.push(&format!("do {name} {before}{tag}\n"));
+    frame::start_statement(&name, screen.query_comment, &tag, &mut script);
+    script.push("\n");
     script.append(block);
-    script.push(&format!("end {tag}{after}"));
-    script.end_statement();
+    frame::end_statement(screen.query_comment, &tag, &mut script);
     script.parts.push(Part::Commits);
     script.compact();
-    script
+    Ok(script)
 }
 
-fn block(screen: &Screen) -> Script {
+/// Adds a section of screen.sql, without the comment that opens it.
+fn add_section(name: &str, block: &mut Script) -> Result<()> {
+    let mut text = SECTIONS.section(name)?;
+    while text.starts_with("--")
+        && let Some((_comment, rest)) = text.split_once('\n')
+    {
+        text = rest;
+    }
+    block.push_fixed(text);
+    block.push("\n");
+    Ok(())
+}
+
+fn block(screen: &Screen) -> Result<Script> {
     let relation = Postgres.literal(&screen.tests[0].suspects.relation);
     let tests = tests_as_rows(screen);
 
-    // Compiling one pass of simple conditions takes longer than it saves.
+    // For one scan with simple conditions, just-in-time compilation takes longer than it saves.
     let mut settings = screen.session.to_vec();
     settings.push(Setting {
         name: "jit".into(),
@@ -82,7 +60,7 @@ fn block(screen: &Screen) -> Script {
         "declare\n  relation constant text := {relation};\n"
     ));
     block.push(&session::remember(&settings));
-    block.push_fixed(&FIXED.variables);
+    add_section("variables", &mut block)?;
     block.push("begin\n");
     if let Some(letter) = tests.chars().find(|c| !c.is_ascii()) {
         let misreads = client::misreads(letter);
@@ -92,26 +70,26 @@ fn block(screen: &Screen) -> Script {
     }
     block.push(ISO_DATES);
     block.push(&session::apply(&settings, Scope::Transaction));
-    block.push_fixed(&FIXED.sort_keys_only);
+    add_section("sort_keys_only", &mut block)?;
 
     block.push("  for test in select * from (values\n");
     block.push(&tests);
     block.push("\n  ) as tests (at, query, suspect, key, names, guarantee) loop\n");
-    block.push_fixed(&FIXED.validate);
-    add_shortcuts(screen, &mut block);
-    block.push_fixed(&FIXED.add_to_scan);
+    add_section("validate", &mut block)?;
+    add_shortcuts(screen, &mut block)?;
+    add_section("add_to_scan", &mut block)?;
     block.push("  end loop;\n");
-    block.push_fixed(&FIXED.scan);
+    add_section("scan", &mut block)?;
 
     block.push(&session::restore(&settings, Scope::Transaction));
     block.push(REPORT);
-    block.push_fixed(&FIXED.handler);
+    add_section("handler", &mut block)?;
     block.push(REPORT);
-    block
+    Ok(block)
 }
 
 /// Adds the questions to the catalog that some test has a use for.
-fn add_shortcuts(screen: &Screen, block: &mut Script) {
+fn add_shortcuts(screen: &Screen, block: &mut Script) -> Result<()> {
     let mut has_guarantee = false;
     let mut has_unique_guarantee = false;
     let mut has_column_as_key = false;
@@ -125,14 +103,15 @@ fn add_shortcuts(screen: &Screen, block: &mut Script) {
     }
 
     if has_guarantee {
-        block.push_fixed(&FIXED.not_null);
+        add_section("not_null", block)?;
     }
     if has_unique_guarantee {
-        block.push_fixed(&FIXED.unique_index);
+        add_section("unique_index", block)?;
     }
     if has_column_as_key {
-        block.push_fixed(&FIXED.hash_text);
+        add_section("hash_text", block)?;
     }
+    Ok(())
 }
 
 fn tests_as_rows(screen: &Screen) -> String {

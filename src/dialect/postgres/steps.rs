@@ -4,9 +4,8 @@
 //! <https://www.postgresql.org/docs/current/plpgsql-implementation.html#PLPGSQL-VAR-SUBST>
 
 use super::block::Block;
-use super::build::keyword;
 use super::routines::Name;
-use super::values::Quote;
+use super::values::{Quote, literal_or_null};
 use super::{Postgres, hook_words};
 use crate::dialect::Dialect;
 use crate::ir::{Check, Comments, Condition, Grant, Query, Question, Step, TestCheck, WorkTable};
@@ -158,6 +157,7 @@ impl Block<'_> {
         self.line("end loop;");
     }
 
+    /// Fails with the message if the stored table lacks the mark [`REBUILT`].
     fn protect(&mut self, message: &str) {
         let is_marked =
             format!("starts_with(obj_description(to_regtype(target), 'pg_type'), {REBUILT})");
@@ -214,11 +214,8 @@ impl Block<'_> {
     }
 
     fn comment(&mut self, comments: &Comments) {
-        let kind = Postgres.literal(keyword(comments.kind));
-        let description = match &comments.relation {
-            Some(text) => Postgres.literal(text),
-            None => "null".to_owned(),
-        };
+        let kind = Postgres.literal(comments.kind.keyword());
+        let description = literal_or_null(comments.relation.as_deref());
 
         // Each column's name is followed by its description.
         self.start_call(
@@ -227,9 +224,8 @@ impl Block<'_> {
             &["target", &kind, &description, "array["],
         );
         for (at, (column, text)) in comments.columns.iter().enumerate() {
-            let pair = format!("  {}, {}", Postgres.literal(column), Postgres.literal(text));
-            self.more(if at == 0 { "\n" } else { ",\n" });
-            self.start(&pair);
+            let pair = format!("{}, {}", Postgres.literal(column), Postgres.literal(text));
+            self.start_item(at, &pair);
         }
         self.more("]::text[]");
         self.end_call();

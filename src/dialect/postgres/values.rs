@@ -1,6 +1,7 @@
 //! SQL text as PL/pgSQL expressions, with its placeholders filled at run time.
 
 use super::block::Block;
+use super::results::Purpose;
 use super::routines::Name;
 use super::{Postgres, dollar_quoted};
 use crate::dialect::script::{dollar_tag, time_format};
@@ -23,6 +24,13 @@ pub(super) enum Quote {
     Model,
     /// Any other SQL.
     Sql,
+}
+
+pub(super) fn literal_or_null(text: Option<&str>) -> String {
+    match text {
+        Some(text) => Postgres.literal(text),
+        None => "null".to_owned(),
+    }
 }
 
 pub(super) fn array<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
@@ -75,9 +83,9 @@ fn is_none(cell: &str) -> String {
     format!("coalesce(to_jsonb({cell}) = 'null', true)")
 }
 
-/// See [`Reading::Type`]. COALESCE gives a domain's base type, and JSON has no number for NaN.
+/// See [`Reading::Type`]. JSON has no number for NaN, so the types that have one are named.
 fn type_of(cell: &str) -> String {
-    let base = format!("pg_typeof(coalesce({cell}, null))::text");
+    let base = Postgres.type_of(cell);
     let is_none = is_none(cell);
     format!(
         "case when {is_none} then 'none'\n      \
@@ -174,13 +182,11 @@ impl Block<'_> {
         let whole = format!("{head}{sql}{tail}");
         let tag = dollar_tag(word, |tag| whole.contains(tag));
 
-        let values = Placeholder::all_in(&whole)
-            .map(|(_, it)| it)
-            .collect::<Vec<_>>();
-        if values.len() > LONGEST_CHAIN
-            || values.iter().any(|it| matches!(it, Placeholder::Result(_)))
-        {
-            return self.listed_text(&tag, sql.clone().between(head, tail).segments(), true);
+        let values: Vec<Placeholder> = Placeholder::all_in(&whole).map(|(_, it)| it).collect();
+        let reads_results = values.iter().any(|it| matches!(it, Placeholder::Result(_)));
+        if values.len() > LONGEST_CHAIN || reads_results {
+            let segments = sql.clone().between(head, tail).segments();
+            return self.listed_text(&tag, segments, Purpose::Statement);
         }
 
         self.more(&tag);

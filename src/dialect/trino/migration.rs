@@ -100,7 +100,7 @@ fn act(out: &mut Writer, action: &Action) -> Result<()> {
         Action::Drop(Stored { relation, kind }) => {
             out.sql(&format!(
                 "drop {} if exists {}",
-                migration::keyword(*kind),
+                kind.keyword(),
                 Trino.name_of(relation)
             ));
         }

@@ -1,5 +1,6 @@
 
 -- A relation's owner, grants, row security and security labels. Keys hold roles by number, since a name can change.
+-- A part of traits(): `c` is the relation's row in pg_class, and `t` its name with its schema.
 -- https://www.postgresql.org/docs/current/ddl-priv.html
 create or replace function @runtime@.access_traits(c pg_class, t text, recorded jsonb)
 returns table (kind text, name text, id text, definition text, creation text, removal text)

@@ -1,6 +1,7 @@
 
 -- For each table that a delete from the target can cascade into, how many rows this transaction has deleted or updated
--- there. These counters need no right on that table, and no row security hides a row from them.
+-- there. These are the counters of pg_stat_xact_all_tables. They need no right on that table, and no row security hides
+-- a row from them.
 -- https://www.postgresql.org/docs/current/monitoring-stats.html#MONITORING-STATS-VIEWS
 create or replace function @runtime@.cascade_counts(target text) returns jsonb language plpgsql as $routine$
 begin

@@ -1,14 +1,16 @@
 
 -- What a relation's columns have besides a name and a type. Each trait is named after its column.
+-- A part of traits(): `c` is the relation's row in pg_class, and `t` its name with its schema.
 -- https://www.postgresql.org/docs/current/catalog-pg-attribute.html
 create or replace function @runtime@.column_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
 #variable_conflict use_column
 declare
-  a record;
+  a record;  -- a column
   alter_it text;
-  s record;
+  s record;  -- its sequence
+  last_used bigint;
 begin
   -- The column attcompression is new in PostgreSQL 14.
   for a in
@@ -43,6 +45,9 @@ begin
           format('alter sequence %s owned by %s.%I', s.seqrelid::regclass, t, a.attname), null;
       elsif found then
         -- The new sequence goes on after the old one, and after the new rows.
+        select last_value into last_used from pg_sequences
+        where format('%I.%I', schemaname, sequencename)
+          = (pg_identify_object('pg_class'::regclass, s.seqrelid, 0)).identity;
         return query select 'identity', a.attname, null, null,
           format('%sset not null; %1$sadd generated %s as identity '
                  '(increment %s minvalue %s maxvalue %s start %s cache %s %s cycle); ',
@@ -51,8 +56,7 @@ begin
           || format('select setval(pg_get_serial_sequence(%L, %L), n) from (select %s(%I), %L) from %1$s) as used (n) '
                     'where n between %6$s and %7$s', t, a.attname,
                     case when s.seqincrement > 0 then 'greatest(max' else 'least(min' end, a.attname,
-                    case when has_sequence_privilege(s.seqrelid, 'usage') then pg_sequence_last_value(s.seqrelid) end,
-                    s.seqmin, s.seqmax),
+                    last_used, s.seqmin, s.seqmax),
           alter_it || 'drop identity';
       end if;
     end if;

@@ -1,5 +1,6 @@
 
 -- The comments on a relation, on its columns and on its objects. {kind} stands for the kind that it has when they run.
+-- A part of traits(): `c` is the relation's row in pg_class, and `t` its name with its schema.
 create or replace function @runtime@.comment_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$

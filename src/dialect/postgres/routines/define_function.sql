@@ -1,3 +1,4 @@
+
 -- Runs the CREATE OR REPLACE of the function `target`. With other types of arguments that replaces nothing,
 -- and a call that fits the old types would go on getting the old body.
 create or replace procedure @runtime@.define_function(target text, definition text) language plpgsql as $routine$

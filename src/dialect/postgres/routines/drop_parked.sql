@@ -6,7 +6,7 @@ declare
   parked record;
   tried oid[] := '{}';
 begin
-  -- There are seldom any, and this is quicker to plan than the query below.
+  -- There are seldom any. This range finds them by the catalog's index, and is quicker to plan than the query below.
   perform from pg_class where relname > 'delsert_old_' and relname < 'delsert_old_a';
   if not found then
     return;

@@ -7,18 +7,18 @@ create or replace function @runtime@.index_key(target text, parts text[], may_in
 language plpgsql as $routine$
 declare
   relation constant oid := target::regclass;
-  btree constant oid := 403;
+  btree constant oid := 403;  -- as in pg_am, in every version
   hash constant oid := 405;
   part text;
   col record;
   numbers int2[];
   unbounded text[];  -- the parts whose values may be of any length
   longest int;
-  is_plain boolean := true;
+  is_plain boolean := true;  -- every part is a column
   existing record;
-  has_own boolean := false;
-  has_other boolean := false;
-  is_partial boolean := false;
+  has_own boolean := false;  -- our index fits the key
+  has_other boolean := false;  -- someone else's does
+  is_partial boolean := false;  -- our index leaves long values out
   stale regclass[] := '{}';
   earlier regclass;
   has_long boolean;
@@ -35,6 +35,8 @@ begin
   end loop;
   longest := 2000 / cardinality(unbounded);
 
+  -- Another's index fits if it starts with the key's columns, or is unique on some of them. Ours is stale unless it has
+  -- exactly the key's columns, and leaves long values out where there can be any.
   for existing in
     select indexrelid, indisvalid, indisunique, indpred is null as is_whole, indnkeyatts::int as width,
            indkey::int2[] as columns, (select relname from pg_class where oid = indexrelid),
@@ -46,7 +48,7 @@ begin
         and (existing.indisunique or existing.width >= cardinality(parts))
         and numbers @> existing.columns[0:least(existing.width, cardinality(parts)) - 1];
     elsif not has_own and existing.indisvalid and numbers @> existing.columns and existing.columns @> numbers
-          and existing.relam = btree and existing.is_whole = (unbounded is null) then
+          and existing.is_whole = (unbounded is null) then
       has_own := true;
       is_partial := not existing.is_whole;
     else

@@ -24,7 +24,8 @@ begin
     from @runtime@.views_on(relation, columns);
     exit when ids <@ locked;  -- no view came or went while we waited
 
-    -- Outermost view first, as readers lock. LOCK on a view would lock all that it reads, hence the idle ALTER.
+    -- Outermost view first, as readers lock. LOCK on a view would lock all that it reads, hence the ALTER that
+    -- changes nothing. https://www.postgresql.org/docs/current/sql-altertable.html
     -- Dropping a foreign key locks its other table too, and it is better to wait for that while holding nothing.
     select string_agg(case when relkind in ('r', 'p') then format('lock table %s', c.oid::regclass)
                            else format('alter table %s owner to %s', c.oid::regclass, relowner::regrole) end,
@@ -53,6 +54,7 @@ begin
       'id', id, 'depth', depth, 'name', name, 'kind', kind,
       'definition', format('%s %s %s as %s %s', kind, name, options, rtrim(pg_get_viewdef(id), ';'),
                            case relkind when 'm' then 'with no data' end),
+      -- Whether its stored query gives a join an alias: 2 is the kind RTE_JOIN of the server's parsenodes.h.
       'names_a_join', ev_action::text ~ ':alias [{]ALIAS [^}]*[}] :eref [{]ALIAS [^}]*[}] :rtekind 2 ',
       -- As a trait. A refresh, unlike a CREATE, reads with the rights of the view's owner.
       'refresh', case when relkind = 'm' and relispopulated and pg_has_role(relowner, 'usage')

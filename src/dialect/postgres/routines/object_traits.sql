@@ -1,5 +1,6 @@
 
 -- The objects that belong to a relation, and the foreign keys to it, in an order in which they can be made.
+-- A part of traits(): `c` is the relation's row in pg_class, and `t` its name with its schema.
 -- https://www.postgresql.org/docs/current/functions-info.html#FUNCTIONS-INFO-CATALOG
 create or replace function @runtime@.object_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)

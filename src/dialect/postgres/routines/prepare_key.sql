@@ -22,10 +22,11 @@ declare
 begin
   narrowing := '';
 
-  -- A range takes a column of integers on both sides. The numbers are those of bigint, smallint and integer.
+  -- A range takes a column of integers on both sides.
   if by_range then
     select count(*) = 2 into by_range from pg_attribute
-    where attrelid in (relation, batch) and attnum > 0 and atttypid in (20, 21, 23)
+    where attrelid in (relation, batch) and attnum > 0
+      and atttypid in ('smallint'::regtype, 'integer'::regtype, 'bigint'::regtype)
       and key = concat('"', replace(attname, '"', '""'), '"');
   end if;
 

@@ -1,3 +1,4 @@
+
 -- What the table `runs` in `home` has on these nodes of a run, by their unique ids. The last row of each counts.
 create or replace function @runtime@.read_results(home name, target_schema name, invocation text, nodes text[])
 returns jsonb language plpgsql set search_path = pg_catalog, pg_temp as $routine$

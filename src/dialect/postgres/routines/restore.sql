@@ -4,6 +4,11 @@
 create or replace procedure @runtime@.restore(relation text, saved jsonb, unsure boolean = false)
 language plpgsql as $routine$
 declare
+  -- https://www.postgresql.org/docs/current/errcodes-appendix.html
+  no_column constant text := '42703';
+  no_object constant text := '42704';
+  no_table constant text := '42P01';
+  not_unique constant text := '23505';
   trait record;
   own_kind text;
   indexes text[] := '{}';
@@ -35,6 +40,7 @@ begin
       -- The project has made it again, unless PostgreSQL chose the same name for two different things.
       continue when unsure or not trait.differs or trait.kind not in ('index', 'constraint')
         or trait.name !~ '_(pkey|key|check|fkey|excl|idx)[0-9]*$';
+      -- Without its name in the statement, the server chooses a free one.
       trait.creation := overlay(trait.creation placing '' from position(named in trait.creation) for length(named))
         from concat(case trait.kind when 'constraint' then ' constraint' end, ' ', quote_ident(trait.name)) as named;
     end if;
@@ -53,12 +59,13 @@ begin
       execute regexp_replace(trait.creation, '^comment on [{]kind[}]', 'comment on ' || own_kind);
     exception when others then
       -- What only describes a column or an object goes with it.
-      continue when sqlstate in ('42703', '42704', '42P01')
+      continue when sqlstate in (no_column, no_object, no_table)
         and trait.kind ~ '^(grant|passed grant|comment|column .*)$';
-      continue when sqlstate = '42703' and trait.kind = 'security label';
+      continue when sqlstate = no_column and trait.kind = 'security label';
       continue when trait.kind in ('not null', 'default')
         and trait.name <> all (@runtime@.column_names(relation::regclass));
-      if trait.by_dbt and sqlstate in ('42703', '23505') or trait.kind = 'clustering' and sqlstate = '42704' then
+      -- An index of dbt's may be from an earlier config, and a clustering goes with its index.
+      if trait.by_dbt and sqlstate in (no_column, not_unique) or trait.kind = 'clustering' and sqlstate = no_object then
         raise warning 'the % % of % is not kept: %', trait.kind, trait.name, relation, sqlerrm;
         continue;
       end if;

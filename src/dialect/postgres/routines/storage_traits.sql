@@ -1,5 +1,6 @@
 
 -- How a relation is stored, and the options of a view.
+-- A part of traits(): `c` is the relation's row in pg_class, and `t` its name with its schema.
 create or replace function @runtime@.storage_traits(c pg_class, t text)
 returns table (kind text, name text, id text, definition text, creation text, removal text)
 language plpgsql as $routine$
