@@ -7,6 +7,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::routines::{self, Name};
+use super::values::literal_or_null;
 use super::{Postgres, client, session};
 use crate::dialect::Dialect;
 use crate::dialect::script::dollar_tag;
@@ -39,10 +40,7 @@ pub(super) fn installed_name(schema: &RuntimeSchema, routine: &str) -> String {
 
 /// The text of `runtime.sql`, without its heading.
 pub(super) fn installer(schema: &RuntimeSchema, database: &str, settings: &[Setting]) -> String {
-    let role = match session::role(settings) {
-        Some(role) => Postgres.literal(role),
-        None => "null".to_owned(),
-    };
+    let role = literal_or_null(session::role(settings));
     let names = format!("{}{}{database}{role}", schema.name, schema.target);
     let routines: Vec<String> = routines::ALL
         .par_iter()
@@ -126,48 +124,28 @@ pub(super) fn guard(schema: &RuntimeSchema, settings: &[Setting]) -> String {
     )
 }
 
-/// A query after its SELECT, which has a row if the [guard] passes. Each script plans it anew, so it avoids joins
-/// and the view pg_roles: only a superuser has the rights of the role 0, which does not exist.
+/// A query after its SELECT, which has a row if the [guard] passes.
+///
+/// It asks for the owner's rights (`usage`) and not for membership. From version 16 on, whoever
+/// creates a role is a member of it, so an administrator would trust nearly everyone.
+/// <https://www.postgresql.org/docs/current/role-attributes.html#ROLE-CREATION>
 pub(super) fn trusted_routines(schema: &RuntimeSchema, settings: &[Setting]) -> String {
-    let mut lines = vec![format!(
-        " from pg_database, pg_namespace n where datname = current_database() and nspname = {}",
-        Postgres.literal(&schema.name)
-    )];
+    let home = Postgres.literal(&schema.name);
+    let target = Postgres.literal(&schema.target);
+    let enter = format!("{}_{}", Name::Enter.as_str(), routines::version());
 
-    let mut conditions = vec![
-        format!(
-            "and n.oid = any (array(select pronamespace from pg_proc where proname = '{}_{}'))",
-            Name::Enter.as_str(),
-            routines::version()
-        ),
-        "and (nspowner in (datdba,".to_owned(),
-        format!(
-            "(select nspowner from pg_namespace where nspname = {}))",
-            Postgres.literal(&schema.target)
-        ),
-        "or pg_has_role(nspowner, 0::oid, 'usage')".to_owned(),
-    ];
-    let is_member = "or pg_has_role(nspowner, 'member')";
-    let is_no_superuser = "current_setting('is_superuser') = 'off'";
-    match session::role(settings) {
-        None => conditions.push(format!("{is_member} and {is_no_superuser})")),
-        Some(role) => {
-            let role = Postgres.literal(role);
-            conditions.push(format!("{is_member} and ({is_no_superuser}"));
-            conditions.push(format!("or pg_get_userbyid(nspowner) = {role}))"));
-        }
+    let mut query = format!(
+        " from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = {home} and n.oid in (select pronamespace from pg_proc where proname = '{enter}')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = {target}))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off'"
+    );
+    if let Some(role) = session::role(settings) {
+        let role = Postgres.literal(role);
+        query += &format!("\n      or pg_has_role(nspowner, 'member') and rolname = {role}");
     }
-
-    for condition in conditions {
-        match lines.last_mut() {
-            Some(line) if line.len() + 1 + condition.len() + ";".len() <= WIDEST_LINE => {
-                *line += &format!(" {condition}");
-            }
-            _ => lines.push(format!("    {condition}")),
-        }
-    }
-
-    lines.join("\n")
+    query += ")";
+    folded(&query, Postgres.syntax(), WIDEST_LINE - ";".len())
 }
 
 #[cfg(test)]

@@ -46,14 +46,15 @@ begin
   end loop;
 
   -- Whoever can write in the schema can run code as this role. So its owner must be a superuser, the owner of the
-  -- database or of the target schema, or a role that this one belongs to. A superuser would pass for a member of any,
-  -- so it belongs only to the profile's role. A script's own check knows a superuser by its having even the role 0.
+  -- database or of the target schema, the profile's role, or a role whose rights this one has. The last does not count
+  -- for a superuser, which has every role's rights. Membership alone is not enough: from version 16 on, a role is a
+  -- member of each that it has created.
   select n.oid, nspowner::regrole as owner,
          rolsuper
            or nspowner = datdba
            or nspowner in (select nspowner from pg_namespace where nspname = target_schema)
-           or pg_has_role(nspowner, 'member')
-              and (current_setting('is_superuser') = 'off' or rolname is not distinct from profile_role) as is_trusted
+           or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off'
+           or pg_has_role(nspowner, 'member') and rolname is not distinct from profile_role as is_trusted
   into existing
   from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner
   where nspname = runtime_schema and datname = current_database();

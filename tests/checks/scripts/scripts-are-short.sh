@@ -21,7 +21,7 @@ select id, item, amount, day from daily_purchases
 {% if is_incremental() %} where day >= (select max(day) from {{ this }}) {% endif %}"
 model pair "{{ config(materialized='incremental', unique_key=['order_id', 'day']) }}
 $query"
-for name in customer_orders_daily filtered pair; do within postgres $name 35 2000; within trino $name 100 5500; done
+for name in customer_orders_daily filtered pair; do within postgres $name 36 2000; within trino $name 100 5500; done
 for name in customer_orders_daily filtered; do within duckdb $name 100 5500; within sqlite $name 102 5800; done
 within mysql filtered 180 11100; within mysql customer_orders_daily 180 11400
 within mysql pair 205 12500; within duckdb pair 125 6700; within sqlite pair 120 7000

@@ -32,7 +32,11 @@ build
 sql 'drop table totals'
 mv profiles.yml.bak profiles.yml
 
-sql "grant $dev to $loader; alter role $loader noinherit"
+# A member that has none of the owner's rights. From version 16 on, whoever has created the owner is one.
+sql "alter role $loader noinherit; grant $dev to $loader"
+refused_by "$loader"
+
+sql "revoke $dev from $loader; alter role $loader inherit; grant $dev to $loader"
 PGUSER=$loader build
 sql "revoke $dev from $loader; alter schema public owner to $dev"
 PGUSER=$loader build
