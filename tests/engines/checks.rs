@@ -9,8 +9,9 @@ use libtest_mimic::Trial;
 
 use crate::database::Database;
 use crate::engine::Engine;
+use crate::needs::Needs;
+use crate::servers;
 use crate::workspace::{DELSERT, Workspace, files_below, repository, run};
-use crate::{servers, trial};
 
 /// A check that hangs is stopped after this long.
 const TIMEOUT_SECONDS: &str = "300";
@@ -25,12 +26,20 @@ pub fn trials() -> Vec<Trial> {
         let is_script = path.extension().is_some_and(|extension| extension == "sh");
         if is_script && !is_shared {
             let name = path.strip_prefix(&folder).unwrap().with_extension("");
-            trials.push(trial(format!("checks::{}", name.display()), move || {
-                check(&path);
-            }));
+            let name = format!("checks::{}", name.display());
+            trials.push(needs_of(&path).trial(Engine::Postgres, name, move || check(&path)));
         }
     }
     trials
+}
+
+/// A check says what it needs as a scenario does, in a comment.
+fn needs_of(script: &Path) -> Needs {
+    let text = fs::read_to_string(script).unwrap();
+    let stated = text
+        .lines()
+        .find_map(|line| line.strip_prefix("# needs_postgres:"));
+    stated.map_or_else(Needs::default, |yaml| serde_yaml::from_str(yaml).unwrap())
 }
 
 fn check(script: &Path) {

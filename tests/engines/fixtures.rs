@@ -4,13 +4,14 @@ use libtest_mimic::Trial;
 
 use crate::database::Database;
 use crate::engine::Engine;
+use crate::needs::Needs;
 use crate::on_each;
 use crate::workspace::Workspace;
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = on_each(&Engine::ALL, "purchase_history", purchase_history);
     trials.extend(on_each(&Engine::ALL, "user_full", user_full));
-    trials.extend(on_each(&Engine::ALL, "shop", shop));
+    trials.extend(Needs::MERGE.on_each(&Engine::ALL, "shop", shop));
     trials
 }
 

@@ -5,6 +5,7 @@ use libtest_mimic::Trial;
 
 use crate::database::Database;
 use crate::engine::Engine;
+use crate::needs::Needs;
 use crate::on_each;
 use crate::workspace::Workspace;
 
@@ -14,7 +15,11 @@ pub fn trials() -> Vec<Trial> {
         "random_batches_agree_with_a_model",
         keys_with_nulls,
     );
-    trials.extend(on_each(
+    let needs = Needs {
+        icu: true,
+        ..Needs::MERGE
+    };
+    trials.extend(needs.on_each(
         &Engine::ALL,
         "random_key_types_agree_with_a_model",
         keys_of_changing_types,

@@ -10,6 +10,7 @@ mod keys;
 mod lineage;
 mod make;
 mod names;
+mod needs;
 mod plan;
 mod play;
 mod postgres;
@@ -27,6 +28,7 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Trial};
 
 use crate::engine::Engine;
+use crate::needs::Needs;
 
 /// A test that needs an engine, and fails by panicking.
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
@@ -39,8 +41,7 @@ fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
 
 /// One trial of `test` for each engine, named as in `duckdb::name`.
 fn on_each(engines: &[Engine], name: &str, test: fn(Engine)) -> Vec<Trial> {
-    let on = |&engine: &Engine| trial(format!("{engine}::{name}"), move || test(engine));
-    engines.iter().map(on).collect()
+    Needs::default().on_each(engines, name, test)
 }
 
 /// The number in an environment variable.

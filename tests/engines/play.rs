@@ -8,7 +8,6 @@ use libtest_mimic::Trial;
 use crate::database::Database;
 use crate::engine::Engine;
 use crate::scenario::{Client, Scenario, Step};
-use crate::trial;
 use crate::workspace::{Outcome, Workspace, files_below, repository};
 
 pub fn trials() -> Vec<Trial> {
@@ -25,7 +24,8 @@ pub fn trials() -> Vec<Trial> {
 
         for &engine in &scenario.engines {
             let scenario = scenario.clone();
-            trials.push(trial(format!("{engine}::{name}"), move || {
+            let needs = scenario.needs_postgres;
+            trials.push(needs.trial(engine, format!("{engine}::{name}"), move || {
                 play(&scenario, engine);
             }));
         }

@@ -8,6 +8,7 @@ use libtest_mimic::Trial;
 use serde::{Deserialize, Deserializer};
 
 use crate::engine::Engine;
+use crate::needs::Needs;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +22,8 @@ pub struct Scenario {
     /// Whether it runs in the slow tier too.
     #[serde(default)]
     trino: bool,
+    #[serde(default)]
+    pub needs_postgres: Needs,
     pub files: BTreeMap<String, String>,
     pub steps: Vec<Step>,
     /// The engines that it runs on.

@@ -183,7 +183,11 @@ impl<'a> Block<'a> {
             text.push(&indented(outer, pieces::IN_TRANSACTION));
         }
         if at == 0 {
-            let scope = if self.may_commit { Scope::Session } else { Scope::Transaction };
+            let scope = if self.may_commit {
+                Scope::Session
+            } else {
+                Scope::Transaction
+            };
             text.push(opening);
             text.push(&indented(outer, &session::apply(&settings, scope)));
         }
@@ -193,7 +197,11 @@ impl<'a> Block<'a> {
             text.push(&indented(outer, &pieces::hand_on(&self.handed())));
         } else {
             // A hook may have changed a setting for the whole session, and not just this transaction.
-            let scope = if self.declares("session") { Scope::Session } else { Scope::Transaction };
+            let scope = if self.declares("session") {
+                Scope::Session
+            } else {
+                Scope::Transaction
+            };
             text.push(&indented(outer, &session::restore(&settings, scope)));
         }
 

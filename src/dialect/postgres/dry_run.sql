@@ -5,7 +5,7 @@
 savepoint delsert_dry_run;
 declare delsert_dry_run cursor with hold for select ('a dry run cannot commit' || left(random()::text, 0))::int;
 \set AUTOCOMMIT off
-select false as alone, '' as begin, settle || '\;' as settle, settle || ';' as commit, '' as end,
+select false as alone, '' as begin, settle || E'\\;' as settle, settle || ';' as commit, '' as end,
        case when :'delsert_alone' then 'rollback;'
             else 'rollback to delsert_dry_run; release delsert_dry_run;' end as undo_all,
        '. This was a dry run, and nothing was kept' as ending

@@ -83,7 +83,12 @@ fn before_blocks(block: &Block, script: &mut Script) {
 
 /// Opens a DO statement with the node's name. The server shows the start of a statement in
 /// `pg_stat_activity` and in its log, but psql strips the `--` comments before it.
-pub(super) fn start_statement(name: &str, comment: Option<&QueryComment>, tag: &str, script: &mut Script) {
+pub(super) fn start_statement(
+    name: &str,
+    comment: Option<&QueryComment>,
+    tag: &str,
+    script: &mut Script,
+) {
     // No `*` in the name may open or close a comment.
     let name = name.replace(|c: char| c == '*' || c.is_control(), " ");
     script.push(&format!("do /* {name} */ "));
@@ -152,7 +157,13 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn with_installed_routines(&self, schema: &RuntimeSchema, own: Script, is_first: bool, done: Option<String>) -> Script {
+    fn with_installed_routines(
+        &self,
+        schema: &RuntimeSchema,
+        own: Script,
+        is_first: bool,
+        done: Option<String>,
+    ) -> Script {
         let mut text = Script::default();
         if !self.is_nested {
             text.push("\n");

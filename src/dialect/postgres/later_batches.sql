@@ -13,7 +13,8 @@ select format($next$rollback to delsert_batch;
 from unnest(current_setting('delsert.unloaded_batches')::text[]) with ordinality as unloaded (batch, place), (
   select format('begin %s end', string_agg(
            format('perform set_config(%L, %L, true);', name, current_setting(name, true)), ' ')) as settings
-  from (select name from pg_settings where source = 'session' and name !~ '^transaction_'
+  from (select name from pg_settings where source = 'session'
+          and name not in ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')
         union all values ('delsert.run'), ('delsert.runner'), ('delsert.warning'), ('delsert.handed'), ('role')
        ) as names) as carried
 order by place

@@ -27,6 +27,16 @@ Counts the boundaries crossed. Weeks start on Sunday. Days are an integer and th
   ({{ counts | join(' - ') }})
 {%- endmacro %}
 
+Before version 14, split_part cannot count from the end. The left() is '' past the first part, and NULL for NULL.
+{% macro postgres__split_part(string_text, delimiter_text, part_number) -%}
+  {%- if (part_number | string | trim).startswith('-') -%}
+    {%- set parts = 'string_to_array(%s, %s)' % (string_text, delimiter_text) -%}
+    coalesce(({{ parts }})[cardinality({{ parts }}) + 1 + {{ part_number }}], left({{ string_text }}, 0))
+  {%- else -%}
+    {{ default__split_part(string_text, delimiter_text, part_number) }}
+  {%- endif -%}
+{%- endmacro %}
+
 {% macro postgres__generate_series(upper_bound) -%}
 select generated_number from generate_series(1, ({{ upper_bound }})::integer) as generated_number
 {%- endmacro %}

@@ -136,11 +136,7 @@ impl Block<'_> {
             Action::SetNotNull(table, name) => self.set_not_null(table, name),
             Action::Drop(Stored { relation, kind }) => {
                 self.refuse_views(relation, None);
-                self.locking(&format!(
-                    "drop {} {}",
-                    kind.keyword(),
-                    local_name(relation)
-                ));
+                self.locking(&format!("drop {} {}", kind.keyword(), local_name(relation)));
             }
         }
     }

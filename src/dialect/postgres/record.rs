@@ -47,7 +47,11 @@ impl Block<'_> {
 
 /// The call that ends the block which builds, if the script records its success.
 pub(super) fn after_build(plan: &Plan) -> Option<String> {
-    let step = if ends_with_build(plan) { None } else { Some("built") };
+    let step = if ends_with_build(plan) {
+        None
+    } else {
+        Some("built")
+    };
     done(plan, step)
 }
 

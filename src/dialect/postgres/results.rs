@@ -226,7 +226,9 @@ impl Block<'_> {
                     }
                     None => "], '') end, ".into(),
                 },
-                Segment::Value(Placeholder::Fetched { fetch, reading }, _) if purpose == Purpose::Message => {
+                Segment::Value(Placeholder::Fetched { fetch, reading }, _)
+                    if purpose == Purpose::Message =>
+                {
                     format!(", fetched_{fetch}[{}], ", reading + 1)
                 }
                 Segment::Value(placeholder, enclosure) => {
@@ -246,9 +248,7 @@ impl Block<'_> {
             self.more(&Postgres.literal(&text));
         } else {
             let whole = line.to_string();
-            let tag = dollar_tag("line", |tag| {
-                whole.contains(&tag[..tag.len() - 1])
-            });
+            let tag = dollar_tag("line", |tag| whole.contains(&tag[..tag.len() - 1]));
             self.listed_text(&tag, line.segments(), Purpose::Message);
         }
         self.more(";\n");

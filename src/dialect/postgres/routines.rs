@@ -275,6 +275,16 @@ mod tests {
         }
     }
 
+    /// With `standard_conforming_strings` off, it would be an escape.
+    #[test]
+    fn no_plain_string_has_a_backslash() {
+        for routine in &ALL {
+            for line in routine.source.lines().filter(|line| line.contains('\\')) {
+                assert!(line.contains(" E'"), "{}: {line}", routine.name);
+            }
+        }
+    }
+
     #[test]
     fn linking_replaces_routines_and_leaves_work_tables() {
         assert_eq!(

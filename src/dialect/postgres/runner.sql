@@ -98,7 +98,7 @@ $$select format('do %L;', format('begin raise using message = %L; end', :'delser
 case when alone then '' else 'savepoint delsert;' end as mark,
 case when alone then '' else 'release delsert;' end as unmark,
 replace(:'delsert_begin', ';', $$\;$$) as open,
-case when alone then 'commit;' else :'delsert_settle' || 'release delsert\; savepoint delsert;' end as close,
+case when alone then 'commit;' else :'delsert_settle' || $$release delsert\; savepoint delsert;$$ end as close,
 case when alone then 'rollback;' else 'rollback to delsert;' end as undo_inside,
 case when alone then '' else 'rollback to delsert;' end as undo_between,
 

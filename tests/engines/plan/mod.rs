@@ -19,8 +19,9 @@ use self::faults::Faults;
 use self::project::{Kind, Model, Project};
 use self::warehouse::{State, Warehouse};
 use crate::engine::Engine;
+use crate::needs::Needs;
+use crate::setting;
 use crate::workspace::run;
-use crate::{on_each, setting};
 
 /// This many seeds in a row change the same project, which is built once.
 const CASES_PER_PROJECT: u64 = 5;
@@ -39,7 +40,7 @@ const ALARMS: [&str; 8] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    on_each(
+    Needs::MERGE.on_each(
         &[Engine::Postgres, Engine::DuckDb],
         "the_plan_foretells_the_run",
         plan_foretells_the_run,

@@ -1,5 +1,6 @@
 about: A sample is a microbatch model's window, and neither flag makes it lose a stored batch.
 not_on: {mysql: It has no microbatch., sqlite: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/events.sql: "{{ config(event_time='day') }} select * from raw"
   models/m.sql: |

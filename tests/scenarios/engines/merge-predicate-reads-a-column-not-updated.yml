@@ -1,6 +1,7 @@
 about: A merge predicate may read a batch column that is not updated.
 not_on:
   duckdb: A merge's predicates cannot name DBT_INTERNAL_SOURCE there.
+needs_postgres: {version: 15}
 files:
   models/m.sql: |
     {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id', merge_update_columns=['b'],

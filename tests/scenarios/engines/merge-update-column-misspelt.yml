@@ -1,4 +1,5 @@
 about: A misspelt merge_update_columns name fails the run.
+needs_postgres: {version: 15}
 files:
   models/m.sql: |
     {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id', merge_update_columns=['bb']) }}

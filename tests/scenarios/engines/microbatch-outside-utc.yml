@@ -2,6 +2,7 @@ about: A microbatch replaces the same rows that it selects, in a session that is
 not_on:
   sqlite: It has no microbatch strategy.
   mysql: It has no microbatch strategy.
+needs_postgres: {version: 15}
 files:
   models/e.sql: |
     {{ config(materialized='table', event_time='ts') }}

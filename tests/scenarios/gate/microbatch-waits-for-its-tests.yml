@@ -1,5 +1,6 @@
 about: No batch is committed unless the tests pass on all of them.
 not_on: {mysql: It has no microbatch., sqlite: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/m.sql: |
     {{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='id', event_time='day',

@@ -1,4 +1,5 @@
 about: A filter that splits one of the key's periods is warned of, and does lose rows. Whole periods are neither.
+needs_postgres: {version: 15}
 files:
   seeds/rides.csv: |
     id,ts

@@ -1,5 +1,6 @@
 about: Without a given window, a microbatch's hooks see the batches that the run's clock gives.
 not_on: {sqlite: It has no microbatch., mysql: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/sources.yml: |
     sources:

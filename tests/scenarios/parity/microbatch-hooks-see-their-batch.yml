@@ -1,5 +1,6 @@
 about: A microbatch's pre-hook sees the first batch in `model.batch`, and its post-hook the last.
 not_on: {sqlite: It has no microbatch., mysql: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/sources.yml: |
     sources:

@@ -1,5 +1,6 @@
 about: "`model.batch.id` names the hour of an hourly batch, and the month of a monthly one."
 not_on: {sqlite: It has no microbatch., mysql: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/sources.yml: |
     sources:

@@ -1,5 +1,6 @@
 about: When one day of a microbatch backfill fails, the days before it stay loaded.
 not_on: {duckdb: Its batches are one transaction., sqlite: It has no microbatch., mysql: It has no microbatch.}
+needs_postgres: {version: 15}
 files:
   models/stg_readings.sql: |
     {{ config(event_time='taken_at') }}

@@ -15,7 +15,7 @@ begin
   loop
     select c.oid, case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end as kind
     into parked from pg_class c
-    where relname like 'delsert\_old\_%' and relname = 'delsert_old_' || c.oid and relkind in ('r', 'v', 'm')
+    where relname ~ '^delsert_old_' and relname = 'delsert_old_' || c.oid and relkind in ('r', 'v', 'm')
       and c.oid <> all (tried) and pg_has_role(relowner, 'usage')
       and not exists (select from pg_depend d join pg_rewrite w on w.oid = d.objid and w.ev_class <> c.oid
                       where (d.refclassid, d.refobjid, d.classid)

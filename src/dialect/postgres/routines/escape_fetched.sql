@@ -12,7 +12,7 @@ begin
     raise exception 'the fetched value % cannot be put into SQL safely', quote_literal(value);
   end if;
 
-  if backslashes then
+  if backslashes or quote = '''' and current_setting('standard_conforming_strings') = 'off' then
     value := replace(value, chr(92), repeat(chr(92), 2));
   end if;
   return replace(value, quote, quote || quote);

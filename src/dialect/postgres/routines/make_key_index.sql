@@ -35,8 +35,9 @@ begin
     exit when is_analyzed or attempt = 2;
 
     -- A table with no statistics at all gets those of every column, for whoever reads it before autovacuum does.
+    -- Its reltuples is -1, or 0 before version 14.
     execute format('analyze %s %s', target,
-                   (select '(' || columns || ')' from pg_class where oid = relation and reltuples >= 0));
+                   (select '(' || columns || ')' from pg_class where oid = relation and reltuples > 0));
   end loop;
 
   -- Always a btree: a hash index takes quadratic time once one value fills many rows.

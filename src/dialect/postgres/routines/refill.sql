@@ -14,12 +14,12 @@ declare
 begin
   -- A serial column of a contract keeps its sequence, and the default that draws from it.
   select jsonb_agg(t) into traits from @runtime@.traits(target::regclass) t
-  where not (kind = 'default' and creation like '%delsert\_new\_%');
+  where not (kind = 'default' and creation ~ 'delsert_new_');
   select string_agg(case when kind = 'index'
            then replace(statement, name, left(name, -4) || '_' || target::regclass::oid) else statement end, '; ')
   into wanted
   from @runtime@.traits(fresh::regclass), replace(creation, fresh_name || ' ', target || ' ') as statement
-  where kind in ('not null', 'index', 'constraint') or kind = 'default' and statement not like '%delsert\_new\_%'
+  where kind in ('not null', 'index', 'constraint') or kind = 'default' and statement !~ 'delsert_new_'
     or name = 'unlogged' and own_kind = 'r';
 
   if own_kind = 'm' then

@@ -15,7 +15,7 @@ begin
                select from pg_class o where (o.relnamespace, o.relname) = (i.relnamespace, name)
              ) then '_' || i.oid else '' end)
       from pg_index join pg_class i on i.oid = indexrelid, left(relname, -4) as name
-      where indrelid = c.oid and relname like 'delsert\_index\_%\_new'
+      where indrelid = c.oid and relname ~ '^delsert_index_.*_new$'
     loop
       execute step;
     end loop;

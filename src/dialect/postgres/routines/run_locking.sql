@@ -6,14 +6,15 @@ create or replace procedure @runtime@.run_locking(statements text) language plpg
 declare
   patience constant text := current_setting('lock_timeout');
   deadline constant timestamptz := clock_timestamp() + nullif(patience, '0')::interval;
+  deadlock_wait constant int := 1000 * extract(epoch from current_setting('deadlock_timeout')::interval);
   attempt int := 0;
   deadlocks int := 0;
-  wait int;
+  wait int;  -- in milliseconds
 begin
   loop
     attempt := attempt + 1;
     -- Now and then it outwaits deadlock_timeout, which is what ends a deadlock and makes autovacuum give way.
-    wait := case when attempt % 10 = 0 then 1000 + 15 * attempt else least(50 * attempt, 400) end;
+    wait := case when attempt % 10 = 0 then deadlock_wait + 15 * attempt else least(50 * attempt, 400) end;
     wait := greatest(1, least(wait, 1000 * extract(epoch from deadline - clock_timestamp())));
     begin
       perform set_config('lock_timeout', wait::text, true);

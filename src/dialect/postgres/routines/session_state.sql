@@ -6,7 +6,8 @@ returns jsonb language plpgsql as $routine$
 begin
   return jsonb_build_object(
     'settings', (select jsonb_object_agg(name, current_setting(name, true)) from (
-                   select name from pg_settings where context in ('user', 'superuser') and name !~ '^transaction_'
+                   select name from pg_settings where context in ('user', 'superuser')
+                     and name not in ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')
                    union select unnest(custom || 'role'::text)) as names),
     'custom', custom,
     'objects', (select coalesce(jsonb_agg(jsonb_build_object('type', type, 'identity', identity)

@@ -15,7 +15,7 @@ begin
                 where (classid, objid) = ('pg_rewrite'::regclass, rule.oid) and refobjid <> relation order by 1);
 
   -- Nor which columns make up the whole row of a join, as in to_jsonb(j). They are fixed when the view is made.
-  inner_columns := array(select (regexp_matches(rule.tree, ':colnames [(](?:[^)\\]|\\.)*', 'g'))[1]);
+  inner_columns := array(select (regexp_matches(rule.tree, E':colnames [(](?:[^)\\\\]|\\\\.)*', 'g'))[1]);
 
   return array[pg_get_viewdef(relation), @runtime@.column_shape(relation)] || used || inner_columns;
 end $routine$;

@@ -4,8 +4,8 @@ create or replace function @runtime@.wider_type(target text, name text, stored t
 returns text language plpgsql as $routine$
 declare
   -- The numbers in a type's brackets: a length, or a precision and a scale.
-  old constant int[] := string_to_array(substring(stored from '\(([-\d,]+)\)'), ',');
-  new constant int[] := string_to_array(substring(brought from '\(([-\d,]+)\)'), ',');
+  old constant int[] := string_to_array(substring(stored from '[(]([-0-9,]+)[)]'), ',');
+  new constant int[] := string_to_array(substring(brought from '[(]([-0-9,]+)[)]'), ',');
   scale int;
   shared regtype;
   wider text;
@@ -32,7 +32,7 @@ begin
       wider := brought;
     elsif stored ~ '^numeric' then
       scale := greatest(old[2], new[2]);
-      wider := regexp_replace(stored, '\(.*\)',
+      wider := regexp_replace(stored, '[(].*[)]',
                               format('(%s,%s)', greatest(old[1] - old[2], new[1] - new[2]) + scale, scale));
     elsif new > old then
       wider := brought;

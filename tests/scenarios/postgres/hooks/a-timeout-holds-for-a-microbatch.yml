@@ -1,4 +1,5 @@
 about: A microbatch model whose hook sets statement_timeout loads every batch under it.
+needs_postgres: {version: 15}
 files:
   models/days.sql: |
     {{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='day', event_time='day',

@@ -1,6 +1,7 @@
 about: >-
   A load fails if its delete would reach another table's rows, or other rows of its own. Any other load goes through.
 dbt: Deletes them too.
+needs_postgres: {version: 15}
 files:
   models/members.sql: "{{ config(materialized='incremental', unique_key='id', incremental_strategy=var('by', none)) }} select * from raw"
 steps:

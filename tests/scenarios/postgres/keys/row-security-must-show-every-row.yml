@@ -1,5 +1,6 @@
 about: A load under row security runs where the policies hide no row from it, and otherwise fails.
 dbt: Doubles the hidden keys.
+needs_postgres: {version: 15}
 files:
   models/wages.sql: |
     {{ config(materialized='incremental', unique_key='id', incremental_strategy=var('by', none), pre_hook='set role payroll') }}

@@ -1,4 +1,5 @@
 about: A snapshot matches keys in the stored column's collation, whichever the source has by now.
+needs_postgres: {icu: true}
 files:
   snapshots/hist.sql: |
     {% snapshot hist %}

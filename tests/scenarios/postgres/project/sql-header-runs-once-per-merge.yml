@@ -2,6 +2,7 @@ about: >-
   A sql_header that creates a temporary function serves the first build and a later merge alike, so it runs once per
   build.
 dbt: Runs the header twice on the merge run and fails because the function already exists.
+needs_postgres: {version: 15}
 files:
   models/weights.sql: |
     {{ config(materialized='incremental', incremental_strategy='merge', unique_key='id') }}

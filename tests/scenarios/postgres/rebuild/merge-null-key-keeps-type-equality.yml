@@ -1,4 +1,5 @@
 about: A NULL key in the batch does not change how a merge compares the other keys.
+needs_postgres: {version: 15}
 files:
   models/t.sql: |
     {{ config(materialized='incremental', unique_key='id', incremental_strategy='merge') }}

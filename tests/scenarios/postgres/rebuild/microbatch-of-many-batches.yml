@@ -1,4 +1,5 @@
 about: A first microbatch build of some thousand batches does not run out of locks.
+needs_postgres: {version: 15}
 files:
   models/e.sql: |
     {{ config(materialized='table', event_time='at') }}

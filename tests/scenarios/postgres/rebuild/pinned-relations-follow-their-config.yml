@@ -1,4 +1,5 @@
 about: A table and a materialized view that are rebuilt in place lose what their config and contract no longer ask for.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table', unlogged=var('on'), contract={'enforced': var('on')},

@@ -1,4 +1,5 @@
 about: A not_null added to a contract is enforced also on a table that a function pins.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table') }}

@@ -1,4 +1,5 @@
 about: A rebuild of a pinned table does not fire the triggers on it.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table') }}

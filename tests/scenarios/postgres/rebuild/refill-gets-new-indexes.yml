@@ -1,4 +1,5 @@
 about: An index added to the config reaches a table that a function pins.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table') }}

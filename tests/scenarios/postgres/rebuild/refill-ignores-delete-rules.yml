@@ -1,4 +1,5 @@
 about: A rule that turns deletes into nothing does not make a rebuild of a pinned table double its rows.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table') }}

@@ -1,4 +1,5 @@
 about: A table with a contract and a primary key is rebuilt while a function pins it.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table') }}

@@ -1,4 +1,5 @@
 about: A table that a function pins is rebuilt although its post-hook makes a primary key.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table', post_hook='alter table {{ this }} add primary key (id)') }}

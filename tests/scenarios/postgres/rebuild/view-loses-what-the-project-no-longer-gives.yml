@@ -1,4 +1,5 @@
 about: A view that is redefined in place loses the project's former grants, options and comments, and keeps others'.
+needs_postgres: {version: 15}
 files:
   models/v.sql: |
     {{ config(post_hook=['grant select on {{ this }} to view_former', 'alter view {{ this }} set (security_barrier)',

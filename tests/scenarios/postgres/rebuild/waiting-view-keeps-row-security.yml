@@ -1,4 +1,5 @@
 about: A view that waits on a copy shows no reader more rows than before.
+needs_postgres: {version: 15}
 files:
   models/t.sql: |
     {{ config(materialized='incremental', unique_key='id', on_schema_change='sync_all_columns') }}

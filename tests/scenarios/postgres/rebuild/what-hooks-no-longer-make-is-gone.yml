@@ -1,4 +1,5 @@
 about: Whatever a hook gave a table, a pinned table or a fully refreshed incremental goes with the hook.
+needs_postgres: {version: 14}
 files:
   macros/m.sql: |
     {% macro dress() %}{% if var('dressed', true) and not is_incremental() %}

@@ -1,4 +1,5 @@
 about: Column settings, sequences, storage options and comments that someone else made outlast two rebuilds.
+needs_postgres: {version: 14}
 files:
   models/t.sql: |
     {{ config(materialized='table', post_hook='alter table {{ this }} add check (a < 100)' if var('more', false) else []) }}
