@@ -76,6 +76,7 @@ routines! {
     IndexesDiffer = "indexes_differ",
     SideRelation = "side_relation",
     ReplaceView = "replace_view",
+    CheckCollations = "check_collations",
     Swap = "swap",
     AnalyzeBriefly = "analyze_briefly",
     StandsAlone = "stands_alone",

@@ -1,4 +1,5 @@
 # A foreign key to a model that loads by delete+insert is a hazard, and only a merge gets it by a migration.
+# needs_postgres: {version: 15}
 . "$CHECK_DIR/project.bash"
 contracts() {
   echo "models:

@@ -1,4 +1,5 @@
 # In a run, each batch of a stored table commits by itself, as in dbt. Elsewhere the window is one transaction.
+# needs_postgres: {version: 15}
 sql "create table log (note text);
   create table raw (id int, at timestamp, divisor int);
   insert into raw select day, timestamp '2023-12-31' + day * interval '1 day', 1 from generate_series(1, 4) as day"

@@ -1,4 +1,5 @@
 # Each kind of node prints its status and rows, and gets one row in the record, in the pipe and from run.sql.
+# needs_postgres: {version: 15}
 mkdir snapshots
 sql "create table inbox as select n as id, date '2024-01-01' + n / 4 as day from generate_series(1, 7) n"
 kind() { model "$1" "{{ config(materialized=$2) }} select * from inbox"; }

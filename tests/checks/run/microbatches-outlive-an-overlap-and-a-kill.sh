@@ -1,4 +1,5 @@
 # Two runs of one window double no row, and a killed client keeps only the batches that it has committed.
+# needs_postgres: {version: 15}
 sql "create table raw (id int, at timestamp)"
 close_gate; open_gate
 model staged "{{ config(event_time='at') }} select * from raw"

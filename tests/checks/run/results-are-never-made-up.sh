@@ -1,4 +1,5 @@
 # `results` has dbt's values. Where a way of running cannot know them, or a script cannot compute with them, that is an error.
+# needs_postgres: {version: 15}
 echo 'on-run-end: "{{ hook() }}"' >>dbt_project.yml
 hook() { echo "{% macro hook() %} $1 {% endmacro %}" >macros/hook.sql; }
 each() { hook "{% for res in results %} $1 {% endfor %}"; }

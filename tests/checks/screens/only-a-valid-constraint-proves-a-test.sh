@@ -1,3 +1,4 @@
+# needs_postgres: {icu: true}
 . "$CHECK_DIR/screens.bash"
 sql "create table keyed (id int primary key, code varchar(9) unique, n int); insert into keyed values (1, 'a'), (2, null)"
 tested keyed "$(on not_null id)" "$(on unique id)" "$(on unique code)" "$(on distinct_rows 'n, id')"

@@ -1,4 +1,5 @@
 # Random tests on random tables, views and constraints. The seed is fixed.
+# needs_postgres: {icu: true}
 . "$CHECK_DIR/screens.bash"
 RANDOM=22
 pick() { shift $((RANDOM % $#)); picked=$1; }

@@ -1,4 +1,5 @@
 # The table of locks in docs/engines.md, by what pg_locks holds on the stored relations when a script ends.
+# needs_postgres: {version: 15}
 holds_after() { # EXPECTED FLAGS
   local query="select string_agg(name || ':' || strongest, ',' order by name) from (
     select distinct on (name) name, replace(mode, 'Lock', '') as strongest

@@ -7,17 +7,17 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["81eb9d05","9d81d1bd"]
+-- digests: ["81eb9d05","b380f8fc"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"public","name":"full_sample_purchase_history"}
--- queries: [{"runs":"all","at":[[748,157]],"sum":"46b12d09"}]
+-- queries: [{"runs":"all","at":[[745,157]],"sum":"46b12d09"}]
 
 do /* full_sample_purchase_history */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

@@ -8,13 +8,13 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"public","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[1111,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[1108,112]],"sum":"97549624"}]
 
 do /* products */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

@@ -8,13 +8,13 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_customers"}
 -- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
--- texts: [{"of":"rows","at":[[1076,109]],"sum":"858558f6"}]
+-- texts: [{"of":"rows","at":[[1073,109]],"sum":"858558f6"}]
 
 do /* raw_customers */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

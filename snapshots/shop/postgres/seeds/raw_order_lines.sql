@@ -8,13 +8,13 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"public","name":"raw_order_lines"}
 -- seed: {"rows":4,"values":{"order_id":"3fe2604a","quantity":"f8297547","sku":"02c25f14"}}
--- texts: [{"of":"rows","at":[[1091,58]],"sum":"00d87857"}]
+-- texts: [{"of":"rows","at":[[1088,58]],"sum":"00d87857"}]
 
 do /* raw_order_lines */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

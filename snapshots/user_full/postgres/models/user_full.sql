@@ -7,17 +7,17 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["eb8da880","8166e8f6"]
+-- digests: ["eb8da880","a53749b9"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"public","name":"user_full"}
--- queries: [{"runs":"first","at":[[805,373]],"sum":"af6b5a38"},{"runs":"later","at":[[1256,705]],"sum":"f6706f04"}]
+-- queries: [{"runs":"first","at":[[802,373]],"sum":"af6b5a38"},{"runs":"later","at":[[1253,705]],"sum":"f6706f04"}]
 
 do /* user_full */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

@@ -25,6 +25,7 @@ begin
       begin
         if v.kind = 'view' then
           execute 'create or replace ' || fitted;
+          call @runtime@.check_collations(v.name);
           continue;
         end if;
       exception when invalid_table_definition then  -- its columns have other types now

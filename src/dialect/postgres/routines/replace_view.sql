@@ -22,6 +22,7 @@ begin
       -- CREATE OR REPLACE would reset options such as security_invoker.
       call @runtime@.run_locking(format('create or replace view %s %s as (%s)', target,
                                         'with (' || array_to_string(stored.reloptions, ', ') || ')', query));
+      call @runtime@.check_collations(target);
       return @runtime@.keep_in_place(target);
     exception when invalid_table_definition then  -- it has other columns
     end;

@@ -14,6 +14,14 @@ steps:
   - run:
   - query: select count(*), sum(version), min(id) filter (where version = 1), max(id) filter (where version = 1) from events
     rows: ["80001|951|-500|500"]
+  # The server counts a scan a moment after it.
+  - sql: |
+      do $$ begin
+        for attempt in 1..200 loop
+          exit when (select count(*) >= 1 from pg_stat_user_indexes where indexrelname ~ '^delsert_key_' and idx_scan > 0);
+          perform pg_sleep(0.05), pg_stat_clear_snapshot();
+        end loop;
+      end $$
   # One scan of the index, where a probe for each key would be 950.
   - query: select idx_scan between 1 and 9 from pg_stat_user_indexes where relname = 'events'
     rows: [t]

@@ -16,6 +16,14 @@ steps:
   - run:
   - sql: create table made as select indexrelid from pg_index
   - run:
+  # The server counts a scan a moment after it.
+  - sql: |
+      do $$ begin
+        for attempt in 1..200 loop
+          exit when (select count(*) >= 3 from pg_stat_user_indexes where indexrelname ~ '^delsert_key_' and idx_scan > 0);
+          perform pg_sleep(0.05), pg_stat_clear_snapshot();
+        end loop;
+      end $$
   - query: >-
       select relname, substring(pg_get_indexdef(indexrelid) from 'USING ([^)]*\))'), indexrelid in (table made), idx_scan > 0
       from pg_stat_user_indexes where relname in ('digests', 'pairs', 'repeats') order by 1

@@ -17,5 +17,13 @@ steps:
   - run:
   - query: select count(*), sum(visits), (select count(*) from pg_indexes where tablename = 'pages') from pages
     rows: ["80001|6|1"]
+  # The server counts a scan a moment after it.
+  - sql: |
+      do $$ begin
+        for attempt in 1..200 loop
+          exit when (select count(*) >= 1 from pg_stat_user_indexes where indexrelname ~ '^delsert_key_' and idx_scan > 0);
+          perform pg_sleep(0.05), pg_stat_clear_snapshot();
+        end loop;
+      end $$
   - query: select idx_scan > 0 from pg_stat_user_indexes where relname = 'pages'
     rows: [t]

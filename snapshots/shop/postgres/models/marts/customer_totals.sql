@@ -5,19 +5,19 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["50f269fe","f28773ef"]
+-- digests: ["50f269fe","a43ab634"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"public","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","at":[[903,258]],"sum":"62858a4f"}]
--- texts: [{"of":"description","at":[[3944,39]],"sum":"bd96fab1"}]
+-- queries: [{"runs":"all","at":[[900,258]],"sum":"62858a4f"}]
+-- texts: [{"of":"description","at":[[3941,39]],"sum":"bd96fab1"}]
 
 do /* customer_totals */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

@@ -7,17 +7,17 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["4b6d5947","b5de253d"]
+-- digests: ["4b6d5947","eeaf7bc8"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"public","name":"latest_order"}
--- queries: [{"runs":"all","at":[[716,113]],"sum":"fe9a22a3"}]
+-- queries: [{"runs":"all","at":[[713,113]],"sum":"fe9a22a3"}]
 
 do /* latest_order */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

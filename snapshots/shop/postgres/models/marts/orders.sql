@@ -7,17 +7,17 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"text","cents":"bigint"}
--- digests: ["9421e953","964bf854"]
+-- digests: ["9421e953","c7ff5c60"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"public","name":"orders"}
--- queries: [{"runs":"first","at":[[799,440]],"sum":"0304bd2b"},{"runs":"later","at":[[1317,532]],"sum":"85e1d5f4"}]
+-- queries: [{"runs":"first","at":[[796,440]],"sum":"0304bd2b"},{"runs":"later","at":[[1314,532]],"sum":"85e1d5f4"}]
 
 do /* orders */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare

@@ -5,17 +5,17 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"integer","name":"text"}
--- digests: ["7ea4a5d1","56ef651d"]
+-- digests: ["7ea4a5d1","a2401d72"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"public","name":"customers"}
--- queries: [{"runs":"all","at":[[1717,83]],"sum":"02fe824d"}]
+-- queries: [{"runs":"all","at":[[1714,83]],"sum":"02fe824d"}]
 
 do /* customers */ $delsert$ begin  -- see runtime.sql
-  perform from pg_database, pg_namespace n where datname = current_database() and nspname = 'public_delsert'
-    and n.oid = any (array(select pronamespace from pg_proc where proname = 'enter')) and (nspowner in (datdba,
-    (select nspowner from pg_namespace where nspname = 'public')) or pg_has_role(nspowner, 0::oid, 'usage')
-    or pg_has_role(nspowner, 'member') and current_setting('is_superuser') = 'off');
+  perform from pg_database, pg_namespace n join pg_roles r on r.oid = nspowner where datname = current_database()
+    and nspname = 'public_delsert' and n.oid in (select pronamespace from pg_proc where proname = 'enter')
+    and (rolsuper or nspowner in (datdba, (select nspowner from pg_namespace where nspname = 'public'))
+      or pg_has_role(nspowner, 'usage') and current_setting('is_superuser') = 'off');
   if not found then raise 'run runtime.sql: its routines are absent, of another version or not trusted'; end if;
   call public_delsert.enter();
   declare
