@@ -4,6 +4,7 @@
 //! rows are written into a script.
 //! <https://docs.getdbt.com/docs/build/seeds>
 
+mod blank_lines;
 mod cell;
 mod dates;
 mod evidence;
@@ -19,6 +20,7 @@ use csv::StringRecord;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
 use crate::sql::PLACEHOLDER;
+use blank_lines::BlankLines;
 pub use cell::{CellType, cell, normalized};
 pub use dates::{DATES, DateForm, TIMESTAMPS};
 pub use sameness::hash_file;
@@ -47,6 +49,16 @@ struct EmptyRows {
     width: usize,
 }
 
+impl EmptyRows {
+    fn at(offset: u64, width: usize) -> Self {
+        Self {
+            offset,
+            count: 0,
+            width,
+        }
+    }
+}
+
 impl Csv {
     /// Gives `visit` the header and then each row, with its offset in the file.
     ///
@@ -57,8 +69,18 @@ impl Csv {
         let mut record = StringRecord::new();
         let mut seen_header = false;
         let mut held_back: Option<EmptyRows> = None;
+        // Only a seed of one column has this.
+        let mut blank_lines: Option<BlankLines> = None;
+        let unreadable = |error| Diagnostic::io("read", &self.on_disk, error);
 
         while let Some(offset) = self.next_record(&mut reader, &mut record)? {
+            if let Some(blank_lines) = &mut blank_lines {
+                let count = blank_lines.before(offset).map_err(unreadable)?;
+                if count > 0 {
+                    held_back.get_or_insert(EmptyRows::at(offset, 1)).count += count;
+                }
+            }
+
             let text = record.as_slice();
             // In a seed of one column, `""` is how a NULL is written.
             let is_lone_null = seen_header && record.len() == 1 && text.is_empty();
@@ -70,15 +92,15 @@ impl Csv {
                         visit(&empty, rows.offset)?;
                     }
                 }
+                if !seen_header && record.len() == 1 {
+                    blank_lines = Some(BlankLines::open(&self.on_disk).map_err(unreadable)?);
+                }
                 seen_header = true;
                 visit(&record, offset)?;
-            } else if seen_header && record.len() > 1 {
-                let rows = held_back.get_or_insert(EmptyRows {
-                    offset,
-                    count: 0,
-                    width: record.len(),
-                });
-                rows.count += 1;
+            } else if seen_header && (record.len() > 1 || blank_lines.is_some()) {
+                held_back
+                    .get_or_insert(EmptyRows::at(offset, record.len()))
+                    .count += 1;
             }
         }
         Ok(())
@@ -256,6 +278,22 @@ mod tests {
     #[test]
     fn a_seed_of_one_column_can_end_in_a_null() {
         assert_eq!(rows(b"a\n1\n\"\"\n").unwrap(), ["1:a", "2:1", "3:"]);
+    }
+
+    #[test]
+    fn a_blank_line_above_a_value_is_a_null_in_a_seed_of_one_column() {
+        let lines = ["\u{feff}a", "", "1", "", " ", "\"2\n\n\"", "3"];
+        for ending in ["\n", "\r\n", "\r"] {
+            for last_endings in 0..3 {
+                let content = lines.join(ending) + &ending.repeat(last_endings);
+                let found = rows(content.as_bytes()).unwrap();
+                let cells: Vec<_> = found
+                    .iter()
+                    .map(|row| row.split_once(':').unwrap().1)
+                    .collect();
+                assert_eq!(cells, ["a", "", "1", "", "", "2\n\n", "3"], "{content:?}");
+            }
+        }
     }
 
     #[test]
