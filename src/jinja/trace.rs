@@ -97,16 +97,19 @@ fn chain(mut error: &Error) -> Vec<&Error> {
 }
 
 fn locate(error: &Error, template: &Template, watching: Watching) -> Location {
-    let line = || template.locate_line(error.line().unwrap_or(1));
+    let line = error.line().unwrap_or(1);
     let Ok(rewritten) = template.rewritten(watching) else {
-        return line();
+        return template.locate_line(line);
     };
     if let Some(range) = error.range() {
         return template.locate(rewritten.original(range));
     }
 
+    let start = rewritten.original_of_line(line);
+    let before = template.source().bytes().take(start);
+    let line = template.locate_line(1 + before.filter(|&byte| byte == b'\n').count());
+
     // The failure of a `call` block comes with only the line of its `endcall`.
-    let line = line();
     for block in &rewritten.call_blocks {
         let end = template.locate(block.end..block.end);
         if line.span.contains(&end.span.start) {

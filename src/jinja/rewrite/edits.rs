@@ -21,7 +21,7 @@ impl Edits {
         self.replace(at..at, text);
     }
 
-    /// Gives the edited text, in which every line keeps its number.
+    /// Gives the edited text.
     ///
     /// Insertions at one place keep the order in which they were made, and come before a
     /// replacement that starts there.
@@ -32,12 +32,11 @@ impl Edits {
 
         let mut text = String::with_capacity(source.len() + 256);
         let mut copied = 0;
-        for mut edit in edits {
+        for edit in edits {
             // Only a malformed tag gives edits that overlap, and the parser will refuse it.
             if edit.range.start < copied || edit.range.end < edit.range.start {
                 continue;
             }
-            edit.text.extend(source[edit.range.clone()].matches('\n'));
             text.push_str(&source[copied..edit.range.start]);
             text.push_str(&edit.text);
             copied = edit.range.end;
@@ -78,13 +77,6 @@ mod tests {
         edits.insert(1, "(");
         edits.insert(1, "[");
         assert_eq!(edits.apply("abc"), "a([Bc");
-    }
-
-    #[test]
-    fn lines_keep_their_numbers() {
-        let mut edits = Edits::default();
-        edits.replace(0..3, "x");
-        assert_eq!(edits.apply("a\nb c"), "x\n c");
     }
 
     #[test]

@@ -80,7 +80,7 @@ impl Rewritten {
         let source = strings::with_plain_spaces(source);
         let tokens = Tokens::new(&source)?;
         let mut first = TagPass::run(&tokens, form)?;
-        let mut text = first.edits.apply(&source);
+        let mut text = first.edits.apply(&tokens.with_one_line_tags());
         let mut passes = vec![first.edits];
 
         // If the text does not parse, the second pass is left out. The syntax error comes up again
@@ -103,6 +103,13 @@ impl Rewritten {
             call_blocks: first.call_blocks,
             passes,
         })
+    }
+
+    /// Where a line of the rewritten text, counted from 1, starts in the source.
+    pub fn original_of_line(&self, line: usize) -> usize {
+        let earlier = self.text.split_inclusive('\n').take(line.saturating_sub(1));
+        let start = earlier.map(str::len).sum();
+        self.original(start..start).start
     }
 
     /// Where a range of the rewritten text was in the source.

@@ -1,5 +1,6 @@
 //! The tokens of a template, each with its place in the source.
 
+use std::borrow::Cow;
 use std::ops::{Index, Range};
 
 use minijinja::machinery::{self, Span, Token};
@@ -56,6 +57,34 @@ impl<'a> Tokens<'a> {
 
     pub fn text(&self, at: usize) -> &'a str {
         &self.source[self.span(at)]
+    }
+
+    /// The source with a space for each line break between two tokens of a tag, so offsets hold.
+    ///
+    /// minijinja keeps the place of a call only if it is on one line. Of any other it would report
+    /// the line of the last argument.
+    pub fn with_one_line_tags(&self) -> Cow<'a, str> {
+        let mut text = Cow::Borrowed(self.source);
+        let mut is_in_tag = false;
+        for at in 0..self.len() {
+            if is_in_tag {
+                let gap = self.end(at - 1)..self.start(at);
+                if self
+                    .source
+                    .get(gap.clone())
+                    .is_some_and(|it| it.contains('\n'))
+                {
+                    let spaces = " ".repeat(gap.len());
+                    text.to_mut().replace_range(gap, &spaces);
+                }
+            }
+            match self[at] {
+                Token::BlockStart | Token::VariableStart => is_in_tag = true,
+                Token::BlockEnd | Token::VariableEnd => is_in_tag = false,
+                _ => {}
+            }
+        }
+        text
     }
 
     /// The token with which a span of the syntax tree starts.
