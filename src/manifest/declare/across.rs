@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::describe::refuse_second_entry;
 use super::entries::Entry;
 use super::versions::Variant;
 use super::{Declarer, Described, entry_config};
@@ -29,19 +30,32 @@ pub(super) fn describe(nodes: &mut Vec<Node>, strays: Vec<Stray>) {
     }
 
     let mut undescribed = FxHashMap::default();
+    let mut described = FxHashMap::default();
     for (at, node) in nodes.iter().enumerate() {
-        if is_referable(node) && node.properties_place.is_none() && !is_switched_off(node) {
-            undescribed.insert((node.kind(), node.name.clone()), at);
+        if !is_referable(node) || is_switched_off(node) {
+            continue;
+        }
+        let key = (node.kind(), node.name.clone());
+        if node.properties_place.is_none() {
+            undescribed.insert(key, at);
+        } else if node.version.is_none() {
+            described.insert(key, at);
         }
     }
 
     for stray in strays {
-        let name = stray.variant.file_stem.clone();
-        match undescribed.remove(&(stray.kind, name.clone())) {
-            Some(at) if stray.variant.version.is_none() => adopt(nodes, at, stray),
-            _ => stray
+        let name = &stray.variant.file_stem;
+        let key = (stray.kind, name.clone());
+        let is_unversioned = stray.variant.version.is_none();
+        if is_unversioned && let Some(at) = undescribed.remove(&key) {
+            adopt(nodes, at, stray);
+            described.insert(key, at);
+        } else if is_unversioned && let Some(&at) = described.get(&key) {
+            refuse_second_entry(&mut nodes[at], &stray.entry);
+        } else {
+            stray
                 .declarer
-                .warn_unmatched(&stray.entry, stray.kind, &name),
+                .warn_unmatched(&stray.entry, stray.kind, name);
         }
     }
     for from in replaced {

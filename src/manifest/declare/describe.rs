@@ -144,7 +144,7 @@ fn position_of(variant: &Variant, kind: Kind, positions: &Positions) -> Option<u
     named(&variant.file_stem).or_else(|| named(variant.other_file_stem.as_ref()?))
 }
 
-fn refuse_second_entry(node: &mut Node, entry: &Entry) {
+pub(super) fn refuse_second_entry(node: &mut Node, entry: &Entry) {
     let earlier = node.properties_place.replace(entry.place.clone());
     let error = Diagnostic::error(format!("`{}` is described twice", entry.name))
         .at(entry.place.clone())
