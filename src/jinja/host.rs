@@ -57,6 +57,8 @@ pub enum Use<'a> {
     Test(&'a str),
     /// A method of a string.
     Method(&'a str),
+    /// Its items are paired by their positions, whatever they hold, as by `zip`.
+    Pairing,
     /// As the key of a dict.
     Key,
     /// It is printed by a specification such as `.2f`. The host may give the text.

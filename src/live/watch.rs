@@ -236,7 +236,7 @@ fn compares_with_none(how: Use) -> bool {
 /// Whether a use passes any value on without depending on the placeholders in it.
 pub(super) fn ignores_content(how: Use) -> bool {
     match how {
-        Use::Condition | Use::Method("__pasted" | "format" | "join") => true,
+        Use::Condition | Use::Pairing | Use::Method("__pasted" | "format" | "join") => true,
         Use::Filter(name) => FILTERS_OF_TEXT.contains(&name),
         Use::Test(name) => TESTS_OF_TYPE.contains(&name),
         Use::Compare { .. } => compares_with_none(how),

@@ -6,8 +6,8 @@ use minijinja::{State, Value};
 
 use super::containers::{generator, iterate, tuple};
 use super::operators::arithmetic;
-use crate::jinja::context::inspecting;
-use crate::jinja::{Args, Outcome, fail, function, none, record};
+use crate::jinja::context::{Context, inspecting};
+use crate::jinja::{Args, Outcome, Use, fail, function, none, record};
 
 pub fn module() -> Value {
     let choosing = |rule| function(move |state, args| choose(state, args, rule));
@@ -31,13 +31,21 @@ pub fn module() -> Value {
 fn iterate_each(state: &State, iterables: &[Value]) -> Outcome<Vec<Vec<Value>>> {
     iterables
         .iter()
-        .map(|iterable| iterate(state, iterable))
+        .map(|iterable| items_to_pair(state, iterable))
         .collect()
 }
 
+fn items_to_pair(state: &State, iterable: &Value) -> Outcome<Vec<Value>> {
+    Context::watch(state, Use::Pairing, iterable);
+    iterate(state, iterable)
+}
+
 fn chain(state: &mut State, args: Args) -> Outcome {
-    let lists = iterate_each(state, args.positional)?;
-    Ok(generator(lists.concat()))
+    let mut items = vec![];
+    for iterable in args.positional {
+        items.extend(iterate(state, iterable)?);
+    }
+    Ok(generator(items))
 }
 
 /// Takes `(iterable, stop)` or `(iterable, start, stop, step)`.
@@ -160,7 +168,7 @@ fn product(state: &mut State, args: Args) -> Outcome {
 
 /// Tuples of `r` items from one iterable.
 fn choose(state: &mut State, args: Args, rule: Rule) -> Outcome {
-    let pool = iterate(state, &args.need(0, "iterable")?)?;
+    let pool = items_to_pair(state, &args.need(0, "iterable")?)?;
     let width = match rule {
         Rule::Distinct => args.integer(1, "r", pool.len() as i64)?,
         _ => args.whole(1, "r")?,

@@ -83,7 +83,7 @@ impl Pass<'_> {
         };
 
         let text = match name {
-            "tojson" | "namespace" if is_called => format!("__run().{name}"),
+            "tojson" | "namespace" | "range" if is_called => format!("__run().{name}"),
             "exceptions" if self.calls_method(at, "raise_compiler_error") => "__run()".into(),
             "return" if is_called => {
                 let loops = self.open.iter();

@@ -67,7 +67,11 @@ impl Object for Interpreter {
                     false,
                 );
             }
-            ("tojson", _) => return call(state, method, args),
+            ("range", _) if args.iter().any(is_open) => {
+                session.refuse("`range`");
+                return Err(cannot_compute("`range`").into());
+            }
+            ("tojson" | "range", _) => return call(state, method, args),
             ("join", [separator, list]) if holds_figures(list) => {
                 let entries = session
                     .uncertain_entries(list)
@@ -178,6 +182,7 @@ impl Session {
             (Use::Method(name) | Use::Filter(name), ..) => {
                 self.refuse(&format!("`{}`", name.trim_start_matches('_')));
             }
+            (Use::Pairing, ..) => self.refuse("`zip` or its like"),
             _ => self.refuse("this"),
         }
         Some(value.clone())
