@@ -275,6 +275,9 @@ impl Part {
                 if self.session.is_void() {
                     return Ok(none());
                 }
+                if super::depends_on_data(&self.session.state().branch.taken) {
+                    return agate::say_unprinted(state, method);
+                }
                 return agate::warn_unprinted(state, method);
             }
             _ => self.all_labels(),

@@ -16,7 +16,7 @@ use super::result::Part;
 use crate::ir::Answer;
 use crate::jinja::python::sorting::{self, Direction, Keyed};
 use crate::jinja::{Args, Fields, Outcome, Value, fail, lacks, none, python};
-pub(super) use print::warn_unprinted;
+pub(super) use print::{say_unprinted, warn_unprinted};
 use table_set::TableSet;
 
 /// The methods of a table that we have.

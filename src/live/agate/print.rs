@@ -18,6 +18,13 @@ pub fn warn_unprinted(state: &State, method: &str) -> Outcome {
     Ok(none())
 }
 
+/// On a branch that the data chooses, such as a test's failure, most runs have nothing to print.
+/// So only a run that takes it is told.
+pub fn say_unprinted(state: &State, method: &str) -> Outcome {
+    let line = format!("(a script cannot show the rows of `{method}`)");
+    print(state, &[line])
+}
+
 pub(super) fn csv(table: &Table, state: &mut State, args: &Args) -> Outcome {
     args.only("print_csv", &[])?;
     let mut lines = vec![];
