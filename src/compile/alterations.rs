@@ -150,6 +150,19 @@ pub(super) fn may_alter(node: &Compiled, runs: &[String], syntax: &'static Synta
     all.any(|reach| reach != Reach::Nothing)
 }
 
+/// Whether a statement may change the columns of a relation with this name.
+pub(super) fn may_alter_relation(statement: &Statement, identifier: &str, syntax: &Syntax) -> bool {
+    let name = identifier.to_lowercase();
+    if statement.starts_with_any("drop") {
+        return statement.has("cascade") || names(&statement.tokens, syntax).contains(&name);
+    }
+    match reach(statement, syntax) {
+        Reach::Nothing => false,
+        Reach::Columns(names) | Reach::Relations(names) => names.contains(&name),
+        Reach::Unseen(_) => true,
+    }
+}
+
 /// Whether a node's own hooks may add each of these columns.
 pub(super) fn hooks_may_add(compiler: &Arc<Compiler>, id: NodeId, columns: &[&str]) -> bool {
     let mut named = vec![];

@@ -58,6 +58,9 @@ impl NodeHost {
             explored
                 .effects
                 .retain(|it| !self.rechecks_volatile_query(&it.item));
+            explored
+                .effects
+                .retain(|it| !self.races_with_another_node(&it.item));
         }
         if let [first, others @ ..] = &mut explored.results[..]
             && others.iter().all(|other| is_same(&other.item, &first.item))
@@ -85,7 +88,23 @@ impl NodeHost {
             if is_volatile(&query.sql, self.syntax()))
     }
 
+    /// Whether it takes a relation to be absent that this run builds, in no set order with this node.
+    /// That may happen between the probe and the script. As in dbt, either answer is right.
+    fn races_with_another_node(&self, effect: &Effect) -> bool {
+        let Effect::Assume(Assumption::Kind(relation, None)) = effect else {
+            return false;
+        };
+        let builder = self.compiler.manifest.builder(relation);
+        builder.is_some_and(|id| id != self.id && self.compiler.selected[id.0])
+            && self.upstream_builder(relation).is_none()
+    }
+
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
+        let scratch = self.scratch(relation);
+        if let Some(columns) = scratch.as_ref().and_then(|it| self.scratch_columns(it)) {
+            return Ok(columns.to_vec());
+        }
+
         // Even where the columns are inferred, the engine's own answer is better.
         let builder = self.upstream_builder(relation);
         if builder.is_none_or(|id| !self.compiler.manifest[id].is_ephemeral()) {
@@ -119,7 +138,8 @@ impl NodeHost {
                     .compiler
                     .shown(self.id)
                     .is_some_and(|show| show.incremental);
-            if !is_absent || builder.is_some() || is_new || shows_later_run {
+            let will_exist = builder.is_some() || is_new || scratch.is_some();
+            if !is_absent || will_exist || shows_later_run {
                 return Err(self.unknown(relation, &format!("the columns of {relation} are")));
             }
             self.session
@@ -142,18 +162,24 @@ impl NodeHost {
             read.borrow_mut().extend(Relation::of_parts(name));
             self.columns_named(name)
         })?;
+        let starred = self.starred(sql, read.into_inner());
+        self.session.note_starred(&result, starred);
+        Ok(result)
+    }
 
+    /// The columns from which a query's stars may take names. `read` is what the query reads.
+    pub fn starred(&self, sql: &str, read: Vec<Relation>) -> Vec<Assumption> {
         let tokens = scan::scan(sql, self.syntax()).unwrap_or_default();
         let is_star = |two: &[scan::Token]| {
             two[1].text == "*"
                 && (two[0].is_any("select distinct") || matches!(two[0].text, "," | "."))
         };
         if !tokens.windows(2).any(is_star) {
-            return Ok(result);
+            return vec![];
         }
 
         let mut starred = vec![];
-        for relation in read.into_inner() {
+        for relation in read {
             if self.is_own(&relation) || self.is_made_by_this_script(&relation) {
                 continue;
             }
@@ -164,8 +190,7 @@ impl NodeHost {
             }
         }
         starred.dedup();
-        self.session.note_starred(&result, starred);
-        Ok(result)
+        starred
     }
 
     pub fn look_up_type(&self, relation: &Relation, column: &str) -> Result<String> {
@@ -214,6 +239,11 @@ impl NodeHost {
         let was_probed = listed.is_some() && self.session.catalog().is_probed;
         let stored = known.or(listed);
         if was_probed || stored.is_some_and(|it| self.shown_type(&it).is_some()) {
+            return None;
+        }
+
+        // The script finds a type by the schema, which a temporary table's name lacks.
+        if relation.schema.is_empty() && self.scratch(relation).is_some() {
             return None;
         }
 
@@ -364,6 +394,13 @@ impl NodeHost {
         self.session.miss_answer();
         let error =
             Diagnostic::error(format!("{what} not known without a database")).needing_probe();
+        if self.scratch(relation).is_some() {
+            let note = "the template makes it, with a statement that a probe never runs";
+            return error.note(note, None).help(
+                "make it a model. If only the names of its columns are needed, \
+                 make it from a query that lists them",
+            );
+        }
         if self.compiler.manifest.builder(relation).is_none() {
             return error.help(HELP);
         }

@@ -30,6 +30,7 @@ mod query;
 mod query_comment;
 mod results;
 mod run_context;
+mod scratch;
 mod seed;
 mod shown;
 mod snapshot;

@@ -35,6 +35,8 @@ pub(super) struct QueryFacts {
     /// `None` if it may give several rows.
     pub single_row: Option<RowCount>,
     pub access: Access,
+    /// One of its statements makes a table or a view.
+    pub creates: bool,
     /// What it asks, if it is our own query for column types.
     pub types: Option<TypeQuery>,
     /// See [`Probe::untied`].
@@ -134,6 +136,7 @@ impl Session {
             .map_err(|fault| fail(format!("the query is not valid SQL: {}", fault.message)))?;
         self.inspect_recased(sql);
         let (probe, mut facts) = analyze(sql, self.syntax, stored);
+        facts.creates = statements.iter().any(|it| it.creation().is_some());
 
         // Wrappers of `run_query` look at the columns of every result, even that of an INSERT.
         let has_no_result = statements.iter().all(sql::Statement::has_no_result);
@@ -169,6 +172,27 @@ impl Session {
         // Even an answer has to be watched, for its decimals.
         state.needs_watching = true;
         Ok(result::table(self.clone(), number, table))
+    }
+
+    /// What the template has run on this branch, from the first statement that makes a relation.
+    pub fn run_since_first_creation(&self) -> Vec<String> {
+        let state = self.state();
+        let when = state.branch.guards();
+        let is_earlier = |request: &&Request| {
+            request.position < state.branch.request_count && when.starts_with(&request.when)
+        };
+
+        let of_template = state.requests[state.first_request..].iter();
+        let mut texts = vec![];
+        for request in of_template
+            .filter(is_earlier)
+            .skip_while(|it| !it.facts.creates)
+        {
+            if let Effect::Fetch(fetch) = &request.effect {
+                texts.push(fetch.sql.clone());
+            }
+        }
+        texts
     }
 
     /// Notes the columns from which a star in a result's query took its names.

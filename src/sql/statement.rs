@@ -13,6 +13,15 @@ pub struct Statement<'a> {
     pub(super) syntax: &'a Syntax,
 }
 
+/// A table or a view that a statement makes.
+#[derive(Debug, PartialEq)]
+pub struct Creation<'a> {
+    /// The parts of its name, as the engine stores them.
+    pub name: Vec<String>,
+    /// The query that gives its columns, if nothing but `AS` stands between the name and that.
+    pub query: Option<&'a str>,
+}
+
 /// The statements of `sql`. The body of a routine or trigger stays whole.
 pub fn statements<'a>(sql: &'a str, syntax: &'a Syntax) -> Result<Vec<Statement<'a>>, Fault> {
     let tokens = scan::scan(sql, syntax)?;
@@ -98,6 +107,35 @@ impl Statement<'_> {
         let (kind, rest) = self.tokens.get(kind_at..)?.split_first()?;
         let name_at = kind_at + 1 + scan::count_leading(rest, "if not exists");
         Some((kind.text, self.dotted_name(name_at)))
+    }
+
+    /// What a `CREATE TABLE` or a `CREATE VIEW` makes. With `IF NOT EXISTS` it may make nothing.
+    pub fn creation(&self) -> Option<Creation<'_>> {
+        if !self.starts_with_any("create") {
+            return None;
+        }
+        let modifiers = "or replace temp temporary unlogged materialized";
+        let kind_at = 1 + scan::count_leading(&self.tokens[1..], modifiers);
+        if !scan::is_word_at(&self.tokens, kind_at, "table view")
+            || scan::is_word_at(&self.tokens, kind_at + 1, "if")
+        {
+            return None;
+        }
+
+        let mut name = vec![];
+        let mut at = kind_at + 1;
+        loop {
+            name.push(self.tokens.get(at)?.name(self.syntax)?);
+            if self.tokens.get(at + 1)?.kind != Kind::Dot {
+                break;
+            }
+            at += 2;
+        }
+
+        let next = &self.tokens[at + 1];
+        let rest = &self.text[self.offset_in_text(next.end())..];
+        let query = next.is("as").then_some(rest);
+        Some(Creation { name, query })
     }
 
     /// Whether its result is certain to have no columns and no rows.
@@ -188,6 +226,25 @@ mod tests {
         assert_eq!(last("a; set work_mem to 1").setting(), Some("work_mem"));
         assert_eq!(last("a; set").setting(), None);
         assert_eq!(last("a; update t set b = 1").setting(), None);
+    }
+
+    #[test]
+    fn a_creation_has_a_name_and_may_have_a_query() {
+        let view = last("a; create or replace view S.\"V\" as select 1");
+        let made = view.creation().unwrap();
+        assert_eq!(made.name, ["s", "V"]);
+        assert_eq!(made.query, Some(" select 1"));
+
+        let renamed = last("a; create temp table t (x) as select 1 as y");
+        assert_eq!(renamed.creation().unwrap().query, None);
+        for sql in [
+            "create table if not exists t as select 1",
+            "create index i on t (a)",
+            "create table t.",
+            "create",
+        ] {
+            assert_eq!(last(sql).creation(), None, "{sql}");
+        }
     }
 
     #[test]

@@ -169,14 +169,14 @@ fn a_name_that_dbt_lacks_too_is_undefined() {
 #[test]
 fn what_we_lack_is_an_error_however_it_is_read() {
     for (template, name) in [
-        ("{{ get_merge_sql(1) }}", "get_merge_sql"),
+        ("{{ get_csv_sql(1) }}", "get_csv_sql"),
         (
             "{{ dbt.default__get_merge_sql(1) }}",
             "default__get_merge_sql",
         ),
         (
-            "{{ adapter.dispatch('get_merge_sql', 'dbt')(1) }}",
-            "get_merge_sql",
+            "{{ adapter.dispatch('get_csv_sql', 'dbt')(1) }}",
+            "get_csv_sql",
         ),
         ("{{ adapter.convert_type(1) }}", "adapter.convert_type"),
         ("{{ this.render_limited() }}", "render_limited"),

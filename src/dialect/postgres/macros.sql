@@ -74,3 +74,30 @@ The server would cut a long name, and the suffix with it.
   {% set stem = base_relation.identifier[:base_relation.relation_max_name_length() - suffix | length] %}
   {{ return(base_relation.replace_path(identifier=stem ~ suffix)) }}
 {% endmacro %}
+
+For templates that run a MERGE of their own. The script of an incremental model does not call it.
+{% macro postgres__get_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) -%}
+  {%- set conditions = (kwargs.get('predicates', incremental_predicates) or []) | list -%}
+  {%- if not unique_key -%}
+    {%- do conditions.append('false') -%}
+  {%- elif unique_key is string -%}
+    {%- do conditions.append(equals('DBT_INTERNAL_SOURCE.' ~ unique_key, 'DBT_INTERNAL_DEST.' ~ unique_key)) -%}
+  {%- else -%}
+    {%- for part in unique_key -%}
+      {%- do conditions.append('DBT_INTERNAL_SOURCE.%s = DBT_INTERNAL_DEST.%s' % (part, part)) -%}
+    {%- endfor -%}
+  {%- endif -%}
+  {%- set inserted = get_quoted_csv(get_list_of_column_names(dest_columns)) -%}
+  {%- set updated = get_merge_update_columns(
+        config.get('merge_update_columns'), config.get('merge_exclude_columns'), dest_columns) -%}
+
+{{ config.get('sql_header') or '' }}
+merge into {{ target }} as DBT_INTERNAL_DEST
+using {{ source }} as DBT_INTERNAL_SOURCE
+on ({{ conditions | join(') and (') }})
+{% if unique_key -%}
+when matched then update set
+  {% for name in updated %}{{ name }} = DBT_INTERNAL_SOURCE.{{ name }}{{ ', ' if not loop.last }}{% endfor %}
+{% endif -%}
+when not matched then insert ({{ inserted }}) values ({{ inserted }})
+{%- endmacro %}
