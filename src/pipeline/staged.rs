@@ -145,11 +145,14 @@ impl Run {
             let asked = state.map_or(vec![], |it| it.probes_run(id));
             if !asked.contains(&probe.version) && asked.len() < probe.size + SPARE_ROUNDS {
                 probes.insert(id, probe);
-            } else if let Some(error) = question.error {
-                let error = error.note("the last round made no progress", None).help(
-                    "its probe ran after all that the node waits for. \
-                     If it asks about another model, add `-- depends_on: {{ ref('NAME') }}`",
-                );
+            } else if let Some(mut error) = question.error {
+                // An error that no answer could mend keeps its own help.
+                if error.needs_probe || error.help.is_none() {
+                    error = error.note("the last round made no progress", None).help(
+                        "its probe ran after all that the node waits for. \
+                         If it asks about another model, add `-- depends_on: {{ ref('NAME') }}`",
+                    );
+                }
                 diagnostics.push(self.manifest.stopping(&self.manifest[id], error));
             }
         }
