@@ -152,7 +152,10 @@ pub enum Command {
 
     /// Print completions for a shell
     #[command(after_help = COMPLETIONS_HELP)]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read them
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Subcommand)]
