@@ -167,6 +167,14 @@ impl Sample {
     }
 }
 
+/// A date or a time. One without an offset is in UTC, so that every machine gives the same answer.
+pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
+    if let Ok(time) = text.parse() {
+        return Some(time);
+    }
+    Offset::UTC.to_timestamp(text.parse().ok()?).ok()
+}
+
 /// What `run-operation` calls.
 #[derive(Debug, Clone)]
 pub struct Operation {
@@ -239,4 +247,16 @@ pub struct Clock {
     pub pinned: bool,
     /// The `invocation_id` of a run that has begun.
     pub run_id: Option<u128>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deprecation_date_may_have_a_time_and_a_zone() {
+        let midnight = parse_time("2031-01-02").unwrap();
+        assert_eq!(parse_time("2031-01-02 00:00:00.00"), Some(midnight));
+        assert_eq!(parse_time("2031-01-02T01:00:00+01:00"), Some(midnight));
+    }
 }

@@ -8,13 +8,11 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 
 use super::environment::{switch, variable};
 use super::inputs::InputFlags;
 use crate::dialect;
-use crate::options::{Clock, Criteria, Indirect, Options};
+use crate::options::{self, Clock, Criteria, Indirect, Options};
 use crate::pipeline::Baseline;
 use crate::project::PROJECT_FILE;
 
@@ -273,15 +271,9 @@ fn split_words(values: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// A time without an offset is in UTC.
 pub(super) fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
-    if let Ok(time) = text.parse() {
-        return Ok(time);
-    }
-
-    text.parse::<DateTime>()
-        .and_then(|time| Offset::UTC.to_timestamp(time))
-        .map_err(|_| "expected a date or a time, such as 2024-01-31 or '2024-01-31 10:00'")
+    options::parse_time(text)
+        .ok_or("expected a date or a time, such as 2024-01-31 or '2024-01-31 10:00'")
 }
 
 #[cfg(test)]

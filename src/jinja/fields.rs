@@ -17,6 +17,11 @@ pub trait Fields {
         self.field(name).map(|value| value.to_string())
     }
 
+    /// Whether it has the field, with a value that Python takes for true.
+    fn is_on(&self, name: &str) -> bool {
+        self.field(name).is_some_and(|value| value.is_true())
+    }
+
     fn list(&self, name: &str) -> Vec<Value> {
         self.field(name)
             .map(|value| value.items())

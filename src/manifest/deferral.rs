@@ -55,16 +55,26 @@ pub enum Deferred {
     Unreadable(Box<Diagnostic>),
 }
 
-/// A relation's database, schema and name, in a form that can be compared.
-type Address = (String, String, String);
+/// A relation's place, in a form that can be compared.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Address {
+    schema: Schema,
+    name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct Schema {
+    database: String,
+    name: String,
+}
 
 #[derive(Debug)]
 pub struct Deferral {
     pub environment: Environment,
     /// Each relation of the other environment, with the node that is read from it, if one is.
     relations: FxHashMap<Address, Option<NodeId>>,
-    /// The schemas that only the other environment builds in, each after its database.
-    schemas: FxHashSet<(String, String)>,
+    /// The schemas that only the other environment builds in.
+    schemas: FxHashSet<Schema>,
     files: FxHashSet<PathBuf>,
 }
 
@@ -134,15 +144,15 @@ type Stored<'a> = &'a dyn Fn(&Relation) -> Option<RelationKind>;
 
 impl Manifest {
     /// Defers each node that is not `selected`. `stored` tells which relations this target has, and
-    /// is `None` if the other environment's count even so.
+    /// is `None` under `--favor-state`, when that does not matter.
     pub fn defer(&mut self, environment: Environment, selected: &[bool], stored: Option<Stored>) {
         let mut relations = FxHashMap::default();
         for other in environment.nodes.values().filter(|it| it.error.is_none()) {
-            let reachable = other
-                .relation
-                .as_ref()
-                .filter(|it| self.is_in_reach(it, &environment));
-            relations.extend(reachable.map(|it| (self.address(it), None)));
+            if let Some(relation) = &other.relation
+                && self.is_in_reach(relation, &environment)
+            {
+                relations.insert(self.address(relation), None);
+            }
         }
 
         for id in self.ids() {
@@ -164,24 +174,16 @@ impl Manifest {
             self.nodes[id.0].deferred = Some(Box::new(deferred));
         }
 
-        let mut schemas = FxHashSet::default();
-        for (database, schema, _) in relations.keys() {
-            schemas.insert((database.clone(), schema.clone()));
+        let mut schemas: FxHashSet<Schema> = relations.keys().map(|it| it.schema.clone()).collect();
+        for node in &self.nodes {
+            if node.enabled && node.kind() != Kind::Source {
+                schemas.remove(&self.address(&node.relation).schema);
+            }
         }
-        for node in self
-            .nodes
-            .iter()
-            .filter(|it| it.enabled && it.kind() != Kind::Source)
-        {
-            let (database, schema, _) = self.address(&node.relation);
-            schemas.remove(&(database, schema));
-        }
+
+        let counterparts = environment.nodes.values();
         self.deferral = Some(Deferral {
-            files: environment
-                .nodes
-                .values()
-                .filter_map(|it| it.file.clone())
-                .collect(),
+            files: counterparts.filter_map(|it| it.file.clone()).collect(),
             environment,
             relations,
             schemas,
@@ -246,7 +248,8 @@ impl Manifest {
 
     fn is_in_own_database(&self, relation: &Relation) -> bool {
         let own = &self.profile.database;
-        own.is_empty() || self.address(relation).0 == self.address(&Relation::default()).0
+        let database_of = |relation: &Relation| self.address(relation).schema.database;
+        own.is_empty() || database_of(relation) == database_of(&Relation::default())
     }
 
     /// The file in which a session finds the relation, if the engine has files and the profile names it.
@@ -267,20 +270,17 @@ impl Manifest {
             named => named,
         };
         let (schema, name) = relation.key(syntax);
-        (
-            database.trim_matches(syntax.quote).to_lowercase(),
-            schema,
-            name,
-        )
+        let schema = Schema {
+            database: database.trim_matches(syntax.quote).to_lowercase(),
+            name: schema,
+        };
+        Address { schema, name }
     }
 
     /// The node that `ref` reads from this relation of the other environment.
     pub(super) fn deferred_to(&self, relation: &Relation) -> Option<NodeId> {
-        *self
-            .deferral
-            .as_ref()?
-            .relations
-            .get(&self.address(relation))?
+        let relations = &self.deferral.as_ref()?.relations;
+        *relations.get(&self.address(relation))?
     }
 
     /// Whether the other environment builds the relation, or is alone in building in its schema.
@@ -289,8 +289,7 @@ impl Manifest {
             return false;
         };
         let address = self.address(relation);
-        deferral.relations.contains_key(&address)
-            || deferral.schemas.contains(&(address.0, address.1))
+        deferral.relations.contains_key(&address) || deferral.schemas.contains(&address.schema)
     }
 
     /// The file that the node would write, if it is one of the other environment's.
@@ -305,7 +304,6 @@ impl Manifest {
     }
 
     fn replaced_file(&self, node: &Node) -> Option<PathBuf> {
-        let root = self.profile.external_root.as_deref().unwrap_or(".");
-        std::path::absolute(index::replaced_file(node, root)?).ok()
+        std::path::absolute(index::replaced_file(node, &self.profile)?).ok()
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::declare::check_quoting;
-use super::invocation;
-use crate::diagnostic::{Diagnostics, Result};
+use super::{adapter_config, invocation};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result};
 use crate::jinja::{
     Engine, Fields, Globals, Library, Mode, NoProject, Render, Value, Vars, blocks,
 };
@@ -44,7 +44,7 @@ pub(super) fn of_project(
         target,
         invocation: invocation::describe(project, options),
         facts: Some(dialect.facts()),
-        config: super::runtime_config::describe(project, quoting, &render),
+        config: adapter_config::describe(project, quoting, &render),
         quoting,
     }))
 }
@@ -67,17 +67,13 @@ fn vars(project: &Project) -> Vars {
 
 /// The macros of every package. A file that cannot be read is reported and left out.
 fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Result<Library> {
-    let search_orders = dispatch
-        .items()
-        .iter()
-        .filter_map(|order| Some((order.text("macro_namespace")?, order.texts("search_order"))))
-        .collect();
+    let search_orders = search_orders(dispatch, &project.root().place_of("dispatch"))?;
     let facts = project.profile.dialect.facts();
     let mut library = Library::new(
         &project.root().name,
         facts.name,
         facts.macros,
-        search_orders,
+        search_orders.into_iter().collect(),
     )?;
 
     for package in &project.packages {
@@ -94,6 +90,21 @@ fn library(project: &Project, dispatch: &Value, diagnostics: &Diagnostics) -> Re
         library.add_substitutes(substitutes)?;
     }
     Ok(library)
+}
+
+/// Each namespace that `dispatch:` names, with the packages to search for its macros.
+fn search_orders(dispatch: &Value, place: &Location) -> Result<Vec<(String, Vec<String>)>> {
+    let mut orders = vec![];
+    for (number, entry) in dispatch.items().iter().enumerate() {
+        let (Some(namespace), Some(_)) =
+            (entry.text("macro_namespace"), entry.field("search_order"))
+        else {
+            let message = "an entry of `dispatch` needs a `macro_namespace` and a `search_order`";
+            return Err(Diagnostic::error(message).at(place.item(number)));
+        };
+        orders.push((namespace, entry.texts("search_order")));
+    }
+    Ok(orders)
 }
 
 /// Lays a `quoting:` mapping over `base`.

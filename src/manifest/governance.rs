@@ -3,8 +3,6 @@
 //! <https://docs.getdbt.com/docs/mesh/govern/model-access>
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::mention;
@@ -12,6 +10,7 @@ use super::{Kind, Manifest, Node, Resource, Subject, engine};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::ir::spec::Access;
 use crate::jinja::{Engine, Fields};
+use crate::options::parse_time;
 use crate::project::Project;
 
 /// The packages that have `restrict-access`.
@@ -179,7 +178,7 @@ fn warn_of_deprecation<'a>(
     let Some(written) = model.properties.text(KEY) else {
         return Ok(());
     };
-    let Some(date) = instant(&written) else {
+    let Some(date) = parse_time(&written) else {
         return Err(model.invalid_key(
             KEY,
             format!("must be a date such as 2031-12-31, not `{written}`"),
@@ -187,20 +186,15 @@ fn warn_of_deprecation<'a>(
     };
 
     let label = model.label();
-    let tense = if date < now { "was" } else { "will be" };
-    let event_of_reader = if date < now {
-        "DeprecatedReference"
-    } else {
-        "UpcomingReferenceDeprecation"
-    };
+    let mut tense = "will be";
+    let mut event_of_reader = "UpcomingReferenceDeprecation";
     if date < now {
+        tense = "was";
+        event_of_reader = "DeprecatedReference";
+
         let warning = Diagnostic::warning(format!("`{label}` was deprecated on {written}"));
-        diagnostics.push(
-            warning
-                .event("DeprecatedModel")
-                .at(model.locate_key(KEY))
-                .help("disable or remove the model"),
-        );
+        let warning = warning.event("DeprecatedModel").at(model.locate_key(KEY));
+        diagnostics.push(warning.help("disable or remove the model"));
     }
     for reader in readers.filter(|reader| reader.kind() == Kind::Model) {
         let message = format!(
@@ -211,16 +205,6 @@ fn warn_of_deprecation<'a>(
         diagnostics.push(warning.at(mention(reader, &model.name)));
     }
     Ok(())
-}
-
-/// A time without a zone is in UTC, so that every machine gives the same answer.
-fn instant(text: &str) -> Option<Timestamp> {
-    if let Ok(instant) = text.parse() {
-        return Some(instant);
-    }
-    TimeZone::UTC
-        .to_timestamp(text.parse::<DateTime>().ok()?)
-        .ok()
 }
 
 #[cfg(test)]
@@ -271,12 +255,5 @@ exposures: [{name: board, depends_on: [ref('salaries')]}]";
         assert!(error("misspelt").unwrap().contains("no such group"));
         assert!(error("open").unwrap().contains("ephemeral"));
         assert!(error("dated").unwrap().contains("must be a date"));
-    }
-
-    #[test]
-    fn a_deprecation_date_may_have_a_time_and_a_zone() {
-        let midnight = instant("2031-01-02").unwrap();
-        assert_eq!(instant("2031-01-02 00:00:00.00"), Some(midnight));
-        assert_eq!(instant("2031-01-02T01:00:00+01:00"), Some(midnight));
     }
 }

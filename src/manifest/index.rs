@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Kind, Manifest, Node, NodeId, Subject};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Project;
+use crate::project::{Profile, Project};
 use crate::sql::{Relation, Syntax};
 
 /// Disabled nodes are listed too, so that a message can say that they are.
@@ -24,8 +24,8 @@ pub(super) struct Index {
     /// By [`Node::label`].
     sources: ByName,
     functions: ByName,
-    /// The node that builds each relation, by [`Relation::key`].
-    builders: FxHashMap<(String, String), NodeId>,
+    /// The nodes that build a relation with this [`Relation::key`], one for each database.
+    builders: FxHashMap<(String, String), Vec<NodeId>>,
 }
 
 /// Two nodes that cannot both exist.
@@ -132,16 +132,20 @@ impl Index {
             return None;
         }
 
-        let key = node.relation.key(self.syntax);
-        let earlier = *self.builders.entry(key).or_insert(id);
-        let other = &nodes[earlier.0];
-        if earlier == id || other.relation.database != node.relation.database {
+        let builders = self
+            .builders
+            .entry(node.relation.key(self.syntax))
+            .or_default();
+        let in_same_database =
+            |other: &&NodeId| nodes[other.0].relation.database == node.relation.database;
+        let Some(&earlier) = builders.iter().find(in_same_database) else {
+            builders.push(id);
             return None;
-        }
+        };
 
         let message = format!(
             "`{}` and `{}` both build {}",
-            other.label(),
+            nodes[earlier.0].label(),
             node.label(),
             node.relation
         );
@@ -195,13 +199,14 @@ impl Index {
 
     /// The model, seed or snapshot whose relation this is.
     pub fn builder(&self, nodes: &[Node], relation: &Relation) -> Option<NodeId> {
-        let id = *self.builders.get(&relation.key(self.syntax))?;
-        let built_in = &nodes[id.0].relation.database;
         let asked_in = &relation.database;
+        let is_in_that_database = |id: &NodeId| {
+            let built_in = &nodes[id.0].relation.database;
+            built_in.is_empty() || asked_in.is_empty() || built_in.eq_ignore_ascii_case(asked_in)
+        };
 
-        let is_same_database =
-            built_in.is_empty() || asked_in.is_empty() || built_in.eq_ignore_ascii_case(asked_in);
-        is_same_database.then_some(id)
+        let builders = self.builders.get(&relation.key(self.syntax))?;
+        builders.iter().copied().find(is_in_that_database)
     }
 
     /// The error for a subject that [`Index::find`] did not find.
@@ -237,11 +242,11 @@ impl Index {
 }
 
 /// Two external models must not write one file, since both views would show the rows of the later.
-pub(super) fn refuse_shared_files(nodes: &mut [Node], root: &str) {
+pub(super) fn refuse_shared_files(nodes: &mut [Node], profile: &Profile) {
     let mut writers = FxHashMap::default();
     for id in (0..nodes.len()).map(NodeId) {
         let node = &nodes[id.0];
-        let Some(path) = replaced_file(node, root) else {
+        let Some(path) = replaced_file(node, profile) else {
             continue;
         };
 
@@ -259,7 +264,7 @@ pub(super) fn refuse_shared_files(nodes: &mut [Node], root: &str) {
 }
 
 /// The file that the node replaces, if that is known before its templates are rendered.
-pub(super) fn replaced_file(node: &Node, root: &str) -> Option<PathBuf> {
+pub(super) fn replaced_file(node: &Node, profile: &Profile) -> Option<PathBuf> {
     let file = node.spec.external()?;
     // With these, each model can add files of its own to one folder.
     let may_share = ["append", "overwrite_or_ignore"]
@@ -269,6 +274,7 @@ pub(super) fn replaced_file(node: &Node, root: &str) -> Option<PathBuf> {
         return None;
     }
 
+    let root = profile.external_root.as_deref().unwrap_or(".");
     let location = match file.location.as_str() {
         "" => file.default_location(root, &node.relation.identifier),
         given => given.to_owned(),

@@ -6,6 +6,7 @@ use std::env;
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use minijinja::value::{Object, ObjectRepr};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -73,14 +74,7 @@ pub(super) fn describe(project: &Project, options: &Options) -> Invocation {
     }
     settings.extend(given_options(options));
     settings.extend(of_flags(&project.flags));
-    settings.push((
-        "vars",
-        if vars.is_true() {
-            vars.clone()
-        } else {
-            record([])
-        },
-    ));
+    settings.push(("vars", or_empty_dict(vars)));
 
     Invocation {
         flags: flags(&settings),
@@ -138,38 +132,33 @@ fn of_flags(flags: &Flags) -> Settings {
         ("silence", policy.silence.clone().into()),
     ];
     let indirect = flags.indirect_selection.to_possible_value();
+    let indirect = indirect.as_ref().map(PossibleValue::get_name);
+    let warn_error = if policy.raises_all {
+        true.into()
+    } else {
+        none()
+    };
     vec![
-        (
-            "indirect_selection",
-            indirect
-                .as_ref()
-                .map(clap::builder::PossibleValue::get_name)
-                .into(),
-        ),
-        (
-            "warn_error",
-            if policy.raises_all {
-                true.into()
-            } else {
-                none()
-            },
-        ),
+        ("indirect_selection", indirect.into()),
+        ("warn_error", warn_error),
         ("warn_error_options", record(lists)),
     ]
 }
 
 fn of_operation(operation: &Operation, project: &Project) -> Settings {
-    let given = &project.operation_arguments;
-    let arguments = if given.is_true() {
-        given.clone()
-    } else {
-        record([])
-    };
     vec![
         ("which", "run-operation".into()),
         ("macro", operation.name.as_str().into()),
-        ("args", arguments),
+        ("args", or_empty_dict(&project.operation_arguments)),
     ]
+}
+
+fn or_empty_dict(given: &Value) -> Value {
+    if given.is_true() {
+        given.clone()
+    } else {
+        record([])
+    }
 }
 
 fn selection(criteria: &Criteria) -> Settings {
@@ -242,16 +231,14 @@ pub(super) fn warn_of_other_command(
 
 fn given_options(options: &Options) -> Settings {
     let inputs = &options.inputs;
+    let defers_to_target = inputs.defer_target.is_some();
     let mut settings = vec![
         ("full_refresh", options.full_refresh.into()),
         ("store_failures", options.store_failures.into()),
-        (
-            "defer",
-            (inputs.defer || inputs.defer_target.is_some()).into(),
-        ),
+        ("defer", (inputs.defer || defers_to_target).into()),
         (
             "favor_state",
-            (inputs.favor_state || inputs.defer_target.is_some()).into(),
+            (inputs.favor_state || defers_to_target).into(),
         ),
         ("empty", inputs.empty.into()),
         ("profile", options.profile.clone().into()),
@@ -259,10 +246,8 @@ fn given_options(options: &Options) -> Settings {
     ];
     if let Some((start, end)) = options.sampled() {
         let bounds = [("start", start), ("end", end)];
-        settings.push((
-            "sample",
-            record(bounds.map(|(name, time)| (name, python::datetime::instant(time)))),
-        ));
+        let bounds = bounds.map(|(name, time)| (name, python::datetime::instant(time)));
+        settings.push(("sample", record(bounds)));
     }
     if let Some((start, end)) = options.event_times {
         settings.push(("event_time_start", python::datetime::instant(start)));
@@ -309,14 +294,12 @@ fn metadata() -> Value {
 
 fn behavior(flags: &Flags) -> Value {
     const BATCHED: &str = "require_batched_execution_for_custom_microbatch_strategy";
-    let is_batched = flags
-        .written
-        .values
-        .field(BATCHED)
-        .is_some_and(|given| given.is_true());
+    const TRUTHY_NULLS: &str = "enable_truthy_nulls_equals_macro";
+
+    let is_batched = flags.written.values.is_on(BATCHED);
     record([
         (
-            "enable_truthy_nulls_equals_macro",
+            TRUTHY_NULLS,
             Value::from_object(Behavior(flags.nulls_are_equal)),
         ),
         (BATCHED, Value::from_object(Behavior(is_batched))),

@@ -7,6 +7,7 @@
 //!    The finished config is parsed into a `Spec`, and the relation gets its name.
 //! 3. `link` resolves the references, which gives the graph.
 
+mod adapter_config;
 mod declare;
 mod deferral;
 mod discover;
@@ -21,7 +22,6 @@ mod index;
 mod inline;
 mod invocation;
 mod link;
-mod linking;
 mod locate;
 mod misspellings;
 mod node;
@@ -30,7 +30,7 @@ mod provenance;
 mod query_comment;
 mod refresh;
 mod refusals;
-mod runtime_config;
+mod runtime;
 #[cfg(test)]
 mod sample;
 mod semantic;
@@ -53,7 +53,7 @@ pub use graph::Graph;
 pub use node::{Kind, Node, NodeId, Phase, Resource, Subject};
 pub use operation::MacroCall;
 pub use query_comment::CommentSetting;
-pub use spec::{is_on, read_hook};
+pub use spec::read_hook;
 pub use unit_test::{FixtureSpec, Overrides};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
@@ -146,8 +146,7 @@ impl Manifest {
         test_id::make_distinct(&mut nodes);
         let index = Index::new(&mut nodes, &project);
         index.refuse_shared_failures(&mut nodes, options.store_failures);
-        let external_root = project.profile.external_root.as_deref().unwrap_or(".");
-        index::refuse_shared_files(&mut nodes, external_root);
+        index::refuse_shared_files(&mut nodes, &project.profile);
         let (graph, own_inputs) = link::link(&mut nodes, &references, &index, diagnostics);
 
         let settings_render = engine::for_settings(&engine, "");
@@ -204,7 +203,7 @@ impl Manifest {
         for input in own_inputs {
             input.check(&mut manifest.nodes);
         }
-        manifest.linking = linking::of_project(&manifest, options)?;
+        manifest.linking = runtime::linking(&manifest, options)?;
         Ok(manifest)
     }
 

@@ -98,7 +98,6 @@ struct RefreshHost {
     settings: Settings,
     kind: Kind,
     relation: Relation,
-    full_refresh: bool,
     now: Timestamp,
     read_clock: AtomicBool,
 }
@@ -112,7 +111,6 @@ impl RefreshHost {
             settings: node.settings.clone(),
             kind: node.kind(),
             relation: node.relation.clone(),
-            full_refresh: options.full_refresh,
             now: options.clock.now,
             read_clock: AtomicBool::new(false),
         }
@@ -133,10 +131,6 @@ impl Host for RefreshHost {
             "model" => self.model.clone(),
             "schema" => self.relation.schema.as_str().into(),
             "database" => self.relation.database.as_str().into(),
-            "invocation_args_dict" => record([
-                ("which", "build".into()),
-                ("full_refresh", self.full_refresh.into()),
-            ]),
             "run_started_at" => self
                 .clock()
                 .map_or_else(Value::from, python::datetime::instant),

@@ -75,11 +75,7 @@ pub(super) fn check_flags(flags: &Flags, adapter: &Adapter, diagnostics: &Diagno
     );
 
     for (key, refusal) in FLAGS.refusals().chain(adapter.flags.refusals()) {
-        if written
-            .values
-            .field(key)
-            .is_some_and(|value| value.is_true())
-        {
+        if written.values.is_on(key) {
             let error = Diagnostic::error(refusal.message(&format!("the flag `{key}`")));
             diagnostics.push(error.at(written.place.find(key)));
         }

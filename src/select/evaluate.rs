@@ -182,7 +182,7 @@ impl Evaluator<'_> {
         }
         let has_all_sources = is_buildable && sources == Sources::All;
         let is_available = |id: &NodeId| {
-            built.contains(id) || has_all_sources && self.manifest[*id].kind() == Kind::Source
+            built.contains(id) || (has_all_sources && self.manifest[*id].kind() == Kind::Source)
         };
 
         for &id in &chosen.candidates {

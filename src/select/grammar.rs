@@ -48,7 +48,7 @@ impl Selector {
         let mut named = NamedSelectors::new(file);
         let mut name = criteria.selector.clone();
         if name.is_none() && criteria.select.is_empty() && criteria.exclude.is_empty() {
-            name = named.default_name();
+            name = named.default_name()?;
         }
 
         if let Some(name) = name {

@@ -73,6 +73,8 @@ fn first_below(manifest: &Manifest, top_down: &[NodeId], sets: &[&[NodeId]]) -> 
         parents.fold(0, |all, parent| all | sets_by_node[parent.0])
     };
 
+    // Each round takes one member of every set, and a shorter set repeats its own. A node keeps a
+    // set's bit only if it is below the member of each round.
     let mut below_all = vec![Sets::MAX; manifest.nodes.len()];
     let longest = sets.iter().map(|inputs| inputs.len()).max();
     for member in 0..longest.unwrap_or(0) {
@@ -87,6 +89,7 @@ fn first_below(manifest: &Manifest, top_down: &[NodeId], sets: &[&[NodeId]]) -> 
         }
     }
 
+    // A node is among the first of a set if it is below all the members, and none of its parents is.
     let mut first = vec![vec![]; sets.len()];
     for &id in top_down {
         let mut is_first_of = below_all[id.0] & !of_parents(&below_all, id);

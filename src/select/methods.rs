@@ -150,7 +150,7 @@ fn has_fqn(node: &Node, pattern: &Pattern) -> bool {
     }
 
     let text = pattern.text();
-    if text == node.name || !text.contains('.') && pattern.matches(&node.name) {
+    if text == node.name || (!text.contains('.') && pattern.matches(&node.name)) {
         return true;
     }
     if let Some(version) = &node.version {

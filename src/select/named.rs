@@ -10,7 +10,6 @@ use clap::ValueEnum;
 use super::grammar::{Selector, Term};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, SourceFile};
 use crate::jinja::{Fields, Value};
-use crate::manifest::is_on;
 use crate::options::Indirect;
 
 /// How many definitions may be expanded for one selector, since they can refer to each other.
@@ -47,9 +46,16 @@ impl NamedSelectors {
     }
 
     /// The selector for a run that asks for nothing.
-    pub fn default_name(&self) -> Option<String> {
-        let default = self.entries.iter().find(|entry| is_on(entry, "default"))?;
-        default.text("name")
+    pub fn default_name(&self) -> Result<Option<String>> {
+        let defaults = self.entries.iter().filter(|entry| entry.is_on("default"));
+        let mut names: Vec<String> = defaults.filter_map(|entry| entry.text("name")).collect();
+        if let [first, second, ..] = &names[..] {
+            let error = Diagnostic::error(format!(
+                "`{first}` and `{second}` are both the default selector"
+            ));
+            return Err(self.placed(error, second));
+        }
+        Ok(names.pop())
     }
 
     /// The selector with this name. Its messages point at the name in the file.
@@ -114,7 +120,7 @@ impl NamedSelectors {
     /// dbt reads no other key beside the method `selector`.
     fn reference(&mut self, term: &Term, definition: &Value) -> Result<Selector> {
         for key in BESIDE_A_METHOD {
-            if definition.field(key).is_some_and(|value| value.is_true()) {
+            if definition.is_on(key) {
                 let message = format!("as in dbt, `{key}` has no effect beside `{}`", term.written);
                 self.warnings.push(Diagnostic::warning(message));
             }
@@ -168,9 +174,9 @@ fn term(definition: &Value) -> Result<Term> {
         method,
         value: value.to_string(),
         is_number: value.is_number(),
-        parents: generations(definition, "parents"),
-        children: generations(definition, "children"),
-        children_with_parents: is_on(definition, "childrens_parents"),
+        parents: generations(definition, "parents")?,
+        children: generations(definition, "children")?,
+        children_with_parents: definition.is_on("childrens_parents"),
         indirect,
     })
 }
@@ -190,15 +196,18 @@ fn method_and_value(definition: &Value) -> Result<(String, Value)> {
 }
 
 /// `direction` is `parents` or `children`.
-fn generations(definition: &Value, direction: &str) -> usize {
-    if !is_on(definition, direction) {
-        return 0;
+fn generations(definition: &Value, direction: &str) -> Result<usize> {
+    let key = format!("{direction}_depth");
+    if !definition.is_on(direction) {
+        return Ok(0);
     }
     // To dbt, the number 0 is no depth at all.
-    let depth = definition
-        .field(&format!("{direction}_depth"))
-        .filter(Value::is_true);
-    depth
-        .and_then(|it| it.to_string().parse().ok())
-        .unwrap_or(usize::MAX)
+    if !definition.is_on(&key) {
+        return Ok(usize::MAX);
+    }
+
+    let depth = definition.text(&key).unwrap_or_default();
+    let not_a_number =
+        |_| Diagnostic::error(format!("`{key}` must be a whole number, not `{depth}`"));
+    depth.parse().map_err(not_a_number)
 }

@@ -121,6 +121,12 @@ fn the_projects_guard_decides_on_a_refresh() {
             "",
             false,
         ),
+        (
+            "'ledger' in invocation_args_dict.select",
+            "-s ledger",
+            false,
+        ),
+        ("'ledger' in invocation_args_dict.select", "", true),
         ("run_started_at.day == 1", "--clock 2024-03-01", false),
         ("run_started_at.day == 1", "--clock 2024-03-02", true),
     ] {

@@ -110,7 +110,7 @@ pub(super) fn all(
     Ok(nodes)
 }
 
-/// Nodes are large, so they stay in `more` if that has room for all.
+/// Appends `more` to `nodes`. Nodes are large, so the list that has room for both is the one kept.
 fn append(nodes: &mut Vec<Node>, mut more: Vec<Node>) {
     if more.capacity() >= nodes.len() + more.len() {
         more.splice(..0, nodes.drain(..));

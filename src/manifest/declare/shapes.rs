@@ -148,7 +148,8 @@ pub(super) fn check_tree(key: &str, tree: &Value, place: &Location) -> Result<()
             .iter()
             .any(|(key, _)| key.to_string().starts_with('+'))
     };
-    if is_setting(tree) || tree.kind() == ValueKind::Seq && tree.items().iter().any(has_setting) {
+    let lists_settings = tree.kind() == ValueKind::Seq && tree.items().iter().any(has_setting);
+    if is_setting(tree) || lists_settings {
         return Err(not_a_mapping(key, tree, place.clone()));
     }
 

@@ -28,7 +28,8 @@ impl<'a> Declarer<'a> {
         let mut described = vec![];
         for entry in self.section(self.package, "sources") {
             // Such an entry declares nothing. It changes a source of another package.
-            if entry.value.field("overrides").is_some() {
+            if let Some(package) = entry.value.text("overrides") {
+                self.warn_of_idle_override(&entry, &package);
                 continue;
             }
 
@@ -48,6 +49,23 @@ impl<'a> Declarer<'a> {
             );
         }
         described
+    }
+
+    fn warn_of_idle_override(&self, entry: &Entry, package_name: &str) {
+        let mut installed = self.project.packages.iter().skip(1);
+        let package = installed.find(|it| it.name == package_name);
+        let sources = package.map_or(vec![], |it| self.section(it, "sources"));
+        if self.is_root() && !sources.iter().any(|source| source.name == entry.name) {
+            let warning = Diagnostic::warning(format!(
+                "no installed package `{package_name}` has a source `{}` for this entry to override",
+                entry.name
+            ));
+            self.diagnostics.push(
+                warning
+                    .at(entry.place.key("overrides"))
+                    .event("UnusedTables"),
+            );
+        }
     }
 
     fn source(&self, written: &Entry) -> Source {

@@ -34,11 +34,32 @@ pub(super) fn read(reader: &mut Reader) -> Option<Contract> {
         }
         constraints.extend(constraint(reader, &given, names));
     }
+    bind_not_null(reader, &columns, &mut constraints);
 
     Some(Contract {
         columns,
         constraints,
     })
+}
+
+/// A `not_null` of the whole model becomes part of each column that it names, so no engine would
+/// notice a wrong name. The names are left as the columns spell them.
+fn bind_not_null(reader: &mut Reader, columns: &[ContractColumn], constraints: &mut [Constraint]) {
+    let syntax = reader.syntax;
+    for constraint in constraints.iter_mut().filter(|it| it.rule == Rule::NotNull) {
+        if constraint.columns.is_empty() {
+            reader.refuse("constraints", "has a `not_null` without `columns`");
+        }
+        for name in &mut constraint.columns {
+            match columns.iter().find(|it| syntax.same_name(&it.name, name)) {
+                Some(column) => name.clone_from(&column.name),
+                None => reader.refuse(
+                    "constraints",
+                    format!("has a `not_null` on `{name}`, which the contract lacks"),
+                ),
+            }
+        }
+    }
 }
 
 fn column(reader: &mut Reader, entry: &Value, config: &Value) -> ContractColumn {

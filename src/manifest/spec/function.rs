@@ -1,6 +1,6 @@
 //! Reading the signature and the settings of a function.
 
-use super::reader::{Reader, is_on};
+use super::reader::Reader;
 use crate::ir::spec::{Argument, Function, Volatility};
 use crate::jinja::{Fields, Value};
 
@@ -23,7 +23,7 @@ pub(super) fn read(reader: &mut Reader) -> Function {
         arguments,
         returns: required_part(reader, "returns", &returns, "data_type"),
         volatility: reader.choice("volatility", &VOLATILITIES),
-        persists_docs: is_on(&reader.mapping("persist_docs"), "relation"),
+        persists_docs: reader.mapping("persist_docs").is_on("relation"),
     }
 }
 

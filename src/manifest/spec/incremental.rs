@@ -1,7 +1,5 @@
 //! Reading the settings of an incremental model. Its strategy is decided here, and only here.
 
-use jiff::Timestamp;
-use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::merge;
@@ -13,6 +11,7 @@ use crate::ir::spec::{
 };
 use crate::ir::{NullKeys, Period, SchemaChange};
 use crate::jinja::Fields;
+use crate::options::parse_time;
 use crate::sql::edit::{self, KeyPart};
 
 /// `default` is the same as naming none.
@@ -199,7 +198,7 @@ fn batches(reader: &mut Reader) -> Option<Batches> {
     let period = reader.choice("batch_size", &Period::NAMES)?;
 
     let written = reader.required("begin", "microbatch")?;
-    let Some(begin) = in_utc(&written) else {
+    let Some(begin) = parse_time(&written) else {
         reader.refuse(
             "begin",
             format!("must be a date or a time, not `{written}`"),
@@ -209,15 +208,7 @@ fn batches(reader: &mut Reader) -> Option<Batches> {
 
     Some(Batches {
         period,
-        begin,
+        begin: Offset::UTC.to_datetime(begin),
         lookback: reader.whole_number("lookback").unwrap_or(1),
     })
-}
-
-/// A date or a time. One without an offset is in UTC already.
-fn in_utc(text: &str) -> Option<DateTime> {
-    match text.parse::<Timestamp>() {
-        Ok(instant) => Some(Offset::UTC.to_datetime(instant)),
-        Err(_) => text.parse().ok(),
-    }
 }

@@ -38,13 +38,10 @@ pub(super) fn clauses(reader: &mut Reader, key: &[KeyPart], updated: &Updated) -
     }
 
     let mut matched = vec![default_update(reader, updated)];
+    let insert_conditions = reader.node.settings.list(INSERT_CONDITION);
     let mut unmatched = vec![MergeClause {
         rows: MergeRows::New,
-        conditions: conditions(
-            reader,
-            INSERT_CONDITION,
-            &reader.node.settings.list(INSERT_CONDITION),
-        ),
+        conditions: conditions(reader, INSERT_CONDITION, &insert_conditions),
         action: MergeAction::Insert(vec![]),
     }];
 
@@ -65,13 +62,9 @@ pub(super) fn clauses(reader: &mut Reader, key: &[KeyPart], updated: &Updated) -
     if key.is_empty() {
         return unmatched;
     }
+    let setting = if has_clauses { CLAUSES } else { EXPRESSIONS };
     for clause in &matched {
-        refuse_moved_key(
-            reader,
-            if has_clauses { CLAUSES } else { EXPRESSIONS },
-            clause,
-            key,
-        );
+        refuse_moved_key(reader, setting, clause, key);
     }
     [matched, unmatched].concat()
 }
@@ -106,27 +99,20 @@ fn update(assignments: Vec<Assignment>, mut copied: Updated) -> MergeAction {
 
 /// Columns that are not listed are copied by a second statement, which finds its rows by the key.
 fn refuse_moved_key(reader: &mut Reader, setting: &str, clause: &MergeClause, key: &[KeyPart]) {
-    if !matches!(
-        clause.action,
-        MergeAction::Update {
-            copied: Updated::AllBut(_),
-            ..
-        }
-    ) {
+    let MergeAction::Update {
+        assignments,
+        copied: Updated::AllBut(_),
+    } = &clause.action
+    else {
         return;
-    }
-    for Assignment { column, .. } in clause.action.assignments() {
-        if key
-            .iter()
-            .any(|part| part.as_written().eq_ignore_ascii_case(column))
-        {
+    };
+    for Assignment { column, .. } in assignments {
+        let is_that_column = |part: &KeyPart| part.as_written().eq_ignore_ascii_case(column);
+        if key.iter().any(is_that_column) {
+            let why = format!("assigns to `{column}`, which is part of the key");
             let help =
                 "list the columns to update, in `merge_update_columns` or the clause's `include`";
-            reader.refuse_with_help(
-                setting,
-                format!("assigns to `{column}`, which is part of the key"),
-                help,
-            );
+            reader.refuse_with_help(setting, why, help);
         }
     }
 }

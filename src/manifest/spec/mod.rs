@@ -17,7 +17,6 @@ mod tests;
 
 use minijinja::value::ValueKind;
 
-pub use reader::is_on;
 pub(super) use reader::stored_name;
 pub use relation::read_hook;
 

@@ -237,7 +237,7 @@ pub(super) fn stored_name_of_entry(entry: &Value, syntax: &Syntax) -> String {
     let name = entry.text("name").unwrap_or_default();
     match without_quotes(&name, syntax) {
         Some(inner) => inner.to_owned(),
-        None => syntax.stored(&name, is_on(entry, "quote")),
+        None => syntax.stored(&name, entry.is_on("quote")),
     }
 }
 
@@ -252,9 +252,4 @@ pub(super) fn is_text_or_number(value: &Value) -> bool {
         value.kind(),
         ValueKind::String | ValueKind::Number | ValueKind::Plain
     )
-}
-
-/// Whether a mapping has the field, with a value that Python takes for true.
-pub fn is_on(mapping: &Value, field: &str) -> bool {
-    mapping.field(field).is_some_and(|value| value.is_true())
 }

@@ -1,6 +1,6 @@
 //! Reading what goes with a relation: its indexes, grants, descriptions and hooks.
 
-use super::reader::{Reader, is_on, is_text_or_number, stored_name_of_entry};
+use super::reader::{Reader, is_text_or_number, stored_name_of_entry};
 use crate::ir::spec::{Description, Grant, Hook, Hooks, IndexSpec, Materialization, Origin, Spec};
 use crate::jinja::{Fields, Value, python};
 use crate::manifest::Node;
@@ -119,13 +119,13 @@ fn descriptions(reader: &mut Reader) -> Vec<Description> {
     let entry = &reader.node.properties;
 
     let mut descriptions = vec![];
-    if is_on(&persisted, "relation") {
+    if persisted.is_on("relation") {
         descriptions.push(Description {
             column: None,
             template: entry.text("description").unwrap_or_default(),
         });
     }
-    if is_on(&persisted, "columns") {
+    if persisted.is_on("columns") {
         for column in entry.list("columns") {
             descriptions.push(Description {
                 column: Some(stored_name_of_entry(&column, reader.syntax)),

@@ -59,7 +59,7 @@ impl Values {
 }
 
 impl Manifest {
-    /// The `node` of one of the `results`.
+    /// The node as dbt's own object.
     pub fn node_value(&self, id: NodeId) -> Value {
         self.view(id).into_value(Form::Object)
     }

@@ -13,7 +13,7 @@ const DIGEST_DIGITS: usize = 8;
 /// A century.
 const MOST_DAYS: u32 = 36_500;
 
-pub(super) fn of_project(manifest: &Manifest, options: &Options) -> Result<Linking> {
+pub(super) fn linking(manifest: &Manifest, options: &Options) -> Result<Linking> {
     let standalone = agreed(manifest, "standalone", |node| node.spec.standalone.as_ref())?;
     let named = agreed(manifest, "runtime_schema", |node| {
         node.spec.runtime_schema.as_ref()
