@@ -81,7 +81,7 @@ select group_concat(quoted), group_concat('add ', quoted, ' ', column_type,
   coalesce(concat(' collate ', collation_name), '') order by ordinal_position)
 into @new, @added
   from {{new_columns}};
-set @columns = concat_ws(',', @columns, @new), @changes = concat_ws(',', @changes, @added)
+set @columns = concat_ws(',', @columns, @new), @changes = nullif(concat_ws(',', @changes, @added), '')
 
 --- default
 case when @mariadb then nullif(t.column_default, 'NULL')
