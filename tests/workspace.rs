@@ -109,8 +109,13 @@ impl Workspace {
 
     /// A copy of one of the projects under fixtures/.
     pub fn of_fixture(name: &str) -> Self {
+        Self::copy_of(&format!("fixtures/{name}"))
+    }
+
+    /// A copy of the project in this folder of the repository.
+    pub fn copy_of(folder: &str) -> Self {
         let workspace = Self::new(&[]);
-        let fixture = repository().join("fixtures").join(name);
+        let fixture = repository().join(folder);
         for path in files_below(&fixture) {
             let below = path.strip_prefix(&fixture).unwrap();
             workspace.write(below.to_str().unwrap(), fs::read(&path).unwrap());

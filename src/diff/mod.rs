@@ -104,7 +104,7 @@ impl<'a> Diff<'a> {
         }
 
         hazards::conclude(&mut changes, &old_by_node, whole, manifest);
-        changes.extend(generated_steps(&regenerated));
+        changes.extend(generated_steps(&regenerated, old));
         changes.sort_by_key(|change| &change.snapshot.path);
         Self {
             changes,
@@ -148,7 +148,7 @@ impl<'a> Diff<'a> {
 }
 
 /// The one change that stands for all the snapshots which differ only by their release.
-fn generated_steps(regenerated: &[&Snapshot]) -> Option<Change<'static>> {
+fn generated_steps(regenerated: &[&Snapshot], old: &Snapshots) -> Option<Change<'static>> {
     static STEPS: LazyLock<Snapshot> = LazyLock::new(Snapshot::of_generated_steps);
     if regenerated.is_empty() {
         return None;
@@ -160,6 +160,15 @@ fn generated_steps(regenerated: &[&Snapshot]) -> Option<Change<'static>> {
             .into(),
         "until then, only `--base` is sure to show every change to hooks and config".into(),
     ];
+
+    let rendered_anew = old.of_nodes().filter(|it| it.had_other_query);
+    let names: Vec<&str> = rendered_anew.map(Snapshot::name).collect();
+    if !names.is_empty() {
+        change.notes.push(format!(
+            "that release had another query for {}: see CHANGELOG.md for whether stored rows differ",
+            report::names(&names)
+        ));
+    }
     Some(change)
 }
 
@@ -214,7 +223,9 @@ pub fn state(old: &Snapshots, new: &Snapshots, manifest: &Manifest) -> State {
         // A node has no new snapshot if it did not compile, which counts as a change.
         let is_same = new.get(node.as_str()).is_some_and(|now| {
             let has_same_script = now.body == before.body || now.only_regenerates(before);
-            has_same_script && now.header.columns == before.header.columns
+            has_same_script
+                && !before.had_other_query
+                && now.header.columns == before.header.columns
         });
         if !is_same {
             state.modified.insert(id);

@@ -108,7 +108,7 @@ impl Baseline {
             }
             None => self.read(&review_manifest, &review_options)?,
         };
-        old.adopt_knowledge(&new, review_manifest.dialect.syntax());
+        old.adopt_knowledge(&new, &review_manifest);
         Ok(diff::state(&old, &new, manifest))
     }
 
@@ -132,7 +132,7 @@ impl Baseline {
             if let Ok(recompiled) =
                 compile_revision(&commit, manifest, &options, every_node, &ignored)
             {
-                stored.adopt_knowledge(&recompiled, manifest.dialect.syntax());
+                stored.adopt_knowledge(&recompiled, manifest);
                 stored.restate(recompiled);
             }
         }
@@ -245,7 +245,7 @@ impl Run {
         let (old, new) = rayon::join(read_old, || self.record(|it| it, diagnostics, progress));
         let new = new?;
         let mut old = old?;
-        old.adopt_knowledge(&new.snapshots, self.manifest.dialect.syntax());
+        old.adopt_knowledge(&new.snapshots, &self.manifest);
         Ok((old, new))
     }
 

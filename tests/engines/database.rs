@@ -37,6 +37,11 @@ impl Database {
     pub fn new(engine: Engine, project: Workspace) -> Self {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         let name = format!("db{}", SERIAL.fetch_add(1, Ordering::Relaxed));
+        Self::named(engine, project, name)
+    }
+
+    /// No other test of the engine may use this name.
+    pub fn named(engine: Engine, project: Workspace, name: String) -> Self {
         let client = create(engine, &name);
 
         let output = format!("{{type: {engine}, {}}}", profile_settings(engine, &name));

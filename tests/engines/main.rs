@@ -19,6 +19,7 @@ mod scenario;
 mod servers;
 mod sqlite;
 mod types;
+mod upgrade;
 #[path = "../workspace.rs"]
 mod workspace;
 
@@ -70,6 +71,7 @@ fn main() -> ExitCode {
         plan::trials(),
         cut_stream::trials(),
         make::trials(),
+        upgrade::trials(),
         duckdb::trials(),
         postgres::trials(),
         sqlite::trials(),

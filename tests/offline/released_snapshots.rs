@@ -1,22 +1,15 @@
-//! The snapshots that release 0.1.0 wrote for the project in tests/released. They may never be
+//! The snapshots that release 0.1.0 wrote for the projects in tests/released. They may never be
 //! recorded again. Only one of the routines' snapshots is kept.
-
-use std::fs;
 
 use serde_json::Value;
 
 use crate::diff::commit;
-use crate::workspace::{Workspace, files_below, repository};
+use crate::workspace::Workspace;
 
 const DIALECTS: [&str; 5] = ["postgres", "duckdb", "sqlite", "mysql", "trino"];
 
 fn project() -> Workspace {
-    let folder = repository().join("tests/released");
-    let project = Workspace::new(&[]);
-    for path in files_below(&folder) {
-        let below = path.strip_prefix(&folder).unwrap().to_str().unwrap();
-        project.write(below, fs::read(&path).unwrap());
-    }
+    let project = Workspace::copy_of("tests/released/review");
 
     // This seed is long enough to be recorded by its checksum.
     let numbers: Vec<String> = (1..=1001).map(|number| number.to_string()).collect();
@@ -97,5 +90,54 @@ fn committed_snapshots_show_any_edit() {
 
         let report = run(&project, "diff --fail-on hazard", dialect);
         assert!(report.contains("update audit"), "{report}");
+    }
+}
+
+/// The project that the engine tests upgrade, with the profile and the catalog that it had.
+fn project_with_tables(dialect: &str, settings: &str) -> Workspace {
+    let project = Workspace::copy_of("tests/released/tables");
+    let output = format!("{{type: {dialect}, {settings}}}");
+    project.write(
+        "profiles.yml",
+        format!("shop: {{target: dev, outputs: {{dev: {output}}}}}"),
+    );
+    let catalog = project.read(&format!("stored/{dialect}.json"));
+    project.write("delsert-catalog.json", catalog);
+    project
+}
+
+#[test]
+fn a_query_that_is_only_rendered_differently_asks_for_no_refresh() {
+    // `events` calls dbt.dateadd, which had another text on DuckDB.
+    let project = project_with_tables("duckdb", "path: db.duckdb, schema: main");
+    commit(&project, ".");
+
+    let report = project.delsert("diff --fail-on hazard").succeeds();
+    assert!(report.contains("had another query for events:"), "{report}");
+    assert!(!report.contains("--full-refresh"), "{report}");
+    let modified = project.delsert("ls -s state:modified --format name");
+    assert_eq!(modified.succeeds(), "events\n");
+
+    project.replace("models/events.sql", "select id,", "select id + 1 as id,");
+    let report = project.delsert("diff").stdout;
+    assert!(
+        report.contains("history-not-recomputed in events"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_type_that_is_only_inferred_differently_is_no_change() {
+    // `events` takes a boolean through an ephemeral model.
+    for (path, from, to) in [
+        ("models/wide.sql", "select n", "select n, 1 as one"),
+        ("models/events.sql", "select id,", "select id + 1 as id,"),
+    ] {
+        let project = project_with_tables("mysql", "schema: released");
+        project.replace(path, from, to);
+
+        let report = project.delsert("diff --fail-on never").succeeds();
+        assert!(report.contains("0 added, 2 changed"), "{report}");
+        assert!(!report.contains("needs-full-refresh"), "{report}");
     }
 }

@@ -4,11 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::{Columns, Header, Snapshots};
+use crate::manifest::{Graph, Manifest};
 use crate::sql::{ColumnType, Syntax, TypeFamily};
 
 impl Snapshots {
     /// Takes over from `new` what it only knows better, knows no longer, or spells in another way.
-    pub fn adopt_knowledge(&mut self, new: &Self, syntax: &Syntax) {
+    pub fn adopt_knowledge(&mut self, new: &Self, manifest: &Manifest) {
+        let syntax = manifest.dialect.syntax();
         let headers = new.of_nodes().map(|it| (&it.header.node, &it.header));
         let new: FxHashMap<&String, &Header> = headers.collect();
 
@@ -18,7 +20,7 @@ impl Snapshots {
                 .is_some_and(|now| is_other_release(old, now))
         };
         if self.all.iter().any(|it| is_of_other_release(&it.header)) {
-            edited = self.edited_or_downstream(&new);
+            edited = self.edited_or_downstream(&new, manifest);
         }
 
         for old in self.all.iter_mut().map(|it| &mut it.header) {
@@ -40,36 +42,28 @@ impl Snapshots {
     }
 
     /// The nodes whose query differs in `new`, and those downstream of them.
-    fn edited_or_downstream(&self, new: &FxHashMap<&String, &Header>) -> FxHashSet<String> {
-        let mut pending = vec![];
-        let mut children: FxHashMap<&String, Vec<&String>> = FxHashMap::default();
-        let mut behind_unrecorded = vec![];
+    fn edited_or_downstream(
+        &self,
+        new: &FxHashMap<&String, &Header>,
+        manifest: &Manifest,
+    ) -> FxHashSet<String> {
+        let mut edited = FxHashSet::default();
         for old in self.of_nodes().map(|it| &it.header) {
             if new
                 .get(&old.node)
                 .is_some_and(|now| !has_same_query(old, now))
             {
-                pending.push(&old.node);
-            }
-            for parent in &old.parents {
-                children.entry(parent).or_default().push(&old.node);
-                if !new.contains_key(parent) && !parent.starts_with("source.") {
-                    behind_unrecorded.push(&old.node);
-                }
+                edited.insert(old.node.clone());
             }
         }
 
-        // An ephemeral model has no snapshot, so any edit may be upstream of it.
-        if !pending.is_empty() {
-            pending.extend(behind_unrecorded);
-        }
-        let mut reached = FxHashSet::default();
-        while let Some(node) = pending.pop() {
-            if reached.insert(node.clone()) {
-                pending.extend(children.get(node).into_iter().flatten());
-            }
-        }
-        reached
+        // The headers' parents would not do, since an ephemeral model has no snapshot.
+        let start = manifest
+            .ids()
+            .filter(|&id| edited.contains(&manifest[id].unique_id()));
+        let downstream = Graph::reach(start, usize::MAX, |id| manifest.graph.children(id));
+        edited.extend(downstream.into_iter().map(|id| manifest[id].unique_id()));
+        edited
     }
 }
 
@@ -78,7 +72,7 @@ fn is_other_release(old: &Header, new: &Header) -> bool {
 }
 
 /// A seed has no query, and goes by its columns.
-fn has_same_query(old: &Header, new: &Header) -> bool {
+pub(super) fn has_same_query(old: &Header, new: &Header) -> bool {
     match (&old.digests, &new.digests) {
         (Some(was), Some(now)) => was.logic == now.logic,
         (None, None) => names(old).eq(names(new)),
@@ -114,6 +108,13 @@ fn may_be_same_type(was: &Json, now: &Json, syntax: &Syntax) -> bool {
         return true;
     }
 
+    // The size that the engine gives a type by itself may be lost on the way through a query.
+    let has_no_size = was.size().is_empty() && now.size().is_empty();
+    let listed_name = listed.as_ref().map(ColumnType::standard_name);
+    if has_no_size && listed_name == Some(now.standard_name()) {
+        return true;
+    }
+
     // A snapshot may have the type of a cast as it was written, where the engine has another word.
     let is_as_written = listed.as_ref() != Some(&was) && was.size().is_empty();
     let has_many_names = matches!(was.family(), TypeFamily::Text | TypeFamily::Timestamp);
@@ -133,6 +134,8 @@ mod tests {
             ("duckdb", "INTEGER", "BIGINT", false),
             ("sqlite", "INTEGER", "INT", true),
             ("mysql", "TIMESTAMP", "datetime(6)", true),
+            ("mysql", "boolean", "tinyint", true),
+            ("mysql", "boolean", "int", false),
             ("postgres", "text", "character varying(3)", false),
         ] {
             let is_same = may_be_same_type(&was.into(), &now.into(), syntax_of(engine));

@@ -50,6 +50,8 @@ pub struct Snapshot {
     is_from_file: bool,
     /// It [takes the place](Snapshots::restate) of a stored one that another release wrote.
     is_restated: bool,
+    /// That stored one had another query, although the project was the same.
+    pub(super) had_other_query: bool,
     /// Worked out only for a snapshot that has changed.
     shown: OnceLock<Option<Shown>>,
 }

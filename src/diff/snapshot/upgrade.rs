@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::knowledge::has_same_query;
 use super::{GENERATOR, Header, Snapshot, Snapshots};
 use crate::manifest::{Manifest, Resource};
 
@@ -56,10 +57,11 @@ impl Snapshots {
 
         for stored in &mut self.all {
             if let Some(restated) = by_node.remove(&stored.header.node)
-                && restated.only_regenerates(stored)
+                && restated.may_restate(stored)
             {
                 *stored = Snapshot {
                     is_restated: true,
+                    had_other_query: !has_same_query(&stored.header, &restated.header),
                     ..restated
                 };
             }
@@ -80,11 +82,31 @@ impl Snapshot {
         self.is_routine() || self.has_same_project(before)
     }
 
-    /// The header vouches for the query and most config. The rest of what the project gives has to
-    /// stand in the old script, and no word of the project's there may have gone. That misses a
-    /// setting which only steers generated steps.
+    /// Whether `stored` may be another release's snapshot of the same files. That release may have
+    /// rendered the query in other words, as where a macro of its own has changed.
+    fn may_restate(&self, stored: &Self) -> bool {
+        if self.header.generator == stored.header.generator {
+            return false;
+        }
+        let config = |header: &Header| Header {
+            columns: None,
+            digests: None,
+            ..of_project(header)
+        };
+        self.is_routine()
+            || config(&self.header) == config(&stored.header) && self.has_same_texts(stored)
+    }
+
+    /// The header vouches for the query and most config, and the old script for the rest. That
+    /// misses a setting which only steers generated steps.
     fn has_same_project(&self, before: &Self) -> bool {
-        if self.path != before.path || of_project(&self.header) != of_project(&before.header) {
+        of_project(&self.header) == of_project(&before.header) && self.has_same_texts(before)
+    }
+
+    /// What the project gives beside the query has to stand in the old script, and no word of the
+    /// project's there may have gone.
+    fn has_same_texts(&self, before: &Self) -> bool {
+        if self.path != before.path {
             return false;
         }
 

@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","778271ef"]
+-- digests: ["dd1d5000","d822b0a7"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"demo","name":"price_history"}
@@ -138,7 +138,7 @@ into @new, @added
       and extra not like 'auto%invisible' limit 4096) as b
   where @ok and @later
     and id not in (select cast(lower(column_name) as binary) from `demo`.delsert_pairs);
-set @columns = concat_ws(',', @columns, @new), @changes = concat_ws(',', @changes, @added);
+set @columns = concat_ws(',', @columns, @new), @changes = nullif(concat_ws(',', @changes, @added), '');
 set @sql = if(@ok and @changes <> '', concat('alter table `demo`.`price_history` ', @changes), 'do 0');
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;
 prepare step from @sql; execute step; execute verify; set lock_wait_timeout = @wait;
