@@ -15,13 +15,13 @@ use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::sql::scan::{self, Token};
 use crate::sql::{self, Statement, Syntax};
 
-/// Words before a bracket that run no code of the user's.
+/// Words that a bracket may follow without that being a call of the user's own code.
 const NO_ROUTINES: &str = "\
     select from join on using where and or not in exists as values over cast coalesce count sum min max";
 
 /// What one statement may do to columns. Names are in lower case.
 #[derive(Debug, PartialEq)]
-enum Reach {
+enum Impact {
     Nothing,
     /// It may add, drop or rename a column with one of these names.
     Columns(Vec<String>),
@@ -54,18 +54,18 @@ impl<'a> Alterations<'a> {
 
         for id in manifest.ids().filter(|&id| manifest[id].enabled) {
             let of_hooks = match &by_node[id.0] {
-                Some(node) => Some(texts(node.pre_hooks.iter().chain(&node.post_hooks))),
+                Some(node) => Some(texts(node.hooks())),
                 None => hook_texts(compiler, id),
             };
             let Some(of_hooks) = of_hooks else {
-                found.add(id, Reach::Unseen(vec![]));
+                found.add(id, Impact::Unseen(vec![]));
                 continue;
             };
 
             let of_body = compiler.finished(id).into_iter().flat_map(|it| &it.runs);
             for text in of_hooks.iter().chain(of_body) {
-                for reach in reaches(text, manifest.dialect.syntax()) {
-                    found.add(id, reach);
+                for impact in impacts(text, manifest.dialect.syntax()) {
+                    found.add(id, impact);
                 }
             }
         }
@@ -87,12 +87,12 @@ impl<'a> Alterations<'a> {
         ))
     }
 
-    fn add(&mut self, owner: NodeId, reach: Reach) {
-        let (by_name, names) = match reach {
-            Reach::Nothing => return,
-            Reach::Columns(names) => (&mut self.columns, names),
-            Reach::Relations(names) => (&mut self.relations, names),
-            Reach::Unseen(names) => {
+    fn add(&mut self, owner: NodeId, impact: Impact) {
+        let (by_name, names) = match impact {
+            Impact::Nothing => return,
+            Impact::Columns(names) => (&mut self.columns, names),
+            Impact::Relations(names) => (&mut self.relations, names),
+            Impact::Unseen(names) => {
                 self.run_unseen_code.insert(owner);
                 (&mut self.relations, names)
             }
@@ -142,12 +142,12 @@ pub(super) fn runs(effects: &[Guarded<Effect>]) -> Vec<String> {
 
 /// Whether a node's own statements may give any relation other columns than its query has.
 pub(super) fn may_alter(node: &Compiled, runs: &[String], syntax: &'static Syntax) -> bool {
-    let of_hooks = texts(node.pre_hooks.iter().chain(&node.post_hooks));
+    let of_hooks = texts(node.hooks());
     let mut all = of_hooks
         .iter()
         .chain(runs)
-        .flat_map(|it| reaches(it, syntax));
-    all.any(|reach| reach != Reach::Nothing)
+        .flat_map(|it| impacts(it, syntax));
+    all.any(|impact| impact != Impact::Nothing)
 }
 
 /// Whether a statement may change the columns of a relation with this name.
@@ -156,10 +156,10 @@ pub(super) fn may_alter_relation(statement: &Statement, identifier: &str, syntax
     if statement.starts_with_any("drop") {
         return statement.has("cascade") || names(&statement.tokens, syntax).contains(&name);
     }
-    match reach(statement, syntax) {
-        Reach::Nothing => false,
-        Reach::Columns(names) | Reach::Relations(names) => names.contains(&name),
-        Reach::Unseen(_) => true,
+    match impact(statement, syntax) {
+        Impact::Nothing => false,
+        Impact::Columns(names) | Impact::Relations(names) => names.contains(&name),
+        Impact::Unseen(_) => true,
     }
 }
 
@@ -167,8 +167,8 @@ pub(super) fn may_alter_relation(statement: &Statement, identifier: &str, syntax
 pub(super) fn hooks_may_add(compiler: &Arc<Compiler>, id: NodeId, columns: &[&str]) -> bool {
     let mut named = vec![];
     for text in hook_texts(compiler, id).unwrap_or_default() {
-        for reach in reaches(&text, compiler.manifest.dialect.syntax()) {
-            if let Reach::Columns(names) = reach {
+        for impact in impacts(&text, compiler.manifest.dialect.syntax()) {
+            if let Impact::Columns(names) = impact {
                 named.extend(names);
             }
         }
@@ -200,17 +200,17 @@ fn texts<'h>(hooks: impl Iterator<Item = &'h Hook>) -> Vec<String> {
     statements.map(|it| it.text().to_owned()).collect()
 }
 
-fn reaches(text: &str, syntax: &Syntax) -> Vec<Reach> {
+fn impacts(text: &str, syntax: &Syntax) -> Vec<Impact> {
     let statements = sql::statements(text, syntax).unwrap_or_default();
-    statements.iter().map(|it| reach(it, syntax)).collect()
+    statements.iter().map(|it| impact(it, syntax)).collect()
 }
 
-fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
+fn impact(statement: &Statement, syntax: &Syntax) -> Impact {
     let tokens = &statement.tokens[..];
     let is_definition = statement.starts_with_any("alter create rename");
     let is_fetched = has_placeholders(tokens[0].text);
     if is_fetched || runs_unseen_code(statement) {
-        return Reach::Unseen(words(statement.text));
+        return Impact::Unseen(words(statement.text));
     }
     if !is_definition {
         let mut relations = given_to_calls(statement.text);
@@ -218,9 +218,9 @@ fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
             relations.extend(made_by_select_into(tokens, syntax));
         }
         if relations.is_empty() {
-            return Reach::Nothing;
+            return Impact::Nothing;
         }
-        return Reach::Relations(relations);
+        return Impact::Relations(relations);
     }
 
     if statement.starts_with_any("create") {
@@ -230,10 +230,10 @@ fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
             .iter()
             .find(|it| it.is_any("table view function macro index"))
         {
-            Some(kind) if kind.is_any("table view") => Reach::Relations(names(head, syntax)),
+            Some(kind) if kind.is_any("table view") => Impact::Relations(names(head, syntax)),
             // `row.f` can be a call of `f(row)`.
-            Some(kind) if kind.is_any("function macro") => Reach::Columns(names(head, syntax)),
-            _ => Reach::Nothing,
+            Some(kind) if kind.is_any("function macro") => Impact::Columns(names(head, syntax)),
+            _ => Impact::Nothing,
         };
     }
 
@@ -243,12 +243,12 @@ fn reach(statement: &Statement, syntax: &Syntax) -> Reach {
             .any(|two| two[0].is("rename") && two[1].is_any("to as"))
         || statement.has("schema");
     if renames_relation || has_placeholders(statement.text) {
-        return Reach::Relations(names(tokens, syntax));
+        return Impact::Relations(names(tokens, syntax));
     }
     if (0..tokens.len()).any(|at| alters_column(tokens, at)) {
-        return Reach::Columns(names(tokens, syntax));
+        return Impact::Columns(names(tokens, syntax));
     }
-    Reach::Nothing
+    Impact::Nothing
 }
 
 fn alters_column(tokens: &[Token], at: usize) -> bool {
@@ -314,7 +314,7 @@ fn names(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
     names.map(|name| name.to_lowercase()).collect()
 }
 
-/// Those inside strings too.
+/// The words of a text in lower case, even those inside its strings.
 fn words(text: &str) -> Vec<String> {
     let pieces = text.split(|c| !is_in_word(c));
     let words = pieces.filter(|word| !word.is_empty());
@@ -358,11 +358,11 @@ mod tests {
             ("do $$ begin alter table t add x int; end $$", "unseen"),
         ] {
             let has_x = |names: &[String]| names.iter().any(|name| name == "x");
-            let found = match &reaches(sql, DEFAULT.syntax())[0] {
-                Reach::Nothing => "nothing",
-                Reach::Columns(names) if has_x(names) => "columns",
-                Reach::Relations(names) if has_x(names) => "relations",
-                Reach::Unseen(names) if has_x(names) => "unseen",
+            let found = match &impacts(sql, DEFAULT.syntax())[0] {
+                Impact::Nothing => "nothing",
+                Impact::Columns(names) if has_x(names) => "columns",
+                Impact::Relations(names) if has_x(names) => "relations",
+                Impact::Unseen(names) if has_x(names) => "unseen",
                 _ => "others",
             };
             assert_eq!(found, expected, "{sql}");

@@ -12,8 +12,8 @@ use crate::jinja::Mode;
 use crate::manifest::{Kind, Node, NodeId};
 use crate::sql;
 
-/// An ephemeral model that reads more of its kind gets no file, or the files of a chain would grow
-/// with the square of its length.
+/// An ephemeral model that reads more ephemeral models than this gets no file. Otherwise the files of
+/// a chain would grow with the square of its length.
 const MOST_CTES: usize = 100;
 
 #[derive(Debug)]

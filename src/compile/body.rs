@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Guarded;
 use crate::jinja::Template;
 use crate::live::Effect;
-use crate::manifest::{Graph, NodeId, Resource};
+use crate::manifest::{Graph, Node, NodeId, Resource};
 use crate::sql::{Column, Columns, RelationKind};
 
 pub(super) struct RenderedBody {
@@ -52,21 +52,14 @@ pub(super) fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Re
         | Resource::SavedQuery
         | Resource::Group => Ok(RenderedBody::NOTHING),
         Resource::Function(template) => function::render(host, template),
-        Resource::ForeignFunction(language) => {
-            let message = format!(
-                "`{}` is a {language} function, and delsert writes only SQL",
-                node.name
-            );
-            Err(Diagnostic::error(message).help(node.how_to_exclude()))
-        }
-        Resource::PythonModel => {
-            let message = format!(
-                "`{}` is a Python model, and delsert writes only SQL",
-                node.name
-            );
-            Err(Diagnostic::error(message).help(node.how_to_exclude()))
-        }
+        Resource::ForeignFunction(language) => Err(not_sql(node, &format!("{language} function"))),
+        Resource::PythonModel => Err(not_sql(node, "Python model")),
     }
+}
+
+fn not_sql(node: &Node, what: &str) -> Diagnostic {
+    let message = format!("`{}` is a {what}, and delsert writes only SQL", node.name);
+    Diagnostic::error(message).help(node.how_to_exclude())
 }
 
 fn ephemeral(
@@ -106,7 +99,7 @@ fn ephemeral(
     })
 }
 
-/// The wrong names of an ephemeral model are reported by the nodes that read it, if any is selected.
+/// Reports an ephemeral model's wrong names, unless a selected node reads it and will report them.
 fn report_unread(host: &NodeHost, wrong_names: Vec<WrongName>) {
     if wrong_names.is_empty() {
         return;

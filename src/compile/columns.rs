@@ -164,7 +164,7 @@ impl NodeHost {
                 self.syntax(),
             ));
         }
-        // What the catalog has to say against an inference is in that already.
+        // `probed::apply` has already corrected the inference by the catalog.
         inferred.or(listed)
     }
 }

@@ -45,6 +45,18 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// The pre-hooks, and then the post-hooks.
+    pub fn hooks(&self) -> impl Iterator<Item = &Hook> {
+        self.pre_hooks.iter().chain(&self.post_hooks)
+    }
+
+    /// Every statement that its macros and its hooks may run, in any branch.
+    pub fn statements(&self) -> Vec<&Statement> {
+        let mut statements = run_by_macros(&self.actions);
+        statements.extend(self.hooks().flat_map(Hook::statements));
+        statements
+    }
+
     /// The table that a foreign key's `to` names.
     pub fn foreign_table(&self, to: &str) -> ForeignTable {
         let mut rendered = self.foreign_tables.iter();
@@ -66,6 +78,16 @@ pub enum Body {
     Function(Vec<Guarded<Vec<UserSql>>>),
     /// A project hook, which is among the pre-hooks.
     Nothing,
+}
+
+impl Body {
+    /// The query of a model, a snapshot or a data test.
+    pub fn branches(&self) -> Option<&Branches> {
+        match self {
+            Self::Query(branches) | Self::Snapshot(branches, _) => Some(branches),
+            _ => None,
+        }
+    }
 }
 
 /// Every form that a query takes. The first is the first build's.

@@ -24,7 +24,8 @@ impl NodeHost {
         inputs.empty || is_sampled
     }
 
-    /// Whether the template now being rendered does. Hooks read whole, since they may write.
+    /// Whether the template now being rendered sees only some rows of an input. A hook sees them all,
+    /// since it may write to the input.
     pub fn is_cut(&self, input: NodeId) -> bool {
         input != self.id && self.cuts(self.id, input) && self.state().renders_query
     }

@@ -3,24 +3,19 @@
 use std::sync::Arc;
 
 use super::host::NodeHost;
-use super::{Action, Compiled, Compiler, Finished, compile_in_waves, doubt, run_by_macros};
+use super::{Action, Compiled, Compiler, Finished, compile_in_waves, doubt};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::spec::{Contract, Materialization, Rule};
-use crate::ir::{ForeignTable, Statement};
+use crate::ir::ForeignTable;
+use crate::ir::spec::{Contract, Rule};
 use crate::manifest::{Deferred, Graph, Kind, NodeId};
 use crate::options::{Inputs, Options};
-use crate::sql::{self, Relation, RelationKind, writes};
+use crate::sql::{Relation, RelationKind, session};
 
 /// Renders the counterparts of the deferred nodes among `needed`, since a model's columns may
 /// depend on the target.
 pub(super) fn render_counterparts(compiler: &Compiler, needed: &[NodeId]) -> Option<Arc<Compiler>> {
-    let other = compiler
-        .manifest
-        .deferral
-        .as_ref()?
-        .environment
-        .manifest
-        .as_ref()?;
+    let deferral = compiler.manifest.deferral.as_ref()?;
+    let other = deferral.environment.manifest.as_ref()?;
     let options = Options {
         inputs: Inputs::default(),
         ..compiler.options.clone()
@@ -64,13 +59,16 @@ pub(super) fn describe_counterpart(host: &NodeHost, finished: &mut Finished) {
 
     // This run does not build it again, so what is stored counts even where the files differ.
     let relation = node.read_relation();
-    if let Some(listed) = host.listed_columns(relation)
-        && (finished.columns.is_none() || !host.is_listed_elsewhere(relation))
-        && !finished
-            .columns
-            .as_ref()
-            .is_some_and(|it| doubt::have_same_names(it, &listed))
-    {
+    let Some(listed) = host.listed_columns(relation) else {
+        return;
+    };
+    let catalog_wins = match &finished.columns {
+        None => true,
+        Some(inferred) => {
+            !host.is_listed_elsewhere(relation) && !doubt::have_same_names(inferred, &listed)
+        }
+    };
+    if catalog_wins {
         finished.columns = Some(listed);
         finished.doubt = Some(doubt::of_catalog(relation));
     }
@@ -92,11 +90,9 @@ impl NodeHost {
 
     /// The kind of relation that the script leaves behind.
     fn written_kind(&self) -> Option<RelationKind> {
-        match &self.node().spec.materialization {
-            Materialization::DataTest(test) => {
-                test.storage.kind(self.compiler.options.store_failures)
-            }
-            _ => self.node().builds(),
+        match self.node().spec.data_test() {
+            Some(test) => test.storage.kind(self.compiler.options.store_failures),
+            None => self.node().builds(),
         }
     }
 
@@ -123,21 +119,19 @@ impl NodeHost {
 
     fn refuse_writes(&self, compiled: &Compiled) -> Result<()> {
         let mut texts = vec![];
-        let mut actions = vec![&compiled.actions];
-        for hook in compiled.pre_hooks.iter().chain(&compiled.post_hooks) {
-            actions.push(&hook.actions);
-            let statements = hook.branches.iter().flat_map(|branch| &branch.item);
-            texts.extend(statements.filter(|it| !it.only_reads).map(Statement::text));
-        }
-        for actions in actions {
-            let statements = run_by_macros(actions).into_iter();
-            texts.extend(statements.filter(|it| !it.only_reads).map(Statement::text));
-            for action in actions {
-                if let Action::Fetch(fetch) = &action.item {
-                    texts.push(fetch.sql.as_str());
-                }
+        for statement in compiled.statements() {
+            if !statement.only_reads || session::sets_search_path(&statement.sql.tokens()) {
+                texts.push(statement.text());
             }
         }
+
+        let of_hooks = compiled.hooks().flat_map(|hook| &hook.actions);
+        for action in compiled.actions.iter().chain(of_hooks) {
+            if let Action::Fetch(fetch) = &action.item {
+                texts.push(fetch.sql.as_str());
+            }
+        }
+
         let contract = self.node().spec.contract.iter();
         for constraint in contract.flat_map(Contract::all_constraints) {
             if let Rule::References(sql) | Rule::Custom(sql) = &constraint.rule {
@@ -153,23 +147,14 @@ impl NodeHost {
         let Some(deferral) = &manifest.deferral else {
             return Ok(());
         };
-        let syntax = self.syntax();
-        let has_bare_target = texts.iter().any(|it| writes::has_bare_target(it, syntax));
 
-        let mut written = vec![];
-        for text in texts {
-            let targets = writes::targets(text, syntax);
-            let statements = sql::statements(text, syntax).unwrap_or_default();
-            if statements
-                .iter()
-                .any(|it| it.starts_with_any("insert update delete merge with"))
-            {
-                written.extend(targets.iter().flat_map(|it| self.behind_view(it)));
+        let changes = session::changes(texts, self.syntax());
+        let mut written = changes.relations;
+        for mut relation in changes.with_changed_rows {
+            if relation.schema.is_empty() {
+                relation.schema.clone_from(&manifest.profile.schema);
             }
-            written.extend(targets);
-            if has_bare_target {
-                written.extend(writes::searched_schemas(text, syntax));
-            }
+            written.extend(self.behind_view(&relation));
         }
 
         let Some(relation) = written.iter().find(|it| manifest.belongs_elsewhere(it)) else {
@@ -208,7 +193,7 @@ impl NodeHost {
         behind
     }
 
-    /// Such a key would stop the other environment from deleting rows and from rebuilding the table.
+    /// A foreign key into the other environment would stop it from deleting rows and from rebuilding its table.
     fn leave_out_foreign_keys(&self, compiled: &mut Compiled, there: &str) {
         for (to, table) in &compiled.foreign_tables {
             if let ForeignTable::Relation(relation) = table
@@ -228,20 +213,13 @@ impl NodeHost {
         let manifest = &self.compiler.manifest;
         let node = self.node();
         let label = node.label();
-        let through_ephemeral = |id: NodeId| {
-            if id == self.id || manifest[id].is_ephemeral() {
-                &manifest[id].parents[..]
-            } else {
-                &[]
-            }
-        };
         let is_view = matches!(
             self.written_kind(),
             Some(RelationKind::View | RelationKind::MaterializedView)
         );
 
         let mut pinned = None;
-        for id in Graph::reach([self.id], usize::MAX, through_ephemeral) {
+        for id in manifest.stored_inputs(self.id) {
             let input = &manifest[id];
             if matches!(input.deferred.as_deref(), Some(Deferred::Unmatched)) {
                 self.print(Diagnostic::warning(format!(

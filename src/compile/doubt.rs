@@ -8,7 +8,8 @@ use crate::manifest::{Node, NodeId};
 use crate::resolve::Doubt;
 use crate::sql::{Columns, Relation};
 
-/// A column has a name that is itself a mistake. What its readers call it is then not reported.
+/// The doubt about a query that outputs a misspelt column. Its readers probably use the right
+/// spelling, so their names are not reported as well.
 pub(super) const FOLLOWS_A_FAULT: &str = "a column upstream has a wrong name";
 
 impl NodeHost {

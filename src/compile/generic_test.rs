@@ -7,7 +7,6 @@ use super::body::RenderedBody;
 use super::host::NodeHost;
 use super::query::{Author, Query};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::ir::spec::Materialization;
 use crate::jinja::{Map, Mode, Value};
 use crate::manifest::{GenericTest, Node, NodeId, Subject};
 use crate::sql::scan;
@@ -95,7 +94,7 @@ fn has_only_right_names(host: &NodeHost, test: &GenericTest) -> bool {
 }
 
 fn is_filtered(node: &Node) -> bool {
-    matches!(&node.spec.materialization, Materialization::DataTest(test) if test.is_filtered)
+    node.spec.data_test().is_some_and(|test| test.is_filtered)
 }
 
 /// What the test's macro gets as `model`: the relation, or a subquery if the test has a `where`.

@@ -58,7 +58,8 @@ impl NodeHost {
         let resolved = parsed.as_ref().and_then(|it| resolve(it, syntax, &stored));
         let mut grain = resolved.map(|it| self.grain_of(&it)).unwrap_or_default();
 
-        // The CTEs went in before any filter of the model's own. One inside them is in every build.
+        // The CTEs were put in front, so they moved the model's own filters by their length. A filter
+        // inside them applies to every build, and is left out.
         let added = whole.len() - text.len();
         grain
             .finer_filters
@@ -97,7 +98,8 @@ impl NodeHost {
             .help(fix)
     }
 
-    /// A filter that the first build has too says which rows the model is about, so it is let be.
+    /// Warns of the filters that only a later run has. One that the first build has too just says which
+    /// rows the model is about.
     pub fn report_finer_filters(&self, branches: &[Guarded<Branch>]) {
         let is_later = |branch: &&Guarded<Branch>| branch.when.contains(&LATER_RUN);
         let is_in_first_build = |comparison: &String| {

@@ -15,7 +15,7 @@ pub(super) fn comes_first(node: &Node) -> bool {
 impl NodeHost {
     /// `graph`, with what the hooks before this node have added.
     pub fn graph(&self) -> Value {
-        self.lack_if_graph_is_open();
+        self.wait_if_graph_is_open();
         let extended = locked(&self.compiler.extended_graph).clone();
         extended.unwrap_or_else(|| self.compiler.manifest.graph_value())
     }

@@ -61,6 +61,7 @@ pub(super) fn render_all(host: &Arc<NodeHost>, configured: &[spec::Hook]) -> Res
     Ok(hooks)
 }
 
+/// Renders a hook a second time if it turns out to need a branch for each kind of run. See [`Branching`].
 fn render(host: &Arc<NodeHost>, template: &Template, config: Option<&spec::Hook>) -> Result<Hook> {
     host.state().branching = Branching::Unasked;
     let rendered = render_once(host, template, config);

@@ -60,12 +60,13 @@ pub(super) struct HostState {
     pub windowed: bool,
     /// The render asked whether its own relation exists, and was given each answer in turn.
     pub guessed_existence: bool,
-    /// Its answer matters, and the catalog is another target's. The script checks that it is "no".
+    /// The SQL depends on whether the relation exists, and the catalog is another target's. So the
+    /// render takes it not to exist, and the script checks that.
     pub assumes_first_build: bool,
     /// The node's query, once it is rendered and the hooks come next.
     pub query: Option<Branches>,
     pub branching: Branching,
-    /// For each branch of an `on-run-start` hook, unless it never looked at `graph`.
+    /// What each branch of an `on-run-start` hook has added to `graph`. `None` for one that never read it.
     pub added_to_graph: Vec<Option<Map>>,
     pub trace: Trace,
 }
@@ -78,7 +79,9 @@ pub(super) struct HostState {
 pub(super) enum Branching {
     #[default]
     Unasked,
+    /// The hook has looked up such a value, and was given the error.
     Withheld,
+    /// The hook is being rendered again, with a branch for each kind of run.
     Allowed,
 }
 
@@ -206,21 +209,28 @@ impl NodeHost {
             }
         }
 
-        if id != self.id && (input.is_ephemeral() || self.is_windowed(id) || self.is_cut(id)) {
-            self.state().cte_inputs.push(id);
-            if input.is_ephemeral() {
-                value = value
-                    .printed_as(self.cte_name(id, Cte::Ephemeral))
-                    .of_kind("cte");
-            }
-            if self.is_windowed(id) {
-                // Being a CTE, a windowed input can take an alias.
-                value = value.cut_to(self.cte_name(id, Cte::Window));
-            } else if self.is_cut(id) {
-                value = value.cut_to(self.cte_name(id, Cte::Cut));
-            }
+        Ok(self.through_cte(id, value).into())
+    }
+
+    /// Has the value print as the name of a CTE, if the query reads the input through one.
+    fn through_cte(&self, id: NodeId, mut value: RelationValue) -> RelationValue {
+        let is_ephemeral = self.compiler.manifest[id].is_ephemeral();
+        if id == self.id || !(is_ephemeral || self.is_windowed(id) || self.is_cut(id)) {
+            return value;
         }
-        Ok(value.into())
+
+        self.state().cte_inputs.push(id);
+        if is_ephemeral {
+            let name = self.cte_name(id, Cte::Ephemeral);
+            value = value.printed_as(name).of_kind("cte");
+        }
+        if self.is_windowed(id) {
+            // Being a CTE, a windowed input can take an alias.
+            value = value.cut_to(self.cte_name(id, Cte::Window));
+        } else if self.is_cut(id) {
+            value = value.cut_to(self.cte_name(id, Cte::Cut));
+        }
+        value
     }
 
     /// A `ref` that discovery did not see is not in the graph, so its model might be built too late.

@@ -53,8 +53,8 @@ impl NodeHost {
         }
     }
 
-    /// A script only finds out whether its relation is a table. So it cannot choose among the lines
-    /// of a view that asks whether it exists, and that is no reason to ask for a probe.
+    /// Drops the lines that a view logs only if it exists, or only if it does not. A script can find
+    /// that out only for a table, and a line of the log is not worth a probe.
     pub fn leave_out_guessed_lines(&self, effects: &mut Vec<Guarded<Effect>>) {
         if self.node().builds() == Some(RelationKind::Table) {
             return;

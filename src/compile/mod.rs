@@ -12,8 +12,8 @@ mod ctes;
 mod cut;
 mod deferral;
 mod doubt;
+mod explore;
 mod external;
-mod first_build;
 mod function;
 mod generic_test;
 mod grain;
@@ -37,6 +37,7 @@ mod snapshot;
 mod staged;
 mod statements;
 mod trace;
+mod type_lookups;
 mod unit_test;
 mod wrong_names;
 

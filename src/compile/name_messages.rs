@@ -25,7 +25,7 @@ impl WrongName {
 
     /// Adds the advice to an `error`, and makes it a warning if the fault is in doubt.
     pub fn new(fault: &NameFault, error: impl FnOnce() -> Diagnostic) -> Option<Self> {
-        // Some engines take such a character for a space, and it has a warning of its own.
+        // An invisible character has a warning of its own, and some engines take it for a space.
         if fault.name.chars().any(|it| invisible_name(it).is_some()) {
             return None;
         }

@@ -36,24 +36,7 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     let outcome = match result {
         Ok(outcome) => outcome,
         Err(error) => {
-            let is_reported = is_selected && !is_asking;
-            if compiler.shown(id).is_some() {
-                report_failure(compiler, node, &shown::with_own_probe(error.clone()));
-            } else if node.kind() == Kind::Analysis {
-                bare::report_analysis(compiler, node, &error);
-            } else if is_reported && node.errors.is_empty() && is_never_run(compiler, id) {
-                let outcome = format!("nothing reads `{}`, so it is left out", node.label());
-                let warning = error
-                    .clone()
-                    .with_level(Level::Warning)
-                    .at(node.place.clone());
-                // A blank file was reported when it was read.
-                if !node.is_blank {
-                    compiler.diagnostics.push(warning.note(outcome, None));
-                }
-            } else if is_reported {
-                report_failure(compiler, node, &error);
-            }
+            report(compiler, id, &error, is_asking);
             // A node that waits for a probe has the version that it will have after it.
             if finished.version == 0 {
                 finished.version = probed::version(&host, None);
@@ -74,6 +57,31 @@ pub(super) fn compile(compiler: &Arc<Compiler>, id: NodeId) -> Option<Compiled> 
     }
     compiler.finished[id.0].get_or_init(|| finished);
     outcome
+}
+
+/// Reports why a node has failed, if anybody is to know. `is_asking` says that a probe may mend it.
+fn report(compiler: &Compiler, id: NodeId, error: &Diagnostic, is_asking: bool) {
+    let node = &compiler.manifest[id];
+    if compiler.shown(id).is_some() {
+        return report_failure(compiler, node, &shown::with_own_probe(error.clone()));
+    }
+    if node.kind() == Kind::Analysis {
+        return bare::report_analysis(compiler, node, error);
+    }
+    if !compiler.selected[id.0] || is_asking {
+        return;
+    }
+    if !node.errors.is_empty() || !is_never_run(compiler, id) {
+        return report_failure(compiler, node, error);
+    }
+
+    // A blank file was reported when it was read.
+    if !node.is_blank {
+        let outcome = format!("nothing reads `{}`, so it is left out", node.label());
+        let warning = error.clone().with_level(Level::Warning);
+        let warning = warning.at(node.place.clone()).note(outcome, None);
+        compiler.diagnostics.push(warning);
+    }
 }
 
 fn new_session(compiler: &Compiler, id: NodeId) -> Arc<Session> {
@@ -118,7 +126,7 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     if let Body::Seed(_, survey) = &body.body {
         finished.survey = Some(survey.clone());
     }
-    if let Body::Query(branches) | Body::Snapshot(branches, _) = &body.body {
+    if let Some(branches) = body.body.branches() {
         finished.sql = branches.first().map(|it| it.item.sql.clone());
     }
     finished.runs = alterations::runs(&body.effects);
@@ -174,7 +182,7 @@ fn complete(host: &Arc<NodeHost>, rendered: RenderedBody) -> Result<Compiled> {
     let node = host.node();
     let dialect = host.dialect();
     host.state().own_columns.clone_from(&rendered.columns);
-    if let Body::Query(branches) | Body::Snapshot(branches, _) = &rendered.body
+    if let Some(branches) = rendered.body.branches()
         && !node.spec.hooks.is_empty()
     {
         host.state().query = Some(branches.clone());

@@ -166,7 +166,7 @@ fn may_be_current(host: &NodeHost, body: &Body, inferred: &Columns, listed: &Col
     })
 }
 
-/// Whether the engine may call `theirs` the column of a query that we call `ours`.
+/// Whether the column that we have named `ours` may be the one that the engine names `theirs`.
 fn may_be_misread(ours: &str, theirs: &str, tokens: &[Token], syntax: &Syntax) -> bool {
     let is = |token: &Token, name: &str| token.name(syntax).is_some_and(|it| it == name);
     let is_alias = tokens

@@ -33,6 +33,22 @@ pub(super) struct Query {
     suspects: Option<Arc<Suspects>>,
 }
 
+/// What the syntax tree of a query shows. It is empty for a query that is not parsed.
+#[derive(Default)]
+struct Analysis {
+    has_tree: bool,
+    columns: Option<Columns>,
+    doubt: Option<Doubt>,
+    faults: Vec<NameFault>,
+    grain: Grain,
+}
+
+/// One render of a query, before and after its CTEs are put in.
+struct Variant {
+    query: Query,
+    branch: Branch,
+}
+
 /// Who wrote a query. Those of delsert's own macros are not parsed, which saves time.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Author {
@@ -48,7 +64,7 @@ impl NodeHost {
         &self,
         render: impl Fn(Mode) -> Result<Query>,
     ) -> Result<Explored<Branch>> {
-        let is_same = |a: &(Query, Branch), b: &(Query, Branch)| a.1.sql == b.1.sql;
+        let is_same = |a: &Variant, b: &Variant| a.branch.sql == b.branch.sql;
         let explored = self.explore(&self.node().place, is_same, |mode| {
             let mut query = render(mode)?;
             // The first build comes first, and tells later runs what columns `this` has.
@@ -56,26 +72,27 @@ impl NodeHost {
                 self.state().own_columns.clone_from(&query.columns);
             }
             let branch = self.branch(&mut query, mode)?;
-            Ok((query, branch))
+            Ok(Variant { query, branch })
         })?;
 
         let queries: Vec<_> = explored
             .results
             .iter()
-            .map(|it| it.with(&it.item.0))
+            .map(|it| it.with(&it.item.query))
             .collect();
         self.state().doubt = doubt::of_branches(self.node(), &queries);
         for wrong in wrong_names::of_branches(&queries) {
             self.report_name(wrong);
         }
 
-        let branch = |Guarded {
-                          when,
-                          item: (_, item),
-                      }| Guarded { when, item };
-        // Collected in place, the branches would keep the room of the far larger queries.
+        // A new list, since `collect` would reuse the old one and keep the room of the far larger queries.
         let mut results = Vec::with_capacity(explored.results.len());
-        results.extend(explored.results.into_iter().map(branch));
+        for Guarded { when, item } in explored.results {
+            results.push(Guarded {
+                when,
+                item: item.branch,
+            });
+        }
         Ok(Explored {
             effects: explored.effects,
             results,
@@ -97,7 +114,7 @@ impl NodeHost {
         let locate = |span| self.as_query(|| self.session.replay(|| render.origin(template, span)));
         let mut query = self.checked(&text, Author::User, &locate)?;
 
-        // The query's own tree then lacks a part of it, or was never made.
+        // The grain needs a tree of the whole query. The one above lacks the CTEs, or was never made.
         let needs_own_parse = !query.cte_inputs.is_empty() || self.node().spec.skips_sql_check;
         if needs_own_parse && self.key_columns().is_some() {
             let mut in_ctes = vec![];
@@ -117,7 +134,8 @@ impl NodeHost {
         Ok(query)
     }
 
-    /// `locate` finds a range of the text in the user's file.
+    /// Checks that a rendered text is one query, and finds its columns. `locate` finds a range of the
+    /// text in the user's file.
     pub fn checked(
         &self,
         text: &str,
@@ -131,37 +149,25 @@ impl NodeHost {
         };
         let query = CheckedQuery::new(text, syntax).map_err(invalid)?;
 
-        let mut columns = None;
-        let mut doubt = None;
-        let mut faults = vec![];
-        let mut grain = Grain::default();
-        let mut is_understood = author != Author::User;
         let is_checked = !self.session.is_void() && !self.node().spec.skips_sql_check;
-        if author == Author::DelsertWithUsersNames && is_checked {
-            faults = self.faults_in(&query);
-        }
-        if author == Author::User && is_checked {
-            if let Some(found) = query.invisible_character() {
-                let warning =
-                    Diagnostic::warning(format!("`{}` has {}", self.node().label(), found.message));
-                let help = "most engines take it for part of a name; replace it with a plain space";
-                self.report(warning.at(locate(found.span)).help(help));
+        let Analysis {
+            has_tree,
+            columns,
+            mut doubt,
+            faults,
+            grain,
+        } = match author {
+            Author::User if is_checked => {
+                self.report_invisible_character(&query, locate);
+                self.analyse(&query.parse().map_err(invalid)?, locate)?
             }
-            let parsed = query.parse().map_err(invalid)?;
-            is_understood = parsed.tree().is_some();
-            let stored = |name: &[String]| self.stored_named(name);
-            let resolved = resolve(&parsed, syntax, &stored);
-            self.trace_query(resolved.as_ref());
-            if let Some(resolved) = resolved {
-                columns = resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View));
-                grain = self.grain_of(&resolved);
-                faults.extend(resolved.faults().cloned());
-                doubt = resolved.doubt();
-            }
-            if let ParsedQuery::Unknown(fault) = parsed {
-                self.report_unparsed(&fault.message, locate(fault.span))?;
-            }
-        }
+            Author::DelsertWithUsersNames if is_checked => Analysis {
+                faults: self.faults_in(&query),
+                ..Analysis::default()
+            },
+            _ => Analysis::default(),
+        };
+        let is_understood = has_tree || author != Author::User;
 
         // The query is a slice of `text`, and the places of its faults count from its own start.
         let offset = query.text().as_ptr() as usize - text.as_ptr() as usize;
@@ -194,7 +200,48 @@ impl NodeHost {
         })
     }
 
-    /// Only a screen has a use for them.
+    fn analyse(
+        &self,
+        parsed: &ParsedQuery,
+        locate: &dyn Fn(Range<usize>) -> Location,
+    ) -> Result<Analysis> {
+        let stored = |name: &[String]| self.stored_named(name);
+        let resolved = resolve(parsed, self.syntax(), &stored);
+        self.trace_query(resolved.as_ref());
+        if let ParsedQuery::Unknown(fault) = parsed {
+            self.report_unparsed(&fault.message, locate(fault.span.clone()))?;
+        }
+
+        let Some(resolved) = resolved else {
+            return Ok(Analysis::default());
+        };
+        Ok(Analysis {
+            has_tree: true,
+            columns: resolved.columns_in(self.node().builds().unwrap_or(RelationKind::View)),
+            grain: self.grain_of(&resolved),
+            faults: resolved.faults().cloned().collect(),
+            doubt: resolved.doubt(),
+        })
+    }
+
+    fn report_invisible_character(
+        &self,
+        query: &CheckedQuery,
+        locate: &dyn Fn(Range<usize>) -> Location,
+    ) {
+        let Some(found) = query.invisible_character() else {
+            return;
+        };
+        let message = format!("`{}` has {}", self.node().label(), found.message);
+        let help = "most engines take it for part of a name; replace it with a plain space";
+        self.report(
+            Diagnostic::warning(message)
+                .at(locate(found.span))
+                .help(help),
+        );
+    }
+
+    /// The rows that can make a data test fail. They are worked out only where a screen can use them.
     fn suspects_of(&self, query: &CheckedQuery) -> Option<Arc<Suspects>> {
         let may_be_screened = self.node().kind() == Kind::Test
             && self.dialect().screen_writer().is_some()

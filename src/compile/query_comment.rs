@@ -12,7 +12,7 @@ use crate::ir::QueryComment;
 use crate::jinja::{Host, Mode, Value, none};
 use crate::manifest::{Kind, NodeId};
 
-/// A comment is fixed text. So each of these stands in it as its name, in angle brackets.
+/// A comment is fixed text. So for each of these values it has only the name, in angle brackets.
 const KNOWN_TO_THE_RUN: [&str; 2] = ["invocation_id", "run_started_at"];
 
 /// Answers no `ref` and runs no query, as in dbt.
@@ -21,11 +21,11 @@ struct CommentHost;
 impl Host for CommentHost {
     fn value(&self, name: &str) -> Option<Value> {
         let is_unknown = KNOWN_TO_THE_RUN.contains(&name);
-        is_unknown.then(|| stand_in(name).into())
+        is_unknown.then(|| placeholder(name).into())
     }
 }
 
-fn stand_in(name: &str) -> String {
+fn placeholder(name: &str) -> String {
     format!("<{name}>")
 }
 
@@ -79,10 +79,10 @@ pub(super) fn render(compiler: &Compiler, id: NodeId) -> Option<QueryComment> {
     };
 
     for name in KNOWN_TO_THE_RUN {
-        let stand_in = stand_in(name);
-        if text.contains(&stand_in) {
+        let placeholder = placeholder(name);
+        if text.contains(&placeholder) {
             let message = format!(
-                "only the run knows `{name}`, so `query-comment` has `{stand_in}` in its place"
+                "only the run knows `{name}`, so `query-comment` has `{placeholder}` in its place"
             );
             compiler
                 .diagnostics

@@ -21,30 +21,28 @@ impl Compiler {
 
     fn run_node(&self, id: NodeId) -> RunNode {
         let node = &self.manifest[id];
-        let test = match &node.spec.materialization {
-            Materialization::DataTest(test) => Some(&**test),
-            _ => None,
-        };
-        let (kind, name, path) = (node.kind().name(), &node.name, &node.path);
+        let test = node.spec.data_test();
+        let conditions = test.map(|test| {
+            let error_if = test.error_if.as_ref().unwrap_or(&test.warn_if);
+            TestConditions {
+                warn_if: test.warn_if.value.clone(),
+                error_if: error_if.value.clone(),
+            }
+        });
+
+        let kind = node.kind().name();
         RunNode {
             unique_id: node.unique_id(),
             node: self.manifest.node_of_result(id),
             statuses: self.statuses(node.kind(), test),
-            error_heading: format!("Database Error in {kind} {name} ({path})\n  "),
+            error_heading: format!("Database Error in {kind} {} ({})\n  ", node.name, node.path),
             response: self.response(&node.spec.materialization),
-            conditions: test.map(|test| TestConditions {
-                warn_if: test.warn_if.value.clone(),
-                error_if: test
-                    .error_if
-                    .as_ref()
-                    .unwrap_or(&test.warn_if)
-                    .value
-                    .clone(),
-            }),
+            conditions,
         }
     }
 
-    /// Unless the run goes on after a failure, the hook is reached only if nothing has failed.
+    /// The statuses that an `on-run-end` hook can find for a node. Without `--keep-going`, the hook runs
+    /// only if nothing has failed.
     fn statuses(&self, kind: Kind, test: Option<&DataTest>) -> Vec<&'static str> {
         let warnings_fail = self.manifest.flags.fails_warning_tests(&self.options);
         let may_warn = |test: &DataTest| {

@@ -8,7 +8,7 @@ use jiff::tz::Offset;
 use super::bare::{self, BareQuery};
 use super::body::RenderedBody;
 use super::host::NodeHost;
-use super::{Body, Compiler, batch, hooks, statements};
+use super::{Compiler, batch, hooks, statements};
 use crate::diagnostic::{Diagnostic, Level, Result, locked};
 use crate::ir::{
     Assumption, Condition, FIRST_BUILD, LATER_RUN, Placeholder, UserSql, given, has_placeholders,
@@ -79,7 +79,7 @@ pub(super) fn keep(host: &Arc<NodeHost>, rendered: &RenderedBody, show: &Show) -
     } else {
         FIRST_BUILD
     };
-    let (Body::Query(branches) | Body::Snapshot(branches, _)) = &rendered.body else {
+    let Some(branches) = rendered.body.branches() else {
         return Err(only_the_run_knows(node));
     };
     let sql = bare::of_run(branches, kind).ok_or_else(|| only_the_run_knows(node))?;
@@ -110,7 +110,7 @@ pub(super) fn keep(host: &Arc<NodeHost>, rendered: &RenderedBody, show: &Show) -
     Ok(())
 }
 
-/// Inside a script the engine refuses it, but by itself it would make a table.
+/// The engine refuses SELECT INTO inside a script. Run by itself, as a shown query is, it would make a table.
 fn refuse_select_into(host: &NodeHost, sql: &str) -> Result<()> {
     let statements = crate::sql::statements(sql, host.syntax()).unwrap_or_default();
     // UNPIVOT has an INTO of its own.
@@ -125,7 +125,8 @@ fn refuse_select_into(host: &NodeHost, sql: &str) -> Result<()> {
     Ok(())
 }
 
-/// A plain probe leaves out the values that a script fetches for itself.
+/// Changes the advice to run `delsert probe`. That command leaves out the values which a script
+/// fetches for itself, and `show` needs them too.
 pub(super) fn with_own_probe(error: Diagnostic) -> Diagnostic {
     if !error
         .help

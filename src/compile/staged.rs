@@ -12,7 +12,7 @@ use super::{Compiled, Finished, alterations, graph_cache};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, locked};
 use crate::ir::{Probe, has_placeholders};
-use crate::manifest::{Graph, Kind, Manifest, NodeId};
+use crate::manifest::{Kind, Manifest, NodeId};
 use crate::sql::Relation;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl NodeHost {
 
         // The first look-up that failed hides the others, so the probe is to describe every input.
         let manifest = &self.compiler.manifest;
-        let mut described = inputs(manifest, self.id);
+        let mut described = manifest.inputs(self.id);
         if inquiry.walks_project {
             described.extend(manifest.ids().filter(|&id| manifest[id].enabled));
         }
@@ -126,24 +126,26 @@ impl NodeHost {
     }
 
     /// Notes that the render needs to know more of a relation than the catalog says.
-    pub fn lack(&self, relation: &Relation) {
+    pub fn ask_probe_about(&self, relation: &Relation) {
         if !self.is_staged() {
             return;
         }
         self.session.lack_answer();
         self.session.ask_about(relation);
 
-        // A macro that asks about one unrelated node would take a round for each of the others.
+        // A macro that asks about an unrelated node is likely to ask about all the others next. One
+        // probe of the whole project saves a round for each.
         let manifest = &self.compiler.manifest;
         let is_it = |id: NodeId| manifest[id].read_relation() == relation;
-        let is_related = is_it(self.id) || inputs(manifest, self.id).into_iter().any(is_it);
+        let is_related = is_it(self.id) || manifest.inputs(self.id).into_iter().any(is_it);
         if !is_related && manifest.ids().any(is_it) {
             self.session.ask_about_project();
         }
     }
 
-    /// A plain compile would rely on an inference here, and its script would fail if that is wrong.
-    pub fn lack_if_doubtful(&self, relation: &Relation, builder: Option<NodeId>) {
+    /// Asks for a probe of a relation whose inferred columns may be wrong. A compile that is not staged
+    /// relies on the inference, and its script fails if that is wrong.
+    pub fn ask_probe_if_doubtful(&self, relation: &Relation, builder: Option<NodeId>) {
         let Some(builder) = builder.filter(|_| self.is_staged()) else {
             return;
         };
@@ -158,27 +160,17 @@ impl NodeHost {
             || self.may_be_altered(builder)
             || !compiler.selected[builder.0];
         if is_doubtful && self.listed(relation).is_none() {
-            self.lack(relation);
+            self.ask_probe_about(relation);
         }
     }
 
-    pub fn lack_if_graph_is_open(&self) {
+    /// A template that reads `graph` has to wait for a later round while a hook may still add to it.
+    pub fn wait_if_graph_is_open(&self) {
         let stage = self.compiler.stage.get();
         if stage.is_some_and(|it| it.is_graph_open.load(Ordering::Relaxed)) {
             self.session.lack_answer();
         }
     }
-}
-
-/// A node's parents, and those of the ephemeral ones among them.
-fn inputs(manifest: &Manifest, id: NodeId) -> Vec<NodeId> {
-    Graph::reach([id], usize::MAX, |reader| {
-        if reader == id || manifest[reader].is_ephemeral() {
-            &manifest[reader].parents[..]
-        } else {
-            &[]
-        }
-    })
 }
 
 fn is_stored(manifest: &Manifest, id: NodeId) -> bool {

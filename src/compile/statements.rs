@@ -7,8 +7,7 @@ use crate::ir::{
     Assumption, Check, Fetch, ForeignTable, Guarded, Results, Role, Sql, Statement, UserSql,
 };
 use crate::live::Effect;
-use crate::sql::scan::{self, Kind};
-use crate::sql::{self, Fault, Quoting, Relation, Syntax};
+use crate::sql::{self, Fault, Relation, Syntax};
 
 /// What rendering a template left for the script to do.
 #[derive(Debug)]
@@ -142,50 +141,10 @@ fn index_names(statement: &sql::Statement, syntax: &Syntax) -> Vec<String> {
 
 /// The table that the rendered `to` of a foreign key names.
 pub(super) fn foreign_table(text: String, syntax: &Syntax) -> ForeignTable {
-    match relation_named(&text, syntax) {
+    match Relation::parse(&text, syntax) {
         Some(relation) => ForeignTable::Relation(relation),
         None => ForeignTable::Written(text),
     }
-}
-
-#[derive(Default)]
-struct NamePart {
-    text: String,
-    is_quoted: bool,
-}
-
-fn relation_named(text: &str, syntax: &Syntax) -> Option<Relation> {
-    let mut parts = vec![];
-    let tokens = scan::scan(text, syntax).ok()?;
-    for part in tokens.split(|token| token.kind == Kind::Dot) {
-        let [token] = part else {
-            return None;
-        };
-        let is_quoted = token.kind != Kind::Word;
-        let text = if is_quoted {
-            token.name(syntax)?
-        } else {
-            token.text.to_owned()
-        };
-        parts.push(NamePart { text, is_quoted });
-    }
-
-    let identifier = parts.pop()?;
-    let schema = parts.pop().unwrap_or_default();
-    let database = parts.pop().unwrap_or_default();
-    if !parts.is_empty() {
-        return None;
-    }
-    Some(Relation {
-        quoting: Quoting {
-            database: database.is_quoted,
-            schema: schema.is_quoted,
-            identifier: identifier.is_quoted,
-        },
-        database: database.text,
-        schema: schema.text,
-        identifier: identifier.text,
-    })
 }
 
 #[cfg(test)]
@@ -214,9 +173,9 @@ mod tests {
     #[test]
     fn a_foreign_table_keeps_the_quoting_of_each_part() {
         let syntax = DEFAULT.syntax();
-        let relation = relation_named(r#"db."a.b".T"#, syntax).unwrap();
+        let relation = Relation::parse(r#"db."a.b".T"#, syntax).unwrap();
         assert_eq!(relation.schema, "a.b");
         assert_eq!(relation.render(syntax), r#"db."a.b".T"#);
-        assert!(relation_named("t (id)", syntax).is_none());
+        assert!(Relation::parse("t (id)", syntax).is_none());
     }
 }

@@ -44,7 +44,7 @@ impl WrongName {
 
 impl NodeHost {
     pub fn report_name(&self, wrong: WrongName) {
-        // Under a unit test's mocks the model is rendered once more, and has had its say already.
+        // Under a unit test's mocks the model is rendered once more. Its names are reported already.
         if self.is_selected() && self.mocks.is_none() {
             locked(&self.compiler.wrong_names).push((self.id, wrong));
         }
@@ -99,7 +99,8 @@ impl NodeHost {
         found
     }
 
-    /// All the tests of one column go by the same words, which makes their messages one.
+    /// What a message calls the query. It is the same for all the tests of a model, so that a wrong
+    /// column is reported once.
     fn owner_of_query(&self) -> String {
         match &self.node().resource {
             Resource::GenericTest(test) => format!("a test of `{}`", test.subject.name()),

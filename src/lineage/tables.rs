@@ -135,14 +135,11 @@ impl Builder<'_> {
 
 /// A name with no schema is taken to be in the target's.
 pub fn relation_named(name: &[String], manifest: &Manifest) -> Relation {
-    let mut parts = name.iter().rev().cloned();
-    let default_schema = || manifest.profile.schema.clone();
-    Relation {
-        identifier: parts.next().unwrap_or_default(),
-        schema: parts.next().unwrap_or_else(default_schema),
-        database: parts.next().unwrap_or_default(),
-        ..Relation::default()
+    let mut relation = Relation::named(name);
+    if name.len() < 2 {
+        relation.schema.clone_from(&manifest.profile.schema);
     }
+    relation
 }
 
 /// The parts of the dotted name that starts at this token.

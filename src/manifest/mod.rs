@@ -211,8 +211,8 @@ impl Manifest {
         (0..self.nodes.len()).map(NodeId)
     }
 
-    /// The nodes whose relations a node reads, by itself or through ephemeral models.
-    pub fn stored_inputs(&self, reader: NodeId) -> Vec<NodeId> {
+    /// A node's parents, and those of the ephemeral ones among them.
+    pub fn inputs(&self, reader: NodeId) -> Vec<NodeId> {
         let through_ephemeral = |id: NodeId| {
             if id == reader || self[id].is_ephemeral() {
                 &self[id].parents[..]
@@ -220,7 +220,12 @@ impl Manifest {
                 &[]
             }
         };
-        let mut read = Graph::reach([reader], usize::MAX, through_ephemeral);
+        Graph::reach([reader], usize::MAX, through_ephemeral)
+    }
+
+    /// The nodes whose relations a node reads, by itself or through ephemeral models.
+    pub fn stored_inputs(&self, reader: NodeId) -> Vec<NodeId> {
+        let mut read = self.inputs(reader);
         read.retain(|&id| id != reader && !self[id].is_ephemeral());
         read
     }

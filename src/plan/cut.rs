@@ -5,7 +5,6 @@ use jiff::civil::Time;
 use jiff::tz::Offset;
 
 use super::Planner;
-use crate::compile::{Hook, run_by_macros};
 use crate::ir::spec::LoadMethod;
 use crate::ir::{Check, LATER_RUN, MergeRows, Period};
 use crate::manifest::Kind;
@@ -51,14 +50,9 @@ impl Planner<'_> {
 
     /// The snapshots and incremental tables from which the node's hooks and macros delete.
     fn stored_tables_deleted_from(&self) -> Vec<Relation> {
-        let compiled = self.compiled;
         let syntax = self.dialect.syntax();
-        let hooks = compiled.pre_hooks.iter().chain(&compiled.post_hooks);
-        let mut statements = run_by_macros(&compiled.actions);
-        statements.extend(hooks.flat_map(Hook::statements));
-
         let mut tables = vec![];
-        for statement in statements {
+        for statement in self.compiled.statements() {
             if writes::deletes(statement.text(), syntax) {
                 tables.extend(writes::targets(statement.text(), syntax));
             }

@@ -1,10 +1,11 @@
 //! The names that a select list gives, as its own query sees them.
 
-use sqlparser::ast::{Expr, Ident, RenameSelectItem, SelectItem, Value};
+use sqlparser::ast::{Expr, Ident, SelectItem, Value};
 
 use super::resolver::Resolver;
 use super::scope::{Aliases, Scope};
 use super::search::Search;
+use super::star::renamings;
 use super::table::{Kind, Listing, Read, TableId, Values};
 use crate::sql::PLACEHOLDER;
 
@@ -83,11 +84,7 @@ impl Resolver<'_> {
         items.iter().find_map(|item| match item {
             SelectItem::ExprWithAlias { alias, .. } => Some(alias).filter(is_it),
             SelectItem::Wildcard(star) | SelectItem::QualifiedWildcard(_, star) => {
-                let renamings = match star.opt_rename.as_ref()? {
-                    RenameSelectItem::Single(only) => std::slice::from_ref(only),
-                    RenameSelectItem::Multiple(several) => several,
-                };
-                renamings.iter().map(|it| &it.alias).find(is_it)
+                renamings(star).iter().map(|it| &it.alias).find(is_it)
             }
             _ => None,
         })

@@ -5,6 +5,7 @@ use sqlparser::ast::{
 };
 
 use super::expression::{path_of, whole};
+use super::functions::is_call_of;
 use super::parts::{argument_value, arguments, push_call_parts, push_parts, push_window_parts};
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::Scope;
@@ -29,14 +30,14 @@ impl<'q> Resolver<'q> {
         let first = waiting.len();
         push_call_parts(call, waiting);
 
-        if is_call_of(call, scoping.keyword_functions) && first < waiting.len() {
+        if is_unqualified_call_of(call, scoping.keyword_functions) && first < waiting.len() {
             waiting.remove(first);
         } else if let Some(Expr::Identifier(_)) = waiting.get(first)
             && is_call_of(call, DATE_PART_FUNCTIONS)
         {
             self.date_part(waiting.remove(first), scope, reads);
         }
-        if is_call_of(call, scoping.special_functions) {
+        if is_unqualified_call_of(call, scoping.special_functions) {
             for argument in waiting.split_off(first) {
                 self.unchecked(argument, scope, reads);
             }
@@ -93,9 +94,7 @@ impl<'q> Resolver<'q> {
             self.subquery_values(query, scope, reads);
         }
 
-        let counts_rows = self
-            .last_name(&call.name)
-            .is_some_and(|name| name.eq_ignore_ascii_case("count"));
+        let counts_rows = is_call_of(call, "count");
         for argument in arguments(call) {
             match argument_value(argument) {
                 FunctionArgExpr::Expr(_) => {}
@@ -147,8 +146,8 @@ impl<'q> Resolver<'q> {
     }
 }
 
-/// Whether the function is one of these words.
-fn is_call_of(call: &ast::Function, functions: &str) -> bool {
+/// Whether the function is one of these, and has no schema before its name.
+fn is_unqualified_call_of(call: &ast::Function, functions: &str) -> bool {
     let [name] = &call.name.0[..] else {
         return false;
     };

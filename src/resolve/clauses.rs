@@ -8,10 +8,11 @@ use sqlparser::ast::{
 };
 
 use super::Problem;
-use super::parts::{contains, push_parts};
+use super::parts::{contains, item_expression, push_parts, without_brackets};
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::table::{Listing, Read, TableId};
+use crate::sql::number_literal;
 
 impl<'q> Resolver<'q> {
     /// Returns what chooses the rows of the SELECT `id`. `order` gets what its ORDER BY reads.
@@ -45,7 +46,7 @@ impl<'q> Resolver<'q> {
         for filter in select.having.iter().chain(&select.qualify) {
             self.expression(filter, in_expressions, &mut rows);
         }
-        // An entry of GROUP BY settles it there as an alias does.
+        // In HAVING, such an engine takes an ambiguous name for the entry of GROUP BY that has it.
         if scoping.aliases_settle_ambiguity && scoping.aliases_in_expressions {
             self.withdraw(first, |_, fault| fault.problem == Problem::AmbiguousColumn);
         }
@@ -166,7 +167,8 @@ impl<'q> Resolver<'q> {
             return;
         }
 
-        // The engine looks inside too, so only a name that is nowhere is sure to be wrong.
+        // The engine also looks at the tables that the arms read. So only a name that no table of the
+        // query has is sure to be wrong.
         self.withdraw(first, |this, fault| {
             let mut tables = this.tables.iter();
             fault.problem != Problem::MissingColumn
@@ -180,13 +182,7 @@ impl<'q> Resolver<'q> {
 
     /// The output column that a number stands for.
     pub fn numbered(&self, id: TableId, entry: &Expr) -> Option<Read> {
-        let Expr::Value(literal) = entry else {
-            return None;
-        };
-        let ast::Value::Number(digits, _) = &literal.value else {
-            return None;
-        };
-
+        let digits = number_literal(entry)?;
         let position = digits.parse::<usize>().ok()?.checked_sub(1)?;
         let table = &self[id];
         if table.listing == Listing::Open || position >= table.columns.len() {
@@ -227,12 +223,8 @@ impl<'q> Resolver<'q> {
             };
             matches!(&call.over, Some(WindowType::NamedWindow(used)) if self.syntax.same_name(&used.value, name))
         };
-        select.projection.iter().any(|item| match item {
-            SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => {
-                contains(expr, is_use)
-            }
-            _ => false,
-        })
+        let mut items = select.projection.iter().filter_map(item_expression);
+        items.any(|expr| contains(expr, is_use))
     }
 }
 
@@ -242,11 +234,4 @@ pub(super) fn sort_keys(order_by: &ast::OrderBy) -> impl Iterator<Item = &Expr> 
         OrderByKind::All(_) => &[],
     };
     keys.iter().map(|key| &key.expr)
-}
-
-pub(super) fn without_brackets(mut expr: &Expr) -> &Expr {
-    while let Expr::Nested(inner) = expr {
-        expr = inner;
-    }
-    expr
 }

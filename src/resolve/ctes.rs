@@ -91,7 +91,7 @@ impl<'q> Resolver<'q> {
             ids.push(id);
         }
 
-        // Each then hides a table of its name from the start, while its columns are still unknown.
+        // A recursive CTE hides any table of its name from the start, while its columns are still unknown.
         if is_recursive {
             for (name, &id) in names.iter().zip(&ids) {
                 self.ctes.enter(name, id);
@@ -110,7 +110,8 @@ impl<'q> Resolver<'q> {
         names
     }
 
-    /// A CTE is being read inside `outer`, where the engine will look for the names that it lacks.
+    /// Withdraws the faults of CTEs whose names `outer` has. A CTE is being read there, and the engine
+    /// looks around that place for the names which the CTE lacks.
     pub fn lend_to_ctes(&mut self, outer: &Scope) {
         for (fault, cte) in mem::take(&mut self.faults) {
             let is_lent = match fault.problem {
@@ -163,7 +164,8 @@ impl<'q> Resolver<'q> {
         let earlier = &self[id].columns;
         let now = &self[renamed].columns;
 
-        // What has been bound to the first arm's positions must stay within the list.
+        // Names may be bound to the positions of the first arm already. A shorter list would leave them
+        // pointing past its end.
         self.tables[id.0] = if earlier.len() > now.len() {
             let reads = vec![Read::Whole(renamed), Read::Rows(renamed)];
             Table::opaque(reads)

@@ -7,6 +7,7 @@ use super::parts::{push_access_parts, push_parts};
 use super::resolver::{Resolver, with_more_stack};
 use super::scope::{Named, Scope};
 use super::table::{Read, TableId};
+use crate::sql::number_literal;
 
 impl<'q> Resolver<'q> {
     /// What an expression reads.
@@ -206,8 +207,5 @@ fn is_in_nothing(expr: &Expr) -> bool {
 }
 
 fn is_zero(expr: &Expr) -> bool {
-    let Expr::Value(literal) = expr else {
-        return false;
-    };
-    matches!(&literal.value, ast::Value::Number(digits, _) if digits.parse() == Ok(0))
+    number_literal(expr).is_some_and(|digits| digits.parse() == Ok(0))
 }

@@ -2,7 +2,7 @@
 
 use sqlparser::ast::Expr;
 
-use super::clauses::without_brackets;
+use super::parts::without_brackets;
 use super::resolver::Resolver;
 use super::table::{Listing, Read, TableId, Unlisted, Value, Values};
 

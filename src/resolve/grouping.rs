@@ -3,13 +3,14 @@
 
 use std::ptr;
 
-use sqlparser::ast::{self, Expr, GroupByExpr, Ident, Select, SelectItem, TableFactor};
+use sqlparser::ast::{Expr, GroupByExpr, Ident, Select, SelectItem, TableFactor};
 
 use super::Resolved;
 use super::follow::Definition;
+use super::parts::item_expression;
 use super::resolver::Resolver;
 use super::table::{Kind, Read, TableId, Value, Values};
-use crate::sql::{AGGREGATES, has_expression, has_group_by, is_one_of, number_literal};
+use crate::sql::{STANDARD_AGGREGATES, has_expression, has_group_by, is_one_of, number_literal};
 
 impl Resolved<'_> {
     /// Whether the query certainly groups by these output columns and by nothing else. The grouping
@@ -125,7 +126,7 @@ impl<'a> Grouping<'a> {
             GroupByExpr::All(_) => {
                 let mut items = self.select.projection.iter();
                 items.all(|item| {
-                    self.is_key_item(item) || expression(item).is_some_and(has_aggregate)
+                    self.is_key_item(item) || item_expression(item).is_some_and(has_aggregate)
                 })
             }
             GroupByExpr::Expressions(groups, _) => {
@@ -135,7 +136,8 @@ impl<'a> Grouping<'a> {
     }
 
     fn is_key_item(&self, item: &SelectItem) -> bool {
-        expression(item).is_some_and(|expr| self.key.iter().any(|(_, part)| ptr::eq(*part, expr)))
+        item_expression(item)
+            .is_some_and(|expr| self.key.iter().any(|(_, part)| ptr::eq(*part, expr)))
     }
 
     /// An entry of GROUP BY stands for a select item by position, by expression or by alias.
@@ -191,7 +193,10 @@ impl<'a> Grouping<'a> {
 /// The item at a position counted from 1. A star before it would shift the positions.
 fn item_at(items: &[SelectItem], position: usize) -> Option<&SelectItem> {
     let up_to_position = items.get(..position)?;
-    if up_to_position.iter().any(|item| expression(item).is_none()) {
+    if up_to_position
+        .iter()
+        .any(|item| item_expression(item).is_none())
+    {
         return None;
     }
     up_to_position.last()
@@ -206,19 +211,12 @@ fn column_name(expr: &Expr) -> Option<&Ident> {
     }
 }
 
+/// A script relies on the answer, so only the aggregates that every engine has count.
 fn has_aggregate(expr: &Expr) -> bool {
     has_expression(expr, |part| match part {
-        Expr::Function(call) => is_one_of(call, AGGREGATES),
+        Expr::Function(call) => is_one_of(call, STANDARD_AGGREGATES),
         _ => false,
     })
-}
-
-/// The expression of a select item. A star has none.
-pub(super) fn expression(item: &SelectItem) -> Option<&ast::Expr> {
-    match item {
-        SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => Some(expr),
-        _ => None,
-    }
 }
 
 #[cfg(test)]

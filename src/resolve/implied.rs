@@ -2,10 +2,10 @@
 
 use sqlparser::ast::{self, Expr, SelectItem};
 
+use super::functions::{is_aggregate, is_call_of};
 use super::parts::{contains, push_parts};
 use super::resolver::Resolver;
 use super::table::{Kind, Listing, Read, TableId, Unlisted, Value, Values};
-use crate::sql::scan;
 
 /// Functions that give any number of rows for each row of a select list.
 /// <https://www.postgresql.org/docs/current/functions-srf.html>
@@ -16,11 +16,6 @@ const SET_FUNCTIONS: &str = "\
     jsonb_array_elements_text jsonb_each jsonb_each_text jsonb_object_keys jsonb_path_query \
     jsonb_path_query_tz jsonb_populate_recordset jsonb_to_recordset aclexplode each skeys svals \
     ts_debug ts_parse st_dump st_dumppoints st_dumprings st_dumpsegments st_subdivide";
-
-/// Common aggregates. An item that calls another is taken for a group, which only adds to lineage.
-const AGGREGATES: &str = "\
-    any_value arg_max arg_min array_agg avg bool_and bool_or count count_if first last list max \
-    max_by median min min_by mode stddev string_agg sum variance";
 
 /// Functions whose value follows the rows, even if they are given no column.
 const COUNTING_FUNCTIONS: &str = "count sum";
@@ -50,11 +45,12 @@ impl Resolver<'_> {
                     }
                 }
             }
-            // Any aggregate follows the rows, but of `count(*)` there is nothing else to tell.
+            // Every aggregate depends on which rows there are. That is recorded only for one that reads
+            // no column, such as `count(*)`, which would otherwise seem to come from nothing.
             Read::Column(id, position) => {
                 if let Some(Value::Computed(expr, reads)) = listed.get(position)
                     && reads.is_empty()
-                    && contains(expr, |part| self.counts_rows(part))
+                    && contains(expr, counts_rows)
                 {
                     behind.push(Read::Rows(id));
                 }
@@ -82,27 +78,12 @@ impl Resolver<'_> {
                 return false;
             };
             let has_schema = call.name.0.len() > 1 && !self.syntax.scoping.fields;
-            has_schema || self.is_call_of(call, SET_FUNCTIONS)
+            has_schema || is_call_of(call, SET_FUNCTIONS)
         })
     }
 
-    fn counts_rows(&self, expr: &Expr) -> bool {
-        matches!(expr, Expr::Function(call) if call.over.is_some() || self.is_call_of(call, COUNTING_FUNCTIONS))
-    }
-
-    /// In a left join, a column of USING has the left side's value.
-    pub fn take_shared_from_left(&mut self, join: TableId) {
-        let Values::Each { listed, .. } = &mut self.tables[join.0].values else {
-            return;
-        };
-        for value in listed {
-            if let Value::Combined(sides) = value {
-                sides.truncate(1);
-            }
-        }
-    }
-
-    /// The columns that GROUP BY ALL may group the SELECT `id` by.
+    /// The columns that GROUP BY ALL may group the SELECT `id` by. An item that calls an aggregate which
+    /// we do not know is taken for one of them.
     pub fn grouped_by_all(&self, id: TableId) -> Vec<Read> {
         let table = &self[id];
         let Values::Each { listed, .. } = &table.values else {
@@ -114,40 +95,35 @@ impl Resolver<'_> {
 
         let mut groups = vec![];
         for (position, value) in listed.iter().enumerate() {
-            if !matches!(value, Value::Computed(expr, _) if self.is_aggregated(expr)) {
+            if !matches!(value, Value::Computed(expr, _) if is_aggregated(expr)) {
                 groups.push(Read::Column(id, position));
             }
         }
         groups
     }
+}
 
-    /// Whether an expression has an aggregate, and reads nothing outside its aggregates.
-    fn is_aggregated(&self, expr: &Expr) -> bool {
-        let mut has_aggregate = false;
-        let mut waiting = vec![expr];
-        while let Some(part) = waiting.pop() {
-            match part {
-                Expr::Function(call)
-                    if call.over.is_none() && self.is_call_of(call, AGGREGATES) =>
-                {
-                    has_aggregate = true;
-                }
-                Expr::Value(_) => {}
-                _ => {
-                    // What has no parts is a name or a subquery.
-                    let before = waiting.len();
-                    push_parts(part, &mut waiting);
-                    if waiting.len() == before {
-                        return false;
-                    }
+/// Whether an expression has an aggregate, and reads nothing outside its aggregates.
+fn is_aggregated(expr: &Expr) -> bool {
+    let mut has_aggregate = false;
+    let mut waiting = vec![expr];
+    while let Some(part) = waiting.pop() {
+        match part {
+            _ if is_aggregate(part) => has_aggregate = true,
+            Expr::Value(_) => {}
+            _ => {
+                // What has no parts is a name or a subquery.
+                let before = waiting.len();
+                push_parts(part, &mut waiting);
+                if waiting.len() == before {
+                    return false;
                 }
             }
         }
-        has_aggregate
     }
+    has_aggregate
+}
 
-    fn is_call_of(&self, call: &ast::Function, names: &str) -> bool {
-        let name = self.last_name(&call.name);
-        name.is_some_and(|name| scan::is_listed(&name, names))
-    }
+fn counts_rows(expr: &Expr) -> bool {
+    matches!(expr, Expr::Function(call) if call.over.is_some() || is_call_of(call, COUNTING_FUNCTIONS))
 }

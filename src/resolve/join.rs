@@ -10,7 +10,7 @@ use super::from::FromClause;
 use super::resolver::{Resolver, last_ident};
 use super::scope::{Named, Scope};
 use super::search::Search;
-use super::table::{Draft, Kind, Listing, Read, TableId, Value};
+use super::table::{Draft, Kind, Listing, Read, TableId, Value, Values};
 use crate::sql::{Choice, Column};
 
 /// How a USING or NATURAL join was made.
@@ -53,60 +53,83 @@ impl<'q> Resolver<'q> {
         self.factor(&chain.relation, from, outer);
 
         for join in &chain.joins {
+            let operator = &join.join_operator;
             let right_start = from.visible.len();
             self.factor(&join.relation, from, outer);
             if let JoinOperator::AsOf {
                 match_condition, ..
-            } = &join.join_operator
+            } = operator
             {
                 self.condition(match_condition, start, from, outer);
             }
 
             let first_read = from.rows.len();
-            let only_filters = only_filters(&join.join_operator);
-            match constraint_of(&join.join_operator) {
+            let only_filters = only_filters(operator);
+            match constraint_of(operator) {
                 Some(JoinConstraint::On(condition)) => {
                     self.condition(condition, start, from, outer);
                 }
                 Some(JoinConstraint::None) | None => {}
                 Some(_) if only_filters => from.rows.extend(whole(&from.visible[left_start..])),
                 Some(constraint) => {
-                    let right = from.visible.split_off(right_start);
-                    let left = from.visible.split_off(left_start);
-                    let is_swapped =
-                        self.syntax.scoping.outer_side_leads && is_right(&join.join_operator);
-                    let table = if is_swapped {
-                        self.merged(&right, &left, constraint, &mut from.rows)
-                    } else {
-                        self.merged(&left, &right, constraint, &mut from.rows)
-                    };
-                    from.push_visible(Named { name: None, table }, self);
-                    if self.syntax.scoping.sides_lose_shared_columns {
-                        self.drop_shared(table, &mut from.named[start.named..]);
-                    }
-
-                    if let JoinConstraint::UsingAlias(_, alias) = constraint {
-                        let name = Some(self.name(alias));
-                        from.push_named(Named { name, table }, self.syntax);
-                    }
-                    if is_left(&join.join_operator) {
-                        self.take_shared_from_left(table);
-                    }
+                    self.merge_sides(operator, constraint, start, right_start, from)
                 }
             }
+
+            // A join in brackets has no factor of its own.
             if let Some(factor) = from.factors.last_mut()
                 && ptr::eq(factor.written, &raw const join.relation)
             {
                 factor.join = Some(join);
-                if !matches!(
-                    constraint_of(&join.join_operator),
-                    Some(JoinConstraint::On(_))
-                ) {
+                if !matches!(constraint_of(operator), Some(JoinConstraint::On(_))) {
                     factor.equated = from.rows[first_read..].to_vec();
                 }
             }
             if only_filters {
                 from.visible.truncate(right_start);
+            }
+        }
+    }
+
+    /// Puts one table in place of the two sides of a USING or NATURAL join.
+    fn merge_sides(
+        &mut self,
+        operator: &JoinOperator,
+        constraint: &JoinConstraint,
+        start: Start,
+        right_start: usize,
+        from: &mut FromClause<'q>,
+    ) {
+        let scoping = &self.syntax.scoping;
+        let right = from.visible.split_off(right_start);
+        let left = from.visible.split_off(start.visible);
+        let table = if scoping.outer_side_leads && is_right(operator) {
+            self.merged(&right, &left, constraint, &mut from.rows)
+        } else {
+            self.merged(&left, &right, constraint, &mut from.rows)
+        };
+        from.push_visible(Named { name: None, table }, self);
+
+        if scoping.sides_lose_shared_columns {
+            self.drop_shared(table, &mut from.named[start.named..]);
+        }
+        if let JoinConstraint::UsingAlias(_, alias) = constraint {
+            let name = Some(self.name(alias));
+            from.push_named(Named { name, table }, self.syntax);
+        }
+        if is_left(operator) {
+            self.take_shared_from_left(table);
+        }
+    }
+
+    /// In a left join, a column of USING has the left side's value.
+    fn take_shared_from_left(&mut self, join: TableId) {
+        let Values::Each { listed, .. } = &mut self.tables[join.0].values else {
+            return;
+        };
+        for value in listed {
+            if let Value::Combined(sides) = value {
+                sides.truncate(1);
             }
         }
     }

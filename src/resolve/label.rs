@@ -4,8 +4,8 @@ use std::ptr;
 
 use sqlparser::ast::{self, AccessExpr, BinaryOperator, Expr, Ident, TrimWhereField};
 
-use super::clauses::without_brackets;
-use super::parts::{argument_expression, arguments, contains};
+use super::functions::is_call_of;
+use super::parts::{argument_expression, arguments, contains, without_brackets};
 use super::resolver::{Resolver, with_more_stack};
 use super::table::{Listing, UNKNOWN_NAME};
 use super::types::is_national;
@@ -44,7 +44,7 @@ impl Resolver<'_> {
         let Expr::Function(call) = item else {
             return false;
         };
-        if !is_call_of(call, "unnest") && !is_call_of(call, "unlist") {
+        if !is_call_of(call, "unnest unlist") {
             return false;
         }
         let list = arguments(call).first().and_then(argument_expression);
@@ -231,9 +231,4 @@ fn field_of(access: &AccessExpr) -> Option<&Expr> {
         AccessExpr::Dot(field) => Some(field),
         AccessExpr::Subscript(_) => None,
     }
-}
-
-fn is_call_of(call: &ast::Function, name: &str) -> bool {
-    let last = call.name.0.last().and_then(|part| part.as_ident());
-    last.is_some_and(|it| it.value.eq_ignore_ascii_case(name))
 }

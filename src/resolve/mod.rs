@@ -15,6 +15,7 @@ mod expression;
 mod fault;
 mod follow;
 mod from;
+mod functions;
 mod grain;
 mod grouping;
 mod implied;

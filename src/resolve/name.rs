@@ -64,7 +64,7 @@ impl Resolver<'_> {
             }
         }
 
-        if self.take(search, ident, expr, reads) || self.is_hidden_column(ident) {
+        if self.settle(search, ident, expr, reads) || self.is_hidden_column(ident) {
             return;
         }
         if self.is_implied(ident, scope, reads) || scan::is_listed(&name, scoping.bare_functions) {
@@ -135,7 +135,7 @@ impl Resolver<'_> {
                 search = Search::Unknown(whole(&tables).collect());
             }
             let whole_expr = expr.filter(|_| table_at == last_table_at);
-            if self.take(search, ident, whole_expr, reads) {
+            if self.settle(search, ident, whole_expr, reads) {
                 return;
             }
             lacking = Some((ident, tables));
@@ -143,7 +143,7 @@ impl Resolver<'_> {
 
         if scoping.fields {
             let search = self.search(&self.name(path[0]), scope);
-            if self.leniently(|this| this.take(search, path[0], None, reads)) {
+            if self.leniently(|this| this.settle(search, path[0], None, reads)) {
                 return;
             }
             if self.is_implied(path[0], scope, reads) {
@@ -200,8 +200,9 @@ impl Resolver<'_> {
         }
     }
 
-    /// Acts on the outcome of a search, unless the name is missing. Says whether it did.
-    pub fn take(
+    /// Binds the name to what a search has found, or reports that it is ambiguous. It returns false, and
+    /// does nothing, if the name is missing.
+    fn settle(
         &mut self,
         search: Search,
         ident: &Ident,

@@ -1,11 +1,10 @@
-//! The expressions that an expression is directly made of.
+//! Taking expressions apart: their operands, their arguments, and what their literals spell.
 
+use jiff::civil::DateTime;
 use sqlparser::ast::{
     self, AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
-    FunctionArguments, InTarget, JsonPathElem, Subscript, WindowFrameBound, WindowType,
+    FunctionArguments, InTarget, JsonPathElem, SelectItem, Subscript, WindowFrameBound, WindowType,
 };
-
-use super::clauses::without_brackets;
 
 /// Adds the operands of an expression to `parts`, in the order of the text. A subquery is not an
 /// expression, and a field's name is not one either.
@@ -194,7 +193,7 @@ pub(super) fn push_access_parts<'q>(chain: &'q [AccessExpr], parts: &mut Vec<&'q
     }
 }
 
-/// All but those of its window.
+/// Adds the expressions of a call, except those of its window.
 pub(super) fn push_call_parts<'q>(call: &'q ast::Function, parts: &mut Vec<&'q Expr>) {
     for arguments in [&call.parameters, &call.args] {
         let FunctionArguments::List(list) = arguments else {
@@ -283,4 +282,28 @@ pub(super) fn chain<'q>(expr: &'q Expr, operator: &BinaryOperator) -> Vec<&'q Ex
         }
     }
     links
+}
+
+pub(super) fn without_brackets(mut expr: &Expr) -> &Expr {
+    while let Expr::Nested(inner) = expr {
+        expr = inner;
+    }
+    expr
+}
+
+/// The expression of a select item. A star has none.
+pub(super) fn item_expression(item: &SelectItem) -> Option<&Expr> {
+    match item {
+        SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => Some(expr),
+        _ => None,
+    }
+}
+
+/// The time that a string spells, unless it names a time zone.
+pub(super) fn local_time(text: &str) -> Option<DateTime> {
+    let after_date = text.get("2000-01-01".len()..)?;
+    if after_date.contains(['+', '-', 'Z', '[']) {
+        return None;
+    }
+    text.parse().ok()
 }

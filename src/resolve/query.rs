@@ -140,8 +140,7 @@ impl<'q> Resolver<'q> {
     ) -> TableId {
         let both = vec![Read::Whole(left), Read::Whole(right)];
         let mut rows = vec![Read::Rows(left), Read::Rows(right)];
-        let keeps_all = matches!(quantifier, SetQuantifier::All | SetQuantifier::AllByName);
-        if operator != SetOperator::Union || !keeps_all {
+        if operator != SetOperator::Union || !keeps_duplicates(quantifier) {
             rows.extend_from_slice(&both);
         }
 
@@ -297,4 +296,8 @@ fn bounds(query: &ast::Query) -> Vec<&ast::Expr> {
 pub(super) fn matches_by_name(quantifier: SetQuantifier) -> bool {
     use SetQuantifier::{AllByName, ByName, DistinctByName};
     matches!(quantifier, ByName | AllByName | DistinctByName)
+}
+
+pub(super) fn keeps_duplicates(quantifier: SetQuantifier) -> bool {
+    matches!(quantifier, SetQuantifier::All | SetQuantifier::AllByName)
 }

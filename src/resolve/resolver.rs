@@ -188,7 +188,8 @@ impl<'q> Resolver<'q> {
             return;
         }
 
-        // A column that a list lacks can stand before a dot only if columns have fields.
+        // That the tables may have more columns is no excuse for a name before a dot, unless that can
+        // be a column with fields.
         if problem == Problem::MissingTable && !self.syntax.scoping.fields {
             for table in &mut tables {
                 table.doubt = None;

@@ -37,7 +37,7 @@ impl Resolver<'_> {
                     return Search::Ambiguous(tables);
                 }
                 found if possible.is_empty() => return found,
-                // So may an unknown table.
+                // A table further in whose columns are unknown may have the name, and would hide this one.
                 Search::Found(outer) => {
                     possible.push(Read::Column(outer.table, outer.position));
                     return Search::Unknown(possible);

@@ -20,8 +20,14 @@ enum Change<'q> {
     Rename(String),
 }
 
-/// A table, and the position of one of its columns.
-type Place = (TableId, usize);
+/// One of the columns that a star stands for.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The index of its table among the star's.
+    index: usize,
+    /// Its position in that table.
+    position: usize,
+}
 
 impl<'q> Resolver<'q> {
     pub fn star(
@@ -41,28 +47,29 @@ impl<'q> Resolver<'q> {
         };
 
         for (index, &Named { table, .. }) in tables.iter().enumerate() {
-            let own = changes.iter().filter(|(at, ..)| *at == index);
-            let excluded = own
-                .clone()
-                .filter(|(.., change)| matches!(change, Change::Exclude));
-            let left_out: Vec<usize> = excluded.map(|(_, position, _)| *position).collect();
+            let own = || changes.iter().filter(|(place, _)| place.index == index);
+            let mut left_out = vec![];
+            for (place, change) in own() {
+                if matches!(change, Change::Exclude) {
+                    left_out.push(place.position);
+                }
+            }
+
             let first = draft.columns.len();
             self.copy_columns(table, &left_out, draft);
-
-            for (_, position, change) in own {
-                apply(change, (table, *position), first, draft);
+            for (place, change) in own() {
+                apply(change, table, place.position, first, draft);
             }
         }
     }
 
-    /// Each change with the index of its table and the position of its column. `None` if the
-    /// columns cannot be known.
+    /// `None` if the columns cannot be known.
     fn changes(
         &mut self,
         tables: &[Named],
         options: &'q WildcardAdditionalOptions,
         scope: &Scope,
-    ) -> Option<Vec<(usize, usize, Change<'q>)>> {
+    ) -> Option<Vec<(Place, Change<'q>)>> {
         if options.opt_ilike.is_some()
             || options.opt_except.is_some()
             || options.opt_alias.is_some()
@@ -72,15 +79,14 @@ impl<'q> Resolver<'q> {
 
         let mut changes = vec![];
         for name in exclusions(options) {
-            for (index, position) in self.required(&path_of(name), tables)? {
-                changes.push((index, position, Change::Exclude));
+            for place in self.required(&path_of(name), tables)? {
+                changes.push((place, Change::Exclude));
             }
         }
 
         for replacement in replacements(options) {
             // Of two columns with that name, the engine replaces one and drops the other.
-            let [(index, position)] = self.required(&[&replacement.column_name], tables)?[..]
-            else {
+            let [place] = self.required(&[&replacement.column_name], tables)?[..] else {
                 return None;
             };
             let value = Value::Computed(&replacement.expr, self.reads_of(&replacement.expr, scope));
@@ -88,7 +94,7 @@ impl<'q> Resolver<'q> {
                 name: self.name(&replacement.column_name).into(),
                 data_type: self.type_of(&replacement.expr),
             };
-            changes.push((index, position, Change::Replace(column, value)));
+            changes.push((place, Change::Replace(column, value)));
         }
 
         // The engine passes over a name that is not there.
@@ -96,28 +102,26 @@ impl<'q> Resolver<'q> {
             if !self.are_complete(tables) {
                 return None;
             }
-            for (index, position) in self.matching(&[&renaming.ident], tables)? {
-                changes.push((index, position, Change::Rename(self.name(&renaming.alias))));
+            for place in self.matching(&[&renaming.ident], tables)? {
+                changes.push((place, Change::Rename(self.name(&renaming.alias))));
             }
         }
         Some(changes)
     }
 
     /// As [`Self::matching`], for a name that must be there.
-    fn required(&mut self, path: &[&Ident], tables: &[Named]) -> Option<Vec<(usize, usize)>> {
+    fn required(&mut self, path: &[&Ident], tables: &[Named]) -> Option<Vec<Place>> {
         let found = self.matching(path, tables)?;
         if found.is_empty() && self.are_complete(tables) {
-            let searched = |it: &Named| self.searched(it.table, it.name.as_deref());
-            let searched = tables.iter().map(searched).collect();
-            self.report(Problem::MissingColumn, path.last()?, searched);
+            self.report(Problem::MissingColumn, path.last()?, self.described(tables));
             return None;
         }
         Some(found)
     }
 
-    /// Every column that a dotted name means, as the index of its table and its position there.
+    /// Every column that a dotted name means.
     /// `None` if it names a table that the star does not have by itself, such as a side of USING.
-    fn matching(&self, path: &[&Ident], tables: &[Named]) -> Option<Vec<(usize, usize)>> {
+    fn matching(&self, path: &[&Ident], tables: &[Named]) -> Option<Vec<Place>> {
         let (column, qualifiers) = path.split_last()?;
         let column = self.name(column);
         let qualifier = qualifiers.last().map(|it| self.name(it));
@@ -136,11 +140,14 @@ impl<'q> Resolver<'q> {
             let Some(first) = columns.position(&column, self.syntax) else {
                 continue;
             };
-            found.push((index, first));
+            found.push(Place {
+                index,
+                position: first,
+            });
             if columns.is_repeated(first, self.syntax) {
                 let later = first + 1..columns.len();
                 let same = later.filter(|&at| self.syntax.same_name(&columns[at].name, &column));
-                found.extend(same.map(|at| (index, at)));
+                found.extend(same.map(|position| Place { index, position }));
             }
         }
 
@@ -159,7 +166,13 @@ impl<'q> Resolver<'q> {
 }
 
 /// Changes the draft's copy of a column, which is at `first` or after it.
-fn apply<'q>(change: &Change<'q>, (table, position): Place, first: usize, draft: &mut Draft<'q>) {
+fn apply<'q>(
+    change: &Change<'q>,
+    table: TableId,
+    position: usize,
+    first: usize,
+    draft: &mut Draft<'q>,
+) {
     if matches!(change, Change::Exclude) {
         return;
     }
@@ -195,7 +208,7 @@ fn replacements(
         .map(|item| &**item)
 }
 
-fn renamings(options: &WildcardAdditionalOptions) -> &[ast::IdentWithAlias] {
+pub(super) fn renamings(options: &WildcardAdditionalOptions) -> &[ast::IdentWithAlias] {
     match &options.opt_rename {
         None => &[],
         Some(RenameSelectItem::Single(renaming)) => slice::from_ref(renaming),

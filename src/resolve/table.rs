@@ -117,7 +117,7 @@ impl Table<'_> {
         }
     }
 
-    /// A table with the columns and the rows of this one, which has the id `id`.
+    /// A table that repeats the columns and the rows of this one. `id` is this one's own.
     pub fn passed_on(&self, id: TableId) -> Self {
         Self {
             kind: Kind::Other,

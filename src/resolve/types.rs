@@ -7,7 +7,7 @@ use sqlparser::ast::{
     FunctionArguments, Subscript, UnaryOperator,
 };
 
-use super::parts::{arguments, push_parts};
+use super::parts::{arguments, push_parts, without_brackets};
 use super::resolver::{Resolver, with_more_stack};
 use super::table::{Kind, Listing, TableId, Value, Values};
 use crate::sql::{
@@ -108,10 +108,8 @@ impl<'q> Resolver<'q> {
         list.into_iter().map(|expr| self.operand(expr)).collect()
     }
 
-    pub fn operand<'e>(&self, mut expr: &'e Expr) -> Operand<'e> {
-        while let Expr::Nested(inner) = expr {
-            expr = inner;
-        }
+    pub fn operand<'e>(&self, expr: &'e Expr) -> Operand<'e> {
+        let expr = without_brackets(expr);
         literal_in(expr).unwrap_or_else(|| with_more_stack(|| self.computed_type(expr)).into())
     }
 
@@ -298,11 +296,8 @@ fn written(data_type: &ast::DataType) -> Option<String> {
 }
 
 /// The literal that makes up an expression, in any number of brackets.
-fn literal_in(mut expr: &Expr) -> Option<Operand<'_>> {
-    while let Expr::Nested(inner) = expr {
-        expr = inner;
-    }
-    let Expr::Value(literal) = expr else {
+fn literal_in(expr: &Expr) -> Option<Operand<'_>> {
+    let Expr::Value(literal) = without_brackets(expr) else {
         return None;
     };
 

@@ -154,6 +154,7 @@ fn check_start(tokens: &[Token]) -> Result<(), Fault> {
 /// Fails at an INSERT, UPDATE, DELETE or MERGE that a WITH clause holds or leads to.
 /// <https://www.postgresql.org/docs/current/queries-with.html#QUERIES-WITH-MODIFYING>
 fn check_no_write(tokens: &[Token]) -> Result<(), Fault> {
+    let main_verb = verb_after_ctes(tokens);
     for at in 1..tokens.len().saturating_sub(1) {
         let token = &tokens[at];
         let adds_rows = (token.is("insert") || token.is("merge")) && tokens[at + 1].is("into");
@@ -161,7 +162,7 @@ fn check_no_write(tokens: &[Token]) -> Result<(), Fault> {
         // Elsewhere these two words may be names, or part of FOR UPDATE.
         let starts_cte =
             at > 1 && tokens[at - 1].text == "(" && tokens[at - 2].is_any("as materialized");
-        let changes_rows = starts_cte && token.is_any("update delete");
+        let changes_rows = (starts_cte || main_verb == Some(at)) && token.is_any("update delete");
 
         if adds_rows || changes_rows {
             let message = "this statement changes data, but a query may only read";
@@ -169,6 +170,21 @@ fn check_no_write(tokens: &[Token]) -> Result<(), Fault> {
         }
     }
     Ok(())
+}
+
+/// The index of the first word of the statement that a WITH clause leads to.
+fn verb_after_ctes(tokens: &[Token]) -> Option<usize> {
+    if !scan::is_word_at(tokens, 0, "with") {
+        return None;
+    }
+    for (at, token) in scan::outermost(tokens).skip(1) {
+        let previous = &tokens[at - 1];
+        let names_cte = previous.kind == Kind::Comma || previous.is_any("with recursive");
+        if !names_cte && (token.is_any(QUERY_STARTS) || token.is_any("update delete")) {
+            return Some(at);
+        }
+    }
+    None
 }
 
 /// Fails unless each bracket is closed by one of its own shape.
@@ -252,5 +268,20 @@ mod tests {
         let sql = "select 1 from t window w as (pattern (up+) define up as a > 1)";
         let query = CheckedQuery::new(sql, syntax_of("trino")).unwrap();
         assert_eq!(query.check_neighbours(), Ok(()));
+    }
+
+    #[test]
+    fn a_with_clause_may_lead_only_to_a_query() {
+        let is_query = |sql| CheckedQuery::new(sql, crate::sql::tests::postgres()).is_ok();
+        assert!(!is_query("with a as (select 1) delete from t"));
+        assert!(!is_query(
+            "with a as (select 1), b as (select 2) update t set c = 1"
+        ));
+        assert!(is_query(
+            "with delete as (select 1), update as (select 2) select (1) delete from update"
+        ));
+        assert!(is_query(
+            "with a as (select 1) select * from t for update of t"
+        ));
     }
 }

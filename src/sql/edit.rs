@@ -76,9 +76,8 @@ fn key_part(key: &str, tokens: &[Token], syntax: &Syntax) -> Result<KeyPart, Fau
         return Ok(KeyPart::Column(name));
     }
 
-    // A name before a bracket is a function's.
-    let is_called = |at: usize| tokens.get(at + 1).is_some_and(|next| next.text == "(");
-    let names_a_column = (0..tokens.len()).any(|at| tokens[at].is_name() && !is_called(at));
+    let is_column = |at: usize| tokens[at].is_name() && !scan::is_called(tokens, at);
+    let names_a_column = (0..tokens.len()).any(is_column);
     if !names_a_column {
         let message = "it names no column, so it would match every row";
         return Err(Fault::new(message, 0..0));
@@ -160,17 +159,9 @@ fn with_filter(statement: &Statement, condition: &str) -> String {
     format!("{head} {condition} and ({})", filter.trim_start())
 }
 
-/// The first of `words` that is outside brackets and is not used as a name.
-fn find_keyword<'s, 'a>(statement: &'s Statement<'a>, words: &str) -> Option<&'s Token<'a>> {
-    let tokens = &statement.tokens;
-    for (at, token) in scan::outermost(tokens) {
-        let previous = tokens[..at].last();
-        let is_name = previous.is_some_and(|it| it.kind == Kind::Dot || it.is("as"));
-        if token.is_any(words) && !is_name {
-            return Some(token);
-        }
-    }
-    None
+fn find_keyword<'a>(statement: &Statement<'a>, words: &str) -> Option<Token<'a>> {
+    let at = scan::find_keyword(&statement.tokens, words)?;
+    Some(statement.tokens[at])
 }
 
 /// Whether `head` is an INSERT up to its query, with no part of that query in it.

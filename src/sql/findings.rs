@@ -1,6 +1,6 @@
 //! What one pass over a query shows, for the engines that have to treat some queries differently.
 
-use super::scan::{self, Kind, Scanner, Token};
+use super::scan::{self, Kind, Scanner, Token, follows_dot};
 use super::{CheckedQuery, ParsedQuery, Syntax};
 
 #[derive(Debug)]
@@ -59,10 +59,6 @@ fn qualifiers(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
     names.sort();
     names.dedup();
     names
-}
-
-fn follows_dot(tokens: &[Token], at: usize) -> bool {
-    at > 0 && tokens[at - 1].kind == Kind::Dot
 }
 
 fn filter_place(sql: &str, tokens: &[Token], syntax: &Syntax) -> Option<FilterPlace> {

@@ -107,7 +107,8 @@ fn best_break(gaps: &[Gap], line: Range<usize>, room: usize, next_room: usize) -
     let last = gaps.partition_point(|gap| gap.at < line.end);
     let on_line = &gaps[first..last];
 
-    // One break is better than two. Of those that need a second, a late one leaves the least.
+    // The best gap is a natural one that is not near the start. After that comes one that makes a
+    // second break needless, then the one in the fewest brackets, and then the last.
     let rank = |gap: &&Gap| {
         let suffices = line.end - gap.at - 1 <= next_room;
         let is_late = gap.at - line.start > room / 3;

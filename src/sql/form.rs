@@ -6,41 +6,8 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{self, Expr, FunctionArguments, GroupByExpr, LimitClause, SetExpr, Visitor};
 
-use super::{CheckedQuery, ParsedQuery, Syntax, scan, walk};
-
-/// Aggregates that every engine has. Any other function may be an aggregate or not.
-pub const AGGREGATES: &str = "max min count sum avg";
-
-/// Functions that give one value. Any other may return a set, and so repeat the row that it is in.
-/// <https://www.postgresql.org/docs/current/functions-srf.html>
-pub const SCALARS: &str = "\
-    abs add_months age cast ceil ceiling char_length coalesce concat concat_ws convert curdate \
-    current_date current_time current_timestamp date date_add date_diff date_format date_part \
-    date_sub date_trunc dateadd datediff datetime epoch floor format format_datetime \
-    from_unixtime greatest if ifnull iif julianday last_day least left length localtimestamp \
-    lower lpad ltrim make_date make_interval max md5 min mod month now nullif nvl power \
-    quote_literal quote_nullable replace right round rpad rtrim split_part sqrt str_to_date \
-    strftime strptime substr timestamp timestampadd timestampdiff timezone to_char to_date \
-    to_timestamp to_unixtime today trunc truncate unix_timestamp unixepoch upper year \
-    any_value array_agg bool_and bool_or group_concat listagg median stddev string_agg variance";
-
-/// Functions that give the present moment.
-pub const NOW: &str = "\
-    now current_timestamp localtimestamp transaction_timestamp statement_timestamp clock_timestamp \
-    get_current_timestamp current_localtimestamp utc_timestamp sysdate";
-
-/// Functions that give another value at each call.
-const RANDOM: &str = "random rand uuid gen_random_uuid";
-
-/// Whether a query reads the clock or draws lots, so that it need not give the same rows twice.
-pub fn is_volatile(sql: &str, syntax: &Syntax) -> bool {
-    let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    tokens.iter().enumerate().any(|(at, token)| {
-        let is_called = tokens.get(at + 1).is_some_and(|next| next.text == "(");
-        let is_bare_function = token.is_any("current_timestamp localtimestamp");
-        is_bare_function || is_called && (token.is_any(NOW) || token.is_any(RANDOM))
-    })
-}
+use super::functions::{OTHER_AGGREGATES, SCALARS, STANDARD_AGGREGATES, is_one_of};
+use super::{CheckedQuery, ParsedQuery, scan, walk};
 
 /// The facts about a query that decide how a script may fetch its rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -193,17 +160,17 @@ impl Visitor for Calls {
         let Expr::Function(call) = expr else {
             return ControlFlow::Continue(());
         };
-        if is_aggregate(call) {
+        if is_standard_aggregate(call) {
             self.has_aggregate |= self.depth == 0;
             self.depth += 1;
-        } else if self.depth == 0 && call.over.is_none() && !is_one_of(call, SCALARS) {
+        } else if self.depth == 0 && may_return_set(call) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
     }
 
     fn post_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
-        if matches!(expr, Expr::Function(call) if is_aggregate(call)) {
+        if matches!(expr, Expr::Function(call) if is_standard_aggregate(call)) {
             self.depth -= 1;
         }
         ControlFlow::Continue(())
@@ -212,15 +179,14 @@ impl Visitor for Calls {
 
 /// With two arguments, `max` and `min` may compare values within a row.
 /// <https://www.sqlite.org/lang_corefunc.html#max_scalar>
-fn is_aggregate(call: &ast::Function) -> bool {
+fn is_standard_aggregate(call: &ast::Function) -> bool {
     let has_one_argument =
         matches!(&call.args, FunctionArguments::List(list) if list.args.len() == 1);
-    has_one_argument && call.over.is_none() && is_one_of(call, AGGREGATES)
+    has_one_argument && call.over.is_none() && is_one_of(call, STANDARD_AGGREGATES)
 }
 
-/// A name with a schema or in quotes may be anybody's function.
-pub fn is_one_of(call: &ast::Function, names: &str) -> bool {
-    scan::is_listed(&call.name.to_string(), names)
+fn may_return_set(call: &ast::Function) -> bool {
+    call.over.is_none() && !is_one_of(call, SCALARS) && !is_one_of(call, OTHER_AGGREGATES)
 }
 
 /// Stops at anything that does more than read.

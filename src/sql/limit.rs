@@ -23,16 +23,9 @@ pub fn limited(sql: &str, rows: u32, syntax: &Syntax) -> String {
 }
 
 impl CheckedQuery<'_> {
-    /// The index of the first of `words` that is outside brackets and is not used as a name.
+    /// The index of the keyword that starts one of these clauses of the outermost query.
     fn clause(&self, words: &str) -> Option<usize> {
-        for (at, token) in scan::outermost(&self.tokens) {
-            let previous = self.tokens[..at].last();
-            let is_name = previous.is_some_and(|it| it.kind == Kind::Dot || it.is("as"));
-            if token.is_any(words) && !is_name {
-                return Some(at);
-            }
-        }
-        None
+        scan::find_keyword(&self.tokens, words)
     }
 
     /// The count of its own LIMIT or FETCH, if that is one token.

@@ -12,9 +12,11 @@ mod check;
 mod column_type;
 mod columns;
 pub mod edit;
+mod embedded;
 mod findings;
 mod fold;
 mod form;
+mod functions;
 mod limit;
 mod name;
 mod parse;
@@ -22,6 +24,7 @@ mod reading;
 pub mod scan;
 mod scanner;
 mod scoping;
+pub mod session;
 mod shapes;
 mod spans;
 mod statement;
@@ -42,8 +45,9 @@ pub use column_type::{ColumnType, TypeFamily};
 pub use columns::{Column, Columns};
 pub use findings::{FilterPlace, Findings};
 pub use fold::{WIDEST_LINE, folded};
-pub use form::{
-    AGGREGATES, Form, NOW, RowCount, SCALARS, has_group_by, is_one_of, is_volatile, number_literal,
+pub use form::{Form, RowCount, has_group_by, number_literal};
+pub use functions::{
+    NOW, OTHER_AGGREGATES, SCALARS, STANDARD_AGGREGATES, TODAY, is_one_of, is_volatile,
 };
 pub use limit::limited;
 pub use name::{Quoting, Relation, RelationKind, digest, hexadecimal};

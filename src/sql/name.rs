@@ -6,6 +6,7 @@ use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 
 use super::Syntax;
+use super::scan::{self, Kind};
 
 /// How much of a digest goes into a work table's name.
 const WORK_NAME_DIGITS: usize = 12;
@@ -66,16 +67,52 @@ pub struct Relation {
 }
 
 impl Relation {
+    /// The relation with this name, given in its stored parts. The parts that it lacks are empty.
+    pub fn named(name: &[String]) -> Self {
+        let mut parts = name.iter().rev().cloned();
+        Self {
+            identifier: parts.next().unwrap_or_default(),
+            schema: parts.next().unwrap_or_default(),
+            database: parts.next().unwrap_or_default(),
+            quoting: Quoting::default(),
+        }
+    }
+
     /// The relation that a query names, if the name has a schema.
     pub fn of_parts(name: &[String]) -> Option<Self> {
-        let [outer @ .., schema, identifier] = name else {
-            return None;
+        (name.len() > 1).then(|| Self::named(name))
+    }
+
+    /// Reads what [`Self::render`] writes, with the quoting of each part. `None` if the text is not just a name.
+    pub fn parse(text: &str, syntax: &Syntax) -> Option<Self> {
+        let mut parts = vec![];
+        let mut quoted = vec![];
+        let tokens = scan::scan(text, syntax).ok()?;
+        for part in tokens.split(|token| token.kind == Kind::Dot) {
+            let [token] = part else {
+                return None;
+            };
+            let is_quoted = token.kind != Kind::Word;
+            quoted.push(is_quoted);
+            parts.push(if is_quoted {
+                token.name(syntax)?
+            } else {
+                token.text.to_owned()
+            });
+        }
+
+        let quoting = Quoting {
+            identifier: quoted.pop()?,
+            schema: quoted.pop().unwrap_or(false),
+            database: quoted.pop().unwrap_or(false),
         };
+        let has_too_many_parts = !quoted.is_empty();
+        if has_too_many_parts {
+            return None;
+        }
         Some(Self {
-            database: outer.last().cloned().unwrap_or_default(),
-            schema: schema.clone(),
-            identifier: identifier.clone(),
-            quoting: Quoting::default(),
+            quoting,
+            ..Self::named(&parts)
         })
     }
 

@@ -21,9 +21,9 @@ const RECURSION_LIMIT: usize = 4 * limits::SQL_NESTING;
 /// So the parts of a query whose CASEs nest deeper than this are tried alone first.
 const SHALLOW_CASES: usize = 32;
 
-/// The parser leaves the place out of an error on line 0.
-const UNTOLD_LINE: u64 = 0;
-const TOLD_LINE: u64 = 1;
+/// The line on which the parser is told that all tokens stand. On line 0 it leaves the place out of its errors.
+const LINE_WITHOUT_PLACES: u64 = 0;
+const LINE_WITH_PLACES: u64 = 1;
 
 /// What the parser made of a query.
 pub enum ParsedQuery {
@@ -124,7 +124,7 @@ impl CheckedQuery<'_> {
     ///
     /// When a nested part fails, the parser backs out and blames the start of the outer one, which
     /// may be many lines above the cause. So each part is tried alone, the innermost first.
-    /// A short one then takes its place, so that no token is parsed again for each level around it.
+    /// A part that parses is replaced by a trivial one, so that no token is parsed again for each level around it.
     fn innermost_error(&self, grammar: &Grammar) -> Option<ParserError> {
         let mut kept: Vec<Token> = vec![];
         let mut open: Vec<usize> = vec![];
@@ -144,7 +144,7 @@ impl CheckedQuery<'_> {
             }
             let start = open.pop()?;
 
-            let (error, stand_in) = if in_case {
+            let (error, replacement) = if in_case {
                 let parsed = grammar.parse(&kept[start..], Parser::parse_expr);
                 (parsed.err(), "when true then true")
             } else if kept[start + 1].is_any("select with") {
@@ -158,7 +158,7 @@ impl CheckedQuery<'_> {
             }
 
             let place = kept[start + 1];
-            let words = stand_in.split(' ').map(|text| Token {
+            let words = replacement.split(' ').map(|text| Token {
                 kind: Kind::Word,
                 text,
                 ..place
@@ -191,10 +191,8 @@ impl CheckedQuery<'_> {
     }
 }
 
-/// After a dot or AS, the word is a name.
 fn opens_case(tokens: &[Token], at: usize) -> bool {
-    let makes_name = |before: &Token| before.kind == Kind::Dot || before.is("as");
-    tokens[at].is("case") && !tokens[..at].last().is_some_and(makes_name)
+    tokens[at].is("case") && !scan::is_used_as_name(tokens, at)
 }
 
 /// The tree of one statement, if the parser knows it.
@@ -237,8 +235,8 @@ impl<'a> Grammar<'a> {
         tokens: &[Token],
         rule: impl Fn(&mut Parser<'g>) -> Result<T, ParserError>,
     ) -> Result<T, ParserError> {
-        self.parse_on(UNTOLD_LINE, tokens, &rule)
-            .or_else(|_| self.parse_on(TOLD_LINE, tokens, &rule))
+        self.parse_on(LINE_WITHOUT_PLACES, tokens, &rule)
+            .or_else(|_| self.parse_on(LINE_WITH_PLACES, tokens, &rule))
     }
 
     fn parse_on<'g, T>(
@@ -295,8 +293,14 @@ impl<'a> Grammar<'a> {
         tokens: &[Token],
         at: usize,
     ) -> Option<&'static [&'static str]> {
+        if !self.reads_query {
+            return None;
+        }
+        let previous = tokens[..at].last();
+        let follows_as = || previous.is_some_and(|it| it.is("as"));
+        let follows_cast = || previous.is_some_and(|it| it.kind == Kind::Cast);
+
         match token {
-            _ if !self.reads_query => {}
             ParserToken::Word(word) if word.quote_style.is_none() => {
                 match reading_of(tokens, at, word.keyword, self.syntax, &*self.dialect)? {
                     Reading::Name => word.keyword = Keyword::NoKeyword,
@@ -305,16 +309,13 @@ impl<'a> Grammar<'a> {
             }
             // Where no value can stand, a placeholder is a type or a name.
             ParserToken::Number(text, _)
-                if text.starts_with(PLACEHOLDER.0)
-                    && at > 0
-                    && (tokens[at - 1].is("as") || tokens[at - 1].kind == Kind::Cast) =>
+                if text.starts_with(PLACEHOLDER.0) && (follows_as() || follows_cast()) =>
             {
                 *token = ParserToken::make_word(text, None);
             }
             ParserToken::SingleQuotedString(text)
                 if self.syntax.shapes.string_names
-                    && at > 0
-                    && tokens[at - 1].is("as")
+                    && follows_as()
                     && !text.contains(['\'', '"', '\\']) =>
             {
                 *token = ParserToken::make_word(text, Some(self.syntax.quote));
@@ -362,8 +363,9 @@ fn translate_common(token: &Token, syntax: &Syntax) -> Option<ParserToken> {
     Some(translated)
 }
 
-/// Two strings get the same text only if they have the same value. Those in other quotes that could
-/// pass for a plain one are kept whole, after a lone quote, with which no plain one starts.
+/// The text that the tree keeps for a string. Two strings must get the same text only if they have
+/// the same value, but `$$a''b$$` and `'a''b'` differ. So a string in other quotes keeps those, and is
+/// marked with a leading `'`, which the inside of a plain string never starts with alone.
 fn string_text(written: &str) -> String {
     let text = without_quotes(written);
     if written.starts_with('$') || written.starts_with('"') && text.contains(['\'', '"']) {

@@ -122,12 +122,64 @@ pub fn is_word_at(tokens: &[Token], at: usize, words: &str) -> bool {
     tokens.get(at).is_some_and(|token| token.is_any(words))
 }
 
+/// The stored parts of the dotted name that starts at the index `start`. It is empty if none does.
+pub fn name_at(tokens: &[Token], start: usize, syntax: &Syntax) -> Vec<String> {
+    let mut parts = vec![];
+    for pair in tokens.get(start..).unwrap_or_default().chunks(2) {
+        let Some(part) = pair[0].name(syntax) else {
+            break;
+        };
+        parts.push(part);
+        if pair.get(1).is_none_or(|next| next.kind != Kind::Dot) {
+            break;
+        }
+    }
+    parts
+}
+
+/// Each name among the tokens, with the index at which it starts. A keyword counts as a name.
+pub fn names(tokens: &[Token], syntax: &Syntax) -> Vec<(usize, Vec<String>)> {
+    let mut names = vec![];
+    for (at, token) in tokens.iter().enumerate() {
+        let follows_dot = at > 0 && tokens[at - 1].kind == Kind::Dot;
+        if token.is_name() && !follows_dot {
+            names.push((at, name_at(tokens, at, syntax)));
+        }
+    }
+    names
+}
+
 /// How many tokens at the start of the list are among `words`.
 pub fn count_leading(tokens: &[Token], words: &str) -> usize {
     tokens
         .iter()
         .take_while(|token| token.is_any(words))
         .count()
+}
+
+/// Whether a dot stands before the token at the index `at`.
+pub fn follows_dot(tokens: &[Token], at: usize) -> bool {
+    at > 0 && tokens[at - 1].kind == Kind::Dot
+}
+
+/// Whether an opening bracket follows the token at the index `at`, as it does a function's name.
+pub fn is_called(tokens: &[Token], at: usize) -> bool {
+    tokens.get(at + 1).is_some_and(|next| next.text == "(")
+}
+
+/// Whether the token at the index `at` is a name even if it spells a keyword, as it is after a dot or AS.
+pub fn is_used_as_name(tokens: &[Token], at: usize) -> bool {
+    follows_dot(tokens, at) || at > 0 && tokens[at - 1].is("as")
+}
+
+/// The index of the first of `words` that is outside brackets and is not used as a name.
+pub fn find_keyword(tokens: &[Token], words: &str) -> Option<usize> {
+    for (at, token) in outermost(tokens) {
+        if token.is_any(words) && !is_used_as_name(tokens, at) {
+            return Some(at);
+        }
+    }
+    None
 }
 
 /// The index of the bracket that closes the one at `open`, or else the last index.

@@ -6,7 +6,7 @@ use super::{Column, ColumnType};
 #[derive(Debug)]
 pub struct Shapes {
     // Words and strings.
-    /// Its keywords, of those that only some engines have. `reading.rs` lists them.
+    /// Which of the words that are keywords only on some engines are keywords here. `reading.rs` lists them all.
     pub keywords: &'static str,
     /// INTERVAL is never a name, so any expression may follow it.
     pub reserves_interval: bool,

@@ -5,7 +5,8 @@
 
 use sqlparser::ast::{Distinct, SetExpr};
 
-use super::{CheckedQuery, ParsedQuery, has_group_by, scan};
+use super::scan::{self, Token};
+use super::{CheckedQuery, ParsedQuery, has_group_by};
 
 impl CheckedQuery<'_> {
     /// The query with the keys of its groups at the end of its ORDER BY. `None` if it has no such
@@ -15,25 +16,14 @@ impl CheckedQuery<'_> {
         let SetExpr::Select(select) = &*tree.body else {
             return None;
         };
-        let outermost: Vec<_> = scan::outermost(&self.tokens).collect();
-        let clause = |word: &str, next_words: &str| {
-            let is_start = |(at, token): &&(usize, &scan::Token)| {
-                token.is(word) && scan::is_word_at(&self.tokens, at + 1, "by")
-            };
-            let start = outermost.iter().find(is_start)?.0 + 2;
-            let next = outermost
-                .iter()
-                .find(|(at, token)| *at > start && token.is_any(next_words));
-            self.tokens
-                .get(start..next.map_or(self.tokens.len(), |(at, _)| *at))
-        };
 
         // Another key would change which rows WITH TIES keeps, and cannot follow ORDER BY ALL.
-        let order = clause("order", "limit offset fetch")?;
+        let order = self.keys_of("order", "limit offset fetch")?;
         if order.first()?.is("all") || tree.fetch.as_ref().is_some_and(|fetch| fetch.with_ties) {
             return None;
         }
 
+        // The tokens count from the start of the file, and `text` has lost its leading blank lines.
         let text = self.text();
         let offset =
             self.tokens.first()?.start - scan::scan(text, self.syntax).ok()?.first()?.start;
@@ -41,7 +31,7 @@ impl CheckedQuery<'_> {
         let keys = match select.distinct {
             Some(Distinct::Distinct) => positions.join(", "),
             None if has_group_by(select) => {
-                let keys = clause("group", "having window qualify order")?;
+                let keys = self.keys_of("group", "having window qualify order")?;
                 let first = keys.first()?;
                 if first.text == "(" || keys.iter().any(|it| it.is_any("rollup cube sets")) {
                     return None;
@@ -58,6 +48,20 @@ impl CheckedQuery<'_> {
 
         let (head, tail) = text.split_at_checked(order.last()?.end() - offset)?;
         (!keys.is_empty()).then(|| format!("{head}, {keys}{tail}"))
+    }
+
+    /// The tokens after the outermost `word BY`, up to the first of `next_clauses`.
+    fn keys_of(&self, word: &str, next_clauses: &str) -> Option<&[Token<'_>]> {
+        let tokens = &self.tokens;
+        let is_start = |at: usize| tokens[at].is(word) && scan::is_word_at(tokens, at + 1, "by");
+        let (keyword_at, _) = scan::outermost(tokens).find(|(at, _)| is_start(*at))?;
+
+        // The first key may be a column that has a clause's name.
+        let rest = tokens.get(keyword_at + 2..)?;
+        let next = scan::outermost(rest)
+            .skip(1)
+            .find(|(_, token)| token.is_any(next_clauses));
+        Some(&rest[..next.map_or(rest.len(), |(at, _)| at)])
     }
 }
 

@@ -1,7 +1,7 @@
 //! Walking a syntax tree.
 //!
 //! sqlparser's walk is compiled anew for each type of visitor. Each copy adds 400 kB to the program
-//! and thousands of addresses that every start has to fix, so all walks go through the one type here.
+//! and thousands of relocations to its start-up, so all walks go through the one type here.
 
 use std::ops::ControlFlow;
 

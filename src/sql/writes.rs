@@ -1,7 +1,14 @@
 //! The relations that a statement may change. Tokens decide, so the answer is only a reason to refuse.
 
+use super::embedded::{UNKNOWN, each_statement, tokens_of, unquoted, with_embedded};
 use super::scan::{self, Kind, Token};
-use super::{Quoting, Relation, Syntax};
+use super::{Relation, Syntax};
+
+/// The verbs that the name of a changed relation follows.
+pub(super) const CHANGING_VERBS: &str = "insert update delete merge truncate drop alter create";
+
+/// The verbs of statements that change something about a relation other than its rows and columns.
+const OTHER_VERBS: &str = "grant revoke comment refresh copy replace rename set";
 
 /// Where a token stands within its brackets.
 #[derive(Clone, Copy, Default)]
@@ -12,122 +19,88 @@ struct Place {
     has_target: bool,
 }
 
-/// Each name with a schema that the statement does not plainly just read. A whole schema has no
-/// identifier.
+/// Each name with a schema that the statement, or the code in its strings, does not plainly just read.
+/// A whole schema has no identifier.
 pub fn targets(sql: &str, syntax: &Syntax) -> Vec<Relation> {
-    let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    let runs_text = runs_text(&tokens);
+    let texts = with_embedded(sql, syntax);
+    let mut found = vec![];
+    let mut has_unknown_schema = false;
+    for text in &texts {
+        for statement in each_statement(&tokens_of(text, syntax)) {
+            let has_verb = statement
+                .iter()
+                .any(|it| it.is_any(CHANGING_VERBS) || it.is_any(OTHER_VERBS));
+            for mut target in targets_of_statement(statement, syntax) {
+                if target.schema.contains(UNKNOWN) {
+                    has_unknown_schema |= has_verb;
+                    continue;
+                }
+                if target.identifier.contains(UNKNOWN) {
+                    target.identifier.clear();
+                }
+                found.push(target);
+            }
+        }
+    }
 
+    // A name that is put together may take its schema from any of the strings.
+    if has_unknown_schema {
+        for text in &texts {
+            let tokens = tokens_of(text, syntax);
+            let strings = tokens.iter().filter(|it| it.kind == Kind::String);
+            found.extend(strings.map(|it| whole_schema(&unquoted(it.text))));
+        }
+    }
+    found
+}
+
+pub(super) fn targets_of_statement(tokens: &[Token], syntax: &Syntax) -> Vec<Relation> {
     let mut found = vec![];
     let mut outer = vec![];
     let mut place = Place::default();
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         let follows = |words| at > 0 && tokens[at - 1].is_any(words);
-        let parts = dotted_name(&tokens[at..], syntax);
-        let moves_there = follows("schema") && at > 1 && tokens[at - 2].is("set");
-        let may_change = !place.only_reads || moves_there;
+        let mut parts = scan::name_at(tokens, at, syntax);
+        let tokens_of_name = (2 * parts.len()).saturating_sub(1);
+        let follows_set_schema = follows("schema") && at > 1 && tokens[at - 2].is("set");
+        let may_change = !place.only_reads || follows_set_schema;
+
         match token.kind {
             Kind::Open => outer.push(place),
             Kind::Close => place = outer.pop().unwrap_or_default(),
-            Kind::Semicolon => place = Place::default(),
-            Kind::String if runs_text => found.extend(targets(&unquoted(token.text), syntax)),
             _ if place.only_reads && parts.len() > 1 || follows("like") => {}
-            _ if may_change && names_schema(&tokens, at) && !parts.is_empty() => {
-                found.push(relation(&[&parts[..], &[String::new()]].concat()));
+            _ if may_change && !parts.is_empty() && names_schema(tokens, at) => {
+                parts.push(String::new());
+                found.push(Relation::named(&parts));
             }
             _ if parts.len() > 1 => {
-                // The name may end with a column's.
-                found.extend((2..=parts.len().min(3)).map(|length| relation(&parts[..length])));
+                // The name may end with a column's, so `a.b.c` may be the relation `a.b` too.
+                for length in 2..=parts.len().min(3) {
+                    found.push(Relation::named(&parts[..length]));
+                }
                 place.has_target = true;
             }
-            _ => place = place.after(token, follows("for key do")),
+            _ if may_change && token.text.contains(UNKNOWN) => found.push(whole_schema(UNKNOWN)),
+            // In FOR UPDATE, ON DUPLICATE KEY UPDATE and DO UPDATE, the verb starts no statement.
+            _ if follows("for key do") && token.is_any(CHANGING_VERBS) => {}
+            _ => place = place.after(token),
         }
-        at += (2 * parts.len()).saturating_sub(1).max(1);
+        at += tokens_of_name.max(1);
     }
     found
 }
 
-/// Whether the statement's strings may be code, as in DO or in a block with EXECUTE.
-fn runs_text(tokens: &[Token]) -> bool {
-    scan::is_word_at(tokens, 0, "do call prepare") || tokens.iter().any(|it| it.is("execute"))
-}
-
-/// Whether the statement, or the code in its strings, removes rows.
-pub fn deletes(sql: &str, syntax: &Syntax) -> bool {
-    let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    let runs_text = runs_text(&tokens);
-    tokens.iter().enumerate().any(|(at, token)| {
-        if token.kind == Kind::String {
-            return runs_text && deletes(&unquoted(token.text), syntax);
-        }
-        let starts_statement = at == 0
-            || matches!(
-                tokens[at - 1].kind,
-                Kind::Semicolon | Kind::Open | Kind::Close
-            )
-            || tokens[at - 1].is_any("begin then else loop");
-        let is_call = tokens.get(at + 1).is_some_and(|it| it.kind == Kind::Open);
-        token.is_any("delete truncate") && starts_statement && !is_call
-    })
-}
-
-/// The schemas in which the statement has the session look for names, as in USE or SET search_path.
-pub fn searched_schemas(sql: &str, syntax: &Syntax) -> Vec<Relation> {
-    let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    let names_path = tokens.iter().any(|it| it.is_any("search_path schema"));
-    let sets_path = scan::is_word_at(&tokens, 0, "set") && names_path;
-    if !sets_path && !scan::is_word_at(&tokens, 0, "use") {
-        return vec![];
-    }
-
-    let mut names = vec![];
-    for token in &tokens {
-        if token.kind == Kind::String {
-            let list = unquoted(token.text);
-            let listed = scan::scan(&list, syntax).unwrap_or_default();
-            names.extend(listed.iter().filter_map(|it| it.name(syntax)));
-        }
-        names.extend(token.name(syntax));
-    }
-    let whole_schema = |name| relation(&[name, String::new()]);
-    names.into_iter().map(whole_schema).collect()
-}
-
-/// Whether the statement may change a relation that it names without a schema.
-pub fn has_bare_target(sql: &str, syntax: &Syntax) -> bool {
-    const BEFORE_NAME: &str = "into from table view materialized only if not exists or replace";
-
-    let tokens = scan::scan(sql, syntax).unwrap_or_default();
-    let runs_text = runs_text(&tokens);
-    tokens.iter().enumerate().any(|(at, token)| {
-        if token.kind == Kind::String {
-            return runs_text && has_bare_target(&unquoted(token.text), syntax);
-        }
-        if !token.is_any("insert update delete merge truncate drop alter create") {
-            return false;
-        }
-        let rest = &tokens[at + 1..];
-        let name = &rest[scan::count_leading(rest, BEFORE_NAME)..];
-        let is_clause =
-            scan::is_word_at(name, 0, "set column constraint index unique temp temporary");
-        !is_clause && dotted_name(name, syntax).len() == 1
-    })
-}
-
 impl Place {
-    /// `is_clause` says that a verb here starts no statement, as in FOR UPDATE.
-    fn after(self, token: &Token, is_clause: bool) -> Self {
-        let reads = token.is_any("select where values")
+    fn after(self, token: &Token) -> Self {
+        let starts_inputs = token.is_any("select where values")
             || token.is_any("from using set") && self.has_target;
-        if reads {
+        if starts_inputs {
             Self {
                 only_reads: true,
                 ..self
             }
-        } else if token.is_any("insert into update delete merge truncate drop alter create")
-            && !is_clause
-        {
+        } else if token.is_any(CHANGING_VERBS) || token.is("into") {
             Self::default()
         } else {
             self
@@ -135,50 +108,44 @@ impl Place {
     }
 }
 
+/// Whether the name at the index `at` follows the word SCHEMA or DATABASE.
 fn names_schema(tokens: &[Token], at: usize) -> bool {
-    let mut before = tokens[..at]
-        .iter()
-        .rev()
-        .skip_while(|it| it.is_any("if not exists"));
-    !tokens[at].is_any("if not exists")
-        && before.next().is_some_and(|it| it.is_any("schema database"))
-}
-
-/// The stored parts of the name that the tokens start with.
-fn dotted_name(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
-    let mut parts = vec![];
-    for pair in tokens.chunks(2) {
-        let Some(part) = pair[0].name(syntax) else {
-            break;
-        };
-        parts.push(part);
-        if pair.get(1).is_none_or(|next| next.kind != Kind::Dot) {
-            break;
-        }
+    const FILLERS: &str = "if not exists";
+    if tokens[at].is_any(FILLERS) {
+        return false;
     }
-    parts
+    let previous = tokens[..at].iter().rfind(|it| !it.is_any(FILLERS));
+    previous.is_some_and(|it| it.is_any("schema database"))
 }
 
-fn relation(parts: &[String]) -> Relation {
-    let mut parts = parts.iter().rev().cloned();
+pub(super) fn whole_schema(name: &str) -> Relation {
     Relation {
-        identifier: parts.next().unwrap_or_default(),
-        schema: parts.next().unwrap_or_default(),
-        database: parts.next().unwrap_or_default(),
-        quoting: Quoting::default(),
+        schema: name.to_owned(),
+        ..Relation::default()
     }
 }
 
-/// The code inside a string, which is always shorter than the string.
-fn unquoted(string: &str) -> String {
-    if let Some((tag, rest)) = string.strip_prefix('$').and_then(|it| it.split_once('$')) {
-        return rest
-            .strip_suffix(&format!("${tag}$"))
-            .unwrap_or(rest)
-            .to_owned();
-    }
-    let inner = string.split_once('\'').map_or("", |(_, rest)| rest);
-    inner.strip_suffix('\'').unwrap_or(inner).replace("''", "'")
+/// Whether the statement, or the code in its strings, removes rows.
+pub fn deletes(sql: &str, syntax: &Syntax) -> bool {
+    let texts = with_embedded(sql, syntax);
+    texts
+        .iter()
+        .any(|text| has_verb(&tokens_of(text, syntax), "delete truncate"))
+}
+
+/// Whether one of `verbs` starts a statement, which may stand in a block or in a WITH clause. The
+/// same word as a privilege, a function or a column does not count.
+pub(super) fn has_verb(tokens: &[Token], verbs: &str) -> bool {
+    let may_start_statement = |at: usize| match tokens[..at].last() {
+        None => true,
+        Some(previous) => {
+            matches!(previous.kind, Kind::Semicolon | Kind::Open | Kind::Close)
+                || previous.is_any("begin then else loop")
+        }
+    };
+    (0..tokens.len()).any(|at| {
+        tokens[at].is_any(verbs) && may_start_statement(at) && !scan::is_called(tokens, at)
+    })
 }
 
 #[cfg(test)]
@@ -209,6 +176,13 @@ mod tests {
             "call purge('prod.t')",
             "do $$ begin execute 'truncate prod.t'; end $$",
             "alter table dev.t set schema prod",
+            "do $$ begin execute format('truncate %I.%I', 'prod', 't'); end $$",
+            "do $$ begin execute format('drop table prod.%1$I', name); end $$",
+            "do $$ declare s text := 'prod'; begin execute 'truncate ' || s || '.t'; end $$",
+            "do $$ begin execute 'truncate \"prod\".\"' || name || '\"'; end $$",
+            "do $$ begin execute 'delete from prod.t where a = ''' || a || ''''; end $$",
+            "create function dev.f() returns void language sql as 'delete from prod.t'",
+            "set @statement = concat('truncate ', 'prod', '.t')",
         ] {
             assert!(changes_prod(sql), "{sql}");
         }
@@ -220,6 +194,9 @@ mod tests {
             "update dev.t set a = prod.t.a from prod.t",
             "merge into dev.t using prod.t on a when matched then delete",
             "create table dev.t (like prod.t)",
+            "do $$ begin execute format('insert into dev.t select * from %I.t', 'prod'); end $$",
+            "do $$ begin if 'dev' <> 'prod' then execute format('truncate dev.%I', t); end if; end $$",
+            "create function dev.f() returns int language sql as 'select a from prod.t'",
             "do $$ begin execute 'insert into dev.t select * from prod.t'; end $$",
         ] {
             assert!(!changes_prod(sql), "{sql}");

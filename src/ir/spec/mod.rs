@@ -191,6 +191,13 @@ impl Spec {
         self.builds() == Some(RelationKind::Table) || self.external().is_some()
     }
 
+    pub fn data_test(&self) -> Option<&DataTest> {
+        match &self.materialization {
+            Materialization::DataTest(test) => Some(test),
+            _ => None,
+        }
+    }
+
     pub fn external(&self) -> Option<&ExternalFile> {
         match &self.materialization {
             Materialization::External(file) => Some(file),

@@ -1,12 +1,12 @@
 //! Whether one bound of a filter is never later than another.
 
-use jiff::civil::DateTime;
 use sqlparser::ast::{BinaryOperator, Value};
 
 use super::amount::{Amount, DAY};
 use super::expressions::is_time;
 use super::term::{Label, TermId};
 use super::widening::Proof;
+use crate::resolve::parts::local_time;
 use crate::sql::{TypeFamily, scan};
 
 /// Functions whose value does not fall when any argument grows.
@@ -159,11 +159,8 @@ fn is_earlier_literal(low: &Value, high: &Value) -> bool {
             matches!((low.parse::<f64>(), high.parse::<f64>()), (Ok(low), Ok(high)) if low < high)
         }
         (Value::SingleQuotedString(low), Value::SingleQuotedString(high)) => {
-            let time = |text: &str| {
-                let has_zone = text.get(10..)?.contains(['+', '-', 'Z', '[']);
-                text.parse::<DateTime>().ok().filter(|_| !has_zone)
-            };
-            low < high && matches!((time(low), time(high)), (Some(low), Some(high)) if low < high)
+            low < high
+                && matches!((local_time(low), local_time(high)), (Some(low), Some(high)) if low < high)
         }
         _ => false,
     }

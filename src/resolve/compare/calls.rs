@@ -7,16 +7,13 @@ use sqlparser::ast::{
 
 use super::term::{Label, TermId};
 use super::translator::{Translator, is_literal};
-use crate::resolve::parts::{arguments, contains, push_parts};
+use crate::resolve::functions::is_aggregate_call;
+use crate::resolve::parts::{contains, push_parts};
 use crate::resolve::resolver::last_ident;
 use crate::resolve::select::Selection;
-use crate::sql::{AGGREGATES, SCALARS, is_one_of, scan};
+use crate::sql::{SCALARS, STANDARD_AGGREGATES, is_one_of, scan};
 
-/// The five engines' aggregates, besides [`AGGREGATES`] and those that the affixes find.
-const OTHER_AGGREGATES: &str = "\
-    any_value arbitrary argmax argmin bit_and bit_or bit_xor bool_and bool_or checksum corr count_if \
-    countif entropy every favg first fsum geomean geometric_mean group_concat histogram kurtosis last \
-    list mad map_union max_by mean median min_by mode product skewness std total variance";
+/// How the names of whole families of aggregates start.
 const AGGREGATE_PREFIXES: &str =
     "approx_ arg_ bitwise_and_ covar_ json_group_ jsonb_group_ quantile regr_ stddev var_";
 
@@ -263,51 +260,46 @@ pub(super) fn has_window(expr: &Expr) -> bool {
 }
 
 pub(super) fn has_aggregate(expr: &Expr) -> bool {
-    has_call(expr, is_aggregate)
+    has_call(expr, looks_like_aggregate)
 }
 
 /// Whether it calls what may be a user's aggregate, or a function that returns a set.
 pub(super) fn has_unknown_call(expr: &Expr) -> bool {
     has_call(expr, |call| {
         let has_brackets = !matches!(call.args, FunctionArguments::None);
-        let is_known =
-            is_one_of(call, SCALARS) || is_one_of(call, OTHER_SCALARS) || is_aggregate(call);
+        let is_known = is_one_of(call, SCALARS)
+            || is_one_of(call, OTHER_SCALARS)
+            || looks_like_aggregate(call);
         has_brackets && call.over.is_none() && !is_known
     })
 }
 
 pub(super) fn has_extreme(expr: &Expr) -> bool {
     has_call(expr, |call| {
-        is_aggregate(call) && is_one_of(call, "min max")
+        looks_like_aggregate(call) && is_one_of(call, "min max")
     })
 }
 
 /// Whether its value may depend on the order in which the rows come, as that of `array_agg` does.
 pub(super) fn may_follow_order(expr: &Expr) -> bool {
     has_call(expr, |call| {
-        call.over.is_some() || !is_one_of(call, AGGREGATES)
+        call.over.is_some() || !is_one_of(call, STANDARD_AGGREGATES)
     })
 }
 
-fn is_aggregate(call: &ast::Function) -> bool {
+/// A call that only looks like an aggregate counts too, since here that can only raise a false alarm.
+fn looks_like_aggregate(call: &ast::Function) -> bool {
+    if is_aggregate_call(call) {
+        return true;
+    }
     let Some(name) = last_ident(&call.name).filter(|_| call.over.is_none()) else {
         return false;
     };
-    let name = name.value.to_ascii_lowercase();
-    if scan::is_listed(&name, AGGREGATES) {
-        // With more arguments, `min` and `max` choose among those.
-        let chooses = arguments(call).len() > 1 && scan::is_listed(&name, "min max");
-        return !chooses;
-    }
 
-    let has_clause = matches!(&call.args, FunctionArguments::List(list)
-        if list.duplicate_treatment.is_some() || !list.clauses.is_empty());
-    has_clause
-        || call.filter.is_some()
-        || !call.within_group.is_empty()
-        || name.ends_with("agg")
-        || scan::is_listed(&name, OTHER_AGGREGATES)
-        || AGGREGATE_PREFIXES
-            .split(' ')
-            .any(|prefix| name.starts_with(prefix))
+    let name = name.value.to_ascii_lowercase();
+    let mut prefixes = AGGREGATE_PREFIXES.split(' ');
+    let has_affix = name.ends_with("agg") || prefixes.any(|prefix| name.starts_with(prefix));
+    let has_clause =
+        matches!(&call.args, FunctionArguments::List(list) if !list.clauses.is_empty());
+    has_affix || has_clause
 }

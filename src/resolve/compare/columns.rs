@@ -5,7 +5,7 @@ use sqlparser::ast::{Expr, SelectItem};
 use super::calls::{has_aggregate, has_extreme, has_window, may_follow_order};
 use super::term::{Label, TermId};
 use super::translator::{Question, Translator, is_literal};
-use crate::resolve::grouping::expression;
+use crate::resolve::parts::item_expression;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Kind, Listing, Read, TableId, UNKNOWN_NAME, Unlisted, Value, Values};
 use crate::sql::ColumnType;
@@ -99,7 +99,7 @@ impl<'a> Translator<'a> {
         let mut stars = vec![];
         if let Kind::Select(select) = table.kind {
             let items = select.projection.iter();
-            stars.extend(items.map(|item| expression(item).is_none()));
+            stars.extend(items.map(|item| item_expression(item).is_none()));
         }
         self.terms.shape(stars, parts)
     }
@@ -155,6 +155,7 @@ impl<'a> Translator<'a> {
         Some(self.terms.add(Label::Staged(steps), parts))
     }
 
+    /// Whether an item of a grouped SELECT is just a column, or a star's.
     fn is_bare(&self, expr: Option<&Expr>) -> bool {
         expr.is_none_or(|it| !has_aggregate(it) && !self.resolver.columns_meant(it).is_empty())
     }
@@ -174,7 +175,7 @@ impl<'a> Translator<'a> {
         select: &'a Selection<'a>,
         test: impl Fn(&Expr) -> bool,
     ) -> Vec<TermId> {
-        let items = select.select.projection.iter().filter_map(expression);
+        let items = select.select.projection.iter().filter_map(item_expression);
         let found = items.filter(|expr| test(expr));
         let term = |expr| {
             self.expression(select, expr)
@@ -322,7 +323,7 @@ impl<'a> Translator<'a> {
                 SelectItem::Wildcard(star) | SelectItem::QualifiedWildcard(_, star) => {
                     exclusions.push(&star.opt_exclude);
                 }
-                _ if self.resolver.may_expand(expression(item)?) => return None,
+                _ if self.resolver.may_expand(item_expression(item)?) => return None,
                 _ => {}
             }
         }

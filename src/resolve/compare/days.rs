@@ -6,9 +6,7 @@ use sqlparser::ast::Value;
 use super::amount::{Amount, DAY};
 use super::term::{Label, TermId};
 use super::widening::Proof;
-use crate::sql::{ColumnType, TypeFamily, scan};
-
-const TODAY: &str = "current_date curdate today";
+use crate::sql::{ColumnType, TODAY, TypeFamily, scan};
 
 impl Proof<'_> {
     /// Whether a condition is `time >= midnight` or `time < midnight`, and a key is that time's day.

@@ -6,8 +6,7 @@ use sqlparser::ast::{self, BinaryOperator, CastKind, Expr, Ident, InTarget, Unar
 
 use super::term::{Label, TermId, digest};
 use super::translator::{Question, Translator};
-use crate::resolve::clauses::without_brackets;
-use crate::resolve::parts::{chain, contains, push_parts};
+use crate::resolve::parts::{chain, contains, push_parts, without_brackets};
 use crate::resolve::resolver::with_more_stack;
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Listing, Read};
@@ -98,7 +97,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The engine binds it less tightly than AND, and the parser more tightly.
+    /// Whether it has an operator that the engine binds less tightly than AND, and the parser more tightly.
     fn is_misparsed(&self, expr: &Expr) -> bool {
         match expr {
             Expr::BinaryOp {

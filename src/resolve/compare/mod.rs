@@ -167,29 +167,48 @@ impl Version {
     }
 }
 
+/// The names that one value has lost between the versions, and those that it has gained.
+#[derive(Default)]
+struct Move<'a> {
+    lost: Vec<&'a str>,
+    gained: Vec<&'a str>,
+}
+
+impl Move<'_> {
+    /// The old name, if exactly one name has become one other.
+    fn renamed_from(&self) -> Option<String> {
+        match (&self.lost[..], &self.gained[..]) {
+            ([old], [_]) => Some((*old).to_owned()),
+            _ => None,
+        }
+    }
+}
+
 fn compare_columns(before: &Version, after: &Version) -> Difference {
     let old_values = before.by_name(after);
     let new_values = after.by_name(before);
     let mut difference = Difference::default();
 
-    // For each value, the names that it has lost and those that it has gained.
-    let mut moves: FxHashMap<TermId, [Vec<&str>; 2]> = FxHashMap::default();
-    for column in before
-        .listed()
-        .filter(|it| !new_values.contains_key(&*it.key))
-    {
-        moves.entry(column.value).or_default()[0].push(&column.name);
+    let mut moves: FxHashMap<TermId, Move> = FxHashMap::default();
+    for column in before.listed() {
+        if !new_values.contains_key(&*column.key) {
+            moves
+                .entry(column.value)
+                .or_default()
+                .lost
+                .push(&column.name);
+        }
     }
-    for column in after
-        .listed()
-        .filter(|it| !old_values.contains_key(&*it.key))
-    {
-        moves.entry(column.value).or_default()[1].push(&column.name);
+    for column in after.listed() {
+        if !old_values.contains_key(&*column.key) {
+            moves
+                .entry(column.value)
+                .or_default()
+                .gained
+                .push(&column.name);
+        }
     }
-    let old_name = |value| match &moves[&value] {
-        [lost, gained] if lost.len() == 1 && gained.len() == 1 => Some(lost[0].to_owned()),
-        _ => None,
-    };
+    let old_name = |value| moves.get(&value)?.renamed_from();
 
     for column in after
         .columns

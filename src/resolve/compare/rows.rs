@@ -1,16 +1,12 @@
 //! The term of a table's rows, and of the order that they are in.
 
-use sqlparser::ast::{
-    self, Distinct, Expr, GroupByExpr, OrderByKind, SetExpr, SetOperator, SetQuantifier,
-};
+use sqlparser::ast::{self, Distinct, Expr, GroupByExpr, OrderByKind, SetExpr, SetOperator};
 
 use super::calls::{has_aggregate, has_unknown_call, has_window};
 use super::term::{Label, TermId, digest};
 use super::translator::{Question, Translator, is_literal};
-use crate::resolve::clauses::without_brackets;
-use crate::resolve::grouping::expression;
-use crate::resolve::parts::push_parts;
-use crate::resolve::query::matches_by_name;
+use crate::resolve::parts::{item_expression, push_parts, without_brackets};
+use crate::resolve::query::{keeps_duplicates, matches_by_name};
 use crate::resolve::select::Selection;
 use crate::resolve::table::{Arms, Kind, Listing, Read, TableId};
 
@@ -47,10 +43,7 @@ impl<'a> Translator<'a> {
     }
 
     fn set_operation(&mut self, id: TableId, arms: Arms) -> TermId {
-        let keeps_all = matches!(
-            arms.quantifier,
-            SetQuantifier::All | SetQuantifier::AllByName
-        );
+        let keeps_all = keeps_duplicates(arms.quantifier);
         let mut compared = vec![];
         if arms.operator == SetOperator::Union && !keeps_all {
             compared = self.values(id);
@@ -183,7 +176,7 @@ impl<'a> Translator<'a> {
     /// row for each of their values. Anything else has grouping sets, or may aggregate.
     pub fn groups(&mut self, select: &'a Selection<'a>) -> TermId {
         self.once(Question::Groups(select.table), |this| {
-            let mut items = select.select.projection.iter().filter_map(expression);
+            let mut items = select.select.projection.iter().filter_map(item_expression);
             let aggregates = select.select.having.is_some() || items.any(has_aggregate);
 
             let (keys, modifiers) = match &select.select.group_by {
@@ -215,7 +208,7 @@ impl<'a> Translator<'a> {
     /// Whether an unknown function may be an aggregate. A bare column beside it is taken to rule that out.
     fn may_aggregate(&self, select: &Selection<'a>) -> bool {
         let resolver = self.resolver;
-        let items = || select.select.projection.iter().map(expression);
+        let items = || select.select.projection.iter().map(item_expression);
         let is_column =
             |item: Option<&Expr>| item.is_none_or(|it| !resolver.columns_meant(it).is_empty());
         items().flatten().any(has_unknown_call) && !items().any(is_column)

@@ -25,6 +25,7 @@ pub(super) fn between(before: &Version, after: &Version) -> Vec<(String, String)
         }
     }
 
+    // Dropping one pair may break the chain of another, so this goes on until none is dropped.
     loop {
         let given_up: FxHashSet<&str> = pairs.iter().map(|(old, _)| &*old.key).collect();
         let taken: FxHashSet<&str> = pairs.iter().map(|(_, new)| &*new.key).collect();

@@ -83,7 +83,7 @@ pub(super) enum Label {
     Joined,
     /// (rows, conditions)
     Join(JoinKind),
-    /// (left rows, right rows, the columns that it compares)
+    /// With whether it keeps duplicates. (left rows, right rows, the columns that it compares)
     SetOperation(SetOperator, bool),
 }
 

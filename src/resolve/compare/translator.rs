@@ -76,7 +76,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// An answer that needs itself, as in a recursive CTE, is unknown. So is one of `None`.
+    /// Works out the answer to a question the first time that it is asked. The answer is an unknown term
+    /// if `work` gives `None`, or if it asks the same question again, as in a recursive CTE.
     pub fn once(
         &mut self,
         question: Question,

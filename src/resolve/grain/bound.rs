@@ -7,16 +7,15 @@ use sqlparser::ast::Expr;
 use super::operation::{Operation, call, peel, text};
 use super::{Period, Search};
 use crate::resolve::follow::Definition;
+use crate::resolve::parts::local_time;
 use crate::resolve::table::Read;
-use crate::sql::{NOW, scan};
-
-const TODAY: &str = "current_date curdate today utc_date";
+use crate::sql::{NOW, TODAY, scan};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Bound {
     /// From run to run, it is the start of any such period.
     Moving(Period),
-    /// It is a fixed way off the start of a period, and is itself the start of this finer one.
+    /// It is a fixed distance from the start of a period, and is itself the start of this finer one.
     Offset(Period),
     Fixed(DateTime),
 }
@@ -103,8 +102,7 @@ pub(super) fn literal_time(expr: &Expr) -> Option<DateTime> {
         Expr::TypedString(typed) => typed.value.value.clone().into_string()?,
         _ => text(expr)?.to_owned(),
     };
-    let has_zone = written.get(10..)?.contains(['+', '-', 'Z', '[']);
-    written.parse().ok().filter(|_| !has_zone)
+    local_time(&written)
 }
 
 /// The stored column that a filter is on, and the finest period that it tells apart.

@@ -5,8 +5,7 @@ use sqlparser::ast::{BinaryOperator, Expr};
 use super::bound::{Bound, Filtered};
 use super::trace::Trace;
 use super::{Period, Search};
-use crate::resolve::clauses::without_brackets;
-use crate::resolve::parts::chain;
+use crate::resolve::parts::{chain, without_brackets};
 use crate::resolve::table::TableId;
 use crate::sql::TypeFamily;
 
@@ -123,7 +122,8 @@ impl<'q> Search<'q> {
     }
 }
 
-/// Of limits that all hold, one that splits a period and that no other may make idle.
+/// Among limits that all hold, one that splits a period. A limit does not count if another at the same
+/// end keeps whole periods and may be the tighter one.
 pub(super) fn deciding(mut limits: Vec<Judged>) -> Option<Judged> {
     // A fixed limit beside a moving one only says where history starts.
     let may_be_tighter = |other: &Judged, it: &Judged| {

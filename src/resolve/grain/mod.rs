@@ -26,16 +26,16 @@ use rustc_hash::FxHashSet;
 use sqlparser::ast::{Expr, Select};
 
 use super::Resolved;
-use super::grouping::expression;
-use super::parts::{contains, push_parts};
+use super::functions::is_aggregate;
+use super::parts::{contains, item_expression, push_parts};
 use super::resolver::{Resolver, span_of, with_more_stack};
 use super::table::{Kind, Read, TableId, Value, Values};
 use crate::sql::{TypeFamily, has_group_by};
 use filter::{Judged, KeyTime, deciding};
 use operation::call;
-use trace::{Trace, is_aggregate};
+use trace::Trace;
 
-/// The ways through a query can double at each CTE, and can run in a circle.
+/// The paths through a query can double at each CTE, and can run in a circle.
 const MOST_STEPS: usize = 5_000;
 
 /// A condition that keeps only a part of one of the key's periods.
@@ -154,15 +154,15 @@ impl<'q> Search<'q> {
     fn finer_filter(&self, trace: &Trace) -> Option<FinerFilter> {
         let groups = |table| self.select_of(table).is_some_and(has_group_by);
         let last_grouping = trace.tables.iter().rposition(|(table, _)| groups(*table))?;
-        let way = &trace.tables[..=last_grouping];
-        let period = way[last_grouping].1;
+        let path = &trace.tables[..=last_grouping];
+        let period = path[last_grouping].1;
         if period == Period::Instant {
             return None;
         }
 
         let key = KeyTime { trace, period };
         let mut limits = vec![];
-        for &(table, _) in way {
+        for &(table, _) in path {
             if let Some(condition) = self.select_of(table).and_then(|it| it.selection.as_ref())
                 && !self.joins_table_to_itself(table)
             {
@@ -172,8 +172,8 @@ impl<'q> Search<'q> {
         let Judged { limit, table, .. } = deciding(limits)?;
 
         let used = self.used_values();
-        let filtered_at = way.iter().position(|step| step.0 == table)?;
-        if !self.is_summed_up(&way[filtered_at..], trace, &used) || self.may_add_stored_rows(&used)
+        let filtered_at = path.iter().position(|step| step.0 == table)?;
+        if !self.is_summed_up(&path[filtered_at..], trace, &used) || self.may_add_stored_rows(&used)
         {
             return None;
         }
@@ -195,12 +195,12 @@ impl<'q> Search<'q> {
     /// of the periods to compute again.
     fn is_summed_up(
         &self,
-        way: &[(TableId, Period)],
+        path: &[(TableId, Period)],
         time: &Trace,
         used: &FxHashSet<Read>,
     ) -> bool {
         let merges_rows = |select: &Select| has_group_by(select) || select.distinct.is_some();
-        let first_merge = way.iter().find(|(table, period)| {
+        let first_merge = path.iter().find(|(table, period)| {
             *period > Period::Instant && self.select_of(*table).is_some_and(merges_rows)
         });
         let Some(&(table, _)) = first_merge else {
@@ -236,7 +236,7 @@ impl<'q> Search<'q> {
         }
         selects(self.resolver).any(|(table, select)| {
             let reads_own = self.inputs_of(table).any(|input| self.is_own(input));
-            let mut items = select.projection.iter().filter_map(expression);
+            let mut items = select.projection.iter().filter_map(item_expression);
             reads_own && (has_group_by(select) || !items.any(|item| contains(item, is_aggregate)))
         })
     }
@@ -253,7 +253,7 @@ impl<'q> Search<'q> {
         used
     }
 
-    /// Both sides are then one table here, and a filter on one would pass for a filter on the other.
+    /// In a self-join both sides are one table here, so a filter on one would pass for a filter on the other.
     fn joins_table_to_itself(&self, table: TableId) -> bool {
         let mut seen = FxHashSet::default();
         !self.inputs_of(table).all(|input| seen.insert(input))

@@ -6,8 +6,7 @@ use sqlparser::ast::{self, BinaryOperator, Expr, UnaryOperator};
 
 use super::Period;
 use super::bound::literal_time;
-use crate::resolve::clauses::without_brackets;
-use crate::resolve::parts::{argument_expression, arguments, contains};
+use crate::resolve::parts::{argument_expression, arguments, contains, without_brackets};
 use crate::resolve::resolver::with_more_stack;
 use crate::sql::{ColumnType, TypeFamily, number_literal};
 

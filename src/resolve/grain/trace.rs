@@ -2,26 +2,21 @@
 
 use sqlparser::ast::Expr;
 
-use super::operation::{Operation, call, peel};
+use super::operation::{Operation, peel};
 use super::{Period, Search};
 use crate::resolve::follow::Definition;
+use crate::resolve::functions::is_aggregate;
 use crate::resolve::parts::{arguments, push_parts};
 use crate::resolve::table::{Read, TableId};
-use crate::sql::scan;
 
-const AGGREGATES: &str = "\
-    count sum avg min max total count_if countif approx_distinct approx_count_distinct array_agg \
-    string_agg group_concat listagg list median mode stddev variance bool_and bool_or any_value \
-    arbitrary first last min_by max_by arg_min arg_max percentile_cont percentile_disc json_agg jsonb_agg";
-
-/// One way from a stored column up to a value.
+/// One path from a stored column up to a value.
 #[derive(Debug, Clone)]
 pub(super) struct Trace {
     pub source: Read,
     /// Each table on the way, from the source up, with the period that the value has there.
     pub tables: Vec<(TableId, Period)>,
     pub period: Period,
-    /// Its periods may start at other times than the source's.
+    /// It has been moved, so its periods may start at other times than the source's.
     pub is_shifted: bool,
     /// It has become a part of some other value, such as a hash.
     pub is_mixed: bool,
@@ -133,8 +128,4 @@ impl<'q> Search<'q> {
         }
         Some(traces)
     }
-}
-
-pub(super) fn is_aggregate(expr: &Expr) -> bool {
-    call(expr).is_some_and(|(name, _)| scan::is_listed(&name, AGGREGATES))
 }

@@ -43,7 +43,8 @@ impl Expression {
 }
 
 impl Reader<'_> {
-    /// An expression from a clause in which the engine would allow more than functions of one row.
+    /// As [`Self::expression`], for a select list or a HAVING. An unknown call there may be an aggregate
+    /// or return a set, and gives `None`.
     pub(super) fn scalar(&self, tokens: Tokens, rows: &Rows) -> Option<Expression> {
         let is_unknown_call =
             |pair: Tokens| pair[1].text == "(" && pair[0].is_name() && !pair[0].is_any(OF_ONE_ROW);
@@ -104,7 +105,7 @@ impl Reader<'_> {
         let mut copied = tokens[0].start;
         for (at, token) in tokens.iter().enumerate() {
             let is_type = at > 0 && (tokens[at - 1].kind == Kind::Cast || tokens[at - 1].is("as"));
-            let is_called = tokens.get(at + 1).is_some_and(|next| next.text == "(");
+            let is_called = scan::is_called(tokens, at);
             let Some(name) = token.name(self.syntax).filter(|_| !is_type && !is_called) else {
                 continue;
             };

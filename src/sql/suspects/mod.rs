@@ -61,7 +61,7 @@ impl Suspects {
 }
 
 impl CheckedQuery<'_> {
-    /// Only for a query that has a tree, or whose frame is ours.
+    /// This reads only tokens. So it is for a query that has parsed, or that one of our own tests has written.
     pub fn suspects(&self) -> Option<Suspects> {
         let mut reader = Reader {
             sql: self.sql,
@@ -217,7 +217,7 @@ impl Reader<'_> {
         let items: Vec<Tokens> = items.into_iter().map(|item| labelled(item).0).collect();
         let is_count = |item: Tokens| spells(item, &["count", "(", "*", ")"]);
 
-        // A key that is no item may be the label of one.
+        // Each key has to be an item of the select list. Any other name might be an item's alias.
         let mut key = vec![];
         let mut unused = items.clone();
         for written in scan::split(keys, Kind::Comma) {

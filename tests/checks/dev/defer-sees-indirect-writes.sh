@@ -9,9 +9,15 @@ refused table "do \$\$ begin execute 'truncate {{ ref('parent') }}'; end \$\$"
 refused table 'set search_path = prod; delete from parent'
 refused table "set local search_path to 'public', 'prod'; truncate table parent"
 refused table 'alter table {{ this }} set schema prod'
+refused table "select set_config('search_path', 'prod', true); delete from parent"
+refused table "do \$\$ begin execute format('truncate %I.%I', 'prod', 'parent'); end \$\$"
+refused table "create temp view v as select * from {{ ref('parent') }}; delete from v"
 refused view 'delete from {{ this }}'
+refused view 'delete from child'
+refused view 'do $$ begin delete from {{ this }}; end $$'
 allowed view "comment on view {{ this }} is 'mine'"
 allowed table "do \$\$ begin execute 'insert into {{ this }} select id from {{ ref('parent') }}'; end \$\$"
+allowed table "create temp view v as select * from {{ ref('parent') }}; insert into {{ this }} select * from v"
 allowed table 'set search_path = prod; delete from {{ this }} where id in (select id from parent)'
 
 model child "{{ config(sql_header='delete from prod.parent;') }} select id from {{ ref('parent') }}"
