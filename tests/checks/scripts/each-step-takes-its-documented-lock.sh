@@ -29,7 +29,9 @@ holds_after loaded:RowExclusive,raw:AccessShare -s loaded --vars '{grants: {sele
 holds_after loaded:ShareUpdateExclusive,raw:AccessShare -s loaded --vars '{docs: true}'
 holds_after loaded:Share,raw:AccessShare -s loaded --vars '{index: true}'
 holds_after loaded:AccessExclusive,raw:AccessShare -s loaded --vars "{more: ', 1 as n'}"
-holds_after rebuilt:AccessShare,report:AccessShare -s report
+# From version 16 on, reading a view's definition leaves no lock on the view itself.
+on_view=$(sql "select ',report:AccessShare' where current_setting('server_version_num')::int < 160000")
+holds_after "rebuilt:AccessShare$on_view" -s report
 holds_after rebuilt:AccessShare,report:AccessExclusive -s report --vars '{filter: where id > 0}'
 holds_after rebuilt:AccessExclusive,report:AccessExclusive -s rebuilt
 
