@@ -48,7 +48,9 @@ begin
     execute format('select exists (select from pg_temp.delsert_batch where num_nulls(%s) > 0)', key) into has_null;
   end if;
 
-  select relhasindex, relrowsecurity, reltuples into stored from pg_class where oid = relation;
+  -- Before version 14, a table that was never analyzed has reltuples 0 too. The planner then goes by its size.
+  select relhasindex, relrowsecurity, relpages > 0 and reltuples between 0 and 10000 as seems_small
+  into stored from pg_class where oid = relation;
   may_index := may_index and stored_size > 4 * 1024 * 1024 and batch_size between 1 and stored_size / 10;
   if may_index or stored.relhasindex then
     narrowing := @runtime@.index_key(target, parts, may_index);
@@ -64,7 +66,7 @@ begin
   -- that the planner guesses at the range: by old statistics it could be empty, and get a quadratic plan. So could a
   -- table that is taken for a small one, or of which a policy seems to leave little.
   if keys >= 200 and high - low < 2 * keys
-     and stored_size > 4 * 1024 * 1024 and stored.reltuples not between 0 and 10000 and not stored.relrowsecurity
+     and stored_size > 4 * 1024 * 1024 and not stored.seems_small and not stored.relrowsecurity
   then
     narrowing := narrowing || format(' and %s between (select %s) and (select %s)', key, low, high);
   end if;
