@@ -6,10 +6,10 @@ pub const FILE_BYTES: u64 = 16 << 20;
 /// Bytes in one seed. PostgreSQL takes no statement above 1 GiB, and quoting adds to the rows.
 pub const SEED_BYTES: u64 = 512 << 20;
 
-/// Bytes in one catalog or schema dump.
+/// Bytes in one catalog, schema dump or SQL snapshot.
 pub const CATALOG_BYTES: u64 = 256 << 20;
 
-/// Bytes of SQL that one node may render, inlined ephemeral models included.
+/// Bytes of SQL that one template may render, and that ephemeral models may add to one query.
 pub const RENDERED_BYTES: usize = 16 << 20;
 
 /// Levels of brackets in SQL. The parser recurses on each.
@@ -24,11 +24,12 @@ pub const MACRO_DEPTH: usize = 150;
 /// Levels of lists and dicts in one Jinja value. Printing and comparing recurse on each.
 pub const VALUE_DEPTH: usize = 100;
 
-/// Tokens in one Jinja tag, literal lists and dicts aside. The template parser recurses on a chain
-/// of operators.
+/// Operators in one Jinja tag, with its filters, calls and dots. The template parser recurses on a
+/// chain of them.
 pub const TAG_OPERATORS: usize = 5_000;
 
-/// Levels of blocks, or of brackets, in a template. The template parser stops here too, or sooner.
+/// Levels of blocks, or of brackets, in a template. The template parser has the same limit, but
+/// counts a bracket twice, and counts the brackets that the rewriter adds.
 pub const JINJA_NESTING: usize = 150;
 
 /// Branches of one `if`, with those of the `if`s around it. The template parser recurses on each.
@@ -40,8 +41,14 @@ pub const DECIMAL_EXPONENT: i64 = 20_000;
 /// Steps of one render. A step is an instruction, or 64 bytes of a value that it makes.
 pub const JINJA_STEPS: u64 = 10_000_000;
 
+/// Levels of lists and mappings in a YAML file. It is the YAML parser's own limit.
+pub const YAML_NESTING: usize = 128;
+
 /// Values that aliases may add to one YAML file. Aliases of aliases multiply at each level.
 pub const YAML_ALIASED_VALUES: usize = 1_000_000;
+
+/// Terms of one selector in selectors.yml, with those of the selectors that it refers to.
+pub const SELECTOR_TERMS: usize = 10_000;
 
 /// Branches of one template that tests on fetched values may open.
 pub const RUN_TIME_BRANCHES: usize = 16;

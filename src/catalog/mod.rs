@@ -91,8 +91,11 @@ impl Catalog {
 
         let json = probed::parse_json(&file.text).map_err(|error| json_fault(file, &error))?;
         if json.get(probed::FORMAT_KEY).is_some() {
-            return probed::read(json, syntax)
-                .map_err(|cause| Diagnostic::error(cause).at(file.start()).help(PROBE_AGAIN));
+            return probed::read(json, syntax).map_err(|cause| {
+                let line = probed::damaged_line(&file.text);
+                let place = line.map_or(file.start(), |line| file.line(line));
+                Diagnostic::error(cause).at(place).help(PROBE_AGAIN)
+            });
         }
         dbt::read(&json, syntax).ok_or_else(|| {
             Diagnostic::error("this is neither our catalog nor dbt's catalog.json").at(file.start())

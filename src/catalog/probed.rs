@@ -76,6 +76,12 @@ pub(super) fn parse_json(text: &str) -> serde_json::Result<Json> {
     serde_json::from_str(&escaped)
 }
 
+/// The line at which valid JSON departs from our format. Only a message needs it.
+pub(super) fn damaged_line(text: &str) -> Option<usize> {
+    let error = serde_json::from_str::<File>(text).err()?;
+    error.is_data().then(|| error.line())
+}
+
 /// The error is the cause, for a message.
 pub(super) fn read(json: Json, syntax: &Syntax) -> Result<Catalog, String> {
     let format = &json[FORMAT_KEY];

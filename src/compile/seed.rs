@@ -202,6 +202,13 @@ fn warn(diagnostics: &Diagnostics, seed: &Seed, survey: &Survey) {
         diagnostics.push(warning);
     }
 
+    if let Some(place) = &survey.repeated_header {
+        let warning = Diagnostic::warning("this row repeats the header, and is loaded as data")
+            .at(place.clone())
+            .help("remove it if it is not meant as a row");
+        diagnostics.push(warning);
+    }
+
     // A doubt about a column's type does not matter once the user has declared it.
     for (column, warning) in &survey.doubts {
         if seed.type_of(column).is_none() {

@@ -10,6 +10,7 @@ use libyaml_safer::{EventData, Parser};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::whole_word;
+use crate::limits;
 
 /// The keys and items that lead from the top of a file to one of its values.
 #[derive(Debug)]
@@ -28,9 +29,13 @@ pub(super) enum Step {
     Mention(String),
 }
 
-/// A file's scalars, lists and mappings. The first is the whole file.
 #[derive(Debug, Default)]
-pub(super) struct Outline(Vec<Element>);
+pub(super) struct Outline {
+    /// The file's scalars, lists and mappings. The first is the whole file.
+    elements: Vec<Element>,
+    /// The list or mapping that passes the limit on nesting. The outline ends there.
+    pub too_deep: Option<Range<usize>>,
+}
 
 #[derive(Debug)]
 struct Element {
@@ -71,7 +76,9 @@ impl Outline {
         let mut elements: Vec<Element> = vec![];
         let mut open: Vec<usize> = vec![];
         let mut anchors = FxHashMap::default();
-        while let Ok(event) = parser.parse() {
+        while open.len() <= limits::YAML_NESTING
+            && let Ok(event) = parser.parse()
+        {
             let (shape, anchor) = match event.data {
                 EventData::Scalar { value, anchor, .. } => {
                     let is_key = open.last().is_some_and(|&it| elements[it].awaits_key());
@@ -113,9 +120,12 @@ impl Outline {
             });
         }
 
+        let too_deep = open.get(limits::YAML_NESTING);
+        let too_deep = too_deep.map(|&at| elements[at].span.clone());
+
         // It lasts as long as the file.
         elements.shrink_to_fit();
-        Self(elements)
+        Self { elements, too_deep }
     }
 
     /// A step that leads nowhere is passed over, so a missing key is reported at its parent.
@@ -127,7 +137,7 @@ impl Outline {
                 span: 0..0,
             },
         };
-        if self.0.is_empty() {
+        if self.elements.is_empty() {
             return from;
         }
 
@@ -142,8 +152,8 @@ impl Outline {
 
     /// As when the values are read, the last of a repeated key wins, and then what `<<` brings in.
     fn key(&self, mapping: usize, name: &str, text: &str) -> Option<Found> {
-        let merged = |at: usize| match self.0[at].shape {
-            Shape::List if at != mapping => self.0[at].children.clone(),
+        let merged = |at: usize| match self.elements[at].shape {
+            Shape::List if at != mapping => self.elements[at].children.clone(),
             _ => Vec::from_iter(self.own_key(at, "<<", text).map(|found| found.element)),
         };
         let mut mappings = reach(mapping, merged).into_iter();
@@ -151,11 +161,11 @@ impl Outline {
     }
 
     fn own_key(&self, mapping: usize, name: &str, text: &str) -> Option<Found> {
-        let mapping = &self.0[mapping];
+        let mapping = &self.elements[mapping];
         if mapping.shape != Shape::Mapping {
             return None;
         }
-        let is_named = |pair: &&[usize]| matches!(&self.0[pair[0]].shape, Shape::Scalar(key) if **key == *name);
+        let is_named = |pair: &&[usize]| matches!(&self.elements[pair[0]].shape, Shape::Scalar(key) if **key == *name);
         let pair = mapping.children.chunks_exact(2).rfind(is_named)?;
         Some(Found {
             element: pair[1],
@@ -165,12 +175,12 @@ impl Outline {
 
     /// An entry is shown by its name, or else by its first key.
     fn item(&self, list: usize, number: usize, text: &str) -> Option<Found> {
-        if self.0[list].shape != Shape::List {
+        if self.elements[list].shape != Shape::List {
             return None;
         }
-        let element = *self.0[list].children.get(number)?;
+        let element = *self.elements[list].children.get(number)?;
         let name = self.own_key(element, "name", text).map(|name| name.element);
-        let shown = name.or(self.0[element].children.first().copied());
+        let shown = name.or(self.elements[element].children.first().copied());
         Some(Found {
             element,
             span: self.bare_span(shown.unwrap_or(element), text),
@@ -178,13 +188,13 @@ impl Outline {
     }
 
     fn named(&self, list: usize, name: &str, text: &str) -> Option<Found> {
-        let mut items =
-            (0..self.0[list].children.len()).filter_map(|number| self.item(list, number, text));
+        let mut items = (0..self.elements[list].children.len())
+            .filter_map(|number| self.item(list, number, text));
         items.find(|item| text.get(item.span.clone()) == Some(name))
     }
 
     fn mention(&self, top: usize, word: &str, text: &str) -> Option<Found> {
-        let below = reach(top, |at| self.0[at].children.clone());
+        let below = reach(top, |at| self.elements[at].children.clone());
         let with_plus = format!("+{word}");
         for &at in &below {
             let key = self
@@ -196,7 +206,7 @@ impl Outline {
         }
 
         below.into_iter().find_map(|element| {
-            let within = &self.0[element].span;
+            let within = &self.elements[element].span;
             let found = whole_word(text.get(within.clone())?, word)?;
             let span = within.start + found.start..within.start + found.end;
             Some(Found { element, span })
@@ -205,7 +215,7 @@ impl Outline {
 
     /// Without quotes, and without the `+` of a config key.
     fn bare_span(&self, element: usize, text: &str) -> Range<usize> {
-        let span = self.0[element].span.clone();
+        let span = self.elements[element].span.clone();
         let written = text.get(span.clone()).unwrap_or_default();
         let rest = written.trim_start_matches(['\'', '"', '+']);
 
@@ -216,11 +226,11 @@ impl Outline {
     /// Where the keys of every mapping stand.
     pub fn keys(&self) -> impl Iterator<Item = Range<usize>> {
         let mappings = self
-            .0
+            .elements
             .iter()
             .filter(|element| element.shape == Shape::Mapping);
         let keys = mappings.flat_map(|mapping| mapping.children.iter().step_by(2));
-        keys.map(|&key| self.0[key].span.clone())
+        keys.map(|&key| self.elements[key].span.clone())
     }
 }
 

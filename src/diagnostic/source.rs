@@ -62,6 +62,11 @@ impl SourceFile {
         self.outline().keys().map(|span| self.at(span))
     }
 
+    /// Where a YAML file passes the limit on nesting, if it does.
+    pub(crate) fn yaml_too_deep(self: &Arc<Self>) -> Option<Location> {
+        Some(self.at(self.outline().too_deep.clone()?))
+    }
+
     /// The place for a message about the file as a whole.
     pub fn start(self: &Arc<Self>) -> Location {
         self.at(0..0)

@@ -1,11 +1,12 @@
 //! Template source, with the way back to the user's file.
 
+use std::error::Error as _;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use minijinja::Error;
 
-use super::rewrite::{Form, Rewritten, Watching};
+use super::rewrite::{Form, RefusedToken, Rewritten, Watching};
 use super::trace;
 use crate::diagnostic::{Diagnostic, Location, Result, SourceFile};
 
@@ -70,7 +71,9 @@ impl Template {
     }
 
     fn rewrite_failure(&self, error: &Error) -> Diagnostic {
-        let place = match error.range() {
+        let refused = error.source().and_then(|source| source.downcast_ref());
+        let range = refused.map(|RefusedToken(range)| range.clone());
+        let place = match range.or(error.range()) {
             Some(range) => self.locate(range),
             None => self.locate_line(error.line().unwrap_or(1)),
         };

@@ -154,7 +154,10 @@ pub(super) fn message(error: &Error) -> String {
         }
         (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
         (ErrorKind::SyntaxError, Some(detail)) if detail.contains("recursion") => {
-            format!("blocks and expressions nest more than {JINJA_NESTING} deep")
+            format!(
+                "blocks and expressions nest more than {JINJA_NESTING} deep, \
+                 where a bracket counts twice"
+            )
         }
         (ErrorKind::SyntaxError, Some(detail)) => format!("invalid Jinja: {detail}"),
         (kind, Some(detail)) => {

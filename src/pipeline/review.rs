@@ -118,7 +118,7 @@ impl Baseline {
             let error = Diagnostic::fatal(format!("there are no snapshots in {}", dir.display()));
             return Err(error.help("run `delsert snapshot` first, or pass --base GIT_REV"));
         }
-        let mut stored = Snapshots::read(&dir)?;
+        let mut stored = Snapshots::read(&dir, manifest)?;
         stored.refuse_other_target(manifest)?;
         stored.follow_tests(manifest);
 

@@ -87,6 +87,9 @@ impl File {
         };
 
         let source = SourceFile::new(shown, text);
+        if matches!(role, Role::Macros | Role::Snapshots) {
+            refuse_nul(&source)?;
+        }
         let yaml = match role {
             Role::Properties => mapping(&source)?,
             _ => Value::UNDEFINED,
@@ -100,6 +103,16 @@ impl File {
             yaml,
         })
     }
+}
+
+/// UTF-16 can pass for UTF-8 that is full of NUL characters, in which no block would be found.
+fn refuse_nul(source: &Arc<SourceFile>) -> Result<()> {
+    let Some(at) = source.text.find('\0') else {
+        return Ok(());
+    };
+    Err(Diagnostic::error("this file is not UTF-8 text")
+        .at(source.at(at..at))
+        .help("save it with the UTF-8 encoding"))
 }
 
 /// A [`File`] that is not read yet.

@@ -6,6 +6,7 @@ mod files;
 mod flags;
 mod keys;
 pub mod late;
+mod misnamed;
 mod packages;
 mod profile;
 mod profiles_file;
@@ -64,6 +65,9 @@ impl Project {
     /// Fails where nothing more can be read. Faults of single files go to `diagnostics`.
     pub fn load(options: &Options, diagnostics: &Diagnostics) -> Result<Self> {
         let dir = &options.project_dir;
+        if let Some(error) = misnamed::message(dir, PROJECT_FILE, Level::Fatal) {
+            return Err(error);
+        }
         if !dir.join(PROJECT_FILE).is_file() {
             let error =
                 Diagnostic::fatal(format!("there is no {PROJECT_FILE} in {}", dir.display()));
@@ -89,6 +93,7 @@ impl Project {
         let render = settings_render(&vars, profile.target.clone());
         let flags = Flags::load(options, &root, &render, diagnostics)?;
         diagnostics.follow(&flags.warnings);
+        misnamed::warn(options, diagnostics);
         keys::check_flags(
             &flags,
             Adapter::named(profile.dialect.facts().name),

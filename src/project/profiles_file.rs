@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{mapping, read_text};
-use crate::diagnostic::{Diagnostic, Location, Result, SourceFile, listed};
+use super::{mapping, misnamed, read_text};
+use crate::diagnostic::{Diagnostic, Level, Location, Result, SourceFile, listed};
 use crate::jinja::{Fields, Render, Value};
 use crate::limits;
 use crate::options::Options;
 
-const PROFILES_FILE: &str = "profiles.yml";
+pub(super) const PROFILES_FILE: &str = "profiles.yml";
 
 /// One output of profiles.yml, not yet rendered.
 pub(super) struct Output {
@@ -25,6 +25,13 @@ pub(super) fn find_output(
     render: &Render,
 ) -> Result<Option<Output>> {
     let Some(path) = find_file(options)? else {
+        // The scripts would be for the default engine and schema, and not for that file's.
+        if options.dialect.is_none()
+            && let Some(error) =
+                misnamed::message(&options.project_dir, PROFILES_FILE, Level::Error)
+        {
+            return Err(error);
+        }
         return Ok(None);
     };
     let file = read_private(&path)?;

@@ -10,12 +10,17 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 /// The separators that spreadsheets and other tools write.
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
+/// How the file starts that a checkout without Git LFS leaves in place of a large one.
+const LFS_POINTER: &str = "version https://git-lfs.";
+
 #[derive(Debug)]
 pub struct Survey {
     pub columns: Vec<(String, CellType)>,
     pub rows: u64,
     /// The first row that has only separators, and is loaded as NULLs.
     pub empty_row: Option<Location>,
+    /// The first row that repeats the header, as where two files were joined.
+    pub repeated_header: Option<Location>,
     /// The columns whose numbers can be read in two ways, each with its warning.
     pub doubts: Vec<(String, Diagnostic)>,
 }
@@ -30,6 +35,7 @@ impl Csv {
             evidence: vec![],
             rows: 0,
             empty_row: None,
+            repeated_header: None,
         };
         self.read(|record, offset| surveyor.add(record, offset))?;
         surveyor.finish()
@@ -46,6 +52,7 @@ struct Surveyor<'a> {
     evidence: Vec<Evidence>,
     rows: u64,
     empty_row: Option<u64>,
+    repeated_header: Option<u64>,
 }
 
 impl Surveyor<'_> {
@@ -58,6 +65,13 @@ impl Surveyor<'_> {
     }
 
     fn add_header(&mut self, record: &StringRecord, offset: u64) -> Result<()> {
+        if record.as_slice().starts_with(LFS_POINTER) {
+            let fault = self
+                .csv
+                .fault(offset, "this is a Git LFS pointer, and not the seed");
+            return Err(fault.help("run `git lfs pull`"));
+        }
+
         self.names = record.iter().map(|name| name.trim().to_owned()).collect();
         while self.names.last().is_some_and(String::is_empty) {
             self.names.pop();
@@ -116,10 +130,21 @@ impl Surveyor<'_> {
         if is_empty && record.len() > 1 && self.empty_row.is_none() {
             self.empty_row = Some(offset);
         }
+        if self.repeated_header.is_none() && self.repeats_header(record) {
+            self.repeated_header = Some(offset);
+        }
         for (column, text) in self.evidence.iter_mut().zip(record) {
             column.add(text, offset);
         }
         Ok(())
+    }
+
+    /// In a seed of one column, the column's name may well be one of its values.
+    fn repeats_header(&self, record: &StringRecord) -> bool {
+        let cells = record
+            .iter()
+            .map(|cell| cell.trim_start_matches('\u{feff}').trim());
+        self.names.len() > 1 && cells.zip(&self.names).all(|(cell, name)| cell == name)
     }
 
     /// A row may have empty cells to spare. In a seed of one column it may have only as many as the
@@ -171,6 +196,7 @@ impl Surveyor<'_> {
             columns,
             rows: self.rows,
             empty_row: self.empty_row.map(|offset| self.csv.place_of(offset)),
+            repeated_header: self.repeated_header.map(|offset| self.csv.place_of(offset)),
             doubts,
         })
     }

@@ -50,11 +50,16 @@ impl Evaluator<'_> {
                 candidates: Set::new(),
             }),
             Selector::Term(term) => self.term(term),
-            Selector::Named(definition) => Self {
-                is_named: true,
-                ..*self
+            Selector::Named(definition, place) => {
+                let of_file = Self {
+                    is_named: true,
+                    ..*self
+                };
+                of_file.evaluate(definition).map_err(|error| match place {
+                    Some(place) => error.at(place.clone()),
+                    None => error,
+                })
             }
-            .evaluate(definition),
             Selector::Union(parts) => self.combined(parts, |a, b| a | b),
             Selector::Intersection(parts) => self.combined(parts, |a, b| a & b),
             Selector::Without(kept, excluded) => self.without(kept, excluded),

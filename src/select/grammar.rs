@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::named::NamedSelectors;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, Result, SourceFile};
 use crate::jinja::Value;
 use crate::options::{Criteria, Indirect};
 
@@ -11,8 +11,8 @@ use crate::options::{Criteria, Indirect};
 pub enum Selector {
     Everything,
     Term(Term),
-    /// A definition from selectors.yml.
-    Named(Box<Selector>),
+    /// A definition from selectors.yml, and its place there.
+    Named(Box<Selector>, Option<Location>),
     Union(Vec<Selector>),
     Intersection(Vec<Selector>),
     /// The nodes of the first, without those of the second.
@@ -52,7 +52,8 @@ impl Selector {
         }
 
         if let Some(name) = name {
-            return Ok(Self::Named(named.get(&name, diagnostics)?.into()));
+            let definition = named.get(&name, diagnostics)?;
+            return Ok(Self::Named(definition.into(), named.place_of(&name)));
         }
 
         let selected = if criteria.select.is_empty() {
@@ -86,7 +87,7 @@ impl Selector {
         match self {
             Self::Everything => false,
             Self::Term(term) => term.method == "state",
-            Self::Named(definition) => definition.uses_state(),
+            Self::Named(definition, _) => definition.uses_state(),
             Self::Union(parts) | Self::Intersection(parts) => parts.iter().any(Self::uses_state),
             Self::Without(kept, excluded) => kept.uses_state() || excluded.uses_state(),
         }

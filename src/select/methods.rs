@@ -315,7 +315,7 @@ pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
     match selector {
         Selector::Everything => true,
         Selector::Term(term) => term_matches_removed(term, path),
-        Selector::Named(definition) => matches_removed(definition, path),
+        Selector::Named(definition, _) => matches_removed(definition, path),
         Selector::Union(parts) => parts.iter().any(|part| matches_removed(part, path)),
         Selector::Intersection(parts) => parts.iter().all(|part| matches_removed(part, path)),
         Selector::Without(kept, excluded) => {

@@ -8,12 +8,10 @@ use std::sync::Arc;
 use clap::ValueEnum;
 
 use super::grammar::{Selector, Term};
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, SourceFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Location, Result, SourceFile};
 use crate::jinja::{Fields, Value};
+use crate::limits::SELECTOR_TERMS;
 use crate::options::Indirect;
-
-/// How many definitions may be expanded for one selector, since they can refer to each other.
-const DEFINITIONS: usize = 10_000;
 
 /// The keys that change what a method selects.
 const BESIDE_A_METHOD: [&str; 5] = [
@@ -68,11 +66,19 @@ impl NamedSelectors {
     }
 
     fn placed(&self, message: Diagnostic, name: &str) -> Diagnostic {
+        match self.place_of(name) {
+            Some(place) => message.at(place),
+            None => message,
+        }
+    }
+
+    /// The entry with this name, or else the file. `None` if there is no file.
+    pub fn place_of(&self, name: &str) -> Option<Location> {
+        let start = self.file.as_ref()?.start();
         let is_named = |entry: &Value| entry.text("name").as_deref() == Some(name);
-        match (&self.file, self.entries.iter().position(is_named)) {
-            (Some(file), Some(number)) => message.at(file.start().key("selectors").item(number)),
-            (Some(file), None) => message.at(file.start()),
-            (None, _) => message,
+        match self.entries.iter().position(is_named) {
+            Some(number) => Some(start.key("selectors").item(number)),
+            None => Some(start),
         }
     }
 
@@ -92,10 +98,11 @@ impl NamedSelectors {
 
     fn definition(&mut self, definition: &Value) -> Result<Selector> {
         self.expanded += 1;
-        if self.expanded > DEFINITIONS {
-            return Err(Diagnostic::error(
-                "the selectors refer to each other without end",
-            ));
+        if self.expanded > SELECTOR_TERMS {
+            return Err(Diagnostic::error(format!(
+                "the selectors refer to each other without end, \
+                 or this one has more than {SELECTOR_TERMS} terms"
+            )));
         }
         if let Some(text) = definition.as_str() {
             return Selector::parse(text);

@@ -20,6 +20,7 @@ mod misspellings;
 mod reference;
 mod released_snapshots;
 mod runtime;
+mod saved_files;
 mod seeds;
 mod settings;
 mod stored_names;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Record, SIGNATURE, Snapshot};
-use crate::diagnostic::{Diagnostic, Level, Result};
+use crate::diagnostic::{Diagnostic, Level, Location, Result};
 use crate::emit::Emitted;
 use crate::limits;
 use crate::manifest::Manifest;
@@ -54,14 +54,26 @@ impl Snapshots {
             .collect()
     }
 
-    pub fn read(dir: &Path) -> Result<Self> {
-        Self::read_from(dir, &Folder::open(dir, SIGNATURE)?)
+    pub fn read(dir: &Path, manifest: &Manifest) -> Result<Self> {
+        Self::read_from(dir, &Folder::open(dir, SIGNATURE)?, manifest)
     }
 
-    fn read_from(dir: &Path, folder: &Folder) -> Result<Self> {
+    fn read_from(dir: &Path, folder: &Folder, manifest: &Manifest) -> Result<Self> {
+        // Someone else's file here need not even be text. But if a node's snapshot were passed
+        // over, the node would count as new, and its hazards would be missed.
+        let current_paths = script_paths(manifest);
+        let is_meant_as_snapshot = |path| current_paths.contains(path) || folder.is_ours(path);
+        let read_or_pass = |path| match read_file(dir, path) {
+            Err(error) if error.level != Level::Fatal && !is_meant_as_snapshot(path) => Ok(None),
+            read => read.map(Some).map_err(|it| it.with_level(Level::Fatal)),
+        };
+
         // With a place for each file, the threads' lists need not be copied into one.
         let paths: Vec<_> = folder.paths.iter().filter(|path| is_sql(path)).collect();
-        let read: Vec<_> = paths.par_iter().map(|path| read_file(dir, path)).collect();
+        let read: Vec<_> = paths
+            .par_iter()
+            .map(|path| read_or_pass(path.as_str()))
+            .collect();
         let all = read
             .into_iter()
             .filter_map(Result::transpose)
@@ -75,12 +87,11 @@ impl Snapshots {
         let folder = Folder::open(dir, SIGNATURE)?;
         if !selection.is_everything() {
             // A damaged snapshot is mended by writing it again, so it must not stop that.
-            let stored = Self::read_from(dir, &folder).unwrap_or_default();
+            let stored = Self::read_from(dir, &folder, manifest).unwrap_or_default();
             self.refuse_two_targets(&stored, manifest)?;
         }
 
-        let with_script = manifest.nodes.iter().filter(|node| node.has_script());
-        let current_paths: FxHashSet<&str> = with_script.map(|node| &*node.script_path).collect();
+        let current_paths = script_paths(manifest);
         let written = self.by_node();
 
         let is_stale = |path: &str| {
@@ -93,7 +104,7 @@ impl Snapshots {
 
             // A routine stays, since a node outside the selection may call it.
             match read_file(dir, path) {
-                Ok(Some(stored)) if !stored.is_routine() => {
+                Ok(stored) if !stored.is_routine() => {
                     let node = stored.header.node.as_str();
                     written.contains_key(node) || selection.covers_removed(node, path)
                 }
@@ -107,7 +118,7 @@ impl Snapshots {
 
     /// Fails if writing these to `dir` would leave some of its snapshots in another schema.
     pub fn refuse_to_split(&self, dir: &Path, manifest: &Manifest) -> Result<()> {
-        self.refuse_two_targets(&Self::read(dir).unwrap_or_default(), manifest)
+        self.refuse_two_targets(&Self::read(dir, manifest).unwrap_or_default(), manifest)
     }
 
     /// Fails if these would move some of the `stored` snapshots to another schema, and leave others
@@ -153,17 +164,22 @@ impl Snapshots {
     }
 }
 
-/// `None` for a file that is not a snapshot.
-fn read_file(dir: &Path, path: &str) -> Result<Option<Snapshot>> {
+fn script_paths(manifest: &Manifest) -> FxHashSet<&str> {
+    let with_script = manifest.nodes.iter().filter(|node| node.has_script());
+    with_script.map(|node| &*node.script_path).collect()
+}
+
+/// The error is fatal unless the file may be someone else's.
+fn read_file(dir: &Path, path: &str) -> Result<Snapshot> {
     let on_disk = dir.join(path);
     let shown = on_disk.display().to_string();
 
-    match read_text(&on_disk, &shown, limits::CATALOG_BYTES) {
-        Ok(text) => Snapshot::parse(path, &shown, &text),
-        Err(error) if error.level == Level::Fatal => Err(error),
-        // Someone else's file here need not even be text.
-        Err(_) => Ok(None),
-    }
+    let text = read_text(&on_disk, &shown, limits::CATALOG_BYTES)?;
+    Snapshot::parse(path, &shown, &text)?.ok_or_else(|| {
+        Diagnostic::error("this file does not start as a snapshot does")
+            .at(Location::of_line(shown, 1))
+            .help("restore it from git, or remove it and run `delsert snapshot`")
+    })
 }
 
 fn file_of(snapshot: &Snapshot) -> File<'_> {

@@ -34,7 +34,8 @@ pub fn recorded_targets(dir: &Path) -> BTreeSet<String> {
 fn target_in(path: &Path) -> Option<String> {
     let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path).ok()?);
     let mut lines = file.lines().map_while(std::io::Result::ok);
-    if !lines.next()?.starts_with(SIGNATURE) {
+    // An editor may have put a byte-order mark before the signature.
+    if !lines.next()?.contains(SIGNATURE) {
         return None;
     }
 

@@ -36,6 +36,7 @@ use edits::Edits;
 pub(super) use header::Signature;
 pub(super) use setting::typed;
 use tags::TagPass;
+pub(super) use tokens::RefusedToken;
 use tokens::Tokens;
 
 use super::Outcome;

@@ -76,14 +76,16 @@ impl Nesting {
 
 /// Whether the token may add a level to the syntax tree. The items of a long list do not.
 fn extends_expression(tokens: &Tokens, at: usize) -> bool {
-    let ends_item = matches!(
-        tokens[at],
-        Token::Comma | Token::Colon | Token::BracketClose | Token::BraceClose
-    );
+    let ends_item = closes_bracket(&tokens[at])
+        || matches!(
+            tokens[at],
+            Token::Comma | Token::Colon | Token::Assign | Token::VariableEnd | Token::BlockEnd
+        );
+    let follows_keyword = at > 1 && matches!(tokens[at - 2], Token::BlockStart);
     let repeats_prefix = matches!(tokens[at], Token::Minus | Token::Ident("not"))
         && matches!(
             tokens.before(at),
             Some(Token::Minus | Token::Plus | Token::Ident("not"))
         );
-    (tokens.follows_value(at) && !ends_item) || repeats_prefix
+    (tokens.follows_value(at) && !ends_item && !follows_keyword) || repeats_prefix
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use minijinja::Error;
 use minijinja::machinery::Token;
 
 use super::edits::Edits;
 use super::header::{self, Signature};
 use super::loops::Loops;
 use super::nesting::Nesting;
-use super::tokens::{Tokens, is_assign, is_comma, is_in, is_operator_word};
+use super::tokens::{RefusedToken, Tokens, is_assign, is_comma, is_in, is_operator_word};
 use super::{CallBlock, Form, strings};
 use crate::jinja::{Outcome, fail, python};
 
@@ -56,8 +57,9 @@ impl<'a> TagPass<'a> {
             if !pass.found.has_python_operators {
                 pass.found.has_python_operators = pass.differs_in_python(at, &nesting);
             }
-            nesting.follow(tokens, at)?;
-            pass.token(at)?;
+            let placed = |error: Error| error.with_source(RefusedToken(tokens.span(at)));
+            nesting.follow(tokens, at).map_err(placed)?;
+            pass.token(at).map_err(placed)?;
         }
         Ok(pass.found)
     }

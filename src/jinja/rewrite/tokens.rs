@@ -1,6 +1,7 @@
 //! The tokens of a template, each with its place in the source.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::{Index, Range};
 
 use minijinja::machinery::{self, Span, Token};
@@ -137,6 +138,19 @@ impl<'a> Tokens<'a> {
         })
     }
 }
+
+/// The place of the token at which the rewriter gave up. It travels as the source of the error,
+/// since only minijinja can set an error's own place.
+#[derive(Debug)]
+pub(in crate::jinja) struct RefusedToken(pub Range<usize>);
+
+impl fmt::Display for RefusedToken {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "at byte {}", self.0.start)
+    }
+}
+
+impl std::error::Error for RefusedToken {}
 
 pub(super) fn opens_bracket(token: &Token) -> bool {
     matches!(

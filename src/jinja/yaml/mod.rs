@@ -17,7 +17,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use super::{Map, none};
 use crate::diagnostic::{self, Diagnostic, SourceFile};
 use crate::limits;
-use scalars::is_newer_number;
+use scalars::{is_huge_integer, is_newer_number};
 pub use writer::write;
 
 /// The characters that can stand next to an unquoted number.
@@ -31,10 +31,11 @@ pub fn read(file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
     let value = first.read(file)?;
 
     // The library takes `1e3` and `0o17` for numbers, and does not tell how they were spelt. In
-    // YAML 1.1 they are text. So a file that may hold one is read again, this time asking for the
-    // text of each number.
+    // YAML 1.1 they are text. It also rounds a huge whole number to a float. So a file that may hold
+    // one of these is read again, this time asking for the text of each number.
     let numbers = first.numbers.into_inner();
-    if numbers.is_empty() || !file.text.split(SEPARATORS).any(is_newer_number) {
+    let may_be_misread = |word| is_newer_number(word) || is_huge_integer(word);
+    if numbers.is_empty() || !file.text.split(SEPARATORS).any(may_be_misread) {
         return Ok(value);
     }
     Pass::new(&file.text, numbers).read(file)
@@ -42,21 +43,58 @@ pub fn read(file: &Arc<SourceFile>) -> diagnostic::Result<Value> {
 
 /// The library's scanner takes quadratic time on nested brackets, before its own limit applies.
 fn refuse_deep_nesting(file: &Arc<SourceFile>) -> diagnostic::Result<()> {
-    let mut depth = 0usize;
-    for (at, byte) in file.text.bytes().enumerate() {
+    // The count is quick, but takes in the brackets of texts and comments too.
+    if most_open_brackets(&file.text) > limits::YAML_NESTING
+        && let Some(place) = file.yaml_too_deep()
+    {
+        return Err(Diagnostic::error(too_deep()).at(place));
+    }
+    Ok(())
+}
+
+fn most_open_brackets(text: &str) -> usize {
+    let mut open = 0usize;
+    let mut most = 0;
+    for byte in text.bytes() {
         match byte {
-            b'[' | b'{' if depth == limits::SQL_NESTING => {
-                return Err(
-                    Diagnostic::error(format!("brackets nest more than {depth} deep"))
-                        .at(file.at(at..at + 1)),
-                );
+            b'[' | b'{' => {
+                open += 1;
+                most = most.max(open);
             }
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' | b')' => depth = depth.saturating_sub(1),
+            b']' | b'}' => open = open.saturating_sub(1),
             _ => {}
         }
     }
-    Ok(())
+    most
+}
+
+fn too_deep() -> String {
+    let most = limits::YAML_NESTING;
+    format!("lists and mappings nest more than {most} deep")
+}
+
+/// The library's error, in our words and at its place.
+fn described(error: &serde_yaml::Error, file: &Arc<SourceFile>) -> Diagnostic {
+    let text = error.to_string();
+    let mut cause = text.split(" at line ").next().unwrap_or(&text);
+    let mut at = error.location().map_or(0, |location| location.index());
+
+    // Only the text of the error tells where a control character stands.
+    if let Some((before, position)) = cause.rsplit_once(" at position ")
+        && let Ok(position) = position.parse()
+    {
+        cause = before;
+        at = position;
+    }
+
+    let message = match cause {
+        "recursion limit exceeded" => too_deep(),
+        "repetition limit exceeded" => "aliases of aliases repeat too often in this file".into(),
+        _ => format!("invalid YAML: {cause}"),
+    };
+    Diagnostic::error(message)
+        .at(file.at(at..at + 1))
+        .blaming_false_space()
 }
 
 /// One reading of a file. Values are numbered in the order in which they begin.
@@ -87,14 +125,7 @@ impl<'a> Pass<'a> {
         let deserializer = serde_yaml::Deserializer::from_str(self.source);
         self.deserialize(deserializer)
             .and_then(unreserved)
-            .map_err(|error| {
-                let at = error.location().map_or(0, |location| location.index());
-                let text = error.to_string();
-                let cause = text.split(" at line ").next().unwrap_or(&text);
-                Diagnostic::error(format!("invalid YAML: {cause}"))
-                    .at(file.at(at..at + 1))
-                    .blaming_false_space()
-            })
+            .map_err(|error| described(&error, file))
     }
 
     fn spend<E: de::Error>(&self, values: usize) -> Result<(), E> {
@@ -142,6 +173,9 @@ impl<'de> DeserializeSeed<'de> for &Pass<'_> {
         let text = <String as de::Deserialize>::deserialize(deserializer)?;
         if is_newer_number(&text) {
             return Ok(text.into());
+        }
+        if is_huge_integer(&text) {
+            return Err(de::Error::custom(scalars::unreadable_number(&text)));
         }
         Ok(self.spelt[index].1.clone())
     }
@@ -291,6 +325,12 @@ mod tests {
         let value = parsed("{<<: [{a: 1, b: 1}, {a: 2}], b: 3, b: 4}").unwrap();
         assert_eq!(value.field("a"), Some(1.into()));
         assert_eq!(value.field("b"), Some(4.into()));
+    }
+
+    #[test]
+    fn a_control_character_is_reported_at_its_line() {
+        let error = parsed("a: é\nb: it\u{92}s\n").unwrap_err();
+        assert_eq!(error.location.as_ref().unwrap().line_and_column(), (2, 6));
     }
 
     #[test]

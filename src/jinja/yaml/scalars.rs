@@ -17,6 +17,12 @@ pub(super) fn is_newer_number(text: &str) -> bool {
     unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') && is_number && is_text(text)
 }
 
+/// Whether it is a whole number with more digits than we keep.
+pub(super) fn is_huge_integer(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-']);
+    digits.bytes().all(|byte| byte.is_ascii_digit()) && number(text).is_err()
+}
+
 /// Whether it stays text without quotes.
 pub(super) fn is_text(text: &str) -> bool {
     !is_reserved(text) && matches!(resolve(text), Ok(None))
@@ -80,10 +86,12 @@ fn number(text: &str) -> Result<Option<Value>, String> {
     }
     match i128::from_str_radix(&digits.replace('_', ""), radix) {
         Ok(number) => Ok(Some(integer(i128::from(sign) * number))),
-        Err(_) => Err(format!(
-            "delsert cannot read the number {text}; put it in quotes if it is text"
-        )),
+        Err(_) => Err(unreadable_number(text)),
     }
+}
+
+pub(super) fn unreadable_number(text: &str) -> String {
+    format!("delsert cannot read the number {text}; put it in quotes if it is text")
 }
 
 /// An exponent counts only with a sign.

@@ -100,6 +100,11 @@ impl<'a> Folder<'a> {
         })
     }
 
+    /// Whether the file at `path` has the signature.
+    pub fn is_ours(&self, path: &str) -> bool {
+        stored::is_ours(&self.dir.join(path), self.signature)
+    }
+
     /// Writes `files`, and removes each file of ours that `is_stale`. That is asked of the paths in
     /// `files` too: an old file that must never stand beside the new ones goes before any of them
     /// comes.
@@ -115,10 +120,7 @@ impl<'a> Folder<'a> {
         let mut stale = vec![];
         for path in self.paths.iter().map(String::as_str) {
             let is_current = wanted.contains(path) && !rewritten.contains(path);
-            if !is_current
-                && is_stale(path)
-                && stored::is_ours(&self.dir.join(path), self.signature)
-            {
+            if !is_current && is_stale(path) && self.is_ours(path) {
                 stale.push(path);
             }
         }

@@ -120,7 +120,7 @@ fn own_at(state: &State, value: Value, depth: usize) -> Outcome {
     ) {
         return Ok(value);
     }
-    if depth > limits::VALUE_DEPTH {
+    if depth >= limits::VALUE_DEPTH {
         let most = limits::VALUE_DEPTH;
         return Err(fail(format!("a list or dict nests more than {most} deep")));
     }

@@ -1,5 +1,7 @@
-//! Our own parsers on damaged input. `FUZZ_SECONDS` makes each test run that long; otherwise each
-//! is a quick round with fixed seeds.
+//! Our own parsers on damaged input. `FUZZ_SECONDS` makes each test run that long, from a random
+//! seed; otherwise each is a quick round from seed 0. `FUZZ_SEED` sets the first seed.
+
+mod files;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
@@ -9,7 +11,6 @@ use fastrand::Rng;
 use crate::catalog::dump;
 use crate::diagnostic::SourceFile;
 use crate::dialect::{self, Dialect};
-use crate::diff::Snapshot;
 use crate::ir;
 use crate::jinja::tests::render;
 use crate::jinja::{Mode, blocks};
@@ -25,7 +26,6 @@ const JINJA_PIECES: &str = "{% %} {{ }} {# #} - + % ( ) [ ] , = : | ' \" \\ not 
 const SQL_PIECES: &str = "' \" ` $$ $a$ E' \\ -- /* */ # ; ( ) [ ] , . :: ::date ::int case end \
                           over from with create table view function begin set temp";
 const SELECTOR_PIECES: &str = "+ @ , : . * [ 9 99999999999999999999999";
-const JSON_PIECES: &str = "-- : \" [ ] { } , null 1 \\";
 
 /// White space, characters of several bytes, and the marks of a placeholder.
 const AWKWARD_PIECES: [&str; 6] = [" ", "\n", "é", "\u{a0}", "\u{FDD0}", "\u{FDD0}f0_0\u{FDD1}"];
@@ -33,14 +33,20 @@ const AWKWARD_PIECES: [&str; 6] = [" ", "\n", "é", "\u{a0}", "\u{FDD0}", "\u{FD
 /// Runs `check` on damaged samples, and names the seed and the text if it panics.
 fn fuzz(samples: &[String], pieces: &str, check: impl Fn(&str)) {
     let pieces: Vec<&str> = pieces.split(' ').chain(AWKWARD_PIECES).collect();
-    let seconds = std::env::var("FUZZ_SECONDS").ok();
-    let deadline = seconds.map(|it| Instant::now() + Duration::from_secs(it.parse().unwrap()));
-    let goes_on = |seed: &u64| match deadline {
+    let deadline = number_in("FUZZ_SECONDS").map(|it| Instant::now() + Duration::from_secs(it));
+    let first_seed = match (number_in("FUZZ_SEED"), deadline) {
+        (Some(given), _) => given,
+        (None, Some(_)) => fastrand::u64(..1 << 48),
+        (None, None) => 0,
+    };
+    let goes_on = |rounds| match deadline {
         Some(deadline) => Instant::now() < deadline,
-        None => *seed < QUICK_ROUNDS,
+        None => rounds < QUICK_ROUNDS,
     };
 
-    for seed in (0..).take_while(goes_on) {
+    let mut rounds = 0;
+    while goes_on(rounds) {
+        let seed = first_seed + rounds;
         let mut random = Rng::with_seed(seed);
         let mut text = random.choice(samples).unwrap().clone();
         for _ in 0..random.u8(1..5) {
@@ -49,7 +55,13 @@ fn fuzz(samples: &[String], pieces: &str, check: impl Fn(&str)) {
 
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| check(&text)));
         assert!(outcome.is_ok(), "seed {seed}: {text:?}");
+        rounds += 1;
     }
+    println!("{rounds} rounds from seed {first_seed}");
+}
+
+fn number_in(variable: &str) -> Option<u64> {
+    Some(std::env::var(variable).ok()?.parse().unwrap())
 }
 
 /// Cuts a stretch, repeats one, splices in the end of another sample, or puts in a piece.
@@ -72,7 +84,7 @@ fn damage(text: &mut String, samples: &[String], pieces: &[&str], random: &mut R
 /// The macros and the template of each Jinja case, with `§` between them.
 fn templates() -> Vec<String> {
     let mut templates = vec![];
-    for line in include_str!("../tests/cases/jinja.jsonl").lines() {
+    for line in include_str!("../../tests/cases/jinja.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let macros = case["macros"].as_str().unwrap_or_default();
         templates.push(format!("{macros}§{}", case["template"].as_str().unwrap()));
@@ -81,7 +93,7 @@ fn templates() -> Vec<String> {
 }
 
 fn queries() -> Vec<String> {
-    include_str!("../tests/cases/valid-postgres.txt")
+    include_str!("../../tests/cases/valid-postgres.txt")
         .lines()
         .map(|line| line.replace('⏎', "\n"))
         .collect()
@@ -103,6 +115,16 @@ fn watching_a_template_changes_no_result() {
             watched.as_ref().ok(),
             "{plain:?} {watched:?}"
         );
+    });
+}
+
+#[test]
+fn no_mode_of_rendering_panics() {
+    fuzz(&templates(), JINJA_PIECES, |text| {
+        let (macros, template) = text.split_once('§').unwrap_or(("", text));
+        for mode in [Mode::Setting, Mode::Discover, Mode::Symbolic] {
+            let _ = render(macros, template, mode).map_err(|error| error.to_text());
+        }
     });
 }
 
@@ -255,19 +277,4 @@ fn a_selector_is_understood_or_refused() {
             Err(error) => assert!(error.message.contains("not a selector")),
         },
     );
-}
-
-#[test]
-fn a_snapshot_that_opens_can_be_written_back() {
-    let stored = include_str!(
-        "../snapshots/purchase_history/postgres/models/full_sample_purchase_history.sql"
-    );
-    let (start, _) = stored.split_once("declare").unwrap();
-
-    fuzz(&[start.to_owned()], JSON_PIECES, |text| {
-        if let Ok(Some(snapshot)) = Snapshot::parse("p", "p", text) {
-            let written = snapshot.head() + &snapshot.body;
-            assert_eq!(Snapshot::parse("p", "p", &written).unwrap(), Some(snapshot));
-        }
-    });
 }
