@@ -152,6 +152,8 @@ pub struct RunRecord<'a> {
 pub struct NodeInRun<'a> {
     pub unique_id: &'a str,
     pub name: &'a str,
+    /// It is a data test or a unit test.
+    pub is_test: bool,
     /// Shown as it starts.
     pub progress: Option<&'a str>,
     pub holding: Holding<'a>,

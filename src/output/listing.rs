@@ -12,6 +12,7 @@ use crate::select::Selection;
 pub(super) struct Names {
     unique_id: String,
     label: String,
+    is_test: bool,
     pub progress: String,
 }
 
@@ -23,6 +24,7 @@ impl Names {
             unique_id: node.unique_id(),
             progress: format!("[{}/{count}] {kind} {label}", at + 1),
             label,
+            is_test: node.kind().is_test(),
         }
     }
 }
@@ -82,6 +84,7 @@ pub(super) fn nodes_in_run<'a>(names: &'a [Names], holders: &'a [Holders]) -> Ve
         nodes.push(NodeInRun {
             unique_id: &own.unique_id,
             name: &own.label,
+            is_test: own.is_test,
             progress: Some(&own.progress),
             holding,
             sequel: names

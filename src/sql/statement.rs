@@ -148,13 +148,33 @@ impl Statement<'_> {
     /// Whether it is a `COPY ... TO` or an `EXPORT`, or changes a persistent secret. No rollback
     /// undoes those.
     pub fn writes_file(&self) -> bool {
-        let has_to = || scan::outermost(&self.tokens).any(|(_, token)| token.is("to"));
         let mut pairs = self.tokens.windows(2);
         let names_secret = pairs.any(|two| two[0].is("persistent") && two[1].is("secret"));
 
         self.starts_with_any("create drop") && names_secret
             || self.starts_with_any("export")
-            || self.starts_with_any("copy") && has_to()
+            || (0..self.tokens.len()).any(|at| self.starts_copy_to(at))
+    }
+
+    /// Whether a `COPY ... TO` starts at this index. It may stand inside an EXPLAIN ANALYZE, a
+    /// PREPARE or a WITH clause, and runs there too.
+    fn starts_copy_to(&self, at: usize) -> bool {
+        let (earlier, rest) = self.tokens.split_at(at);
+        if !rest[0].is("copy") {
+            return false;
+        }
+
+        // Anywhere else the word is a name.
+        let is_verb = match earlier {
+            [] => true,
+            [.., word, open] if open.kind == Kind::Open => word.is_any("as materialized"),
+            [first, ..] => {
+                let is_other_verb =
+                    |it: &Token| it.is_any("select from insert update delete create");
+                first.is_any("explain prepare") && !earlier.iter().any(is_other_verb)
+            }
+        };
+        is_verb && scan::outermost(rest).any(|(_, token)| token.is("to"))
     }
 
     /// Whether its syntax tree shows that it only returns rows.
@@ -262,6 +282,11 @@ mod tests {
     #[test]
     fn only_a_copy_to_somewhere_writes_a_file() {
         assert!(last("copy (select 1) to 'a.csv'").writes_file());
+        assert!(last("explain (analyze) copy t to 'a.csv'").writes_file());
+        assert!(last("prepare p as copy t to 'a.csv'").writes_file());
+        assert!(last("with a as (copy t to 'a.csv') from a").writes_file());
+        assert!(!last("alter table t rename copy to original").writes_file());
+        assert!(!last("explain select copy similar to 'a' from t").writes_file());
         assert!(last("create persistent secret s (type s3)").writes_file());
         assert!(!last("copy t from 'a.csv' where (a similar to 'b')").writes_file());
         assert!(!last("grant select on t to a").writes_file());

@@ -4,6 +4,7 @@ use std::env;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fancy_regex::Regex;
+use serde::Deserialize;
 
 use crate::engine::Engine;
 use crate::servers;
@@ -24,6 +25,15 @@ const TRINO_SPELLINGS: [(&str, &str); 5] = [
     (r"(?<!date )'\d{4}-\d\d-\d\d'", "date $0"),
 ];
 
+/// How a MySQL server is set up, where that cannot change while it runs.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Server {
+    #[default]
+    Ordinary,
+    LowerCaseNames,
+}
+
 /// One empty database, and a project whose profile names it.
 pub struct Database {
     engine: Engine,
@@ -35,14 +45,22 @@ pub struct Database {
 
 impl Database {
     pub fn new(engine: Engine, project: Workspace) -> Self {
+        Self::on_server(engine, Server::Ordinary, project)
+    }
+
+    pub fn on_server(engine: Engine, server: Server, project: Workspace) -> Self {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         let name = format!("db{}", SERIAL.fetch_add(1, Ordering::Relaxed));
-        Self::named(engine, project, name)
+        Self::create(engine, server, project, name)
     }
 
     /// No other test of the engine may use this name.
     pub fn named(engine: Engine, project: Workspace, name: String) -> Self {
-        let client = create(engine, &name);
+        Self::create(engine, Server::Ordinary, project, name)
+    }
+
+    fn create(engine: Engine, server: Server, project: Workspace, name: String) -> Self {
+        let client = create(engine, server, &name);
 
         let output = format!("{{type: {engine}, {}}}", profile_settings(engine, &name));
         let mut profiles = String::new();
@@ -139,7 +157,7 @@ impl Database {
 }
 
 /// Creates the database, and returns the command line of its client.
-fn create(engine: Engine, name: &str) -> Vec<String> {
+fn create(engine: Engine, server: Server, name: &str) -> Vec<String> {
     match engine {
         Engine::Postgres => {
             let port = servers::postgres_port();
@@ -150,7 +168,10 @@ fn create(engine: Engine, name: &str) -> Vec<String> {
         Engine::DuckDb => vec!["duckdb".into(), "db.duckdb".into()],
         Engine::Sqlite => vec!["sqlite3".into(), "db.sqlite".into()],
         Engine::MySql => {
-            let mut client = servers::mysql_client();
+            let mut client = match server {
+                Server::Ordinary => servers::mysql_client(),
+                Server::LowerCaseNames => servers::lower_case_mysql_client(),
+            };
             servers::send(&client, &format!("create database {name}")).succeeds();
             client.push(name.into());
             client

@@ -35,7 +35,7 @@ pub fn trials() -> Vec<Trial> {
 
 fn play(scenario: &Scenario, engine: Engine) {
     // The files come after the database, so that a scenario's own profile replaces the database's.
-    let database = Database::new(engine, Workspace::new(&[]));
+    let database = Database::on_server(engine, scenario.server, Workspace::new(&[]));
     for (path, text) in &scenario.files {
         database.project.write(path, text);
     }

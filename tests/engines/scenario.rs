@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use libtest_mimic::Trial;
 use serde::{Deserialize, Deserializer};
 
+use crate::database::Server;
 use crate::engine::Engine;
 use crate::needs::Needs;
 
@@ -24,6 +25,8 @@ pub struct Scenario {
     trino: bool,
     #[serde(default)]
     pub needs_postgres: Needs,
+    #[serde(default)]
+    pub server: Server,
     pub files: BTreeMap<String, String>,
     pub steps: Vec<Step>,
     /// The engines that it runs on.
@@ -91,6 +94,9 @@ impl Scenario {
         let mut scenario: Self = serde_yaml::from_str(yaml).map_err(|error| error.to_string())?;
         scenario.engines = scenario.choose_engines(name)?;
 
+        if scenario.server != Server::Ordinary && scenario.engines != [Engine::MySql] {
+            return Err("`server` is only for scenarios under mysql/".into());
+        }
         if !is_phrase(&scenario.about) {
             return Err("`about` must say what holds".into());
         }

@@ -177,10 +177,18 @@ impl MySqlPrograms {
 /// The client's command line, which names no database.
 pub fn mysql_client() -> Vec<String> {
     static CLIENT: OnceLock<Vec<String>> = OnceLock::new();
-    CLIENT.get_or_init(start_mysql).clone()
+    CLIENT.get_or_init(|| start_mysql(&[])).clone()
 }
 
-fn start_mysql() -> Vec<String> {
+/// The same for a server that stores the names of tables in lower case, as on Windows and in some clouds.
+pub fn lower_case_mysql_client() -> Vec<String> {
+    static CLIENT: OnceLock<Vec<String>> = OnceLock::new();
+    let start = || start_mysql(&["--lower-case-table-names=1"]);
+    CLIENT.get_or_init(start).clone()
+}
+
+/// The installer gets the `flags` too.
+fn start_mysql(flags: &[&str]) -> Vec<String> {
     let programs = MySqlPrograms::find();
     let home = folder();
     let socket = format!("--socket={}/socket", home.display());
@@ -194,11 +202,17 @@ fn start_mysql() -> Vec<String> {
     }
 
     let mut installer = unprivileged(&programs.installer, &home);
-    installer.args(&locations).arg(programs.installer_flag);
+    installer
+        .args(&locations)
+        .args(flags)
+        .arg(programs.installer_flag);
     run(&mut installer, "").succeeds();
 
     let mut server = unprivileged(&programs.server, &home);
-    server.args(&locations).args(programs.server_flags);
+    server
+        .args(&locations)
+        .args(flags)
+        .args(programs.server_flags);
     server.args([
         &socket,
         "--skip-networking",

@@ -98,7 +98,7 @@ impl Transaction<'_> {
             ("narrowed", &copy.conditions),
         ];
         self.out.section("set_aside", &values);
-        self.keep(&format!("table {}", copy.table));
+        self.drop_later(&format!("table {}", copy.table));
     }
 
     fn copy(&mut self, load: &Load, copy: &Copy, same_key: &str) {

@@ -1,5 +1,6 @@
 //! DuckDB's client.
 
+use crate::dialect::flat::runner::print_command;
 use crate::dialect::{Client, DryRun};
 
 pub(super) const CLIENT: Client = Client {
@@ -17,7 +18,7 @@ pub(super) const CLIENT: Client = Client {
         roll_back: "rollback;\n",
     }),
     misreads: None,
-    announce,
+    announce: print_command,
     include: None,
     begin_run: "set variable delsert_run = \
         strftime(make_timestamp(epoch_us(now())), '%Y-%m-%d %H:%M:%S.%f ') || uuid();\n",
@@ -26,8 +27,3 @@ pub(super) const CLIENT: Client = Client {
     pass_run: "",
     probe: ["begin transaction read only;\n", "rollback;\n"],
 };
-
-fn announce(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
-    format!(".print \"{escaped}\"\n")
-}

@@ -59,7 +59,7 @@ impl Transaction<'_> {
             self.out.section("conform", &[]);
         }
         self.out.section("name_load", &[]);
-        self.keep("view delsert_load");
+        self.drop_later("view delsert_load");
     }
 
     /// A snapshot matches its rows before it adds columns, so its batch takes the stored types
@@ -74,7 +74,7 @@ impl Transaction<'_> {
     /// Unless it is to be ignored, a new column is listed too. If the table fails to get it, the
     /// insert then fails as well.
     fn pair_columns(&mut self, policy: SchemaChange) {
-        if !self.keep("view delsert_columns") {
+        if !self.drop_later("view delsert_columns") {
             return;
         }
 
@@ -107,7 +107,7 @@ impl Transaction<'_> {
             join: JOIN_WIDER,
         });
         self.evolve(when, "if(brought is null, null, wide)", JOIN_WIDER);
-        self.keep("table delsert_wider");
+        self.drop_later("table delsert_wider");
     }
 
     /// A contract's columns are added by ALTER, since building the table again would lose its

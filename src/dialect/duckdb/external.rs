@@ -25,7 +25,7 @@ impl Transaction<'_> {
         self.out.note("The model.");
         let query = self.chosen(&[], query, None);
         self.make_work_table(WorkTable::New, &query);
-        self.keep("table delsert_new");
+        self.drop_later("table delsert_new");
         self.out.count_inserted("temp.delsert_new");
         if let Some(definition) = &build.definition {
             self.out.section(

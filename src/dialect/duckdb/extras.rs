@@ -106,8 +106,8 @@ impl Transaction<'_> {
                 .section("record", &[("record", &record), ("made", &made)]);
         }
 
-        self.keep("macro table delsert_extras");
-        self.keep("macro delsert_is_target");
+        self.drop_later("macro table delsert_extras");
+        self.drop_later("macro delsert_is_target");
     }
 
     /// An expression for the list of the extras that the project made, if there can be any.

@@ -7,7 +7,8 @@ use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::dialect::flat::{self, all_of};
 use crate::ir::{Condition, Statement, Step};
-use crate::sql::scan::{Kind, Token};
+use crate::sql;
+use crate::sql::scan::{Kind, Token, is_listed};
 
 impl Transaction<'_> {
     /// Runs any statement, with [`Self::execute`] if it can.
@@ -56,13 +57,17 @@ fn can_prepare(statement: &Statement) -> bool {
     (changes_rows || statement.only_reads) && !statement.sql.findings().has_open_pivot
 }
 
-/// The statement that undoes a hook's `SET name`.
-fn reset(name: &str) -> Option<String> {
-    match name.to_lowercase().as_str() {
-        "variable" | "global" => None,
-        "time" => Some("reset timezone".into()),
-        _ => Some(format!("reset {name}")),
-    }
+/// The statement that undoes a hook's SET or USE, if it is one of those.
+/// <https://duckdb.org/docs/stable/sql/statements/use>
+fn reset(statement: &sql::Statement) -> Vec<String> {
+    let name = match statement.setting() {
+        None if statement.starts_with_any("use") => "search_path",
+        None => return vec![],
+        Some(word) if is_listed(word, "variable global") => return vec![],
+        Some(word) if is_listed(word, "time") => "timezone",
+        Some(name) => name,
+    };
+    vec![format!("reset {name}")]
 }
 
 /// What a CREATE INDEX makes.
@@ -122,8 +127,10 @@ mod tests {
 
     #[test]
     fn a_setting_is_reset_by_its_own_name() {
-        assert_eq!(reset("threads").as_deref(), Some("reset threads"));
-        assert_eq!(reset("TIME").as_deref(), Some("reset timezone"));
-        assert_eq!(reset("variable"), None);
+        let undoing = |text| reset(&sql::statements(text, DuckDb.syntax()).unwrap()[0]);
+        assert_eq!(undoing("set threads = 1"), ["reset threads"]);
+        assert_eq!(undoing("set TIME zone 'UTC'"), ["reset timezone"]);
+        assert_eq!(undoing("use db.side"), ["reset search_path"]);
+        assert!(undoing("set variable a = 1").is_empty());
     }
 }

@@ -31,7 +31,7 @@ impl Transaction<'_> {
             ("same_letters", &same_letters("a", "b")),
         ];
         self.out.section("name_comparison", &values);
-        self.keep("macro delsert_same");
+        self.drop_later("macro delsert_same");
     }
 }
 

@@ -106,7 +106,7 @@ impl Transaction<'_> {
         }
         self.out
             .section("find_new", &[("columns", columns), ("matching", &matching)]);
-        self.keep("table delsert_new");
+        self.drop_later("table delsert_new");
 
         self.out.note("Update the rows that match.");
         self.update(load, updated, &same_key, &matching);

@@ -31,12 +31,12 @@ mod views;
 
 use super::features::DUCKDB_LACKS;
 use super::templates::Templates;
-use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, standard};
+use super::{Dialect, Facts, Microbatch, Placeholders, ProfileFields, Script, Sorting, standard};
 use crate::diagnostic::Result;
 use crate::ir::migration::Alteration;
 use crate::ir::{ExternalFile, Plan, Setting, Sql, Step, WorkTable};
 use crate::seed::CellType;
-use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax};
+use crate::sql::{Quoting, Relation, Scoping, Statement, Syntax, scan};
 
 #[derive(Debug)]
 pub struct DuckDb;
@@ -137,6 +137,11 @@ fn database_of_file(path: &str) -> Option<String> {
     let stem = file.split('.').find(|part| !part.is_empty())?;
     if stem.contains(':') {
         return None;
+    }
+
+    // DuckDB keeps these names for itself.
+    if scan::is_listed(stem, "main temp system") {
+        return Some(format!("{stem}_db"));
     }
     Some(stem.to_owned())
 }
@@ -290,6 +295,16 @@ impl Dialect for DuckDb {
         format!("{column},\n    {}", keys::letters(column))
     }
 
+    /// Neither `default_collation` nor `default_order` may have a say.
+    fn joined(&self, text: &str, separator: &str, sorting: Sorting) -> String {
+        let separator = self.literal(separator);
+        if sorting == Sorting::ByBytes {
+            format!("string_agg({text}, {separator} order by encode({text}) asc)")
+        } else {
+            format!("string_agg({text}, {separator})")
+        }
+    }
+
     fn failing(&self, message: &str) -> String {
         format!("error({message})")
     }
@@ -323,6 +338,7 @@ mod tests {
         for path in ["shop.duckdb", "data/shop.v2.db", r"C:\data\.shop"] {
             assert_eq!(database_of_file(path).as_deref(), Some("shop"), "{path}");
         }
+        assert_eq!(database_of_file("Main.duckdb").as_deref(), Some("Main_db"));
         assert_eq!(database_of_file(":memory:"), None);
         assert_eq!(database_of_file("md:shop"), None);
     }

@@ -53,7 +53,7 @@ impl Transaction<'_> {
     /// Makes the view, if the script has one and this is the first step to read it.
     pub fn name_model(&mut self) {
         if let Some(model) = self.model
-            && self.keep("view delsert_model")
+            && self.drop_later("view delsert_model")
         {
             let query = self.out.standard.select(model).to_string();
             self.out.section("name_model", &[("query", &query)]);

@@ -2,7 +2,7 @@
 //! record.sql the record.
 
 use super::DuckDb;
-use crate::dialect::flat::runner::{Starting, entries, recording};
+use crate::dialect::flat::runner::{NodeValues, SILENT, entries, introduction, recording};
 use crate::dialect::{Dialect, NodeInRun, RunRecord, Runner};
 use crate::sql::{Quoting, Relation};
 
@@ -11,16 +11,12 @@ pub(super) const RUNNER: Runner = Runner {
     list_nodes: Some(list_nodes),
     needs_kept_verdict: true,
     before_node,
-    around_script: ["", ""],
-    around_statement: ["", ""],
     after_node: AFTER_NODE,
     around_nodes: ["", SUMMARY],
-    close_single: "",
-    unreported: "",
     failed_in_gate: "set variable delsert_verdict = (select {status: 'fail', failures: n,\n  \
                      message: 'test ' || getvariable('delsert_node').name || ': failures = ' || n}\n  \
                      from (select %s as n));\n",
-    screening: None,
+    ..SILENT
 };
 
 const AFTER_NODE: &str = "\
@@ -61,27 +57,24 @@ fn list_nodes(nodes: &[NodeInRun], status: &str) -> String {
 }
 
 fn before_node(node: &NodeInRun) -> String {
-    let Starting {
-        progress,
+    let NodeValues {
         id,
         name,
         next,
         is_skipped,
-        is_alone,
-    } = Starting::of(node, &DuckDb);
-    let mut text = progress;
-    if is_alone {
-        text += &list_nodes(std::slice::from_ref(node), "error");
-    }
+    } = NodeValues::of(node, &DuckDb);
 
-    let (kind, _) = node.unique_id.split_once('.').unwrap_or_default();
-    let status = match kind {
-        _ if is_skipped => "skipped",
-        "test" | "unit_test" => "pass",
-        _ => "success",
+    // A test that does not pass leaves a verdict, which takes the place of this status.
+    let status = if is_skipped {
+        "skipped"
+    } else if node.is_test {
+        "pass"
+    } else {
+        "success"
     };
-    text + &format!(
-        "set variable delsert_node = {{id: {id},\n  name: {name}, status: '{status}',\n  \
+    introduction(node, &DuckDb)
+        + &format!(
+            "set variable delsert_node = {{id: {id},\n  name: {name}, status: '{status}',\n  \
          next: {next},\n  number: getvariable('delsert_node').number + 1, started: delsert_clock()}};\n"
-    )
+        )
 }

@@ -1,5 +1,7 @@
 Each section is one or more statements. {{name}} is filled in by the Rust files of this folder.
 
+An order that matters says ASC, since a profile may set `default_order`.
+
 --- begin
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -161,13 +163,13 @@ create type {{record}} as enum (select unnest(getvariable('delsert_made')::varch
 set search_path = getvariable('delsert_path')
 
 --- layout
-(select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+(select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where {{if_stored}}{{is_target}})
 
 --- layout_of_table
-(select {names: list(lower(name) order by cid), types: list(type order by cid)}
+(select {names: list(lower(name) order by cid asc), types: list(type order by cid asc)}
   from pragma_table_info({{target_text}}))
 
 --- note_shape
@@ -270,7 +272,7 @@ create temp table delsert_wider as
 -- Work out the table's new columns, if any change.
 set variable delsert_evolved = (
   select string_agg(if(wanted = stored, quoted,
-    'cast(' || if(stored is null, 'null', quoted) || ' as ' || wanted || ') as ' || quoted), ', ' order by position)
+    'cast(' || if(stored is null, 'null', quoted) || ' as ' || wanted || ') as ' || quoted), ', ' order by position asc)
   from (select *, {{wanted}} as wanted from delsert_columns{{wider}})
   having bool_or(wanted is distinct from stored){{narrowed}})
 
@@ -306,7 +308,7 @@ set variable delsert_select = (select string_agg(format(
 set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 
 --- restage

@@ -195,7 +195,7 @@ impl<'a> Transaction<'a> {
         if matches!(table, WorkTable::Shape | WorkTable::Contract) {
             self.out.sql(&format!("drop table temp.delsert_{table}"));
         } else {
-            self.keep(&format!("table temp.delsert_{table}"));
+            self.drop_later(&format!("table temp.delsert_{table}"));
         }
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Transaction<'a> {
     /// The view `delsert_load` has such columns, which are not to be loaded.
     pub holds_ignored_columns: bool,
     /// The temporary objects that go before the commit, each as its kind and name.
-    kept: Vec<String>,
+    temporaries: Vec<String>,
     pub is_snapshot: bool,
     /// The table has been made, empty, if it was missing.
     pub made_early: bool,
@@ -119,7 +119,7 @@ impl<'a> Transaction<'a> {
             model: model::repeated(plan, steps),
             reads_whole_batch: leaves.iter().any(has_predicate),
             holds_ignored_columns: false,
-            kept: vec![],
+            temporaries: vec![],
             reads_run: false,
             batches: None,
             shares_query: ir::shared_query(steps).is_some(),
@@ -140,9 +140,6 @@ impl<'a> Transaction<'a> {
         let schema = DuckDb.name_of(&relation.sibling(String::new()));
         let decoy = self.decoy();
 
-        // The name as it stands inside a message's quotes.
-        self.out
-            .share("named", relation.to_string().replace('\'', "''"));
         self.out
             .share("target_text", DuckDb.literal(&self.out.target()));
         self.out.share("is_target", self.is_target("table_name"));
@@ -178,7 +175,7 @@ impl<'a> Transaction<'a> {
         }
         self.out
             .note("Clean up, and commit only if every check has passed.");
-        self.drop_kept();
+        self.drop_temporaries();
         if has_decoy {
             self.out.section("drop_decoy", &[]);
         }
@@ -188,16 +185,16 @@ impl<'a> Transaction<'a> {
     }
 
     /// Has a temporary object dropped before the commit. False if that was asked for already.
-    pub fn keep(&mut self, object: &str) -> bool {
-        let is_new = !self.kept.iter().any(|kept| kept == object);
+    pub fn drop_later(&mut self, object: &str) -> bool {
+        let is_new = !self.temporaries.iter().any(|known| known == object);
         if is_new {
-            self.kept.push(object.to_owned());
+            self.temporaries.push(object.to_owned());
         }
         is_new
     }
 
-    fn drop_kept(&mut self) {
-        for object in mem::take(&mut self.kept) {
+    fn drop_temporaries(&mut self) {
+        for object in mem::take(&mut self.temporaries) {
             self.out.sql(&format!("drop {object}"));
         }
     }
@@ -247,7 +244,7 @@ impl<'a> Transaction<'a> {
         // If what follows fails, the next script in the session must not find this one's batch.
         self.out
             .note("Commit, as a hook asks, if every check has passed.");
-        self.drop_kept();
+        self.drop_temporaries();
         self.compare_count();
         self.out.sql("commit");
         self.out.sql("begin");

@@ -3,7 +3,7 @@
 use super::{FlatStep, Writer};
 use crate::diagnostic::Result;
 use crate::ir::{Sql, Statement, UserSql};
-use crate::sql::edit;
+use crate::sql::{self, edit};
 
 impl Writer<'_> {
     /// The text of a statement, on an engine that cannot fill placeholders in one.
@@ -34,12 +34,12 @@ impl Writer<'_> {
     }
 
     /// Statements that undo what the steps' hooks leave in the session, last first. `drop` opens
-    /// the statement for a temporary object, and `reset` writes the one for a setting.
+    /// the statement for a temporary object, and `reset` writes those for what a statement sets.
     pub fn session_cleanup(
         &self,
         steps: &[FlatStep],
         drop: &str,
-        reset: impl Fn(&str) -> Option<String>,
+        reset: impl Fn(&sql::Statement) -> Vec<String>,
     ) -> Vec<String> {
         let mut cleanup = vec![];
         for statement in steps.iter().rev().filter_map(|step| step.item.statement()) {
@@ -47,8 +47,8 @@ impl Writer<'_> {
             if let Some((kind, name)) = statement.temporary_object() {
                 let name = self.dialect.temporary_name(name);
                 cleanup.push(format!("{drop} {} if exists {name}", kind.to_lowercase()));
-            } else if let Some(setting) = statement.setting() {
-                cleanup.extend(reset(setting));
+            } else {
+                cleanup.extend(reset(&statement));
             }
         }
         cleanup

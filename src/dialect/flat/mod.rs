@@ -9,7 +9,7 @@ mod values;
 mod writer;
 
 pub(super) use keys::Key;
-pub(super) use notes::{SAYING, note_on};
+pub(super) use notes::{SAYING, SHOWING_FAILURES, content_of, note_on, purpose_of};
 pub(super) use values::{concatenated, pieces_of_line};
 pub(super) use writer::{Layout, Writer};
 

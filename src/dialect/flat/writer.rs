@@ -218,18 +218,27 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a section that has no values, and leaves its line open for the next statement.
+    pub fn open_line(&mut self, name: &str) {
+        let template = self.template(name);
+        if let Some(comment) = &self.plan.query_comment {
+            let [before, after] = self.dialect.around_template(template, comment);
+            self.script.push_incidental(before);
+            self.script.push(template);
+            self.script.push_incidental(after);
+        } else {
+            self.script.push(template);
+        }
+        self.script.push("; ");
+    }
+
     /// Writes a section that only a run has, and the script by itself lacks.
     pub fn in_run(&mut self, name: &str, values: &[(&str, &str)]) {
         let earlier = mem::take(self.script);
         self.section(name, values);
 
-        let mut text = String::new();
-        for part in mem::replace(self.script, earlier).parts {
-            if let Part::Text(piece) | Part::Query(piece) = part {
-                text.push_str(&piece);
-            }
-        }
-        self.script.parts.push(Part::InRun(text));
+        let section = mem::replace(self.script, earlier);
+        self.script.parts.push(Part::InRun(text_of(section)));
     }
 
     /// Has a run count these rows, which are a table and any WHERE clause, as inserted.
@@ -239,12 +248,7 @@ impl<'a> Writer<'a> {
 
     /// A section as text, to be part of a statement.
     pub fn text(&self, name: &str, values: &[(&str, &str)]) -> String {
-        let mut text = String::new();
-        for part in self.fill(self.template(name), values).parts {
-            if let Part::Text(piece) | Part::Query(piece) = part {
-                text.push_str(&piece);
-            }
-        }
+        let mut text = text_of(self.fill(self.template(name), values));
         if are_ours(values) {
             text = folded(&text, self.dialect.syntax(), WIDEST_PIECE);
         }
@@ -301,6 +305,17 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// What a filled template says, as one text.
+fn text_of(filled: Script) -> String {
+    let mut text = String::new();
+    for part in filled.parts {
+        if let Part::Text(piece) | Part::Query(piece) = part {
+            text.push_str(&piece);
+        }
+    }
+    text
+}
+
 /// Whether none of a template's values is a query or a statement that the user may have written.
 fn are_ours(values: &[(&str, &str)]) -> bool {
     !values
@@ -312,13 +327,8 @@ fn shared_values(dialect: &dyn Dialect, plan: &Plan) -> Vec<(&'static str, Strin
     let relation = &plan.relation;
     let batch = dialect.work_table(relation, WorkTable::Batch);
 
-    // The empty string keeps the list from being empty.
-    let mut remade: Vec<String> = plan
-        .indexes_of_hooks
-        .iter()
-        .map(|name| dialect.literal(&name.to_lowercase()))
-        .collect();
-    remade.push("''".to_owned());
+    // The name as it stands inside the quotes of a longer message.
+    let named = relation.to_string().replace('\'', "''");
 
     vec![
         ("target", dialect.name_of(relation)),
@@ -326,7 +336,7 @@ fn shared_values(dialect: &dyn Dialect, plan: &Plan) -> Vec<(&'static str, Strin
         ("identifier", dialect.syntax().quoted(&relation.identifier)),
         ("schema_text", dialect.literal(&relation.schema)),
         ("identifier_text", dialect.literal(&relation.identifier)),
-        ("remade", remade.join(", ")),
+        ("named", named),
         ("shown", dialect.literal(&relation.to_string())),
         ("batch", dialect.name_of(&batch)),
     ]

@@ -13,8 +13,7 @@ use crate::ir::{
     Build, Check, ColumnDefinition, Condition, Constraint, Content, Guarded, Query, Rows, Step,
     WorkTable,
 };
-use crate::sql::RelationKind;
-use crate::sql::folded;
+use crate::sql::{RelationKind, folded};
 
 /// Where rows are first written, if a table is still to be made after that. Making it then would
 /// commit them, so its DDL has to move ahead of this step.

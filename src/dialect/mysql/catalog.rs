@@ -20,6 +20,32 @@ pub(super) fn is_named(schema: &str, name: &str) -> String {
     format!("table_schema = {schema} and table_name = {name}")
 }
 
+/// An expression for a text that holds names of tables or schemas, as the server stores those. It
+/// may be set to store them in lower case, and then its views and foreign keys have them so.
+/// <https://dev.mysql.com/doc/refman/8.4/en/identifier-case-sensitivity.html>
+pub(super) fn as_stored(names: &str) -> String {
+    let text = MySql.literal(names);
+    if !has_capitals(names) {
+        return text;
+    }
+    format!("if(@@lower_case_table_names = 1, lower({text}),\n      {text})")
+}
+
+pub(super) fn has_capitals(names: &str) -> bool {
+    names.chars().any(char::is_uppercase)
+}
+
+/// A condition on a foreign key's row of the catalog: it refers to a table of the relation's name.
+/// MariaDB's catalog ignores letter case even where the server tells `Orders` from `orders`.
+pub(super) fn refers_to(relation: &Relation) -> String {
+    let name = MySql.literal(&relation.identifier);
+    let is_exact = format!("referenced_table_name = cast({name} as binary)");
+    if !has_capitals(&relation.identifier) {
+        return is_exact;
+    }
+    format!("if(@@lower_case_table_names, referenced_table_name = {name},\n      {is_exact})")
+}
+
 /// As [`Dialect::listed_columns`], for the relation that a condition picks.
 pub(super) fn columns_where(is_relation: &str) -> String {
     // The catalog's own collation takes `cote` for `côté`. DISTINCT keeps the query apart from an

@@ -11,20 +11,6 @@ fn as_problem(query: Sql) -> Sql {
     query.between("set @problem = (select message from (\n", "\n) as checked)")
 }
 
-fn purpose(check: &Check) -> &'static str {
-    match check {
-        Check::Failure(_) => "The template fails on this branch.",
-        Check::Assumption(_) => "What the compile took for granted must still hold.",
-        Check::NotExpired(_) => "The script holds the time of its compile, so it expires.",
-        Check::Encoding(_) => "The client must read the script as UTF-8.",
-        Check::Contract => "The query's columns must be those of the contract.",
-        Check::SeedFits { .. } => "The file's columns must fit the table.",
-        Check::UniqueKeys { .. } => "Each key may have only one row.",
-        Check::Test(_) | Check::Gate { .. } => "Count the test's failures.",
-        Check::SameRows { .. } => "The model must give the expected rows.",
-    }
-}
-
 impl Session<'_> {
     /// Runs one of the script's own checks.
     pub(super) fn check(&mut self, when: &[Condition], query: &str) {
@@ -61,7 +47,7 @@ impl Session<'_> {
 
     /// Runs a check that the plan asks for.
     pub(super) fn plan_check(&mut self, when: &[Condition], check: &Check) {
-        self.explain(purpose(check));
+        self.explain(flat::purpose_of(check));
         let query = self.query_of(check);
         if matches!(check, Check::Contract | Check::SeedFits { .. }) {
             let message = format!("(select message from (\n{query}\n) as checked)");
@@ -119,7 +105,7 @@ impl Session<'_> {
     }
 
     pub(super) fn show_failures(&mut self, when: &[Condition], test: &TestCheck, limit: u32) {
-        self.explain("Print some of the test's rows, unless it passes.");
+        self.explain(flat::SHOWING_FAILURES);
         let text = self.text_of_sql(&self.out.standard.failing_rows(test, limit));
         self.execute_query(when, &text);
     }

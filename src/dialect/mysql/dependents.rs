@@ -1,5 +1,6 @@
 //! What depends on a MySQL relation, and may stop it from losing a column or a row.
 
+use super::catalog;
 use super::session::Session;
 use crate::ir::WorkTable;
 use crate::sql::Relation;
@@ -18,7 +19,7 @@ impl Session<'_> {
     pub(super) fn refuse_broken_views(&mut self, stored: &str) {
         self.needs.asks_rebuilt = true;
 
-        let target = self.target_text();
+        let target = self.stored_target();
         self.explain(
             "No other view may read a column that is lost, by the relation's name or by an alias.",
         );
@@ -38,13 +39,20 @@ impl Session<'_> {
     ///
     /// MariaDB opens every table of the server for that. A run, which would do so for each node,
     /// first asks InnoDB whether there is any such key.
-    pub(super) fn seek_foreign_keys(&mut self, section: &str, values: &[(&str, &str)]) {
-        let Some(file) = file_of(&self.out.plan.relation) else {
-            self.out.section(section, values);
+    pub(super) fn seek_foreign_keys(&mut self, section: &str) {
+        let relation = &self.out.plan.relation;
+        let values = [
+            ("is_target", &*self.is_target()),
+            ("stored_target", &self.stored_target()),
+            ("refers_to_target", &catalog::refers_to(relation)),
+        ];
+
+        let Some(file) = file_of(relation) else {
+            self.out.section(section, &values);
             return;
         };
         self.out.in_run("ask_innodb", &[("file", &file)]);
-        self.out.section(section, values);
+        self.out.section(section, &values);
         self.out.in_run("forget_innodb", &[]);
     }
 

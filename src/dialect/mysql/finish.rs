@@ -223,7 +223,7 @@ impl Session<'_> {
         let names: Vec<String> = names.iter().map(|name| MySql.literal(name)).collect();
         let values = [
             ("names", &*standard::filled(names, ", ")),
-            ("target_text", &self.target_text()),
+            ("stored_target", &self.stored_target()),
         ];
         let views = self.out.text("views_in_hooks", &values);
         let start = format!("a post-hook would read the old {relation} through the view ");

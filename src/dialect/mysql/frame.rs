@@ -5,21 +5,11 @@ use indexmap::IndexSet;
 use super::build::first_write;
 use super::schedule::finishing_steps;
 use super::session::{Leftover, Needs, Session, choose_step};
-use super::{MySql, TEMPLATES, catalog, queries, text};
+use super::{MySql, TEMPLATES, catalog, queries, text, variables};
 use crate::diagnostic::Result;
 use crate::dialect::flat::{Layout, Writer, flatten};
 use crate::dialect::{Dialect, Part, Script};
 use crate::ir::{self, Plan, Step, WorkTable};
-
-/// The forms of SET that name no variable of the session, and so have no default to go back to.
-const NOT_VARIABLES: [&str; 6] = [
-    "names",
-    "global",
-    "persist",
-    "transaction",
-    "character",
-    "role",
-];
 
 /// Writes steps that apply whole or not at all.
 pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Script) -> Result<()> {
@@ -69,7 +59,7 @@ pub(super) fn write(plan: &Plan, builds: bool, tree: &[Step], script: &mut Scrip
     }
 
     if builds {
-        for statement in out.session_cleanup(&steps, "drop temporary", reset) {
+        for statement in out.session_cleanup(&steps, "drop temporary", variables::resets) {
             out.sql(&statement);
         }
     }
@@ -153,11 +143,18 @@ fn list_rebuilt_relations(out: &mut Writer) {
     for relation in &out.plan.rebuilt_next {
         names.push(format!(" {}.{} ", relation.schema, relation.identifier));
     }
-    let escaped = names.concat().replace('\\', "\\\\").replace('\'', "''");
+    let names = names.concat();
+    let escaped = names.replace('\\', "\\\\").replace('\'', "''");
 
     out.script.push("set @rebuilt_next = '");
     out.script.parts.push(Part::OfSelection(escaped));
     out.script.push("';\n");
+
+    // They are compared with the catalog's names, which a server may store in lower case.
+    if catalog::has_capitals(&names) {
+        let fold = "set @rebuilt_next = if(@@lower_case_table_names = 1, lower(@rebuilt_next), @rebuilt_next);\n";
+        out.script.parts.push(Part::OfSelection(fold.to_owned()));
+    }
 }
 
 /// It asks first, since even `if not exists` needs the right to make schemas.
@@ -217,14 +214,6 @@ fn drop_statements(leftovers: &IndexSet<(Leftover, String)>) -> Vec<String> {
     statements
 }
 
-/// The statement that undoes a hook's SET, if there is one.
-fn reset(name: &str) -> Option<String> {
-    if NOT_VARIABLES.contains(&name.to_lowercase().as_str()) {
-        return None;
-    }
-    Some(format!("set {name} = default"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -243,11 +232,5 @@ mod tests {
                 "drop table if exists a, c"
             ]
         );
-    }
-
-    #[test]
-    fn only_a_variable_goes_back_to_its_default() {
-        assert_eq!(reset("time_zone").unwrap(), "set time_zone = default");
-        assert_eq!(reset("NAMES"), None);
     }
 }

@@ -1,11 +1,11 @@
 //! What a hook's statement does on MySQL, as far as that decides when and how it can run.
 
-use super::MySql;
 use super::references::names_relation;
+use super::{MySql, variables};
 use crate::dialect::Dialect;
 use crate::ir::Statement;
 use crate::sql::Relation;
-use crate::sql::scan::{self, Kind, Token};
+use crate::sql::scan::{self, Kind, Token, is_word_at};
 
 /// Where a statement can stand, given that most DDL commits the open transaction.
 /// <https://dev.mysql.com/doc/refman/8.4/en/implicit-commit.html>
@@ -34,6 +34,9 @@ pub(super) fn timing(hook: &Statement) -> Timing {
     if statement.has("information_schema") {
         return Timing::NeedsName;
     }
+    if variables::sets_autocommit(&statement) {
+        return Timing::Commits;
+    }
     if hook.only_reads
         || statement.starts_with_any("insert update delete replace with select set do")
         || is_word_at(tokens, 1, "temporary")
@@ -52,10 +55,6 @@ pub(super) fn timing(hook: &Statement) -> Timing {
     } else {
         Timing::NeedsName
     }
-}
-
-fn is_word_at(tokens: &[Token], at: usize, words: &str) -> bool {
-    tokens.get(at).is_some_and(|token| token.is_any(words))
 }
 
 /// Whether one of `words` is among those that say what DDL works on, as in `create unique index`.
@@ -110,13 +109,33 @@ pub(super) fn locks_readers(hook: &Statement) -> bool {
     alters_table || is_on_index
 }
 
-pub(super) fn gives_rows(hook: &Statement) -> bool {
-    hook.only_reads || hook.starts_with_any("select show analyze optimize check repair explain")
+/// Whether `row_count()` is -1 after the statement even if it succeeds, as it is after a failure.
+/// That holds for whatever gives rows, and on MySQL for DROP SCHEMA.
+/// <https://dev.mysql.com/doc/refman/8.4/en/information-functions.html#function_row-count>
+pub(super) fn has_no_row_count(hook: &Statement) -> bool {
+    const GIVING_ROWS: &str = "analyze cache check checksum desc describe explain load optimize repair \
+                               select show table values with";
+    let statement = hook.scanned();
+    let tokens = &statement.tokens;
+    let drops_schema = is_word_at(tokens, 0, "drop") && is_word_at(tokens, 1, "schema database");
+
+    statement.starts_with_any(GIVING_ROWS)
+        || tokens[0].kind == Kind::Open
+        || statement.has("returning")
+        || drops_schema
 }
 
 /// Whether the statement is an UPDATE or a DELETE that names the relation.
 pub(super) fn changes_rows_of(hook: &Statement, relation: &Relation) -> bool {
-    hook.starts_with_any("update delete") && names_relation(&hook.sql, relation)
+    let tokens = hook.sql.tokens();
+
+    // A WITH clause may come before the verb. Its queries are in brackets.
+    let mut words = scan::outermost(&tokens).map(|(_, token)| token);
+    let verb = words.find(|word| word.is_any("select update delete"));
+    let changes_rows =
+        hook.starts_with_any("update delete with") && verb.is_some_and(|verb| !verb.is("select"));
+
+    changes_rows && names_relation(&hook.sql, relation)
 }
 
 /// Whether the statement is an ALTER that names the relation.
@@ -164,6 +183,15 @@ mod tests {
         for (text, expected) in cases {
             assert_eq!(timing(&hook(text)), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn a_change_of_rows_may_follow_a_with_clause() {
+        let changes = |text| changes_rows_of(&hook(text), &orders());
+        assert!(changes("with a as (select 1) update orders set b = 1"));
+        assert!(!changes(
+            "with a as (select 1) select * from orders for update"
+        ));
     }
 
     #[test]

@@ -37,8 +37,8 @@ impl Session<'_> {
 
         // DISTINCT goes by the collation, so each key's bytes are selected too.
         let mut selected = vec![key.selected];
-        for (part, name) in key.parts.iter().zip(&key.names) {
-            selected.push(format!("cast({part} as binary) as {name}_bytes"));
+        for (number, part) in (1..).zip(&key.parts) {
+            selected.push(format!("cast({part} as binary) as delsert_bytes_{number}"));
         }
 
         let selected = standard::filled(selected, ", ");
@@ -61,11 +61,7 @@ impl Session<'_> {
     /// Fails if deleting the rows of the query `doomed` would change others through a foreign key.
     /// Where the key restricts the delete instead, the server would fail too, so its rule is not read.
     fn refuse_cascades(&mut self, when: &[Condition], doomed: &str) {
-        let values = [
-            ("is_target", &*self.is_target()),
-            ("target_text", &self.target_text()),
-        ];
-        self.seek_foreign_keys("cascades", &values);
+        self.seek_foreign_keys("cascades");
 
         let relation = &self.out.plan.relation;
         let start = MySql.literal(&format!(

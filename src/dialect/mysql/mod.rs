@@ -37,6 +37,7 @@ mod traits;
 mod types;
 mod unit_test;
 mod values;
+mod variables;
 mod views;
 
 use super::templates::Templates;
@@ -52,7 +53,11 @@ pub struct MySql;
 
 /// Each section is one or more statements, or a part of one. A file's first line says what it
 /// holds, and gets a section with no name.
-static TEMPLATES: Templates = Templates::new(concat!(
+///
+/// What only MySQL may read stands in a comment such as `/*!80016 ... */`, which MariaDB passes over.
+/// MariaDB's own `/*M! ... */` is no use here: before 8.1, MySQL's client strips it on the way.
+/// <https://mariadb.com/kb/en/comment-syntax/>
+const TEMPLATE_TEXT: &str = concat!(
     include_str!("templates/frame.sql"),
     "\n--- \n",
     include_str!("templates/columns.sql"),
@@ -62,7 +67,9 @@ static TEMPLATES: Templates = Templates::new(concat!(
     include_str!("templates/rebuild.sql"),
     "\n--- \n",
     include_str!("templates/hooks.sql"),
-));
+);
+
+static TEMPLATES: Templates = Templates::new(TEMPLATE_TEXT);
 
 static FACTS: Facts = Facts {
     name: "mysql",
@@ -137,7 +144,7 @@ impl Dialect for MySql {
         frame::write(plan, builds, steps, script)
     }
 
-    /// The client strips comments, so this one goes into the text that is about to be prepared.
+    /// A client may strip comments, so this one goes into the text that is about to be prepared.
     fn around_template(&self, template: &str, comment: &QueryComment) -> [String; 2] {
         if !template.contains("prepare step from @sql") {
             return Default::default();
@@ -331,6 +338,11 @@ mod tests {
     #[test]
     fn a_literal_escapes_what_a_client_would_change() {
         assert_eq!(MySql.literal("it's \\ \r\x1a"), r"'it''s \\ \r\Z'");
+    }
+
+    #[test]
+    fn no_template_needs_a_comment_that_a_client_may_strip() {
+        assert!(!TEMPLATE_TEXT.contains("/*M!"));
     }
 
     #[test]

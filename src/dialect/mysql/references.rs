@@ -13,9 +13,12 @@ use crate::sql::Relation;
 use crate::sql::scan::{Kind, Token};
 
 /// A place where SQL names the relation.
+#[derive(Clone)]
 struct Reference {
     span: Range<usize>,
     has_schema: bool,
+    /// It has other capitals than the relation, so only a server that ignores case takes it for that.
+    differs_in_case: bool,
 }
 
 /// The name of the waiting build, as a slot.
@@ -31,22 +34,35 @@ pub(super) fn is_waiting_build(relation: &Relation) -> String {
 /// The edits that put the waiting build in place of each reference to the relation.
 pub(super) fn redirect(sql: &UserSql, relation: &Relation) -> Vec<Edit> {
     let mut edits = vec![];
-    for Reference { span, has_schema } in references(&sql.tokens(), relation) {
-        let text = if has_schema {
-            waiting_build()
-        } else {
-            waiting_build_if_current(relation)
-        };
-        edits.push(Edit { span, text });
+    for reference in references(&sql.tokens(), relation) {
+        let written = &sql.as_str()[reference.span.clone()];
+        edits.push(Edit {
+            text: replacement(&reference, written, relation),
+            span: reference.span,
+        });
     }
     edits
 }
 
-/// A name without a schema means the relation only where its schema is the current one.
-fn waiting_build_if_current(relation: &Relation) -> String {
-    let schema = MySql.literal(&relation.schema);
-    let name = MySql.literal(&MySql.syntax().quoted(&relation.identifier));
-    slot(&format!("if(database() <=> {schema}, @this, {name})"))
+/// A slot for the waiting build, or for the name as it is `written` if the run finds that it means
+/// another table.
+fn replacement(reference: &Reference, written: &str, relation: &Relation) -> String {
+    let mut tests = vec![];
+    if !reference.has_schema {
+        tests.push(format!(
+            "database() <=> {}",
+            catalog::as_stored(&relation.schema)
+        ));
+    }
+    if reference.differs_in_case {
+        tests.push("@@lower_case_table_names".to_owned());
+    }
+    if tests.is_empty() {
+        return waiting_build();
+    }
+
+    let written = MySql.literal(written);
+    slot(&format!("if({}, @this, {written})", tests.join(" and ")))
 }
 
 pub(super) fn names_relation(sql: &UserSql, relation: &Relation) -> bool {
@@ -64,6 +80,7 @@ fn references(tokens: &[Token], relation: &Relation) -> Vec<Reference> {
         if !is_named(token, &relation.identifier) {
             continue;
         }
+        let differs_in_case = !is_spelt(token, &relation.identifier);
 
         if at >= 2 && is_dot(tokens, at - 1) {
             let schema = &tokens[at - 2];
@@ -71,6 +88,7 @@ fn references(tokens: &[Token], relation: &Relation) -> Vec<Reference> {
                 found.push(Reference {
                     span: schema.start..token.end(),
                     has_schema: true,
+                    differs_in_case: differs_in_case || !is_spelt(schema, &relation.schema),
                 });
             } else {
                 has_namesake |= is_table_position(tokens, at - 2);
@@ -78,12 +96,13 @@ fn references(tokens: &[Token], relation: &Relation) -> Vec<Reference> {
         } else if is_dot(tokens, at + 1) {
             // In a table's position it is a schema that has the name of its table.
             if !is_table_position(tokens, at) {
-                qualifiers.push(token.span());
+                qualifiers.push((token.span(), differs_in_case));
             }
         } else if is_table_position(tokens, at) {
             found.push(Reference {
                 span: token.span(),
                 has_schema: false,
+                differs_in_case,
             });
         } else if let Some(before) = tokens[..at].last() {
             let follows_table = found.last().is_some_and(|it| it.span.end == before.end());
@@ -98,13 +117,18 @@ fn references(tokens: &[Token], relation: &Relation) -> Vec<Reference> {
 }
 
 /// A qualifier is redirected in the same way as the first reference, which brings it into scope.
-fn add_qualifiers(found: &mut Vec<Reference>, qualifiers: Vec<Range<usize>>) {
-    let Some(has_schema) = found.first().map(|first| first.has_schema) else {
+/// Each comes with whether its own letter case differs from the relation's.
+fn add_qualifiers(found: &mut Vec<Reference>, qualifiers: Vec<(Range<usize>, bool)>) {
+    let Some(first) = found.first().cloned() else {
         return;
     };
-    for span in qualifiers {
+    for (span, differs_in_case) in qualifiers {
         if found.iter().all(|taken| taken.span.start != span.start) {
-            found.push(Reference { span, has_schema });
+            found.push(Reference {
+                span,
+                has_schema: first.has_schema,
+                differs_in_case: differs_in_case || first.differs_in_case,
+            });
         }
     }
 }
@@ -127,7 +151,14 @@ pub(super) fn table_names(sql: &UserSql) -> Vec<String> {
     names
 }
 
+/// Whether the token is this name, in any letter case.
 fn is_named(token: &Token, name: &str) -> bool {
+    let own = token.name(MySql.syntax());
+    own.is_some_and(|it| it.to_lowercase() == name.to_lowercase())
+}
+
+/// Whether the token is this name, letter for letter.
+fn is_spelt(token: &Token, name: &str) -> bool {
     token.name(MySql.syntax()).is_some_and(|it| it == name)
 }
 

@@ -37,7 +37,7 @@ pub(super) fn traits_of(sql: &UserSql, relation: &Relation) -> Vec<String> {
     }
 
     let mut traits = vec![];
-    for clause in split_at_commas(subject.rest) {
+    for clause in scan::split(subject.rest, Kind::Comma) {
         let mut pairs = clause.windows(2);
         if pairs.any(|words| words[0].is("partition") && words[1].is("by")) {
             traits.push("its partitions".to_owned());
@@ -87,19 +87,6 @@ fn has(tokens: &[Token], word: &str) -> bool {
     tokens.iter().any(|token| token.is(word))
 }
 
-fn split_at_commas<'a, 'b>(tokens: &'a [Token<'b>]) -> Vec<&'a [Token<'b>]> {
-    let mut clauses = vec![];
-    let mut start = 0;
-    for (at, token) in scan::outermost(tokens) {
-        if token.kind == Kind::Comma {
-            clauses.push(&tokens[start..at]);
-            start = at + 1;
-        }
-    }
-    clauses.push(&tokens[start..]);
-    clauses
-}
-
 /// The key or unnamed index that an ADD clause makes. Those with a name are known by it.
 fn key_of(clause: &[Token]) -> Option<String> {
     let (verb, added) = clause.split_first()?;
@@ -139,7 +126,7 @@ fn key_of(clause: &[Token]) -> Option<String> {
 fn plain_columns(tokens: &[Token]) -> Option<Vec<String>> {
     let close = tokens.iter().position(|token| token.kind == Kind::Close)?;
     let mut columns = vec![];
-    for part in split_at_commas(&tokens[..close]) {
+    for part in scan::split(&tokens[..close], Kind::Comma) {
         let [column] = part else { return None };
         columns.push(name(column));
     }

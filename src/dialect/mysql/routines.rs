@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
             ("names", &names.join(", ")),
             ("count", &calls.len().to_string()),
             ("can_run_early", &(movable == calls.len()).to_string()),
-            ("target_text", &self.target_text()),
+            ("stored_target", &self.stored_target()),
             ("applies", &applies(when)),
         ];
         self.out.section("routines", &values);

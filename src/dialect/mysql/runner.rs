@@ -2,22 +2,16 @@
 //! record.sql the record.
 
 use super::MySql;
-use crate::dialect::flat::runner::{Starting, entries, recording};
+use crate::dialect::flat::runner::{NodeValues, SILENT, entries, introduction, recording};
 use crate::dialect::{NodeInRun, RunRecord, Runner};
 
 pub(super) const RUNNER: Runner = Runner {
     open,
     list_nodes: Some(list_nodes),
-    needs_kept_verdict: false,
     before_node,
-    around_script: ["", ""],
-    around_statement: ["", ""],
     after_node: AFTER_NODE,
     around_nodes: ["", SUMMARY],
-    close_single: "",
-    unreported: "",
-    failed_in_gate: "",
-    screening: None,
+    ..SILENT
 };
 
 const AFTER_NODE: &str = "\
@@ -49,20 +43,15 @@ fn list_nodes(nodes: &[NodeInRun], status: &str) -> String {
 }
 
 fn before_node(node: &NodeInRun) -> String {
-    let Starting {
-        progress,
+    let NodeValues {
         id,
         name,
         next,
         is_skipped,
-        is_alone,
-    } = Starting::of(node, &MySql);
-    let mut text = progress;
-    if is_alone {
-        text += &list_nodes(std::slice::from_ref(node), "error");
-    }
-    text + &format!(
-        "set @delsert_id = {id},\n  @delsert_name = {name},\n  \
+    } = NodeValues::of(node, &MySql);
+    introduction(node, &MySql)
+        + &format!(
+            "set @delsert_id = {id},\n  @delsert_name = {name},\n  \
          @delsert_next = {next},\n  @delsert_is_skipped = {is_skipped}; execute delsert_start;\n"
-    )
+        )
 }

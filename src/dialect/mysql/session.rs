@@ -11,7 +11,7 @@ use super::text::{self, followed_by, slot};
 use super::values::test;
 use super::{MySql, TEMPLATES};
 use crate::dialect::flat::{FlatStep, Layout, Writer, all_of};
-use crate::dialect::{Dialect, Part, Script};
+use crate::dialect::{Dialect, Script};
 use crate::ir::{Build, Condition, LATER_RUN, Plan, Sql, UserSql, WorkTable};
 
 pub(super) struct Session<'a> {
@@ -143,6 +143,11 @@ impl<'a> Session<'a> {
         MySql.literal(&self.out.target())
     }
 
+    /// An expression for the same, as it stands in the definition of a view that reads it.
+    pub fn stored_target(&self) -> String {
+        super::catalog::as_stored(&self.out.target())
+    }
+
     /// The model's name in its schema, as a string.
     pub fn identifier_text(&self) -> String {
         MySql.literal(&self.out.plan.relation.identifier)
@@ -168,21 +173,11 @@ impl<'a> Session<'a> {
 
     /// Runs the step that has been chosen. A run counts its rows if the conditions hold.
     pub fn step_counting(&mut self, when: &[Condition], counter: &str) {
-        const VERIFY: &str = " execute verify;\n";
-
+        // Only the very next statement can ask for the count, so that comes before the verification.
         let values = [("counter", counter), ("applies", &applies(when))];
-        let count = format!("\n{};", self.out.text("count_changed", &values));
-
-        // Only the next statement can ask for the count, so it goes before the step's last one.
-        self.out.section("step", &[]);
-        let script = &mut *self.out.script;
-        if let Some(Part::Text(step)) = script.parts.last_mut()
-            && step.ends_with(VERIFY)
-        {
-            step.truncate(step.len() - VERIFY.len());
-            script.parts.push(Part::InRun(count));
-            script.push(VERIFY);
-        }
+        self.out.open_line("unverified_step");
+        self.out.in_run("count_changed", &values);
+        self.out.sql("execute verify");
     }
 
     /// As [`Session::run`], if a further condition holds too.
@@ -211,7 +206,7 @@ impl<'a> Session<'a> {
         self.write_step("step", &format!("{} and {condition}", applies(when)), text);
     }
 
-    /// As [`Session::execute`], for a statement that gives rows and so has no count of them.
+    /// As [`Session::execute`], for a statement that leaves no count of rows, such as a query.
     pub fn execute_query(&mut self, when: &[Condition], text: &str) {
         self.write_step("reading_step", &applies(when), text);
     }

@@ -2,7 +2,7 @@
 
 use super::build::is_temporary;
 use super::session::{Leftover, Session};
-use super::{MySql, check_names, frame, hooks};
+use super::{MySql, check_names, frame, hooks, variables};
 use crate::diagnostic::Result;
 use crate::dialect::standard;
 use crate::ir::{Condition, Guarded, LATER_RUN, Query, Sql, Statement, Step, WorkTable};
@@ -93,10 +93,15 @@ impl Session<'_> {
         self.explain("A statement of the project's, such as a hook.");
         if hooks::locks_readers(statement) {
             self.execute_ddl(when, &text);
-        } else if hooks::gives_rows(statement) {
+        } else if hooks::has_no_row_count(statement) {
             self.execute_query(when, &text);
         } else {
             self.execute(when, &text);
+        }
+
+        // The steps that follow still have to apply whole or not at all.
+        if variables::sets_autocommit(&statement.scanned()) {
+            self.out.sql("set autocommit = 0");
         }
     }
 

@@ -152,16 +152,15 @@ impl Session<'_> {
         } else {
             self.out.section("triggers", &[]);
         }
-        let is_target = self.is_target();
-        self.seek_foreign_keys("referrers", &[("is_target", &is_target)]);
+        self.seek_foreign_keys("referrers");
 
         let start = MySql.literal(&format!(
             "rebuilding {} would lose ",
             self.out.plan.relation
         ));
-        let message = format!(
-            "concat({start},\n  nullif(concat_ws(', ', @referrers, @blocking), ''), '; drop that first')"
-        );
+        // The two lists may have different collations of the catalog's, which cannot be compared.
+        let losses = "cast(concat_ws(', ', @referrers, @blocking) as char)";
+        let message = format!("concat({start},\n  nullif({losses}, ''), '; drop that first')");
         self.refuse(&applies(&[LATER_RUN]), &message);
 
         // A hook may still add a column to a table or drop one, and then this waits for the swap.

@@ -12,15 +12,16 @@ const FOLDER: &str = "";
 
 /// Where the profile puts the schemas, in dbt-sqlite's fields. Each setting is a schema and its
 /// file, but for [`FOLDER`].
+///
+/// A path that reads a secret or an unset variable is empty. The client has to attach that schema,
+/// since the folder's file of its name would be another one.
 pub(super) fn files_of(profile: &dyn ProfileFields) -> Vec<Setting> {
     let mut files = vec![];
     for entry in profile.entries("schemas_and_paths").unwrap_or_default() {
-        if let Some(path) = entry.value {
-            files.push(Setting {
-                name: entry.name,
-                value: path,
-            });
-        }
+        files.push(Setting {
+            name: entry.name,
+            value: entry.value.unwrap_or_default(),
+        });
     }
 
     if let Ok(Some(folder)) = profile.text("schema_directory") {
@@ -40,7 +41,9 @@ pub(super) fn statements(files: &[Setting], schemas: &mut dyn Iterator<Item = &s
 
     let mut statements = String::new();
     for schema in attached {
-        if let Some(path) = path_of(schema, files) {
+        if let Some(path) = path_of(schema, files)
+            && !path.is_empty()
+        {
             let path = Sqlite.literal(&path);
             let schema = Sqlite.syntax().quoted(schema);
             statements += &format!("attach {path} as {schema};\n");

@@ -85,7 +85,7 @@ fn or_named(names: &[String]) -> String {
 fn note_parts(out: &mut Writer, kind: RelationKind) {
     let mut remade = vec![];
     for name in &out.plan.indexes_of_hooks {
-        remade.push(Sqlite.literal(&name.to_lowercase()));
+        remade.push(Sqlite.literal(&name.to_ascii_lowercase()));
     }
     let or_remade = or_named(&remade);
 

@@ -1,6 +1,7 @@
 //! The `sqlite3` command-line client. <https://www.sqlite.org/cli.html>
 
 use super::Sqlite;
+use crate::dialect::flat::runner::print_command;
 use crate::dialect::{Client, Dialect, DryRun};
 use crate::sql::scan::Scanner;
 
@@ -19,7 +20,7 @@ pub(super) const CLIENT: Client = Client {
         roll_back: "rollback;\n",
     }),
     misreads: None,
-    announce,
+    announce: print_command,
     include: None,
     begin_run: "",
     new_id: "",
@@ -44,11 +45,6 @@ const PREAMBLE: &str = "\
 .dbconfig dqs_dml off
 .output
 ";
-
-fn announce(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
-    format!(".print \"{escaped}\"\n")
-}
 
 /// The client takes a line that is only `/` or `go` for a semicolon. An empty comment before the
 /// word keeps it part of its statement.

@@ -3,6 +3,7 @@
 use super::Sqlite;
 use super::subject::{self, ChangedTable, DefinedObject, Name};
 use super::transaction::Transaction;
+use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{self, Plan, Step};
 use crate::sql::scan::{self, Token};
@@ -38,12 +39,19 @@ impl Hooks {
         hooks
     }
 
-    pub fn run(&self, transaction: &mut Transaction, statement: &ir::Statement) {
+    pub fn run(&self, transaction: &mut Transaction, statement: &ir::Statement) -> Result<()> {
         if sets_temp_store(statement) {
-            return;
+            return Ok(());
         }
 
         let statement = statement.scanned();
+        if forbids_writing(&statement) {
+            let error = transaction.out.lacks("`pragma query_only` in a hook");
+            let help = "it forbids the script's own temporary tables; for a run of tests alone, \
+                        give it to the client, as in `sqlite3 -cmd 'pragma query_only = on' FILE`";
+            return Err(error.help(help));
+        }
+
         if let Some(table) = subject::changed_table(&statement) {
             self.change(transaction, &statement, &table);
         } else if let Some(object) = subject::defined_object(&statement) {
@@ -57,6 +65,7 @@ impl Hooks {
             transaction.run(statement.text);
             transaction.require("false");
         }
+        Ok(())
     }
 
     /// Runs an INSERT, UPDATE or DELETE. A view or a virtual table cannot be watched. So where it
@@ -129,11 +138,28 @@ pub(super) fn set_temp_store_first(steps: &[Step], script: &mut Script) {
 
 fn sets_temp_store(statement: &ir::Statement) -> bool {
     let scanned = statement.scanned();
-    let gives_value = |token: &Token| matches!(token.text, "=" | "(");
-    scanned.starts_with_any("pragma")
-        && (scanned.has("temp_store") || scanned.has("temp_store_directory"))
-        && scanned.tokens.iter().any(gives_value)
-        && statement.sql.is_fixed()
+    let value = pragma_value(&scanned, "temp_store temp_store_directory");
+    value.is_some() && statement.sql.is_fixed()
+}
+
+/// <https://www.sqlite.org/pragma.html#pragma_query_only>
+fn forbids_writing(statement: &Statement) -> bool {
+    let value = pragma_value(statement, "query_only");
+    value.is_some_and(|it| !scan::is_listed(it.trim_matches(['\'', '"']), "0 off no false"))
+}
+
+/// What the statement sets one of these pragmas to, if it does.
+fn pragma_value<'a>(statement: &Statement<'a>, pragmas: &str) -> Option<&'a str> {
+    if !statement.starts_with_any("pragma") {
+        return None;
+    }
+
+    let tokens = &statement.tokens;
+    let name = tokens.iter().position(|token| token.is_any(pragmas))?;
+    match &tokens[name + 1..] {
+        [_equals_or_bracket, value, ..] => Some(value.text),
+        _ => None,
+    }
 }
 
 /// Runs a CREATE, DROP or ALTER. It succeeded if the object's stored definition changed, or had no

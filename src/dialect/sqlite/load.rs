@@ -5,7 +5,7 @@ use super::batch::{FITTED, names_of, reshaped};
 use super::steps::Steps;
 use super::transaction::only_if;
 use crate::diagnostic::Result;
-use crate::dialect::flat::Key;
+use crate::dialect::flat::{Key, and_below};
 use crate::dialect::{Dialect, standard};
 use crate::ir::{Load, NullKeys, Updated, WorkTable, names};
 use crate::sql::edit::KeyPart;
@@ -169,7 +169,7 @@ impl Steps<'_> {
         let keyless = are_null(&out.key(load).parts, "and");
 
         // Only a merge's predicate may name the batch's columns.
-        let narrowed = narrowed(load);
+        let narrowed = and_below(load.predicate.as_ref());
         let is_replaced = if updated.is_some() && load.predicate.is_some() {
             let source = format!("{batch} as DBT_INTERNAL_SOURCE");
             format!("exists (select 1 from {source} where {keyless}{narrowed})")
@@ -219,7 +219,7 @@ impl Steps<'_> {
     /// key can use an index, and the other form is exact whatever the column's collation.
     fn deletes_of_keys(&self, load: &Load, key: &Key) -> Vec<String> {
         let table = self.stored_table(load);
-        let narrowed = narrowed(load);
+        let narrowed = and_below(load.predicate.as_ref());
         let exact_parts: Vec<String> = key.parts.iter().map(|part| Sqlite.exactly(part)).collect();
         let mut pairs = vec![];
         for (name, part) in key.names.iter().zip(&key.parts) {
@@ -302,12 +302,4 @@ fn has_plain_key(load: &Load) -> bool {
 fn are_null(parts: &[String], connective: &str) -> String {
     let tests = parts.iter().map(|part| format!("{part} is null"));
     standard::filled(tests, &format!(" {connective} "))
-}
-
-/// The user's predicates, to go at the end of a WHERE clause.
-fn narrowed(load: &Load) -> String {
-    match &load.predicate {
-        Some(predicate) => format!("\n  and {predicate}"),
-        None => String::new(),
-    }
 }

@@ -2,7 +2,7 @@
 The statements that load a batch into a stored table. See batch.rs and load.rs.
 
 In `changed_columns`, `a` is a stored column and `b` the batch's. Text may not go into a column whose affinity would
-turn '007' into 7.
+turn '007' into 7. No LIKE here meets a capital letter, since a hook may set `case_sensitive_like`.
 
 --- changed_columns
 update delsert_run set ok = ok + 1, fault = (
@@ -11,8 +11,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info({{identifier_text}}, {{schema_text}}) as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where {{is_lost}}b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%'){{new_columns}}){{narrowed}})
+    where {{is_lost}}b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)){{new_columns}}){{narrowed}})
 
 --- new_columns
 
@@ -100,7 +100,7 @@ where not exists (select 1 from {{target}} as DBT_INTERNAL_DEST
 --- expect_rows
 update delsert_run set seen = (
   select (select count(*) from {{target}}) + ({{more}})
-  from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and sql like '%conflict%')
+  from {{schema}}.sqlite_master where name = {{identifier_text}} collate nocase and instr(lower(sql), 'conflict'))
 
 --- dropped_rows
 update delsert_run set ok = ok + 1, fault = (select 'ON CONFLICT would drop rows'

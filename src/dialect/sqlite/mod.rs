@@ -16,7 +16,6 @@ mod freshness;
 mod hooks;
 mod load;
 mod migration;
-mod purpose;
 mod runner;
 mod shapes;
 mod steps;

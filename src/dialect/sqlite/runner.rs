@@ -2,23 +2,19 @@
 //! record.sql the record.
 
 use super::Sqlite;
-use crate::dialect::flat::runner::{Starting, entries, recording};
-use crate::dialect::{Dialect, NodeInRun, RunRecord, Runner};
+use crate::dialect::flat::runner::{NodeValues, SILENT, entries, progress, recording};
+use crate::dialect::{Dialect, NodeInRun, RunRecord, Runner, Sequel};
 
 pub(super) const RUNNER: Runner = Runner {
     open,
     list_nodes: Some(list_nodes),
     needs_kept_verdict: true,
     before_node,
-    around_script: ["", ""],
-    around_statement: ["", ""],
     after_node: AFTER_NODE,
     around_nodes: ["", SUMMARY],
-    close_single: "",
-    unreported: "",
     failed_in_gate: "insert into delsert_verdict \
                      select 1, 'test ' || name || ': failures = %s' from delsert_node;\n",
-    screening: None,
+    ..SILENT
 };
 
 const AFTER_NODE: &str = "\
@@ -55,14 +51,16 @@ fn list_nodes(nodes: &[NodeInRun], status: &str) -> String {
 }
 
 fn before_node(node: &NodeInRun) -> String {
-    let Starting {
-        progress,
+    let NodeValues {
         id,
         name,
         next,
         is_skipped,
-        is_alone,
-    } = Starting::of(node, &Sqlite);
+    } = NodeValues::of(node, &Sqlite);
+    let progress = progress(node, &Sqlite);
+
+    // A trigger of record.sql makes the row of a node that is alone in its session.
+    let is_alone = node.sequel == Sequel::Alone;
     format!(
         "{progress}insert into delsert_node (id, name, next, is_skipped, is_alone)\n  \
          values ({id},\n    {name},\n    {next}, {is_skipped}, {is_alone});\n"

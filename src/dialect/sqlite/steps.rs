@@ -3,11 +3,10 @@
 use std::ptr;
 
 use super::hooks::{self, Hooks};
-use super::purpose::{SHOWING_FAILURES, purpose_of, purpose_of_work};
 use super::transaction::{Transaction, only_if, stage};
 use super::{Sqlite, TEMPLATES, client, first_build};
 use crate::diagnostic::Result;
-use crate::dialect::flat::{self, Layout, Writer};
+use crate::dialect::flat::{self, Layout, SHOWING_FAILURES, Writer, purpose_of};
 use crate::dialect::{Dialect, Part, Script, standard};
 use crate::ir::{
     self, Check, ColumnDefinition, Condition, History, Plan, Query, SchemaChange, Step, WorkTable,
@@ -39,13 +38,7 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     hooks::set_temp_store_first(steps, script);
 
     let mut body = Script::default();
-    let only_reads = |step: &Step| matches!(step, Step::Check(_) | Step::ShowFailures(..));
-    let can_roll_back = steps.iter().all(only_reads) || !plan.report.keeps_verdict;
-    if !builds
-        && !ir::asks_stored(steps)
-        && steps.iter().all(Step::changes_nothing)
-        && can_roll_back
-    {
+    if !builds && is_plain_test(plan, steps) {
         write_test(plan, steps, &mut body)?;
     } else {
         write_change(plan, builds, steps, &mut body)?;
@@ -58,6 +51,14 @@ pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Scri
     }
     script.append(body);
     Ok(())
+}
+
+/// Whether the steps change nothing, and a rollback can drop any work tables that they make. It
+/// cannot where it would take a kept verdict along.
+fn is_plain_test(plan: &Plan, steps: &[Step]) -> bool {
+    let only_reads = |step: &Step| matches!(step, Step::Check(_) | Step::ShowFailures(..));
+    let can_clean_up = steps.iter().all(only_reads) || !plan.report.keeps_verdict;
+    can_clean_up && !ir::asks_stored(steps) && steps.iter().all(Step::changes_nothing)
 }
 
 /// A test has nothing to commit, so it needs no count. Its rollback drops its work tables, and also
@@ -80,7 +81,7 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
         match step {
             Step::Check(check) => {
                 let query = out.fixed_query(&out.standard.check(check))?;
-                out.script.push(&format!("-- {}\n", purpose_of(check)));
+                out.note(purpose_of(check));
                 let values = [("query", query.as_str()), ("narrowed", "")];
                 if is_kept(plan, check) {
                     out.section("keep_verdict", &values);
@@ -90,13 +91,12 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
             }
             Step::ShowFailures(test, limit) => {
                 let rows = out.fixed_query(&out.standard.failing_rows(test, *limit))?;
-                out.script.push(&format!("-- {SHOWING_FAILURES}\n"));
+                out.note(SHOWING_FAILURES);
                 out.sql(&rows);
             }
             Step::Stage { table, query } => {
                 let query = out.only(query)?;
-                out.script
-                    .push(&format!("-- {}\n", purpose_of_work(*table)));
+                out.note(content_of(*table));
                 stage(&mut out, *table, &query);
             }
             Step::InsertRow { table, cells } => out.sql(&out.standard.insert_row(*table, cells)),
@@ -110,6 +110,12 @@ fn write_test(plan: &Plan, steps: &[Step], script: &mut Script) -> Result<()> {
     out.finish()
 }
 
+/// The comment on the step that makes a work table.
+fn content_of(table: WorkTable) -> &'static str {
+    flat::content_of(table).unwrap_or("Stage rows for the steps that follow.")
+}
+
+/// Whether the check's verdict is left for the runner to report.
 fn is_kept(plan: &Plan, check: &Check) -> bool {
     plan.report.keeps_verdict && matches!(check, Check::Test(_))
 }
@@ -157,7 +163,7 @@ fn write_change(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) 
     if builds {
         for statement in transaction
             .out
-            .session_cleanup(&flat_steps, "drop", |_| None)
+            .session_cleanup(&flat_steps, "drop", |_| vec![])
         {
             transaction.out.sql(&statement);
         }
@@ -187,7 +193,7 @@ impl Steps<'_> {
             Step::Run(statement) => {
                 let statement = transaction.out.conditional(statement, condition)?;
                 transaction.explain("Run a statement of a hook or a macro.");
-                self.hooks.run(transaction, &statement);
+                self.hooks.run(transaction, &statement)?;
             }
             Step::Check(check) => self.check(condition, check)?,
             Step::ShowFailures(test, limit) => {
@@ -275,7 +281,7 @@ impl Steps<'_> {
 
     fn stage(&mut self, condition: Option<&str>, table: WorkTable, query: &Query) -> Result<()> {
         let transaction = &mut self.transaction;
-        transaction.explain(purpose_of_work(table));
+        transaction.explain(content_of(table));
         let query = limited(&transaction.out.only(query)?, condition);
         transaction.stage(table, &query);
 
@@ -288,7 +294,7 @@ impl Steps<'_> {
 
     fn declare(&mut self, table: WorkTable, columns: &[ColumnDefinition]) {
         let transaction = &mut self.transaction;
-        transaction.explain(purpose_of_work(table));
+        transaction.explain(content_of(table));
         let elements = standard::table_elements(&Sqlite, columns, &[]);
         transaction.run(&format!("create temp table delsert_{table} ({elements})"));
         transaction.require_table(&transaction.out.work(table));

@@ -1,7 +1,7 @@
 //! Checks that the database is still as the compile took it to be.
 
 use super::checks::{failure_if, failure_of, names_found};
-use super::columns::comparable;
+use super::columns::{comparable, comparable_literal};
 use super::filled;
 use super::probe;
 use crate::dialect::{Dialect, Sorting};
@@ -147,10 +147,6 @@ fn rows_in_brief(rows: &[String]) -> String {
     }
 }
 
-fn name_literal(dialect: &dyn Dialect, name: &str) -> String {
-    dialect.literal(&dialect.syntax().comparable(name))
-}
-
 /// A query with a `name` for each column that was added or removed, which says so.
 fn changed_names(dialect: &dyn Dialect, listing: &Listing, names: &[String]) -> String {
     let found = format!(
@@ -163,7 +159,10 @@ fn changed_names(dialect: &dyn Dialect, listing: &Listing, names: &[String]) -> 
         return format!("select {added} as name from ({found}) as listed");
     }
 
-    let known: Vec<String> = names.iter().map(|it| name_literal(dialect, it)).collect();
+    let known: Vec<String> = names
+        .iter()
+        .map(|it| comparable_literal(dialect, it))
+        .collect();
     let known = dialect.row_for_each(&known);
     let removed = dialect.concat(&["'removed '", "col"]);
     format!(
@@ -183,7 +182,7 @@ fn changed_types(dialect: &dyn Dialect, listing: &Listing, types: &[(String, Str
         let last_part = data_type.rsplit('.').next().unwrap_or(data_type);
         cases.push(format!(
             "\n    when {} then {}",
-            name_literal(dialect, column),
+            comparable_literal(dialect, column),
             dialect.literal(&last_part.to_lowercase())
         ));
     }

@@ -17,6 +17,18 @@ pub(super) fn comparable(dialect: &dyn Dialect, table: &str) -> String {
     }
 }
 
+/// A name that the compile knows, in the same form. Engines differ in the letters beyond ASCII that
+/// `lower` changes, so such a name goes through the engine's own.
+pub(super) fn comparable_literal(dialect: &dyn Dialect, name: &str) -> String {
+    let syntax = dialect.syntax();
+    let literal = dialect.literal(&syntax.comparable(name));
+    if syntax.folds_to_lower || name.is_ascii() {
+        literal
+    } else {
+        format!("lower({literal})")
+    }
+}
+
 /// A query with one row, which has each of these types of a relation's columns.
 pub fn pasted_types(dialect: &dyn Dialect, relation: &Relation, types: &[PastedType]) -> String {
     let mut cells = vec![];
@@ -30,7 +42,7 @@ pub fn pasted_types(dialect: &dyn Dialect, relation: &Relation, types: &[PastedT
             Some(LetterCase::Upper) => format!("upper({member})"),
             Some(LetterCase::Lower) => format!("lower({member})"),
         };
-        let name = dialect.literal(&dialect.syntax().comparable(&pasted.column));
+        let name = comparable_literal(dialect, &pasted.column);
         let column = comparable(dialect, "a");
         cells.push(format!("max(case {column} when {name} then {spelt} end)"));
     }
@@ -80,7 +92,7 @@ pub(super) fn seed_fits(
     if !fractions.is_empty() {
         let names: Vec<String> = fractions
             .iter()
-            .map(|name| dialect.literal(&dialect.syntax().comparable(name)))
+            .map(|name| comparable_literal(dialect, name))
             .collect();
         let is_text = "(lower(b.col_type) like '%char%'\n    or lower(b.col_type) like '%text%')";
         let test = format!(
@@ -130,7 +142,7 @@ pub fn merged_columns_exist(
 ) -> String {
     let listed: Vec<String> = names
         .iter()
-        .map(|name| format!("select {} as name", dialect.literal(&name.to_lowercase())))
+        .map(|name| format!("select {} as name", comparable_literal(dialect, name)))
         .collect();
     let query = format!(
         "  select name from ({}) as listed

@@ -95,7 +95,7 @@ fn print_columns(dialect: &dyn Dialect, relation: &Relation) -> String {
     let pair = json_array(dialect, &["col_name".into(), "col_type".into()]);
     let comma = "case when col_position < max(col_position) over () then ',' else '' end";
     format!(
-        "select {} as {}\nfrom ({}) as listed order by col_position;\n",
+        "select {} as {}\nfrom ({}) as listed order by col_position asc;\n",
         dialect.concat(&["'    '", &pair, comma]),
         dialect.syntax().quoted(" "),
         dialect.listed_columns(relation)
@@ -204,7 +204,7 @@ pub(super) fn answer(
     let asked = asked(query);
     let order = match sorting {
         Sorting::AsGiven => "",
-        Sorting::ByBytes => " order by 1",
+        Sorting::ByBytes => " order by 1 asc",
     };
 
     let names = filled(per_column(query, |at| format!("c{at}")), ", ");

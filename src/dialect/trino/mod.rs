@@ -41,6 +41,7 @@ static FACTS: Facts = Facts {
             sides_lose_shared_columns: true,
             ..Scoping::STANDARD
         },
+        return_ends_comment: true,
         changes_give_a_row: true,
         shapes: shapes::SHAPES,
         ..Syntax::plain(&types::Types)

@@ -184,20 +184,35 @@ fn name_of(token: &Token) -> String {
 }
 
 /// The metadata tables have Iceberg's names for the properties, and not Trino's.
+/// <https://trino.io/docs/current/connector/iceberg.html#table-properties>
+/// <https://iceberg.apache.org/docs/latest/configuration/#table-properties>
 fn property(name: &str) -> String {
-    match name {
-        "partitioning" => "how it is partitioned".to_owned(),
-        "location" => "its location".to_owned(),
-        "data_location" => "the property write.data.path".to_owned(),
-        "format" => "the property write.format.default".to_owned(),
-        other => format!("the property {}", other.replace('_', ".")),
-    }
+    let key = match name {
+        "partitioning" => return "how it is partitioned".to_owned(),
+        "location" => return "its location".to_owned(),
+        "compression_codec" => "write.parquet.compression-codec",
+        "data_location" => "write.data.path",
+        "delete_after_commit_enabled" => "write.metadata.delete-after-commit.enabled",
+        "format" => "write.format.default",
+        "format_version" => "format-version",
+        "max_commit_retry" => "commit.retry.num-retries",
+        "max_previous_versions" => "write.metadata.previous-versions-max",
+        "object_store_layout_enabled" => "write.object-storage.enabled",
+        // There is one for each column, whose name the check cuts off.
+        "parquet_bloom_filter_columns" => "write.parquet.bloom-filter-enabled",
+        "parquet_writer_row_group_size" => "write.parquet.row-group-size-bytes",
+        "sorted_by" => "sort-order",
+        "target_max_file_size" => "write.target-file-size-bytes",
+        other => &other.replace('_', "."),
+    };
+    format!("the property {key}")
 }
 
 /// What else Iceberg stores for a property, or may store for an earlier value of it.
 fn companions(name: &str) -> &'static [&'static str] {
     match name {
-        "format" => &[
+        "format" | "compression_codec" => &[
+            "write.avro.compression-codec",
             "write.parquet.compression-codec",
             "write.orc.compression-codec",
         ],
@@ -235,6 +250,10 @@ mod tests {
         assert_eq!(
             made(sql),
             ["how it is partitioned", "the property write.format.default"]
+        );
+        assert_eq!(
+            made("alter table orders set properties sorted_by = array['a']"),
+            ["the property sort-order"]
         );
         assert!(made("alter table items set properties format = 'ORC'").is_empty());
     }

@@ -1,5 +1,8 @@
 Each section is one or more statements. {{name}} is filled in by the Rust files of this folder.
 
+Newer versions list a table's current snapshot, format and location among its `$properties`. Those differ between any
+two tables or repeat another row, so `properties` leaves them out. https://github.com/trinodb/trino/pull/24922
+
 --- make_schema
 create schema if not exists {{schema}}
 
@@ -156,10 +159,10 @@ having count(*) > 0
 --- properties
   union all select 'NOT NULL on ' || column_name {{columns}} and is_nullable = 'NO'
   union all select 'how it is partitioned' {{partitions}} and column_name = 'partition'
-  union all select 'the property ' || key from (
+  union all select 'the property ' || regexp_replace(key, '[.]column[.].*') from (
     select * from {{properties}}
     except select * from {{default_properties}})
-    where key <> 'comment'
+    where key not in ('comment', 'current-snapshot-id', 'format', 'location')
   union all select 'its location'
     from (select max_by(manifest_list, committed_at) as own from {{snapshots}}),
       (select max(manifest_list) as usual from {{default_snapshots}})

@@ -23,8 +23,6 @@ pub(super) struct Statements<'a> {
 
 pub(super) fn write(plan: &Plan, builds: bool, steps: &[Step], script: &mut Script) -> Result<()> {
     let mut out = Writer::new(&Trino, &TEMPLATES, Layout::Trailing, plan, script).spaced();
-    // The name as it stands inside a message's quotes.
-    out.share("named", plan.relation.to_string().replace('\'', "''"));
     out.share("options", properties::of_relation(plan));
     out.share("like_target", properties::of_sample(plan));
 

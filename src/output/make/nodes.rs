@@ -147,6 +147,7 @@ pub(super) fn commands_before(run: &Run, id: NodeId, holding: Holding) -> String
     (runner.before_node)(&NodeInRun {
         unique_id: &node.unique_id(),
         name: &on_one_line(&node.label()),
+        is_test: node.kind().is_test(),
         progress: None,
         holding,
         sequel: Sequel::Alone,

@@ -37,6 +37,12 @@ delsert compile --stdout --dry-run --dialect sqlite --vars 'ticks: 1' >/dev/null
 says "ends the script's transaction"
 rm models/ends.sql
 
+model copies "{{ config(post_hook=\"explain analyze copy (select 1) to 'copied.csv'\") }} select 1 as id"
+{ delsert compile --stdout --dry-run --dialect duckdb --schema main --vars 'ticks: 1' -s copies | duckdb shop.duckdb; } >../said 2>&1
+says 'Left out of copies: explain analyze copy' 'nothing was kept'
+[ ! -e copied.csv ] || fail 'a dry run wrote a file'
+rm models/copies.sql
+
 model filed "{{ config(materialized='external', location='filed.csv') }} select 1 as id"
 delsert compile --stdout --dry-run --dialect duckdb --vars 'ticks: 1' >/dev/null 2>../said && fail 'it took an external model'
 says 'cannot undo `filed`'

@@ -14,7 +14,7 @@ steps:
         select id, a, b from raw
       models/unbuilt.sql: >
         {{ config(materialized='incremental', unique_key='id', alias='later', indexes=[{'columns': ['a']}]) }}
-        select id, a, cast(1 as integer) as c from raw
+        select id, a, cast(1 as decimal(9, 0)) as c from raw
   - migrate:
   - migrate:
   - sql: update raw set id = 3, b = 21

@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"DATE"}
--- digests: ["25afde59","b6438427"]
+-- digests: ["25afde59","fd6d8cde"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
@@ -45,7 +45,7 @@ SELECT * FROM batch
 -- A first run builds the table.
 ; create table if not exists "main"."full_sample_purchase_history" as from delsert_model
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 ; create temp table delsert_batch as from delsert_model where getvariable('delsert_kind') = 'table'
 
 -- Pair the table's columns with the batch's.
@@ -76,7 +76,7 @@ SELECT * FROM batch
 ; set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 ; create temp view delsert_load as from query(getvariable('delsert_loaded'))
 

@@ -7,14 +7,13 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["9b280ab5","fe98b159"]
+-- digests: ["9b280ab5","ab5c8251"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
--- queries: [{"runs":"all","at":[[836,163]],"sum":"ef1f4761"}]
+-- queries: [{"runs":"all","at":[[832,163]],"sum":"ef1f4761"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -54,7 +53,7 @@ set @sql = if(@ok, concat('create /*M! or replace */ table ', @batch, ' as with 
 prepare step from @sql; execute step; execute verify;
 
 -- Pair stored columns (t) with the batch's (b).
-create temporary table `demo`.delsert_pairs as
+create temporary table `demo`.delsert_pairs
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -79,16 +78,17 @@ set @problem = coalesce(@problem,
   from `demo`.delsert_pairs where batch_type is null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
--- Widen columns, keeping their attributes.
+-- Widen columns.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
       when extra like 'DEFAULT%' then concat('(', replace(column_default, '\\''', ''''), ')')
       else quote(column_default) end),
-    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'full_sample_purchase_history'
-        and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
+    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'full_sample_purchase_history' and level = 'Column'
+      and constraint_name = cast(t.column_name as binary))))
   from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_cb3b3317 (',
@@ -146,8 +146,7 @@ prepare step from @sql; execute step; execute verify;
 
 -- The rows to replace. Text must match exactly.
 set @matched = concat('from `demo`.`full_sample_purchase_history`
-  join (select distinct `created_at` as delsert_key_1,
-    cast(`created_at` as binary) as delsert_key_1_bytes
+  join (select distinct `created_at` as delsert_key_1, cast(`created_at` as binary) as delsert_bytes_1
     from ', @batch, ') as batch_keys
   on `created_at` <=> delsert_key_1
     and (charset(`created_at`) = ''binary''

@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":null}
--- digests: ["bc867caf","8a545af3"]
+-- digests: ["bc867caf","e6cd9abc"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
@@ -52,8 +52,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info('full_sample_purchase_history', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where b.name is null or b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')));
+    where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."full_sample_purchase_history" limit 0;
 insert into delsert_fit select shape.* from (select * from "main"."full_sample_purchase_history" limit 0) as shape
@@ -94,7 +94,8 @@ drop trigger temp.delsert_watch;
 -- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."full_sample_purchase_history") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'full_sample_purchase_history' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'full_sample_purchase_history' collate nocase
+    and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after insert on "main"."full_sample_purchase_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

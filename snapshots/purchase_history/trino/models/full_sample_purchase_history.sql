@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":"date"}
--- digests: ["cb9183c9","eb1bb9e5"]
+-- digests: ["cb9183c9","747cf29a"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"demo","name":"full_sample_purchase_history"}
@@ -28,7 +28,7 @@ WITH batch AS (
 )
 SELECT * FROM batch;
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 create or replace table "lake"."demo"."delsert_batch_a8ab019373c1" as
 select * from (
 WITH batch AS (

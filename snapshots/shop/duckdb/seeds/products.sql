@@ -8,7 +8,7 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"main","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[3868,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[3876,112]],"sum":"97549624"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -54,8 +54,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_f2e4160904d4'))
 
 -- Note its columns, for the views that read it.
-; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
@@ -98,7 +98,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
   $check$, 'select null limit 0'))), 1)
 
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
-; set variable delsert_after = (select {names: list(lower(name) order by cid), types: list(type order by cid)}
+; set variable delsert_after = (select {names: list(lower(name) order by cid asc), types: list(type order by cid asc)}
   from pragma_table_info('"main"."products"'))
 ; set variable delsert_rebuilt = []::varchar[]
 

@@ -8,7 +8,7 @@
 -- config: {}
 -- builds: {"kind":"table","schema":"main","name":"raw_customers"}
 -- seed: {"rows":3,"values":{"email":"6d3e217e","id":"acd854ef","name":"d4d81bf2"}}
--- texts: [{"of":"rows","at":[[3866,109]],"sum":"858558f6"}]
+-- texts: [{"of":"rows","at":[[3874,109]],"sum":"858558f6"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -54,8 +54,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_db9e6f572e37'))
 
 -- Note its columns, for the views that read it.
-; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
@@ -97,7 +97,7 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
   $check$, 'select null limit 0'))), 1)
 
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
-; set variable delsert_after = (select {names: list(lower(name) order by cid), types: list(type order by cid)}
+; set variable delsert_after = (select {names: list(lower(name) order by cid asc), types: list(type order by cid asc)}
   from pragma_table_info('"main"."raw_customers"'))
 ; set variable delsert_rebuilt = []::varchar[]
 

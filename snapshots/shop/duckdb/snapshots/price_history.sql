@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"VARCHAR","name":"VARCHAR","price_cents":"INTEGER","changed_on":"DATE","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","dbf5e2ef"]
+-- digests: ["814ca8a7","edf4ea3e"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
@@ -91,7 +91,7 @@ where exists (select 1 from "main"."price_history"
   group by "dbt_scd_id" having count(*) > 1)
 $model$ else 'select null limit 0' end)), 1)
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 ; create temp table delsert_batch as from delsert_model where getvariable('delsert_kind') = 'table'
 
 -- Pair the table's columns with the batch's.
@@ -115,7 +115,7 @@ $model$ else 'select null limit 0' end)), 1)
 ; set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 ; create or replace temp table delsert_batch as from query(getvariable('delsert_loaded'))
 
@@ -163,7 +163,7 @@ where s.delsert_key_0 is null
 -- Work out the table's new columns, if any change.
 ; set variable delsert_evolved = (
   select string_agg(if(wanted = stored, quoted,
-    'cast(' || if(stored is null, 'null', quoted) || ' as ' || wanted || ') as ' || quoted), ', ' order by position)
+    'cast(' || if(stored is null, 'null', quoted) || ' as ' || wanted || ') as ' || quoted), ', ' order by position asc)
   from (select *, coalesce(stored, brought) as wanted from delsert_columns)
   having bool_or(wanted is distinct from stored) and getvariable('delsert_kind') = 'table')
 

@@ -2,13 +2,13 @@
 -- node: "test.shop.first_day_comes_first"
 -- target: "duckdb"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["137c52e8","432f9d5c"]
+-- digests: ["137c52e8","1111fa0f"]
 -- generator: 2
 -- config: {}
 -- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[231,75]],"sum":"4c8afd5d"}]
+-- queries: [{"runs":"all","at":[[201,75]],"sum":"4c8afd5d"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select error(message) from (
 select 1 as failed,
   'test first_day_comes_first: failures = ' || cast(failures as text) as message

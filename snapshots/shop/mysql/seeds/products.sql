@@ -8,10 +8,9 @@
 -- config: {"column_types":{"sku":"varchar(12)"}}
 -- builds: {"kind":"table","schema":"demo","name":"products"}
 -- seed: {"rows":3,"values":{"changed_on":"18b433d5","name":"1ad46dcf","price_cents":"0fff695e","sku":"a3e24fbb"}}
--- texts: [{"of":"rows","at":[[15898,112]],"sum":"97549624"}]
+-- texts: [{"of":"rows","at":[[15978,112]],"sum":"97549624"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -74,12 +73,11 @@ from (select hex(crc32(name)) as mark, name, clause from (
         '' check ('', clause, '')'')
       when length(clause) = char_length(clause) and not instr(clause, ''\\\\\\\\'')
         then concat(''add check ('', replace(clause, ''\\\\'''''', ''''''''), '')'') end
-    from (select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = ''demo'' /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = ''CHECK''
-        and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as checks
+    from (select constraint_name, cast(check_clause as char) as clause from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = ''demo'' and table_name = @it
+      /*!80016 and constraint_type = ''CHECK'' and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as
+        checks
     where clause not like ''%delsert made%''
   union all select cast(concat(''the foreign key on '',
     group_concat(column_name order by ordinal_position)) as char),
@@ -118,11 +116,10 @@ set @it = 'products';
 -- A check that always holds lists what the project made, each thing by its checksum. A view has it as a filter.
 set @made = coalesce(
   (select group_concat(clause) from (select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = 'demo' /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = 'CHECK'
-        and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
+    from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = 'demo' and table_name = @it
+      /*!80016 and constraint_type = 'CHECK' and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
     where clause like '%delsert made%'),
   (select cast(regexp_substr(view_definition, 'delsert made[ 0-9A-F]*') as char) from information_schema.views
     where table_schema = 'demo' and table_name = @it), '');
@@ -140,7 +137,7 @@ set @referrers = if(@unreferenced is not true and exists (select 1 from informat
       and (table_name <> 'products' or constraint_schema <> 'demo')), null);
 execute verify;
 set @problem = if(@ok and @later, concat('rebuilding demo.products would lose ',
-  nullif(concat_ws(', ', @referrers, @blocking), ''), '; drop that first'), @problem);
+  nullif(cast(concat_ws(', ', @referrers, @blocking) as char), ''), '; drop that first'), @problem);
 execute verify;
 
 -- Find the columns that the new relation lacks.
@@ -198,6 +195,8 @@ into @stale, @partly_stale, @problem from (
 execute verify;
 
 -- The new table takes the options, column attributes and indexes that others gave to the old one.
+-- MySQL would show the auto_increment of up to a day ago.
+set @options = null /*!80003 , information_schema_stats_expiry = 0 */;
 set @options = (select concat('engine ', engine, ' collate ', table_collation, ' ',
     replace(create_options, 'partitioned', ''), coalesce(concat(' auto_increment ', auto_increment), ''),
     ' comment ', quote(table_comment))
@@ -208,10 +207,11 @@ set @options = (select concat('engine ', engine, ' collate ', table_collation, '
       where table_schema = 'demo' and table_name = 'delsert_new_2e0f7ecae862')));
 set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_type,
     concat('collate ', collation_name), if(required, 'not null', 'null'), concat('default ', fallback),
-    extra, 'comment', quote(remark)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'delsert_new_2e0f7ecae862'
-        and level = 'Column' and constraint_name = cast(kept.column_name as binary)) */))
+    extra, 'comment', quote(remark),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'delsert_new_2e0f7ecae862' and level = 'Column'
+      and constraint_name = cast(kept.column_name as binary))))
   from (select b.quoted, b.column_name, b.column_type, t.column_comment as remark, b.collation_name as own_collation,
     if(b.collation_name in (@@collation_connection, (select table_collation from information_schema.tables
         where table_schema = 'demo' and table_name = 'delsert_new_2e0f7ecae862')),

@@ -6,15 +6,14 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"varchar(12)","name":"longtext","price_cents":"int","changed_on":"date","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["dd1d5000","d822b0a7"]
+-- digests: ["dd1d5000","cff2e034"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"demo","name":"price_history"}
 -- history: {"compares":"updated_at","updated_at":"changed_on","hard_deletes":"ignore","added_columns":["dbt_scd_id","dbt_updated_at","dbt_valid_from","dbt_valid_to"],"macros":"53ae59b1"}
--- queries: [{"runs":"all","at":[[836,31]],"sum":"288a00e0"}]
+-- queries: [{"runs":"all","at":[[832,31]],"sum":"288a00e0"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -71,7 +70,7 @@ set @this = if(@later, '`demo`.`price_history`',
     '`demo`.`delsert_new_b399d1ccd1bd`'),
   @this_name = if(@later, 'price_history', 'delsert_new_b399d1ccd1bd');
 
--- Each key may have only one row.
+-- Refuse a source that has a key twice.
 set @sql = if(@ok and not @later, concat('set @problem = (select message from (
 select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
   ''so their history cannot be told apart'') as message
@@ -94,7 +93,7 @@ set @sql = if(@ok and @later, concat('create table ', @batch, ' as with model as
 prepare step from @sql; execute step; execute verify;
 
 -- Pair stored columns (t) with the batch's (b).
-create temporary table `demo`.delsert_pairs as
+create temporary table `demo`.delsert_pairs
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   b.column_name is not null and ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -115,16 +114,16 @@ set @problem = coalesce(@problem,
   if(@engine <> 'InnoDB', 'demo.price_history is not of InnoDB, so it cannot roll back', null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
--- Widen columns, keeping their attributes.
+-- Widen columns.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
       when extra like 'DEFAULT%' then concat('(', replace(column_default, '\\''', ''''), ')')
       else quote(column_default) end),
-    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'price_history'
-        and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
+    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'price_history' and level = 'Column' and constraint_name = cast(t.column_name as binary))))
   from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 
 -- Add the columns that only the batch has.
@@ -168,7 +167,7 @@ set @sql = if(@ok and @changed <> '', concat('set @problem = (select concat(max(
   '' in demo.price_history would be changed by its type; cast it'') from ', @batch, ')'), 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- Each key may have only one row.
+-- Refuse a source that has a key twice.
 set @sql = if(@ok and @later, 'set @problem = (select message from (
 select 1 as failed, concat(''price_history: the source has several rows for one unique_key, '',
   ''so their history cannot be told apart'') as message

@@ -2,14 +2,13 @@
 -- node: "test.shop.first_day_comes_first"
 -- target: "mysql"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["0f48ad38","dfdde4af"]
+-- digests: ["0f48ad38","47762edd"]
 -- generator: 2
 -- config: {}
 -- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[687,75]],"sum":"0a99dc5b"}]
+-- queries: [{"runs":"all","at":[[683,75]],"sum":"0a99dc5b"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';

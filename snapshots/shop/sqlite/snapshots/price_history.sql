@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"TEXT","name":"TEXT","price_cents":"INT","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","6882d1f2"]
+-- digests: ["814ca8a7","5bf67a0d"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
@@ -41,7 +41,7 @@ select * from "main"."products"
 ) as source;
 create table if not exists "main"."price_history" as select * from delsert_batch limit 0;
 
--- Stop if a key has several rows.
+-- Refuse a source that has a key twice.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'price_history: the source has several rows for one unique_key, '
   || 'so their history cannot be told apart' as message
@@ -86,8 +86,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info('price_history', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')
+    where b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))
     union all select name || ' is new' from pragma_table_info('delsert_batch')
     where lower(name) not in (
       select lower(name) from pragma_table_info('price_history', 'main'))));
@@ -133,7 +133,7 @@ update delsert_run set ok = ok + 1, fault = (
     and lower(name) in (select lower(name) from pragma_table_info('delsert_batch')));
 update delsert_run set seen = (
   select (select count(*) from "main"."price_history") + (select count(*) from temp.delsert_batch)
-  from "main".sqlite_master where name = 'price_history' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'price_history' collate nocase and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after insert on "main"."price_history"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

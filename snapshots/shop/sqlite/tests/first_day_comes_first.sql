@@ -2,14 +2,14 @@
 -- node: "test.shop.first_day_comes_first"
 -- target: "sqlite"
 -- parents: ["model.shop.customer_totals"]
--- digests: ["137c52e8","ad44ae51"]
+-- digests: ["137c52e8","4a6fe1ea"]
 -- generator: 2
 -- config: {}
 -- test: {"fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[287,75]],"sum":"4c8afd5d"}]
+-- queries: [{"runs":"all","at":[[270,75]],"sum":"4c8afd5d"}]
 
 begin;
--- Count the test's failures, and report them.
+-- Count the test's failures.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test first_day_comes_first: failures = ' || cast(failures as text) as message

@@ -46,10 +46,10 @@ from (
     where table_schema = 'demo' and table_name = 'raw_customers' and is_nullable = 'NO'
   union all select 'how it is partitioned' from "lake".information_schema.columns
     where table_schema = 'demo' and table_name = 'raw_customers$partitions' and column_name = 'partition'
-  union all select 'the property ' || key from (
+  union all select 'the property ' || regexp_replace(key, '[.]column[.].*') from (
     select * from "lake"."demo"."raw_customers$properties"
     except select * from "lake"."demo"."delsert_state_031174b41548$properties")
-    where key <> 'comment'
+    where key not in ('comment', 'current-snapshot-id', 'format', 'location')
   union all select 'its location'
     from (select max_by(manifest_list, committed_at) as own from "lake"."demo"."raw_customers$snapshots"),
       (select max(manifest_list) as usual from "lake"."demo"."delsert_state_031174b41548$snapshots")

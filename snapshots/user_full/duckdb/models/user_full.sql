@@ -7,11 +7,11 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","67f9d1bf"]
+-- digests: ["ca817e39","934fd410"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"main","name":"user_full"}
--- queries: [{"runs":"first","at":[[1220,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1793,695]],"sum":"4aa7af6a"}]
+-- queries: [{"runs":"first","at":[[1220,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1776,695]],"sum":"4aa7af6a"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -53,7 +53,7 @@ batch as (
 select * from batch
 $model$ else 'select 0' end)
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 ; create temp table delsert_batch as
 from query(case when getvariable('delsert_kind') = 'table' then $model$
 with users as (
@@ -108,7 +108,7 @@ $model$ else 'from "main"."user_full" limit 0' end)
 ; set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 ; create temp view delsert_load as from query(getvariable('delsert_loaded'))
 

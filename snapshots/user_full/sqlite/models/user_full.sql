@@ -7,11 +7,11 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","f187d31e"]
+-- digests: ["ca817e39","5311b6ed"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"main","name":"user_full"}
--- queries: [{"runs":"first","at":[[1011,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1540,695]],"sum":"4aa7af6a"}]
+-- queries: [{"runs":"first","at":[[1011,365]],"sum":"d8ac2a83"},{"runs":"later","at":[[1537,695]],"sum":"4aa7af6a"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -46,7 +46,7 @@ batch as (
 select * from batch
 ; update delsert_run set ok = ok + 1;
 
--- Stage the batch for a table that is there already.
+-- Stage the batch, which is empty on a first run.
 savepoint delsert;
 create temp table delsert_batch as
 select * from (
@@ -81,8 +81,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info('user_full', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where b.name is null or b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%'))
+    where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)))
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."user_full" limit 0;
@@ -124,7 +124,7 @@ drop trigger temp.delsert_watch;
 -- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."user_full") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'user_full' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'user_full' collate nocase and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after insert on "main"."user_full"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

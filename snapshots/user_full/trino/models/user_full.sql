@@ -7,11 +7,11 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["e0d73fc8","d20c31ec"]
+-- digests: ["e0d73fc8","4077110a"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"demo","name":"user_full"}
--- queries: [{"runs":"first","at":[[444,393]],"sum":"da6a90de"},{"runs":"later","at":[[994,730]],"sum":"0d70deb9"}]
+-- queries: [{"runs":"first","at":[[444,393]],"sum":"da6a90de"},{"runs":"later","at":[[977,730]],"sum":"0d70deb9"}]
 
 create schema if not exists "lake"."demo";
 
@@ -37,7 +37,7 @@ batch as (
 
 select * from batch;
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 create or replace table "lake"."demo"."delsert_batch_d3f30746e46e" as
 select * from (
 with users as (

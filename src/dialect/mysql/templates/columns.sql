@@ -1,5 +1,6 @@
 Fitting a table and its batch to each other. `t` is a column of the table, and `b` its namesake in a work table.
 No table has over 4096 columns. The LIMIT keeps a subquery apart, or MariaDB would open every table to join it.
+Only MariaDB's checks can belong to a column. In `column_check`, a row of blanks stands for what MySQL's catalog lacks.
 
 --- shape
 create {{or_replace}}table {{table}} as with model as ({{model}})
@@ -19,7 +20,7 @@ ifnull(t.generation_expression, '') <> ''
 --- pair
 
 -- Pair stored columns (t) with the batch's (b).
-create temporary table {{pairs}} as
+create temporary table {{pairs}}
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   {{is_selected}}ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -99,18 +100,18 @@ case when @mariadb or column_default is null then column_default
 replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', '')
 
 --- column_check
-/*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = {{schema_text}} and table_name = {{table}}
-        and level = 'Column' and constraint_name = cast({{of}}.column_name as binary)) */
+(select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = {{schema_text}}
+    and table_name = {{table}} and level = 'Column' and constraint_name = cast({{of}}.column_name as binary))
 
 --- attributes
 if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', {{default}}),
-    {{extra}}, 'comment', quote({{comment}})
+    {{extra}}, 'comment', quote({{comment}}),
     {{column_check}}
 
 --- widen
--- Widen columns, keeping their attributes.
+-- Widen columns.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', {{collation}}), {{attributes}}))
   from {{pairs}} as t where new_type <> column_type and is_loaded)

@@ -1,8 +1,7 @@
 The start and the end of a script, and the ways to run a step.
 
 --- begin
-set names utf8mb4{{collate}};
-set group_concat_max_len = 1 << 30,
+set names utf8mb4{{collate}}, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -32,6 +31,9 @@ from information_schema.tables where {{is_target}}
 
 --- step
 prepare step from @sql; execute step; execute verify
+
+--- unverified_step
+prepare step from @sql; execute step
 
 --- ddl
 set @sql = replace(@retried, '?', @sql), lock_wait_timeout = 3;

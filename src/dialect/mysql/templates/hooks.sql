@@ -18,7 +18,7 @@ set @early = {{can_run_early}} and @body regexp ' (update|delete) ' and instr(@b
   and @body not regexp ' ((create|drop) (?!temporary|prepare)|(alter|rename|truncate|grant|revoke|information_schema) )'
   and length(@body) - length(replace(@body, ' call ', ' call')) <= {{count}}
   and not exists (select 1 from information_schema.views
-    where instr(view_definition, {{target_text}})
+    where instr(view_definition, {{stored_target}})
       and instr(cast(@body as binary), cast(lower(concat(' ', table_name, ' ')) as binary)));
 set @late = if(not @early
     and instr(regexp_replace(@body, ' (update( ignore)?|delete( [^ ]+)? from) ', ' ! '), concat(' ! ', @name, ' ')),
@@ -31,7 +31,7 @@ set @called = {{applies}} and @early
     where table_schema in ({{schema_text}}, database(),
         {{names}})
       and table_name in ({{names}})
-      and instr(view_definition, {{target_text}})
+      and instr(view_definition, {{stored_target}})
 
 --- comments
 (select group_concat(concat_ws(' ', 'modify', quoted, column_type,

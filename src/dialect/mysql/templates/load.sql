@@ -67,14 +67,14 @@ set @cascades = if(@@foreign_key_checks and @unreferenced is not true
   and exists (select 1 from information_schema.statistics
     where {{is_target}}),
   (select group_concat(' when (select count(*) from ', child, refers, ' > ',
-    if(child = cast({{target_text}} as binary),
+    if(child = cast({{stored_target}} as binary),
     concat('(select count(*) from doomed', refers), 0), ' then ', quote(child) separator '')
   from (select concat('`', replace(table_schema, '`', '``'), '`.`', replace(table_name, '`', '``'), '`') as child,
     concat(' as c join doomed on ', group_concat('c.`', replace(column_name, '`', '``'),
       '` = doomed.`', replace(referenced_column_name, '`', '``'), '`' separator ' and '), ')') as refers
     from information_schema.key_column_usage
     where referenced_table_schema = {{schema_text}}
-    and referenced_table_name = cast({{identifier_text}} as binary)
+    and {{refers_to_target}}
     group by table_schema, table_name, constraint_name) as refs), null)
 
 --- assignments

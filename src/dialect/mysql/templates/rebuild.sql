@@ -1,12 +1,10 @@
 What a rebuild keeps of the stored relation. `t` is one of its columns, and `b` its namesake in the new one.
 
 --- checks
-(select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = {{schema_text}} /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = 'CHECK'
-        and (enforced = 'YES' or check_clause like '%delsert made%') */)
+(select constraint_name, cast(check_clause as char) as clause from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = {{schema_text}} and table_name = @it
+      /*!80016 and constraint_type = 'CHECK' and (enforced = 'YES' or check_clause like '%delsert made%') */)
 
 --- recall
 -- A check that always holds lists what the project made, each thing by its checksum. A view has it as a filter.
@@ -79,7 +77,7 @@ set @referrers = if(@unreferenced is not true and exists (select 1 from informat
   (select group_concat('the foreign key of ', table_name separator ', ')
     from information_schema.referential_constraints
     where unique_constraint_schema = {{schema_text}}
-      and referenced_table_name = cast({{identifier_text}} as binary)
+      and {{refers_to_target}}
       and (table_name <> {{identifier_text}} or constraint_schema <> {{schema_text}})), null);
 execute verify
 
@@ -109,6 +107,8 @@ set @lost = (select group_concat(t.quoted)
 --- carry
 
 -- The new table takes the options, column attributes and indexes that others gave to the old one.
+-- MySQL would show the auto_increment of up to a day ago.
+set @options = null /*!80003 , information_schema_stats_expiry = 0 */;
 set @options = (select concat('engine ', engine, ' collate ', table_collation, ' ',
     replace(create_options, 'partitioned', ''), coalesce(concat(' auto_increment ', auto_increment), ''),
     ' comment ', quote(table_comment))
@@ -119,7 +119,7 @@ set @options = (select concat('engine ', engine, ' collate ', table_collation, '
       where {{is_new}})));
 set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_type,
     concat('collate ', collation_name), if(required, 'not null', 'null'), concat('default ', fallback),
-    extra, 'comment', quote(remark)
+    extra, 'comment', quote(remark),
     {{column_check}}))
   from (select b.quoted, b.column_name, b.column_type, t.column_comment as remark, b.collation_name as own_collation,
     if(b.collation_name in (@@collation_connection, (select table_collation from information_schema.tables
@@ -146,11 +146,12 @@ set @changes = concat_ws(',', @options, @attributes, @hidden_key, @carried)
 --- view_options
 
 -- The view keeps its algorithm, definer, security and check option.
-set @options = coalesce((select cast(concat(''/*M! , 'algorithm = ', algorithm */,
+set @options = coalesce((select cast(concat(ifnull(concat('algorithm = ', algorithm), ''),
     if(definer = current_user(), '', concat(' definer = ',
       quote(left(definer, char_length(definer) - 1 - char_length(host))),
       if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type) as char)
-  from (select v.*, substring_index(definer, '@', -1) as host from information_schema.views as v
+  from (select v.*, substring_index(definer, '@', -1) as host /*!80000 , null as algorithm */
+    from information_schema.views as v
     where {{is_target}}) as v), '');
 set @checked = coalesce((select cast(concat(' with ', check_option, ' check option') as char)
   from information_schema.views

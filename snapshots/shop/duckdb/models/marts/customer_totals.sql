@@ -5,13 +5,13 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","first_day":"DATE","last_day":"DATE","orders":"BIGINT","spent_cents":"BIGINT"}
--- digests: ["f28a75b7","b467f77e"]
+-- digests: ["f28a75b7","f4daa815"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"main","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","at":[[3167,254]],"sum":"aecf9907"}]
--- texts: [{"of":"description","at":[[6464,39]],"sum":"bd96fab1"}]
+-- queries: [{"runs":"all","at":[[3175,254]],"sum":"aecf9907"}]
+-- texts: [{"of":"description","at":[[6472,39]],"sum":"bd96fab1"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -57,8 +57,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4d783bb3940b'))
 
 -- Note its columns, for the views that read it.
-; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
@@ -151,7 +151,7 @@ select "customer_id", "first_day", "last_day", "orders", "spent_cents" from temp
   $check$, 'select null limit 0'))), 1)
 
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
-; set variable delsert_after = (select {names: list(lower(name) order by cid), types: list(type order by cid)}
+; set variable delsert_after = (select {names: list(lower(name) order by cid asc), types: list(type order by cid asc)}
   from pragma_table_info('"main"."customer_totals"'))
 ; set variable delsert_rebuilt = []::varchar[]
 

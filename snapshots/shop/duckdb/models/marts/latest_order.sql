@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","order_id":"INTEGER","first_seen":"DATE"}
--- digests: ["684d9d19","5225f727"]
+-- digests: ["684d9d19","88282130"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"main","name":"latest_order"}
@@ -43,7 +43,7 @@ group by customer_id
 -- A first run builds the table.
 ; create table if not exists "main"."latest_order" as from delsert_model
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 ; create temp table delsert_batch as from delsert_model where getvariable('delsert_kind') = 'table'
 
 -- Pair the table's columns with the batch's.
@@ -74,7 +74,7 @@ group by customer_id
 ; set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 ; create temp view delsert_load as from query(getvariable('delsert_loaded'))
 

@@ -7,11 +7,11 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INTEGER","customer_id":"INTEGER","day":"DATE","status":"VARCHAR","cents":"HUGEINT"}
--- digests: ["e6599db1","4ff72343"]
+-- digests: ["e6599db1","c87950f9"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"main","name":"orders"}
--- queries: [{"runs":"first","at":[[1208,434]],"sum":"4ec9c2e0"},{"runs":"later","at":[[1850,518]],"sum":"8b86a4e6"}]
+-- queries: [{"runs":"first","at":[[1208,434]],"sum":"4ec9c2e0"},{"runs":"later","at":[[1833,518]],"sum":"8b86a4e6"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -49,7 +49,7 @@ from "main"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 $model$ else 'select 0' end)
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 ; create temp table delsert_batch as
 from query(case when getvariable('delsert_kind') = 'table' then $model$
 with __dbt__cte__order_amounts as (
@@ -93,7 +93,7 @@ $model$ else 'from "main"."orders" limit 0' end)
 ; set variable delsert_loaded = (select 'select ' || string_agg(case
     when stored = 'VARCHAR' then 'decode(encode(' || quoted || '::varchar))'
     when stored <> brought then quoted || '::' || stored
-    else quoted end || ' as ' || quoted, ', ' order by position) || ' from delsert_batch'
+    else quoted end || ' as ' || quoted, ', ' order by position asc) || ' from delsert_batch'
   from delsert_columns where brought is not null)
 ; create temp view delsert_load as from query(getvariable('delsert_loaded'))
 

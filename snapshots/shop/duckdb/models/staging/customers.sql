@@ -5,11 +5,11 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"VARCHAR"}
--- digests: ["dd2920b0","6caeaca1"]
+-- digests: ["dd2920b0","be2d44d8"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[4674,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[4682,81]],"sum":"11490d99"}]
 
 -- With its semicolons in front, this is one input to the client, which drops the rest at an error.
 -- Other runners may go on. So checks count themselves, and a change is prepared in place of an error.
@@ -55,8 +55,8 @@ select name, name || ' #' || left(md5(detail), 8) as entry from (
     and lower(schema_name) = 'main' and lower(type_name) = 'delsert_made_4e533b5f0aad'))
 
 -- Note its columns, for the views that read it.
-; set variable delsert_before = (select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+; set variable delsert_before = (select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where getvariable('delsert_kind') <> '' and delsert_is_target(database_name, schema_name, table_name))
 
@@ -107,8 +107,8 @@ from "main"."raw_customers"
   $check$, 'select null limit 0'))), 1)
 
 -- If its columns have changed, find the views that read it, but for those that this run builds next.
-; set variable delsert_after = (select {names: list(lower(column_name) order by column_index),
-    types: list(data_type order by column_index)}
+; set variable delsert_after = (select {names: list(lower(column_name) order by column_index asc),
+    types: list(data_type order by column_index asc)}
   from duckdb_columns()
   where delsert_is_target(database_name, schema_name, table_name))
 ; set variable delsert_rebuilt = []::varchar[]

@@ -2,13 +2,13 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- target: "duckdb"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["be0a227c","432f9d5c"]
+-- digests: ["be0a227c","1111fa0f"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[265,269]],"sum":"26809cb2"}]
+-- queries: [{"runs":"all","at":[[235,269]],"sum":"26809cb2"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select error(message) from (
 select 1 as failed,
   'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '

@@ -5,16 +5,15 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"int","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["a6f4ad70","1edcb34c"]
+-- digests: ["a6f4ad70","069cca8d"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","quoted":true,"at":[[860,280]],"sum":"7cd256bc"}]
--- texts: [{"of":"description","at":[[20403,39]],"sum":"bd96fab1"}]
+-- queries: [{"runs":"all","quoted":true,"at":[[856,280]],"sum":"7cd256bc"}]
+-- texts: [{"of":"description","at":[[20473,39]],"sum":"bd96fab1"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -76,7 +75,7 @@ set @sql = if(@ok, 'create table `demo`.`delsert_contract_740f2e73ba88` (
 )', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- The query's columns must be those of the contract.
+-- Refuse a model that breaks its contract.
 set @problem = if(@ok, (select message from (
 select 1 as failed,
   concat('customer_totals breaks its contract: ', group_concat(name separator ', ')) as message
@@ -156,12 +155,11 @@ from (select hex(crc32(name)) as mark, name, clause from (
         '' check ('', clause, '')'')
       when length(clause) = char_length(clause) and not instr(clause, ''\\\\\\\\'')
         then concat(''add check ('', replace(clause, ''\\\\'''''', ''''''''), '')'') end
-    from (select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = ''demo'' /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = ''CHECK''
-        and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as checks
+    from (select constraint_name, cast(check_clause as char) as clause from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = ''demo'' and table_name = @it
+      /*!80016 and constraint_type = ''CHECK'' and (enforced = ''YES'' or check_clause like ''%delsert made%'') */) as
+        checks
     where clause not like ''%delsert made%''
   union all select cast(concat(''the foreign key on '',
     group_concat(column_name order by ordinal_position)) as char),
@@ -200,11 +198,10 @@ set @it = 'customer_totals';
 -- A check that always holds lists what the project made, each thing by its checksum. A view has it as a filter.
 set @made = coalesce(
   (select group_concat(clause) from (select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = 'demo' /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = 'CHECK'
-        and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
+    from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = 'demo' and table_name = @it
+      /*!80016 and constraint_type = 'CHECK' and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
     where clause like '%delsert made%'),
   (select cast(regexp_substr(view_definition, 'delsert made[ 0-9A-F]*') as char) from information_schema.views
     where table_schema = 'demo' and table_name = @it), '');
@@ -222,7 +219,7 @@ set @referrers = if(@unreferenced is not true and exists (select 1 from informat
       and (table_name <> 'customer_totals' or constraint_schema <> 'demo')), null);
 execute verify;
 set @problem = if(@ok and @later, concat('rebuilding demo.customer_totals would lose ',
-  nullif(concat_ws(', ', @referrers, @blocking), ''), '; drop that first'), @problem);
+  nullif(cast(concat_ws(', ', @referrers, @blocking) as char), ''), '; drop that first'), @problem);
 execute verify;
 
 -- Find the columns that the new relation lacks.
@@ -280,6 +277,8 @@ into @stale, @partly_stale, @problem from (
 execute verify;
 
 -- The new table takes the options, column attributes and indexes that others gave to the old one.
+-- MySQL would show the auto_increment of up to a day ago.
+set @options = null /*!80003 , information_schema_stats_expiry = 0 */;
 set @options = (select concat('engine ', engine, ' collate ', table_collation, ' ',
     replace(create_options, 'partitioned', ''), coalesce(concat(' auto_increment ', auto_increment), ''),
     ' comment ', quote(table_comment))
@@ -290,10 +289,11 @@ set @options = (select concat('engine ', engine, ' collate ', table_collation, '
       where table_schema = 'demo' and table_name = 'delsert_new_740f2e73ba88')));
 set @attributes = (select group_concat(concat_ws(' ', 'modify', quoted, column_type,
     concat('collate ', collation_name), if(required, 'not null', 'null'), concat('default ', fallback),
-    extra, 'comment', quote(remark)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'delsert_new_740f2e73ba88'
-        and level = 'Column' and constraint_name = cast(kept.column_name as binary)) */))
+    extra, 'comment', quote(remark),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'delsert_new_740f2e73ba88' and level = 'Column'
+      and constraint_name = cast(kept.column_name as binary))))
   from (select b.quoted, b.column_name, b.column_type, t.column_comment as remark, b.collation_name as own_collation,
     if(b.collation_name in (@@collation_connection, (select table_collation from information_schema.tables
         where table_schema = 'demo' and table_name = 'delsert_new_740f2e73ba88')),

@@ -7,14 +7,13 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"int","order_id":null,"first_seen":"date"}
--- digests: ["35e63537","24ae0629"]
+-- digests: ["35e63537","3e255040"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"demo","name":"latest_order"}
--- queries: [{"runs":"all","at":[[836,111]],"sum":"edd263b7"}]
+-- queries: [{"runs":"all","at":[[832,111]],"sum":"edd263b7"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -53,7 +52,7 @@ set @sql = if(@ok, concat('create /*M! or replace */ table ', @batch, ' as with 
 prepare step from @sql; execute step; execute verify;
 
 -- Pair stored columns (t) with the batch's (b).
-create temporary table `demo`.delsert_pairs as
+create temporary table `demo`.delsert_pairs
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -78,16 +77,16 @@ set @problem = coalesce(@problem,
   from `demo`.delsert_pairs where batch_type is null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
--- Widen columns, keeping their attributes.
+-- Widen columns.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
       when extra like 'DEFAULT%' then concat('(', replace(column_default, '\\''', ''''), ')')
       else quote(column_default) end),
-    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'latest_order'
-        and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
+    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'latest_order' and level = 'Column' and constraint_name = cast(t.column_name as binary))))
   from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_831e58fb (',

@@ -7,14 +7,13 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"int","customer_id":"int","day":"date","status":"longtext","cents":null}
--- digests: ["6b544648","6ef85848"]
+-- digests: ["6b544648","a15a1aed"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"demo","name":"orders"}
--- queries: [{"runs":"first","at":[[1686,442]],"sum":"18df517f"},{"runs":"later","at":[[1686,546]],"sum":"db22674d"}]
+-- queries: [{"runs":"first","at":[[1682,442]],"sum":"18df517f"},{"runs":"later","at":[[1682,546]],"sum":"db22674d"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -70,7 +69,7 @@ set @sql = if(@ok, concat('create /*M! or replace */ table ', @batch, ' as with 
 prepare step from @sql; execute step; execute verify;
 
 -- Pair stored columns (t) with the batch's (b).
-create temporary table `demo`.delsert_pairs as
+create temporary table `demo`.delsert_pairs
 select t.*, concat('`', replace(t.column_name, '`', '``'), '`') as quoted,
   b.column_type as batch_type, b.collation_name as batch_collation,
   ifnull(t.generation_expression, '') = '' as is_loaded,
@@ -95,16 +94,16 @@ set @problem = coalesce(@problem,
   from `demo`.delsert_pairs where batch_type is null));
 execute verify;
 set @columns = (select group_concat(quoted) from `demo`.delsert_pairs where is_loaded);
--- Widen columns, keeping their attributes.
+-- Widen columns.
 set @changes = (select group_concat(concat_ws(' ', 'modify', quoted, new_type,
     concat('collate ', collation_name), if(is_nullable = 'NO', 'not null', 'null'),
     concat('default ', case when @mariadb or column_default is null then column_default
       when extra like 'DEFAULT%' then concat('(', replace(column_default, '\\''', ''''), ')')
       else quote(column_default) end),
-    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment)
-    /*M! , (select concat('check (', check_clause, ')') from information_schema.check_constraints
-      where constraint_schema = 'demo' and table_name = 'orders'
-        and level = 'Column' and constraint_name = cast(t.column_name as binary)) */))
+    replace(replace(t.extra, 'DEFAULT_GENERATED', ''), ',', ''), 'comment', quote(column_comment),
+    (select concat('check (', check_clause, ')') from information_schema.check_constraints
+    /*!80016 , (select '' table_name, '' level) l */ where constraint_schema = 'demo'
+    and table_name = 'orders' and level = 'Column' and constraint_name = cast(t.column_name as binary))))
   from `demo`.delsert_pairs as t where new_type <> column_type and is_loaded);
 -- Index a large table's key.
 set @index = (select concat('add index delsert_key_dd089add (',
@@ -162,7 +161,7 @@ prepare step from @sql; execute step; execute verify;
 
 -- The rows to replace. Text must match exactly.
 set @matched = concat('from `demo`.`orders`
-  join (select distinct `order_id` as delsert_key_1, cast(`order_id` as binary) as delsert_key_1_bytes
+  join (select distinct `order_id` as delsert_key_1, cast(`order_id` as binary) as delsert_bytes_1
     from ', @batch, ') as batch_keys
   on `order_id` <=> delsert_key_1
     and (charset(`order_id`) = ''binary''

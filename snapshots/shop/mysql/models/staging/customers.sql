@@ -5,14 +5,13 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"int","name":"longtext"}
--- digests: ["6f9dc4f9","9925552d"]
+-- digests: ["6f9dc4f9","ec515c3f"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"demo","name":"customers"}
--- queries: [{"runs":"all","at":[[3988,81]],"sum":"4ab7aca7"}]
+-- queries: [{"runs":"all","at":[[4031,81]],"sum":"4ab7aca7"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -38,7 +37,7 @@ select max(table_type <> 'VIEW') <=> 1, count(*), max(engine) into @later, @exis
 from information_schema.tables where table_schema = 'demo' and table_name = 'customers';
 set autocommit = 0;
 
--- What the compile took for granted must still hold.
+-- Refuse a database that has changed since the compile.
 set @sql = if(@ok, 'set @problem = (select message from (
 select 1 as failed,
   concat(''customers: the columns of demo.raw_customers have changed; use compile --staged or probe again. Changes: '',
@@ -64,11 +63,12 @@ select @problem as ` ` from dual where length(@problem) > 190 and not @problem <
 set @printed = @problem;
 
 -- The view keeps its algorithm, definer, security and check option.
-set @options = coalesce((select cast(concat(''/*M! , 'algorithm = ', algorithm */,
+set @options = coalesce((select cast(concat(ifnull(concat('algorithm = ', algorithm), ''),
     if(definer = current_user(), '', concat(' definer = ',
       quote(left(definer, char_length(definer) - 1 - char_length(host))),
       if(host = '', '', concat('@', quote(host))))), ' sql security ', security_type) as char)
-  from (select v.*, substring_index(definer, '@', -1) as host from information_schema.views as v
+  from (select v.*, substring_index(definer, '@', -1) as host /*!80000 , null as algorithm */
+    from information_schema.views as v
     where table_schema = 'demo' and table_name = 'customers') as v), '');
 set @checked = coalesce((select cast(concat(' with ', check_option, ' check option') as char)
   from information_schema.views
@@ -89,11 +89,10 @@ set @it = 'customers';
 -- A check that always holds lists what the project made, each thing by its checksum. A view has it as a filter.
 set @made = coalesce(
   (select group_concat(clause) from (select constraint_name, cast(check_clause as char) as clause
-      from (select * from information_schema.check_constraints
-        where constraint_schema = 'demo' /*M! and table_name = @it */) as c
-      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name)
-      where table_name = @it and constraint_type = 'CHECK'
-        and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
+    from information_schema.check_constraints
+      /*!80016 join information_schema.table_constraints using (constraint_schema, constraint_name) */
+      where constraint_schema = 'demo' and table_name = @it
+      /*!80016 and constraint_type = 'CHECK' and (enforced = 'YES' or check_clause like '%delsert made%') */) as checks
     where clause like '%delsert made%'),
   (select cast(regexp_substr(view_definition, 'delsert made[ 0-9A-F]*') as char) from information_schema.views
     where table_schema = 'demo' and table_name = @it), '');
@@ -109,7 +108,7 @@ set @referrers = if(@unreferenced is not true and exists (select 1 from informat
       and (table_name <> 'customers' or constraint_schema <> 'demo')), null);
 execute verify;
 set @problem = if(@ok and @later, concat('rebuilding demo.customers would lose ',
-  nullif(concat_ws(', ', @referrers, @blocking), ''), '; drop that first'), @problem);
+  nullif(cast(concat_ws(', ', @referrers, @blocking) as char), ''), '; drop that first'), @problem);
 execute verify;
 
 -- Find the columns that the new relation lacks.

@@ -2,14 +2,13 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- target: "mysql"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["7b3d2afd","05edc8fe"]
+-- digests: ["7b3d2afd","510ba0f7"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[721,269]],"sum":"aedaada8"}]
+-- queries: [{"runs":"all","at":[[717,269]],"sum":"aedaada8"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';

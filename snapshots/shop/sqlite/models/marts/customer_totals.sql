@@ -5,12 +5,12 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"INTEGER","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["ad178e66","e40faee3"]
+-- digests: ["ad178e66","2fb6a819"]
 -- generator: 2
 -- config: {"contract":{"enforced":true},"persist_docs":{"relation":false}}
 -- builds: {"kind":"table","schema":"main","name":"customer_totals"}
 -- contract: {"types":{"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"},"constraints":[{"type":"primary_key","columns":["customer_id"]},{"type":"not_null","columns":["first_day"]}]}
--- queries: [{"runs":"all","at":[[960,623]],"sum":"4751a98c"}]
+-- queries: [{"runs":"all","at":[[970,623]],"sum":"4751a98c"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -26,7 +26,7 @@ update delsert_run set kind = (select type from "main".sqlite_master
 update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
 pragma defer_foreign_keys = off;
 
--- Find the model's columns.
+-- The columns that the model selects.
 savepoint delsert;
 create temp table delsert_shape as
 select shape.* from (select 1 as one) as one left join (
@@ -46,7 +46,7 @@ group by c.id
 update delsert_run set ok = ok + 1
 where not exists (select * from temp.delsert_shape limit 0);
 
--- Declare the contract's columns.
+-- The columns that its contract declares.
 savepoint delsert;
 create temp table delsert_contract (
   `customer_id` integer,
@@ -58,7 +58,7 @@ create temp table delsert_contract (
 update delsert_run set ok = ok + 1
 where not exists (select * from temp.delsert_contract limit 0);
 
--- Stop unless the model has its contract's columns.
+-- Refuse a model that breaks its contract.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed, 'customer_totals breaks its contract: ' || group_concat(name, ', ') as message
 from (

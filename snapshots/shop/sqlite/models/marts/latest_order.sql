@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INT","order_id":null,"first_seen":null}
--- digests: ["684d9d19","8067013f"]
+-- digests: ["684d9d19","ece9150f"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"main","name":"latest_order"}
@@ -43,8 +43,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info('latest_order', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where b.name is null or b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%')));
+    where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."latest_order" limit 0;
 insert into delsert_fit select shape.* from (select * from "main"."latest_order" limit 0) as shape
@@ -100,7 +100,7 @@ update delsert_run set seen = (
   join "main"."latest_order" as DBT_INTERNAL_DEST
   on DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id`
     and DBT_INTERNAL_DEST.`customer_id` is +DBT_INTERNAL_SOURCE.`customer_id` collate binary)
-  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'latest_order' collate nocase and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after update on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';
@@ -118,7 +118,7 @@ drop trigger temp.delsert_watch;
 -- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."latest_order") + (select count(*) from temp.delsert_new)
-  from "main".sqlite_master where name = 'latest_order' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'latest_order' collate nocase and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after insert on "main"."latest_order"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

@@ -7,11 +7,11 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INT","customer_id":"INT","day":null,"status":"TEXT","cents":null}
--- digests: ["b114cf85","ced36d58"]
+-- digests: ["b114cf85","d148ee17"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"main","name":"orders"}
--- queries: [{"runs":"first","at":[[1002,816]],"sum":"f3abec3f"},{"runs":"later","at":[[1982,1053]],"sum":"eb84e936"}]
+-- queries: [{"runs":"first","at":[[1002,816]],"sum":"f3abec3f"},{"runs":"later","at":[[1979,1053]],"sum":"eb84e936"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -49,7 +49,7 @@ from "main"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id
 ; update delsert_run set ok = ok + 1;
 
--- Stage the batch for a table that is there already.
+-- Stage the batch, which is empty on a first run.
 savepoint delsert;
 create temp table delsert_batch as
 select * from (
@@ -82,8 +82,8 @@ update delsert_run set ok = ok + 1, fault = (
   from (select a.name || iif(b.name is null, ' is no longer selected', ' has another type') as change
     from pragma_table_info('orders', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
-    where b.name is null or b.type = 'TEXT' and not (a.type = '' or a.type like '%char%' or a.type like '%text%'
-      or a.type like '%lob%' or a.type like '%date%' or a.type like '%time%'))
+    where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)))
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."orders" limit 0;
@@ -125,7 +125,7 @@ drop trigger temp.delsert_watch;
 -- Insert the new rows.
 update delsert_run set seen = (
   select (select count(*) from "main"."orders") + (select count(*) from delsert_fit)
-  from "main".sqlite_master where name = 'orders' collate nocase and sql like '%conflict%');
+  from "main".sqlite_master where name = 'orders' collate nocase and instr(lower(sql), 'conflict'));
 create temp trigger delsert_watch after insert on "main"."orders"
   when false begin insert into delsert_run (ok) values (0); end;
 delete from temp.sqlite_sequence where name = 'delsert_run';

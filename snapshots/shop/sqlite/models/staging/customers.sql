@@ -5,11 +5,11 @@
 -- materialization: "view"
 -- parents: ["seed.shop.raw_customers"]
 -- columns: {"id":"INTEGER","name":"TEXT"}
--- digests: ["dd2920b0","124407e2"]
+-- digests: ["dd2920b0","db95add5"]
 -- generator: 2
 -- config: {}
 -- builds: {"kind":"view","schema":"main","name":"customers"}
--- queries: [{"runs":"all","at":[[3785,81]],"sum":"11490d99"}]
+-- queries: [{"runs":"all","at":[[3781,81]],"sum":"11490d99"}]
 
 -- A client may go on after an error, so delsert_run counts the steps that succeed.
 -- The pragma lasts only in a transaction, so it tells if one is open.
@@ -24,7 +24,7 @@ update delsert_run set kind = (select type from "main".sqlite_master
 update delsert_run set ok = ok + (select * from pragma_defer_foreign_keys);
 pragma defer_foreign_keys = off;
 
--- Stop if the database is not as the compile took it to be.
+-- Refuse a database that has changed since the compile.
 update delsert_run set ok = ok + coalesce((select json_extract('{}', '! ' || message) from (
 select 1 as failed,
   'customers: the columns of main.raw_customers have changed; use compile --staged or probe again. Changes: '

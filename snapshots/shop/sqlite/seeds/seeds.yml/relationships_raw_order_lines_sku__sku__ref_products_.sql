@@ -2,14 +2,14 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- target: "sqlite"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["be0a227c","ad44ae51"]
+-- digests: ["be0a227c","4a6fe1ea"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[321,269]],"sum":"26809cb2"}]
+-- queries: [{"runs":"all","at":[[304,269]],"sum":"26809cb2"}]
 
 begin;
--- Count the test's failures, and report them.
+-- Count the test's failures.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '

@@ -5,12 +5,12 @@
 -- materialization: "table"
 -- parents: ["model.shop.customers","model.shop.orders"]
 -- columns: {"customer_id":"integer","first_day":"date","last_day":"date","orders":"bigint","spent_cents":"bigint"}
--- digests: ["20b00046","b906583e"]
+-- digests: ["20b00046","89f8a606"]
 -- generator: 2
 -- config: {"contract":{"enforced":false},"persist_docs":{"relation":true}}
 -- builds: {"kind":"table","schema":"demo","name":"customer_totals"}
 -- queries: [{"runs":"all","at":[[305,276]],"sum":"9020deb8"}]
--- texts: [{"of":"description","at":[[2758,39]],"sum":"bd96fab1"}]
+-- texts: [{"of":"description","at":[[2843,39]],"sum":"bd96fab1"}]
 
 create schema if not exists "lake"."demo";
 
@@ -38,10 +38,10 @@ from (
     where table_schema = 'demo' and table_name = 'customer_totals' and is_nullable = 'NO'
   union all select 'how it is partitioned' from "lake".information_schema.columns
     where table_schema = 'demo' and table_name = 'customer_totals$partitions' and column_name = 'partition'
-  union all select 'the property ' || key from (
+  union all select 'the property ' || regexp_replace(key, '[.]column[.].*') from (
     select * from "lake"."demo"."customer_totals$properties"
     except select * from "lake"."demo"."delsert_state_740f2e73ba88$properties")
-    where key <> 'comment'
+    where key not in ('comment', 'current-snapshot-id', 'format', 'location')
   union all select 'its location'
     from (select max_by(manifest_list, committed_at) as own from "lake"."demo"."customer_totals$snapshots"),
       (select max(manifest_list) as usual from "lake"."demo"."delsert_state_740f2e73ba88$snapshots")

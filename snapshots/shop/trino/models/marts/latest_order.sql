@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"integer","order_id":"integer","first_seen":"date"}
--- digests: ["5cc87c7a","74b67d45"]
+-- digests: ["5cc87c7a","150248cc"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"demo","name":"latest_order"}
@@ -26,7 +26,7 @@ select customer_id, max(order_id) as order_id, min(day) as first_seen
 from "lake"."demo"."orders"
 group by customer_id;
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 create or replace table "lake"."demo"."delsert_batch_138b9c95898f" as
 select * from (
 select customer_id, max(order_id) as order_id, min(day) as first_seen

@@ -7,11 +7,11 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"integer","customer_id":"integer","day":"date","status":"varchar","cents":"bigint"}
--- digests: ["c0b0d13b","631ce042"]
+-- digests: ["c0b0d13b","72e1521b"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"demo","name":"orders"}
--- queries: [{"runs":"first","at":[[438,485]],"sum":"ac29b5a1"},{"runs":"later","at":[[1080,595]],"sum":"7577dc81"}]
+-- queries: [{"runs":"first","at":[[438,485]],"sum":"ac29b5a1"},{"runs":"later","at":[[1063,595]],"sum":"7577dc81"}]
 
 create schema if not exists "lake"."demo";
 
@@ -33,7 +33,7 @@ select o.id as order_id, o.customer_id, cast(cast(o.ordered_at as timestamp(6)) 
 from "lake"."demo"."raw_orders" as o
 join __dbt__cte__order_amounts as a on a.order_id = o.id;
 
--- A later run stages its batch. On a first run the batch is empty.
+-- Stage the batch, which is empty on a first run.
 create or replace table "lake"."demo"."delsert_batch_da2f7fd25744" as
 select * from (
 with __dbt__cte__order_amounts as (

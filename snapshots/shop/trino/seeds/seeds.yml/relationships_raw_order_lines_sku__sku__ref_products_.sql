@@ -2,13 +2,13 @@
 -- node: "test.shop.relationships_raw_order_lines_sku__sku__ref_products_.492f29e51a"
 -- target: "trino"
 -- parents: ["seed.shop.products","seed.shop.raw_order_lines"]
--- digests: ["1baa535f","17e73f8a"]
+-- digests: ["1baa535f","6f4fd7a5"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"relationships","attached_to":"seed.shop.raw_order_lines","column":"sku","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[267,283]],"sum":"20fd8d41"}]
+-- queries: [{"runs":"all","at":[[237,283]],"sum":"20fd8d41"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select fail(message) from (
 select 1 as failed,
   'test relationships_raw_order_lines_sku__sku__ref_products_: failures = '

@@ -2,13 +2,13 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- target: "duckdb"
 -- parents: ["model.shop.orders"]
--- digests: ["f083ed6f","432f9d5c"]
+-- digests: ["f083ed6f","1111fa0f"]
 -- generator: 2
 -- config: {"severity":"warn"}
 -- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
--- queries: [{"runs":"all","at":[[319,143]],"sum":"be824dac"}]
+-- queries: [{"runs":"all","at":[[289,143]],"sum":"be824dac"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select if(failed = 1, error(message), 'warning: ' || message) as warning from (
 select 0 as failed,
   'test accepted_values_orders_status__placed__shipped__returned: failures = '

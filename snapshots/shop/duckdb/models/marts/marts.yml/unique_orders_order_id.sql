@@ -2,13 +2,13 @@
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- target: "duckdb"
 -- parents: ["model.shop.orders"]
--- digests: ["9f034ef1","432f9d5c"]
+-- digests: ["9f034ef1","1111fa0f"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[232,140]],"sum":"bac30590"}]
+-- queries: [{"runs":"all","at":[[202,140]],"sum":"bac30590"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select error(message) from (
 select 1 as failed,
   'test unique_orders_order_id: failures = ' || cast(failures as text) as message

@@ -2,14 +2,13 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- target: "mysql"
 -- parents: ["model.shop.orders"]
--- digests: ["c632721e","283b99c1"]
+-- digests: ["c632721e","a8a90572"]
 -- generator: 2
 -- config: {"severity":"warn"}
 -- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
--- queries: [{"runs":"all","quoted":true,"at":[[761,149]],"sum":"530a7669"}]
+-- queries: [{"runs":"all","quoted":true,"at":[[757,149]],"sum":"530a7669"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';

@@ -5,8 +5,7 @@
 -- generator: 2
 -- config: {}
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';
@@ -149,7 +148,7 @@ set @sql = if(@ok,
   values (1, ''2024-05-01'', 1, 100)', 'do 0');
 prepare step from @sql; execute step; execute verify;
 
--- The model must give the expected rows.
+-- Fail on each row that is missing or unexpected.
 set @sql = if(@ok, 'set @problem = (select message from (
 select 1 as failed,
   concat(''unit test returns_do_not_count failed: '', group_concat(name separator '', '')) as message

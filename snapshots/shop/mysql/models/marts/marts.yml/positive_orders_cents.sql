@@ -2,14 +2,13 @@
 -- node: "test.shop.positive_orders_cents.172a0de6d0"
 -- target: "mysql"
 -- parents: ["model.shop.orders"]
--- digests: ["f3308d5e","39d6b493"]
+-- digests: ["f3308d5e","e1de4b61"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"positive","attached_to":"model.shop.orders","column":"cents","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[687,50]],"sum":"358c6b03"}]
+-- queries: [{"runs":"all","at":[[683,50]],"sum":"358c6b03"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';

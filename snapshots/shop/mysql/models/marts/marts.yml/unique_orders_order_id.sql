@@ -2,14 +2,13 @@
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- target: "mysql"
 -- parents: ["model.shop.orders"]
--- digests: ["8493e689","037b8596"]
+-- digests: ["8493e689","f6326a3f"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[688,140]],"sum":"0d4fea15"}]
+-- queries: [{"runs":"all","at":[[684,140]],"sum":"0d4fea15"}]
 
-set names utf8mb4;
-set group_concat_max_len = 1 << 30,
+set names utf8mb4, group_concat_max_len = 1 << 30,
   sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO');
 -- After a failure each step is `do 0`, even under --force.
 prepare verify from 'set @ok = @ok and row_count() >= 0 and @problem is null, @sql = null';

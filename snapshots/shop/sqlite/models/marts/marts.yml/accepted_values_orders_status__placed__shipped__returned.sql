@@ -2,14 +2,14 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- target: "sqlite"
 -- parents: ["model.shop.orders"]
--- digests: ["f083ed6f","ad44ae51"]
+-- digests: ["f083ed6f","4a6fe1ea"]
 -- generator: 2
 -- config: {"severity":"warn"}
 -- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
--- queries: [{"runs":"all","at":[[324,143]],"sum":"be824dac"}]
+-- queries: [{"runs":"all","at":[[307,143]],"sum":"be824dac"}]
 
 begin;
--- Count the test's failures, and report them.
+-- Count the test's failures.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 0 as failed,
   'test accepted_values_orders_status__placed__shipped__returned: failures = '

@@ -6,14 +6,14 @@
 -- config: {}
 
 begin;
--- Stage an input of the test.
+-- An input of the test.
 create temp table delsert_given_1 as
 select shape.* from (select 1 as one) as one left join (
 select * from "main"."customers"
 ) as shape on false limit 0;
 insert into temp.delsert_given_1 (`id`)
   values (1);
--- Stage an input of the test.
+-- An input of the test.
 create temp table delsert_given_2 as
 select shape.* from (select 1 as one) as one left join (
 select * from "main"."orders"
@@ -22,7 +22,7 @@ insert into temp.delsert_given_2 (`customer_id`, `day`, `status`, `cents`)
   values (1, '2024-05-01', 'shipped', 100);
 insert into temp.delsert_given_2 (`customer_id`, `day`, `status`, `cents`)
   values (1, '2024-05-02', 'returned', 900);
--- Run the model on those inputs.
+-- The rows that the model gives.
 create temp table delsert_actual as
 select c.id as customer_id, min(o.day) as first_day, max(o.day) as last_day, count(*) as orders, case
   when sum(o.cents) is null
@@ -36,14 +36,14 @@ from temp.delsert_given_1 as c
 join temp.delsert_given_2 as o on o.customer_id = c.id
 where o.status <> 'returned'
 group by c.id;
--- Stage the expected rows.
+-- The rows that it should give.
 create temp table delsert_expected as
 select shape.* from (select 1 as one) as one left join (
 select * from temp.delsert_actual
 ) as shape on false limit 0;
 insert into temp.delsert_expected (`customer_id`, `last_day`, `orders`, `spent_cents`)
   values (1, '2024-05-01', 1, 100);
--- Fail unless the model's rows are the expected ones.
+-- Fail on each row that is missing or unexpected.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed, 'unit test returns_do_not_count failed: ' || group_concat(name, ', ') as message
 from (

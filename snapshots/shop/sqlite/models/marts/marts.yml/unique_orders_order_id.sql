@@ -2,14 +2,14 @@
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- target: "sqlite"
 -- parents: ["model.shop.orders"]
--- digests: ["9f034ef1","ad44ae51"]
+-- digests: ["9f034ef1","4a6fe1ea"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[288,140]],"sum":"bac30590"}]
+-- queries: [{"runs":"all","at":[[271,140]],"sum":"bac30590"}]
 
 begin;
--- Count the test's failures, and report them.
+-- Count the test's failures.
 select iif(failed = 1, json_extract('{}', '! ' || message), 'warning: ' || message) from (
 select 1 as failed,
   'test unique_orders_order_id: failures = ' || cast(failures as text) as message

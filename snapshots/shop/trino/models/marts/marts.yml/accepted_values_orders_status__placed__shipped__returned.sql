@@ -2,13 +2,13 @@
 -- node: "test.shop.accepted_values_orders_status__placed__shipped__returned.6cbf42f106"
 -- target: "trino"
 -- parents: ["model.shop.orders"]
--- digests: ["c1e4edb6","f92ea601"]
+-- digests: ["c1e4edb6","cfba6965"]
 -- generator: 2
 -- config: {"severity":"warn"}
 -- test: {"generic":"accepted_values","attached_to":"model.shop.orders","column":"status","fail_calc":"count(*)","warn_if":"!= 0"}
--- queries: [{"runs":"all","at":[[321,150]],"sum":"04f5d091"}]
+-- queries: [{"runs":"all","at":[[291,150]],"sum":"04f5d091"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select if(failed = 1, fail(message), 'warning: ' || message) as warning from (
 select 0 as failed,
   'test accepted_values_orders_status__placed__shipped__returned: failures = '

@@ -2,13 +2,13 @@
 -- node: "test.shop.unique_orders_order_id.fed79b3a6e"
 -- target: "trino"
 -- parents: ["model.shop.orders"]
--- digests: ["9a14b0ad","17e73f8a"]
+-- digests: ["9a14b0ad","6f4fd7a5"]
 -- generator: 2
 -- config: {}
 -- test: {"generic":"unique","attached_to":"model.shop.orders","column":"order_id","fail_calc":"count(*)","warn_if":"!= 0","error_if":"!= 0"}
--- queries: [{"runs":"all","at":[[234,147]],"sum":"024af86b"}]
+-- queries: [{"runs":"all","at":[[204,147]],"sum":"024af86b"}]
 
--- Run the test. It gives a row only if something is wrong.
+-- Count the test's failures.
 select fail(message) from (
 select 1 as failed,
   'test unique_orders_order_id: failures = ' || cast(failures as varchar) as message
