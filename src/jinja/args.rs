@@ -84,6 +84,13 @@ impl<'a> Args<'a> {
         python::text(&self.need(position, name)?)
     }
 
+    /// As [`Self::text`], unless the argument is left out or `None`.
+    pub fn optional_text(&self, position: usize, name: &str) -> Outcome<Option<String>> {
+        self.given(position, name)
+            .map(|value| python::text(&value))
+            .transpose()
+    }
+
     /// An argument that Python does not convert to text.
     pub fn string(&self, position: usize, name: &str) -> Outcome<String> {
         let value = self.need(position, name)?;
@@ -103,16 +110,15 @@ impl<'a> Args<'a> {
 
     /// Refuses an argument that is none of `parameters`, so that a misspelt one is not passed over.
     pub fn only(&self, callee: &str, parameters: &[&str]) -> Outcome<()> {
-        let Some(open) = parameters.get(self.positional.len()..) else {
-            return Err(fail(format!(
-                "`{callee}` takes at most {} arguments",
-                parameters.len()
-            )));
-        };
+        self.at_most(callee, parameters.len())?;
 
+        let not_yet_given = &parameters[self.positional.len()..];
         for (name, _) in self.all_named() {
-            if !open.iter().any(|known| name.as_str() == Some(known)) {
-                return Err(fail(format!("`{callee}` has no argument `{name}`")));
+            if !not_yet_given
+                .iter()
+                .any(|known| name.as_str() == Some(known))
+            {
+                return Err(unknown_argument(callee, &name));
             }
         }
         Ok(())
@@ -120,7 +126,30 @@ impl<'a> Args<'a> {
 
     /// Most methods of Python's own types take no named arguments.
     pub fn only_positional(&self, callee: &str, most: usize) -> Outcome<()> {
-        self.only(callee, &[""; 3][..most])
+        self.at_most(callee, most)?;
+        match self.all_named().first() {
+            Some((name, _)) => Err(unknown_argument(callee, name)),
+            None => Ok(()),
+        }
+    }
+
+    fn at_most(&self, callee: &str, most: usize) -> Outcome<()> {
+        if self.positional.len() > most {
+            return Err(fail(format!("`{callee}` takes at most {most} arguments")));
+        }
+        Ok(())
+    }
+
+    /// minijinja lets `**` spread a dict with keys of any type.
+    pub fn check_names(&self) -> Outcome<()> {
+        if self
+            .all_named()
+            .iter()
+            .any(|(name, _)| name.as_str().is_none())
+        {
+            return Err(fail("the keys after `**` must be text"));
+        }
+        Ok(())
     }
 
     /// The arguments in the form in which another call takes them.
@@ -128,12 +157,7 @@ impl<'a> Args<'a> {
         self.positional.iter().chain(self.named).cloned().collect()
     }
 
-    pub fn optional_text(&self, position: usize, name: &str) -> Outcome<Option<String>> {
-        self.given(position, name)
-            .map(|value| python::text(&value))
-            .transpose()
-    }
-
+    /// A whole number, or `default` if the argument is left out or `None`.
     pub fn integer(&self, position: usize, name: &str, default: i64) -> Outcome<i64> {
         let Some(value) = self.get(position, name).filter(|value| !value.is_none()) else {
             return Ok(default);
@@ -154,10 +178,15 @@ impl<'a> Args<'a> {
         }
     }
 
+    /// Whether the argument is given, and is one that Python takes for true.
     pub fn flag(&self, position: usize, name: &str) -> bool {
         self.get(position, name)
             .is_some_and(|value| value.is_true())
     }
+}
+
+fn unknown_argument(callee: &str, name: &Value) -> Error {
+    fail(format!("`{callee}` has no argument `{name}`"))
 }
 
 fn whole_number(value: &Value, name: &str) -> Outcome<i64> {

@@ -24,15 +24,12 @@ impl RefCall {
                 ));
             }
         };
-        let version = args
-            .named("version")
-            .or_else(|| args.named("v"))
-            .filter(|version| !version.is_none())
-            .map(|version| version.to_string());
+        let given = |key| args.named(key).filter(|version| !version.is_none());
+        let version = given("version").or_else(|| given("v"));
         Ok(Self {
             package,
             name,
-            version,
+            version: version.map(|version| version.to_string()),
         })
     }
 }
@@ -106,7 +103,7 @@ pub trait Host: Send + Sync + 'static {
     /// Hears the unique id of each macro that the template itself calls, while it is parsed.
     fn macro_called(&self, _id: &str) {}
 
-    /// One value of the node's config, for `config.get`. It may be none.
+    /// One value of the node's config, for `config.get`. A key may be present with the value none.
     fn setting(&self, _name: &str) -> Option<Value> {
         None
     }
@@ -129,7 +126,7 @@ pub trait Host: Send + Sync + 'static {
         unavailable("data_type")
     }
 
-    /// A text that stands for a type. `None` if the type is known, or if no script can fetch it.
+    /// A placeholder for a column's type. `None` if the type is known, or if no script can fetch it.
     fn fetched_type(&self, _relation: &Relation, _column: &str, _: TypeMember) -> Option<String> {
         None
     }
@@ -161,7 +158,8 @@ pub trait Host: Send + Sync + 'static {
         self.watch(how, value)
     }
 
-    /// The object whose methods a template calls in that mode.
+    /// In [`Mode::Symbolic`](super::Mode::Symbolic), the object to which a template hands its filters
+    /// and its loops.
     fn interpreter(&self) -> Value {
         Value::UNDEFINED
     }

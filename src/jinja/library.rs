@@ -158,7 +158,7 @@ impl Library {
             "materialization" => {
                 let header = &file.text[block.whole.start..block.body.start];
                 let prefix = match named_adapter(header) {
-                    None => "default__",
+                    None | Some("default") => "default__",
                     Some(adapter) if format!("{adapter}__") == self.adapter => &self.adapter,
                     Some(_) => return None,
                 };
@@ -240,10 +240,9 @@ impl Library {
     /// As [`Self::implementation`], in whichever of the project's packages has one.
     pub fn implementation_in_any_package(&self, name: &str) -> Option<&Arc<Macro>> {
         let packages = self.packages.keys().filter(|package| *package != BUILT_IN);
-        let first = packages
-            .filter(|package| self.implementation(package, name).is_some())
-            .min()?;
-        self.implementation(first, name)
+        let implementations = packages.filter_map(|package| self.implementation(package, name));
+        // The packages are in no order, and the choice must be the same on each compile.
+        implementations.min_by_key(|found| &found.package)
     }
 
     /// `adapter.dispatch`, as called from a node of `package`.
@@ -366,6 +365,26 @@ mod tests {
                 .package,
             "shop"
         );
+    }
+
+    #[test]
+    fn a_materialization_counts_unless_it_is_for_another_engine() {
+        for (header, counts) in [
+            ("default", true),
+            ("adapter='default'", true),
+            ("adapter='engine'", true),
+            ("adapter='other'", false),
+        ] {
+            let text = format!("{{% materialization table, {header} %}}{{% endmaterialization %}}");
+            let file = SourceFile::new("a.sql", text);
+            let mut library = empty();
+            library
+                .add("shop", &file, &blocks::find(&file).unwrap())
+                .unwrap();
+
+            let found = library.implementation("shop", "materialization_table");
+            assert_eq!(found.is_some(), counts, "{header}");
+        }
     }
 
     #[test]

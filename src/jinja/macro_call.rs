@@ -155,6 +155,29 @@ impl Macro {
         Ok(&self.template.rewritten(Watching::Off)?.signature)
     }
 
+    /// A value for each parameter of one of dbt's own macros: the argument, or else the default.
+    fn arguments_in_order(&self, args: Args) -> Outcome<Vec<Value>> {
+        let signature = self.signature()?;
+        let names: Vec<&str> = signature.names().collect();
+        args.only(self.dispatched_name(), &names)?;
+
+        let mut values = vec![];
+        for (position, parameter) in signature.parameters.iter().enumerate() {
+            values.push(
+                match (args.get(position, &parameter.name), &parameter.default) {
+                    (Some(given), _) => given,
+                    // The defaults of these macros are all literals, and so need no context.
+                    (None, Some(default)) => {
+                        let literal = &self.template.source()[default.clone()];
+                        Environment::empty().compile_expression(literal)?.eval(())?
+                    }
+                    (None, None) => none(),
+                },
+            );
+        }
+        Ok(values)
+    }
+
     /// Matches arguments to parameters as Jinja2 does, and gives one value for each parameter of
     /// the rewritten macro.
     fn bind(&self, state: &State, args: Args) -> Outcome<Vec<Value>> {
@@ -177,7 +200,7 @@ impl Macro {
             };
             bound.push(match given {
                 Some(value) => own(state, value)?,
-                None if parameter.has_default => Value::from_object(Absent),
+                None if parameter.default.is_some() => Value::from_object(Absent),
                 None => Value::UNDEFINED,
             });
         }
@@ -244,7 +267,7 @@ impl Object for Dispatched {
         let args = Args::new(args);
         let built_in = &self.0;
 
-        let name = built_in.name.split_once("__").map_or("", |(_, name)| name);
+        let name = built_in.dispatched_name();
         note_call(state, BUILT_IN, name);
         let chosen = context
             .library()
@@ -255,12 +278,40 @@ impl Object for Dispatched {
         }
 
         // The project may name the parameters of its version freely, so they go by position.
-        let names = built_in.signature()?.names();
-        let taken = chosen.signature()?.parameters.len();
-        let mut values = vec![];
-        for (position, name) in names.take(taken).enumerate() {
-            values.push(args.get(position, name).unwrap_or_else(none));
-        }
+        let mut values = built_in.arguments_in_order(args)?;
+        values.truncate(chosen.signature()?.parameters.len());
         chosen.invoke(state, Args::new(&values))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jinja::Mode;
+    use crate::jinja::tests::render;
+
+    const OWN_LISTAGG: &str =
+        "{% macro default__listagg(a, b, c, d) %}{{ [a, b, c, d] }}{% endmacro %}";
+
+    #[test]
+    fn a_projects_version_of_a_macro_gets_dbts_defaults() {
+        let text = render(
+            OWN_LISTAGG,
+            "{{ dbt.listagg('x', limit_num=2) }}",
+            Mode::Execute,
+        );
+        assert_eq!(text.unwrap(), r#"['x', "','", None, 2]"#);
+    }
+
+    #[test]
+    fn a_misspelt_argument_does_not_vanish_on_its_way_to_a_projects_version() {
+        let error = render(
+            OWN_LISTAGG,
+            "{{ dbt.listagg('x', limit=2) }}",
+            Mode::Execute,
+        );
+        assert_eq!(
+            error.unwrap_err().message,
+            "`listagg` has no argument `limit`"
+        );
     }
 }

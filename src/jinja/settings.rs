@@ -2,6 +2,7 @@
 
 use minijinja::value::ValueKind;
 
+use super::template::has_tags;
 use super::{Fields, Map, Render, Template, Value, rewrite};
 use crate::diagnostic::{Location, Result};
 
@@ -25,6 +26,7 @@ impl Render {
         self.settings_below(&mut vec![], value, place, is_kept)
     }
 
+    /// `keys` lead from the outermost value to this one.
     fn settings_below(
         &self,
         keys: &mut Vec<String>,
@@ -35,6 +37,7 @@ impl Render {
         if !holds_jinja(value) || is_kept(keys) {
             return Ok(value.clone());
         }
+
         match value.kind() {
             ValueKind::Map => {
                 let mut rendered = Map::new();
@@ -70,7 +73,7 @@ impl Render {
 
 fn holds_jinja(value: &Value) -> bool {
     if let Some(text) = value.as_str() {
-        text.contains('{') && (text.contains("{{") || text.contains("{%") || text.contains("{#"))
+        has_tags(text)
     } else if let Some(dict) = value.downcast_object_ref::<Map>() {
         dict.values().any(holds_jinja)
     } else if let Some(items) = value.downcast_object_ref::<Vec<Value>>() {

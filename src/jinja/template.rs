@@ -99,3 +99,9 @@ impl Template {
         self.place.file.line(first_line + line.saturating_sub(1))
     }
 }
+
+/// Whether a text has the start of an expression, a statement or a comment.
+pub(super) fn has_tags(text: &str) -> bool {
+    // Most texts have no brace, which is quicker to look for.
+    text.contains('{') && ["{{", "{%", "{#"].iter().any(|start| text.contains(start))
+}

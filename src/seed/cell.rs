@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 
 /// The signs of currencies and percentages that dbt reads past.
-const UNITS: [char; 4] = ['$', '€', '£', '%'];
+pub(super) const UNITS: [char; 4] = ['$', '€', '£', '%'];
 
 /// From this length, what follows a `+` is a telephone number, and the `+` is part of it.
 const TELEPHONE_DIGITS: usize = 10;

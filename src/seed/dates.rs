@@ -74,17 +74,17 @@ impl Csv {
         } else if fitting.is_empty() {
             self.refuse_cells(positions, unknown_order)?;
         }
-        Ok(fitting
-            .first()
-            .copied()
-            .filter(|form| has_dots || !form.0.starts_with("%Y")))
+
+        // The engine reads a date that starts with its year by itself, unless it has dots.
+        let needs_converting = |form: &DateForm| has_dots || !form.0.starts_with("%Y");
+        Ok(fitting.first().copied().filter(needs_converting))
     }
 
-    /// Fails at the first cell of which `doubt` has something to say.
+    /// Fails at the first cell for which `objection` gives a reason.
     fn refuse_cells(
         &self,
         positions: &[usize],
-        doubt: impl Fn(&str) -> Option<String>,
+        objection: impl Fn(&str) -> Option<String>,
     ) -> Result<()> {
         let mut header = None;
         self.read(|record, offset| {
@@ -95,9 +95,9 @@ impl Csv {
 
             for &at in positions {
                 if let Some(text) = record.get(at).and_then(cell)
-                    && let Some(doubt) = doubt(text)
+                    && let Some(reason) = objection(text)
                 {
-                    let cause = format!("`{text}` in the column `{}` {doubt}", &header[at]);
+                    let cause = format!("`{text}` in the column `{}` {reason}", &header[at]);
                     return Err(self.fault(offset, cause).help(
                         "no row shows the order of day, month and year; write the dates as YYYY-MM-DD",
                     ));

@@ -3,7 +3,7 @@
 //! Where the comma is the decimal mark, spreadsheets choose another separator, usually the
 //! semicolon. In such a file `1,250` and `1.250` may each mean 1250 or 1.25.
 
-use super::cell::{CellType, cell};
+use super::cell::{CellType, UNITS, cell};
 
 /// A cell to show in a warning.
 #[derive(Debug, Clone)]
@@ -75,7 +75,9 @@ impl Evidence {
 
     /// Notes what a cell's commas and points may mean, and gives its type.
     fn note_marks(&mut self, text: &str, offset: u64) -> CellType {
-        let number = text.trim_matches(|c: char| c.is_whitespace() || "+-$€£%".contains(c));
+        let is_around_number =
+            |c: char| c.is_whitespace() || matches!(c, '+' | '-') || UNITS.contains(&c);
+        let number = text.trim_matches(is_around_number);
 
         if number.contains('.') {
             if !is_in_thousands(number, '.') {

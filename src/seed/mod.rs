@@ -115,7 +115,12 @@ impl Csv {
     ) -> Result<()> {
         let mut is_header = true;
         self.read(|record, _| {
-            if std::mem::take(&mut is_header) || record.len() < width {
+            if is_header {
+                is_header = false;
+                return Ok(());
+            }
+            // The survey has refused every short row but a blank line.
+            if record.len() < width {
                 return Ok(());
             }
             visit(record)

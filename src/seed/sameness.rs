@@ -1,4 +1,4 @@
-//! What tells whether a seed gives the same rows as it gave before.
+//! Whether loading a seed again would give the same rows: its checksum, and cells such as `today`.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};

@@ -35,7 +35,7 @@ enum Support {
     Refused(Refusal),
 }
 
-/// It applies to any value that Python takes for true.
+/// Why a setting is refused. A value that Python takes for false asks for nothing, and is let through.
 #[derive(Debug)]
 pub struct Refusal {
     /// What it tells dbt to do, in words that follow "tells dbt to".
@@ -81,6 +81,11 @@ const fn refused(names: &'static str, effect: &'static str) -> Row {
 }
 
 impl Row {
+    fn names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.names.split_whitespace()
+    }
+
+    /// Narrows a refusal to where dbt acts on the setting.
     const fn on(mut self, scope: Scope) -> Self {
         if let Support::Refused(refusal) = &mut self.support {
             refusal.scope = scope;
@@ -91,7 +96,7 @@ impl Row {
 
 impl List {
     pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
-        self.0.iter().flat_map(|row| row.names.split_whitespace())
+        self.0.iter().flat_map(Row::names)
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -99,20 +104,18 @@ impl List {
     }
 
     pub fn honours(self, name: &str) -> bool {
-        let mut rows = self
-            .0
-            .iter()
-            .filter(|row| matches!(row.support, Support::Honoured));
-        rows.any(|row| row.names.split_whitespace().any(|known| known == name))
+        let rows = self.0.iter();
+        let honoured = rows.filter(|row| matches!(row.support, Support::Honoured));
+        honoured.flat_map(Row::names).any(|known| known == name)
     }
 
     /// The settings that are refused, each with its name.
     pub fn refusals(self) -> impl Iterator<Item = (&'static str, &'static Refusal)> {
         let rows = self.0.iter().filter_map(|row| match &row.support {
-            Support::Refused(refusal) => Some((row.names, refusal)),
+            Support::Refused(refusal) => Some((row, refusal)),
             Support::Honoured | Support::NoEffect => None,
         });
-        rows.flat_map(|(names, refusal)| names.split_whitespace().map(move |name| (name, refusal)))
+        rows.flat_map(|(row, refusal)| row.names().map(move |name| (name, refusal)))
     }
 }
 

@@ -32,6 +32,10 @@ MODEL = """{% if execute %}{{ print(tojson({
     'invocation_args_dict': invocation_args_dict.keys() | list,
     'exceptions': exceptions.keys() | list,
     'api': api.keys() | list,
+    'modules.datetime': modules.datetime.keys() | list,
+    'modules.itertools': modules.itertools.keys() | list,
+    'modules.pytz': modules.pytz.keys() | list,
+    'modules.re': modules.re.keys() | list,
 })) }}{% endif %} select 1"""
 
 

@@ -147,6 +147,13 @@ fn members_have_dbts_values() {
             "{{ adapter.behavior.enable_truthy_nulls_equals_macro.no_warn }}",
             "False",
         ),
+        (
+            "{{ api.Column('a', 'integer', none, 32, 0).data_type }} \
+             {{ api.Column('a', 'numeric', none, 10, none).data_type }} \
+             {{ api.Column('a', 'numeric', none, 10, 2).data_type }} \
+             {{ api.Column('a', 'character varying', 5).data_type }}",
+            "integer numeric numeric(10,2) character varying(5)",
+        ),
         ("{{ dbt.postgres__any_value('a') }}", "min(a)"),
         (
             "{{ make_backup_relation(this.replace_path(identifier='x' * 60), 'view').name | length }}",
@@ -180,6 +187,8 @@ fn what_we_lack_is_an_error_however_it_is_read() {
         ),
         ("{{ adapter.convert_type(1) }}", "adapter.convert_type"),
         ("{{ this.render_limited() }}", "render_limited"),
+        ("{{ 'UTC' in modules.pytz.all_timezones }}", "all_timezones"),
+        ("{{ modules.itertools.cycle([1]) }}", "cycle"),
         ("{{ flags['LOG_PATH'] or '' }}", "flags.LOG_PATH"),
         (
             "{{ 'x' if invocation_args_dict.get('project_dir') }}",
@@ -195,6 +204,69 @@ fn what_we_lack_is_an_error_however_it_is_read() {
         ),
     ] {
         compile(template, "").fails_with(&[name, "is dbt's"]);
+    }
+}
+
+#[test]
+fn an_argument_is_never_passed_over() {
+    for (call, name) in [
+        ("this.include(databse=false)", "databse"),
+        ("tojson([1], indent=2)", "indent"),
+        ("exceptions.warning('a')", "warning"),
+        ("adapter.execute('select 1', fetch=true, limit=1)", "limit"),
+    ] {
+        compile(&format!("{{{{ {call} }}}}"), "").fails_with(&[&format!("`{name}`")]);
+    }
+}
+
+#[test]
+fn a_comment_in_a_variable_is_left_out() {
+    let project = Workspace::new(&[
+        ("profiles.yml", PROFILE),
+        ("models/m.sql", "select '{{ var('a') }}' as said"),
+    ]);
+    project.write(
+        "dbt_project.yml",
+        "{name: shop, profile: shop, vars: {a: 'b{# c #}d'}}",
+    );
+    assert!(
+        project
+            .delsert("compile --stdout")
+            .succeeds()
+            .contains("'bd'")
+    );
+}
+
+#[test]
+fn a_generic_test_takes_its_arguments_and_config_as_in_dbt() {
+    let properties = "
+models:
+  - name: m
+    columns:
+      - name: a
+        data_tests:
+          - not_null: {arguments: {column_name: b}}
+          - unique: {config: {where: null}}
+          - accepted_values: {arguments: {values: [7], quote: 0}}
+";
+    let project = Workspace::new(&[
+        ("profiles.yml", PROFILE),
+        ("models/m.sql", "select 1 as a, 2 as b"),
+        ("models/m.yml", properties),
+    ]);
+    project.write(
+        "dbt_project.yml",
+        "{name: shop, profile: shop, data_tests: {+where: a > 5}}",
+    );
+
+    for (test, part) in [
+        ("not_null", "where b is null"),
+        ("unique", "where a > 5"),
+        ("accepted_values", "not in (7)"),
+    ] {
+        let command = format!("compile --stdout --select test_name:{test}");
+        let stream = project.delsert(&command).succeeds();
+        assert!(stream.contains(part), "{stream}");
     }
 }
 

@@ -9,10 +9,11 @@ use minijinja::value::{Object, ObjectRepr};
 use minijinja::{State, Value};
 
 use super::column::{ColumnOrigin, column_value};
-use super::members::{bound_method, is_among, lacking, lacking_function};
-use super::{Context, RelationValue};
+use super::members::{bound_method, is_among, lack_of, lacking, lacking_function};
+use super::relation_class::EPHEMERAL_PREFIX;
+use super::{Context, RelationValue, inspect_arguments};
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Args, Fields, Mode, Outcome, Use, fail, none, python};
+use crate::jinja::{Args, Fields, Mode, Outcome, fail, none, python};
 use crate::sql::{Column, Relation};
 
 /// The methods that dbt's adapter has for every engine.
@@ -64,9 +65,7 @@ fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outco
         name,
         "execute" | "add_query" | "get_column_schema_from_query"
     ) {
-        for value in args.positional {
-            Context::watch(state, Use::Inspect, value);
-        }
+        inspect_arguments(state, args);
     }
 
     match name {
@@ -101,45 +100,57 @@ fn empty_answer(name: &str) -> Value {
 }
 
 fn database_method(context: &Context, state: &mut State, name: &str, args: Args) -> Outcome {
-    let parameters: &[&str] = match name {
+    match name {
         "get_columns_in_relation" => {
             let relation = RelationValue::from_argument(context, &args.need(0, "relation")?)?;
-            return columns_in(context, &relation);
+            columns_in(context, &relation)
         }
         "get_columns_in_table" => {
-            return columns_in(context, &in_own_database(context, args, "identifier")?);
+            columns_in(context, &in_own_database(context, args, "identifier")?)
         }
-        "get_missing_columns" => return missing_columns(context, args),
-        "get_column_schema_from_query" => return columns_of_query(context, state, args),
-        "get_relation" => return get_relation(context, args),
+        "get_missing_columns" => missing_columns(context, args),
+        "get_column_schema_from_query" => columns_of_query(context, state, args),
+
+        "get_relation" => get_relation(context, args),
         "already_exists" => {
             let relation = in_own_database(context, args, "name")?;
-            return Ok(context.host.kind_of(&relation)?.is_some().into());
+            Ok(context.host.kind_of(&relation)?.is_some().into())
         }
         "check_schema_exists" => {
             let values = [args.need(0, "database")?, args.need(1, "schema")?];
-            return call_macro(context, state, "delsert_has_schema", &values);
+            call_macro(context, state, "delsert_has_schema", &values)
         }
-        "execute" => {
-            let table = context.host.query(&args.text(0, "sql")?)?;
-            return Ok(python::tuple([Value::from_object(Response), table]));
+
+        "execute" => execute(context, args),
+        "add_query" => add_query(context, args),
+        "create_schema" | "drop_schema" | "drop_relation" | "truncate_relation" => {
+            change_relations(context, state, name, args, &["relation"])
         }
-        "add_query" => return add_query(context, args),
-
-        "create_schema" | "drop_schema" | "drop_relation" | "truncate_relation" => &["relation"],
-        "rename_relation" => &["from_relation", "to_relation"],
-        _ => return Err(unavailable(context, name).into()),
-    };
-
-    // As in dbt, each of the rest is the macro of its name.
-    let mut values = vec![];
-    for (position, parameter) in parameters.iter().enumerate() {
-        values.push(RelationValue::value_of_argument(
+        "rename_relation" => change_relations(
             context,
-            args.need(position, parameter)?,
-        )?);
+            state,
+            name,
+            args,
+            &["from_relation", "to_relation"],
+        ),
+        _ => Err(unavailable(context, name).into()),
     }
-    call_macro(context, state, name, &values)?;
+}
+
+/// As in dbt, such a method calls the macro of its name. Each of its parameters is a relation.
+fn change_relations(
+    context: &Context,
+    state: &mut State,
+    method: &str,
+    args: Args,
+    parameters: &[&str],
+) -> Outcome {
+    let mut relations = vec![];
+    for (position, parameter) in parameters.iter().enumerate() {
+        let given = args.need(position, parameter)?;
+        relations.push(RelationValue::value_of_argument(context, given)?);
+    }
+    call_macro(context, state, method, &relations)?;
     Ok("".into())
 }
 
@@ -155,10 +166,8 @@ fn unavailable(context: &Context, name: &str) -> Diagnostic {
         let error = Diagnostic::error(format!("`adapter` has no method `{name}`"));
         return error.suggest(name, METHODS.split(' '));
     }
-    Diagnostic::error(format!(
-        "`adapter.{name}` is dbt's, and delsert does not have it"
-    ))
-    .help("write what it does as SQL and pass that to `run_query`")
+    lack_of(&format!("adapter.{name}"))
+        .help("write what it does as SQL and pass that to `run_query`")
 }
 
 /// What the database says of a statement, which only a connection could hear.
@@ -181,11 +190,18 @@ impl Object for Response {
     }
 }
 
+fn execute(context: &Context, args: Args) -> Outcome {
+    if args.flag(3, "limit") {
+        return Err(fail(
+            "`adapter.execute` takes no `limit` in a script: write it into the SQL",
+        ));
+    }
+    let table = context.host.query(&args.text(0, "sql")?)?;
+    Ok(python::tuple([Value::from_object(Response), table]))
+}
+
 fn add_query(context: &Context, args: Args) -> Outcome {
-    if args
-        .given(2, "bindings")
-        .is_some_and(|values| values.is_true())
-    {
+    if args.flag(2, "bindings") {
         return Err(fail(
             "`adapter.add_query` takes no `bindings` in a script: write the values into the SQL",
         ));
@@ -297,7 +313,7 @@ fn get_relation(context: &Context, args: Args) -> Outcome {
         quoting: context.engine.globals().quoting,
     };
     // This is the path of an ephemeral model, which is never in the database.
-    if relation.schema.is_empty() && relation.identifier.starts_with("__dbt__cte__") {
+    if relation.schema.is_empty() && relation.identifier.starts_with(EPHEMERAL_PREFIX) {
         return Ok(none());
     }
 

@@ -65,13 +65,11 @@ impl Context {
         let Ok(facts) = self.facts() else {
             return false;
         };
-        let index = || facts.adapter.macros.split_ascii_whitespace().collect();
-        SHARED_NAMES.contains(name)
-            || self
-                .engine
-                .adapter_macros()
-                .0
-                .get_or_init(index)
-                .contains(name)
+        if SHARED_NAMES.contains(name) {
+            return true;
+        }
+        let AdapterMacros(names) = self.engine.adapter_macros();
+        let names = names.get_or_init(|| facts.adapter.macros.split_ascii_whitespace().collect());
+        names.contains(name)
     }
 }

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use minijinja::value::{DynObject, Object, ObjectRepr};
 use minijinja::{ErrorKind, State, Value};
 
-use super::Context;
 use super::members::{bound_method, is_among, lacking, lacks};
 use super::methods::ITSELF;
+use super::{Context, inspect_arguments};
 use crate::dialect::Facts;
 use crate::ir::TypeMember;
-use crate::jinja::{Args, Host, Outcome, Use, fail, none};
+use crate::jinja::{Args, Host, Outcome, fail, none};
 use crate::sql::{Column, Relation, types};
 
 const METHODS: &str =
@@ -86,9 +86,13 @@ struct Type {
     facts: &'static Facts,
 }
 
+fn is_of_family(name: &str, family: &[&str]) -> bool {
+    family.contains(&types::standard_name(&name.to_lowercase()))
+}
+
 impl Type {
-    fn is(&self, names: &[&str]) -> bool {
-        names.contains(&types::standard_name(&self.name.to_lowercase()))
+    fn is(&self, family: &[&str]) -> bool {
+        is_of_family(&self.name, family)
     }
 
     fn is_struct(&self) -> bool {
@@ -114,6 +118,7 @@ impl Type {
         }
     }
 
+    /// dbt's `dtype`, which keeps its sizes only where the adapter reads them as part of the name.
     fn dtype(self) -> String {
         let first_word = self.name.split(' ').next().unwrap_or_default();
         if self.is_stored && !is_among(self.facts.adapter.unsized_dtypes, first_word) {
@@ -156,7 +161,7 @@ impl ColumnValue {
         is_among(METHODS, name) || is_among(self.facts.adapter.column_members, name)
     }
 
-    /// The type as a text, or else what the script will replace with it.
+    /// The type as a text, or a placeholder for it if the script is to fetch it.
     fn spelt(&self, member: TypeMember) -> Value {
         if let Some(ColumnOrigin { host, relation }) = &self.origin
             && let Some(marker) = host.fetched_type(relation, &self.column.name, member)
@@ -299,21 +304,13 @@ impl Object for Class {
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
     // A new column answers questions about its type, so that cannot be one that the script fetches.
     if matches!(method, ITSELF | "create" | "from_description") {
-        let named = args.all_named().into_iter().map(|(_, value)| value);
-        for value in args.positional.iter().cloned().chain(named) {
-            Context::watch(state, Use::Inspect, &value);
-        }
+        inspect_arguments(state, args);
     }
 
     match method {
         ITSELF => {
             let name = args.text(0, "column")?;
-            let sizes = [
-                args.given(2, "char_size"),
-                args.given(3, "numeric_precision"),
-                args.given(4, "numeric_scale"),
-            ];
-            new_column(context, &name, &with_sizes(&args.text(1, "dtype")?, &sizes))
+            new_column(context, &name, &constructed_type(args)?)
         }
         "create" => {
             let name = args.text(0, "name")?;
@@ -339,6 +336,24 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
             Ok(with_sizes(&args.text(0, "dtype")?, &sizes).into())
         }
         _ => Err(ErrorKind::UnknownMethod.into()),
+    }
+}
+
+/// The type of `api.Column(...)`. A catalog gives sizes for integers and floats too, which their
+/// names in SQL do not take.
+fn constructed_type(args: Args) -> Outcome<String> {
+    let dtype = args.text(1, "dtype")?;
+    let digits = [
+        args.given(3, "numeric_precision"),
+        args.given(4, "numeric_scale"),
+    ];
+
+    if is_of_family(&dtype, STRINGS) && !dtype.eq_ignore_ascii_case("text") {
+        Ok(with_sizes(&dtype, &[args.given(2, "char_size")]))
+    } else if is_of_family(&dtype, DECIMALS) && digits.iter().all(Option::is_some) {
+        Ok(with_sizes(&dtype, &digits))
+    } else {
+        Ok(dtype)
     }
 }
 

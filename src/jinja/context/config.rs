@@ -64,6 +64,7 @@ fn read(host: &dyn Host, state: &mut State, method: &str, args: Args) -> Outcome
         let value = found.ok_or_else(|| fail(format!("the config `{name}` is required")))?;
         (value, args.get(1, "validator"))
     } else {
+        // dbt's `get` passes over the validator unless there is a default.
         let has_default = args.get(1, "default").is_some_and(|it| !it.is_none());
         let validator = args.get(2, "validator").filter(|_| has_default);
         (or_default(args, found)?, validator)

@@ -2,12 +2,15 @@
 //!
 //! Most of them give their `default` argument where Python would raise an error.
 
-use minijinja::{ErrorKind, State, Value};
+use minijinja::{State, Value};
 
 use super::Context;
 use crate::diagnostic::SourceFile;
 use crate::jinja::{Args, Outcome, fail, none, python, yaml};
 use crate::sql;
+
+/// The parameters of `tojson` and `toyaml`.
+const WRITING: &[&str] = &["value", "default", "sort_keys"];
 
 /// The value if there is one, or else the call's second argument.
 pub(super) fn or_default(args: Args, value: Option<Value>) -> Outcome {
@@ -17,6 +20,7 @@ pub(super) fn or_default(args: Args, value: Option<Value>) -> Outcome {
 }
 
 pub(super) fn to_json(state: &mut State, args: Args) -> Outcome {
+    args.only("tojson", WRITING)?;
     let value = args.need(0, "value")?;
     Ok(python::strict_json(state, &value, key_order(args), None)?.into())
 }
@@ -34,17 +38,16 @@ pub(super) fn from_json(_: &mut State, args: Args) -> Outcome {
 }
 
 pub(super) fn to_yaml(state: &mut State, args: Args) -> Outcome {
+    args.only("toyaml", WRITING)?;
     let value = args.need(0, "value")?;
-    if value.is_undefined() && !Context::is_tentative(state) {
-        return Err(ErrorKind::UndefinedError.into());
-    }
+    Context::refuse_undefined(state, &value)?;
     let text = yaml::write(&value, key_order(args))?;
     or_default(args, text.map(Value::from))
 }
 
 pub(super) fn from_yaml(state: &mut State, args: Args) -> Outcome {
     let value = args.need(0, "value")?;
-    if value.as_str().is_none() && Context::excuses(state, &value) {
+    if value.as_str().is_none() && Context::is_unknown_yet(state, &value) {
         return or_default(args, None);
     }
     if value.is_safe() {

@@ -11,6 +11,7 @@ use super::methods::{self, ITSELF};
 use super::{Context, column, config, conversions, inspecting, relation_class};
 use crate::diagnostic::{Diagnostic, Level, locked};
 use crate::jinja::macro_call::note_call;
+use crate::jinja::template::has_tags;
 use crate::jinja::{Args, BUILT_IN, Mode, Outcome, RefCall, fail, function, none, python, record};
 use crate::settings::variables;
 
@@ -138,9 +139,7 @@ fn var(context: &Context, state: &mut State, method: &str, args: Args) -> Outcom
     match (method, found) {
         ("has_var", found) => Ok(found.is_some().into()),
         (ITSELF, Some(value)) => match value.as_str() {
-            Some(text) if text.contains("{{") || text.contains("{%") => {
-                context.render_nested(state, text)
-            }
+            Some(text) if has_tags(text) => context.render_nested(state, text),
             _ => Ok(value),
         },
         (ITSELF, None) => unset_variable(context, &name, args),
@@ -184,6 +183,12 @@ fn env_var(state: &mut State, args: Args) -> Outcome {
 
 /// dbt's `exceptions` has many methods. All but the warnings raise an error.
 fn exceptions(context: &Context, _: &mut State, method: &str, args: Args) -> Outcome {
+    if !EXCEPTIONS.contains(&method) {
+        let error = Diagnostic::error(format!("`exceptions` has no method `{method}`"));
+        return Err(error.suggest(method, EXCEPTIONS.iter().copied()).into());
+    }
+
+    // A method that takes no message is described by its own name and its first argument.
     let subject = args.optional_text(0, "msg")?.unwrap_or_default();
     let takes_message =
         method == "warn" || method == "raise_not_implemented" || method.ends_with("_error");
@@ -192,6 +197,7 @@ fn exceptions(context: &Context, _: &mut State, method: &str, args: Args) -> Out
     } else {
         format!("{} {subject}", method.replace('_', " "))
     };
+
     if !method.starts_with("warn") {
         return Err(fail(message.trim()));
     }

@@ -3,19 +3,24 @@
 use std::sync::Arc;
 
 use minijinja::value::{Enumerator, Object, ValueKind};
-use minijinja::{Error, ErrorKind, Value};
+use minijinja::{Error, ErrorKind, State, Value};
 
 use crate::diagnostic::Diagnostic;
-use crate::jinja::{Map, fail, function, python};
+use crate::jinja::{Map, Outcome, fail, function, python, readable};
 
 /// Whether a list of names that are separated by blank space has this one.
 pub fn is_among(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
-/// The error for a member of dbt's. `name` is spelt as a template would, as in `flags.LOG_PATH`.
+/// The message for a member of dbt's. `name` is spelt as a template would, as in `flags.LOG_PATH`.
+pub(super) fn lack_of(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` is dbt's, and delsert does not have it"))
+}
+
+/// [`lack_of`], as a template's error.
 pub fn lacks(name: &str) -> Error {
-    Diagnostic::error(format!("`{name}` is dbt's, and delsert does not have it")).into()
+    lack_of(name).into()
 }
 
 /// Stands for such a member. An error as a value fails the template that reads it.
@@ -33,15 +38,15 @@ pub(super) fn lacking_function(name: &str) -> Value {
 pub fn bound_method(owner: Value, name: &str) -> Value {
     let name = name.to_owned();
     function(move |state, args| {
-        // The value's own `call_method` would fall back on the attribute, which is this function.
         let args = args.to_vec();
-        let own = owner
-            .as_object()
-            .map(|it| it.call_method(state, &name, &args));
-        match own {
-            Some(Err(error)) if error.kind() == ErrorKind::UnknownMethod => {}
-            Some(outcome) => return outcome,
-            None => {}
+
+        // `Value::call_method` would fall back on the attribute of this name, which is this very
+        // function. So the object is asked first, and then the methods of Python's types.
+        if let Some(object) = owner.as_object() {
+            match object.call_method(state, &name, &args) {
+                Err(error) if error.kind() == ErrorKind::UnknownMethod => {}
+                outcome => return outcome,
+            }
         }
         python::methods::call(state, &owner, &name, &args).map_err(|error| match error.kind() {
             ErrorKind::UnknownMethod => {
@@ -65,6 +70,14 @@ struct PartialDict(Map);
 impl Object for PartialDict {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         self.0.get(key).cloned()
+    }
+
+    /// Calling a member that is an error gives that error. minijinja sees to any other call.
+    fn call_method(self: &Arc<Self>, _: &mut State, name: &str, _: &[Value]) -> Outcome {
+        if let Some(member) = self.get_value_by_str(name) {
+            readable(member)?;
+        }
+        Err(ErrorKind::UnknownMethod.into())
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {

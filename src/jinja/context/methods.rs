@@ -1,4 +1,4 @@
-//! Objects that are only their methods, such as `adapter` and `config`.
+//! Objects that are only their methods, such as `config` and `exceptions`.
 
 use std::sync::Arc;
 

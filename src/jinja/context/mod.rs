@@ -26,6 +26,7 @@ pub use functions::report;
 pub use members::{bound_method, is_among, lacking, lacks, partial_dict};
 use package::Package;
 pub use relation::RelationValue;
+use watch::inspect_arguments;
 pub(super) use watch::{inspecting, install};
 
 use super::args::with_attributes;
@@ -111,7 +112,7 @@ impl Context {
         self.mode == Mode::Execute || self.mode.watches()
     }
 
-    /// Shows the host a use of a value, if it is watching.
+    /// Shows the host a use of a value, if it is watching, and gives the value to go on with.
     pub fn watch(state: &State, how: Use, value: &Value) -> Value {
         match Self::of(state) {
             Ok(context) if context.mode.watches() => context.host.watch(how, value),
@@ -125,10 +126,18 @@ impl Context {
             .is_ok_and(|context| context.mode == Mode::Discover || context.host.is_void())
     }
 
-    /// Whether a value of the wrong type may only stand for a missing one. The render then goes on,
-    /// so that it finds the references and queries further down. The later render raises the error
-    /// if there is one.
-    pub fn excuses(state: &State, value: &Value) -> bool {
+    /// Fails for an undefined value, unless a later render may have it.
+    pub fn refuse_undefined(state: &State, value: &Value) -> Outcome<()> {
+        if value.is_undefined() && !Self::is_tentative(state) {
+            return Err(ErrorKind::UndefinedError.into());
+        }
+        Ok(())
+    }
+
+    /// Whether a value may have the wrong type only because this render does not know it yet. The
+    /// render then goes on, so that it finds the references and queries further down. If the type
+    /// is really wrong, the later render raises the error.
+    pub fn is_unknown_yet(state: &State, value: &Value) -> bool {
         let is_absent = value.is_none() || value.is_undefined();
         Self::of(state).is_ok_and(|context| {
             (context.mode == Mode::Discover && is_absent) || context.host.is_void()
@@ -181,6 +190,7 @@ impl Context {
         self.changes.graph.get_or_init(copy).clone()
     }
 
+    /// The value of a name that `context.update` has added.
     fn added_name(&self, name: &str) -> Option<Value> {
         let names = self.changes.names.get()?;
         names.as_object()?.get_value_by_str(name)
@@ -300,7 +310,7 @@ impl Object for Builtins {
     }
 }
 
-/// A mapping that prints as text, not as its entries.
+/// Whether a mapping prints as text, as a relation does, and not as its entries.
 pub(super) fn prints_itself(value: &Value) -> bool {
     value.downcast_object_ref::<RelationValue>().is_some()
 }

@@ -194,6 +194,7 @@ impl RelationValue {
         Ok(changed)
     }
 
+    /// A substitute is in no schema, so for one only the identifier counts.
     fn is_same_table(&self, path: &[String; 3]) -> bool {
         let own = self.path();
         if path[IDENTIFIER] != own[IDENTIFIER] {
@@ -220,14 +221,9 @@ impl RelationValue {
 
     /// Whether each part that is given has that value.
     fn matches(&self, args: Args) -> bool {
-        PARTS
-            .into_iter()
-            .zip(self.path())
-            .enumerate()
-            .all(|(position, (part, name))| {
-                args.given(position, part)
-                    .is_none_or(|given| given == name_or_none(name))
-            })
+        let wanted = by_part(|position, part| args.given(position, part));
+        let mut parts = wanted.into_iter().zip(self.path());
+        parts.all(|(wanted, name)| wanted.is_none_or(|wanted| wanted == name_or_none(name)))
     }
 
     /// A view of the information schema in the same database.
@@ -372,15 +368,16 @@ impl Object for RelationValue {
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, given: &[Value]) -> Outcome {
         let args = Args::new(given);
+        if matches!(method, "include" | "quote" | "replace_path" | "matches") {
+            args.only(method, &PARTS)?;
+        }
+
         let mut change = Change::default();
         match method {
             "render" => return Ok(self.whole().into()),
             "quoted" => {
-                return Ok(self
-                    .facts
-                    .syntax
-                    .quoted(&args.text(0, "identifier")?)
-                    .into());
+                let name = args.text(0, "identifier")?;
+                return Ok(self.facts.syntax.quoted(&name).into());
             }
             "matches" => return Ok(self.matches(args).into()),
             "information_schema" | "information_schema_only" => {

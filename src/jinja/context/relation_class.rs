@@ -9,6 +9,9 @@ use super::members::{is_among, lacking, lacks};
 use super::{inspecting, relation};
 use crate::jinja::{Args, Outcome, fail, function};
 
+/// What dbt puts before an ephemeral model's name, to name its CTE.
+pub(super) const EPHEMERAL_PREFIX: &str = "__dbt__cte__";
+
 /// Each kind of relation: the name of its constant, and its value.
 const KINDS: [(&str, &str); 7] = [
     ("Table", "table"),
@@ -48,16 +51,19 @@ impl Object for Class {
     }
 }
 
+/// The value of a constant such as `Table`.
+fn kind_constant(name: &str) -> Option<Value> {
+    let (_, kind) = KINDS.iter().find(|(constant, _)| *constant == name)?;
+    Some((*kind).into())
+}
+
 pub(super) fn member(name: &str) -> Option<Value> {
-    if let Some((_, kind)) = KINDS.iter().find(|(constant, _)| *constant == name) {
-        return Some((*kind).into());
-    }
     match name {
         "create" => Some(inspecting(relation::create)),
         "add_ephemeral_prefix" => Some(function(add_ephemeral_prefix)),
         "get_relation_type" => Some(Value::from_object(Kinds)),
         _ if is_among(LACKING, name) => Some(lacking(&format!("Relation.{name}"))),
-        _ => None,
+        _ => kind_constant(name),
     }
 }
 
@@ -72,7 +78,7 @@ pub(super) fn call(state: &mut State, name: &str, args: &[Value]) -> Outcome {
 }
 
 fn add_ephemeral_prefix(_: &mut State, args: Args) -> Outcome {
-    Ok(format!("__dbt__cte__{}", args.text(0, "name")?).into())
+    Ok(format!("{EPHEMERAL_PREFIX}{}", args.text(0, "name")?).into())
 }
 
 /// dbt's enumeration of the kinds. Calling it checks the name of one.
@@ -81,10 +87,7 @@ struct Kinds;
 
 impl Object for Kinds {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let (_, kind) = KINDS
-            .iter()
-            .find(|(constant, _)| key.as_str() == Some(constant))?;
-        Some((*kind).into())
+        kind_constant(key.as_str()?)
     }
 
     fn call(self: &Arc<Self>, _: &mut State, args: &[Value]) -> Outcome {

@@ -18,6 +18,7 @@ fn interpreter(state: &State) -> Outcome {
     Ok(Context::of(state)?.host.interpreter())
 }
 
+/// `value|__apply('name', ...)`: the host's interpreter applies the filter of that name.
 fn apply(state: &mut State, value: &Value, name: &Value, rest: Rest<ValueOrKwargs>) -> Outcome {
     let mut all = vec![name.clone(), value.clone()];
     all.extend(rest.into_values());
@@ -61,12 +62,17 @@ pub(in crate::jinja) fn inspecting(
     body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static,
 ) -> Value {
     function(move |state, args| {
-        for value in args.positional {
-            Context::watch(state, Use::Inspect, value);
-        }
-        for (_, value) in args.all_named() {
-            Context::watch(state, Use::Inspect, &value);
-        }
+        inspect_arguments(state, args);
         body(state, args)
     })
+}
+
+/// Tells the host that a result depends on the content of each argument, positional or named.
+pub(super) fn inspect_arguments(state: &State, args: Args) {
+    for value in args.positional {
+        Context::watch(state, Use::Inspect, value);
+    }
+    for (_, value) in args.all_named() {
+        Context::watch(state, Use::Inspect, &value);
+    }
 }

@@ -100,7 +100,7 @@ from {{ model }}
 group by {{ column_name }}
 having {{ column_name }} not in (
   {%- for value in values -%}
-    {{ "'" ~ value ~ "'" if quote is not false else value }}{{ ', ' if not loop.last }}
+    {{ "'" ~ value ~ "'" if quote else value }}{{ ', ' if not loop.last }}
   {%- endfor -%}
 )
 {%- endmacro %}

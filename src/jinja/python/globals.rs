@@ -46,7 +46,7 @@ fn range(state: &mut State, args: Args) -> Outcome {
     for bound in args.positional {
         match Type::of(bound) {
             Type::Int | Type::Bool => bounds.push(i128::from(i64::try_from(bound.clone())?)),
-            _ if Context::excuses(state, bound) => return Ok(Vec::<Value>::new().into()),
+            _ if Context::is_unknown_yet(state, bound) => return Ok(Vec::<Value>::new().into()),
             other => return Err(fail(format!("`range` takes whole numbers, not {other}"))),
         }
     }

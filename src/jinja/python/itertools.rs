@@ -50,7 +50,7 @@ fn chain(state: &mut State, args: Args) -> Outcome {
 
 /// Takes `(iterable, stop)` or `(iterable, start, stop, step)`.
 fn islice(state: &mut State, args: Args) -> Outcome {
-    args.only("islice", &[""; 4])?;
+    args.only_positional("islice", 4)?;
     args.need(1, "stop")?;
     let (start, stop) = match args.positional.len() {
         2 => (0, args.integer(1, "stop", i64::MAX)?),

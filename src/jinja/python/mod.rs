@@ -40,6 +40,7 @@ pub(super) use filters::NAMES as FILTER_NAMES;
 pub use filters::attribute_of;
 pub use itertools::zip;
 pub use json::parse_json;
+pub(super) use numbers::has_leading_zero;
 pub use numbers::{Decimal, integer};
 pub(super) use operators::attributes::is_special;
 pub use operators::sorting;
@@ -49,7 +50,7 @@ pub(super) use strings::check_length;
 pub(super) use types::Type;
 
 use super::context::Context;
-use super::{Use, record};
+use super::{Fields, Use, lacking, partial_dict, record};
 
 /// Makes an environment treat values as Jinja2 does.
 pub(super) fn install(environment: &mut Environment) {
@@ -69,12 +70,26 @@ pub(super) fn install(environment: &mut Environment) {
 
 /// dbt's `modules`: <https://docs.getdbt.com/reference/dbt-jinja-functions/modules>.
 pub(super) fn modules() -> Value {
+    let lacking_in_pytz = "\
+        AmbiguousTimeError BaseTzInfo FixedOffset InvalidTimeError NonExistentTimeError UnknownTimeZoneError \
+        all_timezones all_timezones_set common_timezones common_timezones_set country_names country_timezones";
+    let lacking_in_re = "L LOCALE Match NOFLAG Pattern RegexFlag error purge template";
+
     record([
-        ("datetime", datetime::module()),
-        ("pytz", datetime::pytz()),
-        ("re", re::module()),
-        ("itertools", itertools::module()),
+        module("datetime", &datetime::module(), "tzinfo"),
+        module("pytz", &datetime::pytz(), lacking_in_pytz),
+        module("re", &re::module(), lacking_in_re),
+        module("itertools", &itertools::module(), "count cycle starmap tee"),
     ])
+}
+
+/// An entry of `modules`. Reading one of `lacking_names` is an error, and not a blank.
+fn module<'a>(name: &'a str, members: &Value, lacking_names: &str) -> (&'a str, Value) {
+    let mut members = members.entries();
+    for member in lacking_names.split_ascii_whitespace() {
+        members.push((member.into(), lacking(&format!("modules.{name}.{member}"))));
+    }
+    (name, partial_dict(members))
 }
 
 /// The use of a value that is copied into text as it is, so that a placeholder may stay one.

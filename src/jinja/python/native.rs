@@ -11,7 +11,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
 use minijinja::{Environment, State, Value};
 
-use super::printing;
+use super::{has_leading_zero, printing};
 use crate::jinja::{Outcome, fail};
 
 /// What the render of one YAML value has done so far.
@@ -39,33 +39,33 @@ pub fn install(environment: &mut Environment) {
     environment.add_filter("__unmarked", unmarked);
 }
 
+fn seen<'s>(state: &'s mut State) -> &'s mut Seen {
+    state.get_or_insert_extension_with(Seen::default)
+}
+
 fn mark(state: &mut State, value: &Value, kind: Option<ValueKind>) -> Outcome {
     let text: Arc<str> = printing::text(value)?.into();
-    let seen = state.get_or_insert_extension_with(Seen::default);
-    seen.marks.push((text.clone(), kind));
+    seen(state).marks.push((text.clone(), kind));
     Ok(text.into())
 }
 
 fn printed(state: &mut State, value: Value) -> Value {
-    let seen = state.get_or_insert_extension_with(Seen::default);
-    seen.printed.push(value.clone());
+    seen(state).printed.push(value.clone());
     value
 }
 
 /// The value of a template whose whole output is `text`.
 fn typed(state: &mut State, text: &str) -> Outcome {
-    let printed = state
-        .get_or_insert_extension_with(Seen::default)
-        .printed
-        .clone();
+    let printed = seen(state).printed.clone();
     match printed.as_slice() {
         [only] if printing::text(only)? == text => unmarked(state, only),
         _ => Ok(text.into()),
     }
 }
 
+/// The literal that a marked text spells. Any other value stays as it is.
 fn unmarked(state: &mut State, value: &Value) -> Outcome {
-    let marks = &state.get_or_insert_extension_with(Seen::default).marks;
+    let marks = &seen(state).marks;
     let address = value.as_str().map(str::as_ptr);
     let Some((text, wanted)) = marks
         .iter()
@@ -94,37 +94,41 @@ fn literal(text: &str) -> Option<Value> {
         return Some(number.into());
     }
 
-    // Jinja has more than Python's literals: `true`, `007` and sums, for example.
     let source = format!("({text})");
-    let mut follows_operand = false;
-    for token in machinery::tokenize(&source, true, SyntaxConfig::default()) {
-        let (token, span) = token.ok()?;
-        follows_operand = match token {
-            Token::Int(1..) => {
-                let digits = &source[span.start_offset as usize..span.end_offset as usize];
-                if digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-                    return None;
-                }
-                true
-            }
-            Token::Ident("True" | "False" | "None") | Token::Str(_) | Token::String(_) => true,
-            Token::Int(_) | Token::Int128(_) | Token::Float(_) => true,
-            Token::ParenClose | Token::BracketClose | Token::BraceClose => true,
-            Token::Comma | Token::Colon => false,
-            Token::Minus | Token::ParenOpen | Token::BracketOpen | Token::BraceOpen
-                if !follows_operand =>
-            {
-                false
-            }
-            _ => return None,
-        };
-    }
-    if text.is_empty() {
+    if text.is_empty() || !is_python_literal(&source) {
         return None;
     }
-    Environment::empty()
-        .compile_expression(&source)
-        .ok()?
-        .eval(())
-        .ok()
+    let environment = Environment::empty();
+    let expression = environment.compile_expression(&source).ok()?;
+    expression.eval(()).ok()
+}
+
+/// Jinja reads more than Python's literals: `true`, `007` and sums, for example.
+fn is_python_literal(source: &str) -> bool {
+    let mut follows_operand = false;
+    for token in machinery::tokenize(source, true, SyntaxConfig::default()) {
+        let Ok((token, span)) = token else {
+            return false;
+        };
+        let spelling = &source[span.start_offset as usize..span.end_offset as usize];
+
+        match token {
+            Token::Int(1..) if has_leading_zero(spelling) => return false,
+            Token::Ident("True" | "False" | "None")
+            | Token::Str(_)
+            | Token::String(_)
+            | Token::Int(_)
+            | Token::Int128(_)
+            | Token::Float(_)
+            | Token::ParenClose
+            | Token::BracketClose
+            | Token::BraceClose => follows_operand = true,
+            Token::Comma | Token::Colon => follows_operand = false,
+            // After an operand, these would subtract, call or index.
+            Token::Minus | Token::ParenOpen | Token::BracketOpen | Token::BraceOpen
+                if !follows_operand => {}
+            _ => return false,
+        }
+    }
+    true
 }

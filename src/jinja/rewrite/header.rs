@@ -25,7 +25,8 @@ const FIRST_PARAMETER: usize = 4;
 #[derive(Debug)]
 pub(in crate::jinja) struct Parameter {
     pub name: String,
-    pub has_default: bool,
+    /// The place of its default in the macro's source.
+    pub default: Option<Range<usize>>,
 }
 
 /// As in Jinja2, a macro takes `varargs`, `kwargs` or `caller` if its body mentions that name.
@@ -45,30 +46,26 @@ impl Signature {
     }
 }
 
-/// A parameter as the source has it.
-struct Declared<'a> {
-    name: &'a str,
-    /// The place of its default in the source.
-    default: Option<Range<usize>>,
-}
-
-impl<'a> Declared<'a> {
+impl Parameter {
     /// Its name in the rewritten macro. minijinja reserves `self`.
-    fn variable(&self) -> &'a str {
+    fn variable(&self) -> &str {
         if self.name == "self" {
             "__self"
         } else {
-            self.name
+            &self.name
         }
     }
 }
 
 /// Rewrites the template's first tag, which ends with the token at `close`.
 pub(super) fn rewrite(tokens: &Tokens, close: usize, edits: &mut Edits) -> Signature {
-    let declared = declared_parameters(tokens, close);
-    let signature = signature(&declared, tokens, close);
+    let signature = signature(tokens, close);
 
-    let mut variables: Vec<&str> = declared.iter().map(Declared::variable).collect();
+    let mut variables: Vec<&str> = signature
+        .parameters
+        .iter()
+        .map(Parameter::variable)
+        .collect();
     if signature.varargs {
         variables.push("varargs");
     }
@@ -80,7 +77,7 @@ pub(super) fn rewrite(tokens: &Tokens, close: usize, edits: &mut Edits) -> Signa
     // defaults is replaced.
     let mut pending = format!("macro {MACRO}({})", variables.join(","));
     let mut from = tokens.start(1);
-    for parameter in &declared {
+    for parameter in &signature.parameters {
         let Some(default) = &parameter.default else {
             continue;
         };
@@ -94,11 +91,11 @@ pub(super) fn rewrite(tokens: &Tokens, close: usize, edits: &mut Edits) -> Signa
     signature
 }
 
-fn declared_parameters<'a>(tokens: &Tokens<'a>, close: usize) -> Vec<Declared<'a>> {
+fn parameters(tokens: &Tokens, close: usize) -> Vec<Parameter> {
     let list = FIRST_PARAMETER.min(close)..close;
     let list_end = tokens.find(list, |token| matches!(token, Token::ParenClose));
 
-    let mut declared = vec![];
+    let mut parameters = vec![];
     let mut at = FIRST_PARAMETER;
     while at < list_end {
         let comma = tokens.find(at..list_end, is_comma);
@@ -108,26 +105,23 @@ fn declared_parameters<'a>(tokens: &Tokens<'a>, close: usize) -> Vec<Declared<'a
         } else {
             None
         };
-        let name = tokens.text(at);
-        declared.push(Declared { name, default });
+        let name = tokens.text(at).to_owned();
+        parameters.push(Parameter { name, default });
         at = comma + 1;
     }
-    declared
+    parameters
 }
 
-fn signature(declared: &[Declared], tokens: &Tokens, close: usize) -> Signature {
+fn signature(tokens: &Tokens, close: usize) -> Signature {
+    let parameters = parameters(tokens, close);
     let takes = |name: &str| {
-        let is_declared = declared.iter().any(|parameter| parameter.name == name);
+        let is_declared = parameters.iter().any(|parameter| parameter.name == name);
         !is_declared && tokens.names(close..tokens.len()).any(|used| used == name)
     };
-    let parameters = declared.iter().map(|parameter| Parameter {
-        name: parameter.name.to_owned(),
-        has_default: parameter.default.is_some(),
-    });
     Signature {
-        parameters: parameters.collect(),
         varargs: takes("varargs"),
         kwargs: takes("kwargs"),
         caller: takes("caller"),
+        parameters,
     }
 }

@@ -11,8 +11,9 @@
 //! {{ '%s' % name }}      {{ '%s'|__modulo(name) }}
 //! ```
 //!
-//! There are two passes. The first, in [`tags`], needs only tokens and always runs. The second, in
-//! [`operators`], needs a syntax tree, and runs only if the first saw a token that calls for it.
+//! There are three passes. The first, in [`tags`], needs only tokens and always runs. The second, in
+//! [`operators`], needs a syntax tree, and runs only if the first saw a token that calls for it or
+//! the host is watching. The third, in [`symbolic`], serves only the hooks that read a run's results.
 //! Every name that the passes add starts with `__`, so that it hides none of the user's.
 //!
 //! Each pass keeps its list of [`Edits`]. That is how an error in the rewritten text is traced
@@ -160,8 +161,9 @@ mod tests {
         let signature = rewritten.signature;
 
         assert_eq!(signature.names().collect::<Vec<_>>(), ["a", "b"]);
-        assert!(!signature.parameters[0].has_default);
-        assert!(signature.parameters[1].has_default);
+        assert_eq!(signature.parameters[0].default, None);
+        let default = signature.parameters[1].default.clone().unwrap();
+        assert_eq!(&source[default], "[1, 2]");
         assert!(signature.kwargs);
         assert!(!signature.varargs && !signature.caller);
     }

@@ -459,6 +459,7 @@ fn effect<'a>(filter: &Filter<'a>) -> &'a str {
         {
             "map"
         }
+        // The host knows no filter of this name, and so takes the input's content to matter.
         ("map", Some(CallArg::Pos(_))) | ("trim", Some(_)) => "__apply",
         ("map", Some(CallArg::Kwarg(_, Expr::Const(key)))) if key.value.is_number() => "__apply",
         (name, _) => name,

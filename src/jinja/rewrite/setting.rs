@@ -8,6 +8,7 @@ use super::edits::Edits;
 use super::tokens::{Tokens, is_operator_word};
 use crate::jinja::Outcome;
 
+/// The filters that mark a value, so that its text is read back as a literal.
 const MARKERS: [&str; 4] = ["as_bool", "as_number", "as_native", "as_text"];
 /// Jinja2 never runs these filters ahead of the render.
 const LATE_FILTERS: [&str; 5] = ["map", "select", "reject", "selectattr", "rejectattr"];
@@ -55,6 +56,7 @@ fn follows_pipe(tokens: &Tokens, at: usize) -> bool {
     matches!(tokens.before(at), Some(Token::Pipe))
 }
 
+/// Whether Jinja2 can work the expression out without a render: it reads no variable and calls nothing.
 fn is_constant(tokens: &Tokens, mut expression: Range<usize>) -> bool {
     expression.all(|at| match (tokens.before(at), &tokens[at]) {
         (Some(Token::Pipe), Token::Ident(name)) => {

@@ -6,6 +6,10 @@
 //! {% for a in b %}   {% for a in __run().enter(b, SITE, false) %}{{ __run().begin() }}
 //! {% endfor %}       {{ __run().end() }}{% endfor %}{% set __ = __run().leave() %}
 //! ```
+//!
+//! `SITE` is a number that tells this loop from all others. The interpreter needs it to split the loop,
+//! that is, to repeat a turn for each outcome that its item may have. The `false` says that the loop
+//! has no `else`.
 
 use std::hash::BuildHasher;
 
@@ -16,10 +20,12 @@ use super::edits::Edits;
 use super::tokens::{Tokens, is_assign, is_in};
 use crate::jinja::Outcome;
 
+/// The filters of the earlier passes that the interpreter need not see.
 const OWN_FILTERS: [&str; 2] = ["__watch", "__only_text"];
 /// What these make changes when it is used, which the interpreter would not see.
 const STATEFUL: [&str; 2] = ["joiner", "cycler"];
 
+/// What is put at the start of a loop's body, at the end of each turn, and after the loop.
 const BEGIN: &str = " %}{{ __run().begin() }}{% set __loop = __run().position(loop) ";
 const END: &str = "set __ = none %}{{ __run().end() }}{% ";
 const LEAVE: &str = " %}{% set __ = __run().leave() ";
@@ -30,7 +36,7 @@ pub(super) fn edits(source: &str) -> Outcome<Edits> {
         .names(0..tokens.len())
         .any(|name| STATEFUL.contains(&name));
     let mut pass = Pass {
-        seed: (!is_stateful).then(|| FxBuildHasher.hash_one(source)),
+        source_hash: (!is_stateful).then(|| FxBuildHasher.hash_one(source)),
         tokens,
         edits: Edits::default(),
         open: vec![],
@@ -61,8 +67,8 @@ enum Block {
 struct Pass<'a> {
     tokens: Tokens<'a>,
     edits: Edits,
-    /// `None` if no loop may repeat a turn.
-    seed: Option<u64>,
+    /// What the loops' sites are made from. `None` if they get none, so that none is split.
+    source_hash: Option<u64>,
     open: Vec<Block>,
 }
 
@@ -124,6 +130,7 @@ impl Pass<'_> {
             return;
         };
         let start = self.tokens.start(keyword);
+
         match word {
             "if" => self.open.push(Block::If),
             "for" => self.for_loop(keyword, close),
@@ -147,6 +154,7 @@ impl Pass<'_> {
                     self.edits.insert(self.tokens.end(keyword), LEAVE);
                 }
             }
+
             "continue" if self.is_in_loop() => self.edits.insert(start, END),
             "break" if self.is_in_loop() => {
                 self.edits
@@ -169,8 +177,8 @@ impl Pass<'_> {
         if word_in == close || matches!(tokens[close - 1], Token::Ident("recursive")) {
             return self.open.push(Block::Recursive);
         }
-        let site = |token: usize| match self.seed {
-            Some(seed) => FxBuildHasher.hash_one((seed, token)).to_string(),
+        let site = |token: usize| match self.source_hash {
+            Some(hash) => FxBuildHasher.hash_one((hash, token)).to_string(),
             None => "none".into(),
         };
 

@@ -119,7 +119,7 @@ impl<'a> TagPass<'a> {
             Token::String(_) => {
                 strings::respell_escapes(tokens.source, tokens.span(at), &mut self.found.edits)?;
             }
-            Token::Int(1..) if has_leading_zero(tokens.text(at)) => {
+            Token::Int(1..) if python::has_leading_zero(tokens.text(at)) => {
                 return Err(fail("a number cannot start with a zero"));
             }
             Token::Ident("autoescape") if matches!(tokens.before(at), Some(Token::BlockStart)) => {
@@ -137,6 +137,7 @@ impl<'a> TagPass<'a> {
     /// Whether a name is neither an attribute nor the name of an argument.
     fn is_variable(&self, at: usize) -> bool {
         let is_attribute = matches!(self.tokens.before(at), Some(Token::Dot));
+        // `=` also follows the target of `set`, and a parameter in the macro's own first tag.
         let names_argument =
             self.tag > 0 && at > self.tag + 2 && self.tokens.get(at + 1).is_some_and(is_assign);
         !is_attribute && !names_argument
@@ -286,8 +287,4 @@ impl<'a> TagPass<'a> {
     fn append(&mut self, token: usize, text: impl Into<String>) {
         self.found.edits.insert(self.tokens.end(token), text);
     }
-}
-
-fn has_leading_zero(number: &str) -> bool {
-    number.starts_with('0') && number.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -73,6 +73,7 @@ impl Writer {
         match value_type {
             Type::Dict if value.is_true() => self.entries(value, indent)?,
             Type::Dict => self.push("{}"),
+            // PyYAML does not know a named tuple.
             Type::Tuple if !value.is_tuple() => self.has_unknown_type = true,
             Type::List | Type::Tuple if value.is_true() => self.items(value, indent)?,
             Type::List | Type::Tuple => self.push("[]"),
@@ -158,6 +159,7 @@ impl Writer {
             Type::None => self.push("null"),
             Type::Bool => self.push(&text.to_lowercase()),
             Type::Float if text.contains('.') => self.push(&text),
+            // In YAML 1.1 every float has a point.
             Type::Float => self.push(
                 &text
                     .replace('e', ".0e")
@@ -250,15 +252,27 @@ fn quotes_for(text: &str) -> Quotes {
 
 /// <https://yaml.org/spec/1.1/#id872840>
 fn escape_of(c: char) -> Option<String> {
-    const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{a0}\u{2028}\u{2029}";
-    const NAMES: &str = "0abtnvfre\"\\N_LP";
-    if let Some((_, name)) = NAMED
-        .chars()
-        .zip(NAMES.chars())
-        .find(|&(named, _)| named == c)
-    {
-        return Some(format!("\\{name}"));
-    }
+    let name = match c {
+        '\0' => '0',
+        '\x07' => 'a',
+        '\x08' => 'b',
+        '\t' => 't',
+        '\n' => 'n',
+        '\x0b' => 'v',
+        '\x0c' => 'f',
+        '\r' => 'r',
+        '\x1b' => 'e',
+        '"' | '\\' => c,
+        '\u{85}' => 'N',
+        '\u{a0}' => '_',
+        '\u{2028}' => 'L',
+        '\u{2029}' => 'P',
+        _ => return numeric_escape_of(c),
+    };
+    Some(format!("\\{name}"))
+}
+
+fn numeric_escape_of(c: char) -> Option<String> {
     match u32::from(c) {
         0x20..=0x7e => None,
         code @ ..=0xff => Some(format!("\\x{code:02X}")),

@@ -1,4 +1,4 @@
-//! A node for each generic test in a YAML entry, named as dbt names it.
+//! A node for each generic test in a YAML entry.
 //!
 //! <https://docs.getdbt.com/reference/resource-properties/data-tests>
 
@@ -8,15 +8,15 @@ use minijinja::value::ValueKind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::test_names::{shortened, spelt_out, stem_of_name};
 use super::{Declarer, Described, file_name, shapes};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::jinja::{Fields, Map, RefCall, Value, python};
+use crate::jinja::{Fields, Map, RefCall, Value};
 use crate::machine::ITEMS_PER_TASK;
 use crate::manifest::provenance::TestProvenance;
 use crate::manifest::settings::{Layer, Written};
 use crate::manifest::{GenericTest, Kind, Node, Resource, Subject};
 use crate::project::{File, Flags};
-use crate::sql::digest;
 
 /// Config that may stand among a test's arguments.
 const CONFIG_KEYS: [&str; 14] = [
@@ -36,14 +36,7 @@ const CONFIG_KEYS: [&str; 14] = [
     "alias",
 ];
 
-/// Keys that are about the test, and are not passed to its macro unless they are in `arguments`.
-const OWN_KEYS: [&str; 4] = ["test_name", "name", "description", "arguments"];
-
 const TEST_KEYS: [&str; 2] = ["tests", "data_tests"];
-
-/// A longer name is cut to [`KEPT_OF_LONG_NAME`] bytes and a digest, as dbt cuts it.
-const LONGEST_NAME: usize = 63;
-const KEPT_OF_LONG_NAME: usize = 30;
 
 /// The entry that lists a test.
 struct Owner<'a> {
@@ -57,14 +50,16 @@ struct Call {
     /// The generic test's name, with its namespace if it has one.
     test: String,
     custom_name: Option<String>,
+    /// The arguments that stand beside `arguments`, in the older way, and the column's name.
     arguments: Map,
+    /// Those under `arguments`, which win.
+    nested_arguments: Map,
     /// Not yet rendered. A key may come more than once.
     config: Layer,
     /// The item, which messages show by the test's name.
     place: Location,
     /// Its keys: those below the test's name, or those beside `test_name`.
     body: Written,
-    has_nested_arguments: bool,
     description: Option<String>,
     /// The column whose entry lists it.
     column: Option<String>,
@@ -95,6 +90,7 @@ impl Declarer<'_> {
         };
         let version = described.version.as_ref();
 
+        // A version's own list of tests replaces the model's.
         let has_tests =
             |item: &&Written| TEST_KEYS.iter().any(|key| item.value.field(key).is_some());
         let listed_at = version.filter(has_tests).map_or(place, |item| &item.place);
@@ -129,12 +125,8 @@ impl Declarer<'_> {
             };
             let place = place.key(key);
             for (number, item) in list.items().iter().enumerate() {
-                calls.extend(self.diagnostics.keep(Call::read(
-                    item,
-                    place.item(number),
-                    owner,
-                    &self.project.flags,
-                )));
+                let call = Call::read(item, place.item(number), owner, &self.project.flags);
+                calls.extend(self.diagnostics.keep(call));
             }
         }
         calls
@@ -151,14 +143,8 @@ impl Declarer<'_> {
         if quote.is_some_and(|quote| quote.is_true()) {
             name = self.project.profile.dialect.syntax().quoted(&name);
         }
-        // In dbt it comes after the arguments that stand beside `arguments`, and before those in it.
-        let at = if call.has_nested_arguments {
-            0
-        } else {
-            call.arguments.len()
-        };
         call.arguments
-            .insert_before(at, "column_name".into(), name.as_str().into());
+            .insert("column_name".into(), name.as_str().into());
         call.column = Some(name);
 
         for holder in [column, &column.field("config").unwrap_or_default()] {
@@ -178,6 +164,7 @@ impl Declarer<'_> {
             Some((namespace, test)) => (Some(namespace.to_owned()), test.to_owned()),
             None => (None, call.test),
         };
+        call.arguments.extend(call.nested_arguments);
         let test = GenericTest {
             namespace,
             test,
@@ -241,6 +228,9 @@ impl Declarer<'_> {
                 }
             }
         }
+
+        // As in dbt, a key that is none is not set, so the project's value for it holds.
+        config.retain(|(_, value)| !value.is_none());
         config.sort_by_key(|(key, _)| {
             let position = CONFIG_KEYS.iter().position(|own| key.as_str() == Some(own));
             position.unwrap_or(CONFIG_KEYS.len())
@@ -269,36 +259,43 @@ impl Call {
             test,
             custom_name: body.text("name"),
             arguments: Map::new(),
+            nested_arguments: Map::new(),
             config: vec![],
             place,
             body: Written {
                 value: body.clone(),
                 place: body_place,
             },
-            has_nested_arguments: body.field("arguments").is_some(),
             description: body.text("description"),
             column: None,
             inherited_tags: vec![],
         };
 
-        // Arguments may stand under `arguments`, or in the older way beside it.
-        let mut nested = body.field("arguments").unwrap_or_default();
-        if !flags.tests_nest_arguments && !nested.is_undefined() {
-            // It is then an argument like any other.
-            call.arguments
-                .insert("arguments".into(), std::mem::take(&mut nested));
-        }
-        for (key, value) in body.entries().into_iter().chain(nested.entries()) {
+        for (key, value) in body.entries() {
             match key.as_str().unwrap_or_default() {
-                name if OWN_KEYS.contains(&name) && nested.field(name).is_none() => {}
-                "config" => call.config.extend(value.entries()),
-                name if CONFIG_KEYS.contains(&name) => call.config.push((key, value)),
-                _ => {
-                    call.arguments.insert(key, value);
+                "test_name" | "name" | "description" => {}
+                "arguments" if flags.tests_nest_arguments => {
+                    for (key, value) in value.entries() {
+                        sort_in(key, value, &mut call.config, &mut call.nested_arguments);
+                    }
                 }
+                "arguments" if value.is_none() => {}
+                // Without the flag, `arguments` is an argument like any other.
+                _ => sort_in(key, value, &mut call.config, &mut call.arguments),
             }
         }
         Ok(call)
+    }
+}
+
+/// Adds a key of a test to its config or to its arguments, whichever dbt takes it for.
+fn sort_in(key: Value, value: Value, config: &mut Layer, arguments: &mut Map) {
+    match key.as_str().unwrap_or_default() {
+        "config" => config.extend(value.entries()),
+        name if CONFIG_KEYS.contains(&name) => config.push((key, value)),
+        _ => {
+            arguments.insert(key, value);
+        }
     }
 }
 
@@ -344,66 +341,6 @@ fn subject_of(node: &Node) -> Subject {
         name: node.name.clone(),
         version: node.version.as_ref().map(|it| it.number.to_string()),
     })
-}
-
-/// The name that dbt gives a test, up to its arguments.
-fn stem_of_name(test: &GenericTest) -> String {
-    let name = &test.test;
-    let stem = match &test.subject {
-        Subject::Source(source, table) => format!("source_{name}_{source}_{table}"),
-        Subject::Ref(call) | Subject::Function(call) => match &call.version {
-            Some(number) => format!("{name}_{}_v{number}", call.name),
-            None => format!("{name}_{}", call.name),
-        },
-    };
-    match &test.namespace {
-        Some(namespace) => format!("{namespace}_{stem}"),
-        None => stem,
-    }
-}
-
-/// What the test's file and table are called, if its name is too long for that.
-fn shortened(name: &str, stem: &str) -> Option<String> {
-    if name.len() <= LONGEST_NAME {
-        return None;
-    }
-    let start = &stem[..stem.floor_char_boundary(KEPT_OF_LONG_NAME)];
-    Some(format!("{start}_{}", digest(name)))
-}
-
-/// The values of the arguments, in the order of their names, as one identifier.
-fn spelt_out(arguments: &Map) -> String {
-    let mut sorted: Vec<_> = arguments.iter().collect();
-    sorted.retain(|(name, _)| name.as_str() != Some("model"));
-    sorted.sort();
-
-    let mut parts = vec![];
-    for (_, value) in sorted {
-        match value.kind() {
-            ValueKind::Map => {
-                parts.extend(value.entries().iter().map(|(_, item)| as_identifier(item)));
-            }
-            ValueKind::Seq => parts.extend(value.items().iter().map(as_identifier)),
-            _ => parts.push(as_identifier(value)),
-        }
-    }
-    parts.join("__")
-}
-
-/// The value as Python prints it, with one underscore for each run of other characters.
-fn as_identifier(value: &Value) -> String {
-    let mut identifier = String::new();
-    let mut in_gap = false;
-    for character in python::text(value).unwrap_or_default().chars() {
-        let is_kept = character.is_ascii_alphanumeric() || character == '_';
-        if is_kept {
-            identifier.push(character);
-        } else if !in_gap {
-            identifier.push('_');
-        }
-        in_gap = !is_kept;
-    }
-    identifier
 }
 
 /// Tests that differ only in their config have one name, but each needs a file. Letter case does

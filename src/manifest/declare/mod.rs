@@ -8,6 +8,7 @@ mod files;
 mod generic_tests;
 mod shapes;
 mod sources;
+mod test_names;
 #[cfg(test)]
 mod tests;
 mod trees;

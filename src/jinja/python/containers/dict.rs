@@ -224,6 +224,7 @@ pub fn hashable(key: &Value) -> Outcome {
     Ok(key.clone())
 }
 
+/// The key to use, once it has been found hashable and shown to the host.
 pub fn checked_key(state: &State, key: &Value) -> Outcome {
     Ok(Context::watch(state, Use::Key, &hashable(key)?))
 }
@@ -239,17 +240,11 @@ pub fn given_entries(state: &State, args: Args) -> Outcome<Vec<(Value, Value)>> 
     }
     let mut entries = vec![];
     for argument in args.positional {
-        if argument.is_undefined() && !Context::is_tentative(state) {
-            return Err(ErrorKind::UndefinedError.into());
-        }
+        Context::refuse_undefined(state, argument)?;
         entries.extend(pairs(argument)?);
     }
-    for (name, item) in args.all_named() {
-        if name.as_str().is_none() {
-            return Err(fail("the keys after `**` must be text"));
-        }
-        entries.push((name, item));
-    }
+    args.check_names()?;
+    entries.extend(args.all_named());
     Ok(entries)
 }
 
@@ -268,10 +263,7 @@ pub fn pairs(value: &Value) -> Outcome<Vec<(Value, Value)>> {
         let [key, item] = parts.as_slice() else {
             return Err(not_pairs(value));
         };
-        if !is_hashable(key) {
-            return Err(unhashable_key());
-        }
-        pairs.push((key.clone(), item.clone()));
+        pairs.push((hashable(key)?, item.clone()));
     }
     Ok(pairs)
 }

@@ -23,7 +23,7 @@ pub fn iterate(state: &State, value: &Value) -> Outcome<Vec<Value>> {
         return Ok(generator.drain());
     }
     if !is_iterable(value) {
-        if Context::excuses(state, value) {
+        if Context::is_unknown_yet(state, value) {
             return Ok(vec![]);
         }
         let error = Diagnostic::error(format!("cannot loop over {}", Type::of(value)))

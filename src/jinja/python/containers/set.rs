@@ -45,7 +45,7 @@ impl Set {
         members
     }
 
-    /// Runs a method whose argument has been made a set.
+    /// Runs a method whose argument has been made a set. For `clear` and `copy`, that set is empty.
     fn combine(&self, method: &str, other: IndexSet<Value>) -> Outcome {
         let mut own = locked(&self.0);
         match method {

@@ -13,6 +13,7 @@ pub fn in_table_order<'a>(members: impl Iterator<Item = &'a Value>) -> Option<Ve
         let number = member.as_i64().filter(|_| member.is_integer())?;
         insert(&mut table, number);
 
+        // The table grows once it is three fifths full.
         let count = index + 1;
         if count * 5 >= (table.len() - 1) * 3 {
             let growth = if count > 50_000 { 2 } else { 4 };

@@ -14,8 +14,8 @@ use crate::jinja::context::Context;
 use crate::jinja::python::inspect_all;
 use crate::jinja::{Args, Outcome, bound_method, fail, is_among};
 
-const CLASS_METHODS: &str =
-    "combine fromisoformat fromordinal fromtimestamp now strptime today utcfromtimestamp utcnow";
+const CLASS_METHODS: &str = "\
+    combine fromisocalendar fromisoformat fromordinal fromtimestamp now strptime today utcfromtimestamp utcnow";
 
 #[derive(Debug)]
 pub struct Class(pub Kind);
@@ -40,12 +40,15 @@ impl Class {
 
     fn combine(&self, args: Args) -> Outcome<Moment> {
         let time = moment_argument(args, 1, "time")?;
-        let zone = Zone::given(args.get(2, "tzinfo"))?;
+        let zone = match args.get(2, "tzinfo") {
+            None => time.zone.clone(),
+            given => Zone::given(given)?,
+        };
         let date = moment_argument(args, 0, "date")?;
         Ok(Moment {
             kind: self.0,
             civil: date.civil.date().to_datetime(time.civil.time()),
-            zone: zone.or_else(|| time.zone.clone()),
+            zone,
         })
     }
 }

@@ -50,6 +50,16 @@ impl Kind {
             Self::Time => 3..7,
         }
     }
+
+    /// Whether this is a method of a `datetime` that this kind does not have.
+    fn lacks(self, method: &str) -> bool {
+        match method {
+            "weekday" | "isoweekday" | "isocalendar" | "toordinal" | "ctime" => self == Self::Time,
+            "utcoffset" | "tzname" => self == Self::Date,
+            "date" | "time" | "timestamp" | "astimezone" => self != Self::DateTime,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -176,8 +186,7 @@ impl Moment {
 
         let zone = match args.get(self.kind.fields().len(), "tzinfo") {
             None => self.zone.clone(),
-            Some(zone) if zone.is_none() => None,
-            zone => Zone::given(zone)?,
+            given => Zone::given(given)?,
         };
         Ok(Self {
             kind: self.kind,
@@ -199,6 +208,22 @@ impl Moment {
             self.iso_weekday().into(),
         ];
         named_tuple(&["year", "week", "weekday"], items)
+    }
+
+    fn iso_format_with(&self, args: Args) -> Outcome<String> {
+        let parameters: &[&str] = match self.kind {
+            Kind::Date => &[],
+            Kind::Time => &["timespec"],
+            Kind::DateTime => &["sep", "timespec"],
+        };
+        args.only("isoformat", parameters)?;
+
+        let separator = args.optional_text(0, "sep")?;
+        let timespec = args.optional_text(parameters.len().saturating_sub(1), "timespec")?;
+        self.iso_format(
+            separator.as_deref().unwrap_or("T"),
+            timespec.as_deref().unwrap_or("auto"),
+        )
     }
 
     fn ordinal(&self) -> i64 {
@@ -253,49 +278,31 @@ impl Object for Moment {
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, all: &[Value]) -> Outcome {
         let args = Args::new(all);
+        if self.kind.lacks(method) {
+            let owner = self.python_type();
+            return Err(fail(format!("a {owner} has no method `{method}`")));
+        }
+
         Ok(match method {
             "replace" => self.replace(state, all)?.into(),
             "strftime" => self.strftime(&args.text(0, "format")?)?.into(),
-            "weekday" | "isoweekday" | "isocalendar" | "toordinal" | "ctime"
-                if self.kind == Kind::Time =>
-            {
-                return Err(ErrorKind::UnknownMethod.into());
-            }
-            "utcoffset" | "tzname" if self.kind == Kind::Date => {
-                return Err(ErrorKind::UnknownMethod.into());
-            }
             "ctime" => self.strftime("%c")?.into(),
-            "tzname" => match &self.zone {
-                Some(zone) => zone.abbreviation.as_str().into(),
-                None => none(),
-            },
-            "isoformat" => {
-                let parameters: &[&str] = match self.kind {
-                    Kind::Date => &[],
-                    Kind::Time => &["timespec"],
-                    Kind::DateTime => &["sep", "timespec"],
-                };
-                args.only(method, parameters)?;
-                let separator = args.optional_text(0, "sep")?.unwrap_or("T".into());
-                let timespec = args
-                    .optional_text(parameters.len().saturating_sub(1), "timespec")?
-                    .unwrap_or("auto".into());
-                self.iso_format(&separator, &timespec)?.into()
-            }
+            "isoformat" => self.iso_format_with(args)?.into(),
 
             "weekday" => (self.iso_weekday() - 1).into(),
             "isoweekday" => self.iso_weekday().into(),
             "isocalendar" => self.iso_calendar(),
             "toordinal" => self.ordinal().into(),
+
+            "tzname" => match &self.zone {
+                Some(zone) => zone.abbreviation.as_str().into(),
+                None => none(),
+            },
             "utcoffset" => match self.offset_micros() {
                 Some(micros) => Timedelta { micros }.into(),
                 None => none(),
             },
 
-            "date" | "time" | "timestamp" | "astimezone" if self.kind != Kind::DateTime => {
-                let owner = self.python_type();
-                return Err(fail(format!("a {owner} has no method `{method}`")));
-            }
             "date" => Self::naive(Kind::Date, self.civil).into(),
             "time" => Self::naive(Kind::Time, self.civil).into(),
             "timestamp" => (self.aware()?.micros() as f64 / 1e6).into(),

@@ -130,8 +130,11 @@ impl Moment {
 
         match self.kind {
             Kind::Date => self.strftime("%Y-%m-%d"),
-            Kind::Time => self.strftime(time),
-            Kind::DateTime => self.strftime(&format!("%Y-%m-%d{separator}{time}{offset}")),
+            Kind::Time => self.strftime(&format!("{time}{offset}")),
+            Kind::DateTime => {
+                let separator = separator.replace('%', "%%");
+                self.strftime(&format!("%Y-%m-%d{separator}{time}{offset}"))
+            }
         }
     }
 

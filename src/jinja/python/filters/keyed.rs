@@ -179,9 +179,7 @@ fn sort(state: &mut State, value: &Value, args: Args) -> Outcome {
 
 fn dictsort(state: &mut State, value: &Value, args: Args) -> Outcome {
     let case = Case::from_argument(args, 0);
-    if value.is_undefined() && !Context::is_tentative(state) {
-        return Err(minijinja::ErrorKind::UndefinedError.into());
-    }
+    Context::refuse_undefined(state, value)?;
     let index_in_pair = match args.optional_text(1, "by")?.as_deref() {
         None | Some("key") => 0,
         Some("value") => 1,

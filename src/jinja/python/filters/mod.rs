@@ -71,31 +71,35 @@ fn add(
     environment.add_filter(name, checked);
 }
 
-/// minijinja's does not pass named arguments on to the filter.
+/// minijinja's own `map` does not pass named arguments on to the filter that it applies.
 fn map(state: &mut State, args: Args) -> Outcome {
-    let mut all = args.to_vec();
     if args.positional.len() < 2 {
-        // To Jinja2, a default of none is no default.
-        if args
-            .named("default")
-            .is_some_and(|default| default.is_none())
-        {
-            let attribute = Kwargs::from_iter([("attribute", args.need(1, "attribute")?)]);
-            all[1] = attribute.into();
-        }
-        return Value::from_function(stock::map).call(state, &all);
+        return map_attribute(state, args);
     }
 
     let name = args.string(1, "filter")?;
+    let mut all = args.to_vec();
     let items = all.remove(0).items();
+
     let mut mapped = vec![];
     for item in items {
+        // The item takes the place of the filter's name, before the filter's own arguments.
         all[0] = Context::watch(state, Use::Filter(&name), &item);
         let result = state.apply_filter(&name, &all)?;
         state.consume_fuel(1 + result.len().unwrap_or(0) as u64 / 16)?;
         mapped.push(result);
     }
     Ok(mapped.into())
+}
+
+fn map_attribute(state: &mut State, args: Args) -> Outcome {
+    let mut all = args.to_vec();
+    // To Jinja2, a default of none is no default.
+    if args.named("default").is_some_and(|it| it.is_none()) {
+        let attribute = Kwargs::from_iter([("attribute", args.need(1, "attribute")?)]);
+        all[1] = attribute.into();
+    }
+    Value::from_function(stock::map).call(state, &all)
 }
 
 /// Adds one of minijinja's filters so that it gives a generator, as Jinja2's does.

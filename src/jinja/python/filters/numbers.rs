@@ -1,6 +1,6 @@
 //! The filters `int`, `float`, `round`, `abs` and `filesizeformat`.
 
-use minijinja::{Environment, ErrorKind, State, Value};
+use minijinja::{Environment, State, Value};
 
 use super::add;
 use crate::jinja::context::Context;
@@ -42,9 +42,7 @@ fn float(state: &mut State, value: &Value, args: Args) -> Outcome {
 
 /// The number that a value is or spells.
 fn to_number(state: &State, value: &Value) -> Outcome<Option<Number>> {
-    if value.is_undefined() && !Context::is_tentative(state) {
-        return Err(ErrorKind::UndefinedError.into());
-    }
+    Context::refuse_undefined(state, value)?;
     match value.as_str() {
         Some(text) => Ok(without_separators(text)?.parse().ok().map(Number::Float)),
         None => Ok(Number::of(value)),
@@ -124,14 +122,14 @@ fn filesizeformat(state: &mut State, value: &Value, args: Args) -> Outcome {
     let Some(bytes) = to_number(state, value)?.map(|number| number.to_float()) else {
         return Err(fail("`filesizeformat` takes a number"));
     };
-    let (base, units): (f64, _) = if args.flag(0, "binary") {
-        (
-            1024.0,
-            ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"],
-        )
+    let is_binary = args.flag(0, "binary");
+    let base: f64 = if is_binary { 1024.0 } else { 1000.0 };
+    let units = if is_binary {
+        ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"]
     } else {
-        (1000.0, ["kB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"])
+        ["kB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"]
     };
+
     if bytes == 1.0 {
         return Ok("1 Byte".into());
     }

@@ -53,7 +53,7 @@ fn first(state: &mut State, value: &Value, _: Args) -> Outcome {
     } else if is_iterable(value) {
         value.try_iter()?.next()
     } else {
-        // This raises the error, unless the value is excused.
+        // This raises the error, unless the value is not known yet.
         iterate(state, value)?.pop()
     };
     Ok(item.unwrap_or_default())
@@ -81,7 +81,7 @@ fn length(state: &mut State, value: &Value, _: Args) -> Outcome {
 
     match value.len() {
         Some(length) => Ok(length.into()),
-        None if value.is_undefined() || Context::excuses(state, value) => Ok(0.into()),
+        None if value.is_undefined() || Context::is_unknown_yet(state, value) => Ok(0.into()),
         None => stock::length(value).map(Value::from),
     }
 }

@@ -105,7 +105,7 @@ fn indent(state: &mut State, value: &Value, args: Args) -> Outcome {
     let indents_first = args.flag(1, "first");
     let indents_blank = args.flag(2, "blank");
     let Some(text) = value.as_str() else {
-        if Context::excuses(state, value) {
+        if Context::is_unknown_yet(state, value) {
             return Ok("".into());
         }
         return Err(fail("`indent` takes text"));
@@ -152,7 +152,7 @@ fn truncate(state: &mut State, value: &Value, args: Args) -> Outcome {
         ));
     };
     let is_short = value.len().is_some_and(|actual| actual <= length + leeway);
-    if is_short || value.is_undefined() || Context::excuses(state, value) {
+    if is_short || value.is_undefined() || Context::is_unknown_yet(state, value) {
         return Ok(value.clone());
     }
     let Some(text) = value.as_str() else {

@@ -2,19 +2,14 @@
 
 use minijinja::{State, Value};
 
+use super::formatted_by_script;
 use super::specification::format_value;
 use crate::jinja::context::Context;
 use crate::jinja::python::printing;
 use crate::jinja::{Args, Outcome, Use, fail};
 
 pub fn format(state: &State, format: &str, args: Args) -> Outcome<String> {
-    if args
-        .all_named()
-        .iter()
-        .any(|(name, _)| name.as_str().is_none())
-    {
-        return Err(fail("the keys after `**` must be text"));
-    }
+    args.check_names()?;
     fill(state, format, args, &mut Numbering::default(), 0)
 }
 
@@ -116,15 +111,16 @@ impl<'a> Field<'a> {
         specification: &str,
         depth: usize,
     ) -> Outcome<String> {
-        if !specification.is_empty() || depth > 0 || matches!(self.conversion, "r" | "a") {
-            let was_text = value.as_str().is_some();
-            value = Context::watch(state, Use::Format(specification), &value);
-            if let (false, Some(text)) = (was_text, value.as_str())
-                && crate::ir::has_placeholders(text)
-            {
-                return Ok(text.into());
+        let is_pasted =
+            specification.is_empty() && depth == 0 && !matches!(self.conversion, "r" | "a");
+        if !is_pasted {
+            let answer = Context::watch(state, Use::Format(specification), &value);
+            if let Some(placeholder) = formatted_by_script(&value, &answer) {
+                return Ok(placeholder.into());
             }
+            value = answer;
         }
+
         let converted = match self.conversion {
             "" => value,
             "s" => printing::text(&value)?.into(),

@@ -8,7 +8,23 @@ mod specification;
 pub use braces::format;
 pub use percent::percent;
 
+use minijinja::{Error, Value};
+
+use crate::ir::has_placeholders;
 use crate::jinja::{Outcome, fail};
+
+/// If the script is to format a value, the host answers [`Use::Format`](crate::jinja::Use::Format)
+/// with a placeholder for the finished text.
+fn formatted_by_script<'a>(given: &Value, answer: &'a Value) -> Option<&'a str> {
+    if given.as_str().is_some() {
+        return None;
+    }
+    answer.as_str().filter(|text| has_placeholders(text))
+}
+
+fn no_alternate_form() -> Error {
+    fail("delsert has the format `#` only for whole numbers")
+}
 
 /// The formatter would fill all of memory to reach a width.
 fn refuse_huge_width(specification: &str) -> Outcome<()> {

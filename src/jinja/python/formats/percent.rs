@@ -6,8 +6,8 @@ use minijinja::formatting::{self, FormatStyle};
 use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
-use super::refuse_huge_width;
 use super::specification::format_text;
+use super::{formatted_by_script, no_alternate_form, refuse_huge_width};
 use crate::jinja::context::Context;
 use crate::jinja::python::numbers::{Number, integer};
 use crate::jinja::python::types::Type;
@@ -85,7 +85,7 @@ fn format_field(
     state: &State,
     modifiers: &str,
     conversion: char,
-    value: &Value,
+    given: &Value,
 ) -> Outcome<String> {
     refuse_huge_width(modifiers)?;
     let is_pasted = conversion == 's' && modifiers.is_empty();
@@ -95,12 +95,9 @@ fn format_field(
     } else {
         Use::Format(&specification)
     };
-    let was_text = value.as_str().is_some();
-    let value = Context::watch(state, how, value);
-    if let (false, Some(text)) = (was_text, value.as_str())
-        && crate::ir::has_placeholders(text)
-    {
-        return Ok(text.into());
+    let value = Context::watch(state, how, given);
+    if let Some(placeholder) = formatted_by_script(given, &value) {
+        return Ok(placeholder.into());
     }
 
     let lay_out = |conversion: char, value: Value| {
@@ -118,9 +115,7 @@ fn format_field(
             "delsert has no precision for a whole number: write `%03d`, not `%.3d`",
         )),
         'd' | 'i' | 'u' => lay_out('d', integer(Number::needed(&value)?.to_integer()?)),
-        'e' | 'E' | 'f' | 'F' | 'g' | 'G' if modifiers.contains('#') => {
-            Err(fail("delsert has the format `#` only for whole numbers"))
-        }
+        'e' | 'E' | 'f' | 'F' | 'g' | 'G' if modifiers.contains('#') => Err(no_alternate_form()),
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
             lay_out(conversion, Number::needed(&value)?.to_float().into())
         }

@@ -2,10 +2,10 @@
 //!
 //! <https://docs.python.org/3/library/string.html#format-specification-mini-language>
 
-use minijinja::Value;
 use minijinja::formatting::{self, FormatStyle};
+use minijinja::{Error, Value};
 
-use super::refuse_huge_width;
+use super::{no_alternate_form, refuse_huge_width};
 use crate::jinja::python::datetime::Moment;
 use crate::jinja::python::numbers::{Decimal, Number};
 use crate::jinja::python::printing;
@@ -26,35 +26,41 @@ pub fn format_value(value: &Value, specification: &str) -> Outcome<String> {
         return format_text(text, specification);
     }
 
-    let number = Number::of(value);
+    match Number::of(value) {
+        Some(number) => format_number(number, specification),
+        None => Err(inapplicable(specification, Type::of(value).name())),
+    }
+}
+
+fn format_number(number: Number, specification: &str) -> Outcome<String> {
     let is_whole_format = !specification.ends_with(|c| "eEfFgG%".contains(c));
-    let has_precision = specification
-        .rsplit(['<', '>', '^', '='])
-        .next()
-        .is_some_and(|rest| rest.contains('.'));
-    if matches!(number, Some(Number::Integer(_))) && is_whole_format && has_precision {
+    // A point before the alignment is a fill.
+    let after_alignment = specification.rsplit(['<', '>', '^', '=']).next();
+    let has_precision = after_alignment.is_some_and(|rest| rest.contains('.'));
+    if matches!(number, Number::Integer(_)) && is_whole_format && has_precision {
         return Err(fail("the format of a whole number has no precision"));
     }
-    let has_alternate_form =
-        Specification::parse(specification).is_some_and(|parsed| parsed.kind.starts_with('#'));
-    if has_alternate_form && (!is_whole_format || matches!(number, Some(Number::Float(_)))) {
-        return Err(fail("delsert has the format `#` only for whole numbers"));
+
+    if let Some(parsed) = Specification::parse(specification) {
+        let is_fractional = !is_whole_format || matches!(number, Number::Float(_));
+        if parsed.kind.starts_with('#') && is_fractional {
+            return Err(no_alternate_form());
+        }
+        if let Some(digits) = parsed.digits(&number)? {
+            return Ok(parsed.lay_out(&digits));
+        }
     }
 
-    if let Some(number) = &number
-        && let Some(parsed) = Specification::parse(specification)
-        && let Some(digits) = parsed.digits(number)?
-    {
-        return Ok(parsed.lay_out(&digits));
+    match number {
+        Number::Decimal(_) => Err(inapplicable(specification, Type::Decimal.name())),
+        _ => stock(number.into(), specification),
     }
-    if let Some(number @ (Number::Integer(_) | Number::Float(_))) = number {
-        return stock(number.into(), specification);
-    }
+}
 
-    let found = Type::of(value);
-    Err(fail(format!(
-        "the format `{specification}` does not apply to {found}"
-    )))
+fn inapplicable(specification: &str, type_name: &str) -> Error {
+    fail(format!(
+        "the format `{specification}` does not apply to {type_name}"
+    ))
 }
 
 /// Leaves the work to minijinja.
@@ -63,7 +69,7 @@ fn stock(value: Value, specification: &str) -> Outcome<String> {
     formatting::format(FormatStyle::StrFormat, &field, &[value])
 }
 
-/// minijinja would count the width in bytes.
+/// Pads and cuts a text. This is not left to minijinja, which would count the width in bytes.
 pub fn format_text(text: &str, specification: &str) -> Outcome<String> {
     let parsed = Specification::parse(specification).filter(|parsed| {
         !parsed.has_sign
@@ -72,9 +78,7 @@ pub fn format_text(text: &str, specification: &str) -> Outcome<String> {
             && matches!(parsed.kind, "" | "s")
     });
     let Some(parsed) = parsed else {
-        return Err(fail(format!(
-            "the format `{specification}` does not apply to text"
-        )));
+        return Err(inapplicable(specification, "text"));
     };
 
     let most = parsed

@@ -28,6 +28,11 @@ pub fn integer(number: i128) -> Value {
     }
 }
 
+/// Whether a whole number other than zero is spelt as `007` is, which Python refuses.
+pub fn has_leading_zero(number: &str) -> bool {
+    number.starts_with('0') && number.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 pub fn too_large() -> Error {
     fail("this number is too large for delsert")
 }

@@ -121,7 +121,11 @@ fn order(state: &State, left: &Value, right: &Value) -> Outcome<Option<Ordering>
         (a, b) if a.is_set_like() && b.is_set_like() => Ok(inclusion(left, right)),
         _ => match datetime::order(left, right) {
             Some(order) => Ok(Some(order)),
-            None if Context::excuses(state, left) || Context::excuses(state, right) => Ok(None),
+            None if Context::is_unknown_yet(state, left)
+                || Context::is_unknown_yet(state, right) =>
+            {
+                Ok(None)
+            }
             None => Err(unordered(left, right)),
         },
     }

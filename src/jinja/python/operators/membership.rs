@@ -54,7 +54,9 @@ pub fn contains(state: &State, container: &Value, item: &Value) -> Outcome<bool>
             state.consume_fuel(searched as u64 / 8)?;
             Ok(position.is_some())
         }
-        _ if Context::excuses(state, container) || Context::excuses(state, item) => Ok(false),
+        _ if Context::is_unknown_yet(state, container) || Context::is_unknown_yet(state, item) => {
+            Ok(false)
+        }
         _ => {
             let item = Type::of(item);
             let container = Type::of(container);

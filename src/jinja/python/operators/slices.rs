@@ -13,7 +13,7 @@ use crate::jinja::{Outcome, fail};
 pub fn slice(state: &State, value: &Value, start: &Value, stop: &Value, step: &Value) -> Outcome {
     let value_type = Type::of(value);
     if value_type != Type::Str && !value_type.is_sequence() && value_type != Type::Range {
-        if Context::excuses(state, value) {
+        if Context::is_unknown_yet(state, value) {
             return Ok(Value::UNDEFINED);
         }
         return Err(fail(format!("cannot take a slice of {value_type}")));
@@ -50,7 +50,7 @@ pub fn slice(state: &State, value: &Value, start: &Value, stop: &Value, step: &V
 fn bound(state: &State, value: &Value) -> Outcome<Option<i128>> {
     match Number::of(value) {
         Some(Number::Integer(number)) => Ok(Some(number.clamp(i64::MIN.into(), i64::MAX.into()))),
-        _ if value.is_none() || Context::excuses(state, value) => Ok(None),
+        _ if value.is_none() || Context::is_unknown_yet(state, value) => Ok(None),
         _ => Err(fail(format!(
             "a slice takes whole numbers, not {}",
             Type::of(value)

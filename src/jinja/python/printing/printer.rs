@@ -92,7 +92,7 @@ impl Printer {
             // dbt prints its address, which is harmless in a log and no SQL at all.
             Type::Generator => self.text.push_str("<generator object>"),
             Type::List | Type::Sequence => self.items("[", value, "]", depth)?,
-            // It is the only named tuple that prints its names.
+            // This is the result of `isocalendar`. The pairs of `groupby` print as plain tuples.
             Type::Tuple if is::<NamedTuple>(value) && value.len() == Some(3) => {
                 let [year, week, weekday] =
                     [0, 1, 2].map(|index| value.get_item_by_index(index).unwrap_or_default());

@@ -120,15 +120,7 @@ fn split_group_reference(escape: &str) -> Option<(&str, &str)> {
     if let Some(named) = escape.strip_prefix("g<") {
         return named.split_once('>');
     }
-    match escape
-        .bytes()
-        .take(2)
-        .take_while(u8::is_ascii_digit)
-        .count()
-    {
-        0 => None,
-        digits => Some(escape.split_at(digits)),
-    }
+    syntax::group_number(escape)
 }
 
 fn escaped_character(escape: &str) -> Option<char> {

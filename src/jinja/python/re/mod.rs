@@ -9,21 +9,23 @@ use std::sync::Arc;
 use minijinja::{State, Value};
 
 use crate::jinja::context::inspecting;
-use crate::jinja::{Args, Map, Outcome};
-use pattern::Pattern;
+use crate::jinja::{Args, Map, Outcome, fail};
+use pattern::{Call, Pattern};
 use syntax::FLAGS;
 
-/// The functions that are also methods of a pattern, each with the position of its `flags`.
-const FUNCTIONS: [(&str, usize); 8] = [
-    ("match", 2),
-    ("fullmatch", 2),
-    ("search", 2),
-    ("findall", 2),
-    ("finditer", 2),
-    ("split", 3),
-    ("sub", 4),
-    ("subn", 4),
+/// The functions that are also methods of a pattern, each with its parameters.
+const FUNCTIONS: [(&str, &[&str]); 8] = [
+    ("match", SEARCHING),
+    ("fullmatch", SEARCHING),
+    ("search", SEARCHING),
+    ("findall", SEARCHING),
+    ("finditer", SEARCHING),
+    ("split", &["pattern", "string", "maxsplit", "flags"]),
+    ("sub", REPLACING),
+    ("subn", REPLACING),
 ];
+const SEARCHING: &[&str] = &["pattern", "string", "flags"];
+const REPLACING: &[&str] = &["pattern", "repl", "string", "count", "flags"];
 
 pub fn module() -> Value {
     let mut module = Map::new();
@@ -33,10 +35,10 @@ pub fn module() -> Value {
     }
 
     module.insert("compile".into(), inspecting(compile));
-    for (name, flags_position) in FUNCTIONS {
+    for (name, parameters) in FUNCTIONS {
         let function = inspecting(move |state, args| {
-            let pattern = given_pattern(args, flags_position)?;
-            pattern.apply(state, name, args, 1)
+            let pattern = given_pattern(name, parameters, args)?;
+            pattern.apply(state, name, args, Call::Function)
         });
         module.insert(name.into(), function);
     }
@@ -44,20 +46,24 @@ pub fn module() -> Value {
     Value::from_object(module)
 }
 
-/// The first argument, which is either text or the result of `compile`.
-fn given_pattern(args: Args, flags_position: usize) -> Outcome<Arc<Pattern>> {
-    let given = args.need(0, "pattern")?;
-    if let Some(compiled) = given.downcast_object::<Pattern>() {
-        return Ok(compiled);
+/// The first argument, which is either text or the result of `compile`. The last one is its flags.
+fn given_pattern(function: &str, parameters: &[&str], args: Args) -> Outcome<Arc<Pattern>> {
+    args.only(function, parameters)?;
+    let flags = args.whole_or(parameters.len() - 1, "flags", 0)?;
+
+    match args.need(0, "pattern")?.downcast_object::<Pattern>() {
+        Some(_) if flags != 0 => Err(fail("a compiled pattern takes no further flags")),
+        Some(compiled) => Ok(compiled),
+        None => {
+            let source = args.string(0, "pattern")?;
+            Ok(Arc::new(Pattern { source, flags }))
+        }
     }
-    Ok(Arc::new(Pattern {
-        source: args.string(0, "pattern")?,
-        flags: args.whole_or(flags_position, "flags", 0)?,
-    }))
 }
 
 fn compile(_: &mut State, args: Args) -> Outcome {
-    let pattern = given_pattern(args, 1)?;
+    let pattern = given_pattern("compile", &["pattern", "flags"], args)?;
+    // As in Python, an invalid pattern fails here, and not where it is used.
     pattern.compile_for("search", "")?;
     Ok(Value::from_dyn_object(pattern))
 }

@@ -13,11 +13,15 @@ use rustc_hash::FxHashMap;
 use super::matches::Match;
 use super::syntax::{self, Alphabet};
 use crate::jinja::python::containers::generator;
+use crate::jinja::python::strings::byte_offset;
 use crate::jinja::python::{inspect_all, tuple};
 use crate::jinja::{Args, Outcome, fail, none};
 
 /// How many compiled expressions a thread keeps before it starts afresh.
 const CACHE_SIZE: usize = 256;
+
+/// As a count of matches, Python takes zero for no limit.
+const ALL: i64 = 0;
 
 thread_local! {
     /// A macro applies the same few expressions again and again, and compiling one is slow.
@@ -28,6 +32,15 @@ thread_local! {
 pub struct Pattern {
     pub source: String,
     pub flags: i64,
+}
+
+/// How a template applies a pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Call {
+    /// As in `re.search(pattern, text)`.
+    Function,
+    /// As in `pattern.search(text)`.
+    Method,
 }
 
 impl Pattern {
@@ -44,9 +57,10 @@ impl Pattern {
         compile(source)
     }
 
-    /// Runs a method, or the module's function of the same name. `first` is the position of the
-    /// first argument after the pattern.
-    pub fn apply(&self, state: &mut State, method: &str, args: Args, first: usize) -> Outcome {
+    /// Runs a method, or the module's function of the same name.
+    pub fn apply(&self, state: &mut State, method: &str, args: Args, call: Call) -> Outcome {
+        // The position of the first argument after the pattern.
+        let first = usize::from(call == Call::Function);
         // The replacement stands before the text.
         let text_position = if matches!(method, "sub" | "subn") {
             first + 1
@@ -57,17 +71,13 @@ impl Pattern {
 
         // These methods of a pattern can be told which part of the text to search.
         let mut start = 0;
-        if first == 0 && !matches!(method, "sub" | "subn" | "split") {
-            let byte_at = |position: i64| {
-                text.chars()
-                    .take(position.max(0) as usize)
-                    .map(char::len_utf8)
-                    .sum()
-            };
+        if call == Call::Method && !matches!(method, "sub" | "subn" | "split") {
+            let byte_at = |position: i64| byte_offset(&text, position.max(0) as usize);
             start = byte_at(args.whole_or(1, "pos", 0)?);
             let end = byte_at(args.whole_or(2, "endpos", i64::MAX)?);
             text.truncate(end);
         }
+
         let search = Search {
             regex: self.compile_for(method, &text)?,
             text: text.into(),
@@ -82,11 +92,11 @@ impl Pattern {
                 _ => Ok(none()),
             },
             "finditer" => {
-                let matches = search.matches(state, 0)?.into_iter();
+                let matches = search.matches(state, ALL)?.into_iter();
                 Ok(generator(matches.map(Value::from_object).collect()))
             }
             "findall" => {
-                let matches = search.matches(state, 0)?;
+                let matches = search.matches(state, ALL)?;
                 Ok(matches
                     .iter()
                     .map(Match::summary)
@@ -121,13 +131,24 @@ impl Object for Pattern {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         match key.as_str()? {
             "pattern" => Some(self.source.as_str().into()),
+            name @ ("flags" | "groups" | "groupindex") => {
+                Some(fail(format!("delsert's patterns have no `{name}`")).into())
+            }
             _ => None,
         }
     }
 
     fn call_method(self: &Arc<Self>, state: &mut State, method: &str, args: &[Value]) -> Outcome {
         inspect_all(state, args);
-        self.apply(state, method, Args::new(args), 0)
+
+        let parameters: &[&str] = match method {
+            "sub" | "subn" => &["repl", "string", "count"],
+            "split" => &["string", "maxsplit"],
+            _ => &["string", "pos", "endpos"],
+        };
+        let args = Args::new(args);
+        args.only(method, parameters)?;
+        self.apply(state, method, args, Call::Method)
     }
 }
 
@@ -171,11 +192,11 @@ struct Search {
 }
 
 impl Search {
-    /// The first `most` matches, or all of them if `most` is zero.
+    /// The first `most` matches, or [`ALL`] of them.
     ///
     /// Python finds an empty match right after another, which the library's iterator would skip.
     fn matches(&self, state: &State, most: i64) -> Outcome<Vec<Match>> {
-        let most = if most == 0 {
+        let most = if most == ALL {
             usize::MAX
         } else {
             most.max(0) as usize

@@ -67,6 +67,7 @@ pub enum Alphabet {
 
 /// The pattern in fancy-regex's syntax. What only fancy-regex has is an error, as it is in Python.
 pub fn translate(mut source: &str, mut flags: i64, alphabet: Alphabet) -> Outcome<String> {
+    // A pattern may start with flags of its own, as in `(?i)`.
     while let Some((letters, rest)) = source
         .strip_prefix("(?")
         .and_then(|group| group.split_once(')'))
@@ -133,6 +134,13 @@ impl Translator<'_> {
         after.is_some()
     }
 
+    /// Steps over whichever of these comes next, and gives it.
+    fn take_any(&mut self, choices: &[&'static str]) -> Option<&'static str> {
+        let choice = *choices.iter().find(|it| self.rest.starts_with(**it))?;
+        self.rest = &self.rest[choice.len()..];
+        Some(choice)
+    }
+
     fn operand(&mut self, text: &str) {
         self.pattern += text;
         self.has_operand = true;
@@ -170,12 +178,8 @@ impl Translator<'_> {
     /// Reads the rest of `{1,2}`. Any other brace is itself.
     fn counts(&mut self) -> Option<String> {
         let (inside, after) = self.rest.split_once('}')?;
-        if inside.is_empty()
-            || !inside
-                .replacen(',', "", 1)
-                .bytes()
-                .all(|byte| byte.is_ascii_digit())
-        {
+        let numbers = inside.replacen(',', "", 1);
+        if inside.is_empty() || !numbers.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
         self.rest = after;
@@ -188,7 +192,7 @@ impl Translator<'_> {
             return Err(invalid(format!("`{sign}` has nothing to repeat")));
         }
         self.operator(sign);
-        if let Some(manner) = ["?", "+"].into_iter().find(|manner| self.take(manner)) {
+        if let Some(manner) = self.take_any(&["?", "+"]) {
             self.operator(manner);
         }
         Ok(())
@@ -207,10 +211,7 @@ impl Translator<'_> {
         if !self.rest.starts_with('?') {
             return Ok(());
         }
-        if let Some(kind) = ["?:", "?=", "?!", "?<=", "?<!", "?>"]
-            .into_iter()
-            .find(|kind| self.take(kind))
-        {
+        if let Some(kind) = self.take_any(&["?:", "?=", "?!", "?<=", "?<!", "?>"]) {
             self.operator(kind);
             return Ok(());
         }
@@ -219,11 +220,8 @@ impl Translator<'_> {
         let end = self.rest.find(['>', ')', ':']).map_or(0, |at| at + 1);
         let (head, after) = self.rest.split_at(end);
         let has_flags = head.ends_with(':') && head.chars().all(|c| "?is-:".contains(c));
-        if !has_flags
-            && !["?P<", "?P=", "?("]
-                .iter()
-                .any(|kind| head.starts_with(kind))
-        {
+        let is_about_a_group = ["?P<", "?P=", "?("].iter().any(|it| head.starts_with(it));
+        if !has_flags && !is_about_a_group {
             return Err(invalid(format!("delsert does not read `({head}` here")));
         }
         if head.starts_with("?P<") && !self.names.insert(head) {
@@ -244,12 +242,7 @@ impl Translator<'_> {
 
     fn escape(&mut self) -> Outcome<()> {
         let word = format!("[{}]", self.word_class());
-        let digits = self
-            .rest
-            .bytes()
-            .take(2)
-            .take_while(u8::is_ascii_digit)
-            .count();
+
         if self.take("A") {
             self.operator(r"\A");
         } else if self.take("Z") {
@@ -261,8 +254,9 @@ impl Translator<'_> {
             self.operator(&format!(
                 r"(?:(?<={word})(?={word})|(?<!{word})(?!{word})(?!\A\z))"
             ));
-        } else if digits > 0 && octal(self.rest).is_none() {
-            let (group, after) = self.rest.split_at(digits);
+        } else if octal(self.rest).is_none()
+            && let Some((group, after)) = group_number(self.rest)
+        {
             self.rest = after;
             self.operand(&format!(r"(?:\{group})"));
         } else {
@@ -353,8 +347,25 @@ fn literal(c: char) -> String {
 
 /// The character that a backslash makes of a letter, such as `n`.
 pub fn control(letter: char) -> Option<char> {
-    let position = "abtnvfr".find(letter)?;
-    Some(char::from(7 + position as u8))
+    match letter {
+        'a' => Some('\x07'),
+        'b' => Some('\x08'),
+        't' => Some('\t'),
+        'n' => Some('\n'),
+        'v' => Some('\x0b'),
+        'f' => Some('\x0c'),
+        'r' => Some('\r'),
+        _ => None,
+    }
+}
+
+/// Reads the one or two digits that follow a backslash. Gives them and the rest.
+pub fn group_number(escape: &str) -> Option<(&str, &str)> {
+    let digits = escape.bytes().take(2).take_while(u8::is_ascii_digit);
+    match digits.count() {
+        0 => None,
+        count => Some(escape.split_at(count)),
+    }
 }
 
 /// Reads what follows a backslash, if it is `0` and up to two more octal digits, or three of them.

@@ -144,6 +144,11 @@ fn is_other_numeral(c: char) -> bool {
     c.is_numeric() && !c.is_ascii()
 }
 
+/// The byte at which so many characters end.
+pub fn byte_offset(text: &str, characters: usize) -> usize {
+    text.chars().take(characters).map(char::len_utf8).sum()
+}
+
 pub fn is_word_character(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -176,7 +181,7 @@ fn join(state: &mut State, separator: &str, iterable: &Value) -> Outcome {
     for item in &items {
         // The script may yet fetch a placeholder's value, which is then pasted whatever its type.
         let is_text = item.as_str().is_some() || has_placeholders(&item.to_string());
-        if !is_text && !Context::excuses(state, item) {
+        if !is_text && !Context::is_unknown_yet(state, item) {
             let found = Type::of(item);
             return Err(fail(format!(
                 "the method `join` takes texts, not {found}: use the filter"

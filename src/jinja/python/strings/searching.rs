@@ -2,7 +2,7 @@
 
 use minijinja::Value;
 
-use super::Side;
+use super::{Side, byte_offset};
 use crate::jinja::python::from_start;
 use crate::jinja::{Args, Fields, Outcome, fail};
 
@@ -31,10 +31,6 @@ fn window<'a>(text: &'a str, args: Args) -> Outcome<Option<Window<'a>>> {
     let first_byte = byte_offset(text, start as usize);
     let text = &text[first_byte..byte_offset(text, end as usize)];
     Ok(Some(Window { first_byte, text }))
-}
-
-fn byte_offset(text: &str, characters: usize) -> usize {
-    text.chars().take(characters).map(char::len_utf8).sum()
 }
 
 /// The methods `startswith` and `endswith`.

@@ -11,6 +11,7 @@ fn code_of(c: char) -> Value {
     u32::from(c).into()
 }
 
+/// `maketrans`.
 pub fn table(args: Args) -> Outcome {
     let mut table = Map::new();
     if let [dict] = args.positional
@@ -55,10 +56,15 @@ pub fn translate(state: &State, text: &str, table: &Value) -> Outcome<String> {
             translated += text;
             check_length(translated.len())?;
         } else if !replacement.is_none() {
-            let c =
-                char::from_u32(Args::new(&[replacement]).whole(0, "a character's code")? as u32);
-            translated
-                .push(c.ok_or_else(|| fail("the table holds a number that is no character"))?);
+            let code = replacement
+                .as_i64()
+                .filter(|_| Type::of(&replacement) != Type::Float);
+            let Some(c) = code.and_then(|code| char::from_u32(code.try_into().ok()?)) else {
+                return Err(fail(format!(
+                    "the table holds {replacement}, which is no character"
+                )));
+            };
+            translated.push(c);
         }
     }
     Ok(translated)
