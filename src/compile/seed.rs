@@ -210,7 +210,7 @@ fn warn(diagnostics: &Diagnostics, seed: &Seed, survey: &Survey) {
     }
 
     // A doubt about a column's type does not matter once the user has declared it.
-    for (column, warning) in &survey.doubts {
+    for (column, warning) in &survey.ambiguous_columns {
         if seed.type_of(column).is_none() {
             diagnostics.push(warning.clone());
         }

@@ -69,7 +69,7 @@ impl Csv {
         let mut record = StringRecord::new();
         let mut seen_header = false;
         let mut held_back: Option<EmptyRows> = None;
-        // Only a seed of one column has this.
+        // Only in a seed of one column are blank lines rows, so only there are they counted.
         let mut blank_lines: Option<BlankLines> = None;
         let unreadable = |error| Diagnostic::io("read", &self.on_disk, error);
 

@@ -22,7 +22,7 @@ pub struct Survey {
     /// The first row that repeats the header, as where two files were joined.
     pub repeated_header: Option<Location>,
     /// The columns whose numbers can be read in two ways, each with its warning.
-    pub doubts: Vec<(String, Diagnostic)>,
+    pub ambiguous_columns: Vec<(String, Diagnostic)>,
 }
 
 impl Csv {
@@ -179,7 +179,7 @@ impl Surveyor<'_> {
         }
 
         let mut columns = vec![];
-        let mut doubts = vec![];
+        let mut ambiguous_columns = vec![];
         let seed_has_decimal_commas = self.evidence.iter().any(Evidence::has_decimal_comma);
         for (name, evidence) in self.names.iter().zip(&self.evidence) {
             let mut cell_type = evidence.cell_type();
@@ -187,7 +187,7 @@ impl Surveyor<'_> {
                 if ambiguity != Ambiguity::PointWithSemicolons {
                     cell_type = CellType::Text;
                 }
-                doubts.push((name.clone(), self.warning(name, ambiguity, example)));
+                ambiguous_columns.push((name.clone(), self.warning(name, ambiguity, example)));
             }
             columns.push((name.clone(), cell_type));
         }
@@ -197,7 +197,7 @@ impl Surveyor<'_> {
             rows: self.rows,
             empty_row: self.empty_row.map(|offset| self.csv.place_of(offset)),
             repeated_header: self.repeated_header.map(|offset| self.csv.place_of(offset)),
-            doubts,
+            ambiguous_columns,
         })
     }
 
@@ -280,11 +280,11 @@ mod tests {
             types(&with_commas),
             [CellType::Text, CellType::Text, CellType::Float]
         );
-        assert_eq!(with_commas.doubts.len(), 2);
+        assert_eq!(with_commas.ambiguous_columns.len(), 2);
 
         let with_points = survey("a;b\n1.250;1\n", Some(b';')).unwrap();
         assert_eq!(types(&with_points), [CellType::Float, CellType::Integer]);
-        let (_, warning) = &with_points.doubts[0];
+        let (_, warning) = &with_points.ambiguous_columns[0];
         assert!(with_place(warning).starts_with("s.csv:2: `1.250` is read"));
     }
 }

@@ -97,26 +97,26 @@ fn described(error: &serde_yaml::Error, file: &Arc<SourceFile>) -> Diagnostic {
         .blaming_false_space()
 }
 
-/// One reading of a file. Values are numbered in the order in which they begin.
+/// One reading of a file.
 struct Pass<'a> {
     source: &'a str,
     /// How many more values may be made. Aliases can make a small file expand without bound.
     budget: Cell<usize>,
-    /// The number of the current value.
+    /// How many values have begun so far, which is the position of the current one.
     position: Cell<usize>,
-    /// The numbers whose text is to be checked, each after its position.
-    spelt: Vec<(usize, Value)>,
-    /// The numbers found, each after its position.
+    /// In the second reading, the `numbers` of the first, whose text is now to be checked.
+    earlier_numbers: Vec<(usize, Value)>,
+    /// The position and the value of each number that this reading has found.
     numbers: RefCell<Vec<(usize, Value)>>,
 }
 
 impl<'a> Pass<'a> {
-    fn new(source: &'a str, spelt: Vec<(usize, Value)>) -> Self {
+    fn new(source: &'a str, earlier_numbers: Vec<(usize, Value)>) -> Self {
         Self {
             source,
             budget: Cell::new(limits::YAML_ALIASED_VALUES + source.len()),
             position: Cell::new(0),
-            spelt,
+            earlier_numbers,
             numbers: RefCell::default(),
         }
     }
@@ -164,7 +164,7 @@ impl<'de> DeserializeSeed<'de> for &Pass<'_> {
         self.spend(1)?;
         self.position.set(self.position.get() + 1);
         let Ok(index) = self
-            .spelt
+            .earlier_numbers
             .binary_search_by_key(&self.position.get(), |(position, _)| *position)
         else {
             return deserializer.deserialize_any(self);
@@ -177,7 +177,7 @@ impl<'de> DeserializeSeed<'de> for &Pass<'_> {
         if is_huge_integer(&text) {
             return Err(de::Error::custom(scalars::unreadable_number(&text)));
         }
-        Ok(self.spelt[index].1.clone())
+        Ok(self.earlier_numbers[index].1.clone())
     }
 }
 
@@ -229,7 +229,7 @@ impl<'de> Visitor<'de> for &Pass<'_> {
         if self.is_quoted(text) {
             return self.visit_str(text);
         }
-        // The mark tells it from the same text in quotes.
+        // minijinja's mark for safe text is borrowed, to tell this from the same text in quotes.
         if scalars::is_reserved(text) {
             return Ok(Value::from_safe_string(text.to_owned()));
         }
@@ -278,6 +278,7 @@ impl<'de> Visitor<'de> for &Pass<'_> {
     }
 }
 
+/// Fails for an unquoted `<<` or `=`, which may only be a key.
 fn unreserved<E: de::Error>(value: Value) -> Result<Value, E> {
     if value.is_safe() {
         return Err(E::custom(format!("the value `{value}` must be in quotes")));
