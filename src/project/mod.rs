@@ -22,7 +22,7 @@ use minijinja::value::ValueKind;
 
 pub use files::{File, Role};
 pub use flags::Flags;
-pub use packages::refuse_other_packages;
+pub use packages::{INSTALL_PATH, refuse_other_packages};
 pub use profile::Profile;
 pub use text::read_text;
 

@@ -10,7 +10,7 @@ use super::{PROJECT_FILE, Package, read_yaml};
 use crate::diagnostic::{Diagnostic, Location, Result, SourceFile};
 use crate::jinja::{Fields, Render, Value};
 
-const INSTALL_PATH: &str = "dbt_packages";
+pub const INSTALL_PATH: &str = "dbt_packages";
 
 /// One entry under `packages:`.
 struct Declaration {
@@ -52,7 +52,7 @@ pub(super) fn with_dependencies(
     }
 
     let mut packages = vec![root];
-    let remote = add_local_packages(&mut packages, render)?;
+    let remote = add_local_packages(&mut packages, working_dir, render)?;
     let local_count = packages.len();
 
     let shown_path = install_path.trim_end_matches('/');
@@ -80,7 +80,7 @@ fn add(packages: &mut Vec<Package>, package: Package) {
 }
 
 /// Follows `local:` entries from package to package, and gives the other entries that it meets.
-fn add_local_packages(packages: &mut Vec<Package>, render: &Render) -> Result<Vec<Remote>> {
+fn add_local_packages(packages: &mut Vec<Package>, working_dir: Option<&Path>, render: &Render) -> Result<Vec<Remote>> {
     let mut remote = vec![];
     let mut visited = 0;
     while visited < packages.len() {
@@ -98,7 +98,14 @@ fn add_local_packages(packages: &mut Vec<Package>, render: &Render) -> Result<Ve
 
             let parent = &packages[visited];
             let path = render.settings(&path, &place, &[])?.to_string();
-            let dir = parent.dir.join(&path);
+            let mut dir = parent.dir.join(&path);
+            // An older revision borrows today's copy of a package from outside the repository.
+            if let Some(working_dir) = working_dir
+                && !dir.join(PROJECT_FILE).is_file()
+            {
+                dir = working_dir.join(&parent.prefix).join(&path);
+            }
+
             if dir.join(PROJECT_FILE).is_file() {
                 let prefix = format!("{}{}/", parent.prefix, path.trim_end_matches('/'));
                 add(packages, Package::open(&dir, prefix, render)?);

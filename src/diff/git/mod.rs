@@ -3,30 +3,20 @@
 //! git reads the revision into an index of our own and checks it out from there, so the user's
 //! working tree and index are not touched. See <https://git-scm.com/docs/git-checkout-index>.
 
+mod command;
+mod links;
+mod listing;
 mod unchanged;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::thread;
 
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
 use crate::diagnostic::{Diagnostic, Result};
-use unchanged::{Folders, entries};
-
-/// All that a project can be made of. A large repository's other files are not copied.
-const PROJECT_FILES: [&str; 8] = [
-    ":(icase)*.sql",
-    ":(icase)*.yml",
-    ":(icase)*.yaml",
-    ":(icase)*.csv",
-    ":(icase)*.md",
-    ":(icase)*.py",
-    ":(icase)*.dbtignore",
-    ":(icase)*delsert-catalog.json",
-];
+use command::Git;
+use listing::{Listing, Submodule};
+use unchanged::Folders;
 
 /// The copy lasts as long as this value.
 pub struct Checkout {
@@ -35,136 +25,135 @@ pub struct Checkout {
 }
 
 pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
-    let folder = tempfile::tempdir()
-        .map_err(|error| Diagnostic::fatal(format!("cannot make a temporary folder: {error}")))?;
-    let mut git = Git {
-        dir: project_dir.to_owned(),
-        index: folder.path().join("index"),
-        revision,
+    let git = Git::in_folder(project_dir);
+    let repository = git.text(&["rev-parse", "--show-toplevel"], "")?;
+    let project_in_repository = git.text(&["rev-parse", "--show-prefix"], "")?;
+    let Some(tree) = tree_of(git, revision)? else {
+        let error = Diagnostic::fatal(format!("git knows no revision `{revision}`"));
+        return Err(error.help(
+            "name one commit. A clone may have a branch only as `origin/NAME`, \
+             and a shallow one has to fetch it first",
+        ));
     };
-
-    let repository = git.rev_parse(&["--show-toplevel"])?;
-    let project_in_repository = git.rev_parse(&["--show-prefix"])?;
-    let tree = git.rev_parse(&[
-        "--verify",
-        "--end-of-options",
-        &format!("{revision}^{{tree}}"),
-    ])?;
 
     // The whole repository is copied, since a project may use a local package beside it.
-    git.dir = repository.into();
-    git.run("read-tree", &[&tree], b"")?;
-    let files = git.run(
-        "ls-files",
-        &[&["-z", "--"], &PROJECT_FILES[..]].concat(),
-        b"",
-    )?;
-
-    let copy = folder.path().join("tree");
-    let files = match Folders::compare(&git.dir, &tree) {
-        Some(unchanged) => link_folders(&unchanged, &files, &git.dir, &copy),
-        None => files,
+    let folder = tempfile::tempdir()
+        .map_err(|error| Diagnostic::fatal(format!("cannot make a temporary folder: {error}")))?;
+    let mut copy = Copier {
+        repository: repository.into(),
+        project: project_in_repository.into(),
+        top: folder.path().join("tree"),
+        index: folder.path().join("index"),
+        links: vec![],
     };
-    let prefix = format!("--prefix={}/", copy.display());
-    git.run("checkout-index", &["-z", "--stdin", &prefix], &files)?;
+    copy.write_tree(Path::new(""), &tree)?;
+    links::redirect(&copy.links, &copy.repository, &copy.top)
+        .map_err(|error| Diagnostic::fatal(format!("cannot copy a link of `{revision}`: {error}")))?;
 
     Ok(Checkout {
-        project_dir: copy.join(project_in_repository),
+        project_dir: copy.top.join(copy.project),
         _folder: folder,
     })
 }
 
-/// Links the unchanged folders into the copy, and returns the list of the files that are in none of them.
-fn link_folders(unchanged: &Folders, files: &[u8], repository: &Path, copy: &Path) -> Vec<u8> {
+/// The last commit that changed anything in `folder`, if git knows of one.
+pub fn last_commit(folder: &Path) -> Option<String> {
+    let commit = Git::in_folder(folder).text(&["rev-list", "-1", "HEAD", "--", "."], "");
+    commit.ok().filter(|it| !it.is_empty())
+}
+
+/// The id of a revision's tree. The revision is git's input and no argument, so it is never taken
+/// for an option. See <https://git-scm.com/docs/git-cat-file#_batch_output>.
+fn tree_of(git: Git, revision: &str) -> Result<Option<String>> {
+    let answer = git.text(&["cat-file", "--batch-check"], &format!("{revision}^{{tree}}\n"))?;
+    let words: Vec<&str> = answer.split_whitespace().collect();
+    Ok(match words[..] {
+        [id, "tree", size] if size.parse::<u64>().is_ok() => Some(id.to_owned()),
+        _ => None,
+    })
+}
+
+struct Copier {
+    /// The top of the working tree.
+    repository: PathBuf,
+    /// The project's folder, from there.
+    project: PathBuf,
+    /// The top of the copy.
+    top: PathBuf,
+    index: PathBuf,
+    /// The symbolic links that git has written, from the top.
+    links: Vec<PathBuf>,
+}
+
+impl Copier {
+    /// Writes a tree of the repository whose top is at `place`, which is empty but for a submodule.
+    fn write_tree(&mut self, place: &Path, tree: &str) -> Result<()> {
+        let source = self.repository.join(place);
+        let copy = self.top.join(place);
+        let output = Git::in_folder(&source).run(&["ls-tree", "-r", "-z", tree], b"")?;
+        let listing = Listing::parse(&output);
+
+        for submodule in &listing.submodules {
+            self.write_submodule(place, submodule)?;
+        }
+
+        let mut paths = match Folders::compare(&source, tree, &listing) {
+            Some(unchanged) => link_folders(&unchanged, &listing.files, &source, &copy),
+            None => listing.files.clone(),
+        };
+        paths.extend(listing.links.iter().map(|it| it.as_bytes()));
+        self.links.extend(listing.links.iter().map(|it| place.join(it)));
+
+        let git = Git {
+            dir: &source,
+            index: Some(&self.index),
+        };
+        git.run(&["read-tree", tree], b"")?;
+        let prefix = format!("--prefix={}", copy.join("").display());
+        git.run(&["checkout-index", "-z", "--stdin", &prefix], &paths.join(&0))?;
+        Ok(())
+    }
+
+    fn write_submodule(&mut self, parent: &Path, submodule: &Submodule) -> Result<()> {
+        let place = parent.join(submodule.path);
+        let source = self.repository.join(&place);
+        // One that is not checked out gives today's project no files either.
+        if !source.join(".git").exists() {
+            return Ok(());
+        }
+
+        match tree_of(Git::in_folder(&source), submodule.commit)? {
+            Some(tree) => self.write_tree(&place, &tree),
+            None if place.starts_with(&self.project) => {
+                let message = format!(
+                    "the submodule {} lacks the commit {}, which the revision has",
+                    place.display(),
+                    submodule.commit
+                );
+                Err(Diagnostic::fatal(message).help("fetch that commit in the submodule"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Links the unchanged folders into the copy, and returns the files that are in none of them.
+fn link_folders<'a>(
+    unchanged: &Folders,
+    files: &[&'a [u8]],
+    repository: &Path,
+    copy: &Path,
+) -> Vec<&'a [u8]> {
     let mut is_linked = FxHashMap::default();
     let mut left = vec![];
-    for file in entries(files) {
+    for &file in files {
         let is_there = unchanged.holding(file).is_some_and(|folder| {
-            let make_link = || link(&repository.join(folder), &copy.join(folder)).is_ok();
+            let make_link = || links::make(&repository.join(folder), &copy.join(folder)).is_ok();
             *is_linked.entry(folder).or_insert_with(make_link)
         });
         if !is_there {
-            left.extend(file);
-            left.push(0);
+            left.push(file);
         }
     }
     left
-}
-
-#[cfg(unix)]
-fn link(folder: &Path, place: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(place.parent().unwrap_or(place))?;
-    std::os::unix::fs::symlink(folder, place)
-}
-
-#[cfg(not(unix))]
-fn link(_folder: &Path, _place: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-/// The last commit that changed anything in `folder`, if git knows of one.
-pub fn last_commit(folder: &Path) -> Option<String> {
-    let mut command = git_in(folder);
-    command.args(["rev-list", "-1", "HEAD", "--", "."]);
-
-    let output = output_of(command, b"").ok()?;
-    let commit = String::from_utf8(output.stdout).ok()?;
-    commit.lines().next().map(str::to_owned)
-}
-
-fn git_in(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    command.current_dir(folder);
-    // A git hook sets these for its own folder.
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    command
-}
-
-struct Git<'a> {
-    /// The folder that git runs in.
-    dir: PathBuf,
-    index: PathBuf,
-    /// The revision that errors name.
-    revision: &'a str,
-}
-
-impl Git<'_> {
-    fn rev_parse(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.run("rev-parse", arguments, b"")?;
-        Ok(String::from_utf8_lossy(&output)
-            .trim_end_matches('\n')
-            .to_owned())
-    }
-
-    /// Returns what the command printed.
-    fn run(&self, subcommand: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut command = git_in(&self.dir);
-        command.arg(subcommand).args(arguments);
-        command.env("GIT_INDEX_FILE", &self.index);
-
-        let output = output_of(command, input)
-            .map_err(|error| Diagnostic::fatal(format!("cannot run git: {error}")))?;
-        if !output.status.success() {
-            let cause = String::from_utf8_lossy(&output.stderr);
-            let message = format!("git cannot read `{}`: {}", self.revision, cause.trim());
-            return Err(Diagnostic::fatal(message));
-        }
-        Ok(output.stdout)
-    }
-}
-
-fn output_of(mut command: Command, input: &[u8]) -> io::Result<Output> {
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()?;
-
-    // The input has a thread of its own, or each side could wait for the other to empty a pipe.
-    thread::scope(|scope| {
-        if let Some(mut stdin) = child.stdin.take() {
-            scope.spawn(move || stdin.write_all(input));
-        }
-        child.wait_with_output()
-    })
 }

@@ -1,11 +1,12 @@
-//! Which folders of the working tree are just as a revision has them. A link to one does for a copy,
-//! and writing thousands of files would take a third as long as compiling them.
+//! Which folders of the working tree are just as a revision has them. A link to one serves as its copy,
+//! since writing thousands of files would take a third as long as compiling them.
 
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::{git_in, output_of};
+use super::command::{Git, entries, split_entry};
+use super::listing::Listing;
 use crate::project::PROJECT_FILE;
 
 pub(super) struct Folders {
@@ -15,13 +16,8 @@ pub(super) struct Folders {
 
 impl Folders {
     /// `None` if git cannot tell. None of these commands writes to the user's index.
-    pub fn compare(repository: &Path, tree: &str) -> Option<Self> {
-        let ask = |arguments: &[&str]| {
-            let mut command = git_in(repository);
-            command.args(arguments).env_remove("GIT_INDEX_FILE");
-            let output = output_of(command, b"").ok()?;
-            output.status.success().then_some(output.stdout)
-        };
+    pub fn compare(repository: &Path, tree: &str, listing: &Listing) -> Option<Self> {
+        let ask = |arguments: &[&str]| Git::in_folder(repository).run(arguments, b"").ok();
         let changed = ask(&[
             "diff-index",
             "-z",
@@ -40,15 +36,22 @@ impl Folders {
             folders.copy_above(path);
         }
         for entry in entries(&tracked) {
-            let tab = entry.iter().position(|&byte| byte == b'\t')?;
-            let path = &entry[tab + 1..];
+            let (head, path) = split_entry(entry)?;
 
             // Any other tag is of a file that git does not watch, and any other mode of a link or a submodule.
-            let is_watched_file = entry.starts_with(b"H 100");
+            let is_watched_file = head.starts_with(b"H 100");
             // A project's settings may name `..`, which from inside a link is today's folder.
             if !is_watched_file || path.ends_with(PROJECT_FILE.as_bytes()) {
                 folders.copy_above(path);
             }
+        }
+
+        // These are always written, which through a link would change the working tree.
+        for link in &listing.links {
+            folders.copy_above(link.as_bytes());
+        }
+        for submodule in &listing.submodules {
+            folders.copy_above(submodule.path.as_bytes());
         }
         Some(folders)
     }
@@ -62,12 +65,6 @@ impl Folders {
         let folder = folders_above(path).find(|folder| !self.copied.contains(&folded(folder)))?;
         str::from_utf8(folder).ok()
     }
-}
-
-/// The items of a list that git printed under `-z`.
-pub(super) fn entries(list: &[u8]) -> impl Iterator<Item = &[u8]> {
-    list.split(|&byte| byte == 0)
-        .filter(|entry| !entry.is_empty())
 }
 
 /// Where the file system ignores case, a copy into `Models` must not go through a link at `models`.
