@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::body::RenderedBody;
 use super::host::NodeHost;
 use super::query::Query;
 use super::{Body, Branches, Compiler, Finished};
 use crate::diagnostic::{Diagnostic, Level, locked};
 use crate::ir::spec::Materialization;
-use crate::ir::{Condition, FIRST_BUILD, LATER_RUN, UserSql, given};
+use crate::ir::{Assumption, Condition, FIRST_BUILD, LATER_RUN, UserSql, given};
 use crate::jinja::Mode;
+use crate::live::Effect;
 use crate::manifest::{Kind, Node, NodeId};
 use crate::sql;
 
@@ -28,7 +30,7 @@ pub struct BareQuery {
 }
 
 /// Keeps each of the node's queries whose whole text the compile knows.
-pub(super) fn keep(host: &NodeHost, body: &Body, finished: &Finished) {
+pub(super) fn keep(host: &NodeHost, rendered: &RenderedBody, finished: &Finished) {
     let is_wanted = host.is_selected() || host.node().kind() == Kind::Analysis;
     if !host.compiler.options.writes_queries || !is_wanted {
         return;
@@ -39,9 +41,9 @@ pub(super) fn keep(host: &NodeHost, body: &Body, finished: &Finished) {
         .as_ref()
         .and_then(|it| of_ephemeral(host, it));
     let mut later = None;
-    if let Body::Query(branches) | Body::Snapshot(branches, _) = body {
+    if let Body::Query(branches) | Body::Snapshot(branches, _) = &rendered.body {
         first = of_run(branches, FIRST_BUILD);
-        if branches.len() > 1 {
+        if branches.len() > 1 && !later_run_lacks_table(host, rendered) {
             later = of_run(branches, LATER_RUN).filter(|it| Some(it) != first.as_ref());
         }
     }
@@ -58,6 +60,14 @@ pub(super) fn keep(host: &NodeHost, body: &Body, finished: &Finished) {
         };
         locked(&host.compiler.queries).push(query);
     }
+}
+
+/// Whether a later run was rendered with a catalog from before its table existed. A script checks
+/// that and refuses, but a file would only be wrong.
+fn later_run_lacks_table(host: &NodeHost, rendered: &RenderedBody) -> bool {
+    given(&rendered.effects, LATER_RUN).iter().any(|effect| {
+        matches!(&effect.item, Effect::Assume(Assumption::Kind(relation, None)) if host.is_own(relation))
+    })
 }
 
 /// The query of one kind of run, unless the data chooses among several.

@@ -117,7 +117,7 @@ fn render(host: &Arc<NodeHost>, finished: &mut Finished) -> Result<Option<Compil
     }
 
     let body = body::render(host, finished)?;
-    bare::keep(host, &body.body, finished);
+    bare::keep(host, &body, finished);
     host.trace_effects(&body.effects);
     finished.columns = match (&body.body, &body.columns) {
         (Body::Seed(..), Some(declared)) => Some(seed::as_listed(declared, host.syntax())),

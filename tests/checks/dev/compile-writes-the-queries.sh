@@ -29,3 +29,10 @@ compiled -s stamped
 holds_files 'above.sql base.sql report.sql totals.incremental.sql totals.sql'
 compiled -s totals report -t prod
 holds_files 'report.sql totals.incremental.sql totals.sql'
+
+# A catalog from before the table existed would give a later run no columns.
+model wide "{{ config(materialized='incremental') }} select * from outside
+{% if is_incremental() %} where true {% for c in adapter.get_columns_in_relation(this) %} and {{ c.name }} > 0 {% endfor %} {% endif %}"
+echo 'create table public.outside (like other);' >../dump.sql
+compiled -s wide --catalog ../dump.sql
+holds_files 'report.sql totals.incremental.sql totals.sql wide.sql'
