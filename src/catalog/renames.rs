@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::targets::sole_best;
 use super::{Key, Outcome};
 use crate::ir::{Answer, Place, Placed};
-use crate::sql::scan::{self, Kind, Token};
+use crate::sql::scan::{self, Token};
 use crate::sql::{Relation, Syntax};
 
 /// How the names of this compile differ from the catalog's.
@@ -238,7 +238,7 @@ fn pieces(sql: &str, syntax: &Syntax) -> Vec<Piece> {
     let mut pieces = vec![];
     let mut rest = &tokens[..];
     while let Some(first) = rest.first() {
-        let parts = leading_name(rest, syntax);
+        let parts = scan::name_at(rest, 0, syntax);
         if parts.len() > 1 {
             rest = &rest[2 * parts.len() - 1..];
             pieces.push(Piece::Name(parts));
@@ -258,7 +258,7 @@ fn piece_of(token: &Token, syntax: &Syntax) -> Piece {
 
     let text = inside.replace("''", "'");
     let tokens = scan::scan(&text, syntax).unwrap_or_default();
-    let parts = leading_name(&tokens, syntax);
+    let parts = scan::name_at(&tokens, 0, syntax);
     if parts.len() > 1 && tokens.len() == 2 * parts.len() - 1 {
         // Strings that differ in their spaces or the case of their letters have to stay apart.
         let is_plain = parts.join(".") == text.replace(syntax.quote, "");
@@ -267,21 +267,6 @@ fn piece_of(token: &Token, syntax: &Syntax) -> Piece {
         }
     }
     Piece::Text(text)
-}
-
-/// The parts of the name that the tokens start with.
-fn leading_name(tokens: &[Token], syntax: &Syntax) -> Vec<String> {
-    let mut parts = vec![];
-    for two in tokens.chunks(2) {
-        let Some(part) = two[0].name(syntax) else {
-            break;
-        };
-        parts.push(part);
-        if two.get(1).is_none_or(|next| next.kind != Kind::Dot) {
-            break;
-        }
-    }
-    parts
 }
 
 #[cfg(test)]

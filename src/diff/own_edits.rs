@@ -6,7 +6,7 @@ use similar::ChangeTag;
 
 use super::edits::{self, Edit, QUERY};
 use super::settings::Altered;
-use super::snapshot::{Query, ROWS, Runs, Shown};
+use super::snapshot::{ROWS, Runs, Shown};
 
 /// A longer text that is added or removed shows as an edit, and not as a line of config.
 const LONGEST_SETTING: usize = 100;
@@ -17,12 +17,12 @@ pub(super) fn of_queries<'a>(old: &'a Shown, new: &'a Shown) -> Vec<Edit<'a>> {
         return edits::of_texts(QUERY, &was.sql, &now.sql);
     }
 
-    // Each edit goes by what it does, and by how many before it in its branch do the same.
+    // Two branches share an edit if it does the same, and as many before it in each branch do too.
     let mut distinct = IndexMap::<(String, usize), Edit>::new();
 
     for (runs, label) in [(Runs::First, "first build"), (Runs::Later, "later runs")] {
-        let was = taken_by(runs, &old.queries);
-        let now = taken_by(runs, &new.queries);
+        let was = runs.branches(&old.queries);
+        let now = runs.branches(&new.queries);
 
         for at in 0..was.len().max(now.len()) {
             // A branch that only one side has is compared with the other side's nearest.
@@ -48,13 +48,6 @@ pub(super) fn of_queries<'a>(old: &'a Shown, new: &'a Shown) -> Vec<Edit<'a>> {
         }
     }
     distinct.into_values().collect()
-}
-
-fn taken_by(runs: Runs, queries: &[Query]) -> Vec<&str> {
-    let taken = queries
-        .iter()
-        .filter(|it| it.runs == runs || it.runs == Runs::All);
-    taken.map(|query| query.sql.as_str()).collect()
 }
 
 /// Whether the two have the same branches and run-time values, each of which needs steps of its own.

@@ -2,12 +2,12 @@
 
 use super::Unknown;
 use super::build::Builder;
-use super::tables::{has_lineage, name_at};
+use super::tables::has_lineage;
 use crate::compile::{Compiled, Hook, run_by_macros};
 use crate::ir::Statement;
 use crate::manifest::NodeId;
 use crate::sql::Syntax;
-use crate::sql::scan::{self, Token};
+use crate::sql::scan::{self, Token, name_at};
 
 /// The first words of statements that may change a table's values or rows.
 const WRITING_STATEMENTS: &str = "insert update delete merge replace truncate copy load with";

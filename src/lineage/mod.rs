@@ -23,7 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use hooks::{is_opaque, names_written};
 pub use print::Format;
-pub use tables::{has_lineage, name_at, relation_named};
+pub use tables::{has_lineage, relation_named};
 pub use walk::Walk;
 
 use crate::manifest::NodeId;

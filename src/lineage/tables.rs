@@ -7,7 +7,7 @@ use super::{Table, TableId};
 use crate::compile::Trace;
 use crate::manifest::{Kind, Manifest, Node, NodeId};
 use crate::sql::scan::{self, Token};
-use crate::sql::{Column, Columns, Relation, Syntax};
+use crate::sql::{Column, Columns, Relation};
 
 /// Whether a node is in the graph.
 pub fn has_lineage(node: &Node) -> bool {
@@ -122,12 +122,8 @@ impl Builder<'_> {
     /// The nodes that SQL with no syntax tree may read.
     pub fn nodes_mentioned(&self, tokens: &[Token], reader: NodeId) -> Vec<TableId> {
         let mut nodes = vec![];
-        for at in 0..tokens.len() {
-            let follows_dot = at > 0 && tokens[at - 1].kind == scan::Kind::Dot;
-            if tokens[at].is_name() && !follows_dot {
-                let node = self.node_named(&name_at(tokens, at, self.graph.syntax), reader);
-                nodes.extend(node.map(TableId::from));
-            }
+        for (_, name) in scan::names(tokens, self.graph.syntax) {
+            nodes.extend(self.node_named(&name, reader).map(TableId::from));
         }
         nodes
     }
@@ -140,19 +136,4 @@ pub fn relation_named(name: &[String], manifest: &Manifest) -> Relation {
         relation.schema.clone_from(&manifest.profile.schema);
     }
     relation
-}
-
-/// The parts of the dotted name that starts at this token.
-pub fn name_at(tokens: &[Token], start: usize, syntax: &Syntax) -> Vec<String> {
-    let mut parts = vec![];
-    for pair in tokens.get(start..).unwrap_or_default().chunks(2) {
-        let Some(part) = pair[0].name(syntax) else {
-            break;
-        };
-        parts.push(part);
-        if pair.get(1).is_none_or(|next| next.kind != scan::Kind::Dot) {
-            break;
-        }
-    }
-    parts
 }

@@ -324,6 +324,41 @@ pub(super) fn matches_removed(selector: &Selector, path: &str) -> bool {
     }
 }
 
+/// Whether an exclusion may have been meant for a node that is gone, as one by a tag may.
+pub(super) fn may_exclude_removed(selector: &Selector, unique_id: &str, path: &str) -> bool {
+    let may_exclude = |part: &Selector| may_exclude_removed(part, unique_id, path);
+    match selector {
+        Selector::Everything | Selector::Term(_) => false,
+        Selector::Named(definition) => may_exclude(definition),
+        Selector::Union(parts) | Selector::Intersection(parts) => parts.iter().any(may_exclude),
+        Selector::Without(kept, excluded) => {
+            may_exclude(kept) || may_match_removed(excluded, unique_id, path)
+        }
+    }
+}
+
+fn may_match_removed(selector: &Selector, unique_id: &str, path: &str) -> bool {
+    let may_match = |part: &Selector| may_match_removed(part, unique_id, path);
+    match selector {
+        Selector::Everything => true,
+        Selector::Named(inner) | Selector::Without(inner, _) => may_match(inner),
+        Selector::Union(parts) => parts.iter().any(may_match),
+        Selector::Intersection(parts) => parts.iter().all(may_match),
+        Selector::Term(term) => {
+            // A value with a dot may name a package's folder, or a file that is not named like its script.
+            let is_plain_name = matches!(term.method.as_str(), "path" | "fqn") && !term.value.contains('.');
+            let follows_graph = term.parents > 0 || term.children > 0 || term.children_with_parents;
+            if !is_plain_name || follows_graph {
+                return true;
+            }
+
+            let pattern = Pattern::new(&term.value);
+            let mut package_and_name = unique_id.split('.').skip(1);
+            term_matches_removed(term, path) || package_and_name.any(|it| pattern.matches(it))
+        }
+    }
+}
+
 fn term_matches_removed(term: &Term, path: &str) -> bool {
     match term.method.as_str() {
         "path" => PathPattern::new(&term.value).covers(path),

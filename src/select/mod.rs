@@ -169,6 +169,12 @@ impl Selection {
         is_wanted && methods::matches_removed(&request.selector, script_path)
     }
 
+    /// Whether `--exclude` may have been meant for a removed node that [`Self::covers_removed`].
+    pub fn may_exclude_removed(&self, unique_id: &str, script_path: &str) -> bool {
+        let request = self.request.as_ref();
+        request.is_some_and(|it| methods::may_exclude_removed(&it.selector, unique_id, script_path))
+    }
+
     /// The analyses that the selector matches. They are not among the nodes, since no run has them.
     pub fn analyses(&self) -> &[NodeId] {
         self.request.as_ref().map_or(&[], |it| &it.analyses)

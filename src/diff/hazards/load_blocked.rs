@@ -11,9 +11,9 @@ use crate::diff::snapshot::facts::Constraint;
 use crate::diff::snapshot::{Header, Snapshot};
 use crate::ir::ForeignTable;
 use crate::ir::spec::{self, LoadMethod, Rule};
-use crate::lineage::{name_at, relation_named};
+use crate::lineage::relation_named;
 use crate::manifest::{Manifest, Node};
-use crate::sql::scan::{Scanner, Token};
+use crate::sql::scan::{Scanner, Token, name_at};
 
 /// The model that builds `table`, if its load deletes the stored rows that come again. A foreign
 /// key forbids that, even if the next statement puts them back.

@@ -10,7 +10,6 @@ use crate::diff::change::{Change, Status};
 use crate::diff::snapshot::Snapshot;
 use crate::manifest::{Manifest, Node};
 use crate::sql::Syntax;
-use crate::sql::scan::Scanner;
 
 pub(super) const NAME: &str = "relation-orphaned";
 
@@ -97,21 +96,6 @@ fn effect_on_parent(parent: &str, lost: &[&str], manifest: &Manifest) -> String 
 
 /// A view that takes `*` has the column among its own.
 fn may_read(view: &Snapshot, column: &str, syntax: &Syntax) -> bool {
-    if view
-        .header
-        .columns
-        .as_ref()
-        .is_none_or(|own| own.contains_key(column))
-    {
-        return true;
-    }
-    let Some(queries) = view.queries() else {
-        return true;
-    };
-    queries.iter().any(|query| {
-        let mut names = Scanner::new(&query.sql, syntax)
-            .flatten()
-            .filter_map(|token| token.name(syntax));
-        names.any(|name| syntax.same_name(&name, column))
-    })
+    let own = view.header.columns.as_ref();
+    own.is_none_or(|it| it.contains_key(column)) || view.mentions(column, syntax)
 }

@@ -4,6 +4,7 @@ use super::chains::{self, Name};
 use super::pairs::Pair;
 use super::{Planner, refuse_other_kind};
 use crate::diagnostic::Result;
+use crate::diff::reach::RenameProof;
 use crate::diff::snapshot::Columns;
 use crate::ir::migration::{Action, Alteration, Fact, Refusal, Renames};
 use crate::sql::{ColumnType, Relation};
@@ -79,12 +80,14 @@ impl Planner<'_> {
         columns.contains_key(name) || columns.keys().any(|it| self.syntax.same_name(it, name))
     }
 
+    /// Whether the column of this name gets another.
     fn gives_up(&self, pair: &Pair, name: &str) -> bool {
         pair.renamed
             .iter()
             .any(|(old, _)| self.syntax.same_name(old, name))
     }
 
+    /// Whether some column gets this name.
     fn takes(&self, pair: &Pair, name: &str) -> bool {
         pair.renamed
             .iter()
@@ -224,21 +227,39 @@ impl Planner<'_> {
     }
 
     fn drop_columns(&mut self, pair: &Pair, old: &Columns, new: &Columns) {
-        // A snapshot without facts has no query, which alone could prove or rule out a rename.
-        let added = new.keys().find(|it| !self.has(old, it));
-        let successor = added.filter(|_| pair.old.header.facts.is_none());
+        let mut added = new.keys();
+        let added = added.find(|it| !self.has(old, it) && !self.takes(pair, it));
 
         for column in old.keys() {
             if self.has(new, column) || self.gives_up(pair, column) {
                 continue;
             }
-            match successor {
-                Some(added) => self.leave(format!(
-                    "{}.{column} stays, since it may be {added} under its old name; --base GIT_REV can tell",
-                    pair.now.relation
-                )),
-                None => self.drop_column(pair, column),
-            }
+            let Some(added) = added.filter(|_| self.may_be_renamed(pair, column)) else {
+                self.drop_column(pair, column);
+                continue;
+            };
+
+            let advice = match pair.old.header.facts {
+                Some(_) => "copy its values or drop it by hand",
+                None => "--base GIT_REV can tell",
+            };
+            self.leave(format!(
+                "{}.{column} stays, since it may be {added} under its old name; {advice}",
+                pair.now.relation
+            ));
+        }
+    }
+
+    /// Whether a column that is gone may have a new name, though nothing proves that.
+    fn may_be_renamed(&self, pair: &Pair, column: &str) -> bool {
+        // A snapshot without facts has no query, which alone could rule out a rename.
+        if pair.old.header.facts.is_none() {
+            return true;
+        }
+        match pair.rename_proof {
+            RenameProof::None => true,
+            RenameProof::Partial => pair.new.mentions(column, self.syntax),
+            RenameProof::Complete => false,
         }
     }
 

@@ -16,6 +16,7 @@ use super::hazards::is_dbt_snapshot;
 use super::reach::{self, Finding, Versions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::migration::{Alteration, Fact, Mark, Migration, Refusal, Stored};
+use crate::lineage::relation_named;
 use crate::manifest::{Graph, Kind, Manifest, NodeId};
 use crate::options::Options;
 use crate::select::Selection;
@@ -54,7 +55,7 @@ struct Planner<'a> {
     migration: Migration,
 }
 
-/// Is equal for two names of one relation.
+/// A database with [`Relation::key`]. It is equal for two names of one relation.
 type Key = (String, (String, String));
 
 pub fn migration(request: &Request) -> Result<Migration> {
@@ -93,10 +94,29 @@ pub fn migration(request: &Request) -> Result<Migration> {
 }
 
 fn old_readers<'a>(request: &Request<'a>) -> FxHashMap<&'a str, Vec<&'a Snapshot>> {
+    let syntax = request.manifest.dialect.syntax();
+    let old = request.versions.old;
+    let recorded = old.by_node();
+    let mut builders = FxHashMap::default();
+    for snapshot in old.of_nodes() {
+        if let Some(relation) = &snapshot.header.relation {
+            builders.insert(relation.as_str(), snapshot.header.node.as_str());
+        }
+    }
+
     let mut readers = FxHashMap::<_, Vec<_>>::default();
-    for snapshot in request.versions.old.of_nodes() {
-        for parent in &snapshot.header.parents {
-            readers.entry(parent.as_str()).or_default().push(snapshot);
+    for snapshot in old.of_nodes() {
+        let mut parents: Vec<&str> = snapshot.header.parents.iter().map(String::as_str).collect();
+
+        // An ephemeral model or a source has no snapshot, so the query has to tell what is behind it.
+        if parents.iter().any(|it| !recorded.contains_key(it)) {
+            for name in reach::relations_named(snapshot, syntax) {
+                let relation = relation_named(&name, request.manifest).to_string();
+                parents.extend(builders.get(relation.as_str()));
+            }
+        }
+        for parent in parents {
+            readers.entry(parent).or_default().push(snapshot);
         }
     }
     readers
@@ -104,15 +124,23 @@ fn old_readers<'a>(request: &Request<'a>) -> FxHashMap<&'a str, Vec<&'a Snapshot
 
 impl Planner<'_> {
     fn key(&self, relation: &Relation) -> Key {
-        (relation.database.to_lowercase(), relation.key(self.syntax))
+        // A source may state a database that no query would name.
+        let own = &self.manifest.profile.database;
+        let is_named = self.manifest.dialect.facts().names_databases && !relation.database.is_empty();
+        let database = if is_named { &relation.database } else { own };
+        (database.to_lowercase(), relation.key(self.syntax))
     }
 
-    /// A source has the last word, since it rules out more.
+    /// Where a source names what a node builds, the source is the owner, since it also forbids a rename.
     fn find_owners(&mut self) {
         for id in self.manifest.ids() {
             let node = &self.manifest[id];
             let key = self.key(&node.relation.stored(self.syntax));
             if node.kind() == Kind::Source {
+                // A target that names no database may be in the one that the source names.
+                if self.manifest.profile.database.is_empty() {
+                    self.owners.insert((String::new(), key.1.clone()), id);
+                }
                 self.owners.insert(key, id);
             } else if node.enabled && node.spec.writes(true) {
                 self.owners.entry(key).or_insert(id);
@@ -202,7 +230,14 @@ impl Planner<'_> {
     ) -> Option<Refusal> {
         self.manifest.dialect.abilities().views?;
 
-        let children = |id| self.manifest.graph.children(id);
+        // A view's text names only its parents, and what its ephemeral parents read.
+        let children = |parent: NodeId| -> &[NodeId] {
+            if Some(parent) == id || self.manifest[parent].is_ephemeral() {
+                self.manifest.graph.children(parent)
+            } else {
+                &[]
+            }
+        };
         let mut except = vec![];
         for below in Graph::reach(id, usize::MAX, children) {
             let node = &self.manifest[below];
@@ -234,7 +269,8 @@ impl Planner<'_> {
         })
     }
 
-    /// The mark of some renames. Its origin covers all that was upstream, since a swap may be there.
+    /// The mark of some renames, in the schema of `beside`. Its origin is a digest of the old nodes and
+    /// all that was upstream of them, since the swap may have been made in any of those.
     fn mark(&self, beside: &Relation, mut names: Vec<String>, old: &[&Snapshot]) -> Mark {
         let mut origin = BTreeSet::new();
         let mut pending = old.to_vec();

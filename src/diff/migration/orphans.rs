@@ -5,46 +5,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pairs::Pair;
 use super::{Planner, refuse_other_kind};
 use crate::diff::hazards::has_history;
-use crate::diff::reach::relations_named;
 use crate::diff::{Snapshot, likely_renames};
 use crate::ir::migration::{Action, Alteration, Fact, Stored};
+use crate::lineage::relation_named;
+use crate::manifest::Node;
 use crate::sql::RelationKind;
+use crate::sql::scan::{self, Scanner, Token};
+
+/// The words before a relation's name in a query or a statement.
+const BEFORE_RELATIONS: &str = "from join into update table using only truncate";
 
 impl<'a> Planner<'a> {
     pub(super) fn drop_orphans(&mut self, pairs: &[Pair]) {
-        let request = self.request;
-        let paired: FxHashSet<&String> = pairs.iter().map(|it| &it.old.header.node).collect();
-        let present = self.present_nodes();
-
-        let all = request.versions.old.of_nodes();
-        for old in all.filter(|old| !present.contains(&old.header.node)) {
-            if paired.contains(&old.header.node)
-                || !request
-                    .selection
-                    .covers_removed(&old.header.node, &old.path)
-            {
-                continue;
-            }
-            if let Some(stored) = self.stored(old) {
-                self.orphans.push((old, stored));
-            } else if let Some(relation) = &old.header.relation {
-                self.leave(format!(
-                    "{relation} stays: its snapshot does not tell its schema from its name"
-                ));
-            }
-        }
-
-        // A node that does not compile may be the removed one under a new name, or build its relation.
-        let compiled: FxHashSet<_> = request.versions.compiled.iter().map(|it| it.id).collect();
-        let mut ids = self.manifest.ids();
-        let failed = ids.find(|id| {
-            let node = &self.manifest[*id];
-            node.has_script() && !node.kind().is_test() && !compiled.contains(id)
-        });
-
+        self.add_removed_nodes(pairs);
         if self.orphans.is_empty() {
             return;
         }
+
+        let failed = self.failed_node().map(Node::label);
         let successors = self.likely_successors(pairs);
         let readers = self.readers_by_name();
 
@@ -54,8 +32,7 @@ impl<'a> Planner<'a> {
                 continue;
             }
 
-            if let Some(id) = failed {
-                let node = self.manifest[id].label();
+            if let Some(node) = &failed {
                 self.leave(format!(
                     "{relation} stays, since {node} does not compile and may be the one to build it"
                 ));
@@ -64,14 +41,12 @@ impl<'a> Planner<'a> {
                     "{relation} stays, since it may hold the history of {}; rename or drop it by hand",
                     new.name()
                 ));
-            } else if let Some(reader) =
-                readers.get(&self.comparable(&relation.schema, &relation.identifier))
-            {
+            } else if let Some(reader) = readers.get(&relation.key(self.syntax)) {
                 self.leave(format!(
                     "{relation} stays, since {} still names it",
                     reader.name()
                 ));
-            } else if request.allows_drops {
+            } else if self.request.allows_drops {
                 self.drop_relation(old, stored);
             } else {
                 self.leave(format!(
@@ -79,6 +54,47 @@ impl<'a> Planner<'a> {
                 ));
             }
         }
+    }
+
+    /// Adds to the orphans the relation of each selected node that is gone, and was not renamed.
+    fn add_removed_nodes(&mut self, pairs: &[Pair]) {
+        let request = self.request;
+        let paired: FxHashSet<&String> = pairs.iter().map(|it| &it.old.header.node).collect();
+        let present = self.present_nodes();
+
+        for old in request.versions.old.of_nodes() {
+            let node = &old.header.node;
+            let is_gone = !present.contains(node) && !paired.contains(node);
+            if !is_gone || !request.selection.covers_removed(node, &old.path) {
+                continue;
+            }
+            let Some(relation) = &old.header.relation else {
+                continue;
+            };
+
+            if request.selection.may_exclude_removed(node, &old.path) {
+                self.leave(format!(
+                    "{relation} stays, since the exclusion may be meant for it; select it by name to drop it"
+                ));
+            } else if let Some(stored) = self.stored(old) {
+                self.orphans.push((old, stored));
+            } else {
+                self.leave(format!(
+                    "{relation} stays: its snapshot does not tell its schema from its name"
+                ));
+            }
+        }
+    }
+
+    /// A node that does not compile may be a removed one under a new name, or build its relation.
+    fn failed_node(&self) -> Option<&'a Node> {
+        let manifest = self.manifest;
+        let compiled = self.request.versions.compiled.iter();
+        let compiled: FxHashSet<_> = compiled.map(|it| it.id).collect();
+
+        let uncompiled = manifest.ids().filter(|id| !compiled.contains(id));
+        let mut nodes = uncompiled.map(|id| &manifest[id]);
+        nodes.find(|node| node.has_script() && !node.kind().is_test())
     }
 
     /// For each orphan with history, the added node that it may have become.
@@ -97,27 +113,43 @@ impl<'a> Planner<'a> {
             .collect()
     }
 
-    /// A node for each schema and relation that a query names. A bare name is nearly always a CTE's.
+    /// By the key of each relation that the project's SQL may name, a node that names it.
     fn readers_by_name(&self) -> FxHashMap<(String, String), &'a Snapshot> {
         let mut readers = FxHashMap::default();
         for snapshot in self.request.versions.new.of_nodes() {
-            for name in relations_named(snapshot, self.syntax) {
-                if let [.., schema, identifier] = name.as_slice() {
-                    readers.insert(self.comparable(schema, identifier), snapshot);
+            for sql in snapshot.own_sql() {
+                let tokens: Vec<Token> = Scanner::new(&sql, self.syntax).flatten().collect();
+                for name in self.possible_relations(&tokens) {
+                    let relation = relation_named(&name, self.manifest);
+                    readers.insert(relation.key(self.syntax), snapshot);
                 }
             }
         }
         readers
     }
 
-    fn comparable(&self, schema: &str, identifier: &str) -> (String, String) {
-        let of = |part| self.syntax.comparable(part).into_owned();
-        (of(schema), of(identifier))
+    /// Every name with a dot, and each bare one that stands where a relation does and is no CTE's.
+    fn possible_relations(&self, tokens: &[Token]) -> Vec<Vec<String>> {
+        let mut names = vec![];
+        let mut ctes = FxHashSet::default();
+        for (at, name) in scan::names(tokens, self.syntax) {
+            let follows_keyword = at > 0 && tokens[at - 1].is_any(BEFORE_RELATIONS);
+            let opens_query = tokens.get(at + 2).is_some_and(|it| it.text == "(");
+            if name.len() > 1 || follows_keyword {
+                names.push(name);
+            } else if scan::is_word_at(tokens, at + 1, "as") && opens_query {
+                ctes.insert(name);
+            }
+        }
+        names.retain(|name| !ctes.contains(name));
+        names
     }
 
     /// The orphans, each before those that it reads.
     fn readers_first(&mut self) -> Vec<(&'a Snapshot, Stored)> {
         let mut orphans = std::mem::take(&mut self.orphans);
+
+        // A depth-first walk, in which a node finishes after all that it reads.
         let mut finished: FxHashMap<&str, usize> = FxHashMap::default();
         let mut seen = FxHashSet::default();
 

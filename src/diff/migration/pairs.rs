@@ -5,8 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Planner;
 use crate::compile::Compiled;
 use crate::diff::Snapshot;
+use crate::diff::reach::RenameProof;
 use crate::ir::migration::Stored;
 use crate::manifest::{Node, NodeId};
+use crate::sql::scan::{self, Scanner, Token};
 use crate::sql::{Relation, RelationKind, edit};
 
 /// A node as it was and as it is.
@@ -19,10 +21,14 @@ pub(super) struct Pair<'a> {
     pub now: Stored,
     /// Each column's old and new name.
     pub renamed: Vec<(String, String)>,
+    pub rename_proof: RenameProof,
 }
 
 /// By the unique id of a new node, the old snapshot of another id that is the same model.
 type Origins<'a> = FxHashMap<&'a str, &'a Snapshot>;
+
+/// By a renamed relation's name as a query spells it, the name that it had.
+type FormerNames = FxHashMap<String, String>;
 
 impl<'a> Planner<'a> {
     /// What the snapshot's node left in the database, if that is known.
@@ -95,12 +101,14 @@ impl<'a> Planner<'a> {
             }
 
             let mut renamed = vec![];
+            let mut rename_proof = RenameProof::None;
             // The renames count only if they were found by comparing with the same old node.
             let own = self.old.get(name).copied();
             if let Some(finding) = self.findings.get(&id)
                 && (own.or(finding.renamed_from)).is_none_or(|it| it.header.node == old.header.node)
             {
                 renamed = [&finding.columns_renamed[..], &finding.columns_shifted].concat();
+                rename_proof = finding.rename_proof;
             }
             pairs.push(Pair {
                 id,
@@ -110,6 +118,7 @@ impl<'a> Planner<'a> {
                 was,
                 now,
                 renamed,
+                rename_proof,
             });
         }
         pairs
@@ -135,7 +144,7 @@ impl<'a> Planner<'a> {
             if is_removed(old) {
                 by_relation.insert(self.key(&stored.relation), old);
             }
-            if let Some(query) = self.first_query(old, &[])
+            if let Some(query) = self.first_query(old, &FormerNames::default())
                 && (is_removed(old) || !by_query.contains_key(&query))
             {
                 by_query.insert(query, old);
@@ -145,7 +154,7 @@ impl<'a> Planner<'a> {
         let new = self.request.versions.new.by_node();
         let mut origins = Origins::default();
         let mut taken = FxHashSet::default();
-        let mut former_names = vec![];
+        let mut former_names = FormerNames::default();
         for compiled in self.request.versions.compiled {
             let node = &self.manifest[compiled.id];
             let Some(&new) = new
@@ -167,7 +176,7 @@ impl<'a> Planner<'a> {
             }
             if origin.is_none()
                 && let Some(query) = self.first_query(new, &former_names)
-                && own.is_none_or(|own| self.first_query(own, &[]).as_ref() != Some(&query))
+                && own.is_none_or(|own| self.first_query(own, &FormerNames::default()).as_ref() != Some(&query))
             {
                 origin = by_query.remove(&query);
             }
@@ -181,10 +190,7 @@ impl<'a> Planner<'a> {
                     quoting: node.relation.quoting,
                     ..was.relation
                 };
-                former_names.push((
-                    node.relation.render(self.syntax),
-                    former.render(self.syntax),
-                ));
+                former_names.insert(node.relation.render(self.syntax), former.render(self.syntax));
             }
         }
 
@@ -194,43 +200,60 @@ impl<'a> Planner<'a> {
 
     /// A node that is still there gives up its rows only if it takes another's, and the reverse.
     /// Otherwise the new model is a copy.
-    fn keep_whole_chains(&self, origins: &mut Origins, nodes: &FxHashSet<String>) {
-        loop {
-            let takers: FxHashSet<String> = origins.keys().map(|it| (*it).to_owned()).collect();
-            let givers: FxHashSet<String> =
-                origins.values().map(|it| it.header.node.clone()).collect();
-            origins.retain(|taker, giver| {
-                let giver = &giver.header.node;
-                let has_room = !self.old.contains_key(taker) || givers.contains(*taker);
-                has_room && (!nodes.contains(giver) || takers.contains(giver))
-            });
-            if origins.len() == takers.len() {
-                return;
+    fn keep_whole_chains(&self, origins: &mut Origins<'a>, present: &FxHashSet<String>) {
+        let mut taker_of: FxHashMap<&str, &str> = FxHashMap::default();
+        for (&taker, giver) in origins.iter() {
+            taker_of.insert(&giver.header.node, taker);
+        }
+
+        let mut unchecked: Vec<&str> = origins.keys().copied().collect();
+        while let Some(taker) = unchecked.pop() {
+            let Some(&giver) = origins.get(taker) else {
+                continue;
+            };
+            let giver = giver.header.node.as_str();
+            let has_room = !self.old.contains_key(taker) || taker_of.contains_key(taker);
+            let can_give = !present.contains(giver) || origins.contains_key(giver);
+            if has_room && can_give {
+                continue;
             }
+
+            // The links on both sides rested on this one.
+            origins.remove(taker);
+            taker_of.remove(giver);
+            unchecked.push(giver);
+            unchecked.extend(taker_of.get(taker).copied());
         }
     }
 
     /// The first build's query with the kind of model, as it would read under the relations' former
     /// names.
-    fn first_query(
-        &self,
-        snapshot: &Snapshot,
-        former_names: &[(String, String)],
-    ) -> Option<String> {
-        let mut sql = snapshot.queries()?.into_iter().next()?.sql;
-
-        // Two passes, since a former name may be another's new one.
-        for (at, (name, _)) in former_names.iter().enumerate() {
-            sql = sql.replace(name, &format!("\0{at}\0"));
-        }
-        for (at, (_, former)) in former_names.iter().enumerate() {
-            sql = sql.replace(&format!("\0{at}\0"), former);
-        }
-
+    fn first_query(&self, snapshot: &Snapshot, former_names: &FormerNames) -> Option<String> {
         let materialization = snapshot.header.materialization.as_ref()?;
-        Some(format!(
-            "{materialization} {}",
-            edit::essence(&sql, self.syntax)
-        ))
+        let mut sql = snapshot.queries()?.into_iter().next()?.sql;
+        if !former_names.is_empty() {
+            sql = self.under_former_names(&sql, former_names);
+        }
+        Some(format!("{materialization} {}", edit::essence(&sql, self.syntax)))
+    }
+
+    fn under_former_names(&self, sql: &str, former_names: &FormerNames) -> String {
+        let tokens: Vec<Token> = Scanner::new(sql, self.syntax).flatten().collect();
+        let mut former = String::new();
+        let mut copied = 0;
+
+        for (first, name) in scan::names(&tokens, self.syntax) {
+            // A column's name may follow the relation's, so each part is tried as the last.
+            let start = tokens[first].start;
+            for last in tokens[first..].iter().step_by(2).take(name.len()) {
+                if let Some(former_name) = former_names.get(&sql[start..last.end()]) {
+                    former += &sql[copied..start];
+                    former += former_name;
+                    copied = last.end();
+                    break;
+                }
+            }
+        }
+        former + &sql[copied..]
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::RenameProof;
 use super::project::{Project, columns_of};
 use crate::diff::snapshot::{Query, Runs, Snapshot};
 use crate::manifest::{Kind, NodeId};
@@ -49,6 +50,16 @@ impl Difference {
         has_same_columns && !self.rows && !self.unlisted
     }
 
+    pub fn rename_proof(&self) -> RenameProof {
+        if self.is_total {
+            RenameProof::None
+        } else if self.rows || self.batch != RowChange::Same {
+            RenameProof::Partial
+        } else {
+            RenameProof::Complete
+        }
+    }
+
     /// The names that it no longer has.
     pub fn lost(&self) -> impl Iterator<Item = &String> {
         self.removed
@@ -64,13 +75,14 @@ impl Difference {
         self.removed.extend(branch.removed);
         if is_first {
             self.shifted = branch.shifted;
-        } else if self.shifted != branch.shifted {
-            self.shifted.clear();
+            self.renamed = branch.renamed;
+            return;
         }
 
-        if is_first {
-            self.renamed = branch.renamed;
-        } else if self.renamed != branch.renamed {
+        if self.shifted != branch.shifted {
+            self.shifted.clear();
+        }
+        if self.renamed != branch.renamed {
             for (old, new) in self.renamed.drain(..).chain(branch.renamed) {
                 self.removed.push(old);
                 self.added.push(new);
@@ -81,19 +93,18 @@ impl Difference {
     /// The headers know of columns that came or went with a seed's file, or with the catalog.
     fn add_recorded_columns(&mut self, old: &Snapshot, new: &Snapshot) {
         if let (Some(was), Some(now)) = (&old.header.columns, &new.header.columns) {
-            let added = now.keys().filter(|&name| !was.contains_key(name));
-            let removed = was.keys().filter(|&name| !now.contains_key(name));
-            self.added.extend(
-                added
-                    .filter(|&name| !self.renamed.iter().any(|it| it.1 == *name))
-                    .cloned(),
-            );
-            self.removed.extend(
-                removed
-                    .filter(|&name| !self.renamed.iter().any(|it| it.0 == *name))
-                    .cloned(),
-            );
+            for name in now.keys().filter(|&name| !was.contains_key(name)) {
+                if !self.renamed.iter().any(|(_, new)| new == name) {
+                    self.added.push(name.clone());
+                }
+            }
+            for name in was.keys().filter(|&name| !now.contains_key(name)) {
+                if !self.renamed.iter().any(|(old, _)| old == name) {
+                    self.removed.push(name.clone());
+                }
+            }
         }
+
         for names in [&mut self.changed, &mut self.added, &mut self.removed] {
             names.sort();
             names.dedup();
@@ -109,10 +120,8 @@ pub(super) fn of_node(project: &Project, id: NodeId) -> Option<Difference> {
         return None;
     }
     let (Some(old), Some(new)) = (project.old(id), project.new_of(id)) else {
-        return project
-            .old(id)
-            .or(project.new_of(id))
-            .map(|_| Difference::total());
+        let is_on_one_side = project.old(id).is_some() || project.new_of(id).is_some();
+        return is_on_one_side.then(Difference::total);
     };
 
     let is_same = old.has_same_file(new) || new.only_regenerates(old);
@@ -136,15 +145,8 @@ pub(super) fn of_node(project: &Project, id: NodeId) -> Option<Difference> {
 
 fn has_same_body(project: &Project, old: &Snapshot, new: &Snapshot) -> bool {
     let body = |snapshot: &Snapshot| -> Option<Vec<String>> {
-        let texts = snapshot
-            .texts()?
-            .into_iter()
-            .filter(|(name, _)| *name == "body");
-        Some(
-            texts
-                .map(|(_, sql)| essence(&sql, project.syntax))
-                .collect(),
-        )
+        let statements = snapshot.function_body()?;
+        Some(statements.iter().map(|it| essence(it, project.syntax)).collect())
     };
     body(old).is_some_and(|was| Some(was) == body(new))
 }
@@ -239,7 +241,7 @@ impl Queries<'_> {
             return None;
         }
 
-        let first_builds = pairs(&old, &new, Runs::Later)?;
+        let first_builds = side_by_side(&old, &new, Runs::First)?;
         let mut difference = Difference::default();
         for (position, &(old, new)) in first_builds.iter().enumerate() {
             let branch = self.compare(old, new, &difference.renamed)?;
@@ -247,7 +249,7 @@ impl Queries<'_> {
             difference.add_branch(branch, position == 0);
         }
 
-        for (old, new) in pairs(&old, &new, Runs::First)? {
+        for (old, new) in side_by_side(&old, &new, Runs::Later)? {
             if first_builds.contains(&(old, new)) {
                 continue;
             }
@@ -333,13 +335,12 @@ impl Queries<'_> {
     }
 }
 
-/// The branches of both versions side by side, but for those that only the runs `except` take.
-fn pairs<'a>(old: &'a [Query], new: &'a [Query], except: Runs) -> Option<Vec<(&'a str, &'a str)>> {
-    let taken = |queries: &'a [Query]| -> Vec<&'a str> {
-        let branches = queries.iter().filter(|it| it.runs != except);
-        branches.map(|it| it.sql.as_str()).collect()
-    };
-    let old = taken(old);
-    let new = taken(new);
-    (old.len() == new.len() && !new.is_empty()).then(|| old.into_iter().zip(new).collect())
+/// The branches that these runs take, of both versions side by side. `None` if their numbers differ.
+fn side_by_side<'a>(old: &'a [Query], new: &'a [Query], runs: Runs) -> Option<Vec<(&'a str, &'a str)>> {
+    let old = runs.branches(old);
+    let new = runs.branches(new);
+    if old.len() != new.len() || new.is_empty() {
+        return None;
+    }
+    Some(old.into_iter().zip(new).collect())
 }

@@ -4,10 +4,9 @@ use rayon::prelude::*;
 
 use super::project::Project;
 use crate::diff::snapshot::Snapshot;
-use crate::lineage::name_at;
 use crate::manifest::NodeId;
 use crate::sql::Syntax;
-use crate::sql::scan::{Kind, Scanner, Token};
+use crate::sql::scan::{Kind, Scanner, Token, name_at};
 
 /// Each such table's node, with the model that may read it.
 pub(super) fn without_ref(project: &Project) -> Vec<(NodeId, NodeId)> {

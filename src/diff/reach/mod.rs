@@ -42,12 +42,24 @@ pub struct Reach {
     pub has_unknown_columns: bool,
 }
 
+/// How sure it is that every renamed column of a node was seen to be one.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum RenameProof {
+    /// Its two queries could not be compared.
+    #[default]
+    None,
+    /// They select other rows, as with a new join, under which one value can look like another.
+    Partial,
+    Complete,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Finding<'a> {
     pub reach: Reach,
     pub columns_renamed: Vec<(String, String)>,
     /// Those of a swap or a chain of names, which count as changed unless they are migrated.
     pub columns_shifted: Vec<(String, String)>,
+    pub rename_proof: RenameProof,
     pub renamed_from: Option<&'a Snapshot>,
 }
 
@@ -69,6 +81,7 @@ pub(super) fn find<'a>(
         let finding = findings.entry(id).or_default();
         finding.columns_renamed.clone_from(&difference.renamed);
         finding.columns_shifted.clone_from(&difference.shifted);
+        finding.rename_proof = difference.rename_proof();
         finding.renamed_from = project.old(id).filter(|_| project.is_renamed(id));
         finding.reach.has_unknown_columns = readers::risks_unknown_columns(&project, id);
     }

@@ -4,19 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::project::Project;
 use crate::diff::snapshot::Snapshot;
-use crate::ir::spec::Origin;
 use crate::lineage::{is_opaque, names_written};
 use crate::manifest::{Kind, NodeId};
 use crate::sql::edit::essence;
 use crate::sql::scan::{Scanner, Token};
-
-const RUN_STATEMENTS: [Origin; 5] = [
-    Origin::PRE_HOOK,
-    Origin::POST_HOOK,
-    Origin::SQL_HEADER,
-    Origin::RUN_HOOK,
-    Origin::RUN_QUERY,
-];
 
 /// The nodes whose table is written by a statement that is new, edited or gone.
 pub(super) fn rewritten(project: &Project) -> FxHashSet<NodeId> {
@@ -25,13 +16,13 @@ pub(super) fn rewritten(project: &Project) -> FxHashSet<NodeId> {
     let mut add = |sql: &str, writer: Option<NodeId>| {
         let tokens: Vec<Token> = Scanner::new(sql, project.syntax).flatten().collect();
         names.extend(names_written(&tokens, project.syntax));
-        if let Some(writer) = writer
-            && is_opaque(&tokens)
-            && sql
-                .to_lowercase()
-                .contains(&project.manifest[writer].relation.identifier.to_lowercase())
-        {
-            nodes.insert(writer);
+
+        // A routine or a DO block that mentions its own node's table is taken to write to it.
+        if let Some(writer) = writer.filter(|_| is_opaque(&tokens)) {
+            let own_name = project.manifest[writer].relation.identifier.to_lowercase();
+            if sql.to_lowercase().contains(&own_name) {
+                nodes.insert(writer);
+            }
         }
     };
 
@@ -43,7 +34,7 @@ pub(super) fn rewritten(project: &Project) -> FxHashSet<NodeId> {
         }
     }
     for old in &project.removed {
-        for sql in statements(old).unwrap_or_default() {
+        for sql in old.statements() {
             add(&sql, None);
         }
     }
@@ -68,8 +59,8 @@ fn differing(project: &Project, old: Option<&Snapshot>, new: &Snapshot) -> Vec<S
     if old.is_some_and(|old| old.has_same_file(new) || new.only_regenerates(old)) {
         return vec![];
     }
-    let was = old.and_then(statements).unwrap_or_default();
-    let now = statements(new).unwrap_or_default();
+    let was = old.map(Snapshot::statements).unwrap_or_default();
+    let now = new.statements();
 
     let mut found = vec![];
     for (these, others) in [(&was, &now), (&now, &was)] {
@@ -85,10 +76,4 @@ fn differing(project: &Project, old: Option<&Snapshot>, new: &Snapshot) -> Vec<S
         );
     }
     found
-}
-
-fn statements(snapshot: &Snapshot) -> Option<Vec<String>> {
-    let mut texts = snapshot.texts()?;
-    texts.retain(|(name, _)| RUN_STATEMENTS.iter().any(|origin| origin.0 == *name));
-    Some(texts.into_iter().map(|(_, sql)| sql).collect())
 }

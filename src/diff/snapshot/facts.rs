@@ -139,16 +139,17 @@ impl Header {
         contract.map_or(&[], |it| &it.constraints)
     }
 
-    /// The old and the new name of each column that a dbt snapshot adds, where they differ.
+    /// The columns that a dbt snapshot adds to those of its query.
+    pub fn added_history_columns(&self) -> &[String] {
+        let history = self.facts.as_ref().and_then(|it| it.history.as_ref());
+        history.map_or(&[], |it| &it.added_columns)
+    }
+
+    /// The old and the new name of each of those, where they differ.
     pub fn renamed_history_columns(&self, new: &Self) -> Vec<(String, String)> {
-        let added = |header: &Self| {
-            let history = header.facts.as_ref().and_then(|it| it.history.as_ref());
-            history
-                .map(|it| it.added_columns.clone())
-                .unwrap_or_default()
-        };
-        let pairs = added(self).into_iter().zip(added(new));
-        pairs.filter(|(was, now)| was != now).collect()
+        let was = self.added_history_columns().iter().cloned();
+        let now = new.added_history_columns().iter().cloned();
+        was.zip(now).filter(|(was, now)| was != now).collect()
     }
 }
 

@@ -7,6 +7,8 @@ use super::excerpt::Excerpt;
 use crate::compile::{Action, Body, Compiled};
 use crate::ir::spec::Origin;
 use crate::ir::{FIRST_BUILD, Guarded, LATER_RUN};
+use crate::sql::Syntax;
+use crate::sql::scan::Scanner;
 
 /// The runs that take a branch of a query.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +18,14 @@ pub enum Runs {
     /// A first build, or a full refresh.
     First,
     Later,
+}
+
+impl Runs {
+    /// The SQL of the branches that these runs take.
+    pub fn branches(self, queries: &[Query]) -> Vec<&str> {
+        let taken = queries.iter().filter(|it| it.runs == self || it.runs == Self::All);
+        taken.map(|query| query.sql.as_str()).collect()
+    }
 }
 
 /// One branch of a model's, a dbt snapshot's or a data test's query, with ephemeral models inlined.
@@ -44,6 +54,17 @@ pub struct StoredText {
 
 /// The name of a seed's rows among its texts.
 pub const ROWS: &str = "rows";
+const FUNCTION_BODY: &str = "body";
+/// It ends the name of an outer hook.
+const OUTSIDE_TRANSACTION: &str = " outside the transaction";
+
+const RUN_STATEMENTS: [Origin; 5] = [
+    Origin::PRE_HOOK,
+    Origin::POST_HOOK,
+    Origin::SQL_HEADER,
+    Origin::RUN_HOOK,
+    Origin::RUN_QUERY,
+];
 
 impl Snapshot {
     /// Every branch, the first build's first. A node without a query has none. `None` if the
@@ -66,6 +87,42 @@ impl Snapshot {
             texts.push((stored.of.as_str(), self.text_of(&stored.excerpt)?));
         }
         Some(texts)
+    }
+
+    /// Whether a query has this name anywhere. It may, if the queries are not recorded.
+    pub fn mentions(&self, name: &str, syntax: &Syntax) -> bool {
+        let Some(queries) = self.queries() else {
+            return true;
+        };
+        let mut tokens = queries.iter().flat_map(|it| Scanner::new(&it.sql, syntax).flatten());
+        tokens.any(|token| token.name(syntax).is_some_and(|it| syntax.same_name(&it, name)))
+    }
+
+    /// The statements that its hooks and macros run. It has none if they are not recorded.
+    pub fn statements(&self) -> Vec<String> {
+        let mut statements = vec![];
+        for (name, text) in self.texts().unwrap_or_default() {
+            let origin = name.trim_end_matches(OUTSIDE_TRANSACTION);
+            if RUN_STATEMENTS.iter().any(|it| it.0 == origin) {
+                statements.push(text);
+            }
+        }
+        statements
+    }
+
+    /// The statements of a function's body.
+    pub fn function_body(&self) -> Option<Vec<String>> {
+        let mut texts = self.texts()?;
+        texts.retain(|(name, _)| *name == FUNCTION_BODY);
+        Some(texts.into_iter().map(|(_, sql)| sql).collect())
+    }
+
+    /// All the SQL that the project gave its script.
+    pub fn own_sql(&self) -> Vec<String> {
+        let mut all = self.statements();
+        all.extend(self.function_body().unwrap_or_default());
+        all.extend(self.queries().into_iter().flatten().map(|it| it.sql));
+        all
     }
 
     fn text_of(&self, excerpt: &Excerpt) -> Option<String> {
@@ -102,7 +159,7 @@ pub(super) fn others(compiled: &Compiled, rows: &[String], body: &str) -> Vec<St
         texts.actions(&hook.actions);
         let mut name = hook.origin.0.to_owned();
         if !hook.in_transaction && [Origin::PRE_HOOK, Origin::POST_HOOK].contains(&hook.origin) {
-            name += " outside the transaction";
+            name += OUTSIDE_TRANSACTION;
         }
         for statement in hook.branches.iter().flat_map(|branch| &branch.item) {
             texts.add(&name, statement.text());
@@ -118,7 +175,7 @@ pub(super) fn others(compiled: &Compiled, rows: &[String], body: &str) -> Vec<St
 
     if let Body::Function(forms) = &compiled.body {
         for statement in forms.iter().flat_map(|form| &form.item) {
-            texts.add("body", statement.as_str());
+            texts.add(FUNCTION_BODY, statement.as_str());
         }
     }
     for list in rows {
