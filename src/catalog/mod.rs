@@ -39,7 +39,7 @@ pub struct Catalog {
     relations: FxHashMap<Key, Listed>,
     /// The name that each node had when the catalog was made, by its unique id.
     places: FxHashMap<String, Relation>,
-    /// For a relation that the project builds and the catalog lacks: its node's under that name.
+    /// For a relation that the project builds and the catalog lacks, what another target built from its node.
     counterparts: FxHashMap<Key, Listed>,
     renames: Option<renames::Renames>,
     /// Schemas that are described in full, so that what they lack does not exist.

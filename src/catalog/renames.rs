@@ -119,7 +119,8 @@ impl Renames {
         }
     }
 
-    /// A query that picks rows by a name tends to give that name back, and its database.
+    /// The answer with this target's names. A query that picks rows by a schema's name tends to return
+    /// that name, and the database's.
     fn with_own_names(&self, answer: &Answer, strings: &Strings) -> Answer {
         let mut answer = answer.clone();
         for cell in answer.rows.iter_mut().flatten().flatten() {

@@ -13,10 +13,11 @@ use crate::sql::{Relation, Syntax};
 impl Catalog {
     /// `places` has the names that the nodes have in this compile.
     pub fn follow(&mut self, places: &[Place], syntax: &'static Syntax) {
-        let mut pairs = self.pairs_by_id(places);
-        if self.places.is_empty() {
-            pairs = self.pairs_by_name(places, syntax);
-        }
+        let pairs = if self.places.is_empty() {
+            self.pairs_by_name(places, syntax)
+        } else {
+            self.pairs_by_id(places)
+        };
 
         let built = places.iter().filter(|it| it.what == Placed::Built);
         let built: FxHashSet<Key> = built.map(|it| it.relation.key(syntax)).collect();

@@ -171,7 +171,7 @@ impl<'a> Change<'a> {
             steps = edits::between(before, after);
         }
         if !self.edits.is_empty() {
-            own_edits::leave_steps(&mut steps, old, new);
+            own_edits::keep_only_generated(&mut steps, old, new);
         }
 
         if steps.is_empty() {
@@ -183,9 +183,9 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// Whether something is told that other steps follow from.
+    /// Whether the report already shows a change, such as one of config, that accounts for other generated steps.
     fn explains_steps(&self, before: &Snapshot, old: &Shown, new: &Shown) -> bool {
-        // Only its steps have a function's signature.
+        // A function's signature shows nowhere but in its generated steps.
         if self.snapshot.resource_type() == Kind::Function.name() {
             return false;
         }

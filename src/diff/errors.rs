@@ -1,11 +1,8 @@
 //! The compile's errors as a part of the report, so that a pull request which does not compile has one too.
 
-use serde_json::{Value as Json, json};
-
-use super::Format;
-use super::json::FORMAT;
 use super::markdown::{TITLE, escape};
 use super::report::names;
+use super::{Format, json};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::emit::on_one_line;
 
@@ -25,25 +22,7 @@ pub fn report_of_failure(errors: &[Diagnostic], format: Format) -> String {
                 markdown(errors)
             )
         }
-        Format::Json => {
-            let report = json!({
-                "delsert_diff": FORMAT,
-                "compared": false,
-                "counts": {
-                    "added": 0,
-                    "changed": 0,
-                    "removed": 0,
-                    "unchanged": 0,
-                    "hazards": 0,
-                    "errors": errors.len(),
-                },
-                "errors": json(errors),
-                "nodes": [],
-            "by_hand": [],
-            "commands": [],
-            });
-            format!("{report:#}\n")
-        }
+        Format::Json => json::of_failure(errors),
     }
 }
 
@@ -60,10 +39,6 @@ fn counted(errors: &[Diagnostic]) -> String {
         1 => "1 error".to_owned(),
         count => format!("{count} errors"),
     }
-}
-
-pub(super) fn json(errors: &[Diagnostic]) -> Json {
-    errors.iter().map(Diagnostic::to_json).collect()
 }
 
 /// One line for each. Standard error has the rest.
@@ -97,12 +72,9 @@ pub(super) fn markdown(errors: &[Diagnostic]) -> String {
 fn markdown_item(error: &Diagnostic) -> String {
     let mut details = vec![];
     // A chain of macro calls may be long. Its ends say the most.
-    let notes = &error.notes;
-    for (note, location) in notes
-        .first()
-        .into_iter()
-        .chain(notes.iter().skip(1).next_back())
-    {
+    let mut notes = error.notes.iter();
+    let ends = [notes.next(), notes.next_back()];
+    for (note, location) in ends.into_iter().flatten() {
         details.push(format!("note: {}", placed(note, location.as_ref())));
     }
     if error.nodes.len() > 1 {

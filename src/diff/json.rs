@@ -2,6 +2,7 @@
 //! describes the format.
 
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::Diff;
@@ -11,35 +12,74 @@ use super::edits::{Edit, Line};
 use super::hazards::Hazard;
 use super::settings::Altered;
 use super::steps::Steps;
+use crate::diagnostic::Diagnostic;
 
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
+
+#[derive(Default, Serialize)]
+struct Report<'a> {
+    delsert_diff: u32,
+    compared: bool,
+    counts: Counts,
+    errors: Vec<Json>,
+    nodes: Vec<Json>,
+    by_hand: &'a [String],
+    commands: &'a [String],
+}
+
+#[derive(Default, Serialize)]
+struct Counts {
+    added: usize,
+    changed: usize,
+    removed: usize,
+    unchanged: usize,
+    hazards: usize,
+    errors: usize,
+}
+
+impl Report<'_> {
+    fn of_errors(errors: &[Diagnostic]) -> Self {
+        let mut report = Self {
+            delsert_diff: FORMAT,
+            errors: errors.iter().map(Diagnostic::to_json).collect(),
+            ..Self::default()
+        };
+        report.counts.errors = errors.len();
+        report
+    }
+
+    fn text(&self) -> String {
+        // Only a map whose keys are not strings could fail.
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+}
 
 pub(super) fn write(diff: &Diff, steps: &Steps) -> String {
     let limit = diff.downstream_limit();
-    let nodes: Vec<Json> = diff
-        .changes
-        .par_iter()
-        .map(|change| node(change, &diff.downstream(change, limit)))
-        .collect();
-    let mut report = json!({
-        "delsert_diff": FORMAT,
-        "compared": true,
-        "counts": {
-            "added": diff.count(Status::Added),
-            "changed": diff.count(Status::Changed),
-            "removed": diff.count(Status::Removed),
-            "unchanged": diff.unchanged,
-            "hazards": diff.hazard_count(),
-            "errors": diff.errors.len(),
+    let changes = diff.changes.par_iter();
+    let nodes = changes.map(|change| node(change, &diff.downstream(change, limit)));
+
+    let report = Report {
+        compared: true,
+        counts: Counts {
+            added: diff.count(Status::Added),
+            changed: diff.count(Status::Changed),
+            removed: diff.count(Status::Removed),
+            unchanged: diff.unchanged,
+            hazards: diff.hazard_count(),
+            errors: diff.errors.len(),
         },
-        "errors": super::errors::json(&diff.errors),
-        "nodes": [],
-        "by_hand": steps.by_hand,
-        "commands": steps.commands,
-    });
-    // The macro would copy them.
-    report["nodes"] = Json::Array(nodes);
-    format!("{report:#}\n")
+        nodes: nodes.collect(),
+        by_hand: &steps.by_hand,
+        commands: &steps.commands,
+        ..Report::of_errors(&diff.errors)
+    };
+    report.text()
+}
+
+/// The report of a diff that its errors kept from comparing anything.
+pub(super) fn of_failure(errors: &[Diagnostic]) -> String {
+    Report::of_errors(errors).text()
 }
 
 fn node(change: &Change, downstream: &Downstream) -> Json {

@@ -69,7 +69,9 @@ fn with_most_columns<'a>(
     let columns = history_columns(old);
     let has_most = |new: &&Snapshot| {
         let own = new.header.columns.as_ref();
-        let shared = columns.iter().filter(|name| own.is_some_and(|it| it.contains_key(name.as_str())));
+        let shared = columns
+            .iter()
+            .filter(|name| own.is_some_and(|it| it.contains_key(name.as_str())));
         2 * shared.count() > columns.len()
     };
 

@@ -88,7 +88,7 @@ pub(super) fn of_other_texts<'a>(
 }
 
 /// Takes out those of a script's edits that only repeat lines of the project's own texts.
-pub(super) fn leave_steps(of_script: &mut Vec<Edit>, old: &Shown, new: &Shown) {
+pub(super) fn keep_only_generated(of_script: &mut Vec<Edit>, old: &Shown, new: &Shown) {
     let mut own_lines = FxHashSet::default();
     for shown in [old, new] {
         let queries = shown.queries.iter().map(|query| &query.sql);

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Diff;
 use super::change::{Change, Status};
 use super::edits::Edit;
-use super::hazards::Hazard;
+use super::hazards::{HISTORY_NOT_RECOMPUTED, Hazard};
 use crate::diagnostic::Diagnostic;
 
 const NAMES_SHOWN: usize = 50;
@@ -62,7 +62,7 @@ impl<'a> Report<'a> {
 
 /// Each table that a change reaches has its own columns and path, so few share a message.
 fn with_few_paths<'a>(hazards: IndexMap<&Hazard, Vec<&'a str>>) -> IndexMap<Hazard, Vec<&'a str>> {
-    let has_path = |hazard: &Hazard| hazard.name == "history-not-recomputed";
+    let has_path = |hazard: &Hazard| hazard.name == HISTORY_NOT_RECOMPUTED;
     let are_many = hazards.keys().filter(|it| has_path(it)).count() > MOST_PATHS;
 
     let mut shown = IndexMap::<Hazard, Vec<&str>>::new();

@@ -111,12 +111,14 @@ impl Lineage {
                 Reader::One(ref edge) => edges.push(edge.clone()),
                 Reader::Unlisted(table, branch, role) => {
                     for column in self.columns(table) {
-                        let is_listed = matches!(&column, Part::Column(name) if self.lists(table, branch, name));
-                        let is_passed_on = *part == Part::Others
-                            && matches!(&column, Part::Column(name) if self.knows(id, name));
-                        if !is_listed && !is_passed_on {
-                            edges.push(Edge::new(table, column, role));
+                        // A column that the reader lists, or that both tables know, has edges of its own.
+                        if let Part::Column(name) = &column {
+                            let is_passed_on = *part == Part::Others && self.knows(id, name);
+                            if is_passed_on || self.lists(table, branch, name) {
+                                continue;
+                            }
                         }
+                        edges.push(Edge::new(table, column, role));
                     }
                 }
             }

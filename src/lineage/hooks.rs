@@ -96,7 +96,11 @@ impl Builder<'_> {
             let node = &self.manifest[writer];
             let has_table = has_lineage(node);
             let names_own = statement.mentions(&node.relation.identifier.to_lowercase());
-            return Vec::from_iter((has_table && names_own).then_some(writer));
+            return if has_table && names_own {
+                vec![writer]
+            } else {
+                vec![]
+            };
         }
 
         let names = names_written(&tokens, self.graph.syntax);

@@ -63,10 +63,11 @@ impl Walk<'_> {
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         for side in &self.sides {
-            match side.direction {
-                _ if self.sides.len() == 1 => {}
-                Direction::Upstream => writeln!(out, "Upstream:")?,
-                Direction::Downstream => writeln!(out, "\nDownstream:")?,
+            if self.sides.len() > 1 {
+                match side.direction {
+                    Direction::Upstream => writeln!(out, "Upstream:")?,
+                    Direction::Downstream => writeln!(out, "\nDownstream:")?,
+                }
             }
             self.write_trees(out, side)?;
         }

@@ -31,10 +31,16 @@ impl Branch {
         }
     }
 
+    /// `None` if the question has not been asked yet.
+    pub fn answer(&self, question: Question) -> Option<bool> {
+        let known = self.taken.iter().find(|it| it.question == question)?;
+        Some(known.holds)
+    }
+
     /// Answers a question. One that was asked before gets the same answer again.
     pub fn decide(&mut self, question: Question) -> bool {
-        if let Some(known) = self.taken.iter().find(|taken| taken.question == question) {
-            return known.holds;
+        if let Some(known) = self.answer(question) {
+            return known;
         }
 
         let holds = self.planned.get(self.taken.len()) == Some(&true);

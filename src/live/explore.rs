@@ -37,6 +37,7 @@ use std::mem;
 
 use super::branch::Branch;
 use super::fallback::Refusal;
+use super::results::EVERY_LOOP;
 use super::{Effect, Explored, Session, results};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::ir::{Condition, FIRST_BUILD, Guarded, LATER_RUN, Question};
@@ -112,7 +113,7 @@ impl Session {
             if let Err(error) = &result
                 && self.state().branch.results.refusal.is_none()
             {
-                self.keep_whole(usize::MAX, &format!("may fail: {}", error.message));
+                self.keep_loops_whole(EVERY_LOOP, &format!("may fail: {}", error.message));
             }
 
             let mut state = self.state();

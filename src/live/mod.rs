@@ -8,7 +8,7 @@
 //!    rendered again with the probe's answer. The script checks that the answer still holds.
 //! 3. If the probe cannot answer, it is an error. [`fallback`] chooses between these last two.
 //!
-//! [`results`] does the like for what an on-run-end hook asks about its run.
+//! [`results`] does the same for what an on-run-end hook asks about its run.
 
 mod agate;
 mod branch;
@@ -45,6 +45,7 @@ use crate::sql::{Relation, Syntax};
 use branch::Branch;
 use inquiry::Inquiry;
 use request::Request;
+use results::EVERY_LOOP;
 
 /// What a render leaves for the script to do.
 #[derive(Debug, Clone)]
@@ -54,7 +55,7 @@ pub enum Effect {
     Fetch(Fetch),
     /// The template raised an error on this branch.
     Fail(String),
-    /// Print a line that the template logs, or else fail with it.
+    /// Print a line that the template logs. If the flag is set, fail with that line instead.
     Say(String, bool),
     /// The render took this for granted.
     Assume(Assumption),
@@ -100,7 +101,7 @@ pub struct Session {
 struct State {
     /// The script can put a value into the text that is being rendered.
     fills_placeholders: bool,
-    /// Nobody wants the branches of a later run.
+    /// Nobody wants the branches of a later run, in any of the script's templates.
     only_first_build: bool,
     /// The probe can ask a query whose columns only the engine knows.
     probes_any_columns: bool,
@@ -134,7 +135,7 @@ struct State {
     inquiry: Inquiry,
     /// The relations with whose types a template does more than paste them.
     inspected_types: Vec<Relation>,
-    /// The node's table is taken to be absent.
+    /// The catalog lacks the node's table, so the current template is rendered only for a first build.
     is_first_build: bool,
     /// A query that is to fail when it is next asked, with its error.
     refused: Option<(String, Diagnostic)>,
@@ -229,14 +230,10 @@ impl Session {
         if question == Question::Stored && self.state().takes_table_to_be_absent() {
             return false;
         }
-        let is_new = self
-            .state()
-            .branch
-            .taken
-            .iter()
-            .all(|it| it.question != question);
-        if is_new {
-            self.keep_whole(usize::MAX, "tests what a query gives");
+
+        let was_asked = self.state().branch.answer(question).is_some();
+        if !was_asked {
+            self.keep_loops_whole(EVERY_LOOP, "tests what a query gives");
         }
         self.state().branch.decide(question)
     }

@@ -80,7 +80,11 @@ fn add(packages: &mut Vec<Package>, package: Package) {
 }
 
 /// Follows `local:` entries from package to package, and gives the other entries that it meets.
-fn add_local_packages(packages: &mut Vec<Package>, working_dir: Option<&Path>, render: &Render) -> Result<Vec<Remote>> {
+fn add_local_packages(
+    packages: &mut Vec<Package>,
+    working_dir: Option<&Path>,
+    render: &Render,
+) -> Result<Vec<Remote>> {
     let mut remote = vec![];
     let mut visited = 0;
     while visited < packages.len() {

@@ -329,7 +329,7 @@ pub(super) fn may_exclude_removed(selector: &Selector, unique_id: &str, path: &s
     let may_exclude = |part: &Selector| may_exclude_removed(part, unique_id, path);
     match selector {
         Selector::Everything | Selector::Term(_) => false,
-        Selector::Named(definition) => may_exclude(definition),
+        Selector::Named(definition, _) => may_exclude(definition),
         Selector::Union(parts) | Selector::Intersection(parts) => parts.iter().any(may_exclude),
         Selector::Without(kept, excluded) => {
             may_exclude(kept) || may_match_removed(excluded, unique_id, path)
@@ -341,12 +341,13 @@ fn may_match_removed(selector: &Selector, unique_id: &str, path: &str) -> bool {
     let may_match = |part: &Selector| may_match_removed(part, unique_id, path);
     match selector {
         Selector::Everything => true,
-        Selector::Named(inner) | Selector::Without(inner, _) => may_match(inner),
+        Selector::Named(inner, _) | Selector::Without(inner, _) => may_match(inner),
         Selector::Union(parts) => parts.iter().any(may_match),
         Selector::Intersection(parts) => parts.iter().all(may_match),
         Selector::Term(term) => {
             // A value with a dot may name a package's folder, or a file that is not named like its script.
-            let is_plain_name = matches!(term.method.as_str(), "path" | "fqn") && !term.value.contains('.');
+            let is_plain_name =
+                matches!(term.method.as_str(), "path" | "fqn") && !term.value.contains('.');
             let follows_graph = term.parents > 0 || term.children > 0 || term.children_with_parents;
             if !is_plain_name || follows_graph {
                 return true;

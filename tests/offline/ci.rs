@@ -67,7 +67,10 @@ fn a_diff_that_cannot_compare_reports_why() {
     let project = committed();
     let outcome = project.delsert("diff --format markdown --base nothing");
     assert_eq!(outcome.status, 2);
-    assert!(outcome.stdout.contains("git knows no revision"), "{outcome:?}");
+    assert!(
+        outcome.stdout.contains("git knows no revision"),
+        "{outcome:?}"
+    );
 
     project.write("models/tests.yml", "models: [");
     let report = failed_report(&project);

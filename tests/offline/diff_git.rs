@@ -14,7 +14,9 @@ fn shop() -> Workspace {
 
 #[track_caller]
 fn assert_counts(project: &Workspace, counts: &str) {
-    let report = project.delsert("diff --base HEAD").succeeds();
+    let report = project
+        .delsert("diff --base HEAD --fail-on never")
+        .succeeds();
     assert!(report.contains(counts), "{report}");
 }
 
@@ -30,8 +32,16 @@ fn a_link_leads_to_the_revisions_files_or_out_of_the_repository() {
     project.write("more/absolute.sql", ONE);
     project.write("notes.txt", "");
     symlink("../shared", project.path("models/shared")).unwrap();
-    symlink(project.path("more").canonicalize().unwrap(), project.path("models/more")).unwrap();
-    symlink(format!("../../{beside}/sql"), project.path("models/outside")).unwrap();
+    symlink(
+        project.path("more").canonicalize().unwrap(),
+        project.path("models/more"),
+    )
+    .unwrap();
+    symlink(
+        format!("../../{beside}/sql"),
+        project.path("models/outside"),
+    )
+    .unwrap();
     symlink("../notes.txt", project.path("models/notes.txt")).unwrap();
     commit(&project, ".");
     assert_counts(&project, "No changes; 5 unchanged");
@@ -66,7 +76,10 @@ fn a_local_package_may_lie_outside_the_repository() {
     let package = Workspace::new(&[("dbt_project.yml", "name: kit"), ("models/kit.sql", ONE)]);
     let beside = package.path("").file_name().unwrap().display().to_string();
     let project = shop();
-    project.write("packages.yml", format!("packages: [{{local: ../{beside}}}]"));
+    project.write(
+        "packages.yml",
+        format!("packages: [{{local: ../{beside}}}]"),
+    );
     commit(&project, ".");
     assert_counts(&project, "No changes; 3 unchanged");
 }
@@ -76,10 +89,17 @@ fn no_setting_of_the_users_changes_the_copy() {
     let mut project = shop();
     project.write(".gitattributes", "* export-ignore");
     commit(&project, ".");
-    for setting in ["color.ui always", "core.autocrlf true", "core.splitIndex true", "diff.relative true"] {
+    for setting in [
+        "color.ui always",
+        "core.autocrlf true",
+        "core.splitIndex true",
+        "diff.relative true",
+    ] {
         git(&project, &format!("config {setting}"));
     }
-    project.env.push(("GIT_LITERAL_PATHSPECS".into(), "1".into()));
+    project
+        .env
+        .push(("GIT_LITERAL_PATHSPECS".into(), "1".into()));
 
     project.write("models/own.sql", TWO);
     project.write("models/größe/notes.txt", "");

@@ -20,7 +20,9 @@ fn write_sales(project: &Workspace, selected: &str) {
 }
 
 fn script(project: &Workspace, flags: &str) -> String {
-    project.delsert(&format!("migrate --allow-drops {flags}")).succeeds()
+    project
+        .delsert(&format!("migrate --allow-drops {flags}"))
+        .succeeds()
 }
 
 fn drops(project: &Workspace, flags: &str) -> bool {
@@ -32,8 +34,18 @@ fn an_exclusion_that_may_mean_a_removed_model_spares_it() {
     let project = shop("");
     project.remove(SALES);
 
-    for excluded in ["sales", "tag:keep", "raw+", "config.materialized:incremental", "shop", "shop.sales"] {
-        assert!(!drops(&project, &format!("--exclude {excluded}")), "{excluded}");
+    for excluded in [
+        "sales",
+        "tag:keep",
+        "raw+",
+        "config.materialized:incremental",
+        "shop",
+        "shop.sales",
+    ] {
+        assert!(
+            !drops(&project, &format!("--exclude {excluded}")),
+            "{excluded}"
+        );
     }
     assert!(drops(&project, "--exclude staged path:seeds"));
 }
@@ -44,11 +56,20 @@ fn a_table_stays_while_any_sql_names_it() {
     project.remove(SALES);
 
     for (sql, is_dropped) in [
-        ("{{ config(post_hook='insert into s.sales select 1') }} select 1 as a", false),
-        ("{{ config(post_hook=after_commit('delete from sales')) }} select 1 as a", false),
+        (
+            "{{ config(post_hook='insert into s.sales select 1') }} select 1 as a",
+            false,
+        ),
+        (
+            "{{ config(post_hook=after_commit('delete from sales')) }} select 1 as a",
+            false,
+        ),
         ("select * from sales", false),
         ("select 1 as a from (s.sales cross join other)", false),
-        ("with sales as (select 1 as a) select a as sales from sales", true),
+        (
+            "with sales as (select 1 as a) select a as sales from sales",
+            true,
+        ),
         ("select * from elsewhere.sales", true),
     ] {
         project.write("models/reader.sql", sql);
@@ -64,7 +85,8 @@ fn a_source_keeps_its_table_with_a_database_that_no_query_would_name() {
         project.remove(SALES);
         assert!(drops(&project, &flags));
 
-        let source = "sources: [{name: kept, database: shop, schema: main, tables: [{name: sales}]}]";
+        let source =
+            "sources: [{name: kept, database: shop, schema: main, tables: [{name: sales}]}]";
         project.write("models/sources.yml", source);
         assert!(!drops(&project, &flags), "{dialect}");
     }
@@ -91,8 +113,14 @@ fn a_column_stays_if_a_rename_cannot_be_ruled_out() {
 
     for (selected, is_dropped) in [
         (new_branch, false),
-        ("id, net, note as memo from {{ ref('staged') }} join other using (id)", false),
-        ("id, net, 1 as tax from {{ ref('staged') }} where id > 1", true),
+        (
+            "id, net, note as memo from {{ ref('staged') }} join other using (id)",
+            false,
+        ),
+        (
+            "id, net, 1 as tax from {{ ref('staged') }} where id > 1",
+            true,
+        ),
         ("id, net from {{ ref('staged') }} where note > ''", true),
     ] {
         write_sales(&project, selected);

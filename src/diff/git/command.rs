@@ -8,11 +8,7 @@ use std::thread;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A git hook sets these for its own repository.
-const IGNORED_VARIABLES: [&str; 3] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-];
+const IGNORED_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Git<'a> {

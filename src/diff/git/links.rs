@@ -26,7 +26,8 @@ pub(super) fn redirect(links: &[PathBuf], repository: &Path, copy: &Path) -> io:
             continue;
         };
 
-        let mut target = without_parent_steps(&repository.join(link).with_file_name("").join(written));
+        let mut target =
+            without_parent_steps(&repository.join(link).with_file_name("").join(written));
         if let Ok(inside) = target.strip_prefix(repository) {
             target = copy.join(inside);
         }

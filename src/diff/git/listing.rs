@@ -41,7 +41,10 @@ impl<'a> Listing<'a> {
     pub fn parse(output: &'a [u8]) -> Self {
         let mut listing = Self::default();
         for (head, path) in entries(output).filter_map(split_entry) {
-            let fields: Vec<&str> = str::from_utf8(head).unwrap_or_default().split(' ').collect();
+            let fields: Vec<&str> = str::from_utf8(head)
+                .unwrap_or_default()
+                .split(' ')
+                .collect();
             match (&fields[..], str::from_utf8(path)) {
                 // One such package in the copy would keep it from borrowing those that are installed.
                 ([LINK_MODE | SUBMODULE_MODE, ..], Ok(path)) if is_installed(path) => {}

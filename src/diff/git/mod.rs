@@ -47,8 +47,9 @@ pub fn check_out(project_dir: &Path, revision: &str) -> Result<Checkout> {
         links: vec![],
     };
     copy.write_tree(Path::new(""), &tree)?;
-    links::redirect(&copy.links, &copy.repository, &copy.top)
-        .map_err(|error| Diagnostic::fatal(format!("cannot copy a link of `{revision}`: {error}")))?;
+    links::redirect(&copy.links, &copy.repository, &copy.top).map_err(|error| {
+        Diagnostic::fatal(format!("cannot copy a link of `{revision}`: {error}"))
+    })?;
 
     Ok(Checkout {
         project_dir: copy.top.join(copy.project),
@@ -65,7 +66,10 @@ pub fn last_commit(folder: &Path) -> Option<String> {
 /// The id of a revision's tree. The revision is git's input and no argument, so it is never taken
 /// for an option. See <https://git-scm.com/docs/git-cat-file#_batch_output>.
 fn tree_of(git: Git, revision: &str) -> Result<Option<String>> {
-    let answer = git.text(&["cat-file", "--batch-check"], &format!("{revision}^{{tree}}\n"))?;
+    let answer = git.text(
+        &["cat-file", "--batch-check"],
+        &format!("{revision}^{{tree}}\n"),
+    )?;
     let words: Vec<&str> = answer.split_whitespace().collect();
     Ok(match words[..] {
         [id, "tree", size] if size.parse::<u64>().is_ok() => Some(id.to_owned()),
@@ -102,7 +106,8 @@ impl Copier {
             None => listing.files.clone(),
         };
         paths.extend(listing.links.iter().map(|it| it.as_bytes()));
-        self.links.extend(listing.links.iter().map(|it| place.join(it)));
+        self.links
+            .extend(listing.links.iter().map(|it| place.join(it)));
 
         let git = Git {
             dir: &source,
@@ -110,7 +115,10 @@ impl Copier {
         };
         git.run(&["read-tree", tree], b"")?;
         let prefix = format!("--prefix={}", copy.join("").display());
-        git.run(&["checkout-index", "-z", "--stdin", &prefix], &paths.join(&0))?;
+        git.run(
+            &["checkout-index", "-z", "--stdin", &prefix],
+            &paths.join(&b'\0'),
+        )?;
         Ok(())
     }
 

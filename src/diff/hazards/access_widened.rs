@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Case, Rule};
+use super::{Case, Rule, message_of};
 use crate::diff::change::{Change, Status};
 use crate::diff::snapshot::{Facts, Snapshot};
 use crate::sql::Syntax;
@@ -85,10 +85,7 @@ fn test(case: &Case) -> Option<String> {
         ));
     }
 
-    if sentences.is_empty() {
-        return None;
-    }
-    Some(sentences.join(" "))
+    message_of(&sentences)
 }
 
 /// Each as in "select to reader".

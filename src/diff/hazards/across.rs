@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::remedy::Remedy;
 use super::{
     Case, access_widened, load_blocked, relation_orphaned, relation_renamed, relation_taken,
-    test_weakened,
+    test_removed,
 };
 use crate::diff::change::{Change, Status};
 use crate::diff::reach::Versions;
@@ -34,7 +34,7 @@ pub(in crate::diff) fn conclude<'a>(
             .iter()
             .map(|it| (it.unique_id(), it))
             .collect();
-        test_weakened::find_removed(changes, &nodes, manifest.dialect.syntax());
+        test_removed::find(changes, &nodes, manifest.dialect.syntax());
         relation_orphaned::find(changes, &nodes, manifest);
     }
 

@@ -1,10 +1,10 @@
 //! Stored rows were computed by logic, or from inputs, that have changed.
 
 use super::stored::{is_dbt_snapshot, is_protected};
-use super::{Case, Rule};
+use super::{Case, Rule, message_of};
 use crate::diff::snapshot::facts::Compared;
 
-const NAME: &str = "history-not-recomputed";
+pub(in crate::diff) const NAME: &str = "history-not-recomputed";
 
 pub(super) const RULE: Rule = Rule {
     name: NAME,
@@ -29,10 +29,7 @@ pub(super) const OF_SNAPSHOT: Rule = Rule {
 fn message(case: &Case) -> Option<String> {
     let mut sentences: Vec<String> = case.change.reach.stale_history.iter().cloned().collect();
     sentences.extend(of_versioning(case).unwrap_or_default());
-    if sentences.is_empty() {
-        return None;
-    }
-    Some(sentences.join(" "))
+    message_of(&sentences)
 }
 
 /// The settings of a dbt snapshot under which its stored versions mean something else.

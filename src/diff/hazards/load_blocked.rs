@@ -87,12 +87,11 @@ pub(super) fn find(changes: &mut [Change], whole: Versions, manifest: &Manifest)
             .push(hazard(child, parent));
     }
 
-    for change in changes
-        .iter_mut()
-        .filter(|it| !it.only_layout && !it.is_only_reached)
-    {
-        let hazards = found.remove(&change.snapshot.header.node);
-        change.hazards.extend(hazards.unwrap_or_default());
+    for change in changes {
+        if !change.only_layout && !change.is_only_reached {
+            let hazards = found.remove(&change.snapshot.header.node);
+            change.hazards.extend(hazards.unwrap_or_default());
+        }
     }
 }
 

@@ -17,12 +17,14 @@ mod relation_renamed;
 mod relation_taken;
 mod remedy;
 mod stored;
+mod test_removed;
 mod test_weakened;
 #[cfg(test)]
 mod tests;
 mod types;
 
 pub(super) use across::conclude;
+pub(super) use history_not_recomputed::NAME as HISTORY_NOT_RECOMPUTED;
 pub(super) use load_blocked::deleting_parent;
 pub(super) use remedy::Remedy;
 pub(super) use stored::{has_history, is_dbt_snapshot};
@@ -71,6 +73,10 @@ const RULES: &[Rule] = &[
 ];
 
 impl Rule {
+    fn applies_to(&self, case: &Case) -> bool {
+        (self.test)(case).is_some()
+    }
+
     fn hazard(&self, message: String) -> Hazard {
         Hazard {
             name: self.name,
@@ -107,10 +113,10 @@ impl<'a> Case<'a> {
         let mut hazards = vec![];
         // Only one rule is about tests, and the others are about relations.
         let builds = self.new.relation.is_some();
-        for rule in RULES
-            .iter()
-            .filter(|it| builds || it.name == test_weakened::RULE.name)
-        {
+        for rule in RULES {
+            if !builds && rule.name != test_weakened::RULE.name {
+                continue;
+            }
             if let Some(message) = (rule.test)(self) {
                 hazards.push(rule.hazard(message));
             }
@@ -138,4 +144,12 @@ pub(super) fn find(change: &Change, before: Option<&Snapshot>, manifest: &Manife
         });
     }
     hazards
+}
+
+/// The message of these sentences, unless there are none.
+fn message_of(sentences: &[String]) -> Option<String> {
+    if sentences.is_empty() {
+        return None;
+    }
+    Some(sentences.join(" "))
 }

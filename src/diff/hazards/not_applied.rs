@@ -3,7 +3,7 @@
 use super::data_loss::replaces_whole_rows;
 use super::stored::is_dbt_snapshot;
 use super::types::{Retyped, retyped};
-use super::{Case, Rule};
+use super::{Case, Rule, message_of};
 use crate::diagnostic::listed;
 use crate::dialect::Feature;
 use crate::diff::snapshot::Facts;
@@ -99,7 +99,7 @@ fn additions(case: &Case) -> Option<String> {
             listed(added)
         ));
     }
-    joined(&sentences)
+    message_of(&sentences)
 }
 
 fn the_rest(case: &Case) -> Option<String> {
@@ -132,7 +132,7 @@ fn the_rest(case: &Case) -> Option<String> {
             "The old snapshot records no indexes or constraints, so the stored table may have others.".into(),
         );
     }
-    joined(&sentences)
+    message_of(&sentences)
 }
 
 /// The contract has a new constraint that no migration adds on this engine.
@@ -185,13 +185,6 @@ pub(super) fn left_behind(case: &Case) -> Vec<String> {
         left.push("its grants".into());
     }
     left
-}
-
-fn joined(sentences: &[String]) -> Option<String> {
-    if sentences.is_empty() {
-        return None;
-    }
-    Some(sentences.join(" "))
 }
 
 /// A sentence for each column that keeps its type.

@@ -26,11 +26,9 @@ pub(super) fn find(changes: &mut [Change], nodes: &FxHashMap<String, &Node>, man
     for change in changes.iter() {
         let snapshot = change.snapshot;
         lost_columns.insert(&snapshot.header.node, change.columns_removed.clone());
-        claimed.extend(
-            change
-                .renamed_from
-                .and_then(|it| it.header.relation.clone()),
-        );
+        if let Some(former) = change.renamed_from {
+            claimed.extend(former.header.relation.clone());
+        }
     }
 
     for change in changes.iter_mut().filter(|it| it.status == Status::Removed) {

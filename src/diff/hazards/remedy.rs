@@ -2,7 +2,10 @@
 
 use super::stored::{has_history, is_dbt_snapshot, is_protected, is_view};
 use super::types::retyped;
-use super::{Case, key_changed, key_removed, needs_full_refresh, not_applied, relation_orphaned};
+use super::{
+    Case, HISTORY_NOT_RECOMPUTED, key_changed, key_removed, materialization_changed,
+    needs_full_refresh, not_applied, relation_orphaned,
+};
 use crate::dialect::Feature;
 use crate::diff::change::Change;
 use crate::diff::snapshot::Header;
@@ -25,7 +28,7 @@ impl Remedy {
     pub(super) fn of_hazards(change: &Change) -> Self {
         let mut hazards = change.hazards.iter();
         Self {
-            rebuilds: change.has_hazard("history-not-recomputed"),
+            rebuilds: change.has_hazard(HISTORY_NOT_RECOMPUTED),
             drops_first: hazards.any(|it| it.advice == relation_orphaned::DROP_FIRST),
             ..Self::default()
         }
@@ -35,7 +38,7 @@ impl Remedy {
     pub(super) fn of(case: &Case, change: &Change) -> Self {
         let mut remedy = Self::of_hazards(change);
         let is_renamed = case.old.relation != case.new.relation;
-        let changes_kind = change.has_hazard("materialization-changed");
+        let changes_kind = change.has_hazard(materialization_changed::RULE.name);
         remedy.drops_first = case.is_in_the_way() || changes_kind && case.refuses_to_replace();
 
         // After the migration, a renamed table is loaded like any other that is stored.
@@ -54,16 +57,15 @@ impl Remedy {
             };
         }
         remedy.migrates = is_renamed;
-        remedy.rebuilds |= (not_applied::OF_VIEW_INDEXES.test)(case).is_some();
+        remedy.rebuilds |= not_applied::OF_VIEW_INDEXES.applies_to(case);
         if !case.keeps_table() {
             return remedy;
         }
 
         let renames_columns = !case.change.columns_renamed.is_empty();
-        remedy.migrates = renames_columns || (not_applied::OF_ADDITIONS.test)(case).is_some();
+        remedy.migrates = renames_columns || not_applied::OF_ADDITIONS.applies_to(case);
 
-        let has_new_key =
-            (key_changed::RULE.test)(case).is_some() && (key_removed::RULE.test)(case).is_none();
+        let has_new_key = key_changed::RULE.applies_to(case) && !key_removed::RULE.applies_to(case);
         let is_other_kind = is_dbt_snapshot(case.old) != is_dbt_snapshot(case.new);
         remedy.rebuilds |= has_new_key || is_other_kind || keeps_other_columns(case);
         remedy.rebuilds |= not_applied::has_constraint_beyond_migration(case);
@@ -83,7 +85,7 @@ fn keeps_other_columns(case: &Case) -> bool {
     if case.new.strategy.is_some() {
         let is_synced =
             case.policy() == SchemaChange::SyncAllColumns && case.has(Feature::AlteringColumns);
-        let is_refused = (needs_full_refresh::RULE.test)(case).is_some();
+        let is_refused = needs_full_refresh::RULE.applies_to(case);
         if loses && !is_synced || is_refused && (gains || is_retyped) {
             return true;
         }
@@ -92,5 +94,5 @@ fn keeps_other_columns(case: &Case) -> bool {
     // A migration that renames the column leaves nothing of it behind.
     let is_only_renamed =
         renamed > 0 && !loses && !is_retyped && not_applied::left_behind(case).is_empty();
-    !is_only_renamed && (not_applied::OF_THE_REST.test)(case).is_some()
+    !is_only_renamed && not_applied::OF_THE_REST.applies_to(case)
 }

@@ -1,14 +1,10 @@
 //! A test or a contract lets rows pass that it stopped before.
 
-use rustc_hash::FxHashMap;
-
 use super::not_applied::describe_constraint;
-use super::{Case, Rule};
-use crate::diff::change::{Change, Status};
+use super::{Case, Rule, message_of};
 use crate::diff::snapshot::Snapshot;
 use crate::diff::snapshot::facts::Test;
 use crate::ir::spec::DataTest;
-use crate::manifest::Node;
 use crate::sql::Syntax;
 use crate::sql::scan::Scanner;
 
@@ -55,11 +51,11 @@ fn of_contract(case: &Case) -> Option<String> {
     ))
 }
 
-fn test_of(snapshot: &Snapshot) -> Option<&Test> {
+pub(super) fn test_of(snapshot: &Snapshot) -> Option<&Test> {
     snapshot.header.facts.as_ref()?.test.as_ref()
 }
 
-fn of_test(before: &Snapshot, after: &Snapshot, syntax: &Syntax) -> Option<String> {
+pub(super) fn of_test(before: &Snapshot, after: &Snapshot, syntax: &Syntax) -> Option<String> {
     let new = test_of(after)?;
     let Some(old) = test_of(before) else {
         if before.body == after.body {
@@ -111,26 +107,7 @@ fn of_test(before: &Snapshot, after: &Snapshot, syntax: &Syntax) -> Option<Strin
         }
     }
 
-    if sentences.is_empty() {
-        return None;
-    }
-    Some(sentences.join(" "))
-}
-
-/// `after` took the place of `before` under another id, as a generic test does with other arguments.
-fn of_arguments(before: &Snapshot, after: &Snapshot) -> Option<String> {
-    let old = test_of(before)?;
-    let new = test_of(after)?;
-    let is_understood = matches!(
-        new.generic.as_deref()?,
-        "accepted_values" | "not_null" | "unique"
-    );
-    let has_same_query =
-        before.header.digests.as_ref()?.logic == after.header.digests.as_ref()?.logic;
-    if is_understood || has_same_query || old.filter != new.filter {
-        return None;
-    }
-    Some("Its arguments changed, so it may let rows pass that it stopped before.".into())
+    message_of(&sentences)
 }
 
 /// A threshold that we cannot read counts as raised if it differs at all.
@@ -179,122 +156,6 @@ fn accepted(snapshot: &Snapshot, syntax: &Syntax) -> Vec<String> {
         }
     }
     values
-}
-
-/// What a test keeps when its name changes, as a generic test's does with its arguments.
-#[derive(PartialEq, Eq, Hash)]
-enum Purpose<'a> {
-    Generic {
-        name: &'a str,
-        node: Option<&'a str>,
-        column: Option<&'a str>,
-    },
-    Query(&'a str),
-    UnitTest(&'a [String]),
-}
-
-fn purpose(snapshot: &Snapshot) -> Option<Purpose<'_>> {
-    if snapshot.resource_type() == "unit_test" {
-        return Some(Purpose::UnitTest(&snapshot.header.parents));
-    }
-    if let Some(test) = test_of(snapshot)
-        && let Some(name) = &test.generic
-    {
-        return Some(Purpose::Generic {
-            name,
-            node: test.attached_to.as_deref(),
-            column: test.column.as_deref(),
-        });
-    }
-    Some(Purpose::Query(&snapshot.header.digests.as_ref()?.logic))
-}
-
-fn is_test(change: &Change) -> bool {
-    matches!(change.snapshot.resource_type(), "test" | "unit_test")
-}
-
-/// Gives its hazard to each test that is gone while what it tested is still there.
-pub(super) fn find_removed(
-    changes: &mut [Change],
-    nodes: &FxHashMap<String, &Node>,
-    syntax: &Syntax,
-) {
-    let mut by_node = FxHashMap::default();
-    let mut new_ids = FxHashMap::default();
-    let mut added = FxHashMap::<Purpose, Vec<usize>>::default();
-    for (at, change) in changes.iter().enumerate().rev() {
-        by_node.insert(change.snapshot.header.node.as_str(), change);
-        if let Some(former) = change.renamed_from {
-            new_ids.insert(
-                former.header.node.as_str(),
-                change.snapshot.header.node.as_str(),
-            );
-        }
-        if change.status == Status::Added
-            && is_test(change)
-            && let Some(purpose) = purpose(change.snapshot)
-        {
-            added.entry(purpose).or_default().push(at);
-        }
-    }
-
-    let mut found = vec![];
-    for (at, change) in changes.iter().enumerate() {
-        let old = change.snapshot;
-        let is_generic = test_of(old).is_some_and(|it| it.generic.is_some());
-        let is_there = |id: &String| {
-            nodes.get(id).is_some_and(|node| node.enabled)
-                || is_generic && new_ids.contains_key(id.as_str())
-        };
-        if change.status != Status::Removed
-            || !is_test(change)
-            || !old.header.parents.iter().all(is_there)
-        {
-            continue;
-        }
-
-        let mut purpose = purpose(old);
-        if let Some(Purpose::Generic {
-            node: Some(node), ..
-        }) = &mut purpose
-            && let Some(new_id) = new_ids.get(*node)
-        {
-            *node = new_id;
-        }
-        if let Some(Purpose::Generic {
-            node: Some(node),
-            column: Some(column),
-            ..
-        }) = &mut purpose
-            && let Some(tested) = by_node.get(*node)
-        {
-            *column = tested.new_name(column);
-            if tested.columns_removed.contains(column) {
-                continue;
-            }
-        }
-
-        if let Some(successor) = purpose.and_then(|it| added.get_mut(&it)?.pop()) {
-            let new = changes[successor].snapshot;
-            let has_new_names = |id: &String| {
-                let parent = by_node.get(id.as_str());
-                parent.is_some_and(|it| it.renamed_from.is_some() || !it.columns_renamed.is_empty())
-            };
-            let mut message = of_test(old, new, syntax);
-            if !new.header.parents.iter().any(has_new_names) {
-                message = message.or_else(|| of_arguments(old, new));
-            }
-            found.extend(message.map(|it| (successor, it)));
-        } else if nodes.contains_key(&old.header.node) {
-            found.push((at, "It is disabled, so no run checks this any more.".into()));
-        } else {
-            found.push((at, "It is removed, so no run checks this any more.".into()));
-        }
-    }
-
-    for (at, message) in found {
-        changes[at].hazards.push(RULE.hazard(message));
-    }
 }
 
 #[cfg(test)]

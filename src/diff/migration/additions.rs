@@ -102,8 +102,9 @@ impl Planner<'_> {
         KeyPart::Expression(native.unwrap_or_else(|_| written.to_owned()))
     }
 
-    /// The table's steps begin at `start`. It gives those that add foreign keys.
-    pub(super) fn add_extras(
+    /// Adds the table's new constraints and indexes, and returns the steps for its foreign keys.
+    /// `start` is the position of the table's first step in the migration.
+    pub(super) fn add_constraints_and_indexes(
         &mut self,
         pair: &Pair,
         outcome: &Outcome,
@@ -123,14 +124,15 @@ impl Planner<'_> {
 
         let table = &pair.now.relation;
         let old = self.old_indexes(pair, table);
-        let is_displaced = self.migration.alterations[start..]
-            .iter()
-            .any(|it| !it.indexes.is_empty())
-            || self.key(&pair.was.relation) != self.key(table);
+
+        // Some engines lose a table's indexes in a step that renames or alters it.
+        let steps = &self.migration.alterations[start..];
+        let is_renamed = self.key(&pair.was.relation) != self.key(table);
+        let may_be_lost = is_renamed || steps.iter().any(|it| !it.indexes.is_empty());
         for index in &build.indexes {
             let is_old =
                 pair.old.header.facts.is_some() && old.iter().any(|(_, name)| *name == index.name);
-            if is_displaced || !is_old {
+            if may_be_lost || !is_old {
                 self.add_index(pair, index, outcome);
             }
         }
@@ -236,7 +238,7 @@ impl Planner<'_> {
             }
 
             let shown = described(constraint);
-            if let Some(obstacle) = self.refused(pair, constraint, actions.first(), outcome) {
+            if let Some(obstacle) = self.obstacle_to(pair, constraint, actions.first(), outcome) {
                 self.leave(format!("{table} does not get {shown}: {obstacle}"));
                 continue;
             }
@@ -259,7 +261,7 @@ impl Planner<'_> {
     }
 
     /// Why the constraint cannot be added, if it cannot.
-    fn refused(
+    fn obstacle_to(
         &self,
         pair: &Pair,
         constraint: &facts::Constraint,
@@ -290,14 +292,8 @@ impl Planner<'_> {
                 parent.label()
             ));
         }
-        if is_key
-            && pair
-                .old
-                .header
-                .constraints()
-                .iter()
-                .any(|it| it.kind == ConstraintKind::PrimaryKey)
-        {
+        let mut old = pair.old.header.constraints().iter();
+        if is_key && old.any(|it| it.kind == ConstraintKind::PrimaryKey) {
             return Some("it has another primary key".to_owned());
         }
         if let Some(column) = among(&outcome.lacking) {

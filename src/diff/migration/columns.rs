@@ -68,7 +68,7 @@ impl Planner<'_> {
                 "{table}: its columns are not known, so none is altered; a catalog helps"
             ));
         }
-        let foreign_keys = self.add_extras(pair, &outcome, start)?;
+        let foreign_keys = self.add_constraints_and_indexes(pair, &outcome, start)?;
 
         if let Some(first) = self.migration.alterations.get_mut(start) {
             first.refusals.insert(0, refuse_other_kind(&[], &pair.now));
@@ -117,7 +117,7 @@ impl Planner<'_> {
             let shown = format!("{} in {table}", shown.join(", "));
             let free_name = &pairs[0].1;
 
-            // If a name is in use again afterwards, its presence tells nothing.
+            // If an old name is in use again afterwards, only a mark can tell a second run that the step is done.
             let needs_mark = pairs.iter().any(|(old, _)| self.has(new, old));
             if needs_mark && !self.manifest.dialect.abilities().has_conditions {
                 let engine = self.engine();

@@ -126,7 +126,8 @@ impl Planner<'_> {
     fn key(&self, relation: &Relation) -> Key {
         // A source may state a database that no query would name.
         let own = &self.manifest.profile.database;
-        let is_named = self.manifest.dialect.facts().names_databases && !relation.database.is_empty();
+        let is_named =
+            self.manifest.dialect.facts().names_databases && !relation.database.is_empty();
         let database = if is_named { &relation.database } else { own };
         (database.to_lowercase(), relation.key(self.syntax))
     }

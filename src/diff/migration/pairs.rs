@@ -176,7 +176,9 @@ impl<'a> Planner<'a> {
             }
             if origin.is_none()
                 && let Some(query) = self.first_query(new, &former_names)
-                && own.is_none_or(|own| self.first_query(own, &FormerNames::default()).as_ref() != Some(&query))
+                && own.is_none_or(|own| {
+                    self.first_query(own, &FormerNames::default()).as_ref() != Some(&query)
+                })
             {
                 origin = by_query.remove(&query);
             }
@@ -190,7 +192,10 @@ impl<'a> Planner<'a> {
                     quoting: node.relation.quoting,
                     ..was.relation
                 };
-                former_names.insert(node.relation.render(self.syntax), former.render(self.syntax));
+                former_names.insert(
+                    node.relation.render(self.syntax),
+                    former.render(self.syntax),
+                );
             }
         }
 
@@ -234,7 +239,10 @@ impl<'a> Planner<'a> {
         if !former_names.is_empty() {
             sql = self.under_former_names(&sql, former_names);
         }
-        Some(format!("{materialization} {}", edit::essence(&sql, self.syntax)))
+        Some(format!(
+            "{materialization} {}",
+            edit::essence(&sql, self.syntax)
+        ))
     }
 
     fn under_former_names(&self, sql: &str, former_names: &FormerNames) -> String {

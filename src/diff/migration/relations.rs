@@ -94,7 +94,7 @@ impl<'a> Planner<'a> {
         let shown = |pair: &&Pair| format!("{} to {}", pair.was.relation, pair.now.relation);
         let shown = links.iter().map(shown).collect::<Vec<_>>().join(", ");
 
-        // If a name is in use again afterwards, its presence tells nothing.
+        // If an old name is in use again afterwards, only a mark can tell a second run that the step is done.
         let needs_mark = links
             .iter()
             .any(|it| self.owners.contains_key(&self.key(&it.was.relation)));

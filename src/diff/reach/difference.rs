@@ -146,7 +146,12 @@ pub(super) fn of_node(project: &Project, id: NodeId) -> Option<Difference> {
 fn has_same_body(project: &Project, old: &Snapshot, new: &Snapshot) -> bool {
     let body = |snapshot: &Snapshot| -> Option<Vec<String>> {
         let statements = snapshot.function_body()?;
-        Some(statements.iter().map(|it| essence(it, project.syntax)).collect())
+        Some(
+            statements
+                .iter()
+                .map(|it| essence(it, project.syntax))
+                .collect(),
+        )
     };
     body(old).is_some_and(|was| Some(was) == body(new))
 }
@@ -336,7 +341,11 @@ impl Queries<'_> {
 }
 
 /// The branches that these runs take, of both versions side by side. `None` if their numbers differ.
-fn side_by_side<'a>(old: &'a [Query], new: &'a [Query], runs: Runs) -> Option<Vec<(&'a str, &'a str)>> {
+fn side_by_side<'a>(
+    old: &'a [Query],
+    new: &'a [Query],
+    runs: Runs,
+) -> Option<Vec<(&'a str, &'a str)>> {
     let old = runs.branches(old);
     let new = runs.branches(new);
     if old.len() != new.len() || new.is_empty() {

@@ -28,7 +28,7 @@ pub(super) struct Removed<'a> {
 impl<'a> Removed<'a> {
     pub fn new(removed: &[&'a Snapshot]) -> Self {
         let mut alike = FxHashMap::<_, Vec<_>>::default();
-        // The last of a list is tried first, so that one which is taken leaves at no cost.
+        // The lists are reversed, so that the candidate to try first is also the cheapest to remove.
         for &snapshot in removed.iter().rev() {
             for likeness in likenesses(snapshot) {
                 alike.entry(likeness).or_default().push(snapshot);

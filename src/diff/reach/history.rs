@@ -63,28 +63,7 @@ pub(super) fn describe(project: &Project, spread: &Spread, id: NodeId) -> Option
         return None;
     }
 
-    let table = id.into();
-    let mut to_columns = spread
-        .parts_of(id)
-        .iter()
-        .filter(|it| matches!(it, Part::Column(_) | Part::Others));
-    let to_column = to_columns.find_map(|part| {
-        spread.path(
-            &Vertex {
-                table,
-                part: part.clone(),
-            },
-            id,
-        )
-    });
-    let rows = spread.label(&Vertex {
-        table,
-        part: Part::Rows,
-    });
-    let to_rows = chooser
-        .and_then(|it| spread.path(&it, id))
-        .map(|path| format!("{path} -> {rows}"));
-    if let Some(path) = to_rows.filter(|_| arrival.changed.is_empty()).or(to_column) {
+    if let Some(path) = arrival.path(spread, chooser.as_ref()) {
         sentences.push(format!("Path: {path}."));
     }
     if project.is_renamed(id) {
@@ -103,6 +82,23 @@ fn is_new_or_gone(project: &Project, id: NodeId, own: &Difference, name: &str) -
 }
 
 impl Arrival<'_> {
+    /// One way from a change upstream to this table: to a column if one changes, and else to its rows.
+    fn path(&self, spread: &Spread, chooser: Option<&Vertex>) -> Option<String> {
+        let vertex = |part: &Part| Vertex {
+            table: self.id.into(),
+            part: part.clone(),
+        };
+        if self.changed.is_empty()
+            && let Some(path) = chooser.and_then(|it| spread.path(it, self.id))
+        {
+            return Some(format!("{path} -> {}", spread.label(&vertex(&Part::Rows))));
+        }
+
+        let parts = spread.parts_of(self.id).iter();
+        let mut columns = parts.filter(|it| matches!(it, Part::Column(_) | Part::Others));
+        columns.find_map(|part| spread.path(&vertex(part), self.id))
+    }
+
     fn at_model(&self, model: &Incremental) -> Vec<String> {
         let mut sentences = vec![];
         if self.own.is_total {

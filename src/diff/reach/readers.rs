@@ -75,8 +75,8 @@ pub(super) fn of_lost_columns(project: &Project, selected: &[bool]) -> Vec<Loss>
 
 struct Search<'a> {
     project: &'a Project<'a>,
-    /// The columns that are followed already. One that a star only passes on is told where it is
-    /// first lost.
+    /// The columns that were followed already. One that a star passes on is thus reported only at the
+    /// node that first loses it.
     passed: FxHashSet<(NodeId, &'a str)>,
     /// The readers that are told already, each with the comparable name of the column.
     named: FxHashSet<(NodeId, String)>,

@@ -161,7 +161,7 @@ impl Spread {
         self.parts.get(&id.into()).map_or(&[], Vec::as_slice)
     }
 
-    /// What another table has to differ in, that chooses the rows of this one.
+    /// A part of another table that may differ, and that decides which rows this one has.
     pub fn chooser_of_rows(&self, id: NodeId) -> Option<Vertex> {
         let table = TableId::from(id);
         let edges = self.graph.upstream(&Vertex {

@@ -44,7 +44,7 @@ pub struct Snapshot {
     pub body: String,
     /// [The project's own texts](crate::emit::Emitted::inputs) in the body. They are not stored.
     inputs: Vec<String>,
-    /// Nor are a seed's rows, as each statement of the body lists them.
+    /// A seed's rows, as each statement of the body lists them. They are not stored apart from it.
     rows: Vec<String>,
     /// It was read from a file, which someone may have edited.
     is_from_file: bool,
@@ -86,7 +86,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Each field that is set has one, with its value in JSON.
+    /// A line for each field that is set, with its value in JSON.
     fn lines(&self) -> String {
         let mut lines = String::new();
         if let Ok(Json::Object(fields)) = serde_json::to_value(self) {

@@ -33,7 +33,7 @@ impl Shown {
 
         let mut texts = IndexMap::<String, String>::new();
         for (name, mut text) in snapshot.texts()? {
-            // Or else a new last row would change the one before it.
+            // Without the commas, a new last row does not show as an edit to the one before it.
             if name == ROWS {
                 text = text.replace("),\n", ")\n");
             }

@@ -23,7 +23,9 @@ pub enum Runs {
 impl Runs {
     /// The SQL of the branches that these runs take.
     pub fn branches(self, queries: &[Query]) -> Vec<&str> {
-        let taken = queries.iter().filter(|it| it.runs == self || it.runs == Self::All);
+        let taken = queries
+            .iter()
+            .filter(|it| it.runs == self || it.runs == Self::All);
         taken.map(|query| query.sql.as_str()).collect()
     }
 }
@@ -94,8 +96,14 @@ impl Snapshot {
         let Some(queries) = self.queries() else {
             return true;
         };
-        let mut tokens = queries.iter().flat_map(|it| Scanner::new(&it.sql, syntax).flatten());
-        tokens.any(|token| token.name(syntax).is_some_and(|it| syntax.same_name(&it, name)))
+        let mut tokens = queries
+            .iter()
+            .flat_map(|it| Scanner::new(&it.sql, syntax).flatten());
+        tokens.any(|token| {
+            token
+                .name(syntax)
+                .is_some_and(|it| syntax.same_name(&it, name))
+        })
     }
 
     /// The statements that its hooks and macros run. It has none if they are not recorded.

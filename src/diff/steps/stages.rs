@@ -66,7 +66,7 @@ pub(super) fn of(
     let refreshed: FxHashSet<NodeId> = refreshed.iter().copied().collect();
     let mut is_built: FxHashSet<NodeId> = wanted.iter().chain(&refreshed).copied().collect();
 
-    // The even rounds have the flag, and the odd ones do not.
+    // The even rounds run with `--full-refresh`, and the odd ones without.
     let mut round_of = vec![0; manifest.nodes.len()];
     let mut rounds: Vec<Vec<NodeId>> = vec![];
 

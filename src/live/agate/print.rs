@@ -101,22 +101,21 @@ pub(super) fn table(table: &Table, state: &mut State, args: &Args) -> Outcome {
         });
     }
 
-    let mut lines =
-        vec![String::from("|"); shown_rows + 2 + usize::from(shown_rows < table.rows.len())];
+    // The names and a rule come before the rows, and a row of dots after them if some are left out.
+    let is_cut = shown_rows < table.rows.len();
+    let mut lines = vec![String::from("|"); 2 + shown_rows + usize::from(is_cut)];
     for Printed { mut cells, is_text } in columns {
-        let width = cells
-            .iter()
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0);
+        let widths = cells.iter().map(|cell| cell.chars().count());
+        let width = widths.max().unwrap_or(0);
         cells.insert(1, "-".repeat(width));
         cells.push(MORE.to_owned());
+
         for (line, cell) in lines.iter_mut().zip(cells) {
-            *line += &if is_text {
-                format!(" {cell:<width$} |")
+            if is_text {
+                *line += &format!(" {cell:<width$} |");
             } else {
-                format!(" {cell:>width$} |")
-            };
+                *line += &format!(" {cell:>width$} |");
+            }
         }
     }
     print(state, &lines)

@@ -73,7 +73,9 @@ impl Place {
 
     fn write(&self, state: &mut State, value: Value) -> Outcome<()> {
         match self {
-            Self::EndOfList(list) => drop(list.call_method(state, "append", &[value])?),
+            Self::EndOfList(list) => {
+                list.call_method(state, "append", &[value])?;
+            }
             Self::Entry(dict, key) => {
                 let entry = Value::from_object(Map::from([(key.clone(), value)]));
                 dict.call_method(state, "update", &[entry])?;
@@ -98,20 +100,16 @@ impl Session {
         }
     }
 
-    /// Shows `note` the changes of each open turn from outside which the container comes.
-    fn for_turns_without(&self, container: &Value, mut note: impl FnMut(&mut Changes)) {
+    /// Calls `note` with the changes of each open turn that began after the container was made.
+    fn for_turns_younger_than(&self, container: &Value, mut note: impl FnMut(&mut Changes)) {
         let mut state = self.state();
         if state.is_undoing {
             return;
         }
         let loops = state.branch.results.loops.iter_mut().rev();
         for turn in loops.filter_map(|it| it.turn.as_mut()) {
-            if turn
-                .changes
-                .made
-                .iter()
-                .any(|it| python::is_same(it, container))
-            {
+            let mut made = turn.changes.made.iter();
+            if made.any(|it| python::is_same(it, container)) {
                 return;
             }
             note(&mut turn.changes);
@@ -120,7 +118,7 @@ impl Session {
 
     pub(super) fn note_change(&self, place: &Place) {
         let first = place.read();
-        self.for_turns_without(place.container(), |changes| {
+        self.for_turns_younger_than(place.container(), |changes| {
             if !changes.before.iter().any(|(known, _)| known.is(place)) {
                 changes.before.push((place.clone(), first.clone()));
             }
@@ -144,7 +142,7 @@ impl Session {
             }
             _ if is_undoing => {}
             _ if Entry::is_in(container) => self.refuse(&format!("`{method}`")),
-            _ => self.for_turns_without(container, |it| it.obstacle = Some(method.into())),
+            _ => self.for_turns_younger_than(container, |it| it.obstacle = Some(method.into())),
         }
     }
 
@@ -155,7 +153,7 @@ impl Session {
         when: &[Condition],
     ) -> Outcome<Vec<Deferred>> {
         if let Some(method) = &changes.obstacle {
-            self.keep_whole(1, &format!("calls `{method}` on a value from outside it"));
+            self.keep_loops_whole(1, &format!("calls `{method}` on a value from outside it"));
         }
 
         self.state().is_undoing = true;
@@ -173,7 +171,7 @@ impl Session {
                 taken.push(change);
                 place.write(state, before)?;
             } else {
-                self.keep_whole(
+                self.keep_loops_whole(
                     1,
                     "sets a value outside it that is new, or is no number, flag or word",
                 );

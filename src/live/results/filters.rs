@@ -25,7 +25,7 @@ const PICKING: &str = "__item __slice first last length count items batch is_lis
 const OF_EACH_ITEM: &str = "select reject selectattr rejectattr map sum join";
 
 /// What stands for a figure while the value around it is written as JSON.
-const STAND_IN: &str = "delsert figure ";
+const JSON_PLACEHOLDER: &str = "delsert figure ";
 
 impl Session {
     /// `all` has the filter's input and then its arguments.
@@ -111,7 +111,7 @@ impl Session {
             ("__subtract", [left, right]) => self.arithmetic('-', left, right),
             ("__multiply", [left, right]) => self.arithmetic('*', left, right),
             ("__divide", [left, right]) => self.arithmetic('/', left, right),
-            // These tell of each value that they do not simply paste.
+            // These filters themselves report each value that they do more with than paste it.
             ("__modulo" | "format", _) if input.as_str().is_some() => {
                 Some(state.apply_filter(name, all)?)
             }
@@ -245,7 +245,8 @@ impl Session {
         self.value_of(term).to_string().into()
     }
 
-    /// `write` gives the JSON of a value without figures. That of Jinja's filter is safe `in_html`.
+    /// A value as JSON. `write` gives that of a value without figures. `in_html` also escapes what
+    /// HTML would read, as Jinja's filter does and dbt's function does not.
     pub(super) fn json(
         self: &Arc<Self>,
         value: &Value,
@@ -253,12 +254,12 @@ impl Session {
         in_html: bool,
     ) -> Outcome {
         let mut figures = vec![];
-        let Some(plain) = self.with_stand_ins(value, &mut figures) else {
+        let Some(plain) = self.with_placeholders(value, &mut figures) else {
             return Ok(self.unknown("`tojson`"));
         };
 
         let json = write(plain)?.to_string();
-        let opening = format!("\"{STAND_IN}");
+        let opening = format!("\"{JSON_PLACEHOLDER}");
         let mut parts = json.split(&opening);
         let mut text = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -283,10 +284,10 @@ impl Session {
         Ok(text.into())
     }
 
-    fn with_stand_ins(&self, value: &Value, figures: &mut Vec<usize>) -> Option<Value> {
+    fn with_placeholders(&self, value: &Value, figures: &mut Vec<usize>) -> Option<Value> {
         if Figure::of(value).is_some() || value.as_str().is_some_and(has_terms) {
             figures.push(self.term_of(value)?);
-            return Some(format!("{STAND_IN}{}", figures.len() - 1).into());
+            return Some(format!("{JSON_PLACEHOLDER}{}", figures.len() - 1).into());
         }
         if !holds_figures(value) {
             return Some(value.clone());
@@ -299,12 +300,12 @@ impl Session {
             let items = value.items();
             return items
                 .iter()
-                .map(|item| self.with_stand_ins(item, figures))
+                .map(|item| self.with_placeholders(item, figures))
                 .collect();
         }
         let mut entries = Map::new();
         for (key, item) in value.entries() {
-            entries.insert(key, self.with_stand_ins(&item, figures)?);
+            entries.insert(key, self.with_placeholders(&item, figures)?);
         }
         Some(Value::from_object(entries))
     }

@@ -43,10 +43,10 @@ impl Object for Interpreter {
             ("position", [usual]) => return Ok(session.position().unwrap_or(usual.clone())),
             ("end", []) => return Ok(session.end_turn(state)?.into()),
             ("leave", []) => session.leave(1),
-            ("breaking", []) => session.keep_whole(1, "has a `break`"),
+            ("breaking", []) => session.keep_loops_whole(1, "has a `break`"),
             ("returning", [loops, function]) => {
                 let count = loops.as_usize().unwrap_or(0);
-                session.keep_whole(count, "has a `return`");
+                session.keep_loops_whole(count, "has a `return`");
                 session.leave(count);
                 return Ok(function.clone());
             }
@@ -143,10 +143,12 @@ impl Session {
     pub fn watch_operand(self: &Arc<Self>, how: Use, value: &Value) -> Value {
         match how {
             Use::Condition if is_open(value) => self.for_condition(value),
-            Use::Test(name) if is_open(value) => self.stand_in(name, value).unwrap_or_else(|| {
-                self.refuse(&format!("`is {name}`"));
-                value.clone()
-            }),
+            Use::Test(name) if is_open(value) => {
+                self.sample_for_test(name, value).unwrap_or_else(|| {
+                    self.refuse(&format!("`is {name}`"));
+                    value.clone()
+                })
+            }
             _ if is_open(value) => value.clone(),
             _ => match self.follow(how, value) {
                 Some(followed) => followed,

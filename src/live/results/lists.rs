@@ -10,6 +10,7 @@ use minijinja::value::{Object, ObjectRepr, ValueKind};
 
 use super::figure::Figure;
 use super::node::NodeResult;
+use super::turns::EVERY_LOOP;
 use crate::ir::Condition;
 use crate::jinja::{Args, Fields, Outcome, Value, python, readable};
 use crate::live::Session;
@@ -134,7 +135,7 @@ pub(super) struct Position {
 impl Position {
     fn give_up(&self, name: &str) -> Value {
         self.session
-            .keep_whole(usize::MAX, &format!("uses `loop.{name}`"));
+            .keep_loops_whole(EVERY_LOOP, &format!("uses `loop.{name}`"));
         Value::UNDEFINED
     }
 }
@@ -176,7 +177,7 @@ impl Session {
     }
 
     pub(super) fn is_present(&self, entry: &Entry) -> bool {
-        let conditions = super::terms::pairs(&entry.when);
+        let conditions = super::terms::term_answers(&entry.when);
         conditions
             .into_iter()
             .all(|(term, holds)| self.ask(term) == holds)

@@ -28,7 +28,7 @@ mod turns;
 pub(super) use interpreter::cannot_compute;
 pub use node::{Response, RunNode, TestConditions};
 pub(super) use terms::Terms;
-pub(super) use turns::{Progress, Sites, too_many_branches};
+pub(super) use turns::{EVERY_LOOP, Progress, Sites, too_many_branches};
 
 use std::sync::MutexGuard;
 

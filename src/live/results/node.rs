@@ -61,6 +61,13 @@ pub enum Response {
     Load(&'static str),
 }
 
+/// The terms for the fields of `adapter_response`.
+struct ResponseTerms {
+    message: usize,
+    code: usize,
+    rows: usize,
+}
+
 #[derive(Debug)]
 pub(super) struct NodeResult {
     session: Arc<Session>,
@@ -95,15 +102,15 @@ impl RunNode {
 
     /// The term of the first case that has the node's status, and otherwise none.
     fn by_status(&self, terms: &mut Terms, cases: &[(&[&str], usize)]) -> usize {
+        let has_case = |status: &&str| cases.iter().any(|(statuses, _)| statuses.contains(status));
+        // If every possible status has a case, the last that can apply needs no test.
+        let mut needs_default = self.statuses.iter().all(has_case);
+
         let mut chosen = terms.none();
-        let mut is_covered = self
-            .statuses
-            .iter()
-            .all(|it| cases.iter().any(|(statuses, _)| statuses.contains(it)));
         for (statuses, term) in cases.iter().rev() {
-            if is_covered && self.statuses.iter().any(|it| statuses.contains(it)) {
+            if needs_default && self.statuses.iter().any(|it| statuses.contains(it)) {
                 chosen = *term;
-                is_covered = false;
+                needs_default = false;
             }
             let test = terms.has_status(&self.unique_id, statuses);
             chosen = terms.choose(test, *term, chosen);
@@ -128,7 +135,7 @@ impl RunNode {
     }
 
     fn message(&self, terms: &mut Terms) -> usize {
-        let [response, _, _] = self.response(terms);
+        let response = self.response(terms).message;
         let recorded = self.field(terms, ResultField::Message);
         let parts = [terms.text(&self.error_heading), terms.printed(recorded)];
         let error = terms.apply(Operator::Concatenate, &parts, TermType::Text);
@@ -165,31 +172,41 @@ impl RunNode {
         terms.apply(Operator::Concatenate, &parts, TermType::Text)
     }
 
-    /// The message, the code and the number of rows.
-    fn response(&self, terms: &mut Terms) -> [usize; 3] {
+    fn response(&self, terms: &mut Terms) -> ResponseTerms {
         match self.response {
-            Response::Command(code) => [terms.text(code), terms.text(code), terms.integer(-1)],
-            Response::Test => [
-                terms.text("SELECT 1"),
-                terms.text("SELECT"),
-                terms.integer(1),
-            ],
+            Response::Command(code) => ResponseTerms {
+                message: terms.text(code),
+                code: terms.text(code),
+                rows: terms.integer(-1),
+            },
+            Response::Test => ResponseTerms {
+                message: terms.text("SELECT 1"),
+                code: terms.text("SELECT"),
+                rows: terms.integer(1),
+            },
             Response::Rows(command) => self.counted(terms, command),
             Response::Load(command) => {
                 let deleted = self.field(terms, ResultField::Deleted);
                 let is_new = terms.apply(Operator::IsNone, &[deleted], TermType::Bool);
                 let first = self.counted(terms, "SELECT");
                 let later = self.counted(terms, command);
-                [0, 1, 2].map(|at| terms.choose(is_new, first[at], later[at]))
+                ResponseTerms {
+                    message: terms.choose(is_new, first.message, later.message),
+                    code: terms.choose(is_new, first.code, later.code),
+                    rows: terms.choose(is_new, first.rows, later.rows),
+                }
             }
         }
     }
 
-    fn counted(&self, terms: &mut Terms, command: &str) -> [usize; 3] {
+    fn counted(&self, terms: &mut Terms, command: &str) -> ResponseTerms {
         let rows = self.field(terms, ResultField::Inserted);
         let parts = [terms.text(&format!("{command} ")), terms.printed(rows)];
-        let message = terms.apply(Operator::Concatenate, &parts, TermType::Text);
-        [message, terms.text(command.trim_end_matches(" 0")), rows]
+        ResponseTerms {
+            message: terms.apply(Operator::Concatenate, &parts, TermType::Text),
+            code: terms.text(command.trim_end_matches(" 0")),
+            rows,
+        }
     }
 }
 
@@ -218,11 +235,16 @@ impl NodeResult {
         if !self.has_status(&COMPLETED) {
             return record([]);
         }
-        let part = |at: usize| self.computed(|run, terms| run.response(terms)[at]);
         record([
-            ("_message", part(0)),
-            ("code", part(1)),
-            ("rows_affected", part(2)),
+            (
+                "_message",
+                self.computed(|run, terms| run.response(terms).message),
+            ),
+            ("code", self.computed(|run, terms| run.response(terms).code)),
+            (
+                "rows_affected",
+                self.computed(|run, terms| run.response(terms).rows),
+            ),
         ])
     }
 

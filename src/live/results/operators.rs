@@ -30,7 +30,7 @@ impl Session {
     }
 
     /// A value for which a test such as `is none` comes out as for this one. `None` if there is none.
-    pub(super) fn stand_in(self: &Arc<Self>, test: &str, value: &Value) -> Option<Value> {
+    pub(super) fn sample_for_test(self: &Arc<Self>, test: &str, value: &Value) -> Option<Value> {
         const OF_TYPE: [&str; 9] = [
             "none", "string", "number", "integer", "float", "boolean", "mapping", "iterable",
             "sequence",
@@ -68,7 +68,7 @@ impl Session {
         if let (Some(operator), [other]) = (python::comparison_named(test), rest) {
             return self.compare(state, value, operator, other);
         }
-        match self.stand_in(test, value) {
+        match self.sample_for_test(test, value) {
             Some(value) => state.perform_test(test, &[&[value], rest].concat()),
             None => Ok(self.unknown_from(&format!("`{test}`"), value).is_true()),
         }

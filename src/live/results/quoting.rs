@@ -83,13 +83,15 @@ impl Terms {
                 Piece::End => {
                     let (is_certain, opening, first) = open.pop().ok_or(UNEVEN)?;
                     let inner = &simple[opening.end..];
-                    let is_loose =
+                    let is_bare_sql =
                         dialect.is_some() && place.quotes.is_none() && first.quotes.is_none();
                     let is_commented = first.is_in_comment || place.is_in_comment;
+                    let is_blank = is_bare_sql && !is_commented && inner.trim().is_empty();
+
                     if is_certain {
-                    } else if inner.is_empty()
-                        || (is_loose && !is_commented && inner.trim().is_empty())
-                    {
+                        continue;
+                    }
+                    if inner.is_empty() || is_blank {
                         simple.replace_range(opening, "");
                     } else if dialect.is_some() && (first.quotes != place.quotes || is_commented) {
                         return Err(UNEVEN.into());
@@ -155,7 +157,8 @@ impl Terms {
         Ok(safe + &text[copied..])
     }
 
-    /// If the quotes `are_users`, the template may have doubled them in a value already.
+    /// Doubles the quotes and backslashes in each value. If the template wrote the quotes, as `are_users`
+    /// says, it may have doubled them already, and that is undone first.
     fn in_quotes(&mut self, quoted: &str, enclosure: Enclosure, are_users: bool) -> String {
         let Enclosure::Quotes { quote, backslashes } = enclosure else {
             return quoted.into();
@@ -247,7 +250,9 @@ impl Terms {
             });
             match piece {
                 Piece::If(test) => when.push(condition(test, true)),
-                _ => drop(when.pop()),
+                _ => {
+                    when.pop();
+                }
             }
             start = pieces[at + 1].0;
         }

@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::interpreter::cannot_compute;
-use super::terms::{Terms, pairs};
+use super::terms::{Terms, term_answers};
 use super::text::{Piece, has_terms};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Dialect;
@@ -48,7 +48,8 @@ impl Session {
             }
         }
         // A text with conditions inside it is no longer one branch.
-        let is_open = |it: &Guarded<String>| has_terms(&it.item) || !pairs(&it.when).is_empty();
+        let is_open =
+            |it: &Guarded<String>| has_terms(&it.item) || !term_answers(&it.when).is_empty();
         if explored.results.iter().any(is_open) {
             for branch in mem::replace(&mut explored.results, vec![Guarded::always(String::new())])
             {
@@ -102,21 +103,7 @@ impl Finishing<'_> {
         let Guarded { when, mut item } = effect;
         match &mut item {
             Effect::Run(text) if text.trim().is_empty() => return Ok(vec![]),
-            Effect::Run(text) if has_terms(text) => {
-                let text = self.sql(text, dialect)?;
-                let mut runs = vec![];
-                for part in self
-                    .terms
-                    .in_statements(&text, dialect)
-                    .map_err(Diagnostic::error)?
-                {
-                    let when = [&when[..], &part.when].concat();
-                    self.need(&when, &part.item)?;
-                    let item = Effect::Run(part.item);
-                    runs.push(Guarded { when, item });
-                }
-                return Ok(runs);
-            }
+            Effect::Run(text) if has_terms(text) => return self.statements(&when, text, dialect),
             Effect::Fetch(fetch) => {
                 fetch.sql = self.sql(&fetch.sql, dialect)?;
                 self.need(&when, &fetch.sql)?;
@@ -139,6 +126,26 @@ impl Finishing<'_> {
         Ok(vec![Guarded { when, item }])
     }
 
+    /// A part that is made of whole statements becomes an effect of its own, under its conditions.
+    fn statements(
+        &mut self,
+        when: &[Condition],
+        text: &str,
+        dialect: &dyn Dialect,
+    ) -> Result<Vec<Guarded<Effect>>> {
+        let text = self.sql(text, dialect)?;
+        let parts = self.terms.in_statements(&text, dialect);
+
+        let mut runs = vec![];
+        for part in parts.map_err(Diagnostic::error)? {
+            let when = [when, &part.when].concat();
+            self.need(&when, &part.item)?;
+            let item = Effect::Run(part.item);
+            runs.push(Guarded { when, item });
+        }
+        Ok(runs)
+    }
+
     fn sql(&mut self, text: &str, dialect: &dyn Dialect) -> Result<String> {
         let simple = self.terms.simplified(text, Some(dialect));
         simple
@@ -148,14 +155,19 @@ impl Finishing<'_> {
 
     /// Marks the terms that the conditions and the text need, or none if the script cannot have all.
     fn need(&mut self, when: &[Condition], text: &str) -> Result<()> {
-        let mut pending: Vec<usize> = pairs(when).into_iter().map(|(term, _)| term).collect();
+        let mut pending: Vec<usize> = term_answers(when)
+            .into_iter()
+            .map(|(term, _)| term)
+            .collect();
         for (_, piece) in self.terms.pieces(text) {
             match piece {
                 Piece::Value(term) | Piece::If(term) => pending.push(term),
                 Piece::Fixed(_) | Piece::End => {}
             }
         }
-        if let (Err(cause), false) = (self.record, pending.is_empty()) {
+        if let Err(cause) = self.record
+            && !pending.is_empty()
+        {
             return Err(cause.clone());
         }
 

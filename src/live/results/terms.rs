@@ -76,7 +76,7 @@ impl Terms {
 
     pub(super) fn define_guard(&mut self, guard: usize, when: &[Condition]) {
         if !when.is_empty() {
-            self.all[guard].0 = Term::All(pairs(when));
+            self.all[guard].0 = Term::All(term_answers(when));
         }
     }
 
@@ -122,7 +122,7 @@ impl Terms {
     }
 
     pub(super) fn all_of(&mut self, when: &[Condition]) -> usize {
-        match pairs(when) {
+        match term_answers(when) {
             pairs if pairs.is_empty() => self.truth(true),
             pairs => self.add(Term::All(pairs), TermType::Bool),
         }
@@ -192,7 +192,7 @@ impl Terms {
 
     /// Whether a term is true, if that follows from these conditions.
     pub(super) fn answer(&self, term: usize, known: &[Condition]) -> Option<bool> {
-        let known = pairs(known);
+        let known = term_answers(known);
         match self.term(term) {
             Term::Bool(truth) => Some(*truth),
             Term::HasStatus(node, wanted) => {
@@ -220,8 +220,8 @@ impl Terms {
     }
 }
 
-/// The conditions that are about terms.
-pub(super) fn pairs(when: &[Condition]) -> Vec<(usize, bool)> {
+/// The conditions that are about terms, each as its term and whether that is true.
+pub(super) fn term_answers(when: &[Condition]) -> Vec<(usize, bool)> {
     let pair = |condition: &Condition| match condition.question {
         Question::Result { term } => Some((term, condition.holds)),
         _ => None,

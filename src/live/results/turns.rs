@@ -12,13 +12,16 @@ use rustc_hash::FxHashSet;
 
 use super::changes::{Changes, Deferred};
 use super::lists::{Entry, Position, Positions};
-use super::terms::{condition, marker, pairs};
+use super::terms::{condition, marker, term_answers};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Condition, Question, Term, TermType};
 use crate::jinja::{Outcome, Value, fail};
 use crate::limits;
 use crate::live::Session;
 use crate::live::branch::Branch;
+
+/// A count of loops that takes in all that are open.
+pub(in crate::live) const EVERY_LOOP: usize = usize::MAX;
 
 /// What earlier renders have learned about the loops, each known by its place in a template.
 #[derive(Debug, Default)]
@@ -86,7 +89,7 @@ impl Branch {
     }
 
     pub(super) fn result_conditions(&self) -> Vec<(usize, bool)> {
-        pairs(&self.guards())
+        term_answers(&self.guards())
     }
 }
 
@@ -125,7 +128,7 @@ impl Session {
     }
 
     /// Gives up splitting the innermost `count` loops.
-    pub(in crate::live) fn keep_whole(&self, count: usize, obstacle: &str) {
+    pub(in crate::live) fn keep_loops_whole(&self, count: usize, obstacle: &str) {
         let state = &mut *self.state();
         // A render that went on with made-up answers shows nothing.
         if state.sites.have_changed {

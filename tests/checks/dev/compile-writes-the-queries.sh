@@ -35,4 +35,4 @@ model wide "{{ config(materialized='incremental') }} select * from outside
 {% if is_incremental() %} where true {% for c in adapter.get_columns_in_relation(this) %} and {{ c.name }} > 0 {% endfor %} {% endif %}"
 echo 'create table public.outside (like other);' >../dump.sql
 compiled -s wide --catalog ../dump.sql
-holds_files 'report.sql totals.incremental.sql totals.sql wide.sql'
+holds_files wide.sql
