@@ -72,7 +72,7 @@ impl<'q> Resolver<'q> {
                 Some(JoinConstraint::None) | None => {}
                 Some(_) if only_filters => from.rows.extend(whole(&from.visible[left_start..])),
                 Some(constraint) => {
-                    self.merge_sides(operator, constraint, start, right_start, from)
+                    self.merge_sides(operator, constraint, start, right_start, from);
                 }
             }
 

@@ -60,7 +60,10 @@ fn entries(lines: &str) -> Vec<Entry> {
         let words = line.trim();
         if line.len() - line.trim_start().len() > DEEPEST_NAME {
             let text = &mut entries.last_mut().unwrap().text;
-            *text = format!("{text} {words}").trim().to_owned();
+            if !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(words);
         } else {
             let (name, text) = words.split_once("  ").unwrap_or((words, ""));
             entries.push(Entry {
