@@ -112,6 +112,13 @@ impl Diagnostic {
         self
     }
 
+    /// Takes the other's location and notes, such as the chain of macro calls that led there.
+    pub fn in_place_of(mut self, other: &Self) -> Self {
+        self.0.location.clone_from(&other.location);
+        self.0.notes.clone_from(&other.notes);
+        self
+    }
+
     /// Names the node that cannot compile because of this.
     pub fn stops(mut self, node: String) -> Self {
         self.0.nodes = vec![node];

@@ -165,7 +165,8 @@ fn generated_steps(regenerated: &[&Snapshot], old: &Snapshots) -> Option<Change<
     let names: Vec<&str> = rendered_anew.map(Snapshot::name).collect();
     if !names.is_empty() {
         change.notes.push(format!(
-            "that release had another query for {}: see CHANGELOG.md for whether stored rows differ",
+            "the snapshots had another query for {}: if vars and packages are as they were, \
+             see CHANGELOG.md for whether stored rows differ",
             report::names(&names)
         ));
     }

@@ -54,6 +54,8 @@ pub enum Use<'a> {
     Test(&'a str),
     /// A method of a string.
     Method(&'a str),
+    /// As [`Use::Inspect`], by the function with this name.
+    Argument(&'a str),
     /// Its items are paired by their positions, whatever they hold, as by `zip`.
     Pairing,
     /// As the key of a dict.

@@ -123,9 +123,12 @@ impl Session {
                 return Ok(Attempt::Again(Mode::Symbolic));
             }
             if let Some(operation) = &state.branch.results.refusal {
-                return Err(result
-                    .err()
-                    .unwrap_or_else(|| results::cannot_compute(operation)));
+                // The render went on without a true value, so an error of its own tells only the place.
+                let refusal = results::cannot_compute(operation);
+                return Err(match result {
+                    Ok(_) => refusal,
+                    Err(error) => refusal.in_place_of(&error),
+                });
             }
             let needs_watching = mem::take(&mut state.needs_watching);
             if needs_watching && mode == Mode::Execute {

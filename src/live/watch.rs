@@ -240,7 +240,12 @@ pub(super) fn ignores_content(how: Use) -> bool {
         Use::Filter(name) => FILTERS_OF_TEXT.contains(&name),
         Use::Test(name) => TESTS_OF_TYPE.contains(&name),
         Use::Compare { .. } => compares_with_none(how),
-        Use::Inspect | Use::Method(_) | Use::Key | Use::Format(_) | Use::Change(..) => false,
+        Use::Inspect
+        | Use::Argument(_)
+        | Use::Method(_)
+        | Use::Key
+        | Use::Format(_)
+        | Use::Change(..) => false,
     }
 }
 

@@ -133,7 +133,7 @@ impl Baseline {
                 compile_revision(&commit, manifest, &options, every_node, &ignored)
             {
                 stored.adopt_knowledge(&recompiled, manifest);
-                stored.restate(recompiled);
+                stored.restate(recompiled, manifest.dialect.syntax());
             }
         }
         Ok(stored)

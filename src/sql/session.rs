@@ -61,8 +61,21 @@ struct Session {
     searched_schemas: Vec<Relation>,
     /// A relation that is named without its schema may be changed.
     has_bare_target: bool,
-    /// For each view that is made, by its own name in lower case: all that its query may name.
-    views: FxHashMap<String, Vec<Relation>>,
+    /// The views that are made, by their own names in lower case.
+    views: FxHashMap<String, Vec<View>>,
+}
+
+struct View {
+    /// Empty if the statement names none.
+    schema: String,
+    /// All that its query may name.
+    behind: Vec<Relation>,
+}
+
+impl View {
+    fn may_be_in(&self, schema: &str) -> bool {
+        self.schema.is_empty() || schema.is_empty() || self.schema.eq_ignore_ascii_case(schema)
+    }
 }
 
 impl Session {
@@ -75,18 +88,23 @@ impl Session {
         let named = names_after_verbs(statement, syntax);
         // A temporary object has a schema of its own, whatever the search path.
         if !makes_temporary(statement) {
-            self.has_bare_target |= named.iter().any(|it| it.schema.is_empty());
+            let others = other_targets(statement, syntax);
+            self.has_bare_target |= named.iter().chain(&others).any(|it| it.schema.is_empty());
         }
 
         if makes_view(statement)
             && let Some(view) = named.first()
         {
-            let behind = self
-                .views
-                .entry(view.identifier.to_lowercase())
-                .or_default();
             let names = scan::names(statement, syntax);
-            behind.extend(names.iter().map(|(_, name)| Relation::named(name)));
+            let made = View {
+                schema: view.schema.clone(),
+                behind: names
+                    .iter()
+                    .map(|(_, name)| Relation::named(name))
+                    .collect(),
+            };
+            let name = view.identifier.to_lowercase();
+            self.views.entry(name).or_default().push(made);
         }
         if writes::has_verb(statement, ROW_VERBS) {
             let changed = &mut self.changes.with_changed_rows;
@@ -99,9 +117,12 @@ impl Session {
     fn follow_views(&mut self) {
         let mut waiting = self.changes.with_changed_rows.clone();
         while let Some(relation) = waiting.pop() {
-            let Some(behind) = self.views.remove(&relation.identifier.to_lowercase()) else {
+            let Some(namesakes) = self.views.get_mut(&relation.identifier.to_lowercase()) else {
                 continue;
             };
+            let written = namesakes.extract_if(.., |view| view.may_be_in(&relation.schema));
+            let behind: Vec<Relation> = written.flat_map(|view| view.behind).collect();
+
             self.has_bare_target |= behind.iter().any(|it| it.schema.is_empty());
             self.changes.relations.extend_from_slice(&behind);
             self.changes.with_changed_rows.extend_from_slice(&behind);
@@ -142,6 +163,45 @@ fn names_after_verbs(statement: &[Token], syntax: &Syntax) -> Vec<Relation> {
         }
     }
     found
+}
+
+/// The changed relations that may stand further from their verb: those of a list, and those after ON.
+fn other_targets(statement: &[Token], syntax: &Syntax) -> Vec<Relation> {
+    const BEFORE_NAME: &str = "table view materialized index concurrently only if exists";
+    const NO_RELATIONS: &str = "all schema database";
+
+    let Some(mut at) = start_of_other_targets(statement) else {
+        return vec![];
+    };
+    let mut found = vec![];
+    loop {
+        at += scan::count_leading(&statement[at..], BEFORE_NAME);
+        let name = scan::name_at(statement, at, syntax);
+        if name.is_empty() || scan::is_word_at(statement, at, NO_RELATIONS) {
+            return found;
+        }
+        found.push(Relation::named(&name));
+
+        let end = at + 2 * name.len() - 1;
+        if statement.get(end).is_none_or(|it| it.kind != Kind::Comma) {
+            return found;
+        }
+        at = end + 1;
+    }
+}
+
+fn start_of_other_targets(statement: &[Token]) -> Option<usize> {
+    if let Some(on) = statement.iter().position(|it| it.is("on")) {
+        let head = &statement[..on];
+        let is_about_part_of_table = writes::has_verb(head, "create alter drop")
+            && head.iter().any(|it| it.is_any("index trigger policy"));
+        if is_about_part_of_table || writes::has_verb(head, "grant revoke comment") {
+            return Some(on + 1);
+        }
+    }
+
+    let is_verb = |&at: &usize| writes::is_verb_at(statement, at, "truncate drop copy refresh");
+    (0..statement.len()).find(is_verb).map(|verb| verb + 1)
 }
 
 /// Every name, taken for a schema. A string may hold a list of them.
@@ -194,6 +254,42 @@ mod tests {
             "select set_config('my.target', 'prod', false)",
             "delete from t"
         ]));
+    }
+
+    #[test]
+    fn a_bare_name_counts_wherever_the_statement_has_its_target() {
+        let path = "set search_path = prod";
+        for template in [
+            "truncate dev.a, NAME",
+            "drop table if exists dev.a, dev.b, NAME",
+            "drop index NAME",
+            "create unique index i on NAME (a)",
+            "grant select on table dev.a, NAME to public",
+            "comment on table NAME is 'a'",
+            "copy NAME from '/data/t.csv'",
+            "refresh materialized view concurrently NAME",
+        ] {
+            assert!(
+                changes_prod(&[path, &template.replace("NAME", "t")]),
+                "{template}"
+            );
+            assert!(
+                !changes_prod(&[path, &template.replace("NAME", "dev.t")]),
+                "{template}"
+            );
+        }
+        assert!(!changes_prod(&[
+            path,
+            "grant usage on schema dev to public"
+        ]));
+    }
+
+    #[test]
+    fn a_view_is_not_taken_for_its_namesake_in_another_schema() {
+        let view = "create view reports.t as select * from prod.t";
+        assert!(!changes_prod(&[view, "delete from dev.t"]));
+        assert!(changes_prod(&[view, "delete from reports.t"]));
+        assert!(changes_prod(&[view, "explain analyze delete from t"]));
     }
 
     #[test]

@@ -58,6 +58,7 @@ pub(super) fn targets_of_statement(tokens: &[Token], syntax: &Syntax) -> Vec<Rel
     let mut found = vec![];
     let mut outer = vec![];
     let mut place = Place::default();
+    let mut lists_privileges = false;
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         let follows = |words| at > 0 && tokens[at - 1].is_any(words);
@@ -74,6 +75,7 @@ pub(super) fn targets_of_statement(tokens: &[Token], syntax: &Syntax) -> Vec<Rel
                 parts.push(String::new());
                 found.push(Relation::named(&parts));
             }
+            _ if parts.len() > 1 && copies_type(tokens, at + tokens_of_name) => {}
             _ if parts.len() > 1 => {
                 // The name may end with a column's, so `a.b.c` may be the relation `a.b` too.
                 for length in 2..=parts.len().min(3) {
@@ -84,6 +86,9 @@ pub(super) fn targets_of_statement(tokens: &[Token], syntax: &Syntax) -> Vec<Rel
             _ if may_change && token.text.contains(UNKNOWN) => found.push(whole_schema(UNKNOWN)),
             // In FOR UPDATE, ON DUPLICATE KEY UPDATE and DO UPDATE, the verb starts no statement.
             _ if follows("for key do") && token.is_any(CHANGING_VERBS) => {}
+            // SELECT is a privilege here, and starts no query.
+            _ if is_verb_at(tokens, at, "grant revoke") => lists_privileges = true,
+            _ if lists_privileges && token.is("on") => place = Place::default(),
             _ => place = place.after(token),
         }
         at += tokens_of_name.max(1);
@@ -100,12 +105,25 @@ impl Place {
                 only_reads: true,
                 ..self
             }
+        } else if token.is("perform") || token.is("into") && self.only_reads {
+            // These are queries, so their FROM brings in inputs even if no table was named.
+            Self {
+                only_reads: false,
+                has_target: true,
+            }
         } else if token.is_any(CHANGING_VERBS) || token.is("into") {
             Self::default()
         } else {
             self
         }
     }
+}
+
+/// Whether `%TYPE` or `%ROWTYPE` stands at the index `at`.
+/// <https://www.postgresql.org/docs/current/plpgsql-declarations.html#PLPGSQL-DECLARATION-TYPE>
+fn copies_type(tokens: &[Token], at: usize) -> bool {
+    tokens.get(at).is_some_and(|it| it.text == "%")
+        && scan::is_word_at(tokens, at + 1, "type rowtype")
 }
 
 /// Whether the name at the index `at` follows the word SCHEMA or DATABASE.
@@ -136,16 +154,18 @@ pub fn deletes(sql: &str, syntax: &Syntax) -> bool {
 /// Whether one of `verbs` starts a statement, which may stand in a block or in a WITH clause. The
 /// same word as a privilege, a function or a column does not count.
 pub(super) fn has_verb(tokens: &[Token], verbs: &str) -> bool {
-    let may_start_statement = |at: usize| match tokens[..at].last() {
-        None => true,
-        Some(previous) => {
-            matches!(previous.kind, Kind::Semicolon | Kind::Open | Kind::Close)
-                || previous.is_any("begin then else loop")
-        }
+    (0..tokens.len()).any(|at| is_verb_at(tokens, at, verbs))
+}
+
+/// As [`has_verb`], for the token at the index `at`.
+pub(super) fn is_verb_at(tokens: &[Token], at: usize, verbs: &str) -> bool {
+    let may_precede_statement = |previous: &Token| {
+        matches!(previous.kind, Kind::Semicolon | Kind::Open | Kind::Close)
+            || previous.is_any("begin then else loop analyze analyse verbose")
     };
-    (0..tokens.len()).any(|at| {
-        tokens[at].is_any(verbs) && may_start_statement(at) && !scan::is_called(tokens, at)
-    })
+    tokens[at].is_any(verbs)
+        && tokens[..at].last().is_none_or(may_precede_statement)
+        && !scan::is_called(tokens, at)
 }
 
 #[cfg(test)]
@@ -176,6 +196,11 @@ mod tests {
             "call purge('prod.t')",
             "do $$ begin execute 'truncate prod.t'; end $$",
             "alter table dev.t set schema prod",
+            "grant select on prod.t to public",
+            "grant select on all tables in schema prod to public",
+            "revoke insert, select (a) on prod.t from reader",
+            "select a into prod.t from dev.t",
+            "do $$ begin perform prod.purge(); end $$",
             "do $$ begin execute format('truncate %I.%I', 'prod', 't'); end $$",
             "do $$ begin execute format('drop table prod.%1$I', name); end $$",
             "do $$ declare s text := 'prod'; begin execute 'truncate ' || s || '.t'; end $$",
@@ -194,6 +219,9 @@ mod tests {
             "update dev.t set a = prod.t.a from prod.t",
             "merge into dev.t using prod.t on a when matched then delete",
             "create table dev.t (like prod.t)",
+            "grant select on dev.t to public",
+            "do $$ declare n int; begin select count(*) into n from prod.t; end $$",
+            "do $$ declare r prod.t%rowtype; begin perform 1 from prod.t; end $$",
             "do $$ begin execute format('insert into dev.t select * from %I.t', 'prod'); end $$",
             "do $$ begin if 'dev' <> 'prod' then execute format('truncate dev.%I', t); end if; end $$",
             "create function dev.f() returns int language sql as 'select a from prod.t'",

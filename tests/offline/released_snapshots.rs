@@ -127,6 +127,19 @@ fn a_query_that_is_only_rendered_differently_asks_for_no_refresh() {
 }
 
 #[test]
+fn a_new_value_of_a_variable_is_not_put_down_to_the_release() {
+    let project = project_with_tables("duckdb", "path: db.duckdb, schema: main");
+    let with_variable = "var('days', 1), \"date";
+    project.replace("models/events.sql", "1, \"date", with_variable);
+    commit(&project, ".");
+
+    let report = project.delsert("diff").stdout;
+    assert!(!report.contains("~ model events"), "{report}");
+    let report = project.delsert("diff --vars '{days: 45}'").stdout;
+    assert!(report.contains("~ model events"), "{report}");
+}
+
+#[test]
 fn a_type_that_is_only_inferred_differently_is_no_change() {
     // `events` takes a boolean through an ephemeral model.
     for (path, from, to) in [

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::knowledge::has_same_query;
 use super::{GENERATOR, Header, Snapshot, Snapshots};
 use crate::manifest::{Manifest, Resource};
+use crate::sql::Syntax;
+use crate::sql::scan::{self, Kind};
 
 /// Every word that release 0.1.0 wrote into a script of its own accord.
 static GENERATED_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -49,7 +51,7 @@ impl Snapshots {
 
     /// Puts this release's snapshots in place of another's, so that they compare exactly.
     /// `recompiled` are those of the project as it was when these were recorded.
-    pub fn restate(&mut self, recompiled: Self) {
+    pub fn restate(&mut self, recompiled: Self, syntax: &Syntax) {
         let mut by_node = FxHashMap::default();
         for snapshot in recompiled.all {
             by_node.insert(snapshot.header.node.clone(), snapshot);
@@ -57,7 +59,7 @@ impl Snapshots {
 
         for stored in &mut self.all {
             if let Some(restated) = by_node.remove(&stored.header.node)
-                && restated.may_restate(stored)
+                && restated.may_restate(stored, syntax)
             {
                 *stored = Snapshot {
                     is_restated: true,
@@ -84,10 +86,14 @@ impl Snapshot {
 
     /// Whether `stored` may be another release's snapshot of the same files. That release may have
     /// rendered the query in other words, as where a macro of its own has changed.
-    fn may_restate(&self, stored: &Self) -> bool {
+    fn may_restate(&self, stored: &Self, syntax: &Syntax) -> bool {
         if self.header.generator == stored.header.generator {
             return false;
         }
+        if !has_same_query(&stored.header, &self.header) && self.has_new_constant(stored, syntax) {
+            return false;
+        }
+
         let config = |header: &Header| Header {
             columns: None,
             digests: None,
@@ -95,6 +101,27 @@ impl Snapshot {
         };
         self.is_routine()
             || config(&self.header) == config(&stored.header) && self.has_same_texts(stored)
+    }
+
+    /// Whether a query has a number or a string that the script `before` lacks. That is the trace of
+    /// a change that git does not hold, as to `--vars`, an environment variable or a package.
+    fn has_new_constant(&self, before: &Self, syntax: &Syntax) -> bool {
+        /// The built-in macros write these of their own accord.
+        const OF_MACROS: [&str; 2] = ["0", "1"];
+
+        let old = unquoted(&before.body);
+        for query in self.queries().unwrap_or_default() {
+            for token in scan::scan(&query.sql, syntax).unwrap_or_default() {
+                let is_constant = matches!(token.kind, Kind::Number | Kind::String);
+                if is_constant
+                    && !OF_MACROS.contains(&token.text)
+                    && !old.contains(&unquoted(token.text))
+                {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// The header vouches for the query and most config, and the old script for the rest. That

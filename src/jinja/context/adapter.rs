@@ -65,7 +65,7 @@ fn method(context: &Context, state: &mut State, name: &str, args: Args) -> Outco
         name,
         "execute" | "add_query" | "get_column_schema_from_query"
     ) {
-        inspect_arguments(state, args);
+        inspect_arguments(state, name, args);
     }
 
     match name {

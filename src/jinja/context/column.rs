@@ -304,7 +304,7 @@ impl Object for Class {
 fn class_method(context: &Context, state: &mut State, method: &str, args: Args) -> Outcome {
     // A new column answers questions about its type, so that cannot be one that the script fetches.
     if matches!(method, ITSELF | "create" | "from_description") {
-        inspect_arguments(state, args);
+        inspect_arguments(state, "Column", args);
     }
 
     match method {

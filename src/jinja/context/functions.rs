@@ -62,9 +62,9 @@ fn all() -> FxHashMap<&'static str, Value> {
 
     FxHashMap::from_iter([
         // These ask about the project.
-        ("ref", inspecting(reference)),
-        ("source", inspecting(source)),
-        ("function", inspecting(sql_function)),
+        ("ref", inspecting("ref", reference)),
+        ("source", inspecting("source", source)),
+        ("function", inspecting("function", sql_function)),
         ("doc", function(doc)),
         ("config", config::object()),
         ("var", methods::object(var, &["has_var"])),
@@ -80,11 +80,11 @@ fn all() -> FxHashMap<&'static str, Value> {
         ("print", function(print)),
         // These compute a value.
         ("render", function(render)),
-        ("tojson", inspecting(conversions::to_json)),
-        ("fromjson", inspecting(conversions::from_json)),
-        ("toyaml", inspecting(conversions::to_yaml)),
-        ("fromyaml", inspecting(conversions::from_yaml)),
-        ("local_md5", inspecting(conversions::local_md5)),
+        ("tojson", inspecting("tojson", conversions::to_json)),
+        ("fromjson", inspecting("fromjson", conversions::from_json)),
+        ("toyaml", inspecting("toyaml", conversions::to_yaml)),
+        ("fromyaml", inspecting("fromyaml", conversions::from_yaml)),
+        ("local_md5", inspecting("local_md5", conversions::local_md5)),
         ("zip", function(conversions::zip)),
         ("zip_strict", function(conversions::zip_strict)),
         ("set", function(conversions::set)),

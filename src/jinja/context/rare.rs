@@ -11,7 +11,7 @@ use crate::jinja::{Args, Fields, Map, Outcome, fail, function, none, python, rec
 /// One of these names, for a template whose host has no value of its own for it.
 pub(super) fn get(name: &str) -> Option<Value> {
     Some(match name {
-        "diff_of_two_dicts" => inspecting(diff_of_two_dicts),
+        "diff_of_two_dicts" => inspecting("diff_of_two_dicts", diff_of_two_dicts),
         "try_or_compiler_error" => function(try_or_compiler_error),
         "store_raw_result" => function(store_raw_result),
         "validation" => record([("any", function(validate_any))]),

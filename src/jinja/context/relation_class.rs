@@ -59,7 +59,7 @@ fn kind_constant(name: &str) -> Option<Value> {
 
 pub(super) fn member(name: &str) -> Option<Value> {
     match name {
-        "create" => Some(inspecting(relation::create)),
+        "create" => Some(inspecting("create", relation::create)),
         "add_ephemeral_prefix" => Some(function(add_ephemeral_prefix)),
         "get_relation_type" => Some(Value::from_object(Kinds)),
         _ if is_among(LACKING, name) => Some(lacking(&format!("Relation.{name}"))),

@@ -59,20 +59,21 @@ fn matches(state: &mut State, left: &Value, operator: &str, right: &Value) -> Ou
 
 /// A function whose result depends on the content of its arguments.
 pub(in crate::jinja) fn inspecting(
+    name: &'static str,
     body: impl Fn(&mut State, Args) -> Outcome + Send + Sync + 'static,
 ) -> Value {
     function(move |state, args| {
-        inspect_arguments(state, args);
+        inspect_arguments(state, name, args);
         body(state, args)
     })
 }
 
 /// Tells the host that a result depends on the content of each argument, positional or named.
-pub(super) fn inspect_arguments(state: &State, args: Args) {
+pub(super) fn inspect_arguments(state: &State, callee: &str, args: Args) {
     for value in args.positional {
-        Context::watch(state, Use::Inspect, value);
+        Context::watch(state, Use::Argument(callee), value);
     }
     for (_, value) in args.all_named() {
-        Context::watch(state, Use::Inspect, &value);
+        Context::watch(state, Use::Argument(callee), &value);
     }
 }

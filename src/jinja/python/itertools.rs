@@ -20,10 +20,10 @@ pub fn module() -> Value {
             "combinations_with_replacement",
             choosing(Rule::NotDecreasing),
         ),
-        ("islice", inspecting(islice)),
-        ("repeat", inspecting(repeat)),
-        ("accumulate", inspecting(accumulate)),
-        ("compress", inspecting(compress)),
+        ("islice", inspecting("islice", islice)),
+        ("repeat", inspecting("repeat", repeat)),
+        ("accumulate", inspecting("accumulate", accumulate)),
+        ("compress", inspecting("compress", compress)),
         ("zip_longest", function(zip_longest)),
     ])
 }

@@ -181,7 +181,7 @@ impl Session {
             (Use::Method("strip"), _, Some(text)) => {
                 return Some(self.trimmed_text(text).to_string().into());
             }
-            (Use::Method(name) | Use::Filter(name), ..) => {
+            (Use::Method(name) | Use::Filter(name) | Use::Argument(name), ..) => {
                 self.refuse(&format!("`{}`", name.trim_start_matches('_')));
             }
             (Use::Pairing, ..) => self.refuse("`zip` or its like"),

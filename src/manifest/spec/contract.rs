@@ -51,7 +51,10 @@ fn bind_not_null(reader: &mut Reader, columns: &[ContractColumn], constraints: &
             reader.refuse("constraints", "has a `not_null` without `columns`");
         }
         for name in &mut constraint.columns {
-            match columns.iter().find(|it| syntax.same_name(&it.name, name)) {
+            // A column with `quote: true` keeps its case, and the constraint has no such setting.
+            let exact = columns.iter().find(|it| syntax.same_name(&it.name, name));
+            let quoted = || columns.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+            match exact.or_else(quoted) {
                 Some(column) => name.clone_from(&column.name),
                 None => reader.refuse(
                     "constraints",

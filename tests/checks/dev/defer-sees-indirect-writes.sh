@@ -14,6 +14,9 @@ refused table "do \$\$ begin execute format('truncate %I.%I', 'prod', 'parent');
 refused table "create temp view v as select * from {{ ref('parent') }}; delete from v"
 refused view 'delete from {{ this }}'
 refused view 'delete from child'
+refused table 'set search_path = prod; truncate {{ this }}, parent'
+refused table "grant select on {{ ref('parent') }} to public"
+allowed table "do \$\$ declare n int; begin select count(*) into n from {{ ref('parent') }}; end \$\$"
 refused view 'do $$ begin delete from {{ this }}; end $$'
 allowed view "comment on view {{ this }} is 'mine'"
 allowed table "do \$\$ begin execute 'insert into {{ this }} select id from {{ ref('parent') }}'; end \$\$"

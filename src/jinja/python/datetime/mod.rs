@@ -32,7 +32,7 @@ pub(super) fn module() -> Value {
         ("date", Value::from_object(Class(Kind::Date))),
         ("datetime", Value::from_object(Class(Kind::DateTime))),
         ("time", Value::from_object(Class(Kind::Time))),
-        ("timedelta", inspecting(timedelta::construct)),
+        ("timedelta", inspecting("timedelta", timedelta::construct)),
     ])
 }
 

@@ -25,7 +25,7 @@ const LAST_KNOWN_SECOND: i64 = i32::MAX as i64;
 
 pub fn pytz() -> Value {
     let utc = Value::from_object(Zone::fixed(Offset::UTC));
-    record([("timezone", inspecting(timezone)), ("utc", utc)])
+    record([("timezone", inspecting("timezone", timezone)), ("utc", utc)])
 }
 
 fn timezone(_: &mut State, args: Args) -> Outcome {

@@ -34,15 +34,15 @@ pub fn module() -> Value {
         module.insert(flag.long_name.into(), flag.bit.into());
     }
 
-    module.insert("compile".into(), inspecting(compile));
+    module.insert("compile".into(), inspecting("compile", compile));
     for (name, parameters) in FUNCTIONS {
-        let function = inspecting(move |state, args| {
+        let function = inspecting(name, move |state, args| {
             let pattern = given_pattern(name, parameters, args)?;
             pattern.apply(state, name, args, Call::Function)
         });
         module.insert(name.into(), function);
     }
-    module.insert("escape".into(), inspecting(escape));
+    module.insert("escape".into(), inspecting("escape", escape));
     Value::from_object(module)
 }
 
