@@ -7,7 +7,7 @@ use super::scan::{self, Kind, Scanner, Token};
 pub(super) const UNKNOWN: &str = "delsert_unknown";
 
 /// The text itself, and then the code in its strings, at any depth.
-pub(super) fn with_embedded(sql: &str, syntax: &Syntax) -> Vec<String> {
+pub fn with_embedded(sql: &str, syntax: &Syntax) -> Vec<String> {
     let mut texts = vec![];
     let mut waiting = vec![sql.to_owned()];
     while let Some(text) = waiting.pop() {

@@ -12,7 +12,7 @@ mod check;
 mod column_type;
 mod columns;
 pub mod edit;
-mod embedded;
+pub mod embedded;
 mod findings;
 mod fold;
 mod form;

@@ -288,13 +288,30 @@ fn a_file_that_is_renamed_and_changed_keeps_its_table() {
 
 #[test]
 fn an_orphan_that_a_query_names_is_not_dropped() {
-    let project = with(&[
-        ("models/frozen.sql", "select 1 as n"),
-        ("models/reader.sql", "select n from public.frozen"),
-    ]);
-    report(&project, "", |it| it.remove("models/frozen.sql"));
-    let script = project.delsert("migrate --allow-drops").succeeds();
-    assert!(script.contains("since reader still names it"), "{script}");
+    let in_block =
+        "{{ config(post_hook='do $$ begin delete from public.frozen; end $$') }} select 1 as n";
+    for (reader, stays) in [
+        ("select n from public.frozen", true),
+        (
+            "select n from (select 1 as a from other where true) as it, frozen",
+            true,
+        ),
+        ("select n from (frozen join other on true)", true),
+        (in_block, true),
+        ("select a, frozen from other order by a, frozen", false),
+    ] {
+        let project = with(&[
+            ("models/frozen.sql", "select 1 as n"),
+            ("models/reader.sql", reader),
+        ]);
+        report(&project, "", |it| it.remove("models/frozen.sql"));
+        let script = project.delsert("migrate --allow-drops").succeeds();
+        assert_eq!(
+            script.contains("since reader still names it"),
+            stays,
+            "{reader}: {script}"
+        );
+    }
 }
 
 #[test]

@@ -10,10 +10,14 @@ use crate::ir::migration::{Action, Alteration, Fact, Stored};
 use crate::lineage::relation_named;
 use crate::manifest::Node;
 use crate::sql::RelationKind;
-use crate::sql::scan::{self, Scanner, Token};
+use crate::sql::embedded::with_embedded;
+use crate::sql::scan::{self, Kind, Scanner, Token};
 
 /// The words before a relation's name in a query or a statement.
 const BEFORE_RELATIONS: &str = "from join into update table using only truncate";
+
+/// The words that end a list of relations.
+const AFTER_RELATIONS: &str = "select where group order having window set values returning";
 
 impl<'a> Planner<'a> {
     pub(super) fn drop_orphans(&mut self, pairs: &[Pair]) {
@@ -117,7 +121,8 @@ impl<'a> Planner<'a> {
     fn readers_by_name(&self) -> FxHashMap<(String, String), &'a Snapshot> {
         let mut readers = FxHashMap::default();
         for snapshot in self.request.versions.new.of_nodes() {
-            for sql in snapshot.own_sql() {
+            let own = snapshot.own_sql();
+            for sql in own.iter().flat_map(|it| with_embedded(it, self.syntax)) {
                 let tokens: Vec<Token> = Scanner::new(&sql, self.syntax).flatten().collect();
                 for name in self.possible_relations(&tokens) {
                     let relation = relation_named(&name, self.manifest);
@@ -132,10 +137,10 @@ impl<'a> Planner<'a> {
     fn possible_relations(&self, tokens: &[Token]) -> Vec<Vec<String>> {
         let mut names = vec![];
         let mut ctes = FxHashSet::default();
+        let places = places_of_relations(tokens);
         for (at, name) in scan::names(tokens, self.syntax) {
-            let follows_keyword = at > 0 && tokens[at - 1].is_any(BEFORE_RELATIONS);
             let opens_query = tokens.get(at + 2).is_some_and(|it| it.text == "(");
-            if name.len() > 1 || follows_keyword {
+            if name.len() > 1 || places.contains(&at) {
                 names.push(name);
             } else if scan::is_word_at(tokens, at + 1, "as") && opens_query {
                 ctes.insert(name);
@@ -196,4 +201,34 @@ impl<'a> Planner<'a> {
             ..Alteration::default()
         });
     }
+}
+
+/// Each index at which a relation's name may start: after its keyword, or later in the same list.
+fn places_of_relations(tokens: &[Token]) -> FxHashSet<usize> {
+    let mut places = FxHashSet::default();
+    let mut is_in_list = false;
+    let mut outer = vec![];
+    for (at, token) in tokens.iter().enumerate() {
+        match token.kind {
+            Kind::Open => {
+                outer.push(is_in_list);
+                // A join may stand in brackets.
+                is_in_list = places.contains(&at);
+            }
+            Kind::Close => {
+                is_in_list = outer.pop().unwrap_or_default();
+                continue;
+            }
+            Kind::Comma => {}
+            _ if token.is_any(BEFORE_RELATIONS) => is_in_list = true,
+            _ => {
+                is_in_list &= token.kind != Kind::Semicolon && !token.is_any(AFTER_RELATIONS);
+                continue;
+            }
+        }
+        if is_in_list {
+            places.insert(at + 1);
+        }
+    }
+    places
 }
