@@ -6,6 +6,7 @@ use std::path::Path;
 use std::string::FromUtf8Error;
 
 use crate::diagnostic::{Diagnostic, Result, SourceFile};
+use crate::seed::with_line_feeds;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -52,9 +53,7 @@ fn normalized(text: String) -> String {
     if !text.starts_with(BYTE_ORDER_MARK) && !text.contains('\r') {
         return text;
     }
-    text.trim_start_matches(BYTE_ORDER_MARK)
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
+    with_line_feeds(text.trim_start_matches(BYTE_ORDER_MARK))
 }
 
 #[cfg(test)]

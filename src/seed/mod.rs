@@ -178,6 +178,10 @@ impl Csv {
         if text.contains(['\0', PLACEHOLDER.0]) {
             return Err(self.encoding_fault(offset, "the file is not UTF-8 text"));
         }
+        // As in dbt. A checkout or an editor changes the line ends inside quotes with the others.
+        if text.contains('\r') {
+            *record = record.iter().map(with_line_feeds).collect();
+        }
         Ok(Some(offset))
     }
 
@@ -199,6 +203,11 @@ impl Csv {
         self.fault(offset, cause)
             .help("save it as CSV with the UTF-8 encoding")
     }
+}
+
+/// The text with a line feed for each line's end.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The line on which a row starts.
