@@ -129,6 +129,39 @@ fn a_column_stays_if_a_rename_cannot_be_ruled_out() {
 }
 
 #[test]
+fn a_column_stays_if_a_rename_upstream_cannot_be_ruled_out() {
+    for materialized in ["view", "ephemeral"] {
+        let project = shop("");
+        let middle = format!(
+            "{{{{ config(materialized='{materialized}') }}}} select * from {{{{ ref('staged') }}}}"
+        );
+        project.write("models/middle.sql", middle);
+        write_sales(&project, "id, net, note from {{ ref('middle') }}");
+        project.delsert("snapshot").succeeds();
+        write_sales(&project, "id, net, memo from {{ ref('middle') }}");
+
+        for (staged, is_dropped) in [
+            (
+                "select id, net, note as memo from {{ ref('raw') }} join other using (id)",
+                false,
+            ),
+            (
+                "select id, net, 'b'::text as memo from {{ ref('raw') }}",
+                true,
+            ),
+        ] {
+            project.write("models/staged.sql", staged);
+            assert_eq!(drops(&project, ""), is_dropped, "{materialized}: {staged}");
+        }
+
+        project.write("models/staged.sql", "select * from {{ ref('raw') }}");
+        project.write("seeds/raw.csv", "id,net,memo\n1,100,a\n2,200,b\n");
+        let script = script(&project, "-s sales");
+        assert!(script.contains("note stays"), "{materialized}: {script}");
+    }
+}
+
+#[test]
 fn an_outer_hook_that_writes_reaches_stored_rows() {
     let project = shop("");
     let hook = "{{ config(post_hook=after_commit('update {{ this }} set net = 0')) }}";

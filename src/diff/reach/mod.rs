@@ -45,7 +45,7 @@ pub struct Reach {
 /// How sure it is that every renamed column of a node was seen to be one.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) enum RenameProof {
-    /// Its two queries could not be compared.
+    /// Its two queries could not be compared, or a rename upstream may have gone unseen.
     #[default]
     None,
     /// They select other rows, as with a new join, under which one value can look like another.
@@ -81,7 +81,7 @@ pub(super) fn find<'a>(
         let finding = findings.entry(id).or_default();
         finding.columns_renamed.clone_from(&difference.renamed);
         finding.columns_shifted.clone_from(&difference.shifted);
-        finding.rename_proof = difference.rename_proof();
+        finding.rename_proof = project.rename_proof(id);
         finding.renamed_from = project.old(id).filter(|_| project.is_renamed(id));
         finding.reach.has_unknown_columns = readers::risks_unknown_columns(&project, id);
     }

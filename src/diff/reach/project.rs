@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::RenameProof;
 use super::difference::{self, Difference};
 use super::former::Removed;
 use super::mentions;
@@ -50,6 +51,8 @@ struct Pair<'a> {
     difference: Option<Difference>,
     /// A query that reads it may select something else than before, in the same words.
     is_reshaped: bool,
+    /// It may have renamed a column unseen, so a reader that follows the rename seems to drop one.
+    may_hide_rename: bool,
     /// It keeps its rows, or something downstream does.
     feeds_history: bool,
     /// The nodes that it reads, or for a source the one that builds its table.
@@ -100,6 +103,7 @@ impl<'a> Project<'a> {
                     None => !manifest[id].has_script() && project.reads_reshaped(id),
                 };
                 project.nodes[id.0].difference = difference;
+                project.nodes[id.0].may_hide_rename = project.may_hide_rename(id);
             }
         }
         Some(project)
@@ -193,6 +197,26 @@ impl<'a> Project<'a> {
     pub fn reads_reshaped(&self, id: NodeId) -> bool {
         let mut parents = self.nodes[id.0].before.iter();
         parents.any(|parent| self.nodes[parent.0].is_reshaped)
+    }
+
+    pub fn rename_proof(&self, id: NodeId) -> RenameProof {
+        match self.difference(id) {
+            Some(difference) if !self.reads_hidden_rename(id) => difference.rename_proof(),
+            _ => RenameProof::None,
+        }
+    }
+
+    fn may_hide_rename(&self, id: NodeId) -> bool {
+        let Some(difference) = self.difference(id) else {
+            return !self.manifest[id].has_script() && self.reads_hidden_rename(id);
+        };
+        let trades_columns = !difference.removed.is_empty() && !difference.added.is_empty();
+        trades_columns && self.rename_proof(id) != RenameProof::Complete
+    }
+
+    fn reads_hidden_rename(&self, id: NodeId) -> bool {
+        let mut parents = self.nodes[id.0].before.iter();
+        parents.any(|parent| self.nodes[parent.0].may_hide_rename)
     }
 
     pub fn is_renamed(&self, id: NodeId) -> bool {
