@@ -4,7 +4,7 @@ use sqlparser::ast::{self, Expr, FunctionArguments};
 
 use super::parts::arguments;
 use super::resolver::last_ident;
-use crate::sql::{OTHER_AGGREGATES, STANDARD_AGGREGATES, scan};
+use crate::sql::{OTHER_AGGREGATES, STANDARD_AGGREGATES, Syntax, scan};
 
 /// Whether the function's name, without any schema before it, is one of `names`.
 pub(super) fn is_call_of(call: &ast::Function, names: &str) -> bool {
@@ -12,16 +12,15 @@ pub(super) fn is_call_of(call: &ast::Function, names: &str) -> bool {
 }
 
 /// Whether an expression is a call that makes one value of a group's rows. A window function is not.
-pub(super) fn is_aggregate(expr: &Expr) -> bool {
-    matches!(expr, Expr::Function(call) if is_aggregate_call(call))
+pub(super) fn is_aggregate(expr: &Expr, syntax: &Syntax) -> bool {
+    matches!(expr, Expr::Function(call) if is_aggregate_call(call, syntax))
 }
 
-pub(super) fn is_aggregate_call(call: &ast::Function) -> bool {
+pub(super) fn is_aggregate_call(call: &ast::Function, syntax: &Syntax) -> bool {
     if call.over.is_some() {
         return false;
     }
-    // With more arguments, `min` and `max` choose among those.
-    if is_call_of(call, "min max") {
+    if syntax.has_scalar_extremes && is_call_of(call, "min max") {
         return arguments(call).len() <= 1;
     }
 

@@ -6,6 +6,7 @@ use super::functions::{is_aggregate, is_call_of};
 use super::parts::{contains, push_parts};
 use super::resolver::Resolver;
 use super::table::{Kind, Listing, Read, TableId, Unlisted, Value, Values};
+use crate::sql::Syntax;
 
 /// Functions that give any number of rows for each row of a select list.
 /// <https://www.postgresql.org/docs/current/functions-srf.html>
@@ -95,7 +96,7 @@ impl Resolver<'_> {
 
         let mut groups = vec![];
         for (position, value) in listed.iter().enumerate() {
-            if !matches!(value, Value::Computed(expr, _) if is_aggregated(expr)) {
+            if !matches!(value, Value::Computed(expr, _) if is_aggregated(expr, self.syntax)) {
                 groups.push(Read::Column(id, position));
             }
         }
@@ -104,12 +105,12 @@ impl Resolver<'_> {
 }
 
 /// Whether an expression has an aggregate, and reads nothing outside its aggregates.
-fn is_aggregated(expr: &Expr) -> bool {
+fn is_aggregated(expr: &Expr, syntax: &Syntax) -> bool {
     let mut has_aggregate = false;
     let mut waiting = vec![expr];
     while let Some(part) = waiting.pop() {
         match part {
-            _ if is_aggregate(part) => has_aggregate = true,
+            _ if is_aggregate(part, syntax) => has_aggregate = true,
             Expr::Value(_) => {}
             _ => {
                 // What has no parts is a name or a subquery.

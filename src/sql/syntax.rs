@@ -79,6 +79,9 @@ pub struct Syntax {
     pub pipes_may_be_or: bool,
     /// A user's function may return a set of rows in a select list.
     pub has_set_functions: bool,
+    /// `min(a, b)` and `max(a, b)` choose among their arguments. Elsewhere they are aggregates that
+    /// give a list of `b` values. <https://www.sqlite.org/lang_corefunc.html#max_scalar>
+    pub has_scalar_extremes: bool,
     pub typing: &'static dyn Typing,
 }
 
@@ -110,6 +113,7 @@ impl Syntax {
             compares_numbers_as_text: false,
             pipes_may_be_or: false,
             has_set_functions: false,
+            has_scalar_extremes: false,
             typing,
         }
     }

@@ -71,6 +71,7 @@ static FACTS: Facts = Facts {
         backtick_names: true,
         times_are_text: true,
         compares_numbers_as_text: true,
+        has_scalar_extremes: true,
         shared_columns_first: false,
         shapes: shapes::SHAPES,
         ..Syntax::plain(&types::Types)

@@ -11,7 +11,7 @@ use crate::resolve::functions::is_aggregate_call;
 use crate::resolve::parts::{contains, push_parts};
 use crate::resolve::resolver::last_ident;
 use crate::resolve::select::Selection;
-use crate::sql::{SCALARS, STANDARD_AGGREGATES, is_one_of, scan};
+use crate::sql::{SCALARS, STANDARD_AGGREGATES, Syntax, is_one_of, scan};
 
 /// How the names of whole families of aggregates start.
 const AGGREGATE_PREFIXES: &str =
@@ -259,24 +259,24 @@ pub(super) fn has_window(expr: &Expr) -> bool {
     has_call(expr, |call| call.over.is_some())
 }
 
-pub(super) fn has_aggregate(expr: &Expr) -> bool {
-    has_call(expr, looks_like_aggregate)
+pub(super) fn has_aggregate(expr: &Expr, syntax: &Syntax) -> bool {
+    has_call(expr, |call| looks_like_aggregate(call, syntax))
 }
 
 /// Whether it calls what may be a user's aggregate, or a function that returns a set.
-pub(super) fn has_unknown_call(expr: &Expr) -> bool {
+pub(super) fn has_unknown_call(expr: &Expr, syntax: &Syntax) -> bool {
     has_call(expr, |call| {
         let has_brackets = !matches!(call.args, FunctionArguments::None);
         let is_known = is_one_of(call, SCALARS)
             || is_one_of(call, OTHER_SCALARS)
-            || looks_like_aggregate(call);
+            || looks_like_aggregate(call, syntax);
         has_brackets && call.over.is_none() && !is_known
     })
 }
 
-pub(super) fn has_extreme(expr: &Expr) -> bool {
+pub(super) fn has_extreme(expr: &Expr, syntax: &Syntax) -> bool {
     has_call(expr, |call| {
-        looks_like_aggregate(call) && is_one_of(call, "min max")
+        looks_like_aggregate(call, syntax) && is_one_of(call, "min max")
     })
 }
 
@@ -288,8 +288,8 @@ pub(super) fn may_follow_order(expr: &Expr) -> bool {
 }
 
 /// A call that only looks like an aggregate counts too, since here that can only raise a false alarm.
-fn looks_like_aggregate(call: &ast::Function) -> bool {
-    if is_aggregate_call(call) {
+fn looks_like_aggregate(call: &ast::Function, syntax: &Syntax) -> bool {
+    if is_aggregate_call(call, syntax) {
         return true;
     }
     let Some(name) = last_ident(&call.name).filter(|_| call.over.is_none()) else {

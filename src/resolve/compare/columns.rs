@@ -157,14 +157,18 @@ impl<'a> Translator<'a> {
 
     /// Whether an item of a grouped SELECT is just a column, or a star's.
     fn is_bare(&self, expr: Option<&Expr>) -> bool {
-        expr.is_none_or(|it| !has_aggregate(it) && !self.resolver.columns_meant(it).is_empty())
+        let resolver = self.resolver;
+        expr.is_none_or(|it| {
+            !has_aggregate(it, resolver.syntax) && !resolver.columns_meant(it).is_empty()
+        })
     }
 
     /// A column that is neither grouped nor aggregated may come from the row with the `min` or `max`.
     /// <https://www.sqlite.org/lang_select.html#bareagg>
     fn extremes(&mut self, select: &'a Selection<'a>) -> TermId {
         self.once(Question::Extremes(select.table), |this| {
-            let extremes = this.items_with(select, has_extreme);
+            let syntax = this.resolver.syntax;
+            let extremes = this.items_with(select, |it| has_extreme(it, syntax));
             Some(this.terms.set(Label::List, extremes))
         })
     }

@@ -97,7 +97,7 @@ impl<'a> Translator<'a> {
         }
         let sets = self.items_with(select, |expr| {
             resolver.calls_set_function(expr)
-                || resolver.syntax.has_set_functions && has_unknown_call(expr)
+                || resolver.syntax.has_set_functions && has_unknown_call(expr, resolver.syntax)
         });
         if !sets.is_empty() {
             let sets = self.terms.set(Label::List, sets);
@@ -177,7 +177,9 @@ impl<'a> Translator<'a> {
     pub fn groups(&mut self, select: &'a Selection<'a>) -> TermId {
         self.once(Question::Groups(select.table), |this| {
             let mut items = select.select.projection.iter().filter_map(item_expression);
-            let aggregates = select.select.having.is_some() || items.any(has_aggregate);
+            let syntax = this.resolver.syntax;
+            let aggregates =
+                select.select.having.is_some() || items.any(|it| has_aggregate(it, syntax));
 
             let (keys, modifiers) = match &select.select.group_by {
                 GroupByExpr::Expressions(keys, _) if keys.is_empty() && !aggregates => {
@@ -211,7 +213,8 @@ impl<'a> Translator<'a> {
         let items = || select.select.projection.iter().map(item_expression);
         let is_column =
             |item: Option<&Expr>| item.is_none_or(|it| !resolver.columns_meant(it).is_empty());
-        items().flatten().any(has_unknown_call) && !items().any(is_column)
+        let is_unknown = |item| has_unknown_call(item, resolver.syntax);
+        items().flatten().any(is_unknown) && !items().any(is_column)
     }
 
     /// An entry of GROUP BY, ORDER BY or DISTINCT ON, which may be a column's number.
@@ -242,7 +245,7 @@ impl<'a> Translator<'a> {
         }
 
         let value = self.key(select, key);
-        if !has_window(key) && !has_aggregate(key) {
+        if !has_window(key) && !has_aggregate(key, self.resolver.syntax) {
             return value;
         }
         let rows = self.grouped(select);

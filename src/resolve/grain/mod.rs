@@ -210,11 +210,15 @@ impl<'q> Search<'q> {
             return false;
         };
 
-        let needs_all_rows = |part: &Expr| is_aggregate(part) && !self.is_latest(part, time);
+        let needs_all_rows = |part: &Expr| self.is_aggregate(part) && !self.is_latest(part, time);
         listed.iter().enumerate().any(|(position, value)| {
             used.contains(&Read::Column(table, position))
                 && matches!(value, Value::Computed(expr, _) if contains(expr, needs_all_rows))
         })
+    }
+
+    fn is_aggregate(&self, expr: &Expr) -> bool {
+        is_aggregate(expr, self.resolver.syntax)
     }
 
     /// The latest time of a period is the same without its earlier rows.
@@ -237,7 +241,8 @@ impl<'q> Search<'q> {
         selects(self.resolver).any(|(table, select)| {
             let reads_own = self.inputs_of(table).any(|input| self.is_own(input));
             let mut items = select.projection.iter().filter_map(item_expression);
-            reads_own && (has_group_by(select) || !items.any(|item| contains(item, is_aggregate)))
+            let aggregates = |item| contains(item, |part| self.is_aggregate(part));
+            reads_own && (has_group_by(select) || !items.any(aggregates))
         })
     }
 

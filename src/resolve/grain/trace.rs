@@ -5,7 +5,6 @@ use sqlparser::ast::Expr;
 use super::operation::{Operation, peel};
 use super::{Period, Search};
 use crate::resolve::follow::Definition;
-use crate::resolve::functions::is_aggregate;
 use crate::resolve::parts::{arguments, push_parts};
 use crate::resolve::table::{Read, TableId};
 
@@ -111,7 +110,7 @@ impl<'q> Search<'q> {
         let is_of_one_row = match expr {
             // With no arguments, it may give a new value each time.
             Expr::Function(it) => {
-                it.over.is_none() && !arguments(it).is_empty() && !is_aggregate(expr)
+                it.over.is_none() && !arguments(it).is_empty() && !self.is_aggregate(expr)
             }
             Expr::Subquery(_) | Expr::Exists { .. } => false,
             _ => true,
