@@ -274,17 +274,24 @@ impl Call {
         for (key, value) in body.entries() {
             match key.as_str().unwrap_or_default() {
                 "test_name" | "name" | "description" => {}
-                "arguments" if flags.tests_nest_arguments => {
-                    for (key, value) in value.entries() {
-                        sort_in(key, value, &mut call.config, &mut call.nested_arguments);
-                    }
-                }
+                "arguments" if flags.tests_nest_arguments => call.add_nested(&value),
                 "arguments" if value.is_none() => {}
                 // Without the flag, `arguments` is an argument like any other.
                 _ => sort_in(key, value, &mut call.config, &mut call.arguments),
             }
         }
         Ok(call)
+    }
+
+    /// As in dbt, `name` and `description` are the test's own even under `arguments`.
+    fn add_nested(&mut self, arguments: &Value) {
+        for (key, value) in arguments.entries() {
+            match key.as_str().unwrap_or_default() {
+                "name" => self.custom_name = arguments.text("name"),
+                "description" => self.description = arguments.text("description"),
+                _ => sort_in(key, value, &mut self.config, &mut self.nested_arguments),
+            }
+        }
     }
 }
 
