@@ -55,7 +55,7 @@ install_python() {
 
 install_engines() {
     require cc=gcc initdb=postgresql psql=postgresql-client pgbouncer=pgbouncer mariadbd=mariadb-server mariadb=mariadb-client \
-        sqlite3=sqlite3 make=make git=git
+        sqlite3=sqlite3 make=make git=git mawk=mawk original-awk=original-awk busybox=busybox
     install_python 'duckdb-cli>=2,<3' 'psycopg[binary]'
 }
 

@@ -85,11 +85,13 @@ function phase_of(node) {
 }
 
 # Here and below, a list begins with a name of ours, since make takes some first words for directives.
-function write_phase(phase,    node) {
+function write_phase(phase,    node, first) {
   printf "\n.PHONY %s: @none", phase
   for (node = 1; node <= count; node++)
     if (node in chosen && phase_of(node) == phase) printf " %s", target[node]
-  printf "\n%s: %s; @:\n", phase, phase == "@start" ? "@begin " : ""
+
+  first = phase == "@start" ? "@begin " : ""
+  printf "\n%s: %s; @:\n", phase, first
 }
 
 function write_readers(barrier,    file) {
@@ -98,12 +100,13 @@ function write_readers(barrier,    file) {
   close(file)
 }
 
-function write(node,    recipe) {
+function write(node,    recipe, first) {
   if (role[node] != "barrier") print "visit", role[node], skipping[node], arguments[node] >calls
 
   recipe = arguments[node]
   gsub(/\$/, "$$", recipe)
-  printf "\n%s: %s %s\n", target[node], phase_of(node) == "@start" ? "@begin" : "@none", awaits[node]
+  first = phase_of(node) == "@start" ? "@begin" : "@none"
+  printf "\n%s: %s %s\n", target[node], first, awaits[node]
   if (!is_idle[node]) printf "\t@$(recipes) run %s\n", recipe
 }
 

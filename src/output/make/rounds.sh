@@ -21,14 +21,18 @@ begin_rounds() {
   fi
 }
 
-# make puts its flags of one letter first.
+# make joins its flags of one letter into one word. Version 3.81 puts long flags before that.
 goes_on_after_failure() {
-  case $keeps_going:${MAKEFLAGS%% *} in
-    yes:*) return 0 ;;
-    :--* | :*=*) return 1 ;;
-    :*k*) return 0 ;;
-    *) return 1 ;;
-  esac
+  if [ -n "$keeps_going" ]; then return; fi
+
+  for flags in $MAKEFLAGS; do
+    case $flags in
+      --?*) continue ;;
+      *k*) return 0 ;;
+      *) return 1 ;;
+    esac
+  done
+  return 1
 }
 
 # make_rounds GOAL
