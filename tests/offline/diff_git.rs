@@ -51,6 +51,22 @@ fn a_link_leads_to_the_revisions_files_or_out_of_the_repository() {
     assert_counts(&project, "0 added, 2 changed, 0 removed, 3 unchanged");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_may_lead_to_a_file_of_any_name() {
+    use std::os::unix::fs::symlink;
+
+    let project = shop();
+    project.write("exports/query.txt", ONE);
+    symlink("query.txt", project.path("exports/latest")).unwrap();
+    symlink("../exports/latest", project.path("models/linked.sql")).unwrap();
+    commit(&project, ".");
+    assert_counts(&project, "No changes; 3 unchanged");
+
+    project.write("exports/query.txt", TWO);
+    assert_counts(&project, "0 added, 1 changed, 0 removed, 2 unchanged");
+}
+
 #[test]
 fn a_submodule_is_read_at_the_commit_that_the_revision_has() {
     let project = shop();

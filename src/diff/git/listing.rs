@@ -4,8 +4,11 @@
 
 use std::path::Path;
 
-use super::command::{entries, split_entry};
+use rustc_hash::FxHashSet;
+
+use super::command::{Git, entries, split_entry};
 use crate::catalog;
+use crate::diagnostic::Result;
 use crate::project::INSTALL_PATH;
 
 const ENDINGS: [&str; 9] = [
@@ -29,6 +32,8 @@ pub(super) struct Listing<'a> {
     pub files: Vec<&'a [u8]>,
     pub links: Vec<&'a str>,
     pub submodules: Vec<Submodule<'a>>,
+    /// The id and the path of each file that a project reads only through a link.
+    others: Vec<(&'a str, &'a [u8])>,
 }
 
 pub(super) struct Submodule<'a> {
@@ -53,10 +58,38 @@ impl<'a> Listing<'a> {
                     listing.submodules.push(Submodule { path, commit });
                 }
                 _ if is_project_file(path) => listing.files.push(path),
+                (&[_, "blob", id], _) => listing.others.push((id, path)),
                 _ => {}
             }
         }
         listing
+    }
+
+    /// Adds the files that a link such as `orders.csv` leads to, whatever their own names are.
+    /// See <https://git-scm.com/docs/git-cat-file#Documentation/git-cat-file.txt---follow-symlinks>.
+    pub fn add_linked_files(&mut self, git: Git, tree: &str) -> Result<()> {
+        let mut questions = String::new();
+        for link in self
+            .links
+            .iter()
+            .filter(|it| is_project_file(it.as_bytes()))
+        {
+            questions += &format!("{tree}:{link}\n");
+        }
+        if questions.is_empty() {
+            return Ok(());
+        }
+
+        let command = [
+            "cat-file",
+            "--batch-check=%(objectname)",
+            "--follow-symlinks",
+        ];
+        let answers = git.text(&command, &questions)?;
+        let ids: FxHashSet<&str> = answers.lines().collect();
+        let linked = self.others.iter().filter(|(id, _)| ids.contains(id));
+        self.files.extend(linked.map(|(_, path)| path));
+        Ok(())
     }
 }
 

@@ -95,7 +95,8 @@ impl Copier {
         let source = self.repository.join(place);
         let copy = self.top.join(place);
         let output = Git::in_folder(&source).run(&["ls-tree", "-r", "-z", tree], b"")?;
-        let listing = Listing::parse(&output);
+        let mut listing = Listing::parse(&output);
+        listing.add_linked_files(Git::in_folder(&source), tree)?;
 
         for submodule in &listing.submodules {
             self.write_submodule(place, submodule)?;
