@@ -279,7 +279,10 @@ impl Object for Dispatched {
 
         // The project may name the parameters of its version freely, so they go by position.
         let mut values = built_in.arguments_in_order(args)?;
-        values.truncate(chosen.signature()?.parameters.len());
+        let signature = chosen.signature()?;
+        if !signature.varargs {
+            values.truncate(signature.parameters.len());
+        }
         chosen.invoke(state, Args::new(&values))
     }
 }
@@ -300,6 +303,13 @@ mod tests {
             Mode::Execute,
         );
         assert_eq!(text.unwrap(), r#"['x', "','", None, 2]"#);
+    }
+
+    #[test]
+    fn a_projects_version_may_take_its_arguments_as_varargs() {
+        let own = "{% macro default__cast(a) %}{{ a }} {{ varargs }}{% endmacro %}";
+        let text = render(own, "{{ dbt.cast('x', 'int') }}", Mode::Execute);
+        assert_eq!(text.unwrap(), "x ('int',)");
     }
 
     #[test]
