@@ -156,6 +156,14 @@ pub(super) fn may_alter_relation(statement: &Statement, identifier: &str, syntax
     if statement.starts_with_any("drop") {
         return statement.has("cascade") || names(&statement.tokens, syntax).contains(&name);
     }
+
+    // These can take a relation away without naming it.
+    let alters_schema =
+        statement.starts_with_any("alter") && scan::is_word_at(&statement.tokens, 1, "schema");
+    if alters_schema || statement.starts_with_any("discard") {
+        return true;
+    }
+
     match impact(statement, syntax) {
         Impact::Nothing => false,
         Impact::Columns(names) | Impact::Relations(names) => names.contains(&name),

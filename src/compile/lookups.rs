@@ -10,7 +10,8 @@ use crate::diagnostic::{Diagnostic, Result, locked};
 use crate::dialect::Placeholders;
 use crate::ir::{Assumption, Question};
 use crate::jinja::Outcome;
-use crate::sql::{Column, Relation, RelationKind, scan};
+use crate::resolve::{Stored, resolve};
+use crate::sql::{CheckedQuery, Column, Relation, RelationKind, Syntax};
 
 impl NodeHost {
     pub fn look_up_columns(&self, relation: &Relation) -> Result<Vec<Column>> {
@@ -83,12 +84,7 @@ impl NodeHost {
 
     /// The columns from which a query's stars may take names. `read` is what the query reads.
     pub fn starred(&self, sql: &str, read: Vec<Relation>) -> Vec<Assumption> {
-        let tokens = scan::scan(sql, self.syntax()).unwrap_or_default();
-        let is_star = |two: &[scan::Token]| {
-            two[1].text == "*"
-                && (two[0].is_any("select distinct") || matches!(two[0].text, "," | "."))
-        };
-        if !tokens.windows(2).any(is_star) {
+        if read.is_empty() || lists_its_columns(sql, self.syntax()) {
             return vec![];
         }
 
@@ -237,4 +233,16 @@ impl NodeHost {
         }
         error.help(format!("once {relation} is built, {HELP}"))
     }
+}
+
+/// Whether a query's text alone shows its columns. A star does not, and has many spellings, such as
+/// `TABLE t` and DuckDB's `FROM t`.
+fn lists_its_columns(sql: &str, syntax: &Syntax) -> bool {
+    let Ok(query) = CheckedQuery::new(sql, syntax) else {
+        return false;
+    };
+    let Ok(parsed) = query.parse() else {
+        return false;
+    };
+    resolve(&parsed, syntax, &|_| Stored::default()).is_some_and(|it| it.labels().is_some())
 }

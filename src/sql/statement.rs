@@ -133,7 +133,13 @@ impl Statement<'_> {
         }
 
         let next = &self.tokens[at + 1];
-        let rest = &self.text[self.offset_in_text(next.end())..];
+        let end = match &self.tokens[at + 2..] {
+            [.., last, with, no, data] if with.is("with") && no.is("no") && data.is("data") => last,
+            [.., last, with, data] if with.is("with") && data.is("data") => last,
+            [.., last] => last,
+            [] => next,
+        };
+        let rest = &self.text[self.offset_in_text(next.end())..self.offset_in_text(end.end())];
         let query = next.is("as").then_some(rest);
         Some(Creation { name, query })
     }
@@ -254,6 +260,11 @@ mod tests {
         let made = view.creation().unwrap();
         assert_eq!(made.name, ["s", "V"]);
         assert_eq!(made.query, Some(" select 1"));
+
+        for ending in ["with data", "WITH NO DATA"] {
+            let sql = format!("a; create table t as select 1 {ending}");
+            assert_eq!(last(&sql).creation().unwrap().query, Some(" select 1"));
+        }
 
         let renamed = last("a; create temp table t (x) as select 1 as y");
         assert_eq!(renamed.creation().unwrap().query, None);
