@@ -154,6 +154,13 @@ fn members_have_dbts_values() {
              {{ api.Column('a', 'character varying', 5).data_type }}",
             "integer numeric numeric(10,2) character varying(5)",
         ),
+        (
+            "{{ api.Column('a', 'integer', none, 32, 0).numeric_precision }} \
+             {{ api.Column('a', 'text', 9).char_size }} \
+             {{ api.Column('a', 'numeric', numeric_precision=10).numeric_precision }} \
+             {{ api.Column('a', 'numeric', none, 10).numeric_scale }}",
+            "32 9 10 None",
+        ),
         ("{{ dbt.postgres__any_value('a') }}", "min(a)"),
         (
             "{{ make_backup_relation(this.replace_path(identifier='x' * 60), 'view').name | length }}",

@@ -27,6 +27,9 @@ const CLASS_METHODS: &[&str] = &[
     "translate_type",
 ];
 
+/// The arguments of `api.Column(...)` after the name and the type, in order.
+const SIZES: [&str; 3] = ["char_size", "numeric_precision", "numeric_scale"];
+
 const STRINGS: &[&str] = &["text", "character varying", "character", "string"];
 const INTEGERS: &[&str] = &[
     "tinyint",
@@ -46,6 +49,8 @@ struct ColumnValue {
     column: Column,
     facts: &'static Facts,
     origin: Option<ColumnOrigin>,
+    /// The sizes that a template made it with. It gives them back, whether its type takes them or not.
+    given_sizes: Vec<(&'static str, Value)>,
 }
 
 /// Where a column was looked up. Its type is asked of the host, so that the script checks it.
@@ -63,6 +68,7 @@ pub(super) fn column_value(
         column,
         facts,
         origin,
+        given_sizes: vec![],
     })
 }
 
@@ -209,7 +215,12 @@ impl Object for ColumnValue {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let read: fn(Type) -> Value = match key.as_str()? {
+        let key_name = key.as_str()?;
+        if let Some((_, size)) = self.given_sizes.iter().find(|(name, _)| *name == key_name) {
+            return Some(size.clone());
+        }
+
+        let read: fn(Type) -> Value = match key_name {
             "name" | "column" => return Some(self.column.name.clone().into()),
             "quoted" => return Some(self.facts.syntax.quoted(&self.column.name).into()),
             "dtype" => return Some(self.spelt(TypeMember::Dtype)),
@@ -308,10 +319,7 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
     }
 
     match method {
-        ITSELF => {
-            let name = args.text(0, "column")?;
-            new_column(context, &name, &constructed_type(args)?)
-        }
+        ITSELF => constructed_column(context, args),
         "create" => {
             let name = args.text(0, "name")?;
             let data_type = translate_type(context, state, args.text(1, "label_or_dtype")?)?;
@@ -337,6 +345,24 @@ fn class_method(context: &Context, state: &mut State, method: &str, args: Args) 
         }
         _ => Err(ErrorKind::UnknownMethod.into()),
     }
+}
+
+/// `api.Column(...)`.
+fn constructed_column(context: &Context, args: Args) -> Outcome {
+    let mut given_sizes = vec![];
+    for (position, name) in (2..).zip(SIZES) {
+        if let Some(size) = args.given(position, name) {
+            given_sizes.push((name, size));
+        }
+    }
+
+    let name = args.text(0, "column")?;
+    Ok(Value::from_object(ColumnValue {
+        column: Column::new(&name, Some(&constructed_type(args)?)),
+        facts: context.facts()?,
+        origin: None,
+        given_sizes,
+    }))
 }
 
 /// The type of `api.Column(...)`. A catalog gives sizes for integers and floats too, which their
