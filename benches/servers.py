@@ -53,7 +53,7 @@ def postgres(work: Path) -> Iterator[list[str]]:
 @contextmanager
 def mariadb(work: Path) -> Iterator[list[str]]:
     home = work / "mariadb"
-    own = ["--no-defaults", f"--datadir={home}/data"]
+    own = ["--no-defaults", f"--datadir={home}/data", f"--tmpdir={home}"]
     own += [f"--basedir={os.environ['MARIADB_BASE']}"] if "MARIADB_BASE" in os.environ else []
     prepare = ["mariadb-install-db", *own, "--auth-root-authentication-method=normal"]
     serve = ["mariadbd", *own, "--skip-networking", f"--socket={home}/socket"]

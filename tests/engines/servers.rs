@@ -196,6 +196,8 @@ fn start_mysql(flags: &[&str]) -> Vec<String> {
     let mut locations = vec![
         "--no-defaults".to_owned(),
         format!("--datadir={}/data", home.display()),
+        // A server that starts deletes every temporary table in this folder, even another server's.
+        format!("--tmpdir={}", home.display()),
     ];
     if let Ok(base) = env::var("MARIADB_BASE") {
         locations.push(format!("--basedir={base}"));
