@@ -11,8 +11,8 @@ const FURTHER_VIEWS: usize = 16;
 /// The same below an ephemeral model, whose children read the node itself.
 const FURTHER_READERS: usize = 4 * FURTHER_VIEWS;
 
-/// The relations below the node that the compile builds again. A script need not keep such a view working, since a later
-/// script replaces it.
+/// The relations below the node that the compile builds again. A script need not keep such a view working, since a
+/// later script replaces it.
 pub(super) fn rebuilt_next(id: NodeId, manifest: &Manifest, selected: &[bool]) -> Vec<Relation> {
     dependents(id, manifest)
         .into_iter()

@@ -28,10 +28,10 @@ fn a_link_leads_to_the_revisions_files_or_out_of_the_repository() {
     let outside = Workspace::new(&[("sql/outside.sql", ONE)]);
     let beside = outside.path("").file_name().unwrap().display().to_string();
     let project = shop();
-    project.write("shared/relative.sql", ONE);
+    project.write("common/relative.sql", ONE);
     project.write("more/absolute.sql", ONE);
     project.write("notes.txt", "");
-    symlink("../shared", project.path("models/shared")).unwrap();
+    symlink("../common", project.path("models/common")).unwrap();
     symlink(
         project.path("more").canonicalize().unwrap(),
         project.path("models/more"),
@@ -46,7 +46,7 @@ fn a_link_leads_to_the_revisions_files_or_out_of_the_repository() {
     commit(&project, ".");
     assert_counts(&project, "No changes; 5 unchanged");
 
-    project.write("shared/relative.sql", TWO);
+    project.write("common/relative.sql", TWO);
     project.write("more/absolute.sql", TWO);
     assert_counts(&project, "0 added, 2 changed, 0 removed, 3 unchanged");
 }
