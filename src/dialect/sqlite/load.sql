@@ -12,8 +12,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info({{identifier_text}}, {{schema_text}}) as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where {{is_lost}}b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value)){{new_columns}}){{narrowed}})
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)){{new_columns}}){{narrowed}})
 
 --- new_columns
 

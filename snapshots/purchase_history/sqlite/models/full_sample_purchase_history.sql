@@ -7,7 +7,7 @@
 -- key: ["created_at"]
 -- parents: ["source.purchase_history.demo_source.daily_sample_purchase_history"]
 -- columns: {"purchase_id":null,"item_name":null,"number":null,"created_at":null}
--- digests: ["bc867caf","659505fc"]
+-- digests: ["bc867caf","e6cd9abc"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":["created_at"]}
 -- builds: {"kind":"table","schema":"main","name":"full_sample_purchase_history"}
@@ -53,8 +53,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info('full_sample_purchase_history', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value))));
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."full_sample_purchase_history" limit 0;
 insert into delsert_fit select shape.* from (select * from "main"."full_sample_purchase_history" limit 0) as shape

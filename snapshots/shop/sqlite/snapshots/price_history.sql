@@ -6,7 +6,7 @@
 -- key: ["sku"]
 -- parents: ["seed.shop.products"]
 -- columns: {"sku":"TEXT","name":"TEXT","price_cents":"INT","changed_on":"TEXT","dbt_scd_id":null,"dbt_updated_at":null,"dbt_valid_from":null,"dbt_valid_to":null}
--- digests: ["814ca8a7","d02f147b"]
+-- digests: ["814ca8a7","5bf67a0d"]
 -- generator: 2
 -- config: {"strategy":"timestamp","unique_key":"sku","updated_at":"changed_on"}
 -- builds: {"kind":"table","schema":"main","name":"price_history"}
@@ -87,8 +87,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info('price_history', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value))
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))
     union all select name || ' is new' from pragma_table_info('delsert_batch')
     where lower(name) not in (
       select lower(name) from pragma_table_info('price_history', 'main'))));

@@ -7,7 +7,7 @@
 -- key: ["user_id"]
 -- parents: ["source.user_full.app.user_pii","source.user_full.app.user_profile"]
 -- columns: {"user_id":null,"name":null,"gender":null,"email":null,"remarks":null}
--- digests: ["ca817e39","566dea2f"]
+-- digests: ["ca817e39","5311b6ed"]
 -- generator: 2
 -- config: {"incremental_strategy":"delete+insert","unique_key":"user_id"}
 -- builds: {"kind":"table","schema":"main","name":"user_full"}
@@ -82,8 +82,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info('user_full', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value)))
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)))
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."user_full" limit 0;

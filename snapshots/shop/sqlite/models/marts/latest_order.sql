@@ -7,7 +7,7 @@
 -- key: ["customer_id"]
 -- parents: ["model.shop.orders"]
 -- columns: {"customer_id":"INT","order_id":null,"first_seen":null}
--- digests: ["684d9d19","f3f2238b"]
+-- digests: ["684d9d19","ece9150f"]
 -- generator: 2
 -- config: {"incremental_strategy":"merge","merge_exclude_columns":["first_seen"],"unique_key":"customer_id"}
 -- builds: {"kind":"table","schema":"main","name":"latest_order"}
@@ -44,8 +44,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info('latest_order', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value))));
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value))));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."latest_order" limit 0;
 insert into delsert_fit select shape.* from (select * from "main"."latest_order" limit 0) as shape

@@ -7,7 +7,7 @@
 -- key: ["order_id"]
 -- parents: ["model.shop.order_amounts","seed.shop.raw_orders"]
 -- columns: {"order_id":"INT","customer_id":"INT","day":null,"status":"TEXT","cents":null}
--- digests: ["b114cf85","4de152d6"]
+-- digests: ["b114cf85","d148ee17"]
 -- generator: 2
 -- config: {"unique_key":"order_id"}
 -- builds: {"kind":"table","schema":"main","name":"orders"}
@@ -83,8 +83,7 @@ update delsert_run set ok = ok + 1, fault = (
     from pragma_table_info('orders', 'main') as a
     left join pragma_table_info('delsert_batch') as b on a.name = b.name collate nocase
     where b.name is null or b.type = 'TEXT' and a.type <> '' and not exists (select 1
-      from json_each('["char", "text", "lob", "date", "time"]')
-      where instr(lower(a.type), value)))
+      from json_each('["char", "text", "lob", "date", "time"]') where instr(lower(a.type), value)))
   where (select kind is 'table' from delsert_run));
 savepoint delsert;
 create temp table delsert_fit as select * from "main"."orders" limit 0;
