@@ -5,7 +5,7 @@ use libtest_mimic::Trial;
 
 use crate::database::Database;
 use crate::engine::Engine;
-use crate::on_each;
+use crate::needs::Needs;
 use crate::workspace::Workspace;
 
 /// The database that the stored streams name.
@@ -22,7 +22,7 @@ const FILL: &str = "
     insert into raw select i, replace('code #', '#', cast(i as varchar(5))), 1 from numbers;";
 
 pub fn trials() -> Vec<Trial> {
-    on_each(&Engine::FAST, "upgrade_keeps_rows_and_indexes", upgrade)
+    Needs::MERGE.on_each(&Engine::FAST, "upgrade_keeps_rows_and_indexes", upgrade)
 }
 
 fn upgrade(engine: Engine) {

@@ -1,4 +1,5 @@
 about: A template merges rows into a temporary table of its own, by one key, by several, or by none.
+needs_postgres: {version: 15}
 files:
   macros/merged.sql: |
     {% macro merged(key) %}
