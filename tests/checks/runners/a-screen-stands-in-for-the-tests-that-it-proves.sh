@@ -106,9 +106,7 @@ sql 'drop view items cascade' 2>/dev/null
 for runner in piped by_make; do
   afresh; close_gate
   if [ $runner = piped ]; then piped & else { delsert compile -q && made; } & fi
-  at_gate
-  sql "select pg_cancel_backend(pid) from pg_stat_activity
-    where datname = current_database() and wait_event = 'PgSleep'" >/dev/null
+  signal_at_gate pg_cancel_backend
   wait $! && fail "$runner outlived a cancel"
   lines error 1; says 'canceling statement'; recorded 'error| skipped| skipped|'
 done

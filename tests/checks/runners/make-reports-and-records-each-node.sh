@@ -42,8 +42,7 @@ stopped() { # COMMAND...
 }
 end_make() { kill -TERM $runner; }
 stopped end_make
-stopped sql "select pg_terminate_backend(pid) from pg_stat_activity
-  where datname = current_database() and wait_event = 'PgSleep'"
+stopped signal_at_gate pg_terminate_backend
 
 made CLIENT=false && fail 'a run without a client passed'
 says 'FAILED: runtime' 'not recorded' '^0 succeeded, 0 failed, 5 skipped$'

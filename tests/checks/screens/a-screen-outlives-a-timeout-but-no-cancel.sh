@@ -9,7 +9,6 @@ PGOPTIONS='-c statement_timeout=1500' try --keep-going && fail "the run succeede
 says '2 succeeded, 1 failed' 'statement timeout'
 
 try & run=$!
-at_gate
-sql "select pg_cancel_backend(pid) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'" >/dev/null
+signal_at_gate pg_cancel_backend
 wait $run && fail "the run succeeded"
 says '0 succeeded' 'user request'
